@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(atoll VERSION 0.1.0 LANGUAGES C)
+
+option(ATOLL_SANITIZE "Build with AddressSanitizer and UBSan, and without jemalloc" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+# Assertions guard the VM's own invariants and stay on in every build.
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE ATOLL_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Werror)
+if(ATOLL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+enable_testing()
+
+foreach(part vm config admin server tests)
+  if(EXISTS ${CMAKE_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,281 @@
+/* atoll.h: the virtual machine, as its host sees it.
+ *
+ * A process holds one VM. The host starts isolates, is told when one has news, and drains that
+ * news at its own pace. Every function may be called from any host thread. Those marked "Waits"
+ * wait for an isolate or the disk and must stay off an event loop; the rest return at once.
+ * Text is UTF-8, and whatever a visitor is handed is valid only during its call. A visitor must
+ * not call back into the VM. */
+#ifndef VM_ATOLL_H
+#define VM_ATOLL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct AtollIsolate AtollIsolate;
+
+typedef struct {
+    char message[512];
+} AtollError;
+
+/* ---- The VM ---- */
+
+typedef struct {
+    /* The JDK to read the class library from; NULL for JAVA_HOME, or else Debian's OpenJDK 17. */
+    const char *jdk_dir;
+
+    /* Says that an isolate has changed state or has output to drain; NULL if nobody listens.
+     * Runs on one VM thread that shares the host's descriptors, and must not block. Calls are
+     * merged, the last one for an isolate follows its end, and none follows its release. */
+    void (*notify)(void *isolate_context);
+} AtollOptions;
+
+/* Opens the JDK and creates the bootstrap method area. Call once, before anything else. */
+bool atoll_init(const AtollOptions *options, AtollError *error);
+
+/* Builds the default template now, so that the first isolate need not. Waits. */
+bool atoll_warm_up(AtollError *error);
+
+typedef struct {
+    const char *jdk_dir;      /* These two live as long as the process. */
+    const char *java_version;
+    uint64_t method_area_classes;
+    uint64_t method_area_used_bytes;
+    uint64_t method_area_reserved_bytes;
+    uint64_t templates;
+    uint64_t template_bytes; /* Heap images, which isolates share until they write to them. */
+} AtollInfo;
+
+AtollInfo atoll_info(void);
+
+/* ---- Starting and stopping isolates ---- */
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} AtollStrings;
+
+typedef struct {
+    const char *key;
+    const char *value;
+} AtollPair;
+
+typedef struct {
+    const AtollPair *items;
+    size_t count;
+} AtollPairs;
+
+/* Zero means no limit. For the heap it means -Xmx, and failing that default_heap_bytes. */
+typedef struct {
+    uint64_t heap_bytes;
+    uint64_t native_bytes;
+    uint64_t metaspace_bytes;
+    uint32_t threads;
+    uint32_t open_files;
+    uint32_t cpu_percent;
+    uint32_t wall_seconds;
+} AtollLimits;
+
+typedef struct {
+    const char *main_class; /* Exactly one of these four is set. */
+    const char *jar;
+    const char *module; /* MODULE or MODULE/CLASS */
+    const char *source_file;
+    AtollStrings classpath; /* An entry whose last part is a star stands for that folder's jars. */
+    AtollStrings args;
+    /* As given to `java`. An option's value may follow an equals sign or be the next item. */
+    AtollStrings vm_options;
+    AtollPairs properties; /* These override -D. */
+    AtollPairs env;
+    const char *cwd; /* Absolute. Relative paths resolve against it. */
+    const char *stdin_data;
+    size_t stdin_size;
+    AtollLimits limits;
+    uint64_t default_heap_bytes; /* Zero for java's default, a quarter of the machine's memory. */
+    bool allow_exec;
+    bool allow_jni;
+    /* The isolate stands in for the process: it uses the process's descriptors, receives its
+     * signals, and keeps no output or class records for the host. */
+    bool foreground;
+} AtollSpec;
+
+/* Checks vm_options and limits, without touching the disk. */
+bool atoll_spec_check(const AtollSpec *spec, AtollError *error);
+
+/* Copies spec and starts the program on a thread of its own. Fails if atoll_spec_check would, or
+ * if the process is out of memory or threads; any later failure shows in the isolate's status.
+ * context is passed to AtollOptions.notify, possibly before this returns. */
+AtollIsolate *atoll_isolate_start(const AtollSpec *spec, void *context, AtollError *error);
+
+/* Runs the isolate's shutdown hooks for up to grace_ns, then kills it. A later call can only
+ * shorten the wait. Does nothing to an isolate that has ended. */
+void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns);
+
+/* Returns when the isolate has ended. Waits. */
+void atoll_isolate_join(AtollIsolate *isolate);
+
+/* Frees the handle of an ended isolate, with any output and records not yet drained. */
+void atoll_isolate_release(AtollIsolate *isolate);
+
+/* An isolate is in one of the last three states only once all that it held has been released. */
+typedef enum {
+    ATOLL_STARTING,
+    ATOLL_RUNNING,
+    ATOLL_EXITED,  /* The program ended by itself. */
+    ATOLL_FAILED,  /* It never reached main, or the VM stopped it; see reason. */
+    ATOLL_STOPPED, /* atoll_isolate_stop ended it. */
+} AtollState;
+
+/* Marks a duration or time of something that has not happened. */
+#define ATOLL_NEVER INT64_C(-1)
+
+typedef struct {
+    AtollState state;
+    bool has_exit_code; /* False while it runs, and if it was killed. */
+    int exit_code;
+    char reason[512];     /* Empty unless it failed. */
+    int64_t main_at_ns;   /* CLOCK_MONOTONIC at the first bytecode of main, or ATOLL_NEVER. */
+    uint64_t template_id; /* Equal for isolates of one template in this process; 0 until known. */
+    uint64_t heap_used_bytes;
+    uint64_t heap_committed_bytes;
+    uint64_t heap_max_bytes;
+    uint64_t metaspace_bytes;
+    uint64_t native_bytes;
+    uint32_t threads; /* Java threads that have an OS thread. */
+    uint32_t daemon_threads;
+    uint32_t peak_threads;
+    uint64_t threads_started;
+    uint64_t classes_loaded; /* Since it started; the template's are not counted. */
+    uint64_t classes_unloaded;
+    uint64_t young_collections;
+    uint64_t young_pause_ns;
+    uint64_t full_collections;
+    uint64_t full_pause_ns;
+    uint64_t cpu_ns;
+    uint64_t records_dropped;
+} AtollStatus;
+
+void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);
+
+/* ---- Output ---- */
+
+typedef enum { ATOLL_STDOUT = 1, ATOLL_STDERR = 2 } AtollStream;
+
+typedef void AtollOutputVisitor(void *context, AtollStream stream, const char *data, size_t size);
+
+/* Hands over, in order, what the program has written since the last call. As with a pipe, the
+ * program blocks while too much is waiting. */
+void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit, void *context);
+
+/* ---- Class records ---- */
+
+/* Times are from the start of the isolate. A number that does not apply is ATOLL_NEVER, and a
+ * string NULL. origin, state and init_trigger are constants, spelled as in the HTTP API. */
+typedef struct {
+    int64_t id; /* From 1, unique in the isolate. */
+    const char *name;
+    const char *loader; /* A label that is unique in the isolate. */
+    const char *loader_parent;
+    const char *module;
+    const char *source;
+    int64_t size_bytes;
+    const char *origin;
+    const char *state;
+    const char *error;
+
+    int64_t start_ns;
+    const char *thread;
+    const char *loaded_by;
+    int64_t loaded_by_id; /* ATOLL_NEVER also for a template class, which has no record. */
+    int64_t load_ns;
+    int64_t load_self_ns;
+
+    int64_t link_start_ns; /* Verification, then preparation, with the loads they caused. */
+    int64_t link_ns;
+    const char *link_thread;
+    int64_t verify_ns;
+    int64_t prepare_ns;
+    int64_t resolve_ns;
+
+    int64_t init_start_ns;
+    const char *init_thread;
+    int64_t init_ns;
+    int64_t init_self_ns;
+    int64_t init_cpu_ns;
+    int64_t init_wait_ns;
+    const char *init_trigger;
+    const char *triggered_by;
+    int64_t triggered_by_id;
+    const char *trigger_site;
+} AtollClassRecord;
+
+typedef void AtollRecordVisitor(void *context, const AtollClassRecord *record);
+
+/* Hands over each record that is new or changed since the last call; a later version replaces an
+ * earlier one with the same id. Changes are not notified, so poll, and drain after the end. */
+void atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context);
+
+/* Lists the classes that came with the isolate's template, also after its end. */
+void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit,
+                                    void *context);
+
+/* ---- Inspection. Each of these pauses the isolate, and fails if it is not running. Waits. ---- */
+
+typedef struct {
+    uint64_t heap_before_bytes;
+    uint64_t heap_after_bytes;
+    uint64_t pause_ns;
+    uint64_t classes_unloaded;
+} AtollCollection;
+
+bool atoll_isolate_collect(AtollIsolate *isolate, AtollCollection *result);
+
+typedef struct {
+    const char *class_name;
+    const char *method;
+    const char *file; /* NULL if unknown. */
+    int line;         /* Negative if unknown. */
+    bool native;
+} AtollFrame;
+
+typedef struct {
+    int64_t id;
+    const char *name;
+    const char *state; /* A constant of Thread.State. */
+    bool daemon;
+    const AtollFrame *frames; /* Innermost first. */
+    size_t frame_count;
+    AtollStrings monitors;     /* The objects that it has locked. */
+    AtollStrings initializing; /* The classes whose initialisation lock it holds. */
+    const char *wait_kind;     /* "monitor", "class_init", "wait", "park", or NULL. */
+    const char *wait_object;   /* The object or class that it waits for. */
+    int64_t wait_owner_id;     /* The thread that holds that, or ATOLL_NEVER. */
+    int deadlock;              /* Threads in the same cycle share a number above 0. */
+} AtollThread;
+
+typedef void AtollThreadVisitor(void *context, const AtollThread *thread);
+bool atoll_isolate_threads(AtollIsolate *isolate, AtollThreadVisitor *visit, void *context);
+
+typedef struct {
+    const char *label;
+    const char *parent;     /* NULL for the bootstrap loader. */
+    const char *class_name; /* Likewise. */
+    uint64_t classes;
+    uint64_t metaspace_bytes;
+} AtollLoader;
+
+typedef void AtollLoaderVisitor(void *context, const AtollLoader *loader);
+bool atoll_isolate_loaders(AtollIsolate *isolate, AtollLoaderVisitor *visit, void *context);
+
+typedef struct {
+    const char *class_name;
+    const char *loader;
+    uint64_t instances;
+    uint64_t size_bytes;
+} AtollHeapEntry;
+
+/* Collects, then counts what is left by class. */
+typedef void AtollHeapVisitor(void *context, const AtollHeapEntry *entry);
+bool atoll_isolate_heap(AtollIsolate *isolate, AtollHeapVisitor *visit, void *context);
+
+#endif

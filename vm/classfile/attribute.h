@@ -1,0 +1,23 @@
+/* attribute.h: attributes that are read on demand from a parsed class file.
+ *
+ * The parser has checked the structure of every attribute that JVMS 4.7 makes it check, so its
+ * readers need no bounds checks. Annotations and stack maps are the exceptions. */
+#ifndef VM_CLASSFILE_ATTRIBUTE_H
+#define VM_CLASSFILE_ATTRIBUTE_H
+
+#include "classfile/classfile.h"
+
+/* The first attribute of that name in a table. One that the file's version predates is absent. */
+Bytes attribute_find(const ClassFile *file, Bytes table, const char *name);
+
+/* The source line of the instruction at bci, or -1. */
+int attribute_line_number(const ClassFile *file, const MethodInfo *method, unsigned bci);
+
+/* The name of a local variable at bci, or NULL. */
+const char *attribute_local_name(const ClassFile *file, const MethodInfo *method, unsigned slot,
+                                 unsigned bci);
+
+/* Whether a table's RuntimeVisibleAnnotations include one of the type with this descriptor. */
+bool attribute_has_annotation(const ClassFile *file, Bytes table, const char *descriptor);
+
+#endif

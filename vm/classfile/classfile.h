@@ -1,0 +1,206 @@
+/* classfile.h: a parsed and format-checked class file (JVMS 4.1 to 4.8).
+ *
+ * A ClassFile is immutable and belongs to no isolate. It lives in the space that it was parsed
+ * into and points into the original bytes, which must live as long. Names and descriptors are
+ * modified UTF-8, which has no zero byte, so they are C strings. */
+#ifndef VM_CLASSFILE_CLASSFILE_H
+#define VM_CLASSFILE_CLASSFILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "os/space.h"
+
+enum { CLASSFILE_MIN_MAJOR = 45, CLASSFILE_MAX_MAJOR = 61 };
+
+enum {
+    ACC_PUBLIC = 0x0001,
+    ACC_PRIVATE = 0x0002,
+    ACC_PROTECTED = 0x0004,
+    ACC_STATIC = 0x0008,
+    ACC_FINAL = 0x0010,
+    ACC_SUPER = 0x0020,
+    ACC_SYNCHRONIZED = 0x0020,
+    ACC_VOLATILE = 0x0040,
+    ACC_BRIDGE = 0x0040,
+    ACC_TRANSIENT = 0x0080,
+    ACC_VARARGS = 0x0080,
+    ACC_NATIVE = 0x0100,
+    ACC_INTERFACE = 0x0200,
+    ACC_ABSTRACT = 0x0400,
+    ACC_STRICT = 0x0800,
+    ACC_SYNTHETIC = 0x1000,
+    ACC_ANNOTATION = 0x2000,
+    ACC_ENUM = 0x4000,
+    ACC_MODULE = 0x8000,
+};
+
+typedef enum {
+    CONSTANT_NONE = 0, /* Index 0, and the index after a long or double. */
+    CONSTANT_UTF8 = 1,
+    CONSTANT_INTEGER = 3,
+    CONSTANT_FLOAT = 4,
+    CONSTANT_LONG = 5,
+    CONSTANT_DOUBLE = 6,
+    CONSTANT_CLASS = 7,
+    CONSTANT_STRING = 8,
+    CONSTANT_FIELDREF = 9,
+    CONSTANT_METHODREF = 10,
+    CONSTANT_INTERFACE_METHODREF = 11,
+    CONSTANT_NAME_AND_TYPE = 12,
+    CONSTANT_METHOD_HANDLE = 15,
+    CONSTANT_METHOD_TYPE = 16,
+    CONSTANT_DYNAMIC = 17,
+    CONSTANT_INVOKE_DYNAMIC = 18,
+} ConstantTag;
+
+typedef enum {
+    REF_GET_FIELD = 1,
+    REF_GET_STATIC,
+    REF_PUT_FIELD,
+    REF_PUT_STATIC,
+    REF_INVOKE_VIRTUAL,
+    REF_INVOKE_STATIC,
+    REF_INVOKE_SPECIAL,
+    REF_NEW_INVOKE_SPECIAL,
+    REF_INVOKE_INTERFACE,
+} ReferenceKind;
+
+typedef union {
+    const char *utf8;
+    uint32_t bits32; /* Integer, Float */
+    uint64_t bits64; /* Long, Double */
+    /* The entry's operands in file order. Class, String and MethodType have only the first. */
+    struct {
+        uint16_t first;
+        uint16_t second;
+    };
+} Constant;
+
+/* The body of an attribute, after its length. data is NULL if the attribute is absent. */
+typedef struct {
+    const uint8_t *data;
+    uint32_t length;
+} Bytes;
+
+typedef struct {
+    const char *name;
+    const char *descriptor;
+    uint16_t flags;
+    uint16_t constant_value; /* A pool index; 0 if there is none or the field is not static. */
+    Bytes attributes;        /* From attributes_count on; see attribute_find. */
+} FieldInfo;
+
+typedef struct {
+    const char *name;
+    const char *descriptor;
+    uint16_t flags;
+    uint16_t arg_slots; /* With the receiver. */
+    uint16_t max_stack;
+    uint16_t max_locals;
+    uint16_t code_length; /* 0 for a native or abstract method. */
+    uint16_t handler_count;
+    const uint8_t *code;
+    const uint8_t *handlers; /* The exception table; see method_info_handler. */
+    Bytes attributes;
+    Bytes code_attributes;
+} MethodInfo;
+
+typedef struct {
+    Bytes bytes;
+    uint16_t major;
+    uint16_t minor;
+    uint16_t flags;
+    uint16_t this_index;
+    uint16_t constant_count;
+    uint16_t interface_count;
+    uint16_t field_count;
+    uint16_t method_count;
+    uint16_t bootstrap_count;
+    const char *name;
+    const char *super_name; /* NULL for the root class. */
+    const char *const *interface_names;
+    const uint8_t *tags;
+    const Constant *constants;
+    const FieldInfo *fields;
+    const MethodInfo *methods;
+    const uint8_t *const *bootstrap_methods; /* Each points at its bootstrap_method_ref. */
+    const char *source_file;                 /* NULL if unknown. */
+    Bytes attributes;
+} ClassFile;
+
+typedef enum {
+    CLASSFILE_MALFORMED,           /* ClassFormatError */
+    CLASSFILE_UNSUPPORTED_VERSION, /* UnsupportedClassVersionError */
+    CLASSFILE_NOT_A_CLASS,         /* NoClassDefFoundError: a module descriptor */
+    CLASSFILE_OUT_OF_MEMORY,
+} ClassFileFault;
+
+typedef struct {
+    ClassFileFault fault;
+    char message[512];
+} ClassFileError;
+
+typedef struct {
+    const char *name; /* What the caller expects, for messages only; may be NULL. */
+    bool trusted;     /* From the JDK: skips the checks of names, descriptors and flags. */
+    bool preview;     /* --enable-preview */
+} ParseOptions;
+
+/* Returns NULL and fills in error if the bytes are not a class file that this VM can run. */
+const ClassFile *classfile_parse(Space *space, Bytes bytes, ParseOptions options,
+                                 ClassFileError *error);
+
+static inline uint16_t read_u16(const uint8_t *p)
+{
+    return (uint16_t)(p[0] << 8 | p[1]);
+}
+
+static inline uint32_t read_u32(const uint8_t *p)
+{
+    return (uint32_t)read_u16(p) << 16 | read_u16(p + 2);
+}
+
+/* The accessors below trust index to name an entry of the right kind. */
+
+static inline const char *constant_utf8(const ClassFile *file, unsigned index)
+{
+    return file->constants[index].utf8;
+}
+
+/* The text of a Class, String or MethodType entry. */
+static inline const char *constant_text(const ClassFile *file, unsigned index)
+{
+    return constant_utf8(file, file->constants[index].first);
+}
+
+typedef struct {
+    uint16_t owner; /* A Class entry; for the two dynamic kinds, a bootstrap method. */
+    const char *name;
+    const char *descriptor;
+} MemberRef;
+
+/* Unpacks a Fieldref, Methodref, InterfaceMethodref, Dynamic or InvokeDynamic entry. */
+static inline MemberRef constant_member(const ClassFile *file, unsigned index)
+{
+    Constant ref = file->constants[index];
+    Constant pair = file->constants[ref.second];
+    return (MemberRef){ref.first, constant_utf8(file, pair.first),
+                       constant_utf8(file, pair.second)};
+}
+
+typedef struct {
+    uint16_t start;
+    uint16_t end;
+    uint16_t target;
+    uint16_t catch_type;
+} ExceptionHandler;
+
+static inline ExceptionHandler method_info_handler(const MethodInfo *method, size_t index)
+{
+    const uint8_t *p = method->handlers + 8 * index;
+    return (ExceptionHandler){read_u16(p), read_u16(p + 2), read_u16(p + 4), read_u16(p + 6)};
+}
+
+#endif
