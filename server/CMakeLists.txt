@@ -1,0 +1,13 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(atoll_server STATIC ${sources})
+target_link_libraries(atoll_server PUBLIC atoll_vm)
+
+add_executable(atoll main.c)
+target_link_libraries(atoll PRIVATE atoll_server)
+if(ATOLL_SANITIZE)
+  target_compile_definitions(atoll PRIVATE ATOLL_SANITIZE)
+else()
+  pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(atoll PRIVATE PkgConfig::JEMALLOC)
+endif()

@@ -1,0 +1,12 @@
+/* command.h: the subcommands of the atoll executable, which main.c lists in one table.
+ *
+ * A command gets the arguments that follow its name, with argv[0] being that name, and returns
+ * the process's exit status. It handles its own --help. */
+#ifndef SERVER_COMMAND_H
+#define SERVER_COMMAND_H
+
+enum { EXIT_USAGE = 2 };
+
+int command_run(int argc, char **argv);
+
+#endif

@@ -1,0 +1,31 @@
+/* java_command.h: splits a command line written for `java` into the parts of a spec.
+ *
+ * Only what picks the program is interpreted here: the class path, -jar, -m, @argfiles and the
+ * options that end the launch early. Every other option is kept, in order, for the VM. */
+#ifndef SERVER_JAVA_COMMAND_H
+#define SERVER_JAVA_COMMAND_H
+
+#include "server/words.h"
+
+typedef enum { LAUNCH_CLASS, LAUNCH_JAR, LAUNCH_MODULE, LAUNCH_SOURCE } LaunchMode;
+
+typedef struct {
+    LaunchMode mode;
+    char *target;    /* The class, jar, module or source file; NULL if none was named. */
+    Words classpath; /* From -cp, else CLASSPATH, else "." where java would use that. */
+    Words vm_options;
+    Words args;
+    char *jdk_dir;        /* --jdk, which is Atoll's own; NULL if absent. */
+    FILE *version_stream; /* Where -version or one of its kin asks for the version, or NULL. */
+    bool stop_at_version;
+    bool help;
+} JavaCommand;
+
+/* Parses the arguments that would follow `java`, preceded by those in env_options (the value of
+ * JDK_JAVA_OPTIONS, or NULL). Free the command whether or not this succeeds. */
+bool java_command_parse(JavaCommand *command, const char *env_options, int argc, char *const *argv,
+                        AtollError *error);
+
+void java_command_free(JavaCommand *command);
+
+#endif

@@ -1,0 +1,57 @@
+/* The entry point: picks a subcommand. */
+#include "server/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#ifndef ATOLL_SANITIZE
+/* Read by jemalloc. Thousands of parked threads must cost little, so none has a cache, they share
+ * a few arenas, and freed pages go back within about a second. */
+const char *malloc_conf = "tcache:false,narenas:4,dirty_decay_ms:1000,muzzy_decay_ms:0";
+#endif
+
+typedef struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} Command;
+
+static const Command commands[] = {
+    {"run", command_run, "Run one Java program in the foreground, as java would"},
+};
+
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: atoll COMMAND [ARGUMENTS]\n\n"
+          "Atoll runs many Java programs as isolates in one process.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nRun 'atoll COMMAND --help' for its options.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    const char *name = argv[1];
+    if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
+        print_usage(stdout);
+        return 0;
+    }
+    if (!strcmp(name, "--version") || !strcmp(name, "version")) {
+        puts("atoll " ATOLL_VERSION);
+        return 0;
+    }
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        if (!strcmp(name, commands[i].name))
+            return commands[i].run(argc - 1, argv + 1);
+    }
+    fprintf(stderr, "atoll: unknown command '%s'; see 'atoll --help'\n", name);
+    return EXIT_USAGE;
+}

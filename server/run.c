@@ -1,0 +1,143 @@
+/* `atoll run`: one isolate in the foreground, standing in for `java`. */
+#include "server/command.h"
+#include "server/java_command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "Usage: atoll run [OPTIONS] CLASS [ARGUMENTS]\n"
+    "       atoll run [OPTIONS] -jar FILE [ARGUMENTS]\n"
+    "       atoll run [OPTIONS] -m MODULE[/CLASS] [ARGUMENTS]\n"
+    "       atoll run [OPTIONS] FILE.java [ARGUMENTS]\n\n"
+    "Runs one program in the foreground, with java's options, streams and exit status.\n\n"
+    "Options:\n"
+    "  -cp, --class-path PATH   Folders and jars, separated by colons; dir/* is a folder's jars\n"
+    "  -p, --module-path PATH   Folders of modules, separated by colons\n"
+    "  -DNAME=VALUE             Set a system property\n"
+    "  -XmxSIZE, -XssSIZE       Limit the heap, or each thread's stack\n"
+    "  -ea                      Enable assertions\n"
+    "  -verbose:class           Print each class as it is loaded\n"
+    "  --add-opens, --add-exports, --add-reads, --add-modules\n"
+    "                           Change the module graph, as in java\n"
+    "  @FILE                    Read more arguments from a file\n"
+    "  --jdk DIR                The JDK 17 whose class library to use (ATOLL_JDK, JAVA_HOME)\n"
+    "  -version, --version      Print the version and exit\n\n"
+    "CLASSPATH and JDK_JAVA_OPTIONS apply as in java. HotSpot tuning flags are ignored.\n\n"
+    "Example:\n"
+    "  atoll run -Xmx64m -cp 'classes:lib/*' shop.Main 8081\n";
+
+static int report(const char *message)
+{
+    fprintf(stderr, "Error: %s\n", message);
+    return EXIT_FAILURE;
+}
+
+/* Build tools parse the first line, so it has the form that OpenJDK's has on that stream. */
+static void print_version(FILE *out)
+{
+    AtollInfo info = atoll_info();
+    fprintf(out, out == stdout ? "openjdk %s\n" : "openjdk version \"%s\"\n", info.java_version);
+    fprintf(out, "OpenJDK class library (%s)\n", info.jdk_dir);
+    fputs("Atoll 64-Bit VM (build " ATOLL_VERSION ")\n", out);
+    fflush(out);
+}
+
+/* Returns the process's environment as pairs whose keys live in keys, or NULL if out of memory. */
+static AtollPair *split_environment(Words *keys)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    AtollPair *pairs = calloc(count + 1, sizeof *pairs);
+    for (size_t i = 0; pairs && i < count; i++) {
+        const char *equals = strchr(environ[i], '=');
+        if (!equals)
+            continue;
+        words_add_part(keys, environ[i], (size_t)(equals - environ[i]));
+        if (keys->out_of_memory) {
+            free(pairs);
+            return NULL;
+        }
+        pairs[keys->count - 1] = (AtollPair){keys->items[keys->count - 1], equals + 1};
+    }
+    return pairs;
+}
+
+static AtollIsolate *start_isolate(const JavaCommand *command, AtollError *error)
+{
+    Words keys = {0};
+    AtollPair *env = split_environment(&keys);
+    char *cwd = getcwd(NULL, 0);
+    AtollIsolate *isolate = NULL;
+    if (env && cwd) {
+        AtollSpec spec = {
+            .main_class = command->mode == LAUNCH_CLASS ? command->target : NULL,
+            .jar = command->mode == LAUNCH_JAR ? command->target : NULL,
+            .module = command->mode == LAUNCH_MODULE ? command->target : NULL,
+            .source_file = command->mode == LAUNCH_SOURCE ? command->target : NULL,
+            .classpath = words_view(&command->classpath),
+            .args = words_view(&command->args),
+            .vm_options = words_view(&command->vm_options),
+            .env = {env, keys.count},
+            .cwd = cwd,
+            .allow_exec = true,
+            .allow_jni = true,
+            .foreground = true,
+        };
+        isolate = atoll_isolate_start(&spec, NULL, error);
+    } else {
+        snprintf(error->message, sizeof error->message,
+                 "cannot read the working directory and environment: %s", strerror(errno));
+    }
+    free(cwd);
+    free(env);
+    words_free(&keys);
+    return isolate;
+}
+
+static int launch(const JavaCommand *command)
+{
+    if (command->help) {
+        fputs(usage, stdout);
+        return EXIT_SUCCESS;
+    }
+    if (!command->target && !command->stop_at_version) {
+        fputs(usage, stderr);
+        return EXIT_FAILURE;
+    }
+
+    AtollError error;
+    AtollOptions options = {.jdk_dir = command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK")};
+    if (!atoll_init(&options, &error))
+        return report(error.message);
+    if (command->version_stream)
+        print_version(command->version_stream);
+    if (command->stop_at_version)
+        return EXIT_SUCCESS;
+
+    AtollIsolate *isolate = start_isolate(command, &error);
+    if (!isolate)
+        return report(error.message);
+    atoll_isolate_join(isolate);
+    AtollStatus status;
+    atoll_isolate_status(isolate, &status);
+    atoll_isolate_release(isolate);
+    return status.has_exit_code ? status.exit_code : report(status.reason);
+}
+
+int command_run(int argc, char **argv)
+{
+    const char *env_options = getenv("JDK_JAVA_OPTIONS");
+    if (env_options)
+        fprintf(stderr, "NOTE: Picked up JDK_JAVA_OPTIONS: %s\n", env_options);
+
+    JavaCommand command;
+    AtollError error;
+    bool parsed = java_command_parse(&command, env_options, argc - 1, argv + 1, &error);
+    int status = parsed ? launch(&command) : report(error.message);
+    java_command_free(&command);
+    return status;
+}
