@@ -1,0 +1,43 @@
+# Every folder here but support/ is a group of comparison tests. See docs/testing.md.
+set(classes ${CMAKE_BINARY_DIR}/java)
+set(asm ${JARS}/asm-all.jar)
+
+# The tests do on purpose what the warnings left out here complain of.
+set(lint -Werror -XDignore.symbol.file -Xlint:all
+  -Xlint:-cast,-deprecation,-divzero,-empty,-fallthrough,-finally,-module,-opens,-overrides
+  -Xlint:-path,-rawtypes,-removal,-serial,-static,-synchronization,-try,-unchecked)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.java)
+compile_java(java_support ${classes}/support SOURCES ${sources} OPTIONS ${lint} -cp ${asm})
+
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.java)
+list(TRANSFORM programs REPLACE "/.*" "" OUTPUT_VARIABLE groups)
+list(REMOVE_DUPLICATES groups)
+list(REMOVE_ITEM groups support)
+
+foreach(group ${groups})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${group}/*.java)
+  file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS ${group}/module-path/*.java)
+  if(module_sources)
+    list(REMOVE_ITEM sources ${module_sources})
+    compile_java(java_${group}_modules ${classes}/${group}-modules SOURCES ${module_sources}
+      OPTIONS ${lint} --module-source-path ${CMAKE_CURRENT_SOURCE_DIR}/${group}/module-path)
+  endif()
+
+  # What a test has exported to it at run time, it needs at compile time too.
+  set(exports "")
+  foreach(source ${sources})
+    file(STRINGS ${source} options REGEX "^// options: .*--add-exports")
+    string(REGEX MATCHALL "--add-exports[ =](java|jdk)[^ ;]+" found "${options}")
+    list(TRANSFORM found REPLACE " " "=")
+    list(APPEND exports ${found})
+  endforeach()
+  list(REMOVE_DUPLICATES exports)
+
+  compile_java(java_${group} ${classes}/${group} SOURCES ${sources} DEPENDS java_support
+    OPTIONS ${lint} ${exports} -cp ${classes}/support:${asm})
+endforeach()
+
+# CTest reads the headers itself, so that editing one needs no new configuration.
+configure_file(discover.cmake.in discover.cmake @ONLY)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)
