@@ -1,0 +1,115 @@
+/* isolate.h: one running program, and all that it owns.
+ *
+ * The Isolate outlives its threads and heap, until the host releases it. Each group of members
+ * belongs to the module named beside it. */
+#ifndef VM_ISOLATE_ISOLATE_H
+#define VM_ISOLATE_ISOLATE_H
+
+#include "isolate/options.h"
+#include "runtime/intern.h"
+#include "runtime/monitor.h"
+
+typedef struct Constraints Constraints;
+typedef struct Heap Heap;
+typedef struct Ledger Ledger;
+typedef struct Records Records;
+typedef struct Stdio Stdio;
+typedef struct Template Template;
+
+/* References that the VM holds for the whole isolate. A template passes its own on. */
+typedef enum {
+    ROOT_BOOT_LOADER, /* Its LoaderRecord; see loader/registry.h. */
+    ROOT_BASE_MODULE,
+    ROOT_BOOT_UNNAMED_MODULE,
+    ROOT_SYSTEM_GROUP,
+    ROOT_MAIN_GROUP,
+    ROOT_MAIN_THREAD,
+    ROOT_DORMANT_THREADS, /* An Object[]; see jdk/threads.c. */
+    ROOT_PENDING_REFERENCES,
+    ROOT_OUT_OF_MEMORY, /* Thrown when there is no room for a new one. */
+    ROOT_COUNT,
+} Root;
+
+typedef struct {
+    uint32_t *ids;
+    uint32_t count;
+    uint32_t capacity;
+} ClassList;
+
+struct AtollIsolate {
+    Options options;
+    void *host_context;
+    const Template *template; /* NULL while this isolate is itself building one. */
+    bool is_template;
+    int64_t started_at;
+
+    Heap *heap;
+    Ref roots[ROOT_COUNT];
+    InternTable strings;
+    MonitorTable monitors;
+    Ledger *ledger;
+    Stdio *stdio;
+    Records *records;
+
+    /* loader/. Nothing that may collect is done under this lock. */
+    pthread_mutex_t class_lock;
+    ClassList classes; /* Those with a state that the template lacks. */
+    Constraints *constraints;
+    uint32_t next_loader_key;
+    _Atomic uint64_t metaspace_bytes;
+    _Atomic uint64_t classes_loaded;
+    _Atomic uint64_t classes_unloaded;
+
+    /* isolate/threads.h, runtime/safepoint.h and isolate/lifecycle.c, all under this lock. */
+    pthread_mutex_t lock;
+    Thread *threads;
+    uint32_t next_serial;
+    uint32_t thread_count; /* Without visitors. */
+    uint32_t user_thread_count;
+    uint32_t peak_thread_count;
+    uint64_t threads_started;
+    uint32_t users;      /* OS threads not yet joined, and visitors. */
+    uint32_t unlaunched; /* Threads in the list that have no OS thread yet. */
+    Thread *exit_waiter; /* Waits to be the last user thread. */
+    Thread *reference_waiter;
+    const Thread *pauser;
+    _Atomic uint32_t pause_epoch; /* Futexes: the end of a pause, and a thread becoming safe. */
+    _Atomic uint32_t safe_epoch;
+    int64_t ended_cpu_ns;
+    bool is_dying;
+    bool stop_requested;
+    int64_t kill_at;
+    AtollStatus status; /* The host's view; what the heap knew is copied in at the end. */
+    AtollState outcome;
+    _Atomic uint32_t has_ended; /* A futex. */
+
+    /* isolate/reaper.h, under its lock. */
+    Isolate *next_watched;
+    Isolate *next_notified;
+    bool is_watched;
+    bool is_notified;
+};
+
+static inline Object *isolate_root(const Thread *t, Root root)
+{
+    return ref_decode(t, t->isolate->roots[root]);
+}
+
+static inline void isolate_set_root(const Thread *t, Root root, const Object *object)
+{
+    t->isolate->roots[root] = ref_encode(t, object);
+}
+
+/* Ends the isolate with an exit code, and leaves death pending. The first outcome stands. */
+void isolate_halt(Thread *t, int exit_code);
+
+/* Kills the isolate as failed, for a reason. Any thread may call this. */
+void isolate_fail(Isolate *isolate, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Says that the program's main method is about to run. */
+void isolate_mark_running(Isolate *isolate);
+
+/* Tells the host that there is output to drain. Any thread may call this; it never blocks. */
+void isolate_notify(Isolate *isolate);
+
+#endif

@@ -1,0 +1,36 @@
+/* ledger.h: what an isolate holds outside its heap, so that all of it goes when the isolate does.
+ *
+ * Descriptors are not listed, since the kernel closes the isolate's table with its last thread.
+ * All functions are thread-safe, and none collects or throws. */
+#ifndef VM_ISOLATE_LEDGER_H
+#define VM_ISOLATE_LEDGER_H
+
+#include "runtime/types.h"
+
+typedef struct Ledger Ledger;
+
+/* Called on a host thread, after the isolate's last thread has ended. */
+typedef void LedgerRelease(void *address, size_t size);
+
+/* limit_bytes bounds what ledger_malloc and ledger_realloc give out; 0 for no limit. */
+Ledger *ledger_new(uint64_t limit_bytes);
+
+/* Releases whatever is still listed. */
+void ledger_destroy(Ledger *ledger);
+
+uint64_t ledger_allocated_bytes(Ledger *ledger);
+
+/* Lists a resource under its address. False if out of memory. */
+bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *release);
+
+/* Takes it off the list without releasing it. False if it was not listed with that function. */
+bool ledger_remove(Ledger *ledger, void *address, LedgerRelease *release);
+
+/* NULL when memory or the limit runs out. */
+void *ledger_malloc(Ledger *ledger, size_t size);
+void *ledger_realloc(Ledger *ledger, void *address, size_t size);
+
+/* False, with nothing freed, if address is not a live result of the two above. */
+bool ledger_free(Ledger *ledger, void *address);
+
+#endif

@@ -1,0 +1,44 @@
+/* options.h: an isolate's spec, copied and with java's options interpreted. */
+#ifndef VM_ISOLATE_OPTIONS_H
+#define VM_ISOLATE_OPTIONS_H
+
+#include "atoll.h"
+#include "os/space.h"
+
+typedef struct {
+    const char *name; /* A class, or a package ("" for the unnamed one), with dots. */
+    bool is_package;
+    bool enabled;
+} AssertionRule;
+
+typedef enum { VERIFY_NONE, VERIFY_REMOTE, VERIFY_ALL } VerifyMode;
+
+typedef struct {
+    Space *space; /* Holds everything that the members point to. */
+    AtollSpec spec;
+    AtollPairs properties; /* From options and from the spec. A later one overrides. */
+    const AssertionRule *assertion_rules; /* In command-line order. */
+    size_t assertion_rule_count;
+    bool user_assertions;
+    bool system_assertions;
+    bool enable_preview;
+    bool verbose_class;
+    bool plain_null_messages; /* -XX:-ShowCodeDetailsInExceptionMessages */
+    bool show_hidden_frames;
+    bool no_records;
+    VerifyMode verify;
+    uint64_t heap_bytes;
+    uint64_t stack_bytes;
+    uint64_t collect_every; /* Forces a collection after this many bytes; 0 if not. */
+    bool stress_collector;  /* Moves every object at every allocation. */
+    bool verify_heap;
+} Options;
+
+bool options_parse(Options *options, const AtollSpec *spec, AtollError *error);
+void options_destroy(Options *options);
+
+/* NULL if it is not set. */
+const char *options_property(const Options *options, const char *key);
+const char *options_env(const Options *options, const char *name);
+
+#endif

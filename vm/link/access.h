@@ -1,0 +1,18 @@
+/* access.h: access control (JVMS 5.4.4).
+ *
+ * All of these may run Java code and collect. A check returns false with an exception pending. */
+#ifndef VM_LINK_ACCESS_H
+#define VM_LINK_ACCESS_H
+
+#include "runtime/types.h"
+
+bool access_check_class(Thread *t, const Class *from, const Class *target);
+
+/* named is the class in the symbolic reference. */
+bool access_check_field(Thread *t, const Class *from, const Class *named, const Field *field);
+bool access_check_method(Thread *t, const Class *from, const Class *named, const Method *method);
+
+/* A class whose NestHost is not valid is its own host. NULL means an exception is pending. */
+const Class *access_nest_host(Thread *t, const Class *cls);
+
+#endif

@@ -1,0 +1,26 @@
+/* image.h: the JDK's lib/modules file, which is mapped once for the whole process. */
+#ifndef VM_LOADER_IMAGE_H
+#define VM_LOADER_IMAGE_H
+
+#include "atoll.h"
+#include "classfile/classfile.h"
+
+/* Finds the JDK, checks that it is one that the VM supports, and maps its image. */
+bool image_open(const char *jdk_dir, AtollError *error);
+
+const char *image_jdk_dir(void);
+const char *image_java_version(void);
+Bytes image_bytes(void);
+
+/* Resources are numbered from 0 to below this. */
+uint32_t image_resource_count(void);
+
+typedef struct {
+    uint32_t index;
+    const char *module; /* Lives as long as the process. */
+    Bytes bytes;        /* data is NULL if there is no such resource. */
+} ImageResource;
+
+ImageResource image_find_class(const char *module, const char *name);
+
+#endif

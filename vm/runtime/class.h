@@ -1,0 +1,217 @@
+/* class.h: the immutable half of a class, which isolates may share.
+ *
+ * Nothing here holds a heap address or says whether a class is initialised; that is in
+ * class_state.h. Metadata never moves, and stays valid while the class is reachable. The few
+ * members marked "published" start empty and are set once, to the same value for everyone. */
+#ifndef VM_RUNTIME_CLASS_H
+#define VM_RUNTIME_CLASS_H
+
+#include "classfile/classfile.h"
+#include "runtime/types.h"
+
+struct Field {
+    const Class *holder;
+    const FieldInfo *info; /* NULL for a field that the VM adds. */
+    const char *name;
+    const char *descriptor;
+    uint32_t offset; /* From the start of the object; if static, of the holder's ClassState. */
+    uint16_t flags;
+    char kind;
+};
+
+enum {
+    METHOD_HIDDEN = 1 << 0,      /* Left out of stack traces. */
+    METHOD_LAMBDA_FORM = 1 << 1, /* Left out of caller checks. */
+    METHOD_CALLER_SENSITIVE = 1 << 2,
+    METHOD_POLYMORPHIC = 1 << 3, /* JVMS 2.9.3 */
+    METHOD_CONSTRUCTOR = 1 << 4,
+    METHOD_CLASS_INITIALIZER = 1 << 5,
+};
+
+enum { NOT_DISPATCHED = UINT32_MAX };
+
+/* What an instruction's symbolic reference resolved to; see link/resolve.h. Zero until then. */
+typedef union {
+    uint64_t bits;
+    const Class *cls;
+    const Method *method;
+} Link;
+
+struct Method {
+    const Instruction *entry; /* Published; until then, an instruction that publishes it. */
+    const Link *shared_links; /* As in the holder; these three save a load on every call. */
+    uint32_t holder_id;
+    uint32_t links_offset;
+    uint32_t frame_slots;
+    uint32_t dispatch_index; /* In the vtable, or for an interface its part of an itable. */
+    const Class *holder;
+    const MethodInfo *info;
+    const char *name;
+    const char *descriptor;
+    const Code *code; /* Published. */
+    uint32_t key;     /* See method_key. */
+    uint16_t flags;
+    uint16_t traits;
+};
+
+/* How the collector finds an object's size and references. */
+typedef enum {
+    LAYOUT_INSTANCE,
+    LAYOUT_REFERENCE, /* An instance whose referent is not listed in ref_offsets. */
+    LAYOUT_PRIMITIVE_ARRAY,
+    LAYOUT_REFERENCE_ARRAY,
+    LAYOUT_CLASS_STATE,
+    LAYOUT_NONE, /* A primitive type. */
+} Layout;
+
+typedef enum { STRENGTH_SOFT, STRENGTH_WEAK, STRENGTH_FINAL, STRENGTH_PHANTOM } Strength;
+
+enum {
+    CLASS_HIDDEN = 1 << 0,
+    CLASS_FINALIZABLE = 1 << 1,
+    CLASS_CLONEABLE = 1 << 2,
+    CLASS_HAS_DEFAULTS = 1 << 3, /* An interface that declares a concrete instance method. */
+    CLASS_TRUSTED = 1 << 4,      /* From the JDK, and so not verified. */
+    CLASS_UNCHECKED = 1 << 5,    /* A reflection accessor, exempt from access control. */
+    CLASS_IN_IMAGE = 1 << 6,     /* In the bootstrap method area. */
+    CLASS_RECORD = 1 << 7,
+};
+
+/* Says which loader defined a class, in a way that holds in every isolate that has the class. */
+enum { LOADER_BOOT, LOADER_PLATFORM, LOADER_APP, LOADER_FIRST_CUSTOM };
+
+typedef struct {
+    uint32_t id;
+    uint32_t itable_start;
+} InterfaceEntry;
+
+/* Where a constant pool entry's links or constant are kept; see link/slots.h. */
+typedef struct {
+    uint32_t first : 22;
+    uint32_t uses : 10;
+} PoolSlot;
+
+enum { DISPLAY_DEPTH = 8 };
+
+struct Class {
+    uint32_t id;
+    uint32_t instance_size;
+    uint8_t layout;
+    uint8_t strength;      /* For LAYOUT_REFERENCE. */
+    uint8_t element_shift; /* For arrays. */
+    char kind;             /* A primitive type's descriptor; 'L' for all others. */
+    uint16_t flags;
+    uint16_t traits;
+    const Method *const *vtable; /* Both published when the class is first prepared. */
+    const Method *const *itable;
+    const InterfaceEntry *all_interfaces; /* Inherited ones too. */
+    uint32_t all_interface_count;
+    uint32_t depth; /* How many superclasses it has. */
+    /* The ids of its superclasses from the root down, then its own, as far as they fit. */
+    uint32_t display[DISPLAY_DEPTH];
+    /* Its own place in a subclass's display; DISPLAY_DEPTH if a subtype test needs more. */
+    uint32_t display_index;
+    uint32_t owner_id; /* The class that its instances keep loaded, or 0 if it never unloads. */
+    const uint32_t *ref_offsets;
+    uint32_t ref_count;
+    uint32_t loader_key;
+
+    const char *name;      /* With slashes; an array's is its descriptor; "int" for int. */
+    const ClassFile *file; /* NULL for arrays and primitive types. */
+    const char *module;    /* For a class from the JDK image, its module's name. */
+    Space *space;
+    const Class *super; /* The root class for interfaces and arrays too. */
+    const Class *const *interfaces;
+    const Class *component;   /* NULL unless it is an array. */
+    const Class *array_class; /* Published. */
+    const Field *fields;      /* In file order, then the VM's own. */
+    const Method *methods;    /* In file order. */
+    const Method *initializer;
+    uint32_t interface_count;
+    uint32_t field_count; /* Without the VM's own. */
+    uint32_t injected_count;
+    uint32_t method_count;
+    uint32_t vtable_length;
+    uint32_t itable_length;
+    uint32_t fields_end; /* Where a subclass's fields may start. */
+
+    const PoolSlot *pool_slots;
+    const Link *shared_links; /* For java.base, whose links are the same in every isolate. */
+    uint32_t state_size;      /* These describe its ClassState. */
+    uint32_t state_ref_count;
+    uint32_t constants_offset;
+    uint32_t links_offset;
+};
+
+/* Ids are process-wide. 0 is never used. */
+enum { MAX_CLASSES = 1 << 22 };
+extern const Class *class_table[MAX_CLASSES];
+
+/* Takes a free id for cls, which class_table then names; 0 if there is none left. */
+uint32_t class_id_acquire(const Class *cls);
+
+/* Frees a private class, with its array classes and their ids. Nothing may still name them. */
+void class_free(const Class *cls);
+
+static inline bool class_is_interface(const Class *cls)
+{
+    return (cls->flags & ACC_INTERFACE) != 0;
+}
+
+static inline bool class_is_array(const Class *cls)
+{
+    return cls->component != NULL;
+}
+
+static inline bool class_is_primitive(const Class *cls)
+{
+    return cls->kind != 'L';
+}
+
+/* What is left of an array type without its dimensions; any other type itself. */
+const Class *class_element(const Class *cls);
+
+bool class_is_subtype_slow(const Class *cls, const Class *target);
+
+/* Whether a value of type cls may be assigned to target (JVMS 6.5, checkcast). */
+static inline bool class_is_subtype(const Class *cls, const Class *target)
+{
+    if (cls == target)
+        return true;
+    if (target->display_index < DISPLAY_DEPTH)
+        return cls->display[target->display_index] == target->id;
+    return class_is_subtype_slow(cls, target);
+}
+
+/* The length of a class name's package part, without the last slash. */
+size_t class_package_length(const char *name);
+
+/* Whether two classes are in the same run-time package (JVMS 5.3). */
+bool class_same_package(const Class *a, const Class *b);
+
+/* A hash that methods with the same name and descriptor share. */
+uint32_t method_key(const char *name, const char *descriptor);
+
+/* These look only at what cls declares. A field's descriptor may be NULL, to match any. */
+const Method *class_declared_method(const Class *cls, const char *name, const char *descriptor);
+const Method *class_method_with_key(const Class *cls, uint32_t key, const char *name,
+                                    const char *descriptor);
+const Field *class_declared_field(const Class *cls, const char *name, const char *descriptor);
+
+static inline uint32_t method_index(const Method *method)
+{
+    return (uint32_t)(method - method->holder->methods);
+}
+
+/* A method's name in the heap. Whoever stores one must also keep the holder reachable. */
+static inline uint64_t method_id(const Method *method)
+{
+    return (uint64_t)method->holder_id << 32 | method_index(method);
+}
+
+static inline const Method *method_by_id(uint64_t id)
+{
+    return &class_table[id >> 32]->methods[(uint32_t)id];
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* class_state.h: the half of a class that each isolate has for itself.
+ *
+ * A ClassState is an object in the isolate's heap, so a full collection moves it. After its fixed
+ * members come the static references, the resolved constants, the primitive statics and the
+ * links. It is found by class id in a table just below the heap. That table is only address
+ * space until it is written, so its cost follows the isolate's classes and not the process's. */
+#ifndef VM_RUNTIME_CLASS_STATE_H
+#define VM_RUNTIME_CLASS_STATE_H
+
+#include "runtime/object.h"
+
+typedef enum {
+    STATUS_LOADED,
+    STATUS_LINKED,
+    STATUS_INITIALIZING,
+    STATUS_ERRONEOUS,
+    STATUS_INITIALIZED,
+} ClassStatus;
+
+struct ClassState {
+    Object header;
+    uint32_t size;
+    uint32_t ref_count; /* From mirror on. */
+    uint32_t class_id;
+    _Atomic uint32_t status;
+    uint32_t initializer; /* The serial of the thread that is initialising it. */
+    uint32_t record;      /* See isolate/records.h; 0 if it has none. */
+    Ref mirror;           /* Made on demand for the bootstrap loader's classes. */
+    Ref loader;
+    Ref module;       /* Null stands for java.base, whose classes load before it exists. */
+    Ref element;      /* For an array, the state of its element class, which it keeps loaded. */
+    Ref array;        /* The state of its array class, if that has one. */
+    Ref nest_host;    /* The host's state, once known. */
+    Ref failures;     /* See link/failure.h. */
+    Ref dependencies; /* For a hidden class or an accessor, states that no loader keeps for it. */
+};
+
+static inline Ref *class_state_slot(const char *heap_base, uint32_t class_id)
+{
+    return (Ref *)heap_base - MAX_CLASSES + class_id;
+}
+
+/* NULL if this isolate has not needed it yet. That can be so only for an array, a primitive type
+ * or a class of java.base, and for neither a class with instances nor one whose code is running
+ * (except that arrays need no state to have instances). */
+static inline ClassState *class_state_peek(const Thread *t, const Class *cls)
+{
+    Ref ref = __atomic_load_n(class_state_slot(t->heap_base, cls->id), __ATOMIC_ACQUIRE);
+    return (ClassState *)ref_decode(t, ref);
+}
+
+static inline bool class_is_initialized(const Thread *t, const Class *cls)
+{
+    const ClassState *state = class_state_peek(t, cls);
+    return state && state->status == STATUS_INITIALIZED;
+}
+
+/* The defining loader; NULL for the bootstrap loader. Never collects. */
+Object *class_loader(const Thread *t, const Class *cls);
+
+/* NULL only for java.base early in the boot. Never collects. */
+Object *class_module(const Thread *t, const Class *cls);
+
+/* These make what is missing, so they may collect. NULL means an exception is pending. */
+ClassState *class_state(Thread *t, const Class *cls);
+Object *class_mirror(Thread *t, const Class *cls);
+
+const Class *mirror_class(const Object *mirror);
+
+/* A state for cls that is not yet in the table. May collect. */
+ClassState *class_state_new(Thread *t, const Class *cls);
+
+/* Enters a new state in the table, unless another thread was first, and returns the winner.
+ * NULL means an exception is pending. Collects only then. */
+ClassState *class_state_install(Thread *t, ClassState *state);
+
+/* Makes the mirror of a state that may not be installed yet. May collect. */
+Object *class_state_make_mirror(Thread *t, ClassState *state);
+
+#endif

@@ -1,0 +1,48 @@
+/* exception.h: Java exceptions, as C code raises and sees them.
+ *
+ * An exception stays pending on the thread while C functions return. Java code must not be
+ * called meanwhile. The death of an isolate travels the same way, but is not an object and
+ * cannot be caught. Whatever makes an exception may collect. Classes are named as in
+ * jdk/names.h, and must belong to the bootstrap loader. */
+#ifndef VM_RUNTIME_EXCEPTION_H
+#define VM_RUNTIME_EXCEPTION_H
+
+#include "jdk/names.h"
+#include "runtime/handle.h"
+
+static inline bool exception_pending(const Thread *t)
+{
+    return t->exception != NULL;
+}
+
+/* The mark of death is the address of the heap's null page. */
+static inline bool exception_is_death(const Thread *t)
+{
+    return t->exception == (Object *)t->heap_base;
+}
+
+static inline void exception_raise_death(Thread *t)
+{
+    t->exception = (Object *)t->heap_base;
+}
+
+/* Each of these leaves an already pending exception as it is, so a message may be built from
+ * calls that can fail. */
+void exception_raise(Thread *t, Object *throwable);
+void exception_throw(Thread *t, const char *class_name, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void exception_throw_plain(Thread *t, const char *class_name); /* With a null message. */
+void exception_throw_caused(Thread *t, const char *class_name, Handle cause, const char *message);
+void exception_throw_out_of_memory(Thread *t, const char *message);
+void exception_throw_stack_overflow(Thread *t);
+
+/* Whether the pending exception is an instance of the named class. Never collects. */
+bool exception_is(const Thread *t, const char *class_name);
+
+/* Clears and returns the pending exception. Death stays pending, and gives NULL. */
+Object *exception_catch(Thread *t);
+
+/* Throws NullPointerException and returns false if the handle holds null. */
+bool exception_require(Thread *t, Handle handle);
+
+#endif

@@ -1,0 +1,28 @@
+/* frames.h: the one way to walk a Java stack.
+ *
+ * A thread may walk its own, and another's while the isolate is paused. An iterator holds no
+ * heap address, and stays valid for as long as the frames that it has yet to visit. */
+#ifndef VM_RUNTIME_FRAMES_H
+#define VM_RUNTIME_FRAMES_H
+
+#include "runtime/types.h"
+
+typedef struct {
+    const Method *method;
+    const Frame *frame;
+    const Frame *next;
+    const Frame *end;
+} FrameIterator;
+
+/* for (FrameIterator it = frames_of(t); frames_next(&it);) visits frames from the innermost.
+ * In a native method, that method is the first. */
+FrameIterator frames_of(const Thread *t);
+bool frames_next(FrameIterator *it);
+
+/* The index of the bytecode being run; -1 in a native method. */
+int frames_bci(const FrameIterator *it);
+
+/* For the collector: visits every reference in t's frames that is not null. */
+void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context);
+
+#endif

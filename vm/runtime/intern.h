@@ -1,0 +1,33 @@
+/* intern.h: an isolate's interned strings, which it holds weakly. */
+#ifndef VM_RUNTIME_INTERN_H
+#define VM_RUNTIME_INTERN_H
+
+#include <pthread.h>
+
+#include "runtime/types.h"
+
+typedef struct {
+    uint32_t hash;
+    Ref string;
+} InternEntry;
+
+typedef struct InternTable InternTable;
+struct InternTable {
+    const InternTable *inherited; /* The template's, whose strings never move or die. */
+    pthread_mutex_t lock;
+    InternEntry *entries;
+    uint32_t capacity;
+    uint32_t used; /* Entries of dead strings count too. */
+    bool has_young;
+};
+
+/* NULL means an exception is pending. intern_string collects only then. */
+Object *intern_string(Thread *t, Object *string);
+Object *intern_utf8(Thread *t, const char *utf8);
+
+/* For the collector: replaces each reference with update's answer, where 0 drops the string. */
+void intern_table_sweep(InternTable *table, Ref (*update)(void *context, Ref ref), void *context);
+
+void intern_table_destroy(InternTable *table);
+
+#endif

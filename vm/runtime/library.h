@@ -1,0 +1,112 @@
+/* library.h: what the VM asks of the class library. vm/jdk/ implements it for one JDK.
+ *
+ * Unless noted, these run Java code, may collect, and fail with an exception pending. */
+#ifndef VM_RUNTIME_LIBRARY_H
+#define VM_RUNTIME_LIBRARY_H
+
+#include "classfile/classfile.h"
+#include "runtime/handle.h"
+
+/* ---- Classes. None of the first four collects. ---- */
+
+/* Fields to add to a class of the bootstrap loader: stores up to capacity and returns the count. */
+size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t capacity);
+
+/* Sets the traits that a class gets from what it is or extends, and its layout and strength. */
+void library_classify(Class *cls);
+uint16_t library_method_traits(const Class *holder, const MethodInfo *method);
+
+/* The loader's key if it is one of the JDK's two built-in loaders, or else LOADER_FIRST_CUSTOM. */
+uint32_t library_loader_key(const Object *loader);
+
+/* The loader that resolves the names which a reflection accessor of this loader uses. */
+Object *library_resolving_loader(const Thread *t, Object *loader);
+
+Object *library_load_class(Thread *t, Handle loader, const char *name);
+
+/* With a security manager, checks that code of class `from` may use the package of cls. */
+bool library_check_package_access(Thread *t, const Class *from, const Class *cls);
+
+/* Called when the initialiser of one of the bootstrap loader's classes has returned. */
+void library_class_initialized(Thread *t, const Class *cls);
+
+bool library_module_reads(Thread *t, Object *reader, Object *module);
+bool library_module_exports(Thread *t, Handle module, const char *package, Handle to);
+
+/* ---- Native methods ---- */
+
+/* Binds a native method and runs it on the arguments in its frame. */
+Value library_call_native(Thread *t, const Method *method, const Slot *args);
+
+/* ---- Method handles and invokedynamic ---- */
+
+typedef struct {
+    ReferenceKind kind;
+    const Class *named;
+    const char *name;
+    const char *descriptor;
+} HandleRef;
+
+Object *library_method_type(Thread *t, const Class *from, const char *descriptor);
+Object *library_method_handle(Thread *t, const Class *from, HandleRef ref);
+Object *library_box(Thread *t, char kind, Value value);
+Value library_unbox(char kind, const Object *box); /* Never collects. */
+
+typedef struct {
+    const Class *from;
+    unsigned pool_index;
+    Handle bootstrap;
+    Handle arguments; /* An Object[]. */
+    const char *name;
+    const char *descriptor;
+} BootstrapCall;
+
+Object *library_dynamic_constant(Thread *t, const BootstrapCall *call);
+
+/* These give an adapter: an Object[] of the member to call and its extra last argument. */
+enum { ADAPTER_MEMBER, ADAPTER_APPENDIX, ADAPTER_LENGTH };
+Object *library_link_call_site(Thread *t, const BootstrapCall *call);
+Object *library_link_polymorphic(Thread *t, const Class *from, HandleRef ref);
+
+/* ---- Exceptions ---- */
+
+/* Records the current stack in a throwable, without running Java code. */
+void library_fill_in_stack_trace(Thread *t, Handle throwable);
+
+/* An error made without running its constructor, for when there is no stack or heap to spare. */
+Object *library_new_bare_error(Thread *t, const char *class_name, const char *message);
+
+/* The cause for later NoClassDefFoundErrors of a class whose initialiser threw this. */
+Object *library_initialization_failure(Thread *t, Handle thrown);
+
+/* ---- Threads and references ---- */
+
+/* Gives a thread that the VM started its java.lang.Thread, in the system or the main group. */
+bool library_attach_thread(Thread *t, const char *name, bool in_main_group);
+
+/* The body of a thread that has its object: runs it, and reports what it throws. */
+void library_run_thread(Thread *t, intptr_t unused);
+
+/* Reports a pending exception as uncaught, and lets the object go. */
+void library_detach_thread(Thread *t);
+
+void library_register_finalizer(Thread *t, Object *object);
+
+/* Called after a collection that has made references pending. Never collects. */
+void library_references_pending(Thread *t, unsigned strengths);
+
+/* ---- The life of an isolate ---- */
+
+/* Boots the class library in a template, as far as is the same for every program. */
+bool library_boot(Thread *t);
+
+/* Completes the boot in an isolate, and runs its program until all but daemons have ended. */
+void library_run_program(Thread *t);
+
+/* Runs the shutdown hooks, on a thread of its own, and then halts. */
+void library_request_exit(Thread *t, intptr_t status);
+
+/* Whether the class library's boot bakes this system property in. Never collects. */
+bool library_property_shapes_template(const char *key);
+
+#endif

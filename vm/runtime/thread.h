@@ -1,0 +1,96 @@
+/* thread.h: one thread of one isolate.
+ *
+ * A thread is either running, when it may touch the heap and no collection can happen until it
+ * polls, or safe, when it must not touch the heap at all (see blocking.h). Unless noted, members
+ * belong to the thread itself, and to whoever has paused the isolate. */
+#ifndef VM_RUNTIME_THREAD_H
+#define VM_RUNTIME_THREAD_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/types.h"
+
+/* Why a thread should leave its fast path at the next poll. */
+enum {
+    ATTENTION_PAUSE = 1 << 0,
+    ATTENTION_DIE = 1 << 1,
+    ATTENTION_LAUNCH = 1 << 2, /* The isolate has threads that wait to be started. */
+    ATTENTION_THROW = 1 << 3,  /* Thread.stop */
+};
+
+typedef enum {
+    WAIT_NONE,
+    WAIT_MONITOR, /* To enter the monitor of wait_object. */
+    WAIT_NOTIFY,  /* In Object.wait on wait_object. */
+    WAIT_CLASS,   /* For the initialisation of the ClassState in wait_object. */
+    WAIT_PARK,
+    WAIT_SLEEP,
+} WaitKind;
+
+/* One entry of a monitor. Only the first for an object has locked its header. */
+typedef struct {
+    Ref object;
+    uint32_t is_first;
+} HeldLock;
+
+typedef struct Scratch Scratch;
+typedef struct Phase Phase;
+typedef void ThreadBody(Thread *t, intptr_t argument);
+
+struct Thread {
+    char *heap_base;
+    uint8_t *cards;
+    char *alloc_top; /* A zeroed part of the nursery. */
+    char *alloc_end;
+    _Atomic uint32_t attention; /* Set by any thread. */
+    _Atomic uint32_t is_safe;   /* Read by any thread. */
+    Isolate *isolate;
+    Object *exception; /* See exception.h. */
+
+    Frame *frame; /* The innermost. Frames grow down from frames_end, towards their slots. */
+    Frame *frames_end;
+    Slot *slots;
+    size_t stack_reserve; /* Bytes kept free between the two, to throw StackOverflowError with. */
+    const char *c_stack_limit;
+
+    Object **handles;
+    Object **handle_top;
+    Object **handles_end;
+    Scratch *scratch;
+
+    HeldLock *locks;
+    uint32_t lock_count;
+    uint32_t lock_capacity;
+
+    Object *object;      /* Its java.lang.Thread; NULL while the VM works without one. */
+    Object *stop_reason; /* Under the isolate's lock. */
+    uint32_t serial;     /* Unique in the isolate, and never 0. */
+    uint32_t hash_seed;
+    bool is_daemon;
+    bool is_visitor;    /* A host thread that inspects the isolate; it never runs Java code. */
+    bool in_error;      /* It is making an OutOfMemoryError, and may exceed the heap limit. */
+    bool has_os_thread; /* Under the isolate's lock. */
+    Phase *phase;       /* See isolate/records.h. */
+
+    _Atomic uint32_t wakeups;  /* A futex; see blocking.h. */
+    _Atomic uint32_t permit;   /* For LockSupport. */
+    _Atomic uint32_t is_woken; /* It has been taken off its monitor queue. */
+    WaitKind wait_kind;
+    Object *wait_object;
+    Thread *next_waiter; /* Under the isolate's monitor lock. */
+    Thread *previous_waiter;
+    uint64_t blocked_count;
+    uint64_t waited_count;
+
+    ThreadBody *body;
+    intptr_t argument;
+    size_t stack_bytes;
+    char *stack_mapping;
+    size_t stack_mapping_size;
+    pthread_t os_thread;
+    Thread *next; /* In the isolate's list, under its lock. */
+    Thread *previous;
+};
+
+#endif
