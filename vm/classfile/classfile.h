@@ -118,6 +118,7 @@ typedef struct {
     uint16_t field_count;
     uint16_t method_count;
     uint16_t bootstrap_count;
+    bool inner_classes_ambiguous; /* InnerClasses repeats a class or has a cycle, so is absent. */
     const char *name;
     const char *super_name; /* NULL for the root class. */
     const char *const *interface_names;
@@ -160,6 +161,12 @@ static inline uint16_t read_u16(const uint8_t *p)
 static inline uint32_t read_u32(const uint8_t *p)
 {
     return (uint32_t)read_u16(p) << 16 | read_u16(p + 2);
+}
+
+/* CONSTANT_NONE for an index outside the pool. */
+static inline ConstantTag constant_tag(const ClassFile *file, unsigned index)
+{
+    return index < file->constant_count ? file->tags[index] : CONSTANT_NONE;
 }
 
 /* The accessors below trust index to name an entry of the right kind. */

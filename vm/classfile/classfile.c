@@ -1,0 +1,271 @@
+/* The outline of a class file: its header, interfaces, fields and methods (JVMS 4.1, 4.5, 4.6). */
+#include "classfile/classfile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "classfile/descriptor.h"
+#include "classfile/parser.h"
+#include "jdk/spec_names.h"
+
+enum { PREVIEW_MINOR = 0xffff, FIRST_MAJOR_WITH_PREVIEW = 56, MAX_ARG_SLOTS = 255 };
+
+static bool check_version(Parser *p)
+{
+    const ClassFileFault fault = CLASSFILE_UNSUPPORTED_VERSION;
+    const char *name = p->file.name;
+    unsigned major = p->file.major;
+    unsigned minor = p->file.minor;
+    if (major < CLASSFILE_MIN_MAJOR)
+        return parser_fail(p, fault,
+                           "%s (class file version %u.%u) was compiled with an invalid major "
+                           "version",
+                           name, major, minor);
+    if (major > CLASSFILE_MAX_MAJOR)
+        return parser_fail(p, fault,
+                           "%s has been compiled by a more recent version of the Java Runtime "
+                           "(class file version %u.%u), this version of the Java Runtime only "
+                           "recognizes class file versions up to %d.0",
+                           name, major, minor, CLASSFILE_MAX_MAJOR);
+    if (major < FIRST_MAJOR_WITH_PREVIEW || minor == 0)
+        return true;
+    if (minor != PREVIEW_MINOR)
+        return parser_fail(p, fault,
+                           "%s (class file version %u.%u) was compiled with an invalid non-zero "
+                           "minor version",
+                           name, major, minor);
+    if (major != CLASSFILE_MAX_MAJOR)
+        return parser_fail(p, fault,
+                           "%s (class file version %u.%u) was compiled with preview features that "
+                           "are unsupported. This version of the Java Runtime only recognizes "
+                           "preview features for class file version %d.%u",
+                           name, major, minor, CLASSFILE_MAX_MAJOR, minor);
+    return p->options.preview ||
+           parser_fail(p, fault,
+                       "Preview features are not enabled for %s (class file version %u.%u). Try "
+                       "running with '--enable-preview'",
+                       name, major, minor);
+}
+
+static bool parse_header(Parser *p)
+{
+    const uint8_t *header = parser_take(p, 8);
+    if (!header)
+        return false;
+    if (read_u32(header) != 0xcafebabe)
+        return parser_reject(p, "Incompatible magic value %u", read_u32(header));
+    p->file.minor = read_u16(header + 4);
+    p->file.major = read_u16(header + 6);
+    return check_version(p);
+}
+
+static bool parse_names(Parser *p)
+{
+    ClassFile *file = &p->file;
+    if (!parse_class_flags(p, false, &file->flags))
+        return false;
+    if (p->module_tag)
+        return parser_reject(p, "Unknown constant tag %u", p->module_tag);
+
+    file->this_index =
+        parser_index(p, CONSTANT_CLASS, "Invalid this class index %u in constant pool");
+    if (p->failed)
+        return false;
+    file->name = constant_text(file, file->this_index);
+    if (file->name[0] == '[')
+        return parser_reject(p, "Bad class name");
+
+    unsigned super = parser_u16(p);
+    if (super == 0 && strcmp(file->name, JDK_OBJECT) == 0)
+        return !p->failed;
+    if (!parser_has(p, super, CONSTANT_CLASS))
+        return parser_reject(p, "Invalid superclass index %u", super);
+    file->super_name = constant_text(file, super);
+    return file->super_name[0] != '[' || parser_reject(p, "Bad superclass name");
+}
+
+/* What must be unique among a class's interfaces, its fields and its methods. */
+typedef struct {
+    const char *name;
+    const char *descriptor;
+} Signature;
+
+static int compare_text(const char *a, const char *b)
+{
+    return a == b ? 0 : strcmp(a, b);
+}
+
+static int compare_signatures(const void *left, const void *right)
+{
+    const Signature *a = left;
+    const Signature *b = right;
+    int order = compare_text(a->name, b->name);
+    return order ? order : compare_text(a->descriptor, b->descriptor);
+}
+
+static Signature interface_signature(const ClassFile *file, size_t i)
+{
+    return (Signature){file->interface_names[i], ""};
+}
+
+static Signature field_signature(const ClassFile *file, size_t i)
+{
+    return (Signature){file->fields[i].name, file->fields[i].descriptor};
+}
+
+static Signature method_signature(const ClassFile *file, size_t i)
+{
+    return (Signature){file->methods[i].name, file->methods[i].descriptor};
+}
+
+static bool check_unique(Parser *p, const char *kind, size_t count,
+                         Signature (*signature)(const ClassFile *, size_t))
+{
+    if (p->options.trusted || count < 2)
+        return true;
+    Signature *sorted = malloc(count * sizeof *sorted);
+    if (!sorted)
+        return parser_out_of_memory(p);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = signature(&p->file, i);
+    qsort(sorted, count, sizeof *sorted, compare_signatures);
+
+    for (size_t i = 1; i < count && !p->failed; i++) {
+        const Signature *s = &sorted[i];
+        if (compare_signatures(s - 1, s) != 0)
+            continue;
+        if (*s->descriptor)
+            parser_reject(p, "Duplicate %s name \"%s\" with signature \"%s\"", kind, s->name,
+                          s->descriptor);
+        else
+            parser_reject(p, "Duplicate %s name \"%s\"", kind, s->name);
+    }
+    free(sorted);
+    return !p->failed;
+}
+
+static bool parse_interfaces(Parser *p)
+{
+    ClassFile *file = &p->file;
+    file->interface_count = parser_u16(p);
+    file->interface_names = parser_alloc(p, file->interface_count, sizeof(const char *));
+    if (p->failed)
+        return false;
+    const char **names = space_writable(file->interface_names);
+    for (size_t i = 0; i < file->interface_count; i++) {
+        unsigned index =
+            parser_index(p, CONSTANT_CLASS, "Interface name has bad constant pool index %u");
+        if (p->failed)
+            return false;
+        names[i] = constant_text(file, index);
+        if (names[i][0] == '[')
+            return parser_reject(p, "Bad interface name");
+    }
+    return check_unique(p, "interface", file->interface_count, interface_signature);
+}
+
+static bool parse_field(Parser *p, FieldInfo *field)
+{
+    if (!parse_field_flags(p, field))
+        return false;
+    unsigned name = parser_index(p, CONSTANT_UTF8, "Invalid constant pool index %u for field name");
+    if (p->failed || !check_field_name(p, name))
+        return false;
+    field->name = constant_utf8(&p->file, name);
+
+    unsigned descriptor =
+        parser_index(p, CONSTANT_UTF8, "Invalid constant pool index %u for field signature");
+    if (p->failed || !check_field_descriptor(p, field->name, descriptor))
+        return false;
+    field->descriptor = constant_utf8(&p->file, descriptor);
+    return parse_field_attributes(p, field);
+}
+
+static bool parse_fields(Parser *p)
+{
+    ClassFile *file = &p->file;
+    file->field_count = parser_u16(p);
+    file->fields = parser_alloc(p, file->field_count, sizeof(FieldInfo));
+    if (p->failed)
+        return false;
+    FieldInfo *fields = space_writable(file->fields);
+    for (size_t i = 0; i < file->field_count; i++)
+        if (!parse_field(p, &fields[i]))
+            return false;
+    return check_unique(p, "field", file->field_count, field_signature);
+}
+
+static bool parse_method(Parser *p, MethodInfo *method)
+{
+    method->flags = parser_u16(p);
+    unsigned name =
+        parser_index(p, CONSTANT_UTF8, "Illegal constant pool index %u for method name");
+    if (p->failed || !check_method_name(p, name))
+        return false;
+    method->name = constant_utf8(&p->file, name);
+
+    unsigned descriptor =
+        parser_index(p, CONSTANT_UTF8, "Illegal constant pool index %u for method signature");
+    if (p->failed || !check_method_flags(p, method) ||
+        !check_method_descriptor(p, method->name, descriptor))
+        return false;
+    method->descriptor = constant_utf8(&p->file, descriptor);
+
+    unsigned slots = descriptor_arg_slots(method->descriptor) + !(method->flags & ACC_STATIC);
+    if (slots > MAX_ARG_SLOTS)
+        return parser_reject(p, "Too many arguments in method signature");
+    method->arg_slots = (uint16_t)slots;
+    return parse_method_attributes(p, method);
+}
+
+static bool parse_methods(Parser *p)
+{
+    ClassFile *file = &p->file;
+    file->method_count = parser_u16(p);
+    file->methods = parser_alloc(p, file->method_count, sizeof(MethodInfo));
+    if (p->failed)
+        return false;
+    MethodInfo *methods = space_writable(file->methods);
+    for (size_t i = 0; i < file->method_count; i++)
+        if (!parse_method(p, &methods[i]))
+            return false;
+    return check_unique(p, "method", file->method_count, method_signature);
+}
+
+static bool check_whole(Parser *p)
+{
+    const ClassFile *file = &p->file;
+    if (p->at != p->end)
+        return parser_fail(p, CLASSFILE_MALFORMED, "Extra bytes at the end of class file %s",
+                           file->name);
+    if (file->interface_count && strcmp(file->name, JDK_OBJECT) == 0)
+        return parser_reject(p, "The root class cannot implement an interface");
+    if ((file->flags & ACC_INTERFACE) && file->super_name &&
+        strcmp(file->super_name, JDK_OBJECT) != 0)
+        return parser_reject(p, "Interfaces must have java.lang.Object as superclass");
+    return true;
+}
+
+const ClassFile *classfile_parse(Space *space, Bytes bytes, ParseOptions options,
+                                 ClassFileError *error)
+{
+    Parser p = {
+        .at = bytes.data,
+        .end = bytes.length ? bytes.data + bytes.length : bytes.data,
+        .space = space,
+        .file = {.bytes = bytes, .name = options.name ? options.name : "<Unknown>"},
+        .options = options,
+        .error = error,
+    };
+    bool parsed = parse_header(&p) && parse_constant_pool(&p) && parse_names(&p) &&
+                  parse_interfaces(&p) && parse_fields(&p) && parse_methods(&p) &&
+                  parse_class_attributes(&p) && check_whole(&p);
+    free(p.facts);
+    if (!parsed)
+        return NULL;
+
+    const ClassFile *file = space_copy(space, &p.file, sizeof p.file);
+    if (!file)
+        parser_out_of_memory(&p);
+    return file;
+}
