@@ -62,8 +62,9 @@ int64_t native_nothing(void);
 NativeFunction *native_find(const char *class_name, const char *name, const char *descriptor);
 
 /* Fields of JDK objects, by name. The offset is looked up once for each place in the source, so
- * all objects that reach that place must inherit the field from the same class. object is
- * evaluated twice. None of these collects. */
+ * all objects that reach that place must inherit the field from the same class. Of fields
+ * with the same name, the highest superclass's is taken. object is evaluated twice.
+ * None of these collects. */
 #define JDK_OFFSET(object, name)                                        \
     __extension__({                                                     \
         static _Atomic uint32_t cached;                                 \
@@ -82,5 +83,17 @@ void *native_static(const Thread *t, const Class *cls, const char *name);
 
 /* Loads and initialises a class of the bootstrap loader. NULL means an exception is pending. */
 const Class *native_class(Thread *t, const char *name);
+
+/* The same for a class of java.base, which is looked up once for each place in the source. */
+#define JDK_LOAD(t, name)                      \
+    __extension__({                            \
+        static const Class *_Atomic loaded;    \
+        native_class_cached(t, name, &loaded); \
+    })
+const Class *native_class_cached(Thread *t, const char *name, const Class *_Atomic *cache);
+
+/* Whether cls is the JDK's class of that name, and whether it is that or a subclass. */
+bool native_class_is(const Class *cls, const char *name);
+bool native_class_extends(const Class *cls, const char *name);
 
 #endif

@@ -48,8 +48,9 @@ struct Method {
     const MethodInfo *info;
     const char *name;
     const char *descriptor;
-    const Code *code; /* Published. */
-    uint32_t key;     /* See method_key. */
+    const Code *code;         /* Published. */
+    const NativeCall *native; /* Published, for a native method that the VM implements. */
+    uint32_t key;             /* See method_key. */
     uint16_t flags;
     uint16_t traits;
 };

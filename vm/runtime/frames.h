@@ -22,6 +22,9 @@ bool frames_next(FrameIterator *it);
 /* The index of the bytecode being run; -1 in a native method. */
 int frames_bci(const FrameIterator *it);
 
+/* A local variable. A reference is up to date only if the method has yet to read it. */
+Slot frames_local(const FrameIterator *it, unsigned index);
+
 /* For the collector: visits every reference in t's frames that is not null. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context);
 

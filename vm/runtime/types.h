@@ -14,6 +14,7 @@ typedef struct Field Field;
 typedef struct Frame Frame;
 typedef struct Instruction Instruction;
 typedef struct Method Method;
+typedef struct NativeCall NativeCall;
 typedef struct Object Object;
 typedef struct Thread Thread;
 

@@ -1,0 +1,142 @@
+/* Method.invoke and Constructor.newInstance. */
+#include "jdk/lang/invocation.h"
+
+#include "classfile/descriptor.h"
+#include "jdk/lang/box.h"
+#include "jdk/lang/members.h"
+#include "jdk/native.h"
+#include "link/dispatch.h"
+#include "runtime/describe.h"
+#include "runtime/library.h"
+
+Object *invocation_allocate(Thread *t, const Class *cls, InitTrigger trigger)
+{
+    if (class_is_primitive(cls))
+        exception_throw_plain(t, "java/lang/InstantiationException");
+    else if (!cls->file || (cls->flags & (ACC_INTERFACE | ACC_ABSTRACT)))
+        exception_throw(t, "java/lang/InstantiationException", "%s", describe_class(t, cls));
+    else if (cls == known.mirror)
+        exception_throw(t, "java/lang/IllegalAccessException", "%s", describe_class(t, cls));
+    else if (class_initialize(t, cls, trigger))
+        return heap_alloc(t, cls);
+    return NULL;
+}
+
+static void wrap_exception(Thread *t)
+{
+    Object *cause = exception_catch(t);
+    if (!cause)
+        return;
+    Object *wrapper = call_new(t, "java/lang/reflect/InvocationTargetException",
+                               "(Ljava/lang/Throwable;)V", cause);
+    if (wrapper)
+        exception_raise(t, wrapper);
+}
+
+/* Collects only if it fails. */
+static bool convert_argument(Thread *t, Object *argument, const Class *type, Value *value)
+{
+    if (!class_is_primitive(type)) {
+        value->l = argument;
+        if (!argument || object_is_instance(argument, type))
+            return true;
+    } else if (!argument) {
+        exception_throw_plain(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION);
+        return false;
+    } else {
+        char kind = box_kind(argument);
+        *value = kind == 'L' ? (Value){0} : library_unbox(kind, argument);
+        if (value_widen(value, kind, type->kind))
+            return true;
+    }
+    exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "argument type mismatch");
+    return false;
+}
+
+/* Nothing collects between reading the arguments and the call, which roots them. */
+static Value invoke(Thread *t, const Method *method, Object *receiver, const Object *types,
+                    const Object *arguments)
+{
+    int32_t count = array_length(types);
+    if (count != (arguments ? array_length(arguments) : 0)) {
+        exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "wrong number of arguments");
+        return (Value){0};
+    }
+    Value values[count + 1];
+    values[0].l = receiver;
+    for (int32_t i = 0; i < count; i++) {
+        const Class *type = mirror_class(array_get(t, types, i));
+        if (!convert_argument(t, array_get(t, arguments, i), type, &values[i + 1]))
+            return (Value){0};
+    }
+    Value result = call_method(t, method, receiver ? values : values + 1);
+    if (exception_pending(t))
+        wrap_exception(t);
+    return result;
+}
+
+static const Method *select_method(Thread *t, const Method *method, Handle receiver)
+{
+    if (!exception_require(t, receiver))
+        return NULL;
+    if (!object_is_instance(handle_get(receiver), method->holder)) {
+        exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION,
+                        "object is not an instance of declaring class");
+        return NULL;
+    }
+    if (method->flags & ACC_PRIVATE)
+        return method;
+    const Method *selected = dispatch_select(t, object_class(handle_get(receiver)), method);
+    if (!selected)
+        wrap_exception(t);
+    return selected;
+}
+
+static Object *invoke_method(Thread *t, Handle reflected, Handle receiver, Handle arguments)
+{
+    const Method *method = member_method(t, handle_get(reflected));
+    bool is_static = (method->flags & ACC_STATIC) != 0;
+    if (!class_initialize(t, method->holder, TRIGGER_REFLECTION))
+        return NULL;
+    const Method *target = is_static ? method : select_method(t, method, receiver);
+    if (!target)
+        return NULL;
+    if (target->traits & METHOD_POLYMORPHIC) {
+        exception_throw(t, "java/lang/UnsupportedOperationException",
+                        "cannot reflectively invoke %s", strrchr(target->holder->name, '/') + 1);
+        wrap_exception(t);
+        return NULL;
+    }
+    const Object *types = JDK_GET_REF(t, handle_get(reflected), "parameterTypes");
+    Value result =
+        invoke(t, target, is_static ? NULL : handle_get(receiver), types, handle_get(arguments));
+    if (exception_pending(t))
+        return NULL;
+    return library_box(t, descriptor_kind(descriptor_return(method->descriptor)), result);
+}
+
+static Object *new_instance(Thread *t, Handle reflected, Handle arguments)
+{
+    const Method *constructor = member_method(t, handle_get(reflected));
+    Handle instance =
+        handle_new(t, invocation_allocate(t, constructor->holder, TRIGGER_REFLECTION));
+    if (!handle_get(instance))
+        return NULL;
+    const Object *types = JDK_GET_REF(t, handle_get(reflected), "parameterTypes");
+    invoke(t, constructor, handle_get(instance), types, handle_get(arguments));
+    return handle_get(instance);
+}
+
+static const Native method_natives[] = {
+    NATIVE("invoke0(LLL)L", invoke_method),
+};
+
+static const Native constructor_natives[] = {
+    NATIVE("newInstance0(LL)L", new_instance),
+};
+
+const NativeClass invocation_natives[] = {
+    NATIVE_CLASS("jdk/internal/reflect/NativeMethodAccessorImpl", method_natives),
+    NATIVE_CLASS("jdk/internal/reflect/NativeConstructorAccessorImpl", constructor_natives),
+    {0},
+};

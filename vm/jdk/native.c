@@ -1,0 +1,134 @@
+#include "jdk/native.h"
+
+#include "classfile/descriptor.h"
+#include "jdk/native_groups.h"
+#include "link/link.h"
+#include "loader/loader.h"
+#include "os/x86_64/native_call.h"
+#include "runtime/describe.h"
+#include "runtime/library.h"
+
+#define AS_DECLARATION(group) extern const NativeClass group[];
+NATIVE_GROUPS(AS_DECLARATION)
+#undef AS_DECLARATION
+
+#define AS_ELEMENT(group) group,
+static const NativeClass *const groups[] = {NATIVE_GROUPS(AS_ELEMENT)};
+#undef AS_ELEMENT
+
+int64_t native_nothing(void)
+{
+    return 0;
+}
+
+static bool signature_matches(const char *signature, const char *name, const char *descriptor)
+{
+    size_t length = strlen(name);
+    if (strncmp(signature, name, length) != 0)
+        return false;
+    signature += length;
+    for (const char *p = descriptor; *p; p = descriptor_next(p))
+        if (*signature++ != descriptor_kind(p))
+            return false;
+    return true;
+}
+
+NativeFunction *native_find(const char *class_name, const char *name, const char *descriptor)
+{
+    for (size_t g = 0; g < COUNT_OF(groups); g++) {
+        for (const NativeClass *cls = groups[g]; cls->name; cls++) {
+            if (strcmp(cls->name, class_name) != 0)
+                continue;
+            for (size_t i = 0; i < cls->count; i++)
+                if (signature_matches(cls->natives[i].signature, name, descriptor))
+                    return cls->natives[i].function;
+        }
+    }
+    return NULL;
+}
+
+/* NULL if the VM does not implement the method, or with an exception pending. Threads that race
+ * here publish equal bindings. */
+static const NativeCall *bind_native(Thread *t, const Method *method)
+{
+    const Class *holder = method->holder;
+    if (!(holder->traits & CLASS_IN_IMAGE))
+        return NULL;
+    NativeCall plan = {.function = native_find(holder->name, method->name, method->descriptor)};
+    if (!plan.function ||
+        !native_call_plan(&plan, method->descriptor, !(method->flags & ACC_STATIC)))
+        return NULL;
+    const NativeCall *call = space_copy(holder->space, &plan, sizeof plan);
+    if (!call)
+        exception_throw_out_of_memory(t, "Metaspace");
+    __atomic_store_n(&WRITABLE(method)->native, call, __ATOMIC_RELEASE);
+    return call;
+}
+
+__attribute__((noinline)) static Value call_unbound(Thread *t, const Method *method,
+                                                    const Slot *args)
+{
+    HANDLE_SCOPE(t);
+    const NativeCall *call = bind_native(t, method);
+    if (call)
+        return native_call(t, call, args);
+    exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "'%s'", describe_method(t, method));
+    return (Value){0};
+}
+
+Value library_call_native(Thread *t, const Method *method, const Slot *args)
+{
+    const NativeCall *call = __atomic_load_n(&method->native, __ATOMIC_ACQUIRE);
+    if (UNLIKELY(!call))
+        return call_unbound(t, method, args);
+    HANDLE_SCOPE(t);
+    return native_call(t, call, args);
+}
+
+uint32_t native_field_offset(const Object *object, const char *name)
+{
+    const Field *found = NULL;
+    for (const Class *cls = object_class(object); cls; cls = cls->super) {
+        const Field *field = class_declared_field(cls, name, NULL);
+        if (field && !(field->flags & ACC_STATIC))
+            found = field;
+    }
+    assert(found);
+    return found->offset;
+}
+
+void *native_static(const Thread *t, const Class *cls, const char *name)
+{
+    const Field *field = class_declared_field(cls, name, NULL);
+    assert(field && (field->flags & ACC_STATIC));
+    return (char *)class_state_peek(t, cls) + field->offset;
+}
+
+const Class *native_class(Thread *t, const char *name)
+{
+    const Class *cls = loader_load_boot(t, name);
+    return cls && class_initialize(t, cls, TRIGGER_VM) ? cls : NULL;
+}
+
+const Class *native_class_cached(Thread *t, const char *name, const Class *_Atomic *cache)
+{
+    const Class *cls = *cache;
+    if (cls && class_is_initialized(t, cls))
+        return cls;
+    cls = native_class(t, name);
+    if (cls)
+        *cache = cls;
+    return cls;
+}
+
+bool native_class_is(const Class *cls, const char *name)
+{
+    return (cls->traits & CLASS_IN_IMAGE) && strcmp(cls->name, name) == 0;
+}
+
+bool native_class_extends(const Class *cls, const char *name)
+{
+    while (cls && !native_class_is(cls, name))
+        cls = cls->super;
+    return cls != NULL;
+}
