@@ -50,6 +50,7 @@ struct AtollIsolate {
     Ledger *ledger;
     Stdio *stdio;
     Records *records;
+    uint8_t signal_handlers[32]; /* See jdk/io/signals.c. */
 
     /* loader/. Nothing that may collect is done under this lock. */
     pthread_mutex_t class_lock;

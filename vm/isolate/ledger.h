@@ -20,13 +20,16 @@ void ledger_destroy(Ledger *ledger);
 
 uint64_t ledger_allocated_bytes(Ledger *ledger);
 
-/* Lists a resource under its address. False if out of memory. */
+/* Lists a resource under its address, or under any other value but NULL that tells it from the
+ * rest of those with the same function. False if out of memory. */
 bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *release);
 
 /* Takes it off the list without releasing it. False if it was not listed with that function. */
 bool ledger_remove(Ledger *ledger, void *address, LedgerRelease *release);
 
-/* NULL when memory or the limit runs out. */
+bool ledger_contains(Ledger *ledger, void *address, LedgerRelease *release);
+
+/* NULL when memory or the limit runs out, or if address is neither NULL nor a live result. */
 void *ledger_malloc(Ledger *ledger, size_t size);
 void *ledger_realloc(Ledger *ledger, void *address, size_t size);
 

@@ -1,7 +1,11 @@
 /* stdio.h: the descriptor table and standard streams of an isolate.
  *
  * A foreground isolate uses the process's. Any other gets a table of its own, in which 0, 1 and 2
- * stand for the spec's input and for output that waits in memory until the host drains it. */
+ * stand for the spec's input and for output that waits in memory until the host drains it.
+ *
+ * The kernel knows nothing of that output. So writing to, copying and closing a descriptor go
+ * through the functions here, and any other use of one that a program chose goes through
+ * stdio_stand_in. Functions that are named after a system call fail as it does. */
 #ifndef VM_ISOLATE_STDIO_H
 #define VM_ISOLATE_STDIO_H
 
@@ -24,6 +28,34 @@ int stdio_enter(Stdio *stdio);
  * after EINTR. data must not be in the heap. */
 ssize_t stdio_read(Thread *t, int fd, void *data, size_t size);
 ssize_t stdio_write(Thread *t, int fd, const void *data, size_t size);
+
+/* Closing may collect, and leaves /dev/null in the place of 0, 1 or 2. */
+int stdio_dup(Thread *t, int fd);
+int stdio_dup2(Thread *t, int fd, int target);
+int stdio_close(Thread *t, int fd);
+
+/* Whether what is written to fd goes to the host. */
+bool stdio_is_captured(const Thread *t, int fd);
+
+/* fd itself, unless it is captured: then one that cannot be read, sought or resized. */
+int stdio_stand_in(const Thread *t, int fd);
+
+/* fd itself, unless it is captured: then a pipe to the same stream, which the caller must not
+ * close, or -1 with errno set. For child processes. */
+int stdio_pipe_to(Thread *t, int fd);
+
+/* Puts such pipes at 1 and 2, for native libraries. False with errno set if it cannot. */
+bool stdio_capture_native_output(Thread *t);
+
+/* Takes the result of a call that makes a descriptor, and returns it. If that is one more than
+ * the isolate may have open, closes it and fails with EMFILE. */
+int stdio_admit(const Thread *t, int fd);
+
+/* The same for the two ends of a pipe or socket pair. */
+bool stdio_admit_pair(const Thread *t, const int fds[2]);
+
+/* For calls that cannot be undone: false, with EMFILE, if stdio_admit would refuse another. */
+bool stdio_has_room(const Thread *t);
 
 void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context);
 

@@ -65,10 +65,12 @@ NativeFunction *native_find(const char *class_name, const char *name, const char
  * all objects that reach that place must inherit the field from the same class. Of fields
  * with the same name, the highest superclass's is taken. object is evaluated twice.
  * None of these collects. */
-#define JDK_OFFSET(object, name)                                        \
-    __extension__({                                                     \
-        static _Atomic uint32_t cached;                                 \
-        cached ? cached : (cached = native_field_offset(object, name)); \
+#define JDK_OFFSET(object, name)                             \
+    __extension__({                                          \
+        static _Atomic uint32_t cached;                      \
+        if (!cached)                                         \
+            cached = native_field_offset(object, name);      \
+        atomic_load_explicit(&cached, memory_order_relaxed); \
     })
 #define JDK_FIELD(object, type, name) FIELD(object, type, JDK_OFFSET(object, name))
 #define JDK_GET_REF(t, object, name) object_get_ref(t, object, JDK_OFFSET(object, name))

@@ -1,0 +1,26 @@
+/* image_buffer.c: lets the class library read resources from the VM's own mapping of the image. */
+#include <string.h>
+
+#include "jdk/io/system.h"
+#include "loader/image.h"
+
+/* Null for any other image, which the caller then maps itself. */
+static Object *image_native_map(Thread *t, Handle name)
+{
+    const char *path = string_to_utf8(t, handle_get(name), NULL);
+    const char *own = path ? scratch_printf(t, "%s/lib/modules", image_jdk_dir()) : NULL;
+    if (!own || strcmp(path, own) != 0)
+        return NULL;
+    Bytes image = image_bytes();
+    return call_new(t, "java/nio/DirectByteBuffer", "(JI)V", (int64_t)image.data,
+                    (int)image.length);
+}
+
+static const Native natives[] = {
+    NATIVE("getNativeMap(L)L", image_native_map),
+};
+
+const NativeClass image_buffer_natives[] = {
+    NATIVE_CLASS("jdk/internal/jimage/NativeImageBuffer", natives),
+    {0},
+};

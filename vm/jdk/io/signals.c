@@ -1,0 +1,163 @@
+/* signals.c: jdk.internal.misc.Signal.
+ *
+ * Only the foreground isolate receives the process's signals. Any other merely has its choices
+ * recorded, and its handlers run when it raises a signal itself. */
+#include <semaphore.h>
+#include <string.h>
+
+#include "isolate/threads.h"
+#include "jdk/io/system.h"
+#include "runtime/library.h"
+
+/* How the class library numbers handlers. */
+enum { HANDLER_REFUSED = -1, HANDLER_DEFAULT, HANDLER_IGNORE, HANDLER_JAVA };
+
+/* A C handler can do next to nothing, so it counts the signal, and a thread passes it on. There
+ * is one relay since there is one set of handlers. */
+static struct {
+    pthread_mutex_t lock;
+    bool is_running;
+    Isolate *receiver;
+    sem_t arrivals;
+    _Atomic uint32_t pending[NSIG];
+} relay = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void dispatch(Thread *t, intptr_t number)
+{
+    if (!library_attach_thread(t, "Signal Dispatcher", false))
+        return;
+    call_static(t, "jdk/internal/misc/Signal", "dispatch", "(I)V", (int)number);
+    library_detach_thread(t);
+}
+
+static ThreadPlan dispatch_plan(int number)
+{
+    return (ThreadPlan){.body = dispatch, .argument = number, .is_daemon = true};
+}
+
+static void count_signal(int number)
+{
+    int saved = errno;
+    relay.pending[number]++;
+    sem_post(&relay.arrivals);
+    errno = saved;
+}
+
+static void *relay_signals(UNUSED void *unused)
+{
+    while (sem_wait(&relay.arrivals) == 0 || errno == EINTR) {
+        pthread_mutex_lock(&relay.lock);
+        for (int number = 1; number < NSIG; number++) {
+            for (; relay.pending[number] > 0; relay.pending[number]--) {
+                if (relay.receiver)
+                    threads_request(relay.receiver, dispatch_plan(number));
+            }
+        }
+        pthread_mutex_unlock(&relay.lock);
+    }
+    return NULL;
+}
+
+static void forget_receiver(UNUSED void *isolate, UNUSED size_t size)
+{
+    pthread_mutex_lock(&relay.lock);
+    relay.receiver = NULL;
+    pthread_mutex_unlock(&relay.lock);
+}
+
+static bool become_receiver(Isolate *isolate)
+{
+    pthread_mutex_lock(&relay.lock);
+    if (!relay.is_running) {
+        pthread_t thread;
+        sem_init(&relay.arrivals, 0, 0);
+        relay.is_running = pthread_create(&thread, NULL, relay_signals, NULL) == 0;
+        if (relay.is_running)
+            pthread_detach(thread);
+    }
+    if (relay.is_running && !relay.receiver &&
+        ledger_add(isolate->ledger, isolate, 0, forget_receiver))
+        relay.receiver = isolate;
+    bool is_receiver = relay.receiver == isolate;
+    pthread_mutex_unlock(&relay.lock);
+    return is_receiver;
+}
+
+static int64_t install(Isolate *isolate, int number, int64_t handler)
+{
+    struct sigaction old;
+    if (sigaction(number, NULL, &old) < 0 || !become_receiver(isolate))
+        return HANDLER_REFUSED;
+
+    /* What nohup or a shell has switched off stays off. */
+    if (old.sa_handler == SIG_IGN && (number == SIGHUP || number == SIGINT || number == SIGTERM))
+        return HANDLER_IGNORE;
+
+    struct sigaction action = {.sa_flags = SA_RESTART};
+    action.sa_handler = handler == HANDLER_JAVA     ? count_signal
+                        : handler == HANDLER_IGNORE ? SIG_IGN
+                                                    : SIG_DFL;
+    if (sigaction(number, &action, NULL) < 0)
+        return HANDLER_REFUSED;
+    return old.sa_handler == count_signal ? HANDLER_JAVA
+           : old.sa_handler == SIG_IGN    ? HANDLER_IGNORE
+                                          : HANDLER_DEFAULT;
+}
+
+static int64_t signal_handle(Thread *t, int32_t number, int64_t handler)
+{
+    static const int reserved[] = {SIGBUS, SIGFPE, SIGILL, SIGKILL, SIGQUIT, SIGSEGV, SIGSTOP};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++) {
+        if (number == reserved[i])
+            return HANDLER_REFUSED;
+    }
+    Isolate *isolate = t->isolate;
+    if (number <= 0 || (size_t)number >= COUNT_OF(isolate->signal_handlers))
+        return HANDLER_REFUSED;
+    if (isolate_spec(t)->foreground && !isolate->is_template)
+        return install(isolate, number, handler);
+
+    /* The caller holds the lock of its class. */
+    int64_t old = isolate->signal_handlers[number];
+    isolate->signal_handlers[number] = (uint8_t)handler;
+    return old;
+}
+
+/* The caller has checked that the signal has a handler in Java. */
+static void signal_raise(Thread *t, int32_t number)
+{
+    if (threads_start(t->isolate, dispatch_plan(number)) != 0)
+        exception_throw_out_of_memory(t, "unable to create native thread");
+}
+
+static int32_t signal_find(Thread *t, Handle name)
+{
+    static const struct {
+        const char *name;
+        int number;
+    } aliases[] = {{"CLD", SIGCHLD}, {"IO", SIGIO}, {"IOT", SIGABRT}};
+
+    char text[16];
+    string_copy_utf8(t, handle_get(name), text, sizeof text);
+    for (int number = 1; number < NSIG; number++) {
+        const char *abbreviation = sigabbrev_np(number);
+        if (abbreviation && strcmp(text, abbreviation) == 0)
+            return number;
+    }
+    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+        if (strcmp(text, aliases[i].name) == 0)
+            return aliases[i].number;
+    }
+    return -1;
+}
+
+static const Native natives[] = {
+    NATIVE("findSignal0(L)I", signal_find),
+    NATIVE("handle0(IJ)J", signal_handle),
+    NATIVE("raise0(I)V", signal_raise),
+};
+
+const NativeClass signal_natives[] = {
+    NATIVE_CLASS("jdk/internal/misc/Signal", natives),
+    {0},
+};

@@ -1,0 +1,219 @@
+/* unix_attributes.c: the calls of sun.nio.fs that read and change what is known about a file. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/sysmacros.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "jdk/io/path.h"
+
+static void store_status(Object *to, const struct statx *status)
+{
+    JDK_FIELD(to, uint32_t, "st_mode") = status->stx_mode;
+    JDK_FIELD(to, uint64_t, "st_ino") = status->stx_ino;
+    JDK_FIELD(to, uint64_t, "st_dev") = makedev(status->stx_dev_major, status->stx_dev_minor);
+    JDK_FIELD(to, uint64_t, "st_rdev") = makedev(status->stx_rdev_major, status->stx_rdev_minor);
+    JDK_FIELD(to, uint32_t, "st_nlink") = status->stx_nlink;
+    JDK_FIELD(to, uint32_t, "st_uid") = status->stx_uid;
+    JDK_FIELD(to, uint32_t, "st_gid") = status->stx_gid;
+    JDK_FIELD(to, uint64_t, "st_size") = status->stx_size;
+    JDK_FIELD(to, int64_t, "st_atime_sec") = status->stx_atime.tv_sec;
+    JDK_FIELD(to, int64_t, "st_atime_nsec") = status->stx_atime.tv_nsec;
+    JDK_FIELD(to, int64_t, "st_mtime_sec") = status->stx_mtime.tv_sec;
+    JDK_FIELD(to, int64_t, "st_mtime_nsec") = status->stx_mtime.tv_nsec;
+    JDK_FIELD(to, int64_t, "st_ctime_sec") = status->stx_ctime.tv_sec;
+    JDK_FIELD(to, int64_t, "st_ctime_nsec") = status->stx_ctime.tv_nsec;
+    JDK_FIELD(to, int64_t, "st_birthtime_sec") = status->stx_btime.tv_sec;
+    JDK_FIELD(to, int64_t, "st_birthtime_nsec") = status->stx_btime.tv_nsec;
+}
+
+static void unix_fstatat(Thread *t, int32_t directory, const char *path, int32_t flags,
+                         Handle attributes)
+{
+    struct statx status;
+    unsigned wanted = STATX_BASIC_STATS | STATX_BTIME;
+    path = path_resolve_at(t, directory, path);
+    if (check_unix(t, SYSTEM_CALL(t, statx(directory, path, flags, wanted, &status))) == 0)
+        store_status(handle_get(attributes), &status);
+}
+
+static void unix_stat(Thread *t, const char *path, Handle attributes)
+{
+    unix_fstatat(t, AT_FDCWD, path, 0, attributes);
+}
+
+static void unix_lstat(Thread *t, const char *path, Handle attributes)
+{
+    unix_fstatat(t, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, attributes);
+}
+
+static void unix_fstat(Thread *t, int32_t fd, Handle attributes)
+{
+    unix_fstatat(t, fd, "", AT_EMPTY_PATH, attributes);
+}
+
+/* Zero if the file cannot be reached. */
+static int32_t unix_mode(Thread *t, const char *path)
+{
+    struct stat status;
+    path = path_resolve(t, path);
+    return SYSTEM_CALL(t, stat(path, &status)) == 0 ? (int32_t)status.st_mode : 0;
+}
+
+static int try_access(Thread *t, const char *path, int mode)
+{
+    path = path_resolve(t, path);
+    return SYSTEM_CALL(t, access(path, mode));
+}
+
+static void unix_access(Thread *t, const char *path, int32_t mode)
+{
+    check_unix(t, try_access(t, path, mode));
+}
+
+static bool unix_exists(Thread *t, const char *path)
+{
+    return try_access(t, path, F_OK) == 0;
+}
+
+static void unix_statvfs(Thread *t, const char *path, Handle attributes)
+{
+    struct statvfs store;
+    path = path_resolve(t, path);
+    if (check_unix(t, SYSTEM_CALL(t, statvfs(path, &store))) < 0)
+        return;
+    Object *to = handle_get(attributes);
+    JDK_FIELD(to, uint64_t, "f_frsize") = store.f_frsize;
+    JDK_FIELD(to, uint64_t, "f_blocks") = store.f_blocks;
+    JDK_FIELD(to, uint64_t, "f_bfree") = store.f_bfree;
+    JDK_FIELD(to, uint64_t, "f_bavail") = store.f_bavail;
+}
+
+/* ---- Owners and permissions ---- */
+
+static void unix_chown(Thread *t, const char *path, int32_t user, int32_t group)
+{
+    path = path_resolve(t, path);
+    check_unix(t, SYSTEM_CALL(t, chown(path, user, group)));
+}
+
+static void unix_lchown(Thread *t, const char *path, int32_t user, int32_t group)
+{
+    path = path_resolve(t, path);
+    check_unix(t, SYSTEM_CALL(t, lchown(path, user, group)));
+}
+
+static void unix_fchown(Thread *t, int32_t fd, int32_t user, int32_t group)
+{
+    check_unix(t, SYSTEM_CALL(t, fchown(fd, user, group)));
+}
+
+static void unix_chmod(Thread *t, const char *path, int32_t mode)
+{
+    path = path_resolve(t, path);
+    check_unix(t, SYSTEM_CALL(t, chmod(path, mode)));
+}
+
+static void unix_fchmod(Thread *t, int32_t fd, int32_t mode)
+{
+    check_unix(t, SYSTEM_CALL(t, fchmod(fd, mode)));
+}
+
+/* ---- Times. A negative one with a fraction is invalid, and the caller counts on hearing so. ----
+ */
+
+enum { MICROSECONDS = 1000000, NANOSECONDS = 1000000000 };
+
+static struct timespec to_timespec(int64_t time, int64_t per_second)
+{
+    return (struct timespec){time / per_second, time % per_second * (NANOSECONDS / per_second)};
+}
+
+static void set_path_times(Thread *t, const char *path, int64_t accessed, int64_t modified,
+                           int flags)
+{
+    struct timespec times[] = {to_timespec(accessed, MICROSECONDS),
+                               to_timespec(modified, MICROSECONDS)};
+    path = path_resolve(t, path);
+    check_unix(t, SYSTEM_CALL(t, utimensat(AT_FDCWD, path, times, flags)));
+}
+
+static void set_file_times(Thread *t, int fd, int64_t accessed, int64_t modified,
+                           int64_t per_second)
+{
+    struct timespec times[] = {to_timespec(accessed, per_second),
+                               to_timespec(modified, per_second)};
+    check_unix(t, SYSTEM_CALL(t, futimens(fd, times)));
+}
+
+static void unix_utimes(Thread *t, const char *path, int64_t accessed, int64_t modified)
+{
+    set_path_times(t, path, accessed, modified, 0);
+}
+
+static void unix_lutimes(Thread *t, const char *path, int64_t accessed, int64_t modified)
+{
+    set_path_times(t, path, accessed, modified, AT_SYMLINK_NOFOLLOW);
+}
+
+static void unix_futimes(Thread *t, int32_t fd, int64_t accessed, int64_t modified)
+{
+    set_file_times(t, fd, accessed, modified, MICROSECONDS);
+}
+
+static void unix_futimens(Thread *t, int32_t fd, int64_t accessed, int64_t modified)
+{
+    set_file_times(t, fd, accessed, modified, NANOSECONDS);
+}
+
+/* ---- Extended attributes ---- */
+
+static int32_t unix_fgetxattr(Thread *t, int32_t fd, const char *name, void *value, int32_t size)
+{
+    return check_unix(t, SYSTEM_CALL(t, fgetxattr(fd, name, value, size)));
+}
+
+static void unix_fsetxattr(Thread *t, int32_t fd, const char *name, const void *value, int32_t size)
+{
+    check_unix(t, SYSTEM_CALL(t, fsetxattr(fd, name, value, size, 0)));
+}
+
+static void unix_fremovexattr(Thread *t, int32_t fd, const char *name)
+{
+    check_unix(t, SYSTEM_CALL(t, fremovexattr(fd, name)));
+}
+
+static int32_t unix_flistxattr(Thread *t, int32_t fd, char *names, int32_t size)
+{
+    return check_unix(t, SYSTEM_CALL(t, flistxattr(fd, names, size)));
+}
+
+static const Native natives[] = {
+    NATIVE("stat0(JL)V", unix_stat),
+    NATIVE("stat1(J)I", unix_mode),
+    NATIVE("lstat0(JL)V", unix_lstat),
+    NATIVE("fstat(IL)V", unix_fstat),
+    NATIVE("fstatat0(IJIL)V", unix_fstatat),
+    NATIVE("access0(JI)V", unix_access),
+    NATIVE("exists0(J)Z", unix_exists),
+    NATIVE("statvfs0(JL)V", unix_statvfs),
+    NATIVE("chown0(JII)V", unix_chown),
+    NATIVE("lchown0(JII)V", unix_lchown),
+    NATIVE("fchown(III)V", unix_fchown),
+    NATIVE("chmod0(JI)V", unix_chmod),
+    NATIVE("fchmod(II)V", unix_fchmod),
+    NATIVE("utimes0(JJJ)V", unix_utimes),
+    NATIVE("lutimes0(JJJ)V", unix_lutimes),
+    NATIVE("futimes(IJJ)V", unix_futimes),
+    NATIVE("futimens(IJJ)V", unix_futimens),
+    NATIVE("fgetxattr0(IJJI)I", unix_fgetxattr),
+    NATIVE("fsetxattr0(IJJI)V", unix_fsetxattr),
+    NATIVE("fremovexattr0(IJ)V", unix_fremovexattr),
+    NATIVE("flistxattr(IJI)I", unix_flistxattr),
+};
+
+const NativeClass unix_attribute_natives[] = {
+    NATIVE_CLASS("sun/nio/fs/UnixNativeDispatcher", natives),
+    {0},
+};
