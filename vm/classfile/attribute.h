@@ -10,6 +10,17 @@
 /* The first attribute of that name in a table. One that the file's version predates is absent. */
 Bytes attribute_find(const ClassFile *file, Bytes table, const char *name);
 
+typedef struct {
+    const ClassFile *file;
+    const char *name;
+    const uint8_t *next;
+    unsigned remaining;
+} AttributeWalk;
+
+/* Finds each attribute of one name in a table in turn. After the last, data is NULL. */
+AttributeWalk attribute_walk(const ClassFile *file, Bytes table, const char *name);
+Bytes attribute_next(AttributeWalk *walk);
+
 /* The source line of the instruction at bci, or -1. */
 int attribute_line_number(const ClassFile *file, const MethodInfo *method, unsigned bci);
 

@@ -1,5 +1,4 @@
-/* attribute_kind.h: the attributes that the VM knows (JVMS 4.7), and a walk over a parsed table.
- * Private to classfile/. */
+/* attribute_kind.h: the attributes that the VM knows (JVMS 4.7). Private to classfile/. */
 #ifndef VM_CLASSFILE_ATTRIBUTE_KIND_H
 #define VM_CLASSFILE_ATTRIBUTE_KIND_H
 
@@ -63,16 +62,5 @@ typedef struct {
 extern const AttributeInfo attribute_info[ATTR_UNKNOWN + 1];
 
 AttributeKind attribute_kind(const char *name);
-
-typedef struct {
-    const ClassFile *file;
-    const char *name;
-    const uint8_t *next;
-    unsigned remaining;
-} AttributeWalk;
-
-/* Finds each attribute of one name in a table in turn. After the last, data is NULL. */
-AttributeWalk attribute_walk(const ClassFile *file, Bytes table, const char *name);
-Bytes attribute_next(AttributeWalk *walk);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "classfile/descriptor.h"
 #include "classfile/parser.h"
-#include "jdk/spec_names.h"
+#include "jdk/names.h"
 
 enum { PREVIEW_MINOR = 0xffff, FIRST_MAJOR_WITH_PREVIEW = 56, MAX_ARG_SLOTS = 255 };
 

@@ -1,6 +1,7 @@
 /* A method's tables of lines and local variables (JVMS 4.7.12 to 4.7.14). */
 #include <stdlib.h>
 
+#include "classfile/attribute.h"
 #include "classfile/attribute_kind.h"
 #include "classfile/descriptor.h"
 #include "classfile/parser.h"

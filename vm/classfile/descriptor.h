@@ -34,6 +34,15 @@ static inline unsigned kind_size(char kind)
     }
 }
 
+/* The Java keyword for a primitive kind or V. */
+static inline const char *kind_name(char kind)
+{
+    static const char kinds[] = "ZBCSIJFDV";
+    static const char *const names[] = {"boolean", "byte",  "char",   "short", "int",
+                                        "long",    "float", "double", "void"};
+    return names[strchr(kinds, kind) - kinds];
+}
+
 /* What follows the type that starts here. To walk a method's parameters:
  *     for (const char *p = descriptor + 1; *p != ')'; p = descriptor_next(p)) */
 static inline const char *descriptor_next(const char *type)

@@ -1,5 +1,7 @@
 #include "classfile/opcode.h"
 
+#include <stdlib.h>
+
 #define AS_INFO(name, code, ...) [code] = {#name, __VA_ARGS__},
 const OpcodeInfo opcode_info[256] = {OPCODES(AS_INFO)};
 #undef AS_INFO
@@ -50,6 +52,18 @@ int64_t opcode_branch_target(const uint8_t *code, unsigned bci)
     const uint8_t *operand = code + bci + 1;
     bool is_wide = code[bci] == OP_goto_w || code[bci] == OP_jsr_w;
     return (int64_t)bci + (is_wide ? read_s32(operand) : (int16_t)read_u16(operand));
+}
+
+unsigned opcode_shuffle_upper(Opcode op)
+{
+    const OpcodeInfo *info = &opcode_info[op];
+    return op == OP_swap ? 1 : (unsigned)abs(info->pushes - info->pops);
+}
+
+unsigned opcode_shuffle_source(Opcode op, unsigned index)
+{
+    unsigned upper = opcode_shuffle_upper(op);
+    return index < upper ? (uint8_t)opcode_info[op].pops - upper + index : index - upper;
 }
 
 LocalAccess opcode_local_access(const uint8_t *code, unsigned bci)

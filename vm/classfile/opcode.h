@@ -246,6 +246,12 @@ unsigned opcode_length(const uint8_t *code, unsigned code_length, unsigned bci);
 /* Where an OPF_BRANCH instruction goes. Only in verified code is that sure to be in the method. */
 int64_t opcode_branch_target(const uint8_t *code, unsigned bci);
 
+/* The instructions from pop to swap only move slots: the upper ones that they pop go under the
+ * others. These give how many the upper ones are, and which popped slot becomes the pushed slot at
+ * an index, both counted from the bottom. */
+unsigned opcode_shuffle_upper(Opcode op);
+unsigned opcode_shuffle_source(Opcode op, unsigned index);
+
 /* A load, store, iinc or ret, whichever of the short, plain and wide forms it has. */
 typedef struct {
     Opcode opcode; /* The plain form, such as OP_iload; OP_nop if no local is accessed. */

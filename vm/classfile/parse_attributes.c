@@ -3,7 +3,7 @@
 
 #include "classfile/attribute_kind.h"
 #include "classfile/parser.h"
-#include "jdk/spec_names.h"
+#include "jdk/names.h"
 
 /* Where a table is, and how messages speak of that place. */
 typedef struct {

@@ -1,0 +1,115 @@
+#include "verify/verifier.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The fuzzer makes this 0, so that ASan sees the end of every allocation. */
+#ifndef VERIFY_CHUNK_SIZE
+#define VERIFY_CHUNK_SIZE (16 << 10)
+#endif
+
+enum { MAX_ARENA_SIZE = 128 << 20 };
+
+struct Chunk {
+    Chunk *next;
+    size_t used;
+    size_t size;
+    uint8_t bytes[];
+};
+
+static void append(VerifyMessage *message, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+static void append(VerifyMessage *message, const char *format, ...)
+{
+    size_t length = strlen(message->text);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message->text + length, sizeof message->text - length, format, args);
+    va_end(args);
+}
+
+bool verifier_fail(Verifier *v, Verdict verdict, const char *format, ...)
+{
+    if (!verifier_ok(v))
+        return false;
+    v->verdict = verdict;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(v->message->text, sizeof v->message->text / 4, format, args);
+    va_end(args);
+
+    const MethodInfo *method = v->method;
+    append(v->message, "\nException Details:\n  Location:\n    %.200s", v->file->name);
+    if (!method)
+        return false;
+    const char *opcode =
+        v->bci < method->code_length ? opcode_info[method->code[v->bci]].name : NULL;
+    append(v->message, ".%.100s%.200s @%u: %s", method->name, method->descriptor, v->bci,
+           opcode ? opcode : "<invalid>");
+    return false;
+}
+
+bool verifier_give_up(Verifier *v)
+{
+    v->is_final = true;
+    return verifier_reject(v, "Class is too complex to verify");
+}
+
+bool verifier_mismatch(Verifier *v, const char *reason, const char *part, unsigned slot, Type found,
+                       const char *wanted)
+{
+    if (!verifier_ok(v))
+        return false;
+    verifier_reject(v, "%s", reason);
+    TypeText type = type_describe(v, found);
+    append(v->message, "\n  Reason:\n    %s %s (current frame, %s[%u])",
+           wanted ? "Type" : "Invalid type:", type.text, part, slot);
+    if (wanted)
+        append(v->message, " is not assignable to %s", wanted);
+    return false;
+}
+
+static Chunk *add_chunk(Verifier *v, Arena *arena, size_t needed)
+{
+    size_t size = needed > VERIFY_CHUNK_SIZE ? needed : VERIFY_CHUNK_SIZE;
+    if (size > MAX_ARENA_SIZE - arena->size) {
+        verifier_give_up(v);
+        return NULL;
+    }
+    Chunk *chunk = malloc(sizeof *chunk + size);
+    if (!chunk) {
+        verifier_fail(v, VERIFY_OUT_OF_MEMORY, "No memory to verify a class");
+        return NULL;
+    }
+    *chunk = (Chunk){.next = arena->chunks, .size = size};
+    arena->chunks = chunk;
+    arena->size += size;
+    return chunk;
+}
+
+void *verifier_alloc(Verifier *v, Arena *arena, size_t count, size_t size)
+{
+    size_t needed = (count * size + 7) & ~(size_t)7;
+    if (!verifier_spend(v, needed / 8))
+        return NULL;
+    Chunk *chunk = arena->chunks;
+    if (!chunk || needed > chunk->size - chunk->used)
+        chunk = add_chunk(v, arena, needed);
+    if (!chunk)
+        return NULL;
+    chunk->used += needed;
+    return memset(chunk->bytes + chunk->used - needed, 0, needed);
+}
+
+void arena_clear(Arena *arena)
+{
+    while (arena->chunks) {
+        Chunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    arena->size = 0;
+}
