@@ -1,0 +1,49 @@
+// options: -Xmx32m
+// timeout: 300
+import static support.Show.print;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.IntSupplier;
+import support.Assembler;
+
+/**
+ * Makes and drops 100,000 loaders. Their classes have about 400 MB of class files in all, so the
+ * process stays small only if metadata is freed. One call site sees every class.
+ */
+public class ManyLoaders {
+    static class Disposable extends ClassLoader {
+        Class<?> define(byte[] bytes) {
+            return defineClass(null, bytes, 0, bytes.length);
+        }
+    }
+
+    static long residentMiB() throws IOException {
+        return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) >> 8;
+    }
+
+    public static void main(String[] args) throws Exception {
+        byte[][] versions = new byte[3][];
+        for (int i = 0; i < versions.length; i++) {
+            versions[i] = Assembler.assembleOne("""
+                    public class Plugin implements java/util/function/IntSupplier
+                        %s
+                        public getAsInt()I { bipush %d, ireturn }
+                        public ballast()V { %s return }
+                    """.formatted("public other()String\n".repeat(i % 2), i + 1, "nop, ".repeat(4000)));
+        }
+
+        long sum = 0, early = 0;
+        for (int i = 1; i <= 100_000; i++) {
+            Class<?> plugin = new Disposable().define(versions[i % versions.length]);
+            sum += ((IntSupplier) plugin.getConstructor().newInstance()).getAsInt();
+            if (i == 30_000) {
+                early = residentMiB();
+            }
+        }
+        print("sum", sum);
+        long growth = residentMiB() - early;
+        print("memory stays flat", growth < 100 ? true : growth + " MiB more");
+    }
+}
