@@ -1,0 +1,4 @@
+module greeter.api {
+    exports greeter.api;
+    exports greeter.internal to greeter.english;
+}

@@ -1,0 +1,5 @@
+module greeter.app {
+    requires greeter.api;
+
+    uses greeter.api.Greeter;
+}

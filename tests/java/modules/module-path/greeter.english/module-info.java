@@ -1,0 +1,5 @@
+module greeter.english {
+    requires greeter.api;
+
+    provides greeter.api.Greeter with greeter.english.English;
+}
