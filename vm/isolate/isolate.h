@@ -51,6 +51,7 @@ struct AtollIsolate {
     Stdio *stdio;
     Records *records;
     uint8_t signal_handlers[32]; /* See jdk/io/signals.c. */
+    _Atomic int child_group;     /* See jdk/io/children.c. */
 
     /* loader/. Nothing that may collect is done under this lock. */
     pthread_mutex_t class_lock;

@@ -82,6 +82,7 @@ struct Thread {
     Thread *previous_waiter;
     uint64_t blocked_count;
     uint64_t waited_count;
+    _Atomic int awaited_socket; /* See jdk/io/legacy.c. */
 
     ThreadBody *body;
     intptr_t argument;

@@ -3,7 +3,6 @@
  * These report EINTR to Java code, which tries again unless the channel has been closed. */
 #include <fcntl.h>
 #include <sys/sendfile.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/uio.h>
@@ -136,16 +135,9 @@ static void file_close(Thread *t, Handle descriptor)
     file_close_number(t, descriptor_get(handle_get(descriptor)));
 }
 
-/* Closes the file but keeps its number taken, by a socket at its end, for threads still in it. */
 static void file_pre_close(Thread *t, Handle descriptor)
 {
-    int ends[2];
-    if (check_io(t, socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) < 0)
-        return;
-    close(ends[1]);
-    int fd = descriptor_get(handle_get(descriptor));
-    check_io(t, SYSTEM_CALL(t, stdio_dup2(t, ends[0], fd)));
-    close(ends[0]);
+    check_io(t, descriptor_retire(t, descriptor_get(handle_get(descriptor))));
 }
 
 static void file_dup(Thread *t, Handle source, Handle target)

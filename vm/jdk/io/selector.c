@@ -149,17 +149,14 @@ static int64_t thread_current(Thread *t)
     return t->serial;
 }
 
+static bool has_serial(Thread *thread, int64_t serial)
+{
+    return thread->serial == serial;
+}
+
 static void thread_interrupt_call(Thread *t, int64_t serial)
 {
-    Isolate *isolate = t->isolate;
-    blocking_begin(t);
-    pthread_mutex_lock(&isolate->lock);
-    for (const Thread *other = isolate->threads; other; other = other->next) {
-        if (other->serial == serial && other->has_os_thread)
-            pthread_kill(other->os_thread, BLOCKING_SIGNAL);
-    }
-    pthread_mutex_unlock(&isolate->lock);
-    blocking_end(t);
+    interrupt_system_calls(t, has_serial, serial);
 }
 
 static const Native native_thread_natives[] = {

@@ -4,6 +4,7 @@
 #include <linux/fs.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,6 +41,30 @@ int descriptor_set_blocking(int fd, bool blocking)
 {
     int nonblocking = !blocking;
     return ioctl(fd, FIONBIO, &nonblocking);
+}
+
+int descriptor_retire(Thread *t, int fd)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return -1;
+    close(ends[1]);
+    int result = SYSTEM_CALL(t, stdio_dup2(t, ends[0], fd));
+    close(ends[0]);
+    return result < 0 ? -1 : 0;
+}
+
+void interrupt_system_calls(Thread *t, bool chosen(Thread *other, int64_t key), int64_t key)
+{
+    Isolate *isolate = t->isolate;
+    blocking_begin(t);
+    pthread_mutex_lock(&isolate->lock);
+    for (Thread *other = isolate->threads; other; other = other->next) {
+        if (other->has_os_thread && chosen(other, key))
+            pthread_kill(other->os_thread, BLOCKING_SIGNAL);
+    }
+    pthread_mutex_unlock(&isolate->lock);
+    blocking_end(t);
 }
 
 void throw_errno(Thread *t, const char *class_name)

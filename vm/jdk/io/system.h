@@ -66,6 +66,14 @@ int64_t descriptor_size(Thread *t, int fd);
 /* Returns 0 or -1. */
 int descriptor_set_blocking(int fd, bool blocking);
 
+/* Closes the file but keeps its number taken, by a socket at its end, for the sake of threads
+ * that are about to use it. Returns 0 or -1, and may collect. */
+int descriptor_retire(Thread *t, int fd);
+
+/* Makes the system calls of the isolate's threads fail with EINTR, where chosen says so. That
+ * runs under the isolate's lock. May collect. */
+void interrupt_system_calls(Thread *t, bool chosen(Thread *other, int64_t key), int64_t key);
+
 /* The message is errno's text; in the second, followed by detail in parentheses. */
 void throw_errno(Thread *t, const char *class_name);
 void throw_errno_with(Thread *t, const char *class_name, const char *detail);

@@ -1,0 +1,306 @@
+#include "jdk/io/children.h"
+
+#include <fcntl.h>
+#include <paths.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "jdk/io/path.h"
+
+enum { STREAM_COUNT = 3, NOT_A_CHILD = -2 };
+
+/* ---- The ledger ---- */
+
+/* Until it is reaped, a child's id can name no other process, and no group but its own. */
+static void kill_and_reap(pid_t pid)
+{
+    kill(-pid, SIGKILL);
+    kill(pid, SIGKILL);
+    while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+static void release_child(void *pid, UNUSED size_t size)
+{
+    kill_and_reap((pid_t)(intptr_t)pid);
+}
+
+/* The ledger's name for a child. A group's leader is listed under a name that no child has. */
+static void *child_key(pid_t pid, bool is_leader)
+{
+    return (void *)((intptr_t)is_leader << 32 | pid);
+}
+
+/* Returns 0, or an errno value with the process gone. */
+static int list_child(const Thread *t, pid_t pid, bool is_leader)
+{
+    if (ledger_add(t->isolate->ledger, child_key(pid, is_leader), 0, release_child))
+        return 0;
+    kill_and_reap(pid);
+    return ENOMEM;
+}
+
+bool children_include(const Thread *t, pid_t pid)
+{
+    return isolate_spec(t)->foreground ||
+           (pid > 0 && ledger_contains(t->isolate->ledger, child_key(pid, false), release_child));
+}
+
+/* A hosted isolate's children share a process group, so that what they leave running dies too.
+ * Its leader exits at once and is reaped only with the isolate, which keeps the id from reuse.
+ * Returns 0 or an errno value. */
+static int ensure_group(Thread *t)
+{
+    if (t->isolate->child_group)
+        return 0;
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    char *argv[] = {"sh", "-c", "", NULL};
+    pid_t leader;
+    int error = SYSTEM_CALL_ONCE(
+        t, posix_spawn(&leader, _PATH_BSHELL, NULL, &attributes, argv, (char *[]){NULL}));
+    posix_spawnattr_destroy(&attributes);
+    if (!error)
+        error = list_child(t, leader, true);
+    if (!error) /* If another thread was first, this group merely stays empty. */
+        atomic_compare_exchange_strong(&t->isolate->child_group, &(int){0}, leader);
+    return error;
+}
+
+/* ---- Starting ---- */
+
+typedef struct {
+    char **argv; /* There is room for one more before it. */
+    char **envp;
+    int directory;
+    int child_ends[STREAM_COUNT];
+    int own_ends[STREAM_COUNT]; /* -1 for a stream that is not a new pipe. */
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    pid_t pid;
+} Launch;
+
+/* Splits a byte[] of terminated strings into a list that starts with `spare` empty places. */
+static char **split_block(Thread *t, Handle block, int32_t count, size_t spare)
+{
+    char *text = bytes_to_text(t, block);
+    char **list = text ? scratch_alloc(t, (spare + count + 1) * sizeof *list) : NULL;
+    if (!list)
+        return NULL;
+    for (int32_t i = 0; i < count; i++, text += strlen(text) + 1)
+        list[spare + i] = text;
+    list[spare + count] = NULL;
+    return list;
+}
+
+static char **own_environment(Thread *t)
+{
+    AtollPairs env = isolate_spec(t)->env;
+    char **list = scratch_alloc(t, (env.count + 1) * sizeof *list);
+    if (!list)
+        return NULL;
+    for (size_t i = 0; i < env.count; i++) {
+        list[i] = scratch_printf(t, "%s=%s", env.items[i].key, env.items[i].value);
+        if (!list[i])
+            return NULL;
+    }
+    list[env.count] = NULL;
+    return list;
+}
+
+/* This and the next three return 0 or an errno value. A stream of -1 asks for a pipe. */
+static int connect_streams(Thread *t, Launch *launch, const int32_t *streams)
+{
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        int ends[2];
+        if (streams[i] >= 0) {
+            launch->child_ends[i] = stdio_pipe_to(t, streams[i]);
+            if (launch->child_ends[i] < 0)
+                return errno;
+        } else if (pipe2(ends, O_CLOEXEC) == 0 && stdio_admit_pair(t, ends)) {
+            launch->child_ends[i] = ends[i != STDIN_FILENO];
+            launch->own_ends[i] = ends[i == STDIN_FILENO];
+        } else {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+static int plan_child(Thread *t, Launch *launch, bool merges_errors)
+{
+    /* The VM ignores some signals, where `java` would handle them and so not pass that on. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&launch->attributes, &signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    posix_spawnattr_setsigdefault(&launch->attributes, &signals);
+
+    short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+    int error = 0;
+    if (!isolate_spec(t)->foreground) {
+        flags |= POSIX_SPAWN_SETPGROUP;
+        error = ensure_group(t);
+        posix_spawnattr_setpgroup(&launch->attributes, t->isolate->child_group);
+    }
+    posix_spawnattr_setflags(&launch->attributes, flags);
+
+    if (!error)
+        error = posix_spawn_file_actions_addfchdir_np(&launch->actions, launch->directory);
+    for (int i = 0; i < STREAM_COUNT && !error; i++) {
+        int source = i == STDERR_FILENO && merges_errors ? STDOUT_FILENO : launch->child_ends[i];
+        error = posix_spawn_file_actions_adddup2(&launch->actions, source, i);
+    }
+    return error ? error : posix_spawn_file_actions_addclosefrom_np(&launch->actions, STREAM_COUNT);
+}
+
+/* Runs while the thread is safe. A file with no header goes to the shell, as with execvp. */
+static int spawn_file(Launch *launch, char *file)
+{
+    if (faccessat(launch->directory, file, F_OK, 0) < 0)
+        return errno; /* Much cheaper than finding out in a new process. */
+    char **argv = launch->argv;
+    int error =
+        posix_spawn(&launch->pid, file, &launch->actions, &launch->attributes, argv, launch->envp);
+    if (error != ENOEXEC)
+        return error;
+
+    char *name = argv[0];
+    argv[-1] = _PATH_BSHELL;
+    argv[0] = file;
+    error = posix_spawn(&launch->pid, _PATH_BSHELL, &launch->actions, &launch->attributes, argv - 1,
+                        launch->envp);
+    argv[0] = name;
+    return error;
+}
+
+/* Searches the isolate's PATH, not the child's. */
+static int spawn_program(Thread *t, Launch *launch)
+{
+    char *program = launch->argv[0];
+    if (!*program || strchr(program, '/'))
+        return SYSTEM_CALL_ONCE(t, spawn_file(launch, program));
+
+    const char *folder = options_env(&t->isolate->options, "PATH");
+    int failure = ENOENT;
+    for (folder = folder ? folder : ":/bin:/usr/bin";; folder++) {
+        int length = (int)strcspn(folder, ":");
+        char *file = scratch_printf(t, "%.*s%s/%s", length, folder, length ? "" : ".", program);
+        if (!file || exception_pending(t))
+            return ENOMEM;
+        int error = SYSTEM_CALL_ONCE(t, spawn_file(launch, file));
+        if (error == EACCES)
+            failure = EACCES;
+        else if (error != ENOENT && error != ENOTDIR && error != ELOOP && error != ENAMETOOLONG)
+            return error;
+        folder += length;
+        if (!*folder)
+            return failure;
+    }
+}
+
+static int launch_child(Thread *t, Launch *launch, const char *directory, const int32_t *streams,
+                        bool merges_errors)
+{
+    launch->directory = path_open(t, AT_FDCWD, directory, O_PATH | O_DIRECTORY, 0);
+    if (launch->directory < 0)
+        return errno;
+    posix_spawn_file_actions_init(&launch->actions);
+    posix_spawnattr_init(&launch->attributes);
+
+    int error = connect_streams(t, launch, streams);
+    if (!error)
+        error = plan_child(t, launch, merges_errors);
+    if (!error)
+        error = spawn_program(t, launch);
+    if (!error && !isolate_spec(t)->foreground)
+        error = list_child(t, launch->pid, false);
+
+    posix_spawnattr_destroy(&launch->attributes);
+    posix_spawn_file_actions_destroy(&launch->actions);
+    close(launch->directory);
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (launch->own_ends[i] >= 0)
+            close(launch->child_ends[i]);
+        if (launch->own_ends[i] >= 0 && error)
+            close(launch->own_ends[i]);
+    }
+    return error;
+}
+
+/* Replaces each of streams by this side's end of its pipe, or by -1. */
+static int32_t process_start(Thread *t, UNUSED Handle self, UNUSED int32_t mechanism,
+                             UNUSED Handle helper, Handle program, Handle arguments,
+                             int32_t argument_count, Handle variables, int32_t variable_count,
+                             Handle directory, Handle streams, bool merges_errors)
+{
+    if (!isolate_spec(t)->allow_exec) {
+        exception_throw(t, JDK_IO_EXCEPTION,
+                        "this isolate may not start processes, since allow.exec is false");
+        return -1;
+    }
+    char **words = split_block(t, arguments, argument_count, 2);
+    if (!words)
+        return -1;
+    Launch launch = {.argv = words + 1, .own_ends = {-1, -1, -1}};
+    launch.argv[0] = bytes_to_text(t, program);
+    launch.envp =
+        handle_get(variables) ? split_block(t, variables, variable_count, 0) : own_environment(t);
+    const char *folder = handle_get(directory) ? bytes_to_text(t, directory) : ".";
+    if (!launch.argv[0] || !launch.envp || !folder)
+        return -1;
+
+    int32_t wanted[STREAM_COUNT];
+    memcpy(wanted, ARRAY_DATA(handle_get(streams), int32_t), sizeof wanted);
+    int error = launch_child(t, &launch, folder, wanted, merges_errors);
+    if (error) {
+        exception_throw(t, JDK_IO_EXCEPTION, "error=%d, %s", error, strerror(error));
+        return -1;
+    }
+    memcpy(ARRAY_DATA(handle_get(streams), int32_t), launch.own_ends, sizeof launch.own_ends);
+    return launch.pid;
+}
+
+/* If the process was started with SIGCHLD ignored, the kernel would discard exit statuses. */
+static void process_init(void)
+{
+    struct sigaction action;
+    if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+        signal(SIGCHLD, SIG_DFL);
+}
+
+static const Native process_natives[] = {
+    NATIVE("forkAndExec(ILLLILILLZ)I", process_start),
+    NATIVE("init()V", process_init),
+};
+
+/* ---- Waiting ---- */
+
+/* The exit status, which as in a shell is 128 more than the signal that killed the process. */
+static int32_t handle_wait(Thread *t, int64_t pid, bool reaps)
+{
+    if (!children_include(t, (pid_t)pid))
+        return NOT_A_CHILD;
+    siginfo_t info = {0};
+    if (SYSTEM_CALL(t, waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT)) < 0)
+        return errno == ECHILD ? NOT_A_CHILD : -1;
+    if (reaps) {
+        ledger_remove(t->isolate->ledger, child_key((pid_t)pid, false), release_child);
+        waitpid((pid_t)pid, NULL, WNOHANG);
+    }
+    return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
+}
+
+static const Native handle_natives[] = {
+    NATIVE("waitForProcessExit0(JZ)I", handle_wait),
+};
+
+const NativeClass child_natives[] = {
+    NATIVE_CLASS("java/lang/ProcessImpl", process_natives),
+    NATIVE_CLASS("java/lang/ProcessHandleImpl", handle_natives),
+    {0},
+};

@@ -1,0 +1,219 @@
+/* process_handle.c: java.lang.ProcessHandleImpl, from /proc.
+ *
+ * A process is known by its id and its start time, since ids are reused. A hosted isolate does
+ * not see the processes that other isolates have started, and cannot signal the host. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "jdk/io/children.h"
+#include "jdk/io/directory.h"
+#include "jdk/io/users.h"
+#include "jdk/lang/build.h"
+#include "os/clock.h"
+
+/* In place of a start time: any will do. */
+enum { ANY_START = 0 };
+
+typedef struct {
+    pid_t parent;
+    int64_t start_millis;
+    int64_t cpu_ns;
+} Status;
+
+/* Read once, since the kernel's answer moves when the clock is set, and start times must not. */
+static int64_t boot_millis(Thread *t)
+{
+    static _Atomic int64_t boot_time;
+    if (!boot_time) {
+        const char *text = read_whole_file(t, "/proc/stat", NULL);
+        const char *line = text ? strstr(text, "\nbtime ") : NULL;
+        if (line)
+            boot_time = strtoll(line + strlen("\nbtime "), NULL, 10) * 1000;
+    }
+    return boot_time;
+}
+
+static char *read_process_file(Thread *t, int64_t pid, const char *name, size_t *size)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%lld/%s", (long long)pid, name);
+    return exception_pending(t) ? NULL : read_whole_file(t, path, size);
+}
+
+static bool read_status(Thread *t, int64_t pid, Status *status)
+{
+    /* Fields are numbered as in proc(5). The second is the name, which may hold anything. */
+    enum { PARENT = 4, USER_TICKS = 14, SYSTEM_TICKS = 15, START_TICKS = 22 };
+    HANDLE_SCOPE(t);
+    char *text = read_process_file(t, pid, "stat", NULL);
+    text = text ? strrchr(text, ')') : NULL;
+    if (!text || strlen(text) < strlen(") S"))
+        return false;
+    text += strlen(") S");
+    int64_t fields[START_TICKS + 1];
+    for (int i = PARENT; i <= START_TICKS; i++)
+        fields[i] = strtoll(text, &text, 10);
+
+    int64_t ticks_per_second = sysconf(_SC_CLK_TCK);
+    status->parent = (pid_t)fields[PARENT];
+    status->start_millis = boot_millis(t) + fields[START_TICKS] * 1000 / ticks_per_second;
+    status->cpu_ns =
+        (fields[USER_TICKS] + fields[SYSTEM_TICKS]) * (NS_PER_SECOND / ticks_per_second);
+    return true;
+}
+
+/* Whether a process descends from this one by way of a child that is not the isolate's. */
+static bool is_neighbours(Thread *t, pid_t pid, Status status)
+{
+    if (isolate_spec(t)->foreground)
+        return false;
+    while (status.parent != getpid()) {
+        pid = status.parent;
+        if (pid <= 1 || !read_status(t, pid, &status))
+            return false;
+    }
+    return !children_include(t, pid);
+}
+
+static bool find_process(Thread *t, int64_t pid, int64_t start_millis, Status *status)
+{
+    return read_status(t, pid, status) && !is_neighbours(t, (pid_t)pid, *status) &&
+           (start_millis == ANY_START || start_millis == status->start_millis);
+}
+
+static int64_t handle_own_id(void)
+{
+    return getpid();
+}
+
+/* The start time, or -1. */
+static int64_t handle_is_alive(Thread *t, int64_t pid)
+{
+    Status status;
+    return find_process(t, pid, ANY_START, &status) ? status.start_millis : -1;
+}
+
+static int64_t handle_parent(Thread *t, int64_t pid, int64_t start_millis)
+{
+    Status status;
+    return find_process(t, pid, start_millis, &status) ? status.parent : -1;
+}
+
+/* Whether pid is this process or, as kill would take for the same, one of its threads. */
+static bool is_own_task(int64_t pid)
+{
+    return tgkill(getpid(), (pid_t)pid, 0) == 0;
+}
+
+static bool handle_destroy(Thread *t, int64_t pid, int64_t start_millis, bool forcibly)
+{
+    const AtollSpec *spec = isolate_spec(t);
+    if (!spec->foreground && (!spec->allow_exec || is_own_task(pid)))
+        return false;
+    Status status;
+    return find_process(t, pid, start_millis, &status) &&
+           kill((pid_t)pid, forcibly ? SIGKILL : SIGTERM) == 0;
+}
+
+static void store_long(Handle array, int32_t index, int64_t value)
+{
+    if (handle_get(array) && index < array_length(handle_get(array)))
+        ARRAY_DATA(handle_get(array), int64_t)[index] = value;
+}
+
+/* Lists the children of parent, or with 0 all processes. Returns how many, fit they or not. */
+static int32_t handle_list(Thread *t, int64_t parent, Handle ids, Handle parents, Handle starts)
+{
+    Directory *directory = directory_open(t, "/proc");
+    if (!directory) {
+        throw_errno(t, "java/lang/RuntimeException");
+        return -1;
+    }
+    int32_t count = 0;
+    for (const char *name; !exception_pending(t) && (name = directory_next(t, directory));) {
+        pid_t pid = (pid_t)strtol(name, NULL, 10);
+        Status status;
+        if (pid <= 0 || !read_status(t, pid, &status) || (parent && status.parent != parent) ||
+            is_neighbours(t, pid, status))
+            continue;
+        store_long(ids, count, pid);
+        store_long(parents, count, status.parent);
+        store_long(starts, count++, status.start_millis);
+    }
+    directory_close(t, directory);
+    return count;
+}
+
+static const Native handle_natives[] = {
+    NATIVE("getCurrentPid0()J", handle_own_id),    NATIVE("isAlive0(J)J", handle_is_alive),
+    NATIVE("parent0(JJ)J", handle_parent),         NATIVE("destroy0(JJZ)Z", handle_destroy),
+    NATIVE("getProcessPids0(JLLL)I", handle_list), NATIVE_NOTHING("initNative()V"),
+};
+
+/* ---- ProcessHandleImpl.Info ---- */
+
+/* All but the first of the terminated words in text; null if there are none. */
+static Object *make_arguments(Thread *t, const char *text, size_t size)
+{
+    int32_t count = -1;
+    for (size_t i = 0; i < size; i++)
+        count += text[i] == '\0';
+    if (count <= 0)
+        return NULL;
+    Handle array = build_array(t, known.string, count);
+    for (int32_t i = 0; i < count && !exception_pending(t); i++) {
+        text += strlen(text) + 1;
+        build_element(t, array, i, string_new(t, text));
+    }
+    return exception_pending(t) ? NULL : handle_get(array);
+}
+
+static void describe_command(Thread *t, Handle info, int64_t pid)
+{
+    size_t size = 0;
+    char *words = read_process_file(t, pid, "cmdline", &size);
+    char link[64];
+    char executable[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/%lld/exe", (long long)pid);
+    if (readlink(link, executable, sizeof executable - 1) > 0 || size > 0)
+        BUILD_SET(t, info, "command", string_new(t, *executable ? executable : words));
+    if (size == 0)
+        return;
+
+    BUILD_SET(t, info, "arguments", make_arguments(t, words, size));
+    for (size_t i = 0; i + 1 < size; i++)
+        words[i] = words[i] ? words[i] : ' ';
+    BUILD_SET(t, info, "commandLine", string_new(t, words));
+}
+
+static void info_fill(Thread *t, Handle self, int64_t pid)
+{
+    Status status;
+    if (!find_process(t, pid, ANY_START, &status))
+        return;
+    JDK_FIELD(handle_get(self), int64_t, "startTime") = status.start_millis;
+    JDK_FIELD(handle_get(self), int64_t, "totalTime") = status.cpu_ns;
+    describe_command(t, self, pid);
+
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%lld", (long long)pid);
+    struct stat folder;
+    const char *user = stat(path, &folder) == 0 ? user_name(t, folder.st_uid) : NULL;
+    if (user)
+        BUILD_SET(t, self, "user", string_new(t, user));
+}
+
+static const Native info_natives[] = {
+    NATIVE("info0(J)V", info_fill),
+    NATIVE_NOTHING("initIDs()V"),
+};
+
+const NativeClass process_handle_natives[] = {
+    NATIVE_CLASS("java/lang/ProcessHandleImpl", handle_natives),
+    NATIVE_CLASS("java/lang/ProcessHandleImpl$Info", info_natives),
+    {0},
+};

@@ -1,0 +1,152 @@
+#include "jdk/io/socket.h"
+
+#include <netinet/ip.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+static const char *exception_for(int error)
+{
+    switch (error) {
+    case EPROTO:
+        return "java/net/ProtocolException";
+    case ECONNREFUSED:
+    case ETIMEDOUT:
+    case ENOTCONN:
+        return "java/net/ConnectException";
+    case EHOSTUNREACH:
+        return "java/net/NoRouteToHostException";
+    case EADDRINUSE:
+    case EADDRNOTAVAIL:
+    case EACCES:
+        return "java/net/BindException";
+    default:
+        return JDK_SOCKET_EXCEPTION;
+    }
+}
+
+int64_t check_socket(Thread *t, int64_t result)
+{
+    if (result < 0)
+        throw_errno(t, exception_for(errno));
+    return result;
+}
+
+int socket_open(const Thread *t, int family, int type)
+{
+    int fd = stdio_admit(t, socket(family, type | SOCK_CLOEXEC, 0));
+    if (fd < 0)
+        return -1;
+
+    /* None of these can fail on a new socket of the right family. */
+    if (family == AF_INET6)
+        socket_set_int(fd, IPPROTO_IPV6, IPV6_V6ONLY, false);
+    if (family == AF_INET6 && type == SOCK_DGRAM)
+        socket_set_int(fd, IPPROTO_IPV6, IPV6_MULTICAST_HOPS, 1);
+    if (family == AF_INET && type == SOCK_DGRAM)
+        socket_set_int(fd, IPPROTO_IP, IP_MULTICAST_ALL, false);
+    return fd;
+}
+
+int socket_bind(int fd, const Address *address)
+{
+    /* Java refuses 127.x.x.255, which Linux would take for a broadcast address. */
+    const uint32_t broadcast = 0x7f0000ff;
+    if (!address_is_v6(address) && (ntohl(address->v4.sin_addr.s_addr) & broadcast) == broadcast) {
+        errno = EADDRNOTAVAIL;
+        return -1;
+    }
+    return bind(fd, &address->any, address_size(address));
+}
+
+int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
+{
+    int accepted;
+    do {
+        if (!stdio_has_room(t))
+            return -1;
+        accepted = SYSTEM_CALL_ONCE(t, accept4(fd, peer, size, SOCK_CLOEXEC));
+    } while (accepted < 0 && errno == ECONNABORTED && !exception_pending(t));
+    return stdio_admit(t, accepted);
+}
+
+int32_t socket_connect(Thread *t, Handle descriptor, const struct sockaddr *peer, socklen_t size)
+{
+    int fd = descriptor_for_kernel(t, descriptor);
+    if (SYSTEM_CALL_ONCE(t, connect(fd, peer, size)) == 0)
+        return 1;
+    if (errno == EINPROGRESS)
+        return IO_UNAVAILABLE;
+    return errno == EINTR ? IO_INTERRUPTED : check_socket(t, IO_THROWN);
+}
+
+int socket_poll(Thread *t, int fd, short events, int64_t deadline)
+{
+    struct pollfd entry = {.fd = fd, .events = events};
+    int64_t left = deadline - clock_now();
+    left = MAX(left, 0);
+    struct timespec timeout = {left / NS_PER_SECOND, left % NS_PER_SECOND};
+    return SYSTEM_CALL_ONCE(t, ppoll(&entry, 1, deadline == NO_DEADLINE ? NULL : &timeout, NULL));
+}
+
+int socket_connect_result(int fd)
+{
+    int error;
+    if (socket_get_int(fd, SOL_SOCKET, SO_ERROR, &error) < 0)
+        return -1;
+    errno = error;
+    return error ? -1 : 0;
+}
+
+int socket_local_address(int fd, Address *address)
+{
+    *address = (Address){.v6 = {0}};
+    return getsockname(fd, &address->any, &(socklen_t){sizeof *address});
+}
+
+int socket_peer_address(int fd, Address *address)
+{
+    *address = (Address){.v6 = {0}};
+    return getpeername(fd, &address->any, &(socklen_t){sizeof *address});
+}
+
+int socket_get_int(int fd, int level, int name, int *value)
+{
+    *value = 0;
+    if (level != SOL_SOCKET || name != SO_LINGER)
+        return getsockopt(fd, level, name, value, &(socklen_t){sizeof *value});
+    struct linger linger = {0};
+    int result = getsockopt(fd, level, name, &linger, &(socklen_t){sizeof linger});
+    *value = linger.l_onoff ? linger.l_linger : -1;
+    return result;
+}
+
+int socket_set_int(int fd, int level, int name, int value)
+{
+    if (level != SOL_SOCKET || name != SO_LINGER)
+        return setsockopt(fd, level, name, &value, sizeof value);
+    struct linger linger = {.l_onoff = value >= 0, .l_linger = MAX(value, 0)};
+    return setsockopt(fd, level, name, &linger, sizeof linger);
+}
+
+int socket_get_option(int fd, int level, int name, int *value)
+{
+    int result = socket_get_int(fd, level, name, value);
+    if (level == SOL_SOCKET && (name == SO_SNDBUF || name == SO_RCVBUF))
+        *value /= 2; /* Linux doubles what it is asked for. */
+    return result;
+}
+
+int socket_set_option(int fd, int level, int name, int value)
+{
+    enum { SMALLEST_RECEIVE_BUFFER = 1024 };
+    if (level == SOL_SOCKET && name == SO_RCVBUF)
+        value = MAX(value, SMALLEST_RECEIVE_BUFFER);
+    if (level == IPPROTO_IP && name == IP_TOS) {
+        socket_set_int(fd, IPPROTO_IPV6, IPV6_TCLASS, value); /* An IPv4 socket refuses. */
+        value &= IPTOS_TOS_MASK | IPTOS_PREC_MASK;
+    }
+    return socket_set_int(fd, level, name, value);
+}

@@ -1,0 +1,45 @@
+/* socket.h: what every kind of socket needs.
+ *
+ * Unless noted, these return -1 with errno set if they fail, and do not collect. */
+#ifndef VM_JDK_IO_SOCKET_H
+#define VM_JDK_IO_SOCKET_H
+
+#include "jdk/io/address.h"
+
+#define JDK_PORT_UNREACHABLE_EXCEPTION "java/net/PortUnreachableException"
+
+enum { MAX_DATAGRAM_BYTES = 65536 };
+
+/* Throws the kind of SocketException that errno calls for if result is negative; returns it. */
+int64_t check_socket(Thread *t, int64_t result);
+
+/* A socket with Java's defaults, within the isolate's limit on open files. */
+int socket_open(const Thread *t, int family, int type);
+
+int socket_bind(int fd, const Address *address);
+
+/* One try at accept(2), which may collect. size is in and out. */
+int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size);
+
+/* One try at connect(2), for a channel: returns 1 or an IOStatus, and may throw. */
+int32_t socket_connect(Thread *t, Handle descriptor, const struct sockaddr *peer, socklen_t size);
+
+/* One poll(2), which may collect, until a deadline on clock_now's scale or NO_DEADLINE. Returns
+ * 1 if the socket is ready, and 0 if the time is up. */
+int socket_poll(Thread *t, int fd, short events, int64_t deadline);
+
+/* The outcome of a connection that was started without waiting. */
+int socket_connect_result(int fd);
+
+int socket_local_address(int fd, Address *address);
+int socket_peer_address(int fd, Address *address);
+
+/* Options whose value is an int. SO_LINGER counts as one, with -1 for off. */
+int socket_get_int(int fd, int level, int name, int *value);
+int socket_set_int(int fd, int level, int name, int value);
+
+/* The same with the corrections that Java makes to buffer sizes and the type of service. */
+int socket_get_option(int fd, int level, int name, int *value);
+int socket_set_option(int fd, int level, int name, int value);
+
+#endif

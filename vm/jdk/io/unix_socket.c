@@ -1,0 +1,184 @@
+/* unix_socket.c: Unix domain sockets, and the channel that a program inherits as its input. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "jdk/io/path.h"
+#include "jdk/io/socket.h"
+
+/* The spare byte ends a path that fills its place. */
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_un local;
+    char terminated[sizeof(struct sockaddr_un) + 1];
+} UnixAddress;
+
+static bool unix_address(Thread *t, Handle bytes, UnixAddress *address)
+{
+    const char *path = bytes_to_text(t, bytes);
+    if (!path)
+        return false;
+    path = path_resolve(t, path);
+    size_t length = strlen(path);
+    if (length + 1 >= sizeof address->local.sun_path) {
+        exception_throw(t, JDK_SOCKET_EXCEPTION, "Unix domain path too long");
+        return false;
+    }
+    *address = (UnixAddress){.terminated = ""};
+    address->local.sun_family = AF_UNIX;
+    memcpy(address->local.sun_path, path, length);
+    return !exception_pending(t);
+}
+
+static Object *unix_address_bytes(Thread *t, const UnixAddress *address)
+{
+    return bytes_from_text(t, address->terminated + offsetof(struct sockaddr_un, sun_path));
+}
+
+CONSTANT_NATIVE(unix_supported, true)
+
+static int32_t unix_socket(Thread *t)
+{
+    return check_socket(t, socket_open(t, AF_UNIX, SOCK_STREAM));
+}
+
+static void unix_bind(Thread *t, Handle descriptor, Handle path)
+{
+    UnixAddress address;
+    int fd = descriptor_for_kernel(t, descriptor);
+    if (unix_address(t, path, &address))
+        check_socket(t, SYSTEM_CALL(t, bind(fd, &address.any, sizeof address.local)));
+}
+
+static int32_t unix_connect(Thread *t, Handle descriptor, Handle path)
+{
+    UnixAddress peer;
+    if (!unix_address(t, path, &peer))
+        return IO_THROWN;
+
+    /* Unlike TCP, an interrupted attempt does not carry on, so the caller cannot poll for it. */
+    int32_t status;
+    do {
+        status = socket_connect(t, descriptor, &peer.any, sizeof peer.local);
+    } while (status == IO_INTERRUPTED && !exception_pending(t));
+    return status;
+}
+
+static int32_t unix_accept(Thread *t, Handle descriptor, Handle accepted, Handle peers)
+{
+    UnixAddress peer = {.terminated = ""};
+    socklen_t size = sizeof peer.local;
+    int fd = io_status(t, socket_accept(t, descriptor_for_kernel(t, descriptor), &peer.any, &size));
+    if (fd < 0)
+        return fd;
+    Object *path = unix_address_bytes(t, &peer);
+    if (!path) {
+        close(fd);
+        return IO_THROWN;
+    }
+    array_set(t, handle_get(peers), 0, path);
+    descriptor_set(handle_get(accepted), fd);
+    return 1;
+}
+
+static Object *unix_local_address(Thread *t, Handle descriptor)
+{
+    UnixAddress address = {.terminated = ""};
+    socklen_t size = sizeof address.local;
+    check_socket(t, getsockname(descriptor_for_kernel(t, descriptor), &address.any, &size));
+    return unix_address_bytes(t, &address);
+}
+
+static const Native socket_natives[] = {
+    NATIVE("init()Z", unix_supported),    NATIVE("socket0()I", unix_socket),
+    NATIVE("bind0(LL)V", unix_bind),      NATIVE("connect0(LL)I", unix_connect),
+    NATIVE("accept0(LLL)I", unix_accept), NATIVE("localAddress0(L)L", unix_local_address),
+};
+
+/* ---- InheritedChannel. It numbers access modes and socket types as Linux does. ---- */
+
+enum { INHERITED_UNKNOWN = -1, INHERITED_INET = 1, INHERITED_INET6, INHERITED_UNIX };
+
+static int32_t inherited_dup(Thread *t, int32_t fd)
+{
+    return check_io(t, stdio_dup(t, fd));
+}
+
+static void inherited_dup2(Thread *t, int32_t fd, int32_t target)
+{
+    check_io(t, stdio_dup2(t, fd, target));
+}
+
+static int32_t inherited_open(Thread *t, Handle name, int32_t mode)
+{
+    const char *path = string_to_utf8(t, handle_get(name), NULL);
+    return path ? check_io(t, path_open(t, AT_FDCWD, path, mode, 0)) : -1;
+}
+
+static void inherited_close(Thread *t, int32_t fd)
+{
+    check_io(t, stdio_close(t, fd));
+}
+
+static int32_t inherited_type(UNUSED Thread *t, int32_t fd)
+{
+    int type;
+    socket_get_int(fd, SOL_SOCKET, SO_TYPE, &type);
+    return type == SOCK_STREAM || type == SOCK_DGRAM ? type : INHERITED_UNKNOWN;
+}
+
+static int32_t inherited_family(UNUSED Thread *t, int32_t fd)
+{
+    int family;
+    socket_get_int(fd, SOL_SOCKET, SO_DOMAIN, &family);
+    return family == AF_INET    ? INHERITED_INET
+           : family == AF_INET6 ? INHERITED_INET6
+           : family == AF_UNIX  ? INHERITED_UNIX
+                                : INHERITED_UNKNOWN;
+}
+
+static bool inherited_is_connected(UNUSED Thread *t, int32_t fd)
+{
+    Address peer;
+    return socket_peer_address(fd, &peer) == 0;
+}
+
+static Object *inherited_peer_inet(Thread *t, int32_t fd)
+{
+    Address peer;
+    return socket_peer_address(fd, &peer) == 0 ? address_to_inet(t, &peer, NULL) : NULL;
+}
+
+static int32_t inherited_peer_port(UNUSED Thread *t, int32_t fd)
+{
+    Address peer;
+    return socket_peer_address(fd, &peer) == 0 ? address_port(&peer) : -1;
+}
+
+static Object *inherited_peer_path(Thread *t, int32_t fd)
+{
+    UnixAddress peer = {.terminated = ""};
+    socklen_t size = sizeof peer.local;
+    return getpeername(fd, &peer.any, &size) == 0 ? unix_address_bytes(t, &peer) : NULL;
+}
+
+static const Native inherited_natives[] = {
+    NATIVE("dup(I)I", inherited_dup),
+    NATIVE("dup2(II)V", inherited_dup2),
+    NATIVE("open0(LI)I", inherited_open),
+    NATIVE("close0(I)V", inherited_close),
+    NATIVE("soType0(I)I", inherited_type),
+    NATIVE("addressFamily(I)I", inherited_family),
+    NATIVE("isConnected(I)Z", inherited_is_connected),
+    NATIVE("inetPeerAddress0(I)L", inherited_peer_inet),
+    NATIVE("peerPort0(I)I", inherited_peer_port),
+    NATIVE("unixPeerAddress0(I)L", inherited_peer_path),
+    NATIVE_NOTHING("initIDs()V"),
+};
+
+const NativeClass unix_socket_natives[] = {
+    NATIVE_CLASS("sun/nio/ch/UnixDomainSockets", socket_natives),
+    NATIVE_CLASS("sun/nio/ch/InheritedChannel", inherited_natives),
+    {0},
+};
