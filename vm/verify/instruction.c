@@ -45,7 +45,11 @@ static const Effect effects[256] = {
 /* clang-format on */
 
 /* The loads, stores and returns each come in this order, and then one for references. */
-static const Type primitive_order[] = {TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE};
+static Type primitive_of(Opcode op, Opcode first)
+{
+    static const Type order[] = {TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE};
+    return order[(op - first) % 4];
+}
 
 static bool apply_effect(Verifier *v, const Effect *effect)
 {
@@ -96,7 +100,7 @@ static bool apply_load(Verifier *v, LocalAccess access)
         return verifier_mismatch(v, "Bad local variable type", "locals", access.slot, type,
                                  "reference type");
     }
-    Type type = primitive_order[access.opcode - OP_iload];
+    Type type = primitive_of(access.opcode, OP_iload);
     if (type_is_wide(type) && access.slot + 1U >= v->frame.local_count)
         return verifier_reject(v, "get long/double overflows locals");
     return expect_local(v, access.slot, type) &&
@@ -113,7 +117,7 @@ static bool apply_store(Verifier *v, LocalAccess access)
         v->frame.depth--;
         return frame_set_local(v, access.slot, *top);
     }
-    Type type = primitive_order[access.opcode - OP_istore];
+    Type type = primitive_of(access.opcode, OP_istore);
     return frame_pop(v, type) && frame_set_local(v, access.slot, type) &&
            (!type_is_wide(type) || frame_set_local(v, access.slot + 1U, type + 1));
 }
@@ -224,7 +228,7 @@ static bool apply_value_return(Verifier *v, Opcode op)
         const Type *top = peek_reference(v, 0);
         type = top ? *top : TYPE_TOP;
     } else {
-        type = primitive_order[op - OP_ireturn];
+        type = primitive_of(op, OP_ireturn);
         frame_expect(v, 0, type + type_is_wide(type));
     }
     if (!verifier_ok(v))

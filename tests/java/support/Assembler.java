@@ -65,7 +65,7 @@ public final class Assembler implements Opcodes {
         return name.equals("Object") || name.equals("String") ? "java/lang/".concat(name) : name;
     }
 
-    static String descriptor(String text) {
+    public static String descriptor(String text) {
         StringBuilder result = new StringBuilder();
         for (int at = 0; at < text.length(); ) {
             int end = at + 1;

@@ -28,13 +28,13 @@ import org.objectweb.asm.util.Printer;
  * print I, say word                        print the top of the stack, or a word
  * </pre>
  */
-final class Code implements Opcodes {
+public final class Code implements Opcodes {
     private static final List<String> OPCODES = Arrays.asList(Printer.OPCODES);
 
     private final MethodVisitor out;
     private final Map<String, Label> labels = new HashMap<>();
 
-    Code(MethodVisitor out) {
+    public Code(MethodVisitor out) {
         this.out = out;
     }
 
@@ -69,7 +69,7 @@ final class Code implements Opcodes {
                 kind == H_INVOKEINTERFACE);
     }
 
-    void emit(String body) {
+    public void emit(String body) {
         for (String instruction : body.replace('\n', ',').split(",")) {
             if (!instruction.isBlank()) {
                 emit(instruction.strip().split(" "));
@@ -166,7 +166,7 @@ final class Code implements Opcodes {
         return values;
     }
 
-    private Label label(String name) {
+    public Label label(String name) {
         labels.putIfAbsent(name, new Label());
         return labels.get(name);
     }

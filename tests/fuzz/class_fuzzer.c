@@ -1,0 +1,161 @@
+/* A libFuzzer target: parses its input as a class file, verifies it, and reads it as the VM would.
+ * It stands in for class spaces, so that ASan sees each allocation, and for class loaders. */
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "classfile/attribute.h"
+#include "classfile/opcode.h"
+#include "interp/null_message.h"
+#include "jdk/names.h"
+#include "runtime/class.h"
+#include "verify/verify.h"
+
+enum { MAX_BLOCKS = 16, MAX_STAND_INS = 256, MAX_MESSAGES = 8 };
+
+struct Space {
+    void *blocks[MAX_BLOCKS];
+    size_t count;
+    size_t limit; /* Allocations past this many fail. */
+};
+
+const void *space_alloc(Space *space, size_t size)
+{
+    if (space->count == space->limit)
+        return NULL;
+    return space->blocks[space->count++] = calloc(1, size);
+}
+
+const void *space_copy(Space *space, const void *data, size_t size)
+{
+    void *copy = space_writable(space_alloc(space, size));
+    return copy ? memcpy(copy, data, size) : NULL;
+}
+
+void *space_writable(const void *address)
+{
+    return (void *)address;
+}
+
+static void clear_space(Space *space)
+{
+    while (space->count)
+        free(space->blocks[--space->count]);
+}
+
+/* Classes are made up as they are asked for: a name decides its flags and its superclass. */
+typedef struct StandIn {
+    ClassFile file;
+    const struct StandIn *super;
+} StandIn;
+
+typedef struct {
+    Hierarchy hierarchy;
+    StandIn classes[MAX_STAND_INS];
+    size_t count;
+} World;
+
+static bool ends_with(const char *name, const char *suffix)
+{
+    size_t length = strlen(name);
+    return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
+}
+
+static ClassRef load(Hierarchy *hierarchy, const char *name)
+{
+    assert(*name && *name != '[');
+    World *world = (World *)hierarchy;
+    for (size_t i = 0; i < world->count; i++)
+        if (strcmp(world->classes[i].file.name, name) == 0)
+            return &world->classes[i];
+    if (world->count == MAX_STAND_INS - 1 || ends_with(name, "x"))
+        return NULL;
+
+    /* Most are interfaces, to which anything is assignable, so that valid seeds stay valid. */
+    bool is_throwable = ends_with(name, "Exception") || ends_with(name, "Error");
+    bool is_class = is_throwable || strlen(name) % 4 == 0;
+    StandIn *cls = &world->classes[world->count++];
+    *cls = (StandIn){{.name = name, .flags = is_class ? 0 : ACC_INTERFACE},
+                     &world->classes[is_throwable]};
+    return cls;
+}
+
+static const ClassFile *file_of(ClassRef cls)
+{
+    return &((const StandIn *)cls)->file;
+}
+
+static ClassRef superclass_of(ClassRef cls)
+{
+    return ((const StandIn *)cls)->super;
+}
+
+static bool is_protected(Hierarchy *hierarchy, ClassRef owner, MemberRef member)
+{
+    assert(owner && owner != hierarchy->self);
+    return strlen(member.name) % 5 == 0;
+}
+
+static Verdict verify(const ClassFile *file)
+{
+    static World world;
+    world.hierarchy = (Hierarchy){.is_hidden = file->minor == 1,
+                                  .load = load,
+                                  .file = file_of,
+                                  .superclass = superclass_of,
+                                  .is_protected = is_protected};
+    world.classes[0] = (StandIn){.file.name = JDK_OBJECT};
+    world.classes[1] = (StandIn){.file.name = JDK_THROWABLE, .super = &world.classes[0]};
+    world.count = 2;
+    const StandIn *super = file->super_name ? load(&world.hierarchy, file->super_name) : NULL;
+    if (!super)
+        return VERIFY_LOAD_FAILED;
+    StandIn *self = &world.classes[world.count++];
+    *self = (StandIn){*file, super};
+    world.hierarchy.self = self;
+
+    VerifyMessage message;
+    Verdict verdict = verify_class(file, &world.hierarchy, &message);
+    assert((verdict != VERIFY_REJECTED && verdict != VERIFY_MALFORMED) ||
+           strstr(message.text, "Location:"));
+    return verdict;
+}
+
+static void read_method(const ClassFile *file, const MethodInfo *info, bool verified)
+{
+    attribute_has_annotation(file, info->attributes, "LAbsent;");
+    attribute_line_number(file, info, info->code_length / 2U);
+    attribute_local_name(file, info, 1, info->code_length / 2U);
+
+    Class holder = {.file = file};
+    Method method = {.holder = &holder, .info = info};
+    unsigned messages = 0;
+    for (unsigned bci = 0; verified && bci < info->code_length && messages < MAX_MESSAGES;
+         bci += opcode_length(info->code, info->code_length, bci)) {
+        char *message = null_message(&method, bci);
+        messages += message != NULL;
+        free(message);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Bytes bytes = {data, (uint32_t)size};
+    ClassFileError error;
+    Space space = {.limit = MAX_BLOCKS};
+    const ClassFile *file = classfile_parse(&space, bytes, (ParseOptions){0}, &error);
+    assert(file || (error.fault != CLASSFILE_OUT_OF_MEMORY && *error.message));
+    if (file) {
+        bool verified = verify(file) == VERIFY_OK;
+        attribute_has_annotation(file, file->attributes, "LAbsent;");
+        for (size_t i = 0; i < file->method_count; i++)
+            read_method(file, &file->methods[i], verified);
+
+        Space starved = {.limit = size % space.count};
+        file = classfile_parse(&starved, bytes, (ParseOptions){0}, &error);
+        assert(!file && error.fault == CLASSFILE_OUT_OF_MEMORY);
+        clear_space(&starved);
+    }
+    clear_space(&space);
+    return 0;
+}
