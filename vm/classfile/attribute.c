@@ -79,8 +79,7 @@ const char *attribute_local_name(const ClassFile *file, const MethodInfo *method
         for (size_t at = 2; at + 10 <= table.length; at += 10) {
             const uint8_t *entry = table.data + at;
             unsigned start = read_u16(entry);
-            /* Like HotSpot's, the range includes its end. */
-            if (read_u16(entry + 8) == slot && start <= bci && bci <= start + read_u16(entry + 2))
+            if (read_u16(entry + 8) == slot && start <= bci && bci < start + read_u16(entry + 2))
                 return constant_utf8(file, read_u16(entry + 4));
         }
     }
