@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(atoll_server STATIC ${sources})
-target_link_libraries(atoll_server PUBLIC atoll_vm)
+target_link_libraries(atoll_server PUBLIC atoll_admin)
 
 add_executable(atoll main.c)
 target_link_libraries(atoll PRIVATE atoll_server)

@@ -7,6 +7,7 @@
 
 enum { EXIT_USAGE = 2 };
 
+int command_serve(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 #endif

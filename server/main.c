@@ -17,6 +17,7 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+    {"serve", command_serve, "Run the server"},
     {"run", command_run, "Run one Java program in the foreground, as java would"},
 };
 

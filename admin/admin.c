@@ -1,0 +1,212 @@
+#include "admin/admin.h"
+
+#include "admin/http/listener.h"
+#include "admin/routes/api.h"
+#include "admin/supervisor/declared.h"
+#include "admin/support/error.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* How long past their grace isolates may take to end before the server exits without them. */
+#define KILL_ALLOWANCE_NS (10 * NS_PER_SECOND)
+
+/* How long the last answers get to leave. */
+#define FAREWELL_NS (20 * NS_PER_MS)
+
+struct Admin {
+    Settings settings;
+    DataDir dir;
+    Listener listener;
+    Supervisor supervisor;
+    Api api;
+    Http *http;
+};
+
+static void exit_loop_after(const Admin *admin, int64_t ns)
+{
+    struct timeval delay = timeval_from_ns(ns);
+    event_base_loopexit(admin->supervisor.base, &delay);
+}
+
+static void leave_if_empty(Admin *admin)
+{
+    if (admin->supervisor.closing && supervisor_alive(&admin->supervisor) == 0) {
+        api_close(&admin->api);
+        exit_loop_after(admin, FAREWELL_NS);
+    }
+}
+
+static void on_state_changed(void *context, const Isolate *isolate)
+{
+    Admin *admin = context;
+    api_announce(&admin->api, isolate);
+    leave_if_empty(admin);
+}
+
+static void on_run_forgotten(void *context, int64_t id)
+{
+    Admin *admin = context;
+    supervisor_remove_work_dir(&admin->supervisor, id, false);
+}
+
+static bool open_store(Admin *admin, AtollError *error)
+{
+    Supervisor *supervisor = &admin->supervisor;
+    supervisor->workers = workers_start(supervisor->base);
+    if (!supervisor->workers)
+        return error_set(error, "cannot start the worker threads");
+    Path path = data_dir_path(&admin->dir, "atoll.db");
+    StoreOptions options = {path.text, supervisor->workers, admin->settings.tunables,
+                            on_run_forgotten, admin};
+    supervisor->store = store_open(&options, error);
+    return supervisor->store != NULL;
+}
+
+static bool open_http(Admin *admin, AtollError *error)
+{
+    HttpOptions options = {&admin->settings.tunables, &admin->api, api_body_limit, api_handle};
+    admin->http = http_start(admin->supervisor.base, admin->listener.fd, &options);
+    if (!admin->http)
+        return error_set(error, "out of memory");
+
+    char line[sizeof admin->listener.url + 1];
+    int length = snprintf(line, sizeof line, "%s\n", admin->listener.url);
+    Path path = data_dir_path(&admin->dir, "server.url");
+    return file_replace(path.text, line, (size_t)length) ||
+           error_set(error, "cannot write %s: %s", path.text, strerror(errno));
+}
+
+/* What is most likely to be refused comes first, and no program starts before all is in place. */
+static bool open_parts(Admin *admin, AtollError *error)
+{
+    return data_dir_open(&admin->dir, admin->settings.data_dir, error) &&
+           listener_open(&admin->listener, admin->settings.listen, error) &&
+           tokens_load(&admin->api.tokens, &admin->dir, error) && open_store(admin, error) &&
+           atoll_warm_up(error) && open_http(admin, error) &&
+           supervisor_start(&admin->supervisor, error);
+}
+
+static void free_admin(Admin *admin)
+{
+    Supervisor *supervisor = &admin->supervisor;
+    if (admin->http) {
+        unlink(data_dir_path(&admin->dir, "server.url").text);
+        http_free(admin->http);
+    }
+    listener_close(&admin->listener);
+    if (supervisor->workers)
+        workers_drain(supervisor->workers);
+    if (supervisor->store)
+        store_close(supervisor->store);
+    if (supervisor->workers)
+        workers_stop(supervisor->workers);
+    supervisor_free(supervisor);
+    data_dir_close(&admin->dir);
+    free(admin);
+}
+
+static Admin *new_admin(struct event_base *base, const Settings *settings)
+{
+    Admin *admin = malloc(sizeof *admin);
+    if (!admin)
+        return NULL;
+    *admin = (Admin){
+        .settings = *settings,
+        .dir.lock_fd = -1,
+        .listener.fd = -1,
+        .supervisor =
+            {
+                .base = base,
+                .dir = &admin->dir,
+                .tunables = &admin->settings.tunables,
+                .context = admin,
+                .state_changed = on_state_changed,
+            },
+        .api = {.supervisor = &admin->supervisor, .started_epoch_ns = clock_epoch_ns()},
+    };
+    return admin;
+}
+
+Admin *admin_open(struct event_base *base, const Config *config, ConfigError *error)
+{
+    const char *jdk = config->settings.jdk;
+    AtollError cause = {"out of memory"};
+    if (!atoll_init(&(AtollOptions){.jdk_dir = *jdk ? jdk : NULL, .notify = supervisor_notify},
+                    &cause)) {
+        config_fail(error, "%s", cause.message);
+        return NULL;
+    }
+    json_t *specs = declared_specs(config, error);
+    if (!specs)
+        return NULL;
+    Admin *admin = new_admin(base, &config->settings);
+    if (admin && open_parts(admin, &cause)) {
+        declared_apply(&admin->supervisor, specs);
+    } else {
+        config_fail(error, "%s", cause.message);
+        if (admin)
+            free_admin(admin);
+        admin = NULL;
+    }
+    json_decref(specs);
+    return admin;
+}
+
+const char *admin_url(const Admin *admin)
+{
+    return admin->listener.url;
+}
+
+Workers *admin_workers(const Admin *admin)
+{
+    return admin->supervisor.workers;
+}
+
+bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
+{
+    if (admin->supervisor.closing)
+        return config_fail(error, "the server is shutting down");
+    json_t *specs = declared_specs(config, error);
+    if (!specs)
+        return false;
+    for (const Setting *setting = setting_table; setting < setting_table + setting_count;
+         setting++) {
+        if (setting->type != SETTING_NUMBER &&
+            strcmp((const char *)&admin->settings + setting->offset,
+                   (const char *)&config->settings + setting->offset) != 0)
+            log_line("the new value of %s takes effect when the server is restarted", setting->key);
+    }
+    admin->settings.tunables = config->settings.tunables;
+    store_configure(admin->supervisor.store, &admin->settings.tunables);
+    declared_apply(&admin->supervisor, specs);
+    json_decref(specs);
+    return true;
+}
+
+void admin_shut_down(Admin *admin)
+{
+    Supervisor *supervisor = &admin->supervisor;
+    int64_t grace_ns = supervisor->closing ? 0 : admin->settings.tunables.stop_grace_ns;
+    log_line("shutting down: unloading %lld isolates", (long long)supervisor_alive(supervisor));
+    supervisor_close(supervisor, grace_ns);
+    exit_loop_after(admin, grace_ns + KILL_ALLOWANCE_NS);
+    leave_if_empty(admin);
+}
+
+bool admin_close(Admin *admin)
+{
+    Supervisor *supervisor = &admin->supervisor;
+    if (supervisor_alive(supervisor) == 0) {
+        free_admin(admin);
+        return true;
+    }
+    /* Their threads, and workers that wait for them, may still use anything, so nothing is freed.
+     */
+    log_line("%lld isolates would not end", (long long)supervisor_alive(supervisor));
+    supervisor_collect_all(supervisor);
+    store_finish(supervisor->store);
+    return false;
+}

@@ -1,0 +1,3 @@
+#include "admin/dashboard/files.h"
+
+const DashboardFile dashboard_files[] = {{0}};

@@ -1,0 +1,17 @@
+/* files.h: the dashboard's files, embedded in the executable. */
+#ifndef ADMIN_DASHBOARD_FILES_H
+#define ADMIN_DASHBOARD_FILES_H
+
+#include <stddef.h>
+
+typedef struct {
+    const char *path; /* As in a URL. /index.html is also served as /. */
+    const char *content_type;
+    const void *data;
+    size_t size;
+} DashboardFile;
+
+/* Ends with an entry that has no path. */
+extern const DashboardFile dashboard_files[];
+
+#endif

@@ -1,0 +1,74 @@
+#include "admin/http/auth.h"
+
+#include "admin/support/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+enum { RANDOM_BYTES = 32, MIN_TOKEN_LENGTH = 16 };
+
+static bool create_token(const char *path)
+{
+    unsigned char bytes[RANDOM_BYTES];
+    if (getentropy(bytes, sizeof bytes) != 0)
+        return false;
+    char text[2 * RANDOM_BYTES + 1];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+    text[sizeof text - 1] = '\n';
+    return file_replace(path, text, sizeof text);
+}
+
+static bool load_token(Token *token, const char *path, AtollError *error)
+{
+    if (access(path, F_OK) != 0 && !create_token(path))
+        return error_set(error, "cannot create %s: %s", path, strerror(errno));
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_set(error, "cannot read %s: %s", path, strerror(errno));
+    *token = (Token){0};
+    char extra;
+    int words = fscanf(file, "%255s %c", token->text, &extra);
+    fclose(file);
+    return (words == 1 && strlen(token->text) >= MIN_TOKEN_LENGTH) ||
+           error_set(error,
+                     "%s must hold one word of %d to 255 characters; delete it to get a new token",
+                     path, MIN_TOKEN_LENGTH);
+}
+
+bool tokens_load(Tokens *tokens, const DataDir *dir, AtollError *error)
+{
+    if (!load_token(&tokens->admin, data_dir_path(dir, "admin.token").text, error) ||
+        !load_token(&tokens->viewer, data_dir_path(dir, "viewer.token").text, error))
+        return false;
+    return strcmp(tokens->admin.text, tokens->viewer.text) != 0 ||
+           error_set(error, "admin.token and viewer.token are the same");
+}
+
+static bool tokens_equal(const Token *a, const Token *b)
+{
+    volatile int difference = 0;
+    for (size_t i = 0; i < sizeof a->text; i++)
+        difference |= a->text[i] ^ b->text[i];
+    return difference == 0;
+}
+
+Role tokens_role(const Tokens *tokens, const char *authorization)
+{
+    static const char scheme[] = "Bearer ";
+    if (!authorization || strncasecmp(authorization, scheme, sizeof scheme - 1) != 0)
+        return ROLE_NONE;
+    const char *text = authorization + sizeof scheme - 1;
+    text += strspn(text, " ");
+    Token given = {0};
+    if (strlen(text) >= sizeof given.text)
+        return ROLE_NONE;
+    memcpy(given.text, text, strlen(text));
+    if (tokens_equal(&given, &tokens->admin))
+        return ROLE_ADMIN;
+    return tokens_equal(&given, &tokens->viewer) ? ROLE_VIEWER : ROLE_NONE;
+}

@@ -1,0 +1,29 @@
+/* api.h: the HTTP API, as the rest of the server sees it. Event loop only. */
+#ifndef ADMIN_ROUTES_API_H
+#define ADMIN_ROUTES_API_H
+
+#include "admin/http/auth.h"
+#include "admin/http/http.h"
+#include "admin/supervisor/supervisor.h"
+
+typedef struct Call Call;
+
+typedef struct {
+    Supervisor *supervisor; /* Through it, the loop, workers, store and settings. */
+    Tokens tokens;
+    int64_t started_epoch_ns;
+    LIST_HEAD(, Call) subscribers; /* To /v1/events. */
+    uint64_t responses[6];         /* By the status's first digit. */
+} Api;
+
+/* For HttpOptions, with an Api as the context. */
+int64_t api_body_limit(void *api, const char *line, const char *authorization);
+void api_handle(void *api, Connection *connection, struct evhttp_request *request, Refusal refusal);
+
+/* For Supervisor.state_changed. */
+void api_announce(void *api, const Isolate *isolate);
+
+/* Ends every event stream. */
+void api_close(Api *api);
+
+#endif

@@ -1,0 +1,109 @@
+/* Uploaded jars, each a file in the data directory. */
+#include "admin/routes/routes.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static Path artifact_path(const Call *call, const char *name)
+{
+    return data_dir_path(call->supervisor->dir, "artifacts/%s", name);
+}
+
+/* NULL if there is no such artifact. */
+static json_t *artifact_json(const Call *call, const char *name)
+{
+    struct stat status;
+    if (stat(artifact_path(call, name).text, &status) != 0)
+        return NULL;
+    Timestamp modified =
+        timestamp_at(status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec);
+    return json_pack("{so sI ss}", "name", json_text(name), "size_bytes",
+                     (json_int_t)status.st_size, "uploaded_at", modified.text);
+}
+
+static int is_artifact(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static void list_artifacts(Call *call)
+{
+    struct dirent **entries;
+    int count = scandir(artifact_path(call, "").text, &entries, is_artifact, alphasort);
+    if (count < 0) {
+        reply_problem(call, 503, "cannot list the artifacts: %s", strerror(errno));
+        return;
+    }
+    json_t *items = json_array();
+    for (int i = 0; i < count; i++) {
+        json_array_append_new(items, artifact_json(call, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    reply_page(call, items, NULL);
+}
+
+/* A zip file ends with a record of 22 bytes and a comment. A cut-off upload has none. */
+static bool is_zip(const char *data, size_t size)
+{
+    enum { MAX_END_BYTES = 22 + UINT16_MAX };
+    size_t tail = size < MAX_END_BYTES ? size : MAX_END_BYTES;
+    return data && memmem(data + size - tail, tail, "PK\5\6", 4);
+}
+
+/* An isolate that has the old file open keeps it. */
+static void store_artifact(Call *call)
+{
+    size_t size = evbuffer_get_length(call->input);
+    const char *data = (const char *)evbuffer_pullup(call->input, -1);
+    Path path = artifact_path(call, call->name);
+    bool replaces = access(path.text, F_OK) == 0;
+    if (!is_zip(data, size))
+        reply_problem(call, 422,
+                      "the body is not a whole jar; with curl, send it with --data-binary or -T");
+    else if (!file_replace(path.text, data, size))
+        reply_problem(call, 503, "cannot store the artifact: %s", strerror(errno));
+    else
+        reply_json(call, replaces ? 200 : 201, artifact_json(call, call->name));
+}
+
+static void delete_artifact(Call *call)
+{
+    json_t *artifact = artifact_json(call, call->name);
+    if (unlink(artifact_path(call, call->name).text) == 0)
+        reply_json(call, 200, json_incref(artifact));
+    else if (errno == ENOENT)
+        reply_problem(call, 404, "no artifact is named '%s'", call->name);
+    else
+        reply_problem(call, 503, "cannot delete the artifact: %s", strerror(errno));
+    json_decref(artifact);
+}
+
+/* The name goes into a class path, where a colon separates and a star stands for a folder. */
+static void with_name(Call *call, Step *work)
+{
+    AtollError error = {"must not hold a colon or a star"};
+    if (!strpbrk(call->name, ":*") && name_check(call->name, &error))
+        call_work(call, LANE_FILES, work, NULL);
+    else
+        reply_problem(call, 400, "an artifact's name %s", error.message);
+}
+
+void route_list_artifacts(Call *call)
+{
+    call_work(call, LANE_FILES, list_artifacts, NULL);
+}
+
+void route_put_artifact(Call *call)
+{
+    with_name(call, store_artifact);
+}
+
+void route_delete_artifact(Call *call)
+{
+    with_name(call, delete_artifact);
+}

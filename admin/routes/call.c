@@ -1,0 +1,323 @@
+#include "admin/routes/call.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_BACKLOG_BYTES = 16 << 20 };
+
+static const char *status_title(int status)
+{
+    static const struct {
+        int status;
+        const char *title;
+    } titles[] = {
+        {200, "OK"},
+        {201, "Created"},
+        {400, "Bad Request"},
+        {401, "Unauthorized"},
+        {403, "Forbidden"},
+        {404, "Not Found"},
+        {405, "Method Not Allowed"},
+        {408, "Request Timeout"},
+        {409, "Conflict"},
+        {413, "Content Too Large"},
+        {422, "Unprocessable Content"},
+        {431, "Request Header Fields Too Large"},
+        {503, "Service Unavailable"},
+    };
+    for (size_t i = 0; i < sizeof titles / sizeof *titles; i++) {
+        if (titles[i].status == status)
+            return titles[i].title;
+    }
+    return "Internal Server Error";
+}
+
+/* ---- Answers ---- */
+
+void reply_body(Call *call, int status, const char *content_type)
+{
+    call->status = status;
+    call->content_type = content_type;
+}
+
+void reply_json(Call *call, int status, json_t *value)
+{
+    if (json_write(call->body, value) && evbuffer_add(call->body, "\n", 1) == 0)
+        reply_body(call, status, "application/json");
+    else
+        reply_problem(call, 503, "the server is out of memory");
+}
+
+bool reply_problem(Call *call, int status, const char *format, ...)
+{
+    char detail[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(detail, sizeof detail, format, args);
+    va_end(args);
+
+    evbuffer_drain(call->body, SIZE_MAX);
+    json_write(call->body,
+               json_pack("{ss ss si so}", "type", "about:blank", "title", status_title(status),
+                         "status", status, "detail", json_text(detail)));
+    evbuffer_add(call->body, "\n", 1);
+    reply_body(call, status, "application/problem+json");
+    return false;
+}
+
+void call_header(Call *call, const char *name, const char *value)
+{
+    if (call->request)
+        evhttp_add_header(evhttp_request_get_output_headers(call->request), name, value);
+}
+
+static void add_common_headers(Call *call)
+{
+    call_header(call, "Content-Type", call->content_type);
+    call_header(call, "X-Content-Type-Options", "nosniff");
+    call_header(call, "Cache-Control", "no-store");
+    call->api->responses[call->status / 100]++;
+}
+
+static void send_answer(Call *call)
+{
+    connection_on_close(call->connection, NULL, NULL);
+    if (call->streaming) {
+        evhttp_send_reply_chunk(call->request, call->body);
+        evhttp_send_reply_end(call->request);
+        return;
+    }
+    if (!call->status)
+        reply_problem(call, 500, "the request got no answer");
+    add_common_headers(call);
+    if (evhttp_request_get_command(call->request) == EVHTTP_REQ_HEAD)
+        evbuffer_drain(call->body, SIZE_MAX);
+    evhttp_send_reply(call->request, call->status, status_title(call->status), call->body);
+}
+
+void call_stream(Call *call, const char *content_type)
+{
+    if (!call->request)
+        return;
+    if (!call->streaming) {
+        call->streaming = true;
+        reply_body(call, 200, content_type);
+        add_common_headers(call);
+        evhttp_send_reply_start(call->request, call->status, status_title(call->status));
+    }
+    if (connection_backlog(call->connection) > MAX_BACKLOG_BYTES + (size_t)call->tunables.log_bytes)
+        connection_abort(call->connection);
+    else
+        evhttp_send_reply_chunk(call->request, call->body);
+}
+
+/* ---- Life ---- */
+
+static void on_client_gone(void *argument)
+{
+    Call *call = argument;
+    call->connection = NULL;
+    call->request = NULL;
+    atomic_store(&call->abandoned, true);
+    call_unpark(call);
+}
+
+static void call_free(Call *call)
+{
+    if (call->clean_up)
+        call->clean_up(call->state);
+    if (call->timer)
+        event_free(call->timer);
+    if (call->input)
+        evbuffer_free(call->input);
+    if (call->body)
+        evbuffer_free(call->body);
+    isolate_release(call->isolate);
+    evhttp_clear_headers(&call->query);
+    free(call->state);
+    free(call->subject);
+    free(call->name);
+    free(call);
+}
+
+Call *call_new(Api *api, Connection *connection, struct evhttp_request *request)
+{
+    Call *call = malloc(sizeof *call);
+    if (!call)
+        return NULL;
+    *call = (Call){
+        .api = api,
+        .supervisor = api->supervisor,
+        .tunables = *api->supervisor->tunables,
+        .arrived_ns = clock_now_ns(),
+        .input = evbuffer_new(),
+        .body = evbuffer_new(),
+        .connection = connection,
+        .request = request,
+        .holds = 1,
+    };
+    TAILQ_INIT(&call->query);
+    if (!call->input || !call->body) {
+        call_free(call);
+        return NULL;
+    }
+    evbuffer_add_buffer(call->input, evhttp_request_get_input_buffer(request));
+    connection_on_close(connection, on_client_gone, call);
+    return call;
+}
+
+void call_release(Call *call)
+{
+    if (--call->holds > 0)
+        return;
+    if (call->request)
+        send_answer(call);
+    call_free(call);
+}
+
+void *call_state(Call *call, size_t size, void (*clean_up)(void *state))
+{
+    call->state = calloc(1, size);
+    if (call->state)
+        call->clean_up = clean_up;
+    else
+        reply_json(call, 503, NULL);
+    return call->state;
+}
+
+void call_set_isolate(Call *call, Isolate *isolate)
+{
+    isolate_retain(isolate);
+    isolate_release(call->isolate);
+    call->isolate = isolate;
+}
+
+/* ---- Steps ---- */
+
+/* Runs the next step, and drops the hold that waited for it. */
+static void resume(Call *call)
+{
+    if (call->status)
+        call_unpark(call);
+    else if (call->then)
+        call->then(call);
+    call_release(call);
+}
+
+static void run_work(Task *task)
+{
+    Call *call = CONTAINER_OF(task, Call, sync.task);
+    call->work(call);
+}
+
+static void task_done(Task *task)
+{
+    resume(CONTAINER_OF(task, Call, sync.task));
+}
+
+void call_work(Call *call, Lane lane, Step *work, Step *then)
+{
+    call->holds++;
+    call->work = work;
+    call->then = then;
+    if (call->isolate)
+        call->row = call->isolate->row;
+    call->sync.task = (Task){.work = run_work, .done = task_done};
+    workers_submit(call->supervisor->workers, lane, &call->sync.task);
+}
+
+void call_sync(Call *call, Step *then)
+{
+    call->holds++;
+    call->then = then;
+    call->sync = (StoreSync){.task.done = task_done, .durable = true};
+    store_sync(call->supervisor->store, &call->sync);
+}
+
+void call_park(Call *call, Step *undo)
+{
+    call->holds++;
+    call->unpark = undo;
+}
+
+void call_unpark(Call *call)
+{
+    Step *undo = call->unpark;
+    if (!undo)
+        return;
+    call->unpark = NULL;
+    undo(call);
+    call_release(call);
+}
+
+void call_notice_hangup(Call *call)
+{
+    if (call->connection)
+        connection_notice_hangup(call->connection);
+}
+
+static void stop_waiting(Call *call)
+{
+    LIST_REMOVE(&call->watcher, link);
+    if (call->timer)
+        event_free(call->timer);
+    call->timer = NULL;
+}
+
+static void end_wait(Call *call)
+{
+    call->holds++;
+    call_unpark(call);
+    resume(call);
+}
+
+static void on_isolate_changed(Watcher *watcher)
+{
+    Call *call = CONTAINER_OF(watcher, Call, watcher);
+    if (call->isolate->stage >= (Stage)call->until)
+        end_wait(call);
+}
+
+static void on_timeout(evutil_socket_t fd, short what, void *call)
+{
+    (void)fd;
+    (void)what;
+    end_wait(call);
+}
+
+void call_wait(Call *call, Until until, int64_t timeout_ns, Step *then)
+{
+    if (call->isolate->stage >= (Stage)until || timeout_ns == 0) {
+        then(call);
+        return;
+    }
+    if (timeout_ns != FOREVER) {
+        struct timeval timeout = timeval_from_ns(timeout_ns);
+        call->timer = evtimer_new(call->supervisor->base, on_timeout, call);
+        if (!call->timer || evtimer_add(call->timer, &timeout) != 0) {
+            reply_json(call, 503, NULL);
+            return;
+        }
+    }
+    call->until = until;
+    call->then = then;
+    call->watcher = (Watcher){.changed = on_isolate_changed};
+    LIST_INSERT_HEAD(&call->isolate->watchers, &call->watcher, link);
+    call_park(call, stop_waiting);
+}
+
+Reader *call_read(Call *call, const ReadScope *scopes, size_t scope_count)
+{
+    Reader *reader = reader_begin(call->supervisor->store, scopes, scope_count, &call->abandoned);
+    if (!reader)
+        reply_problem(call, 503, "cannot read the history: out of memory or descriptors");
+    return reader;
+}
+
+void call_end_read(Call *call, Reader *reader, bool ok)
+{
+    if (!ok && call->status < 400)
+        reply_problem(call, 503, "cannot read the history: %s", sqlite3_errmsg(reader_db(reader)));
+    reader_end(reader);
+}

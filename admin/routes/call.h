@@ -1,0 +1,110 @@
+/* call.h: one request, from its arrival to its answer.
+ *
+ * A route is a chain of steps. A step either answers, or asks for one thing to be done and names
+ * the step that follows: work on a worker, a wait for an isolate, a write to the disk. The answer
+ * is sent, and the call freed, once no step is running or due. So a step may return at any point,
+ * and after an answer the steps that would follow are skipped.
+ *
+ * The call_ functions are for the event loop. A step on a worker may use the reply_ functions and
+ * read the call. */
+#ifndef ADMIN_ROUTES_CALL_H
+#define ADMIN_ROUTES_CALL_H
+
+#include "admin/routes/api.h"
+#include "admin/store/reader.h"
+#include "admin/support/json.h"
+
+#include <event2/keyvalq_struct.h>
+
+typedef void Step(Call *call);
+
+typedef enum { UNTIL_LAUNCHED = STAGE_ALIVE, UNTIL_ENDED = STAGE_ENDED } Until;
+
+#define FOREVER INT64_C(-1)
+
+struct Call {
+    Api *api;
+    Supervisor *supervisor;
+    Tunables tunables;
+    Role role;
+    int64_t arrived_ns;
+    char *subject; /* The path's {isolate}, decoded. */
+    char *name;    /* The path's {name}, decoded. */
+    struct evkeyvalq query;
+    struct evbuffer *input;
+
+    Isolate *isolate; /* Holds a reference. */
+    IsolateRow row;   /* The isolate's numbers at the last call_work, for the worker. */
+    Step *handler;
+    void *state; /* The route's own; see call_state. */
+    void (*clean_up)(void *state);
+
+    int status; /* 0 until it is answered. */
+    const char *content_type;
+    struct evbuffer *body;
+
+    /* The rest is call.c's. */
+    Connection *connection; /* NULL once the client has gone, as is request. */
+    struct evhttp_request *request;
+    atomic_bool abandoned;
+    int holds;
+    bool streaming;
+    StoreSync sync; /* Its task also serves call_work. */
+    Step *work;
+    Step *then;
+    Step *unpark; /* Set while it is parked. */
+    struct event *timer;
+    Watcher watcher;
+    Until until;
+    LIST_ENTRY(Call) link;
+};
+
+/* Returns a call with one hold, or NULL if out of memory. */
+Call *call_new(Api *api, Connection *connection, struct evhttp_request *request);
+void call_release(Call *call);
+
+/* Allocates the route's zeroed state. clean_up, if any, gets it on the loop before it is freed. */
+void *call_state(Call *call, size_t size, void (*clean_up)(void *state));
+
+/* Makes isolate the call's, with a reference of its own. */
+void call_set_isolate(Call *call, Isolate *isolate);
+
+void call_header(Call *call, const char *name, const char *value);
+
+/* Runs work on a worker, and then, unless that is NULL, the next step on the loop. */
+void call_work(Call *call, Lane lane, Step *work, Step *then);
+
+/* Goes on when the queued rows are safely on disk, or could not be written: see call->sync.ok. */
+void call_sync(Call *call, Step *then);
+
+/* Goes on when the call's isolate has got that far, or the time is up. */
+void call_wait(Call *call, Until until, int64_t timeout_ns, Step *then);
+
+/* Keeps the call open until call_unpark. undo runs then, and also if the client hangs up. */
+void call_park(Call *call, Step *undo);
+void call_unpark(Call *call);
+
+/* Makes a client that hangs up cancel the call's waiting and reading. */
+void call_notice_hangup(Call *call);
+
+/* Sends the headers, if that has not been done, and what is in call->body. A client that has
+ * fallen too far behind is dropped, which unparks the call and may free it. */
+void call_stream(Call *call, const char *content_type);
+
+/* Answers with call->body. */
+void reply_body(Call *call, int status, const char *content_type);
+
+/* Answers with value, and drops the caller's reference. NULL means that memory ran out. */
+void reply_json(Call *call, int status, json_t *value);
+
+/* Answers with a problem (RFC 9457) in place of any earlier answer, and returns false. */
+__attribute__((format(printf, 3, 4))) bool reply_problem(Call *call, int status, const char *format,
+                                                         ...);
+
+/* Begins a read on a worker. If that fails, answers and returns NULL. */
+Reader *call_read(Call *call, const ReadScope *scopes, size_t scope_count);
+
+/* Ends the read. Unless ok, and unless there is an answer, answers with the database's error. */
+void call_end_read(Call *call, Reader *reader, bool ok);
+
+#endif

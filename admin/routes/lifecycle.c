@@ -1,0 +1,303 @@
+/* Loading, declaring, restarting and unloading.
+ *
+ * All that can refuse a new isolate is tried before anything changes: the spec, its files, and
+ * for a supervised one the database. The name is looked up only after that, in the step that
+ * takes it, so calls that overlap need no lock. */
+#include "admin/routes/routes.h"
+
+#include "admin/supervisor/launch.h"
+
+#include <string.h>
+
+enum { MAX_JSON_DEPTH = 16 };
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef enum { LOAD_NEW, LOAD_DECLARE, LOAD_RESTART } LoadKind;
+
+typedef struct {
+    LoadKind kind;
+    json_t *spec;
+    int64_t wait_ns; /* 0 to answer once it is launched. */
+    int64_t grace_ns;
+    int status;
+} Load;
+
+static void free_load(void *state)
+{
+    json_decref(((Load *)state)->spec);
+}
+
+static Load *begin_load(Call *call, LoadKind kind)
+{
+    Load *load = call_state(call, sizeof *load, free_load);
+    if (!load)
+        return NULL;
+    *load = (Load){.kind = kind, .grace_ns = call->tunables.stop_grace_ns, .status = 201};
+    bool ok = query_number(call, "wait", UNIT_DURATION, &load->wait_ns) &&
+              query_number(call, "grace", UNIT_DURATION, &load->grace_ns);
+    return ok ? load : NULL;
+}
+
+/* ---- Reading the spec ---- */
+
+static bool nests_too_deeply(const char *text, size_t size)
+{
+    int depth = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < size && depth <= MAX_JSON_DEPTH; i++) {
+        if (text[i] == '"')
+            quoted = !quoted;
+        else if (quoted)
+            i += text[i] == '\\';
+        else
+            depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+    }
+    return depth > MAX_JSON_DEPTH;
+}
+
+static json_t *parse_body(Call *call)
+{
+    size_t size = evbuffer_get_length(call->input);
+    const char *text = (const char *)evbuffer_pullup(call->input, -1);
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    if (!text || size < mark || memcmp(text, BYTE_ORDER_MARK, mark) != 0)
+        mark = 0;
+
+    json_error_t error;
+    json_t *value = NULL;
+    if (!text)
+        reply_problem(call, 400, "the body is empty; send the spec as JSON");
+    else if (nests_too_deeply(text, size))
+        reply_problem(call, 400, "the JSON nests more than %d levels deep", MAX_JSON_DEPTH);
+    else if (!(value = json_loadb(text + mark, size - mark,
+                                  JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error)))
+        reply_problem(call, 400, "malformed JSON at line %d, column %d: %s", error.line,
+                      error.column, error.text);
+    else if (!json_is_object(value))
+        reply_problem(call, 400, "the spec must be a JSON object");
+    return value;
+}
+
+static void read_spec(Call *call)
+{
+    Load *load = call->state;
+    json_t *given = parse_body(call);
+    const char *name = spec_text(given, "name");
+    if (call->name && name && strcmp(name, call->name) != 0)
+        reply_problem(call, 422, "name: '%s' differs from '%s' in the path", name, call->name);
+    else if (call->name && !call->status &&
+             json_object_set_new(given, "name", json_string(call->name)) != 0)
+        reply_json(call, 503, NULL);
+
+    SpecError error;
+    if (!call->status && !(load->spec = spec_normalize(given, &error)))
+        reply_problem(call, 422, "%s%s%s", error.field, *error.field ? ": " : "",
+                      error.cause.message);
+    json_decref(given);
+}
+
+/* ---- The steps, last first ---- */
+
+static void answer(Call *call)
+{
+    const Load *load = call->state;
+    Isolate *isolate = call->isolate;
+    if (isolate->refused && isolate->policy == RESTART_NEVER) {
+        reply_problem(call, 503, "cannot start the isolate: %s",
+                      isolate->row.reason ? isolate->row.reason : "");
+        supervisor_unload(call->supervisor, isolate, 0);
+        return;
+    }
+    char location[64];
+    snprintf(location, sizeof location, "/v1/isolates/%s", isolate->id_text);
+    if (load->status == 201)
+        call_header(call, "Location", location);
+    reply_isolate(call, load->status);
+}
+
+static void await_isolate(Call *call)
+{
+    const Load *load = call->state;
+    if (load->wait_ns > 0) {
+        call_notice_hangup(call);
+        call_wait(call, UNTIL_ENDED, load->wait_ns, answer);
+    } else {
+        call_wait(call, UNTIL_LAUNCHED, FOREVER, answer);
+    }
+}
+
+static void check_saved(Call *call)
+{
+    if (call->sync.ok)
+        await_isolate(call);
+    else
+        reply_problem(call, 503, "isolate %s has started, but its spec is not on disk yet: %s",
+                      call->isolate->id_text, store_status(call->supervisor->store).problem);
+}
+
+/* Goes straight to the answer if the call declares what is already there. */
+static bool keep_if_same(Call *call)
+{
+    Load *load = call->state;
+    Isolate *holder =
+        load->kind == LOAD_DECLARE ? supervisor_find(call->supervisor, call->name) : NULL;
+    if (!holder || !supervisor_runs_spec(holder, load->spec))
+        return false;
+    load->status = 200;
+    call_set_isolate(call, holder);
+    await_isolate(call);
+    return true;
+}
+
+static bool choose_replaced(Call *call, LoadOrder *order)
+{
+    Load *load = call->state;
+    const char *name = spec_text(load->spec, "name");
+    Isolate *holder = name ? supervisor_find(call->supervisor, name) : NULL;
+    Isolate *restarted = load->kind == LOAD_RESTART ? call->isolate : NULL;
+    if (holder && holder != restarted && load->kind != LOAD_DECLARE)
+        return reply_problem(
+            call, 409, "the name '%s' is in use by isolate %s, which is %s; unload that first",
+            name, holder->id_text, holder->row.state);
+    if (restarted && restarted->stage != STAGE_ENDED && restarted->successor)
+        return reply_problem(call, 409, "isolate %s is already being replaced", restarted->id_text);
+
+    order->replaces = restarted ? restarted : holder;
+    order->restarts = restarted ? restarted->row.restarts + 1 : 0;
+    order->declared = restarted && restarted->row.declared;
+    if (holder && !restarted && !holder->unloading)
+        load->status = 200;
+    return true;
+}
+
+static void start(Call *call)
+{
+    const Load *load = call->state;
+    LoadOrder order = {
+        .spec = load->spec, .requested_ns = call->arrived_ns, .grace_ns = load->grace_ns};
+    if (keep_if_same(call) || !choose_replaced(call, &order))
+        return;
+    bool must_save = order.replaces && order.replaces->row.supervised;
+    AtollError error;
+    Isolate *isolate = supervisor_load(call->supervisor, &order, &error);
+    if (!isolate) {
+        reply_problem(call, 503, "%s", error.message);
+        return;
+    }
+    call_set_isolate(call, isolate);
+    if (isolate->row.supervised)
+        call_sync(call, check_saved);
+    else if (must_save)
+        call_sync(call, await_isolate);
+    else
+        await_isolate(call);
+}
+
+static void start_if_writable(Call *call)
+{
+    if (call->sync.ok)
+        start(call);
+    else
+        reply_problem(
+            call, 503,
+            "a spec with a restart policy must be stored, and the database cannot be written: %s",
+            store_status(call->supervisor->store).problem);
+}
+
+static void check_store(Call *call)
+{
+    const Load *load = call->state;
+    if (spec_restart_policy(load->spec) == RESTART_NEVER)
+        start(call);
+    else
+        call_sync(call, start_if_writable);
+}
+
+static void look_at_files(Call *call)
+{
+    const Load *load = call->state;
+    AtollError error;
+    if (!launch_check_files(load->spec, call->supervisor->dir, &error))
+        reply_problem(call, 422, "%s", error.message);
+}
+
+static void check_files(Call *call)
+{
+    const Load *load = call->state;
+    if (keep_if_same(call))
+        return;
+    if (launch_names_files(load->spec))
+        call_work(call, LANE_LAUNCH, look_at_files, check_store);
+    else
+        check_store(call);
+}
+
+/* A usual spec is read on the loop, in microseconds. A huge one would hold up other requests. */
+static void load_from_body(Call *call, LoadKind kind)
+{
+    enum { LARGE_BODY_BYTES = 32 << 10 };
+    if (!begin_load(call, kind))
+        return;
+    if (evbuffer_get_length(call->input) > LARGE_BODY_BYTES) {
+        call_work(call, LANE_LAUNCH, read_spec, check_files);
+        return;
+    }
+    read_spec(call);
+    if (!call->status)
+        check_files(call);
+}
+
+void route_load(Call *call)
+{
+    load_from_body(call, LOAD_NEW);
+}
+
+void route_declare(Call *call)
+{
+    load_from_body(call, LOAD_DECLARE);
+}
+
+void route_restart(Call *call)
+{
+    Load *load = begin_load(call, LOAD_RESTART);
+    if (!load)
+        return;
+    load->spec = json_loads(call->isolate->row.spec, 0, NULL);
+    if (load->spec)
+        check_files(call);
+    else
+        reply_json(call, 503, NULL);
+}
+
+/* ---- Unloading ---- */
+
+/* The supervisor removes the folder too, but the answer promises that it is gone. */
+static void remove_work_dir(Call *call)
+{
+    remove_tree(launch_work_dir(call->supervisor->dir, call->row.id).text);
+}
+
+static void release_files(Call *call)
+{
+    call_work(call, LANE_FILES, remove_work_dir, route_show_isolate);
+}
+
+static void await_end(Call *call)
+{
+    call_wait(call, UNTIL_ENDED, FOREVER, release_files);
+}
+
+void route_unload(Call *call)
+{
+    int64_t grace_ns = call->tunables.stop_grace_ns;
+    if (!query_number(call, "grace", UNIT_DURATION, &grace_ns))
+        return;
+    bool supervised = call->isolate->row.supervised;
+    supervisor_unload(call->supervisor, call->isolate, grace_ns);
+    /* A crash must not bring it back. If the database is failing, it is unloaded all the same. */
+    if (supervised)
+        call_sync(call, await_end);
+    else
+        await_end(call);
+}

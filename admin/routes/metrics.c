@@ -1,0 +1,301 @@
+/* Prometheus's text format. The jvm_ names are those of its Java client, so that existing
+ * dashboards work with one more label, isolate. */
+#include "admin/routes/routes.h"
+
+#include "admin/supervisor/census.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The figures of one isolate. Those that end in _ns are shown in seconds. */
+typedef struct {
+    char *label;
+    bool alive;
+    uint64_t up;
+    uint64_t supervised;
+    uint64_t restarts;
+    uint64_t threads;
+    uint64_t daemon_threads;
+    uint64_t peak_threads;
+    uint64_t classes_current;
+    AtollStatus vm;
+} Sample;
+
+typedef struct {
+    const char *family; /* NULL to go on with the family above. */
+    const char *type;
+    const char *help;
+    const char *suffix;
+    const char *labels;
+    size_t offset;
+    bool is_ns;
+    bool also_ended;
+} Series;
+
+#define FIELD(name) .offset = offsetof(Sample, name)
+#define SECONDS(name) FIELD(name##_ns), .is_ns = true
+#define HEAP .labels = ",area=\"heap\""
+#define NONHEAP .labels = ",area=\"nonheap\""
+#define YOUNG .labels = ",gc=\"young\""
+#define FULL .labels = ",gc=\"full\""
+
+static const Series isolate_series[] = {
+    {"atoll_isolate_up", "gauge", "Whether the isolate is running.", FIELD(up), .also_ended = true},
+    {"atoll_isolate_supervised", "gauge", "Whether a restart policy wants the isolate to run.",
+     FIELD(supervised), .also_ended = true},
+    {"atoll_isolate_restarts_total", "counter", "Restarts that led to this isolate.",
+     FIELD(restarts), .also_ended = true},
+    {"atoll_isolate_cpu_seconds_total", "counter", "CPU time of the isolate's threads.",
+     SECONDS(vm.cpu)},
+    {"atoll_isolate_native_bytes", "gauge", "Native memory that the isolate holds.",
+     FIELD(vm.native_bytes)},
+    {"jvm_memory_used_bytes", "gauge", "Memory in use.", HEAP, FIELD(vm.heap_used_bytes)},
+    {NONHEAP, FIELD(vm.metaspace_bytes)},
+    {"jvm_memory_committed_bytes", "gauge", "Memory taken from the system.", HEAP,
+     FIELD(vm.heap_committed_bytes)},
+    {NONHEAP, FIELD(vm.metaspace_bytes)},
+    {"jvm_memory_max_bytes", "gauge", "The limit on memory.", HEAP, FIELD(vm.heap_max_bytes)},
+    {"jvm_gc_collection_seconds", "summary", "Time for which collections paused the isolate.",
+     "_count", YOUNG, FIELD(vm.young_collections)},
+    {.suffix = "_sum", YOUNG, SECONDS(vm.young_pause)},
+    {.suffix = "_count", FULL, FIELD(vm.full_collections)},
+    {.suffix = "_sum", FULL, SECONDS(vm.full_pause)},
+    {"jvm_threads_current", "gauge", "Live threads.", FIELD(threads)},
+    {"jvm_threads_daemon", "gauge", "Live daemon threads.", FIELD(daemon_threads)},
+    {"jvm_threads_peak", "gauge", "Most threads alive at once.", FIELD(peak_threads)},
+    {"jvm_threads_started_total", "counter", "Threads started.", FIELD(vm.threads_started)},
+    {"jvm_classes_currently_loaded", "gauge", "Classes loaded now, beyond the template's.",
+     FIELD(classes_current)},
+    {"jvm_classes_loaded_total", "counter", "Classes loaded, beyond the template's.",
+     FIELD(vm.classes_loaded)},
+    {"jvm_classes_unloaded_total", "counter", "Classes unloaded.", FIELD(vm.classes_unloaded)},
+};
+
+typedef struct {
+    Census *census;
+    uint64_t responses[6];
+} Scrape;
+
+static void write_family(struct evbuffer *out, const char *name, const char *type, const char *help)
+{
+    evbuffer_add_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static double seconds(int64_t ns)
+{
+    return (double)ns / NS_PER_SECOND;
+}
+
+static void write_single(struct evbuffer *out, const char *name, const char *help, double value)
+{
+    write_family(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
+    evbuffer_add_printf(out, "%s %.15g\n", name, value);
+}
+
+/* A name has no control characters, so only these two need a backslash. */
+static char *escape_label(const char *text)
+{
+    char *escaped = malloc(2 * strlen(text) + 1);
+    char *out = escaped;
+    for (; out && *text; text++) {
+        if (*text == '"' || *text == '\\')
+            *out++ = '\\';
+        *out++ = *text;
+    }
+    if (out)
+        *out = '\0';
+    return escaped;
+}
+
+static void take_sample(Sample *sample, const CensusEntry *entry)
+{
+    const Isolate *isolate = entry->isolate;
+    sample->label = escape_label(isolate->row.name ? isolate->row.name : isolate->id_text);
+    sample->up = entry->state == STATE_RUNNING;
+    sample->supervised = entry->supervised;
+    sample->restarts = (uint64_t)isolate->row.restarts;
+    sample->alive = entry->vm != NULL;
+    if (!entry->vm)
+        return;
+    atoll_isolate_status(entry->vm, &sample->vm);
+    sample->threads = sample->vm.threads;
+    sample->daemon_threads = sample->vm.daemon_threads;
+    sample->peak_threads = sample->vm.peak_threads;
+    sample->classes_current = sample->vm.classes_loaded - sample->vm.classes_unloaded;
+}
+
+static void write_series(struct evbuffer *out, const char *family, const Series *series,
+                         const Sample *sample)
+{
+    uint64_t value;
+    memcpy(&value, (const char *)sample + series->offset, sizeof value);
+    evbuffer_add_printf(out, "%s%s{isolate=\"%s\"%s} %" PRIu64 "%s\n", family,
+                        series->suffix ? series->suffix : "", sample->label,
+                        series->labels ? series->labels : "", value, series->is_ns ? "e-9" : "");
+}
+
+/* An isolate that is being replaced has its successor's name, so it is left out. */
+static bool write_isolates(struct evbuffer *out, const Census *census)
+{
+    Sample *samples = calloc(census->count + 1, sizeof *samples);
+    if (!samples)
+        return false;
+    for (size_t i = 0; i < census->count; i++) {
+        if (census->entries[i].current)
+            take_sample(&samples[i], &census->entries[i]);
+    }
+    const char *family = NULL;
+    for (size_t i = 0; i < sizeof isolate_series / sizeof *isolate_series; i++) {
+        const Series *series = &isolate_series[i];
+        if (series->family) {
+            family = series->family;
+            write_family(out, family, series->type, series->help);
+        }
+        for (const Sample *sample = samples; sample < samples + census->count; sample++) {
+            if (sample->label && (sample->alive || series->also_ended))
+                write_series(out, family, series, sample);
+        }
+    }
+    for (size_t i = 0; i < census->count; i++)
+        free(samples[i].label);
+    free(samples);
+    return true;
+}
+
+/* label is empty, or one pair such as phase="load". */
+static void write_histogram(struct evbuffer *out, const char *name, const char *label,
+                            const Histogram *histogram)
+{
+    const char *comma = *label ? "," : "";
+    uint64_t count = 0;
+    for (int i = 0; i < HISTOGRAM_BOUNDS; i++) {
+        count += histogram->counts[i];
+        evbuffer_add_printf(out, "%s_bucket{%s%sle=\"%g\"} %" PRIu64 "\n", name, label, comma,
+                            seconds(histogram_bounds_ns[i]), count);
+    }
+    count += histogram->counts[HISTOGRAM_BOUNDS];
+    evbuffer_add_printf(out, "%s_bucket{%s%sle=\"+Inf\"} %" PRIu64 "\n", name, label, comma, count);
+    const char *open = *label ? "{" : "";
+    const char *close = *label ? "}" : "";
+    evbuffer_add_printf(out, "%s_sum%s%s%s %.9f\n", name, open, label, close,
+                        seconds(histogram->sum_ns));
+    evbuffer_add_printf(out, "%s_count%s%s%s %" PRIu64 "\n", name, open, label, close, count);
+}
+
+static void write_totals(struct evbuffer *out, const Census *census)
+{
+    static const char *const phases[PHASE_COUNT] = {"phase=\"load\"", "phase=\"verify\"",
+                                                    "phase=\"prepare\"", "phase=\"init\""};
+    const Totals *totals = &census->totals;
+    write_family(out, "atoll_isolates", "gauge",
+                 "Isolates that are alive, hold a name or await a restart.");
+    for (IsolateState state = 0; state < STATE_UNLOADED; state++)
+        evbuffer_add_printf(out, "atoll_isolates{state=\"%s\"} %" PRId64 "\n", state_names[state],
+                            census->state_counts[state]);
+    write_single(out, "atoll_isolates_created_total", "Isolates created.", (double)totals->created);
+    write_single(out, "atoll_restarts_total", "Restarts made by a policy.",
+                 (double)totals->restarted);
+    write_family(out, "atoll_isolates_ended_total", "counter", "Isolates that have ended, by how.");
+    for (IsolateState state = STATE_EXITED; state < STATE_COUNT; state++)
+        evbuffer_add_printf(out, "atoll_isolates_ended_total{state=\"%s\"} %" PRIu64 "\n",
+                            state_names[state], totals->ended[state]);
+
+    write_family(out, "atoll_isolate_startup_seconds", "histogram",
+                 "Time from the request to the first bytecode of main.");
+    write_histogram(out, "atoll_isolate_startup_seconds", "", &totals->startup);
+    write_family(out, "atoll_class_phase_seconds", "histogram",
+                 "Self time of one class in one phase.");
+    for (ClassPhase phase = 0; phase < PHASE_COUNT; phase++)
+        write_histogram(out, "atoll_class_phase_seconds", phases[phase], &totals->phases[phase]);
+}
+
+static double resident_bytes(void)
+{
+    char line[128] = "";
+    FILE *file = fopen("/proc/self/statm", "re");
+    const char *second = file && fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
+    if (file)
+        fclose(file);
+    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
+}
+
+static void write_server(struct evbuffer *out, const Call *call)
+{
+    const Scrape *scrape = call->state;
+    AtollInfo info = atoll_info();
+    StoreStatus store = store_status(call->supervisor->store);
+    struct timespec cpu;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    const struct {
+        const char *name;
+        const char *help;
+        double value;
+    } singles[] = {
+        {"atoll_isolates_max", "The setting max_isolates.", (double)call->tunables.max_isolates},
+        {"atoll_method_area_classes", "Classes in the bootstrap method area.",
+         (double)info.method_area_classes},
+        {"atoll_method_area_used_bytes", "Size of the bootstrap method area.",
+         (double)info.method_area_used_bytes},
+        {"atoll_method_area_reserved_bytes", "Its limit.", (double)info.method_area_reserved_bytes},
+        {"atoll_templates", "Heap images from which isolates start.", (double)info.templates},
+        {"atoll_store_up", "Whether the last write to the database succeeded.", !*store.problem},
+        {"atoll_store_size_bytes", "Size of the history.", (double)store.size_bytes},
+        {"atoll_store_pending_bytes", "History that waits to be written.",
+         (double)store.pending_bytes},
+        {"atoll_store_dropped_records_total", "Class records dropped because too much waited.",
+         (double)store.dropped_records},
+        {"atoll_store_dropped_log_chunks_total",
+         "Pieces of output dropped because too much waited.", (double)store.dropped_log_chunks},
+        {"process_cpu_seconds_total", "CPU time of the server and all isolates.",
+         seconds(cpu.tv_sec * NS_PER_SECOND + cpu.tv_nsec)},
+        {"process_resident_memory_bytes",
+         "Resident memory. A page that isolates share counts once for each.", resident_bytes()},
+        {"process_start_time_seconds", "When the server started, since 1970.",
+         seconds(call->api->started_epoch_ns)},
+    };
+    for (size_t i = 0; i < sizeof singles / sizeof *singles; i++)
+        write_single(out, singles[i].name, singles[i].help, singles[i].value);
+
+    write_family(out, "atoll_build_info", "gauge",
+                 "The versions of Atoll and of the class library.");
+    evbuffer_add_printf(out,
+                        "atoll_build_info{version=\"" ATOLL_VERSION "\",java_version=\"%s\"} 1\n",
+                        info.java_version);
+    write_family(out, "atoll_http_responses_total", "counter",
+                 "Answers to API requests, by class of status.");
+    static const int classes[] = {2, 4, 5};
+    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
+        evbuffer_add_printf(out, "atoll_http_responses_total{code=\"%dxx\"} %" PRIu64 "\n",
+                            classes[i], scrape->responses[classes[i]]);
+}
+
+static void write_metrics(Call *call)
+{
+    const Scrape *scrape = call->state;
+    write_server(call->body, call);
+    write_totals(call->body, scrape->census);
+    if (write_isolates(call->body, scrape->census))
+        reply_body(call, 200, "text/plain; version=0.0.4; charset=utf-8");
+    else
+        reply_json(call, 503, NULL);
+}
+
+static void free_scrape(void *state)
+{
+    census_free(((Scrape *)state)->census);
+}
+
+void route_metrics(Call *call)
+{
+    Scrape *scrape = call_state(call, sizeof *scrape, free_scrape);
+    if (!scrape)
+        return;
+    memcpy(scrape->responses, call->api->responses, sizeof scrape->responses);
+    scrape->census = census_take(call->supervisor);
+    if (scrape->census)
+        call_work(call, LANE_REPORT, write_metrics, NULL);
+    else
+        reply_json(call, 503, NULL);
+}

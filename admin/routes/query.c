@@ -1,0 +1,97 @@
+#include "admin/routes/query.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { DEFAULT_LIMIT = 100, MAX_LIMIT = 10000 };
+
+const char *query_text(const Call *call, const char *name)
+{
+    const char *value = evhttp_find_header(&call->query, name);
+    return value && *value ? value : NULL;
+}
+
+bool query_number(Call *call, const char *name, Unit unit, int64_t *result)
+{
+    const char *text = query_text(call, name);
+    return !text || unit_parse(unit, text, result) ||
+           reply_problem(call, 400, "%s: expected %s, not '%s'", name, unit_description(unit),
+                         text);
+}
+
+bool query_flag(Call *call, const char *name, bool *result)
+{
+    int64_t value = *result;
+    bool ok = query_number(call, name, UNIT_BOOLEAN, &value);
+    *result = value;
+    return ok;
+}
+
+bool query_choice(Call *call, const char *name, const char *choices, int *result)
+{
+    const char *text = query_text(call, name);
+    if (!text)
+        return true;
+    const char *choice = choices;
+    for (int index = 0; *choice; index++) {
+        size_t length = strcspn(choice, "|");
+        if (length == strlen(text) && !strncmp(choice, text, length)) {
+            *result = index;
+            return true;
+        }
+        choice += length + (choice[length] != '\0');
+    }
+    return reply_problem(call, 400, "%s: expected one of %s, not '%s'", name, choices, text);
+}
+
+bool query_page(Call *call, Page *page)
+{
+    *page = (Page){.limit = DEFAULT_LIMIT};
+    const char *cursor = query_text(call, "cursor");
+    if (cursor && !unit_parse(UNIT_COUNT, cursor, &page->cursor))
+        return reply_problem(call, 400, "cursor: '%s' is not the value of a list's next", cursor);
+    if (!query_number(call, "limit", UNIT_COUNT, &page->limit))
+        return false;
+    return (page->limit >= 1 && page->limit <= MAX_LIMIT) ||
+           reply_problem(call, 400, "limit: must be from 1 to %d", MAX_LIMIT);
+}
+
+List list_begin(Call *call)
+{
+    return (List){call, 0, evbuffer_add_printf(call->body, "{\"items\":[") < 0};
+}
+
+void list_add(List *list, json_t *item)
+{
+    if (list->count++ > 0)
+        list->failed |= evbuffer_add(list->call->body, ",", 1) != 0;
+    list->failed |= !json_write(list->call->body, item);
+}
+
+void list_end(List *list, int64_t total, int64_t next, json_t *extra)
+{
+    json_t *rest = json_pack("{sI so}", "total", (json_int_t)total, "next",
+                             next ? json_sprintf("%" PRId64, next) : json_null());
+    list->failed |= extra && json_object_update_new(rest, extra) != 0;
+    struct evbuffer *body = list->call->body;
+    list->failed |= evbuffer_add(body, "],", 2) != 0;
+    if (json_write_members(body, rest) && evbuffer_add(body, "\n", 1) == 0 && !list->failed)
+        reply_body(list->call, 200, "application/json");
+    else
+        reply_json(list->call, 503, NULL);
+}
+
+void reply_page(Call *call, json_t *items, json_t *extra)
+{
+    Page page;
+    if (query_page(call, &page)) {
+        int64_t total = (int64_t)json_array_size(items);
+        List list = list_begin(call);
+        list.failed |= !items;
+        for (int64_t i = page.cursor; i < total && list.count < page.limit; i++)
+            list_add(&list, json_incref(json_array_get(items, (size_t)i)));
+        list_end(&list, total, page_next(&page, total), json_incref(extra));
+    }
+    json_decref(items);
+    json_decref(extra);
+}

@@ -1,0 +1,59 @@
+/* routes.h: the table of routes, and the first step of each. openapi.json describes the same. */
+#ifndef ADMIN_ROUTES_ROUTES_H
+#define ADMIN_ROUTES_ROUTES_H
+
+#include "admin/routes/query.h"
+
+typedef struct {
+    const char *method;
+    /* {isolate} is looked up before the handler runs. {name} and {class} become call->name, and
+     * {class} may hold slashes. */
+    const char *path;
+    Role role; /* The least that may call it. */
+    Step *handler;
+} Route;
+
+extern const Route route_table[];
+extern const size_t route_count;
+
+/* isolates.c */
+Step route_list_isolates, route_show_isolate, route_wait;
+void reply_isolate(Call *call, int status);
+
+/* Looks for call->subject in memory and then in the store, and goes on with call->handler. */
+Step find_isolate;
+
+/* lifecycle.c */
+Step route_load, route_declare, route_restart, route_unload;
+
+/* classes.c */
+Step route_list_classes, route_show_class;
+
+/* Begins a read of the classes of the call's isolate and of its template. */
+Reader *read_classes(Call *call);
+
+/* Collects the isolate's latest records, and runs work where history is read. */
+void query_history(Call *call, Step *work);
+
+/* Each in the file of its name. */
+Step route_logs, route_trace, route_events, route_metrics;
+
+/* inspect.c */
+Step route_gc, route_threads, route_loaders, route_heap;
+
+/* stats.c, compare.c */
+Step route_class_stats, route_compare;
+
+/* Reads the parameter field, which names the duration to use, as query.h's readers do. */
+bool query_time_field(Call *call, const char **field);
+
+/* artifacts.c */
+Step route_list_artifacts, route_put_artifact, route_delete_artifact;
+
+/* server.c */
+Step route_server, route_health, route_openapi;
+
+/* Answers if path is one of the dashboard's files. */
+bool reply_dashboard_file(Call *call, const char *path);
+
+#endif

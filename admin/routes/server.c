@@ -1,0 +1,97 @@
+/* About the server itself: its versions and totals, its health, its API and its dashboard. */
+#include "admin/routes/routes.h"
+
+#include "admin/dashboard/files.h"
+
+#include <string.h>
+#include <unistd.h>
+
+__asm__(".pushsection .rodata\n"
+        "openapi_document: .incbin \"" OPENAPI_PATH "\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char openapi_document[] __attribute__((visibility("hidden")));
+
+static json_t *store_json(const StoreStatus *store)
+{
+    return json_pack("{sb so sI sI sI sI}", "writable", !*store->problem, "error",
+                     json_text(*store->problem ? store->problem : NULL), "size_bytes",
+                     (json_int_t)store->size_bytes, "pending_bytes",
+                     (json_int_t)store->pending_bytes, "dropped_records",
+                     (json_int_t)store->dropped_records, "dropped_log_chunks",
+                     (json_int_t)store->dropped_log_chunks);
+}
+
+static json_t *isolates_json(const Supervisor *supervisor)
+{
+    const Totals *totals = &supervisor->totals;
+    return json_pack("{sI sI sI sI sI sI sI sI}", "starting",
+                     (json_int_t)supervisor->state_counts[STATE_STARTING], "running",
+                     (json_int_t)supervisor->state_counts[STATE_RUNNING], "max",
+                     (json_int_t)supervisor->tunables->max_isolates, "created",
+                     (json_int_t)totals->created, "exited", (json_int_t)totals->ended[STATE_EXITED],
+                     "failed", (json_int_t)totals->ended[STATE_FAILED], "unloaded",
+                     (json_int_t)totals->ended[STATE_UNLOADED], "restarted",
+                     (json_int_t)totals->restarted);
+}
+
+void route_server(Call *call)
+{
+    const Supervisor *supervisor = call->supervisor;
+    AtollInfo info = atoll_info();
+    StoreStatus store = store_status(supervisor->store);
+    json_t *method_area = json_pack("{sI sI sI}", "classes", (json_int_t)info.method_area_classes,
+                                    "used_bytes", (json_int_t)info.method_area_used_bytes,
+                                    "reserved_bytes", (json_int_t)info.method_area_reserved_bytes);
+    json_t *templates = json_pack("{sI sI}", "count", (json_int_t)info.templates, "size_bytes",
+                                  (json_int_t)info.template_bytes);
+    Timestamp started_at = timestamp_at(call->api->started_epoch_ns);
+    reply_json(call, 200,
+               json_pack("{ss so so so si ss ss so so so so}", "version", ATOLL_VERSION,
+                         "java_version", json_text(info.java_version), "jdk_dir",
+                         json_text(info.jdk_dir), "data_dir", json_text(supervisor->dir->root.text),
+                         "pid", (int)getpid(), "started_at", started_at.text, "role",
+                         call->role == ROLE_ADMIN ? "admin" : "viewer", "isolates",
+                         isolates_json(supervisor), "method_area", method_area, "templates",
+                         templates, "store", store_json(&store)));
+}
+
+/* This is liveness. Restarting a server whose disk is full would only stop its programs, so that
+ * is still a 200. */
+void route_health(Call *call)
+{
+    StoreStatus store = store_status(call->supervisor->store);
+    const char *status = *store.problem ? "degraded" : "ok";
+    json_t *detail =
+        *store.problem ? json_sprintf("cannot write the history: %s", store.problem) : json_null();
+    reply_json(call, 200,
+               json_pack("{ss so sI}", "status", call->supervisor->closing ? "stopping" : status,
+                         "detail", detail, "dropped_records", (json_int_t)store.dropped_records));
+}
+
+static void reply_constant(Call *call, const void *data, size_t size, const char *content_type)
+{
+    if (evbuffer_add_reference(call->body, data, size, NULL, NULL) == 0)
+        reply_body(call, 200, content_type);
+    else
+        reply_json(call, 503, NULL);
+}
+
+void route_openapi(Call *call)
+{
+    reply_constant(call, openapi_document, strlen(openapi_document), "application/json");
+}
+
+bool reply_dashboard_file(Call *call, const char *path)
+{
+    path = strcmp(path, "/") == 0 ? "/index.html" : path;
+    for (const DashboardFile *file = dashboard_files; file->path; file++) {
+        if (strcmp(file->path, path) != 0)
+            continue;
+        call_header(call, "Content-Security-Policy",
+                    "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
+        reply_constant(call, file->data, file->size, file->content_type);
+        return true;
+    }
+    return false;
+}

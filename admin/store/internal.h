@@ -1,0 +1,53 @@
+/* internal.h: what the files of the store share. Private to admin/store/. */
+#ifndef ADMIN_STORE_INTERNAL_H
+#define ADMIN_STORE_INTERNAL_H
+
+#include "admin/store/reader.h"
+#include "admin/support/data_dir.h"
+
+#include <pthread.h>
+
+enum { ID_BLOCK = 100000 };
+
+struct Store {
+    StoreOptions options; /* Its tunables change, under the lock. */
+    Path path;
+
+    /* The writer's own. */
+    pthread_t writer;
+    sqlite3 *db;
+    sqlite3_stmt *inserts[TABLE_COUNT];
+    sqlite3_stmt *trim_log;
+
+    /* The lock guards the rest, and is never held while waiting for the disk. */
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    Batch *first; /* A batch leaves the queue only after it is committed. */
+    Batch *last;
+    size_t queued_count;
+    size_t flushed_count; /* How many from the front the writer may take. */
+    StoreSync *syncs;
+    int64_t next_id;
+    int64_t id_limit; /* Ids below it are reserved on disk. */
+    StoreStatus status;
+    bool closing;
+    Reader *idle_readers;
+};
+
+static inline int64_t batch_footprint(const Batch *batch)
+{
+    return (int64_t)(sizeof *batch + batch->capacity);
+}
+
+/* writer.c: the writer's thread, which ends once closing is set and it has written what it can. */
+void *writer_run(void *store);
+
+/* retention.c: removes a few runs that are too old, or the oldest if the history is too large.
+ * Sets *more if it should be called again soon. False on a database error. */
+bool retention_step(Store *store, const Tunables *tunables, bool *more);
+
+/* reader.c */
+bool readers_open(Store *store, AtollError *error);
+void readers_close(Store *store);
+
+#endif

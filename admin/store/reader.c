@@ -1,0 +1,181 @@
+#include "admin/store/internal.h"
+
+#include "admin/store/sql.h"
+#include "admin/support/error.h"
+
+#include <stdlib.h>
+
+/* Opened at start-up, so that the server's descriptors stay level. More are opened on demand. */
+enum { STANDING_READERS = 3, STEPS_BETWEEN_CHECKS = 10000, READ_BUSY_MS = 2000 };
+
+struct Reader {
+    Store *store;
+    Reader *next;
+    sqlite3 *db;
+    sqlite3_stmt *inserts[TABLE_COUNT];
+    const atomic_bool *cancelled;
+    bool standing;
+};
+
+/* Gives the table a twin in memory for queued rows, and hides both behind a view of its name. */
+static bool overlay_table(Reader *reader, TableId id)
+{
+    const Table *table = &tables[id];
+    const char *name = table->name;
+    const char *first = table->columns[0].name;
+    const char *last = table->columns[table->key_count - 1].name;
+    if (!sql_run(reader->db,
+                 "CREATE TABLE queued.%s AS SELECT * FROM main.%s WHERE 0;"
+                 "CREATE UNIQUE INDEX queued.%s_key ON %s (%s, %s)",
+                 name, name, name, name, first, last) ||
+        !sql_run(reader->db,
+                 "CREATE TEMP VIEW %s AS SELECT * FROM queued.%s UNION ALL"
+                 " SELECT * FROM main.%s m WHERE NOT EXISTS"
+                 " (SELECT 1 FROM queued.%s q WHERE q.%s = m.%s AND q.%s = m.%s)",
+                 name, name, name, name, first, first, last, last))
+        return false;
+    reader->inserts[id] = table_prepare_insert(reader->db, "queued", id);
+    return reader->inserts[id] != NULL;
+}
+
+static int is_cancelled(void *argument)
+{
+    const Reader *reader = argument;
+    return reader->cancelled && atomic_load(reader->cancelled);
+}
+
+static void close_reader(Reader *reader)
+{
+    for (TableId table = 0; table < TABLE_COUNT; table++)
+        sqlite3_finalize(reader->inserts[table]);
+    sqlite3_close(reader->db);
+    free(reader);
+}
+
+static Reader *open_reader(Store *store, AtollError *error)
+{
+    Reader *reader = calloc(1, sizeof *reader);
+    if (!reader) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    reader->store = store;
+    bool ok =
+        sqlite3_open_v2(store->path.text, &reader->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                        NULL) == SQLITE_OK &&
+        sqlite3_busy_timeout(reader->db, READ_BUSY_MS) == SQLITE_OK &&
+        sql_run(
+            reader->db,
+            "PRAGMA cache_size = -256; PRAGMA temp_store = MEMORY; ATTACH ':memory:' AS queued");
+    for (TableId table = 0; ok && table < TABLE_COUNT; table++)
+        ok = overlay_table(reader, table);
+    if (!ok) {
+        error_set(error, "%s", sqlite3_errmsg(reader->db));
+        close_reader(reader);
+        return NULL;
+    }
+    sqlite3_progress_handler(reader->db, STEPS_BETWEEN_CHECKS, is_cancelled, reader);
+    return reader;
+}
+
+static void make_idle(Reader *reader)
+{
+    Store *store = reader->store;
+    pthread_mutex_lock(&store->lock);
+    reader->next = store->idle_readers;
+    store->idle_readers = reader;
+    pthread_mutex_unlock(&store->lock);
+}
+
+static Reader *take_idle(Store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    Reader *reader = store->idle_readers;
+    if (reader)
+        store->idle_readers = reader->next;
+    pthread_mutex_unlock(&store->lock);
+    return reader;
+}
+
+bool readers_open(Store *store, AtollError *error)
+{
+    for (int i = 0; i < STANDING_READERS; i++) {
+        Reader *reader = open_reader(store, error);
+        if (!reader)
+            return false;
+        reader->standing = true;
+        make_idle(reader);
+    }
+    return true;
+}
+
+void readers_close(Store *store)
+{
+    for (Reader *reader; (reader = take_idle(store));)
+        close_reader(reader);
+}
+
+static bool in_scope(const Batch *batch, const ReadScope *scopes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (scopes[i].table == batch->table &&
+            (scopes[i].owner_id == EVERY_OWNER || scopes[i].owner_id == batch->owner_id))
+            return true;
+    }
+    return false;
+}
+
+/* This runs before the first read of the database, so whatever is not in the queue now has been
+ * committed by then. */
+static bool include_queued(Reader *reader, const ReadScope *scopes, size_t scope_count)
+{
+    Store *store = reader->store;
+    size_t count = 0;
+    pthread_mutex_lock(&store->lock);
+    Batch **batches = reallocarray(NULL, store->queued_count + 1, sizeof(Batch *));
+    for (Batch *batch = store->first; batches && batch; batch = batch->next) {
+        if (in_scope(batch, scopes, scope_count)) {
+            batch_retain(batch);
+            batches[count++] = batch;
+        }
+    }
+    pthread_mutex_unlock(&store->lock);
+
+    bool ok = batches != NULL;
+    for (size_t i = 0; i < count; i++) {
+        ok = ok && batch_insert(batches[i], reader->inserts[batches[i]->table]);
+        batch_release(batches[i]);
+    }
+    free(batches);
+    return ok;
+}
+
+Reader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
+                     const atomic_bool *cancelled)
+{
+    AtollError unused;
+    Reader *reader = take_idle(store);
+    if (!reader && !(reader = open_reader(store, &unused)))
+        return NULL;
+    if (!sql_run(reader->db, "BEGIN") || !include_queued(reader, scopes, scope_count)) {
+        reader_end(reader);
+        return NULL;
+    }
+    reader->cancelled = cancelled;
+    return reader;
+}
+
+sqlite3 *reader_db(const Reader *reader)
+{
+    return reader->db;
+}
+
+void reader_end(Reader *reader)
+{
+    reader->cancelled = NULL;
+    sql_run(reader->db, "ROLLBACK"); /* Which also empties the tables of queued rows. */
+    if (reader->standing)
+        make_idle(reader);
+    else
+        close_reader(reader);
+}

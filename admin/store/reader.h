@@ -1,0 +1,30 @@
+/* reader.h: a consistent view of the history, for a worker thread.
+ *
+ * In a reader's SQL, the names isolates, classes, template_classes and logs stand for the stored
+ * rows together with those that were included from the write queue. A read therefore never waits
+ * for the writer, and misses nothing while the database is locked or the disk is full. */
+#ifndef ADMIN_STORE_READER_H
+#define ADMIN_STORE_READER_H
+
+#include "admin/store/store.h"
+
+typedef struct Reader Reader;
+
+enum { EVERY_OWNER = 0 };
+
+/* Which queued rows a read needs: those of one table, for one isolate or template or for all. */
+typedef struct {
+    TableId table;
+    int64_t owner_id;
+} ReadScope;
+
+/* Begins a read. Once *cancelled is set, its statements fail. NULL if out of memory. */
+Reader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
+                     const atomic_bool *cancelled);
+
+sqlite3 *reader_db(const Reader *reader);
+
+/* Every statement must have been finalized. */
+void reader_end(Reader *reader);
+
+#endif

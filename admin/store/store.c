@@ -1,0 +1,197 @@
+#include "admin/store/internal.h"
+
+#include "admin/store/schema.h"
+#include "admin/store/sql.h"
+#include "admin/support/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Isolate rows are never dropped, so they may exceed max_pending_bytes by this much. */
+#define OVERFLOW_BYTES (INT64_C(64) << 20)
+
+enum { OPEN_BUSY_MS = 5000, WRITE_BUSY_MS = 250 };
+
+static const char recovery[] =
+    "PRAGMA synchronous = FULL; PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608;"
+    "BEGIN IMMEDIATE;"
+    "UPDATE isolates SET state = 'failed', reason = 'the server ended while it was running',"
+    "  ended_at = %Q, heap_used_bytes = 0, threads = 0,"
+    "  classes_loaded = (SELECT count(*) FROM classes WHERE owner_id = isolates.id)"
+    "  WHERE state IN ('starting', 'running');"
+    "DELETE FROM template_classes WHERE owner_id NOT IN"
+    "  (SELECT template_id FROM isolates WHERE template_id IS NOT NULL);"
+    "UPDATE id_reservation SET first_unused = first_unused + %d;"
+    "COMMIT";
+
+static bool prepare_database(Store *store)
+{
+    sqlite3 *db = store->db;
+    if (!sql_run(db, recovery, timestamp_ago(0).text, ID_BLOCK) ||
+        !sql_integer(db, &store->id_limit, "SELECT first_unused FROM id_reservation"))
+        return false;
+    store->next_id = store->id_limit - ID_BLOCK;
+    for (TableId table = 0; table < TABLE_COUNT; table++) {
+        store->inserts[table] = table_prepare_insert(db, "main", table);
+        if (!store->inserts[table])
+            return false;
+    }
+    /* Keeps the chunks that hold the last ?2 bytes. */
+    store->trim_log =
+        sql_prepare(db, "DELETE FROM logs WHERE isolate_id = ?1 AND position <"
+                        " (SELECT max(position) FROM logs WHERE isolate_id = ?1 AND position <="
+                        "  (SELECT position + length(data) - ?2 FROM logs WHERE isolate_id = ?1"
+                        "   ORDER BY position DESC LIMIT 1))");
+    sqlite3_busy_timeout(db, WRITE_BUSY_MS);
+    return store->trim_log != NULL;
+}
+
+static bool open_database(Store *store, AtollError *error)
+{
+    /* Specs hold secrets, and sqlite would create the file readable by all. */
+    int fd = open(store->path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return error_set(error, "%s", strerror(errno));
+    close(fd);
+
+    if (sqlite3_open_v2(store->path.text, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                        NULL) != SQLITE_OK)
+        return error_set(error, "%s", sqlite3_errmsg(store->db));
+    sqlite3_busy_timeout(store->db, OPEN_BUSY_MS);
+    if (!schema_migrate(store->db, error))
+        return false;
+    if (!prepare_database(store))
+        return error_set(error, "%s", sqlite3_errmsg(store->db));
+    return readers_open(store, error);
+}
+
+static void free_store(Store *store)
+{
+    readers_close(store);
+    for (TableId table = 0; table < TABLE_COUNT; table++)
+        sqlite3_finalize(store->inserts[table]);
+    sqlite3_finalize(store->trim_log);
+    sqlite3_close(store->db);
+    for (Batch *batch; (batch = store->first);) {
+        store->first = batch->next;
+        batch_release(batch);
+    }
+    free(store);
+}
+
+Store *store_open(const StoreOptions *options, AtollError *error)
+{
+    Store *store = calloc(1, sizeof *store);
+    if (!store) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    store->options = *options;
+    snprintf(store->path.text, sizeof store->path.text, "%s", options->path);
+    pthread_mutex_init(&store->lock, NULL);
+    pthread_cond_init(&store->wake, NULL);
+
+    AtollError cause = {"cannot start its thread"};
+    if (open_database(store, &cause) &&
+        pthread_create(&store->writer, NULL, writer_run, store) == 0) {
+        pthread_setname_np(store->writer, "atoll-store");
+        return store;
+    }
+    error_set(error, "cannot open the database %s: %s", options->path, cause.message);
+    free_store(store);
+    return NULL;
+}
+
+void store_finish(Store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    store->flushed_count = store->queued_count;
+    store->closing = true;
+    pthread_mutex_unlock(&store->lock);
+    pthread_cond_signal(&store->wake);
+    pthread_join(store->writer, NULL);
+
+    if (store->first)
+        log_line("%lld bytes of history could not be written: %s",
+                 (long long)store->status.pending_bytes, store->status.problem);
+    /* Hands back the unused ids. If this fails, the next server skips them. */
+    sql_run(store->db, "UPDATE id_reservation SET first_unused = %lld", (long long)store->next_id);
+}
+
+void store_close(Store *store)
+{
+    store_finish(store);
+    free_store(store);
+}
+
+void store_configure(Store *store, const Tunables *tunables)
+{
+    pthread_mutex_lock(&store->lock);
+    store->options.tunables = *tunables;
+    pthread_mutex_unlock(&store->lock);
+}
+
+int64_t store_new_id(Store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    int64_t id = store->next_id < store->id_limit ? store->next_id++ : 0;
+    pthread_mutex_unlock(&store->lock);
+    return id;
+}
+
+bool store_add(Store *store, Batch *batch)
+{
+    StoreStatus *status = &store->status;
+    int64_t *losses = NULL;
+    pthread_mutex_lock(&store->lock);
+    bool full = status->pending_bytes >= store->options.tunables.max_pending_bytes;
+    if (full && batch->table == TABLE_CLASSES)
+        losses = &status->dropped_records;
+    else if (full && batch->table == TABLE_LOGS)
+        losses = &status->dropped_log_chunks;
+
+    if (losses) {
+        *losses += (int64_t)batch->row_count;
+    } else {
+        *(store->first ? &store->last->next : &store->first) = batch;
+        store->last = batch;
+        store->queued_count++;
+        status->pending_bytes += batch_footprint(batch);
+    }
+    pthread_mutex_unlock(&store->lock);
+    if (losses)
+        batch_release(batch);
+    return !losses;
+}
+
+void store_sync(Store *store, StoreSync *sync)
+{
+    pthread_mutex_lock(&store->lock);
+    bool news = sync || store->flushed_count < store->queued_count;
+    store->flushed_count = store->queued_count;
+    if (sync) {
+        sync->next = store->syncs;
+        store->syncs = sync;
+    }
+    pthread_mutex_unlock(&store->lock);
+    if (news)
+        pthread_cond_signal(&store->wake);
+}
+
+void store_flush(Store *store)
+{
+    store_sync(store, NULL);
+}
+
+StoreStatus store_status(Store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    StoreStatus status = store->status;
+    status.overflowing =
+        status.pending_bytes - OVERFLOW_BYTES > store->options.tunables.max_pending_bytes;
+    pthread_mutex_unlock(&store->lock);
+    return status;
+}

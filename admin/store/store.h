@@ -1,0 +1,69 @@
+/* store.h: the history, in sqlite, written by one thread from a queue.
+ *
+ * The event loop queues rows and never waits. They are written, in order, after the next flush.
+ * While the database cannot be written they stay queued and the writer keeps trying; past a bound,
+ * class records and logs are dropped. Readers (reader.h) see queued rows as if they were stored. */
+#ifndef ADMIN_STORE_STORE_H
+#define ADMIN_STORE_STORE_H
+
+#include "admin/store/batch.h"
+#include "admin/support/task.h"
+#include "config/settings.h"
+
+typedef struct Store Store;
+
+typedef struct {
+    const char *path;
+    Workers *workers;
+    Tunables tunables;
+    /* Called on the writer's thread for each run that retention has removed. */
+    void (*forgotten)(void *context, int64_t isolate_id);
+    void *context;
+} StoreOptions;
+
+/* Opens or creates the database, and marks the runs that an earlier server left alive as failed.
+ * Waits for the disk. */
+Store *store_open(const StoreOptions *options, AtollError *error);
+
+/* Writes what it can, waiting for the disk, and ends the writer. */
+void store_finish(Store *store);
+
+/* Finishes and frees the store. No reader may be open. */
+void store_close(Store *store);
+
+void store_configure(Store *store, const Tunables *tunables);
+
+/* Returns an id that no server on this database has used or will use. Ids are reserved on disk in
+ * large blocks; 0 means that the database has failed for so long that none is left. */
+int64_t store_new_id(Store *store);
+
+/* Takes the batch. False if it was dropped, which never happens to isolates or templates.
+ * Isolate rows queued one straight after another reach the disk together or not at all. */
+bool store_add(Store *store, Batch *batch);
+
+/* Lets the writer have everything queued so far. */
+void store_flush(Store *store);
+
+typedef struct StoreSync StoreSync;
+struct StoreSync {
+    Task task;    /* Set task.done, which runs on the loop. */
+    bool durable; /* Whether the rows must also survive a power cut. */
+    bool ok;      /* The result. After a failure the rows stay queued. */
+    StoreSync *next;
+};
+
+/* Flushes, and reports once those rows are written or an attempt has failed. */
+void store_sync(Store *store, StoreSync *sync);
+
+typedef struct {
+    char problem[256]; /* Why the last write failed; empty if it did not. */
+    int64_t pending_bytes;
+    int64_t size_bytes;
+    int64_t dropped_records;
+    int64_t dropped_log_chunks;
+    bool overflowing; /* So much is queued that no more isolates should be admitted. */
+} StoreStatus;
+
+StoreStatus store_status(Store *store);
+
+#endif

@@ -1,0 +1,168 @@
+#include "admin/store/table.h"
+
+#include "admin/store/sql.h"
+#include "admin/support/json.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define ISOLATE(field, type) #field, offsetof(IsolateRow, field), COLUMN_##type
+#define CLASS(field, type) #field, offsetof(ClassRow, record.field), COLUMN_##type
+#define LOG(field, type) #field, offsetof(LogRow, field), COLUMN_##type
+#define SHOWN false
+#define HIDDEN true
+
+static const Column isolate_columns[] = {
+    {ISOLATE(id, ID), SHOWN},
+    {ISOLATE(name, TEXT), SHOWN},
+    {ISOLATE(state, TEXT), SHOWN},
+    {ISOLATE(exit_code, INTEGER), SHOWN},
+    {ISOLATE(reason, TEXT), SHOWN},
+    {ISOLATE(created_at, TEXT), SHOWN},
+    {ISOLATE(ended_at, TEXT), SHOWN},
+    {ISOLATE(startup_ns, INTEGER), SHOWN},
+    {ISOLATE(heap_used_bytes, INTEGER), SHOWN},
+    {ISOLATE(heap_max_bytes, INTEGER), SHOWN},
+    {ISOLATE(threads, INTEGER), SHOWN},
+    {ISOLATE(classes_loaded, INTEGER), SHOWN},
+    {ISOLATE(cpu_ns, INTEGER), SHOWN},
+    {ISOLATE(records_dropped, INTEGER), SHOWN},
+    {ISOLATE(restarts, INTEGER), SHOWN},
+    {ISOLATE(current, BOOLEAN), SHOWN},
+    {ISOLATE(supervised, BOOLEAN), SHOWN},
+    {ISOLATE(declared, BOOLEAN), SHOWN},
+    {ISOLATE(template_id, INTEGER), HIDDEN},
+    {ISOLATE(spec, TEXT), HIDDEN},
+};
+
+static const Column class_columns[] = {
+    {"owner_id", offsetof(ClassRow, owner_id), COLUMN_INTEGER, HIDDEN},
+    {CLASS(id, INTEGER), SHOWN},
+    {CLASS(name, TEXT), SHOWN},
+    {"self_ns", offsetof(ClassRow, self_ns), COLUMN_INTEGER, SHOWN},
+    {CLASS(loader, TEXT), SHOWN},
+    {CLASS(loader_parent, TEXT), HIDDEN},
+    {CLASS(module, TEXT), SHOWN},
+    {CLASS(source, TEXT), SHOWN},
+    {CLASS(size_bytes, INTEGER), SHOWN},
+    {CLASS(origin, TEXT), SHOWN},
+    {CLASS(state, TEXT), SHOWN},
+    {CLASS(error, TEXT), SHOWN},
+    {CLASS(start_ns, INTEGER), SHOWN},
+    {CLASS(thread, TEXT), SHOWN},
+    {CLASS(loaded_by, TEXT), SHOWN},
+    {CLASS(loaded_by_id, INTEGER), SHOWN},
+    {CLASS(load_ns, INTEGER), SHOWN},
+    {CLASS(load_self_ns, INTEGER), SHOWN},
+    {CLASS(link_start_ns, INTEGER), SHOWN},
+    {CLASS(link_thread, TEXT), SHOWN},
+    {CLASS(link_ns, INTEGER), SHOWN},
+    {CLASS(verify_ns, INTEGER), SHOWN},
+    {CLASS(prepare_ns, INTEGER), SHOWN},
+    {CLASS(resolve_ns, INTEGER), SHOWN},
+    {CLASS(init_start_ns, INTEGER), SHOWN},
+    {CLASS(init_thread, TEXT), SHOWN},
+    {CLASS(init_ns, INTEGER), SHOWN},
+    {CLASS(init_self_ns, INTEGER), SHOWN},
+    {CLASS(init_cpu_ns, INTEGER), SHOWN},
+    {CLASS(init_wait_ns, INTEGER), SHOWN},
+    {CLASS(init_trigger, TEXT), SHOWN},
+    {CLASS(triggered_by, TEXT), SHOWN},
+    {CLASS(triggered_by_id, INTEGER), SHOWN},
+    {CLASS(trigger_site, TEXT), SHOWN},
+};
+
+static const Column log_columns[] = {
+    {LOG(isolate_id, INTEGER), HIDDEN},
+    {LOG(position, INTEGER), HIDDEN},
+    {LOG(stream, TEXT), HIDDEN},
+    {LOG(data, BYTES), HIDDEN},
+};
+
+#define COLUMNS(list) list, sizeof(list) / sizeof *(list)
+
+const Table tables[TABLE_COUNT] = {
+    [TABLE_ISOLATES] = {"isolates", COLUMNS(isolate_columns), 1},
+    [TABLE_CLASSES] = {"classes", COLUMNS(class_columns), 2},
+    [TABLE_TEMPLATE_CLASSES] = {"template_classes", COLUMNS(class_columns), 2},
+    [TABLE_LOGS] = {"logs", COLUMNS(log_columns), 2},
+};
+
+const Column *table_column(TableId table, const char *name)
+{
+    for (int i = 0; i < tables[table].column_count; i++) {
+        if (!strcmp(tables[table].columns[i].name, name))
+            return &tables[table].columns[i];
+    }
+    return NULL;
+}
+
+int64_t column_integer(const Column *column, const void *row)
+{
+    return *(const int64_t *)(const void *)((const char *)row + column->offset);
+}
+
+const char *column_text(const Column *column, const void *row)
+{
+    return *(const char *const *)(const void *)((const char *)row + column->offset);
+}
+
+sqlite3_stmt *table_prepare_insert(sqlite3 *db, const char *schema, TableId table)
+{
+    sqlite3_str *sql = sqlite3_str_new(db);
+    sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s.%s VALUES (?", schema, tables[table].name);
+    for (int i = 1; i < tables[table].column_count; i++)
+        sqlite3_str_appendall(sql, ", ?");
+    sqlite3_str_appendall(sql, ")");
+    char *text = sqlite3_str_finish(sql);
+    sqlite3_stmt *statement = NULL;
+    if (text)
+        sqlite3_prepare_v3(db, text, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL);
+    sqlite3_free(text);
+    return statement;
+}
+
+void table_read_row(TableId table, sqlite3_stmt *statement, void *row)
+{
+    for (int i = 0; i < tables[table].column_count; i++) {
+        const Column *column = &tables[table].columns[i];
+        void *field = (char *)row + column->offset;
+        if (column->type == COLUMN_TEXT) {
+            *(const char **)field = sql_text(statement, i);
+        } else if (column->type == COLUMN_BYTES) {
+            Bytes *bytes = field;
+            bytes->data = sqlite3_column_blob(statement, i);
+            bytes->size = (size_t)sqlite3_column_bytes(statement, i);
+        } else {
+            *(int64_t *)field = sql_optional(statement, i);
+        }
+    }
+}
+
+static json_t *column_json(const Column *column, const void *row)
+{
+    switch (column->type) {
+    case COLUMN_TEXT:
+        return json_text(column_text(column, row));
+    case COLUMN_ID:
+        return json_sprintf("%" PRId64, column_integer(column, row));
+    case COLUMN_BOOLEAN:
+        return json_boolean(column_integer(column, row));
+    default:
+        return json_optional(column_integer(column, row));
+    }
+}
+
+json_t *table_row_json(TableId table, const void *row)
+{
+    json_t *object = json_object();
+    for (int i = 0; i < tables[table].column_count; i++) {
+        const Column *column = &tables[table].columns[i];
+        if (!column->hidden &&
+            json_object_set_new_nocheck(object, column->name, column_json(column, row)) != 0) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}

@@ -1,0 +1,101 @@
+/* table.h: the rows of the history, as C structures and as columns.
+ *
+ * One list of columns for each table drives its SQL, its encoding in the write queue and its
+ * JSON. The columns' names are those of the HTTP API. */
+#ifndef ADMIN_STORE_TABLE_H
+#define ADMIN_STORE_TABLE_H
+
+#include "admin/support/clock.h"
+#include "vm/atoll.h"
+
+#include <jansson.h>
+#include <sqlite3.h>
+
+/* As in AtollClassRecord, ATOLL_NEVER and NULL stand for SQL's NULL. */
+typedef struct {
+    int64_t id;
+    char *name;
+    const char *state;
+    int64_t exit_code; /* 0 to 255, as a process's status is. */
+    char *reason;
+    char *created_at;
+    char *ended_at;
+    int64_t startup_ns;
+    int64_t heap_used_bytes;
+    int64_t heap_max_bytes;
+    int64_t threads;
+    int64_t classes_loaded;
+    int64_t cpu_ns;
+    int64_t records_dropped;
+    int64_t restarts;
+    int64_t current;    /* It is alive, holds its name or awaits a restart, and has no successor. */
+    int64_t supervised; /* A server that starts should run its spec again. */
+    int64_t declared;   /* It comes from the config file. */
+    int64_t template_id;
+    char *spec; /* JSON, with the defaults applied. */
+} IsolateRow;
+
+typedef struct {
+    int64_t owner_id; /* The isolate, or the template. */
+    AtollClassRecord record;
+    int64_t self_ns; /* The sum of the five phases' self times. */
+} ClassRow;
+
+typedef struct {
+    const char *data;
+    size_t size;
+} Bytes;
+
+typedef struct {
+    int64_t isolate_id;
+    int64_t position; /* How many bytes the isolate had written before these, on both streams. */
+    const char *stream;
+    Bytes data;
+} LogRow;
+
+typedef enum {
+    COLUMN_INTEGER,
+    COLUMN_ID,      /* An integer that JSON shows as a string. */
+    COLUMN_BOOLEAN, /* An integer, 0 or 1. */
+    COLUMN_TEXT,
+    COLUMN_BYTES,
+} ColumnType;
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    ColumnType type;
+    bool hidden; /* Left out of the API's JSON and CSV. */
+} Column;
+
+typedef enum {
+    TABLE_ISOLATES,
+    TABLE_CLASSES,
+    TABLE_TEMPLATE_CLASSES,
+    TABLE_LOGS,
+    TABLE_COUNT
+} TableId;
+
+typedef struct {
+    const char *name;
+    const Column *columns; /* In the order of SELECT *. The first key_count are the primary key. */
+    int column_count;
+    int key_count;
+} Table;
+
+extern const Table tables[TABLE_COUNT];
+
+const Column *table_column(TableId table, const char *name);
+
+int64_t column_integer(const Column *column, const void *row);
+const char *column_text(const Column *column, const void *row);
+
+/* Prepares INSERT OR REPLACE into the table of that name in schema. NULL on failure. */
+sqlite3_stmt *table_prepare_insert(sqlite3 *db, const char *schema, TableId table);
+
+/* Fills row from the result of SELECT *. Its text lives until the statement moves on. */
+void table_read_row(TableId table, sqlite3_stmt *statement, void *row);
+
+json_t *table_row_json(TableId table, const void *row);
+
+#endif

@@ -1,0 +1,168 @@
+/* The one thread that writes to the database. */
+#include "admin/store/internal.h"
+
+#include "admin/store/sql.h"
+#include "admin/support/error.h"
+
+#include <string.h>
+
+/* A transaction ends after about this much, so that a backlog drains as space allows. */
+enum { TRANSACTION_BYTES = 2 << 20 };
+
+/* How often retention runs, and how often a failing database is tried again. */
+#define UPKEEP_NS NS_PER_SECOND
+
+/* What one pass of the writer has to do, read under the lock. */
+typedef struct {
+    Tunables tunables;
+    StoreSync *syncs;
+    size_t count;     /* Batches to write, from the front of the queue. */
+    int64_t id_limit; /* The reservation that a durable pass writes. */
+    bool durable;
+    bool closing;
+} Pass;
+
+static bool trim_log(Store *store, int64_t isolate_id, int64_t keep_bytes)
+{
+    sqlite3_bind_int64(store->trim_log, 1, isolate_id);
+    sqlite3_bind_int64(store->trim_log, 2, keep_bytes);
+    sqlite3_step(store->trim_log);
+    return sqlite3_reset(store->trim_log) == SQLITE_OK;
+}
+
+static void dequeue(Store *store, size_t count)
+{
+    pthread_mutex_lock(&store->lock);
+    store->queued_count -= count;
+    store->flushed_count -= count;
+    for (; count > 0; count--) {
+        Batch *batch = store->first;
+        store->first = batch->next;
+        store->status.pending_bytes -= batch_footprint(batch);
+        batch_release(batch);
+    }
+    pthread_mutex_unlock(&store->lock);
+}
+
+/* Writes some of the pass's batches. Their links were set before they were flushed, and only this
+ * thread removes them, so it follows them without the lock. */
+static bool write_transaction(Store *store, Pass *pass)
+{
+    if (!sql_run(store->db, "BEGIN IMMEDIATE"))
+        return false;
+    size_t count = 0;
+    size_t bytes = 0;
+    for (const Batch *batch = NULL; count < pass->count; count++) {
+        batch = batch ? batch->next : store->first;
+        if (bytes >= TRANSACTION_BYTES && batch->table != TABLE_ISOLATES)
+            break;
+        if (!batch_insert(batch, store->inserts[batch->table]) ||
+            (batch->table == TABLE_LOGS &&
+             !trim_log(store, batch->owner_id, pass->tunables.log_bytes)))
+            return false;
+        bytes += batch->size;
+    }
+    /* sqlite syncs its log only for a commit that writes, so a durable pass always does. */
+    if (pass->durable &&
+        !sql_run(store->db, "REPLACE INTO id_reservation (rowid, first_unused) VALUES (1, %lld)",
+                 (long long)pass->id_limit))
+        return false;
+    if (!sql_run(store->db, "COMMIT"))
+        return false;
+    dequeue(store, count);
+    pass->count -= count;
+    return true;
+}
+
+static bool write_pass(Store *store, Pass *pass)
+{
+    bool ok = sql_run(store->db, "PRAGMA synchronous = %s", pass->durable ? "FULL" : "NORMAL");
+    do {
+        ok = ok && write_transaction(store, pass);
+    } while (ok && pass->count > 0);
+    return ok;
+}
+
+/* Publishes how the database is doing, and logs a change. */
+static void report(Store *store, bool ok, int64_t id_limit)
+{
+    char problem[sizeof store->status.problem] = "";
+    if (!ok) {
+        int cause =
+            sqlite3_errcode(store->db) == SQLITE_IOERR ? sqlite3_system_errno(store->db) : 0;
+        snprintf(problem, sizeof problem, "%s%s%s", sqlite3_errmsg(store->db), cause ? ": " : "",
+                 cause ? strerror(cause) : "");
+        sql_run(store->db, "ROLLBACK");
+    }
+    pthread_mutex_lock(&store->lock);
+    bool changed = strcmp(problem, store->status.problem) != 0;
+    memcpy(store->status.problem, problem, sizeof problem);
+    store->id_limit = id_limit;
+    int64_t dropped = store->status.dropped_records;
+    pthread_mutex_unlock(&store->lock);
+
+    if (changed && ok)
+        log_line("the history is being written again; %lld class records dropped in all",
+                 (long long)dropped);
+    else if (changed)
+        log_line("cannot write the history to %s: %s; programs keep running", store->path.text,
+                 problem);
+}
+
+static bool has_work(const Store *store)
+{
+    return store->closing || store->syncs || (store->flushed_count > 0 && !*store->status.problem);
+}
+
+static Pass wait_for_pass(Store *store, int64_t deadline_ns)
+{
+    struct timespec deadline = {deadline_ns / NS_PER_SECOND, deadline_ns % NS_PER_SECOND};
+    pthread_mutex_lock(&store->lock);
+    while (!has_work(store) &&
+           pthread_cond_clockwait(&store->wake, &store->lock, CLOCK_MONOTONIC, &deadline) == 0)
+        continue;
+    bool renew = store->id_limit - store->next_id < ID_BLOCK / 2;
+    Pass pass = {
+        .tunables = store->options.tunables,
+        .syncs = store->syncs,
+        .count = store->flushed_count,
+        .id_limit = renew ? store->next_id + ID_BLOCK : store->id_limit,
+        .durable = renew || store->closing,
+        .closing = store->closing,
+    };
+    store->syncs = NULL;
+    pthread_mutex_unlock(&store->lock);
+    for (const StoreSync *sync = pass.syncs; sync; sync = sync->next)
+        pass.durable |= sync->durable;
+    return pass;
+}
+
+static void answer_syncs(Store *store, StoreSync *sync, bool ok)
+{
+    for (StoreSync *next; sync; sync = next) {
+        next = sync->next;
+        sync->ok = ok;
+        workers_post(store->options.workers, &sync->task);
+    }
+}
+
+void *writer_run(void *argument)
+{
+    Store *store = argument;
+    int64_t upkeep_at = 0;
+    for (;;) {
+        Pass pass = wait_for_pass(store, upkeep_at);
+        bool ok = write_pass(store, &pass);
+        report(store, ok, ok ? pass.id_limit : store->id_limit);
+        answer_syncs(store, pass.syncs, ok);
+        if (pass.closing)
+            return NULL;
+        if (clock_now_ns() < upkeep_at)
+            continue;
+        /* Tried even after a failure, since it may free the space that was missing. */
+        bool more = false;
+        if (!retention_step(store, &pass.tunables, &more))
+            report(store, false, store->id_limit);
+        upkeep_at = more ? 0 : clock_now_ns() + UPKEEP_NS;
+    }
+}

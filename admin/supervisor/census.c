@@ -1,0 +1,48 @@
+#include "admin/supervisor/census.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Census *census_take(Supervisor *supervisor)
+{
+    Census *census = malloc(sizeof *census + supervisor->by_id.count * sizeof(CensusEntry));
+    if (!census)
+        return NULL;
+    census->totals = supervisor->totals;
+    memcpy(census->state_counts, supervisor->state_counts, sizeof census->state_counts);
+    census->count = 0;
+    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
+         isolate = TAILQ_NEXT(isolate, link)) {
+        AtollIsolate *vm = isolate->stage == STAGE_ALIVE ? isolate->vm : NULL;
+        if (vm)
+            isolate_pin(isolate);
+        else
+            isolate_retain(isolate);
+        census->entries[census->count++] = (CensusEntry){
+            isolate, vm, isolate->state, isolate->row.current, isolate->row.supervised};
+    }
+    return census;
+}
+
+void census_free(Census *census)
+{
+    for (size_t i = 0; census && i < census->count; i++) {
+        if (census->entries[i].vm)
+            isolate_unpin(census->entries[i].isolate);
+        else
+            isolate_release(census->entries[i].isolate);
+    }
+    free(census);
+}
+
+static int compare_id(const void *key, const void *element)
+{
+    int64_t wanted = *(const int64_t *)key;
+    int64_t id = ((const CensusEntry *)element)->isolate->row.id;
+    return (wanted > id) - (wanted < id);
+}
+
+const CensusEntry *census_find(const Census *census, int64_t id)
+{
+    return bsearch(&id, census->entries, census->count, sizeof(CensusEntry), compare_id);
+}

@@ -1,0 +1,30 @@
+/* census.h: the isolates in memory at one moment, for a worker to ask the VM about.
+ *
+ * Take and free a census on the event loop. In between any thread may read it. */
+#ifndef ADMIN_SUPERVISOR_CENSUS_H
+#define ADMIN_SUPERVISOR_CENSUS_H
+
+#include "admin/supervisor/supervisor.h"
+
+typedef struct {
+    Isolate *isolate;
+    AtollIsolate *vm; /* NULL unless it was alive. */
+    IsolateState state;
+    bool current;
+    bool supervised;
+} CensusEntry;
+
+typedef struct {
+    Totals totals;
+    int64_t state_counts[STATE_COUNT];
+    size_t count;
+    CensusEntry entries[]; /* In the order of their ids. */
+} Census;
+
+/* NULL if out of memory. */
+Census *census_take(Supervisor *supervisor);
+void census_free(Census *census);
+
+const CensusEntry *census_find(const Census *census, int64_t id);
+
+#endif

@@ -1,0 +1,62 @@
+#include "admin/supervisor/declared.h"
+
+#include "admin/supervisor/registry.h"
+#include "admin/support/error.h"
+
+json_t *declared_specs(const Config *config, ConfigError *error)
+{
+    json_t *specs = json_object();
+    config_fail(error, "out of memory");
+    for (size_t i = 0; specs && i < config->program_count; i++) {
+        const ConfigProgram *program = &config->programs[i];
+        const char *name = spec_text(program->spec, "name");
+        SpecError fault;
+        json_t *spec = spec_normalize(program->spec, &fault);
+        if (!spec)
+            config_fail(error, "%s:%d: %s: %s", config->path,
+                        config_program_line(program, fault.field),
+                        *fault.field ? fault.field : name, fault.cause.message);
+        if (json_object_set_new(specs, name, spec) != 0) {
+            json_decref(specs);
+            return NULL;
+        }
+    }
+    return specs;
+}
+
+static void declare(Supervisor *supervisor, const char *name, const json_t *spec)
+{
+    Isolate *holder = supervisor_find(supervisor, name);
+    if (holder && supervisor_runs_spec(holder, spec)) {
+        holder->row.declared = true;
+        registry_save(supervisor, holder);
+        return;
+    }
+    LoadOrder order = {
+        .spec = spec,
+        .requested_ns = clock_now_ns(),
+        .replaces = holder,
+        .grace_ns = supervisor->tunables->stop_grace_ns,
+        .declared = true,
+    };
+    AtollError error;
+    const Isolate *isolate = supervisor_load(supervisor, &order, &error);
+    if (isolate)
+        log_line("starting %s as isolate %s", name, isolate->id_text);
+    else
+        log_line("cannot start %s: %s", name, error.message);
+}
+
+void declared_apply(Supervisor *supervisor, json_t *specs)
+{
+    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates), *next; isolate; isolate = next) {
+        next = TAILQ_NEXT(isolate, link);
+        const IsolateRow *row = &isolate->row;
+        if (row->declared && row->current && !json_object_get(specs, row->name)) {
+            log_line("unloading %s, which is no longer declared", row->name);
+            supervisor_unload(supervisor, isolate, supervisor->tunables->stop_grace_ns);
+        }
+    }
+    for (void *at = json_object_iter(specs); at; at = json_object_iter_next(specs, at))
+        declare(supervisor, json_object_iter_key(at), json_object_iter_value(at));
+}

@@ -1,0 +1,103 @@
+#include "admin/supervisor/isolate.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool own_text(char **text)
+{
+    return !*text || (*text = strdup(*text));
+}
+
+Isolate *isolate_new(const IsolateRow *row)
+{
+    Isolate *isolate = malloc(sizeof *isolate);
+    if (!isolate)
+        return NULL;
+    *isolate = (Isolate){.row = *row, .stage = STAGE_ENDED, .references = 1};
+    snprintf(isolate->id_text, sizeof isolate->id_text, "%" PRId64, row->id);
+    IsolateState state = state_from_name(row->state);
+    isolate_set_state(isolate, state < STATE_COUNT ? state : STATE_FAILED);
+
+    IsolateRow *copy = &isolate->row;
+    char **texts[] = {&copy->name, &copy->reason, &copy->created_at, &copy->ended_at, &copy->spec};
+    bool ok = true;
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        ok &= own_text(texts[i]);
+    if (ok)
+        return isolate;
+    isolate_release(isolate);
+    return NULL;
+}
+
+Isolate *isolate_retain(Isolate *isolate)
+{
+    atomic_fetch_add(&isolate->references, 1);
+    return isolate;
+}
+
+void isolate_release(Isolate *isolate)
+{
+    if (!isolate || atomic_fetch_sub(&isolate->references, 1) > 1)
+        return;
+    free(isolate->row.name);
+    free(isolate->row.reason);
+    free(isolate->row.created_at);
+    free(isolate->row.ended_at);
+    free(isolate->row.spec);
+    free(isolate);
+}
+
+void isolate_pin(Isolate *isolate)
+{
+    isolate_retain(isolate)->pins++;
+}
+
+void isolate_unpin(Isolate *isolate)
+{
+    isolate->pins--;
+    isolate_release_vm(isolate);
+    isolate_release(isolate);
+}
+
+void isolate_release_vm(Isolate *isolate)
+{
+    if (isolate->stage == STAGE_ENDED && isolate->pins == 0 && isolate->vm) {
+        atoll_isolate_release(isolate->vm);
+        isolate->vm = NULL;
+    }
+}
+
+void isolate_set_state(Isolate *isolate, IsolateState state)
+{
+    isolate->state = state;
+    isolate->row.state = state_names[state];
+}
+
+void isolate_row_set_figures(IsolateRow *row, const AtollStatus *status)
+{
+    row->heap_used_bytes = (int64_t)status->heap_used_bytes;
+    if (status->heap_max_bytes)
+        row->heap_max_bytes = (int64_t)status->heap_max_bytes;
+    row->threads = status->threads;
+    row->classes_loaded = (int64_t)status->classes_loaded;
+    row->cpu_ns = (int64_t)status->cpu_ns;
+}
+
+void isolate_refresh(Isolate *isolate)
+{
+    if (isolate->stage != STAGE_ALIVE)
+        return;
+    AtollStatus status;
+    atoll_isolate_status(isolate->vm, &status);
+    isolate_row_set_figures(&isolate->row, &status);
+    isolate->row.records_dropped = (int64_t)status.records_dropped + isolate->store_dropped;
+}
+
+void isolate_tell_watchers(Isolate *isolate)
+{
+    for (Watcher *watcher = LIST_FIRST(&isolate->watchers), *next; watcher; watcher = next) {
+        next = LIST_NEXT(watcher, link);
+        watcher->changed(watcher);
+    }
+}

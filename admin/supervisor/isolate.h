@@ -1,0 +1,94 @@
+/* isolate.h: the server's side of one run of a program.
+ *
+ * An isolate is in memory while it is alive or current, or while somebody holds a reference.
+ * After that it is only a row in the store. Everything here is for the event loop, except that a
+ * worker may read the id, name and spec, which never change, and use a pinned VM handle. */
+#ifndef ADMIN_SUPERVISOR_ISOLATE_H
+#define ADMIN_SUPERVISOR_ISOLATE_H
+
+#include "admin/supervisor/output.h"
+#include "admin/supervisor/spec.h"
+#include "admin/supervisor/totals.h"
+#include "admin/support/map.h"
+
+typedef struct Supervisor Supervisor;
+
+/* A callback may remove its own watcher, and no other. */
+typedef struct Watcher Watcher;
+struct Watcher {
+    LIST_ENTRY(Watcher) link;
+    /* After the isolate was launched, had news or ended. */
+    void (*changed)(Watcher *watcher);
+    /* Optional. Called from inside the VM, so it should only copy. */
+    void (*output)(Watcher *watcher, AtollStream stream, const char *data, size_t size);
+};
+
+typedef enum {
+    STAGE_WAITING,   /* For the isolate that it replaces to end. */
+    STAGE_LAUNCHING, /* A worker has it. */
+    STAGE_ALIVE,
+    STAGE_ENDED,
+} Stage;
+
+typedef struct Isolate Isolate;
+struct Isolate {
+    IsolateRow row; /* Owns its text, except the state's name. */
+    char id_text[24];
+    IsolateState state;
+    Stage stage;
+    RestartPolicy policy;
+    bool own_cwd;
+    bool refused;   /* The system would not give it a thread, memory or a folder. */
+    bool unloading; /* It was told to stop, with grace_ns. */
+    int64_t grace_ns;
+    int64_t requested_ns;
+
+    atomic_int references;
+    AtollIsolate *vm; /* Valid while it is alive or pinned. */
+    int pins;
+    LIST_HEAD(, Watcher) watchers;
+
+    /* timings.c and output.c */
+    Output output;
+    uint8_t *observed; /* A bit for each phase of each class that is in the histograms. */
+    size_t observed_size;
+    int64_t store_dropped;
+
+    /* supervisor.c */
+    Supervisor *supervisor;
+    TAILQ_ENTRY(Isolate) link;
+    MapNode by_id;
+    MapNode by_name;
+    Isolate *successor; /* Launched when this one ends. */
+    int64_t backoff_ns; /* How long the restart that made it waited. */
+    struct event *restart_timer;
+    Task launch;
+    char *refusal; /* Why the launch failed, on its way back to the loop. */
+    Task news;
+    atomic_bool has_news;
+};
+
+/* Copies row into an isolate that has one reference. Any thread may call. NULL if out of memory. */
+Isolate *isolate_new(const IsolateRow *row);
+
+Isolate *isolate_retain(Isolate *isolate);
+void isolate_release(Isolate *isolate);
+
+/* Keeps the isolate and its VM handle valid, even past its end. It must be alive. */
+void isolate_pin(Isolate *isolate);
+void isolate_unpin(Isolate *isolate);
+
+/* Gives back the VM handle of an isolate that has ended, unless it is pinned. */
+void isolate_release_vm(Isolate *isolate);
+
+void isolate_set_state(Isolate *isolate, IsolateState state);
+
+/* Copies the VM's figures into a row. Any thread may call. */
+void isolate_row_set_figures(IsolateRow *row, const AtollStatus *status);
+
+/* Brings the row's figures up to date, if the isolate is alive. */
+void isolate_refresh(Isolate *isolate);
+
+void isolate_tell_watchers(Isolate *isolate);
+
+#endif

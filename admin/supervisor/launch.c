@@ -1,0 +1,215 @@
+#include "admin/supervisor/launch.h"
+
+#include "admin/supervisor/spec.h"
+#include "admin/support/error.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ARTIFACT_PREFIX "artifact:"
+
+/* A VM spec that borrows its text from the JSON, and owns the arrays that point to it. */
+typedef struct {
+    AtollSpec spec;
+    const char **strings;
+    size_t string_count;
+    AtollPair *pairs;
+    size_t pair_count;
+} Translation;
+
+static AtollStrings take_strings(Translation *translation, const json_t *array)
+{
+    AtollStrings strings = {translation->strings + translation->string_count,
+                            json_array_size(array)};
+    for (size_t i = 0; i < strings.count; i++)
+        translation->strings[translation->string_count++] =
+            json_string_value(json_array_get(array, i));
+    return strings;
+}
+
+static AtollPairs take_pairs(Translation *translation, json_t *map)
+{
+    AtollPairs pairs = {translation->pairs + translation->pair_count, json_object_size(map)};
+    for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at))
+        translation->pairs[translation->pair_count++] =
+            (AtollPair){json_object_iter_key(at), json_string_value(json_object_iter_value(at))};
+    return pairs;
+}
+
+static uint64_t limit(const json_t *spec, const char *name)
+{
+    return (uint64_t)json_integer_value(json_object_get(json_object_get(spec, "limits"), name));
+}
+
+static bool allows(const json_t *spec, const char *name)
+{
+    return json_is_true(json_object_get(json_object_get(spec, "allow"), name));
+}
+
+/* Free the translation whether or not this succeeds. */
+static bool translate(Translation *translation, json_t *spec, const char *default_cwd,
+                      AtollError *error)
+{
+    static const char *const current_directory[] = {"."};
+    const json_t *classpath = json_object_get(spec, "classpath");
+    const json_t *args = json_object_get(spec, "args");
+    const json_t *options = json_object_get(spec, "vm_options");
+    json_t *properties = json_object_get(spec, "properties");
+    json_t *env = json_object_get(spec, "env");
+    size_t string_count =
+        json_array_size(classpath) + json_array_size(args) + json_array_size(options);
+    *translation = (Translation){
+        .strings = calloc(string_count + 1, sizeof(const char *)),
+        .pairs =
+            calloc(json_object_size(properties) + json_object_size(env) + 1, sizeof(AtollPair)),
+    };
+    if (!translation->strings || !translation->pairs)
+        return error_set(error, "out of memory");
+
+    AtollSpec *out = &translation->spec;
+    *out = (AtollSpec){
+        .main_class = spec_text(spec, "main_class"),
+        .jar = spec_text(spec, "jar"),
+        .module = spec_text(spec, "module"),
+        .source_file = spec_text(spec, "source_file"),
+        .cwd = spec_text(spec, "cwd") ? spec_text(spec, "cwd") : default_cwd,
+        .stdin_data = spec_text(spec, "stdin"),
+        .stdin_size = json_string_length(json_object_get(spec, "stdin")),
+        .limits =
+            {
+                .heap_bytes = limit(spec, "heap_bytes"),
+                .native_bytes = limit(spec, "native_bytes"),
+                .metaspace_bytes = limit(spec, "metaspace_bytes"),
+                .threads = (uint32_t)limit(spec, "threads"),
+                .open_files = (uint32_t)limit(spec, "open_files"),
+                .cpu_percent = (uint32_t)limit(spec, "cpu_percent"),
+                .wall_seconds = (uint32_t)limit(spec, "wall_seconds"),
+            },
+        .default_heap_bytes = DEFAULT_HEAP_BYTES,
+        .allow_exec = allows(spec, "exec"),
+        .allow_jni = allows(spec, "jni"),
+    };
+    out->classpath = take_strings(translation, classpath);
+    out->args = take_strings(translation, args);
+    out->vm_options = take_strings(translation, options);
+    out->properties = take_pairs(translation, properties);
+    out->env = take_pairs(translation, env);
+    if (out->classpath.count == 0 && (out->main_class || out->source_file))
+        out->classpath = (AtollStrings){current_directory, 1};
+    return true;
+}
+
+static void translation_free(Translation *translation)
+{
+    free(translation->strings);
+    free(translation->pairs);
+}
+
+bool launch_check_options(json_t *spec, AtollError *error)
+{
+    Translation translation;
+    bool ok =
+        translate(&translation, spec, "/", error) && atoll_spec_check(&translation.spec, error);
+    translation_free(&translation);
+    return ok;
+}
+
+static const char *artifact_name(const char *path)
+{
+    size_t length = strlen(ARTIFACT_PREFIX);
+    return path && !strncmp(path, ARTIFACT_PREFIX, length) ? path + length : NULL;
+}
+
+/* As in java, a folder on the class path need not exist. */
+static bool names_jar(const char *entry)
+{
+    const char *extension = strrchr(entry, '.');
+    return artifact_name(entry) || (extension && !strcmp(extension, ".jar"));
+}
+
+bool launch_names_files(const json_t *spec)
+{
+    const json_t *classpath = json_object_get(spec, "classpath");
+    for (size_t i = 0; i < json_array_size(classpath); i++) {
+        if (names_jar(json_string_value(json_array_get(classpath, i))))
+            return true;
+    }
+    return spec_text(spec, "cwd") || spec_text(spec, "jar") || spec_text(spec, "source_file");
+}
+
+static bool check_file(const char *field, const char *path, const char *cwd, const DataDir *dir,
+                       AtollError *error)
+{
+    if (!path)
+        return true;
+    const char *artifact = artifact_name(path);
+    AtollError unused;
+    if (artifact)
+        return (name_check(artifact, &unused) &&
+                access(data_dir_path(dir, "artifacts/%s", artifact).text, R_OK) == 0) ||
+               error_set(error, "%s: no artifact is named '%s'", field, artifact);
+    if (*path != '/' && !cwd)
+        return error_set(error, "%s: %s is a relative path, and the spec has no cwd", field, path);
+
+    char absolute[2 * PATH_MAX];
+    snprintf(absolute, sizeof absolute, "%s%s%s", *path == '/' ? "" : cwd, *path == '/' ? "" : "/",
+             path);
+    return access(absolute, R_OK) == 0 ||
+           error_set(error, "%s: %s: %s", field, strerror(errno), absolute);
+}
+
+bool launch_check_files(const json_t *spec, const DataDir *dir, AtollError *error)
+{
+    const char *cwd = spec_text(spec, "cwd");
+    if (!check_file("cwd", cwd ? "." : NULL, cwd, dir, error) ||
+        !check_file("jar", spec_text(spec, "jar"), cwd, dir, error) ||
+        !check_file("source_file", spec_text(spec, "source_file"), cwd, dir, error))
+        return false;
+    const json_t *classpath = json_object_get(spec, "classpath");
+    for (size_t i = 0; i < json_array_size(classpath); i++) {
+        const char *entry = json_string_value(json_array_get(classpath, i));
+        if (names_jar(entry) && !check_file("classpath", entry, cwd, dir, error))
+            return false;
+    }
+    return true;
+}
+
+static bool locate_artifact(json_t *path, const DataDir *dir, AtollError *error)
+{
+    const char *name = artifact_name(json_string_value(path));
+    return !name ||
+           json_string_set_nocheck(path, data_dir_path(dir, "artifacts/%s", name).text) == 0 ||
+           error_set(error, "out of memory");
+}
+
+Path launch_work_dir(const DataDir *dir, int64_t id)
+{
+    return data_dir_path(dir, "work/%" PRId64, id);
+}
+
+AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *context,
+                           AtollError *error)
+{
+    bool ok = locate_artifact(json_object_get(spec, "jar"), dir, error);
+    const json_t *classpath = json_object_get(spec, "classpath");
+    for (size_t i = 0; ok && i < json_array_size(classpath); i++)
+        ok = locate_artifact(json_array_get(classpath, i), dir, error);
+
+    Path work_dir = launch_work_dir(dir, id);
+    if (ok && !spec_text(spec, "cwd") && mkdir(work_dir.text, 0700) != 0)
+        ok = error_set(error, "cannot create its working directory %s: %s", work_dir.text,
+                       strerror(errno));
+    if (!ok)
+        return NULL;
+
+    Translation translation;
+    AtollIsolate *isolate = NULL;
+    if (translate(&translation, spec, work_dir.text, error))
+        isolate = atoll_isolate_start(&translation.spec, context, error);
+    translation_free(&translation);
+    return isolate;
+}

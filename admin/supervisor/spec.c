@@ -1,0 +1,305 @@
+#include "admin/supervisor/spec.h"
+
+#include "admin/supervisor/launch.h"
+#include "admin/support/error.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define REDACTED "[redacted]"
+#define MIB (INT64_C(1) << 20)
+#define MAX_BYTES (INT64_C(1) << 46)
+
+typedef enum {
+    FIELD_NAME,
+    FIELD_WORD, /* Text that is not empty. */
+    FIELD_TEXT,
+    FIELD_LIST,
+    FIELD_MAP,
+    FIELD_POLICY,
+    FIELD_NUMBER,
+    FIELD_BOOLEAN,
+    FIELD_GROUP,
+} FieldType;
+
+/* A list of fields ends with one that has no name. */
+typedef struct Field {
+    const char *name;
+    FieldType type;
+    int64_t initial; /* Of a number; 0 for null, which is no limit. */
+    int64_t maximum;
+    const struct Field *members;
+} Field;
+
+static const Field limit_fields[] = {
+    {"heap_bytes", FIELD_NUMBER, .maximum = MAX_BYTES},
+    {"native_bytes", FIELD_NUMBER, .initial = 64 * MIB, .maximum = MAX_BYTES},
+    {"metaspace_bytes", FIELD_NUMBER, .initial = 128 * MIB, .maximum = MAX_BYTES},
+    {"threads", FIELD_NUMBER, .initial = 256, .maximum = INT32_MAX},
+    {"open_files", FIELD_NUMBER, .initial = 1024, .maximum = INT32_MAX},
+    {"cpu_percent", FIELD_NUMBER, .maximum = INT32_MAX},
+    {"wall_seconds", FIELD_NUMBER, .maximum = INT32_MAX},
+    {0},
+};
+
+static const Field allow_fields[] = {
+    {"exec", .type = FIELD_BOOLEAN},
+    {"jni", .type = FIELD_BOOLEAN},
+    {0},
+};
+
+static const Field spec_fields[] = {
+    {"name", .type = FIELD_NAME},
+    {"main_class", .type = FIELD_WORD},
+    {"jar", .type = FIELD_WORD},
+    {"module", .type = FIELD_WORD},
+    {"source_file", .type = FIELD_WORD},
+    {"classpath", .type = FIELD_LIST},
+    {"args", .type = FIELD_LIST},
+    {"vm_options", .type = FIELD_LIST},
+    {"properties", .type = FIELD_MAP},
+    {"env", .type = FIELD_MAP},
+    {"cwd", .type = FIELD_WORD},
+    {"stdin", .type = FIELD_TEXT},
+    {"limits", FIELD_GROUP, .members = limit_fields},
+    {"allow", FIELD_GROUP, .members = allow_fields},
+    {"restart", .type = FIELD_POLICY},
+    {0},
+};
+
+static const char *const policy_names[] = {
+    [RESTART_NEVER] = "never",
+    [RESTART_ON_FAILURE] = "on-failure",
+    [RESTART_ALWAYS] = "always",
+};
+
+static int find_policy(const char *name)
+{
+    for (int i = 0; name && i <= RESTART_ALWAYS; i++) {
+        if (!strcmp(name, policy_names[i]))
+            return i;
+    }
+    return -1;
+}
+
+RestartPolicy spec_restart_policy(const json_t *spec)
+{
+    int policy = find_policy(spec_text(spec, "restart"));
+    return policy < 0 ? RESTART_NEVER : (RestartPolicy)policy;
+}
+
+bool looks_like_id(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+bool name_check(const char *text, AtollError *error)
+{
+    if (!*text || strlen(text) > NAME_MAX)
+        return error_set(error, "must be 1 to %d bytes long", NAME_MAX);
+    if (*text == '.')
+        return error_set(error, "must not start with a dot");
+    for (; *text; text++) {
+        if (*text == '/' || iscntrl((unsigned char)*text))
+            return error_set(error, "must not hold a slash or a control character");
+    }
+    return true;
+}
+
+static bool all_strings(json_t *container)
+{
+    for (size_t i = 0; i < json_array_size(container); i++) {
+        if (!json_is_string(json_array_get(container, i)))
+            return false;
+    }
+    for (void *at = json_object_iter(container); at; at = json_object_iter_next(container, at)) {
+        if (!json_is_string(json_object_iter_value(at)))
+            return false;
+    }
+    return true;
+}
+
+static bool check_value(const Field *field, json_t *value, AtollError *error)
+{
+    const char *text = json_string_value(value);
+    json_int_t number = json_integer_value(value);
+    switch (field->type) {
+    case FIELD_NAME:
+        if (text && looks_like_id(text))
+            return error_set(error, "must not be all digits, which would look like an id");
+        return text ? name_check(text, error) : error_set(error, "must be a string");
+    case FIELD_WORD:
+        return (text && *text) || error_set(error, "must be a string that is not empty");
+    case FIELD_TEXT:
+        return text || error_set(error, "must be a string");
+    case FIELD_LIST:
+        return (json_is_array(value) && all_strings(value)) ||
+               error_set(error, "must be an array of strings");
+    case FIELD_MAP:
+        return (json_is_object(value) && all_strings(value)) ||
+               error_set(error, "must be an object whose values are strings");
+    case FIELD_POLICY:
+        return find_policy(text) >= 0 || error_set(error, "must be never, on-failure or always");
+    case FIELD_NUMBER:
+        return (number >= 1 && number <= field->maximum) ||
+               error_set(error, "must be a whole number from 1 to %lld", (long long)field->maximum);
+    case FIELD_BOOLEAN:
+        return json_is_boolean(value) || error_set(error, "must be true or false");
+    default:
+        return json_is_object(value) || error_set(error, "must be an object");
+    }
+}
+
+static json_t *initial_value(const Field *field)
+{
+    switch (field->type) {
+    case FIELD_TEXT:
+        return json_string("");
+    case FIELD_LIST:
+        return json_array();
+    case FIELD_MAP:
+        return json_object();
+    case FIELD_POLICY:
+        return json_string(policy_names[RESTART_NEVER]);
+    case FIELD_BOOLEAN:
+        return json_false();
+    default:
+        return field->initial ? json_integer(field->initial) : json_null();
+    }
+}
+
+static bool blame(SpecError *error, const char *group, const char *name)
+{
+    snprintf(error->field, sizeof error->field, "%s%s%s", group, *group ? "." : "", name);
+    return false;
+}
+
+static bool check_members(const Field *fields, const char *group, json_t *given, SpecError *error)
+{
+    for (void *at = json_object_iter(given); at; at = json_object_iter_next(given, at)) {
+        const char *name = json_object_iter_key(at);
+        json_t *value = json_object_iter_value(at);
+        const Field *field = fields;
+        while (field->name && strcmp(field->name, name) != 0)
+            field++;
+        bool ok = field->name ? json_is_null(value) || check_value(field, value, &error->cause)
+                              : error_set(&error->cause, "unknown field");
+        if (!ok)
+            return blame(error, group, name);
+        if (field->members && !check_members(field->members, name, value, error))
+            return false;
+    }
+    return true;
+}
+
+/* A field that is null counts as absent. */
+static json_t *with_defaults(const Field *fields, const json_t *given)
+{
+    json_t *result = json_object();
+    for (const Field *field = fields; field->name; field++) {
+        json_t *value = json_object_get(given, field->name);
+        if (field->members)
+            value = with_defaults(field->members, value);
+        else
+            value = value && !json_is_null(value) ? json_incref(value) : initial_value(field);
+        if (json_object_set_new_nocheck(result, field->name, value) != 0) {
+            json_decref(result);
+            return NULL;
+        }
+    }
+    return result;
+}
+
+static bool starts_with(const json_t *string, const char *prefix)
+{
+    return !strncmp(json_string_value(string), prefix, strlen(prefix));
+}
+
+/* The heap limit stays null when an option sets it, because a limit would override the option. */
+static void default_heap_limit(json_t *spec)
+{
+    const json_t *options = json_object_get(spec, "vm_options");
+    for (size_t i = 0; i < json_array_size(options); i++) {
+        const json_t *option = json_array_get(options, i);
+        if (starts_with(option, "-Xmx") || starts_with(option, "-XX:MaxHeapSize="))
+            return;
+    }
+    json_t *limits = json_object_get(spec, "limits");
+    if (json_is_null(json_object_get(limits, "heap_bytes")))
+        json_object_set_new(limits, "heap_bytes", json_integer(DEFAULT_HEAP_BYTES));
+}
+
+static bool check_keys(json_t *spec, const char *group, const char *forbidden, SpecError *error)
+{
+    json_t *map = json_object_get(spec, group);
+    for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at)) {
+        const char *key = json_object_iter_key(at);
+        if (!*key || strpbrk(key, forbidden)) {
+            error_set(&error->cause, *key ? "a name must not hold '%s'" : "a name is empty",
+                      forbidden);
+            return blame(error, group, key);
+        }
+    }
+    return true;
+}
+
+static bool check_whole(json_t *spec, SpecError *error)
+{
+    int programs = !!spec_text(spec, "main_class") + !!spec_text(spec, "jar") +
+                   !!spec_text(spec, "module") + !!spec_text(spec, "source_file");
+    if (programs != 1)
+        return error_set(&error->cause,
+                         "give exactly one of main_class, jar, module and source_file");
+    const char *cwd = spec_text(spec, "cwd");
+    if (cwd && *cwd != '/') {
+        error_set(&error->cause, "must be an absolute path");
+        return blame(error, "", "cwd");
+    }
+    return check_keys(spec, "env", "=", error) && check_keys(spec, "properties", "", error) &&
+           launch_check_options(spec, &error->cause);
+}
+
+json_t *spec_normalize(json_t *given, SpecError *error)
+{
+    error->field[0] = '\0';
+    if (!check_members(spec_fields, "", given, error))
+        return NULL;
+    json_t *spec = with_defaults(spec_fields, given);
+    if (!spec) {
+        error_set(&error->cause, "out of memory");
+        return NULL;
+    }
+    default_heap_limit(spec);
+    if (check_whole(spec, error))
+        return spec;
+    json_decref(spec);
+    return NULL;
+}
+
+static int redact_values(json_t *map)
+{
+    int failures = 0;
+    for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at))
+        failures |= json_string_set(json_object_iter_value(at), REDACTED);
+    return failures;
+}
+
+bool spec_redact(json_t *spec)
+{
+    int failures = redact_values(json_object_get(spec, "env")) |
+                   redact_values(json_object_get(spec, "properties"));
+    json_t *input = json_object_get(spec, "stdin");
+    if (json_string_length(input) > 0)
+        failures |= json_string_set(input, REDACTED);
+
+    json_t *options = json_object_get(spec, "vm_options");
+    for (size_t i = 0; i < json_array_size(options); i++) {
+        const json_t *option = json_array_get(options, i);
+        const char *text = json_string_value(option);
+        int name_length = (int)strcspn(text, "=");
+        if (starts_with(option, "-D") && text[name_length])
+            failures |=
+                json_array_set_new(options, i, json_sprintf("%.*s=" REDACTED, name_length, text));
+    }
+    return !failures;
+}

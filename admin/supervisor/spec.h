@@ -1,0 +1,42 @@
+/* spec.h: what to run, as the JSON that the API takes.
+ *
+ * A normal spec has passed every check that needs no disk and has all of its fields, with the
+ * defaults applied, so two that mean the same are equal. Any thread may call. */
+#ifndef ADMIN_SUPERVISOR_SPEC_H
+#define ADMIN_SUPERVISOR_SPEC_H
+
+#include "vm/atoll.h"
+
+#include <jansson.h>
+
+#define DEFAULT_HEAP_BYTES (INT64_C(256) << 20)
+
+typedef struct {
+    char field[256]; /* Its path, as in limits.threads; empty if no one field is at fault. */
+    AtollError cause;
+} SpecError;
+
+/* Returns a new normal spec, or NULL. given is an object. */
+json_t *spec_normalize(json_t *given, SpecError *error);
+
+/* Whether text can name an isolate or an artifact: it must fit in a URL's segment or a file name.
+ */
+bool name_check(const char *text, AtollError *error);
+
+/* Whether text has the form of an isolate's id. */
+bool looks_like_id(const char *text);
+
+typedef enum { RESTART_NEVER, RESTART_ON_FAILURE, RESTART_ALWAYS } RestartPolicy;
+
+RestartPolicy spec_restart_policy(const json_t *spec);
+
+/* The value of a field, or NULL if it is not a string. */
+static inline const char *spec_text(const json_t *spec, const char *field)
+{
+    return json_string_value(json_object_get(spec, field));
+}
+
+/* Hides the values of env, properties, -D options and stdin. False if out of memory. */
+bool spec_redact(json_t *spec);
+
+#endif

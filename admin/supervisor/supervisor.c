@@ -1,0 +1,343 @@
+/* An isolate's life: waiting, launching, alive, ended. */
+#include "admin/supervisor/registry.h"
+
+#include "admin/supervisor/launch.h"
+#include "admin/support/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Bounds what a crash can lose. */
+#define TICK_NS (250 * NS_PER_MS)
+
+static void launch(Isolate *isolate);
+
+/* ---- Ending ---- */
+
+static void decide_future(Supervisor *supervisor, Isolate *isolate)
+{
+    IsolateRow *row = &isolate->row;
+    if (isolate->unloading) {
+        /* Only a shutdown unloads an isolate and leaves it supervised. */
+        if (!row->supervised)
+            registry_retire(supervisor, isolate);
+    } else if (restart_is_due(isolate)) {
+        restart_schedule(isolate);
+    } else {
+        row->supervised = false;
+        row->current = row->name != NULL;
+    }
+}
+
+static void finish(Isolate *isolate, IsolateState state, const char *reason)
+{
+    Supervisor *supervisor = isolate->supervisor;
+    IsolateRow *row = &isolate->row;
+    isolate->stage = STAGE_ENDED;
+    isolate_release_vm(isolate);
+    timings_finish(isolate);
+    row->ended_at = strdup(timestamp_ago(0).text);
+    row->reason = *reason ? strdup(reason) : NULL;
+    row->heap_used_bytes = 0;
+    row->threads = 0;
+
+    decide_future(supervisor, isolate);
+    registry_set_state(supervisor, isolate, isolate->unloading ? STATE_UNLOADED : state);
+    supervisor->totals.ended[isolate->state]++;
+    if (row->supervised && !isolate->unloading)
+        log_line("isolate %s (%s) %s%s%s; restarting it in %.1f s", isolate->id_text,
+                 row->name ? row->name : "unnamed", row->state, *reason ? ": " : "", reason,
+                 (double)isolate->backoff_ns / NS_PER_SECOND);
+
+    isolate_retain(isolate); /* A watcher may unload it. */
+    isolate_tell_watchers(isolate);
+    if (isolate->own_cwd)
+        supervisor_remove_work_dir(supervisor, row->id, !isolate->unloading);
+    registry_settle(supervisor, isolate);
+    if (isolate->successor)
+        launch(isolate->successor);
+    isolate_release(isolate);
+}
+
+/* ---- News from the VM ---- */
+
+static void take_output(void *context, AtollStream stream, const char *data, size_t size)
+{
+    Isolate *isolate = context;
+    output_append(&isolate->output, stream, data, size, isolate->supervisor->tunables->log_bytes);
+    for (Watcher *watcher = LIST_FIRST(&isolate->watchers); watcher;
+         watcher = LIST_NEXT(watcher, link)) {
+        if (watcher->output)
+            watcher->output(watcher, stream, data, size);
+    }
+}
+
+static void store_news(Supervisor *supervisor, Isolate *isolate)
+{
+    timings_drain(isolate, supervisor->store, &supervisor->totals);
+    output_flush(&isolate->output, supervisor->store, isolate->row.id);
+}
+
+void supervisor_collect(Supervisor *supervisor, Isolate *isolate)
+{
+    if (isolate->stage != STAGE_ALIVE)
+        return;
+    atoll_isolate_drain_output(isolate->vm, take_output, isolate);
+    store_news(supervisor, isolate);
+    isolate_refresh(isolate);
+    isolate_tell_watchers(isolate);
+}
+
+static void note_progress(Supervisor *supervisor, Isolate *isolate, const AtollStatus *status)
+{
+    IsolateRow *row = &isolate->row;
+    isolate_row_set_figures(row, status);
+    if (status->template_id && row->template_id == ATOLL_NEVER)
+        timings_note_template(isolate, status->template_id, &supervisor->templates,
+                              supervisor->store);
+    if (status->main_at_ns != ATOLL_NEVER && row->startup_ns == ATOLL_NEVER) {
+        row->startup_ns = status->main_at_ns - isolate->requested_ns;
+        histogram_observe(&supervisor->totals.startup, row->startup_ns);
+        registry_set_state(supervisor, isolate, STATE_RUNNING);
+    }
+}
+
+static void poll_isolate(Isolate *isolate)
+{
+    Supervisor *supervisor = isolate->supervisor;
+    /* The status comes first: once it says that the isolate has ended, no more output follows. */
+    AtollStatus status;
+    atoll_isolate_status(isolate->vm, &status);
+    atoll_isolate_drain_output(isolate->vm, take_output, isolate);
+    note_progress(supervisor, isolate, &status);
+    if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
+        isolate_tell_watchers(isolate);
+        return;
+    }
+    store_news(supervisor, isolate);
+    isolate->row.records_dropped = (int64_t)status.records_dropped + isolate->store_dropped;
+    isolate->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
+    finish(isolate, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
+}
+
+static void on_news(Task *task)
+{
+    Isolate *isolate = CONTAINER_OF(task, Isolate, news);
+    atomic_store(&isolate->has_news, false);
+    if (isolate->stage == STAGE_ALIVE)
+        poll_isolate(isolate);
+    isolate_release(isolate);
+}
+
+void supervisor_notify(void *isolate_context)
+{
+    Isolate *isolate = isolate_context;
+    if (!atomic_exchange(&isolate->has_news, true))
+        workers_post(isolate->supervisor->workers, &isolate_retain(isolate)->news);
+}
+
+void supervisor_collect_all(Supervisor *supervisor)
+{
+    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
+         isolate = TAILQ_NEXT(isolate, link)) {
+        if (isolate->stage == STAGE_ALIVE)
+            store_news(supervisor, isolate);
+    }
+}
+
+static void on_tick(evutil_socket_t fd, short what, void *argument)
+{
+    (void)fd;
+    (void)what;
+    Supervisor *supervisor = argument;
+    supervisor_collect_all(supervisor);
+    store_flush(supervisor->store);
+}
+
+/* ---- Launching ---- */
+
+/* The worker writes only vm and refusal, which the loop leaves alone in this stage. */
+static void launch_work(Task *task)
+{
+    Isolate *isolate = CONTAINER_OF(task, Isolate, launch);
+    AtollError error = {"out of memory"};
+    json_t *spec = json_loads(isolate->row.spec, 0, NULL);
+    if (spec)
+        isolate->vm =
+            launch_start(spec, isolate->supervisor->dir, isolate->row.id, isolate, &error);
+    json_decref(spec);
+    if (!isolate->vm)
+        isolate->refusal = strdup(error.message);
+}
+
+static void launch_done(Task *task)
+{
+    Isolate *isolate = CONTAINER_OF(task, Isolate, launch);
+    if (!isolate->vm) {
+        char *refusal = isolate->refusal;
+        isolate->refusal = NULL;
+        isolate->refused = true;
+        finish(isolate, STATE_FAILED, refusal ? refusal : "out of memory");
+        free(refusal);
+        return;
+    }
+    isolate->stage = STAGE_ALIVE;
+    if (isolate->unloading)
+        atoll_isolate_stop(isolate->vm, isolate->grace_ns);
+    poll_isolate(isolate); /* News that came before this moment was ignored. */
+}
+
+static void launch(Isolate *isolate)
+{
+    if (isolate->unloading) {
+        finish(isolate, STATE_UNLOADED, "");
+        return;
+    }
+    isolate->stage = STAGE_LAUNCHING;
+    isolate->launch = (Task){.work = launch_work, .done = launch_done};
+    workers_submit(isolate->supervisor->workers, LANE_LAUNCH, &isolate->launch);
+}
+
+/* An isolate that is not yet alive notices when its turn comes. */
+static void stop(Isolate *isolate, int64_t grace_ns)
+{
+    if (!isolate->unloading || grace_ns < isolate->grace_ns)
+        isolate->grace_ns = grace_ns;
+    isolate->unloading = true;
+    if (isolate->stage == STAGE_ALIVE)
+        atoll_isolate_stop(isolate->vm, grace_ns);
+}
+
+static bool admit(const Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+{
+    if (supervisor->closing)
+        return error_set(error, "the server is shutting down");
+    bool adds_one = !order->replaces || order->replaces->stage == STAGE_ENDED;
+    if (adds_one && supervisor_alive(supervisor) >= supervisor->tunables->max_isolates)
+        return error_set(error, "the server is full: max_isolates is %lld",
+                         (long long)supervisor->tunables->max_isolates);
+    StoreStatus store = store_status(supervisor->store);
+    return !store.overflowing ||
+           error_set(error, "too much history waits to be written: %s", store.problem);
+}
+
+static Isolate *create(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+{
+    Timestamp now = timestamp_ago(0);
+    const json_t *heap_limit =
+        json_object_get(json_object_get(order->spec, "limits"), "heap_bytes");
+    RestartPolicy policy = spec_restart_policy(order->spec);
+    IsolateRow row = {
+        .id = store_new_id(supervisor->store),
+        .name = (char *)spec_text(order->spec, "name"),
+        .state = state_names[STATE_STARTING],
+        .exit_code = ATOLL_NEVER,
+        .created_at = now.text,
+        .startup_ns = ATOLL_NEVER,
+        .heap_max_bytes = json_integer_value(heap_limit),
+        .restarts = order->restarts,
+        .current = true,
+        .supervised = policy != RESTART_NEVER,
+        .declared = order->declared,
+        .template_id = ATOLL_NEVER,
+        .spec = json_dumps(order->spec, JSON_COMPACT),
+    };
+    Isolate *isolate = row.id && row.spec ? isolate_new(&row) : NULL;
+    free(row.spec);
+    if (!isolate) {
+        error_set(error,
+                  row.id ? "out of memory" : "no id is left until the database can be written");
+        return NULL;
+    }
+    isolate->stage = STAGE_WAITING;
+    isolate->policy = policy;
+    isolate->own_cwd = !spec_text(order->spec, "cwd");
+    isolate->requested_ns = order->requested_ns;
+    isolate->news.done = on_news;
+    return isolate;
+}
+
+Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+{
+    Isolate *isolate = admit(supervisor, order, error) ? create(supervisor, order, error) : NULL;
+    if (!isolate)
+        return NULL;
+    Isolate *previous = order->replaces;
+    if (previous) {
+        registry_retire(supervisor, previous);
+        registry_save(supervisor, previous);
+    }
+    registry_add(supervisor, isolate);
+    registry_set_state(supervisor, isolate, STATE_STARTING);
+    supervisor->totals.created++;
+
+    if (previous && previous->stage != STAGE_ENDED) {
+        previous->successor = isolate;
+        stop(previous, order->grace_ns);
+        return isolate;
+    }
+    if (previous) {
+        supervisor_remove_work_dir(supervisor, previous->row.id, false);
+        registry_settle(supervisor, previous);
+    }
+    launch(isolate);
+    return isolate;
+}
+
+bool supervisor_runs_spec(const Isolate *isolate, const json_t *spec)
+{
+    json_t *own = isolate->unloading ? NULL : json_loads(isolate->row.spec, 0, NULL);
+    bool same = json_equal(own, spec);
+    json_decref(own);
+    return same;
+}
+
+void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_ns)
+{
+    if (isolate->stage != STAGE_ENDED) {
+        if (isolate->row.supervised) {
+            isolate->row.supervised = false;
+            registry_save(supervisor, isolate);
+        }
+        stop(isolate, grace_ns);
+    } else if (isolate->state != STATE_UNLOADED || isolate->row.current) {
+        registry_retire(supervisor, isolate);
+        registry_set_state(supervisor, isolate, STATE_UNLOADED);
+        supervisor_remove_work_dir(supervisor, isolate->row.id, false);
+        registry_settle(supervisor, isolate);
+    }
+}
+
+/* ---- The supervisor's own life ---- */
+
+bool supervisor_start(Supervisor *supervisor, AtollError *error)
+{
+    TAILQ_INIT(&supervisor->isolates);
+    struct timeval period = timeval_from_ns(TICK_NS);
+    supervisor->tick = event_new(supervisor->base, -1, EV_PERSIST, on_tick, supervisor);
+    if (!supervisor->tick || event_add(supervisor->tick, &period) != 0)
+        return error_set(error, "out of memory");
+    return recover_isolates(supervisor, error);
+}
+
+void supervisor_close(Supervisor *supervisor, int64_t grace_ns)
+{
+    supervisor->closing = true;
+    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
+         isolate = TAILQ_NEXT(isolate, link)) {
+        restart_cancel(isolate);
+        if (isolate->stage != STAGE_ENDED)
+            stop(isolate, grace_ns);
+    }
+}
+
+void supervisor_free(Supervisor *supervisor)
+{
+    while (!TAILQ_EMPTY(&supervisor->isolates))
+        registry_remove(supervisor, TAILQ_FIRST(&supervisor->isolates));
+    if (supervisor->tick)
+        event_free(supervisor->tick);
+    map_free(&supervisor->by_id);
+    map_free(&supervisor->by_name);
+    timings_free_templates(supervisor->templates);
+}

@@ -1,0 +1,81 @@
+/* supervisor.h: starts, watches, stops and restarts isolates, and knows them by id and by name.
+ *
+ * It lives on the event loop and never waits: launching and removing folders happen on workers,
+ * and what must be kept goes to the store's queue. One timer serves all isolates. */
+#ifndef ADMIN_SUPERVISOR_SUPERVISOR_H
+#define ADMIN_SUPERVISOR_SUPERVISOR_H
+
+#include "admin/supervisor/timings.h"
+#include "admin/support/data_dir.h"
+
+struct Supervisor {
+    /* Set by the owner before supervisor_start. */
+    struct event_base *base;
+    Workers *workers;
+    Store *store;
+    const DataDir *dir;
+    const Tunables *tunables;
+    void *context;
+    void (*state_changed)(void *context, const Isolate *isolate);
+
+    TAILQ_HEAD(, Isolate) isolates; /* Those alive or current, in the order of their ids. */
+    Map by_id;
+    Map by_name;
+    int64_t state_counts[STATE_COUNT]; /* Of the isolates in memory. */
+    Totals totals;
+    StoredTemplate *templates;
+    struct event *tick;
+    bool closing;
+};
+
+/* For AtollOptions.notify. */
+void supervisor_notify(void *isolate_context);
+
+/* Takes over from the previous server: names stay taken, and supervised programs start again.
+ * Waits for the disk, so call it before the loop runs. */
+bool supervisor_start(Supervisor *supervisor, AtollError *error);
+
+/* Unloads every isolate for a shutdown. Supervised ones stay so, for the next server. */
+void supervisor_close(Supervisor *supervisor, int64_t grace_ns);
+
+/* No isolate may be alive. */
+void supervisor_free(Supervisor *supervisor);
+
+static inline int64_t supervisor_alive(const Supervisor *supervisor)
+{
+    return supervisor->state_counts[STATE_STARTING] + supervisor->state_counts[STATE_RUNNING];
+}
+
+/* Finds an isolate in memory by id or current name. The result is borrowed. */
+Isolate *supervisor_find(Supervisor *supervisor, const char *id_or_name);
+
+typedef struct {
+    const json_t *spec; /* Normal. If it has a name, that is free or held by replaces. */
+    int64_t requested_ns;
+    Isolate *replaces; /* Optional. It is unloaded first if it is alive, and stops being current. */
+    int64_t grace_ns;
+    int64_t restarts;
+    bool declared;
+} LoadOrder;
+
+/* Makes an isolate and gets it launched; watch it to learn how that went. The result is borrowed.
+ * NULL if the server cannot take another, in which case nothing has changed. */
+Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error);
+
+/* Whether isolate is, and will stay, a run of this normal spec. */
+bool supervisor_runs_spec(const Isolate *isolate, const json_t *spec);
+
+/* Stops the isolate if it is alive. Once it has ended, it is unloaded and its name is free. Also
+ * takes an isolate that was read back from the store. */
+void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_ns);
+
+/* Queues the isolate's latest output and class records, so that a reader sees them. */
+void supervisor_collect(Supervisor *supervisor, Isolate *isolate);
+
+/* Queues every isolate's latest class records. */
+void supervisor_collect_all(Supervisor *supervisor);
+
+/* Deletes an isolate's default working directory. Any thread may call. */
+void supervisor_remove_work_dir(Supervisor *supervisor, int64_t id, bool only_if_empty);
+
+#endif

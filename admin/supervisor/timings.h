@@ -1,0 +1,23 @@
+/* timings.h: carries class records from the VM to the store and the histograms. Event loop only. */
+#ifndef ADMIN_SUPERVISOR_TIMINGS_H
+#define ADMIN_SUPERVISOR_TIMINGS_H
+
+#include "admin/supervisor/isolate.h"
+
+/* Queues the new and changed records of an isolate that has a VM handle. */
+void timings_drain(Isolate *isolate, Store *store, Totals *totals);
+
+/* Frees what draining keeps in the isolate. */
+void timings_finish(Isolate *isolate);
+
+/* The templates whose classes this process has stored. A zeroed list is empty. */
+typedef struct StoredTemplate StoredTemplate;
+
+/* Sets the row's template_id, which is the id of the first isolate that used the template, and
+ * queues the template's classes if this is that isolate. */
+void timings_note_template(Isolate *isolate, uint64_t vm_template_id, StoredTemplate **known,
+                           Store *store);
+
+void timings_free_templates(StoredTemplate *known);
+
+#endif

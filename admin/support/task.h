@@ -1,0 +1,47 @@
+/* task.h: moves work off the event loop, and its result back.
+ *
+ * A task is embedded in whatever it works on, so queueing one cannot fail. It is in one queue at
+ * a time. Any thread that shares the server's descriptors may post or submit. */
+#ifndef ADMIN_SUPPORT_TASK_H
+#define ADMIN_SUPPORT_TASK_H
+
+#include <event2/event.h>
+#include <stdbool.h>
+#include <sys/queue.h>
+
+typedef struct Task Task;
+struct Task {
+    STAILQ_ENTRY(Task) link;
+    void (*work)(Task *task); /* On a worker. */
+    void (*done)(Task *task); /* Then on the event loop. If NULL, work may free the task. */
+};
+
+/* Each lane has threads of its own, so that slow work of one kind delays no other kind. */
+typedef enum {
+    LANE_LAUNCH,  /* Checking a spec's paths and starting its isolate. */
+    LANE_QUERY,   /* Reading one record, or one run's history. */
+    LANE_REPORT,  /* Lists of isolates, and metrics. */
+    LANE_STATS,   /* Reading the history of all runs. */
+    LANE_INSPECT, /* Waiting for an isolate to pause. */
+    LANE_FILES,   /* Writing artifacts, removing folders, reading the config file. */
+    LANE_COUNT,
+} Lane;
+
+typedef struct Workers Workers;
+
+/* Starts all threads now. NULL if the system refuses. */
+Workers *workers_start(struct event_base *base);
+
+/* Runs task->work on a thread of lane, then task->done on the loop. */
+void workers_submit(Workers *workers, Lane lane, Task *task);
+
+/* Runs task->done on the loop. */
+void workers_post(Workers *workers, Task *task);
+
+/* Finishes every task, acting as the loop. Call on the loop's thread, outside its callbacks. */
+void workers_drain(Workers *workers);
+
+/* Drains, ends the threads and frees workers. */
+void workers_stop(Workers *workers);
+
+#endif

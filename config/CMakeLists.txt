@@ -1,0 +1,5 @@
+pkg_check_modules(CONFIG_DEPS REQUIRED IMPORTED_TARGET inih jansson)
+
+add_library(atoll_config STATIC config.c config_file.c program.c settings.c units.c)
+target_include_directories(atoll_config PUBLIC ${CMAKE_SOURCE_DIR})
+target_link_libraries(atoll_config PUBLIC PkgConfig::CONFIG_DEPS)

@@ -1,0 +1,233 @@
+/* Reads the config file with inih.
+ *
+ * inih is fed one line at a time from here, which gives every error its line number and lets us
+ * refuse what inih would silently split. Section headings are also read here, because inih cuts
+ * their names at 49 bytes and does not report a section that has no keys. */
+#include "config/program.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_LINE_BYTES = 1 << 20 };
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef struct {
+    Config *config;
+    const char *path;
+    const char *directory; /* Absolute; relative paths in the file start here. */
+    FILE *file;
+    int line;
+    ConfigProgram *program; /* NULL outside a [program] section. */
+    json_t *first_lines;    /* Where each setting, and each program, was first given. */
+    ConfigError *error;
+    bool failed;
+} Reader;
+
+static bool fail_at(Reader *reader, const char *subject, const char *message)
+{
+    reader->failed = true;
+    return config_fail(reader->error, "%s:%d: %s%s%s", reader->path, reader->line, subject,
+                       *subject ? ": " : "", message);
+}
+
+/* Fails if the same kind of thing was given under this name before. */
+static bool claim(Reader *reader, const char *kind, const char *name, const char *subject)
+{
+    char key[512];
+    snprintf(key, sizeof key, "%s %s", kind, name);
+    const json_t *first = json_object_get(reader->first_lines, key);
+    json_object_set_new(reader->first_lines, key, first ? NULL : json_integer(reader->line));
+    if (!first)
+        return true;
+    snprintf(key, sizeof key, "already set on line %d", (int)json_integer_value(first));
+    return fail_at(reader, subject, key);
+}
+
+static char *trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (size_t end = strlen(text); end > 0 && isspace((unsigned char)text[end - 1]);)
+        text[--end] = '\0';
+    return text;
+}
+
+/* A comment starts at a # or ; that follows a space and is outside quotes. */
+static char *strip_comment(char *text)
+{
+    for (char *c = text; *c; c++) {
+        char *close = *c == '"' || *c == '\'' ? strchr(c + 1, *c) : NULL;
+        if (close) {
+            c = close;
+        } else if ((*c == '#' || *c == ';') && (c == text || isblank((unsigned char)c[-1]))) {
+            *c = '\0';
+            break;
+        }
+    }
+    return trim(text);
+}
+
+static bool begin_program(Reader *reader, const char *name)
+{
+    if (!claim(reader, "program", name, name))
+        return false;
+    Config *config = reader->config;
+    ConfigProgram *programs =
+        reallocarray(config->programs, config->program_count + 1, sizeof *programs);
+    if (!programs)
+        return fail_at(reader, name, "out of memory");
+    config->programs = programs;
+    reader->program = &programs[config->program_count++];
+    *reader->program =
+        (ConfigProgram){json_pack("{ss}", "name", name), json_object(), reader->line};
+    return reader->program->spec || fail_at(reader, name, "out of memory");
+}
+
+static bool begin_section(Reader *reader, char *heading)
+{
+    static const char program[] = "program";
+    const size_t program_length = sizeof program - 1;
+    size_t length = strlen(heading);
+    if (heading[length - 1] != ']')
+        return fail_at(reader, heading, "a section heading ends with ]");
+    heading[length - 1] = '\0';
+    char *title = trim(heading + 1);
+    reader->program = NULL;
+    if (!strcasecmp(title, "server"))
+        return true;
+    if (!strncasecmp(title, program, program_length) && title[program_length] &&
+        strchr(" \t:", title[program_length]))
+        return begin_program(reader, config_unquote(trim(title + program_length + 1)));
+    return fail_at(reader, title, "unknown section; expected [server] or [program NAME]");
+}
+
+/* Reads up to a line end of any convention. Returns the length, or -1 at the end of the file. */
+static int read_line(FILE *file, char *line, int capacity)
+{
+    int length = 0;
+    int c = getc(file);
+    if (c == EOF)
+        return -1;
+    for (; c != EOF && c != '\n' && c != '\r' && length < capacity - 1; c = getc(file))
+        line[length++] = (char)c;
+    if (c == '\r' && (c = getc(file)) != '\n')
+        ungetc(c, file);
+    line[length] = '\0';
+    return length;
+}
+
+static bool check_line(Reader *reader, const char *line, int length)
+{
+    if (length > MAX_LINE_BYTES)
+        return fail_at(reader, "", "the line is longer than 1 MiB; a list's key may be repeated");
+    json_t *text = strlen(line) == (size_t)length ? json_string(line) : NULL;
+    json_decref(text);
+    return text || fail_at(reader, "", "not UTF-8 text; save the file as UTF-8");
+}
+
+static char *next_line(char *line, int capacity, void *context)
+{
+    Reader *reader = context;
+    int length = read_line(reader->file, line, capacity);
+    if (length < 0)
+        return NULL;
+    reader->line++;
+    if (!check_line(reader, line, length))
+        return NULL;
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    if (!strncmp(line, BYTE_ORDER_MARK, mark))
+        memset(line, ' ', mark);
+    char *start = trim(line);
+    if (*start == '[') {
+        if (!begin_section(reader, strip_comment(start)))
+            return NULL;
+        *line = '\0';
+    }
+    return line;
+}
+
+static bool set_setting(Reader *reader, const char *key, const char *value)
+{
+    const Setting *setting = setting_find(key, strlen(key));
+    if (!setting)
+        return fail_at(reader, key, "unknown setting");
+    if (!claim(reader, "setting", setting->key, key))
+        return false;
+    char absolute[2 * PATH_MAX];
+    if (setting->type == SETTING_PATH && *value == '~')
+        return fail_at(reader, key, "~ is not expanded here; give the whole path");
+    if (setting->type == SETTING_PATH && *value && *value != '/') {
+        snprintf(absolute, sizeof absolute, "%s/%s", reader->directory, value);
+        value = absolute;
+    }
+    ConfigError cause;
+    return setting_assign(setting, &reader->config->settings, value, &cause) ||
+           fail_at(reader, key, cause.message);
+}
+
+static int take_pair(void *context, const char *section, const char *key, const char *raw)
+{
+    (void)section;
+    Reader *reader = context;
+    char *copy = strdup(raw);
+    if (!copy)
+        return fail_at(reader, key, "out of memory");
+    char *value = strip_comment(copy);
+    ConfigError cause;
+    if (!reader->program)
+        set_setting(reader, key, config_unquote(value));
+    else if (!program_set(reader->program, reader->line, key, value, &cause))
+        fail_at(reader, key, cause.message);
+    free(copy);
+    return !reader->failed;
+}
+
+static bool parse(Reader *reader)
+{
+    ini_allow_multiline = false;
+    ini_allow_inline_comments = false;
+    ini_stop_on_first_error = true;
+    ini_use_stack = false;
+    ini_allow_realloc = false;
+    ini_max_line = MAX_LINE_BYTES + 2;
+    ini_initial_alloc = ini_max_line;
+
+    int result = ini_parse_stream(next_line, reader, take_pair, reader);
+    if (reader->failed)
+        return false;
+    if (result > 0)
+        return fail_at(reader, "", "expected KEY = VALUE, a [section] or a # comment");
+    bool ok = result == 0 && !ferror(reader->file);
+    for (size_t i = 0; ok && i < reader->config->program_count; i++)
+        ok = program_resolve_paths(&reader->config->programs[i], reader->directory);
+    return ok || config_fail(reader->error, "cannot read %s: %s", reader->path, strerror(errno));
+}
+
+bool config_read_file(Config *config, const char *path, ConfigError *error)
+{
+    char parent[PATH_MAX];
+    char directory[PATH_MAX];
+    snprintf(parent, sizeof parent, "%s", path);
+    FILE *file = realpath(dirname(parent), directory) ? fopen(path, "re") : NULL;
+    if (!file)
+        return config_fail(error, "cannot read %s: %s", path, strerror(errno));
+
+    Reader reader = {
+        .config = config,
+        .path = path,
+        .directory = directory,
+        .file = file,
+        .first_lines = json_object(),
+        .error = error,
+    };
+    bool ok = parse(&reader);
+    json_decref(reader.first_lines);
+    fclose(file);
+    return ok;
+}

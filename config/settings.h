@@ -1,0 +1,72 @@
+/* settings.h: the server's settings, each of which is a key, a flag and a variable.
+ *
+ * The setting max_isolates is the key of that name in the config file's [server] section, the
+ * flag --max-isolates and the variable ATOLL_MAX_ISOLATES. Settings is plain data. */
+#ifndef CONFIG_SETTINGS_H
+#define CONFIG_SETTINGS_H
+
+#include "config/units.h"
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdio.h>
+
+typedef struct {
+    char message[1024];
+} ConfigError;
+
+/* Fills in error and returns false. */
+__attribute__((format(printf, 2, 3))) bool config_fail(ConfigError *error, const char *format, ...);
+
+/* Settings that a reload changes. */
+typedef struct {
+    int64_t max_isolates;
+    int64_t stop_grace_ns;
+    int64_t max_body_bytes;
+    int64_t max_artifact_bytes;
+    int64_t max_header_bytes;
+    int64_t idle_timeout_ns;
+    int64_t log_bytes;
+    int64_t max_pending_bytes;
+    int64_t retention_age_ns; /* Zero for no limit, as in the next. */
+    int64_t retention_bytes;
+} Tunables;
+
+typedef struct {
+    char listen[PATH_MAX];
+    char data_dir[PATH_MAX]; /* Empty if there is no home directory to put the default in. */
+    char jdk[PATH_MAX];      /* Empty to let the VM choose. */
+    Tunables tunables;
+} Settings;
+
+typedef enum { SETTING_TEXT, SETTING_PATH, SETTING_NUMBER } SettingType;
+
+typedef struct {
+    const char *key;
+    SettingType type;
+    Unit unit;
+    size_t offset;
+    const char *placeholder;
+    const char *initial; /* NULL if there is none, or it depends on the environment. */
+    const char *minimum;
+    const char *help;
+} Setting;
+
+extern const Setting setting_table[];
+extern const size_t setting_count;
+
+void settings_set_defaults(Settings *settings);
+
+/* Whether text spells key, in any letter case and with '-' or ' ' for '_'. */
+bool setting_key_matches(const char *key, const char *text, size_t length);
+
+const Setting *setting_find(const char *text, size_t length);
+
+/* Parses value into settings. The error says what was expected but not where. */
+bool setting_assign(const Setting *setting, Settings *settings, const char *value,
+                    ConfigError *error);
+
+/* Lists the flags, for --help. */
+void settings_print_flags(FILE *out);
+
+#endif

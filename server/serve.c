@@ -1,0 +1,159 @@
+/* `atoll serve`: the process around the server: its limits, signals and event loop. */
+#include "server/command.h"
+
+#include "admin/admin.h"
+#include "admin/support/error.h"
+#include "admin/support/map.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+typedef struct {
+    int argc; /* The flags, which a reload applies again. */
+    char **argv;
+    Admin *admin;
+
+    Task reload;
+    bool reloading;
+    bool reload_again;
+    bool loaded;
+    Config config;
+    ConfigError error;
+} Server;
+
+static void print_usage(void)
+{
+    puts("Usage: atoll serve [OPTIONS]\n\n"
+         "Runs the server in the foreground. SIGHUP rereads the config file, and SIGTERM unloads\n"
+         "every isolate and exits.\n\n"
+         "Options:\n"
+         "  --config FILE              Settings, and programs to run");
+    settings_print_flags(stdout);
+    puts("\nAn option such as --data-dir is also the variable ATOLL_DATA_DIR, and the key data_dir "
+         "in\n"
+         "the config file.\n\n"
+         "Example:\n"
+         "  atoll serve --listen 127.0.0.1:7070 --data-dir /var/lib/atoll");
+}
+
+static void start_reload(Server *server);
+
+static void read_config(Task *task)
+{
+    Server *server = CONTAINER_OF(task, Server, reload);
+    server->loaded = config_load(&server->config, server->argc, server->argv, &server->error);
+}
+
+static void apply_config(Task *task)
+{
+    Server *server = CONTAINER_OF(task, Server, reload);
+    if (server->loaded && admin_reconfigure(server->admin, &server->config, &server->error))
+        log_line("reloaded the configuration");
+    else
+        log_line("the configuration is unchanged: %s", server->error.message);
+    config_free(&server->config);
+    server->reloading = false;
+    if (server->reload_again)
+        start_reload(server);
+}
+
+static void start_reload(Server *server)
+{
+    server->reload_again = server->reloading;
+    if (server->reloading)
+        return;
+    server->reloading = true;
+    server->reload = (Task){.work = read_config, .done = apply_config};
+    workers_submit(admin_workers(server->admin), LANE_FILES, &server->reload);
+}
+
+static void on_signal(evutil_socket_t fd, short what, void *argument)
+{
+    (void)what;
+    Server *server = argument;
+    struct signalfd_siginfo signal;
+    if (read(fd, &signal, sizeof signal) != sizeof signal)
+        return;
+    if (signal.ssi_signo == SIGHUP)
+        start_reload(server);
+    else
+        admin_shut_down(server->admin);
+}
+
+/* A signal handler could run on an isolate's thread, which has other descriptors than ours. So
+ * the signals are blocked before any thread exists, and read from a descriptor. */
+static int take_signals(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static bool serve(Server *server, struct event_base *base)
+{
+    server->admin = admin_open(base, &server->config, &server->error);
+    config_free(&server->config);
+    if (!server->admin)
+        return false;
+    printf("listening on %s\n", admin_url(server->admin));
+    fflush(stdout);
+    event_base_dispatch(base);
+    if (!admin_close(server->admin))
+        _exit(EXIT_FAILURE);
+    return true;
+}
+
+static bool serve_with_signals(Server *server)
+{
+    int fd = take_signals();
+    struct event_base *base = fd >= 0 ? event_base_new() : NULL;
+    struct event *signals =
+        base ? event_new(base, fd, EV_READ | EV_PERSIST, on_signal, server) : NULL;
+    bool ok = signals && event_add(signals, NULL) == 0
+                  ? serve(server, base)
+                  : config_fail(&server->error, "cannot start the event loop: %s", strerror(errno));
+    if (signals)
+        event_free(signals);
+    if (base)
+        event_base_free(base);
+    return ok;
+}
+
+int command_serve(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h")) {
+            print_usage();
+            return EXIT_SUCCESS;
+        }
+    }
+    raise_descriptor_limit();
+    Server server = {.argc = argc - 1, .argv = argv + 1};
+    int status = EXIT_USAGE;
+    if (config_load(&server.config, server.argc, server.argv, &server.error))
+        status = serve_with_signals(&server) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (status != EXIT_SUCCESS)
+        fprintf(stderr, "atoll serve: %s\n", server.error.message);
+    config_free(&server.config);
+    return status;
+}
