@@ -1,0 +1,93 @@
+import driver.Host;
+import driver.Http;
+import driver.Processes;
+import driver.Program;
+import driver.Project;
+import driver.Server;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How fast the API answers. */
+final class Api {
+    private static final Pattern RATE = Pattern.compile("Requests/sec:\\s*([0-9.]+)");
+
+    private Api() {}
+
+    static void requests(Scale scale, Report report) throws Exception {
+        Host.Running peer = Processes.JAVA.start(
+                Program.app("Counter").withOptions("-Dsun.net.httpserver.nodelay=true"), Project.newFolder());
+        double java = wrk("http://127.0.0.1:" + peer.awaitLine("listening on ") + "/", "none", scale);
+        peer.stop();
+
+        try (Server server = new Server()) {
+            Server.Isolate isolate = server.start(Program.app("Sleeper"), null);
+            isolate.awaitLine("sleeping");
+            report.add("GET /v1/isolates/{isolate}", Report.Unit.PER_SECOND,
+                    wrk(server.url() + isolate.path(), server.token(), scale), java,
+                    "the Counter on java", "10,000/s");
+        }
+    }
+
+    /** The rows come from real runs, and are read by a new server, which has none in memory. */
+    static void history(Scale scale, Report report) throws Exception {
+        Path data = Project.newFolder();
+        int classesEach = scale.of(5000, 200), runs = scale.of(1000, 5);
+        Program filler = Program.app("ManyClasses", Integer.toString(classesEach));
+
+        List<String> paths = new ArrayList<>();
+        fill(data, filler, 1, paths);
+        double alone = topClasses(data, paths, scale);
+        fill(data, filler, runs - 1, paths);
+        double crowded = topClasses(data, paths, scale);
+
+        long rows = 0;
+        try (Server server = new Server(data)) {
+            for (String path : paths) {
+                rows += server.call("GET", path + "/classes?limit=1").get("total").getAsLong();
+            }
+        }
+        report.add("A run's top 100 classes, of %,d stored".formatted(rows), Report.Unit.NANOSECONDS, crowded,
+                alone, "one run stored", "10 ms");
+    }
+
+    private static void fill(Path data, Program filler, int runs, List<String> paths) throws Exception {
+        try (Server server = new Server(data)) {
+            for (int i = 0; i < runs; i++) {
+                Server.Isolate isolate = server.start(filler, null);
+                isolate.finish().requireSuccess();
+                isolate.stop();
+                paths.add(isolate.path());
+            }
+        }
+    }
+
+    /** Asks about each run in turn. */
+    private static double topClasses(Path data, List<String> paths, Scale scale) throws Exception {
+        try (Server server = new Server(data)) {
+            long[] times = new long[scale.of(500, 5)];
+            for (int i = 0; i < times.length; i++) {
+                String url = server.url() + paths.get(i % paths.size()) + "/classes?sort=load_ns&limit=100";
+                long start = System.nanoTime();
+                Http.send("GET", url, server.token(), null);
+                times[i] = System.nanoTime() - start;
+            }
+            return Samples.median(times);
+        }
+    }
+
+    /** The rate of the second of two runs; the first warms the server. */
+    private static double wrk(String url, String token, Scale scale) throws Exception {
+        ProcessBuilder wrk = new ProcessBuilder("wrk", "--threads", "1", "--connections", "16", "--duration",
+                scale.of(10, 1) + "s", "--header", "Authorization: Bearer " + token, url);
+        Processes.Child.start(wrk).finish().requireSuccess();
+        String output = Processes.Child.start(wrk).finish().requireSuccess().stdout();
+        Matcher rate = RATE.matcher(output);
+        if (output.contains("Non-2xx") || output.contains("Socket errors") || !rate.find()) {
+            throw new IllegalStateException("requests failed:\n" + output);
+        }
+        return Double.parseDouble(rate.group(1));
+    }
+}

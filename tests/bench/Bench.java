@@ -1,0 +1,52 @@
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** scripts/bench: runs the chosen sections, and prints each figure beside its peer's. */
+public class Bench {
+    interface Measurement {
+        void run(Scale scale, Report report) throws Exception;
+    }
+
+    record Section(String about, Measurement measurement) {}
+
+    private static final Map<String, Section> SECTIONS = new LinkedHashMap<>();
+
+    static {
+        SECTIONS.put("hello", new Section("short programs, from the request to the exit", StartUp::hello));
+        SECTIONS.put("rate", new Section("short runs completed each second", StartUp::rate));
+        SECTIONS.put("density", new Section("memory and start time of sleeping isolates", Density::sleepers));
+        SECTIONS.put("servers", new Section("memory and first reply of HTTP servers", Density::servers));
+        SECTIONS.put("churn", new Section("what loading and unloading leaves behind", Density::churn));
+        SECTIONS.put("ecj", new Section("ecj on 1,000 classes", (scale, report) -> Workloads.longJob("ecj", scale, report)));
+        SECTIONS.put("rhino", new Section("Rhino on long.js", (scale, report) -> Workloads.longJob("rhino", scale, report)));
+        SECTIONS.put("h2", new Section("H2 on long.sql", (scale, report) -> Workloads.longJob("h2", scale, report)));
+        SECTIONS.put("records", new Section("the cost of recording class timings", Workloads::records));
+        SECTIONS.put("api", new Section("API requests each second, under wrk", Api::requests));
+        SECTIONS.put("history", new Section("a query with 5 million class records stored", Api::history));
+    }
+
+    public static void main(String[] args) throws Exception {
+        List<String> chosen = new ArrayList<>(List.of(args));
+        Scale scale = new Scale(chosen.remove("--quick"));
+        if (!SECTIONS.keySet().containsAll(chosen)) {
+            System.err.println("Usage: scripts/bench [--quick] [SECTION...]\n");
+            System.err.println("--quick uses small counts: it checks the benchmarks, and measures nothing well.\n");
+            SECTIONS.forEach((name, section) -> System.err.printf("  %-8s %s%n", name, section.about()));
+            System.exit(chosen.contains("--help") ? 0 : 2);
+        }
+
+        Report report = new Report();
+        try {
+            for (String name : chosen.isEmpty() ? SECTIONS.keySet() : chosen) {
+                System.err.println("Measuring " + SECTIONS.get(name).about());
+                SECTIONS.get(name).measurement().run(scale, report);
+            }
+        } finally {
+            System.out.printf("%n%s, %d cores; Java %s%n%n", Proc.processor(),
+                    Runtime.getRuntime().availableProcessors(), Runtime.version());
+            report.print();
+        }
+    }
+}

@@ -1,0 +1,53 @@
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** The figures, printed as a Markdown table. Each ratio is Atoll's figure over the peer's. */
+final class Report {
+    enum Unit {
+        NANOSECONDS(1e6, "%,.2f ms"),
+        BYTES(1 << 20, "%,.2f MiB"),
+        PER_SECOND(1, "%,.0f/s"),
+        COUNT(1, "%,.0f");
+
+        private final double divisor;
+        private final String format;
+
+        Unit(double divisor, String format) {
+            this.divisor = divisor;
+            this.format = format;
+        }
+
+        String show(double value) {
+            return String.format(Locale.ROOT, format, value / divisor);
+        }
+    }
+
+    private final List<String[]> rows = new ArrayList<>();
+
+    Report() {
+        rows.add(new String[] {"Measure", "Atoll", "Peer", "The peer is", "Ratio", "Goal"});
+    }
+
+    void add(String measure, Unit unit, double atoll, double peer, String peerName, String goal) {
+        double ratio = atoll / peer;
+        String shown = ratio > 0 && ratio < 0.5 ? String.format(Locale.ROOT, "1/%.1f", 1 / ratio)
+                                                : String.format(Locale.ROOT, "%.3f", ratio);
+        rows.add(new String[] {measure, unit.show(atoll), unit.show(peer), peerName, shown, goal});
+    }
+
+    void print() {
+        int[] widths = new int[rows.get(0).length];
+        Arrays.setAll(widths, column -> rows.stream().mapToInt(row -> row[column].length()).max().orElseThrow());
+        String[] rule = Arrays.stream(widths).mapToObj("-"::repeat).toArray(String[]::new);
+        List<String[]> lines = new ArrayList<>(rows);
+        lines.add(1, rule);
+        for (String[] line : lines) {
+            for (int column = 0; column < line.length; column++) {
+                System.out.printf("| %-" + widths[column] + "s ", line[column]);
+            }
+            System.out.println("|");
+        }
+    }
+}

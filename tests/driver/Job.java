@@ -1,0 +1,55 @@
+package driver;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+
+/** A real program with work to do, from tests/programs/jobs. docs/testing.md lists the keys. */
+public record Job(String name, Program program, String prepare) {
+    private static final Path PROGRAMS = Project.TESTS.resolve("programs");
+    private static final Path JARS = Path.of("/usr/share/java");
+
+    /** Reads the job, and compiles its main class if that is one of ours. */
+    public static Job load(String name) throws IOException, InterruptedException {
+        Properties keys = new Properties();
+        try (Reader in = Files.newBufferedReader(PROGRAMS.resolve("jobs/" + name + ".properties"))) {
+            keys.load(in);
+        }
+        keys.replaceAll((key, value) -> value.toString().replace("$TESTS", Project.TESTS.toString()));
+
+        List<String> classpath = new ArrayList<>();
+        words(keys, "classpath").forEach(jar -> classpath.add(JARS.resolve(jar).toString()));
+        String main = keys.getProperty("main");
+        Path source = PROGRAMS.resolve("sources/" + main + ".java");
+        if (Files.exists(source)) {
+            Path classes = Project.newFolder();
+            classpath.add(classes.toString());
+            run(classes, Project.JDK_BIN.resolve("javac").toString(), "-encoding", "UTF-8", "-d", ".",
+                    "-proc:none", "-Werror", "-Xlint:all,-classfile,-path,-serial",
+                    "-cp", String.join(":", classpath), "-sourcepath", source.getParent().toString(),
+                    source.toString());
+        }
+        return new Job(name, new Program(classpath, main, words(keys, "args"), words(keys, "options"),
+                words(keys, "allow")), keys.getProperty("prepare", ""));
+    }
+
+    /** A new working directory that holds the job's input. */
+    public Path newFolder() throws IOException, InterruptedException {
+        Path folder = Project.newFolder();
+        run(folder, "env", "PATH=" + Project.JDK_BIN + ":" + System.getenv("PATH"), "sh", "-ec", prepare);
+        return folder;
+    }
+
+    private static List<String> words(Properties keys, String key) {
+        String value = keys.getProperty(key, "").strip();
+        return value.isEmpty() ? List.of() : List.of(value.split("\\s+"));
+    }
+
+    private static void run(Path cwd, String... command) throws IOException, InterruptedException {
+        Processes.Child.start(new ProcessBuilder(command).directory(cwd.toFile())).finish().requireSuccess();
+    }
+}

@@ -1,0 +1,3 @@
+# Real programs, compared with java. See docs/testing.md.
+configure_file(discover.cmake.in discover.cmake @ONLY)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)

@@ -1,0 +1,41 @@
+import driver.Host;
+import driver.Job;
+import driver.Processes;
+import driver.Program;
+import driver.Server;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Compare JOB HOST [VM_OPTION...]: a job must produce on Atoll what it does on java. The host is
+ * "run", or "isolates" for two copies at once in one server. "java" only shows the result.
+ */
+public class Compare {
+    public static void main(String[] args) throws Exception {
+        Job job = Job.load(args[0]);
+        Result expected = Result.onJava(job);
+        Program program = job.program().withOptions(Arrays.copyOfRange(args, 2, args.length));
+        switch (args[1]) {
+            case "java" -> expected.lines().forEach(System.out::println);
+            case "run" -> compare(Processes.ATOLL_RUN, program, List.of(job.newFolder()), expected);
+            case "isolates" -> {
+                try (Server server = new Server()) {
+                    compare(server, program, List.of(job.newFolder(), job.newFolder()), expected);
+                }
+            }
+            default -> throw new IllegalArgumentException("unknown host " + args[1]);
+        }
+    }
+
+    static void compare(Host host, Program program, List<Path> folders, Result expected) throws Exception {
+        List<Host.Running> copies = new ArrayList<>();
+        for (Path folder : folders) {
+            copies.add(host.start(program, folder));
+        }
+        for (int i = 0; i < copies.size(); i++) {
+            Result.of(copies.get(i), folders.get(i)).requireSameAs(expected);
+        }
+    }
+}
