@@ -49,7 +49,7 @@ public class Verdicts extends ClassLoader {
         try {
             Class<?> type = bytes == null ? Class.forName(name, false, loader)
                     : new Verdicts(loader).defineClass(null, bytes, 0, bytes.length);
-            type.getConstructors(); // Links it, and runs none of its code.
+            type.getFields(); // Links it, and runs none of its code.
             return "ok";
         } catch (LinkageError | ClassNotFoundException | SecurityException refusal) {
             StringBuilder line = new StringBuilder();

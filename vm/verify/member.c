@@ -50,8 +50,12 @@ static bool check_protected(Verifier *v, const Use *use, unsigned depth, Type re
     return frame_reject_operand(v, depth, reason, wanted.text);
 }
 
-static bool declares_field(Verifier *v, MemberRef member)
+/* A constructor may set its class's own fields before it calls super(). */
+static bool may_set_early(Verifier *v, const Use *use, Type operand)
 {
+    if (operand != TYPE_UNINITIALIZED_THIS || use->owner != v->this_type)
+        return false;
+    MemberRef member = use->member;
     for (size_t i = 0; i < v->file->field_count && verifier_spend(v, 4); i++)
         if (strcmp(v->file->fields[i].name, member.name) == 0 &&
             strcmp(v->file->fields[i].descriptor, member.descriptor) == 0)
@@ -61,9 +65,7 @@ static bool declares_field(Verifier *v, MemberRef member)
 
 static bool check_putfield_receiver(Verifier *v, const Use *use, unsigned depth, Type receiver)
 {
-    /* A constructor may set its class's own fields before it calls super(). */
-    if (receiver == TYPE_UNINITIALIZED_THIS && use->owner == v->this_type &&
-        declares_field(v, use->member))
+    if (may_set_early(v, use, receiver))
         return true;
     if (type_is_assignable(v, receiver, use->owner))
         return check_protected(v, use, depth, receiver);
@@ -131,6 +133,12 @@ bool apply_field_access(Verifier *v)
     Use use = current_use(v);
     Type type = type_of_field_entry(v, use.index);
     const Type slots[] = {type, type + 1};
+
+    /* HotSpot's inference also lets the uninitialised object be the value that is stored. */
+    Type *value = v->inferring && use.op == OP_putfield ? frame_peek(v, 0) : NULL;
+    if (value && may_set_early(v, &use, *value))
+        *value = v->this_type;
+
     if (use.op == OP_putstatic || use.op == OP_putfield)
         return pop_operands(v, &use, slots, 1 + type_is_wide(type));
     return pop_operands(v, &use, slots, 0) && frame_push(v, type);

@@ -79,6 +79,7 @@ public class Types {
                 throws instead | <init>()V 1 1 | aconst_null, athrow
                 grandparent's constructor | <init>()V 1 1 | aload 0, invokespecial q/Root.<init>()V, return
                 own field early | <init>()V 2 1 | aload 0, iconst_0, putfield p/T.own:I, aconst_null, athrow
+                stores itself early | <init>()V 2 1 | aload 0, aload 0, putfield p/T.self:Object, aconst_null, athrow
                 inherited field early | <init>()V 2 1 | aload 0, iconst_0, putfield p/T.guarded:I, aconst_null, athrow
                 read early | <init>()V 1 1 | aload 0, getfield p/T.own:I, aconst_null, athrow
                 super() on one path | <init>(I)V 1 2 | iload 1, ifeq x, aload 0, invokespecial q/Base.<init>()V, x:, frame, return

@@ -66,6 +66,7 @@ public final class Trial extends ClassLoader implements Opcodes {
         ClassWriter writer = new ClassWriter(0);
         writer.visit(V17, ACC_PUBLIC | ACC_SUPER, "p/T", null, "q/Base", new String[] {"Face"});
         writer.visitField(0, "own", "I", null, null);
+        writer.visitField(0, "self", "Ljava/lang/Object;", null, null);
         boolean isStatic = !name.equals("<init>") && !name.equals("instance");
         MethodVisitor method = writer.visitMethod(isStatic ? ACC_STATIC : 0, name,
                 Assembler.descriptor(head[0].substring(parenthesis)), null, null);
