@@ -57,7 +57,7 @@ struct AtollIsolate {
     pthread_mutex_t class_lock;
     ClassList classes; /* Those with a state that the template lacks. */
     Constraints *constraints;
-    uint32_t next_loader_key;
+    _Atomic uint32_t custom_loaders;
     _Atomic uint64_t metaspace_bytes;
     _Atomic uint64_t classes_loaded;
     _Atomic uint64_t classes_unloaded;

@@ -33,6 +33,9 @@ Thread *threads_find(const Isolate *isolate, const Object *object);
 /* The CPU time that a thread has used, under the same condition. */
 int64_t threads_cpu_ns(const Thread *thread);
 
+/* Raises the exception of a Thread.stop, if one has been sent, and then returns false. */
+bool threads_deliver_stop(Thread *t);
+
 /* Waits until the caller is the only thread that is not a daemon. False if death is pending. */
 bool threads_await_last(Thread *t);
 

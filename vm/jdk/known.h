@@ -83,6 +83,7 @@ typedef struct {
 #undef AS_MEMBER
     const Class *class_state; /* The VM's own class for ClassState objects. */
     const Class *object_array;
+    uint32_t boolean_array_id;
 } Known;
 
 extern Known known;

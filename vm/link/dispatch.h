@@ -11,15 +11,20 @@ bool dispatch_prepare(const Class *cls);
 /* Finds a method in cls or its supertypes, as resolution does. NULL if there is none. */
 const Method *dispatch_lookup(const Class *cls, const char *name, const char *descriptor);
 
-/* The itable's entry for an interface method; NULL if selection needs more, or must fail. */
-static inline const Method *dispatch_itable_entry(const Class *receiver, const Method *resolved)
+static inline const InterfaceEntry *dispatch_find_interface(const Class *cls, uint32_t id)
 {
-    const InterfaceEntry *entry = receiver->all_interfaces;
-    for (const InterfaceEntry *end = entry + receiver->all_interface_count; entry < end; entry++)
-        if (entry->id == resolved->holder_id)
-            return receiver->itable[entry->itable_start + resolved->dispatch_index];
+    const InterfaceEntry *entry = cls->all_interfaces;
+    for (const InterfaceEntry *end = entry + cls->all_interface_count; entry < end; entry++)
+        if (entry->id == id)
+            return entry;
     return NULL;
 }
+
+/* Whether method, which a subclass declares, overrides inherited without any help (JVMS 5.4.5). */
+bool dispatch_overrides(const Method *method, const Method *inherited);
+
+/* The next method above this one's class with its name and descriptor that can be overridden. */
+const Method *dispatch_next_inherited(const Method *method);
 
 /* The method that a virtual or interface call runs on an instance of receiver. Collects only if
  * it fails, with AbstractMethodError or the like pending. */
@@ -27,5 +32,10 @@ const Method *dispatch_select(Thread *t, const Class *receiver, const Method *re
 
 /* The method that invokespecial runs, looking upwards from the class start. Fails likewise. */
 const Method *dispatch_select_special(Thread *t, const Class *start, const Method *resolved);
+
+/* The errors of a call. selected may be NULL. */
+void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *resolved,
+                             const Method *selected);
+void dispatch_throw_not_implemented(Thread *t, const Class *receiver, const Class *interface);
 
 #endif

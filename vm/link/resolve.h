@@ -14,9 +14,20 @@
  *   getstatic, putstatic        the same, and the holder's id in the upper half
  *   invokestatic, invokespecial the Method
  *   invokevirtual               the Method if it cannot be overridden; otherwise its vtable index
- *                               above LINK_VTABLE, or an interface's Method with LINK_ITABLE
- *   invokeinterface             the Method, with LINK_ITABLE if it is selected through an itable */
-enum { LINK_VTABLE = 1, LINK_ITABLE = 2, LINK_TAG_BITS = 2 };
+ *                               above LINK_VTABLE, or an InterfaceLink if an interface declares it
+ *   invokeinterface             an InterfaceLink */
+enum { LINK_VTABLE = 1, LINK_INTERFACE = 2, LINK_TAG_BITS = 2 };
+
+typedef union {
+    uint64_t bits;
+    struct {
+        uint64_t tag : 4;
+        uint64_t named_id : 22; /* The receiver must be a subtype of this. */
+        uint64_t holder_id : 22;
+        uint64_t index : 16; /* Among the holder's methods. */
+    };
+} InterfaceLink;
+
 #define LINK_VOLATILE (UINT32_C(1) << 31)
 
 /* Zero if it fails. */
@@ -31,15 +42,16 @@ const Class *resolve_class_if_known(const Thread *t, const Class *from, unsigned
 const Field *resolve_lookup_field(const Class *cls, const char *name, const char *descriptor);
 
 /* Resolve a member of the class named, checking access and loader constraints on behalf of from,
- * unless that is NULL. as_interface says that the reference is an InterfaceMethodref. */
+ * unless that is NULL. */
 const Field *resolve_field(Thread *t, const Class *from, const Class *named, const char *name,
                            const char *descriptor);
-const Method *resolve_method(Thread *t, const Class *from, const Class *named, const char *name,
-                             const char *descriptor, bool as_interface);
 
-/* Checks that an invoke instruction may name a resolved method, and returns the method that it
- * runs or, for virtual and interface calls, selects from. */
-const Method *resolve_invocation(Thread *t, const Class *from, const Class *named,
-                                 const Method *method, PoolUse use);
+/* Also checks that the method suits the use, and gives the method that the call runs or, for
+ * virtual and interface calls, selects from. */
+const Method *resolve_method(Thread *t, const Class *from, const Class *named, const char *name,
+                             const char *descriptor, PoolUse use);
+
+/* Checks that a method reference is an InterfaceMethodref just if it names an interface. */
+bool resolve_check_reference_kind(Thread *t, const Class *from, unsigned index, const Class *named);
 
 #endif

@@ -29,15 +29,16 @@ typedef struct {
 } SlotCounts;
 
 /* Fills in one zeroed PoolSlot for each pool entry and then one for each method, which gives the
- * constant of the method's first invokedynamic; the rest follow in order. The code need not have
+ * constant of the method's first call site; the rest follow in order. The code need not have
  * been verified. False if the class has more links or constants than a PoolSlot can number. */
 bool slots_assign(const ClassFile *file, PoolSlot *slots, SlotCounts *counts);
 
 /* How an instruction in method uses the member that it names. */
 PoolUse slots_use_of(const MethodInfo *method, unsigned opcode);
 
-/* Whether a Methodref names a signature polymorphic method. It then has a constant, not links. */
-bool slots_is_polymorphic(const ClassFile *file, unsigned index);
+/* Whether an instruction is invokedynamic or calls a public signature polymorphic method. Each
+ * such instruction has a constant of its own, and no link. */
+bool slots_is_call_site(const ClassFile *file, const uint8_t *instruction);
 
 static inline uint32_t slots_link(const Class *cls, unsigned index, PoolUse use)
 {

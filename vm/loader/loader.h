@@ -11,6 +11,9 @@
 /* Passes on the loader's ClassNotFoundException, as Class.forName does. */
 const Class *loader_load(Thread *t, Handle loader, const char *name);
 
+/* Throws NoClassDefFoundError in its place. */
+const Class *loader_require(Thread *t, Handle loader, const char *name);
+
 /* Loads a name that the class `from` mentions, and throws NoClassDefFoundError if it is missing. */
 const Class *loader_load_for(Thread *t, const Class *from, const char *name);
 

@@ -43,7 +43,7 @@ struct Method {
     uint32_t holder_id;
     uint32_t links_offset;
     uint32_t frame_slots;
-    uint32_t dispatch_index; /* In the vtable, or for an interface its part of an itable. */
+    uint32_t dispatch_index; /* In the vtable; for an interface, its own index in an itable. */
     const Class *holder;
     const MethodInfo *info;
     const char *name;
@@ -128,6 +128,8 @@ struct Class {
     const Field *fields;      /* In file order, then the VM's own. */
     const Method *methods;    /* In file order. */
     const Method *initializer;
+    const uint16_t *method_table; /* By key, with linear probing: a method's index plus one. */
+    uint32_t method_table_mask;
     uint32_t interface_count;
     uint32_t field_count; /* Without the VM's own. */
     uint32_t injected_count;
@@ -148,7 +150,7 @@ struct Class {
 enum { MAX_CLASSES = 1 << 22 };
 extern const Class *class_table[MAX_CLASSES];
 
-/* Takes a free id for cls, which class_table then names; 0 if there is none left. */
+/* Takes a free id for cls, whose space is set; class_table then names it. 0 if none is left. */
 uint32_t class_id_acquire(const Class *cls);
 
 /* Frees a private class, with its array classes and their ids. Nothing may still name them. */

@@ -10,6 +10,7 @@
 #include "runtime/object.h"
 
 typedef enum {
+    STATUS_UNDEFINED, /* Its definition has not yet succeeded. */
     STATUS_LOADED,
     STATUS_LINKED,
     STATUS_INITIALIZING,
@@ -23,21 +24,21 @@ struct ClassState {
     uint32_t ref_count; /* From mirror on. */
     uint32_t class_id;
     _Atomic uint32_t status;
-    uint32_t initializer; /* The serial of the thread that is initialising it. */
-    uint32_t record;      /* See isolate/records.h; 0 if it has none. */
-    Ref mirror;           /* Made on demand for the bootstrap loader's classes. */
+    uint32_t initializer;     /* The serial of the thread that is initialising it. */
+    uint32_t record;          /* See isolate/records.h; 0 if it has none. */
+    uint32_t metaspace_bytes; /* What its immutable half counts against the isolate. */
+    Ref mirror;               /* Made on demand for the bootstrap loader's classes. */
     Ref loader;
-    Ref module;       /* Null stands for java.base, whose classes load before it exists. */
-    Ref element;      /* For an array, the state of its element class, which it keeps loaded. */
-    Ref array;        /* The state of its array class, if that has one. */
-    Ref nest_host;    /* The host's state, once known. */
-    Ref failures;     /* See link/failure.h. */
-    Ref dependencies; /* For a hidden class or an accessor, states that no loader keeps for it. */
+    Ref module;    /* Null stands for java.base, whose classes load before it exists. */
+    Ref element;   /* For an array, the state of its element class, which it keeps loaded. */
+    Ref array;     /* The state of its array class, if that has one. */
+    Ref nest_host; /* The host's state, once known. */
+    Ref failures;  /* See link/failure.h. */
 };
 
 static inline Ref *class_state_slot(const char *heap_base, uint32_t class_id)
 {
-    return (Ref *)heap_base - MAX_CLASSES + class_id;
+    return (Ref *)heap_base - class_id;
 }
 
 /* NULL if this isolate has not needed it yet. That can be so only for an array, a primitive type

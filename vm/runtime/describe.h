@@ -29,6 +29,9 @@ const char *describe_loader(Thread *t, Object *loader);
 const char *describe_location(Thread *t, const Class *cls);
 const char *describe_locations(Thread *t, const Class *a, const Class *b);
 
+/* describe_location, and then ", parent loader 'app'" unless the loader is a built-in one. */
+const char *describe_location_and_parent(Thread *t, const Class *cls);
+
 /* "class", "abstract class" or "interface". */
 const char *describe_class_kind(const Class *cls);
 

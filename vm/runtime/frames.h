@@ -25,6 +25,9 @@ int frames_bci(const FrameIterator *it);
 /* A local variable. A reference is up to date only if the method has yet to read it. */
 Slot frames_local(const FrameIterator *it, unsigned index);
 
+/* Whether the frame that an iterator stood on, or one just like it, is still on t's stack. */
+bool frames_is_live(const Thread *t, const FrameIterator *it);
+
 /* For the collector: visits every reference in t's frames that is not null. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context);
 

@@ -7,6 +7,7 @@
 #define VM_RUNTIME_HANDLE_H
 
 #include <assert.h>
+#include <stdarg.h>
 
 #include "runtime/thread.h"
 
@@ -19,6 +20,9 @@ typedef struct {
     Object **handle_top;
     Scratch *scratch;
 } HandleScope;
+
+/* How many handles C code may count on between one call into Java and the next. */
+enum { HANDLES_PER_CALL = 2048 };
 
 void scratch_release(Thread *t, const Scratch *keep);
 
@@ -62,5 +66,6 @@ static inline void handle_set(Handle handle, Object *object)
  * it returns NULL with OutOfMemoryError pending. */
 void *scratch_alloc(Thread *t, size_t size);
 char *scratch_printf(Thread *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
+char *scratch_vprintf(Thread *t, const char *format, va_list args);
 
 #endif

@@ -7,20 +7,28 @@
 #include "classfile/classfile.h"
 #include "runtime/handle.h"
 
-/* ---- Classes. None of the first four collects. ---- */
+/* ---- Classes. None of the first seven collects. ---- */
 
 /* Fields to add to a class of the bootstrap loader: stores up to capacity and returns the count. */
 size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t capacity);
 
 /* Sets the traits that a class gets from what it is or extends, and its layout and strength. */
 void library_classify(Class *cls);
+bool library_is_referent(const Field *field);
 uint16_t library_method_traits(const Class *holder, const MethodInfo *method);
+
+/* Whether only the JDK's own loaders may define a class whose name starts like this. */
+bool library_is_reserved_name(const char *name);
 
 /* The loader's key if it is one of the JDK's two built-in loaders, or else LOADER_FIRST_CUSTOM. */
 uint32_t library_loader_key(const Object *loader);
 
 /* The loader that resolves the names which a reflection accessor of this loader uses. */
 Object *library_resolving_loader(const Thread *t, Object *loader);
+
+/* Whether a method only relays its caller's request to load or initialise a class. Never collects.
+ */
+bool library_is_relay(const Method *method);
 
 Object *library_load_class(Thread *t, Handle loader, const char *name);
 
@@ -40,6 +48,17 @@ Value library_call_native(Thread *t, const Method *method, const Slot *args);
 
 /* ---- Method handles and invokedynamic ---- */
 
+typedef enum {
+    POLYMORPHIC_NONE,
+    POLYMORPHIC_ADAPTED,   /* Linked by library_link_polymorphic. */
+    POLYMORPHIC_BASIC,     /* Calls its receiver's lambda form. */
+    POLYMORPHIC_DIRECT,    /* Calls the member that is its last argument. */
+    POLYMORPHIC_SELECTING, /* The same, as a virtual or interface call. */
+} PolymorphicKind;
+
+/* Never collects. */
+PolymorphicKind library_polymorphic_kind(const char *class_name, const char *name);
+
 typedef struct {
     ReferenceKind kind;
     const Class *named;
@@ -47,7 +66,8 @@ typedef struct {
     const char *descriptor;
 } HandleRef;
 
-Object *library_method_type(Thread *t, const Class *from, const char *descriptor);
+/* The MethodType of a method descriptor, or the mirror of a field descriptor. */
+Object *library_descriptor_type(Thread *t, const Class *from, const char *descriptor);
 Object *library_method_handle(Thread *t, const Class *from, HandleRef ref);
 Object *library_box(Thread *t, char kind, Value value);
 Value library_unbox(char kind, const Object *box); /* Never collects. */
@@ -58,7 +78,7 @@ typedef struct {
     Handle bootstrap;
     Handle arguments; /* An Object[]. */
     const char *name;
-    const char *descriptor;
+    Handle type;
 } BootstrapCall;
 
 Object *library_dynamic_constant(Thread *t, const BootstrapCall *call);

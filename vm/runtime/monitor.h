@@ -60,7 +60,7 @@ bool monitor_is_held(const Thread *owner, const Object *object);
 /* Leaves monitors until only count entries remain. */
 void monitor_release_to(Thread *t, uint32_t count);
 
-/* Object.wait. Returns when notified, interrupted or past the deadline; the caller tells which. */
+/* Object.wait. Returns when notified, which sets was_notified, interrupted or past the deadline. */
 bool monitor_wait(Thread *t, Object *object, int64_t deadline);
 bool monitor_notify(Thread *t, Object *object, bool all);
 

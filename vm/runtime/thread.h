@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "runtime/types.h"
+#include "runtime/timeline.h"
 
 /* Why a thread should leave its fast path at the next poll. */
 enum {
@@ -35,7 +35,7 @@ typedef struct {
 } HeldLock;
 
 typedef struct Scratch Scratch;
-typedef struct Phase Phase;
+typedef struct Defining Defining;
 typedef void ThreadBody(Thread *t, intptr_t argument);
 
 struct Thread {
@@ -51,7 +51,6 @@ struct Thread {
     Frame *frame; /* The innermost. Frames grow down from frames_end, towards their slots. */
     Frame *frames_end;
     Slot *slots;
-    size_t stack_reserve; /* Bytes kept free between the two, to throw StackOverflowError with. */
     const char *c_stack_limit;
 
     Object **handles;
@@ -71,11 +70,13 @@ struct Thread {
     bool is_visitor;    /* A host thread that inspects the isolate; it never runs Java code. */
     bool in_error;      /* It is making an OutOfMemoryError, and may exceed the heap limit. */
     bool has_os_thread; /* Under the isolate's lock. */
-    Phase *phase;       /* See isolate/records.h. */
+    Timeline timeline;
+    const Defining *defining; /* See loader/define.c. */
 
     _Atomic uint32_t wakeups;  /* A futex; see blocking.h. */
     _Atomic uint32_t permit;   /* For LockSupport. */
     _Atomic uint32_t is_woken; /* It has been taken off its monitor queue. */
+    bool was_notified;
     WaitKind wait_kind;
     Object *wait_object;
     Thread *next_waiter; /* Under the isolate's monitor lock. */

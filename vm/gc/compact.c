@@ -1,0 +1,216 @@
+/* Marking sets a bit for every word of a live object, so an object's new place is its card's
+ * destination plus the marked words before it. Headers need no forwarding address, and one pass
+ * both moves objects and updates their references (Kermany and Petrank's Compressor). */
+#include <string.h>
+
+#include "gc/collectors.h"
+#include "gc/roots.h"
+#include "interp/interpreter.h"
+#include "isolate/isolate.h"
+#include "loader/unload.h"
+#include "runtime/frames.h"
+
+enum { WORDS_PER_CARD = CARD_BYTES / OBJECT_ALIGNMENT, REGIONS = 3 };
+_Static_assert(WORDS_PER_CARD == 64, "a card's marks fill one word");
+
+typedef struct {
+    Heap *heap;
+    Ref image_end; /* Null and the image lie below this. */
+    size_t depth;
+    Discovery discovery;
+} Compactor;
+
+static inline bool is_marked(const Compactor *c, Ref ref)
+{
+    return ref < c->image_end || (c->heap->marks[ref / WORDS_PER_CARD] >> ref % WORDS_PER_CARD & 1);
+}
+
+static void set_marks(uint64_t *marks, size_t first, size_t count)
+{
+    while (count) {
+        size_t bit = first % WORDS_PER_CARD;
+        size_t run = count < WORDS_PER_CARD - bit ? count : WORDS_PER_CARD - bit;
+        marks[first / WORDS_PER_CARD] |= UINT64_MAX >> (WORDS_PER_CARD - run) << bit;
+        first += run;
+        count -= run;
+    }
+}
+
+static inline void mark_slot(void *context, Ref *slot)
+{
+    Compactor *c = context;
+    if (is_marked(c, *slot))
+        return;
+    c->heap->marks[*slot / WORDS_PER_CARD] |= UINT64_C(1) << *slot % WORDS_PER_CARD;
+    c->heap->work[c->depth++] = *slot;
+}
+
+static void mark_class(Compactor *c, uint32_t id)
+{
+    mark_slot(c, class_state_slot(c->heap->base, id));
+}
+
+static void drain(Compactor *c)
+{
+    while (c->depth) {
+        Ref ref = c->heap->work[--c->depth];
+        Object *object = heap_object_at(c->heap, ref);
+        const Class *cls = object_class(object);
+        set_marks(c->heap->marks, ref, object_size_as(object, cls) / OBJECT_ALIGNMENT);
+        if (cls->owner_id)
+            mark_class(c, cls->owner_id);
+        object_visit(object, cls, mark_slot, c);
+        if (cls->layout == LAYOUT_REFERENCE && !is_marked(c, *referent_slot(object)) &&
+            !references_offer(&c->discovery, object, cls))
+            mark_slot(c, referent_slot(object));
+    }
+}
+
+static Ref survivor_of(void *context, Ref ref)
+{
+    return is_marked(context, ref) ? ref : 0;
+}
+
+static void revive(void *context, Ref *slot)
+{
+    mark_slot(context, slot);
+    drain(context);
+}
+
+static void mark(Compactor *c)
+{
+    Heap *heap = c->heap;
+    const Isolate *isolate = heap->isolate;
+    roots_visit(heap, mark_slot, c);
+    roots_visit_cards(heap, heap->image, false, mark_slot, c);
+    for (uint32_t i = 0; i < isolate->classes.count; i++)
+        if (isolate->is_template || !class_table[isolate->classes.ids[i]]->owner_id)
+            mark_class(c, isolate->classes.ids[i]);
+    for (const Thread *thread = isolate->threads; thread; thread = thread->next)
+        for (FrameIterator it = frames_of(thread); frames_next(&it);)
+            mark_class(c, it.method->holder_id);
+    drain(c);
+    references_process(&c->discovery, &(Tracer){survivor_of, revive, c});
+}
+
+static size_t first_card(const Heap *heap, Region region)
+{
+    return heap_card_of(heap, region.start);
+}
+
+static size_t card_count(Region region)
+{
+    return align_up(region_used(region), CARD_BYTES) / CARD_BYTES;
+}
+
+static char *plan(Heap *heap, const Region *regions, const char *destination)
+{
+    Ref next = heap_ref_to(heap, destination);
+    for (const Region *region = regions; region < regions + REGIONS; region++) {
+        size_t card = first_card(heap, *region);
+        for (size_t end = card + card_count(*region); card < end; card++) {
+            if (!heap->marks[card])
+                continue;
+            heap->destinations[card] = next;
+            next += (Ref)__builtin_popcountll(heap->marks[card]);
+        }
+    }
+    return (char *)heap_object_at(heap, next);
+}
+
+static inline Ref forward(const Compactor *c, Ref ref)
+{
+    if (ref < c->image_end)
+        return ref;
+    uint64_t before = c->heap->marks[ref / WORDS_PER_CARD] & ~(UINT64_MAX << ref % WORDS_PER_CARD);
+    return c->heap->destinations[ref / WORDS_PER_CARD] + (Ref)__builtin_popcountll(before);
+}
+
+/* Leaves a slot that does not change unwritten, so that a shared page of the image stays so. */
+static inline void update_slot(void *context, Ref *slot)
+{
+    Ref moved = forward(context, *slot);
+    if (moved != *slot)
+        *slot = moved;
+}
+
+static Ref forward_if_live(void *context, Ref ref)
+{
+    return is_marked(context, ref) ? forward(context, ref) : 0;
+}
+
+static void move_region(Compactor *c, Region region)
+{
+    Heap *heap = c->heap;
+    size_t end = heap_ref_to(heap, region.top);
+    for (size_t ref = heap_ref_to(heap, region.start); ref < end;) {
+        uint64_t ahead = heap->marks[ref / WORDS_PER_CARD] >> ref % WORDS_PER_CARD;
+        if (!ahead) {
+            ref = align_up(ref + 1, WORDS_PER_CARD);
+            continue;
+        }
+        ref += (size_t)__builtin_ctzll(ahead);
+        Object *object = heap_object_at(heap, (Ref)ref);
+        const Class *cls = object_class(object);
+        size_t size = object_size_as(object, cls);
+        object_visit(object, cls, update_slot, c);
+        if (cls->layout == LAYOUT_REFERENCE)
+            update_slot(c, referent_slot(object));
+
+        Object *moved = heap_object_at(heap, forward(c, (Ref)ref));
+        if (moved != object)
+            memmove(moved, object, size);
+        heap_note_start(heap, (char *)moved, size);
+        ref += size / OBJECT_ALIGNMENT;
+    }
+}
+
+static void update_roots(Compactor *c)
+{
+    Heap *heap = c->heap;
+    const Isolate *isolate = heap->isolate;
+    roots_visit(heap, update_slot, c);
+    roots_visit_cards(heap, heap->image, false, update_slot, c);
+    roots_sweep_weak(heap, forward_if_live, c, false);
+    for (uint32_t i = 0; i < isolate->classes.count; i++)
+        update_slot(c, class_state_slot(heap->base, isolate->classes.ids[i]));
+    for (Thread *thread = isolate->threads; thread; thread = thread->next)
+        interpreter_relink(thread);
+}
+
+static void clear_tables(Heap *heap, const Region *regions)
+{
+    for (const Region *region = regions; region < regions + REGIONS; region++) {
+        size_t card = first_card(heap, *region);
+        size_t count = card_count(*region);
+        heap_discard(heap->cards + card, count);
+        heap_discard(heap->marks + card, count * sizeof *heap->marks);
+        heap_discard(heap->destinations + card, count * sizeof *heap->destinations);
+    }
+    heap_discard(heap->work, heap->work_capacity * sizeof *heap->work);
+}
+
+Outcome compact(Heap *heap, SoftPolicy soft_policy)
+{
+    Compactor c = {heap, heap_ref_to(heap, heap->image.top), 0,
+                   references_begin(heap, soft_policy)};
+    mark(&c);
+    uint64_t unloaded = unload_dead_classes(heap->isolate, heap->base, survivor_of, &c);
+
+    const Region regions[REGIONS] = {heap->old, heap->survivors, heap->eden};
+    Region old = {heap->spare_old ? heap->spare_old : heap->old.start, NULL};
+    old.top = plan(heap, regions, old.start);
+    update_roots(&c);
+    for (size_t i = 0; i < REGIONS; i++)
+        move_region(&c, regions[i]);
+    clear_tables(heap, regions);
+
+    /* The old region is zero above its top. */
+    char *vacated = heap->spare_old ? heap->old.start : old.top;
+    if (vacated < heap->old.top)
+        heap_discard(vacated, (size_t)(heap->old.top - vacated));
+    if (heap->spare_old)
+        heap->spare_old = heap->old.start;
+    Region no_survivors = {heap->survivors.start, heap->survivors.start};
+    return (Outcome){old, no_survivors, c.discovery.pending_strengths, unloaded};
+}

@@ -1,0 +1,255 @@
+/* Where memory comes from, and when to collect. */
+#include <string.h>
+
+#include "gc/collectors.h"
+#include "isolate/isolate.h"
+#include "os/clock.h"
+#include "runtime/blocking.h"
+#include "runtime/exception.h"
+#include "runtime/library.h"
+#include "runtime/safepoint.h"
+
+enum {
+    BUFFER_BYTES = 16 * 1024,
+    LARGE_OBJECT_BYTES = 256 * 1024,
+    ERROR_RESERVE_BYTES = 128 * 1024, /* Past the limit, for an OutOfMemoryError and its trace. */
+    MIN_FULL_THRESHOLD = 16 * 1024 * 1024,
+    FORCED_FULL_PERIOD = 256,
+    /* Eden doubles while collecting takes more than this part of the time. */
+    TOLERATED_PAUSE_SHARE = 100,
+};
+
+typedef enum { COLLECT_YOUNG, COLLECT_FULL, COLLECT_ALL_SOFT } Effort;
+
+/* The functions up to heap_usage need the heap's lock, or a pause. */
+
+static size_t used_bytes(const Heap *heap)
+{
+    return region_used(heap->image) + region_used(heap->old) + region_used(heap->survivors) +
+           region_used(heap->eden);
+}
+
+static size_t room_under_limit(const Heap *heap, const Thread *t)
+{
+    size_t limit = heap->limit + (t->in_error ? ERROR_RESERVE_BYTES : 0);
+    size_t used = used_bytes(heap);
+    return used < limit ? limit - used : 0;
+}
+
+static size_t min_size(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+HeapUsage heap_usage(Heap *heap)
+{
+    pthread_mutex_lock(&heap->lock);
+    HeapUsage usage = heap->totals;
+    usage.max_bytes = heap->limit;
+    usage.used_bytes = min_size(used_bytes(heap), heap->limit);
+    usage.young_used_bytes = region_used(heap->survivors) + region_used(heap->eden);
+    size_t spare = heap->eden_size - min_size(region_used(heap->eden), heap->eden_size);
+    usage.committed_bytes = min_size(usage.used_bytes + spare, heap->limit);
+    usage.young_committed_bytes = usage.young_used_bytes + usage.committed_bytes - usage.used_bytes;
+    pthread_mutex_unlock(&heap->lock);
+    return usage;
+}
+
+static void tune(Heap *heap, bool is_full, int64_t start, int64_t end)
+{
+    if (is_full) {
+        size_t twice = 2 * region_used(heap->old);
+        heap->full_threshold = twice > MIN_FULL_THRESHOLD ? twice : MIN_FULL_THRESHOLD;
+        heap->totals.full_collections++;
+        heap->totals.full_pause_ns += (uint64_t)(end - start);
+    } else {
+        if ((end - start) * TOLERATED_PAUSE_SHARE > end - heap->collected_at)
+            heap->eden_size = min_size(2 * heap->eden_size, heap->eden_capacity);
+        heap->totals.young_collections++;
+        heap->totals.young_pause_ns += (uint64_t)(end - start);
+    }
+    heap->collected_at = end;
+    heap->epoch++;
+}
+
+static Outcome collect_paused(Heap *heap, Effort effort)
+{
+    const Options *options = &heap->isolate->options;
+    int64_t start = clock_now();
+    for (Thread *thread = heap->isolate->threads; thread; thread = thread->next)
+        thread->alloc_top = thread->alloc_end = NULL;
+    if (options->verify_heap)
+        heap_check(heap);
+
+    Outcome outcome = effort == COLLECT_YOUNG  ? scavenge(heap)
+                      : effort == COLLECT_FULL ? compact(heap, SOFT_CLEAR_STALE)
+                                               : compact(heap, SOFT_CLEAR);
+    if (options->stress_collector || options->collect_every)
+        memset(heap->eden.start, 0xdb, region_used(heap->eden)); /* Stale pointers fail fast. */
+
+    pthread_mutex_lock(&heap->lock);
+    heap->old = outcome.old;
+    heap->survivors = outcome.survivors;
+    heap->eden.top = heap->eden.start;
+    tune(heap, effort != COLLECT_YOUNG, start, clock_now());
+    pthread_mutex_unlock(&heap->lock);
+
+    if (options->verify_heap)
+        heap_check(heap);
+    return outcome;
+}
+
+static void resume(Thread *t, unsigned pending_strengths)
+{
+    safepoint_end(t);
+    if (pending_strengths)
+        library_references_pending(t, pending_strengths);
+}
+
+/* A collection on request also gives the nursery's memory back. */
+static Outcome collect_and_trim(Heap *heap)
+{
+    Outcome outcome = collect_paused(heap, COLLECT_FULL);
+    heap_discard(heap->young_start, (size_t)(heap->eden_clean - heap->young_start));
+    heap->eden_clean = heap->eden.start;
+    return outcome;
+}
+
+Collection heap_collect(Thread *t)
+{
+    Heap *heap = t->isolate->heap;
+    int64_t start = clock_now();
+    safepoint_begin(t);
+    Collection result = {.before_bytes = used_bytes(heap)};
+    Outcome outcome = collect_and_trim(heap);
+    result.after_bytes = used_bytes(heap);
+    result.classes_unloaded = outcome.classes_unloaded;
+    resume(t, outcome.pending_strengths);
+    result.pause_ns = (uint64_t)(clock_now() - start);
+    return result;
+}
+
+void heap_visit_live(Thread *t, void (*visit)(void *context, const Object *object), void *context)
+{
+    Heap *heap = t->isolate->heap;
+    safepoint_begin(t);
+    Outcome outcome = collect_and_trim(heap);
+    const Region regions[] = {heap->image, heap->old};
+    for (size_t i = 0; i < COUNT_OF(regions); i++)
+        for (char *at = regions[i].start; at < regions[i].top; at += heap_object_size((Object *)at))
+            visit(context, (Object *)at);
+    resume(t, outcome.pending_strengths);
+}
+
+typedef struct {
+    size_t size;
+    bool is_old;
+    char *memory;
+    size_t taken;   /* What is beyond size becomes the thread's buffer. */
+    size_t dirty;   /* How much of it must be zeroed. */
+    uint64_t epoch; /* When it was last tried. */
+} Request;
+
+static void take_old(Heap *heap, Request *request, bool after_collection)
+{
+    if (!after_collection && region_used(heap->old) + request->size > heap->full_threshold)
+        return;
+    request->memory = heap->old.top;
+    request->taken = request->size;
+    heap->old.top += request->size;
+    heap_note_start(heap, request->memory, request->size);
+}
+
+static void take_young(Heap *heap, Request *request, size_t room)
+{
+    const Options *options = &heap->isolate->options;
+    size_t used = region_used(heap->eden);
+    size_t budget = options->collect_every ? min_size(options->collect_every, heap->eden_size)
+                                           : heap->eden_size;
+    if (used && used + request->size > budget)
+        return;
+    size_t wanted = options->stress_collector ? 0 : min_size(BUFFER_BYTES, room & ~(size_t)7);
+    wanted = min_size(wanted, (heap->eden_capacity - used) & ~(size_t)7);
+    request->taken = request->size > wanted ? request->size : wanted;
+    request->memory = heap->eden.top;
+    request->dirty = min_size(request->taken, (size_t)(heap->eden_clean - heap->eden.top));
+    heap->eden.top += request->taken;
+    if (heap->eden_clean < heap->eden.top)
+        heap->eden_clean = heap->eden.top;
+}
+
+static bool try_take(Thread *t, Request *request, size_t margin, bool after_collection)
+{
+    Heap *heap = t->isolate->heap;
+    pthread_mutex_lock(&heap->lock);
+    request->epoch = heap->epoch;
+    size_t room = room_under_limit(heap, t);
+    if (request->size + margin <= room) {
+        if (request->is_old)
+            take_old(heap, request, after_collection);
+        else
+            take_young(heap, request, room);
+    }
+    pthread_mutex_unlock(&heap->lock);
+    return request->memory != NULL;
+}
+
+static Effort first_effort(const Heap *heap, const Request *request)
+{
+    const Options *options = &heap->isolate->options;
+    uint64_t turn = heap->epoch + 1;
+    bool forced =
+        options->collect_every && (turn % FORCED_FULL_PERIOD == 0 || !(turn & (turn - 1)));
+    size_t old = region_used(heap->old) + (request->is_old ? request->size : 0);
+    return options->stress_collector || forced || old > heap->full_threshold ? COLLECT_FULL
+                                                                             : COLLECT_YOUNG;
+}
+
+/* Collects with more and more effort, and takes the memory before other threads can. A collection
+ * must leave a margin, or a heap that is all but full would do nothing but collect. */
+static void collect_and_take(Thread *t, Request *request)
+{
+    Heap *heap = t->isolate->heap;
+    size_t margin = t->in_error ? 0 : heap->limit / 128;
+    unsigned pending = 0;
+    safepoint_begin(t);
+    if (heap->epoch == request->epoch || !try_take(t, request, margin, false)) {
+        for (Effort effort = first_effort(heap, request); effort <= COLLECT_ALL_SOFT; effort++) {
+            pending |= collect_paused(heap, effort).pending_strengths;
+            if (try_take(t, request, effort == COLLECT_YOUNG ? 4 * margin : margin, true))
+                break;
+        }
+    }
+    resume(t, pending);
+}
+
+static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
+{
+    Heap *heap = t->isolate->heap;
+    Request request = {.size = size, .is_old = is_old, .epoch = heap->epoch};
+    if (size <= heap->limit &&
+        (t->isolate->options.stress_collector || !try_take(t, &request, 0, false)))
+        collect_and_take(t, &request);
+    if (!request.memory) {
+        exception_throw_out_of_memory(t, "Java heap space");
+        return NULL;
+    }
+    memset(request.memory, 0, request.dirty);
+    if (request.taken > size) {
+        t->alloc_top = request.memory + size;
+        t->alloc_end = request.memory + request.taken;
+    }
+    Object *object = (Object *)request.memory;
+    object->class_id = class_id;
+    return object;
+}
+
+Object *heap_alloc_slow(Thread *t, uint32_t class_id, size_t size)
+{
+    return allocate(t, class_id, size, size >= LARGE_OBJECT_BYTES);
+}
+
+Object *heap_alloc_old(Thread *t, uint32_t class_id, size_t size)
+{
+    return allocate(t, class_id, size, true);
+}

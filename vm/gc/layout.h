@@ -1,0 +1,146 @@
+/* layout.h: the inside of a heap, for the collector's own files.
+ *
+ * One reservation holds, in order of address:
+ *
+ *     class states | null page | image | old | survivors | eden | side tables
+ *                  ^ base
+ *
+ * The image is the template's heap, mapped copy-on-write. Its objects never move or die. A card
+ * is dirty if an old object there may refer to a young one, or an image object to any outside. */
+#ifndef VM_GC_LAYOUT_H
+#define VM_GC_LAYOUT_H
+
+#include "gc/heap.h"
+#include "jdk/known.h"
+#include "runtime/class_state.h"
+
+enum { CARD_BYTES = 1 << CARD_SHIFT, PAGE_BYTES = 4096 };
+
+typedef struct {
+    char *start;
+    char *top;
+} Region;
+
+struct Heap {
+    Isolate *isolate;
+    char *mapping;
+    size_t mapping_size;
+    char *base;
+    size_t limit; /* On the bytes in use, in all regions together. */
+
+    Region image;
+    Region old;
+    Region survivors;
+    Region eden;
+    char *spare_old; /* Under stress, where the next full collection puts everything. */
+    char *spare_survivors;
+    char *young_start;
+    size_t survivor_capacity;
+    size_t eden_capacity;
+    size_t eden_size;      /* How much of it to fill before collecting. */
+    char *eden_clean;      /* Eden is still zero from here on. */
+    size_t full_threshold; /* Old bytes that call for a full collection. */
+
+    /* Each has one entry for a card. */
+    uint8_t *cards;
+    Ref *starts; /* The old object that covers the card's first byte. */
+    const Ref *image_starts;
+    uint64_t *marks; /* One bit for each live word, during a full collection. */
+    Ref *destinations;
+    Ref *work; /* A stack with room for every object. */
+    size_t work_capacity;
+
+    pthread_mutex_t lock; /* For the tops, and for what follows. */
+    uint64_t epoch;       /* Counts collections. */
+    int64_t collected_at;
+    HeapUsage totals;
+};
+
+static inline size_t region_used(Region region)
+{
+    return (size_t)(region.top - region.start);
+}
+
+static inline Object *heap_object_at(const Heap *heap, Ref ref)
+{
+    return (Object *)(heap->base + ((size_t)ref << REF_SHIFT));
+}
+
+static inline Ref heap_ref_to(const Heap *heap, const void *address)
+{
+    return (Ref)(((const char *)address - heap->base) >> REF_SHIFT);
+}
+
+static inline size_t heap_card_of(const Heap *heap, const void *address)
+{
+    return (size_t)((const char *)address - heap->base) >> CARD_SHIFT;
+}
+
+static inline size_t object_size_as(const Object *object, const Class *cls)
+{
+    switch (cls->layout) {
+    case LAYOUT_PRIMITIVE_ARRAY:
+    case LAYOUT_REFERENCE_ARRAY:
+        return array_size(cls, (size_t)array_length(object));
+    case LAYOUT_CLASS_STATE:
+        return ((const ClassState *)object)->size;
+    default:
+        return cls->instance_size;
+    }
+}
+
+/* Notes an object's place in the old region, for the cards that start inside it. */
+static inline void heap_note_start(Heap *heap, const char *object, size_t size)
+{
+    size_t last = heap_card_of(heap, object + size - 1);
+    for (size_t card = heap_card_of(heap, object + CARD_BYTES - 1); card <= last; card++)
+        heap->starts[card] = heap_ref_to(heap, object);
+}
+
+typedef void SlotVisitor(void *context, Ref *slot);
+
+/* Visits the reference fields of an object that lie in [low, high), null ones too, but not a
+ * Reference's referent. It is inlined so that the visitor is too. */
+static inline __attribute__((always_inline)) void
+object_visit_range(Object *object, const Class *cls, const void *low, const void *high,
+                   SlotVisitor *visit, void *context)
+{
+    Ref *slot = NULL;
+    Ref *end = NULL;
+    if (cls->layout == LAYOUT_REFERENCE_ARRAY) {
+        slot = ARRAY_DATA(object, Ref);
+        end = slot + array_length(object);
+    } else if (cls->layout == LAYOUT_CLASS_STATE) {
+        slot = &FIELD(object, Ref, offsetof(ClassState, mirror));
+        end = slot + ((ClassState *)object)->ref_count;
+    } else {
+        for (uint32_t i = 0; i < cls->ref_count; i++) {
+            slot = &FIELD(object, Ref, cls->ref_offsets[i]);
+            if (!low || (slot >= (const Ref *)low && slot < (const Ref *)high))
+                visit(context, slot);
+        }
+        return;
+    }
+    if (low) {
+        slot = slot < (const Ref *)low ? (Ref *)low : slot;
+        end = end > (const Ref *)high ? (Ref *)high : end;
+    }
+    for (; slot < end; slot++)
+        visit(context, slot);
+}
+
+static inline __attribute__((always_inline)) void object_visit(Object *object, const Class *cls,
+                                                               SlotVisitor *visit, void *context)
+{
+    object_visit_range(object, cls, NULL, NULL, visit, context);
+}
+
+static inline Ref *referent_slot(Object *reference)
+{
+    return &FIELD(reference, Ref, known.reference_referent);
+}
+
+/* Returns memory to the system; it then reads as zero. The range need not be aligned. */
+void heap_discard(void *start, size_t size);
+
+#endif

@@ -1,0 +1,169 @@
+#include "gc/reservation.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "gc/layout.h"
+#include "isolate/template.h"
+
+#define MIB ((size_t)1 << 20)
+#define STATE_TABLE_BYTES ((size_t)MAX_CLASSES * sizeof(Ref))
+#define MAX_EDEN_BYTES (64 * MIB)
+#define FIRST_EDEN_BYTES (1 * MIB)
+#define FIRST_FULL_THRESHOLD (16 * MIB)
+
+/* Regions start where their entries in every side table start a new word. */
+#define REGION_ALIGNMENT ((size_t)PAGE_BYTES)
+
+void heap_discard(void *start, size_t size)
+{
+    char *first = (char *)align_up((uintptr_t)start, PAGE_BYTES);
+    char *end = (char *)start + size;
+    char *last = end - (uintptr_t)end % PAGE_BYTES;
+    if (first >= last) {
+        memset(start, 0, size);
+        return;
+    }
+    memset(start, 0, (size_t)(first - (char *)start));
+    madvise(first, (size_t)(last - first), MADV_DONTNEED);
+    memset(last, 0, (size_t)(end - last));
+}
+
+static void *take(uintptr_t *cursor, size_t size)
+{
+    void *start = (void *)*cursor;
+    *cursor += align_up(size, REGION_ALIGNMENT);
+    return start;
+}
+
+/* Places every part from the address start on, and returns their size. */
+static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
+{
+    uintptr_t cursor = start;
+    take(&cursor, STATE_TABLE_BYTES);
+    uintptr_t base = cursor;
+    heap->base = take(&cursor, PAGE_BYTES);
+    heap->image.top = (char *)(cursor + image_size);
+    heap->image.start = take(&cursor, image_size);
+
+    /* Promotion cannot fail, since the old region has room for all that may be in use. */
+    size_t old_capacity = heap->limit + heap->eden_capacity;
+    heap->old.start = heap->old.top = take(&cursor, old_capacity);
+    if (heap->isolate->options.stress_collector)
+        heap->spare_old = take(&cursor, old_capacity);
+    heap->young_start = take(&cursor, heap->survivor_capacity);
+    heap->survivors = (Region){heap->young_start, heap->young_start};
+    heap->spare_survivors = take(&cursor, heap->survivor_capacity);
+    heap->eden_clean = heap->eden.start = heap->eden.top = take(&cursor, heap->eden_capacity);
+
+    size_t cards = (cursor - base) / CARD_BYTES;
+    heap->cards = take(&cursor, cards);
+    heap->starts = take(&cursor, cards * sizeof *heap->starts);
+    heap->marks = take(&cursor, cards * sizeof *heap->marks);
+    heap->destinations = take(&cursor, cards * sizeof *heap->destinations);
+    heap->work_capacity = align_up(old_capacity / OBJECT_ALIGNMENT, PAGE_BYTES);
+    heap->work = take(&cursor, heap->work_capacity * sizeof *heap->work);
+    return cursor - start;
+}
+
+static bool map_image(Heap *heap, const Template *template)
+{
+    const HeapImage *image = &template->image;
+    if (mmap(heap->image.start, image->size, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, image->fd, 0) == MAP_FAILED)
+        return false;
+    heap->image_starts = image->starts;
+    for (uint32_t i = 0; i < template->classes.count; i++)
+        *class_state_slot(heap->base, template->classes.ids[i]) = image->states[i];
+    return true;
+}
+
+Heap *heap_create(Isolate *isolate)
+{
+    Heap *heap = calloc(1, sizeof *heap);
+    if (!heap)
+        return NULL;
+    heap->isolate = isolate;
+    heap->limit = isolate->options.heap_bytes;
+    heap->eden_capacity = heap->limit / 4 < MAX_EDEN_BYTES ? heap->limit / 4 : MAX_EDEN_BYTES;
+    heap->survivor_capacity = heap->eden_capacity / 4;
+    heap->eden_size =
+        heap->eden_capacity < FIRST_EDEN_BYTES ? heap->eden_capacity : FIRST_EDEN_BYTES;
+    heap->full_threshold = FIRST_FULL_THRESHOLD;
+    heap->collected_at = isolate->started_at;
+    pthread_mutex_init(&heap->lock, NULL);
+
+    size_t image_size = isolate->template ? isolate->template->image.size : 0;
+    heap->mapping_size = lay_out(heap, 0, image_size);
+    heap->mapping = mmap(NULL, heap->mapping_size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (heap->mapping == MAP_FAILED) {
+        free(heap);
+        return NULL;
+    }
+    lay_out(heap, (uintptr_t)heap->mapping, image_size);
+
+    /* Where huge pages are the default, each part that a small heap touches would cost 2 MiB. */
+    madvise(heap->mapping, heap->mapping_size, MADV_NOHUGEPAGE);
+    if (mprotect(heap->base, PAGE_BYTES, PROT_NONE) != 0 ||
+        (isolate->template && !map_image(heap, isolate->template))) {
+        int error = errno;
+        heap_destroy(heap);
+        errno = error;
+        return NULL;
+    }
+    return heap;
+}
+
+void heap_destroy(Heap *heap)
+{
+    munmap(heap->mapping, heap->mapping_size);
+    pthread_mutex_destroy(&heap->lock);
+    free(heap);
+}
+
+void heap_attach(const Heap *heap, Thread *t)
+{
+    t->heap_base = heap->base;
+    t->cards = heap->cards;
+}
+
+bool heap_save_image(Thread *t, HeapImage *image)
+{
+    Heap *heap = t->isolate->heap;
+    const ClassList *classes = &t->isolate->classes;
+    do /* Under stress, only every other collection leaves things where the image will be. */
+        heap_collect(t);
+    while (heap->old.start != heap->image.start);
+
+    size_t starts_size = (heap_card_of(heap, heap->old.top) + 1) * sizeof(Ref);
+    *image = (HeapImage){
+        .fd = memfd_create("atoll-template", MFD_CLOEXEC | MFD_ALLOW_SEALING),
+        .size = region_used(heap->old),
+        .starts = malloc(starts_size),
+        .states = calloc(classes->count, sizeof(Ref)),
+    };
+    if (image->fd < 0 || !image->starts || !image->states ||
+        write(image->fd, heap->old.start, image->size) != (ssize_t)image->size ||
+        fcntl(image->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL)) {
+        heap_image_destroy(image);
+        return false;
+    }
+    memcpy(image->starts, heap->starts, starts_size);
+    for (uint32_t i = 0; i < classes->count; i++)
+        image->states[i] = *class_state_slot(heap->base, classes->ids[i]);
+    return true;
+}
+
+void heap_image_destroy(HeapImage *image)
+{
+    if (image->fd >= 0)
+        close(image->fd);
+    free(image->starts);
+    free(image->states);
+    *image = (HeapImage){.fd = -1};
+}

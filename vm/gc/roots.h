@@ -1,0 +1,18 @@
+/* roots.h: the references into a heap from outside its collected regions. The isolate is paused. */
+#ifndef VM_GC_ROOTS_H
+#define VM_GC_ROOTS_H
+
+#include "gc/layout.h"
+
+/* Visits what the threads and the isolate hold, nulls excepted. Class states are not among it. */
+void roots_visit(Heap *heap, SlotVisitor *visit, void *context);
+
+/* Replaces each weakly held reference with update's answer, where 0 says that it has died. */
+void roots_sweep_weak(Heap *heap, Ref (*update)(void *context, Ref ref), void *context,
+                      bool young_only);
+
+/* Visits the slots on the dirty cards of the image or the old region, referents included. With
+ * clean, each card is cleaned first, and the visitor dirties it again if it must. */
+void roots_visit_cards(Heap *heap, Region region, bool clean, SlotVisitor *visit, void *context);
+
+#endif

@@ -1,0 +1,71 @@
+/* flow.h: the basic blocks of verified bytecode, and which slots hold references in each.
+ *
+ * A subroutine (jsr) is analysed once for each chain of calls that leads to it, as if it had been
+ * inlined. Such a chain is a context; code outside subroutines is in context 0. */
+#ifndef VM_INTERP_FLOW_H
+#define VM_INTERP_FLOW_H
+
+#include "classfile/classfile.h"
+
+/* From SLOT_RETURN on, a return address, whose context is the rest. */
+typedef uint16_t SlotType;
+enum { SLOT_OTHER, SLOT_REFERENCE, SLOT_RETURN };
+
+typedef struct {
+    SlotType *types; /* For each slot of the frame, up to the top of the stack. */
+    unsigned top;
+} FlowState;
+
+typedef struct Block Block;
+struct Block {
+    FlowState entry; /* types is NULL if the block is never reached. */
+    uint32_t start;
+    uint32_t end;
+    uint32_t context;
+    uint32_t first_instruction; /* For the translator. */
+    Block *next_queued;
+    bool is_queued;
+};
+
+typedef struct {
+    Block *blocks; /* One for each leader, in order. */
+    uint32_t parent;
+    uint32_t subroutine;
+    uint32_t return_bci;
+} Context;
+
+typedef struct {
+    const ClassFile *file;
+    const MethodInfo *method;
+    unsigned slot_count;
+    uint16_t *block_index; /* For each bci that starts a block, which one, plus one. */
+    uint32_t block_count;
+    Context *contexts;
+    uint32_t context_count;
+    uint32_t context_capacity;
+    Block *queue;
+    size_t budget; /* Bytes that it may still take. */
+    bool uses_monitors;
+    bool has_failed;
+} Flow;
+
+/* False if memory runs out, or the method would need an unreasonable amount. Either way, the
+ * caller destroys the flow. */
+bool flow_analyze(Flow *flow, const ClassFile *file, const MethodInfo *method);
+void flow_destroy(Flow *flow);
+
+static inline Block *flow_block(const Flow *flow, uint32_t context, int64_t bci)
+{
+    return &flow->contexts[context].blocks[flow->block_index[bci] - 1];
+}
+
+/* The types of a method's arguments; the rest of state's slots up to the stack are cleared. */
+void flow_entry_state(const MethodInfo *method, FlowState *state);
+
+/* Applies the instruction at bci, unless it is jsr, which only flow_transfer understands. */
+void flow_step(const Flow *flow, unsigned bci, FlowState *state);
+
+/* Where the jsr or ret at bci goes from block. A jsr pushes its address onto state. */
+Block *flow_transfer(Flow *flow, const Block *block, unsigned bci, FlowState *state);
+
+#endif

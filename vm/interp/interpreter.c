@@ -1,0 +1,639 @@
+/* The interpreter's loop: one label for each operation in code.h, joined by computed gotos.
+ *
+ * A call from Java to Java pushes a Frame and stays in the loop. Its state lives in four local
+ * variables, and CALL brackets whatever may look at the stack or collect. An instruction that
+ * finds its link empty has it filled and runs again, so it changes nothing before that point. */
+#include "interp/interpreter.h"
+
+#include "classfile/descriptor.h"
+#include "gc/heap.h"
+#include "interp/arithmetic.h"
+#include "interp/slow_paths.h"
+#include "interp/translate.h"
+#include "jdk/known.h"
+#include "link/dispatch.h"
+#include "link/link.h"
+#include "link/resolve.h"
+#include "loader/array_class.h"
+#include "runtime/exception.h"
+#include "runtime/library.h"
+#include "runtime/monitor.h"
+
+/* Beyond the operand stack: an appendix, a swap's spare slot, or a native method's result. */
+enum { SPARE_SLOTS = 2 };
+
+static const Instruction first_entry = {.operation = DO_translate};
+
+/* The frame that stands for a C caller seems to be at a call, whose result goes to its slot 0. */
+static const Instruction c_caller[] = {{.operation = DO_invoke_static}, {.operation = DO_exit}};
+
+const Instruction *interpreter_first_entry(void)
+{
+    return &first_entry;
+}
+
+uint32_t interpreter_frame_slots(const MethodInfo *method)
+{
+    return code_stack_base(method) + method->max_stack + SPARE_SLOTS;
+}
+
+#define AT(ref) ((Object *)(base + ((size_t)(ref) << REF_SHIFT)))
+#define STATE_OF(id) ((ClassState *)AT(*class_state_slot(base, id)))
+
+static inline const Link *links_of(char *base, const Method *method)
+{
+    const Link *own = &FIELD(STATE_OF(method->holder_id), const Link, method->links_offset);
+    return method->shared_links ? method->shared_links : own;
+}
+
+void interpreter_relink(Thread *t)
+{
+    for (Frame *frame = t->frame; frame < t->frames_end; frame++)
+        if (frame->method)
+            frame->links = links_of(t->heap_base, frame->method);
+}
+
+static inline bool is_initialized(char *base, uint32_t id)
+{
+    return *class_state_slot(base, id) && STATE_OF(id)->status == STATUS_INITIALIZED;
+}
+
+static inline const Method *member_target(char *base, Ref member)
+{
+    return method_by_id(FIELD(AT(member), const uint64_t, known.member_name_target));
+}
+
+/* NULL where slow_select must decide. */
+static inline const Method *select_by_itable(const Class *receiver, Link link)
+{
+    InterfaceLink parts = {link.bits};
+    const InterfaceEntry *entry = dispatch_find_interface(receiver, parts.holder_id);
+    if (UNLIKELY(!entry || (parts.named_id != parts.holder_id &&
+                            !dispatch_find_interface(receiver, parts.named_id))))
+        return NULL;
+    return receiver->itable[entry->itable_start + parts.index];
+}
+
+static inline const Instruction *find_case(const Instruction *cases, uint32_t count, int32_t key)
+{
+    for (uint32_t low = 0, high = count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (cases[middle].imm == key)
+            return &cases[middle];
+        if (cases[middle].imm < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &cases[count];
+}
+
+/* Slots are only aligned for 32 bits. */
+typedef int64_t WideInteger __attribute__((aligned(4)));
+typedef double WideFloat __attribute__((aligned(4)));
+
+#define R(operand) (slots[ip->operand])
+#define I(operand) (*(int32_t *)&R(operand))
+#define J(operand) (*(WideInteger *)&R(operand))
+#define F(operand) (*(float *)&R(operand))
+#define D(operand) (*(WideFloat *)&R(operand))
+
+#define DISPATCH()                   \
+    do {                             \
+        goto *labels[ip->operation]; \
+    } while (0)
+#define GO_TO(target)  \
+    do {               \
+        ip = (target); \
+        DISPATCH();    \
+    } while (0)
+#define NEXT() GO_TO(ip + 1)
+#define TARGET_OF(branch) ((const Instruction *)((const char *)(branch) + (branch)->k))
+
+#define SAVE() (frame->ip = ip, t->frame = frame)
+
+/* Runs something that may collect, and that is false or NULL when it leaves an exception. */
+#define CALL(action)             \
+    do {                         \
+        SAVE();                  \
+        if (UNLIKELY(!(action))) \
+            goto unwind;         \
+        links = frame->links;    \
+    } while (0)
+#define FAIL(action) \
+    do {             \
+        SAVE();      \
+        action;      \
+        goto unwind; \
+    } while (0)
+#define UNLESS(condition, label)    \
+    do {                            \
+        if (UNLIKELY(!(condition))) \
+            goto label;             \
+    } while (0)
+
+#define NEED_LINK() UNLESS((link = links[ip->k]).bits, unlinked)
+#define NEED_OBJECT(ref) UNLESS(ref, null_pointer)
+#define NEED_INITIALIZED(id, trigger)                                 \
+    do {                                                              \
+        if (UNLIKELY(!is_initialized(base, id)))                      \
+            CALL(class_initialize_slow(t, class_table[id], trigger)); \
+    } while (0)
+#define POLL() UNLESS(!atomic_load_explicit(&t->attention, memory_order_relaxed), attend)
+
+#define COMPUTE(name, result, expression) \
+    do_##name : result(a) = (expression); \
+    NEXT()
+
+/* Dividing the smallest value by -1 would trap. */
+#define DIVIDE(name, as, operator, by_minus_one)                 \
+    do_##name : UNLESS(as(c), division_by_zero);                 \
+    as(a) = as(c) == -1 ? (by_minus_one) : as(b) operator as(c); \
+    NEXT()
+
+#define BRANCH(name, condition)                      \
+    do_##name : if (condition) GO_TO(TARGET_OF(ip)); \
+    NEXT()
+#define BRANCHES(relation, operator)                  \
+    BRANCH(if_##relation, I(a) operator I(b));        \
+    BRANCH(if_##relation##_k, I(a) operator ip->imm); \
+    BRANCH(if_l##relation, J(a) operator J(b))
+
+#define ELEMENT(type) ARRAY_DATA(AT(R(b)), type)[R(c)]
+#define NEED_ELEMENT() \
+    NEED_OBJECT(R(b)); \
+    UNLESS(R(c) < (uint32_t)array_length(AT(R(b))), bad_index)
+
+/* On x86-64 every load acquires and every store releases, so a volatile field needs only a fence
+ * after a store. */
+#define STATIC_ID ((uint32_t)(link.bits >> 32))
+#define LINKED(object, type) FIELD(object, volatile type, (uint32_t)link.bits & ~LINK_VOLATILE)
+#define FENCE_IF_VOLATILE()                  \
+    if (UNLIKELY(link.bits & LINK_VOLATILE)) \
+    atomic_thread_fence(memory_order_seq_cst)
+
+#define LOADS(storage, type, as)                                             \
+    do_load_##storage : NEED_ELEMENT();                                      \
+    as(a) = +ELEMENT(type);                                                  \
+    NEXT();                                                                  \
+    do_get_##storage : NEED_LINK();                                          \
+    NEED_OBJECT(R(b));                                                       \
+    as(a) = +FIELD(AT(R(b)), volatile type, link.bits);                      \
+    NEXT();                                                                  \
+    do_get_static_##storage : NEED_LINK();                                   \
+    NEED_INITIALIZED(STATIC_ID, TRIGGER_GETSTATIC);                          \
+    as(a) = +FIELD(STATE_OF(STATIC_ID), volatile type, (uint32_t)link.bits); \
+    NEXT()
+
+#define PUT(storage, type, value, object)                  \
+    LINKED(object, type) = (type)(value);                  \
+    if (DO_put_##storage == DO_put_ref)                    \
+        ref_stored(t, (const Ref *)&LINKED(object, type)); \
+    FENCE_IF_VOLATILE();                                   \
+    NEXT()
+#define PUTS(storage, type, value)                  \
+    do_put_##storage : NEED_LINK();                 \
+    NEED_OBJECT(R(b));                              \
+    object = AT(R(b));                              \
+    PUT(storage, type, value, object);              \
+    do_put_static_##storage : NEED_LINK();          \
+    NEED_INITIALIZED(STATIC_ID, TRIGGER_PUTSTATIC); \
+    object = &STATE_OF(STATIC_ID)->header;          \
+    PUT(storage, type, value, object)
+
+#define STORE(storage, type, value)      \
+    do_store_##storage : NEED_ELEMENT(); \
+    ELEMENT(type) = (type)(value);       \
+    NEXT()
+
+/* Each kind of call has its own copy, so that the processor predicts their targets apart. */
+#define ENTER_CALLEE()                                                                      \
+    do {                                                                                    \
+        POLL();                                                                             \
+        Slot *args = &R(b);                                                                 \
+        UNLESS((char *)(args + callee->frame_slots) < (char *)(frame - 1), stack_overflow); \
+        frame->ip = ip;                                                                     \
+        frame--;                                                                            \
+        frame->method = callee;                                                             \
+        frame->slots = slots = args;                                                        \
+        frame->links = links = links_of(base, callee);                                      \
+        GO_TO(callee->entry);                                                               \
+    } while (0)
+
+#define LEAVE_FRAME() (frame++, ip = frame->ip, slots = frame->slots, links = frame->links)
+#define RETURN(name, type, as, value) \
+    do_##name:                        \
+    {                                 \
+        type result = (value);        \
+        LEAVE_FRAME();                \
+        as(a) = result;               \
+        NEXT();                       \
+    }
+
+/* Runs the thread's innermost frame until it returns to C, or an exception leaves it. */
+static void run(Thread *t)
+{
+#define AS_LABEL(name) &&do_##name,
+    static const void *const labels[] = {OPERATIONS(AS_LABEL)};
+#undef AS_LABEL
+    char *const base = t->heap_base;
+    Frame *frame = NULL;
+    const Instruction *ip = NULL;
+    Slot *slots = NULL;
+    const Link *links = NULL;
+
+    Link link;
+    Object *object = NULL;
+    const Class *cls = NULL;
+    const Method *callee = NULL;
+
+resume:
+    frame = t->frame;
+    slots = frame->slots;
+    links = frame->links;
+    GO_TO(frame->ip);
+
+    /* clang-format off */
+    COMPUTE(move, R, R(b));
+    COMPUTE(move_wide, J, J(b));
+    COMPUTE(constant, I, ip->imm);
+    COMPUTE(constant_wide, J, *(const WideInteger *)&ip->imm);
+do_move2:
+    R(a) = R(b);
+    (&R(a))[1] = R(c);
+    NEXT();
+do_move3:
+    R(a) = R(b);
+    (&R(a))[1] = R(c);
+    (&R(a))[2] = R(d);
+    NEXT();
+do_move4:
+    R(a) = R(b);
+    (&R(a))[1] = R(c);
+    (&R(a))[2] = R(d);
+    (&R(a))[3] = R(e);
+    NEXT();
+
+do_load_constant: {
+    Ref constant = FIELD(STATE_OF(frame->method->holder_id), const Ref, ip->k);
+    UNLESS(constant, unlinked);
+    R(a) = constant;
+    NEXT();
+}
+do_load_dynamic:
+    CALL(slow_load_dynamic(t));
+    NEXT();
+do_load_mirror:
+    NEED_LINK();
+    if (UNLIKELY(!*class_state_slot(base, link.cls->id) || !STATE_OF(link.cls->id)->mirror))
+        CALL(class_mirror(t, link.cls));
+    R(a) = STATE_OF(link.cls->id)->mirror;
+    NEXT();
+
+    COMPUTE(iadd, R, R(b) + R(c));
+    COMPUTE(isub, R, R(b) - R(c));
+    COMPUTE(imul, R, R(b) * R(c));
+    DIVIDE(idiv, I, /, -I(b));
+    DIVIDE(irem, I, %, 0);
+    COMPUTE(iand, R, R(b) & R(c));
+    COMPUTE(ior, R, R(b) | R(c));
+    COMPUTE(ixor, R, R(b) ^ R(c));
+    COMPUTE(ishl, R, R(b) << (R(c) & 31));
+    COMPUTE(ishr, I, I(b) >> (R(c) & 31));
+    COMPUTE(iushr, R, R(b) >> (R(c) & 31));
+    COMPUTE(iadd_k, I, I(b) + ip->k);
+    COMPUTE(imul_k, I, I(b) * ip->k);
+    COMPUTE(iand_k, I, I(b) & ip->k);
+    COMPUTE(ior_k, I, I(b) | ip->k);
+    COMPUTE(ixor_k, I, I(b) ^ ip->k);
+    COMPUTE(ishl_k, R, R(b) << (ip->k & 31));
+    COMPUTE(ishr_k, I, I(b) >> (ip->k & 31));
+    COMPUTE(iushr_k, R, R(b) >> (ip->k & 31));
+
+    COMPUTE(ladd, J, J(b) + J(c));
+    COMPUTE(lsub, J, J(b) - J(c));
+    COMPUTE(lmul, J, J(b) * J(c));
+    DIVIDE(ldiv, J, /, -J(b));
+    DIVIDE(lrem, J, %, 0);
+    COMPUTE(land, J, J(b) & J(c));
+    COMPUTE(lor, J, J(b) | J(c));
+    COMPUTE(lxor, J, J(b) ^ J(c));
+    COMPUTE(lshl, J, (int64_t)((uint64_t)J(b) << (R(c) & 63)));
+    COMPUTE(lshr, J, J(b) >> (R(c) & 63));
+    COMPUTE(lushr, J, (int64_t)((uint64_t)J(b) >> (R(c) & 63)));
+    COMPUTE(ladd_k, J, J(b) + ip->k);
+    COMPUTE(land_k, J, J(b) & ip->k);
+    COMPUTE(lshl_k, J, (int64_t)((uint64_t)J(b) << (ip->k & 63)));
+    COMPUTE(lshr_k, J, J(b) >> (ip->k & 63));
+    COMPUTE(lushr_k, J, (int64_t)((uint64_t)J(b) >> (ip->k & 63)));
+
+    COMPUTE(fadd, F, F(b) + F(c));
+    COMPUTE(fsub, F, F(b) - F(c));
+    COMPUTE(fmul, F, F(b) * F(c));
+    COMPUTE(fdiv, F, F(b) / F(c));
+    COMPUTE(frem, F, fmodf(F(b), F(c)));
+    COMPUTE(dadd, D, D(b) + D(c));
+    COMPUTE(dsub, D, D(b) - D(c));
+    COMPUTE(dmul, D, D(b) * D(c));
+    COMPUTE(ddiv, D, D(b) / D(c));
+    COMPUTE(drem, D, fmod(D(b), D(c)));
+
+    COMPUTE(ineg, I, -I(b));
+    COMPUTE(lneg, J, -J(b));
+    COMPUTE(fneg, F, -F(b));
+    COMPUTE(dneg, D, -D(b));
+    COMPUTE(i2l, J, I(b));
+    COMPUTE(i2f, F, (float)I(b));
+    COMPUTE(i2d, D, I(b));
+    COMPUTE(l2i, I, (int32_t)J(b));
+    COMPUTE(l2f, F, (float)J(b));
+    COMPUTE(l2d, D, (double)J(b));
+    COMPUTE(f2i, I, saturate_to_int(F(b)));
+    COMPUTE(f2l, J, saturate_to_long(F(b)));
+    COMPUTE(f2d, D, F(b));
+    COMPUTE(d2i, I, saturate_to_int(D(b)));
+    COMPUTE(d2l, J, saturate_to_long(D(b)));
+    COMPUTE(d2f, F, (float)D(b));
+    COMPUTE(i2b, I, +(int8_t)I(b));
+    COMPUTE(i2c, I, (uint16_t)I(b));
+    COMPUTE(i2s, I, (int16_t)I(b));
+
+    COMPUTE(lcmp, I, (J(b) > J(c)) - (J(b) < J(c)));
+    COMPUTE(fcmpl, I, compare_floating(F(b), F(c), -1));
+    COMPUTE(fcmpg, I, compare_floating(F(b), F(c), 1));
+    COMPUTE(dcmpl, I, compare_floating(D(b), D(c), -1));
+    COMPUTE(dcmpg, I, compare_floating(D(b), D(c), 1));
+
+    BRANCHES(eq, ==);
+    BRANCHES(ne, !=);
+    BRANCHES(lt, <);
+    BRANCHES(ge, >=);
+    BRANCHES(gt, >);
+    BRANCHES(le, <=);
+do_jump:
+    GO_TO(TARGET_OF(ip));
+do_loop:
+    POLL();
+    GO_TO(TARGET_OF(ip));
+do_poll:
+    POLL();
+    NEXT();
+do_table_switch: {
+    uint32_t index = R(a) - (uint32_t)ip[1].imm;
+    ip += 1 + (index < (uint32_t)ip->k ? index : (uint32_t)ip->k);
+    GO_TO(TARGET_OF(ip));
+}
+do_lookup_switch:
+    ip = find_case(ip + 1, (uint32_t)ip->k, I(a));
+    GO_TO(TARGET_OF(ip));
+
+    LOADS(s8, int8_t, I);
+    LOADS(u16, uint16_t, I);
+    LOADS(s16, int16_t, I);
+    LOADS(32, int32_t, I);
+    LOADS(64, int64_t, J);
+    PUTS(8, uint8_t, R(a) & ip->c);
+    PUTS(16, uint16_t, R(a));
+    PUTS(32, uint32_t, R(a));
+    PUTS(64, int64_t, J(a));
+    PUTS(ref, Ref, R(a));
+    STORE(8, uint8_t, AT(R(b))->class_id == known.boolean_array_id ? R(a) & 1 : R(a));
+    STORE(16, uint16_t, R(a));
+    STORE(32, uint32_t, R(a));
+    STORE(64, int64_t, J(a));
+do_store_ref:
+    NEED_ELEMENT();
+    if (R(a) && !class_is_subtype(object_class(AT(R(a))), object_class(AT(R(b)))->component))
+        FAIL(slow_throw_array_store(t, object_class(AT(R(a)))));
+    ELEMENT(Ref) = R(a);
+    ref_stored(t, &ELEMENT(Ref));
+    NEXT();
+do_array_length:
+    NEED_OBJECT(R(b));
+    I(a) = array_length(AT(R(b)));
+    NEXT();
+do_get_own_32:
+    NEED_OBJECT(R(b));
+    R(a) = FIELD(AT(R(b)), volatile uint32_t, ip->k);
+    NEXT();
+do_get_own_64:
+    NEED_OBJECT(R(b));
+    J(a) = FIELD(AT(R(b)), volatile int64_t, ip->k);
+    NEXT();
+do_put_own_32:
+    NEED_OBJECT(R(b));
+    FIELD(AT(R(b)), uint32_t, ip->k) = R(a);
+    NEXT();
+do_put_own_ref: {
+    NEED_OBJECT(R(b));
+    Ref *field = &FIELD(AT(R(b)), Ref, ip->k);
+    *field = R(a);
+    ref_stored(t, field);
+    NEXT();
+}
+
+do_invoke_static:
+    NEED_LINK();
+    callee = link.method;
+    NEED_INITIALIZED(callee->holder_id, TRIGGER_INVOKESTATIC);
+    R(b) = R(c);
+    ENTER_CALLEE();
+do_invoke_special:
+    NEED_LINK();
+    NEED_OBJECT(R(b) = R(c));
+    callee = link.method;
+    ENTER_CALLEE();
+do_invoke_virtual:
+    NEED_LINK();
+    NEED_OBJECT(R(b) = R(c));
+    if (link.bits & LINK_VTABLE) {
+        callee = object_class(AT(R(c)))->vtable[link.bits >> LINK_TAG_BITS];
+        ENTER_CALLEE();
+    }
+    UNLESS(!(link.bits & LINK_INTERFACE), do_invoke_interface);
+    callee = link.method;
+    ENTER_CALLEE();
+do_invoke_interface:
+    NEED_LINK();
+    NEED_OBJECT(R(b) = R(c));
+    if (UNLIKELY(!(callee = select_by_itable(object_class(AT(R(c))), link))))
+        CALL(callee = slow_select(t, link)); /* Collects only if it fails. */
+    ENTER_CALLEE();
+do_invoke_basic:
+    R(b) = R(c);
+invoke_form:
+    NEED_OBJECT(R(b));
+    object = AT(FIELD(AT(R(b)), const Ref, known.method_handle_form));
+    callee = member_target(base, FIELD(object, const Ref, known.lambda_form_entry));
+    ENTER_CALLEE();
+do_invoke_site_on:
+    if (UNLIKELY(!R(b)) && FIELD(STATE_OF(frame->method->holder_id), const Ref, ip->k))
+        goto null_pointer;
+do_invoke_site: {
+    Ref adapter = FIELD(STATE_OF(frame->method->holder_id), const Ref, ip->k);
+    UNLESS(adapter, unlinked);
+    R(c) = ARRAY_DATA(AT(adapter), const Ref)[ADAPTER_APPENDIX];
+    callee = member_target(base, ARRAY_DATA(AT(adapter), const Ref)[ADAPTER_MEMBER]);
+    ENTER_CALLEE();
+}
+do_invoke_member_selecting:
+    NEED_OBJECT(R(b));
+    CALL(callee = dispatch_select(t, object_class(AT(R(b))), member_target(base, R(c))));
+    goto invoke_target;
+do_invoke_member:
+    callee = member_target(base, R(c));
+    if (!(callee->flags & ACC_STATIC))
+        NEED_OBJECT(R(b));
+invoke_target:
+    UNLESS(!(callee->traits & METHOD_POLYMORPHIC), invoke_form);
+    ENTER_CALLEE();
+do_construct_root:
+    if (UNLIKELY(object_class(AT(R(a)))->traits & CLASS_FINALIZABLE))
+        CALL((library_register_finalizer(t, AT(R(a))), !exception_pending(t)));
+    NEXT();
+
+do_translate:
+    callee = frame->method;
+    if (!(callee->flags & ACC_ABSTRACT) && translate_method(callee))
+        GO_TO(callee->entry);
+    t->frame = frame + 1;
+    slow_throw_unrunnable(t, callee, slots);
+    goto unwind;
+do_call_native: {
+    SAVE();
+    Value result = library_call_native(t, frame->method, slots);
+    UNLESS(!exception_pending(t), unwind);
+    J(a) = ip->b == 'L' ? ref_encode(t, result.l) : result.j;
+    NEXT();
+}
+
+    RETURN(return_32, Slot, R, R(a))
+    RETURN(return_64, int64_t, J, J(a))
+    RETURN(return_boolean, Slot, R, R(a) & 1)
+do_return_void:
+    LEAVE_FRAME();
+    NEXT();
+do_exit:
+    t->frame = frame;
+    return;
+
+do_new_object:
+    NEED_LINK();
+    cls = link.cls;
+    object = is_initialized(base, cls->id) && !(cls->flags & ACC_ABSTRACT)
+                 ? heap_try_alloc(t, cls->id, cls->instance_size)
+                 : NULL;
+    if (UNLIKELY(!object))
+        CALL(object = slow_new_object(t, cls));
+    goto give_object;
+do_new_primitives:
+    CALL(object = heap_alloc_primitives(t, (char)ip->k, I(b)));
+    goto give_object;
+do_new_references:
+    NEED_LINK();
+    CALL(object = heap_alloc_refs(t, link.cls, I(b)));
+    goto give_object;
+do_new_nested:
+    NEED_LINK();
+    CALL(object = heap_alloc_nested(t, link.cls, &I(b), ip->c));
+give_object:
+    R(a) = (Ref)(((char *)object - base) >> REF_SHIFT);
+    NEXT();
+
+do_check_cast:
+    if (R(a)) {
+        NEED_LINK();
+        if (UNLIKELY(!object_is_instance(AT(R(a)), link.cls)))
+            FAIL(slow_throw_cast(t, object_class(AT(R(a))), link.cls));
+    }
+    NEXT();
+do_instance_of:
+    if (R(b))
+        NEED_LINK();
+    R(a) = R(b) && object_is_instance(AT(R(b)), links[ip->k].cls);
+    NEXT();
+do_throw:
+    NEED_OBJECT(R(a));
+    FAIL(exception_raise(t, AT(R(a))));
+
+do_begin_locking:
+    R(a) = t->lock_count;
+    if ((frame->method->flags & ACC_SYNCHRONIZED) &&
+        ((frame->method->flags & ACC_STATIC) || !monitor_try_enter(t, AT(slots[0]), slots[0])))
+        CALL(slow_begin_locking(t));
+    NEXT();
+do_end_locking:
+    if (frame->method->flags & ACC_SYNCHRONIZED
+            ? t->lock_count != R(a) + 1 ||
+                  !monitor_try_exit(t, AT(t->locks[R(a)].object), t->locks[R(a)].object)
+            : t->lock_count != R(a))
+        CALL(slow_end_locking(t));
+    NEXT();
+do_monitor_enter:
+    NEED_OBJECT(R(a));
+    if (!monitor_try_enter(t, AT(R(a)), R(a)))
+        CALL(monitor_enter_slow(t, AT(R(a))));
+    NEXT();
+do_monitor_exit:
+    NEED_OBJECT(R(a));
+    if (t->lock_count <= R(b) || !monitor_try_exit(t, AT(R(a)), R(a)))
+        CALL(slow_monitor_exit(t));
+    NEXT();
+    /* clang-format on */
+
+unlinked:
+    CALL(slow_link(t));
+    DISPATCH();
+attend:
+    CALL(slow_attend(t));
+    DISPATCH();
+null_pointer:
+    FAIL(exception_throw_plain(t, JDK_NULL_POINTER_EXCEPTION));
+bad_index:
+    FAIL(slow_throw_index(t, AT(R(b)), I(c)));
+division_by_zero:
+    FAIL(exception_throw(t, JDK_ARITHMETIC_EXCEPTION, "/ by zero"));
+stack_overflow:
+    FAIL(exception_throw_stack_overflow(t));
+unwind:
+    if (slow_unwind(t))
+        goto resume;
+}
+
+static void pass_arguments(const Thread *t, const Method *method, const Value *args, Slot *slots)
+{
+    if (!(method->flags & ACC_STATIC))
+        *slots++ = ref_encode(t, args++->l);
+    for (const char *p = method->descriptor + 1; *p != ')'; p = descriptor_next(p), args++) {
+        char kind = descriptor_kind(p);
+        *(WideInteger *)slots = kind == 'L' ? ref_encode(t, args->l) : args->j;
+        slots += kind_slots(kind);
+    }
+}
+
+Value interpreter_call(Thread *t, const Method *method, const Value *args)
+{
+    assert(!exception_pending(t) && !t->is_safe);
+    Frame *caller = t->frame;
+    Slot *slots = caller == t->frames_end ? t->slots
+                  : caller->method        ? caller->slots + caller->method->frame_slots
+                                          : caller->slots;
+    if ((char *)(slots + method->frame_slots) >= (char *)(caller - 2))
+        exception_throw_stack_overflow(t);
+    if (exception_pending(t) || !exception_check_c_stack(t))
+        return (Value){0};
+
+    pass_arguments(t, method, args, slots);
+    caller[-1] = (Frame){NULL, c_caller, slots, NULL};
+    caller[-2] = (Frame){method, method->entry, slots, links_of(t->heap_base, method)};
+    t->frame = caller - 2;
+    run(t);
+    t->frame = caller;
+
+    char kind = descriptor_kind(descriptor_return(method->descriptor));
+    if (exception_pending(t) || kind == 'V')
+        return (Value){0};
+    if (kind == 'L')
+        return (Value){.l = ref_decode(t, *slots)};
+    return (Value){.j = kind_slots(kind) == 2 ? *(WideInteger *)slots : (int32_t)*slots};
+}

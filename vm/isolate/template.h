@@ -1,0 +1,35 @@
+/* template.h: heaps in which the class library has booted, for isolates to start from.
+ *
+ * Options that the boot bakes in select a template. Templates are built on demand, never change,
+ * and stay cached for as long as they are in use or the cache has room. */
+#ifndef VM_ISOLATE_TEMPLATE_H
+#define VM_ISOLATE_TEMPLATE_H
+
+#include "gc/reservation.h"
+#include "isolate/isolate.h"
+
+struct Template {
+    uint64_t id;
+    HeapImage image;
+    ClassList classes;
+    Ref roots[ROOT_COUNT];
+    InternTable strings;
+    uint32_t custom_loaders;
+    Constraints *constraints;
+    Records *records; /* One for each class, which says what it is. */
+
+    /* The cache's own. */
+    Template *next;
+    char *key;
+    uint32_t users;
+};
+
+/* The template for these options, which the caller must release. NULL if it cannot be built. The
+ * caller shares the host's descriptors. Waits if it has to be built. */
+const Template *template_acquire(const Options *options, AtollError *error);
+void template_release(const Template *template);
+
+/* Adds the number of templates and the size of their images. */
+void template_count(AtollInfo *info);
+
+#endif

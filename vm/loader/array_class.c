@@ -1,0 +1,118 @@
+#include "loader/array_class.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "classfile/descriptor.h"
+#include "jdk/known.h"
+#include "link/dispatch.h"
+#include "loader/derive.h"
+#include "runtime/class_state.h"
+#include "runtime/exception.h"
+
+static const struct {
+    char kind;
+    const char *name;
+} primitive_types[] = {
+    {'Z', "boolean"}, {'B', "byte"},  {'C', "char"},   {'S', "short"}, {'I', "int"},
+    {'J', "long"},    {'F', "float"}, {'D', "double"}, {'V', "void"},
+};
+
+static const Class *primitives['Z' - 'A' + 1];
+static const Class *array_interfaces[2];
+static pthread_mutex_t array_lock = PTHREAD_MUTEX_INITIALIZER;
+
+const Class *primitive_class(char kind)
+{
+    return kind >= 'A' && kind <= 'Z' ? primitives[kind - 'A'] : NULL;
+}
+
+/* Completes a class that has no class file, and puts it in its space. */
+static const Class *make_synthetic(Class shape)
+{
+    shape.state_size = (uint32_t)align_up(sizeof(ClassState), OBJECT_ALIGNMENT);
+    shape.state_ref_count = (sizeof(ClassState) - offsetof(ClassState, mirror)) / sizeof(Ref);
+    shape.flags |= ACC_FINAL | ACC_ABSTRACT;
+    if (shape.super) {
+        shape.vtable = shape.super->vtable;
+        shape.vtable_length = shape.super->vtable_length;
+    }
+    if (!shape.name || !derive_supertypes(&shape))
+        return NULL;
+    shape.display_index = DISPLAY_DEPTH;
+    const Class *cls = space_copy(shape.space, &shape, sizeof shape);
+    return cls && (WRITABLE(cls)->id = class_id_acquire(cls)) ? cls : NULL;
+}
+
+static const char *array_name(const Class *component)
+{
+    size_t size = strlen(component->name) + sizeof "[L;";
+    const char *name = space_alloc(component->space, size);
+    if (name && class_is_primitive(component))
+        snprintf(WRITABLE(name), size, "[%c", component->kind);
+    else if (name)
+        snprintf(WRITABLE(name), size, class_is_array(component) ? "[%s" : "[L%s;",
+                 component->name);
+    return name;
+}
+
+static const Class *make_array_class(const Class *component)
+{
+    pthread_mutex_lock(&array_lock);
+    const Class *cls = component->array_class;
+    if (!cls) {
+        cls = make_synthetic((Class){
+            .layout = component->kind == 'L' ? LAYOUT_REFERENCE_ARRAY : LAYOUT_PRIMITIVE_ARRAY,
+            .element_shift = (uint8_t)__builtin_ctz(kind_size(component->kind)),
+            .kind = 'L',
+            .flags = component->flags & ACC_PUBLIC,
+            .traits = CLASS_CLONEABLE,
+            .owner_id = component->owner_id,
+            .loader_key = component->loader_key,
+            .name = array_name(component),
+            .space = component->space,
+            .super = known.object,
+            .interfaces = array_interfaces,
+            .interface_count = COUNT_OF(array_interfaces),
+            .component = component,
+        });
+        __atomic_store_n(&WRITABLE(component)->array_class, cls, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&array_lock);
+    return cls;
+}
+
+const Class *array_class_of(Thread *t, const Class *component)
+{
+    const Class *cls = __atomic_load_n(&component->array_class, __ATOMIC_ACQUIRE);
+    if (!cls && !(cls = make_array_class(component)))
+        exception_throw_out_of_memory(t, "Metaspace");
+    return cls;
+}
+
+bool array_class_init(void)
+{
+    array_interfaces[0] = known.cloneable;
+    array_interfaces[1] = known.serializable;
+    if (!dispatch_prepare(known.object))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(primitive_types); i++) {
+        char kind = primitive_types[i].kind;
+        const Class *cls = make_synthetic((Class){.layout = LAYOUT_NONE,
+                                                  .kind = kind,
+                                                  .flags = ACC_PUBLIC,
+                                                  .name = primitive_types[i].name,
+                                                  .space = space_method_area()});
+        if (!cls || (kind != 'V' && !make_array_class(cls)))
+            return false;
+        primitives[kind - 'A'] = cls;
+    }
+    known.boolean_array_id = primitive_class('Z')->array_class->id;
+    known.object_array = make_array_class(known.object);
+    known.class_state = make_synthetic((Class){.layout = LAYOUT_CLASS_STATE,
+                                               .kind = 'L',
+                                               .name = "atoll/ClassState",
+                                               .space = space_method_area(),
+                                               .super = known.object});
+    return known.object_array && known.class_state;
+}

@@ -1,0 +1,24 @@
+/* vector.h: growing an array on malloc. */
+#ifndef VM_OS_VECTOR_H
+#define VM_OS_VECTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+static inline bool vector_grow(void *items_address, uint32_t *capacity, size_t needed, size_t size)
+{
+    size_t grown = needed < 8 ? 8 : needed + needed / 2;
+    void *items = grown <= UINT32_MAX ? reallocarray(*(void **)items_address, grown, size) : NULL;
+    if (!items)
+        return false;
+    *(void **)items_address = items;
+    *capacity = (uint32_t)grown;
+    return true;
+}
+
+/* Makes room for needed items. False if out of memory, which leaves the array as it was. */
+#define VECTOR_RESERVE(items, capacity, needed) \
+    ((needed) <= (capacity) || vector_grow(&(items), &(capacity), needed, sizeof *(items)))
+
+#endif

@@ -1,0 +1,119 @@
+#include "runtime/class.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "os/hash.h"
+
+const Class *class_table[MAX_CLASSES];
+
+/* The method area's classes get the low ids, so that every isolate finds their states in the same
+ * few pages. Freed ids are kept on a stack. */
+enum { FIRST_PRIVATE_ID = 1 << 16 };
+static struct {
+    pthread_mutex_t lock;
+    uint32_t next_shared;
+    uint32_t next_private;
+    uint32_t free_count;
+} ids = {PTHREAD_MUTEX_INITIALIZER, 1, FIRST_PRIVATE_ID, 0};
+static uint32_t free_ids[MAX_CLASSES];
+
+uint32_t class_id_acquire(const Class *cls)
+{
+    pthread_mutex_lock(&ids.lock);
+    uint32_t id = 0;
+    if (cls->space == space_method_area() && ids.next_shared < FIRST_PRIVATE_ID)
+        id = ids.next_shared++;
+    else if (ids.free_count)
+        id = free_ids[--ids.free_count];
+    else if (ids.next_private < MAX_CLASSES)
+        id = ids.next_private++;
+    if (id)
+        class_table[id] = cls;
+    pthread_mutex_unlock(&ids.lock);
+    return id;
+}
+
+void class_free(const Class *cls)
+{
+    pthread_mutex_lock(&ids.lock);
+    for (const Class *each = cls; each; each = each->array_class) {
+        class_table[each->id] = NULL;
+        free_ids[ids.free_count++] = each->id;
+    }
+    pthread_mutex_unlock(&ids.lock);
+    space_free(cls->space);
+}
+
+const Class *class_element(const Class *cls)
+{
+    while (cls->component)
+        cls = cls->component;
+    return cls;
+}
+
+bool class_is_subtype_slow(const Class *cls, const Class *target)
+{
+    if (class_is_interface(target)) {
+        for (uint32_t i = 0; i < cls->all_interface_count; i++)
+            if (cls->all_interfaces[i].id == target->id)
+                return true;
+        return false;
+    }
+    if (class_is_array(target))
+        return class_is_array(cls) && class_is_subtype(cls->component, target->component);
+    while (cls->depth > target->depth)
+        cls = cls->super;
+    return cls == target;
+}
+
+size_t class_package_length(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    return slash ? (size_t)(slash - name) : 0;
+}
+
+bool class_same_package(const Class *a, const Class *b)
+{
+    a = class_element(a);
+    b = class_element(b);
+    size_t length = class_package_length(a->name);
+    return a->loader_key == b->loader_key && length == class_package_length(b->name) &&
+           memcmp(a->name, b->name, length) == 0;
+}
+
+uint32_t method_key(const char *name, const char *descriptor)
+{
+    return hash_text(hash_text(HASH_START, name), descriptor);
+}
+
+const Method *class_method_with_key(const Class *cls, uint32_t key, const char *name,
+                                    const char *descriptor)
+{
+    if (!cls->method_count)
+        return NULL;
+    for (uint32_t i = key, entry = 0; (entry = cls->method_table[i & cls->method_table_mask]);
+         i++) {
+        const Method *method = &cls->methods[entry - 1];
+        if (method->key == key && strcmp(method->name, name) == 0 &&
+            strcmp(method->descriptor, descriptor) == 0)
+            return method;
+    }
+    return NULL;
+}
+
+const Method *class_declared_method(const Class *cls, const char *name, const char *descriptor)
+{
+    return class_method_with_key(cls, method_key(name, descriptor), name, descriptor);
+}
+
+const Field *class_declared_field(const Class *cls, const char *name, const char *descriptor)
+{
+    for (uint32_t i = 0; i < cls->field_count; i++) {
+        const Field *field = &cls->fields[i];
+        if (*field->name == *name && strcmp(field->name, name) == 0 &&
+            (!descriptor || strcmp(field->descriptor, descriptor) == 0))
+            return field;
+    }
+    return NULL;
+}

@@ -1,0 +1,121 @@
+#include "runtime/class_state.h"
+
+#include "gc/heap.h"
+#include "isolate/isolate.h"
+#include "jdk/known.h"
+#include "loader/loader.h"
+#include "os/vector.h"
+#include "runtime/exception.h"
+
+Object *class_loader(const Thread *t, const Class *cls)
+{
+    if (cls->loader_key == LOADER_BOOT)
+        return NULL;
+    return ref_decode(t, class_state_peek(t, class_element(cls))->loader);
+}
+
+Object *class_module(const Thread *t, const Class *cls)
+{
+    const ClassState *state = class_state_peek(t, class_element(cls));
+    return state && state->module ? ref_decode(t, state->module)
+                                  : isolate_root(t, ROOT_BASE_MODULE);
+}
+
+const Class *mirror_class(const Object *mirror)
+{
+    return class_table[FIELD(mirror, const uint32_t, known.mirror_id)];
+}
+
+ClassState *class_state_new(Thread *t, const Class *cls)
+{
+    ClassState *state = (ClassState *)heap_alloc_old(t, known.class_state->id, cls->state_size);
+    if (state) {
+        state->size = cls->state_size;
+        state->ref_count = cls->state_ref_count;
+        state->class_id = cls->id;
+    }
+    return state;
+}
+
+ClassState *class_state_install(Thread *t, ClassState *state)
+{
+    Isolate *isolate = t->isolate;
+    ClassList *list = &isolate->classes;
+    Ref *slot = class_state_slot(t->heap_base, state->class_id);
+
+    pthread_mutex_lock(&isolate->class_lock);
+    if (!*slot && VECTOR_RESERVE(list->ids, list->capacity, list->count + 1)) {
+        list->ids[list->count++] = state->class_id;
+        __atomic_store_n(slot, ref_encode(t, state), __ATOMIC_RELEASE);
+    }
+    state = (ClassState *)ref_decode(t, *slot);
+    pthread_mutex_unlock(&isolate->class_lock);
+
+    if (!state)
+        exception_throw_out_of_memory(t, "Metaspace");
+    return state;
+}
+
+/* For an array or a primitive type, which need no loading, linking or initialisation. */
+static ClassState *make_synthetic_state(Thread *t, const Class *cls)
+{
+    if (class_is_array(cls) && !class_state(t, cls->component))
+        return NULL;
+    ClassState *state = class_state_new(t, cls);
+    if (!state)
+        return NULL;
+    state->status = STATUS_INITIALIZED;
+    if (!class_is_array(cls))
+        return class_state_install(t, state);
+
+    ClassState *component = class_state_peek(t, cls->component);
+    ref_store(t, &state->element, component);
+    ref_store(t, &state->loader, ref_decode(t, component->loader));
+    ref_store(t, &state->module, ref_decode(t, component->module));
+    state = class_state_install(t, state);
+    if (state && cls->owner_id)
+        ref_store(t, &component->array, state);
+    return state;
+}
+
+ClassState *class_state(Thread *t, const Class *cls)
+{
+    ClassState *state = class_state_peek(t, cls);
+    if (state)
+        return state;
+    if (!cls->file)
+        return make_synthetic_state(t, cls);
+    /* A link that another isolate published has led here. */
+    return loader_load_boot(t, cls->name) ? class_state_peek(t, cls) : NULL;
+}
+
+Object *class_state_make_mirror(Thread *t, ClassState *state)
+{
+    HANDLE_SCOPE(t);
+    const Class *cls = class_table[state->class_id];
+    Handle rooted = handle_new(t, &state->header);
+    Handle component = handle_new(t, cls->component ? class_mirror(t, cls->component) : NULL);
+    if (cls->component && !handle_get(component))
+        return NULL;
+    Object *mirror = heap_alloc(t, known.mirror);
+    if (!mirror)
+        return NULL;
+
+    state = (ClassState *)handle_get(rooted);
+    FIELD(mirror, uint32_t, known.mirror_id) = cls->id;
+    object_set_ref(t, mirror, known.mirror_state, &state->header);
+    object_set_ref(t, mirror, known.mirror_loader, ref_decode(t, state->loader));
+    object_set_ref(t, mirror, known.mirror_component, handle_get(component));
+    object_set_ref(t, mirror, known.mirror_module,
+                   state->module ? ref_decode(t, state->module)
+                                 : isolate_root(t, ROOT_BASE_MODULE));
+    return ref_publish(t, &state->mirror, mirror);
+}
+
+Object *class_mirror(Thread *t, const Class *cls)
+{
+    ClassState *state = class_state(t, cls);
+    if (!state)
+        return NULL;
+    return state->mirror ? ref_decode(t, state->mirror) : class_state_make_mirror(t, state);
+}

@@ -1,0 +1,152 @@
+#include "runtime/describe.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "classfile/descriptor.h"
+#include "jdk/known.h"
+#include "loader/array_class.h"
+#include "runtime/class_state.h"
+#include "runtime/strings.h"
+
+#define FORMAT(t, ...) or_unknown(scratch_printf(t, __VA_ARGS__))
+
+static const char *or_unknown(const char *text)
+{
+    return text ? text : "?";
+}
+
+static char *slashes_to_dots(char *text)
+{
+    for (char *p = text; p && (p = strchr(p, '/'));)
+        *p = '.';
+    return text;
+}
+
+void describe_class_into(const Class *cls, char *buffer, size_t capacity)
+{
+    *stpncpy(buffer, cls->name, strnlen(cls->name, capacity - 1)) = '\0';
+    slashes_to_dots(buffer);
+    char *suffix = class_element(cls)->traits & CLASS_HIDDEN ? strrchr(buffer, '+') : NULL;
+    if (suffix)
+        *suffix = '/';
+}
+
+const char *describe_class(Thread *t, const Class *cls)
+{
+    size_t capacity = strlen(cls->name) + 1;
+    char *text = scratch_alloc(t, capacity);
+    if (text)
+        describe_class_into(cls, text, capacity);
+    return or_unknown(text);
+}
+
+const char *describe_name(Thread *t, const char *name)
+{
+    return or_unknown(slashes_to_dots(scratch_printf(t, "%s", name)));
+}
+
+/* Room for the words of a descriptor, of which "Z" to "boolean, " grows most. */
+static char *room_for(Thread *t, size_t descriptor_length)
+{
+    return scratch_alloc(t, descriptor_length * sizeof "boolean, " + 1);
+}
+
+static char *append_type(char *out, const char *type)
+{
+    size_t dimensions = strspn(type, "[");
+    type += dimensions;
+    if (*type == 'L')
+        out = mempcpy(out, type + 1, strcspn(type + 1, ";"));
+    else
+        out = stpcpy(out, primitive_class(*type)->name);
+    while (dimensions--)
+        out = stpcpy(out, "[]");
+    *out = '\0';
+    return out;
+}
+
+const char *describe_type(Thread *t, const char *type)
+{
+    char *text = room_for(t, (size_t)(descriptor_next(type) - type));
+    if (text)
+        append_type(text, type);
+    return or_unknown(slashes_to_dots(text));
+}
+
+const char *describe_signature(Thread *t, const Class *holder, const char *name,
+                               const char *descriptor)
+{
+    char *parameters = room_for(t, strlen(descriptor));
+    if (!parameters)
+        return "?";
+    char *out = parameters;
+    *out = '\0';
+    for (const char *p = descriptor + 1; *p != ')'; p = descriptor_next(p))
+        out = append_type(out == parameters ? out : stpcpy(out, ", "), p);
+    return FORMAT(t, "%s %s%s%s(%s)", describe_type(t, descriptor_return(descriptor)),
+                  holder ? describe_class(t, holder) : "", holder ? "." : "", name,
+                  slashes_to_dots(parameters));
+}
+
+const char *describe_method(Thread *t, const Method *method)
+{
+    return describe_signature(t, method->holder, method->name, method->descriptor);
+}
+
+const char *describe_loader(Thread *t, Object *loader)
+{
+    if (!loader)
+        return "'bootstrap'";
+    const Object *label = object_get_ref(t, loader, known.loader_name_and_id);
+    return label ? or_unknown(string_to_utf8(t, label, NULL))
+                 : describe_class(t, object_class(loader));
+}
+
+/* "module java.base of loader 'bootstrap'". The JDK's own modules are given no version. */
+static const char *describe_home(Thread *t, const Class *cls)
+{
+    const char *loader = describe_loader(t, class_loader(t, cls));
+    const Object *module = class_module(t, cls);
+    if (module && !object_get_ref(t, module, known.module_name))
+        return FORMAT(t, "unnamed module of loader %s", loader);
+
+    char name[256] = JDK_BASE_MODULE;
+    char version[256] = "";
+    if (module) {
+        string_copy_utf8(t, object_get_ref(t, module, known.module_name), name, sizeof name);
+        const Object *text = object_get_ref(t, module, known.module_version);
+        if (text && cls->loader_key > LOADER_PLATFORM && !class_element(cls)->module)
+            string_copy_utf8(t, text, version, sizeof version);
+    }
+    return FORMAT(t, "module %s%s%s of loader %s", name, *version ? "@" : "", version, loader);
+}
+
+const char *describe_location(Thread *t, const Class *cls)
+{
+    return FORMAT(t, "%s is in %s", describe_class(t, cls), describe_home(t, cls));
+}
+
+const char *describe_location_and_parent(Thread *t, const Class *cls)
+{
+    if (cls->loader_key < LOADER_FIRST_CUSTOM)
+        return describe_location(t, cls);
+    const char *parent =
+        describe_loader(t, object_get_ref(t, class_loader(t, cls), known.loader_parent));
+    return FORMAT(t, "%s, parent loader %s", describe_location(t, cls), parent);
+}
+
+const char *describe_locations(Thread *t, const Class *a, const Class *b)
+{
+    if (class_module(t, a) != class_module(t, b))
+        return FORMAT(t, "%s; %s", describe_location(t, a), describe_location(t, b));
+    return FORMAT(t, "%s and %s are in %s", describe_class(t, a), describe_class(t, b),
+                  describe_home(t, a));
+}
+
+const char *describe_class_kind(const Class *cls)
+{
+    if (class_is_interface(cls))
+        return "interface";
+    return cls->flags & ACC_ABSTRACT ? "abstract class" : "class";
+}

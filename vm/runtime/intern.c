@@ -1,0 +1,110 @@
+#include "runtime/intern.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "isolate/isolate.h"
+#include "os/hash.h"
+#include "runtime/exception.h"
+#include "runtime/strings.h"
+
+/* Open addressing. An entry with a hash but no string is dead; no hash is ever 0. */
+
+static uint32_t hash_of(StringChars chars)
+{
+    return hash_bytes(HASH_START, chars.data, chars.length << !chars.is_latin1) | 1U << 31;
+}
+
+static Object *find(const Thread *t, const InternTable *table, StringChars chars, uint32_t hash)
+{
+    if (!table || !table->capacity)
+        return NULL;
+    for (uint32_t i = hash;; i++) {
+        InternEntry entry = table->entries[i & (table->capacity - 1)];
+        if (!entry.hash)
+            return NULL;
+        if (entry.hash != hash || !entry.string)
+            continue;
+        StringChars other = string_chars(t, ref_decode(t, entry.string));
+        if (other.length == chars.length && other.is_latin1 == chars.is_latin1 &&
+            memcmp(other.data, chars.data, chars.length << !chars.is_latin1) == 0)
+            return ref_decode(t, entry.string);
+    }
+}
+
+static void place(InternTable *table, InternEntry entry)
+{
+    uint32_t i = entry.hash;
+    while (table->entries[i & (table->capacity - 1)].hash)
+        i++;
+    table->entries[i & (table->capacity - 1)] = entry;
+    table->used++;
+}
+
+static bool make_room(InternTable *table)
+{
+    if (table->used < table->capacity / 4 * 3)
+        return true;
+    uint32_t live = 0;
+    for (uint32_t i = 0; i < table->capacity; i++)
+        live += table->entries[i].string != 0;
+    uint32_t capacity = 64;
+    while (capacity / 2 <= live)
+        capacity *= 2;
+    InternEntry *entries = calloc(capacity, sizeof *entries);
+    if (!entries)
+        return false;
+
+    InternEntry *old = table->entries;
+    uint32_t old_capacity = table->capacity;
+    table->entries = entries;
+    table->capacity = capacity;
+    table->used = 0;
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i].string)
+            place(table, old[i]);
+    free(old);
+    return true;
+}
+
+Object *intern_string(Thread *t, Object *string)
+{
+    InternTable *table = &t->isolate->strings;
+    StringChars chars = string_chars(t, string);
+    uint32_t hash = hash_of(chars);
+    Object *found = find(t, table->inherited, chars, hash);
+    if (found)
+        return found;
+
+    pthread_mutex_lock(&table->lock);
+    found = find(t, table, chars, hash);
+    if (!found && make_room(table)) {
+        place(table, (InternEntry){hash, ref_encode(t, string)});
+        table->has_young = true;
+        found = string;
+    }
+    pthread_mutex_unlock(&table->lock);
+    if (!found)
+        exception_throw_out_of_memory(t, "C heap space");
+    return found;
+}
+
+Object *intern_utf8(Thread *t, const char *utf8)
+{
+    Object *string = string_new(t, utf8);
+    return string ? intern_string(t, string) : NULL;
+}
+
+void intern_table_sweep(InternTable *table, Ref (*update)(void *context, Ref ref), void *context)
+{
+    for (uint32_t i = 0; i < table->capacity; i++)
+        if (table->entries[i].string)
+            table->entries[i].string = update(context, table->entries[i].string);
+}
+
+void intern_table_destroy(InternTable *table)
+{
+    free(table->entries);
+    table->entries = NULL;
+    table->capacity = 0;
+}
