@@ -23,6 +23,11 @@ int frames_bci(const FrameIterator *it)
     return it->method->flags & ACC_NATIVE ? -1 : it->method->code->bcis[frame_position(it->frame)];
 }
 
+Slot frames_local(const FrameIterator *it, unsigned index)
+{
+    return it->frame->slots[index];
+}
+
 bool frames_is_live(const Thread *t, const FrameIterator *it)
 {
     return it->frame >= t->frame && it->frame->method == it->method;

@@ -5,6 +5,8 @@
 #ifndef VM_ISOLATE_ISOLATE_H
 #define VM_ISOLATE_ISOLATE_H
 
+#include <sys/queue.h>
+
 #include "isolate/options.h"
 #include "runtime/intern.h"
 #include "runtime/monitor.h"
@@ -24,7 +26,7 @@ typedef enum {
     ROOT_SYSTEM_GROUP,
     ROOT_MAIN_GROUP,
     ROOT_MAIN_THREAD,
-    ROOT_DORMANT_THREADS, /* An Object[]; see jdk/threads.c. */
+    ROOT_DORMANT_THREADS, /* An Object[]; see jdk/core/threads.c. */
     ROOT_PENDING_REFERENCES,
     ROOT_OUT_OF_MEMORY, /* Thrown when there is no room for a new one. */
     ROOT_COUNT,
@@ -78,6 +80,7 @@ struct AtollIsolate {
     _Atomic uint32_t pause_epoch; /* Futexes: the end of a pause, and a thread becoming safe. */
     _Atomic uint32_t safe_epoch;
     int64_t ended_cpu_ns;
+    bool is_booted; /* The class library is ready for other threads. */
     bool is_dying;
     bool stop_requested;
     int64_t kill_at;
@@ -86,9 +89,10 @@ struct AtollIsolate {
     _Atomic uint32_t has_ended; /* A futex. */
 
     /* isolate/reaper.h, under its lock. */
-    Isolate *next_watched;
-    Isolate *next_notified;
-    bool is_watched;
+    LIST_ENTRY(AtollIsolate) scheduled;
+    TAILQ_ENTRY(AtollIsolate) notified;
+    int64_t due_at;
+    bool is_scheduled;
     bool is_notified;
 };
 
@@ -108,7 +112,8 @@ void isolate_halt(Thread *t, int exit_code);
 /* Kills the isolate as failed, for a reason. Any thread may call this. */
 void isolate_fail(Isolate *isolate, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Says that the program's main method is about to run. */
+/* Say that the class library has booted, and that the program's main method is about to run. */
+void isolate_mark_booted(Isolate *isolate);
 void isolate_mark_running(Isolate *isolate);
 
 /* Tells the host that there is output to drain. Any thread may call this; it never blocks. */

@@ -15,12 +15,15 @@ struct Template {
     Ref roots[ROOT_COUNT];
     InternTable strings;
     uint32_t custom_loaders;
-    Constraints *constraints;
-    Records *records; /* One for each class, which says what it is. */
+    AtollClassRecord *records; /* For each class with a class file, which one it is. */
+    uint32_t record_count;
+    Space *texts;
 
     /* The cache's own. */
-    Template *next;
-    char *key;
+    Template *next; /* From the most recently used on. */
+    pthread_mutex_t build_lock;
+    char *key; /* Its options, as an argz vector. */
+    size_t key_size;
     uint32_t users;
 };
 

@@ -30,10 +30,17 @@ void threads_launch_requested(Thread *t);
  * has paused it, and the result is valid only that long. */
 Thread *threads_find(const Isolate *isolate, const Object *object);
 
+/* Under the isolate's lock: makes object stand for thread, or for none if that is NULL. */
+void threads_bind(Object *object, Thread *thread);
+
+/* What a java.lang.Thread stands for while it is alive with no thread; see jdk/core/threads.c. */
+#define THREAD_DORMANT ((Thread *)1)
+
 /* The CPU time that a thread has used, under the same condition. */
 int64_t threads_cpu_ns(const Thread *thread);
 
-/* Raises the exception of a Thread.stop, if one has been sent, and then returns false. */
+/* Waits while the thread is suspended. Raises the exception of a Thread.stop, if one has been
+ * sent, and then returns false. */
 bool threads_deliver_stop(Thread *t);
 
 /* Waits until the caller is the only thread that is not a daemon. False if death is pending. */
@@ -46,6 +53,9 @@ void threads_leave(Thread *visitor);
 
 /* Under the isolate's lock: sets attention bits of each thread and interrupts its wait. */
 void threads_alert(Isolate *isolate, uint32_t attention);
+
+/* For the reaper, when an isolate has no users: frees the threads that never started. */
+void threads_discard(Isolate *isolate);
 
 /* For the reaper: joins a thread whose body has returned, and frees it. */
 void threads_reap(Thread *thread);

@@ -14,6 +14,7 @@
     X(serializable, JDK_SERIALIZABLE)                \
     X(mirror, JDK_CLASS)                             \
     X(string, JDK_STRING)                            \
+    X(system, "java/lang/System")                    \
     X(throwable, JDK_THROWABLE)                      \
     X(loader, "java/lang/ClassLoader")               \
     X(module, "java/lang/Module")                    \
@@ -47,6 +48,7 @@
     X(mirror_data, mirror, "classData")                      \
     X(string_value, string, "value")                         \
     X(string_coder, string, "coder")                         \
+    X(system_security, system, "security")                   \
     X(throwable_message, throwable, "detailMessage")         \
     X(throwable_cause, throwable, "cause")                   \
     X(loader_record, loader, "vm:record")                    \
@@ -60,7 +62,7 @@
     X(module_version, module, "vm:version")                  \
     X(thread_name, thread, "name")                           \
     X(thread_id, thread, "tid")                              \
-    X(thread_serial, thread, "eetop")                        \
+    X(thread_peer, thread, "eetop")                          \
     X(thread_status, thread, "threadStatus")                 \
     X(thread_daemon, thread, "daemon")                       \
     X(thread_interrupted, thread, "interrupted")             \

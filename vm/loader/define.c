@@ -53,7 +53,9 @@ static bool parse_privately(Thread *t, Draft *draft)
         return throw_metaspace(t);
 
     ClassFileError error;
-    ParseOptions options = {definition->name, (derivation->traits & CLASS_TRUSTED) != 0,
+    ParseOptions options = {definition->name,
+                            (derivation->traits & CLASS_TRUSTED) &&
+                                t->isolate->options.verify != VERIFY_ALL,
                             t->isolate->options.enable_preview};
     derivation->file = classfile_parse(derivation->space, bytes, options, &error);
     draft->was_parsed = true;

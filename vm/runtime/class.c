@@ -34,6 +34,14 @@ uint32_t class_id_acquire(const Class *cls)
     return id;
 }
 
+uint32_t class_id_limit(void)
+{
+    pthread_mutex_lock(&ids.lock);
+    uint32_t limit = ids.next_private;
+    pthread_mutex_unlock(&ids.lock);
+    return limit;
+}
+
 void class_free(const Class *cls)
 {
     pthread_mutex_lock(&ids.lock);

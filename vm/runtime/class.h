@@ -26,6 +26,8 @@ enum {
     METHOD_POLYMORPHIC = 1 << 3, /* JVMS 2.9.3 */
     METHOD_CONSTRUCTOR = 1 << 4,
     METHOD_CLASS_INITIALIZER = 1 << 5,
+    METHOD_FORCE_INLINE = 1 << 6,
+    METHOD_DONT_INLINE = 1 << 7,
 };
 
 enum { NOT_DISPATCHED = UINT32_MAX };
@@ -152,6 +154,9 @@ extern const Class *class_table[MAX_CLASSES];
 
 /* Takes a free id for cls, whose space is set; class_table then names it. 0 if none is left. */
 uint32_t class_id_acquire(const Class *cls);
+
+/* All ids given out so far are below this. */
+uint32_t class_id_limit(void);
 
 /* Frees a private class, with its array classes and their ids. Nothing may still name them. */
 void class_free(const Class *cls);

@@ -54,6 +54,15 @@ void exception_throw_caused(Thread *t, const char *class_name, Handle cause, con
     exception_raise(t, throwable);
 }
 
+static void raise_bare(Thread *t, const char *class_name, const char *message)
+{
+    HANDLE_SCOPE(t);
+    Handle error = handle_new(t, library_new_bare_error(t, class_name, message));
+    if (handle_get(error))
+        library_fill_in_stack_trace(t, error);
+    exception_raise(t, handle_get(error));
+}
+
 void exception_throw_out_of_memory(Thread *t, const char *message)
 {
     if (exception_pending(t))
@@ -65,7 +74,7 @@ void exception_throw_out_of_memory(Thread *t, const char *message)
         exception_raise(t, spare);
     } else {
         t->in_error = true;
-        exception_raise(t, library_new_bare_error(t, JDK_OUT_OF_MEMORY_ERROR, message));
+        raise_bare(t, JDK_OUT_OF_MEMORY_ERROR, message);
         t->in_error = false;
     }
 }
@@ -73,7 +82,7 @@ void exception_throw_out_of_memory(Thread *t, const char *message)
 void exception_throw_stack_overflow(Thread *t)
 {
     if (!exception_pending(t))
-        exception_raise(t, library_new_bare_error(t, JDK_STACK_OVERFLOW_ERROR, NULL));
+        raise_bare(t, JDK_STACK_OVERFLOW_ERROR, NULL);
 }
 
 bool exception_is(const Thread *t, const char *class_name)

@@ -5,6 +5,7 @@
 #define VM_RUNTIME_LIBRARY_H
 
 #include "classfile/classfile.h"
+#include "isolate/options.h"
 #include "runtime/handle.h"
 
 /* ---- Classes. None of the first seven collects. ---- */
@@ -99,6 +100,10 @@ Object *library_new_bare_error(Thread *t, const char *class_name, const char *me
 /* The cause for later NoClassDefFoundErrors of a class whose initialiser threw this. */
 Object *library_initialization_failure(Thread *t, Handle thrown);
 
+/* A throwable's class and message and those of its causes, as scratch memory, without running Java
+ * code. The handle may be null. */
+const char *library_describe_throwable(Thread *t, Handle throwable);
+
 /* ---- Threads and references ---- */
 
 /* Gives a thread that the VM started its java.lang.Thread, in the system or the main group. */
@@ -109,6 +114,9 @@ void library_run_thread(Thread *t, intptr_t unused);
 
 /* Reports a pending exception as uncaught, and lets the object go. */
 void library_detach_thread(Thread *t);
+
+/* The java.lang.Thread that holds the lock on which a thread is parked, or NULL. Never collects. */
+Object *library_lock_owner(const Thread *t, const Object *blocker);
 
 void library_register_finalizer(Thread *t, Object *object);
 
@@ -126,7 +134,8 @@ void library_run_program(Thread *t);
 /* Runs the shutdown hooks, on a thread of its own, and then halts. */
 void library_request_exit(Thread *t, intptr_t status);
 
-/* Whether the class library's boot bakes this system property in. Never collects. */
-bool library_property_shapes_template(const char *key);
+/* The options that the boot bakes in, as an argz vector of options for building a template. The
+ * caller frees it. Needs no isolate. False if out of memory. */
+bool library_template_key(const Options *options, char **key, size_t *size);
 
 #endif

@@ -66,9 +66,12 @@ bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
     return blocking_end(t);
 }
 
+/* A thread that is not yet safe has its wait ahead of it, and that will see the new count. */
 void thread_wake(Thread *t)
 {
-    futex_advance(&t->wakeups);
+    t->wakeups++;
+    if (t->is_safe)
+        futex_advance(&t->wakeups);
 }
 
 /* Returns with the isolate's lock held and no pause in force. */

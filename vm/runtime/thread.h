@@ -17,6 +17,7 @@ enum {
     ATTENTION_DIE = 1 << 1,
     ATTENTION_LAUNCH = 1 << 2, /* The isolate has threads that wait to be started. */
     ATTENTION_THROW = 1 << 3,  /* Thread.stop */
+    ATTENTION_SUSPEND = 1 << 4,
 };
 
 typedef enum {
@@ -67,9 +68,10 @@ struct Thread {
     uint32_t serial;     /* Unique in the isolate, and never 0. */
     uint32_t hash_seed;
     bool is_daemon;
-    bool is_visitor;    /* A host thread that inspects the isolate; it never runs Java code. */
-    bool in_error;      /* It is making an OutOfMemoryError, and may exceed the heap limit. */
-    bool has_os_thread; /* Under the isolate's lock. */
+    bool is_visitor;  /* A host thread that inspects the isolate; it never runs Java code. */
+    bool in_error;    /* It is making an OutOfMemoryError, and may exceed the heap limit. */
+    bool is_launched; /* These two are under the isolate's lock. */
+    bool has_os_thread;
     Timeline timeline;
     const Defining *defining; /* See loader/define.c. */
 
@@ -91,7 +93,7 @@ struct Thread {
     char *stack_mapping;
     size_t stack_mapping_size;
     pthread_t os_thread;
-    Thread *next; /* In the isolate's list, under its lock. */
+    Thread *next; /* In the isolate's list, under its lock; after its end, in the reaper's. */
     Thread *previous;
 };
 

@@ -1,0 +1,129 @@
+/* The host's interface, apart from an isolate's life (isolate/lifecycle.c) and its inspection. */
+#include "atoll.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "isolate/lifecycle.h"
+#include "isolate/records.h"
+#include "isolate/stdio.h"
+#include "isolate/template.h"
+#include "jdk/known.h"
+#include "loader/array_class.h"
+#include "loader/image.h"
+#include "loader/method_area.h"
+#include "runtime/blocking.h"
+#include "runtime/library.h"
+
+static void interrupt_only(__attribute__((unused)) int number)
+{
+}
+
+static bool refuse(AtollError *error, const char *what, const char *why)
+{
+    snprintf(error->message, sizeof error->message, "%s: %s", what, why);
+    return false;
+}
+
+bool atoll_init(const AtollOptions *options, AtollError *error)
+{
+    if (!image_open(options->jdk_dir, error))
+        return false;
+    if (!method_area_init())
+        return refuse(error, "cannot map the method area", strerror(errno));
+    const char *missing = known_init();
+    if (missing)
+        return refuse(error, "this JDK is not supported, as its class library lacks", missing);
+    if (!array_class_init())
+        return refuse(error, "cannot make the array classes", strerror(ENOMEM));
+
+    sigaction(BLOCKING_SIGNAL, &(struct sigaction){.sa_handler = interrupt_only}, NULL);
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
+              NULL);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
+              NULL);
+    int failure = lifecycle_init(options->notify);
+    return !failure || refuse(error, "cannot start a thread", strerror(failure));
+}
+
+bool atoll_warm_up(AtollError *error)
+{
+    Options options;
+    if (!options_parse(&options, &(AtollSpec){.main_class = "", .cwd = "/"}, error))
+        return false;
+    const Template *template = template_acquire(&options, error);
+    options_destroy(&options);
+    if (template)
+        template_release(template);
+    return template != NULL;
+}
+
+AtollInfo atoll_info(void)
+{
+    AtollInfo info = {
+        .jdk_dir = image_jdk_dir(),
+        .java_version = image_java_version(),
+        .method_area_classes = method_area_class_count(),
+        .method_area_used_bytes = space_used(space_method_area()),
+        .method_area_reserved_bytes = space_method_area_capacity(),
+    };
+    template_count(&info);
+    return info;
+}
+
+bool atoll_spec_check(const AtollSpec *spec, AtollError *error)
+{
+    Options options;
+    if (!options_parse(&options, spec, error))
+        return false;
+    options_destroy(&options);
+    return true;
+}
+
+/* The template's image is mapped while this thread still has the host's descriptors. */
+static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
+{
+    Isolate *isolate = t->isolate;
+    AtollError error;
+    const Template *template = template_acquire(&isolate->options, &error);
+    if (!template) {
+        isolate_fail(isolate, "%s", error.message);
+        return;
+    }
+    if (!lifecycle_open_heap(t, template))
+        return;
+    int failure = stdio_enter(isolate->stdio);
+    if (failure)
+        isolate_fail(isolate, "cannot make a descriptor table: %s", strerror(failure));
+    else
+        library_run_program(t);
+}
+
+AtollIsolate *atoll_isolate_start(const AtollSpec *spec, void *context, AtollError *error)
+{
+    Isolate *isolate = lifecycle_new(spec, false, error);
+    if (!isolate)
+        return NULL;
+    isolate->host_context = context;
+    return lifecycle_start(isolate, run_program, 0, error) ? isolate : NULL;
+}
+
+void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit, void *context)
+{
+    stdio_drain(isolate->stdio, visit, context);
+}
+
+void atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
+{
+    if (isolate->records)
+        records_drain(isolate->records, visit, context);
+}
+
+void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
+{
+    pthread_mutex_lock(&isolate->lock);
+    const Template *template = isolate->template;
+    pthread_mutex_unlock(&isolate->lock);
+    for (uint32_t i = 0; template && i < template->record_count; i++)
+        visit(context, &template->records[i]);
+}

@@ -1,0 +1,311 @@
+#include "isolate/lifecycle.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gc/heap.h"
+#include "isolate/ledger.h"
+#include "isolate/reaper.h"
+#include "isolate/records.h"
+#include "isolate/stdio.h"
+#include "isolate/template.h"
+#include "isolate/threads.h"
+#include "loader/constraints.h"
+#include "loader/unload.h"
+#include "os/futex.h"
+#include "runtime/blocking.h"
+#include "runtime/exception.h"
+#include "runtime/library.h"
+
+/* What java exits with when it is asked to terminate. */
+enum { TERMINATED_STATUS = 128 + SIGTERM };
+
+/* Frees what an isolate needs only while it runs. */
+static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
+{
+    threads_discard(isolate);
+    if (ledger)
+        ledger_destroy(ledger);
+    if (heap)
+        heap_destroy(heap);
+    constraints_destroy(isolate);
+    unload_all(&isolate->classes);
+    intern_table_destroy(&isolate->strings);
+}
+
+static void free_isolate(Isolate *isolate)
+{
+    if (isolate->template)
+        template_release(isolate->template);
+    stdio_destroy(isolate->stdio);
+    records_destroy(isolate->records);
+    options_destroy(&isolate->options);
+    free(isolate);
+}
+
+Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *error)
+{
+    Isolate *isolate = calloc(1, sizeof *isolate);
+    if (!isolate) {
+        snprintf(error->message, sizeof error->message, "out of memory");
+        return NULL;
+    }
+    isolate->started_at = clock_now();
+    if (!options_parse(&isolate->options, spec, error)) {
+        free(isolate);
+        return NULL;
+    }
+    isolate->is_template = is_template;
+    isolate->kill_at = NO_DEADLINE;
+    isolate->status.main_at_ns = ATOLL_NEVER;
+    pthread_mutex_init(&isolate->lock, NULL);
+    pthread_mutex_init(&isolate->class_lock, NULL);
+    pthread_mutex_init(&isolate->strings.lock, NULL);
+    pthread_mutex_init(&isolate->monitors.lock, NULL);
+
+    bool keeps_records = !is_template && !spec->foreground && !isolate->options.no_records;
+    isolate->ledger = ledger_new(spec->limits.native_bytes);
+    isolate->stdio = stdio_new(&isolate->options.spec);
+    isolate->records = keeps_records ? records_new(true) : NULL;
+    if (isolate->ledger && isolate->stdio && (isolate->records || !keeps_records))
+        return isolate;
+    snprintf(error->message, sizeof error->message, "out of memory");
+    free_resources(isolate, NULL, isolate->ledger);
+    free_isolate(isolate);
+    return NULL;
+}
+
+bool lifecycle_start(Isolate *isolate, ThreadBody *body, intptr_t argument, AtollError *error)
+{
+    int failure = threads_start(isolate, (ThreadPlan){.body = body, .argument = argument});
+    if (failure) {
+        snprintf(error->message, sizeof error->message, "cannot start a thread: %s",
+                 strerror(failure));
+        free_resources(isolate, NULL, isolate->ledger);
+        free_isolate(isolate);
+    }
+    return !failure;
+}
+
+static int64_t wall_deadline(const Isolate *isolate)
+{
+    uint32_t seconds = isolate->options.spec.limits.wall_seconds;
+    return seconds ? isolate->started_at + seconds * NS_PER_SECOND : NO_DEADLINE;
+}
+
+bool lifecycle_open_heap(Thread *t, const Template *template)
+{
+    Isolate *isolate = t->isolate;
+    pthread_mutex_lock(&isolate->lock);
+    isolate->template = template;
+    pthread_mutex_unlock(&isolate->lock);
+    Heap *heap = heap_create(isolate);
+    if (!heap) {
+        isolate_fail(isolate, "cannot reserve a heap: %s", strerror(errno));
+        return false;
+    }
+    heap_attach(heap, t);
+    if (template) {
+        memcpy(isolate->roots, template->roots, sizeof isolate->roots);
+        isolate->strings.inherited = &template->strings;
+        isolate->custom_loaders = template->custom_loaders;
+    }
+    pthread_mutex_lock(&isolate->lock);
+    isolate->heap = heap;
+    pthread_mutex_unlock(&isolate->lock);
+    if (wall_deadline(isolate) != NO_DEADLINE)
+        reaper_schedule(isolate, wall_deadline(isolate));
+    return true;
+}
+
+/* Under the isolate's lock. False if it had an outcome already. */
+static bool begin_dying(Isolate *isolate, AtollState outcome)
+{
+    if (isolate->is_dying)
+        return false;
+    isolate->is_dying = true;
+    isolate->outcome = outcome;
+    threads_alert(isolate, ATTENTION_DIE);
+    if (isolate->thread_count != 1 || isolate->threads->is_safe)
+        reaper_schedule(isolate, clock_after(1, REAPER_REMINDER_NS));
+    return true;
+}
+
+void isolate_halt(Thread *t, int exit_code)
+{
+    Isolate *isolate = t->isolate;
+    pthread_mutex_lock(&isolate->lock);
+    bool never_started = isolate->status.state == ATOLL_STARTING && exit_code == 1;
+    if (begin_dying(isolate, isolate->stop_requested ? ATOLL_STOPPED
+                             : never_started         ? ATOLL_FAILED
+                                                     : ATOLL_EXITED)) {
+        isolate->status.has_exit_code = true;
+        isolate->status.exit_code = exit_code & UINT8_MAX;
+    }
+    pthread_mutex_unlock(&isolate->lock);
+    exception_raise_death(t);
+}
+
+void isolate_fail(Isolate *isolate, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    pthread_mutex_lock(&isolate->lock);
+    if (begin_dying(isolate, ATOLL_FAILED)) {
+        vsnprintf(isolate->status.reason, sizeof isolate->status.reason, format, args);
+        reaper_schedule(isolate, clock_after(1, REAPER_REMINDER_NS));
+    }
+    pthread_mutex_unlock(&isolate->lock);
+    va_end(args);
+}
+
+void isolate_mark_booted(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->lock);
+    isolate->is_booted = true;
+    pthread_mutex_unlock(&isolate->lock);
+}
+
+void isolate_mark_running(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->lock);
+    isolate->status.state = ATOLL_RUNNING;
+    isolate->status.main_at_ns = clock_now();
+    pthread_mutex_unlock(&isolate->lock);
+    reaper_notify(isolate);
+}
+
+void isolate_notify(Isolate *isolate)
+{
+    reaper_notify(isolate);
+}
+
+void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns)
+{
+    pthread_mutex_lock(&isolate->lock);
+    bool runs_hooks = grace_ns > 0 && isolate->is_booted && !isolate->stop_requested;
+    isolate->stop_requested = true;
+    int64_t deadline = isolate->is_booted ? clock_after(grace_ns, 1) : 0;
+    if (!isolate->is_dying && deadline < isolate->kill_at) {
+        isolate->kill_at = deadline;
+        reaper_schedule(isolate, deadline);
+    }
+    pthread_mutex_unlock(&isolate->lock);
+    if (runs_hooks)
+        threads_request(isolate, (ThreadPlan){.body = library_request_exit,
+                                              .argument = TERMINATED_STATUS,
+                                              .is_daemon = true});
+}
+
+/* Under the isolate's lock. */
+static void fill_status(Isolate *isolate, AtollStatus *status)
+{
+    if (isolate->heap) {
+        HeapUsage usage = heap_usage(isolate->heap);
+        status->heap_used_bytes = usage.used_bytes;
+        status->heap_committed_bytes = usage.committed_bytes;
+        status->young_collections = usage.young_collections;
+        status->young_pause_ns = usage.young_pause_ns;
+        status->full_collections = usage.full_collections;
+        status->full_pause_ns = usage.full_pause_ns;
+    }
+    status->template_id = isolate->template ? isolate->template->id : 0;
+    status->heap_max_bytes = isolate->options.heap_bytes;
+    status->metaspace_bytes = isolate->heap ? isolate->metaspace_bytes : 0;
+    status->native_bytes = isolate->ledger ? ledger_allocated_bytes(isolate->ledger) : 0;
+    status->threads = status->daemon_threads = 0;
+    status->cpu_ns = (uint64_t)isolate->ended_cpu_ns;
+    for (const Thread *thread = isolate->heap ? isolate->threads : NULL; thread;
+         thread = thread->next) {
+        status->threads += thread->is_launched;
+        status->daemon_threads += thread->is_launched && thread->is_daemon;
+        status->cpu_ns += (uint64_t)threads_cpu_ns(thread);
+    }
+    status->peak_threads = isolate->peak_thread_count;
+    status->threads_started = isolate->threads_started;
+    status->classes_loaded = isolate->classes_loaded;
+    status->classes_unloaded = isolate->classes_unloaded;
+    status->records_dropped = isolate->records ? records_dropped(isolate->records) : 0;
+}
+
+void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status)
+{
+    pthread_mutex_lock(&isolate->lock);
+    *status = isolate->status;
+    fill_status(isolate, status);
+    pthread_mutex_unlock(&isolate->lock);
+}
+
+/* Under the isolate's lock: acts on its deadlines, and says when to look again. */
+static int64_t enforce(Isolate *isolate)
+{
+    int64_t now = clock_now();
+    int64_t wall = wall_deadline(isolate);
+    if (now >= isolate->kill_at)
+        begin_dying(isolate, ATOLL_STOPPED);
+    else if (now >= wall && begin_dying(isolate, ATOLL_FAILED))
+        snprintf(isolate->status.reason, sizeof isolate->status.reason,
+                 "it ran for longer than its limit of %u s (limits.wall_seconds)",
+                 isolate->options.spec.limits.wall_seconds);
+    if (!isolate->is_dying && !isolate->unlaunched)
+        return wall < isolate->kill_at ? wall : isolate->kill_at;
+    threads_alert(isolate, isolate->is_dying ? ATTENTION_DIE : ATTENTION_LAUNCH);
+    return now + REAPER_REMINDER_NS;
+}
+
+static bool tend(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->lock);
+    if (isolate->users) {
+        int64_t next = enforce(isolate);
+        if (next != NO_DEADLINE)
+            reaper_schedule(isolate, next);
+        pthread_mutex_unlock(&isolate->lock);
+        return false;
+    }
+    assert(isolate->is_dying);
+    fill_status(isolate, &isolate->status);
+    isolate->status.heap_used_bytes = isolate->status.heap_committed_bytes = 0;
+    Heap *heap = isolate->heap;
+    Ledger *ledger = isolate->ledger;
+    isolate->heap = NULL;
+    isolate->ledger = NULL;
+    pthread_mutex_unlock(&isolate->lock);
+    free_resources(isolate, heap, ledger);
+    return true;
+}
+
+static void conclude(Isolate *isolate)
+{
+    AtollStatus *status = &isolate->status;
+    pthread_mutex_lock(&isolate->lock);
+    status->state = isolate->outcome;
+    if (status->state == ATOLL_FAILED && !*status->reason) {
+        stdio_first_error(isolate->stdio, status->reason, sizeof status->reason);
+        for (char *end = strchr(status->reason, '\0'); end > status->reason && end[-1] == '\n';)
+            *--end = '\0';
+    }
+    if (status->state == ATOLL_FAILED && !*status->reason)
+        snprintf(status->reason, sizeof status->reason, "it ended before main; see its output");
+    pthread_mutex_unlock(&isolate->lock);
+    futex_advance(&isolate->has_ended);
+}
+
+int lifecycle_init(void (*notify)(void *host_context))
+{
+    return reaper_start((ReaperDuties){tend, conclude, notify});
+}
+
+void atoll_isolate_join(AtollIsolate *isolate)
+{
+    while (!isolate->has_ended)
+        futex_wait(&isolate->has_ended, 0, NO_DEADLINE);
+}
+
+void atoll_isolate_release(AtollIsolate *isolate)
+{
+    reaper_await_notified();
+    assert(isolate->has_ended);
+    free_isolate(isolate);
+}

@@ -1,0 +1,161 @@
+#include "isolate/reaper.h"
+
+#include <signal.h>
+
+#include "isolate/threads.h"
+#include "os/futex.h"
+
+static struct {
+    pthread_mutex_t lock;
+    Thread *buried;
+    LIST_HEAD(, AtollIsolate) scheduled;
+    TAILQ_HEAD(, AtollIsolate) notified;
+    int64_t due_at;        /* No later than that of any scheduled isolate. */
+    _Atomic uint32_t news; /* A futex. */
+    pthread_mutex_t conclusion_lock;
+    ReaperDuties duties;
+} reaper = {
+    .lock = PTHREAD_MUTEX_INITIALIZER,
+    .notified = TAILQ_HEAD_INITIALIZER(reaper.notified),
+    .due_at = INT64_MAX,
+    .conclusion_lock = PTHREAD_MUTEX_INITIALIZER,
+};
+
+void reaper_schedule(Isolate *isolate, int64_t at)
+{
+    pthread_mutex_lock(&reaper.lock);
+    if (!isolate->is_scheduled)
+        LIST_INSERT_HEAD(&reaper.scheduled, isolate, scheduled);
+    if (!isolate->is_scheduled || at < isolate->due_at)
+        isolate->due_at = at;
+    isolate->is_scheduled = true;
+    bool is_sooner = at < reaper.due_at;
+    if (is_sooner)
+        reaper.due_at = at;
+    pthread_mutex_unlock(&reaper.lock);
+    if (is_sooner)
+        futex_advance(&reaper.news);
+}
+
+void reaper_bury(Thread *thread)
+{
+    pthread_mutex_lock(&reaper.lock);
+    thread->next = reaper.buried;
+    reaper.buried = thread;
+    pthread_mutex_unlock(&reaper.lock);
+    futex_advance(&reaper.news);
+}
+
+void reaper_notify(Isolate *isolate)
+{
+    if (!reaper.duties.notify || isolate->is_template)
+        return;
+    pthread_mutex_lock(&reaper.lock);
+    bool is_new = !isolate->is_notified;
+    if (is_new)
+        TAILQ_INSERT_TAIL(&reaper.notified, isolate, notified);
+    isolate->is_notified = true;
+    pthread_mutex_unlock(&reaper.lock);
+    if (is_new)
+        futex_advance(&reaper.news);
+}
+
+void reaper_await_notified(void)
+{
+    pthread_mutex_lock(&reaper.conclusion_lock);
+    pthread_mutex_unlock(&reaper.conclusion_lock);
+}
+
+/* This and the functions below run on the reaper's thread, with its lock held on entry and exit. */
+static void tend(Isolate *isolate)
+{
+    pthread_mutex_unlock(&reaper.lock);
+    bool has_ended = reaper.duties.tend(isolate);
+    pthread_mutex_lock(&reaper.lock);
+    if (!has_ended)
+        return;
+    if (isolate->is_scheduled)
+        LIST_REMOVE(isolate, scheduled);
+    if (isolate->is_notified)
+        TAILQ_REMOVE(&reaper.notified, isolate, notified);
+    pthread_mutex_unlock(&reaper.lock);
+
+    pthread_mutex_lock(&reaper.conclusion_lock);
+    reaper.duties.conclude(isolate);
+    if (reaper.duties.notify && !isolate->is_template)
+        reaper.duties.notify(isolate->host_context);
+    pthread_mutex_unlock(&reaper.conclusion_lock);
+    pthread_mutex_lock(&reaper.lock);
+}
+
+static void join_one(void)
+{
+    Thread *thread = reaper.buried;
+    Isolate *isolate = thread->isolate;
+    reaper.buried = thread->next;
+    pthread_mutex_unlock(&reaper.lock);
+    threads_reap(thread);
+    pthread_mutex_lock(&isolate->lock);
+    bool was_last = --isolate->users == 0;
+    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_lock(&reaper.lock);
+    if (was_last)
+        tend(isolate);
+}
+
+static void notify_one(void)
+{
+    Isolate *isolate = TAILQ_FIRST(&reaper.notified);
+    TAILQ_REMOVE(&reaper.notified, isolate, notified);
+    isolate->is_notified = false;
+    pthread_mutex_unlock(&reaper.lock);
+    reaper.duties.notify(isolate->host_context);
+    pthread_mutex_lock(&reaper.lock);
+}
+
+/* Only this thread takes isolates off the list, and others add only at its head. */
+static void tend_due(int64_t now)
+{
+    reaper.due_at = INT64_MAX;
+    for (Isolate *each = LIST_FIRST(&reaper.scheduled), *next = NULL; each; each = next) {
+        next = LIST_NEXT(each, scheduled);
+        if (each->due_at <= now) {
+            LIST_REMOVE(each, scheduled);
+            each->is_scheduled = false;
+            tend(each);
+        } else if (each->due_at < reaper.due_at) {
+            reaper.due_at = each->due_at;
+        }
+    }
+}
+
+static void *run(__attribute__((unused)) void *unused)
+{
+    pthread_setname_np(pthread_self(), "atoll-reaper");
+    pthread_mutex_lock(&reaper.lock);
+    for (;;) {
+        uint32_t seen = reaper.news;
+        int64_t now = clock_now();
+        int64_t due_at = reaper.due_at;
+        if (due_at <= now)
+            tend_due(now);
+        if (reaper.buried) {
+            join_one();
+        } else if (!TAILQ_EMPTY(&reaper.notified)) {
+            notify_one();
+        } else if (due_at > now) {
+            pthread_mutex_unlock(&reaper.lock);
+            futex_wait(&reaper.news, seen, due_at);
+            pthread_mutex_lock(&reaper.lock);
+        }
+    }
+    return NULL;
+}
+
+int reaper_start(ReaperDuties duties)
+{
+    pthread_t thread;
+    reaper.duties = duties;
+    int error = pthread_create(&thread, NULL, run, NULL);
+    return error ? error : pthread_detach(thread);
+}

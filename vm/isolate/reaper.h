@@ -1,0 +1,36 @@
+/* reaper.h: the VM's one thread on the host's side.
+ *
+ * It joins threads, keeps isolates' deadlines, takes ended isolates apart, and is the thread on
+ * which the host is notified. It never waits for an isolate. Any thread may call these, also
+ * while it holds an isolate's lock. */
+#ifndef VM_ISOLATE_REAPER_H
+#define VM_ISOLATE_REAPER_H
+
+#include "isolate/isolate.h"
+
+/* A signal that arrives just before a system call is lost, so it is sent again this often. */
+#define REAPER_REMINDER_NS INT64_C(2000000)
+
+typedef struct {
+    /* Does what is due for an isolate. True if it has no users left and has been taken apart. */
+    bool (*tend)(Isolate *isolate);
+    /* Publishes the end of such an isolate, after which the host may release it. */
+    void (*conclude)(Isolate *isolate);
+    void (*notify)(void *host_context); /* May be NULL. */
+} ReaperDuties;
+
+/* Returns 0 or an errno value. */
+int reaper_start(ReaperDuties duties);
+
+/* Has the isolate tended no later than at that time. It must have a user, or not be dying. */
+void reaper_schedule(Isolate *isolate, int64_t at);
+
+/* Takes over a thread that has left its isolate's list and is about to return. */
+void reaper_bury(Thread *thread);
+
+void reaper_notify(Isolate *isolate);
+
+/* Returns once no notification of a concluded isolate is under way. */
+void reaper_await_notified(void);
+
+#endif

@@ -1,0 +1,52 @@
+#include "isolate/stack.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum {
+    PAGE_BYTES = 4096,
+    GUARD_BYTES = 16 * PAGE_BYTES,
+    /* Below the limit, for natives, the verifier and the making of a StackOverflowError. */
+    C_RESERVE_BYTES = 256 * 1024,
+    HANDLE_COUNT = 64 * 1024,
+    /* A program must not overflow where it would not on HotSpot, whose frames can be smaller. */
+    STACK_FACTOR = 2,
+};
+
+#define MIN_STACK_BYTES ((size_t)128 << 10)
+#define MAX_STACK_BYTES ((size_t)1 << 30)
+
+int stack_map(Thread *thread, pthread_attr_t *attributes)
+{
+    size_t wanted = thread->stack_bytes;
+    wanted = wanted < MIN_STACK_BYTES ? MIN_STACK_BYTES : wanted;
+    wanted = wanted > MAX_STACK_BYTES ? MAX_STACK_BYTES : wanted;
+    size_t usable = align_up(STACK_FACTOR * wanted, PAGE_BYTES);
+    size_t c_bytes = C_RESERVE_BYTES + usable;
+    size_t size = GUARD_BYTES + c_bytes + usable + HANDLE_COUNT * sizeof(Object *);
+    char *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (mapping == MAP_FAILED)
+        return errno;
+    thread->stack_mapping = mapping;
+    thread->stack_mapping_size = size;
+    if (mprotect(mapping, GUARD_BYTES, PROT_NONE) != 0)
+        return errno;
+
+    char *c_stack = mapping + GUARD_BYTES;
+    char *slots = c_stack + c_bytes;
+    char *handles = slots + usable + PAGE_BYTES / 2;
+    thread->c_stack_limit = c_stack + C_RESERVE_BYTES;
+    thread->slots = (Slot *)slots;
+    thread->frame = thread->frames_end = (Frame *)handles;
+    thread->handle_top = thread->handles = (Object **)handles;
+    thread->handles_end = (Object **)(mapping + size);
+    return pthread_attr_setstack(attributes, c_stack, c_bytes);
+}
+
+void stack_unmap(Thread *thread)
+{
+    if (thread->stack_mapping)
+        munmap(thread->stack_mapping, thread->stack_mapping_size);
+    thread->stack_mapping = NULL;
+}

@@ -1,0 +1,16 @@
+/* stack.h: the memory of a thread's stacks, which is one mapping:
+ *
+ *     guard | C stack <- | slots -> ... <- frames | handles ->
+ *
+ * The ends that are always in use lie side by side, so an idle thread touches few pages. */
+#ifndef VM_ISOLATE_STACK_H
+#define VM_ISOLATE_STACK_H
+
+#include "runtime/thread.h"
+
+/* Maps stacks for thread->stack_bytes, and gives the C stack to attributes. Returns 0 or an errno
+ * value. */
+int stack_map(Thread *thread, pthread_attr_t *attributes);
+void stack_unmap(Thread *thread);
+
+#endif

@@ -1,0 +1,284 @@
+/* A thread joins its isolate's list as safe, with the attention that the others have, so it may do
+ * so during a pause. It leaves the list only while running, which no pause can overlap. */
+#include "isolate/threads.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "gc/reservation.h"
+#include "isolate/reaper.h"
+#include "isolate/stack.h"
+#include "jdk/known.h"
+#include "os/futex.h"
+#include "os/hash.h"
+#include "runtime/blocking.h"
+#include "runtime/exception.h"
+
+/* The functions up to run need the isolate's lock. */
+
+static void enlist(Isolate *isolate, Thread *thread)
+{
+    int64_t now = clock_now();
+    thread->isolate = isolate;
+    thread->serial = ++isolate->next_serial ? isolate->next_serial : ++isolate->next_serial;
+    thread->hash_seed = hash_bytes(thread->serial, (const char *)&now, sizeof now) | 1;
+    thread->is_safe = true;
+    thread->attention =
+        (isolate->pauser ? ATTENTION_PAUSE : 0) | (isolate->is_dying ? ATTENTION_DIE : 0);
+    thread->awaited_socket = -1;
+    if (isolate->heap)
+        heap_attach(isolate->heap, thread);
+    thread->next = isolate->threads;
+    if (thread->next)
+        thread->next->previous = thread;
+    __atomic_store_n(&isolate->threads, thread, __ATOMIC_RELEASE);
+    if (thread->is_visitor)
+        return;
+    isolate->user_thread_count += !thread->is_daemon;
+    if (++isolate->thread_count > isolate->peak_thread_count)
+        isolate->peak_thread_count = isolate->thread_count;
+}
+
+static void delist(Thread *thread)
+{
+    Isolate *isolate = thread->isolate;
+    *(thread->previous ? &thread->previous->next : &isolate->threads) = thread->next;
+    if (thread->next)
+        thread->next->previous = thread->previous;
+    if (thread->object)
+        threads_bind(thread->object, NULL);
+    if (isolate->pauser)
+        futex_advance(&isolate->safe_epoch);
+    if (thread->is_visitor)
+        return;
+    isolate->thread_count--;
+    isolate->user_thread_count -= !thread->is_daemon;
+    if (isolate->exit_waiter && isolate->user_thread_count == 1)
+        thread_wake(isolate->exit_waiter);
+}
+
+static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
+{
+    Thread *thread = calloc(1, sizeof *thread);
+    if (!thread)
+        return NULL;
+    thread->body = plan.body;
+    thread->argument = plan.argument;
+    thread->object = plan.object;
+    thread->stack_bytes = plan.stack_bytes ? plan.stack_bytes : isolate->options.stack_bytes;
+    thread->is_daemon = plan.is_daemon;
+    enlist(isolate, thread);
+    if (plan.object)
+        threads_bind(plan.object, thread);
+    return thread;
+}
+
+static void destroy(Thread *thread)
+{
+    stack_unmap(thread);
+    free(thread->locks);
+    free(thread);
+}
+
+static void *run(void *argument)
+{
+    Thread *t = argument;
+    Isolate *isolate = t->isolate;
+    t->os_thread = pthread_self();
+    pthread_mutex_lock(&isolate->lock);
+    t->has_os_thread = true;
+    pthread_mutex_unlock(&isolate->lock);
+
+    if (blocking_end(t))
+        t->body(t, t->argument);
+    scratch_release(t, NULL);
+
+    pthread_mutex_lock(&isolate->lock);
+    isolate->ended_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
+    delist(t);
+    if (t->attention & ATTENTION_LAUNCH)
+        reaper_schedule(isolate, 0); /* Another thread must do it. */
+    pthread_mutex_unlock(&isolate->lock);
+    reaper_bury(t);
+    return NULL;
+}
+
+/* The thread has been counted among the isolate's users. If it cannot start, it is destroyed. */
+static int launch(Thread *thread)
+{
+    Isolate *isolate = thread->isolate;
+    pthread_attr_t attributes;
+    pthread_t started;
+    pthread_attr_init(&attributes);
+    int error = stack_map(thread, &attributes);
+    if (!error)
+        error = pthread_create(&started, &attributes, run, thread);
+    pthread_attr_destroy(&attributes);
+    if (error) {
+        pthread_mutex_lock(&isolate->lock);
+        delist(thread);
+        isolate->users--;
+        isolate->threads_started--;
+        pthread_mutex_unlock(&isolate->lock);
+        destroy(thread);
+    }
+    return error;
+}
+
+int threads_start(Isolate *isolate, ThreadPlan plan)
+{
+    uint32_t limit = isolate->options.spec.limits.threads;
+    pthread_mutex_lock(&isolate->lock);
+    bool has_room = !limit || isolate->thread_count < limit;
+    Thread *thread = has_room ? enlist_new(isolate, plan) : NULL;
+    if (thread) {
+        thread->is_launched = true;
+        isolate->users++;
+        isolate->threads_started++;
+    }
+    pthread_mutex_unlock(&isolate->lock);
+    return thread ? launch(thread) : has_room ? ENOMEM : EAGAIN;
+}
+
+int threads_request(Isolate *isolate, ThreadPlan plan)
+{
+    pthread_mutex_lock(&isolate->lock);
+    int error = isolate->is_dying ? ESRCH : enlist_new(isolate, plan) ? 0 : ENOMEM;
+    if (!error) {
+        isolate->unlaunched++;
+        threads_alert(isolate, ATTENTION_LAUNCH);
+        reaper_schedule(isolate, clock_after(1, REAPER_REMINDER_NS));
+    }
+    pthread_mutex_unlock(&isolate->lock);
+    return error;
+}
+
+void threads_launch_requested(Thread *t)
+{
+    Isolate *isolate = t->isolate;
+    t->attention &= ~(uint32_t)ATTENTION_LAUNCH;
+    for (;;) {
+        pthread_mutex_lock(&isolate->lock);
+        Thread *thread = isolate->unlaunched ? isolate->threads : NULL;
+        while (thread && (thread->is_launched || thread->is_visitor))
+            thread = thread->next;
+        if (thread) {
+            thread->is_launched = true;
+            isolate->unlaunched--;
+            isolate->users++;
+            isolate->threads_started++;
+        }
+        pthread_mutex_unlock(&isolate->lock);
+        if (!thread)
+            return;
+        int error = launch(thread);
+        if (error)
+            isolate_fail(isolate, "cannot start a thread that the VM needs: %s", strerror(error));
+    }
+}
+
+void threads_bind(Object *object, Thread *thread)
+{
+    FIELD(object, Thread *volatile, known.thread_peer) = thread;
+}
+
+Thread *threads_find(const Isolate *isolate, const Object *object)
+{
+    Thread *thread = FIELD(object, Thread *const, known.thread_peer);
+    assert(!thread || thread == THREAD_DORMANT || thread->isolate == isolate);
+    return thread == THREAD_DORMANT ? NULL : thread;
+}
+
+int64_t threads_cpu_ns(const Thread *thread)
+{
+    clockid_t clock = 0;
+    if (!thread->has_os_thread || pthread_getcpuclockid(thread->os_thread, &clock) != 0)
+        return 0;
+    return clock_read(clock);
+}
+
+bool threads_deliver_stop(Thread *t)
+{
+    for (uint32_t seen = thread_wakeups(t); t->attention & ATTENTION_SUSPEND;
+         seen = thread_wakeups(t))
+        if (!thread_sleep(t, seen, NO_DEADLINE))
+            return false;
+    if (!(t->attention & ATTENTION_THROW))
+        return true;
+    pthread_mutex_lock(&t->isolate->lock);
+    t->attention &= ~(uint32_t)ATTENTION_THROW;
+    exception_raise(t, t->stop_reason);
+    t->stop_reason = NULL;
+    pthread_mutex_unlock(&t->isolate->lock);
+    return false;
+}
+
+bool threads_await_last(Thread *t)
+{
+    Isolate *isolate = t->isolate;
+    for (;;) {
+        uint32_t seen = thread_wakeups(t);
+        pthread_mutex_lock(&isolate->lock);
+        bool is_over = isolate->user_thread_count == 1 || exception_is_death(t);
+        isolate->exit_waiter = is_over ? NULL : t;
+        pthread_mutex_unlock(&isolate->lock);
+        if (is_over)
+            return !exception_is_death(t);
+        thread_sleep(t, seen, NO_DEADLINE);
+    }
+}
+
+bool threads_visit(Isolate *isolate, Thread *visitor)
+{
+    *visitor = (Thread){.is_visitor = true};
+    pthread_mutex_lock(&isolate->lock);
+    bool is_open = isolate->is_booted && !isolate->is_dying;
+    if (is_open) {
+        enlist(isolate, visitor);
+        isolate->users++;
+    }
+    pthread_mutex_unlock(&isolate->lock);
+    if (is_open && !blocking_end(visitor)) {
+        threads_leave(visitor);
+        return false;
+    }
+    return is_open;
+}
+
+void threads_leave(Thread *visitor)
+{
+    Isolate *isolate = visitor->isolate;
+    scratch_release(visitor, NULL);
+    pthread_mutex_lock(&isolate->lock);
+    delist(visitor);
+    if (--isolate->users == 0)
+        reaper_schedule(isolate, 0);
+    pthread_mutex_unlock(&isolate->lock);
+}
+
+void threads_alert(Isolate *isolate, uint32_t attention)
+{
+    for (Thread *thread = isolate->threads; thread; thread = thread->next) {
+        if (!thread->is_launched)
+            continue;
+        thread->attention |= attention;
+        thread_wake(thread);
+        if (thread->has_os_thread && thread->is_safe && thread->wait_kind == WAIT_NONE)
+            pthread_kill(thread->os_thread, BLOCKING_SIGNAL);
+    }
+}
+
+void threads_discard(Isolate *isolate)
+{
+    for (Thread *thread = isolate->threads, *next = NULL; thread; thread = next) {
+        next = thread->next;
+        destroy(thread);
+    }
+    isolate->threads = NULL;
+}
+
+void threads_reap(Thread *thread)
+{
+    pthread_join(thread->os_thread, NULL);
+    destroy(thread);
+}

@@ -1,0 +1,10 @@
+/* boot.h: the steps of the boot that a template may leave to its isolates. */
+#ifndef VM_JDK_CORE_BOOT_H
+#define VM_JDK_CORE_BOOT_H
+
+#include "runtime/types.h"
+
+/* Boots the module system. False with nothing pending means that it has said what is wrong. */
+bool boot_modules(Thread *t);
+
+#endif

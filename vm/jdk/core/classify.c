@@ -1,0 +1,143 @@
+/* What the VM must know about particular classes and methods of the class library. */
+#include <string.h>
+
+#include "classfile/attribute.h"
+#include "classfile/opcode.h"
+#include "jdk/native.h"
+#include "runtime/library.h"
+
+#define REFERENCE_CLASS "java/lang/ref/Reference"
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static void classify_reference(Class *cls)
+{
+    static const char *const roots[] = {
+        [STRENGTH_SOFT] = "java/lang/ref/SoftReference",
+        [STRENGTH_WEAK] = "java/lang/ref/WeakReference",
+        [STRENGTH_FINAL] = "java/lang/ref/FinalReference",
+        [STRENGTH_PHANTOM] = "java/lang/ref/PhantomReference",
+    };
+    cls->layout = cls->super->layout;
+    cls->strength = cls->super->strength;
+    if (native_class_is(cls, REFERENCE_CLASS))
+        cls->layout = LAYOUT_REFERENCE;
+    for (size_t i = 0; cls->layout == LAYOUT_REFERENCE && i < COUNT_OF(roots); i++)
+        if (native_class_is(cls, roots[i]))
+            cls->strength = (uint8_t)i;
+}
+
+void library_classify(Class *cls)
+{
+    if (!cls->super)
+        return;
+    classify_reference(cls);
+    cls->traits |= cls->super->traits & (CLASS_FINALIZABLE | CLASS_CLONEABLE | CLASS_UNCHECKED);
+    const Method *finalize = class_declared_method(cls, "finalize", "()V");
+    if (finalize && !(finalize->flags & ACC_STATIC) && !class_is_interface(cls)) {
+        cls->traits &= (uint16_t)~CLASS_FINALIZABLE;
+        if (finalize->info->code_length != 1 || *finalize->info->code != OP_return)
+            cls->traits |= CLASS_FINALIZABLE;
+    }
+    if (native_class_is(cls, JDK_CLONEABLE))
+        cls->traits |= CLASS_CLONEABLE;
+    for (uint32_t i = 0; i < cls->interface_count; i++)
+        cls->traits |= cls->interfaces[i]->traits & CLASS_CLONEABLE;
+    if (native_class_is(cls, "jdk/internal/reflect/MagicAccessorImpl"))
+        cls->traits |= CLASS_UNCHECKED;
+    if (native_class_is(cls->super, JDK_RECORD) && (cls->flags & ACC_FINAL) &&
+        attribute_find(cls->file, cls->file->attributes, "Record").data)
+        cls->traits |= CLASS_RECORD;
+}
+
+bool library_is_referent(const Field *field)
+{
+    return strcmp(field->name, "referent") == 0 && native_class_is(field->holder, REFERENCE_CLASS);
+}
+
+uint16_t library_method_traits(const Class *holder, const MethodInfo *method)
+{
+    static const struct {
+        const char *annotation;
+        uint16_t traits;
+    } marks[] = {
+        {"Ljdk/internal/vm/annotation/Hidden;", METHOD_HIDDEN},
+        {"Ljava/lang/invoke/LambdaForm$Compiled;", METHOD_LAMBDA_FORM},
+        {"Ljdk/internal/reflect/CallerSensitive;", METHOD_CALLER_SENSITIVE},
+        {"Ljdk/internal/vm/annotation/ForceInline;", METHOD_FORCE_INLINE},
+        {"Ljdk/internal/vm/annotation/DontInline;", METHOD_DONT_INLINE},
+    };
+    if (holder->loader_key > LOADER_PLATFORM)
+        return 0;
+    uint16_t traits = 0;
+    if ((method->flags & ACC_NATIVE) && (holder->traits & CLASS_IN_IMAGE) &&
+        library_polymorphic_kind(holder->name, method->name) != POLYMORPHIC_NONE)
+        traits = METHOD_POLYMORPHIC;
+    if (!attribute_find(holder->file, method->attributes, "RuntimeVisibleAnnotations").data)
+        return traits;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (attribute_has_annotation(holder->file, method->attributes, marks[i].annotation))
+            traits |= marks[i].traits;
+    return traits;
+}
+
+bool library_is_reserved_name(const char *name)
+{
+    return starts_with(name, "java/");
+}
+
+uint32_t library_loader_key(const Object *loader)
+{
+    const Class *cls = object_class(loader);
+    if (native_class_is(cls, "jdk/internal/loader/ClassLoaders$AppClassLoader"))
+        return LOADER_APP;
+    if (native_class_is(cls, "jdk/internal/loader/ClassLoaders$PlatformClassLoader"))
+        return LOADER_PLATFORM;
+    return LOADER_FIRST_CUSTOM;
+}
+
+Object *library_resolving_loader(const Thread *t, Object *loader)
+{
+    if (loader &&
+        native_class_is(object_class(loader), "jdk/internal/reflect/DelegatingClassLoader"))
+        return object_get_ref(t, loader, known.loader_parent);
+    return loader;
+}
+
+bool library_is_relay(const Method *method)
+{
+    static const char *const prefixes[] = {
+        "java/lang/invoke/",
+        "java/lang/reflect/",
+        "jdk/internal/reflect/",
+        "jdk/internal/loader/",
+        "jdk/internal/misc/Unsafe",
+        "sun/misc/Unsafe",
+        "java/security/AccessController",
+        "java/net/URLClassLoader",
+        "java/lang/System$",
+    };
+    const Class *holder = method->holder;
+    if (method->traits & METHOD_CLASS_INITIALIZER)
+        return false;
+    if ((method->traits & METHOD_HIDDEN) || holder == known.mirror ||
+        (holder->traits & CLASS_UNCHECKED) || class_is_subtype(holder, known.loader))
+        return true;
+    for (size_t i = 0; (holder->traits & CLASS_IN_IMAGE) && i < COUNT_OF(prefixes); i++)
+        if (starts_with(holder->name, prefixes[i]))
+            return true;
+    return false;
+}
+
+void library_class_initialized(Thread *t, const Class *cls)
+{
+    enum { PAGE_BYTES = 4096 };
+    if (!native_class_is(cls, "jdk/internal/misc/UnsafeConstants"))
+        return;
+    *(int32_t *)native_static(t, cls, "ADDRESS_SIZE0") = sizeof(void *);
+    *(int32_t *)native_static(t, cls, "PAGE_SIZE") = PAGE_BYTES;
+    *(bool *)native_static(t, cls, "UNALIGNED_ACCESS") = true;
+}

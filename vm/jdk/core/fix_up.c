@@ -1,0 +1,122 @@
+#include "jdk/core/fix_up.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "isolate/isolate.h"
+#include "jdk/core/boot.h"
+#include "jdk/core/properties.h"
+#include "jdk/core/threads.h"
+#include "jdk/native.h"
+#include "loader/loader.h"
+#include "runtime/library.h"
+
+#define STATIC_PROPERTY_CLASS "jdk/internal/util/StaticProperty"
+#define CLASS_PATH_CLASS "jdk/internal/loader/URLClassPath"
+
+static Object *get_static(Thread *t, const char *class_name, const char *name)
+{
+    const Class *cls = exception_pending(t) ? NULL : native_class(t, class_name);
+    return cls ? ref_decode(t, *(Ref *)native_static(t, cls, name)) : NULL;
+}
+
+static void fix_static_properties(Thread *t)
+{
+    static const char *const fields[][2] = {
+        {"USER_DIR", "user.dir"},
+        {"USER_HOME", "user.home"},
+        {"USER_NAME", "user.name"},
+        {"JAVA_IO_TMPDIR", "java.io.tmpdir"},
+        {"JAVA_LIBRARY_PATH", "java.library.path"},
+        {"JDK_SERIAL_FILTER", "jdk.serialFilter"},
+        {"JDK_SERIAL_FILTER_FACTORY", "jdk.serialFilterFactory"},
+    };
+    const Class *cls = JDK_LOAD(t, STATIC_PROPERTY_CLASS);
+    for (size_t i = 0; i < COUNT_OF(fields) && !exception_pending(t); i++) {
+        Object *value = properties_get(t, fields[i][1]);
+        if (!value)
+            continue;
+        Ref *field = native_static(t, cls, fields[i][0]);
+        if (ref_decode(t, *field) != value)
+            ref_store(t, field, value);
+    }
+}
+
+static void fix_direct_memory(Thread *t)
+{
+    const Options *options = &t->isolate->options;
+    const char *given = options_property(options, "sun.nio.MaxDirectMemorySize");
+    int64_t bytes = given && *given ? strtoll(given, NULL, 10) : -1;
+    const Class *vm = JDK_LOAD(t, "jdk/internal/misc/VM");
+    if (vm)
+        *(int64_t *)native_static(t, vm, "directMemory") =
+            bytes < 0 ? (int64_t)options->heap_bytes : bytes;
+}
+
+static void fix_working_directory(Thread *t)
+{
+    const Class *file = loader_find_loaded(t, NULL, "java/io/File");
+    if (!file || !class_is_initialized(t, file))
+        return;
+    HANDLE_SCOPE(t);
+    Handle directory = handle_new(t, get_static(t, STATIC_PROPERTY_CLASS, "USER_DIR"));
+    Object *system = get_static(t, "java/io/File", "fs");
+    if (system)
+        JDK_SET_REF(t, system, "userDir", handle_get(directory));
+}
+
+static void fix_class_path(Thread *t)
+{
+    HANDLE_SCOPE(t);
+    Handle loader = handle_new(t, get_static(t, "jdk/internal/loader/ClassLoaders", "APP_LOADER"));
+    Object *text = properties_get(t, "java.class.path");
+    if (text && !string_chars(t, text).length && t->isolate->options.spec.module)
+        text = NULL;
+    Object *path = call_new(t, CLASS_PATH_CLASS, "(Ljava/lang/String;Z)V", text, false);
+    call_virtual(t, handle_get(loader), "setClassPath", "(L" CLASS_PATH_CLASS ";)V", path);
+}
+
+/* A served isolate only notes its handlers, and has the template's. */
+static void install_signal_handlers(Thread *t)
+{
+    const Class *terminator = JDK_LOAD(t, "java/lang/Terminator");
+    if (terminator)
+        ref_store(t, native_static(t, terminator, "handler"), NULL);
+    call_static(t, "java/lang/Terminator", "setup", "()V");
+}
+
+static void apply_module_options(Thread *t)
+{
+    static const char *const steps[][2] = {
+        {"addExtraReads", "(Ljava/lang/ModuleLayer;)V"},
+        {"addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z"},
+    };
+    const Options *options = &t->isolate->options;
+    if (!options_property(options, "jdk.module.addopens.0") &&
+        !options_property(options, "jdk.module.addexports.0") &&
+        !options_property(options, "jdk.module.addreads.0"))
+        return;
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        call_static(t, "jdk/internal/module/ModuleBootstrap", steps[i][0], steps[i][1],
+                    get_static(t, "java/lang/System", "bootLayer"));
+}
+
+bool fix_up(Thread *t)
+{
+    thread_adopt_object(t, isolate_root(t, ROOT_MAIN_THREAD));
+    isolate_set_root(t, ROOT_MAIN_THREAD, NULL);
+    if (!properties_install(t))
+        return false;
+    fix_static_properties(t);
+    fix_direct_memory(t);
+    fix_working_directory(t);
+    fix_class_path(t);
+    if (t->isolate->options.spec.foreground && !exception_pending(t))
+        install_signal_handlers(t);
+    if (isolate_root(t, ROOT_BASE_MODULE))
+        apply_module_options(t);
+    else if (!boot_modules(t))
+        return false;
+    call_static(t, "java/lang/System", "initPhase3", "()V");
+    return !exception_pending(t);
+}

@@ -1,0 +1,124 @@
+/* Running a program from its main class to its exit, as java's launcher does. */
+#include <string.h>
+#include <unistd.h>
+
+#include "isolate/stdio.h"
+#include "isolate/template.h"
+#include "isolate/threads.h"
+#include "jdk/core/fix_up.h"
+#include "jdk/lang/build.h"
+#include "link/dispatch.h"
+#include "link/link.h"
+#include "os/clock.h"
+#include "runtime/library.h"
+
+#define SOURCE_LAUNCHER "jdk.compiler/com.sun.tools.javac.launcher.Main"
+#define SHUTDOWN_CLASS "java/lang/Shutdown"
+
+/* As sun.launcher.LauncherHelper numbers them. */
+enum { MODE_CLASS = 1, MODE_JAR, MODE_MODULE, MODE_SOURCE };
+
+static void print(Thread *t, int fd, const char *line)
+{
+    if (line)
+        stdio_write(t, fd, line, strlen(line));
+}
+
+static void print_template_classes(Thread *t)
+{
+    const Template *template = t->isolate->template;
+    double seconds = (double)(clock_now() - t->isolate->started_at) / NS_PER_SECOND;
+    for (uint32_t i = 0; i < template->record_count && !exception_pending(t); i++) {
+        HANDLE_SCOPE(t);
+        print(t, STDOUT_FILENO,
+              scratch_printf(t, "[%.3fs][info][class,load] %s source: template\n", seconds,
+                             template->records[i].name));
+    }
+}
+
+static const Class *load_main_class(Thread *t, const AtollSpec *spec)
+{
+    int mode = spec->main_class ? MODE_CLASS
+               : spec->jar      ? MODE_JAR
+               : spec->module   ? MODE_MODULE
+                                : MODE_SOURCE;
+    const char *const targets[] = {NULL, spec->main_class, spec->jar, spec->module,
+                                   SOURCE_LAUNCHER};
+    Object *target = string_new(t, targets[mode]);
+    const Object *mirror =
+        call_static(t, "sun/launcher/LauncherHelper", "checkAndLoadMain",
+                    "(ZILjava/lang/String;)Ljava/lang/Class;", true, mode, target)
+            .l;
+    return mirror ? mirror_class(mirror) : NULL;
+}
+
+static Handle make_arguments(Thread *t, const AtollSpec *spec)
+{
+    size_t first = spec->source_file != NULL;
+    Handle array = build_array(t, known.string, (int64_t)(first + spec->args.count));
+    for (size_t i = 0; i < first + spec->args.count && !exception_pending(t); i++)
+        build_element(t, array, i,
+                      string_new(t, i < first ? spec->source_file : spec->args.items[i - first]));
+    return array;
+}
+
+static void run_main(Thread *t)
+{
+    HANDLE_SCOPE(t);
+    const AtollSpec *spec = &t->isolate->options.spec;
+    const Class *cls = load_main_class(t, spec);
+    if (!cls) {
+        if (!exception_is_death(t)) {
+            Handle thrown = handle_new(t, exception_catch(t));
+            print(
+                t, STDERR_FILENO,
+                "Error: A JNI error has occurred, please check your installation and try again\n");
+            exception_raise(t, handle_get(thrown));
+        }
+        return;
+    }
+    Handle arguments = make_arguments(t, spec);
+    if (exception_pending(t) || !class_initialize(t, cls, TRIGGER_MAIN))
+        return;
+    const Method *main = dispatch_lookup(cls, "main", "([Ljava/lang/String;)V");
+    isolate_mark_running(t->isolate);
+    call_method(t, main, &(Value){.l = handle_get(arguments)});
+}
+
+static void report_failed_boot(Thread *t)
+{
+    HANDLE_SCOPE(t);
+    Handle thrown = handle_new(t, exception_catch(t));
+    if (handle_get(thrown))
+        print(t, STDERR_FILENO,
+              scratch_printf(t, "Error occurred during initialization of VM\n%s\n",
+                             library_describe_throwable(t, thrown)));
+}
+
+void library_run_program(Thread *t)
+{
+    if (t->isolate->options.verbose_class)
+        print_template_classes(t);
+    if (exception_pending(t) || !fix_up(t)) {
+        report_failed_boot(t);
+        isolate_halt(t, 1);
+        return;
+    }
+    isolate_mark_booted(t->isolate);
+    run_main(t);
+    int status = exception_pending(t);
+    library_detach_thread(t);
+    if (!exception_pending(t) && library_attach_thread(t, "DestroyJavaVM", true) &&
+        threads_await_last(t))
+        call_static(t, SHUTDOWN_CLASS, "shutdown", "()V");
+    else if (exception_catch(t)) /* With the heap full, the other threads must still finish. */
+        threads_await_last(t);
+    isolate_halt(t, status);
+}
+
+void library_request_exit(Thread *t, intptr_t status)
+{
+    if (library_attach_thread(t, "SIGTERM handler", false))
+        call_static(t, SHUTDOWN_CLASS, "exit", "(I)V", (int)status);
+    isolate_halt(t, (int)status);
+}

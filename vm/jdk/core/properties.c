@@ -1,0 +1,276 @@
+#include "jdk/core/properties.h"
+
+#include <argz.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "isolate/isolate.h"
+#include "jdk/core/class_path.h"
+#include "jdk/core/locale.h"
+#include "jdk/lang/build.h"
+#include "loader/image.h"
+#include "runtime/library.h"
+
+/* Pass a template what it cannot work out for itself. Java code never sees them. */
+#define STAGE_KEY "atoll.boot"
+#define ENCODING_KEY "atoll.encoding"
+
+#define LIBRARY_PATH                                                              \
+    "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:" \
+    "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib"
+#define PUT_DESCRIPTOR "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
+
+static bool starts_with_any(const char *key, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (strncmp(key, *prefixes, strlen(*prefixes)) == 0)
+            return true;
+    return false;
+}
+
+/* The properties that classes initialised in a template have read and kept. */
+static bool shapes_template(const char *key)
+{
+    static const char *const prefixes[] = {"file.encoding",
+                                           "sun.stdout.encoding",
+                                           "sun.stderr.encoding",
+                                           "line.separator",
+                                           "file.separator",
+                                           "path.separator",
+                                           "java.home",
+                                           "java.lang.",
+                                           "sun.io.use",
+                                           "sun.misc.URLClassPath.",
+                                           "jdk.net.URLClassPath.",
+                                           "sun.reflect.",
+                                           "jdk.internal.lambda.",
+                                           "jdk.disableSerialConstructorChecks",
+                                           "java.security.debug",
+                                           "sun.nio.PageAlignDirectMemory",
+                                           "jdk.nio.zipfs",
+                                           "jdk.util.jar.",
+                                           "jdk.jar.",
+                                           "jdk.util.zip.",
+                                           "java.util.Arrays.useLegacyMergeSort",
+                                           "sun.boot.library.path",
+                                           "jdk.includeInExceptions",
+                                           "java.protocol.handler.pkgs",
+                                           "org.openjdk.java.util.stream.tripwire",
+                                           NULL};
+    return starts_with_any(key, prefixes);
+}
+
+BootStage properties_boot_stage(const Options *options)
+{
+    static const char *const module_options[] = {"jdk.module.", NULL};
+    static const char *const added_later[] = {"jdk.module.addopens.", "jdk.module.addexports.",
+                                              "jdk.module.addreads.", NULL};
+    const char *chosen = options_property(options, STAGE_KEY);
+    if (chosen && options->spec.main_class && !*options->spec.main_class)
+        return (BootStage)(*chosen - '0');
+    for (size_t i = 0; i < options->properties.count; i++) {
+        const char *key = options->properties.items[i].key;
+        if (starts_with_any(key, module_options) && !starts_with_any(key, added_later))
+            return BOOT_BEFORE_MODULES;
+    }
+    return options->spec.foreground ? BOOT_COLD : BOOT_WARM;
+}
+
+__attribute__((format(printf, 3, 4))) static bool add_option(char **key, size_t *size,
+                                                             const char *format, ...)
+{
+    char *option = NULL;
+    va_list args;
+    va_start(args, format);
+    bool ok = vasprintf(&option, format, args) >= 0;
+    va_end(args);
+    if (ok) {
+        ok = argz_add(key, size, option) == 0;
+        free(option);
+    }
+    return ok;
+}
+
+bool library_template_key(const Options *options, char **key, size_t *size)
+{
+    static const char *const jdk_packages[] = {"java", "jdk", "sun", NULL};
+    char encoding[LOCALE_PART_BYTES];
+    locale_encoding(options, encoding);
+    bool ok = add_option(key, size, "-D" STAGE_KEY "=%d", (int)properties_boot_stage(options)) &&
+              add_option(key, size, "-D" ENCODING_KEY "=%s", encoding) &&
+              (!options->system_assertions || add_option(key, size, "-esa"));
+    for (size_t i = 0; ok && i < options->properties.count; i++) {
+        AtollPair pair = options->properties.items[i];
+        if (shapes_template(pair.key))
+            ok = add_option(key, size, "-D%s=%s", pair.key, pair.value);
+    }
+    for (size_t i = 0; ok && i < options->assertion_rule_count; i++) {
+        AssertionRule rule = options->assertion_rules[i];
+        if (starts_with_any(rule.name, jdk_packages))
+            ok = add_option(key, size, "-%ca:%s%s", rule.enabled ? 'e' : 'd', rule.name,
+                            rule.is_package ? "..." : "");
+    }
+    if (!ok)
+        free(*key);
+    return ok;
+}
+
+static Object *vm_properties(Thread *t)
+{
+    struct utsname system;
+    struct passwd entry;
+    struct passwd *user = NULL;
+    char strings[4096];
+    uname(&system);
+    getpwuid_r(getuid(), &entry, strings, sizeof strings, &user);
+    const AtollPair fixed[] = {
+        {"java.home", image_jdk_dir()},
+        {"sun.boot.library.path", scratch_printf(t, "%s/lib", image_jdk_dir())},
+        {"java.library.path", LIBRARY_PATH},
+        {"java.class.path", ""},
+        {"java.io.tmpdir", "/tmp"},
+        {"java.vm.name", "Atoll"},
+        {"java.vm.vendor", "Atoll"},
+        {"java.vm.version", ATOLL_VERSION},
+        {"java.vm.info", "mixed mode"},
+        {"java.vm.specification.name", "Java Virtual Machine Specification"},
+        {"java.vm.specification.vendor", "Oracle Corporation"},
+        {"java.vm.specification.version", "17"},
+        {"jdk.debug", "release"},
+        {"sun.java.launcher", "SUN_STANDARD"},
+        {"sun.management.compiler", "Atoll"},
+        {"os.name", system.sysname},
+        {"os.version", system.release},
+        {"os.arch", "amd64"},
+        {"sun.arch.data.model", "64"},
+        {"sun.cpu.endian", "little"},
+        {"sun.io.unicode.encoding", "UnicodeLittle"},
+        {"file.separator", "/"},
+        {"path.separator", ":"},
+        {"line.separator", "\n"},
+        {"user.dir", "/"},
+        {"user.name", user ? user->pw_name : "?"},
+        {"user.home", user ? user->pw_dir : "?"},
+        {"user.language", LOCALE_DEFAULT_LANGUAGE},
+    };
+    AtollPairs given = t->isolate->options.properties;
+    size_t count = COUNT_OF(fixed) + given.count;
+    Handle pairs = build_array(t, exception_pending(t) ? NULL : known.string, (int64_t)(2 * count));
+    for (size_t i = 0, at = 0; i < count && !exception_pending(t); i++) {
+        AtollPair pair = i < COUNT_OF(fixed) ? fixed[i] : given.items[i - COUNT_OF(fixed)];
+        if ((i < COUNT_OF(fixed) || shapes_template(pair.key)) &&
+            build_element(t, pairs, at++, string_new(t, pair.key)))
+            build_element(t, pairs, at++, string_new(t, pair.value));
+    }
+    return handle_get(pairs);
+}
+
+/* Everything else that this could give is among vm_properties. */
+static Object *platform_properties(Thread *t)
+{
+    const Class *raw = JDK_LOAD(t, "jdk/internal/util/SystemProps$Raw");
+    if (!raw)
+        return NULL;
+    int32_t index = *(int32_t *)native_static(t, raw, "_sun_jnu_encoding_NDX");
+    Handle values = build_array(t, known.string, *(int32_t *)native_static(t, raw, "FIXED_LENGTH"));
+    if (handle_get(values))
+        build_element(t, values, (size_t)index,
+                      string_new(t, options_property(&t->isolate->options, ENCODING_KEY)));
+    return handle_get(values);
+}
+
+static Object *system_properties(const Thread *t)
+{
+    return ref_decode(t, *(Ref *)native_static(t, known.system, "props"));
+}
+
+Object *properties_get(Thread *t, const char *key)
+{
+    Object *string = exception_pending(t) ? NULL : string_new(t, key);
+    return call_virtual(t, system_properties(t), "getProperty",
+                        "(Ljava/lang/String;)Ljava/lang/String;", string)
+        .l;
+}
+
+/* The class library has two copies: the program's, and one that the program cannot change. */
+static void put(Thread *t, const char *key, const char *value)
+{
+    static const char *const saved_only[] = {"sun.nio.MaxDirectMemorySize",
+                                             "sun.java.launcher.diag", "jdk.boot.class.path.append",
+                                             NULL};
+    if (!value || exception_pending(t))
+        return;
+    HANDLE_SCOPE(t);
+    const Class *vm = JDK_LOAD(t, "jdk/internal/misc/VM");
+    Handle name = handle_new(t, string_new(t, key));
+    Handle text = handle_new(t, handle_get(name) ? string_new(t, value) : NULL);
+    call_virtual(t, ref_decode(t, *(Ref *)native_static(t, vm, "savedProps")), "put",
+                 PUT_DESCRIPTOR, handle_get(name), handle_get(text));
+    if (!starts_with_any(key, saved_only))
+        call_virtual(t, system_properties(t), "put", PUT_DESCRIPTOR, handle_get(name),
+                     handle_get(text));
+}
+
+static void put_locale_part(Thread *t, const char *key, const char *display, const char *format)
+{
+    if (options_property(&t->isolate->options, key))
+        return;
+    if (*display && strcmp(display, LOCALE_DEFAULT_LANGUAGE) != 0)
+        put(t, key, display);
+    const char *format_key = scratch_printf(t, "%s.format", key);
+    if (*format && strcmp(display, format) != 0)
+        put(t, format_key, format);
+}
+
+static const char *command_line(Thread *t, const AtollSpec *spec)
+{
+    const char *first = spec->main_class ? spec->main_class
+                        : spec->jar      ? spec->jar
+                        : spec->module   ? spec->module
+                                         : spec->source_file;
+    size_t size = strlen(first) + 1;
+    for (size_t i = 0; i < spec->args.count; i++)
+        size += strlen(spec->args.items[i]) + 1;
+    char *line = scratch_alloc(t, size);
+    char *end = line ? stpcpy(line, first) : NULL;
+    for (size_t i = 0; line && i < spec->args.count; i++)
+        end = stpcpy(stpcpy(end, " "), spec->args.items[i]);
+    return line;
+}
+
+bool properties_install(Thread *t)
+{
+    HANDLE_SCOPE(t);
+    const Options *options = &t->isolate->options;
+    LocaleParts display = locale_parts(options, LOCALE_DISPLAY);
+    LocaleParts format = locale_parts(options, LOCALE_FORMAT);
+    put_locale_part(t, "user.language", display.language, format.language);
+    put_locale_part(t, "user.country", display.country, format.country);
+    put_locale_part(t, "user.script", display.script, format.script);
+
+    const char *libraries = options_env(options, "LD_LIBRARY_PATH");
+    if (libraries)
+        put(t, "java.library.path", scratch_printf(t, "%s:" LIBRARY_PATH, libraries));
+    put(t, "user.dir", options->spec.cwd);
+    put(t, "sun.java.command", command_line(t, &options->spec));
+    for (size_t i = 0; i < options->properties.count; i++)
+        if (!shapes_template(options->properties.items[i].key))
+            put(t, options->properties.items[i].key, options->properties.items[i].value);
+    if (options->spec.jar || !options_property(options, "java.class.path"))
+        put(t, "java.class.path", class_path_expand(t, &options->spec));
+    return !exception_pending(t);
+}
+
+static const Native natives[] = {
+    NATIVE("vmProperties()L", vm_properties),
+    NATIVE("platformProperties()L", platform_properties),
+};
+
+const NativeClass property_natives[] = {
+    NATIVE_CLASS("jdk/internal/util/SystemProps$Raw", natives),
+    {0},
+};

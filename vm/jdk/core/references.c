@@ -1,0 +1,80 @@
+/* java.lang.ref: the hand-over of pending references from the collector to the class library. */
+#include "isolate/isolate.h"
+#include "jdk/core/threads.h"
+#include "jdk/native.h"
+#include "runtime/blocking.h"
+#include "runtime/library.h"
+
+void library_register_finalizer(Thread *t, Object *object)
+{
+    call_static(t, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", object);
+}
+
+void library_references_pending(Thread *t, unsigned strengths)
+{
+    helper_wake(t, HELPER_REFERENCES);
+    if (strengths & 1U << STRENGTH_FINAL)
+        helper_wake(t, HELPER_FINALIZER);
+    if (strengths & 1U << STRENGTH_PHANTOM)
+        helper_wake(t, HELPER_CLEANER);
+    pthread_mutex_lock(&t->isolate->lock);
+    if (t->isolate->reference_waiter)
+        thread_wake(t->isolate->reference_waiter);
+    pthread_mutex_unlock(&t->isolate->lock);
+}
+
+static bool has_pending(Thread *t)
+{
+    return isolate_root(t, ROOT_PENDING_REFERENCES) != NULL;
+}
+
+static Object *take_pending(Thread *t)
+{
+    Object *first = isolate_root(t, ROOT_PENDING_REFERENCES);
+    isolate_set_root(t, ROOT_PENDING_REFERENCES, NULL);
+    return first;
+}
+
+static void set_waiter(Isolate *isolate, Thread *waiter)
+{
+    pthread_mutex_lock(&isolate->lock);
+    isolate->reference_waiter = waiter;
+    pthread_mutex_unlock(&isolate->lock);
+}
+
+static void await_pending(Thread *t)
+{
+    set_waiter(t->isolate, t);
+    for (uint32_t seen = thread_wakeups(t); !has_pending(t); seen = thread_wakeups(t))
+        if (!thread_sleep(t, seen, NO_DEADLINE))
+            break;
+    set_waiter(t->isolate, NULL);
+}
+
+static bool refers_to(Thread *t, Handle self, Handle object)
+{
+    return object_get_ref(t, handle_get(self), known.reference_referent) == handle_get(object);
+}
+
+static void clear(Thread *t, Handle self)
+{
+    object_set_ref(t, handle_get(self), known.reference_referent, NULL);
+}
+
+static const Native natives[] = {
+    NATIVE("getAndClearReferencePendingList()L", take_pending),
+    NATIVE("hasReferencePendingList()Z", has_pending),
+    NATIVE("waitForReferencePendingList()V", await_pending),
+    NATIVE("refersTo0(L)Z", refers_to),
+    NATIVE("clear0()V", clear),
+};
+
+static const Native phantom_natives[] = {
+    NATIVE("refersTo0(L)Z", refers_to),
+};
+
+const NativeClass reference_natives[] = {
+    NATIVE_CLASS("java/lang/ref/Reference", natives),
+    NATIVE_CLASS("java/lang/ref/PhantomReference", phantom_natives),
+    {0},
+};

@@ -1,0 +1,355 @@
+/* java.lang.Thread.
+ *
+ * A thread that the boot starts is only listed, as dormant. Each of those is a loop over state in
+ * the heap, so every isolate can run it from the top when it first has work. */
+#include "jdk/core/threads.h"
+
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "isolate/stdio.h"
+#include "isolate/threads.h"
+#include "jdk/lang/build.h"
+#include "os/clock.h"
+#include "runtime/blocking.h"
+#include "runtime/describe.h"
+#include "runtime/library.h"
+
+enum { NORMAL_PRIORITY = 5, OS_NAME_BYTES = 16 };
+
+static void set_status(Object *thread, int32_t status)
+{
+    FIELD(thread, volatile int32_t, known.thread_status) = status;
+}
+
+void thread_adopt_object(Thread *t, Object *object)
+{
+    pthread_mutex_lock(&t->isolate->lock);
+    if (t->object)
+        threads_bind(t->object, NULL);
+    if (object)
+        threads_bind(object, t);
+    t->object = object;
+    pthread_mutex_unlock(&t->isolate->lock);
+}
+
+bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
+{
+    HANDLE_SCOPE(t);
+    Root group = in_main_group ? ROOT_MAIN_GROUP : ROOT_SYSTEM_GROUP;
+    Handle text = handle_new(t, string_new(t, name));
+    Object *object = handle_get(text) ? heap_alloc(t, known.thread) : NULL;
+    if (!object)
+        return false;
+    /* The constructor copies these from the current thread, which is the new one itself. */
+    JDK_FIELD(object, int32_t, "priority") = NORMAL_PRIORITY;
+    FIELD(object, bool, known.thread_daemon) = t->is_daemon;
+    thread_adopt_object(t, object);
+    call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                     isolate_root(t, group), handle_get(text));
+    set_status(t->object, THREAD_RUNNABLE);
+    /* The boot adds the main thread itself. */
+    if (!t->isolate->is_template)
+        call_virtual(t, isolate_root(t, group), "add", "(Ljava/lang/Thread;)V", t->object);
+    if (exception_pending(t))
+        thread_adopt_object(t, NULL);
+    return !exception_pending(t);
+}
+
+static void call_private(Thread *t, const char *name, const char *descriptor, Object *argument)
+{
+    if (!exception_is_death(t))
+        call_method(t, class_declared_method(known.thread, name, descriptor),
+                    (Value[]){{.l = t->object}, {.l = argument}});
+}
+
+static void report_uncaught(Thread *t)
+{
+    call_private(t, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V", exception_catch(t));
+    Object *second = exception_catch(t);
+    if (!second)
+        return;
+    HANDLE_SCOPE(t);
+    const char *line = scratch_printf(
+        t, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+        describe_class(t, object_class(second)),
+        string_to_utf8(t, object_get_ref(t, t->object, known.thread_name), NULL));
+    if (line)
+        stdio_write(t, STDERR_FILENO, line, strlen(line));
+    exception_catch(t);
+}
+
+void library_detach_thread(Thread *t)
+{
+    if (exception_pending(t))
+        report_uncaught(t);
+    call_private(t, "exit", "()V", NULL);
+    exception_catch(t);
+    if (exception_pending(t))
+        return;
+    HANDLE_SCOPE(t);
+    Handle object = handle_new(t, t->object);
+    bool is_locked = monitor_enter(t, t->object);
+    exception_catch(t);
+    set_status(t->object, THREAD_TERMINATED);
+    thread_adopt_object(t, NULL);
+    if (is_locked)
+        monitor_notify(t, handle_get(object), true);
+    monitor_release_to(t, 0);
+}
+
+static void set_os_name(const Thread *t, const Object *name)
+{
+    char text[OS_NAME_BYTES];
+    string_copy_utf8(t, name, text, sizeof text);
+    pthread_setname_np(pthread_self(), text);
+}
+
+void library_run_thread(Thread *t, UNUSED intptr_t unused)
+{
+    set_os_name(t, object_get_ref(t, t->object, known.thread_name));
+    call_virtual(t, t->object, "run", "()V");
+    library_detach_thread(t);
+}
+
+static ThreadPlan plan_for(Object *object)
+{
+    int64_t stack_bytes = JDK_FIELD(object, int64_t, "stackSize");
+    return (ThreadPlan){.body = library_run_thread,
+                        .object = object,
+                        .stack_bytes = stack_bytes > 0 ? (size_t)stack_bytes : 0,
+                        .is_daemon = FIELD(object, bool, known.thread_daemon)};
+}
+
+void helper_wake(Thread *t, Helper helper)
+{
+    Ref *slot = &ARRAY_DATA(isolate_root(t, ROOT_DORMANT_THREADS), Ref)[helper];
+    Object *object = *slot ? ref_decode(t, __atomic_exchange_n(slot, 0, __ATOMIC_ACQ_REL)) : NULL;
+    if (!object)
+        return;
+    set_status(object, THREAD_RUNNABLE);
+    if (threads_request(t->isolate, plan_for(object)) != 0)
+        ref_store(t, slot, object);
+}
+
+static void list_dormant(Thread *t, Object *object)
+{
+    Object *dormant = isolate_root(t, ROOT_DORMANT_THREADS);
+    size_t index = 0;
+    while (index < HELPER_COUNT && array_get(t, dormant, index))
+        index++;
+    if (index == HELPER_COUNT) {
+        exception_throw(t, JDK_INTERNAL_ERROR, "a template cannot start this thread");
+        return;
+    }
+    array_set(t, dormant, index, object);
+    threads_bind(object, THREAD_DORMANT);
+    set_status(object, THREAD_WAITING);
+}
+
+static void start(Thread *t, Handle self)
+{
+    if (t->isolate->is_template) {
+        list_dormant(t, handle_get(self));
+        return;
+    }
+    set_status(handle_get(self), THREAD_RUNNABLE);
+    if (threads_start(t->isolate, plan_for(handle_get(self))) == 0)
+        return;
+    set_status(handle_get(self), THREAD_NEW);
+    exception_throw_out_of_memory(t, "unable to create native thread: possibly out of memory or "
+                                     "process/resource limits reached");
+}
+
+static Object *current_thread(Thread *t)
+{
+    return t->object;
+}
+
+static bool is_alive(UNUSED Thread *t, Handle self)
+{
+    return FIELD(handle_get(self), volatile int64_t, known.thread_peer) != 0;
+}
+
+static void yield(Thread *t)
+{
+    blocking_begin(t);
+    sched_yield();
+    blocking_end(t);
+}
+
+static bool is_interrupted(const Thread *t)
+{
+    return FIELD(t->object, volatile bool, known.thread_interrupted);
+}
+
+/* Sleeps until the deadline, an interrupt, Thread.stop or, when parked, a permit. */
+static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
+{
+    t->waited_count++;
+    t->wait_kind = kind;
+    set_status(t->object, status);
+    for (uint32_t seen = thread_wakeups(t);
+         !is_interrupted(t) && !(t->attention & ATTENTION_THROW) &&
+         !(kind == WAIT_PARK && t->permit) && (deadline == NO_DEADLINE || clock_now() < deadline);
+         seen = thread_wakeups(t))
+        if (!thread_sleep(t, seen, deadline))
+            break;
+    set_status(t->object, THREAD_RUNNABLE);
+    t->wait_kind = WAIT_NONE;
+}
+
+static void sleep_for(Thread *t, int64_t milliseconds)
+{
+    if (milliseconds < 0) {
+        exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "timeout value is negative");
+        return;
+    }
+    if (milliseconds)
+        doze(t, WAIT_SLEEP, clock_after(milliseconds, NS_PER_MS), THREAD_SLEEPING);
+    else
+        yield(t);
+    if (exception_pending(t) || !threads_deliver_stop(t) || !is_interrupted(t))
+        return;
+    FIELD(t->object, volatile bool, known.thread_interrupted) = false;
+    exception_throw(t, JDK_INTERRUPTED_EXCEPTION, "sleep interrupted");
+}
+
+static void park(Thread *t, UNUSED Handle unsafe, bool is_absolute, int64_t time)
+{
+    if (atomic_exchange(&t->permit, 0) || time < 0 || (is_absolute && !time))
+        return;
+    int64_t deadline = NO_DEADLINE;
+    if (is_absolute)
+        deadline = clock_after(time - clock_read(CLOCK_REALTIME) / NS_PER_MS, NS_PER_MS);
+    else if (time)
+        deadline = clock_after(time, 1);
+    doze(t, WAIT_PARK, deadline, time ? THREAD_TIMED_PARKED : THREAD_PARKED);
+    t->permit = 0;
+}
+
+/* Changes the attention of the thread that object stands for, if it has one, and wakes it. */
+static void nudge(Thread *t, const Object *object, uint32_t set, uint32_t clear, bool permit)
+{
+    pthread_mutex_lock(&t->isolate->lock);
+    Thread *target = threads_find(t->isolate, object);
+    if (target) {
+        if (set)
+            target->attention |= set;
+        if (clear)
+            target->attention &= ~clear;
+        if (permit)
+            target->permit = 1;
+        thread_wake(target);
+    }
+    pthread_mutex_unlock(&t->isolate->lock);
+}
+
+Object *library_lock_owner(const Thread *t, const Object *blocker)
+{
+    if (!native_class_extends(object_class(blocker),
+                              "java/util/concurrent/locks/AbstractOwnableSynchronizer"))
+        return NULL;
+    return JDK_GET_REF(t, blocker, "exclusiveOwnerThread");
+}
+
+static void unpark(Thread *t, UNUSED Handle unsafe, Handle thread)
+{
+    if (handle_get(thread) && object_is_instance(handle_get(thread), known.thread))
+        nudge(t, handle_get(thread), 0, 0, true);
+}
+
+static void interrupt(Thread *t, Handle self)
+{
+    nudge(t, handle_get(self), 0, 0, true);
+}
+
+static void suspend(Thread *t, Handle self)
+{
+    nudge(t, handle_get(self), ATTENTION_SUSPEND, 0, false);
+    threads_deliver_stop(t);
+}
+
+static void resume(Thread *t, Handle self)
+{
+    nudge(t, handle_get(self), 0, ATTENTION_SUSPEND, false);
+}
+
+static void stop(Thread *t, Handle self, Handle reason)
+{
+    pthread_mutex_lock(&t->isolate->lock);
+    Thread *target = threads_find(t->isolate, handle_get(self));
+    if (target)
+        target->stop_reason = handle_get(reason);
+    pthread_mutex_unlock(&t->isolate->lock);
+    nudge(t, handle_get(self), ATTENTION_THROW, 0, false);
+    threads_deliver_stop(t);
+}
+
+static bool holds_lock(Thread *t, Handle object)
+{
+    return exception_require(t, object) && monitor_is_held(t, handle_get(object));
+}
+
+static void set_native_name(Thread *t, Handle self, Handle name)
+{
+    if (handle_get(self) == t->object)
+        set_os_name(t, handle_get(name));
+}
+
+/* Stores as many live threads as fit, and returns how many there are. */
+static int32_t list_threads(Thread *t, Object *array)
+{
+    int32_t count = 0;
+    Object *dormant = isolate_root(t, ROOT_DORMANT_THREADS);
+    pthread_mutex_lock(&t->isolate->lock);
+    for (const Thread *each = t->isolate->threads; each; each = each->next)
+        if (each->object && count++ < array_length(array))
+            array_set(t, array, (size_t)count - 1, each->object);
+    for (size_t i = 0; i < HELPER_COUNT; i++) {
+        const Object *helper = array_get(t, dormant, i);
+        if (helper && count++ < array_length(array))
+            array_set(t, array, (size_t)count - 1, helper);
+    }
+    pthread_mutex_unlock(&t->isolate->lock);
+    return count;
+}
+
+static Object *get_threads(Thread *t)
+{
+    for (int32_t count = 0;;) {
+        Object *array = heap_alloc_refs(t, known.thread, count);
+        if (!array || (count = list_threads(t, array)) == array_length(array))
+            return array;
+    }
+}
+
+static const Native natives[] = {
+    NATIVE_NOTHING("registerNatives()V"),
+    NATIVE("currentThread()L", current_thread),
+    NATIVE("isAlive()Z", is_alive),
+    NATIVE("yield()V", yield),
+    NATIVE("sleep(J)V", sleep_for),
+    NATIVE("start0()V", start),
+    NATIVE("holdsLock(L)Z", holds_lock),
+    NATIVE("getThreads()L", get_threads),
+    NATIVE_NOTHING("setPriority0(I)V"),
+    NATIVE("stop0(L)V", stop),
+    NATIVE("suspend0()V", suspend),
+    NATIVE("resume0()V", resume),
+    NATIVE("interrupt0()V", interrupt),
+    NATIVE_NOTHING("clearInterruptEvent()V"),
+    NATIVE("setNativeName(L)V", set_native_name),
+};
+
+static const Native unsafe[] = {
+    NATIVE("park(ZJ)V", park),
+    NATIVE("unpark(L)V", unpark),
+};
+
+const NativeClass thread_natives[] = {
+    NATIVE_CLASS("java/lang/Thread", natives),
+    NATIVE_CLASS("jdk/internal/misc/Unsafe", unsafe),
+    {0},
+};

@@ -1,0 +1,16 @@
+/* threads.h: the class library's own helper threads, which start only when they have work. */
+#ifndef VM_JDK_CORE_THREADS_H
+#define VM_JDK_CORE_THREADS_H
+
+#include "runtime/types.h"
+
+/* In the order in which the boot starts them. */
+typedef enum { HELPER_REFERENCES, HELPER_FINALIZER, HELPER_CLEANER, HELPER_COUNT } Helper;
+
+/* Gives a helper its thread, unless it has one. Never collects. */
+void helper_wake(Thread *t, Helper helper);
+
+/* Makes t the thread that a java.lang.Thread stands for, or with NULL that of none. */
+void thread_adopt_object(Thread *t, Object *object);
+
+#endif
