@@ -141,7 +141,7 @@ static void call_free(Call *call)
     free(call);
 }
 
-Call *call_new(Api *api, Connection *connection, struct evhttp_request *request)
+Call *call_open(Api *api, Connection *connection, struct evhttp_request *request)
 {
     Call *call = malloc(sizeof *call);
     if (!call)

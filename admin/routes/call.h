@@ -60,7 +60,7 @@ struct Call {
 };
 
 /* Returns a call with one hold, or NULL if out of memory. */
-Call *call_new(Api *api, Connection *connection, struct evhttp_request *request);
+Call *call_open(Api *api, Connection *connection, struct evhttp_request *request);
 void call_release(Call *call);
 
 /* Allocates the route's zeroed state. clean_up, if any, gets it on the loop before it is freed. */

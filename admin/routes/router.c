@@ -188,7 +188,7 @@ int64_t api_body_limit(void *context, const char *line, const char *authorizatio
 
 void api_handle(void *api, Connection *connection, struct evhttp_request *request, Refusal refusal)
 {
-    Call *call = call_new(api, connection, request);
+    Call *call = call_open(api, connection, request);
     if (!call) {
         evhttp_send_error(request, HTTP_SERVUNAVAIL, NULL);
         return;

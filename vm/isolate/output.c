@@ -82,7 +82,7 @@ static void remember_error(Output *output, const char *data, size_t size)
     output->first_error_size += size;
 }
 
-bool output_append(Thread *t, Output *output, AtollStream stream, const char *data, size_t size)
+bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size)
 {
     pthread_mutex_lock(&output->lock);
     bool was_empty = !output->first;

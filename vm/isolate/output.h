@@ -29,7 +29,7 @@ void output_destroy(Output *output);
 bool output_await_room(Thread *t, Output *output);
 
 /* Appends, however full the queue is, and tells the host. False if out of memory. */
-bool output_append(Thread *t, Output *output, AtollStream stream, const char *data, size_t size);
+bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size);
 
 void output_drain(Output *output, AtollOutputVisitor *visit, void *context);
 

@@ -178,7 +178,7 @@ static void empty_pipes(Thread *t, Stdio *stdio)
             ssize_t count = read(stdio->pipes[i][0], buffer, sizeof buffer);
             if (count <= 0)
                 break;
-            output_append(t, &stdio->output, ATOLL_STDOUT + i, buffer, count);
+            output_enqueue(t, &stdio->output, ATOLL_STDOUT + i, buffer, count);
             moved += count;
         }
     }
@@ -260,7 +260,8 @@ static ssize_t write_captured(Thread *t, AtollStream stream, const char *data, s
         }
         if (stdio->has_pipes)
             empty_pipes(t, stdio); /* What a child has written already comes first. */
-        if (!output_append(t, &stdio->output, stream, data + done, MIN(size - done, PIECE_BYTES))) {
+        if (!output_enqueue(t, &stdio->output, stream, data + done,
+                            MIN(size - done, PIECE_BYTES))) {
             errno = ENOMEM;
             return done ? (ssize_t)done : -1;
         }
