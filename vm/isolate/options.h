@@ -12,11 +12,13 @@ typedef struct {
 } AssertionRule;
 
 typedef enum { VERIFY_NONE, VERIFY_REMOTE, VERIFY_ALL } VerifyMode;
+typedef enum { COMPILE_NEVER, COMPILE_HOT, COMPILE_ALWAYS } CompileMode;
 
 typedef struct {
     Space *space; /* Holds everything that the members point to. */
     AtollSpec spec;
-    AtollPairs properties; /* From options and from the spec. A later one overrides. */
+    AtollStrings arguments; /* vm_options, with each separate value joined to its option. */
+    AtollPairs properties;  /* From options and from the spec. A later one overrides. */
     const AssertionRule *assertion_rules; /* In command-line order. */
     size_t assertion_rule_count;
     bool user_assertions;
@@ -32,8 +34,13 @@ typedef struct {
     uint64_t collect_every; /* Forces a collection after this many bytes; 0 if not. */
     bool stress_collector;  /* Moves every object at every allocation. */
     bool verify_heap;
+    CompileMode compile;
+    bool stress_deoptimization;
+    bool perf_map;
+    uint32_t processors; /* -XX:ActiveProcessorCount; 0 if it is not given. */
 } Options;
 
+/* Never touches the disk. If it fails, there is nothing to destroy. */
 bool options_parse(Options *options, const AtollSpec *spec, AtollError *error);
 void options_destroy(Options *options);
 

@@ -1,11 +1,10 @@
 /* java.lang.StackWalker. A walk's anchor is the address of its FrameIterator, which lives in the
  * C frame of callStackWalk; the class library refuses to use it after that returns. */
 #include "isolate/isolate.h"
+#include "jdk/invoke/member_name.h"
 #include "jdk/lang/backtrace.h"
 #include "jdk/native.h"
 #include "runtime/describe.h"
-
-bool member_name_init_method(Thread *t, Handle member, const Method *method);
 
 #define WALKER_CLASS "java/lang/StackStreamFactory$AbstractStackWalker"
 #define UNSUPPORTED "java/lang/UnsupportedOperationException"
@@ -115,7 +114,7 @@ static void init_element(Thread *t, Handle element, Handle frame)
 {
     const Object *info = handle_get(frame);
     const Object *member = JDK_GET_REF(t, info, "memberName");
-    const Method *method = method_by_id(FIELD(member, const uint64_t, known.member_name_target));
+    const Method *method = member_name_method(member);
     backtrace_describe(t, element, method, JDK_FIELD(info, const int32_t, "bci"));
 }
 

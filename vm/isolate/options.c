@@ -1,0 +1,463 @@
+#include "isolate/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "gc/reservation.h"
+#include "isolate/spec_copy.h"
+
+#define STACK_MIN_BYTES ((uint64_t)144 << 10)
+#define STACK_DEFAULT_BYTES ((uint64_t)1 << 20)
+#define STACK_MAX_BYTES ((uint64_t)1 << 30)
+
+/* Properties that follow from the spec's module or source file. */
+enum { IMPLIED_PROPERTIES = 2, MAX_PROCESSORS = 1 << 16 };
+
+/* Options that may be repeated, each time setting the next of a numbered series of properties. */
+typedef enum { ADD_MODULES, ADD_OPENS, ADD_EXPORTS, ADD_READS, PATCH, NATIVE, SERIES_COUNT } Series;
+
+typedef struct {
+    Options *options;
+    AtollError *error;
+    const char *word; /* The option being read, as it was given. */
+    /* These have room for an entry from every option. */
+    const char **arguments;
+    AtollPair *properties;
+    AssertionRule *rules;
+    unsigned series_lengths[SERIES_COUNT];
+} Parser;
+
+typedef enum {
+    EXACT,  /* The name alone. */
+    PREFIX, /* The value follows the name directly. */
+    VALUED, /* The value follows an equals sign, or is the next word. */
+    SCOPED, /* The name alone, or with a colon and a value. */
+} Form;
+
+typedef struct Option Option;
+struct Option {
+    const char *name;
+    Form form;
+    bool (*apply)(Parser *p, const Option *option, const char *value); /* NULL to ignore it. */
+    const char *text; /* What these mean is up to apply. */
+    size_t offset;
+    int number;
+};
+
+__attribute__((format(printf, 2, 3))) static bool fail(const Parser *p, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(p->error->message, sizeof p->error->message, format, args);
+    va_end(args);
+    return false;
+}
+
+/* These two return NULL, with the error set, when out of memory. */
+static void *allocate(const Parser *p, size_t size)
+{
+    const void *memory = space_alloc(p->options->space, size + 1);
+    if (!memory)
+        fail(p, "out of memory");
+    return memory ? space_writable(memory) : NULL;
+}
+
+__attribute__((format(printf, 2, 3))) static char *format_text(const Parser *p, const char *format,
+                                                               ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    char *text = allocate(p, length);
+    if (text) {
+        va_start(args, format);
+        (void)vsnprintf(text, length + 1, format, args);
+        va_end(args);
+    }
+    return text;
+}
+
+/* Passes on the failure that made either text NULL. */
+static bool add_property(Parser *p, const char *key, const char *value)
+{
+    p->properties[p->options->properties.count++] = (AtollPair){key, value};
+    return key && value;
+}
+
+static bool read_size(const Parser *p, const char *text, uint64_t *size)
+{
+    static const char units[] = "kmgt";
+    char *end = NULL;
+    errno = 0;
+    *size = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    const char *unit = *end && !end[1] ? strchr(units, tolower((unsigned char)*end)) : NULL;
+    uint64_t scale = unit ? UINT64_C(1) << 10 * (unit - units + 1) : 1;
+    if (!isdigit((unsigned char)*text) || errno || (*end && !unit) ||
+        __builtin_mul_overflow(*size, scale, size))
+        return fail(p, "%s: expected a size, such as 512k, 64m or 2g", p->word);
+    return true;
+}
+
+static bool set_flag(Parser *p, const Option *option, const char *value)
+{
+    (void)value;
+    *(bool *)((char *)p->options + option->offset) = option->number;
+    return true;
+}
+
+static bool set_verify(Parser *p, const Option *option, const char *value)
+{
+    (void)value;
+    p->options->verify = option->number;
+    return true;
+}
+
+static bool set_compile(Parser *p, const Option *option, const char *value)
+{
+    (void)value;
+    p->options->compile = option->number;
+    return true;
+}
+
+static bool set_size(Parser *p, const Option *option, const char *value)
+{
+    return read_size(p, value, (uint64_t *)((char *)p->options + option->offset));
+}
+
+static bool check_size(Parser *p, const Option *option, const char *value)
+{
+    (void)option;
+    uint64_t size = 0;
+    return read_size(p, value, &size);
+}
+
+static bool set_heap(Parser *p, const Option *option, const char *value)
+{
+    (void)option;
+    return read_size(p, value, &p->options->heap_bytes) &&
+           (p->options->heap_bytes >= HEAP_MIN_BYTES ||
+            fail(p, "%s: a heap needs at least %d MiB", p->word, (int)(HEAP_MIN_BYTES >> 20)));
+}
+
+/* The option's number is its unit. */
+static bool set_stack(Parser *p, const Option *option, const char *value)
+{
+    uint64_t size = 0;
+    if (!read_size(p, value, &size))
+        return false;
+    if (size > STACK_MAX_BYTES / option->number)
+        return fail(p, "%s: a stack can have at most 1 GiB", p->word);
+    p->options->stack_bytes = size * option->number;
+    return true;
+}
+
+static bool set_processors(Parser *p, const Option *option, const char *value)
+{
+    (void)option;
+    char *end = NULL;
+    long count = strtol(value, &end, 10);
+    if (end == value || *end || count > MAX_PROCESSORS)
+        return fail(p, "%s: expected a number up to %d", p->word, MAX_PROCESSORS);
+    p->options->processors = count > 0 ? (uint32_t)count : 0;
+    return true;
+}
+
+static bool define_property(Parser *p, const Option *option, const char *value)
+{
+    (void)option;
+    int length = (int)strcspn(value, "=");
+    return add_property(p, format_text(p, "%.*s", length, value),
+                        value[length] ? value + length + 1 : "");
+}
+
+static bool set_property(Parser *p, const Option *option, const char *value)
+{
+    return add_property(p, option->text, value);
+}
+
+static bool set_size_property(Parser *p, const Option *option, const char *value)
+{
+    uint64_t size = 0;
+    return read_size(p, value, &size) &&
+           add_property(p, option->text, format_text(p, "%llu", (unsigned long long)size));
+}
+
+static bool extend_series(Parser *p, const Option *option, const char *value)
+{
+    return add_property(
+        p, format_text(p, "%s.%u", option->text, p->series_lengths[option->number]++), value);
+}
+
+static bool set_assertions(Parser *p, const Option *option, const char *value)
+{
+    static const char ellipsis[] = "...";
+    if (!*value) {
+        p->options->user_assertions = option->number;
+        return true;
+    }
+    int length = (int)strlen(value);
+    int stem = length - (int)strlen(ellipsis);
+    bool is_package = stem >= 0 && strcmp(value + stem, ellipsis) == 0;
+    const char *name = format_text(p, "%.*s", is_package ? stem : length, value);
+    p->rules[p->options->assertion_rule_count++] =
+        (AssertionRule){name, is_package, option->number};
+    return name != NULL;
+}
+
+static bool refuse(Parser *p, const Option *option, const char *value)
+{
+    (void)value;
+    return fail(p, "%s: %s", p->word, option->text);
+}
+
+#define FLAG(name, member, on)                                                     \
+    {                                                                              \
+        name, EXACT, set_flag, .offset = offsetof(Options, member), .number = (on) \
+    }
+#define SERIES(name, key, series)                                      \
+    {                                                                  \
+        name, VALUED, extend_series, .text = (key), .number = (series) \
+    }
+#define IGNORED(name, form)       \
+    {                             \
+        name, form, .apply = NULL \
+    }
+#define REFUSED(name, form, reason)          \
+    {                                        \
+        name, form, refuse, .text = (reason) \
+    }
+
+#define NO_AGENTS "Atoll does not run agents"
+#define NO_DEBUGGER "Atoll has no debugger interface"
+#define NO_RECORDER "Atoll has no flight recorder"
+#define NOT_HERE "the class path is not a VM option; give it as the classpath"
+
+/* The first that matches applies. */
+static const Option table[] = {
+    {"-D", PREFIX, .apply = define_property},
+    {"-Xmx", PREFIX, .apply = set_heap},
+    {"-XX:MaxHeapSize=", PREFIX, .apply = set_heap},
+    {"-Xss", PREFIX, set_stack, .number = 1},
+    {"-XX:ThreadStackSize=", PREFIX, set_stack, .number = 1024},
+    {"-XX:ActiveProcessorCount=", PREFIX, .apply = set_processors},
+    {"-XX:MaxDirectMemorySize=", PREFIX, set_size_property, .text = "sun.nio.MaxDirectMemorySize"},
+    {"-XX:AutoBoxCacheMax=", PREFIX, set_size_property,
+     .text = "java.lang.Integer.IntegerCache.high"},
+
+    {"-ea", SCOPED, set_assertions, .number = true},
+    {"-enableassertions", SCOPED, set_assertions, .number = true},
+    {"-da", SCOPED, set_assertions, .number = false},
+    {"-disableassertions", SCOPED, set_assertions, .number = false},
+    FLAG("-esa", system_assertions, true),
+    FLAG("-enablesystemassertions", system_assertions, true),
+    FLAG("-dsa", system_assertions, false),
+    FLAG("-disablesystemassertions", system_assertions, false),
+
+    {"-Xverify", EXACT, set_verify, .number = VERIFY_ALL},
+    {"-Xverify:all", EXACT, set_verify, .number = VERIFY_ALL},
+    {"-Xverify:remote", EXACT, set_verify, .number = VERIFY_REMOTE},
+    {"-Xverify:none", EXACT, set_verify, .number = VERIFY_NONE},
+    {"-noverify", EXACT, set_verify, .number = VERIFY_NONE},
+    FLAG("--enable-preview", enable_preview, true),
+    FLAG("-verbose", verbose_class, true),
+    FLAG("-verbose:class", verbose_class, true),
+    FLAG("-XX:+ShowCodeDetailsInExceptionMessages", plain_null_messages, false),
+    FLAG("-XX:-ShowCodeDetailsInExceptionMessages", plain_null_messages, true),
+    FLAG("-XX:+ShowHiddenFrames", show_hidden_frames, true),
+    FLAG("-XX:-ShowHiddenFrames", show_hidden_frames, false),
+
+    {"-p", VALUED, set_property, .text = "jdk.module.path"},
+    {"--module-path", VALUED, set_property, .text = "jdk.module.path"},
+    {"--upgrade-module-path", VALUED, set_property, .text = "jdk.module.upgrade.path"},
+    {"--limit-modules", VALUED, set_property, .text = "jdk.module.limitmods"},
+    {"--source", VALUED, set_property, .text = "jdk.internal.javac.source"},
+    SERIES("--add-modules", "jdk.module.addmods", ADD_MODULES),
+    SERIES("--add-opens", "jdk.module.addopens", ADD_OPENS),
+    SERIES("--add-exports", "jdk.module.addexports", ADD_EXPORTS),
+    SERIES("--add-reads", "jdk.module.addreads", ADD_READS),
+    SERIES("--patch-module", "jdk.module.patch", PATCH),
+    SERIES("--enable-native-access", "jdk.module.enable.native.access", NATIVE),
+
+    {"-Xint", EXACT, set_compile, .number = COMPILE_NEVER},
+    {"-Xmixed", EXACT, set_compile, .number = COMPILE_HOT},
+    {"-Xcomp", EXACT, set_compile, .number = COMPILE_ALWAYS},
+    FLAG("-Xjit:deopt", stress_deoptimization, true),
+    FLAG("-Xjit:perf-map", perf_map, true),
+    FLAG("-Xgc:stress", stress_collector, true),
+    FLAG("-Xgc:verify", verify_heap, true),
+    {"-Xgc:every=", PREFIX, set_size, .offset = offsetof(Options, collect_every)},
+    FLAG("-Xrecords:off", no_records, true),
+    FLAG("-Xrecords:on", no_records, false),
+
+    REFUSED("-agentlib:jdwp", PREFIX, NO_DEBUGGER),
+    REFUSED("-Xrunjdwp", PREFIX, NO_DEBUGGER),
+    REFUSED("-javaagent:", PREFIX, NO_AGENTS),
+    REFUSED("-agentlib:", PREFIX, NO_AGENTS),
+    REFUSED("-agentpath:", PREFIX, NO_AGENTS),
+    REFUSED("-Xrun", PREFIX, NO_AGENTS),
+    REFUSED("-XX:StartFlightRecording", PREFIX, NO_RECORDER),
+    REFUSED("-XX:FlightRecorderOptions", PREFIX, NO_RECORDER),
+    REFUSED("-Xbootclasspath", PREFIX, "isolates share the bootstrap classes, so these are fixed"),
+    REFUSED("-XX:VMOptionsFile=", PREFIX, "give the file's options directly"),
+    REFUSED("-cp", EXACT, NOT_HERE),
+    REFUSED("-classpath", EXACT, NOT_HERE),
+    REFUSED("--class-path", PREFIX, NOT_HERE),
+
+    /* These tune or trace HotSpot. */
+    {"-Xms", PREFIX, .apply = check_size},
+    {"-Xmn", PREFIX, .apply = check_size},
+    IGNORED("-XX:", PREFIX),
+    IGNORED("-server", EXACT),
+    IGNORED("-client", EXACT),
+    IGNORED("-Xbatch", EXACT),
+    IGNORED("-Xcheck:jni", EXACT),
+    IGNORED("-Xdebug", EXACT),
+    IGNORED("-Xdiag", EXACT),
+    IGNORED("-Xlog", SCOPED),
+    IGNORED("-Xloggc:", PREFIX),
+    IGNORED("-Xnoclassgc", EXACT),
+    IGNORED("-Xrs", EXACT),
+    IGNORED("-Xshare:", PREFIX),
+    IGNORED("-verbose:gc", EXACT),
+    IGNORED("-verbose:jni", EXACT),
+    IGNORED("-verbose:module", EXACT),
+    IGNORED("--illegal-access=", PREFIX),
+};
+
+/* Also finds what follows the name and its separator. */
+static const Option *find_option(const char *word, const char **value)
+{
+    for (const Option *option = table; option < table + COUNT_OF(table); option++) {
+        size_t length = strlen(option->name);
+        if (strncmp(word, option->name, length) != 0)
+            continue;
+        const char *rest = word + length;
+        bool has_separator =
+            (option->form == VALUED && *rest == '=') || (option->form == SCOPED && *rest == ':');
+        if (option->form == PREFIX || !*rest || has_separator) {
+            *value = rest + has_separator;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static bool read_words(Parser *p, AtollStrings words)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        p->word = words.items[i];
+        const char *value = NULL;
+        const Option *option = find_option(p->word, &value);
+        if (!option)
+            return fail(p, "%s: unrecognized option", p->word);
+        if (option->form == VALUED && strcmp(p->word, option->name) == 0 && i + 1 < words.count) {
+            value = words.items[++i];
+            p->word = format_text(p, "%s=%s", option->name, value);
+            if (!p->word)
+                return false;
+        }
+        if (option->form == VALUED && !*value)
+            return fail(p, "%s: needs a value", option->name);
+        p->arguments[p->options->arguments.count++] = p->word;
+        if (option->apply && !option->apply(p, option, value))
+            return false;
+    }
+    return true;
+}
+
+static bool add_spec_properties(Parser *p, const AtollSpec *spec)
+{
+    const char *unused = NULL;
+    if (spec->source_file &&
+        !extend_series(p, find_option("--add-modules", &unused), "ALL-DEFAULT"))
+        return false;
+    if (spec->module &&
+        !add_property(p, "jdk.module.main",
+                      format_text(p, "%.*s", (int)strcspn(spec->module, "/"), spec->module)))
+        return false;
+    for (size_t i = 0; i < spec->properties.count; i++)
+        add_property(p, spec->properties.items[i].key, spec->properties.items[i].value);
+    return true;
+}
+
+static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+static bool settle_sizes(const Parser *p)
+{
+    Options *options = p->options;
+    uint64_t heap = options->spec.limits.heap_bytes;
+    if (heap && heap < HEAP_MIN_BYTES)
+        return fail(p, "limits.heap_bytes: a heap needs at least %d MiB",
+                    (int)(HEAP_MIN_BYTES >> 20));
+    if (!heap)
+        heap = options->heap_bytes ? options->heap_bytes : options->spec.default_heap_bytes;
+    if (!heap)
+        heap = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4;
+    options->heap_bytes = clamp(heap, HEAP_MIN_BYTES, HEAP_MAX_BYTES);
+    options->stack_bytes = options->stack_bytes
+                               ? clamp(options->stack_bytes, STACK_MIN_BYTES, STACK_MAX_BYTES)
+                               : STACK_DEFAULT_BYTES;
+    return true;
+}
+
+static bool parse(Parser *p)
+{
+    Options *options = p->options;
+    if (!options->space || !spec_copy_into(options->space, &options->spec))
+        return fail(p, "out of memory");
+    size_t words = options->spec.vm_options.count;
+    size_t properties = words + IMPLIED_PROPERTIES + options->spec.properties.count;
+    options->arguments.items = p->arguments = allocate(p, words * sizeof(char *));
+    options->properties.items = p->properties = allocate(p, properties * sizeof(AtollPair));
+    options->assertion_rules = p->rules = allocate(p, words * sizeof(AssertionRule));
+    return p->arguments && p->properties && p->rules && read_words(p, options->spec.vm_options) &&
+           add_spec_properties(p, &options->spec) && settle_sizes(p);
+}
+
+bool options_parse(Options *options, const AtollSpec *spec, AtollError *error)
+{
+    *options = (Options){
+        .space = space_new_private(),
+        .spec = *spec,
+        .verify = VERIFY_REMOTE,
+        .compile = COMPILE_HOT,
+    };
+    if (parse(&(Parser){.options = options, .error = error}))
+        return true;
+    options_destroy(options);
+    return false;
+}
+
+void options_destroy(Options *options)
+{
+    if (options->space)
+        space_free(options->space);
+    *options = (Options){0};
+}
+
+static const char *last_value(AtollPairs pairs, const char *key)
+{
+    for (size_t i = pairs.count; i-- > 0;)
+        if (strcmp(pairs.items[i].key, key) == 0)
+            return pairs.items[i].value;
+    return NULL;
+}
+
+const char *options_property(const Options *options, const char *key)
+{
+    return last_value(options->properties, key);
+}
+
+const char *options_env(const Options *options, const char *name)
+{
+    return last_value(options->spec.env, name);
+}

@@ -1,0 +1,86 @@
+/* java.lang.Object, and String.intern. */
+#include "isolate/threads.h"
+#include "jdk/native.h"
+#include "os/clock.h"
+#include "runtime/blocking.h"
+#include "runtime/describe.h"
+#include "runtime/library.h"
+
+static Object *get_class(Thread *t, Handle self)
+{
+    return class_mirror(t, object_class(handle_get(self)));
+}
+
+static int32_t hash_code(Thread *t, Handle self)
+{
+    return object_identity_hash(t, handle_get(self));
+}
+
+static Object *clone_object(Thread *t, Handle self)
+{
+    const Class *cls = object_class(handle_get(self));
+    if (!class_is_array(cls) &&
+        (!(cls->traits & CLASS_CLONEABLE) || cls->layout == LAYOUT_REFERENCE)) {
+        exception_throw(t, "java/lang/CloneNotSupportedException", "%s", describe_class(t, cls));
+        return NULL;
+    }
+    Handle copy = handle_new(t, heap_clone(t, self));
+    if (handle_get(copy) && (cls->traits & CLASS_FINALIZABLE))
+        library_register_finalizer(t, handle_get(copy));
+    return handle_get(copy);
+}
+
+static void notify_one(Thread *t, Handle self)
+{
+    monitor_notify(t, handle_get(self), false);
+}
+
+static void notify_all(Thread *t, Handle self)
+{
+    monitor_notify(t, handle_get(self), true);
+}
+
+static bool throw_if_interrupted(Thread *t)
+{
+    if (!t->object ||
+        !atomic_exchange(&FIELD(t->object, _Atomic bool, known.thread_interrupted), 0))
+        return false;
+    exception_throw_plain(t, JDK_INTERRUPTED_EXCEPTION);
+    return true;
+}
+
+/* A thread that is both notified and interrupted returns, so no notification is lost (JLS 17.2.4).
+ */
+static void wait_on(Thread *t, Handle self, int64_t millis)
+{
+    if (millis < 0) {
+        exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "timeout value is negative");
+        return;
+    }
+    if (monitor_is_held(t, handle_get(self)) && throw_if_interrupted(t))
+        return;
+    int64_t deadline = millis ? clock_after(millis, NS_PER_MS) : NO_DEADLINE;
+    if (monitor_wait(t, handle_get(self), deadline) && threads_deliver_stop(t) && !t->was_notified)
+        throw_if_interrupted(t);
+}
+
+static Object *intern(Thread *t, Handle self)
+{
+    return intern_string(t, handle_get(self));
+}
+
+static const Native root_natives[] = {
+    NATIVE("getClass()L", get_class),   NATIVE("hashCode()I", hash_code),
+    NATIVE("clone()L", clone_object),   NATIVE("notify()V", notify_one),
+    NATIVE("notifyAll()V", notify_all), NATIVE("wait(J)V", wait_on),
+};
+
+static const Native string_natives[] = {
+    NATIVE("intern()L", intern),
+};
+
+const NativeClass object_natives[] = {
+    NATIVE_CLASS(JDK_OBJECT, root_natives),
+    NATIVE_CLASS(JDK_STRING, string_natives),
+    {0},
+};
