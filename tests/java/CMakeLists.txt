@@ -38,6 +38,8 @@ foreach(group ${groups})
     OPTIONS ${lint} ${exports} -cp ${classes}/support:${asm})
 endforeach()
 
+add_subdirectory(jni/native)
+
 # CTest reads the headers itself, so that editing one needs no new configuration.
 configure_file(discover.cmake.in discover.cmake @ONLY)
 set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)

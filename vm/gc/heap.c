@@ -72,10 +72,12 @@ static void tune(Heap *heap, bool is_full, int64_t start, int64_t end)
     heap->epoch++;
 }
 
-static Outcome collect_paused(Heap *heap, Effort effort)
+static Outcome collect_paused(Heap *heap, Effort effort, bool is_requested)
 {
     const Options *options = &heap->isolate->options;
     int64_t start = clock_now();
+    CollectionRecord record = {
+        .was_requested = is_requested, .started_at = start, .before = history_now(heap)};
     for (Thread *thread = heap->isolate->threads; thread; thread = thread->next)
         thread->alloc_top = thread->alloc_end = NULL;
     if (options->verify_heap)
@@ -93,6 +95,7 @@ static Outcome collect_paused(Heap *heap, Effort effort)
     heap->eden.top = heap->eden.start;
     tune(heap, effort != COLLECT_YOUNG, start, clock_now());
     pthread_mutex_unlock(&heap->lock);
+    history_add(heap, effort != COLLECT_YOUNG, record);
 
     if (options->verify_heap)
         heap_check(heap);
@@ -109,7 +112,7 @@ static void resume(Thread *t, unsigned pending_strengths)
 /* A collection on request also gives the nursery's memory back. */
 static Outcome collect_and_trim(Heap *heap)
 {
-    Outcome outcome = collect_paused(heap, COLLECT_FULL);
+    Outcome outcome = collect_paused(heap, COLLECT_FULL, true);
     heap_discard(heap->young_start, (size_t)(heap->eden_clean - heap->young_start));
     heap->eden_clean = heap->eden.start;
     return outcome;
@@ -215,7 +218,7 @@ static void collect_and_take(Thread *t, Request *request)
     safepoint_begin(t);
     if (heap->epoch == request->epoch || !try_take(t, request, margin, false)) {
         for (Effort effort = first_effort(heap, request); effort <= COLLECT_ALL_SOFT; effort++) {
-            pending |= collect_paused(heap, effort).pending_strengths;
+            pending |= collect_paused(heap, effort, false).pending_strengths;
             if (try_take(t, request, effort == COLLECT_YOUNG ? 4 * margin : margin, true))
                 break;
         }

@@ -11,6 +11,7 @@
 #define VM_GC_LAYOUT_H
 
 #include "gc/heap.h"
+#include "gc/history.h"
 #include "jdk/known.h"
 #include "runtime/class_state.h"
 
@@ -54,6 +55,7 @@ struct Heap {
     uint64_t epoch;       /* Counts collections. */
     int64_t collected_at;
     HeapUsage totals;
+    History history;
 };
 
 static inline size_t region_used(Region region)

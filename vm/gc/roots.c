@@ -4,6 +4,7 @@
 
 #include "isolate/isolate.h"
 #include "runtime/frames.h"
+#include "runtime/library.h"
 
 static void visit_pointer(Heap *heap, Object **pointer, SlotVisitor *visit, void *context)
 {
@@ -35,6 +36,7 @@ void roots_visit(Heap *heap, SlotVisitor *visit, void *context)
     for (size_t i = 0; i < ROOT_COUNT; i++)
         if (isolate->roots[i])
             visit(context, &isolate->roots[i]);
+    library_visit_native_roots(isolate, visit, context);
 }
 
 typedef struct {
@@ -55,6 +57,7 @@ static Ref sweep_string(void *context, Ref ref)
 void roots_sweep_weak(Heap *heap, Ref (*update)(void *context, Ref ref), void *context,
                       bool young_only)
 {
+    library_sweep_native_weak(heap->isolate, update, context);
     InternTable *strings = &heap->isolate->strings;
     if (!young_only || strings->has_young) {
         StringSweep sweep = {update, context, heap_ref_to(heap, heap->young_start), false};

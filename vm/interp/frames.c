@@ -28,6 +28,14 @@ Slot frames_local(const FrameIterator *it, unsigned index)
     return it->frame->slots[index];
 }
 
+uint32_t frames_lock_count(const FrameIterator *it)
+{
+    const Method *method = it->method;
+    return method->code->instructions[0].operation == DO_begin_locking
+               ? frames_local(it, code_lock_slot(method->info))
+               : UINT32_MAX;
+}
+
 bool frames_is_live(const Thread *t, const FrameIterator *it)
 {
     return it->frame >= t->frame && it->frame->method == it->method;

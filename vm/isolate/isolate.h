@@ -12,7 +12,9 @@
 #include "runtime/monitor.h"
 
 typedef struct Constraints Constraints;
+typedef struct CpuTimes CpuTimes;
 typedef struct Heap Heap;
+typedef struct JniVm JniVm;
 typedef struct Ledger Ledger;
 typedef struct Records Records;
 typedef struct Stdio Stdio;
@@ -29,6 +31,7 @@ typedef enum {
     ROOT_DORMANT_THREADS, /* An Object[]; see jdk/core/threads.c. */
     ROOT_PENDING_REFERENCES,
     ROOT_OUT_OF_MEMORY, /* Thrown when there is no room for a new one. */
+    ROOT_MEMORY_BEANS,  /* An Object[]; see jdk/management/memory.c. */
     ROOT_COUNT,
 } Root;
 
@@ -54,6 +57,8 @@ struct AtollIsolate {
     Records *records;
     uint8_t signal_handlers[32]; /* See jdk/io/signals.c. */
     _Atomic int child_group;     /* See jdk/io/children.c. */
+    JniVm *jni;                  /* NULL until a native library is loaded. */
+    CpuTimes *cpu_times;         /* See jdk/management/system.c. */
 
     /* loader/. Nothing that may collect is done under this lock. */
     pthread_mutex_t class_lock;

@@ -135,6 +135,11 @@ static bool begin_dying(Isolate *isolate, AtollState outcome)
 void isolate_halt(Thread *t, int exit_code)
 {
     Isolate *isolate = t->isolate;
+    /* Nothing can end a thread that stays in native code, so the process does not wait for it. */
+    if (isolate->options.spec.foreground && isolate->jni) {
+        blocking_begin(t);
+        exit(exit_code);
+    }
     pthread_mutex_lock(&isolate->lock);
     bool never_started = isolate->status.state == ATOLL_STARTING && exit_code == 1;
     if (begin_dying(isolate, isolate->stop_requested ? ATOLL_STOPPED

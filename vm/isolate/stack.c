@@ -44,6 +44,21 @@ int stack_map(Thread *thread, pthread_attr_t *attributes)
     return pthread_attr_setstack(attributes, c_stack, c_bytes);
 }
 
+int stack_adopt(Thread *thread)
+{
+    pthread_attr_t attributes;
+    void *low = NULL;
+    size_t size = 0;
+    int error = pthread_getattr_np(pthread_self(), &attributes);
+    if (error)
+        return error;
+    pthread_attr_getstack(&attributes, &low, &size);
+    error = stack_map(thread, &attributes);
+    pthread_attr_destroy(&attributes);
+    thread->c_stack_limit = (char *)low + (size / 2 < C_RESERVE_BYTES ? size / 2 : C_RESERVE_BYTES);
+    return error;
+}
+
 void stack_unmap(Thread *thread)
 {
     if (thread->stack_mapping)

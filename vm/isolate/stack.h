@@ -11,6 +11,10 @@
 /* Maps stacks for thread->stack_bytes, and gives the C stack to attributes. Returns 0 or an errno
  * value. */
 int stack_map(Thread *thread, pthread_attr_t *attributes);
+
+/* The same for the calling thread, which keeps the C stack that it has. */
+int stack_adopt(Thread *thread);
+
 void stack_unmap(Thread *thread);
 
 #endif

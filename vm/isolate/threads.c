@@ -13,6 +13,7 @@
 #include "os/hash.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
+#include "runtime/library.h"
 
 /* The functions up to run need the isolate's lock. */
 
@@ -75,6 +76,7 @@ static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
 
 static void destroy(Thread *thread)
 {
+    library_release_thread(thread);
     stack_unmap(thread);
     free(thread->locks);
     free(thread);
@@ -254,6 +256,36 @@ void threads_leave(Thread *visitor)
     if (--isolate->users == 0)
         reaper_schedule(isolate, 0);
     pthread_mutex_unlock(&isolate->lock);
+}
+
+Thread *threads_attach(Isolate *isolate, bool is_daemon)
+{
+    Thread *t = calloc(1, sizeof *t);
+    if (!t)
+        return NULL;
+    t->stack_bytes = isolate->options.stack_bytes;
+    t->is_daemon = is_daemon;
+    t->os_thread = pthread_self();
+    t->is_launched = t->has_os_thread = true;
+    uint32_t limit = isolate->options.spec.limits.threads;
+    bool is_admitted = stack_adopt(t) == 0;
+    pthread_mutex_lock(&isolate->lock);
+    is_admitted = is_admitted && !isolate->is_dying && (!limit || isolate->thread_count < limit);
+    if (is_admitted) {
+        enlist(isolate, t);
+        isolate->users++;
+        isolate->threads_started++;
+    }
+    pthread_mutex_unlock(&isolate->lock);
+    if (!is_admitted)
+        destroy(t);
+    return is_admitted ? t : NULL;
+}
+
+void threads_detach(Thread *t)
+{
+    threads_leave(t);
+    destroy(t);
 }
 
 void threads_alert(Isolate *isolate, uint32_t attention)

@@ -51,6 +51,13 @@ bool threads_await_last(Thread *t);
 bool threads_visit(Isolate *isolate, Thread *visitor);
 void threads_leave(Thread *visitor);
 
+/* Makes the calling thread, which native code started, one of the isolate's, and leaves it safe.
+ * NULL if the isolate is dying, or at its limit, or out of memory. */
+Thread *threads_attach(Isolate *isolate, bool is_daemon);
+
+/* Undoes that and frees t, which is running or has death pending. */
+void threads_detach(Thread *t);
+
 /* Under the isolate's lock: sets attention bits of each thread and interrupts its wait. */
 void threads_alert(Isolate *isolate, uint32_t attention);
 

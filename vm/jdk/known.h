@@ -31,6 +31,7 @@
     X(JDK_CLASS, "vm:id", "I")                                    \
     X(JDK_CLASS, "vm:state", "Ljava/lang/Object;")                \
     X(JDK_CLASS, "vm:domain", "Ljava/lang/Object;")               \
+    X(JDK_CLASS, "vm:natives", "Ljava/lang/Object;")              \
     X(JDK_CLASS, "vm:signers", "Ljava/lang/Object;")              \
     X("java/lang/ClassLoader", "vm:record", "Ljava/lang/Object;") \
     X("java/lang/Module", "vm:version", "Ljava/lang/Object;")     \
@@ -41,6 +42,7 @@
     X(mirror_id, mirror, "vm:id")                            \
     X(mirror_state, mirror, "vm:state")                      \
     X(mirror_domain, mirror, "vm:domain")                    \
+    X(mirror_natives, mirror, "vm:natives")                  \
     X(mirror_signers, mirror, "vm:signers")                  \
     X(mirror_loader, mirror, "classLoader")                  \
     X(mirror_module, mirror, "module")                       \

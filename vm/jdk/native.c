@@ -1,11 +1,11 @@
 #include "jdk/native.h"
 
 #include "classfile/descriptor.h"
+#include "jdk/jni/bridge.h"
 #include "jdk/native_groups.h"
 #include "link/link.h"
 #include "loader/loader.h"
 #include "os/x86_64/native_call.h"
-#include "runtime/describe.h"
 #include "runtime/library.h"
 
 #define AS_DECLARATION(group) extern const NativeClass group[];
@@ -72,8 +72,7 @@ __attribute__((noinline)) static Value call_unbound(Thread *t, const Method *met
     const NativeCall *call = bind_native(t, method);
     if (call)
         return native_call(t, call, args);
-    exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "'%s'", describe_method(t, method));
-    return (Value){0};
+    return exception_pending(t) ? (Value){0} : jni_call(t, method, args);
 }
 
 Value library_call_native(Thread *t, const Method *method, const Slot *args)

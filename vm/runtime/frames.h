@@ -25,6 +25,9 @@ int frames_bci(const FrameIterator *it);
 /* A local variable. A reference is up to date only if the method has yet to read it. */
 Slot frames_local(const FrameIterator *it, unsigned index);
 
+/* How many locks the thread held when the frame began; UINT32_MAX if its method takes none. */
+uint32_t frames_lock_count(const FrameIterator *it);
+
 /* Whether the frame that an iterator stood on, or one just like it, is still on t's stack. */
 bool frames_is_live(const Thread *t, const FrameIterator *it);
 

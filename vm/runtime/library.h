@@ -47,6 +47,16 @@ bool library_module_exports(Thread *t, Handle module, const char *package, Handl
 /* Binds a native method and runs it on the arguments in its frame. */
 Value library_call_native(Thread *t, const Method *method, const Slot *args);
 
+/* For the collector: the references that native code holds. The first visits the strong ones, and
+ * the second replaces each weak one with update's answer. */
+void library_visit_native_roots(Isolate *isolate, void (*visit)(void *context, Ref *slot),
+                                void *context);
+void library_sweep_native_weak(Isolate *isolate, Ref (*update)(void *context, Ref ref),
+                               void *context);
+
+/* Frees what native code has left with a thread that is no longer in its isolate's list. */
+void library_release_thread(Thread *t);
+
 /* ---- Method handles and invokedynamic ---- */
 
 typedef enum {

@@ -35,6 +35,7 @@ typedef struct {
     uint32_t is_first;
 } HeldLock;
 
+typedef struct JniThread JniThread;
 typedef struct Scratch Scratch;
 typedef struct Defining Defining;
 typedef void ThreadBody(Thread *t, intptr_t argument);
@@ -86,6 +87,7 @@ struct Thread {
     uint64_t blocked_count;
     uint64_t waited_count;
     _Atomic int awaited_socket; /* See jdk/io/legacy.c. */
+    JniThread *jni;             /* NULL until it runs native code. */
 
     ThreadBody *body;
     intptr_t argument;

@@ -3,9 +3,8 @@
 #include "os/clock.h"
 
 #include <string.h>
-#include <sys/sysinfo.h>
 
-static bool yes(void)
+static bool supports_long_swap(void)
 {
     return true;
 }
@@ -56,20 +55,8 @@ static int32_t max_lane_count(void)
     return -1;
 }
 
-static int64_t total_memory(void)
-{
-    struct sysinfo info;
-    return sysinfo(&info) == 0 ? (int64_t)(info.totalram * info.mem_unit) : 0;
-}
-
-static int64_t total_swap(void)
-{
-    struct sysinfo info;
-    return sysinfo(&info) == 0 ? (int64_t)(info.totalswap * info.mem_unit) : 0;
-}
-
 static const Native atomic_natives[] = {
-    NATIVE("VMSupportsCS8()Z", yes),
+    NATIVE("VMSupportsCS8()Z", supports_long_swap),
 };
 
 static const Native utf16_natives[] = {
@@ -97,18 +84,11 @@ static const Native vector_natives[] = {
     NATIVE("getMaxLaneCount(L)I", max_lane_count),
 };
 
-static const Native container_natives[] = {
-    NATIVE("isUseContainerSupport()Z", yes),
-    NATIVE("getTotalMemorySize0()J", total_memory),
-    NATIVE("getTotalSwapSize0()J", total_swap),
-};
-
 const NativeClass facility_natives[] = {
     NATIVE_CLASS("java/util/concurrent/atomic/AtomicLong", atomic_natives),
     NATIVE_CLASS("java/lang/StringUTF16", utf16_natives),
     NATIVE_CLASS("jdk/internal/misc/CDS", archive_natives),
     NATIVE_CLASS("jdk/internal/perf/Perf", counter_natives),
     NATIVE_CLASS("jdk/internal/vm/vector/VectorSupport", vector_natives),
-    NATIVE_CLASS("jdk/internal/platform/CgroupMetrics", container_natives),
     {0},
 };

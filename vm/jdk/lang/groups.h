@@ -16,6 +16,11 @@
     X(stack_walker_natives)   \
     X(number_natives)         \
     X(facility_natives)       \
-    X(library_natives)
+    X(library_natives)        \
+    X(snapshot_natives)       \
+    X(runtime_bean_natives)   \
+    X(memory_bean_natives)    \
+    X(thread_bean_natives)    \
+    X(system_bean_natives)
 
 #endif

@@ -1,0 +1,61 @@
+#include <criterion/criterion.h>
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "jdk/native.h"
+#include "os/x86_64/native_call.h"
+
+enum { MAX_PATTERNS = 128, MAX_LINE = 1024, LEAST_NATIVES = 700 };
+
+typedef struct {
+    char text[MAX_LINE];
+    bool is_used;
+} Pattern;
+
+static Pattern patterns[MAX_PATTERNS];
+static size_t pattern_count;
+
+static void read_patterns(void)
+{
+    FILE *file = fopen(UNBOUND_FILE, "r");
+    cr_assert_not_null(file);
+    for (char line[MAX_LINE]; fgets(line, sizeof line, file);) {
+        cr_assert_lt(pattern_count, MAX_PATTERNS);
+        if (line[0] != '#' && sscanf(line, "%1023s", patterns[pattern_count].text) == 1)
+            pattern_count++;
+    }
+    fclose(file);
+}
+
+static bool is_explained(const char *class_name, const char *name)
+{
+    char member[2 * MAX_LINE];
+    snprintf(member, sizeof member, "%s.%s", class_name, name);
+    for (size_t i = 0; i < pattern_count; i++)
+        if (fnmatch(patterns[i].text, member, 0) == 0)
+            return patterns[i].is_used = true;
+    return false;
+}
+
+Test(natives, each_is_bound_or_explained)
+{
+    read_patterns();
+    FILE *file = fopen(NATIVES_FILE, "r");
+    cr_assert_not_null(file);
+    char class_name[MAX_LINE];
+    char name[MAX_LINE];
+    char descriptor[MAX_LINE];
+    size_t count = 0;
+    for (; fscanf(file, "%1023s %1023s %1023s", class_name, name, descriptor) == 3; count++) {
+        if (native_find(class_name, name, descriptor))
+            cr_expect(native_call_plan(&(NativeCall){0}, descriptor, true),
+                      "%s.%s has too many parameters", class_name, name);
+        else
+            cr_expect(is_explained(class_name, name), "%s.%s%s is not bound", class_name, name,
+                      descriptor);
+    }
+    fclose(file);
+    cr_expect_geq(count, LEAST_NATIVES);
+    for (size_t i = 0; i < pattern_count; i++)
+        cr_expect(patterns[i].is_used, "%s explains nothing", patterns[i].text);
+}

@@ -1,0 +1,53 @@
+#include "gc/history.h"
+
+#include "gc/layout.h"
+#include "os/clock.h"
+#include "runtime/blocking.h"
+
+Generations history_now(Heap *heap)
+{
+    HeapUsage usage = heap_usage(heap);
+    uint64_t young =
+        usage.young_used_bytes < usage.used_bytes ? usage.young_used_bytes : usage.used_bytes;
+    return (Generations){young, usage.used_bytes - young};
+}
+
+static Generations higher(Generations a, Generations b)
+{
+    return (Generations){a.young_bytes > b.young_bytes ? a.young_bytes : b.young_bytes,
+                         a.old_bytes > b.old_bytes ? a.old_bytes : b.old_bytes};
+}
+
+/* Use falls only in a collection, so a peak is either just before one or now. */
+void history_add(Heap *heap, bool is_full, CollectionRecord record)
+{
+    History *history = &heap->history;
+    record.number = is_full ? heap->totals.full_collections : heap->totals.young_collections;
+    record.ended_at = clock_now();
+    record.after = history_now(heap);
+    history->records[is_full][record.number % HISTORY_DEPTH] = record;
+    history->peak = higher(history->peak, record.before);
+    if (history->watcher)
+        thread_wake(history->watcher);
+}
+
+Generations history_peak(Heap *heap)
+{
+    return higher(heap->history.peak, history_now(heap));
+}
+
+void history_reset_peak(Heap *heap, bool of_old)
+{
+    *(of_old ? &heap->history.peak.old_bytes : &heap->history.peak.young_bytes) = 0;
+}
+
+CollectionRecord history_find(const Heap *heap, bool is_full, uint64_t number)
+{
+    CollectionRecord record = heap->history.records[is_full][number % HISTORY_DEPTH];
+    return record.number == number ? record : (CollectionRecord){0};
+}
+
+void history_watch(Heap *heap, Thread *watcher)
+{
+    heap->history.watcher = watcher;
+}

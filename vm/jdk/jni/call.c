@@ -1,0 +1,221 @@
+/* Binding a native method to a library's function, and calling it.
+ *
+ * Each isolate has its own copy of a library, so a binding cannot go in the shared Method. The
+ * holder's mirror keeps a long[] of them, which also ends their life with the class. */
+#include "classfile/descriptor.h"
+#include "isolate/isolate.h"
+#include "jdk/jni/bridge.h"
+#include "jdk/jni/env.h"
+#include "runtime/describe.h"
+
+#include <ctype.h>
+#include <ffi.h>
+#include <stdio.h>
+
+enum { ESCAPE_LENGTH = sizeof "_0abcd" - 1, LEADING_ARGUMENTS = 2 };
+
+/* The place of a method's function, until the next collection. NULL if an exception is pending. */
+static int64_t *binding_of(Thread *t, const Method *method)
+{
+    Handle mirror = handle_new(t, class_mirror(t, method->holder));
+    if (!handle_get(mirror))
+        return NULL;
+    Object *bindings = object_get_ref(t, handle_get(mirror), known.mirror_natives);
+    if (!bindings) {
+        bindings = heap_alloc_primitives(t, 'J', method->holder->method_count);
+        if (!bindings)
+            return NULL;
+        bindings = ref_publish(t, &FIELD(handle_get(mirror), Ref, known.mirror_natives), bindings);
+    }
+    return &ARRAY_DATA(bindings, int64_t)[method_index(method)];
+}
+
+/* Appends the symbol form of modified UTF-8 text, and returns the new end. */
+static char *mangle(char *to, const char *text, const char *end)
+{
+    static const char escaped[] = "_;[";
+    while (text < end) {
+        unsigned c = (uint8_t)*text++;
+        unsigned rest = c >= 0xe0 ? 2 : c >= 0xc0;
+        for (c &= rest ? 0x3f >> rest : 0x7f; rest > 0; rest--)
+            c = c << 6 | (*text++ & 0x3f);
+        const char *special = c && c < 0x80 ? strchr(escaped, (int)c) : NULL;
+        if (special)
+            to += sprintf(to, "_%d", (int)(special - escaped) + 1);
+        else if (c == '/' || (c < 0x80 && isalnum((int)c)))
+            *to++ = (char)(c == '/' ? '_' : c);
+        else
+            to += sprintf(to, "_0%04x", c);
+    }
+    *to = '\0';
+    return to;
+}
+
+static int64_t find_symbol(Thread *t, const Class *holder, const char *symbol)
+{
+    Object *name = exception_pending(t) ? NULL : string_new(t, symbol);
+    return call_static(t, "java/lang/ClassLoader", "findNative",
+                       "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", class_loader(t, holder),
+                       name)
+        .j;
+}
+
+/* Tries the short name, and then the one with the parameters. */
+static int64_t find_function(Thread *t, const Method *method)
+{
+    const Class *holder = method->holder;
+    size_t length = strlen(holder->name) + strlen(method->name) + strlen(method->descriptor);
+    char *symbol = scratch_alloc(t, sizeof "Java____" + length * ESCAPE_LENGTH);
+    if (!symbol)
+        return 0;
+    char *end = mangle(stpcpy(symbol, "Java_"), holder->name, strchr(holder->name, '\0'));
+    end = mangle(stpcpy(end, "_"), method->name, strchr(method->name, '\0'));
+    int64_t function = find_symbol(t, holder, symbol);
+    if (function)
+        return function;
+    mangle(stpcpy(end, "__"), method->descriptor + 1, descriptor_return(method->descriptor) - 1);
+    return find_symbol(t, holder, symbol);
+}
+
+/* 0 if there is none, or an exception is pending. */
+static int64_t bound_function(Thread *t, const Method *method)
+{
+    int64_t *binding = binding_of(t, method);
+    if (!binding || *binding)
+        return binding ? *binding : 0;
+    int64_t function = find_function(t, method);
+    if (function)
+        *binding_of(t, method) = function;
+    return function;
+}
+
+static ffi_type *ffi_type_of(char kind)
+{
+    static ffi_type *const types['Z' + 1] = {
+        ['Z'] = &ffi_type_uint8,  ['B'] = &ffi_type_sint8,  ['C'] = &ffi_type_uint16,
+        ['S'] = &ffi_type_sint16, ['I'] = &ffi_type_sint32, ['J'] = &ffi_type_sint64,
+        ['F'] = &ffi_type_float,  ['D'] = &ffi_type_double, ['L'] = &ffi_type_pointer,
+        ['V'] = &ffi_type_void,
+    };
+    return types[(int)kind];
+}
+
+typedef struct {
+    const Method *method;
+    const Slot *args;
+    void (*function)(void);
+    ffi_cif interface;
+    ffi_type **types;
+    void **addresses;
+    jvalue *values;
+    jvalue returned;
+    Value result;
+} Call;
+
+static void prepare_call(JniThread *env, void *context)
+{
+    Call *call = context;
+    Thread *t = env->thread;
+    const Method *method = call->method;
+    const Slot *slot = call->args;
+    bool is_static = (method->flags & ACC_STATIC) != 0;
+    call->values[0].l = (jobject)env;
+    call->values[1].l =
+        jni_local(t, is_static ? class_mirror(t, method->holder) : ref_decode(t, *slot++));
+    call->types[0] = call->types[1] = &ffi_type_pointer;
+    unsigned count = LEADING_ARGUMENTS;
+    const char *p = method->descriptor + 1;
+    for (; *p != ')'; slot += kind_slots(*p), p = descriptor_next(p), count++) {
+        call->types[count] = ffi_type_of(descriptor_kind(p));
+        if (descriptor_kind(p) == 'L')
+            call->values[count].l = jni_local(t, ref_decode(t, *slot));
+        else
+            memcpy(&call->values[count], slot, kind_slots(*p) * sizeof *slot);
+    }
+    for (unsigned i = 0; i < count; i++)
+        call->addresses[i] = &call->values[i];
+    ffi_prep_cif(&call->interface, FFI_DEFAULT_ABI, count, ffi_type_of(descriptor_kind(p + 1)),
+                 call->types);
+}
+
+static void run_call(void *context)
+{
+    Call *call = context;
+    ffi_call(&call->interface, call->function, &call->returned, call->addresses);
+}
+
+static void finish_call(JniThread *env, void *context)
+{
+    Call *call = context;
+    char kind = descriptor_kind(descriptor_return(call->method->descriptor));
+    call->result = jni_import(env->thread, kind, call->returned);
+}
+
+Value jni_call(Thread *t, const Method *method, const Slot *args)
+{
+    HANDLE_SCOPE(t);
+    int64_t function = t->isolate->jni ? bound_function(t, method) : 0;
+    JniThread *env = function ? jni_thread(t) : NULL;
+    if (!env) {
+        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "'%s'", describe_method(t, method));
+        return (Value){0};
+    }
+    size_t capacity = method->info->arg_slots + LEADING_ARGUMENTS;
+    ffi_type *types[capacity];
+    void *addresses[capacity];
+    jvalue values[capacity];
+    Call call = {.method = method,
+                 .args = args,
+                 .function = (void (*)(void))function,
+                 .types = types,
+                 .addresses = addresses,
+                 .values = values};
+    jni_run(env, &(JniRun){prepare_call, run_call, finish_call}, &call);
+    return call.result;
+}
+
+static const Method *find_native_method(Thread *t, const Class *cls, const JNINativeMethod *entry)
+{
+    const Method *method = NULL;
+    for (const Class *from = cls; from && !method; from = from->super)
+        method = class_declared_method(from, entry->name, entry->signature);
+    if (method && (method->flags & ACC_NATIVE))
+        return method;
+    if (method)
+        exception_throw(t, JDK_NO_SUCH_METHOD_ERROR, "Method '%s' is not declared as native",
+                        describe_method(t, method));
+    else
+        exception_throw(t, JDK_NO_SUCH_METHOD_ERROR,
+                        "Method '%s.%s%s' name or signature does not match", describe_class(t, cls),
+                        entry->name, entry->signature);
+    return NULL;
+}
+
+static jint register_natives(JNIEnv *env, jclass mirror, const JNINativeMethod *entries, jint count)
+{
+    JNI_ENTRY(t, env);
+    const Class *cls = jni_class(t, mirror);
+    for (jint i = 0; i < count && !exception_pending(t); i++) {
+        HANDLE_SCOPE(t);
+        const Method *method = find_native_method(t, cls, &entries[i]);
+        int64_t *binding = method ? binding_of(t, method) : NULL;
+        if (binding)
+            *binding = (int64_t)entries[i].fnPtr;
+    }
+    return exception_pending(t) ? JNI_ERR : JNI_OK;
+}
+
+static jint unregister_natives(JNIEnv *env, jclass mirror)
+{
+    JNI_ENTRY(t, env);
+    if (!jni_class(t, mirror))
+        return JNI_ERR;
+    object_set_ref(t, jni_object(t, mirror), known.mirror_natives, NULL);
+    return JNI_OK;
+}
+
+void jni_add_registration(JniTable *table)
+{
+    table->RegisterNatives = register_natives;
+    table->UnregisterNatives = unregister_natives;
+}

@@ -1,0 +1,146 @@
+/* Crossing between the VM and native code. */
+#include "jdk/jni/env.h"
+
+#include "jdk/lang/box.h"
+#include "runtime/blocking.h"
+#include "runtime/library.h"
+
+#include <stdlib.h>
+
+static JniTable table;
+static _Thread_local JniThread *current;
+
+static void fill_table(void)
+{
+    jni_add_references(&table);
+    jni_add_classes(&table);
+    jni_add_members(&table);
+    jni_add_arrays(&table);
+    jni_add_strings(&table);
+    jni_add_registration(&table);
+}
+
+JniThread *jni_thread(Thread *t)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (t->jni)
+        return t->jni;
+    pthread_once(&once, fill_table);
+    JniThread *env = calloc(1, sizeof *env);
+    if (!env) {
+        exception_throw_out_of_memory(t, "JNI environment");
+        return NULL;
+    }
+    env->functions = &table;
+    env->thread = t;
+    return current = t->jni = env;
+}
+
+JniThread *jni_current(void)
+{
+    return current;
+}
+
+void library_release_thread(Thread *t)
+{
+    if (!t->jni)
+        return;
+    if (current == t->jni)
+        current = NULL;
+    jni_free_references(t->jni->locals);
+    jni_free_references(t->jni->spares);
+    free(t->jni);
+    t->jni = NULL;
+}
+
+/* Native code cannot be unwound, so to it the death of its isolate is an exception that will not
+ * clear. Functions that run no Java code go on working, since callers seldom check them. */
+static void set_exception_aside(JniThread *env)
+{
+    Thread *t = env->thread;
+    if (exception_is_death(t))
+        env->is_dying = true;
+    else if (t->exception)
+        env->exception = ref_encode(t, t->exception);
+    t->exception = NULL;
+}
+
+HandleScope jni_enter(JNIEnv *env)
+{
+    JniThread *self = (JniThread *)env;
+    if (!self->critical_depth)
+        blocking_end(self->thread);
+    set_exception_aside(self);
+    return handle_scope_open(self->thread);
+}
+
+void jni_leave(const HandleScope *scope)
+{
+    Thread *t = scope->thread;
+    set_exception_aside(t->jni);
+    handle_scope_close(scope);
+    if (!t->jni->critical_depth)
+        blocking_begin(t);
+}
+
+static void run_safely(JniThread *env, void (*run)(void *context), void *context)
+{
+    jmp_buf escape;
+    jmp_buf *outer = env->escape;
+    env->escape = &escape;
+    blocking_begin(env->thread);
+    if (_setjmp(escape) == 0)
+        run(context);
+    jni_enter(&env->functions);
+    env->critical_depth = 0;
+    env->escape = outer;
+}
+
+void jni_run(JniThread *env, const JniRun *steps, void *context)
+{
+    Thread *t = env->thread;
+    uint32_t outer_frame = env->frame++;
+    /* Native code may have called Java without clearing an exception, which it will want back. */
+    Handle outer_exception = handle_new(t, ref_decode(t, env->exception));
+    env->exception = 0;
+    if (steps->prepare)
+        steps->prepare(env, context);
+    if (!exception_pending(t)) {
+        run_safely(env, steps->run, context);
+        if (env->is_dying)
+            exception_raise_death(t);
+        else if (env->exception)
+            t->exception = ref_decode(t, env->exception);
+        else if (steps->finish)
+            steps->finish(env, context);
+    }
+    env->exception = ref_encode(t, handle_get(outer_exception));
+    while (env->frame > outer_frame)
+        jni_pop_frame(env);
+}
+
+const Class *jni_class(Thread *t, jclass reference)
+{
+    const Object *mirror = jni_object(t, reference);
+    if (mirror)
+        return mirror_class(mirror);
+    exception_throw_plain(t, JDK_NULL_POINTER_EXCEPTION);
+    return NULL;
+}
+
+jvalue jni_export(Thread *t, char kind, Value value)
+{
+    jvalue result = {.j = 0};
+    if (kind == 'L')
+        result.l = jni_local(t, value.l);
+    else if (kind != 'V')
+        value_store(&result, kind, value);
+    return result;
+}
+
+Value jni_import(const Thread *t, char kind, jvalue value)
+{
+    if (kind == 'L')
+        return (Value){.l = jni_object(t, value.l)};
+    return kind == 'Z' ? (Value){.j = value.z != 0} : value_load(&value, kind);
+}

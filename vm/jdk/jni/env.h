@@ -1,0 +1,119 @@
+/* env.h: the state behind JNIEnv, JavaVM and jobject, for the files of this folder.
+ *
+ * A jobject is the address of a list node. References are made and deleted only by running
+ * threads, so the collector needs no lock to read the lists. */
+#ifndef VM_JDK_JNI_ENV_H
+#define VM_JDK_JNI_ENV_H
+
+#include <jni.h>
+#include <setjmp.h>
+
+#include "isolate/isolate.h"
+#include "jdk/native.h"
+
+typedef struct JNINativeInterface_ JniTable;
+
+typedef struct JniRef JniRef;
+struct JniRef {
+    Ref object;
+    uint32_t kind : 2;   /* A jobjectRefType. */
+    uint32_t frame : 30; /* For a local reference, the depth of its frame. */
+    JniRef *next;
+    JniRef **link; /* What points to it. */
+};
+
+struct JniVm {
+    JavaVM functions;
+    pthread_mutex_t lock;
+    Isolate *isolate; /* NULL once that has ended. */
+    JniRef *globals;
+    JniRef *weaks;
+    bool is_resident; /* A library that knows this address can never be unloaded. */
+};
+
+struct JniThread {
+    JNIEnv functions;
+    Thread *thread;
+    JniRef *locals; /* The newest first. */
+    JniRef *spares;
+    uint32_t frame;
+    uint32_t critical_depth; /* While above 0 the thread is not safe, so nothing moves. */
+    Ref exception;           /* Kept off the Thread while native code runs. */
+    bool is_dying;
+    bool was_attached; /* By AttachCurrentThread. */
+    jmp_buf *escape;   /* For FatalError, which must not return. */
+};
+
+/* Both are made on first use. NULL means an exception is pending. */
+JniVm *jni_vm(Thread *t);
+JniThread *jni_thread(Thread *t);
+
+/* The calling OS thread's, if it has one. */
+JniThread *jni_current(void);
+
+/* Runs native code in a frame of its own. prepare may make local references first; finish may
+ * read those that the code returned. Either may be NULL. What the code threw is then pending. */
+typedef struct {
+    void (*prepare)(JniThread *env, void *context);
+    void (*run)(void *context);
+    void (*finish)(JniThread *env, void *context);
+} JniRun;
+void jni_run(JniThread *env, const JniRun *steps, void *context);
+
+/* From native code into the VM, and back. */
+HandleScope jni_enter(JNIEnv *env);
+void jni_leave(const HandleScope *scope);
+
+/* Begins a JNI function: declares its Thread, and goes back when the block is left. */
+#define JNI_ENTRY(t, env)                                                               \
+    __attribute__((cleanup(jni_leave))) const HandleScope entry_scope = jni_enter(env); \
+    Thread *const t = entry_scope.thread
+
+static inline Object *jni_object(const Thread *t, jobject reference)
+{
+    return reference ? ref_decode(t, ((const JniRef *)reference)->object) : NULL;
+}
+
+static inline Handle jni_handle(Thread *t, jobject reference)
+{
+    return handle_new(t, jni_object(t, reference));
+}
+
+/* The class that a jclass stands for; NULL, with an exception pending, if it is null. */
+const Class *jni_class(Thread *t, jclass reference);
+
+/* NULL for NULL, and with an exception pending. Collects only in the second case. */
+jobject jni_local(Thread *t, const Object *object);
+
+/* Between the forms of a value of any kind. Only a reference can fail, as in jni_local. */
+jvalue jni_export(Thread *t, char kind, Value value);
+Value jni_import(const Thread *t, char kind, jvalue value);
+
+/*    JNI's name, kind, C type, member of jvalue */
+#define JNI_PRIMITIVES(X)        \
+    X(Boolean, 'Z', jboolean, z) \
+    X(Byte, 'B', jbyte, b)       \
+    X(Char, 'C', jchar, c)       \
+    X(Short, 'S', jshort, s)     \
+    X(Int, 'I', jint, i)         \
+    X(Long, 'J', jlong, j)       \
+    X(Float, 'F', jfloat, f)     \
+    X(Double, 'D', jdouble, d)
+#define JNI_TYPES(X) JNI_PRIMITIVES(X) X(Object, 'L', jobject, l)
+
+/* Each file fills in its part of the function table. */
+void jni_add_references(JniTable *table);
+void jni_add_classes(JniTable *table);
+void jni_add_members(JniTable *table);
+void jni_add_arrays(JniTable *table);
+void jni_add_strings(JniTable *table);
+void jni_add_registration(JniTable *table);
+
+/* references.c */
+void jni_pop_frame(JniThread *env);
+void jni_free_references(JniRef *list);
+
+/* java_vm.c */
+bool jni_supports_version(jint version);
+
+#endif

@@ -1,0 +1,151 @@
+/* The invocation interface. Each isolate is a JavaVM of its own. */
+#include "isolate/ledger.h"
+#include "isolate/threads.h"
+#include "jdk/jni/env.h"
+#include "runtime/blocking.h"
+#include "runtime/library.h"
+
+#include <stdlib.h>
+
+bool jni_supports_version(jint version)
+{
+    static const jint versions[] = {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4,
+                                    JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9,
+                                    JNI_VERSION_10};
+    for (size_t i = 0; i < COUNT_OF(versions); i++)
+        if (versions[i] == version)
+            return true;
+    return false;
+}
+
+static JniThread *current_in(const JavaVM *vm)
+{
+    JniThread *env = jni_current();
+    return env && &env->thread->isolate->jni->functions == vm ? env : NULL;
+}
+
+static jint get_env(JavaVM *vm, void **result, jint version)
+{
+    JniThread *env = current_in(vm);
+    *result = jni_supports_version(version) ? env : NULL;
+    return !env ? JNI_EDETACHED : *result ? JNI_OK : JNI_EVERSION;
+}
+
+static jint detach(JavaVM *vm)
+{
+    JniThread *env = current_in(vm);
+    if (!env)
+        return JNI_OK;
+    Thread *t = env->thread;
+    if (!env->was_attached || env->escape) /* It has Java frames. */
+        return JNI_ERR;
+    if (blocking_end(t))
+        t->exception = ref_decode(t, env->exception);
+    env->exception = 0;
+    if (!exception_is_death(t))
+        library_detach_thread(t);
+    threads_detach(t);
+    return JNI_OK;
+}
+
+/* A thread that ends while attached would keep its isolate from ever ending. */
+static pthread_key_t attachment;
+
+static void detach_at_exit(void *vm)
+{
+    detach(vm);
+}
+
+static void create_attachment_key(void)
+{
+    pthread_key_create(&attachment, detach_at_exit);
+}
+
+static bool adopt_thread(Thread *t, const JavaVMAttachArgs *args)
+{
+    HANDLE_SCOPE(t);
+    JniThread *env = jni_thread(t);
+    if (!env)
+        return false;
+    env->was_attached = true;
+    const char *name = args ? args->name : NULL;
+    if (!name) {
+        int32_t number = call_static(t, "java/lang/Thread", "nextThreadNum", "()I").i;
+        name = scratch_printf(t, "Thread-%d", number);
+    }
+    return name && !exception_pending(t) && library_attach_thread(t, name, true);
+}
+
+static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, bool is_daemon)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    JniVm *self = (JniVm *)vm;
+    if (jni_current())
+        return get_env(vm, result, JNI_VERSION_10) == JNI_OK ? JNI_OK : JNI_ERR;
+    pthread_mutex_lock(&self->lock);
+    Thread *t = self->isolate ? threads_attach(self->isolate, is_daemon) : NULL;
+    pthread_mutex_unlock(&self->lock);
+    if (!t)
+        return JNI_ERR;
+    if (!blocking_end(t) || !adopt_thread(t, args)) {
+        threads_detach(t);
+        return JNI_ERR;
+    }
+    pthread_once(&once, create_attachment_key);
+    pthread_setspecific(attachment, vm);
+    *result = t->jni;
+    blocking_begin(t);
+    return JNI_OK;
+}
+
+static jint attach(JavaVM *vm, void **result, void *args)
+{
+    return attach_as(vm, result, args, false);
+}
+
+static jint attach_daemon(JavaVM *vm, void **result, void *args)
+{
+    return attach_as(vm, result, args, true);
+}
+
+/* Only the host ends an isolate. */
+static jint destroy(UNUSED JavaVM *vm)
+{
+    return JNI_ERR;
+}
+
+static const struct JNIInvokeInterface_ functions = {
+    .DestroyJavaVM = destroy,
+    .AttachCurrentThread = attach,
+    .DetachCurrentThread = detach,
+    .GetEnv = get_env,
+    .AttachCurrentThreadAsDaemon = attach_daemon,
+};
+
+static void release_vm(void *address, UNUSED size_t size)
+{
+    JniVm *vm = address;
+    pthread_mutex_lock(&vm->lock);
+    vm->isolate = NULL;
+    pthread_mutex_unlock(&vm->lock);
+    jni_free_references(vm->globals);
+    jni_free_references(vm->weaks);
+    if (!vm->is_resident)
+        free(vm);
+}
+
+/* The class library loads one library at a time. */
+JniVm *jni_vm(Thread *t)
+{
+    Isolate *isolate = t->isolate;
+    if (isolate->jni)
+        return isolate->jni;
+    JniVm *vm = malloc(sizeof *vm);
+    if (!vm || !ledger_add(isolate->ledger, vm, sizeof *vm, release_vm)) {
+        free(vm);
+        exception_throw_out_of_memory(t, "JNI state");
+        return NULL;
+    }
+    *vm = (JniVm){.functions = &functions, .lock = PTHREAD_MUTEX_INITIALIZER, .isolate = isolate};
+    return isolate->jni = vm;
+}

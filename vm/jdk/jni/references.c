@@ -1,0 +1,196 @@
+/* Local, global and weak global references. */
+#include "isolate/isolate.h"
+#include "jdk/jni/env.h"
+#include "runtime/library.h"
+
+#include <stdlib.h>
+
+enum { MAX_LOCAL_CAPACITY = 1 << 16 };
+
+static void list_add(JniRef **list, JniRef *node)
+{
+    node->next = *list;
+    node->link = list;
+    if (node->next)
+        node->next->link = &node->next;
+    *list = node;
+}
+
+static void list_remove(JniRef *node)
+{
+    *node->link = node->next;
+    if (node->next)
+        node->next->link = node->link;
+}
+
+void jni_free_references(JniRef *list)
+{
+    while (list) {
+        JniRef *next = list->next;
+        free(list);
+        list = next;
+    }
+}
+
+static JniRef *new_node(Thread *t, const Object *object, jobjectRefType kind)
+{
+    JniThread *env = t->jni;
+    JniRef *node = env->spares ? env->spares : malloc(sizeof *node);
+    if (!node) {
+        exception_throw_out_of_memory(t, "JNI reference");
+        return NULL;
+    }
+    if (env->spares)
+        env->spares = node->next;
+    *node = (JniRef){.object = ref_encode(t, object), .kind = kind, .frame = env->frame};
+    return node;
+}
+
+jobject jni_local(Thread *t, const Object *object)
+{
+    JniRef *node = object && !exception_pending(t) ? new_node(t, object, JNILocalRefType) : NULL;
+    if (node)
+        list_add(&t->jni->locals, node);
+    return (jobject)node;
+}
+
+/* The node is kept for reuse, so that deleting a local reference twice does no harm. */
+static void retire_local(JniThread *env, JniRef *node)
+{
+    list_remove(node);
+    *node = (JniRef){.kind = JNIInvalidRefType, .next = env->spares};
+    env->spares = node;
+}
+
+void jni_pop_frame(JniThread *env)
+{
+    while (env->locals && env->locals->frame == env->frame)
+        retire_local(env, env->locals);
+    env->frame--;
+}
+
+static void visit_list(JniRef *list, void (*visit)(void *context, Ref *slot), void *context)
+{
+    for (; list; list = list->next)
+        visit(context, &list->object);
+}
+
+void library_visit_native_roots(Isolate *isolate, void (*visit)(void *context, Ref *slot),
+                                void *context)
+{
+    if (!isolate->jni)
+        return;
+    visit_list(isolate->jni->globals, visit, context);
+    for (const Thread *t = isolate->threads; t; t = t->next) {
+        if (!t->jni)
+            continue;
+        visit_list(t->jni->locals, visit, context);
+        if (t->jni->exception)
+            visit(context, &t->jni->exception);
+    }
+}
+
+void library_sweep_native_weak(Isolate *isolate, Ref (*update)(void *context, Ref ref),
+                               void *context)
+{
+    for (JniRef *node = isolate->jni ? isolate->jni->weaks : NULL; node; node = node->next)
+        if (node->object)
+            node->object = update(context, node->object);
+}
+
+static jobject new_local(JNIEnv *env, jobject reference)
+{
+    JNI_ENTRY(t, env);
+    return jni_local(t, jni_object(t, reference));
+}
+
+static void delete_local(JNIEnv *env, jobject reference)
+{
+    JNI_ENTRY(t, env);
+    JniRef *node = (JniRef *)reference;
+    if (node && node->kind == JNILocalRefType)
+        retire_local(t->jni, node);
+}
+
+static jobject new_shared(JNIEnv *env, jobject reference, jobjectRefType kind)
+{
+    JNI_ENTRY(t, env);
+    JniVm *vm = t->isolate->jni;
+    const Object *object = jni_object(t, reference);
+    JniRef *node = object ? new_node(t, object, kind) : NULL;
+    if (node) {
+        pthread_mutex_lock(&vm->lock);
+        list_add(kind == JNIGlobalRefType ? &vm->globals : &vm->weaks, node);
+        pthread_mutex_unlock(&vm->lock);
+    }
+    return (jobject)node;
+}
+
+static jobject new_global(JNIEnv *env, jobject reference)
+{
+    return new_shared(env, reference, JNIGlobalRefType);
+}
+
+static jweak new_weak(JNIEnv *env, jobject reference)
+{
+    return new_shared(env, reference, JNIWeakGlobalRefType);
+}
+
+static void delete_shared(JNIEnv *env, jobject reference)
+{
+    JNI_ENTRY(t, env);
+    JniRef *node = (JniRef *)reference;
+    if (!node || (node->kind != JNIGlobalRefType && node->kind != JNIWeakGlobalRefType))
+        return;
+    pthread_mutex_lock(&t->isolate->jni->lock);
+    list_remove(node);
+    pthread_mutex_unlock(&t->isolate->jni->lock);
+    free(node);
+}
+
+static jint ensure_capacity(UNUSED JNIEnv *env, jint capacity)
+{
+    return capacity >= 0 && capacity <= MAX_LOCAL_CAPACITY ? JNI_OK : JNI_ERR;
+}
+
+static jint push_frame(JNIEnv *env, jint capacity)
+{
+    jint status = ensure_capacity(env, capacity);
+    ((JniThread *)env)->frame += status == JNI_OK;
+    return status;
+}
+
+static jobject pop_frame(JNIEnv *env, jobject kept)
+{
+    JNI_ENTRY(t, env);
+    const Object *object = jni_object(t, kept);
+    if (t->jni->frame > 0)
+        jni_pop_frame(t->jni);
+    return jni_local(t, object);
+}
+
+static jboolean is_same_object(JNIEnv *env, jobject a, jobject b)
+{
+    JNI_ENTRY(t, env);
+    return jni_object(t, a) == jni_object(t, b);
+}
+
+static jobjectRefType reference_type(UNUSED JNIEnv *env, jobject reference)
+{
+    return reference ? ((const JniRef *)reference)->kind : JNIInvalidRefType;
+}
+
+void jni_add_references(JniTable *table)
+{
+    table->NewLocalRef = new_local;
+    table->DeleteLocalRef = delete_local;
+    table->NewGlobalRef = new_global;
+    table->DeleteGlobalRef = delete_shared;
+    table->NewWeakGlobalRef = new_weak;
+    table->DeleteWeakGlobalRef = delete_shared;
+    table->EnsureLocalCapacity = ensure_capacity;
+    table->PushLocalFrame = push_frame;
+    table->PopLocalFrame = pop_frame;
+    table->IsSameObject = is_same_object;
+    table->GetObjectRefType = reference_type;
+}

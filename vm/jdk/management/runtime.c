@@ -1,0 +1,183 @@
+/* RuntimeMXBean, ClassLoadingMXBean and HotSpotDiagnosticMXBean. */
+#include "isolate/isolate.h"
+#include "jdk/lang/build.h"
+#include "os/clock.h"
+#include "runtime/library.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define MANAGEMENT_CLASS "sun/management/VMManagementImpl"
+#define FLAG_CLASS "com/sun/management/internal/Flag"
+#define ORIGIN_CLASS "com/sun/management/VMOption$Origin"
+
+static Object *get_version(Thread *t)
+{
+    return string_new(t, "3.0");
+}
+
+/* The class library refuses the optional measurements that are not listed here. */
+static void init_support(Thread *t)
+{
+    static const char *const supported[] = {
+        "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
+        "synchronizerUsageSupport"};
+    const Class *cls = native_class(t, MANAGEMENT_CLASS);
+    for (size_t i = 0; cls && i < COUNT_OF(supported); i++)
+        *(bool *)native_static(t, cls, supported[i]) = true;
+}
+
+static bool is_cpu_time_enabled(void)
+{
+    return true;
+}
+
+static void count_record(void *count, UNUSED const AtollClassRecord *record)
+{
+    ++*(int64_t *)count;
+}
+
+static int64_t total_classes(Thread *t)
+{
+    int64_t count = (int64_t)t->isolate->classes_loaded;
+    atoll_isolate_template_classes(t->isolate, count_record, &count);
+    return count;
+}
+
+static int64_t unloaded_classes(Thread *t)
+{
+    return (int64_t)t->isolate->classes_unloaded;
+}
+
+static bool is_verbose_class(Thread *t)
+{
+    return t->isolate->options.verbose_class;
+}
+
+static void set_verbose_class(Thread *t, bool verbose)
+{
+    t->isolate->options.verbose_class = verbose;
+}
+
+static int32_t process_id(void)
+{
+    return getpid();
+}
+
+static Object *vm_arguments(Thread *t)
+{
+    return call_static(t, "jdk/internal/misc/VM", "getRuntimeArguments", "()[Ljava/lang/String;").l;
+}
+
+static int64_t uptime_ms(Thread *t)
+{
+    return (clock_now() - t->isolate->started_at) / NS_PER_MS;
+}
+
+/* The class library asks once. */
+static int64_t start_time_ms(Thread *t)
+{
+    return clock_read(CLOCK_REALTIME) / NS_PER_MS - uptime_ms(t);
+}
+
+static int32_t available_processors(Thread *t)
+{
+    Object *runtime = call_static(t, "java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;").l;
+    return call_virtual(t, runtime, "availableProcessors", "()I").i;
+}
+
+typedef struct {
+    const char *name;
+    char kind;
+    int64_t value;
+} Flag;
+
+enum { FLAG_COUNT = 6 };
+
+/* The flags of HotSpot's from which libraries learn the sizes of objects and of the heap. */
+static Flag flag_at(const Thread *t, size_t index)
+{
+    const Flag flags[FLAG_COUNT] = {
+        {"UseCompressedOops", 'Z', true},
+        {"UseCompressedClassPointers", 'Z', true},
+        {"CompactStrings", 'Z', true},
+        {"ObjectAlignmentInBytes", 'J', OBJECT_ALIGNMENT},
+        {"MaxHeapSize", 'J', (int64_t)heap_usage(t->isolate->heap).max_bytes},
+        {"ThreadStackSize", 'J', (int64_t)(t->isolate->options.stack_bytes / 1024)},
+    };
+    return flags[index];
+}
+
+static int32_t flag_count(void)
+{
+    return FLAG_COUNT;
+}
+
+static Object *new_flag(Thread *t, Flag flag)
+{
+    HANDLE_SCOPE(t);
+    const Class *origins = native_class(t, ORIGIN_CLASS);
+    Handle name = handle_new(t, origins ? string_new(t, flag.name) : NULL);
+    Object *value = handle_get(name) ? library_box(t, flag.kind, (Value){.j = flag.value}) : NULL;
+    if (!value)
+        return NULL;
+    const Object *origin = ref_decode(t, *(const Ref *)native_static(t, origins, "OTHER"));
+    return call_new(t, FLAG_CLASS, "(Ljava/lang/String;Ljava/lang/Object;ZZL" ORIGIN_CLASS ";)V",
+                    handle_get(name), value, false, false, origin);
+}
+
+/* The class library asks for one flag by name, or for all with no names. */
+static int32_t get_flags(Thread *t, Handle names, Handle result, int32_t capacity)
+{
+    const char *wanted =
+        handle_get(names) ? string_to_utf8(t, array_get(t, handle_get(names), 0), NULL) : NULL;
+    int32_t count = 0;
+    for (size_t i = 0; i < FLAG_COUNT && count < capacity && !exception_pending(t); i++)
+        if (!wanted || strcmp(wanted, flag_at(t, i).name) == 0)
+            build_element(t, result, count++, new_flag(t, flag_at(t, i)));
+    return count;
+}
+
+static void dump_heap(Thread *t)
+{
+    exception_throw(t, "java/lang/UnsupportedOperationException",
+                    "Atoll does not write heap dumps");
+}
+
+static const Native management_natives[] = {
+    NATIVE("getVersion0()L", get_version),
+    NATIVE("initOptionalSupportFields()V", init_support),
+    NATIVE("isThreadCpuTimeEnabled()Z", is_cpu_time_enabled),
+    NATIVE_NOTHING("isThreadContentionMonitoringEnabled()Z"),
+    NATIVE_NOTHING("isThreadAllocatedMemoryEnabled()Z"),
+    NATIVE("getTotalClassCount()J", total_classes),
+    NATIVE("getUnloadedClassCount()J", unloaded_classes),
+    NATIVE("getVerboseClass()Z", is_verbose_class),
+    NATIVE("getProcessId()I", process_id),
+    NATIVE("getVmArguments0()L", vm_arguments),
+    NATIVE("getStartupTime()J", start_time_ms),
+    NATIVE("getUptime0()J", uptime_ms),
+    NATIVE("getAvailableProcessors()I", available_processors),
+};
+
+static const Native loading_natives[] = {
+    NATIVE("setVerboseClass(Z)V", set_verbose_class),
+};
+
+static const Native flag_natives[] = {
+    NATIVE_NOTHING("initialize()V"),
+    NATIVE("getInternalFlagCount()I", flag_count),
+    NATIVE("getFlags(LLI)I", get_flags),
+};
+
+static const Native diagnostic_natives[] = {
+    NATIVE("dumpHeap0(LZ)V", dump_heap),
+};
+
+const NativeClass runtime_bean_natives[] = {
+    NATIVE_CLASS(MANAGEMENT_CLASS, management_natives),
+    NATIVE_CLASS("sun/management/ClassLoadingImpl", loading_natives),
+    NATIVE_CLASS(FLAG_CLASS, flag_natives),
+    NATIVE_CLASS("com/sun/management/internal/HotSpotDiagnostic", diagnostic_natives),
+    {0},
+};

@@ -1,0 +1,177 @@
+#include "jdk/management/snapshot.h"
+
+#include "isolate/threads.h"
+#include "jdk/lang/build.h"
+#include "loader/array_class.h"
+#include "runtime/library.h"
+#include "runtime/safepoint.h"
+
+enum { TYPICAL_DEPTH = 32 };
+
+/* Nothing can be allocated in a pause. What does not fit is only counted, for another try. */
+typedef struct {
+    Thread *thread;
+    Snapshot *snapshot;
+    int32_t max_depth;
+    int32_t capacity;
+    int32_t site_count;
+    int32_t object_count;
+} Recorder;
+
+static void record_object(Recorder *r, const Object *object, int32_t depth)
+{
+    if (r->object_count < r->capacity) {
+        array_set(r->thread, handle_get(r->snapshot->objects), r->object_count, object);
+        r->snapshot->lock_depths[r->object_count] = depth;
+    }
+    r->object_count++;
+}
+
+Object *synchronizer_owner(const Thread *t, const Object *object)
+{
+    return object ? library_lock_owner(t, object) : NULL;
+}
+
+static Object *awaited_object(const Thread *waiter)
+{
+    if (waiter->wait_kind == WAIT_MONITOR || waiter->wait_kind == WAIT_NOTIFY)
+        return waiter->wait_object;
+    if (waiter->wait_kind == WAIT_PARK)
+        return object_get_ref(waiter, waiter->object, known.thread_blocker);
+    return NULL;
+}
+
+static bool holds(const Thread *thread, const Object *object)
+{
+    bool has_let_go = thread->wait_kind != WAIT_PARK && awaited_object(thread) == object;
+    return !has_let_go && monitor_is_held(thread, object);
+}
+
+Object *snapshot_owner(const Thread *waiter)
+{
+    const Object *awaited = awaited_object(waiter);
+    if (!awaited || waiter->wait_kind == WAIT_PARK)
+        return synchronizer_owner(waiter, awaited);
+    for (const Thread *other = waiter->isolate->threads; other; other = other->next)
+        if (other->object && holds(other, awaited))
+            return other->object;
+    return NULL;
+}
+
+static void record_locks(Recorder *r, const Thread *thread, ThreadSample *sample)
+{
+    uint32_t end = thread->lock_count;
+    int32_t depth = 0;
+    for (FrameIterator it = frames_of(thread); depth < r->max_depth && frames_next(&it);) {
+        uint32_t start = frames_lock_count(&it);
+        for (uint32_t i = start; i < end; i++) {
+            const Object *object = ref_decode(thread, thread->locks[i].object);
+            if (holds(thread, object)) {
+                record_object(r, object, depth);
+                sample->lock_count++;
+            }
+        }
+        end = start < end ? start : end;
+        depth++;
+    }
+}
+
+/* As in java, these traces include the frames that a throwable's would hide. */
+static void record_frames(Recorder *r, const Thread *thread, ThreadSample *sample)
+{
+    for (FrameIterator it = frames_of(thread);
+         sample->site_count < r->max_depth && frames_next(&it);) {
+        if (r->site_count < r->capacity)
+            r->snapshot->sites[r->site_count] = site_of(&it);
+        r->site_count++;
+        sample->site_count++;
+        const Object *keeper = site_keeper(thread, it.method);
+        if (keeper)
+            record_object(r, keeper, -1);
+    }
+}
+
+/* A thread that has not had work yet is alive without having a Thread. */
+static ThreadSample record_thread(Recorder *r, const Object *object)
+{
+    if (!object || !FIELD(object, const int64_t, known.thread_peer))
+        return (ThreadSample){0};
+    const Thread *thread = threads_find(r->thread->isolate, object);
+    ThreadSample sample = {.is_alive = true,
+                           .status = FIELD(object, const int32_t, known.thread_status),
+                           .first_site = r->site_count,
+                           .awaited = r->object_count};
+    record_object(r, thread ? awaited_object(thread) : NULL, -1);
+    record_object(r, thread ? snapshot_owner(thread) : NULL, -1);
+    if (!thread)
+        return sample;
+    FrameIterator top = frames_of(thread);
+    sample.is_in_native = thread != r->thread && thread->wait_kind == WAIT_NONE &&
+                          frames_next(&top) && (top.method->flags & ACC_NATIVE);
+    sample.blocked_count = thread->blocked_count;
+    sample.waited_count = thread->waited_count;
+    record_locks(r, thread, &sample);
+    record_frames(r, thread, &sample);
+    return sample;
+}
+
+bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snapshot)
+{
+    int32_t count = array_length(handle_get(threads));
+    snapshot->samples = scratch_alloc(t, count * sizeof(ThreadSample));
+    for (int32_t capacity = count * TYPICAL_DEPTH; !exception_pending(t);) {
+        snapshot->sites = scratch_alloc(t, capacity * sizeof(Site));
+        snapshot->lock_depths = scratch_alloc(t, capacity * sizeof(int32_t));
+        snapshot->objects = build_array(t, exception_pending(t) ? NULL : known.object, capacity);
+        if (exception_pending(t))
+            break;
+        Recorder r = {t, snapshot, max_depth, capacity, 0, 0};
+        safepoint_begin(t);
+        for (int32_t i = 0; i < count; i++)
+            snapshot->samples[i] = record_thread(&r, array_get(t, handle_get(threads), i));
+        safepoint_end(t);
+        int32_t needed = r.site_count > r.object_count ? r.site_count : r.object_count;
+        if (needed <= capacity)
+            return true;
+        capacity = needed + needed / 2;
+    }
+    return false;
+}
+
+Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSample *sample)
+{
+    HANDLE_SCOPE(t);
+    const Class *cls = JDK_LOAD(t, STACK_TRACE_ELEMENT_CLASS);
+    Handle trace = build_array(t, cls, sample->site_count);
+    for (int32_t i = 0; i < sample->site_count && !exception_pending(t); i++) {
+        HANDLE_SCOPE(t);
+        Site site = snapshot->sites[sample->first_site + i];
+        Handle element = build_object(t, cls);
+        if (backtrace_describe(t, element, site_method(site), site.bci))
+            array_set(t, handle_get(trace), i, handle_get(element));
+    }
+    return exception_pending(t) ? NULL : handle_get(trace);
+}
+
+static Object *dump_threads(Thread *t, Handle threads)
+{
+    Snapshot snapshot;
+    if (!snapshot_take(t, threads, BACKTRACE_MAX_DEPTH, &snapshot))
+        return NULL;
+    const Class *element = JDK_LOAD(t, STACK_TRACE_ELEMENT_CLASS);
+    int32_t count = array_length(handle_get(threads));
+    Handle result = build_array(t, element ? array_class_of(t, element) : NULL, count);
+    for (int32_t i = 0; i < count && !exception_pending(t); i++)
+        if (snapshot.samples[i].is_alive)
+            build_element(t, result, i, snapshot_stack_trace(t, &snapshot, &snapshot.samples[i]));
+    return handle_get(result);
+}
+
+static const Native dump_natives[] = {
+    NATIVE("dumpThreads(L)L", dump_threads),
+};
+
+const NativeClass snapshot_natives[] = {
+    NATIVE_CLASS("java/lang/Thread", dump_natives),
+    {0},
+};

@@ -1,0 +1,42 @@
+/* snapshot.h: the stacks and locks of some threads, all at one moment. */
+#ifndef VM_JDK_MANAGEMENT_SNAPSHOT_H
+#define VM_JDK_MANAGEMENT_SNAPSHOT_H
+
+#include "jdk/lang/backtrace.h"
+
+typedef struct {
+    bool is_alive;
+    bool is_in_native;
+    int32_t status;
+    uint64_t blocked_count;
+    uint64_t waited_count;
+    int32_t first_site;
+    int32_t site_count;
+    int32_t awaited; /* In objects: what it waits for, that object's owner, and then its locks. */
+    int32_t lock_count;
+} ThreadSample;
+
+enum { SAMPLE_AWAITED, SAMPLE_OWNER, SAMPLE_LOCKS };
+
+/* Lasts until the current handle scope closes. */
+typedef struct {
+    ThreadSample *samples;
+    Site *sites;
+    Handle objects;       /* An Object[], which also keeps the classes of the sites loaded. */
+    int32_t *lock_depths; /* Beside objects: the frame that took a lock, or -1. */
+} Snapshot;
+
+/* Takes one sample for each element of a Thread[], null or not. This and the next may collect,
+ * and fail with an exception pending. */
+bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snapshot);
+
+/* A StackTraceElement[]. */
+Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSample *sample);
+
+/* While the isolate is paused: the java.lang.Thread that holds what a thread waits for, or NULL. */
+Object *snapshot_owner(const Thread *waiter);
+
+/* The thread that holds an object exclusively, if that is a java.util.concurrent lock. */
+Object *synchronizer_owner(const Thread *t, const Object *object);
+
+#endif

@@ -1,0 +1,334 @@
+/* ThreadMXBean. */
+#include "isolate/threads.h"
+
+#include "jdk/lang/build.h"
+#include "jdk/management/snapshot.h"
+#include "os/clock.h"
+#include "runtime/safepoint.h"
+
+#include <string.h>
+
+#define THREAD_INFO_CLASS "java/lang/management/ThreadInfo"
+
+enum { STATE_IN_NATIVE = 0x400000, NOT_MEASURED = -1 };
+
+static Object *get_threads(Thread *t)
+{
+    return call_static(t, "java/lang/Thread", "getThreads", "()[Ljava/lang/Thread;").l;
+}
+
+static Object *thread_with_id(const Thread *t, const Object *threads, int64_t id)
+{
+    for (int32_t i = 0; i < array_length(threads); i++) {
+        Object *thread = array_get(t, threads, i);
+        if (FIELD(thread, const int64_t, known.thread_id) == id)
+            return thread;
+    }
+    return NULL;
+}
+
+/* A Thread[] with null for each id that no live thread has; without ids, all threads. */
+static Handle threads_with_ids(Thread *t, Handle ids)
+{
+    Handle all = handle_new(t, get_threads(t));
+    if (!handle_get(all) || !handle_get(ids))
+        return all;
+    int32_t count = array_length(handle_get(ids));
+    Handle chosen = build_array(t, known.thread, count);
+    for (int32_t i = 0; handle_get(chosen) && i < count; i++)
+        array_set(t, handle_get(chosen), i,
+                  thread_with_id(t, handle_get(all), ARRAY_DATA(handle_get(ids), int64_t)[i]));
+    return chosen;
+}
+
+typedef struct {
+    Thread *thread;
+    Handle found;
+    int32_t count;
+} Search;
+
+static void note_synchronizer(void *context, const Object *object)
+{
+    Search *search = context;
+    if (!synchronizer_owner(search->thread, object))
+        return;
+    if (search->count < array_length(handle_get(search->found)))
+        array_set(search->thread, handle_get(search->found), search->count, object);
+    search->count++;
+}
+
+/* An Object[] of every java.util.concurrent lock that is held, and then nulls. */
+static Handle held_synchronizers(Thread *t)
+{
+    enum { SLACK = 64 };
+    for (Search search = {.thread = t};;) {
+        search.found = build_array(t, known.object, 2 * search.count + SLACK);
+        if (!handle_get(search.found))
+            return search.found;
+        search.count = 0;
+        heap_visit_live(t, note_synchronizer, &search);
+        if (search.count <= array_length(handle_get(search.found)))
+            return search.found;
+    }
+}
+
+static Object *synchronizers_of(Thread *t, Handle held, Handle thread)
+{
+    int32_t capacity = handle_get(held) ? array_length(handle_get(held)) : 0;
+    Handle owned = build_array(t, known.object, capacity);
+    int32_t count = 0;
+    for (int32_t i = 0; handle_get(owned) && i < capacity; i++) {
+        const Object *synchronizer = array_get(t, handle_get(held), i);
+        if (synchronizer_owner(t, synchronizer) == handle_get(thread))
+            array_set(t, handle_get(owned), count++, synchronizer);
+    }
+    return handle_get(owned) ? build_prefix(t, owned, count) : NULL;
+}
+
+static Object *new_thread_info(Thread *t, const Snapshot *snapshot, const ThreadSample *sample,
+                               Object *object, bool with_monitors, Handle held)
+{
+    HANDLE_SCOPE(t);
+    int32_t lock_count = with_monitors ? sample->lock_count : 0;
+    Handle thread = handle_new(t, object);
+    Handle trace = handle_new(t, snapshot_stack_trace(t, snapshot, sample));
+    Handle owned = handle_new(t, exception_pending(t) ? NULL : synchronizers_of(t, held, thread));
+    Handle monitors = build_array(t, exception_pending(t) ? NULL : known.object, lock_count);
+    Object *depths = exception_pending(t) ? NULL : heap_alloc_primitives(t, 'I', lock_count);
+    if (!depths)
+        return NULL;
+    const Ref *objects = ARRAY_DATA(handle_get(snapshot->objects), Ref) + sample->awaited;
+    heap_copy_refs(t, ARRAY_DATA(handle_get(monitors), Ref), objects + SAMPLE_LOCKS, lock_count);
+    memcpy(ARRAY_DATA(depths, int32_t), snapshot->lock_depths + sample->awaited + SAMPLE_LOCKS,
+           lock_count * sizeof(int32_t));
+    return call_new(
+        t, THREAD_INFO_CLASS,
+        "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
+        "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
+        handle_get(thread), sample->status | (sample->is_in_native ? STATE_IN_NATIVE : 0),
+        ref_decode(t, objects[SAMPLE_AWAITED]), ref_decode(t, objects[SAMPLE_OWNER]),
+        (int64_t)sample->blocked_count, (int64_t)NOT_MEASURED, (int64_t)sample->waited_count,
+        (int64_t)NOT_MEASURED, handle_get(trace), handle_get(monitors), depths, handle_get(owned));
+}
+
+static Object *dump_threads(Thread *t, Handle ids, bool with_monitors, bool with_synchronizers,
+                            int32_t max_depth)
+{
+    Handle threads = threads_with_ids(t, ids);
+    Handle held =
+        with_synchronizers && !exception_pending(t) ? held_synchronizers(t) : handle_new(t, NULL);
+    Snapshot snapshot;
+    if (exception_pending(t) ||
+        !snapshot_take(t, threads, max_depth < 0 ? INT32_MAX : max_depth, &snapshot))
+        return NULL;
+    int32_t length = array_length(handle_get(threads));
+    Handle infos = build_array(t, native_class(t, THREAD_INFO_CLASS), length);
+    int32_t count = 0;
+    for (int32_t i = 0; i < length && !exception_pending(t); i++) {
+        const ThreadSample *sample = &snapshot.samples[i];
+        Object *thread = array_get(t, handle_get(threads), i);
+        if (sample->is_alive)
+            build_element(t, infos, count,
+                          new_thread_info(t, &snapshot, sample, thread, with_monitors, held));
+        count += sample->is_alive || handle_get(ids);
+    }
+    return exception_pending(t) ? NULL : build_prefix(t, infos, count);
+}
+
+static void get_thread_info(Thread *t, Handle ids, int32_t max_depth, Handle result)
+{
+    const Object *infos = dump_threads(t, ids, false, false, max_depth);
+    if (infos)
+        heap_copy_refs(t, ARRAY_DATA(handle_get(result), Ref), ARRAY_DATA(infos, const Ref),
+                       array_length(infos));
+}
+
+/* For each thread, the index of the one that it waits for, or -1. */
+static void find_waits(Thread *t, Handle threads, bool with_synchronizers, int32_t *waits_for)
+{
+    safepoint_begin(t);
+    const Object *all = handle_get(threads);
+    for (int32_t i = 0; i < array_length(all); i++) {
+        const Thread *waiter = threads_find(t->isolate, array_get(t, all, i));
+        bool is_stuck = waiter && (waiter->wait_kind == WAIT_MONITOR ||
+                                   (with_synchronizers && waiter->wait_kind == WAIT_PARK));
+        const Object *owner = is_stuck ? snapshot_owner(waiter) : NULL;
+        waits_for[i] = -1;
+        for (int32_t j = 0; owner && j < array_length(all); j++)
+            if (array_get(t, all, j) == owner)
+                waits_for[i] = j;
+    }
+    safepoint_end(t);
+}
+
+/* Like HotSpot, reports each cycle together with the chain by which the search first reached it. */
+static Object *find_deadlocked(Thread *t, bool with_synchronizers)
+{
+    Handle threads = handle_new(t, get_threads(t));
+    if (!handle_get(threads))
+        return NULL;
+    int32_t length = array_length(handle_get(threads));
+    int32_t *waits_for = scratch_alloc(t, 2 * sizeof *waits_for * length);
+    Handle found = build_array(t, waits_for ? known.thread : NULL, length);
+    if (!handle_get(found))
+        return NULL;
+    find_waits(t, threads, with_synchronizers, waits_for);
+    int32_t *reached_from = memset(waits_for + length, -1, length * sizeof *waits_for);
+    int32_t count = 0;
+    for (int32_t start = 0; start < length; start++) {
+        int32_t end = count;
+        int32_t i = start;
+        for (; i >= 0 && reached_from[i] < 0; i = waits_for[i]) {
+            reached_from[i] = start;
+            array_set(t, handle_get(found), end++, array_get(t, handle_get(threads), i));
+        }
+        if (i >= 0 && reached_from[i] == start)
+            count = end;
+    }
+    return count ? build_prefix(t, found, count) : NULL;
+}
+
+static Object *find_monitor_deadlocks(Thread *t)
+{
+    return find_deadlocked(t, false);
+}
+
+static Object *find_all_deadlocks(Thread *t)
+{
+    return find_deadlocked(t, true);
+}
+
+/* The low two bits of a Linux CPU clock say what it counts. */
+static int64_t user_time(const Thread *thread)
+{
+    enum { CLOCK_KIND_MASK = 3, CLOCK_KIND_USER = 1 };
+    clockid_t clock = 0;
+    if (!thread->has_os_thread || pthread_getcpuclockid(thread->os_thread, &clock) != 0)
+        return 0;
+    return clock_read((clock & ~CLOCK_KIND_MASK) | CLOCK_KIND_USER);
+}
+
+typedef int64_t Measure(const Thread *thread);
+
+static int64_t measure_object(Thread *t, const Object *object, Measure *measure)
+{
+    if (!object)
+        return NOT_MEASURED;
+    pthread_mutex_lock(&t->isolate->lock);
+    const Thread *thread = threads_find(t->isolate, object);
+    int64_t value = thread ? measure(thread) : 0;
+    pthread_mutex_unlock(&t->isolate->lock);
+    return value;
+}
+
+/* The id 0 is the current thread. */
+static int64_t measure_one(Thread *t, int64_t id, Measure *measure)
+{
+    if (id == 0)
+        return measure(t);
+    const Object *all = get_threads(t);
+    return all ? measure_object(t, thread_with_id(t, all, id), measure) : 0;
+}
+
+static void measure_many(Thread *t, Handle ids, Handle values, Measure *measure)
+{
+    const Object *threads = handle_get(threads_with_ids(t, ids));
+    for (int32_t i = 0; threads && i < array_length(threads); i++)
+        ARRAY_DATA(handle_get(values), int64_t)
+        [i] = measure_object(t, array_get(t, threads, i), measure);
+}
+
+static int64_t get_cpu_time(Thread *t, int64_t id)
+{
+    return measure_one(t, id, threads_cpu_ns);
+}
+
+static void get_cpu_times(Thread *t, Handle ids, Handle values)
+{
+    measure_many(t, ids, values, threads_cpu_ns);
+}
+
+static int64_t get_user_time(Thread *t, int64_t id)
+{
+    return measure_one(t, id, user_time);
+}
+
+static void get_user_times(Thread *t, Handle ids, Handle values)
+{
+    measure_many(t, ids, values, user_time);
+}
+
+static int32_t count_threads(Thread *t, bool only_daemons)
+{
+    const Object *all = get_threads(t);
+    int32_t count = 0;
+    for (int32_t i = 0; all && i < array_length(all); i++)
+        count += !only_daemons || FIELD(array_get(t, all, i), const bool, known.thread_daemon);
+    return count;
+}
+
+static int32_t get_live_count(Thread *t)
+{
+    return count_threads(t, false);
+}
+
+static int32_t get_daemon_count(Thread *t)
+{
+    return count_threads(t, true);
+}
+
+/* The isolate's figures leave out the threads that have not had work yet. */
+static AtollStatus status_with_dormant(Thread *t)
+{
+    int32_t live = get_live_count(t);
+    AtollStatus status;
+    atoll_isolate_status(t->isolate, &status);
+    uint32_t dormant = (uint32_t)live > status.threads ? live - status.threads : 0;
+    status.peak_threads += dormant;
+    status.threads_started += dormant;
+    return status;
+}
+
+static int32_t get_peak_count(Thread *t)
+{
+    return (int32_t)status_with_dormant(t).peak_threads;
+}
+
+static int64_t get_started_count(Thread *t)
+{
+    return (int64_t)status_with_dormant(t).threads_started;
+}
+
+static void reset_peak_count(Thread *t)
+{
+    pthread_mutex_lock(&t->isolate->lock);
+    t->isolate->peak_thread_count = t->isolate->thread_count;
+    pthread_mutex_unlock(&t->isolate->lock);
+}
+
+static const Native bean_natives[] = {
+    NATIVE("getThreads()L", get_threads),
+    NATIVE("getThreadInfo1(LIL)V", get_thread_info),
+    NATIVE("dumpThreads0(LZZI)L", dump_threads),
+    NATIVE("findMonitorDeadlockedThreads0()L", find_monitor_deadlocks),
+    NATIVE("findDeadlockedThreads0()L", find_all_deadlocks),
+    NATIVE("getThreadTotalCpuTime0(J)J", get_cpu_time),
+    NATIVE("getThreadTotalCpuTime1(LL)V", get_cpu_times),
+    NATIVE("getThreadUserCpuTime0(J)J", get_user_time),
+    NATIVE("getThreadUserCpuTime1(LL)V", get_user_times),
+    NATIVE_NOTHING("setThreadCpuTimeEnabled0(Z)V"), /* The kernel always measures it. */
+    NATIVE("resetPeakThreadCount0()V", reset_peak_count),
+};
+
+static const Native count_natives[] = {
+    NATIVE("getLiveThreadCount()I", get_live_count),
+    NATIVE("getDaemonThreadCount()I", get_daemon_count),
+    NATIVE("getPeakThreadCount()I", get_peak_count),
+    NATIVE("getTotalThreadCount()J", get_started_count),
+};
+
+const NativeClass thread_bean_natives[] = {
+    NATIVE_CLASS("sun/management/ThreadImpl", bean_natives),
+    NATIVE_CLASS("sun/management/VMManagementImpl", count_natives),
+    {0},
+};
