@@ -172,7 +172,7 @@ static bool install(Thread *t, Draft *draft, const Class *cls, Handle rooted)
     if (state)
         t->isolate->metaspace_bytes += state->metaspace_bytes;
     else if (cls->owner_id)
-        class_free(cls);
+        class_release(cls);
     if (cls->owner_id)
         draft->derivation.space = NULL;
     handle_set(rooted, (Object *)state);

@@ -265,6 +265,10 @@ const Class *derive_class(const Derivation *from)
     if (cls->display_index < DISPLAY_DEPTH)
         cls->display[cls->display_index] = cls->id;
     cls->owner_id = from->module ? 0 : cls->id;
+    if (cls->super)
+        class_pin(cls->super);
+    for (uint32_t i = 0; i < cls->interface_count; i++)
+        class_pin(cls->interfaces[i]);
     for (uint32_t i = 0; i < cls->method_count; i++)
         WRITABLE(cls->methods)[i].holder_id = cls->id;
     return self;

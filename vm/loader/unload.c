@@ -14,7 +14,7 @@ static void free_owners(uint32_t *ids, uint32_t count)
             ids[i] = 0;
     for (uint32_t i = 0; i < count; i++)
         if (ids[i])
-            class_free(class_table[ids[i]]);
+            class_release(class_table[ids[i]]);
 }
 
 static bool has_no_state(void *heap_base, const Class *cls)

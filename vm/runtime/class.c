@@ -1,6 +1,7 @@
 #include "runtime/class.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "os/hash.h"
@@ -18,6 +19,10 @@ static struct {
 } ids = {PTHREAD_MUTEX_INITIALIZER, 1, FIRST_PRIVATE_ID, 0};
 static uint32_t free_ids[MAX_CLASSES];
 
+/* By id: its users in the lower half, and its pins in the upper. */
+#define ONE_PIN (UINT64_C(1) << 32)
+static _Atomic uint64_t holds[MAX_CLASSES];
+
 uint32_t class_id_acquire(const Class *cls)
 {
     pthread_mutex_lock(&ids.lock);
@@ -28,8 +33,10 @@ uint32_t class_id_acquire(const Class *cls)
         id = free_ids[--ids.free_count];
     else if (ids.next_private < MAX_CLASSES)
         id = ids.next_private++;
-    if (id)
+    if (id) {
         class_table[id] = cls;
+        holds[id] = 1;
+    }
     pthread_mutex_unlock(&ids.lock);
     return id;
 }
@@ -42,7 +49,7 @@ uint32_t class_id_limit(void)
     return limit;
 }
 
-void class_free(const Class *cls)
+static void free_class(const Class *cls)
 {
     pthread_mutex_lock(&ids.lock);
     for (const Class *each = cls; each; each = each->array_class) {
@@ -50,7 +57,47 @@ void class_free(const Class *cls)
         free_ids[ids.free_count++] = each->id;
     }
     pthread_mutex_unlock(&ids.lock);
+    for (uint32_t i = 0; i < cls->interface_count; i++)
+        class_unpin(cls->interfaces[i]);
     space_free(cls->space);
+}
+
+/* A chain of superclasses can be longer than the stack is deep. */
+static void drop(const Class *cls, uint64_t hold)
+{
+    while (cls->owner_id && atomic_fetch_sub(&holds[cls->owner_id], hold) == hold) {
+        const Class *owner = class_table[cls->owner_id];
+        cls = owner->super;
+        hold = ONE_PIN;
+        free_class(owner);
+    }
+}
+
+void class_retain(const Class *cls)
+{
+    if (cls->owner_id)
+        holds[cls->owner_id]++;
+}
+
+void class_release(const Class *cls)
+{
+    drop(cls, 1);
+}
+
+void class_pin(const Class *cls)
+{
+    if (cls->owner_id)
+        holds[cls->owner_id] += ONE_PIN;
+}
+
+void class_unpin(const Class *cls)
+{
+    drop(cls, ONE_PIN);
+}
+
+bool class_is_dead(const Class *cls)
+{
+    return cls->owner_id && holds[cls->owner_id] % ONE_PIN == 0;
 }
 
 const Class *class_element(const Class *cls)

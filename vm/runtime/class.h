@@ -158,8 +158,15 @@ uint32_t class_id_acquire(const Class *cls);
 /* All ids given out so far are below this. */
 uint32_t class_id_limit(void);
 
-/* Frees a private class, with its array classes and their ids. Nothing may still name them. */
-void class_free(const Class *cls);
+/* A class outside the method area is alive while it has users: whoever derived it is the first,
+ * and each isolate or application space that may hand it to Java code is one. A pin only keeps
+ * its metadata and id, for a subclass or compiled code that names it. With the last of both, it
+ * is freed, together with its array classes. Any thread may call these, on any class. */
+void class_retain(const Class *cls);
+void class_release(const Class *cls);
+void class_pin(const Class *cls);
+void class_unpin(const Class *cls);
+bool class_is_dead(const Class *cls);
 
 static inline bool class_is_interface(const Class *cls)
 {
