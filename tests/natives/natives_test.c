@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "jdk/native.h"
+#include "jdk/template_natives.h"
 #include "os/x86_64/native_call.h"
 
 enum { MAX_PATTERNS = 128, MAX_LINE = 1024, LEAST_NATIVES = 700 };
@@ -58,4 +59,15 @@ Test(natives, each_is_bound_or_explained)
     cr_expect_geq(count, LEAST_NATIVES);
     for (size_t i = 0; i < pattern_count; i++)
         cr_expect(patterns[i].is_used, "%s explains nothing", patterns[i].text);
+}
+
+Test(natives, a_template_takes_nothing_from_outside)
+{
+    cr_expect(native_suits_template("java/lang/System", "arraycopy"));
+    cr_expect(native_suits_template("jdk/internal/misc/Unsafe", "compareAndSetInt"));
+    cr_expect_not(native_suits_template("java/lang/System", "currentTimeMillis"));
+    cr_expect_not(native_suits_template("java/lang/ProcessEnvironment", "environ"));
+    cr_expect_not(native_suits_template("java/io/FileInputStream", "open0"));
+    cr_expect_not(native_suits_template("jdk/internal/misc/Unsafe", "allocateMemory0"));
+    cr_expect_not(native_suits_template("java/util/zip/Inflater", "init"));
 }

@@ -70,7 +70,7 @@ void roots_visit_cards(Heap *heap, Region region, bool clean, SlotVisitor *visit
 {
     if (!region_used(region))
         return;
-    const Ref *starts = region.start == heap->image.start ? heap->image_starts : heap->starts;
+    const Ref *starts = region.start < heap->old.start ? heap->image_starts : heap->starts;
     uint8_t *card = heap->cards + heap_card_of(heap, region.start);
     uint8_t *end = heap->cards + heap_card_of(heap, region.top - 1) + 1;
 

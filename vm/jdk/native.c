@@ -1,8 +1,10 @@
 #include "jdk/native.h"
 
 #include "classfile/descriptor.h"
+#include "isolate/isolate.h"
 #include "jdk/jni/bridge.h"
 #include "jdk/native_groups.h"
+#include "jdk/template_natives.h"
 #include "link/link.h"
 #include "loader/loader.h"
 #include "os/x86_64/native_call.h"
@@ -58,6 +60,7 @@ static const NativeCall *bind_native(Thread *t, const Method *method)
     if (!plan.function ||
         !native_call_plan(&plan, method->descriptor, !(method->flags & ACC_STATIC)))
         return NULL;
+    plan.suits_template = native_suits_template(holder->name, method->name);
     const NativeCall *call = space_copy(holder->space, &plan, sizeof plan);
     if (!call)
         exception_throw_out_of_memory(t, "Metaspace");
@@ -65,21 +68,27 @@ static const NativeCall *bind_native(Thread *t, const Method *method)
     return call;
 }
 
-__attribute__((noinline)) static Value call_unbound(Thread *t, const Method *method,
-                                                    const Slot *args)
+__attribute__((noinline)) static Value call_slowly(Thread *t, const Method *method,
+                                                   const Slot *args)
 {
     HANDLE_SCOPE(t);
-    const NativeCall *call = bind_native(t, method);
-    if (call)
+    const NativeCall *call = method->native ? method->native : bind_native(t, method);
+    if (t->isolate->is_template && !(call && call->suits_template)) {
+        isolate_fail(t->isolate,
+                     "the class library's boot called %s.%s, whose result isolates cannot share",
+                     method->holder->name, method->name);
+        exception_raise_death(t);
+    } else if (call) {
         return native_call(t, call, args);
+    }
     return exception_pending(t) ? (Value){0} : jni_call(t, method, args);
 }
 
 Value library_call_native(Thread *t, const Method *method, const Slot *args)
 {
     const NativeCall *call = __atomic_load_n(&method->native, __ATOMIC_ACQUIRE);
-    if (UNLIKELY(!call))
-        return call_unbound(t, method, args);
+    if (UNLIKELY(!call || (!call->suits_template && t->isolate->is_template)))
+        return call_slowly(t, method, args);
     HANDLE_SCOPE(t);
     return native_call(t, call, args);
 }

@@ -61,7 +61,9 @@ bool failure_repeat(Thread *t, const Class *cls, uint32_t key)
     }
     HANDLE_SCOPE(t);
     Object *cause = object_get_ref(t, error, known.throwable_cause);
-    Handle rooted_cause = handle_new(t, cause == error ? NULL : cause);
+    /* As in java, a call site repeats only the class and message. */
+    Handle rooted_cause =
+        handle_new(t, cause == error || (key & FAILURE_OF_CALL_SITE) ? NULL : cause);
     const Object *message = object_get_ref(t, error, known.throwable_message);
     exception_throw_caused(t, error_class->name, rooted_cause,
                            message ? string_to_modified_utf8(t, message) : NULL);

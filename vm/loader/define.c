@@ -80,8 +80,8 @@ static bool parse(Thread *t, Draft *draft)
     if (name && definition->is_hidden) {
         derivation->hidden_name = name;
     } else if (name && strcmp(name, derivation->file->name) != 0) {
-        exception_throw(t, JDK_NO_CLASS_DEF_FOUND_ERROR, "%s (wrong name: %s)",
-                        derivation->file->name, name);
+        exception_throw(t, JDK_NO_CLASS_DEF_FOUND_ERROR, "%s (wrong name: %s)", name,
+                        derivation->file->name);
         return false;
     }
     name = derivation->file->name;

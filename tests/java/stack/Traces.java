@@ -75,7 +75,8 @@ public class Traces {
         while (waiter.getState() != Thread.State.WAITING) {
             Thread.sleep(1);
         }
-        print("other thread", (Object) waiter.getStackTrace());
+        print("other thread", java.util.Arrays.stream(waiter.getStackTrace())
+                .map(frame -> frame.toString().replaceAll("Lambda\\$\\d+/0x\\p{XDigit}+", "Lambda")).toList());
         print("all threads", Thread.getAllStackTraces().get(waiter).length,
                 Thread.getAllStackTraces().get(Thread.currentThread()));
         done.countDown();

@@ -289,8 +289,10 @@ static void set_call_site_target(Thread *t, Handle site, Handle target)
 
 static void refuse_reflective_call(Thread *t)
 {
+    FrameIterator it = frames_of(t);
+    frames_next(&it);
     exception_throw(t, "java/lang/UnsupportedOperationException",
-                    "cannot reflectively invoke MethodHandle");
+                    "MethodHandle.%s cannot be invoked reflectively", it.method->name);
 }
 
 static const Native linkage_natives[] = {

@@ -157,7 +157,7 @@ static Object *new_nested_array(Thread *t, Handle component, Handle dimensions)
     int32_t lengths[MAX_DIMENSIONS];
     int32_t count = array_length(handle_get(dimensions));
     if (count == 0 || count > MAX_DIMENSIONS) {
-        throw_illegal(t, "Wrong number of dimensions");
+        exception_throw_plain(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION);
         return NULL;
     }
     for (int32_t i = 0; i < count; i++) {

@@ -157,9 +157,7 @@ static void set_signers(Thread *t, Handle self, Handle signers)
 
 static Object *get_protection_domain(Thread *t, Handle self)
 {
-    const Class *element = class_element(class_of(self));
-    Object *mirror = class_mirror(t, element);
-    return mirror ? object_get_ref(t, mirror, known.mirror_domain) : NULL;
+    return object_get_ref(t, handle_get(self), known.mirror_domain);
 }
 
 static Object *get_generic_signature(Thread *t, Handle self)

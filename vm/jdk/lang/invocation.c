@@ -101,12 +101,6 @@ static Object *invoke_method(Thread *t, Handle reflected, Handle receiver, Handl
     const Method *target = is_static ? method : select_method(t, method, receiver);
     if (!target)
         return NULL;
-    if (target->traits & METHOD_POLYMORPHIC) {
-        exception_throw(t, "java/lang/UnsupportedOperationException",
-                        "cannot reflectively invoke %s", strrchr(target->holder->name, '/') + 1);
-        wrap_exception(t);
-        return NULL;
-    }
     const Object *types = JDK_GET_REF(t, handle_get(reflected), "parameterTypes");
     Value result =
         invoke(t, target, is_static ? NULL : handle_get(receiver), types, handle_get(arguments));
