@@ -1,4 +1,4 @@
-// modes: stress
+// modes: stress comp
 // tags: sanitize
 import static support.Show.print;
 

@@ -1,4 +1,4 @@
-// modes: stress verify
+// modes: stress verify comp
 import static support.Show.print;
 
 /** Fields of every size keep their own values through inheritance, hiding and cloning. */

@@ -1,3 +1,4 @@
+// modes: comp
 // tags: sanitize
 import static support.Show.print;
 

@@ -1,4 +1,4 @@
-// modes: every
+// modes: every int
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

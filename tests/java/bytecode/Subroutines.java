@@ -1,4 +1,4 @@
-// modes: every verify
+// modes: every verify comp
 import support.World;
 
 /** jsr and ret, which compilers before Java 6 used for finally. */

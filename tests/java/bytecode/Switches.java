@@ -1,3 +1,4 @@
+// modes: comp
 import static support.Show.print;
 
 import java.util.concurrent.TimeUnit;

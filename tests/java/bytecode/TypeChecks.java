@@ -1,4 +1,4 @@
-// modes: every
+// modes: every deopt
 import static support.Show.print;
 
 import java.io.Serializable;

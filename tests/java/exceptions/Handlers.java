@@ -1,4 +1,4 @@
-// modes: stress verify
+// modes: stress verify deopt
 // tags: sanitize
 import static support.Show.print;
 

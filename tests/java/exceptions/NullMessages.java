@@ -1,3 +1,4 @@
+// modes: comp
 import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -1,4 +1,4 @@
-// modes: every
+// modes: every int
 // tags: sanitize
 import static support.Show.*;
 

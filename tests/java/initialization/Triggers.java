@@ -1,4 +1,4 @@
-// modes: every
+// modes: every comp
 // tags: sanitize
 import static java.lang.invoke.MethodType.methodType;
 import static support.Show.*;

@@ -1,4 +1,4 @@
-// modes: every verify
+// modes: every verify comp
 // tags: sanitize
 import static support.Show.*;
 

@@ -1,4 +1,4 @@
-// modes: every
+// modes: every comp
 // tags: sanitize
 import support.World;
 

@@ -1,5 +1,5 @@
 // options: -Xmx64m
-// modes: every verify
+// modes: every verify int
 // tags: sanitize
 import static support.Show.print;
 

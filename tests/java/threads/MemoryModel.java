@@ -1,4 +1,4 @@
-// modes: every
+// modes: every int
 import static support.Show.print;
 
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,4 +1,4 @@
-// modes: every verify
+// modes: every verify deopt
 // tags: sanitize
 import static support.Show.*;
 

@@ -1,0 +1,25 @@
+# Included by the scripts with which CTest discovers tests. See docs/testing.md.
+set(modes_file "${CMAKE_CURRENT_LIST_DIR}/modes")
+
+# choose_modes(RESULT MODE...): the modes for a test that asks for these.
+function(choose_modes result)
+  set(modes default ${ARGN})
+  if(DEFINED ENV{ATOLL_TEST_MODES})
+    string(REPLACE "," ";" modes "$ENV{ATOLL_TEST_MODES}")
+  elseif("$ENV{ATOLL_TEST_FULL}")
+    list(APPEND modes int comp deopt)
+  endif()
+  list(REMOVE_DUPLICATES modes)
+  set(${result} ${modes} PARENT_SCOPE)
+endfunction()
+
+# mode_options(RESULT MODE)
+function(mode_options result mode)
+  file(STRINGS "${modes_file}" line REGEX "^${mode}( |$)")
+  if(NOT line)
+    message(FATAL_ERROR "${modes_file} has no mode '${mode}'")
+  endif()
+  string(REGEX MATCHALL " -[^ ]+" options "${line}")
+  list(TRANSFORM options STRIP)
+  set(${result} ${options} PARENT_SCOPE)
+endfunction()
