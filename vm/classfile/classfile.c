@@ -71,9 +71,9 @@ static bool parse_names(Parser *p)
         parser_index(p, CONSTANT_CLASS, "Invalid this class index %u in constant pool");
     if (p->failed)
         return false;
-    file->name = constant_text(file, file->this_index);
-    if (file->name[0] == '[')
+    if (*constant_text(file, file->this_index) == '[')
         return parser_reject(p, "Bad class name");
+    file->name = constant_text(file, file->this_index);
 
     unsigned super = parser_u16(p);
     if (super == 0 && strcmp(file->name, JDK_OBJECT) == 0)

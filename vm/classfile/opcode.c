@@ -32,13 +32,10 @@ static int64_t switch_length(const uint8_t *code, unsigned code_length, unsigned
     return high < first ? 0 : cases - bci + 4 * (high - first + 1);
 }
 
-unsigned opcode_length(const uint8_t *code, unsigned code_length, unsigned bci)
+unsigned opcode_length_slow(const uint8_t *code, unsigned code_length, unsigned bci)
 {
-    if (bci >= code_length)
-        return 0;
-    const OpcodeInfo *info = &opcode_info[code[bci]];
-    int64_t length = (uint8_t)info->bytes;
-    if (info->flags & OPF_SWITCH) {
+    int64_t length = 0;
+    if (opcode_info[code[bci]].flags & OPF_SWITCH) {
         length = switch_length(code, code_length, bci);
     } else if (code[bci] == OP_wide && bci + 1 < code_length) {
         const OpcodeInfo *widened = &opcode_info[code[bci + 1]];

@@ -240,8 +240,18 @@ typedef struct {
 
 extern const OpcodeInfo opcode_info[256];
 
+unsigned opcode_length_slow(const uint8_t *code, unsigned code_length, unsigned bci);
+
 /* The length of the instruction at bci, or 0 if it is illegal or runs past the end. */
-unsigned opcode_length(const uint8_t *code, unsigned code_length, unsigned bci);
+static inline unsigned opcode_length(const uint8_t *code, unsigned code_length, unsigned bci)
+{
+    if (bci >= code_length)
+        return 0;
+    unsigned length = (uint8_t)opcode_info[code[bci]].bytes;
+    if (!length)
+        return opcode_length_slow(code, code_length, bci);
+    return length <= code_length - bci ? length : 0;
+}
 
 /* Where an OPF_BRANCH instruction goes. Only in verified code is that sure to be in the method. */
 int64_t opcode_branch_target(const uint8_t *code, unsigned bci);

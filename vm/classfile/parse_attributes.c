@@ -114,11 +114,8 @@ static uint16_t parse_shared(Parser *p, const Table *table)
 /* Reads a count and as many indices of Class entries, and returns their size. */
 static size_t parse_class_list(Parser *p, const char *complaint)
 {
-    const uint8_t *start = p->at;
     size_t count = parser_u16(p);
-    if (!parser_take(p, 2 * count))
-        return 0;
-    p->at = start + 2;
+    parser_expect(p, 2 * count);
     for (size_t i = 0; i < count && !p->failed; i++)
         parser_index(p, CONSTANT_CLASS, complaint);
     return 2 + 2 * count;
@@ -255,6 +252,7 @@ static bool is_loadable(ConstantTag tag)
 
 static void parse_bootstrap_method(Parser *p, const uint8_t *end)
 {
+    parser_expect(p, 4);
     parser_index(p, CONSTANT_METHOD_HANDLE, "bootstrap_method_index %u has bad constant type");
     ptrdiff_t count = parser_u16(p);
     if (2 * count > end - p->at)
@@ -306,6 +304,7 @@ static bool parse_enclosing_method(Parser *p, uint32_t length)
 
 static void parse_record_component(Parser *p)
 {
+    parser_expect(p, 6);
     unsigned name = parser_index(p, CONSTANT_UTF8,
                                  "Invalid constant pool index %u for name in Record attribute");
     if (p->failed || !check_field_name(p, name))

@@ -46,6 +46,13 @@ static inline const uint8_t *parser_take(Parser *p, size_t size)
     return p->at - size;
 }
 
+/* Fails unless size bytes remain. A structure that is cut short then gets HotSpot's error. */
+static inline void parser_expect(Parser *p, size_t size)
+{
+    if (parser_take(p, size))
+        p->at -= size;
+}
+
 static inline uint8_t parser_u8(Parser *p)
 {
     const uint8_t *bytes = parser_take(p, 1);

@@ -4,6 +4,7 @@
 
 #include "classfile/attribute.h"
 #include "jdk/known.h"
+#include "link/failure.h"
 #include "link/resolve.h"
 #include "loader/registry.h"
 #include "runtime/class_state.h"
@@ -151,13 +152,12 @@ static bool member_accessible(Thread *t, const Class *from, const Class *named, 
         (from->shared_links && holder->shared_links))
         return true;
     if (flags & ACC_PRIVATE) {
-        const Class *host = class_same_package(from, holder) ? access_nest_host(t, from) : NULL;
+        const Class *host = access_nest_host(t, from);
         return host && host == access_nest_host(t, holder);
     }
     if (class_same_package(from, holder))
         return true;
-    return (flags & ACC_PROTECTED) && !class_is_interface(holder) &&
-           class_is_subtype(from, holder) &&
+    return (flags & ACC_PROTECTED) && !class_is_interface(from) && class_is_subtype(from, holder) &&
            ((flags & ACC_STATIC) || named == holder || class_is_subtype(named, from) ||
             class_is_subtype(from, named));
 }
@@ -167,15 +167,59 @@ static const char *visibility(uint16_t flags)
     return flags & ACC_PROTECTED ? "protected " : flags & ACC_PRIVATE ? "private " : "";
 }
 
+/* Why cls is not in the nest that it names, once that has been decided; otherwise NULL. */
+static const char *nest_problem(Thread *t, const Class *cls)
+{
+    Bytes named = attribute_find(cls->file, cls->file->attributes, "NestHost");
+    if (!named.data || (cls->traits & CLASS_HIDDEN) || exception_pending(t) ||
+        access_nest_host(t, cls) != cls)
+        return NULL;
+    unsigned index = read_u16(named.data);
+    const Class *host = resolve_class_if_known(t, cls, index);
+    if (host) {
+        const char *own_loader = describe_loader(t, class_loader(t, cls));
+        const char *host_loader = describe_loader(t, class_loader(t, host));
+        return scratch_printf(
+            t, "Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s",
+            describe_class(t, cls), own_loader, describe_class(t, host), host_loader,
+            class_same_package(cls, host) ? "current type is not listed as a nest member"
+                                          : "types are in different packages");
+    }
+    const Object *error = failure_find(t, cls, index);
+    if (!error)
+        return NULL;
+    const Class *error_class = object_class(error);
+    const Object *message = object_get_ref(t, error, known.throwable_message);
+    const char *text = message ? string_to_utf8(t, message, NULL) : NULL;
+    return scratch_printf(t, "Nest host resolution of %s with host %s failed: %s%s%s",
+                          describe_class(t, cls), constant_text(cls->file, index),
+                          describe_class(t, error_class), text ? ": " : "", text ? text : "");
+}
+
+/* What the error for a private member adds about the nests of both classes. */
+static const char *nest_note(Thread *t, const Class *from, const Class *holder, uint16_t flags)
+{
+    if (!(flags & ACC_PRIVATE) || !from->file)
+        return "";
+    const char *first = nest_problem(t, from);
+    const char *second = nest_problem(t, holder);
+    const char *note = first || second
+                           ? scratch_printf(t, ", (%s%s%s)", first ? first : "",
+                                            first && second ? ", " : "", second ? second : "")
+                           : NULL;
+    return note ? note : "";
+}
+
 bool access_check_field(Thread *t, const Class *from, const Class *named, const Field *field)
 {
     if (member_accessible(t, from, named, field->holder, field->flags))
         return true;
     HANDLE_SCOPE(t);
-    exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR, "class %s tried to access %sfield %s.%s (%s)",
+    exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR, "class %s tried to access %sfield %s.%s (%s)%s",
                     describe_class(t, from), visibility(field->flags),
                     describe_class(t, field->holder), field->name,
-                    describe_locations(t, from, field->holder));
+                    describe_locations(t, from, field->holder),
+                    nest_note(t, from, field->holder, field->flags));
     return false;
 }
 
@@ -186,9 +230,10 @@ bool access_check_method(Thread *t, const Class *from, const Class *named, const
         member_accessible(t, from, named, method->holder, method->flags))
         return true;
     HANDLE_SCOPE(t);
-    exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR, "class %s tried to access %s%smethod '%s' (%s)",
+    exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR, "class %s tried to access %s%smethod '%s' (%s)%s",
                     describe_class(t, from), method->flags & ACC_ABSTRACT ? "abstract " : "",
                     visibility(method->flags), describe_method(t, method),
-                    describe_locations(t, from, method->holder));
+                    describe_locations(t, from, method->holder),
+                    nest_note(t, from, method->holder, method->flags));
     return false;
 }

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "classfile/opcode.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
+#include "runtime/frames.h"
 
 static const Method *namesake(const Class *cls, const Method *method)
 {
@@ -167,26 +169,55 @@ void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *res
                     more ? more : "");
 }
 
-static void throw_conflict(Thread *t, const Class *cls, const Method *method)
+/* Adds the interface methods like this one, supertypes first, unless they are listed already. */
+static const char *list_rivals(Thread *t, const char *list, const Class *cls, const Method *method)
 {
-    HANDLE_SCOPE(t);
-    const char *message = "Conflicting default methods:";
-    for (uint32_t i = 0; message && i < cls->all_interface_count; i++) {
-        const Method *each = most_specific_at(cls, i, method);
-        if (each)
-            message = scratch_printf(t, "%s %s.%s", message, each->holder->name, each->name);
+    if (!list || !exception_check_c_stack(t))
+        return NULL;
+    if (class_is_interface(cls) && is_overridable(namesake(cls, method))) {
+        const char *entry = scratch_printf(t, " %s.", cls->name);
+        if (!entry || strstr(list, entry))
+            return entry ? list : NULL;
+        list = scratch_printf(t, "%s%s%s", list, entry, method->name);
     }
-    if (message)
-        exception_throw(t, JDK_INCOMPATIBLE_CLASS_CHANGE_ERROR, "%s", message);
+    if (cls->super)
+        list = list_rivals(t, list, cls->super, method);
+    for (uint32_t i = 0; i < cls->interface_count; i++) {
+        Defaults above = find_defaults(cls->interfaces[i], method);
+        if (above.concrete || above.abstract || namesake(cls->interfaces[i], method))
+            list = list_rivals(t, list, cls->interfaces[i], method);
+    }
+    return list;
 }
 
-/* NULL with nothing pending if there is no method at all. */
-static const Method *select_default(Thread *t, const Class *cls, const Method *resolved)
+static bool inherits_defaults(const Class *cls)
 {
-    Defaults defaults = find_defaults(cls, resolved);
-    if (defaults.has_conflict)
-        throw_conflict(t, cls, resolved);
-    return defaults.has_conflict ? NULL : defaults.concrete;
+    bool found = cls->traits & CLASS_HAS_DEFAULTS;
+    for (uint32_t i = 0; i < cls->all_interface_count; i++)
+        found |= (class_table[cls->all_interfaces[i].id]->traits & CLASS_HAS_DEFAULTS) != 0;
+    return found;
+}
+
+/* For invokevirtual and invokespecial, when cls inherits no single default method. Throws nothing
+ * if default methods play no part in the failure. */
+static void throw_no_default(Thread *t, const Class *cls, const Method *method)
+{
+    HANDLE_SCOPE(t);
+    if (find_defaults(cls, method).has_conflict) {
+        const char *message = list_rivals(t, "Conflicting default methods:", cls, method);
+        if (message)
+            exception_throw(t, JDK_INCOMPATIBLE_CLASS_CHANGE_ERROR, "%s", message);
+    } else if (inherits_defaults(cls)) {
+        exception_throw(t, JDK_ABSTRACT_METHOD_ERROR, "Method %s.%s%s is abstract", cls->name,
+                        method->name, method->descriptor);
+    }
+}
+
+static bool is_at_invokevirtual(const Thread *t)
+{
+    FrameIterator top = frames_of(t);
+    return frames_next(&top) && frames_bci(&top) >= 0 &&
+           top.method->info->code[frames_bci(&top)] == OP_invokevirtual;
 }
 
 static const Method *select_for_interface(Thread *t, const Class *receiver, const Method *resolved)
@@ -200,9 +231,10 @@ static const Method *select_for_interface(Thread *t, const Class *receiver, cons
     if (selected)
         return selected;
     selected = find_in_classes(receiver, resolved);
-    if (!selected)
-        return select_default(t, receiver, resolved);
-    if (selected->flags & ACC_PUBLIC)
+    /* For a conflict, HotSpot's invokeinterface departs from the JVMS: AbstractMethodError. */
+    if (!selected && is_at_invokevirtual(t))
+        throw_no_default(t, receiver, resolved);
+    if (!selected || (selected->flags & ACC_PUBLIC))
         return selected;
     HANDLE_SCOPE(t);
     exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR, "'%s'",
@@ -231,7 +263,8 @@ const Method *dispatch_select(Thread *t, const Class *receiver, const Method *re
     return NULL;
 }
 
-const Method *dispatch_select_special(Thread *t, const Class *start, const Method *resolved)
+const Method *dispatch_select_special(Thread *t, const Class *start, const Class *named,
+                                      const Method *resolved)
 {
     const Method *selected = resolved;
     if (start != resolved->holder) {
@@ -243,12 +276,18 @@ const Method *dispatch_select_special(Thread *t, const Class *start, const Metho
                  (cls != start && class_is_interface(start) && !(selected->flags & ACC_PUBLIC))))
                 selected = NULL;
         }
-        selected = selected ? selected : select_default(t, start, resolved);
+        Defaults defaults = selected ? (Defaults){0} : find_defaults(start, resolved);
+        if (defaults.concrete && !defaults.has_conflict)
+            return defaults.concrete;
+        if (!selected)
+            throw_no_default(t, start, resolved);
     }
     if (selected && !(selected->flags & ACC_ABSTRACT))
         return selected;
     HANDLE_SCOPE(t);
-    exception_throw(t, JDK_ABSTRACT_METHOD_ERROR, "'%s'",
-                    describe_signature(t, start, resolved->name, resolved->descriptor));
+    exception_throw(
+        t, JDK_ABSTRACT_METHOD_ERROR, "'%s'",
+        describe_signature(t, class_is_interface(resolved->holder) ? resolved->holder : named,
+                           resolved->name, resolved->descriptor));
     return NULL;
 }

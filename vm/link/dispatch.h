@@ -30,8 +30,10 @@ const Method *dispatch_next_inherited(const Method *method);
  * it fails, with AbstractMethodError or the like pending. */
 const Method *dispatch_select(Thread *t, const Class *receiver, const Method *resolved);
 
-/* The method that invokespecial runs, looking upwards from the class start. Fails likewise. */
-const Method *dispatch_select_special(Thread *t, const Class *start, const Method *resolved);
+/* The method that invokespecial runs, looking upwards from the class start. Fails likewise.
+ * named is the class in the symbolic reference. */
+const Method *dispatch_select_special(Thread *t, const Class *start, const Class *named,
+                                      const Method *resolved);
 
 /* The errors of a call. selected may be NULL. */
 void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *resolved,

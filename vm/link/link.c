@@ -42,7 +42,7 @@ static bool check_override(Thread *t, const Class *cls, const Method *selected, 
         exception_throw(
             t, JDK_LINKAGE_ERROR,
             "loader constraint violation for class %s: when selecting overriding method "
-            "'%s' the class loader %s of the selected method's type %s and the class "
+            "'%s' the class loader %s of the selected method's type %s, and the class "
             "loader %s for its super type %s have different Class objects for the type "
             "%s used in the signature (%s; %s)",
             describe_class(t, cls), describe_method(t, selected), new_loader,

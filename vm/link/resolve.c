@@ -53,6 +53,9 @@ const Class *resolve_class(Thread *t, const Class *from, unsigned index)
     if (!exception_pending(t) && access_check_class(t, from, cls) &&
         !failure_repeat(t, from, index)) {
         store_link(t, from, index, USE_CLASS, (Link){.cls = cls});
+    } else if (resolve_class_if_known(t, from, index) && exception_is(t, JDK_LINKAGE_ERROR)) {
+        exception_catch(t); /* The first attempt to finish decides for all. */
+        cls = resolve_class_if_known(t, from, index);
     } else {
         failure_remember(t, from, index);
         cls = NULL;
@@ -158,7 +161,7 @@ static const Method *select_special(Thread *t, const Class *from, const Class *n
     }
     bool names_superclass =
         from && from != named && !class_is_interface(named) && class_is_subtype(from, named);
-    return dispatch_select_special(t, names_superclass ? from->super : named, method);
+    return dispatch_select_special(t, names_superclass ? from->super : named, named, method);
 }
 
 static const Method *lookup_method(const Class *named, const char *name, const char *descriptor)
@@ -192,12 +195,14 @@ const Method *resolve_method(Thread *t, const Class *from, const Class *named, c
                  !check_method_constraints(t, from, named, method)))
         return NULL;
     if ((use == USE_INVOKESTATIC) == !(method->flags & ACC_STATIC)) {
-        INCOMPATIBLE(t, "%s method '%s'",
-                     use == USE_INVOKESTATIC    ? "Expected static"
-                     : use == USE_INVOKEVIRTUAL ? "Expecting non-static"
-                                                : "Expected instance not static",
-                     describe_signature(t, use == USE_INVOKESTATIC ? method->holder : named, name,
-                                        descriptor));
+        INCOMPATIBLE(
+            t, "%s method '%s'",
+            use == USE_INVOKESTATIC      ? "Expected static"
+            : use == USE_INVOKEINTERFACE ? "Expected instance not static"
+                                         : "Expecting non-static",
+            describe_signature(
+                t, use == USE_INVOKESTATIC || use == USE_INVOKESPECIAL ? method->holder : named,
+                name, descriptor));
         return NULL;
     }
     return use == USE_INVOKESPECIAL ? select_special(t, from, named, method) : method;

@@ -123,6 +123,15 @@ static bool join(Binding *a, Binding *b)
     return true;
 }
 
+/* The array type in descriptor whose element type starts at element. */
+static const char *array_type_at(Thread *t, const char *descriptor, const char *element)
+{
+    const char *type = element;
+    while (type > descriptor && type[-1] == '[')
+        type--;
+    return scratch_printf(t, "%.*s", (int)(descriptor_next(type) - type), type);
+}
+
 const char *constraints_impose(Thread *t, const Class *a, const Class *b, const char *descriptor)
 {
     /* The built-in loaders delegate by package, and so cannot disagree. */
@@ -142,8 +151,10 @@ const char *constraints_impose(Thread *t, const Class *a, const Class *b, const 
         pthread_mutex_unlock(&t->isolate->class_lock);
         if (!second)
             exception_throw_out_of_memory(t, "Metaspace");
-        if (!second || !agrees)
-            return second ? name : NULL;
+        if (!second)
+            return NULL;
+        if (!agrees)
+            return p > descriptor && p[-1] == '[' ? array_type_at(t, descriptor, p) : name;
     }
     return NULL;
 }

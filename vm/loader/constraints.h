@@ -6,7 +6,7 @@
 #include "runtime/types.h"
 
 /* Requires the loaders of a and b to agree on every class in a field or method descriptor. Returns
- * NULL, or as scratch memory the name on which they already differ. Collects only if memory runs
+ * NULL, or as scratch memory the type on which they already differ. Collects only if memory runs
  * out, which leaves an exception pending. */
 const char *constraints_impose(Thread *t, const Class *a, const Class *b, const char *descriptor);
 

@@ -86,8 +86,11 @@ static bool parse(Thread *t, Draft *draft)
     }
     name = derivation->file->name;
     if (derivation->loader_key > LOADER_PLATFORM && library_is_reserved_name(name)) {
-        exception_throw(t, JDK_SECURITY_EXCEPTION, "Prohibited package name: %.*s",
-                        (int)class_package_length(name), describe_name(t, name));
+        exception_throw(
+            t, JDK_SECURITY_EXCEPTION,
+            "Class loader (instance of): %s tried to load prohibited package name: %.*s",
+            describe_loader(t, handle_get(definition->loader)), (int)class_package_length(name),
+            describe_name(t, name));
         return false;
     }
     return true;

@@ -20,13 +20,13 @@ static inline int64_t clock_now(void)
     return clock_read(CLOCK_MONOTONIC);
 }
 
-/* The time count units from now, or INT64_MAX if that is too far off to say. */
+/* The time count units from now, or the latest that there is. INT64_MAX would mean never. */
 static inline int64_t clock_after(int64_t count, int64_t unit_ns)
 {
     int64_t time = 0;
     if (__builtin_mul_overflow(count, unit_ns, &time) ||
         __builtin_add_overflow(time, clock_now(), &time))
-        return INT64_MAX;
+        return INT64_MAX - 1;
     return time;
 }
 

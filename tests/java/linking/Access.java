@@ -54,6 +54,11 @@ public class Access {
                 """);
         home.showCall("protected static, named through a sibling", "q.Cousin.viaSibling");
         home.showCall("protected method of a sibling", "q.Cousin.ofSibling");
+        home.add("""
+                public interface p/Copier
+                    public static copy()Object { aconst_null, invokevirtual Object.clone()Object, areturn }
+                """);
+        home.showCall("protected method of Object, from an interface", "p.Copier.copy");
         home.link("public heir of a hidden class", "make p/Heir");
         home.link("private constructor", "make p/Single");
     }

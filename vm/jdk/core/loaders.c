@@ -55,10 +55,15 @@ static Bytes copy_range(Thread *t, Handle array, int32_t offset, int32_t length)
 {
     if (!exception_require(t, array))
         return (Bytes){0};
-    if (offset < 0 || length < 0 || length > array_length(handle_get(array)) - offset) {
+    int32_t size = array_length(handle_get(array));
+    if (length < 0)
         exception_throw_plain(t, JDK_ARRAY_INDEX_EXCEPTION);
+    else if (offset < 0 || length > size - offset)
+        exception_throw(t, JDK_ARRAY_INDEX_EXCEPTION,
+                        "Array region %d..%lld out of bounds for length %d", offset,
+                        (long long)offset + length, size);
+    if (exception_pending(t))
         return (Bytes){0};
-    }
     uint8_t *copy = scratch_alloc(t, (size_t)length);
     if (copy)
         memcpy(copy, ARRAY_DATA(handle_get(array), uint8_t) + offset, (size_t)length);

@@ -15,6 +15,7 @@
 #include "runtime/blocking.h"
 #include "runtime/describe.h"
 #include "runtime/library.h"
+#include "runtime/safepoint.h"
 
 enum { NORMAL_PRIORITY = 5, OS_NAME_BYTES = 16 };
 
@@ -268,6 +269,9 @@ static void interrupt(Thread *t, Handle self)
 static void suspend(Thread *t, Handle self)
 {
     nudge(t, handle_get(self), ATTENTION_SUSPEND, 0, false);
+    /* The target has then reached a poll, and will go no further. */
+    safepoint_begin(t);
+    safepoint_end(t);
     threads_deliver_stop(t);
 }
 
