@@ -16,7 +16,8 @@ add_custom_command(OUTPUT ${subroutines}/Finally.class
 add_custom_target(verify_samples ALL DEPENDS ${subroutines}/Finally.class)
 
 set(driver ${JAVA} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp ${classes}:${asm}
-  -Datoll=${ATOLL} -Djars=${JARS} -Dsubroutines=${subroutines})
+  -Datoll=${ATOLL} -Djars=${JARS} -Dsubroutines=${subroutines}
+  -Djobs=${CMAKE_SOURCE_DIR}/tests/programs/jobs)
 add_test(NAME verify/acceptance COMMAND ${driver} Acceptance)
 add_test(NAME verify/mutations COMMAND ${driver} Mutations)
 add_test(NAME verify/hostile COMMAND ${ATOLL} run -cp ${classes}:${asm} Hostile)

@@ -3,10 +3,8 @@ import java.net.URI;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The class files of a jar, a folder or a module of the JDK, and the class path that they need. */
@@ -19,12 +17,14 @@ record Library(String classPath, Map<String, Path> classes) {
         return of(path, Path.of(path));
     }
 
-    /** The first jar, with the others on its class path. */
-    static Library jar(String... names) throws IOException {
-        String classPath = Arrays.stream(names)
-                .map(name -> System.getProperty("jars") + "/" + name + ".jar")
-                .collect(Collectors.joining(":"));
-        return of(classPath, FileSystems.newFileSystem(Path.of(classPath.split(":")[0])).getPath("/"));
+    static Library jar(Path jar, String classPath) throws IOException {
+        return of(classPath, FileSystems.newFileSystem(jar).getPath("/"));
+    }
+
+    /** One of Debian's jars that needs no other. */
+    static Library jar(String name) throws IOException {
+        Path jar = Path.of(System.getProperty("jars"), name + ".jar");
+        return jar(jar, jar.toString());
     }
 
     private static Library of(String classPath, Path root) throws IOException {

@@ -234,7 +234,7 @@ static const Method *select_for_interface(Thread *t, const Class *receiver, cons
     /* For a conflict, HotSpot's invokeinterface departs from the JVMS: AbstractMethodError. */
     if (!selected && is_at_invokevirtual(t))
         throw_no_default(t, receiver, resolved);
-    if (!selected || (selected->flags & ACC_PUBLIC))
+    if (!selected || (selected->flags & ACC_PUBLIC) || is_at_invokevirtual(t))
         return selected;
     HANDLE_SCOPE(t);
     exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR, "'%s'",

@@ -45,6 +45,8 @@ void failure_remember(Thread *t, const Class *cls, uint32_t key)
         return;
     HANDLE_SCOPE(t);
     Handle error = handle_new(t, exception_catch(t));
+    if (failure_repeat(t, cls, key))
+        return;
     failure_store(t, cls, key, error);
     exception_raise(t, handle_get(error));
 }

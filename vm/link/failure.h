@@ -15,7 +15,8 @@ void failure_store(Thread *t, const Class *cls, uint32_t key, Handle throwable);
 /* NULL if there is none. Never collects. */
 Object *failure_find(const Thread *t, const Class *cls, uint32_t key);
 
-/* Remembers the pending exception if it is a LinkageError, and leaves it pending. */
+/* Remembers the pending exception if it is a LinkageError, and leaves it pending. If another
+ * attempt has failed first, its error takes the place of this one. */
 void failure_remember(Thread *t, const Class *cls, uint32_t key);
 
 /* Throws a remembered error anew, and says whether there was one. */

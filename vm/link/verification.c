@@ -61,6 +61,8 @@ bool verification_run(Thread *t, const Class *cls)
         exception_throw(t, JDK_VERIFY_ERROR, "%s", message.text);
     else if (verdict == VERIFY_MALFORMED)
         exception_throw(t, JDK_CLASS_FORMAT_ERROR, "%s", message.text);
+    else if (verdict == VERIFY_UNLINKABLE)
+        exception_throw(t, JDK_LINKAGE_ERROR, "%s", message.text);
     else if (verdict == VERIFY_OUT_OF_MEMORY)
         exception_throw_out_of_memory(t, "No memory to verify a class");
     return verdict == VERIFY_OK;

@@ -52,6 +52,28 @@ const Class *loader_find_boot(Thread *t, const char *name)
     return resource.bytes.data ? define_boot_class(t, name, &resource) : NULL;
 }
 
+/* A request that this thread has put to a loader, and that is still unanswered. */
+struct Asking {
+    const Asking *outer;
+    Handle loader;
+    const char *name;
+};
+
+static Object *call_loader(Thread *t, Handle loader, const char *name, bool is_parallel)
+{
+    for (const Asking *other = t->asking; other && !is_parallel; other = other->outer) {
+        if (handle_get(other->loader) == handle_get(loader) && strcmp(other->name, name) == 0) {
+            exception_throw(t, JDK_CLASS_CIRCULARITY_ERROR, "%s", name);
+            return NULL;
+        }
+    }
+    Asking asking = {t->asking, loader, name};
+    t->asking = &asking;
+    Object *mirror = library_load_class(t, loader, name);
+    t->asking = asking.outer;
+    return mirror;
+}
+
 /* A loader that is not parallel-capable is locked while it is asked, as HotSpot does. */
 static const Class *ask_loader(Thread *t, Handle loader, const char *name)
 {
@@ -61,7 +83,7 @@ static const Class *ask_loader(Thread *t, Handle loader, const char *name)
     const Class *cls = must_lock ? find_listed(t, handle_get(loader), name) : NULL;
     if (!cls) {
         LoadRequest outer = phases_request_begin(t, name);
-        Handle mirror = handle_new(t, library_load_class(t, loader, name));
+        Handle mirror = handle_new(t, call_loader(t, loader, name, !must_lock));
         phases_request_end(t, &outer);
         cls = handle_get(mirror) ? mirror_class(handle_get(mirror)) : NULL;
         bool is_right =

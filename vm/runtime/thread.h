@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct JniThread JniThread;
 typedef struct Scratch Scratch;
+typedef struct Asking Asking;
 typedef struct Defining Defining;
 typedef void ThreadBody(Thread *t, intptr_t argument);
 
@@ -74,6 +75,7 @@ struct Thread {
     bool is_launched; /* These two are under the isolate's lock. */
     bool has_os_thread;
     Timeline timeline;
+    const Asking *asking;     /* See loader/loader.c. */
     const Defining *defining; /* See loader/define.c. */
 
     _Atomic uint32_t wakeups;  /* A futex; see blocking.h. */

@@ -57,6 +57,8 @@ static void make_jsr_joins(Verifier *v)
     entry->last_caller = caller;
     if (following(v, v->bci) < v->method->code_length)
         make_join(v, following(v, v->bci));
+    else
+        v->ends_in_jsr = v->method;
 }
 
 /* Also checks the operands of every instruction, since flow may never reach it. */

@@ -49,6 +49,7 @@ struct Verifier {
 
     /* For the whole class. */
     Arena class_arena;
+    const MethodInfo *ends_in_jsr; /* A method whose last instruction is one. */
     TypeClass *classes;
     uint32_t *class_table; /* By a hash of the name: 1 + a class's number, or 0. */
     unsigned class_count;

@@ -1,5 +1,6 @@
 #include "verify/verify.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "verify/verifier.h"
@@ -88,6 +89,16 @@ static void fail_over(Verifier *v)
         *v->message = first;
 }
 
+/* The JVMS lets a method end in a jsr that never returns. HotSpot verifies one, but cannot link it.
+ */
+static void refuse_last_jsr(Verifier *v)
+{
+    v->verdict = VERIFY_UNLINKABLE;
+    snprintf(v->message->text, sizeof v->message->text,
+             "Illegal class file encountered. Try running with -Xverify:all in method %s",
+             v->ends_in_jsr->name);
+}
+
 Verdict verify_class(const ClassFile *file, Hierarchy *hierarchy, VerifyMessage *message)
 {
     Verifier v = {
@@ -100,6 +111,8 @@ Verdict verify_class(const ClassFile *file, Hierarchy *hierarchy, VerifyMessage 
         !verify_methods(&v, file->major < FIRST_MAJOR_WITH_STACK_MAPS) &&
         file->major == FIRST_MAJOR_WITH_STACK_MAPS)
         fail_over(&v);
+    if (v.verdict == VERIFY_OK && v.ends_in_jsr)
+        refuse_last_jsr(&v);
     arena_clear(&v.class_arena);
     return v.verdict;
 }

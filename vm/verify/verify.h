@@ -31,8 +31,9 @@ struct Hierarchy {
 
 typedef enum {
     VERIFY_OK,
-    VERIFY_REJECTED,  /* VerifyError */
-    VERIFY_MALFORMED, /* ClassFormatError */
+    VERIFY_REJECTED,   /* VerifyError */
+    VERIFY_MALFORMED,  /* ClassFormatError */
+    VERIFY_UNLINKABLE, /* LinkageError */
     VERIFY_LOAD_FAILED,
     VERIFY_OUT_OF_MEMORY,
 } Verdict;
