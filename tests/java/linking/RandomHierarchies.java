@@ -9,7 +9,8 @@ import support.World;
 /**
  * Seeded hierarchies across two packages, in which every type may declare the method m with any
  * access. Each kind of call is made on each class, from both packages and from a subclass.
- * Arguments: [COUNT [SEED]].
+ * Classes with interfaces have no private or package-private m: on some of those HotSpot 17
+ * crashes, and on others it misses a default method that the JVMS selects. Arguments: [COUNT [SEED]].
  */
 public class RandomHierarchies {
     static final int INTERFACES = 4;
@@ -18,6 +19,8 @@ public class RandomHierarchies {
         "public static"};
     static final String[] IN_CLASS = {null, null, null, null, "public", "public", "", "", "protected",
         "private", "public abstract", "abstract", "public static"};
+    static final String[] IN_IMPLEMENTER = {null, null, null, null, "public", "protected",
+        "public abstract", "public static"};
 
     final Random random;
     final StringBuilder text = new StringBuilder();
@@ -26,13 +29,15 @@ public class RandomHierarchies {
 
     RandomHierarchies(Random random) {
         this.random = random;
-        for (int i = 0; i < INTERFACES; i++) {
+        boolean hasInterfaces = random.nextBoolean();
+        for (int i = 0; hasInterfaces && i < INTERFACES; i++) {
             declare("interface p/I" + i, IN_INTERFACE);
             interfaces.add("p/I" + i);
         }
         for (int i = 0; i < CLASSES; i++) {
             String name = (random.nextBoolean() ? "p/C" : "q/C") + i;
-            declare("class " + name + (i == 0 ? "" : " extends " + classes.get(i - 1)), IN_CLASS);
+            declare("class " + name + (i == 0 ? "" : " extends " + classes.get(i - 1)),
+                    hasInterfaces ? IN_IMPLEMENTER : IN_CLASS);
             for (int above = 0; above < i; above++) {
                 text.append("public super%d()String { aload 0, invokespecial %s.m()String, areturn }\n"
                         .formatted(above, classes.get(above)));
