@@ -21,12 +21,14 @@ __attribute__((format(printf, 2, 3))) bool config_fail(ConfigError *error, const
 /* Settings that a reload changes. */
 typedef struct {
     int64_t max_isolates;
+    int64_t max_memory_bytes; /* Zero for a share of what the kernel allows. */
     int64_t stop_grace_ns;
     int64_t max_body_bytes;
     int64_t max_artifact_bytes;
     int64_t max_header_bytes;
     int64_t idle_timeout_ns;
     int64_t log_bytes;
+    int64_t max_class_records;
     int64_t max_pending_bytes;
     int64_t retention_age_ns; /* Zero for no limit, as in the next. */
     int64_t retention_bytes;

@@ -113,10 +113,9 @@ void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit
     stdio_drain(isolate->stdio, visit, context);
 }
 
-void atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
+bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
 {
-    if (isolate->records)
-        records_drain(isolate->records, visit, context);
+    return isolate->records && records_drain(isolate->records, visit, context);
 }
 
 void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)

@@ -24,7 +24,7 @@ typedef struct {
     /* The JDK to read the class library from; NULL for JAVA_HOME, or else Debian's OpenJDK 17. */
     const char *jdk_dir;
 
-    /* Says that an isolate has changed state or has output to drain; NULL if nobody listens.
+    /* Says that an isolate has changed state or has something to drain; NULL if nobody listens.
      * Runs on one VM thread that shares the host's descriptors, and must not block. Calls are
      * merged, the last one for an isolate follows its end, and none follows its release. */
     void (*notify)(void *isolate_context);
@@ -37,7 +37,7 @@ bool atoll_init(const AtollOptions *options, AtollError *error);
 bool atoll_warm_up(AtollError *error);
 
 typedef struct {
-    const char *jdk_dir;      /* These two live as long as the process. */
+    const char *jdk_dir; /* These two live as long as the process. */
     const char *java_version;
     uint64_t method_area_classes;
     uint64_t method_area_used_bytes;
@@ -182,11 +182,12 @@ typedef struct {
     const char *origin;
     const char *state;
     const char *error;
+    int64_t self_ns; /* The sum of the five phases' self times. */
 
     int64_t start_ns;
     const char *thread;
     const char *loaded_by;
-    int64_t loaded_by_id; /* ATOLL_NEVER also for a template class, which has no record. */
+    int64_t loaded_by_id; /* For a class without a record, the nearest caller's that has one. */
     int64_t load_ns;
     int64_t load_self_ns;
 
@@ -205,15 +206,17 @@ typedef struct {
     int64_t init_wait_ns;
     const char *init_trigger;
     const char *triggered_by;
-    int64_t triggered_by_id;
+    int64_t triggered_by_id; /* As loaded_by_id. */
     const char *trigger_site;
 } AtollClassRecord;
 
 typedef void AtollRecordVisitor(void *context, const AtollClassRecord *record);
 
-/* Hands over each record that is new or changed since the last call; a later version replaces an
- * earlier one with the same id. Changes are not notified, so poll, and drain after the end. */
-void atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context);
+/* Hands over what has happened since the last call; one thread at a time may call. A record comes
+ * whole once. After that come changes, which have no name: a member that is ATOLL_NEVER or NULL
+ * in one keeps its earlier value. Poll while this returns true, and drain after the end. False
+ * means that there was nothing, and that the next change will be notified. */
+bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context);
 
 /* Lists the classes that came with the isolate's template, also after its end. */
 void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit,

@@ -13,7 +13,9 @@ typedef struct {
     Tokens tokens;
     int64_t started_epoch_ns;
     LIST_HEAD(, Call) subscribers; /* To /v1/events. */
-    uint64_t responses[6];         /* By the status's first digit. */
+    Footprint footprint;
+    int64_t footprint_expiry_ns;
+    uint64_t responses[6]; /* By the status's first digit. */
 } Api;
 
 /* For HttpOptions, with an Api as the context. */

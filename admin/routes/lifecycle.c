@@ -129,6 +129,7 @@ static void await_isolate(Call *call)
 
 static void check_saved(Call *call)
 {
+    call->isolate->is_stored = call->sync.ok;
     if (call->sync.ok)
         await_isolate(call);
     else
@@ -146,7 +147,10 @@ static bool keep_if_same(Call *call)
         return false;
     load->status = 200;
     call_set_isolate(call, holder);
-    await_isolate(call);
+    if (holder->row.supervised && !holder->is_stored)
+        call_sync(call, check_saved);
+    else
+        await_isolate(call);
     return true;
 }
 

@@ -61,10 +61,15 @@ List list_begin(Call *call)
     return (List){call, 0, evbuffer_add_printf(call->body, "{\"items\":[") < 0};
 }
 
-void list_add(List *list, json_t *item)
+void list_separate(List *list)
 {
     if (list->count++ > 0)
         list->failed |= evbuffer_add(list->call->body, ",", 1) != 0;
+}
+
+void list_add(List *list, json_t *item)
+{
+    list_separate(list);
     list->failed |= !json_write(list->call->body, item);
 }
 

@@ -32,6 +32,9 @@ typedef struct {
 
 List list_begin(Call *call);
 
+/* Starts an item that the caller writes. */
+void list_separate(List *list);
+
 /* Takes the caller's reference to item. */
 void list_add(List *list, json_t *item);
 

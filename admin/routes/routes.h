@@ -16,9 +16,12 @@ typedef struct {
 extern const Route route_table[];
 extern const size_t route_count;
 
-/* isolates.c */
+/* isolates.c, isolate_list.c */
 Step route_list_isolates, route_show_isolate, route_wait;
 void reply_isolate(Call *call, int status);
+
+/* Appends row to the call's body, with its spec if it has one. False if out of memory. */
+bool write_isolate(Call *call, const IsolateRow *row);
 
 /* Looks for call->subject in memory and then in the store, and goes on with call->handler. */
 Step find_isolate;

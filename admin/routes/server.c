@@ -35,7 +35,18 @@ static json_t *isolates_json(const Supervisor *supervisor)
                      (json_int_t)totals->restarted);
 }
 
-void route_server(Call *call)
+static json_t *memory_json(const Call *call)
+{
+    Footprint footprint = call->api->footprint;
+    return json_pack(
+        "{sI sI sI sI sI}", "pss_bytes",
+        (json_int_t)footprint.shared_bytes + footprint.private_bytes, "shared_bytes",
+        (json_int_t)footprint.shared_bytes, "private_bytes", (json_int_t)footprint.private_bytes,
+        "used_bytes", (json_int_t)capacity_memory_used(machine_usage()), "max_bytes",
+        (json_int_t)capacity_memory_budget(&call->supervisor->capacity, &call->tunables));
+}
+
+static void describe_server(Call *call)
 {
     const Supervisor *supervisor = call->supervisor;
     AtollInfo info = atoll_info();
@@ -47,13 +58,44 @@ void route_server(Call *call)
                                   (json_int_t)info.template_bytes);
     Timestamp started_at = timestamp_at(call->api->started_epoch_ns);
     reply_json(call, 200,
-               json_pack("{ss so so so si ss ss so so so so}", "version", ATOLL_VERSION,
+               json_pack("{ss so so so si ss ss so so so so so}", "version", ATOLL_VERSION,
                          "java_version", json_text(info.java_version), "jdk_dir",
                          json_text(info.jdk_dir), "data_dir", json_text(supervisor->dir->root.text),
                          "pid", (int)getpid(), "started_at", started_at.text, "role",
                          call->role == ROLE_ADMIN ? "admin" : "viewer", "isolates",
-                         isolates_json(supervisor), "method_area", method_area, "templates",
-                         templates, "store", store_json(&store)));
+                         isolates_json(supervisor), "memory", memory_json(call), "method_area",
+                         method_area, "templates", templates, "store", store_json(&store)));
+}
+
+typedef struct {
+    Footprint footprint;
+    int64_t expiry_ns;
+} Measurement;
+
+/* This takes longer the more isolates there are, so its result serves for that much longer. */
+static void measure_memory(Call *call)
+{
+    enum { REUSE_FACTOR = 50 };
+    Measurement *measurement = call->state;
+    int64_t start_ns = clock_now_ns();
+    measurement->footprint = machine_footprint();
+    measurement->expiry_ns = start_ns + (clock_now_ns() - start_ns) * REUSE_FACTOR;
+}
+
+static void keep_measurement(Call *call)
+{
+    const Measurement *measurement = call->state;
+    call->api->footprint = measurement->footprint;
+    call->api->footprint_expiry_ns = measurement->expiry_ns;
+    describe_server(call);
+}
+
+void route_server(Call *call)
+{
+    if (call->arrived_ns < call->api->footprint_expiry_ns)
+        describe_server(call);
+    else if (call_state(call, sizeof(Measurement), NULL))
+        call_work(call, LANE_REPORT, measure_memory, keep_measurement);
 }
 
 /* This is liveness. Restarting a server whose disk is full would only stop its programs, so that

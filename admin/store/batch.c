@@ -1,5 +1,6 @@
-/* Each value is an int64_t: the number itself, or the length of the bytes that follow it. Either
- * way, ATOLL_NEVER stands for NULL. */
+/* A row is a byte that says whether it is a change, then its values. Each value is an int64_t: the
+ * number itself, or the length of the bytes that follow it. Either way, ATOLL_NEVER stands for
+ * NULL. */
 #include "admin/store/batch.h"
 
 #include <stdlib.h>
@@ -42,13 +43,14 @@ bool batch_add(Batch **slot, TableId table, const void *row)
         **slot = (Batch){.references = 1, .table = table, .owner_id = column_integer(first, row)};
     }
     Batch *batch = *slot;
-    size_t size = sizeof(int64_t); /* The owner. */
+    size_t size = 1 + sizeof(int64_t); /* That byte, and the owner. */
     for (const Column *column = first + 1; column <= last; column++)
         size += sizeof(int64_t) + bytes_of(column, row).size;
     if (!reserve(batch, size))
         return false;
 
     char *out = batch->bytes + batch->size;
+    *out++ = (char)(table == TABLE_CLASSES && !((const ClassRow *)row)->record.name);
     for (const Column *column = first; column <= last; column++) {
         Bytes bytes = bytes_of(column, row);
         int64_t value = bytes.data ? (int64_t)bytes.size : ATOLL_NEVER;
@@ -82,11 +84,12 @@ static const char *bind_value(sqlite3_stmt *insert, int index, const Column *col
     return has_bytes(column) ? in + value : in;
 }
 
-bool batch_insert(const Batch *batch, sqlite3_stmt *insert)
+bool batch_write(const Batch *batch, const Writes *writes)
 {
     const Table *table = &tables[batch->table];
     const char *in = batch->bytes;
     for (size_t row = 0; row < batch->row_count; row++) {
+        sqlite3_stmt *insert = *in++ ? writes->change : writes->inserts[batch->table];
         for (int i = 0; i < table->column_count; i++)
             in = bind_value(insert, i + 1, &table->columns[i], in);
         sqlite3_step(insert);

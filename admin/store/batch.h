@@ -23,8 +23,8 @@ struct Batch {
 /* Copies row into *batch, which it creates if that is NULL. False if out of memory. */
 bool batch_add(Batch **batch, TableId table, const void *row);
 
-/* Runs insert, from table_prepare_insert, for every row. False on a database error. */
-bool batch_insert(const Batch *batch, sqlite3_stmt *insert);
+/* Writes every row; a class record without a name is a change. False on a database error. */
+bool batch_write(const Batch *batch, const Writes *writes);
 
 void batch_retain(Batch *batch);
 void batch_release(Batch *batch);

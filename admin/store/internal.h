@@ -16,7 +16,7 @@ struct Store {
     /* The writer's own. */
     pthread_t writer;
     sqlite3 *db;
-    sqlite3_stmt *inserts[TABLE_COUNT];
+    Writes writes;
     sqlite3_stmt *trim_log;
 
     /* The lock guards the rest, and is never held while waiting for the disk. */

@@ -12,7 +12,7 @@ struct Reader {
     Store *store;
     Reader *next;
     sqlite3 *db;
-    sqlite3_stmt *inserts[TABLE_COUNT];
+    Writes writes;
     const atomic_bool *cancelled;
     bool standing;
 };
@@ -24,18 +24,15 @@ static bool overlay_table(Reader *reader, TableId id)
     const char *name = table->name;
     const char *first = table->columns[0].name;
     const char *last = table->columns[table->key_count - 1].name;
-    if (!sql_run(reader->db,
-                 "CREATE TABLE queued.%s AS SELECT * FROM main.%s WHERE 0;"
-                 "CREATE UNIQUE INDEX queued.%s_key ON %s (%s, %s)",
-                 name, name, name, name, first, last) ||
-        !sql_run(reader->db,
-                 "CREATE TEMP VIEW %s AS SELECT * FROM queued.%s UNION ALL"
-                 " SELECT * FROM main.%s m WHERE NOT EXISTS"
-                 " (SELECT 1 FROM queued.%s q WHERE q.%s = m.%s AND q.%s = m.%s)",
-                 name, name, name, name, first, first, last, last))
-        return false;
-    reader->inserts[id] = table_prepare_insert(reader->db, "queued", id);
-    return reader->inserts[id] != NULL;
+    return sql_run(reader->db,
+                   "CREATE TABLE queued.%s AS SELECT * FROM main.%s WHERE 0;"
+                   "CREATE UNIQUE INDEX queued.%s_key ON %s (%s, %s)",
+                   name, name, name, name, first, last) &&
+           sql_run(reader->db,
+                   "CREATE TEMP VIEW %s AS SELECT * FROM queued.%s UNION ALL"
+                   " SELECT * FROM main.%s m WHERE NOT EXISTS"
+                   " (SELECT 1 FROM queued.%s q WHERE q.%s = m.%s AND q.%s = m.%s)",
+                   name, name, name, name, first, first, last, last);
 }
 
 static int is_cancelled(void *argument)
@@ -46,8 +43,7 @@ static int is_cancelled(void *argument)
 
 static void close_reader(Reader *reader)
 {
-    for (TableId table = 0; table < TABLE_COUNT; table++)
-        sqlite3_finalize(reader->inserts[table]);
+    writes_finalize(&reader->writes);
     sqlite3_close(reader->db);
     free(reader);
 }
@@ -69,7 +65,7 @@ static Reader *open_reader(Store *store, AtollError *error)
             "PRAGMA cache_size = -256; PRAGMA temp_store = MEMORY; ATTACH ':memory:' AS queued");
     for (TableId table = 0; ok && table < TABLE_COUNT; table++)
         ok = overlay_table(reader, table);
-    if (!ok) {
+    if (!ok || !writes_prepare(&reader->writes, reader->db, "queued")) {
         error_set(error, "%s", sqlite3_errmsg(reader->db));
         close_reader(reader);
         return NULL;
@@ -143,7 +139,7 @@ static bool include_queued(Reader *reader, const ReadScope *scopes, size_t scope
 
     bool ok = batches != NULL;
     for (size_t i = 0; i < count; i++) {
-        ok = ok && batch_insert(batches[i], reader->inserts[batches[i]->table]);
+        ok = ok && batch_write(batches[i], &reader->writes);
         batch_release(batches[i]);
     }
     free(batches);

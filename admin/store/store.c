@@ -15,7 +15,9 @@
 
 enum { OPEN_BUSY_MS = 5000, WRITE_BUSY_MS = 250 };
 
+/* Without recursive_triggers, a row that is replaced would stay in isolate_counts. */
 static const char recovery[] =
+    "PRAGMA recursive_triggers = ON; PRAGMA temp_store = MEMORY;"
     "PRAGMA synchronous = FULL; PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608;"
     "BEGIN IMMEDIATE;"
     "UPDATE isolates SET state = 'failed', reason = 'the server ended while it was running',"
@@ -34,11 +36,8 @@ static bool prepare_database(Store *store)
         !sql_integer(db, &store->id_limit, "SELECT first_unused FROM id_reservation"))
         return false;
     store->next_id = store->id_limit - ID_BLOCK;
-    for (TableId table = 0; table < TABLE_COUNT; table++) {
-        store->inserts[table] = table_prepare_insert(db, "main", table);
-        if (!store->inserts[table])
-            return false;
-    }
+    if (!writes_prepare(&store->writes, db, "main"))
+        return false;
     /* Keeps the chunks that hold the last ?2 bytes. */
     store->trim_log =
         sql_prepare(db, "DELETE FROM logs WHERE isolate_id = ?1 AND position <"
@@ -71,8 +70,7 @@ static bool open_database(Store *store, AtollError *error)
 static void free_store(Store *store)
 {
     readers_close(store);
-    for (TableId table = 0; table < TABLE_COUNT; table++)
-        sqlite3_finalize(store->inserts[table]);
+    writes_finalize(&store->writes);
     sqlite3_finalize(store->trim_log);
     sqlite3_close(store->db);
     for (Batch *batch; (batch = store->first);) {

@@ -39,7 +39,7 @@ static const Column class_columns[] = {
     {"owner_id", offsetof(ClassRow, owner_id), COLUMN_INTEGER, HIDDEN},
     {CLASS(id, INTEGER), SHOWN},
     {CLASS(name, TEXT), SHOWN},
-    {"self_ns", offsetof(ClassRow, self_ns), COLUMN_INTEGER, SHOWN},
+    {CLASS(self_ns, INTEGER), SHOWN},
     {CLASS(loader, TEXT), SHOWN},
     {CLASS(loader_parent, TEXT), HIDDEN},
     {CLASS(module, TEXT), SHOWN},
@@ -107,19 +107,43 @@ const char *column_text(const Column *column, const void *row)
     return *(const char *const *)(const void *)((const char *)row + column->offset);
 }
 
-sqlite3_stmt *table_prepare_insert(sqlite3 *db, const char *schema, TableId table)
+static sqlite3_stmt *prepare_write(sqlite3 *db, const char *schema, const Table *table,
+                                   bool is_change)
 {
     sqlite3_str *sql = sqlite3_str_new(db);
-    sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s.%s VALUES (?", schema, tables[table].name);
-    for (int i = 1; i < tables[table].column_count; i++)
-        sqlite3_str_appendall(sql, ", ?");
-    sqlite3_str_appendall(sql, ")");
+    sqlite3_str_appendf(sql, "REPLACE INTO %s.%s %s?1", schema, table->name,
+                        is_change ? "SELECT " : "VALUES (");
+    for (int i = 1; i < table->column_count; i++)
+        sqlite3_str_appendf(sql, is_change ? ", coalesce(?%d, %s)" : ", ?%d", i + 1,
+                            table->columns[i].name);
+    if (is_change)
+        sqlite3_str_appendf(sql, " FROM %s WHERE owner_id = ?1 AND id = ?2", table->name);
+    else
+        sqlite3_str_appendall(sql, ")");
     char *text = sqlite3_str_finish(sql);
     sqlite3_stmt *statement = NULL;
     if (text)
         sqlite3_prepare_v3(db, text, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL);
     sqlite3_free(text);
     return statement;
+}
+
+bool writes_prepare(Writes *writes, sqlite3 *db, const char *schema)
+{
+    for (TableId table = 0; table < TABLE_COUNT; table++) {
+        writes->inserts[table] = prepare_write(db, schema, &tables[table], false);
+        if (!writes->inserts[table])
+            return false;
+    }
+    writes->change = prepare_write(db, schema, &tables[TABLE_CLASSES], true);
+    return writes->change != NULL;
+}
+
+void writes_finalize(Writes *writes)
+{
+    for (TableId table = 0; table < TABLE_COUNT; table++)
+        sqlite3_finalize(writes->inserts[table]);
+    sqlite3_finalize(writes->change);
 }
 
 void table_read_row(TableId table, sqlite3_stmt *statement, void *row)

@@ -38,7 +38,6 @@ typedef struct {
 typedef struct {
     int64_t owner_id; /* The isolate, or the template. */
     AtollClassRecord record;
-    int64_t self_ns; /* The sum of the five phases' self times. */
 } ClassRow;
 
 typedef struct {
@@ -90,8 +89,15 @@ const Column *table_column(TableId table, const char *name);
 int64_t column_integer(const Column *column, const void *row);
 const char *column_text(const Column *column, const void *row);
 
-/* Prepares INSERT OR REPLACE into the table of that name in schema. NULL on failure. */
-sqlite3_stmt *table_prepare_insert(sqlite3 *db, const char *schema, TableId table);
+/* The statements that write rows to one schema. Each takes a parameter for every column. */
+typedef struct {
+    sqlite3_stmt *inserts[TABLE_COUNT];
+    sqlite3_stmt *change; /* Applies a change to a class record, if there is such a record. */
+} Writes;
+
+/* Finalize them whether or not this succeeds. */
+bool writes_prepare(Writes *writes, sqlite3 *db, const char *schema);
+void writes_finalize(Writes *writes);
 
 /* Fills row from the result of SELECT *. Its text lives until the statement moves on. */
 void table_read_row(TableId table, sqlite3_stmt *statement, void *row);

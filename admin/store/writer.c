@@ -56,7 +56,7 @@ static bool write_transaction(Store *store, Pass *pass)
         batch = batch ? batch->next : store->first;
         if (bytes >= TRANSACTION_BYTES && batch->table != TABLE_ISOLATES)
             break;
-        if (!batch_insert(batch, store->inserts[batch->table]) ||
+        if (!batch_write(batch, &store->writes) ||
             (batch->table == TABLE_LOGS &&
              !trim_log(store, batch->owner_id, pass->tunables.log_bytes)))
             return false;

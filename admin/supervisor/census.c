@@ -34,15 +34,3 @@ void census_free(Census *census)
     }
     free(census);
 }
-
-static int compare_id(const void *key, const void *element)
-{
-    int64_t wanted = *(const int64_t *)key;
-    int64_t id = ((const CensusEntry *)element)->isolate->row.id;
-    return (wanted > id) - (wanted < id);
-}
-
-const CensusEntry *census_find(const Census *census, int64_t id)
-{
-    return bsearch(&id, census->entries, census->count, sizeof(CensusEntry), compare_id);
-}

@@ -25,6 +25,4 @@ typedef struct {
 Census *census_take(Supervisor *supervisor);
 void census_free(Census *census);
 
-const CensusEntry *census_find(const Census *census, int64_t id);
-
 #endif

@@ -50,13 +50,14 @@ struct Isolate {
 
     /* timings.c and output.c */
     Output output;
-    uint8_t *observed; /* A bit for each phase of each class that is in the histograms. */
-    size_t observed_size;
     int64_t store_dropped;
 
     /* supervisor.c */
     Supervisor *supervisor;
     TAILQ_ENTRY(Isolate) link;
+    LIST_ENTRY(Isolate) active_link;
+    bool is_active;
+    bool is_stored; /* Its spec is known to be on disk. */
     MapNode by_id;
     MapNode by_name;
     Isolate *successor; /* Launched when this one ends. */

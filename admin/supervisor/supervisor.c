@@ -12,6 +12,15 @@
 
 static void launch(Isolate *isolate);
 
+static void set_active(Isolate *isolate, bool active)
+{
+    if (active && !isolate->is_active)
+        LIST_INSERT_HEAD(&isolate->supervisor->active, isolate, active_link);
+    else if (!active && isolate->is_active)
+        LIST_REMOVE(isolate, active_link);
+    isolate->is_active = active;
+}
+
 /* ---- Ending ---- */
 
 static void decide_future(Supervisor *supervisor, Isolate *isolate)
@@ -35,7 +44,7 @@ static void finish(Isolate *isolate, IsolateState state, const char *reason)
     IsolateRow *row = &isolate->row;
     isolate->stage = STAGE_ENDED;
     isolate_release_vm(isolate);
-    timings_finish(isolate);
+    set_active(isolate, false);
     row->ended_at = strdup(timestamp_ago(0).text);
     row->reason = *reason ? strdup(reason) : NULL;
     row->heap_used_bytes = 0;
@@ -74,7 +83,8 @@ static void take_output(void *context, AtollStream stream, const char *data, siz
 
 static void store_news(Supervisor *supervisor, Isolate *isolate)
 {
-    timings_drain(isolate, supervisor->store, &supervisor->totals);
+    set_active(isolate, timings_drain(isolate, supervisor->store, &supervisor->totals,
+                                      supervisor->tunables->max_class_records));
     output_flush(&isolate->output, supervisor->store, isolate->row.id);
 }
 
@@ -111,6 +121,7 @@ static void poll_isolate(Isolate *isolate)
     atoll_isolate_drain_output(isolate->vm, take_output, isolate);
     note_progress(supervisor, isolate, &status);
     if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
+        set_active(isolate, true);
         isolate_tell_watchers(isolate);
         return;
     }
@@ -150,7 +161,10 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
     (void)fd;
     (void)what;
     Supervisor *supervisor = argument;
-    supervisor_collect_all(supervisor);
+    for (Isolate *isolate = LIST_FIRST(&supervisor->active), *next; isolate; isolate = next) {
+        next = LIST_NEXT(isolate, active_link);
+        store_news(supervisor, isolate);
+    }
     store_flush(supervisor->store);
 }
 
@@ -208,14 +222,14 @@ static void stop(Isolate *isolate, int64_t grace_ns)
         atoll_isolate_stop(isolate->vm, grace_ns);
 }
 
-static bool admit(const Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+static bool admit(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
 {
     if (supervisor->closing)
         return error_set(error, "the server is shutting down");
     bool adds_one = !order->replaces || order->replaces->stage == STAGE_ENDED;
-    if (adds_one && supervisor_alive(supervisor) >= supervisor->tunables->max_isolates)
-        return error_set(error, "the server is full: max_isolates is %lld",
-                         (long long)supervisor->tunables->max_isolates);
+    if (adds_one && !capacity_check(&supervisor->capacity, supervisor->tunables,
+                                    supervisor_alive(supervisor), error))
+        return false;
     StoreStatus store = store_status(supervisor->store);
     return !store.overflowing ||
            error_set(error, "too much history waits to be written: %s", store.problem);
@@ -313,6 +327,7 @@ void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_n
 bool supervisor_start(Supervisor *supervisor, AtollError *error)
 {
     TAILQ_INIT(&supervisor->isolates);
+    capacity_init(&supervisor->capacity, supervisor->workers);
     struct timeval period = timeval_from_ns(TICK_NS);
     supervisor->tick = event_new(supervisor->base, -1, EV_PERSIST, on_tick, supervisor);
     if (!supervisor->tick || event_add(supervisor->tick, &period) != 0)

@@ -1,10 +1,12 @@
 /* supervisor.h: starts, watches, stops and restarts isolates, and knows them by id and by name.
  *
  * It lives on the event loop and never waits: launching and removing folders happen on workers,
- * and what must be kept goes to the store's queue. One timer serves all isolates. */
+ * and what must be kept goes to the store's queue. One timer serves all isolates, and a quiet one
+ * costs it nothing. */
 #ifndef ADMIN_SUPERVISOR_SUPERVISOR_H
 #define ADMIN_SUPERVISOR_SUPERVISOR_H
 
+#include "admin/supervisor/capacity.h"
 #include "admin/supervisor/timings.h"
 #include "admin/support/data_dir.h"
 
@@ -19,10 +21,12 @@ struct Supervisor {
     void (*state_changed)(void *context, const Isolate *isolate);
 
     TAILQ_HEAD(, Isolate) isolates; /* Those alive or current, in the order of their ids. */
+    LIST_HEAD(, Isolate) active;    /* Those that had news lately, which each tick drains. */
     Map by_id;
     Map by_name;
     int64_t state_counts[STATE_COUNT]; /* Of the isolates in memory. */
     Totals totals;
+    Capacity capacity;
     StoredTemplate *templates;
     struct event *tick;
     bool closing;

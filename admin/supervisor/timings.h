@@ -4,11 +4,9 @@
 
 #include "admin/supervisor/isolate.h"
 
-/* Queues the new and changed records of an isolate that has a VM handle. */
-void timings_drain(Isolate *isolate, Store *store, Totals *totals);
-
-/* Frees what draining keeps in the isolate. */
-void timings_finish(Isolate *isolate);
+/* Queues the new and changed records of an isolate that has a VM handle, and drops those after its
+ * first max_records. False if there were none, and then the VM will notify of the next. */
+bool timings_drain(Isolate *isolate, Store *store, Totals *totals, int64_t max_records);
 
 /* The templates whose classes this process has stored. A zeroed list is empty. */
 typedef struct StoredTemplate StoredTemplate;

@@ -46,21 +46,49 @@ json_t *json_optional(int64_t number)
     return number == ATOLL_NEVER ? json_null() : json_integer(number);
 }
 
-static int append(const char *data, size_t size, void *out)
+/* Jansson hands over a few bytes at a time, which would each cost a call of evbuffer_add. */
+typedef struct {
+    struct evbuffer *out;
+    size_t size;
+    char bytes[2048];
+} Staging;
+
+static int flush(Staging *staging)
 {
-    return evbuffer_add(out, data, size);
+    size_t size = staging->size;
+    staging->size = 0;
+    return evbuffer_add(staging->out, staging->bytes, size);
+}
+
+static int append(const char *data, size_t size, void *argument)
+{
+    Staging *staging = argument;
+    if (size > sizeof staging->bytes - staging->size)
+        return flush(staging) || evbuffer_add(staging->out, data, size);
+    memcpy(staging->bytes + staging->size, data, size);
+    staging->size += size;
+    return 0;
 }
 
 static bool write_with(struct evbuffer *out, json_t *value, size_t flags)
 {
-    bool ok = value && json_dump_callback(value, append, out, JSON_COMPACT | flags) == 0;
+    Staging staging;
+    staging.out = out;
+    staging.size = 0;
+    bool ok = value && json_dump_callback(value, append, &staging, JSON_COMPACT | flags) == 0;
     json_decref(value);
-    return ok;
+    return ok && flush(&staging) == 0;
 }
 
 bool json_write(struct evbuffer *out, json_t *value)
 {
     return write_with(out, value, 0);
+}
+
+bool json_write_start(struct evbuffer *out, json_t *object)
+{
+    bool opened = evbuffer_add(out, "{", 1) == 0;
+    return write_with(out, object, JSON_EMBED) && opened;
 }
 
 bool json_write_members(struct evbuffer *out, json_t *object)

@@ -16,6 +16,9 @@ json_t *json_optional(int64_t number);
 /* Appends value, which may be NULL, on one line and drops the caller's reference. */
 bool json_write(struct evbuffer *out, json_t *value);
 
+/* Likewise for an object, but without its closing brace. */
+bool json_write_start(struct evbuffer *out, json_t *object);
+
 /* Likewise for an object, but as the rest of one that out has begun: its members and a brace. */
 bool json_write_members(struct evbuffer *out, json_t *object);
 

@@ -121,7 +121,7 @@ void isolate_fail(Isolate *isolate, const char *format, ...) __attribute__((form
 void isolate_mark_booted(Isolate *isolate);
 void isolate_mark_running(Isolate *isolate);
 
-/* Tells the host that there is output to drain. Any thread may call this; it never blocks. */
+/* Tells the host that there is something to drain. Any thread may call this; it never blocks. */
 void isolate_notify(Isolate *isolate);
 
 #endif

@@ -67,7 +67,7 @@ Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *erro
     bool keeps_records = !is_template && !spec->foreground && !isolate->options.no_records;
     isolate->ledger = ledger_new(spec->limits.native_bytes);
     isolate->stdio = stdio_new(&isolate->options.spec);
-    isolate->records = keeps_records ? records_new(true) : NULL;
+    isolate->records = keeps_records ? records_new(isolate) : NULL;
     if (isolate->ledger && isolate->stdio && (isolate->records || !keeps_records))
         return isolate;
     snprintf(error->message, sizeof error->message, "out of memory");

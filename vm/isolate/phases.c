@@ -80,6 +80,16 @@ static int64_t record_id_of(const Thread *t, const Class *cls)
     return slot ? records_id(t->isolate->records, slot) : ATOLL_NEVER;
 }
 
+/* The template's classes have no records, so a chain of causes passes over them to a caller. */
+static int64_t cause_id_of(const Thread *t, const Class *cls)
+{
+    int64_t id = record_id_of(t, cls);
+    for (FrameIterator it = frames_of(t); id == ATOLL_NEVER && frames_next(&it);)
+        if (slot_of(t, it.method->holder) && !library_is_relay(it.method))
+            id = record_id_of(t, it.method->holder);
+    return id;
+}
+
 /* The innermost frame that is not only passing a request on; failing that, the innermost. */
 static FrameIterator find_requester(const Thread *t, const Frame *stop)
 {
@@ -93,15 +103,20 @@ static FrameIterator find_requester(const Thread *t, const Frame *stop)
     return stop ? (FrameIterator){0} : first;
 }
 
-AtollClassRecord phases_identify(Thread *t, const Class *cls, IdentityTexts *texts)
+static AtollClassRecord identify(Thread *t, const Class *cls, Object *loader, IdentityTexts *texts)
 {
     AtollClassRecord record = records_blank();
-    Object *loader = class_loader(t, cls);
     record.name = class_name(cls, texts->name);
     record.loader = registry_label(t, loader, texts->loader, sizeof texts->loader);
     if (loader)
         record.loader_parent = registry_label(t, object_get_ref(t, loader, known.loader_parent),
                                               texts->parent, sizeof texts->parent);
+    return record;
+}
+
+AtollClassRecord phases_identify(Thread *t, const Class *cls, IdentityTexts *texts)
+{
+    AtollClassRecord record = identify(t, cls, class_loader(t, cls), texts);
     const Object *module = class_module(t, cls);
     const Object *name = module ? object_get_ref(t, module, known.module_name) : NULL;
     if (name) {
@@ -196,34 +211,55 @@ static void find_load_cause(Thread *t, AtollClassRecord *record, char *buffer)
     const Class *cls = method ? method->holder : outer ? outer->cls : NULL;
     if (cls) {
         record->loaded_by = class_name(cls, buffer);
-        record->loaded_by_id = record_id_of(t, cls);
+        record->loaded_by_id = cause_id_of(t, cls);
     } else if (outer && outer->name) {
         record->loaded_by = class_name(&(Class){.name = outer->name}, buffer);
         record->loaded_by_id = outer->record_id;
     }
 }
 
-void phases_define_end(Thread *t, Phase *phase, const Class *cls, bool was_parsed,
-                       const char *source)
+enum { ERROR_TEXT_BYTES = 2 * PHASES_TEXT_BYTES };
+
+static const char *describe_error(const Thread *t, char *buffer)
 {
-    if (!t->isolate->records)
+    char *end = buffer + strlen(class_name(object_class(t->exception), buffer));
+    const Object *message = object_get_ref(t, t->exception, known.throwable_message);
+    if (message)
+        string_copy_utf8(t, message, stpcpy(end, ": "), PHASES_TEXT_BYTES - 2);
+    return buffer;
+}
+
+void phases_define_end(Thread *t, Phase *phase, const Class *cls, bool was_parsed,
+                       const Definition *definition)
+{
+    Records *records = t->isolate->records;
+    if (!records)
         return;
     Lap lap = close_phase(t, phase);
-    if (!cls)
+    if (!cls && (!definition->name || !exception_pending(t) || exception_is_death(t)))
         return;
     IdentityTexts texts;
     char thread[PHASES_TEXT_BYTES];
     char cause[PHASES_TEXT_BYTES];
-    AtollClassRecord record = phases_identify(t, cls, &texts);
+    char error[ERROR_TEXT_BYTES];
+    AtollClassRecord record = cls ? phases_identify(t, cls, &texts)
+                                  : identify(t, &(Class){.name = definition->name},
+                                             handle_get(definition->loader), &texts);
     record.id = phase->record_id;
-    record.origin = was_parsed ? "parsed" : "shared";
-    record.source = record.source ? record.source : source;
+    record.origin = was_parsed || !cls ? "parsed" : "shared";
+    record.source = record.source ? record.source : definition->source;
     record.start_ns = phase->start.at - t->isolate->started_at;
     record.thread = thread_name(t, thread);
     record.load_ns = lap.total;
-    record.load_self_ns = lap.self;
+    record.load_self_ns = record.self_ns = lap.self;
     find_load_cause(t, &record, cause);
-    class_state_peek(t, cls)->record = records_add(t->isolate->records, &record);
+    if (cls) {
+        class_state_peek(t, cls)->record = records_add(records, &record);
+    } else {
+        record.state = "failed";
+        record.error = describe_error(t, error);
+        records_add_final(records, &record);
+    }
 }
 
 void phases_begin(Thread *t, Phase *phase, const Class *cls)
@@ -241,14 +277,15 @@ static void end_link_step(Thread *t, Phase *phase, bool is_verification)
     AtollClassRecord *record = edit(t, phase->cls);
     if (!record)
         return;
-    if (record->link_start_ns == ATOLL_NEVER) {
+    if (record->link_ns == ATOLL_NEVER) {
         char thread[PHASES_TEXT_BYTES];
         record->link_start_ns = phase->start.at - t->isolate->started_at;
-        records_set_text(records, &record->link_thread, thread_name(t, thread));
+        record->link_thread = records_text(records, thread_name(t, thread));
     }
     add_time(&record->link_ns, lap.total);
     add_time(is_verification ? &record->verify_ns : &record->prepare_ns, lap.self);
-    if (!is_verification && !record->init_trigger && !exception_pending(t))
+    record->self_ns += lap.self;
+    if (!is_verification && !strcmp(record->state, "loaded") && !exception_pending(t))
         record->state = "linked";
     records_commit(records);
 }
@@ -269,7 +306,11 @@ void phases_resolve_end(Thread *t, Phase *phase)
     uint32_t slot = records ? slot_of(t, phase->cls) : 0;
     if (slot) {
         Lap lap = close_phase(t, phase);
-        add_time(&records_edit(records, slot)->resolve_ns, lap.self);
+        AtollClassRecord *record = records_edit(records, slot);
+        if (!record)
+            return;
+        add_time(&record->resolve_ns, lap.self);
+        record->self_ns += lap.self;
         records_commit(records);
     } else if (records) {
         t->timeline.phase = phase->outer; /* A template's class; the time stays with its caller. */
@@ -298,7 +339,7 @@ void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const
     if (trigger > TRIGGER_INVOKESTATIC || !frames_next(&site))
         site = find_requester(t, NULL);
     const Class *cause = subclass ? subclass : site.method ? site.method->holder : NULL;
-    int64_t cause_id = cause ? record_id_of(t, cause) : ATOLL_NEVER;
+    int64_t cause_id = cause ? cause_id_of(t, cause) : ATOLL_NEVER;
 
     AtollClassRecord *record = edit(t, cls);
     if (!record)
@@ -308,10 +349,9 @@ void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const
     record->init_trigger = trigger_names[trigger];
     record->triggered_by_id = cause_id;
     add_time(&record->init_wait_ns, 0);
-    records_set_text(records, &record->init_thread, thread_name(t, text));
-    records_set_text(records, &record->triggered_by, cause ? class_name(cause, text) : NULL);
-    records_set_text(records, &record->trigger_site,
-                     site.method ? describe_site(&site, text) : NULL);
+    record->init_thread = records_text(records, thread_name(t, text));
+    record->triggered_by = records_text(records, cause ? class_name(cause, text) : NULL);
+    record->trigger_site = records_text(records, site.method ? describe_site(&site, text) : NULL);
     records_commit(records);
 }
 
@@ -335,6 +375,7 @@ void phases_init_end(Thread *t, Phase *phase)
     record->init_start_ns = phase->start.at - t->isolate->started_at;
     record->init_ns = lap.total;
     record->init_self_ns = lap.self;
+    record->self_ns += lap.self;
     record->init_cpu_ns = lap.self_cpu;
     records_commit(records);
 }
@@ -359,13 +400,8 @@ void phases_conclude(Thread *t, const Class *cls)
     if (!record)
         return;
     record->state = exception_pending(t) ? "failed" : "initialized";
-    if (exception_pending(t)) {
-        char text[2 * PHASES_TEXT_BYTES];
-        char *end = text + strlen(class_name(object_class(t->exception), text));
-        const Object *message = object_get_ref(t, t->exception, known.throwable_message);
-        if (message)
-            string_copy_utf8(t, message, stpcpy(end, ": "), PHASES_TEXT_BYTES - 2);
-        records_set_text(records, &record->error, text);
-    }
+    char error[ERROR_TEXT_BYTES];
+    if (exception_pending(t))
+        record->error = records_text(records, describe_error(t, error));
     records_commit(records);
 }

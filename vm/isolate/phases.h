@@ -7,6 +7,7 @@
 
 #include "atoll.h"
 #include "link/link.h"
+#include "loader/define.h"
 
 /* A class's load time runs from the request for its name. The VM's own requests are bracketed by
  * the first two; the third notes that a loader's Java code has begun to look for a name. */
@@ -14,10 +15,11 @@ LoadRequest phases_request_begin(Thread *t, const char *name);
 void phases_request_end(Thread *t, const LoadRequest *outer);
 void phases_request_from_java(Thread *t, const char *name);
 
-/* name may be NULL until the class file has been parsed. cls is NULL if the definition failed. */
+/* name may be NULL until the class file has been parsed. cls is NULL if another thread defined the
+ * class first or, with an exception pending, if the definition failed. */
 void phases_define_begin(Thread *t, Phase *phase, const char *name);
 void phases_define_end(Thread *t, Phase *phase, const Class *cls, bool was_parsed,
-                       const char *source);
+                       const Definition *definition);
 
 /* For linking and resolution. */
 void phases_begin(Thread *t, Phase *phase, const Class *cls);

@@ -1,12 +1,15 @@
 #include "isolate/records.h"
 
-#include <pthread.h>
+#include <string.h>
+#include <sys/param.h>
 
-#include "isolate/texts.h"
+#include "isolate/isolate.h"
 #include "os/vector.h"
 
-/* Records of unloaded classes that may wait for a host that has fallen behind. */
-enum { MAX_RETIRED = 100000 };
+enum {
+    BLOCK_BYTES = 8 * 1024 - 16,
+    MAX_WAITING_BYTES = 64 << 20, /* For a host that has fallen behind. */
+};
 
 #define RECORD_TEXTS(X) \
     X(name)             \
@@ -22,84 +25,106 @@ enum { MAX_RETIRED = 100000 };
     X(triggered_by)     \
     X(trigger_site)
 
+/* What a slot remembers of a drained record. */
+#define RECORD_STUB(X) \
+    X(id)              \
+    X(state)           \
+    X(self_ns)         \
+    X(link_ns)         \
+    X(resolve_ns)      \
+    X(init_wait_ns)
+
 typedef struct Record Record;
 struct Record {
     AtollClassRecord fields;
-    Record *next_changed;
-    Record *previous_changed;
-    bool is_retired;
+    Record *next;
+    uint32_t slot; /* 0 if it will not change again. */
 };
 
+#define AS_MEMBER(member) __typeof__(((AtollClassRecord *)NULL)->member) member;
 typedef struct {
-    Record *record;
-    uint32_t next_free;
+    RECORD_STUB(AS_MEMBER)
+    union {
+        Record *waiting; /* If not NULL, it is newer than the members above. */
+        uint32_t next_free;
+    };
 } RecordSlot;
+#undef AS_MEMBER
+
+typedef struct Block Block;
+struct Block {
+    Block *next;
+    uint64_t data[];
+};
+
+/* The records that wait for the host, oldest first, and the blocks that hold them and their text.
+ */
+typedef struct {
+    Record *first;
+    Record *last;
+    Block *blocks;
+    char *room;
+    size_t room_bytes;
+    size_t total_bytes;
+} Waiting;
 
 struct Records {
+    Isolate *isolate;
     pthread_mutex_t lock;
-    Texts texts;
+    Waiting waiting;
     RecordSlot *slots; /* The first is never used. */
     uint32_t slot_count;
     uint32_t slot_capacity;
     uint32_t first_free;
-    uint32_t retired;
-    Record changed; /* The head of a ring, oldest first. */
+    bool is_quiet; /* The last drain found nothing. */
     _Atomic int64_t last_id;
     _Atomic uint64_t dropped;
-    bool is_drained;
 };
 
-Records *records_new(bool is_drained)
+static void *allocate(Waiting *waiting, size_t size)
+{
+    size = roundup(size, sizeof(uint64_t));
+    if (size > waiting->room_bytes) {
+        size_t capacity = MAX(size, BLOCK_BYTES);
+        Block *block =
+            waiting->total_bytes < MAX_WAITING_BYTES ? malloc(sizeof *block + capacity) : NULL;
+        if (!block)
+            return NULL;
+        block->next = waiting->blocks;
+        waiting->blocks = block;
+        waiting->room = (char *)block->data;
+        waiting->room_bytes = capacity;
+        waiting->total_bytes += capacity;
+    }
+    waiting->room_bytes -= size;
+    return waiting->room + waiting->room_bytes;
+}
+
+static void free_blocks(Block *block)
+{
+    for (Block *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+}
+
+Records *records_new(Isolate *isolate)
 {
     Records *records = calloc(1, sizeof *records);
     if (records) {
         pthread_mutex_init(&records->lock, NULL);
-        records->changed.next_changed = records->changed.previous_changed = &records->changed;
+        records->isolate = isolate;
         records->slot_count = 1;
-        records->is_drained = is_drained;
     }
     return records;
-}
-
-static void mark_changed(Records *records, Record *record)
-{
-    if (record->next_changed)
-        return;
-    record->next_changed = &records->changed;
-    record->previous_changed = records->changed.previous_changed;
-    record->previous_changed->next_changed = record;
-    records->changed.previous_changed = record;
-}
-
-static void unmark(Record *record)
-{
-    record->previous_changed->next_changed = record->next_changed;
-    record->next_changed->previous_changed = record->previous_changed;
-    record->next_changed = NULL;
-}
-
-static void free_record(Records *records, Record *record)
-{
-#define DROP(member) texts_drop(&records->texts, record->fields.member);
-    RECORD_TEXTS(DROP)
-#undef DROP
-    free(record);
 }
 
 void records_destroy(Records *records)
 {
     if (!records)
         return;
-    for (Record *each = records->changed.next_changed, *next = NULL; each != &records->changed;
-         each = next) {
-        next = each->next_changed;
-        if (each->is_retired)
-            free(each);
-    }
-    for (uint32_t i = 1; i < records->slot_count; i++)
-        free(records->slots[i].record);
+    free_blocks(records->waiting.blocks);
     free(records->slots);
-    texts_destroy(&records->texts);
     pthread_mutex_destroy(&records->lock);
     free(records);
 }
@@ -129,85 +154,134 @@ static uint32_t take_slot(Records *records)
     return slot;
 }
 
+static RecordSlot stub_of(const AtollClassRecord *record)
+{
+#define KEEP(member) .member = record->member,
+    return (RecordSlot){RECORD_STUB(KEEP)};
+#undef KEEP
+}
+
+static Record *enqueue(Records *records, uint32_t slot, const AtollClassRecord *fields)
+{
+    Waiting *waiting = &records->waiting;
+    Record *record = allocate(waiting, sizeof *record);
+    if (!record) {
+        records->dropped++;
+        return NULL;
+    }
+    *record = (Record){.fields = *fields, .slot = slot};
+    *(waiting->last ? &waiting->last->next : &waiting->first) = record;
+    waiting->last = record;
+    if (slot)
+        records->slots[slot].waiting = record;
+    return record;
+}
+
+static void enqueue_whole(Records *records, uint32_t slot, const AtollClassRecord *record)
+{
+    AtollClassRecord copy = *record;
+#define COPY(member) copy.member = records_text(records, record->member);
+    RECORD_TEXTS(COPY)
+#undef COPY
+    if (copy.name && copy.loader)
+        enqueue(records, slot, &copy);
+    else
+        records->dropped++;
+}
+
 uint32_t records_add(Records *records, const AtollClassRecord *record)
 {
-    Record *copy = malloc(sizeof *copy);
     pthread_mutex_lock(&records->lock);
-    uint32_t slot = copy ? take_slot(records) : 0;
-    if (slot) {
-        *copy = (Record){.fields = *record};
-#define HOLD(member) copy->fields.member = texts_hold(&records->texts, record->member);
-        RECORD_TEXTS(HOLD)
-#undef HOLD
-        records->slots[slot].record = copy;
-        mark_changed(records, copy);
-    } else {
-        free(copy);
-        records->dropped++;
-    }
-    pthread_mutex_unlock(&records->lock);
+    uint32_t slot = take_slot(records);
+    if (slot)
+        records->slots[slot] = stub_of(record);
+    enqueue_whole(records, slot, record);
+    records_commit(records);
     return slot;
+}
+
+void records_add_final(Records *records, const AtollClassRecord *record)
+{
+    pthread_mutex_lock(&records->lock);
+    enqueue_whole(records, 0, record);
+    records_commit(records);
+}
+
+static Record *waiting_record(Records *records, uint32_t slot)
+{
+    const RecordSlot *stub = &records->slots[slot];
+    if (stub->waiting)
+        return stub->waiting;
+    AtollClassRecord change = records_blank();
+#define RESTORE(member) change.member = stub->member;
+    RECORD_STUB(RESTORE)
+#undef RESTORE
+    return enqueue(records, slot, &change);
 }
 
 AtollClassRecord *records_edit(Records *records, uint32_t slot)
 {
     pthread_mutex_lock(&records->lock);
-    mark_changed(records, records->slots[slot].record);
-    return &records->slots[slot].record->fields;
+    Record *record = waiting_record(records, slot);
+    if (record)
+        return &record->fields;
+    pthread_mutex_unlock(&records->lock);
+    return NULL;
 }
 
-void records_set_text(Records *records, const char **member, const char *text)
+const char *records_text(Records *records, const char *text)
 {
-    texts_drop(&records->texts, *member);
-    *member = texts_hold(&records->texts, text);
+    size_t size = text ? strlen(text) + 1 : 0;
+    char *copy = text ? allocate(&records->waiting, size) : NULL;
+    return copy ? memcpy(copy, text, size) : NULL;
 }
 
 void records_commit(Records *records)
 {
+    bool was_quiet = records->is_quiet;
+    records->is_quiet = false;
     pthread_mutex_unlock(&records->lock);
+    if (was_quiet)
+        isolate_notify(records->isolate);
 }
 
 int64_t records_id(Records *records, uint32_t slot)
 {
     pthread_mutex_lock(&records->lock);
-    int64_t id = records->slots[slot].record->fields.id;
+    int64_t id = records->slots[slot].id;
     pthread_mutex_unlock(&records->lock);
     return id;
 }
 
 void records_retire(Records *records, uint32_t slot)
 {
-    records_edit(records, slot)->state = "unloaded";
-    Record *record = records->slots[slot].record;
-    records->slots[slot] = (RecordSlot){NULL, records->first_free};
-    records->first_free = slot;
-    if (records->is_drained && records->retired < MAX_RETIRED) {
-        record->is_retired = true;
-        records->retired++;
-    } else {
-        records->dropped += records->is_drained;
-        unmark(record);
-        free_record(records, record);
+    pthread_mutex_lock(&records->lock);
+    Record *record = waiting_record(records, slot);
+    if (record) {
+        record->fields.state = "unloaded";
+        record->slot = 0;
     }
+    records->slots[slot].next_free = records->first_free;
+    records->first_free = slot;
     records_commit(records);
 }
 
-void records_drain(Records *records, AtollRecordVisitor *visit, void *context)
+/* The visits happen outside the lock, so that the host holds up no Java thread. */
+bool records_drain(Records *records, AtollRecordVisitor *visit, void *context)
 {
     pthread_mutex_lock(&records->lock);
-    for (Record *record = records->changed.next_changed, *next = NULL; record != &records->changed;
-         record = next) {
-        next = record->next_changed;
-        unmark(record);
-        if (record->fields.name && record->fields.loader)
-            visit(context, &record->fields);
-        else
-            records->dropped++;
-        if (record->is_retired)
-            free_record(records, record);
-    }
-    records->retired = 0;
+    Waiting waiting = records->waiting;
+    records->waiting = (Waiting){0};
+    records->is_quiet = !waiting.first;
+    for (const Record *record = waiting.first; record; record = record->next)
+        if (record->slot)
+            records->slots[record->slot] = stub_of(&record->fields);
     pthread_mutex_unlock(&records->lock);
+
+    for (const Record *record = waiting.first; record; record = record->next)
+        visit(context, &record->fields);
+    free_blocks(waiting.blocks);
+    return waiting.first != NULL;
 }
 
 uint64_t records_dropped(Records *records)

@@ -1,6 +1,8 @@
 /* records.h: an isolate's class records, until the host drains them. phases.h fills them in.
  *
- * All functions are thread-safe, and none touches the heap. */
+ * A drained record leaves only its id, its state and the times that add up. What happens to the
+ * class afterwards is drained as a change. All functions are thread-safe, and none touches the
+ * heap. */
 #ifndef VM_ISOLATE_RECORDS_H
 #define VM_ISOLATE_RECORDS_H
 
@@ -9,8 +11,7 @@
 
 typedef struct Records Records;
 
-/* Unless the host drains them, records are forgotten when their class unloads. */
-Records *records_new(bool is_drained);
+Records *records_new(Isolate *isolate);
 void records_destroy(Records *records);
 
 /* A record in which nothing has happened. */
@@ -18,13 +19,16 @@ AtollClassRecord records_blank(void);
 
 int64_t records_next_id(Records *records);
 
-/* Keeps a copy of record, and returns its slot; 0 if it had to be dropped. */
+/* Keeps a copy of record, and returns its slot; 0 if out of memory. */
 uint32_t records_add(Records *records, const AtollClassRecord *record);
 
+/* Likewise for a record that will never change, and so needs no slot. */
+void records_add_final(Records *records, const AtollClassRecord *record);
+
 /* Locks the record in a slot for changes, until records_commit. Numbers and constants are simply
- * assigned; other strings go through records_set_text. */
+ * assigned; other strings go through records_text. NULL, and no lock, if the change is dropped. */
 AtollClassRecord *records_edit(Records *records, uint32_t slot);
-void records_set_text(Records *records, const char **member, const char *text);
+const char *records_text(Records *records, const char *text);
 void records_commit(Records *records);
 
 int64_t records_id(Records *records, uint32_t slot);
@@ -32,7 +36,8 @@ int64_t records_id(Records *records, uint32_t slot);
 /* Marks a record as unloaded, and frees its slot. */
 void records_retire(Records *records, uint32_t slot);
 
-void records_drain(Records *records, AtollRecordVisitor *visit, void *context);
+/* False if there was nothing, in which case the host is notified of the next change. */
+bool records_drain(Records *records, AtollRecordVisitor *visit, void *context);
 uint64_t records_dropped(Records *records);
 
 #endif

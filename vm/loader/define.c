@@ -251,7 +251,7 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     uint32_t expected = STATUS_UNDEFINED;
     bool is_new = ok && atomic_compare_exchange_strong(&((ClassState *)handle_get(state))->status,
                                                        &expected, STATUS_LOADED);
-    phases_define_end(t, &phase, is_new ? cls : NULL, draft->was_parsed, definition->source);
+    phases_define_end(t, &phase, is_new ? cls : NULL, draft->was_parsed, definition);
     t->isolate->classes_loaded += is_new;
     if (is_new && t->isolate->options.verbose_class)
         print_loaded(t, cls, definition->source);

@@ -1,0 +1,175 @@
+/* Lists of isolates, at a cost that follows the page and not the history.
+ *
+ * The store has every isolate's state, but only the VM has the figures of one that is alive. So a
+ * worker reads the page, the loop pins those on it that are alive, and a worker writes it. */
+#include "admin/routes/routes.h"
+
+#include "admin/store/sql.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Isolate *stored; /* A copy of the row. */
+    Isolate *pinned; /* NULL unless it is alive. */
+} Listed;
+
+typedef struct {
+    Page page;
+    bool with_spec;
+    char *filter; /* SQL. */
+    int64_t total;
+    int64_t next;
+    int64_t count;
+    Listed *items;
+} Listing;
+
+static void free_listing(void *state)
+{
+    Listing *listing = state;
+    for (int64_t i = 0; i < listing->count; i++) {
+        isolate_release(listing->items[i].stored);
+        if (listing->items[i].pinned)
+            isolate_unpin(listing->items[i].pinned);
+    }
+    free(listing->items);
+    sqlite3_free(listing->filter);
+}
+
+/* Reads a list such as running,exited into a set of bits. */
+static bool query_states(Call *call, unsigned *states)
+{
+    const char *text = query_text(call, "state");
+    const unsigned all = (1U << STATE_COUNT) - 1;
+    *states = text ? 0 : all & ~(1U << STATE_UNLOADED);
+    while (text && *text) {
+        char name[16];
+        size_t length = strcspn(text, ",");
+        snprintf(name, sizeof name, "%.*s", (int)length, text);
+        IsolateState state = state_from_name(name);
+        if (state == STATE_COUNT && strcmp(name, "all") != 0)
+            return reply_problem(
+                call, 400,
+                "state: expected starting, running, exited, failed, unloaded or all, not '%.*s'",
+                (int)length, text);
+        *states |= state == STATE_COUNT ? all : 1U << state;
+        text += length + (text[length] != '\0');
+    }
+    return true;
+}
+
+static bool build_filter(Call *call, Listing *listing)
+{
+    unsigned states;
+    bool only_current = false;
+    if (!query_states(call, &states) || !query_flag(call, "current", &only_current))
+        return false;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(sql, "state IN (NULL");
+    for (IsolateState state = 0; state < STATE_COUNT; state++) {
+        if (states & 1U << state)
+            sqlite3_str_appendf(sql, ", %Q", state_names[state]);
+    }
+    sqlite3_str_appendall(sql, ")");
+    /* With both columns bound, their index gives each combination's ids in order. */
+    if (query_text(call, "current"))
+        sqlite3_str_appendf(sql, " AND current = %d", only_current);
+    else
+        sqlite3_str_appendall(sql, " AND current IN (0, 1)");
+    if (query_text(call, "name"))
+        sqlite3_str_appendf(sql, " AND name = %Q", query_text(call, "name"));
+    listing->filter = sqlite3_str_finish(sql);
+    return true;
+}
+
+static bool count_matches(const Call *call, sqlite3 *db, Listing *listing)
+{
+    const char *filter = listing->filter;
+    if (query_text(call, "name"))
+        return sql_integer(db, &listing->total,
+                           "SELECT count(*) FROM (SELECT id FROM isolates WHERE %s)", filter);
+    return sql_integer(db, &listing->total,
+                       "SELECT (SELECT coalesce(sum(count), 0) FROM isolate_counts WHERE %s)"
+                       " + (SELECT count(*) FROM queued.isolates WHERE %s)"
+                       " - (SELECT count(*) FROM main.isolates NOT INDEXED"
+                       "    WHERE id IN (SELECT id FROM queued.isolates) AND %s)",
+                       filter, filter, filter);
+}
+
+static void read_page(Call *call)
+{
+    Listing *listing = call->state;
+    const Page *page = &listing->page;
+    Reader *reader = call_read(call, &(ReadScope){TABLE_ISOLATES, EVERY_OWNER}, 1);
+    if (!reader)
+        return;
+    sqlite3 *db = reader_db(reader);
+    bool ok = count_matches(call, db, listing);
+    /* Sorting the ids alone spares the sorter every row's spec. */
+    sqlite3_stmt *ids = sql_prepare(
+        db, "SELECT id FROM isolates WHERE %s AND id < %lld ORDER BY id DESC LIMIT %lld",
+        listing->filter, (long long)(page->cursor ? page->cursor : INT64_MAX),
+        (long long)page->limit + 1);
+    sqlite3_stmt *rows = sql_prepare(db, "SELECT * FROM isolates WHERE id = ?");
+    IsolateRow row = {0};
+    bool more;
+    while ((more = ok && sql_next(ids)) && listing->count < page->limit) {
+        sqlite3_reset(rows);
+        sqlite3_bind_int64(rows, 1, sqlite3_column_int64(ids, 0));
+        ok = sql_next(rows);
+        if (ok) {
+            table_read_row(TABLE_ISOLATES, rows, &row);
+            row.spec = listing->with_spec ? row.spec : NULL;
+            ok = (listing->items[listing->count++].stored = isolate_new(&row)) != NULL;
+        }
+    }
+    listing->next = more ? row.id : 0;
+    ok &= sql_finish(ids);
+    ok &= sql_finish(rows);
+    call_end_read(call, reader, ok);
+}
+
+static void write_page(Call *call)
+{
+    const Listing *listing = call->state;
+    List list = list_begin(call);
+    for (const Listed *item = listing->items; item < listing->items + listing->count; item++) {
+        if (item->pinned) {
+            AtollStatus status;
+            atoll_isolate_status(item->pinned->vm, &status);
+            isolate_row_set_figures(&item->stored->row, &status);
+        }
+        list_separate(&list);
+        list.failed |= !write_isolate(call, &item->stored->row);
+    }
+    list_end(&list, listing->total, listing->next, NULL);
+}
+
+static void pin_page(Call *call)
+{
+    const Listing *listing = call->state;
+    for (Listed *item = listing->items; item < listing->items + listing->count; item++) {
+        Isolate *isolate = supervisor_find(call->supervisor, item->stored->id_text);
+        if (isolate && isolate->stage == STAGE_ALIVE) {
+            isolate_pin(isolate);
+            item->pinned = isolate;
+        }
+    }
+    call_work(call, LANE_REPORT, write_page, NULL);
+}
+
+void route_list_isolates(Call *call)
+{
+    Listing *listing = call_state(call, sizeof *listing, free_listing);
+    if (!listing)
+        return;
+    listing->with_spec = true;
+    if (!query_page(call, &listing->page) || !query_flag(call, "spec", &listing->with_spec) ||
+        !build_filter(call, listing))
+        return;
+    listing->items = calloc((size_t)listing->page.limit, sizeof(Listed));
+    if (listing->filter && listing->items)
+        call_work(call, LANE_REPORT, read_page, pin_page);
+    else
+        reply_json(call, 503, NULL);
+}

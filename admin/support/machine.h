@@ -1,0 +1,42 @@
+/* machine.h: what the kernel allows this process, and how much of that it uses. Any thread may
+ * call. A figure that the kernel does not give is 0, and such a limit is INT64_MAX. */
+#ifndef ADMIN_SUPPORT_MACHINE_H
+#define ADMIN_SUPPORT_MACHINE_H
+
+#include <stdint.h>
+
+typedef struct {
+    int64_t value;
+    const char *name; /* As an operator knows it. */
+} KernelLimit;
+
+/* Of each kind, the tightest that applies. */
+typedef struct {
+    KernelLimit memory_bytes;
+    KernelLimit threads;
+    KernelLimit mappings;
+} KernelLimits;
+
+KernelLimits machine_limits(void);
+
+typedef struct {
+    int64_t private_bytes; /* Anonymous memory, swapped out or not, and page tables. */
+    int64_t threads;
+} Usage;
+
+/* Reads counters, and so takes the same few microseconds in a process of any size. */
+Usage machine_usage(void);
+
+/* The next two walk every mapping, and must stay off the event loop. */
+
+int64_t machine_count_mappings(void);
+
+/* The proportional set size. */
+typedef struct {
+    int64_t shared_bytes; /* Files, the method area and heap images. */
+    int64_t private_bytes;
+} Footprint;
+
+Footprint machine_footprint(void);
+
+#endif
