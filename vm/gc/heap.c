@@ -237,6 +237,7 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
         exception_throw_out_of_memory(t, "Java heap space");
         return NULL;
     }
+    t->allocated_bytes += request.taken;
     memset(request.memory, 0, request.dirty);
     if (request.taken > size) {
         t->alloc_top = request.memory + size;

@@ -85,6 +85,7 @@ struct AtollIsolate {
     _Atomic uint32_t pause_epoch; /* Futexes: the end of a pause, and a thread becoming safe. */
     _Atomic uint32_t safe_epoch;
     int64_t ended_cpu_ns;
+    uint64_t ended_allocated_bytes;
     bool is_booted; /* The class library is ready for other threads. */
     bool is_dying;
     bool stop_requested;

@@ -263,6 +263,7 @@ static const Option table[] = {
     {"-Xverify:all", EXACT, set_verify, .number = VERIFY_ALL},
     {"-Xverify:remote", EXACT, set_verify, .number = VERIFY_REMOTE},
     {"-Xverify:none", EXACT, set_verify, .number = VERIFY_NONE},
+    {"-verify", EXACT, set_verify, .number = VERIFY_ALL},
     {"-noverify", EXACT, set_verify, .number = VERIFY_NONE},
     FLAG("--enable-preview", enable_preview, true),
     FLAG("-verbose", verbose_class, true),

@@ -53,6 +53,7 @@ static void delist(Thread *thread)
     if (thread->is_visitor)
         return;
     isolate->thread_count--;
+    isolate->ended_allocated_bytes += thread->allocated_bytes;
     isolate->user_thread_count -= !thread->is_daemon;
     if (isolate->exit_waiter && isolate->user_thread_count == 1)
         thread_wake(isolate->exit_waiter);

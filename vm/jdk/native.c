@@ -5,6 +5,7 @@
 #include "jdk/jni/bridge.h"
 #include "jdk/native_groups.h"
 #include "jdk/template_natives.h"
+#include "jdk/unsupported.h"
 #include "link/link.h"
 #include "loader/loader.h"
 #include "os/x86_64/native_call.h"
@@ -57,6 +58,8 @@ static const NativeCall *bind_native(Thread *t, const Method *method)
     if (!(holder->traits & CLASS_IN_IMAGE))
         return NULL;
     NativeCall plan = {.function = native_find(holder->name, method->name, method->descriptor)};
+    if (!plan.function)
+        plan.function = unsupported_native(method);
     if (!plan.function ||
         !native_call_plan(&plan, method->descriptor, !(method->flags & ACC_STATIC)))
         return NULL;

@@ -96,6 +96,16 @@ bool access_check_supertype(Thread *t, const Class *cls, const Class *supertype)
 {
     HANDLE_SCOPE(t);
     bool is_interface = class_is_interface(supertype);
+    /* Only reflection's own accessors may inherit the exemption from access control. */
+    Object *loader = class_loader(t, cls);
+    if ((supertype->traits & CLASS_UNCHECKED) && loader &&
+        library_resolving_loader(t, loader) == loader) {
+        const char *loader_name = describe_loader(t, loader);
+        exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR,
+                        "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
+                        describe_class(t, cls), loader_name, describe_class(t, supertype));
+        return false;
+    }
     ClassAccess access = class_access(t, cls, supertype);
     if (access == ACCESS_NOT_PUBLIC)
         exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR, "class %s cannot access its %s %s (%s)",

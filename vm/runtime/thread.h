@@ -88,6 +88,7 @@ struct Thread {
     Thread *previous_waiter;
     uint64_t blocked_count;
     uint64_t waited_count;
+    uint64_t allocated_bytes;   /* With the unused parts of its buffers. */
     _Atomic int awaited_socket; /* See jdk/io/legacy.c. */
     JniThread *jni;             /* NULL until it runs native code. */
 

@@ -96,7 +96,7 @@ public class Dynamic {
                  "H_INVOKEVIRTUAL=Object.toString()String", "H_INVOKEINTERFACE=java/util/List.size()I",
                  "H_INVOKEVIRTUAL=java/lang/invoke/MethodHandle.invokeExact(I)J",
                  "H_INVOKESTATIC=Lib.gone()V", "H_GETSTATIC=Lib.gone:I", "H_GETSTATIC=Lib.x:I",
-                 "H_INVOKESTATIC=Lib.own()String"}) {
+                 "H_INVOKESTATIC=Lib.own()String", "H_INVOKESTATIC=Lib.gone(LGone;)V", "H_GETSTATIC=Lib.gone:LGone;"}) {
             world.link(constant, "ldc #, ldc #, if_acmpeq same, say differs, same:, ldc #, areturn".replace("#", constant));
         }
 

@@ -119,8 +119,30 @@ bool library_template_key(const Options *options, char **key, size_t *size)
     return ok;
 }
 
+/* System.setProperties(null) starts over from the properties that the isolate began with. */
+static Object *saved_properties(Thread *t)
+{
+    const Class *vm = JDK_LOAD(t, "jdk/internal/misc/VM");
+    Handle saved = handle_new(t, ref_decode(t, *(Ref *)native_static(t, vm, "savedProps")));
+    Object *set = call_virtual(t, handle_get(saved), "keySet", "()Ljava/util/Set;").l;
+    Handle keys = handle_new(t, call_virtual(t, set, "toArray", "()[Ljava/lang/Object;").l);
+    size_t count = handle_get(keys) ? (size_t)array_length(handle_get(keys)) : 0;
+    Handle pairs = build_array(t, exception_pending(t) ? NULL : known.string, (int64_t)(2 * count));
+    for (size_t i = 0; i < count && !exception_pending(t); i++) {
+        Object *key = array_get(t, handle_get(keys), i);
+        array_set(t, handle_get(pairs), 2 * i, key);
+        build_element(
+            t, pairs, 2 * i + 1,
+            call_virtual(t, handle_get(saved), "get", "(Ljava/lang/Object;)Ljava/lang/Object;", key)
+                .l);
+    }
+    return handle_get(pairs);
+}
+
 static Object *vm_properties(Thread *t)
 {
+    if (!t->isolate->is_template)
+        return saved_properties(t);
     struct utsname system;
     struct passwd entry;
     struct passwd *user = NULL;
@@ -177,9 +199,12 @@ static Object *platform_properties(Thread *t)
         return NULL;
     int32_t index = *(int32_t *)native_static(t, raw, "_sun_jnu_encoding_NDX");
     Handle values = build_array(t, known.string, *(int32_t *)native_static(t, raw, "FIXED_LENGTH"));
+    char own[LOCALE_PART_BYTES];
+    locale_encoding(&t->isolate->options, own);
+    const char *encoding =
+        t->isolate->is_template ? options_property(&t->isolate->options, ENCODING_KEY) : own;
     if (handle_get(values))
-        build_element(t, values, (size_t)index,
-                      string_new(t, options_property(&t->isolate->options, ENCODING_KEY)));
+        build_element(t, values, (size_t)index, string_new(t, encoding));
     return handle_get(values);
 }
 

@@ -126,6 +126,8 @@ static Object *link_bootstrap(Thread *t, const BootstrapCall *call, const char *
 Object *library_method_handle(Thread *t, const Class *from, HandleRef ref)
 {
     HANDLE_SCOPE(t);
+    if (!member_name_check(t, from, ref))
+        return NULL;
     return link_reference(t, from, ref, "linkMethodHandleConstant",
                           "(" CLASS "I" CLASS STRING OBJECT ")Ljava/lang/invoke/MethodHandle;",
                           handle_new(t, NULL));

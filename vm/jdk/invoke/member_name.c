@@ -9,7 +9,6 @@
 #include "link/link.h"
 #include "link/resolve.h"
 #include "runtime/intern.h"
-#include "runtime/library.h"
 
 /* MemberName.flags, above the member's modifiers. */
 enum {
@@ -190,6 +189,13 @@ static PoolUse use_of(ReferenceKind kind)
            : kind == REF_INVOKE_VIRTUAL   ? USE_INVOKEVIRTUAL
            : kind == REF_INVOKE_INTERFACE ? USE_INVOKEINTERFACE
                                           : USE_INVOKESPECIAL;
+}
+
+bool member_name_check(Thread *t, const Class *from, HandleRef ref)
+{
+    if (ref.kind <= REF_PUT_STATIC)
+        return resolve_field(t, NULL, ref.named, ref.name, ref.descriptor);
+    return resolve_method(t, from, ref.named, ref.name, ref.descriptor, use_of(ref.kind));
 }
 
 /* The public lookup's class is only a stand-in, which must not bring loader constraints. */

@@ -5,35 +5,18 @@
 #include "os/private_library.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The handle of a library of the JDK's, which only has to differ from 0. */
+enum { NO_CODE = -1 };
 
 /* The JDK's libraries whose natives are part of the VM. */
 static const char *const built_in[] = {
     "libjava.so",           "libnet.so",    "libnio.so",   "libzip.so",
     "libjimage.so",         "libextnet.so", "libprefs.so", "libmanagement.so",
     "libmanagement_ext.so", "libjaas.so",   "librmi.so",
-};
-
-/* The rest of the JDK's libraries need HotSpot. These are the starts of their names. */
-static const struct {
-    const char *prefix;
-    const char *facility;
-} unsupported[] = {
-    {"libawt", "AWT"},
-    {"libjawt", "AWT"},
-    {"libfontmanager", "AWT"},
-    {"libjavajpeg", "AWT"},
-    {"liblcms", "AWT"},
-    {"libmlib_image", "AWT"},
-    {"libjsound", "sound"},
-    {"libinstrument", "agents"},
-    {"libattach", "attaching to a JVM"},
-    {"libmanagement_agent", "the management agent"},
-    {"libjdwp", "the debugger"},
-    {"libdt_socket", "the debugger"},
-    {"libsaproc", "the debugger"},
-    {"", "this part of the JDK"},
 };
 
 static Object *find_built_in(Thread *t, Handle file_name)
@@ -47,21 +30,14 @@ static Object *find_built_in(Thread *t, Handle file_name)
     return NULL;
 }
 
-static bool check_allowed(Thread *t, const char *path, const Class *from)
+/* The JDK's other libraries need HotSpot. Loading one does nothing, so that classes such as
+ * java.awt.Color work until they call a native; see unsupported.h. */
+static bool belongs_to_jdk(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    size_t i = 0;
-    while (strncmp(name, unsupported[i].prefix, strlen(unsupported[i].prefix)) != 0)
-        i++;
-    if ((from->traits & CLASS_IN_IMAGE) &&
-        strncmp(path, image_jdk_dir(), strlen(image_jdk_dir())) == 0)
-        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "Atoll does not support %s (%s)",
-                        unsupported[i].facility, name);
-    else if (!isolate_spec(t)->allow_jni)
-        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
-                        "%s: loading a native library needs allow.jni in the isolate's spec", path);
-    return !exception_pending(t);
+    char folder[PATH_MAX];
+    size_t length = realpath(image_jdk_dir(), folder) ? strlen(folder) : 0;
+    return length && strncmp(path, folder, length) == 0 &&
+           strncmp(path + length, "/lib/", strlen("/lib/")) == 0;
 }
 
 static void close_library(void *handle, UNUSED size_t size)
@@ -94,6 +70,11 @@ static jint run_hook(Thread *t, void *handle, const char *name)
 /* NULL means an exception is pending. */
 static void *open_library(Thread *t, const char *path)
 {
+    if (!isolate_spec(t)->allow_jni) {
+        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
+                        "%s: loading a native library needs allow.jni in the isolate's spec", path);
+        return NULL;
+    }
     JniVm *vm = jni_vm(t);
     if (!vm)
         return NULL;
@@ -113,29 +94,27 @@ static void *open_library(Thread *t, const char *path)
 
 static bool load(Thread *t, Handle library, Handle name, bool is_built_in, bool is_jni)
 {
+    const char *path = is_built_in ? NULL : path_from_string(t, name);
     void *handle = NULL;
     jint version = JNI_VERSION_1_8;
-    if (!is_built_in) {
-        const char *path = path_from_string(t, name);
-        const Class *from = mirror_class(JDK_GET_REF(t, handle_get(library), "fromClass"));
-        handle =
-            !exception_pending(t) && check_allowed(t, path, from) ? open_library(t, path) : NULL;
+    if (path && !belongs_to_jdk(path)) {
+        handle = open_library(t, path);
         if (handle && is_jni)
             version = run_hook(t, handle, "JNI_OnLoad");
         if (!jni_supports_version(version))
             exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
                             "unsupported JNI version 0x%08X required by %s", version, path);
     }
-    /* A built-in library's handle only has to differ from 0. */
-    JDK_FIELD(handle_get(library), int64_t, "handle") = is_built_in ? -1 : (int64_t)handle;
+    JDK_FIELD(handle_get(library), int64_t, "handle") = handle ? (int64_t)handle : NO_CODE;
     JDK_FIELD(handle_get(library), int32_t, "jniVersion") = version;
     return true;
 }
 
 /* Called once the library's class loader is unreachable. */
-static void unload(Thread *t, UNUSED Handle name, bool is_built_in, bool is_jni, int64_t handle)
+static void unload(Thread *t, UNUSED Handle name, UNUSED bool is_built_in, bool is_jni,
+                   int64_t handle)
 {
-    if (is_built_in)
+    if (handle == NO_CODE)
         return;
     if (is_jni)
         run_hook(t, (void *)handle, "JNI_OnUnload");
@@ -145,11 +124,11 @@ static void unload(Thread *t, UNUSED Handle name, bool is_built_in, bool is_jni,
 
 static int64_t find_entry(Thread *t, Handle library, Handle name)
 {
-    if (JDK_FIELD(handle_get(library), bool, "isBuiltin"))
+    int64_t handle = JDK_FIELD(handle_get(library), int64_t, "handle");
+    if (handle == NO_CODE)
         return 0;
-    void *handle = (void *)JDK_FIELD(handle_get(library), int64_t, "handle");
     const char *symbol = string_to_utf8(t, handle_get(name), NULL);
-    return symbol ? (int64_t)SYSTEM_CALL_ONCE(t, dlsym(handle, symbol)) : 0;
+    return symbol ? (int64_t)SYSTEM_CALL_ONCE(t, dlsym((void *)handle, symbol)) : 0;
 }
 
 static const Native loading_natives[] = {

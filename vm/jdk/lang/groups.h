@@ -20,6 +20,7 @@
     X(snapshot_natives)       \
     X(runtime_bean_natives)   \
     X(memory_bean_natives)    \
+    X(notification_natives)   \
     X(thread_bean_natives)    \
     X(system_bean_natives)
 

@@ -2,32 +2,13 @@
  *
  * They go by the names of HotSpot's serial collector, whose design is the same, since monitoring
  * libraries tell the generations apart by name. */
-#include "gc/history.h"
-#include "isolate/threads.h"
+#include "jdk/management/memory.h"
+
+#include "isolate/isolate.h"
 #include "jdk/lang/build.h"
 #include "loader/loader.h"
 #include "os/clock.h"
-#include "runtime/blocking.h"
 #include "runtime/library.h"
-
-#define USAGE_CLASS "java/lang/management/MemoryUsage"
-#define COLLECTOR_CLASS "com/sun/management/internal/GarbageCollectorExtImpl"
-#define BUILDER_CLASS "com/sun/management/internal/GcInfoBuilder"
-#define INFO_CLASS "com/sun/management/GcInfo"
-#define STRING "Ljava/lang/String;"
-
-/* The elements of ROOT_MEMORY_BEANS. The last is set once there is a thread for notifications. */
-typedef enum {
-    YOUNG_POOL,
-    OLD_POOL,
-    CLASS_POOL,
-    YOUNG_COLLECTOR,
-    FULL_COLLECTOR,
-    CLASS_MANAGER,
-    NOTIFIER,
-    BEAN_SLOTS,
-    POOL_COUNT = YOUNG_COLLECTOR,
-} Bean;
 
 static const int64_t UNDEFINED = -1;
 
@@ -48,7 +29,8 @@ static Object *new_bean(Thread *t, Bean bean)
     Object *name = string_new(t, beans[bean].name);
     if (bean < POOL_COUNT)
         return call_new(t, "sun/management/MemoryPoolImpl", "(" STRING "ZJJ)V", name,
-                        bean != CLASS_POOL, UNDEFINED, UNDEFINED);
+                        bean != CLASS_POOL, bean == YOUNG_POOL ? UNDEFINED : 0,
+                        bean == CLASS_POOL ? UNDEFINED : 0);
     if (bean == CLASS_MANAGER)
         return call_new(t, "sun/management/MemoryManagerImpl", "(" STRING ")V", name);
     /* A program's modules need not include jdk.management. */
@@ -71,9 +53,14 @@ static bool make_beans(Thread *t)
     return !exception_pending(t);
 }
 
-static Object *bean_object(const Thread *t, Bean bean)
+Object *bean_object(const Thread *t, Bean bean)
 {
     return array_get(t, isolate_root(t, ROOT_MEMORY_BEANS), bean);
+}
+
+const char *bean_name(Bean bean)
+{
+    return beans[bean].name;
 }
 
 static Bean bean_of(const Thread *t, Handle object)
@@ -120,7 +107,7 @@ static Object *new_usage(Thread *t, uint64_t used, uint64_t committed, uint64_t 
 }
 
 /* Only the nursery commits memory ahead of its use. The old generation may take all the heap. */
-static Object *pool_usage(Thread *t, Bean pool, Generations used)
+Object *pool_usage(Thread *t, Bean pool, Generations used)
 {
     HeapUsage now = heap_usage(t->isolate->heap);
     if (pool == YOUNG_POOL)
@@ -154,7 +141,7 @@ static void reset_peak_usage(Thread *t, Handle self)
         history_reset_peak(t->isolate->heap, bean_of(t, self) == OLD_POOL);
 }
 
-static uint64_t collections(const Thread *t, bool is_full)
+uint64_t collector_count(const Thread *t, bool is_full)
 {
     HeapUsage now = heap_usage(t->isolate->heap);
     return is_full ? now.full_collections : now.young_collections;
@@ -162,7 +149,7 @@ static uint64_t collections(const Thread *t, bool is_full)
 
 static CollectionRecord last_collection(const Thread *t, bool is_full)
 {
-    return history_find(t->isolate->heap, is_full, collections(t, is_full));
+    return history_find(t->isolate->heap, is_full, collector_count(t, is_full));
 }
 
 static Object *get_collection_usage(Thread *t, Handle self)
@@ -176,7 +163,7 @@ static Object *get_collection_usage(Thread *t, Handle self)
 
 static int64_t get_collection_count(Thread *t, Handle self)
 {
-    return (int64_t)collections(t, bean_of(t, self) == FULL_COLLECTOR);
+    return (int64_t)collector_count(t, bean_of(t, self) == FULL_COLLECTOR);
 }
 
 static int64_t get_collection_time(Thread *t, Handle self)
@@ -195,11 +182,13 @@ static Handle all_usages(Thread *t, Generations used)
     return usages;
 }
 
-static Object *new_info(Thread *t, Handle builder, CollectionRecord record)
+Object *collector_info(Thread *t, Handle builder, CollectionRecord record)
 {
     Handle before = all_usages(t, record.before);
     Handle after = all_usages(t, record.after);
-    Handle extras = build_array(t, exception_pending(t) ? NULL : known.object, 0);
+    Handle extras = build_array(t, exception_pending(t) ? NULL : known.object, 1);
+    if (handle_get(extras))
+        build_element(t, extras, 0, library_box(t, 'I', (Value){.i = 1}));
     int64_t origin = t->isolate->started_at;
     return call_new(
         t, INFO_CLASS,
@@ -209,70 +198,24 @@ static Object *new_info(Thread *t, Handle builder, CollectionRecord record)
         handle_get(extras));
 }
 
+/* A GcInfo has one attribute beyond the standard ones. */
+static int32_t extra_count(void)
+{
+    return 1;
+}
+
+static void describe_extras(Thread *t, UNUSED Handle self, UNUSED Handle collector,
+                            UNUSED int32_t count, Handle names, Handle kinds, Handle descriptions)
+{
+    *ARRAY_DATA(handle_get(kinds), uint16_t) = 'I';
+    if (build_element(t, names, 0, string_new(t, "GcThreadCount")))
+        build_element(t, descriptions, 0, string_new(t, "Number of GC threads"));
+}
+
 static Object *get_last_info(Thread *t, Handle builder, Handle collector)
 {
     CollectionRecord record = last_collection(t, bean_of(t, collector) == FULL_COLLECTOR);
-    return record.number ? new_info(t, builder, record) : NULL;
-}
-
-static void notify_listeners(Thread *t, bool is_full, CollectionRecord record)
-{
-    HANDLE_SCOPE(t);
-    Bean bean = is_full ? FULL_COLLECTOR : YOUNG_COLLECTOR;
-    if (!call_virtual(t, bean_object(t, bean), "hasListeners", "()Z").i)
-        return;
-    Handle builder = handle_new(
-        t, call_virtual(t, bean_object(t, bean), "getGcInfoBuilder", "()L" BUILDER_CLASS ";").l);
-    Handle info = handle_new(t, new_info(t, builder, record));
-    const char *texts[] = {beans[bean].name, is_full ? "end of major GC" : "end of minor GC",
-                           record.was_requested ? "System.gc()" : "Allocation Failure"};
-    Handle strings[COUNT_OF(texts)];
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        strings[i] = handle_new(t, exception_pending(t) ? NULL : string_new(t, texts[i]));
-    call_virtual(t, bean_object(t, bean), "createGCNotification",
-                 "(J" STRING STRING STRING "L" INFO_CLASS ";)V",
-                 clock_read(CLOCK_REALTIME) / NS_PER_MS, handle_get(strings[0]),
-                 handle_get(strings[1]), handle_get(strings[2]), handle_get(info));
-}
-
-/* Reports the collections of one kind that began after a time, as far as they are remembered. */
-static void catch_up(Thread *t, bool is_full, int64_t since, uint64_t *reported)
-{
-    for (uint64_t count = collections(t, is_full); *reported < count && !exception_pending(t);) {
-        CollectionRecord record = history_find(t->isolate->heap, is_full, ++*reported);
-        if (record.number && record.started_at >= since)
-            notify_listeners(t, is_full, record);
-        exception_catch(t);
-    }
-}
-
-static void run_notifier(Thread *t, intptr_t since)
-{
-    if (!library_attach_thread(t, "Notification Thread", false))
-        return;
-    uint64_t reported[2] = {0, 0};
-    history_watch(t->isolate->heap, t);
-    while (!exception_pending(t)) {
-        uint32_t seen = thread_wakeups(t);
-        catch_up(t, false, since, &reported[0]);
-        catch_up(t, true, since, &reported[1]);
-        if (!exception_pending(t))
-            thread_sleep(t, seen, NO_DEADLINE);
-    }
-    history_watch(t->isolate->heap, NULL);
-}
-
-static void enable_notifications(Thread *t, Handle self)
-{
-    Ref *slot = &ARRAY_DATA(isolate_root(t, ROOT_MEMORY_BEANS), Ref)[NOTIFIER];
-    if (!__sync_bool_compare_and_swap(slot, 0, ref_encode(t, handle_get(self))))
-        return;
-    ref_stored(t, slot);
-    ThreadPlan plan = {.body = run_notifier, .argument = clock_now(), .is_daemon = true};
-    if (threads_start(t->isolate, plan) == 0)
-        return;
-    *slot = 0;
-    exception_throw_out_of_memory(t, "unable to create native thread for notifications");
+    return record.number ? collector_info(t, builder, record) : NULL;
 }
 
 static const Native memory_natives[] = {
@@ -303,14 +246,9 @@ static const Native collector_natives[] = {
     NATIVE("getCollectionTime()J", get_collection_time),
 };
 
-static const Native notification_natives[] = {
-    NATIVE("setNotificationEnabled(LZ)V", enable_notifications),
-};
-
-/* There are no attributes beyond the standard ones. */
 static const Native info_natives[] = {
-    NATIVE_NOTHING("getNumGcExtAttributes(L)I"),
-    NATIVE_NOTHING("fillGcAttributeInfo(LILLL)V"),
+    NATIVE("getNumGcExtAttributes(L)I", extra_count),
+    NATIVE("fillGcAttributeInfo(LILLL)V", describe_extras),
     NATIVE("getLastGcInfo0(LILLLL)L", get_last_info),
 };
 
@@ -320,7 +258,6 @@ const NativeClass memory_bean_natives[] = {
     NATIVE_CLASS("sun/management/MemoryPoolImpl", pool_natives),
     NATIVE_CLASS("sun/management/MemoryManagerImpl", manager_natives),
     NATIVE_CLASS("sun/management/GarbageCollectorImpl", collector_natives),
-    NATIVE_CLASS(COLLECTOR_CLASS, notification_natives),
     NATIVE_CLASS(BUILDER_CLASS, info_natives),
     {0},
 };

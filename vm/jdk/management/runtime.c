@@ -20,14 +20,14 @@ static Object *get_version(Thread *t)
 static void init_support(Thread *t)
 {
     static const char *const supported[] = {
-        "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
-        "synchronizerUsageSupport"};
+        "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "threadAllocatedMemorySupport",
+        "objectMonitorUsageSupport", "synchronizerUsageSupport"};
     const Class *cls = native_class(t, MANAGEMENT_CLASS);
     for (size_t i = 0; cls && i < COUNT_OF(supported); i++)
         *(bool *)native_static(t, cls, supported[i]) = true;
 }
 
-static bool is_cpu_time_enabled(void)
+static bool is_measured(void)
 {
     return true;
 }
@@ -147,9 +147,9 @@ static void dump_heap(Thread *t)
 static const Native management_natives[] = {
     NATIVE("getVersion0()L", get_version),
     NATIVE("initOptionalSupportFields()V", init_support),
-    NATIVE("isThreadCpuTimeEnabled()Z", is_cpu_time_enabled),
+    NATIVE("isThreadCpuTimeEnabled()Z", is_measured),
     NATIVE_NOTHING("isThreadContentionMonitoringEnabled()Z"),
-    NATIVE_NOTHING("isThreadAllocatedMemoryEnabled()Z"),
+    NATIVE("isThreadAllocatedMemoryEnabled()Z", is_measured),
     NATIVE("getTotalClassCount()J", total_classes),
     NATIVE("getUnloadedClassCount()J", unloaded_classes),
     NATIVE("getVerboseClass()Z", is_verbose_class),

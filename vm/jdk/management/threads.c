@@ -235,7 +235,7 @@ static void measure_many(Thread *t, Handle ids, Handle values, Measure *measure)
     const Object *threads = handle_get(threads_with_ids(t, ids));
     for (int32_t i = 0; threads && i < array_length(threads); i++)
         ARRAY_DATA(handle_get(values), int64_t)
-        [i] = measure_object(t, array_get(t, threads, i), measure);
+    [i] = measure_object(t, array_get(t, threads, i), measure);
 }
 
 static int64_t get_cpu_time(Thread *t, int64_t id)
@@ -256,6 +256,33 @@ static int64_t get_user_time(Thread *t, int64_t id)
 static void get_user_times(Thread *t, Handle ids, Handle values)
 {
     measure_many(t, ids, values, user_time);
+}
+
+/* Another thread's buffer cannot be read while that runs, so all of it counts. */
+static int64_t allocated_bytes(const Thread *thread)
+{
+    bool is_own = thread->has_os_thread && pthread_equal(thread->os_thread, pthread_self());
+    return (int64_t)thread->allocated_bytes - (is_own ? thread->alloc_end - thread->alloc_top : 0);
+}
+
+static int64_t get_allocation(Thread *t, int64_t id)
+{
+    return measure_one(t, id, allocated_bytes);
+}
+
+static void get_allocations(Thread *t, Handle ids, Handle values)
+{
+    measure_many(t, ids, values, allocated_bytes);
+}
+
+static int64_t get_total_allocation(Thread *t)
+{
+    pthread_mutex_lock(&t->isolate->lock);
+    uint64_t total = t->isolate->ended_allocated_bytes;
+    for (const Thread *thread = t->isolate->threads; thread; thread = thread->next)
+        total += thread->allocated_bytes;
+    pthread_mutex_unlock(&t->isolate->lock);
+    return (int64_t)total;
 }
 
 static int32_t count_threads(Thread *t, bool only_daemons)
@@ -316,7 +343,12 @@ static const Native bean_natives[] = {
     NATIVE("getThreadTotalCpuTime1(LL)V", get_cpu_times),
     NATIVE("getThreadUserCpuTime0(J)J", get_user_time),
     NATIVE("getThreadUserCpuTime1(LL)V", get_user_times),
-    NATIVE_NOTHING("setThreadCpuTimeEnabled0(Z)V"), /* The kernel always measures it. */
+    NATIVE("getThreadAllocatedMemory0(J)J", get_allocation),
+    NATIVE("getThreadAllocatedMemory1(LL)V", get_allocations),
+    NATIVE("getTotalThreadAllocatedMemory()J", get_total_allocation),
+    /* Both are always measured. */
+    NATIVE_NOTHING("setThreadCpuTimeEnabled0(Z)V"),
+    NATIVE_NOTHING("setThreadAllocatedMemoryEnabled0(Z)V"),
     NATIVE("resetPeakThreadCount0()V", reset_peak_count),
 };
 

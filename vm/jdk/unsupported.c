@@ -1,0 +1,47 @@
+#include "jdk/unsupported.h"
+
+#include <string.h>
+
+#include "runtime/describe.h"
+
+static const struct {
+    const char *module;
+    const char *facility;
+} facilities[] = {
+    {"java.desktop", "AWT"},
+    {"java.instrument", "agents"},
+    {"java.security.jgss", "native GSS-API and Kerberos libraries"},
+    {"java.smartcardio", "smart cards"},
+    {"jdk.attach", "attaching to a JVM"},
+    {"jdk.crypto.cryptoki", "PKCS#11"},
+    {"jdk.hotspot.agent", "the debugger"},
+    {"jdk.jdi", "the debugger"},
+    {"jdk.jfr", "the flight recorder"},
+    {"jdk.management.agent", "the management agent"},
+    {"jdk.sctp", "SCTP"},
+};
+
+static const char *facility_of(const Method *method)
+{
+    for (size_t i = 0; i < COUNT_OF(facilities); i++)
+        if (strcmp(method->holder->module, facilities[i].module) == 0)
+            return facilities[i].facility;
+    return NULL;
+}
+
+static void refuse(Thread *t)
+{
+    FrameIterator it = frames_of(t);
+    frames_next(&it);
+    exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "Atoll does not support %s, which '%s' needs",
+                    facility_of(it.method), describe_method(t, it.method));
+}
+
+NativeFunction *unsupported_native(const Method *method)
+{
+    if (!facility_of(method))
+        return NULL;
+    bool only_prepares =
+        strcmp(method->name, "initIDs") == 0 || strcmp(method->name, "initNative") == 0;
+    return only_prepares ? (NativeFunction *)native_nothing : (NativeFunction *)refuse;
+}
