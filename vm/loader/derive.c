@@ -154,9 +154,12 @@ static uint32_t choose_dispatch_index(Class *cls, const Method *method)
         return method_index(method);
     if ((method->flags & (ACC_STATIC | ACC_PRIVATE)) || (method->traits & METHOD_CONSTRUCTOR))
         return NOT_DISPATCHED;
-    for (const Method *old = method; (old = dispatch_next_inherited(old));)
+    for (const Method *old = method; (old = dispatch_next_inherited(old));) {
         if (is_open_to_all(old) == is_open_to_all(method) && dispatch_overrides(method, old))
             return old->dispatch_index;
+        if (is_open_to_all(old))
+            break; /* It has opened the slots above it to all. */
+    }
     return (method->flags | cls->flags) & ACC_FINAL ? NOT_DISPATCHED : cls->vtable_length++;
 }
 

@@ -18,6 +18,10 @@ public class Overriding {
             }
         }
 
+        new World(declare("p/A", "Object", "") + declare("p/B", "p/A", "public")
+                + declare("p/C", "p/B", "") + declare("q/D", "p/C", "public")).run(
+                "opened and closed again", "make q/D, invokestatic p/C.call(Lp/C;)String, areturn");
+
         World first = new World(declare("p/A", "Object", ""));
         new World("second", first, declare("p/B", "p/A", "public")).run(
                 "the same package name in another loader",
