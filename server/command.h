@@ -10,4 +10,14 @@ enum { EXIT_USAGE = 2 };
 int command_serve(int argc, char **argv);
 int command_run(int argc, char **argv);
 
+/* Clients of the API. */
+int command_load(int argc, char **argv);
+int command_ps(int argc, char **argv);
+int command_inspect(int argc, char **argv);
+int command_logs(int argc, char **argv);
+int command_classes(int argc, char **argv);
+int command_gc(int argc, char **argv);
+int command_restart(int argc, char **argv);
+int command_unload(int argc, char **argv);
+
 #endif

@@ -105,6 +105,13 @@ static const Option *find_option(const char *arg, const char **value)
     return NULL;
 }
 
+bool java_option_takes_value(const char *arg)
+{
+    const char *value;
+    const Option *option = find_option(arg, &value);
+    return option && option->value && !value;
+}
+
 static bool apply_value(Parser *parser, const Option *option, const char *value)
 {
     JavaCommand *command = parser->command;

@@ -28,4 +28,7 @@ bool java_command_parse(JavaCommand *command, const char *env_options, int argc,
 
 void java_command_free(JavaCommand *command);
 
+/* Whether the argument after this option is its value. */
+bool java_option_takes_value(const char *arg);
+
 #endif

@@ -19,6 +19,14 @@ typedef struct {
 static const Command commands[] = {
     {"serve", command_serve, "Run the server"},
     {"run", command_run, "Run one Java program in the foreground, as java would"},
+    {"load", command_load, "Start a program in the server"},
+    {"ps", command_ps, "List isolates"},
+    {"inspect", command_inspect, "Show an isolate's state, figures and spec"},
+    {"logs", command_logs, "Print or follow an isolate's output"},
+    {"classes", command_classes, "Show where an isolate's start-up time went"},
+    {"gc", command_gc, "Collect an isolate's garbage"},
+    {"restart", command_restart, "Replace isolates with new ones"},
+    {"unload", command_unload, "Stop isolates and free their names"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };

@@ -1,0 +1,44 @@
+/* client.h: finding the server, and calling its API.
+ *
+ * A call that fails says why on standard error, so its caller only has to stop. Once open, a
+ * client is read-only and threads may share it. */
+#ifndef SERVER_CLIENT_CLIENT_H
+#define SERVER_CLIENT_CLIENT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *command; /* The name that starts each message. */
+    char *url;
+    char *token;
+} Client;
+
+typedef struct {
+    const char *isolate; /* An id or name; NULL for the collection. */
+    const char *part;    /* What follows it, such as "logs"; or NULL. */
+    const char *item;    /* What follows that, such as a class's name; or NULL. */
+    const char *query;   /* Encoded; or NULL. */
+} Resource;
+
+/* Prints "atoll COMMAND: message" and returns false. */
+__attribute__((format(printf, 2, 3))) bool client_fail(const Client *client, const char *format,
+                                                       ...);
+
+/* Takes ATOLL_URL and ATOLL_TOKEN, and finds what they leave open in the server's data directory,
+ * which data_dir names unless it is NULL. Close the client whether or not this succeeds. */
+bool client_open(Client *client, const char *data_dir);
+void client_close(Client *client);
+
+/* Returns the answer, which the caller owns, or NULL. body may be NULL. */
+json_t *client_call(const Client *client, const char *method, Resource resource,
+                    const json_t *body);
+
+/* Likewise for the first limit items of a list, however many pages they span. Needs a query. */
+json_t *client_list(const Client *client, Resource resource, int64_t limit);
+
+/* Copies the answer to a GET to out, as it arrives. */
+bool client_copy(const Client *client, Resource resource, FILE *out);
+
+#endif

@@ -1,0 +1,107 @@
+/* `atoll gc`, `atoll restart` and `atoll unload`: acting on isolates. */
+#include "server/command.h"
+
+#include "server/client/invocation.h"
+#include "server/client/print.h"
+
+#include <stdlib.h>
+
+static const ClientOption stop_options[] = {
+    {"grace", 't', "TIME", "How long shutdown hooks may run (the server's stop_grace)",
+     .parameter = "grace"},
+    JSON_OPTION,
+    {0},
+};
+
+/* One failure does not spare the isolates that follow it. */
+static int for_each_isolate(const Invocation *invocation, const char *method, const char *part,
+                            void (*print)(const Invocation *invocation, json_t *answer))
+{
+    int status = EXIT_SUCCESS;
+    for (int i = 0; i < invocation->operand_count; i++) {
+        Resource resource = {invocation->operands[i], part, .query = invocation->query};
+        json_t *answer = client_call(&invocation->client, method, resource, NULL);
+        if (show_answer(invocation, answer, print) != EXIT_SUCCESS)
+            status = EXIT_FAILURE;
+    }
+    return status;
+}
+
+/* ---- gc ---- */
+
+static void print_collection(const Invocation *invocation, json_t *collection)
+{
+    (void)invocation;
+    static const Field fields[] = {
+        {"Heap before", "heap_before_bytes", AS_SIZE},
+        {"Heap after", "heap_after_bytes", AS_SIZE},
+        {"Pause", "pause_ns", AS_DURATION},
+        {"Classes unloaded", "classes_unloaded", AS_COUNT},
+        {0},
+    };
+    print_record(fields, collection);
+}
+
+static int run_gc(const Invocation *invocation)
+{
+    return for_each_isolate(invocation, "POST", "gc", print_collection);
+}
+
+int command_gc(int argc, char **argv)
+{
+    static const ClientOption options[] = {JSON_OPTION, {0}};
+    static const ClientCommand command = {
+        "ISOLATE",
+        1,
+        1,
+        .description = "Runs a full collection in an isolate. No other isolate is paused.",
+        .options = options,
+        .examples = "  atoll gc shop\n",
+        .run = run_gc,
+    };
+    return invoke(&command, argc, argv);
+}
+
+/* ---- restart and unload ---- */
+
+static int run_restart(const Invocation *invocation)
+{
+    return for_each_isolate(invocation, "POST", "restart", print_isolate_id);
+}
+
+int command_restart(int argc, char **argv)
+{
+    static const ClientCommand command = {
+        "ISOLATE...",
+        1,
+        INT_MAX,
+        .description = "Replaces each isolate with a new one of the same name and spec, and prints "
+                       "the new id.",
+        .options = stop_options,
+        .examples = "  atoll restart shop\n"
+                    "  atoll restart --grace 30s shop billing\n",
+        .run = run_restart,
+    };
+    return invoke(&command, argc, argv);
+}
+
+static int run_unload(const Invocation *invocation)
+{
+    return for_each_isolate(invocation, "DELETE", NULL, print_isolate_id);
+}
+
+int command_unload(int argc, char **argv)
+{
+    static const ClientCommand command = {
+        "ISOLATE...",
+        1,
+        INT_MAX,
+        .description = "Stops each isolate, frees its name and prints its id. Its logs and timings "
+                       "stay\nreadable by that id.",
+        .options = stop_options,
+        .examples = "  atoll unload shop\n"
+                    "  atoll unload --grace 0 17 18\n",
+        .run = run_unload,
+    };
+    return invoke(&command, argc, argv);
+}

@@ -1,0 +1,149 @@
+/* `atoll load`: starts a program in the server, from a command line written for java. */
+#include "server/command.h"
+
+#include "server/client/attach.h"
+#include "server/client/load_spec.h"
+#include "server/client/print.h"
+#include "server/java_command.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What a shell reports for a process that was killed. */
+enum { EXIT_KILLED = 128 + SIGKILL };
+
+static int exit_status(const Client *client, const json_t *record)
+{
+    const char *reason = json_string_value(json_object_get(record, "reason"));
+    const json_t *code = json_object_get(record, "exit_code");
+    if (json_is_integer(code))
+        return (int)json_integer_value(code);
+    client_fail(client, "the isolate was killed%s%s", reason ? ": " : "", reason ? reason : "");
+    return EXIT_KILLED;
+}
+
+static int wait_for(const Invocation *invocation, const char *id)
+{
+    const Client *client = &invocation->client;
+    bool json = option_value(invocation, "json") != NULL;
+    json_t *record = attach(client, id, !json);
+    if (!record)
+        return EXIT_FAILURE;
+    if (json)
+        print_json(record);
+    int status = exit_status(client, record);
+    json_decref(record);
+    if (option_value(invocation, "rm"))
+        json_decref(client_call(client, "DELETE", (Resource){.isolate = id}, NULL));
+    return status;
+}
+
+static bool needs(const Invocation *invocation, const char *option, const char *other)
+{
+    return !option_value(invocation, option) || option_value(invocation, other) ||
+           client_fail(&invocation->client, "--%s needs --%s", option, other);
+}
+
+static int run_load(const Invocation *invocation)
+{
+    json_t *spec = needs(invocation, "rm", "wait") && needs(invocation, "replace", "name")
+                       ? load_spec(invocation)
+                       : NULL;
+    if (!spec)
+        return EXIT_USAGE;
+    bool wait = option_value(invocation, "wait") != NULL;
+    if (wait)
+        attach_prepare();
+    const char *name =
+        option_value(invocation, "replace") ? option_value(invocation, "name") : NULL;
+    json_t *isolate =
+        client_call(&invocation->client, name ? "PUT" : "POST", (Resource){.isolate = name}, spec);
+    json_decref(spec);
+
+    const char *id = json_string_value(json_object_get(isolate, "id"));
+    if (!wait || !id)
+        return show_answer(invocation, isolate, print_isolate_id);
+    int status = wait_for(invocation, id);
+    json_decref(isolate);
+    return status;
+}
+
+static const ClientOption options[] = {
+    {"name", 0, "NAME", .help = "A name to use in place of the id, taken until it is unloaded"},
+    {"replace", .help = "Replace the isolate of that name, unless its spec is the same"},
+    {"wait", .help = "Print the program's output and exit with its status"},
+    {"rm", .help = "With --wait, unload it when it ends"},
+    {"restart", 0, "POLICY", .help = "never, on-failure or always (never)"},
+    {"env", 'e', "NAME[=VALUE]", .help = "Set a variable, or pass this shell's; repeat for more"},
+    {"cwd", 0, "DIR", .help = "The working directory (a new folder of the isolate's own)"},
+    {"stdin", 0, "FILE", .help = "Text for its standard input; - reads this command's"},
+    {"heap-bytes", 0, "SIZE", .help = "Limit the heap, whatever -Xmx says"},
+    {"native-bytes", 0, "SIZE", .help = "Limit direct buffers and other native memory"},
+    {"metaspace-bytes", 0, "SIZE", .help = "Limit the memory for its classes"},
+    {"threads", 0, "N", .help = "Limit its threads"},
+    {"open-files", 0, "N", .help = "Limit its descriptors"},
+    {"cpu-percent", 0, "N", .help = "Limit its CPU use, where 100 is one core"},
+    {"wall-seconds", 0, "TIME", .help = "Kill it after this long"},
+    {"allow-exec", .help = "Let it start processes"},
+    {"allow-jni", .help = "Let it load native libraries"},
+    JSON_OPTION,
+    {0},
+};
+
+static const ClientCommand command = {
+    "(CLASS | -jar FILE | -m MODULE) [ARGUMENTS]",
+    1,
+    INT_MAX,
+    .description =
+        "Starts a program in the server and prints its id. Apart from the options below, "
+        "the\narguments are those of java, which 'atoll run --help' lists.",
+    .options = options,
+    .examples = "  atoll load --wait -cp build/apps.jar Hello\n"
+                "  atoll load --name shop --restart always -Xmx512m -jar shop.jar 8081\n",
+    .run = run_load,
+};
+
+/* How many words, from the one at index, belong to java before our options may go on. All that
+ * follows the program is its own, and an @argfile may name the program. */
+static int java_words(int argc, char **argv, int index)
+{
+    const char *word = argv[index];
+    bool last = *word != '-' || !strcmp(word, "-m") || !strcmp(word, "--module") ||
+                !strncmp(word, "--module=", strlen("--module="));
+    if (last)
+        return argc - index;
+    return java_option_takes_value(word) && index + 1 < argc ? 2 : 1;
+}
+
+/* Our options may stand among java's. getopt gets ours first, and then java's as operands. */
+int command_load(int argc, char **argv)
+{
+    char **words = calloc(2 * (size_t)argc + 2, sizeof *words);
+    if (!words)
+        return EXIT_FAILURE;
+    char **java = words + argc + 1;
+    int count = 0;
+    int java_count = 0;
+    words[count++] = argv[0];
+    for (int i = 1; i < argc;) {
+        const ClientOption *option = command_option(&command, argv[i]);
+        if (!option) {
+            for (int left = java_words(argc, argv, i); left > 0; left--)
+                java[java_count++] = argv[i++];
+            continue;
+        }
+        bool needs_value = option->placeholder && !strchr(argv[i], '=');
+        words[count++] = argv[i++];
+        if (needs_value && i < argc)
+            words[count++] = argv[i++];
+        else if (needs_value)
+            java_count = 0; /* Or getopt would take the separator for the value. */
+    }
+    if (java_count > 0)
+        words[count++] = "--";
+    memmove(words + count, java, (size_t)java_count * sizeof *words);
+    int status = invoke(&command, count + java_count, words);
+    free(words);
+    return status;
+}

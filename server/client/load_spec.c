@@ -1,0 +1,242 @@
+#include "server/client/load_spec.h"
+
+#include "server/java_command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const Invocation *invocation;
+    const Client *client;
+    json_t *spec;
+    char *cwd;
+} Builder;
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Returns the spec's member of that name, which make creates on first use. */
+static json_t *part(Builder *builder, const char *name, json_t *(*make)(void))
+{
+    if (!json_object_get(builder->spec, name))
+        json_object_set_new(builder->spec, name, make());
+    return json_object_get(builder->spec, name);
+}
+
+/* Both of these take value, which is NULL if the text that it was made from is not UTF-8. */
+
+static bool set(Builder *builder, json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new(object, key, value) == 0 ||
+           client_fail(builder->client, "%s: the text is not UTF-8", key);
+}
+
+static bool append(Builder *builder, const char *list, json_t *value)
+{
+    return json_array_append_new(part(builder, list, json_array), value) == 0 ||
+           client_fail(builder->client, "%s: the text is not UTF-8", list);
+}
+
+/* ---- Paths ---- */
+
+/* An empty entry means the working directory, as in java. */
+static void write_absolute(FILE *out, const char *cwd, const char *path, size_t length)
+{
+    if (length == 0 || (length == 1 && *path == '.'))
+        fputs(cwd, out);
+    else if (*path == '/' || starts_with(path, "artifact:"))
+        fwrite(path, 1, length, out);
+    else
+        fprintf(out, "%s/%.*s", strcmp(cwd, "/") != 0 ? cwd : "", (int)length, path);
+}
+
+/* Keeps the first kept bytes of text, and makes absolute the paths between separators after them.
+ */
+static json_t *absolute_paths(const Builder *builder, const char *text, size_t kept,
+                              const char *separators)
+{
+    char *result = NULL;
+    size_t size;
+    FILE *out = open_memstream(&result, &size);
+    if (!out)
+        return NULL;
+    fwrite(text, 1, kept, out);
+    for (const char *path = text + kept;; path++) {
+        size_t length = strcspn(path, separators);
+        write_absolute(out, builder->cwd, path, length);
+        path += length;
+        if (!*path)
+            break;
+        fputc(*path, out);
+    }
+    json_t *value = fclose(out) == 0 ? json_string(result) : NULL;
+    free(result);
+    return value;
+}
+
+static json_t *absolute_path(const Builder *builder, const char *path)
+{
+    return absolute_paths(builder, path, 0, "");
+}
+
+/* ---- What java would be given ---- */
+
+/* The parser has split at the colon of artifact:NAME. */
+static bool add_classpath(Builder *builder, const Words *entries)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < entries->count; i++) {
+        bool artifact = !strcmp(entries->items[i], "artifact") && i + 1 < entries->count &&
+                        access("artifact", F_OK) != 0;
+        ok = append(builder, "classpath",
+                    artifact ? json_sprintf("artifact:%s", entries->items[++i])
+                             : absolute_path(builder, entries->items[i]));
+    }
+    return ok;
+}
+
+/* The parser has made each option's value a word of its own. */
+static json_t *vm_option(const Builder *builder, const char *previous, const char *word)
+{
+    static const char boot_path[] = "-Xbootclasspath/a:";
+    if (!strcmp(previous, "-p") || !strcmp(previous, "--module-path") ||
+        !strcmp(previous, "--upgrade-module-path"))
+        return absolute_paths(builder, word, 0, ":");
+    if (!strcmp(previous, "--patch-module") && strchr(word, '='))
+        return absolute_paths(builder, word, strcspn(word, "=") + 1, ":");
+    if (starts_with(word, boot_path))
+        return absolute_paths(builder, word, strlen(boot_path), ":");
+    return json_string(word);
+}
+
+static bool add_program(Builder *builder, const JavaCommand *java)
+{
+    static const char *const keys[] = {[LAUNCH_CLASS] = "main_class",
+                                       [LAUNCH_JAR] = "jar",
+                                       [LAUNCH_MODULE] = "module",
+                                       [LAUNCH_SOURCE] = "source_file"};
+    if (java->jdk_dir || java->version_stream || java->help)
+        return client_fail(builder->client, "--jdk, -version and -help are for 'atoll run'");
+    if (!java->target)
+        return client_fail(builder->client, "name a class, -jar FILE or -m MODULE");
+
+    bool is_file = java->mode == LAUNCH_JAR || java->mode == LAUNCH_SOURCE;
+    bool ok = set(builder, builder->spec, keys[java->mode],
+                  is_file ? absolute_path(builder, java->target) : json_string(java->target)) &&
+              add_classpath(builder, &java->classpath);
+    char *const *options = java->vm_options.items;
+    for (size_t i = 0; ok && i < java->vm_options.count; i++)
+        ok = append(builder, "vm_options", vm_option(builder, i ? options[i - 1] : "", options[i]));
+    for (size_t i = 0; ok && i < java->args.count; i++)
+        ok = append(builder, "args", json_string(java->args.items[i]));
+    return ok;
+}
+
+static bool add_operands(Builder *builder)
+{
+    JavaCommand java;
+    AtollError error;
+    const Invocation *invocation = builder->invocation;
+    bool ok =
+        java_command_parse(&java, NULL, invocation->operand_count, invocation->operands, &error)
+            ? add_program(builder, &java)
+            : client_fail(builder->client, "%s", error.message);
+    java_command_free(&java);
+    return ok;
+}
+
+/* ---- Atoll's own options ---- */
+
+static bool add_limits(Builder *builder)
+{
+    static const struct {
+        const char *option;
+        const char *key;
+        Unit unit;
+    } limits[] = {
+        {"heap-bytes", "heap_bytes", UNIT_SIZE},
+        {"native-bytes", "native_bytes", UNIT_SIZE},
+        {"metaspace-bytes", "metaspace_bytes", UNIT_SIZE},
+        {"threads", "threads", UNIT_COUNT},
+        {"open-files", "open_files", UNIT_COUNT},
+        {"cpu-percent", "cpu_percent", UNIT_COUNT},
+        {"wall-seconds", "wall_seconds", UNIT_DURATION},
+    };
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        int64_t number = -1;
+        if (!option_number(builder->invocation, limits[i].option, limits[i].unit, &number))
+            return false;
+        if (number > 0 && limits[i].unit == UNIT_DURATION)
+            number = (number - 1) / NS_PER_SECOND + 1;
+        if (number >= 0 && !set(builder, part(builder, "limits", json_object), limits[i].key,
+                                json_integer(number)))
+            return false;
+    }
+    return true;
+}
+
+/* A name alone passes on the client's value, if it has one. */
+static bool add_variable(Builder *builder, const char *text)
+{
+    size_t length = strcspn(text, "=");
+    const char *value = text[length] ? text + length + 1 : getenv(text);
+    return !value ||
+           json_object_setn_new(part(builder, "env", json_object), text, length,
+                                json_string(value)) == 0 ||
+           client_fail(builder->client, "--env %.*s: the text is not UTF-8", (int)length, text);
+}
+
+static bool add_stdin(Builder *builder, const char *path)
+{
+    FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t size = file ? getdelim(&text, &capacity, '\0', file) : -1;
+    bool ok;
+    if (!file || (size < 0 && !feof(file)))
+        ok = client_fail(builder->client, "cannot read %s: %s", path, strerror(errno));
+    else if (size > 0 && text[size - 1] == '\0')
+        ok = client_fail(builder->client, "stdin: %s is not text, since it holds a NUL", path);
+    else
+        ok = set(builder, builder->spec, "stdin", json_string(size > 0 ? text : ""));
+    free(text);
+    if (file && file != stdin)
+        fclose(file);
+    return ok;
+}
+
+static bool add_option(Builder *builder, const char *name, const char *value)
+{
+    if (!strcmp(name, "name") || !strcmp(name, "restart"))
+        return set(builder, builder->spec, name, json_string(value));
+    if (!strcmp(name, "cwd"))
+        return set(builder, builder->spec, name, absolute_path(builder, value));
+    if (!strcmp(name, "env"))
+        return add_variable(builder, value);
+    if (!strcmp(name, "stdin"))
+        return add_stdin(builder, value);
+    if (starts_with(name, "allow-"))
+        return set(builder, part(builder, "allow", json_object), name + strlen("allow-"),
+                   json_true());
+    return true;
+}
+
+json_t *load_spec(const Invocation *invocation)
+{
+    Builder builder = {invocation, &invocation->client, json_object(), getcwd(NULL, 0)};
+    bool ok =
+        builder.spec && builder.cwd
+            ? add_operands(&builder) && add_limits(&builder)
+            : client_fail(builder.client, "cannot read the working directory: %s", strerror(errno));
+    for (size_t i = 0; ok && i < invocation->given_count; i++)
+        ok = add_option(&builder, invocation->given[i].option->name, invocation->given[i].value);
+    free(builder.cwd);
+    if (ok)
+        return builder.spec;
+    json_decref(builder.spec);
+    return NULL;
+}

@@ -1,0 +1,167 @@
+/* `atoll ps`, `atoll inspect` and `atoll logs`: reading about isolates. */
+#include "server/command.h"
+
+#include "server/client/invocation.h"
+#include "server/client/print.h"
+
+#include <stdlib.h>
+
+/* ---- ps ---- */
+
+static void print_isolates(const Invocation *invocation, json_t *list)
+{
+    static const Field fields[] = {
+        {"ID", "id", AS_TEXT},
+        {"NAME", "name", AS_TEXT},
+        {"STATE", "status", AS_TEXT},
+        {"CREATED", "created_at", AS_AGE},
+        {"START-UP", "startup_ns", AS_DURATION},
+        {"HEAP", "heap_used_bytes", AS_SIZE},
+        {"CPU", "cpu_ns", AS_DURATION},
+        {"THREADS", "threads", AS_COUNT},
+        {"CLASSES", "classes_loaded", AS_COUNT},
+        {"PROGRAM", "program", AS_TEXT},
+        {0},
+    };
+    const json_t *items = json_object_get(list, "items");
+    bool quiet = option_value(invocation, "quiet") != NULL;
+    size_t index;
+    json_t *isolate;
+    json_array_foreach(items, index, isolate)
+    {
+        if (quiet)
+            print_isolate_id(invocation, isolate);
+        else
+            describe_isolate(isolate);
+    }
+    if (!quiet)
+        print_table(fields, items);
+}
+
+static int run_ps(const Invocation *invocation)
+{
+    int64_t limit = INT64_MAX;
+    if (!option_number(invocation, "limit", UNIT_COUNT, &limit))
+        return EXIT_USAGE;
+    Resource resource = {.query = invocation->query};
+    if (!option_value(invocation, "state"))
+        resource.query = option_value(invocation, "all") ? "state=all" : "current=true";
+    return show_answer(invocation, client_list(&invocation->client, resource, limit),
+                       print_isolates);
+}
+
+int command_ps(int argc, char **argv)
+{
+    static const ClientOption options[] = {
+        {"all", 'a', .help = "Also list every earlier run in the history"},
+        {"state", 0, "STATES", "List those that are starting, running, exited, failed or unloaded",
+         .parameter = "state"},
+        {"limit", 'n', "N", .help = "List only the newest N"},
+        {"quiet", 'q', .help = "Print only ids"},
+        JSON_OPTION,
+        {0},
+    };
+    static const ClientCommand command = {
+        .operands = "",
+        .description = "Lists the isolates that are alive or hold a name, newest first.",
+        .options = options,
+        .examples = "  atoll ps\n"
+                    "  atoll ps --state exited,failed -n 10\n"
+                    "  atoll unload $(atoll ps -q)\n",
+        .run = run_ps,
+    };
+    return invoke(&command, argc, argv);
+}
+
+/* ---- inspect ---- */
+
+static void print_isolate(const Invocation *invocation, json_t *isolate)
+{
+    (void)invocation;
+    static const Field fields[] = {
+        {"Id", "id", AS_TEXT},
+        {"Name", "name", AS_TEXT},
+        {"State", "status", AS_TEXT},
+        {"Reason", "reason", AS_TEXT},
+        {"Created", "created_at", AS_TEXT},
+        {"Ended", "ended_at", AS_TEXT},
+        {"Start-up", "startup_ns", AS_DURATION},
+        {"CPU time", "cpu_ns", AS_DURATION},
+        {"Heap used", "heap_used_bytes", AS_SIZE},
+        {"Heap limit", "heap_max_bytes", AS_SIZE},
+        {"Threads", "threads", AS_COUNT},
+        {"Classes", "classes_loaded", AS_COUNT},
+        {"Restart policy", "spec.restart", AS_TEXT},
+        {"Restarts", "restarts", AS_COUNT},
+        {"Program", "program", AS_TEXT},
+        {"Arguments", "spec.args", AS_TEXT},
+        {"Class path", "spec.classpath", AS_TEXT},
+        {"VM options", "spec.vm_options", AS_TEXT},
+        {"Properties", "spec.properties", AS_TEXT},
+        {"Environment", "spec.env", AS_TEXT},
+        {"Directory", "spec.cwd", AS_TEXT},
+        {"Native limit", "spec.limits.native_bytes", AS_SIZE},
+        {"Metaspace limit", "spec.limits.metaspace_bytes", AS_SIZE},
+        {"Thread limit", "spec.limits.threads", AS_COUNT},
+        {"File limit", "spec.limits.open_files", AS_COUNT},
+        {"CPU limit (%)", "spec.limits.cpu_percent", AS_COUNT},
+        {"Time limit (s)", "spec.limits.wall_seconds", AS_COUNT},
+        {"May exec", "spec.allow.exec", AS_TEXT},
+        {"May use JNI", "spec.allow.jni", AS_TEXT},
+        {0},
+    };
+    describe_isolate(isolate);
+    print_record(fields, isolate);
+}
+
+static int run_inspect(const Invocation *invocation)
+{
+    Resource resource = {.isolate = invocation->operands[0]};
+    return show_answer(invocation, client_call(&invocation->client, "GET", resource, NULL),
+                       print_isolate);
+}
+
+int command_inspect(int argc, char **argv)
+{
+    static const ClientOption options[] = {JSON_OPTION, {0}};
+    static const ClientCommand command = {
+        "ISOLATE",
+        1,
+        1,
+        .description = "Shows the state, figures and spec of an isolate, given its id or name.",
+        .options = options,
+        .examples = "  atoll inspect shop\n"
+                    "  atoll inspect --json shop | jq .heap_used_bytes\n",
+        .run = run_inspect,
+    };
+    return invoke(&command, argc, argv);
+}
+
+/* ---- logs ---- */
+
+static int run_logs(const Invocation *invocation)
+{
+    Resource resource = {invocation->operands[0], "logs", .query = invocation->query};
+    return client_copy(&invocation->client, resource, stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int command_logs(int argc, char **argv)
+{
+    static const ClientOption options[] = {
+        {"follow", 'f', .help = "Go on until the isolate ends", .parameter = "follow"},
+        {"tail", 'n', "N", "Start N lines from the end", .parameter = "tail"},
+        {"stream", 0, "NAME", "Print only stdout, or only stderr", .parameter = "stream"},
+        {0},
+    };
+    static const ClientCommand command = {
+        "ISOLATE",
+        1,
+        1,
+        .description = "Prints what an isolate has written to its standard output and error.",
+        .options = options,
+        .examples = "  atoll logs -f shop\n"
+                    "  atoll logs --stream stderr -n 20 shop\n",
+        .run = run_logs,
+    };
+    return invoke(&command, argc, argv);
+}

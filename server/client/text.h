@@ -1,0 +1,15 @@
+/* text.h: writing names that a program chose to a terminal, which must not obey them.
+ *
+ * Control characters and bytes that are not UTF-8 appear as escapes such as \x1b. These need the
+ * locale that text_use_utf8 sets. */
+#ifndef SERVER_CLIENT_TEXT_H
+#define SERVER_CLIENT_TEXT_H
+
+#include <stdio.h>
+
+void text_use_utf8(void);
+
+/* Returns how many columns of a terminal the text takes. With out NULL, only measures. */
+int text_write(FILE *out, const char *text);
+
+#endif
