@@ -26,6 +26,13 @@ install_packages() {
         install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# install_dashboard_tools: the npm packages that check and test the dashboard. Building needs none.
+install_dashboard_tools() {
+    command -v npm >/dev/null || install_packages npm
+    [[ admin/dashboard/node_modules -nt admin/dashboard/package-lock.json ]] ||
+        npm ci --silent --ignore-scripts --prefix admin/dashboard
+}
+
 # configure DIR COMPILER [CMAKE_OPTION...]
 configure() {
     CC=$2 cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:3}" >/dev/null

@@ -1,3 +1,20 @@
 #include "admin/dashboard/files.h"
 
-const DashboardFile dashboard_files[] = {{0}};
+#define EMBED(name, path)                                             \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n" \
+            ".byte 0\n"                                               \
+            ".popsection");                                           \
+    extern const char(name)[] __attribute__((visibility("hidden")))
+
+EMBED(dashboard_page, SOURCE_DIR "/index.html");
+EMBED(dashboard_icon, SOURCE_DIR "/icon.svg");
+EMBED(dashboard_script, BUNDLE_DIR "/main.js");
+EMBED(dashboard_style, BUNDLE_DIR "/style.css");
+
+const DashboardFile dashboard_files[] = {
+    {"/index.html", "text/html; charset=utf-8", dashboard_page},
+    {"/icon.svg", "image/svg+xml", dashboard_icon},
+    {"/main.js", "text/javascript; charset=utf-8", dashboard_script},
+    {"/style.css", "text/css; charset=utf-8", dashboard_style},
+    {0},
+};

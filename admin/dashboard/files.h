@@ -2,13 +2,10 @@
 #ifndef ADMIN_DASHBOARD_FILES_H
 #define ADMIN_DASHBOARD_FILES_H
 
-#include <stddef.h>
-
 typedef struct {
     const char *path; /* As in a URL. /index.html is also served as /. */
     const char *content_type;
-    const void *data;
-    size_t size;
+    const char *text;
 } DashboardFile;
 
 /* Ends with an entry that has no path. */

@@ -18,6 +18,7 @@ const Route route_table[] = {
     {"GET", ISOLATE "/logs", ROLE_VIEWER, route_logs},
     {"GET", ISOLATE "/classes", ROLE_VIEWER, route_list_classes},
     {"GET", ISOLATE "/classes/{class}", ROLE_VIEWER, route_show_class},
+    {"GET", ISOLATE "/classpath", ROLE_VIEWER, route_classpath},
     {"GET", ISOLATE "/loaders", ROLE_VIEWER, route_loaders},
     {"GET", ISOLATE "/threads", ROLE_VIEWER, route_threads},
     {"GET", ISOLATE "/heap", ROLE_VIEWER, route_heap},

@@ -132,7 +132,7 @@ bool reply_dashboard_file(Call *call, const char *path)
             continue;
         call_header(call, "Content-Security-Policy",
                     "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
-        reply_constant(call, file->data, file->size, file->content_type);
+        reply_constant(call, file->text, strlen(file->text), file->content_type);
         return true;
     }
     return false;

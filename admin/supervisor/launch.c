@@ -191,6 +191,19 @@ Path launch_work_dir(const DataDir *dir, int64_t id)
     return data_dir_path(dir, "work/%" PRId64, id);
 }
 
+Path launch_locate(const json_t *spec, const DataDir *dir, int64_t id, const char *path)
+{
+    if (artifact_name(path))
+        return data_dir_path(dir, "artifacts/%s", artifact_name(path));
+    const char *cwd = spec_text(spec, "cwd");
+    if (*path != '/' && !cwd)
+        return data_dir_path(dir, "work/%" PRId64 "/%s", id, path);
+    Path result;
+    snprintf(result.text, sizeof result.text, "%s%s%s", *path == '/' ? "" : cwd,
+             *path == '/' ? "" : "/", path);
+    return result;
+}
+
 AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *context,
                            AtollError *error)
 {

@@ -18,6 +18,9 @@ bool launch_check_files(const json_t *spec, const DataDir *dir, AtollError *erro
 /* The default working directory of an isolate. */
 Path launch_work_dir(const DataDir *dir, int64_t id);
 
+/* Where a path in that isolate's spec leads: to an artifact, or from its working directory. */
+Path launch_locate(const json_t *spec, const DataDir *dir, int64_t id, const char *path);
+
 /* Makes that directory if the spec has no other, replaces artifact:NAME in spec by its path, and
  * starts the isolate. Waits for the disk. */
 AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *context,

@@ -1,0 +1,75 @@
+/** Work that goes on in the background, and telling the user how it went. */
+import { ApiError, request } from "./api";
+import { fill, h } from "./dom";
+
+/** The shell shows both. The banner stays while polling fails, and a toast for a few seconds. */
+export const banner = h("div.banner", { role: "alert" });
+export const toasts = h("div.toasts", { role: "status" });
+
+export const TOKEN_REFUSED = "atoll:token-refused";
+
+const TOAST_MS = 6000;
+
+export function toast(text: string, tone: "good" | "bad" = "good"): void {
+  const element = toasts.appendChild(h(`div.toast.${tone}`, {}, text));
+  setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/** Null for a failure that needs no message: the page was left, or the user must sign in again. */
+export function explain(error: unknown): string | null {
+  if (error instanceof DOMException && error.name === "AbortError") return null;
+  if (error instanceof ApiError && error.status === 401) {
+    dispatchEvent(new Event(TOKEN_REFUSED));
+    return null;
+  }
+  if (error instanceof ApiError) return error.message;
+  return `No answer from the server: ${error instanceof Error ? error.message : String(error)}`;
+}
+
+/** Lets work run on, and shows why if it fails. */
+export function start(work: Promise<unknown>): void {
+  work.catch((error: unknown) => {
+    const message = explain(error);
+    if (message) toast(message, "bad");
+  });
+}
+
+/** A button that is busy while its work runs. It is not disabled, which would drop the focus. */
+export function action(text: string, work: () => Promise<unknown>, tone = "plain"): HTMLElement {
+  const button = h(`button.${tone}`, { type: "button" }, text);
+  button.onclick = () => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
+    start(work().finally(() => (button.ariaBusy = null)));
+  };
+  return button;
+}
+
+/** A link cannot carry the token, so the file is fetched first. */
+export function download(text: string, path: string, filename: string): HTMLElement {
+  return action(text, async () => {
+    const href = URL.createObjectURL(await (await request(path)).blob());
+    h("a", { href, download: filename }).click();
+    URL.revokeObjectURL(href);
+  });
+}
+
+/**
+ * Repeats step until the page is left or step returns false. A slow step is repeated less often,
+ * so that a dashboard left open keeps a large server busy for at most a tenth of the time.
+ */
+export function poll(signal: AbortSignal, periodMs: number, step: () => Promise<unknown>): void {
+  const run = async () => {
+    if (signal.aborted) return;
+    const began = performance.now();
+    try {
+      const goOn = document.hidden || (await step()) !== false;
+      fill(banner);
+      if (!goOn) return;
+    } catch (error) {
+      fill(banner, explain(error));
+    }
+    setTimeout(() => void run(), Math.max(periodMs, 9 * (performance.now() - began)));
+  };
+  void run();
+}

@@ -1,0 +1,104 @@
+/** The shell: signing in, the bar at the top, and choosing the page from the address. */
+import { banner, explain, toasts, TOKEN_REFUSED } from "./activity";
+import { get, token, type Schemas } from "./api";
+import { fill, h, note } from "./dom";
+import { links, type Page } from "./page";
+import { comparePage } from "./pages/compare";
+import { isolatePage } from "./pages/isolate";
+import { overviewPage } from "./pages/overview";
+import { signInPage } from "./pages/sign-in";
+import { followTheme, toggleTheme } from "./theme";
+
+const main = h("main", { tabIndex: -1 });
+const navigation = h("nav", { ariaLabel: "Pages" });
+const account = h("div.account");
+
+let leave = new AbortController();
+let server: Schemas["Server"] | null = null;
+/** The isolate page changes its own tabs, so that its charts keep their history. */
+let shownIsolate: string | null = null;
+
+function signOut(reason?: string): void {
+  token.clear();
+  server = null;
+  void show(reason);
+}
+
+function drawBar(section: string): void {
+  const link = (href: string, text: string, current: boolean) =>
+    h("a", { href, ariaCurrent: current ? "page" : null }, text);
+  const comparing = section === "compare";
+  fill(
+    navigation,
+    server && link(links.isolates, "Isolates", !comparing),
+    server && link(links.compare(), "Compare", comparing),
+  );
+  fill(
+    account,
+    server && h("span.muted", {}, `Atoll ${server.version} · Java ${server.java_version}`),
+    server?.role === "viewer" && h("span.pill", {}, "read only"),
+    h("button.quiet", { onclick: toggleTheme }, "Theme"),
+    server && h("button.quiet", { onclick: () => signOut() }, "Sign out"),
+  );
+}
+
+function route(page: Page, [section, first = "", second = ""]: string[]): Promise<Node> | Node {
+  if (section === "isolates" && first) return isolatePage(page, first);
+  if (section === "compare") return comparePage(page, first, second);
+  return overviewPage(page);
+}
+
+/** An address that ends in #token=... signs in. Browsers send that part to no server. */
+function takeTokenFromAddress(): void {
+  const given = /^#token=([!-~]+)$/.exec(location.hash)?.[1];
+  if (!given) return;
+  token.set(given);
+  server = null;
+  history.replaceState(null, "", links.isolates);
+}
+
+async function show(signInReason?: string): Promise<void> {
+  takeTokenFromAddress();
+  const [, section = "", subject = ""] = location.hash.split("/");
+  if (server && section === "isolates" && subject === shownIsolate) return;
+  shownIsolate = null;
+  leave.abort();
+  leave = new AbortController();
+  const { signal } = leave;
+  fill(banner);
+  try {
+    if (token.get()) server ??= await get<Schemas["Server"]>("v1/server", signal);
+    drawBar(section);
+    const path = location.hash.split("/").slice(1).map(decodeURIComponent);
+    const page = server
+      ? await route({ signal, admin: server.role === "admin" }, path)
+      : signInPage(signInReason, () => void show());
+    signal.throwIfAborted();
+    fill(main, page);
+    shownIsolate = server && section === "isolates" ? subject : null;
+    (main.querySelector<HTMLElement>("[autofocus]") ?? main).focus({ preventScroll: true });
+  } catch (error) {
+    const message = explain(error);
+    if (message) fill(main, h("section.card", { role: "alert" }, note(message)));
+  }
+}
+
+function focusSearch(event: KeyboardEvent): void {
+  const typing = event.target instanceof Element && event.target.matches("input, textarea");
+  if (event.key !== "/" || typing) return;
+  event.preventDefault();
+  main.querySelector<HTMLElement>("input[type=search]")?.focus();
+}
+
+followTheme();
+const brand = h(
+  "a.brand",
+  { href: links.isolates },
+  h("img", { src: "icon.svg", alt: "" }),
+  "Atoll",
+);
+document.body.append(h("header.top", {}, brand, navigation, account), banner, main, toasts);
+addEventListener("hashchange", () => void show());
+addEventListener("keydown", focusSearch);
+addEventListener(TOKEN_REFUSED, () => signOut("The server does not accept that token."));
+void show();

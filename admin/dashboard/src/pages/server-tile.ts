@@ -1,0 +1,21 @@
+/** The server's memory: what all isolates share, against what is private. */
+import type { Schemas } from "../api";
+import { bar, facts, fill, h } from "../dom";
+import { count, size } from "../format";
+
+export function drawServerTile(tile: HTMLElement, server: Schemas["Server"]): void {
+  const { pss_bytes: total, shared_bytes: shared, private_bytes: own } = server.memory;
+  const { method_area: area, templates } = server;
+  const key = (tone: string, bytes: number) => h(`span.key.${tone}`, {}, `${size(bytes)} ${tone}`);
+  fill(
+    tile,
+    h("h2", {}, "Server memory"),
+    h("div.figure", {}, h("strong", {}, size(total))),
+    h("div.stack", {}, bar(shared / total, "shared"), bar(own / total, "private")),
+    h("div.legend", {}, key("shared", shared), key("private", own)),
+    facts([
+      ["Method area", `${size(area.used_bytes)}, ${count(area.classes)} classes`],
+      ["Templates", `${size(templates.size_bytes)} in ${count(templates.count)}`],
+    ]),
+  );
+}
