@@ -18,10 +18,10 @@ typedef struct {
     json_t *counts; /* Of classes, by the real path of their source. */
     json_t *items;
     bool failed;
-} Survey;
+} Listing;
 
 /* The application loader names a source by the URL of its real path. */
-static void count_source(Survey *survey, const char *source, int64_t classes)
+static void count_source(Listing *listing, const char *source, int64_t classes)
 {
     if (!source || strncmp(source, FILE_URL, strlen(FILE_URL)) != 0)
         return;
@@ -29,18 +29,19 @@ static void count_source(Survey *survey, const char *source, int64_t classes)
     char *path = evhttp_uridecode(source + strlen(FILE_URL), 0, &length);
     if (path && length > 1 && path[length - 1] == '/')
         path[length - 1] = '\0';
-    survey->failed |= json_object_set_new_nocheck(survey->counts, path, json_integer(classes)) != 0;
+    listing->failed |=
+        json_object_set_new_nocheck(listing->counts, path, json_integer(classes)) != 0;
     free(path);
 }
 
-static void add_entry(Survey *survey, const char *path)
+static void add_entry(Listing *listing, const char *path)
 {
     Path real;
     bool exists = realpath(path, real.text) != NULL;
-    const json_t *classes = json_object_get(survey->counts, exists ? real.text : path);
+    const json_t *classes = json_object_get(listing->counts, exists ? real.text : path);
     json_t *item = json_pack("{so sb sI}", "path", json_text(path), "exists", exists, "classes",
                              json_integer_value(classes));
-    survey->failed |= json_array_append_new(survey->items, item) != 0;
+    listing->failed |= json_array_append_new(listing->items, item) != 0;
 }
 
 static int is_jar(const struct dirent *entry)
@@ -49,62 +50,62 @@ static int is_jar(const struct dirent *entry)
     return extension && (!strcmp(extension, ".jar") || !strcmp(extension, ".JAR"));
 }
 
-static void add_path(Survey *survey, Path path)
+static void add_path(Listing *listing, Path path)
 {
     char *last = strrchr(path.text, '/') + 1;
     if (strcmp(last, "*") != 0) {
-        add_entry(survey, path.text);
+        add_entry(listing, path.text);
         return;
     }
     *last = '\0';
     struct dirent **jars = NULL;
     int count = scandir(path.text, &jars, is_jar, alphasort);
     if (count < 0)
-        add_entry(survey, path.text);
+        add_entry(listing, path.text);
     for (int i = 0; i < count; i++) {
         snprintf(last, sizeof path.text - (size_t)(last - path.text), "%s", jars[i]->d_name);
-        add_entry(survey, path.text);
+        add_entry(listing, path.text);
         free(jars[i]);
     }
     free(jars);
 }
 
-static void add_spec(Survey *survey, const Call *call, const json_t *spec)
+static void add_spec(Listing *listing, const Call *call, const json_t *spec)
 {
     const DataDir *dir = call->supervisor->dir;
     const json_t *classpath = json_object_get(spec, "classpath");
     if (spec_text(spec, "jar"))
-        add_path(survey, launch_locate(spec, dir, call->row.id, spec_text(spec, "jar")));
+        add_path(listing, launch_locate(spec, dir, call->row.id, spec_text(spec, "jar")));
     for (size_t i = 0; i < json_array_size(classpath); i++) {
         const char *entry = json_string_value(json_array_get(classpath, i));
-        add_path(survey, launch_locate(spec, dir, call->row.id, entry));
+        add_path(listing, launch_locate(spec, dir, call->row.id, entry));
     }
 }
 
-static void survey_classpath(Call *call)
+static void list_classpath(Call *call)
 {
     Reader *reader = read_classes(call);
     if (!reader)
         return;
-    Survey survey = {json_object(), json_array(), false};
+    Listing listing = {json_object(), json_array(), false};
     sqlite3_stmt *rows = sql_prepare(
         reader_db(reader), "SELECT source, count(*) FROM classes WHERE owner_id = %lld GROUP BY 1",
         (long long)call->row.id);
     while (sql_next(rows))
-        count_source(&survey, sql_text(rows, 0), sqlite3_column_int64(rows, 1));
+        count_source(&listing, sql_text(rows, 0), sqlite3_column_int64(rows, 1));
     call_end_read(call, reader, sql_finish(rows));
 
     json_t *spec = json_loads(call->isolate->row.spec, 0, NULL);
     if (!call->status) {
-        add_spec(&survey, call, spec);
-        reply_page(call, spec && !survey.failed ? json_incref(survey.items) : NULL, NULL);
+        add_spec(&listing, call, spec);
+        reply_page(call, spec && !listing.failed ? json_incref(listing.items) : NULL, NULL);
     }
     json_decref(spec);
-    json_decref(survey.counts);
-    json_decref(survey.items);
+    json_decref(listing.counts);
+    json_decref(listing.items);
 }
 
 void route_classpath(Call *call)
 {
-    query_history(call, survey_classpath);
+    query_history(call, list_classpath);
 }
