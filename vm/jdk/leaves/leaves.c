@@ -1,0 +1,38 @@
+#include "jdk/leaves/leaves.h"
+
+#include <string.h>
+
+#define AS_DECLARATION(group) extern const LeafClass group[];
+LEAF_GROUPS(AS_DECLARATION)
+#undef AS_DECLARATION
+
+#define AS_ELEMENT(group) group,
+static const LeafClass *const groups[] = {LEAF_GROUPS(AS_ELEMENT)};
+#undef AS_ELEMENT
+
+static const Leaf *find_in_class(const LeafClass *cls, const char *name, const char *descriptor)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < cls->count; i++) {
+        const char *signature = cls->methods[i].signature;
+        if (strncmp(signature, name, length) == 0 && strcmp(signature + length, descriptor) == 0)
+            return !cls->is_supported || cls->is_supported() ? &cls->methods[i].leaf : NULL;
+    }
+    return NULL;
+}
+
+const Leaf *leaf_find(const char *class_name, const char *name, const char *descriptor)
+{
+    const Leaf *leaf = NULL;
+    for (size_t g = 0; g < COUNT_OF(groups) && !leaf; g++)
+        for (const LeafClass *cls = groups[g]; cls->name && !leaf; cls++)
+            if (strcmp(cls->name, class_name) == 0)
+                leaf = find_in_class(cls, name, descriptor);
+    return leaf;
+}
+
+const Leaf *library_leaf(const Method *method)
+{
+    const Class *holder = method->holder;
+    return holder->shared_links ? leaf_find(holder->name, method->name, method->descriptor) : NULL;
+}
