@@ -134,8 +134,11 @@ Admin *admin_open(struct event_base *base, const Config *config, ConfigError *er
 {
     const char *jdk = config->settings.jdk;
     AtollError cause = {"out of memory"};
-    if (!atoll_init(&(AtollOptions){.jdk_dir = *jdk ? jdk : NULL, .notify = supervisor_notify},
-                    &cause)) {
+    AtollOptions options = {.jdk_dir = *jdk ? jdk : NULL,
+                            .class_cache_bytes =
+                                (uint64_t)config->settings.tunables.class_cache_bytes,
+                            .notify = supervisor_notify};
+    if (!atoll_init(&options, &cause)) {
         config_fail(error, "%s", cause.message);
         return NULL;
     }
@@ -180,6 +183,7 @@ bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
             log_line("the new value of %s takes effect when the server is restarted", setting->key);
     }
     admin->settings.tunables = config->settings.tunables;
+    atoll_resize_class_cache((uint64_t)admin->settings.tunables.class_cache_bytes);
     store_configure(admin->supervisor.store, &admin->settings.tunables);
     declared_apply(&admin->supervisor, specs);
     json_decref(specs);

@@ -23,6 +23,7 @@ const Setting setting_table[] = {
     {SIZE(max_memory_bytes), "0", "0",
      "Memory in use at which loads are refused; 0 for 80% of all"},
     {DURATION(stop_grace), "5s", "0", "Time for shutdown hooks"},
+    {SIZE(class_cache_bytes), "256m", "0", "Unused application classes kept for later runs"},
     {SIZE(max_body_bytes), "4m", "1k", "Largest spec"},
     {SIZE(max_artifact_bytes), "256m", "1k", "Largest uploaded jar"},
     {SIZE(max_header_bytes), "32k", "1k", "Largest request line with headers"},

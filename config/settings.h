@@ -23,6 +23,7 @@ typedef struct {
     int64_t max_isolates;
     int64_t max_memory_bytes; /* Zero for a share of what the kernel allows. */
     int64_t stop_grace_ns;
+    int64_t class_cache_bytes;
     int64_t max_body_bytes;
     int64_t max_artifact_bytes;
     int64_t max_header_bytes;

@@ -10,6 +10,7 @@
 #include "isolate/template.h"
 #include "jdk/known.h"
 #include "loader/array_class.h"
+#include "loader/cache.h"
 #include "loader/image.h"
 #include "loader/method_area.h"
 #include "runtime/blocking.h"
@@ -36,6 +37,7 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
         return refuse(error, "this JDK is not supported, as its class library lacks", missing);
     if (!array_class_init())
         return refuse(error, "cannot make the array classes", strerror(ENOMEM));
+    cache_set_capacity(options->class_cache_bytes);
 
     sigaction(BLOCKING_SIGNAL, &(struct sigaction){.sa_handler = interrupt_only}, NULL);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
@@ -44,6 +46,11 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
               NULL);
     int failure = lifecycle_init(options->notify);
     return !failure || refuse(error, "cannot start a thread", strerror(failure));
+}
+
+void atoll_resize_class_cache(uint64_t bytes)
+{
+    cache_set_capacity(bytes);
 }
 
 bool atoll_warm_up(AtollError *error)
@@ -68,6 +75,7 @@ AtollInfo atoll_info(void)
         .method_area_reserved_bytes = space_method_area_capacity(),
     };
     template_count(&info);
+    cache_count(&info);
     return info;
 }
 

@@ -24,6 +24,9 @@ typedef struct {
     /* The JDK to read the class library from; NULL for JAVA_HOME, or else Debian's OpenJDK 17. */
     const char *jdk_dir;
 
+    /* How much may be kept of application classes that no isolate is using, for later runs. */
+    uint64_t class_cache_bytes;
+
     /* Says that an isolate has changed state or has something to drain; NULL if nobody listens.
      * Runs on one VM thread that shares the host's descriptors, and must not block. Calls are
      * merged, the last one for an isolate follows its end, and none follows its release. */
@@ -32,6 +35,9 @@ typedef struct {
 
 /* Opens the JDK and creates the bootstrap method area. Call once, before anything else. */
 bool atoll_init(const AtollOptions *options, AtollError *error);
+
+/* Changes AtollOptions.class_cache_bytes. */
+void atoll_resize_class_cache(uint64_t bytes);
 
 /* Builds the default template now, so that the first isolate need not. Waits. */
 bool atoll_warm_up(AtollError *error);
@@ -43,7 +49,9 @@ typedef struct {
     uint64_t method_area_used_bytes;
     uint64_t method_area_reserved_bytes;
     uint64_t templates;
-    uint64_t template_bytes; /* Heap images, which isolates share until they write to them. */
+    uint64_t template_bytes;    /* Heap images, which isolates share until they write to them. */
+    uint64_t class_cache_bytes; /* Application classes that isolates may share, in use or not. */
+    uint64_t class_cache_unused_bytes;
 } AtollInfo;
 
 AtollInfo atoll_info(void);

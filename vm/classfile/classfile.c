@@ -52,7 +52,7 @@ static bool parse_header(Parser *p)
     const uint8_t *header = parser_take(p, 8);
     if (!header)
         return false;
-    if (read_u32(header) != 0xcafebabe)
+    if (read_u32(header) != CLASSFILE_MAGIC)
         return parser_reject(p, "Incompatible magic value %u", read_u32(header));
     p->file.minor = read_u16(header + 4);
     p->file.major = read_u16(header + 6);

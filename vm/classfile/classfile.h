@@ -12,6 +12,7 @@
 
 #include "os/space.h"
 
+#define CLASSFILE_MAGIC UINT32_C(0xCAFEBABE)
 enum { CLASSFILE_MIN_MAJOR = 45, CLASSFILE_MAX_MAJOR = 61 };
 
 enum {

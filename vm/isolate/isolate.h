@@ -41,6 +41,12 @@ typedef struct {
     uint32_t capacity;
 } ClassList;
 
+/* How many custom loaders have been given keys; see loader/registry.c. */
+typedef struct {
+    uint8_t by_kind[512];
+    uint32_t privately;
+} LoaderCounts;
+
 struct AtollIsolate {
     Options options;
     void *host_context;
@@ -64,7 +70,7 @@ struct AtollIsolate {
     pthread_mutex_t class_lock;
     ClassList classes; /* Those with a state that the template lacks. */
     Constraints *constraints;
-    _Atomic uint32_t custom_loaders;
+    LoaderCounts loader_counts;
     _Atomic uint64_t metaspace_bytes;
     _Atomic uint64_t classes_loaded;
     _Atomic uint64_t classes_unloaded;

@@ -109,7 +109,7 @@ bool lifecycle_open_heap(Thread *t, const Template *template)
     if (template) {
         memcpy(isolate->roots, template->roots, sizeof isolate->roots);
         isolate->strings.inherited = &template->strings;
-        isolate->custom_loaders = template->custom_loaders;
+        isolate->loader_counts = template->loader_counts;
     }
     pthread_mutex_lock(&isolate->lock);
     isolate->heap = heap;

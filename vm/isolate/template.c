@@ -70,7 +70,7 @@ static void boot(Thread *t, intptr_t argument)
         return;
     }
     memcpy(template->roots, isolate->roots, sizeof template->roots);
-    template->custom_loaders = isolate->custom_loaders;
+    template->loader_counts = isolate->loader_counts;
     template->classes = isolate->classes;
     template->strings = isolate->strings;
     isolate->classes = (ClassList){0};

@@ -14,7 +14,7 @@ struct Template {
     ClassList classes;
     Ref roots[ROOT_COUNT];
     InternTable strings;
-    uint32_t custom_loaders;
+    LoaderCounts loader_counts;
     AtollClassRecord *records; /* For each class with a class file, which one it is. */
     uint32_t record_count;
     Space *texts;

@@ -1,22 +1,49 @@
 #include "link/verification.h"
 
+#include <string.h>
+
 #include "link/resolve.h"
 #include "loader/loader.h"
+#include "os/vector.h"
 #include "runtime/exception.h"
 #include "verify/verify.h"
+
+/* Each replacement stays in the class's space. */
+enum { MAX_REPLACEMENTS = 8 };
+
+/* That a class passed, and what the verifier loaded on the way: for each class in order its serial,
+ * then the name that it was asked for by. The verdict holds wherever the names give these classes.
+ */
+struct Verification {
+    uint32_t replacements;
+    uint32_t size;
+    char loads[];
+};
 
 /* The classes of one isolate, as the verifier sees them. Each that it loads stays loaded, because
  * the loader of the class being verified records it. */
 typedef struct {
     Hierarchy hierarchy;
     Thread *thread;
+    char *loads; /* As in a Verification. */
+    uint32_t size;
+    uint32_t capacity;
+    bool is_incomplete;
 } IsolateHierarchy;
 
 static ClassRef load(Hierarchy *hierarchy, const char *name)
 {
-    Thread *t = ((IsolateHierarchy *)hierarchy)->thread;
-    HANDLE_SCOPE(t);
-    return loader_load_for(t, hierarchy->self, name);
+    IsolateHierarchy *classes = (IsolateHierarchy *)hierarchy;
+    HANDLE_SCOPE(classes->thread);
+    const Class *cls = loader_load_for(classes->thread, hierarchy->self, name);
+    size_t size = classes->size + sizeof cls->serial + strlen(name) + 1;
+    if (cls && VECTOR_RESERVE(classes->loads, classes->capacity, size)) {
+        stpcpy(mempcpy(classes->loads + classes->size, &cls->serial, sizeof cls->serial), name);
+        classes->size = (uint32_t)size;
+    } else {
+        classes->is_incomplete = true;
+    }
+    return cls;
 }
 
 static const ClassFile *file_of(ClassRef cls)
@@ -44,8 +71,41 @@ static bool is_protected(Hierarchy *hierarchy, ClassRef owner, MemberRef member)
     return false;
 }
 
+/* Stops at the first answer that differs, so that it asks only what the verifier would. */
+static bool replay(Thread *t, const Class *cls, const Verification *earlier)
+{
+    for (const char *at = earlier->loads; at < earlier->loads + earlier->size;) {
+        HANDLE_SCOPE(t);
+        const char *name = at + sizeof cls->serial;
+        const Class *loaded = loader_load_for(t, cls, name);
+        if (!loaded || memcmp(at, &loaded->serial, sizeof loaded->serial) != 0)
+            return false;
+        at = name + strlen(name) + 1;
+    }
+    return true;
+}
+
+static void publish(const Class *cls, const IsolateHierarchy *classes, const Verification *earlier)
+{
+    uint32_t replacements = earlier ? earlier->replacements + 1 : 0;
+    if ((cls->owner_id && !cls->shared) || classes->is_incomplete ||
+        replacements > MAX_REPLACEMENTS)
+        return;
+    const Verification *result = space_alloc(cls->space, sizeof *result + classes->size);
+    if (!result)
+        return;
+    *WRITABLE(result) = (Verification){replacements, classes->size};
+    if (classes->size)
+        memcpy(WRITABLE(result)->loads, classes->loads, classes->size);
+    __atomic_store_n(&WRITABLE(cls)->verification, result, __ATOMIC_RELEASE);
+}
+
 bool verification_run(Thread *t, const Class *cls)
 {
+    const Verification *earlier = __atomic_load_n(&cls->verification, __ATOMIC_ACQUIRE);
+    if (earlier && (replay(t, cls, earlier) || exception_pending(t)))
+        return !exception_pending(t);
+
     IsolateHierarchy classes = {
         .hierarchy = {.self = cls,
                       .is_hidden = (cls->traits & CLASS_HIDDEN) != 0,
@@ -57,6 +117,9 @@ bool verification_run(Thread *t, const Class *cls)
     };
     VerifyMessage message;
     Verdict verdict = verify_class(cls->file, &classes.hierarchy, &message);
+    if (verdict == VERIFY_OK)
+        publish(cls, &classes, earlier);
+    free(classes.loads);
     if (verdict == VERIFY_REJECTED)
         exception_throw(t, JDK_VERIFY_ERROR, "%s", message.text);
     else if (verdict == VERIFY_MALFORMED)

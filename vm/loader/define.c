@@ -11,6 +11,7 @@
 #include "loader/loader.h"
 #include "loader/method_area.h"
 #include "loader/registry.h"
+#include "loader/sharing.h"
 #include "loader/supertypes.h"
 #include "os/clock.h"
 #include "runtime/describe.h"
@@ -28,7 +29,10 @@ struct Defining {
 typedef struct {
     const Definition *definition;
     ImageResource resource; /* Its bytes' data is NULL unless the class comes from the image. */
-    Derivation derivation;  /* The space is this draft's to free, until a state owns the class. */
+    Derivation derivation;  /* The space is this draft's to free, until a class owns it. */
+    SharingKey key;
+    const Class *lender; /* A shared class whose file the derivation has borrowed. */
+    bool may_share;
     bool was_parsed;
 } Draft;
 
@@ -45,25 +49,39 @@ static bool parse_privately(Thread *t, Draft *draft)
         [CLASSFILE_UNSUPPORTED_VERSION] = JDK_UNSUPPORTED_CLASS_VERSION_ERROR,
         [CLASSFILE_NOT_A_CLASS] = JDK_NO_CLASS_DEF_FOUND_ERROR,
     };
-    const Definition *definition = draft->definition;
     Derivation *derivation = &draft->derivation;
-    Bytes bytes = definition->bytes;
+    Bytes bytes = draft->definition->bytes;
     if (!(derivation->space = space_new_private()) ||
         !(bytes.data = space_copy(derivation->space, bytes.data, bytes.length)))
         return throw_metaspace(t);
 
     ClassFileError error;
-    ParseOptions options = {definition->name,
-                            (derivation->traits & CLASS_TRUSTED) &&
-                                t->isolate->options.verify != VERIFY_ALL,
-                            t->isolate->options.enable_preview};
-    derivation->file = classfile_parse(derivation->space, bytes, options, &error);
+    derivation->file = classfile_parse(derivation->space, bytes, draft->key.options, &error);
     draft->was_parsed = true;
     if (!derivation->file && error.fault == CLASSFILE_OUT_OF_MEMORY)
         return throw_metaspace(t);
     if (!derivation->file)
         exception_throw(t, error_classes[error.fault], "%s", error.message);
     return derivation->file != NULL;
+}
+
+static bool borrow_file(const Thread *t, Draft *draft)
+{
+    const Definition *definition = draft->definition;
+    const Options *options = &t->isolate->options;
+    bool is_trusted = (draft->derivation.traits & CLASS_TRUSTED) && options->verify != VERIFY_ALL;
+    draft->key = (SharingKey){
+        .thread = t,
+        .bytes = definition->bytes,
+        .options = {definition->name, is_trusted, options->enable_preview},
+        .derivation = &draft->derivation,
+        .is_lambda = definition->is_strong && definition->nest_host && definition->name &&
+                     library_is_lambda_name(definition->name),
+    };
+    draft->may_share = sharing_prepare(&draft->key);
+    draft->lender = draft->may_share ? sharing_take(&draft->key) : NULL;
+    draft->derivation.file = draft->lender ? draft->lender->file : NULL;
+    return draft->lender != NULL;
 }
 
 static bool parse(Thread *t, Draft *draft)
@@ -74,7 +92,7 @@ static bool parse(Thread *t, Draft *draft)
         derivation->file = method_area_file(&draft->resource, &draft->was_parsed);
         return derivation->file || throw_metaspace(t);
     }
-    if (!parse_privately(t, draft))
+    if (!borrow_file(t, draft) && !parse_privately(t, draft))
         return false;
     const char *name = definition->name;
     if (name && definition->is_hidden) {
@@ -133,33 +151,48 @@ static bool has_only_image_supertypes(const Derivation *derivation)
     return !derivation->super || derivation->super->module;
 }
 
+static bool is_out_of_metaspace(const Isolate *isolate)
+{
+    uint64_t limit = isolate->options.spec.limits.metaspace_bytes;
+    return limit && isolate->metaspace_bytes > limit;
+}
+
+/* The caller is a user of the result. */
 static const Class *derive(Thread *t, Draft *draft)
 {
     Derivation *derivation = &draft->derivation;
     const Class *cls = NULL;
     if (draft->resource.bytes.data && has_only_image_supertypes(derivation))
         cls = method_area_class(&draft->resource, derivation);
-    if (cls && method_area_matches(cls, derivation))
+    if (cls && derive_would_give(derivation, cls))
         return cls;
 
-    uint64_t limit = t->isolate->options.spec.limits.metaspace_bytes;
-    if (limit && t->isolate->metaspace_bytes > limit)
+    if (is_out_of_metaspace(t->isolate))
         heap_collect(t);
+    if (is_out_of_metaspace(t->isolate)) {
+        throw_metaspace(t);
+        return NULL;
+    }
+    cls = draft->lender ? sharing_take(&draft->key) : NULL;
+    if (cls || (draft->lender && !parse_privately(t, draft)))
+        return cls;
     if (!derivation->space)
         derivation->space = space_new_private();
-    cls = derivation->space && !(limit && t->isolate->metaspace_bytes > limit)
-              ? derive_class(derivation)
-              : NULL;
-    if (!cls)
+    cls = derivation->space ? derive_class(derivation) : NULL;
+    if (cls)
+        derivation->space = NULL;
+    else
         throw_metaspace(t);
     return cls;
 }
 
-/* Installs the class's state and roots it. If that works, the collector owns the class. */
-static bool install(Thread *t, Draft *draft, const Class *cls, Handle rooted)
+/* Installs the class's state and roots it, which hands the caller's use of the class to the
+ * collector. Fails with nothing pending if another thread has just taken the same shared class. */
+static bool install(Thread *t, const Draft *draft, const Class *cls, Handle rooted)
 {
-    ClassState *state = class_state_new(t, cls);
-    if (state) {
+    ClassState *own = class_state_new(t, cls);
+    ClassState *state = NULL;
+    if (own) {
         Object *loader = handle_get(draft->definition->loader);
         Object *module =
             registry_find_package(t, loader, cls->name, class_package_length(cls->name)).module;
@@ -167,19 +200,28 @@ static bool install(Thread *t, Draft *draft, const Class *cls, Handle rooted)
             module = object_get_ref(t, loader, known.loader_unnamed_module);
         else if (!module && isolate_root(t, ROOT_BASE_MODULE))
             module = isolate_root(t, ROOT_BOOT_UNNAMED_MODULE);
-        ref_store(t, &state->loader, loader);
-        ref_store(t, &state->module, module);
-        state->metaspace_bytes = cls->owner_id ? (uint32_t)space_used(cls->space) : 0;
-        state = class_state_install(t, state);
+        ref_store(t, &own->loader, loader);
+        ref_store(t, &own->module, module);
+        own->metaspace_bytes = cls->derived_bytes;
+        state = class_state_install(t, own);
     }
-    if (state)
-        t->isolate->metaspace_bytes += state->metaspace_bytes;
-    else if (cls->owner_id)
-        class_release(cls);
-    if (cls->owner_id)
-        draft->derivation.space = NULL;
-    handle_set(rooted, (Object *)state);
-    return state != NULL;
+    if (!state || (state != own && cls->owner_id)) {
+        sharing_release(cls, true);
+        return false;
+    }
+    t->isolate->metaspace_bytes += state->metaspace_bytes;
+    handle_set(rooted, &state->header);
+    return true;
+}
+
+static const Class *derive_and_install(Thread *t, Draft *draft, Handle state)
+{
+    while (!exception_pending(t)) {
+        const Class *cls = derive(t, draft);
+        if (cls && install(t, draft, cls, state))
+            return cls;
+    }
+    return NULL;
 }
 
 static bool make_mirror(Thread *t, const Definition *definition, const Class *cls)
@@ -238,14 +280,15 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     const Class *cls = NULL;
     if (parse(t, draft)) {
         phase.name = draft->derivation.file->name;
-        cls = load_supertypes(t, draft) ? derive(t, draft) : NULL;
+        cls = load_supertypes(t, draft) ? derive_and_install(t, draft, state) : NULL;
     }
-    bool ok = cls && install(t, draft, cls, state);
+    bool ok = cls != NULL;
     if (ok && cls->owner_id)
         ok = supertypes_check(t, cls);
     if (ok && (cls->owner_id || cls->loader_key != LOADER_BOOT))
         ok = make_mirror(t, definition, cls) && list(t, definition, cls);
-    space_free(draft->derivation.space);
+    if (ok && draft->may_share && draft->was_parsed)
+        sharing_offer(&draft->key, cls);
 
     /* Threads may race to define the same class of the image, and only one has loaded it. */
     uint32_t expected = STATUS_UNDEFINED;
@@ -255,6 +298,9 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     t->isolate->classes_loaded += is_new;
     if (is_new && t->isolate->options.verbose_class)
         print_loaded(t, cls, definition->source);
+    space_free(draft->derivation.space);
+    if (draft->lender)
+        sharing_release(draft->lender, false);
     return ok && !exception_pending(t) ? cls : NULL;
 }
 
@@ -274,10 +320,12 @@ static ImageResource find_in_image(const Thread *t, const Definition *definition
 Object *define_class(Thread *t, const Definition *definition)
 {
     HANDLE_SCOPE(t);
-    if (!registry_open(t, definition->loader))
+    if (!registry_open(t, definition->loader, definition->name ? definition->name : ""))
         return NULL;
     uint32_t key = registry_key(t, handle_get(definition->loader));
-    Draft draft = {definition, find_in_image(t, definition, key), {.loader_key = key}, false};
+    Draft draft = {.definition = definition,
+                   .resource = find_in_image(t, definition, key),
+                   .derivation.loader_key = key};
     if (key == LOADER_BOOT || draft.resource.bytes.data)
         draft.derivation.traits |= CLASS_TRUSTED;
     if (definition->is_hidden)
@@ -290,6 +338,7 @@ const Class *define_boot_class(Thread *t, const char *name, const ImageResource 
 {
     HANDLE_SCOPE(t);
     Definition definition = {.loader = handle_new(t, NULL), .name = name};
-    Draft draft = {&definition, *resource, {.traits = CLASS_TRUSTED}, false};
+    Draft draft = {
+        .definition = &definition, .resource = *resource, .derivation.traits = CLASS_TRUSTED};
     return define(t, &draft, handle_new(t, NULL));
 }

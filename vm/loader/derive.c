@@ -230,8 +230,16 @@ static const char *hidden_name(const Class *cls, const char *stem)
     return name;
 }
 
+bool derive_would_give(const Derivation *from, const Class *cls)
+{
+    return cls->loader_key == from->loader_key && cls->super == from->super &&
+           memcmp(cls->interfaces, from->interfaces,
+                  cls->interface_count * sizeof *cls->interfaces) == 0;
+}
+
 const Class *derive_class(const Derivation *from)
 {
+    static _Atomic uint64_t last_serial;
     const Class *self = space_alloc(from->space, sizeof *self);
     if (!self)
         return NULL;
@@ -268,6 +276,8 @@ const Class *derive_class(const Derivation *from)
     if (cls->display_index < DISPLAY_DEPTH)
         cls->display[cls->display_index] = cls->id;
     cls->owner_id = from->module ? 0 : cls->id;
+    cls->derived_bytes = from->module ? 0 : (uint32_t)space_used(from->space);
+    cls->serial = ++last_serial;
     if (cls->super)
         class_pin(cls->super);
     for (uint32_t i = 0; i < cls->interface_count; i++)

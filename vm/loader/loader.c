@@ -78,7 +78,7 @@ static Object *call_loader(Thread *t, Handle loader, const char *name, bool is_p
 static const Class *ask_loader(Thread *t, Handle loader, const char *name)
 {
     bool must_lock = !object_get_ref(t, handle_get(loader), known.loader_parallel_locks);
-    if (!registry_open(t, loader) || (must_lock && !monitor_enter(t, handle_get(loader))))
+    if (!registry_open(t, loader, name) || (must_lock && !monitor_enter(t, handle_get(loader))))
         return NULL;
     const Class *cls = must_lock ? find_listed(t, handle_get(loader), name) : NULL;
     if (!cls) {

@@ -63,13 +63,6 @@ const Class *method_area_class(const ImageResource *resource, const Derivation *
     return entry->cls;
 }
 
-bool method_area_matches(const Class *cls, const Derivation *from)
-{
-    return cls->loader_key == from->loader_key && cls->super == from->super &&
-           memcmp(cls->interfaces, from->interfaces,
-                  cls->interface_count * sizeof *cls->interfaces) == 0;
-}
-
 const Class *method_area_base_class(const char *name)
 {
     ImageResource resource = image_find_class(JDK_BASE_MODULE, name);

@@ -14,9 +14,8 @@ bool method_area_init(void);
 const ClassFile *method_area_file(const ImageResource *resource, bool *was_parsed);
 
 /* The class that was first derived from the resource, which may have other supertypes or another
- * loader than those given; see method_area_matches. */
+ * loader than those given; see derive_would_give. */
 const Class *method_area_class(const ImageResource *resource, const Derivation *from);
-bool method_area_matches(const Class *cls, const Derivation *from);
 
 /* The resource's class if it has been derived. */
 const Class *method_area_peek(const ImageResource *resource);

@@ -40,7 +40,26 @@ static uint32_t *numbers_of(const Thread *t, const Object *loader)
     return ARRAY_DATA(array_get(t, record_of(t, loader), RECORD_NUMBERS), uint32_t);
 }
 
-bool registry_open(Thread *t, Handle loader)
+/* Loaders are of one kind if they have the same class and were first used for the same name.
+ * Counting each kind apart gives a loader the same key in every run, whatever others come first. */
+static uint32_t new_custom_key(Isolate *isolate, const Object *loader, const char *occasion)
+{
+    enum { MAX_OF_ONE_KIND = 64 };
+    LoaderCounts *counts = &isolate->loader_counts;
+    static_assert(LOADER_FIRST_CUSTOM + COUNT_OF(counts->by_kind) * MAX_OF_ONE_KIND <=
+                      LOADER_FIRST_PRIVATE,
+                  "the keys overlap");
+    uint32_t hash = hash_text(hash_text(HASH_START, object_class(loader)->file->name), occasion);
+    uint32_t kind = hash % COUNT_OF(counts->by_kind);
+    pthread_mutex_lock(&isolate->class_lock);
+    uint32_t key = counts->by_kind[kind] < MAX_OF_ONE_KIND
+                       ? LOADER_FIRST_CUSTOM + kind * MAX_OF_ONE_KIND + counts->by_kind[kind]++
+                       : LOADER_FIRST_PRIVATE + counts->privately++;
+    pthread_mutex_unlock(&isolate->class_lock);
+    return key;
+}
+
+bool registry_open(Thread *t, Handle loader, const char *occasion)
 {
     if (record_of(t, handle_get(loader)))
         return true;
@@ -57,7 +76,7 @@ bool registry_open(Thread *t, Handle loader)
     }
     uint32_t key = library_loader_key(handle_get(loader));
     if (key == LOADER_FIRST_CUSTOM)
-        key += t->isolate->custom_loaders++;
+        key = new_custom_key(t->isolate, handle_get(loader), occasion);
     ARRAY_DATA(handle_get(numbers), uint32_t)[NUMBER_KEY] = key;
     ref_publish(t, record_slot(t, handle_get(loader)), record);
     return true;

@@ -8,8 +8,9 @@
 
 #include "runtime/handle.h"
 
-/* Makes the loader's record if it has none. Everything else that adds needs this first. */
-bool registry_open(Thread *t, Handle loader);
+/* Makes the loader's record if it has none. Everything else that adds needs this first. The
+ * occasion is the name of the class or module at hand, and helps to tell the loader from others. */
+bool registry_open(Thread *t, Handle loader, const char *occasion);
 
 /* See Class.loader_key. 0 for a custom loader that has no record yet. */
 uint32_t registry_key(const Thread *t, const Object *loader);

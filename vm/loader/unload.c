@@ -4,17 +4,18 @@
 
 #include "isolate/records.h"
 #include "loader/constraints.h"
+#include "loader/sharing.h"
 #include "runtime/class_state.h"
 
 /* Array classes go with their element class, so all are looked at before any is freed. */
-static void free_owners(uint32_t *ids, uint32_t count)
+static void release_owners(uint32_t *ids, uint32_t count, bool were_thrown_away)
 {
     for (uint32_t i = 0; i < count; i++)
         if (class_table[ids[i]]->owner_id != ids[i])
             ids[i] = 0;
     for (uint32_t i = 0; i < count; i++)
         if (ids[i])
-            class_release(class_table[ids[i]]);
+            sharing_release(class_table[ids[i]], were_thrown_away);
 }
 
 static bool has_no_state(void *heap_base, const Class *cls)
@@ -45,7 +46,7 @@ uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
     }
     if (live < list->count) {
         constraints_purge(isolate, has_no_state, heap_base);
-        free_owners(list->ids + live, list->count - live);
+        release_owners(list->ids + live, list->count - live, true);
         list->count = live;
         isolate->classes_unloaded += unloaded;
     }
@@ -54,7 +55,7 @@ uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
 
 void unload_all(ClassList *classes)
 {
-    free_owners(classes->ids, classes->count);
+    release_owners(classes->ids, classes->count, false);
     free(classes->ids);
     *classes = (ClassList){0};
 }

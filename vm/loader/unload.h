@@ -1,15 +1,15 @@
-/* unload.h: freeing an isolate's private classes. */
+/* unload.h: ending an isolate's use of classes. */
 #ifndef VM_LOADER_UNLOAD_H
 #define VM_LOADER_UNLOAD_H
 
 #include "isolate/isolate.h"
 
-/* For a full collection that has marked but not yet moved anything: frees each class whose state
+/* For a full collection that has marked but not yet moved anything: releases each class whose state
  * survivor says is dead, and returns how many there were. */
 uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
                              Ref (*survivor)(void *context, Ref ref), void *context);
 
-/* Frees the private classes in a list, and the list, once their heap is gone. */
+/* Releases the classes in a list, and frees the list, once their heap is gone. */
 void unload_all(ClassList *classes);
 
 #endif

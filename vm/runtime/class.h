@@ -80,8 +80,16 @@ enum {
     CLASS_RECORD = 1 << 7,
 };
 
-/* Says which loader defined a class, in a way that holds in every isolate that has the class. */
-enum { LOADER_BOOT, LOADER_PLATFORM, LOADER_APP, LOADER_FIRST_CUSTOM };
+/* Says which loader defined a class, in a way that holds in every isolate that has the class:
+ * no two loaders of one isolate ever have the same key. A custom loader's key stands for its place
+ * in the program, or is private if it is one of a great many alike. */
+enum {
+    LOADER_BOOT,
+    LOADER_PLATFORM,
+    LOADER_APP,
+    LOADER_FIRST_CUSTOM,
+    LOADER_FIRST_PRIVATE = 1 << 16,
+};
 
 typedef struct {
     uint32_t id;
@@ -146,6 +154,11 @@ struct Class {
     uint32_t state_ref_count;
     uint32_t constants_offset;
     uint32_t links_offset;
+
+    uint32_t derived_bytes; /* What its space held before any of its code ran. */
+    uint64_t serial;        /* Unlike its id, never used again. */
+    SharedClass *shared;    /* See loader/sharing.h; NULL if no other isolate may take it. */
+    const Verification *verification; /* See link/verification.c. */
 };
 
 /* Ids are process-wide. 0 is never used. */

@@ -8,7 +8,7 @@
 #include "isolate/options.h"
 #include "runtime/handle.h"
 
-/* ---- Classes. None of the first seven collects. ---- */
+/* ---- Classes. None of the first eight collects. ---- */
 
 /* Fields to add to a class of the bootstrap loader: stores up to capacity and returns the count. */
 size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t capacity);
@@ -20,6 +20,9 @@ uint16_t library_method_traits(const Class *holder, const MethodInfo *method);
 
 /* Whether only the JDK's own loaders may define a class whose name starts like this. */
 bool library_is_reserved_name(const char *name);
+
+/* Whether a hidden class of this name was made for a lambda. The name then ends in a count. */
+bool library_is_lambda_name(const char *name);
 
 /* The loader's key if it is one of the JDK's two built-in loaders, or else LOADER_FIRST_CUSTOM. */
 uint32_t library_loader_key(const Object *loader);

@@ -16,7 +16,9 @@ typedef struct Instruction Instruction;
 typedef struct Method Method;
 typedef struct NativeCall NativeCall;
 typedef struct Object Object;
+typedef struct SharedClass SharedClass;
 typedef struct Thread Thread;
+typedef struct Verification Verification;
 
 /* A reference as the heap and Java frames store it: an offset from the heap base, in units of
  * 8 bytes. Null is 0. */

@@ -81,7 +81,7 @@ bool library_boot(Thread *t)
                                                 "jdk/internal/ref/CleanerFactory",
                                                 NULL};
     HANDLE_SCOPE(t);
-    if (!registry_open(t, handle_new(t, NULL)) || !link_first_classes(t) ||
+    if (!registry_open(t, handle_new(t, NULL), "") || !link_first_classes(t) ||
         !initialize_all(t, first) || !make_main_thread(t) || !initialize_all(t, before_phase_1))
         return false;
     call_static(t, SYSTEM_CLASS, "initPhase1", "()V");

@@ -89,6 +89,11 @@ bool library_is_reserved_name(const char *name)
     return starts_with(name, "java/");
 }
 
+bool library_is_lambda_name(const char *name)
+{
+    return strstr(name, "$$Lambda$") != NULL;
+}
+
 uint32_t library_loader_key(const Object *loader)
 {
     const Class *cls = object_class(loader);

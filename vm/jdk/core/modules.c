@@ -92,7 +92,7 @@ static void define_module(Thread *t, Handle module, bool is_open, Handle version
         string_to_modified_utf8(t, object_get_ref(t, handle_get(module), known.module_name));
     int32_t count = handle_get(packages) ? array_length(handle_get(packages)) : 0;
     const char **names = module_name ? scratch_alloc(t, (size_t)count * sizeof *names) : NULL;
-    if (!names || !registry_open(t, loader))
+    if (!names || !registry_open(t, loader, module_name))
         return;
     for (int32_t i = 0; i < count; i++)
         if (!(names[i] = package_name(t, array_get(t, handle_get(packages), (size_t)i))) ||

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "jdk/io/system.h"
+#include "loader/inflation.h"
 
 enum {
     DEFLATE_SLICE = 128 * 1024,
@@ -94,6 +95,9 @@ static const Native adler_natives[] = {
 typedef struct {
     z_stream z;
     int level;
+    bool is_raw;       /* These three are for inflating. */
+    bool is_begun;     /* zlib has been given input or a dictionary. */
+    bool was_recalled; /* The stream has ended, though zlib never saw it. */
 } Stream;
 
 static voidpf stream_alloc(voidpf ledger, uInt count, uInt size)
@@ -171,12 +175,15 @@ static int32_t stream_adler(UNUSED Thread *t, Stream *stream)
 static int64_t inflater_init(Thread *t, bool is_raw)
 {
     Stream *stream = stream_new(t);
+    if (stream)
+        stream->is_raw = is_raw;
     int status = stream ? inflateInit2(&stream->z, is_raw ? -MAX_WBITS : MAX_WBITS) : Z_MEM_ERROR;
     return stream_started(t, stream, status);
 }
 
 static void inflater_dictionary_buffer(Thread *t, Stream *stream, const Bytef *data, int32_t size)
 {
+    stream->is_begun = true;
     check_setup(t, inflateSetDictionary(&stream->z, data, size));
 }
 
@@ -188,6 +195,18 @@ static void inflater_dictionary(Thread *t, Stream *stream, Handle array, int32_t
 
 static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Span out)
 {
+    bool may_be_whole = stream->is_raw && !stream->is_begun && !t->isolate->options.spec.foreground;
+    stream->is_begun = true;
+    if (may_be_whole) {
+        Inflation known_result =
+            inflation_recall((Bytes){span_next(&in), in.size}, span_next(&out), out.size);
+        in.used = known_result.consumed;
+        out.used = known_result.produced;
+        stream->was_recalled = out.used > 0;
+    }
+    if (stream->was_recalled)
+        return progress(&in, &out, true, false);
+
     int status;
     bool slice_ran_out;
     do {
@@ -198,7 +217,10 @@ static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Sp
             (!stream->z.avail_in && span_left(&in)) || (!stream->z.avail_out && span_left(&out));
     } while (status == Z_OK && slice_ran_out && thread_poll(t));
 
-    if (status == Z_DATA_ERROR) {
+    if (status == Z_STREAM_END && may_be_whole) {
+        inflation_remember((Bytes){span_next(&in) - in.used, in.size}, span_next(&out) - out.used,
+                           (Inflation){in.used, out.used});
+    } else if (status == Z_DATA_ERROR) {
         Object *inflater = handle_get(self);
         JDK_FIELD(inflater, uint32_t, "inputConsumed") = in.used;
         JDK_FIELD(inflater, uint32_t, "outputConsumed") = out.used;
@@ -243,6 +265,7 @@ static int64_t inflate_buffer_to_buffer(Thread *t, Handle self, Stream *stream, 
 
 static void inflater_reset(Thread *t, Stream *stream)
 {
+    stream->is_begun = stream->was_recalled = false;
     check_setup(t, inflateReset(&stream->z));
 }
 
