@@ -242,8 +242,10 @@ static bool refuse(Parser *p, const Option *option, const char *value)
 static const Option table[] = {
     {"-D", PREFIX, .apply = define_property},
     {"-Xmx", PREFIX, .apply = set_heap},
+    {"-mx", PREFIX, .apply = set_heap},
     {"-XX:MaxHeapSize=", PREFIX, .apply = set_heap},
     {"-Xss", PREFIX, set_stack, .number = 1},
+    {"-ss", PREFIX, set_stack, .number = 1},
     {"-XX:ThreadStackSize=", PREFIX, set_stack, .number = 1024},
     {"-XX:ActiveProcessorCount=", PREFIX, .apply = set_processors},
     {"-XX:MaxDirectMemorySize=", PREFIX, set_size_property, .text = "sun.nio.MaxDirectMemorySize"},
@@ -312,6 +314,7 @@ static const Option table[] = {
 
     /* These tune or trace HotSpot. */
     {"-Xms", PREFIX, .apply = check_size},
+    {"-ms", PREFIX, .apply = check_size},
     {"-Xmn", PREFIX, .apply = check_size},
     IGNORED("-XX:", PREFIX),
     IGNORED("-server", EXACT),

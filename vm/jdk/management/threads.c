@@ -307,10 +307,12 @@ static int32_t get_daemon_count(Thread *t)
 /* The isolate's figures leave out the threads that have not had work yet. */
 static AtollStatus status_with_dormant(Thread *t)
 {
-    int32_t live = get_live_count(t);
+    const Object *helpers = isolate_root(t, ROOT_DORMANT_THREADS);
+    uint32_t dormant = 0;
+    for (int32_t i = 0; i < array_length(helpers); i++)
+        dormant += array_get(t, helpers, i) != NULL;
     AtollStatus status;
     atoll_isolate_status(t->isolate, &status);
-    uint32_t dormant = (uint32_t)live > status.threads ? live - status.threads : 0;
     status.peak_threads += dormant;
     status.threads_started += dormant;
     return status;
