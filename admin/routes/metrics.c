@@ -16,6 +16,7 @@ typedef struct {
     uint64_t up;
     uint64_t supervised;
     uint64_t restarts;
+    uint64_t startup_ns;
     uint64_t threads;
     uint64_t daemon_threads;
     uint64_t peak_threads;
@@ -47,6 +48,9 @@ static const Series isolate_series[] = {
      FIELD(supervised), .also_ended = true},
     {"atoll_isolate_restarts_total", "counter", "Restarts that led to this isolate.",
      FIELD(restarts), .also_ended = true},
+    {"atoll_isolate_last_startup_seconds", "gauge",
+     "Time that this run took to reach main; 0 until it has.", SECONDS(startup),
+     .also_ended = true},
     {"atoll_isolate_cpu_seconds_total", "counter", "CPU time of the isolate's threads.",
      SECONDS(vm.cpu)},
     {"atoll_isolate_native_bytes", "gauge", "Native memory that the isolate holds.",
@@ -76,6 +80,7 @@ static const Series isolate_series[] = {
 typedef struct {
     Census *census;
     uint64_t responses[6];
+    int64_t memory_budget;
 } Scrape;
 
 static void write_family(struct evbuffer *out, const char *name, const char *type, const char *help)
@@ -116,6 +121,7 @@ static void take_sample(Sample *sample, const CensusEntry *entry)
     sample->up = entry->state == STATE_RUNNING;
     sample->supervised = entry->supervised;
     sample->restarts = (uint64_t)isolate->row.restarts;
+    sample->startup_ns = entry->startup_ns > 0 ? (uint64_t)entry->startup_ns : 0;
     sample->alive = entry->vm != NULL;
     if (!entry->vm)
         return;
@@ -131,9 +137,15 @@ static void write_series(struct evbuffer *out, const char *family, const Series 
 {
     uint64_t value;
     memcpy(&value, (const char *)sample + series->offset, sizeof value);
-    evbuffer_add_printf(out, "%s%s{isolate=\"%s\"%s} %" PRIu64 "%s\n", family,
-                        series->suffix ? series->suffix : "", sample->label,
-                        series->labels ? series->labels : "", value, series->is_ns ? "e-9" : "");
+    const char *suffix = series->suffix ? series->suffix : "";
+    const char *labels = series->labels ? series->labels : "";
+    if (series->is_ns)
+        evbuffer_add_printf(out, "%s%s{isolate=\"%s\"%s} %" PRIu64 ".%09" PRIu64 "\n", family,
+                            suffix, sample->label, labels, value / NS_PER_SECOND,
+                            value % NS_PER_SECOND);
+    else
+        evbuffer_add_printf(out, "%s%s{isolate=\"%s\"%s} %" PRIu64 "\n", family, suffix,
+                            sample->label, labels, value);
 }
 
 /* An isolate that is being replaced has its successor's name, so it is left out. */
@@ -234,6 +246,11 @@ static void write_server(struct evbuffer *out, const Call *call)
         double value;
     } singles[] = {
         {"atoll_isolates_max", "The setting max_isolates.", (double)call->tunables.max_isolates},
+        {"atoll_memory_used_bytes",
+         "Private memory and page tables, which max_memory_bytes limits.",
+         (double)capacity_memory_used(machine_usage())},
+        {"atoll_memory_max_bytes", "The use at which loads are refused.",
+         (double)scrape->memory_budget},
         {"atoll_method_area_classes", "Classes in the bootstrap method area.",
          (double)info.method_area_classes},
         {"atoll_method_area_used_bytes", "Size of the bootstrap method area.",
@@ -257,6 +274,14 @@ static void write_server(struct evbuffer *out, const Call *call)
     };
     for (size_t i = 0; i < sizeof singles / sizeof *singles; i++)
         write_single(out, singles[i].name, singles[i].help, singles[i].value);
+
+    Footprint footprint = machine_footprint();
+    write_family(out, "atoll_memory_pss_bytes", "gauge",
+                 "Proportional set size. Shared are files, the method area and heap images.");
+    evbuffer_add_printf(out,
+                        "atoll_memory_pss_bytes{kind=\"shared\"} %" PRId64 "\n"
+                        "atoll_memory_pss_bytes{kind=\"private\"} %" PRId64 "\n",
+                        footprint.shared_bytes, footprint.private_bytes);
 
     write_family(out, "atoll_build_info", "gauge",
                  "The versions of Atoll and of the class library.");
@@ -293,6 +318,7 @@ void route_metrics(Call *call)
     if (!scrape)
         return;
     memcpy(scrape->responses, call->api->responses, sizeof scrape->responses);
+    scrape->memory_budget = capacity_memory_budget(&call->supervisor->capacity, &call->tunables);
     scrape->census = census_take(call->supervisor);
     if (scrape->census)
         call_work(call, LANE_REPORT, write_metrics, NULL);

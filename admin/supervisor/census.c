@@ -18,8 +18,12 @@ Census *census_take(Supervisor *supervisor)
             isolate_pin(isolate);
         else
             isolate_retain(isolate);
-        census->entries[census->count++] = (CensusEntry){
-            isolate, vm, isolate->state, isolate->row.current, isolate->row.supervised};
+        census->entries[census->count++] = (CensusEntry){isolate,
+                                                         vm,
+                                                         isolate->state,
+                                                         isolate->row.current,
+                                                         isolate->row.supervised,
+                                                         isolate->row.startup_ns};
     }
     return census;
 }

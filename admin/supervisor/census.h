@@ -12,6 +12,7 @@ typedef struct {
     IsolateState state;
     bool current;
     bool supervised;
+    int64_t startup_ns;
 } CensusEntry;
 
 typedef struct {

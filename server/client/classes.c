@@ -14,7 +14,9 @@ static void print_classes(const Invocation *invocation, json_t *list)
     static const Field fields[] = {
         {"SELF", "self_ns", AS_DURATION},
         {"LOAD", "load_ns", AS_DURATION},
-        {"LINK", "link_ns", AS_DURATION},
+        {"VERIFY", "verify_ns", AS_DURATION},
+        {"PREPARE", "prepare_ns", AS_DURATION},
+        {"RESOLVE", "resolve_ns", AS_DURATION},
         {"INIT", "init_ns", AS_DURATION},
         {"INIT SELF", "init_self_ns", AS_DURATION},
         {"ORIGIN", "origin", AS_TEXT},

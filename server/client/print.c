@@ -180,6 +180,11 @@ void describe_isolate(json_t *isolate)
             ? json_sprintf("%s (%d)", json_string_value(state), (int)json_integer_value(code))
             : json_incref(state));
 
+    if (json_is_string(json_object_get(isolate, "ended_at"))) {
+        json_object_del(isolate, "heap_used_bytes");
+        json_object_del(isolate, "threads");
+    }
+
     static const char *const kinds[] = {"main_class", "jar", "module", "source_file"};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         json_t *program = json_object_get(json_object_get(isolate, "spec"), kinds[i]);

@@ -3,6 +3,7 @@
 
 #include "server/client/invocation.h"
 #include "server/client/print.h"
+#include "server/client/text.h"
 
 #include <stdlib.h>
 
@@ -20,16 +21,22 @@ static void print_isolates(const Invocation *invocation, json_t *list)
         {"CPU", "cpu_ns", AS_DURATION},
         {"THREADS", "threads", AS_COUNT},
         {"CLASSES", "classes_loaded", AS_COUNT},
+        {"RESTARTS", "restarts", AS_COUNT},
         {"PROGRAM", "program", AS_TEXT},
         {0},
     };
     const json_t *items = json_object_get(list, "items");
-    bool quiet = option_value(invocation, "quiet") != NULL;
+    bool names = option_value(invocation, "names") != NULL;
+    bool quiet = names || option_value(invocation, "quiet");
     size_t index;
     json_t *isolate;
     json_array_foreach(items, index, isolate)
     {
-        if (quiet)
+        const char *name = names ? json_string_value(json_object_get(isolate, "name")) : NULL;
+        if (name) {
+            text_write(stdout, name);
+            putchar('\n');
+        } else if (quiet)
             print_isolate_id(invocation, isolate);
         else
             describe_isolate(isolate);
@@ -58,6 +65,7 @@ int command_ps(int argc, char **argv)
          .parameter = "state"},
         {"limit", 'n', "N", .help = "List only the newest N"},
         {"quiet", 'q', .help = "Print only ids"},
+        {"names", .help = "Print only names, and the ids of those that have none"},
         JSON_OPTION,
         {0},
     };

@@ -80,3 +80,14 @@ stop_server() {
     kill "$server"
     wait "$server" || fail "the server ended with status $?"
 }
+
+# hosts_a_program BINARY: that copy of Atoll serves its dashboard and runs a program.
+hosts_a_program() {
+    local atoll=$1
+    local -x ATOLL_DATA_DIR=$scratch/hosted
+    start_server --data-dir hosted
+    same "$("$atoll" load --wait -jar "$apps")" 'Hello, world'
+    matches "$(curl -sS --fail --noproxy '*' "$url/main.js")" 'Flame chart'
+    stop_server
+    same "$("$atoll" run -jar "$apps")" 'Hello, world'
+}

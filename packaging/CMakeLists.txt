@@ -1,0 +1,47 @@
+# What `cmake --install` copies, and the Debian package that CPack makes of it.
+include(GNUInstallDirs)
+set(config ${PROJECT_SOURCE_DIR}/config)
+
+install(TARGETS atoll)
+install(FILES ${config}/atoll.conf ${config}/prometheus.yml ${config}/alerts.yml
+  ${config}/grafana.json DESTINATION ${CMAKE_INSTALL_DATADIR}/atoll)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN atoll.1 EXCLUDE)
+install(FILES atoll.bash RENAME atoll
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+set(man_page ${CMAKE_CURRENT_BINARY_DIR}/atoll.1.gz)
+install(CODE "execute_process(COMMAND gzip -9n INPUT_FILE \"${PROJECT_SOURCE_DIR}/docs/atoll.1\"
+  OUTPUT_FILE \"${man_page}\" COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+# The service writes outside the prefix, so it is installed only on request.
+set(service COMPONENT service EXCLUDE_FROM_ALL)
+install(FILES ${config}/atoll.conf DESTINATION /etc/atoll ${service})
+install(FILES ${config}/atoll.service DESTINATION lib/systemd/system ${service})
+install(FILES atoll.sysusers RENAME atoll.conf DESTINATION lib/sysusers.d ${service})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS
+  ${PROJECT_BINARY_DIR} atoll ALL /
+  ${PROJECT_BINARY_DIR} atoll service /)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "The Atoll project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Java virtual machine that runs many programs in one process")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Each unmodified Java 17 program runs as an isolate, with its own heap, statics
+and limits, and shares classes and compiled code with the others. The server
+has an HTTP API, a dashboard and Prometheus metrics, and times every class.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION java)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "openjdk-17-jre-headless, systemd-standalone-sysusers | systemd-sysusers")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS prometheus)
+file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA CONFIGURE_DEPENDS debian/*)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)
