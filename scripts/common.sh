@@ -38,7 +38,8 @@ configure() {
     CC=$2 cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:3}" >/dev/null
 }
 
-# run_ctest DIR [CTEST_OPTION...]
+# run_ctest DIR [CTEST_OPTION...]: Atoll reads the JDK whose java it is compared with.
 run_ctest() {
-    ctest --test-dir "$1" -j "$jobs" --output-on-failure --no-tests=error "${@:2}"
+    JAVA_HOME=$(sed -n 's/^ATOLL_TEST_JDK:[A-Z]*=//p' "$1/CMakeCache.txt") \
+        ctest --test-dir "$1" -j "$jobs" --output-on-failure --no-tests=error "${@:2}"
 }

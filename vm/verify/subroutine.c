@@ -4,7 +4,7 @@
 
 static size_t stride(const Verifier *v)
 {
-    return 1 + (v->method->max_locals + 31U) / 32;
+    return 1 + (v->locals_in_use + 31) / 32;
 }
 
 static uint32_t *level_at(const Verifier *v, const Subroutines *active, unsigned level)

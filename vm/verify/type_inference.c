@@ -65,11 +65,15 @@ static void make_jsr_joins(Verifier *v)
 static bool find_joins(Verifier *v)
 {
     const MethodInfo *method = v->method;
+    v->locals_in_use = v->frame.local_count;
     make_join(v, 0);
     for (; v->bci < method->code_length && verifier_ok(v); v->bci = following(v, v->bci)) {
         Opcode op = current_opcode(v);
         if (!check_operands(v))
             return false;
+        LocalAccess access = opcode_local_access(method->code, v->bci);
+        if (access.opcode != OP_nop && access.slot + 2U > v->locals_in_use)
+            v->locals_in_use = access.slot + 2U;
         if (op == OP_jsr) {
             make_jsr_joins(v);
         } else if (op == OP_ret) {

@@ -69,6 +69,7 @@ struct Verifier {
     uint8_t *marks;
     CatchSite *handlers;
     uint64_t handlers_version;
+    unsigned locals_in_use; /* For inference: how many its arguments and instructions reach. */
     unsigned bci;
     TypeFrame frame;
     uint64_t frame_version; /* Advances whenever the locals or flags change. */

@@ -30,8 +30,8 @@ public class ManyLoaders {
                     public class Plugin implements java/util/function/IntSupplier
                         %s
                         public getAsInt()I { bipush %d, ireturn }
-                        public ballast()V { %s return }
-                    """.formatted("public other()String\n".repeat(i % 2), i + 1, "nop, ".repeat(4000)));
+                        public ballast()V { ldc "%s", pop, return }
+                    """.formatted("public other()String\n".repeat(i % 2), i + 1, "x".repeat(4000)));
         }
 
         long sum = 0, early = 0;

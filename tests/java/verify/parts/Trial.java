@@ -153,6 +153,8 @@ public final class Trial extends ClassLoader implements Opcodes {
         } else if (version < 50) {
             return error.getClass().getName();
         }
-        return error.toString().split("\n| in method '")[0];
+        // Updates of JDK 17 differ in how they word a branch that no method is long enough for.
+        return error.toString().split("\n| in method '")[0].replaceFirst(
+                "(Expecting a stackmap frame at branch target|Illegal target .* offset) 2147483647.*", "far");
     }
 }
