@@ -29,6 +29,12 @@ static size_t used_bytes(const Heap *heap)
            region_used(heap->eden);
 }
 
+/* What only a full collection can free: old objects, and the metadata of classes. */
+static size_t tenured_bytes(const Heap *heap)
+{
+    return region_used(heap->old) + heap->isolate->metaspace_bytes;
+}
+
 static size_t room_under_limit(const Heap *heap, const Thread *t)
 {
     size_t limit = heap->limit + (t->in_error ? ERROR_RESERVE_BYTES : 0);
@@ -58,7 +64,7 @@ HeapUsage heap_usage(Heap *heap)
 static void tune(Heap *heap, bool is_full, int64_t start, int64_t end)
 {
     if (is_full) {
-        size_t twice = 2 * region_used(heap->old);
+        size_t twice = 2 * tenured_bytes(heap);
         heap->full_threshold = twice > MIN_FULL_THRESHOLD ? twice : MIN_FULL_THRESHOLD;
         heap->totals.full_collections++;
         heap->totals.full_pause_ns += (uint64_t)(end - start);
@@ -155,7 +161,7 @@ typedef struct {
 
 static void take_old(Heap *heap, Request *request, bool after_collection)
 {
-    if (!after_collection && region_used(heap->old) + request->size > heap->full_threshold)
+    if (!after_collection && tenured_bytes(heap) + request->size > heap->full_threshold)
         return;
     request->memory = heap->old.top;
     request->taken = request->size;
@@ -203,7 +209,7 @@ static Effort first_effort(const Heap *heap, const Request *request)
     uint64_t turn = heap->epoch + 1;
     bool forced =
         options->collect_every && (turn % FORCED_FULL_PERIOD == 0 || !(turn & (turn - 1)));
-    size_t old = region_used(heap->old) + (request->is_old ? request->size : 0);
+    size_t old = tenured_bytes(heap) + (request->is_old ? request->size : 0);
     return options->stress_collector || forced || old > heap->full_threshold ? COLLECT_FULL
                                                                              : COLLECT_YOUNG;
 }

@@ -40,7 +40,7 @@ struct Heap {
     size_t eden_capacity;
     size_t eden_size;      /* How much of it to fill before collecting. */
     char *eden_clean;      /* Eden is still zero from here on. */
-    size_t full_threshold; /* Old bytes that call for a full collection. */
+    size_t full_threshold; /* Old and class bytes that call for a full collection. */
 
     /* Each has one entry for a card. */
     uint8_t *cards;

@@ -34,16 +34,18 @@ public class ManyLoaders {
                     """.formatted("public other()String\n".repeat(i % 2), i + 1, "x".repeat(4000)));
         }
 
-        long sum = 0, early = 0;
+        long sum = 0;
+        long[] peaks = new long[2];
         for (int i = 1; i <= 100_000; i++) {
             Class<?> plugin = new Disposable().define(versions[i % versions.length]);
             sum += ((IntSupplier) plugin.getConstructor().newInstance()).getAsInt();
-            if (i == 30_000) {
-                early = residentMiB();
+            if (i % 500 == 0) {
+                int half = (i - 1) / 50_000;
+                peaks[half] = Math.max(peaks[half], residentMiB());
             }
         }
         print("sum", sum);
-        long growth = residentMiB() - early;
-        print("memory stays flat", growth < 100 ? true : growth + " MiB more");
+        boolean isFlat = peaks[1] < peaks[0] + 24 && peaks[1] < 200;
+        print("memory stays flat", isFlat ? true : peaks[0] + " MiB, then " + peaks[1]);
     }
 }
