@@ -6,20 +6,23 @@ import driver.Project;
 import driver.Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Together JOB...: the jobs and two web servers run at once in one process, and are collected and
- * unloaded without disturbing each other. Their class timings outlive them, and the server too.
+ * Together JOB,... [VM_OPTION...]: the jobs and two web servers run at once in one process, and are
+ * collected and unloaded without disturbing each other. Their class timings outlive them, and the
+ * server too.
  */
 public class Together {
     record Run(Job job, Result expected, Path folder) {}
 
     public static void main(String[] args) throws Exception {
         List<Run> runs = new ArrayList<>();
-        for (String name : args) {
+        String[] options = Arrays.copyOfRange(args, 1, args.length);
+        for (String name : args[0].split(",")) {
             Job job = Job.load(name);
             runs.add(new Run(job, Result.onJava(job), job.newFolder()));
         }
@@ -27,7 +30,7 @@ public class Together {
         Path data = Project.newFolder();
         Map<String, JsonObject> timings = new HashMap<>();
         try (Server server = new Server(data)) {
-            for (Server.Isolate isolate : host(server, runs)) {
+            for (Server.Isolate isolate : host(server, runs, options)) {
                 String path = isolate.path() + "/classes?limit=10000";
                 JsonObject classes = server.call("GET", path);
                 Result.check(classes.get("total").getAsInt() > 100, "too few records at " + path);
@@ -42,15 +45,15 @@ public class Together {
     }
 
     /** Returns the isolates, all unloaded. */
-    static List<Server.Isolate> host(Server server, List<Run> runs) throws Exception {
-        Server.Isolate first = server.start(Program.app("Counter"), null);
-        Server.Isolate second = server.start(Program.app("Counter"), null);
+    static List<Server.Isolate> host(Server server, List<Run> runs, String[] options) throws Exception {
+        Server.Isolate first = server.start(Program.app("Counter").withOptions(options), null);
+        Server.Isolate second = server.start(Program.app("Counter").withOptions(options), null);
         int firstPort = Integer.parseInt(first.awaitLine("listening on "));
         int secondPort = Integer.parseInt(second.awaitLine("listening on "));
 
         List<Server.Isolate> isolates = new ArrayList<>();
         for (Run run : runs) {
-            Server.Isolate isolate = server.start(run.job().program(), run.folder());
+            Server.Isolate isolate = server.start(run.job().program().withOptions(options), run.folder());
             isolates.add(isolate);
             collect(server, isolate);
         }

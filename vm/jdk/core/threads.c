@@ -43,12 +43,12 @@ bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
     Object *object = handle_get(text) ? heap_alloc(t, known.thread) : NULL;
     if (!object)
         return false;
-    /* The constructor copies these from the current thread, which is the new one itself. */
+    /* The constructor copies this from the current thread, which is the new one itself. */
     JDK_FIELD(object, int32_t, "priority") = NORMAL_PRIORITY;
-    FIELD(object, bool, known.thread_daemon) = t->is_daemon;
     thread_adopt_object(t, object);
     call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
                      isolate_root(t, group), handle_get(text));
+    FIELD(t->object, bool, known.thread_daemon) = t->is_daemon;
     set_status(t->object, THREAD_RUNNABLE);
     /* The boot adds the main thread itself. */
     if (!t->isolate->is_template)

@@ -69,6 +69,11 @@ static Object *fs_canonicalize(Thread *t, UNUSED Handle self, Handle name)
 
     char real[PATH_MAX] = "";
     char *rest = path + strlen(path);
+    if (rest - path > PATH_MAX) {
+        errno = ENAMETOOLONG;
+        throw_errno(t, JDK_IO_EXCEPTION);
+        return NULL;
+    }
     while (rest != path) {
         char cut = *rest;
         *rest = '\0';
@@ -77,7 +82,7 @@ static Object *fs_canonicalize(Thread *t, UNUSED Handle self, Handle name)
         *rest = cut;
         if (exists)
             break;
-        if (cut ? errno != ENOENT && errno != ENOTDIR && errno != EACCES : rest - path > PATH_MAX) {
+        if (cut && errno != ENOENT && errno != ENOTDIR && errno != EACCES) {
             throw_errno(t, JDK_IO_EXCEPTION);
             return NULL;
         }

@@ -311,22 +311,23 @@ static void change_membership(Thread *t, Handle self, Handle inet, Handle interf
     else
         socket_get_int(fd, IPPROTO_IPV6, IPV6_MULTICAST_IF, &index);
 
-    if (address_is_v6(&group)) {
+    if (address_is_v6(&group) && is_ipv6_socket(fd)) {
         struct ipv6_mreq request = {group.v6.sin6_addr, index};
         int name = joins ? IPV6_ADD_MEMBERSHIP : IPV6_DROP_MEMBERSHIP;
-        legacy_check(t, setsockopt(fd, IPPROTO_IPV6, name, &request, sizeof request),
-                     joins ? "setsockopt IPV6_ADD_MEMBERSHIP failed"
-                           : "setsockopt IPV6_DROP_MEMBERSHIP failed");
+        if (setsockopt(fd, IPPROTO_IPV6, name, &request, sizeof request) < 0)
+            throw_errno(t, JDK_SOCKET_EXCEPTION);
         return;
     }
-    struct ip_mreqn request = {.imr_multiaddr = group.v4.sin_addr, .imr_ifindex = index};
+    /* To an IPv4 socket, an IPv6 group is the wildcard address, which the kernel refuses. */
+    struct ip_mreqn request = {.imr_ifindex = index};
+    if (!address_is_v6(&group))
+        request.imr_multiaddr = group.v4.sin_addr;
     if (!index)
         getsockopt(fd, IPPROTO_IP, IP_MULTICAST_IF, &request.imr_address,
                    &(socklen_t){sizeof request.imr_address});
     int name = joins ? IP_ADD_MEMBERSHIP : IP_DROP_MEMBERSHIP;
-    legacy_check(t, setsockopt(fd, IPPROTO_IP, name, &request, sizeof request),
-                 joins ? "setsockopt IP_ADD_MEMBERSHIP failed"
-                       : "setsockopt IP_DROP_MEMBERSHIP failed");
+    if (setsockopt(fd, IPPROTO_IP, name, &request, sizeof request) < 0)
+        throw_errno(t, JDK_SOCKET_EXCEPTION);
 }
 
 static void datagram_join(Thread *t, Handle self, Handle inet, Handle interface)

@@ -9,32 +9,31 @@
 
 /* ---- LinuxSocketOptions ---- */
 
-static void check_option(Thread *t, int result, const char *failure)
+static void check_option(Thread *t, int result)
 {
     if (result == 0)
         return;
     if (errno == ENOPROTOOPT)
         exception_throw(t, JDK_UNSUPPORTED_OPERATION_EXCEPTION, "unsupported socket option");
     else
-        throw_errno_with(t, JDK_SOCKET_EXCEPTION, failure);
+        throw_errno(t, JDK_SOCKET_EXCEPTION);
 }
 
-static int get_option(Thread *t, int fd, int level, int name, const char *failure)
+static int get_option(Thread *t, int fd, int level, int name)
 {
     int value;
-    check_option(t, socket_get_int(fd, level, name, &value), failure);
+    check_option(t, socket_get_int(fd, level, name, &value));
     return value;
 }
 
-#define TCP_OPTION(function, type, name)                                            \
-    static type get_##function(Thread *t, int32_t fd)                               \
-    {                                                                               \
-        return get_option(t, fd, IPPROTO_TCP, name, "get option " #name " failed"); \
-    }                                                                               \
-    static void set_##function(Thread *t, int32_t fd, type value)                   \
-    {                                                                               \
-        int result = socket_set_int(fd, IPPROTO_TCP, name, value);                  \
-        check_option(t, result, "set option " #name " failed");                     \
+#define TCP_OPTION(function, type, name)                               \
+    static type get_##function(Thread *t, int32_t fd)                  \
+    {                                                                  \
+        return get_option(t, fd, IPPROTO_TCP, name);                   \
+    }                                                                  \
+    static void set_##function(Thread *t, int32_t fd, type value)      \
+    {                                                                  \
+        check_option(t, socket_set_int(fd, IPPROTO_TCP, name, value)); \
     }
 
 TCP_OPTION(keep_alive_probes, int32_t, TCP_KEEPCNT)
@@ -44,8 +43,7 @@ TCP_OPTION(quick_ack, bool, TCP_QUICKACK)
 
 static int32_t get_napi_id(Thread *t, int32_t fd)
 {
-    return get_option(t, fd, SOL_SOCKET, SO_INCOMING_NAPI_ID,
-                      "get option SO_INCOMING_NAPI_ID failed");
+    return get_option(t, fd, SOL_SOCKET, SO_INCOMING_NAPI_ID);
 }
 
 CONSTANT_NATIVE(option_supported, true)
@@ -59,7 +57,7 @@ static int64_t get_peer_credentials(Thread *t, int32_t fd)
         errno = ENOTCONN;
         result = -1;
     }
-    check_option(t, result, "get SO_PEERCRED failed");
+    check_option(t, result);
     return (int64_t)((uint64_t)peer.uid << 32 | peer.gid);
 }
 

@@ -135,7 +135,7 @@ static int32_t signal_find(Thread *t, Handle name)
     static const struct {
         const char *name;
         int number;
-    } aliases[] = {{"CLD", SIGCHLD}, {"IO", SIGIO}, {"IOT", SIGABRT}};
+    } aliases[] = {{"CLD", SIGCHLD}, {"IO", SIGIO}};
 
     char text[16];
     string_copy_utf8(t, handle_get(name), text, sizeof text);

@@ -1,0 +1,8 @@
+// modes: every
+
+/** The default selector. */
+public class EpollSelector {
+    public static void main(String[] args) throws Exception {
+        sockets.Selecting.run();
+    }
+}
