@@ -60,6 +60,9 @@ Object *heap_clone(Thread *t, Handle original);
 
 size_t heap_object_size(const Object *object);
 
+/* The write barrier, for a row of slots. */
+void heap_refs_stored(Thread *t, const Ref *slots, size_t count);
+
 /* Copies references, which may overlap, with the write barrier. Never collects. */
 void heap_copy_refs(Thread *t, Ref *to, const Ref *from, size_t count);
 

@@ -76,13 +76,13 @@ Object *heap_alloc_nested(Thread *t, const Class *array_class, const int32_t *le
     return handle_get(array);
 }
 
-static void dirty_range(Thread *t, const void *start, size_t size)
+void heap_refs_stored(Thread *t, const Ref *slots, size_t count)
 {
     const Heap *heap = t->isolate->heap;
-    if ((const char *)start >= heap->young_start || !size)
+    if ((const char *)slots >= heap->young_start || !count)
         return;
-    size_t first = heap_card_of(heap, start);
-    size_t last = heap_card_of(heap, (const char *)start + size - 1);
+    size_t first = heap_card_of(heap, slots);
+    size_t last = heap_card_of(heap, slots + count - 1);
     memset(t->cards + first, CARD_DIRTY, last - first + 1);
 }
 
@@ -105,7 +105,7 @@ void heap_copy_refs(Thread *t, Ref *to, const Ref *from, size_t count)
         while (i--)
             *(volatile Ref *)(to + i) = from[i];
     }
-    dirty_range(t, to, count * sizeof(Ref));
+    heap_refs_stored(t, to, count);
 }
 
 Object *heap_clone(Thread *t, Handle original)

@@ -1,17 +1,20 @@
 /* leaf.h: C routines that stand in for methods of the class library. vm/jdk/leaves has them.
  *
- * A leaf is an int64_t f(Thread *, ...) with up to five integer arguments: the receiver if there is
+ * A leaf is an int64_t f(Thread *, ...) whose arguments are all integers: the receiver if there is
  * one, which is not null, and then the parameters. References are Refs, floats and doubles are
  * their bits, and the upper half of anything narrower than a long is undefined. So is the result.
  *
- * A leaf never allocates in the heap, blocks, throws or polls, and marks its own cards. When it
- * cannot do the whole job it changes nothing and declines, and the caller runs the real method. */
+ * A leaf never collects, blocks, throws or polls, and marks its own cards. One that writes the heap
+ * may allocate from the thread's buffer. When it cannot do the whole job it changes nothing and
+ * declines, and the caller runs the real method. */
 #ifndef VM_RUNTIME_LEAF_H
 #define VM_RUNTIME_LEAF_H
 
 #include "runtime/types.h"
 
 #define LEAF_DECLINED INT64_MIN
+
+enum { LEAF_MAX_ARGUMENTS = 5 }; /* Besides the Thread. */
 
 typedef struct {
     void (*function)(void);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "classfile/descriptor.h"
+
 #define AS_DECLARATION(group) extern const LeafClass group[];
 LEAF_GROUPS(AS_DECLARATION)
 #undef AS_DECLARATION
@@ -31,8 +33,19 @@ const Leaf *leaf_find(const char *class_name, const char *name, const char *desc
     return leaf;
 }
 
+static unsigned count_arguments(const Method *method)
+{
+    unsigned count = !(method->flags & ACC_STATIC);
+    for (const char *p = method->descriptor + 1; *p != ')'; p = descriptor_next(p))
+        count++;
+    return count;
+}
+
 const Leaf *library_leaf(const Method *method)
 {
     const Class *holder = method->holder;
-    return holder->shared_links ? leaf_find(holder->name, method->name, method->descriptor) : NULL;
+    if (!holder->shared_links)
+        return NULL;
+    const Leaf *leaf = leaf_find(holder->name, method->name, method->descriptor);
+    return leaf && count_arguments(method) <= LEAF_MAX_ARGUMENTS ? leaf : NULL;
 }

@@ -37,9 +37,11 @@ enum { LEAF_TOTAL = 0, LEAF_READS = 1, LEAF_WRITES = 2 | LEAF_READS };
     }
 
 /* Each file's list of classes, which ends with an empty one. */
-#define LEAF_GROUPS(X) \
-    X(array_leaves)    \
-    X(object_leaves)
+/* clang-format off */
+#define LEAF_GROUPS(X)                                                        \
+    X(array_leaves) X(big_integer_leaves) X(checksum_leaves) X(cipher_leaves) \
+    X(digest_leaves) X(math_leaves) X(object_leaves) X(string_leaves)
+/* clang-format on */
 
 /* A leaf cannot poll, so it leaves anything larger to code that does. */
 enum { LEAF_MAX_BYTES = 4 << 20 };

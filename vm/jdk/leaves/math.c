@@ -1,0 +1,68 @@
+/* Leaves for the functions of Math that may differ from StrictMath's by an ulp, as HotSpot's do.
+ * The C library's are within that, and several times faster. */
+#include <math.h>
+
+#include "jdk/leaves/leaves.h"
+
+static double as_double(int64_t bits)
+{
+    return (Value){.j = bits}.d;
+}
+
+static float as_float(int32_t bits)
+{
+    return (Value){.i = bits}.f;
+}
+
+static int64_t bits_of(double value)
+{
+    return (Value){.d = value}.j;
+}
+
+#define FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log)
+
+#define AS_FUNCTION(name)                                   \
+    static int64_t math_##name(UNUSED Thread *t, int64_t x) \
+    {                                                       \
+        return bits_of(name(as_double(x)));                 \
+    }
+FUNCTIONS(AS_FUNCTION)
+#undef AS_FUNCTION
+
+/* The C library's log10 for doubles may be two ulps off. */
+static int64_t math_log10(UNUSED Thread *t, int64_t x)
+{
+    return bits_of((double)log10l(as_double(x)));
+}
+
+/* In C, 1 to any power is 1, and so is -1 to an infinite one. */
+static int64_t math_pow(UNUSED Thread *t, int64_t base, int64_t exponent)
+{
+    double x = as_double(base);
+    double y = as_double(exponent);
+    if (y == 2)
+        return bits_of(x * x);
+    return bits_of(fabs(x) == 1 && !isfinite(y) ? NAN : pow(x, y));
+}
+
+static int64_t fma_double(UNUSED Thread *t, int64_t a, int64_t b, int64_t c)
+{
+    return bits_of(fma(as_double(a), as_double(b), as_double(c)));
+}
+
+static int64_t fma_float(UNUSED Thread *t, int32_t a, int32_t b, int32_t c)
+{
+    return (Value){.f = fmaf(as_float(a), as_float(b), as_float(c))}.i;
+}
+
+#define AS_LEAF(name) LEAF(#name "(D)D", math_##name, LEAF_TOTAL),
+static const LeafMethod math_methods[] = {
+    LEAF("log10(D)D", math_log10, LEAF_TOTAL), LEAF("pow(DD)D", math_pow, LEAF_TOTAL),
+    LEAF("fma(DDD)D", fma_double, LEAF_TOTAL), LEAF("fma(FFF)F", fma_float, LEAF_TOTAL),
+    FUNCTIONS(AS_LEAF)};
+#undef AS_LEAF
+
+const LeafClass math_leaves[] = {
+    LEAF_CLASS("java/lang/Math", math_methods, NULL),
+    {0},
+};
