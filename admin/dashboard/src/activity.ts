@@ -23,6 +23,7 @@ export function explain(error: unknown): string | null {
     return null;
   }
   if (error instanceof ApiError) return error.message;
+  if (error instanceof URIError) return "This is not the address of a page.";
   return `No answer from the server: ${error instanceof Error ? error.message : String(error)}`;
 }
 

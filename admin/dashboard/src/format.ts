@@ -9,6 +9,7 @@ const SIZES: Scale = [
   ["KiB", 1024],
   ["MiB", 1024],
   ["GiB", 1024],
+  ["TiB", 1024],
 ];
 const DURATIONS: Scale = [
   ["ns", 1],
@@ -46,6 +47,16 @@ export function change(ns: number): string {
 export function age(timestamp: string): string {
   const seconds = Math.max(0, Date.now() - Date.parse(timestamp)) / 1000;
   return `${scaled(seconds, [["s", 1], ...DURATIONS.slice(4)], (value) => value.toFixed(0))} ago`;
+}
+
+/** A class's source is a URL or, for a class made at run time, the name of the class that made it. */
+export function place(source: string | null): string {
+  if (!source?.includes(":")) return "(generated)";
+  try {
+    return decodeURIComponent(source.replace(/^file:(\/\/)?/, ""));
+  } catch {
+    return source;
+  }
 }
 
 export function label(isolate: Pick<Isolate, "id" | "name">): string {

@@ -7,6 +7,7 @@ import { comparePage } from "./pages/compare";
 import { isolatePage } from "./pages/isolate";
 import { overviewPage } from "./pages/overview";
 import { signInPage } from "./pages/sign-in";
+import { statisticsPage } from "./pages/statistics";
 import { followTheme, toggleTheme } from "./theme";
 
 const main = h("main", { tabIndex: -1 });
@@ -27,11 +28,11 @@ function signOut(reason?: string): void {
 function drawBar(section: string): void {
   const link = (href: string, text: string, current: boolean) =>
     h("a", { href, ariaCurrent: current ? "page" : null }, text);
-  const comparing = section === "compare";
   fill(
     navigation,
-    server && link(links.isolates, "Isolates", !comparing),
-    server && link(links.compare(), "Compare", comparing),
+    server && link(links.isolates, "Isolates", section === "" || section === "isolates"),
+    server && link(links.compare(), "Compare", section === "compare"),
+    server && link(links.statistics, "Statistics", section === "statistics"),
   );
   fill(
     account,
@@ -45,6 +46,7 @@ function drawBar(section: string): void {
 function route(page: Page, [section, first = "", second = ""]: string[]): Promise<Node> | Node {
   if (section === "isolates" && first) return isolatePage(page, first);
   if (section === "compare") return comparePage(page, first, second);
+  if (section === "statistics") return statisticsPage(page);
   return overviewPage(page);
 }
 

@@ -11,6 +11,7 @@ export interface Page {
 export const links = {
   isolates: "#/",
   isolate: (id: string, tab = "start-up") => url`#/isolates/${id}/${tab}`,
+  statistics: "#/statistics",
   compare: (a = "", b = "") => url`#/compare/${a}/${b}`,
 };
 

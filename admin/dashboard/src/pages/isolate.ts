@@ -14,7 +14,7 @@ import { startUpTab } from "../tabs/start-up";
 import { classCache, type Tab } from "../tabs/tab";
 import { threadsTab } from "../tabs/threads";
 import { openDialog } from "../widgets/dialog";
-import { newHistory, Usage } from "../widgets/usage";
+import { historyOf, Usage } from "../widgets/usage";
 
 const TABS: Record<string, Tab> = {
   "Start-up": startUpTab,
@@ -27,11 +27,17 @@ const TABS: Record<string, Tab> = {
   Spec: specTab,
 };
 
+/** The newest run of that name, of those that the rest of the query admits. */
+async function namesake({ name }: Isolate, query: string, signal: AbortSignal) {
+  if (!name) return undefined;
+  const path = url`v1/isolates?state=all&spec=false&limit=1&name=${name}&` + query;
+  return (await get<List<Isolate>>(path, signal)).items[0];
+}
+
 /** Pairs it with the run of the same name before it, if there is one. */
-async function compare({ id, name }: Isolate, signal: AbortSignal): Promise<void> {
-  const path = url`v1/isolates?state=all&spec=false&limit=1&cursor=${id}&name=${name ?? ""}`;
-  const earlier = name ? (await get<List<Isolate>>(path, signal)).items[0] : undefined;
-  visit(links.compare(earlier?.id, id));
+async function compare(isolate: Isolate, signal: AbortSignal): Promise<void> {
+  const earlier = await namesake(isolate, url`cursor=${isolate.id}`, signal);
+  visit(links.compare(earlier?.id, isolate.id));
 }
 
 function controls(isolate: Isolate, changed: (isolate: Isolate) => void) {
@@ -85,20 +91,25 @@ function tabs(page: Page, subject: string, latest: () => Isolate): HTMLElement[]
     h("a", { href: links.isolate(subject, title.toLowerCase()) }, title),
   );
   const panel = h("div.panel");
-  const classes = classCache(page.signal, latest);
+  let classes = classCache(page.signal, latest);
   let leave = new AbortController();
+  const reload = () => {
+    classes = classCache(page.signal, latest);
+    void show();
+  };
 
   const show = async () => {
     leave.abort();
     leave = new AbortController();
     const signal = AbortSignal.any([page.signal, leave.signal]);
-    const current = anchors.find(({ hash }) => hash === location.hash) ?? anchors[0];
+    const wanted = location.hash.split("/")[3];
+    const current = anchors.find(({ text }) => text.toLowerCase() === wanted) ?? anchors[0];
     for (const anchor of anchors) anchor.ariaCurrent = anchor === current ? "page" : null;
     fill(panel, note("Loading…"));
     try {
       const isolate = latest();
       const path = url`v1/isolates/${isolate.id}`;
-      const context = { signal, isolate, path, classes, reload: () => void show() };
+      const context = { signal, isolate, path, classes, reload };
       const content = await TABS[current?.text ?? ""]?.(context);
       if (!signal.aborted) fill(panel, content);
     } catch (error) {
@@ -115,11 +126,12 @@ export async function isolatePage(page: Page, subject: string): Promise<Node> {
   let isolate = await get<Isolate>(url`v1/isolates/${subject}`, signal);
   setTitle(label(isolate));
 
-  const usage = new Usage(signal, newHistory());
+  const usage = new Usage(signal, historyOf(isolate.id));
   const charts = h("div.tiles.compact", {}, ...usage.elements);
   const state = h("span");
   const details = h("p.muted");
   const reason = h("div.banner");
+  const replaced = h("div.banner.notice");
   const update = (latest: Isolate) => {
     isolate = latest;
     fill(state, pill(isolate.state, status(isolate)));
@@ -134,12 +146,24 @@ export async function isolatePage(page: Page, subject: string): Promise<Node> {
   update(isolate);
   poll(signal, 1000, async () => {
     update(await get<Isolate>(url`v1/isolates/${isolate.id}`, signal));
-    usage.update([isolate]);
-    return isAlive(isolate);
+    if (isAlive(isolate)) usage.update([isolate]);
+    if (isAlive(isolate) || isolate.current) return true;
+    const next = await namesake(isolate, "current=true", signal);
+    const link = next && h("a", { href: links.isolate(next.id) }, `isolate ${next.id}`);
+    if (link) fill(replaced, "This is an earlier run. The name now belongs to ", link, ".");
+    return false;
   });
 
   const title = h("div", {}, h("div.title", {}, h("h1", {}, label(isolate)), state), details);
   const compareButton = action("Compare", () => compare(isolate, signal));
   const heading = h("header.heading", {}, title, compareButton, collect, restart, unload);
-  return h("div.page", {}, heading, reason, charts, ...tabs(page, subject, () => isolate));
+  return h(
+    "div.page",
+    {},
+    heading,
+    replaced,
+    reason,
+    charts,
+    ...tabs(page, subject, () => isolate),
+  );
 }

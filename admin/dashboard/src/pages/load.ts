@@ -1,5 +1,5 @@
 /** The form that loads a program. */
-import { send, url, type Isolate, type Schemas } from "../api";
+import { request, send, url, type Isolate, type Schemas } from "../api";
 import { choice, field, h } from "../dom";
 import { links, visit } from "../page";
 import { openDialog } from "../widgets/dialog";
@@ -19,12 +19,18 @@ function lines({ value }: HTMLTextAreaElement): string[] {
     .filter(Boolean);
 }
 
+function variable(line: string): [name: string, value: string] {
+  const [name = "", ...value] = line.split("=");
+  return [name.trim(), value.join("=").trim()];
+}
+
 export function openLoadDialog(): void {
   const name = h("input");
   const kind = choice("Start from", KINDS);
   const program = h("input", { required: true, spellcheck: false });
   const area = () => h("textarea", { rows: 2, spellcheck: false });
-  const [classpath, args, options] = [area(), area(), area()];
+  const [classpath, args, options, env] = [area(), area(), area(), area()];
+  const cwd = h("input", { spellcheck: false, placeholder: "A new folder" });
   const heap = h("input", { type: "number", min: "1", placeholder: "256" });
   const restart = choice("Restart", POLICIES);
   const upload = h("input", { type: "file", accept: ".jar" });
@@ -41,13 +47,15 @@ export function openLoadDialog(): void {
 
   const submit = async () => {
     const file = upload.files?.[0];
-    if (file) await send("PUT", url`v1/artifacts/${file.name}`, file);
+    if (file) await request(url`v1/artifacts/${file.name}`, { method: "PUT", body: file });
     const spec: Schemas["Spec"] = {
       name: name.value.trim() || undefined,
       [kind.value]: program.value.trim(),
       classpath: lines(classpath),
       args: lines(args),
       vm_options: lines(options),
+      env: Object.fromEntries(lines(env).map(variable)),
+      cwd: cwd.value.trim() || undefined,
       limits: heap.value ? { heap_bytes: heap.valueAsNumber * 2 ** 20 } : undefined,
       restart: restart.value as keyof typeof POLICIES,
     };
@@ -65,6 +73,7 @@ export function openLoadDialog(): void {
       field("Arguments", args, "One on each line."),
       field("VM options", options, "One on each line."),
     ),
+    row(field("Environment", env, "NAME=VALUE on each line."), field("Working directory", cwd)),
     row(field("Heap limit (MiB)", heap), field("Restart", restart)),
   ];
   openDialog("Load a program", "Load", body, submit);

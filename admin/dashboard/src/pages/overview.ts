@@ -50,7 +50,7 @@ export function overviewPage({ signal, admin }: Page): Node {
     columns: columns(usage),
     key: (row) => row.id,
     sortBy: "Id",
-    empty: "No isolates.",
+    empty: "No isolate to show. Start one with “atoll load”, or change the filter.",
     onOpen: (row) => visit(links.isolate(row.id)),
   });
 
@@ -67,6 +67,7 @@ export function overviewPage({ signal, admin }: Page): Node {
     const wanted = scope.value;
     const current = await getAll<List<Isolate>>("v1/isolates?current=true&spec=false", signal);
     usage.update(current.items);
+    usage.remember(current.items);
     const list =
       wanted === "all"
         ? await get<List<Isolate>>(`v1/isolates?state=all&spec=false&limit=${PAGE}`, signal)

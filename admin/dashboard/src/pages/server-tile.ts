@@ -6,11 +6,13 @@ import { count, size } from "../format";
 export function drawServerTile(tile: HTMLElement, server: Schemas["Server"]): void {
   const { pss_bytes: total, shared_bytes: shared, private_bytes: own } = server.memory;
   const { method_area: area, templates } = server;
+  const alive = server.isolates.starting + server.isolates.running;
+  const each = alive > 1 && `${size(total / alive)} an isolate`;
   const key = (tone: string, bytes: number) => h(`span.key.${tone}`, {}, `${size(bytes)} ${tone}`);
   fill(
     tile,
     h("h2", {}, "Server memory"),
-    h("div.figure", {}, h("strong", {}, size(total))),
+    h("div.figure", {}, h("strong", {}, size(total)), h("span.muted", {}, each)),
     h("div.stack", {}, bar(shared / total, "shared"), bar(own / total, "private")),
     h("div.legend", {}, key("shared", shared), key("private", own)),
     facts([

@@ -2,7 +2,7 @@
 import { download, start } from "../activity";
 import { getAll, type ClassRecord } from "../api";
 import { card, choice, fill, h, searchBox } from "../dom";
-import { count, duration, size } from "../format";
+import { count, duration, place, size } from "../format";
 import { ClassDetail } from "../widgets/class-detail";
 import { Grid, numeric, type Column } from "../widgets/grid";
 import { refreshButton, type Classes, type Tab } from "./tab";
@@ -20,13 +20,15 @@ const COLUMNS: Column<ClassRecord>[] = [
   figure("Self", (row) => row.self_ns, duration, 84),
   figure("At", (row) => row.start_ns, duration, 84),
   figure("Load", (row) => row.load_ns, duration, 84),
-  figure("Link", (row) => row.link_ns, duration, 84),
+  figure("Verify", (row) => row.verify_ns, duration, 84),
+  figure("Prepare", (row) => row.prepare_ns, duration, 92),
+  figure("Resolve", (row) => row.resolve_ns, duration, 92),
   figure("Init", (row) => row.init_ns, duration, 84),
   figure("Init self", (row) => row.init_self_ns, duration, 92),
   figure("Size", (row) => row.size_bytes, size, 84),
-  { title: "State", width: 96, value: (row) => row.state },
+  { title: "State", width: 92, value: (row) => row.state },
   { title: "Origin", width: 84, value: (row) => row.origin },
-  { title: "Loader", width: 104, value: (row) => row.loader },
+  { title: "Loader", width: 96, value: (row) => row.loader },
 ];
 
 export const classesTab: Tab = async (context) => {
@@ -57,7 +59,7 @@ export const classesTab: Tab = async (context) => {
     const rows = all.filter(
       (row) =>
         (origin.value === "own" || row.origin === origin.value) &&
-        `${row.name} ${row.source ?? ""}`.toLowerCase().includes(search),
+        `${row.name} ${place(row.source)}`.toLowerCase().includes(search),
     );
     grid.setRows(rows);
     fill(tally, count(rows.length), rows.length < all.length && ` of ${count(all.length)}`);
@@ -68,6 +70,7 @@ export const classesTab: Tab = async (context) => {
     start(draw());
   });
   await draw();
+  grid.choose(0);
 
   const csv = download("CSV", `${path}/classes?format=csv`, `isolate-${isolate.id}-classes.csv`);
   const tools = [filter, origin, refreshButton(context), csv];

@@ -38,8 +38,14 @@ export const logsTab: Tab = ({ signal, isolate, path }) => {
     stop = new AbortController();
     fill(progress, "following");
     const query = `follow=true&tail=${TAIL_LINES}&stream=${stream}`;
-    await follow(view, `${path}/logs?${query}`, AbortSignal.any([signal, stop.signal]));
-    fill(progress, "complete");
+    const left = AbortSignal.any([signal, stop.signal]);
+    try {
+      await follow(view, `${path}/logs?${query}`, left);
+      fill(progress, "complete");
+    } catch (error) {
+      if (!left.aborted) fill(progress, "cut off");
+      throw error;
+    }
   };
   start(show("both"));
   const tools = [

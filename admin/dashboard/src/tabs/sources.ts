@@ -1,9 +1,10 @@
 /** Time by jar and by package, and the jars from which no class came. */
 import { getAll, type ClassRecord, type List, type Schemas } from "../api";
 import { card, h, note } from "../dom";
-import { count, duration } from "../format";
+import { count, duration, place } from "../format";
+import { phaseLegend } from "../widgets/flame";
 import { Grid, numeric } from "../widgets/grid";
-import { phaseBars, totalTimes, type PhaseTimes } from "./phases";
+import { phaseBars, TIMED_PHASES, totalTimes, type PhaseTimes } from "./phases";
 import { refreshButton, type Tab } from "./tab";
 
 interface Group {
@@ -52,7 +53,7 @@ function groupGrid(signal: AbortSignal, title: string, groups: Group[]): HTMLEle
   return grid.element;
 }
 
-const sourceOf = ({ source }: ClassRecord) => source?.replace(/^file:/, "") ?? "(generated)";
+const sourceOf = ({ source }: ClassRecord) => place(source);
 const packageOf = ({ name }: ClassRecord) =>
   name.slice(0, Math.max(0, name.lastIndexOf("."))) || "(unnamed)";
 
@@ -71,7 +72,11 @@ export const sourcesTab: Tab = async (context) => {
     h(
       "div.pair",
       {},
-      card("Time by jar", [], groupGrid(signal, "Source", groupBy(records, sourceOf))),
+      card(
+        "Time by jar",
+        [phaseLegend(TIMED_PHASES)],
+        groupGrid(signal, "Source", groupBy(records, sourceOf)),
+      ),
       card("Time by package", [], groupGrid(signal, "Package", groupBy(records, packageOf))),
     ),
     card(

@@ -18,7 +18,7 @@ export interface TabContext {
 export type Tab = (context: TabContext) => Promise<Node> | Node;
 
 /** Reads the class records for all tabs, and again only if the isolate has done anything since. */
-export function classCache(signal: AbortSignal, latest: () => Isolate): () => Promise<Classes> {
+export function classCache(signal: AbortSignal, latest: () => Isolate): TabContext["classes"] {
   let cached: { version: string; classes: Classes } | undefined;
   return async () => {
     const { id, state, cpu_ns } = latest();

@@ -13,6 +13,13 @@ library.PLUGINS = [library.Plugins.Axes, library.Plugins.Grid];
 /** Kept by whoever wants a chart to outlive its page. */
 export type Samples = [time: Date, value: number][];
 
+/** Adds a value for now, and forgets those that are too old. */
+export function record(samples: Samples, value: number): void {
+  samples.push([new Date(), value]);
+  const firstKept = samples.findIndex(([time]) => time.getTime() > Date.now() - KEPT_MS);
+  samples.splice(0, firstKept);
+}
+
 export interface ChartOptions {
   title: string;
   /** A colour of the theme. */
@@ -48,10 +55,7 @@ export class Chart {
   }
 
   add(value: number, caption?: Child): void {
-    const { samples } = this.options;
-    samples.push([new Date(), value]);
-    const firstKept = samples.findIndex(([time]) => time.getTime() > Date.now() - KEPT_MS);
-    samples.splice(0, firstKept);
+    record(this.options.samples, value);
     this.latest = caption;
     this.draw();
   }

@@ -2,12 +2,12 @@
 import { start } from "../activity";
 import { get, url, type ClassRecord, type Schemas } from "../api";
 import { card, facts, fill, h, note } from "../dom";
-import { duration, size } from "../format";
+import { duration, place, size } from "../format";
 
 const timed = (ns: number | null) => ns !== null && duration(ns);
 
 function withSelf(total: number | null, self: number | null) {
-  return total !== null && `${duration(total)}, of which ${duration(self)} its own`;
+  return total !== null && `${duration(total)} (self ${duration(self)})`;
 }
 
 function summary(record: ClassRecord): HTMLElement {
@@ -22,7 +22,7 @@ function summary(record: ClassRecord): HTMLElement {
     ["Others waited", Boolean(record.init_wait_ns) && timed(record.init_wait_ns)],
     ["State", `${record.state}, ${record.origin}`],
     ["Loader", record.loader],
-    ["Source", record.source],
+    ["Source", record.source && place(record.source)],
     ["Size", record.size_bytes !== null && size(record.size_bytes)],
     ["Thread", record.thread],
   ]);
@@ -32,8 +32,8 @@ function cause(link: Schemas["ChainLink"]): string {
   if (link.phase === "load")
     return link.triggered_by ? `loaded for ${link.triggered_by}` : "loaded";
   if (link.init_trigger === "main") return "the entry point";
-  const place = link.trigger_site ?? link.triggered_by;
-  return `initialised by ${link.init_trigger ?? "the VM"}${place ? ` in ${place}` : ""}`;
+  const site = link.trigger_site ?? link.triggered_by;
+  return `initialised by ${link.init_trigger ?? "the VM"}${site ? ` in ${site}` : ""}`;
 }
 
 export class ClassDetail {
@@ -44,7 +44,8 @@ export class ClassDetail {
     note("Select a class to see what led to it."),
   );
   readonly element = card(this.title, [], this.body);
-  private shown: ClassRecord | undefined;
+  /** Holding an arrow key selects many classes, of which only the last one's chain is wanted. */
+  private superseded = new AbortController();
 
   constructor(
     private readonly signal: AbortSignal,
@@ -53,7 +54,8 @@ export class ClassDetail {
   ) {}
 
   show(record: ClassRecord): void {
-    this.shown = record;
+    this.superseded.abort();
+    this.superseded = new AbortController();
     const chain = h("ol.chain", { ariaLabel: "Trigger chain" });
     fill(this.title, record.name);
     fill(this.body, h("div", {}, h("h3", {}, "Trigger chain"), chain), summary(record));
@@ -62,8 +64,8 @@ export class ClassDetail {
 
   private async fillChain(record: ClassRecord, list: HTMLElement): Promise<void> {
     const path = url`v1/isolates/${this.isolateId}/classes/${record.name}?loader=${record.loader ?? ""}`;
-    const { chain = [] } = await get<ClassRecord>(path, this.signal);
-    if (this.shown !== record) return;
+    const signal = AbortSignal.any([this.signal, this.superseded.signal]);
+    const { chain = [] } = await get<ClassRecord>(path, signal);
     for (const link of chain) {
       const { id, name } = link;
       const target =

@@ -74,6 +74,17 @@ function paintSpans(context: Context, view: View, spans: Span[], palette: Map<st
   context.globalAlpha = 1;
 }
 
+function paintFlag(context: Context, view: View, time: number, text: string): void {
+  const x = Math.round(xOf(view, time));
+  const width = context.measureText(text).width + 10;
+  const left = x + width > view.width ? x - width + 1 : x;
+  context.fillStyle = colour("accent");
+  context.fillRect(x, RULER_HEIGHT - 2, 1, view.height);
+  context.fillRect(left, view.height - LINE_HEIGHT, width, LINE_HEIGHT);
+  context.fillStyle = colour("on-accent");
+  context.fillText(text, left + 5, view.height - LINE_HEIGHT / 2);
+}
+
 export function paint(canvas: HTMLCanvasElement, timeline: Timeline, view: View): void {
   canvas.width = view.width * devicePixelRatio;
   canvas.height = view.height * devicePixelRatio;
@@ -96,6 +107,9 @@ export function paint(canvas: HTMLCanvasElement, timeline: Timeline, view: View)
     context.fillStyle = colour("muted");
     context.fillText(`Thread ${thread}`, 4, yOf(view, first + offset + 0.55));
   }
+
+  if (timeline.main !== undefined && timeline.main <= view.to)
+    paintFlag(context, view, timeline.main, "main");
 
   const { selected } = view;
   if (selected && selected.end > view.from && selected.start < view.to) {

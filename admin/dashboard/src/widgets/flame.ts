@@ -11,8 +11,8 @@ const DRAG_PIXELS = 3;
 
 const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value));
 
-export function phaseLegend(): HTMLElement {
-  return h("div.legend", {}, ...PHASES.map((phase) => h(`span.key.${phase}`, {}, phase)));
+export function phaseLegend(phases: readonly string[] = PHASES): HTMLElement {
+  return h("div.legend", {}, ...phases.map((phase) => h(`span.key.${phase}`, {}, phase)));
 }
 
 export class Flame {
@@ -68,7 +68,7 @@ export class Flame {
     const length = clamp(to - from, NARROWEST_NS, limit);
     this.view.from = clamp(from, 0, limit - length);
     this.view.to = this.view.from + length;
-    fill(this.range, `${duration(length)} from ${duration(this.view.from)}`);
+    fill(this.range, duration(length), this.view.from > 0 && ` from ${duration(this.view.from)}`);
     this.redraw();
   }
 

@@ -137,7 +137,9 @@ export class Grid<Row> {
     for (const spare of this.pool.splice(visible.length)) spare.remove();
     for (const [slot, row] of visible.entries())
       this.drawRow((this.pool[slot] ??= this.newRow()), row, first + slot);
-    this.element.setAttribute("aria-activedescendant", `${this.id}-${this.selected}`);
+    const active = this.pool[this.selected - first];
+    if (active) this.element.setAttribute("aria-activedescendant", active.id);
+    else this.element.removeAttribute("aria-activedescendant");
   }
 
   private newRow(): HTMLElement {
@@ -169,11 +171,13 @@ export class Grid<Row> {
     const { scrollTop, clientHeight } = this.element;
     const top = index * ROW_HEIGHT;
     const lowest = top + ROW_HEIGHT + this.head.offsetHeight - clientHeight;
-    if (index >= 0) this.element.scrollTop = Math.min(top, Math.max(scrollTop, lowest));
+    if (index >= 0 && clientHeight > 0)
+      this.element.scrollTop = Math.min(top, Math.max(scrollTop, lowest));
     this.draw();
   }
 
-  private choose(index: number): void {
+  /** Selects the row at that place, as the user would. */
+  choose(index: number): void {
     this.moveTo(Math.min(this.rows.length - 1, Math.max(0, index)));
     const row = this.rows[this.selected];
     if (row !== undefined) this.options.onSelect?.(row);

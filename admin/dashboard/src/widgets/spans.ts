@@ -24,6 +24,8 @@ export interface Timeline {
   end: number;
   /** Where the first long pause in class activity begins; the end if there is none. */
   settled: number;
+  /** When the main class had been initialised, and so main began. */
+  main: number | undefined;
 }
 
 const LONG_PAUSE = 1e9;
@@ -66,7 +68,9 @@ export function buildTimeline(records: ClassRecord[]): Timeline {
     if (end > 0 && span.start - end > Math.max(LONG_PAUSE, end)) settled ??= end;
     end = Math.max(end, span.end);
   }
-  return { lines, end, settled: settled ?? end };
+  const entry = records.find(({ init_trigger }) => init_trigger === "main");
+  const main = entry?.init_start_ns ? entry.init_start_ns + (entry.init_ns ?? 0) : undefined;
+  return { lines, end, settled: settled ?? end, main };
 }
 
 /** The index of the first span that ends after that time. */

@@ -1,11 +1,22 @@
 /** The heap, CPU and thread charts, for one isolate or for the sum of many. */
 import { isAlive, type Isolate } from "../api";
 import { count, percent, size } from "../format";
-import { Chart, type Samples } from "./chart";
+import { Chart, record, type Samples } from "./chart";
 
 export type UsageHistory = Record<"heap" | "cpu" | "threads", Samples>;
 
 export const newHistory = (): UsageHistory => ({ heap: [], cpu: [], threads: [] });
+
+/** With more isolates than this, each one's charts begin only when its page is opened. */
+const MOST_REMEMBERED = 500;
+
+let histories = new Map<string, UsageHistory>();
+
+export function historyOf(id: string): UsageHistory {
+  const history = histories.get(id) ?? newHistory();
+  histories.set(id, history);
+  return history;
+}
 
 export class Usage {
   readonly elements: HTMLElement[];
@@ -43,5 +54,19 @@ export class Usage {
       this.cpu.add(sum(share), "of one core");
     }
     this.before = { timeMs, cpuNs: new Map(alive.map(({ id, cpu_ns }) => [id, cpu_ns])) };
+  }
+
+  /** After an update with every isolate, adds to each one's own history and drops all others. */
+  remember(isolates: Isolate[]): void {
+    const alive = isolates.filter(isAlive);
+    if (alive.length > MOST_REMEMBERED) return;
+    histories = new Map(alive.map(({ id }) => [id, historyOf(id)]));
+    for (const { id, heap_used_bytes, threads } of alive) {
+      const history = historyOf(id);
+      const cpu = this.cpuPercent.get(id);
+      record(history.heap, heap_used_bytes);
+      record(history.threads, threads);
+      if (cpu !== undefined) record(history.cpu, cpu);
+    }
   }
 }
