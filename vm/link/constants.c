@@ -55,7 +55,14 @@ static Object *link_polymorphic(Thread *t, const Class *from, unsigned index)
         t, from, (HandleRef){REF_INVOKE_VIRTUAL, named, ref.name, ref.descriptor});
 }
 
-static Object *make(Thread *t, const Class *from, unsigned index)
+static Object *link_dynamic(Thread *t, const Class *from, unsigned index, uint32_t offset)
+{
+    unsigned number = (offset - from->constants_offset) / sizeof(Ref) + 1;
+    Object *adapter = library_link_known_site(t, from, index, number);
+    return adapter || exception_pending(t) ? adapter : call_bootstrap(t, from, index);
+}
+
+static Object *make(Thread *t, const Class *from, unsigned index, uint32_t offset)
 {
     const ClassFile *file = from->file;
     switch (file->tags[index]) {
@@ -67,6 +74,8 @@ static Object *make(Thread *t, const Class *from, unsigned index)
         return make_method_handle(t, from, index);
     case CONSTANT_METHODREF:
         return link_polymorphic(t, from, index);
+    case CONSTANT_INVOKE_DYNAMIC:
+        return link_dynamic(t, from, index, offset);
     default:
         return call_bootstrap(t, from, index);
     }
@@ -86,7 +95,7 @@ static bool fill_slot(Thread *t, const Class *from, unsigned index, uint32_t off
         return false;
     Phase phase;
     phases_begin(t, &phase, from);
-    Object *value = make(t, from, index);
+    Object *value = make(t, from, index, offset);
     if (!exception_pending(t) && !failure_repeat(t, from, key))
         ref_publish(t, slot_at(t, from, offset),
                     value ? value : &class_state_peek(t, from)->header);

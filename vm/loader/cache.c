@@ -29,7 +29,7 @@ uint32_t cache_hash(uint32_t seed, Bytes bytes)
 static CacheEntry **link_to(uint32_t hash, const CacheEntry *entry)
 {
     CacheEntry **link = &cache.buckets[hash % cache.bucket_count];
-    while (*link != entry)
+    while (*link && *link != entry)
         link = &(*link)->next_in_bucket;
     return link;
 }
@@ -98,6 +98,18 @@ static CacheEntry *evict(CacheEntry *entry, CacheEntry *evicted)
     return entry;
 }
 
+/* Evicts the oldest unused entry with the same hash, if there is one. */
+static CacheEntry *evict_namesake(const CacheEntry *entry)
+{
+    CacheEntry *other = cache.buckets[entry->hash % cache.bucket_count];
+    while (other && (other->users || other->hash != entry->hash || other->kind != entry->kind))
+        other = other->next_in_bucket;
+    if (!other)
+        return NULL;
+    leave_unused(other);
+    return evict(other, NULL);
+}
+
 static void unlock_and_trim(CacheEntry *evicted)
 {
     while (cache.unused_bytes > cache.capacity) {
@@ -126,9 +138,10 @@ CacheEntry *cache_take(const CacheKind *kind, uint32_t hash, const void *query)
 bool cache_add(CacheEntry *entry, const void *query)
 {
     unsigned misses = 0;
+    CacheEntry *evicted = NULL;
     pthread_mutex_lock(&cache.lock);
-    bool is_added = !find(entry->kind, entry->hash, query, &misses) && misses < MAX_WITH_ONE_HASH &&
-                    make_room();
+    bool is_added = !find(entry->kind, entry->hash, query, &misses) && make_room() &&
+                    (misses < MAX_WITH_ONE_HASH || (evicted = evict_namesake(entry)));
     if (is_added) {
         entry->users = 1;
         entry->size = 0;
@@ -136,7 +149,7 @@ bool cache_add(CacheEntry *entry, const void *query)
         append(entry);
         cache.entry_count++;
     }
-    pthread_mutex_unlock(&cache.lock);
+    unlock_and_trim(evicted);
     return is_added;
 }
 

@@ -37,8 +37,8 @@ uint32_t cache_hash(uint32_t seed, Bytes bytes);
 /* Becomes a user of the oldest entry that matches. NULL if there is none. */
 CacheEntry *cache_take(const CacheKind *kind, uint32_t hash, const void *query);
 
-/* Adds an entry with the caller as its user. Refuses if another matches the query, or if many
- * have its hash. */
+/* Adds an entry with the caller as its user. Refuses if another matches the query, or if many in
+ * use have its hash. */
 bool cache_add(CacheEntry *entry, const void *query);
 
 /* If this was the last user, an entry that is not worth keeping goes at once. */

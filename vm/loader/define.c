@@ -326,7 +326,7 @@ Object *define_class(Thread *t, const Definition *definition)
     Draft draft = {.definition = definition,
                    .resource = find_in_image(t, definition, key),
                    .derivation.loader_key = key};
-    if (key == LOADER_BOOT || draft.resource.bytes.data)
+    if (key == LOADER_BOOT || draft.resource.bytes.data || definition->is_generated)
         draft.derivation.traits |= CLASS_TRUSTED;
     if (definition->is_hidden)
         draft.derivation.traits |= CLASS_HIDDEN;

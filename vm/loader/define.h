@@ -15,6 +15,7 @@ typedef struct {
     const Class *nest_host; /* For a hidden class that joins a nest. */
     bool is_hidden;         /* It takes the name given, whatever its class file says. */
     bool is_strong;         /* A hidden class that lives as long as its loader. */
+    bool is_generated;      /* The VM wrote it, and so trusts it. */
 } Definition;
 
 /* These may run Java code and collect, and return NULL with an exception pending. The class is

@@ -13,7 +13,8 @@ static void release_owners(uint32_t *ids, uint32_t count, bool were_thrown_away)
     for (uint32_t i = 0; i < count; i++)
         if (class_table[ids[i]]->owner_id != ids[i])
             ids[i] = 0;
-    for (uint32_t i = 0; i < count; i++)
+    /* Subclasses first, so that the cache keeps a class for as long as those that need it. */
+    for (uint32_t i = count; i-- > 0;)
         if (ids[i])
             sharing_release(class_table[ids[i]], were_thrown_away);
 }

@@ -102,6 +102,10 @@ enum { ADAPTER_MEMBER, ADAPTER_APPENDIX, ADAPTER_LENGTH };
 Object *library_link_call_site(Thread *t, const BootstrapCall *call);
 Object *library_link_polymorphic(Thread *t, const Class *from, HandleRef ref);
 
+/* The adapter for a call site that the VM can link without its bootstrap method, or else NULL with
+ * nothing pending. The number tells the site from the others of its class. */
+Object *library_link_known_site(Thread *t, const Class *from, unsigned index, unsigned number);
+
 /* ---- Exceptions ---- */
 
 /* Records the current stack in a throwable, without running Java code. */
