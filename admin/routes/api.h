@@ -19,11 +19,11 @@ typedef struct {
 } Api;
 
 /* For HttpOptions, with an Api as the context. */
-int64_t api_body_limit(void *api, const char *line, const char *authorization);
+int64_t api_body_limit(void *context, const char *line, const char *authorization);
 void api_handle(void *api, Connection *connection, struct evhttp_request *request, Refusal refusal);
 
 /* For Supervisor.state_changed. */
-void api_announce(void *api, const Isolate *isolate);
+void api_announce(void *context, const Isolate *isolate);
 
 /* Ends every event stream. */
 void api_close(Api *api);

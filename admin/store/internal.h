@@ -40,7 +40,7 @@ static inline int64_t batch_footprint(const Batch *batch)
 }
 
 /* writer.c: the writer's thread, which ends once closing is set and it has written what it can. */
-void *writer_run(void *store);
+void *writer_run(void *argument);
 
 /* retention.c: removes a few runs that are too old, or the oldest if the history is too large.
  * Sets *more if it should be called again soon. False on a database error. */

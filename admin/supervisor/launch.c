@@ -62,11 +62,10 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
     json_t *env = json_object_get(spec, "env");
     size_t string_count =
         json_array_size(classpath) + json_array_size(args) + json_array_size(options);
-    *translation = (Translation){
-        .strings = calloc(string_count + 1, sizeof(const char *)),
-        .pairs =
-            calloc(json_object_size(properties) + json_object_size(env) + 1, sizeof(AtollPair)),
-    };
+    size_t pair_count = json_object_size(properties) + json_object_size(env);
+    *translation = (Translation){0};
+    translation->strings = calloc(string_count + 1, sizeof *translation->strings);
+    translation->pairs = calloc(pair_count + 1, sizeof *translation->pairs);
     if (!translation->strings || !translation->pairs)
         return error_set(error, "out of memory");
 

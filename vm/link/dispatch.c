@@ -1,5 +1,6 @@
 #include "link/dispatch.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "classfile/opcode.h"
@@ -79,6 +80,7 @@ static Defaults find_defaults(const Class *cls, const Method *method)
 
 const Method *dispatch_lookup(const Class *cls, const char *name, const char *descriptor)
 {
+    assert(cls);
     const Method wanted = {
         .name = name, .descriptor = descriptor, .key = method_key(name, descriptor)};
     for (const Class *each = cls; each; each = each->super) {

@@ -125,7 +125,7 @@ static bool initialize(Thread *t, const Class *cls, InitTrigger trigger, const C
         return false;
     for (;;) {
         ClassState *state = class_state_peek(t, cls);
-        switch (state->status) {
+        switch (atomic_load(&state->status)) {
         case STATUS_INITIALIZED: /* Step 4. */
             return true;
         case STATUS_ERRONEOUS: /* Step 5. */

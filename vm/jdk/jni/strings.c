@@ -124,7 +124,9 @@ static void release_utf_chars(UNUSED JNIEnv *env, UNUSED jstring reference, cons
 static void get_region(JNIEnv *env, jstring reference, jsize start, jsize count, jchar *to)
 {
     JNI_ENTRY(t, env);
-    copy_utf16(region_of(t, reference, start, count), to);
+    StringChars chars = region_of(t, reference, start, count);
+    if (chars.data)
+        copy_utf16(chars, to);
 }
 
 static void get_utf_region(JNIEnv *env, jstring reference, jsize start, jsize count, char *to)

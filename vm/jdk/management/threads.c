@@ -169,7 +169,9 @@ static Object *find_deadlocked(Thread *t, bool with_synchronizers)
         return NULL;
     int32_t length = array_length(handle_get(threads));
     int32_t *waits_for = scratch_alloc(t, 2 * sizeof *waits_for * length);
-    Handle found = build_array(t, waits_for ? known.thread : NULL, length);
+    if (!waits_for)
+        return NULL;
+    Handle found = build_array(t, known.thread, length);
     if (!handle_get(found))
         return NULL;
     find_waits(t, threads, with_synchronizers, waits_for);
