@@ -268,6 +268,7 @@ const Method *dispatch_select(Thread *t, const Class *receiver, const Method *re
 const Method *dispatch_select_special(Thread *t, const Class *start, const Class *named,
                                       const Method *resolved)
 {
+    assert(start);
     const Method *selected = resolved;
     if (start != resolved->holder) {
         selected = NULL;

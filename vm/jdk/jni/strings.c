@@ -15,11 +15,13 @@ static jstring new_utf_string(JNIEnv *env, const char *text)
     return text ? jni_local(t, string_new(t, text)) : NULL;
 }
 
+static const StringChars no_chars = {"", 0, true};
+
 /* Empty if an exception is pending. */
 static StringChars chars_of(Thread *t, jstring reference)
 {
     Handle string = jni_handle(t, reference);
-    return exception_require(t, string) ? string_chars(t, handle_get(string)) : (StringChars){0};
+    return exception_require(t, string) ? string_chars(t, handle_get(string)) : no_chars;
 }
 
 static StringChars region_of(Thread *t, jstring reference, jsize start, jsize count)
@@ -28,7 +30,7 @@ static StringChars region_of(Thread *t, jstring reference, jsize start, jsize co
     if (start < 0 || count < 0 || (size_t)start + count > chars.length)
         exception_throw_plain(t, "java/lang/StringIndexOutOfBoundsException");
     if (exception_pending(t))
-        return (StringChars){0};
+        return no_chars;
     chars.data = (const char *)chars.data + ((size_t)start << !chars.is_latin1);
     chars.length = count;
     return chars;
@@ -124,9 +126,7 @@ static void release_utf_chars(UNUSED JNIEnv *env, UNUSED jstring reference, cons
 static void get_region(JNIEnv *env, jstring reference, jsize start, jsize count, jchar *to)
 {
     JNI_ENTRY(t, env);
-    StringChars chars = region_of(t, reference, start, count);
-    if (chars.data)
-        copy_utf16(chars, to);
+    copy_utf16(region_of(t, reference, start, count), to);
 }
 
 static void get_utf_region(JNIEnv *env, jstring reference, jsize start, jsize count, char *to)
