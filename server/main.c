@@ -31,6 +31,25 @@ static const Command commands[] = {
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
+/* What a user of Docker may type first. */
+static const struct {
+    const char *typed;
+    const char *meant;
+} suggestions[] = {
+    {"rm", "unload"},  {"stop", "unload"}, {"kill", "unload --grace 0"},
+    {"start", "load"}, {"ls", "ps"},       {"list", "ps"},
+};
+
+static void complain_of_command(const char *name)
+{
+    const char *meant = "--help";
+    for (size_t i = 0; i < sizeof suggestions / sizeof *suggestions; i++) {
+        if (!strcmp(name, suggestions[i].typed))
+            meant = suggestions[i].meant;
+    }
+    fprintf(stderr, "atoll: unknown command '%s'; try 'atoll %s'\n", name, meant);
+}
+
 static void print_usage(FILE *out)
 {
     fputs("Usage: atoll COMMAND [ARGUMENTS]\n\n"
@@ -65,6 +84,6 @@ int main(int argc, char **argv)
         if (!strcmp(name, commands[i].name))
             return commands[i].run(argc - 1, argv + 1);
     }
-    fprintf(stderr, "atoll: unknown command '%s'; see 'atoll --help'\n", name);
+    complain_of_command(name);
     return EXIT_USAGE;
 }

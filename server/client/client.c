@@ -1,6 +1,7 @@
 #include "server/client/client.h"
 
 #include "server/client/exchange.h"
+#include "server/client/spool.h"
 #include "server/client/text.h"
 
 #include "config/config.h"
@@ -74,10 +75,11 @@ static bool read_data_dir(Client *client, const char *folder)
                                client->url);
     } else if (!(client->url = url)) {
         if (errno == ENOENT)
-            return client_fail(client,
-                               "no server is running on the data directory %s; start one with "
-                               "'atoll serve', or set ATOLL_URL and ATOLL_TOKEN",
-                               folder);
+            return client_fail(
+                client,
+                "no server is running on the data directory %s; start one with "
+                "'atoll serve', give its --data-dir, or set ATOLL_URL and ATOLL_TOKEN",
+                folder);
         return client_fail(client,
                            "cannot read %s/server.url: %s; run as the server's user, or set "
                            "ATOLL_URL and ATOLL_TOKEN",
@@ -95,6 +97,18 @@ static bool has_server(const char *folder)
     return found;
 }
 
+/* Someone who was given a token may have no data directory to read. */
+static bool assume_address(Client *client, const char *folder, const char *listen)
+{
+    if ((client->url = read_line(folder, "server.url")))
+        return true;
+    const char *scheme = strncmp(listen, "unix:", strlen("unix:")) != 0 ? "http://" : "";
+    if (asprintf(&client->url, "%s%s", scheme, listen) >= 0)
+        return true;
+    client->url = NULL;
+    return client_fail(client, "out of memory");
+}
+
 /* Looks where `atoll serve` would put its data, and if nobody chose that, at the service's. */
 static bool read_usual_data_dir(Client *client)
 {
@@ -105,7 +119,8 @@ static bool read_usual_data_dir(Client *client)
     bool chosen = config.path || getenv("ATOLL_DATA_DIR");
     if (!*folder || (!chosen && !has_server(folder) && has_server(SYSTEM_DATA_DIR)))
         folder = SYSTEM_DATA_DIR;
-    ok = ok && read_data_dir(client, folder);
+    ok = ok && (client->token ? assume_address(client, folder, config.settings.listen)
+                              : read_data_dir(client, folder));
     config_free(&config);
     return ok;
 }
@@ -256,6 +271,10 @@ bool client_copy(const Client *client, Resource resource, FILE *out)
 {
     Exchange exchange;
     AtollError error;
-    return begin(client, "GET", resource, NULL, &exchange) &&
-           (exchange_finish(&exchange, out, &error) || client_fail(client, "%s", error.message));
+    FILE *spool = spool_open(out);
+    bool begun = spool && begin(client, "GET", resource, NULL, &exchange);
+    bool whole = begun && exchange_finish(&exchange, spool, &error);
+    if (!spool || fclose(spool) != 0)
+        return client_fail(client, "cannot write the output: %s", strerror(errno));
+    return whole || (begun && client_fail(client, "%s", error.message));
 }

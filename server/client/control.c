@@ -4,28 +4,12 @@
 #include "server/client/invocation.h"
 #include "server/client/print.h"
 
-#include <stdlib.h>
-
 static const ClientOption stop_options[] = {
     {"grace", 't', "TIME", "How long shutdown hooks may run (the server's stop_grace)",
      .parameter = "grace"},
     JSON_OPTION,
     {0},
 };
-
-/* One failure does not spare the isolates that follow it. */
-static int for_each_isolate(const Invocation *invocation, const char *method, const char *part,
-                            void (*print)(const Invocation *invocation, json_t *answer))
-{
-    int status = EXIT_SUCCESS;
-    for (int i = 0; i < invocation->operand_count; i++) {
-        Resource resource = {invocation->operands[i], part, .query = invocation->query};
-        json_t *answer = client_call(&invocation->client, method, resource, NULL);
-        if (show_answer(invocation, answer, print) != EXIT_SUCCESS)
-            status = EXIT_FAILURE;
-    }
-    return status;
-}
 
 /* ---- gc ---- */
 
@@ -51,10 +35,10 @@ int command_gc(int argc, char **argv)
 {
     static const ClientOption options[] = {JSON_OPTION, {0}};
     static const ClientCommand command = {
-        "ISOLATE",
+        "ISOLATE...",
         1,
-        1,
-        .description = "Runs a full collection in an isolate. No other isolate is paused.",
+        INT_MAX,
+        .description = "Runs a full collection in each isolate. No other isolate is paused.",
         .options = options,
         .examples = "  atoll gc shop\n",
         .run = run_gc,

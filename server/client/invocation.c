@@ -186,6 +186,21 @@ int show_answer(const Invocation *invocation, json_t *answer,
     return EXIT_SUCCESS;
 }
 
+int for_each_isolate(const Invocation *invocation, const char *method, const char *part,
+                     void (*print)(const Invocation *invocation, json_t *answer))
+{
+    int status = EXIT_SUCCESS;
+    for (int i = 0; i < invocation->operand_count; i++) {
+        Resource resource = {invocation->operands[i], part, .query = invocation->query};
+        json_t *answer = client_call(&invocation->client, method, resource, NULL);
+        if (answer && i > 0 && print != print_isolate_id)
+            putchar('\n');
+        if (show_answer(invocation, answer, print) != EXIT_SUCCESS)
+            status = EXIT_FAILURE;
+    }
+    return status;
+}
+
 void print_isolate_id(const Invocation *invocation, json_t *isolate)
 {
     (void)invocation;

@@ -66,6 +66,11 @@ bool option_number(const Invocation *invocation, const char *name, Unit unit, in
 int show_answer(const Invocation *invocation, json_t *answer,
                 void (*print)(const Invocation *invocation, json_t *answer));
 
+/* Calls that part of each isolate among the operands, and shows the answers. One failure does not
+ * spare the isolates that follow it. Returns the exit status. */
+int for_each_isolate(const Invocation *invocation, const char *method, const char *part,
+                     void (*print)(const Invocation *invocation, json_t *answer));
+
 /* For show_answer: an isolate's id on a line, which is what a script wants to keep. */
 void print_isolate_id(const Invocation *invocation, json_t *isolate);
 

@@ -148,6 +148,15 @@ void print_table(const Field *fields, const json_t *records)
         print_row(fields, widths, json_array_get(records, row));
 }
 
+static void print_lines(const char *text, int indent)
+{
+    for (size_t length; text[length = strcspn(text, "\n")]; text += length + 1) {
+        text_write_part(stdout, text, length);
+        printf("\n%*s", indent, "");
+    }
+    text_write(stdout, text);
+}
+
 void print_record(const Field *fields, const json_t *record)
 {
     int width = 0;
@@ -156,10 +165,14 @@ void print_record(const Field *fields, const json_t *record)
             width = (int)strlen(field->label);
     }
     for (const Field *field = fields; field->label; field++) {
-        if (is_missing(find(record, field->path)))
+        const json_t *value = find(record, field->path);
+        if (is_missing(value))
             continue;
         printf("%-*s", width + GAP, field->label);
-        write_field(stdout, field, record);
+        if (json_is_string(value) && field->format == AS_TEXT)
+            print_lines(json_string_value(value), width + GAP);
+        else
+            write_field(stdout, field, record);
         putchar('\n');
     }
 }

@@ -124,19 +124,17 @@ static void print_isolate(const Invocation *invocation, json_t *isolate)
 
 static int run_inspect(const Invocation *invocation)
 {
-    Resource resource = {.isolate = invocation->operands[0]};
-    return show_answer(invocation, client_call(&invocation->client, "GET", resource, NULL),
-                       print_isolate);
+    return for_each_isolate(invocation, "GET", NULL, print_isolate);
 }
 
 int command_inspect(int argc, char **argv)
 {
     static const ClientOption options[] = {JSON_OPTION, {0}};
     static const ClientCommand command = {
-        "ISOLATE",
+        "ISOLATE...",
         1,
-        1,
-        .description = "Shows the state, figures and spec of an isolate, given its id or name.",
+        INT_MAX,
+        .description = "Shows the state, figures and spec of each isolate, given its id or name.",
         .options = options,
         .examples = "  atoll inspect shop\n"
                     "  atoll inspect --json shop | jq .heap_used_bytes\n",

@@ -11,8 +11,13 @@ void text_use_utf8(void)
 
 int text_write(FILE *out, const char *text)
 {
+    return text_write_part(out, text, strlen(text));
+}
+
+int text_write_part(FILE *out, const char *text, size_t length)
+{
     int columns = 0;
-    for (const char *end = text + strlen(text); text < end;) {
+    for (const char *end = text + length; text < end;) {
         wchar_t character;
         size_t size = mbrtowc(&character, text, (size_t)(end - text), &(mbstate_t){0});
         int width = size <= (size_t)(end - text) ? wcwidth(character) : -1;

@@ -11,5 +11,6 @@ void text_use_utf8(void);
 
 /* Returns how many columns of a terminal the text takes. With out NULL, only measures. */
 int text_write(FILE *out, const char *text);
+int text_write_part(FILE *out, const char *text, size_t length);
 
 #endif

@@ -9,6 +9,7 @@ export const toasts = h("div.toasts", { role: "status" });
 export const TOKEN_REFUSED = "atoll:token-refused";
 
 const TOAST_MS = 6000;
+const LONGEST_REST_MS = 15_000;
 
 export function toast(text: string, tone: "good" | "bad" = "good"): void {
   const element = toasts.appendChild(h(`div.toast.${tone}`, {}, text));
@@ -57,7 +58,7 @@ export function download(text: string, path: string, filename: string): HTMLElem
 
 /**
  * Repeats step until the page is left or step returns false. A slow step is repeated less often,
- * so that a dashboard left open keeps a large server busy for at most a tenth of the time.
+ * so that a dashboard left open keeps a large server busy for about a tenth of the time.
  */
 export function poll(signal: AbortSignal, periodMs: number, step: () => Promise<unknown>): void {
   const run = async () => {
@@ -70,7 +71,8 @@ export function poll(signal: AbortSignal, periodMs: number, step: () => Promise<
     } catch (error) {
       fill(banner, explain(error));
     }
-    setTimeout(() => void run(), Math.max(periodMs, 9 * (performance.now() - began)));
+    const restMs = Math.min(LONGEST_REST_MS, 9 * (performance.now() - began));
+    setTimeout(() => void run(), Math.max(periodMs, restMs));
   };
   void run();
 }

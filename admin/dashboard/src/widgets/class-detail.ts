@@ -36,6 +36,9 @@ function cause(link: Schemas["ChainLink"]): string {
   return `initialised by ${link.init_trigger ?? "the VM"}${site ? ` in ${site}` : ""}`;
 }
 
+/** Lets a line break between a method and its file. */
+const breakable = (text: string) => text.split(/(?=\()/).flatMap((part) => [part, h("wbr")]);
+
 export class ClassDetail {
   private readonly title = h("span", {}, "Class");
   private readonly body = h(
@@ -72,7 +75,7 @@ export class ClassDetail {
         id === null || id === record.id
           ? h("strong", {}, name)
           : h("button.link", { onclick: () => this.onFollow(id) }, name);
-      list.append(h("li", {}, target, h("small", {}, cause(link))));
+      list.append(h("li", {}, target, h("small", {}, ...breakable(cause(link)))));
     }
   }
 }

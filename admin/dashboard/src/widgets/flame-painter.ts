@@ -56,14 +56,17 @@ function box(view: View, span: Span): [x: number, y: number, width: number, heig
 }
 
 function paintSpans(context: Context, view: View, spans: Span[], palette: Map<string, string>) {
+  // How far the line is painted, and how far with spans that the search has found.
   let painted = -1;
+  let paintedFound = -1;
   for (let index = firstAfter(spans, view.from); index < spans.length; index++) {
     const span = spans[index] as Span;
     if (span.start >= view.to) break;
     const found = view.search !== "" && span.record.name.toLowerCase().includes(view.search);
-    if (xOf(view, span.end) < painted && !found) continue;
+    if (xOf(view, span.end) < (found ? paintedFound : painted)) continue;
     const [x, y, width, height] = box(view, span);
     painted = x + width;
+    if (found) paintedFound = painted;
     context.globalAlpha = found || !view.search ? 1 : 0.25;
     context.fillStyle = palette.get(span.phase) ?? "";
     context.fillRect(x, y, width, height);
@@ -78,10 +81,10 @@ function paintFlag(context: Context, view: View, time: number, text: string): vo
   const x = Math.round(xOf(view, time));
   const width = context.measureText(text).width + 10;
   const left = x + width > view.width ? x - width + 1 : x;
-  context.fillStyle = colour("accent");
+  context.fillStyle = colour("muted");
   context.fillRect(x, RULER_HEIGHT - 2, 1, view.height);
   context.fillRect(left, view.height - LINE_HEIGHT, width, LINE_HEIGHT);
-  context.fillStyle = colour("on-accent");
+  context.fillStyle = colour("card");
   context.fillText(text, left + 5, view.height - LINE_HEIGHT / 2);
 }
 

@@ -1,0 +1,15 @@
+/* spool.h: a stream that takes what its reader is not ready for.
+ *
+ * The server drops a follower that falls behind, so a client must keep reading from it even while
+ * a pager or a slow pipe holds up the client's own output. */
+#ifndef SERVER_CLIENT_SPOOL_H
+#define SERVER_CLIENT_SPOOL_H
+
+#include <stdio.h>
+
+/* What is written to the result goes on to out, from another thread. A write blocks only while
+ * 256 MiB wait. Closing it waits for the rest, and fails with errno set if out did. NULL, with
+ * errno set, if it cannot be made. */
+FILE *spool_open(FILE *out);
+
+#endif
