@@ -43,6 +43,8 @@ static const Key keys[] = {
     {"wall_seconds", "limits", "wall_seconds", KEY_NUMBER, UNIT_DURATION},
     {"allow_exec", "allow", "exec", KEY_NUMBER, UNIT_BOOLEAN},
     {"allow_jni", "allow", "jni", KEY_NUMBER, UNIT_BOOLEAN},
+    {"allow_read", "allow", "read", KEY_PATHS, 0},
+    {"allow_write", "allow", "write", KEY_PATHS, 0},
 };
 
 static bool is_quote(char c)
@@ -162,15 +164,23 @@ static bool resolve(json_t *path, const char *directory)
     return ok;
 }
 
+static bool resolve_each(json_t *paths, const char *directory)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(paths); i++)
+        ok = resolve(json_array_get(paths, i), directory);
+    return ok;
+}
+
 bool program_resolve_paths(ConfigProgram *program, const char *directory)
 {
     json_t *spec = program->spec;
     if (json_object_get(spec, "cwd"))
         return resolve(json_object_get(spec, "cwd"), directory);
-    bool ok = resolve(json_object_get(spec, "jar"), directory) &&
-              resolve(json_object_get(spec, "source_file"), directory);
-    json_t *classpath = json_object_get(spec, "classpath");
-    for (size_t i = 0; ok && i < json_array_size(classpath); i++)
-        ok = resolve(json_array_get(classpath, i), directory);
-    return ok;
+    json_t *allow = json_object_get(spec, "allow");
+    return resolve(json_object_get(spec, "jar"), directory) &&
+           resolve(json_object_get(spec, "source_file"), directory) &&
+           resolve_each(json_object_get(spec, "classpath"), directory) &&
+           resolve_each(json_object_get(allow, "read"), directory) &&
+           resolve_each(json_object_get(allow, "write"), directory);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "isolate/confinement.h"
 #include "isolate/lifecycle.h"
 #include "isolate/records.h"
 #include "isolate/stdio.h"
@@ -13,6 +14,7 @@
 #include "loader/cache.h"
 #include "loader/image.h"
 #include "loader/method_area.h"
+#include "os/landlock.h"
 #include "runtime/blocking.h"
 #include "runtime/library.h"
 
@@ -81,6 +83,9 @@ AtollInfo atoll_info(void)
 
 bool atoll_spec_check(const AtollSpec *spec, AtollError *error)
 {
+    if (spec->files.is_confined && !landlock_is_available())
+        return refuse(error, "allow.read and allow.write cannot be enforced",
+                      "this kernel does not offer Landlock");
     Options options;
     if (!options_parse(&options, spec, error))
         return false;
@@ -101,8 +106,13 @@ static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
     if (!lifecycle_open_heap(t, template))
         return;
     int failure = stdio_enter(isolate->stdio);
-    if (failure)
+    if (failure) {
         isolate_fail(isolate, "cannot make a descriptor table: %s", strerror(failure));
+        return;
+    }
+    failure = confinement_enter(isolate);
+    if (failure)
+        isolate_fail(isolate, "cannot enforce allow.read and allow.write: %s", strerror(failure));
     else
         library_run_program(t);
 }

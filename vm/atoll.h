@@ -84,6 +84,18 @@ typedef struct {
     uint32_t wall_seconds;
 } AtollLimits;
 
+/* Which files an isolate may use. The first three hold absolute paths that pass through no link. */
+typedef struct {
+    const char *host_dir; /* The host's own data, which is out of reach; or NULL. */
+    const char *own_dir;  /* A folder in there that is the isolate's to use; or NULL. */
+    AtollStrings lent;    /* Files in there that it may read. */
+    /* It may use only the paths below, its code, cwd and the system's folders, and own_dir, which
+     * is then where its temporary files go. */
+    bool is_confined;
+    AtollStrings read;
+    AtollStrings write;
+} AtollFiles;
+
 typedef struct {
     const char *main_class; /* Exactly one of these four is set. */
     const char *jar;
@@ -102,12 +114,13 @@ typedef struct {
     uint64_t default_heap_bytes; /* Zero for java's default, a quarter of the machine's memory. */
     bool allow_exec;
     bool allow_jni;
+    AtollFiles files;
     /* The isolate stands in for the process: it uses the process's descriptors, receives its
      * signals, and keeps no output or class records for the host. */
     bool foreground;
 } AtollSpec;
 
-/* Checks vm_options and limits, without touching the disk. */
+/* Checks vm_options, limits and that the kernel can confine it, without touching the disk. */
 bool atoll_spec_check(const AtollSpec *spec, AtollError *error);
 
 /* Copies spec and starts the program on a thread of its own. Fails if atoll_spec_check would, or

@@ -50,6 +50,23 @@ static bool allows(const json_t *spec, const char *name)
     return json_is_true(json_object_get(json_object_get(spec, "allow"), name));
 }
 
+/* NULL unless the spec gives that list. */
+static const json_t *allowed_paths(const json_t *spec, const char *name)
+{
+    const json_t *paths = json_object_get(json_object_get(spec, "allow"), name);
+    return json_is_array(paths) ? paths : NULL;
+}
+
+static bool is_confined(const json_t *spec)
+{
+    return allowed_paths(spec, "read") || allowed_paths(spec, "write");
+}
+
+bool launch_needs_work_dir(const json_t *spec)
+{
+    return !spec_text(spec, "cwd") || is_confined(spec);
+}
+
 /* Free the translation whether or not this succeeds. */
 static bool translate(Translation *translation, json_t *spec, const char *default_cwd,
                       AtollError *error)
@@ -60,8 +77,12 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
     const json_t *options = json_object_get(spec, "vm_options");
     json_t *properties = json_object_get(spec, "properties");
     json_t *env = json_object_get(spec, "env");
-    size_t string_count =
-        json_array_size(classpath) + json_array_size(args) + json_array_size(options);
+    const json_t *readable = allowed_paths(spec, "read");
+    const json_t *writable = allowed_paths(spec, "write");
+    /* The jar and the class path may be listed again, as artifacts. */
+    size_t string_count = 1 + 2 * json_array_size(classpath) + json_array_size(args) +
+                          json_array_size(options) + json_array_size(readable) +
+                          json_array_size(writable);
     size_t pair_count = json_object_size(properties) + json_object_size(env);
     *translation = (Translation){0};
     translation->strings = calloc(string_count + 1, sizeof *translation->strings);
@@ -91,10 +112,13 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
         .default_heap_bytes = DEFAULT_HEAP_BYTES,
         .allow_exec = allows(spec, "exec"),
         .allow_jni = allows(spec, "jni"),
+        .files.is_confined = is_confined(spec),
     };
     out->classpath = take_strings(translation, classpath);
     out->args = take_strings(translation, args);
     out->vm_options = take_strings(translation, options);
+    out->files.read = take_strings(translation, readable);
+    out->files.write = take_strings(translation, writable);
     out->properties = take_pairs(translation, properties);
     out->env = take_pairs(translation, env);
     if (out->classpath.count == 0 && (out->main_class || out->source_file))
@@ -137,7 +161,8 @@ bool launch_names_files(const json_t *spec)
         if (names_jar(json_string_value(json_array_get(classpath, i))))
             return true;
     }
-    return spec_text(spec, "cwd") || spec_text(spec, "jar") || spec_text(spec, "source_file");
+    return spec_text(spec, "cwd") || spec_text(spec, "jar") || spec_text(spec, "source_file") ||
+           is_confined(spec);
 }
 
 static bool check_file(const char *field, const char *path, const char *cwd, const DataDir *dir,
@@ -161,12 +186,24 @@ static bool check_file(const char *field, const char *path, const char *cwd, con
            error_set(error, "%s: %s: %s", field, strerror(errno), absolute);
 }
 
+static bool check_files(const char *field, const json_t *paths, const char *cwd, const DataDir *dir,
+                        AtollError *error)
+{
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        if (!check_file(field, json_string_value(json_array_get(paths, i)), cwd, dir, error))
+            return false;
+    }
+    return true;
+}
+
 bool launch_check_files(const json_t *spec, const DataDir *dir, AtollError *error)
 {
     const char *cwd = spec_text(spec, "cwd");
     if (!check_file("cwd", cwd ? "." : NULL, cwd, dir, error) ||
         !check_file("jar", spec_text(spec, "jar"), cwd, dir, error) ||
-        !check_file("source_file", spec_text(spec, "source_file"), cwd, dir, error))
+        !check_file("source_file", spec_text(spec, "source_file"), cwd, dir, error) ||
+        !check_files("allow.read", allowed_paths(spec, "read"), cwd, dir, error) ||
+        !check_files("allow.write", allowed_paths(spec, "write"), cwd, dir, error))
         return false;
     const json_t *classpath = json_object_get(spec, "classpath");
     for (size_t i = 0; i < json_array_size(classpath); i++) {
@@ -203,6 +240,22 @@ Path launch_locate(const json_t *spec, const DataDir *dir, int64_t id, const cha
     return result;
 }
 
+/* The artifacts that the program is made of. */
+static AtollStrings take_artifacts(Translation *translation, const DataDir *dir)
+{
+    const AtollSpec *spec = &translation->spec;
+    Path folder = data_dir_path(dir, "artifacts/");
+    const char **artifacts = translation->strings + translation->string_count;
+    size_t count = 0;
+    for (size_t i = 0; i <= spec->classpath.count; i++) {
+        const char *path = i < spec->classpath.count ? spec->classpath.items[i] : spec->jar;
+        if (path && !strncmp(path, folder.text, strlen(folder.text)))
+            artifacts[count++] = path;
+    }
+    translation->string_count += count;
+    return (AtollStrings){artifacts, count};
+}
+
 AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *context,
                            AtollError *error)
 {
@@ -212,7 +265,7 @@ AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *c
         ok = locate_artifact(json_array_get(classpath, i), dir, error);
 
     Path work_dir = launch_work_dir(dir, id);
-    if (ok && !spec_text(spec, "cwd") && mkdir(work_dir.text, 0700) != 0)
+    if (ok && launch_needs_work_dir(spec) && mkdir(work_dir.text, 0700) != 0)
         ok = error_set(error, "cannot create its working directory %s: %s", work_dir.text,
                        strerror(errno));
     if (!ok)
@@ -220,8 +273,13 @@ AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *c
 
     Translation translation;
     AtollIsolate *isolate = NULL;
-    if (translate(&translation, spec, work_dir.text, error))
+    if (translate(&translation, spec, work_dir.text, error)) {
+        AtollFiles *files = &translation.spec.files;
+        files->host_dir = dir->root.text;
+        files->own_dir = launch_needs_work_dir(spec) ? work_dir.text : NULL;
+        files->lent = take_artifacts(&translation, dir);
         isolate = atoll_isolate_start(&translation.spec, context, error);
+    }
     translation_free(&translation);
     return isolate;
 }

@@ -12,16 +12,18 @@ bool launch_check_options(json_t *spec, AtollError *error);
 /* Whether launch_check_files has anything to look at. */
 bool launch_names_files(const json_t *spec);
 
-/* Checks that the working directory, jars and source file can be read. Waits for the disk. */
+/* Checks that the working directory, jars, source file and allowed paths can be read. Waits for the
+ * disk. */
 bool launch_check_files(const json_t *spec, const DataDir *dir, AtollError *error);
 
-/* The default working directory of an isolate. */
+/* An isolate's own folder: its default working directory, and a confined one's temp folder. */
+bool launch_needs_work_dir(const json_t *spec);
 Path launch_work_dir(const DataDir *dir, int64_t id);
 
 /* Where a path in that isolate's spec leads: to an artifact, or from its working directory. */
 Path launch_locate(const json_t *spec, const DataDir *dir, int64_t id, const char *path);
 
-/* Makes that directory if the spec has no other, replaces artifact:NAME in spec by its path, and
+/* Makes that directory if the spec needs it, replaces artifact:NAME in spec by its path, and
  * starts the isolate. Waits for the disk. */
 AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *context,
                            AtollError *error);

@@ -15,6 +15,7 @@ typedef enum {
     FIELD_WORD, /* Text that is not empty. */
     FIELD_TEXT,
     FIELD_LIST,
+    FIELD_PATHS, /* A list that is null unless it is given. */
     FIELD_MAP,
     FIELD_POLICY,
     FIELD_NUMBER,
@@ -45,6 +46,8 @@ static const Field limit_fields[] = {
 static const Field allow_fields[] = {
     {"exec", .type = FIELD_BOOLEAN},
     {"jni", .type = FIELD_BOOLEAN},
+    {"read", .type = FIELD_PATHS},
+    {"write", .type = FIELD_PATHS},
     {0},
 };
 
@@ -133,6 +136,7 @@ static bool check_value(const Field *field, json_t *value, AtollError *error)
     case FIELD_TEXT:
         return text || error_set(error, "must be a string");
     case FIELD_LIST:
+    case FIELD_PATHS:
         return (json_is_array(value) && all_strings(value)) ||
                error_set(error, "must be an array of strings");
     case FIELD_MAP:

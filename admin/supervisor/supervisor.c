@@ -265,7 +265,7 @@ static Isolate *create(Supervisor *supervisor, const LoadOrder *order, AtollErro
     }
     isolate->stage = STAGE_WAITING;
     isolate->policy = policy;
-    isolate->own_cwd = !spec_text(order->spec, "cwd");
+    isolate->own_cwd = launch_needs_work_dir(order->spec);
     isolate->requested_ns = order->requested_ns;
     isolate->news.done = on_news;
     return isolate;

@@ -14,16 +14,20 @@ public final class Http {
 
     /** Returns the body of a successful answer. The token and the JSON body may be null. */
     public static String send(String method, String url, String token, String body) throws IOException {
+        return send(method, url, token, "application/json", body == null ? null : body.getBytes(StandardCharsets.UTF_8));
+    }
+
+    public static String send(String method, String url, String token, String type, byte[] body) throws IOException {
         HttpURLConnection connection = (HttpURLConnection) new URL(url).openConnection(Proxy.NO_PROXY);
         connection.setRequestMethod(method);
         if (token != null) {
             connection.setRequestProperty("Authorization", "Bearer " + token);
         }
         if (body != null) {
-            connection.setRequestProperty("Content-Type", "application/json");
+            connection.setRequestProperty("Content-Type", type);
             connection.setDoOutput(true);
             try (OutputStream out = connection.getOutputStream()) {
-                out.write(body.getBytes(StandardCharsets.UTF_8));
+                out.write(body);
             }
         }
 

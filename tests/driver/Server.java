@@ -93,7 +93,14 @@ public final class Server implements Host, AutoCloseable {
     /** Without a folder, the isolate gets the one that the server makes for it. */
     @Override
     public Isolate start(Program program, Path cwd) throws IOException {
-        return new Isolate(parse(Http.send("POST", url + "/v1/isolates", token, spec(program, cwd))));
+        return start(program, cwd, Map.of());
+    }
+
+    /** The fields replace those of the same name in the program's spec. */
+    public Isolate start(Program program, Path cwd, Map<String, ?> fields) throws IOException {
+        JsonObject spec = parse(spec(program, cwd));
+        fields.forEach((name, value) -> spec.add(name, GSON.toJsonTree(value)));
+        return new Isolate(parse(Http.send("POST", url + "/v1/isolates", token, spec.toString())));
     }
 
     @Override

@@ -11,6 +11,7 @@
 #include "runtime/intern.h"
 #include "runtime/monitor.h"
 
+typedef struct Confinement Confinement;
 typedef struct Constraints Constraints;
 typedef struct CpuTimes CpuTimes;
 typedef struct Heap Heap;
@@ -60,6 +61,7 @@ struct AtollIsolate {
     MonitorTable monitors;
     Ledger *ledger;
     Stdio *stdio;
+    const Confinement *confinement; /* NULL unless its spec lists the files it may use. */
     Records *records;
     uint8_t signal_handlers[32]; /* See jdk/io/signals.c. */
     _Atomic int child_group;     /* See jdk/io/children.c. */

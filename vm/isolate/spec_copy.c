@@ -32,6 +32,13 @@ static bool copy_pairs(Space *space, AtollPairs *pairs)
     return pairs->items != NULL;
 }
 
+static bool copy_files(Space *space, AtollFiles *files)
+{
+    return copy_text(space, &files->host_dir) && copy_text(space, &files->own_dir) &&
+           copy_strings(space, &files->lent) && copy_strings(space, &files->read) &&
+           copy_strings(space, &files->write);
+}
+
 bool spec_copy_into(Space *space, AtollSpec *spec)
 {
     spec->stdin_data = spec->stdin_size   ? space_copy(space, spec->stdin_data, spec->stdin_size)
@@ -42,5 +49,5 @@ bool spec_copy_into(Space *space, AtollSpec *spec)
            copy_text(space, &spec->source_file) && copy_text(space, &spec->cwd) &&
            copy_strings(space, &spec->classpath) && copy_strings(space, &spec->args) &&
            copy_strings(space, &spec->vm_options) && copy_pairs(space, &spec->properties) &&
-           copy_pairs(space, &spec->env);
+           copy_pairs(space, &spec->env) && copy_files(space, &spec->files);
 }

@@ -281,6 +281,8 @@ bool properties_install(Thread *t)
     if (libraries)
         put(t, "java.library.path", scratch_printf(t, "%s:" LIBRARY_PATH, libraries));
     put(t, "user.dir", options->spec.cwd);
+    if (options->spec.files.is_confined && options->spec.files.own_dir)
+        put(t, "java.io.tmpdir", options->spec.files.own_dir);
     put(t, "sun.java.command", command_line(t, &options->spec));
     for (size_t i = 0; i < options->properties.count; i++)
         if (!shapes_template(options->properties.items[i].key))

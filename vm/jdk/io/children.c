@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "jdk/io/path.h"
+#include "os/process_tree.h"
 
 enum { STREAM_COUNT = 3, NOT_A_CHILD = -2 };
 
@@ -16,21 +17,23 @@ enum { STREAM_COUNT = 3, NOT_A_CHILD = -2 };
 /* Until it is reaped, a child's id can name no other process, and no group but its own. */
 static void kill_and_reap(pid_t pid)
 {
-    kill(-pid, SIGKILL);
-    kill(pid, SIGKILL);
+    process_kill_tree(pid);
     while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
         continue;
-}
-
-static void release_child(void *pid, UNUSED size_t size)
-{
-    kill_and_reap((pid_t)(intptr_t)pid);
 }
 
 /* The ledger's name for a child. A group's leader is listed under a name that no child has. */
 static void *child_key(pid_t pid, bool is_leader)
 {
     return (void *)((intptr_t)is_leader << 32 | pid);
+}
+
+static void release_child(void *key, UNUSED size_t size)
+{
+    pid_t pid = (pid_t)(intptr_t)key;
+    if (key == child_key(pid, true))
+        process_kill_group(pid);
+    kill_and_reap(pid);
 }
 
 /* Returns 0, or an errno value with the process gone. */

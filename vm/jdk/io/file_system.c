@@ -33,6 +33,13 @@ static char *require_text(Thread *t, Handle string)
     return exception_require(t, string) ? string_to_utf8(t, handle_get(string), NULL) : NULL;
 }
 
+/* For the calls that resolve the path themselves. */
+static const char *file_text(Thread *t, Handle file)
+{
+    const char *text = require_text(t, file_name(t, file));
+    return text ? text : "";
+}
+
 static bool file_status(Thread *t, Handle file, struct stat *status)
 {
     const char *path = file_path(t, file);
@@ -110,8 +117,7 @@ static int32_t fs_attributes(Thread *t, UNUSED Handle self, Handle file)
 
 static bool fs_check_access(Thread *t, UNUSED Handle self, Handle file, int32_t mode)
 {
-    const char *path = file_path(t, file);
-    return SYSTEM_CALL(t, access(path, mode)) == 0;
+    return path_access(t, file_text(t, file), mode) == 0;
 }
 
 static int64_t fs_modified_time(Thread *t, UNUSED Handle self, Handle file)
@@ -124,9 +130,9 @@ static int64_t fs_modified_time(Thread *t, UNUSED Handle self, Handle file)
 
 static bool fs_set_modified_time(Thread *t, UNUSED Handle self, Handle file, int64_t millis)
 {
-    const char *path = file_path(t, file);
     struct timespec times[] = {{0, UTIME_OMIT}, {millis / 1000, millis % 1000 * 1000000}};
-    return SYSTEM_CALL(t, utimensat(AT_FDCWD, path, times, 0)) == 0;
+    return PATH_CALL(t, held, AT_FDCWD, file_text(t, file), TO_ALTER,
+                     utimensat(AT_FDCWD, held.name, times, 0)) == 0;
 }
 
 static int64_t fs_length(Thread *t, UNUSED Handle self, Handle file)
@@ -143,8 +149,7 @@ static bool fs_set_permission(Thread *t, UNUSED Handle self, Handle file, int32_
         return false;
     mode_t bits = access * (owner_only ? 0100 : 0111);
     mode_t mode = enable ? status.st_mode | bits : status.st_mode & ~bits;
-    const char *path = file_path(t, file);
-    return SYSTEM_CALL(t, chmod(path, mode)) == 0;
+    return PATH_CALL(t, held, AT_FDCWD, file_text(t, file), TO_ALTER, chmod(held.name, mode)) == 0;
 }
 
 static bool fs_set_read_only(Thread *t, Handle self, Handle file)
@@ -165,21 +170,18 @@ static bool fs_create_file(Thread *t, UNUSED Handle self, Handle name)
 
 static bool fs_delete(Thread *t, UNUSED Handle self, Handle file)
 {
-    const char *path = file_path(t, file);
-    return SYSTEM_CALL(t, remove(path)) == 0;
+    return PATH_CALL(t, held, AT_FDCWD, file_text(t, file), TO_ALTER_ENTRY, remove(held.name)) == 0;
 }
 
 static bool fs_create_directory(Thread *t, UNUSED Handle self, Handle file)
 {
-    const char *path = file_path(t, file);
-    return SYSTEM_CALL(t, mkdir(path, 0777)) == 0;
+    return PATH_CALL(t, held, AT_FDCWD, file_text(t, file), TO_CREATE, mkdir(held.name, 0777)) == 0;
 }
 
 static bool fs_rename(Thread *t, UNUSED Handle self, Handle from, Handle to)
 {
-    const char *old_path = file_path(t, from);
-    const char *new_path = file_path(t, to);
-    return SYSTEM_CALL(t, rename(old_path, new_path)) == 0;
+    const char *old_path = file_text(t, from);
+    return path_rename(t, AT_FDCWD, old_path, AT_FDCWD, file_text(t, to)) == 0;
 }
 
 static bool resize_names(Thread *t, Handle names, int32_t used, int64_t length)

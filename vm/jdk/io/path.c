@@ -1,10 +1,16 @@
 #include "jdk/io/path.h"
 
-#include <ctype.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "isolate/confinement.h"
+#include "jdk/io/location.h"
+#include "os/pathname.h"
 
 /* Unlike /proc/self, this shows the table of the calling thread. */
 #define OWN_DESCRIPTORS "/proc/thread-self/fd"
@@ -17,14 +23,6 @@ static const struct {
     {"/dev/stderr", OWN_DESCRIPTORS "/2"}, {"/dev/fd", OWN_DESCRIPTORS},
     {"/proc/self/fd", OWN_DESCRIPTORS},    {"/proc/self/fdinfo", OWN_DESCRIPTORS "info"},
 };
-
-/* What follows in path, if that is prefix or lies under it; or else NULL. */
-static const char *after(const char *path, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    bool matches = strncmp(path, prefix, length) == 0 && (!path[length] || path[length] == '/');
-    return matches ? path + length : NULL;
-}
 
 static const char *or_empty(const char *path)
 {
@@ -39,11 +37,11 @@ static const char *translate(Thread *t, int directory, const char *path)
     if (*path != '/')
         path = or_empty(scratch_printf(t, "%s/%s", spec->cwd[1] ? spec->cwd : "", path));
 
-    const char *rest = after(path, "/proc/self/cwd");
+    const char *rest = pathname_after(path, "/proc/self/cwd");
     if (rest)
         return or_empty(scratch_printf(t, "%s%s", spec->cwd, rest));
     for (size_t i = 0; i < COUNT_OF(descriptor_paths); i++) {
-        rest = after(path, descriptor_paths[i].host);
+        rest = pathname_after(path, descriptor_paths[i].host);
         if (rest)
             return or_empty(scratch_printf(t, "%s%s", descriptor_paths[i].own, rest));
     }
@@ -53,20 +51,23 @@ static const char *translate(Thread *t, int directory, const char *path)
 /* The descriptor that a translated path names, if its output goes to the host; or else -1. */
 static int captured_descriptor(const Thread *t, const char *path)
 {
-    const char *rest = after(path, OWN_DESCRIPTORS);
-    if (!rest || !*rest || !isdigit((unsigned char)rest[1]))
+    const char *rest = pathname_after_number(path, OWN_DESCRIPTORS);
+    if (!rest || *rest)
         return -1;
-    char *end;
-    long fd = strtol(rest + 1, &end, 10);
-    return !*end && fd <= INT32_MAX && stdio_is_captured(t, (int)fd) ? (int)fd : -1;
+    long fd = strtol(path + strlen(OWN_DESCRIPTORS "/"), NULL, 10);
+    return fd <= INT32_MAX && stdio_is_captured(t, (int)fd) ? (int)fd : -1;
+}
+
+static const char *descriptor_path(Thread *t, int fd)
+{
+    return or_empty(scratch_printf(t, OWN_DESCRIPTORS "/%d", stdio_stand_in(t, fd)));
 }
 
 const char *path_resolve_at(Thread *t, int directory, const char *path)
 {
     path = translate(t, directory, path);
     int fd = captured_descriptor(t, path);
-    return fd < 0 ? path
-                  : or_empty(scratch_printf(t, OWN_DESCRIPTORS "/%d", stdio_stand_in(t, fd)));
+    return fd < 0 ? path : descriptor_path(t, fd);
 }
 
 const char *path_resolve(Thread *t, const char *path)
@@ -81,13 +82,150 @@ const char *path_from_string(Thread *t, Handle string)
     return path_resolve(t, or_empty(string_to_utf8(t, handle_get(string), NULL)));
 }
 
+/* ---- Using a file ---- */
+
+/* What was checked is what is opened, even if a link has taken a folder's place since. */
+static int open_without_links(Thread *t, const char *location, int flags, mode_t mode)
+{
+    struct open_how how = {.flags = flags | O_CLOEXEC,
+                           .mode = flags & O_CREAT ? mode & ALLPERMS : 0,
+                           .resolve = RESOLVE_NO_SYMLINKS};
+    return (int)SYSTEM_CALL(t, syscall(SYS_openat2, AT_FDCWD, location, &how, sizeof how));
+}
+
+static FileUse use_for(Purpose purpose)
+{
+    return purpose == TO_READ                            ? USE_READ
+           : purpose == TO_WRITE || purpose == TO_CREATE ? USE_WRITE
+                                                         : USE_ALTER;
+}
+
+/* Finds where a translated path leads. False, with errno set, unless the isolate may go there. */
+static bool admit(Thread *t, int directory, const char *path, Purpose purpose, bool follows,
+                  Location *location)
+{
+    if (SYSTEM_CALL(t, location_find(t, directory, path, follows, location)) < 0)
+        return false;
+    if (location->descriptor >= 0 ||
+        confinement_allows(t->isolate, location->path, use_for(purpose)))
+        return true;
+    /* Whoever makes a folder together with its parents counts on hearing which exist. */
+    struct stat status;
+    bool exists = purpose == TO_CREATE && SYSTEM_CALL(t, lstat(location->path, &status)) == 0;
+    errno = exists ? EEXIST : EACCES;
+    return false;
+}
+
+static Purpose purpose_of_open(int flags)
+{
+    if ((flags & O_CREAT) && (flags & O_EXCL))
+        return TO_CREATE;
+    return flags & (O_ACCMODE | O_CREAT | O_TRUNC) ? TO_WRITE : TO_READ;
+}
+
+/* Kept apart for the size of its frame. */
+__attribute__((noinline)) static int open_by_walking(Thread *t, int directory, const char *path,
+                                                     int flags, mode_t mode)
+{
+    Location location;
+    Purpose purpose = purpose_of_open(flags);
+    bool follows = purpose != TO_CREATE && !(flags & O_NOFOLLOW);
+    if (!admit(t, directory, path, purpose, follows, &location))
+        return -1;
+    if (location.descriptor < 0)
+        return open_without_links(t, location.path, flags, mode);
+    if (stdio_is_captured(t, location.descriptor) && !(flags & O_DIRECTORY))
+        return stdio_dup(t, location.descriptor);
+    path = descriptor_path(t, location.descriptor);
+    return SYSTEM_CALL(t, open(path, flags | O_CLOEXEC, mode));
+}
+
+static int open_hosted(Thread *t, int directory, const char *path, int flags, mode_t mode)
+{
+    if (location_is_plain(path) &&
+        confinement_allows(t->isolate, path, use_for(purpose_of_open(flags)))) {
+        int fd = open_without_links(t, path, flags, mode);
+        if (fd >= 0 || errno != ELOOP)
+            return fd;
+    }
+    return open_by_walking(t, directory, path, flags, mode);
+}
+
 int path_open(Thread *t, int directory, const char *path, int flags, mode_t mode)
 {
-    path = translate(t, directory, path);
-    int captured = captured_descriptor(t, path);
-    if (captured >= 0 && !(flags & (O_EXCL | O_DIRECTORY)))
-        return stdio_dup(t, captured);
+    if (isolate_spec(t)->foreground)
+        return SYSTEM_CALL(t, openat(directory, path, flags | O_CLOEXEC, mode));
     if ((flags & (O_CREAT | O_TRUNC)) && !stdio_has_room(t))
         return -1;
-    return stdio_admit(t, SYSTEM_CALL(t, openat(directory, path, flags | O_CLOEXEC, mode)));
+    return stdio_admit(t, open_hosted(t, directory, translate(t, directory, path), flags, mode));
+}
+
+/* Pins the file itself, or for an entry the folder that it is in. */
+HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
+{
+    if (isolate_spec(t)->foreground)
+        return (HeldPath){path, -1};
+    Location location;
+    bool is_entry = purpose == TO_ALTER_ENTRY || purpose == TO_CREATE;
+    if (!admit(t, directory, translate(t, directory, path), purpose, !is_entry, &location))
+        return (HeldPath){NULL, -1};
+    if (location.descriptor >= 0)
+        return (HeldPath){descriptor_path(t, location.descriptor), -1};
+
+    /* The kernel must still see a dot at the end, as it refuses to remove or rename that. */
+    const char *slash = strrchr(path, '/');
+    const char *given = slash ? slash + 1 : path;
+    const char *entry = "";
+    if (is_entry && (!strcmp(given, ".") || !strcmp(given, "..") || !location.path[1])) {
+        entry = "/.";
+    } else if (is_entry) {
+        char *last = strrchr(location.path, '/');
+        entry = scratch_printf(t, "%s", last);
+        last[1] = '\0';
+    }
+    int pin = entry ? open_without_links(t, location.path, O_PATH, 0) : -1;
+    return (HeldPath){pin < 0 ? NULL : scratch_printf(t, OWN_DESCRIPTORS "/%d%s", pin, entry), pin};
+}
+
+void path_release(HeldPath held)
+{
+    int error = errno;
+    if (held.pin >= 0)
+        close(held.pin);
+    errno = error;
+}
+
+int path_access(Thread *t, const char *path, int mode)
+{
+    if (mode & (R_OK | W_OK))
+        return PATH_CALL(t, held, AT_FDCWD, path, mode & W_OK ? TO_WRITE : TO_READ,
+                         access(held.name, mode));
+    path = path_resolve(t, path);
+    return SYSTEM_CALL(t, access(path, mode));
+}
+
+int path_rename(Thread *t, int old_directory, const char *old_path, int new_directory,
+                const char *new_path)
+{
+    HeldPath from = path_hold(t, old_directory, old_path, TO_ALTER_ENTRY);
+    int result = from.name ? PATH_CALL(t, to, new_directory, new_path, TO_ALTER_ENTRY,
+                                       renameat(old_directory, from.name, new_directory, to.name))
+                           : -1;
+    path_release(from);
+    return result;
+}
+
+bool path_may_alter_open_file(const Thread *t, int fd)
+{
+    if (isolate_spec(t)->foreground)
+        return true;
+    char link[64];
+    char location[PATH_MAX];
+    snprintf(link, sizeof link, OWN_DESCRIPTORS "/%d", fd);
+    ssize_t length = readlink(link, location, sizeof location - 1);
+    if (length < 0)
+        return false;
+    location[length] = '\0';
+    errno = EACCES;
+    return *location != '/' || confinement_allows(t->isolate, location, USE_ALTER);
 }

@@ -2,11 +2,12 @@
  *
  * The process's working directory, and the descriptors under /dev/fd and /proc/self/fd, are the
  * host's. So every path from Java code passes through path_resolve, which makes it mean what it
- * would in a process of the isolate's own.
+ * would in a process of the isolate's own. That is enough to look at a file's attributes. To use
+ * the file in any other way takes path_open or path_hold, which apply isolate/confinement.h.
  *
  * Results last as long as the argument and the handle scope. A function that fails leaves an
  * exception pending and returns the empty path, which names nothing, so that the system call
- * which follows fails too. Only a failure collects, except in path_open. */
+ * which follows fails too. Only a failure collects, except in path_open and path_hold. */
 #ifndef VM_JDK_IO_PATH_H
 #define VM_JDK_IO_PATH_H
 
@@ -22,5 +23,41 @@ const char *path_from_string(Thread *t, Handle string);
 
 /* openat(2) for a path that is not resolved yet, within the isolate's limit on open files. */
 int path_open(Thread *t, int directory, const char *path, int flags, mode_t mode);
+
+typedef enum {
+    TO_READ, /* These three follow a link at the end of the path. */
+    TO_WRITE,
+    TO_ALTER,
+    TO_ALTER_ENTRY,
+    TO_CREATE,
+} Purpose;
+
+/* A name for a file that the isolate may use, which no change to a folder can make another's. */
+typedef struct {
+    const char *name; /* NULL, with errno set, if it cannot be reached or may not be used. */
+    int pin;
+} HeldPath;
+
+/* For a path that is not resolved yet. Release the result in any case; that preserves errno. */
+HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose);
+void path_release(HeldPath held);
+
+/* The value of a system call on held.name, or -1 if the path cannot be held. */
+#define PATH_CALL(t, held, directory, path, purpose, call)           \
+    __extension__({                                                  \
+        HeldPath held = path_hold(t, directory, path, purpose);      \
+        int held##_result = (held).name ? SYSTEM_CALL(t, call) : -1; \
+        path_release(held);                                          \
+        held##_result;                                               \
+    })
+
+/* access(2) and renameat(2) for paths that are not resolved yet. */
+int path_access(Thread *t, const char *path, int mode);
+int path_rename(Thread *t, int old_directory, const char *old_path, int new_directory,
+                const char *new_path);
+
+/* Opening a file to read it is enough for fchmod and the like. False, with errno set, if the
+ * isolate may not alter this one. */
+bool path_may_alter_open_file(const Thread *t, int fd);
 
 #endif

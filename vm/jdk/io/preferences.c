@@ -43,8 +43,10 @@ static int32_t preferences_unlock(Thread *t, int32_t fd)
 
 static int32_t preferences_chmod(Thread *t, Handle name, int32_t mode)
 {
-    const char *path = path_from_string(t, name);
-    return SYSTEM_CALL(t, chmod(path, mode)) == 0 ? 0 : errno;
+    const char *path = string_to_utf8(t, handle_get(name), NULL);
+    return path && PATH_CALL(t, held, AT_FDCWD, path, TO_ALTER, chmod(held.name, mode)) == 0
+               ? 0
+               : errno;
 }
 
 static const Native natives[] = {

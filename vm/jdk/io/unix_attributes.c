@@ -8,6 +8,8 @@
 
 #include "jdk/io/path.h"
 
+#define ALTER_OPEN_FILE(t, fd, call) (path_may_alter_open_file(t, fd) ? SYSTEM_CALL(t, call) : -1)
+
 static void store_status(Object *to, const struct statx *status)
 {
     JDK_FIELD(to, uint32_t, "st_mode") = status->stx_mode;
@@ -61,20 +63,14 @@ static int32_t unix_mode(Thread *t, const char *path)
     return SYSTEM_CALL(t, stat(path, &status)) == 0 ? (int32_t)status.st_mode : 0;
 }
 
-static int try_access(Thread *t, const char *path, int mode)
-{
-    path = path_resolve(t, path);
-    return SYSTEM_CALL(t, access(path, mode));
-}
-
 static void unix_access(Thread *t, const char *path, int32_t mode)
 {
-    check_unix(t, try_access(t, path, mode));
+    check_unix(t, path_access(t, path, mode));
 }
 
 static bool unix_exists(Thread *t, const char *path)
 {
-    return try_access(t, path, F_OK) == 0;
+    return path_access(t, path, F_OK) == 0;
 }
 
 static void unix_statvfs(Thread *t, const char *path, Handle attributes)
@@ -94,30 +90,28 @@ static void unix_statvfs(Thread *t, const char *path, Handle attributes)
 
 static void unix_chown(Thread *t, const char *path, int32_t user, int32_t group)
 {
-    path = path_resolve(t, path);
-    check_unix(t, SYSTEM_CALL(t, chown(path, user, group)));
+    check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, TO_ALTER, chown(held.name, user, group)));
 }
 
 static void unix_lchown(Thread *t, const char *path, int32_t user, int32_t group)
 {
-    path = path_resolve(t, path);
-    check_unix(t, SYSTEM_CALL(t, lchown(path, user, group)));
+    check_unix(t,
+               PATH_CALL(t, held, AT_FDCWD, path, TO_ALTER_ENTRY, lchown(held.name, user, group)));
 }
 
 static void unix_fchown(Thread *t, int32_t fd, int32_t user, int32_t group)
 {
-    check_unix(t, SYSTEM_CALL(t, fchown(fd, user, group)));
+    check_unix(t, ALTER_OPEN_FILE(t, fd, fchown(fd, user, group)));
 }
 
 static void unix_chmod(Thread *t, const char *path, int32_t mode)
 {
-    path = path_resolve(t, path);
-    check_unix(t, SYSTEM_CALL(t, chmod(path, mode)));
+    check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, TO_ALTER, chmod(held.name, mode)));
 }
 
 static void unix_fchmod(Thread *t, int32_t fd, int32_t mode)
 {
-    check_unix(t, SYSTEM_CALL(t, fchmod(fd, mode)));
+    check_unix(t, ALTER_OPEN_FILE(t, fd, fchmod(fd, mode)));
 }
 
 /* ---- Times. A negative one with a fraction is invalid, and the caller counts on hearing so. ----
@@ -135,8 +129,8 @@ static void set_path_times(Thread *t, const char *path, int64_t accessed, int64_
 {
     struct timespec times[] = {to_timespec(accessed, MICROSECONDS),
                                to_timespec(modified, MICROSECONDS)};
-    path = path_resolve(t, path);
-    check_unix(t, SYSTEM_CALL(t, utimensat(AT_FDCWD, path, times, flags)));
+    check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, flags ? TO_ALTER_ENTRY : TO_ALTER,
+                            utimensat(AT_FDCWD, held.name, times, flags)));
 }
 
 static void set_file_times(Thread *t, int fd, int64_t accessed, int64_t modified,
@@ -144,7 +138,7 @@ static void set_file_times(Thread *t, int fd, int64_t accessed, int64_t modified
 {
     struct timespec times[] = {to_timespec(accessed, per_second),
                                to_timespec(modified, per_second)};
-    check_unix(t, SYSTEM_CALL(t, futimens(fd, times)));
+    check_unix(t, ALTER_OPEN_FILE(t, fd, futimens(fd, times)));
 }
 
 static void unix_utimes(Thread *t, const char *path, int64_t accessed, int64_t modified)
@@ -176,12 +170,12 @@ static int32_t unix_fgetxattr(Thread *t, int32_t fd, const char *name, void *val
 
 static void unix_fsetxattr(Thread *t, int32_t fd, const char *name, const void *value, int32_t size)
 {
-    check_unix(t, SYSTEM_CALL(t, fsetxattr(fd, name, value, size, 0)));
+    check_unix(t, ALTER_OPEN_FILE(t, fd, fsetxattr(fd, name, value, size, 0)));
 }
 
 static void unix_fremovexattr(Thread *t, int32_t fd, const char *name)
 {
-    check_unix(t, SYSTEM_CALL(t, fremovexattr(fd, name)));
+    check_unix(t, ALTER_OPEN_FILE(t, fd, fremovexattr(fd, name)));
 }
 
 static int32_t unix_flistxattr(Thread *t, int32_t fd, char *names, int32_t size)

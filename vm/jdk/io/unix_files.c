@@ -59,22 +59,22 @@ static int32_t unix_write(Thread *t, int32_t fd, const void *data, int32_t size)
 
 static void unix_link(Thread *t, const char *existing, const char *path)
 {
-    existing = path_resolve(t, existing);
-    path = path_resolve(t, path);
-    check_unix(t, SYSTEM_CALL(t, link(existing, path)));
+    HeldPath from = path_hold(t, AT_FDCWD, existing, TO_ALTER_ENTRY);
+    check_unix(t, from.name ? PATH_CALL(t, to, AT_FDCWD, path, TO_CREATE, link(from.name, to.name))
+                            : -1);
+    path_release(from);
 }
 
 /* The target is only text until the link is followed. */
 static void unix_symlink(Thread *t, const char *target, const char *path)
 {
-    path = path_resolve(t, path);
-    check_unix(t, SYSTEM_CALL(t, symlink(target, path)));
+    check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE, symlink(target, held.name)));
 }
 
 static void unix_unlinkat(Thread *t, int32_t directory, const char *path, int32_t flags)
 {
-    path = path_resolve_at(t, directory, path);
-    check_unix(t, SYSTEM_CALL(t, unlinkat(directory, path, flags)));
+    check_unix(t, PATH_CALL(t, held, directory, path, TO_ALTER_ENTRY,
+                            unlinkat(directory, held.name, flags)));
 }
 
 static void unix_unlink(Thread *t, const char *path)
@@ -89,22 +89,18 @@ static void unix_rmdir(Thread *t, const char *path)
 
 static void unix_mknod(Thread *t, const char *path, int32_t mode, int64_t device)
 {
-    path = path_resolve(t, path);
-    check_unix(t, SYSTEM_CALL(t, mknod(path, mode, device)));
+    check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE, mknod(held.name, mode, device)));
 }
 
 static void unix_mkdir(Thread *t, const char *path, int32_t mode)
 {
-    path = path_resolve(t, path);
-    check_unix(t, SYSTEM_CALL(t, mkdir(path, mode)));
+    check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE, mkdir(held.name, mode)));
 }
 
 static void unix_renameat(Thread *t, int32_t old_directory, const char *old_path,
                           int32_t new_directory, const char *new_path)
 {
-    old_path = path_resolve_at(t, old_directory, old_path);
-    new_path = path_resolve_at(t, new_directory, new_path);
-    check_unix(t, SYSTEM_CALL(t, renameat(old_directory, old_path, new_directory, new_path)));
+    check_unix(t, path_rename(t, old_directory, old_path, new_directory, new_path));
 }
 
 static void unix_rename(Thread *t, const char *old_path, const char *new_path)

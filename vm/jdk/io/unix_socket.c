@@ -6,6 +6,7 @@
 
 #include "jdk/io/path.h"
 #include "jdk/io/socket.h"
+#include "os/bind_at.h"
 
 /* The spare byte ends a path that fills its place. */
 typedef union {
@@ -14,12 +15,8 @@ typedef union {
     char terminated[sizeof(struct sockaddr_un) + 1];
 } UnixAddress;
 
-static bool unix_address(Thread *t, Handle bytes, UnixAddress *address)
+static bool unix_address(Thread *t, const char *path, UnixAddress *address)
 {
-    const char *path = bytes_to_text(t, bytes);
-    if (!path)
-        return false;
-    path = path_resolve(t, path);
     size_t length = strlen(path);
     if (length + 1 >= sizeof address->local.sun_path) {
         exception_throw(t, JDK_SOCKET_EXCEPTION, "Unix domain path too long");
@@ -28,7 +25,7 @@ static bool unix_address(Thread *t, Handle bytes, UnixAddress *address)
     *address = (UnixAddress){.terminated = ""};
     address->local.sun_family = AF_UNIX;
     memcpy(address->local.sun_path, path, length);
-    return !exception_pending(t);
+    return true;
 }
 
 static Object *unix_address_bytes(Thread *t, const UnixAddress *address)
@@ -43,25 +40,44 @@ static int32_t unix_socket(Thread *t)
     return check_socket(t, socket_open(t, AF_UNIX, SOCK_STREAM));
 }
 
-static void unix_bind(Thread *t, Handle descriptor, Handle path)
+static int bind_for(const AtollSpec *spec, int fd, const UnixAddress *address)
+{
+    return spec->foreground || *address->local.sun_path == '/'
+               ? bind(fd, &address->any, sizeof address->local)
+               : bind_at(spec->cwd, fd, &address->local);
+}
+
+/* A socket remembers the name that it was bound to, so the held one serves only as a check. */
+static void unix_bind(Thread *t, Handle descriptor, Handle name)
 {
     UnixAddress address;
     int fd = descriptor_for_kernel(t, descriptor);
-    if (unix_address(t, path, &address))
-        check_socket(t, SYSTEM_CALL(t, bind(fd, &address.any, sizeof address.local)));
+    const char *path = bytes_to_text(t, name);
+    if (path && unix_address(t, path, &address) &&
+        PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE, bind_for(isolate_spec(t), fd, &address)) <
+            0) {
+        errno = errno == EEXIST ? EADDRINUSE : errno;
+        check_socket(t, -1);
+    }
 }
 
-static int32_t unix_connect(Thread *t, Handle descriptor, Handle path)
+static int32_t unix_connect(Thread *t, Handle descriptor, Handle name)
 {
     UnixAddress peer;
-    if (!unix_address(t, path, &peer))
+    const char *path = bytes_to_text(t, name);
+    if (!path || !unix_address(t, path, &peer))
         return IO_THROWN;
-
-    /* Unlike TCP, an interrupted attempt does not carry on, so the caller cannot poll for it. */
-    int32_t status;
-    do {
-        status = socket_connect(t, descriptor, &peer.any, sizeof peer.local);
-    } while (status == IO_INTERRUPTED && !exception_pending(t));
+    HeldPath held = path_hold(t, AT_FDCWD, path, TO_WRITE);
+    int32_t status = IO_THROWN;
+    if (!held.name) {
+        check_socket(t, -1);
+    } else if (unix_address(t, held.name, &peer)) {
+        /* Unlike TCP, an interrupted attempt does not carry on, so the caller cannot poll. */
+        do {
+            status = socket_connect(t, descriptor, &peer.any, sizeof peer.local);
+        } while (status == IO_INTERRUPTED && !exception_pending(t));
+    }
+    path_release(held);
     return status;
 }
 

@@ -1,4 +1,5 @@
 /* watch.c: sun.nio.fs.LinuxWatchService, on inotify. */
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/inotify.h>
 #include <sys/socket.h>
@@ -27,8 +28,8 @@ static int32_t watch_create(Thread *t)
 
 static int32_t watch_add(Thread *t, int32_t fd, const char *path, int32_t mask)
 {
-    path = path_resolve(t, path);
-    return check_unix(t, SYSTEM_CALL(t, inotify_add_watch(fd, path, mask)));
+    return check_unix(
+        t, PATH_CALL(t, held, AT_FDCWD, path, TO_READ, inotify_add_watch(fd, held.name, mask)));
 }
 
 static void watch_remove(Thread *t, int32_t fd, int32_t watch)

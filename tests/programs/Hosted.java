@@ -1,0 +1,33 @@
+import driver.Processes;
+import driver.Program;
+import driver.Project;
+import driver.Server;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Hosted GROUP/NAME...: tests from tests/java must also print what java prints as isolates, whose
+ * paths take another way to the kernel than those of atoll run. Each runs freely and confined.
+ */
+public class Hosted {
+    private static final List<Map<String, ?>> PERMISSIONS = List.of(
+            Map.of("exec", true), Map.of("exec", true, "write", List.of()));
+
+    public static void main(String[] args) throws Exception {
+        try (Server server = new Server()) {
+            for (String test : args) {
+                System.out.println(test);
+                Path classes = Project.BUILD.resolve("java").resolve(test).getParent();
+                Program program = new Program(List.of(classes.toString(), classes.resolveSibling("support").toString()),
+                        test.split("/")[1], List.of(), List.of(), List.of());
+                Path folder = Project.newFolder();
+                Result expected = Result.of(Processes.JAVA.start(program, folder), folder);
+                for (Map<String, ?> allow : PERMISSIONS) {
+                    folder = Project.newFolder();
+                    Result.of(server.start(program, folder, Map.of("allow", allow)), folder).requireSameAs(expected);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,48 @@
+/* Linux has no such call, a name has room for few bytes, and containers may refuse a thread a
+ * working directory of its own. So a process that shares all but that directory does it. */
+#include "os/bind_at.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *folder;
+    int fd;
+    const struct sockaddr_un *address;
+    int error;
+} Errand;
+
+/* Runs on a stack that the sanitizers know nothing of, so it avoids what they intercept. */
+__attribute__((no_sanitize("address", "thread"))) static int run_errand(void *argument)
+{
+    Errand *errand = argument;
+    bool is_bound = syscall(SYS_chdir, errand->folder) == 0 &&
+                    syscall(SYS_bind, errand->fd, errand->address, sizeof *errand->address) == 0;
+    errand->error = is_bound ? 0 : errno;
+    return 0;
+}
+
+int bind_at(const char *folder, int fd, const struct sockaddr_un *address)
+{
+    Errand errand = {folder, fd, address, EINTR};
+    alignas(16) char stack[16 * 1024];
+    sigset_t all;
+    sigset_t usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    pid_t helper =
+        clone(run_errand, stack + sizeof stack, CLONE_VM | CLONE_FILES | CLONE_VFORK, &errand);
+    if (helper < 0)
+        errand.error = errno;
+    else
+        waitpid(helper, NULL, __WCLONE);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    errno = errand.error;
+    return errand.error ? -1 : 0;
+}

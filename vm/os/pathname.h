@@ -1,0 +1,24 @@
+/* pathname.h: comparing paths as text. */
+#ifndef VM_OS_PATHNAME_H
+#define VM_OS_PATHNAME_H
+
+#include <stdbool.h>
+#include <string.h>
+
+/* If path is folder or lies under it, what follows: nothing, or a slash and more. Or else NULL. */
+static inline const char *pathname_after(const char *path, const char *folder)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    bool matches = strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+    return matches ? path + length : NULL;
+}
+
+/* The same for a path in a folder with a number for its name, such as /proc/1/stat. */
+static inline const char *pathname_after_number(const char *path, const char *folder)
+{
+    const char *rest = pathname_after(path, folder);
+    size_t digits = rest && *rest ? strspn(rest + 1, "0123456789") : 0;
+    return digits ? pathname_after(rest + 1 + digits, "") : NULL;
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* process_tree.h: killing a process together with all that it has started.
+ *
+ * Descendants are found even if they have left for a group of their own, as `timeout` and `setsid`
+ * do. Only one that has also lost its parent is missed. The id must be an unreaped child's. */
+#ifndef VM_OS_PROCESS_TREE_H
+#define VM_OS_PROCESS_TREE_H
+
+#include <sys/types.h>
+
+void process_kill_tree(pid_t pid);
+
+/* The same for each member of the leader's group but the leader. */
+void process_kill_group(pid_t leader);
+
+#endif
