@@ -22,7 +22,13 @@ static const struct {
     {"jdk/internal/misc/CDS", "*"},
     {"jdk/internal/misc/Unsafe", "!(*allocateMemory0|freeMemory0|getLoadAverage0|park|unpark)"},
     {"jdk/internal/misc/VM", "@(initialize|latestUserDefinedLoader0)"},
+    {"jdk/internal/perf/Perf", "createLong"},
     {"jdk/internal/reflect/*", "*"},
+
+    /* The JDK's own libraries are built in, and loading one only notes its name. */
+    {"java/lang/System", "mapLibraryName"},
+    {"jdk/internal/loader/NativeLibraries", "@(findBuiltinLib|load)"},
+    {"sun/nio/fs/UnixNativeDispatcher", "init"},
 
     /* The boot needs these. Each isolate replaces what they gave; see core/fix_up.h. */
     {"java/io/FileDescriptor", "@(getAppend|getHandle)"},

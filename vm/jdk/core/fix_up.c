@@ -12,6 +12,7 @@
 #include "runtime/library.h"
 
 #define STATIC_PROPERTY_CLASS "jdk/internal/util/StaticProperty"
+#define LOCALE_CLASS "java/util/Locale"
 #define CLASS_PATH_CLASS "jdk/internal/loader/URLClassPath"
 
 static Object *get_static(Thread *t, const char *class_name, const char *name)
@@ -65,6 +66,16 @@ static void fix_working_directory(Thread *t)
         JDK_SET_REF(t, system, "userDir", handle_get(directory));
 }
 
+/* java too has chosen its locale by the time that it has looked at its class path. */
+static void fix_locale(Thread *t)
+{
+    const Class *locale = loader_find_loaded(t, NULL, LOCALE_CLASS);
+    if (!locale || !class_is_initialized(t, locale))
+        return;
+    Object *chosen = call_static(t, LOCALE_CLASS, "initDefault", "()L" LOCALE_CLASS ";").l;
+    ref_store(t, native_static(t, locale, "defaultLocale"), chosen);
+}
+
 static void fix_class_path(Thread *t)
 {
     HANDLE_SCOPE(t);
@@ -110,6 +121,7 @@ bool fix_up(Thread *t)
     fix_static_properties(t);
     fix_direct_memory(t);
     fix_working_directory(t);
+    fix_locale(t);
     fix_class_path(t);
     if (t->isolate->options.spec.foreground && !exception_pending(t))
         install_signal_handlers(t);

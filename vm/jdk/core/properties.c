@@ -24,6 +24,8 @@
     "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib"
 #define PUT_DESCRIPTOR "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
 
+enum { MIN_WARM_HEAP_BYTES = 16 << 20 };
+
 static bool starts_with_any(const char *key, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++)
@@ -50,6 +52,7 @@ static bool shapes_template(const char *key)
                                            "jdk.internal.lambda.",
                                            "jdk.disableSerialConstructorChecks",
                                            "java.security.debug",
+"java.security.auth.debug",
                                            "sun.nio.PageAlignDirectMemory",
                                            "jdk.nio.zipfs",
                                            "jdk.util.jar.",
@@ -77,7 +80,9 @@ BootStage properties_boot_stage(const Options *options)
         if (starts_with_any(key, module_options) && !starts_with_any(key, added_later))
             return BOOT_BEFORE_MODULES;
     }
-    return options->spec.foreground ? BOOT_COLD : BOOT_WARM;
+    /* A warm template has fixed its library path, and takes too much of a small heap. */
+    bool is_unusual = options_property(options, "java.library.path") || options_env(options, "LD_LIBRARY_PATH") || options->heap_bytes < MIN_WARM_HEAP_BYTES;
+    return options->spec.foreground || is_unusual ? BOOT_COLD : BOOT_WARM;
 }
 
 __attribute__((format(printf, 3, 4))) static bool add_option(char **key, size_t *size,

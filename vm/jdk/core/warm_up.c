@@ -1,41 +1,153 @@
 #include "jdk/core/warm_up.h"
 
+#include <string.h>
+
+#include "classfile/attribute.h"
+#include "isolate/isolate.h"
+#include "jdk/core/common_classes.h"
 #include "jdk/native.h"
-#include "runtime/library.h"
+#include "link/constants.h"
+#include "link/link.h"
+#include "loader/loader.h"
 
-#define LOOKUP_CLASS "java/lang/invoke/MethodHandles$Lookup"
+#define FUNCTION "Ljava/util/function/Function;"
+#define COMPARATOR "Ljava/util/Comparator;"
+#define LOCALE_CLASS "java/util/Locale"
+#define PROPERTIES_CLASS "java/util/Properties"
 
-/* Links a string concatenation, which leaves its lambda forms in the class library's caches. */
-static void link_concatenation(Thread *t, const char *descriptor, const char *recipe)
+typedef bool ClassStep(Thread *t, const Class *cls);
+
+static void for_class(Thread *t, const char *name, ClassStep *step)
+{
+    const Class *cls = exception_pending(t) ? NULL : loader_find_boot(t, name);
+    if (cls)
+        step(t, cls);
+}
+
+static bool link_nest(Thread *t, const Class *host)
+{
+    Bytes members = attribute_find(host->file, host->file->attributes, "NestMembers");
+    for (size_t i = 1; members.data && i <= read_u16(members.data); i++)
+        for_class(t, constant_text(host->file, read_u16(members.data + 2 * i)), class_link);
+    return !exception_pending(t) && class_link(t, host);
+}
+
+static void for_each_listed(Thread *t, const ClassNames *list, ClassStep *step)
+{
+    for (; list->package; list++) {
+        for (const char *next = list->names; *next && !exception_pending(t);) {
+            HANDLE_SCOPE(t);
+            size_t length = strcspn(next, "* ");
+            const char *name = scratch_printf(t, "%s/%.*s", list->package, (int)length, next);
+            for_class(t, name, next[length] == '*' ? link_nest : step);
+            next += length + strspn(next + length, "* ");
+        }
+    }
+}
+
+static bool initialize(Thread *t, const Class *cls)
+{
+    return class_initialize(t, cls, TRIGGER_VM);
+}
+
+/* What reads only properties that are in a template's key, or that fix_up makes up for. The
+ * comparators are serialisable lambdas, so they bring in the machinery of method handles. */
+static void read_settings(Thread *t)
+{
+    Object *identity = call_static(t, "java/util/function/Function", "identity", "()" FUNCTION).l;
+    Object *order =
+        call_static(t, "java/util/Comparator", "comparing", "(" FUNCTION ")" COMPARATOR, identity).l;
+    call_virtual(t, order, "thenComparing", "(" COMPARATOR ")" COMPARATOR, order);
+    call_static(t, "jdk/internal/reflect/ReflectionFactory", "checkInitted", "()V");
+    for_class(t, "sun/security/util/Debug", initialize);
+    for_class(t, LOCALE_CLASS, initialize);
+}
+
+/* Returns the old value. */
+static Handle replace_static(Thread *t, const char *class_name, const char *name, Handle value)
+{
+    Ref *field = native_static(t, loader_find_loaded(t, NULL, class_name), name);
+    Handle old = handle_new(t, ref_decode(t, *field));
+    ref_store(t, field, handle_get(value));
+    return old;
+}
+
+/* An initialiser that asks for a property or the locale makes the template fail. The properties
+ * are their own defaults, and so overflow the stack: some callers would catch a null's error. */
+static void initialize_blindly(Thread *t)
 {
     HANDLE_SCOPE(t);
-    const Class *lookup = JDK_LOAD(t, LOOKUP_CLASS);
-    Handle type =
-        handle_new(t, lookup ? library_descriptor_type(t, known.object, descriptor) : NULL);
-    Handle text = handle_new(t, handle_get(type) ? string_new(t, recipe) : NULL);
-    Object *constants = handle_get(text) ? heap_alloc_array(t, known.object_array, 0) : NULL;
-    if (constants)
-        call_static(t, "java/lang/invoke/StringConcatFactory", "makeConcatWithConstants",
-                    "(L" LOOKUP_CLASS ";Ljava/lang/String;Ljava/lang/invoke/MethodType;"
-                    "Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;",
-                    ref_decode(t, *(Ref *)native_static(t, lookup, "IMPL_LOOKUP")),
-                    handle_get(text), handle_get(type), handle_get(text), constants);
+    Handle none = handle_new(t, NULL);
+    Handle trap = handle_new(t, call_new(t, PROPERTIES_CLASS, "()V"));
+    if (exception_pending(t))
+        return;
+    JDK_SET_REF(t, handle_get(trap), "defaults", handle_get(trap));
+    replace_static(t, LOCALE_CLASS, "defaultLocale", none);
+    Handle properties = replace_static(t, "java/lang/System", "props", trap);
+    Handle saved = replace_static(t, "jdk/internal/misc/VM", "savedProps", none);
+    for_each_listed(t, classes_to_initialize, initialize);
+    replace_static(t, "java/lang/System", "props", properties);
+    replace_static(t, "jdk/internal/misc/VM", "savedProps", saved);
+}
+
+static bool would_run_initializer(const Thread *t, const Class *cls)
+{
+    for (uint32_t i = 0; i < cls->all_interface_count; i++) {
+        const Class *interface = class_table[cls->all_interfaces[i].id];
+        if (interface->initializer && !class_is_initialized(t, interface))
+            return true;
+    }
+    for (; cls && !class_is_initialized(t, cls); cls = cls->super)
+        if (cls->initializer)
+            return true;
+    return false;
+}
+
+/* Text with spaces is mostly for messages, which few runs need, unless it is in a bundle. */
+static void resolve_strings(Thread *t, const Class *cls)
+{
+    bool is_bundle = native_class_extends(cls, "java/util/ResourceBundle");
+    for (unsigned i = 1; i < cls->file->constant_count && !exception_pending(t); i++)
+        if (cls->file->tags[i] == CONSTANT_STRING &&
+            (is_bundle || !strchr(constant_text(cls->file, i), ' ')))
+            constants_resolve(t, cls, i);
+}
+
+/* Does now what would make every isolate write to a class's state, and copy its page. */
+static void complete_classes(Thread *t)
+{
+    const ClassList *classes = &t->isolate->classes;
+    for (uint32_t i = 0; i < classes->count && !exception_pending(t); i++) {
+        const Class *cls = class_table[classes->ids[i]];
+        if (!class_mirror(t, cls) || !cls->file || !class_link(t, cls))
+            continue;
+        if (would_run_initializer(t, cls) || initialize(t, cls))
+            resolve_strings(t, cls);
+    }
+}
+
+/* Likewise for the hash that a string keeps once it has been asked for it. */
+static void store_hash(void *context, const Object *object)
+{
+    if (object_class(object) != known.string)
+        return;
+    StringChars chars = string_chars(context, object);
+    uint32_t hash = 0;
+    for (size_t i = 0; i < chars.length; i++)
+        hash = 31 * hash + (chars.is_latin1 ? ((const uint8_t *)chars.data)[i]
+                                            : ((const uint16_t *)chars.data)[i]);
+    JDK_FIELD(object, uint32_t, "hash") = hash;
+    JDK_FIELD(object, bool, "hashIsZero") = !hash;
 }
 
 bool warm_up(Thread *t)
 {
-    static const char *const concatenations[][2] = {
-        {"(Ljava/lang/String;)Ljava/lang/String;", "a\1"},
-        {"(Ljava/lang/String;)Ljava/lang/String;", "a\1b"},
-        {"(I)Ljava/lang/String;", "a\1"},
-        {"(J)Ljava/lang/String;", "a\1b"},
-        {"(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/String;", "\1a\1"},
-        {"(Ljava/lang/String;I)Ljava/lang/String;", "\1a\1"},
-    };
-    call_static(t, "java/util/function/Function", "identity", "()Ljava/util/function/Function;");
-    call_static(t, "java/util/function/Predicate", "isEqual",
-                "(Ljava/lang/Object;)Ljava/util/function/Predicate;", t->object);
-    for (size_t i = 0; i < COUNT_OF(concatenations) && !exception_pending(t); i++)
-        link_concatenation(t, concatenations[i][0], concatenations[i][1]);
-    return !exception_pending(t);
+    read_settings(t);
+    initialize_blindly(t);
+    for_each_listed(t, classes_to_link, class_link);
+    complete_classes(t);
+    if (exception_pending(t))
+        return false;
+    heap_visit_live(t, store_hash, t);
+    return true;
 }
