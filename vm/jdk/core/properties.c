@@ -52,7 +52,8 @@ static bool shapes_template(const char *key)
                                            "jdk.internal.lambda.",
                                            "jdk.disableSerialConstructorChecks",
                                            "java.security.debug",
-"java.security.auth.debug",
+                                           "java.security.auth.debug",
+                                           "java.locale.useOldISOCodes",
                                            "sun.nio.PageAlignDirectMemory",
                                            "jdk.nio.zipfs",
                                            "jdk.util.jar.",
@@ -81,7 +82,9 @@ BootStage properties_boot_stage(const Options *options)
             return BOOT_BEFORE_MODULES;
     }
     /* A warm template has fixed its library path, and takes too much of a small heap. */
-    bool is_unusual = options_property(options, "java.library.path") || options_env(options, "LD_LIBRARY_PATH") || options->heap_bytes < MIN_WARM_HEAP_BYTES;
+    bool is_unusual = options_property(options, "java.library.path") ||
+                      options_env(options, "LD_LIBRARY_PATH") ||
+                      options->heap_bytes < MIN_WARM_HEAP_BYTES;
     return options->spec.foreground || is_unusual ? BOOT_COLD : BOOT_WARM;
 }
 

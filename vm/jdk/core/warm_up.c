@@ -56,7 +56,8 @@ static void read_settings(Thread *t)
 {
     Object *identity = call_static(t, "java/util/function/Function", "identity", "()" FUNCTION).l;
     Object *order =
-        call_static(t, "java/util/Comparator", "comparing", "(" FUNCTION ")" COMPARATOR, identity).l;
+        call_static(t, "java/util/Comparator", "comparing", "(" FUNCTION ")" COMPARATOR, identity)
+            .l;
     call_virtual(t, order, "thenComparing", "(" COMPARATOR ")" COMPARATOR, order);
     call_static(t, "jdk/internal/reflect/ReflectionFactory", "checkInitted", "()V");
     for_class(t, "sun/security/util/Debug", initialize);

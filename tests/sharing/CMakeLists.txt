@@ -1,0 +1,18 @@
+# Programs that run one after another in one server, and must not notice. See docs/testing.md.
+set(out ${CMAKE_BINARY_DIR}/sharing)
+file(GLOB_RECURSE first CONFIGURE_DEPENDS first/*.java)
+file(GLOB_RECURSE second CONFIGURE_DEPENDS second/*.java)
+file(GLOB checks CONFIGURE_DEPENDS *.java)
+compile_java(sharing_first ${out}/first SOURCES ${first}
+  OPTIONS -Xlint:all -Werror --add-exports java.base/jdk.internal.misc=ALL-UNNAMED)
+compile_java(sharing_second ${out}/second SOURCES ${second} OPTIONS -Xlint:all -Werror)
+compile_java(sharing_checks ${out}/checks SOURCES ${checks} DEPENDS driver
+  OPTIONS -Xlint:all,-classfile -Werror -cp ${CMAKE_BINARY_DIR}/driver:${JARS}/gson.jar)
+
+foreach(check Invisibility Reuse Templates)
+  add_test(NAME sharing/${check} COMMAND ${JAVA} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+    -Datoll.source=${CMAKE_SOURCE_DIR} -Datoll.build=${CMAKE_BINARY_DIR}
+    -cp ${out}/checks:${CMAKE_BINARY_DIR}/driver:${JARS}/gson.jar ${check})
+  set_tests_properties(sharing/${check} PROPERTIES LABELS sharing TIMEOUT 900)
+endforeach()
+set_tests_properties(sharing/Reuse PROPERTIES LABELS "sharing;sanitize")

@@ -1,0 +1,44 @@
+import driver.Program;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Isolates from one template have neither random values nor settings in common. */
+public class Templates {
+    static void randomValues(Fixture fixture, Path jar) throws Exception {
+        Set<String> drawn = new HashSet<>();
+        for (int run = 0; run < 3; run++) {
+            List<String> values = fixture.output(fixture.server, Fixture.probe(jar, "draw")).lines().toList();
+            Fixture.check(values.size() == 10, values);
+            values.forEach(value -> Fixture.check(drawn.add(value), value + " was drawn twice"));
+        }
+    }
+
+    static void settings(Fixture fixture, Path jar) throws Exception {
+        Program plain = Fixture.probe(jar, "settings");
+        Invisibility.compareAll(fixture, plain,
+                plain.withOptions("-Duser.language=tr", "-Duser.country=TR"),
+                plain.withOptions("-Duser.language.format=de"),
+                plain.withOptions("-Duser.language=fr", "-Djava.locale.providers=COMPAT"),
+                plain.withOptions("-Djdk.util.jar.version=11"),
+                plain.withArgs("settings", "java.util.Arrays.useLegacyMergeSort=true"),
+                plain.withArgs("settings", "user.timezone=Asia/Seoul"),
+                plain.withOptions("-Duser.language=fr"),
+                Fixture.probe(Fixture.FIRST, "settings", "jdk.util.jar.version=10"));
+        fixture.compare(plain.withOptions("-Duser.language=fr").withArgs("settings", "java.locale.providers=COMPAT"));
+        fixture.compare(plain.withArgs("settings", "user.language=it"));
+        fixture.compare(plain.withOptions("-Xmx8m", "-Duser.language=it"));
+        fixture.compare(plain.withOptions("-Djava.library.path=/nowhere"));
+    }
+
+    public static void main(String[] args) throws Exception {
+        try (Fixture fixture = new Fixture()) {
+            Path jar = fixture.jar("a.jar", Fixture.files(""));
+            randomValues(fixture, jar);
+            settings(fixture, jar);
+            Fixture.check(fixture.origins(Fixture.probe(jar, "run"), "&origin=template").containsKey("java.util.Formatter"),
+                    "the template is not warm");
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package app;
+
+public class Base {
+    public int number = 1;
+
+    public String name() {
+        return "first base";
+    }
+
+    public String describe() {
+        return name() + " " + number;
+    }
+}
