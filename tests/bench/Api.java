@@ -79,7 +79,7 @@ final class Api {
     }
 
     /** The rate of the second of two runs; the first warms the server. */
-    private static double wrk(String url, String token, Scale scale) throws Exception {
+    static double wrk(String url, String token, Scale scale) throws Exception {
         ProcessBuilder wrk = new ProcessBuilder("wrk", "--threads", "1", "--connections", "16", "--duration",
                 scale.of(10, 1) + "s", "--header", "Authorization: Bearer " + token, url);
         Processes.Child.start(wrk).finish().requireSuccess();

@@ -19,9 +19,12 @@ public class Bench {
         SECTIONS.put("density", new Section("memory and start time of sleeping isolates", Density::sleepers));
         SECTIONS.put("servers", new Section("memory and first reply of HTTP servers", Density::servers));
         SECTIONS.put("churn", new Section("what loading and unloading leaves behind", Density::churn));
-        SECTIONS.put("ecj", new Section("ecj on 1,000 classes", (scale, report) -> Workloads.longJob("ecj", scale, report)));
-        SECTIONS.put("rhino", new Section("Rhino on long.js", (scale, report) -> Workloads.longJob("rhino", scale, report)));
-        SECTIONS.put("h2", new Section("H2 on long.sql", (scale, report) -> Workloads.longJob("h2", scale, report)));
+        SECTIONS.put("long", new Section("the long jobs of ecj, Rhino and H2, on a new server", Workloads::longJobs));
+        SECTIONS.put("int", new Section("the same jobs, interpreted", Workloads::interpreted));
+        SECTIONS.put("warm", new Section("short compiler jobs, after 20 earlier runs", Workloads::shortJobs));
+        SECTIONS.put("kernels", new Section("small loads of many kinds, in the steady state", SteadyState::kernels));
+        SECTIONS.put("jetty", new Section("warm Jetty, under wrk", SteadyState::jetty));
+        SECTIONS.put("pauses", new Section("the collector's pauses, with 256 MiB live", SteadyState::pauses));
         SECTIONS.put("records", new Section("the cost of recording class timings", Workloads::records));
         SECTIONS.put("api", new Section("API requests each second, under wrk", Api::requests));
         SECTIONS.put("history", new Section("a query with 5 million class records stored", Api::history));

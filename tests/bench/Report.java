@@ -2,6 +2,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.ToDoubleFunction;
 
 /** The figures, printed as a Markdown table. Each ratio is Atoll's figure over the peer's. */
 final class Report {
@@ -24,6 +25,8 @@ final class Report {
         }
     }
 
+    record Pair(String measure, double atoll, double peer) {}
+
     private final List<String[]> rows = new ArrayList<>();
 
     Report() {
@@ -35,6 +38,17 @@ final class Report {
         String shown = ratio > 0 && ratio < 0.5 ? String.format(Locale.ROOT, "1/%.1f", 1 / ratio)
                                                 : String.format(Locale.ROOT, "%.3f", ratio);
         rows.add(new String[] {measure, unit.show(atoll), unit.show(peer), peerName, shown, goal});
+    }
+
+    /** A row for each, and one for their geometric mean. */
+    void addTimes(List<Pair> times, String peerName, String goalOfEach, String goalOfMean) {
+        times.forEach(pair -> add(pair.measure(), Unit.NANOSECONDS, pair.atoll(), pair.peer(), peerName, goalOfEach));
+        add("Geometric mean of these " + times.size(), Unit.NANOSECONDS, geometricMean(times, Pair::atoll),
+                geometricMean(times, Pair::peer), peerName, goalOfMean);
+    }
+
+    private static double geometricMean(List<Pair> pairs, ToDoubleFunction<Pair> side) {
+        return Math.exp(pairs.stream().mapToDouble(side).map(Math::log).average().orElseThrow());
     }
 
     void print() {

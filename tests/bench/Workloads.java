@@ -2,26 +2,52 @@ import driver.Job;
 import driver.Processes;
 import driver.Program;
 import driver.Server;
+import java.util.ArrayList;
 import java.util.List;
 
 /** How fast real programs run. */
 final class Workloads {
     private Workloads() {}
 
+    static void longJobs(Scale scale, Report report) throws Exception {
+        report.addTimes(timeLongJobs(scale.of(3, 1), scale), "java", "1.5", "1.0");
+    }
+
+    /** Interpreters are slow and steady, so one round will do. */
+    static void interpreted(Scale scale, Report report) throws Exception {
+        report.addTimes(timeLongJobs(1, scale, "-Xint"), "java -Xint", "1.25", "");
+    }
+
     /** Each of Atoll's runs is the first on a new server. */
-    static void longJob(String name, Scale scale, Report report) throws Exception {
-        Job job = Job.load(scale.quick() ? name : name + "-long");
-        Program program = job.program();
-        double[] times = Samples.medians(scale.of(3, 1), List.of(
-                () -> {
-                    try (Server server = new Server()) {
-                        return server.time(program, job.newFolder());
-                    }
-                },
-                () -> Processes.JAVA.time(program.withOptions("-Xint"), job.newFolder()),
-                () -> Processes.JAVA.time(program, job.newFolder())));
-        report.add(job.name(), Report.Unit.NANOSECONDS, times[0], times[1], "java -Xint", "1.25");
-        report.add(job.name(), Report.Unit.NANOSECONDS, times[0], times[2], "java", "");
+    private static List<Report.Pair> timeLongJobs(int rounds, Scale scale, String... options) throws Exception {
+        List<Report.Pair> pairs = new ArrayList<>();
+        for (String name : List.of("ecj", "rhino", "h2")) {
+            Job job = Job.load(scale.quick() ? name : name + "-long");
+            Program program = job.program().withOptions(options);
+            double[] times = Samples.medians(rounds, List.of(
+                    () -> {
+                        try (Server server = new Server()) {
+                            return server.time(program, job.newFolder());
+                        }
+                    },
+                    () -> Processes.JAVA.time(program, job.newFolder())));
+            pairs.add(new Report.Pair((job.name() + " " + String.join(" ", options)).strip(), times[0], times[1]));
+        }
+        return pairs;
+    }
+
+    /** The runs that count are the five after the twentieth. */
+    static void shortJobs(Scale scale, Report report) throws Exception {
+        for (String name : List.of("ecj", "javac")) {
+            Job job = Job.load(name);
+            try (Server server = new Server()) {
+                Samples.Trial isolate = () -> server.time(job.program(), job.newFolder());
+                Samples.median(scale.of(20, 1), isolate);
+                double atoll = Samples.median(scale.of(5, 1), isolate);
+                double java = Samples.median(scale.of(5, 1), () -> Processes.JAVA.time(job.program(), job.newFolder()));
+                report.add(name + "'s short job, after 20 runs", Report.Unit.NANOSECONDS, atoll, java, "java", "1/5");
+            }
+        }
     }
 
     static void records(Scale scale, Report report) throws Exception {
@@ -30,7 +56,7 @@ final class Workloads {
             List<Samples.Trial> trials = List.of(
                     () -> server.time(job.program(), job.newFolder()),
                     () -> server.time(job.program().withOptions("-Xrecords:off"), job.newFolder()));
-            Samples.medians(scale.of(2, 1), trials);
+            Samples.medians(scale.of(10, 1), trials);
             double[] times = Samples.medians(scale.of(30, 1), trials);
             report.add("ecj's short job, recording timings", Report.Unit.NANOSECONDS, times[0], times[1],
                     "-Xrecords:off", "1.02");

@@ -15,8 +15,13 @@ public record Job(String name, Program program, String prepare) {
 
     /** Reads the job, and compiles its main class if that is one of ours. */
     public static Job load(String name) throws IOException, InterruptedException {
+        return load(PROGRAMS, name);
+    }
+
+    /** The same, from another folder that has jobs/ and sources/. */
+    public static Job load(Path folder, String name) throws IOException, InterruptedException {
         Properties keys = new Properties();
-        try (Reader in = Files.newBufferedReader(PROGRAMS.resolve("jobs/" + name + ".properties"))) {
+        try (Reader in = Files.newBufferedReader(folder.resolve("jobs/" + name + ".properties"))) {
             keys.load(in);
         }
         keys.replaceAll((key, value) -> value.toString().replace("$TESTS", Project.TESTS.toString()));
@@ -24,7 +29,7 @@ public record Job(String name, Program program, String prepare) {
         List<String> classpath = new ArrayList<>();
         words(keys, "classpath").forEach(jar -> classpath.add(JARS.resolve(jar).toString()));
         String main = keys.getProperty("main");
-        Path source = PROGRAMS.resolve("sources/" + main + ".java");
+        Path source = folder.resolve("sources/" + main + ".java");
         if (Files.exists(source)) {
             Path classes = Project.newFolder();
             classpath.add(classes.toString());

@@ -1,5 +1,6 @@
 // options: --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
 // modes: every
+// tags: sanitize
 import static support.Tally.repeat;
 
 import java.lang.reflect.Array;

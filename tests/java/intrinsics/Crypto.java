@@ -1,3 +1,4 @@
+// tags: sanitize
 import static support.Tally.repeat;
 
 import java.nio.ByteBuffer;

@@ -1,3 +1,4 @@
+// tags: sanitize
 import static support.Show.print;
 import static support.Tally.repeat;
 

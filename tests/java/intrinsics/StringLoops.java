@@ -1,3 +1,4 @@
+// tags: sanitize
 import static java.nio.charset.StandardCharsets.*;
 import static support.Tally.repeat;
 
