@@ -9,7 +9,8 @@
 #define ENV_OPTIONS "JDK_JAVA_OPTIONS"
 
 typedef enum {
-    OPTION_FOR_VM, /* Listed because its value may be the next argument. */
+    OPTION_FOR_VM,  /* Listed because its value may be the next argument. */
+    OPTION_INQUIRY, /* The VM has something to print, with or without a program. */
     OPTION_SOURCE,
     OPTION_CLASSPATH,
     OPTION_MODULE,
@@ -45,8 +46,10 @@ static const Option options[] = {
     {"--add-reads", OPTION_FOR_VM, "modules to be specified"},
     {"--patch-module", OPTION_FOR_VM, "modules to be specified"},
     {"--enable-native-access", OPTION_FOR_VM, "modules to be specified"},
-    {"-d", OPTION_FOR_VM, "module name"},
-    {"--describe-module", OPTION_FOR_VM, "module name"},
+    {"-d", OPTION_INQUIRY, "module name"},
+    {"--describe-module", OPTION_INQUIRY, "module name"},
+    {"--list-modules", OPTION_INQUIRY, NULL},
+    {"--validate-modules", OPTION_INQUIRY, NULL},
     {"-jar", OPTION_JAR, NULL},
     {"-version", OPTION_VERSION, NULL},
     {"--version", OPTION_VERSION, NULL},
@@ -138,6 +141,8 @@ static void apply_flag(Parser *parser, const Option *option)
     JavaCommand *command = parser->command;
     if (option->kind == OPTION_JAR) {
         command->mode = LAUNCH_JAR;
+    } else if (option->kind == OPTION_INQUIRY) {
+        words_add(&command->vm_options, option->name);
     } else if (option->kind == OPTION_HELP) {
         command->help = true;
     } else if (option->kind == OPTION_NO_ARGFILES) {
@@ -151,8 +156,11 @@ static void apply_flag(Parser *parser, const Option *option)
 static bool take_option(Parser *parser, const char *arg)
 {
     static const char class_path_property[] = "-Djava.class.path=";
+    static const char show_settings[] = "-XshowSettings";
     const char *value;
     const Option *option = find_option(arg, &value);
+    parser->command->inquires |= option ? option->kind == OPTION_INQUIRY
+                                        : !strncmp(arg, show_settings, sizeof show_settings - 1);
     if (!option) {
         if (!strncmp(arg, class_path_property, sizeof class_path_property - 1))
             set_classpath(parser, arg + sizeof class_path_property - 1);

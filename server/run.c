@@ -1,6 +1,7 @@
 /* `atoll run`: one isolate in the foreground, standing in for `java`. */
 #include "server/command.h"
 #include "server/java_command.h"
+#include "server/quit_dump.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -25,7 +26,8 @@ static const char usage[] =
     "  @FILE                    Read more arguments from a file\n"
     "  --jdk DIR                The JDK 17 whose class library to use (ATOLL_JDK, JAVA_HOME)\n"
     "  -version, --version      Print the version and exit\n\n"
-    "CLASSPATH and JDK_JAVA_OPTIONS apply as in java. HotSpot tuning flags are ignored.\n\n"
+    "CLASSPATH, JDK_JAVA_OPTIONS and JAVA_TOOL_OPTIONS apply as in java.\n"
+    "HotSpot's tuning flags are ignored.\n\n"
     "Example:\n"
     "  atoll run -Xmx64m -cp 'classes:lib/*' shop.Main 8081\n";
 
@@ -73,11 +75,12 @@ static AtollIsolate *start_isolate(const JavaCommand *command, AtollError *error
     char *cwd = getcwd(NULL, 0);
     AtollIsolate *isolate = NULL;
     if (env && cwd) {
+        char *target = command->stop_at_version ? NULL : command->target;
         AtollSpec spec = {
-            .main_class = command->mode == LAUNCH_CLASS ? command->target : NULL,
-            .jar = command->mode == LAUNCH_JAR ? command->target : NULL,
-            .module = command->mode == LAUNCH_MODULE ? command->target : NULL,
-            .source_file = command->mode == LAUNCH_SOURCE ? command->target : NULL,
+            .main_class = command->mode == LAUNCH_CLASS ? target : NULL,
+            .jar = command->mode == LAUNCH_JAR ? target : NULL,
+            .module = command->mode == LAUNCH_MODULE ? target : NULL,
+            .source_file = command->mode == LAUNCH_SOURCE ? target : NULL,
             .classpath = words_view(&command->classpath),
             .args = words_view(&command->args),
             .vm_options = words_view(&command->vm_options),
@@ -104,24 +107,25 @@ static int launch(const JavaCommand *command)
         fputs(usage, stdout);
         return EXIT_SUCCESS;
     }
-    if (!command->target && !command->stop_at_version) {
+    if (!command->target && !command->stop_at_version && !command->inquires) {
         fputs(usage, stderr);
         return EXIT_FAILURE;
     }
 
+    quit_dump_prepare();
     AtollError error;
     AtollOptions options = {.jdk_dir = command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK")};
     if (!atoll_init(&options, &error))
         return report(error.message);
     if (command->version_stream)
         print_version(command->version_stream);
-    if (command->stop_at_version)
+    if (command->stop_at_version && !command->inquires)
         return EXIT_SUCCESS;
 
     AtollIsolate *isolate = start_isolate(command, &error);
     if (!isolate)
         return report(error.message);
-    atoll_isolate_join(isolate);
+    quit_dump_join(isolate);
     AtollStatus status;
     atoll_isolate_status(isolate, &status);
     atoll_isolate_release(isolate);

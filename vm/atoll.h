@@ -97,7 +97,7 @@ typedef struct {
 } AtollFiles;
 
 typedef struct {
-    const char *main_class; /* Exactly one of these four is set. */
+    const char *main_class; /* At most one of these four is set. */
     const char *jar;
     const char *module; /* MODULE or MODULE/CLASS */
     const char *source_file;

@@ -236,8 +236,7 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
 {
     Heap *heap = t->isolate->heap;
     Request request = {.size = size, .is_old = is_old, .epoch = heap->epoch};
-    if (size <= heap->limit &&
-        (t->isolate->options.stress_collector || !try_take(t, &request, 0, false)))
+    if (t->isolate->options.stress_collector || !try_take(t, &request, 0, false))
         collect_and_take(t, &request);
     if (!request.memory) {
         exception_throw_out_of_memory(t, "Java heap space");

@@ -16,7 +16,9 @@
 #define STACK_MAX_BYTES ((uint64_t)1 << 30)
 
 /* Properties that follow from the spec's module or source file. */
-enum { IMPLIED_PROPERTIES = 2, MAX_PROCESSORS = 1 << 16 };
+enum { IMPLIED_PROPERTIES = 2 };
+
+enum { MAX_PROCESSORS = 1 << 16, DEFAULT_TRACE_DEPTH = 1024, DEFAULT_RAM_PERCENT = 25 };
 
 /* Options that may be repeated, each time setting the next of a numbered series of properties. */
 typedef enum { ADD_MODULES, ADD_OPENS, ADD_EXPORTS, ADD_READS, PATCH, NATIVE, SERIES_COUNT } Series;
@@ -30,6 +32,7 @@ typedef struct {
     AtollPair *properties;
     AssertionRule *rules;
     unsigned series_lengths[SERIES_COUNT];
+    double ram_percent;
 } Parser;
 
 typedef enum {
@@ -157,15 +160,24 @@ static bool set_stack(Parser *p, const Option *option, const char *value)
     return true;
 }
 
-static bool set_processors(Parser *p, const Option *option, const char *value)
+/* The option's number is the greatest. Anything below 0 reads as 0. */
+static bool set_count(Parser *p, const Option *option, const char *value)
+{
+    char *end = NULL;
+    long count = strtol(value, &end, 10);
+    if (end == value || *end || count > option->number)
+        return fail(p, "%s: expected a number up to %d", p->word, option->number);
+    *(int32_t *)((char *)p->options + option->offset) = count > 0 ? (int32_t)count : 0;
+    return true;
+}
+
+static bool set_ram_percent(Parser *p, const Option *option, const char *value)
 {
     (void)option;
     char *end = NULL;
-    long count = strtol(value, &end, 10);
-    if (end == value || *end || count > MAX_PROCESSORS)
-        return fail(p, "%s: expected a number up to %d", p->word, MAX_PROCESSORS);
-    p->options->processors = count > 0 ? (uint32_t)count : 0;
-    return true;
+    p->ram_percent = strtod(value, &end);
+    return (end != value && !*end && p->ram_percent >= 0 && p->ram_percent <= 100) ||
+           fail(p, "%s: expected a number from 0 to 100", p->word);
 }
 
 static bool define_property(Parser *p, const Option *option, const char *value)
@@ -179,6 +191,34 @@ static bool define_property(Parser *p, const Option *option, const char *value)
 static bool set_property(Parser *p, const Option *option, const char *value)
 {
     return add_property(p, option->text, value);
+}
+
+static bool set_task(Parser *p, const Option *option, const char *value)
+{
+    p->options->task = option->number;
+    p->options->described_module = value;
+    return !option->text || add_property(p, option->text, "true");
+}
+
+static bool enable_property(Parser *p, const Option *option, const char *value)
+{
+    (void)value;
+    return add_property(p, option->text, "true");
+}
+
+static bool show_settings(Parser *p, const Option *option, const char *value)
+{
+    (void)option;
+    (void)value;
+    p->options->show_settings = p->word;
+    return true;
+}
+
+static bool extend_boot_path(Parser *p, const Option *option, const char *value)
+{
+    const char *old = p->options->boot_path;
+    p->options->boot_path = old ? format_text(p, "%s:%s", old, value) : value;
+    return add_property(p, option->text, p->options->boot_path);
 }
 
 static bool set_size_property(Parser *p, const Option *option, const char *value)
@@ -236,10 +276,13 @@ static bool refuse(Parser *p, const Option *option, const char *value)
 #define NO_AGENTS "Atoll does not run agents"
 #define NO_DEBUGGER "Atoll has no debugger interface"
 #define NO_RECORDER "Atoll has no flight recorder"
+#define NO_EXTENSIONS "Java 17 has no such folders; use the class path or the module path"
 #define NOT_HERE "the class path is not a VM option; give it as the classpath"
 
 /* The first that matches applies. */
 static const Option table[] = {
+    REFUSED("-Djava.endorsed.dirs=", PREFIX, NO_EXTENSIONS),
+    REFUSED("-Djava.ext.dirs=", PREFIX, NO_EXTENSIONS),
     {"-D", PREFIX, .apply = define_property},
     {"-Xmx", PREFIX, .apply = set_heap},
     {"-mx", PREFIX, .apply = set_heap},
@@ -247,7 +290,13 @@ static const Option table[] = {
     {"-Xss", PREFIX, set_stack, .number = 1},
     {"-ss", PREFIX, set_stack, .number = 1},
     {"-XX:ThreadStackSize=", PREFIX, set_stack, .number = 1024},
-    {"-XX:ActiveProcessorCount=", PREFIX, .apply = set_processors},
+    {"-XX:MaxRAMPercentage=", PREFIX, .apply = set_ram_percent},
+    {"-XX:ActiveProcessorCount=", PREFIX, set_count, .offset = offsetof(Options, processors),
+     .number = MAX_PROCESSORS},
+    {"-XX:MaxJavaStackTraceDepth=", PREFIX, set_count, .offset = offsetof(Options, max_trace_depth),
+     .number = INT32_MAX},
+    FLAG("-XX:+ExitOnOutOfMemoryError", exit_on_out_of_memory, true),
+    FLAG("-XX:-ExitOnOutOfMemoryError", exit_on_out_of_memory, false),
     {"-XX:MaxDirectMemorySize=", PREFIX, set_size_property, .text = "sun.nio.MaxDirectMemorySize"},
     {"-XX:AutoBoxCacheMax=", PREFIX, set_size_property,
      .text = "java.lang.Integer.IntegerCache.high"},
@@ -286,6 +335,15 @@ static const Option table[] = {
     SERIES("--add-reads", "jdk.module.addreads", ADD_READS),
     SERIES("--patch-module", "jdk.module.patch", PATCH),
     SERIES("--enable-native-access", "jdk.module.enable.native.access", NATIVE),
+    {"-Xbootclasspath/a:", PREFIX, extend_boot_path, .text = "jdk.boot.class.path.append"},
+
+    {"--dry-run", EXACT, set_task, .number = TASK_DRY_RUN},
+    {"--list-modules", EXACT, set_task, .number = TASK_LIST_MODULES},
+    {"-d", VALUED, set_task, .number = TASK_DESCRIBE_MODULE},
+    {"--describe-module", VALUED, set_task, .number = TASK_DESCRIBE_MODULE},
+    {"--validate-modules", EXACT, set_task, .text = "jdk.module.validation", .number = TASK_BOOT},
+    {"--show-module-resolution", EXACT, enable_property, .text = "jdk.module.showModuleResolution"},
+    {"-XshowSettings", SCOPED, .apply = show_settings},
 
     {"-Xint", EXACT, set_compile, .number = COMPILE_NEVER},
     {"-Xmixed", EXACT, set_compile, .number = COMPILE_HOT},
@@ -306,7 +364,7 @@ static const Option table[] = {
     REFUSED("-Xrun", PREFIX, NO_AGENTS),
     REFUSED("-XX:StartFlightRecording", PREFIX, NO_RECORDER),
     REFUSED("-XX:FlightRecorderOptions", PREFIX, NO_RECORDER),
-    REFUSED("-Xbootclasspath", PREFIX, "isolates share the bootstrap classes, so these are fixed"),
+    REFUSED("-Xbootclasspath", PREFIX, "Java 17 can only append, with -Xbootclasspath/a"),
     REFUSED("-XX:VMOptionsFile=", PREFIX, "give the file's options directly"),
     REFUSED("-cp", EXACT, NOT_HERE),
     REFUSED("-classpath", EXACT, NOT_HERE),
@@ -375,6 +433,32 @@ static bool read_words(Parser *p, AtollStrings words)
     return true;
 }
 
+/* Splits a variable of the environment at white space outside quotes, which are dropped. */
+static bool split_variable(const Parser *p, const char *name, AtollStrings *words)
+{
+    const char *text = options_env(p->options, name);
+    if (!text)
+        return true;
+    const char **items = allocate(p, (strlen(text) / 2 + 1) * sizeof *items);
+    char *out = items ? allocate(p, strlen(text)) : NULL;
+    for (words->items = items; out && *text; text += *text != 0) {
+        if (isspace((unsigned char)*text))
+            continue;
+        items[words->count++] = out;
+        char quote = 0;
+        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? '\0' : *text;
+            else
+                *out++ = *text;
+        }
+        if (quote)
+            return fail(p, "Unmatched quote in %s", name);
+        *out++ = 0;
+    }
+    return out != NULL;
+}
+
 static bool add_spec_properties(Parser *p, const AtollSpec *spec)
 {
     const char *unused = NULL;
@@ -405,7 +489,8 @@ static bool settle_sizes(const Parser *p)
     if (!heap)
         heap = options->heap_bytes ? options->heap_bytes : options->spec.default_heap_bytes;
     if (!heap)
-        heap = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4;
+        heap = (uint64_t)((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) *
+                          p->ram_percent / 100);
     options->heap_bytes = clamp(heap, HEAP_MIN_BYTES, HEAP_MAX_BYTES);
     options->stack_bytes = options->stack_bytes
                                ? clamp(options->stack_bytes, STACK_MIN_BYTES, STACK_MAX_BYTES)
@@ -418,12 +503,18 @@ static bool parse(Parser *p)
     Options *options = p->options;
     if (!options->space || !spec_copy_into(options->space, &options->spec))
         return fail(p, "out of memory");
-    size_t words = options->spec.vm_options.count;
+    AtollStrings first = {0};
+    AtollStrings last = {0};
+    if (!split_variable(p, OPTIONS_FIRST_VARIABLE, &first) ||
+        !split_variable(p, OPTIONS_LAST_VARIABLE, &last))
+        return false;
+    size_t words = first.count + options->spec.vm_options.count + last.count;
     size_t properties = words + IMPLIED_PROPERTIES + options->spec.properties.count;
     options->arguments.items = p->arguments = allocate(p, words * sizeof(char *));
     options->properties.items = p->properties = allocate(p, properties * sizeof(AtollPair));
     options->assertion_rules = p->rules = allocate(p, words * sizeof(AssertionRule));
-    return p->arguments && p->properties && p->rules && read_words(p, options->spec.vm_options) &&
+    return p->arguments && p->properties && p->rules && read_words(p, first) &&
+           read_words(p, options->spec.vm_options) && read_words(p, last) &&
            add_spec_properties(p, &options->spec) && settle_sizes(p);
 }
 
@@ -434,8 +525,9 @@ bool options_parse(Options *options, const AtollSpec *spec, AtollError *error)
         .spec = *spec,
         .verify = VERIFY_REMOTE,
         .compile = COMPILE_HOT,
+        .max_trace_depth = DEFAULT_TRACE_DEPTH,
     };
-    if (parse(&(Parser){.options = options, .error = error}))
+    if (parse(&(Parser){.options = options, .error = error, .ram_percent = DEFAULT_RAM_PERCENT}))
         return true;
     options_destroy(options);
     return false;

@@ -14,10 +14,13 @@ typedef struct {
 typedef enum { VERIFY_NONE, VERIFY_REMOTE, VERIFY_ALL } VerifyMode;
 typedef enum { COMPILE_NEVER, COMPILE_HOT, COMPILE_ALWAYS } CompileMode;
 
+/* What the launcher does in place of calling main. */
+typedef enum { TASK_RUN, TASK_DRY_RUN, TASK_LIST_MODULES, TASK_DESCRIBE_MODULE, TASK_BOOT } Task;
+
 typedef struct {
     Space *space; /* Holds everything that the members point to. */
     AtollSpec spec;
-    AtollStrings arguments; /* vm_options, with each separate value joined to its option. */
+    AtollStrings arguments; /* Every option, with each separate value joined to it. */
     AtollPairs properties;  /* From options and from the spec. A later one overrides. */
     const AssertionRule *assertion_rules; /* In command-line order. */
     size_t assertion_rule_count;
@@ -28,6 +31,13 @@ typedef struct {
     bool plain_null_messages; /* -XX:-ShowCodeDetailsInExceptionMessages */
     bool show_hidden_frames;
     bool no_records;
+    bool exit_on_out_of_memory;
+    bool times_contention;   /* ThreadMXBean sets this. */
+    int32_t max_trace_depth; /* 0 for no limit. */
+    Task task;
+    const char *described_module;
+    const char *show_settings; /* The whole option. This and the next may be NULL. */
+    const char *boot_path;     /* -Xbootclasspath/a */
     VerifyMode verify;
     uint64_t heap_bytes;
     uint64_t stack_bytes;
@@ -37,8 +47,12 @@ typedef struct {
     CompileMode compile;
     bool stress_deoptimization;
     bool perf_map;
-    uint32_t processors; /* -XX:ActiveProcessorCount; 0 if it is not given. */
+    int32_t processors; /* -XX:ActiveProcessorCount; 0 if it is not given. */
 } Options;
+
+/* The variables of the spec's environment whose options come before and after its own. */
+#define OPTIONS_FIRST_VARIABLE "JAVA_TOOL_OPTIONS"
+#define OPTIONS_LAST_VARIABLE "_JAVA_OPTIONS"
 
 /* Never touches the disk. If it fails, there is nothing to destroy. */
 bool options_parse(Options *options, const AtollSpec *spec, AtollError *error);

@@ -67,7 +67,10 @@ bool failure_repeat(Thread *t, const Class *cls, uint32_t key)
     Handle rooted_cause =
         handle_new(t, cause == error || (key & FAILURE_OF_CALL_SITE) ? NULL : cause);
     const Object *message = object_get_ref(t, error, known.throwable_message);
+    bool is_named = !(key & FAILURE_OF_CALL_SITE) && cls->file->tags[key] == CONSTANT_DYNAMIC;
     exception_throw_caused(t, error_class->name, rooted_cause,
-                           message ? string_to_modified_utf8(t, message) : NULL);
+                           message    ? string_to_modified_utf8(t, message)
+                           : is_named ? constant_member(cls->file, key).name
+                                      : NULL);
     return true;
 }

@@ -28,7 +28,7 @@ static bool check_override(Thread *t, const Class *cls, const Method *selected, 
     const char *old_loader = describe_loader(t, class_loader(t, old->holder));
     const char *new_home = describe_location_and_parent(t, selected->holder);
     const char *old_home = describe_location_and_parent(t, old->holder);
-    if (class_is_interface(old->holder))
+    if (class_is_interface(old->holder) && !dispatch_find_interface(cls->super, old->holder_id))
         exception_throw(
             t, JDK_LINKAGE_ERROR,
             "loader constraint violation in interface itable initialization for class "

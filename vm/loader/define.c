@@ -251,7 +251,8 @@ static bool list(Thread *t, const Definition *definition, const Class *cls)
 {
     if (definition->is_hidden && !definition->is_strong)
         return true;
-    const Class *listed = handle_get(definition->loader) ? NULL : loader_find_boot(t, cls->name);
+    const Class *listed =
+        handle_get(definition->loader) ? NULL : loader_find_in_image(t, cls->name);
     if (!listed && !exception_pending(t))
         listed = registry_add_class(t, definition->loader, cls);
     if (listed && listed != cls)

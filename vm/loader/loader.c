@@ -43,13 +43,23 @@ const Class *loader_find_loaded(Thread *t, const Object *loader, const char *nam
     return cls ? cls : find_listed(t, loader, name);
 }
 
-const Class *loader_find_boot(Thread *t, const char *name)
+const Class *loader_find_in_image(Thread *t, const char *name)
 {
     const Class *cls = loader_find_loaded(t, NULL, name);
     if (cls)
         return cls;
     ImageResource resource = find_boot_resource(t, name);
     return resource.bytes.data ? define_boot_class(t, name, &resource) : NULL;
+}
+
+const Class *loader_find_boot(Thread *t, const char *name)
+{
+    const Class *cls = loader_find_in_image(t, name);
+    if (cls || exception_pending(t) || !t->isolate->options.boot_path ||
+        !isolate_root(t, ROOT_BASE_MODULE) ||
+        registry_find_package(t, NULL, name, class_package_length(name)).entry)
+        return cls;
+    return library_load_from_boot_path(t, name);
 }
 
 /* A request that this thread has put to a loader, and that is still unanswered. */

@@ -26,6 +26,9 @@ const Class *loader_load_boot(Thread *t, const char *name);
 /* Returns NULL with nothing pending if the bootstrap loader has no such class. */
 const Class *loader_find_boot(Thread *t, const char *name);
 
+/* The same, but reads nothing from -Xbootclasspath/a. */
+const Class *loader_find_in_image(Thread *t, const char *name);
+
 /* The class that loader is already known to have given for name, or NULL. Never collects. */
 const Class *loader_find_loaded(Thread *t, const Object *loader, const char *name);
 

@@ -117,7 +117,7 @@ static Object *lock(Thread *t, Object *object)
             return object;
         __builtin_ia32_pause();
     }
-    t->blocked_count++;
+    stall_begin(&t->blocked);
     set_status(t, THREAD_BLOCKED);
     while (!exception_is_death(t) && !try_lock(object)) {
         pthread_mutex_lock(&t->isolate->monitors.lock);
@@ -128,6 +128,7 @@ static Object *lock(Thread *t, Object *object)
         if (must_sleep)
             object = await_dequeue(t, NO_DEADLINE);
     }
+    stall_end(&t->blocked);
     set_status(t, THREAD_RUNNABLE);
     return exception_is_death(t) ? NULL : object;
 }
@@ -207,7 +208,7 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
 {
     if (!check_owner(t, object))
         return false;
-    t->waited_count++;
+    stall_begin(&t->waited);
     set_status(t, deadline == NO_DEADLINE ? THREAD_WAITING : THREAD_TIMED_WAITING);
     pthread_mutex_lock(&t->isolate->monitors.lock);
     enqueue(t, object, WAIT_NOTIFY);
@@ -220,6 +221,8 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
         t->lock_count = 0; /* No lock is given back in a dying isolate: nothing more may run. */
         return false;
     }
+    stall_end(&t->blocked);
+    stall_end(&t->waited);
     set_status(t, THREAD_RUNNABLE);
     return true;
 }
@@ -236,6 +239,7 @@ bool monitor_notify(Thread *t, Object *object, bool all)
     for (Thread *waiter = NULL; (waiter = find_waiter(head, waiter, object, WAIT_NOTIFY));) {
         __atomic_store_n(&waiter->wait_kind, WAIT_MONITOR, __ATOMIC_RELAXED);
         waiter->was_notified = true;
+        stall_begin(&waiter->blocked);
         set_status(waiter, THREAD_BLOCKED);
         object->mark |= MARK_CONTENDED;
         if (!all)

@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "runtime/stall.h"
 #include "runtime/timeline.h"
 
 /* Why a thread should leave its fast path at the next poll. */
@@ -86,8 +87,8 @@ struct Thread {
     Object *wait_object;
     Thread *next_waiter; /* Under the isolate's monitor lock. */
     Thread *previous_waiter;
-    uint64_t blocked_count;
-    uint64_t waited_count;
+    Stall blocked; /* On a monitor. Whoever notifies the thread begins this. */
+    Stall waited;
     uint64_t allocated_bytes;   /* With the unused parts of its buffers. */
     _Atomic int awaited_socket; /* See jdk/io/legacy.c. */
     JniThread *jni;             /* NULL until it runs native code. */

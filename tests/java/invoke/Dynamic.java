@@ -55,6 +55,7 @@ public class Dynamic {
         return switch (name) {
             case "exception" -> throw new Exception("from the bootstrap");
             case "linkage" -> throw new LinkageError("from the bootstrap");
+            case "wordless" -> throw new LinkageError();
             case "nothing" -> null;
             default -> extras[0];
         };
@@ -83,7 +84,7 @@ public class Dynamic {
             String load = "condy value:" + c[0] + " " + CONSTANT + " " + c[1] + ", print " + c[0];
             world.run("a constant resolves once", load + ", " + load);
         }
-        for (String name : new String[] {"exception", "linkage", "nothing", "wrongType"}) {
+        for (String name : new String[] {"exception", "linkage", "wordless", "nothing", "wrongType"}) {
             world.link("constant " + name, "condy " + name + ":String " + CONSTANT + " 1, areturn");
         }
         thrownBy("null for a primitive", () -> world.call(world.snippet("condy nothing:I " + CONSTANT)));

@@ -9,6 +9,10 @@ import java.util.List;
 /** The options of java that Atoll honours, ignores or refuses. */
 public class Options {
     public static class Report {
+        static int traceLength(int depth) {
+            return depth > 0 ? traceLength(depth - 1) : new Throwable().getStackTrace().length;
+        }
+
         public static void main(String[] args) {
             for (String what : args) {
                 System.out.println(what + " = " + switch (what) {
@@ -17,6 +21,8 @@ public class Options {
                     case "charset" -> java.nio.charset.Charset.defaultCharset();
                     case "locale" -> java.util.Locale.getDefault() + " " + java.util.TimeZone.getDefault().getID();
                     case "boxes" -> (Object) 1000 == (Object) 1000;
+                    case "trace" -> traceLength(1500);
+                    case "exhaust" -> new long[1 << 28].length;
                     default -> "[" + System.getProperty(what) + "]";
                 });
             }
@@ -48,6 +54,16 @@ public class Options {
         Files.writeString(Path.of("arguments"), "# a comment\r\n-Da=1 \"-Db=two words\"\r\n'-Dc=it\\ts'\n");
         launch(line(List.of("@arguments"), "a", "b", "c", "@arguments"));
 
+        launch(line(List.of("-XX:MaxJavaStackTraceDepth=20"), "trace"));
+        launch(line(List.of("-XX:MaxJavaStackTraceDepth=0", "-Xmx32m", "-XX:+ExitOnOutOfMemoryError"), "trace", "exhaust"));
+
+        ProcessBuilder builder = command(line(List.of("-Da=line", "-Db=line"), "a", "b", "c", "d"));
+        builder.environment().put("JAVA_TOOL_OPTIONS", " -Da=first\t-Dc='two \"words'  \"-Dd=x y\"z");
+        builder.environment().put("_JAVA_OPTIONS", "-Db=last");
+        finish(builder);
+
+        refused("java.ext.dirs", line(List.of("-Djava.ext.dirs=lib")));
+        refused("MaxRAMPercentage", line(List.of("-XX:MaxRAMPercentage=101")));
         for (String option : List.of("--no-such-option", "-Xmx12q", "-Xssbig", "-Xnonsense")) {
             refused(option, line(List.of(option)));
         }

@@ -35,6 +35,13 @@ public class Signals {
             print(signal, out.readLine(), process.waitFor());
         }
 
+        Process dumped = command("-cp", ownClassPath(), "Signals$Waiter").start();
+        print("QUIT", dumped.inputReader().readLine());
+        new ProcessBuilder("sh", "-c", "kill -QUIT " + dumped.pid()).start().waitFor();
+        print("dump", dumped.inputReader().lines().anyMatch(line -> line.startsWith("\tat Signals$Waiter.main(")));
+        dumped.toHandle().destroy();
+        print("goes on", dumped.inputReader().lines().anyMatch("hook ran"::equals), dumped.waitFor());
+
         Process writer = command("-cp", ownClassPath(), "Signals$Writer").start();
         print("writer", writer.inputReader().readLine());
         writer.getInputStream().close();

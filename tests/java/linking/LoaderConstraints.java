@@ -14,9 +14,12 @@ public class LoaderConstraints {
                 public use(LShared;)V { return }
             public interface Api
                 public abstract use(LShared;)V
+            public abstract class Partial implements Api
             """;
     static final String HEIRS = """
             public class Overrider extends Lib
+                public use(LShared;)V { return }
+            public class Completer extends Partial
                 public use(LShared;)V { return }
             public class Implementer implements Api
                 public use(LShared;)V { return }
@@ -28,6 +31,7 @@ public class LoaderConstraints {
         "aconst_null, aconst_null, invokeinterface Api.use(LShared;)V",
         "make Overrider",
         "make Implementer",
+        "make Completer",
     };
 
     public static void main(String[] args) throws Exception {

@@ -86,6 +86,16 @@ public class Threads {
                 BEAN.dumpAllThreads(false, false).length == BEAN.getAllThreadIds().length);
         print("depth", BEAN.getThreadInfo(a.getId(), 2).getStackTrace().length,
                 BEAN.getThreadInfo(a.getId()).getStackTrace().length, BEAN.getThreadInfo(a.getId()).getBlockedCount());
+        print("untimed", BEAN.getThreadInfo(a.getId()).getBlockedTime(), BEAN.getThreadInfo(e.getId()).getWaitedTime());
+        BEAN.setThreadContentionMonitoringEnabled(true);
+        Thread f = start("f", () -> enter(first)), g = start("g", () -> Thread.sleep(Long.MAX_VALUE));
+        while (BEAN.getThreadInfo(f.getId()).getBlockedTime() < 5 || BEAN.getThreadInfo(g.getId()).getWaitedTime() < 5) {
+            Thread.sleep(1);
+        }
+        print("timed", BEAN.getThreadInfo(f.getId()).getWaitedTime(), BEAN.getThreadInfo(g.getId()).getWaitedCount());
+        start("brief", () -> {}).join();
+        BEAN.resetPeakThreadCount();
+        print("peak", BEAN.getPeakThreadCount() - BEAN.getThreadCount());
         print("unknown", BEAN.getThreadInfo(1 << 30), BEAN.getThreadCpuTime(1 << 30));
         while (BEAN.getCurrentThreadUserTime() == 0) {
             Thread.onSpinWait();

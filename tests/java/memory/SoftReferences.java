@@ -34,5 +34,12 @@ public class SoftReferences {
             print("after running out", soft.get(), weak.get(), cache.get(999).get(),
                     queue.remove(60_000) == soft);
         }
+
+        soft = new SoftReference<>(new int[1000]);
+        try {
+            print("more than the whole heap", new byte[100_000_000].length);
+        } catch (OutOfMemoryError e) {
+            print("more than the whole heap", soft.get());
+        }
     }
 }

@@ -5,6 +5,7 @@
 
 #include "isolate/isolate.h"
 #include "jdk/core/boot.h"
+#include "jdk/core/boot_path.h"
 #include "jdk/core/properties.h"
 #include "jdk/core/threads.h"
 #include "jdk/native.h"
@@ -123,6 +124,7 @@ bool fix_up(Thread *t)
     fix_working_directory(t);
     fix_locale(t);
     fix_class_path(t);
+    boot_path_install(t);
     if (t->isolate->options.spec.foreground && !exception_pending(t))
         install_signal_handlers(t);
     if (isolate_root(t, ROOT_BASE_MODULE))

@@ -13,6 +13,7 @@
 #include "runtime/library.h"
 
 #define SOURCE_LAUNCHER "jdk.compiler/com.sun.tools.javac.launcher.Main"
+#define HELPER_CLASS "sun/launcher/LauncherHelper"
 #define SHUTDOWN_CLASS "java/lang/Shutdown"
 
 /* As sun.launcher.LauncherHelper numbers them. */
@@ -46,8 +47,8 @@ static const Class *load_main_class(Thread *t, const AtollSpec *spec)
                                    SOURCE_LAUNCHER};
     Object *target = string_new(t, targets[mode]);
     const Object *mirror =
-        call_static(t, "sun/launcher/LauncherHelper", "checkAndLoadMain",
-                    "(ZILjava/lang/String;)Ljava/lang/Class;", true, mode, target)
+        call_static(t, HELPER_CLASS, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;",
+                    true, mode, target)
             .l;
     return mirror ? mirror_class(mirror) : NULL;
 }
@@ -77,12 +78,49 @@ static void run_main(Thread *t)
         }
         return;
     }
+    if (t->isolate->options.task == TASK_DRY_RUN)
+        return;
     Handle arguments = make_arguments(t, spec);
     if (exception_pending(t) || !class_initialize(t, cls, TRIGGER_MAIN))
         return;
     const Method *main = dispatch_lookup(cls, "main", "([Ljava/lang/String;)V");
     isolate_mark_running(t->isolate);
     call_method(t, main, &(Value){.l = handle_get(arguments)});
+}
+
+static void print_notices(Thread *t)
+{
+    static const char *const variables[] = {OPTIONS_FIRST_VARIABLE, OPTIONS_LAST_VARIABLE};
+    HANDLE_SCOPE(t);
+    const Options *options = &t->isolate->options;
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *value = options_env(options, variables[i]);
+        if (value)
+            print(t, STDERR_FILENO, scratch_printf(t, "Picked up %s: %s\n", variables[i], value));
+    }
+    if (options_property(options, "com.sun.management.jmxremote.port"))
+        print(t, STDERR_FILENO,
+              "Warning: com.sun.management.jmxremote.port is ignored: Atoll does not run agents\n");
+}
+
+static void run_task(Thread *t)
+{
+    const Options *options = &t->isolate->options;
+    const AtollSpec *spec = &options->spec;
+    if (options->show_settings)
+        call_static(t, HELPER_CLASS, "showSettings", "(ZLjava/lang/String;JJJ)V", true,
+                    string_new(t, options->show_settings), INT64_C(0), (int64_t)options->heap_bytes,
+                    (int64_t)options->stack_bytes);
+    if (exception_pending(t))
+        return;
+    if (options->task == TASK_LIST_MODULES)
+        call_static(t, HELPER_CLASS, "listModules", "()V");
+    else if (options->task == TASK_DESCRIBE_MODULE)
+        call_static(t, HELPER_CLASS, "describeModule", "(Ljava/lang/String;)V",
+                    string_new(t, options->described_module));
+    else if (options->task != TASK_BOOT &&
+             (spec->main_class || spec->jar || spec->module || spec->source_file))
+        run_main(t);
 }
 
 static void report_failed_boot(Thread *t)
@@ -97,6 +135,7 @@ static void report_failed_boot(Thread *t)
 
 void library_run_program(Thread *t)
 {
+    print_notices(t);
     if (t->isolate->options.verbose_class)
         print_template_classes(t);
     if (exception_pending(t) || !fix_up(t)) {
@@ -105,7 +144,7 @@ void library_run_program(Thread *t)
         return;
     }
     isolate_mark_booted(t->isolate);
-    run_main(t);
+    run_task(t);
     int status = exception_pending(t);
     library_detach_thread(t);
     if (!exception_pending(t) && library_attach_thread(t, "DestroyJavaVM", true) &&

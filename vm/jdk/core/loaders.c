@@ -3,6 +3,7 @@
 
 #include "isolate/isolate.h"
 #include "isolate/phases.h"
+#include "jdk/core/boot_path.h"
 #include "jdk/lang/build.h"
 #include "link/access.h"
 #include "link/link.h"
@@ -74,6 +75,8 @@ static Object *define_named(Thread *t, Handle loader, Handle name, Bytes bytes, 
                             const Object *source)
 {
     Definition definition = {.loader = loader, .bytes = bytes, .domain = domain};
+    if (boot_path_is_reader(handle_get(loader)))
+        definition = (Definition){.loader = handle_new(t, NULL), .bytes = bytes};
     definition.source = source ? string_to_utf8(t, source, NULL) : NULL;
     definition.name = internal_name(t, name);
     return exception_pending(t) ? NULL : define_class(t, &definition);

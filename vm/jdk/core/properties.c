@@ -265,6 +265,8 @@ static const char *command_line(Thread *t, const AtollSpec *spec)
                         : spec->jar      ? spec->jar
                         : spec->module   ? spec->module
                                          : spec->source_file;
+    if (!first)
+        return NULL;
     size_t size = strlen(first) + 1;
     for (size_t i = 0; i < spec->args.count; i++)
         size += strlen(spec->args.items[i]) + 1;

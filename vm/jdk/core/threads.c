@@ -188,7 +188,7 @@ static bool is_interrupted(const Thread *t)
 /* Sleeps until the deadline, an interrupt, Thread.stop or, when parked, a permit. */
 static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
 {
-    t->waited_count++;
+    stall_begin(&t->waited);
     t->wait_kind = kind;
     set_status(t->object, status);
     for (uint32_t seen = thread_wakeups(t);
@@ -199,6 +199,7 @@ static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
             break;
     set_status(t->object, THREAD_RUNNABLE);
     t->wait_kind = WAIT_NONE;
+    stall_end(&t->waited);
 }
 
 static void sleep_for(Thread *t, int64_t milliseconds)

@@ -74,6 +74,12 @@ static Object *with_keepers(Thread *t, Object *sites, int32_t keeper_count)
     return backtrace;
 }
 
+int32_t backtrace_max_depth(const Thread *t)
+{
+    int32_t depth = t->isolate->options.max_trace_depth;
+    return depth ? depth : INT32_MAX;
+}
+
 void library_fill_in_stack_trace(Thread *t, Handle throwable)
 {
     uint16_t hiding = t->isolate->options.show_hidden_frames ? 0 : METHOD_HIDDEN;
@@ -81,11 +87,12 @@ void library_fill_in_stack_trace(Thread *t, Handle throwable)
     skip_own_frames(&start, object_class(handle_get(throwable)), "fillInStackTrace");
     skip_own_frames(&start, object_class(handle_get(throwable)), "<init>");
 
+    int32_t max_depth = backtrace_max_depth(t);
     int32_t depth = 0;
     int32_t keeper_count = 0;
     bool skipped = false;
     const Class *previous = NULL;
-    for (FrameIterator it = start; depth < BACKTRACE_MAX_DEPTH && next_shown(&it, hiding, &skipped);
+    for (FrameIterator it = start; depth < max_depth && next_shown(&it, hiding, &skipped);
          depth++) {
         keeper_count += it.method->holder->owner_id && it.method->holder != previous;
         previous = it.method->holder;

@@ -7,7 +7,8 @@
 
 #define STACK_TRACE_ELEMENT_CLASS "java/lang/StackTraceElement"
 
-enum { BACKTRACE_MAX_DEPTH = 1024 };
+/* The most frames that a stack trace has. */
+int32_t backtrace_max_depth(const Thread *t);
 
 /* A frame, in a form that may be kept in the heap. */
 typedef struct {

@@ -20,8 +20,9 @@ static Object *get_version(Thread *t)
 static void init_support(Thread *t)
 {
     static const char *const supported[] = {
-        "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "threadAllocatedMemorySupport",
-        "objectMonitorUsageSupport", "synchronizerUsageSupport"};
+        "currentThreadCpuTimeSupport",  "otherThreadCpuTimeSupport",
+        "threadAllocatedMemorySupport", "objectMonitorUsageSupport",
+        "synchronizerUsageSupport",     "threadContentionMonitoringSupport"};
     const Class *cls = native_class(t, MANAGEMENT_CLASS);
     for (size_t i = 0; cls && i < COUNT_OF(supported); i++)
         *(bool *)native_static(t, cls, supported[i]) = true;
@@ -148,7 +149,6 @@ static const Native management_natives[] = {
     NATIVE("getVersion0()L", get_version),
     NATIVE("initOptionalSupportFields()V", init_support),
     NATIVE("isThreadCpuTimeEnabled()Z", is_measured),
-    NATIVE_NOTHING("isThreadContentionMonitoringEnabled()Z"),
     NATIVE("isThreadAllocatedMemoryEnabled()Z", is_measured),
     NATIVE("getTotalClassCount()J", total_classes),
     NATIVE("getUnloadedClassCount()J", unloaded_classes),

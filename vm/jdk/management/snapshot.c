@@ -108,8 +108,10 @@ static ThreadSample record_thread(Recorder *r, const Object *object)
     FrameIterator top = frames_of(thread);
     sample.is_in_native = thread != r->thread && thread->wait_kind == WAIT_NONE &&
                           frames_next(&top) && (top.method->flags & ACC_NATIVE);
-    sample.blocked_count = thread->blocked_count;
-    sample.waited_count = thread->waited_count;
+    sample.blocked = thread->blocked;
+    sample.waited = thread->waited;
+    stall_end(&sample.blocked);
+    stall_end(&sample.waited);
     record_locks(r, thread, &sample);
     record_frames(r, thread, &sample);
     return sample;
@@ -156,7 +158,7 @@ Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSa
 static Object *dump_threads(Thread *t, Handle threads)
 {
     Snapshot snapshot;
-    if (!snapshot_take(t, threads, BACKTRACE_MAX_DEPTH, &snapshot))
+    if (!snapshot_take(t, threads, backtrace_max_depth(t), &snapshot))
         return NULL;
     const Class *element = JDK_LOAD(t, STACK_TRACE_ELEMENT_CLASS);
     int32_t count = array_length(handle_get(threads));

@@ -3,13 +3,14 @@
 #define VM_JDK_MANAGEMENT_SNAPSHOT_H
 
 #include "jdk/lang/backtrace.h"
+#include "runtime/stall.h"
 
 typedef struct {
     bool is_alive;
     bool is_in_native;
     int32_t status;
-    uint64_t blocked_count;
-    uint64_t waited_count;
+    Stall blocked;
+    Stall waited;
     int32_t first_site;
     int32_t site_count;
     int32_t awaited; /* In objects: what it waits for, that object's owner, and then its locks. */

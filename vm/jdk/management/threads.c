@@ -85,6 +85,11 @@ static Object *synchronizers_of(Thread *t, Handle held, Handle thread)
     return handle_get(owned) ? build_prefix(t, owned, count) : NULL;
 }
 
+static int64_t stall_ms(const Thread *t, Stall stall)
+{
+    return t->isolate->options.times_contention ? stall.past_ns / NS_PER_MS : NOT_MEASURED;
+}
+
 static Object *new_thread_info(Thread *t, const Snapshot *snapshot, const ThreadSample *sample,
                                Object *object, bool with_monitors, Handle held)
 {
@@ -101,14 +106,15 @@ static Object *new_thread_info(Thread *t, const Snapshot *snapshot, const Thread
     heap_copy_refs(t, ARRAY_DATA(handle_get(monitors), Ref), objects + SAMPLE_LOCKS, lock_count);
     memcpy(ARRAY_DATA(depths, int32_t), snapshot->lock_depths + sample->awaited + SAMPLE_LOCKS,
            lock_count * sizeof(int32_t));
-    return call_new(
-        t, THREAD_INFO_CLASS,
-        "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
-        "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
-        handle_get(thread), sample->status | (sample->is_in_native ? STATE_IN_NATIVE : 0),
-        ref_decode(t, objects[SAMPLE_AWAITED]), ref_decode(t, objects[SAMPLE_OWNER]),
-        (int64_t)sample->blocked_count, (int64_t)NOT_MEASURED, (int64_t)sample->waited_count,
-        (int64_t)NOT_MEASURED, handle_get(trace), handle_get(monitors), depths, handle_get(owned));
+    return call_new(t, THREAD_INFO_CLASS,
+                    "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
+                    "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
+                    handle_get(thread),
+                    sample->status | (sample->is_in_native ? STATE_IN_NATIVE : 0),
+                    ref_decode(t, objects[SAMPLE_AWAITED]), ref_decode(t, objects[SAMPLE_OWNER]),
+                    (int64_t)sample->blocked.count, stall_ms(t, sample->blocked),
+                    (int64_t)sample->waited.count, stall_ms(t, sample->waited), handle_get(trace),
+                    handle_get(monitors), depths, handle_get(owned));
 }
 
 static Object *dump_threads(Thread *t, Handle ids, bool with_monitors, bool with_synchronizers,
@@ -330,11 +336,35 @@ static int64_t get_started_count(Thread *t)
     return (int64_t)status_with_dormant(t).threads_started;
 }
 
+/* A thread that has terminated may still be on the isolate's list. */
 static void reset_peak_count(Thread *t)
 {
     pthread_mutex_lock(&t->isolate->lock);
-    t->isolate->peak_thread_count = t->isolate->thread_count;
+    t->isolate->peak_thread_count = 0;
+    for (const Thread *thread = t->isolate->threads; thread; thread = thread->next)
+        t->isolate->peak_thread_count += thread->object != NULL;
     pthread_mutex_unlock(&t->isolate->lock);
+}
+
+static bool times_contention(Thread *t)
+{
+    return t->isolate->options.times_contention;
+}
+
+static void set_times_contention(Thread *t, bool enabled)
+{
+    t->isolate->options.times_contention = enabled;
+}
+
+/* The class library only ever resets all threads. */
+static void reset_contention_times(Thread *t)
+{
+    safepoint_begin(t);
+    for (Thread *thread = t->isolate->threads; thread; thread = thread->next) {
+        stall_forget_time(&thread->blocked);
+        stall_forget_time(&thread->waited);
+    }
+    safepoint_end(t);
 }
 
 static const Native bean_natives[] = {
@@ -353,10 +383,13 @@ static const Native bean_natives[] = {
     /* Both are always measured. */
     NATIVE_NOTHING("setThreadCpuTimeEnabled0(Z)V"),
     NATIVE_NOTHING("setThreadAllocatedMemoryEnabled0(Z)V"),
+    NATIVE("setThreadContentionMonitoringEnabled0(Z)V", set_times_contention),
+    NATIVE("resetContentionTimes0(J)V", reset_contention_times),
     NATIVE("resetPeakThreadCount0()V", reset_peak_count),
 };
 
 static const Native count_natives[] = {
+    NATIVE("isThreadContentionMonitoringEnabled()Z", times_contention),
     NATIVE("getLiveThreadCount()I", get_live_count),
     NATIVE("getDaemonThreadCount()I", get_daemon_count),
     NATIVE("getPeakThreadCount()I", get_peak_count),
