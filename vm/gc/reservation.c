@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "gc/layout.h"
+#include "gc/arrange.h"
 #include "isolate/template.h"
 
 #define MIB ((size_t)1 << 20)
@@ -139,6 +139,8 @@ bool heap_save_image(Thread *t, HeapImage *image)
     do /* Under stress, only every other collection leaves things where the image will be. */
         heap_collect(t);
     while (heap->old.start != heap->image.start);
+    if (!heap_arrange(heap))
+        return false;
 
     size_t starts_size = (heap_card_of(heap, heap->old.top) + 1) * sizeof(Ref);
     *image = (HeapImage){

@@ -148,6 +148,11 @@ void library_references_pending(Thread *t, unsigned strengths);
 /* Boots the class library in a template, as far as is the same for every program. */
 bool library_boot(Thread *t);
 
+/* Whether most isolates write to a class's state in their template, and whether they may write to
+ * its instances that such states lead to. Neither collects. */
+bool library_statics_change(const Class *cls);
+bool library_instances_change(const Class *cls);
+
 /* Completes the boot in an isolate, and runs its program until all but daemons have ended. */
 void library_run_program(Thread *t);
 
