@@ -1,7 +1,9 @@
 #include "jdk/unsupported.h"
 
 #include <string.h>
+#include <unistd.h>
 
+#include "isolate/stdio.h"
 #include "runtime/describe.h"
 
 static const struct {
@@ -33,6 +35,10 @@ static void refuse(Thread *t)
 {
     FrameIterator it = frames_of(t);
     frames_next(&it);
+    /* The launcher, which loads a jar's Launcher-Agent-Class, does not show the cause. */
+    static const char line[] = "Error: Launcher-Agent-Class: Atoll does not support agents\n";
+    if (strcmp(it.method->name, "loadAgent0") == 0)
+        stdio_write(t, STDERR_FILENO, line, sizeof line - 1);
     exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "Atoll does not support %s, which '%s' needs",
                     facility_of(it.method), describe_method(t, it.method));
 }

@@ -1,0 +1,36 @@
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.awt.image.BufferedImage;
+import java.io.FileOutputStream;
+import java.lang.management.ManagementFactory;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import jdk.jfr.Event;
+import jdk.jfr.Recording;
+
+/** Uses the facility that its argument names. */
+public class Uses {
+    static class Tick extends Event {}
+
+    static void writeAgentJar() throws Exception {
+        Manifest manifest = new Manifest();
+        Attributes attributes = manifest.getMainAttributes();
+        attributes.putValue("Manifest-Version", "1.0");
+        attributes.putValue("Main-Class", "Uses");
+        attributes.putValue("Launcher-Agent-Class", "Uses");
+        new JarOutputStream(new FileOutputStream("agent.jar"), manifest).close();
+    }
+
+    public static void main(String[] args) throws Exception {
+        switch (args[0]) {
+            case "drawing" -> new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).createGraphics();
+            case "recording" -> new Recording().close();
+            case "event" -> new Tick().commit();
+            case "heap-dump" -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                    .dumpHeap("heap.hprof", true);
+            case "agent-jar" -> writeAgentJar();
+            default -> throw new IllegalArgumentException(args[0]);
+        }
+        System.out.println("done");
+    }
+}
