@@ -1,13 +1,17 @@
 /* The host's interface, apart from an isolate's life (isolate/lifecycle.c) and its inspection. */
 #include "atoll.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "isolate/confinement.h"
 #include "isolate/lifecycle.h"
+#include "isolate/mappings.h"
 #include "isolate/records.h"
 #include "isolate/stdio.h"
+#include "isolate/stuck.h"
 #include "isolate/template.h"
 #include "jdk/known.h"
 #include "loader/array_class.h"
@@ -15,7 +19,6 @@
 #include "loader/image.h"
 #include "loader/method_area.h"
 #include "os/landlock.h"
-#include "runtime/blocking.h"
 #include "runtime/library.h"
 
 static void interrupt_only(__attribute__((unused)) int number)
@@ -41,7 +44,8 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
         return refuse(error, "cannot make the array classes", strerror(ENOMEM));
     cache_set_capacity(options->class_cache_bytes);
 
-    sigaction(BLOCKING_SIGNAL, &(struct sigaction){.sa_handler = interrupt_only}, NULL);
+    stuck_init();
+    mappings_init();
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
               NULL);
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
@@ -110,6 +114,7 @@ static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
         isolate_fail(isolate, "cannot make a descriptor table: %s", strerror(failure));
         return;
     }
+    isolate->has_own_descriptors = !isolate->options.spec.foreground;
     failure = confinement_enter(isolate);
     if (failure)
         isolate_fail(isolate, "cannot enforce allow.read and allow.write: %s", strerror(failure));

@@ -138,7 +138,8 @@ void atoll_isolate_join(AtollIsolate *isolate);
 /* Frees the handle of an ended isolate, with any output and records not yet drained. */
 void atoll_isolate_release(AtollIsolate *isolate);
 
-/* An isolate is in one of the last three states only once all that it held has been released. */
+/* An isolate is in one of the last three states only once all that it held has been released, or
+ * once its reason says that a thread is stuck. */
 typedef enum {
     ATOLL_STARTING,
     ATOLL_RUNNING,
@@ -154,7 +155,7 @@ typedef struct {
     AtollState state;
     bool has_exit_code; /* False while it runs, and if it was killed. */
     int exit_code;
-    char reason[512];     /* Empty unless it failed. */
+    char reason[512];     /* Empty unless it failed or is stuck. */
     int64_t main_at_ns;   /* CLOCK_MONOTONIC at the first bytecode of main, or ATOLL_NEVER. */
     uint64_t template_id; /* Equal for isolates of one template in this process; 0 until known. */
     uint64_t heap_used_bytes;

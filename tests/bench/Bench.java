@@ -25,6 +25,9 @@ public class Bench {
         SECTIONS.put("kernels", new Section("small loads of many kinds, in the steady state", SteadyState::kernels));
         SECTIONS.put("jetty", new Section("warm Jetty, under wrk", SteadyState::jetty));
         SECTIONS.put("pauses", new Section("the collector's pauses, with 256 MiB live", SteadyState::pauses));
+        SECTIONS.put("unload", new Section("unloading programs that resist it", Quotas::unload));
+        SECTIONS.put("beside", new Section("a neighbour's latency beside a greedy program", Quotas::neighbour));
+        SECTIONS.put("soak", new Section("100,000 kills at random moments; runs only if named", Quotas::soak));
         SECTIONS.put("records", new Section("the cost of recording class timings", Workloads::records));
         SECTIONS.put("api", new Section("API requests each second, under wrk", Api::requests));
         SECTIONS.put("history", new Section("a query with 5 million class records stored", Api::history));
@@ -40,9 +43,14 @@ public class Bench {
             System.exit(chosen.contains("--help") ? 0 : 2);
         }
 
+        if (chosen.isEmpty()) {
+            chosen.addAll(SECTIONS.keySet());
+            chosen.remove("soak");
+        }
+
         Report report = new Report();
         try {
-            for (String name : chosen.isEmpty() ? SECTIONS.keySet() : chosen) {
+            for (String name : chosen) {
                 System.err.println("Measuring " + SECTIONS.get(name).about());
                 SECTIONS.get(name).measurement().run(scale, report);
             }

@@ -79,21 +79,29 @@ final class Density {
         int late = scale.of(2000, 20), early = late / 10;
         try (Server server = new Server()) {
             long[] before = cycle(server, early, scale), after = cycle(server, late - early, scale);
-            String when = " after %,d loads and unloads".formatted(late), peer = "after " + early;
-            report.add("PSS" + when, Report.Unit.BYTES, after[0], before[0], peer, "5 MiB more");
-            report.add("Threads" + when, Report.Unit.COUNT, after[1], before[1], peer, "1");
-            report.add("Descriptors" + when, Report.Unit.COUNT, after[2], before[2], peer, "1");
-            report.add("Mappings" + when, Report.Unit.COUNT, after[3], before[3], peer, "1");
+            reportGrowth(report, " after %,d loads and unloads".formatted(late), after, before, early);
         }
     }
 
-    /** Loads and unloads sleepers, then returns the server's PSS, threads, descriptors and mappings. */
+    static void reportGrowth(Report report, String when, long[] after, long[] before, int early) {
+        String peer = "after %,d".formatted(early);
+        report.add("PSS" + when, Report.Unit.BYTES, after[0], before[0], peer, "5 MiB more");
+        report.add("Threads" + when, Report.Unit.COUNT, after[1], before[1], peer, "1");
+        report.add("Descriptors" + when, Report.Unit.COUNT, after[2], before[2], peer, "1");
+        report.add("Mappings" + when, Report.Unit.COUNT, after[3], before[3], peer, "1");
+    }
+
     private static long[] cycle(Server server, int times, Scale scale) throws Exception {
         for (int i = 0; i < times; i++) {
             Server.Isolate isolate = server.start(SLEEPER, null);
             isolate.awaitLine("sleeping");
             isolate.stop();
         }
+        return holdings(server, scale);
+    }
+
+    /** The server's PSS, threads, descriptors and mappings. */
+    static long[] holdings(Server server, Scale scale) throws Exception {
         Proc proc = new Proc(server.pid());
         return new long[] {settledPss(server, scale), proc.threads(), proc.descriptors(), proc.mappings()};
     }

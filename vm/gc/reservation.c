@@ -67,6 +67,11 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
     heap->destinations = take(&cursor, cards * sizeof *heap->destinations);
     heap->work_capacity = align_up(old_capacity / OBJECT_ALIGNMENT, PAGE_BYTES);
     heap->work = take(&cursor, heap->work_capacity * sizeof *heap->work);
+
+    /* On its own, this would cost each isolate one more of the process's mappings. */
+    NativeMemory *native = &heap->isolate->native_memory;
+    if (native->capacity)
+        native->start = take(&cursor, native->capacity);
     return cursor - start;
 }
 

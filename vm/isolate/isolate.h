@@ -7,6 +7,7 @@
 
 #include <sys/queue.h>
 
+#include "isolate/native_memory.h"
 #include "isolate/options.h"
 #include "runtime/intern.h"
 #include "runtime/monitor.h"
@@ -17,6 +18,7 @@ typedef struct CpuTimes CpuTimes;
 typedef struct Heap Heap;
 typedef struct JniVm JniVm;
 typedef struct Ledger Ledger;
+typedef struct Mappings Mappings;
 typedef struct Records Records;
 typedef struct Stdio Stdio;
 typedef struct Template Template;
@@ -60,6 +62,9 @@ struct AtollIsolate {
     InternTable strings;
     MonitorTable monitors;
     Ledger *ledger;
+    NativeMemory native_memory;
+    Mappings *mappings;  /* NULL until a file is mapped. */
+    CpuShare *cpu_share; /* NULL if it does not take turns with others. */
     Stdio *stdio;
     const Confinement *confinement; /* NULL unless its spec lists the files it may use. */
     Records *records;
@@ -86,6 +91,7 @@ struct AtollIsolate {
     uint32_t peak_thread_count;
     uint64_t threads_started;
     uint32_t users;      /* OS threads not yet joined, and visitors. */
+    uint32_t workers;    /* Threads that the VM has started, and whose body has not returned. */
     uint32_t unlaunched; /* Threads in the list that have no OS thread yet. */
     Thread *exit_waiter; /* Waits to be the last user thread. */
     Thread *reference_waiter;
@@ -96,11 +102,15 @@ struct AtollIsolate {
     uint64_t ended_allocated_bytes;
     bool is_booted; /* The class library is ready for other threads. */
     bool is_dying;
+    bool is_dismantled;
+    bool has_own_descriptors;
     bool stop_requested;
     int64_t kill_at;
+    int64_t alerted_at; /* When its threads were told to die or, before that, to start one. */
     AtollStatus status; /* The host's view; what the heap knew is copied in at the end. */
     AtollState outcome;
     _Atomic uint32_t has_ended; /* A futex. */
+    _Atomic uint32_t owners;    /* The host, and its threads once they are given up as stuck. */
 
     /* isolate/reaper.h, under its lock. */
     LIST_ENTRY(AtollIsolate) scheduled;
@@ -108,6 +118,7 @@ struct AtollIsolate {
     int64_t due_at;
     bool is_scheduled;
     bool is_notified;
+    bool is_concluded;
 };
 
 static inline Object *isolate_root(const Thread *t, Root root)

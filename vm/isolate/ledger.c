@@ -120,6 +120,21 @@ uint64_t ledger_allocated_bytes(Ledger *ledger)
     return ledger->allocated_bytes;
 }
 
+bool ledger_charge(Ledger *ledger, size_t size)
+{
+    uint64_t seen = ledger->allocated_bytes;
+    do {
+        if (size > ledger->limit_bytes - seen)
+            return false;
+    } while (!atomic_compare_exchange_weak(&ledger->allocated_bytes, &seen, seen + size));
+    return true;
+}
+
+void ledger_refund(Ledger *ledger, size_t size)
+{
+    ledger->allocated_bytes -= size;
+}
+
 bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *release)
 {
     pthread_mutex_lock(&ledger->lock);
@@ -168,16 +183,17 @@ static void *resize(Ledger *ledger, void *address, size_t size)
     if (address ? !old : !make_room(ledger))
         return NULL;
     size_t old_size = old ? old->size : 0;
-    if (size > ledger->limit_bytes - (ledger->allocated_bytes - old_size))
+    size_t growth = size > old_size ? size - old_size : 0;
+    if (!ledger_charge(ledger, growth))
         return NULL;
     void *memory = realloc(address, size ? size : 1);
+    ledger_refund(ledger, memory ? old_size + growth - size : growth);
     if (!memory)
         return NULL;
 
     if (old)
         erase(ledger, old);
     insert(ledger, (Entry){memory, size, release_memory});
-    ledger->allocated_bytes += size - old_size;
     return memory;
 }
 
@@ -200,6 +216,6 @@ bool ledger_free(Ledger *ledger, void *address)
     if (!take(ledger, address, release_memory, &size))
         return false;
     free(address);
-    ledger->allocated_bytes -= size;
+    ledger_refund(ledger, size);
     return true;
 }

@@ -1,6 +1,6 @@
 /* ledger.h: what an isolate holds outside its heap, so that all of it goes when the isolate does.
  *
- * Descriptors are not listed, since the kernel closes the isolate's table with its last thread.
+ * Descriptors are not listed, since the isolate's last thread closes its whole table.
  * All functions are thread-safe, and none collects or throws. */
 #ifndef VM_ISOLATE_LEDGER_H
 #define VM_ISOLATE_LEDGER_H
@@ -12,13 +12,17 @@ typedef struct Ledger Ledger;
 /* Called on a host thread, after the isolate's last thread has ended. */
 typedef void LedgerRelease(void *address, size_t size);
 
-/* limit_bytes bounds what ledger_malloc and ledger_realloc give out; 0 for no limit. */
+/* limit_bytes bounds what is allocated and charged; 0 for no limit. */
 Ledger *ledger_new(uint64_t limit_bytes);
 
 /* Releases whatever is still listed. */
 void ledger_destroy(Ledger *ledger);
 
 uint64_t ledger_allocated_bytes(Ledger *ledger);
+
+/* Counts memory from elsewhere against the limit, if it fits, and stops counting it. */
+bool ledger_charge(Ledger *ledger, size_t size);
+void ledger_refund(Ledger *ledger, size_t size);
 
 /* Lists a resource under its address, or under any other value but NULL that tells it from the
  * rest of those with the same function. False if out of memory. */
@@ -29,7 +33,8 @@ bool ledger_remove(Ledger *ledger, void *address, LedgerRelease *release);
 
 bool ledger_contains(Ledger *ledger, void *address, LedgerRelease *release);
 
-/* NULL when memory or the limit runs out, or if address is neither NULL nor a live result. */
+/* Memory for the VM's own use; see native_memory.h for the program's. NULL when memory or the limit
+ * runs out, or if address is neither NULL nor a live result. */
 void *ledger_malloc(Ledger *ledger, size_t size);
 void *ledger_realloc(Ledger *ledger, void *address, size_t size);
 

@@ -3,12 +3,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "gc/heap.h"
 #include "isolate/ledger.h"
+#include "isolate/mappings.h"
 #include "isolate/reaper.h"
 #include "isolate/records.h"
+#include "isolate/scheduler.h"
 #include "isolate/stdio.h"
+#include "isolate/stuck.h"
 #include "isolate/template.h"
 #include "isolate/threads.h"
 #include "loader/constraints.h"
@@ -21,12 +25,15 @@
 /* What java exits with when it is asked to terminate. */
 enum { TERMINATED_STATUS = 128 + SIGTERM };
 
+enum { QUICK_RELEASE_BYTES = 8 << 20, DISMANTLER_STACK_BYTES = 1 << 20 };
+
 /* Frees what an isolate needs only while it runs. */
 static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
 {
-    threads_discard(isolate);
-    if (ledger)
-        ledger_destroy(ledger);
+    scheduler_share_release(isolate->cpu_share);
+    ledger_destroy(ledger);
+    mappings_destroy(isolate->mappings);
+    native_memory_destroy(&isolate->native_memory);
     if (heap)
         heap_destroy(heap);
     constraints_destroy(isolate);
@@ -57,6 +64,7 @@ Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *erro
         return NULL;
     }
     isolate->is_template = is_template;
+    isolate->owners = 1;
     isolate->kill_at = NO_DEADLINE;
     isolate->status.main_at_ns = ATOLL_NEVER;
     pthread_mutex_init(&isolate->lock, NULL);
@@ -65,10 +73,14 @@ Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *erro
     pthread_mutex_init(&isolate->monitors.lock, NULL);
 
     bool keeps_records = !is_template && !spec->foreground && !isolate->options.no_records;
+    bool is_hosted = !is_template && !spec->foreground;
+    isolate->cpu_share = is_hosted ? scheduler_share_new(spec->limits.cpu_percent) : NULL;
+    native_memory_init(&isolate->native_memory, is_hosted, spec->limits.native_bytes);
     isolate->ledger = ledger_new(spec->limits.native_bytes);
     isolate->stdio = stdio_new(&isolate->options.spec);
     isolate->records = keeps_records ? records_new(isolate) : NULL;
-    if (isolate->ledger && isolate->stdio && (isolate->records || !keeps_records))
+    if (isolate->ledger && isolate->stdio && (isolate->records || !keeps_records) &&
+        (isolate->cpu_share || !is_hosted))
         return isolate;
     snprintf(error->message, sizeof error->message, "out of memory");
     free_resources(isolate, NULL, isolate->ledger);
@@ -78,7 +90,9 @@ Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *erro
 
 bool lifecycle_start(Isolate *isolate, ThreadBody *body, intptr_t argument, AtollError *error)
 {
-    int failure = threads_start(isolate, (ThreadPlan){.body = body, .argument = argument});
+    int failure = isolate->cpu_share ? scheduler_start() : 0;
+    if (!failure)
+        failure = threads_start(isolate, (ThreadPlan){.body = body, .argument = argument});
     if (failure) {
         snprintf(error->message, sizeof error->message, "cannot start a thread: %s",
                  strerror(failure));
@@ -126,9 +140,9 @@ static bool begin_dying(Isolate *isolate, AtollState outcome)
         return false;
     isolate->is_dying = true;
     isolate->outcome = outcome;
+    isolate->alerted_at = clock_now();
     threads_alert(isolate, ATTENTION_DIE);
-    if (isolate->thread_count != 1 || isolate->threads->is_safe)
-        reaper_schedule(isolate, clock_after(1, REAPER_REMINDER_NS));
+    reaper_schedule(isolate, isolate->alerted_at + REAPER_REMINDER_NS);
     return true;
 }
 
@@ -157,10 +171,8 @@ void isolate_fail(Isolate *isolate, const char *format, ...)
     va_list args;
     va_start(args, format);
     pthread_mutex_lock(&isolate->lock);
-    if (begin_dying(isolate, ATOLL_FAILED)) {
+    if (begin_dying(isolate, ATOLL_FAILED))
         vsnprintf(isolate->status.reason, sizeof isolate->status.reason, format, args);
-        reaper_schedule(isolate, clock_after(1, REAPER_REMINDER_NS));
-    }
     pthread_mutex_unlock(&isolate->lock);
     va_end(args);
 }
@@ -247,38 +259,91 @@ static int64_t enforce(Isolate *isolate)
 {
     int64_t now = clock_now();
     int64_t wall = wall_deadline(isolate);
+    if (isolate->is_dying || isolate->unlaunched)
+        threads_alert(isolate, isolate->is_dying ? ATTENTION_DIE : ATTENTION_LAUNCH);
     if (now >= isolate->kill_at)
         begin_dying(isolate, ATOLL_STOPPED);
     else if (now >= wall && begin_dying(isolate, ATOLL_FAILED))
         snprintf(isolate->status.reason, sizeof isolate->status.reason,
                  "it ran for longer than its limit of %u s (limits.wall_seconds)",
                  isolate->options.spec.limits.wall_seconds);
-    if (!isolate->is_dying && !isolate->unlaunched)
-        return wall < isolate->kill_at ? wall : isolate->kill_at;
-    threads_alert(isolate, isolate->is_dying ? ATTENTION_DIE : ATTENTION_LAUNCH);
-    return now + REAPER_REMINDER_NS;
+    int64_t reminder = reaper_next_reminder(isolate->alerted_at, now);
+    if (isolate->is_dying)
+        return reminder;
+    return MIN(MIN(wall, isolate->kill_at), isolate->unlaunched ? reminder : NO_DEADLINE);
 }
 
-static bool tend(Isolate *isolate)
+/* The isolate has no threads left. */
+static void dismantle(Isolate *isolate)
 {
     pthread_mutex_lock(&isolate->lock);
-    if (isolate->users) {
-        int64_t next = enforce(isolate);
-        if (next != NO_DEADLINE)
-            reaper_schedule(isolate, next);
-        pthread_mutex_unlock(&isolate->lock);
-        return false;
-    }
-    assert(isolate->is_dying);
-    fill_status(isolate, &isolate->status);
-    isolate->status.heap_used_bytes = isolate->status.heap_committed_bytes = 0;
     Heap *heap = isolate->heap;
     Ledger *ledger = isolate->ledger;
     isolate->heap = NULL;
     isolate->ledger = NULL;
+    isolate->status.heap_used_bytes = isolate->status.heap_committed_bytes = 0;
     pthread_mutex_unlock(&isolate->lock);
     free_resources(isolate, heap, ledger);
-    return true;
+}
+
+static void *dismantle_aside(void *argument)
+{
+    Isolate *isolate = argument;
+    dismantle(isolate);
+    pthread_mutex_lock(&isolate->lock);
+    isolate->users--;
+    reaper_schedule(isolate, 0);
+    pthread_mutex_unlock(&isolate->lock);
+    return NULL;
+}
+
+/* Under the isolate's lock. What may take long, or block, is left to a thread of its own, which
+ * counts as a user. False if the reaper must do it. */
+static bool delegate_dismantling(Isolate *isolate)
+{
+    const AtollStatus *status = &isolate->status;
+    uint64_t bytes = status->heap_committed_bytes + status->metaspace_bytes + status->native_bytes;
+    if (bytes < QUICK_RELEASE_BYTES && !isolate->child_group && !isolate->jni && !isolate->mappings)
+        return false;
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, DISMANTLER_STACK_BYTES);
+    isolate->users = pthread_create(&thread, &attributes, dismantle_aside, isolate) == 0;
+    pthread_attr_destroy(&attributes);
+    return isolate->users;
+}
+
+/* Under the isolate's lock, while it has users. */
+static Fate watch(Isolate *isolate)
+{
+    int64_t next = enforce(isolate);
+    if (next != NO_DEADLINE)
+        reaper_schedule(isolate, next);
+    if (!isolate->is_dying || isolate->has_ended ||
+        !stuck_give_up(isolate, clock_now() - isolate->alerted_at))
+        return FATE_OPEN;
+    isolate->owners++;
+    return FATE_STUCK;
+}
+
+static Fate tend(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->lock);
+    bool must_dismantle = !isolate->users && !isolate->is_dismantled;
+    if (must_dismantle) {
+        assert(isolate->is_dying);
+        isolate->is_dismantled = true;
+        fill_status(isolate, &isolate->status);
+        threads_discard(isolate);
+        must_dismantle = !delegate_dismantling(isolate);
+    }
+    Fate fate = isolate->users ? watch(isolate) : FATE_GONE;
+    pthread_mutex_unlock(&isolate->lock);
+    if (must_dismantle)
+        dismantle(isolate);
+    return fate;
 }
 
 static void conclude(Isolate *isolate)
@@ -297,9 +362,15 @@ static void conclude(Isolate *isolate)
     futex_advance(&isolate->has_ended);
 }
 
+static void disown(Isolate *isolate)
+{
+    if (--isolate->owners == 0)
+        free_isolate(isolate);
+}
+
 int lifecycle_init(void (*notify)(void *host_context))
 {
-    return reaper_start((ReaperDuties){tend, conclude, notify});
+    return reaper_start((ReaperDuties){tend, conclude, disown, notify});
 }
 
 void atoll_isolate_join(AtollIsolate *isolate)
@@ -312,5 +383,5 @@ void atoll_isolate_release(AtollIsolate *isolate)
 {
     reaper_await_notified();
     assert(isolate->has_ended);
-    free_isolate(isolate);
+    disown(isolate);
 }

@@ -1,4 +1,4 @@
-/* reaper.h: the VM's one thread on the host's side.
+/* reaper.h: the VM's thread on the host's side.
  *
  * It joins threads, keeps isolates' deadlines, takes ended isolates apart, and is the thread on
  * which the host is notified. It never waits for an isolate. Any thread may call these, also
@@ -8,14 +8,26 @@
 
 #include "isolate/isolate.h"
 
-/* A signal that arrives just before a system call is lost, so it is sent again this often. */
+/* A signal that arrives just before a system call is lost, so it is soon sent again. */
 #define REAPER_REMINDER_NS INT64_C(2000000)
 
+/* When to send the next. They grow rarer, since signals that a thread does not take are queued. */
+static inline int64_t reaper_next_reminder(int64_t first_at, int64_t now)
+{
+    return now + REAPER_REMINDER_NS + (now - first_at) / 4;
+}
+
+typedef enum {
+    FATE_OPEN,
+    FATE_STUCK, /* It counts as ended, but is tended until it is gone. */
+    FATE_GONE,  /* It has no users left, and has been taken apart. */
+} Fate;
+
 typedef struct {
-    /* Does what is due for an isolate. True if it has no users left and has been taken apart. */
-    bool (*tend)(Isolate *isolate);
-    /* Publishes the end of such an isolate, after which the host may release it. */
+    Fate (*tend)(Isolate *isolate); /* Does what is due. */
+    /* Publishes the end of an isolate, once. After that the host may release it. */
     void (*conclude)(Isolate *isolate);
+    void (*disown)(Isolate *isolate);   /* For one that was stuck, when it is gone. */
     void (*notify)(void *host_context); /* May be NULL. */
 } ReaperDuties;
 

@@ -4,9 +4,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "gc/reservation.h"
+#include "isolate/mappings.h"
 #include "isolate/reaper.h"
+#include "isolate/scheduler.h"
 #include "isolate/stack.h"
 #include "jdk/known.h"
 #include "os/futex.h"
@@ -24,7 +28,7 @@ static void enlist(Isolate *isolate, Thread *thread)
     thread->serial = ++isolate->next_serial ? isolate->next_serial : ++isolate->next_serial;
     thread->hash_seed = hash_bytes(thread->serial, (const char *)&now, sizeof now) | 1;
     thread->is_safe = true;
-    thread->attention =
+    thread->attention |=
         (isolate->pauser ? ATTENTION_PAUSE : 0) | (isolate->is_dying ? ATTENTION_DIE : 0);
     thread->awaited_socket = -1;
     if (isolate->heap)
@@ -59,15 +63,34 @@ static void delist(Thread *thread)
         thread_wake(isolate->exit_waiter);
 }
 
+/* A stack is not counted against any limit, so a program cannot ask for one above its heap's. */
+static size_t stack_bytes_for(const Options *options, size_t wanted)
+{
+    if (!wanted)
+        return options->stack_bytes;
+    return options->spec.foreground ? wanted
+                                    : MIN(wanted, MAX(options->heap_bytes, options->stack_bytes));
+}
+
+static void count_launch(Thread *thread)
+{
+    thread->is_launched = true;
+    thread->isolate->users++;
+    thread->isolate->workers++;
+    thread->isolate->threads_started++;
+}
+
 static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
 {
     Thread *thread = calloc(1, sizeof *thread);
-    if (!thread)
+    if (!thread || (isolate->cpu_share && !scheduler_admit(isolate->cpu_share, thread))) {
+        free(thread);
         return NULL;
+    }
     thread->body = plan.body;
     thread->argument = plan.argument;
     thread->object = plan.object;
-    thread->stack_bytes = plan.stack_bytes ? plan.stack_bytes : isolate->options.stack_bytes;
+    thread->stack_bytes = stack_bytes_for(&isolate->options, plan.stack_bytes);
     thread->is_daemon = plan.is_daemon;
     enlist(isolate, thread);
     if (plan.object)
@@ -77,10 +100,26 @@ static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
 
 static void destroy(Thread *thread)
 {
+    scheduler_dismiss(thread);
     library_release_thread(thread);
     stack_unmap(thread);
     free(thread->locks);
     free(thread);
+}
+
+/* The kernel would close the descriptors only after the last thread has been joined, when the host
+ * may already have been told that the isolate's ports and file locks are free. */
+static void finish_work(Thread *t)
+{
+    Isolate *isolate = t->isolate;
+    pthread_mutex_lock(&isolate->lock);
+    bool was_last = --isolate->workers == 0;
+    pthread_mutex_unlock(&isolate->lock);
+    if (was_last && isolate->has_own_descriptors) {
+        blocking_begin(t); /* A socket may linger. */
+        close_range(STDERR_FILENO + 1, ~0U, 0);
+        blocking_end(t);
+    }
 }
 
 static void *run(void *argument)
@@ -88,6 +127,8 @@ static void *run(void *argument)
     Thread *t = argument;
     Isolate *isolate = t->isolate;
     t->os_thread = pthread_self();
+    t->os_id = gettid();
+    mappings_enter(t);
     pthread_mutex_lock(&isolate->lock);
     t->has_os_thread = true;
     pthread_mutex_unlock(&isolate->lock);
@@ -95,6 +136,8 @@ static void *run(void *argument)
     if (blocking_end(t))
         t->body(t, t->argument);
     scratch_release(t, NULL);
+    finish_work(t);
+    scheduler_dismiss(t);
 
     pthread_mutex_lock(&isolate->lock);
     isolate->ended_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
@@ -121,6 +164,7 @@ static int launch(Thread *thread)
         pthread_mutex_lock(&isolate->lock);
         delist(thread);
         isolate->users--;
+        isolate->workers--;
         isolate->threads_started--;
         pthread_mutex_unlock(&isolate->lock);
         destroy(thread);
@@ -134,11 +178,8 @@ int threads_start(Isolate *isolate, ThreadPlan plan)
     pthread_mutex_lock(&isolate->lock);
     bool has_room = !limit || isolate->thread_count < limit;
     Thread *thread = has_room ? enlist_new(isolate, plan) : NULL;
-    if (thread) {
-        thread->is_launched = true;
-        isolate->users++;
-        isolate->threads_started++;
-    }
+    if (thread)
+        count_launch(thread);
     pthread_mutex_unlock(&isolate->lock);
     return thread ? launch(thread) : has_room ? ENOMEM : EAGAIN;
 }
@@ -149,6 +190,7 @@ int threads_request(Isolate *isolate, ThreadPlan plan)
     int error = isolate->is_dying ? ESRCH : enlist_new(isolate, plan) ? 0 : ENOMEM;
     if (!error) {
         isolate->unlaunched++;
+        isolate->alerted_at = clock_now();
         threads_alert(isolate, ATTENTION_LAUNCH);
         reaper_schedule(isolate, clock_after(1, REAPER_REMINDER_NS));
     }
@@ -166,10 +208,8 @@ void threads_launch_requested(Thread *t)
         while (thread && (thread->is_launched || thread->is_visitor))
             thread = thread->next;
         if (thread) {
-            thread->is_launched = true;
             isolate->unlaunched--;
-            isolate->users++;
-            isolate->threads_started++;
+            count_launch(thread);
         }
         pthread_mutex_unlock(&isolate->lock);
         if (!thread)
@@ -206,6 +246,8 @@ bool threads_deliver_stop(Thread *t)
          seen = thread_wakeups(t))
         if (!thread_sleep(t, seen, NO_DEADLINE))
             return false;
+    if (!mappings_deliver_fault(t))
+        return false;
     if (!(t->attention & ATTENTION_THROW))
         return true;
     pthread_mutex_lock(&t->isolate->lock);
@@ -267,6 +309,7 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
     t->stack_bytes = isolate->options.stack_bytes;
     t->is_daemon = is_daemon;
     t->os_thread = pthread_self();
+    t->os_id = gettid();
     t->is_launched = t->has_os_thread = true;
     uint32_t limit = isolate->options.spec.limits.threads;
     bool is_admitted = stack_adopt(t) == 0;
@@ -278,13 +321,16 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
         isolate->threads_started++;
     }
     pthread_mutex_unlock(&isolate->lock);
-    if (!is_admitted)
+    if (is_admitted)
+        mappings_enter(t);
+    else
         destroy(t);
     return is_admitted ? t : NULL;
 }
 
 void threads_detach(Thread *t)
 {
+    mappings_enter(NULL);
     threads_leave(t);
     destroy(t);
 }
@@ -310,8 +356,12 @@ void threads_discard(Isolate *isolate)
     isolate->threads = NULL;
 }
 
-void threads_reap(Thread *thread)
+bool threads_reap(Thread *thread, int64_t patience_ns)
 {
-    pthread_join(thread->os_thread, NULL);
+    int64_t until = clock_read(CLOCK_REALTIME) + patience_ns;
+    struct timespec deadline = {until / NS_PER_SECOND, until % NS_PER_SECOND};
+    if (pthread_timedjoin_np(thread->os_thread, NULL, &deadline) != 0)
+        return false;
     destroy(thread);
+    return true;
 }

@@ -39,8 +39,8 @@ void threads_bind(Object *object, Thread *thread);
 /* The CPU time that a thread has used, under the same condition. */
 int64_t threads_cpu_ns(const Thread *thread);
 
-/* Waits while the thread is suspended. Raises the exception of a Thread.stop, if one has been
- * sent, and then returns false. */
+/* Waits while the thread is suspended. Raises the exception of a Thread.stop, or of a fault in a
+ * mapped file, if there has been one, and then returns false. */
 bool threads_deliver_stop(Thread *t);
 
 /* Waits until the caller is the only thread that is not a daemon. False if death is pending. */
@@ -64,7 +64,8 @@ void threads_alert(Isolate *isolate, uint32_t attention);
 /* For the reaper, when an isolate has no users: frees the threads that never started. */
 void threads_discard(Isolate *isolate);
 
-/* For the reaper: joins a thread whose body has returned, and frees it. */
-void threads_reap(Thread *thread);
+/* For the reaper: joins a thread whose body has returned, and frees it. False if it has not
+ * ended in that time, as native code may run at its exit. */
+bool threads_reap(Thread *thread, int64_t patience_ns);
 
 #endif

@@ -4,6 +4,7 @@
  * is_safe. Both are sequentially consistent, so at least one of them sees the other. */
 #include "runtime/safepoint.h"
 
+#include "isolate/scheduler.h"
 #include "isolate/threads.h"
 #include "os/futex.h"
 #include "runtime/blocking.h"
@@ -31,6 +32,8 @@ static void become_running(Thread *t)
 
 static bool obey(Thread *t)
 {
+    if ((t->attention & (ATTENTION_TURN | ATTENTION_DIE)) == ATTENTION_TURN)
+        scheduler_await_turn(t);
     if (t->attention & ATTENTION_DIE) {
         exception_raise_death(t);
         return false;
@@ -60,6 +63,7 @@ bool thread_attend(Thread *t)
 
 bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
 {
+    scheduler_pass_turn(t);
     blocking_begin(t);
     if (!(t->attention & (ATTENTION_DIE | ATTENTION_LAUNCH)))
         futex_wait(&t->wakeups, seen, deadline);

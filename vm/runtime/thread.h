@@ -19,6 +19,8 @@ enum {
     ATTENTION_LAUNCH = 1 << 2, /* The isolate has threads that wait to be started. */
     ATTENTION_THROW = 1 << 3,  /* Thread.stop */
     ATTENTION_SUSPEND = 1 << 4,
+    ATTENTION_TURN = 1 << 5,  /* See isolate/scheduler.h. */
+    ATTENTION_FAULT = 1 << 6, /* See isolate/mappings.h. */
 };
 
 typedef enum {
@@ -36,6 +38,8 @@ typedef struct {
     uint32_t is_first;
 } HeldLock;
 
+typedef struct CpuShare CpuShare;
+typedef struct Turn Turn;
 typedef struct JniThread JniThread;
 typedef struct Scratch Scratch;
 typedef struct Asking Asking;
@@ -92,6 +96,8 @@ struct Thread {
     uint64_t allocated_bytes;   /* With the unused parts of its buffers. */
     _Atomic int awaited_socket; /* See jdk/io/legacy.c. */
     JniThread *jni;             /* NULL until it runs native code. */
+    _Atomic bool is_in_native_code;
+    Turn *turn; /* NULL if the scheduler leaves it alone. */
 
     ThreadBody *body;
     intptr_t argument;
@@ -99,6 +105,7 @@ struct Thread {
     char *stack_mapping;
     size_t stack_mapping_size;
     pthread_t os_thread;
+    pid_t os_id;
     Thread *next; /* In the isolate's list, under its lock; after its end, in the reaper's. */
     Thread *previous;
 };

@@ -51,8 +51,8 @@ static void fix_direct_memory(Thread *t)
     int64_t bytes = given && *given ? strtoll(given, NULL, 10) : -1;
     const Class *vm = JDK_LOAD(t, "jdk/internal/misc/VM");
     if (vm)
-        *(int64_t *)native_static(t, vm, "directMemory") =
-            bytes < 0 ? (int64_t)options->heap_bytes : bytes;
+        *(int64_t *)native_static(t, vm, "directMemory") = (int64_t)native_memory_for_buffers(
+            &options->spec, bytes < 0 ? options->heap_bytes : (uint64_t)bytes);
 }
 
 static void fix_working_directory(Thread *t)

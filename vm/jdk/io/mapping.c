@@ -1,17 +1,13 @@
-/* mapping.c: mapped files. Each mapping is on the ledger. */
+/* mapping.c: mapped files. */
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "isolate/mappings.h"
 #include "jdk/io/system.h"
 
 /* Constants of FileChannelImpl. */
 enum { MODE_READ_ONLY, MODE_READ_WRITE, MODE_PRIVATE };
-
-static void release_mapping(void *address, size_t size)
-{
-    munmap(address, size);
-}
 
 static void *channel_map(Thread *t, Handle self, int32_t mode, int64_t position, int64_t size,
                          bool is_sync)
@@ -23,7 +19,7 @@ static void *channel_map(Thread *t, Handle self, int32_t mode, int64_t position,
                                        : MAP_SHARED;
     void *address = SYSTEM_CALL_ONCE(t, mmap(NULL, size, protection, flags, fd, position));
     if (address != MAP_FAILED) {
-        if (ledger_add(t->isolate->ledger, address, size, release_mapping))
+        if (mappings_add(t, address, size, mode != MODE_READ_ONLY, mode == MODE_PRIVATE))
             return address;
         munmap(address, size);
         errno = ENOMEM;
@@ -37,7 +33,7 @@ static void *channel_map(Thread *t, Handle self, int32_t mode, int64_t position,
 
 static int32_t channel_unmap(Thread *t, void *address, int64_t size)
 {
-    if (!ledger_remove(t->isolate->ledger, address, release_mapping)) {
+    if (!mappings_remove(t, address, size)) {
         errno = EINVAL;
         return check_io(t, -1);
     }

@@ -12,6 +12,8 @@ enum {
     DEFLATE_SLICE = 128 * 1024,
     FAST_SLICE = 1024 * 1024,
     MEMORY_LEVEL = 8,
+    INFLATER_BYTES = 48 * 1024, /* What zlib will allocate, rounded up. */
+    DEFLATER_BYTES = 272 * 1024,
 };
 
 /* Bytes of an array or, if there is none, of native memory. */
@@ -110,8 +112,9 @@ static void stream_free(voidpf ledger, voidpf memory)
     ledger_free(ledger, memory);
 }
 
-static Stream *stream_new(Thread *t)
+static Stream *stream_new(Thread *t, size_t expected_bytes)
 {
+    native_memory_make_room(t, expected_bytes);
     Ledger *ledger = t->isolate->ledger;
     Stream *stream = ledger_malloc(ledger, sizeof *stream);
     if (stream)
@@ -174,7 +177,7 @@ static int32_t stream_adler(UNUSED Thread *t, Stream *stream)
 
 static int64_t inflater_init(Thread *t, bool is_raw)
 {
-    Stream *stream = stream_new(t);
+    Stream *stream = stream_new(t, INFLATER_BYTES);
     if (stream)
         stream->is_raw = is_raw;
     int status = stream ? inflateInit2(&stream->z, is_raw ? -MAX_WBITS : MAX_WBITS) : Z_MEM_ERROR;
@@ -293,7 +296,7 @@ static const Native inflater_natives[] = {
 
 static int64_t deflater_init(Thread *t, int32_t level, int32_t strategy, bool is_raw)
 {
-    Stream *stream = stream_new(t);
+    Stream *stream = stream_new(t, DEFLATER_BYTES);
     if (!stream)
         return stream_started(t, NULL, Z_MEM_ERROR);
     stream->level = level;

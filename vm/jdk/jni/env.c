@@ -68,6 +68,7 @@ static void set_exception_aside(JniThread *env)
 HandleScope jni_enter(JNIEnv *env)
 {
     JniThread *self = (JniThread *)env;
+    atomic_store_explicit(&self->thread->is_in_native_code, false, memory_order_relaxed);
     if (!self->critical_depth)
         blocking_end(self->thread);
     set_exception_aside(self);
@@ -79,6 +80,7 @@ void jni_leave(const HandleScope *scope)
     Thread *t = scope->thread;
     set_exception_aside(t->jni);
     handle_scope_close(scope);
+    atomic_store_explicit(&t->is_in_native_code, true, memory_order_relaxed);
     if (!t->jni->critical_depth)
         blocking_begin(t);
 }
@@ -88,6 +90,7 @@ static void run_safely(JniThread *env, void (*run)(void *context), void *context
     jmp_buf escape;
     jmp_buf *outer = env->escape;
     env->escape = &escape;
+    atomic_store_explicit(&env->thread->is_in_native_code, true, memory_order_relaxed);
     blocking_begin(env->thread);
     if (_setjmp(escape) == 0)
         run(context);

@@ -94,6 +94,7 @@ static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, b
     pthread_once(&once, create_attachment_key);
     pthread_setspecific(attachment, vm);
     *result = t->jni;
+    t->is_in_native_code = true;
     blocking_begin(t);
     return JNI_OK;
 }

@@ -1,6 +1,7 @@
 /* jdk.internal.misc.Unsafe: single values, atomic operations, and the layout of objects. */
 #include "jdk/lang/unsafe.h"
 
+#include "isolate/mappings.h"
 #include "jdk/lang/invocation.h"
 #include "jdk/lang/members.h"
 #include "jdk/native.h"
@@ -10,7 +11,7 @@
 #include <string.h>
 
 #define PLACE Thread *t, UNUSED Handle self, Handle base, int64_t offset
-#define ADDRESS unsafe_address(t, handle_get(base), offset)
+#define LOCATE(type, use) unsafe_locate(t, handle_get(base), offset, sizeof(type), use)
 
 /*    Java's name, descriptor, C type */
 #define PRIMITIVES(X)        \
@@ -25,34 +26,43 @@
 
 /* Plain accesses may be unaligned. An aligned one is a single instruction, and on x86 that makes
  * a load good enough for a volatile one, and a store if a fence follows. */
-#define AS_FUNCTIONS(name, kind, type)                 \
-    static type get_##name(PLACE)                      \
-    {                                                  \
-        type value;                                    \
-        memcpy(&value, ADDRESS, sizeof value);         \
-        return value;                                  \
-    }                                                  \
-    static void put_##name(PLACE, type value)          \
-    {                                                  \
-        memcpy(ADDRESS, &value, sizeof value);         \
-    }                                                  \
-    static void put_volatile_##name(PLACE, type value) \
-    {                                                  \
-        memcpy(ADDRESS, &value, sizeof value);         \
-        atomic_thread_fence(memory_order_seq_cst);     \
+#define AS_FUNCTIONS(name, kind, type)                   \
+    static type get_##name(PLACE)                        \
+    {                                                    \
+        type value = 0;                                  \
+        const void *address = LOCATE(type, UNSAFE_READ); \
+        if (address)                                     \
+            memcpy(&value, address, sizeof value);       \
+        mappings_deliver_fault(t);                       \
+        return value;                                    \
+    }                                                    \
+    static void put_##name(PLACE, type value)            \
+    {                                                    \
+        void *address = LOCATE(type, UNSAFE_WRITE);      \
+        if (address)                                     \
+            memcpy(address, &value, sizeof value);       \
+        mappings_deliver_fault(t);                       \
+    }                                                    \
+    static void put_volatile_##name(PLACE, type value)   \
+    {                                                    \
+        put_##name(t, self, base, offset, value);        \
+        atomic_thread_fence(memory_order_seq_cst);       \
     }
 PRIMITIVES(AS_FUNCTIONS)
 #undef AS_FUNCTIONS
 
 static Object *get_reference(PLACE)
 {
-    return ref_decode(t, __atomic_load_n((const Ref *)ADDRESS, __ATOMIC_ACQUIRE));
+    const Ref *slot = LOCATE(Ref, UNSAFE_REFERENCE);
+    return slot ? ref_decode(t, __atomic_load_n(slot, __ATOMIC_ACQUIRE)) : NULL;
 }
 
 /* Native memory has no cards, and is no root. */
 static void put_reference(PLACE, Handle value)
 {
-    Ref *slot = ADDRESS;
+    Ref *slot = LOCATE(Ref, UNSAFE_REFERENCE);
+    if (!slot)
+        return;
     __atomic_store_n(slot, ref_encode(t, handle_get(value)), __ATOMIC_RELEASE);
     if (handle_get(base))
         ref_stored(t, slot);
@@ -66,7 +76,9 @@ static void put_volatile_reference(PLACE, Handle value)
 
 static Object *exchange_reference(PLACE, Handle expected, Handle value)
 {
-    Ref *slot = ADDRESS;
+    Ref *slot = LOCATE(Ref, UNSAFE_REFERENCE);
+    if (!slot)
+        return NULL;
     Ref seen = __sync_val_compare_and_swap(slot, ref_encode(t, handle_get(expected)),
                                            ref_encode(t, handle_get(value)));
     if (handle_get(base))
@@ -81,7 +93,8 @@ static bool swap_reference(PLACE, Handle expected, Handle value)
 
 static int32_t exchange_int(PLACE, int32_t expected, int32_t value)
 {
-    return __sync_val_compare_and_swap((int32_t *)ADDRESS, expected, value);
+    int32_t *word = LOCATE(int32_t, UNSAFE_WRITE);
+    return word ? __sync_val_compare_and_swap(word, expected, value) : 0;
 }
 
 static bool swap_int(PLACE, int32_t expected, int32_t value)
@@ -91,7 +104,8 @@ static bool swap_int(PLACE, int32_t expected, int32_t value)
 
 static int64_t exchange_long(PLACE, int64_t expected, int64_t value)
 {
-    return __sync_val_compare_and_swap((int64_t *)ADDRESS, expected, value);
+    int64_t *word = LOCATE(int64_t, UNSAFE_WRITE);
+    return word ? __sync_val_compare_and_swap(word, expected, value) : 0;
 }
 
 static bool swap_long(PLACE, int64_t expected, int64_t value)

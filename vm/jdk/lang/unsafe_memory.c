@@ -1,65 +1,97 @@
 /* jdk.internal.misc.Unsafe: native memory and bulk operations. Java code has checked the sizes. */
-#include "isolate/isolate.h"
-#include "isolate/ledger.h"
+#include "isolate/mappings.h"
 #include "jdk/lang/unsafe.h"
 #include "jdk/native.h"
+#include "runtime/blocking.h"
 #include "runtime/frames.h"
 #include "runtime/safepoint.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define SCOPED_ACCESS_CLASS "jdk/internal/misc/ScopedMemoryAccess"
 
+enum { BYTES_PER_POLL = 1 << 20 };
+
 static int64_t allocate_memory(Thread *t, UNUSED Handle self, int64_t size)
 {
-    return (int64_t)ledger_malloc(t->isolate->ledger, size);
+    return (int64_t)native_memory_resize(t, NULL, size);
 }
 
 static int64_t reallocate_memory(Thread *t, UNUSED Handle self, int64_t address, int64_t size)
 {
-    return (int64_t)ledger_realloc(t->isolate->ledger, (void *)address, size);
+    return (int64_t)native_memory_resize(t, (void *)address, size);
 }
 
-/* A double free would corrupt the allocator that all isolates share, so it is refused. */
 static void free_memory(Thread *t, UNUSED Handle self, int64_t address)
 {
-    if (!ledger_free(t->isolate->ledger, (void *)address))
+    if (!native_memory_free(t, (void *)address))
         exception_throw(t, JDK_INTERNAL_ERROR, "%p is not allocated memory", (void *)address);
+}
+
+/* Long jobs are done in parts, between which objects can move and files can be unmapped. */
+static bool part_done(Thread *t, int64_t left)
+{
+    return mappings_deliver_fault(t) && (left <= BYTES_PER_POLL || thread_poll(t));
 }
 
 static void set_memory(Thread *t, UNUSED Handle self, Handle base, int64_t offset, int64_t size,
                        int8_t value)
 {
-    memset(unsafe_address(t, handle_get(base), offset), value, size);
+    for (int64_t done = 0; done < size; done += BYTES_PER_POLL) {
+        size_t part = MIN(size - done, BYTES_PER_POLL);
+        void *to = unsafe_locate(t, handle_get(base), offset + done, part, UNSAFE_WRITE);
+        if (!to)
+            return;
+        memset(to, value, part);
+        if (!part_done(t, size - done))
+            return;
+    }
 }
 
-static void copy_memory(Thread *t, UNUSED Handle self, Handle from_base, int64_t from_offset,
-                        Handle to_base, int64_t to_offset, int64_t size)
-{
-    memmove(unsafe_address(t, handle_get(to_base), to_offset),
-            unsafe_address(t, handle_get(from_base), from_offset), size);
-}
-
-#define SWAP_EACH(type, swap, bytes, size)                  \
-    for (int64_t at = 0; at < (size); at += sizeof(type)) { \
-        type element;                                       \
-        memcpy(&element, (bytes) + at, sizeof element);     \
-        element = swap(element);                            \
-        memcpy((bytes) + at, &element, sizeof element);     \
+#define SWAP_EACH(type, swap, bytes, size)                 \
+    for (size_t at = 0; at < (size); at += sizeof(type)) { \
+        type element;                                      \
+        memcpy(&element, (bytes) + at, sizeof element);    \
+        element = swap(element);                           \
+        memcpy((bytes) + at, &element, sizeof element);    \
     }
 
-static void copy_swap_memory(Thread *t, Handle self, Handle from_base, int64_t from_offset,
-                             Handle to_base, int64_t to_offset, int64_t size, int64_t element_size)
+static void swap_elements(char *bytes, size_t size, int64_t element_size)
 {
-    copy_memory(t, self, from_base, from_offset, to_base, to_offset, size);
-    char *bytes = unsafe_address(t, handle_get(to_base), to_offset);
     if (element_size == 2) {
         SWAP_EACH(uint16_t, __builtin_bswap16, bytes, size)
     } else if (element_size == 4) {
         SWAP_EACH(uint32_t, __builtin_bswap32, bytes, size)
-    } else {
+    } else if (element_size == 8) {
         SWAP_EACH(uint64_t, __builtin_bswap64, bytes, size)
     }
+}
+
+static void copy_swap_memory(Thread *t, UNUSED Handle self, Handle from_base, int64_t from_offset,
+                             Handle to_base, int64_t to_offset, int64_t size, int64_t element_size)
+{
+    bool is_backward = handle_get(from_base) == handle_get(to_base) && to_offset > from_offset;
+    for (int64_t done = 0; done < size; done += BYTES_PER_POLL) {
+        int64_t part = MIN(size - done, BYTES_PER_POLL);
+        int64_t at = is_backward ? size - done - part : done;
+        const char *from =
+            unsafe_locate(t, handle_get(from_base), from_offset + at, part, UNSAFE_READ);
+        char *to =
+            from ? unsafe_locate(t, handle_get(to_base), to_offset + at, part, UNSAFE_WRITE) : NULL;
+        if (!to)
+            return;
+        memmove(to, from, part);
+        swap_elements(to, part, element_size);
+        if (!part_done(t, size - done))
+            return;
+    }
+}
+
+static void copy_memory(Thread *t, Handle self, Handle from_base, int64_t from_offset,
+                        Handle to_base, int64_t to_offset, int64_t size)
+{
+    copy_swap_memory(t, self, from_base, from_offset, to_base, to_offset, size, 1);
 }
 
 static bool is_accessing(const Thread *thread, Ref scope)

@@ -1,0 +1,18 @@
+# Programs that misbehave in a server. Their drivers are compiled with the others, in ../driver.
+file(GLOB sources CONFIGURE_DEPENDS tenants/*.java)
+set(tenants ${CMAKE_BINARY_DIR}/tenants)
+compile_java(tenant_classes ${tenants} SOURCES ${sources} OPTIONS -Xlint:all -XDignore.symbol.file)
+add_custom_command(OUTPUT ${tenants}.jar
+  COMMAND ${ATOLL_TEST_JDK}/bin/jar --create --file ${tenants}.jar -C ${tenants} .
+  DEPENDS tenant_classes ${tenants}.stamp
+  VERBATIM)
+add_custom_target(tenants ALL DEPENDS ${tenants}.jar)
+
+add_library(stubborn MODULE native/stubborn.c)
+target_include_directories(stubborn SYSTEM PRIVATE ${ATOLL_JNI_HEADERS} ${ATOLL_JNI_HEADERS}/linux)
+target_compile_options(stubborn PRIVATE -fno-sanitize=all)
+target_link_options(stubborn PRIVATE -fno-sanitize=all)
+set_target_properties(stubborn PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+configure_file(discover.cmake.in discover.cmake @ONLY)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)

@@ -1,0 +1,199 @@
+#include "isolate/mappings.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "isolate/ledger.h"
+#include "os/vector.h"
+#include "runtime/blocking.h"
+#include "runtime/exception.h"
+#include "runtime/safepoint.h"
+
+enum {
+    PAGE_BYTES = 4096,
+    MAPPINGS_PER_FILE = 4, /* Of limits.open_files; the kernel limits those of the whole process. */
+};
+
+typedef struct {
+    char *start;
+    size_t size; /* In whole pages. */
+    bool is_writable;
+    bool is_private;
+    char *covered; /* NULL, or from where to the end zeroed pages stand in for the file's. */
+    char *saved;   /* Where the file's pages are meanwhile. */
+} Mapping;
+
+/* In order of address. The list changes only during a pause, so running threads read it freely. */
+struct Mappings {
+    Mapping *items;
+    uint32_t count;
+    uint32_t capacity;
+    pthread_mutex_t cover_lock;
+};
+
+static _Thread_local Thread *current;
+static struct sigaction earlier_action;
+
+/* How many mappings start at or before address. */
+static uint32_t rank(const Mappings *mappings, uintptr_t address)
+{
+    uint32_t low = 0;
+    for (uint32_t high = mappings->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if ((uintptr_t)mappings->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Mapping *find(const Mappings *mappings, uintptr_t address)
+{
+    uint32_t before = mappings ? rank(mappings, address) : 0;
+    Mapping *mapping = before ? &mappings->items[before - 1] : NULL;
+    return mapping && address - (uintptr_t)mapping->start < mapping->size ? mapping : NULL;
+}
+
+static size_t bytes_from(const Mapping *mapping, uintptr_t address)
+{
+    return (uintptr_t)mapping->start + mapping->size - address;
+}
+
+static void uncover(Mapping *mapping)
+{
+    if (!mapping->covered)
+        return;
+    size_t size = bytes_from(mapping, (uintptr_t)mapping->covered);
+    if (mremap(mapping->saved, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, mapping->covered) ==
+        MAP_FAILED)
+        munmap(mapping->saved, size);
+    mapping->covered = NULL;
+}
+
+/* The addresses stay mapped throughout, or another isolate could be given them. */
+static bool cover(Mapping *mapping, char *page)
+{
+    if (mapping->covered && mapping->covered <= page)
+        return true; /* Another thread was first. */
+    uncover(mapping);
+    size_t size = bytes_from(mapping, (uintptr_t)page);
+    char *saved = mremap(page, size, size, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, NULL);
+    if (saved != MAP_FAILED) {
+        mapping->saved = saved;
+        mapping->covered = page;
+    }
+    return mmap(page, size, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
+}
+
+/* The signal comes from the thread's own access, which never happens under the lock. */
+static void on_bus_error(int number, siginfo_t *info, __attribute__((unused)) void *context)
+{
+    Thread *t = current;
+    uintptr_t address = (uintptr_t)info->si_addr;
+    Mappings *mappings = t && !t->is_safe && info->si_code > 0 ? t->isolate->mappings : NULL;
+    Mapping *mapping = find(mappings, address);
+    bool is_covered = false;
+    if (mapping) {
+        int saved_errno = errno;
+        pthread_mutex_lock(&mappings->cover_lock);
+        is_covered = cover(mapping, (char *)(address - address % PAGE_BYTES));
+        pthread_mutex_unlock(&mappings->cover_lock);
+        t->attention |= ATTENTION_FAULT;
+        errno = saved_errno;
+    }
+    if (!is_covered) {
+        sigaction(number, &earlier_action, NULL);
+        raise(number);
+    }
+}
+
+void mappings_init(void)
+{
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
+              &earlier_action);
+}
+
+void mappings_enter(Thread *t)
+{
+    current = t;
+}
+
+void mappings_throw_fault(Thread *t)
+{
+    Mappings *mappings = t->isolate->mappings;
+    t->attention &= ~(uint32_t)ATTENTION_FAULT;
+    pthread_mutex_lock(&mappings->cover_lock);
+    for (uint32_t i = 0; i < mappings->count; i++)
+        uncover(&mappings->items[i]);
+    pthread_mutex_unlock(&mappings->cover_lock);
+    exception_throw(t, JDK_INTERNAL_ERROR,
+                    "a fault occurred in a recent unsafe memory access operation");
+}
+
+static bool insert(Isolate *isolate, Mapping mapping)
+{
+    if (!isolate->mappings && (isolate->mappings = calloc(1, sizeof *isolate->mappings)))
+        pthread_mutex_init(&isolate->mappings->cover_lock, NULL);
+    Mappings *mappings = isolate->mappings;
+    uint64_t limit = (uint64_t)MAPPINGS_PER_FILE * isolate->options.spec.limits.open_files;
+    if (!mappings || (limit && mappings->count >= limit) ||
+        !VECTOR_RESERVE(mappings->items, mappings->capacity, mappings->count + 1) ||
+        (mapping.is_private && !ledger_charge(isolate->ledger, mapping.size)))
+        return false;
+    uint32_t index = rank(mappings, (uintptr_t)mapping.start);
+    Mapping *place = &mappings->items[index];
+    memmove(place + 1, place, (mappings->count++ - index) * sizeof *place);
+    *place = mapping;
+    return true;
+}
+
+bool mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private)
+{
+    safepoint_begin(t);
+    bool is_listed = insert(t->isolate, (Mapping){.start = address,
+                                                  .size = align_up(size, PAGE_BYTES),
+                                                  .is_writable = is_writable,
+                                                  .is_private = is_private});
+    safepoint_end(t);
+    return is_listed;
+}
+
+bool mappings_remove(Thread *t, void *address, size_t size)
+{
+    safepoint_begin(t);
+    Mappings *mappings = t->isolate->mappings;
+    Mapping *mapping = find(mappings, (uintptr_t)address);
+    bool is_listed =
+        mapping && mapping->start == address && mapping->size == align_up(size, PAGE_BYTES);
+    if (is_listed) {
+        uncover(mapping);
+        if (mapping->is_private)
+            ledger_refund(t->isolate->ledger, mapping->size);
+        const Mapping *last = &mappings->items[--mappings->count];
+        memmove(mapping, mapping + 1, (size_t)(last - mapping) * sizeof *mapping);
+    }
+    safepoint_end(t);
+    return is_listed;
+}
+
+bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write)
+{
+    const Mapping *mapping = find(t->isolate->mappings, address);
+    return mapping && size <= bytes_from(mapping, address) && (mapping->is_writable || !is_write);
+}
+
+void mappings_destroy(Mappings *mappings)
+{
+    if (!mappings)
+        return;
+    for (uint32_t i = 0; i < mappings->count; i++) {
+        uncover(&mappings->items[i]);
+        munmap(mappings->items[i].start, mappings->items[i].size);
+    }
+    pthread_mutex_destroy(&mappings->cover_lock);
+    free(mappings->items);
+    free(mappings);
+}

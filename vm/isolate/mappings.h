@@ -1,0 +1,42 @@
+/* mappings.h: the files that a program has mapped, and the faults in them.
+ *
+ * Touching a mapping past the end of its file raises SIGBUS, in whatever code does it. That code is
+ * left to finish on zeroed pages. The thread then gets InternalError, at its next poll at the
+ * latest, and the file's pages are put back. */
+#ifndef VM_ISOLATE_MAPPINGS_H
+#define VM_ISOLATE_MAPPINGS_H
+
+#include "isolate/isolate.h"
+
+/* Installs the handler of SIGBUS. */
+void mappings_init(void);
+
+/* Tells that handler which Thread the calling thread is; NULL for none. */
+void mappings_enter(Thread *t);
+
+/* Lists a mapping, which is then unmapped with the isolate. A private one counts as native memory.
+ * False past a limit or when out of memory. This and the next may collect. */
+bool mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private);
+
+/* Takes it off the list, once no other thread is in the middle of a checked access. False if it
+ * was not listed. */
+bool mappings_remove(Thread *t, void *address, size_t size);
+
+/* Whether these bytes lie in one mapping that allows the access. True until the next poll. */
+bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write);
+
+void mappings_throw_fault(Thread *t);
+
+/* Throws and returns false if the thread has met a fault. */
+static inline bool mappings_deliver_fault(Thread *t)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (LIKELY(!(atomic_load_explicit(&t->attention, memory_order_relaxed) & ATTENTION_FAULT)))
+        return true;
+    mappings_throw_fault(t);
+    return false;
+}
+
+void mappings_destroy(Mappings *mappings);
+
+#endif

@@ -1,0 +1,32 @@
+/* Where Unsafe may reach. A null base means native memory; see isolate/native_memory.h. */
+#include "isolate/mappings.h"
+#include "jdk/lang/unsafe.h"
+#include "loader/image.h"
+#include "runtime/exception.h"
+
+static bool is_in_image(uintptr_t address, size_t size)
+{
+    Bytes image = image_bytes();
+    size_t offset = address - (uintptr_t)image.data;
+    return offset <= image.length && size <= image.length - offset;
+}
+
+/* A native library may hand out any address, so an isolate that has loaded one is not checked. */
+bool unsafe_check_foreign(Thread *t, uintptr_t address, size_t size, UnsafeUse use)
+{
+    if (!size || (t->isolate->jni && address >= NULL_PAGE_BYTES) ||
+        mappings_allow(t, address, size, use != UNSAFE_READ) ||
+        (use == UNSAFE_READ && is_in_image(address, size)))
+        return true;
+    exception_throw(t, JDK_INTERNAL_ERROR,
+                    "unsafe %s of %zu bytes at 0x%zx, outside this isolate's native memory",
+                    use == UNSAFE_READ ? "read" : "write", size, address);
+    return false;
+}
+
+void unsafe_throw_outside_object(Thread *t, int64_t offset, size_t size)
+{
+    exception_throw(t, JDK_INTERNAL_ERROR,
+                    "unsafe access to %zu bytes at offset %lld, outside the object", size,
+                    (long long)offset);
+}
