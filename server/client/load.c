@@ -87,6 +87,9 @@ static const ClientOption options[] = {
     {"wall-seconds", 0, "TIME", .help = "Kill it after this long"},
     {"allow-exec", .help = "Let it start processes"},
     {"allow-jni", .help = "Let it load native libraries"},
+    {"confine", .help = "Keep it to its code, its own folders and the system's"},
+    {"allow-read", 0, "PATH", .help = "Confine it, but let it read this; repeat for more"},
+    {"allow-write", 0, "PATH", .help = "Confine it, but let it read and change this"},
     JSON_OPTION,
     {0},
 };

@@ -209,6 +209,19 @@ static bool add_stdin(Builder *builder, const char *path)
     return ok;
 }
 
+/* Either list confines the isolate, even if it is empty. path may be NULL. */
+static bool allow_path(Builder *builder, const char *list, const char *path)
+{
+    json_t *allow = part(builder, "allow", json_object);
+    if (!json_object_get(allow, list))
+        json_object_set_new(allow, list, json_array());
+    if (path && !*path)
+        return client_fail(builder->client, "--allow-%s: the path is empty", list);
+    return !path ||
+           json_array_append_new(json_object_get(allow, list), absolute_path(builder, path)) == 0 ||
+           client_fail(builder->client, "--allow-%s: the text is not UTF-8", list);
+}
+
 static bool add_option(Builder *builder, const char *name, const char *value)
 {
     if (!strcmp(name, "name") || !strcmp(name, "restart"))
@@ -219,6 +232,10 @@ static bool add_option(Builder *builder, const char *name, const char *value)
         return add_variable(builder, value);
     if (!strcmp(name, "stdin"))
         return add_stdin(builder, value);
+    if (!strcmp(name, "confine"))
+        return allow_path(builder, "read", NULL);
+    if (!strcmp(name, "allow-read") || !strcmp(name, "allow-write"))
+        return allow_path(builder, name + strlen("allow-"), value);
     if (starts_with(name, "allow-"))
         return set(builder, part(builder, "allow", json_object), name + strlen("allow-"),
                    json_true());

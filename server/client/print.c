@@ -198,6 +198,10 @@ void describe_isolate(json_t *isolate)
         json_object_del(isolate, "threads");
     }
 
+    bool confined = json_is_array(find(isolate, "spec.allow.read")) ||
+                    json_is_array(find(isolate, "spec.allow.write"));
+    json_object_set_new(isolate, "confined", json_boolean(confined));
+
     static const char *const kinds[] = {"main_class", "jar", "module", "source_file"};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         json_t *program = json_object_get(json_object_get(isolate, "spec"), kinds[i]);

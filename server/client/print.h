@@ -27,8 +27,8 @@ void print_record(const Field *fields, const json_t *record);
 
 void print_json(const json_t *value);
 
-/* Adds the members "status", as in exited (3), and "program" to the record of an isolate, and
- * removes the figures that mean nothing once it has ended. */
+/* Adds the members "status", as in exited (3), "confined" and "program" to the record of an
+ * isolate, and removes the figures that mean nothing once it has ended. */
 void describe_isolate(json_t *isolate);
 
 #endif

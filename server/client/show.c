@@ -116,6 +116,9 @@ static void print_isolate(const Invocation *invocation, json_t *isolate)
         {"Time limit (s)", "spec.limits.wall_seconds", AS_COUNT},
         {"May exec", "spec.allow.exec", AS_TEXT},
         {"May use JNI", "spec.allow.jni", AS_TEXT},
+        {"Confined", "confined", AS_TEXT},
+        {"May read", "spec.allow.read", AS_TEXT},
+        {"May write", "spec.allow.write", AS_TEXT},
         {0},
     };
     describe_isolate(isolate);
