@@ -6,6 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c http/*.c routes/*.c store/*.c supervisor
 add_library(atoll_admin STATIC ${sources})
 target_link_libraries(atoll_admin PUBLIC atoll_config atoll_dashboard atoll_vm PkgConfig::ADMIN_DEPS)
 
-set(openapi ${CMAKE_CURRENT_SOURCE_DIR}/openapi.json)
-set_source_files_properties(routes/server.c PROPERTIES
-  COMPILE_DEFINITIONS OPENAPI_PATH="${openapi}" OBJECT_DEPENDS ${openapi})
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set_source_files_properties(routes/server.c store/schema.c PROPERTIES
+  COMPILE_DEFINITIONS ADMIN_DIR="${here}"
+  OBJECT_DEPENDS "${here}/openapi.json;${here}/store/schema_1.sql")

@@ -3,6 +3,8 @@
 #include "server/java_command.h"
 #include "server/quit_dump.h"
 
+#include "admin/support/jar.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,6 +103,16 @@ static AtollIsolate *start_isolate(const JavaCommand *command, AtollError *error
     return isolate;
 }
 
+static bool check_jar(const char *path)
+{
+    int cause = jar_check_file(path);
+    if (cause)
+        fprintf(stderr, "Error: %s jarfile %s\n",
+                cause == ENOEXEC || cause == EISDIR ? "Invalid or corrupt" : "Unable to access",
+                path);
+    return !cause;
+}
+
 static int launch(const JavaCommand *command)
 {
     if (command->help) {
@@ -111,6 +123,9 @@ static int launch(const JavaCommand *command)
         fputs(usage, stderr);
         return EXIT_FAILURE;
     }
+
+    if (command->mode == LAUNCH_JAR && !command->stop_at_version && !check_jar(command->target))
+        return EXIT_FAILURE;
 
     quit_dump_prepare();
     AtollError error;

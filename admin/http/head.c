@@ -59,7 +59,13 @@ Head head_read(const char *text, size_t length)
             int64_t stated = strtoll(digits, NULL, 10);
             head.content_length = stated > head.content_length ? stated : head.content_length;
         }
-        head.streams_body |= header_value(text + at, TRANSFER_ENCODING) != NULL;
+        const char *encoding = header_value(text + at, TRANSFER_ENCODING);
+        if (encoding && !head.streams_body) {
+            char name[sizeof "chunked" + 1];
+            copy_trimmed(name, sizeof name, encoding);
+            head.streams_body = true;
+            head.is_chunked = strcasecmp(name, "chunked") == 0;
+        }
     }
     return head;
 }

@@ -16,6 +16,7 @@ typedef struct {
     char line[64]; /* The start of the request line. */
     char authorization[320];
     bool streams_body;      /* It has a Transfer-Encoding. */
+    bool is_chunked;        /* The first of those is chunked. */
     int64_t content_length; /* The largest that it states. */
 } Head;
 

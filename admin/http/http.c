@@ -1,5 +1,6 @@
 #include "admin/http/http.h"
 
+#include "admin/http/chunks.h"
 #include "admin/http/head.h"
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
@@ -28,6 +29,12 @@ struct Http {
     Map connections;
 };
 
+typedef enum {
+    GATE_OPEN,
+    GATE_HEAD,   /* A head is being collected. */
+    GATE_CHUNKS, /* A chunked body is being measured as it passes. */
+} Gate;
+
 struct Connection {
     Http *http;
     struct bufferevent *socket;
@@ -35,9 +42,10 @@ struct Connection {
     MapNode node;
     char key[24];
 
-    bool gate_closed;      /* A head is being collected. */
-    struct evbuffer *head; /* What has come of it, hidden from evhttp. */
+    Gate gate;
+    struct evbuffer *held; /* Input that is hidden from evhttp. */
     int64_t head_began_ns;
+    Chunks chunks;
     Refusal refusal;
 
     struct evhttp_request *request; /* While gone is set. */
@@ -49,19 +57,34 @@ struct Connection {
 
 static void open_gate(Connection *connection, Refusal refusal, int64_t body_limit)
 {
-    connection->gate_closed = false;
+    connection->gate = GATE_OPEN;
     connection->refusal = refusal;
     evhttp_connection_set_max_body_size(connection->evhttp, body_limit);
     if (body_limit > 0)
         bufferevent_setwatermark(connection->socket, EV_READ, 0, 0);
-    evbuffer_prepend_buffer(bufferevent_get_input(connection->socket), connection->head);
+    evbuffer_prepend_buffer(bufferevent_get_input(connection->socket), connection->held);
 }
 
 static void refuse_head(Connection *connection, Refusal refusal)
 {
-    evbuffer_drain(connection->head, SIZE_MAX);
-    evbuffer_add_printf(connection->head, "GET / HTTP/1.1\r\n\r\n");
+    evbuffer_drain(connection->held, SIZE_MAX);
+    evbuffer_add_printf(connection->held, "GET / HTTP/1.1\r\n\r\n");
     open_gate(connection, refusal, 0);
+}
+
+/* A body that grows too large is ended where it is. */
+static void measure_chunks(Connection *connection, size_t added)
+{
+    struct evbuffer *input = bufferevent_get_input(connection->socket);
+    ChunksVerdict verdict = chunks_measure(&connection->chunks, input, added);
+    connection->gate = verdict == CHUNKS_MORE ? GATE_CHUNKS : GATE_OPEN;
+    if (verdict != CHUNKS_TOO_LARGE)
+        return;
+    evbuffer_remove_buffer(input, connection->held,
+                           evbuffer_get_length(input) - (size_t)-connection->chunks.line_at);
+    evbuffer_drain(input, SIZE_MAX);
+    evbuffer_add_printf(connection->held, "0\r\n\r\n");
+    open_gate(connection, REFUSAL_BODY, INT64_MAX);
 }
 
 static void judge_head(Connection *connection, char *text, size_t length)
@@ -74,6 +97,11 @@ static void judge_head(Connection *connection, char *text, size_t length)
     if (has_body && (limit == 0 || head.content_length > limit)) {
         head_disown_body(text, length);
         open_gate(connection, REFUSAL_BODY, 0);
+    } else if (head.is_chunked) {
+        size_t size = evbuffer_get_length(connection->held);
+        connection->chunks = (Chunks){.allowed = limit, .line_at = (int64_t)length};
+        open_gate(connection, REFUSAL_NONE, limit);
+        measure_chunks(connection, size);
     } else {
         open_gate(connection, REFUSAL_NONE, limit);
     }
@@ -82,14 +110,14 @@ static void judge_head(Connection *connection, char *text, size_t length)
 static void collect_head(Connection *connection)
 {
     const Tunables *tunables = connection->http->options.tunables;
-    size_t searched = evbuffer_get_length(connection->head);
+    size_t searched = evbuffer_get_length(connection->held);
     int64_t now = clock_now_ns();
     if (searched == 0)
         connection->head_began_ns = now;
-    evbuffer_add_buffer(connection->head, bufferevent_get_input(connection->socket));
+    evbuffer_add_buffer(connection->held, bufferevent_get_input(connection->socket));
 
-    size_t size = evbuffer_get_length(connection->head);
-    char *text = (char *)evbuffer_pullup(connection->head, -1);
+    size_t size = evbuffer_get_length(connection->held);
+    char *text = (char *)evbuffer_pullup(connection->held, -1);
     if (!text)
         return;
     size_t length = head_length(text, size, searched);
@@ -106,8 +134,10 @@ static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *chan
 {
     (void)input;
     Connection *connection = argument;
-    if (change->n_added > 0 && connection->gate_closed)
+    if (change->n_added > 0 && connection->gate == GATE_HEAD)
         collect_head(connection);
+    else if (change->n_added > 0 && connection->gate == GATE_CHUNKS)
+        measure_chunks(connection, change->n_added);
 }
 
 /* While a request is being answered the client has nothing to send, so only writes time out. */
@@ -121,7 +151,7 @@ static void set_limits(Connection *connection, bool reading)
 static void close_gate(Connection *connection)
 {
     set_limits(connection, true);
-    connection->gate_closed = true;
+    connection->gate = GATE_HEAD;
     collect_head(connection);
 }
 
@@ -204,7 +234,7 @@ static void on_close(struct evhttp_connection *evhttp, void *argument)
     }
     evbuffer_remove_cb(bufferevent_get_input(connection->socket), on_input, connection);
     map_remove(&connection->http->connections, &connection->node);
-    evbuffer_free(connection->head);
+    evbuffer_free(connection->held);
     free(connection);
 }
 
@@ -219,7 +249,7 @@ static void adopt(evutil_socket_t fd, short what, void *argument)
     void *evhttp = NULL;
     bufferevent_getcb(socket, NULL, NULL, NULL, &evhttp);
     connection->evhttp = evhttp;
-    if (evhttp && (connection->head = evbuffer_new()) &&
+    if (evhttp && (connection->held = evbuffer_new()) &&
         evbuffer_add_cb(bufferevent_get_input(socket), on_input, connection)) {
         snprintf(connection->key, sizeof connection->key, "%p", evhttp);
         map_add(&connection->http->connections, &connection->node, connection->key);
@@ -228,8 +258,8 @@ static void adopt(evutil_socket_t fd, short what, void *argument)
             evhttp, connection->http->options.tunables->max_header_bytes);
         close_gate(connection);
     } else {
-        if (connection->head)
-            evbuffer_free(connection->head);
+        if (connection->held)
+            evbuffer_free(connection->held);
         free(connection);
     }
     bufferevent_decref(socket);

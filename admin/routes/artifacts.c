@@ -1,6 +1,8 @@
 /* Uploaded jars, each a file in the data directory. */
 #include "admin/routes/routes.h"
 
+#include "admin/support/jar.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -47,14 +49,6 @@ static void list_artifacts(Call *call)
     reply_page(call, items, NULL);
 }
 
-/* A zip file ends with a record of 22 bytes and a comment. A cut-off upload has none. */
-static bool is_zip(const char *data, size_t size)
-{
-    enum { MAX_END_BYTES = 22 + UINT16_MAX };
-    size_t tail = size < MAX_END_BYTES ? size : MAX_END_BYTES;
-    return data && memmem(data + size - tail, tail, "PK\5\6", 4);
-}
-
 /* An isolate that has the old file open keeps it. */
 static void store_artifact(Call *call)
 {
@@ -62,7 +56,7 @@ static void store_artifact(Call *call)
     const char *data = (const char *)evbuffer_pullup(call->input, -1);
     Path path = artifact_path(call, call->name);
     bool replaces = access(path.text, F_OK) == 0;
-    if (!is_zip(data, size))
+    if (!data || !jar_is_whole(data, size))
         reply_problem(call, 422,
                       "the body is not a whole jar; with curl, send it with --data-binary or -T");
     else if (!file_replace(path.text, data, size))

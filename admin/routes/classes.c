@@ -12,10 +12,10 @@ enum { FORMAT_JSON, FORMAT_CSV };
 enum { ORDER_DESCENDING, ORDER_ASCENDING };
 enum { ORIGIN_PARSED, ORIGIN_SHARED, ORIGIN_TEMPLATE, ORIGIN_OWN };
 
-void query_history(Call *call, Step *work)
+void query_history(Call *call, Lane lane, Step *work)
 {
     supervisor_collect(call->supervisor, call->isolate);
-    call_work(call, LANE_QUERY, work, NULL);
+    call_work(call, lane, work, NULL);
 }
 
 Reader *read_classes(Call *call)
@@ -138,18 +138,22 @@ static bool write_classes(Call *call, sqlite3 *db, const ClassQuery *query, cons
 
 static void list_classes(Call *call)
 {
-    ClassQuery query = {0};
-    Reader *reader = read_class_query(call, &query) ? read_classes(call) : NULL;
+    const ClassQuery *query = call->state;
+    Reader *reader = read_classes(call);
     if (!reader)
         return;
-    char *selected = selection(call, &query);
-    call_end_read(call, reader, write_classes(call, reader_db(reader), &query, selected));
+    char *selected = selection(call, query);
+    call_end_read(call, reader, write_classes(call, reader_db(reader), query, selected));
     sqlite3_free(selected);
 }
 
 void route_list_classes(Call *call)
 {
-    query_history(call, list_classes);
+    enum { SHORT_PAGE = 1000 };
+    ClassQuery *query = call_state(call, sizeof *query, NULL);
+    if (query && read_class_query(call, query))
+        query_history(call, query->page.limit > SHORT_PAGE ? LANE_EXPORT : LANE_QUERY,
+                      list_classes);
 }
 
 /* ---- One class ---- */
@@ -264,5 +268,5 @@ static void show_class(Call *call)
 
 void route_show_class(Call *call)
 {
-    query_history(call, show_class);
+    query_history(call, LANE_QUERY, show_class);
 }

@@ -95,7 +95,7 @@ static void list_classpath(Call *call)
         count_source(&listing, sql_text(rows, 0), sqlite3_column_int64(rows, 1));
     call_end_read(call, reader, sql_finish(rows));
 
-    json_t *spec = json_loads(call->isolate->row.spec, 0, NULL);
+    json_t *spec = spec_parse(call->isolate->row.spec);
     if (!call->status) {
         add_spec(&listing, call, spec);
         reply_page(call, spec && !listing.failed ? json_incref(listing.items) : NULL, NULL);
@@ -107,5 +107,5 @@ static void list_classpath(Call *call)
 
 void route_classpath(Call *call)
 {
-    query_history(call, list_classpath);
+    query_history(call, LANE_EXPORT, list_classpath);
 }

@@ -57,10 +57,11 @@ static bool add_changes(const Comparison *comparison, sqlite3 *db, json_t *resul
 {
     sqlite3_stmt *rows = sql_prepare(
         db,
-        "SELECT name, sum(a), sum(b), coalesce(sum(b), 0) - coalesce(sum(a), 0) AS delta FROM ("
-        " SELECT name, coalesce(%s, 0) AS a, NULL AS b FROM classes WHERE owner_id = %lld UNION ALL"
-        " SELECT name, NULL, coalesce(%s, 0) FROM classes WHERE owner_id = %lld)"
-        " GROUP BY name ORDER BY abs(delta) DESC, name",
+        "SELECT class, sum(a), sum(b), coalesce(sum(b), 0) - coalesce(sum(a), 0) AS delta FROM ("
+        " SELECT " STABLE_NAME " AS class, coalesce(%s, 0) AS a, NULL AS b"
+        " FROM classes WHERE owner_id = %lld UNION ALL"
+        " SELECT " STABLE_NAME ", NULL, coalesce(%s, 0) FROM classes WHERE owner_id = %lld)"
+        " GROUP BY class ORDER BY abs(delta) DESC, class",
         comparison->field, (long long)comparison->ids[RUN_A], comparison->field,
         (long long)comparison->ids[RUN_B]);
     int64_t counts[CHANGE_NONE] = {0};
@@ -130,5 +131,5 @@ void route_compare(Call *call)
     for (int run = 0; ok && run < RUN_COUNT; run++)
         ok = find_run(call, run_names[run], &comparison->ids[run]);
     if (ok)
-        call_work(call, LANE_QUERY, compare, NULL);
+        call_work(call, LANE_EXPORT, compare, NULL);
 }

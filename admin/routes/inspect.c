@@ -270,7 +270,7 @@ static void derive_loaders(Call *call)
 
 static void loaders_from_history(Call *call)
 {
-    query_history(call, derive_loaders);
+    query_history(call, LANE_EXPORT, derive_loaders);
 }
 
 void route_loaders(Call *call)

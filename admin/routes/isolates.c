@@ -10,7 +10,7 @@ static bool write_spec(Call *call, const char *text)
 {
     if (call->role == ROLE_ADMIN)
         return evbuffer_add(call->body, text, strlen(text)) == 0;
-    json_t *spec = json_loads(text, 0, NULL);
+    json_t *spec = spec_parse(text);
     bool ok = spec && spec_redact(spec) && json_write(call->body, json_incref(spec));
     json_decref(spec);
     return ok;

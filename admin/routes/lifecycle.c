@@ -70,8 +70,9 @@ static json_t *parse_body(Call *call)
         reply_problem(call, 400, "the body is empty; send the spec as JSON");
     else if (nests_too_deeply(text, size))
         reply_problem(call, 400, "the JSON nests more than %d levels deep", MAX_JSON_DEPTH);
-    else if (!(value = json_loadb(text + mark, size - mark,
-                                  JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error)))
+    else if (!(value =
+                   json_loadb(text + mark, size - mark,
+                              JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_ALLOW_NUL, &error)))
         reply_problem(call, 400, "malformed JSON at line %d, column %d: %s", error.line,
                       error.column, error.text);
     else if (!json_is_object(value))
@@ -267,7 +268,7 @@ void route_restart(Call *call)
     Load *load = begin_load(call, LOAD_RESTART);
     if (!load)
         return;
-    load->spec = json_loads(call->isolate->row.spec, 0, NULL);
+    load->spec = spec_parse(call->isolate->row.spec);
     if (load->spec)
         check_files(call);
     else
@@ -287,9 +288,10 @@ static void release_files(Call *call)
     call_work(call, LANE_FILES, remove_work_dir, route_show_isolate);
 }
 
-static void await_end(Call *call)
+/* A crash must not bring it back. If the database is failing, it is unloaded all the same. */
+static void save_end(Call *call)
 {
-    call_wait(call, UNTIL_ENDED, FOREVER, release_files);
+    call_sync(call, release_files);
 }
 
 void route_unload(Call *call)
@@ -299,9 +301,5 @@ void route_unload(Call *call)
         return;
     bool supervised = call->isolate->row.supervised;
     supervisor_unload(call->supervisor, call->isolate, grace_ns);
-    /* A crash must not bring it back. If the database is failing, it is unloaded all the same. */
-    if (supervised)
-        call_sync(call, await_end);
-    else
-        await_end(call);
+    call_wait(call, UNTIL_ENDED, FOREVER, supervised ? save_end : release_files);
 }

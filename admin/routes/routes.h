@@ -35,8 +35,8 @@ Step route_list_classes, route_show_class;
 /* Begins a read of the classes of the call's isolate and of its template. */
 Reader *read_classes(Call *call);
 
-/* Collects the isolate's latest records, and runs work where history is read. */
-void query_history(Call *call, Step *work);
+/* Collects the isolate's latest records, and runs work, which reads history, on that lane. */
+void query_history(Call *call, Lane lane, Step *work);
 
 /* Each in the file of its name. */
 Step route_logs, route_classpath, route_trace, route_events, route_metrics;
@@ -46,6 +46,9 @@ Step route_gc, route_threads, route_loaders, route_heap;
 
 /* stats.c, compare.c */
 Step route_class_stats, route_compare;
+
+/* SQL for a class's name without the suffix of a hidden class, which differs from run to run. */
+#define STABLE_NAME "substr(name, 1, instr(name || '/', '/') - 1)"
 
 /* Reads the parameter field, which names the duration to use, as query.h's readers do. */
 bool query_time_field(Call *call, const char **field);

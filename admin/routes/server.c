@@ -2,15 +2,12 @@
 #include "admin/routes/routes.h"
 
 #include "admin/dashboard/files.h"
+#include "admin/support/embed.h"
 
 #include <string.h>
 #include <unistd.h>
 
-__asm__(".pushsection .rodata\n"
-        "openapi_document: .incbin \"" OPENAPI_PATH "\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char openapi_document[] __attribute__((visibility("hidden")));
+EMBED_TEXT(openapi_document, "openapi.json");
 
 static json_t *store_json(const StoreStatus *store)
 {
@@ -56,15 +53,18 @@ static void describe_server(Call *call)
                                     "reserved_bytes", (json_int_t)info.method_area_reserved_bytes);
     json_t *templates = json_pack("{sI sI}", "count", (json_int_t)info.templates, "size_bytes",
                                   (json_int_t)info.template_bytes);
+    json_t *class_cache = json_pack("{sI sI}", "size_bytes", (json_int_t)info.class_cache_bytes,
+                                    "unused_bytes", (json_int_t)info.class_cache_unused_bytes);
     Timestamp started_at = timestamp_at(call->api->started_epoch_ns);
     reply_json(call, 200,
-               json_pack("{ss so so so si ss ss so so so so so}", "version", ATOLL_VERSION,
+               json_pack("{ss so so so si ss ss so so so so so so}", "version", ATOLL_VERSION,
                          "java_version", json_text(info.java_version), "jdk_dir",
                          json_text(info.jdk_dir), "data_dir", json_text(supervisor->dir->root.text),
                          "pid", (int)getpid(), "started_at", started_at.text, "role",
                          call->role == ROLE_ADMIN ? "admin" : "viewer", "isolates",
                          isolates_json(supervisor), "memory", memory_json(call), "method_area",
-                         method_area, "templates", templates, "store", store_json(&store)));
+                         method_area, "templates", templates, "class_cache", class_cache, "store",
+                         store_json(&store)));
 }
 
 typedef struct {

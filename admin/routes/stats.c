@@ -8,7 +8,7 @@
 
 /* In the order of the choices for by. The second cuts a name at its last dot. */
 static const char *const group_keys[] = {
-    "name",
+    STABLE_NAME,
     "rtrim(rtrim(name, replace(name, '.', '')), '.')",
     "source",
 };

@@ -99,5 +99,5 @@ static void write_trace(Call *call)
 
 void route_trace(Call *call)
 {
-    query_history(call, write_trace);
+    query_history(call, LANE_EXPORT, write_trace);
 }

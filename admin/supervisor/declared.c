@@ -38,10 +38,11 @@ static void declare(Supervisor *supervisor, const char *name, const json_t *spec
         .replaces = holder,
         .grace_ns = supervisor->tunables->stop_grace_ns,
         .declared = true,
+        .keeps_refusal = true,
     };
     AtollError error;
     const Isolate *isolate = supervisor_load(supervisor, &order, &error);
-    if (isolate)
+    if (isolate && !isolate->refused)
         log_line("starting %s as isolate %s", name, isolate->id_text);
     else
         log_line("cannot start %s: %s", name, error.message);

@@ -2,6 +2,7 @@
 
 #include "admin/supervisor/spec.h"
 #include "admin/support/error.h"
+#include "admin/support/jar.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -165,8 +166,23 @@ bool launch_names_files(const json_t *spec)
            is_confined(spec);
 }
 
-static bool check_file(const char *field, const char *path, const char *cwd, const DataDir *dir,
-                       AtollError *error)
+/* Returns 0, or what is wrong as an errno. */
+typedef int FileCheck(const char *path);
+
+static int check_readable(const char *path)
+{
+    return access(path, R_OK) == 0 ? 0 : errno;
+}
+
+/* An unpacked jar may keep its name. */
+static int check_entry(const char *path)
+{
+    int cause = jar_check_file(path);
+    return cause == EISDIR ? 0 : cause;
+}
+
+static bool check_file(const char *field, const char *path, FileCheck *check, const char *cwd,
+                       const DataDir *dir, AtollError *error)
 {
     if (!path)
         return true;
@@ -182,15 +198,18 @@ static bool check_file(const char *field, const char *path, const char *cwd, con
     char absolute[2 * PATH_MAX];
     snprintf(absolute, sizeof absolute, "%s%s%s", *path == '/' ? "" : cwd, *path == '/' ? "" : "/",
              path);
-    return access(absolute, R_OK) == 0 ||
-           error_set(error, "%s: %s: %s", field, strerror(errno), absolute);
+    int cause = check(absolute);
+    return !cause ||
+           error_set(error, "%s: %s: %s", field,
+                     cause == ENOEXEC ? "Invalid or corrupt jarfile" : strerror(cause), absolute);
 }
 
 static bool check_files(const char *field, const json_t *paths, const char *cwd, const DataDir *dir,
                         AtollError *error)
 {
     for (size_t i = 0; i < json_array_size(paths); i++) {
-        if (!check_file(field, json_string_value(json_array_get(paths, i)), cwd, dir, error))
+        if (!check_file(field, json_string_value(json_array_get(paths, i)), check_readable, cwd,
+                        dir, error))
             return false;
     }
     return true;
@@ -199,16 +218,17 @@ static bool check_files(const char *field, const json_t *paths, const char *cwd,
 bool launch_check_files(const json_t *spec, const DataDir *dir, AtollError *error)
 {
     const char *cwd = spec_text(spec, "cwd");
-    if (!check_file("cwd", cwd ? "." : NULL, cwd, dir, error) ||
-        !check_file("jar", spec_text(spec, "jar"), cwd, dir, error) ||
-        !check_file("source_file", spec_text(spec, "source_file"), cwd, dir, error) ||
+    if (!check_file("cwd", cwd ? "." : NULL, check_readable, cwd, dir, error) ||
+        !check_file("jar", spec_text(spec, "jar"), jar_check_file, cwd, dir, error) ||
+        !check_file("source_file", spec_text(spec, "source_file"), check_readable, cwd, dir,
+                    error) ||
         !check_files("allow.read", allowed_paths(spec, "read"), cwd, dir, error) ||
         !check_files("allow.write", allowed_paths(spec, "write"), cwd, dir, error))
         return false;
     const json_t *classpath = json_object_get(spec, "classpath");
     for (size_t i = 0; i < json_array_size(classpath); i++) {
         const char *entry = json_string_value(json_array_get(classpath, i));
-        if (names_jar(entry) && !check_file("classpath", entry, cwd, dir, error))
+        if (names_jar(entry) && !check_file("classpath", entry, check_entry, cwd, dir, error))
             return false;
     }
     return true;

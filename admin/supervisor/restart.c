@@ -47,7 +47,7 @@ void restart_now(Isolate *isolate)
 {
     Supervisor *supervisor = isolate->supervisor;
     int64_t backoff_ns = isolate->backoff_ns;
-    json_t *spec = json_loads(isolate->row.spec, 0, NULL);
+    json_t *spec = spec_parse(isolate->row.spec);
     LoadOrder order = {
         .spec = spec,
         .requested_ns = clock_now_ns(),

@@ -109,21 +109,34 @@ bool name_check(const char *text, AtollError *error)
     return true;
 }
 
-static bool all_strings(json_t *container)
+static bool any_item(json_t *container, bool (*test)(const json_t *item))
 {
     for (size_t i = 0; i < json_array_size(container); i++) {
-        if (!json_is_string(json_array_get(container, i)))
-            return false;
+        if (test(json_array_get(container, i)))
+            return true;
     }
     for (void *at = json_object_iter(container); at; at = json_object_iter_next(container, at)) {
-        if (!json_is_string(json_object_iter_value(at)))
-            return false;
+        if (test(json_object_iter_value(at)))
+            return true;
     }
-    return true;
+    return false;
+}
+
+static bool is_not_string(const json_t *value)
+{
+    return !json_is_string(value);
+}
+
+static bool is_cut_short(const json_t *value)
+{
+    return json_is_string(value) && strlen(json_string_value(value)) < json_string_length(value);
 }
 
 static bool check_value(const Field *field, json_t *value, AtollError *error)
 {
+    bool takes_nul = field->type == FIELD_TEXT || field->type == FIELD_GROUP;
+    if (!takes_nul && (is_cut_short(value) || any_item(value, is_cut_short)))
+        return error_set(error, "must not hold a NUL character");
     const char *text = json_string_value(value);
     json_int_t number = json_integer_value(value);
     switch (field->type) {
@@ -137,10 +150,10 @@ static bool check_value(const Field *field, json_t *value, AtollError *error)
         return text || error_set(error, "must be a string");
     case FIELD_LIST:
     case FIELD_PATHS:
-        return (json_is_array(value) && all_strings(value)) ||
+        return (json_is_array(value) && !any_item(value, is_not_string)) ||
                error_set(error, "must be an array of strings");
     case FIELD_MAP:
-        return (json_is_object(value) && all_strings(value)) ||
+        return (json_is_object(value) && !any_item(value, is_not_string)) ||
                error_set(error, "must be an object whose values are strings");
     case FIELD_POLICY:
         return find_policy(text) >= 0 || error_set(error, "must be never, on-failure or always");
@@ -247,6 +260,19 @@ static bool check_keys(json_t *spec, const char *group, const char *forbidden, S
     return true;
 }
 
+/* The VM does not say which field it objects to. */
+static bool check_options(json_t *spec, SpecError *error)
+{
+    if (launch_check_options(spec, &error->cause))
+        return true;
+    json_t *plain = json_copy(spec);
+    AtollError unused;
+    if (json_object_del(plain, "vm_options") == 0 && launch_check_options(plain, &unused))
+        blame(error, "", "vm_options");
+    json_decref(plain);
+    return false;
+}
+
 static bool check_whole(json_t *spec, SpecError *error)
 {
     int programs = !!spec_text(spec, "main_class") + !!spec_text(spec, "jar") +
@@ -260,7 +286,7 @@ static bool check_whole(json_t *spec, SpecError *error)
         return blame(error, "", "cwd");
     }
     return check_keys(spec, "env", "=", error) && check_keys(spec, "properties", "", error) &&
-           launch_check_options(spec, &error->cause);
+           check_options(spec, error);
 }
 
 json_t *spec_normalize(json_t *given, SpecError *error)

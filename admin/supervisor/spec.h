@@ -19,6 +19,12 @@ typedef struct {
 /* Returns a new normal spec, or NULL. given is an object. */
 json_t *spec_normalize(json_t *given, SpecError *error);
 
+/* Reads back a normal spec that was stored as text. NULL if out of memory. */
+static inline json_t *spec_parse(const char *text)
+{
+    return json_loads(text, JSON_ALLOW_NUL, NULL);
+}
+
 /* Whether text can name an isolate or an artifact: it must fit in a URL's segment or a file name.
  */
 bool name_check(const char *text, AtollError *error);

@@ -175,7 +175,7 @@ static void launch_work(Task *task)
 {
     Isolate *isolate = CONTAINER_OF(task, Isolate, launch);
     AtollError error = {"out of memory"};
-    json_t *spec = json_loads(isolate->row.spec, 0, NULL);
+    json_t *spec = spec_parse(isolate->row.spec);
     if (spec)
         isolate->vm =
             launch_start(spec, isolate->supervisor->dir, isolate->row.id, isolate, &error);
@@ -273,10 +273,14 @@ static Isolate *create(Supervisor *supervisor, const LoadOrder *order, AtollErro
 
 Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
 {
-    Isolate *isolate = admit(supervisor, order, error) ? create(supervisor, order, error) : NULL;
+    Isolate *previous = order->replaces;
+    bool follows = previous && previous->stage != STAGE_ENDED;
+    bool admitted = admit(supervisor, order, error);
+    if (!admitted && (follows || !order->keeps_refusal))
+        return NULL;
+    Isolate *isolate = create(supervisor, order, error);
     if (!isolate)
         return NULL;
-    Isolate *previous = order->replaces;
     if (previous) {
         registry_retire(supervisor, previous);
         registry_save(supervisor, previous);
@@ -285,7 +289,7 @@ Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollEr
     registry_set_state(supervisor, isolate, STATE_STARTING);
     supervisor->totals.created++;
 
-    if (previous && previous->stage != STAGE_ENDED) {
+    if (follows) {
         previous->successor = isolate;
         stop(previous, order->grace_ns);
         return isolate;
@@ -294,13 +298,17 @@ Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollEr
         supervisor_remove_work_dir(supervisor, previous->row.id, false);
         registry_settle(supervisor, previous);
     }
-    launch(isolate);
+    isolate->refused = !admitted;
+    if (admitted)
+        launch(isolate);
+    else
+        finish(isolate, STATE_FAILED, error->message);
     return isolate;
 }
 
 bool supervisor_runs_spec(const Isolate *isolate, const json_t *spec)
 {
-    json_t *own = isolate->unloading ? NULL : json_loads(isolate->row.spec, 0, NULL);
+    json_t *own = isolate->unloading ? NULL : spec_parse(isolate->row.spec);
     bool same = json_equal(own, spec);
     json_decref(own);
     return same;

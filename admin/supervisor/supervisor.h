@@ -60,6 +60,7 @@ typedef struct {
     int64_t grace_ns;
     int64_t restarts;
     bool declared;
+    bool keeps_refusal; /* If there is no room, it fails as a run would, and its policy applies. */
 } LoadOrder;
 
 /* Makes an isolate and gets it launched; watch it to learn how that went. The result is borrowed.

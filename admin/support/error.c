@@ -2,6 +2,7 @@
 
 #include "admin/support/clock.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -21,5 +22,7 @@ void log_line(const char *format, ...)
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
+    for (char *c = message; *c; c++)
+        *c = iscntrl((unsigned char)*c) ? ' ' : *c;
     fprintf(stderr, "%s %s\n", timestamp_ago(0).text, message);
 }

@@ -14,6 +14,7 @@ static const struct {
     [LANE_LAUNCH] = {"atoll-launch", 2},   [LANE_QUERY] = {"atoll-query", 3},
     [LANE_REPORT] = {"atoll-report", 2},   [LANE_STATS] = {"atoll-stats", 2},
     [LANE_INSPECT] = {"atoll-inspect", 3}, [LANE_FILES] = {"atoll-files", 2},
+    [LANE_EXPORT] = {"atoll-export", 2},
 };
 
 typedef STAILQ_HEAD(TaskQueue, Task) TaskQueue;

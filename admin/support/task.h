@@ -19,7 +19,8 @@ struct Task {
 /* Each lane has threads of its own, so that slow work of one kind delays no other kind. */
 typedef enum {
     LANE_LAUNCH,  /* Checking a spec's paths and starting its isolate. */
-    LANE_QUERY,   /* Reading one record, or one run's history. */
+    LANE_QUERY,   /* Reading one record, a page of them, or a log. */
+    LANE_EXPORT,  /* Reading all of one run's history. */
     LANE_REPORT,  /* Lists of isolates, and metrics. */
     LANE_STATS,   /* Reading the history of all runs. */
     LANE_INSPECT, /* Waiting for an isolate to pause. */

@@ -156,24 +156,42 @@ static uint32_t name_hash(const char *name)
     return hash_text(HASH_START, name) | 1;
 }
 
-static bool is_open_request(const Thread *t, const char *name)
+static bool is_open(const Thread *t, const LoadRequest *request)
 {
-    const LoadRequest *request = &t->timeline.request;
-    return name && request->name_hash == name_hash(name) &&
-           (!request->asker.method || frames_is_live(t, &request->asker));
+    return request->name_hash && (!request->asker.method || frames_is_live(t, &request->asker));
 }
 
-LoadRequest phases_request_begin(Thread *t, const char *name)
+/* Phases must nest, so a request that is older than the innermost one does not count. */
+static LoadRequest *find_request(Thread *t, uint32_t hash)
 {
-    LoadRequest outer = t->timeline.request;
-    if (t->isolate->records && !is_open_request(t, name))
-        t->timeline.request = (LoadRequest){name_hash(name), {0}, moment_now(t, true)};
+    const Phase *phase = t->timeline.phase;
+    LoadRequest *requests = t->timeline.requests.items;
+    for (LoadRequest *request = requests; request < requests + NESTED_REQUESTS; request++)
+        if (request->name_hash == hash && (!phase || request->start.at >= phase->start.at) &&
+            is_open(t, request))
+            return request;
+    return NULL;
+}
+
+static void push_request(Thread *t, uint32_t hash, FrameIterator asker)
+{
+    LoadRequest *requests = t->timeline.requests.items;
+    if (is_open(t, requests))
+        memmove(requests + 1, requests, (NESTED_REQUESTS - 1) * sizeof *requests);
+    *requests = (LoadRequest){hash, asker, moment_now(t, true)};
+}
+
+LoadRequests phases_request_begin(Thread *t, const char *name)
+{
+    LoadRequests outer = t->timeline.requests;
+    if (t->isolate->records && !find_request(t, name_hash(name)))
+        push_request(t, name_hash(name), (FrameIterator){0});
     return outer;
 }
 
-void phases_request_end(Thread *t, const LoadRequest *outer)
+void phases_request_end(Thread *t, const LoadRequests *outer)
 {
-    t->timeline.request = *outer;
+    t->timeline.requests = *outer;
 }
 
 void phases_request_from_java(Thread *t, const char *name)
@@ -186,18 +204,22 @@ void phases_request_from_java(Thread *t, const char *name)
     for (int i = 0; i < 3; i++)
         if (!frames_next(&asker))
             return;
-    const FrameIterator *open = &t->timeline.request.asker;
-    if (!is_open_request(t, name) || (open->method && open->frame == asker.frame))
-        t->timeline.request = (LoadRequest){name_hash(name), asker, moment_now(t, true)};
+    LoadRequest *requests = t->timeline.requests.items;
+    for (LoadRequest *request = requests; request < requests + NESTED_REQUESTS; request++)
+        if (request->asker.method && request->asker.frame == asker.frame)
+            request->name_hash = 0;
+    if (!find_request(t, name_hash(name)))
+        push_request(t, name_hash(name), asker);
 }
 
 void phases_define_begin(Thread *t, Phase *phase, const char *name)
 {
     if (!t->isolate->records)
         return;
-    open_phase(t, phase, NULL,
-               is_open_request(t, name) ? t->timeline.request.start : moment_now(t, true));
-    t->timeline.request.name_hash = 0;
+    LoadRequest *request = name ? find_request(t, name_hash(name)) : NULL;
+    open_phase(t, phase, NULL, request ? request->start : moment_now(t, true));
+    if (request)
+        request->name_hash = 0;
     phase->name = name;
     phase->record_id = records_next_id(t->isolate->records);
 }

@@ -11,8 +11,8 @@
 
 /* A class's load time runs from the request for its name. The VM's own requests are bracketed by
  * the first two; the third notes that a loader's Java code has begun to look for a name. */
-LoadRequest phases_request_begin(Thread *t, const char *name);
-void phases_request_end(Thread *t, const LoadRequest *outer);
+LoadRequests phases_request_begin(Thread *t, const char *name);
+void phases_request_end(Thread *t, const LoadRequests *outer);
 void phases_request_from_java(Thread *t, const char *name);
 
 /* name may be NULL until the class file has been parsed. cls is NULL if another thread defined the

@@ -92,7 +92,7 @@ static const Class *ask_loader(Thread *t, Handle loader, const char *name)
         return NULL;
     const Class *cls = must_lock ? find_listed(t, handle_get(loader), name) : NULL;
     if (!cls) {
-        LoadRequest outer = phases_request_begin(t, name);
+        LoadRequests outer = phases_request_begin(t, name);
         Handle mirror = handle_new(t, call_loader(t, loader, name, !must_lock));
         phases_request_end(t, &outer);
         cls = handle_get(mirror) ? mirror_class(handle_get(mirror)) : NULL;

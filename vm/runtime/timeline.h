@@ -25,14 +25,21 @@ struct Phase {
 
 /* When a loader was asked for a name. */
 typedef struct {
-    uint32_t name_hash;
+    uint32_t name_hash;  /* 0 if there is no request. */
     FrameIterator asker; /* Set if Java code asked; the request lasts as long as that frame. */
     Moment start;
 } LoadRequest;
 
+/* Innermost first: a loader's code may itself ask for other names. Older ones are forgotten. */
+enum { NESTED_REQUESTS = 3 };
+
+typedef struct {
+    LoadRequest items[NESTED_REQUESTS];
+} LoadRequests;
+
 typedef struct {
     const Phase *phase;
-    LoadRequest request;
+    LoadRequests requests;
     int64_t counted;
     int64_t counted_cpu;
     uint32_t initializers; /* How many it is inside. */

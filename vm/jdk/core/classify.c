@@ -115,15 +115,11 @@ Object *library_resolving_loader(const Thread *t, Object *loader)
 bool library_is_relay(const Method *method)
 {
     static const char *const prefixes[] = {
-        "java/lang/invoke/",
-        "java/lang/reflect/",
-        "jdk/internal/reflect/",
-        "jdk/internal/loader/",
-        "jdk/internal/misc/Unsafe",
-        "sun/misc/Unsafe",
-        "java/security/AccessController",
-        "java/net/URLClassLoader",
-        "java/lang/System$",
+        "java/lang/invoke/",       "java/lang/reflect/",
+        "java/lang/ClassValue",    "jdk/internal/reflect/",
+        "jdk/internal/loader/",    "jdk/internal/misc/Unsafe",
+        "sun/misc/Unsafe",         "java/security/AccessController",
+        "java/net/URLClassLoader", "java/lang/System$",
     };
     const Class *holder = method->holder;
     if (method->traits & METHOD_CLASS_INITIALIZER)

@@ -1,0 +1,22 @@
+# The server as its users see it. Each SUITE_test.c is the test api/SUITE.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.java)
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+compile_java(api_classes ${classes} SOURCES ${programs} OPTIONS -Xlint:all -Werror)
+
+add_library(api_faulty_disk MODULE faulty_disk.c)
+target_include_directories(api_faulty_disk PRIVATE ${CMAKE_SOURCE_DIR})
+target_compile_options(api_faulty_disk PRIVATE -fno-sanitize=all)
+
+file(GLOB suites CONFIGURE_DEPENDS *_test.c)
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_executable(api_tests ${suites} ${support})
+target_link_libraries(api_tests PRIVATE atoll_criterion atoll_admin)
+target_compile_definitions(api_tests PRIVATE ATOLL="${ATOLL}" APPS="${APPS}" PROGRAMS="${classes}"
+  SOURCE_DIR="${CMAKE_SOURCE_DIR}" FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>")
+add_dependencies(api_tests atoll apps api_classes api_faulty_disk)
+
+foreach(suite ${suites})
+  string(REGEX REPLACE ".*/(.*)_test.c" "\\1" suite ${suite})
+  add_test(NAME api/${suite} COMMAND api_tests --jobs 2 --filter "${suite}/*")
+  set_tests_properties(api/${suite} PROPERTIES LABELS "api;sanitize" TIMEOUT 1800)
+endforeach()

@@ -1,0 +1,18 @@
+/* faulty_disk.h: how a test steers faulty_disk.c, a library that it preloads into the server. */
+#ifndef TESTS_API_FAULTY_DISK_H
+#define TESTS_API_FAULTY_DISK_H
+
+#include <stdint.h>
+
+/* In the working directory. Both processes map it. */
+#define FAULTY_DISK_FILE "faults"
+
+/* Writes and syncs of the database are numbered from 0, and those in a range fail with error. */
+typedef struct {
+    _Atomic int64_t next;
+    _Atomic int64_t first_failure;
+    _Atomic int64_t last_failure;
+    _Atomic int error;
+} DiskFaults;
+
+#endif
