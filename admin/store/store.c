@@ -13,6 +13,9 @@
 /* Isolate rows are never dropped, so they may exceed max_pending_bytes by this much. */
 #define OVERFLOW_BYTES (INT64_C(64) << 20)
 
+/* While writes succeed, one start's burst of records must not push out its output. */
+#define BURST_BYTES (INT64_C(16) << 20)
+
 enum { OPEN_BUSY_MS = 5000, WRITE_BUSY_MS = 250 };
 
 /* Without recursive_triggers, a row that is replaced would stay in isolate_counts. */
@@ -145,7 +148,8 @@ bool store_add(Store *store, Batch *batch)
     StoreStatus *status = &store->status;
     int64_t *losses = NULL;
     pthread_mutex_lock(&store->lock);
-    bool full = status->pending_bytes >= store->options.tunables.max_pending_bytes;
+    bool full = status->pending_bytes - (*status->problem ? 0 : BURST_BYTES) >=
+                store->options.tunables.max_pending_bytes;
     if (full && batch->table == TABLE_CLASSES)
         losses = &status->dropped_records;
     else if (full && batch->table == TABLE_LOGS)

@@ -51,7 +51,7 @@ static void step_local(LocalAccess access, FlowState *state)
     const OpcodeInfo *info = &opcode_info[access.opcode];
     for (int i = 0; i < info->pushes; i++)
         state->types[state->top++] = state->types[access.slot + i];
-    for (int i = info->pops; i > 0; i--)
+    for (int i = (uint8_t)info->pops; i > 0; i--)
         state->types[access.slot + i - 1] = state->types[--state->top];
 }
 

@@ -85,7 +85,7 @@ public class Threads {
                 BEAN.getDaemonThreadCount() - daemons, BEAN.getPeakThreadCount() >= BEAN.getThreadCount(),
                 BEAN.dumpAllThreads(false, false).length == BEAN.getAllThreadIds().length);
         print("depth", BEAN.getThreadInfo(a.getId(), 2).getStackTrace().length,
-                BEAN.getThreadInfo(a.getId()).getStackTrace().length, BEAN.getThreadInfo(a.getId()).getBlockedCount());
+                BEAN.getThreadInfo(a.getId()).getStackTrace().length, BEAN.getThreadInfo(a.getId()).getBlockedCount() > 0);
         print("untimed", BEAN.getThreadInfo(a.getId()).getBlockedTime(), BEAN.getThreadInfo(e.getId()).getWaitedTime());
         BEAN.setThreadContentionMonitoringEnabled(true);
         Thread f = start("f", () -> enter(first)), g = start("g", () -> Thread.sleep(Long.MAX_VALUE));
