@@ -108,10 +108,14 @@ struct Code {
 };
 
 struct Frame {
-    const Method *method; /* NULL where C code called Java. */
+    const Method *method; /* NULL where C code called Java, or where compiled code took over. */
     const Instruction *ip;
     Slot *slots;
-    const Link *links;
+    union {
+        const Link *links;
+        void *compiled; /* Without a method: the innermost machine frame, if there are any. */
+    };
+    MethodData *data; /* NULL unless it is being profiled. */
 };
 
 static inline unsigned code_lock_slot(const MethodInfo *method)

@@ -185,8 +185,11 @@ static bool reads_any(const Emitter *e, unsigned slot, unsigned first, unsigned 
 void emitter_release_locals(Emitter *e, unsigned local, unsigned width)
 {
     for (unsigned slot = e->stack_base; slot < e->top; slot++)
-        if (reads_any(e, slot, local, width))
-            emitter_settle(e, slot, slot + 1 + starts_wide(e, slot, e->top));
+    {
+        bool is_wide = starts_wide(e, slot, e->top);
+        if (reads_any(e, slot, local, width) || (is_wide && reads_any(e, slot + 1, local, width)))
+            emitter_settle(e, slot, slot + 1 + is_wide);
+    }
 }
 
 void emitter_store(Emitter *e, unsigned local, unsigned width)

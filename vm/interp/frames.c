@@ -1,18 +1,19 @@
 #include "runtime/frames.h"
 
-#include "interp/code.h"
-#include "runtime/thread.h"
+#include "interp/compiled.h"
 
 FrameIterator frames_of(const Thread *t)
 {
-    return (FrameIterator){NULL, NULL, t->frame, t->frames_end};
+    return (FrameIterator){.next = t->frame, .end = t->frames_end};
 }
 
 bool frames_next(FrameIterator *it)
 {
+    if (it->compiled && compiled_next_frame(it))
+        return true;
     while (it->next < it->end) {
         it->frame = it->next++;
-        if ((it->method = it->frame->method))
+        if ((it->method = it->frame->method) || (it->frame->compiled && compiled_next_frame(it)))
             return true;
     }
     return false;
@@ -20,33 +21,50 @@ bool frames_next(FrameIterator *it)
 
 int frames_bci(const FrameIterator *it)
 {
-    return it->method->flags & ACC_NATIVE ? -1 : it->method->code->bcis[frame_position(it->frame)];
+    if (it->method->flags & ACC_NATIVE)
+        return -1;
+    return it->method->code->bcis[it->compiled ? it->position : frame_position(it->frame)];
 }
 
 Slot frames_local(const FrameIterator *it, unsigned index)
 {
-    return it->frame->slots[index];
+    return it->compiled ? 0 : it->frame->slots[index];
 }
 
 uint32_t frames_lock_count(const FrameIterator *it)
 {
-    const Method *method = it->method;
-    return method->code->instructions[0].operation == DO_begin_locking
-               ? frames_local(it, code_lock_slot(method->info))
-               : UINT32_MAX;
+    if (it->method->code->instructions[0].operation != DO_begin_locking)
+        return UINT32_MAX;
+    unsigned slot = code_lock_slot(it->method->info);
+    return it->compiled ? compiled_frame_slot(it, slot) : it->frame->slots[slot];
 }
 
-bool frames_is_live(const Thread *t, const FrameIterator *it)
+FrameMark frames_mark(FrameIterator it)
 {
-    return it->frame >= t->frame && it->frame->method == it->method;
+    FrameMark mark = {it.method, 0};
+    while (frames_next(&it))
+        mark.depth++;
+    return mark;
+}
+
+bool frames_is_live(const Thread *t, FrameMark mark)
+{
+    FrameIterator it = frames_of(t);
+    uint32_t depth = frames_mark(it).depth;
+    for (; depth > mark.depth; depth--)
+        frames_next(&it);
+    return depth == mark.depth && it.method == mark.method;
 }
 
 /* A frame's arguments to the next are that frame's locals, and are described by its map. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context)
 {
     for (const Frame *frame = t->frame; frame < t->frames_end; frame++) {
-        if (!frame->method)
+        if (!frame->method) {
+            if (frame->compiled)
+                compiled_visit_refs(t, frame, visit, context);
             continue;
+        }
         const Code *code = frame->method->code;
         const uint8_t *map = code->maps + code->map_offsets[frame_position(frame)];
         size_t count = frame == t->frame ? frame->method->frame_slots

@@ -8,6 +8,7 @@
 #include "classfile/descriptor.h"
 #include "gc/heap.h"
 #include "interp/arithmetic.h"
+#include "interp/compiled.h"
 #include "interp/slow_paths.h"
 #include "interp/translate.h"
 #include "jdk/known.h"
@@ -151,8 +152,23 @@ typedef double WideFloat __attribute__((aligned(4)));
     as(a) = as(c) == -1 ? (by_minus_one) : as(b) operator as(c); \
     NEXT()
 
-#define BRANCH(name, condition)                      \
-    do_##name : if (condition) GO_TO(TARGET_OF(ip)); \
+#define CELL profile_cell(frame->data, ip)
+#define PROFILE(action) \
+    if (frame->data) \
+    action
+#define PROFILE_OBJECT(ref) \
+    if (frame->data) \
+    (ref) ? profile_receiver(CELL, AT(ref)->class_id) : (void)(CELL->saw_null = true)
+#define COUNT_BACK_EDGE() \
+    UNLESS(--*(frame->data ? &frame->data->loops_left : &t->ticks_left) >= 0, loop_tick)
+
+#define BRANCH(name, condition) \
+    do_##name : if (condition) \
+    { \
+        PROFILE(CELL->taken++); \
+        GO_TO(TARGET_OF(ip)); \
+    } \
+    PROFILE(CELL->skipped++); \
     NEXT()
 #define BRANCHES(relation, operator)                  \
     BRANCH(if_##relation, I(a) operator I(b));        \
@@ -206,20 +222,6 @@ typedef double WideFloat __attribute__((aligned(4)));
     ELEMENT(type) = (type)(value);       \
     NEXT()
 
-/* Each kind of call has its own copy, so that the processor predicts their targets apart. */
-#define ENTER_CALLEE()                                                                      \
-    do {                                                                                    \
-        POLL();                                                                             \
-        Slot *args = &R(b);                                                                 \
-        UNLESS((char *)(args + callee->frame_slots) < (char *)(frame - 1), stack_overflow); \
-        frame->ip = ip;                                                                     \
-        frame--;                                                                            \
-        frame->method = callee;                                                             \
-        frame->slots = slots = args;                                                        \
-        frame->links = links = links_of(base, callee);                                      \
-        GO_TO(callee->entry);                                                               \
-    } while (0)
-
 #define LEAVE_FRAME() (frame++, ip = frame->ip, slots = frame->slots, links = frame->links)
 #define RETURN(name, type, as, value) \
     do_##name:                        \
@@ -230,8 +232,9 @@ typedef double WideFloat __attribute__((aligned(4)));
         NEXT();                       \
     }
 
-/* Runs the thread's innermost frame until it returns to C, or an exception leaves it. */
-static void run(Thread *t)
+/* Runs a method for the innermost frame, or if that is NULL the frame itself, until control returns
+ * to C or an exception leaves. */
+static void run(Thread *t, const Method *callee)
 {
 #define AS_LABEL(name) &&do_##name,
     static const void *const labels[] = {OPERATIONS(AS_LABEL)};
@@ -245,8 +248,18 @@ static void run(Thread *t)
     Link link;
     Object *object = NULL;
     const Class *cls = NULL;
-    const Method *callee = NULL;
+    MethodData *data = NULL;
+    const Compiled *code = NULL;
+    Slot *args = NULL;
 
+    if (callee) {
+        frame = t->frame;
+        ip = frame->ip;
+        args = frame->slots;
+        goto enter;
+    }
+go_on:
+    UNLESS(!exception_pending(t), unwind);
 resume:
     frame = t->frame;
     slots = frame->slots;
@@ -374,17 +387,29 @@ do_jump:
     GO_TO(TARGET_OF(ip));
 do_loop:
     POLL();
+    COUNT_BACK_EDGE();
     GO_TO(TARGET_OF(ip));
 do_poll:
     POLL();
+    COUNT_BACK_EDGE();
     NEXT();
+loop_tick:
+    SAVE();
+    code = compiled_tick_loop(t);
+    if (!code || (char *)slots + COMPILED_RESERVE_BYTES >= (char *)frame)
+        GO_TO(ip->operation == DO_loop ? TARGET_OF(ip) : ip + 1);
+    t->frame = frame + 1;
+    compiled_run(t, code, slots);
+    goto go_on;
 do_table_switch: {
     uint32_t index = R(a) - (uint32_t)ip[1].imm;
     ip += 1 + (index < (uint32_t)ip->k ? index : (uint32_t)ip->k);
+    PROFILE(CELL->taken++);
     GO_TO(TARGET_OF(ip));
 }
 do_lookup_switch:
     ip = find_case(ip + 1, (uint32_t)ip->k, I(a));
+    PROFILE(CELL->taken++);
     GO_TO(TARGET_OF(ip));
 
     LOADS(s8, int8_t, I);
@@ -403,6 +428,7 @@ do_lookup_switch:
     STORE(64, int64_t, J(a));
 do_store_ref:
     NEED_ELEMENT();
+    PROFILE_OBJECT(R(b));
     if (R(a) && !class_is_subtype(object_class(AT(R(a))), object_class(AT(R(b)))->component))
         FAIL(slow_throw_array_store(t, object_class(AT(R(a)))));
     ELEMENT(Ref) = R(a);
@@ -437,35 +463,37 @@ do_invoke_static:
     callee = link.method;
     NEED_INITIALIZED(callee->holder_id, TRIGGER_INVOKESTATIC);
     R(b) = R(c);
-    ENTER_CALLEE();
+    goto call;
 do_invoke_special:
     NEED_LINK();
     NEED_OBJECT(R(b) = R(c));
     callee = link.method;
-    ENTER_CALLEE();
+    goto call;
 do_invoke_virtual:
     NEED_LINK();
     NEED_OBJECT(R(b) = R(c));
     if (link.bits & LINK_VTABLE) {
+        PROFILE_OBJECT(R(c));
         callee = object_class(AT(R(c)))->vtable[link.bits >> LINK_TAG_BITS];
-        ENTER_CALLEE();
+        goto call;
     }
     UNLESS(!(link.bits & LINK_INTERFACE), do_invoke_interface);
     callee = link.method;
-    ENTER_CALLEE();
+    goto call;
 do_invoke_interface:
     NEED_LINK();
     NEED_OBJECT(R(b) = R(c));
+    PROFILE_OBJECT(R(c));
     if (UNLIKELY(!(callee = select_by_itable(object_class(AT(R(c))), link))))
         CALL(callee = slow_select(t, link)); /* Collects only if it fails. */
-    ENTER_CALLEE();
+    goto call;
 do_invoke_basic:
     R(b) = R(c);
 invoke_form:
     NEED_OBJECT(R(b));
     object = AT(FIELD(AT(R(b)), const Ref, known.method_handle_form));
     callee = member_target(base, FIELD(object, const Ref, known.lambda_form_entry));
-    ENTER_CALLEE();
+    goto call;
 do_invoke_site_on:
     if (UNLIKELY(!R(b)) && FIELD(STATE_OF(frame->method->holder_id), const Ref, ip->k))
         goto null_pointer;
@@ -474,7 +502,7 @@ do_invoke_site: {
     UNLESS(adapter, unlinked);
     R(c) = ARRAY_DATA(AT(adapter), const Ref)[ADAPTER_APPENDIX];
     callee = member_target(base, ARRAY_DATA(AT(adapter), const Ref)[ADAPTER_MEMBER]);
-    ENTER_CALLEE();
+    goto call;
 }
 do_invoke_member_selecting:
     NEED_OBJECT(R(b));
@@ -486,7 +514,26 @@ do_invoke_member:
         NEED_OBJECT(R(b));
 invoke_target:
     UNLESS(!(callee->traits & METHOD_POLYMORPHIC), invoke_form);
-    ENTER_CALLEE();
+call:
+    POLL();
+    args = &R(b);
+    UNLESS((char *)(args + callee->frame_slots) < (char *)(frame - 1), stack_overflow);
+enter:
+    frame->ip = ip;
+    data = profile_find(t, callee);
+    if (!(data && data->code) && UNLIKELY(--*(data ? &data->calls_left : &t->ticks_left) < 0))
+        data = compiled_tick_call(t, callee);
+    if (data && (code = data->code) && (char *)args + COMPILED_RESERVE_BYTES < (char *)frame) {
+        t->frame = frame;
+        compiled_run(t, code, args);
+        goto go_on;
+    }
+    frame--;
+    frame->method = callee;
+    frame->slots = slots = args;
+    frame->links = links = links_of(base, callee);
+    frame->data = data;
+    GO_TO(callee->entry);
 do_construct_root:
     if (UNLIKELY(object_class(AT(R(a)))->traits & CLASS_FINALIZABLE))
         CALL((library_register_finalizer(t, AT(R(a))), !exception_pending(t)));
@@ -541,6 +588,7 @@ give_object:
     NEXT();
 
 do_check_cast:
+    PROFILE_OBJECT(R(a));
     if (R(a)) {
         NEED_LINK();
         if (UNLIKELY(!object_is_instance(AT(R(a)), link.cls)))
@@ -548,6 +596,7 @@ do_check_cast:
     }
     NEXT();
 do_instance_of:
+    PROFILE_OBJECT(R(b));
     if (R(b))
         NEED_LINK();
     R(a) = R(b) && object_is_instance(AT(R(b)), links[ip->k].cls);
@@ -611,7 +660,19 @@ static void pass_arguments(const Thread *t, const Method *method, const Value *a
     }
 }
 
-Value interpreter_call(Thread *t, const Method *method, const Value *args)
+void interpreter_push_caller(Thread *t, Slot *slots)
+{
+    *--t->frame = (Frame){.ip = c_caller, .slots = slots};
+}
+
+void interpreter_push_frame(Thread *t, MethodData *data, uint32_t position, Slot *slots)
+{
+    const Method *method = data->method;
+    *--t->frame = (Frame){method, method->code->instructions + position, slots,
+                          {links_of(t->heap_base, method)}, data->cells ? data : NULL};
+}
+
+Slot *interpreter_open_call(Thread *t, const Method *method)
 {
     assert(!exception_pending(t) && !t->is_safe);
     Frame *caller = t->frame;
@@ -621,19 +682,31 @@ Value interpreter_call(Thread *t, const Method *method, const Value *args)
     if ((char *)(slots + method->frame_slots) >= (char *)(caller - 2))
         exception_throw_stack_overflow(t);
     if (exception_pending(t) || !exception_check_c_stack(t))
-        return (Value){0};
+        return NULL;
+    interpreter_push_caller(t, slots);
+    return slots;
+}
 
-    pass_arguments(t, method, args, slots);
-    caller[-1] = (Frame){NULL, c_caller, slots, NULL};
-    caller[-2] = (Frame){method, method->entry, slots, links_of(t->heap_base, method)};
-    t->frame = caller - 2;
-    run(t);
+uint64_t interpreter_close_call(Thread *t, const Method *method, Frame *caller)
+{
+    run(t, method);
     t->frame = caller;
+    return (uint64_t) * (WideInteger *)caller[-1].slots;
+}
+
+Value interpreter_call(Thread *t, const Method *method, const Value *args)
+{
+    Frame *caller = t->frame;
+    Slot *slots = interpreter_open_call(t, method);
+    if (!slots)
+        return (Value){0};
+    pass_arguments(t, method, args, slots);
+    uint64_t result = interpreter_close_call(t, method, caller);
 
     char kind = descriptor_kind(descriptor_return(method->descriptor));
     if (exception_pending(t) || kind == 'V')
         return (Value){0};
     if (kind == 'L')
-        return (Value){.l = ref_decode(t, *slots)};
-    return (Value){.j = kind_slots(kind) == 2 ? *(WideInteger *)slots : (int32_t)*slots};
+        return (Value){.l = ref_decode(t, (Ref)result)};
+    return (Value){.j = kind_slots(kind) == 2 ? (int64_t)result : (int32_t)result};
 }

@@ -100,7 +100,7 @@ static FrameIterator find_requester(const Thread *t, const Frame *stop)
         if (!first.method)
             first = it;
     }
-    return stop ? (FrameIterator){0} : first;
+    return stop ? (FrameMark){0} : first;
 }
 
 static AtollClassRecord identify(Thread *t, const Class *cls, Object *loader, IdentityTexts *texts)
@@ -158,7 +158,7 @@ static uint32_t name_hash(const char *name)
 
 static bool is_open(const Thread *t, const LoadRequest *request)
 {
-    return request->name_hash && (!request->asker.method || frames_is_live(t, &request->asker));
+    return request->name_hash && (!request->asker.method || frames_is_live(t, request->asker));
 }
 
 /* Phases must nest, so a request that is older than the innermost one does not count. */
@@ -173,7 +173,7 @@ static LoadRequest *find_request(Thread *t, uint32_t hash)
     return NULL;
 }
 
-static void push_request(Thread *t, uint32_t hash, FrameIterator asker)
+static void push_request(Thread *t, uint32_t hash, FrameMark asker)
 {
     LoadRequest *requests = t->timeline.requests.items;
     if (is_open(t, requests))
@@ -185,7 +185,7 @@ LoadRequests phases_request_begin(Thread *t, const char *name)
 {
     LoadRequests outer = t->timeline.requests;
     if (t->isolate->records && !find_request(t, name_hash(name)))
-        push_request(t, name_hash(name), (FrameIterator){0});
+        push_request(t, name_hash(name), (FrameMark){0});
     return outer;
 }
 
@@ -204,12 +204,13 @@ void phases_request_from_java(Thread *t, const char *name)
     for (int i = 0; i < 3; i++)
         if (!frames_next(&asker))
             return;
+    FrameMark mark = frames_mark(asker);
     LoadRequest *requests = t->timeline.requests.items;
     for (LoadRequest *request = requests; request < requests + NESTED_REQUESTS; request++)
-        if (request->asker.method && request->asker.frame == asker.frame)
+        if (request->asker.method && request->asker.depth == mark.depth)
             request->name_hash = 0;
     if (!find_request(t, name_hash(name)))
-        push_request(t, name_hash(name), asker);
+        push_request(t, name_hash(name), mark);
 }
 
 void phases_define_begin(Thread *t, Phase *phase, const char *name)

@@ -93,3 +93,13 @@ bool slots_assign(const ClassFile *file, PoolSlot *slots, SlotCounts *counts)
     }
     return true;
 }
+
+bool slots_is_set_late(const Class *cls, const Field *field)
+{
+    const ClassFile *file = cls->file;
+    for (unsigned i = 1; i < file->constant_count; i++)
+        if (file->tags[i] == CONSTANT_FIELDREF && (cls->pool_slots[i].uses & 1U << USE_PUTSTATIC) &&
+            strcmp(constant_member(file, i).name, field->name) == 0)
+            return true;
+    return false;
+}

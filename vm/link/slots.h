@@ -40,6 +40,9 @@ PoolUse slots_use_of(const MethodInfo *method, unsigned opcode);
  * such instruction has a constant of its own, and no link. */
 bool slots_is_call_site(const ClassFile *file, const uint8_t *instruction);
 
+/* Whether a class has code outside its initialiser that stores to a static field of this name. */
+bool slots_is_set_late(const Class *cls, const Field *field);
+
 static inline uint32_t slots_link(const Class *cls, unsigned index, PoolUse use)
 {
     PoolSlot slot = cls->pool_slots[index];

@@ -198,6 +198,7 @@ static bool derive_methods(const Class *self, Class *cls)
             .shared_links = cls->shared_links,
             .links_offset = cls->links_offset,
             .frame_slots = interpreter_frame_slots(info),
+            .index = i,
             .holder = self,
             .info = info,
             .name = info->name,

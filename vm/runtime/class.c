@@ -90,6 +90,23 @@ void class_pin(const Class *cls)
         holds[cls->owner_id] += ONE_PIN;
 }
 
+const Class *class_pin_by_id(uint32_t id)
+{
+    pthread_mutex_lock(&ids.lock);
+    const Class *cls = class_table[id];
+    if (cls && id >= FIRST_PRIVATE_ID && (!cls->owner_id || cls->id != id))
+        cls = NULL; /* It may be half made. */
+    if (cls && cls->owner_id) {
+        uint64_t seen = holds[cls->owner_id];
+        while (seen % ONE_PIN &&
+               !atomic_compare_exchange_weak(&holds[cls->owner_id], &seen, seen + ONE_PIN))
+            continue;
+        cls = seen % ONE_PIN ? cls : NULL;
+    }
+    pthread_mutex_unlock(&ids.lock);
+    return cls;
+}
+
 void class_unpin(const Class *cls)
 {
     drop(cls, ONE_PIN);

@@ -45,6 +45,7 @@ struct Method {
     uint32_t holder_id;
     uint32_t links_offset;
     uint32_t frame_slots;
+    uint32_t index; /* Among its holder's methods. */
     uint32_t dispatch_index; /* In the vtable; for an interface, its own index in an itable. */
     const Class *holder;
     const MethodInfo *info;
@@ -181,6 +182,9 @@ void class_pin(const Class *cls);
 void class_unpin(const Class *cls);
 bool class_is_dead(const Class *cls);
 
+/* Pins whichever class has this id now. NULL if there is none, or it is dead. */
+const Class *class_pin_by_id(uint32_t id);
+
 static inline bool class_is_interface(const Class *cls)
 {
     return (cls->flags & ACC_INTERFACE) != 0;
@@ -228,7 +232,7 @@ const Field *class_declared_field(const Class *cls, const char *name, const char
 
 static inline uint32_t method_index(const Method *method)
 {
-    return (uint32_t)(method - method->holder->methods);
+    return method->index;
 }
 
 /* A method's name in the heap. Whoever stores one must also keep the holder reachable. */

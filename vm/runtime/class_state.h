@@ -18,6 +18,9 @@ typedef enum {
     STATUS_INITIALIZED,
 } ClassStatus;
 
+/* No thread has this serial. */
+enum { INITIALIZED_BY_TEMPLATE = 0 };
+
 struct ClassState {
     Object header;
     uint32_t size;
@@ -40,6 +43,9 @@ static inline Ref *class_state_slot(const char *heap_base, uint32_t class_id)
 {
     return (Ref *)heap_base - class_id;
 }
+
+/* Below that table lies a byte for each fact that compiled code relies on; see jit/facts.h. */
+enum { MAX_FACTS = 1 << 22, FACTS_OFFSET = -MAX_CLASSES * (int)sizeof(Ref) - MAX_FACTS };
 
 /* NULL if this isolate has not needed it yet. That can be so only for an array, a primitive type
  * or a class of java.base, and for neither a class with instances nor one whose code is running

@@ -9,9 +9,13 @@
 
 typedef struct {
     const Method *method;
-    const Frame *frame;
+    const Frame *frame; /* Compiled frames that called each other share one. */
     const Frame *next;
     const Frame *end;
+    /* In compiled code: the machine frame, and which of the methods inlined there it is at. */
+    const void *compiled;
+    uint32_t scope;
+    uint32_t position;
 } FrameIterator;
 
 /* for (FrameIterator it = frames_of(t); frames_next(&it);) visits frames from the innermost.
@@ -22,14 +26,23 @@ bool frames_next(FrameIterator *it);
 /* The index of the bytecode being run; -1 in a native method. */
 int frames_bci(const FrameIterator *it);
 
-/* A local variable. A reference is up to date only if the method has yet to read it. */
+/* A local variable of a method that is never compiled (see library.h), and otherwise maybe 0. A
+ * reference is up to date only if the method has yet to read it. */
 Slot frames_local(const FrameIterator *it, unsigned index);
 
 /* How many locks the thread held when the frame began; UINT32_MAX if its method takes none. */
 uint32_t frames_lock_count(const FrameIterator *it);
 
-/* Whether the frame that an iterator stood on, or one just like it, is still on t's stack. */
-bool frames_is_live(const Thread *t, const FrameIterator *it);
+/* Names a frame in a way that outlasts its compilation or deoptimisation. */
+typedef struct {
+    const Method *method;
+    uint32_t depth; /* How many frames lie outside it. */
+} FrameMark;
+
+FrameMark frames_mark(FrameIterator it);
+
+/* Whether the marked frame, or one just like it, is still on t's stack. */
+bool frames_is_live(const Thread *t, FrameMark mark);
 
 /* For the collector: visits every reference in t's frames that is not null. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context);

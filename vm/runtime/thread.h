@@ -56,6 +56,10 @@ struct Thread {
     Isolate *isolate;
     Object *exception; /* See exception.h. */
 
+    ClassData *_Atomic *class_data; /* By class id, or NULL; see interp/compiled.h. */
+    int32_t ticks_left;
+    uint64_t call_target; /* What compiled code calls through a method handle; a method_id. */
+
     Frame *frame; /* The innermost. Frames grow down from frames_end, towards their slots. */
     Frame *frames_end;
     Slot *slots;

@@ -8,12 +8,14 @@
 
 typedef struct AtollIsolate Isolate;
 typedef struct Class Class;
+typedef struct ClassData ClassData;
 typedef struct ClassState ClassState;
 typedef struct Code Code;
 typedef struct Field Field;
 typedef struct Frame Frame;
 typedef struct Instruction Instruction;
 typedef struct Method Method;
+typedef struct MethodData MethodData;
 typedef struct NativeCall NativeCall;
 typedef struct Object Object;
 typedef struct SharedClass SharedClass;

@@ -1,0 +1,48 @@
+/* facts.h: what compiled code takes to be true of an isolate.
+ *
+ * The compiler looks at one isolate, and the code then runs in others. So whatever it uses from
+ * that isolate, such as a link, an initialised class or a static final's value, it notes as an
+ * expectation. A fact is a list of them, and has a byte in each isolate that is set once they have
+ * been seen to hold there. None can stop holding, so the code tests only the byte. */
+#ifndef VM_JIT_FACTS_H
+#define VM_JIT_FACTS_H
+
+#include "jit/code.h"
+
+/* The first two and the last each give an object, for later ones to look into. */
+typedef enum {
+    EXPECT_LOADED,
+    EXPECT_INITIALIZED,
+    EXPECT_BITS,   /* The size bytes at offset in the parent's object are value. */
+    EXPECT_OBJECT, /* The reference there is to an instance of just cls; to value, unless that is 0. */
+} ExpectationKind;
+
+typedef struct {
+    const Class *cls;
+    uint64_t value;
+    uint32_t offset;
+    uint16_t parent;
+    uint8_t kind;
+    uint8_t size;
+} Expectation;
+
+enum { MAX_EXPECTATIONS = 512 };
+
+struct Fact {
+    const Expectation *expectations;
+    uint32_t count;
+    uint32_t number; /* Which byte is its own. That of 0 is never set. */
+};
+
+typedef enum {
+    FACT_HOLDS,
+    FACT_HOLDS_FOR_NOW, /* For this thread, which is initialising one of the classes. */
+    FACT_NOT_YET,
+    FACT_DIFFERS,
+} FactOutcome;
+
+/* Sets the fact's byte if it holds. If it differs, culprit is the field or constant of a class at
+ * which the difference starts. Never collects. */
+FactOutcome fact_evaluate(const Thread *t, const Fact *fact, const Expectation **culprit);
+
+#endif

@@ -1,0 +1,217 @@
+/* Code for loads and stores: in the heap, in metadata, and at raw addresses. */
+#include <stddef.h>
+
+#include "jdk/known.h"
+#include "jdk/lang/unsafe.h"
+#include "jit/x86_64/emitter.h"
+
+static uint32_t load_opcode(const Node *node)
+{
+    static const uint32_t opcodes[] = {X_MOVSX_8, X_MOVZX_8, X_MOVSX_16, X_MOVZX_16, X_LOAD, X_LOAD | X_WIDE};
+    return type_is_floating(node->type) ? X_SSE_LOAD | precision_of(node) : opcodes[node->storage];
+}
+
+static void define_by(Emitter *e, uint32_t opcode, Operand from)
+{
+    asm_op(&e->as, opcode, emitter_define(e, NO_REGISTER), from);
+}
+
+static Operand field_of(Emitter *e, Node *object, int64_t offset)
+{
+    int64_t fixed = (int64_t)(constant_bits(object) << REF_SHIFT) + offset;
+    return node_is_constant(object) && fits_32(fixed) ? at(HEAP, fixed) : in_heap(emitter_use(e, object), offset);
+}
+
+/* May use rax. */
+static Operand place_of(Emitter *e, const Node *node, bool has_index)
+{
+    Operand field = field_of(e, node_input(node, 0), node->value);
+    if (!has_index)
+        return field;
+    Register index = emitter_use(e, node_input(node, 1));
+    if (field.index != NO_REGISTER)
+        asm_op(&e->as, X_LEA | X_WIDE, RAX, in_heap(field.index, 0));
+    return indexed(field.index == NO_REGISTER ? HEAP : RAX, index, storage_shift(node->storage), field.displacement);
+}
+
+static void store(Emitter *e, Operand to, Storage storage, Node *value)
+{
+    static const uint32_t sizes[] = {X_BYTE, X_66, 0, X_WIDE};
+    unsigned shift = storage_shift(storage);
+    if (is_immediate(value)) {
+        asm_op(&e->as, shift ? X_STORE_CONSTANT | sizes[shift] : X_STORE_CONSTANT_8, 0, to);
+        asm_bytes(&e->as, (uint64_t)value->value, shift < 2 ? 1U << shift : 4);
+    } else if (type_is_floating(value->type)) {
+        asm_op(&e->as, X_SSE_STORE | precision_of(value), emitter_use(e, value), to);
+    } else {
+        asm_op(&e->as, shift ? X_STORE | sizes[shift] : X_STORE_8, emitter_use(e, value), to);
+    }
+}
+
+static void mark_card(Emitter *e, Operand slot)
+{
+    Assembler *as = &e->as;
+    if (slot.base == HEAP && slot.index != NO_REGISTER) {
+        asm_op(as, X_LEA | X_WIDE, RAX, indexed(NO_REGISTER, slot.index, slot.scale, slot.displacement));
+    } else {
+        asm_op(as, X_LEA | X_WIDE, RAX, slot);
+        asm_alu(as, ALU_SUB, X_WIDE, RAX, in_register(HEAP));
+    }
+    asm_shift(as, SHIFT_SHR, X_WIDE, RAX, CARD_SHIFT);
+    asm_alu(as, ALU_ADD, X_WIDE, RAX, IN_THREAD(cards));
+    asm_op(as, X_STORE_CONSTANT_8, 0, at(RAX, 0));
+    asm_bytes(as, CARD_DIRTY, 1);
+}
+
+static void emit_store(Emitter *e, const Node *node)
+{
+    Node *value = node_last_input(node);
+    Operand to = place_of(e, node, node->inputs.count > 2);
+    store(e, to, node->storage, value);
+    if (value->type == TYPE_REF && !node->needs_no_barrier)
+        mark_card(e, to);
+}
+
+/* As unsafe_address. */
+static void emit_address(Emitter *e, const Node *node)
+{
+    Assembler *as = &e->as;
+    Node *base = node_input(node, 0);
+    Node *offset = node_input(node, 1);
+    bool has_base = node->known.is_non_null;
+    if (node_is_constant(offset) && offset->value > 0 && offset->value <= UINT16_MAX && has_base) {
+        define_by(e, X_LEA | X_WIDE, field_of(e, base, offset->value));
+        return;
+    }
+    emitter_fetch(e, R11, offset);
+    Label done = asm_label(as);
+    if (!node_is_constant(base) || base->value) {
+        emitter_fetch(e, RAX, base);
+        if (!has_base) {
+            asm_op(as, X_TEST, RAX, in_register(RAX));
+            asm_jump(as, CC_E, done);
+        }
+        Label is_static = asm_label(as);
+        Label resume = asm_label(as);
+        asm_op(as, X_BIT_CONSTANT | X_WIDE, BIT_RESET, in_register(R11));
+        asm_bytes(as, (uint64_t)__builtin_ctzll(UNSAFE_STATIC_BIT), 1);
+        asm_jump(as, CC_B, is_static);
+        asm_bind(as, resume);
+        asm_op(as, X_LEA | X_WIDE, RAX, in_heap(RAX, 0));
+        asm_alu(as, ALU_ADD, X_WIDE, R11, in_register(RAX));
+        Section before = asm_switch(as, SECTION_SLOW);
+        asm_bind(as, is_static);
+        asm_op(as, X_LOAD, RAX, in_heap(RAX, known.mirror_state));
+        asm_jump(as, CC_ALWAYS, resume);
+        asm_switch(as, before);
+    }
+    asm_bind(as, done);
+    define_by(e, X_LOAD | X_WIDE, in_register(R11));
+}
+
+static void emit_exchange(Emitter *e, const Node *node)
+{
+    Register address = emitter_use(e, node_input(node, 0));
+    Register value = emitter_use(e, node_input(node, 2));
+    emitter_fetch(e, RAX, node_input(node, 1));
+    asm_op(&e->as, X_CMPXCHG | width_of(node), value, at(address, 0));
+    define_by(e, X_LOAD | width_of(node), in_register(RAX));
+}
+
+static void emit_class_id_or(Emitter *e, const Node *node)
+{
+    Register object = emitter_use(e, node_input(node, 0));
+    Label done = asm_label(&e->as);
+    asm_load_constant(&e->as, RAX, (uint64_t)node->value);
+    asm_op(&e->as, X_TEST, object, in_register(object));
+    asm_jump(&e->as, CC_E, done);
+    asm_op(&e->as, X_LOAD, RAX, in_heap(object, offsetof(Object, class_id)));
+    asm_bind(&e->as, done);
+    define_by(e, X_LOAD, in_register(RAX));
+}
+
+static void emit_class_state(Emitter *e, const Node *id)
+{
+    if (node_is_constant(id)) {
+        define_by(e, X_LOAD, at(HEAP, -id->value * (int64_t)sizeof(Ref)));
+        return;
+    }
+    emitter_fetch(e, RAX, id);
+    asm_op(&e->as, X_UNARY | X_WIDE, UNARY_NEG, in_register(RAX));
+    define_by(e, X_LOAD, indexed(HEAP, RAX, 2, 0));
+}
+
+static void emit_current_thread(Emitter *e)
+{
+    asm_op(&e->as, X_LOAD | X_WIDE, RAX, IN_THREAD(object));
+    asm_alu(&e->as, ALU_SUB, X_WIDE, RAX, in_register(HEAP));
+    asm_op(&e->as, X_CMOV | CC_B | X_WIDE, RAX, asm_literal(&e->as, 0));
+    asm_shift(&e->as, SHIFT_SHR, X_WIDE, RAX, REF_SHIFT);
+    define_by(e, X_LOAD, in_register(RAX));
+}
+
+bool emit_memory(Emitter *e, Node *node)
+{
+    Assembler *as = &e->as;
+    Node *input = node->inputs.count ? node_input(node, 0) : node;
+    switch (node->operation) {
+    case IR_CLASS_ID:
+    case IR_LENGTH:
+        define_by(e, X_LOAD, field_of(e, input, node->operation == IR_LENGTH ? ARRAY_LENGTH_OFFSET : 0));
+        break;
+    case IR_CLASS_ID_OR:
+        emit_class_id_or(e, node);
+        break;
+    case IR_CLASS_STATE:
+        emit_class_state(e, input);
+        break;
+    case IR_CLASS_TRAITS:
+        emit_class(e, RAX, emitter_use(e, input));
+        define_by(e, X_MOVZX_16, at(RAX, offsetof(Class, traits)));
+        break;
+    case IR_VTABLE_ENTRY:
+        emit_class(e, RAX, emitter_use(e, input));
+        asm_op(as, X_LOAD | X_WIDE, RAX, at(RAX, offsetof(Class, vtable)));
+        define_by(e, X_LOAD | X_WIDE, at(RAX, node->value * 8));
+        break;
+    case IR_LOAD:
+        define_by(e, load_opcode(node), place_of(e, node, node->inputs.count > 1));
+        break;
+    case IR_STORE:
+        emit_store(e, node);
+        break;
+    case IR_LOAD_THREAD:
+        define_by(e, X_LOAD, at(THREAD, node->value));
+        break;
+    case IR_STORE_THREAD:
+        store(e, at(THREAD, node->value), STORAGE_64, input);
+        break;
+    case IR_CURRENT_THREAD:
+        emit_current_thread(e);
+        break;
+    case IR_ADDRESS:
+        emit_address(e, node);
+        break;
+    case IR_LOAD_RAW:
+        define_by(e, load_opcode(node), at(emitter_use(e, input), node->value));
+        break;
+    case IR_STORE_RAW:
+        store(e, at(emitter_use(e, input), 0), node->storage, node_input(node, 1));
+        break;
+    case IR_EXCHANGE:
+        emit_exchange(e, node);
+        break;
+    case IR_MARK_CARD:
+        mark_card(e, at(emitter_use(e, input), 0));
+        break;
+    case IR_FENCE:
+        if (node->value) { /* A locked instruction costs less than mfence. */
+            asm_op(as, X_ALU_CONSTANT_8 | X_LOCK, ALU_ADD, at(RSP, -8));
+            asm_bytes(as, 0, 1);
+        }
+        break;
+    default:
+        return node->operation == IR_KEEP_ALIVE;
+    }
+    return true;
+}

@@ -1,0 +1,61 @@
+/* Parallel moves, for edges and calls. */
+#include "jit/x86_64/emitter.h"
+
+Operand emitter_home(const Emitter *e, const Node *value)
+{
+    const Lifetime *lifetime = lifetime_of(e, value);
+    assert(lifetime->reg != NO_REGISTER || lifetime->is_spilled);
+    return lifetime->reg != NO_REGISTER ? in_register(lifetime->reg) : at(RSP, 8L * lifetime->word);
+}
+
+Move emitter_move_of(const Emitter *e, Operand to, const Node *value)
+{
+    return value->id ? (Move){to, emitter_home(e, value), NULL} : (Move){to, in_register(NO_REGISTER), value};
+}
+
+static bool is_same(Operand a, Operand b)
+{
+    return a.is_memory == b.is_memory && a.base == b.base && a.displacement == b.displacement;
+}
+
+static bool is_read(Moves moves, Operand operand)
+{
+    for (uint32_t i = 0; i < moves.count; i++)
+        if (is_same(moves.items[i].from, operand))
+            return true;
+    return false;
+}
+
+static void move_one(Assembler *as, Move move)
+{
+    if (!move.constant) {
+        asm_move(as, move.to, move.from);
+        return;
+    }
+    Register reg = move.to.is_memory ? RAX : move.to.base;
+    asm_load_constant(as, reg, constant_bits(move.constant));
+    asm_move(as, move.to, in_register(reg));
+}
+
+void emitter_move_all(Emitter *e, Moves moves)
+{
+    while (moves.count) {
+        uint32_t before = moves.count;
+        for (uint32_t i = moves.count; i--;) {
+            Move move = moves.items[i];
+            if (!is_same(move.to, move.from)) {
+                if (is_read(moves, move.to))
+                    continue;
+                move_one(&e->as, move);
+            }
+            moves.items[i] = moves.items[--moves.count];
+        }
+        if (moves.count < before)
+            continue;
+        Operand in_cycle = moves.items[0].to;
+        asm_move(&e->as, in_register(R11), in_cycle);
+        for (uint32_t i = 0; i < moves.count; i++)
+            if (is_same(moves.items[i].from, in_cycle))
+                moves.items[i].from = in_register(R11);
+    }
+}

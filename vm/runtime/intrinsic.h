@@ -1,0 +1,72 @@
+/* intrinsic.h: what the compiler may know about the class library. vm/jdk/ implements it.
+ *
+ * Any thread may call these. None collects or throws. */
+#ifndef VM_RUNTIME_INTRINSIC_H
+#define VM_RUNTIME_INTRINSIC_H
+
+#include "runtime/class.h"
+
+typedef enum {
+    INTRINSIC_NONE,
+    /* On a receiver, a base object and an offset. */
+    INTRINSIC_GET,
+    INTRINSIC_GET_VOLATILE,
+    INTRINSIC_PUT,
+    INTRINSIC_PUT_VOLATILE,
+    INTRINSIC_EXCHANGE,
+    INTRINSIC_COMPARE_AND_SET,
+    INTRINSIC_LIGHT_FENCE,
+    INTRINSIC_FULL_FENCE,
+    INTRINSIC_ALLOCATE,
+    INTRINSIC_GET_CHAR, /* In a byte array, by the char's index, which has been checked. */
+    INTRINSIC_PUT_CHAR,
+    INTRINSIC_CHECK_INDEX,
+    INTRINSIC_KEEP_ALIVE,
+    INTRINSIC_GET_CLASS,
+    INTRINSIC_IS_INSTANCE,
+    INTRINSIC_IS_ASSIGNABLE,
+    INTRINSIC_IS_ARRAY,
+    INTRINSIC_IS_PRIMITIVE,
+    INTRINSIC_IS_INTERFACE,
+    INTRINSIC_NEW_ARRAY,
+    INTRINSIC_CURRENT_THREAD,
+    INTRINSIC_IS_CONSTANT,
+    /* These only compute. */
+    INTRINSIC_BITS,
+    INTRINSIC_SQRT,
+    INTRINSIC_RINT,
+    INTRINSIC_FLOOR,
+    INTRINSIC_CEIL,
+    INTRINSIC_MIN,
+    INTRINSIC_MAX,
+    INTRINSIC_MULTIPLY_HIGH,
+    INTRINSIC_ROTATE_LEFT,
+    INTRINSIC_COUNT_ONES,
+    INTRINSIC_LEADING_ZEROS,
+    INTRINSIC_TRAILING_ZEROS,
+    INTRINSIC_SWAP_BYTES,
+} Intrinsic;
+
+Intrinsic library_intrinsic(const Method *method);
+
+/* Whether the VM reads a method's locals, so that it must stay interpreted. */
+bool library_is_inspected(const Method *method);
+
+/* Whether a class passes a program's own addresses on to the intrinsics, unchecked. */
+bool library_relays_addresses(const Class *cls);
+
+/* Whether a class of the JDK is one that any program may use. May err towards no. */
+bool library_is_exported(const Class *cls);
+
+/* The field in which a box keeps its value. */
+const Field *library_boxed_field(const Class *box);
+
+typedef enum {
+    CONSTANCY_NONE,
+    CONSTANCY_FINAL,  /* It never changes. */
+    CONSTANCY_STABLE, /* It never changes once it is not zero, and neither do an array's elements. */
+} Constancy;
+
+Constancy library_field_constancy(const Field *field);
+
+#endif
