@@ -17,6 +17,7 @@
     X(translate)      /* The entry of a method that has no code yet. */                            \
     X(exit)           /* Returns to the C code that called Java. */                                \
     X(call_native)    /* The body of a native method whose result has kind b. */                    \
+    X(try_leaf)       /* See leaf_entry.h. */                                                      \
     X(move) X(move_wide)                                                                           \
     X(move2) X(move3) X(move4) /* From b, c, d and e to a and the slots after it. */               \
     X(constant) X(constant_wide)                                                                   \

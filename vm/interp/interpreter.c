@@ -9,6 +9,7 @@
 #include "gc/heap.h"
 #include "interp/arithmetic.h"
 #include "interp/compiled.h"
+#include "interp/leaf_entry.h"
 #include "interp/slow_paths.h"
 #include "interp/translate.h"
 #include "jdk/known.h"
@@ -546,6 +547,13 @@ do_translate:
     t->frame = frame + 1;
     slow_throw_unrunnable(t, callee, slots);
     goto unwind;
+do_try_leaf: {
+    int64_t result = leaf_entry_call(t, (const LeafEntry *)ip, slots);
+    if (result == LEAF_DECLINED && ((const LeafEntry *)ip)->may_decline)
+        GO_TO(frame->method->code->instructions);
+    J(a) = result;
+    NEXT();
+}
 do_call_native: {
     SAVE();
     Value result = library_call_native(t, frame->method, slots);

@@ -6,6 +6,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
 #include "interp/emitter.h"
+#include "interp/leaf_entry.h"
 #include "link/slots.h"
 #include "os/vector.h"
 #include "runtime/library.h"
@@ -580,7 +581,7 @@ bool translate_method(const Method *method)
 
     pthread_mutex_lock(&publishing);
     if (ok && !method->code && (WRITABLE(method)->code = assemble(&tr)))
-        __atomic_store_n(&WRITABLE(method)->entry, method->code->instructions, __ATOMIC_RELEASE);
+        __atomic_store_n(&WRITABLE(method)->entry, leaf_entry_make(method), __ATOMIC_RELEASE);
     ok = method->code != NULL;
     pthread_mutex_unlock(&publishing);
 

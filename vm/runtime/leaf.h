@@ -14,7 +14,7 @@
 
 #define LEAF_DECLINED INT64_MIN
 
-enum { LEAF_MAX_ARGUMENTS = 5 }; /* Besides the Thread. */
+enum { LEAF_MAX_ARGUMENTS = 6 }; /* Besides the Thread. */
 
 typedef struct {
     void (*function)(void);
