@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "interp/compiled.h"
 #include "isolate/confinement.h"
 #include "isolate/lifecycle.h"
 #include "isolate/mappings.h"
@@ -51,7 +52,10 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
               NULL);
     int failure = lifecycle_init(options->notify);
-    return !failure || refuse(error, "cannot start a thread", strerror(failure));
+    if (failure)
+        return refuse(error, "cannot start a thread", strerror(failure));
+    failure = compiled_init();
+    return !failure || refuse(error, "cannot start the compiler", strerror(failure));
 }
 
 void atoll_resize_class_cache(uint64_t bytes)
@@ -82,6 +86,7 @@ AtollInfo atoll_info(void)
     };
     template_count(&info);
     cache_count(&info);
+    compiled_count(&info);
     return info;
 }
 

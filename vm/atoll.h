@@ -52,6 +52,10 @@ typedef struct {
     uint64_t template_bytes;    /* Heap images, which isolates share until they write to them. */
     uint64_t class_cache_bytes; /* Application classes that isolates may share, in use or not. */
     uint64_t class_cache_unused_bytes;
+    uint64_t compilations; /* With those that failed. */
+    uint64_t failed_compilations;
+    uint64_t compile_ns;
+    uint64_t code_bytes;
 } AtollInfo;
 
 AtollInfo atoll_info(void);

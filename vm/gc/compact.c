@@ -5,6 +5,7 @@
 
 #include "gc/collectors.h"
 #include "gc/roots.h"
+#include "interp/compiled.h"
 #include "interp/interpreter.h"
 #include "isolate/isolate.h"
 #include "loader/unload.h"
@@ -77,6 +78,14 @@ static void revive(void *context, Ref *slot)
     drain(context);
 }
 
+static void mark_frame_classes(Compactor *c, const FrameIterator *it)
+{
+    mark_class(c, it->method->holder_id);
+    const Class *const *named = NULL;
+    for (size_t i = compiled_frame_classes(it, &named); i-- > 0;)
+        mark_class(c, named[i]->id);
+}
+
 static void mark(Compactor *c)
 {
     Heap *heap = c->heap;
@@ -88,7 +97,7 @@ static void mark(Compactor *c)
             mark_class(c, isolate->classes.ids[i]);
     for (const Thread *thread = isolate->threads; thread; thread = thread->next)
         for (FrameIterator it = frames_of(thread); frames_next(&it);)
-            mark_class(c, it.method->holder_id);
+            mark_frame_classes(c, &it);
     drain(c);
     references_process(&c->discovery, &(Tracer){survivor_of, revive, c});
 }
@@ -196,6 +205,8 @@ Outcome compact(Heap *heap, SoftPolicy soft_policy)
                    references_begin(heap, soft_policy)};
     mark(&c);
     uint64_t unloaded = unload_dead_classes(heap->isolate, heap->base, survivor_of, &c);
+    if (unloaded)
+        compiled_classes_unloaded(heap->isolate, heap->base);
 
     const Region regions[REGIONS] = {heap->old, heap->survivors, heap->eden};
     Region old = {heap->spare_old ? heap->spare_old : heap->old.start, NULL};

@@ -262,3 +262,9 @@ Object *heap_alloc_old(Thread *t, uint32_t class_id, size_t size)
 {
     return allocate(t, class_id, size, true);
 }
+
+Ref heap_image_end(const Thread *t)
+{
+    const Heap *heap = t->isolate->heap;
+    return heap_ref_to(heap, heap->image.top);
+}

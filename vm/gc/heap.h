@@ -60,6 +60,9 @@ Object *heap_clone(Thread *t, Handle original);
 
 size_t heap_object_size(const Object *object);
 
+/* References below this lie in the template's image, and are the same in all its isolates. */
+Ref heap_image_end(const Thread *t);
+
 /* The write barrier, for a row of slots. */
 void heap_refs_stored(Thread *t, const Ref *slots, size_t count);
 

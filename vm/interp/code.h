@@ -7,6 +7,8 @@
 #ifndef VM_INTERP_CODE_H
 #define VM_INTERP_CODE_H
 
+#include <string.h>
+
 #include "runtime/class.h"
 
 /* Operations named as in the JVMS take their result in a, and their operands in b and c, or with
@@ -132,6 +134,15 @@ static inline unsigned code_stack_base(const MethodInfo *method)
 static inline size_t frame_position(const Frame *frame)
 {
     return (size_t)(frame->ip - frame->method->code->instructions);
+}
+
+/* For a call that has thrown. The frame's map still lists the arguments, which start at these slots
+ * and may have been overwritten. */
+static inline void frame_clear_arguments(const Frame *frame, Slot *arguments)
+{
+    if (frame->method)
+        memset(arguments, 0,
+               (size_t)(frame->slots + frame->method->frame_slots - arguments) * sizeof(Slot));
 }
 
 /* The bytecode that the frame's current instruction came from. */

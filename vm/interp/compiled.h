@@ -6,6 +6,7 @@
 #ifndef VM_INTERP_COMPILED_H
 #define VM_INTERP_COMPILED_H
 
+#include "atoll.h"
 #include "interp/code.h"
 #include "runtime/frames.h"
 #include "runtime/thread.h"
@@ -23,13 +24,16 @@ typedef struct {
     union {
         struct {
             uint32_t taken; /* For a branch or a switch's case; for a back edge, its ticks. */
-            uint32_t skipped;
+            union {
+                uint32_t skipped;
+                bool is_uncompilable; /* For a back edge. */
+            };
         };
         Receiver receivers[2]; /* For a call, a type test or a store into an array. */
     };
     uint16_t others;
     bool saw_null;
-    uint8_t traps : 7; /* How many guards in compiled code have failed here. */
+    uint8_t traps : 7;        /* How many guards in compiled code have failed here. */
     bool hoisting_failed : 1; /* For the start of a loop. */
 } Cell;
 _Static_assert(sizeof(Cell) == sizeof(Instruction), "see profile_cell");
@@ -47,9 +51,10 @@ struct MethodData {
     Compiled *_Atomic loop_code;
     uint32_t calls;
     uint32_t loops;
-    uint8_t compilations;
+    uint8_t compilations; /* Those that replaced other code. */
     uint8_t caution;
-    _Atomic uint8_t queued;
+    bool is_uncompilable;
+    _Atomic bool queued;
     uint8_t argument_count;
     char result;
     char arguments[]; /* Their kinds, the receiver's first. */
@@ -81,6 +86,12 @@ static inline Cell *profile_cell(const MethodData *data, const Instruction *ip)
     return (Cell *)((uintptr_t)ip + data->cell_distance);
 }
 
+static inline uint32_t profile_heat(const MethodData *data)
+{
+    enum { LOOPS_PER_CALL = 16 };
+    return data->calls + data->loops / LOOPS_PER_CALL;
+}
+
 void profile_other_receiver(Cell *cell, uint32_t class_id);
 
 enum { RECEIVER_MAX_COUNT = (1 << 10) - 1 };
@@ -100,7 +111,8 @@ static inline void profile_receiver(Cell *cell, uint32_t class_id)
 MethodData *compiled_tick_call(Thread *t, const Method *method);
 const Compiled *compiled_tick_loop(Thread *t);
 
-/* Free interpreter stack that compiled code must find on entry, for the frames that it stands for. */
+/* Free interpreter stack that compiled code must find on entry, for the frames that it stands for.
+ */
 enum { COMPILED_RESERVE_BYTES = 32 * 1024 };
 
 /* Runs code in place of a frame with these slots, for the call that the innermost frame is at. May
@@ -109,7 +121,19 @@ void compiled_run(Thread *t, const Compiled *code, Slot *slots);
 
 /* For frames.h, where a Frame stands for compiled ones. The first returns false after the last. */
 bool compiled_next_frame(FrameIterator *it);
-Slot compiled_frame_slot(const FrameIterator *it, unsigned index);
-void compiled_visit_refs(const Thread *t, const Frame *frame, void (*visit)(void *context, Ref *slot), void *context);
+Slot compiled_frame_slot(const FrameIterator *it, unsigned index, Slot otherwise);
+void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *slot),
+                         void *context);
+
+/* The classes that must stay loaded for a frame's code to go on. Returns how many there are. */
+size_t compiled_frame_classes(const FrameIterator *it, const Class *const **classes);
+
+/* Starts the compiler. Returns 0 or an errno value. */
+int compiled_init(void);
+void compiled_count(AtollInfo *info);
+
+/* For a collection that has unloaded classes, and for an isolate that has released all of its. */
+void compiled_classes_unloaded(const Isolate *isolate, char *heap_base);
+void compiled_isolate_ended(Isolate *isolate);
 
 #endif

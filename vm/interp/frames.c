@@ -36,7 +36,7 @@ uint32_t frames_lock_count(const FrameIterator *it)
     if (it->method->code->instructions[0].operation != DO_begin_locking)
         return UINT32_MAX;
     unsigned slot = code_lock_slot(it->method->info);
-    return it->compiled ? compiled_frame_slot(it, slot) : it->frame->slots[slot];
+    return it->compiled ? compiled_frame_slot(it, slot, UINT32_MAX) : it->frame->slots[slot];
 }
 
 FrameMark frames_mark(FrameIterator it)
@@ -62,7 +62,7 @@ void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot),
     for (const Frame *frame = t->frame; frame < t->frames_end; frame++) {
         if (!frame->method) {
             if (frame->compiled)
-                compiled_visit_refs(t, frame, visit, context);
+                compiled_visit_refs(frame, visit, context);
             continue;
         }
         const Code *code = frame->method->code;

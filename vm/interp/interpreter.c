@@ -155,21 +155,21 @@ typedef double WideFloat __attribute__((aligned(4)));
 
 #define CELL profile_cell(frame->data, ip)
 #define PROFILE(action) \
-    if (frame->data) \
+    if (frame->data)    \
     action
 #define PROFILE_OBJECT(ref) \
-    if (frame->data) \
+    if (frame->data)        \
     (ref) ? profile_receiver(CELL, AT(ref)->class_id) : (void)(CELL->saw_null = true)
 #define COUNT_BACK_EDGE() \
     UNLESS(--*(frame->data ? &frame->data->loops_left : &t->ticks_left) >= 0, loop_tick)
 
 #define BRANCH(name, condition) \
-    do_##name : if (condition) \
-    { \
+    do_##name : if (condition)  \
+    {                           \
         PROFILE(CELL->taken++); \
-        GO_TO(TARGET_OF(ip)); \
-    } \
-    PROFILE(CELL->skipped++); \
+        GO_TO(TARGET_OF(ip));   \
+    }                           \
+    PROFILE(CELL->skipped++);   \
     NEXT()
 #define BRANCHES(relation, operator)                  \
     BRANCH(if_##relation, I(a) operator I(b));        \
@@ -486,7 +486,7 @@ do_invoke_interface:
     NEED_OBJECT(R(b) = R(c));
     PROFILE_OBJECT(R(c));
     if (UNLIKELY(!(callee = select_by_itable(object_class(AT(R(c))), link))))
-        CALL(callee = slow_select(t, link)); /* Collects only if it fails. */
+        CALL(callee = slow_select(t, object_class(AT(R(c))), link)); /* Collects only if it fails. */
     goto call;
 do_invoke_basic:
     R(b) = R(c);
@@ -676,8 +676,11 @@ void interpreter_push_caller(Thread *t, Slot *slots)
 void interpreter_push_frame(Thread *t, MethodData *data, uint32_t position, Slot *slots)
 {
     const Method *method = data->method;
-    *--t->frame = (Frame){method, method->code->instructions + position, slots,
-                          {links_of(t->heap_base, method)}, data->cells ? data : NULL};
+    *--t->frame = (Frame){method,
+                          method->code->instructions + position,
+                          slots,
+                          {links_of(t->heap_base, method)},
+                          data->cells ? data : NULL};
 }
 
 Slot *interpreter_open_call(Thread *t, const Method *method)

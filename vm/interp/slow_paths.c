@@ -61,10 +61,9 @@ Object *slow_new_object(Thread *t, const Class *cls)
     return class_initialize(t, cls, TRIGGER_NEW) ? heap_alloc(t, cls) : NULL;
 }
 
-const Method *slow_select(Thread *t, Link link)
+const Method *slow_select(Thread *t, const Class *receiver, Link link)
 {
     InterfaceLink parts = {link.bits};
-    const Class *receiver = object_class(ref_decode(t, t->frame->slots[t->frame->ip->c]));
     if (class_is_subtype(receiver, class_table[parts.named_id]))
         return dispatch_select(t, receiver, &class_table[parts.holder_id]->methods[parts.index]);
     dispatch_throw_not_implemented(t, receiver, class_table[parts.named_id]);
@@ -194,12 +193,7 @@ bool slow_unwind(Thread *t)
                 throw_unbalanced(t);
             }
         }
-        /* The caller's map still lists the arguments, which this frame may have overwritten. */
-        const Frame *caller = frame + 1;
-        if (caller->method)
-            memset(frame->slots, 0,
-                   (size_t)(caller->slots + caller->method->frame_slots - frame->slots) *
-                       sizeof(Slot));
+        frame_clear_arguments(frame + 1, frame->slots);
     }
     return false;
 }

@@ -16,8 +16,8 @@ bool slow_attend(Thread *t);
 bool slow_load_dynamic(Thread *t);
 Object *slow_new_object(Thread *t, const Class *cls);
 
-/* The method that an interface link selects for the receiver in the first argument. */
-const Method *slow_select(Thread *t, Link link);
+/* The method that an interface link selects for an instance of receiver. */
+const Method *slow_select(Thread *t, const Class *receiver, Link link);
 
 /* For a method that could not be entered, whose frame has been popped again. */
 void slow_throw_unrunnable(Thread *t, const Method *method, const Slot *args);

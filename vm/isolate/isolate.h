@@ -15,6 +15,7 @@
 typedef struct Confinement Confinement;
 typedef struct Constraints Constraints;
 typedef struct CpuTimes CpuTimes;
+typedef struct Domain Domain;
 typedef struct Heap Heap;
 typedef struct JniVm JniVm;
 typedef struct Ledger Ledger;
@@ -72,6 +73,10 @@ struct AtollIsolate {
     _Atomic int child_group;     /* See jdk/io/children.c. */
     JniVm *jni;                  /* NULL until a native library is loaded. */
     CpuTimes *cpu_times;         /* See jdk/management/system.c. */
+
+    /* jit/. */
+    Domain *_Atomic domain;    /* NULL until it has run for a while. */
+    uint32_t compile_requests; /* Under the queue's lock. */
 
     /* loader/. Nothing that may collect is done under this lock. */
     pthread_mutex_t class_lock;

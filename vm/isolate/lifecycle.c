@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "gc/heap.h"
+#include "interp/compiled.h"
 #include "isolate/ledger.h"
 #include "isolate/mappings.h"
 #include "isolate/reaper.h"
@@ -38,6 +39,7 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
         heap_destroy(heap);
     constraints_destroy(isolate);
     unload_all(&isolate->classes);
+    compiled_isolate_ended(isolate);
     intern_table_destroy(&isolate->strings);
 }
 

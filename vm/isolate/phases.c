@@ -100,7 +100,7 @@ static FrameIterator find_requester(const Thread *t, const Frame *stop)
         if (!first.method)
             first = it;
     }
-    return stop ? (FrameMark){0} : first;
+    return stop ? (FrameIterator){0} : first;
 }
 
 static AtollClassRecord identify(Thread *t, const Class *cls, Object *loader, IdentityTexts *texts)

@@ -20,7 +20,7 @@ void arena_close(Arena *arena)
     arena->start = NULL;
 }
 
-void arena_clear(Arena *arena)
+void arena_reset(Arena *arena)
 {
     memset(arena->start, 0, arena->used < KEPT_BYTES ? arena->used : KEPT_BYTES);
     if (arena->used > KEPT_BYTES)

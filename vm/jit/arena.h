@@ -21,7 +21,7 @@ bool arena_open(Arena *arena);
 void arena_close(Arena *arena);
 
 /* Frees everything in it. */
-void arena_clear(Arena *arena);
+void arena_reset(Arena *arena);
 
 /* Zeroed. */
 static inline void *arena_alloc(Arena *arena, size_t size)
@@ -40,28 +40,29 @@ static inline void *arena_copy(Arena *arena, const void *data, size_t size)
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, (count) * sizeof(type)))
 
 /* A growing array, which starts zeroed. */
-#define LIST_OF(type)                                                                              \
-    struct {                                                                                       \
-        type *items;                                                                               \
-        uint32_t count;                                                                            \
-        uint32_t capacity;                                                                         \
+#define LIST_OF(type)      \
+    struct {               \
+        type *items;       \
+        uint32_t count;    \
+        uint32_t capacity; \
     }
 
 static inline void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t size)
 {
     void *grown = arena_alloc(arena, (2 * *capacity + 2) * size);
-    if (*capacity)
+    if (items)
         memcpy(grown, items, *capacity * size);
     *capacity = 2 * *capacity + 2;
     return grown;
 }
 
-#define APPEND(arena, list, ...)                                                                   \
-    do {                                                                                           \
-        if ((list).count == (list).capacity)                                                       \
-            (list).items = arena_grow(arena, (list).items, &(list).capacity, sizeof *(list).items); \
-        (list).items[(list).count] = (__VA_ARGS__);                                                \
-        (list).count++;                                                                            \
+#define APPEND(arena, list, ...)                                                         \
+    do {                                                                                 \
+        if ((list).count == (list).capacity)                                             \
+            (list).items =                                                               \
+                arena_grow(arena, (list).items, &(list).capacity, sizeof *(list).items); \
+        (list).items[(list).count] = (__VA_ARGS__);                                      \
+        (list).count++;                                                                  \
     } while (0)
 
 /* Sets of small numbers. */
@@ -107,7 +108,7 @@ static inline size_t bits_next(const Bits *bits, size_t words, size_t index)
     return index;
 }
 
-#define EACH_BIT(index, bits, words)                                                               \
+#define EACH_BIT(index, bits, words) \
     for (size_t index = 0; ((index) = bits_next(bits, words, index)) / 64 < (words); (index)++)
 
 #endif

@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     uint32_t position;
     uint32_t locations; /* 0 if it has none, for an exception could not be handled here. */
-    uint32_t map;       /* Where in maps the bits start for the frame's words that hold references. */
+    uint32_t map; /* Where in maps the bits start for the frame's words that hold references. */
     uint16_t scope;
     uint16_t register_refs;
     uint16_t fact;
@@ -77,7 +77,7 @@ struct Compiled {
     const uint8_t *maps;
     const Location *locations;
     const uint64_t *constants;
-    const Fact *facts;
+    Fact *facts;
     const Class *const *classes; /* All that it names, which it pins. */
     uint32_t class_count;
     uint32_t mortal_count; /* The first of them, which a running isolate may unload. */

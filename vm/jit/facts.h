@@ -14,7 +14,8 @@ typedef enum {
     EXPECT_LOADED,
     EXPECT_INITIALIZED,
     EXPECT_BITS,   /* The size bytes at offset in the parent's object are value. */
-    EXPECT_OBJECT, /* The reference there is to an instance of just cls; to value, unless that is 0. */
+    EXPECT_OBJECT, /* The reference there is to an instance of just cls; to value, unless that is 0.
+                    */
 } ExpectationKind;
 
 typedef struct {
@@ -31,7 +32,9 @@ enum { MAX_EXPECTATIONS = 512 };
 struct Fact {
     const Expectation *expectations;
     uint32_t count;
-    uint32_t number; /* Which byte is its own. That of 0 is never set. */
+    uint32_t number;    /* Which byte is its own. That of 0 is never set. */
+    uint32_t failed_in; /* Hints: the isolate where it last failed, and how often. */
+    uint32_t failures;
 };
 
 typedef enum {

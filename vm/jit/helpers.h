@@ -11,19 +11,19 @@
 /* Helpers marked ALL run in the middle of code, and every register but the result's is kept. They
  * take a scratch argument or two. The others are called as Java methods are.
  *    name            saves */
-#define HELPERS(X)                                                                                 \
-    X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */                     \
-    X(select_virtual, ARGUMENTS) /* With the link as scratch argument. */                          \
-    X(select_interface, ARGUMENTS)                                                                 \
-    X(call_member, ARGUMENTS) /* The thread's call_target. */                                      \
-    X(select_member, ARGUMENTS)                                                                    \
-    X(new_nested, ARGUMENTS) /* The class, how many lengths there are, and those. */               \
-    X(catch, ARGUMENTS)      /* As if called from a site that an exception has reached. */         \
-    X(trap, ALL)                                                                                   \
-    X(attend, ALL)                                                                                 \
-    X(allocate, ALL) /* The class, and the length of an array. */                                  \
-    X(lock, ALL)     /* The object. */                                                             \
-    X(unlock, ALL)                                                                                 \
+#define HELPERS(X)                                                                         \
+    X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */             \
+    X(select_virtual, ARGUMENTS) /* With the link as scratch argument. */                  \
+    X(select_interface, ARGUMENTS)                                                         \
+    X(call_member, ARGUMENTS) /* The thread's call_target. */                              \
+    X(select_member, ARGUMENTS)                                                            \
+    X(new_nested, ARGUMENTS) /* The class, how many lengths there are, and those. */       \
+    X(catch, ARGUMENTS)      /* As if called from a site that an exception has reached. */ \
+    X(trap, ALL)                                                                           \
+    X(attend, ALL)                                                                         \
+    X(allocate, ALL) /* The class, and the length of an array. */                          \
+    X(lock, ALL)     /* The object. */                                                     \
+    X(unlock, ALL)                                                                         \
     X(is_subtype, ALL) /* Two classes. It is the only one that needs no site. */
 
 #define AS_ENUM(name, saves) HELPER_##name,
@@ -59,6 +59,12 @@ enum { UNBARRED_BYTES = 256 };
 static inline void helper_begin(Thread *t, Exit *exit)
 {
     t->frame->compiled = &exit->pc;
+}
+
+/* A result of this kind as compiled code expects it, from the interpreter's two slots. */
+static inline uint64_t helper_result(uint64_t slots, char kind)
+{
+    return kind == 'J' || kind == 'D' ? slots : (uint32_t)slots;
 }
 
 /* Returns a value to the helper's caller or, if an exception is pending, unwinds. */

@@ -19,11 +19,11 @@ typedef enum { TYPE_VOID, TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_REF
 typedef enum { STORAGE_S8, STORAGE_U8, STORAGE_S16, STORAGE_U16, STORAGE_32, STORAGE_64 } Storage;
 
 enum {
-    IR_PURE = 1 << 0,     /* Depends on its inputs alone. */
+    IR_PURE = 1 << 0, /* Depends on its inputs alone. */
     IR_COMMUTES = 1 << 1,
-    IR_CHECKED = 1 << 2,  /* Is safe only after the tests that come before it. */
-    IR_EFFECT = 1 << 3,   /* Stays even if its value is not used. */
-    IR_ORDERS = 1 << 4,   /* Any memory may have changed after it. */
+    IR_CHECKED = 1 << 2, /* Is safe only after the tests that come before it. */
+    IR_EFFECT = 1 << 3,  /* Stays even if its value is not used. */
+    IR_ORDERS = 1 << 4,  /* Any memory may have changed after it. */
     IR_COLLECTS = 1 << 5,
     IR_ENDS = 1 << 6,
     IR_CALLS = IR_EFFECT | IR_ORDERS | IR_COLLECTS,
@@ -203,6 +203,7 @@ typedef struct {
     Block *entry;
     LIST_OF(Block *) blocks; /* In reverse postorder, after pass_order. */
     uint32_t node_count;
+    uint32_t live_node_count; /* After pass_sweep. */
     uint32_t block_count;
     uint32_t visit;
     Node *constants[CONSTANT_BUCKETS];
@@ -304,18 +305,18 @@ static inline bool block_is_in_loop(const Block *block, const Block *header)
     return loop != NULL;
 }
 
-#define EACH_BLOCK(block, g)                                                                       \
-    for (Block **block##_at = (g)->blocks.items, *block = NULL;                                    \
-         block##_at < (g)->blocks.items + (g)->blocks.count && ((block) = *block##_at);            \
+#define EACH_BLOCK(block, g)                                                            \
+    for (Block **block##_at = (g)->blocks.items, *block = NULL;                         \
+         block##_at < (g)->blocks.items + (g)->blocks.count && ((block) = *block##_at); \
          block##_at++)
 
 /* The node may be removed or moved meanwhile. */
-#define EACH_NODE(node, block)                                                                     \
-    for (Node *node = (block)->first, *node##_next = NULL;                                         \
+#define EACH_NODE(node, block)                             \
+    for (Node *node = (block)->first, *node##_next = NULL; \
          (node) && (node##_next = (node)->next, true); (node) = node##_next)
-#define EACH_PHI(node, block)                                                                      \
-    for (Node *node = (block)->first, *node##_next = NULL;                                         \
-         (node) && (node)->operation == IR_PHI && (node##_next = (node)->next, true);              \
+#define EACH_PHI(node, block)                                                         \
+    for (Node *node = (block)->first, *node##_next = NULL;                            \
+         (node) && (node)->operation == IR_PHI && (node##_next = (node)->next, true); \
          (node) = node##_next)
 
 #endif

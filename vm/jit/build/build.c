@@ -16,9 +16,10 @@ static void build_instruction(Builder *b)
     b->a->state = NULL;
     Operation operation = current_instruction(b)->operation;
     if (b->domain->stresses_traps && operation >= DO_if_eq)
-        builder_guard(b, (Test){IF_FACT, int_constant(b, b->g->node_count), int_constant(b, 0), false},
+        builder_guard(b,
+                      (Test){IF_FACT, int_constant(b, b->g->node_count), int_constant(b, 0), false},
                       TRAP_STRESS);
-    if (!build_arithmetic(b) && !build_control(b) && !build_access(b) && !build_object(b))
+    if (!build_arithmetic(b) && !build_control(b) && !build_access(b) && !build_object_use(b))
         build_call(b);
 }
 
@@ -28,9 +29,11 @@ static bool should_duplicate(const Builder *b, const Arrivals *arrivals)
     const Instruction *at = current_instruction(b);
     if (arrivals->count < 2 || arrivals->count > MAX_DUPLICATES)
         return false;
-    if (at->operation == DO_jump || (at->operation >= DO_return_void && at->operation <= DO_return_boolean))
+    if (at->operation == DO_jump ||
+        (at->operation >= DO_return_void && at->operation <= DO_return_boolean))
         return true;
-    for (uint32_t i = 0; at->operation >= DO_if_eq_k && at->operation <= DO_if_le_k && i < arrivals->count; i++) {
+    for (uint32_t i = 0;
+         at->operation >= DO_if_eq_k && at->operation <= DO_if_le_k && i < arrivals->count; i++) {
         const Node *tested = arrivals->items[i].slots[at->a];
         if (tested && (node_is_constant(tested) || tested->known.is_non_null))
             return true;
@@ -71,7 +74,8 @@ void builder_deliver(Builder *b, const Results *results)
         if (i + 1 < results->count)
             a->slots = builder_copy_slots(b);
         if (type != TYPE_VOID)
-            builder_write(b, current_instruction(b)->a, builder_coerce(b, results->items[i].value, type));
+            builder_write(b, current_instruction(b)->a,
+                          builder_coerce(b, results->items[i].value, type));
         if (ends_region)
             builder_go_to(b, a->position + 1);
         else
@@ -117,10 +121,12 @@ static Arguments take_parameters(Builder *b)
     }
     if (!(data->method->flags & ACC_STATIC)) {
         arguments.items[0]->known.is_non_null = true;
-        arguments.items[0] = builder_refine(b, arguments.items[0], (Knowledge){.cls = current_class(b)});
+        arguments.items[0] =
+            builder_refine(b, arguments.items[0], (Knowledge){.cls = current_class(b)});
     }
     for (unsigned i = 0, slot = 0; i < arguments.count; slot += kind_slots(data->arguments[i++])) {
-        arguments.items[i] = builder_coerce(b, arguments.items[i], type_of_kind(data->arguments[i]));
+        arguments.items[i] =
+            builder_coerce(b, arguments.items[i], type_of_kind(data->arguments[i]));
         b->a->slots[slot] = arguments.items[i];
     }
     return arguments;
@@ -136,8 +142,11 @@ static void take_slots(Builder *b)
         unsigned type = shape->types[shape->entry][slot];
         if (type == SLOT_UNUSABLE)
             continue;
-        type = type == SLOT_NARROW_CONSTANT ? TYPE_INT : type == SLOT_WIDE_CONSTANT ? TYPE_LONG : type;
-        Node *load = builder_node_with(b, IR_LOAD_RAW, type, address, (int64_t)(slot * sizeof(Slot)));
+        type = type == SLOT_NARROW_CONSTANT ? TYPE_INT
+               : type == SLOT_WIDE_CONSTANT ? TYPE_LONG
+                                            : type;
+        Node *load =
+            builder_node_with(b, IR_LOAD_RAW, type, address, (int64_t)(slot * sizeof(Slot)));
         load->storage = type_is_wide(type) ? STORAGE_64 : STORAGE_32;
         b->a->slots[slot] = load;
     }
@@ -160,12 +169,14 @@ static void build_native(Builder *b, Arguments arguments)
                  value ? builder_coerce(b, value, builder_passed_type(value->type)) : NULL, NULL);
 }
 
-bool build_graph(Graph *g, Thread *t, Domain *domain, MethodData *data, int32_t entry, Caution caution)
+bool build_graph(Graph *g, Thread *t, Domain *domain, MethodData *data, int32_t entry,
+                 Caution caution)
 {
     Activation root = {.data = data, .position = entry == METHOD_ENTRY ? 0 : (uint32_t)entry};
     Builder b = {g, t, domain, .a = &root, .caution = caution, .image_end = heap_image_end(t)};
     const Method *method = data->method;
-    if (!class_state_peek(t, method->holder) || !(root.shape = shape_analyze(g->arena, data, entry)))
+    if (!class_state_peek(t, method->holder) ||
+        !(root.shape = shape_analyze(g->arena, data, entry)))
         return false;
     builder_pin(&b, method->holder);
     APPEND(g->arena, g->scopes, (Scope){.data = data});

@@ -37,7 +37,7 @@ struct Activation {
     MethodData *data;
     const Shape *shape;
     uint32_t scope;
-    uint32_t depth;       /* Without the methods that had to be inlined. */
+    uint32_t depth; /* Without the methods that had to be inlined. */
     uint32_t full_depth;
     uint32_t stack_bytes; /* Of its interpreter frame and its callers'. */
     State *caller_state;
@@ -190,7 +190,7 @@ Node *witness_fact_guard(Builder *b, FactDraft **fact);
 bool build_arithmetic(Builder *b);
 bool build_control(Builder *b);
 bool build_access(Builder *b);
-bool build_object(Builder *b);
+bool build_object_use(Builder *b);
 void build_call(Builder *b);
 
 /* ---- access.c ---- */
@@ -231,7 +231,8 @@ bool builder_would_inline(Builder *b, const Method *method);
 Node *builder_call_node(Builder *b, IrOperation operation, Type type, Arguments arguments);
 
 /* These leave a current block if the real method may still have to be called. */
-void builder_try_intrinsic(Builder *b, const MethodData *data, Arguments arguments, Results *results);
+void builder_try_intrinsic(Builder *b, const MethodData *data, Arguments arguments,
+                           Results *results);
 void builder_try_leaf(Builder *b, const MethodData *data, Arguments arguments, Results *results);
 
 #endif

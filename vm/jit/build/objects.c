@@ -49,8 +49,9 @@ Test builder_is_exactly(Builder *b, Node *object, const Class *cls)
 
 static Test is_subtype(Builder *b, Node *object, const Class *cls, const Class *if_null)
 {
-    Node *id = object->known.is_non_null ? builder_class_id(b, object)
-                                         : builder_node_with(b, IR_CLASS_ID_OR, TYPE_INT, object, if_null->id);
+    Node *id = object->known.is_non_null
+                   ? builder_class_id(b, object)
+                   : builder_node_with(b, IR_CLASS_ID_OR, TYPE_INT, object, if_null->id);
     return (Test){IF_SUBTYPE, id, int_constant(b, cls->id), false};
 }
 
@@ -72,7 +73,8 @@ Node *builder_instance_of(Builder *b, Node *object, const Class *cls)
 static Node *speculate(Builder *b, Node *object, bool wants_class)
 {
     const Cell *cell = current_cell(b);
-    if (object->known.is_exact || cell->saw_null || !cell->receivers[0].count || cell->traps >= MAX_TRAPS)
+    if (object->known.is_exact || cell->saw_null || !cell->receivers[0].count ||
+        cell->traps >= MAX_TRAPS)
         return object;
     object = builder_non_null(b, object, TRAP_SPECULATION);
     Receivers seen = wants_class ? builder_receivers(b) : (Receivers){0};
@@ -88,7 +90,8 @@ static Node *test_type(Builder *b, const Instruction *at)
     bool is_cast = at->operation == DO_check_cast;
     Node *object = builder_read(b, is_cast ? at->a : at->b, TYPE_REF);
     const Cell *cell = current_cell(b);
-    if (object == null_constant(b) || (cell->saw_null && !cell->receivers[0].count && !cell->traps)) {
+    if (object == null_constant(b) ||
+        (cell->saw_null && !cell->receivers[0].count && !cell->traps)) {
         builder_guard(b, (Test){IF_EQ, object, null_constant(b), false}, TRAP_SPECULATION);
         return is_cast ? object : int_constant(b, 0);
     }
@@ -133,13 +136,15 @@ static Node *new_nested(Builder *b, const Instruction *at, const Class *cls)
 
 static Node *allocate(Builder *b, const Instruction *at)
 {
-    const Class *cls = at->operation == DO_new_primitives ? primitive_class((char)at->k) : witness_link(b).cls;
+    const Class *cls =
+        at->operation == DO_new_primitives ? primitive_class((char)at->k) : witness_link(b).cls;
     if (!cls)
         return NULL;
     if (at->operation == DO_new_nested)
         return new_nested(b, at, cls);
-    return at->operation == DO_new_object ? builder_new(b, cls, NULL)
-                                          : builder_new(b, cls->array_class, builder_read(b, at->b, TYPE_INT));
+    return at->operation == DO_new_object
+               ? builder_new(b, cls, NULL)
+               : builder_new(b, cls->array_class, builder_read(b, at->b, TYPE_INT));
 }
 
 /* Leaves it to the interpreter to register an object for finalisation. */
@@ -162,7 +167,8 @@ static void build_locking(Builder *b, const Instruction *at)
 {
     unsigned flags = b->a->data->method->flags;
     bool is_synchronized = flags & ACC_SYNCHRONIZED;
-    Node *count = builder_node_with(b, IR_LOAD_THREAD, TYPE_INT, NULL, offsetof(Thread, lock_count));
+    Node *count =
+        builder_node_with(b, IR_LOAD_THREAD, TYPE_INT, NULL, offsetof(Thread, lock_count));
     if (at->operation == DO_begin_locking) {
         Node *object = !is_synchronized     ? NULL
                        : flags & ACC_STATIC ? builder_mirror(b, current_class(b))
@@ -177,16 +183,19 @@ static void build_locking(Builder *b, const Instruction *at)
         if (is_synchronized)
             add_locking(b, IR_UNLOCK, NULL);
     } else if (at->operation == DO_monitor_enter) {
-        add_locking(b, IR_LOCK, builder_non_null(b, builder_read(b, at->a, TYPE_REF), TRAP_EXPECTED));
+        add_locking(b, IR_LOCK,
+                    builder_non_null(b, builder_read(b, at->a, TYPE_REF), TRAP_EXPECTED));
     } else {
-        builder_guard(b, (Test){IF_GT, count, builder_read(b, at->b, TYPE_INT), false}, TRAP_EXPECTED);
+        builder_guard(b, (Test){IF_GT, count, builder_read(b, at->b, TYPE_INT), false},
+                      TRAP_EXPECTED);
         Node *top = builder_node(b, IR_TOP_LOCK, TYPE_REF, NULL, NULL);
-        builder_guard(b, (Test){IF_EQ, top, builder_read(b, at->a, TYPE_REF), false}, TRAP_EXPECTED);
+        builder_guard(b, (Test){IF_EQ, top, builder_read(b, at->a, TYPE_REF), false},
+                      TRAP_EXPECTED);
         add_locking(b, IR_UNLOCK, NULL);
     }
 }
 
-bool build_object(Builder *b)
+bool build_object_use(Builder *b)
 {
     const Instruction *at = current_instruction(b);
     Node *value = NULL;

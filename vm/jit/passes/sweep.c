@@ -19,7 +19,8 @@ void pass_sweep(Graph *g)
     Marker marker = {NEW(g->arena, Node *, g->node_count), 0};
     EACH_BLOCK (block, g)
         EACH_NODE (node, block)
-            if (node_is(node, IR_EFFECT) || (node->operation == IR_LOAD && node->alias == ALIAS_VOLATILE))
+            if (node_is(node, IR_EFFECT) ||
+                (node->operation == IR_LOAD && node->alias == ALIAS_VOLATILE))
                 mark(&marker, &(Node *){node});
     while (marker.depth) {
         Node *node = marker.stack[--marker.depth];
@@ -31,6 +32,7 @@ void pass_sweep(Graph *g)
         EACH_NODE (node, block) {
             if (!node->is_marked)
                 block_remove(node);
+            g->live_node_count += node->is_marked;
             node->is_marked = false;
         }
     }

@@ -10,14 +10,16 @@
 #include "jit/backend.h"
 #include "jit/helpers.h"
 #include "jit/x86_64/assembler.h"
+#include "runtime/object.h"
 
 #define NEVER UINT32_MAX
 
 /* For a node, whose id is also its position in block order. */
 typedef struct {
     Node *node;
-    LIST_OF(uint32_t) uses;  /* Where it is an input. */
-    LIST_OF(Node *) deaths;  /* What is not live after it: first what its state needs, then inputs. */
+    LIST_OF(uint32_t) uses; /* Where it is an input. */
+    LIST_OF(Node *)
+    deaths; /* What is not live after it: first what its state needs, then inputs. */
     uint32_t state_deaths;
     bool is_unused;
     bool is_spilled;
@@ -43,7 +45,7 @@ typedef struct {
 typedef struct {
     Graph *g;
     Assembler as;
-    bool is_final; /* The second run. */
+    bool is_final;       /* The second run. */
     Lifetime *lifetimes; /* By id. Ids are dense, and 0 stands for every constant. */
     uint32_t value_count;
     size_t words;
@@ -109,7 +111,8 @@ void liveness_analyze(Emitter *e);
 /* Gives each spilled value a frame word, between the two runs. */
 void liveness_assign_words(Emitter *e);
 
-/* ---- registers.c. Each register that these give stays the node's until it has been emitted. ---- */
+/* ---- registers.c. Each register that these give stays the node's until it has been emitted. ----
+ */
 
 Register emitter_use(Emitter *e, Node *value);
 Operand emitter_operand(Emitter *e, Node *value); /* Leaves a value in memory if it is there. */
@@ -125,7 +128,7 @@ Register emitter_define(Emitter *e, Register preferred);
 /* For a call: puts the arguments in place, and gives up the registers that it does not keep. */
 void emitter_pass_arguments(Emitter *e);
 
-void emitter_begin_block(Emitter *e, const Block *block);
+void emitter_enter_block(Emitter *e, const Block *block);
 void emitter_end_node(Emitter *e);
 
 /* Before the end of a block: settles which registers its successors find values in. */

@@ -117,7 +117,7 @@ static void emit_block(Emitter *e, const Block *block)
         asm_align(as, CODE_ALIGNMENT);
     asm_bind(as, plan->label);
     uint32_t start = as->bytes[as->section].count;
-    emitter_begin_block(e, block);
+    emitter_enter_block(e, block);
     if (plan->is_empty) {
         e->node = block->last;
         emitter_leave_block(e);
@@ -130,7 +130,8 @@ static void emit_block(Emitter *e, const Block *block)
         emitter_end_node(e);
     }
     if (!e->is_final)
-        plan->is_empty = block->index && block->first->operation == IR_JUMP && as->bytes[as->section].count == start;
+        plan->is_empty = block->index && block->first->operation == IR_JUMP &&
+                         as->bytes[as->section].count == start;
 }
 
 static void run(Emitter *e)

@@ -73,8 +73,8 @@ static Register take(Emitter *e, Type type, Register hint)
     uint32_t candidates = registers_for(type) & ~e->pinned;
     uint32_t unused = free_among(e->registers, candidates);
     Register reg = hint != NO_REGISTER && (unused & BIT(hint)) ? hint
-                   : unused                                   ? 31 - __builtin_clz(unused)
-                                                              : NO_REGISTER;
+                   : unused                                    ? 31 - __builtin_clz(unused)
+                                                               : NO_REGISTER;
     for (uint32_t furthest = 0; !unused && candidates; candidates &= candidates - 1) {
         uint32_t next = next_use(e, e->registers[__builtin_ctz(candidates)]);
         reg = next >= furthest ? __builtin_ctz(candidates) : reg;
@@ -100,8 +100,9 @@ static Register expected_register(const Emitter *e, const Node *value)
 {
     const Node *phi = lifetime_of(e, value)->phi;
     const Block *block = phi ? phi->block : e->block->loop;
-    return block && plan_of(e, block)->has_registers ? register_in(plan_of(e, block)->registers, phi ? phi : value)
-                                                     : NO_REGISTER;
+    return block && plan_of(e, block)->has_registers
+               ? register_in(plan_of(e, block)->registers, phi ? phi : value)
+               : NO_REGISTER;
 }
 
 static Register hint_for(const Emitter *e, const Node *value)
@@ -164,7 +165,8 @@ Register emitter_define(Emitter *e, Register preferred)
     uint32_t unused = free_among(e->registers, registers_for(e->node->type) & ~e->pinned);
     Register hint = hint_for(e, e->node);
     bool prefers = preferred != NO_REGISTER && (unused & BIT(preferred));
-    if (prefers && (hint == NO_REGISTER || !(unused & BIT(hint)) || e->node->operation == IR_PARAMETER))
+    if (prefers &&
+        (hint == NO_REGISTER || !(unused & BIT(hint)) || e->node->operation == IR_PARAMETER))
         hint = preferred;
     return assign(e, e->node, take(e, e->node->type, hint));
 }
@@ -176,7 +178,8 @@ void emitter_pass_arguments(Emitter *e)
     uint32_t in_registers = REGISTER_ARGUMENTS - is_leaf;
     Moves moves = {0};
     for (uint32_t i = 0; i < call->inputs.count; i++) {
-        Operand to = i < in_registers ? in_register(argument_register(i)) : at(RSP, 8L * (i - in_registers));
+        Operand to =
+            i < in_registers ? in_register(argument_register(i)) : at(RSP, 8L * (i - in_registers));
         APPEND(e->g->arena, moves, emitter_move_of(e, to, node_input(call, i)));
     }
     emitter_move_all(e, moves);
@@ -186,7 +189,7 @@ void emitter_pass_arguments(Emitter *e)
             evict(e, reg);
 }
 
-void emitter_begin_block(Emitter *e, const Block *block)
+void emitter_enter_block(Emitter *e, const Block *block)
 {
     const BlockPlan *plan = plan_of(e, block);
     e->block = block;
@@ -226,7 +229,9 @@ static void place(Node **registers, Node *value, Register wanted, int spare)
 {
     uint32_t unused = free_among(registers, registers_for(value->type));
     if (__builtin_popcount(unused) > spare)
-        registers[wanted != NO_REGISTER && (unused & BIT(wanted)) ? wanted : 31 - __builtin_clz(unused)] = value;
+        registers[wanted != NO_REGISTER && (unused & BIT(wanted)) ? wanted
+                                                                  : 31 - __builtin_clz(unused)] =
+            value;
 }
 
 /* A loop's phis have the first claim, then the values that are in registers, and then it loads
@@ -250,7 +255,8 @@ static void choose_registers(Emitter *e, const Block *next, uint32_t edge)
             const Node *input = node_input(phi, edge);
             Register wanted = input->id ? lifetime_of(e, input)->reg : NO_REGISTER;
             bool is_free = wanted != NO_REGISTER && !plan->registers[wanted];
-            if ((round || is_free) && is_needed_soon(e, next, phi) && register_in(plan->registers, phi) == NO_REGISTER)
+            if ((round || is_free) && is_needed_soon(e, next, phi) &&
+                register_in(plan->registers, phi) == NO_REGISTER)
                 place(plan->registers, phi, is_free ? wanted : hint_for(e, phi), spare);
         }
     }
@@ -281,7 +287,8 @@ static void cross_edge(Emitter *e, const Block *next)
     EACH_PHI (phi, next) {
         Register reg = register_in(plan->registers, phi);
         lifetime_of(e, phi)->is_spilled |= reg == NO_REGISTER;
-        Operand to = reg == NO_REGISTER ? at(RSP, 8L * lifetime_of(e, phi)->word) : in_register(reg);
+        Operand to =
+            reg == NO_REGISTER ? at(RSP, 8L * lifetime_of(e, phi)->word) : in_register(reg);
         APPEND(e->g->arena, moves, emitter_move_of(e, to, node_input(phi, edge)));
     }
     emitter_move_all(e, moves);

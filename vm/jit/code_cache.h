@@ -1,0 +1,21 @@
+/* code_cache.h: the memory that machine code runs from.
+ *
+ * It is mapped twice, once to write and once to run, so no page has both rights. Any thread may
+ * call these. */
+#ifndef VM_JIT_CODE_CACHE_H
+#define VM_JIT_CODE_CACHE_H
+
+#include "jit/code.h"
+
+/* False, with errno set, if it cannot be mapped. */
+bool code_cache_init(void);
+
+/* Copies code->code_bytes of machine code in, and sets code->entry. False if the cache is full. */
+bool code_cache_add(Compiled *code, const uint8_t *bytes);
+
+/* No thread may be running the code. */
+void code_cache_remove(const Compiled *code);
+
+size_t code_cache_used(void);
+
+#endif

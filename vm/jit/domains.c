@@ -1,0 +1,161 @@
+#include "jit/domains.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "isolate/isolate.h"
+#include "isolate/template.h"
+#include "jit/sweep.h"
+#include "os/hash.h"
+
+#define CLASS_DATA_BYTES (MAX_CLASSES * sizeof(ClassData *))
+#define IDLE_BYTES ((size_t)128 << 20)
+enum { IDLE_DOMAINS = 16 };
+
+static struct {
+    pthread_mutex_t lock;
+    Domain *first; /* From the most recently joined on. */
+} domains = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static uint32_t hash_strings(uint32_t hash, AtollStrings strings)
+{
+    for (size_t i = 0; i < strings.count; i++)
+        hash = hash_step(hash_text(hash, strings.items[i] ? strings.items[i] : ""), 0);
+    return hash;
+}
+
+static Domain key_of(const Isolate *isolate)
+{
+    const Options *options = &isolate->options;
+    const AtollSpec *spec = &options->spec;
+    const char *launched[] = {spec->main_class, spec->jar, spec->module, spec->source_file};
+    uint32_t hash = hash_step(HASH_START, options->compile);
+    hash = hash_strings(hash, (AtollStrings){launched, sizeof launched / sizeof *launched});
+    return (Domain){.template_id = isolate->template->id,
+                    .program = hash_strings(hash, spec->classpath),
+                    .stresses_traps = options->stress_deoptimization,
+                    .checks_addresses = !spec->foreground};
+}
+
+static bool fits(const Domain *domain, const Domain *key)
+{
+    return domain->template_id == key->template_id && domain->program == key->program &&
+           domain->stresses_traps == key->stresses_traps &&
+           domain->checks_addresses == key->checks_addresses && !domain_is_full(domain);
+}
+
+static Domain *create(const Domain *key)
+{
+    Domain *domain = malloc(sizeof *domain);
+    if (!domain)
+        return NULL;
+    *domain = *key;
+    pthread_mutex_init(&domain->lock, NULL);
+    domain->class_data = mmap(NULL, CLASS_DATA_BYTES, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (domain->class_data != MAP_FAILED)
+        return domain;
+    free(domain);
+    return NULL;
+}
+
+static void destroy(Domain *domain)
+{
+    for (Compiled *code = domain->codes, *next = NULL; code; code = next) {
+        next = code->next;
+        domain_free_code(domain, code);
+    }
+    for (ClassData *data = domain->classes, *next = NULL; data; data = next) {
+        next = data->next;
+        domain_free_class(domain, data);
+    }
+    munmap((void *)domain->class_data, CLASS_DATA_BYTES);
+    free(domain);
+}
+
+static Domain *take(const Domain *key, bool may_create)
+{
+    Domain **place = &domains.first;
+    while (*place && !fits(*place, key))
+        place = &(*place)->next;
+    Domain *domain = *place;
+    if (domain)
+        *place = domain->next;
+    else if (!may_create || !(domain = create(key)))
+        return NULL;
+    domain->next = domains.first;
+    domains.first = domain;
+    domain->users++;
+    return domain;
+}
+
+Domain *domains_join(Isolate *isolate, bool may_create)
+{
+    Domain key = key_of(isolate);
+    pthread_mutex_lock(&domains.lock);
+    Domain *domain = isolate->domain;
+    if (!domain && (domain = take(&key, may_create))) {
+        pthread_mutex_lock(&domain->lock);
+        domain->isolates++;
+        pthread_mutex_unlock(&domain->lock);
+        isolate->domain = domain;
+    }
+    pthread_mutex_unlock(&domains.lock);
+    return domain;
+}
+
+static void release(Domain *released)
+{
+    Domain *unwanted = NULL;
+    size_t count = 0;
+    size_t bytes = 0;
+    pthread_mutex_lock(&domains.lock);
+    bool is_idle = --released->users == 0;
+    for (Domain **place = &domains.first, *each = NULL; is_idle && (each = *place);) {
+        if (!each->users && (domain_is_full(each) || ++count > IDLE_DOMAINS ||
+                             (bytes += each->bytes) > IDLE_BYTES)) {
+            *place = each->next;
+            each->next = unwanted;
+            unwanted = each;
+        } else {
+            place = &each->next;
+        }
+    }
+    pthread_mutex_unlock(&domains.lock);
+    for (Domain *next = NULL; unwanted; unwanted = next) {
+        next = unwanted->next;
+        destroy(unwanted);
+    }
+}
+
+void domains_leave(Isolate *isolate)
+{
+    Domain *domain = isolate->domain;
+    isolate->domain = NULL;
+    pthread_mutex_lock(&domain->lock);
+    domain->isolates--;
+    sweep_domain(domain, NULL);
+    pthread_mutex_unlock(&domain->lock);
+    release(domain);
+}
+
+void domains_begin_compiling(Domain *domain)
+{
+    pthread_mutex_lock(&domains.lock);
+    domain->users++;
+    pthread_mutex_unlock(&domains.lock);
+    pthread_mutex_lock(&domain->lock);
+    domain->compilers++;
+    pthread_mutex_unlock(&domain->lock);
+}
+
+void domains_end_compiling(Domain *domain)
+{
+    pthread_mutex_lock(&domain->lock);
+    domain->compilers--;
+    if (domain->is_sweep_due)
+        sweep_domain(domain, NULL);
+    pthread_mutex_unlock(&domain->lock);
+    release(domain);
+}

@@ -1,0 +1,174 @@
+#include "jit/helpers.h"
+
+#include "classfile/descriptor.h"
+#include "gc/heap.h"
+#include "interp/interpreter.h"
+#include "interp/slow_paths.h"
+#include "isolate/isolate.h"
+#include "jdk/known.h"
+#include "jit/deoptimize.h"
+#include "jit/domain.h"
+#include "link/dispatch.h"
+#include "link/resolve.h"
+#include "runtime/exception.h"
+
+Outcome helper_end(Thread *t, Exit *exit, uint64_t value)
+{
+    if (LIKELY(!exception_pending(t)))
+        return (Outcome){value, 0};
+    if (frame_site(&exit->pc)->locations && !exception_is_death(t))
+        return deoptimize(t, exit);
+    return deoptimize_unwind(t, frame_caller(&exit->pc));
+}
+
+Outcome helper_catch(Thread *t, Exit *exit)
+{
+    helper_begin(t, exit);
+    return deoptimize(t, exit);
+}
+
+Outcome helper_interpret(Thread *t, Exit *exit)
+{
+    const MethodData *data = (const MethodData *)exit->registers[RAX];
+    Frame *transition = t->frame;
+    helper_begin(t, exit);
+    Slot *slots = interpreter_open_call(t, data->method);
+    if (!slots)
+        return helper_end(t, exit, 0);
+    for (unsigned i = 0; i < data->argument_count; i++) {
+        uint64_t bits = exit_argument(exit, i);
+        *slots++ = (Slot)bits;
+        if (kind_slots(data->arguments[i]) == 2)
+            *slots++ = (Slot)(bits >> 32);
+    }
+    char kind = data->result;
+    return helper_end(t, exit,
+                      helper_result(interpreter_close_call(t, data->method, transition), kind));
+}
+
+static Object *receiver_of(const Thread *t, const Exit *exit)
+{
+    return ref_decode(t, (Ref)exit_argument(exit, 0));
+}
+
+/* method is NULL if an exception is pending. */
+static Outcome call(Thread *t, Exit *exit, const Method *method)
+{
+    MethodData *data = method ? domain_method(t->isolate->domain, method) : NULL;
+    if (data)
+        return (Outcome){(uintptr_t)data, OUTCOME_CALL};
+    if (method)
+        exception_throw_out_of_memory(t, "Metaspace");
+    return helper_end(t, exit, 0);
+}
+
+static Outcome call_selected(Thread *t, Exit *exit, const Class *receiver, const Method *method)
+{
+    Outcome outcome = call(t, exit, method);
+    if (outcome.next == OUTCOME_CALL)
+        domain_add_selection(t->isolate->domain, receiver, exit_scratch(exit, 0),
+                             (MethodData *)outcome.value);
+    return outcome;
+}
+
+Outcome helper_select_virtual(Thread *t, Exit *exit)
+{
+    const Class *receiver = object_class(receiver_of(t, exit));
+    helper_begin(t, exit);
+    return call_selected(t, exit, receiver,
+                         receiver->vtable[exit_scratch(exit, 0) >> LINK_TAG_BITS]);
+}
+
+Outcome helper_select_interface(Thread *t, Exit *exit)
+{
+    const Class *receiver = object_class(receiver_of(t, exit));
+    helper_begin(t, exit);
+    return call_selected(t, exit, receiver,
+                         slow_select(t, receiver, (Link){exit_scratch(exit, 0)}));
+}
+
+/* As the interpreter's invoke_member. */
+static Outcome call_member(Thread *t, Exit *exit, const Method *method)
+{
+    if (method && !(method->flags & ACC_STATIC) && !receiver_of(t, exit)) {
+        exception_throw_plain(t, JDK_NULL_POINTER_EXCEPTION);
+        method = NULL;
+    }
+    if (method && (method->traits & METHOD_POLYMORPHIC)) {
+        const Object *form = object_get_ref(t, receiver_of(t, exit), known.method_handle_form);
+        const Object *member = object_get_ref(t, form, known.lambda_form_entry);
+        method = method_by_id(FIELD(member, const uint64_t, known.member_name_target));
+    }
+    return call(t, exit, method);
+}
+
+Outcome helper_call_member(Thread *t, Exit *exit)
+{
+    helper_begin(t, exit);
+    return call_member(t, exit, method_by_id(t->call_target));
+}
+
+Outcome helper_select_member(Thread *t, Exit *exit)
+{
+    const Class *receiver = object_class(receiver_of(t, exit));
+    helper_begin(t, exit);
+    return call_member(t, exit, dispatch_select(t, receiver, method_by_id(t->call_target)));
+}
+
+Outcome helper_new_nested(Thread *t, Exit *exit)
+{
+    int32_t lengths[UINT8_MAX];
+    unsigned count = (unsigned)exit_argument(exit, 1);
+    for (unsigned i = 0; i < count; i++)
+        lengths[i] = (int32_t)exit_argument(exit, 2 + i);
+    helper_begin(t, exit);
+    const Object *array =
+        heap_alloc_nested(t, (const Class *)exit_argument(exit, 0), lengths, count);
+    return helper_end(t, exit, ref_encode(t, array));
+}
+
+Outcome helper_attend(Thread *t, Exit *exit)
+{
+    helper_begin(t, exit);
+    if (exit_scratch(exit, 0) && (const char *)exit < t->c_stack_limit)
+        exception_throw_stack_overflow(t);
+    else
+        slow_attend(t);
+    return helper_end(t, exit, 0);
+}
+
+Outcome helper_allocate(Thread *t, Exit *exit)
+{
+    const Class *cls = (const Class *)exit_scratch(exit, 0);
+    helper_begin(t, exit);
+    Object *object = class_is_array(cls) ? heap_alloc_array(t, cls, (int32_t)exit_scratch(exit, 1))
+                                         : heap_alloc(t, cls);
+    if (object) {
+        size_t size = heap_object_size(object);
+        heap_refs_stored(t, (const Ref *)object,
+                         (size < UNBARRED_BYTES ? size : UNBARRED_BYTES) / sizeof(Ref));
+    }
+    return helper_end(t, exit, ref_encode(t, object));
+}
+
+Outcome helper_lock(Thread *t, Exit *exit)
+{
+    helper_begin(t, exit);
+    monitor_enter_slow(t, ref_decode(t, (Ref)exit_scratch(exit, 0)));
+    return helper_end(t, exit, 0);
+}
+
+Outcome helper_unlock(Thread *t, Exit *exit)
+{
+    (void)exit;
+    monitor_exit_slow(t, ref_decode(t, t->locks[t->lock_count - 1].object));
+    return (Outcome){0};
+}
+
+Outcome helper_is_subtype(Thread *t, Exit *exit)
+{
+    (void)t;
+    return (Outcome){class_is_subtype((const Class *)exit_scratch(exit, 0),
+                                      (const Class *)exit_scratch(exit, 1)),
+                     0};
+}

@@ -1,0 +1,41 @@
+/* What the rest of the VM asks of the compiler at its start, at a collection and at an isolate's
+ * end; see interp/compiled.h. */
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "isolate/isolate.h"
+#include "jit/code_cache.h"
+#include "jit/compile.h"
+#include "jit/domains.h"
+#include "jit/queue.h"
+#include "jit/sweep.h"
+#include "runtime/class_state.h"
+
+int compiled_init(void)
+{
+    return code_cache_init() ? queue_start() : errno;
+}
+
+void compiled_count(AtollInfo *info)
+{
+    compile_count(info);
+}
+
+void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
+{
+    Domain *domain = isolate->domain;
+    if (!domain)
+        return;
+    madvise(heap_base + FACTS_OFFSET, MAX_FACTS, MADV_DONTNEED);
+    pthread_mutex_lock(&domain->lock);
+    sweep_domain(domain, isolate);
+    pthread_mutex_unlock(&domain->lock);
+}
+
+void compiled_isolate_ended(Isolate *isolate)
+{
+    if (!isolate->domain)
+        return;
+    queue_forget(isolate);
+    domains_leave(isolate);
+}

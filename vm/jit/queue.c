@@ -1,0 +1,167 @@
+#include "jit/queue.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "isolate/isolate.h"
+#include "isolate/threads.h"
+#include "jit/compile.h"
+#include "jit/domains.h"
+#include "os/clock.h"
+
+enum { MAX_REQUESTS = 2048, MAX_REQUESTS_EACH = 512, COMPILER_STACK_BYTES = 96 * 1024 };
+
+typedef struct {
+    Isolate *isolate;
+    MethodData *data;
+    int32_t position;
+    uint32_t heat; /* The method's, when it asked. */
+    int64_t asked_at;
+} Request;
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    Request requests[MAX_REQUESTS];
+    uint32_t count;
+    const Isolate *entering; /* The compiler has taken its request, and is about to visit it. */
+    Arena arena;
+} queue = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+
+static void conclude(Compilation *c)
+{
+    MethodData *data = c->data;
+    bool is_again = domain_find_code(data, c->position) != NULL;
+    if (compile_finish(c))
+        data->compilations += is_again && data->compilations < UINT8_MAX;
+    else if (c->position == METHOD_ENTRY)
+        data->is_uncompilable = true;
+    else
+        data->cells[c->position].is_uncompilable = true;
+    data->queued = false;
+    domains_end_compiling(c->domain);
+}
+
+/* The method that has been running fastest since it asked. */
+static Request take_hottest(void)
+{
+    int64_t now = clock_now();
+    Request *best = queue.requests;
+    double best_rate = -1;
+    for (Request *each = best; each < queue.requests + queue.count; each++) {
+        double rate = (profile_heat(each->data) - each->heat + 1.0) /
+                      (double)(now - each->asked_at + NS_PER_MS);
+        if (rate > best_rate) {
+            best = each;
+            best_rate = rate;
+        }
+    }
+    Request taken = *best;
+    *best = queue.requests[--queue.count];
+    taken.isolate->compile_requests--;
+    return taken;
+}
+
+static void serve(Request request)
+{
+    Compilation c = {request.isolate->domain, request.data, request.position,
+                     .graph.arena = &queue.arena};
+    domains_begin_compiling(c.domain);
+    Thread visitor;
+    bool is_running = threads_visit(request.isolate, &visitor);
+    pthread_mutex_lock(&queue.lock);
+    queue.entering = NULL;
+    pthread_cond_broadcast(&queue.changed);
+    pthread_mutex_unlock(&queue.lock);
+    if (!is_running) {
+        c.data->queued = false;
+        domains_end_compiling(c.domain);
+        return;
+    }
+    compile_begin(&c, &visitor);
+    threads_leave(&visitor);
+    conclude(&c);
+    arena_reset(&queue.arena);
+}
+
+static void *run(void *unused)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    pthread_setname_np(pthread_self(), "atoll compiler");
+    for (;;) {
+        pthread_mutex_lock(&queue.lock);
+        while (!queue.count)
+            pthread_cond_wait(&queue.changed, &queue.lock);
+        Request request = take_hottest();
+        queue.entering = request.isolate;
+        pthread_mutex_unlock(&queue.lock);
+        serve(request);
+    }
+    return unused;
+}
+
+int queue_start(void)
+{
+    pthread_t thread;
+    if (!arena_open(&queue.arena))
+        return errno;
+    int error = pthread_create(&thread, NULL, run, NULL);
+    return error ? error : pthread_detach(thread);
+}
+
+static bool compile_now(Thread *t, MethodData *data, int32_t position)
+{
+    Arena arena;
+    if ((const char *)__builtin_frame_address(0) < t->c_stack_limit + COMPILER_STACK_BYTES ||
+        !arena_open(&arena))
+        return false;
+    Compilation c = {t->isolate->domain, data, position, .graph.arena = &arena};
+    domains_begin_compiling(c.domain);
+    compile_begin(&c, t);
+    conclude(&c);
+    arena_close(&arena);
+    return true;
+}
+
+static bool enqueue(Isolate *isolate, MethodData *data, int32_t position)
+{
+    pthread_mutex_lock(&queue.lock);
+    bool fits = queue.count < MAX_REQUESTS && isolate->compile_requests < MAX_REQUESTS_EACH;
+    if (fits) {
+        queue.requests[queue.count++] =
+            (Request){isolate, data, position, profile_heat(data), clock_now()};
+        isolate->compile_requests++;
+        pthread_cond_broadcast(&queue.changed);
+    }
+    pthread_mutex_unlock(&queue.lock);
+    return fits;
+}
+
+void queue_request(Thread *t, MethodData *data, int32_t position)
+{
+    Isolate *isolate = t->isolate;
+    bool is_hopeless =
+        position == METHOD_ENTRY ? data->is_uncompilable : data->cells[position].is_uncompilable;
+    if (is_hopeless || data->queued || domain_is_full(isolate->domain) ||
+        atomic_exchange(&data->queued, true))
+        return;
+    if (!(isolate->options.compile == COMPILE_ALWAYS ? compile_now(t, data, position)
+                                                     : enqueue(isolate, data, position)))
+        data->queued = false;
+}
+
+void queue_forget(const Isolate *isolate)
+{
+    pthread_mutex_lock(&queue.lock);
+    for (uint32_t i = queue.count; i-- > 0;) {
+        if (queue.requests[i].isolate == isolate) {
+            queue.requests[i].data->queued = false;
+            queue.requests[i] = queue.requests[--queue.count];
+        }
+    }
+    while (queue.entering == isolate)
+        pthread_cond_wait(&queue.changed, &queue.lock);
+    pthread_mutex_unlock(&queue.lock);
+}

@@ -1,0 +1,20 @@
+/* queue.h: the methods that wait to be compiled, and the thread that compiles them.
+ *
+ * The queue is bounded, and no isolate may fill it. A request that does not fit is dropped, as the
+ * method's next tick repeats it. */
+#ifndef VM_JIT_QUEUE_H
+#define VM_JIT_QUEUE_H
+
+#include "jit/domain.h"
+
+/* Starts the thread. Returns 0 or an errno value. */
+int queue_start(void);
+
+/* Asks for new code at a position, or at METHOD_ENTRY. With -Xcomp, makes it now. Never collects.
+ */
+void queue_request(Thread *t, MethodData *data, int32_t position);
+
+/* Drops the requests of an isolate that has no threads left. */
+void queue_forget(const Isolate *isolate);
+
+#endif

@@ -1,0 +1,93 @@
+/* When methods are profiled and compiled.
+ *
+ * A short program never has a domain. In one that has, a cold method costs nothing: the thread
+ * counts calls and back edges, and now and then the method at hand starts a profile. */
+#include "isolate/isolate.h"
+#include "jit/compile.h"
+#include "jit/domains.h"
+#include "jit/queue.h"
+
+enum {
+    BOOTING_INTERVAL = 256,
+    UNJOINED_INTERVAL = 32 * 1024,
+    COLD_INTERVAL = 16, /* And up to as much again, so that no loop keeps step with it. */
+    CALL_INTERVAL = 64,
+    LOOP_INTERVAL = 128,
+    HOT = 400,
+    HOT_LOOPS = 8 * 1024,
+    HOT_EDGE_TICKS = 16,
+};
+
+static bool compiles_always(const Thread *t)
+{
+    return t->isolate->options.compile == COMPILE_ALWAYS;
+}
+
+/* The first try joins a program that has run before, and the second starts a domain. */
+static Domain *domain_at_tick(Thread *t)
+{
+    Isolate *isolate = t->isolate;
+    Domain *domain = isolate->domain;
+    if (isolate->options.compile == COMPILE_NEVER || isolate->is_template) {
+        t->ticks_left = INT32_MAX;
+    } else if (!isolate->is_booted) {
+        t->ticks_left = compiles_always(t) ? 0 : BOOTING_INTERVAL;
+    } else if (!domain && !(domain = domains_join(isolate, compiles_always(t) || t->has_ticked))) {
+        t->ticks_left = UNJOINED_INTERVAL;
+        t->has_ticked = true;
+    } else {
+        t->class_data = domain->class_data;
+    }
+    return domain;
+}
+
+static MethodData *start_profile(Thread *t, const Method *method)
+{
+    Domain *domain = domain_at_tick(t);
+    if (!domain)
+        return NULL;
+    uint32_t noise = (uint32_t)(domain->bytes * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    t->ticks_left = compiles_always(t) ? 0 : (int32_t)(COLD_INTERVAL + noise % COLD_INTERVAL);
+    MethodData *data =
+        domain_is_full(domain) ? profile_find(t, method) : domain_method(domain, method);
+    if (!data || domain_start_profile(domain, data))
+        return data;
+    data->calls_left = 0;
+    return NULL;
+}
+
+MethodData *compiled_tick_call(Thread *t, const Method *method)
+{
+    MethodData *data = profile_find(t, method);
+    if (data && data->cells)
+        data->calls += CALL_INTERVAL;
+    else if (!(data = start_profile(t, method)))
+        return NULL;
+    data->calls_left = CALL_INTERVAL;
+    if (data->code || !(compiles_always(t) || profile_heat(data) >= HOT))
+        return data;
+    if (data->is_uncompilable || !compile_accepts(data))
+        data->calls_left = INT32_MAX;
+    else
+        queue_request(t, data, METHOD_ENTRY);
+    return data;
+}
+
+const Compiled *compiled_tick_loop(Thread *t)
+{
+    Frame *frame = t->frame;
+    MethodData *data = frame->data;
+    if (!data && !(data = frame->data = start_profile(t, frame->method)))
+        return NULL;
+    int32_t position = (int32_t)frame_position(frame);
+    int32_t interval = compiles_always(t) ? 1 : LOOP_INTERVAL;
+    data->loops_left = interval;
+    data->loops += interval;
+    uint32_t ticks = ++data->cells[position].taken;
+    bool is_hot = ticks >= HOT_EDGE_TICKS && (compiles_always(t) || data->loops >= HOT_LOOPS);
+    if (is_hot && !domain_find_code(data, position) && compile_accepts(data))
+        queue_request(t, data, position);
+    else if (!data->code && data->calls && profile_heat(data) >= HOT)
+        data->calls_left = 0;
+    return domain_find_code(data, position);
+}

@@ -1,0 +1,78 @@
+/* What a failed guard teaches, and when the method is compiled again. The old code runs until the
+ * new is ready, and each new version has to fail twice as often to be replaced. */
+#include "isolate/isolate.h"
+#include "jit/deoptimize.h"
+#include "jit/facts.h"
+#include "jit/queue.h"
+
+enum {
+    STRESS_PERIOD = 61,
+    MAX_CELL_TRAPS = 127,
+    /* A fact that one isolate has failed this often is not just waiting for a class. */
+    STUBBORN_FAILURES = 32,
+    HOPELESS_COMPILATIONS = 8,
+};
+
+static void blame_site(const Compiled *code, Site *site)
+{
+    Cell *cells = code->scopes[site->scope].data->cells;
+    if (site->has_failed || !cells)
+        return;
+    site->has_failed = true;
+    Cell *cell = &cells[site->position];
+    if (site->trap == TRAP_HOISTED)
+        cell->hoisting_failed = true;
+    else if (cell->traps < MAX_CELL_TRAPS)
+        cell->traps++;
+}
+
+static bool is_stubborn(const Thread *t, Fact *fact)
+{
+    uint32_t isolate = (uint32_t)t->isolate->started_at;
+    fact->failures = fact->failed_in == isolate ? fact->failures + 1 : 0;
+    fact->failed_in = isolate;
+    return fact->failures >= STUBBORN_FAILURES;
+}
+
+/* Returns whether other code would do better. */
+static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, FactOutcome outcome,
+                       const Expectation *culprit)
+{
+    MethodData *data = code->data;
+    if (outcome == FACT_NOT_YET && fact == code->facts && code->caution == CAUTION_NONE) {
+        data->caution = data->caution ? data->caution : CAUTION_IN_PLACE;
+        return true;
+    }
+    if (outcome == FACT_NOT_YET && !is_stubborn(t, fact))
+        return false;
+    if (culprit->kind > EXPECT_INITIALIZED)
+        domain_mark_unstable(t->isolate->domain, fact->expectations[culprit->parent].cls,
+                             culprit->offset);
+    if (data->compilations >= HOPELESS_COMPILATIONS)
+        data->caution = CAUTION_NO_VALUES;
+    return true;
+}
+
+Outcome helper_trap(Thread *t, Exit *exit)
+{
+    Compiled *code = frame_code(&exit->pc);
+    Site *site = frame_site(&exit->pc);
+    bool is_avoidable = site->trap == TRAP_SPECULATION || site->trap == TRAP_HOISTED;
+    if (site->trap == TRAP_STRESS && ++t->stress_count % STRESS_PERIOD)
+        return (Outcome){0};
+    if (site->trap == TRAP_FACT) {
+        const Expectation *culprit = NULL;
+        FactOutcome outcome = fact_evaluate(t, &code->facts[site->fact], &culprit);
+        if (outcome < FACT_NOT_YET)
+            return (Outcome){0};
+        is_avoidable = blame_fact(t, code, &code->facts[site->fact], outcome, culprit);
+    } else if (is_avoidable) {
+        blame_site(code, site);
+    }
+    code->data->calls++;
+    if (is_avoidable && (code->traps_left <= 0 || --code->traps_left <= 0) &&
+        domain_find_code(code->data, code->position) == code)
+        queue_request(t, code->data, code->position);
+    helper_begin(t, exit);
+    return deoptimize(t, exit);
+}
