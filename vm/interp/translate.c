@@ -243,8 +243,9 @@ static void translate_invoke(Translator *tr, const uint8_t *at)
     out.b = out.c = (uint16_t)e->top;
 
     const Operand *first = &e->operands[e->top];
+    bool starts_wide = *at == OP_invokestatic && kind_slots(ref.descriptor[1]) == 2;
     bool copies_first =
-        out.operation <= DO_invoke_basic && e->top < end && !first->is_constant && !first->is_wide;
+        out.operation <= DO_invoke_basic && e->top < end && !first->is_constant && !starts_wide;
     if (copies_first)
         out.c = (uint16_t)first->value;
     emitter_settle(e, e->top + copies_first, end);
