@@ -157,16 +157,19 @@ bool build_knows_native(const Method *method)
     return !(method->flags & ACC_SYNCHRONIZED) && library_leaf(method);
 }
 
-/* When its leaf declines, the interpreter runs the native method from the start. */
-static void build_native(Builder *b, Arguments arguments)
+/* Leaves a current block if the method's leaf, where it has one, may decline. */
+static void build_leaf(Builder *b, Arguments arguments)
 {
     Results results = {0};
     builder_try_leaf(b, b->a->data, arguments, &results);
-    builder_trap(b, TRAP_EXPECTED);
+    if (!results.count)
+        return;
+    Block *declined = b->block;
     b->block = results.items[0].block;
     Node *value = results.items[0].value;
     builder_node(b, IR_RETURN, TYPE_VOID,
                  value ? builder_coerce(b, value, builder_passed_type(value->type)) : NULL, NULL);
+    b->block = declined;
 }
 
 bool build_graph(Graph *g, Thread *t, Domain *domain, MethodData *data, int32_t entry,
@@ -190,10 +193,12 @@ bool build_graph(Graph *g, Thread *t, Domain *domain, MethodData *data, int32_t 
         arguments = take_parameters(&b);
     else
         take_slots(&b);
-    if (method->flags & ACC_NATIVE) {
-        build_native(&b, arguments);
+    if (entry == METHOD_ENTRY && !(method->flags & ACC_SYNCHRONIZED))
+        build_leaf(&b, arguments);
+    if (method->flags & ACC_NATIVE)
+        builder_trap(&b, TRAP_EXPECTED);
+    if (!b.block)
         return true;
-    }
     /* An overflow happens in the caller. At a back edge, the frame may have handlers. */
     Node *stack_check = builder_node(&b, IR_CHECK_STACK, TYPE_VOID, NULL, NULL);
     Node *entry_guard = witness_fact_guard(&b, &b.entry_fact);

@@ -81,6 +81,9 @@ static void describe_access(const Shape *shape, uint32_t position)
     access->result = type_of_kind(form[1] == '*' ? result_kind(shape, position) : form[1]);
     if (at->operation == DO_constant || at->operation == DO_constant_wide)
         access->result = at->operation == DO_constant ? SLOT_NARROW_CONSTANT : SLOT_WIDE_CONSTANT;
+    if (at->operation == DO_begin_locking &&
+        (shape->method->flags & (ACC_SYNCHRONIZED | ACC_STATIC)) == ACC_SYNCHRONIZED)
+        access->reads[access->read_count++] = 0;
     if (at->operation == DO_new_nested)
         access->argument_slots = at->c;
     if (at->operation == DO_call_native)
@@ -152,7 +155,8 @@ static void find_leaders(Shape *shape)
         for (uint32_t i = 0; i < count; i++)
             shape->accesses[shape_successor(shape, position, i)].is_leader = true;
     }
-    for (const Handler *each = code->handlers; each < code->handlers + code->handler_count; each++) {
+    for (const Handler *each = code->handlers; each < code->handlers + code->handler_count;
+         each++) {
         shape->accesses[each->target].is_leader = true;
         for (uint32_t position = each->first; position < each->end; position++)
             shape->accesses[position].has_handler = may_throw(shape->code[position].operation);
@@ -205,7 +209,7 @@ static void step_back(const Shape *shape, uint32_t position, Bits *live)
     for (unsigned i = 0; i < access->read_count; i++)
         bits_add(live, access->reads[i]);
     for (unsigned i = 0; i < access->argument_slots; i++)
-        bits_add(live, at->operation == DO_call_native             ? i
+        bits_add(live, at->operation == DO_call_native          ? i
                        : !i && at->operation <= DO_invoke_basic ? at->c
                                                                 : at->b + i);
     shape_add_handler_live(shape, position, live);
@@ -298,7 +302,8 @@ static void find_types(Arena *arena, Shape *shape, const MethodData *data)
 {
     uint8_t *types = NEW(arena, uint8_t, shape->slot_count);
     memset(types, SLOT_UNUSABLE, shape->slot_count);
-    for (unsigned i = 0, slot = 0; i < data->argument_count; slot += kind_slots(data->arguments[i++]))
+    for (unsigned i = 0, slot = 0; i < data->argument_count;
+         slot += kind_slots(data->arguments[i++]))
         types[slot] = type_of_kind(data->arguments[i]);
     shape->types = NEW(arena, uint8_t *, shape->length + 1);
     merge_types(arena, shape, 0, types);
