@@ -51,14 +51,17 @@ static const Method *select_method(const Class *cls, Link link)
     if (link.bits & LINK_VTABLE) {
         uint64_t index = link.bits >> LINK_TAG_BITS;
         method = index < cls->vtable_length ? cls->vtable[index] : NULL;
-    } else if (dispatch_find_interface(cls, parts.named_id) && dispatch_find_interface(cls, parts.holder_id)) {
-        method = cls->itable[dispatch_find_interface(cls, parts.holder_id)->itable_start + parts.index];
+    } else if (!(cls->flags & ACC_ABSTRACT) && dispatch_find_interface(cls, parts.named_id) &&
+               dispatch_find_interface(cls, parts.holder_id)) {
+        method =
+            cls->itable[dispatch_find_interface(cls, parts.holder_id)->itable_start + parts.index];
     }
     return method && !(method->flags & ACC_ABSTRACT) ? method : NULL;
 }
 
 /* Calls a method on the path where the receiver passes a test, and goes on with the other. */
-static void call_if(Builder *b, Call *call, Test test, float share, const Method *method, Knowledge receiver)
+static void call_if(Builder *b, Call *call, Test test, float share, const Method *method,
+                    Knowledge receiver)
 {
     Fork fork = {NULL, NULL};
     Node **slots = b->a->slots;
@@ -84,10 +87,12 @@ static void try_method_guard(Builder *b, Call *call, Link link, const Method *me
 {
     if (!method || !(link.bits & LINK_VTABLE) || !builder_would_inline(b, method))
         return;
-    Node *entry = builder_node_with(b, IR_VTABLE_ENTRY, TYPE_LONG, builder_class_id(b, call->arguments.items[0]),
+    Node *entry = builder_node_with(b, IR_VTABLE_ENTRY, TYPE_LONG,
+                                    builder_class_id(b, call->arguments.items[0]),
                                     (int64_t)(link.bits >> LINK_TAG_BITS));
     call_if(b, call, (Test){IF_EQ, entry, long_constant(b, (int64_t)method), false},
-            current_cell(b)->traps < MAX_TRAPS ? 1 : 0.8F, method, (Knowledge){.cls = method->holder});
+            current_cell(b)->traps < MAX_TRAPS ? 1 : 0.8F, method,
+            (Knowledge){.cls = method->holder});
 }
 
 static void try_profile(Builder *b, Call *call, Link link)
@@ -106,12 +111,16 @@ static void try_profile(Builder *b, Call *call, Link link)
         seen.count += methods[seen.count] != NULL;
     }
     if (!seen.count || methods[0] == methods[1])
-        try_method_guard(b, call, link, seen.count ? methods[0] : bound ? select_method(bound, link) : NULL);
+        try_method_guard(b, call, link,
+                         seen.count ? methods[0]
+                         : bound    ? select_method(bound, link)
+                                    : NULL);
 
     float left = 1;
     for (unsigned i = 0; i < seen.count && b->block && !(call->results.count && !i); i++) {
         bool is_last = seen.is_complete && i + 1 == seen.count;
-        if (!seen.is_complete && (seen.shares[i] < MIN_SHARE || !builder_would_inline(b, methods[i])))
+        if (!seen.is_complete &&
+            (seen.shares[i] < MIN_SHARE || !builder_would_inline(b, methods[i])))
             continue;
         call_if(b, call, builder_is_exactly(b, receiver, seen.classes[i]),
                 is_last ? 1 : 0.99F * seen.shares[i] / left, methods[i],
@@ -146,8 +155,11 @@ static void call_selecting(Builder *b, Call *call, Link link, bool is_profiled)
 static Link selecting_link(const Method *method)
 {
     if (class_is_interface(method->holder))
-        return (Link){(InterfaceLink){.tag = LINK_INTERFACE, .named_id = method->holder_id,
-                                      .holder_id = method->holder_id, .index = method->index}.bits};
+        return (Link){(InterfaceLink){.tag = LINK_INTERFACE,
+                                      .named_id = method->holder_id,
+                                      .holder_id = method->holder_id,
+                                      .index = method->index}
+                          .bits};
     return method->dispatch_index == NOT_DISPATCHED
                ? (Link){.method = method}
                : (Link){(uint64_t)method->dispatch_index << LINK_TAG_BITS | LINK_VTABLE};
@@ -202,7 +214,8 @@ static void call_site(Builder *b, Call *call, const Instruction *at)
         check_receiver(b, call);
     Node *appendix = follow(b, adapter, ARRAY_DATA_OFFSET + ADAPTER_APPENDIX * sizeof(Ref), 'L');
     APPEND(b->g->arena, call->arguments, appendix);
-    call_member(b, call, follow(b, adapter, ARRAY_DATA_OFFSET + ADAPTER_MEMBER * sizeof(Ref), 'L'), false);
+    call_member(b, call, follow(b, adapter, ARRAY_DATA_OFFSET + ADAPTER_MEMBER * sizeof(Ref), 'L'),
+                false);
 }
 
 void build_call(Builder *b)
