@@ -184,8 +184,7 @@ static bool reads_any(const Emitter *e, unsigned slot, unsigned first, unsigned 
 
 void emitter_release_locals(Emitter *e, unsigned local, unsigned width)
 {
-    for (unsigned slot = e->stack_base; slot < e->top; slot++)
-    {
+    for (unsigned slot = e->stack_base; slot < e->top; slot++) {
         bool is_wide = starts_wide(e, slot, e->top);
         if (reads_any(e, slot, local, width) || (is_wide && reads_any(e, slot + 1, local, width)))
             emitter_settle(e, slot, slot + 1 + is_wide);

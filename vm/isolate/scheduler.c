@@ -110,7 +110,8 @@ static bool try_begin_turn(Turn *turn)
     CpuShare *share = turn->share;
     if (share->room_ns <= (turn->need_ns < LIGHT_NS ? -TICK_NS : 0))
         return false;
-    share->room_ns -= turn->need_ns;
+    /* Under a quota, a crowd of threads that have been idle must not all start at once. */
+    share->room_ns -= share->percent ? MAX(turn->need_ns, LIGHT_NS / 2) : turn->need_ns;
     turn->spent_ns = 0;
     set_state(turn, TURN_WATCHED);
     return true;

@@ -54,6 +54,7 @@ FactOutcome fact_evaluate(const Thread *t, const Fact *fact, const Expectation *
         result = outcome > result ? outcome : result;
     }
     if (result == FACT_HOLDS)
-        __atomic_store_n(&t->heap_base[FACTS_OFFSET + (ptrdiff_t)fact->number], 1, __ATOMIC_RELEASE);
+        __atomic_store_n(&t->heap_base[FACTS_OFFSET + (ptrdiff_t)fact->number], 1,
+                         __ATOMIC_RELEASE);
     return result;
 }

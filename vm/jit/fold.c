@@ -85,7 +85,8 @@ static Node *fold_integers(Graph *g, Node *node)
     value = right->value;
     if (operation == IR_AND || operation == IR_MUL)
         return !value ? right : value == (operation == IR_AND ? -1 : 1) ? left : node;
-    bool zero_is_neutral = shifts || operation == IR_ADD || operation == IR_OR || operation == IR_XOR;
+    bool zero_is_neutral =
+        shifts || operation == IR_ADD || operation == IR_OR || operation == IR_XOR;
     return zero_is_neutral && !value ? left : node;
 }
 
@@ -284,7 +285,8 @@ Truth fold_test(Graph *g, Test *test)
     if (condition <= IF_NE && !right->value &&
         (test->left->known.is_non_null || left->known.is_non_null))
         return condition == IF_NE;
-    if ((condition == IF_LT || condition == IF_GE) && right->value <= 0 && fold_is_non_negative(left))
+    if ((condition == IF_LT || condition == IF_GE) && right->value <= 0 &&
+        fold_is_non_negative(left))
         return condition == IF_GE;
     return TRUTH_UNKNOWN;
 }

@@ -11,8 +11,9 @@ const char *const ir_names[] = {IR_OPERATIONS(AS_NAME)};
 Type type_of_kind(char kind)
 {
     static const uint8_t types[128] = {
-        ['Z'] = TYPE_INT,  ['B'] = TYPE_INT,   ['C'] = TYPE_INT,    ['S'] = TYPE_INT, ['I'] = TYPE_INT,
-        ['J'] = TYPE_LONG, ['F'] = TYPE_FLOAT, ['D'] = TYPE_DOUBLE, ['L'] = TYPE_REF, ['['] = TYPE_REF,
+        ['Z'] = TYPE_INT, ['B'] = TYPE_INT,  ['C'] = TYPE_INT,   ['S'] = TYPE_INT,
+        ['I'] = TYPE_INT, ['J'] = TYPE_LONG, ['F'] = TYPE_FLOAT, ['D'] = TYPE_DOUBLE,
+        ['L'] = TYPE_REF, ['['] = TYPE_REF,
     };
     return types[(uint8_t)kind];
 }
@@ -175,8 +176,8 @@ uint32_t block_predecessor_index(const Block *block, const Block *predecessor)
     return index;
 }
 
-#define REMOVE_AT(list, index)                                                                     \
-    memmove(&(list).items[index], &(list).items[(index) + 1],                                      \
+#define REMOVE_AT(list, index)                                \
+    memmove(&(list).items[index], &(list).items[(index) + 1], \
             (--(list).count - (index)) * sizeof *(list).items)
 
 void block_disconnect(Block *from, Block *to)

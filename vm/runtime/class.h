@@ -45,7 +45,7 @@ struct Method {
     uint32_t holder_id;
     uint32_t links_offset;
     uint32_t frame_slots;
-    uint32_t index; /* Among its holder's methods. */
+    uint32_t index;          /* Among its holder's methods. */
     uint32_t dispatch_index; /* In the vtable; for an interface, its own index in an itable. */
     const Class *holder;
     const MethodInfo *info;

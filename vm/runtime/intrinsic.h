@@ -64,7 +64,8 @@ const Field *library_boxed_field(const Class *box);
 typedef enum {
     CONSTANCY_NONE,
     CONSTANCY_FINAL,  /* It never changes. */
-    CONSTANCY_STABLE, /* It never changes once it is not zero, and neither do an array's elements. */
+    CONSTANCY_STABLE, /* It never changes once it is not zero, and neither do an array's elements.
+                       */
 } Constancy;
 
 Constancy library_field_constancy(const Field *field);

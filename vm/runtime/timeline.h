@@ -25,8 +25,8 @@ struct Phase {
 
 /* When a loader was asked for a name. */
 typedef struct {
-    uint32_t name_hash;  /* 0 if there is no request. */
-    FrameMark asker; /* Set if Java code asked; the request lasts as long as that frame. */
+    uint32_t name_hash; /* 0 if there is no request. */
+    FrameMark asker;    /* Set if Java code asked; the request lasts as long as that frame. */
     Moment start;
 } LoadRequest;
 

@@ -30,11 +30,16 @@ static const Row class_rows[] = {
 };
 
 static const Row math_rows[] = {
-    {"sqrt", "", INTRINSIC_SQRT},   {"rint", "", INTRINSIC_RINT},
-    {"floor", "", INTRINSIC_FLOOR}, {"ceil", "", INTRINSIC_CEIL},
-    {"min", "(II", INTRINSIC_MIN},  {"min", "(JJ", INTRINSIC_MIN},
-    {"max", "(II", INTRINSIC_MAX},  {"max", "(JJ", INTRINSIC_MAX},
-    {"multiplyHigh", "", INTRINSIC_MULTIPLY_HIGH}, {0},
+    {"sqrt", "", INTRINSIC_SQRT},
+    {"rint", "", INTRINSIC_RINT},
+    {"floor", "", INTRINSIC_FLOOR},
+    {"ceil", "", INTRINSIC_CEIL},
+    {"min", "(II", INTRINSIC_MIN},
+    {"min", "(JJ", INTRINSIC_MIN},
+    {"max", "(II", INTRINSIC_MAX},
+    {"max", "(JJ", INTRINSIC_MAX},
+    {"multiplyHigh", "", INTRINSIC_MULTIPLY_HIGH},
+    {0},
 };
 
 static const Row integer_rows[] = {
@@ -85,7 +90,8 @@ static bool starts_with(const char *text, const char *prefix)
 
 static bool ends_with(const char *text, const char *suffix)
 {
-    return strlen(text) >= strlen(suffix) && strcmp(strchr(text, '\0') - strlen(suffix), suffix) == 0;
+    return strlen(text) >= strlen(suffix) &&
+           strcmp(strchr(text, '\0') - strlen(suffix), suffix) == 0;
 }
 
 /* Unsafe's accesses are named by what they do, a type and an order. On x86-64 every order but
@@ -116,7 +122,8 @@ Intrinsic library_intrinsic(const Method *method)
         if (strcmp(holder->name, classes[i].name) != 0)
             continue;
         for (const Row *row = classes[i].rows; row->name; row++)
-            if (strcmp(method->name, row->name) == 0 && starts_with(method->descriptor, row->descriptor))
+            if (strcmp(method->name, row->name) == 0 &&
+                starts_with(method->descriptor, row->descriptor))
                 return row->intrinsic;
         return classes[i].rows == unsafe_rows ? unsafe_access(method) : INTRINSIC_NONE;
     }
@@ -147,9 +154,9 @@ const Field *library_boxed_field(const Class *box)
 /* Beyond the finals that reflection cannot set, those that HotSpot trusts too. */
 static bool has_trusted_finals(const Class *cls)
 {
-    static const char *const prefixes[] = {"java/lang/invoke/", "sun/invoke/", "java/lang/Integer",
-                                           "java/lang/Long", "java/lang/Boolean",
-                                           "java/lang/Character", "java/lang/Enum"};
+    static const char *const prefixes[] = {
+        "java/lang/invoke/", "sun/invoke/",         "java/lang/Integer", "java/lang/Long",
+        "java/lang/Boolean", "java/lang/Character", "java/lang/Enum"};
     if (cls == known.string || (cls->shared_links && strstr(cls->name, "FieldUpdater$")))
         return true;
     for (size_t i = 0; cls->loader_key == LOADER_BOOT && i < COUNT_OF(prefixes); i++)

@@ -14,9 +14,11 @@
 /* An index below this becomes part of the offset. */
 enum { MAX_FOLDED_INDEX = 1 << 20 };
 
-static Node *access_node(Builder *b, IrOperation operation, Node *object, uint32_t offset, char kind, unsigned alias)
+static Node *access_node(Builder *b, IrOperation operation, Node *object, uint32_t offset,
+                         char kind, unsigned alias)
 {
-    Node *node = graph_node(b->g, operation, operation == IR_LOAD ? type_of_kind(kind) : TYPE_VOID, object, NULL);
+    Node *node = graph_node(b->g, operation, operation == IR_LOAD ? type_of_kind(kind) : TYPE_VOID,
+                            object, NULL);
     node->value = offset;
     node->storage = storage_of_kind(kind);
     node->alias = (uint8_t)alias;
@@ -37,12 +39,15 @@ static void add_store(Builder *b, Node *store, Node *value)
 Node *builder_load_once_set(Builder *b, Node *object, uint32_t offset)
 {
     Node *value = witness_field(b, object, offset, 'L', true);
-    return value ? value : builder_non_null(b, builder_load(b, object, offset, 'L', ALIAS_ONCE), TRAP_EXPECTED);
+    return value ? value
+                 : builder_non_null(b, builder_load(b, object, offset, 'L', ALIAS_ONCE),
+                                    TRAP_EXPECTED);
 }
 
 Node *builder_mirror(Builder *b, const Class *cls)
 {
-    Node *mirror = builder_load_once_set(b, witness_state(b, cls, EXPECT_LOADED), offsetof(ClassState, mirror));
+    Node *mirror = builder_load_once_set(b, witness_state(b, cls, EXPECT_LOADED),
+                                         offsetof(ClassState, mirror));
     return builder_refine(b, mirror, (Knowledge){.cls = known.mirror});
 }
 
@@ -50,7 +55,8 @@ Node *builder_mirror(Builder *b, const Class *cls)
 static Node *load_dynamic(Builder *b, const Instruction *at, Node *state)
 {
     uint32_t offset = slots_constant(current_class(b), at->b);
-    const Object *now = object_get_ref(b->t, &class_state_peek(b->t, current_class(b))->header, offset);
+    const Object *now =
+        object_get_ref(b->t, &class_state_peek(b->t, current_class(b))->header, offset);
     if (!now) {
         builder_trap(b, TRAP_SPECULATION);
         return NULL;
@@ -59,7 +65,8 @@ static Node *load_dynamic(Builder *b, const Instruction *at, Node *state)
     if (at->c != 'L') {
         const Field *value = library_boxed_field(object_class(now));
         Node *folded = witness_field(b, constant, value->offset, value->kind, false);
-        return folded ? folded : builder_load(b, constant, value->offset, value->kind, ALIAS_CONSTANT);
+        return folded ? folded
+                      : builder_load(b, constant, value->offset, value->kind, ALIAS_CONSTANT);
     }
     Test is_null = builder_is_exactly(b, constant, known.class_state);
     bool was_null = object_class(now) == known.class_state;
@@ -80,7 +87,8 @@ static Node *load_constant(Builder *b, const Instruction *at)
     if (current_class(b)->file->tags[at->b] != CONSTANT_STRING || (now && now < b->image_end))
         return builder_load_once_set(b, state, (uint32_t)at->k);
     /* No fact could tell more about a string, and other isolates may never resolve this one. */
-    Node *string = builder_non_null(b, builder_load(b, state, (uint32_t)at->k, 'L', ALIAS_ONCE), TRAP_EXPECTED);
+    Node *string = builder_non_null(b, builder_load(b, state, (uint32_t)at->k, 'L', ALIAS_ONCE),
+                                    TRAP_EXPECTED);
     return builder_refine(b, string, (Knowledge){.cls = known.string});
 }
 
@@ -92,7 +100,8 @@ static const Field *linked_field(Builder *b, const Instruction *at)
         return class_declared_field(from, ref.name, ref.descriptor);
     if (!witness_link(b).bits)
         return NULL;
-    return resolve_lookup_field(resolve_class_if_known(b->t, from, ref.owner), ref.name, ref.descriptor);
+    return resolve_lookup_field(resolve_class_if_known(b->t, from, ref.owner), ref.name,
+                                ref.descriptor);
 }
 
 static Node *access_field(Builder *b, const Instruction *at)
@@ -109,8 +118,10 @@ static Node *access_field(Builder *b, const Instruction *at)
                          ? ALIAS_VOLATILE
                          : hash_text(HASH_START, field->name) % ALIAS_FIELDS;
     if (b->a->shape->accesses[b->a->position].result) {
-        Constancy constancy = object->known.witness ? library_field_constancy(field) : CONSTANCY_NONE;
-        Node *value = constancy ? witness_field(b, object, field->offset, field->kind, constancy == CONSTANCY_STABLE)
+        Constancy constancy =
+            object->known.witness ? library_field_constancy(field) : CONSTANCY_NONE;
+        Node *value = constancy ? witness_field(b, object, field->offset, field->kind,
+                                                constancy == CONSTANCY_STABLE)
                                 : NULL;
         return value ? value : builder_load(b, object, field->offset, field->kind, alias);
     }
@@ -145,19 +156,23 @@ static void check_storable(Builder *b, Node *array, Node *value)
     const Class *component = array->known.is_exact ? array->known.cls->component : NULL;
     if (component && value->known.cls && class_is_subtype(value->known.cls, component))
         return;
-    Node *id = value->known.is_non_null
-                   ? builder_class_id(b, value)
-                   : builder_node_with(b, IR_CLASS_ID_OR, TYPE_INT, value, component ? component->id : 0);
+    Node *id = value->known.is_non_null ? builder_class_id(b, value)
+                                        : builder_node_with(b, IR_CLASS_ID_OR, TYPE_INT, value,
+                                                            component ? component->id : 0);
     builder_guard(b, (Test){IF_STORABLE, id, builder_class_id(b, array), false}, TRAP_EXPECTED);
 }
 
 /* bastore keeps one bit in an array of booleans. */
 static Node *narrow_element(Builder *b, Node *array, Node *value, char kind)
 {
-    if (kind == 'B' && value->operation != IR_TEST && !(node_is_constant(value) && !(value->value & ~1))) {
+    if (kind == 'B' && value->operation != IR_TEST &&
+        !(node_is_constant(value) && !(value->value & ~1))) {
         Node *id = builder_class_id(b, array);
-        Node *is_bytes = builder_test(b, (Test){IF_NE, id, int_constant(b, known.boolean_array_id), false});
-        Node *mask = builder_node(b, IR_OR, TYPE_INT, builder_node(b, IR_NEG, TYPE_INT, is_bytes, NULL), int_constant(b, 1));
+        Node *is_bytes =
+            builder_test(b, (Test){IF_NE, id, int_constant(b, known.boolean_array_id), false});
+        Node *mask =
+            builder_node(b, IR_OR, TYPE_INT, builder_node(b, IR_NEG, TYPE_INT, is_bytes, NULL),
+                         int_constant(b, 1));
         value = builder_node(b, IR_AND, TYPE_INT, value, mask);
     }
     return builder_narrow(b, value, kind);
@@ -170,17 +185,20 @@ static Node *access_element(Builder *b, const Instruction *at)
     Node *array = builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED);
     Node *index = builder_read(b, at->c, TYPE_INT);
     builder_guard(b, (Test){IF_BELOW, index, builder_length(b, array), false}, TRAP_EXPECTED);
-    Node *value = is_load && node_is_constant(index) ? witness_element(b, array, index->value, kind) : NULL;
+    Node *value =
+        is_load && node_is_constant(index) ? witness_element(b, array, index->value, kind) : NULL;
     if (value)
         return value;
 
-    Node *node = access_node(b, is_load ? IR_LOAD : IR_STORE, array, ARRAY_DATA_OFFSET, kind, builder_array_alias(kind));
+    Node *node = access_node(b, is_load ? IR_LOAD : IR_STORE, array, ARRAY_DATA_OFFSET, kind,
+                             builder_array_alias(kind));
     if (node_is_constant(index) && (uint64_t)index->value < MAX_FOLDED_INDEX)
         node->value += index->value * kind_size(kind);
     else
         APPEND(b->g->arena, node->inputs, node_actual(index));
     if (is_load) {
-        const Class *component = kind == 'L' && array->known.cls ? array->known.cls->component : NULL;
+        const Class *component =
+            kind == 'L' && array->known.cls ? array->known.cls->component : NULL;
         builder_add(b, node);
         return component ? builder_refine(b, node, (Knowledge){.cls = component}) : node;
     }
@@ -203,7 +221,8 @@ bool build_access(Builder *b)
         value = access_element(b, at);
         break;
     case DO_array_length:
-        value = builder_length(b, builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED));
+        value =
+            builder_length(b, builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED));
         break;
     case DO_get_s8 ... DO_put_static_ref:
         value = access_field(b, at);

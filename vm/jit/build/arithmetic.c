@@ -35,12 +35,14 @@ static Node *divide_by(Builder *b, Node *value, int64_t divisor)
     Type type = value->type;
     unsigned width = type == TYPE_LONG ? 64 : 32;
     unsigned log = 64 - (unsigned)__builtin_clzll((uint64_t)divisor - 1);
-    Node *sign = fold_is_non_negative(value) ? graph_constant(b->g, type, 0) : shift(b, IR_SHR, value, width - 1);
+    Node *sign = fold_is_non_negative(value) ? graph_constant(b->g, type, 0)
+                                             : shift(b, IR_SHR, value, width - 1);
     if (!(divisor & (divisor - 1))) {
         Node *bias = shift(b, IR_USHR, sign, width - log);
         return shift(b, IR_SHR, builder_node(b, IR_ADD, type, value, bias), log);
     }
-    Node *magic = long_constant(b, (int64_t)(((unsigned __int128)1 << (width + log - 1)) / (uint64_t)divisor + 1));
+    Node *magic = long_constant(
+        b, (int64_t)(((unsigned __int128)1 << (width + log - 1)) / (uint64_t)divisor + 1));
     Node *quotient = NULL;
     if (type == TYPE_INT) {
         Node *wide = builder_node(b, IR_CONVERT, TYPE_LONG, value, NULL);
@@ -68,7 +70,8 @@ static Node *divide(Builder *b, IrOperation operation, Type type, Node *left, No
 /* (x << n) | (x >>> -n) */
 static Node *as_rotation(Builder *b, const Node *left, const Node *right)
 {
-    if (left->operation != IR_SHL || right->operation != IR_USHR || node_input(left, 0) != node_input(right, 0))
+    if (left->operation != IR_SHL || right->operation != IR_USHR ||
+        node_input(left, 0) != node_input(right, 0))
         return NULL;
     Node *count = node_input(left, 1);
     const Node *other = node_input(right, 1);
@@ -78,11 +81,13 @@ static Node *as_rotation(Builder *b, const Node *left, const Node *right)
                : NULL;
 }
 
-static Node *binary(Builder *b, const Instruction *at, Type type, IrOperation operation, bool has_constant)
+static Node *binary(Builder *b, const Instruction *at, Type type, IrOperation operation,
+                    bool has_constant)
 {
     Type right_type = operation >= IR_SHL && operation <= IR_USHR ? TYPE_INT : type;
     Node *left = builder_read(b, at->b, type);
-    Node *right = has_constant ? graph_constant(b->g, right_type, at->k) : builder_read(b, at->c, right_type);
+    Node *right =
+        has_constant ? graph_constant(b->g, right_type, at->k) : builder_read(b, at->c, right_type);
     if (operation == IR_REM && type_is_floating(type))
         return floating_remainder(b, type, left, right);
     if (!type_is_floating(type) && (operation == IR_DIV || operation == IR_REM))
@@ -95,7 +100,8 @@ static Node *binary(Builder *b, const Instruction *at, Type type, IrOperation op
 
 static Node *compare(Builder *b, const Instruction *at, Type type, int if_unordered)
 {
-    Node *node = graph_node(b->g, IR_COMPARE, TYPE_INT, builder_read(b, at->b, type), builder_read(b, at->c, type));
+    Node *node = graph_node(b->g, IR_COMPARE, TYPE_INT, builder_read(b, at->b, type),
+                            builder_read(b, at->c, type));
     node->value = if_unordered;
     return builder_add(b, node);
 }
@@ -103,7 +109,8 @@ static Node *compare(Builder *b, const Instruction *at, Type type, int if_unorde
 /* The interpreter's operations are in the order of the IR's from ADD to USHR, or of these lists. */
 static Node *compute(Builder *b, const Instruction *at)
 {
-    static const uint8_t int_forms[] = {IR_ADD, IR_MUL, IR_AND, IR_OR, IR_XOR, IR_SHL, IR_SHR, IR_USHR};
+    static const uint8_t int_forms[] = {IR_ADD, IR_MUL, IR_AND, IR_OR,
+                                        IR_XOR, IR_SHL, IR_SHR, IR_USHR};
     static const uint8_t long_forms[] = {IR_ADD, IR_AND, IR_SHL, IR_SHR, IR_USHR};
     Operation is = at->operation;
     Type result = b->a->shape->accesses[b->a->position].result;

@@ -11,10 +11,11 @@ static Test branch_test(Builder *b, const Instruction *at)
     bool has_constant = at->operation >= DO_if_eq_k;
     const Node *left = b->a->slots[at->a];
     const Node *right = has_constant ? NULL : b->a->slots[at->b];
-    Type type = (left && left->type == TYPE_REF) || (right && right->type == TYPE_REF) ? TYPE_REF : TYPE_INT;
-    return (Test){at->operation - (has_constant ? DO_if_eq_k : DO_if_eq), builder_read(b, at->a, type),
-                  has_constant ? graph_constant(b->g, type, at->imm) : builder_read(b, at->b, type),
-                  false};
+    Type type = (left && left->type == TYPE_REF) || (right && right->type == TYPE_REF) ? TYPE_REF
+                                                                                       : TYPE_INT;
+    return (Test){
+        at->operation - (has_constant ? DO_if_eq_k : DO_if_eq), builder_read(b, at->a, type),
+        has_constant ? graph_constant(b->g, type, at->imm) : builder_read(b, at->b, type), false};
 }
 
 /* Follows one of the current instruction's edges from a block, with slots of its own. */
@@ -83,8 +84,9 @@ static void search_cases(Builder *b, const Cases *s, const uint32_t *indexes, ui
         take_edge(b, b->block, s->count, s->total, NULL);
     } else if (count <= 3 || case_weight(b, indexes[likeliest]) > all / 2) {
         uint32_t index = indexes[likeliest];
-        Fork fork = builder_fork(b, (Test){IF_EQ, s->key, int_constant(b, s->cases[index].imm), false},
-                                 case_weight(b, index) / all);
+        Fork fork =
+            builder_fork(b, (Test){IF_EQ, s->key, int_constant(b, s->cases[index].imm), false},
+                         case_weight(b, index) / all);
         take_edge(b, fork.yes, index, s->total, NULL);
         uint32_t *rest = arena_copy(b->g->arena, indexes, count * sizeof *rest);
         memmove(rest + likeliest, rest + likeliest + 1, (count - likeliest - 1) * sizeof *rest);
@@ -122,7 +124,8 @@ static void build_table(Builder *b, const Cases *s, int32_t low, uint32_t span)
             block_connect(b->g, from, *to = graph_block(b->g, 0));
             take_edge(b, *to, i, s->total, NULL);
         }
-        (*to)->frequency += from->frequency * case_weight(b, i) / ((float)s->total + 0.125F * (float)s->count);
+        (*to)->frequency +=
+            from->frequency * case_weight(b, i) / ((float)s->total + 0.125F * (float)s->count);
         for (uint32_t k = 0; i == s->count && k <= span; k++)
             table[k] = *to;
         if (i < s->count && (uint32_t)(s->cases[i].imm - low) < span)
@@ -134,23 +137,26 @@ static void build_switch(Builder *b, const Instruction *at)
 {
     const Shape *shape = b->a->shape;
     uint32_t position = b->a->position;
-    Cases s = {builder_read(b, at->a, TYPE_INT), at + 1, (uint32_t)at->k, shape_total_count(shape, position)};
+    Cases s = {builder_read(b, at->a, TYPE_INT), at + 1, (uint32_t)at->k,
+               shape_total_count(shape, position)};
     bool default_is_pruned = shape_is_pruned(shape, position, s.count, s.total);
     uint32_t *indexes = NEW(b->g->arena, uint32_t, s.count);
     uint32_t count = 0;
     bool has_favourite = false;
     for (uint32_t i = 0; i < s.count; i++) {
-        bool is_like_default = default_is_pruned ? shape_is_pruned(shape, position, i, s.total)
-                                                 : shape_successor(shape, position, i) ==
-                                                       shape_successor(shape, position, s.count) &&
-                                                       !shape_edge_count(shape, position, i);
+        bool is_like_default = default_is_pruned
+                                   ? shape_is_pruned(shape, position, i, s.total)
+                                   : shape_successor(shape, position, i) ==
+                                             shape_successor(shape, position, s.count) &&
+                                         !shape_edge_count(shape, position, i);
         if (!is_like_default)
             indexes[count++] = i;
         has_favourite |= case_weight(b, i) > 0.9F * (float)s.total + 1;
     }
-    int64_t span = count ? (int64_t)s.cases[indexes[count - 1]].imm - s.cases[indexes[0]].imm + 1 : 0;
-    if (count >= MIN_TABLE_CASES && span <= MAX_TABLE_SPAN && span <= (int64_t)TABLE_SPARSENESS * s.count &&
-        !has_favourite && !node_is_constant(s.key))
+    int64_t span =
+        count ? (int64_t)s.cases[indexes[count - 1]].imm - s.cases[indexes[0]].imm + 1 : 0;
+    if (count >= MIN_TABLE_CASES && span <= MAX_TABLE_SPAN &&
+        span <= (int64_t)TABLE_SPARSENESS * s.count && !has_favourite && !node_is_constant(s.key))
         build_table(b, &s, s.cases[indexes[0]].imm, (uint32_t)span);
     else
         search_cases(b, &s, indexes, count);
@@ -168,7 +174,8 @@ static void build_return(Builder *b, const Instruction *at)
         builder_finish(b, b->a->results, value);
         return;
     }
-    builder_node(b, IR_RETURN, TYPE_VOID, value ? builder_coerce(b, value, builder_passed_type(type)) : NULL, NULL);
+    builder_node(b, IR_RETURN, TYPE_VOID,
+                 value ? builder_coerce(b, value, builder_passed_type(type)) : NULL, NULL);
     b->block = NULL;
 }
 

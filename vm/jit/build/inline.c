@@ -33,7 +33,8 @@ static const Shape *shape_of(Builder *b, const MethodData *data)
 
 static uint32_t stack_bytes_with(const Builder *b, const Method *method)
 {
-    return b->a->stack_bytes + method->frame_slots * (uint32_t)sizeof(Slot) + (uint32_t)sizeof(Frame);
+    return b->a->stack_bytes + method->frame_slots * (uint32_t)sizeof(Slot) +
+           (uint32_t)sizeof(Frame);
 }
 
 static bool may_inline(const Builder *b, const Method *method)
@@ -41,10 +42,13 @@ static bool may_inline(const Builder *b, const Method *method)
     unsigned recursions = 0;
     for (const Activation *a = b->a; a; a = a->caller)
         recursions += a->data->method == method;
-    return method->code && !(method->flags & ACC_NATIVE) && !(method->traits & METHOD_DONT_INLINE) &&
-           (recursions < 2 || (method->traits & METHOD_LAMBDA_FORM)) && b->a->full_depth < MAX_FULL_DEPTH &&
-           b->g->scopes.count < MAX_SCOPES && class_state_peek(b->t, method->holder) &&
-           stack_bytes_with(b, method) < COMPILED_RESERVE_BYTES / 2 && !library_is_inspected(method);
+    return method->code && !(method->flags & ACC_NATIVE) &&
+           !(method->traits & METHOD_DONT_INLINE) &&
+           (recursions < 2 || (method->traits & METHOD_LAMBDA_FORM)) &&
+           b->a->full_depth < MAX_FULL_DEPTH && b->g->scopes.count < MAX_SCOPES &&
+           class_state_peek(b->t, method->holder) &&
+           stack_bytes_with(b, method) < COMPILED_RESERVE_BYTES / 2 &&
+           !library_is_inspected(method);
 }
 
 static bool is_forced(const Method *method)
@@ -64,8 +68,9 @@ static const Shape *choose(Builder *b, const MethodData *data)
 
     float frequency = b->block->frequency;
     const Compiled *code = data->code;
-    if (frequency < WARM_FREQUENCY || b->a->depth >= MAX_DEPTH || b->g->node_count > b->node_budget ||
-        length > 4 * HOT_SIZE || (code && code->node_count > LARGE_CODE_NODES))
+    if (frequency < WARM_FREQUENCY || b->a->depth >= MAX_DEPTH ||
+        b->g->node_count > b->node_budget || length > 4 * HOT_SIZE ||
+        (code && code->node_count > LARGE_CODE_NODES))
         return NULL;
     const Shape *shape = shape_of(b, data);
     uint32_t limit = frequency >= HOT_FREQUENCY ? HOT_SIZE : SMALL_SIZE;
@@ -78,7 +83,8 @@ bool builder_would_inline(Builder *b, const Method *method)
     return data && (library_intrinsic(method) || library_leaf(method) || choose(b, data));
 }
 
-static void inline_method(Builder *b, MethodData *data, const Shape *shape, Arguments arguments, Results *results)
+static void inline_method(Builder *b, MethodData *data, const Shape *shape, Arguments arguments,
+                          Results *results)
 {
     Activation *caller = b->a;
     const Method *method = data->method;
@@ -100,7 +106,8 @@ static void inline_method(Builder *b, MethodData *data, const Shape *shape, Argu
     for (unsigned i = 0, slot = 0; i < arguments.count; slot += kind_slots(data->arguments[i++]))
         a.slots[slot] = arguments.items[i];
     if (!(method->flags & ACC_STATIC))
-        a.slots[0] = builder_refine(b, a.slots[0], (Knowledge){.cls = method->holder, .is_non_null = true});
+        a.slots[0] =
+            builder_refine(b, a.slots[0], (Knowledge){.cls = method->holder, .is_non_null = true});
     builder_run(b, &a);
 }
 

@@ -46,7 +46,8 @@ static Node *access_raw(Builder *b, Intrinsic intrinsic, const MethodData *data,
         builder_node_with(b, IR_FENCE, TYPE_VOID, NULL, !is_load);
     if (intrinsic == INTRINSIC_COMPARE_AND_SET)
         return builder_test(b, (Test){IF_EQ, node, arguments[3], false});
-    return is_load && kind == 'Z' ? builder_test(b, (Test){IF_NE, node, int_constant(b, 0), false}) : node;
+    return is_load && kind == 'Z' ? builder_test(b, (Test){IF_NE, node, int_constant(b, 0), false})
+                                  : node;
 }
 
 static Node *access_char(Builder *b, Node **arguments, bool is_load)
@@ -54,7 +55,8 @@ static Node *access_char(Builder *b, Node **arguments, bool is_load)
     Node *array = builder_non_null(b, arguments[0], TRAP_EXPECTED);
     Node *length = builder_node(b, IR_SHR, TYPE_INT, builder_length(b, array), int_constant(b, 1));
     builder_guard(b, (Test){IF_BELOW, arguments[1], length, false}, TRAP_EXPECTED);
-    Node *node = graph_node(b->g, is_load ? IR_LOAD : IR_STORE, is_load ? TYPE_INT : TYPE_VOID, array, arguments[1]);
+    Node *node = graph_node(b->g, is_load ? IR_LOAD : IR_STORE, is_load ? TYPE_INT : TYPE_VOID,
+                            array, arguments[1]);
     if (!is_load)
         APPEND(b->g->arena, node->inputs, node_actual(builder_narrow(b, arguments[2], 'C')));
     node->value = ARRAY_DATA_OFFSET;
@@ -68,7 +70,8 @@ static Node *get_class(Builder *b, Node *object)
     if (object->known.is_exact)
         return builder_mirror(b, object->known.cls);
     Node *state = builder_node(b, IR_CLASS_STATE, TYPE_REF, builder_class_id(b, object), NULL);
-    Node *mirror = builder_load_once_set(b, builder_non_null(b, state, TRAP_EXPECTED), offsetof(ClassState, mirror));
+    Node *mirror = builder_load_once_set(b, builder_non_null(b, state, TRAP_EXPECTED),
+                                         offsetof(ClassState, mirror));
     return builder_refine(b, mirror, (Knowledge){.cls = known.mirror});
 }
 
@@ -80,11 +83,14 @@ static Node *reflect(Builder *b, Intrinsic intrinsic, Node **arguments)
         return NULL;
     switch (intrinsic) {
     case INTRINSIC_ALLOCATE:
-        return cls->file && cls != known.mirror && !(cls->traits & CLASS_FINALIZABLE) ? builder_new(b, cls, NULL) : NULL;
+        return cls->file && cls != known.mirror && !(cls->traits & CLASS_FINALIZABLE)
+                   ? builder_new(b, cls, NULL)
+                   : NULL;
     case INTRINSIC_NEW_ARRAY:
         return cls->array_class ? builder_new(b, cls->array_class, arguments[1]) : NULL;
     case INTRINSIC_IS_INSTANCE:
-        return class_is_primitive(cls) ? int_constant(b, 0) : builder_instance_of(b, arguments[1], cls);
+        return class_is_primitive(cls) ? int_constant(b, 0)
+                                       : builder_instance_of(b, arguments[1], cls);
     case INTRINSIC_IS_ASSIGNABLE: {
         const Class *other = witness_mirrored(b, arguments[1]);
         if (!other)
@@ -101,12 +107,15 @@ static Node *reflect(Builder *b, Intrinsic intrinsic, Node **arguments)
 
 static Node *compute(Builder *b, Intrinsic intrinsic, Type type, Arguments arguments)
 {
-    static const uint8_t operations[] = {IR_BITCAST, IR_SQRT, IR_ROUND, IR_ROUND, IR_ROUND, IR_MIN, IR_MAX,
-        IR_MUL_HIGH, IR_ROTATE, IR_COUNT_ONES, IR_LEADING_ZEROS, IR_TRAILING_ZEROS, IR_SWAP_BYTES};
+    static const uint8_t operations[] = {
+        IR_BITCAST,   IR_SQRT,     IR_ROUND,  IR_ROUND,      IR_ROUND,         IR_MIN,
+        IR_MAX,       IR_MUL_HIGH, IR_ROTATE, IR_COUNT_ONES, IR_LEADING_ZEROS, IR_TRAILING_ZEROS,
+        IR_SWAP_BYTES};
     IrOperation operation = operations[intrinsic - INTRINSIC_BITS];
     if (!backend_supports(operation))
         return NULL;
-    Node *node = graph_node(b->g, operation, type, arguments.items[0], arguments.count > 1 ? arguments.items[1] : NULL);
+    Node *node = graph_node(b->g, operation, type, arguments.items[0],
+                            arguments.count > 1 ? arguments.items[1] : NULL);
     node->value = operation == IR_ROUND ? intrinsic - INTRINSIC_RINT : 0;
     return builder_add(b, node);
 }
@@ -119,7 +128,8 @@ static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arg
     case INTRINSIC_NONE:
         return NULL;
     case INTRINSIC_GET ... INTRINSIC_COMPARE_AND_SET:
-        return may_trust_address(b, data->method->holder) ? access_raw(b, intrinsic, data, items) : NULL;
+        return may_trust_address(b, data->method->holder) ? access_raw(b, intrinsic, data, items)
+                                                          : NULL;
     case INTRINSIC_LIGHT_FENCE:
     case INTRINSIC_FULL_FENCE:
         return builder_node_with(b, IR_FENCE, TYPE_VOID, NULL, intrinsic == INTRINSIC_FULL_FENCE);
@@ -147,7 +157,8 @@ static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arg
     }
 }
 
-void builder_try_intrinsic(Builder *b, const MethodData *data, Arguments arguments, Results *results)
+void builder_try_intrinsic(Builder *b, const MethodData *data, Arguments arguments,
+                           Results *results)
 {
     Node *value = b->block ? expand(b, library_intrinsic(data->method), data, arguments) : NULL;
     if (value)
@@ -164,15 +175,19 @@ void builder_try_leaf(Builder *b, const MethodData *data, Arguments arguments, R
     call->value = leaf->writes_heap;
     for (uint32_t i = 0; i < arguments.count; i++)
         APPEND(b->g->arena, call->inputs,
-               node_actual(builder_coerce(b, arguments.items[i], builder_passed_type(arguments.items[i]->type))));
+               node_actual(builder_coerce(b, arguments.items[i],
+                                          builder_passed_type(arguments.items[i]->type))));
     builder_add(b, call);
     Fork fork = {NULL, b->block};
     if (leaf->may_decline)
-        fork = builder_fork(b, (Test){IF_EQ, call, long_constant(b, LEAF_DECLINED), false}, DECLINE_PROBABILITY);
+        fork = builder_fork(b, (Test){IF_EQ, call, long_constant(b, LEAF_DECLINED), false},
+                            DECLINE_PROBABILITY);
 
     b->block = fork.no;
     Type type = type_of_kind(data->result);
-    Node *value = type == TYPE_VOID ? NULL : type_is_wide(type) ? call : builder_node(b, IR_CONVERT, TYPE_INT, call, NULL);
+    Node *value = type == TYPE_VOID    ? NULL
+                  : type_is_wide(type) ? call
+                                       : builder_node(b, IR_CONVERT, TYPE_INT, call, NULL);
     if (value && value->type != type)
         value = builder_node(b, IR_BITCAST, type, value, NULL);
     builder_finish(b, results, value);

@@ -28,7 +28,8 @@ static Knowledge common_knowledge(const Arrivals *arrivals, size_t slot)
         common.is_non_null &= known.is_non_null;
         if (is_null(value))
             continue;
-        common.is_exact = known.is_exact && (is_first || (common.is_exact && common.cls == known.cls));
+        common.is_exact =
+            known.is_exact && (is_first || (common.is_exact && common.cls == known.cls));
         if (is_first || !known.cls || (common.cls && class_is_subtype(common.cls, known.cls)))
             common.cls = known.cls;
         else if (common.cls && !class_is_subtype(known.cls, common.cls))

@@ -94,8 +94,8 @@ static State *capture(const Builder *b, const Bits *live)
     for (size_t i = 0; i < a->shape->words; i++)
         count += (uint32_t)__builtin_popcountll(live[i]);
     State *state = NEW(arena, State, 1);
-    *state = (State){a->caller_state, a->scope, a->position,
-                     .slots = NEW(arena, uint16_t, count), .values = NEW(arena, Node *, count)};
+    *state = (State){a->caller_state, a->scope, a->position, .slots = NEW(arena, uint16_t, count),
+                     .values = NEW(arena, Node *, count)};
     EACH_BIT (slot, live, a->shape->words) {
         if (!a->slots[slot])
             continue;
@@ -115,7 +115,8 @@ State *builder_call_state(Builder *b)
 {
     const Shape *shape = b->a->shape;
     uint32_t position = b->a->position;
-    Bits *live = arena_copy(b->g->arena, shape_live(shape, position + 1), shape->words * sizeof(Bits));
+    Bits *live =
+        arena_copy(b->g->arena, shape_live(shape, position + 1), shape->words * sizeof(Bits));
     unsigned result = current_instruction(b)->a;
     if (shape->accesses[position].result)
         bits_remove(live, result);

@@ -37,7 +37,8 @@ static void plan_copies(Arena *arena, Shape *shape)
 {
     shape->copy_count = 1;
     bool *starts_loop = shape->entry == METHOD_ENTRY ? NULL : NEW(arena, bool, shape->length + 1);
-    for (uint32_t position = (uint32_t)shape->entry; starts_loop && position < shape->length; position++)
+    for (uint32_t position = (uint32_t)shape->entry; starts_loop && position < shape->length;
+         position++)
         for (uint32_t i = shape_successor_count(shape, position); i--;)
             starts_loop[shape_successor(shape, position, i)] = true;
     for (int32_t position = shape->entry; starts_loop && position >= 0; position--)

@@ -102,7 +102,8 @@ static inline const uint8_t *shape_bytecode(const Shape *shape, uint32_t positio
 /* The member that a field access or call names. */
 static inline MemberRef shape_member(const Shape *shape, uint32_t position)
 {
-    return constant_member(shape->method->holder->file, read_u16(shape_bytecode(shape, position) + 1));
+    return constant_member(shape->method->holder->file,
+                           read_u16(shape_bytecode(shape, position) + 1));
 }
 
 /* The kind of the elements that an array load or store moves. */

@@ -40,9 +40,12 @@ Node *witness_fact_guard(Builder *b, FactDraft **fact)
 {
     Graph *g = b->g;
     *fact = NEW(g->arena, FactDraft, 1);
-    b->has_failed |= !((*fact)->number = domain_new_fact(b->domain)) || g->facts.count == UINT16_MAX;
-    builder_guard(b, (Test){IF_FACT, int_constant(b, g->facts.count), int_constant(b, (*fact)->number), false},
-                  TRAP_FACT);
+    b->has_failed |=
+        !((*fact)->number = domain_new_fact(b->domain)) || g->facts.count == UINT16_MAX;
+    builder_guard(
+        b,
+        (Test){IF_FACT, int_constant(b, g->facts.count), int_constant(b, (*fact)->number), false},
+        TRAP_FACT);
     APPEND(g->arena, g->facts, *fact);
     return b->block->last;
 }
@@ -68,7 +71,8 @@ static void rely_on(Builder *b, Witness *w)
 {
     if (!b->block || w->in_entry.fact || (w->is_from_template && !w->parent))
         return;
-    if (w->holds && (b->caution == CAUTION_NONE || w->is_from_template) && has_room(b->entry_fact)) {
+    if (w->holds && (b->caution == CAUTION_NONE || w->is_from_template) &&
+        has_room(b->entry_fact)) {
         enter(b, b->entry_fact, w);
         return;
     }
@@ -86,7 +90,10 @@ static Witness *intern(Builder *b, Witness *parent, Expectation expected)
             each->expected.offset == expected.offset && each->expected.value == expected.value)
             return each;
     Witness *w = NEW(b->g->arena, Witness, 1);
-    *w = (Witness){parent, .next = *list, .expected = expected, .holds = true,
+    *w = (Witness){parent,
+                   .next = *list,
+                   .expected = expected,
+                   .holds = true,
                    .depth = parent ? parent->depth + 1 : 0,
                    .is_from_template = parent && parent->is_from_template};
     if (expected.cls)
@@ -99,7 +106,8 @@ static Witness *class_witness(Builder *b, const Class *cls, ExpectationKind kind
     Witness *w = intern(b, NULL, (Expectation){cls, .kind = kind});
     const ClassState *state = class_state_peek(b->t, cls);
     w->object = (const Object *)state;
-    w->holds = state && state->status >= (kind == EXPECT_LOADED ? STATUS_LOADED : STATUS_INITIALIZED);
+    w->holds =
+        state && state->status >= (kind == EXPECT_LOADED ? STATUS_LOADED : STATUS_INITIALIZED);
     w->is_from_template = w->holds && ref_encode(b->t, state) < b->image_end &&
                           (kind == EXPECT_LOADED || state->initializer == INITIALIZED_BY_TEMPLATE);
     return w;
@@ -119,9 +127,11 @@ Node *witness_state(Builder *b, const Class *cls, ExpectationKind kind)
     Witness *w = class_witness(b, cls, kind);
     rely_on(b, w);
     Ref ref = ref_encode(b->t, w->object);
-    return witnessed(b, ref && ref < b->image_end
-                            ? graph_constant(b->g, TYPE_REF, ref)
-                            : builder_node(b, IR_CLASS_STATE, TYPE_REF, int_constant(b, cls->id), NULL), w);
+    return witnessed(b,
+                     ref && ref < b->image_end ? graph_constant(b->g, TYPE_REF, ref)
+                                               : builder_node(b, IR_CLASS_STATE, TYPE_REF,
+                                                              int_constant(b, cls->id), NULL),
+                     w);
 }
 
 static int64_t extend(uint64_t bits, char kind)
@@ -135,7 +145,8 @@ Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, bool i
     if (!parent || parent->depth + 1 >= MAX_DEPTH || b->caution >= CAUTION_NO_VALUES ||
         (!parent->parent && domain_is_unstable(b->domain, parent->expected.cls, offset)))
         return NULL;
-    Expectation expected = {.offset = offset, .kind = EXPECT_BITS, .size = (uint8_t)kind_size(kind)};
+    Expectation expected = {
+        .offset = offset, .kind = EXPECT_BITS, .size = (uint8_t)kind_size(kind)};
     memcpy(&expected.value, (const char *)parent->object + offset, expected.size);
     if (!expected.value && is_stable)
         return NULL;
@@ -165,12 +176,15 @@ Node *witness_element(Builder *b, Node *array, int64_t index, char kind)
     if (!w || !w->has_stable_elements || (uint64_t)index >= (uint64_t)array_length(w->object) ||
         !witness_field(b, array, ARRAY_LENGTH_OFFSET, 'I', false))
         return NULL;
-    return witness_field(b, array, ARRAY_DATA_OFFSET + (uint32_t)index * kind_size(kind), kind, true);
+    return witness_field(b, array, ARRAY_DATA_OFFSET + (uint32_t)index * kind_size(kind), kind,
+                         true);
 }
 
 const Class *witness_mirrored(Builder *b, Node *mirror)
 {
-    const Node *id = mirror->known.cls == known.mirror ? witness_field(b, mirror, known.mirror_id, 'I', false) : NULL;
+    const Node *id = mirror->known.cls == known.mirror
+                         ? witness_field(b, mirror, known.mirror_id, 'I', false)
+                         : NULL;
     if (id)
         builder_pin(b, class_table[id->value]);
     return id ? class_table[id->value] : NULL;
@@ -196,9 +210,10 @@ Link witness_link(Builder *b)
         return link;
 
     unsigned opcode = *shape_bytecode(b->a->shape, b->a->position);
-    const Class *named = opcode >= OP_getstatic && opcode <= OP_invokeinterface
-                             ? resolve_class_if_known(b->t, from, shape_member(b->a->shape, b->a->position).owner)
-                             : link.cls;
+    const Class *named =
+        opcode >= OP_getstatic && opcode <= OP_invokeinterface
+            ? resolve_class_if_known(b->t, from, shape_member(b->a->shape, b->a->position).owner)
+            : link.cls;
     builder_pin(b, named);
     named = class_element(named);
     if (named == from || class_is_primitive(named))

@@ -21,7 +21,8 @@ static void check_node(Node *node)
             check_use(node, &node->inputs.items[i]);
         else
             assert(input->type == node->type && node->inputs.count == block->predecessors.count &&
-                   (node_is_constant(input) || block_dominates(input->block, block->predecessors.items[i])));
+                   (node_is_constant(input) ||
+                    block_dominates(input->block, block->predecessors.items[i])));
     }
     node_visit_state(node, check_use, node);
     node->is_marked = true;

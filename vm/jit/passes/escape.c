@@ -44,14 +44,15 @@ static bool is_small_allocation(const Node *node)
 {
     const Node *length = node->operation == IR_NEW_ARRAY ? node_input(node, 0) : NULL;
     return length ? node_is_constant(length) && (uint64_t)length->value <= MAX_ARRAY_LENGTH
-                  : node->operation == IR_NEW && ((const Class *)node->target)->instance_size <= UINT16_MAX;
+                  : node->operation == IR_NEW &&
+                        ((const Class *)node->target)->instance_size <= UINT16_MAX;
 }
 
 static void note_uses(Escape *e, Node *node)
 {
     bool is_store = node->operation == IR_STORE;
-    bool is_field_access = (is_store || node->operation == IR_LOAD) && node->inputs.count == 1U + is_store &&
-                           node->value <= UINT16_MAX;
+    bool is_field_access = (is_store || node->operation == IR_LOAD) &&
+                           node->inputs.count == 1U + is_store && node->value <= UINT16_MAX;
     for (uint32_t i = 0; i < node->inputs.count; i++) {
         Candidate *used = candidate_of(e, node_input(node, i));
         if (!used)
@@ -133,8 +134,9 @@ static void take_snapshot(void *context, Node **value)
             return;
     uint32_t count = candidate->stores.count;
     Snapshot *snapshot = NEW(e->g->arena, Snapshot, 1);
-    *snapshot = (Snapshot){e->node->snapshots, candidate->object, count, candidate->stores.items,
-                           arena_copy(e->g->arena, e->fields + candidate->first, count * sizeof(Node *))};
+    *snapshot =
+        (Snapshot){e->node->snapshots, candidate->object, count, candidate->stores.items,
+                   arena_copy(e->g->arena, e->fields + candidate->first, count * sizeof(Node *))};
     e->node->snapshots = snapshot;
 }
 
@@ -145,7 +147,8 @@ static void replace_in(Escape *e, Node *node)
     const Candidate *accessed = is_access ? candidate_of(e, node_input(node, 0)) : NULL;
     if (made) {
         for (uint32_t i = 0; i < made->stores.count; i++)
-            e->fields[made->first + i] = graph_constant(e->g, node_last_input(made->stores.items[i])->type, 0);
+            e->fields[made->first + i] =
+                graph_constant(e->g, node_last_input(made->stores.items[i])->type, 0);
         node->value = node->inputs.count ? node_input(node, 0)->value : 0;
         node->operation = IR_VIRTUAL;
         block_remove(node);
@@ -153,7 +156,8 @@ static void replace_in(Escape *e, Node *node)
         e->node = node;
         node_visit_state(node, take_snapshot, e);
     } else if (node->operation == IR_STORE) {
-        e->fields[accessed->first + field_index(accessed, node)] = node_actual(node_last_input(node));
+        e->fields[accessed->first + field_index(accessed, node)] =
+            node_actual(node_last_input(node));
         block_remove(node);
     } else {
         uint32_t index = field_index(accessed, node);
@@ -180,7 +184,8 @@ bool pass_escape(Graph *g)
         Node **phis = e.phis[block->index];
         for (uint32_t field = 0; phis && field < e.field_count; field++)
             for (uint32_t i = 1; phis[field] && i < block->predecessors.count; i++)
-                APPEND(g->arena, phis[field]->inputs, e.at_end[block->predecessors.items[i]->index][field]);
+                APPEND(g->arena, phis[field]->inputs,
+                       e.at_end[block->predecessors.items[i]->index][field]);
     }
     return true;
 }

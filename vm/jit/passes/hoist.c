@@ -71,7 +71,8 @@ static void leave_test(Loop *loop, const Node *node)
         loop->facts_stay = true;
     } else if (is_fixed(loop, test.left, DEPTH) && is_fixed(loop, test.right, DEPTH)) {
         mark(loop, test.left);
-        if (test.condition == IF_BELOW || test.condition == IF_NOT_BELOW || !node_is_constant(test.right))
+        if (test.condition == IF_BELOW || test.condition == IF_NOT_BELOW ||
+            !node_is_constant(test.right))
             mark(loop, test.right);
     }
 }
@@ -111,12 +112,14 @@ static Node *before_loop(const Loop *loop, Node *node)
 }
 
 /* left + offset against right, without overflow. */
-static Test offset_test(const Loop *loop, Condition condition, Node *left, int64_t offset, Node *right)
+static Test offset_test(const Loop *loop, Condition condition, Node *left, int64_t offset,
+                        Node *right)
 {
     Graph *g = loop->g;
     if (offset) {
         left = before_loop(loop, graph_node(g, IR_CONVERT, TYPE_LONG, left, NULL));
-        left = before_loop(loop, graph_node(g, IR_ADD, TYPE_LONG, left, graph_constant(g, TYPE_LONG, offset)));
+        left = before_loop(
+            loop, graph_node(g, IR_ADD, TYPE_LONG, left, graph_constant(g, TYPE_LONG, offset)));
         right = before_loop(loop, graph_node(g, IR_CONVERT, TYPE_LONG, right, NULL));
     }
     return (Test){condition, left, right, false};
@@ -125,8 +128,11 @@ static Test offset_test(const Loop *loop, Condition condition, Node *left, int64
 /* What a node adds to another; 0 unless it adds a small constant. */
 static int64_t added_to(const Node *sum, const Node *base)
 {
-    const Node *step = sum->operation == IR_ADD && node_input(sum, 0) == base ? node_input(sum, 1) : NULL;
-    return step && node_is_constant(step) && step->value > -MAX_STEP && step->value < MAX_STEP ? step->value : 0;
+    const Node *step =
+        sum->operation == IR_ADD && node_input(sum, 0) == base ? node_input(sum, 1) : NULL;
+    return step && node_is_constant(step) && step->value > -MAX_STEP && step->value < MAX_STEP
+               ? step->value
+               : 0;
 }
 
 static int64_t step_of(const Loop *loop, const Node *phi)
@@ -140,7 +146,8 @@ static int64_t step_of(const Loop *loop, const Node *phi)
 }
 
 /* The limit of a counter where the check is, and how far beyond that its last value may lie. */
-static Node *find_limit(const Loop *loop, const Node *check, const Node *counter, bool rises, int64_t *beyond)
+static Node *find_limit(const Loop *loop, const Node *check, const Node *counter, bool rises,
+                        int64_t *beyond)
 {
     static const uint8_t mirrored[] = {IF_EQ, IF_NE, IF_GT, IF_LE, IF_LT, IF_GE};
     for (uint32_t i = 0; i < loop->bounds.count; i++) {
@@ -149,7 +156,8 @@ static Node *find_limit(const Loop *loop, const Node *check, const Node *counter
             test = (Test){mirrored[test.condition], test.right, test.left, false};
         bool is_strict = test.condition == (rises ? IF_LT : IF_GT);
         if (test.left == counter && (is_strict || test.condition == (rises ? IF_LE : IF_GE)) &&
-            is_invariant(loop, test.right) && block_dominates(loop->bounds.items[i].block, check->block)) {
+            is_invariant(loop, test.right) &&
+            block_dominates(loop->bounds.items[i].block, check->block)) {
             *beyond = !is_strict ? 0 : rises ? -1 : 1;
             return test.right;
         }
@@ -166,23 +174,28 @@ static bool remove_range_check(Loop *loop, Node *check, bool may_guard)
     const Node *counter = offset ? node_input(index, 0) : index;
     int64_t step = step_of(loop, counter);
     int64_t beyond = 0;
-    Node *limit = step && is_invariant(loop, length) ? find_limit(loop, check, counter, step > 0, &beyond) : NULL;
+    Node *limit = step && is_invariant(loop, length)
+                      ? find_limit(loop, check, counter, step > 0, &beyond)
+                      : NULL;
     if (!limit)
         return false;
 
     Node *first = node_input(counter, 0);
     Node *zero = graph_constant(g, TYPE_INT, 0);
     Test tests[3] = {
-        step > 0 ? offset_test(loop, IF_GE, first, offset, zero) : offset_test(loop, IF_LE, first, offset + 1, length),
+        step > 0 ? offset_test(loop, IF_GE, first, offset, zero)
+                 : offset_test(loop, IF_LE, first, offset + 1, length),
         step > 0 ? offset_test(loop, IF_LE, limit, beyond + offset + 1, length)
                  : offset_test(loop, IF_GE, limit, beyond + offset, zero),
-        offset_test(loop, IF_LE, limit, step > 0 ? beyond + step : 0, graph_constant(g, TYPE_INT, INT32_MAX)),
+        offset_test(loop, IF_LE, limit, step > 0 ? beyond + step : 0,
+                    graph_constant(g, TYPE_INT, INT32_MAX)),
     };
     unsigned needed = 0;
     for (unsigned i = 0; i < (step > 0 && beyond + step > 0 ? 3U : 2U); i++)
         if (fold_test(g, &tests[i]) != TRUTH_TRUE)
             tests[needed++] = tests[i];
-    if (needed && (!may_guard || loop->header->frequency < MIN_TRIPS_FOR_RANGES * loop->entry->block->frequency))
+    if (needed && (!may_guard ||
+                   loop->header->frequency < MIN_TRIPS_FOR_RANGES * loop->entry->block->frequency))
         return false;
     for (unsigned i = 0; i < needed; i++) {
         Node *guard = graph_node(g, IR_GUARD, TYPE_VOID, NULL, NULL);
@@ -198,7 +211,8 @@ static void hoist_guard(Loop *loop, Node *guard, bool is_common, bool is_certain
     if (guard->trap == TRAP_STRESS)
         return;
     bool may_move = loop->entry->state && is_common && (guard->trap != TRAP_FACT || is_certain);
-    if (may_move && has_invariant_inputs(loop, guard) && (guard->trap == TRAP_FACT || !is_checked_inside(loop, guard))) {
+    if (may_move && has_invariant_inputs(loop, guard) &&
+        (guard->trap == TRAP_FACT || !is_checked_inside(loop, guard))) {
         block_remove(guard);
         place_guard(loop, guard);
     } else if (guard->condition != IF_BELOW || !remove_range_check(loop, guard, may_move)) {
@@ -211,7 +225,8 @@ static void hoist_guard(Loop *loop, Node *guard, bool is_common, bool is_certain
 static bool may_hoist(const Loop *loop, const Node *node)
 {
     bool is_unchanged = node->operation == IR_LOAD &&
-                        (node->alias == ALIAS_CONSTANT || (node->alias < ALIAS_COUNT && !(loop->kills >> node->alias & 1)));
+                        (node->alias == ALIAS_CONSTANT ||
+                         (node->alias < ALIAS_COUNT && !(loop->kills >> node->alias & 1)));
     return (node_is(node, IR_PURE) || is_unchanged) && has_invariant_inputs(loop, node) &&
            !(node_is(node, IR_CHECKED) && is_checked_inside(loop, node));
 }
@@ -220,11 +235,13 @@ static void hoist_from(Loop *loop, Block *block)
 {
     bool is_own = block->loop == loop->header;
     bool is_certain = is_own && runs_every_trip(loop, block);
-    bool is_common = is_certain || (is_own && block->frequency >= MIN_SHARE * loop->header->frequency);
+    bool is_common =
+        is_certain || (is_own && block->frequency >= MIN_SHARE * loop->header->frequency);
     const Block *from = block->predecessors.items[0];
     if (is_certain && block != loop->header && from->last->operation == IR_BRANCH) {
         Test test = node_test(from->last);
-        APPEND(loop->g->arena, loop->bounds, (Bound){from->successors.items[0] == block ? test : test_negate(test), block});
+        APPEND(loop->g->arena, loop->bounds,
+               (Bound){from->successors.items[0] == block ? test : test_negate(test), block});
     }
     EACH_NODE (node, block) {
         if (node->operation == IR_GUARD) {

@@ -60,7 +60,8 @@ static void find_dominators(Graph *g)
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
             Block *from = block->predecessors.items[i];
             if (from->index < block->index)
-                block->dominator = block->dominator ? common_dominator(block->dominator, from) : from;
+                block->dominator =
+                    block->dominator ? common_dominator(block->dominator, from) : from;
         }
     }
     for (uint32_t i = g->blocks.count; --i;)

@@ -4,7 +4,8 @@
 #include "jit/fold.h"
 #include "jit/passes/passes.h"
 
-/* All of an entry's key. A test's operation is IR_TEST, and what a value is equal to IR_CONSTANT. */
+/* All of an entry's key. A test's operation is IR_TEST, and what a value is equal to IR_CONSTANT.
+ */
 typedef struct {
     const Node *left;
     const Node *right;
@@ -71,7 +72,7 @@ static Key test_key(Test test, bool *is_negated)
     if (test.condition == IF_GT)
         test = (Test){IF_LT, test.right, test.left, test.if_unordered};
     return (Key){node_actual(test.left), node_actual(test.right), test.if_unordered,
-                 .operation = IR_TEST, .type = TYPE_VOID, .condition = test.condition};
+                 .operation = IR_TEST,   .type = TYPE_VOID,       .condition = test.condition};
 }
 
 static void learn(Simplifier *s, Test test)
@@ -79,7 +80,8 @@ static void learn(Simplifier *s, Test test)
     bool is_negated = false;
     Key key = test_key(test, &is_negated);
     remember(s, key, graph_constant(s->g, TYPE_INT, !is_negated));
-    if (test.condition == IF_EQ && node_is_constant(test.right) && !type_is_floating(test.left->type))
+    if (test.condition == IF_EQ && node_is_constant(test.right) &&
+        !type_is_floating(test.left->type))
         remember(s, (Key){test.left, .operation = IR_CONSTANT}, test.right);
 }
 
@@ -129,8 +131,14 @@ static void simplify_branch(Simplifier *s, Node *node)
 
 static Key access_key(const Simplifier *s, const Node *node, Type type, bool has_index)
 {
-    return (Key){node_input(node, 0), has_index ? node_input(node, 1) : NULL, node->value,
-                 s->versions.of[node->alias], IR_LOAD, type, node->storage, node->alias};
+    return (Key){node_input(node, 0),
+                 has_index ? node_input(node, 1) : NULL,
+                 node->value,
+                 s->versions.of[node->alias],
+                 IR_LOAD,
+                 type,
+                 node->storage,
+                 node->alias};
 }
 
 static void number_value(Simplifier *s, Node *node)
@@ -140,11 +148,15 @@ static void number_value(Simplifier *s, Node *node)
     if (truth != TRUTH_UNKNOWN)
         same = graph_constant(s->g, TYPE_INT, truth);
     uint32_t count = node->inputs.count;
-    Key key = node->operation == IR_LOAD
-                  ? access_key(s, node, node->type, count > 1)
-                  : (Key){count ? node_input(node, 0) : NULL, count > 1 ? node_input(node, 1) : NULL,
-                          node->value, node->if_unordered, node->operation, node->type,
-                          node->storage, node->condition};
+    Key key = node->operation == IR_LOAD ? access_key(s, node, node->type, count > 1)
+                                         : (Key){count ? node_input(node, 0) : NULL,
+                                                 count > 1 ? node_input(node, 1) : NULL,
+                                                 node->value,
+                                                 node->if_unordered,
+                                                 node->operation,
+                                                 node->type,
+                                                 node->storage,
+                                                 node->condition};
     if (same == node && !(same = recall(s, key)))
         remember(s, key, node);
     else
@@ -194,7 +206,8 @@ static bool enter_block(Simplifier *s, Block *block)
         is_reached |= other != NULL;
     }
     kill(s, differing);
-    const Block *from = is_reached && block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
+    const Block *from =
+        is_reached && block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
     if (from && from->last->operation == IR_BRANCH) {
         Test test = node_test(from->last);
         learn(s, from->successors.items[0] == block ? test : test_negate(test));

@@ -43,7 +43,8 @@ static void two_address(Emitter *e, Node *node, uint32_t opcode)
     Operand left = emitter_operand(e, node_input(node, swaps));
     Operand right = emitter_operand(e, node_input(node, !swaps));
     Register to = emitter_define(e, left.is_memory ? NO_REGISTER : left.base);
-    if (node->operation == IR_ADD && !is_floating && !left.is_memory && !right.is_memory && to != left.base) {
+    if (node->operation == IR_ADD && !is_floating && !left.is_memory && !right.is_memory &&
+        to != left.base) {
         asm_op(&e->as, X_LEA | width_of(node), to, indexed(left.base, right.base, 0, 0));
         return;
     }
@@ -62,7 +63,8 @@ static void emit_alu(Emitter *e, Node *node, Alu alu)
         Register from = emitter_use(e, node_input(node, 0));
         asm_op(&e->as, X_LEA | width_of(node), emitter_define(e, from), at(from, right->value));
     } else {
-        asm_alu_constant(&e->as, alu, width_of(node), in_register(define_as(e, node_input(node, 0))), (int32_t)right->value);
+        asm_alu_constant(&e->as, alu, width_of(node),
+                         in_register(define_as(e, node_input(node, 0))), (int32_t)right->value);
     }
 }
 
@@ -123,7 +125,8 @@ static void emit_shift(Emitter *e, Node *node)
     uint32_t wide = width_of(node);
     Node *count = node_input(node, 1);
     if (node_is_constant(count)) {
-        asm_shift(as, shift, wide, define_as(e, node_input(node, 0)), count->value & (wide ? 63 : 31));
+        asm_shift(as, shift, wide, define_as(e, node_input(node, 0)),
+                  count->value & (wide ? 63 : 31));
     } else if (shift != SHIFT_ROL && __builtin_cpu_supports("bmi2")) {
         Operand from = emitter_operand(e, node_input(node, 0));
         Register by = emitter_use(e, count);

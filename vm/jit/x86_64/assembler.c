@@ -1,6 +1,12 @@
 #include "jit/x86_64/assembler.h"
 
-enum { REX = 0x40, REX_W = 8, MOD_DISPLACEMENT_8 = 0x40, MOD_DISPLACEMENT_32 = 0x80, MOD_REGISTER = 0xc0 };
+enum {
+    REX = 0x40,
+    REX_W = 8,
+    MOD_DISPLACEMENT_8 = 0x40,
+    MOD_DISPLACEMENT_32 = 0x80,
+    MOD_REGISTER = 0xc0
+};
 
 static Spot here(const Assembler *as)
 {
@@ -51,7 +57,10 @@ static void encode_operand(Assembler *as, int reg, Operand operand)
         asm_bytes(as, mod | field | RSP, 1);
         asm_bytes(as, (unsigned)operand.scale << 6 | index << 3 | (has_base ? base : RBP), 1);
     }
-    asm_bytes(as, (uint32_t)operand.displacement, mod == MOD_DISPLACEMENT_8 ? 1 : mod || !has_base ? 4 : 0);
+    asm_bytes(as, (uint32_t)operand.displacement,
+              mod == MOD_DISPLACEMENT_8 ? 1
+              : mod || !has_base        ? 4
+                                        : 0);
 }
 
 /* The R, X and B bits of a REX prefix. */
@@ -94,7 +103,8 @@ void asm_shift(Assembler *as, unsigned shift, uint32_t wide, Register reg, unsig
 }
 
 /* shlx, shrx or sarx, of BMI2. */
-void asm_shift_by(Assembler *as, unsigned shift, uint32_t wide, Register to, Operand from, Register count)
+void asm_shift_by(Assembler *as, unsigned shift, uint32_t wide, Register to, Operand from,
+                  Register count)
 {
     unsigned prefix = shift == SHIFT_SHL ? 1 : shift == SHIFT_SAR ? 2 : 3;
     asm_bytes(as, 0xc4, 1);
@@ -105,7 +115,8 @@ void asm_shift_by(Assembler *as, unsigned shift, uint32_t wide, Register to, Ope
 }
 
 /* An opcode that holds a register in its lowest bits. */
-static void op_with_register(Assembler *as, uint32_t wide, bool is_escaped, unsigned opcode, Register reg)
+static void op_with_register(Assembler *as, uint32_t wide, bool is_escaped, unsigned opcode,
+                             Register reg)
 {
     if (wide || reg >= R8)
         asm_bytes(as, REX | (wide ? REX_W : 0) | (reg >= R8), 1);
@@ -121,7 +132,8 @@ void asm_swap_bytes(Assembler *as, uint32_t wide, Register reg)
 void asm_load_constant(Assembler *as, Register reg, uint64_t value)
 {
     if (reg >= XMM0) {
-        asm_op(as, value ? X_MOVSD_LOAD : X_XORPS, reg, value ? asm_literal(as, value) : in_register(reg));
+        asm_op(as, value ? X_MOVSD_LOAD : X_XORPS, reg,
+               value ? asm_literal(as, value) : in_register(reg));
     } else if (value > UINT32_MAX && fits_32((int64_t)value)) {
         asm_op(as, X_STORE_CONSTANT | X_WIDE, 0, in_register(reg));
         asm_bytes(as, value, 4);
@@ -142,7 +154,11 @@ void asm_move(Assembler *as, Operand to, Operand from)
     } else if (operand_is(from, to.base)) {
         return;
     } else if (to.base >= XMM0) {
-        asm_op(as, from.is_memory ? X_MOVSD_LOAD : from_xmm ? X_MOVAPS : X_MOVD_TO_XMM | X_WIDE, to.base, from);
+        asm_op(as,
+               from.is_memory ? X_MOVSD_LOAD
+               : from_xmm     ? X_MOVAPS
+                              : X_MOVD_TO_XMM | X_WIDE,
+               to.base, from);
     } else if (from_xmm) {
         asm_op(as, X_MOVD_FROM_XMM | X_WIDE, from.base, to);
     } else {
@@ -175,7 +191,8 @@ void asm_jump(Assembler *as, Flags flags, Label label)
 
 void asm_align(Assembler *as, unsigned alignment)
 {
-    static const uint64_t no_ops[] = {0, 0x90, 0x9066, 0x001f0f, 0x00401f0f, 0x441f0f, 0x441f0f66, 0x801f0f, 0x841f0f};
+    static const uint64_t no_ops[] = {0,        0x90,       0x9066,   0x001f0f, 0x00401f0f,
+                                      0x441f0f, 0x441f0f66, 0x801f0f, 0x841f0f};
     for (unsigned left = -here(as).offset % alignment; left;) {
         unsigned count = left < 8 ? left : 8;
         asm_bytes(as, no_ops[count], count);
@@ -222,7 +239,8 @@ const uint8_t *asm_finish(Assembler *as, uint32_t *size)
         if (as->bytes[s].count)
             memcpy(code + starts[s], as->bytes[s].items, as->bytes[s].count);
 
-    for (const Patch *each = as->patches.items; each < as->patches.items + as->patches.count; each++) {
+    for (const Patch *each = as->patches.items; each < as->patches.items + as->patches.count;
+         each++) {
         uint32_t field = starts[each->at.section] + each->at.offset;
         if (!each->label) {
             uint16_t distance = (uint16_t)(field / CODE_ALIGNMENT);
@@ -231,7 +249,8 @@ const uint8_t *asm_finish(Assembler *as, uint32_t *size)
         }
         Spot target = as->labels.items[each->label - 1];
         Spot from = each->from ? as->labels.items[each->from - 1] : each->at;
-        uint32_t distance = starts[target.section] + target.offset - starts[from.section] - from.offset - (each->from ? 0 : 4);
+        uint32_t distance = starts[target.section] + target.offset - starts[from.section] -
+                            from.offset - (each->from ? 0 : 4);
         assert(target.is_bound);
         memcpy(code + field, &distance, sizeof distance);
     }

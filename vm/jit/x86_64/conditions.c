@@ -37,7 +37,8 @@ static Flags compare_integers(Emitter *e, Test test)
     static const uint8_t swapped[] = {CC_E, CC_NE, CC_G, CC_LE, CC_L, CC_GE, CC_A, CC_BE};
     uint32_t wide = width_of(test.left);
     if (is_immediate(test.left) && test.right->id) {
-        asm_alu_constant(&e->as, ALU_CMP, wide, emitter_operand(e, test.right), (int32_t)test.left->value);
+        asm_alu_constant(&e->as, ALU_CMP, wide, emitter_operand(e, test.right),
+                         (int32_t)test.left->value);
         return swapped[test.condition];
     }
     Register left = emitter_use(e, test.left);
@@ -50,7 +51,8 @@ static Flags compare_integers(Emitter *e, Test test)
     return flags[test.condition];
 }
 
-/* Asks the runtime about the classes in r11 and rax. Like the rest, it sets the zero flag for yes. */
+/* Asks the runtime about the classes in r11 and rax. Like the rest, it sets the zero flag for yes.
+ */
 static void ask_runtime(Emitter *e)
 {
     asm_call(&e->as, helper_stubs[HELPER_is_subtype]);
@@ -62,7 +64,8 @@ static void test_subtype(Emitter *e, Register id, const Class *target)
     Assembler *as = &e->as;
     if (target->display_index < DISPLAY_DEPTH) {
         emit_class(e, RAX, id);
-        asm_alu_constant(as, ALU_CMP, 0, at(RAX, (int64_t)(offsetof(Class, display) + 4UL * target->display_index)),
+        asm_alu_constant(as, ALU_CMP, 0,
+                         at(RAX, (int64_t)(offsetof(Class, display) + 4UL * target->display_index)),
                          (int32_t)target->id);
         return;
     }
@@ -77,7 +80,8 @@ static void test_subtype(Emitter *e, Register id, const Class *target)
         asm_bind(as, again);
         asm_alu_constant(as, ALU_SUB, 0, in_register(R11), 1);
         asm_jump(as, CC_B, done);
-        asm_alu_constant(as, ALU_CMP, 0, indexed(RAX, R11, 3, offsetof(InterfaceEntry, id)), (int32_t)target->id);
+        asm_alu_constant(as, ALU_CMP, 0, indexed(RAX, R11, 3, offsetof(InterfaceEntry, id)),
+                         (int32_t)target->id);
         asm_jump(as, CC_NE, again);
     } else {
         asm_load_constant(as, RAX, (uintptr_t)target);
@@ -121,7 +125,8 @@ Flags emit_test(Emitter *e, Test test)
         return CC_NE;
     }
     if (test.condition < IF_SUBTYPE)
-        return type_is_floating(test.left->type) ? compare_floating(e, test) : compare_integers(e, test);
+        return type_is_floating(test.left->type) ? compare_floating(e, test)
+                                                 : compare_integers(e, test);
     Register id = emitter_use(e, test.left);
     if (test.condition >= IF_STORABLE)
         test_storable(e, id, emitter_use(e, test.right));

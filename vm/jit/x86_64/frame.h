@@ -15,8 +15,24 @@
 #include "jit/code.h"
 
 typedef enum {
-    RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15,
-    XMM0, XMM15 = XMM0 + 15,
+    RAX,
+    RCX,
+    RDX,
+    RBX,
+    RSP,
+    RBP,
+    RSI,
+    RDI,
+    R8,
+    R9,
+    R10,
+    R11,
+    R12,
+    R13,
+    R14,
+    R15,
+    XMM0,
+    XMM15 = XMM0 + 15,
     REGISTER_COUNT,
     NO_REGISTER = -1,
     THREAD = R15,
@@ -72,7 +88,8 @@ static inline Marker frame_marker(const FramePc *frame)
 
 static inline Compiled *frame_code(const FramePc *frame)
 {
-    uintptr_t entry = ((uintptr_t)*frame / CODE_ALIGNMENT - frame_marker(frame).distance) * CODE_ALIGNMENT;
+    uintptr_t entry =
+        ((uintptr_t)*frame / CODE_ALIGNMENT - frame_marker(frame).distance) * CODE_ALIGNMENT;
     return *(Compiled *const *)(entry - CODE_HEADER_BYTES);
 }
 

@@ -64,7 +64,8 @@ static void find_uses(Emitter *e)
         }
         const Block *next = block->last->operation == IR_JUMP ? block->successors.items[0] : NULL;
         uint32_t edge = next ? block_predecessor_index(next, block) : 0;
-        for (const Node *phi = next ? next->first : NULL; phi && phi->operation == IR_PHI; phi = phi->next) {
+        for (const Node *phi = next ? next->first : NULL; phi && phi->operation == IR_PHI;
+             phi = phi->next) {
             Lifetime *input = lifetime_of(e, node_input(phi, edge));
             APPEND(e->g->arena, input->uses, block->last->id);
             input->phi = phi;
@@ -149,7 +150,8 @@ void liveness_assign_words(Emitter *e)
                 for (lifetime->word = e->outgoing_words; bits_has(taken, lifetime->word);)
                     lifetime->word++;
                 bits_add(taken, lifetime->word);
-                e->frame_words = lifetime->word < e->frame_words ? e->frame_words : lifetime->word + 1;
+                e->frame_words =
+                    lifetime->word < e->frame_words ? e->frame_words : lifetime->word + 1;
             }
             for (uint32_t i = 0; i < lifetime->deaths.count; i++)
                 if (lifetime_of(e, lifetime->deaths.items[i])->is_spilled)

@@ -7,7 +7,8 @@
 
 static uint32_t load_opcode(const Node *node)
 {
-    static const uint32_t opcodes[] = {X_MOVSX_8, X_MOVZX_8, X_MOVSX_16, X_MOVZX_16, X_LOAD, X_LOAD | X_WIDE};
+    static const uint32_t opcodes[] = {X_MOVSX_8,  X_MOVZX_8, X_MOVSX_16,
+                                       X_MOVZX_16, X_LOAD,    X_LOAD | X_WIDE};
     return type_is_floating(node->type) ? X_SSE_LOAD | precision_of(node) : opcodes[node->storage];
 }
 
@@ -19,7 +20,8 @@ static void define_by(Emitter *e, uint32_t opcode, Operand from)
 static Operand field_of(Emitter *e, Node *object, int64_t offset)
 {
     int64_t fixed = (int64_t)(constant_bits(object) << REF_SHIFT) + offset;
-    return node_is_constant(object) && fits_32(fixed) ? at(HEAP, fixed) : in_heap(emitter_use(e, object), offset);
+    return node_is_constant(object) && fits_32(fixed) ? at(HEAP, fixed)
+                                                      : in_heap(emitter_use(e, object), offset);
 }
 
 /* May use rax. */
@@ -31,7 +33,8 @@ static Operand place_of(Emitter *e, const Node *node, bool has_index)
     Register index = emitter_use(e, node_input(node, 1));
     if (field.index != NO_REGISTER)
         asm_op(&e->as, X_LEA | X_WIDE, RAX, in_heap(field.index, 0));
-    return indexed(field.index == NO_REGISTER ? HEAP : RAX, index, storage_shift(node->storage), field.displacement);
+    return indexed(field.index == NO_REGISTER ? HEAP : RAX, index, storage_shift(node->storage),
+                   field.displacement);
 }
 
 static void store(Emitter *e, Operand to, Storage storage, Node *value)
@@ -52,7 +55,8 @@ static void mark_card(Emitter *e, Operand slot)
 {
     Assembler *as = &e->as;
     if (slot.base == HEAP && slot.index != NO_REGISTER) {
-        asm_op(as, X_LEA | X_WIDE, RAX, indexed(NO_REGISTER, slot.index, slot.scale, slot.displacement));
+        asm_op(as, X_LEA | X_WIDE, RAX,
+               indexed(NO_REGISTER, slot.index, slot.scale, slot.displacement));
     } else {
         asm_op(as, X_LEA | X_WIDE, RAX, slot);
         asm_alu(as, ALU_SUB, X_WIDE, RAX, in_register(HEAP));
@@ -157,7 +161,8 @@ bool emit_memory(Emitter *e, Node *node)
     switch (node->operation) {
     case IR_CLASS_ID:
     case IR_LENGTH:
-        define_by(e, X_LOAD, field_of(e, input, node->operation == IR_LENGTH ? ARRAY_LENGTH_OFFSET : 0));
+        define_by(e, X_LOAD,
+                  field_of(e, input, node->operation == IR_LENGTH ? ARRAY_LENGTH_OFFSET : 0));
         break;
     case IR_CLASS_ID_OR:
         emit_class_id_or(e, node);

@@ -10,7 +10,8 @@ Operand emitter_home(const Emitter *e, const Node *value)
 
 Move emitter_move_of(const Emitter *e, Operand to, const Node *value)
 {
-    return value->id ? (Move){to, emitter_home(e, value), NULL} : (Move){to, in_register(NO_REGISTER), value};
+    return value->id ? (Move){to, emitter_home(e, value), NULL}
+                     : (Move){to, in_register(NO_REGISTER), value};
 }
 
 static bool is_same(Operand a, Operand b)

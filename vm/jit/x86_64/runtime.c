@@ -34,7 +34,8 @@ static void end_slow(Emitter *e, SlowPath path)
 static void take_result(Emitter *e)
 {
     if (e->node->type != TYPE_VOID && !lifetime_of(e, e->node)->is_unused)
-        asm_op(&e->as, X_LOAD | width_of(e->node), emitter_define(e, NO_REGISTER), in_register(RAX));
+        asm_op(&e->as, X_LOAD | width_of(e->node), emitter_define(e, NO_REGISTER),
+               in_register(RAX));
 }
 
 /* A negative length makes a size that no buffer has room for. */
@@ -48,7 +49,8 @@ static void emit_allocation(Emitter *e, const Node *node)
     if (length == NO_REGISTER) {
         asm_op(as, X_LEA | X_WIDE, R11, at(RAX, cls->instance_size));
     } else {
-        asm_op(as, X_LEA | X_WIDE, R11, indexed(RAX, length, cls->element_shift, ARRAY_DATA_OFFSET + OBJECT_ALIGNMENT - 1));
+        asm_op(as, X_LEA | X_WIDE, R11,
+               indexed(RAX, length, cls->element_shift, ARRAY_DATA_OFFSET + OBJECT_ALIGNMENT - 1));
         asm_alu_constant(as, ALU_AND, X_WIDE, in_register(R11), -OBJECT_ALIGNMENT);
     }
     asm_alu(as, ALU_CMP, X_WIDE, R11, IN_THREAD(alloc_end));
@@ -169,7 +171,9 @@ static void emit_selection(Emitter *e, const Node *node)
     asm_op(as, X_LOAD | X_WIDE, R11, IN_THREAD(class_data));
     load_or_miss(e, R11, indexed(R11, RAX, 3, 0), path.start);
     if (is_virtual) {
-        load_or_miss(e, RAX, at(R11, (int64_t)(offsetof(ClassData, vtable) + 8 * (link >> LINK_TAG_BITS))), path.start);
+        load_or_miss(e, RAX,
+                     at(R11, (int64_t)(offsetof(ClassData, vtable) + 8 * (link >> LINK_TAG_BITS))),
+                     path.start);
     } else {
         _Static_assert(offsetof(Selection, next) == 0, "a bucket is read like a selection");
         Label again = asm_label(as);
@@ -185,7 +189,9 @@ static void emit_selection(Emitter *e, const Node *node)
 
     begin_slow(e, path);
     asm_load_constant(as, R11, link);
-    asm_load_constant(as, RAX, (uintptr_t)&helper_stubs[is_virtual ? HELPER_select_virtual : HELPER_select_interface]);
+    asm_load_constant(
+        as, RAX,
+        (uintptr_t)&helper_stubs[is_virtual ? HELPER_select_virtual : HELPER_select_interface]);
     end_slow(e, path);
 }
 
@@ -224,7 +230,8 @@ bool emit_runtime(Emitter *e, Node *node)
         return true;
     case IR_TOP_LOCK:
         find_locks_end(e, RAX);
-        asm_op(&e->as, X_LOAD, emitter_define(e, NO_REGISTER), at(RAX, (int64_t)offsetof(HeldLock, object) - 8));
+        asm_op(&e->as, X_LOAD, emitter_define(e, NO_REGISTER),
+               at(RAX, (int64_t)offsetof(HeldLock, object) - 8));
         return true;
     case IR_POLL:
     case IR_CHECK_STACK:

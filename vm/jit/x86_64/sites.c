@@ -14,7 +14,8 @@ static uint32_t constant_index(Emitter *e, uint64_t bits)
 static void add_location(Emitter *e, uint32_t target, Width width, Place place, uint32_t index)
 {
     e->tables.overflows |= index > MAX_LOCATION_INDEX;
-    APPEND(e->g->arena, e->tables.locations, (Location){target & UINT16_MAX, place, width, index & MAX_LOCATION_INDEX});
+    APPEND(e->g->arena, e->tables.locations,
+           (Location){target & UINT16_MAX, place, width, index & MAX_LOCATION_INDEX});
 }
 
 static void add_value(Emitter *e, uint32_t target, Width width, const Node *value)
@@ -38,28 +39,31 @@ static void add_state(Emitter *e)
 {
     for (const State *state = e->node->state; state; state = state->parent) {
         for (uint32_t i = 0; i < state->count; i++)
-            add_value(e, state->slots[i], type_is_wide(state->values[i]->type) ? WIDTH_64 : WIDTH_32, state->values[i]);
+            add_value(e, state->slots[i],
+                      type_is_wide(state->values[i]->type) ? WIDTH_64 : WIDTH_32, state->values[i]);
         add_location(e, 0, WIDTH_END, 0, 0);
     }
     for (const Snapshot *each = e->node->snapshots; each; each = each->next) {
-        uint64_t shape = ((const Class *)each->object->target)->id | (uint64_t)each->object->value << 32;
+        uint64_t shape = ((const Class *)each->object->target)->id | (uint64_t)each->object->value
+                                                                         << 32;
         add_location(e, 0, WIDTH_64, IN_CONSTANTS, constant_index(e, shape));
         for (uint32_t i = 0; i < each->count; i++)
-            add_value(e, (uint32_t)each->stores[i]->value, WIDTH_8 + storage_shift(each->stores[i]->storage), each->values[i]);
+            add_value(e, (uint32_t)each->stores[i]->value,
+                      WIDTH_8 + storage_shift(each->stores[i]->storage), each->values[i]);
         add_location(e, 0, WIDTH_END, 0, 0);
     }
     add_location(e, 0, WIDTH_END, 0, 0);
 }
 
 /* These two tables grow at their ends, and a part that repeats the last site's is taken back. */
-#define SHARE_WITH_LAST(list, start, last)                                                         \
-    do {                                                                                           \
-        if ((last) < (start) && (start) - (last) >= (list).count - (start) &&                      \
-            !memcmp(&(list).items[last], &(list).items[start],                                     \
-                    ((list).count - (start)) * sizeof *(list).items)) {                            \
-            (list).count = (start);                                                                \
-            (start) = (last);                                                                      \
-        }                                                                                          \
+#define SHARE_WITH_LAST(list, start, last)                                    \
+    do {                                                                      \
+        if ((last) < (start) && (start) - (last) >= (list).count - (start) && \
+            !memcmp(&(list).items[last], &(list).items[start],                \
+                    ((list).count - (start)) * sizeof *(list).items)) {       \
+            (list).count = (start);                                           \
+            (start) = (last);                                                 \
+        }                                                                     \
     } while (0)
 
 static Site describe(Emitter *e)
@@ -67,7 +71,8 @@ static Site describe(Emitter *e)
     SiteTables *tables = &e->tables;
     const Node *node = e->node;
     Site last = tables->sites.count ? tables->sites.items[tables->sites.count - 1] : (Site){0};
-    Site site = {node->position, .map = tables->maps.count, .scope = (uint16_t)node->scope, .trap = node->trap,
+    Site site = {node->position, .map = tables->maps.count, .scope = (uint16_t)node->scope,
+                 .trap = node->trap,
                  .fact = node->trap == TRAP_FACT ? (uint16_t)node_input(node, 0)->value : 0};
     for (uint32_t i = 0; i <= e->frame_words / 8; i++)
         APPEND(e->g->arena, tables->maps, 0);
@@ -122,7 +127,8 @@ Label emitter_trap(Emitter *e, Label resume)
         return resume;
     Site site = describe(e);
     bool resumes = site.trap >= TRAP_FACT;
-    if (e->last_trap && !resumes && is_same_site(&site, &e->tables.sites.items[e->tables.sites.count - 1]))
+    if (e->last_trap && !resumes &&
+        is_same_site(&site, &e->tables.sites.items[e->tables.sites.count - 1]))
         return e->last_trap;
     Label label = asm_label(&e->as);
     Section before = asm_switch(&e->as, SECTION_SLOW);
