@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(atoll VERSION 0.1.0 LANGUAGES C)
 
-option(ATOLL_SANITIZE "Build with AddressSanitizer and UBSan, and without jemalloc" OFF)
+option(ATOLL_SANITIZE "Build with sanitizers, and without jemalloc" OFF)
+set(ATOLL_SANITIZERS address,undefined CACHE STRING "Which ones, as for -fsanitize")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -15,8 +16,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 add_compile_definitions(_GNU_SOURCE ATOLL_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Werror)
 if(ATOLL_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-fsanitize=${ATOLL_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${ATOLL_SANITIZERS})
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -33,7 +33,7 @@ public class Acceptance {
             Path entry = Path.of(System.getProperty("jars")).resolve(word);
             jars.addAll(word.endsWith("*") ? list(entry.getParent()) : List.of(entry));
         }
-        jars.removeIf(jar -> !jar.toString().endsWith(".jar"));
+        jars.removeIf(jar -> !jar.toString().endsWith(".jar") || (Files.isSymbolicLink(jar) && !Files.exists(jar)));
         return jars;
     }
 

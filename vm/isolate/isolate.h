@@ -114,6 +114,9 @@ struct AtollIsolate {
     int64_t alerted_at; /* When its threads were told to die or, before that, to start one. */
     AtollStatus status; /* The host's view; what the heap knew is copied in at the end. */
     AtollState outcome;
+    /* Memory or a thread has been lacking, since the request to stop if there was one. That may
+     * have kept the program from saying why it ended. */
+    _Atomic bool has_run_short;
     _Atomic uint32_t has_ended; /* A futex. */
     _Atomic uint32_t owners;    /* The host, and its threads once they are given up as stuck. */
 

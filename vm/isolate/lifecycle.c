@@ -204,6 +204,8 @@ void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns)
 {
     pthread_mutex_lock(&isolate->lock);
     bool runs_hooks = grace_ns > 0 && isolate->is_booted && !isolate->stop_requested;
+    if (runs_hooks && !isolate->is_dying)
+        isolate->has_run_short = false;
     isolate->stop_requested = true;
     int64_t deadline = isolate->is_booted ? clock_after(grace_ns, 1) : 0;
     if (!isolate->is_dying && deadline < isolate->kill_at) {
@@ -211,10 +213,10 @@ void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns)
         reaper_schedule(isolate, deadline);
     }
     pthread_mutex_unlock(&isolate->lock);
-    if (runs_hooks)
-        threads_request(isolate, (ThreadPlan){.body = library_request_exit,
-                                              .argument = TERMINATED_STATUS,
-                                              .is_daemon = true});
+    ThreadPlan hooks = {
+        .body = library_request_exit, .argument = TERMINATED_STATUS, .is_daemon = true};
+    if (runs_hooks && threads_request(isolate, hooks) == ENOMEM)
+        isolate_fail(isolate, "out of memory for the thread that runs its shutdown hooks");
 }
 
 /* Under the isolate's lock. */
@@ -348,18 +350,27 @@ static Fate tend(Isolate *isolate)
     return fate;
 }
 
+static void find_reason(const Isolate *isolate, AtollStatus *status)
+{
+    char said[sizeof status->reason];
+    stdio_first_error(isolate->stdio, said, sizeof said);
+    for (char *end = strchr(said, '\0'); end > said && end[-1] == '\n';)
+        *--end = '\0';
+    bool has_failed = status->state == ATOLL_FAILED;
+    if (isolate->has_run_short && !*said && (has_failed || status->exit_code))
+        strcpy(status->reason, "it ran out of memory");
+    else if (has_failed)
+        snprintf(status->reason, sizeof status->reason, "%s",
+                 *said ? said : "it ended before main; see its output");
+}
+
 static void conclude(Isolate *isolate)
 {
     AtollStatus *status = &isolate->status;
     pthread_mutex_lock(&isolate->lock);
     status->state = isolate->outcome;
-    if (status->state == ATOLL_FAILED && !*status->reason) {
-        stdio_first_error(isolate->stdio, status->reason, sizeof status->reason);
-        for (char *end = strchr(status->reason, '\0'); end > status->reason && end[-1] == '\n';)
-            *--end = '\0';
-    }
-    if (status->state == ATOLL_FAILED && !*status->reason)
-        snprintf(status->reason, sizeof status->reason, "it ended before main; see its output");
+    if (!*status->reason)
+        find_reason(isolate, status);
     pthread_mutex_unlock(&isolate->lock);
     futex_advance(&isolate->has_ended);
 }

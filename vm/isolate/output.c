@@ -93,6 +93,8 @@ bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *d
         if (stream == ATOLL_STDERR)
             remember_error(output, data, size);
     }
+    if (!chunk || (stream == ATOLL_STDERR && !output->first_error))
+        t->isolate->has_run_short = true;
     pthread_mutex_unlock(&output->lock);
 
     if (was_empty)

@@ -59,7 +59,6 @@ static void make_objects(Rebuild *r, const Location *first)
 }
 
 /* Pushes a scope's frame, after those of its callers, and returns its slots. */
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than methods are inlined. */
 static Slot *push_frames(const Rebuild *r, uint32_t scope, uint32_t position,
                          const Location *values, Slot *slots)
 {

@@ -87,8 +87,11 @@ bool domain_start_profile(Domain *domain, MethodData *data)
     const Method *method = data->method;
     if (data->cells)
         return true;
-    if (domain_is_full(domain) || (method->flags & ACC_ABSTRACT) ||
-        !(method->code || translate_method(method)))
+    if (domain_is_full(domain) || (method->flags & ACC_ABSTRACT))
+        return false;
+    if (!method->code)
+        translate_method(method);
+    if (!method->code)
         return false;
     pthread_mutex_lock(&domain->lock);
     if (!data->cells) {

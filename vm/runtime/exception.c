@@ -79,6 +79,7 @@ static void exit_out_of_memory(Thread *t, const char *message)
 
 void exception_throw_out_of_memory(Thread *t, const char *message)
 {
+    t->isolate->has_run_short = true;
     if (exception_pending(t))
         return;
     Object *spare = isolate_root(t, ROOT_OUT_OF_MEMORY);

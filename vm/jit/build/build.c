@@ -120,6 +120,7 @@ static Arguments take_parameters(Builder *b)
         APPEND(b->g->arena, arguments, builder_node_with(b, IR_PARAMETER, type, NULL, i));
     }
     if (!(data->method->flags & ACC_STATIC)) {
+        assert(arguments.count);
         arguments.items[0]->known.is_non_null = true;
         arguments.items[0] =
             builder_refine(b, arguments.items[0], (Knowledge){.cls = current_class(b)});

@@ -38,6 +38,7 @@ static Arguments read_arguments(Builder *b, const Instruction *at)
 
 static void check_receiver(Builder *b, Call *call)
 {
+    assert(call->arguments.count);
     call->arguments.items[0] = builder_non_null(b, call->arguments.items[0], TRAP_EXPECTED);
 }
 
@@ -236,6 +237,7 @@ void build_call(Builder *b)
     } else if (at->operation <= DO_invoke_site_on) {
         call_site(b, &call, at);
     } else {
+        assert(call.arguments.count);
         Node *member = call.arguments.items[--call.arguments.count];
         call_member(b, &call, member, at->operation == DO_invoke_member_selecting);
     }

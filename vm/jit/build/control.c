@@ -113,6 +113,7 @@ static void build_table(Builder *b, const Cases *s, int32_t low, uint32_t span)
     Arena *arena = b->g->arena;
     Block *from = b->block;
     Node *index = builder_node(b, IR_SUB, TYPE_INT, s->key, int_constant(b, low));
+    assert(from);
     Node *node = builder_node_with(b, IR_SWITCH, TYPE_VOID, index, span);
     Block **table = NEW(arena, Block *, span + 1);
     Block **by_target = NEW(arena, Block *, shape->length + 1);

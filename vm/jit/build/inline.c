@@ -39,8 +39,8 @@ static uint32_t stack_bytes_with(const Builder *b, const Method *method)
 
 static bool may_inline(const Builder *b, const Method *method)
 {
-    unsigned recursions = 0;
-    for (const Activation *a = b->a; a; a = a->caller)
+    unsigned recursions = b->a->data->method == method;
+    for (const Activation *a = b->a->caller; a; a = a->caller)
         recursions += a->data->method == method;
     return method->code && !(method->flags & ACC_NATIVE) &&
            !(method->traits & METHOD_DONT_INLINE) &&

@@ -23,8 +23,8 @@ typedef struct {
     uint32_t state_deaths;
     bool is_unused;
     bool is_spilled;
-    int8_t reg;
-    int8_t hint;
+    int16_t reg;
+    int16_t hint;
     const Node *phi; /* One that it flows into, whose register it prefers. */
     uint32_t word;
 } Lifetime;

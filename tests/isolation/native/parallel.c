@@ -1,0 +1,84 @@
+/* Several host threads start, inspect and stop isolates at once, each at random moments. This is
+ * what scripts/sanitize --threads runs under ThreadSanitizer. */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "host.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+enum { HOSTS = 4, RUNS_EACH = 30, CACHE_BYTES = 64 << 10, LONGEST_LIFE_US = 20000 };
+
+static const struct {
+    const char *main_class;
+    const char *argument;
+} programs[] = {
+    {"Tidy", ""},
+    {"Stubborn", "spin"},
+    {"Stubborn", "respawn"},
+    {"Stubborn", "thrash"},
+    {"Stubborn", "defineClasses"},
+    {"Stubborn", "flood"},
+    {"Stubborn", "initializerDeadlock"},
+    {"Stubborn", "finalizer"},
+    {"Stubborn", "select"},
+    {"Greedy", "droppedDeflaters"},
+    {"Reckless", "useAfterFree"},
+};
+
+static void ignore_thread(__attribute__((unused)) void *context,
+                          __attribute__((unused)) const AtollThread *thread)
+{
+}
+
+static void run_one(unsigned *seed)
+{
+    static const char *const other_template[] = {"-Dfile.encoding=ISO-8859-1"};
+    size_t choice = rand_r(seed) % COUNT_OF(programs);
+    AtollSpec spec = host_spec(programs[choice].main_class, &programs[choice].argument);
+    spec.limits.cpu_percent = rand_r(seed) % 2 * 50;
+    spec.vm_options = (AtollStrings){other_template, rand_r(seed) % 2};
+    AtollError error;
+    Tenant tenant = {.isolate = atoll_isolate_start(&spec, NULL, &error)};
+    if (!tenant.isolate) {
+        fprintf(stderr, "%s\n", error.message);
+        exit(EXIT_FAILURE);
+    }
+    bool awaits_output = rand_r(seed) % 4;
+    do
+        usleep(rand_r(seed) % LONGEST_LIFE_US);
+    while (host_poll(&tenant) && awaits_output && !*tenant.output);
+    if (rand_r(seed) % 2)
+        atoll_isolate_collect(tenant.isolate, &(AtollCollection){0});
+    if (rand_r(seed) % 2)
+        atoll_isolate_threads(tenant.isolate, ignore_thread, NULL);
+    atoll_info();
+    host_unload(&tenant, rand_r(seed) % 2 * INT64_C(20000000));
+    if (tenant.status.state == ATOLL_FAILED || *tenant.status.reason) {
+        fprintf(stderr, "%s: %s\n", programs[choice].argument, tenant.status.reason);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void *run_many(void *argument)
+{
+    unsigned seed = (unsigned)(uintptr_t)argument;
+    for (int i = 0; i < RUNS_EACH; i++)
+        run_one(&seed);
+    return NULL;
+}
+
+int main(void)
+{
+    host_init(CACHE_BYTES);
+    pthread_t hosts[HOSTS];
+    for (uintptr_t i = 0; i < HOSTS; i++)
+        if (pthread_create(&hosts[i], NULL, run_many, (void *)i) != 0)
+            return EXIT_FAILURE;
+    for (size_t i = 0; i < HOSTS; i++)
+        pthread_join(hosts[i], NULL);
+    printf("%d isolates came and went\n", HOSTS * RUNS_EACH);
+    return EXIT_SUCCESS;
+}
