@@ -81,7 +81,7 @@ static inline MethodData *profile_find(const Thread *t, const Method *method)
     return data ? data->methods[method->index] : NULL;
 }
 
-static inline Cell *profile_cell(const MethodData *data, const Instruction *ip)
+RACES static inline Cell *profile_cell(const MethodData *data, const Instruction *ip)
 {
     return (Cell *)((uintptr_t)ip + data->cell_distance);
 }
@@ -96,7 +96,7 @@ void profile_other_receiver(Cell *cell, uint32_t class_id);
 
 enum { RECEIVER_MAX_COUNT = (1 << 10) - 1 };
 
-static inline void profile_receiver(Cell *cell, uint32_t class_id)
+RACES static inline void profile_receiver(Cell *cell, uint32_t class_id)
 {
     Receiver first = cell->receivers[0];
     if (first.class_id == class_id && first.count < RECEIVER_MAX_COUNT)

@@ -235,7 +235,7 @@ typedef double WideFloat __attribute__((aligned(4)));
 
 /* Runs a method for the innermost frame, or if that is NULL the frame itself, until control returns
  * to C or an exception leaves. */
-static void run(Thread *t, const Method *callee)
+RACES static void run(Thread *t, const Method *callee)
 {
 #define AS_LABEL(name) &&do_##name,
     static const void *const labels[] = {OPERATIONS(AS_LABEL)};

@@ -1,7 +1,7 @@
 #include "interp/compiled.h"
 
 /* The two rows keep the commonest classes: one that falls well behind the rest gives way. */
-void profile_other_receiver(Cell *cell, uint32_t class_id)
+RACES void profile_other_receiver(Cell *cell, uint32_t class_id)
 {
     enum { HEAD_START = 16 };
     Receiver first = cell->receivers[0];

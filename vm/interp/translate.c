@@ -581,8 +581,11 @@ bool translate_method(const Method *method)
     bool ok = emitter_init(&tr.e, method->info) && translate_body(&tr);
 
     pthread_mutex_lock(&publishing);
-    if (ok && !method->code && (WRITABLE(method)->code = assemble(&tr)))
-        __atomic_store_n(&WRITABLE(method)->entry, leaf_entry_make(method), __ATOMIC_RELEASE);
+    const Code *code = ok && !method->code ? assemble(&tr) : NULL;
+    if (code) {
+        WRITABLE(method)->code = code;
+        WRITABLE(method)->entry = leaf_entry_make(method);
+    }
     ok = method->code != NULL;
     pthread_mutex_unlock(&publishing);
 

@@ -89,7 +89,7 @@ struct AtollIsolate {
 
     /* isolate/threads.h, runtime/safepoint.h and isolate/lifecycle.c, all under this lock. */
     pthread_mutex_t lock;
-    Thread *threads;
+    Thread *_Atomic threads; /* Whoever has paused the isolate may read the list too. */
     uint32_t next_serial;
     uint32_t thread_count; /* Without visitors. */
     uint32_t user_thread_count;

@@ -215,8 +215,10 @@ void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns)
     pthread_mutex_unlock(&isolate->lock);
     ThreadPlan hooks = {
         .body = library_request_exit, .argument = TERMINATED_STATUS, .is_daemon = true};
-    if (runs_hooks && threads_request(isolate, hooks) == ENOMEM)
+    if (runs_hooks && threads_request(isolate, hooks) == ENOMEM) {
+        isolate->has_run_short = true;
         isolate_fail(isolate, "out of memory for the thread that runs its shutdown hooks");
+    }
 }
 
 /* Under the isolate's lock. */
@@ -357,7 +359,7 @@ static void find_reason(const Isolate *isolate, AtollStatus *status)
     for (char *end = strchr(said, '\0'); end > said && end[-1] == '\n';)
         *--end = '\0';
     bool has_failed = status->state == ATOLL_FAILED;
-    if (isolate->has_run_short && !*said && (has_failed || status->exit_code))
+    if (isolate->has_run_short && !*said && (status->state != ATOLL_EXITED || status->exit_code))
         strcpy(status->reason, "it ran out of memory");
     else if (has_failed)
         snprintf(status->reason, sizeof status->reason, "%s",

@@ -15,6 +15,7 @@
 #include "jdk/known.h"
 #include "os/futex.h"
 #include "os/hash.h"
+#include "os/vector.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
 #include "runtime/library.h"
@@ -36,7 +37,7 @@ static void enlist(Isolate *isolate, Thread *thread)
     thread->next = isolate->threads;
     if (thread->next)
         thread->next->previous = thread;
-    __atomic_store_n(&isolate->threads, thread, __ATOMIC_RELEASE);
+    isolate->threads = thread;
     if (thread->is_visitor)
         return;
     isolate->user_thread_count += !thread->is_daemon;
@@ -47,7 +48,10 @@ static void enlist(Isolate *isolate, Thread *thread)
 static void delist(Thread *thread)
 {
     Isolate *isolate = thread->isolate;
-    *(thread->previous ? &thread->previous->next : &isolate->threads) = thread->next;
+    if (thread->previous)
+        thread->previous->next = thread->next;
+    else
+        isolate->threads = thread->next;
     if (thread->next)
         thread->next->previous = thread->previous;
     if (thread->object)
@@ -83,7 +87,12 @@ static void count_launch(Thread *thread)
 static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
 {
     Thread *thread = calloc(1, sizeof *thread);
-    if (!thread || (isolate->cpu_share && !scheduler_admit(isolate->cpu_share, thread))) {
+    if (!thread)
+        return NULL;
+    /* Its end takes a lock, to wake those that join it, and that must not fail. */
+    if (!VECTOR_RESERVE(thread->locks, thread->lock_capacity, 1) ||
+        (isolate->cpu_share && !scheduler_admit(isolate->cpu_share, thread))) {
+        free(thread->locks);
         free(thread);
         return NULL;
     }

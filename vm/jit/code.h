@@ -63,7 +63,7 @@ typedef enum {
 enum { METHOD_ENTRY = -1 };
 
 struct Compiled {
-    const uint8_t *entry;
+    const uint8_t *_Atomic entry; /* Set once its tables are complete. */
     MethodData *data;
     int32_t position; /* Of the back edge at which it takes over, or METHOD_ENTRY. */
     uint32_t frame_words;

@@ -134,7 +134,7 @@ bool domain_is_unstable(const Domain *domain, const Class *cls, uint32_t offset)
     return data && (data->unstable & offset_bit(offset));
 }
 
-void domain_mark_unstable(Domain *domain, const Class *cls, uint32_t offset)
+RACES void domain_mark_unstable(Domain *domain, const Class *cls, uint32_t offset)
 {
     ClassData *data = domain_class(domain, cls);
     if (data)

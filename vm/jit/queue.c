@@ -28,7 +28,7 @@ static struct {
     Arena arena;
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
-static void conclude(Compilation *c)
+RACES static void conclude(Compilation *c)
 {
     MethodData *data = c->data;
     bool is_again = domain_find_code(data, c->position) != NULL;

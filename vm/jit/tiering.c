@@ -41,7 +41,7 @@ static Domain *domain_at_tick(Thread *t)
     return domain;
 }
 
-static MethodData *start_profile(Thread *t, const Method *method)
+RACES static MethodData *start_profile(Thread *t, const Method *method)
 {
     Domain *domain = domain_at_tick(t);
     if (!domain)
@@ -56,7 +56,7 @@ static MethodData *start_profile(Thread *t, const Method *method)
     return NULL;
 }
 
-MethodData *compiled_tick_call(Thread *t, const Method *method)
+RACES MethodData *compiled_tick_call(Thread *t, const Method *method)
 {
     MethodData *data = profile_find(t, method);
     if (data && data->cells)
@@ -73,7 +73,7 @@ MethodData *compiled_tick_call(Thread *t, const Method *method)
     return data;
 }
 
-const Compiled *compiled_tick_loop(Thread *t)
+RACES const Compiled *compiled_tick_loop(Thread *t)
 {
     Frame *frame = t->frame;
     MethodData *data = frame->data;

@@ -13,7 +13,7 @@ enum {
     HOPELESS_COMPILATIONS = 8,
 };
 
-static void blame_site(const Compiled *code, Site *site)
+RACES static void blame_site(const Compiled *code, Site *site)
 {
     Cell *cells = code->scopes[site->scope].data->cells;
     if (site->has_failed || !cells)
@@ -26,7 +26,7 @@ static void blame_site(const Compiled *code, Site *site)
         cell->traps++;
 }
 
-static bool is_stubborn(const Thread *t, Fact *fact)
+RACES static bool is_stubborn(const Thread *t, Fact *fact)
 {
     uint32_t isolate = (uint32_t)t->isolate->started_at;
     fact->failures = fact->failed_in == isolate ? fact->failures + 1 : 0;
@@ -35,8 +35,8 @@ static bool is_stubborn(const Thread *t, Fact *fact)
 }
 
 /* Returns whether other code would do better. */
-static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, FactOutcome outcome,
-                       const Expectation *culprit)
+RACES static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, FactOutcome outcome,
+                             const Expectation *culprit)
 {
     MethodData *data = code->data;
     if (outcome == FACT_NOT_YET && fact == code->facts && code->caution == CAUTION_NONE) {
@@ -53,7 +53,7 @@ static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, FactOu
     return true;
 }
 
-Outcome helper_trap(Thread *t, Exit *exit)
+RACES Outcome helper_trap(Thread *t, Exit *exit)
 {
     Compiled *code = frame_code(&exit->pc);
     Site *site = frame_site(&exit->pc);

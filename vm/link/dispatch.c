@@ -144,14 +144,14 @@ static bool build_tables(const Class *cls)
             *entry++ = itable_entry(cls, &interface->methods[m]);
     }
     WRITABLE(cls)->itable = tables + cls->vtable_length;
-    __atomic_store_n(&WRITABLE(cls)->vtable, tables, __ATOMIC_RELEASE);
+    WRITABLE(cls)->vtable = tables;
     return true;
 }
 
 /* Threads that race here each build the same tables, and either's will do. */
 bool dispatch_prepare(const Class *cls)
 {
-    return __atomic_load_n(&cls->vtable, __ATOMIC_ACQUIRE) || build_tables(cls);
+    return cls->vtable || build_tables(cls);
 }
 
 void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *resolved,

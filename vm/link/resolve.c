@@ -34,7 +34,7 @@ static void store_link(const Thread *t, const Class *cls, unsigned index, PoolUs
 
 const Class *resolve_class_if_known(const Thread *t, const Class *from, unsigned index)
 {
-    return link_slot(t, from, index, USE_CLASS)->cls;
+    return __atomic_load_n(&link_slot(t, from, index, USE_CLASS)->cls, __ATOMIC_ACQUIRE);
 }
 
 const Class *resolve_class(Thread *t, const Class *from, unsigned index)

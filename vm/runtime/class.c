@@ -6,7 +6,7 @@
 
 #include "os/hash.h"
 
-const Class *class_table[MAX_CLASSES];
+const Class *_Atomic class_table[MAX_CLASSES];
 
 /* The method area's classes get the low ids, so that every isolate finds their states in the same
  * few pages. Freed ids are kept on a stack. */

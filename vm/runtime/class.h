@@ -40,8 +40,8 @@ typedef union {
 } Link;
 
 struct Method {
-    const Instruction *entry; /* Published; until then, an instruction that publishes it. */
-    const Link *shared_links; /* As in the holder; these three save a load on every call. */
+    const Instruction *_Atomic entry; /* Published; until then, an instruction that publishes it. */
+    const Link *shared_links;         /* As in the holder; these three save a load on every call. */
     uint32_t holder_id;
     uint32_t links_offset;
     uint32_t frame_slots;
@@ -51,7 +51,7 @@ struct Method {
     const MethodInfo *info;
     const char *name;
     const char *descriptor;
-    const Code *code;         /* Published. */
+    const Code *_Atomic code; /* Published. */
     const NativeCall *native; /* Published, for a native method that the VM implements. */
     uint32_t key;             /* See method_key. */
     uint16_t flags;
@@ -114,8 +114,8 @@ struct Class {
     char kind;             /* A primitive type's descriptor; 'L' for all others. */
     uint16_t flags;
     uint16_t traits;
-    const Method *const *vtable; /* Both published when the class is first prepared. */
-    const Method *const *itable;
+    const Method *const *_Atomic vtable; /* Both published when the class is first prepared. */
+    const Method *const *_Atomic itable;
     const InterfaceEntry *all_interfaces; /* Inherited ones too. */
     uint32_t all_interface_count;
     uint32_t depth; /* How many superclasses it has. */
@@ -164,7 +164,7 @@ struct Class {
 
 /* Ids are process-wide. 0 is never used. */
 enum { MAX_CLASSES = 1 << 22 };
-extern const Class *class_table[MAX_CLASSES];
+extern const Class *_Atomic class_table[MAX_CLASSES];
 
 /* Takes a free id for cls, whose space is set; class_table then names it. 0 if none is left. */
 uint32_t class_id_acquire(const Class *cls);

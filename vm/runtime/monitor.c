@@ -85,7 +85,7 @@ static bool is_interrupted(const Thread *t)
 static Object *await_dequeue(Thread *t, int64_t deadline)
 {
     for (uint32_t seen = thread_wakeups(t); !t->is_woken; seen = thread_wakeups(t)) {
-        if (__atomic_load_n(&t->wait_kind, __ATOMIC_RELAXED) != WAIT_NOTIFY)
+        if (t->wait_kind != WAIT_NOTIFY)
             deadline = NO_DEADLINE;
         else if (is_interrupted(t) || (deadline != NO_DEADLINE && clock_now() >= deadline))
             break;
@@ -237,7 +237,7 @@ bool monitor_notify(Thread *t, Object *object, bool all)
     pthread_mutex_lock(&t->isolate->monitors.lock);
     Thread *head = *queue_for(t, object);
     for (Thread *waiter = NULL; (waiter = find_waiter(head, waiter, object, WAIT_NOTIFY));) {
-        __atomic_store_n(&waiter->wait_kind, WAIT_MONITOR, __ATOMIC_RELAXED);
+        waiter->wait_kind = WAIT_MONITOR;
         waiter->was_notified = true;
         stall_begin(&waiter->blocked);
         set_status(waiter, THREAD_BLOCKED);

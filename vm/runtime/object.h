@@ -61,7 +61,7 @@ static inline Ref ref_encode(const Thread *t, const void *object)
 }
 
 /* The write barrier. Must follow every store of a reference into the heap, before any poll. */
-static inline void ref_stored(const Thread *t, const Ref *slot)
+RACES static inline void ref_stored(const Thread *t, const Ref *slot)
 {
     t->cards[((const char *)slot - t->heap_base) >> CARD_SHIFT] = CARD_DIRTY;
 }

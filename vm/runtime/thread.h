@@ -93,7 +93,7 @@ struct Thread {
     _Atomic uint32_t permit;   /* For LockSupport. */
     _Atomic uint32_t is_woken; /* It has been taken off its monitor queue. */
     bool was_notified;
-    WaitKind wait_kind;
+    _Atomic WaitKind wait_kind;
     Object *wait_object;
     Thread *next_waiter; /* Under the isolate's monitor lock. */
     Thread *previous_waiter;
@@ -113,7 +113,7 @@ struct Thread {
     pthread_t os_thread;
     pid_t os_id;
     Thread *next; /* In the isolate's list, under its lock; after its end, in the reaper's. */
-    Thread *previous;
+    Thread *_Atomic previous;
 };
 
 #endif

@@ -40,6 +40,10 @@ typedef union {
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Marks a function whose plain accesses race by design: on a Java heap and its cards, where Java's
+ * memory model rules, or on a profile, which is only a hint. */
+#define RACES __attribute__((no_sanitize("thread")))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline size_t align_up(size_t size, size_t alignment)

@@ -15,7 +15,7 @@
 
 #include "host.h"
 
-#define GRACE_NS INT64_C(60000000000)
+#define GRACE_NS INT64_C(20000000000)
 
 enum { SETTLING_MS = 2000, TRIES = 3 };
 
@@ -167,8 +167,9 @@ static bool run(long number)
     doomed = 0;
     if (strcmp(tenant.output, "ready\ntidied\n") != 0 && !names_cause(error.message) &&
         !names_cause(tenant.status.reason) && !names_cause(tenant.output)) {
-        printf("failure %ld gave no clear error: state %d, reason \"%s%s\", output:\n%s\n", number,
-               tenant.status.state, error.message, tenant.status.reason, tenant.output);
+        printf("failure %ld gave no clear error: state %d, code %d, reason \"%s%s\", output:\n%s\n",
+               number, tenant.status.state, tenant.status.exit_code, error.message,
+               tenant.status.reason, tenant.output);
         exit(EXIT_FAILURE);
     }
     return requests >= number;

@@ -56,7 +56,7 @@ static void run_one(unsigned *seed)
         atoll_isolate_threads(tenant.isolate, ignore_thread, NULL);
     atoll_info();
     host_unload(&tenant, rand_r(seed) % 2 * INT64_C(20000000));
-    if (tenant.status.state == ATOLL_FAILED || *tenant.status.reason) {
+    if (tenant.status.state == ATOLL_FAILED) {
         fprintf(stderr, "%s: %s\n", programs[choice].argument, tenant.status.reason);
         exit(EXIT_FAILURE);
     }

@@ -202,8 +202,10 @@ Link witness_link(Builder *b)
     const Class *from = current_class(b);
     uint32_t index = (uint32_t)current_instruction(b)->k;
     uint32_t offset = from->links_offset + index * (uint32_t)sizeof(Link);
-    Link link = from->shared_links ? from->shared_links[index]
-                                   : FIELD(class_state_peek(b->t, from), const Link, offset);
+    const Link *place = from->shared_links
+                            ? &from->shared_links[index]
+                            : &FIELD(class_state_peek(b->t, from), const Link, offset);
+    Link link = {__atomic_load_n(&place->bits, __ATOMIC_ACQUIRE)};
     if (!link.bits)
         builder_trap(b, TRAP_SPECULATION);
     if (!link.bits || from->shared_links)

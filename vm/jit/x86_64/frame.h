@@ -10,6 +10,7 @@
 #ifndef VM_JIT_X86_64_FRAME_H
 #define VM_JIT_X86_64_FRAME_H
 
+#include <assert.h>
 #include <string.h>
 
 #include "jit/code.h"
@@ -90,7 +91,9 @@ static inline Compiled *frame_code(const FramePc *frame)
 {
     uintptr_t entry =
         ((uintptr_t)*frame / CODE_ALIGNMENT - frame_marker(frame).distance) * CODE_ALIGNMENT;
-    return *(Compiled *const *)(entry - CODE_HEADER_BYTES);
+    Compiled *code = *(Compiled *const *)(entry - CODE_HEADER_BYTES);
+    assert((uintptr_t)code->entry == entry);
+    return code;
 }
 
 static inline Site *frame_site(const FramePc *frame)
