@@ -1,5 +1,6 @@
 /* Where memory comes from, and when to collect. */
 #include <string.h>
+#include <sys/mman.h>
 
 #include "gc/collectors.h"
 #include "isolate/isolate.h"
@@ -17,6 +18,11 @@ enum {
     FORCED_FULL_PERIOD = 256,
     /* Eden doubles while collecting takes more than this part of the time. */
     TOLERATED_PAUSE_SHARE = 100,
+    /* It shrinks when copying its survivors makes a pause longer than this. */
+    PAUSE_GOAL_NS = 4 * NS_PER_MS,
+    FEW_SURVIVORS_BYTES = 512 * 1024,
+    MIN_EDEN_BYTES = 1024 * 1024,
+    HUGE_PAGES_FROM_BYTES = 16 * 1024 * 1024,
 };
 
 typedef enum { COLLECT_YOUNG, COLLECT_FULL, COLLECT_ALL_SOFT } Effort;
@@ -61,7 +67,27 @@ HeapUsage heap_usage(Heap *heap)
     return usage;
 }
 
-static void tune(Heap *heap, bool is_full, int64_t start, int64_t end)
+static void size_eden(Heap *heap, size_t copied, int64_t pause, int64_t period)
+{
+    size_t size = heap->eden_size;
+    bool is_busy = copied > FEW_SURVIVORS_BYTES;
+    if (is_busy && pause > PAUSE_GOAL_NS)
+        size = align_up(size * PAUSE_GOAL_NS / (size_t)pause, MIN_EDEN_BYTES);
+    else if (pause * TOLERATED_PAUSE_SHARE > period)
+        size += is_busy && 2 * pause > PAUSE_GOAL_NS ? size / 8 : size;
+    heap->eden_size = min_size(size, heap->eden_capacity);
+}
+
+/* They cost a small heap memory and a mapping, and save a large one most of its page faults. */
+static void consider_huge_pages(Heap *heap)
+{
+    if (heap->has_huge_pages || region_used(heap->old) + heap->eden_size < HUGE_PAGES_FROM_BYTES)
+        return;
+    heap->has_huge_pages = true;
+    madvise(heap->old.start, (size_t)((char *)heap->cards - heap->old.start), MADV_HUGEPAGE);
+}
+
+static void tune(Heap *heap, bool is_full, size_t copied, int64_t start, int64_t end)
 {
     if (is_full) {
         size_t twice = 2 * tenured_bytes(heap);
@@ -69,11 +95,11 @@ static void tune(Heap *heap, bool is_full, int64_t start, int64_t end)
         heap->totals.full_collections++;
         heap->totals.full_pause_ns += (uint64_t)(end - start);
     } else {
-        if ((end - start) * TOLERATED_PAUSE_SHARE > end - heap->collected_at)
-            heap->eden_size = min_size(2 * heap->eden_size, heap->eden_capacity);
+        size_eden(heap, copied, end - start, end - heap->collected_at);
         heap->totals.young_collections++;
         heap->totals.young_pause_ns += (uint64_t)(end - start);
     }
+    consider_huge_pages(heap);
     heap->collected_at = end;
     heap->epoch++;
 }
@@ -96,10 +122,12 @@ static Outcome collect_paused(Heap *heap, Effort effort, bool is_requested)
         memset(heap->eden.start, 0xdb, region_used(heap->eden)); /* Stale pointers fail fast. */
 
     pthread_mutex_lock(&heap->lock);
+    size_t copied =
+        region_used(outcome.survivors) + region_used(outcome.old) - region_used(heap->old);
     heap->old = outcome.old;
     heap->survivors = outcome.survivors;
     heap->eden.top = heap->eden.start;
-    tune(heap, effort != COLLECT_YOUNG, start, clock_now());
+    tune(heap, effort != COLLECT_YOUNG, copied, start, clock_now());
     pthread_mutex_unlock(&heap->lock);
     history_add(heap, effort != COLLECT_YOUNG, record);
 

@@ -41,6 +41,7 @@ struct Heap {
     size_t eden_size;      /* How much of it to fill before collecting. */
     char *eden_clean;      /* Eden is still zero from here on. */
     size_t full_threshold; /* Old and class bytes that call for a full collection. */
+    bool has_huge_pages;
 
     /* Each has one entry for a card. */
     uint8_t *cards;

@@ -54,8 +54,8 @@ static Object *receiver_of(const Thread *t, const Exit *exit)
 /* method is NULL if an exception is pending. */
 static Outcome call(Thread *t, Exit *exit, const Method *method)
 {
-    MethodData *data = method ? domain_method(t->isolate->domain, method) : NULL;
-    if (data)
+    MethodData *data = method ? profile_find(t, method) : NULL;
+    if (data || (method && (data = domain_method(t->isolate->domain, method))))
         return (Outcome){(uintptr_t)data, OUTCOME_CALL};
     if (method)
         exception_throw_out_of_memory(t, "Metaspace");

@@ -45,7 +45,8 @@ RACES static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, 
     }
     if (outcome == FACT_NOT_YET && !is_stubborn(t, fact))
         return false;
-    if (culprit->kind > EXPECT_INITIALIZED)
+    /* A first difference may be only a method handle that has changed its form. */
+    if (culprit->kind > EXPECT_INITIALIZED && data->compilations > 0)
         domain_mark_unstable(t->isolate->domain, fact->expectations[culprit->parent].cls,
                              culprit->offset);
     if (data->compilations >= HOPELESS_COMPILATIONS)

@@ -133,9 +133,20 @@ bool library_is_relay(const Method *method)
     return false;
 }
 
+/* Handles would count their calls for HotSpot's compiler, and then swap their forms for ones that
+ * are private to the isolate. Ours has its own profile, and wants forms that stay. */
+static void keep_forms_fixed(Thread *t, const Class *statics)
+{
+    *(int32_t *)native_static(t, statics, "CUSTOMIZE_THRESHOLD") = -1;
+    *(int32_t *)native_static(t, statics, "DONT_INLINE_THRESHOLD") = -1;
+    *(bool *)native_static(t, statics, "PROFILE_GWT") = false;
+}
+
 void library_class_initialized(Thread *t, const Class *cls)
 {
     enum { PAGE_BYTES = 4096 };
+    if (native_class_is(cls, "java/lang/invoke/MethodHandleStatics"))
+        keep_forms_fixed(t, cls);
     if (!native_class_is(cls, "jdk/internal/misc/UnsafeConstants"))
         return;
     *(int32_t *)native_static(t, cls, "ADDRESS_SIZE0") = sizeof(void *);
