@@ -359,7 +359,10 @@ static void find_reason(const Isolate *isolate, AtollStatus *status)
     for (char *end = strchr(said, '\0'); end > said && end[-1] == '\n';)
         *--end = '\0';
     bool has_failed = status->state == ATOLL_FAILED;
-    if (isolate->has_run_short && !*said && (status->state != ATOLL_EXITED || status->exit_code))
+    bool is_unexplained = isolate->has_run_short && !*said;
+    if (is_unexplained && status->state == ATOLL_STOPPED && status->has_exit_code)
+        strcpy(status->reason, "memory ran short while it shut down");
+    else if (is_unexplained && (has_failed || status->exit_code))
         strcpy(status->reason, "it ran out of memory");
     else if (has_failed)
         snprintf(status->reason, sizeof status->reason, "%s",

@@ -11,7 +11,9 @@ public class Tidy {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("tidied")));
         FileChannel jar = FileChannel.open(Path.of(System.getProperty("java.class.path")));
         held = new Object[] {jar.map(FileChannel.MapMode.READ_ONLY, 0, 1), ByteBuffer.allocateDirect(64), new Deflater()};
+        // The short sleep links the long one, so that nothing is left to fail when the unload begins.
+        Thread.sleep(1);
         Cases.ready();
-        Cases.stay();
+        Thread.sleep(Long.MAX_VALUE);
     }
 }
