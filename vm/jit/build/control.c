@@ -124,6 +124,7 @@ static void build_table(Builder *b, const Cases *s, int32_t low, uint32_t span)
         if (!*to) {
             block_connect(b->g, from, *to = graph_block(b->g, 0));
             take_edge(b, *to, i, s->total, NULL);
+            assert(*to);
         }
         (*to)->frequency +=
             from->frequency * case_weight(b, i) / ((float)s->total + 0.125F * (float)s->count);

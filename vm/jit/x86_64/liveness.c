@@ -44,7 +44,7 @@ static void note_call(Emitter *e, const Node *call)
     for (uint32_t i = 0; i < call->inputs.count && i < in_registers; i++) {
         Lifetime *argument = lifetime_of(e, node_input(call, i));
         if (argument->uses.count == 1)
-            argument->hint = (int8_t)argument_register(i);
+            argument->hint = (int16_t)argument_register(i);
     }
     if (call->inputs.count > in_registers + e->outgoing_words)
         e->outgoing_words = call->inputs.count - in_registers;

@@ -63,7 +63,7 @@ static void evict(Emitter *e, Register reg)
 static Register assign(Emitter *e, Node *value, Register reg)
 {
     e->registers[reg] = value;
-    lifetime_of(e, value)->reg = (int8_t)reg;
+    lifetime_of(e, value)->reg = (int16_t)reg;
     return reg;
 }
 
