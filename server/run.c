@@ -138,8 +138,10 @@ static int launch(const JavaCommand *command)
         return EXIT_SUCCESS;
 
     AtollIsolate *isolate = start_isolate(command, &error);
-    if (!isolate)
-        return report(error.message);
+    if (!isolate) {
+        report(error.message);
+        return report("Could not create the Java Virtual Machine.");
+    }
     quit_dump_join(isolate);
     AtollStatus status;
     atoll_isolate_status(isolate, &status);

@@ -63,6 +63,7 @@
     X(return_void) X(return_32) X(return_64) X(return_boolean)                                     \
     X(new_object) X(new_primitives) X(new_references)                                              \
     X(new_nested)     /* With c lengths, from b on. */                                             \
+    X(check_receiver) /* That a, for an interface's invokespecial, implements the interface. */    \
     X(check_cast) X(instance_of) X(throw)                                                          \
     /* The slot that holds how many locks the thread had on entry is a, or for the last two b. */  \
     X(begin_locking) X(end_locking) X(monitor_enter) X(monitor_exit)

@@ -595,6 +595,10 @@ give_object:
     R(a) = (Ref)(((char *)object - base) >> REF_SHIFT);
     NEXT();
 
+do_check_receiver:
+    if (R(a) && UNLIKELY(!object_is_instance(AT(R(a)), frame->method->holder)))
+        FAIL(slow_throw_receiver(t, object_class(AT(R(a))), frame->method->holder));
+    NEXT();
 do_check_cast:
     PROFILE_OBJECT(R(a));
     if (R(a)) {

@@ -141,6 +141,14 @@ void slow_throw_cast(Thread *t, const Class *cls, const Class *target)
                     describe_locations(t, cls, target));
 }
 
+void slow_throw_receiver(Thread *t, const Class *cls, const Class *interface)
+{
+    HANDLE_SCOPE(t);
+    exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR,
+                    "Receiver class %s must be the current class or a subtype of interface %s",
+                    describe_class(t, cls), describe_class(t, interface));
+}
+
 void slow_throw_array_store(Thread *t, const Class *cls)
 {
     HANDLE_SCOPE(t);

@@ -28,6 +28,7 @@ bool slow_monitor_exit(Thread *t);
 
 void slow_throw_index(Thread *t, const Object *array, int32_t index);
 void slow_throw_cast(Thread *t, const Class *cls, const Class *target);
+void slow_throw_receiver(Thread *t, const Class *cls, const Class *interface);
 void slow_throw_array_store(Thread *t, const Class *cls);
 
 /* Pops frames until one handles the pending exception, and sets that one up to go on. Returns

@@ -227,6 +227,14 @@ static Operation invoke_operation(const Translator *tr, const uint8_t *at, Membe
     }
 }
 
+/* The verifier takes any object for an instance of an interface. */
+static void emit_receiver_check(Emitter *e, MemberRef ref)
+{
+    const Operand *receiver = &e->operands[e->top - descriptor_arg_slots(ref.descriptor) - 1];
+    if (!receiver->is_constant)
+        emit(e, (Instruction){DO_check_receiver, .a = (uint16_t)receiver->value});
+}
+
 static void translate_invoke(Translator *tr, const uint8_t *at)
 {
     Emitter *e = &tr->e;
@@ -237,6 +245,8 @@ static void translate_invoke(Translator *tr, const uint8_t *at)
         emit(e, out);
         return;
     }
+    if (*at == OP_invokespecial && (tr->cls->flags & ACC_INTERFACE) && ref.name[0] != '<')
+        emit_receiver_check(e, ref);
     unsigned end = e->top;
     e->top -=
         descriptor_arg_slots(ref.descriptor) + (*at != OP_invokestatic && *at != OP_invokedynamic);

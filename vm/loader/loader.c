@@ -55,11 +55,12 @@ const Class *loader_find_in_image(Thread *t, const char *name)
 const Class *loader_find_boot(Thread *t, const char *name)
 {
     const Class *cls = loader_find_in_image(t, name);
-    if (cls || exception_pending(t) || !t->isolate->options.boot_path ||
-        !isolate_root(t, ROOT_BASE_MODULE) ||
-        registry_find_package(t, NULL, name, class_package_length(name)).entry)
+    if (cls || exception_pending(t) || !isolate_root(t, ROOT_BASE_MODULE))
         return cls;
-    return library_load_from_boot_path(t, name);
+    Package package = registry_find_package(t, NULL, name, class_package_length(name));
+    if (package.entry)
+        return library_load_from_patch(t, package.module_name, name);
+    return t->isolate->options.boot_path ? library_load_from_boot_path(t, name) : NULL;
 }
 
 /* A request that this thread has put to a loader, and that is still unanswered. */

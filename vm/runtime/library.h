@@ -36,8 +36,9 @@ bool library_is_relay(const Method *method);
 
 Object *library_load_class(Thread *t, Handle loader, const char *name);
 
-/* For -Xbootclasspath/a. Returns NULL with nothing pending if the class is not there. */
+/* For -Xbootclasspath/a and --patch-module. NULL with nothing pending if the class is not there. */
 const Class *library_load_from_boot_path(Thread *t, const char *name);
+const Class *library_load_from_patch(Thread *t, const char *module_name, const char *name);
 
 /* With a security manager, checks that code of class `from` may use the package of cls. */
 bool library_check_package_access(Thread *t, const Class *from, const Class *cls);

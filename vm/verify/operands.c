@@ -121,8 +121,10 @@ static bool check_creation(Verifier *v, const uint8_t *code, unsigned index)
         return !dimensions || verifier_reject(v, "Illegal new instruction");
     if (*code == OP_anewarray)
         return dimensions < TYPE_MAX_DIMENSIONS ||
-               verifier_reject(v,
-                               "Illegal anewarray instruction, array has more than 255 dimensions");
+               verifier_reject(
+                   v, v->inferring
+                          ? "Array with too many dimensions"
+                          : "Illegal anewarray instruction, array has more than 255 dimensions");
     if (!dimensions)
         return verifier_reject(v, "Illegal constant pool index in multianewarray instruction");
     return (code[3] >= 1 && code[3] <= dimensions) ||

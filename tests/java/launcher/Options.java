@@ -63,6 +63,7 @@ public class Options {
         finish(builder);
 
         refused("java.ext.dirs", line(List.of("-Djava.ext.dirs=lib")));
+        refused("Could not create the Java Virtual Machine", line(List.of("-Djava.endorsed.dirs=lib")));
         refused("MaxRAMPercentage", line(List.of("-XX:MaxRAMPercentage=101")));
         for (String option : List.of("--no-such-option", "-Xmx12q", "-Xssbig", "-Xnonsense")) {
             refused(option, line(List.of(option)));

@@ -1,3 +1,4 @@
+// modes: comp
 import support.World;
 
 /** invokespecial looks up from the caller's direct superclass, whichever class it names. */
@@ -31,6 +32,17 @@ public class InvokeSpecial {
                         public m()String
                     """.formatted(targets[i]).replace("#", name));
             world.link(targets[i], "make #Heir, invokevirtual #.call()String, areturn".replace("#", name));
+        }
+
+        // The verifier lets any object pass for an instance of the calling interface.
+        world.add("""
+                public interface Caller implements Top
+                    public static call(LCaller;)String { aload 0, invokespecial Top.m()String interface, areturn }
+                public class Member implements Caller
+                public class Stranger implements Top
+                """);
+        for (String receiver : new String[] {"make Member", "make Stranger", "aconst_null"}) {
+            world.link(receiver, receiver + ", invokestatic Caller.call(LCaller;)String interface, areturn");
         }
     }
 }

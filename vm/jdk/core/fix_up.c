@@ -5,6 +5,7 @@
 
 #include "isolate/isolate.h"
 #include "jdk/core/boot.h"
+#include "jdk/core/boot_patch.h"
 #include "jdk/core/boot_path.h"
 #include "jdk/core/properties.h"
 #include "jdk/core/threads.h"
@@ -131,6 +132,7 @@ bool fix_up(Thread *t)
         apply_module_options(t);
     else if (!boot_modules(t))
         return false;
+    boot_patch_check(t);
     call_static(t, "java/lang/System", "initPhase3", "()V");
     return !exception_pending(t);
 }

@@ -84,22 +84,6 @@ static bool check_package(Thread *t, Handle loader, const char *name, const char
     return !exception_pending(t);
 }
 
-/* Isolates share the bootstrap loader's modules, so a patch to one would go unseen. */
-static bool check_unpatched(Thread *t, const char *module_name)
-{
-    static const char prefix[] = "jdk.module.patch.";
-    AtollPairs given = t->isolate->options.properties;
-    size_t length = strlen(module_name);
-    for (const AtollPair *pair = given.items; pair < given.items + given.count; pair++)
-        if (strncmp(pair->key, prefix, sizeof prefix - 1) == 0 &&
-            strncmp(pair->value, module_name, length) == 0 && pair->value[length] == '=')
-            exception_throw(
-                t, "java/lang/UnsupportedOperationException",
-                "--patch-module: Atoll cannot patch %s, a module of the bootstrap loader",
-                module_name);
-    return !exception_pending(t);
-}
-
 static void define_module(Thread *t, Handle module, bool is_open, Handle version,
                           UNUSED Handle location, Handle packages)
 {
@@ -108,8 +92,7 @@ static void define_module(Thread *t, Handle module, bool is_open, Handle version
         string_to_modified_utf8(t, object_get_ref(t, handle_get(module), known.module_name));
     int32_t count = handle_get(packages) ? array_length(handle_get(packages)) : 0;
     const char **names = module_name ? scratch_alloc(t, (size_t)count * sizeof *names) : NULL;
-    if (!names || !registry_open(t, loader, module_name) ||
-        (!handle_get(loader) && !check_unpatched(t, module_name)))
+    if (!names || !registry_open(t, loader, module_name))
         return;
     for (int32_t i = 0; i < count; i++)
         if (!(names[i] = package_name(t, array_get(t, handle_get(packages), (size_t)i))) ||

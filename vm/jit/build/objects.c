@@ -107,6 +107,13 @@ static Node *test_type(Builder *b, const Instruction *at)
     return builder_refine(b, object, (Knowledge){.cls = cls});
 }
 
+static void check_receiver(Builder *b, Node *object)
+{
+    const Class *cls = b->a->data->method->holder;
+    if (!is_surely_instance(object, cls))
+        builder_guard(b, is_subtype(b, object, cls, cls), TRAP_EXPECTED);
+}
+
 Node *builder_new(Builder *b, const Class *cls, Node *length)
 {
     if (!cls || (!length && (cls->flags & ACC_ABSTRACT))) {
@@ -202,6 +209,9 @@ bool build_object_use(Builder *b)
     switch (at->operation) {
     case DO_new_object ... DO_new_nested:
         value = allocate(b, at);
+        break;
+    case DO_check_receiver:
+        check_receiver(b, builder_read(b, at->a, TYPE_REF));
         break;
     case DO_check_cast:
     case DO_instance_of:

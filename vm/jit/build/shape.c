@@ -46,7 +46,8 @@ static const char *form_of(Operation operation)
     case DO_put_own_32: case DO_put_own_ref: return "ab:V";
     case DO_if_eq_k ... DO_if_le_k: case DO_table_switch: case DO_lookup_switch:
     case DO_put_static_8 ... DO_put_static_ref: case DO_construct_root:
-    case DO_return_32 ... DO_return_boolean: case DO_check_cast: case DO_throw:
+    case DO_return_32 ... DO_return_boolean: case DO_check_receiver: case DO_check_cast:
+    case DO_throw:
     case DO_end_locking ... DO_monitor_exit: return "a:V";
     case DO_load_s8 ... DO_load_64: return "bc:*";
     case DO_store_8 ... DO_store_ref: return "abc:V";

@@ -1,0 +1,39 @@
+// tags: launcher sanitize
+import static support.Launcher.*;
+
+import java.util.stream.IntStream;
+import support.Assembler;
+
+/** --patch-module adds classes to the bootstrap loader's modules, in old packages and in new. */
+public class BootPatch {
+    public static class Report {
+        static Object find(String name) {
+            try {
+                Class<?> found = Class.forName(name);
+                return found.getClassLoader() + " " + found.getModule() + " " + found.getSuperclass();
+            } catch (ClassNotFoundException | LinkageError e) {
+                return e;
+            }
+        }
+
+        public static void main(String[] args) {
+            System.out.println(IntStream.range(0, 8).parallel().mapToObj(i -> find("java.util.Heir")).distinct().toList());
+            for (String name : new String[] {"fresh.Base", "java.util.Orphan", "java.util.Gone", "java.sql.Extra",
+                    "java.util.logging.Extra"}) {
+                System.out.println(name + ": " + find(name));
+            }
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        classes("base", """
+                public class fresh/Base
+                public class java/util/Orphan extends java/util/Gone
+                """);
+        classes("logging", "public class java/util/logging/Extra");
+        classes("sql", "public class java/sql/Extra");
+        jar("base.jar", "", Assembler.assemble("public class java/util/Heir extends fresh/Base"));
+        launch("--patch-module", "java.base=absent:base:base.jar", "--patch-module", "java.logging=logging",
+                "--patch-module", "java.sql=sql", "-cp", ownClassPath(), "BootPatch$Report");
+    }
+}

@@ -1,0 +1,121 @@
+#include "jdk/core/boot_patch.h"
+
+#include <string.h>
+
+#include "isolate/isolate.h"
+#include "jdk/core/boot_path.h"
+#include "jdk/native.h"
+#include "loader/define.h"
+#include "loader/loader.h"
+#include "runtime/library.h"
+
+#define MODULE_REFERENCE "Ljava/lang/module/ModuleReference;"
+#define TO_ARRAY "toArray", "()[Ljava/lang/Object;"
+#define CLASS_SUFFIX ".class"
+
+/* What follows --patch-module, if that is where this property comes from. */
+static const char *patch_of(AtollPair property)
+{
+    static const char prefix[] = "jdk.module.patch.";
+    return strncmp(property.key, prefix, sizeof prefix - 1) == 0 ? property.value : NULL;
+}
+
+static const char *patch_paths(const Thread *t, const char *module_name)
+{
+    AtollPairs given = t->isolate->options.properties;
+    size_t length = strlen(module_name);
+    for (size_t i = 0; i < given.count; i++) {
+        const char *patch = patch_of(given.items[i]);
+        if (patch && strncmp(patch, module_name, length) == 0 && patch[length] == '=')
+            return patch + length + 1;
+    }
+    return NULL;
+}
+
+static void check_resources(Thread *t, const char *module_name, Object *finder)
+{
+    HANDLE_SCOPE(t);
+    Object *stream = call_virtual(t, finder, "list", "()Ljava/util/stream/Stream;").l;
+    if (exception_is(t, "java/nio/file/NoSuchFileException")) {
+        exception_catch(t); /* A folder that is not there is an empty one. */
+        return;
+    }
+    const Object *names = call_virtual(t, stream, TO_ARRAY).l;
+    for (size_t i = 0; !exception_pending(t) && i < (size_t)array_length(names); i++) {
+        HANDLE_SCOPE(t);
+        char *name = string_to_modified_utf8(t, array_get(t, names, i));
+        char *suffix = name ? strrchr(name, '.') : NULL;
+        if (!suffix || strcmp(suffix, CLASS_SUFFIX) != 0)
+            continue;
+        *suffix = '\0';
+        if (strcmp(name, "module-info") != 0 && image_find_class(module_name, name).bytes.data)
+            exception_throw(t, "java/lang/UnsupportedOperationException",
+                            "--patch-module: Atoll can add classes to %s, but cannot replace %s",
+                            module_name, name);
+    }
+}
+
+static void check_module(Thread *t, const char *patch)
+{
+    HANDLE_SCOPE(t);
+    Handle loader = boot_path_reader(t);
+    const char *name = scratch_printf(t, "%.*s", (int)strcspn(patch, "="), patch);
+    Object *text = name ? string_new(t, name) : NULL;
+    Object *module = call_virtual(t, handle_get(loader), "findModule",
+                                  "(Ljava/lang/String;)" MODULE_REFERENCE, text)
+                         .l;
+    Object *reader =
+        module ? call_virtual(t, module, "open", "()Ljava/lang/module/ModuleReader;").l : NULL;
+    if (!reader)
+        return;
+    Handle opened = handle_new(t, reader);
+    Handle finders = handle_new(t, call_virtual(t, JDK_GET_REF(t, reader, "finders"), TO_ARRAY).l);
+    for (int32_t i = 0; !exception_pending(t) && i < array_length(handle_get(finders)); i++)
+        check_resources(t, name, array_get(t, handle_get(finders), (size_t)i));
+    call_virtual(t, handle_get(opened), "close", "()V");
+}
+
+void boot_patch_check(Thread *t)
+{
+    AtollPairs given = t->isolate->options.properties;
+    for (size_t i = 0; i < given.count && !exception_pending(t); i++)
+        if (patch_of(given.items[i]))
+            check_module(t, patch_of(given.items[i]));
+}
+
+static Bytes read_class(Thread *t, const char *module_name, const char *name)
+{
+    Handle loader = boot_path_reader(t);
+    Handle module = handle_new(t, exception_pending(t) ? NULL : string_new(t, module_name));
+    const char *path = handle_get(module) ? scratch_printf(t, "%s" CLASS_SUFFIX, name) : NULL;
+    Object *resource = path ? string_new(t, path) : NULL;
+    Handle stream =
+        handle_new(t, call_virtual(t, handle_get(loader), "findResourceAsStream",
+                                   "(Ljava/lang/String;Ljava/lang/String;)Ljava/io/InputStream;",
+                                   handle_get(module), resource)
+                          .l);
+    if (!handle_get(stream))
+        return (Bytes){0};
+    Object *array = call_virtual(t, handle_get(stream), "readAllBytes", "()[B").l;
+    uint32_t length = array ? (uint32_t)array_length(array) : 0;
+    uint8_t *copy = array ? scratch_alloc(t, length) : NULL;
+    if (copy)
+        memcpy(copy, ARRAY_DATA(array, uint8_t), length);
+    call_virtual(t, handle_get(stream), "close", "()V");
+    return exception_pending(t) ? (Bytes){0} : (Bytes){copy, length};
+}
+
+const Class *library_load_from_patch(Thread *t, const char *module_name, const char *name)
+{
+    const char *paths = patch_paths(t, module_name);
+    if (!paths)
+        return NULL;
+    HANDLE_SCOPE(t);
+    Definition definition = {.loader = handle_new(t, NULL),
+                             .name = name,
+                             .bytes = read_class(t, module_name, name),
+                             .source = paths};
+    if (definition.bytes.data)
+        define_class(t, &definition);
+    return boot_path_defined(t, name);
+}
