@@ -256,6 +256,14 @@ static bool refuse(Parser *p, const Option *option, const char *value)
     return fail(p, "%s: %s", p->word, option->text);
 }
 
+static bool define_as_empty(Parser *p, const Option *option, const char *value)
+{
+    if (*value && strcmp(value, "\"\"") != 0)
+        return fail(p, "%s: Java 17 has no such folders; use the class path or the module path",
+                    p->word);
+    return define_property(p, option, p->word + strlen("-D"));
+}
+
 #define FLAG(name, member, on)                                                     \
     {                                                                              \
         name, EXACT, set_flag, .offset = offsetof(Options, member), .number = (on) \
@@ -276,13 +284,12 @@ static bool refuse(Parser *p, const Option *option, const char *value)
 #define NO_AGENTS "Atoll does not run agents"
 #define NO_DEBUGGER "Atoll has no debugger interface"
 #define NO_RECORDER "Atoll has no flight recorder"
-#define NO_EXTENSIONS "Java 17 has no such folders; use the class path or the module path"
 #define NOT_HERE "the class path is not a VM option; give it as the classpath"
 
 /* The first that matches applies. */
 static const Option table[] = {
-    REFUSED("-Djava.endorsed.dirs=", PREFIX, NO_EXTENSIONS),
-    REFUSED("-Djava.ext.dirs=", PREFIX, NO_EXTENSIONS),
+    {"-Djava.endorsed.dirs=", PREFIX, .apply = define_as_empty},
+    {"-Djava.ext.dirs=", PREFIX, .apply = define_as_empty},
     {"-D", PREFIX, .apply = define_property},
     {"-Xmx", PREFIX, .apply = set_heap},
     {"-mx", PREFIX, .apply = set_heap},

@@ -62,6 +62,7 @@ public class Options {
         builder.environment().put("_JAVA_OPTIONS", "-Db=last");
         finish(builder);
 
+        launch(line(List.of("-Djava.ext.dirs=", "-Djava.endorsed.dirs=\"\"")));
         refused("java.ext.dirs", line(List.of("-Djava.ext.dirs=lib")));
         refused("Could not create the Java Virtual Machine", line(List.of("-Djava.endorsed.dirs=lib")));
         refused("MaxRAMPercentage", line(List.of("-XX:MaxRAMPercentage=101")));

@@ -50,7 +50,7 @@ public class Privileges {
         Policy.setPolicy(new Policy() {
             @Override
             public boolean implies(ProtectionDomain domain, Permission permission) {
-                return domain.getClassLoader() != loader;
+                return domain.getClassLoader() != loader && domain.getClassLoader() != ClassLoader.getPlatformClassLoader();
             }
         });
         Manager manager = new Manager();
@@ -68,6 +68,7 @@ public class Privileges {
         print("inherited", plugin.apply(Privileges::inThread));
         print("reflected", plugin.apply(() -> Privileges.class.getDeclaredMethod("secret").invoke(null)));
         print("package", plugin.apply(() -> Class.forName("sun.misc.Unsafe")));
+        show("own hidden package", () -> java.net.http.HttpClient.newBuilder().getClass());
         print("class context", Manager.class.getDeclaredMethod("context").invoke(manager));
 
         // Deserialisation resolves classes in the nearest loader on the stack.

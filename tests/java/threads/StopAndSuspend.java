@@ -26,7 +26,8 @@ public class StopAndSuspend {
         long frozen = progress;
         System.gc();
         Thread.sleep(30);
-        print("suspended", progress == frozen);
+        print("suspended", progress == frozen,
+                java.lang.management.ManagementFactory.getThreadMXBean().getThreadInfo(spinner.getId()).isSuspended());
         spinner.resume();
         print("resumed", Await.until(() -> progress > frozen));
         spinner.stop();

@@ -34,7 +34,7 @@ bool library_check_package_access(Thread *t, const Class *from, const Class *cls
     HANDLE_SCOPE(t);
     Handle domain = handle_new(t, object_get_ref(t, own_mirror, known.mirror_domain));
     Object *mirror = handle_get(domain) ? class_mirror(t, cls) : NULL;
-    if (mirror)
+    if (mirror && object_get_ref(t, mirror, known.mirror_domain) != handle_get(domain))
         call_method(
             t,
             class_declared_method(known.loader, "checkPackageAccess",

@@ -19,12 +19,15 @@ static int64_t bits_of(double value)
     return (Value){.d = value}.j;
 }
 
-#define FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log)
+/* Each with the size of argument from which to use long doubles. For doubles, the C library reduces
+ * a huge angle too roughly if it lies near a multiple of a right angle. */
+#define FUNCTIONS(X) X(sin, 0x1p26) X(cos, 0x1p26) X(tan, 0x1p26) X(exp, INFINITY) X(log, INFINITY)
 
-#define AS_FUNCTION(name)                                   \
-    static int64_t math_##name(UNUSED Thread *t, int64_t x) \
-    {                                                       \
-        return bits_of(name(as_double(x)));                 \
+#define AS_FUNCTION(name, limit)                                          \
+    static int64_t math_##name(UNUSED Thread *t, int64_t bits)            \
+    {                                                                     \
+        double x = as_double(bits);                                       \
+        return bits_of(fabs(x) > (limit) ? (double)name##l(x) : name(x)); \
     }
 FUNCTIONS(AS_FUNCTION)
 #undef AS_FUNCTION
@@ -55,7 +58,7 @@ static int64_t fma_float(UNUSED Thread *t, int32_t a, int32_t b, int32_t c)
     return (Value){.f = fmaf(as_float(a), as_float(b), as_float(c))}.i;
 }
 
-#define AS_LEAF(name) LEAF(#name "(D)D", math_##name, LEAF_TOTAL),
+#define AS_LEAF(name, limit) LEAF(#name "(D)D", math_##name, LEAF_TOTAL),
 static const LeafMethod math_methods[] = {
     LEAF("log10(D)D", math_log10, LEAF_TOTAL), LEAF("pow(DD)D", math_pow, LEAF_TOTAL),
     LEAF("fma(DDD)D", fma_double, LEAF_TOTAL), LEAF("fma(FFF)F", fma_float, LEAF_TOTAL),

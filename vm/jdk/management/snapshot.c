@@ -106,6 +106,7 @@ static ThreadSample record_thread(Recorder *r, const Object *object)
     if (!thread)
         return sample;
     FrameIterator top = frames_of(thread);
+    sample.is_suspended = thread->attention & ATTENTION_SUSPEND;
     sample.is_in_native = thread != r->thread && thread->wait_kind == WAIT_NONE &&
                           frames_next(&top) && (top.method->flags & ACC_NATIVE);
     sample.blocked = thread->blocked;

@@ -8,6 +8,7 @@
 typedef struct {
     bool is_alive;
     bool is_in_native;
+    bool is_suspended;
     int32_t status;
     Stall blocked;
     Stall waited;

@@ -10,7 +10,7 @@
 
 #define THREAD_INFO_CLASS "java/lang/management/ThreadInfo"
 
-enum { STATE_IN_NATIVE = 0x400000, NOT_MEASURED = -1 };
+enum { STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000, NOT_MEASURED = -1 };
 
 static Object *get_threads(Thread *t)
 {
@@ -110,7 +110,8 @@ static Object *new_thread_info(Thread *t, const Snapshot *snapshot, const Thread
                     "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
                     "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
                     handle_get(thread),
-                    sample->status | (sample->is_in_native ? STATE_IN_NATIVE : 0),
+                    sample->status | (sample->is_in_native ? STATE_IN_NATIVE : 0) |
+                        (sample->is_suspended ? STATE_SUSPENDED : 0),
                     ref_decode(t, objects[SAMPLE_AWAITED]), ref_decode(t, objects[SAMPLE_OWNER]),
                     (int64_t)sample->blocked.count, stall_ms(t, sample->blocked),
                     (int64_t)sample->waited.count, stall_ms(t, sample->waited), handle_get(trace),
