@@ -47,10 +47,11 @@ public class Privileges {
         ClassLoader loader = new URLClassLoader(new URL[] {trusted.getCodeSource().getLocation()}, null);
         Object object = loader.loadClass("Privileges$Plugin").getConstructor().newInstance();
         var plugin = (java.util.function.Function<Callable<?>, Object>) object;
+        ClassLoader platform = ClassLoader.getPlatformClassLoader();
         Policy.setPolicy(new Policy() {
             @Override
             public boolean implies(ProtectionDomain domain, Permission permission) {
-                return domain.getClassLoader() != loader && domain.getClassLoader() != ClassLoader.getPlatformClassLoader();
+                return domain.getClassLoader() != loader && domain.getClassLoader() != platform;
             }
         });
         Manager manager = new Manager();
