@@ -28,9 +28,11 @@ bool client_fail(const Client *client, const char *format, ...)
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     fflush(stdout);
+    flockfile(stderr); /* The threads that follow an isolate's two streams may fail together. */
     fprintf(stderr, "atoll %s: ", client->command);
     text_write(stderr, message);
     fputc('\n', stderr);
+    funlockfile(stderr);
     return false;
 }
 
