@@ -36,7 +36,8 @@ bool library_is_relay(const Method *method);
 
 Object *library_load_class(Thread *t, Handle loader, const char *name);
 
-/* For -Xbootclasspath/a and --patch-module. NULL with nothing pending if the class is not there. */
+/* For -Xbootclasspath/a and --patch-module. NULL with nothing pending if the class is not there.
+ * module_name may lie in the heap: it is not read after a collection. */
 const Class *library_load_from_boot_path(Thread *t, const char *name);
 const Class *library_load_from_patch(Thread *t, const char *module_name, const char *name);
 

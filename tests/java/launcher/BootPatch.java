@@ -1,4 +1,5 @@
 // tags: launcher sanitize
+// modes: stress
 import static support.Launcher.*;
 
 import java.util.stream.IntStream;

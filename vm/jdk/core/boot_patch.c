@@ -20,14 +20,19 @@ static const char *patch_of(AtollPair property)
     return strncmp(property.key, prefix, sizeof prefix - 1) == 0 ? property.value : NULL;
 }
 
-static const char *patch_paths(const Thread *t, const char *module_name)
+static const char *patched_module(Thread *t, const char *patch)
+{
+    return scratch_printf(t, "%.*s", (int)strcspn(patch, "="), patch);
+}
+
+static const char *find_patch(const Thread *t, const char *module_name)
 {
     AtollPairs given = t->isolate->options.properties;
     size_t length = strlen(module_name);
     for (size_t i = 0; i < given.count; i++) {
         const char *patch = patch_of(given.items[i]);
         if (patch && strncmp(patch, module_name, length) == 0 && patch[length] == '=')
-            return patch + length + 1;
+            return patch;
     }
     return NULL;
 }
@@ -59,7 +64,7 @@ static void check_module(Thread *t, const char *patch)
 {
     HANDLE_SCOPE(t);
     Handle loader = boot_path_reader(t);
-    const char *name = scratch_printf(t, "%.*s", (int)strcspn(patch, "="), patch);
+    const char *name = patched_module(t, patch);
     Object *text = name ? string_new(t, name) : NULL;
     Object *module = call_virtual(t, handle_get(loader), "findModule",
                                   "(Ljava/lang/String;)" MODULE_REFERENCE, text)
@@ -83,8 +88,9 @@ void boot_patch_check(Thread *t)
             check_module(t, patch_of(given.items[i]));
 }
 
-static Bytes read_class(Thread *t, const char *module_name, const char *name)
+static Bytes read_class(Thread *t, const char *patch, const char *name)
 {
+    const char *module_name = patched_module(t, patch);
     Handle loader = boot_path_reader(t);
     Handle module = handle_new(t, exception_pending(t) ? NULL : string_new(t, module_name));
     const char *path = handle_get(module) ? scratch_printf(t, "%s" CLASS_SUFFIX, name) : NULL;
@@ -107,14 +113,14 @@ static Bytes read_class(Thread *t, const char *module_name, const char *name)
 
 const Class *library_load_from_patch(Thread *t, const char *module_name, const char *name)
 {
-    const char *paths = patch_paths(t, module_name);
-    if (!paths)
+    const char *patch = find_patch(t, module_name);
+    if (!patch)
         return NULL;
     HANDLE_SCOPE(t);
     Definition definition = {.loader = handle_new(t, NULL),
                              .name = name,
-                             .bytes = read_class(t, module_name, name),
-                             .source = paths};
+                             .bytes = read_class(t, patch, name),
+                             .source = strchr(patch, '=') + 1};
     if (definition.bytes.data)
         define_class(t, &definition);
     return boot_path_defined(t, name);
