@@ -143,3 +143,22 @@ bool native_class_extends(const Class *cls, const char *name)
         cls = cls->super;
     return cls != NULL;
 }
+
+Bytes native_copy_bytes(Thread *t, Handle array, int32_t offset, int32_t length)
+{
+    if (!exception_require(t, array))
+        return (Bytes){0};
+    int32_t size = array_length(handle_get(array));
+    if (length < 0)
+        exception_throw_plain(t, JDK_ARRAY_INDEX_EXCEPTION);
+    else if (offset < 0 || length > size - offset)
+        exception_throw(t, JDK_ARRAY_INDEX_EXCEPTION,
+                        "Array region %d..%lld out of bounds for length %d", offset,
+                        (long long)offset + length, size);
+    if (exception_pending(t))
+        return (Bytes){0};
+    uint8_t *copy = scratch_alloc(t, (size_t)length);
+    if (copy)
+        memcpy(copy, ARRAY_DATA(handle_get(array), uint8_t) + offset, (size_t)length);
+    return (Bytes){copy, (uint32_t)length};
+}

@@ -98,4 +98,7 @@ const Class *native_class_cached(Thread *t, const char *name, const Class *_Atom
 bool native_class_is(const Class *cls, const char *name);
 bool native_class_extends(const Class *cls, const char *name);
 
+/* Copies part of a byte array to scratch memory. Throws if it is null, or has no such part. */
+Bytes native_copy_bytes(Thread *t, Handle array, int32_t offset, int32_t length);
+
 #endif

@@ -102,13 +102,10 @@ static Bytes read_class(Thread *t, const char *patch, const char *name)
                           .l);
     if (!handle_get(stream))
         return (Bytes){0};
-    Object *array = call_virtual(t, handle_get(stream), "readAllBytes", "()[B").l;
-    uint32_t length = array ? (uint32_t)array_length(array) : 0;
-    uint8_t *copy = array ? scratch_alloc(t, length) : NULL;
-    if (copy)
-        memcpy(copy, ARRAY_DATA(array, uint8_t), length);
+    Handle array = handle_new(t, call_virtual(t, handle_get(stream), "readAllBytes", "()[B").l);
     call_virtual(t, handle_get(stream), "close", "()V");
-    return exception_pending(t) ? (Bytes){0} : (Bytes){copy, length};
+    return exception_pending(t) ? (Bytes){0}
+                                : native_copy_bytes(t, array, 0, array_length(handle_get(array)));
 }
 
 const Class *library_load_from_patch(Thread *t, const char *module_name, const char *name)

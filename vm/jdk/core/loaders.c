@@ -52,25 +52,6 @@ static char *internal_name(Thread *t, Handle string)
     return name;
 }
 
-static Bytes copy_range(Thread *t, Handle array, int32_t offset, int32_t length)
-{
-    if (!exception_require(t, array))
-        return (Bytes){0};
-    int32_t size = array_length(handle_get(array));
-    if (length < 0)
-        exception_throw_plain(t, JDK_ARRAY_INDEX_EXCEPTION);
-    else if (offset < 0 || length > size - offset)
-        exception_throw(t, JDK_ARRAY_INDEX_EXCEPTION,
-                        "Array region %d..%lld out of bounds for length %d", offset,
-                        (long long)offset + length, size);
-    if (exception_pending(t))
-        return (Bytes){0};
-    uint8_t *copy = scratch_alloc(t, (size_t)length);
-    if (copy)
-        memcpy(copy, ARRAY_DATA(handle_get(array), uint8_t) + offset, (size_t)length);
-    return (Bytes){copy, (uint32_t)length};
-}
-
 static Object *define_named(Thread *t, Handle loader, Handle name, Bytes bytes, Handle domain,
                             const Object *source)
 {
@@ -85,7 +66,7 @@ static Object *define_named(Thread *t, Handle loader, Handle name, Bytes bytes, 
 static Object *define_from_array(Thread *t, Handle loader, Handle name, Handle array,
                                  int32_t offset, int32_t length, Handle domain, Handle source)
 {
-    Bytes bytes = copy_range(t, array, offset, length);
+    Bytes bytes = native_copy_bytes(t, array, offset, length);
     return define_named(t, loader, name, bytes, domain, handle_get(source));
 }
 
@@ -100,7 +81,7 @@ static Object *define_from_buffer(Thread *t, Handle loader, Handle name, Handle 
 static Object *define_unsafely(Thread *t, UNUSED Handle self, Handle name, Handle array,
                                int32_t offset, int32_t length, Handle loader, Handle domain)
 {
-    return define_named(t, loader, name, copy_range(t, array, offset, length), domain, NULL);
+    return define_named(t, loader, name, native_copy_bytes(t, array, offset, length), domain, NULL);
 }
 
 static Object *define_by_lookup(Thread *t, Handle loader, Handle lookup, Handle name, Handle array,
@@ -113,7 +94,7 @@ static Object *define_by_lookup(Thread *t, Handle loader, Handle lookup, Handle 
     Definition definition = {
         .loader = loader,
         .name = internal_name(t, name),
-        .bytes = copy_range(t, array, offset, length),
+        .bytes = native_copy_bytes(t, array, offset, length),
         .source = describe_class(t, neighbour),
         .domain = domain,
         .data = data,
