@@ -19,18 +19,30 @@ static int64_t bits_of(double value)
     return (Value){.d = value}.j;
 }
 
-/* Each with the size of argument from which to use long doubles. For doubles, the C library reduces
- * a huge angle too roughly if it lies near a multiple of a right angle. */
-#define FUNCTIONS(X) X(sin, 0x1p26) X(cos, 0x1p26) X(tan, 0x1p26) X(exp, INFINITY) X(log, INFINITY)
+/* For doubles, the C library reduces a huge angle too roughly if it lies near a multiple of a right
+ * angle. */
+#define HUGE_ANGLE 0x1p26
 
-#define AS_FUNCTION(name, limit)                                          \
-    static int64_t math_##name(UNUSED Thread *t, int64_t bits)            \
-    {                                                                     \
-        double x = as_double(bits);                                       \
-        return bits_of(fabs(x) > (limit) ? (double)name##l(x) : name(x)); \
+#define TRIGONOMETRIC(name)                                                  \
+    static int64_t math_##name(UNUSED Thread *t, int64_t bits)               \
+    {                                                                        \
+        double x = as_double(bits);                                          \
+        return bits_of(fabs(x) > HUGE_ANGLE ? (double)name##l(x) : name(x)); \
     }
-FUNCTIONS(AS_FUNCTION)
-#undef AS_FUNCTION
+TRIGONOMETRIC(sin)
+TRIGONOMETRIC(cos)
+TRIGONOMETRIC(tan)
+#undef TRIGONOMETRIC
+
+static int64_t math_exp(UNUSED Thread *t, int64_t x)
+{
+    return bits_of(exp(as_double(x)));
+}
+
+static int64_t math_log(UNUSED Thread *t, int64_t x)
+{
+    return bits_of(log(as_double(x)));
+}
 
 /* The C library's log10 for doubles may be two ulps off. */
 static int64_t math_log10(UNUSED Thread *t, int64_t x)
@@ -58,12 +70,13 @@ static int64_t fma_float(UNUSED Thread *t, int32_t a, int32_t b, int32_t c)
     return (Value){.f = fmaf(as_float(a), as_float(b), as_float(c))}.i;
 }
 
-#define AS_LEAF(name, limit) LEAF(#name "(D)D", math_##name, LEAF_TOTAL),
 static const LeafMethod math_methods[] = {
     LEAF("log10(D)D", math_log10, LEAF_TOTAL), LEAF("pow(DD)D", math_pow, LEAF_TOTAL),
     LEAF("fma(DDD)D", fma_double, LEAF_TOTAL), LEAF("fma(FFF)F", fma_float, LEAF_TOTAL),
-    FUNCTIONS(AS_LEAF)};
-#undef AS_LEAF
+    LEAF("sin(D)D", math_sin, LEAF_TOTAL),     LEAF("cos(D)D", math_cos, LEAF_TOTAL),
+    LEAF("tan(D)D", math_tan, LEAF_TOTAL),     LEAF("exp(D)D", math_exp, LEAF_TOTAL),
+    LEAF("log(D)D", math_log, LEAF_TOTAL),
+};
 
 const LeafClass math_leaves[] = {
     LEAF_CLASS("java/lang/Math", math_methods, NULL),
