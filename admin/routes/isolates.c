@@ -28,7 +28,7 @@ bool write_isolate(Call *call, const IsolateRow *row)
 
 void reply_isolate(Call *call, int status)
 {
-    isolate_refresh(call->isolate);
+    supervisor_refresh(call->supervisor, call->isolate);
     if (write_isolate(call, &call->isolate->row) && evbuffer_add(call->body, "\n", 1) == 0)
         reply_body(call, status, "application/json");
     else

@@ -84,16 +84,6 @@ void isolate_row_set_figures(IsolateRow *row, const AtollStatus *status)
     row->cpu_ns = (int64_t)status->cpu_ns;
 }
 
-void isolate_refresh(Isolate *isolate)
-{
-    if (isolate->stage != STAGE_ALIVE)
-        return;
-    AtollStatus status;
-    atoll_isolate_status(isolate->vm, &status);
-    isolate_row_set_figures(&isolate->row, &status);
-    isolate->row.records_dropped = (int64_t)status.records_dropped + isolate->store_dropped;
-}
-
 void isolate_tell_watchers(Isolate *isolate)
 {
     for (Watcher *watcher = LIST_FIRST(&isolate->watchers), *next; watcher; watcher = next) {

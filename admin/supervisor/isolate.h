@@ -87,9 +87,6 @@ void isolate_set_state(Isolate *isolate, IsolateState state);
 /* Copies the VM's figures into a row. Any thread may call. */
 void isolate_row_set_figures(IsolateRow *row, const AtollStatus *status);
 
-/* Brings the row's figures up to date, if the isolate is alive. */
-void isolate_refresh(Isolate *isolate);
-
 void isolate_tell_watchers(Isolate *isolate);
 
 #endif

@@ -88,16 +88,6 @@ static void store_news(Supervisor *supervisor, Isolate *isolate)
     output_flush(&isolate->output, supervisor->store, isolate->row.id);
 }
 
-void supervisor_collect(Supervisor *supervisor, Isolate *isolate)
-{
-    if (isolate->stage != STAGE_ALIVE)
-        return;
-    atoll_isolate_drain_output(isolate->vm, take_output, isolate);
-    store_news(supervisor, isolate);
-    isolate_refresh(isolate);
-    isolate_tell_watchers(isolate);
-}
-
 static void note_progress(Supervisor *supervisor, Isolate *isolate, const AtollStatus *status)
 {
     IsolateRow *row = &isolate->row;
@@ -110,6 +100,26 @@ static void note_progress(Supervisor *supervisor, Isolate *isolate, const AtollS
         histogram_observe(&supervisor->totals.startup, row->startup_ns);
         registry_set_state(supervisor, isolate, STATE_RUNNING);
     }
+}
+
+void supervisor_refresh(Supervisor *supervisor, Isolate *isolate)
+{
+    if (isolate->stage != STAGE_ALIVE)
+        return;
+    AtollStatus status;
+    atoll_isolate_status(isolate->vm, &status);
+    isolate->row.records_dropped = (int64_t)status.records_dropped + isolate->store_dropped;
+    note_progress(supervisor, isolate, &status);
+}
+
+void supervisor_collect(Supervisor *supervisor, Isolate *isolate)
+{
+    if (isolate->stage != STAGE_ALIVE)
+        return;
+    atoll_isolate_drain_output(isolate->vm, take_output, isolate);
+    store_news(supervisor, isolate);
+    supervisor_refresh(supervisor, isolate);
+    isolate_tell_watchers(isolate);
 }
 
 static void poll_isolate(Isolate *isolate)

@@ -74,6 +74,10 @@ bool supervisor_runs_spec(const Isolate *isolate, const json_t *spec);
  * takes an isolate that was read back from the store. */
 void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_ns);
 
+/* Brings a live isolate's row up to date, without waiting for the VM's news: a client may have
+ * read main's output before the news that main has begun. */
+void supervisor_refresh(Supervisor *supervisor, Isolate *isolate);
+
 /* Queues the isolate's latest output and class records, so that a reader sees them. */
 void supervisor_collect(Supervisor *supervisor, Isolate *isolate);
 
