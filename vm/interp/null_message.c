@@ -1,7 +1,9 @@
 /* A message has two halves: what the instruction could not do, and the expression that was null.
  * The expression is rebuilt from the bytecode, by tracing each stack slot to the instruction that
  * pushed it. Programs and people match on these messages, so they follow HotSpot's to the letter.
- */
+ *
+ * The trace starts from every handler, but type inference never checks one that cannot be reached.
+ * So nothing here relies on the stack being consistent, or on the code not running off its end. */
 #include "interp/null_message.h"
 
 #include <stdio.h>
@@ -78,9 +80,11 @@ static void flow_to(Trace *trace, int64_t bci)
     State *current = &trace->current;
     State *state = &trace->states[bci];
     trace->steps += 1 + current->depth;
-    if (trace->steps > MAX_STEPS)
+    if (trace->steps > MAX_STEPS || bci >= trace->method->code_length)
         return;
     if (state->sources) {
+        if (state->depth != current->depth)
+            return;
         for (size_t i = 0; i < current->depth; i++)
             if (current->sources[i] != state->sources[i])
                 current->sources[i] = NO_SOURCE;
@@ -96,7 +100,8 @@ static void flow_to(Trace *trace, int64_t bci)
     state->written = current->written;
 }
 
-static void simulate(Trace *trace, unsigned bci)
+/* False if the stack does not fit the instruction. */
+static bool simulate(Trace *trace, unsigned bci)
 {
     const uint8_t *code = trace->method->code;
     const State *before = &trace->states[bci];
@@ -104,6 +109,8 @@ static void simulate(Trace *trace, unsigned bci)
     unsigned popped = slots_popped(trace, bci);
     unsigned pushed = slots_pushed(trace, bci);
     unsigned base = before->depth - popped;
+    if (popped > before->depth || base + pushed > trace->method->max_stack)
+        return false;
     memcpy(after->sources, before->sources, before->depth * sizeof *after->sources);
     after->depth = base + pushed;
     after->written = before->written;
@@ -115,6 +122,7 @@ static void simulate(Trace *trace, unsigned bci)
     LocalAccess access = opcode_local_access(code, bci);
     if (access.opcode >= OP_istore && access.opcode <= OP_astore && access.slot < TRACKED_LOCALS)
         after->written |= (popped == 2 ? UINT64_C(3) : UINT64_C(1)) << access.slot;
+    return true;
 }
 
 static void flow_onwards(Trace *trace, unsigned bci, unsigned next)
@@ -152,8 +160,8 @@ static void trace_sources(Trace *trace, unsigned goal)
                 continue;
             if (bci == goal)
                 return;
-            simulate(trace, bci);
-            flow_onwards(trace, bci, next);
+            if (simulate(trace, bci))
+                flow_onwards(trace, bci, next);
         }
     }
 }
@@ -221,7 +229,7 @@ static void print_local(const Trace *trace, unsigned bci, unsigned slot, uint64_
 static unsigned source_of(const Trace *trace, unsigned bci, unsigned depth)
 {
     const State *state = &trace->states[bci];
-    return state->sources ? state->sources[state->depth - 1 - depth] : NO_SOURCE;
+    return depth < state->depth ? state->sources[state->depth - 1 - depth] : NO_SOURCE;
 }
 
 /* Prints the value at a depth of the stack before bci. False if it has no simple expression. */

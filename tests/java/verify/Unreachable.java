@@ -36,5 +36,13 @@ public class Unreachable {
                 }
             };
         }
+        for (String handler : new String[] {"pop2, return", "dconst_0, ".repeat(50) + "return"}) {
+            new World("""
+                    public class Old version 49
+                        public static fail()Object {
+                            catch from to to, goto live, from:, nop, to:, %s
+                            live:, aconst_null, arraylength, aconst_null, areturn }
+                    """.formatted(handler)).showCall("a null message, past a dead handler", "Old.fail");
+        }
     }
 }
