@@ -110,7 +110,9 @@ static char *selection(const Call *call, const ClassQuery *query)
 static bool write_classes(Call *call, sqlite3 *db, const ClassQuery *query, const char *selected)
 {
     int64_t total;
-    if (!selected || !sql_integer(db, &total, "SELECT count(*) FROM (SELECT id %s)", selected))
+    /* Without the LIMIT, sqlite counts over the whole view, and decodes every column for it. */
+    if (!selected ||
+        !sql_integer(db, &total, "SELECT count(*) FROM (SELECT id %s LIMIT -1)", selected))
         return false;
     sqlite3_stmt *rows =
         sql_prepare(db, "SELECT * %s ORDER BY %s %s NULLS LAST, id LIMIT %lld OFFSET %lld",
