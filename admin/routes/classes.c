@@ -107,6 +107,18 @@ static char *selection(const Call *call, const ClassQuery *query)
     return sqlite3_str_finish(sql);
 }
 
+/* Chooses the page by its keys alone, so that only its rows are decoded whole. */
+static sqlite3_stmt *select_page(sqlite3 *db, const ClassQuery *query, const char *selected)
+{
+    const char *order = query->order == ORDER_ASCENDING ? "ASC" : "DESC";
+    return sql_prepare(db,
+                       "WITH page AS MATERIALIZED (SELECT id, %s AS sort_key %s"
+                       "  ORDER BY sort_key %s NULLS LAST, id LIMIT %lld OFFSET %lld)"
+                       " SELECT * %s AND id IN (SELECT id FROM page) ORDER BY %s %s NULLS LAST, id",
+                       query->sort, selected, order, (long long)query->page.limit,
+                       (long long)query->page.cursor, selected, query->sort, order);
+}
+
 static bool write_classes(Call *call, sqlite3 *db, const ClassQuery *query, const char *selected)
 {
     int64_t total;
@@ -114,10 +126,7 @@ static bool write_classes(Call *call, sqlite3 *db, const ClassQuery *query, cons
     if (!selected ||
         !sql_integer(db, &total, "SELECT count(*) FROM (SELECT id %s LIMIT -1)", selected))
         return false;
-    sqlite3_stmt *rows =
-        sql_prepare(db, "SELECT * %s ORDER BY %s %s NULLS LAST, id LIMIT %lld OFFSET %lld",
-                    selected, query->sort, query->order == ORDER_ASCENDING ? "ASC" : "DESC",
-                    (long long)query->page.limit, (long long)query->page.cursor);
+    sqlite3_stmt *rows = select_page(db, query, selected);
     ClassRow row;
     if (query->format == FORMAT_CSV) {
         write_csv_row(call->body, NULL);

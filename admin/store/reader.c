@@ -17,7 +17,8 @@ struct Reader {
     bool standing;
 };
 
-/* Gives the table a twin in memory for queued rows, and hides both behind a view of its name. */
+/* Gives the table a twin in memory for queued rows, and hides both behind a view of its name. The
+ * twin is usually empty, which the view asks once, to save a lookup for each row. */
 static bool overlay_table(Reader *reader, TableId id)
 {
     const Table *table = &tables[id];
@@ -28,11 +29,12 @@ static bool overlay_table(Reader *reader, TableId id)
                    "CREATE TABLE queued.%s AS SELECT * FROM main.%s WHERE 0;"
                    "CREATE UNIQUE INDEX queued.%s_key ON %s (%s, %s)",
                    name, name, name, name, first, last) &&
-           sql_run(reader->db,
-                   "CREATE TEMP VIEW %s AS SELECT * FROM queued.%s UNION ALL"
-                   " SELECT * FROM main.%s m WHERE NOT EXISTS"
-                   " (SELECT 1 FROM queued.%s q WHERE q.%s = m.%s AND q.%s = m.%s)",
-                   name, name, name, name, first, first, last, last);
+           sql_run(
+               reader->db,
+               "CREATE TEMP VIEW %s AS SELECT * FROM queued.%s UNION ALL"
+               " SELECT * FROM main.%s m WHERE NOT EXISTS (SELECT 1 FROM queued.%s) OR NOT EXISTS"
+               " (SELECT 1 FROM queued.%s q WHERE q.%s = m.%s AND q.%s = m.%s)",
+               name, name, name, name, name, first, first, last, last);
 }
 
 static int is_cancelled(void *argument)
