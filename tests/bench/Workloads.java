@@ -56,8 +56,8 @@ final class Workloads {
             List<Samples.Trial> trials = List.of(
                     () -> server.time(job.program(), job.newFolder()),
                     () -> server.time(job.program().withOptions("-Xrecords:off"), job.newFolder()));
-            Samples.medians(scale.of(10, 1), trials);
-            double[] times = Samples.medians(scale.of(30, 1), trials);
+            Samples.medians(scale.of(30, 1), trials);
+            double[] times = Samples.medians(scale.of(300, 1), trials);
             report.add("ecj's short job, recording timings", Report.Unit.NANOSECONDS, times[0], times[1],
                     "-Xrecords:off", "1.02");
         }
