@@ -61,9 +61,10 @@ static void after_outage(const Runs *runs)
     eventually(strstr(server_log(), "being written again"));
     expect_like(view(runs->service, ""), "{'state': 'running'}");
     expect_like(get("/v1/isolates?state=running"), "{'total': 1}");
+    /* The pass that ends the outage may come before the last run's rows are handed over. */
+    eventually(*database_value("SELECT 1 FROM runs WHERE id = %s AND state = 'exited'",
+                               text_at(runs->late, "id")));
     expect_text(database_value("SELECT count(*) FROM class_times WHERE class = 'Hello'"), "1");
-    expect_text(database_value("SELECT state FROM runs WHERE id = %s", text_at(runs->late, "id")),
-                "exited");
     expect_text(database_value("PRAGMA integrity_check"), "ok");
 }
 
