@@ -101,6 +101,12 @@ static void enter_in_vtable(const Method **vtable, const Method *method)
     if (method->dispatch_index != NOT_DISPATCHED)
         vtable[method->dispatch_index] = method;
     for (const Method *old = method; (old = dispatch_next_inherited(old));) {
+        if (!dispatch_is_transitive(method->holder)) {
+            if (old->dispatch_index != NOT_DISPATCHED &&
+                dispatch_overrides(method, vtable[old->dispatch_index]))
+                vtable[old->dispatch_index] = method;
+            continue;
+        }
         if (!dispatch_overrides(method, old))
             continue;
         for (const Method *older = old; older; older = dispatch_next_inherited(older))

@@ -23,6 +23,13 @@ static inline const InterfaceEntry *dispatch_find_interface(const Class *cls, ui
 /* Whether method, which a subclass declares, overrides inherited without any help (JVMS 5.4.5). */
 bool dispatch_overrides(const Method *method, const Method *inherited);
 
+/* Whether its methods can override past a namesake that they do not override. As on HotSpot, those
+ * of a class from before Java 7 cannot. */
+static inline bool dispatch_is_transitive(const Class *cls)
+{
+    return cls->file->major >= 51;
+}
+
 /* The next method above this one's class with its name and descriptor that can be overridden. */
 const Method *dispatch_next_inherited(const Method *method);
 

@@ -159,6 +159,8 @@ static uint32_t choose_dispatch_index(Class *cls, const Method *method)
             return old->dispatch_index;
         if (is_open_to_all(old))
             break; /* It has opened the slots above it to all. */
+        if (!dispatch_is_transitive(cls))
+            break;
     }
     return (method->flags | cls->flags) & ACC_FINAL ? NOT_DISPATCHED : cls->vtable_length++;
 }

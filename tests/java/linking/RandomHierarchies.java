@@ -9,8 +9,9 @@ import support.World;
 /**
  * Seeded hierarchies across two packages, in which every type may declare the method m with any
  * access. Each kind of call is made on each class, from both packages and from a subclass.
- * Classes with interfaces have no private or package-private m: on some of those HotSpot 17
- * crashes, and on others it misses a default method that the JVMS selects. Arguments: [COUNT [SEED]].
+ * Some are of version 50, where overriding is not transitive. Classes with interfaces have no
+ * private or package-private m: on some of those HotSpot 17 crashes, and on others it misses a
+ * default method that the JVMS selects. Arguments: [COUNT [SEED]].
  */
 public class RandomHierarchies {
     static final int INTERFACES = 4;
@@ -36,7 +37,8 @@ public class RandomHierarchies {
         }
         for (int i = 0; i < CLASSES; i++) {
             String name = (random.nextBoolean() ? "p/C" : "q/C") + i;
-            declare("class " + name + (i == 0 ? "" : " extends " + classes.get(i - 1)),
+            String version = !hasInterfaces && random.nextInt(3) == 0 ? " version 50" : "";
+            declare("class " + name + (i == 0 ? "" : " extends " + classes.get(i - 1)) + version,
                     hasInterfaces ? IN_IMPLEMENTER : IN_CLASS);
             for (int above = 0; above < i; above++) {
                 text.append("public super%d()String { aload 0, invokespecial %s.m()String, areturn }\n"
@@ -96,7 +98,7 @@ public class RandomHierarchies {
     }
 
     public static void main(String[] args) {
-        int count = args.length > 0 ? Integer.parseInt(args[0]) : 60;
+        int count = args.length > 0 ? Integer.parseInt(args[0]) : 200;
         Random random = new Random(args.length > 1 ? Long.parseLong(args[1]) : 1);
         for (int i = 0; i < count; i++) {
             new RandomHierarchies(random).run();
