@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -109,6 +110,15 @@ static void raise_descriptor_limit(void)
     }
 }
 
+/* Since Linux 6.17, a process has a table of futex waiters of its own, which is sized by its
+ * processors: 16 chains for two. Each wake-up would then walk past hundreds of sleeping isolates.
+ * An older kernel has one large table, and refuses the call. */
+static void widen_futex_table(void)
+{
+    enum { FUTEX_HASH = 78, SET_SLOTS = 1, SLOTS = 8192 }; /* PR_FUTEX_HASH_SET_SLOTS(2const) */
+    prctl(FUTEX_HASH, (unsigned long)SET_SLOTS, (unsigned long)SLOTS, 0UL, 0UL);
+}
+
 static bool serve(Server *server, struct event_base *base)
 {
     server->admin = admin_open(base, &server->config, &server->error);
@@ -148,6 +158,7 @@ int command_serve(int argc, char **argv)
         }
     }
     raise_descriptor_limit();
+    widen_futex_table();
     Server server = {.argc = argc - 1, .argv = argv + 1};
     int status = EXIT_USAGE;
     if (config_load(&server.config, server.argc, server.argv, &server.error))
