@@ -2,6 +2,7 @@
 
 #include <langinfo.h>
 #include <locale.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,7 +24,11 @@ static bool look_up(const char *name, char encoding[static LOCALE_PART_BYTES])
     if (!locale)
         return false;
     snprintf(encoding, LOCALE_PART_BYTES, "%s", nl_langinfo_l(CODESET, locale));
-    freelocale(locale);
+    /* While one copy is held, glibc does not read and map its file again for the next isolate. */
+    static _Atomic(locale_t) held;
+    locale = atomic_exchange(&held, locale);
+    if (locale)
+        freelocale(locale);
     return true;
 }
 
