@@ -131,6 +131,10 @@ static void enqueue(Turn *turn, int64_t now)
     else
         TAILQ_INSERT_HEAD(&share->queue, turn, link);
     turn->is_waiting = true;
+    /* A crowd that was idle before may all be spinning now, and would take every processor until
+     * the next tick. One that needs less passes the rest of its turn on. */
+    if (share->percent)
+        turn->need_ns = TICK_NS;
     share->greedy_until = now + CALM_NS;
 }
 
