@@ -1,5 +1,7 @@
 import driver.Host;
+import driver.Http;
 import driver.Program;
+import driver.Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,8 +59,24 @@ public class Reuse {
         expect(fixture.origins(program, ""), "app.", "parsed");
     }
 
+    static boolean hasCompiled(Server server) throws Exception {
+        return Http.send("GET", server.url() + "/metrics", server.token(), null).lines()
+                .noneMatch("atoll_compilations_total 0"::equals);
+    }
+
+    static void shortRunsAddUp(Fixture fixture) throws Exception {
+        Program hello = Program.app("Hello");
+        String expected = fixture.output(fixture.server, hello);
+        Fixture.check(!hasCompiled(fixture.server), "one short run was compiled");
+        for (int runs = 0; runs < 100 || !hasCompiled(fixture.server); runs++) {
+            Fixture.check(runs < 2000, "a program that runs often was never compiled");
+            Fixture.check(fixture.output(fixture.server, hello).equals(expected), "a later run differs");
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         try (Fixture fixture = new Fixture()) {
+            shortRunsAddUp(fixture);
             secondRuns(fixture, fixture.jar("a.jar", Fixture.files("")));
         }
         try (Fixture fixture = new Fixture("class_cache_bytes = 0")) {

@@ -11,11 +11,18 @@
 
 #define CLASS_DATA_BYTES (MAX_CLASSES * sizeof(ClassData *))
 #define IDLE_BYTES ((size_t)128 << 20)
-enum { IDLE_DOMAINS = 16 };
+enum { IDLE_DOMAINS = 16, TALLIES = 256, OFTEN = 32 };
+
+/* How often a program has asked for a domain in vain. One that collides starts the count anew. */
+typedef struct {
+    uint32_t program;
+    uint32_t misses;
+} Tally;
 
 static struct {
     pthread_mutex_t lock;
     Domain *first; /* From the most recently joined on. */
+    Tally tallies[TALLIES];
 } domains = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static uint32_t hash_strings(uint32_t hash, AtollStrings strings)
@@ -74,6 +81,15 @@ static void destroy(Domain *domain)
     free(domain);
 }
 
+/* Many short runs are as much work as a long one. */
+static bool has_run_often(const Domain *key)
+{
+    Tally *tally = &domains.tallies[key->program % TALLIES];
+    if (tally->program != key->program)
+        *tally = (Tally){.program = key->program};
+    return ++tally->misses % OFTEN == 0;
+}
+
 static Domain *take(const Domain *key, bool may_create)
 {
     Domain **place = &domains.first;
@@ -82,7 +98,7 @@ static Domain *take(const Domain *key, bool may_create)
     Domain *domain = *place;
     if (domain)
         *place = domain->next;
-    else if (!may_create || !(domain = create(key)))
+    else if (!(may_create || has_run_often(key)) || !(domain = create(key)))
         return NULL;
     domain->next = domains.first;
     domains.first = domain;

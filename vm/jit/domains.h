@@ -7,7 +7,8 @@
 
 #include "jit/domain.h"
 
-/* Sets the isolate's domain, if its program has one or may_create is set. Returns it, or NULL. */
+/* Sets the isolate's domain, if its program has one, has often asked for one, or may_create is set.
+ * Returns it, or NULL. */
 Domain *domains_join(Isolate *isolate, bool may_create);
 
 /* For an isolate that has no threads left, and has released its classes. */

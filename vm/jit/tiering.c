@@ -1,7 +1,8 @@
 /* When methods are profiled and compiled.
  *
- * A short program never has a domain. In one that has, a cold method costs nothing: the thread
- * counts calls and back edges, and now and then the method at hand starts a profile. */
+ * A short program has no domain until it has run often. In one that has, a cold method costs
+ * nothing: the thread counts calls and back edges, and now and then the method at hand starts a
+ * profile. */
 #include "isolate/isolate.h"
 #include "jit/compile.h"
 #include "jit/domains.h"
