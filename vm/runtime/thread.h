@@ -88,6 +88,7 @@ struct Thread {
     Timeline timeline;
     const Asking *asking;     /* See loader/loader.c. */
     const Defining *defining; /* See loader/define.c. */
+    uint32_t excused_frames;  /* How many of the outermost the security manager overlooks. */
 
     _Atomic uint32_t wakeups;  /* A futex; see blocking.h. */
     _Atomic uint32_t permit;   /* For LockSupport. */

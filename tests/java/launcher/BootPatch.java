@@ -5,13 +5,16 @@ import static support.Launcher.*;
 import java.util.stream.IntStream;
 import support.Assembler;
 
-/** --patch-module adds classes to the bootstrap loader's modules, in old packages and in new. */
+/** --patch-module adds classes to the bootstrap loader's modules, in old packages and in new, and
+ * needs no permission from a security manager. */
 public class BootPatch {
     public static class Report {
+        @SuppressWarnings("removal")
         static Object find(String name) {
             try {
                 Class<?> found = Class.forName(name);
-                return found.getClassLoader() + " " + found.getModule() + " " + found.getSuperclass();
+                return (System.getSecurityManager() == null ? found.getClassLoader() + " " : "") + found.getModule()
+                        + " " + found.getSuperclass();
             } catch (ClassNotFoundException | LinkageError e) {
                 return e;
             }
@@ -34,7 +37,10 @@ public class BootPatch {
         classes("logging", "public class java/util/logging/Extra");
         classes("sql", "public class java/sql/Extra");
         jar("base.jar", "", Assembler.assemble("public class java/util/Heir extends fresh/Base"));
-        launch("--patch-module", "java.base=absent:base:base.jar", "--patch-module", "java.logging=logging",
-                "--patch-module", "java.sql=sql", "-cp", ownClassPath(), "BootPatch$Report");
+        for (String manager : new String[] {"disallow", "default"}) {
+            launch("--patch-module", "java.base=absent:base:base.jar", "--patch-module", "java.logging=logging",
+                    "--patch-module", "java.sql=sql", "-Djava.security.manager=" + manager, "-cp", ownClassPath(),
+                    "BootPatch$Report");
+        }
     }
 }

@@ -7,6 +7,7 @@
 #include "jdk/native.h"
 #include "loader/define.h"
 #include "loader/loader.h"
+#include "runtime/frames.h"
 #include "runtime/library.h"
 
 #define MODULE_REFERENCE "Ljava/lang/module/ModuleReference;"
@@ -114,10 +115,14 @@ const Class *library_load_from_patch(Thread *t, const char *module_name, const c
     if (!patch)
         return NULL;
     HANDLE_SCOPE(t);
+    /* The code that needs the class may have no permission to read it. */
+    uint32_t excused = t->excused_frames;
+    t->excused_frames = frames_mark(frames_of(t)).depth;
     Definition definition = {.loader = handle_new(t, NULL),
                              .name = name,
                              .bytes = read_class(t, patch, name),
                              .source = strchr(patch, '=') + 1};
+    t->excused_frames = excused;
     if (definition.bytes.data)
         define_class(t, &definition);
     return boot_path_defined(t, name);

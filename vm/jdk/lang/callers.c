@@ -82,7 +82,13 @@ static Privileges find_domains(const Thread *t, Object *domains)
 {
     Privileges found = {0};
     const Object *previous = NULL;
+    uint32_t left =
+        t->excused_frames ? frames_mark(frames_of(t)).depth - t->excused_frames : UINT32_MAX;
     for (FrameIterator it = frames_of(t); !found.is_privileged && frames_next(&it);) {
+        if (!left--) {
+            found.is_privileged = true;
+            break;
+        }
         const Object *mirror = ref_decode(t, class_state_peek(t, it.method->holder)->mirror);
         if (method_is(it.method, CONTROLLER_CLASS, "executePrivileged")) {
             found.is_privileged = true;
