@@ -28,6 +28,7 @@ typedef struct {
     bool system_assertions;
     bool enable_preview;
     bool verbose_class;
+    bool verbose_gc;          /* Only for MemoryMXBean, as collections are not logged. */
     bool plain_null_messages; /* -XX:-ShowCodeDetailsInExceptionMessages */
     bool show_hidden_frames;
     bool no_records;

@@ -55,8 +55,10 @@ public class Beans {
                 pools.stream().allMatch(p -> p.getMemoryManagerNames().length > 0));
         pools.forEach(MemoryPoolMXBean::resetPeakUsage);
         print("reset", pools.stream().allMatch(p -> p.getType() != MemoryType.HEAP || p.getPeakUsage().getUsed() < 16 << 20));
+        memory.setVerbose(true);
+        boolean wasVerbose = memory.isVerbose();
         memory.setVerbose(false);
-        print("verbose", memory.isVerbose());
+        print("verbose", wasVerbose, memory.isVerbose());
     }
 
     public static void main(String[] args) throws Exception {

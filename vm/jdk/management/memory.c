@@ -218,15 +218,25 @@ static Object *get_last_info(Thread *t, Handle builder, Handle collector)
     return record.number ? collector_info(t, builder, record) : NULL;
 }
 
+static bool is_verbose(Thread *t)
+{
+    return t->isolate->options.verbose_gc;
+}
+
+static void set_verbose(Thread *t, UNUSED Handle self, bool verbose)
+{
+    t->isolate->options.verbose_gc = verbose;
+}
+
 static const Native memory_natives[] = {
     NATIVE("getMemoryPools0()L", all_pools),
     NATIVE("getMemoryManagers0()L", all_managers),
     NATIVE("getMemoryUsage0(Z)L", get_total_usage),
-    NATIVE_NOTHING("setVerboseGC(Z)V"),
+    NATIVE("setVerboseGC(Z)V", set_verbose),
 };
 
 static const Native verbosity_natives[] = {
-    NATIVE_NOTHING("getVerboseGC()Z"),
+    NATIVE("getVerboseGC()Z", is_verbose),
 };
 
 static const Native pool_natives[] = {
