@@ -184,8 +184,10 @@ static bool define_property(Parser *p, const Option *option, const char *value)
 {
     (void)option;
     int length = (int)strcspn(value, "=");
-    return add_property(p, format_text(p, "%.*s", length, value),
-                        value[length] ? value + length + 1 : "");
+    const char *key = format_text(p, "%.*s", length, value);
+    if (key && strcmp(key, DIRECT_MEMORY_PROPERTY) == 0)
+        return true; /* As on java, only the -XX option sets it. */
+    return add_property(p, key, value[length] ? value + length + 1 : "");
 }
 
 static bool set_property(Parser *p, const Option *option, const char *value)
@@ -304,7 +306,7 @@ static const Option table[] = {
      .number = INT32_MAX},
     FLAG("-XX:+ExitOnOutOfMemoryError", exit_on_out_of_memory, true),
     FLAG("-XX:-ExitOnOutOfMemoryError", exit_on_out_of_memory, false),
-    {"-XX:MaxDirectMemorySize=", PREFIX, set_size_property, .text = "sun.nio.MaxDirectMemorySize"},
+    {"-XX:MaxDirectMemorySize=", PREFIX, set_size_property, .text = DIRECT_MEMORY_PROPERTY},
     {"-XX:AutoBoxCacheMax=", PREFIX, set_size_property,
      .text = "java.lang.Integer.IntegerCache.high"},
 

@@ -51,6 +51,8 @@ typedef struct {
     int32_t processors; /* -XX:ActiveProcessorCount; 0 if it is not given. */
 } Options;
 
+#define DIRECT_MEMORY_PROPERTY "sun.nio.MaxDirectMemorySize"
+
 /* The variables of the spec's environment whose options come before and after its own. */
 #define OPTIONS_FIRST_VARIABLE "JAVA_TOOL_OPTIONS"
 #define OPTIONS_LAST_VARIABLE "_JAVA_OPTIONS"

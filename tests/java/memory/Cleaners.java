@@ -1,4 +1,4 @@
-// options: -XX:MaxDirectMemorySize=16m
+// options: -XX:MaxDirectMemorySize=16m -Dsun.nio.MaxDirectMemorySize=1K
 // modes: every
 import static support.Show.*;
 

@@ -48,7 +48,7 @@ static void fix_static_properties(Thread *t)
 static void fix_direct_memory(Thread *t)
 {
     const Options *options = &t->isolate->options;
-    const char *given = options_property(options, "sun.nio.MaxDirectMemorySize");
+    const char *given = options_property(options, DIRECT_MEMORY_PROPERTY);
     int64_t bytes = given && *given ? strtoll(given, NULL, 10) : -1;
     const Class *vm = JDK_LOAD(t, "jdk/internal/misc/VM");
     if (vm)

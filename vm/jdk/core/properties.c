@@ -232,9 +232,8 @@ Object *properties_get(Thread *t, const char *key)
 /* The class library has two copies: the program's, and one that the program cannot change. */
 static void put(Thread *t, const char *key, const char *value)
 {
-    static const char *const saved_only[] = {"sun.nio.MaxDirectMemorySize",
-                                             "sun.java.launcher.diag", "jdk.boot.class.path.append",
-                                             NULL};
+    static const char *const saved_only[] = {DIRECT_MEMORY_PROPERTY, "sun.java.launcher.diag",
+                                             "jdk.boot.class.path.append", NULL};
     if (!value || exception_pending(t))
         return;
     HANDLE_SCOPE(t);
