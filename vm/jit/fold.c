@@ -254,6 +254,10 @@ static Truth fold_class_test(Test *test, const Node *right, Graph *g)
         return TRUTH_UNKNOWN;
     if (!target->super && !class_is_primitive(target) && test->condition >= IF_STORABLE)
         return !negated;
+    /* Only the test for a store takes 0 to mean null. */
+    const Node *left = node_actual(test->left);
+    if (left->operation == IR_CLASS_ID_OR && !left->value)
+        return TRUTH_UNKNOWN;
     const Class *element = class_element(target);
     test->condition = (element->flags & ACC_FINAL ? IF_EQ : IF_SUBTYPE) | negated;
     test->right = graph_constant(g, TYPE_INT, target->id);
