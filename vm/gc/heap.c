@@ -242,6 +242,12 @@ static Effort first_effort(const Heap *heap, const Request *request)
                                                                              : COLLECT_YOUNG;
 }
 
+/* A collection cannot be cut short, so an isolate that is being killed begins none. */
+static bool must_die(const Thread *t)
+{
+    return t->attention & ATTENTION_DIE;
+}
+
 /* Collects with more and more effort, and takes the memory before other threads can. A collection
  * must leave a margin, or a heap that is all but full would do nothing but collect. */
 static void collect_and_take(Thread *t, Request *request)
@@ -251,7 +257,8 @@ static void collect_and_take(Thread *t, Request *request)
     unsigned pending = 0;
     safepoint_begin(t);
     if (heap->epoch == request->epoch || !try_take(t, request, margin, false)) {
-        for (Effort effort = first_effort(heap, request); effort <= COLLECT_ALL_SOFT; effort++) {
+        for (Effort effort = first_effort(heap, request);
+             effort <= COLLECT_ALL_SOFT && !must_die(t); effort++) {
             pending |= collect_paused(heap, effort, false).pending_strengths;
             if (try_take(t, request, effort == COLLECT_YOUNG ? 4 * margin : margin, true))
                 break;
@@ -267,7 +274,10 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
     if (t->isolate->options.stress_collector || !try_take(t, &request, 0, false))
         collect_and_take(t, &request);
     if (!request.memory) {
-        exception_throw_out_of_memory(t, "Java heap space");
+        if (must_die(t))
+            exception_raise_death(t);
+        else
+            exception_throw_out_of_memory(t, "Java heap space");
         return NULL;
     }
     t->allocated_bytes += request.taken;

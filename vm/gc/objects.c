@@ -4,6 +4,7 @@
 #include "gc/layout.h"
 #include "isolate/isolate.h"
 #include "loader/array_class.h"
+#include "runtime/blocking.h"
 #include "runtime/exception.h"
 
 enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
@@ -68,6 +69,8 @@ Object *heap_alloc_nested(Thread *t, const Class *array_class, const int32_t *le
     HANDLE_SCOPE(t);
     Handle array = handle_new(t, heap_alloc_array(t, array_class, lengths[0]));
     for (int32_t i = 0; count > 1 && i < lengths[0] && handle_get(array); i++) {
+        if (!thread_poll(t))
+            return NULL;
         Object *inner = heap_alloc_nested(t, array_class->component, lengths + 1, count - 1);
         if (!inner)
             return NULL;
