@@ -129,8 +129,12 @@ public class Stubborn {
         repeat(() -> sink = Greedy.defineClass());
     }
 
+    /** The log keeps only its end, so it says again and again that it is ready. */
     static void flood() throws Throwable {
-        repeat(() -> System.err.println("x".repeat(1000)));
+        repeat(() -> {
+            System.err.println("x".repeat(1000));
+            Cases.ready();
+        });
     }
 
     // Huge operations
