@@ -54,6 +54,7 @@ struct CpuShare {
     int64_t demand_ns; /* What it would use in a tick, if it could. */
     int64_t slack_ns;  /* By how much its demand has lately been below its due. */
     int64_t greedy_until;
+    bool is_spinning; /* In the last tick in which any thread ran, one ran long and went on. */
     bool is_active; /* The scheduler has it on a list, and frees it if it is released meanwhile. */
     bool is_released;
     CpuShare *next;
@@ -131,16 +132,18 @@ static void enqueue(Turn *turn, int64_t now)
     else
         TAILQ_INSERT_HEAD(&share->queue, turn, link);
     turn->is_waiting = true;
-    /* A crowd that was idle before may all be spinning now, and would take every processor until
-     * the next tick. One that needs less passes the rest of its turn on. */
-    if (share->percent)
-        turn->need_ns = TICK_NS;
     share->greedy_until = now + CALM_NS;
 }
 
 static void serve_queue(CpuShare *share, int64_t now)
 {
-    for (Turn *turn = NULL; (turn = TAILQ_FIRST(&share->queue)) && try_begin_turn(turn);) {
+    for (Turn *turn = NULL; (turn = TAILQ_FIRST(&share->queue));) {
+        /* A crowd that was idle before may all be spinning now, like the last one to run, and would
+         * take every processor until the next tick. */
+        if (share->percent && share->is_spinning)
+            turn->need_ns = TICK_NS;
+        if (!try_begin_turn(turn))
+            return;
         turn->queued_at = now;
         thread_wake(turn->thread);
     }
@@ -162,12 +165,16 @@ static void activate(CpuShare *share, int64_t now)
 
 static void measure(CpuShare *share)
 {
+    bool has_run = false;
+    bool has_spun = false;
     share->demand_ns = share->queue_length * TICK_NS;
     for (Turn *turn = TAILQ_FIRST(&share->watched), *next = NULL; turn; turn = next) {
         next = TAILQ_NEXT(turn, link);
         Thread *thread = turn->thread;
         int64_t used = charge(turn);
         turn->is_busy = !thread->is_safe || turn->is_waiting;
+        has_run |= used > 0;
+        has_spun |= turn->is_busy && used >= TICK_NS / 4;
         if (!turn->is_busy && !used) {
             set_state(turn, TURN_IDLE);
             thread->attention |= ATTENTION_TURN;
@@ -177,6 +184,8 @@ static void measure(CpuShare *share)
             turn->need_ns = turn->is_busy ? TICK_NS : MIN(used, TICK_NS);
         share->demand_ns += turn->is_busy ? TICK_NS : MIN(used, TICK_NS);
     }
+    if (has_run)
+        share->is_spinning = has_spun;
 }
 
 /* The fewest processors that, if no isolate has more, leave none idle while there is demand. */
