@@ -16,7 +16,8 @@ final class Holdouts implements AutoCloseable {
             "thrash", "defineClasses", "flood", "copyArrays", "cloneArrays", "fillArrays", "nestArrays", "setMemory",
             "deflate", "initializer", "hook", "finalizer", "cleaner", "deadlock", "initializerDeadlock", "await",
             "sleep", "park", "suspend", "readPipe", "writePipe", "readSocket", "writeSocket", "linger", "receive",
-            "accept", "connect", "poll", "select", "watch", "lockFile", "openFifo", "awaitChild");
+            "accept", "connect", "poll", "select", "watch", "lockFile", "openFifo", "awaitChild",
+            "collectMany");
     static final List<String> MEDDLERS = List.of("timeZone", "locale", "properties", "environment", "workingDirectory",
             "boxes", "urlHandlers", "securityProviders", "drivers", "uncaughtHandler", "replaceOutput", "closeOutput",
             "threadLocals", "classLock", "internedLock", "leaveOpen");

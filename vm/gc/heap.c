@@ -143,6 +143,12 @@ static void resume(Thread *t, unsigned pending_strengths)
         library_references_pending(t, pending_strengths);
 }
 
+/* A collection cannot be cut short, so an isolate that is being killed begins none. */
+static bool must_die(const Thread *t)
+{
+    return t->attention & ATTENTION_DIE;
+}
+
 /* A collection on request also gives the nursery's memory back. */
 static Outcome collect_and_trim(Heap *heap)
 {
@@ -158,7 +164,8 @@ Collection heap_collect(Thread *t)
     int64_t start = clock_now();
     safepoint_begin(t);
     Collection result = {.before_bytes = used_bytes(heap)};
-    Outcome outcome = collect_and_trim(heap);
+    bool is_skipped = must_die(t) && !t->isolate->is_template; /* An image must be compact. */
+    Outcome outcome = is_skipped ? (Outcome){0} : collect_and_trim(heap);
     result.after_bytes = used_bytes(heap);
     result.classes_unloaded = outcome.classes_unloaded;
     resume(t, outcome.pending_strengths);
@@ -240,12 +247,6 @@ static Effort first_effort(const Heap *heap, const Request *request)
     size_t old = tenured_bytes(heap) + (request->is_old ? request->size : 0);
     return options->stress_collector || forced || old > heap->full_threshold ? COLLECT_FULL
                                                                              : COLLECT_YOUNG;
-}
-
-/* A collection cannot be cut short, so an isolate that is being killed begins none. */
-static bool must_die(const Thread *t)
-{
-    return t->attention & ATTENTION_DIE;
 }
 
 /* Collects with more and more effort, and takes the memory before other threads can. A collection

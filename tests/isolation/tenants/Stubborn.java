@@ -125,6 +125,22 @@ public class Stubborn {
         });
     }
 
+    static void collectMany() {
+        sink = new byte[100][1000][8];
+        Phaser start = new Phaser(101);
+        for (int i = 0; i < 100; i++) {
+            Cases.spawn(() -> {
+                start.arriveAndAwaitAdvance();
+                while (true) {
+                    System.gc();
+                }
+            });
+        }
+        Cases.ready();
+        start.arrive();
+        Cases.stay();
+    }
+
     static void defineClasses() throws Throwable {
         repeat(() -> sink = Greedy.defineClass());
     }
