@@ -76,6 +76,7 @@ struct AtollIsolate {
 
     /* jit/. */
     Domain *_Atomic domain;    /* NULL until it has run for a while. */
+    bool has_sought_domain;    /* Under the lock of jit/domains.c. */
     uint32_t compile_requests; /* Under the queue's lock. */
 
     /* loader/. Nothing that may collect is done under this lock. */

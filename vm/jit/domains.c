@@ -13,7 +13,7 @@
 #define IDLE_BYTES ((size_t)128 << 20)
 enum { IDLE_DOMAINS = 16, TALLIES = 256, OFTEN = 32 };
 
-/* How often a program has asked for a domain in vain. One that collides starts the count anew. */
+/* How many runs of a program have found no domain. One that collides starts the count anew. */
 typedef struct {
     uint32_t program;
     uint32_t misses;
@@ -90,7 +90,7 @@ static bool has_run_often(const Domain *key)
     return ++tally->misses % OFTEN == 0;
 }
 
-static Domain *take(const Domain *key, bool may_create)
+static Domain *take(const Domain *key, bool may_create, bool is_new_run)
 {
     Domain **place = &domains.first;
     while (*place && !fits(*place, key))
@@ -98,7 +98,7 @@ static Domain *take(const Domain *key, bool may_create)
     Domain *domain = *place;
     if (domain)
         *place = domain->next;
-    else if (!(may_create || has_run_often(key)) || !(domain = create(key)))
+    else if (!(may_create || (is_new_run && has_run_often(key))) || !(domain = create(key)))
         return NULL;
     domain->next = domains.first;
     domains.first = domain;
@@ -111,12 +111,13 @@ Domain *domains_join(Isolate *isolate, bool may_create)
     Domain key = key_of(isolate);
     pthread_mutex_lock(&domains.lock);
     Domain *domain = isolate->domain;
-    if (!domain && (domain = take(&key, may_create))) {
+    if (!domain && (domain = take(&key, may_create, !isolate->has_sought_domain))) {
         pthread_mutex_lock(&domain->lock);
         domain->isolates++;
         pthread_mutex_unlock(&domain->lock);
         isolate->domain = domain;
     }
+    isolate->has_sought_domain = true;
     pthread_mutex_unlock(&domains.lock);
     return domain;
 }

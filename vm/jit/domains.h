@@ -7,7 +7,7 @@
 
 #include "jit/domain.h"
 
-/* Sets the isolate's domain, if its program has one, has often asked for one, or may_create is set.
+/* Sets the isolate's domain, if its program has one, has run often, or may_create is set.
  * Returns it, or NULL. */
 Domain *domains_join(Isolate *isolate, bool may_create);
 
