@@ -1,7 +1,5 @@
 #include "jit/facts.h"
 
-#include <string.h>
-
 #include "runtime/class_state.h"
 
 static FactOutcome check_class(const Thread *t, const Expectation *expected, const Object **found)
@@ -16,12 +14,26 @@ static FactOutcome check_class(const Thread *t, const Expectation *expected, con
     return status == STATUS_INITIALIZED ? FACT_HOLDS : FACT_NOT_YET;
 }
 
+uint64_t fact_read_field(const Object *object, const Expectation *field)
+{
+    const void *place = (const char *)object + field->offset;
+    switch (field->size) {
+    case sizeof(uint8_t):
+        return __atomic_load_n((const uint8_t *)place, __ATOMIC_ACQUIRE);
+    case sizeof(uint16_t):
+        return __atomic_load_n((const uint16_t *)place, __ATOMIC_ACQUIRE);
+    case sizeof(uint32_t):
+        return __atomic_load_n((const uint32_t *)place, __ATOMIC_ACQUIRE);
+    default:
+        return __atomic_load_n((const uint64_t *)place, __ATOMIC_ACQUIRE);
+    }
+}
+
 /* Links, constants and stable fields are zero until they are set. */
 static FactOutcome check_field(const Thread *t, const Expectation *expected, const Object *parent,
                                const Object **found)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, (const char *)parent + expected->offset, expected->size);
+    uint64_t bits = fact_read_field(parent, expected);
     bool matches = bits == expected->value;
     if (expected->kind == EXPECT_OBJECT) {
         *found = ref_decode(t, (Ref)bits);

@@ -44,6 +44,9 @@ typedef enum {
     FACT_DIFFERS,
 } FactOutcome;
 
+/* The bits now in a field of 1, 2, 4 or 8 bytes, which another thread may be setting. */
+uint64_t fact_read_field(const Object *object, const Expectation *field);
+
 /* Sets the fact's byte if it holds. If it differs, culprit is the field or constant of a class at
  * which the difference starts. Never collects. */
 FactOutcome fact_evaluate(const Thread *t, const Fact *fact, const Expectation **culprit);

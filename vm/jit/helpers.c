@@ -27,7 +27,8 @@ Outcome helper_catch(Thread *t, Exit *exit)
     return deoptimize(t, exit);
 }
 
-Outcome helper_interpret(Thread *t, Exit *exit)
+/* It was compiled code that acquired the data, which a sanitizer cannot see. */
+RACES Outcome helper_interpret(Thread *t, Exit *exit)
 {
     const MethodData *data = (const MethodData *)exit->registers[RAX];
     Frame *transition = t->frame;

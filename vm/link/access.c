@@ -136,7 +136,7 @@ const Class *access_nest_host(Thread *t, const Class *cls)
     const ClassState *state = class_state(t, cls);
     if (!state || !cls->file)
         return state ? cls : NULL;
-    if (!state->nest_host) {
+    if (!ref_load(t, &state->nest_host)) {
         Bytes named = attribute_find(cls->file, cls->file->attributes, "NestHost");
         const Class *host = NULL;
         if (named.data && !(cls->traits & CLASS_HIDDEN))
@@ -151,7 +151,7 @@ const Class *access_nest_host(Thread *t, const Class *cls)
             return NULL;
         ref_publish(t, &class_state_peek(t, cls)->nest_host, &host_state->header);
     }
-    state = (ClassState *)ref_decode(t, class_state_peek(t, cls)->nest_host);
+    state = (ClassState *)ref_load(t, &class_state_peek(t, cls)->nest_host);
     return class_table[state->class_id];
 }
 

@@ -88,7 +88,7 @@ static Ref *slot_at(const Thread *t, const Class *cls, uint32_t offset)
 
 static bool fill_slot(Thread *t, const Class *from, unsigned index, uint32_t offset, uint32_t key)
 {
-    if (*slot_at(t, from, offset))
+    if (ref_load(t, slot_at(t, from, offset)))
         return true;
     /* Dynamic constants may depend on each other in a circle. */
     if (failure_repeat(t, from, key) || !exception_check_c_stack(t))
@@ -99,7 +99,7 @@ static bool fill_slot(Thread *t, const Class *from, unsigned index, uint32_t off
     if (!exception_pending(t) && !failure_repeat(t, from, key))
         ref_publish(t, slot_at(t, from, offset),
                     value ? value : &class_state_peek(t, from)->header);
-    else if (*slot_at(t, from, offset) && exception_is(t, JDK_LINKAGE_ERROR))
+    else if (ref_load(t, slot_at(t, from, offset)) && exception_is(t, JDK_LINKAGE_ERROR))
         exception_catch(t);
     else
         failure_remember(t, from, key);
@@ -129,7 +129,7 @@ Object *constants_resolve(Thread *t, const Class *from, unsigned index)
     uint32_t offset = slots_constant(from, index);
     if (!fill_slot(t, from, index, offset, index))
         return NULL;
-    Object *value = ref_decode(t, *slot_at(t, from, offset));
+    Object *value = ref_load(t, slot_at(t, from, offset));
     return value->class_id == known.class_state->id ? NULL : value;
 }
 

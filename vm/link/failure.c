@@ -32,7 +32,7 @@ void failure_store(Thread *t, const Class *cls, uint32_t key, Handle throwable)
 Object *failure_find(const Thread *t, const Class *cls, uint32_t key)
 {
     const ClassState *state = class_state_peek(t, cls);
-    for (const Object *node = state ? ref_decode(t, state->failures) : NULL; node;
+    for (const Object *node = state ? ref_load(t, &state->failures) : NULL; node;
          node = array_get(t, node, NODE_NEXT))
         if (*ARRAY_DATA(array_get(t, node, NODE_KEY), const uint32_t) == key)
             return array_get(t, node, NODE_THROWABLE);

@@ -41,7 +41,7 @@ static const Class *make_synthetic(Class shape)
         return NULL;
     shape.display_index = DISPLAY_DEPTH;
     const Class *cls = space_copy(shape.space, &shape, sizeof shape);
-    return cls && (WRITABLE(cls)->id = class_id_acquire(cls)) ? cls : NULL;
+    return cls && class_id_acquire(cls) ? cls : NULL;
 }
 
 static const char *array_name(const Class *component)

@@ -274,11 +274,10 @@ const Class *derive_class(const Derivation *from)
     library_classify(cls);
 
     /* The id comes last, so that no failure has to give it back. */
-    if (!(cls->id = class_id_acquire(self)))
+    if (!class_id_acquire(self))
         return NULL;
     if (cls->display_index < DISPLAY_DEPTH)
         cls->display[cls->display_index] = cls->id;
-    cls->owner_id = from->module ? 0 : cls->id;
     cls->derived_bytes = from->module ? 0 : (uint32_t)space_used(from->space);
     cls->serial = ++last_serial;
     if (cls->super)

@@ -32,7 +32,7 @@ static Ref *record_slot(const Thread *t, const Object *loader)
 
 static Object *record_of(const Thread *t, const Object *loader)
 {
-    return ref_decode(t, __atomic_load_n(record_slot(t, loader), __ATOMIC_ACQUIRE));
+    return ref_load(t, record_slot(t, loader));
 }
 
 static uint32_t *numbers_of(const Thread *t, const Object *loader)
@@ -125,7 +125,7 @@ static Ref *probe(const Thread *t, const Object *table, const char *name, size_t
     uint32_t mask = (uint32_t)array_length(table) - 1;
     for (uint32_t i = hash_bytes(HASH_START, name, length);; i++) {
         Ref *slot = &ARRAY_DATA(table, Ref)[i & mask];
-        const Object *entry = ref_decode(t, __atomic_load_n(slot, __ATOMIC_ACQUIRE));
+        const Object *entry = ref_load(t, slot);
         if (!entry)
             return slot;
         const char *other = entry_name(t, entry);
@@ -139,7 +139,7 @@ static Object *find(const Thread *t, const Object *loader, Table which, const ch
 {
     const Object *record = record_of(t, loader);
     const Object *table = record ? array_get(t, record, which) : NULL;
-    Object *entry = table ? ref_decode(t, *probe(t, table, name, length)) : NULL;
+    Object *entry = table ? ref_load(t, probe(t, table, name, length)) : NULL;
     /* Another thread may have filled the empty slot since, with any name. */
     if (entry && (strncmp(entry_name(t, entry), name, length) != 0 || entry_name(t, entry)[length]))
         return NULL;

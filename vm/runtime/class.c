@@ -23,7 +23,7 @@ static uint32_t free_ids[MAX_CLASSES];
 #define ONE_PIN (UINT64_C(1) << 32)
 static _Atomic uint64_t holds[MAX_CLASSES];
 
-uint32_t class_id_acquire(const Class *cls)
+bool class_id_acquire(const Class *cls)
 {
     pthread_mutex_lock(&ids.lock);
     uint32_t id = 0;
@@ -34,11 +34,14 @@ uint32_t class_id_acquire(const Class *cls)
     else if (ids.next_private < MAX_CLASSES)
         id = ids.next_private++;
     if (id) {
+        WRITABLE(cls)->id = id;
+        if (!cls->component && cls->space != space_method_area())
+            WRITABLE(cls)->owner_id = id;
         class_table[id] = cls;
         holds[id] = 1;
     }
     pthread_mutex_unlock(&ids.lock);
-    return id;
+    return id != 0;
 }
 
 uint32_t class_id_limit(void)
@@ -94,8 +97,6 @@ const Class *class_pin_by_id(uint32_t id)
 {
     pthread_mutex_lock(&ids.lock);
     const Class *cls = class_table[id];
-    if (cls && id >= FIRST_PRIVATE_ID && (!cls->owner_id || cls->id != id))
-        cls = NULL; /* It may be half made. */
     if (cls && cls->owner_id) {
         uint64_t seen = holds[cls->owner_id];
         while (seen % ONE_PIN &&

@@ -166,8 +166,9 @@ struct Class {
 enum { MAX_CLASSES = 1 << 22 };
 extern const Class *_Atomic class_table[MAX_CLASSES];
 
-/* Takes a free id for cls, whose space is set; class_table then names it. 0 if none is left. */
-uint32_t class_id_acquire(const Class *cls);
+/* Sets the id of cls, whose space is set, and its owner_id unless it is an array; class_table then
+ * names it. False if no id is left. */
+bool class_id_acquire(const Class *cls);
 
 /* All ids given out so far are below this. */
 uint32_t class_id_limit(void);
@@ -182,7 +183,8 @@ void class_pin(const Class *cls);
 void class_unpin(const Class *cls);
 bool class_is_dead(const Class *cls);
 
-/* Pins whichever class has this id now. NULL if there is none, or it is dead. */
+/* Pins whichever class has this id now. NULL if there is none, or it is dead. It may be half made
+ * unless it is an array or has a state in the caller's isolate. */
 const Class *class_pin_by_id(uint32_t id);
 
 static inline bool class_is_interface(const Class *cls)

@@ -117,5 +117,6 @@ Object *class_mirror(Thread *t, const Class *cls)
     ClassState *state = class_state(t, cls);
     if (!state)
         return NULL;
-    return state->mirror ? ref_decode(t, state->mirror) : class_state_make_mirror(t, state);
+    Object *mirror = ref_load(t, &state->mirror);
+    return mirror ? mirror : class_state_make_mirror(t, state);
 }

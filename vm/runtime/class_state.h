@@ -52,8 +52,7 @@ enum { MAX_FACTS = 1 << 22, FACTS_OFFSET = -MAX_CLASSES * (int)sizeof(Ref) - MAX
  * (except that arrays need no state to have instances). */
 static inline ClassState *class_state_peek(const Thread *t, const Class *cls)
 {
-    Ref ref = __atomic_load_n(class_state_slot(t->heap_base, cls->id), __ATOMIC_ACQUIRE);
-    return (ClassState *)ref_decode(t, ref);
+    return (ClassState *)ref_load(t, class_state_slot(t->heap_base, cls->id));
 }
 
 static inline bool class_is_initialized(const Thread *t, const Class *cls)

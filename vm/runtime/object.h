@@ -66,6 +66,12 @@ RACES static inline void ref_stored(const Thread *t, const Ref *slot)
     t->cards[((const char *)slot - t->heap_base) >> CARD_SHIFT] = CARD_DIRTY;
 }
 
+/* These two pair up, so that a thread may read without a lock what another has just made. */
+static inline Object *ref_load(const Thread *t, const Ref *slot)
+{
+    return ref_decode(t, __atomic_load_n(slot, __ATOMIC_ACQUIRE));
+}
+
 static inline void ref_store(const Thread *t, Ref *slot, const void *value)
 {
     __atomic_store_n(slot, ref_encode(t, value), __ATOMIC_RELEASE);
@@ -82,7 +88,7 @@ static inline Object *ref_publish(const Thread *t, Ref *slot, Object *value)
 
 static inline Object *object_get_ref(const Thread *t, const Object *object, size_t offset)
 {
-    return ref_decode(t, FIELD(object, const Ref, offset));
+    return ref_load(t, &FIELD(object, const Ref, offset));
 }
 
 static inline void object_set_ref(const Thread *t, Object *object, size_t offset,
@@ -94,7 +100,7 @@ static inline void object_set_ref(const Thread *t, Object *object, size_t offset
 /* Neither checks the index or the element's type. */
 static inline Object *array_get(const Thread *t, const Object *array, size_t index)
 {
-    return ref_decode(t, ARRAY_DATA(array, const Ref)[index]);
+    return ref_load(t, &ARRAY_DATA(array, const Ref)[index]);
 }
 
 static inline void array_set(const Thread *t, Object *array, size_t index, const Object *value)

@@ -27,7 +27,7 @@
 /* Plain accesses may be unaligned. An aligned one is a single instruction, and on x86 that makes
  * a load good enough for a volatile one, and a store if a fence follows. */
 #define AS_FUNCTIONS(name, kind, type)                   \
-    static type get_##name(PLACE)                        \
+    RACES static type get_##name(PLACE)                  \
     {                                                    \
         type value = 0;                                  \
         const void *address = LOCATE(type, UNSAFE_READ); \
@@ -36,7 +36,7 @@
         mappings_deliver_fault(t);                       \
         return value;                                    \
     }                                                    \
-    static void put_##name(PLACE, type value)            \
+    RACES static void put_##name(PLACE, type value)      \
     {                                                    \
         void *address = LOCATE(type, UNSAFE_WRITE);      \
         if (address)                                     \
@@ -54,7 +54,7 @@ PRIMITIVES(AS_FUNCTIONS)
 static Object *get_reference(PLACE)
 {
     const Ref *slot = LOCATE(Ref, UNSAFE_REFERENCE);
-    return slot ? ref_decode(t, __atomic_load_n(slot, __ATOMIC_ACQUIRE)) : NULL;
+    return slot ? ref_load(t, slot) : NULL;
 }
 
 /* Native memory has no cards, and is no root. */

@@ -83,7 +83,8 @@ static Node *load_constant(Builder *b, const Instruction *at)
     Node *state = witness_state(b, current_class(b), EXPECT_LOADED);
     if (at->operation == DO_load_dynamic)
         return load_dynamic(b, at, state);
-    Ref now = FIELD(class_state_peek(b->t, current_class(b)), const Ref, at->k);
+    const Object *own = &class_state_peek(b->t, current_class(b))->header;
+    Ref now = ref_encode(b->t, object_get_ref(b->t, own, at->k));
     if (current_class(b)->file->tags[at->b] != CONSTANT_STRING || (now && now < b->image_end))
         return builder_load_once_set(b, state, (uint32_t)at->k);
     /* No fact could tell more about a string, and other isolates may never resolve this one. */

@@ -206,7 +206,7 @@ static void call_member(Builder *b, Call *call, Node *member, bool selects)
 static void call_site(Builder *b, Call *call, const Instruction *at)
 {
     Node *state = witness_state(b, current_class(b), EXPECT_LOADED);
-    if (!FIELD(class_state_peek(b->t, current_class(b)), const Ref, at->k)) {
+    if (!object_get_ref(b->t, &class_state_peek(b->t, current_class(b))->header, at->k)) {
         builder_trap(b, TRAP_SPECULATION);
         return;
     }

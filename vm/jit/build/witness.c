@@ -147,7 +147,7 @@ Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, bool i
         return NULL;
     Expectation expected = {
         .offset = offset, .kind = EXPECT_BITS, .size = (uint8_t)kind_size(kind)};
-    memcpy(&expected.value, (const char *)parent->object + offset, expected.size);
+    expected.value = fact_read_field(parent->object, &expected);
     if (!expected.value && is_stable)
         return NULL;
     if (kind != 'L' || !expected.value) {
