@@ -1,4 +1,5 @@
-# Prints the output of a program under ThreadSanitizer, and fails if it reports a race.
+# Prints the output of a program under ThreadSanitizer, and fails if it reports a race or the program
+# does not reach its last line.
 #
 # ThreadSanitizer takes the process to have one descriptor table, and so sees races between two
 # isolates' descriptors of one number. Those are left out. If the descriptor has been closed by the
@@ -16,6 +17,8 @@ function first_call(report,    command, name) {
 
 BEGIN { RS = "==================\n" }
 
+/isolates came and went/ { is_complete = 1 }
+
 /Location is file descriptor/ { next }
 
 /WARNING/ && !/Location is/ && first_call($0) ~ /^(open|close|socket|eventfd|epoll_create1)$/ { next }
@@ -25,4 +28,4 @@ BEGIN { RS = "==================\n" }
     races += /WARNING/
 }
 
-END { exit races > 0 }
+END { exit races > 0 || !is_complete }
