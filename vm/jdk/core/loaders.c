@@ -30,7 +30,7 @@ bool library_check_package_access(Thread *t, const Class *from, const Class *cls
     if (from->loader_key == LOADER_BOOT || !cls->file ||
         !FIELD(class_state_peek(t, known.system), Ref, known.system_security))
         return true;
-    const Object *own_mirror = ref_decode(t, class_state_peek(t, from)->mirror);
+    const Object *own_mirror = ref_load(t, &class_state_peek(t, from)->mirror);
     HANDLE_SCOPE(t);
     Handle domain = handle_new(t, object_get_ref(t, own_mirror, known.mirror_domain));
     Object *mirror = handle_get(domain) ? class_mirror(t, cls) : NULL;

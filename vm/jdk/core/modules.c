@@ -58,7 +58,7 @@ static void visit_classes(Thread *t, bool (*visit)(Thread *t, const Class *cls, 
 
 static bool adopt_mirror(Thread *t, const Class *cls, void *module)
 {
-    Object *mirror = ref_decode(t, class_state_peek(t, cls)->mirror);
+    Object *mirror = ref_load(t, &class_state_peek(t, cls)->mirror);
     if (mirror)
         object_set_ref(t, mirror, known.mirror_module, module);
     return true;

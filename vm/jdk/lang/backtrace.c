@@ -35,7 +35,7 @@ const Method *site_method(Site site)
 Object *site_keeper(const Thread *t, const Method *method)
 {
     const Class *holder = method->holder;
-    return holder->owner_id ? ref_decode(t, class_state_peek(t, holder)->mirror) : NULL;
+    return holder->owner_id ? ref_load(t, &class_state_peek(t, holder)->mirror) : NULL;
 }
 
 /* Moves past the throwable's own methods of this name. */

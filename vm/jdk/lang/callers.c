@@ -89,7 +89,7 @@ static Privileges find_domains(const Thread *t, Object *domains)
             found.is_privileged = true;
             break;
         }
-        const Object *mirror = ref_decode(t, class_state_peek(t, it.method->holder)->mirror);
+        const Object *mirror = ref_load(t, &class_state_peek(t, it.method->holder)->mirror);
         if (method_is(it.method, CONTROLLER_CLASS, "executePrivileged")) {
             found.is_privileged = true;
             found.privileged_context = ref_decode(t, frames_local(&it, PRIVILEGED_CONTEXT));
