@@ -54,7 +54,8 @@ enum {
     X(CLASS_STATE, IR_PURE | IR_CHECKED)  /* A class id. */                                        \
     X(CLASS_TRAITS, IR_PURE | IR_CHECKED) /* A class id. */                                        \
     X(VTABLE_ENTRY, IR_PURE | IR_CHECKED) /* A class id; value: the index. */                      \
-    X(LOAD, IR_CHECKED)              /* An object and maybe an index; value: the offset. */        \
+    X(LOAD, IR_CHECKED)              /* An object and maybe an index; value: the offset; */        \
+                                     /* target: the Field, if bytecode names one. */               \
     X(STORE, IR_EFFECT)              /* The same, and last what to store. */                       \
     X(LOAD_THREAD, 0)                /* value: an offset in the Thread. */                         \
     X(STORE_THREAD, IR_EFFECT) X(CURRENT_THREAD, IR_PURE) X(TOP_LOCK, 0)                           \
@@ -112,6 +113,7 @@ typedef struct {
 /* Loads and stores in different alias classes do not touch the same memory. */
 enum { ALIAS_COUNT = 64, ALIAS_FIELDS = 52 };
 enum {
+    ALIAS_REFERENCE_ELEMENTS = ALIAS_FIELDS,
     ALIAS_ONCE = ALIAS_COUNT - 1, /* Only the runtime stores to it. */
     ALIAS_CONSTANT,
     ALIAS_VOLATILE,

@@ -118,16 +118,20 @@ static Node *access_field(Builder *b, const Instruction *at)
     unsigned alias = is_volatile || library_is_referent(field)
                          ? ALIAS_VOLATILE
                          : hash_text(HASH_START, field->name) % ALIAS_FIELDS;
-    if (b->a->shape->accesses[b->a->position].result) {
+    bool is_load = b->a->shape->accesses[b->a->position].result;
+    Node *node =
+        access_node(b, is_load ? IR_LOAD : IR_STORE, object, field->offset, field->kind, alias);
+    node->target = field;
+    if (is_load) {
         Constancy constancy =
             object->known.witness ? library_field_constancy(field) : CONSTANCY_NONE;
         Node *value = constancy ? witness_field(b, object, field->offset, field->kind,
                                                 constancy == CONSTANCY_STABLE)
                                 : NULL;
-        return value ? value : builder_load(b, object, field->offset, field->kind, alias);
+        return value ? value : builder_add(b, node);
     }
     Node *value = builder_narrow(b, builder_read(b, at->a, type_of_kind(field->kind)), field->kind);
-    add_store(b, access_node(b, IR_STORE, object, field->offset, field->kind, alias), value);
+    add_store(b, node, value);
     if (is_volatile)
         builder_node_with(b, IR_FENCE, TYPE_VOID, NULL, true);
     return NULL;
@@ -141,8 +145,8 @@ Node *builder_length(Builder *b, Node *array)
 
 unsigned builder_array_alias(char kind)
 {
-    static const char kinds[] = "IJFDLBCS";
-    return ALIAS_FIELDS + (unsigned)(strchr(kinds, kind) - kinds);
+    static const char kinds[] = "LIJFDBCS";
+    return ALIAS_REFERENCE_ELEMENTS + (unsigned)(strchr(kinds, kind) - kinds);
 }
 
 static void check_storable(Builder *b, Node *array, Node *value)

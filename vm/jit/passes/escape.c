@@ -2,6 +2,7 @@
  * its fields become SSA values, and each node whose state names it gets a snapshot of them. An
  * object that is stored only in such objects is found by running the pass again. */
 #include "jit/passes/passes.h"
+#include "runtime/object.h"
 
 enum { MAX_FIELDS = 24, MAX_ALL_FIELDS = 384, MAX_ARRAY_LENGTH = 8 };
 
@@ -48,6 +49,14 @@ static bool is_small_allocation(const Node *node)
                         ((const Class *)node->target)->instance_size <= UINT16_MAX;
 }
 
+/* The range check may be waiting to be folded, if the length has only just become a constant. */
+static bool is_past_end(const Node *object, const Node *access)
+{
+    return object->operation == IR_NEW_ARRAY && (access->value - ARRAY_DATA_OFFSET) >>
+                                                    storage_shift(access->storage) >=
+                                                    node_input(object, 0)->value;
+}
+
 static void note_uses(Escape *e, Node *node)
 {
     bool is_store = node->operation == IR_STORE;
@@ -57,7 +66,8 @@ static void note_uses(Escape *e, Node *node)
         Candidate *used = candidate_of(e, node_input(node, i));
         if (!used)
             continue;
-        used->escapes = i || !is_field_access || used->stores.count == MAX_FIELDS;
+        used->escapes = i || !is_field_access || is_past_end(used->object, node) ||
+                        used->stores.count == MAX_FIELDS;
         if (is_store && !i && field_index(used, node) == used->stores.count)
             APPEND(e->g->arena, used->stores, node);
     }

@@ -77,11 +77,20 @@ static void leave_test(Loop *loop, const Node *node)
     }
 }
 
+/* A new array's length is known as its input, and a loaded value's class may follow from that of
+ * the object that held it. */
+static bool is_tested(const Node *value)
+{
+    while (!value->is_marked && (value->operation == IR_NEW_ARRAY || value->operation == IR_LOAD))
+        value = node_input(value, 0);
+    return value->is_marked;
+}
+
 static bool is_checked_inside(const Loop *loop, const Node *node)
 {
     bool is_marked = loop->facts_stay;
     for (uint32_t i = 0; i < node->inputs.count; i++)
-        is_marked |= node_input(node, i)->is_marked;
+        is_marked |= is_tested(node_input(node, i));
     return is_marked;
 }
 

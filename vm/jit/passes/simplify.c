@@ -15,6 +15,7 @@ typedef struct {
     uint8_t type;
     uint8_t storage;
     uint8_t condition;
+    const void *field;
 } Key;
 
 typedef struct Entry Entry;
@@ -129,6 +130,24 @@ static void simplify_branch(Simplifier *s, Node *node)
     node->inputs.count = 0;
 }
 
+/* What follows a guard that cannot pass may be ill-typed, and must not reach the other passes. */
+static void simplify_guard(Simplifier *s, Node *node)
+{
+    Truth truth = decide(s, node);
+    if (truth == TRUTH_UNKNOWN) {
+        learn(s, node_test(node));
+    } else if (truth == TRUTH_TRUE) {
+        block_remove(node);
+    } else {
+        while (node->next)
+            block_remove(node->next);
+        while (s->block->successors.count)
+            block_disconnect(s->block, s->block->successors.items[0]);
+        node->operation = IR_TRAP;
+        node->inputs.count = 0;
+    }
+}
+
 static Key access_key(const Simplifier *s, const Node *node, Type type, bool has_index)
 {
     return (Key){node_input(node, 0),
@@ -138,7 +157,8 @@ static Key access_key(const Simplifier *s, const Node *node, Type type, bool has
                  IR_LOAD,
                  type,
                  node->storage,
-                 node->alias};
+                 node->alias,
+                 node->target};
 }
 
 static void number_value(Simplifier *s, Node *node)
@@ -156,7 +176,8 @@ static void number_value(Simplifier *s, Node *node)
                                                  node->operation,
                                                  node->type,
                                                  node->storage,
-                                                 node->condition};
+                                                 node->condition,
+                                                 NULL};
     if (same == node && !(same = recall(s, key)))
         remember(s, key, node);
     else
@@ -178,16 +199,15 @@ static void simplify_node(Simplifier *s, Node *node)
     bool is_plain = node->alias != ALIAS_VOLATILE;
     if (node_is(node, IR_PURE) || (node->operation == IR_LOAD && is_plain)) {
         number_value(s, node);
-    } else if (node->operation == IR_STORE && is_plain) {
+    } else if (node->operation == IR_STORE && is_plain && node->alias != ALIAS_REFERENCE_ELEMENTS) {
+        /* An element's class may follow from a test of its array, so its load stays tied to that.
+         */
         Node *value = node_last_input(node);
         remember(s, access_key(s, node, value->type, node->inputs.count > 2), value);
     } else if (node->operation == IR_BRANCH) {
         simplify_branch(s, node);
     } else if (node->operation == IR_GUARD) {
-        if (decide(s, node) == TRUTH_TRUE)
-            block_remove(node);
-        else
-            learn(s, node_test(node));
+        simplify_guard(s, node);
     }
 }
 
@@ -225,7 +245,8 @@ void pass_simplify(Graph *g)
         if (!enter_block(&s, block))
             continue;
         EACH_NODE (node, block)
-            simplify_node(&s, node);
+            if (node->block)
+                simplify_node(&s, node);
         s.at_end[block->index] = arena_copy(g->arena, &s.versions, sizeof s.versions);
     }
 }
