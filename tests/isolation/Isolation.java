@@ -235,6 +235,7 @@ public class Isolation {
         attempt("badFrees", 3, FAULT);
         attempt("useAfterFree", 1, "survived");
         attempt("badMappings", 3, FAULT);
+        attempt("unmappedWhileHot", 4, FAULT);
         attempt("truncatedFile", 6, FAULT);
     }
 }

@@ -17,7 +17,8 @@ enum {
 
 typedef struct {
     char *start;
-    size_t size; /* In whole pages. */
+    size_t size;    /* In whole pages. */
+    bool is_vacant; /* No file is here any more, and every access faults. */
     bool is_writable;
     bool is_private;
     char *covered; /* NULL, or from where to the end zeroed pages stand in for the file's. */
@@ -29,11 +30,12 @@ struct Mappings {
     Mapping *items;
     uint32_t count;
     uint32_t capacity;
+    uint32_t file_count;
     pthread_mutex_t cover_lock;
 };
 
 static _Thread_local Thread *current;
-static struct sigaction earlier_action;
+static struct sigaction earlier_actions[NSIG];
 
 /* How many mappings start at or before address. */
 static uint32_t rank(const Mappings *mappings, uintptr_t address)
@@ -89,7 +91,7 @@ static bool cover(Mapping *mapping, char *page)
 }
 
 /* The signal comes from the thread's own access, which never happens under the lock. */
-static void on_bus_error(int number, siginfo_t *info, __attribute__((unused)) void *context)
+static void on_fault(int number, siginfo_t *info, __attribute__((unused)) void *context)
 {
     Thread *t = current;
     uintptr_t address = (uintptr_t)info->si_addr;
@@ -105,15 +107,17 @@ static void on_bus_error(int number, siginfo_t *info, __attribute__((unused)) vo
         errno = saved_errno;
     }
     if (!is_covered) {
-        sigaction(number, &earlier_action, NULL);
-        raise(number);
+        sigaction(number, &earlier_actions[number], NULL);
+        if (info->si_code <= 0) /* A real fault happens again by itself. */
+            raise(number);
     }
 }
 
 void mappings_init(void)
 {
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-              &earlier_action);
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGBUS, &action, &earlier_actions[SIGBUS]);
+    sigaction(SIGSEGV, &action, &earlier_actions[SIGSEGV]);
 }
 
 void mappings_enter(Thread *t)
@@ -133,56 +137,134 @@ void mappings_throw_fault(Thread *t)
                     "a fault occurred in a recent unsafe memory access operation");
 }
 
-static bool insert(Isolate *isolate, Mapping mapping)
+/* At a place, or anywhere if that is NULL. */
+static void *map_nothing(void *place, size_t size)
+{
+    return mmap(place, size, PROT_NONE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (place ? MAP_FIXED : 0), -1, 0);
+}
+
+/* The list has room. */
+static Mapping *insert(Mappings *mappings, Mapping mapping)
+{
+    uint32_t index = rank(mappings, (uintptr_t)mapping.start);
+    Mapping *place = &mappings->items[index];
+    memmove(place + 1, place, (mappings->count++ - index) * sizeof *place);
+    *place = mapping;
+    return place;
+}
+
+static bool are_one_vacancy(const Mapping *first, const Mapping *second)
+{
+    return first->is_vacant && second->is_vacant && first->start + first->size == second->start;
+}
+
+static void join_with_next(Mappings *mappings, Mapping *mapping)
+{
+    const Mapping *last = &mappings->items[mappings->count - 1];
+    if (mapping == last || !are_one_vacancy(mapping, mapping + 1))
+        return;
+    uncover(mapping);
+    uncover(mapping + 1);
+    mapping->size += mapping[1].size;
+    memmove(mapping + 1, mapping + 2, (size_t)(last - mapping - 1) * sizeof *mapping);
+    mappings->count--;
+}
+
+/* New addresses come in powers of two, so that a file that is mapped anew as it grows takes no more
+ * than four times its last size. */
+static Mapping *find_vacancy(Mappings *mappings, size_t size)
+{
+    Mapping *best = NULL;
+    for (Mapping *each = mappings->items; each < mappings->items + mappings->count; each++)
+        if (each->is_vacant && each->size >= size && (!best || each->size < best->size))
+            best = each;
+    if (best)
+        return best;
+    size = (size_t)1 << (64 - __builtin_clzll(size - 1));
+    char *start = map_nothing(NULL, size);
+    return start == MAP_FAILED ? NULL : insert(mappings, (Mapping){start, size, .is_vacant = true});
+}
+
+/* Returns where the mapping then is, or NULL if it has not moved. */
+static void *move_in(Mappings *mappings, Mapping mapping)
+{
+    Mapping *vacancy = VECTOR_RESERVE(mappings->items, mappings->capacity, mappings->count + 2)
+                           ? find_vacancy(mappings, mapping.size)
+                           : NULL;
+    if (!vacancy)
+        return NULL;
+    uncover(vacancy);
+    Mapping rest = {vacancy->start + mapping.size, vacancy->size - mapping.size, .is_vacant = true};
+    mapping.start = mremap(mapping.start, mapping.size, mapping.size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                           vacancy->start);
+    if (mapping.start == MAP_FAILED)
+        return NULL;
+    *vacancy = mapping;
+    if (rest.size)
+        insert(mappings, rest);
+    mappings->file_count++;
+    return mapping.start;
+}
+
+static void *admit(Isolate *isolate, Mapping mapping)
 {
     if (!isolate->mappings && (isolate->mappings = calloc(1, sizeof *isolate->mappings)))
         pthread_mutex_init(&isolate->mappings->cover_lock, NULL);
     Mappings *mappings = isolate->mappings;
     uint64_t limit = (uint64_t)MAPPINGS_PER_FILE * isolate->options.spec.limits.open_files;
-    if (!mappings || (limit && mappings->count >= limit) ||
-        !VECTOR_RESERVE(mappings->items, mappings->capacity, mappings->count + 1) ||
+    if (!mappings || (limit && mappings->file_count >= limit) ||
         (mapping.is_private && !ledger_charge(isolate->ledger, mapping.size)))
+        return NULL;
+    void *address = move_in(mappings, mapping);
+    if (!address && mapping.is_private)
+        ledger_refund(isolate->ledger, mapping.size);
+    return address;
+}
+
+void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private)
+{
+    safepoint_begin(t);
+    address = admit(t->isolate, (Mapping){.start = address,
+                                          .size = align_up(size, PAGE_BYTES),
+                                          .is_writable = is_writable,
+                                          .is_private = is_private});
+    safepoint_end(t);
+    return address;
+}
+
+static bool vacate(Isolate *isolate, Mapping *mapping)
+{
+    Mappings *mappings = isolate->mappings;
+    uncover(mapping);
+    if (map_nothing(mapping->start, mapping->size) == MAP_FAILED)
         return false;
-    uint32_t index = rank(mappings, (uintptr_t)mapping.start);
-    Mapping *place = &mappings->items[index];
-    memmove(place + 1, place, (mappings->count++ - index) * sizeof *place);
-    *place = mapping;
+    if (mapping->is_private)
+        ledger_refund(isolate->ledger, mapping->size);
+    mappings->file_count--;
+    *mapping = (Mapping){mapping->start, mapping->size, .is_vacant = true};
+    join_with_next(mappings, mapping);
+    if (mapping != mappings->items)
+        join_with_next(mappings, mapping - 1);
     return true;
 }
 
-bool mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private)
+int mappings_remove(Thread *t, void *address, size_t size)
 {
     safepoint_begin(t);
-    bool is_listed = insert(t->isolate, (Mapping){.start = address,
-                                                  .size = align_up(size, PAGE_BYTES),
-                                                  .is_writable = is_writable,
-                                                  .is_private = is_private});
+    Mapping *mapping = find(t->isolate->mappings, (uintptr_t)address);
+    bool is_listed = mapping && !mapping->is_vacant && mapping->start == address &&
+                     mapping->size == align_up(size, PAGE_BYTES);
+    int error = !is_listed ? EINVAL : vacate(t->isolate, mapping) ? 0 : errno;
     safepoint_end(t);
-    return is_listed;
-}
-
-bool mappings_remove(Thread *t, void *address, size_t size)
-{
-    safepoint_begin(t);
-    Mappings *mappings = t->isolate->mappings;
-    Mapping *mapping = find(mappings, (uintptr_t)address);
-    bool is_listed =
-        mapping && mapping->start == address && mapping->size == align_up(size, PAGE_BYTES);
-    if (is_listed) {
-        uncover(mapping);
-        if (mapping->is_private)
-            ledger_refund(t->isolate->ledger, mapping->size);
-        const Mapping *last = &mappings->items[--mappings->count];
-        memmove(mapping, mapping + 1, (size_t)(last - mapping) * sizeof *mapping);
-    }
-    safepoint_end(t);
-    return is_listed;
+    return error;
 }
 
 bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write)
 {
     const Mapping *mapping = find(t->isolate->mappings, address);
-    return mapping && size <= bytes_from(mapping, address) && (mapping->is_writable || !is_write);
+    return mapping && !mapping->is_vacant && size <= bytes_from(mapping, address) &&
+           (mapping->is_writable || !is_write);
 }
 
 void mappings_destroy(Mappings *mappings)

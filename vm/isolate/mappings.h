@@ -2,25 +2,29 @@
  *
  * Touching a mapping past the end of its file raises SIGBUS, in whatever code does it. That code is
  * left to finish on zeroed pages. The thread then gets InternalError, at its next poll at the
- * latest, and the file's pages are put back. */
+ * latest, and the file's pages are put back.
+ *
+ * Compiled code does not check a buffer's address, and a program can unmap a buffer that it still
+ * holds. So the addresses stay the isolate's, for its later mappings, and meanwhile raise SIGSEGV,
+ * which is treated in the same way. */
 #ifndef VM_ISOLATE_MAPPINGS_H
 #define VM_ISOLATE_MAPPINGS_H
 
 #include "isolate/isolate.h"
 
-/* Installs the handler of SIGBUS. */
+/* Installs the handler of those signals. */
 void mappings_init(void);
 
 /* Tells that handler which Thread the calling thread is; NULL for none. */
 void mappings_enter(Thread *t);
 
-/* Lists a mapping, which is then unmapped with the isolate. A private one counts as native memory.
- * False past a limit or when out of memory. This and the next may collect. */
-bool mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private);
+/* Takes a mapping over, and returns where it has moved to. A private one counts as native memory.
+ * NULL, with the mapping still the caller's, past a limit or when out of memory. This and the next
+ * may collect. */
+void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private);
 
-/* Takes it off the list, once no other thread is in the middle of a checked access. False if it
- * was not listed. */
-bool mappings_remove(Thread *t, void *address, size_t size);
+/* Unmaps it, once no other thread is in the middle of a checked access. Returns 0 or an errno. */
+int mappings_remove(Thread *t, void *address, size_t size);
 
 /* Whether these bytes lie in one mapping that allows the access. True until the next poll. */
 bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write);

@@ -2,6 +2,7 @@ import java.io.RandomAccessFile;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.util.Arrays;
 import java.util.Random;
@@ -100,6 +101,34 @@ public class Reckless {
         long readOnly = addressOf(file.getChannel().map(MapMode.READ_ONLY, 0, SIZE));
         unsafe.invokeCleaner(gone);
         attempt(() -> sink = gone.get(0), () -> gone.putLong(8, 1), () -> unsafe.putByte(readOnly, (byte) 1));
+    }
+
+    private static void churn(ByteBuffer buffer) {
+        for (int i = 0; i < 64; i++) {
+            buffer.putLong(8 * i, buffer.getLong(SIZE - 8) + i);
+        }
+    }
+
+    /** Compiled code does not check addresses. Later mappings take the place of the first, or part of it. */
+    static void unmappedWhileHot() throws Exception {
+        FileChannel channel = new RandomAccessFile("mapped", "rw").getChannel();
+        MappedByteBuffer gone = channel.map(MapMode.READ_WRITE, 0, SIZE);
+        for (int i = 0; i < 50_000; i++) {
+            churn(gone);
+            if (i % 5000 == 0) {
+                Thread.sleep(10);
+            }
+        }
+        unsafe.invokeCleaner(gone);
+        attempt(() -> churn(gone), () -> churn(gone));
+        for (int size : new int[] {4096, SIZE}) {
+            MappedByteBuffer other = channel.map(MapMode.READ_ONLY, 0, size);
+            attempt(() -> churn(gone));
+            if (other.getLong(8) != 1) {
+                throw new AssertionError("the later mapping no longer reaches the file");
+            }
+            unsafe.invokeCleaner(other);
+        }
     }
 
     static void truncatedFile() throws Exception {

@@ -19,8 +19,9 @@ static void *channel_map(Thread *t, Handle self, int32_t mode, int64_t position,
                                        : MAP_SHARED;
     void *address = SYSTEM_CALL_ONCE(t, mmap(NULL, size, protection, flags, fd, position));
     if (address != MAP_FAILED) {
-        if (mappings_add(t, address, size, mode != MODE_READ_ONLY, mode == MODE_PRIVATE))
-            return address;
+        void *moved = mappings_add(t, address, size, mode != MODE_READ_ONLY, mode == MODE_PRIVATE);
+        if (moved)
+            return moved;
         munmap(address, size);
         errno = ENOMEM;
     }
@@ -33,11 +34,9 @@ static void *channel_map(Thread *t, Handle self, int32_t mode, int64_t position,
 
 static int32_t channel_unmap(Thread *t, void *address, int64_t size)
 {
-    if (!mappings_remove(t, address, size)) {
-        errno = EINVAL;
-        return check_io(t, -1);
-    }
-    return check_io(t, SYSTEM_CALL_ONCE(t, munmap(address, size)));
+    int error = mappings_remove(t, address, size);
+    errno = error;
+    return check_io(t, error ? -1 : 0);
 }
 
 static int64_t channel_page_size(void)
