@@ -5,9 +5,9 @@
 #ifndef VM_JIT_ARENA_H
 #define VM_JIT_ARENA_H
 
-#include <assert.h>
 #include <string.h>
 
+#include "jit/invariant.h"
 #include "runtime/types.h"
 
 #define ARENA_BYTES ((size_t)2 << 30)
@@ -26,9 +26,9 @@ void arena_reset(Arena *arena);
 /* Zeroed. */
 static inline void *arena_alloc(Arena *arena, size_t size)
 {
+    INVARIANT(size <= ARENA_BYTES - arena->used);
     void *memory = arena->start + arena->used;
     arena->used += align_up(size, sizeof(void *));
-    assert(arena->used <= ARENA_BYTES);
     return memory;
 }
 

@@ -7,6 +7,8 @@
 
 #include "jit/code.h"
 
+enum { CODE_CACHE_BYTES = 256 << 20 };
+
 /* False, with errno set, if it cannot be mapped. */
 bool code_cache_init(void);
 
@@ -15,6 +17,9 @@ bool code_cache_add(Compiled *code, const uint8_t *bytes);
 
 /* No thread may be running the code. */
 void code_cache_remove(const Compiled *code);
+
+/* Whether some code has not fitted since any was last removed. */
+bool code_cache_is_full(void);
 
 size_t code_cache_used(void);
 

@@ -11,6 +11,7 @@
 #include "jit/passes/passes.h"
 #include "jit/x86_64/frame.h"
 #include "os/clock.h"
+#include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
 
 enum { ESCAPE_ROUNDS = 3, MIN_TRAPS = 20, NODES_PER_TRAP = 4, MAX_BACKOFF = 12 };
@@ -145,21 +146,43 @@ bool compile_accepts(const MethodData *data)
            (!(method->flags & ACC_NATIVE) || build_knows_native(method));
 }
 
+typedef struct {
+    Compilation *c;
+    Thread *t;
+    MachineCode machine;
+} Step;
+
+static bool build(void *context)
+{
+    const Step *step = context;
+    Compilation *c = step->c;
+    return build_graph(&c->graph, step->t, c->domain, c->data, c->position, c->caution);
+}
+
+static bool generate(void *context)
+{
+    Step *step = context;
+    optimize(&step->c->graph);
+    return backend_generate(&step->c->graph, &step->machine);
+}
+
 void compile_begin(Compilation *c, Thread *t)
 {
     c->started_at = clock_now();
     c->caution = c->data->caution;
     c->has_perf_map = t->isolate->options.perf_map;
-    c->is_built = build_graph(&c->graph, t, c->domain, c->data, c->position, c->caution);
+    c->is_early = !class_state_peek(t, c->data->method->holder);
+    c->is_built = !c->is_early &&
+                  invariants_attempt(build, &(Step){.c = c, .t = t}, c->domain->stresses_traps);
 }
 
-bool compile_finish(Compilation *c)
+CompilationEnd compile_finish(Compilation *c)
 {
     Graph *g = &c->graph;
-    MachineCode machine;
-    if (c->is_built)
-        optimize(g);
-    Compiled *code = c->is_built && backend_generate(g, &machine) ? make_code(c, &machine) : NULL;
+    Step step = {.c = c};
+    bool is_generated =
+        c->is_built && invariants_attempt(generate, &step, c->domain->stresses_traps);
+    Compiled *code = is_generated ? make_code(c, &step.machine) : NULL;
     if (code && c->has_perf_map)
         add_to_perf_map(code);
     if (code)
@@ -169,7 +192,9 @@ bool compile_finish(Compilation *c)
     totals.compilations++;
     totals.failures += !code;
     totals.ns += (uint64_t)(clock_now() - c->started_at);
-    return code != NULL;
+    return code                          ? COMPILATION_INSTALLED
+           : is_generated || c->is_early ? COMPILATION_PUT_OFF
+                                         : COMPILATION_HOPELESS;
 }
 
 void compile_count(AtollInfo *info)

@@ -15,6 +15,7 @@ typedef struct {
     Graph graph;      /* Its arena is set by the caller. */
 
     Caution caution;
+    bool is_early; /* The isolate has not loaded the method's class. */
     bool is_built;
     bool has_perf_map;
     int64_t started_at;
@@ -26,8 +27,10 @@ bool compile_accepts(const MethodData *data);
 /* The step that looks at an isolate of the domain, in which t is running. */
 void compile_begin(Compilation *c, Thread *t);
 
-/* The step that needs none. False if the method has to stay interpreted. */
-bool compile_finish(Compilation *c);
+typedef enum { COMPILATION_INSTALLED, COMPILATION_PUT_OFF, COMPILATION_HOPELESS } CompilationEnd;
+
+/* The step that needs none. */
+CompilationEnd compile_finish(Compilation *c);
 
 void compile_count(AtollInfo *info);
 

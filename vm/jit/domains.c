@@ -6,6 +6,7 @@
 
 #include "isolate/isolate.h"
 #include "isolate/template.h"
+#include "jit/code_cache.h"
 #include "jit/sweep.h"
 #include "os/hash.h"
 
@@ -128,9 +129,10 @@ static void release(Domain *released)
     size_t count = 0;
     size_t bytes = 0;
     pthread_mutex_lock(&domains.lock);
-    bool is_idle = --released->users == 0;
-    for (Domain **place = &domains.first, *each = NULL; is_idle && (each = *place);) {
-        if (!each->users && (domain_is_full(each) || ++count > IDLE_DOMAINS ||
+    bool needs_room = code_cache_is_full();
+    bool is_due = --released->users == 0 || needs_room;
+    for (Domain **place = &domains.first, *each = NULL; is_due && (each = *place);) {
+        if (!each->users && (needs_room || domain_is_full(each) || ++count > IDLE_DOMAINS ||
                              (bytes += each->bytes) > IDLE_BYTES)) {
             *place = each->next;
             each->next = unwanted;

@@ -1,7 +1,7 @@
 /* domains.h: which domain an isolate belongs to, and how long domains last.
  *
- * A few domains are kept after their last isolate, for the next run of the same program. Any thread
- * may call these. */
+ * A few domains are kept after their last isolate, for the next run of the same program, unless the
+ * code cache is full. Any thread may call these. */
 #ifndef VM_JIT_DOMAINS_H
 #define VM_JIT_DOMAINS_H
 

@@ -5,6 +5,7 @@
 
 #include "isolate/isolate.h"
 #include "isolate/threads.h"
+#include "jit/code_cache.h"
 #include "jit/compile.h"
 #include "jit/domains.h"
 #include "os/clock.h"
@@ -32,11 +33,12 @@ RACES static void conclude(Compilation *c)
 {
     MethodData *data = c->data;
     bool is_again = domain_find_code(data, c->position) != NULL;
-    if (compile_finish(c))
+    CompilationEnd end = compile_finish(c);
+    if (end == COMPILATION_INSTALLED)
         data->compilations += is_again && data->compilations < UINT8_MAX;
-    else if (c->position == METHOD_ENTRY)
+    else if (end == COMPILATION_HOPELESS && c->position == METHOD_ENTRY)
         data->is_uncompilable = true;
-    else
+    else if (end == COMPILATION_HOPELESS)
         data->cells[c->position].is_uncompilable = true;
     data->queued = false;
     domains_end_compiling(c->domain);
@@ -144,7 +146,7 @@ void queue_request(Thread *t, MethodData *data, int32_t position)
     Isolate *isolate = t->isolate;
     bool is_hopeless =
         position == METHOD_ENTRY ? data->is_uncompilable : data->cells[position].is_uncompilable;
-    if (is_hopeless || data->queued || domain_is_full(isolate->domain) ||
+    if (is_hopeless || data->queued || domain_is_full(isolate->domain) || code_cache_is_full() ||
         atomic_exchange(&data->queued, true))
         return;
     if (!(isolate->options.compile == COMPILE_ALWAYS ? compile_now(t, data, position)

@@ -5,7 +5,6 @@
 #include "gc/heap.h"
 #include "isolate/isolate.h"
 #include "jit/build/builder.h"
-#include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
 #include "runtime/leaf.h"
 
@@ -120,7 +119,7 @@ static Arguments take_parameters(Builder *b)
         APPEND(b->g->arena, arguments, builder_node_with(b, IR_PARAMETER, type, NULL, i));
     }
     if (!(data->method->flags & ACC_STATIC)) {
-        assert(arguments.count);
+        INVARIANT(arguments.count);
         arguments.items[0]->known.is_non_null = true;
         arguments.items[0] =
             builder_refine(b, arguments.items[0], (Knowledge){.cls = current_class(b)});
@@ -179,8 +178,7 @@ bool build_graph(Graph *g, Thread *t, Domain *domain, MethodData *data, int32_t 
     Activation root = {.data = data, .position = entry == METHOD_ENTRY ? 0 : (uint32_t)entry};
     Builder b = {g, t, domain, .a = &root, .caution = caution, .image_end = heap_image_end(t)};
     const Method *method = data->method;
-    if (!class_state_peek(t, method->holder) ||
-        !(root.shape = shape_analyze(g->arena, data, entry)))
+    if (!(root.shape = shape_analyze(g->arena, data, entry)))
         return false;
     builder_pin(&b, method->holder);
     APPEND(g->arena, g->scopes, (Scope){.data = data});

@@ -5,9 +5,9 @@
 #include "jit/domain.h"
 #include "jit/ir.h"
 
-/* t is running in an isolate of the domain, whose links and constants the graph then expects. entry
- * is METHOD_ENTRY or the position of a back edge. Whether or not it succeeds, the caller unpins
- * the graph's classes. Never collects. */
+/* t is running in an isolate of the domain, whose links and constants the graph then expects. That
+ * isolate has loaded the method's class. entry is METHOD_ENTRY or the position of a back edge.
+ * Whether or not it succeeds, the caller unpins the graph's classes. Never collects. */
 bool build_graph(Graph *g, Thread *t, Domain *domain, MethodData *data, int32_t entry,
                  Caution caution);
 

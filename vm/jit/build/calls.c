@@ -38,7 +38,7 @@ static Arguments read_arguments(Builder *b, const Instruction *at)
 
 static void check_receiver(Builder *b, Call *call)
 {
-    assert(call->arguments.count);
+    INVARIANT(call->arguments.count);
     call->arguments.items[0] = builder_non_null(b, call->arguments.items[0], TRAP_EXPECTED);
 }
 
@@ -96,6 +96,14 @@ static void try_method_guard(Builder *b, Call *call, Link link, const Method *me
             (Knowledge){.cls = method->holder});
 }
 
+/* The profile may come from other callers, or hold an id that has passed to an unrelated class. */
+static bool may_receive(const Builder *b, const Class *bound, const Class *cls)
+{
+    const Class *named = resolve_class_if_known(b->t, current_class(b),
+                                                shape_member(b->a->shape, b->a->position).owner);
+    return class_is_subtype(cls, named) && (!bound || class_is_subtype(cls, bound));
+}
+
 static void try_profile(Builder *b, Call *call, Link link)
 {
     Node *receiver = call->arguments.items[0];
@@ -104,7 +112,7 @@ static void try_profile(Builder *b, Call *call, Link link)
     Receivers seen = {.is_complete = all.is_complete};
     const Method *methods[2] = {NULL, NULL};
     for (unsigned i = 0; i < all.count; i++) {
-        if (bound && !class_is_subtype(all.classes[i], bound))
+        if (!may_receive(b, bound, all.classes[i]))
             continue;
         seen.is_complete &= (methods[seen.count] = select_method(all.classes[i], link)) != NULL;
         seen.classes[seen.count] = all.classes[i];
@@ -222,7 +230,7 @@ static void call_site(Builder *b, Call *call, const Instruction *at)
 void build_call(Builder *b)
 {
     const Instruction *at = current_instruction(b);
-    assert(at->operation >= DO_invoke_static && at->operation <= DO_invoke_member_selecting);
+    INVARIANT(at->operation >= DO_invoke_static && at->operation <= DO_invoke_member_selecting);
     Call call = {read_arguments(b, at), .type = b->a->shape->accesses[b->a->position].result};
     Link link = at->operation <= DO_invoke_interface ? witness_link(b) : (Link){0};
     if (!b->block)
@@ -237,7 +245,7 @@ void build_call(Builder *b)
     } else if (at->operation <= DO_invoke_site_on) {
         call_site(b, &call, at);
     } else {
-        assert(call.arguments.count);
+        INVARIANT(call.arguments.count);
         Node *member = call.arguments.items[--call.arguments.count];
         call_member(b, &call, member, at->operation == DO_invoke_member_selecting);
     }

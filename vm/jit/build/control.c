@@ -113,7 +113,7 @@ static void build_table(Builder *b, const Cases *s, int32_t low, uint32_t span)
     Arena *arena = b->g->arena;
     Block *from = b->block;
     Node *index = builder_node(b, IR_SUB, TYPE_INT, s->key, int_constant(b, low));
-    assert(from);
+    INVARIANT(from);
     Node *node = builder_node_with(b, IR_SWITCH, TYPE_VOID, index, span);
     Block **table = NEW(arena, Block *, span + 1);
     Block **by_target = NEW(arena, Block *, shape->length + 1);
@@ -124,7 +124,7 @@ static void build_table(Builder *b, const Cases *s, int32_t low, uint32_t span)
         if (!*to) {
             block_connect(b->g, from, *to = graph_block(b->g, 0));
             take_edge(b, *to, i, s->total, NULL);
-            assert(*to);
+            INVARIANT(*to);
         }
         (*to)->frequency +=
             from->frequency * case_weight(b, i) / ((float)s->total + 0.125F * (float)s->count);

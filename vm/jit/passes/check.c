@@ -5,24 +5,25 @@ static void check_use(void *context, Node **value)
 {
     const Node *user = context;
     const Node *used = *value;
-    assert(!used->replacement);
-    assert(node_is_constant(used) || used->operation == IR_VIRTUAL ||
-           (used->is_marked && block_dominates(used->block, user->block)));
+    INVARIANT(!used->replacement);
+    INVARIANT(node_is_constant(used) || used->operation == IR_VIRTUAL ||
+              (used->is_marked && block_dominates(used->block, user->block)));
 }
 
 static void check_node(Node *node)
 {
     const Block *block = node->block;
-    assert(node_is(node, IR_ENDS) == (node == block->last));
+    INVARIANT(node_is(node, IR_ENDS) == (node == block->last));
     for (uint32_t i = 0; i < node->inputs.count; i++) {
         const Node *input = node_input(node, i);
-        assert(input->operation != IR_VIRTUAL && input->type != TYPE_VOID);
+        INVARIANT(input->operation != IR_VIRTUAL && input->type != TYPE_VOID);
         if (node->operation != IR_PHI)
             check_use(node, &node->inputs.items[i]);
         else
-            assert(input->type == node->type && node->inputs.count == block->predecessors.count &&
-                   (node_is_constant(input) ||
-                    block_dominates(input->block, block->predecessors.items[i])));
+            INVARIANT(input->type == node->type &&
+                      node->inputs.count == block->predecessors.count &&
+                      (node_is_constant(input) ||
+                       block_dominates(input->block, block->predecessors.items[i])));
     }
     node_visit_state(node, check_use, node);
     node->is_marked = true;
@@ -31,11 +32,11 @@ static void check_node(Node *node)
 void pass_check(Graph *g)
 {
     EACH_BLOCK (block, g) {
-        assert(block->last);
+        INVARIANT(block->last);
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
             const Block *from = block->predecessors.items[i];
-            assert(from->successors.count == 1 || block->predecessors.count == 1);
-            assert((from->index >= block->index) == (i && block_is_header(block)));
+            INVARIANT(from->successors.count == 1 || block->predecessors.count == 1);
+            INVARIANT((from->index >= block->index) == (i && block_is_header(block)));
         }
         EACH_NODE (node, block)
             check_node(node);

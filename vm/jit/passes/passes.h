@@ -27,7 +27,7 @@ void pass_sweep(Graph *g);
 /* Finds the stores that need no write barrier. Runs last. */
 void pass_barriers(Graph *g);
 
-/* Asserts the invariants of ir.h. */
+/* Checks the invariants of ir.h. */
 void pass_check(Graph *g);
 
 /* For each block that heads a loop, by index, the alias classes that the loop may change. */

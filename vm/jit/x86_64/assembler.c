@@ -251,7 +251,7 @@ const uint8_t *asm_finish(Assembler *as, uint32_t *size)
         Spot from = each->from ? as->labels.items[each->from - 1] : each->at;
         uint32_t distance = starts[target.section] + target.offset - starts[from.section] -
                             from.offset - (each->from ? 0 : 4);
-        assert(target.is_bound);
+        INVARIANT(target.is_bound);
         memcpy(code + field, &distance, sizeof distance);
     }
     return code;

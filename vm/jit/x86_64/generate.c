@@ -104,7 +104,7 @@ static void emit_control(Emitter *e, Node *node)
         asm_bytes(as, RET, 1);
         break;
     default:
-        assert(node->operation == IR_PHI);
+        INVARIANT(node->operation == IR_PHI);
     }
 }
 

@@ -4,7 +4,7 @@
 Operand emitter_home(const Emitter *e, const Node *value)
 {
     const Lifetime *lifetime = lifetime_of(e, value);
-    assert(lifetime->reg != NO_REGISTER || lifetime->is_spilled);
+    INVARIANT(lifetime->reg != NO_REGISTER || lifetime->is_spilled);
     return lifetime->reg != NO_REGISTER ? in_register(lifetime->reg) : at(RSP, 8L * lifetime->word);
 }
 

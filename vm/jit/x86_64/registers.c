@@ -80,7 +80,7 @@ static Register take(Emitter *e, Type type, Register hint)
         reg = next >= furthest ? __builtin_ctz(candidates) : reg;
         furthest = next >= furthest ? next : furthest;
     }
-    assert(reg != NO_REGISTER);
+    INVARIANT(reg != NO_REGISTER);
     if (e->registers[reg])
         evict(e, reg);
     e->pinned |= BIT(reg);
