@@ -24,7 +24,7 @@ typedef enum {
     TRAP_SPECULATION, /* The profile was wrong, or there was none. */
     TRAP_HOISTED,     /* A guard has failed before a loop, where it might not have inside. */
     TRAP_FACT,        /* Resumes if the fact turns out to hold. */
-    TRAP_STRESS,      /* Resumes most of the time. */
+    TRAP_STRESS,      /* On fact 0, which holds most of the time. */
 } Trap;
 
 typedef enum { IN_REGISTER, IN_FRAME, IN_CONSTANTS, IN_VIRTUAL } Place;

@@ -59,9 +59,9 @@ RACES Outcome helper_trap(Thread *t, Exit *exit)
     Compiled *code = frame_code(&exit->pc);
     Site *site = frame_site(&exit->pc);
     bool is_avoidable = site->trap == TRAP_SPECULATION || site->trap == TRAP_HOISTED;
-    if (site->trap == TRAP_STRESS && ++t->stress_count % STRESS_PERIOD)
-        return (Outcome){0};
-    if (site->trap == TRAP_FACT) {
+    if (site->trap == TRAP_STRESS) {
+        t->stress_left = STRESS_PERIOD - 1;
+    } else if (site->trap == TRAP_FACT) {
         const Expectation *culprit = NULL;
         FactOutcome outcome = fact_evaluate(t, &code->facts[site->fact], &culprit);
         if (outcome < FACT_NOT_YET)
