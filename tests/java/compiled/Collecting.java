@@ -82,6 +82,21 @@ public class Collecting {
         return isAlive;
     }
 
+    static void collectIf(boolean collects) {
+        if (collects) {
+            System.gc();
+        }
+    }
+
+    /** The reference never leaves this method, and is weak all the same. */
+    static int countSurvivors(boolean collects) {
+        WeakReference<Object> weak = new WeakReference<>(new Object());
+        collectIf(collects);
+        Object referent = weak.get();
+        sink = referent;
+        return referent == null ? 0 : 1;
+    }
+
     static volatile boolean isDone;
 
     /** Neither loop calls or allocates, and the one over the referent must read it each time. */
@@ -131,6 +146,8 @@ public class Collecting {
         barriers();
         Warm.up(n -> total += survives(n) ? 0 : 1);
         print("fence", total);
+        Warm.up(n -> countSurvivors(n < 100 && n % 2 == 0));
+        print("local reference", countSurvivors(true));
         stopsLoops();
         Warm.up(n -> fill(new ArrayList<>(), 1));
         print("out of memory", fill(new ArrayList<>(), Integer.MAX_VALUE));

@@ -41,12 +41,13 @@ static uint32_t field_index(const Candidate *candidate, const Node *access)
     return i;
 }
 
-static bool is_small_allocation(const Node *node)
+/* A Reference has to exist, or the collector could never clear it. */
+static bool is_replaceable(const Node *node)
 {
     const Node *length = node->operation == IR_NEW_ARRAY ? node_input(node, 0) : NULL;
+    const Class *cls = node->operation == IR_NEW ? node->target : NULL;
     return length ? node_is_constant(length) && (uint64_t)length->value <= MAX_ARRAY_LENGTH
-                  : node->operation == IR_NEW &&
-                        ((const Class *)node->target)->instance_size <= UINT16_MAX;
+                  : cls && cls->instance_size <= UINT16_MAX && cls->layout != LAYOUT_REFERENCE;
 }
 
 /* The range check may be waiting to be folded, if the length has only just become a constant. */
@@ -79,7 +80,7 @@ static void choose(Escape *e)
     LIST_OF(Candidate *) all = {0};
     EACH_BLOCK (block, g) {
         EACH_NODE (node, block) {
-            if (!is_small_allocation(node))
+            if (!is_replaceable(node))
                 continue;
             APPEND(g->arena, all, e->by_id[node->id] = NEW(g->arena, Candidate, 1));
             *e->by_id[node->id] = (Candidate){.object = node, .block = block};
