@@ -154,6 +154,12 @@ static Mapping *insert(Mappings *mappings, Mapping mapping)
     return place;
 }
 
+static void forget(Mappings *mappings, Mapping *mapping)
+{
+    const Mapping *last = &mappings->items[--mappings->count];
+    memmove(mapping, mapping + 1, (size_t)(last - mapping) * sizeof *mapping);
+}
+
 static bool are_one_vacancy(const Mapping *first, const Mapping *second)
 {
     return first->is_vacant && second->is_vacant && first->start + first->size == second->start;
@@ -161,14 +167,12 @@ static bool are_one_vacancy(const Mapping *first, const Mapping *second)
 
 static void join_with_next(Mappings *mappings, Mapping *mapping)
 {
-    const Mapping *last = &mappings->items[mappings->count - 1];
-    if (mapping == last || !are_one_vacancy(mapping, mapping + 1))
+    if (mapping + 1 == mappings->items + mappings->count || !are_one_vacancy(mapping, mapping + 1))
         return;
     uncover(mapping);
     uncover(mapping + 1);
     mapping->size += mapping[1].size;
-    memmove(mapping + 1, mapping + 2, (size_t)(last - mapping - 1) * sizeof *mapping);
-    mappings->count--;
+    forget(mappings, mapping + 1);
 }
 
 /* New addresses come in powers of two, so that a file that is mapped anew as it grows takes no more
@@ -198,8 +202,10 @@ static void *move_in(Mappings *mappings, Mapping mapping)
     Mapping rest = {vacancy->start + mapping.size, vacancy->size - mapping.size, .is_vacant = true};
     mapping.start = mremap(mapping.start, mapping.size, mapping.size, MREMAP_MAYMOVE | MREMAP_FIXED,
                            vacancy->start);
-    if (mapping.start == MAP_FAILED)
+    if (mapping.start == MAP_FAILED) {
+        forget(mappings, vacancy); /* The kernel may have given it up. */
         return NULL;
+    }
     *vacancy = mapping;
     if (rest.size)
         insert(mappings, rest);
