@@ -195,7 +195,8 @@ bool fold_is_non_negative(const Node *node)
     case IR_AND:
         return node_is_constant(node_input(node, 1)) && node_input(node, 1)->value >= 0;
     case IR_USHR:
-        return node_is_constant(node_input(node, 1)) && node_input(node, 1)->value > 0;
+        return node_is_constant(node_input(node, 1)) &&
+               (node_input(node, 1)->value & (node->type == TYPE_LONG ? 63 : 31));
     case IR_SHR:
         return node_input(node, 0)->operation == IR_LENGTH;
     default:

@@ -1,6 +1,9 @@
 // modes: comp deopt
+import static java.lang.invoke.MethodType.methodType;
 import static support.Show.*;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import support.Warm;
 
@@ -103,7 +106,62 @@ public class Unreached {
         return count.count;
     }
 
+    static int divide(int dividend, int divisor) {
+        return dividend / divisor;
+    }
+
+    static final MethodHandle BY_BOOLEAN = byBoolean();
+
+    static MethodHandle byBoolean() {
+        try {
+            MethodHandle divide = MethodHandles.lookup().findStatic(Unreached.class, "divide", methodType(int.class, int.class, int.class));
+            return MethodHandles.explicitCastArguments(divide, methodType(int.class, int.class, boolean.class));
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static int dividedByTest(Object tested, int dividend, int trips) throws Throwable {
+        boolean isText = tested instanceof String;
+        int sum = 0;
+        for (int i = 0; i < trips; i++) {
+            sum += (int) BY_BOOLEAN.invokeExact(dividend, isText);
+        }
+        return sum;
+    }
+
+    static int distance(boolean isWide) {
+        return isWide ? 32 : 1;
+    }
+
+    /** A shift by 32 is none, so the first index can be negative. */
+    static int fromShifted(int[] array, int start, boolean isWide, int end) {
+        if (!isWide) {
+            return distance(isWide);
+        }
+        int sum = 0;
+        for (int i = start >>> distance(isWide); i < end; i++) {
+            sum += array[i];
+        }
+        return sum;
+    }
+
     public static void main(String[] args) {
+        Object[] tested = {1, "", "", "", "", "", "", ""};
+        for (int round = 0; round < 3; round++) {
+            Warm.up(i -> {
+                try {
+                    sink += dividedByTest(tested[i % 8], i, i % 8 == 0 ? 0 : 10);
+                } catch (Throwable e) {
+                    throw new AssertionError(e);
+                }
+            });
+        }
+        show("no trips", () -> dividedByTest(1, 7, 0));
+        int[] numbers = new int[20];
+        Warm.up(i -> sink += fromShifted(numbers, 0, i % 4 != 0, 20));
+        show("shifted", () -> fromShifted(numbers, -3, true, 20));
+
         Warm.up(i -> sink += beyondFreshArray(i % 8 == 0 ? 1 : 10, 20));
         int found = 0;
         for (int i = 0; i < 200; i++) {

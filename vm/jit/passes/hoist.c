@@ -77,13 +77,14 @@ static void leave_test(Loop *loop, const Node *node)
     }
 }
 
-/* A new array's length is known as its input, and a loaded value's class may follow from that of
- * the object that held it. */
+/* A test may tell about a value without naming it. A new array's length is its input, a loaded
+ * value's class may follow from its holder's, and a test of a test is folded into one. */
 static bool is_tested(const Node *value)
 {
-    while (!value->is_marked && (value->operation == IR_NEW_ARRAY || value->operation == IR_LOAD))
+    while (!value->is_marked && (value->operation == IR_NEW_ARRAY || value->operation == IR_LOAD ||
+                                 value->operation == IR_CLASS_ID))
         value = node_input(value, 0);
-    return value->is_marked;
+    return value->is_marked || value->operation == IR_TEST || value->operation == IR_COMPARE;
 }
 
 static bool is_checked_inside(const Loop *loop, const Node *node)
