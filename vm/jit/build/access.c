@@ -38,7 +38,7 @@ static void add_store(Builder *b, Node *store, Node *value)
 
 Node *builder_load_once_set(Builder *b, Node *object, uint32_t offset)
 {
-    Node *value = witness_field(b, object, offset, 'L', true);
+    Node *value = witness_field(b, object, offset, 'L', STABLE);
     return value ? value
                  : builder_non_null(b, builder_load(b, object, offset, 'L', ALIAS_ONCE),
                                     TRAP_EXPECTED);
@@ -64,7 +64,7 @@ static Node *load_dynamic(Builder *b, const Instruction *at, Node *state)
     Node *constant = builder_load_once_set(b, state, offset);
     if (at->c != 'L') {
         const Field *value = library_boxed_field(object_class(now));
-        Node *folded = witness_field(b, constant, value->offset, value->kind, false);
+        Node *folded = witness_field(b, constant, value->offset, value->kind, FINAL);
         return folded ? folded
                       : builder_load(b, constant, value->offset, value->kind, ALIAS_CONSTANT);
     }
@@ -114,8 +114,7 @@ static Node *access_field(Builder *b, const Instruction *at)
                        ? witness_state(b, field->holder, EXPECT_INITIALIZED)
                        : builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED);
     bool is_volatile = field->flags & ACC_VOLATILE;
-    /* The collector clears a referent at any poll. */
-    unsigned alias = is_volatile || library_is_referent(field)
+    unsigned alias = is_volatile || library_changes_in_pauses(field)
                          ? ALIAS_VOLATILE
                          : hash_text(HASH_START, field->name) % ALIAS_FIELDS;
     bool is_load = b->a->shape->accesses[b->a->position].result;
@@ -125,9 +124,12 @@ static Node *access_field(Builder *b, const Instruction *at)
     if (is_load) {
         Constancy constancy =
             object->known.witness ? library_field_constancy(field) : CONSTANCY_NONE;
-        Node *value = constancy ? witness_field(b, object, field->offset, field->kind,
-                                                constancy == CONSTANCY_STABLE)
-                                : NULL;
+        /* Only the declared dimensions count: a field of type E may hold a program's own array. */
+        unsigned stability = constancy == CONSTANCY_STABLE
+                                 ? STABLE + (unsigned)strspn(field->descriptor, "[")
+                                 : FINAL;
+        Node *value =
+            constancy ? witness_field(b, object, field->offset, field->kind, stability) : NULL;
         return value ? value : builder_add(b, node);
     }
     Node *value = builder_narrow(b, builder_read(b, at->a, type_of_kind(field->kind)), field->kind);
@@ -139,7 +141,7 @@ static Node *access_field(Builder *b, const Instruction *at)
 
 Node *builder_length(Builder *b, Node *array)
 {
-    Node *length = witness_field(b, array, ARRAY_LENGTH_OFFSET, 'I', false);
+    Node *length = witness_field(b, array, ARRAY_LENGTH_OFFSET, 'I', FINAL);
     return length ? length : builder_node(b, IR_LENGTH, TYPE_INT, array, NULL);
 }
 

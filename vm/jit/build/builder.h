@@ -173,9 +173,12 @@ Link witness_link(Builder *b);
 /* A class's state, which is expected to be loaded or initialised. */
 Node *witness_state(Builder *b, const Class *cls, ExpectationKind kind);
 
-/* A field that will not change again, if its value can be known now; otherwise NULL. A stable
- * field does not count while it is zero. */
-Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, bool is_stable);
+/* A stable field is set once, and does not count while it is zero. Each stability above STABLE says
+ * the same of the elements, for one more dimension of the array in the field. */
+enum { FINAL, STABLE };
+
+/* A field that will not change again, if its value can be known now; otherwise NULL. */
+Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, unsigned stability);
 Node *witness_element(Builder *b, Node *array, int64_t index, char kind);
 
 /* The class that a value is the mirror of, if that can be known. */

@@ -176,7 +176,7 @@ static Link selecting_link(const Method *method)
 
 static Node *follow(Builder *b, Node *object, uint32_t offset, char kind)
 {
-    Node *value = witness_field(b, object, offset, kind, true);
+    Node *value = witness_field(b, object, offset, kind, STABLE);
     return value ? value : builder_load(b, object, offset, kind, ALIAS_ONCE);
 }
 

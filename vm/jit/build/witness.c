@@ -26,9 +26,9 @@ struct Witness {
     Membership in_entry;
     Membership in_place;
     unsigned depth;
+    unsigned stability;
     bool holds;
     bool is_from_template; /* Its root holds in every isolate. */
-    bool has_stable_elements;
 };
 
 void witness_close_fact(Builder *b)
@@ -139,7 +139,7 @@ static int64_t extend(uint64_t bits, char kind)
     return kind == 'Z' || kind == 'B' ? (int8_t)bits : kind == 'S' ? (int16_t)bits : (int64_t)bits;
 }
 
-Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, bool is_stable)
+Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, unsigned stability)
 {
     Witness *parent = (Witness *)object->known.witness;
     if (!parent || parent->depth + 1 >= MAX_DEPTH || b->caution >= CAUTION_NO_VALUES ||
@@ -148,7 +148,7 @@ Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, bool i
     Expectation expected = {
         .offset = offset, .kind = EXPECT_BITS, .size = (uint8_t)kind_size(kind)};
     expected.value = fact_read_field(parent->object, &expected);
-    if (!expected.value && is_stable)
+    if (!expected.value && stability != FINAL)
         return NULL;
     if (kind != 'L' || !expected.value) {
         rely_on(b, intern(b, parent, expected));
@@ -160,8 +160,8 @@ Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, bool i
     expected.value = expected.value < b->image_end ? expected.value : 0;
     Witness *w = intern(b, parent, expected);
     w->object = found;
-    w->has_stable_elements |= is_stable;
-    w->is_from_template &= expected.value || !is_stable;
+    w->stability = stability;
+    w->is_from_template &= expected.value || stability == FINAL;
     rely_on(b, w);
     if (expected.value)
         return witnessed(b, graph_constant(b->g, TYPE_REF, (int64_t)expected.value), w);
@@ -173,17 +173,17 @@ Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, bool i
 Node *witness_element(Builder *b, Node *array, int64_t index, char kind)
 {
     const Witness *w = array->known.witness;
-    if (!w || !w->has_stable_elements || (uint64_t)index >= (uint64_t)array_length(w->object) ||
-        !witness_field(b, array, ARRAY_LENGTH_OFFSET, 'I', false))
+    if (!w || w->stability <= STABLE || (uint64_t)index >= (uint64_t)array_length(w->object) ||
+        !witness_field(b, array, ARRAY_LENGTH_OFFSET, 'I', FINAL))
         return NULL;
     return witness_field(b, array, ARRAY_DATA_OFFSET + (uint32_t)index * kind_size(kind), kind,
-                         true);
+                         w->stability - 1);
 }
 
 const Class *witness_mirrored(Builder *b, Node *mirror)
 {
     const Node *id = mirror->known.cls == known.mirror
-                         ? witness_field(b, mirror, known.mirror_id, 'I', false)
+                         ? witness_field(b, mirror, known.mirror_id, 'I', FINAL)
                          : NULL;
     if (id)
         builder_pin(b, class_table[id->value]);
