@@ -132,6 +132,10 @@ size_t compiled_frame_classes(const FrameIterator *it, const Class *const **clas
 int compiled_init(void);
 void compiled_count(AtollInfo *info);
 
+/* For a store that has replaced the object in a static final. Code that is entered from now on
+ * looks at it anew. Never collects. */
+void compiled_final_replaced(const Thread *t);
+
 /* For a collection that has unloaded classes, and for an isolate that has released all of its. */
 void compiled_classes_unloaded(const Isolate *isolate, char *heap_base);
 void compiled_isolate_ended(Isolate *isolate);

@@ -21,12 +21,23 @@ void compiled_count(AtollInfo *info)
     compile_count(info);
 }
 
+static void forget_facts(char *heap_base)
+{
+    madvise(heap_base + FACTS_OFFSET, MAX_FACTS, MADV_DONTNEED);
+}
+
+void compiled_final_replaced(const Thread *t)
+{
+    if (t->isolate->domain)
+        forget_facts(t->heap_base);
+}
+
 void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
 {
     Domain *domain = isolate->domain;
     if (!domain)
         return;
-    madvise(heap_base + FACTS_OFFSET, MAX_FACTS, MADV_DONTNEED);
+    forget_facts(heap_base);
     pthread_mutex_lock(&domain->lock);
     sweep_domain(domain, isolate);
     pthread_mutex_unlock(&domain->lock);

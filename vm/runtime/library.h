@@ -16,8 +16,8 @@ size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t
 /* Sets the traits that a class gets from what it is or extends, and its layout and strength. */
 void library_classify(Class *cls);
 bool library_is_referent(const Field *field);
-/* Whether a thread must see a plain field's new value after any poll, as it must a referent's. */
-bool library_changes_in_pauses(const Field *field);
+/* Whether the library needs even a loop to see a field change, though it is not volatile. */
+bool library_is_read_afresh(const Field *field);
 uint16_t library_method_traits(const Class *holder, const MethodInfo *method);
 
 /* Whether only the JDK's own loaders may define a class whose name starts like this. */

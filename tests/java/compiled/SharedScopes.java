@@ -2,20 +2,18 @@
 // modes: comp
 import static support.Show.*;
 
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
 import support.Await;
-import support.World;
 
 /** A loop over a memory segment ends when another thread closes its scope. javac would warn of the module. */
 public class SharedScopes {
-    static final String SPINNER = """
-            public class Spinner
-                public static spin(LSEGMENT;)V {
-                    loop:, aload 0, lconst_1
-                    invokestatic jdk/incubator/foreign/MemoryAccess.getByteAtOffset(LSEGMENT;J)B
-                    pop, goto loop }
-            """.replace("SEGMENT", "jdk/incubator/foreign/MemorySegment");
+    static long spin(ByteBuffer buffer) {
+        for (long sum = 0;; sum++) {
+            if ((sum += buffer.get(1)) < 0) {
+                return sum;
+            }
+        }
+    }
 
     static volatile Object outcome = "still running";
 
@@ -34,12 +32,12 @@ public class SharedScopes {
         Class<?> segmentClass = Class.forName("jdk.incubator.foreign.MemorySegment");
         Object scope = scopeClass.getMethod("newSharedScope").invoke(null);
         Object segment = segmentClass.getMethod("allocateNative", long.class, scopeClass).invoke(null, 4096, scope);
-        Method spin = new World(SPINNER).loadClass("Spinner").getMethod("spin", segmentClass);
+        ByteBuffer buffer = (ByteBuffer) segmentClass.getMethod("asByteBuffer").invoke(segment);
         Thread spinner = new Thread(() -> {
             try {
-                spin.invoke(null, segment);
-            } catch (InvocationTargetException | IllegalAccessException e) {
-                outcome = e.getCause().getClass();
+                outcome = spin(buffer);
+            } catch (IllegalStateException e) {
+                outcome = e.getClass();
             }
         });
         spinner.setDaemon(true);

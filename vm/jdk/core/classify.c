@@ -58,11 +58,13 @@ bool library_is_referent(const Field *field)
     return strcmp(field->name, "referent") == 0 && native_class_is(field->holder, REFERENCE_CLASS);
 }
 
-bool library_changes_in_pauses(const Field *field)
+bool library_is_read_afresh(const Field *field)
 {
     return library_is_referent(field) ||
            (strcmp(field->name, "state") == 0 &&
-            native_class_is(field->holder, "jdk/internal/foreign/SharedScope"));
+            native_class_is(field->holder, "jdk/internal/foreign/SharedScope")) ||
+           (strcmp(field->name, "target") == 0 &&
+            native_class_is(field->holder, "java/lang/invoke/CallSite"));
 }
 
 uint16_t library_method_traits(const Class *holder, const MethodInfo *method)

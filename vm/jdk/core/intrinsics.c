@@ -74,7 +74,8 @@ static const struct {
     {"java/lang/Float", floating_rows},
     {"java/lang/Double", floating_rows},
     {JDK_OBJECT, ROWS({"getClass", "", INTRINSIC_GET_CLASS})},
-    {"java/lang/Thread", ROWS({"currentThread", "", INTRINSIC_CURRENT_THREAD})},
+    {"java/lang/Thread", ROWS({"currentThread", "", INTRINSIC_CURRENT_THREAD},
+                              {"onSpinWait", "", INTRINSIC_LIGHT_FENCE})},
     {"java/lang/StringUTF16",
      ROWS({"getChar", "", INTRINSIC_GET_CHAR}, {"putChar", "", INTRINSIC_PUT_CHAR})},
     {"java/lang/ref/Reference", ROWS({"reachabilityFence", "", INTRINSIC_KEEP_ALIVE})},
@@ -169,8 +170,11 @@ Constancy library_field_constancy(const Field *field)
 {
     const Class *holder = field->holder;
     bool is_final = field->flags & ACC_FINAL;
-    /* A string's bytes are stable too, but to know them gains too little. */
+    /* A string's bytes are stable too, but to know them gains too little. The library does replace
+     * stable references that are not final, in races and in caches. That would not do for code
+     * which loads the object anew and relies on what the first one held. */
     if (holder->loader_key == LOADER_BOOT && holder != known.string &&
+        (is_final || field->kind != 'L') &&
         attribute_has_annotation(holder->file, field->info->attributes,
                                  "Ljdk/internal/vm/annotation/Stable;"))
         return CONSTANCY_STABLE;

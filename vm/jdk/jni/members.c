@@ -2,6 +2,7 @@
 #include "jdk/lang/members.h"
 
 #include "classfile/descriptor.h"
+#include "interp/compiled.h"
 #include "jdk/jni/env.h"
 #include "jdk/lang/box.h"
 #include "jdk/lang/invocation.h"
@@ -131,6 +132,8 @@ static void set_field(JNIEnv *env, jobject reference, jfieldID id, jvalue value)
         value_store(address, field->kind, value_load(&value, field->kind));
     if (field->flags & ACC_VOLATILE)
         atomic_thread_fence(memory_order_seq_cst);
+    if (field->kind == 'L' && (field->flags & ACC_STATIC) && (field->flags & ACC_FINAL))
+        compiled_final_replaced(t);
 }
 
 #define AS_ACCESSORS(name, kind, type, member)                                      \

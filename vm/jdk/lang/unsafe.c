@@ -1,6 +1,7 @@
 /* jdk.internal.misc.Unsafe: single values, atomic operations, and the layout of objects. */
 #include "jdk/lang/unsafe.h"
 
+#include "interp/compiled.h"
 #include "isolate/mappings.h"
 #include "jdk/lang/invocation.h"
 #include "jdk/lang/members.h"
@@ -57,15 +58,34 @@ static Object *get_reference(PLACE)
     return slot ? ref_load(t, slot) : NULL;
 }
 
+static bool is_static_final(const Object *base, int64_t offset)
+{
+    if (!(offset & UNSAFE_STATIC_BIT) || object_class(base) != known.mirror)
+        return false;
+    const Class *cls = mirror_class(base);
+    for (const Field *each = cls->fields; each < cls->fields + cls->field_count; each++)
+        if ((each->flags & ACC_STATIC) && unsafe_static_offset(each) == offset)
+            return each->flags & ACC_FINAL;
+    return false;
+}
+
 /* Native memory has no cards, and is no root. */
+static void note_store(Thread *t, const Object *base, int64_t offset, Ref *slot)
+{
+    if (!base)
+        return;
+    ref_stored(t, slot);
+    if (is_static_final(base, offset))
+        compiled_final_replaced(t);
+}
+
 static void put_reference(PLACE, Handle value)
 {
     Ref *slot = LOCATE(Ref, UNSAFE_REFERENCE);
     if (!slot)
         return;
     __atomic_store_n(slot, ref_encode(t, handle_get(value)), __ATOMIC_RELEASE);
-    if (handle_get(base))
-        ref_stored(t, slot);
+    note_store(t, handle_get(base), offset, slot);
 }
 
 static void put_volatile_reference(PLACE, Handle value)
@@ -81,8 +101,7 @@ static Object *exchange_reference(PLACE, Handle expected, Handle value)
         return NULL;
     Ref seen = __sync_val_compare_and_swap(slot, ref_encode(t, handle_get(expected)),
                                            ref_encode(t, handle_get(value)));
-    if (handle_get(base))
-        ref_stored(t, slot);
+    note_store(t, handle_get(base), offset, slot);
     return ref_decode(t, seen);
 }
 

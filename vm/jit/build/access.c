@@ -114,7 +114,7 @@ static Node *access_field(Builder *b, const Instruction *at)
                        ? witness_state(b, field->holder, EXPECT_INITIALIZED)
                        : builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED);
     bool is_volatile = field->flags & ACC_VOLATILE;
-    unsigned alias = is_volatile || library_changes_in_pauses(field)
+    unsigned alias = is_volatile || library_is_read_afresh(field)
                          ? ALIAS_VOLATILE
                          : hash_text(HASH_START, field->name) % ALIAS_FIELDS;
     bool is_load = b->a->shape->accesses[b->a->position].result;
