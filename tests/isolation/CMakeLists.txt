@@ -29,7 +29,7 @@ if(NOT ATOLL_SANITIZE)
   add_executable(exhaustion native/exhaustion.c)
   target_link_libraries(exhaustion PRIVATE isolation_host)
   target_link_options(exhaustion PRIVATE
-    LINKER:--wrap=mmap,--wrap=munmap,--wrap=mprotect,--wrap=pthread_create)
+    LINKER:--wrap=mmap,--wrap=mremap,--wrap=munmap,--wrap=mprotect,--wrap=pthread_create)
   foreach(kind once onwards)
     add_test(NAME isolation/exhaustion:${kind} COMMAND exhaustion ${kind})
     set_tests_properties(isolation/exhaustion:${kind} PROPERTIES LABELS isolation TIMEOUT 900)

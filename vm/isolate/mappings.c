@@ -137,11 +137,9 @@ void mappings_throw_fault(Thread *t)
                     "a fault occurred in a recent unsafe memory access operation");
 }
 
-/* At a place, or anywhere if that is NULL. */
-static void *map_nothing(void *place, size_t size)
+static void *map_nothing(void *place, size_t size, int flags)
 {
-    return mmap(place, size, PROT_NONE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (place ? MAP_FIXED : 0), -1, 0);
+    return mmap(place, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
 }
 
 /* The list has room. */
@@ -152,12 +150,6 @@ static Mapping *insert(Mappings *mappings, Mapping mapping)
     memmove(place + 1, place, (mappings->count++ - index) * sizeof *place);
     *place = mapping;
     return place;
-}
-
-static void forget(Mappings *mappings, Mapping *mapping)
-{
-    const Mapping *last = &mappings->items[--mappings->count];
-    memmove(mapping, mapping + 1, (size_t)(last - mapping) * sizeof *mapping);
 }
 
 static bool are_one_vacancy(const Mapping *first, const Mapping *second)
@@ -172,7 +164,8 @@ static void join_with_next(Mappings *mappings, Mapping *mapping)
     uncover(mapping);
     uncover(mapping + 1);
     mapping->size += mapping[1].size;
-    forget(mappings, mapping + 1);
+    const Mapping *last = &mappings->items[--mappings->count];
+    memmove(mapping + 1, mapping + 2, (size_t)(last - mapping - 1) * sizeof *mapping);
 }
 
 /* New addresses come in powers of two, so that a file that is mapped anew as it grows takes no more
@@ -186,7 +179,7 @@ static Mapping *find_vacancy(Mappings *mappings, size_t size)
     if (best)
         return best;
     size = (size_t)1 << (64 - __builtin_clzll(size - 1));
-    char *start = map_nothing(NULL, size);
+    char *start = map_nothing(NULL, size, 0);
     return start == MAP_FAILED ? NULL : insert(mappings, (Mapping){start, size, .is_vacant = true});
 }
 
@@ -203,7 +196,8 @@ static void *move_in(Mappings *mappings, Mapping mapping)
     mapping.start = mremap(mapping.start, mapping.size, mapping.size, MREMAP_MAYMOVE | MREMAP_FIXED,
                            vacancy->start);
     if (mapping.start == MAP_FAILED) {
-        forget(mappings, vacancy); /* The kernel may have given it up. */
+        /* The kernel may have unmapped the place before it failed. */
+        map_nothing(vacancy->start, mapping.size, MAP_FIXED_NOREPLACE);
         return NULL;
     }
     *vacancy = mapping;
@@ -243,7 +237,7 @@ static bool vacate(Isolate *isolate, Mapping *mapping)
 {
     Mappings *mappings = isolate->mappings;
     uncover(mapping);
-    if (map_nothing(mapping->start, mapping->size) == MAP_FAILED)
+    if (map_nothing(mapping->start, mapping->size, MAP_FIXED) == MAP_FAILED)
         return false;
     if (mapping->is_private)
         ledger_refund(isolate->ledger, mapping->size);

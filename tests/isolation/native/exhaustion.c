@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +44,7 @@ void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *block, size_t size);
 void __libc_free(void *block);
 __typeof__(mmap) __real_mmap, __wrap_mmap;
+__typeof__(mremap) __real_mremap, __wrap_mremap;
 __typeof__(munmap) __real_munmap, __wrap_munmap;
 __typeof__(mprotect) __real_mprotect, __wrap_mprotect;
 __typeof__(pthread_create) __real_pthread_create, __wrap_pthread_create;
@@ -85,6 +87,20 @@ void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd,
         must_fail() ? MAP_FAILED : __real_mmap(address, size, protection, flags, fd, offset);
     if (mapping != MAP_FAILED && !(flags & MAP_FIXED))
         mapped_pages += pages(size);
+    return mapping;
+}
+
+void *__wrap_mremap(void *address, size_t old_size, size_t new_size, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    void *place = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    void *mapping =
+        must_fail() ? MAP_FAILED : __real_mremap(address, old_size, new_size, flags, place);
+    if (mapping != MAP_FAILED)
+        mapped_pages +=
+            (place ? 0 : pages(new_size)) - (flags & MREMAP_DONTUNMAP ? 0 : pages(old_size));
     return mapping;
 }
 
