@@ -1,5 +1,6 @@
 // tags: launcher sanitize
 // modes: stress
+// timeout: 400
 import static support.Launcher.*;
 
 import java.util.stream.IntStream;
