@@ -59,7 +59,7 @@ struct Thread {
     ClassData *_Atomic *class_data; /* By class id, or NULL; see interp/compiled.h. */
     int32_t ticks_left;
     bool has_ticked;
-    uint8_t stress_left; /* Stress guards to pass before one fails. */
+    uint8_t stress_left;  /* Stress guards to pass before one fails. */
     uint64_t call_target; /* What compiled code calls through a method handle; a method_id. */
 
     Frame *frame; /* The innermost. Frames grow down from frames_end, towards their slots. */
