@@ -64,7 +64,10 @@ public class Beans {
     public static void main(String[] args) throws Exception {
         memory();
         RuntimeMXBean runtime = ManagementFactory.getRuntimeMXBean();
-        print("runtime", runtime.getInputArguments(), runtime.getPid() == ProcessHandle.current().pid(),
+        // The options of a mode come first, and java is run without them.
+        List<String> options = runtime.getInputArguments().stream()
+                .dropWhile(option -> option.matches("-X(int|comp|jit:.*|gc:.*)")).toList();
+        print("runtime", options, runtime.getPid() == ProcessHandle.current().pid(),
                 Math.abs(runtime.getStartTime() + runtime.getUptime() - System.currentTimeMillis()) < 5000);
 
         ClassLoadingMXBean loading = ManagementFactory.getClassLoadingMXBean();
