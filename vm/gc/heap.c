@@ -100,6 +100,7 @@ static void tune(Heap *heap, bool is_full, size_t copied, int64_t start, int64_t
         heap->totals.young_pause_ns += (uint64_t)(end - start);
     }
     consider_huge_pages(heap);
+    heap->expected_copy = !is_full && heap->has_huge_pages ? 2 * copied : 0;
     heap->collected_at = end;
     heap->epoch++;
 }
@@ -192,7 +193,19 @@ typedef struct {
     size_t taken;   /* What is beyond size becomes the thread's buffer. */
     size_t dirty;   /* How much of it must be zeroed. */
     uint64_t epoch; /* When it was last tried. */
+    /* Where the next collection will copy to. A huge page's fault can take longer than a whole
+     * pause, so the thread that passes the middle of eden takes these while the others run. */
+    Region to_populate[2];
 } Request;
+
+static void plan_population(Heap *heap, Request *request)
+{
+    size_t old = min_size(heap->expected_copy, heap->eden_size);
+    size_t young = min_size(heap->expected_copy, heap_survivor_room(heap));
+    request->to_populate[0] = (Region){heap->old.top, heap->old.top + old};
+    request->to_populate[1] = (Region){heap->spare_survivors, heap->spare_survivors + young};
+    heap->expected_copy = 0;
+}
 
 static void take_old(Heap *heap, Request *request, bool after_collection)
 {
@@ -220,6 +233,8 @@ static void take_young(Heap *heap, Request *request, size_t room)
     heap->eden.top += request->taken;
     if (heap->eden_clean < heap->eden.top)
         heap->eden_clean = heap->eden.top;
+    if (heap->expected_copy && used > budget / 2)
+        plan_population(heap, request);
 }
 
 static bool try_take(Thread *t, Request *request, size_t margin, bool after_collection)
@@ -283,6 +298,8 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
     }
     t->allocated_bytes += request.taken;
     memset(request.memory, 0, request.dirty);
+    for (size_t i = 0; i < COUNT_OF(request.to_populate); i++)
+        heap_populate(request.to_populate[i]);
     if (request.taken > size) {
         t->alloc_top = request.memory + size;
         t->alloc_end = request.memory + request.taken;

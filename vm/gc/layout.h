@@ -41,6 +41,7 @@ struct Heap {
     size_t eden_size;      /* How much of it to fill before collecting. */
     char *eden_clean;      /* Eden is still zero from here on. */
     size_t full_threshold; /* Old and class bytes that call for a full collection. */
+    size_t expected_copy;  /* By the next young collection, until its pages are populated. */
     bool has_huge_pages;
 
     /* Each has one entry for a card. */
@@ -62,6 +63,13 @@ struct Heap {
 static inline size_t region_used(Region region)
 {
     return (size_t)(region.top - region.start);
+}
+
+/* How much a young collection keeps young. It promotes the rest. */
+static inline size_t heap_survivor_room(const Heap *heap)
+{
+    size_t room = heap->eden_size / 4;
+    return room < heap->survivor_capacity ? room : heap->survivor_capacity;
 }
 
 static inline Object *heap_object_at(const Heap *heap, Ref ref)
@@ -145,5 +153,8 @@ static inline Ref *referent_slot(Object *reference)
 
 /* Returns memory to the system; it then reads as zero. The range need not be aligned. */
 void heap_discard(void *start, size_t size);
+
+/* Asks the system for the region's pages ahead of their use. Their contents stay as they are. */
+void heap_populate(Region region);
 
 #endif

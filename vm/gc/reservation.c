@@ -33,6 +33,14 @@ void heap_discard(void *start, size_t size)
     memset(last, 0, (size_t)(end - last));
 }
 
+void heap_populate(Region region)
+{
+    if (region.start == region.top)
+        return;
+    char *first = region.start - (uintptr_t)region.start % PAGE_BYTES;
+    madvise(first, (size_t)(region.top - first), MADV_POPULATE_WRITE);
+}
+
 static void *take(uintptr_t *cursor, size_t size)
 {
     void *start = (void *)*cursor;

@@ -112,13 +112,11 @@ static void revive(void *context, Ref *slot)
 
 Outcome scavenge(Heap *heap)
 {
-    size_t room = heap->eden_size / 4;
     Scavenger s = {
         .heap = heap,
         .to = {heap->spare_survivors, heap->spare_survivors},
         .old = heap->old,
-        .to_end = heap->spare_survivors +
-                  (room < heap->survivor_capacity ? room : heap->survivor_capacity),
+        .to_end = heap->spare_survivors + heap_survivor_room(heap),
         .to_scanned = heap->spare_survivors,
         .old_scanned = heap->old.top,
         .young_start = heap_ref_to(heap, heap->young_start),
