@@ -15,7 +15,7 @@
 #include "jdk/known.h"
 #include "runtime/class_state.h"
 
-enum { CARD_BYTES = 1 << CARD_SHIFT, PAGE_BYTES = 4096 };
+enum { CARD_BYTES = 1 << CARD_SHIFT, PAGE_BYTES = 4096, EDEN_PER_SURVIVOR = 4 };
 
 typedef struct {
     char *start;
@@ -68,8 +68,7 @@ static inline size_t region_used(Region region)
 /* How much a young collection keeps young. It promotes the rest. */
 static inline size_t heap_survivor_room(const Heap *heap)
 {
-    size_t room = heap->eden_size / 4;
-    return room < heap->survivor_capacity ? room : heap->survivor_capacity;
+    return heap->eden_size / EDEN_PER_SURVIVOR;
 }
 
 static inline Object *heap_object_at(const Heap *heap, Ref ref)

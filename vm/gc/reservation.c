@@ -103,7 +103,7 @@ Heap *heap_create(Isolate *isolate)
     heap->isolate = isolate;
     heap->limit = isolate->options.heap_bytes;
     heap->eden_capacity = heap->limit / 4 < MAX_EDEN_BYTES ? heap->limit / 4 : MAX_EDEN_BYTES;
-    heap->survivor_capacity = heap->eden_capacity / 4;
+    heap->survivor_capacity = heap->eden_capacity / EDEN_PER_SURVIVOR;
     heap->eden_size =
         heap->eden_capacity < FIRST_EDEN_BYTES ? heap->eden_capacity : FIRST_EDEN_BYTES;
     heap->full_threshold = FIRST_FULL_THRESHOLD;
