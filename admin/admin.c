@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* How long past their grace isolates may take to end before the server exits without them. */
+/* Past their grace, the server exits without its isolates once none has ended for this long. */
 #define KILL_ALLOWANCE_NS (10 * NS_PER_SECOND)
 
 /* How long the last answers get to leave. */
@@ -23,19 +23,35 @@ struct Admin {
     Supervisor supervisor;
     Api api;
     Http *http;
+    struct event *give_up; /* A timer that is set while the server shuts down. */
+    int64_t alive_when_set;
 };
 
-static void exit_loop_after(const Admin *admin, int64_t ns)
+static void give_up_after(Admin *admin, int64_t ns)
 {
+    admin->alive_when_set = supervisor_alive(&admin->supervisor);
     struct timeval delay = timeval_from_ns(ns);
-    event_base_loopexit(admin->supervisor.base, &delay);
+    evtimer_add(admin->give_up, &delay);
+}
+
+/* Thousands of isolates can take longer to end than any fixed allowance, on a busy machine. */
+static void on_give_up(evutil_socket_t fd, short events, void *context)
+{
+    (void)fd;
+    (void)events;
+    Admin *admin = context;
+    if (supervisor_alive(&admin->supervisor) < admin->alive_when_set)
+        give_up_after(admin, KILL_ALLOWANCE_NS);
+    else
+        event_base_loopexit(admin->supervisor.base, NULL);
 }
 
 static void leave_if_empty(Admin *admin)
 {
     if (admin->supervisor.closing && supervisor_alive(&admin->supervisor) == 0) {
         api_close(&admin->api);
-        exit_loop_after(admin, FAREWELL_NS);
+        struct timeval delay = timeval_from_ns(FAREWELL_NS);
+        event_base_loopexit(admin->supervisor.base, &delay);
     }
 }
 
@@ -92,6 +108,7 @@ static bool open_parts(Admin *admin, AtollError *error)
 static void free_admin(Admin *admin)
 {
     Supervisor *supervisor = &admin->supervisor;
+    event_free(admin->give_up);
     if (admin->http) {
         unlink(data_dir_path(&admin->dir, "server.url").text);
         http_free(admin->http);
@@ -126,7 +143,12 @@ static Admin *new_admin(struct event_base *base, const Settings *settings)
                 .state_changed = on_state_changed,
             },
         .api = {.supervisor = &admin->supervisor, .started_epoch_ns = clock_epoch_ns()},
+        .give_up = evtimer_new(base, on_give_up, admin),
     };
+    if (!admin->give_up) {
+        free(admin);
+        return NULL;
+    }
     return admin;
 }
 
@@ -196,7 +218,7 @@ void admin_shut_down(Admin *admin)
     int64_t grace_ns = supervisor->closing ? 0 : admin->settings.tunables.stop_grace_ns;
     log_line("shutting down: unloading %lld isolates", (long long)supervisor_alive(supervisor));
     supervisor_close(supervisor, grace_ns);
-    exit_loop_after(admin, grace_ns + KILL_ALLOWANCE_NS);
+    give_up_after(admin, grace_ns + KILL_ALLOWANCE_NS);
     leave_if_empty(admin);
 }
 
