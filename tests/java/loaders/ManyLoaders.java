@@ -11,6 +11,9 @@ import support.Assembler;
 /**
  * Makes and drops 100,000 loaders. Their classes have about 400 MB of class files in all, so the
  * process stays small only if metadata is freed. One call site sees every class.
+ *
+ * The size of java is no standard, as it varies by tens of MiB from run to run. So only the sum is
+ * compared, and the limits on memory bind Atoll.
  */
 public class ManyLoaders {
     static class Disposable extends ClassLoader {
@@ -46,6 +49,8 @@ public class ManyLoaders {
         }
         print("sum", sum);
         boolean isFlat = peaks[1] < peaks[0] + 24 && peaks[1] < 200;
-        print("memory stays flat", isFlat ? true : peaks[0] + " MiB, then " + peaks[1]);
+        if (!isFlat && !System.getProperty("java.vm.name").startsWith("OpenJDK")) {
+            throw new AssertionError("memory grows: " + peaks[0] + " MiB, then " + peaks[1]);
+        }
     }
 }
