@@ -55,7 +55,7 @@ Object *heap_alloc_nested(Thread *t, const Class *array_class, const int32_t *le
  * before it polls. */
 Object *heap_alloc_old(Thread *t, uint32_t class_id, size_t size);
 
-/* A shallow copy of an instance or array. */
+/* A shallow copy of an instance, which is not an array. */
 Object *heap_clone(Thread *t, Handle original);
 
 size_t heap_object_size(const Object *object);

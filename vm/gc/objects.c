@@ -114,14 +114,9 @@ void heap_copy_refs(Thread *t, Ref *to, const Ref *from, size_t count)
 Object *heap_clone(Thread *t, Handle original)
 {
     const Class *cls = object_class(handle_get(original));
-    size_t size = heap_object_size(handle_get(original));
-    Object *copy = alloc_sized(t, cls, size);
-    if (!copy)
-        return NULL;
-    if (cls->layout == LAYOUT_PRIMITIVE_ARRAY)
-        memcpy(copy + 1, handle_get(original) + 1, size - sizeof *copy);
-    else
+    Object *copy = heap_alloc(t, cls);
+    if (copy)
         heap_copy_refs(t, (Ref *)(copy + 1), (const Ref *)(handle_get(original) + 1),
-                       (size - sizeof *copy) / sizeof(Ref));
+                       (cls->instance_size - sizeof *copy) / sizeof(Ref));
     return copy;
 }

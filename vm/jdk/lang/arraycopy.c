@@ -132,3 +132,13 @@ void system_arraycopy(Thread *t, Handle source, int32_t from, Handle target, int
     else if (length)
         copy_part(t, source_array, from, target_array, to, length);
 }
+
+Object *array_clone(Thread *t, Handle array)
+{
+    HANDLE_SCOPE(t);
+    int32_t length = array_length(handle_get(array));
+    Handle copy = handle_new(t, heap_alloc_array(t, object_class(handle_get(array)), length));
+    if (handle_get(copy))
+        system_arraycopy(t, array, 0, copy, 0, length);
+    return exception_pending(t) ? NULL : handle_get(copy);
+}

@@ -1,6 +1,7 @@
 /* java.lang.Class: finding classes, and what a class says about itself. */
 #include "classfile/attribute.h"
 #include "isolate/isolate.h"
+#include "jdk/lang/arraycopy.h"
 #include "jdk/lang/build.h"
 #include "link/link.h"
 #include "loader/array_class.h"
@@ -146,7 +147,7 @@ static Object *get_interfaces(Thread *t, Handle self)
 static Object *get_signers(Thread *t, Handle self)
 {
     Object *signers = object_get_ref(t, handle_get(self), known.mirror_signers);
-    return signers ? heap_clone(t, handle_new(t, signers)) : NULL;
+    return signers ? array_clone(t, handle_new(t, signers)) : NULL;
 }
 
 static void set_signers(Thread *t, Handle self, Handle signers)

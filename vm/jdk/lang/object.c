@@ -1,5 +1,6 @@
 /* java.lang.Object, and String.intern. */
 #include "isolate/threads.h"
+#include "jdk/lang/arraycopy.h"
 #include "jdk/native.h"
 #include "os/clock.h"
 #include "runtime/blocking.h"
@@ -19,8 +20,9 @@ static int32_t hash_code(Thread *t, Handle self)
 static Object *clone_object(Thread *t, Handle self)
 {
     const Class *cls = object_class(handle_get(self));
-    if (!class_is_array(cls) &&
-        (!(cls->traits & CLASS_CLONEABLE) || cls->layout == LAYOUT_REFERENCE)) {
+    if (class_is_array(cls))
+        return array_clone(t, self);
+    if (!(cls->traits & CLASS_CLONEABLE) || cls->layout == LAYOUT_REFERENCE) {
         exception_throw(t, "java/lang/CloneNotSupportedException", "%s", describe_class(t, cls));
         return NULL;
     }
