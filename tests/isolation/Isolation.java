@@ -80,9 +80,11 @@ public class Isolation {
 
     private void unload(String name, Server.Isolate isolate) throws Exception {
         System.out.println(name);
-        if (!hood.record(isolate).get("state").getAsString().equals("running")) {
+        JsonObject before = hood.record(isolate);
+        if (!before.get("ended_at").isJsonNull()) {
             throw new AssertionError(name + " ended by itself: " + isolate.finish());
         }
+        require(before.get("state").getAsString().equals("running"), before);
         requireUndisturbed();
         JsonObject record = hood.server.call("DELETE", isolate.path() + "?grace=0");
         require(record.get("state").getAsString().equals("unloaded") && record.get("exit_code").isJsonNull()
@@ -196,7 +198,9 @@ public class Isolation {
         for (String name : List.of("spin", "spinMany", "respawn", "thrash")) {
             long start = System.nanoTime();
             Server.Isolate isolate = hood.start("Stubborn", name, null, Map.of("cpu_percent", 20, "heap_bytes", 8 * MIB));
-            Neighbourhood.await("its use of the processor", () -> cpu(isolate) > 300_000_000);
+            isolate.awaitLine("ready");
+            long startUp = cpu(isolate);
+            Neighbourhood.await("its use of the processor", () -> cpu(isolate) - startUp > 300_000_000);
             Neighbourhood.await(name + " to pay off any overdraft", () -> cpu(isolate) < 0.3 * (System.nanoTime() - start));
             System.out.printf("%s at 20%%: %.1f%%%n", name, 100.0 * cpu(isolate) / (System.nanoTime() - start));
             unload(name, isolate);
