@@ -208,7 +208,8 @@ public class Isolation {
 
         Server.Isolate many = holdouts.stubborn("spinMany"), one = holdouts.stubborn("spin");
         long manyBefore = cpu(many), oneBefore = cpu(one);
-        Neighbourhood.await("the lone thread's share", () -> cpu(one) - oneBefore > 500_000_000);
+        // Long enough to average out other processes, which may crowd one processor and not the other.
+        Neighbourhood.await("the lone thread's share", () -> cpu(one) - oneBefore > 2_000_000_000L);
         double ratio = (double) (cpu(many) - manyBefore) / (cpu(one) - oneBefore);
         System.out.printf("100 threads got %.2f times what one got%n", ratio);
         require(ratio < 2 * Runtime.getRuntime().availableProcessors(), "threads count for more than isolates");
