@@ -9,4 +9,4 @@ target_link_libraries(atoll_admin PUBLIC atoll_config atoll_dashboard atoll_vm P
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(routes/server.c store/schema.c PROPERTIES
   COMPILE_DEFINITIONS ADMIN_DIR="${here}"
-  OBJECT_DEPENDS "${here}/openapi.json;${here}/store/schema_1.sql")
+  OBJECT_DEPENDS "${here}/openapi.json;${here}/store/schema_1.sql;${here}/store/schema_2.sql")

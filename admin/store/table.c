@@ -33,6 +33,7 @@ static const Column isolate_columns[] = {
     {ISOLATE(declared, BOOLEAN), SHOWN},
     {ISOLATE(template_id, INTEGER), HIDDEN},
     {ISOLATE(spec, TEXT), HIDDEN},
+    {ISOLATE(program_id, INTEGER), HIDDEN},
 };
 
 static const Column class_columns[] = {

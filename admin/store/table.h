@@ -32,7 +32,8 @@ typedef struct {
     int64_t supervised; /* A server that starts should run its spec again. */
     int64_t declared;   /* It comes from the config file. */
     int64_t template_id;
-    char *spec; /* JSON, with the defaults applied. */
+    char *spec;         /* JSON, with the defaults applied. */
+    int64_t program_id; /* The first of the runs that have replaced one another up to this one. */
 } IsolateRow;
 
 typedef struct {

@@ -266,6 +266,7 @@ static Isolate *create(Supervisor *supervisor, const LoadOrder *order, AtollErro
         .template_id = ATOLL_NEVER,
         .spec = json_dumps(order->spec, JSON_COMPACT),
     };
+    row.program_id = row.id;
     Isolate *isolate = row.id && row.spec ? isolate_new(&row) : NULL;
     free(row.spec);
     if (!isolate) {

@@ -1,0 +1,4 @@
+-- From version 1 to 2. New columns are in the order of table.c.
+
+ALTER TABLE isolates ADD COLUMN program_id INTEGER;
+UPDATE isolates SET program_id = id WHERE current = 1;
