@@ -60,6 +60,21 @@ typedef struct {
 
 AtollInfo atoll_info(void);
 
+typedef struct {
+    int64_t value;    /* INT64_MAX if there is no limit. */
+    const char *name; /* As an operator knows it. */
+} AtollBound;
+
+/* What the kernel allows this process: of each kind, the tightest limit that applies. */
+typedef struct {
+    AtollBound memory_bytes;
+    AtollBound threads;
+    AtollBound mappings;
+} AtollBounds;
+
+/* May be called before atoll_init. Waits. */
+AtollBounds atoll_bounds(void);
+
 /* ---- Starting and stopping isolates ---- */
 
 typedef struct {

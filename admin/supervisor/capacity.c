@@ -32,7 +32,7 @@ static void adopt_survey(Task *task)
 void capacity_init(Capacity *capacity, Workers *workers)
 {
     *capacity = (Capacity){
-        .limits = machine_limits(),
+        .limits = atoll_bounds(),
         .workers = workers,
         .task = {.work = take_survey, .done = adopt_survey},
     };
@@ -82,7 +82,7 @@ static bool check_memory(const Capacity *capacity, const Tunables *tunables, Usa
                      used >> 20, budget >> 20, origin);
 }
 
-static bool check_kernel(const char *what, int64_t used, KernelLimit limit, AtollError *error)
+static bool check_kernel(const char *what, int64_t used, AtollBound limit, AtollError *error)
 {
     return used < limit.value - limit.value / SPARE_SHARE ||
            error_set(error, "the server is full: it has %lld %s, and %s is %lld", (long long)used,

@@ -20,7 +20,7 @@ typedef struct {
 } Survey;
 
 typedef struct {
-    KernelLimits limits;
+    AtollBounds limits;
     Workers *workers;
     Survey survey;
     Survey next; /* The worker's. */

@@ -1,23 +1,9 @@
-/* machine.h: what the kernel allows this process, and how much of that it uses. Any thread may
- * call. A figure that the kernel does not give is 0, and such a limit is INT64_MAX. */
+/* machine.h: how much of the machine this process uses. Any thread may call. A figure that the
+ * kernel does not give is 0. */
 #ifndef ADMIN_SUPPORT_MACHINE_H
 #define ADMIN_SUPPORT_MACHINE_H
 
 #include <stdint.h>
-
-typedef struct {
-    int64_t value;
-    const char *name; /* As an operator knows it. */
-} KernelLimit;
-
-/* Of each kind, the tightest that applies. */
-typedef struct {
-    KernelLimit memory_bytes;
-    KernelLimit threads;
-    KernelLimit mappings;
-} KernelLimits;
-
-KernelLimits machine_limits(void);
 
 typedef struct {
     int64_t private_bytes; /* Anonymous memory, swapped out or not, and page tables. */

@@ -5,11 +5,11 @@
  * thread that competes with no other is never interrupted. */
 #include "isolate/scheduler.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/queue.h>
 
+#include "os/allowance.h"
 #include "os/futex.h"
 #include "os/precedence.h"
 #include "runtime/blocking.h"
@@ -18,7 +18,8 @@
 #define LIGHT_NS (TICK_NS / 8)       /* A thread that needs less need not wait behind others. */
 #define SAVINGS_NS (100 * NS_PER_MS) /* How far back unused quota counts. */
 #define MAX_SLACK_NS (5 * TICK_NS)
-#define CALM_NS NS_PER_SECOND /* With no queue for this long, an isolate is not greedy. */
+#define CALM_NS NS_PER_SECOND    /* With no queue for this long, an isolate is not greedy. */
+#define RECOUNT_NS NS_PER_SECOND /* How soon a change of the cgroup's limits is noticed. */
 
 enum { PERCENT = 100, CROWDING = 2 /* Threads for each processor, when no isolate competes. */ };
 
@@ -62,7 +63,7 @@ struct CpuShare {
 
 static struct {
     pthread_mutex_t start_lock;
-    int64_t processors; /* Zero until the thread runs. */
+    _Atomic int64_t processors; /* Zero until the thread runs. */
     CpuShare *_Atomic arrivals;
     _Atomic bool is_parked;
     _Atomic uint32_t news; /* A futex. */
@@ -257,13 +258,19 @@ static void *run(__attribute__((unused)) void *unused)
 {
     pthread_setname_np(pthread_self(), "atoll-scheduler");
     precedence_set(PRECEDENCE_PROMPT);
+    int64_t counted_at = clock_now();
     for (CpuShare *active = NULL;;) {
         if (!active)
             await_arrival();
         nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
         active = survey(atomic_exchange(&scheduler.arrivals, NULL), survey(active, NULL));
-        int64_t level = fair_level(active);
         int64_t now = clock_now();
+        if (now - counted_at > RECOUNT_NS) {
+            allowance_refresh();
+            scheduler.processors = allowance_processors();
+            counted_at = now;
+        }
+        int64_t level = fair_level(active);
         for (CpuShare *share = active; share; share = share->next) {
             pthread_mutex_lock(&share->lock);
             allot(share, level, now);
@@ -280,11 +287,8 @@ int scheduler_start(void)
     int error = 0;
     pthread_mutex_lock(&scheduler.start_lock);
     if (!scheduler.processors) {
-        cpu_set_t allowed;
         pthread_t thread;
-        scheduler.processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                                   ? CPU_COUNT(&allowed)
-                                   : sysconf(_SC_NPROCESSORS_ONLN);
+        scheduler.processors = allowance_processors();
         error = pthread_create(&thread, NULL, run, NULL);
         if (error)
             scheduler.processors = 0;

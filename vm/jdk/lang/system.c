@@ -1,10 +1,10 @@
 /* System, Runtime, Shutdown and jdk.internal.misc.VM, each as far as one isolate sees. */
-#include <sched.h>
 #include <unistd.h>
 
 #include "isolate/isolate.h"
 #include "jdk/lang/arraycopy.h"
 #include "jdk/lang/build.h"
+#include "os/allowance.h"
 #include "os/clock.h"
 
 enum { MAX_LIBRARY_NAME = 240, PERCENT_PER_PROCESSOR = 100 };
@@ -66,10 +66,7 @@ static int32_t available_processors(Thread *t)
     const Options *options = &t->isolate->options;
     if (options->processors)
         return (int32_t)options->processors;
-    cpu_set_t allowed;
-    int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                        ? CPU_COUNT(&allowed)
-                        : sysconf(_SC_NPROCESSORS_ONLN);
+    int64_t count = allowance_processors();
     int64_t quota = ((int64_t)options->spec.limits.cpu_percent + PERCENT_PER_PROCESSOR - 1) /
                     PERCENT_PER_PROCESSOR;
     return (int32_t)(quota && quota < count ? quota : count);

@@ -160,11 +160,6 @@ static void get_user(Thread *t, Handle self)
     JDK_FIELD(handle_get(self), int64_t, "gid") = getgid();
 }
 
-static bool uses_container_limits(void)
-{
-    return true;
-}
-
 static const Native bean_natives[] = {
     NATIVE_NOTHING("initialize0()V"),
     NATIVE("getCommittedVirtualMemorySize0()J", committed_memory),
@@ -183,19 +178,12 @@ static const Native bean_natives[] = {
     NATIVE("getHostTotalCpuTicks0()J", total_cpu_time),
 };
 
-static const Native container_natives[] = {
-    NATIVE("isUseContainerSupport()Z", uses_container_limits),
-    NATIVE("getTotalMemorySize0()J", total_memory),
-    NATIVE("getTotalSwapSize0()J", total_swap),
-};
-
 static const Native user_natives[] = {
     NATIVE("getUnixInfo()V", get_user),
 };
 
 const NativeClass system_bean_natives[] = {
     NATIVE_CLASS("com/sun/management/internal/OperatingSystemImpl", bean_natives),
-    NATIVE_CLASS("jdk/internal/platform/CgroupMetrics", container_natives),
     NATIVE_CLASS("com/sun/security/auth/module/UnixSystem", user_natives),
     {0},
 };
