@@ -30,6 +30,7 @@ int stack_map(Thread *thread, pthread_attr_t *attributes)
         return errno;
     thread->stack_mapping = mapping;
     thread->stack_mapping_size = size;
+    madvise(mapping, size, MADV_NOHUGEPAGE); /* MAP_STACK implies this only from Linux 6.7 on. */
     if (mprotect(mapping, GUARD_BYTES, PROT_NONE) != 0)
         return errno;
 
