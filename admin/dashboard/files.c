@@ -1,5 +1,7 @@
 #include "admin/dashboard/files.h"
 
+#include <string.h>
+
 #define EMBED(name, path)                                             \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n" \
             ".byte 0\n"                                               \
@@ -11,10 +13,19 @@ EMBED(dashboard_icon, SOURCE_DIR "/icon.svg");
 EMBED(dashboard_script, BUNDLE_DIR "/main.js");
 EMBED(dashboard_style, BUNDLE_DIR "/style.css");
 
-const DashboardFile dashboard_files[] = {
+static const DashboardFile files[] = {
+    {"/", "text/html; charset=utf-8", dashboard_page},
     {"/index.html", "text/html; charset=utf-8", dashboard_page},
     {"/icon.svg", "image/svg+xml", dashboard_icon},
     {"/main.js", "text/javascript; charset=utf-8", dashboard_script},
     {"/style.css", "text/css; charset=utf-8", dashboard_style},
-    {0},
 };
+
+const DashboardFile *dashboard_file(const char *path)
+{
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        if (!strcmp(files[i].path, path))
+            return &files[i];
+    }
+    return NULL;
+}

@@ -3,12 +3,12 @@
 #define ADMIN_DASHBOARD_FILES_H
 
 typedef struct {
-    const char *path; /* As in a URL. /index.html is also served as /. */
+    const char *path;
     const char *content_type;
     const char *text;
 } DashboardFile;
 
-/* Ends with an entry that has no path. */
-extern const DashboardFile dashboard_files[];
+/* The file that has this path in a URL, or NULL. */
+const DashboardFile *dashboard_file(const char *path);
 
 #endif

@@ -40,13 +40,26 @@ static bool load_token(Token *token, const char *path, AtollError *error)
                      path, MIN_TOKEN_LENGTH);
 }
 
+const char *role_name(Role role)
+{
+    static const char *const names[] = {
+        [ROLE_METRICS] = "metrics", [ROLE_VIEWER] = "viewer", [ROLE_ADMIN] = "admin"};
+    return names[role];
+}
+
 bool tokens_load(Tokens *tokens, const DataDir *dir, AtollError *error)
 {
-    if (!load_token(&tokens->admin, data_dir_path(dir, "admin.token").text, error) ||
-        !load_token(&tokens->viewer, data_dir_path(dir, "viewer.token").text, error))
-        return false;
-    return strcmp(tokens->admin.text, tokens->viewer.text) != 0 ||
-           error_set(error, "admin.token and viewer.token are the same");
+    for (Role role = ROLE_ADMIN; role > ROLE_NONE; role--) {
+        Token *token = &tokens->of[role];
+        if (!load_token(token, data_dir_path(dir, "%s.token", role_name(role)).text, error))
+            return false;
+        for (Role above = role + 1; above < ROLE_COUNT; above++) {
+            if (!strcmp(token->text, tokens->of[above].text))
+                return error_set(error, "%s.token and %s.token are the same", role_name(above),
+                                 role_name(role));
+        }
+    }
+    return true;
 }
 
 static bool tokens_equal(const Token *a, const Token *b)
@@ -68,7 +81,8 @@ Role tokens_role(const Tokens *tokens, const char *authorization)
     if (strlen(text) >= sizeof given.text)
         return ROLE_NONE;
     memcpy(given.text, text, strlen(text));
-    if (tokens_equal(&given, &tokens->admin))
-        return ROLE_ADMIN;
-    return tokens_equal(&given, &tokens->viewer) ? ROLE_VIEWER : ROLE_NONE;
+    Role role = ROLE_ADMIN;
+    while (role > ROLE_NONE && !tokens_equal(&given, &tokens->of[role]))
+        role--;
+    return role;
 }

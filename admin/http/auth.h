@@ -1,18 +1,21 @@
-/* auth.h: the two bearer tokens, which live in the data directory. */
+/* auth.h: the bearer tokens, which live in the data directory. */
 #ifndef ADMIN_HTTP_AUTH_H
 #define ADMIN_HTTP_AUTH_H
 
 #include "admin/support/data_dir.h"
 
-typedef enum { ROLE_NONE, ROLE_VIEWER, ROLE_ADMIN } Role;
+/* Each may do all that the one before it may. */
+typedef enum { ROLE_NONE, ROLE_METRICS, ROLE_VIEWER, ROLE_ADMIN, ROLE_COUNT } Role;
+
+/* As in admin, whose token is in admin.token. */
+const char *role_name(Role role);
 
 typedef struct {
     char text[256]; /* Padded with zeros. */
 } Token;
 
 typedef struct {
-    Token admin;
-    Token viewer;
+    Token of[ROLE_COUNT];
 } Tokens;
 
 /* Reads the tokens, and makes any that is missing. Waits for the disk. */

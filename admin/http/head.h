@@ -1,10 +1,11 @@
-/* head.h: reads just enough of a request's line and headers to decide about its body.
+/* head.h: a request's line and headers (RFC 9112, sections 2 to 6). Any thread may call.
  *
- * evhttp still parses the request. This only has to be at least as suspicious as evhttp is. */
+ * Whatever a proxy in front might read in another way is refused, not repaired. */
 #ifndef ADMIN_HTTP_HEAD_H
 #define ADMIN_HTTP_HEAD_H
 
-#include <stdbool.h>
+#include "admin/http/refusal.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,17 +13,39 @@
  * are known not to hold all of it. A first line that is not HTTP counts as a whole head. */
 size_t head_length(const char *text, size_t size, size_t searched);
 
+/* Its strings point into the text that was parsed. Those of absent headers are NULL. */
 typedef struct {
-    char line[64]; /* The start of the request line. */
-    char authorization[320];
-    bool streams_body;      /* It has a Transfer-Encoding. */
-    bool is_chunked;        /* The first of those is chunked. */
-    int64_t content_length; /* The largest that it states. */
+    const char *method;
+    const char *path; /* Only what needs percent-encoding still has it. "*" in `OPTIONS *`. */
+    const char *query;
+    bool is_version_1_0;
+    bool keeps_connection;
+
+    bool is_chunked;
+    int64_t content_length; /* INT64_MAX for any that is too large to count. */
+
+    const char *authorization;
+    const char *content_encoding;
+    const char *content_range;
+    const char *expect;
+    const char *host;
+    const char *if_match;
+    const char *if_none_match;
 } Head;
 
-Head head_read(const char *text, size_t length);
+/* Takes text, a whole head, apart in place. If that fails, head may have a method but has no path.
+ */
+bool head_parse(Head *head, char *text, size_t length, Refusal *refusal);
 
-/* Renames the headers that announce a body, so that evhttp waits for none. */
-void head_disown_body(char *text, size_t length);
+/* Whether a well-formed head asks only for what this server does. */
+bool head_check(const Head *head, Refusal *refusal);
+
+static inline bool head_announces_body(const Head *head)
+{
+    return head->is_chunked || head->content_length > 0;
+}
+
+/* Whether a line, without its end, has the form of a header or trailer. */
+bool is_field_line(const char *line, size_t length);
 
 #endif

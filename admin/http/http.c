@@ -1,17 +1,11 @@
-#include "admin/http/http.h"
-
-#include "admin/http/chunks.h"
-#include "admin/http/head.h"
+/* Accepting connections, reading their requests, and closing them. */
+#include "admin/http/connection.h"
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
-#include "admin/support/map.h"
 
 #include <errno.h>
-#include <event2/buffer.h>
-#include <event2/bufferevent.h>
-#include <event2/event.h>
 #include <event2/listener.h>
-#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,310 +14,296 @@
 enum { READ_AHEAD_BYTES = 64 << 10 };
 
 #define LINGER_NS NS_PER_SECOND
+#define RESET_CHECK_NS (100 * NS_PER_MS)
 #define ACCEPT_PAUSE_NS (500 * NS_PER_MS)
 
 struct Http {
     HttpOptions options;
-    struct event_base *base;
-    struct evhttp *evhttp;
-    Map connections;
+    struct evconnlistener *listener;
+    struct event *resume; /* A timer that is set while no connections are accepted. */
+    LIST_HEAD(, Connection) connections;
 };
 
-typedef enum {
-    GATE_OPEN,
-    GATE_HEAD,   /* A head is being collected. */
-    GATE_CHUNKS, /* A chunked body is being measured as it passes. */
-} Gate;
-
-struct Connection {
-    Http *http;
-    struct bufferevent *socket;
-    struct evhttp_connection *evhttp;
-    MapNode node;
-    char key[24];
-
-    Gate gate;
-    struct evbuffer *held; /* Input that is hidden from evhttp. */
-    int64_t head_began_ns;
-    Chunks chunks;
-    Refusal refusal;
-
-    struct evhttp_request *request; /* While gone is set. */
-    void (*gone)(void *argument);
-    void *gone_argument;
-};
-
-/* ---- The gate ---- */
-
-static void open_gate(Connection *connection, Refusal refusal, int64_t body_limit)
+static void set_timer(struct event *timer, int64_t ns)
 {
-    connection->gate = GATE_OPEN;
-    connection->refusal = refusal;
-    evhttp_connection_set_max_body_size(connection->evhttp, body_limit);
-    if (body_limit > 0)
-        bufferevent_setwatermark(connection->socket, EV_READ, 0, 0);
-    evbuffer_prepend_buffer(bufferevent_get_input(connection->socket), connection->held);
+    struct timeval delay = timeval_from_ns(ns);
+    evtimer_add(timer, &delay);
 }
 
-static void refuse_head(Connection *connection, Refusal refusal)
+/* ---- Closing ---- */
+
+static void connection_free(Connection *connection)
 {
-    evbuffer_drain(connection->held, SIZE_MAX);
-    evbuffer_add_printf(connection->held, "GET / HTTP/1.1\r\n\r\n");
-    open_gate(connection, refusal, 0);
-}
-
-/* A body that grows too large is ended where it is. */
-static void measure_chunks(Connection *connection, size_t added)
-{
-    struct evbuffer *input = bufferevent_get_input(connection->socket);
-    ChunksVerdict verdict = chunks_measure(&connection->chunks, input, added);
-    connection->gate = verdict == CHUNKS_MORE ? GATE_CHUNKS : GATE_OPEN;
-    if (verdict != CHUNKS_TOO_LARGE)
-        return;
-    evbuffer_remove_buffer(input, connection->held,
-                           evbuffer_get_length(input) - (size_t)-connection->chunks.line_at);
-    evbuffer_drain(input, SIZE_MAX);
-    evbuffer_add_printf(connection->held, "0\r\n\r\n");
-    open_gate(connection, REFUSAL_BODY, INT64_MAX);
-}
-
-static void judge_head(Connection *connection, char *text, size_t length)
-{
-    const HttpOptions *options = &connection->http->options;
-    Head head = head_read(text, length);
-    bool has_body = head.streams_body || head.content_length > 0;
-    int64_t limit =
-        has_body ? options->body_limit(options->context, head.line, head.authorization) : 0;
-    if (has_body && (limit == 0 || head.content_length > limit)) {
-        head_disown_body(text, length);
-        open_gate(connection, REFUSAL_BODY, 0);
-    } else if (head.is_chunked) {
-        size_t size = evbuffer_get_length(connection->held);
-        connection->chunks = (Chunks){.allowed = limit, .line_at = (int64_t)length};
-        open_gate(connection, REFUSAL_NONE, limit);
-        measure_chunks(connection, size);
-    } else {
-        open_gate(connection, REFUSAL_NONE, limit);
-    }
-}
-
-static void collect_head(Connection *connection)
-{
-    const Tunables *tunables = connection->http->options.tunables;
-    size_t searched = evbuffer_get_length(connection->held);
-    int64_t now = clock_now_ns();
-    if (searched == 0)
-        connection->head_began_ns = now;
-    evbuffer_add_buffer(connection->held, bufferevent_get_input(connection->socket));
-
-    size_t size = evbuffer_get_length(connection->held);
-    char *text = (char *)evbuffer_pullup(connection->held, -1);
-    if (!text)
-        return;
-    size_t length = head_length(text, size, searched);
-    if ((int64_t)(length ? length : size) > tunables->max_header_bytes)
-        refuse_head(connection, REFUSAL_HEAD_SIZE);
-    else if (length)
-        judge_head(connection, text, length);
-    else if (now - connection->head_began_ns > tunables->idle_timeout_ns)
-        refuse_head(connection, REFUSAL_HEAD_TIME);
-}
-
-/* Runs as bytes enter the buffer, before evhttp hears of them. */
-static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *argument)
-{
-    (void)input;
-    Connection *connection = argument;
-    if (change->n_added > 0 && connection->gate == GATE_HEAD)
-        collect_head(connection);
-    else if (change->n_added > 0 && connection->gate == GATE_CHUNKS)
-        measure_chunks(connection, change->n_added);
-}
-
-/* While a request is being answered the client has nothing to send, so only writes time out. */
-static void set_limits(Connection *connection, bool reading)
-{
-    struct timeval idle = timeval_from_ns(connection->http->options.tunables->idle_timeout_ns);
-    bufferevent_set_timeouts(connection->socket, reading ? &idle : NULL, &idle);
-    bufferevent_setwatermark(connection->socket, EV_READ, 0, READ_AHEAD_BYTES);
-}
-
-static void close_gate(Connection *connection)
-{
-    set_limits(connection, true);
-    connection->gate = GATE_HEAD;
-    collect_head(connection);
-}
-
-/* ---- Closing after a refusal ----
- *
- * Closing a socket that has unread input resets it, and the client may lose the answer. So input
- * is thrown away for a moment first. */
-
-typedef struct {
-    struct event_base *base;
-    int64_t deadline_ns;
-} Linger;
-
-static void linger(evutil_socket_t fd, short what, void *argument)
-{
-    Linger *state = argument;
-    char discarded[16384];
-    int64_t left_ns = state->deadline_ns - clock_now_ns();
-    struct timeval left = timeval_from_ns(left_ns);
-    bool open = !(what & EV_READ) || read(fd, discarded, sizeof discarded) > 0;
-    if (open && left_ns > 0 && event_base_once(state->base, fd, EV_READ, linger, state, &left) == 0)
-        return;
-    close(fd);
-    free(state);
-}
-
-static void start_lingering(const Connection *connection)
-{
-    Linger *state = malloc(sizeof *state);
-    int fd = state ? fcntl(bufferevent_getfd(connection->socket), F_DUPFD_CLOEXEC, 0) : -1;
-    if (fd < 0) {
-        free(state);
-        return;
-    }
-    *state = (Linger){connection->http->base, clock_now_ns() + LINGER_NS};
-    linger(fd, 0, state);
-}
-
-/* ---- Connections ---- */
-
-static void on_answered(struct evhttp_request *request, void *argument)
-{
-    (void)request;
-    Connection *connection = argument;
-    if (connection->refusal == REFUSAL_NONE)
-        close_gate(connection);
-    else
-        start_lingering(connection);
-}
-
-static void on_request(struct evhttp_request *request, void *argument)
-{
-    Http *http = argument;
-    char key[sizeof((Connection *)NULL)->key];
-    snprintf(key, sizeof key, "%p", (void *)evhttp_request_get_connection(request));
-    MapNode *node = map_find(&http->connections, key);
-    if (!node) {
-        evhttp_send_error(request, HTTP_SERVUNAVAIL, NULL);
-        return;
-    }
-    Connection *connection = CONTAINER_OF(node, Connection, node);
-    connection->request = request;
-    set_limits(connection, false);
-    evhttp_request_set_on_complete_cb(request, on_answered, connection);
-    if (connection->refusal != REFUSAL_NONE)
-        evhttp_add_header(evhttp_request_get_output_headers(request), "Connection", "close");
-    http->options.handle(http->options.context, connection, request, connection->refusal);
-}
-
-static void on_close(struct evhttp_connection *evhttp, void *argument)
-{
-    (void)evhttp;
-    Connection *connection = argument;
-    if (connection->gone) {
-        /* After a network error evhttp leaves an unanswered request to us; otherwise it frees it.
-         */
-        if (!evhttp_request_get_connection(connection->request))
-            evhttp_request_free(connection->request);
-        connection->gone(connection->gone_argument);
-    }
-    evbuffer_remove_cb(bufferevent_get_input(connection->socket), on_input, connection);
-    map_remove(&connection->http->connections, &connection->node);
-    evbuffer_free(connection->held);
+    Callback gone = connection->turn.gone;
+    if (gone.call)
+        gone.call(gone.argument);
+    LIST_REMOVE(connection, link);
+    if (connection->timer)
+        event_free(connection->timer);
+    if (connection->headers)
+        evbuffer_free(connection->headers);
+    if (connection->body)
+        evbuffer_free(connection->body);
+    bufferevent_free(connection->socket);
+    free(connection->turn.head_text);
     free(connection);
 }
 
-/* Runs once evhttp has made its connection, and before the socket is first read. evhttp 2.1 has no
- * hook for this, but it makes that connection the argument of the socket's callbacks. */
-static void adopt(evutil_socket_t fd, short what, void *argument)
+/* A stream without chunks would seem whole after an ordinary close, so it gets a reset. */
+void connection_abort(Connection *connection)
+{
+    const Turn *turn = &connection->turn;
+    if (turn_ends_by_closing(turn) &&
+        (turn->stage == TURN_ANSWER || connection_backlog(connection)))
+        setsockopt(bufferevent_getfd(connection->socket), SOL_SOCKET, SO_LINGER,
+                   &(struct linger){.l_onoff = true}, sizeof(struct linger));
+    connection_free(connection);
+}
+
+void connection_fail(Connection *connection)
+{
+    bufferevent_disable(connection->socket, EV_READ | EV_WRITE);
+    bufferevent_trigger_event(connection->socket, BEV_EVENT_ERROR, BEV_TRIG_DEFER_CALLBACKS);
+}
+
+/* Closing a socket that has unread input resets it, and the client may lose the answer. So input
+ * is thrown away for a moment first (RFC 9112, section 9.6). */
+static void linger(Connection *connection)
+{
+    connection->turn.stage = TURN_LINGER;
+    shutdown(bufferevent_getfd(connection->socket), SHUT_WR);
+    bufferevent_enable(connection->socket, EV_READ);
+    set_timer(connection->timer, LINGER_NS);
+}
+
+/* The end of the input may be a client that has gone, or one that has shut only its own side and
+ * still listens. Only the first resets the connection when it is sent something. Nothing can be
+ * sent ahead in a stream without chunks, so there the two count alike. */
+static void suspect_hangup(Connection *connection)
+{
+    const Turn *turn = &connection->turn;
+    if (turn->stage != TURN_ANSWER || !turn->notices_hangup || !connection->input_has_ended)
+        return;
+    answer_probe(connection);
+    set_timer(connection->timer, RESET_CHECK_NS);
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd;
     (void)what;
     Connection *connection = argument;
-    struct bufferevent *socket = connection->socket;
-    void *evhttp = NULL;
-    bufferevent_getcb(socket, NULL, NULL, NULL, &evhttp);
-    connection->evhttp = evhttp;
-    if (evhttp && (connection->held = evbuffer_new()) &&
-        evbuffer_add_cb(bufferevent_get_input(socket), on_input, connection)) {
-        snprintf(connection->key, sizeof connection->key, "%p", evhttp);
-        map_add(&connection->http->connections, &connection->node, connection->key);
-        evhttp_connection_set_closecb(evhttp, on_close, connection);
-        evhttp_connection_set_max_headers_size(
-            evhttp, connection->http->options.tunables->max_header_bytes);
-        close_gate(connection);
-    } else {
-        if (connection->held)
-            evbuffer_free(connection->held);
-        free(connection);
-    }
-    bufferevent_decref(socket);
+    const Turn *turn = &connection->turn;
+    struct pollfd errors = {.fd = bufferevent_getfd(connection->socket)};
+    if (turn->stage == TURN_LINGER || poll(&errors, 1, 0) > 0 ||
+        (turn->stage == TURN_ANSWER && turn_ends_by_closing(turn)))
+        connection_free(connection);
+    else
+        set_timer(connection->timer, RESET_CHECK_NS);
 }
 
-/* A connection that cannot be adopted gets evhttp's defaults, which allow no body. */
-static struct bufferevent *on_accept(struct event_base *base, void *http)
+void connection_notice_hangup(Connection *connection)
 {
-    struct bufferevent *socket = bufferevent_socket_new(base, -1, 0);
-    Connection *connection = socket ? malloc(sizeof *connection) : NULL;
-    if (!connection)
-        return socket;
-    *connection = (Connection){.http = http, .socket = socket};
-    if (event_base_once(base, -1, EV_TIMEOUT, adopt, connection, NULL) == 0)
-        bufferevent_incref(socket);
-    else
-        free(connection);
-    return socket;
+    connection->turn.notices_hangup = true;
+    suspect_hangup(connection);
 }
 
 void connection_on_close(Connection *connection, void (*gone)(void *argument), void *argument)
 {
-    connection->gone = gone;
-    connection->gone_argument = argument;
+    connection->turn.gone = (Callback){gone, argument};
 }
 
-/* evhttp does the same while it writes: it reads, but only to learn of the end. */
-void connection_notice_hangup(Connection *connection)
+void connection_on_drained(Connection *connection, void (*drained)(void *argument), void *argument)
 {
-    bufferevent_data_cb on_write;
-    bufferevent_event_cb on_event;
-    bufferevent_getcb(connection->socket, NULL, &on_write, &on_event, NULL);
-    bufferevent_setcb(connection->socket, NULL, on_write, on_event, connection->evhttp);
-    bufferevent_enable(connection->socket, EV_READ);
+    connection->turn.drained = (Callback){drained, argument};
 }
 
-size_t connection_backlog(const Connection *connection)
+/* ---- Reading a request ---- */
+
+/* While a request is being answered the client has nothing to send, so only writes time out. */
+static void set_reading(Connection *connection, bool reading)
 {
-    return evbuffer_get_length(bufferevent_get_output(connection->socket));
+    struct timeval idle = timeval_from_ns(connection->http->options.tunables->idle_timeout_ns);
+    bufferevent_set_timeouts(connection->socket, reading ? &idle : NULL, &idle);
+    if (reading && !connection->input_has_ended)
+        bufferevent_enable(connection->socket, EV_READ);
 }
 
-void connection_abort(Connection *connection)
+/* Returns how long the head is, or 0 if more must come or there is a refusal. */
+static size_t find_head(Connection *connection, struct evbuffer *input)
 {
-    evhttp_connection_free(connection->evhttp);
+    const Tunables *tunables = connection->http->options.tunables;
+    Turn *turn = &connection->turn;
+    /* Some clients send a line end after a body (RFC 9112, section 2.2). */
+    for (char first; evbuffer_copyout(input, &first, 1) == 1 && (first == '\r' || first == '\n');)
+        evbuffer_drain(input, 1);
+    size_t size = evbuffer_get_length(input);
+    int64_t now = clock_now_ns();
+    if (!turn->began_ns || (size > 0 && turn->searched == 0))
+        turn->began_ns = now;
+    const char *text = (const char *)evbuffer_pullup(input, -1);
+    size_t length = text ? head_length(text, size, turn->searched) : 0;
+    turn->searched = text ? size : 0;
+
+    if ((int64_t)(length ? length : size) > tunables->max_header_bytes)
+        refuse(&turn->request.refusal, 431,
+               "the request line and headers are larger than max_header_bytes, which is %lld",
+               (long long)tunables->max_header_bytes);
+    else if (!length && now - turn->began_ns > tunables->idle_timeout_ns)
+        refuse(&turn->request.refusal, 408, "the headers took longer than idle_timeout to arrive");
+    else
+        return length;
+    if (text && size >= strlen("HEAD ") && !memcmp(text, "HEAD ", strlen("HEAD ")))
+        turn->request.head.method = "HEAD";
+    return 0;
+}
+
+static void read_head(Connection *connection, struct evbuffer *input)
+{
+    const HttpOptions *options = &connection->http->options;
+    Turn *turn = &connection->turn;
+    Head *head = &turn->request.head;
+    Refusal *refusal = &turn->request.refusal;
+    size_t length = find_head(connection, input);
+    if (length == 0)
+        return;
+    if (!(turn->head_text = malloc(length))) {
+        refuse(refusal, 503, "the server is out of memory");
+        return;
+    }
+    evbuffer_remove(input, turn->head_text, length);
+    if (!head_parse(head, turn->head_text, length, refusal) || !head_check(head, refusal))
+        return;
+    int64_t limit = head_announces_body(head) ? options->body_limit(options->context, head) : 0;
+    if (!body_begin(&turn->body, head, limit, options->tunables->max_header_bytes, refusal))
+        return;
+    turn->stage = TURN_BODY;
+    if (head->expect && !head->is_version_1_0 && head_announces_body(head))
+        answer_continue(connection);
+}
+
+/* May free the connection. */
+static void read_request(Connection *connection)
+{
+    const HttpOptions *options = &connection->http->options;
+    struct evbuffer *input = bufferevent_get_input(connection->socket);
+    Turn *turn = &connection->turn;
+    HttpRequest *request = &turn->request;
+    if (turn->stage == TURN_HEAD && evbuffer_get_length(input) > 0)
+        read_head(connection, input);
+    if (turn->stage == TURN_BODY)
+        body_read(&turn->body, input, request->body, &request->refusal);
+
+    if (request->refusal.status || (turn->stage == TURN_BODY && turn->body.stage == BODY_WHOLE)) {
+        turn->stage = TURN_ANSWER;
+        turn->is_last = request->refusal.status || !request->head.keeps_connection;
+        set_reading(connection, false);
+        options->handle(options->context, connection, request);
+    } else if (connection->input_has_ended) {
+        connection_free(connection);
+    }
+}
+
+/* May free the connection. */
+static void begin_turn(Connection *connection)
+{
+    free(connection->turn.head_text);
+    evbuffer_drain(connection->body, SIZE_MAX);
+    evtimer_del(connection->timer);
+    connection->turn = (Turn){.request.body = connection->body};
+    set_reading(connection, true);
+    read_request(connection);
+}
+
+/* ---- A connection's events ---- */
+
+static void on_read(struct bufferevent *socket, void *argument)
+{
+    Connection *connection = argument;
+    struct evbuffer *input = bufferevent_get_input(socket);
+    if (connection->turn.stage <= TURN_BODY)
+        read_request(connection);
+    else if (connection->turn.stage == TURN_LINGER)
+        evbuffer_drain(input, SIZE_MAX);
+    else if (evbuffer_get_length(input) >= READ_AHEAD_BYTES)
+        bufferevent_disable(socket, EV_READ);
+}
+
+static void on_written(struct bufferevent *socket, void *argument)
+{
+    (void)socket;
+    Connection *connection = argument;
+    const Turn *turn = &connection->turn;
+    if (connection_backlog(connection) > 0)
+        return;
+    if (turn->stage != TURN_FLUSH) {
+        if (turn->drained.call)
+            turn->drained.call(turn->drained.argument);
+    } else if (!turn->is_last) {
+        begin_turn(connection);
+    } else if (connection->input_has_ended) {
+        connection_free(connection);
+    } else {
+        linger(connection);
+    }
+}
+
+static void on_event(struct bufferevent *socket, short what, void *argument)
+{
+    (void)socket;
+    Connection *connection = argument;
+    TurnStage stage = connection->turn.stage;
+    bool owes_answer = stage == TURN_ANSWER || stage == TURN_FLUSH;
+    if (!owes_answer) {
+        connection_free(connection);
+    } else if (what == (BEV_EVENT_READING | BEV_EVENT_EOF)) {
+        connection->input_has_ended = true;
+        suspect_hangup(connection);
+    } else {
+        connection_abort(connection);
+    }
 }
 
 /* ---- The server ---- */
 
-static void resume_accepting(evutil_socket_t fd, short what, void *listener)
+static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *peer,
+                      int peer_size, void *argument)
+{
+    (void)peer;
+    (void)peer_size;
+    Http *http = argument;
+    struct event_base *base = evconnlistener_get_base(listener);
+    Connection *connection = malloc(sizeof *connection);
+    struct bufferevent *socket =
+        connection ? bufferevent_socket_new(base, fd, BEV_OPT_CLOSE_ON_FREE) : NULL;
+    if (!socket) {
+        free(connection);
+        close(fd);
+        return;
+    }
+    *connection = (Connection){http, socket, evbuffer_new(), evbuffer_new(),
+                               .timer = evtimer_new(base, on_timer, connection)};
+    LIST_INSERT_HEAD(&http->connections, connection, link);
+    bufferevent_setcb(socket, on_read, on_written, on_event, connection);
+    if (connection->headers && connection->body && connection->timer)
+        begin_turn(connection);
+    else
+        connection_free(connection);
+}
+
+static void resume_accepting(evutil_socket_t fd, short what, void *http)
 {
     (void)fd;
     (void)what;
-    evconnlistener_enable(listener);
+    evconnlistener_enable(((Http *)http)->listener);
 }
 
 /* Out of descriptors, the socket stays readable, and the loop would spin. */
-static void on_accept_error(struct evconnlistener *listener, void *unused)
+static void on_accept_error(struct evconnlistener *listener, void *http)
 {
-    (void)unused;
     log_line("cannot accept a connection: %s", strerror(errno));
-    struct timeval pause = timeval_from_ns(ACCEPT_PAUSE_NS);
-    if (event_base_once(evconnlistener_get_base(listener), -1, EV_TIMEOUT, resume_accepting,
-                        listener, &pause) == 0)
-        evconnlistener_disable(listener);
+    evconnlistener_disable(listener);
+    set_timer(((Http *)http)->resume, ACCEPT_PAUSE_NS);
 }
 
 Http *http_start(struct event_base *base, int fd, const HttpOptions *options)
@@ -331,28 +311,26 @@ Http *http_start(struct event_base *base, int fd, const HttpOptions *options)
     Http *http = malloc(sizeof *http);
     if (!http)
         return NULL;
-    *http = (Http){.options = *options, .base = base, .evhttp = evhttp_new(base)};
-    struct evconnlistener *listener =
-        http->evhttp ? evconnlistener_new(base, NULL, NULL, LEV_OPT_CLOSE_ON_EXEC, 0, fd) : NULL;
-    if (!listener || !evhttp_bind_listener(http->evhttp, listener)) {
-        if (listener)
-            evconnlistener_free(listener);
+    *http = (Http){
+        .options = *options,
+        .listener = evconnlistener_new(base, on_accept, http, LEV_OPT_CLOSE_ON_EXEC, 0, fd),
+        .resume = evtimer_new(base, resume_accepting, http),
+    };
+    if (!http->listener || !http->resume) {
         http_free(http);
         return NULL;
     }
-    evconnlistener_set_error_cb(listener, on_accept_error);
-    evhttp_set_allowed_methods(http->evhttp, UINT16_MAX);
-    evhttp_set_max_headers_size(http->evhttp, options->tunables->max_header_bytes);
-    evhttp_set_max_body_size(http->evhttp, 0);
-    evhttp_set_bevcb(http->evhttp, on_accept, http);
-    evhttp_set_gencb(http->evhttp, on_request, http);
+    evconnlistener_set_error_cb(http->listener, on_accept_error);
     return http;
 }
 
 void http_free(Http *http)
 {
-    if (http->evhttp)
-        evhttp_free(http->evhttp);
-    map_free(&http->connections);
+    while (!LIST_EMPTY(&http->connections))
+        connection_abort(LIST_FIRST(&http->connections));
+    if (http->listener)
+        evconnlistener_free(http->listener);
+    if (http->resume)
+        event_free(http->resume);
     free(http);
 }

@@ -90,6 +90,7 @@ static const char *bind_tcp(Listener *listener, const char *text)
     listener->fd = socket(found->ai_family, STREAM_SOCKET, 0);
     bool ok = listener->fd >= 0 &&
               setsockopt(listener->fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+              setsockopt(listener->fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on) == 0 &&
               setsockopt(listener->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
               bind(listener->fd, found->ai_addr, found->ai_addrlen) == 0;
     const char *cause = ok ? name_tcp(listener) : strerror(errno);

@@ -19,8 +19,8 @@ typedef struct {
 } Api;
 
 /* For HttpOptions, with an Api as the context. */
-int64_t api_body_limit(void *context, const char *line, const char *authorization);
-void api_handle(void *api, Connection *connection, struct evhttp_request *request, Refusal refusal);
+int64_t api_body_limit(void *context, const Head *head);
+void api_handle(void *api, Connection *connection, const HttpRequest *request);
 
 /* For Supervisor.state_changed. */
 void api_announce(void *context, const Isolate *isolate);

@@ -56,6 +56,8 @@ static void store_artifact(Call *call)
     const char *data = (const char *)evbuffer_pullup(call->input, -1);
     Path path = artifact_path(call, call->name);
     bool replaces = access(path.text, F_OK) == 0;
+    if (!call_meets_condition(call, replaces))
+        return;
     if (!data || !jar_is_whole(data, size))
         reply_problem(call, 422,
                       "the body is not a whole jar; with curl, send it with --data-binary or -T");

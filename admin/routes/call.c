@@ -1,37 +1,11 @@
 #include "admin/routes/call.h"
 
+#include <event2/http.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_BACKLOG_BYTES = 16 << 20 };
-
-static const char *status_title(int status)
-{
-    static const struct {
-        int status;
-        const char *title;
-    } titles[] = {
-        {200, "OK"},
-        {201, "Created"},
-        {400, "Bad Request"},
-        {401, "Unauthorized"},
-        {403, "Forbidden"},
-        {404, "Not Found"},
-        {405, "Method Not Allowed"},
-        {408, "Request Timeout"},
-        {409, "Conflict"},
-        {413, "Content Too Large"},
-        {422, "Unprocessable Content"},
-        {431, "Request Header Fields Too Large"},
-        {503, "Service Unavailable"},
-    };
-    for (size_t i = 0; i < sizeof titles / sizeof *titles; i++) {
-        if (titles[i].status == status)
-            return titles[i].title;
-    }
-    return "Internal Server Error";
-}
 
 /* ---- Answers ---- */
 
@@ -66,15 +40,26 @@ bool reply_problem(Call *call, int status, const char *format, ...)
     return false;
 }
 
+bool call_meets_condition(Call *call, bool is_present)
+{
+    if (is_present && call->condition.not_if_present)
+        return reply_problem(
+            call, 412,
+            "it exists without an entity tag, which If-Match or If-None-Match rules out");
+    return is_present || !call->condition.not_if_absent ||
+           reply_problem(call, 412, "it does not exist, which If-Match requires");
+}
+
 void call_header(Call *call, const char *name, const char *value)
 {
-    if (call->request)
-        evhttp_add_header(evhttp_request_get_output_headers(call->request), name, value);
+    if (call->connection)
+        connection_add_header(call->connection, name, value);
 }
 
 static void add_common_headers(Call *call)
 {
-    call_header(call, "Content-Type", call->content_type);
+    if (call->content_type)
+        call_header(call, "Content-Type", call->content_type);
     call_header(call, "X-Content-Type-Options", "nosniff");
     call_header(call, "Cache-Control", "no-store");
     call->api->responses[call->status / 100]++;
@@ -82,46 +67,47 @@ static void add_common_headers(Call *call)
 
 static void send_answer(Call *call)
 {
-    connection_on_close(call->connection, NULL, NULL);
     if (call->streaming) {
-        evhttp_send_reply_chunk(call->request, call->body);
-        evhttp_send_reply_end(call->request);
+        connection_send(call->connection, call->body);
+        connection_end_stream(call->connection);
         return;
     }
     if (!call->status)
         reply_problem(call, 500, "the request got no answer");
     add_common_headers(call);
-    if (evhttp_request_get_command(call->request) == EVHTTP_REQ_HEAD)
-        evbuffer_drain(call->body, SIZE_MAX);
-    evhttp_send_reply(call->request, call->status, status_title(call->status), call->body);
+    connection_answer(call->connection, call->status, call->body);
 }
-
-void call_stream(Call *call, const char *content_type)
-{
-    if (!call->request)
-        return;
-    if (!call->streaming) {
-        call->streaming = true;
-        reply_body(call, 200, content_type);
-        add_common_headers(call);
-        evhttp_send_reply_start(call->request, call->status, status_title(call->status));
-    }
-    if (connection_backlog(call->connection) > MAX_BACKLOG_BYTES + (size_t)call->tunables.log_bytes)
-        connection_abort(call->connection);
-    else
-        evhttp_send_reply_chunk(call->request, call->body);
-}
-
-/* ---- Life ---- */
 
 static void on_client_gone(void *argument)
 {
     Call *call = argument;
     call->connection = NULL;
-    call->request = NULL;
     atomic_store(&call->abandoned, true);
     call_unpark(call);
 }
+
+static bool begin_stream(Call *call, const char *content_type)
+{
+    call->streaming = true;
+    reply_body(call, 200, content_type);
+    add_common_headers(call);
+    return connection_begin_stream(call->connection, call->status);
+}
+
+void call_stream(Call *call, const char *content_type)
+{
+    if (!call->connection)
+        return;
+    size_t most = MAX_BACKLOG_BYTES + (size_t)call->tunables.log_bytes;
+    if (!call->streaming && !begin_stream(call, content_type))
+        on_client_gone(call);
+    else if (connection_backlog(call->connection) > most)
+        connection_abort(call->connection);
+    else
+        connection_send(call->connection, call->body);
+}
+
+/* ---- Life ---- */
 
 static void call_free(Call *call)
 {
@@ -141,7 +127,7 @@ static void call_free(Call *call)
     free(call);
 }
 
-Call *call_open(Api *api, Connection *connection, struct evhttp_request *request)
+Call *call_open(Api *api, Connection *connection, struct evbuffer *input)
 {
     Call *call = malloc(sizeof *call);
     if (!call)
@@ -154,7 +140,6 @@ Call *call_open(Api *api, Connection *connection, struct evhttp_request *request
         .input = evbuffer_new(),
         .body = evbuffer_new(),
         .connection = connection,
-        .request = request,
         .holds = 1,
     };
     TAILQ_INIT(&call->query);
@@ -162,7 +147,7 @@ Call *call_open(Api *api, Connection *connection, struct evhttp_request *request
         call_free(call);
         return NULL;
     }
-    evbuffer_add_buffer(call->input, evhttp_request_get_input_buffer(request));
+    evbuffer_add_buffer(call->input, input);
     connection_on_close(connection, on_client_gone, call);
     return call;
 }
@@ -172,7 +157,7 @@ void call_release(Call *call)
 {
     if (--call->holds > 0)
         return;
-    if (call->request)
+    if (call->connection)
         send_answer(call);
     call_free(call);
 }

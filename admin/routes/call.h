@@ -20,6 +20,12 @@ typedef void Step(Call *call);
 
 typedef enum { UNTIL_LAUNCHED = STAGE_ALIVE, UNTIL_ENDED = STAGE_ENDED } Until;
 
+/* What If-Match and If-None-Match ask of a change. Nothing has an entity tag to match. */
+typedef struct {
+    bool not_if_present;
+    bool not_if_absent;
+} Condition;
+
 #define FOREVER INT64_C(-1)
 
 struct Call {
@@ -32,6 +38,7 @@ struct Call {
     char *name;    /* The path's {name}, decoded. */
     struct evkeyvalq query;
     struct evbuffer *input;
+    Condition condition;
 
     Isolate *isolate; /* Holds a reference. */
     IsolateRow row;   /* The isolate's numbers at the last call_work, for the worker. */
@@ -44,8 +51,7 @@ struct Call {
     struct evbuffer *body;
 
     /* The rest is call.c's. */
-    Connection *connection; /* NULL once the client has gone, as is request. */
-    struct evhttp_request *request;
+    Connection *connection; /* NULL once the client has gone. */
     atomic_bool abandoned;
     int holds;
     bool streaming;
@@ -59,8 +65,8 @@ struct Call {
     LIST_ENTRY(Call) link;
 };
 
-/* Returns a call with one hold, or NULL if out of memory. */
-Call *call_open(Api *api, Connection *connection, struct evhttp_request *request);
+/* Returns a call with one hold, or NULL if out of memory. Takes what is in input. */
+Call *call_open(Api *api, Connection *connection, struct evbuffer *input);
 void call_release(Call *call);
 
 /* Allocates the route's zeroed state. clean_up, if any, gets it on the loop before it is freed. */
@@ -88,7 +94,8 @@ void call_unpark(Call *call);
 void call_notice_hangup(Call *call);
 
 /* Sends the headers, if that has not been done, and what is in call->body. A client that has
- * fallen too far behind is dropped, which unparks the call and may free it. */
+ * fallen too far behind is dropped, and one that sent HEAD is done with. Either unparks the call
+ * and may free it. */
 void call_stream(Call *call, const char *content_type);
 
 /* Answers with call->body. */
@@ -100,6 +107,9 @@ void reply_json(Call *call, int status, json_t *value);
 /* Answers with a problem (RFC 9457) in place of any earlier answer, and returns false. */
 __attribute__((format(printf, 3, 4))) bool reply_problem(Call *call, int status, const char *format,
                                                          ...);
+
+/* Whether a change may be made to a thing that is there, or is not. If not, answers 412. */
+bool call_meets_condition(Call *call, bool is_present);
 
 /* Begins a read on a worker. If that fails, answers and returns NULL. */
 Reader *call_read(Call *call, const ReadScope *scopes, size_t scope_count);

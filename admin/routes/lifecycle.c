@@ -138,12 +138,15 @@ static void check_saved(Call *call)
                       call->isolate->id_text, store_status(call->supervisor->store).problem);
 }
 
-/* Goes straight to the answer if the call declares what is already there. */
+/* Goes straight to the answer if the call declares what is already there, or its condition fails.
+ */
 static bool keep_if_same(Call *call)
 {
     Load *load = call->state;
     Isolate *holder =
         load->kind == LOAD_DECLARE ? supervisor_find(call->supervisor, call->name) : NULL;
+    if (load->kind == LOAD_DECLARE && !call_meets_condition(call, holder != NULL))
+        return true;
     if (!holder || !supervisor_runs_spec(holder, load->spec))
         return false;
     load->status = 200;

@@ -1,5 +1,6 @@
 #include "admin/routes/query.h"
 
+#include <event2/http.h>
 #include <inttypes.h>
 #include <string.h>
 

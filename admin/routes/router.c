@@ -1,6 +1,9 @@
 /* Decides who is asking and for what, and starts the route. */
 #include "admin/routes/routes.h"
 
+#include "admin/dashboard/files.h"
+
+#include <event2/http.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,18 +34,21 @@ const Route route_table[] = {
     {"GET", "/v1/server", ROLE_VIEWER, route_server},
     {"GET", "/v1/events", ROLE_VIEWER, route_events},
     {"GET", "/v1/openapi.json", ROLE_VIEWER, route_openapi},
-    {"GET", "/metrics", ROLE_VIEWER, route_metrics},
+    {"GET", "/metrics", ROLE_METRICS, route_metrics},
     {"GET", "/healthz", ROLE_NONE, route_health},
-    {"HEAD", "/healthz", ROLE_NONE, route_health},
 };
 
 const size_t route_count = sizeof route_table / sizeof *route_table;
+
+/* Each of its files has this route, with the path as the name. */
+static const Route dashboard_route = {"GET", "/", ROLE_NONE, route_dashboard};
 
 typedef struct {
     const Route *route; /* NULL if no route has this path and method. */
     Bytes subject;      /* Still encoded, and empty if the path has none. */
     Bytes name;
-    char allowed[64]; /* The methods that the path has. */
+    char allowed[64]; /* The methods that the path has; empty if there is no such path. */
+    bool is_public;
 } Match;
 
 static bool starts_with(const char *text, const char *prefix)
@@ -68,40 +74,37 @@ static bool match_path(const char *pattern, const char *path, Bytes *subject, By
     return !*path || !strcmp(path, "/");
 }
 
-static Match find_route(const char *method, const char *path)
+/* Notes a route that has the path. HEAD takes the route of GET. */
+static void consider(Match *match, const Head *head, const Route *route, Bytes subject, Bytes name)
 {
-    Match match = {0};
-    for (size_t i = 0; i < route_count; i++) {
-        const Route *route = &route_table[i];
-        Bytes subject = {0};
-        Bytes name = {0};
-        if (!match_path(route->path, path, &subject, &name))
-            continue;
-        if (!strcmp(route->method, method))
-            return (Match){route, subject, name, ""};
-        size_t used = strlen(match.allowed);
-        snprintf(match.allowed + used, sizeof match.allowed - used, "%s%s", used ? ", " : "",
-                 route->method);
+    bool gets = !strcmp(route->method, "GET");
+    size_t used = strlen(match->allowed);
+    snprintf(match->allowed + used, sizeof match->allowed - used, "%s, %s", route->method,
+             gets ? "HEAD, " : "");
+    match->is_public = route->role == ROLE_NONE;
+    if (!strcmp(route->method, head->method) || (gets && !strcmp(head->method, "HEAD"))) {
+        match->route = route;
+        match->subject = subject;
+        match->name = name;
     }
-    return match;
 }
 
-static const char *method_name(enum evhttp_cmd_type method)
+static Match find_route(const Head *head)
 {
-    switch (method) {
-    case EVHTTP_REQ_GET:
-        return "GET";
-    case EVHTTP_REQ_HEAD:
-        return "HEAD";
-    case EVHTTP_REQ_POST:
-        return "POST";
-    case EVHTTP_REQ_PUT:
-        return "PUT";
-    case EVHTTP_REQ_DELETE:
-        return "DELETE";
-    default:
-        return "";
+    Match match = {0};
+    for (const Route *route = route_table; route < route_table + route_count; route++) {
+        Bytes subject = {0};
+        Bytes name = {0};
+        if (match_path(route->path, head->path, &subject, &name))
+            consider(&match, head, route, subject, name);
     }
+    if (!*match.allowed && dashboard_file(head->path))
+        consider(&match, head, &dashboard_route, (Bytes){0},
+                 (Bytes){head->path, strlen(head->path)});
+    size_t used = strlen(match.allowed);
+    if (used > 0)
+        snprintf(match.allowed + used, sizeof match.allowed - used, "OPTIONS");
+    return match;
 }
 
 static bool decode_segment(Call *call, Bytes segment, char **result)
@@ -117,91 +120,132 @@ static bool decode_segment(Call *call, Bytes segment, char **result)
     return text || reply_problem(call, 400, "the path is not percent-encoded UTF-8 text");
 }
 
-static bool check_access(Call *call, const Match *match, const char *path)
+static bool check_access(Call *call, const Match *match)
 {
-    if (call->role == ROLE_NONE && !(match->route && match->route->role == ROLE_NONE)) {
+    if (call->role == ROLE_NONE && !match->is_public) {
         call_header(call, "WWW-Authenticate", "Bearer");
         return reply_problem(call, 401,
-                             "send 'Authorization: Bearer TOKEN', with admin.token or viewer.token "
-                             "from the server's data directory");
+                             "send 'Authorization: Bearer TOKEN', with admin.token, viewer.token "
+                             "or metrics.token from the server's data directory");
     }
-    if (!match->route && *match->allowed) {
-        call_header(call, "Allow", match->allowed);
-        return reply_problem(call, 405, "%s takes only %s", path, match->allowed);
+    return !match->route || call->role >= match->route->role ||
+           reply_problem(call, 403,
+                         call->role == ROLE_VIEWER ? "the viewer token cannot change anything"
+                                                   : "the metrics token reads only /metrics");
+}
+
+static void answer_without_route(Call *call, const Match *match, const Head *head)
+{
+    if (!*match->allowed) {
+        reply_problem(call, 404, "there is no route %s", head->path);
+        return;
     }
+    call_header(call, "Allow", match->allowed);
+    if (!strcmp(head->method, "OPTIONS"))
+        reply_body(call, 204, NULL);
+    else
+        reply_problem(call, 405, "%s takes only %s", head->path, match->allowed);
+}
+
+static bool takes_artifact(const Match *match)
+{
+    return match->route && match->route->handler == route_put_artifact;
+}
+
+int64_t api_body_limit(void *context, const Head *head)
+{
+    const Api *api = context;
+    const Tunables *tunables = api->supervisor->tunables;
+    Match match = find_route(head);
+    if (!match.route || tokens_role(&api->tokens, head->authorization) != ROLE_ADMIN)
+        return 0;
+    return takes_artifact(&match) ? tunables->max_artifact_bytes : tunables->max_body_bytes;
+}
+
+static void refuse_body(Call *call, const Match *match, const Head *head)
+{
+    bool artifact = takes_artifact(match);
     if (!match->route)
-        return reply_problem(call, 404, "there is no route %s", path);
-    return call->role >= match->route->role ||
-           reply_problem(call, 403, "the viewer token cannot change anything");
+        answer_without_route(call, match, head);
+    else if (call->role != ROLE_ADMIN)
+        reply_problem(call, 413, "only the admin token may send a body");
+    else
+        reply_problem(call, 413, "the body is larger than %s, which is %lld",
+                      artifact ? "max_artifact_bytes" : "max_body_bytes",
+                      (long long)(artifact ? call->tunables.max_artifact_bytes
+                                           : call->tunables.max_body_bytes));
 }
 
-static bool check_body(Call *call, const Route *route, Refusal refusal)
+static bool read_query(Call *call, const char *query)
 {
-    if (refusal != REFUSAL_BODY)
+    if (strstr(query, "%00"))
+        return reply_problem(call, 400, "the query holds a NUL character");
+    return evhttp_parse_query_str(query, &call->query) == 0 ||
+           reply_problem(call, 400, "the query is not a list of NAME=VALUE pairs");
+}
+
+/* Only PUT can make what is not there, so its routes check the condition themselves. */
+static bool read_condition(Call *call, const Route *route, const Head *head)
+{
+    if (!strcmp(route->method, "GET"))
         return true;
-    if (call->role != ROLE_ADMIN)
-        return reply_problem(call, 413, "only the admin token may send a body");
-    bool artifact = route->handler == route_put_artifact;
-    return reply_problem(
-        call, 413, "the body is larger than %s, which is %lld",
-        artifact ? "max_artifact_bytes" : "max_body_bytes",
-        (long long)(artifact ? call->tunables.max_artifact_bytes : call->tunables.max_body_bytes));
+    call->condition = (Condition){
+        .not_if_present = (head->if_match && strcmp(head->if_match, "*") != 0) ||
+                          (head->if_none_match && !strcmp(head->if_none_match, "*")),
+        .not_if_absent = head->if_match != NULL,
+    };
+    return !strcmp(route->method, "PUT") || call_meets_condition(call, true);
 }
 
-static void dispatch(Call *call, Refusal refusal)
+static void start_route(Call *call, const Match *match, const Head *head)
 {
-    const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(call->request);
-    const char *path = evhttp_uri_get_path(uri) ? evhttp_uri_get_path(uri) : "";
-    const char *query = evhttp_uri_get_query(uri) ? evhttp_uri_get_query(uri) : "";
-    const char *method = method_name(evhttp_request_get_command(call->request));
-    const struct evkeyvalq *headers = evhttp_request_get_input_headers(call->request);
-    call->role = tokens_role(&call->api->tokens, evhttp_find_header(headers, "Authorization"));
-
-    Match match = find_route(method, path);
-    bool reads = !strcmp(method, "GET") || !strcmp(method, "HEAD");
-    if (!match.route && reads && reply_dashboard_file(call, path))
+    if (!decode_segment(call, match->subject, &call->subject) ||
+        !decode_segment(call, match->name, &call->name) || !read_query(call, head->query) ||
+        !read_condition(call, match->route, head))
         return;
-    if (!check_access(call, &match, path) || !match.route ||
-        !check_body(call, match.route, refusal) ||
-        !decode_segment(call, match.subject, &call->subject) ||
-        !decode_segment(call, match.name, &call->name))
-        return;
-    if (evhttp_parse_query_str(query, &call->query) != 0) {
-        reply_problem(call, 400, "the query is not a list of NAME=VALUE pairs");
-        return;
-    }
-    call->handler = match.route->handler;
+    call->handler = match->route->handler;
     if (call->subject)
         find_isolate(call);
     else
         call->handler(call);
 }
 
-int64_t api_body_limit(void *context, const char *line, const char *authorization)
+static void pass_on_refusal(Call *call, const Refusal *refusal)
 {
-    const Api *api = context;
-    const Tunables *tunables = api->supervisor->tunables;
-    if (tokens_role(&api->tokens, authorization) != ROLE_ADMIN)
-        return 0;
-    return starts_with(line, "PUT /v1/artifacts/") ? tunables->max_artifact_bytes
-                                                   : tunables->max_body_bytes;
+    if (refusal->status == 415)
+        call_header(call, "Accept-Encoding", "identity");
+    reply_problem(call, refusal->status, "%s", refusal->detail);
 }
 
-void api_handle(void *api, Connection *connection, struct evhttp_request *request, Refusal refusal)
+/* Whoever has no right to a route learns only that, whatever else is wrong. */
+static void dispatch(Call *call, const Head *head, const Refusal *refusal)
 {
-    Call *call = call_open(api, connection, request);
+    Match match = find_route(head);
+    call->role = tokens_role(&call->api->tokens, head->authorization);
+    if (!check_access(call, &match))
+        return;
+    if (refusal->status == 413)
+        refuse_body(call, &match, head);
+    else if (refusal->status)
+        pass_on_refusal(call, refusal);
+    else if (!match.route)
+        answer_without_route(call, &match, head);
+    else
+        start_route(call, &match, head);
+}
+
+void api_handle(void *api, Connection *connection, const HttpRequest *request)
+{
+    Call *call = call_open(api, connection, request->body);
     if (!call) {
-        evhttp_send_error(request, HTTP_SERVUNAVAIL, NULL);
+        connection_abort(connection);
         return;
     }
-    if (refusal == REFUSAL_HEAD_SIZE)
-        reply_problem(
-            call, 431,
-            "the request line and headers are larger than max_header_bytes, which is %lld",
-            (long long)call->tunables.max_header_bytes);
-    else if (refusal == REFUSAL_HEAD_TIME)
-        reply_problem(call, 408, "the headers took longer than idle_timeout to arrive");
+    if (!request->head.path)
+        pass_on_refusal(call, &request->refusal);
+    else if (!strcmp(request->head.path, "*"))
+        reply_body(call, 204, NULL);
     else
-        dispatch(call, refusal);
+        dispatch(call, &request->head, &request->refusal);
     call_release(call);
 }

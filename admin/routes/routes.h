@@ -5,7 +5,7 @@
 #include "admin/routes/query.h"
 
 typedef struct {
-    const char *method;
+    const char *method; /* GET stands for HEAD too. */
     /* {isolate} is looked up before the handler runs. {name} and {class} become call->name, and
      * {class} may hold slashes. */
     const char *path;
@@ -57,9 +57,6 @@ bool query_time_field(Call *call, const char **field);
 Step route_list_artifacts, route_put_artifact, route_delete_artifact;
 
 /* server.c */
-Step route_server, route_health, route_openapi;
-
-/* Answers if path is one of the dashboard's files. */
-bool reply_dashboard_file(Call *call, const char *path);
+Step route_server, route_health, route_openapi, route_dashboard;
 
 #endif

@@ -61,10 +61,9 @@ static void describe_server(Call *call)
                          "java_version", json_text(info.java_version), "jdk_dir",
                          json_text(info.jdk_dir), "data_dir", json_text(supervisor->dir->root.text),
                          "pid", (int)getpid(), "started_at", started_at.text, "role",
-                         call->role == ROLE_ADMIN ? "admin" : "viewer", "isolates",
-                         isolates_json(supervisor), "memory", memory_json(call), "method_area",
-                         method_area, "templates", templates, "class_cache", class_cache, "store",
-                         store_json(&store)));
+                         role_name(call->role), "isolates", isolates_json(supervisor), "memory",
+                         memory_json(call), "method_area", method_area, "templates", templates,
+                         "class_cache", class_cache, "store", store_json(&store)));
 }
 
 typedef struct {
@@ -124,16 +123,10 @@ void route_openapi(Call *call)
     reply_constant(call, openapi_document, strlen(openapi_document), "application/json");
 }
 
-bool reply_dashboard_file(Call *call, const char *path)
+void route_dashboard(Call *call)
 {
-    path = strcmp(path, "/") == 0 ? "/index.html" : path;
-    for (const DashboardFile *file = dashboard_files; file->path; file++) {
-        if (strcmp(file->path, path) != 0)
-            continue;
-        call_header(call, "Content-Security-Policy",
-                    "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
-        reply_constant(call, file->text, strlen(file->text), file->content_type);
-        return true;
-    }
-    return false;
+    const DashboardFile *file = dashboard_file(call->name);
+    call_header(call, "Content-Security-Policy",
+                "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
+    reply_constant(call, file->text, strlen(file->text), file->content_type);
 }

@@ -47,7 +47,7 @@ SERVER_TEST(auth, the_viewer_changes_nothing)
     server_start();
     const json_t *isolate = load_ready("Sleeper", "'name': 'some'");
     for (const Route *route = route_table; route < route_table + route_count; route++) {
-        if (strcmp(route->method, "GET") != 0 && strcmp(route->method, "HEAD") != 0)
+        if (strcmp(route->method, "GET") != 0)
             expect_problem(try_route(route, server.viewer_token), 403, "viewer");
     }
     Request post = {"POST", "/v1/isolates", server.viewer_token, .body = spec("Hello", "")};
@@ -75,7 +75,8 @@ SERVER_TEST(auth, tokens_are_private_and_last)
 {
     umask(0);
     server_start();
-    const char *files[] = {"admin.token", "viewer.token", "atoll.db", "atoll.db-wal"};
+    const char *files[] = {"admin.token", "viewer.token", "metrics.token", "atoll.db",
+                           "atoll.db-wal"};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         struct stat status;
         cr_assert(stat(text("data/%s", files[i]), &status) == 0);
@@ -95,7 +96,7 @@ SERVER_TEST(auth, the_document_lists_exactly_the_routes)
 {
     server_start();
     cr_assert(json_equal(get("/v1/openapi.json"), contract_document()));
-    json_t *routes = keep(json_pack("{sb}", "GET /", true));
+    json_t *routes = keep(json_pack("{sb sb}", "GET /", true, "HEAD /healthz", true));
     for (const Route *route = route_table; route < route_table + route_count; route++)
         json_object_set(routes, text("%s %s", route->method, fill(route->path, "*")), json_true());
 

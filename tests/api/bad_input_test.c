@@ -68,6 +68,7 @@ SERVER_TEST(bad_input, paths_and_queries)
         {"/v1/isolates/nobody/logs", 404, "nobody"},
         {"/v1/isolates/%ff", 400, "UTF-8"},
         {"/v1/isolates/a%00", 400, "UTF-8"},
+        {"/v1/isolates?name=a%00b", 400, "NUL"},
         {"/v1/isolates?limit=0", 400, "limit"},
         {"/v1/isolates?limit=10001", 400, "10000"},
         {"/v1/isolates?cursor=x", 400, "cursor"},
@@ -94,7 +95,7 @@ SERVER_TEST(bad_input, paths_and_queries)
 
     Reply reply = call("DELETE", "/v1/isolates", NULL);
     expect_status(reply, 405);
-    expect_like(reply.headers, "{'Allow': 'GET, POST'}");
+    expect_like(reply.headers, "{'Allow': 'GET, HEAD, POST, OPTIONS'}");
     expect_part(raw_read(raw_open("not http\r\n"), NULL), "400");
 }
 
