@@ -3,7 +3,6 @@ set(list ${CMAKE_CURRENT_BINARY_DIR}/natives.txt)
 add_custom_command(OUTPUT ${list}
   COMMAND ${JAVA} -XX:TieredStopAtLevel=1 -cp ${JARS}/asm-all.jar
     ${CMAKE_CURRENT_SOURCE_DIR}/ListNatives.java ${list}
-    java.base java.management jdk.management jdk.net java.prefs
   DEPENDS ListNatives.java ${ATOLL_TEST_JDK}/lib/modules
   VERBATIM)
 

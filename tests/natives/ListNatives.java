@@ -3,27 +3,23 @@ import java.net.URI;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 
-/** ListNatives FILE MODULE...: writes the class, name and descriptor of each native method. */
+/** ListNatives FILE: writes the module, class, name and descriptor of each native method of the JDK. */
 public class ListNatives {
     public static void main(String[] args) throws Exception {
         Path modules = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules");
-        try (PrintWriter out = new PrintWriter(args[0])) {
-            for (String module : Arrays.copyOfRange(args, 1, args.length)) {
-                try (Stream<Path> files = Files.walk(modules.resolve(module))) {
-                    for (Path file : files.filter(f -> f.toString().endsWith(".class")).toList()) {
-                        ClassNode node = new ClassNode();
-                        new ClassReader(Files.readAllBytes(file)).accept(node, ClassReader.SKIP_CODE);
-                        node.methods.stream()
-                                .filter(method -> (method.access & Opcodes.ACC_NATIVE) != 0)
-                                .forEach(method -> out.println(node.name + " " + method.name + " " + method.desc));
-                    }
-                }
+        try (PrintWriter out = new PrintWriter(args[0]); Stream<Path> files = Files.walk(modules)) {
+            for (Path file : files.filter(f -> f.toString().endsWith(".class")).toList()) {
+                ClassNode node = new ClassNode();
+                new ClassReader(Files.readAllBytes(file)).accept(node, ClassReader.SKIP_CODE);
+                node.methods.stream()
+                        .filter(method -> (method.access & Opcodes.ACC_NATIVE) != 0)
+                        .forEach(method -> out.println(
+                                file.getName(1) + " " + node.name + " " + method.name + " " + method.desc));
             }
         }
     }

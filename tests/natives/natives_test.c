@@ -4,9 +4,10 @@
 
 #include "jdk/native.h"
 #include "jdk/template_natives.h"
+#include "jdk/unsupported.h"
 #include "os/x86_64/native_call.h"
 
-enum { MAX_PATTERNS = 128, MAX_LINE = 1024, LEAST_NATIVES = 700 };
+enum { MAX_PATTERNS = 128, MAX_LINE = 1024, LEAST_NATIVES = 1500 };
 
 typedef struct {
     char text[MAX_LINE];
@@ -43,15 +44,17 @@ Test(natives, each_is_bound_or_explained)
     read_patterns();
     FILE *file = fopen(NATIVES_FILE, "r");
     cr_assert_not_null(file);
+    char module[MAX_LINE];
     char class_name[MAX_LINE];
     char name[MAX_LINE];
     char descriptor[MAX_LINE];
     size_t count = 0;
-    for (; fscanf(file, "%1023s %1023s %1023s", class_name, name, descriptor) == 3; count++) {
+    for (; fscanf(file, "%1023s %1023s %1023s %1023s", module, class_name, name, descriptor) == 4;
+         count++) {
         if (native_find(class_name, name, descriptor))
             cr_expect(native_call_plan(&(NativeCall){0}, descriptor, true),
                       "%s.%s has too many parameters", class_name, name);
-        else
+        else if (!unsupported_facility(module))
             cr_expect(is_explained(class_name, name), "%s.%s%s is not bound", class_name, name,
                       descriptor);
     }

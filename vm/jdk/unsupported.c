@@ -17,16 +17,18 @@ static const struct {
     {"jdk.attach", "attaching to a JVM"},
     {"jdk.crypto.cryptoki", "PKCS#11"},
     {"jdk.hotspot.agent", "the debugger"},
+    {"jdk.incubator.foreign", "the incubating foreign linker"},
+    {"jdk.internal.vm.ci", "JVMCI"},
     {"jdk.jdi", "the debugger"},
     {"jdk.jfr", "the flight recorder"},
     {"jdk.management.agent", "the management agent"},
     {"jdk.sctp", "SCTP"},
 };
 
-static const char *facility_of(const Method *method)
+const char *unsupported_facility(const char *module)
 {
     for (size_t i = 0; i < COUNT_OF(facilities); i++)
-        if (strcmp(method->holder->module, facilities[i].module) == 0)
+        if (strcmp(module, facilities[i].module) == 0)
             return facilities[i].facility;
     return NULL;
 }
@@ -40,12 +42,12 @@ static void refuse(Thread *t)
     if (strcmp(it.method->name, "loadAgent0") == 0)
         stdio_write(t, STDERR_FILENO, line, sizeof line - 1);
     exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "Atoll does not support %s, which '%s' needs",
-                    facility_of(it.method), describe_method(t, it.method));
+                    unsupported_facility(it.method->holder->module), describe_method(t, it.method));
 }
 
 NativeFunction *unsupported_native(const Method *method)
 {
-    if (!facility_of(method))
+    if (!unsupported_facility(method->holder->module))
         return NULL;
     bool only_prepares =
         strcmp(method->name, "initIDs") == 0 || strcmp(method->name, "initNative") == 0;

@@ -49,7 +49,7 @@ public class ManyLoaders {
         }
         print("sum", sum);
         boolean isFlat = peaks[1] < peaks[0] + 24 && peaks[1] < 200;
-        if (!isFlat && !System.getProperty("java.vm.name").startsWith("OpenJDK")) {
+        if (!isFlat && System.getProperty("java.vm.vendor").equals("Atoll")) {
             throw new AssertionError("memory grows: " + peaks[0] + " MiB, then " + peaks[1]);
         }
     }

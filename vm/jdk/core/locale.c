@@ -6,10 +6,43 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/types.h"
+
+#define CATEGORY(name)     \
+    {                      \
+#name, name##_MASK \
+    }
+
+static const struct {
+    const char *variable;
+    int mask;
+} categories[] = {
+    CATEGORY(LC_CTYPE),     CATEGORY(LC_NUMERIC),     CATEGORY(LC_TIME),
+    CATEGORY(LC_COLLATE),   CATEGORY(LC_MONETARY),    CATEGORY(LC_MESSAGES),
+    CATEGORY(LC_PAPER),     CATEGORY(LC_NAME),        CATEGORY(LC_ADDRESS),
+    CATEGORY(LC_TELEPHONE), CATEGORY(LC_MEASUREMENT), CATEGORY(LC_IDENTIFICATION),
+};
+
+/* Where Java's names differ from the C library's. It ignores any other modifier. */
+static const AtollPair whole_names[] = {{"C", "en_US"}, {"POSIX", "en_US"}, {0}};
+static const AtollPair languages[] = {{"C", "en"}, {"he", "iw"}, {"id", "in"}, {0}};
+static const AtollPair encodings[] = {{"EUC-JP", "EUC-JP-LINUX"}, {0}};
+static const AtollPair variants[] = {{"nynorsk", "NY"}, {0}};
+static const AtollPair scripts[] = {{"arabic", "Arab"},     {"cyrillic", "Cyrl"},
+                                    {"devanagari", "Deva"}, {"iqtelif", "Latn"},
+                                    {"latin", "Latn"},      {0}};
+
+static const char *translate(const AtollPair *names, const char *name, const char *otherwise)
+{
+    while (names->key && strcmp(names->key, name) != 0)
+        names++;
+    return names->key ? names->value : otherwise;
+}
+
 static const char *requested(const Options *options, const char *category)
 {
     const char *const variables[] = {"LC_ALL", category, "LANG"};
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *name = options_env(options, variables[i]);
         if (name && *name)
             return name;
@@ -17,46 +50,64 @@ static const char *requested(const Options *options, const char *category)
     return NULL;
 }
 
-/* Stores the encoding of an installed locale, and says whether it is one. */
-static bool look_up(const char *name, char encoding[static LOCALE_PART_BYTES])
+/* What setlocale(LC_ALL, "") would choose: the C locale, unless all that is asked for is
+ * installed. A path is not followed, since the C library trusts the files that it maps. */
+static locale_t open_locale(const Options *options)
 {
-    locale_t locale = strchr(name, '/') ? NULL : newlocale(LC_CTYPE_MASK, name, NULL);
-    if (!locale)
-        return false;
-    snprintf(encoding, LOCALE_PART_BYTES, "%s", nl_langinfo_l(CODESET, locale));
-    /* While one copy is held, glibc does not read and map its file again for the next isolate. */
+    locale_t locale = newlocale(LC_ALL_MASK, "C", NULL);
+    for (size_t i = 0; i < COUNT_OF(categories); i++) {
+        const char *name = requested(options, categories[i].variable);
+        if (!name)
+            continue;
+        locale_t wider = strchr(name, '/') ? NULL : newlocale(categories[i].mask, name, locale);
+        if (!wider) {
+            freelocale(locale);
+            return newlocale(LC_ALL_MASK, "C", NULL);
+        }
+        locale = wider;
+    }
+    return locale;
+}
+
+static void set_part(char part[static LOCALE_PART_BYTES], const char *text)
+{
+    snprintf(part, LOCALE_PART_BYTES, "%.*s", (int)strcspn(text, "_.@"), text);
+}
+
+/* A name has the form language_COUNTRY.encoding@modifier. */
+static LocaleParts split_name(const char *name)
+{
+    name = translate(whole_names, name, name);
+    LocaleParts parts = {0};
+    char language[LOCALE_PART_BYTES];
+    set_part(language, name);
+    set_part(parts.language, translate(languages, language, language));
+    const char *rest = name + strcspn(name, "_.@");
+    if (*rest == '_')
+        set_part(parts.country, rest + 1);
+    const char *modifier = strchr(rest, '@');
+    if (modifier) {
+        set_part(parts.script, translate(scripts, modifier + 1, ""));
+        set_part(parts.variant, translate(variants, modifier + 1, ""));
+    }
+    return parts;
+}
+
+Locale locale_of(const Options *options)
+{
+    locale_t locale = open_locale(options);
+    Locale result = {.display = split_name(nl_langinfo_l(NL_LOCALE_NAME(LC_MESSAGES), locale)),
+                     .format = split_name(nl_langinfo_l(NL_LOCALE_NAME(LC_CTYPE), locale))};
+    const char *encoding = options->spec.foreground || requested(options, "LC_CTYPE")
+                               ? nl_langinfo_l(CODESET, locale)
+                               : "UTF-8";
+    snprintf(result.encoding, sizeof result.encoding, "%s",
+             translate(encodings, encoding, encoding));
+
+    /* While one copy is held, glibc does not read and map its files again for the next isolate. */
     static _Atomic(locale_t) held;
     locale = atomic_exchange(&held, locale);
     if (locale)
         freelocale(locale);
-    return true;
-}
-
-void locale_encoding(const Options *options, char encoding[static LOCALE_PART_BYTES])
-{
-    const char *name = requested(options, "LC_CTYPE");
-    if (!name && !options->spec.foreground)
-        snprintf(encoding, LOCALE_PART_BYTES, "UTF-8");
-    else if (!name || !look_up(name, encoding))
-        look_up("C", encoding);
-}
-
-/* A name has the form language_COUNTRY.encoding@modifier. */
-LocaleParts locale_parts(const Options *options, LocaleUse use)
-{
-    LocaleParts parts = {LOCALE_DEFAULT_LANGUAGE, "", ""};
-    const char *name = requested(options, use == LOCALE_DISPLAY ? "LC_MESSAGES" : "LC_CTYPE");
-    char encoding[LOCALE_PART_BYTES];
-    if (!name || *name == 'C' || strcmp(name, "POSIX") == 0 || !look_up(name, encoding))
-        return parts;
-    int length = (int)strcspn(name, "_.@");
-    snprintf(parts.language, sizeof parts.language, "%.*s", length, name);
-    if (name[length] == '_')
-        snprintf(parts.country, sizeof parts.country, "%.*s", (int)strcspn(name + length + 1, ".@"),
-                 name + length + 1);
-    snprintf(parts.script, sizeof parts.script, "%s",
-             strstr(name, "@latin")      ? "Latn"
-             : strstr(name, "@cyrillic") ? "Cyrl"
-                                         : "");
-    return parts;
+    return result;
 }

@@ -7,18 +7,21 @@
 #define LOCALE_DEFAULT_LANGUAGE "en"
 enum { LOCALE_PART_BYTES = 32 };
 
-typedef enum { LOCALE_DISPLAY, LOCALE_FORMAT } LocaleUse;
-
 /* A part that is not given is empty. */
 typedef struct {
     char language[LOCALE_PART_BYTES];
     char country[LOCALE_PART_BYTES];
     char script[LOCALE_PART_BYTES];
+    char variant[LOCALE_PART_BYTES];
 } LocaleParts;
 
-LocaleParts locale_parts(const Options *options, LocaleUse use);
+typedef struct {
+    LocaleParts display;
+    LocaleParts format;
+    char encoding[LOCALE_PART_BYTES];
+} Locale;
 
-/* A served isolate whose environment names no locale gets UTF-8. */
-void locale_encoding(const Options *options, char encoding[static LOCALE_PART_BYTES]);
+/* A served isolate whose environment names no locale for its characters gets UTF-8. */
+Locale locale_of(const Options *options);
 
 #endif

@@ -68,6 +68,41 @@ static bool shapes_template(const char *key)
     return starts_with_any(key, prefixes);
 }
 
+/* The properties that java sets whatever its options say. */
+static bool is_read_only(const char *key)
+{
+    static const char *const keys[] = {
+        "java.class.version",
+        "java.runtime.name",
+        "java.runtime.version",
+        "java.specification.name",
+        "java.specification.vendor",
+        "java.specification.version",
+        "java.vendor",
+        "java.vendor.url",
+        "java.vendor.url.bug",
+        "java.version",
+        "java.version.date",
+        "java.vm.compressedOopsMode",
+        "java.vm.info",
+        "java.vm.name",
+        "java.vm.specification.name",
+        "java.vm.specification.vendor",
+        "java.vm.specification.version",
+        "java.vm.vendor",
+        "java.vm.version",
+        "jdk.debug",
+        "native.encoding",
+        "sun.java.launcher",
+        "sun.jnu.encoding",
+        "sun.management.compiler",
+    };
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (strcmp(key, keys[i]) == 0)
+            return true;
+    return false;
+}
+
 BootStage properties_boot_stage(const Options *options)
 {
     static const char *const module_options[] = {"jdk.module.", NULL};
@@ -106,11 +141,15 @@ __attribute__((format(printf, 3, 4))) static bool add_option(char **key, size_t 
 bool library_template_key(const Options *options, char **key, size_t *size)
 {
     static const char *const jdk_packages[] = {"java", "jdk", "sun", NULL};
-    char encoding[LOCALE_PART_BYTES];
-    locale_encoding(options, encoding);
+    Locale locale = locale_of(options);
     bool ok = add_option(key, size, "-D" STAGE_KEY "=%d", (int)properties_boot_stage(options)) &&
-              add_option(key, size, "-D" ENCODING_KEY "=%s", encoding) &&
+              add_option(key, size, "-D" ENCODING_KEY "=%s", locale.encoding) &&
               (!options->system_assertions || add_option(key, size, "-esa"));
+    /* A terminal is written in the locale's encoding, whatever file.encoding says. */
+    for (int fd = STDOUT_FILENO; ok && fd <= STDERR_FILENO; fd++)
+        if (options->spec.foreground && isatty(fd))
+            ok = add_option(key, size, "-Dsun.std%s.encoding=%s",
+                            fd == STDOUT_FILENO ? "out" : "err", locale.encoding);
     for (size_t i = 0; ok && i < options->properties.count; i++) {
         AtollPair pair = options->properties.items[i];
         if (shapes_template(pair.key))
@@ -163,9 +202,11 @@ static Object *vm_properties(Thread *t)
         {"java.library.path", LIBRARY_PATH},
         {"java.class.path", ""},
         {"java.io.tmpdir", "/tmp"},
-        {"java.vm.name", "Atoll"},
+        /* Libraries choose their code by these, and know only OpenJDK's forms. */
+        {"java.vm.name", "OpenJDK 64-Bit Server VM (Atoll)"},
+        {"java.vm.version", scratch_printf(t, "%s+0-Atoll-" ATOLL_VERSION, image_java_version())},
+        {"java.vm.compressedOopsMode", "Non-zero based"},
         {"java.vm.vendor", "Atoll"},
-        {"java.vm.version", ATOLL_VERSION},
         {"java.vm.info", "mixed mode"},
         {"java.vm.specification.name", "Java Virtual Machine Specification"},
         {"java.vm.specification.vendor", "Oracle Corporation"},
@@ -207,10 +248,10 @@ static Object *platform_properties(Thread *t)
         return NULL;
     int32_t index = *(int32_t *)native_static(t, raw, "_sun_jnu_encoding_NDX");
     Handle values = build_array(t, known.string, *(int32_t *)native_static(t, raw, "FIXED_LENGTH"));
-    char own[LOCALE_PART_BYTES];
-    locale_encoding(&t->isolate->options, own);
-    const char *encoding =
-        t->isolate->is_template ? options_property(&t->isolate->options, ENCODING_KEY) : own;
+    Locale own = locale_of(&t->isolate->options);
+    const char *encoding = t->isolate->is_template
+                               ? options_property(&t->isolate->options, ENCODING_KEY)
+                               : own.encoding;
     if (handle_get(values))
         build_element(t, values, (size_t)index, string_new(t, encoding));
     return handle_get(values);
@@ -280,11 +321,14 @@ bool properties_install(Thread *t)
 {
     HANDLE_SCOPE(t);
     const Options *options = &t->isolate->options;
-    LocaleParts display = locale_parts(options, LOCALE_DISPLAY);
-    LocaleParts format = locale_parts(options, LOCALE_FORMAT);
-    put_locale_part(t, "user.language", display.language, format.language);
-    put_locale_part(t, "user.country", display.country, format.country);
-    put_locale_part(t, "user.script", display.script, format.script);
+    Locale locale = locale_of(options);
+    put_locale_part(t, "user.language", locale.display.language, locale.format.language);
+    put_locale_part(t, "user.country", locale.display.country, locale.format.country);
+    put_locale_part(t, "user.script", locale.display.script, locale.format.script);
+    put_locale_part(t, "user.variant", locale.display.variant, locale.format.variant);
+    if (options->compile != COMPILE_HOT)
+        put(t, "java.vm.info",
+            options->compile == COMPILE_NEVER ? "interpreted mode" : "compiled mode");
 
     const char *libraries = options_env(options, "LD_LIBRARY_PATH");
     if (libraries)
@@ -294,7 +338,8 @@ bool properties_install(Thread *t)
         put(t, "java.io.tmpdir", options->spec.files.own_dir);
     put(t, "sun.java.command", command_line(t, &options->spec));
     for (size_t i = 0; i < options->properties.count; i++)
-        if (!shapes_template(options->properties.items[i].key))
+        if (!shapes_template(options->properties.items[i].key) &&
+            !is_read_only(options->properties.items[i].key))
             put(t, options->properties.items[i].key, options->properties.items[i].value);
     if (options->spec.jar || !options_property(options, "java.class.path"))
         put(t, "java.class.path", class_path_expand(t, &options->spec));

@@ -1,7 +1,10 @@
-/* java.lang.ref: the hand-over of pending references from the collector to the class library. */
+/* java.lang.ref: the hand-over of pending references from the collector to the class library. And
+ * how long ago they were last all looked at, by which RMI times its own collections. */
+#include "gc/history.h"
 #include "isolate/isolate.h"
 #include "jdk/core/threads.h"
 #include "jdk/native.h"
+#include "os/clock.h"
 #include "runtime/blocking.h"
 #include "runtime/library.h"
 
@@ -61,6 +64,13 @@ static void clear(Thread *t, Handle self)
     object_set_ref(t, handle_get(self), known.reference_referent, NULL);
 }
 
+static int64_t millis_since_full_collection(Thread *t)
+{
+    Heap *heap = t->isolate->heap;
+    int64_t last = history_find(heap, true, heap_usage(heap).full_collections).ended_at;
+    return (clock_now() - (last ? last : t->isolate->started_at)) / NS_PER_MS;
+}
+
 static const Native natives[] = {
     NATIVE("getAndClearReferencePendingList()L", take_pending),
     NATIVE("hasReferencePendingList()Z", has_pending),
@@ -73,8 +83,13 @@ static const Native phantom_natives[] = {
     NATIVE("refersTo0(L)Z", refers_to),
 };
 
+static const Native rmi_natives[] = {
+    NATIVE("maxObjectInspectionAge()J", millis_since_full_collection),
+};
+
 const NativeClass reference_natives[] = {
     NATIVE_CLASS("java/lang/ref/Reference", natives),
     NATIVE_CLASS("java/lang/ref/PhantomReference", phantom_natives),
+    NATIVE_CLASS("sun/rmi/transport/GC", rmi_natives),
     {0},
 };

@@ -55,6 +55,17 @@ static int32_t max_lane_count(void)
     return -1;
 }
 
+/* Where every JVM on Linux leaves the files by which tools find it. */
+static Object *shared_folder(Thread *t)
+{
+    return string_new(t, "/tmp");
+}
+
+static Object *agent_properties(UNUSED Thread *t, Handle properties)
+{
+    return handle_get(properties);
+}
+
 static const Native atomic_natives[] = {
     NATIVE("VMSupportsCS8()Z", supports_long_swap),
 };
@@ -84,11 +95,17 @@ static const Native vector_natives[] = {
     NATIVE("getMaxLaneCount(L)I", max_lane_count),
 };
 
+static const Native tool_natives[] = {
+    NATIVE("getVMTemporaryDirectory()L", shared_folder),
+    NATIVE("initAgentProperties(L)L", agent_properties),
+};
+
 const NativeClass facility_natives[] = {
     NATIVE_CLASS("java/util/concurrent/atomic/AtomicLong", atomic_natives),
     NATIVE_CLASS("java/lang/StringUTF16", utf16_natives),
     NATIVE_CLASS("jdk/internal/misc/CDS", archive_natives),
     NATIVE_CLASS("jdk/internal/perf/Perf", counter_natives),
     NATIVE_CLASS("jdk/internal/vm/vector/VectorSupport", vector_natives),
+    NATIVE_CLASS("jdk/internal/vm/VMSupport", tool_natives),
     {0},
 };

@@ -22,7 +22,8 @@ static void init_support(Thread *t)
     static const char *const supported[] = {
         "currentThreadCpuTimeSupport",  "otherThreadCpuTimeSupport",
         "threadAllocatedMemorySupport", "objectMonitorUsageSupport",
-        "synchronizerUsageSupport",     "threadContentionMonitoringSupport"};
+        "synchronizerUsageSupport",     "threadContentionMonitoringSupport",
+        "compTimeMonitoringSupport"};
     const Class *cls = native_class(t, MANAGEMENT_CLASS);
     for (size_t i = 0; cls && i < COUNT_OF(supported); i++)
         *(bool *)native_static(t, cls, supported[i]) = true;
@@ -79,6 +80,32 @@ static int64_t uptime_ms(Thread *t)
 static int64_t start_time_ms(Thread *t)
 {
     return clock_read(CLOCK_REALTIME) / NS_PER_MS - uptime_ms(t);
+}
+
+/* One compiler serves all isolates, which share its code. */
+static int64_t compile_ms(void)
+{
+    return (int64_t)atoll_info().compile_ns / NS_PER_MS;
+}
+
+/* The pauses that are counted are the collector's. Each includes the wait for the threads. */
+static int64_t pause_count(Thread *t)
+{
+    AtollStatus status;
+    atoll_isolate_status(t->isolate, &status);
+    return (int64_t)(status.young_collections + status.full_collections);
+}
+
+static int64_t paused_ms(Thread *t)
+{
+    AtollStatus status;
+    atoll_isolate_status(t->isolate, &status);
+    return (int64_t)(status.young_pause_ns + status.full_pause_ns) / NS_PER_MS;
+}
+
+static int64_t unpaused_ms(Thread *t)
+{
+    return uptime_ms(t) - paused_ms(t);
 }
 
 static int32_t available_processors(Thread *t)
@@ -158,6 +185,17 @@ static const Native management_natives[] = {
     NATIVE("getStartupTime()J", start_time_ms),
     NATIVE("getUptime0()J", uptime_ms),
     NATIVE("getAvailableProcessors()I", available_processors),
+    NATIVE("getTotalCompileTime()J", compile_ms),
+    NATIVE("getSafepointCount()J", pause_count),
+    NATIVE("getTotalSafepointTime()J", paused_ms),
+    NATIVE_NOTHING("getSafepointSyncTime()J"),
+    NATIVE("getTotalApplicationNonStoppedTime()J", unpaused_ms),
+};
+
+/* The VM's own threads are no isolate's. */
+static const Native internal_thread_natives[] = {
+    NATIVE_NOTHING("getInternalThreadCount()I"),
+    NATIVE_NOTHING("getInternalThreadTimes0(LL)I"),
 };
 
 static const Native loading_natives[] = {
@@ -177,6 +215,7 @@ static const Native diagnostic_natives[] = {
 const NativeClass runtime_bean_natives[] = {
     NATIVE_CLASS(MANAGEMENT_CLASS, management_natives),
     NATIVE_CLASS("sun/management/ClassLoadingImpl", loading_natives),
+    NATIVE_CLASS("sun/management/HotspotThread", internal_thread_natives),
     NATIVE_CLASS(FLAG_CLASS, flag_natives),
     NATIVE_CLASS("com/sun/management/internal/HotSpotDiagnostic", diagnostic_natives),
     {0},
