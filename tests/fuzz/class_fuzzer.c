@@ -96,6 +96,12 @@ static bool is_protected(Hierarchy *hierarchy, ClassRef owner, MemberRef member)
     return strlen(member.name) % 5 == 0;
 }
 
+static bool may_hold(Hierarchy *hierarchy, size_t bytes)
+{
+    assert(hierarchy && bytes);
+    return true;
+}
+
 static Verdict verify(const ClassFile *file)
 {
     static World world;
@@ -103,7 +109,8 @@ static Verdict verify(const ClassFile *file)
                                   .load = load,
                                   .file = file_of,
                                   .superclass = superclass_of,
-                                  .is_protected = is_protected};
+                                  .is_protected = is_protected,
+                                  .may_hold = may_hold};
     world.classes[0] = (StandIn){.file.name = JDK_OBJECT};
     world.classes[1] = (StandIn){.file.name = JDK_THROWABLE, .super = &world.classes[0]};
     world.count = 2;

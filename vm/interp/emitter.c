@@ -1,20 +1,22 @@
 #include "interp/emitter.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "interp/interpreter.h"
-#include "os/vector.h"
+#include "runtime/working_memory.h"
 
 enum { MAX_INSTRUCTIONS = 1 << 22, MAX_MAP_BYTES = 64 << 20 };
 
-bool emitter_init(Emitter *e, const MethodInfo *method)
+bool emitter_init(Thread *t, Emitter *e, const MethodInfo *method)
 {
-    *e = (Emitter){.slot_count = interpreter_frame_slots(method),
+    *e = (Emitter){.thread = t,
+                   .slot_count = interpreter_frame_slots(method),
                    .stack_base = code_stack_base(method)};
-    e->state.types = calloc(e->slot_count, sizeof *e->state.types);
-    e->operands = calloc(e->slot_count, sizeof *e->operands);
+    e->state.types = working_memory_calloc(t, e->slot_count, sizeof *e->state.types);
+    e->operands = working_memory_calloc(t, e->slot_count, sizeof *e->operands);
     return e->state.types && e->operands && e->slot_count <= UINT16_MAX &&
-           VECTOR_RESERVE(e->emitted, e->capacity, method->code_length / 3U + 1);
+           WORKING_RESERVE(e->thread, e->emitted, e->capacity, method->code_length / 3U + 1);
 }
 
 void emitter_destroy(Emitter *e)
@@ -49,7 +51,7 @@ static uint32_t add_map(Emitter *e)
 {
     uint32_t size = (e->slot_count + 7) / 8;
     if (e->maps_size > MAX_MAP_BYTES ||
-        !VECTOR_RESERVE(e->maps, e->maps_capacity, e->maps_size + size)) {
+        !WORKING_RESERVE(e->thread, e->maps, e->maps_capacity, e->maps_size + size)) {
         e->has_failed = true;
         return 0;
     }
@@ -75,7 +77,8 @@ static bool may_collect(Operation operation)
 Emitted *emit(Emitter *e, Instruction instruction)
 {
     e->producer = 0;
-    if (e->count == MAX_INSTRUCTIONS || !VECTOR_RESERVE(e->emitted, e->capacity, e->count + 1)) {
+    if (e->count == MAX_INSTRUCTIONS ||
+        !WORKING_RESERVE(e->thread, e->emitted, e->capacity, e->count + 1)) {
         e->has_failed = true;
         return &e->spare;
     }

@@ -24,6 +24,7 @@ typedef struct {
 } Emitted;
 
 typedef struct {
+    Thread *thread;
     FlowState state;   /* As the current bytecode finds it. */
     Operand *operands; /* Indexed like the slots; those of locals are not used. */
     unsigned slot_count;
@@ -41,7 +42,8 @@ typedef struct {
     bool has_failed;
 } Emitter;
 
-bool emitter_init(Emitter *e, const MethodInfo *method);
+/* The caller gives back the working memory that an emitter has taken. */
+bool emitter_init(Thread *t, Emitter *e, const MethodInfo *method);
 void emitter_destroy(Emitter *e);
 
 /* Starts a block, whose entry state the caller has copied to e->state. */

@@ -1,18 +1,20 @@
 #include "interp/flow.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
 #include "interp/code.h"
 #include "interp/interpreter.h"
-#include "os/vector.h"
+#include "runtime/working_memory.h"
 
 enum { MAX_CONTEXTS = UINT16_MAX - SLOT_RETURN, BUDGET_BYTES = 256 << 20 };
 
 static void *take(Flow *flow, size_t count, size_t size)
 {
-    void *memory = count * size <= flow->budget ? calloc(count, size) : NULL;
+    void *memory =
+        count * size <= flow->budget ? working_memory_calloc(flow->thread, count, size) : NULL;
     if (memory)
         flow->budget -= count * size;
     else
@@ -152,7 +154,8 @@ static void find_leaders(Flow *flow)
 static bool add_context(Flow *flow, Context context)
 {
     if (flow->context_count == MAX_CONTEXTS ||
-        !VECTOR_RESERVE(flow->contexts, flow->context_capacity, flow->context_count + 1) ||
+        !WORKING_RESERVE(flow->thread, flow->contexts, flow->context_capacity,
+                         flow->context_count + 1) ||
         !(context.blocks = take(flow, flow->block_count, sizeof(Block)))) {
         flow->has_failed = true;
         return false;
@@ -265,9 +268,10 @@ static void run_block(Flow *flow, const Block *block, FlowState *state)
         merge(flow, flow_block(flow, block->context, block->end), state);
 }
 
-bool flow_analyze(Flow *flow, const ClassFile *file, const MethodInfo *method)
+bool flow_analyze(Thread *t, Flow *flow, const ClassFile *file, const MethodInfo *method)
 {
-    *flow = (Flow){.file = file,
+    *flow = (Flow){.thread = t,
+                   .file = file,
                    .method = method,
                    .slot_count = interpreter_frame_slots(method),
                    .budget = BUDGET_BYTES};

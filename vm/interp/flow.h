@@ -6,6 +6,7 @@
 #define VM_INTERP_FLOW_H
 
 #include "classfile/classfile.h"
+#include "runtime/types.h"
 
 /* From SLOT_RETURN on, a return address, whose context is the rest. */
 typedef uint16_t SlotType;
@@ -35,6 +36,7 @@ typedef struct {
 } Context;
 
 typedef struct {
+    Thread *thread;
     const ClassFile *file;
     const MethodInfo *method;
     unsigned slot_count;
@@ -50,8 +52,8 @@ typedef struct {
 } Flow;
 
 /* False if memory runs out, or the method would need an unreasonable amount. Either way, the
- * caller destroys the flow. */
-bool flow_analyze(Flow *flow, const ClassFile *file, const MethodInfo *method);
+ * caller destroys the flow, and gives back the working memory that it took. */
+bool flow_analyze(Thread *t, Flow *flow, const ClassFile *file, const MethodInfo *method);
 void flow_destroy(Flow *flow);
 
 static inline Block *flow_block(const Flow *flow, uint32_t context, int64_t bci)

@@ -542,7 +542,7 @@ do_construct_root:
 
 do_translate:
     callee = frame->method;
-    if (!(callee->flags & ACC_ABSTRACT) && translate_method(callee))
+    if (!(callee->flags & ACC_ABSTRACT) && translate_method(t, callee))
         GO_TO(callee->entry);
     t->frame = frame + 1;
     slow_throw_unrunnable(t, callee, slots);

@@ -73,7 +73,7 @@ const Method *slow_select(Thread *t, const Class *receiver, Link link)
 void slow_throw_unrunnable(Thread *t, const Method *method, const Slot *args)
 {
     if (!(method->flags & ACC_ABSTRACT)) {
-        exception_throw_out_of_memory(t, "Metaspace: a method is too large to run");
+        exception_throw_out_of_memory(t, "Metaspace: no room for a method's code");
         return;
     }
     const Frame *frame = t->frame;

@@ -1,6 +1,7 @@
 #include "interp/translate.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "classfile/descriptor.h"
@@ -8,10 +9,12 @@
 #include "interp/emitter.h"
 #include "interp/leaf_entry.h"
 #include "link/slots.h"
-#include "os/vector.h"
+#include "loader/metaspace.h"
 #include "runtime/library.h"
+#include "runtime/working_memory.h"
 
 typedef struct {
+    Thread *thread;
     const Method *method;
     const Class *cls;
     const uint8_t *code;
@@ -493,7 +496,7 @@ static bool add_handlers(Translator *tr, uint32_t context)
         };
         if (handler.first == handler.end)
             continue;
-        if (!VECTOR_RESERVE(tr->handlers, tr->handler_capacity, tr->handler_count + 1))
+        if (!WORKING_RESERVE(tr->thread, tr->handlers, tr->handler_capacity, tr->handler_count + 1))
             return false;
         tr->handlers[tr->handler_count++] = handler;
     }
@@ -508,7 +511,8 @@ static bool number_call_sites(Translator *tr)
          bci += opcode_length(tr->code, info->code_length, bci)) {
         if (!slots_is_call_site(tr->cls->file, tr->code + bci))
             continue;
-        if (!tr->call_sites && !(tr->call_sites = calloc(info->code_length, sizeof(uint32_t))))
+        if (!tr->call_sites && !(tr->call_sites = working_memory_calloc(
+                                     tr->thread, info->code_length, sizeof(uint32_t))))
             return false;
         tr->call_sites[bci] = offset;
         offset += sizeof(Ref);
@@ -521,7 +525,8 @@ static bool translate_body(Translator *tr)
     const MethodInfo *info = tr->method->info;
     Emitter *e = &tr->e;
     bool is_native = (info->flags & ACC_NATIVE) != 0;
-    if (!is_native && (!flow_analyze(&tr->flow, tr->cls->file, info) || !number_call_sites(tr)))
+    if (!is_native &&
+        (!flow_analyze(tr->thread, &tr->flow, tr->cls->file, info) || !number_call_sites(tr)))
         return false;
     tr->takes_locks = tr->flow.uses_monitors || (info->flags & ACC_SYNCHRONIZED);
     flow_entry_state(info, &e->state);
@@ -550,9 +555,11 @@ static const Code *assemble(const Translator *tr)
     const Emitter *e = &tr->e;
     size_t count = e->count;
     size_t handlers_size = tr->handler_count * sizeof(Handler);
-    const Code *code = space_alloc(
-        tr->cls->space, sizeof *code + handlers_size + e->maps_size +
-                            count * (sizeof(Instruction) + sizeof(uint32_t) + sizeof(uint16_t)));
+    size_t size = sizeof(Code) + handlers_size + e->maps_size +
+                  count * (sizeof(Instruction) + sizeof(uint32_t) + sizeof(uint16_t));
+    const Code *code = metaspace_overdraw_for(tr->thread, tr->cls, size)
+                           ? space_alloc(tr->cls->space, size)
+                           : NULL;
     if (!code)
         return NULL;
     Code *out = WRITABLE(code);
@@ -583,12 +590,14 @@ static const Code *assemble(const Translator *tr)
     return code;
 }
 
-bool translate_method(const Method *method)
+bool translate_method(Thread *t, const Method *method)
 {
     /* The lock only keeps racing threads from each leaving a copy in an append-only space. */
     static pthread_mutex_t publishing = PTHREAD_MUTEX_INITIALIZER;
-    Translator tr = {.method = method, .cls = method->holder, .code = method->info->code};
-    bool ok = emitter_init(&tr.e, method->info) && translate_body(&tr);
+    size_t working_bytes = t->working_bytes;
+    Translator tr = {
+        .thread = t, .method = method, .cls = method->holder, .code = method->info->code};
+    bool ok = emitter_init(t, &tr.e, method->info) && translate_body(&tr);
 
     pthread_mutex_lock(&publishing);
     const Code *code = ok && !method->code ? assemble(&tr) : NULL;
@@ -603,5 +612,6 @@ bool translate_method(const Method *method)
     flow_destroy(&tr.flow);
     free(tr.call_sites);
     free(tr.handlers);
+    working_memory_give_back(t, t->working_bytes - working_bytes);
     return ok;
 }

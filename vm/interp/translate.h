@@ -4,8 +4,9 @@
 
 #include "runtime/types.h"
 
-/* Publishes the code and entry of a method that is not abstract. Needs no isolate, and any thread
- * may call it, more than once. False if memory runs out or the method is too large. */
-bool translate_method(const Method *method);
+/* Publishes the code and entry of a method that is not abstract. Any thread may call it, more than
+ * once, and it neither collects nor throws. False if the method is too large for the memory that
+ * the isolate has left. */
+bool translate_method(Thread *t, const Method *method);
 
 #endif

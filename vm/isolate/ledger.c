@@ -20,7 +20,7 @@ struct Ledger {
     _Atomic uint64_t allocated_bytes;
 };
 
-enum { FIRST_CAPACITY = 8 };
+enum { FIRST_CAPACITY = 8, OVERDRAFT_BYTES = 8 << 20 };
 
 static size_t home_slot(const Ledger *ledger, const void *address)
 {
@@ -120,14 +120,24 @@ uint64_t ledger_allocated_bytes(Ledger *ledger)
     return ledger->allocated_bytes;
 }
 
-bool ledger_charge(Ledger *ledger, size_t size)
+static bool charge_within(Ledger *ledger, size_t size, uint64_t most)
 {
     uint64_t seen = ledger->allocated_bytes;
     do {
-        if (size > ledger->limit_bytes - seen)
+        if (size > (seen < most ? most - seen : 0))
             return false;
     } while (!atomic_compare_exchange_weak(&ledger->allocated_bytes, &seen, seen + size));
     return true;
+}
+
+bool ledger_charge(Ledger *ledger, size_t size)
+{
+    return charge_within(ledger, size, ledger->limit_bytes);
+}
+
+bool ledger_overdraw(Ledger *ledger, size_t size)
+{
+    return charge_within(ledger, size, ledger->limit_bytes + OVERDRAFT_BYTES);
 }
 
 void ledger_refund(Ledger *ledger, size_t size)

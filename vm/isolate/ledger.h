@@ -24,6 +24,10 @@ uint64_t ledger_allocated_bytes(Ledger *ledger);
 bool ledger_charge(Ledger *ledger, size_t size);
 void ledger_refund(Ledger *ledger, size_t size);
 
+/* As ledger_charge, for what the VM needs to keep the program running. That may go 8 MiB past the
+ * limit. */
+bool ledger_overdraw(Ledger *ledger, size_t size);
+
 /* Lists a resource under its address, or under any other value but NULL that tells it from the
  * rest of those with the same function. False if out of memory. */
 bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *release);

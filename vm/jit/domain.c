@@ -82,7 +82,7 @@ MethodData *domain_method(Domain *domain, const Method *method)
     return data;
 }
 
-bool domain_start_profile(Domain *domain, MethodData *data)
+bool domain_start_profile(Thread *t, Domain *domain, MethodData *data)
 {
     const Method *method = data->method;
     if (data->cells)
@@ -90,7 +90,7 @@ bool domain_start_profile(Domain *domain, MethodData *data)
     if (domain_is_full(domain) || (method->flags & ACC_ABSTRACT))
         return false;
     if (!method->code)
-        translate_method(method);
+        translate_method(t, method);
     if (!method->code)
         return false;
     pthread_mutex_lock(&domain->lock);

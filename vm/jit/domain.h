@@ -51,7 +51,7 @@ uint32_t domain_new_fact(Domain *domain);
 /* These make what is missing, and fail only if memory is short. The class must be in use. */
 ClassData *domain_class(Domain *domain, const Class *cls);
 MethodData *domain_method(Domain *domain, const Method *method);
-bool domain_start_profile(Domain *domain, MethodData *data);
+bool domain_start_profile(Thread *t, Domain *domain, MethodData *data);
 
 /* Notes what a virtual or interface link selects for instances of a class. */
 void domain_add_selection(Domain *domain, const Class *cls, uint64_t link, MethodData *target);

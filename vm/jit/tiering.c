@@ -51,7 +51,7 @@ RACES static MethodData *start_profile(Thread *t, const Method *method)
     t->ticks_left = compiles_always(t) ? 0 : (int32_t)(COLD_INTERVAL + noise % COLD_INTERVAL);
     MethodData *data =
         domain_is_full(domain) ? profile_find(t, method) : domain_method(domain, method);
-    if (!data || domain_start_profile(domain, data))
+    if (!data || domain_start_profile(t, domain, data))
         return data;
     data->calls_left = 0;
     return NULL;

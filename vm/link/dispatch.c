@@ -128,11 +128,20 @@ static const Method *itable_entry(const Class *cls, const Method *method)
     return defaults.has_conflict ? NULL : defaults.concrete;
 }
 
+static bool has_itable(const Class *cls)
+{
+    return !(cls->flags & ACC_ABSTRACT);
+}
+
+size_t dispatch_table_bytes(const Class *cls)
+{
+    return ((size_t)cls->vtable_length + (has_itable(cls) ? cls->itable_length : 0)) *
+           sizeof(Method *);
+}
+
 static bool build_tables(const Class *cls)
 {
-    uint32_t itable_length = cls->flags & ACC_ABSTRACT ? 0 : cls->itable_length;
-    const Method *const *tables =
-        space_alloc(cls->space, ((size_t)cls->vtable_length + itable_length) * sizeof *tables);
+    const Method *const *tables = space_alloc(cls->space, dispatch_table_bytes(cls));
     if (!tables)
         return false;
     const Method **vtable = WRITABLE(tables);
@@ -144,7 +153,7 @@ static bool build_tables(const Class *cls)
             enter_in_vtable(vtable, method);
 
     const Method **entry = vtable + cls->vtable_length;
-    for (uint32_t i = 0; itable_length && i < cls->all_interface_count; i++) {
+    for (uint32_t i = 0; has_itable(cls) && i < cls->all_interface_count; i++) {
         const Class *interface = class_table[cls->all_interfaces[i].id];
         for (uint32_t m = 0; m < interface->method_count; m++)
             *entry++ = itable_entry(cls, &interface->methods[m]);

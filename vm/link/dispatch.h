@@ -8,6 +8,9 @@
  * call this, more than once. False if out of memory. */
 bool dispatch_prepare(const Class *cls);
 
+/* What those tables take of its space. */
+size_t dispatch_table_bytes(const Class *cls);
+
 /* Finds a method in cls or its supertypes, as resolution does. NULL if there is none. */
 const Method *dispatch_lookup(const Class *cls, const char *name, const char *descriptor);
 

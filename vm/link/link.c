@@ -5,6 +5,7 @@
 #include "link/dispatch.h"
 #include "link/verification.h"
 #include "loader/constraints.h"
+#include "loader/metaspace.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 
@@ -70,11 +71,8 @@ static bool check_overrides(Thread *t, const Class *cls)
 
 static bool prepare(Thread *t, const Class *cls)
 {
-    if (!dispatch_prepare(cls)) {
-        exception_throw_out_of_memory(t, "Metaspace");
-        return false;
-    }
-    return check_overrides(t, cls);
+    return (cls->vtable || metaspace_take_for(t, cls, dispatch_table_bytes(cls))) &&
+           (dispatch_prepare(cls) || metaspace_throw(t)) && check_overrides(t, cls);
 }
 
 /* Threads may link a class side by side, since doing it twice changes nothing. */

@@ -37,6 +37,16 @@ const Class *resolve_class_if_known(const Thread *t, const Class *from, unsigned
     return __atomic_load_n(&link_slot(t, from, index, USE_CLASS)->cls, __ATOMIC_ACQUIRE);
 }
 
+/* java.base's links are published to all, so they cannot lead to one isolate's own class, and a
+ * deep array that they name must stay for good. */
+static void keep_for_all(Thread *t, const Class *cls)
+{
+    if (class_element(cls)->owner_id)
+        exception_throw(t, JDK_NO_CLASS_DEF_FOUND_ERROR, "%s", cls->name);
+    for (; !exception_pending(t) && cls->owner_id; cls = cls->component)
+        class_retain(cls);
+}
+
 const Class *resolve_class(Thread *t, const Class *from, unsigned index)
 {
     const Class *cls = resolve_class_if_known(t, from, index);
@@ -47,9 +57,8 @@ const Class *resolve_class(Thread *t, const Class *from, unsigned index)
     cls = index == from->file->this_index
               ? from
               : loader_load_for(t, from, constant_text(from->file, index));
-    /* java.base's links are published to all, so they cannot lead to one isolate's own class. */
     if (cls && cls->owner_id && from->shared_links)
-        exception_throw(t, JDK_NO_CLASS_DEF_FOUND_ERROR, "%s", cls->name);
+        keep_for_all(t, cls);
     if (!exception_pending(t) && access_check_class(t, from, cls) &&
         !failure_repeat(t, from, index)) {
         store_link(t, from, index, USE_CLASS, (Link){.cls = cls});

@@ -4,8 +4,10 @@
 
 #include "link/resolve.h"
 #include "loader/loader.h"
+#include "loader/metaspace.h"
 #include "os/vector.h"
 #include "runtime/exception.h"
+#include "runtime/working_memory.h"
 #include "verify/verify.h"
 
 /* Each replacement stays in the class's space. */
@@ -28,6 +30,7 @@ typedef struct {
     char *loads; /* As in a Verification. */
     uint32_t size;
     uint32_t capacity;
+    size_t held_bytes; /* The most that the verifier has held. */
     bool is_incomplete;
 } IsolateHierarchy;
 
@@ -71,6 +74,15 @@ static bool is_protected(Hierarchy *hierarchy, ClassRef owner, MemberRef member)
     return false;
 }
 
+static bool may_hold(Hierarchy *hierarchy, size_t bytes)
+{
+    IsolateHierarchy *classes = (IsolateHierarchy *)hierarchy;
+    if (bytes > classes->held_bytes &&
+        working_memory_take(classes->thread, bytes - classes->held_bytes))
+        classes->held_bytes = bytes;
+    return bytes <= classes->held_bytes;
+}
+
 /* Stops at the first answer that differs, so that it asks only what the verifier would. */
 static bool replay(Thread *t, const Class *cls, const Verification *earlier)
 {
@@ -89,7 +101,8 @@ static void publish(const Class *cls, const IsolateHierarchy *classes, const Ver
 {
     uint32_t replacements = earlier ? earlier->replacements + 1 : 0;
     if ((cls->owner_id && !cls->shared) || classes->is_incomplete ||
-        replacements > MAX_REPLACEMENTS)
+        replacements > MAX_REPLACEMENTS ||
+        !metaspace_overdraw_for(classes->thread, cls, sizeof(Verification) + classes->size))
         return;
     const Verification *result = space_alloc(cls->space, sizeof *result + classes->size);
     if (!result)
@@ -112,7 +125,8 @@ bool verification_run(Thread *t, const Class *cls)
                       .load = load,
                       .file = file_of,
                       .superclass = superclass_of,
-                      .is_protected = is_protected},
+                      .is_protected = is_protected,
+                      .may_hold = may_hold},
         .thread = t,
     };
     VerifyMessage message;
@@ -120,6 +134,7 @@ bool verification_run(Thread *t, const Class *cls)
     if (verdict == VERIFY_OK)
         publish(cls, &classes, earlier);
     free(classes.loads);
+    working_memory_give_back(t, classes.held_bytes);
     if (verdict == VERIFY_REJECTED)
         exception_throw(t, JDK_VERIFY_ERROR, "%s", message.text);
     else if (verdict == VERIFY_MALFORMED)

@@ -7,8 +7,10 @@
 #include "jdk/known.h"
 #include "link/dispatch.h"
 #include "loader/derive.h"
+#include "loader/metaspace.h"
 #include "runtime/class_state.h"
-#include "runtime/exception.h"
+
+enum { MAX_SHALLOW_DIMENSIONS = 3 };
 
 static const struct {
     char kind;
@@ -44,10 +46,10 @@ static const Class *make_synthetic(Class shape)
     return cls && class_id_acquire(cls) ? cls : NULL;
 }
 
-static const char *array_name(const Class *component)
+static const char *array_name(Space *space, const Class *component)
 {
     size_t size = strlen(component->name) + sizeof "[L;";
-    const char *name = space_alloc(component->space, size);
+    const char *name = space_alloc(space, size);
     if (name && class_is_primitive(component))
         snprintf(WRITABLE(name), size, "[%c", component->kind);
     else if (name)
@@ -56,37 +58,83 @@ static const char *array_name(const Class *component)
     return name;
 }
 
+static const Class *derive_array(Space *space, const Class *component)
+{
+    return make_synthetic((Class){
+        .layout = component->kind == 'L' ? LAYOUT_REFERENCE_ARRAY : LAYOUT_PRIMITIVE_ARRAY,
+        .element_shift = (uint8_t)__builtin_ctz(kind_size(component->kind)),
+        .kind = 'L',
+        .flags = component->flags & ACC_PUBLIC,
+        .traits = CLASS_CLONEABLE,
+        .owner_id = component->owner_id,
+        .loader_key = component->loader_key,
+        .name = array_name(space, component),
+        .space = space,
+        .super = known.object,
+        .interfaces = array_interfaces,
+        .interface_count = COUNT_OF(array_interfaces),
+        .component = component,
+    });
+}
+
 static const Class *make_array_class(const Class *component)
 {
     pthread_mutex_lock(&array_lock);
     const Class *cls = component->array_class;
     if (!cls) {
-        cls = make_synthetic((Class){
-            .layout = component->kind == 'L' ? LAYOUT_REFERENCE_ARRAY : LAYOUT_PRIMITIVE_ARRAY,
-            .element_shift = (uint8_t)__builtin_ctz(kind_size(component->kind)),
-            .kind = 'L',
-            .flags = component->flags & ACC_PUBLIC,
-            .traits = CLASS_CLONEABLE,
-            .owner_id = component->owner_id,
-            .loader_key = component->loader_key,
-            .name = array_name(component),
-            .space = component->space,
-            .super = known.object,
-            .interfaces = array_interfaces,
-            .interface_count = COUNT_OF(array_interfaces),
-            .component = component,
-        });
+        cls = derive_array(component->space, component);
         __atomic_store_n(&WRITABLE(component)->array_class, cls, __ATOMIC_RELEASE);
     }
     pthread_mutex_unlock(&array_lock);
     return cls;
 }
 
-const Class *array_class_of(Thread *t, const Class *component)
+/* The caller is a user of the result. */
+static const Class *take_deep_array(const Class *component)
+{
+    pthread_mutex_lock(&array_lock);
+    const Class *cls = class_retain_deep_array(component);
+    Space *space = cls ? NULL : space_new_private();
+    if (space && !(cls = derive_array(space, component)))
+        space_free(space);
+    pthread_mutex_unlock(&array_lock);
+    return cls;
+}
+
+static const Class *adopt_deep_array(Thread *t, const Class *component)
+{
+    if (!metaspace_admit_class(t))
+        return NULL;
+    const Class *cls = take_deep_array(component);
+    if (!cls) {
+        metaspace_throw(t);
+        return NULL;
+    }
+    bool is_adopted = class_state(t, cls) != NULL;
+    class_release(cls);
+    return is_adopted ? cls : NULL;
+}
+
+const Class *array_class_peek(const Thread *t, const Class *component)
 {
     const Class *cls = __atomic_load_n(&component->array_class, __ATOMIC_ACQUIRE);
-    if (!cls && !(cls = make_array_class(component)))
-        exception_throw_out_of_memory(t, "Metaspace");
+    if (LIKELY(cls != NULL))
+        return cls;
+    const ClassState *state = class_state_peek(t, component);
+    const ClassState *array = state ? (const ClassState *)ref_load(t, &state->array) : NULL;
+    return array ? class_table[array->class_id] : NULL;
+}
+
+const Class *array_class_of(Thread *t, const Class *component)
+{
+    const Class *cls = array_class_peek(t, component);
+    if (cls)
+        return cls;
+    if (strspn(component->name, "[") >= MAX_SHALLOW_DIMENSIONS)
+        return adopt_deep_array(t, component);
+    if (!metaspace_overdraw_for(t, component, sizeof(Class) + strlen(component->name)) ||
+        !(cls = make_array_class(component)))
+        metaspace_throw(t);
     return cls;
 }
 

@@ -7,9 +7,9 @@
 #include "classfile/descriptor.h"
 #include "isolate/isolate.h"
 #include "loader/loader.h"
+#include "loader/metaspace.h"
 #include "os/hash.h"
 #include "runtime/class_state.h"
-#include "runtime/exception.h"
 #include "runtime/library.h"
 
 typedef struct Binding Binding;
@@ -71,6 +71,12 @@ static bool make_room(Isolate *isolate)
     return true;
 }
 
+/* With its part of the table, which has up to two buckets for each. */
+static size_t counted_bytes(const char *name)
+{
+    return sizeof(Binding) + strlen(name) + 1 + 2 * sizeof(Binding *);
+}
+
 static Binding *bind(Thread *t, const Class *witness, const char *name)
 {
     Binding *binding = find(t->isolate->constraints, witness->loader_key, name);
@@ -79,8 +85,12 @@ static Binding *bind(Thread *t, const Class *witness, const char *name)
     if (binding)
         return binding;
     size_t size = strlen(name) + 1;
-    if (!make_room(t->isolate) || !(binding = malloc(sizeof *binding + size)))
+    if (!metaspace_overdraw(t->isolate, counted_bytes(name)))
         return NULL;
+    if (!make_room(t->isolate) || !(binding = malloc(sizeof *binding + size))) {
+        metaspace_give_back(t->isolate, counted_bytes(name));
+        return NULL;
+    }
     *binding = (Binding){NULL, binding, binding, witness,
                          loader_find_loaded(t, class_loader(t, witness), name)};
     memcpy(binding->name, name, size);
@@ -150,7 +160,7 @@ const char *constraints_impose(Thread *t, const Class *a, const Class *b, const 
         bool agrees = !second || join(first, second);
         pthread_mutex_unlock(&t->isolate->class_lock);
         if (!second)
-            exception_throw_out_of_memory(t, "Metaspace");
+            metaspace_throw(t);
         if (!second)
             return NULL;
         if (!agrees)
@@ -184,6 +194,7 @@ void constraints_purge(Isolate *isolate, bool (*is_dead)(void *context, const Cl
             binding->previous->next = binding->next;
             binding->next->previous = binding->previous;
             table->count--;
+            metaspace_give_back(isolate, counted_bytes(binding->name));
             free(binding);
         }
     }

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gc/heap.h"
 #include "isolate/isolate.h"
 #include "isolate/phases.h"
 #include "isolate/stdio.h"
 #include "jdk/known.h"
 #include "loader/loader.h"
+#include "loader/metaspace.h"
 #include "loader/method_area.h"
 #include "loader/registry.h"
 #include "loader/sharing.h"
@@ -18,7 +18,7 @@
 #include "runtime/exception.h"
 #include "runtime/library.h"
 
-/* A class whose supertypes this thread is loading. */
+/* A class from outside the image whose supertypes this thread is loading. */
 struct Defining {
     const Defining *outer;
     uint32_t loader_key;
@@ -31,15 +31,23 @@ typedef struct {
     ImageResource resource; /* Its bytes' data is NULL unless the class comes from the image. */
     Derivation derivation;  /* The space is this draft's to free, until a class owns it. */
     SharingKey key;
-    const Class *lender; /* A shared class whose file the derivation has borrowed. */
+    const Class *lender;    /* A shared class whose file the derivation has borrowed. */
+    uint32_t counted_bytes; /* Of metaspace, until the class's state takes them over. */
     bool may_share;
     bool was_parsed;
 } Draft;
 
-static bool throw_metaspace(Thread *t)
+/* Makes the draft count for at least so many bytes. */
+static bool cover(Thread *t, Draft *draft, size_t bytes)
 {
-    exception_throw_out_of_memory(t, "Metaspace");
-    return false;
+    if (bytes <= draft->counted_bytes)
+        return true;
+    if (bytes > UINT32_MAX)
+        return metaspace_throw(t);
+    if (!metaspace_take(t, bytes - draft->counted_bytes))
+        return false;
+    draft->counted_bytes = (uint32_t)bytes;
+    return true;
 }
 
 static bool parse_privately(Thread *t, Draft *draft)
@@ -51,18 +59,20 @@ static bool parse_privately(Thread *t, Draft *draft)
     };
     Derivation *derivation = &draft->derivation;
     Bytes bytes = draft->definition->bytes;
+    if (!cover(t, draft, bytes.length))
+        return false;
     if (!(derivation->space = space_new_private()) ||
         !(bytes.data = space_copy(derivation->space, bytes.data, bytes.length)))
-        return throw_metaspace(t);
+        return metaspace_throw(t);
 
     ClassFileError error;
     derivation->file = classfile_parse(derivation->space, bytes, draft->key.options, &error);
     draft->was_parsed = true;
     if (!derivation->file && error.fault == CLASSFILE_OUT_OF_MEMORY)
-        return throw_metaspace(t);
+        return metaspace_throw(t);
     if (!derivation->file)
         exception_throw(t, error_classes[error.fault], "%s", error.message);
-    return derivation->file != NULL;
+    return derivation->file && cover(t, draft, space_used(derivation->space));
 }
 
 static bool borrow_file(const Thread *t, Draft *draft)
@@ -90,7 +100,7 @@ static bool parse(Thread *t, Draft *draft)
     Derivation *derivation = &draft->derivation;
     if (draft->resource.bytes.data) {
         derivation->file = method_area_file(&draft->resource, &draft->was_parsed);
-        return derivation->file || throw_metaspace(t);
+        return derivation->file || metaspace_throw(t);
     }
     if (!borrow_file(t, draft) && !parse_privately(t, draft))
         return false;
@@ -114,25 +124,34 @@ static bool parse(Thread *t, Draft *draft)
     return true;
 }
 
+bool define_check_circularity(Thread *t, uint32_t loader_key, const char *name)
+{
+    for (const Defining *other = t->defining; other; other = other->outer) {
+        if (other->loader_key == loader_key && strcmp(other->name, name) == 0) {
+            exception_throw(t, JDK_CLASS_CIRCULARITY_ERROR, "%s", name);
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool load_supertypes(Thread *t, Draft *draft)
 {
     Derivation *derivation = &draft->derivation;
     const ClassFile *file = derivation->file;
-    for (const Defining *other = t->defining; other; other = other->outer) {
-        if (other->loader_key == derivation->loader_key && strcmp(other->name, file->name) == 0 &&
-            !draft->definition->is_hidden && !draft->resource.bytes.data) {
-            exception_throw(t, JDK_CLASS_CIRCULARITY_ERROR, "%s", file->name);
-            return false;
-        }
-    }
+    const char *name = derivation->hidden_name ? derivation->hidden_name : file->name;
+    if (!draft->definition->is_hidden && !draft->resource.bytes.data &&
+        !define_check_circularity(t, derivation->loader_key, name))
+        return false;
     const Class **interfaces = scratch_alloc(t, file->interface_count * sizeof *interfaces);
     if (!interfaces || !exception_check_c_stack(t))
         return false;
     derivation->interfaces = interfaces;
 
     /* HotSpot meets the interfaces first. */
-    Defining defining = {t->defining, derivation->loader_key, file->name};
-    t->defining = &defining;
+    Defining defining = {t->defining, derivation->loader_key, name};
+    if (!draft->resource.bytes.data)
+        t->defining = &defining;
     Handle loader = draft->definition->loader;
     for (unsigned i = 0; i < file->interface_count && !exception_pending(t); i++)
         if ((interfaces[i] = loader_require(t, loader, file->interface_names[i])))
@@ -151,12 +170,6 @@ static bool has_only_image_supertypes(const Derivation *derivation)
     return !derivation->super || derivation->super->module;
 }
 
-static bool is_out_of_metaspace(const Isolate *isolate)
-{
-    uint64_t limit = isolate->options.spec.limits.metaspace_bytes;
-    return limit && isolate->metaspace_bytes > limit;
-}
-
 /* The caller is a user of the result. */
 static const Class *derive(Thread *t, Draft *draft)
 {
@@ -167,12 +180,8 @@ static const Class *derive(Thread *t, Draft *draft)
     if (cls && derive_would_give(derivation, cls))
         return cls;
 
-    if (is_out_of_metaspace(t->isolate))
-        heap_collect(t);
-    if (is_out_of_metaspace(t->isolate)) {
-        throw_metaspace(t);
+    if (!metaspace_admit_class(t))
         return NULL;
-    }
     cls = draft->lender ? sharing_take(&draft->key) : NULL;
     if (cls || (draft->lender && !parse_privately(t, draft)))
         return cls;
@@ -182,15 +191,16 @@ static const Class *derive(Thread *t, Draft *draft)
     if (cls)
         derivation->space = NULL;
     else
-        throw_metaspace(t);
+        metaspace_throw(t);
     return cls;
 }
 
 /* Installs the class's state and roots it, which hands the caller's use of the class to the
  * collector. Fails with nothing pending if another thread has just taken the same shared class. */
-static bool install(Thread *t, const Draft *draft, const Class *cls, Handle rooted)
+static bool install(Thread *t, Draft *draft, const Class *cls, Handle rooted)
 {
-    ClassState *own = class_state_new(t, cls);
+    bool has_room = !cls->owner_id || cover(t, draft, space_used(cls->space));
+    ClassState *own = has_room ? class_state_new(t, cls) : NULL;
     ClassState *state = NULL;
     if (own) {
         Object *loader = handle_get(draft->definition->loader);
@@ -202,14 +212,14 @@ static bool install(Thread *t, const Draft *draft, const Class *cls, Handle root
             module = isolate_root(t, ROOT_BOOT_UNNAMED_MODULE);
         ref_store(t, &own->loader, loader);
         ref_store(t, &own->module, module);
-        own->metaspace_bytes = cls->derived_bytes;
+        own->metaspace_bytes = draft->counted_bytes;
         state = class_state_install(t, own);
     }
     if (!state || (state != own && cls->owner_id)) {
         sharing_release(cls, true);
         return false;
     }
-    t->isolate->metaspace_bytes += state->metaspace_bytes;
+    draft->counted_bytes = 0;
     handle_set(rooted, &state->header);
     return true;
 }
@@ -300,6 +310,7 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     if (is_new && t->isolate->options.verbose_class)
         print_loaded(t, cls, definition->source);
     space_free(draft->derivation.space);
+    metaspace_give_back(t->isolate, draft->counted_bytes);
     if (draft->lender)
         sharing_release(draft->lender, false);
     return ok && !exception_pending(t) ? cls : NULL;

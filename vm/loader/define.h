@@ -25,4 +25,7 @@ Object *define_class(Thread *t, const Definition *definition);
 /* Defines a class of the image to the bootstrap loader, unless another thread has. */
 const Class *define_boot_class(Thread *t, const char *name, const ImageResource *resource);
 
+/* Throws ClassCircularityError if this thread is loading the supertypes of such a class. */
+bool define_check_circularity(Thread *t, uint32_t loader_key, const char *name);
+
 #endif

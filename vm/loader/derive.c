@@ -1,6 +1,7 @@
 #include "loader/derive.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "classfile/descriptor.h"
@@ -8,23 +9,61 @@
 #include "jdk/names.h"
 #include "link/dispatch.h"
 #include "link/slots.h"
+#include "os/hash.h"
 #include "runtime/class_state.h"
 #include "runtime/library.h"
 
 enum { MAX_INJECTED = 8 };
 
-static void add_interface(Class *cls, InterfaceEntry *entries, uint32_t id)
+/* A class's interfaces while they are collected, and a hash set of their ids with linear probing.
+ */
+typedef struct {
+    InterfaceEntry *entries;
+    uint32_t *ids;
+    size_t mask;
+} InterfaceSet;
+
+/* False if the class has it already. */
+static bool add_interface(Class *cls, const InterfaceSet *set, uint32_t id)
 {
-    if (dispatch_find_interface(cls, id))
-        return;
-    entries[cls->all_interface_count++] = (InterfaceEntry){id, cls->itable_length};
+    size_t at = hash_step(HASH_START, id);
+    for (; set->ids[at & set->mask]; at++)
+        if (set->ids[at & set->mask] == id)
+            return false;
+    set->ids[at & set->mask] = id;
+    set->entries[cls->all_interface_count++] = (InterfaceEntry){id, cls->itable_length};
     cls->itable_length += class_table[id]->method_count;
+    return true;
 }
 
-static void add_interfaces_of(Class *cls, InterfaceEntry *entries, const Class *supertype)
+static void add_interfaces_of(Class *cls, const InterfaceSet *set, const Class *supertype)
 {
     for (uint32_t i = 0; i < supertype->all_interface_count; i++)
-        add_interface(cls, entries, supertype->all_interfaces[i].id);
+        add_interface(cls, set, supertype->all_interfaces[i].id);
+}
+
+static bool derive_interfaces(Class *cls)
+{
+    size_t most = cls->super ? cls->super->all_interface_count : 0;
+    for (uint32_t i = 0; i < cls->interface_count; i++)
+        most += 1 + cls->interfaces[i]->all_interface_count;
+    size_t capacity = 2;
+    while (capacity < 2 * most && capacity < MAX_CLASSES)
+        capacity *= 2;
+    InterfaceSet set = {malloc(capacity * sizeof *set.entries), calloc(capacity, sizeof *set.ids),
+                        capacity - 1};
+    if (set.entries && set.ids) {
+        for (uint32_t i = 0; i < cls->interface_count; i++)
+            if (add_interface(cls, &set, cls->interfaces[i]->id))
+                add_interfaces_of(cls, &set, cls->interfaces[i]);
+        if (cls->super)
+            add_interfaces_of(cls, &set, cls->super);
+        cls->all_interfaces =
+            space_copy(cls->space, set.entries, cls->all_interface_count * sizeof *set.entries);
+    }
+    free(set.entries);
+    free(set.ids);
+    return cls->all_interfaces != NULL;
 }
 
 bool derive_supertypes(Class *cls)
@@ -35,21 +74,7 @@ bool derive_supertypes(Class *cls)
     }
     bool in_display = cls->depth < DISPLAY_DEPTH && !class_is_interface(cls) && !cls->component;
     cls->display_index = in_display ? cls->depth : DISPLAY_DEPTH;
-
-    size_t most = cls->super ? cls->super->all_interface_count : 0;
-    for (uint32_t i = 0; i < cls->interface_count; i++)
-        most += 1 + cls->interfaces[i]->all_interface_count;
-    cls->all_interfaces = space_alloc(cls->space, most * sizeof(InterfaceEntry));
-    if (!cls->all_interfaces)
-        return false;
-    InterfaceEntry *entries = WRITABLE(cls->all_interfaces);
-    for (uint32_t i = 0; i < cls->interface_count; i++) {
-        add_interface(cls, entries, cls->interfaces[i]->id);
-        add_interfaces_of(cls, entries, cls->interfaces[i]);
-    }
-    if (cls->super)
-        add_interfaces_of(cls, entries, cls->super);
-    return true;
+    return derive_interfaces(cls);
 }
 
 static bool derive_fields(const Class *self, Class *cls)
@@ -278,12 +303,7 @@ const Class *derive_class(const Derivation *from)
         return NULL;
     if (cls->display_index < DISPLAY_DEPTH)
         cls->display[cls->display_index] = cls->id;
-    cls->derived_bytes = from->module ? 0 : (uint32_t)space_used(from->space);
     cls->serial = ++last_serial;
-    if (cls->super)
-        class_pin(cls->super);
-    for (uint32_t i = 0; i < cls->interface_count; i++)
-        class_pin(cls->interfaces[i]);
     for (uint32_t i = 0; i < cls->method_count; i++)
         WRITABLE(cls->methods)[i].holder_id = cls->id;
     return self;

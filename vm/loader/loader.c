@@ -55,7 +55,8 @@ const Class *loader_find_in_image(Thread *t, const char *name)
 const Class *loader_find_boot(Thread *t, const char *name)
 {
     const Class *cls = loader_find_in_image(t, name);
-    if (cls || exception_pending(t) || !isolate_root(t, ROOT_BASE_MODULE))
+    if (cls || exception_pending(t) || !isolate_root(t, ROOT_BASE_MODULE) ||
+        !define_check_circularity(t, LOADER_BOOT, name))
         return cls;
     Package package = registry_find_package(t, NULL, name, class_package_length(name));
     if (package.entry)
@@ -89,7 +90,9 @@ static Object *call_loader(Thread *t, Handle loader, const char *name, bool is_p
 static const Class *ask_loader(Thread *t, Handle loader, const char *name)
 {
     bool must_lock = !object_get_ref(t, handle_get(loader), known.loader_parallel_locks);
-    if (!registry_open(t, loader, name) || (must_lock && !monitor_enter(t, handle_get(loader))))
+    if (!registry_open(t, loader, name) ||
+        !define_check_circularity(t, registry_key(t, handle_get(loader)), name) ||
+        (must_lock && !monitor_enter(t, handle_get(loader))))
         return NULL;
     const Class *cls = must_lock ? find_listed(t, handle_get(loader), name) : NULL;
     if (!cls) {

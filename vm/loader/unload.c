@@ -4,10 +4,11 @@
 
 #include "isolate/records.h"
 #include "loader/constraints.h"
+#include "loader/metaspace.h"
 #include "loader/sharing.h"
 #include "runtime/class_state.h"
 
-/* Array classes go with their element class, so all are looked at before any is freed. */
+/* Most array classes go with their element class, so all are looked at before any is freed. */
 static void release_owners(uint32_t *ids, uint32_t count, bool were_thrown_away)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -40,7 +41,7 @@ uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
         }
         const ClassState *state = (ClassState *)(heap_base + ((size_t)*slot << REF_SHIFT));
         unloaded += class_table[id]->file && state->status != STATUS_UNDEFINED;
-        isolate->metaspace_bytes -= state->metaspace_bytes;
+        metaspace_give_back(isolate, state->metaspace_bytes);
         if (state->record)
             records_retire(isolate->records, state->record);
         *slot = 0;

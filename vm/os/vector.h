@@ -6,9 +6,14 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+static inline size_t vector_capacity_for(size_t needed)
+{
+    return needed < 8 ? 8 : needed + needed / 2;
+}
+
 static inline bool vector_grow(void *items_address, uint32_t *capacity, size_t needed, size_t size)
 {
-    size_t grown = needed < 8 ? 8 : needed + needed / 2;
+    size_t grown = vector_capacity_for(needed);
     void *items = grown <= UINT32_MAX ? reallocarray(*(void **)items_address, grown, size) : NULL;
     if (!items)
         return false;

@@ -23,6 +23,14 @@ static uint32_t free_ids[MAX_CLASSES];
 #define ONE_PIN (UINT64_C(1) << 32)
 static _Atomic uint64_t holds[MAX_CLASSES];
 
+/* The classes that one with a space of its own is made from: its interfaces, and then one more. */
+static const Class *foundation(const Class *cls, uint32_t index)
+{
+    if (index < cls->interface_count)
+        return cls->interfaces[index];
+    return cls->component ? cls->component : cls->super;
+}
+
 bool class_id_acquire(const Class *cls)
 {
     pthread_mutex_lock(&ids.lock);
@@ -35,13 +43,25 @@ bool class_id_acquire(const Class *cls)
         id = ids.next_private++;
     if (id) {
         WRITABLE(cls)->id = id;
-        if (!cls->component && cls->space != space_method_area())
+        if (class_is_deep_array(cls) || (!cls->component && cls->space != space_method_area()))
             WRITABLE(cls)->owner_id = id;
         class_table[id] = cls;
         holds[id] = 1;
+        if (class_is_deep_array(cls))
+            WRITABLE(cls->component)->deep_array = cls;
     }
     pthread_mutex_unlock(&ids.lock);
+    for (uint32_t i = 0; id && cls->owner_id == id && i <= cls->interface_count; i++)
+        class_pin(foundation(cls, i));
     return id != 0;
+}
+
+uint32_t class_ids_left(void)
+{
+    pthread_mutex_lock(&ids.lock);
+    uint32_t left = MAX_CLASSES - ids.next_private + ids.free_count;
+    pthread_mutex_unlock(&ids.lock);
+    return left;
 }
 
 uint32_t class_id_limit(void)
@@ -52,27 +72,38 @@ uint32_t class_id_limit(void)
     return limit;
 }
 
-static void free_class(const Class *cls)
+static void forget_ids(const Class *cls)
 {
     pthread_mutex_lock(&ids.lock);
+    if (cls->component && cls->component->deep_array == cls)
+        WRITABLE(cls->component)->deep_array = NULL;
     for (const Class *each = cls; each; each = each->array_class) {
         class_table[each->id] = NULL;
         free_ids[ids.free_count++] = each->id;
     }
     pthread_mutex_unlock(&ids.lock);
-    for (uint32_t i = 0; i < cls->interface_count; i++)
-        class_unpin(cls->interfaces[i]);
-    space_free(cls->space);
 }
 
-/* A chain of superclasses can be longer than the stack is deep. */
+/* Puts the owner of cls at the head of a list if this was its last hold. */
+static const Class *let_go(const Class *cls, uint64_t hold, const Class *list)
+{
+    uint32_t id = cls->owner_id;
+    if (!id || atomic_fetch_sub(&holds[id], hold) != hold)
+        return list;
+    WRITABLE(class_table[id])->next_to_free = list;
+    return class_table[id];
+}
+
+/* A chain of supertypes can be longer than the stack is deep. */
 static void drop(const Class *cls, uint64_t hold)
 {
-    while (cls->owner_id && atomic_fetch_sub(&holds[cls->owner_id], hold) == hold) {
-        const Class *owner = class_table[cls->owner_id];
-        cls = owner->super;
-        hold = ONE_PIN;
-        free_class(owner);
+    for (const Class *list = let_go(cls, hold, NULL); list;) {
+        const Class *unheld = list;
+        list = list->next_to_free;
+        forget_ids(unheld);
+        for (uint32_t i = 0; i <= unheld->interface_count; i++)
+            list = let_go(foundation(unheld, i), ONE_PIN, list);
+        space_free(unheld->space);
     }
 }
 
@@ -93,17 +124,30 @@ void class_pin(const Class *cls)
         holds[cls->owner_id] += ONE_PIN;
 }
 
+/* With the lock, which keeps cls from being freed meanwhile. */
+static const Class *hold_if_alive(const Class *cls, uint64_t hold)
+{
+    if (!cls || !cls->owner_id)
+        return cls;
+    uint64_t seen = holds[cls->owner_id];
+    while (seen % ONE_PIN &&
+           !atomic_compare_exchange_weak(&holds[cls->owner_id], &seen, seen + hold))
+        continue;
+    return seen % ONE_PIN ? cls : NULL;
+}
+
 const Class *class_pin_by_id(uint32_t id)
 {
     pthread_mutex_lock(&ids.lock);
-    const Class *cls = class_table[id];
-    if (cls && cls->owner_id) {
-        uint64_t seen = holds[cls->owner_id];
-        while (seen % ONE_PIN &&
-               !atomic_compare_exchange_weak(&holds[cls->owner_id], &seen, seen + ONE_PIN))
-            continue;
-        cls = seen % ONE_PIN ? cls : NULL;
-    }
+    const Class *cls = hold_if_alive(class_table[id], ONE_PIN);
+    pthread_mutex_unlock(&ids.lock);
+    return cls;
+}
+
+const Class *class_retain_deep_array(const Class *component)
+{
+    pthread_mutex_lock(&ids.lock);
+    const Class *cls = hold_if_alive(component->deep_array, 1);
     pthread_mutex_unlock(&ids.lock);
     return cls;
 }

@@ -135,7 +135,7 @@ struct Class {
     const Class *super; /* The root class for interfaces and arrays too. */
     const Class *const *interfaces;
     const Class *component;   /* NULL unless it is an array. */
-    const Class *array_class; /* Published. */
+    const Class *array_class; /* Published, unless it is deep; see loader/array_class.h. */
     const Field *fields;      /* In file order, then the VM's own. */
     const Method *methods;    /* In file order. */
     const Method *initializer;
@@ -156,9 +156,10 @@ struct Class {
     uint32_t constants_offset;
     uint32_t links_offset;
 
-    uint32_t derived_bytes; /* What its space held before any of its code ran. */
-    uint64_t serial;        /* Unlike its id, never used again. */
-    SharedClass *shared;    /* See loader/sharing.h; NULL if no other isolate may take it. */
+    const Class *deep_array; /* These two belong to class.c. */
+    const Class *next_to_free;
+    uint64_t serial;     /* Unlike its id, never used again. */
+    SharedClass *shared; /* See loader/sharing.h; NULL if no other isolate may take it. */
     const Verification *verification; /* See link/verification.c. */
 };
 
@@ -166,9 +167,11 @@ struct Class {
 enum { MAX_CLASSES = 1 << 22 };
 extern const Class *_Atomic class_table[MAX_CLASSES];
 
-/* Sets the id of cls, whose space is set, and its owner_id unless it is an array; class_table then
- * names it. False if no id is left. */
+/* Sets the id of cls, and its owner_id if it has a space of its own; class_table then names it, and
+ * it pins the classes that it is made from. False if no id is left. */
 bool class_id_acquire(const Class *cls);
+
+uint32_t class_ids_left(void);
 
 /* All ids given out so far are below this. */
 uint32_t class_id_limit(void);
@@ -176,7 +179,7 @@ uint32_t class_id_limit(void);
 /* A class outside the method area is alive while it has users: whoever derived it is the first,
  * and each isolate or application space that may hand it to Java code is one. A pin only keeps
  * its metadata and id, for a subclass or compiled code that names it. With the last of both, it
- * is freed, together with its array classes. Any thread may call these, on any class. */
+ * is freed, together with the arrays in its space. Any thread may call these, on any class. */
 void class_retain(const Class *cls);
 void class_release(const Class *cls);
 void class_pin(const Class *cls);
@@ -187,6 +190,9 @@ bool class_is_dead(const Class *cls);
  * unless it is an array or has a state in the caller's isolate. */
 const Class *class_pin_by_id(uint32_t id);
 
+/* Becomes a user of the deep array class of component. NULL if there is none, or it is dead. */
+const Class *class_retain_deep_array(const Class *component);
+
 static inline bool class_is_interface(const Class *cls)
 {
     return (cls->flags & ACC_INTERFACE) != 0;
@@ -195,6 +201,12 @@ static inline bool class_is_interface(const Class *cls)
 static inline bool class_is_array(const Class *cls)
 {
     return cls->component != NULL;
+}
+
+/* See loader/array_class.h. */
+static inline bool class_is_deep_array(const Class *cls)
+{
+    return cls->component && cls->space != cls->component->space;
 }
 
 static inline bool class_is_primitive(const Class *cls)

@@ -4,8 +4,8 @@
 #include "isolate/isolate.h"
 #include "jdk/known.h"
 #include "loader/loader.h"
+#include "loader/metaspace.h"
 #include "os/vector.h"
-#include "runtime/exception.h"
 
 Object *class_loader(const Thread *t, const Class *cls)
 {
@@ -52,18 +52,14 @@ ClassState *class_state_install(Thread *t, ClassState *state)
     pthread_mutex_unlock(&isolate->class_lock);
 
     if (!state)
-        exception_throw_out_of_memory(t, "Metaspace");
+        metaspace_throw(t);
     return state;
 }
 
-/* For an array or a primitive type, which need no loading, linking or initialisation. */
-static ClassState *make_synthetic_state(Thread *t, const Class *cls)
+/* For an array or a primitive type, which need no loading, linking or initialisation. Returns the
+ * winner, as class_state_install does. */
+static ClassState *install_synthetic(Thread *t, const Class *cls, ClassState *state)
 {
-    if (class_is_array(cls) && !class_state(t, cls->component))
-        return NULL;
-    ClassState *state = class_state_new(t, cls);
-    if (!state)
-        return NULL;
     state->status = STATUS_INITIALIZED;
     if (!class_is_array(cls))
         return class_state_install(t, state);
@@ -75,6 +71,23 @@ static ClassState *make_synthetic_state(Thread *t, const Class *cls)
     state = class_state_install(t, state);
     if (state && cls->owner_id)
         ref_store(t, &component->array, state);
+    return state;
+}
+
+/* Recurses once for each dimension, of which there are at most 255. */
+static ClassState *make_synthetic_state(Thread *t, const Class *cls)
+{
+    size_t bytes = class_is_deep_array(cls) ? space_used(cls->space) : 0;
+    if ((class_is_array(cls) && !class_state(t, cls->component)) || !metaspace_take(t, bytes))
+        return NULL;
+    ClassState *own = class_state_new(t, cls);
+    if (own)
+        own->metaspace_bytes = (uint32_t)bytes;
+    ClassState *state = own ? install_synthetic(t, cls, own) : NULL;
+    if (!state || state != own)
+        metaspace_give_back(t->isolate, bytes);
+    else if (class_is_deep_array(cls))
+        class_retain(cls);
     return state;
 }
 

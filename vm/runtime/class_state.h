@@ -27,10 +27,10 @@ struct ClassState {
     uint32_t ref_count; /* From mirror on. */
     uint32_t class_id;
     _Atomic uint32_t status;
-    uint32_t initializer;     /* The serial of the thread that is initialising it. */
-    uint32_t record;          /* See isolate/records.h; 0 if it has none. */
-    uint32_t metaspace_bytes; /* What its immutable half counts against the isolate. */
-    Ref mirror;               /* Made on demand for the bootstrap loader's classes. */
+    uint32_t initializer;             /* The serial of the thread that is initialising it. */
+    uint32_t record;                  /* See isolate/records.h; 0 if it has none. */
+    _Atomic uint32_t metaspace_bytes; /* See loader/metaspace.h. */
+    Ref mirror;                       /* Made on demand for the bootstrap loader's classes. */
     Ref loader;
     Ref module;    /* Null stands for java.base, whose classes load before it exists. */
     Ref element;   /* For an array, the state of its element class, which it keeps loaded. */

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 
 #include "runtime/exception.h"
+#include "runtime/working_memory.h"
 
 struct Scratch {
     Scratch *older;
+    size_t size;
     max_align_t data[];
 };
 
@@ -16,20 +18,42 @@ void scratch_release(Thread *t, const Scratch *keep)
     while (t->scratch != keep) {
         Scratch *block = t->scratch;
         t->scratch = block->older;
+        working_memory_give_back(t, block->size);
         free(block);
     }
 }
 
-void *scratch_alloc(Thread *t, size_t size)
+/* NULL with nothing pending. */
+static void *try_alloc(Thread *t, size_t size)
 {
-    Scratch *block = size < SIZE_MAX / 2 ? malloc(sizeof *block + size) : NULL;
+    if (!working_memory_take(t, size))
+        return NULL;
+    Scratch *block = malloc(sizeof *block + size);
     if (!block) {
-        exception_throw_out_of_memory(t, "C heap space");
+        working_memory_give_back(t, size);
         return NULL;
     }
     block->older = t->scratch;
+    block->size = size;
     t->scratch = block;
     return block->data;
+}
+
+void *scratch_alloc(Thread *t, size_t size)
+{
+    void *memory = try_alloc(t, size);
+    if (!memory)
+        exception_throw_out_of_memory(t, "C heap space");
+    return memory;
+}
+
+void *scratch_alloc_buffer(Thread *t, size_t *size)
+{
+    enum { SMALL_BYTES = UNCOUNTED_WORKING_BYTES / 2 };
+    void *memory = *size > SMALL_BYTES ? try_alloc(t, *size) : NULL;
+    if (!memory && *size > SMALL_BYTES)
+        *size = SMALL_BYTES;
+    return memory ? memory : scratch_alloc(t, *size);
 }
 
 char *scratch_vprintf(Thread *t, const char *format, va_list args)

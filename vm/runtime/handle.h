@@ -62,10 +62,13 @@ static inline void handle_set(Handle handle, Object *object)
     *handle.slot = object;
 }
 
-/* Uninitialised memory that lasts until the current scope closes. Collects only if it fails, when
- * it returns NULL with OutOfMemoryError pending. */
+/* Uninitialised memory that lasts until the current scope closes; see working_memory.h for what it
+ * counts against. Collects only if it fails, when it returns NULL with OutOfMemoryError pending. */
 void *scratch_alloc(Thread *t, size_t size);
 char *scratch_printf(Thread *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *scratch_vprintf(Thread *t, const char *format, va_list args);
+
+/* For work that can be done in pieces: makes *size smaller if there is no room for so much. */
+void *scratch_alloc_buffer(Thread *t, size_t *size);
 
 #endif

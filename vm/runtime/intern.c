@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "isolate/isolate.h"
+#include "isolate/ledger.h"
 #include "os/hash.h"
 #include "runtime/exception.h"
 #include "runtime/strings.h"
@@ -41,7 +42,14 @@ static void place(InternTable *table, InternEntry entry)
     table->used++;
 }
 
-static bool make_room(InternTable *table)
+/* What a table counts against limits.native_bytes. That of an ordinary small program is free. */
+static size_t counted_bytes(uint32_t capacity)
+{
+    enum { UNCOUNTED_CAPACITY = 8 * 1024 };
+    return capacity > UNCOUNTED_CAPACITY ? capacity * sizeof(InternEntry) : 0;
+}
+
+static bool make_room(InternTable *table, Ledger *ledger)
 {
     if (table->used < table->capacity / 4 * 3)
         return true;
@@ -51,7 +59,10 @@ static bool make_room(InternTable *table)
     uint32_t capacity = 64;
     while (capacity / 2 <= live)
         capacity *= 2;
+    if (!ledger_overdraw(ledger, counted_bytes(capacity)))
+        return false;
     InternEntry *entries = calloc(capacity, sizeof *entries);
+    ledger_refund(ledger, counted_bytes(entries ? table->capacity : capacity));
     if (!entries)
         return false;
 
@@ -78,7 +89,7 @@ Object *intern_string(Thread *t, Object *string)
 
     pthread_mutex_lock(&table->lock);
     found = find(t, table, chars, hash);
-    if (!found && make_room(table)) {
+    if (!found && make_room(table, t->isolate->ledger)) {
         place(table, (InternEntry){hash, ref_encode(t, string)});
         table->has_young = true;
         found = string;

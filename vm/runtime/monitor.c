@@ -6,9 +6,9 @@
 #include "isolate/isolate.h"
 #include "jdk/known.h"
 #include "os/clock.h"
-#include "os/vector.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
+#include "runtime/working_memory.h"
 
 enum { SPIN_TURNS = 100 };
 
@@ -162,7 +162,7 @@ bool monitor_is_held(const Thread *owner, const Object *object)
 
 bool monitor_enter_slow(Thread *t, Object *object)
 {
-    if (!VECTOR_RESERVE(t->locks, t->lock_capacity, t->lock_count + 1)) {
+    if (!WORKING_RESERVE(t, t->locks, t->lock_capacity, t->lock_count + 1)) {
         exception_throw_out_of_memory(t, "C heap space");
         return false;
     }

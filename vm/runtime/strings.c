@@ -91,7 +91,8 @@ StringChars string_chars(const Thread *t, const Object *string)
                          coder == CODER_LATIN1};
 }
 
-/* Writes as many whole characters as fit, and a terminator. Returns the bytes before that. */
+/* Writes as many whole characters as fit, and a terminator. Returns the bytes before that. With no
+ * out, only counts them. */
 static size_t encode(StringChars chars, bool modified, char *out, size_t capacity)
 {
     static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
@@ -109,11 +110,16 @@ static size_t encode(StringChars chars, bool modified, char *out, size_t capacit
             more = 1;
         if (size + more + 1 >= capacity)
             break;
+        if (!out) {
+            size += more + 1;
+            continue;
+        }
         out[size++] = (char)(lead[more] | point >> 6 * more);
         while (more--)
             out[size++] = (char)(0x80 | (point >> 6 * more & 0x3f));
     }
-    out[size] = '\0';
+    if (out)
+        out[size] = '\0';
     return size;
 }
 
@@ -121,6 +127,8 @@ static char *encode_in_scratch(Thread *t, const Object *string, bool modified, s
 {
     StringChars chars = string_chars(t, string);
     size_t capacity = chars.length * (chars.is_latin1 ? 2 : 3) + 1;
+    if (capacity > MAX_NAME_BYTES) /* Worth a pass to ask for no more than it needs. */
+        capacity = encode(chars, modified, NULL, capacity) + 1;
     char *text = scratch_alloc(t, capacity);
     size_t written = text ? encode(chars, modified, text, capacity) : 0;
     if (size)
@@ -136,6 +144,14 @@ char *string_to_utf8(Thread *t, const Object *string, size_t *size)
 char *string_to_modified_utf8(Thread *t, const Object *string)
 {
     return encode_in_scratch(t, string, true, NULL);
+}
+
+bool string_fits_name(const Thread *t, const Object *string)
+{
+    StringChars chars = string_chars(t, string);
+    return chars.length <= MAX_NAME_BYTES / 3 ||
+           (chars.length <= MAX_NAME_BYTES &&
+            encode(chars, true, NULL, SIZE_MAX) <= MAX_NAME_BYTES);
 }
 
 void string_copy_utf8(const Thread *t, const Object *string, char *buffer, size_t capacity)

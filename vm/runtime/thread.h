@@ -71,6 +71,7 @@ struct Thread {
     Object **handle_top;
     Object **handles_end;
     Scratch *scratch;
+    size_t working_bytes; /* See working_memory.h. */
 
     HeldLock *locks;
     uint32_t lock_count;

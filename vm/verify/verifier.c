@@ -79,7 +79,9 @@ static Chunk *add_chunk(Verifier *v, Arena *arena, size_t needed)
         verifier_give_up(v);
         return NULL;
     }
-    Chunk *chunk = malloc(sizeof *chunk + size);
+    size_t total = v->class_arena.size + v->method_arena.size + size;
+    Chunk *chunk =
+        v->hierarchy->may_hold(v->hierarchy, total) ? malloc(sizeof *chunk + size) : NULL;
     if (!chunk) {
         verifier_fail(v, VERIFY_OUT_OF_MEMORY, "No memory to verify a class");
         return NULL;

@@ -27,6 +27,9 @@ struct Hierarchy {
     /* Whether lookup from owner finds a protected member of another run-time package than self's.
      * A descriptor that starts with a parenthesis means a method. */
     bool (*is_protected)(Hierarchy *hierarchy, ClassRef owner, MemberRef member);
+
+    /* Whether the verifier may hold so many bytes in all. */
+    bool (*may_hold)(Hierarchy *hierarchy, size_t bytes);
 };
 
 typedef enum {

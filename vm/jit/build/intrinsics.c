@@ -4,6 +4,7 @@
 #include "jdk/known.h"
 #include "jit/backend.h"
 #include "jit/build/builder.h"
+#include "loader/array_class.h"
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
 #include "runtime/leaf.h"
@@ -87,7 +88,8 @@ static Node *reflect(Builder *b, Intrinsic intrinsic, Node **arguments)
                    ? builder_new(b, cls, NULL)
                    : NULL;
     case INTRINSIC_NEW_ARRAY:
-        return cls->array_class ? builder_new(b, cls->array_class, arguments[1]) : NULL;
+        cls = array_class_peek(b->t, cls);
+        return cls ? builder_new(b, cls, arguments[1]) : NULL;
     case INTRINSIC_IS_INSTANCE:
         return class_is_primitive(cls) ? int_constant(b, 0)
                                        : builder_instance_of(b, arguments[1], cls);

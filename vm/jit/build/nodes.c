@@ -246,9 +246,8 @@ Node *builder_non_null(Builder *b, Node *value, Trap trap)
     return builder_refine(b, value, (Knowledge){.is_non_null = true});
 }
 
-void builder_pin(Builder *b, const Class *cls)
+static void pin_owner(Graph *g, const Class *cls)
 {
-    Graph *g = b->g;
     if (!cls->owner_id)
         return;
     cls = class_table[cls->owner_id];
@@ -257,4 +256,11 @@ void builder_pin(Builder *b, const Class *cls)
             return;
     class_pin(cls);
     APPEND(g->arena, g->classes, cls);
+}
+
+void builder_pin(Builder *b, const Class *cls)
+{
+    pin_owner(b->g, cls);
+    if (class_is_deep_array(cls))
+        pin_owner(b->g, class_element(cls));
 }

@@ -122,6 +122,8 @@ Node *builder_new(Builder *b, const Class *cls, Node *length)
     }
     if (!length)
         witness_state(b, cls, EXPECT_INITIALIZED);
+    else if (class_is_deep_array(cls))
+        witness_state(b, cls, EXPECT_LOADED);
     Node *node = graph_node(b->g, length ? IR_NEW_ARRAY : IR_NEW, TYPE_REF, length, NULL);
     node->target = cls;
     node->known = (Knowledge){.cls = cls, .is_exact = true, .is_non_null = true};
@@ -151,7 +153,7 @@ static Node *allocate(Builder *b, const Instruction *at)
         return new_nested(b, at, cls);
     return at->operation == DO_new_object
                ? builder_new(b, cls, NULL)
-               : builder_new(b, cls->array_class, builder_read(b, at->b, TYPE_INT));
+               : builder_new(b, array_class_peek(b->t, cls), builder_read(b, at->b, TYPE_INT));
 }
 
 /* Leaves it to the interpreter to register an object for finalisation. */
