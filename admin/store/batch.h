@@ -11,6 +11,7 @@
 typedef struct Batch Batch;
 struct Batch {
     Batch *next; /* In the store's queue. */
+    int64_t queued_ns;
     atomic_int references;
     TableId table;
     int64_t owner_id; /* The first column of every row. */

@@ -2,6 +2,7 @@
 #ifndef ADMIN_STORE_INTERNAL_H
 #define ADMIN_STORE_INTERNAL_H
 
+#include "admin/store/queue.h"
 #include "admin/store/reader.h"
 #include "admin/support/data_dir.h"
 
@@ -22,10 +23,7 @@ struct Store {
     /* The lock guards the rest, and is never held while waiting for the disk. */
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    Batch *first; /* A batch leaves the queue only after it is committed. */
-    Batch *last;
-    size_t queued_count;
-    size_t flushed_count; /* How many from the front the writer may take. */
+    Queue queues[QUEUE_COUNT];
     StoreSync *syncs;
     int64_t next_id;
     int64_t id_limit; /* Ids below it are reserved on disk. */
@@ -33,11 +31,6 @@ struct Store {
     bool closing;
     Reader *idle_readers;
 };
-
-static inline int64_t batch_footprint(const Batch *batch)
-{
-    return (int64_t)(sizeof *batch + batch->capacity);
-}
 
 /* writer.c: the writer's thread, which ends once closing is set and it has written what it can. */
 void *writer_run(void *argument);

@@ -130,11 +130,16 @@ static bool include_queued(Reader *reader, const ReadScope *scopes, size_t scope
     Store *store = reader->store;
     size_t count = 0;
     pthread_mutex_lock(&store->lock);
-    Batch **batches = reallocarray(NULL, store->queued_count + 1, sizeof(Batch *));
-    for (Batch *batch = store->first; batches && batch; batch = batch->next) {
-        if (in_scope(batch, scopes, scope_count)) {
-            batch_retain(batch);
-            batches[count++] = batch;
+    size_t capacity = 1;
+    for (QueueId id = 0; id < QUEUE_COUNT; id++)
+        capacity += store->queues[id].count;
+    Batch **batches = reallocarray(NULL, capacity, sizeof(Batch *));
+    for (QueueId id = 0; batches && id < QUEUE_COUNT; id++) {
+        for (Batch *batch = store->queues[id].first; batch; batch = batch->next) {
+            if (in_scope(batch, scopes, scope_count)) {
+                batch_retain(batch);
+                batches[count++] = batch;
+            }
         }
     }
     pthread_mutex_unlock(&store->lock);

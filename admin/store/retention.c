@@ -4,6 +4,8 @@
 
 #include "admin/store/sql.h"
 
+#include <sys/param.h>
+
 /* One step stays short, because new rows wait for it. */
 enum { STEP_RUNS = 256, STEP_ROWS = 20000 };
 
@@ -22,6 +24,8 @@ static bool next_due(Store *store, const Tunables *tunables, int64_t *id)
         return false;
     pthread_mutex_lock(&store->lock);
     store->status.size_bytes = size_bytes;
+    /* A run that ended since then may still have rows on their way. */
+    int64_t least_age_ns = queues_age_ns(store->queues);
     pthread_mutex_unlock(&store->lock);
 
     bool too_large = tunables->retention_bytes > 0 && size_bytes > tunables->retention_bytes;
@@ -29,7 +33,7 @@ static bool next_due(Store *store, const Tunables *tunables, int64_t *id)
     return sql_integer(store->db, id,
                        "SELECT id FROM isolates WHERE current = 0 AND ended_at < %Q"
                        " ORDER BY ended_at LIMIT 1",
-                       timestamp_ago(too_large ? 0 : age_ns).text);
+                       timestamp_ago(too_large ? least_age_ns : MAX(age_ns, least_age_ns)).text);
 }
 
 static bool remove_run(sqlite3 *db, long long id)

@@ -13,7 +13,7 @@
 /* Isolate rows are never dropped, so they may exceed max_pending_bytes by this much. */
 #define OVERFLOW_BYTES (INT64_C(64) << 20)
 
-/* While writes succeed, one start's burst of records must not push out its output. */
+/* While writes succeed, one start's records fit even if output takes all of max_pending_bytes. */
 #define BURST_BYTES (INT64_C(16) << 20)
 
 enum { OPEN_BUSY_MS = 5000, WRITE_BUSY_MS = 250 };
@@ -76,10 +76,8 @@ static void free_store(Store *store)
     writes_finalize(&store->writes);
     sqlite3_finalize(store->trim_log);
     sqlite3_close(store->db);
-    for (Batch *batch; (batch = store->first);) {
-        store->first = batch->next;
-        batch_release(batch);
-    }
+    for (QueueId id = 0; id < QUEUE_COUNT; id++)
+        queue_remove(&store->queues[id], store->queues[id].count);
     free(store);
 }
 
@@ -109,15 +107,15 @@ Store *store_open(const StoreOptions *options, AtollError *error)
 void store_finish(Store *store)
 {
     pthread_mutex_lock(&store->lock);
-    store->flushed_count = store->queued_count;
+    queues_flush(store->queues);
     store->closing = true;
     pthread_mutex_unlock(&store->lock);
     pthread_cond_signal(&store->wake);
     pthread_join(store->writer, NULL);
 
-    if (store->first)
+    if (queues_bytes(store->queues) > 0)
         log_line("%lld bytes of history could not be written: %s",
-                 (long long)store->status.pending_bytes, store->status.problem);
+                 (long long)queues_bytes(store->queues), store->status.problem);
     /* Hands back the unused ids. If this fails, the next server skips them. */
     sql_run(store->db, "UPDATE id_reservation SET first_unused = %lld", (long long)store->next_id);
 }
@@ -143,37 +141,40 @@ int64_t store_new_id(Store *store)
     return id;
 }
 
+static int64_t pending_bytes(const Store *store)
+{
+    return queues_bytes(store->queues) + store->status.held_output_bytes;
+}
+
 bool store_add(Store *store, Batch *batch)
 {
     StoreStatus *status = &store->status;
-    int64_t *losses = NULL;
     pthread_mutex_lock(&store->lock);
-    bool full = status->pending_bytes - (*status->problem ? 0 : BURST_BYTES) >=
-                store->options.tunables.max_pending_bytes;
-    if (full && batch->table == TABLE_CLASSES)
-        losses = &status->dropped_records;
-    else if (full && batch->table == TABLE_LOGS)
-        losses = &status->dropped_log_chunks;
-
-    if (losses) {
-        *losses += (int64_t)batch->row_count;
-    } else {
-        *(store->first ? &store->last->next : &store->first) = batch;
-        store->last = batch;
-        store->queued_count++;
-        status->pending_bytes += batch_footprint(batch);
-    }
+    bool fits = batch->table != TABLE_CLASSES ||
+                pending_bytes(store) - (*status->problem ? 0 : BURST_BYTES) <
+                    store->options.tunables.max_pending_bytes;
+    if (fits)
+        queue_add(&store->queues[queue_for(batch->table)], batch);
+    else
+        status->dropped_records += (int64_t)batch->row_count;
     pthread_mutex_unlock(&store->lock);
-    if (losses)
+    if (!fits)
         batch_release(batch);
-    return !losses;
+    return fits;
+}
+
+void store_count_output(Store *store, int64_t held_bytes, int64_t dropped_chunks)
+{
+    pthread_mutex_lock(&store->lock);
+    store->status.held_output_bytes += held_bytes;
+    store->status.dropped_log_chunks += dropped_chunks;
+    pthread_mutex_unlock(&store->lock);
 }
 
 void store_sync(Store *store, StoreSync *sync)
 {
     pthread_mutex_lock(&store->lock);
-    bool news = sync || store->flushed_count < store->queued_count;
-    store->flushed_count = store->queued_count;
+    bool news = queues_flush(store->queues) || sync;
     if (sync) {
         sync->next = store->syncs;
         store->syncs = sync;
@@ -192,8 +193,12 @@ StoreStatus store_status(Store *store)
 {
     pthread_mutex_lock(&store->lock);
     StoreStatus status = store->status;
-    status.overflowing =
-        status.pending_bytes - OVERFLOW_BYTES > store->options.tunables.max_pending_bytes;
+    status.pending_bytes = pending_bytes(store);
+    status.queued_output_bytes = store->queues[QUEUE_LOGS].bytes;
+    /* While writes succeed, the other queues bound themselves. */
+    int64_t backlog =
+        *status.problem ? queues_bytes(store->queues) : store->queues[QUEUE_ISOLATES].bytes;
+    status.overflowing = backlog - OVERFLOW_BYTES > store->options.tunables.max_pending_bytes;
     pthread_mutex_unlock(&store->lock);
     return status;
 }

@@ -1,8 +1,9 @@
 /* store.h: the history, in sqlite, written by one thread from a queue.
  *
- * The event loop queues rows and never waits. They are written, in order, after the next flush.
- * While the database cannot be written they stay queued and the writer keeps trying; past a bound,
- * class records and logs are dropped. Readers (reader.h) see queued rows as if they were stored. */
+ * The event loop queues rows and never waits. They are written after the next flush, each table's
+ * in order, and no isolate row waits for logs or timings. While the database cannot be written they
+ * stay queued and the writer keeps trying. Past a bound, class records are dropped; whoever queues
+ * logs has to bound them. Readers (reader.h) see queued rows as if they were stored. */
 #ifndef ADMIN_STORE_STORE_H
 #define ADMIN_STORE_STORE_H
 
@@ -37,9 +38,12 @@ void store_configure(Store *store, const Tunables *tunables);
  * large blocks; 0 means that the database has failed for so long that none is left. */
 int64_t store_new_id(Store *store);
 
-/* Takes the batch. False if it was dropped, which never happens to isolates or templates.
+/* Takes the batch. False if it was dropped, which happens only to class records.
  * Isolate rows queued one straight after another reach the disk together or not at all. */
 bool store_add(Store *store, Batch *batch);
+
+/* Counts a change in the output that waits outside the queue, and pieces that were dropped. */
+void store_count_output(Store *store, int64_t held_bytes, int64_t dropped_chunks);
 
 /* Lets the writer have everything queued so far. */
 void store_flush(Store *store);
@@ -52,12 +56,14 @@ struct StoreSync {
     StoreSync *next;
 };
 
-/* Flushes, and reports once those rows are written or an attempt has failed. */
+/* Flushes, and reports once the isolate rows are written or an attempt has failed. */
 void store_sync(Store *store, StoreSync *sync);
 
 typedef struct {
-    char problem[256]; /* Why the last write failed; empty if it did not. */
-    int64_t pending_bytes;
+    char problem[256];     /* Why the last write failed; empty if it did not. */
+    int64_t pending_bytes; /* Includes the next two. */
+    int64_t queued_output_bytes;
+    int64_t held_output_bytes;
     int64_t size_bytes;
     int64_t dropped_records;
     int64_t dropped_log_chunks;

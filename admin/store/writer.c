@@ -6,8 +6,13 @@
 
 #include <string.h>
 
-/* A transaction ends after about this much, so that a backlog drains as space allows. */
-enum { TRANSACTION_BYTES = 2 << 20 };
+/* A transaction takes about this much from each queue. So a backlog drains as space allows, and the
+ * next isolate row does not wait for it. */
+static const size_t transaction_bytes[QUEUE_COUNT] = {
+    [QUEUE_ISOLATES] = SIZE_MAX,
+    [QUEUE_LOGS] = 2 << 20,
+    [QUEUE_TIMINGS] = 1 << 20,
+};
 
 /* How often retention runs, and how often a failing database is tried again. */
 #define UPKEEP_NS NS_PER_SECOND
@@ -16,8 +21,8 @@ enum { TRANSACTION_BYTES = 2 << 20 };
 typedef struct {
     Tunables tunables;
     StoreSync *syncs;
-    size_t count;     /* Batches to write, from the front of the queue. */
-    int64_t id_limit; /* The reservation that a durable pass writes. */
+    size_t counts[QUEUE_COUNT]; /* Batches that it may write, from the front of each queue. */
+    int64_t id_limit;           /* The reservation that a durable pass writes. */
     bool durable;
     bool closing;
 } Pass;
@@ -30,37 +35,30 @@ static bool trim_log(Store *store, int64_t isolate_id, int64_t keep_bytes)
     return sqlite3_reset(store->trim_log) == SQLITE_OK;
 }
 
-static void dequeue(Store *store, size_t count)
+/* Writes a queue's share of a transaction, and sets *count to its size. The batches' links were set
+ * before they were flushed, and only this thread removes them, so it follows them without the lock.
+ */
+static bool write_share(Store *store, const Pass *pass, QueueId id, size_t *count)
 {
-    pthread_mutex_lock(&store->lock);
-    store->queued_count -= count;
-    store->flushed_count -= count;
-    for (; count > 0; count--) {
-        Batch *batch = store->first;
-        store->first = batch->next;
-        store->status.pending_bytes -= batch_footprint(batch);
-        batch_release(batch);
+    const Batch *batch = NULL;
+    for (size_t bytes = 0; *count < pass->counts[id] && bytes < transaction_bytes[id]; ++*count) {
+        batch = batch ? batch->next : store->queues[id].first;
+        if (!batch_write(batch, &store->writes) ||
+            (id == QUEUE_LOGS && !trim_log(store, batch->owner_id, pass->tunables.log_bytes)))
+            return false;
+        bytes += batch->size;
     }
-    pthread_mutex_unlock(&store->lock);
+    return true;
 }
 
-/* Writes some of the pass's batches. Their links were set before they were flushed, and only this
- * thread removes them, so it follows them without the lock. */
 static bool write_transaction(Store *store, Pass *pass)
 {
     if (!sql_run(store->db, "BEGIN IMMEDIATE"))
         return false;
-    size_t count = 0;
-    size_t bytes = 0;
-    for (const Batch *batch = NULL; count < pass->count; count++) {
-        batch = batch ? batch->next : store->first;
-        if (bytes >= TRANSACTION_BYTES && batch->table != TABLE_ISOLATES)
-            break;
-        if (!batch_write(batch, &store->writes) ||
-            (batch->table == TABLE_LOGS &&
-             !trim_log(store, batch->owner_id, pass->tunables.log_bytes)))
+    size_t counts[QUEUE_COUNT] = {0};
+    for (QueueId id = 0; id < QUEUE_COUNT; id++) {
+        if (!write_share(store, pass, id, &counts[id]))
             return false;
-        bytes += batch->size;
     }
     /* sqlite syncs its log only for a commit that writes, so a durable pass always does. */
     if (pass->durable &&
@@ -69,17 +67,22 @@ static bool write_transaction(Store *store, Pass *pass)
         return false;
     if (!sql_run(store->db, "COMMIT"))
         return false;
-    dequeue(store, count);
-    pass->count -= count;
+    pthread_mutex_lock(&store->lock);
+    for (QueueId id = 0; id < QUEUE_COUNT; id++) {
+        queue_remove(&store->queues[id], counts[id]);
+        pass->counts[id] -= counts[id];
+    }
+    pthread_mutex_unlock(&store->lock);
     return true;
 }
 
+/* Only the last pass goes on until all is written. */
 static bool write_pass(Store *store, Pass *pass)
 {
     bool ok = sql_run(store->db, "PRAGMA synchronous = %s", pass->durable ? "FULL" : "NORMAL");
     do {
         ok = ok && write_transaction(store, pass);
-    } while (ok && pass->count > 0);
+    } while (ok && pass->closing && pass->counts[QUEUE_LOGS] + pass->counts[QUEUE_TIMINGS] > 0);
     return ok;
 }
 
@@ -111,7 +114,10 @@ static void report(Store *store, bool ok, int64_t id_limit)
 
 static bool has_work(const Store *store)
 {
-    return store->closing || store->syncs || (store->flushed_count > 0 && !*store->status.problem);
+    bool has_rows = false;
+    for (QueueId id = 0; id < QUEUE_COUNT; id++)
+        has_rows |= store->queues[id].flushed_count > 0;
+    return store->closing || store->syncs || (has_rows && !*store->status.problem);
 }
 
 static Pass wait_for_pass(Store *store, int64_t deadline_ns)
@@ -125,11 +131,12 @@ static Pass wait_for_pass(Store *store, int64_t deadline_ns)
     Pass pass = {
         .tunables = store->options.tunables,
         .syncs = store->syncs,
-        .count = store->flushed_count,
         .id_limit = renew ? store->next_id + ID_BLOCK : store->id_limit,
         .durable = renew || store->closing,
         .closing = store->closing,
     };
+    for (QueueId id = 0; id < QUEUE_COUNT; id++)
+        pass.counts[id] = store->queues[id].flushed_count;
     store->syncs = NULL;
     pthread_mutex_unlock(&store->lock);
     for (const StoreSync *sync = pass.syncs; sync; sync = sync->next)
