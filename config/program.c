@@ -37,6 +37,7 @@ static const Key keys[] = {
     {"heap_bytes", "limits", "heap_bytes", KEY_NUMBER, UNIT_SIZE},
     {"native_bytes", "limits", "native_bytes", KEY_NUMBER, UNIT_SIZE},
     {"metaspace_bytes", "limits", "metaspace_bytes", KEY_NUMBER, UNIT_SIZE},
+    {"stack_bytes", "limits", "stack_bytes", KEY_NUMBER, UNIT_SIZE},
     {"threads", "limits", "threads", KEY_NUMBER, UNIT_COUNT},
     {"open_files", "limits", "open_files", KEY_NUMBER, UNIT_COUNT},
     {"cpu_percent", "limits", "cpu_percent", KEY_NUMBER, UNIT_COUNT},

@@ -102,6 +102,17 @@ bool atoll_spec_check(const AtollSpec *spec, AtollError *error)
     return true;
 }
 
+AtollLimits atoll_spec_defaults(const AtollSpec *spec)
+{
+    Options options;
+    AtollError unused;
+    if (!options_parse(&options, spec, &unused))
+        return (AtollLimits){0};
+    AtollLimits defaults = options.default_limits;
+    options_destroy(&options);
+    return defaults;
+}
+
 /* The template's image is mapped while this thread still has the host's descriptors. */
 static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
 {

@@ -92,11 +92,13 @@ typedef struct {
     size_t count;
 } AtollPairs;
 
-/* Zero means no limit. For the heap it means -Xmx, and failing that default_heap_bytes. */
+/* A limit that is zero is left to java's options, such as -Xmx, and failing those to the defaults.
+ */
 typedef struct {
     uint64_t heap_bytes;
     uint64_t native_bytes;
     uint64_t metaspace_bytes;
+    uint64_t stack_bytes;
     uint32_t threads;
     uint32_t open_files;
     uint32_t cpu_percent;
@@ -130,7 +132,6 @@ typedef struct {
     const char *stdin_data;
     size_t stdin_size;
     AtollLimits limits;
-    uint64_t default_heap_bytes; /* Zero for java's default, a quarter of the machine's memory. */
     bool allow_exec;
     bool allow_jni;
     AtollFiles files;
@@ -141,6 +142,10 @@ typedef struct {
 
 /* Checks vm_options, limits and that the kernel can confine it, without touching the disk. */
 bool atoll_spec_check(const AtollSpec *spec, AtollError *error);
+
+/* The defaults that a spec which passes that check would run with. A limit is zero if it has no
+ * default, or if the spec or its options have a say in it. */
+AtollLimits atoll_spec_defaults(const AtollSpec *spec);
 
 /* Copies spec and starts the program on a thread of its own. Fails if atoll_spec_check would, or
  * if the process is out of memory or threads; any later failure shows in the isolate's status.
@@ -170,11 +175,15 @@ typedef enum {
 /* Marks a duration or time of something that has not happened. */
 #define ATOLL_NEVER INT64_C(-1)
 
+enum { ATOLL_LIST_BYTES = 384 };
+
 typedef struct {
     AtollState state;
     bool has_exit_code; /* False while it runs, and if it was killed. */
     int exit_code;
-    char reason[512];     /* Empty unless it failed or is stuck. */
+    char reason[512];                  /* Empty unless it failed or is stuck. */
+    char limits_met[ATOLL_LIST_BYTES]; /* The settings that have refused it something, with commas
+                                          between. */
     int64_t main_at_ns;   /* CLOCK_MONOTONIC at the first bytecode of main, or ATOLL_NEVER. */
     uint64_t template_id; /* Equal for isolates of one template in this process; 0 until known. */
     uint64_t heap_used_bytes;

@@ -6,16 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_text(const Column *column)
+{
+    return column->type == COLUMN_TEXT || column->type == COLUMN_LIST;
+}
+
 static bool has_bytes(const Column *column)
 {
-    return column->type == COLUMN_TEXT || column->type == COLUMN_BYTES;
+    return is_text(column) || column->type == COLUMN_BYTES;
 }
 
 static Bytes bytes_of(const Column *column, const void *row)
 {
     if (column->type == COLUMN_BYTES)
         return *(const Bytes *)(const void *)((const char *)row + column->offset);
-    const char *text = column->type == COLUMN_TEXT ? column_text(column, row) : NULL;
+    const char *text = is_text(column) ? column_text(column, row) : NULL;
     return (Bytes){text, text ? strlen(text) : 0};
 }
 
@@ -75,7 +80,7 @@ static const char *bind_value(sqlite3_stmt *insert, int index, const Column *col
         sqlite3_bind_null(insert, index);
         return in;
     }
-    if (column->type == COLUMN_TEXT)
+    if (is_text(column))
         sqlite3_bind_text(insert, index, in, (int)value, SQLITE_STATIC);
     else if (column->type == COLUMN_BYTES)
         sqlite3_bind_blob(insert, index, in, (int)value, SQLITE_STATIC);

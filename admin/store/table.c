@@ -34,6 +34,7 @@ static const Column isolate_columns[] = {
     {ISOLATE(template_id, INTEGER), HIDDEN},
     {ISOLATE(spec, TEXT), HIDDEN},
     {ISOLATE(program_id, INTEGER), HIDDEN},
+    {ISOLATE(limits_met, LIST), SHOWN},
 };
 
 static const Column class_columns[] = {
@@ -105,7 +106,8 @@ int64_t column_integer(const Column *column, const void *row)
 
 const char *column_text(const Column *column, const void *row)
 {
-    return *(const char *const *)(const void *)((const char *)row + column->offset);
+    const char *field = (const char *)row + column->offset;
+    return column->type == COLUMN_LIST ? field : *(const char *const *)(const void *)field;
 }
 
 static sqlite3_stmt *prepare_write(sqlite3 *db, const char *schema, const Table *table,
@@ -154,6 +156,9 @@ void table_read_row(TableId table, sqlite3_stmt *statement, void *row)
         void *field = (char *)row + column->offset;
         if (column->type == COLUMN_TEXT) {
             *(const char **)field = sql_text(statement, i);
+        } else if (column->type == COLUMN_LIST) {
+            const char *list = sql_text(statement, i);
+            snprintf(field, ATOLL_LIST_BYTES, "%s", list ? list : "");
         } else if (column->type == COLUMN_BYTES) {
             Bytes *bytes = field;
             bytes->data = sqlite3_column_blob(statement, i);
@@ -164,11 +169,23 @@ void table_read_row(TableId table, sqlite3_stmt *statement, void *row)
     }
 }
 
+static json_t *list_json(const char *list)
+{
+    json_t *words = json_array();
+    for (const char *end; *list; list = end + (*end == ',')) {
+        end = strchrnul(list, ',');
+        json_array_append_new(words, json_stringn(list, (size_t)(end - list)));
+    }
+    return words;
+}
+
 static json_t *column_json(const Column *column, const void *row)
 {
     switch (column->type) {
     case COLUMN_TEXT:
         return json_text(column_text(column, row));
+    case COLUMN_LIST:
+        return list_json(column_text(column, row));
     case COLUMN_ID:
         return json_sprintf("%" PRId64, column_integer(column, row));
     case COLUMN_BOOLEAN:

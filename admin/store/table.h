@@ -34,6 +34,7 @@ typedef struct {
     int64_t template_id;
     char *spec;         /* JSON, with the defaults applied. */
     int64_t program_id; /* The first of the runs that have replaced one another up to this one. */
+    char limits_met[ATOLL_LIST_BYTES];
 } IsolateRow;
 
 typedef struct {
@@ -58,6 +59,7 @@ typedef enum {
     COLUMN_ID,      /* An integer that JSON shows as a string. */
     COLUMN_BOOLEAN, /* An integer, 0 or 1. */
     COLUMN_TEXT,
+    COLUMN_LIST, /* Words with commas between, in an array of ATOLL_LIST_BYTES in the row. */
     COLUMN_BYTES,
 } ColumnType;
 

@@ -105,12 +105,12 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
                 .heap_bytes = limit(spec, "heap_bytes"),
                 .native_bytes = limit(spec, "native_bytes"),
                 .metaspace_bytes = limit(spec, "metaspace_bytes"),
+                .stack_bytes = limit(spec, "stack_bytes"),
                 .threads = (uint32_t)limit(spec, "threads"),
                 .open_files = (uint32_t)limit(spec, "open_files"),
                 .cpu_percent = (uint32_t)limit(spec, "cpu_percent"),
                 .wall_seconds = (uint32_t)limit(spec, "wall_seconds"),
             },
-        .default_heap_bytes = DEFAULT_HEAP_BYTES,
         .allow_exec = allows(spec, "exec"),
         .allow_jni = allows(spec, "jni"),
         .files.is_confined = is_confined(spec),
@@ -140,6 +140,27 @@ bool launch_check_options(json_t *spec, AtollError *error)
         translate(&translation, spec, "/", error) && atoll_spec_check(&translation.spec, error);
     translation_free(&translation);
     return ok;
+}
+
+static bool set_default(json_t *spec, const char *name, uint64_t value)
+{
+    return !value || json_object_set_new(json_object_get(spec, "limits"), name,
+                                         json_integer((json_int_t)value)) == 0;
+}
+
+bool launch_add_default_limits(json_t *spec, AtollError *error)
+{
+    Translation translation;
+    bool ok = translate(&translation, spec, "/", error);
+    AtollLimits defaults = ok ? atoll_spec_defaults(&translation.spec) : (AtollLimits){0};
+    translation_free(&translation);
+    ok = ok && set_default(spec, "heap_bytes", defaults.heap_bytes) &&
+         set_default(spec, "native_bytes", defaults.native_bytes) &&
+         set_default(spec, "metaspace_bytes", defaults.metaspace_bytes) &&
+         set_default(spec, "stack_bytes", defaults.stack_bytes) &&
+         set_default(spec, "threads", defaults.threads) &&
+         set_default(spec, "open_files", defaults.open_files);
+    return ok || error_set(error, "out of memory");
 }
 
 static const char *artifact_name(const char *path)

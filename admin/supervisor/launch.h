@@ -6,6 +6,10 @@
 
 #include <jansson.h>
 
+/* Writes the VM's defaults for a spec that it accepts into its limits. One that java's options set
+ * stays null, because a limit would override the option. */
+bool launch_add_default_limits(json_t *spec, AtollError *error);
+
 /* Asks the VM whether it accepts the options and limits. Does not touch the disk. */
 bool launch_check_options(json_t *spec, AtollError *error);
 

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define REDACTED "[redacted]"
-#define MIB (INT64_C(1) << 20)
 #define MAX_BYTES (INT64_C(1) << 46)
 
 typedef enum {
@@ -27,17 +26,17 @@ typedef enum {
 typedef struct Field {
     const char *name;
     FieldType type;
-    int64_t initial; /* Of a number; 0 for null, which is no limit. */
     int64_t maximum;
     const struct Field *members;
 } Field;
 
 static const Field limit_fields[] = {
     {"heap_bytes", FIELD_NUMBER, .maximum = MAX_BYTES},
-    {"native_bytes", FIELD_NUMBER, .initial = 64 * MIB, .maximum = MAX_BYTES},
-    {"metaspace_bytes", FIELD_NUMBER, .initial = 128 * MIB, .maximum = MAX_BYTES},
-    {"threads", FIELD_NUMBER, .initial = 256, .maximum = INT32_MAX},
-    {"open_files", FIELD_NUMBER, .initial = 1024, .maximum = INT32_MAX},
+    {"native_bytes", FIELD_NUMBER, .maximum = MAX_BYTES},
+    {"metaspace_bytes", FIELD_NUMBER, .maximum = MAX_BYTES},
+    {"stack_bytes", FIELD_NUMBER, .maximum = MAX_BYTES},
+    {"threads", FIELD_NUMBER, .maximum = INT32_MAX},
+    {"open_files", FIELD_NUMBER, .maximum = INT32_MAX},
     {"cpu_percent", FIELD_NUMBER, .maximum = INT32_MAX},
     {"wall_seconds", FIELD_NUMBER, .maximum = INT32_MAX},
     {0},
@@ -181,7 +180,7 @@ static json_t *initial_value(const Field *field)
     case FIELD_BOOLEAN:
         return json_false();
     default:
-        return field->initial ? json_integer(field->initial) : json_null();
+        return json_null();
     }
 }
 
@@ -230,20 +229,6 @@ static json_t *with_defaults(const Field *fields, const json_t *given)
 static bool starts_with(const json_t *string, const char *prefix)
 {
     return !strncmp(json_string_value(string), prefix, strlen(prefix));
-}
-
-/* The heap limit stays null when an option sets it, because a limit would override the option. */
-static void default_heap_limit(json_t *spec)
-{
-    const json_t *options = json_object_get(spec, "vm_options");
-    for (size_t i = 0; i < json_array_size(options); i++) {
-        const json_t *option = json_array_get(options, i);
-        if (starts_with(option, "-Xmx") || starts_with(option, "-XX:MaxHeapSize="))
-            return;
-    }
-    json_t *limits = json_object_get(spec, "limits");
-    if (json_is_null(json_object_get(limits, "heap_bytes")))
-        json_object_set_new(limits, "heap_bytes", json_integer(DEFAULT_HEAP_BYTES));
 }
 
 static bool check_keys(json_t *spec, const char *group, const char *forbidden, SpecError *error)
@@ -299,8 +284,7 @@ json_t *spec_normalize(json_t *given, SpecError *error)
         error_set(&error->cause, "out of memory");
         return NULL;
     }
-    default_heap_limit(spec);
-    if (check_whole(spec, error))
+    if (check_whole(spec, error) && launch_add_default_limits(spec, &error->cause))
         return spec;
     json_decref(spec);
     return NULL;

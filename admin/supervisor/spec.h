@@ -9,8 +9,6 @@
 
 #include <jansson.h>
 
-#define DEFAULT_HEAP_BYTES (INT64_C(256) << 20)
-
 typedef struct {
     char field[256]; /* Its path, as in limits.threads; empty if no one field is at fault. */
     AtollError cause;

@@ -88,10 +88,22 @@ static void store_news(Supervisor *supervisor, Isolate *isolate)
     output_flush(&isolate->output, supervisor->store, isolate->row.id);
 }
 
+static void note_limits(Supervisor *supervisor, Isolate *isolate, const AtollStatus *status)
+{
+    IsolateRow *row = &isolate->row;
+    if (strcmp(row->limits_met, status->limits_met) == 0)
+        return;
+    memcpy(row->limits_met, status->limits_met, sizeof row->limits_met);
+    registry_save(supervisor, isolate);
+    log_line("isolate %s (%s) has met %s", isolate->id_text, row->name ? row->name : "unnamed",
+             row->limits_met);
+}
+
 static void note_progress(Supervisor *supervisor, Isolate *isolate, const AtollStatus *status)
 {
     IsolateRow *row = &isolate->row;
     isolate_row_set_figures(row, status);
+    note_limits(supervisor, isolate, status);
     if (status->template_id && row->template_id == ATOLL_NEVER)
         timings_note_template(isolate, status->template_id, &supervisor->templates,
                               supervisor->store);

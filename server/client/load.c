@@ -81,6 +81,7 @@ static const ClientOption options[] = {
     {"heap-bytes", 0, "SIZE", .help = "Limit the heap, whatever -Xmx says"},
     {"native-bytes", 0, "SIZE", .help = "Limit direct buffers and other native memory"},
     {"metaspace-bytes", 0, "SIZE", .help = "Limit the memory for its classes"},
+    {"stack-bytes", 0, "SIZE", .help = "Limit the stacks of all its threads together"},
     {"threads", 0, "N", .help = "Limit its threads"},
     {"open-files", 0, "N", .help = "Limit its descriptors"},
     {"cpu-percent", 0, "N", .help = "Limit its CPU use, where 100 is one core"},

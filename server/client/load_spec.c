@@ -161,6 +161,7 @@ static bool add_limits(Builder *builder)
         {"heap-bytes", "heap_bytes", UNIT_SIZE},
         {"native-bytes", "native_bytes", UNIT_SIZE},
         {"metaspace-bytes", "metaspace_bytes", UNIT_SIZE},
+        {"stack-bytes", "stack_bytes", UNIT_SIZE},
         {"threads", "threads", UNIT_COUNT},
         {"open-files", "open_files", UNIT_COUNT},
         {"cpu-percent", "cpu_percent", UNIT_COUNT},

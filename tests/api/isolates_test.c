@@ -12,8 +12,8 @@ SERVER_TEST(isolates, a_run_ends_as_on_java)
     expect_like(hello, "{'name': null, 'state': 'exited', 'exit_code': 0, 'reason': null,"
                        " 'threads': 0, 'heap_used_bytes': 0, 'heap_max_bytes': 268435456,"
                        " 'spec': {'restart': 'never', 'allow': {'exec': false, 'jni': false},"
-                       " 'limits': {'native_bytes': 67108864, 'metaspace_bytes': 134217728,"
-                       " 'threads': 256, 'open_files': 1024, 'wall_seconds': null}}}");
+                       " 'limits': {'native_bytes': 335544320, 'metaspace_bytes': 536870912,"
+                       " 'threads': 4096, 'open_files': 65536, 'wall_seconds': null}}}");
     cr_assert(number_at(hello, "startup_ns") > 0 && number_at(hello, "cpu_ns") > 0);
     expect_text(logs_of(hello), "Hello, world\n");
     cr_assert(json_equal(view(hello, ""), hello));
@@ -118,7 +118,7 @@ SERVER_TEST(isolates, declaring_replaces_only_a_changed_spec)
     server_start();
     const char *path = "/v1/isolates/shop";
     const json_t *first = expect_status(call("PUT", path, spec("Sleeper", "")), 201);
-    const char *same = spec("Sleeper", "'name': 'shop', 'args': [], 'limits': {'threads': 256}");
+    const char *same = spec("Sleeper", "'name': 'shop', 'args': [], 'limits': {'threads': 4096}");
     expect_text(text_at(expect_status(call("PUT", path, same), 200), "id"), text_at(first, "id"));
 
     expect_problem(call("PUT", path, spec("Sleeper", "'name': 'other'")), 422, "differs");

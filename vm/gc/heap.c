@@ -4,6 +4,7 @@
 
 #include "gc/collectors.h"
 #include "isolate/isolate.h"
+#include "isolate/notices.h"
 #include "os/clock.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
@@ -290,10 +291,12 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
     if (t->isolate->options.stress_collector || !try_take(t, &request, 0, false))
         collect_and_take(t, &request);
     if (!request.memory) {
-        if (must_die(t))
+        if (must_die(t)) {
             exception_raise_death(t);
-        else
-            exception_throw_out_of_memory(t, "Java heap space");
+            return NULL;
+        }
+        notice_met(t->isolate, MET_HEAP, NULL);
+        exception_throw_out_of_memory(t, "Java heap space");
         return NULL;
     }
     t->allocated_bytes += request.taken;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "isolate/isolate.h"
+#include "isolate/notices.h"
 #include "loader/image.h"
 #include "os/landlock.h"
 #include "os/pathname.h"
@@ -194,9 +195,20 @@ static bool grants_allow(const Confinement *confinement, const char *location, F
     return false;
 }
 
-bool confinement_allows(const Isolate *isolate, const char *location, FileUse use)
+static bool general_rules_allow(const Isolate *isolate, const char *location, FileUse use)
 {
     return process_rules_allow(location, use) &&
-           host_rules_allow(&isolate->options.spec.files, location, use) &&
+           host_rules_allow(&isolate->options.spec.files, location, use);
+}
+
+bool confinement_allows(const Isolate *isolate, const char *location, FileUse use)
+{
+    return general_rules_allow(isolate, location, use) &&
            (!isolate->confinement || grants_allow(isolate->confinement, location, use));
+}
+
+void confinement_notice(Isolate *isolate, const char *location, FileUse use)
+{
+    if (general_rules_allow(isolate, location, use))
+        notice_met(isolate, use == USE_READ ? MET_READ : MET_WRITE, location);
 }

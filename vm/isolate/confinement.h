@@ -18,4 +18,7 @@ int confinement_enter(Isolate *isolate);
  * the disk, and must be called on the thread that will use the file. */
 bool confinement_allows(const Isolate *isolate, const char *location, FileUse use);
 
+/* For what has been refused: names the list that lacks the location, if that is the only cause. */
+void confinement_notice(Isolate *isolate, const char *location, FileUse use);
+
 #endif

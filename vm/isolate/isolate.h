@@ -69,10 +69,11 @@ struct AtollIsolate {
     Stdio *stdio;
     const Confinement *confinement; /* NULL unless its spec lists the files it may use. */
     Records *records;
-    uint8_t signal_handlers[32]; /* See jdk/io/signals.c. */
-    _Atomic int child_group;     /* See jdk/io/children.c. */
-    JniVm *jni;                  /* NULL until a native library is loaded. */
-    CpuTimes *cpu_times;         /* See jdk/management/system.c. */
+    uint8_t signal_handlers[32];   /* See jdk/io/signals.c. */
+    _Atomic uint32_t settings_met; /* See isolate/notices.c. */
+    _Atomic int child_group;       /* See jdk/io/children.c. */
+    JniVm *jni;                    /* NULL until a native library is loaded. */
+    CpuTimes *cpu_times;           /* See jdk/management/system.c. */
 
     /* jit/. */
     Domain *_Atomic domain;    /* NULL until it has run for a while. */

@@ -9,6 +9,7 @@
 #include "interp/compiled.h"
 #include "isolate/ledger.h"
 #include "isolate/mappings.h"
+#include "isolate/notices.h"
 #include "isolate/reaper.h"
 #include "isolate/records.h"
 #include "isolate/scheduler.h"
@@ -76,9 +77,10 @@ Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *erro
 
     bool keeps_records = !is_template && !spec->foreground && !isolate->options.no_records;
     bool is_hosted = !is_template && !spec->foreground;
-    isolate->cpu_share = is_hosted ? scheduler_share_new(spec->limits.cpu_percent) : NULL;
-    native_memory_init(&isolate->native_memory, is_hosted, spec->limits.native_bytes);
-    isolate->ledger = ledger_new(spec->limits.native_bytes);
+    const AtollLimits *limits = &isolate->options.spec.limits;
+    isolate->cpu_share = is_hosted ? scheduler_share_new(limits->cpu_percent) : NULL;
+    native_memory_init(&isolate->native_memory, is_hosted, limits->native_bytes);
+    isolate->ledger = ledger_new(limits->native_bytes);
     isolate->stdio = stdio_new(&isolate->options.spec);
     isolate->records = keeps_records ? records_new(isolate) : NULL;
     if (isolate->ledger && isolate->stdio && (isolate->records || !keeps_records) &&
@@ -245,6 +247,7 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
         status->daemon_threads += thread->is_launched && thread->is_daemon;
         status->cpu_ns += (uint64_t)threads_cpu_ns(thread);
     }
+    notice_list(isolate, status->limits_met, sizeof status->limits_met);
     status->peak_threads = isolate->peak_thread_count;
     status->threads_started = isolate->threads_started;
     status->classes_loaded = isolate->classes_loaded;
@@ -267,12 +270,14 @@ static int64_t enforce(Isolate *isolate)
     int64_t wall = wall_deadline(isolate);
     if (isolate->is_dying || isolate->unlaunched)
         threads_alert(isolate, isolate->is_dying ? ATTENTION_DIE : ATTENTION_LAUNCH);
-    if (now >= isolate->kill_at)
+    if (now >= isolate->kill_at) {
         begin_dying(isolate, ATOLL_STOPPED);
-    else if (now >= wall && begin_dying(isolate, ATOLL_FAILED))
+    } else if (now >= wall && begin_dying(isolate, ATOLL_FAILED)) {
+        notice_met(isolate, MET_WALL, NULL);
         snprintf(isolate->status.reason, sizeof isolate->status.reason,
                  "it ran for longer than its limit of %u s (limits.wall_seconds)",
                  isolate->options.spec.limits.wall_seconds);
+    }
     int64_t reminder = reaper_next_reminder(isolate->alerted_at, now);
     if (isolate->is_dying)
         return reminder;

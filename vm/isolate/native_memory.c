@@ -22,7 +22,6 @@ enum {
     RANGE_PER_LIMIT = 4,
     TREE_BYTES_PER_BLOCK = 2 * sizeof(NativeBlock), /* Charged too, or tiny blocks would be free. */
     RETURNED_BLOCK = 256 * 1024,                    /* From this size, freeing gives pages back. */
-    SPARED_FROM_BUFFERS = 1 << 20,                  /* For zlib and the class library. */
 };
 
 #define NO_OFFSET SIZE_MAX
@@ -178,10 +177,4 @@ void native_memory_make_room(Thread *t, size_t size)
          wait *= 2)
         if (!thread_poll(t) || !thread_sleep(t, thread_wakeups(t), clock_after(wait, 1)))
             return;
-}
-
-uint64_t native_memory_for_buffers(const AtollSpec *spec, uint64_t wanted)
-{
-    uint64_t limit = spec->limits.native_bytes;
-    return limit ? MIN(wanted, limit - MIN(limit / 8, SPARED_FROM_BUFFERS)) : wanted;
 }

@@ -47,7 +47,4 @@ bool native_memory_free(Thread *t, void *address);
 /* If size more bytes would pass the limit, collects and gives cleaners a moment to free some. */
 void native_memory_make_room(Thread *t, size_t size);
 
-/* How much of what is wanted for direct buffers the limit allows. */
-uint64_t native_memory_for_buffers(const AtollSpec *spec, uint64_t wanted);
-
 #endif

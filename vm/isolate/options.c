@@ -2,23 +2,21 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "gc/reservation.h"
 #include "isolate/spec_copy.h"
 
-#define STACK_MIN_BYTES ((uint64_t)144 << 10)
-#define STACK_DEFAULT_BYTES ((uint64_t)1 << 20)
 #define STACK_MAX_BYTES ((uint64_t)1 << 30)
 
 /* Properties that follow from the spec's module or source file. */
 enum { IMPLIED_PROPERTIES = 2 };
 
-enum { MAX_PROCESSORS = 1 << 16, DEFAULT_TRACE_DEPTH = 1024, DEFAULT_RAM_PERCENT = 25 };
+enum { MAX_PROCESSORS = 1 << 16, DEFAULT_TRACE_DEPTH = 1024 };
 
 /* Options that may be repeated, each time setting the next of a numbered series of properties. */
 typedef enum { ADD_MODULES, ADD_OPENS, ADD_EXPORTS, ADD_READS, PATCH, NATIVE, SERIES_COUNT } Series;
@@ -32,7 +30,7 @@ typedef struct {
     AtollPair *properties;
     AssertionRule *rules;
     unsigned series_lengths[SERIES_COUNT];
-    double ram_percent;
+    SizeOptions sizes;
 } Parser;
 
 typedef enum {
@@ -140,11 +138,16 @@ static bool check_size(Parser *p, const Option *option, const char *value)
     return read_size(p, value, &size);
 }
 
+static bool set_memory_size(Parser *p, const Option *option, const char *value)
+{
+    return read_size(p, value, (uint64_t *)((char *)&p->sizes + option->offset));
+}
+
 static bool set_heap(Parser *p, const Option *option, const char *value)
 {
     (void)option;
-    return read_size(p, value, &p->options->heap_bytes) &&
-           (p->options->heap_bytes >= HEAP_MIN_BYTES ||
+    return read_size(p, value, &p->sizes.heap_bytes) &&
+           (p->sizes.heap_bytes >= HEAP_MIN_BYTES ||
             fail(p, "%s: a heap needs at least %d MiB", p->word, (int)(HEAP_MIN_BYTES >> 20)));
 }
 
@@ -156,7 +159,7 @@ static bool set_stack(Parser *p, const Option *option, const char *value)
         return false;
     if (size > STACK_MAX_BYTES / option->number)
         return fail(p, "%s: a stack can have at most 1 GiB", p->word);
-    p->options->stack_bytes = size * option->number;
+    p->sizes.thread_stack_bytes = size * option->number;
     return true;
 }
 
@@ -171,13 +174,27 @@ static bool set_count(Parser *p, const Option *option, const char *value)
     return true;
 }
 
+/* A share of nothing still sets the heap, to the least that java would give it. */
+static bool keep_ram_percent(Parser *p, const Option *option, double percent)
+{
+    *(double *)((char *)&p->sizes + option->offset) = percent > 0 ? percent : DBL_MIN;
+    return true;
+}
+
 static bool set_ram_percent(Parser *p, const Option *option, const char *value)
 {
-    (void)option;
     char *end = NULL;
-    p->ram_percent = strtod(value, &end);
-    return (end != value && !*end && p->ram_percent >= 0 && p->ram_percent <= 100) ||
-           fail(p, "%s: expected a number from 0 to 100", p->word);
+    double percent = strtod(value, &end);
+    return end != value && !*end && percent >= 0 && percent <= 100
+               ? keep_ram_percent(p, option, percent)
+               : fail(p, "%s: expected a number from 0 to 100", p->word);
+}
+
+static bool set_ram_fraction(Parser *p, const Option *option, const char *value)
+{
+    uint64_t parts = 0;
+    return read_size(p, value, &parts) && parts ? keep_ram_percent(p, option, 100 / (double)parts)
+                                                : fail(p, "%s: expected a number above 0", p->word);
 }
 
 static bool define_property(Parser *p, const Option *option, const char *value)
@@ -230,6 +247,12 @@ static bool set_size_property(Parser *p, const Option *option, const char *value
            add_property(p, option->text, format_text(p, "%llu", (unsigned long long)size));
 }
 
+static bool set_direct_memory(Parser *p, const Option *option, const char *value)
+{
+    p->sizes.has_direct_bytes = true;
+    return read_size(p, value, &p->sizes.direct_bytes) && set_size_property(p, option, value);
+}
+
 static bool extend_series(Parser *p, const Option *option, const char *value)
 {
     return add_property(
@@ -270,6 +293,10 @@ static bool define_as_empty(Parser *p, const Option *option, const char *value)
     {                                                                              \
         name, EXACT, set_flag, .offset = offsetof(Options, member), .number = (on) \
     }
+#define SIZING(name, apply, member)                                  \
+    {                                                                \
+        name, PREFIX, apply, .offset = offsetof(SizeOptions, member) \
+    }
 #define SERIES(name, key, series)                                      \
     {                                                                  \
         name, VALUED, extend_series, .text = (key), .number = (series) \
@@ -299,14 +326,22 @@ static const Option table[] = {
     {"-Xss", PREFIX, set_stack, .number = 1},
     {"-ss", PREFIX, set_stack, .number = 1},
     {"-XX:ThreadStackSize=", PREFIX, set_stack, .number = 1024},
-    {"-XX:MaxRAMPercentage=", PREFIX, .apply = set_ram_percent},
+    SIZING("-Xms", set_memory_size, initial_heap_bytes),
+    SIZING("-ms", set_memory_size, initial_heap_bytes),
+    SIZING("-XX:InitialHeapSize=", set_memory_size, initial_heap_bytes),
+    SIZING("-XX:MaxRAM=", set_memory_size, ram_bytes),
+    SIZING("-XX:MaxRAMPercentage=", set_ram_percent, max_ram_percent),
+    SIZING("-XX:MinRAMPercentage=", set_ram_percent, min_ram_percent),
+    SIZING("-XX:MaxRAMFraction=", set_ram_fraction, max_ram_percent),
+    SIZING("-XX:MinRAMFraction=", set_ram_fraction, min_ram_percent),
+    SIZING("-XX:MaxMetaspaceSize=", set_memory_size, metaspace_bytes),
     {"-XX:ActiveProcessorCount=", PREFIX, set_count, .offset = offsetof(Options, processors),
      .number = MAX_PROCESSORS},
     {"-XX:MaxJavaStackTraceDepth=", PREFIX, set_count, .offset = offsetof(Options, max_trace_depth),
      .number = INT32_MAX},
     FLAG("-XX:+ExitOnOutOfMemoryError", exit_on_out_of_memory, true),
     FLAG("-XX:-ExitOnOutOfMemoryError", exit_on_out_of_memory, false),
-    {"-XX:MaxDirectMemorySize=", PREFIX, set_size_property, .text = DIRECT_MEMORY_PROPERTY},
+    {"-XX:MaxDirectMemorySize=", PREFIX, set_direct_memory, .text = DIRECT_MEMORY_PROPERTY},
     {"-XX:AutoBoxCacheMax=", PREFIX, set_size_property,
      .text = "java.lang.Integer.IntegerCache.high"},
 
@@ -381,8 +416,6 @@ static const Option table[] = {
     REFUSED("--class-path", PREFIX, NOT_HERE),
 
     /* These tune or trace HotSpot. */
-    {"-Xms", PREFIX, .apply = check_size},
-    {"-ms", PREFIX, .apply = check_size},
     {"-Xmn", PREFIX, .apply = check_size},
     IGNORED("-XX:", PREFIX),
     IGNORED("-server", EXACT),
@@ -483,11 +516,6 @@ static bool add_spec_properties(Parser *p, const AtollSpec *spec)
     return true;
 }
 
-static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
-{
-    return value < least ? least : value > most ? most : value;
-}
-
 static bool settle_sizes(const Parser *p)
 {
     Options *options = p->options;
@@ -495,15 +523,14 @@ static bool settle_sizes(const Parser *p)
     if (heap && heap < HEAP_MIN_BYTES)
         return fail(p, "limits.heap_bytes: a heap needs at least %d MiB",
                     (int)(HEAP_MIN_BYTES >> 20));
-    if (!heap)
-        heap = options->heap_bytes ? options->heap_bytes : options->spec.default_heap_bytes;
-    if (!heap)
-        heap = (uint64_t)((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) *
-                          p->ram_percent / 100);
-    options->heap_bytes = clamp(heap, HEAP_MIN_BYTES, HEAP_MAX_BYTES);
-    options->stack_bytes = options->stack_bytes
-                               ? clamp(options->stack_bytes, STACK_MIN_BYTES, STACK_MAX_BYTES)
-                               : STACK_DEFAULT_BYTES;
+    Sizes sizes = sizing_settle(&options->spec, &p->sizes);
+    options->spec.limits = sizes.limits;
+    options->default_limits = sizes.defaults;
+    options->heap_bytes = sizes.limits.heap_bytes;
+    options->direct_bytes = sizes.direct_bytes;
+    options->is_direct_by_option =
+        p->sizes.has_direct_bytes && sizes.direct_bytes == p->sizes.direct_bytes;
+    options->stack_bytes = sizes.thread_stack_bytes;
     return true;
 }
 
@@ -536,7 +563,7 @@ bool options_parse(Options *options, const AtollSpec *spec, AtollError *error)
         .compile = COMPILE_HOT,
         .max_trace_depth = DEFAULT_TRACE_DEPTH,
     };
-    if (parse(&(Parser){.options = options, .error = error, .ram_percent = DEFAULT_RAM_PERCENT}))
+    if (parse(&(Parser){.options = options, .error = error}))
         return true;
     options_destroy(options);
     return false;

@@ -3,6 +3,7 @@
 #define VM_ISOLATE_OPTIONS_H
 
 #include "atoll.h"
+#include "isolate/sizing.h"
 #include "os/space.h"
 
 typedef struct {
@@ -18,8 +19,9 @@ typedef enum { COMPILE_NEVER, COMPILE_HOT, COMPILE_ALWAYS } CompileMode;
 typedef enum { TASK_RUN, TASK_DRY_RUN, TASK_LIST_MODULES, TASK_DESCRIBE_MODULE, TASK_BOOT } Task;
 
 typedef struct {
-    Space *space; /* Holds everything that the members point to. */
-    AtollSpec spec;
+    Space *space;   /* Holds everything that the members point to. */
+    AtollSpec spec; /* With the limits that are in force. */
+    AtollLimits default_limits;
     AtollStrings arguments; /* Every option, with each separate value joined to it. */
     AtollPairs properties;  /* From options and from the spec. A later one overrides. */
     const AssertionRule *assertion_rules; /* In command-line order. */
@@ -41,6 +43,8 @@ typedef struct {
     const char *boot_path;     /* -Xbootclasspath/a */
     VerifyMode verify;
     uint64_t heap_bytes;
+    uint64_t direct_bytes;
+    bool is_direct_by_option; /* Or else limits.native_bytes decides it. */
     uint64_t stack_bytes;
     uint64_t collect_every; /* Forces a collection after this many bytes; 0 if not. */
     bool stress_collector;  /* Moves every object at every allocation. */

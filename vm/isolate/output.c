@@ -82,24 +82,40 @@ static void remember_error(Output *output, const char *data, size_t size)
     output->first_error_size += size;
 }
 
+static bool append(Output *output, AtollStream stream, const char *data, size_t size)
+{
+    OutputChunk *chunk = chunk_for(output, stream, size);
+    if (!chunk)
+        return false;
+    memcpy(chunk->data + chunk->size, data, size);
+    chunk->size += size;
+    if (stream == ATOLL_STDERR && size)
+        output->is_amid_error_line = data[size - 1] != '\n';
+    return true;
+}
+
 bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size)
 {
     pthread_mutex_lock(&output->lock);
     bool was_empty = !output->first;
-    OutputChunk *chunk = chunk_for(output, stream, size);
-    if (chunk) {
-        memcpy(chunk->data + chunk->size, data, size);
-        chunk->size += size;
-        if (stream == ATOLL_STDERR)
-            remember_error(output, data, size);
-    }
-    if (!chunk || (stream == ATOLL_STDERR && !output->first_error))
+    bool is_appended = append(output, stream, data, size);
+    if (is_appended && stream == ATOLL_STDERR)
+        remember_error(output, data, size);
+    if (!is_appended || (stream == ATOLL_STDERR && !output->first_error))
         t->isolate->has_run_short = true;
     pthread_mutex_unlock(&output->lock);
 
     if (was_empty)
         isolate_notify(t->isolate);
-    return chunk != NULL;
+    return is_appended;
+}
+
+void output_announce(Output *output, const char *line)
+{
+    pthread_mutex_lock(&output->lock);
+    if (!output->is_amid_error_line || append(output, ATOLL_STDERR, "\n", 1))
+        append(output, ATOLL_STDERR, line, strlen(line));
+    pthread_mutex_unlock(&output->lock);
 }
 
 void output_drain(Output *output, AtollOutputVisitor *visit, void *context)

@@ -20,6 +20,7 @@ typedef struct {
     _Atomic uint32_t held_bytes; /* A futex. */
     uint32_t first_error_size;
     char *first_error;
+    bool is_amid_error_line;
 } Output;
 
 void output_init(Output *output);
@@ -30,6 +31,10 @@ bool output_await_room(Thread *t, Output *output);
 
 /* Appends, however full the queue is, and tells the host. False if out of memory. */
 bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size);
+
+/* Puts a line of the VM's own on standard error, where it starts a line. It never counts as the
+ * first error, and the caller tells the host. */
+void output_announce(Output *output, const char *line);
 
 void output_drain(Output *output, AtollOutputVisitor *visit, void *context);
 

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 #include <sys/queue.h>
 
+#include "isolate/notices.h"
 #include "os/allowance.h"
 #include "os/futex.h"
 #include "os/precedence.h"
@@ -365,10 +366,13 @@ static Precedence check_in(Turn *turn)
         charge(turn);
         enqueue(turn, now);
     }
+    bool is_overdrawn = share->percent && turn->state == TURN_QUEUED && share->balance_ns < 0;
     Precedence precedence = !share->greedy_until        ? PRECEDENCE_INHERITED
                             : now < share->greedy_until ? PRECEDENCE_PATIENT
                                                         : PRECEDENCE_NORMAL;
     pthread_mutex_unlock(&share->lock);
+    if (is_overdrawn)
+        notice_met(turn->thread->isolate, MET_CPU, NULL);
     return precedence;
 }
 

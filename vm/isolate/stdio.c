@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "isolate/notices.h"
 #include "isolate/output.h"
 #include "isolate/threads.h"
 #include "runtime/blocking.h"
@@ -135,7 +136,12 @@ int stdio_stand_in(const Thread *t, int fd)
 static bool exceeds_limit(const Thread *t, int fd)
 {
     uint32_t limit = t->isolate->stdio->spec->limits.open_files;
-    return limit && fd >= 0 && (uint32_t)fd >= limit;
+    bool exceeds = limit && fd >= 0 && (uint32_t)fd >= limit;
+    if (exceeds)
+        notice_met(t->isolate, MET_OPEN_FILES, NULL);
+    else if (fd < 0 && errno == EMFILE)
+        notice_met(t->isolate, MET_DESCRIPTORS, NULL);
+    return exceeds;
 }
 
 int stdio_admit(const Thread *t, int fd)
@@ -322,6 +328,12 @@ int stdio_close(Thread *t, int fd)
     int result = close(fd);
     blocking_end(t);
     return result < 0 && errno != EINTR ? -1 : 0;
+}
+
+void stdio_announce(Isolate *isolate, const char *line)
+{
+    output_announce(&isolate->stdio->output, line);
+    isolate_notify(isolate);
 }
 
 void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context)

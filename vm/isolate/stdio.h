@@ -57,6 +57,9 @@ bool stdio_admit_pair(const Thread *t, const int fds[2]);
 /* For calls that cannot be undone: false, with EMFILE, if stdio_admit would refuse another. */
 bool stdio_has_room(const Thread *t);
 
+/* Adds a whole line of the VM's own to standard error. Any thread may call this; it never waits. */
+void stdio_announce(Isolate *isolate, const char *line);
+
 void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context);
 
 /* Copies the start of what has been written to standard error, drained or not, as a C string. */

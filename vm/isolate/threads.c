@@ -9,6 +9,7 @@
 
 #include "gc/reservation.h"
 #include "isolate/mappings.h"
+#include "isolate/notices.h"
 #include "isolate/reaper.h"
 #include "isolate/scheduler.h"
 #include "isolate/stack.h"
@@ -190,6 +191,8 @@ int threads_start(Isolate *isolate, ThreadPlan plan)
     if (thread)
         count_launch(thread);
     pthread_mutex_unlock(&isolate->lock);
+    if (!has_room)
+        notice_met(isolate, MET_THREADS, NULL);
     return thread ? launch(thread) : has_room ? ENOMEM : EAGAIN;
 }
 

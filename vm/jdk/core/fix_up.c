@@ -47,13 +47,10 @@ static void fix_static_properties(Thread *t)
 
 static void fix_direct_memory(Thread *t)
 {
-    const Options *options = &t->isolate->options;
-    const char *given = options_property(options, DIRECT_MEMORY_PROPERTY);
-    int64_t bytes = given && *given ? strtoll(given, NULL, 10) : -1;
     const Class *vm = JDK_LOAD(t, "jdk/internal/misc/VM");
     if (vm)
-        *(int64_t *)native_static(t, vm, "directMemory") = (int64_t)native_memory_for_buffers(
-            &options->spec, bytes < 0 ? options->heap_bytes : (uint64_t)bytes);
+        *(int64_t *)native_static(t, vm, "directMemory") =
+            (int64_t)t->isolate->options.direct_bytes;
 }
 
 static void fix_working_directory(Thread *t)

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "isolate/notices.h"
 #include "jdk/io/path.h"
 #include "os/process_tree.h"
 
@@ -242,6 +243,7 @@ static int32_t process_start(Thread *t, UNUSED Handle self, UNUSED int32_t mecha
                              Handle directory, Handle streams, bool merges_errors)
 {
     if (!isolate_spec(t)->allow_exec) {
+        notice_met(t->isolate, MET_EXEC, bytes_to_text(t, program));
         exception_throw(t, JDK_IO_EXCEPTION,
                         "this isolate may not start processes, since allow.exec is false");
         return -1;

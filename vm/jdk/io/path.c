@@ -109,10 +109,12 @@ static bool admit(Thread *t, int directory, const char *path, Purpose purpose, b
     if (location->descriptor >= 0 ||
         confinement_allows(t->isolate, location->path, use_for(purpose)))
         return true;
-    /* Whoever makes a folder together with its parents counts on hearing which exist. */
     struct stat status;
-    bool exists = purpose == TO_CREATE && SYSTEM_CALL(t, lstat(location->path, &status)) == 0;
-    errno = exists ? EEXIST : EACCES;
+    bool exists = SYSTEM_CALL(t, lstat(location->path, &status)) == 0;
+    /* Whoever makes a folder together with its parents counts on hearing which exist. */
+    errno = exists && purpose == TO_CREATE ? EEXIST : EACCES;
+    if (errno == EACCES && (exists || purpose != TO_READ))
+        confinement_notice(t->isolate, location->path, use_for(purpose));
     return false;
 }
 

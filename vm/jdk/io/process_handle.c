@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "isolate/notices.h"
 #include "jdk/io/children.h"
 #include "jdk/io/directory.h"
 #include "jdk/io/users.h"
@@ -112,6 +113,8 @@ static bool is_own_task(int64_t pid)
 static bool handle_destroy(Thread *t, int64_t pid, int64_t start_millis, bool forcibly)
 {
     const AtollSpec *spec = isolate_spec(t);
+    if (!spec->allow_exec)
+        notice_met(t->isolate, MET_EXEC, NULL);
     if (!spec->foreground && (!spec->allow_exec || is_own_task(pid)))
         return false;
     Status status;

@@ -1,4 +1,5 @@
 /* jdk.internal.loader.NativeLibraries: System.load and System.loadLibrary. */
+#include "isolate/notices.h"
 #include "jdk/io/path.h"
 #include "jdk/jni/env.h"
 #include "loader/image.h"
@@ -71,6 +72,7 @@ static jint run_hook(Thread *t, void *handle, const char *name)
 static void *open_library(Thread *t, const char *path)
 {
     if (!isolate_spec(t)->allow_jni) {
+        notice_met(t->isolate, MET_JNI, path);
         exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
                         "%s: loading a native library needs allow.jni in the isolate's spec", path);
         return NULL;

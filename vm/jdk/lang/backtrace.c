@@ -7,6 +7,7 @@
 #include "classfile/attribute.h"
 #include "interp/null_message.h"
 #include "isolate/isolate.h"
+#include "isolate/notices.h"
 #include "jdk/lang/build.h"
 #include "link/link.h"
 #include "loader/loader.h"
@@ -112,8 +113,22 @@ void library_fill_in_stack_trace(Thread *t, Handle throwable)
     JDK_FIELD(handle_get(throwable), int32_t, "depth") = backtrace ? depth : 0;
 }
 
+/* The class library itself keeps the limit on direct buffers, so its error is the only sign. */
+static void notice_direct_limit(Thread *t, const Class *thrown)
+{
+    if (LIKELY(strcmp(thrown->name, JDK_OUT_OF_MEMORY_ERROR) != 0))
+        return;
+    FrameIterator it = frames_of(t);
+    skip_own_frames(&it, thrown, "fillInStackTrace");
+    skip_own_frames(&it, thrown, "<init>");
+    if (frames_next(&it) && strcmp(it.method->holder->name, "java/nio/Bits") == 0)
+        notice_met(t->isolate, t->isolate->options.is_direct_by_option ? MET_DIRECT : MET_NATIVE,
+                   NULL);
+}
+
 static Object *fill_in_stack_trace(Thread *t, Handle self, UNUSED int32_t dummy)
 {
+    notice_direct_limit(t, object_class(handle_get(self)));
     library_fill_in_stack_trace(t, self);
     return handle_get(self);
 }

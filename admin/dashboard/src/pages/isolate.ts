@@ -131,12 +131,15 @@ export async function isolatePage(page: Page, subject: string): Promise<Node> {
   const state = h("span");
   const details = h("p.muted");
   const reason = h("div.banner");
+  const limits = h("div.banner.notice");
   const replaced = h("div.banner.notice");
   const update = (latest: Isolate) => {
     isolate = latest;
     fill(state, pill(isolate.state, status(isolate)));
     fill(details, subtitle(isolate));
     fill(reason, isolate.reason);
+    const met = isolate.limits_met.join(", ");
+    fill(limits, met && `It has met ${met}. Its log says what was refused.`);
     charts.hidden = !isAlive(isolate);
     collect.hidden = !admin || !isAlive(isolate);
     restart.hidden = !admin;
@@ -163,6 +166,7 @@ export async function isolatePage(page: Page, subject: string): Promise<Node> {
     heading,
     replaced,
     reason,
+    limits,
     charts,
     ...tabs(page, subject, () => isolate),
   );
