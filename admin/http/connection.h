@@ -2,8 +2,8 @@
 #ifndef ADMIN_HTTP_CONNECTION_H
 #define ADMIN_HTTP_CONNECTION_H
 
+#include "admin/http/backlog.h"
 #include "admin/http/body.h"
-#include "admin/http/http.h"
 
 #include <event2/bufferevent.h>
 #include <sys/queue.h>
@@ -46,6 +46,7 @@ struct Connection {
     struct event *timer;
     bool input_has_ended;
     Turn turn;
+    Backlog backlog;
     LIST_ENTRY(Connection) link;
 };
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <event2/listener.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,9 @@
 
 /* How much may be read ahead of the request that is being answered. */
 enum { READ_AHEAD_BYTES = 64 << 10 };
+
+/* How much of an answer the kernel gets at a time. */
+enum { WRITE_BYTES = 128 << 10 };
 
 #define LINGER_NS NS_PER_SECOND
 #define RESET_CHECK_NS (100 * NS_PER_MS)
@@ -22,6 +26,7 @@ struct Http {
     struct evconnlistener *listener;
     struct event *resume; /* A timer that is set while no connections are accepted. */
     LIST_HEAD(, Connection) connections;
+    Backlogs backlogs;
 };
 
 static void set_timer(struct event *timer, int64_t ns)
@@ -38,6 +43,7 @@ static void connection_free(Connection *connection)
     if (gone.call)
         gone.call(gone.argument);
     LIST_REMOVE(connection, link);
+    backlog_forget(&connection->backlog);
     if (connection->timer)
         event_free(connection->timer);
     if (connection->headers)
@@ -116,6 +122,11 @@ void connection_on_close(Connection *connection, void (*gone)(void *argument), v
 void connection_on_drained(Connection *connection, void (*drained)(void *argument), void *argument)
 {
     connection->turn.drained = (Callback){drained, argument};
+}
+
+void connection_wait_for_reader(Connection *connection)
+{
+    bufferevent_set_timeouts(connection->socket, NULL, NULL);
 }
 
 /* ---- Reading a request ---- */
@@ -266,6 +277,16 @@ static void on_event(struct bufferevent *socket, short what, void *argument)
 
 /* ---- The server ---- */
 
+/* The kernel would take megabytes for a client that reads nothing, and hold back the small pieces
+ * of a stream. A Unix socket does neither, and refuses the options. */
+static void pace_writes(struct bufferevent *socket)
+{
+    evutil_socket_t fd = bufferevent_getfd(socket);
+    setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){WRITE_BYTES}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){true}, sizeof(int));
+    bufferevent_set_max_single_write(socket, WRITE_BYTES);
+}
+
 static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *peer,
                       int peer_size, void *argument)
 {
@@ -285,7 +306,10 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struc
                                .timer = evtimer_new(base, on_timer, connection)};
     LIST_INSERT_HEAD(&http->connections, connection, link);
     bufferevent_setcb(socket, on_read, on_written, on_event, connection);
-    if (connection->headers && connection->body && connection->timer)
+    pace_writes(socket);
+    if (backlog_watch(&connection->backlog, &http->backlogs, connection,
+                      bufferevent_get_output(socket)) &&
+        connection->headers && connection->body && connection->timer)
         begin_turn(connection);
     else
         connection_free(connection);
@@ -316,7 +340,7 @@ Http *http_start(struct event_base *base, int fd, const HttpOptions *options)
         .listener = evconnlistener_new(base, on_accept, http, LEV_OPT_CLOSE_ON_EXEC, 0, fd),
         .resume = evtimer_new(base, resume_accepting, http),
     };
-    if (!http->listener || !http->resume) {
+    if (!backlogs_init(&http->backlogs, base) || !http->listener || !http->resume) {
         http_free(http);
         return NULL;
     }
@@ -332,5 +356,6 @@ void http_free(Http *http)
         evconnlistener_free(http->listener);
     if (http->resume)
         event_free(http->resume);
+    backlogs_destroy(&http->backlogs);
     free(http);
 }

@@ -62,6 +62,9 @@ size_t connection_backlog(const Connection *connection);
 /* Until the answer is complete, calls drained each time that the backlog has gone. */
 void connection_on_drained(Connection *connection, void (*drained)(void *argument), void *argument);
 
+/* Lets the client take as long as it likes over this answer, whatever idle_timeout says. */
+void connection_wait_for_reader(Connection *connection);
+
 /* Calls gone if the connection closes before the answer is complete. */
 void connection_on_close(Connection *connection, void (*gone)(void *argument), void *argument);
 
