@@ -74,7 +74,7 @@ void backlogs_destroy(Backlogs *all)
 
 bool backlog_watch(Backlog *backlog, Backlogs *all, Connection *connection, struct evbuffer *output)
 {
-    *backlog = (Backlog){all, connection, output};
+    *backlog = (Backlog){.all = all, .connection = connection, .output = output};
     return evbuffer_add_cb(output, on_change, backlog) != NULL;
 }
 

@@ -277,13 +277,12 @@ static void on_event(struct bufferevent *socket, short what, void *argument)
 
 /* ---- The server ---- */
 
-/* The kernel would take megabytes for a client that reads nothing, and hold back the small pieces
- * of a stream. A Unix socket does neither, and refuses the options. */
+/* The kernel would take megabytes for a client that reads nothing. A Unix socket does not, and
+ * refuses the option. */
 static void pace_writes(struct bufferevent *socket)
 {
     evutil_socket_t fd = bufferevent_getfd(socket);
     setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){WRITE_BYTES}, sizeof(int));
-    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){true}, sizeof(int));
     bufferevent_set_max_single_write(socket, WRITE_BYTES);
 }
 
