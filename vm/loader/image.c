@@ -18,7 +18,7 @@
 #define IMAGE_MAGIC UINT32_C(0xcafedada)
 #define HASH_PRIME UINT32_C(0x01000193)
 
-enum { SUPPORTED_RELEASE = 17, IMAGE_VERSION = 1 << 16 };
+enum { SUPPORTED_RELEASE = 17, IMAGE_VERSION = 1 << 16, MAJOR_OFFSET = 6, CLASS_HEADER_BYTES = 8 };
 
 typedef struct {
     uint32_t magic;
@@ -56,22 +56,50 @@ static struct {
 
 #define FAIL(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), false)
 
-static bool read_release(AtollError *error)
+static bool check_version(AtollError *error)
+{
+    return strtol(image.version, NULL, 10) == SUPPORTED_RELEASE ||
+           FAIL(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs %d", image.dir,
+                image.version, SUPPORTED_RELEASE);
+}
+
+/* This also knows a JDK that is too old to have an image. Some builds lack the file. */
+static bool check_release_file(AtollError *error)
 {
     char path[sizeof image.dir + sizeof "/release"];
     snprintf(path, sizeof path, "%s/release", image.dir);
     FILE *file = fopen(path, "re");
     if (!file)
-        return FAIL(error, "%.300s is not a JDK: cannot read its release file: %m", image.dir);
+        return true;
     char line[256];
     while (fgets(line, sizeof line, file) &&
            sscanf(line, "JAVA_VERSION=\"%63[^\"]", image.version) != 1)
         continue;
     fclose(file);
-    if (strtol(image.version, NULL, 10) == SUPPORTED_RELEASE)
-        return true;
-    return FAIL(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs %d", image.dir,
-                image.version, SUPPORTED_RELEASE);
+    return !*image.version || check_version(error);
+}
+
+/* Classes of a later release cannot be parsed, but their format's version tells which it is. */
+static bool check_library_version(AtollError *error)
+{
+    Bytes bytes = image_find_class(JDK_BASE_MODULE, "java/lang/VersionProps").bytes;
+    if (bytes.length < CLASS_HEADER_BYTES)
+        return FAIL(error, "the class library of the JDK at %.300s is damaged", image.dir);
+    snprintf(image.version, sizeof image.version, "%d",
+             SUPPORTED_RELEASE + read_u16(bytes.data + MAJOR_OFFSET) - CLASSFILE_MAX_MAJOR);
+    Space *space = space_new_private();
+    const ClassFile *file =
+        space ? classfile_parse(space, bytes, (ParseOptions){.trusted = true}, &(ClassFileError){0})
+              : NULL;
+    for (unsigned i = 0; file && i < file->field_count; i++) {
+        const FieldInfo *field = &file->fields[i];
+        if (strcmp(field->name, "VERSION_NUMBER") == 0 &&
+            constant_tag(file, field->constant_value) == CONSTANT_STRING)
+            snprintf(image.version, sizeof image.version, "%s",
+                     constant_text(file, field->constant_value));
+    }
+    space_free(space);
+    return check_version(error);
 }
 
 static bool map_modules(AtollError *error)
@@ -81,7 +109,7 @@ static bool map_modules(AtollError *error)
     struct stat status = {0};
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return FAIL(error, "cannot open the JDK's class library %.300s: %m", path);
+        return FAIL(error, "%.300s is not a JDK: cannot open its lib/modules: %m", image.dir);
     void *data = fstat(fd, &status) == 0 && status.st_size >= (off_t)sizeof(Header)
                      ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0)
                      : MAP_FAILED;
@@ -113,7 +141,7 @@ bool image_open(const char *jdk_dir, AtollError *error)
         jdk_dir = home && *home ? home : DEFAULT_JDK;
     if (!realpath(jdk_dir, image.dir))
         return FAIL(error, "cannot find the JDK at %.300s: %m", jdk_dir);
-    return read_release(error) && map_modules(error);
+    return check_release_file(error) && map_modules(error) && check_library_version(error);
 }
 
 const char *image_jdk_dir(void)
