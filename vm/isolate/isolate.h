@@ -9,6 +9,7 @@
 
 #include "isolate/native_memory.h"
 #include "isolate/options.h"
+#include "isolate/pids.h"
 #include "runtime/intern.h"
 #include "runtime/monitor.h"
 
@@ -57,6 +58,7 @@ struct AtollIsolate {
     const Template *template; /* NULL while this isolate is itself building one. */
     bool is_template;
     int64_t started_at;
+    Pid pid;
 
     Heap *heap;
     Ref roots[ROOT_COUNT];

@@ -42,6 +42,7 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
     unload_all(&isolate->classes);
     compiled_isolate_ended(isolate);
     intern_table_destroy(&isolate->strings);
+    pid_close(&isolate->pid);
 }
 
 static void free_isolate(Isolate *isolate)
@@ -78,6 +79,7 @@ Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *erro
     bool keeps_records = !is_template && !spec->foreground && !isolate->options.no_records;
     bool is_hosted = !is_template && !spec->foreground;
     const AtollLimits *limits = &isolate->options.spec.limits;
+    pid_open(&isolate->pid, is_hosted);
     isolate->cpu_share = is_hosted ? scheduler_share_new(limits->cpu_percent) : NULL;
     native_memory_init(&isolate->native_memory, is_hosted, limits->native_bytes);
     isolate->ledger = ledger_new(limits->native_bytes);

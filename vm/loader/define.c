@@ -316,7 +316,8 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     return ok && !exception_pending(t) ? cls : NULL;
 }
 
-/* The built-in loaders read the JDK's classes from the one mapping of the image. */
+/* The built-in loaders read the JDK's classes from the one mapping of the image or, if that is
+ * compressed, make their own copies. */
 static ImageResource find_in_image(const Thread *t, const Definition *definition, uint32_t key)
 {
     const char *name = definition->name;
@@ -326,7 +327,11 @@ static ImageResource find_in_image(const Thread *t, const Definition *definition
         registry_find_package(t, handle_get(definition->loader), name, class_package_length(name));
     ImageResource resource =
         package.entry ? image_find_class(package.module_name, name) : (ImageResource){0};
-    return resource.bytes.data == definition->bytes.data ? resource : (ImageResource){0};
+    Bytes given = definition->bytes;
+    bool is_same = resource.bytes.data && resource.bytes.length == given.length &&
+                   (resource.bytes.data == given.data ||
+                    memcmp(resource.bytes.data, given.data, given.length) == 0);
+    return is_same ? resource : (ImageResource){0};
 }
 
 Object *define_class(Thread *t, const Definition *definition)
