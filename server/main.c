@@ -6,8 +6,8 @@
 
 #ifndef ATOLL_SANITIZE
 /* Read by jemalloc. Thousands of parked threads must cost little, so none has a cache, they share
- * a few arenas, and freed pages go back within about a second. */
-const char *malloc_conf = "tcache:false,narenas:4,dirty_decay_ms:1000,muzzy_decay_ms:0";
+ * a few arenas, and freed pages go back within about a second. Huge pages would keep them. */
+const char *malloc_conf = "tcache:false,narenas:4,dirty_decay_ms:1000,muzzy_decay_ms:0,thp:never";
 #endif
 
 typedef struct {

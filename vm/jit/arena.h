@@ -1,19 +1,19 @@
 /* arena.h: the memory of one compilation.
  *
- * It is a reservation far larger than the compiler's limits on a method let it use, so allocation
- * cannot fail. */
+ * It is a reservation far larger than the compiler's limits on a method let it use. Allocation
+ * never returns a failure: if the system refuses memory, the step is abandoned; see invariant.h. */
 #ifndef VM_JIT_ARENA_H
 #define VM_JIT_ARENA_H
 
 #include <string.h>
 
 #include "jit/invariant.h"
+#include "os/sparse.h"
 #include "runtime/types.h"
 
-#define ARENA_BYTES ((size_t)2 << 30)
-
 typedef struct {
-    char *start;
+    Sparse range;
+    size_t committed;
     size_t used;
 } Arena;
 
@@ -23,11 +23,14 @@ void arena_close(Arena *arena);
 /* Frees everything in it. */
 void arena_reset(Arena *arena);
 
+void arena_commit(Arena *arena, size_t more);
+
 /* Zeroed. */
 static inline void *arena_alloc(Arena *arena, size_t size)
 {
-    INVARIANT(size <= ARENA_BYTES - arena->used);
-    void *memory = arena->start + arena->used;
+    if (size > arena->committed - arena->used)
+        arena_commit(arena, size);
+    void *memory = arena->range.start + arena->used;
     arena->used += align_up(size, sizeof(void *));
     return memory;
 }

@@ -40,7 +40,10 @@ ClassData *domain_class(Domain *domain, const Class *cls)
         return data;
     size_t size = sizeof *data + ((size_t)cls->vtable_length + cls->method_count) * sizeof(void *);
     pthread_mutex_lock(&domain->lock);
-    if (!(data = domain->class_data[cls->id]) && (data = calloc(1, size))) {
+    if (!(data = domain->class_data[cls->id]) &&
+        sparse_commit(&domain->class_data_range, (void *)domain->class_data,
+                      (cls->id + 1) * sizeof *domain->class_data) &&
+        (data = calloc(1, size))) {
         data->methods = data->vtable + cls->vtable_length;
         data->cls = cls;
         data->next = domain->classes;

@@ -7,6 +7,7 @@
 #define VM_JIT_DOMAIN_H
 
 #include "jit/code.h"
+#include "os/sparse.h"
 
 typedef struct Domain Domain;
 
@@ -14,8 +15,9 @@ struct Domain {
     uint64_t template_id;
     uint32_t program; /* A hash of what was launched, and how. */
     bool stresses_traps;
-    bool checks_addresses; /* See isolate/native_memory.h. */
-    ClassData *_Atomic *class_data;
+    bool checks_addresses;          /* See isolate/native_memory.h. */
+    ClassData *_Atomic *class_data; /* By class id. */
+    Sparse class_data_range;
     _Atomic uint32_t fact_count;
     _Atomic size_t bytes;
 

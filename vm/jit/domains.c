@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "isolate/isolate.h"
 #include "isolate/template.h"
@@ -60,10 +59,10 @@ static Domain *create(const Domain *key)
         return NULL;
     *domain = *key;
     pthread_mutex_init(&domain->lock, NULL);
-    domain->class_data = mmap(NULL, CLASS_DATA_BYTES, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (domain->class_data != MAP_FAILED)
+    if (sparse_map(&domain->class_data_range, CLASS_DATA_BYTES)) {
+        domain->class_data = (ClassData * _Atomic *)domain->class_data_range.start;
         return domain;
+    }
     free(domain);
     return NULL;
 }
@@ -78,7 +77,7 @@ static void destroy(Domain *domain)
         next = data->next;
         domain_free_class(domain, data);
     }
-    munmap((void *)domain->class_data, CLASS_DATA_BYTES);
+    sparse_unmap(&domain->class_data_range);
     free(domain);
 }
 

@@ -14,6 +14,9 @@
 
 _Noreturn void invariant_broken(const char *file, int line, const char *condition);
 
+/* Abandons the step for a reason that is no flaw. Only within invariants_attempt too. */
+_Noreturn void invariants_give_up(void);
+
 /* What the step returns. If it breaks an invariant, false; or, if is_strict, the process aborts. */
 bool invariants_attempt(bool (*step)(void *context), void *context, bool is_strict);
 

@@ -1,19 +1,35 @@
 /* allowance.h: how much of the machine this process may use. Any thread may call.
  *
- * The first call reads the cgroup's limits, and must come from a thread of the host. After it only
+ * The first call reads the limits, and must come from a thread of the host. After it only
  * allowance_refresh opens a file. */
 #ifndef VM_OS_ALLOWANCE_H
 #define VM_OS_ALLOWANCE_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* The machine's memory, or the cgroup's limit if that is less. */
+/* The machine's memory, or the cgroup's limit or `ulimit -v` if that is less. */
 uint64_t allowance_memory_bytes(void);
 
 /* Those that the calling thread may run on, or the cgroup's quota, rounded up, if that is less. */
 int32_t allowance_processors(void);
 
-/* Reads the cgroup's limits again, since a container can be resized. For threads of the host. */
+/* Whether private memory counts against a limit as soon as it is writable, touched or not. */
+bool allowance_charges_commit(void);
+
+/* How much address space to reserve for something that the process has one of: what is wanted, or
+ * a small share of `ulimit -v`. Either is a power of two. */
+size_t allowance_reservation(size_t wanted);
+
+/* Reads the limits again, since a container can be resized. For threads of the host. */
 void allowance_refresh(void);
+
+typedef struct {
+    char text[192];
+} Cause;
+
+/* What strerror says, and the limits in force that can lead to that error. */
+Cause allowance_cause(int error);
 
 #endif

@@ -1,12 +1,12 @@
 #include "os/space.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
+
+#include "os/twin.h"
 
 /* Address space only. Every class of a JDK 17 image, with all its code, takes far less. */
 #define METHOD_AREA_BYTES ((size_t)2 << 30)
@@ -23,26 +23,11 @@ struct Space {
 };
 
 static Space method_area;
-static const char *read_view;
-static char *write_view;
+static Twin views;
 
 bool space_map_method_area(void)
 {
-    int fd = memfd_create("atoll-method-area", MFD_CLOEXEC);
-    if (fd < 0)
-        return false;
-    void *readable = MAP_FAILED;
-    void *writable = MAP_FAILED;
-    if (ftruncate(fd, METHOD_AREA_BYTES) == 0)
-        readable = mmap(NULL, METHOD_AREA_BYTES, PROT_READ, MAP_SHARED, fd, 0);
-    if (readable != MAP_FAILED)
-        writable = mmap(NULL, METHOD_AREA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
-    if (writable == MAP_FAILED)
-        return false;
-    read_view = readable;
-    write_view = writable;
-    return true;
+    return twin_open(&views, METHOD_AREA_BYTES, PROT_READ);
 }
 
 Space *space_method_area(void)
@@ -52,7 +37,7 @@ Space *space_method_area(void)
 
 size_t space_method_area_capacity(void)
 {
-    return METHOD_AREA_BYTES;
+    return views.capacity;
 }
 
 Space *space_new_private(void)
@@ -77,10 +62,10 @@ const void *space_alloc(Space *space, size_t size)
     if (space == &method_area) {
         size_t start = space->used;
         do {
-            if (size > METHOD_AREA_BYTES - start)
+            if (size > views.capacity || !twin_reach(&views, start + size))
                 return NULL;
         } while (!atomic_compare_exchange_weak(&space->used, &start, start + size));
-        return read_view + start;
+        return views.view + start;
     }
 
     Block *block = calloc(1, sizeof *block + size);
@@ -106,6 +91,6 @@ size_t space_used(const Space *space)
 
 void *space_writable(const void *address)
 {
-    size_t offset = (uintptr_t)address - (uintptr_t)read_view;
-    return read_view && offset < METHOD_AREA_BYTES ? write_view + offset : (void *)address;
+    size_t offset = (uintptr_t)address - (uintptr_t)views.view;
+    return offset < views.capacity ? views.writable + offset : (void *)address;
 }
