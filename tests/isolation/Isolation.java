@@ -241,6 +241,6 @@ public class Isolation {
         attempt("useAfterFree", 1, "survived");
         attempt("badMappings", 3, FAULT);
         attempt("unmappedWhileHot", 4, FAULT);
-        attempt("truncatedFile", 6, FAULT);
+        attempt("truncatedFile", 12, FAULT);
     }
 }

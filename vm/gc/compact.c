@@ -78,12 +78,13 @@ static void revive(void *context, Ref *slot)
     drain(context);
 }
 
-static void mark_frame_classes(Compactor *c, const FrameIterator *it)
+static void mark_frame(Compactor *c, const FrameIterator *it)
 {
     mark_class(c, it->method->holder_id);
     const Class *const *named = NULL;
     for (size_t i = compiled_frame_classes(it, &named); i-- > 0;)
         mark_class(c, named[i]->id);
+    compiled_visit_frame_held(it, c->heap->base, mark_slot, c);
 }
 
 static void mark(Compactor *c)
@@ -97,7 +98,7 @@ static void mark(Compactor *c)
             mark_class(c, isolate->classes.ids[i]);
     for (const Thread *thread = isolate->threads; thread; thread = thread->next)
         for (FrameIterator it = frames_of(thread); frames_next(&it);)
-            mark_frame_classes(c, &it);
+            mark_frame(c, &it);
     drain(c);
     references_process(&c->discovery, &(Tracer){survivor_of, revive, c});
 }
@@ -181,6 +182,7 @@ static void update_roots(Compactor *c)
     roots_visit(heap, update_slot, c);
     roots_visit_cards(heap, heap->image, false, update_slot, c);
     roots_sweep_weak(heap, forward_if_live, c, false);
+    compiled_sweep_held(isolate, heap->base, forward_if_live, c);
     for (uint32_t i = 0; i < isolate->classes.count; i++)
         update_slot(c, class_state_slot(heap->base, isolate->classes.ids[i]));
     for (Thread *thread = isolate->threads; thread; thread = thread->next)

@@ -3,6 +3,7 @@
 
 #include "gc/collectors.h"
 #include "gc/roots.h"
+#include "interp/compiled.h"
 
 enum { PROMOTION_AGE = 2 << MARK_AGE_SHIFT };
 
@@ -124,6 +125,7 @@ Outcome scavenge(Heap *heap)
         .discovery = references_begin(heap, SOFT_KEEP),
     };
     roots_visit(heap, visit_slot, &s);
+    compiled_visit_held(heap->isolate, heap->base, visit_slot, &s);
     roots_visit_cards(heap, heap->image, true, visit_image_slot, &s);
     roots_visit_cards(heap, heap->old, true, visit_old_slot, &s);
     drain(&s);

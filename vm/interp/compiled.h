@@ -6,6 +6,8 @@
 #ifndef VM_INTERP_COMPILED_H
 #define VM_INTERP_COMPILED_H
 
+#include <ucontext.h>
+
 #include "atoll.h"
 #include "interp/code.h"
 #include "runtime/frames.h"
@@ -128,12 +130,25 @@ void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *s
 /* The classes that must stay loaded for a frame's code to go on. Returns how many there are. */
 size_t compiled_frame_classes(const FrameIterator *it, const Class *const **classes);
 
+/* The objects that code takes for constants. A young collection keeps them all. A full one keeps
+ * those that a frame's code names, and replaces each with update's answer, or 0 if it has died. */
+void compiled_visit_held(const Isolate *isolate, char *heap_base,
+                         void (*visit)(void *context, Ref *slot), void *context);
+void compiled_visit_frame_held(const FrameIterator *it, char *heap_base,
+                               void (*visit)(void *context, Ref *slot), void *context);
+void compiled_sweep_held(const Isolate *isolate, char *heap_base,
+                         Ref (*update)(void *context, Ref ref), void *context);
+
+/* For the handler of a fault in native memory. If compiled code made the access, has it go on as
+ * after a load of zero, a store or a successful exchange, and returns true. */
+bool compiled_skip_access(ucontext_t *interrupted);
+
 /* Starts the compiler. Returns 0 or an errno value. */
 int compiled_init(void);
 void compiled_count(AtollInfo *info);
 
-/* For a store that has replaced the object in a static final. Code that is entered from now on
- * looks at it anew. Never collects. */
+/* For a store that has replaced the value of a static final. Code that is entered from now on
+ * looks at it anew, and frames that are running may go on with the old one. Never collects. */
 void compiled_final_replaced(const Thread *t);
 
 /* For a collection that has unloaded classes, and for an isolate that has released all of its. */

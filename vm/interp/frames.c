@@ -28,7 +28,7 @@ int frames_bci(const FrameIterator *it)
 
 Slot frames_local(const FrameIterator *it, unsigned index)
 {
-    return it->compiled ? 0 : it->frame->slots[index];
+    return it->compiled ? compiled_frame_slot(it, index, 0) : it->frame->slots[index];
 }
 
 uint32_t frames_lock_count(const FrameIterator *it)

@@ -1,9 +1,11 @@
 #include "isolate/mappings.h"
 
+#include <setjmp.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "interp/compiled.h"
 #include "isolate/ledger.h"
 #include "os/vector.h"
 #include "runtime/blocking.h"
@@ -21,8 +23,6 @@ typedef struct {
     bool is_vacant; /* No file is here any more, and every access faults. */
     bool is_writable;
     bool is_private;
-    char *covered; /* NULL, or from where to the end zeroed pages stand in for the file's. */
-    char *saved;   /* Where the file's pages are meanwhile. */
 } Mapping;
 
 /* In order of address. The list changes only during a pause, so running threads read it freely. */
@@ -31,10 +31,10 @@ struct Mappings {
     uint32_t count;
     uint32_t capacity;
     uint32_t file_count;
-    pthread_mutex_t cover_lock;
 };
 
 static _Thread_local Thread *current;
+static _Thread_local sigjmp_buf *volatile escape;
 static struct sigaction earlier_actions[NSIG];
 
 /* How many mappings start at or before address. */
@@ -63,59 +63,30 @@ static size_t bytes_from(const Mapping *mapping, uintptr_t address)
     return (uintptr_t)mapping->start + mapping->size - address;
 }
 
-static void uncover(Mapping *mapping)
+/* The signal comes from the thread's own access. */
+static bool survive(Thread *t, uintptr_t address, ucontext_t *interrupted)
 {
-    if (!mapping->covered)
+    if (t->is_safe || !find(t->isolate->mappings, address))
+        return false;
+    if (escape)
+        siglongjmp(*escape, 1);
+    t->attention |= ATTENTION_FAULT;
+    return compiled_skip_access(interrupted);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+    if (current && info->si_code > 0 && survive(current, (uintptr_t)info->si_addr, context))
         return;
-    size_t size = bytes_from(mapping, (uintptr_t)mapping->covered);
-    if (mremap(mapping->saved, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, mapping->covered) ==
-        MAP_FAILED)
-        munmap(mapping->saved, size);
-    mapping->covered = NULL;
-}
-
-/* The addresses stay mapped throughout, or another isolate could be given them. */
-static bool cover(Mapping *mapping, char *page)
-{
-    if (mapping->covered && mapping->covered <= page)
-        return true; /* Another thread was first. */
-    uncover(mapping);
-    size_t size = bytes_from(mapping, (uintptr_t)page);
-    char *saved = mremap(page, size, size, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, NULL);
-    if (saved != MAP_FAILED) {
-        mapping->saved = saved;
-        mapping->covered = page;
-    }
-    return mmap(page, size, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
-}
-
-/* The signal comes from the thread's own access, which never happens under the lock. */
-static void on_fault(int number, siginfo_t *info, __attribute__((unused)) void *context)
-{
-    Thread *t = current;
-    uintptr_t address = (uintptr_t)info->si_addr;
-    Mappings *mappings = t && !t->is_safe && info->si_code > 0 ? t->isolate->mappings : NULL;
-    Mapping *mapping = find(mappings, address);
-    bool is_covered = false;
-    if (mapping) {
-        int saved_errno = errno;
-        pthread_mutex_lock(&mappings->cover_lock);
-        is_covered = cover(mapping, (char *)(address - address % PAGE_BYTES));
-        pthread_mutex_unlock(&mappings->cover_lock);
-        t->attention |= ATTENTION_FAULT;
-        errno = saved_errno;
-    }
-    if (!is_covered) {
-        sigaction(number, &earlier_actions[number], NULL);
-        if (info->si_code <= 0) /* A real fault happens again by itself. */
-            raise(number);
-    }
+    sigaction(number, &earlier_actions[number], NULL);
+    if (info->si_code <= 0) /* A real fault happens again by itself. */
+        raise(number);
 }
 
 void mappings_init(void)
 {
-    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     sigaction(SIGBUS, &action, &earlier_actions[SIGBUS]);
     sigaction(SIGSEGV, &action, &earlier_actions[SIGSEGV]);
 }
@@ -127,14 +98,41 @@ void mappings_enter(Thread *t)
 
 void mappings_throw_fault(Thread *t)
 {
-    Mappings *mappings = t->isolate->mappings;
     t->attention &= ~(uint32_t)ATTENTION_FAULT;
-    pthread_mutex_lock(&mappings->cover_lock);
-    for (uint32_t i = 0; i < mappings->count; i++)
-        uncover(&mappings->items[i]);
-    pthread_mutex_unlock(&mappings->cover_lock);
     exception_throw(t, JDK_INTERNAL_ERROR,
                     "a fault occurred in a recent unsafe memory access operation");
+}
+
+/* The handler leaves the signal mask as it is, so that need not be saved. */
+bool mappings_attempt_slow(Thread *t, MappedAccess *access, void *context)
+{
+    sigjmp_buf here;
+    if (sigsetjmp(here, false)) {
+        escape = NULL;
+        mappings_throw_fault(t);
+        return false;
+    }
+    escape = &here;
+    access(context);
+    escape = NULL;
+    return true;
+}
+
+typedef struct {
+    void *to;
+    const void *from;
+    size_t size;
+} Copy;
+
+static void copy(void *context)
+{
+    const Copy *job = context;
+    memcpy(job->to, job->from, job->size);
+}
+
+bool mappings_copy(Thread *t, void *to, const void *from, size_t size)
+{
+    return mappings_attempt(t, copy, &(Copy){to, from, size});
 }
 
 static void *map_nothing(void *place, size_t size, int flags)
@@ -161,8 +159,6 @@ static void join_with_next(Mappings *mappings, Mapping *mapping)
 {
     if (mapping + 1 == mappings->items + mappings->count || !are_one_vacancy(mapping, mapping + 1))
         return;
-    uncover(mapping);
-    uncover(mapping + 1);
     mapping->size += mapping[1].size;
     const Mapping *last = &mappings->items[--mappings->count];
     memmove(mapping + 1, mapping + 2, (size_t)(last - mapping - 1) * sizeof *mapping);
@@ -191,7 +187,6 @@ static void *move_in(Mappings *mappings, Mapping mapping)
                            : NULL;
     if (!vacancy)
         return NULL;
-    uncover(vacancy);
     Mapping rest = {vacancy->start + mapping.size, vacancy->size - mapping.size, .is_vacant = true};
     mapping.start = mremap(mapping.start, mapping.size, mapping.size, MREMAP_MAYMOVE | MREMAP_FIXED,
                            vacancy->start);
@@ -209,8 +204,8 @@ static void *move_in(Mappings *mappings, Mapping mapping)
 
 static void *admit(Isolate *isolate, Mapping mapping)
 {
-    if (!isolate->mappings && (isolate->mappings = calloc(1, sizeof *isolate->mappings)))
-        pthread_mutex_init(&isolate->mappings->cover_lock, NULL);
+    if (!isolate->mappings)
+        isolate->mappings = calloc(1, sizeof *isolate->mappings);
     Mappings *mappings = isolate->mappings;
     uint64_t limit = (uint64_t)MAPPINGS_PER_FILE * isolate->options.spec.limits.open_files;
     if (!mappings || (limit && mappings->file_count >= limit) ||
@@ -236,7 +231,6 @@ void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool
 static bool vacate(Isolate *isolate, Mapping *mapping)
 {
     Mappings *mappings = isolate->mappings;
-    uncover(mapping);
     if (map_nothing(mapping->start, mapping->size, MAP_FIXED) == MAP_FAILED)
         return false;
     if (mapping->is_private)
@@ -271,11 +265,8 @@ void mappings_destroy(Mappings *mappings)
 {
     if (!mappings)
         return;
-    for (uint32_t i = 0; i < mappings->count; i++) {
-        uncover(&mappings->items[i]);
+    for (uint32_t i = 0; i < mappings->count; i++)
         munmap(mappings->items[i].start, mappings->items[i].size);
-    }
-    pthread_mutex_destroy(&mappings->cover_lock);
     free(mappings->items);
     free(mappings);
 }

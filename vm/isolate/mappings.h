@@ -1,8 +1,9 @@
 /* mappings.h: the files that a program has mapped, and the faults in them.
  *
- * Touching a mapping past the end of its file raises SIGBUS, in whatever code does it. That code is
- * left to finish on zeroed pages. The thread then gets InternalError, at its next poll at the
- * latest, and the file's pages are put back.
+ * Touching a mapping past the end of its file raises SIGBUS, Compiled code then goes on after the
+ * access, and gets InternalError at its next poll. C code is cut short, and so may touch a
+ * program's buffer only within mappings_attempt. The mapping stays as it is, so no other thread can
+ * tell.
  *
  * Compiled code does not check a buffer's address, and a program can unmap a buffer that it still
  * holds. So the addresses stay the isolate's, for its later mappings, and meanwhile raise SIGSEGV,
@@ -29,9 +30,25 @@ int mappings_remove(Thread *t, void *address, size_t size);
 /* Whether these bytes lie in one mapping that allows the access. True until the next poll. */
 bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write);
 
+typedef void MappedAccess(void *context);
+bool mappings_attempt_slow(Thread *t, MappedAccess *access, void *context);
+
+/* Runs an access that may fault, and so takes no lock and never polls. False, with InternalError
+ * pending, if it was cut short. */
+static inline bool mappings_attempt(Thread *t, MappedAccess *access, void *context)
+{
+    if (t->isolate->mappings)
+        return mappings_attempt_slow(t, access, context);
+    access(context);
+    return true;
+}
+
+/* Such an attempt at memcpy. */
+bool mappings_copy(Thread *t, void *to, const void *from, size_t size);
+
 void mappings_throw_fault(Thread *t);
 
-/* Throws and returns false if the thread has met a fault. */
+/* Throws and returns false if the thread's compiled code has met a fault. */
 static inline bool mappings_deliver_fault(Thread *t)
 {
     atomic_signal_fence(memory_order_seq_cst);

@@ -78,6 +78,8 @@ struct Compiled {
     const Location *locations;
     const uint64_t *constants;
     Fact *facts;
+    uint32_t first_held; /* The places of its constant objects; see held.h. */
+    uint32_t held_count;
     const Class *const *classes; /* All that it names, which it pins. */
     uint32_t class_count;
     uint32_t mortal_count; /* The first of them, which a running isolate may unload. */

@@ -94,6 +94,11 @@ void code_cache_remove(const Compiled *code)
     pthread_mutex_unlock(&cache.lock);
 }
 
+bool code_cache_contains(uintptr_t address)
+{
+    return cache.runnable && address - (uintptr_t)cache.runnable < CODE_CACHE_BYTES;
+}
+
 bool code_cache_is_full(void)
 {
     return cache.is_full;

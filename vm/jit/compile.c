@@ -8,6 +8,7 @@
 #include "jit/backend.h"
 #include "jit/build/build.h"
 #include "jit/code_cache.h"
+#include "jit/held.h"
 #include "jit/passes/passes.h"
 #include "jit/x86_64/frame.h"
 #include "os/clock.h"
@@ -106,6 +107,8 @@ static Compiled *make_code(const Compilation *c, const MachineCode *machine)
                       .node_count = g->live_node_count,
                       .traps_left = (int32_t)(MIN_TRAPS + g->live_node_count / NODES_PER_TRAP)
                                     << backoff,
+                      .first_held = g->first_held,
+                      .held_count = g->held_count,
                       .class_count = g->classes.count,
                       .mortal_count = put_mortal_classes_first(g),
                       .caution = c->caution};
@@ -163,7 +166,8 @@ static bool generate(void *context)
 {
     Step *step = context;
     optimize(&step->c->graph);
-    return backend_generate(&step->c->graph, &step->machine);
+    return held_assign_places(&step->c->graph, step->c->domain) &&
+           backend_generate(&step->c->graph, &step->machine);
 }
 
 void compile_begin(Compilation *c, Thread *t)

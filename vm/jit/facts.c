@@ -1,5 +1,8 @@
 #include "jit/facts.h"
 
+#include <sys/mman.h>
+
+#include "jit/held.h"
 #include "runtime/class_state.h"
 
 static FactOutcome check_class(const Thread *t, const Expectation *expected, const Object **found)
@@ -37,7 +40,9 @@ static FactOutcome check_field(const Thread *t, const Expectation *expected, con
     bool matches = bits == expected->value;
     if (expected->kind == EXPECT_OBJECT) {
         *found = ref_decode(t, (Ref)bits);
-        matches = bits && (matches || !expected->value) && (*found)->class_id == expected->cls->id;
+        matches = bits && (matches || !expected->value) &&
+                  (*found)->class_id == expected->cls->id &&
+                  (!expected->place || held_offer(t, expected->place, (Ref)bits));
     }
     return matches ? FACT_HOLDS : bits ? FACT_DIFFERS : FACT_NOT_YET;
 }
@@ -69,4 +74,9 @@ FactOutcome fact_evaluate(const Thread *t, const Fact *fact, const Expectation *
         __atomic_store_n(&t->heap_base[FACTS_OFFSET + (ptrdiff_t)fact->number], 1,
                          __ATOMIC_RELEASE);
     return result;
+}
+
+void facts_forget(char *heap_base)
+{
+    madvise(heap_base + FACTS_OFFSET, MAX_FACTS, MADV_DONTNEED);
 }

@@ -3,7 +3,8 @@
  * The compiler looks at one isolate, and the code then runs in others. So whatever it uses from
  * that isolate, such as a link, an initialised class or a static final's value, it notes as an
  * expectation. A fact is a list of them, and has a byte in each isolate that is set once they have
- * been seen to hold there. None can stop holding, so the code tests only the byte. */
+ * been seen to hold there. Code that has passed its test may rely on it for good, since it goes on
+ * with the objects that were checked; see held.h. */
 #ifndef VM_JIT_FACTS_H
 #define VM_JIT_FACTS_H
 
@@ -25,6 +26,7 @@ typedef struct {
     uint16_t parent;
     uint8_t kind;
     uint8_t size;
+    uint32_t place; /* Where that object is held, or 0. In a graph, first its IR_HELD's value. */
 } Expectation;
 
 enum { MAX_EXPECTATIONS = 512 };
@@ -50,5 +52,8 @@ uint64_t fact_read_field(const Object *object, const Expectation *field);
 /* Sets the fact's byte if it holds. If it differs, culprit is the field or constant of a class at
  * which the difference starts. Never collects. */
 FactOutcome fact_evaluate(const Thread *t, const Fact *fact, const Expectation **culprit);
+
+/* Has every fact of an isolate checked again at its next test. */
+void facts_forget(char *heap_base);
 
 #endif

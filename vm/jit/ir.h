@@ -52,6 +52,7 @@ enum {
     X(CLASS_ID, IR_PURE | IR_CHECKED) X(LENGTH, IR_PURE | IR_CHECKED)                              \
     X(CLASS_ID_OR, IR_PURE)          /* value: what it gives for null. */                          \
     X(CLASS_STATE, IR_PURE | IR_CHECKED)  /* A class id. */                                        \
+    X(HELD, IR_PURE | IR_CHECKED)         /* value: which object; at last its place. See held.h. */ \
     X(CLASS_TRAITS, IR_PURE | IR_CHECKED) /* A class id. */                                        \
     X(VTABLE_ENTRY, IR_PURE | IR_CHECKED) /* A class id; value: the index. */                      \
     X(LOAD, IR_CHECKED)              /* An object and maybe an index; value: the offset; */        \
@@ -211,6 +212,9 @@ typedef struct {
     Node *constants[CONSTANT_BUCKETS];
     LIST_OF(Scope) scopes;
     LIST_OF(FactDraft *) facts;
+    uint32_t witnessed_count; /* The objects that IR_HELD may name, from 1. */
+    uint32_t first_held;      /* The places of those that it still names at the end. */
+    uint32_t held_count;
     LIST_OF(const Class *) classes; /* Pinned. */
 } Graph;
 

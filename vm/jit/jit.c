@@ -1,15 +1,14 @@
 /* What the rest of the VM asks of the compiler at its start, at a collection and at an isolate's
  * end; see interp/compiled.h. */
 #include <errno.h>
-#include <sys/mman.h>
 
 #include "isolate/isolate.h"
 #include "jit/code_cache.h"
 #include "jit/compile.h"
 #include "jit/domains.h"
+#include "jit/facts.h"
 #include "jit/queue.h"
 #include "jit/sweep.h"
-#include "runtime/class_state.h"
 
 int compiled_init(void)
 {
@@ -21,15 +20,10 @@ void compiled_count(AtollInfo *info)
     compile_count(info);
 }
 
-static void forget_facts(char *heap_base)
-{
-    madvise(heap_base + FACTS_OFFSET, MAX_FACTS, MADV_DONTNEED);
-}
-
 void compiled_final_replaced(const Thread *t)
 {
     if (t->isolate->domain)
-        forget_facts(t->heap_base);
+        facts_forget(t->heap_base);
 }
 
 void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
@@ -37,7 +31,7 @@ void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
     Domain *domain = isolate->domain;
     if (!domain)
         return;
-    forget_facts(heap_base);
+    facts_forget(heap_base);
     pthread_mutex_lock(&domain->lock);
     sweep_domain(domain, isolate);
     pthread_mutex_unlock(&domain->lock);

@@ -69,7 +69,7 @@ Slot compiled_frame_slot(const FrameIterator *it, unsigned index, Slot otherwise
     for (uint32_t scope = site->scope; scope != it->scope; scope = code->scopes[scope].parent)
         each = locations_skip(each);
     for (; each->width != WIDTH_END; each++)
-        if (each->target == index)
+        if (each->target == index && each->place != IN_VIRTUAL)
             return (Slot)location_read(it->compiled, *each);
     return otherwise;
 }

@@ -26,8 +26,9 @@ bool frames_next(FrameIterator *it);
 /* The index of the bytecode being run; -1 in a native method. */
 int frames_bci(const FrameIterator *it);
 
-/* A local variable of a method that is never compiled (see library.h), and otherwise maybe 0. A
- * reference is up to date only if the method has yet to read it. */
+/* A local variable. A reference is up to date only if the method has yet to read it. Compiled code
+ * keeps those that a handler would read, and the rest may be 0; library.h has the methods that are
+ * never compiled. */
 Slot frames_local(const FrameIterator *it, unsigned index);
 
 /* How many locks the thread held when the frame began; UINT32_MAX if its method takes none. */

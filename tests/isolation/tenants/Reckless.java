@@ -1,3 +1,5 @@
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.RandomAccessFile;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -7,6 +9,8 @@ import java.nio.channels.FileChannel.MapMode;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.zip.CRC32;
+import java.util.zip.Deflater;
+import java.util.zip.Inflater;
 import sun.misc.Unsafe;
 
 /** Does what would crash or corrupt a JVM. Prints what each attempt throws, or "survived". */
@@ -131,6 +135,12 @@ public class Reckless {
         }
     }
 
+    private static class Definer extends ClassLoader {
+        void define(ByteBuffer bytes) {
+            defineClass(null, bytes, null);
+        }
+    }
+
     static void truncatedFile() throws Exception {
         RandomAccessFile file = new RandomAccessFile("mapped", "rw");
         MappedByteBuffer buffer = file.getChannel().map(MapMode.READ_WRITE, 0, SIZE);
@@ -138,6 +148,14 @@ public class Reckless {
         attempt(() -> sink = buffer.get(SIZE - 1), () -> sink = buffer.get(SIZE - 1), () -> buffer.putLong(8192, 1),
                 () -> buffer.get(0, new byte[SIZE]), () -> new CRC32().update(buffer.duplicate()),
                 () -> sink = buffer.mismatch(ByteBuffer.allocate(SIZE)));
+        Deflater deflater = new Deflater();
+        deflater.setInput(buffer.duplicate());
+        Inflater inflater = new Inflater(true);
+        inflater.setInput(buffer.slice(8192, 100));
+        FileChannel out = new FileOutputStream(FileDescriptor.out).getChannel();
+        attempt(() -> deflater.deflate(new byte[SIZE]), () -> new Deflater().setDictionary(buffer.duplicate()),
+                () -> inflater.inflate(new byte[SIZE]), () -> out.write(buffer.slice(8192, 100)),
+                () -> new Definer().define(buffer.duplicate()), () -> unsafe.getAndAddLong(null, addressOf(buffer) + 8192, 1));
 
         file.setLength(SIZE);
         buffer.put(SIZE - 1, (byte) 7);

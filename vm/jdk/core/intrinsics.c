@@ -171,8 +171,7 @@ Constancy library_field_constancy(const Field *field)
     const Class *holder = field->holder;
     bool is_final = field->flags & ACC_FINAL;
     /* A string's bytes are stable too, but to know them gains too little. The library does replace
-     * stable references that are not final, in races and in caches. That would not do for code
-     * which loads the object anew and relies on what the first one held. */
+     * stable references that are not final, in races and in caches, and code would keep the old. */
     if (holder->loader_key == LOADER_BOOT && holder != known.string &&
         (is_final || field->kind != 'L') &&
         attribute_has_annotation(holder->file, field->info->attributes,

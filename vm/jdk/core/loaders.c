@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "isolate/isolate.h"
+#include "isolate/mappings.h"
 #include "isolate/phases.h"
 #include "jdk/core/boot_path.h"
 #include "jdk/lang/build.h"
@@ -74,7 +75,10 @@ static Object *define_from_buffer(Thread *t, Handle loader, Handle name, Handle 
                                   int32_t offset, int32_t length, Handle domain, Handle source)
 {
     const uint8_t *start = JDK_FIELD(handle_get(buffer), const uint8_t *, "address");
-    return define_named(t, loader, name, (Bytes){start + offset, (uint32_t)length}, domain,
+    uint8_t *copy = scratch_alloc(t, (size_t)length);
+    if (!copy || !mappings_copy(t, copy, start + offset, (size_t)length))
+        return NULL;
+    return define_named(t, loader, name, (Bytes){copy, (uint32_t)length}, domain,
                         handle_get(source));
 }
 

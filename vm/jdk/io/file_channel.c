@@ -2,12 +2,14 @@
  *
  * These report EINTR to Java code, which tries again unless the channel has been closed. */
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "isolate/mappings.h"
 #include "jdk/io/system.h"
 
 /* Constants of FileDispatcher. */
@@ -15,6 +17,8 @@ enum { LOCK_REFUSED = -1, LOCK_TAKEN = 0, LOCK_INTERRUPTED = 2 };
 
 /* The most that one read, write or sendfile moves. */
 enum { MAX_TRANSFER_BYTES = 0x7ffff000 };
+
+enum { PIECE_BYTES = 16 * 1024 };
 
 static int32_t file_read(Thread *t, Handle descriptor, void *data, int32_t size)
 {
@@ -34,11 +38,29 @@ static int64_t file_readv(Thread *t, Handle descriptor, const struct iovec *part
     return io_read_status(t, SYSTEM_CALL_ONCE(t, readv(fd, parts, count)));
 }
 
+/* No kernel stands between the buffer and a captured stream, to refuse an address that faults. */
+static ssize_t write_captured(Thread *t, int fd, const char *data, size_t size)
+{
+    char piece[PIECE_BYTES];
+    if (!t->isolate->mappings)
+        return stdio_write(t, fd, data, size);
+    size_t done = 0;
+    while (done < size) {
+        size_t count = MIN(size - done, sizeof piece);
+        ssize_t written =
+            mappings_copy(t, piece, data + done, count) ? stdio_write(t, fd, piece, count) : -1;
+        if (written < 0)
+            return done ? (ssize_t)done : -1;
+        done += (size_t)written;
+    }
+    return (ssize_t)done;
+}
+
 static int32_t file_write(Thread *t, Handle descriptor, const void *data, int32_t size)
 {
     int fd = descriptor_get(handle_get(descriptor));
     if (stdio_is_captured(t, fd))
-        return io_status(t, stdio_write(t, fd, data, size));
+        return io_status(t, write_captured(t, fd, data, size));
     return io_status(t, SYSTEM_CALL_ONCE(t, write(fd, data, size)));
 }
 
@@ -57,7 +79,7 @@ static int64_t file_writev(Thread *t, Handle descriptor, const struct iovec *par
 
     int64_t total = 0;
     for (int32_t i = 0; i < count; i++) {
-        ssize_t written = stdio_write(t, fd, parts[i].iov_base, parts[i].iov_len);
+        ssize_t written = write_captured(t, fd, parts[i].iov_base, parts[i].iov_len);
         if (written < 0)
             return total ? total : io_status(t, written);
         total += written;

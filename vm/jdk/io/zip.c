@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <zlib.h>
 
+#include "isolate/mappings.h"
 #include "jdk/io/system.h"
 #include "loader/inflation.h"
 
@@ -51,12 +52,27 @@ static uint32_t span_left(const Span *span)
 
 typedef uLong Checksum(uLong sum, const Bytef *data, uInt size);
 
+typedef struct {
+    Checksum *checksum;
+    uLong sum;
+    const Bytef *data;
+    uInt size;
+} Summing;
+
+static void add_to_sum(void *context)
+{
+    Summing *summing = context;
+    summing->sum = summing->checksum(summing->sum, summing->data, summing->size);
+}
+
 static int32_t checksum_span(Thread *t, Checksum *checksum, uint32_t sum, Span data)
 {
     while (span_left(&data) > 0 && thread_poll(t)) {
-        uInt size = MIN(span_left(&data), FAST_SLICE);
-        sum = checksum(sum, span_next(&data), size);
-        data.used += size;
+        Summing slice = {checksum, sum, span_next(&data), MIN(span_left(&data), FAST_SLICE)};
+        if (!mappings_attempt(t, add_to_sum, &slice))
+            break;
+        sum = slice.sum;
+        data.used += slice.size;
     }
     return (int32_t)sum;
 }
@@ -133,7 +149,7 @@ static void throw_zlib(Thread *t, const char *class_name, const char *message)
 /* For all but inflating and deflating themselves. */
 static bool check_setup(Thread *t, int status)
 {
-    if (status != Z_OK)
+    if (status != Z_OK && status != Z_ERRNO)
         exception_throw_plain(t, status == Z_MEM_ERROR ? JDK_OUT_OF_MEMORY_ERROR
                                                        : JDK_ILLEGAL_ARGUMENT_EXCEPTION);
     return status == Z_OK;
@@ -159,6 +175,50 @@ static void stream_advance(const Stream *stream, Span *in, Span *out)
 {
     in->used += stream->z.next_in - span_next(in);
     out->used += stream->z.next_out - span_next(out);
+}
+
+/* A call of zlib that reads or writes the program's buffers. */
+typedef struct {
+    enum { INFLATE, INFLATE_DICTIONARY, DEFLATE, DEFLATE_DICTIONARY, DEFLATE_PARAMS } kind;
+    z_stream *z;
+    int argument; /* How to flush, the dictionary's size, or the parameters. */
+    const Bytef *dictionary;
+    int status;
+} Step;
+
+static void call_zlib(void *context)
+{
+    Step *step = context;
+    switch (step->kind) {
+    case INFLATE:
+        step->status = inflate(step->z, step->argument);
+        break;
+    case INFLATE_DICTIONARY:
+        step->status = inflateSetDictionary(step->z, step->dictionary, step->argument);
+        break;
+    case DEFLATE:
+        step->status = deflate(step->z, step->argument);
+        break;
+    case DEFLATE_DICTIONARY:
+        step->status = deflateSetDictionary(step->z, step->dictionary, step->argument);
+        break;
+    case DEFLATE_PARAMS:
+        step->status = deflateParams(step->z, step->argument >> 3, step->argument >> 1 & 3);
+        break;
+    }
+}
+
+/* Returns zlib's status, or Z_ERRNO with an exception pending. A fault in a mapped file leaves the
+ * stream's state half changed, so it is reset. */
+static int stream_step(Thread *t, Step step)
+{
+    if (mappings_attempt(t, call_zlib, &step))
+        return step.status;
+    if (step.kind < DEFLATE)
+        inflateReset(step.z);
+    else
+        deflateReset(step.z);
+    return Z_ERRNO;
 }
 
 /* What inflating and deflating return. The last bit's meaning differs between them. */
@@ -187,7 +247,8 @@ static int64_t inflater_init(Thread *t, bool is_raw)
 static void inflater_dictionary_buffer(Thread *t, Stream *stream, const Bytef *data, int32_t size)
 {
     stream->is_begun = true;
-    check_setup(t, inflateSetDictionary(&stream->z, data, size));
+    check_setup(t,
+                stream_step(t, (Step){INFLATE_DICTIONARY, &stream->z, size, .dictionary = data}));
 }
 
 static void inflater_dictionary(Thread *t, Stream *stream, Handle array, int32_t offset,
@@ -198,7 +259,9 @@ static void inflater_dictionary(Thread *t, Stream *stream, Handle array, int32_t
 
 static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Span out)
 {
-    bool may_be_whole = stream->is_raw && !stream->is_begun && !t->isolate->options.spec.foreground;
+    bool may_fault = t->isolate->mappings && !(in.array.slot && out.array.slot);
+    bool may_be_whole =
+        stream->is_raw && !stream->is_begun && !may_fault && !t->isolate->options.spec.foreground;
     stream->is_begun = true;
     if (may_be_whole) {
         Inflation known_result =
@@ -214,7 +277,7 @@ static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Sp
     bool slice_ran_out;
     do {
         stream_aim(stream, &in, FAST_SLICE, &out, FAST_SLICE);
-        status = inflate(&stream->z, Z_SYNC_FLUSH);
+        status = stream_step(t, (Step){INFLATE, &stream->z, .argument = Z_SYNC_FLUSH});
         stream_advance(stream, &in, &out);
         slice_ran_out =
             (!stream->z.avail_in && span_left(&in)) || (!stream->z.avail_out && span_left(&out));
@@ -307,7 +370,8 @@ static int64_t deflater_init(Thread *t, int32_t level, int32_t strategy, bool is
 
 static void deflater_dictionary_buffer(Thread *t, Stream *stream, const Bytef *data, int32_t size)
 {
-    if (deflateSetDictionary(&stream->z, data, size) != Z_OK)
+    int status = stream_step(t, (Step){DEFLATE_DICTIONARY, &stream->z, size, .dictionary = data});
+    if (status != Z_OK && status != Z_ERRNO)
         exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION,
                         "unknown error in checkSetDictionaryResult");
 }
@@ -328,15 +392,15 @@ static int64_t deflate_spans(Thread *t, Stream *stream, Span in, Span out, int f
     int status = Z_OK;
     while (!sets_params && span_left(&in) > slice && span_left(&out) > 0 && status == Z_OK) {
         stream_aim(stream, &in, slice, &out, INT32_MAX);
-        status = deflate(&stream->z, Z_NO_FLUSH);
+        status = stream_step(t, (Step){DEFLATE, &stream->z, .argument = Z_NO_FLUSH});
         stream_advance(stream, &in, &out);
-        if (!thread_poll(t))
+        if (status == Z_ERRNO || !thread_poll(t))
             return 0;
     }
 
     stream_aim(stream, &in, INT32_MAX, &out, INT32_MAX);
-    status = sets_params ? deflateParams(&stream->z, params >> 3, params >> 1 & 3)
-                         : deflate(&stream->z, flush);
+    status = stream_step(t, (Step){sets_params ? DEFLATE_PARAMS : DEFLATE, &stream->z,
+                                   .argument = sets_params ? params : flush});
     stream_advance(stream, &in, &out);
     if (sets_params && status == Z_OK)
         stream->level = params >> 3;

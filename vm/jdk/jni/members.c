@@ -132,7 +132,7 @@ static void set_field(JNIEnv *env, jobject reference, jfieldID id, jvalue value)
         value_store(address, field->kind, value_load(&value, field->kind));
     if (field->flags & ACC_VOLATILE)
         atomic_thread_fence(memory_order_seq_cst);
-    if (field->kind == 'L' && (field->flags & ACC_STATIC) && (field->flags & ACC_FINAL))
+    if ((field->flags & ACC_STATIC) && (field->flags & ACC_FINAL))
         compiled_final_replaced(t);
 }
 

@@ -25,39 +25,6 @@
     X(Float, "F", float)     \
     X(Double, "D", double)
 
-/* Plain accesses may be unaligned. An aligned one is a single instruction, and on x86 that makes
- * a load good enough for a volatile one, and a store if a fence follows. */
-#define AS_FUNCTIONS(name, kind, type)                   \
-    RACES static type get_##name(PLACE)                  \
-    {                                                    \
-        type value = 0;                                  \
-        const void *address = LOCATE(type, UNSAFE_READ); \
-        if (address)                                     \
-            memcpy(&value, address, sizeof value);       \
-        mappings_deliver_fault(t);                       \
-        return value;                                    \
-    }                                                    \
-    RACES static void put_##name(PLACE, type value)      \
-    {                                                    \
-        void *address = LOCATE(type, UNSAFE_WRITE);      \
-        if (address)                                     \
-            memcpy(address, &value, sizeof value);       \
-        mappings_deliver_fault(t);                       \
-    }                                                    \
-    static void put_volatile_##name(PLACE, type value)   \
-    {                                                    \
-        put_##name(t, self, base, offset, value);        \
-        atomic_thread_fence(memory_order_seq_cst);       \
-    }
-PRIMITIVES(AS_FUNCTIONS)
-#undef AS_FUNCTIONS
-
-static Object *get_reference(PLACE)
-{
-    const Ref *slot = LOCATE(Ref, UNSAFE_REFERENCE);
-    return slot ? ref_load(t, slot) : NULL;
-}
-
 static bool is_static_final(const Object *base, int64_t offset)
 {
     if (!(offset & UNSAFE_STATIC_BIT) || object_class(base) != known.mirror)
@@ -69,14 +36,76 @@ static bool is_static_final(const Object *base, int64_t offset)
     return false;
 }
 
+static void note_if_final(const Thread *t, const Object *base, int64_t offset)
+{
+    if (is_static_final(base, offset))
+        compiled_final_replaced(t);
+}
+
+typedef struct {
+    void *address;
+    uint64_t bits;
+    uint64_t expected;
+} Access;
+
+static inline void perform(Thread *t, Handle base, MappedAccess *action, Access *access)
+{
+    if (access->address && handle_get(base))
+        action(access);
+    else if (access->address)
+        mappings_attempt(t, action, access);
+}
+
+/* Plain accesses may be unaligned. An aligned one is a single instruction, and on x86 that makes
+ * a load good enough for a volatile one, and a store if a fence follows. */
+#define AS_FUNCTIONS(name, kind, type)                           \
+    RACES static void load_##name(void *context)                 \
+    {                                                            \
+        Access *access = context;                                \
+        memcpy(&access->bits, access->address, sizeof(type));    \
+    }                                                            \
+    RACES static void store_##name(void *context)                \
+    {                                                            \
+        const Access *access = context;                          \
+        memcpy(access->address, &access->bits, sizeof(type));    \
+    }                                                            \
+    static type get_##name(PLACE)                                \
+    {                                                            \
+        Access access = {.address = LOCATE(type, UNSAFE_READ)};  \
+        perform(t, base, load_##name, &access);                  \
+        type value;                                              \
+        memcpy(&value, &access.bits, sizeof value);              \
+        return value;                                            \
+    }                                                            \
+    static void put_##name(PLACE, type value)                    \
+    {                                                            \
+        Access access = {.address = LOCATE(type, UNSAFE_WRITE)}; \
+        memcpy(&access.bits, &value, sizeof value);              \
+        perform(t, base, store_##name, &access);                 \
+        if (handle_get(base))                                    \
+            note_if_final(t, handle_get(base), offset);          \
+    }                                                            \
+    static void put_volatile_##name(PLACE, type value)           \
+    {                                                            \
+        put_##name(t, self, base, offset, value);                \
+        atomic_thread_fence(memory_order_seq_cst);               \
+    }
+PRIMITIVES(AS_FUNCTIONS)
+#undef AS_FUNCTIONS
+
+static Object *get_reference(PLACE)
+{
+    const Ref *slot = LOCATE(Ref, UNSAFE_REFERENCE);
+    return slot ? ref_load(t, slot) : NULL;
+}
+
 /* Native memory has no cards, and is no root. */
 static void note_store(Thread *t, const Object *base, int64_t offset, Ref *slot)
 {
     if (!base)
         return;
     ref_stored(t, slot);
-    if (is_static_final(base, offset))
-        compiled_final_replaced(t);
+    note_if_final(t, base, offset);
 }
 
 static void put_reference(PLACE, Handle value)
@@ -110,10 +139,18 @@ static bool swap_reference(PLACE, Handle expected, Handle value)
     return exchange_reference(t, self, base, offset, expected, value) == handle_get(expected);
 }
 
+static void exchange_32(void *context)
+{
+    Access *access = context;
+    access->bits = __sync_val_compare_and_swap((uint32_t *)access->address,
+                                               (uint32_t)access->expected, (uint32_t)access->bits);
+}
+
 static int32_t exchange_int(PLACE, int32_t expected, int32_t value)
 {
-    int32_t *word = LOCATE(int32_t, UNSAFE_WRITE);
-    return word ? __sync_val_compare_and_swap(word, expected, value) : 0;
+    Access access = {LOCATE(int32_t, UNSAFE_WRITE), (uint32_t)value, (uint32_t)expected};
+    perform(t, base, exchange_32, &access);
+    return (int32_t)access.bits;
 }
 
 static bool swap_int(PLACE, int32_t expected, int32_t value)
@@ -121,10 +158,18 @@ static bool swap_int(PLACE, int32_t expected, int32_t value)
     return exchange_int(t, self, base, offset, expected, value) == expected;
 }
 
+static void exchange_64(void *context)
+{
+    Access *access = context;
+    access->bits =
+        __sync_val_compare_and_swap((uint64_t *)access->address, access->expected, access->bits);
+}
+
 static int64_t exchange_long(PLACE, int64_t expected, int64_t value)
 {
-    int64_t *word = LOCATE(int64_t, UNSAFE_WRITE);
-    return word ? __sync_val_compare_and_swap(word, expected, value) : 0;
+    Access access = {LOCATE(int64_t, UNSAFE_WRITE), (uint64_t)value, (uint64_t)expected};
+    perform(t, base, exchange_64, &access);
+    return (int64_t)access.bits;
 }
 
 static bool swap_long(PLACE, int64_t expected, int64_t value)

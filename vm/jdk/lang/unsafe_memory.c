@@ -1,4 +1,5 @@
 /* jdk.internal.misc.Unsafe: native memory and bulk operations. Java code has checked the sizes. */
+#include "classfile/descriptor.h"
 #include "isolate/mappings.h"
 #include "jdk/lang/unsafe.h"
 #include "jdk/native.h"
@@ -30,9 +31,23 @@ static void free_memory(Thread *t, UNUSED Handle self, int64_t address)
 }
 
 /* Long jobs are done in parts, between which objects can move and files can be unmapped. */
-static bool part_done(Thread *t, int64_t left)
+typedef struct {
+    char *to;
+    const char *from;
+    size_t size;
+    int64_t operand; /* The byte to set, or the size of the elements to swap. */
+} Part;
+
+static bool do_part(Thread *t, MappedAccess *action, Part part, int64_t left)
 {
-    return mappings_deliver_fault(t) && (left <= BYTES_PER_POLL || thread_poll(t));
+    return part.to && mappings_attempt(t, action, &part) &&
+           (left <= BYTES_PER_POLL || thread_poll(t));
+}
+
+static void set_part(void *context)
+{
+    const Part *part = context;
+    memset(part->to, (int)part->operand, part->size);
 }
 
 static void set_memory(Thread *t, UNUSED Handle self, Handle base, int64_t offset, int64_t size,
@@ -41,10 +56,7 @@ static void set_memory(Thread *t, UNUSED Handle self, Handle base, int64_t offse
     for (int64_t done = 0; done < size; done += BYTES_PER_POLL) {
         size_t part = MIN(size - done, BYTES_PER_POLL);
         void *to = unsafe_locate(t, handle_get(base), offset + done, part, UNSAFE_WRITE);
-        if (!to)
-            return;
-        memset(to, value, part);
-        if (!part_done(t, size - done))
+        if (!do_part(t, set_part, (Part){to, NULL, part, value}, size - done))
             return;
     }
 }
@@ -68,6 +80,13 @@ static void swap_elements(char *bytes, size_t size, int64_t element_size)
     }
 }
 
+static void copy_part(void *context)
+{
+    const Part *part = context;
+    memmove(part->to, part->from, part->size);
+    swap_elements(part->to, part->size, part->operand);
+}
+
 static void copy_swap_memory(Thread *t, UNUSED Handle self, Handle from_base, int64_t from_offset,
                              Handle to_base, int64_t to_offset, int64_t size, int64_t element_size)
 {
@@ -79,11 +98,7 @@ static void copy_swap_memory(Thread *t, UNUSED Handle self, Handle from_base, in
             unsafe_locate(t, handle_get(from_base), from_offset + at, part, UNSAFE_READ);
         char *to =
             from ? unsafe_locate(t, handle_get(to_base), to_offset + at, part, UNSAFE_WRITE) : NULL;
-        if (!to)
-            return;
-        memmove(to, from, part);
-        swap_elements(to, part, element_size);
-        if (!part_done(t, size - done))
+        if (!do_part(t, copy_part, (Part){to, from, part, element_size}, size - done))
             return;
     }
 }
@@ -94,15 +109,23 @@ static void copy_memory(Thread *t, Handle self, Handle from_base, int64_t from_o
     copy_swap_memory(t, self, from_base, from_offset, to_base, to_offset, size, 1);
 }
 
+/* The methods that check a scope keep it reachable from a handler, so compiled frames show it. */
+static bool has_argument(const FrameIterator *it, Ref object)
+{
+    unsigned slot = !(it->method->flags & ACC_STATIC);
+    for (const char *p = it->method->descriptor + 1; *p != ')'; p = descriptor_next(p)) {
+        if (*p == 'L' && frames_local(it, slot) == object)
+            return true;
+        slot += kind_slots(descriptor_kind(p));
+    }
+    return false;
+}
+
 static bool is_accessing(const Thread *thread, Ref scope)
 {
-    for (FrameIterator it = frames_of(thread); frames_next(&it);) {
-        if (!native_class_is(it.method->holder, SCOPED_ACCESS_CLASS))
-            continue;
-        for (unsigned i = 0; i < it.method->info->arg_slots; i++)
-            if (frames_local(&it, i) == scope)
-                return true;
-    }
+    for (FrameIterator it = frames_of(thread); frames_next(&it);)
+        if (native_class_is(it.method->holder, SCOPED_ACCESS_CLASS) && has_argument(&it, scope))
+            return true;
     return false;
 }
 

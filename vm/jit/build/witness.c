@@ -162,12 +162,14 @@ Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, unsign
     w->object = found;
     w->stability = stability;
     w->is_from_template &= expected.value || stability == FINAL;
+    if (!expected.value && !w->expected.place)
+        w->expected.place = ++b->g->witnessed_count;
     rely_on(b, w);
     if (expected.value)
         return witnessed(b, graph_constant(b->g, TYPE_REF, (int64_t)expected.value), w);
-    Node *load = builder_load(b, object, offset, kind, ALIAS_CONSTANT);
-    load->known.is_non_null = true;
-    return witnessed(b, load, w);
+    Node *held = builder_node_with(b, IR_HELD, TYPE_REF, NULL, w->expected.place);
+    held->known.is_non_null = true;
+    return witnessed(b, held, w);
 }
 
 Node *witness_element(Builder *b, Node *array, int64_t index, char kind)
@@ -224,6 +226,7 @@ Link witness_link(Builder *b)
         rely_on(b, class_witness(b, named, EXPECT_LOADED));
     else
         rely_on(b, intern(b, class_witness(b, from, EXPECT_LOADED),
-                          (Expectation){NULL, link.bits, offset, 0, EXPECT_BITS, sizeof link}));
+                          (Expectation){NULL, link.bits, offset, .kind = EXPECT_BITS,
+                                        .size = sizeof link}));
     return link;
 }

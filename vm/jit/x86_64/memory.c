@@ -4,6 +4,7 @@
 #include "jdk/known.h"
 #include "jdk/lang/unsafe.h"
 #include "jit/x86_64/emitter.h"
+#include "runtime/class_state.h"
 
 static uint32_t load_opcode(const Node *node)
 {
@@ -169,6 +170,9 @@ bool emit_memory(Emitter *e, Node *node)
         break;
     case IR_CLASS_STATE:
         emit_class_state(e, input);
+        break;
+    case IR_HELD:
+        define_by(e, X_LOAD, at(HEAP, FACTS_OFFSET - node->value * (int64_t)sizeof(Ref)));
         break;
     case IR_CLASS_TRAITS:
         emit_class(e, RAX, emitter_use(e, input));
