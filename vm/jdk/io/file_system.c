@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "jdk/io/directory.h"
+#include "jdk/io/own_process.h"
 #include "jdk/io/path.h"
 
 /* Constants of java.io.FileSystem. Its ACCESS_ values are R_OK, W_OK and X_OK. */
@@ -74,7 +75,8 @@ static Object *fs_canonicalize(Thread *t, UNUSED Handle self, Handle name)
     if (!path)
         return NULL;
 
-    char real[PATH_MAX] = "";
+    char real[PATH_MAX];
+    const char *found = "";
     char *rest = path + strlen(path);
     if (rest - path > PATH_MAX) {
         errno = ENAMETOOLONG;
@@ -86,6 +88,7 @@ static Object *fs_canonicalize(Thread *t, UNUSED Handle self, Handle name)
         *rest = '\0';
         const char *leading = path_resolve(t, path);
         bool exists = SYSTEM_CALL_ONCE(t, realpath(leading, real));
+        found = exists ? own_process_present(t, leading, real) : "";
         *rest = cut;
         if (exists)
             break;
@@ -93,12 +96,11 @@ static Object *fs_canonicalize(Thread *t, UNUSED Handle self, Handle name)
             throw_errno(t, JDK_IO_EXCEPTION);
             return NULL;
         }
-        real[0] = '\0';
         char *slash = memrchr(path, '/', rest - path);
         rest = slash ? slash : path;
     }
 
-    char *whole = exception_pending(t) ? NULL : scratch_printf(t, "%s%s", real, rest);
+    char *whole = exception_pending(t) ? NULL : scratch_printf(t, "%s%s", found, rest);
     if (!whole)
         return NULL;
     if (*whole == '/')

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "jdk/io/directory.h"
+#include "jdk/io/own_process.h"
 #include "jdk/io/path.h"
 
 /* The bits for openat, futimes, futimens, lutimes, extended attributes and birth times. */
@@ -108,12 +109,21 @@ static void unix_rename(Thread *t, const char *old_path, const char *new_path)
     unix_renameat(t, AT_FDCWD, old_path, AT_FDCWD, new_path);
 }
 
+static Object *bytes_of_target(Thread *t, const char *path, const char *target)
+{
+    target = own_process_present(t, path, target);
+    return target ? bytes_from_text(t, target) : NULL;
+}
+
 static Object *unix_readlink(Thread *t, const char *path)
 {
     char target[PATH_MAX];
     path = path_resolve(t, path);
-    ssize_t size = check_unix(t, SYSTEM_CALL(t, readlink(path, target, sizeof target)));
-    return exception_pending(t) ? NULL : heap_alloc_bytes(t, target, size);
+    ssize_t size = check_unix(t, SYSTEM_CALL(t, readlink(path, target, sizeof target - 1)));
+    if (exception_pending(t))
+        return NULL;
+    target[size] = '\0';
+    return bytes_of_target(t, path, target);
 }
 
 static Object *unix_realpath(Thread *t, const char *path)
@@ -121,7 +131,7 @@ static Object *unix_realpath(Thread *t, const char *path)
     char real[PATH_MAX];
     path = path_resolve(t, path);
     check_unix(t, SYSTEM_CALL(t, realpath(path, real) ? 0 : -1));
-    return bytes_from_text(t, real);
+    return exception_pending(t) ? NULL : bytes_of_target(t, path, real);
 }
 
 static Directory *check_directory(Thread *t, Directory *directory)
