@@ -51,7 +51,10 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
               NULL);
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
               NULL);
-    int failure = lifecycle_init(options->notify);
+    int failure = confinement_init(options->secret_file);
+    if (failure)
+        return refuse(error, options->secret_file, strerror(failure));
+    failure = lifecycle_init(options->notify);
     if (failure)
         return refuse(error, "cannot start a thread", strerror(failure));
     failure = compiled_init();

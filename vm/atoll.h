@@ -24,6 +24,9 @@ typedef struct {
     /* The JDK to read the class library from; NULL for JAVA_HOME, or else Debian's OpenJDK 17. */
     const char *jdk_dir;
 
+    /* A file that no hosted isolate may use, nor the backups beside it; NULL if there is none. */
+    const char *secret_file;
+
     /* How much may be kept of application classes that no isolate is using, for later runs. */
     uint64_t class_cache_bytes;
 

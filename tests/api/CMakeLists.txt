@@ -7,13 +7,21 @@ add_library(api_faulty_disk MODULE faulty_disk.c)
 target_include_directories(api_faulty_disk PRIVATE ${CMAKE_SOURCE_DIR})
 target_compile_options(api_faulty_disk PRIVATE -fno-sanitize=all)
 
+add_library(api_old_landlock MODULE old_landlock.c)
+add_executable(api_truncator truncator.c)
+foreach(helper api_old_landlock api_truncator)
+  target_compile_options(${helper} PRIVATE -fno-sanitize=all)
+  target_link_options(${helper} PRIVATE -fno-sanitize=all)
+endforeach()
+
 file(GLOB suites CONFIGURE_DEPENDS *_test.c)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_executable(api_tests ${suites} ${support})
 target_link_libraries(api_tests PRIVATE atoll_criterion atoll_admin)
 target_compile_definitions(api_tests PRIVATE ATOLL="${ATOLL}" APPS="${APPS}" PROGRAMS="${classes}"
-  SOURCE_DIR="${CMAKE_SOURCE_DIR}" FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>")
-add_dependencies(api_tests atoll apps api_classes api_faulty_disk)
+  SOURCE_DIR="${CMAKE_SOURCE_DIR}" FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>"
+  OLD_LANDLOCK="$<TARGET_FILE:api_old_landlock>" TRUNCATOR="$<TARGET_FILE:api_truncator>")
+add_dependencies(api_tests atoll apps api_classes api_faulty_disk api_old_landlock api_truncator)
 
 foreach(suite ${suites})
   string(REGEX REPLACE ".*/(.*)_test.c" "\\1" suite ${suite})

@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -11,13 +13,23 @@
 #include "loader/image.h"
 #include "os/landlock.h"
 #include "os/pathname.h"
+#include "os/secret_file.h"
 #include "os/vector.h"
+#include "os/x86_64/truncation.h"
 
 /* Its paths are locations. It lives in the options' space. */
 struct Confinement {
     const FileGrant *grants;
     size_t count;
 };
+
+/* As it was found when the host started. */
+static SecretFile secrets;
+
+int confinement_init(const char *secret_path)
+{
+    return secret_file_find(&secrets, secret_path);
+}
 
 /* ---- Entering ---- */
 
@@ -135,7 +147,9 @@ int confinement_enter(Isolate *isolate)
     isolate->confinement = space_copy(options->space, &confinement, sizeof confinement);
     if (all.is_out_of_memory || !confinement.grants || !isolate->confinement)
         return ENOMEM;
-    return landlock_restrict(confinement.grants, confinement.count);
+    int error = landlock_restrict(confinement.grants, confinement.count, NULL);
+    bool needs_filter = options->spec.allow_jni && !landlock_covers_truncation();
+    return !error && needs_filter ? truncation_restrict(true) : error;
 }
 
 /* ---- Deciding ---- */
@@ -184,6 +198,19 @@ static bool host_rules_allow(const AtollFiles *files, const char *location, File
     return !pathname_after(location, files->host_dir);
 }
 
+static bool secret_rules_allow(const char *location, FileUse use)
+{
+    return !secret_file_is_at(&secrets, location) &&
+           (use != USE_ALTER || !secret_file_is_behind(&secrets, location));
+}
+
+bool confinement_finds_secrets(const char *location)
+{
+    struct stat status;
+    return secrets.path && lstat(location, &status) == 0 &&
+           secret_file_has_status(&secrets, &status);
+}
+
 /* The kernel checks this too, but not for changes of attributes, watches or Unix sockets. */
 static bool grants_allow(const Confinement *confinement, const char *location, FileUse use)
 {
@@ -198,7 +225,8 @@ static bool grants_allow(const Confinement *confinement, const char *location, F
 static bool general_rules_allow(const Isolate *isolate, const char *location, FileUse use)
 {
     return process_rules_allow(location, use) &&
-           host_rules_allow(&isolate->options.spec.files, location, use);
+           host_rules_allow(&isolate->options.spec.files, location, use) &&
+           secret_rules_allow(location, use);
 }
 
 bool confinement_allows(const Isolate *isolate, const char *location, FileUse use)
@@ -209,6 +237,69 @@ bool confinement_allows(const Isolate *isolate, const char *location, FileUse us
 
 void confinement_notice(Isolate *isolate, const char *location, FileUse use)
 {
-    if (general_rules_allow(isolate, location, use))
+    if (general_rules_allow(isolate, location, use) && !confinement_allows(isolate, location, use))
         notice_met(isolate, use == USE_READ ? MET_READ : MET_WRITE, location);
+}
+
+/* ---- Child processes ----
+ *
+ * A grant may hold the host's folder or its file of secrets, as /etc does. Taking those out shuts
+ * whatever later appears beside them, such as a new /etc/hosts. So it is not done for the isolate,
+ * but afresh for each child, by a thread that lives only to start it. */
+
+typedef struct {
+    const Isolate *isolate;
+    int (*start)(void *argument);
+    void *argument;
+    SecretFile secrets;
+    int result;
+} ChildStart;
+
+static Share judge_for_child(const void *context, const char *location, const struct stat *status)
+{
+    const ChildStart *child = context;
+    const AtollFiles *files = &child->isolate->options.spec.files;
+    if (!host_rules_allow(files, location, USE_READ) ||
+        secret_file_is_at(&child->secrets, location) ||
+        secret_file_has_status(&child->secrets, status))
+        return SHARE_NONE;
+    bool holds_host_dir = files->host_dir && pathname_after(files->host_dir, location);
+    return holds_host_dir || secret_file_is_behind(&child->secrets, location) ? SHARE_SOME
+                                                                              : SHARE_ALL;
+}
+
+static void *restrict_and_start(void *argument)
+{
+    ChildStart *child = argument;
+    const Confinement *confinement = child->isolate->confinement;
+    int error = secret_file_find(&child->secrets, secrets.path);
+    if (!error)
+        error = landlock_restrict(confinement->grants, confinement->count,
+                                  &(Exceptions){judge_for_child, child});
+    if (!error && !landlock_covers_truncation())
+        error = truncation_restrict(false);
+    secret_file_free(&child->secrets);
+    child->result = error ? error : child->start(child->argument);
+    return NULL;
+}
+
+int confinement_start_child(const Isolate *isolate, int (*start)(void *argument), void *argument)
+{
+    enum { STACK_BYTES = 512 << 10 };
+    if (!isolate->confinement)
+        return start(argument);
+    ChildStart child = {isolate, start, .argument = argument};
+    sigset_t signals;
+    sigfillset(&signals);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_t thread;
+    int error = pthread_attr_setsigmask_np(&attributes, &signals);
+    if (!error)
+        error = pthread_create(&thread, &attributes, restrict_and_start, &child);
+    pthread_attr_destroy(&attributes);
+    if (!error)
+        pthread_join(thread, NULL);
+    return error ? error : child.result;
 }

@@ -1,11 +1,15 @@
 #include "os/landlock.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
+#include <linux/openat2.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -28,6 +32,11 @@ bool landlock_is_available(void)
     return abi_version() >= 1;
 }
 
+bool landlock_covers_truncation(void)
+{
+    return abi_version() >= 3;
+}
+
 /* The kernel refuses rights that it does not know. Versions 2 and 3 each added the next bit. */
 static uint64_t every_access(void)
 {
@@ -38,30 +47,77 @@ static uint64_t every_access(void)
     return 2 * highest - 1;
 }
 
-static int add_rule(int ruleset, const char *path, uint64_t access)
+typedef struct {
+    int ruleset;
+    const Exceptions *exceptions;
+    uint64_t access;
+} Granting;
+
+/* What has gone, is a link or is out of reach gets no rule of its own. */
+static int unless_absent(int error)
 {
-    int fd = open(path, O_PATH | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    struct stat status;
-    bool is_folder = fstat(fd, &status) == 0 && S_ISDIR(status.st_mode);
-    struct landlock_path_beneath_attr rule = {is_folder ? access : access & FILE_ACCESS, fd};
-    long result = syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
-    int error = result < 0 ? errno : 0;
-    close(fd);
+    return error == ENOENT || error == ENOTDIR || error == ELOOP || error == EACCES ? 0 : error;
+}
+
+static int grant_path(const Granting *granting, const char *path);
+
+static int grant_entries(const Granting *granting, const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return unless_absent(errno);
+    int error = 0;
+    for (const struct dirent *entry; !error && (entry = readdir(folder));) {
+        if (entry->d_type == DT_LNK || !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
+            continue;
+        char *inner;
+        if (asprintf(&inner, "%s/%s", path[1] ? path : "", entry->d_name) < 0) {
+            error = ENOMEM;
+        } else {
+            error = grant_path(granting, inner);
+            free(inner);
+        }
+    }
+    closedir(folder);
     return error;
 }
 
-int landlock_restrict(const FileGrant *grants, size_t count)
+static int grant_path(const Granting *granting, const char *path)
+{
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    int fd = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    if (fd < 0)
+        return unless_absent(errno);
+    const Exceptions *exceptions = granting->exceptions;
+    struct stat status;
+    Share share = fstat(fd, &status) < 0 ? SHARE_NONE
+                  : exceptions           ? exceptions->judge(exceptions->context, path, &status)
+                                         : SHARE_ALL;
+    struct landlock_path_beneath_attr rule = {.parent_fd = fd};
+    if (share == SHARE_ALL)
+        rule.allowed_access =
+            granting->access & (S_ISDIR(status.st_mode) ? UINT64_MAX : FILE_ACCESS);
+    else if (share == SHARE_SOME && S_ISDIR(status.st_mode))
+        rule.allowed_access = LANDLOCK_ACCESS_FS_READ_DIR;
+    int error = 0;
+    if (rule.allowed_access &&
+        syscall(SYS_landlock_add_rule, granting->ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) < 0)
+        error = errno;
+    close(fd);
+    return error || share != SHARE_SOME ? error : grant_entries(granting, path);
+}
+
+int landlock_restrict(const FileGrant *grants, size_t count, const Exceptions *exceptions)
 {
     struct landlock_ruleset_attr all = {.handled_access_fs = every_access()};
     int ruleset = (int)syscall(SYS_landlock_create_ruleset, &all, sizeof all, 0);
     if (ruleset < 0)
         return errno;
     int error = 0;
-    for (size_t i = 0; i < count && !error; i++)
-        error = add_rule(ruleset, grants[i].path,
-                         grants[i].is_writable ? all.handled_access_fs : READ_ACCESS);
+    for (size_t i = 0; i < count && !error; i++) {
+        uint64_t access = grants[i].is_writable ? all.handled_access_fs : READ_ACCESS;
+        error = grant_path(&(Granting){ruleset, exceptions, access}, grants[i].path);
+    }
     if (!error && (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
                    syscall(SYS_landlock_restrict_self, ruleset, 0) < 0))
         error = errno;

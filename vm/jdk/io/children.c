@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "isolate/confinement.h"
 #include "isolate/notices.h"
 #include "jdk/io/path.h"
 #include "os/process_tree.h"
@@ -79,6 +80,7 @@ static int ensure_group(Thread *t)
 typedef struct {
     char **argv; /* There is room for one more before it. */
     char **envp;
+    char *file; /* The program, or a place to look for it. */
     int directory;
     int child_ends[STREAM_COUNT];
     int own_ends[STREAM_COUNT]; /* -1 for a stream that is not a new pipe. */
@@ -162,11 +164,11 @@ static int plan_child(Thread *t, Launch *launch, bool merges_errors)
     return error ? error : posix_spawn_file_actions_addclosefrom_np(&launch->actions, STREAM_COUNT);
 }
 
-/* Runs while the thread is safe. A file with no header goes to the shell, as with execvp. */
-static int spawn_file(Launch *launch, char *file)
+/* A file with no header goes to the shell, as with execvp. */
+static int spawn(void *argument)
 {
-    if (faccessat(launch->directory, file, F_OK, 0) < 0)
-        return errno; /* Much cheaper than finding out in a new process. */
+    Launch *launch = argument;
+    char *file = launch->file;
     char **argv = launch->argv;
     int error =
         posix_spawn(&launch->pid, file, &launch->actions, &launch->attributes, argv, launch->envp);
@@ -182,12 +184,21 @@ static int spawn_file(Launch *launch, char *file)
     return error;
 }
 
+/* Runs while the thread is safe. */
+static int spawn_file(const Isolate *isolate, Launch *launch, char *file)
+{
+    if (faccessat(launch->directory, file, F_OK, 0) < 0)
+        return errno; /* Much cheaper than finding out in a new process. */
+    launch->file = file;
+    return confinement_start_child(isolate, spawn, launch);
+}
+
 /* Searches the isolate's PATH, not the child's. */
 static int spawn_program(Thread *t, Launch *launch)
 {
     char *program = launch->argv[0];
     if (!*program || strchr(program, '/'))
-        return SYSTEM_CALL_ONCE(t, spawn_file(launch, program));
+        return SYSTEM_CALL_ONCE(t, spawn_file(t->isolate, launch, program));
 
     const char *folder = options_env(&t->isolate->options, "PATH");
     int failure = ENOENT;
@@ -196,7 +207,7 @@ static int spawn_program(Thread *t, Launch *launch)
         char *file = scratch_printf(t, "%.*s%s/%s", length, folder, length ? "" : ".", program);
         if (!file || exception_pending(t))
             return ENOMEM;
-        int error = SYSTEM_CALL_ONCE(t, spawn_file(launch, file));
+        int error = SYSTEM_CALL_ONCE(t, spawn_file(t->isolate, launch, file));
         if (error == EACCES)
             failure = EACCES;
         else if (error != ENOENT && error != ENOTDIR && error != ELOOP && error != ENAMETOOLONG)

@@ -100,14 +100,19 @@ static FileUse use_for(Purpose purpose)
                                                          : USE_ALTER;
 }
 
+static bool may_use(Thread *t, const char *location, Purpose purpose)
+{
+    return confinement_allows(t->isolate, location, use_for(purpose)) &&
+           !SYSTEM_CALL_ONCE(t, confinement_finds_secrets(location));
+}
+
 /* Finds where a translated path leads. False, with errno set, unless the isolate may go there. */
 static bool admit(Thread *t, int directory, const char *path, Purpose purpose, bool follows,
                   Location *location)
 {
     if (SYSTEM_CALL(t, location_find(t, directory, path, follows, location)) < 0)
         return false;
-    if (location->descriptor >= 0 ||
-        confinement_allows(t->isolate, location->path, use_for(purpose)))
+    if (location->descriptor >= 0 || may_use(t, location->path, purpose))
         return true;
     struct stat status;
     bool exists = SYSTEM_CALL(t, lstat(location->path, &status)) == 0;
@@ -144,8 +149,7 @@ __attribute__((noinline)) static int open_by_walking(Thread *t, int directory, c
 
 static int open_hosted(Thread *t, int directory, const char *path, int flags, mode_t mode)
 {
-    if (location_is_plain(path) &&
-        confinement_allows(t->isolate, path, use_for(purpose_of_open(flags)))) {
+    if (location_is_plain(path) && may_use(t, path, purpose_of_open(flags))) {
         int fd = open_without_links(t, path, flags, mode);
         if (fd >= 0 || errno != ELOOP)
             return fd;

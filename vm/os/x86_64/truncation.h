@@ -1,0 +1,13 @@
+/* truncation.h: a system-call filter for kernels whose Landlock does not cover truncation. */
+#ifndef VM_OS_X86_64_TRUNCATION_H
+#define VM_OS_X86_64_TRUNCATION_H
+
+#include <stdbool.h>
+
+/* From now on the calling thread, and all that it starts, can shorten a file only by opening it for
+ * writing, which Landlock does check. A filter cannot see the flags of openat2 or what io_uring is
+ * asked to do, so those then seem to be missing from the kernel; keeps_openat2 spares the first.
+ * The thread must have no_new_privs. Returns 0 or an errno value. */
+int truncation_restrict(bool keeps_openat2);
+
+#endif
