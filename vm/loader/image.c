@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #include "jdk/names.h"
+#include "loader/packing.h"
 
 #define DEFAULT_JDK "/usr/lib/jvm/java-17-openjdk-amd64"
 #define IMAGE_MAGIC UINT32_C(0xcafedada)
@@ -52,6 +54,7 @@ static struct {
     const uint8_t *locations;
     const char *strings;
     const uint8_t *resources;
+    uint8_t *_Atomic *unpacked; /* By index, those that are compressed and have been asked for. */
 } image;
 
 #define FAIL(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), false)
@@ -129,8 +132,10 @@ static bool map_modules(AtollError *error)
     image.locations = (const uint8_t *)(image.offsets + header->table_length);
     image.strings = (const char *)image.locations + header->locations_size;
     image.resources = (const uint8_t *)image.strings + header->strings_size;
+    if (!(image.unpacked = calloc(image.table_length, sizeof *image.unpacked)))
+        return FAIL(error, "out of memory");
     if (!image_find_class(JDK_BASE_MODULE, JDK_OBJECT).bytes.data)
-        return FAIL(error, "the JDK's class library %.300s is compressed or cut short", path);
+        return FAIL(error, "the JDK's class library %.300s is damaged or cut short", path);
     return true;
 }
 
@@ -192,6 +197,22 @@ static bool names_class(const uint64_t *attributes, const char *module, const ch
            strcmp(image.strings + attributes[AT_EXTENSION], "class") == 0;
 }
 
+/* The result is kept, since a class goes on pointing into its file. Of threads that race, one wins.
+ */
+static const uint8_t *unpack(uint32_t index, Bytes packed, uint32_t size)
+{
+    uint8_t *kept = image.unpacked[index];
+    if (kept)
+        return kept;
+    const uint8_t *strings = (const uint8_t *)image.strings;
+    uint8_t *own =
+        packing_undo(packed, (Bytes){strings, (uint32_t)(image.resources - strings)}, size);
+    if (atomic_compare_exchange_strong(&image.unpacked[index], &kept, own))
+        return own;
+    free(own);
+    return kept;
+}
+
 ImageResource image_find_class(const char *module, const char *name)
 {
     int32_t redirect = image.redirects[bucket_of(HASH_PRIME, module, name)];
@@ -203,9 +224,13 @@ ImageResource image_find_class(const char *module, const char *name)
     read_attributes(index, attributes);
 
     const uint8_t *data = image.resources + attributes[AT_OFFSET];
-    if (!names_class(attributes, module, name) || attributes[AT_PACKED] ||
-        data + attributes[AT_SIZE] > image.bytes.data + image.bytes.length)
+    uint32_t size = (uint32_t)attributes[AT_SIZE];
+    uint32_t packed_size = (uint32_t)attributes[AT_PACKED];
+    if (!names_class(attributes, module, name) ||
+        data + (packed_size ? packed_size : size) > image.bytes.data + image.bytes.length)
         return (ImageResource){0};
-    return (ImageResource){
-        index, image.strings + attributes[AT_MODULE], {data, (uint32_t)attributes[AT_SIZE]}};
+    if (packed_size)
+        data = unpack(index, (Bytes){data, packed_size}, size);
+    return data ? (ImageResource){index, image.strings + attributes[AT_MODULE], {data, size}}
+                : (ImageResource){0};
 }

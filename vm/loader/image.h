@@ -21,6 +21,7 @@ typedef struct {
     Bytes bytes;        /* data is NULL if there is no such resource. */
 } ImageResource;
 
+/* In a compressed image, the first call for a class unpacks it for the life of the process. */
 ImageResource image_find_class(const char *module, const char *name);
 
 #endif
