@@ -1,4 +1,5 @@
 /* The host's views of a running isolate's heap and loaders. */
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +68,7 @@ bool atoll_isolate_heap(AtollIsolate *isolate, AtollHeapVisitor *visit, void *co
 typedef struct {
     Ref loader;
     uint32_t classes;
-    uint32_t metaspace_bytes;
+    uint64_t metaspace_bytes;
 } Share;
 
 typedef struct {
@@ -102,15 +103,30 @@ static bool add_classes(const Thread *t, Shares *shares, const ClassList *classe
     return true;
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+static void keep_key(void *key)
+{
+    (void)key;
+}
+
+/* Adds each ancestor once, however many loaders lead to it. */
 static bool add_parents(const Thread *t, Shares *shares)
 {
-    for (uint32_t i = 0, count = shares->count; i < count; i++)
-        for (Ref loader = shares->items[i].loader; loader;)
-            if (!add_share(
-                    shares,
-                    (Share){loader = FIELD(ref_decode(t, loader), Ref, known.loader_parent), 0, 0}))
-                return false;
-    return true;
+    void *added = NULL;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < shares->count; i++) {
+        const Object *loader = ref_decode(t, shares->items[i].loader);
+        Ref parent = loader ? FIELD(loader, const Ref, known.loader_parent) : 0;
+        const void *key = (void *)(uintptr_t)parent;
+        if (loader && !tfind(key, &added, compare_keys))
+            ok = tsearch(key, &added, compare_keys) && add_share(shares, (Share){parent, 0, 0});
+    }
+    tdestroy(added, keep_key);
+    return ok;
 }
 
 static int compare_shares(const void *a, const void *b)

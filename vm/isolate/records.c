@@ -8,8 +8,13 @@
 
 enum {
     BLOCK_BYTES = 8 * 1024 - 16,
-    MAX_WAITING_BYTES = 64 << 20, /* For a host that has fallen behind. */
+    /* For a host that has fallen behind. Past the second, only the third is left to each. */
+    MAX_WAITING_BYTES = 64 << 20,
+    MAX_WAITING_BYTES_OF_ALL = 128 << 20,
+    ASSURED_WAITING_BYTES = 1 << 20,
 };
+
+static _Atomic size_t waiting_bytes_of_all;
 
 #define RECORD_TEXTS(X) \
     X(name)             \
@@ -86,8 +91,9 @@ static void *allocate(Waiting *waiting, size_t size)
     size = roundup(size, sizeof(uint64_t));
     if (size > waiting->room_bytes) {
         size_t capacity = MAX(size, BLOCK_BYTES);
-        Block *block =
-            waiting->total_bytes < MAX_WAITING_BYTES ? malloc(sizeof *block + capacity) : NULL;
+        size_t most = waiting_bytes_of_all < MAX_WAITING_BYTES_OF_ALL ? MAX_WAITING_BYTES
+                                                                      : ASSURED_WAITING_BYTES;
+        Block *block = waiting->total_bytes < most ? malloc(sizeof *block + capacity) : NULL;
         if (!block)
             return NULL;
         block->next = waiting->blocks;
@@ -95,14 +101,16 @@ static void *allocate(Waiting *waiting, size_t size)
         waiting->room = (char *)block->data;
         waiting->room_bytes = capacity;
         waiting->total_bytes += capacity;
+        waiting_bytes_of_all += capacity;
     }
     waiting->room_bytes -= size;
     return waiting->room + waiting->room_bytes;
 }
 
-static void free_blocks(Block *block)
+static void free_blocks(const Waiting *waiting)
 {
-    for (Block *next; block; block = next) {
+    waiting_bytes_of_all -= waiting->total_bytes;
+    for (Block *block = waiting->blocks, *next = NULL; block; block = next) {
         next = block->next;
         free(block);
     }
@@ -123,7 +131,7 @@ void records_destroy(Records *records)
 {
     if (!records)
         return;
-    free_blocks(records->waiting.blocks);
+    free_blocks(&records->waiting);
     free(records->slots);
     pthread_mutex_destroy(&records->lock);
     free(records);
@@ -280,7 +288,7 @@ bool records_drain(Records *records, AtollRecordVisitor *visit, void *context)
 
     for (const Record *record = waiting.first; record; record = record->next)
         visit(context, &record->fields);
-    free_blocks(waiting.blocks);
+    free_blocks(&waiting);
     return waiting.first != NULL;
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "classfile/attribute.h"
 #include "isolate/phases.h"
@@ -13,7 +14,9 @@
 #include "runtime/safepoint.h"
 #include "runtime/strings.h"
 
-enum { MAX_FRAMES = 1024 };
+/* A thread's frames, monitors and classes are each cut at the first of these. Once the dump has
+ * grown large, they are cut at the second. */
+enum { MAX_ITEMS = 1024, FEW_ITEMS = 8, LARGE_DUMP_BYTES = 16 << 20 };
 
 typedef struct Entry Entry;
 struct Entry {
@@ -40,9 +43,14 @@ static void *allocate(Dump *dump, size_t count, size_t size)
 
 static const char *keep(Dump *dump, const char *text)
 {
-    const char *copy = space_copy(dump->space, text, strlen(text) + 1);
-    dump->has_failed |= !copy;
-    return copy;
+    size_t length = strnlen(text, PHASES_TEXT_BYTES + sizeof "@12345678");
+    char *copy = allocate(dump, length + 1, 1);
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+static size_t most_items(const Dump *dump)
+{
+    return space_used(dump->space) < LARGE_DUMP_BYTES ? MAX_ITEMS : FEW_ITEMS;
 }
 
 static const char *class_text(Dump *dump, const Class *cls)
@@ -68,7 +76,7 @@ static const char *object_text(Dump *dump, Object *object)
 static void describe_frames(Dump *dump, Entry *entry)
 {
     size_t depth = 0;
-    for (FrameIterator it = frames_of(entry->thread); depth < MAX_FRAMES && frames_next(&it);)
+    for (FrameIterator it = frames_of(entry->thread); depth < most_items(dump) && frames_next(&it);)
         depth += !(it.method->traits & METHOD_HIDDEN);
     AtollFrame *frames = allocate(dump, depth, sizeof *frames);
     entry->report.frames = frames;
@@ -94,9 +102,11 @@ static bool holds(const Thread *thread, const Object *object)
 static void describe_monitors(Dump *dump, Entry *entry)
 {
     const Thread *thread = entry->thread;
-    const char **texts = allocate(dump, thread->lock_count, sizeof *texts);
+    size_t most = MIN(thread->lock_count, most_items(dump));
+    const char **texts = allocate(dump, most, sizeof *texts);
     entry->report.monitors.items = texts;
-    for (uint32_t i = 0; texts && i < thread->lock_count; i++) {
+    for (uint32_t i = 0; texts && i < thread->lock_count && entry->report.monitors.count < most;
+         i++) {
         Object *object = ref_decode(thread, thread->locks[i].object);
         if (thread->locks[i].is_first && thread->wait_object != object)
             texts[entry->report.monitors.count++] = object_text(dump, object);
@@ -120,7 +130,9 @@ static void describe_initializers(Dump *dump, const ClassList *classes)
                            ? entry_with_serial(dump, state->initializer)
                            : NULL;
         AtollStrings *list = entry ? &entry->report.initializing : NULL;
-        const char **texts = list ? allocate(dump, list->count + 1, sizeof *texts) : NULL;
+        const char **texts = list && list->count < most_items(dump)
+                                 ? allocate(dump, list->count + 1, sizeof *texts)
+                                 : NULL;
         if (!texts)
             continue;
         for (size_t k = 0; k < list->count; k++)

@@ -20,6 +20,7 @@
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
 #include "runtime/library.h"
+#include "runtime/working_memory.h"
 
 /* The functions up to run need the isolate's lock. */
 
@@ -146,6 +147,7 @@ static void *run(void *argument)
     if (blocking_end(t))
         t->body(t, t->argument);
     scratch_release(t, NULL);
+    working_memory_give_back(t, t->working_bytes);
     finish_work(t);
     scheduler_dismiss(t);
 
@@ -306,6 +308,7 @@ void threads_leave(Thread *visitor)
 {
     Isolate *isolate = visitor->isolate;
     scratch_release(visitor, NULL);
+    working_memory_give_back(visitor, visitor->working_bytes);
     pthread_mutex_lock(&isolate->lock);
     delist(visitor);
     if (--isolate->users == 0)

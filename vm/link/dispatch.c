@@ -1,6 +1,7 @@
 #include "link/dispatch.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "classfile/opcode.h"
@@ -100,6 +101,7 @@ static void enter_in_vtable(const Method **vtable, const Method *method)
 {
     if (method->dispatch_index != NOT_DISPATCHED)
         vtable[method->dispatch_index] = method;
+    const Method *taken = NULL; /* The last whose slots it has taken over. */
     for (const Method *old = method; (old = dispatch_next_inherited(old));) {
         if (!dispatch_is_transitive(method->holder)) {
             if (old->dispatch_index != NOT_DISPATCHED &&
@@ -107,8 +109,10 @@ static void enter_in_vtable(const Method **vtable, const Method *method)
                 vtable[old->dispatch_index] = method;
             continue;
         }
-        if (!dispatch_overrides(method, old))
+        if (!dispatch_overrides(method, old) ||
+            (taken && dispatch_is_transitive(taken->holder) && dispatch_overrides(taken, old)))
             continue;
+        taken = old;
         for (const Method *older = old; older; older = dispatch_next_inherited(older))
             if (older->dispatch_index != NOT_DISPATCHED &&
                 old->holder->vtable[older->dispatch_index] == old)
@@ -186,25 +190,60 @@ void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *res
                     more ? more : "");
 }
 
-/* Adds the interface methods like this one, supertypes first, unless they are listed already. */
-static const char *list_rivals(Thread *t, const char *list, const Class *cls, const Method *method)
+/* A walk over the supertypes of a class that meets each interface once. */
+typedef struct {
+    Thread *thread;
+    const Class *root;
+    const Method *method;
+    bool *was_met; /* Indexed like the root's interfaces. */
+    char *text;
+    size_t length;
+} Rivals;
+
+enum { MAX_RIVALS_BYTES = 64 * 1024 };
+
+static bool meet(const Rivals *rivals, const Class *interface)
 {
-    if (!list || !exception_check_c_stack(t))
-        return NULL;
-    if (class_is_interface(cls) && is_overridable(namesake(cls, method))) {
-        const char *entry = scratch_printf(t, " %s.", cls->name);
-        if (!entry || strstr(list, entry))
-            return entry ? list : NULL;
-        list = scratch_printf(t, "%s%s%s", list, entry, method->name);
-    }
-    if (cls->super)
-        list = list_rivals(t, list, cls->super, method);
-    for (uint32_t i = 0; i < cls->interface_count; i++) {
-        Defaults above = find_defaults(cls->interfaces[i], method);
-        if (above.concrete || above.abstract || namesake(cls->interfaces[i], method))
-            list = list_rivals(t, list, cls->interfaces[i], method);
-    }
-    return list;
+    const Class *root = rivals->root;
+    bool *was_met =
+        &rivals->was_met[dispatch_find_interface(root, interface->id) - root->all_interfaces];
+    bool is_new = !*was_met;
+    *was_met = true;
+    return is_new;
+}
+
+/* Adds the interface methods like this one, the superclass's first. */
+static bool list_rivals(Rivals *rivals, const Class *cls)
+{
+    if (!exception_check_c_stack(rivals->thread))
+        return false;
+    if (class_is_interface(cls) && is_overridable(namesake(cls, rivals->method)) &&
+        rivals->length < MAX_RIVALS_BYTES)
+        rivals->length +=
+            (size_t)snprintf(rivals->text + rivals->length, MAX_RIVALS_BYTES - rivals->length,
+                             " %s.%s", cls->name, rivals->method->name);
+    if (cls->super && !list_rivals(rivals, cls->super))
+        return false;
+    for (uint32_t i = 0; i < cls->interface_count; i++)
+        if (meet(rivals, cls->interfaces[i]) && !list_rivals(rivals, cls->interfaces[i]))
+            return false;
+    return true;
+}
+
+static void throw_conflict(Thread *t, const Class *cls, const Method *method)
+{
+    Rivals rivals = {t,
+                     cls,
+                     method,
+                     scratch_alloc(t, cls->all_interface_count),
+                     scratch_alloc(t, MAX_RIVALS_BYTES),
+                     0};
+    if (!rivals.was_met || !rivals.text)
+        return;
+    memset(rivals.was_met, false, cls->all_interface_count);
+    if (list_rivals(&rivals, cls))
+        exception_throw(t, JDK_INCOMPATIBLE_CLASS_CHANGE_ERROR, "Conflicting default methods:%s",
+                        rivals.text);
 }
 
 static bool inherits_defaults(const Class *cls)
@@ -221,9 +260,7 @@ static void throw_no_default(Thread *t, const Class *cls, const Method *method)
 {
     HANDLE_SCOPE(t);
     if (find_defaults(cls, method).has_conflict) {
-        const char *message = list_rivals(t, "Conflicting default methods:", cls, method);
-        if (message)
-            exception_throw(t, JDK_INCOMPATIBLE_CLASS_CHANGE_ERROR, "%s", message);
+        throw_conflict(t, cls, method);
     } else if (inherits_defaults(cls)) {
         exception_throw(t, JDK_ABSTRACT_METHOD_ERROR, "Method %s.%s%s is abstract", cls->name,
                         method->name, method->descriptor);

@@ -29,6 +29,15 @@ static bool set_constant(Thread *t, const Class *cls, const Field *field)
     return true;
 }
 
+/* Whether initialize would return at once. Walks that pass such a class by take no path twice. */
+static bool is_done_for(const Thread *t, const Class *cls)
+{
+    const ClassState *state = class_state_peek(t, cls);
+    ClassStatus status = state ? state->status : STATUS_UNDEFINED;
+    return status == STATUS_INITIALIZED ||
+           (status == STATUS_INITIALIZING && state->initializer == t->serial);
+}
+
 /* Step 7: the superinterfaces that have default methods, each after its own. */
 static bool initialize_interfaces(Thread *t, const Class *of, const Class *implementer)
 {
@@ -37,7 +46,7 @@ static bool initialize_interfaces(Thread *t, const Class *of, const Class *imple
         bool is_needed = false;
         for (uint32_t k = 0; k < interface->all_interface_count && !is_needed; k++) {
             const Class *above = class_table[interface->all_interfaces[k].id];
-            is_needed = (above->traits & CLASS_HAS_DEFAULTS) && !class_is_initialized(t, above);
+            is_needed = (above->traits & CLASS_HAS_DEFAULTS) && !is_done_for(t, above);
         }
         if (is_needed &&
             !(exception_check_c_stack(t) && initialize_interfaces(t, interface, implementer)))

@@ -6,6 +6,7 @@
 #include "link/verification.h"
 #include "loader/constraints.h"
 #include "loader/metaspace.h"
+#include "runtime/blocking.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 
@@ -86,6 +87,8 @@ bool class_link(Thread *t, const Class *cls)
     for (uint32_t i = 0; i < cls->interface_count; i++)
         if (!class_link(t, cls->interfaces[i]))
             return false;
+    if (!thread_poll(t))
+        return false;
 
     Phase phase;
     bool ok = true;

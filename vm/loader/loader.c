@@ -12,8 +12,22 @@
 #include "loader/registry.h"
 #include "runtime/exception.h"
 #include "runtime/library.h"
+#include "runtime/strings.h"
 
 enum { MAX_DIMENSIONS = 255 };
+
+bool loader_check_name(Thread *t, Handle binary_name, const char *error_class)
+{
+    if (string_fits_name(t, handle_get(binary_name)))
+        return true;
+    char start[980]; /* As much as java shows. */
+    string_copy_utf8(t, handle_get(binary_name), start, sizeof start);
+    for (char *dot = start; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    exception_throw(t, error_class, "Class name exceeds maximum length of %d: %s", MAX_NAME_BYTES,
+                    start);
+    return false;
+}
 
 /* The bootstrap loader sees the packages of its modules, and before there are any, java.base. */
 static ImageResource find_boot_resource(const Thread *t, const char *name)

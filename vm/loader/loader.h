@@ -8,6 +8,10 @@
 
 #include "runtime/handle.h"
 
+/* Throws the given class if a string is longer than any class's name, so that it is never copied.
+ */
+bool loader_check_name(Thread *t, Handle binary_name, const char *error_class);
+
 /* Passes on the loader's ClassNotFoundException, as Class.forName does. */
 const Class *loader_load(Thread *t, Handle loader, const char *name);
 

@@ -2,6 +2,7 @@
 
 #include "gc/heap.h"
 #include "isolate/isolate.h"
+#include "isolate/notices.h"
 #include "runtime/class_state.h"
 #include "runtime/exception.h"
 
@@ -29,19 +30,27 @@ static bool add_within(Isolate *isolate, size_t bytes, uint64_t most)
     return true;
 }
 
+static bool add_or_refuse(Isolate *isolate, size_t bytes, uint64_t most)
+{
+    bool fits = add_within(isolate, bytes, most);
+    if (!fits)
+        notice_met(isolate, MET_METASPACE, NULL);
+    return fits;
+}
+
 bool metaspace_take(Thread *t, size_t bytes)
 {
     Isolate *isolate = t->isolate;
     if (add_within(isolate, bytes, limit_of(isolate)))
         return true;
     heap_collect(t);
-    return add_within(isolate, bytes, limit_of(isolate)) || metaspace_throw(t);
+    return add_or_refuse(isolate, bytes, limit_of(isolate)) || metaspace_throw(t);
 }
 
 bool metaspace_overdraw(Isolate *isolate, size_t bytes)
 {
     uint64_t limit = limit_of(isolate);
-    return add_within(isolate, bytes, limit + limit / OVERDRAFT_DIVISOR + OVERDRAFT_BYTES);
+    return add_or_refuse(isolate, bytes, limit + limit / OVERDRAFT_DIVISOR + OVERDRAFT_BYTES);
 }
 
 void metaspace_give_back(Isolate *isolate, size_t bytes)
@@ -93,6 +102,6 @@ bool metaspace_admit_class(Thread *t)
     heap_collect(t);
     if (is_within_share(t->isolate))
         return true;
-    exception_throw_out_of_memory(t, "Metaspace: the server holds too many classes");
-    return false;
+    notice_met(t->isolate, MET_METASPACE, "it has its share of all that the server can hold");
+    return metaspace_throw(t);
 }

@@ -242,9 +242,10 @@ static void output_write(Thread *t, UNUSED Handle self, Handle descriptor, Handl
                          int32_t offset, int32_t length)
 {
     int fd = legacy_require_open(t, handle_get(descriptor));
-    char *buffer = fd < 0 ? NULL : scratch_alloc(t, MIN(length, PIECE_BYTES));
-    for (int64_t done = 0; buffer && done < length; done += PIECE_BYTES) {
-        size_t size = MIN(length - done, PIECE_BYTES);
+    size_t piece = MIN(length, PIECE_BYTES);
+    char *buffer = fd < 0 ? NULL : scratch_alloc_buffer(t, &piece);
+    for (size_t done = 0; buffer && done < (size_t)length; done += piece) {
+        size_t size = MIN(length - done, piece);
         memcpy(buffer, ARRAY_DATA(handle_get(bytes), char) + offset + done, size);
         if (!send_fully(t, fd, buffer, size, 0))
             return;

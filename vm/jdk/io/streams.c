@@ -65,7 +65,8 @@ static int32_t read_bytes(Thread *t, Handle descriptor, Handle bytes, int32_t of
 {
     if (!bytes_check_range(t, bytes, offset, length) || length == 0)
         return 0;
-    char *buffer = scratch_alloc(t, MIN(length, PIECE_BYTES));
+    size_t piece = MIN(length, PIECE_BYTES);
+    char *buffer = scratch_alloc_buffer(t, &piece);
     int fd = buffer ? require_open(t, descriptor) : -1;
     if (fd < 0)
         return -1;
@@ -73,12 +74,12 @@ static int32_t read_bytes(Thread *t, Handle descriptor, Handle bytes, int32_t of
     int32_t done = 0;
     ssize_t count;
     do {
-        count = stdio_read(t, fd, buffer, MIN(length - done, PIECE_BYTES));
+        count = stdio_read(t, fd, buffer, MIN((size_t)(length - done), piece));
         if (count <= 0 || exception_pending(t))
             break;
         memcpy(ARRAY_DATA(handle_get(bytes), char) + offset + done, buffer, count);
         done += count;
-    } while (count == PIECE_BYTES && done < length && is_readable(fd));
+    } while ((size_t)count == piece && done < length && is_readable(fd));
 
     if (done > 0)
         return done;
@@ -107,9 +108,10 @@ static void write_bytes(Thread *t, Handle descriptor, Handle bytes, int32_t offs
 {
     if (!bytes_check_range(t, bytes, offset, length) || length == 0)
         return;
-    char *buffer = scratch_alloc(t, MIN(length, PIECE_BYTES));
-    for (int64_t done = 0; buffer && done < length && !exception_pending(t); done += PIECE_BYTES) {
-        size_t size = MIN(length - done, PIECE_BYTES);
+    size_t piece = MIN(length, PIECE_BYTES);
+    char *buffer = scratch_alloc_buffer(t, &piece);
+    for (size_t done = 0; buffer && done < (size_t)length && !exception_pending(t); done += piece) {
+        size_t size = MIN(length - done, piece);
         memcpy(buffer, ARRAY_DATA(handle_get(bytes), char) + offset + done, size);
         write_fully(t, descriptor, buffer, size);
     }

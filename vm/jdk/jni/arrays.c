@@ -4,7 +4,6 @@
 #include "link/link.h"
 #include "runtime/describe.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* NULL means an exception is pending. */
@@ -85,14 +84,8 @@ static void *get_elements(JNIEnv *env, jarray reference, jboolean *is_copy)
     if (!array)
         return NULL;
     size_t size = element_bytes(array, array_length(array));
-    void *copy = malloc(size + 1);
-    if (!copy) {
-        exception_throw_out_of_memory(t, "copy of an array for JNI");
-        return NULL;
-    }
-    if (is_copy)
-        *is_copy = true;
-    return memcpy(copy, ARRAY_DATA(array, char), size);
+    void *copy = jni_copy_new(t, size + 1, is_copy);
+    return copy ? memcpy(copy, ARRAY_DATA(array, char), size) : NULL;
 }
 
 static void release_elements(JNIEnv *env, jarray reference, void *copy, jint mode)
@@ -102,7 +95,7 @@ static void release_elements(JNIEnv *env, jarray reference, void *copy, jint mod
     if (array && mode != JNI_ABORT)
         memcpy(ARRAY_DATA(array, char), copy, element_bytes(array, array_length(array)));
     if (mode != JNI_COMMIT)
-        free(copy);
+        jni_copy_free(env, copy);
 }
 
 /* Exactly one of to and from is given, unless count is 0. */

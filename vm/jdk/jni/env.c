@@ -1,10 +1,12 @@
 /* Crossing between the VM and native code. */
 #include "jdk/jni/env.h"
 
+#include "isolate/ledger.h"
 #include "jdk/lang/box.h"
 #include "runtime/blocking.h"
 #include "runtime/library.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 static JniTable table;
@@ -63,6 +65,25 @@ static void set_exception_aside(JniThread *env)
     else if (t->exception)
         env->exception = ref_encode(t, t->exception);
     t->exception = NULL;
+}
+
+void *jni_copy_new(Thread *t, size_t size, jboolean *is_copy)
+{
+    void *copy = exception_pending(t) ? NULL : malloc(size);
+    if (!copy || !ledger_overdraw(t->isolate->ledger, malloc_usable_size(copy))) {
+        free(copy);
+        exception_throw_out_of_memory(t, "copy for JNI");
+        return NULL;
+    }
+    if (is_copy)
+        *is_copy = true;
+    return copy;
+}
+
+void jni_copy_free(JNIEnv *env, const void *copy)
+{
+    ledger_refund(((JniThread *)env)->thread->isolate->ledger, malloc_usable_size((void *)copy));
+    free((void *)copy);
 }
 
 HandleScope jni_enter(JNIEnv *env)

@@ -60,6 +60,11 @@ typedef struct {
 } JniRun;
 void jni_run(JniThread *env, const JniRun *steps, void *context);
 
+/* Room for a copy of a string or an array, which counts against limits.native_bytes until native
+ * code releases it. NULL means an exception is pending. */
+void *jni_copy_new(Thread *t, size_t size, jboolean *is_copy);
+void jni_copy_free(JNIEnv *env, const void *copy);
+
 /* From native code into the VM, and back. */
 HandleScope jni_enter(JNIEnv *env);
 void jni_leave(const HandleScope *scope);

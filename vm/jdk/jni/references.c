@@ -1,7 +1,9 @@
 /* Local, global and weak global references. */
 #include "isolate/isolate.h"
+#include "isolate/ledger.h"
 #include "jdk/jni/env.h"
 #include "runtime/library.h"
+#include "runtime/working_memory.h"
 
 #include <stdlib.h>
 
@@ -32,17 +34,28 @@ void jni_free_references(JniRef *list)
     }
 }
 
+/* Local ones are the thread's working memory, since it keeps them to its end. */
+static JniRef *take_node(Thread *t, jobjectRefType kind)
+{
+    JniRef *node = t->jni->spares;
+    if (kind == JNILocalRefType && node)
+        t->jni->spares = node->next;
+    else if (kind == JNILocalRefType)
+        node = working_memory_calloc(t, 1, sizeof *node);
+    else if (!ledger_overdraw(t->isolate->ledger, sizeof *node))
+        node = NULL;
+    else if (!(node = malloc(sizeof *node)))
+        ledger_refund(t->isolate->ledger, sizeof *node);
+    return node;
+}
+
 static JniRef *new_node(Thread *t, const Object *object, jobjectRefType kind)
 {
-    JniThread *env = t->jni;
-    JniRef *node = env->spares ? env->spares : malloc(sizeof *node);
-    if (!node) {
+    JniRef *node = take_node(t, kind);
+    if (node)
+        *node = (JniRef){.object = ref_encode(t, object), .kind = kind, .frame = t->jni->frame};
+    else
         exception_throw_out_of_memory(t, "JNI reference");
-        return NULL;
-    }
-    if (env->spares)
-        env->spares = node->next;
-    *node = (JniRef){.object = ref_encode(t, object), .kind = kind, .frame = env->frame};
     return node;
 }
 
@@ -145,6 +158,7 @@ static void delete_shared(JNIEnv *env, jobject reference)
     pthread_mutex_lock(&t->isolate->jni->lock);
     list_remove(node);
     pthread_mutex_unlock(&t->isolate->jni->lock);
+    ledger_refund(t->isolate->ledger, sizeof *node);
     free(node);
 }
 

@@ -1,8 +1,6 @@
 /* The JNI functions for strings, whose characters are always copied. */
 #include "jdk/jni/env.h"
 
-#include <stdlib.h>
-
 static jstring new_string(JNIEnv *env, const jchar *chars, jsize length)
 {
     JNI_ENTRY(t, env);
@@ -81,21 +79,11 @@ static jsize get_utf_length(JNIEnv *env, jstring reference)
     return (jsize)utf_size(chars_of(t, reference));
 }
 
-static void *new_copy(Thread *t, size_t size, jboolean *is_copy)
-{
-    void *copy = exception_pending(t) ? NULL : malloc(size);
-    if (!copy)
-        exception_throw_out_of_memory(t, "copy of a string for JNI");
-    if (is_copy)
-        *is_copy = true;
-    return copy;
-}
-
 static const jchar *get_chars(JNIEnv *env, jstring reference, jboolean *is_copy)
 {
     JNI_ENTRY(t, env);
     StringChars chars = chars_of(t, reference);
-    jchar *copy = new_copy(t, (chars.length + 1) * sizeof *copy, is_copy);
+    jchar *copy = jni_copy_new(t, (chars.length + 1) * sizeof *copy, is_copy);
     if (copy) {
         copy_utf16(chars, copy);
         copy[chars.length] = 0;
@@ -107,20 +95,20 @@ static const char *get_utf_chars(JNIEnv *env, jstring reference, jboolean *is_co
 {
     JNI_ENTRY(t, env);
     StringChars chars = chars_of(t, reference);
-    char *copy = new_copy(t, utf_size(chars) + 1, is_copy);
+    char *copy = jni_copy_new(t, utf_size(chars) + 1, is_copy);
     if (copy)
         copy_utf(chars, copy);
     return copy;
 }
 
-static void release_chars(UNUSED JNIEnv *env, UNUSED jstring reference, const jchar *copy)
+static void release_chars(JNIEnv *env, UNUSED jstring reference, const jchar *copy)
 {
-    free((void *)copy);
+    jni_copy_free(env, copy);
 }
 
-static void release_utf_chars(UNUSED JNIEnv *env, UNUSED jstring reference, const char *copy)
+static void release_utf_chars(JNIEnv *env, UNUSED jstring reference, const char *copy)
 {
-    free((void *)copy);
+    jni_copy_free(env, copy);
 }
 
 static void get_region(JNIEnv *env, jstring reference, jsize start, jsize count, jchar *to)

@@ -40,7 +40,8 @@ static bool is_class_name(const char *name)
 static Object *for_name(Thread *t, Handle binary_name, bool initialize, Handle loader,
                         Handle caller)
 {
-    if (!exception_require(t, binary_name))
+    if (!exception_require(t, binary_name) ||
+        !loader_check_name(t, binary_name, JDK_CLASS_NOT_FOUND_EXCEPTION))
         return NULL;
     char *name = string_to_modified_utf8(t, handle_get(binary_name));
     if (!name)
