@@ -31,9 +31,9 @@ final class ProcessFiles {
     }
 
     public static void main(String[] args) throws Exception {
-        long server = ProcessHandle.current().pid();
+        long self = ProcessHandle.current().pid(), server = ProcessHandle.current().parent().orElseThrow().pid();
         String thread = args[0], child = args[1];
-        for (String process : List.of("self", "thread-self", "" + server, thread, "self/task/" + thread, child)) {
+        for (String process : List.of("self", "thread-self", "" + self, "" + server, thread, "self/task/" + thread, child)) {
             Path folder = Path.of("/proc", process);
             for (String name : List.of("mem", "environ", "auxv", "pagemap")) {
                 cannotRead(folder.resolve(name));

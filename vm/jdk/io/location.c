@@ -66,8 +66,9 @@ static int follow(Walk *walk, const char *target)
 static const char *own_counterpart(const Thread *t, const char *path)
 {
     const char *name = pathname_after_number(path, "/proc");
-    if (!name || strtol(path + strlen("/proc/"), NULL, 10) != getpid())
-        return NULL;
+    long pid = name ? strtol(path + strlen("/proc/"), NULL, 10) : 0;
+    if (pid != getpid())
+        return pid == t->isolate->pid.number ? "/proc/self" : NULL;
     return strcmp(name, "/fd") == 0       ? "/proc/thread-self/fd"
            : strcmp(name, "/fdinfo") == 0 ? "/proc/thread-self/fdinfo"
            : strcmp(name, "/cwd") == 0    ? isolate_spec(t)->cwd

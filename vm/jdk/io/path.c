@@ -10,6 +10,7 @@
 
 #include "isolate/confinement.h"
 #include "jdk/io/location.h"
+#include "jdk/io/own_process.h"
 #include "os/pathname.h"
 
 /* Unlike /proc/self, this shows the table of the calling thread. */
@@ -37,6 +38,7 @@ static const char *translate(Thread *t, int directory, const char *path)
     if (*path != '/')
         path = or_empty(scratch_printf(t, "%s/%s", spec->cwd[1] ? spec->cwd : "", path));
 
+    path = or_empty(own_process_resolve(t, path));
     const char *rest = pathname_after(path, "/proc/self/cwd");
     if (rest)
         return or_empty(scratch_printf(t, "%s%s", spec->cwd, rest));
@@ -149,6 +151,9 @@ __attribute__((noinline)) static int open_by_walking(Thread *t, int directory, c
 
 static int open_hosted(Thread *t, int directory, const char *path, int flags, mode_t mode)
 {
+    if (purpose_of_open(flags) == TO_READ && !(flags & (O_DIRECTORY | O_PATH)) &&
+        own_process_writes(path))
+        return own_process_open(t, path);
     if (location_is_plain(path) && may_use(t, path, purpose_of_open(flags))) {
         int fd = open_without_links(t, path, flags, mode);
         if (fd >= 0 || errno != ELOOP)

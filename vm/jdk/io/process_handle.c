@@ -1,7 +1,9 @@
 /* process_handle.c: java.lang.ProcessHandleImpl, from /proc.
  *
  * A process is known by its id and its start time, since ids are reused. A hosted isolate does
- * not see the processes that other isolates have started, and cannot signal the host. */
+ * not see the processes that other isolates have started, and cannot signal the host. It is itself
+ * a child of the host, and the parent of those that it starts. Of another isolate, whose id it must
+ * know, it learns only whether that is alive. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +14,7 @@
 #include "isolate/notices.h"
 #include "jdk/io/children.h"
 #include "jdk/io/directory.h"
+#include "jdk/io/own_process.h"
 #include "jdk/io/users.h"
 #include "jdk/lang/build.h"
 #include "os/clock.h"
@@ -80,15 +83,33 @@ static bool is_neighbours(Thread *t, pid_t pid, Status status)
     return !children_include(t, pid);
 }
 
-static bool find_process(Thread *t, int64_t pid, int64_t start_millis, Status *status)
+static bool read_isolate_status(Thread *t, int64_t pid, Status *status)
 {
-    return read_status(t, pid, status) && !is_neighbours(t, (pid_t)pid, *status) &&
-           (start_millis == ANY_START || start_millis == status->start_millis);
+    AtollStatus own;
+    atoll_isolate_status(t->isolate, &own);
+    int64_t since_boot = pid_started_at(pid);
+    *status = (Status){getpid(), boot_millis(t) + since_boot / NS_PER_MS,
+                       pid == t->isolate->pid.number ? (int64_t)own.cpu_ns : -1};
+    return since_boot >= 0;
 }
 
-static int64_t handle_own_id(void)
+static bool find_process(Thread *t, int64_t pid, int64_t start_millis, Status *status)
 {
-    return getpid();
+    if (pid_is_virtual(pid)) {
+        if (!read_isolate_status(t, pid, status))
+            return false;
+    } else {
+        if (!read_status(t, pid, status) || is_neighbours(t, (pid_t)pid, *status))
+            return false;
+        if (status->parent == getpid())
+            status->parent = t->isolate->pid.number;
+    }
+    return start_millis == ANY_START || start_millis == status->start_millis;
+}
+
+static int64_t handle_own_id(Thread *t)
+{
+    return t->isolate->pid.number;
 }
 
 /* The start time, or -1. */
@@ -115,7 +136,7 @@ static bool handle_destroy(Thread *t, int64_t pid, int64_t start_millis, bool fo
     const AtollSpec *spec = isolate_spec(t);
     if (!spec->allow_exec)
         notice_met(t->isolate, MET_EXEC, NULL);
-    if (!spec->foreground && (!spec->allow_exec || is_own_task(pid)))
+    if (!spec->foreground && (!spec->allow_exec || pid_is_virtual(pid) || is_own_task(pid)))
         return false;
     Status status;
     return find_process(t, pid, start_millis, &status) &&
@@ -128,6 +149,25 @@ static void store_long(Handle array, int32_t index, int64_t value)
         ARRAY_DATA(handle_get(array), int64_t)[index] = value;
 }
 
+typedef struct {
+    int64_t parent; /* Or 0 for any. */
+    Handle ids;
+    Handle parents;
+    Handle starts;
+    int32_t count;
+} Listing;
+
+static void list_process(Thread *t, Listing *listing, pid_t pid)
+{
+    Status status;
+    if (pid <= 0 || !find_process(t, pid, ANY_START, &status) ||
+        (listing->parent && status.parent != listing->parent))
+        return;
+    store_long(listing->ids, listing->count, pid);
+    store_long(listing->parents, listing->count, status.parent);
+    store_long(listing->starts, listing->count++, status.start_millis);
+}
+
 /* Lists the children of parent, or with 0 all processes. Returns how many, fit they or not. */
 static int32_t handle_list(Thread *t, int64_t parent, Handle ids, Handle parents, Handle starts)
 {
@@ -136,19 +176,13 @@ static int32_t handle_list(Thread *t, int64_t parent, Handle ids, Handle parents
         throw_errno(t, "java/lang/RuntimeException");
         return -1;
     }
-    int32_t count = 0;
-    for (const char *name; !exception_pending(t) && (name = directory_next(t, directory));) {
-        pid_t pid = (pid_t)strtol(name, NULL, 10);
-        Status status;
-        if (pid <= 0 || !read_status(t, pid, &status) || (parent && status.parent != parent) ||
-            is_neighbours(t, pid, status))
-            continue;
-        store_long(ids, count, pid);
-        store_long(parents, count, status.parent);
-        store_long(starts, count++, status.start_millis);
-    }
+    Listing listing = {parent, ids, parents, starts, 0};
+    for (const char *name; !exception_pending(t) && (name = directory_next(t, directory));)
+        list_process(t, &listing, (pid_t)strtol(name, NULL, 10));
     directory_close(t, directory);
-    return count;
+    if (pid_is_virtual(t->isolate->pid.number))
+        list_process(t, &listing, t->isolate->pid.number);
+    return listing.count;
 }
 
 static const Native handle_natives[] = {
@@ -178,7 +212,10 @@ static Object *make_arguments(Thread *t, const char *text, size_t size)
 static void describe_command(Thread *t, Handle info, int64_t pid)
 {
     size_t size = 0;
-    char *words = read_process_file(t, pid, "cmdline", &size);
+    char *words = !pid_is_virtual(pid)            ? read_process_file(t, pid, "cmdline", &size)
+                  : pid == t->isolate->pid.number ? own_process_command(t, &size)
+                                                  : NULL;
+    size = words ? size : 0;
     char link[64];
     char executable[PATH_MAX] = "";
     snprintf(link, sizeof link, "/proc/%lld/exe", (long long)pid);
@@ -203,7 +240,7 @@ static void info_fill(Thread *t, Handle self, int64_t pid)
     describe_command(t, self, pid);
 
     char path[64];
-    snprintf(path, sizeof path, "/proc/%lld", (long long)pid);
+    snprintf(path, sizeof path, "/proc/%lld", (long long)(pid_is_virtual(pid) ? getpid() : pid));
     struct stat folder;
     const char *user = stat(path, &folder) == 0 ? user_name(t, folder.st_uid) : NULL;
     if (user)

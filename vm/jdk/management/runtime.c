@@ -5,7 +5,6 @@
 #include "runtime/library.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define MANAGEMENT_CLASS "sun/management/VMManagementImpl"
 #define FLAG_CLASS "com/sun/management/internal/Flag"
@@ -61,9 +60,9 @@ static void set_verbose_class(Thread *t, bool verbose)
     t->isolate->options.verbose_class = verbose;
 }
 
-static int32_t process_id(void)
+static int32_t process_id(Thread *t)
 {
-    return getpid();
+    return t->isolate->pid.number;
 }
 
 static Object *vm_arguments(Thread *t)
