@@ -3,12 +3,12 @@
 #include "admin/http/listener.h"
 #include "admin/routes/api.h"
 #include "admin/supervisor/declared.h"
+#include "admin/supervisor/folders.h"
 #include "admin/support/error.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Past their grace, the server exits without its isolates once none has ended for this long. */
 #define KILL_ALLOWANCE_NS (10 * NS_PER_SECOND)
@@ -65,7 +65,7 @@ static void on_state_changed(void *context, const Isolate *isolate)
 static void on_run_forgotten(void *context, int64_t id)
 {
     Admin *admin = context;
-    supervisor_remove_work_dir(&admin->supervisor, id, false);
+    folders_forget(&admin->supervisor, id);
 }
 
 static bool open_store(Admin *admin, AtollError *error)
@@ -74,8 +74,7 @@ static bool open_store(Admin *admin, AtollError *error)
     supervisor->workers = workers_start(supervisor->base);
     if (!supervisor->workers)
         return error_set(error, "cannot start the worker threads");
-    Path path = data_dir_path(&admin->dir, "atoll.db");
-    StoreOptions options = {path.text, supervisor->workers, admin->settings.tunables,
+    StoreOptions options = {&admin->dir, supervisor->workers, admin->settings.tunables,
                             on_run_forgotten, admin};
     supervisor->store = store_open(&options, error);
     return supervisor->store != NULL;
@@ -88,21 +87,21 @@ static bool open_http(Admin *admin, AtollError *error)
     if (!admin->http)
         return error_set(error, "out of memory");
 
-    char line[sizeof admin->listener.url + 1];
-    int length = snprintf(line, sizeof line, "%s\n", admin->listener.url);
-    Path path = data_dir_path(&admin->dir, "server.url");
-    return file_replace(path.text, line, (size_t)length) ||
-           error_set(error, "cannot write %s: %s", path.text, strerror(errno));
+    if (!data_dir_publish_url(&admin->dir, admin->listener.url))
+        log_line("cannot write server.url in %s: %s; clients need ATOLL_URL and ATOLL_TOKEN",
+                 admin->dir.root.text, strerror(errno));
+    return true;
 }
 
-/* What is most likely to be refused comes first, and no program starts before all is in place. */
+/* Tokens are a sign that there has been a database, so they come after it. No program starts before
+ * all is in place. */
 static bool open_parts(Admin *admin, AtollError *error)
 {
     return data_dir_open(&admin->dir, admin->settings.data_dir, error) &&
+           open_store(admin, error) &&
            listener_open(&admin->listener, admin->settings.listen, error) &&
-           tokens_load(&admin->api.tokens, &admin->dir, error) && open_store(admin, error) &&
-           atoll_warm_up(error) && open_http(admin, error) &&
-           supervisor_start(&admin->supervisor, error);
+           tokens_load(&admin->api.tokens, &admin->dir, error) && atoll_warm_up(error) &&
+           open_http(admin, error) && supervisor_start(&admin->supervisor, error);
 }
 
 static void free_admin(Admin *admin)
@@ -110,10 +109,11 @@ static void free_admin(Admin *admin)
     Supervisor *supervisor = &admin->supervisor;
     event_free(admin->give_up);
     if (admin->http) {
-        unlink(data_dir_path(&admin->dir, "server.url").text);
+        data_dir_withdraw_url(&admin->dir);
         http_free(admin->http);
     }
     listener_close(&admin->listener);
+    atomic_store(&supervisor->is_leaving, true);
     if (supervisor->workers)
         workers_drain(supervisor->workers);
     if (supervisor->store)
@@ -152,6 +152,13 @@ static Admin *new_admin(struct event_base *base, const Settings *settings)
     return admin;
 }
 
+/* A server that was started without its file must not take the declared programs' folders away. */
+static void apply_programs(Admin *admin, const Config *config, json_t *specs)
+{
+    if (config->path)
+        declared_apply(&admin->supervisor, specs);
+}
+
 Admin *admin_open(struct event_base *base, const Config *config, ConfigError *error)
 {
     const char *jdk = config->settings.jdk;
@@ -169,7 +176,7 @@ Admin *admin_open(struct event_base *base, const Config *config, ConfigError *er
         return NULL;
     Admin *admin = new_admin(base, &config->settings);
     if (admin && open_parts(admin, &cause)) {
-        declared_apply(&admin->supervisor, specs);
+        apply_programs(admin, config, specs);
     } else {
         config_fail(error, "%s", cause.message);
         if (admin)
@@ -207,7 +214,7 @@ bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
     admin->settings.tunables = config->settings.tunables;
     atoll_resize_class_cache((uint64_t)admin->settings.tunables.class_cache_bytes);
     store_configure(admin->supervisor.store, &admin->settings.tunables);
-    declared_apply(&admin->supervisor, specs);
+    apply_programs(admin, config, specs);
     json_decref(specs);
     return true;
 }

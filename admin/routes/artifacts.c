@@ -1,6 +1,7 @@
 /* Uploaded jars, each a file in the data directory. */
 #include "admin/routes/routes.h"
 
+#include "admin/supervisor/artifacts.h"
 #include "admin/support/jar.h"
 
 #include <dirent.h>
@@ -10,16 +11,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static Path artifact_path(const Call *call, const char *name)
+static Path upload_path(const Call *call, const char *name)
 {
-    return data_dir_path(call->supervisor->dir, "artifacts/%s", name);
+    return artifact_path(call->supervisor->dir, name);
 }
 
 /* NULL if there is no such artifact. */
 static json_t *artifact_json(const Call *call, const char *name)
 {
     struct stat status;
-    if (stat(artifact_path(call, name).text, &status) != 0)
+    if (stat(upload_path(call, name).text, &status) != 0)
         return NULL;
     Timestamp modified =
         timestamp_at(status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec);
@@ -35,7 +36,7 @@ static int is_artifact(const struct dirent *entry)
 static void list_artifacts(Call *call)
 {
     struct dirent **entries;
-    int count = scandir(artifact_path(call, "").text, &entries, is_artifact, alphasort);
+    int count = scandir(upload_path(call, "").text, &entries, is_artifact, alphasort);
     if (count < 0) {
         reply_problem(call, 503, "cannot list the artifacts: %s", strerror(errno));
         return;
@@ -49,18 +50,20 @@ static void list_artifacts(Call *call)
     reply_page(call, items, NULL);
 }
 
-/* An isolate that has the old file open keeps it. */
 static void store_artifact(Call *call)
 {
     size_t size = evbuffer_get_length(call->input);
     const char *data = (const char *)evbuffer_pullup(call->input, -1);
-    Path path = artifact_path(call, call->name);
+    Path path = upload_path(call, call->name);
     bool replaces = access(path.text, F_OK) == 0;
     if (!call_meets_condition(call, replaces))
         return;
-    if (!data || !jar_is_whole(data, size))
-        reply_problem(call, 422,
-                      "the body is not a whole jar; with curl, send it with --data-binary or -T");
+    AtollError error = {"it is empty"};
+    if (!data || !jar_check(data, size, &error))
+        reply_problem(
+            call, 422,
+            "the body is not a whole jar: %s; with curl, send it with --data-binary or -T",
+            error.message);
     else if (!file_replace(path.text, data, size))
         reply_problem(call, 503, "cannot store the artifact: %s", strerror(errno));
     else
@@ -70,7 +73,8 @@ static void store_artifact(Call *call)
 static void delete_artifact(Call *call)
 {
     json_t *artifact = artifact_json(call, call->name);
-    if (unlink(artifact_path(call, call->name).text) == 0)
+    Path path = upload_path(call, call->name);
+    if (unlink(path.text) == 0 && folder_sync(path.text))
         reply_json(call, 200, json_incref(artifact));
     else if (errno == ENOENT)
         reply_problem(call, 404, "no artifact is named '%s'", call->name);

@@ -1,11 +1,12 @@
-/* Loading, declaring, restarting and unloading.
+/* Loading, declaring and restarting.
  *
- * All that can refuse a new isolate is tried before anything changes: the spec, its files, and
- * for a supervised one the database. The name is looked up only after that, in the step that
- * takes it, so calls that overlap need no lock. */
+ * The spec and its files are checked before anything changes. The name is looked up only after
+ * that, in the step that takes it, so calls that overlap need no lock. A change that must be stored
+ * is tentative until it is. */
 #include "admin/routes/routes.h"
 
 #include "admin/supervisor/launch.h"
+#include "admin/support/error.h"
 
 #include <string.h>
 
@@ -107,7 +108,8 @@ static void answer(Call *call)
     if (isolate->refused && isolate->policy == RESTART_NEVER) {
         reply_problem(call, 503, "cannot start the isolate: %s",
                       isolate->row.reason ? isolate->row.reason : "");
-        supervisor_unload(call->supervisor, isolate, 0);
+        if (isolate->row.program_id == isolate->row.id) /* Or else it holds earlier runs' files. */
+            supervisor_unload(call->supervisor, isolate, 0);
         return;
     }
     char location[64];
@@ -128,14 +130,26 @@ static void await_isolate(Call *call)
     }
 }
 
+static void check_files(Call *call);
+
+#define NOT_STORED "the change must be stored, and the database cannot be written: %s"
+
 static void check_saved(Call *call)
 {
-    call->isolate->is_stored = call->sync.ok;
-    if (call->sync.ok)
+    Supervisor *supervisor = call->supervisor;
+    Isolate *isolate = call->isolate;
+    AtollError cause;
+    error_set(&cause, NOT_STORED, store_status(supervisor->store).problem);
+    if (call->sync.ok) {
+        isolate->is_stored = true;
+        supervisor_confirm(supervisor, isolate);
         await_isolate(call);
-    else
+    } else if (supervisor_revoke(supervisor, isolate, cause.message)) {
+        reply_problem(call, 503, "%s", cause.message);
+    } else {
         reply_problem(call, 503, "isolate %s has started, but its spec is not on disk yet: %s",
-                      call->isolate->id_text, store_status(call->supervisor->store).problem);
+                      isolate->id_text, store_status(supervisor->store).problem);
+    }
 }
 
 /* Goes straight to the answer if the call declares what is already there, or its condition fails.
@@ -149,6 +163,10 @@ static bool keep_if_same(Call *call)
         return true;
     if (!holder || !supervisor_runs_spec(holder, load->spec))
         return false;
+    if (holder->takeover.is_tentative) {
+        call_sync(call, check_files); /* By then it is known whether that one stays. */
+        return true;
+    }
     load->status = 200;
     call_set_isolate(call, holder);
     if (holder->row.supervised && !holder->is_stored)
@@ -164,11 +182,13 @@ static bool choose_replaced(Call *call, LoadOrder *order)
     const char *name = spec_text(load->spec, "name");
     Isolate *holder = name ? supervisor_find(call->supervisor, name) : NULL;
     Isolate *restarted = load->kind == LOAD_RESTART ? call->isolate : NULL;
-    if (holder && holder != restarted && load->kind != LOAD_DECLARE)
+    /* What the last server stopped holds its name only to keep its files. */
+    bool yields = holder && !restarted && holder->stage == STAGE_ENDED && holder->unloading;
+    if (holder && holder != restarted && load->kind != LOAD_DECLARE && !yields)
         return reply_problem(
             call, 409, "the name '%s' is in use by isolate %s, which is %s; unload that first",
             name, holder->id_text, holder->row.state);
-    if (restarted && restarted->stage != STAGE_ENDED && restarted->successor)
+    if (restarted && restarted->successor)
         return reply_problem(call, 409, "isolate %s is already being replaced", restarted->id_text);
 
     order->replaces = restarted ? restarted : holder;
@@ -179,14 +199,25 @@ static bool choose_replaced(Call *call, LoadOrder *order)
     return true;
 }
 
+/* Whether a crash must not undo the call: it starts supervision, or replaces a name's spec. */
+static bool must_be_stored(const Call *call)
+{
+    const Load *load = call->state;
+    return spec_restart_policy(load->spec) != RESTART_NEVER ||
+           (load->kind == LOAD_DECLARE && supervisor_find(call->supervisor, call->name));
+}
+
 static void start(Call *call)
 {
     const Load *load = call->state;
     LoadOrder order = {
-        .spec = load->spec, .requested_ns = call->arrived_ns, .grace_ns = load->grace_ns};
+        .spec = load->spec,
+        .requested_ns = call->arrived_ns,
+        .grace_ns = load->grace_ns,
+        .is_tentative = must_be_stored(call),
+    };
     if (keep_if_same(call) || !choose_replaced(call, &order))
         return;
-    bool must_save = order.replaces && order.replaces->row.supervised;
     AtollError error;
     Isolate *isolate = supervisor_load(call->supervisor, &order, &error);
     if (!isolate) {
@@ -194,10 +225,8 @@ static void start(Call *call)
         return;
     }
     call_set_isolate(call, isolate);
-    if (isolate->row.supervised)
+    if (order.is_tentative)
         call_sync(call, check_saved);
-    else if (must_save)
-        call_sync(call, await_isolate);
     else
         await_isolate(call);
 }
@@ -207,26 +236,24 @@ static void start_if_writable(Call *call)
     if (call->sync.ok)
         start(call);
     else
-        reply_problem(
-            call, 503,
-            "a spec with a restart policy must be stored, and the database cannot be written: %s",
-            store_status(call->supervisor->store).problem);
+        reply_problem(call, 503, NOT_STORED, store_status(call->supervisor->store).problem);
 }
 
+/* A database that is known to fail is tried first, so that refusals do not pile up in its queue. */
 static void check_store(Call *call)
 {
-    const Load *load = call->state;
-    if (spec_restart_policy(load->spec) == RESTART_NEVER)
-        start(call);
-    else
+    if (must_be_stored(call) && *store_status(call->supervisor->store).problem)
         call_sync(call, start_if_writable);
+    else
+        start(call);
 }
 
 static void look_at_files(Call *call)
 {
     const Load *load = call->state;
+    int64_t program_id = load->kind == LOAD_RESTART && call->row.current ? call->row.program_id : 0;
     AtollError error;
-    if (!launch_check_files(load->spec, call->supervisor->dir, &error))
+    if (!launch_check_files(load->spec, call->supervisor->dir, program_id, &error))
         reply_problem(call, 422, "%s", error.message);
 }
 
@@ -276,33 +303,4 @@ void route_restart(Call *call)
         check_files(call);
     else
         reply_json(call, 503, NULL);
-}
-
-/* ---- Unloading ---- */
-
-/* The supervisor removes the folder too, but the answer promises that it is gone. */
-static void remove_work_dir(Call *call)
-{
-    remove_tree(launch_work_dir(call->supervisor->dir, call->row.id).text);
-}
-
-static void release_files(Call *call)
-{
-    call_work(call, LANE_FILES, remove_work_dir, route_show_isolate);
-}
-
-/* A crash must not bring it back. If the database is failing, it is unloaded all the same. */
-static void save_end(Call *call)
-{
-    call_sync(call, release_files);
-}
-
-void route_unload(Call *call)
-{
-    int64_t grace_ns = call->tunables.stop_grace_ns;
-    if (!query_number(call, "grace", UNIT_DURATION, &grace_ns))
-        return;
-    bool supervised = call->isolate->row.supervised;
-    supervisor_unload(call->supervisor, call->isolate, grace_ns);
-    call_wait(call, UNTIL_ENDED, FOREVER, supervised ? save_end : release_files);
 }

@@ -4,11 +4,16 @@
 
 #include "admin/store/queue.h"
 #include "admin/store/reader.h"
-#include "admin/support/data_dir.h"
 
 #include <pthread.h>
 
 enum { ID_BLOCK = 100000 };
+
+typedef enum {
+    WAL_FREE,
+    WAL_HELD, /* By a reader, and it has grown. */
+    WAL_FULL, /* So much that only what a client waits for may be written. */
+} WalState;
 
 struct Store {
     StoreOptions options; /* Its tunables change, under the lock. */
@@ -19,6 +24,13 @@ struct Store {
     sqlite3 *db;
     Writes writes;
     sqlite3_stmt *trim_log;
+    bool has_failed; /* The last write did. */
+    WalState wal;
+    int64_t wal_attempt_ns;
+
+    /* Held for reading along with each reader, and for writing to renew the connections. */
+    pthread_rwlock_t connections_lock;
+    bool is_exclusive; /* See database.h. */
 
     /* The lock guards the rest, and is never held while waiting for the disk. */
     pthread_mutex_t lock;
@@ -31,6 +43,16 @@ struct Store {
     bool closing;
     Reader *idle_readers;
 };
+
+/* connection.c: close them whether or not they could be opened. */
+bool connections_open(Store *store, AtollError *error);
+void connections_close(Store *store);
+
+/* connection.c: lets other processes in again, once the disk has room and no reader is in use. */
+void connections_renew(Store *store);
+
+/* wal.c: empties the write-ahead log if it has grown, and returns its new state. */
+WalState wal_tend(Store *store);
 
 /* writer.c: the writer's thread, which ends once closing is set and it has written what it can. */
 void *writer_run(void *argument);

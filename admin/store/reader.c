@@ -1,5 +1,6 @@
 #include "admin/store/internal.h"
 
+#include "admin/store/database.h"
 #include "admin/store/sql.h"
 #include "admin/support/error.h"
 
@@ -59,8 +60,7 @@ static Reader *open_reader(Store *store, AtollError *error)
     }
     reader->store = store;
     bool ok =
-        sqlite3_open_v2(store->path.text, &reader->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                        NULL) == SQLITE_OK &&
+        database_connect(store->path.text, &reader->db, store->is_exclusive) &&
         sqlite3_busy_timeout(reader->db, READ_BUSY_MS) == SQLITE_OK &&
         sql_run(
             reader->db,
@@ -157,9 +157,12 @@ Reader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
                      const atomic_bool *cancelled)
 {
     AtollError unused;
+    pthread_rwlock_rdlock(&store->connections_lock);
     Reader *reader = take_idle(store);
-    if (!reader && !(reader = open_reader(store, &unused)))
+    if (!reader && !(reader = open_reader(store, &unused))) {
+        pthread_rwlock_unlock(&store->connections_lock);
         return NULL;
+    }
     if (!sql_run(reader->db, "BEGIN") || !include_queued(reader, scopes, scope_count)) {
         reader_end(reader);
         return NULL;
@@ -175,10 +178,12 @@ sqlite3 *reader_db(const Reader *reader)
 
 void reader_end(Reader *reader)
 {
+    Store *store = reader->store;
     reader->cancelled = NULL;
     sql_run(reader->db, "ROLLBACK"); /* Which also empties the tables of queued rows. */
     if (reader->standing)
         make_idle(reader);
     else
         close_reader(reader);
+    pthread_rwlock_unlock(&store->connections_lock);
 }

@@ -1,14 +1,12 @@
 #include "admin/store/internal.h"
 
-#include "admin/store/schema.h"
+#include "admin/store/database.h"
 #include "admin/store/sql.h"
 #include "admin/support/error.h"
+#include "admin/support/mark.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 /* Isolate rows are never dropped, so they may exceed max_pending_bytes by this much. */
 #define OVERFLOW_BYTES (INT64_C(64) << 20)
@@ -16,66 +14,40 @@
 /* While writes succeed, one start's records fit even if output takes all of max_pending_bytes. */
 #define BURST_BYTES (INT64_C(16) << 20)
 
-enum { OPEN_BUSY_MS = 5000, WRITE_BUSY_MS = 250 };
-
-/* Without recursive_triggers, a row that is replaced would stay in isolate_counts. */
-static const char recovery[] =
-    "PRAGMA recursive_triggers = ON; PRAGMA temp_store = MEMORY;"
-    "PRAGMA synchronous = FULL; PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608;"
-    "BEGIN IMMEDIATE;"
-    "UPDATE isolates SET state = 'failed', reason = 'the server ended while it was running',"
-    "  ended_at = %Q, heap_used_bytes = 0, threads = 0,"
-    "  classes_loaded = (SELECT count(*) FROM classes WHERE owner_id = isolates.id)"
-    "  WHERE state IN ('starting', 'running');"
-    "DELETE FROM template_classes WHERE owner_id NOT IN"
-    "  (SELECT template_id FROM isolates WHERE template_id IS NOT NULL);"
-    "UPDATE id_reservation SET first_unused = first_unused + %d;"
-    "COMMIT";
-
-static bool prepare_database(Store *store)
+/* If the database cannot take the reservation, a mark does. Without either, there are no ids until
+ * the writer has reserved some. */
+static bool reserve_ids(Store *store)
 {
-    sqlite3 *db = store->db;
-    if (!sql_run(db, recovery, timestamp_ago(0).text, ID_BLOCK) ||
-        !sql_integer(db, &store->id_limit, "SELECT first_unused FROM id_reservation"))
+    const DataDir *dir = store->options.dir;
+    if (!sql_integer(store->db, &store->next_id, "SELECT first_unused FROM id_reservation"))
         return false;
-    store->next_id = store->id_limit - ID_BLOCK;
-    if (!writes_prepare(&store->writes, db, "main"))
-        return false;
-    /* Keeps the chunks that hold the last ?2 bytes. */
-    store->trim_log =
-        sql_prepare(db, "DELETE FROM logs WHERE isolate_id = ?1 AND position <"
-                        " (SELECT max(position) FROM logs WHERE isolate_id = ?1 AND position <="
-                        "  (SELECT position + length(data) - ?2 FROM logs WHERE isolate_id = ?1"
-                        "   ORDER BY position DESC LIMIT 1))");
-    sqlite3_busy_timeout(db, WRITE_BUSY_MS);
-    return store->trim_log != NULL;
+    int64_t marked = mark_highest(dir, MARK_IDS_BELOW);
+    store->next_id = MAX(store->next_id, marked);
+    store->id_limit = store->next_id + ID_BLOCK;
+    store->has_failed = !sql_run(store->db, "UPDATE id_reservation SET first_unused = %lld",
+                                 (long long)store->id_limit);
+    if (store->has_failed && !mark_set(dir, MARK_IDS_BELOW, store->id_limit))
+        store->id_limit = store->next_id;
+    else
+        mark_clear(dir, MARK_IDS_BELOW, marked);
+    return true;
 }
 
 static bool open_database(Store *store, AtollError *error)
 {
-    /* Specs hold secrets, and sqlite would create the file readable by all. */
-    int fd = open(store->path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return error_set(error, "%s", strerror(errno));
-    close(fd);
-
-    if (sqlite3_open_v2(store->path.text, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK)
-        return error_set(error, "%s", sqlite3_errmsg(store->db));
-    sqlite3_busy_timeout(store->db, OPEN_BUSY_MS);
-    if (!schema_migrate(store->db, error))
+    if (!database_prepare(store->options.dir, error) || !connections_open(store, error))
         return false;
-    if (!prepare_database(store))
-        return error_set(error, "%s", sqlite3_errmsg(store->db));
-    return readers_open(store, error);
+    if (!reserve_ids(store))
+        return database_fail(store->db, error);
+    /* If this fails, they are left for the next server. */
+    sql_run(store->db, "DELETE FROM template_classes WHERE owner_id NOT IN"
+                       " (SELECT template_id FROM isolates WHERE template_id IS NOT NULL)");
+    return true;
 }
 
 static void free_store(Store *store)
 {
-    readers_close(store);
-    writes_finalize(&store->writes);
-    sqlite3_finalize(store->trim_log);
-    sqlite3_close(store->db);
+    connections_close(store);
     for (QueueId id = 0; id < QUEUE_COUNT; id++)
         queue_remove(&store->queues[id], store->queues[id].count);
     free(store);
@@ -89,7 +61,8 @@ Store *store_open(const StoreOptions *options, AtollError *error)
         return NULL;
     }
     store->options = *options;
-    snprintf(store->path.text, sizeof store->path.text, "%s", options->path);
+    store->path = data_dir_path(options->dir, DATABASE_FILE);
+    pthread_rwlock_init(&store->connections_lock, NULL);
     pthread_mutex_init(&store->lock, NULL);
     pthread_cond_init(&store->wake, NULL);
 
@@ -99,7 +72,7 @@ Store *store_open(const StoreOptions *options, AtollError *error)
         pthread_setname_np(store->writer, "atoll-store");
         return store;
     }
-    error_set(error, "cannot open the database %s: %s", options->path, cause.message);
+    error_set(error, "cannot open the database %s: %s", store->path.text, cause.message);
     free_store(store);
     return NULL;
 }

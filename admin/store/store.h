@@ -8,13 +8,14 @@
 #define ADMIN_STORE_STORE_H
 
 #include "admin/store/batch.h"
+#include "admin/support/data_dir.h"
 #include "admin/support/task.h"
 #include "config/settings.h"
 
 typedef struct Store Store;
 
 typedef struct {
-    const char *path;
+    const DataDir *dir;
     Workers *workers;
     Tunables tunables;
     /* Called on the writer's thread for each run that retention has removed. */
@@ -22,8 +23,7 @@ typedef struct {
     void *context;
 } StoreOptions;
 
-/* Opens or creates the database, and marks the runs that an earlier server left alive as failed.
- * Waits for the disk. */
+/* Opens or creates the database. One that can only be read will do. Waits for the disk. */
 Store *store_open(const StoreOptions *options, AtollError *error);
 
 /* Writes what it can, waiting for the disk, and ends the writer. */

@@ -79,6 +79,12 @@ static bool write_transaction(Store *store, Pass *pass)
 /* Only the last pass goes on until all is written. */
 static bool write_pass(Store *store, Pass *pass)
 {
+    store->wal = wal_tend(store);
+    if (store->wal == WAL_FULL && !pass->closing) {
+        pass->counts[QUEUE_LOGS] = pass->counts[QUEUE_TIMINGS] = 0;
+        if (!pass->durable)
+            return true;
+    }
     bool ok = sql_run(store->db, "PRAGMA synchronous = %s", pass->durable ? "FULL" : "NORMAL");
     do {
         ok = ok && write_transaction(store, pass);
@@ -96,7 +102,12 @@ static void report(Store *store, bool ok, int64_t id_limit)
         snprintf(problem, sizeof problem, "%s%s%s", sqlite3_errmsg(store->db), cause ? ": " : "",
                  cause ? strerror(cause) : "");
         sql_run(store->db, "ROLLBACK");
+    } else if (store->wal == WAL_FULL) {
+        snprintf(
+            problem, sizeof problem,
+            "the WAL is at its limit, since a reader keeps a transaction open; end that reader");
     }
+    store->has_failed = !ok;
     pthread_mutex_lock(&store->lock);
     bool changed = strcmp(problem, store->status.problem) != 0;
     memcpy(store->status.problem, problem, sizeof problem);
@@ -104,7 +115,7 @@ static void report(Store *store, bool ok, int64_t id_limit)
     int64_t dropped = store->status.dropped_records;
     pthread_mutex_unlock(&store->lock);
 
-    if (changed && ok)
+    if (changed && !*problem)
         log_line("the history is being written again; %lld class records dropped in all",
                  (long long)dropped);
     else if (changed)
@@ -132,7 +143,7 @@ static Pass wait_for_pass(Store *store, int64_t deadline_ns)
         .tunables = store->options.tunables,
         .syncs = store->syncs,
         .id_limit = renew ? store->next_id + ID_BLOCK : store->id_limit,
-        .durable = renew || store->closing,
+        .durable = renew || store->closing || store->has_failed, /* Only a write shows the cure. */
         .closing = store->closing,
     };
     for (QueueId id = 0; id < QUEUE_COUNT; id++)
@@ -168,8 +179,9 @@ void *writer_run(void *argument)
             continue;
         /* Tried even after a failure, since it may free the space that was missing. */
         bool more = false;
-        if (!retention_step(store, &pass.tunables, &more))
+        if (store->wal != WAL_FULL && !retention_step(store, &pass.tunables, &more))
             report(store, false, store->id_limit);
+        connections_renew(store);
         upkeep_at = more ? 0 : clock_now_ns() + UPKEEP_NS;
     }
 }

@@ -2,7 +2,7 @@
  *
  * An isolate is in memory while it is alive or current, or while somebody holds a reference.
  * After that it is only a row in the store. Everything here is for the event loop, except that a
- * worker may read the id, name and spec, which never change, and use a pinned VM handle. */
+ * worker may read the ids, name and spec, which never change, and use a pinned VM handle. */
 #ifndef ADMIN_SUPERVISOR_ISOLATE_H
 #define ADMIN_SUPERVISOR_ISOLATE_H
 
@@ -17,7 +17,7 @@ typedef struct Supervisor Supervisor;
 typedef struct Watcher Watcher;
 struct Watcher {
     LIST_ENTRY(Watcher) link;
-    /* After the isolate was launched, had news or ended. */
+    /* After the isolate was launched, had news or ended, or some of its files were removed. */
     void (*changed)(Watcher *watcher);
     /* Optional. Called from inside the VM, so it should only copy. */
     void (*output)(Watcher *watcher, AtollStream stream, const char *data, size_t size);
@@ -31,13 +31,22 @@ typedef enum {
 } Stage;
 
 typedef struct Isolate Isolate;
+
+/* What a load has yet to do, or to undo. */
+typedef struct {
+    bool is_tentative;
+    Isolate *previous; /* Holds a reference; NULL if it replaces none. */
+    int64_t grace_ns;
+    bool was_current;
+    bool was_supervised;
+} Takeover;
+
 struct Isolate {
     IsolateRow row; /* Owns its text, except the state's name. */
     char id_text[24];
     IsolateState state;
     Stage stage;
     RestartPolicy policy;
-    bool own_cwd;
     bool refused;   /* The system would not give it a thread, memory or a folder. */
     bool unloading; /* It was told to stop, with grace_ns. */
     int64_t grace_ns;
@@ -51,6 +60,12 @@ struct Isolate {
     /* timings.c and output.c */
     Output output;
     int64_t store_dropped;
+
+    /* program.c and folders.c */
+    Takeover takeover;
+    bool ends_program; /* It was unloaded for good, and not by a replacement or a shutdown. */
+    bool hands_over;   /* The program's files belong to another run. */
+    int releases;      /* How many removals of its files are under way. */
 
     /* supervisor.c */
     Supervisor *supervisor;

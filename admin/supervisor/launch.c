@@ -1,17 +1,14 @@
 #include "admin/supervisor/launch.h"
 
-#include "admin/supervisor/spec.h"
+#include "admin/supervisor/artifacts.h"
+#include "admin/supervisor/folders.h"
 #include "admin/support/error.h"
 #include "admin/support/jar.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define ARTIFACT_PREFIX "artifact:"
 
 /* A VM spec that borrows its text from the JSON, and owns the arrays that point to it. */
 typedef struct {
@@ -63,7 +60,7 @@ static bool is_confined(const json_t *spec)
     return allowed_paths(spec, "read") || allowed_paths(spec, "write");
 }
 
-bool launch_needs_work_dir(const json_t *spec)
+bool launch_needs_folder(const json_t *spec)
 {
     return !spec_text(spec, "cwd") || is_confined(spec);
 }
@@ -80,8 +77,8 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
     json_t *env = json_object_get(spec, "env");
     const json_t *readable = allowed_paths(spec, "read");
     const json_t *writable = allowed_paths(spec, "write");
-    /* The jar and the class path may be listed again, as artifacts. */
-    size_t string_count = 1 + 2 * json_array_size(classpath) + json_array_size(args) +
+    /* The jar and the class path may be listed twice more, as artifacts. */
+    size_t string_count = 2 + 3 * json_array_size(classpath) + json_array_size(args) +
                           json_array_size(options) + json_array_size(readable) +
                           json_array_size(writable);
     size_t pair_count = json_object_size(properties) + json_object_size(env);
@@ -163,12 +160,6 @@ bool launch_add_default_limits(json_t *spec, AtollError *error)
     return ok || error_set(error, "out of memory");
 }
 
-static const char *artifact_name(const char *path)
-{
-    size_t length = strlen(ARTIFACT_PREFIX);
-    return path && !strncmp(path, ARTIFACT_PREFIX, length) ? path + length : NULL;
-}
-
 /* As in java, a folder on the class path need not exist. */
 static bool names_jar(const char *entry)
 {
@@ -202,125 +193,109 @@ static int check_entry(const char *path)
     return cause == EISDIR ? 0 : cause;
 }
 
-static bool check_file(const char *field, const char *path, FileCheck *check, const char *cwd,
-                       const DataDir *dir, AtollError *error)
+typedef struct {
+    const char *cwd;
+    const DataDir *dir;
+    int64_t program_id;
+} Surroundings;
+
+static bool check_file(const char *field, const char *path, FileCheck *check,
+                       const Surroundings *where, AtollError *error)
 {
     if (!path)
         return true;
     const char *artifact = artifact_name(path);
-    AtollError unused;
     if (artifact)
-        return (name_check(artifact, &unused) &&
-                access(data_dir_path(dir, "artifacts/%s", artifact).text, R_OK) == 0) ||
+        return artifact_is_available(where->dir, where->program_id, artifact) ||
                error_set(error, "%s: no artifact is named '%s'", field, artifact);
-    if (*path != '/' && !cwd)
+    if (*path != '/' && !where->cwd)
         return error_set(error, "%s: %s is a relative path, and the spec has no cwd", field, path);
 
     char absolute[2 * PATH_MAX];
-    snprintf(absolute, sizeof absolute, "%s%s%s", *path == '/' ? "" : cwd, *path == '/' ? "" : "/",
-             path);
+    snprintf(absolute, sizeof absolute, "%s%s%s", *path == '/' ? "" : where->cwd,
+             *path == '/' ? "" : "/", path);
     int cause = check(absolute);
     return !cause ||
            error_set(error, "%s: %s: %s", field,
                      cause == ENOEXEC ? "Invalid or corrupt jarfile" : strerror(cause), absolute);
 }
 
-static bool check_files(const char *field, const json_t *paths, const char *cwd, const DataDir *dir,
+static bool check_files(const char *field, const json_t *paths, const Surroundings *where,
                         AtollError *error)
 {
     for (size_t i = 0; i < json_array_size(paths); i++) {
-        if (!check_file(field, json_string_value(json_array_get(paths, i)), check_readable, cwd,
-                        dir, error))
+        if (!check_file(field, json_string_value(json_array_get(paths, i)), check_readable, where,
+                        error))
             return false;
     }
     return true;
 }
 
-bool launch_check_files(const json_t *spec, const DataDir *dir, AtollError *error)
+bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_id,
+                        AtollError *error)
 {
-    const char *cwd = spec_text(spec, "cwd");
-    if (!check_file("cwd", cwd ? "." : NULL, check_readable, cwd, dir, error) ||
-        !check_file("jar", spec_text(spec, "jar"), jar_check_file, cwd, dir, error) ||
-        !check_file("source_file", spec_text(spec, "source_file"), check_readable, cwd, dir,
-                    error) ||
-        !check_files("allow.read", allowed_paths(spec, "read"), cwd, dir, error) ||
-        !check_files("allow.write", allowed_paths(spec, "write"), cwd, dir, error))
+    Surroundings where = {spec_text(spec, "cwd"), dir, program_id};
+    if (!check_file("cwd", where.cwd ? "." : NULL, check_readable, &where, error) ||
+        !check_file("jar", spec_text(spec, "jar"), jar_check_file, &where, error) ||
+        !check_file("source_file", spec_text(spec, "source_file"), check_readable, &where, error) ||
+        !check_files("allow.read", allowed_paths(spec, "read"), &where, error) ||
+        !check_files("allow.write", allowed_paths(spec, "write"), &where, error))
         return false;
     const json_t *classpath = json_object_get(spec, "classpath");
     for (size_t i = 0; i < json_array_size(classpath); i++) {
         const char *entry = json_string_value(json_array_get(classpath, i));
-        if (names_jar(entry) && !check_file("classpath", entry, check_entry, cwd, dir, error))
+        if (names_jar(entry) && !check_file("classpath", entry, check_entry, &where, error))
             return false;
     }
     return true;
 }
 
-static bool locate_artifact(json_t *path, const DataDir *dir, AtollError *error)
-{
-    const char *name = artifact_name(json_string_value(path));
-    return !name ||
-           json_string_set_nocheck(path, data_dir_path(dir, "artifacts/%s", name).text) == 0 ||
-           error_set(error, "out of memory");
-}
-
-Path launch_work_dir(const DataDir *dir, int64_t id)
-{
-    return data_dir_path(dir, "work/%" PRId64, id);
-}
-
-Path launch_locate(const json_t *spec, const DataDir *dir, int64_t id, const char *path)
+Path launch_locate(const json_t *spec, const DataDir *dir, const IsolateRow *row, const char *path)
 {
     if (artifact_name(path))
-        return data_dir_path(dir, "artifacts/%s", artifact_name(path));
-    const char *cwd = spec_text(spec, "cwd");
-    if (*path != '/' && !cwd)
-        return data_dir_path(dir, "work/%" PRId64 "/%s", id, path);
+        return artifact_path(dir, artifact_name(path));
+    Path own = folder_path(dir, row->name, row->id);
+    const char *cwd = spec_text(spec, "cwd") ? spec_text(spec, "cwd") : own.text;
     Path result;
-    snprintf(result.text, sizeof result.text, "%s%s%s", *path == '/' ? "" : cwd,
-             *path == '/' ? "" : "/", path);
+    if (snprintf(result.text, sizeof result.text, "%s%s%s", *path == '/' ? "" : cwd,
+                 *path == '/' ? "" : "/", path) >= (int)sizeof result.text)
+        result = (Path){"/"};
     return result;
 }
 
-/* The artifacts that the program is made of. */
-static AtollStrings take_artifacts(Translation *translation, const DataDir *dir)
+/* If path names an artifact, leads it to the program's own link. The program may read that, and the
+ * upload. */
+static bool lend_artifact(json_t *path, json_t *lent, const DataDir *dir, int64_t program_id)
 {
-    const AtollSpec *spec = &translation->spec;
-    Path folder = data_dir_path(dir, "artifacts/");
-    const char **artifacts = translation->strings + translation->string_count;
-    size_t count = 0;
-    for (size_t i = 0; i <= spec->classpath.count; i++) {
-        const char *path = i < spec->classpath.count ? spec->classpath.items[i] : spec->jar;
-        if (path && !strncmp(path, folder.text, strlen(folder.text)))
-            artifacts[count++] = path;
-    }
-    translation->string_count += count;
-    return (AtollStrings){artifacts, count};
+    const char *name = artifact_name(json_string_value(path));
+    return !name ||
+           (json_array_append_new(lent, json_string_nocheck(artifact_path(dir, name).text)) == 0 &&
+            json_string_set_nocheck(path, artifact_kept_path(dir, program_id, name).text) == 0 &&
+            json_array_append(lent, path) == 0);
 }
 
-AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *context,
+AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *row, void *context,
                            AtollError *error)
 {
-    bool ok = locate_artifact(json_object_get(spec, "jar"), dir, error);
+    json_t *lent = json_array();
+    bool ok = lend_artifact(json_object_get(spec, "jar"), lent, dir, row->program_id);
     const json_t *classpath = json_object_get(spec, "classpath");
     for (size_t i = 0; ok && i < json_array_size(classpath); i++)
-        ok = locate_artifact(json_array_get(classpath, i), dir, error);
+        ok = lend_artifact(json_array_get(classpath, i), lent, dir, row->program_id);
 
-    Path work_dir = launch_work_dir(dir, id);
-    if (ok && launch_needs_work_dir(spec) && mkdir(work_dir.text, 0700) != 0)
-        ok = error_set(error, "cannot create its working directory %s: %s", work_dir.text,
-                       strerror(errno));
-    if (!ok)
-        return NULL;
-
-    Translation translation;
+    Path own = folder_path(dir, row->name, row->id);
+    Translation translation = {0};
     AtollIsolate *isolate = NULL;
-    if (translate(&translation, spec, work_dir.text, error)) {
+    if (!ok) {
+        error_set(error, "out of memory");
+    } else if (translate(&translation, spec, own.text, error)) {
         AtollFiles *files = &translation.spec.files;
         files->host_dir = dir->root.text;
-        files->own_dir = launch_needs_work_dir(spec) ? work_dir.text : NULL;
-        files->lent = take_artifacts(&translation, dir);
+        files->own_dir = own.text;
+        files->lent = take_strings(&translation, lent);
         isolate = atoll_isolate_start(&translation.spec, context, error);
     }
     translation_free(&translation);
+    json_decref(lent);
     return isolate;
 }

@@ -2,6 +2,7 @@
 #ifndef ADMIN_SUPERVISOR_LAUNCH_H
 #define ADMIN_SUPERVISOR_LAUNCH_H
 
+#include "admin/store/table.h"
 #include "admin/support/data_dir.h"
 
 #include <jansson.h>
@@ -16,20 +17,21 @@ bool launch_check_options(json_t *spec, AtollError *error);
 /* Whether launch_check_files has anything to look at. */
 bool launch_names_files(const json_t *spec);
 
-/* Checks that the working directory, jars, source file and allowed paths can be read. Waits for the
- * disk. */
-bool launch_check_files(const json_t *spec, const DataDir *dir, AtollError *error);
+/* Checks that the working directory, jars, source file and allowed paths can be read. The artifacts
+ * that the program with that id keeps count too; 0 is none. Waits for the disk. */
+bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_id,
+                        AtollError *error);
 
-/* An isolate's own folder: its default working directory, and a confined one's temp folder. */
-bool launch_needs_work_dir(const json_t *spec);
-Path launch_work_dir(const DataDir *dir, int64_t id);
+/* Whether it cannot do without its own folder, which is its default working directory and a
+ * confined one's temp folder. For the rest it is only a home. */
+bool launch_needs_folder(const json_t *spec);
 
-/* Where a path in that isolate's spec leads: to an artifact, or from its working directory. */
-Path launch_locate(const json_t *spec, const DataDir *dir, int64_t id, const char *path);
+/* Where a path in that isolate's spec leads: to an upload, or from its working directory. */
+Path launch_locate(const json_t *spec, const DataDir *dir, const IsolateRow *row, const char *path);
 
-/* Makes that directory if the spec needs it, replaces artifact:NAME in spec by its path, and
- * starts the isolate. Waits for the disk. */
-AtollIsolate *launch_start(json_t *spec, const DataDir *dir, int64_t id, void *context,
+/* Replaces artifact:NAME in spec by its path, and starts the isolate. Call after folders_prepare.
+ * Waits for the disk. */
+AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *row, void *context,
                            AtollError *error);
 
 #endif

@@ -1,59 +1,71 @@
-/* Picks up where the previous server on this data directory ended, cleanly or not. */
+/* Picks up where the previous server on this data directory ended, cleanly or not. What it changes
+ * goes through the store's queue, so the disk may be full. */
 #include "admin/supervisor/registry.h"
 
+#include "admin/store/database.h"
 #include "admin/store/reader.h"
 #include "admin/store/sql.h"
+#include "admin/supervisor/folders.h"
 #include "admin/support/error.h"
-
-#include <dirent.h>
-#include <unistd.h>
-
-/* A folder that holds files stays for as long as its run is in the history. */
-static void sweep_work_dirs(const DataDir *dir, sqlite3 *db)
-{
-    DIR *folders = opendir(data_dir_path(dir, "work").text);
-    if (!folders)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folders));) {
-        Path path = data_dir_path(dir, "work/%s", entry->d_name);
-        int64_t known;
-        if (looks_like_id(entry->d_name) && rmdir(path.text) != 0 &&
-            sql_integer(db, &known, "SELECT 1 FROM main.isolates WHERE id = %Q", entry->d_name) &&
-            !known)
-            remove_tree(path.text);
-    }
-    closedir(folders);
-}
+#include "admin/support/mark.h"
 
 /* The config file starts its own programs, as it now describes them. */
-static bool recover_isolate(Supervisor *supervisor, const IsolateRow *row)
+static bool recover_isolate(Supervisor *supervisor, const IsolateRow *row, bool is_changed,
+                            AtollError *error)
 {
+    if (row->current && !folders_upgrade(supervisor->dir, row, error))
+        return false;
     Isolate *isolate = isolate_new(row);
     if (!isolate)
-        return false;
-    bool keep = row->name ? !supervisor_find(supervisor, row->name) : row->supervised;
-    if (keep && !row->declared) {
-        registry_add(supervisor, isolate);
-    } else {
+        return error_set(error, "out of memory");
+    if (!row->current ||
+        (row->name ? !!supervisor_find(supervisor, row->name) : !row->supervised)) {
         registry_retire(supervisor, isolate);
         registry_save(supervisor, isolate);
+        if (!row->name)
+            folders_release(supervisor, isolate, row->current ? RELEASE_PROGRAM : RELEASE_RUN);
         isolate_release(isolate);
+        return true;
     }
+    isolate->unloading = row->declared || (isolate->state == STATE_UNLOADED && !row->supervised);
+    registry_add(supervisor, isolate);
+    if (is_changed)
+        registry_save(supervisor, isolate);
+    if (mark_is_set(supervisor->dir, MARK_UNLOADED, row->program_id))
+        supervisor_unload(supervisor, isolate, 0);
     return true;
 }
 
 static bool read_isolates(Supervisor *supervisor, sqlite3 *db, AtollError *error)
 {
-    sqlite3_stmt *rows =
-        sql_prepare(db, "SELECT * FROM main.isolates WHERE current = 1 ORDER BY id");
+    sqlite3_stmt *rows = sql_prepare(
+        db, "SELECT *, CASE WHEN state IN ('starting', 'running')"
+            "  THEN (SELECT count(*) FROM main.classes WHERE owner_id = i.id) END"
+            " FROM main.isolates i WHERE id IN (SELECT id FROM main.isolates WHERE current = 1"
+            "  UNION SELECT id FROM main.isolates WHERE state IN ('starting', 'running'))"
+            " ORDER BY id");
+    Timestamp now = timestamp_ago(0);
     bool ok = true;
     while (ok && sql_next(rows)) {
         IsolateRow row;
         table_read_row(TABLE_ISOLATES, rows, &row);
-        ok = recover_isolate(supervisor, &row) || error_set(error, "out of memory");
+        int64_t classes = sql_optional(rows, tables[TABLE_ISOLATES].column_count);
+        bool was_alive = classes != ATOLL_NEVER;
+        if (was_alive) {
+            row.state = state_names[STATE_FAILED];
+            row.reason = "the server ended while it was running";
+            row.ended_at = now.text;
+            row.heap_used_bytes = row.threads = 0;
+            row.classes_loaded = classes;
+        }
+        ok = recover_isolate(supervisor, &row, was_alive, error);
     }
-    return sql_finish(rows) ? ok
-                            : error_set(error, "cannot read the history: %s", sqlite3_errmsg(db));
+    if (sql_finish(rows))
+        return ok;
+    AtollError cause;
+    database_fail(db, &cause);
+    return error_set(error, "cannot read the database %s: %s",
+                     data_dir_path(supervisor->dir, DATABASE_FILE).text, cause.message);
 }
 
 bool recover_isolates(Supervisor *supervisor, AtollError *error)
@@ -61,15 +73,16 @@ bool recover_isolates(Supervisor *supervisor, AtollError *error)
     Reader *reader = reader_begin(supervisor->store, NULL, 0, NULL);
     if (!reader)
         return error_set(error, "out of memory");
-    sweep_work_dirs(supervisor->dir, reader_db(reader));
     bool ok = read_isolates(supervisor, reader_db(reader), error);
+    if (ok)
+        folders_sweep(supervisor, reader_db(reader));
     reader_end(reader);
 
     /* Restarts join the end of the list, and are the only isolates that have not ended. */
     Isolate *isolate = TAILQ_FIRST(&supervisor->isolates);
     for (Isolate *next; ok && isolate && isolate->stage == STAGE_ENDED; isolate = next) {
         next = TAILQ_NEXT(isolate, link);
-        if (isolate->row.supervised)
+        if (isolate->row.supervised && !isolate->row.declared)
             restart_now(isolate);
     }
     return ok;

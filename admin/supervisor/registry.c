@@ -1,10 +1,6 @@
 #include "admin/supervisor/registry.h"
 
-#include "admin/supervisor/launch.h"
 #include "admin/support/error.h"
-
-#include <stdlib.h>
-#include <unistd.h>
 
 Isolate *supervisor_find(Supervisor *supervisor, const char *id_or_name)
 {
@@ -70,35 +66,17 @@ void registry_retire(Supervisor *supervisor, Isolate *isolate)
     isolate->row.supervised = false;
 }
 
+void registry_reinstate(Supervisor *supervisor, Isolate *isolate, bool is_supervised)
+{
+    if (isolate->row.name)
+        map_add(&supervisor->by_name, &isolate->by_name, isolate->row.name);
+    isolate->row.current = true;
+    isolate->row.supervised = is_supervised;
+    registry_save(supervisor, isolate);
+}
+
 void registry_settle(Supervisor *supervisor, Isolate *isolate)
 {
     if (is_registered(isolate) && isolate->stage == STAGE_ENDED && !isolate->row.current)
         registry_remove(supervisor, isolate);
-}
-
-typedef struct {
-    Task task;
-    const DataDir *dir;
-    int64_t id;
-    bool only_if_empty;
-} Removal;
-
-static void remove_work_dir(Task *task)
-{
-    Removal *removal = CONTAINER_OF(task, Removal, task);
-    Path path = launch_work_dir(removal->dir, removal->id);
-    if (removal->only_if_empty)
-        rmdir(path.text);
-    else
-        remove_tree(path.text);
-    free(removal);
-}
-
-void supervisor_remove_work_dir(Supervisor *supervisor, int64_t id, bool only_if_empty)
-{
-    Removal *removal = malloc(sizeof *removal);
-    if (!removal)
-        return;
-    *removal = (Removal){{.work = remove_work_dir}, supervisor->dir, id, only_if_empty};
-    workers_submit(supervisor->workers, LANE_FILES, &removal->task);
 }

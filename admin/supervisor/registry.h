@@ -20,8 +20,17 @@ void registry_set_state(Supervisor *supervisor, Isolate *isolate, IsolateState s
  * registry_settle. */
 void registry_retire(Supervisor *supervisor, Isolate *isolate);
 
+/* Undoes that before registry_settle, and saves the isolate. Its name is free. */
+void registry_reinstate(Supervisor *supervisor, Isolate *isolate, bool is_supervised);
+
 /* Removes the isolate if it has ended and is not current. */
 void registry_settle(Supervisor *supervisor, Isolate *isolate);
+
+/* supervisor.c: the stages of one run. One that is stopped before it is alive notices when its turn
+ * comes. */
+void run_launch(Isolate *isolate);
+void run_stop(Isolate *isolate, int64_t grace_ns);
+void run_finish(Isolate *isolate, IsolateState state, const char *reason);
 
 /* recover.c: loads the isolates that were current when the previous server ended. */
 bool recover_isolates(Supervisor *supervisor, AtollError *error);

@@ -1,6 +1,7 @@
 /* An isolate's life: waiting, launching, alive, ended. */
 #include "admin/supervisor/registry.h"
 
+#include "admin/supervisor/folders.h"
 #include "admin/supervisor/launch.h"
 #include "admin/support/error.h"
 
@@ -9,8 +10,6 @@
 
 /* Bounds what a crash can lose. */
 #define TICK_NS (250 * NS_PER_MS)
-
-static void launch(Isolate *isolate);
 
 static void set_active(Isolate *isolate, bool active)
 {
@@ -27,21 +26,22 @@ static void decide_future(Supervisor *supervisor, Isolate *isolate)
 {
     IsolateRow *row = &isolate->row;
     if (isolate->unloading) {
-        /* Only a shutdown unloads an isolate and leaves it supervised. */
-        if (!row->supervised)
+        /* A shutdown leaves names and supervision to the next server. */
+        if (isolate->ends_program || !(row->supervised || row->name))
             registry_retire(supervisor, isolate);
     } else if (restart_is_due(isolate)) {
         restart_schedule(isolate);
     } else {
         row->supervised = false;
-        row->current = row->name != NULL;
+        row->current &= row->name != NULL;
     }
 }
 
-static void finish(Isolate *isolate, IsolateState state, const char *reason)
+void run_finish(Isolate *isolate, IsolateState state, const char *reason)
 {
     Supervisor *supervisor = isolate->supervisor;
     IsolateRow *row = &isolate->row;
+    supervisor_confirm(supervisor, isolate->successor);
     isolate->stage = STAGE_ENDED;
     isolate_release_vm(isolate);
     set_active(isolate, false);
@@ -58,13 +58,16 @@ static void finish(Isolate *isolate, IsolateState state, const char *reason)
                  row->name ? row->name : "unnamed", row->state, *reason ? ": " : "", reason,
                  (double)isolate->backoff_ns / NS_PER_SECOND);
 
+    folders_release(supervisor, isolate,
+                    (isolate->unloading ? RELEASE_RUN : RELEASE_IF_EMPTY) |
+                        (row->current || isolate->hands_over ? 0 : RELEASE_PROGRAM));
+    Isolate *successor = isolate->successor;
+    isolate->successor = NULL;
     isolate_retain(isolate); /* A watcher may unload it. */
     isolate_tell_watchers(isolate);
-    if (isolate->own_cwd)
-        supervisor_remove_work_dir(supervisor, row->id, !isolate->unloading);
     registry_settle(supervisor, isolate);
-    if (isolate->successor)
-        launch(isolate->successor);
+    if (successor)
+        run_launch(successor);
     isolate_release(isolate);
 }
 
@@ -150,7 +153,7 @@ static void poll_isolate(Isolate *isolate)
     store_news(supervisor, isolate);
     isolate->row.records_dropped = (int64_t)status.records_dropped + isolate->store_dropped;
     isolate->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
-    finish(isolate, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
+    run_finish(isolate, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
 }
 
 static void on_news(Task *task)
@@ -192,15 +195,14 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
 
 /* ---- Launching ---- */
 
-/* The worker writes only vm and refusal, which the loop leaves alone in this stage. */
+/* The workers write only vm and refusal, which the loop leaves alone in this stage. */
 static void launch_work(Task *task)
 {
     Isolate *isolate = CONTAINER_OF(task, Isolate, launch);
     AtollError error = {"out of memory"};
     json_t *spec = spec_parse(isolate->row.spec);
     if (spec)
-        isolate->vm =
-            launch_start(spec, isolate->supervisor->dir, isolate->row.id, isolate, &error);
+        isolate->vm = launch_start(spec, isolate->supervisor->dir, &isolate->row, isolate, &error);
     json_decref(spec);
     if (!isolate->vm)
         isolate->refusal = strdup(error.message);
@@ -213,7 +215,7 @@ static void launch_done(Task *task)
         char *refusal = isolate->refusal;
         isolate->refusal = NULL;
         isolate->refused = true;
-        finish(isolate, STATE_FAILED, refusal ? refusal : "out of memory");
+        run_finish(isolate, STATE_FAILED, refusal ? refusal : "out of memory");
         free(refusal);
         return;
     }
@@ -223,134 +225,42 @@ static void launch_done(Task *task)
     poll_isolate(isolate); /* News that came before this moment was ignored. */
 }
 
-static void launch(Isolate *isolate)
+static void prepare_work(Task *task)
+{
+    Isolate *isolate = CONTAINER_OF(task, Isolate, launch);
+    Supervisor *supervisor = isolate->supervisor;
+    AtollError error = {"out of memory"};
+    json_t *spec = spec_parse(isolate->row.spec);
+    bool ok = spec && folders_prepare(supervisor->dir, &isolate->row, spec, &error);
+    json_decref(spec);
+    *task = (Task){.work = launch_work, .done = launch_done};
+    if (ok) {
+        workers_submit(supervisor->workers, LANE_LAUNCH, task);
+    } else {
+        isolate->refusal = strdup(error.message);
+        workers_post(supervisor->workers, task);
+    }
+}
+
+void run_launch(Isolate *isolate)
 {
     if (isolate->unloading) {
-        finish(isolate, STATE_UNLOADED, "");
+        run_finish(isolate, STATE_UNLOADED, "");
         return;
     }
     isolate->stage = STAGE_LAUNCHING;
-    isolate->launch = (Task){.work = launch_work, .done = launch_done};
-    workers_submit(isolate->supervisor->workers, LANE_LAUNCH, &isolate->launch);
+    isolate->news.done = on_news;
+    isolate->launch = (Task){.work = prepare_work};
+    workers_submit(isolate->supervisor->workers, LANE_FOLDERS, &isolate->launch);
 }
 
-/* An isolate that is not yet alive notices when its turn comes. */
-static void stop(Isolate *isolate, int64_t grace_ns)
+void run_stop(Isolate *isolate, int64_t grace_ns)
 {
     if (!isolate->unloading || grace_ns < isolate->grace_ns)
         isolate->grace_ns = grace_ns;
     isolate->unloading = true;
     if (isolate->stage == STAGE_ALIVE)
         atoll_isolate_stop(isolate->vm, grace_ns);
-}
-
-static bool admit(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
-{
-    if (supervisor->closing)
-        return error_set(error, "the server is shutting down");
-    bool adds_one = !order->replaces || order->replaces->stage == STAGE_ENDED;
-    if (adds_one && !capacity_check(&supervisor->capacity, supervisor->tunables,
-                                    supervisor_alive(supervisor), error))
-        return false;
-    StoreStatus store = store_status(supervisor->store);
-    return !store.overflowing ||
-           error_set(error, "too much history waits to be written: %s", store.problem);
-}
-
-static Isolate *create(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
-{
-    Timestamp now = timestamp_ago(0);
-    const json_t *heap_limit =
-        json_object_get(json_object_get(order->spec, "limits"), "heap_bytes");
-    RestartPolicy policy = spec_restart_policy(order->spec);
-    IsolateRow row = {
-        .id = store_new_id(supervisor->store),
-        .name = (char *)spec_text(order->spec, "name"),
-        .state = state_names[STATE_STARTING],
-        .exit_code = ATOLL_NEVER,
-        .created_at = now.text,
-        .startup_ns = ATOLL_NEVER,
-        .heap_max_bytes = json_integer_value(heap_limit),
-        .restarts = order->restarts,
-        .current = true,
-        .supervised = policy != RESTART_NEVER,
-        .declared = order->declared,
-        .template_id = ATOLL_NEVER,
-        .spec = json_dumps(order->spec, JSON_COMPACT),
-    };
-    row.program_id = row.id;
-    Isolate *isolate = row.id && row.spec ? isolate_new(&row) : NULL;
-    free(row.spec);
-    if (!isolate) {
-        error_set(error,
-                  row.id ? "out of memory" : "no id is left until the database can be written");
-        return NULL;
-    }
-    isolate->stage = STAGE_WAITING;
-    isolate->policy = policy;
-    isolate->own_cwd = launch_needs_work_dir(order->spec);
-    isolate->requested_ns = order->requested_ns;
-    isolate->news.done = on_news;
-    return isolate;
-}
-
-Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
-{
-    Isolate *previous = order->replaces;
-    bool follows = previous && previous->stage != STAGE_ENDED;
-    bool admitted = admit(supervisor, order, error);
-    if (!admitted && (follows || !order->keeps_refusal))
-        return NULL;
-    Isolate *isolate = create(supervisor, order, error);
-    if (!isolate)
-        return NULL;
-    if (previous) {
-        registry_retire(supervisor, previous);
-        registry_save(supervisor, previous);
-    }
-    registry_add(supervisor, isolate);
-    registry_set_state(supervisor, isolate, STATE_STARTING);
-    supervisor->totals.created++;
-
-    if (follows) {
-        previous->successor = isolate;
-        stop(previous, order->grace_ns);
-        return isolate;
-    }
-    if (previous) {
-        supervisor_remove_work_dir(supervisor, previous->row.id, false);
-        registry_settle(supervisor, previous);
-    }
-    isolate->refused = !admitted;
-    if (admitted)
-        launch(isolate);
-    else
-        finish(isolate, STATE_FAILED, error->message);
-    return isolate;
-}
-
-bool supervisor_runs_spec(const Isolate *isolate, const json_t *spec)
-{
-    json_t *own = isolate->unloading ? NULL : spec_parse(isolate->row.spec);
-    bool same = json_equal(own, spec);
-    json_decref(own);
-    return same;
-}
-
-void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_ns)
-{
-    if (isolate->stage != STAGE_ENDED) {
-        if (isolate->row.supervised) {
-            isolate->row.supervised = false;
-            registry_save(supervisor, isolate);
-        }
-        stop(isolate, grace_ns);
-    } else if (isolate->state != STATE_UNLOADED || isolate->row.current) {
-        registry_retire(supervisor, isolate);
-        registry_set_state(supervisor, isolate, STATE_UNLOADED);
-        supervisor_remove_work_dir(supervisor, isolate->row.id, false);
-        registry_settle(supervisor, isolate);
-    }
 }
 
 /* ---- The supervisor's own life ---- */
@@ -371,9 +281,10 @@ void supervisor_close(Supervisor *supervisor, int64_t grace_ns)
     supervisor->closing = true;
     for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
          isolate = TAILQ_NEXT(isolate, link)) {
+        supervisor_confirm(supervisor, isolate);
         restart_cancel(isolate);
         if (isolate->stage != STAGE_ENDED)
-            stop(isolate, grace_ns);
+            run_stop(isolate, grace_ns);
     }
 }
 

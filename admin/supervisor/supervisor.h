@@ -30,6 +30,7 @@ struct Supervisor {
     StoredTemplate *templates;
     struct event *tick;
     bool closing;
+    atomic_bool is_leaving; /* Set by the owner once it waits for the workers to finish. */
 };
 
 /* For AtollOptions.notify. */
@@ -39,7 +40,7 @@ void supervisor_notify(void *isolate_context);
  * Waits for the disk, so call it before the loop runs. */
 bool supervisor_start(Supervisor *supervisor, AtollError *error);
 
-/* Unloads every isolate for a shutdown. Supervised ones stay so, for the next server. */
+/* Unloads every isolate for a shutdown. Names and supervision pass to the next server. */
 void supervisor_close(Supervisor *supervisor, int64_t grace_ns);
 
 /* No isolate may be alive. */
@@ -53,6 +54,9 @@ static inline int64_t supervisor_alive(const Supervisor *supervisor)
 /* Finds an isolate in memory by id or current name. The result is borrowed. */
 Isolate *supervisor_find(Supervisor *supervisor, const char *id_or_name);
 
+/* A program's current run, or NULL. The result is borrowed. */
+Isolate *supervisor_find_program(Supervisor *supervisor, int64_t program_id);
+
 typedef struct {
     const json_t *spec; /* Normal. If it has a name, that is free or held by replaces. */
     int64_t requested_ns;
@@ -61,17 +65,24 @@ typedef struct {
     int64_t restarts;
     bool declared;
     bool keeps_refusal; /* If there is no room, it fails as a run would, and its policy applies. */
+    bool is_tentative;  /* Nothing is stopped or started before supervisor_confirm. */
 } LoadOrder;
 
 /* Makes an isolate and gets it launched; watch it to learn how that went. The result is borrowed.
  * NULL if the server cannot take another, in which case nothing has changed. */
 Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error);
 
+/* A tentative load has changed only rows and names, so that it can wait for them to be stored. One
+ * of these ends that. So does whatever else befalls the isolate or the one that it replaces; then
+ * confirming does nothing, and revoking returns false. A revoked isolate has failed. */
+void supervisor_confirm(Supervisor *supervisor, Isolate *isolate);
+bool supervisor_revoke(Supervisor *supervisor, Isolate *isolate, const char *reason);
+
 /* Whether isolate is, and will stay, a run of this normal spec. */
 bool supervisor_runs_spec(const Isolate *isolate, const json_t *spec);
 
-/* Stops the isolate if it is alive. Once it has ended, it is unloaded and its name is free. Also
- * takes an isolate that was read back from the store. */
+/* Stops the isolate if it is alive. Once it has ended, it is unloaded and its name is free and its
+ * files go. Also takes an isolate that was read back from the store. */
 void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_ns);
 
 /* Brings a live isolate's row up to date, without waiting for the VM's news: a client may have
@@ -83,8 +94,5 @@ void supervisor_collect(Supervisor *supervisor, Isolate *isolate);
 
 /* Queues every isolate's latest class records. */
 void supervisor_collect_all(Supervisor *supervisor);
-
-/* Deletes an isolate's default working directory. Any thread may call. */
-void supervisor_remove_work_dir(Supervisor *supervisor, int64_t id, bool only_if_empty);
 
 #endif

@@ -1,5 +1,7 @@
 #include "admin/supervisor/timings.h"
 
+#include "admin/supervisor/artifacts.h"
+
 #include <stdlib.h>
 
 struct StoredTemplate {
@@ -30,9 +32,12 @@ static void take_record(void *context, const AtollClassRecord *record)
         if (self_ns[phase] != ATOLL_NEVER)
             histogram_observe(&drain->totals->phases[phase], self_ns[phase]);
     }
+    Path source;
+    ClassRow row = {isolate->row.id, *record};
+    row.record.source = artifact_source(record->source, isolate->row.program_id, &source);
     if (record->id > drain->max_id)
         isolate->store_dropped += record->name != NULL;
-    else if (!batch_add(&drain->batch, drain->table, &(ClassRow){isolate->row.id, *record}))
+    else if (!batch_add(&drain->batch, drain->table, &row))
         isolate->store_dropped++;
 }
 

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +36,8 @@ bool data_dir_open(DataDir *dir, const char *path, AtollError *error)
     if (strlen(dir->root.text) > PATH_MAX - 2 * NAME_MAX)
         return error_set(error, "the data directory's path is too long");
 
+    dir->was_used = data_dir_has(dir, "atoll.lock") &&
+                    (data_dir_has(dir, "admin.token") || data_dir_has(dir, "viewer.token"));
     dir->lock_fd = open(data_dir_path(dir, "atoll.lock").text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (dir->lock_fd < 0 || access(path, W_OK) != 0 ||
         !make_directories(data_dir_path(dir, "work")) ||
@@ -54,6 +56,11 @@ void data_dir_close(DataDir *dir)
         close(dir->lock_fd);
 }
 
+bool data_dir_has(const DataDir *dir, const char *name)
+{
+    return access(data_dir_path(dir, "%s", name).text, F_OK) == 0;
+}
+
 Path data_dir_path(const DataDir *dir, const char *format, ...)
 {
     Path path;
@@ -65,41 +72,71 @@ Path data_dir_path(const DataDir *dir, const char *format, ...)
     return path;
 }
 
-bool file_replace(const char *path, const void *data, size_t size)
+/* Returns ok, and keeps errno. */
+static bool close_after(int fd, bool ok)
 {
-    Path draft;
-    int folder_length = (int)(strrchr(path, '/') - path);
-    snprintf(draft.text, sizeof draft.text, "%.*s/.draft-XXXXXX", folder_length, path);
-    int fd = mkostemp(draft.text, O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t written = 0;
-    for (size_t done = 0; done < size && written >= 0; done += (size_t)written)
-        written = write(fd, (const char *)data + done, size - done);
-    bool ok = written >= 0 && fsync(fd) == 0 && rename(draft.text, path) == 0;
     int cause = errno;
     close(fd);
-    if (!ok)
-        unlink(draft.text);
     errno = cause;
     return ok;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static Path folder_of(const char *path)
 {
-    (void)status;
-    (void)type;
-    (void)walk;
-    remove(path);
-    return 0;
+    Path copy;
+    Path folder;
+    snprintf(copy.text, sizeof copy.text, "%s", path);
+    snprintf(folder.text, sizeof folder.text, "%s", dirname(copy.text));
+    return folder;
 }
 
-void remove_tree(const char *path)
+bool file_write(int fd, const void *data, size_t size)
 {
-    enum { OPEN_FOLDERS = 16 };
-    if (rmdir(path) == 0 || errno == ENOENT)
-        return;
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-    if (access(path, F_OK) == 0)
-        log_line("cannot remove all of %s", path);
+    ssize_t written = 0;
+    for (size_t done = 0; done < size && written >= 0; done += (size_t)written)
+        written = write(fd, (const char *)data + done, size - done);
+    return written >= 0;
+}
+
+bool folder_sync(const char *path)
+{
+    int fd = open(folder_of(path).text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    return close_after(fd, fsync(fd) == 0);
+}
+
+bool file_replace(const char *path, const void *data, size_t size)
+{
+    Path draft = folder_of(path);
+    size_t length = strlen(draft.text);
+    snprintf(draft.text + length, sizeof draft.text - length, "/" DRAFT_PREFIX "XXXXXX");
+    int fd = mkostemp(draft.text, O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    if (close_after(fd, file_write(fd, data, size) && fsync(fd) == 0) &&
+        rename(draft.text, path) == 0)
+        return folder_sync(path);
+    int cause = errno;
+    unlink(draft.text);
+    errno = cause;
+    return false;
+}
+
+/* The file is put aside between servers, and written in place, so it needs no room on the disk. */
+bool data_dir_publish_url(const DataDir *dir, const char *url)
+{
+    data_dir_withdraw_url(dir);
+    Path aside = data_dir_path(dir, ".server.url");
+    int fd = open(aside.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return false;
+    int length = dprintf(fd, "%s\n", url);
+    return close_after(fd, length > 0 && ftruncate(fd, length) == 0) &&
+           rename(aside.text, data_dir_path(dir, "server.url").text) == 0;
+}
+
+void data_dir_withdraw_url(const DataDir *dir)
+{
+    rename(data_dir_path(dir, "server.url").text, data_dir_path(dir, ".server.url").text);
 }

@@ -3,7 +3,10 @@
  *   atoll.db       history and desired state      atoll.lock     held by the running server
  *   admin.token    may do anything                viewer.token   may only read
  *   server.url     where the server listens       artifacts/     uploaded jars
- *   work/ID/       an isolate's default cwd
+ *   work/NAME/     a named program's own folder   work/ID/       an unnamed isolate's
+ *   KIND-NUMBER    marks (mark.h)
+ *
+ * Names that start with a dot are the server's own business.
  *
  * Any thread may call. All but data_dir_path wait for the disk. */
 #ifndef ADMIN_SUPPORT_DATA_DIR_H
@@ -13,6 +16,9 @@
 
 #include <limits.h>
 
+/* How the name of a file starts until it is whole. */
+#define DRAFT_PREFIX ".draft-"
+
 typedef struct {
     char text[PATH_MAX];
 } Path;
@@ -20,6 +26,7 @@ typedef struct {
 typedef struct {
     Path root; /* Absolute, and short enough for any name below it. */
     int lock_fd;
+    bool was_used; /* A server had run on it before it was opened. */
 } DataDir;
 
 /* Creates the folder if need be, and fails if it is unwritable or another server has it. */
@@ -29,10 +36,20 @@ void data_dir_close(DataDir *dir);
 __attribute__((format(printf, 2, 3))) Path data_dir_path(const DataDir *dir, const char *format,
                                                          ...);
 
-/* Replaces a file in one step with one that only its owner may read. On failure errno is set. */
+bool data_dir_has(const DataDir *dir, const char *name);
+
+/* The functions below set errno when they fail. */
+
+/* Writes server.url, even on a full disk if a server has done so before; and takes it away. */
+bool data_dir_publish_url(const DataDir *dir, const char *url);
+void data_dir_withdraw_url(const DataDir *dir);
+
+bool file_write(int fd, const void *data, size_t size);
+
+/* Replaces a file in one step, and for good, with one that only its owner may read. */
 bool file_replace(const char *path, const void *data, size_t size);
 
-/* Removes a folder and what is in it, following no link. A missing one is no error. */
-void remove_tree(const char *path);
+/* Makes it survive a power cut that path has been created, renamed or removed. */
+bool folder_sync(const char *path);
 
 #endif

@@ -1,14 +1,16 @@
-/* jar.h: tells a jar from a file that is cut off or is something else. Any thread may call. */
+/* jar.h: tells a jar from a file that is cut off, damaged or something else.
+ *
+ * Any thread may call. */
 #ifndef ADMIN_SUPPORT_JAR_H
 #define ADMIN_SUPPORT_JAR_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "vm/atoll.h"
 
-bool jar_is_whole(const char *data, size_t size);
+/* Checks the directory, and each entry against its checksum. */
+bool jar_check(const char *data, size_t size, AtollError *error);
 
-/* Returns 0, ENOEXEC if the file is not a whole jar, or why it cannot be read. Waits for the disk.
- */
+/* Checks only the directory. Returns 0, ENOEXEC if that is not whole, or why the file cannot be
+ * read. Waits for the disk. */
 int jar_check_file(const char *path);
 
 #endif

@@ -14,7 +14,8 @@ static const struct {
     [LANE_LAUNCH] = {"atoll-launch", 2},   [LANE_QUERY] = {"atoll-query", 3},
     [LANE_REPORT] = {"atoll-report", 2},   [LANE_STATS] = {"atoll-stats", 2},
     [LANE_INSPECT] = {"atoll-inspect", 3}, [LANE_FILES] = {"atoll-files", 2},
-    [LANE_EXPORT] = {"atoll-export", 2},
+    [LANE_EXPORT] = {"atoll-export", 2},   [LANE_FOLDERS] = {"atoll-folders", 1},
+    [LANE_TRASH] = {"atoll-trash", 2},
 };
 
 typedef STAILQ_HEAD(TaskQueue, Task) TaskQueue;

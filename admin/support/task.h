@@ -24,7 +24,9 @@ typedef enum {
     LANE_REPORT,  /* Lists of isolates, and metrics. */
     LANE_STATS,   /* Reading the history of all runs. */
     LANE_INSPECT, /* Waiting for an isolate to pause. */
-    LANE_FILES,   /* Writing artifacts, removing folders, reading the config file. */
+    LANE_FILES,   /* Writing artifacts and marks, reading the config file. */
+    LANE_FOLDERS, /* Making isolates' folders and moving them away, strictly in turn. */
+    LANE_TRASH,   /* Removing them, a little of each at a time. */
     LANE_COUNT,
 } Lane;
 

@@ -1,6 +1,6 @@
 #include "tests/api/support/server.h"
 
-#include "admin/support/data_dir.h"
+#include "admin/support/removal.h"
 #include "tests/api/support/client.h"
 
 #include <dirent.h>

@@ -334,6 +334,8 @@ bool properties_install(Thread *t)
     if (libraries)
         put(t, "java.library.path", scratch_printf(t, "%s:" LIBRARY_PATH, libraries));
     put(t, "user.dir", options->spec.cwd);
+    if (options->spec.files.own_dir)
+        put(t, "user.home", options->spec.files.own_dir);
     if (options->spec.files.is_confined && options->spec.files.own_dir)
         put(t, "java.io.tmpdir", options->spec.files.own_dir);
     put(t, "sun.java.command", command_line(t, &options->spec));

@@ -1,0 +1,118 @@
+/* Unloading. A crash must not bring a program back, so a mark says that it is to go before it is
+ * touched. That works even while the disk is full, when an operator most needs to unload. */
+#include "admin/routes/routes.h"
+
+#include "admin/support/mark.h"
+
+typedef struct {
+    int64_t grace_ns;
+    bool must_be_stored;
+    bool is_marked;
+} Unload;
+
+/* The steps, last first. */
+
+static void clear_mark(Call *call)
+{
+    mark_clear(call->supervisor->dir, MARK_UNLOADED, call->row.program_id);
+}
+
+static void check_saved(Call *call)
+{
+    const Unload *unload = call->state;
+    if (unload->is_marked && call->sync.ok)
+        call_work(call, LANE_FOLDERS, clear_mark, route_show_isolate);
+    else if (unload->is_marked || call->sync.ok)
+        route_show_isolate(call);
+    else
+        reply_problem(call, 503, "isolate %s is unloaded, but that is not on disk yet: %s",
+                      call->isolate->id_text, store_status(call->supervisor->store).problem);
+}
+
+static void save_end(Call *call)
+{
+    const Unload *unload = call->state;
+    if (unload->must_be_stored)
+        call_sync(call, check_saved);
+    else
+        route_show_isolate(call);
+}
+
+static void stop_watching(Call *call)
+{
+    LIST_REMOVE(&call->watcher, link);
+}
+
+static bool is_released(const Isolate *isolate)
+{
+    return isolate->stage == STAGE_ENDED && isolate->releases == 0;
+}
+
+static void on_isolate_changed(Watcher *watcher)
+{
+    Call *call = CONTAINER_OF(watcher, Call, watcher);
+    if (is_released(call->isolate)) {
+        save_end(call);
+        call_unpark(call);
+    }
+}
+
+/* The program may have been restarted while the call waited for the disk. */
+static void unload_program(Call *call)
+{
+    const Unload *unload = call->state;
+    if (unload->must_be_stored && !call->isolate->row.current) {
+        Isolate *latest = supervisor_find_program(call->supervisor, call->isolate->row.program_id);
+        if (latest)
+            call_set_isolate(call, latest);
+    }
+    supervisor_unload(call->supervisor, call->isolate, unload->grace_ns);
+    if (is_released(call->isolate)) {
+        save_end(call);
+        return;
+    }
+    call->watcher = (Watcher){.changed = on_isolate_changed};
+    LIST_INSERT_HEAD(&call->isolate->watchers, &call->watcher, link);
+    call_park(call, stop_watching);
+}
+
+static void unload_if_writable(Call *call)
+{
+    if (call->sync.ok)
+        unload_program(call);
+    else
+        reply_problem(call, 503, "nothing is unloaded, since that cannot be stored: %s",
+                      store_status(call->supervisor->store).problem);
+}
+
+/* A disk that is out of inodes takes no mark, but may have room for the database. */
+static void check_marked(Call *call)
+{
+    const Unload *unload = call->state;
+    if (unload->is_marked)
+        unload_program(call);
+    else
+        call_sync(call, unload_if_writable);
+}
+
+static void set_mark(Call *call)
+{
+    Unload *unload = call->state;
+    unload->is_marked = mark_set(call->supervisor->dir, MARK_UNLOADED, call->row.program_id);
+}
+
+void route_unload(Call *call)
+{
+    const IsolateRow *row = &call->isolate->row;
+    Unload *unload = call_state(call, sizeof *unload, NULL);
+    if (!unload)
+        return;
+    unload->grace_ns = call->tunables.stop_grace_ns;
+    unload->must_be_stored = row->current && (row->name || row->supervised);
+    if (!query_number(call, "grace", UNIT_DURATION, &unload->grace_ns))
+        return;
+    if (unload->must_be_stored)
+        call_work(call, LANE_FILES, set_mark, check_marked);
+    else
+        unload_program(call);
+}

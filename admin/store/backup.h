@@ -1,0 +1,28 @@
+/* backup.h: one file that holds all that a server needs to go on elsewhere.
+ *
+ * It is a copy of the database with two more tables, which hold the tokens, the artifacts and the
+ * named programs' folders. A server that finds it in the place of its database unpacks those.
+ * Waits for the disk.
+ *
+ *   backup_entries  what a walk (walk.h) of each area met, in order: a folder comes before what it
+ *                   holds, and again after that with is_left
+ *   backup_data     a file's bytes, in chunks, without its holes */
+#ifndef ADMIN_STORE_BACKUP_H
+#define ADMIN_STORE_BACKUP_H
+
+#include "admin/support/data_dir.h"
+
+#include <sqlite3.h>
+
+/* Told of a file that cannot be read, which the backup does without. path may be shortened. */
+typedef void BackupOmission(const char *path, int cause);
+
+/* Fills the empty file at path from a data directory, whether or not a server is using that. The
+ * caller syncs it. */
+bool backup_write(const DataDir *dir, const char *path, BackupOmission *omit, AtollError *error);
+
+/* If db is a backup, makes it a plain database. A token, artifact or program's folder that is in
+ * the data directory already is newer, and stays as it is. */
+bool backup_unpack(sqlite3 *db, const DataDir *dir, AtollError *error);
+
+#endif

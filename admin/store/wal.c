@@ -1,0 +1,44 @@
+/* Bounds sqlite's write-ahead log, which cannot start over while a reader uses an old snapshot.
+ * Nothing can make a reader in another process let go. */
+#include "admin/store/internal.h"
+
+#include "admin/store/database.h"
+#include "admin/support/error.h"
+
+#include <sys/stat.h>
+
+/* Twice what is usual. */
+#define NOTICE_BYTES (INT64_C(16) << 20)
+
+/* The log may be this much larger than the database, which leaves a backup the time to read that.
+ */
+#define SPARE_BYTES (INT64_C(48) << 20)
+
+/* An attempt to empty it waits for readers, so they are spaced. */
+#define PAUSE_NS NS_PER_SECOND
+
+static int64_t file_size(const Store *store, const char *suffix)
+{
+    struct stat status;
+    Path path = data_dir_path(store->options.dir, DATABASE_FILE "%s", suffix);
+    return stat(path.text, &status) == 0 ? status.st_size : 0;
+}
+
+WalState wal_tend(Store *store)
+{
+    int64_t size = file_size(store, "-wal");
+    if (size <= NOTICE_BYTES)
+        return WAL_FREE;
+    WalState state = size > file_size(store, "") + SPARE_BYTES ? WAL_FULL : WAL_HELD;
+    if (state == store->wal && clock_now_ns() < store->wal_attempt_ns + PAUSE_NS)
+        return state;
+    int result =
+        sqlite3_wal_checkpoint_v2(store->db, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    store->wal_attempt_ns = clock_now_ns();
+    if (result != SQLITE_BUSY)
+        return WAL_FREE;
+    if (store->wal == WAL_FREE)
+        log_line("a reader keeps a transaction open on %s, so its WAL has grown to %lld MiB",
+                 store->path.text, (long long)size >> 20);
+    return state;
+}

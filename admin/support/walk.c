@@ -1,0 +1,168 @@
+/* The way back up is "..", checked against the folder that the walk came from. So a level needs no
+ * descriptor: only the entries that have been read, and where to read on. */
+#include "admin/support/walk.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BATCH_BYTES = 32 << 10, OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
+
+typedef struct Level Level;
+struct Level {
+    Level *parent;
+    dev_t device;
+    ino_t inode;
+    off_t resume;
+    char *batch; /* As getdents64 gives them. */
+    size_t size;
+    size_t next;
+    const char *name; /* In the batch: the entry that was visited last. */
+};
+
+struct Walk {
+    Level *level;
+    size_t depth;
+    int fd;
+};
+
+static void move_to(Walk *walk, int fd)
+{
+    if (walk->fd >= 0)
+        close(walk->fd);
+    walk->fd = fd;
+}
+
+static bool give_up(int fd, int cause)
+{
+    close(fd);
+    errno = cause;
+    return false;
+}
+
+static bool push(Walk *walk, int fd)
+{
+    struct stat status;
+    if (fd < 0)
+        return false;
+    if (fstat(fd, &status) != 0)
+        return give_up(fd, errno);
+    if (walk->level && status.st_dev != walk->level->device)
+        return give_up(fd, EXDEV);
+    Level *level = malloc(sizeof *level);
+    if (!level)
+        return give_up(fd, ENOMEM);
+    *level = (Level){.parent = walk->level, .device = status.st_dev, .inode = status.st_ino};
+    walk->depth += walk->level != NULL;
+    walk->level = level;
+    move_to(walk, fd);
+    return true;
+}
+
+static void drop_level(Walk *walk)
+{
+    Level *level = walk->level;
+    walk->level = level->parent;
+    free(level->batch);
+    free(level);
+}
+
+static bool pop(Walk *walk)
+{
+    const Level *parent = walk->level->parent;
+    struct stat status;
+    int fd = openat(walk->fd, "..", OPEN_FOLDER);
+    if (fd < 0)
+        return false;
+    if (fstat(fd, &status) != 0 || status.st_dev != parent->device ||
+        status.st_ino != parent->inode)
+        return give_up(fd, ESTALE);
+    drop_level(walk);
+    walk->depth--;
+    move_to(walk, fd);
+    return true;
+}
+
+/* The batch is empty at the end of the folder, which is also where a removed one stands. */
+static bool read_batch(Walk *walk)
+{
+    Level *level = walk->level;
+    char batch[BATCH_BYTES];
+    ssize_t size = lseek(walk->fd, level->resume, SEEK_SET) < 0
+                       ? -1
+                       : getdents64(walk->fd, batch, sizeof batch);
+    level->size = level->next = 0;
+    if (size <= 0)
+        return size == 0 || errno == ENOENT;
+    free(level->batch);
+    if (!(level->batch = malloc((size_t)size)))
+        return false;
+    memcpy(level->batch, batch, (size_t)size);
+    level->size = (size_t)size;
+    level->resume = lseek(walk->fd, 0, SEEK_CUR);
+    return true;
+}
+
+/* Leaves the level's name NULL if there is no more. */
+static bool read_name(Walk *walk)
+{
+    Level *level = walk->level;
+    do {
+        level->name = NULL;
+        if (level->next == level->size && !read_batch(walk))
+            return false;
+        if (level->size == 0)
+            return true;
+        const struct dirent64 *entry = (const void *)(level->batch + level->next);
+        level->next += entry->d_reclen;
+        level->name = entry->d_name;
+    } while (!strcmp(level->name, ".") || !strcmp(level->name, ".."));
+    return true;
+}
+
+Walk *walk_begin(const char *path)
+{
+    Walk *walk = malloc(sizeof *walk);
+    if (!walk)
+        return NULL;
+    *walk = (Walk){.fd = -1};
+    if (push(walk, open(path, OPEN_FOLDER)))
+        return walk;
+    free(walk);
+    return NULL;
+}
+
+bool walk_next(Walk *walk, WalkEntry *entry)
+{
+    if (!read_name(walk))
+        return false;
+    bool is_left = !walk->level->name;
+    errno = 0;
+    if (is_left && (!walk->level->parent || !pop(walk)))
+        return false;
+    *entry = (WalkEntry){walk->fd, walk->level->name, walk->depth, is_left};
+    return true;
+}
+
+bool walk_enter(Walk *walk)
+{
+    /* From a folder that can be listed but not searched, there would be no way back. */
+    int fd = openat(walk->fd, walk->level->name, OPEN_FOLDER);
+    if (fd >= 0 && faccessat(fd, ".", X_OK, 0) != 0)
+        return give_up(fd, errno);
+    return push(walk, fd);
+}
+
+void walk_end(Walk *walk)
+{
+    if (!walk)
+        return;
+    while (walk->level)
+        drop_level(walk);
+    close(walk->fd);
+    free(walk);
+}

@@ -1,0 +1,33 @@
+/* walk.h: visits a tree that a program made, and which may be of any depth and size.
+ *
+ * A walk holds one descriptor, follows no link and enters no other file system. It never leaves
+ * the tree, even if folders are moved under it. One thread at a time may use it. Waits for the
+ * disk. */
+#ifndef ADMIN_SUPPORT_WALK_H
+#define ADMIN_SUPPORT_WALK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Walk Walk;
+
+/* Valid until the walk moves on. */
+typedef struct {
+    int folder; /* For the *at calls. */
+    const char *name;
+    size_t depth; /* 0 for what lies straight in the root. */
+    bool is_left; /* It is a folder that was entered, and all in it has been visited. */
+} WalkEntry;
+
+/* NULL, with errno set, if path is not a folder that can be read. */
+Walk *walk_begin(const char *path);
+
+/* False at the end, where errno is 0 or says why the walk could not go on. */
+bool walk_next(Walk *walk, WalkEntry *entry);
+
+/* Goes into the entry that was just visited. On failure errno is set, and the walk passes it by. */
+bool walk_enter(Walk *walk);
+
+void walk_end(Walk *walk);
+
+#endif
