@@ -44,13 +44,32 @@ bool library_check_package_access(Thread *t, const Class *from, const Class *cls
     return !exception_pending(t);
 }
 
-/* A binary name with slashes, in scratch memory; NULL if the string is null. */
+/* A binary name with slashes, in scratch memory; NULL if the string is null or too long. */
 static char *internal_name(Thread *t, Handle string)
 {
-    char *name = handle_get(string) ? string_to_modified_utf8(t, handle_get(string)) : NULL;
+    bool is_name = handle_get(string) && string_fits_name(t, handle_get(string));
+    char *name = is_name ? string_to_modified_utf8(t, handle_get(string)) : NULL;
     for (char *dot = name; dot && (dot = strchr(dot, '.'));)
         *dot = '/';
     return name;
+}
+
+static char *name_to_define(Thread *t, Handle string)
+{
+    if (handle_get(string))
+        loader_check_name(t, string, JDK_NO_CLASS_DEF_FOUND_ERROR);
+    return internal_name(t, string);
+}
+
+/* Of what does not start like a class file, the header is enough for the parser to refuse it. */
+static Bytes copy_class_file(Thread *t, Handle array, int32_t offset, int32_t length)
+{
+    enum { HEADER_BYTES = 8 };
+    const Object *bytes = handle_get(array);
+    if (bytes && offset >= 0 && length > HEADER_BYTES && length <= array_length(bytes) - offset &&
+        read_u32(ARRAY_DATA(bytes, const uint8_t) + offset) != CLASSFILE_MAGIC)
+        length = HEADER_BYTES;
+    return native_copy_bytes(t, array, offset, length);
 }
 
 static Object *define_named(Thread *t, Handle loader, Handle name, Bytes bytes, Handle domain,
@@ -60,14 +79,14 @@ static Object *define_named(Thread *t, Handle loader, Handle name, Bytes bytes, 
     if (boot_path_is_reader(handle_get(loader)))
         definition = (Definition){.loader = handle_new(t, NULL), .bytes = bytes};
     definition.source = source ? string_to_utf8(t, source, NULL) : NULL;
-    definition.name = internal_name(t, name);
+    definition.name = name_to_define(t, name);
     return exception_pending(t) ? NULL : define_class(t, &definition);
 }
 
 static Object *define_from_array(Thread *t, Handle loader, Handle name, Handle array,
                                  int32_t offset, int32_t length, Handle domain, Handle source)
 {
-    Bytes bytes = native_copy_bytes(t, array, offset, length);
+    Bytes bytes = copy_class_file(t, array, offset, length);
     return define_named(t, loader, name, bytes, domain, handle_get(source));
 }
 
@@ -85,7 +104,7 @@ static Object *define_from_buffer(Thread *t, Handle loader, Handle name, Handle 
 static Object *define_unsafely(Thread *t, UNUSED Handle self, Handle name, Handle array,
                                int32_t offset, int32_t length, Handle loader, Handle domain)
 {
-    return define_named(t, loader, name, native_copy_bytes(t, array, offset, length), domain, NULL);
+    return define_named(t, loader, name, copy_class_file(t, array, offset, length), domain, NULL);
 }
 
 static Object *define_by_lookup(Thread *t, Handle loader, Handle lookup, Handle name, Handle array,
@@ -97,8 +116,8 @@ static Object *define_by_lookup(Thread *t, Handle loader, Handle lookup, Handle 
     const Class *neighbour = mirror_class(handle_get(lookup));
     Definition definition = {
         .loader = loader,
-        .name = internal_name(t, name),
-        .bytes = native_copy_bytes(t, array, offset, length),
+        .name = name_to_define(t, name),
+        .bytes = copy_class_file(t, array, offset, length),
         .source = describe_class(t, neighbour),
         .domain = domain,
         .data = data,

@@ -219,6 +219,8 @@ Link witness_link(Builder *b)
             ? resolve_class_if_known(b->t, from, shape_member(b->a->shape, b->a->position).owner)
             : link.cls;
     builder_pin(b, named);
+    if (class_is_deep_array(named))
+        rely_on(b, class_witness(b, named, EXPECT_LOADED));
     named = class_element(named);
     if (named == from || class_is_primitive(named))
         return link;
