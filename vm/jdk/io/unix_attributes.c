@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "jdk/io/path.h"
+#include "jdk/requirements.h"
 
 #define ALTER_OPEN_FILE(t, fd, call) (path_may_alter_open_file(t, fd) ? SYSTEM_CALL(t, call) : -1)
 
@@ -26,6 +27,8 @@ static void store_status(Object *to, const struct statx *status)
     JDK_FIELD(to, int64_t, "st_mtime_nsec") = status->stx_mtime.tv_nsec;
     JDK_FIELD(to, int64_t, "st_ctime_sec") = status->stx_ctime.tv_sec;
     JDK_FIELD(to, int64_t, "st_ctime_nsec") = status->stx_ctime.tv_nsec;
+    if (!requirements_has_birth_times())
+        return;
     JDK_FIELD(to, int64_t, "st_birthtime_sec") = status->stx_btime.tv_sec;
     JDK_FIELD(to, int64_t, "st_birthtime_nsec") = status->stx_btime.tv_nsec;
 }

@@ -13,9 +13,13 @@
 #include "jdk/io/directory.h"
 #include "jdk/io/own_process.h"
 #include "jdk/io/path.h"
+#include "jdk/requirements.h"
 
 /* The bits for openat, futimes, futimens, lutimes, extended attributes and birth times. */
-CONSTANT_NATIVE(unix_capabilities, 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 5 | 1 << 16)
+static int32_t unix_capabilities(void)
+{
+    return 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 5 | requirements_has_birth_times() << 16;
+}
 
 static Object *unix_getcwd(Thread *t)
 {
