@@ -198,7 +198,7 @@ static void clear_tables(Heap *heap, const Region *regions)
         heap_discard(heap->marks + card, count * sizeof *heap->marks);
         heap_discard(heap->destinations + card, count * sizeof *heap->destinations);
     }
-    heap_discard(heap->work, heap->work_capacity * sizeof *heap->work);
+    heap_discard(heap->work, heap_work_capacity(heap) * sizeof *heap->work);
 }
 
 Outcome compact(Heap *heap, SoftPolicy soft_policy)

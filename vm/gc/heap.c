@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "gc/collectors.h"
+#include "gc/commit.h"
 #include "isolate/isolate.h"
 #include "isolate/notices.h"
 #include "os/clock.h"
@@ -93,6 +94,7 @@ static void tune(Heap *heap, bool is_full, size_t copied, int64_t start, int64_t
     if (is_full) {
         size_t twice = 2 * tenured_bytes(heap);
         heap->full_threshold = twice > MIN_FULL_THRESHOLD ? twice : MIN_FULL_THRESHOLD;
+        commit_trim(heap);
         heap->totals.full_collections++;
         heap->totals.full_pause_ns += (uint64_t)(end - start);
     } else {
@@ -191,9 +193,10 @@ typedef struct {
     size_t size;
     bool is_old;
     char *memory;
-    size_t taken;   /* What is beyond size becomes the thread's buffer. */
-    size_t dirty;   /* How much of it must be zeroed. */
-    uint64_t epoch; /* When it was last tried. */
+    size_t taken;    /* What is beyond size becomes the thread's buffer. */
+    size_t dirty;    /* How much of it must be zeroed. */
+    uint64_t epoch;  /* When it was last tried. */
+    bool is_refused; /* By the system, then. */
     /* Where the next collection will copy to. A huge page's fault can take longer than a whole
      * pause, so the thread that passes the middle of eden takes these while the others run. */
     Region to_populate[2];
@@ -238,13 +241,27 @@ static void take_young(Heap *heap, Request *request, size_t room)
         plan_population(heap, request);
 }
 
+/* Keeps the same reserve as the limit does, and a margin that follows what is in use. */
+static bool commit_for(const Thread *t, Request *request, bool needs_margin)
+{
+    Heap *heap = t->isolate->heap;
+    size_t most = request->size > BUFFER_BYTES ? request->size : BUFFER_BYTES;
+    size_t used = used_bytes(heap) - region_used(heap->image);
+    size_t reserve = t->in_error ? 0 : ERROR_RESERVE_BYTES;
+    size_t in_eden = request->is_old ? 0 : region_used(heap->eden) + most + reserve;
+    size_t all = used + most + reserve + (needs_margin ? used / 32 : 0);
+    request->is_refused = !commit_objects(heap, all, in_eden);
+    return !request->is_refused;
+}
+
 static bool try_take(Thread *t, Request *request, size_t margin, bool after_collection)
 {
     Heap *heap = t->isolate->heap;
     pthread_mutex_lock(&heap->lock);
     request->epoch = heap->epoch;
     size_t room = room_under_limit(heap, t);
-    if (request->size + margin <= room) {
+    request->is_refused = false;
+    if (request->size + margin <= room && commit_for(t, request, margin > 0)) {
         if (request->is_old)
             take_old(heap, request, after_collection);
         else
@@ -295,7 +312,10 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
             exception_raise_death(t);
             return NULL;
         }
-        notice_met(t->isolate, MET_HEAP, NULL);
+        if (request.is_refused)
+            commit_note_refusal(heap);
+        else
+            notice_met(t->isolate, MET_HEAP, NULL);
         exception_throw_out_of_memory(t, "Java heap space");
         return NULL;
     }

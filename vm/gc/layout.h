@@ -13,6 +13,7 @@
 #include "gc/heap.h"
 #include "gc/history.h"
 #include "jdk/known.h"
+#include "os/sparse.h"
 #include "runtime/class_state.h"
 
 enum { CARD_BYTES = 1 << CARD_SHIFT, PAGE_BYTES = 4096, EDEN_PER_SURVIVOR = 4 };
@@ -24,8 +25,7 @@ typedef struct {
 
 struct Heap {
     Isolate *isolate;
-    char *mapping;
-    size_t mapping_size;
+    Sparse range;
     char *base;
     size_t limit; /* On the bytes in use, in all regions together. */
 
@@ -36,8 +36,11 @@ struct Heap {
     char *spare_old; /* Under stress, where the next full collection puts everything. */
     char *spare_survivors;
     char *young_start;
+    size_t old_capacity;
+    size_t old_committed; /* Enough for the young objects too; see commit.h. */
     size_t survivor_capacity;
     size_t eden_capacity;
+    size_t eden_committed;
     size_t eden_size;      /* How much of it to fill before collecting. */
     char *eden_clean;      /* Eden is still zero from here on. */
     size_t full_threshold; /* Old and class bytes that call for a full collection. */
@@ -51,7 +54,6 @@ struct Heap {
     uint64_t *marks; /* One bit for each live word, during a full collection. */
     Ref *destinations;
     Ref *work; /* A stack with room for every object. */
-    size_t work_capacity;
 
     pthread_mutex_t lock; /* For the tops, and for what follows. */
     uint64_t epoch;       /* Counts collections. */
@@ -68,7 +70,13 @@ static inline size_t region_used(Region region)
 /* How much a young collection keeps young. It promotes the rest. */
 static inline size_t heap_survivor_room(const Heap *heap)
 {
-    return heap->eden_size / EDEN_PER_SURVIVOR;
+    size_t eden = heap->eden_size < heap->eden_committed ? heap->eden_size : heap->eden_committed;
+    return eden / EDEN_PER_SURVIVOR;
+}
+
+static inline size_t heap_work_capacity(const Heap *heap)
+{
+    return heap->old_committed / OBJECT_ALIGNMENT;
 }
 
 static inline Object *heap_object_at(const Heap *heap, Ref ref)

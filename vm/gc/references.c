@@ -23,7 +23,7 @@ Discovery references_begin(Heap *heap, SoftPolicy soft_policy)
 
 static Ref *entry(const Discovery *discovery, size_t index)
 {
-    return &discovery->heap->work[discovery->heap->work_capacity - 1 - index];
+    return &discovery->heap->work[heap_work_capacity(discovery->heap) - 1 - index];
 }
 
 bool references_offer(Discovery *discovery, Object *reference, const Class *cls)

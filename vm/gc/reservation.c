@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "gc/arrange.h"
+#include "gc/commit.h"
 #include "isolate/template.h"
 
 #define MIB ((size_t)1 << 20)
@@ -59,7 +61,7 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
     heap->image.start = take(&cursor, image_size);
 
     /* Promotion cannot fail, since the old region has room for all that may be in use. */
-    size_t old_capacity = heap->limit + heap->eden_capacity;
+    size_t old_capacity = heap->old_capacity;
     heap->old.start = heap->old.top = take(&cursor, old_capacity);
     if (heap->isolate->options.stress_collector)
         heap->spare_old = take(&cursor, old_capacity);
@@ -73,8 +75,7 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
     heap->starts = take(&cursor, cards * sizeof *heap->starts);
     heap->marks = take(&cursor, cards * sizeof *heap->marks);
     heap->destinations = take(&cursor, cards * sizeof *heap->destinations);
-    heap->work_capacity = align_up(old_capacity / OBJECT_ALIGNMENT, PAGE_BYTES);
-    heap->work = take(&cursor, heap->work_capacity * sizeof *heap->work);
+    heap->work = take(&cursor, old_capacity / OBJECT_ALIGNMENT * sizeof *heap->work);
 
     /* On its own, this would cost each isolate one more of the process's mappings. */
     NativeMemory *native = &heap->isolate->native_memory;
@@ -90,6 +91,11 @@ static bool map_image(Heap *heap, const Template *template)
              MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, image->fd, 0) == MAP_FAILED)
         return false;
     heap->image_starts = image->starts;
+    uint32_t highest_id = 0;
+    for (uint32_t i = 0; i < template->classes.count; i++)
+        highest_id = MAX(highest_id, template->classes.ids[i]);
+    if (!commit_class_states(heap, highest_id))
+        return false;
     for (uint32_t i = 0; i < template->classes.count; i++)
         *class_state_slot(heap->base, template->classes.ids[i]) = image->states[i];
     return true;
@@ -103,6 +109,7 @@ Heap *heap_create(Isolate *isolate)
     heap->isolate = isolate;
     heap->limit = isolate->options.heap_bytes;
     heap->eden_capacity = heap->limit / 4 < MAX_EDEN_BYTES ? heap->limit / 4 : MAX_EDEN_BYTES;
+    heap->old_capacity = align_up(heap->limit + heap->eden_capacity, REGION_ALIGNMENT);
     heap->survivor_capacity = heap->eden_capacity / EDEN_PER_SURVIVOR;
     heap->eden_size =
         heap->eden_capacity < FIRST_EDEN_BYTES ? heap->eden_capacity : FIRST_EDEN_BYTES;
@@ -111,18 +118,12 @@ Heap *heap_create(Isolate *isolate)
     pthread_mutex_init(&heap->lock, NULL);
 
     size_t image_size = isolate->template ? isolate->template->image.size : 0;
-    heap->mapping_size = lay_out(heap, 0, image_size);
-    heap->mapping = mmap(NULL, heap->mapping_size, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (heap->mapping == MAP_FAILED) {
+    if (!sparse_map(&heap->range, lay_out(heap, 0, image_size))) {
         free(heap);
         return NULL;
     }
-    lay_out(heap, (uintptr_t)heap->mapping, image_size);
-
-    /* Where huge pages are the default, each part that a small heap touches would cost 2 MiB. */
-    madvise(heap->mapping, heap->mapping_size, MADV_NOHUGEPAGE);
-    if (mprotect(heap->base, PAGE_BYTES, PROT_NONE) != 0 ||
+    lay_out(heap, (uintptr_t)heap->range.start, image_size);
+    if (mprotect(heap->base, PAGE_BYTES, PROT_NONE) != 0 || !commit_first(heap) ||
         (isolate->template && !map_image(heap, isolate->template))) {
         int error = errno;
         heap_destroy(heap);
@@ -134,7 +135,7 @@ Heap *heap_create(Isolate *isolate)
 
 void heap_destroy(Heap *heap)
 {
-    munmap(heap->mapping, heap->mapping_size);
+    sparse_unmap(&heap->range);
     pthread_mutex_destroy(&heap->lock);
     free(heap);
 }
@@ -163,6 +164,7 @@ bool heap_save_image(Thread *t, HeapImage *image)
         .states = calloc(classes->count, sizeof(Ref)),
     };
     if (image->fd < 0 || !image->starts || !image->states ||
+        ftruncate(image->fd, (off_t)image->size) != 0 || /* A short write would give no cause. */
         write(image->fd, heap->old.start, image->size) != (ssize_t)image->size ||
         fcntl(image->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL)) {
         heap_image_destroy(image);

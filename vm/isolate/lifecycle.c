@@ -19,6 +19,7 @@
 #include "isolate/threads.h"
 #include "loader/constraints.h"
 #include "loader/unload.h"
+#include "os/allowance.h"
 #include "os/futex.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
@@ -101,7 +102,7 @@ bool lifecycle_start(Isolate *isolate, ThreadBody *body, intptr_t argument, Atol
         failure = threads_start(isolate, (ThreadPlan){.body = body, .argument = argument});
     if (failure) {
         snprintf(error->message, sizeof error->message, "cannot start a thread: %s",
-                 strerror(failure));
+                 allowance_cause(failure).text);
         free_resources(isolate, NULL, isolate->ledger);
         free_isolate(isolate);
     }
@@ -122,7 +123,7 @@ bool lifecycle_open_heap(Thread *t, const Template *template)
     pthread_mutex_unlock(&isolate->lock);
     Heap *heap = heap_create(isolate);
     if (!heap) {
-        isolate_fail(isolate, "cannot reserve a heap: %s", strerror(errno));
+        isolate_fail(isolate, "cannot reserve a heap: %s", allowance_cause(errno).text);
         return false;
     }
     heap_attach(heap, t);

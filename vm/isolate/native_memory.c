@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "gc/commit.h"
 #include "gc/heap.h"
 #include "isolate/isolate.h"
 #include "isolate/ledger.h"
@@ -118,8 +119,14 @@ static char *allocate(Isolate *isolate, size_t size)
     size_t span = block_span(size);
     pthread_mutex_lock(&memory->lock);
     size_t offset = take(&memory->root, memory->capacity, span, size);
-    if (offset != NO_OFFSET && offset + span > memory->extent)
-        memory->extent = offset + span;
+    if (offset != NO_OFFSET && offset + span > memory->extent) {
+        if (commit_native_memory(isolate->heap, offset + span)) {
+            memory->extent = offset + span;
+        } else {
+            give_back(&memory->root, memory->capacity, offset);
+            offset = NO_OFFSET;
+        }
+    }
     pthread_mutex_unlock(&memory->lock);
     if (offset != NO_OFFSET)
         return memory->start + offset;

@@ -22,6 +22,8 @@
     X(READ,          "allow.read",              "it may not read a file")                        \
     X(WRITE,         "allow.write",             "it may not change a file")                      \
     X(SERVER_MEMORY, "max_memory_bytes",        "the server has no more memory for it")          \
+    X(COMMIT,        "vm.overcommit_memory",    "the system commits no more memory")             \
+    X(DATA,          "ulimit -d",               "the system gives the server no more memory")    \
     X(DESCRIPTORS,   "ulimit -n",               "the system lets it open no more files")
 /* clang-format on */
 

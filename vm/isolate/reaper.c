@@ -195,6 +195,6 @@ int reaper_start(ReaperDuties duties)
 {
     pthread_t thread;
     reaper.duties = duties;
-    int error = pthread_create(&thread, NULL, run, NULL);
+    int error = atoll_thread_create(&thread, run, NULL);
     return error ? error : pthread_detach(thread);
 }

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 #include <sys/queue.h>
 
+#include "atoll.h"
 #include "isolate/notices.h"
 #include "os/allowance.h"
 #include "os/futex.h"
@@ -290,7 +291,7 @@ int scheduler_start(void)
     if (!scheduler.processors) {
         pthread_t thread;
         scheduler.processors = allowance_processors();
-        error = pthread_create(&thread, NULL, run, NULL);
+        error = atoll_thread_create(&thread, run, NULL);
         if (error)
             scheduler.processors = 0;
         else

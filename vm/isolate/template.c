@@ -9,6 +9,7 @@
 #include "isolate/lifecycle.h"
 #include "isolate/phases.h"
 #include "loader/unload.h"
+#include "os/allowance.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 #include "runtime/library.h"
@@ -66,7 +67,7 @@ static void boot(Thread *t, intptr_t argument)
         return;
     }
     if (!identify_classes(t, template) || !heap_save_image(t, &template->image)) {
-        isolate_fail(isolate, "cannot save the template: %s", strerror(errno));
+        isolate_fail(isolate, "cannot save the template: %s", allowance_cause(errno).text);
         return;
     }
     memcpy(template->roots, isolate->roots, sizeof template->roots);

@@ -14,6 +14,7 @@
 #include "isolate/scheduler.h"
 #include "isolate/stack.h"
 #include "jdk/known.h"
+#include "os/allowance.h"
 #include "os/futex.h"
 #include "os/hash.h"
 #include "os/vector.h"
@@ -230,7 +231,8 @@ void threads_launch_requested(Thread *t)
             return;
         int error = launch(thread);
         if (error)
-            isolate_fail(isolate, "cannot start a thread that the VM needs: %s", strerror(error));
+            isolate_fail(isolate, "cannot start a thread that the VM needs: %s",
+                         allowance_cause(error).text);
     }
 }
 

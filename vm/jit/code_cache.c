@@ -5,13 +5,13 @@
 #include <sys/mman.h>
 
 #include "jit/x86_64/frame.h"
+#include "os/twin.h"
 
 enum { GRANULE_BYTES = 64, GRANULES = CODE_CACHE_BYTES / GRANULE_BYTES };
 
 static struct {
     pthread_mutex_t lock;
-    uint8_t *writable;
-    const uint8_t *runnable;
+    Twin views;
     _Atomic size_t used;
     _Atomic bool is_full;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -20,16 +20,7 @@ static uint64_t taken[GRANULES / 64];
 
 bool code_cache_init(void)
 {
-    void *writable = mmap(NULL, CODE_CACHE_BYTES, PROT_READ | PROT_WRITE,
-                          MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (writable == MAP_FAILED)
-        return false;
-    /* With an old size of zero, mremap maps the same pages again. */
-    void *runnable = mremap(writable, 0, CODE_CACHE_BYTES, MREMAP_MAYMOVE);
-    cache.writable = writable;
-    cache.runnable = runnable;
-    return runnable != MAP_FAILED &&
-           mprotect(runnable, CODE_CACHE_BYTES, PROT_READ | PROT_EXEC) == 0;
+    return twin_open(&cache.views, CODE_CACHE_BYTES, PROT_READ | PROT_EXEC);
 }
 
 static size_t granules_of(const Compiled *code)
@@ -69,18 +60,19 @@ bool code_cache_add(Compiled *code, const uint8_t *bytes)
     size_t count = granules_of(code);
     pthread_mutex_lock(&cache.lock);
     size_t start = find_gap(count);
-    if (start < GRANULES)
+    bool fits = start < GRANULES && twin_reach(&cache.views, (start + count) * GRANULE_BYTES);
+    if (fits)
         flip(start, count);
     else
         cache.is_full = true;
     pthread_mutex_unlock(&cache.lock);
-    if (start == GRANULES)
+    if (!fits)
         return false;
     cache.used += count * GRANULE_BYTES;
-    uint8_t *block = cache.writable + start * GRANULE_BYTES;
+    char *block = cache.views.writable + start * GRANULE_BYTES;
     *(Compiled **)block = code;
     memcpy(block + CODE_HEADER_BYTES, bytes, code->code_bytes);
-    code->entry = cache.runnable + start * GRANULE_BYTES + CODE_HEADER_BYTES;
+    code->entry = (const uint8_t *)cache.views.view + start * GRANULE_BYTES + CODE_HEADER_BYTES;
     return true;
 }
 
@@ -89,14 +81,14 @@ void code_cache_remove(const Compiled *code)
     size_t count = granules_of(code);
     cache.used -= count * GRANULE_BYTES;
     pthread_mutex_lock(&cache.lock);
-    flip((size_t)(code->entry - cache.runnable) / GRANULE_BYTES, count);
+    flip((size_t)((const char *)code->entry - cache.views.view) / GRANULE_BYTES, count);
     cache.is_full = false;
     pthread_mutex_unlock(&cache.lock);
 }
 
 bool code_cache_contains(uintptr_t address)
 {
-    return cache.runnable && address - (uintptr_t)cache.runnable < CODE_CACHE_BYTES;
+    return address - (uintptr_t)cache.views.view < cache.views.capacity;
 }
 
 bool code_cache_is_full(void)

@@ -109,7 +109,7 @@ int queue_start(void)
     pthread_t thread;
     if (!arena_open(&queue.arena))
         return errno;
-    int error = pthread_create(&thread, NULL, run, NULL);
+    int error = atoll_thread_create(&thread, run, NULL);
     return error ? error : pthread_detach(thread);
 }
 

@@ -1,5 +1,6 @@
 /* What a failed guard teaches, and when the method is compiled again. The old code runs until the
  * new is ready, and each new version has to fail twice as often to be replaced. */
+#include "gc/commit.h"
 #include "isolate/isolate.h"
 #include "jit/deoptimize.h"
 #include "jit/facts.h"
@@ -61,7 +62,8 @@ RACES Outcome helper_trap(Thread *t, Exit *exit)
     bool is_avoidable = site->trap == TRAP_SPECULATION || site->trap == TRAP_HOISTED;
     if (site->trap == TRAP_STRESS) {
         t->stress_left = STRESS_PERIOD - 1;
-    } else if (site->trap == TRAP_FACT) {
+    } else if (site->trap == TRAP_FACT &&
+               commit_facts(t->isolate->heap, t->isolate->domain->fact_count)) {
         const Expectation *culprit = NULL;
         FactOutcome outcome = fact_evaluate(t, &code->facts[site->fact], &culprit);
         if (outcome < FACT_NOT_YET)

@@ -39,6 +39,14 @@ bool sparse_commit(const Sparse *range, const void *part, size_t size)
            mprotect((void *)first, (uintptr_t)part + size - first, PROT_READ | PROT_WRITE) == 0;
 }
 
+bool sparse_has_room(const Sparse *range, size_t size)
+{
+    if (!range->is_charged)
+        return true;
+    char *trial = map(NULL, size, false);
+    return trial && munmap(trial, size) == 0;
+}
+
 /* Taking away the right to write would not end the charge for pages that have been used. */
 void sparse_decommit(const Sparse *range, void *part, size_t size)
 {
@@ -46,4 +54,11 @@ void sparse_decommit(const Sparse *range, void *part, size_t size)
     uintptr_t end = ((uintptr_t)part + size) & ~PAGE_MASK;
     if (range->is_charged && first < end)
         map((void *)first, end - first, true);
+}
+
+void sparse_advise_globals(void)
+{
+    extern char edata[], end[]; /* See end(3). */
+    uintptr_t first = ((uintptr_t)edata + PAGE_MASK) & ~PAGE_MASK;
+    madvise((void *)first, (uintptr_t)end - first, MADV_NOHUGEPAGE);
 }

@@ -26,7 +26,14 @@ void sparse_unmap(Sparse *range);
  * one end of a table on takes the fewest mappings. */
 bool sparse_commit(const Sparse *range, const void *part, size_t size);
 
+/* Whether so many more bytes could be committed just now. */
+bool sparse_has_room(const Sparse *range, size_t size);
+
 /* Gives up the whole pages of the part, and their contents, if that saves a charge. */
 void sparse_decommit(const Sparse *range, void *part, size_t size);
+
+/* Keeps huge pages out of the program's zeroed globals too, the largest of which are such tables.
+ */
+void sparse_advise_globals(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/class_state.h"
 
+#include "gc/commit.h"
 #include "gc/heap.h"
 #include "isolate/isolate.h"
 #include "jdk/known.h"
@@ -44,7 +45,8 @@ ClassState *class_state_install(Thread *t, ClassState *state)
     Ref *slot = class_state_slot(t->heap_base, state->class_id);
 
     pthread_mutex_lock(&isolate->class_lock);
-    if (!*slot && VECTOR_RESERVE(list->ids, list->capacity, list->count + 1)) {
+    if (!*slot && commit_class_states(isolate->heap, state->class_id) &&
+        VECTOR_RESERVE(list->ids, list->capacity, list->count + 1)) {
         list->ids[list->count++] = state->class_id;
         __atomic_store_n(slot, ref_encode(t, state), __ATOMIC_RELEASE);
     }
