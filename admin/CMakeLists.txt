@@ -1,4 +1,4 @@
-pkg_check_modules(ADMIN_DEPS REQUIRED IMPORTED_TARGET libevent_core libevent_extra sqlite3 jansson)
+pkg_check_modules(ADMIN_DEPS REQUIRED IMPORTED_TARGET libevent_core libevent_extra sqlite3>=3.38 jansson)
 
 add_subdirectory(dashboard)
 

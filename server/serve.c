@@ -2,6 +2,7 @@
 #include "server/command.h"
 
 #include "admin/admin.h"
+#include "admin/store/sql.h"
 #include "admin/support/error.h"
 #include "admin/support/map.h"
 
@@ -133,6 +134,13 @@ static bool serve(Server *server, struct event_base *base)
     return true;
 }
 
+static bool check_host(Server *server)
+{
+    AtollError cause;
+    return (atoll_check_kernel(&cause) && sql_check_library(&cause)) ||
+           config_fail(&server->error, "%s", cause.message);
+}
+
 static bool serve_with_signals(Server *server)
 {
     int fd = take_signals();
@@ -162,7 +170,7 @@ int command_serve(int argc, char **argv)
     Server server = {.argc = argc - 1, .argv = argv + 1};
     int status = EXIT_USAGE;
     if (config_load(&server.config, server.argc, server.argv, &server.error))
-        status = serve_with_signals(&server) ? EXIT_SUCCESS : EXIT_FAILURE;
+        status = check_host(&server) && serve_with_signals(&server) ? EXIT_SUCCESS : EXIT_FAILURE;
     if (status != EXIT_SUCCESS)
         fprintf(stderr, "atoll serve: %s\n", server.error.message);
     config_free(&server.config);

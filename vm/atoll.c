@@ -15,11 +15,14 @@
 #include "isolate/stuck.h"
 #include "isolate/template.h"
 #include "jdk/known.h"
+#include "jdk/requirements.h"
 #include "loader/array_class.h"
 #include "loader/cache.h"
 #include "loader/image.h"
 #include "loader/method_area.h"
+#include "os/allowance.h"
 #include "os/landlock.h"
+#include "os/sparse.h"
 #include "runtime/library.h"
 
 static void interrupt_only(__attribute__((unused)) int number)
@@ -34,31 +37,32 @@ static bool refuse(AtollError *error, const char *what, const char *why)
 
 bool atoll_init(const AtollOptions *options, AtollError *error)
 {
-    if (!image_open(options->jdk_dir, error))
-        return false;
-    if (!method_area_init())
-        return refuse(error, "cannot map the method area", strerror(errno));
-    const char *missing = known_init();
-    if (missing)
-        return refuse(error, "this JDK is not supported, as its class library lacks", missing);
-    if (!array_class_init())
-        return refuse(error, "cannot make the array classes", strerror(ENOMEM));
-    cache_set_capacity(options->class_cache_bytes);
-
-    stuck_init();
-    mappings_init();
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
               NULL);
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
               NULL);
+    sparse_advise_globals();
+    if (!image_open(options->jdk_dir, error) || !requirements_check(error))
+        return false;
+    if (!method_area_init())
+        return refuse(error, "cannot map the method area", allowance_cause(errno).text);
+    const char *missing = known_init();
+    if (missing)
+        return refuse(error, "this JDK is not supported, as its class library lacks", missing);
+    if (!array_class_init())
+        return refuse(error, "cannot make the array classes", allowance_cause(ENOMEM).text);
+    cache_set_capacity(options->class_cache_bytes);
+
+    stuck_init();
+    mappings_init();
     int failure = confinement_init(options->secret_file);
     if (failure)
-        return refuse(error, options->secret_file, strerror(failure));
+        return refuse(error, options->secret_file, allowance_cause(failure).text);
     failure = lifecycle_init(options->notify);
     if (failure)
-        return refuse(error, "cannot start a thread", strerror(failure));
+        return refuse(error, "cannot start a thread", allowance_cause(failure).text);
     failure = compiled_init();
-    return !failure || refuse(error, "cannot start the compiler", strerror(failure));
+    return !failure || refuse(error, "cannot start the compiler", allowance_cause(failure).text);
 }
 
 void atoll_resize_class_cache(uint64_t bytes)
@@ -130,13 +134,14 @@ static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
         return;
     int failure = stdio_enter(isolate->stdio);
     if (failure) {
-        isolate_fail(isolate, "cannot make a descriptor table: %s", strerror(failure));
+        isolate_fail(isolate, "cannot make a descriptor table: %s", allowance_cause(failure).text);
         return;
     }
     isolate->has_own_descriptors = !isolate->options.spec.foreground;
     failure = confinement_enter(isolate);
     if (failure)
-        isolate_fail(isolate, "cannot enforce allow.read and allow.write: %s", strerror(failure));
+        isolate_fail(isolate, "cannot enforce allow.read and allow.write: %s",
+                     allowance_cause(failure).text);
     else
         library_run_program(t);
 }

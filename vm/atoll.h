@@ -8,6 +8,7 @@
 #ifndef VM_ATOLL_H
 #define VM_ATOLL_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +36,13 @@ typedef struct {
      * merged, the last one for an isolate follows its end, and none follows its release. */
     void (*notify)(void *isolate_context);
 } AtollOptions;
+
+/* Checks that the kernel offers what isolates need unless they are in the foreground. */
+bool atoll_check_kernel(AtollError *error);
+
+/* As pthread_create, for a thread that runs no Java code. Its stack is of a modest size, whatever
+ * `ulimit -s` is. */
+int atoll_thread_create(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* Opens the JDK and creates the bootstrap method area. Call once, before anything else. */
 bool atoll_init(const AtollOptions *options, AtollError *error);

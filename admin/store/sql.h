@@ -6,6 +6,9 @@
 
 #include <sqlite3.h>
 
+/* Checks that the library which has been loaded is one that can run the server's SQL. */
+bool sql_check_library(AtollError *error);
+
 /* All three take sqlite3_mprintf's formats. Text from outside goes in only as %Q. */
 
 /* Runs statements that return nothing of interest. */

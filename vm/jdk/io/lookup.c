@@ -78,7 +78,7 @@ static Lookup *look_up(Thread *t, const char *name, Address address)
 
     pthread_t thread;
     lookup->owners = 2;
-    if (pthread_create(&thread, NULL, resolve, lookup) == 0) {
+    if (atoll_thread_create(&thread, resolve, lookup) == 0) {
         pthread_detach(thread);
         SYSTEM_CALL(t, sem_wait(&lookup->done));
     } else {

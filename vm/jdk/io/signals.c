@@ -71,7 +71,7 @@ static bool become_receiver(Isolate *isolate)
     if (!relay.is_running) {
         pthread_t thread;
         sem_init(&relay.arrivals, 0, 0);
-        relay.is_running = pthread_create(&thread, NULL, relay_signals, NULL) == 0;
+        relay.is_running = atoll_thread_create(&thread, relay_signals, NULL) == 0;
         if (relay.is_running)
             pthread_detach(thread);
     }
