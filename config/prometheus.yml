@@ -10,7 +10,7 @@ rule_files:
 scrape_configs:
   - job_name: atoll
     authorization:
-      # A copy of viewer.token, from the server's data directory.
-      credentials_file: viewer.token
+      # A copy of metrics.token, from the server's data directory. It reads nothing else.
+      credentials_file: metrics.token
     static_configs:
       - targets: ["127.0.0.1:7070"]

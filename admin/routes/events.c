@@ -35,21 +35,28 @@ void route_events(Call *call)
     send_heartbeat(-1, 0, call);
 }
 
-/* The spec is left out, so one text serves both tokens. */
+static char *event_data(const Isolate *isolate, Role role)
+{
+    json_t *record = isolate_json(&isolate->row, role);
+    char *text = json_dumps(record, JSON_COMPACT);
+    json_decref(record);
+    return text;
+}
+
 void api_announce(void *context, const Isolate *isolate)
 {
     const Api *api = context;
-    if (LIST_EMPTY(&api->subscribers))
-        return;
-    json_t *record = table_row_json(TABLE_ISOLATES, &isolate->row);
-    char *text = json_dumps(record, JSON_COMPACT);
-    for (Call *call = LIST_FIRST(&api->subscribers), *next; text && call; call = next) {
+    char *texts[ROLE_COUNT] = {0};
+    for (Call *call = LIST_FIRST(&api->subscribers), *next; call; call = next) {
         next = LIST_NEXT(call, link);
-        evbuffer_add_printf(call->body, "event: isolate\ndata: %s\n\n", text);
+        char **text = &texts[call->role];
+        if (!*text && !(*text = event_data(isolate, call->role)))
+            continue;
+        evbuffer_add_printf(call->body, "event: isolate\ndata: %s\n\n", *text);
         call_stream(call, EVENT_STREAM);
     }
-    free(text);
-    json_decref(record);
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        free(texts[role]);
 }
 
 void api_close(Api *api)

@@ -119,7 +119,7 @@ static void read_page(Call *call)
         ok = sql_next(rows);
         if (ok) {
             table_read_row(TABLE_ISOLATES, rows, &row);
-            row.spec = listing->with_spec ? row.spec : NULL;
+            row.spec = listing->with_spec || row.reason ? row.spec : NULL;
             ok = (listing->items[listing->count++].stored = isolate_new(&row)) != NULL;
         }
     }
@@ -139,8 +139,10 @@ static void write_page(Call *call)
             atoll_isolate_status(item->pinned->vm, &status);
             isolate_row_set_figures(&item->stored->row, &status);
         }
+        const IsolateRow *row = &item->stored->row;
         list_separate(&list);
-        list.failed |= !write_isolate(call, &item->stored->row);
+        list.failed |= listing->with_spec ? !write_isolate(call, row)
+                                          : !json_write(call->body, isolate_json(row, call->role));
     }
     list_end(&list, listing->total, listing->next, NULL);
 }

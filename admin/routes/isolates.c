@@ -2,7 +2,9 @@
 #include "admin/routes/routes.h"
 
 #include "admin/store/sql.h"
+#include "admin/supervisor/redact.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The admin token gets the stored text as it is. */
@@ -11,16 +13,29 @@ static bool write_spec(Call *call, const char *text)
     if (call->role == ROLE_ADMIN)
         return evbuffer_add(call->body, text, strlen(text)) == 0;
     json_t *spec = spec_parse(text);
-    bool ok = spec && spec_redact(spec) && json_write(call->body, json_incref(spec));
+    bool ok = spec && redact_spec(spec) && json_write(call->body, json_incref(spec));
     json_decref(spec);
     return ok;
+}
+
+json_t *isolate_json(const IsolateRow *row, Role role)
+{
+    if (role == ROLE_ADMIN || !row->reason)
+        return table_row_json(TABLE_ISOLATES, row);
+    json_t *spec = spec_parse(row->spec);
+    IsolateRow shown = *row;
+    shown.reason = redact_message(spec, row->reason);
+    json_t *result = shown.reason ? table_row_json(TABLE_ISOLATES, &shown) : NULL;
+    free(shown.reason);
+    json_decref(spec);
+    return result;
 }
 
 bool write_isolate(Call *call, const IsolateRow *row)
 {
     static const char spec_key[] = ",\"spec\":";
     struct evbuffer *out = call->body;
-    bool ok = json_write_start(out, table_row_json(TABLE_ISOLATES, row));
+    bool ok = json_write_start(out, isolate_json(row, call->role));
     if (ok && row->spec)
         ok = evbuffer_add(out, spec_key, strlen(spec_key)) == 0 && write_spec(call, row->spec);
     return ok && evbuffer_add(out, "}", 1) == 0;

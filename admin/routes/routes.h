@@ -20,6 +20,10 @@ extern const size_t route_count;
 Step route_list_isolates, route_show_isolate, route_wait;
 void reply_isolate(Call *call, int status);
 
+/* What that role may see of row, but for the spec. A row with a reason must have its spec all the
+ * same. NULL if out of memory. */
+json_t *isolate_json(const IsolateRow *row, Role role);
+
 /* Appends row to the call's body, with its spec if it has one. False if out of memory. */
 bool write_isolate(Call *call, const IsolateRow *row);
 

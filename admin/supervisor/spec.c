@@ -4,9 +4,9 @@
 #include "admin/support/error.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
-#define REDACTED "[redacted]"
 #define MAX_BYTES (INT64_C(1) << 46)
 
 typedef enum {
@@ -137,7 +137,7 @@ static bool check_value(const Field *field, json_t *value, AtollError *error)
     if (!takes_nul && (is_cut_short(value) || any_item(value, is_cut_short)))
         return error_set(error, "must not hold a NUL character");
     const char *text = json_string_value(value);
-    json_int_t number = json_integer_value(value);
+    double number = json_number_value(value);
     switch (field->type) {
     case FIELD_NAME:
         if (text && looks_like_id(text))
@@ -157,7 +157,7 @@ static bool check_value(const Field *field, json_t *value, AtollError *error)
     case FIELD_POLICY:
         return find_policy(text) >= 0 || error_set(error, "must be never, on-failure or always");
     case FIELD_NUMBER:
-        return (number >= 1 && number <= field->maximum) ||
+        return (number >= 1 && number <= (double)field->maximum && number == floor(number)) ||
                error_set(error, "must be a whole number from 1 to %lld", (long long)field->maximum);
     case FIELD_BOOLEAN:
         return json_is_boolean(value) || error_set(error, "must be true or false");
@@ -216,6 +216,8 @@ static json_t *with_defaults(const Field *fields, const json_t *given)
         json_t *value = json_object_get(given, field->name);
         if (field->members)
             value = with_defaults(field->members, value);
+        else if (json_is_real(value)) /* JSON has one kind of number: 1e6 is whole. */
+            value = json_integer((json_int_t)json_real_value(value));
         else
             value = value && !json_is_null(value) ? json_incref(value) : initial_value(field);
         if (json_object_set_new_nocheck(result, field->name, value) != 0) {
@@ -224,11 +226,6 @@ static json_t *with_defaults(const Field *fields, const json_t *given)
         }
     }
     return result;
-}
-
-static bool starts_with(const json_t *string, const char *prefix)
-{
-    return !strncmp(json_string_value(string), prefix, strlen(prefix));
 }
 
 static bool check_keys(json_t *spec, const char *group, const char *forbidden, SpecError *error)
@@ -288,32 +285,4 @@ json_t *spec_normalize(json_t *given, SpecError *error)
         return spec;
     json_decref(spec);
     return NULL;
-}
-
-static int redact_values(json_t *map)
-{
-    int failures = 0;
-    for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at))
-        failures |= json_string_set(json_object_iter_value(at), REDACTED);
-    return failures;
-}
-
-bool spec_redact(json_t *spec)
-{
-    int failures = redact_values(json_object_get(spec, "env")) |
-                   redact_values(json_object_get(spec, "properties"));
-    json_t *input = json_object_get(spec, "stdin");
-    if (json_string_length(input) > 0)
-        failures |= json_string_set(input, REDACTED);
-
-    json_t *options = json_object_get(spec, "vm_options");
-    for (size_t i = 0; i < json_array_size(options); i++) {
-        const json_t *option = json_array_get(options, i);
-        const char *text = json_string_value(option);
-        int name_length = (int)strcspn(text, "=");
-        if (starts_with(option, "-D") && text[name_length])
-            failures |=
-                json_array_set_new(options, i, json_sprintf("%.*s=" REDACTED, name_length, text));
-    }
-    return !failures;
 }

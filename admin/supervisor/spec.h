@@ -40,7 +40,4 @@ static inline const char *spec_text(const json_t *spec, const char *field)
     return json_string_value(json_object_get(spec, field));
 }
 
-/* Hides the values of env, properties, -D options and stdin. False if out of memory. */
-bool spec_redact(json_t *spec);
-
 #endif

@@ -1,4 +1,5 @@
 /* An isolate's life: waiting, launching, alive, ended. */
+#include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"
 
 #include "admin/supervisor/folders.h"
@@ -37,6 +38,19 @@ static void decide_future(Supervisor *supervisor, Isolate *isolate)
     }
 }
 
+/* The server's log travels further than the admin token. */
+static void log_restart(const Isolate *isolate)
+{
+    const IsolateRow *row = &isolate->row;
+    json_t *spec = row->reason ? spec_parse(row->spec) : NULL;
+    char *reason = spec ? redact_message(spec, row->reason) : NULL;
+    log_line("isolate %s (%s) %s%s%s; restarting it in %.1f s", isolate->id_text,
+             row->name ? row->name : "unnamed", row->state, reason ? ": " : "",
+             reason ? reason : "", (double)isolate->backoff_ns / NS_PER_SECOND);
+    free(reason);
+    json_decref(spec);
+}
+
 void run_finish(Isolate *isolate, IsolateState state, const char *reason)
 {
     Supervisor *supervisor = isolate->supervisor;
@@ -54,9 +68,7 @@ void run_finish(Isolate *isolate, IsolateState state, const char *reason)
     registry_set_state(supervisor, isolate, isolate->unloading ? STATE_UNLOADED : state);
     supervisor->totals.ended[isolate->state]++;
     if (row->supervised && !isolate->unloading)
-        log_line("isolate %s (%s) %s%s%s; restarting it in %.1f s", isolate->id_text,
-                 row->name ? row->name : "unnamed", row->state, *reason ? ": " : "", reason,
-                 (double)isolate->backoff_ns / NS_PER_SECOND);
+        log_restart(isolate);
 
     folders_release(supervisor, isolate,
                     (isolate->unloading ? RELEASE_RUN : RELEASE_IF_EMPTY) |

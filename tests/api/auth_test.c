@@ -56,19 +56,26 @@ SERVER_TEST(auth, the_viewer_changes_nothing)
     expect_like(get("/v1/isolates?state=all"), "{'total': 1}");
 }
 
-SERVER_TEST(auth, the_viewer_sees_no_secrets)
+SERVER_TEST(auth, the_metrics_token_reads_only_metrics)
 {
     server_start();
-    const json_t *isolate = run("Hello", "'env': {'KEY': 'secret'}, 'stdin': 'secret',"
-                                         "'properties': {'key': 'secret'},"
-                                         "'vm_options': ['-Dother=secret', '-ea']");
-    const char *paths[] = {path_of(isolate, ""), path_of(isolate, "/wait"), "/v1/isolates"};
-    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
-        Reply reply = send_request((Request){"GET", paths[i], .token = server.viewer_token});
-        expect_part(reply.body, "\"KEY\":\"[redacted]\"");
-        cr_assert(!strstr(reply.body, "secret"), "%s", reply.body);
-        expect_part(get_text("%s", paths[i]), "\"KEY\":\"secret\"");
+    server_end(SIGTERM);
+    cr_assert(unlink("data/metrics.token") == 0); /* As in a data directory from before it. */
+    server_start();
+    const char *line = read_file("data/metrics.token", NULL);
+    const char *token = keep_bytes(line, strcspn(line, "\n"));
+    load_ready("Sleeper", "'name': 'some'");
+    for (const Route *route = route_table; route < route_table + route_count; route++) {
+        if (!strcmp(route->path, "/metrics") || !strcmp(route->path, "/healthz"))
+            expect_status(try_route(route, token), 200);
+        else
+            expect_problem(try_route(route, token), 403, "only /metrics");
     }
+    expect_status(send_request((Request){"GET", "/metrics", .token = server.viewer_token}), 200);
+
+    server_end(SIGTERM);
+    write_file("data/metrics.token", server.viewer_token);
+    expect_part(server_refusal(), "viewer.token and metrics.token are the same");
 }
 
 SERVER_TEST(auth, tokens_are_private_and_last)

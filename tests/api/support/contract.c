@@ -1,6 +1,8 @@
 #include "tests/api/support/contract.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <regex.h>
 #include <time.h>
 
 json_t *contract_document(void)
@@ -40,7 +42,11 @@ static bool has_type(const json_t *value, const json_t *types)
         [JSON_FALSE] = "boolean",   [JSON_NULL] = "null",
     };
     json_auto_t *name = json_string(names[json_typeof(value)]);
-    return is_among(name, types);
+    json_auto_t *whole = json_string("integer");
+    json_auto_t *number = json_string("number");
+    double real = json_number_value(value);
+    return is_among(name, types) || (json_is_number(value) && is_among(number, types)) ||
+           (json_is_real(value) && real == floor(real) && is_among(whole, types));
 }
 
 static bool has_members(const json_t *value, const json_t *names)
@@ -58,6 +64,32 @@ static bool is_time(const char *string)
     return fraction && !strcmp(fraction + strspn(fraction, "0123456789"), "Z");
 }
 
+static bool matches(const char *string, const char *pattern)
+{
+    regex_t expression;
+    cr_assert(regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) == 0, "%s", pattern);
+    bool found = regexec(&expression, string, 0, NULL, 0) == 0;
+    regfree(&expression);
+    return found;
+}
+
+static bool fits_one(const json_t *value, const json_t *schemas)
+{
+    size_t fits = 0;
+    for (size_t i = 0; i < json_array_size(schemas); i++)
+        fits += !contract_fault(json_array_get(schemas, i), value, "");
+    return fits == 1;
+}
+
+static bool names_fit(json_t *value, const json_t *schema)
+{
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+        if (contract_fault(schema, keep(json_string(json_object_iter_key(at))), ""))
+            return false;
+    }
+    return true;
+}
+
 static bool meets(const char *keyword, const json_t *rule, const json_t *value)
 {
     if (!strcmp(keyword, "type"))
@@ -68,6 +100,20 @@ static bool meets(const char *keyword, const json_t *rule, const json_t *value)
         return has_members(value, rule);
     if (!strcmp(keyword, "minimum"))
         return !json_is_number(value) || json_number_value(value) >= json_number_value(rule);
+    if (!strcmp(keyword, "maximum"))
+        return !json_is_number(value) || json_number_value(value) <= json_number_value(rule);
+    if (!strcmp(keyword, "minLength"))
+        return !json_is_string(value) ||
+               json_string_length(value) >= (size_t)json_integer_value(rule);
+    if (!strcmp(keyword, "maxLength"))
+        return !json_is_string(value) ||
+               json_string_length(value) <= (size_t)json_integer_value(rule);
+    if (!strcmp(keyword, "pattern"))
+        return !json_is_string(value) || matches(json_string_value(value), json_string_value(rule));
+    if (!strcmp(keyword, "propertyNames"))
+        return names_fit((json_t *)value, rule);
+    if (!strcmp(keyword, "oneOf"))
+        return fits_one(value, rule);
     if (!strcmp(keyword, "format"))
         return !json_is_string(value) || is_time(json_string_value(value));
     return strstr("properties additionalProperties items description default", keyword) != NULL;
@@ -125,6 +171,24 @@ static const json_t *find_operation(const Request *request)
     return NULL;
 }
 
+/* A body that the server took must be one that the document allows. */
+static const char *request_fault(const json_t *operation, const Request *request)
+{
+    const json_t *content = json_object_get(json_object_get(operation, "requestBody"), "content");
+    const json_t *media = json_object_get(content, "application/json");
+    json_t *body = media && request->body ? json_loads(request->body, JSON_ALLOW_NUL, NULL) : NULL;
+    return body ? contract_fault(at(media, "schema"), keep(body), "the request") : NULL;
+}
+
+static const char *headers_fault(json_t *headers, const Reply *reply)
+{
+    for (void *at = json_object_iter(headers); at; at = json_object_iter_next(headers, at)) {
+        if (!json_object_get(reply->headers, json_object_iter_key(at)))
+            return text("there is no %s", json_object_iter_key(at));
+    }
+    return NULL;
+}
+
 void contract_check(const Request *request, const Reply *reply)
 {
     const json_t *operation = find_operation(request);
@@ -142,6 +206,10 @@ void contract_check(const Request *request, const Reply *reply)
         else if (strstr(type, "json"))
             fault = contract_fault(at(media, "schema"), body, "the body");
     }
+    if (!fault)
+        fault = headers_fault(json_object_get(resolve(response), "headers"), reply);
+    if (!fault && reply->status < 300)
+        fault = request_fault(operation, request);
     cr_assert(!fault, "%s %s gave %d, against the OpenAPI document: %s", request->method,
               request->path, reply->status, fault);
 }

@@ -1,0 +1,18 @@
+/* redact.h: a spec, and what is said about it, without its secrets. Any thread may call.
+ *
+ * The secrets are the values of env, properties, args and stdin, and any text that an option
+ * carries for the program, a command or an agent. For an isolate's output, see echoes.h. */
+#ifndef ADMIN_SUPERVISOR_REDACT_H
+#define ADMIN_SUPERVISOR_REDACT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* Changes a normal spec. False if out of memory. */
+bool redact_spec(json_t *spec);
+
+/* A new copy of a message of the VM's, such as the reason for a run's failure, which may quote its
+ * output or one of its options. NULL if out of memory. */
+char *redact_message(const json_t *spec, const char *message);
+
+#endif

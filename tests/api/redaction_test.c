@@ -1,0 +1,79 @@
+/* What the viewer token, and whoever reads the server's log, must not see of a spec. */
+#include "tests/api/support/client.h"
+
+#define SECRETS                                                                                 \
+    "'stdin': 'SECRET', 'properties': {'key': 'SECRET', 'pem': 'SECRET1\\nSECRET2'},"           \
+    "'env': {'KEY': 'SECRET', 'LD_LIBRARY_PATH': '/SECRET1:/SECRET2',"                          \
+    "  'JAVA_TOOL_OPTIONS': '-Dfirst=SECRET \\\"-Da b=SECRET SECRET\\\"\\n-Dnext.line=SECRET'," \
+    "  '_JAVA_OPTIONS': '-XshowSettings:properties -Dlast=SECRET'},"                            \
+    "'vm_options': ['-Dother=SECRET', '-Dsome.path=SECRET1:SECRET2', '-ea',"                    \
+    "  '-XX:ErrorFile=SECRET', '-XX:MaxRAMPercentage=1.5']"
+
+static const char *as_viewer(const char *path)
+{
+    Reply reply = send_request((Request){"GET", path, .token = server.viewer_token});
+    cr_assert(reply.status == 200 && !strstr(reply.body, "ECRET"), "%s: %s", path, reply.body);
+    return reply.body;
+}
+
+static int open_as_viewer(const char *path)
+{
+    return raw_open(
+        text("GET %s HTTP/1.0\r\nAuthorization: Bearer %s\r\n\r\n", path, server.viewer_token));
+}
+
+static void look_everywhere(const json_t *isolate)
+{
+    const char *const parts[] = {"",       "/wait?timeout=0", "/classes?format=csv",
+                                 "/trace", "/classpath",      "/loaders"};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        as_viewer(path_of(isolate, parts[i]));
+    const char *const paths[] = {"/v1/isolates?state=all", "/v1/isolates?state=all&spec=false",
+                                 "/metrics", "/v1/server"};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+        as_viewer(paths[i]);
+}
+
+SERVER_TEST(redaction, a_spec_shows_its_shape_but_not_its_secrets)
+{
+    server_start();
+    const json_t *isolate = run("Hello", SECRETS ", 'args': ['--password', 'SECRET']");
+    look_everywhere(isolate);
+    expect_like(at(keep(json_loads(as_viewer(path_of(isolate, "")), 0, NULL)), "spec"),
+                "{'main_class': 'Hello', 'env': {'KEY': '[redacted]'}, 'stdin': '[redacted]',"
+                " 'args': ['[redacted]', '[redacted]'],"
+                " 'vm_options': ['-Dother=[redacted]', '-Dsome.path=[redacted]', '-ea',"
+                "                '-XX:ErrorFile=[redacted]', '-XX:MaxRAMPercentage=1.5']}");
+    expect_like(view(isolate, ""), "{'spec': {'args': ['--password', 'SECRET']}}");
+}
+
+SERVER_TEST(redaction, a_reason_that_quotes_the_output_has_none)
+{
+    server_start();
+    int events = open_as_viewer("/v1/events");
+    raw_read(events, ": listening\n\n");
+    const json_t *isolate = load("Absent", SECRETS ", 'restart': 'always'");
+    const char *seen =
+        text("%s%s", raw_read(events, "\"state\":\"failed\""), raw_read(events, "\n\n"));
+    close(events);
+    cr_assert(!strstr(seen, "ECRET"), "%s", seen);
+    look_everywhere(isolate);
+    expect_part(server_log(), "restarting it");
+    cr_assert(!strstr(server_log(), "ECRET"), "%s", server_log());
+
+    /* As an earlier release stored them: cut off anywhere, or an option that is now refused. */
+    const char *const reasons[][2] = {
+        {"Picked up JAVA_TOOL_OPTIONS: -Dfirst=SECRET", "JAVA_TOOL_OPTIONS: [redacted]"},
+        {"-XX:ErrorFile=SECRET: not this", "-XX:ErrorFile=[redacted]: not this"},
+    };
+    for (size_t i = 0; i < sizeof reasons / sizeof *reasons; i++) {
+        const json_t *old = run("Absent", SECRETS);
+        server_end(SIGTERM);
+        database_value("UPDATE isolates SET reason = '%s' WHERE id = %s", reasons[i][0],
+                       text_at(old, "id"));
+        server_start();
+        look_everywhere(old);
+        expect_part(as_viewer(path_of(old, "")), reasons[i][1]);
+        expect_text(text_at(view(old, ""), "reason"), reasons[i][0]);
+    }
+}
