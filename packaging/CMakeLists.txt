@@ -31,7 +31,8 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Java virtual machine that runs many progr
 set(CPACK_PACKAGE_DESCRIPTION
   "Each unmodified Java 17 program runs as an isolate, with its own heap, statics
 and limits, and shares classes and compiled code with the others. The server
-has an HTTP API, a dashboard and Prometheus metrics, and times every class.")
+has an HTTP API, a dashboard and Prometheus metrics, and times every class.
+It needs Linux 5.9 or later, and Landlock (5.13) to confine a program.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
@@ -40,7 +41,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "openjdk-17-jre-headless, systemd-standalone-sysusers | systemd-sysusers")
+  "openjdk-17-jre-headless, libsqlite3-0 (>= 3.38.0), systemd-standalone-sysusers | systemd-sysusers")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS prometheus)
 file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA CONFIGURE_DEPENDS debian/*)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
