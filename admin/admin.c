@@ -72,8 +72,11 @@ static bool open_store(Admin *admin, AtollError *error)
 {
     Supervisor *supervisor = &admin->supervisor;
     supervisor->workers = workers_start(supervisor->base);
-    if (!supervisor->workers)
-        return error_set(error, "cannot start the worker threads");
+    if (!supervisor->workers) {
+        AtollBound threads = atoll_bounds().threads;
+        return error_set(error, "cannot start the worker threads; %s is %lld", threads.name,
+                         (long long)threads.value);
+    }
     StoreOptions options = {&admin->dir, supervisor->workers, admin->settings.tunables,
                             on_run_forgotten, admin};
     supervisor->store = store_open(&options, error);

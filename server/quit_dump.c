@@ -68,7 +68,7 @@ void quit_dump_join(AtollIsolate *isolate)
 {
     Listener listener = {.isolate = isolate};
     pthread_t thread;
-    bool is_listening = pthread_create(&thread, NULL, answer_signals, &listener) == 0;
+    bool is_listening = atoll_thread_create(&thread, answer_signals, &listener) == 0;
     atoll_isolate_join(isolate);
     listener.has_ended = true;
     if (is_listening && pthread_kill(thread, SIGQUIT) == 0)

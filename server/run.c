@@ -1,6 +1,7 @@
 /* `atoll run`: one isolate in the foreground, standing in for `java`. */
 #include "server/command.h"
 #include "server/java_command.h"
+#include "server/minimums.h"
 #include "server/quit_dump.h"
 
 #include "admin/support/jar.h"
@@ -124,11 +125,13 @@ static int launch(const JavaCommand *command)
         return EXIT_FAILURE;
     }
 
+    AtollError error;
+    if (!minimums_check(TO_RUN, &error))
+        return report(error.message);
     if (command->mode == LAUNCH_JAR && !command->stop_at_version && !check_jar(command->target))
         return EXIT_FAILURE;
 
     quit_dump_prepare();
-    AtollError error;
     AtollOptions options = {.jdk_dir = command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK")};
     if (!atoll_init(&options, &error))
         return report(error.message);

@@ -1,5 +1,6 @@
 /* `atoll serve`: the process around the server: its limits, signals and event loop. */
 #include "server/command.h"
+#include "server/minimums.h"
 
 #include "admin/admin.h"
 #include "admin/store/sql.h"
@@ -137,7 +138,8 @@ static bool serve(Server *server, struct event_base *base)
 static bool check_host(Server *server)
 {
     AtollError cause;
-    return (atoll_check_kernel(&cause) && sql_check_library(&cause)) ||
+    return (minimums_check(TO_SERVE, &cause) && atoll_check_kernel(&cause) &&
+            sql_check_library(&cause)) ||
            config_fail(&server->error, "%s", cause.message);
 }
 

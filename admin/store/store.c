@@ -68,7 +68,7 @@ Store *store_open(const StoreOptions *options, AtollError *error)
 
     AtollError cause = {"cannot start its thread"};
     if (open_database(store, &cause) &&
-        pthread_create(&store->writer, NULL, writer_run, store) == 0) {
+        atoll_thread_create(&store->writer, writer_run, store) == 0) {
         pthread_setname_np(store->writer, "atoll-store");
         return store;
     }

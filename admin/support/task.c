@@ -1,5 +1,7 @@
 #include "admin/support/task.h"
 
+#include "vm/atoll.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -119,7 +121,7 @@ static bool start_pool(Workers *workers, Lane lane)
     pthread_cond_init(&pool->ready, NULL);
     for (; pool->thread_count < lane_table[lane].threads; pool->thread_count++) {
         pthread_t *thread = &pool->threads[pool->thread_count];
-        if (pthread_create(thread, NULL, run_pool, pool) != 0)
+        if (atoll_thread_create(thread, run_pool, pool) != 0)
             return false;
         pthread_setname_np(*thread, lane_table[lane].name);
     }

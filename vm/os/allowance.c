@@ -17,6 +17,7 @@ enum {
     MAX_PROCESSORS = 8192, /* The most that Linux can be built for. */
     OVERCOMMIT_STRICT = 2,
     ADDRESS_SPACE_PER_RESERVATION = 32,
+    OWN_ADDRESS_BYTES = 512 << 20, /* The program, the JDK's image and the VM's threads. */
     LEAST_RESERVATION = 16 << 20,
 };
 
@@ -80,7 +81,7 @@ static AtollBound memory_bound(void)
     tighten(&bound, limits.memory_bytes,
             limits.memory.is_version_1 ? "the cgroup's memory.limit_in_bytes"
                                        : "the cgroup's memory.max");
-    tighten(&bound, limits.address_bytes, "ulimit -v");
+    tighten(&bound, limits.address_bytes - OWN_ADDRESS_BYTES, "what ulimit -v leaves");
     return bound;
 }
 

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The machine's memory, or the cgroup's limit or `ulimit -v` if that is less. */
+/* The machine's memory, or the cgroup's limit or what `ulimit -v` leaves, if that is less. */
 uint64_t allowance_memory_bytes(void);
 
 /* Those that the calling thread may run on, or the cgroup's quota, rounded up, if that is less. */
@@ -18,7 +18,7 @@ int32_t allowance_processors(void);
 /* Whether private memory counts against a limit as soon as it is writable, touched or not. */
 bool allowance_charges_commit(void);
 
-/* How much address space to reserve for something that the process has one of: what is wanted, or
+/* How much address space to reserve for something that could do with less: what is wanted, or
  * a small share of `ulimit -v`. Either is a power of two. */
 size_t allowance_reservation(size_t wanted);
 

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include "atoll.h"
-#include "os/allowance.h"
 
 static bool closes(long fd)
 {
@@ -74,13 +73,11 @@ bool atoll_check_kernel(AtollError *error)
     for (size_t i = 0; i < sizeof prerequisites / sizeof *prerequisites; i++) {
         if (prerequisites[i].works())
             continue;
-        bool is_shortage = errno == EMFILE || errno == ENFILE || errno == ENOMEM;
-        Cause cause = allowance_cause(errno);
+        int cause = errno;
         struct utsname system = {0};
         uname(&system);
-        snprintf(error->message, sizeof error->message, "cannot use %s on Linux %s: %s%s%s",
-                 prerequisites[i].name, system.release, cause.text, is_shortage ? "" : ". ",
-                 is_shortage ? "" : prerequisites[i].advice);
+        snprintf(error->message, sizeof error->message, "cannot use %s on Linux %s: %s. %s",
+                 prerequisites[i].name, system.release, strerror(cause), prerequisites[i].advice);
         return false;
     }
     return true;
