@@ -1,5 +1,7 @@
 #include "admin/routes/call.h"
 
+#include "admin/routes/feed.h"
+
 #include <event2/http.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -98,10 +100,9 @@ void call_stream(Call *call, const char *content_type)
 {
     if (!call->connection)
         return;
-    size_t most = MAX_BACKLOG_BYTES + (size_t)call->tunables.log_bytes;
     if (!call->streaming && !begin_stream(call, content_type))
         on_client_gone(call);
-    else if (connection_backlog(call->connection) > most)
+    else if (connection_backlog(call->connection) > MAX_BACKLOG_BYTES)
         connection_abort(call->connection);
     else
         connection_send(call->connection, call->body);
@@ -113,6 +114,7 @@ static void call_free(Call *call)
 {
     if (call->clean_up)
         call->clean_up(call->state);
+    feed_free(call->feed);
     if (call->timer)
         event_free(call->timer);
     if (call->input)

@@ -16,6 +16,7 @@
 
 #include <event2/keyvalq_struct.h>
 
+typedef struct Feed Feed;
 typedef void Step(Call *call);
 
 typedef enum { UNTIL_LAUNCHED = STAGE_ALIVE, UNTIL_ENDED = STAGE_ENDED } Until;
@@ -45,6 +46,7 @@ struct Call {
     Step *handler;
     void *state; /* The route's own; see call_state. */
     void (*clean_up)(void *state);
+    Feed *feed; /* If it answers with output; see feed.h. */
 
     int status; /* 0 until it is answered. */
     const char *content_type;

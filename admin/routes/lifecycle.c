@@ -5,6 +5,7 @@
  * is tentative until it is. */
 #include "admin/routes/routes.h"
 
+#include "admin/routes/feed.h"
 #include "admin/supervisor/launch.h"
 #include "admin/support/error.h"
 
@@ -21,6 +22,9 @@ typedef struct {
     json_t *spec;
     int64_t wait_ns; /* 0 to answer once it is launched. */
     int64_t grace_ns;
+    bool attaches;
+    bool has_output; /* For the attached client. */
+    bool has_input;
     int status;
 } Load;
 
@@ -34,7 +38,8 @@ static Load *begin_load(Call *call, LoadKind kind)
     Load *load = call_state(call, sizeof *load, free_load);
     if (!load)
         return NULL;
-    *load = (Load){.kind = kind, .grace_ns = call->tunables.stop_grace_ns, .status = 201};
+    *load = (Load){
+        .kind = kind, .grace_ns = call->tunables.stop_grace_ns, .has_output = true, .status = 201};
     bool ok = query_number(call, "wait", UNIT_DURATION, &load->wait_ns) &&
               query_number(call, "grace", UNIT_DURATION, &load->grace_ns);
     return ok ? load : NULL;
@@ -96,10 +101,22 @@ static void read_spec(Call *call)
     if (!call->status && !(load->spec = spec_normalize(given, &error)))
         reply_problem(call, 422, "%s%s%s", error.field, *error.field ? ": " : "",
                       error.cause.message);
+    if (load->has_input && json_string_length(json_object_get(load->spec, "stdin")) > 0)
+        reply_problem(call, 422, "stdin: it cannot be given together with input=true");
     json_decref(given);
 }
 
 /* ---- The steps, last first ---- */
+
+static bool attach(Call *call, bool owns_input)
+{
+    const Load *load = call->state;
+    return feed_open(call, (FeedOptions){.stream = load->has_output ? BOTH_STREAMS : NO_STREAM,
+                                         .tail = ALL_LINES,
+                                         .follows = true,
+                                         .is_attached = true,
+                                         .owns_input = owns_input});
+}
 
 static void answer(Call *call)
 {
@@ -112,6 +129,11 @@ static void answer(Call *call)
             supervisor_unload(call->supervisor, isolate, 0);
         return;
     }
+    if (load->attaches) {
+        if (call->feed || attach(call, false))
+            feed_send(call);
+        return;
+    }
     char location[64];
     snprintf(location, sizeof location, "/v1/isolates/%s", isolate->id_text);
     if (load->status == 201)
@@ -122,7 +144,7 @@ static void answer(Call *call)
 static void await_isolate(Call *call)
 {
     const Load *load = call->state;
-    if (load->wait_ns > 0) {
+    if (load->wait_ns > 0 && !load->attaches) {
         call_notice_hangup(call);
         call_wait(call, UNTIL_ENDED, load->wait_ns, answer);
     } else {
@@ -214,6 +236,7 @@ static void start(Call *call)
         .spec = load->spec,
         .requested_ns = call->arrived_ns,
         .grace_ns = load->grace_ns,
+        .has_input = load->has_input,
         .is_tentative = must_be_stored(call),
     };
     if (keep_if_same(call) || !choose_replaced(call, &order))
@@ -225,7 +248,9 @@ static void start(Call *call)
         return;
     }
     call_set_isolate(call, isolate);
-    if (order.is_tentative)
+    if (load->attaches && !attach(call, true)) /* Before the program can write. */
+        supervisor_unload(call->supervisor, isolate, 0);
+    else if (order.is_tentative)
         call_sync(call, check_saved);
     else
         await_isolate(call);
@@ -272,7 +297,10 @@ static void check_files(Call *call)
 static void load_from_body(Call *call, LoadKind kind)
 {
     enum { LARGE_BODY_BYTES = 32 << 10 };
-    if (!begin_load(call, kind))
+    Load *load = begin_load(call, kind);
+    if (!load || !query_flag(call, "attach", &load->attaches) ||
+        !query_flag(call, "output", &load->has_output) ||
+        !query_flag(call, "input", &load->has_input))
         return;
     if (evbuffer_get_length(call->input) > LARGE_BODY_BYTES) {
         call_work(call, LANE_LAUNCH, read_spec, check_files);

@@ -43,7 +43,7 @@ Reader *read_classes(Call *call);
 void query_history(Call *call, Lane lane, Step *work);
 
 /* Each in the file of its name. */
-Step route_logs, route_classpath, route_trace, route_events, route_metrics;
+Step route_logs, route_stdin, route_classpath, route_trace, route_events, route_metrics;
 
 /* inspect.c */
 Step route_gc, route_threads, route_loaders, route_heap;

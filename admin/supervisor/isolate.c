@@ -40,6 +40,7 @@ void isolate_release(Isolate *isolate)
 {
     if (!isolate || atomic_fetch_sub(&isolate->references, 1) > 1)
         return;
+    log_free(&isolate->output.log);
     free(isolate->row.name);
     free(isolate->row.reason);
     free(isolate->row.created_at);

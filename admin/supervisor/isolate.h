@@ -6,6 +6,8 @@
 #ifndef ADMIN_SUPERVISOR_ISOLATE_H
 #define ADMIN_SUPERVISOR_ISOLATE_H
 
+#include "admin/store/store.h"
+#include "admin/supervisor/input.h"
 #include "admin/supervisor/output.h"
 #include "admin/supervisor/spec.h"
 #include "admin/supervisor/totals.h"
@@ -19,8 +21,6 @@ struct Watcher {
     LIST_ENTRY(Watcher) link;
     /* After the isolate was launched, had news or ended, or some of its files were removed. */
     void (*changed)(Watcher *watcher);
-    /* Optional. Called from inside the VM, so it should only copy. */
-    void (*output)(Watcher *watcher, AtollStream stream, const char *data, size_t size);
 };
 
 typedef enum {
@@ -56,6 +56,8 @@ struct Isolate {
     AtollIsolate *vm; /* Valid while it is alive or pinned. */
     int pins;
     LIST_HEAD(, Watcher) watchers;
+
+    Input *input; /* NULL unless it was loaded with one and has not ended. */
 
     /* timings.c and output.c */
     Output output;

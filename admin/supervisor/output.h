@@ -1,27 +1,56 @@
-/* output.h: what an isolate has written since its output last went to the store.
+/* output.h: carries isolates' output from the VM to their logs, and from there to the store.
  *
- * Only the newest bytes are held, so a program that writes without pause costs the database no
- * more than the log's limit at each flush. A zeroed buffer is empty. Event loop only. */
+ * Output that cannot move on stays in the VM, where its writer waits. Nothing is dropped, except
+ * while the database cannot be written. The store gets only the newest log_bytes of what has come
+ * since its last turn, and large amounts take turns, so programs that write without pause cost the
+ * database a fixed share. Event loop only. */
 #ifndef ADMIN_SUPERVISOR_OUTPUT_H
 #define ADMIN_SUPERVISOR_OUTPUT_H
 
-#include "admin/store/store.h"
+#include "admin/supervisor/log.h"
 
-typedef struct OutputChunk OutputChunk;
+#include <event2/event.h>
 
+typedef struct Isolate Isolate;
+typedef struct Supervisor Supervisor;
+
+/* One isolate's. Zero it. */
 typedef struct {
-    OutputChunk *first;
-    OutputChunk *last;
-    int64_t chunk_count;
-    int64_t written; /* Bytes ever appended. */
+    Log log;
+    int64_t unsaved_weight; /* As the store was last told. */
+    bool is_held_back;      /* The VM may have more, and will not say so again. */
+    bool is_listed;
+    TAILQ_ENTRY(Isolate) link;
 } Output;
 
-void output_append(Output *output, AtollStream stream, const char *data, size_t size,
-                   int64_t limit_bytes);
+/* All isolates'. */
+typedef struct {
+    /* Those with unsaved or held-back output, next turn first. */
+    TAILQ_HEAD(OutflowQueue, Isolate) waiting;
+    struct event *early_round;
+} Outflow;
 
-/* Empties the buffer into the store's queue. */
-void output_flush(Output *output, Store *store, int64_t isolate_id);
+/* False if out of memory. Free it either way. */
+bool outflow_start(Supervisor *supervisor);
+void outflow_free(Supervisor *supervisor);
 
-const char *stream_name(AtollStream stream);
+/* Hands the store its next share, and lets writers go on that need wait no longer. */
+void outflow_round(Supervisor *supervisor);
+
+/* Hands the store everything, for a server that exits while isolates are alive. */
+void outflow_finish(Supervisor *supervisor);
+
+/* Moves what a live isolate has written into its log, unless the program has to wait. */
+void output_take(Isolate *isolate);
+
+/* Takes all that it has written, and queues that for the store out of turn: for its end. */
+void output_take_rest(Isolate *isolate);
+
+/* A reader keeps the log's last log_bytes in memory. It must leave before the isolate is freed. */
+void output_add_reader(Isolate *isolate, LogReader *reader);
+void output_remove_reader(Isolate *isolate, LogReader *reader);
+
+/* Call after a reader has moved on. */
+void output_note_reading(Isolate *isolate);
 
 #endif

@@ -5,7 +5,9 @@
 #include "admin/supervisor/folders.h"
 #include "admin/support/error.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Whether a run that replaces this one, which may be NULL, is of the same program. */
 static bool is_continued(const Isolate *previous)
@@ -53,6 +55,11 @@ static Isolate *create(Supervisor *supervisor, const LoadOrder *order, AtollErro
     if (!isolate) {
         error_set(error,
                   row.id ? "out of memory" : "no id is left until the database can be written");
+        return NULL;
+    }
+    if (order->has_input && !(isolate->input = input_new(supervisor->base))) {
+        error_set(error, "cannot make a pipe for its input: %s", strerror(errno));
+        isolate_release(isolate);
         return NULL;
     }
     isolate->stage = STAGE_WAITING;

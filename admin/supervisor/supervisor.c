@@ -58,6 +58,8 @@ void run_finish(Isolate *isolate, IsolateState state, const char *reason)
     supervisor_confirm(supervisor, isolate->successor);
     isolate->stage = STAGE_ENDED;
     isolate_release_vm(isolate);
+    input_free(isolate->input);
+    isolate->input = NULL;
     set_active(isolate, false);
     row->ended_at = strdup(timestamp_ago(0).text);
     row->reason = *reason ? strdup(reason) : NULL;
@@ -85,22 +87,10 @@ void run_finish(Isolate *isolate, IsolateState state, const char *reason)
 
 /* ---- News from the VM ---- */
 
-static void take_output(void *context, AtollStream stream, const char *data, size_t size)
-{
-    Isolate *isolate = context;
-    output_append(&isolate->output, stream, data, size, isolate->supervisor->tunables->log_bytes);
-    for (Watcher *watcher = LIST_FIRST(&isolate->watchers); watcher;
-         watcher = LIST_NEXT(watcher, link)) {
-        if (watcher->output)
-            watcher->output(watcher, stream, data, size);
-    }
-}
-
-static void store_news(Supervisor *supervisor, Isolate *isolate)
+static void store_timings(Supervisor *supervisor, Isolate *isolate)
 {
     set_active(isolate, timings_drain(isolate, supervisor->store, &supervisor->totals,
                                       supervisor->tunables->max_class_records));
-    output_flush(&isolate->output, supervisor->store, isolate->row.id);
 }
 
 static void note_limits(Supervisor *supervisor, Isolate *isolate, const AtollStatus *status)
@@ -143,8 +133,8 @@ void supervisor_collect(Supervisor *supervisor, Isolate *isolate)
 {
     if (isolate->stage != STAGE_ALIVE)
         return;
-    atoll_isolate_drain_output(isolate->vm, take_output, isolate);
-    store_news(supervisor, isolate);
+    output_take(isolate);
+    store_timings(supervisor, isolate);
     supervisor_refresh(supervisor, isolate);
     isolate_tell_watchers(isolate);
 }
@@ -155,14 +145,15 @@ static void poll_isolate(Isolate *isolate)
     /* The status comes first: once it says that the isolate has ended, no more output follows. */
     AtollStatus status;
     atoll_isolate_status(isolate->vm, &status);
-    atoll_isolate_drain_output(isolate->vm, take_output, isolate);
     note_progress(supervisor, isolate, &status);
     if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
+        output_take(isolate);
         set_active(isolate, true);
         isolate_tell_watchers(isolate);
         return;
     }
-    store_news(supervisor, isolate);
+    output_take_rest(isolate);
+    store_timings(supervisor, isolate);
     isolate->row.records_dropped = (int64_t)status.records_dropped + isolate->store_dropped;
     isolate->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
     run_finish(isolate, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
@@ -189,7 +180,7 @@ void supervisor_collect_all(Supervisor *supervisor)
     for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
          isolate = TAILQ_NEXT(isolate, link)) {
         if (isolate->stage == STAGE_ALIVE)
-            store_news(supervisor, isolate);
+            store_timings(supervisor, isolate);
     }
 }
 
@@ -200,8 +191,9 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
     Supervisor *supervisor = argument;
     for (Isolate *isolate = LIST_FIRST(&supervisor->active), *next; isolate; isolate = next) {
         next = LIST_NEXT(isolate, active_link);
-        store_news(supervisor, isolate);
+        store_timings(supervisor, isolate);
     }
+    outflow_round(supervisor);
     store_flush(supervisor->store);
 }
 
@@ -283,7 +275,8 @@ bool supervisor_start(Supervisor *supervisor, AtollError *error)
     capacity_init(&supervisor->capacity, supervisor->workers);
     struct timeval period = timeval_from_ns(TICK_NS);
     supervisor->tick = event_new(supervisor->base, -1, EV_PERSIST, on_tick, supervisor);
-    if (!supervisor->tick || event_add(supervisor->tick, &period) != 0)
+    if (!outflow_start(supervisor) || !supervisor->tick ||
+        event_add(supervisor->tick, &period) != 0)
         return error_set(error, "out of memory");
     return recover_isolates(supervisor, error);
 }
@@ -306,6 +299,7 @@ void supervisor_free(Supervisor *supervisor)
         registry_remove(supervisor, TAILQ_FIRST(&supervisor->isolates));
     if (supervisor->tick)
         event_free(supervisor->tick);
+    outflow_free(supervisor);
     map_free(&supervisor->by_id);
     map_free(&supervisor->by_name);
     timings_free_templates(supervisor->templates);

@@ -27,6 +27,7 @@ struct Supervisor {
     int64_t state_counts[STATE_COUNT]; /* Of the isolates in memory. */
     Totals totals;
     Capacity capacity;
+    Outflow outflow;
     StoredTemplate *templates;
     struct event *tick;
     bool closing;
@@ -64,6 +65,7 @@ typedef struct {
     int64_t grace_ns;
     int64_t restarts;
     bool declared;
+    bool has_input;     /* Its standard input is an Input, and not the spec's. */
     bool keeps_refusal; /* If there is no room, it fails as a run would, and its policy applies. */
     bool is_tentative;  /* Nothing is stopped or started before supervisor_confirm. */
 } LoadOrder;
@@ -89,7 +91,7 @@ void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_n
  * read main's output before the news that main has begun. */
 void supervisor_refresh(Supervisor *supervisor, Isolate *isolate);
 
-/* Queues the isolate's latest output and class records, so that a reader sees them. */
+/* Takes the isolate's latest output and class records, so that a reader sees them. */
 void supervisor_collect(Supervisor *supervisor, Isolate *isolate);
 
 /* Queues every isolate's latest class records. */

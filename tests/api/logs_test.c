@@ -47,23 +47,19 @@ SERVER_TEST(logs, only_the_newest_bytes_are_kept)
     server_start("--log-bytes", "2k");
     const json_t *isolate = load("Script", "'args': ['count:100000', 'sleep']");
     eventually(!strcmp(logs(isolate, "tail=2"), "99999\n100000\n"));
-    cr_assert_eq(strlen(logs_of(isolate)), 2048);
+    const char *mark =
+        "[atoll: 586847 bytes of output dropped here: cut by log_bytes, which is 2048]\n";
+    const char *kept = logs_of(isolate);
+    cr_assert(!strncmp(kept, mark, strlen(mark)) && strlen(kept) == strlen(mark) + 2048, "%s",
+              kept);
+    expect_text(logs(isolate, "tail=1000"), kept);
+    expect_text(logs(isolate, "stream=stderr"), mark);
 
     /* Once stored, they are in the database alone, trimmed to whole chunks. */
     eventually(number_at(get("/v1/server"), "store.pending_bytes") == 0);
     expect_text(database_value("SELECT sum(length(data)) BETWEEN 2048 AND 2048 + 8192 FROM logs"),
                 "1");
-}
-
-SERVER_TEST(logs, a_follower_that_stalls_holds_up_nothing)
-{
-    server_start();
-    const json_t *isolate = load_ready(
-        "Script", text("'args': ['out:up', 'await:%s', 'flood:40']", scratch_path("go")));
-    int stalled = raw_open(raw_head("GET", path_of(isolate, "/logs?follow=true"), ""));
-    raw_read(stalled, "up\n");
-    write_file("go", "");
-    expect_like(view(isolate, "/wait"), "{'exit_code': 0}");
-    cr_assert_eq(strlen(logs_of(isolate)), 1 << 20);
-    server_finish(); /* Its descriptor is gone although this side is still open. */
+    expect_text(logs_of(isolate), kept);
+    unload(isolate);
+    expect_text(logs_of(isolate), kept);
 }

@@ -19,6 +19,7 @@ public class Script {
             case "err" -> System.err.println(operand);
             case "count" -> count(Integer.parseInt(operand));
             case "flood" -> flood(Integer.parseInt(operand));
+            case "read" -> System.in.readAllBytes();
             case "exit" -> System.exit(Integer.parseInt(operand));
             case "halt" -> Runtime.getRuntime().halt(Integer.parseInt(operand));
             case "throw" -> throw new IllegalStateException(operand);

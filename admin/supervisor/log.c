@@ -1,0 +1,235 @@
+#include "admin/supervisor/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    CHUNK_BYTES = 8192,
+    CHUNK_OVERHEAD = 64,
+    /* How far a reader may be behind before the program waits for it. A follower's lag counts from
+     * the start of what is kept anyway. */
+    ATTACHED_LAG = 256 << 10,
+    FOLLOWER_LAG = 8 << 20,
+};
+
+/* The program waits for a follower only while what that must read next is younger than this. */
+#define FOLLOWER_PATIENCE_NS (2 * NS_PER_SECOND)
+
+/* A chunk becomes a row, and a new one starts whenever the stream changes. */
+struct LogChunk {
+    int64_t position;
+    int64_t added_ns;
+    char *data;
+    uint32_t size;
+    AtollStream stream;
+};
+
+const char *stream_name(AtollStream stream)
+{
+    return stream == ATOLL_STDOUT ? "stdout" : "stderr";
+}
+
+static int64_t end_of(const LogChunk *chunk)
+{
+    return chunk->position + chunk->size;
+}
+
+/* The index of the first chunk that ends after position, or else log->end. */
+static size_t find_chunk(const Log *log, int64_t position)
+{
+    size_t low = log->first;
+    for (size_t high = log->end; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (end_of(&log->chunks[middle]) > position)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* ---- Growing and shrinking ---- */
+
+static void drop_before(Log *log, size_t index)
+{
+    for (; log->first < index; log->first++)
+        free(log->chunks[log->first].data);
+    if (log->first < log->end)
+        return;
+    free(log->chunks);
+    log->chunks = NULL;
+    log->first = log->end = log->capacity = 0;
+}
+
+void log_free(Log *log)
+{
+    drop_before(log, log->end);
+}
+
+/* Moves the chunks to a new array, with room for so many before them and for some after. */
+static bool make_room(Log *log, size_t before)
+{
+    size_t count = log->end - log->first;
+    size_t capacity = before + 2 * count + 1;
+    LogChunk *chunks = calloc(capacity, sizeof *chunks);
+    if (!chunks)
+        return false;
+    if (count > 0)
+        memcpy(chunks + before, log->chunks + log->first, count * sizeof *chunks);
+    free(log->chunks);
+    log->chunks = chunks;
+    log->first = before;
+    log->end = before + count;
+    log->capacity = capacity;
+    return true;
+}
+
+/* Adds as much of the piece as one chunk takes, and says how much. 0 if out of memory. */
+static size_t append_part(Log *log, LogPiece piece)
+{
+    const LogChunk *last = log->first < log->end ? &log->chunks[log->end - 1] : NULL;
+    bool is_open = last && last->stream == piece.stream && last->size < CHUNK_BYTES &&
+                   last->position >= log->saved && end_of(last) == piece.position;
+    if (!is_open && log->end == log->capacity && !make_room(log, 0))
+        return 0;
+    LogChunk *chunk = &log->chunks[log->end - is_open];
+    if (!is_open)
+        *chunk = (LogChunk){.position = piece.position, .stream = piece.stream};
+
+    size_t size = MIN(piece.bytes.size, CHUNK_BYTES - chunk->size);
+    char *data = realloc(chunk->data, chunk->size + size);
+    if (!data)
+        return 0;
+    memcpy(data + chunk->size, piece.bytes.data, size);
+    chunk->data = data;
+    chunk->size += size;
+    chunk->added_ns = clock_now_ns();
+    log->end += !is_open;
+    return size;
+}
+
+bool log_append(Log *log, LogPiece piece)
+{
+    log->written = piece.position + (int64_t)piece.bytes.size;
+    while (piece.bytes.size > 0) {
+        size_t size = append_part(log, piece);
+        if (size == 0)
+            return false;
+        piece.position += (int64_t)size;
+        piece.bytes = (Bytes){piece.bytes.data + size, piece.bytes.size - size};
+    }
+    return true;
+}
+
+bool log_adopt(Log *log, Log *history)
+{
+    int64_t start = log_start(log);
+    size_t end = find_chunk(history, start);
+    /* The two logs need not have divided the same bytes alike. */
+    if (end < history->end && history->chunks[end].position < start) {
+        history->chunks[end].size = (uint32_t)(start - history->chunks[end].position);
+        end++;
+    }
+    size_t count = end - history->first;
+    if (count > 0) {
+        if (!make_room(log, count))
+            return false;
+        memcpy(log->chunks, history->chunks + history->first, count * sizeof *log->chunks);
+        log->first = 0;
+        history->first = end;
+    }
+    log->has_history = true;
+    return true;
+}
+
+/* ---- Reading ---- */
+
+bool log_read(const Log *log, int64_t position, LogPiece *piece)
+{
+    size_t index = find_chunk(log, position);
+    if (index == log->end)
+        return false;
+    const LogChunk *chunk = &log->chunks[index];
+    int64_t skipped = MAX(position - chunk->position, 0);
+    *piece = (LogPiece){chunk->position + skipped,
+                        chunk->stream,
+                        {chunk->data + skipped, (size_t)(chunk->size - skipped)}};
+    return true;
+}
+
+int64_t log_start(const Log *log)
+{
+    return log->first < log->end ? log->chunks[log->first].position : log->written;
+}
+
+bool log_find_tail(const Log *log, int stream, int64_t lines, int64_t from, int64_t to,
+                   int64_t *position)
+{
+    *position = to;
+    bool is_last = true; /* A newline at the very end begins no line. */
+    for (size_t i = log->end; lines > 0 && i-- > log->first;) {
+        const LogChunk *chunk = &log->chunks[i];
+        int64_t low = MAX(from - chunk->position, 0);
+        int64_t high = MIN(to - chunk->position, chunk->size);
+        if (low >= high || (stream && stream != (int)chunk->stream))
+            continue;
+        high -= is_last;
+        is_last = false;
+        const char *newline;
+        for (; lines > 0 && (newline = memrchr(chunk->data + low, '\n', high - low)); lines--) {
+            high = newline - chunk->data;
+            *position = chunk->position + high + 1;
+        }
+    }
+    return lines == 0;
+}
+
+int64_t log_weight(const Log *log, int64_t position)
+{
+    size_t count = log->end - find_chunk(log, position);
+    return log->written - position + (int64_t)count * CHUNK_OVERHEAD;
+}
+
+/* ---- Readers ---- */
+
+static bool is_far_behind(const Log *log, const LogReader *reader, int64_t keep_bytes)
+{
+    int64_t lag = log_weight(log, reader->position);
+    return reader->is_attached ? lag >= ATTACHED_LAG
+                               : lag - log_weight(log, log->written - keep_bytes) >= FOLLOWER_LAG;
+}
+
+static bool deserves_patience(const Log *log, const LogReader *reader)
+{
+    size_t next = find_chunk(log, reader->position);
+    return reader->is_attached ||
+           (!reader->has_fallen_behind && next < log->end &&
+            clock_now_ns() - log->chunks[next].added_ns < FOLLOWER_PATIENCE_NS);
+}
+
+bool log_awaits_reader(const Log *log, int64_t keep_bytes)
+{
+    for (const LogReader *reader = LIST_FIRST(&log->readers); reader;
+         reader = LIST_NEXT(reader, link)) {
+        if (is_far_behind(log, reader, keep_bytes) && deserves_patience(log, reader))
+            return true;
+    }
+    return false;
+}
+
+void log_trim(Log *log, int64_t keep_bytes)
+{
+    log->has_history &= !LIST_EMPTY(&log->readers);
+    int64_t needed = log->written - keep_bytes;
+    log->saved = MAX(log->saved, needed);
+    if (LIST_EMPTY(&log->readers))
+        needed = log->saved;
+    for (LogReader *reader = LIST_FIRST(&log->readers); reader; reader = LIST_NEXT(reader, link)) {
+        if (is_far_behind(log, reader, keep_bytes) && !deserves_patience(log, reader))
+            reader->has_fallen_behind = true;
+        else
+            needed = MIN(needed, reader->position);
+    }
+    drop_before(log, find_chunk(log, needed));
+}
