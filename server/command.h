@@ -19,5 +19,6 @@ int command_classes(int argc, char **argv);
 int command_gc(int argc, char **argv);
 int command_restart(int argc, char **argv);
 int command_unload(int argc, char **argv);
+int command_backup(int argc, char **argv);
 
 #endif

@@ -27,6 +27,7 @@ static const Command commands[] = {
     {"gc", command_gc, "Collect an isolate's garbage"},
     {"restart", command_restart, "Replace isolates with new ones"},
     {"unload", command_unload, "Stop isolates and free their names"},
+    {"backup", command_backup, "Copy all that a server keeps to one file"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };

@@ -33,6 +33,7 @@ const Route route_table[] = {
     {"PUT", "/v1/artifacts/{name}", ROLE_ADMIN, route_put_artifact},
     {"DELETE", "/v1/artifacts/{name}", ROLE_ADMIN, route_delete_artifact},
     {"GET", "/v1/server", ROLE_VIEWER, route_server},
+    {"POST", "/v1/server/sync", ROLE_ADMIN, route_sync},
     {"GET", "/v1/events", ROLE_VIEWER, route_events},
     {"GET", "/v1/openapi.json", ROLE_VIEWER, route_openapi},
     {"GET", "/metrics", ROLE_METRICS, route_metrics},

@@ -31,7 +31,7 @@ bool write_isolate(Call *call, const IsolateRow *row);
 Step find_isolate;
 
 /* lifecycle.c */
-Step route_load, route_declare, route_restart, route_unload;
+Step route_load, route_declare, route_restart;
 
 /* classes.c */
 Step route_list_classes, route_show_class;
@@ -43,7 +43,8 @@ Reader *read_classes(Call *call);
 void query_history(Call *call, Lane lane, Step *work);
 
 /* Each in the file of its name. */
-Step route_logs, route_stdin, route_classpath, route_trace, route_events, route_metrics;
+Step route_logs, route_stdin, route_classpath, route_trace, route_events, route_metrics, route_sync,
+    route_unload;
 
 /* inspect.c */
 Step route_gc, route_threads, route_loaders, route_heap;

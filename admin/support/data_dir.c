@@ -13,6 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MAX_ROOT_LENGTH = PATH_MAX - 2 * NAME_MAX };
+
 static bool make_directories(Path path)
 {
     for (char *slash = path.text; *slash && (slash = strchr(slash + 1, '/'));) {
@@ -33,7 +35,7 @@ bool data_dir_open(DataDir *dir, const char *path, AtollError *error)
     snprintf(given.text, sizeof given.text, "%s", path);
     if (!make_directories(given) || !realpath(path, dir->root.text))
         return error_set(error, "cannot create the data directory %s: %s", path, strerror(errno));
-    if (strlen(dir->root.text) > PATH_MAX - 2 * NAME_MAX)
+    if (strlen(dir->root.text) > MAX_ROOT_LENGTH)
         return error_set(error, "the data directory's path is too long");
 
     dir->was_used = data_dir_has(dir, "atoll.lock") &&
@@ -54,6 +56,28 @@ void data_dir_close(DataDir *dir)
 {
     if (dir->lock_fd >= 0)
         close(dir->lock_fd);
+}
+
+bool data_dir_find(DataDir *dir, const char *path)
+{
+    *dir = (DataDir){.lock_fd = -1};
+    if (!realpath(path, dir->root.text) || access(path, R_OK | X_OK) != 0)
+        return false;
+    errno = ENAMETOOLONG;
+    return strlen(dir->root.text) <= MAX_ROOT_LENGTH;
+}
+
+/* A server that crashed has left its server.url. */
+bool data_dir_is_served(const DataDir *dir)
+{
+    if (!data_dir_has(dir, "server.url"))
+        return false;
+    int fd = open(data_dir_path(dir, "atoll.lock").text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0;
+    close(fd);
+    return is_locked;
 }
 
 bool data_dir_has(const DataDir *dir, const char *name)

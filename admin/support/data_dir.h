@@ -34,6 +34,11 @@ typedef struct {
 bool data_dir_open(DataDir *dir, const char *path, AtollError *error);
 void data_dir_close(DataDir *dir);
 
+/* For one who only reads a data directory, and needs neither its lock nor to close it. On failure
+ * errno is set. */
+bool data_dir_find(DataDir *dir, const char *path);
+bool data_dir_is_served(const DataDir *dir);
+
 __attribute__((format(printf, 2, 3))) Path data_dir_path(const DataDir *dir, const char *format,
                                                          ...);
 

@@ -111,20 +111,54 @@ static bool assume_address(Client *client, const char *folder, const char *liste
     return client_fail(client, "out of memory");
 }
 
+static bool has_database(const char *folder)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/atoll.db", folder);
+    return access(path, F_OK) == 0 || errno == EACCES;
+}
+
 /* Looks where `atoll serve` would put its data, and if nobody chose that, at the service's. */
+static const char *usual_data_dir(const Config *config)
+{
+    const char *folder = config->settings.data_dir;
+    if (!*folder)
+        return SYSTEM_DATA_DIR;
+    if (config->path || getenv("ATOLL_DATA_DIR") || has_server(folder))
+        return folder;
+    return has_server(SYSTEM_DATA_DIR) || (has_database(SYSTEM_DATA_DIR) && !has_database(folder))
+               ? SYSTEM_DATA_DIR
+               : folder;
+}
+
 static bool read_usual_data_dir(Client *client)
 {
     Config config;
     ConfigError error;
     bool ok = config_load(&config, 0, NULL, &error) || client_fail(client, "%s", error.message);
-    const char *folder = config.settings.data_dir;
-    bool chosen = config.path || getenv("ATOLL_DATA_DIR");
-    if (!*folder || (!chosen && !has_server(folder) && has_server(SYSTEM_DATA_DIR)))
-        folder = SYSTEM_DATA_DIR;
+    const char *folder = usual_data_dir(&config);
     ok = ok && (client->token ? assume_address(client, folder, config.settings.listen)
                               : read_data_dir(client, folder));
     config_free(&config);
     return ok;
+}
+
+bool client_usual_data_dir(const Client *client, char folder[PATH_MAX])
+{
+    Config config;
+    ConfigError error;
+    bool ok = config_load(&config, 0, NULL, &error) || client_fail(client, "%s", error.message);
+    snprintf(folder, PATH_MAX, "%s", usual_data_dir(&config));
+    config_free(&config);
+    return ok;
+}
+
+bool client_is_of(const Client *client, const char *data_dir)
+{
+    char *token = read_line(data_dir, "admin.token");
+    bool is_same = token && !strcmp(token, client->token);
+    free(token);
+    return is_same;
 }
 
 bool client_open(Client *client, const char *data_dir)
@@ -155,7 +189,7 @@ static char *encode_target(Resource resource)
     FILE *out = open_memstream(&target, &size);
     if (!out)
         return NULL;
-    fputs("/v1/isolates", out);
+    fputs(resource.path ? resource.path : "/v1/isolates", out);
     const char *segments[] = {resource.isolate, resource.part, resource.item};
     bool ok = true;
     for (size_t i = 0; i < sizeof segments / sizeof *segments && segments[i]; i++) {

@@ -6,6 +6,7 @@
 #define SERVER_CLIENT_CLIENT_H
 
 #include <jansson.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     const char *part;    /* What follows it, such as "logs"; or NULL. */
     const char *item;    /* What follows that, such as a class's name; or NULL. */
     const char *query;   /* Encoded; or NULL. */
+    const char *path;    /* In place of the first three, for what is no isolate; or NULL. */
 } Resource;
 
 /* Prints "atoll COMMAND: message" and returns false. */
@@ -30,6 +32,12 @@ __attribute__((format(printf, 2, 3))) bool client_fail(const Client *client, con
  * which data_dir names unless it is NULL. Close the client whether or not this succeeds. */
 bool client_open(Client *client, const char *data_dir);
 void client_close(Client *client);
+
+/* The data directory that is meant when none is given, whether or not a server is running on it. */
+bool client_usual_data_dir(const Client *client, char folder[PATH_MAX]);
+
+/* Whether an open client holds the admin token of that data directory. */
+bool client_is_of(const Client *client, const char *data_dir);
 
 /* Returns the answer, which the caller owns, or NULL. body may be NULL. */
 json_t *client_call(const Client *client, const char *method, Resource resource,

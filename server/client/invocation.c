@@ -136,7 +136,8 @@ static int run(const ClientCommand *command, Invocation *invocation, int argc, c
         return EXIT_USAGE;
     }
     if (!build_query(command, invocation) ||
-        !client_open(&invocation->client, option_value(invocation, "data-dir")))
+        !(command->needs_no_server ||
+          client_open(&invocation->client, option_value(invocation, "data-dir"))))
         return EXIT_FAILURE;
     return command->run(invocation);
 }

@@ -47,6 +47,7 @@ typedef struct {
     const ClientOption *options;
     const char *examples;
     int (*run)(const Invocation *invocation); /* Returns the exit status. */
+    bool needs_no_server;                     /* Then the client is left closed. */
 } ClientCommand;
 
 /* Parses argv, finds the server and runs the command. Returns the exit status. */

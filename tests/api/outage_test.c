@@ -1,12 +1,15 @@
 /* A database that is locked, or whose disk is full or failing. */
 #include "tests/api/faulty_disk.h"
-#include "tests/api/support/client.h"
+#include "tests/api/support/keeper.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 
 static DiskFaults *use_faulty_disk(void)
 {
@@ -116,8 +119,7 @@ SERVER_TEST(outage, each_write_of_a_load_and_an_unload_fails_in_turn)
         if (reply.status == 201)
             cr_assert(*database_value("SELECT 1 FROM isolates WHERE supervised AND id = %s",
                                       text_at(reply.json, "id")));
-        else if (is_loaded)
-            expect_part(text_at(reply.json, "detail"), "has started");
+        cr_assert(is_loaded == (reply.status == 201));
         expect_status(call("DELETE", "/v1/isolates/shop?grace=0", NULL), is_loaded ? 200 : 404);
         met_fault = faults->next > faults->last_failure;
     }
@@ -128,4 +130,148 @@ SERVER_TEST(outage, each_write_of_a_load_and_an_unload_fails_in_turn)
     expect_text(database_value("PRAGMA integrity_check"), "ok");
     expect_text(database_value("SELECT count(*) FROM isolates WHERE NOT current"),
                 text("%ld", created));
+}
+
+SERVER_TEST(outage, a_replacement_that_cannot_be_stored_changes_nothing)
+{
+    DiskFaults *faults = use_faulty_disk();
+    faults->error = EIO;
+    server_start();
+    const json_t *holder = load_ready("Sleeper", "'name': 'shop', 'restart': 'always'");
+    int refusals = 0;
+    for (int64_t n = 0;; n++) {
+        faults->last_failure = INT64_MAX;
+        faults->first_failure = faults->next + n;
+        Reply reply = call("PUT", "/v1/isolates/shop?grace=0", spec("Hello", ""));
+        faults->last_failure = -1;
+        if (reply.status == 200)
+            break;
+        expect_problem(reply, 503, "disk I/O error");
+        refusals++;
+        expect_like(
+            get("/v1/isolates/shop"),
+            text("{'id': '%s', 'state': 'running', 'supervised': true}", text_at(holder, "id")));
+        expect_like(expect_status(call("POST", "/v1/server/sync", NULL), 200), "{'written': true}");
+        expect_text(
+            database_value("SELECT group_concat(id) FROM isolates WHERE current AND supervised"),
+            text_at(holder, "id"));
+    }
+    cr_assert(refusals > 0);
+    server_end(SIGKILL);
+    server_start();
+    expect_like(get("/v1/isolates/shop"), "{'spec': {'main_class': 'Hello'}}");
+}
+
+/* ---- What an operator can do on a full disk ---- */
+
+static void load_services(void)
+{
+    server_start();
+    upload_version("lib.jar", "one");
+    load_ready("Keeper", "'name': 'shop', 'restart': 'always', 'args': ['version', 'sleep'],"
+                         " 'classpath': ['" PROGRAMS "', 'artifact:lib.jar']");
+    load_ready("Sleeper", "'name': 'first', 'restart': 'always'");
+    load_ready("Sleeper", "'name': 'second', 'restart': 'always'");
+    run("Hello", "'name': 'job'");
+    expect_status(call("POST", "/v1/server/sync", NULL), 200);
+}
+
+static void expect_gone(const char *name)
+{
+    expect_status(call("GET", text("/v1/isolates/%s", name), NULL), 404);
+    cr_assert(!exists(text("data/work/%s", name)));
+}
+
+/* Returns its id, which must be higher than any before. */
+static long expect_shop(long last_id)
+{
+    expect_text(first_line("shop"), "one");
+    const json_t *shop = get("/v1/isolates/shop");
+    expect_like(shop, "{'supervised': true}");
+    long id = strtol(text_at(shop, "id"), NULL, 10);
+    cr_assert(id > last_id);
+    return id;
+}
+
+/* fill takes whatever room there is. */
+static void work_on_full_disk(void (*fill)(void))
+{
+    server_end(SIGTERM);
+    fill();
+    server_start();
+    long id = expect_shop(0);
+    eventually(!strcmp(text_at(get("/healthz"), "status"), "degraded"));
+    expect_problem(call("PUT", "/v1/isolates/shop", spec("Hello", "")), 503, "must be stored");
+    expect_problem(call("PUT", "/v1/isolates/job", spec("Sleeper", "")), 503, "must be stored");
+    expect_status(call("DELETE", "/v1/isolates/first?grace=0", NULL), 200);
+    expect_status(call("DELETE", "/v1/isolates/job", NULL), 200);
+
+    server_end(SIGKILL);
+    fill();
+    server_start();
+    id = expect_shop(id);
+    eventually(entry_count("data/work") == 2);
+    expect_gone("first");
+    expect_gone("job");
+    atoll_output((const char *[]){"unload", "--grace", "0", "second", NULL});
+    expect_status(call("DELETE", "/v1/artifacts/lib.jar", NULL), 200);
+
+    server_end(SIGTERM);
+    fill();
+    server_start();
+    expect_shop(id);
+    expect_gone("second");
+    expect_like(get("/v1/isolates?state=starting,running"), "{'total': 1}");
+}
+
+static void expect_recovery(void)
+{
+    eventually(!strcmp(text_at(get("/healthz"), "status"), "ok"));
+    expect_text(database_value("SELECT group_concat(name) FROM isolates WHERE current"), "shop");
+    expect_text(database_value("PRAGMA integrity_check"), "ok");
+    server_end(SIGKILL);
+    server_start();
+    expect_gone("first");
+    cr_assert(!exists("data/unloaded-2"));
+}
+
+static DiskFaults *full_disk;
+
+static void fail_all_writes(void)
+{
+    full_disk->error = ENOSPC;
+    full_disk->last_failure = INT64_MAX;
+}
+
+SERVER_TEST(outage, a_server_starts_and_unloads_with_no_write_to_the_database)
+{
+    full_disk = use_faulty_disk();
+    load_services();
+    work_on_full_disk(fail_all_writes);
+    full_disk->last_failure = -1;
+    expect_recovery();
+}
+
+static void fill_file_system(void)
+{
+    static const char block[4096];
+    int fd = open("data/filler", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    while (write(fd, block, sizeof block) > 0)
+        continue;
+    cr_assert(errno == ENOSPC);
+    close(fd);
+}
+
+SERVER_TEST(outage, a_server_starts_and_unloads_on_a_full_file_system)
+{
+    cr_assert(mkdir("data", 0700) == 0);
+    if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
+        mount("none", "data", "tmpfs", 0, "size=8m") != 0)
+        cr_skip_test("needs root, to mount a small file system");
+    load_services();
+    work_on_full_disk(fill_file_system);
+    cr_assert(unlink("data/filler") == 0);
+    expect_recovery();
+    server_finish();
+    cr_assert(umount("data") == 0);
 }
