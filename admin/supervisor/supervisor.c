@@ -51,7 +51,8 @@ static void log_restart(const Isolate *isolate)
     json_decref(spec);
 }
 
-void run_finish(Isolate *isolate, IsolateState state, const char *reason)
+/* Returns its successor, if it has one. */
+static Isolate *finish_one(Isolate *isolate, IsolateState state, const char *reason)
 {
     Supervisor *supervisor = isolate->supervisor;
     IsolateRow *row = &isolate->row;
@@ -80,9 +81,18 @@ void run_finish(Isolate *isolate, IsolateState state, const char *reason)
     isolate_retain(isolate); /* A watcher may unload it. */
     isolate_tell_watchers(isolate);
     registry_settle(supervisor, isolate);
-    if (successor)
-        run_launch(successor);
     isolate_release(isolate);
+    return successor;
+}
+
+/* Any number of replacements may have been replaced in turn while they waited. */
+void run_finish(Isolate *isolate, IsolateState state, const char *reason)
+{
+    Isolate *next = finish_one(isolate, state, reason);
+    while (next && next->unloading)
+        next = finish_one(next, STATE_UNLOADED, "");
+    if (next)
+        run_launch(next);
 }
 
 /* ---- News from the VM ---- */
