@@ -73,7 +73,7 @@ static void skip_to(Feed *feed, int64_t position, const char *cause)
     feed->reader.position = position;
 }
 
-#define NOT_STORED "the history had no room for them"
+#define NOT_STORED "they could not be stored"
 
 static int64_t next_byte(const Log *log, int64_t position)
 {
@@ -145,12 +145,14 @@ static void read_history(Call *call)
 
 static void fill_from_history(Call *call)
 {
+    Feed *feed = call->feed;
     read_history(call);
+    feed->history.written = MAX(feed->history.written, call->row.output_bytes);
     if (!call->status) {
-        seek_start(call->feed);
-        fill(call->feed, SIZE_MAX);
+        seek_start(feed);
+        fill(feed, SIZE_MAX);
     }
-    log_free(&call->feed->history);
+    log_free(&feed->history);
 }
 
 /* ---- Sending ---- */

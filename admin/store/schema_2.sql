@@ -4,3 +4,5 @@ ALTER TABLE isolates ADD COLUMN program_id INTEGER;
 UPDATE isolates SET program_id = id WHERE current = 1;
 
 ALTER TABLE isolates ADD COLUMN limits_met TEXT;
+
+ALTER TABLE isolates ADD COLUMN output_bytes INTEGER;

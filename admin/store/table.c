@@ -35,6 +35,7 @@ static const Column isolate_columns[] = {
     {ISOLATE(spec, TEXT), HIDDEN},
     {ISOLATE(program_id, INTEGER), HIDDEN},
     {ISOLATE(limits_met, LIST), SHOWN},
+    {ISOLATE(output_bytes, INTEGER), HIDDEN},
 };
 
 static const Column class_columns[] = {

@@ -35,6 +35,7 @@ typedef struct {
     char *spec;         /* JSON, with the defaults applied. */
     int64_t program_id; /* The first of the runs that have replaced one another up to this one. */
     char limits_met[ATOLL_LIST_BYTES];
+    int64_t output_bytes; /* How much it has written, which shows whether its log lacks the end. */
 } IsolateRow;
 
 typedef struct {

@@ -176,6 +176,7 @@ static void drain(Isolate *isolate)
 {
     isolate->output.is_held_back = false;
     atoll_isolate_drain_output(isolate->vm, append, &isolate->output.log);
+    isolate->row.output_bytes = isolate->output.log.written;
     settle(isolate);
     shed(isolate);
 }

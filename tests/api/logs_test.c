@@ -63,3 +63,14 @@ SERVER_TEST(logs, only_the_newest_bytes_are_kept)
     unload(isolate);
     expect_text(logs_of(isolate), kept);
 }
+
+SERVER_TEST(logs, an_end_that_was_never_stored_is_marked)
+{
+    server_start();
+    const json_t *isolate = run("Script", "'args': ['out:one', 'err:two']");
+    server_end(SIGTERM);
+    database_value("DELETE FROM logs WHERE stream = 'stderr'");
+    server_start();
+    expect_text(logs_of(isolate),
+                "one\n[atoll: 4 bytes of output dropped here: they could not be stored]\n");
+}

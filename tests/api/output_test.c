@@ -147,7 +147,7 @@ SERVER_TEST(output, a_failing_database_stops_no_program_and_the_gap_is_marked)
     await_end(talker);
     const char *log = logs_of(talker);
     cr_assert_eq(count_gaps(log, BLOCKS), 1);
-    expect_part(log, "dropped here: the history had no room for them]\n");
+    expect_part(log, "dropped here: they could not be stored]\n");
     expect_part(log, text("\n%08dx", BLOCKS - 1));
     cr_assert(number_at(get("/v1/server"), "store.dropped_log_chunks") > 0);
 
