@@ -1,14 +1,29 @@
 #include "server/client/attach.h"
 
+#include "server/client/exchange.h"
+#include "server/client/feeder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     const Client *client;
+    FILE *frames;
+    char kind[32]; /* These three are the latest frame. */
+    char *data;
+    size_t size;
     const char *id;
-    bool stderr_whole;
+    Feeder *feeder;
+    bool has_gap;
 } Attachment;
+
+/* ---- Signals ---- */
 
 static sigset_t stop_signals(void)
 {
@@ -17,12 +32,6 @@ static sigset_t stop_signals(void)
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     return signals;
-}
-
-void attach_prepare(void)
-{
-    sigset_t signals = stop_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
 
 static void *unload_on_signal(void *argument)
@@ -35,49 +44,129 @@ static void *unload_on_signal(void *argument)
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     Resource resource = {.isolate = attachment->id};
     json_decref(client_call(attachment->client, "DELETE", resource, NULL));
+    /* It stays for the second signal, since our output may be blocked. */
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+    for (;;)
+        pause();
     return NULL;
 }
 
-static bool follow(const Attachment *attachment, const char *query, FILE *out)
+/* ---- Frames ---- */
+
+static bool is_kind(const Attachment *attachment, const char *kind)
 {
-    return client_copy(attachment->client, (Resource){attachment->id, "logs", .query = query}, out);
+    return !strcmp(attachment->kind, kind);
 }
 
-static void *follow_stderr(void *argument)
+static bool read_frame(Attachment *attachment)
 {
-    Attachment *attachment = argument;
-    attachment->stderr_whole = follow(attachment, "follow=true&stream=stderr", stderr);
+    char *line = fgets(attachment->kind, sizeof attachment->kind, attachment->frames);
+    char *space = line ? strchr(line, ' ') : NULL;
+    if (space) {
+        *space = '\0';
+        size_t size = attachment->size = strtoull(space + 1, NULL, 10);
+        free(attachment->data);
+        if (!(attachment->data = malloc(size + 1)))
+            return client_fail(attachment->client, "out of memory");
+        if (fread(attachment->data, 1, size, attachment->frames) == size)
+            return true;
+    }
+    return client_fail(attachment->client, EXCHANGE_CUT_OFF);
+}
+
+static json_t *record_in_frame(const Attachment *attachment)
+{
+    json_t *record = is_kind(attachment, "isolate")
+                         ? json_loadb(attachment->data, attachment->size, JSON_ALLOW_NUL, NULL)
+                         : NULL;
+    if (json_is_string(json_object_get(record, "id")))
+        return record;
+    json_decref(record);
+    client_fail(attachment->client, "the answer is not from this version of Atoll's API");
     return NULL;
 }
 
-static bool start_thread(pthread_t *thread, void *(*run)(void *), Attachment *attachment)
+/* Another process may have made the descriptor non-blocking. */
+static bool copy_frame(const Attachment *attachment, int fd)
 {
-    int error = pthread_create(thread, NULL, run, attachment);
-    if (error)
-        client_fail(attachment->client, "cannot start a thread: %s", strerror(error));
-    return !error;
+    for (size_t done = 0; done < attachment->size;) {
+        ssize_t count = write(fd, attachment->data + done, attachment->size - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+        else if (errno != EINTR)
+            return client_fail(attachment->client, "cannot write the output: %s", strerror(errno));
+    }
+    return true;
 }
 
-static bool follow_both(Attachment *attachment)
+static bool act_on_frame(Attachment *attachment)
 {
-    pthread_t thread;
-    if (!start_thread(&thread, follow_stderr, attachment))
-        return false;
-    bool stdout_whole = follow(attachment, "follow=true&stream=stdout", stdout);
-    pthread_join(thread, NULL);
-    return stdout_whole && attachment->stderr_whole;
+    if (is_kind(attachment, "stdin") && !attachment->feeder)
+        return (attachment->feeder = feeder_start(attachment->client, attachment->id)) != NULL;
+    if (is_kind(attachment, "stdout"))
+        return copy_frame(attachment, STDOUT_FILENO);
+    attachment->has_gap |= is_kind(attachment, "gap");
+    if (is_kind(attachment, "stderr") || is_kind(attachment, "gap"))
+        return copy_frame(attachment, STDERR_FILENO);
+    return true;
 }
 
-json_t *attach(const Client *client, const char *id, bool with_output)
+static json_t *follow_to_end(Attachment *attachment)
 {
-    Attachment attachment = {.client = client, .id = id};
+    while (read_frame(attachment) && act_on_frame(attachment)) {
+        if (is_kind(attachment, "isolate"))
+            return record_in_frame(attachment);
+    }
+    return NULL;
+}
+
+static json_t *stay(Attachment *attachment)
+{
     pthread_t watcher;
-    if (!start_thread(&watcher, unload_on_signal, &attachment))
+    int error = pthread_create(&watcher, NULL, unload_on_signal, attachment);
+    if (error) {
+        client_fail(attachment->client, "cannot start a thread: %s", strerror(error));
         return NULL;
-    json_t *record = NULL;
-    if (!with_output || follow_both(&attachment))
-        record = client_call(client, "GET", (Resource){id, .part = "wait"}, NULL);
+    }
+    json_t *record = follow_to_end(attachment);
     pthread_cancel(watcher);
     pthread_join(watcher, NULL);
     return record;
+}
+
+/* A socket must not take the place of a closed stream. What does is empty, and cannot be written.
+ */
+static void fill_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    }
+}
+
+json_t *attach(const Client *client, const json_t *spec, AttachOptions options, bool *is_whole)
+{
+    fill_closed_streams();
+    sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL); /* Until there is an isolate to unload. */
+
+    char query[64];
+    snprintf(query, sizeof query, "attach=true%s%s", options.with_input ? "&input=true" : "",
+             options.with_output ? "" : "&output=false");
+    Resource resource = {options.replaces, .query = query};
+    Attachment attachment = {
+        client, .frames = client_stream(client, options.replaces ? "PUT" : "POST", resource, spec)};
+    if (!attachment.frames)
+        return NULL;
+    json_t *first = read_frame(&attachment) ? record_in_frame(&attachment) : NULL;
+    attachment.id = json_string_value(json_object_get(first, "id"));
+    json_t *last = first ? stay(&attachment) : NULL;
+
+    fclose(attachment.frames);
+    *is_whole = (!attachment.feeder || feeder_stop(attachment.feeder)) && !attachment.has_gap;
+    free(attachment.data);
+    json_decref(first);
+    return last;
 }

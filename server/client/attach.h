@@ -1,14 +1,18 @@
-/* attach.h: staying with an isolate until it ends, as a shell does with a process. */
+/* attach.h: loading an isolate and staying with it until it ends, as a shell does with a process.
+ */
 #ifndef SERVER_CLIENT_ATTACH_H
 #define SERVER_CLIENT_ATTACH_H
 
 #include "server/client/client.h"
 
-/* Holds back SIGINT and SIGTERM until attach can act on them. Call before the isolate exists. */
-void attach_prepare(void);
+typedef struct {
+    const char *replaces; /* The name to declare it under; or NULL. */
+    bool with_input;      /* It gets this process's standard input, once it uses its own. */
+    bool with_output;     /* Its two streams go to ours, and it waits while they are full. */
+} AttachOptions;
 
-/* Waits for the isolate, and with_output copies its two streams to ours meanwhile. SIGINT or
- * SIGTERM unloads it, and a second one ends this process. Returns its last record, or NULL. */
-json_t *attach(const Client *client, const char *id, bool with_output);
+/* SIGINT or SIGTERM unloads the isolate, and a second one ends this process. Returns its last
+ * record, or NULL after a message. *is_whole is false if input or output was lost on the way. */
+json_t *attach(const Client *client, const json_t *spec, AttachOptions options, bool *is_whole);
 
 #endif

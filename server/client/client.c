@@ -28,7 +28,7 @@ bool client_fail(const Client *client, const char *format, ...)
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     fflush(stdout);
-    flockfile(stderr); /* The threads that follow an isolate's two streams may fail together. */
+    flockfile(stderr); /* Two threads may fail together. */
     fprintf(stderr, "atoll %s: ", client->command);
     text_write(stderr, message);
     fputc('\n', stderr);
@@ -247,7 +247,9 @@ static bool begin(const Client *client, const char *method, Resource resource, c
     }
     char *target = encode_target(resource);
     char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
-    Request request = {client->url, client->token, method, target, text};
+    Request request = {
+        client->url, client->token,          method, target, text ? "application/json" : NULL,
+        text,        text ? strlen(text) : 0};
     AtollError error = {"out of memory"};
     bool answered = target && (text || !body) && exchange_begin(exchange, &request, &error);
     free(target);
@@ -313,4 +315,35 @@ bool client_copy(const Client *client, Resource resource, FILE *out)
     if (!spool || fclose(spool) != 0)
         return client_fail(client, "cannot write the output: %s", strerror(errno));
     return whole || (begun && client_fail(client, "%s", error.message));
+}
+
+FILE *client_stream(const Client *client, const char *method, Resource resource, const json_t *body)
+{
+    Exchange exchange;
+    if (!begin(client, method, resource, body, &exchange))
+        return NULL;
+    FILE *stream = exchange_open_body(&exchange);
+    if (!stream)
+        client_fail(client, "out of memory");
+    return stream;
+}
+
+int client_send(const Client *client, Resource resource, const char *data, size_t size,
+                AtollError *error)
+{
+    char *target = encode_target(resource);
+    Request request = {client->url, client->token, "POST", target, "application/octet-stream",
+                       data,        size};
+    Exchange exchange;
+    *error = (AtollError){"out of memory"};
+    bool answered = target && exchange_begin(&exchange, &request, error);
+    free(target);
+    if (!answered)
+        return 0;
+    json_t *answer = read_json(&exchange, error);
+    const char *detail = json_string_value(json_object_get(answer, "detail"));
+    if (detail)
+        snprintf(error->message, sizeof error->message, "%s", detail);
+    json_decref(answer);
+    return exchange.status;
 }

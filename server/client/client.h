@@ -5,6 +5,8 @@
 #ifndef SERVER_CLIENT_CLIENT_H
 #define SERVER_CLIENT_CLIENT_H
 
+#include "vm/atoll.h"
+
 #include <jansson.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -48,5 +50,14 @@ json_t *client_list(const Client *client, Resource resource, int64_t limit);
 
 /* Copies the answer to a GET to out, as it arrives. */
 bool client_copy(const Client *client, Resource resource, FILE *out);
+
+/* Returns the answer's body as a stream, which the caller closes, or NULL. */
+FILE *client_stream(const Client *client, const char *method, Resource resource,
+                    const json_t *body);
+
+/* Posts bytes, and returns the answer's status or 0. Unless that is a success, the cause goes to
+ * error, not to standard error. */
+int client_send(const Client *client, Resource resource, const char *data, size_t size,
+                AtollError *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -64,26 +65,30 @@ static int connect_tcp(const char *host, int port, const char **cause)
 
 /* A server that refuses a body may close before it has read it. Its answer says why, so a failed
  * send is not an error here. */
-static void send_text(int fd, const char *text)
+static void send_bytes(int fd, const char *data, size_t size, int flags)
 {
-    for (ssize_t sent; *text && (sent = send(fd, text, strlen(text), MSG_NOSIGNAL)) > 0;)
-        text += sent;
+    for (ssize_t sent; size > 0 && (sent = send(fd, data, size, flags | MSG_NOSIGNAL)) > 0;
+         data += sent)
+        size -= (size_t)sent;
 }
 
 static bool send_request(int fd, const Request *request, const char *host, const char *prefix)
 {
-    const char *body = request->body ? request->body : "";
+    char type[64] = "";
+    if (request->content_type)
+        snprintf(type, sizeof type, "Content-Type: %s\r\n", request->content_type);
     int prefix_length = (int)strlen(prefix);
     if (prefix_length > 0 && prefix[prefix_length - 1] == '/')
         prefix_length--;
     char *text;
     if (asprintf(&text,
                  "%s %.*s%s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n"
-                 "Connection: close\r\n%sContent-Length: %zu\r\n\r\n%s",
+                 "Connection: close\r\n%sContent-Length: %zu\r\n\r\n",
                  request->method, prefix_length, prefix, request->target, host, request->token,
-                 *body ? "Content-Type: application/json\r\n" : "", strlen(body), body) < 0)
+                 type, request->body_size) < 0)
         return false;
-    send_text(fd, text);
+    send_bytes(fd, text, strlen(text), request->body_size > 0 ? MSG_MORE : 0);
+    send_bytes(fd, request->body, request->body_size, 0);
     free(text);
     return true;
 }
@@ -158,42 +163,68 @@ bool exchange_begin(Exchange *exchange, const Request *request, AtollError *erro
     return error_set(error, "%s gave no HTTP answer", request->url);
 }
 
-static bool copy_bytes(FILE *in, FILE *out, uint64_t count)
-{
-    char buffer[1 << 16];
-    while (count > 0) {
-        size_t got = fread(buffer, 1, count < sizeof buffer ? count : sizeof buffer, in);
-        if (got == 0 || fwrite(buffer, 1, got, out) != got)
-            return false;
-        count -= got;
-    }
-    return fflush(out) == 0;
-}
-
-static bool copy_chunks(FILE *in, FILE *out)
+/* Passes over the line end that follows a chunk, if there was one. */
+static bool begin_chunk(Exchange *exchange)
 {
     char line[MAX_LINE];
-    while (fgets(line, sizeof line, in)) {
-        char *end;
-        uint64_t size = strtoull(line, &end, 16);
-        if (size == 0)
-            return end != line;
-        if (!copy_bytes(in, out, size) || !fgets(line, sizeof line, in))
-            break;
+    do {
+        if (!fgets(line, sizeof line, exchange->socket))
+            return false;
+    } while (!strcmp(line, "\r\n"));
+    char *end;
+    exchange->length = strtoll(line, &end, 16);
+    exchange->chunked = exchange->length != 0;
+    return end != line && exchange->length >= 0 && strchr(end, '\n');
+}
+
+/* As read(2). It does not wait for a further chunk once it has something. */
+static ssize_t read_body(void *cookie, char *buffer, size_t size)
+{
+    Exchange *exchange = cookie;
+    if (exchange->chunked && exchange->length <= 0 && !begin_chunk(exchange))
+        return -1;
+    if (exchange->length < 0) {
+        size_t got = fread(buffer, 1, size, exchange->socket);
+        return got == 0 && ferror(exchange->socket) ? -1 : (ssize_t)got;
     }
-    return false;
+    size_t got = fread(buffer, 1, MIN(size, (size_t)exchange->length), exchange->socket);
+    exchange->length -= (int64_t)got;
+    return got == 0 && exchange->length > 0 ? -1 : (ssize_t)got;
 }
 
 bool exchange_finish(Exchange *exchange, FILE *out, AtollError *error)
 {
-    FILE *in = exchange->socket;
-    bool whole = exchange->chunked ? copy_chunks(in, out)
-                                   : copy_bytes(in, out, (uint64_t)exchange->length) ||
-                                         (exchange->length < 0 && feof(in));
-    if (ferror(out))
+    char buffer[1 << 16];
+    ssize_t size;
+    while ((size = read_body(exchange, buffer, sizeof buffer)) > 0 &&
+           fwrite(buffer, (size_t)size, 1, out) && fflush(out) == 0)
+        continue;
+    if (size > 0)
         error_set(error, "cannot write the output: %s", strerror(errno));
-    else if (!whole)
-        error_set(error, "the server closed the connection in the middle of its answer");
-    fclose(in);
-    return whole && !ferror(out);
+    else if (size < 0)
+        error_set(error, EXCHANGE_CUT_OFF);
+    fclose(exchange->socket);
+    return size == 0;
+}
+
+static int close_body(void *cookie)
+{
+    Exchange *exchange = cookie;
+    int result = fclose(exchange->socket);
+    free(exchange);
+    return result;
+}
+
+FILE *exchange_open_body(const Exchange *exchange)
+{
+    Exchange *copy = malloc(sizeof *copy);
+    cookie_io_functions_t functions = {.read = read_body, .close = close_body};
+    FILE *body = copy ? fopencookie(copy, "r", functions) : NULL;
+    if (body) {
+        *copy = *exchange;
+    } else {
+        free(copy);
+        fclose(exchange->socket);
+    }
+    return body;
 }

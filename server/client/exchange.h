@@ -9,19 +9,24 @@
 
 #include <stdio.h>
 
+#define EXCHANGE_CUT_OFF "the server closed the connection in the middle of its answer"
+
 typedef struct {
     const char *url; /* http://HOST[:PORT][/PREFIX] or unix:PATH */
     const char *token;
     const char *method;
-    const char *target; /* The path and query, encoded. */
-    const char *body;   /* JSON, or NULL. */
+    const char *target;       /* The path and query, encoded. */
+    const char *content_type; /* NULL if there is no body. */
+    const char *body;
+    size_t body_size;
 } Request;
 
 typedef struct {
     int status;
     FILE *socket;
     bool chunked;
-    int64_t length; /* Of a body that is not chunked; negative if it ends with the connection. */
+    /* What is left of the chunk, or of the body; negative if that ends with the connection. */
+    int64_t length;
 } Exchange;
 
 /* Sends the request and reads the answer's head. On success the caller must finish the exchange. */
@@ -29,5 +34,9 @@ bool exchange_begin(Exchange *exchange, const Request *request, AtollError *erro
 
 /* Copies the body to out as it arrives, and closes the connection. Fails if it is cut short. */
 bool exchange_finish(Exchange *exchange, FILE *out, AtollError *error);
+
+/* In place of finishing: a stream of the body, which fails if that is cut short, and whose closing
+ * closes the connection. NULL, with the connection closed, if out of memory. */
+FILE *exchange_open_body(const Exchange *exchange);
 
 #endif

@@ -23,20 +23,32 @@ static int exit_status(const Client *client, const json_t *record)
     return EXIT_KILLED;
 }
 
-static int wait_for(const Invocation *invocation, const char *id)
+/* A loss must not pass for success. */
+static int load_and_wait(const Invocation *invocation, const json_t *spec, const char *replaces)
 {
     const Client *client = &invocation->client;
     bool json = option_value(invocation, "json") != NULL;
-    json_t *record = attach(client, id, !json);
+    AttachOptions options = {replaces, .with_input = !option_value(invocation, "stdin"),
+                             .with_output = !json};
+    bool is_whole;
+    json_t *record = attach(client, spec, options, &is_whole);
     if (!record)
         return EXIT_FAILURE;
     if (json)
         print_json(record);
     int status = exit_status(client, record);
-    json_decref(record);
+    Resource isolate = {.isolate = json_string_value(json_object_get(record, "id"))};
     if (option_value(invocation, "rm"))
-        json_decref(client_call(client, "DELETE", (Resource){.isolate = id}, NULL));
-    return status;
+        json_decref(client_call(client, "DELETE", isolate, NULL));
+    json_decref(record);
+    return status == EXIT_SUCCESS && !is_whole ? EXIT_FAILURE : status;
+}
+
+static int load(const Invocation *invocation, const json_t *spec, const char *replaces)
+{
+    json_t *isolate = client_call(&invocation->client, replaces ? "PUT" : "POST",
+                                  (Resource){.isolate = replaces}, spec);
+    return show_answer(invocation, isolate, print_isolate_id);
 }
 
 static bool needs(const Invocation *invocation, const char *option, const char *other)
@@ -52,32 +64,24 @@ static int run_load(const Invocation *invocation)
                        : NULL;
     if (!spec)
         return EXIT_USAGE;
-    bool wait = option_value(invocation, "wait") != NULL;
-    if (wait)
-        attach_prepare();
-    const char *name =
+    const char *replaces =
         option_value(invocation, "replace") ? option_value(invocation, "name") : NULL;
-    json_t *isolate =
-        client_call(&invocation->client, name ? "PUT" : "POST", (Resource){.isolate = name}, spec);
+    int status = option_value(invocation, "wait") ? load_and_wait(invocation, spec, replaces)
+                                                  : load(invocation, spec, replaces);
     json_decref(spec);
-
-    const char *id = json_string_value(json_object_get(isolate, "id"));
-    if (!wait || !id)
-        return show_answer(invocation, isolate, print_isolate_id);
-    int status = wait_for(invocation, id);
-    json_decref(isolate);
     return status;
 }
 
 static const ClientOption options[] = {
     {"name", 0, "NAME", .help = "A name to use in place of the id, taken until it is unloaded"},
     {"replace", .help = "Replace the isolate of that name, unless its spec is the same"},
-    {"wait", .help = "Print the program's output and exit with its status"},
+    {"wait", .help = "Give it this command's input and output, and exit with its status"},
     {"rm", .help = "With --wait, unload it when it ends"},
     {"restart", 0, "POLICY", .help = "never, on-failure or always (never)"},
     {"env", 'e', "NAME[=VALUE]", .help = "Set a variable, or pass this shell's; repeat for more"},
     {"cwd", 0, "DIR", .help = "The working directory (a new folder of the isolate's own)"},
-    {"stdin", 0, "FILE", .help = "Text for its standard input; - reads this command's"},
+    {"stdin", 0, "FILE",
+     .help = "Text for its standard input, kept in the spec; - for this command's"},
     {"heap-bytes", 0, "SIZE", .help = "Limit the heap, whatever -Xmx says"},
     {"native-bytes", 0, "SIZE", .help = "Limit direct buffers and other native memory"},
     {"metaspace-bytes", 0, "SIZE", .help = "Limit the memory for its classes"},

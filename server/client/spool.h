@@ -1,7 +1,7 @@
 /* spool.h: a stream that takes what its reader is not ready for.
  *
- * The server drops a follower that falls behind, so a client must keep reading from it even while
- * a pager or a slow pipe holds up the client's own output. */
+ * The server does not wait long for a client that only reads. So that must keep reading even while
+ * a pager or a slow pipe holds up its own output. */
 #ifndef SERVER_CLIENT_SPOOL_H
 #define SERVER_CLIENT_SPOOL_H
 
