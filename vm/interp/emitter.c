@@ -202,9 +202,9 @@ void emitter_store(Emitter *e, unsigned local, unsigned width)
     emitter_release_locals(e, local, width);
 
     /* Any instruction emitted just now has cleared the producer. */
-    Instruction *producer = e->producer ? &e->emitted[e->producer - 1].instruction : NULL;
-    if (producer && producer->a == e->top && is_in_place(e, e->top))
-        producer->a = (uint16_t)local;
+    if (e->producer && e->emitted[e->producer - 1].instruction.a == e->top &&
+        is_in_place(e, e->top))
+        e->emitted[e->producer - 1].instruction.a = (uint16_t)local;
     else
         emit_copy(e, local, &e->operands[e->top], width);
     e->producer = 0;
