@@ -11,6 +11,7 @@
 #include "isolate/lifecycle.h"
 #include "isolate/mappings.h"
 #include "isolate/records.h"
+#include "isolate/relief.h"
 #include "isolate/stdio.h"
 #include "isolate/stuck.h"
 #include "isolate/template.h"
@@ -52,6 +53,7 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
     if (!array_class_init())
         return refuse(error, "cannot make the array classes", allowance_cause(ENOMEM).text);
     cache_set_capacity(options->class_cache_bytes);
+    relief_init(options->trim_malloc);
 
     stuck_init();
     mappings_init();

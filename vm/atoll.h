@@ -35,6 +35,9 @@ typedef struct {
      * Runs on one VM thread that shares the host's descriptors, and must not block. Calls are
      * merged, the last one for an isolate follows its end, and none follows its release. */
     void (*notify)(void *isolate_context);
+
+    /* Returns malloc's free pages to the system, when memory is short; or NULL. */
+    void (*trim_malloc)(void);
 } AtollOptions;
 
 /* Checks that the kernel offers what isolates need unless they are in the foreground. */
@@ -85,6 +88,24 @@ typedef struct {
 
 /* May be called before atoll_init. Waits. */
 AtollBounds atoll_bounds(void);
+
+/* Limits the memory of the whole process. Near the limit, the VM drops its caches and collects, and
+ * then the isolates that are largest and growing get OutOfMemoryError. One thread may call this,
+ * and only its first call can fail. */
+bool atoll_limit_memory(uint64_t bytes, AtollError *error);
+
+typedef struct {
+    /* What the kernel cannot reclaim, and what isolates have been given but have yet to touch. */
+    int64_t used_bytes;
+    bool is_full;          /* What is left should be kept for the isolates that are running. */
+    int64_t refused_at_ns; /* CLOCK_MONOTONIC when one was last refused, or ATOLL_NEVER. */
+} AtollMemory;
+
+/* Call this several times a second, so that the VM also notices what the host itself takes. */
+AtollMemory atoll_memory(void);
+
+/* Starts to free all that can be freed. */
+void atoll_free_memory(void);
 
 /* ---- Starting and stopping isolates ---- */
 

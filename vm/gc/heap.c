@@ -4,8 +4,10 @@
 
 #include "gc/collectors.h"
 #include "gc/commit.h"
+#include "gc/grant.h"
 #include "isolate/isolate.h"
 #include "isolate/notices.h"
+#include "isolate/relief.h"
 #include "os/clock.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
@@ -108,6 +110,13 @@ static void tune(Heap *heap, bool is_full, size_t copied, int64_t start, int64_t
     heap->epoch++;
 }
 
+static void discard_nursery(Heap *heap)
+{
+    heap_discard(heap->young_start, (size_t)(heap->eden_clean - heap->young_start));
+    heap->eden_clean = heap->eden.start;
+}
+
+/* A full collection gives the nursery's memory back if it was requested, or memory is short. */
 static Outcome collect_paused(Heap *heap, Effort effort, bool is_requested)
 {
     const Options *options = &heap->isolate->options;
@@ -125,6 +134,10 @@ static Outcome collect_paused(Heap *heap, Effort effort, bool is_requested)
     if (options->stress_collector || options->collect_every)
         memset(heap->eden.start, 0xdb, region_used(heap->eden)); /* Stale pointers fail fast. */
 
+    bool trims = effort != COLLECT_YOUNG && (is_requested || budget_is_near());
+    if (trims)
+        discard_nursery(heap);
+
     pthread_mutex_lock(&heap->lock);
     size_t copied =
         region_used(outcome.survivors) + region_used(outcome.old) - region_used(heap->old);
@@ -132,6 +145,8 @@ static Outcome collect_paused(Heap *heap, Effort effort, bool is_requested)
     heap->survivors = outcome.survivors;
     heap->eden.top = heap->eden.start;
     tune(heap, effort != COLLECT_YOUNG, copied, start, clock_now());
+    if (effort != COLLECT_YOUNG)
+        grant_narrow(heap, used_bytes(heap));
     pthread_mutex_unlock(&heap->lock);
     history_add(heap, effort != COLLECT_YOUNG, record);
 
@@ -153,15 +168,6 @@ static bool must_die(const Thread *t)
     return t->attention & ATTENTION_DIE;
 }
 
-/* A collection on request also gives the nursery's memory back. */
-static Outcome collect_and_trim(Heap *heap)
-{
-    Outcome outcome = collect_paused(heap, COLLECT_FULL, true);
-    heap_discard(heap->young_start, (size_t)(heap->eden_clean - heap->young_start));
-    heap->eden_clean = heap->eden.start;
-    return outcome;
-}
-
 Collection heap_collect(Thread *t)
 {
     Heap *heap = t->isolate->heap;
@@ -169,7 +175,7 @@ Collection heap_collect(Thread *t)
     safepoint_begin(t);
     Collection result = {.before_bytes = used_bytes(heap)};
     bool is_skipped = must_die(t) && !t->isolate->is_template; /* An image must be compact. */
-    Outcome outcome = is_skipped ? (Outcome){0} : collect_and_trim(heap);
+    Outcome outcome = is_skipped ? (Outcome){0} : collect_paused(heap, COLLECT_FULL, true);
     result.after_bytes = used_bytes(heap);
     result.classes_unloaded = outcome.classes_unloaded;
     resume(t, outcome.pending_strengths);
@@ -181,13 +187,15 @@ void heap_visit_live(Thread *t, void (*visit)(void *context, const Object *objec
 {
     Heap *heap = t->isolate->heap;
     safepoint_begin(t);
-    Outcome outcome = collect_and_trim(heap);
+    Outcome outcome = collect_paused(heap, COLLECT_FULL, true);
     const Region regions[] = {heap->image, heap->old};
     for (size_t i = 0; i < COUNT_OF(regions); i++)
         for (char *at = regions[i].start; at < regions[i].top; at += heap_object_size((Object *)at))
             visit(context, (Object *)at);
     resume(t, outcome.pending_strengths);
 }
+
+typedef enum { BY_LIMIT, BY_BUDGET, BY_SYSTEM } Refuser;
 
 typedef struct {
     size_t size;
@@ -196,7 +204,7 @@ typedef struct {
     size_t taken;    /* What is beyond size becomes the thread's buffer. */
     size_t dirty;    /* How much of it must be zeroed. */
     uint64_t epoch;  /* When it was last tried. */
-    bool is_refused; /* By the system, then. */
+    Refuser refuser; /* Who refused it then. */
     /* Where the next collection will copy to. A huge page's fault can take longer than a whole
      * pause, so the thread that passes the middle of eden takes these while the others run. */
     Region to_populate[2];
@@ -242,7 +250,7 @@ static void take_young(Heap *heap, Request *request, size_t room)
 }
 
 /* Keeps the same reserve as the limit does, and a margin that follows what is in use. */
-static bool commit_for(const Thread *t, Request *request, bool needs_margin)
+static bool commit_for(const Thread *t, const Request *request, bool needs_margin)
 {
     Heap *heap = t->isolate->heap;
     size_t most = request->size > BUFFER_BYTES ? request->size : BUFFER_BYTES;
@@ -250,8 +258,7 @@ static bool commit_for(const Thread *t, Request *request, bool needs_margin)
     size_t reserve = t->in_error ? 0 : ERROR_RESERVE_BYTES;
     size_t in_eden = request->is_old ? 0 : region_used(heap->eden) + most + reserve;
     size_t all = used + most + reserve + (needs_margin ? used / 32 : 0);
-    request->is_refused = !commit_objects(heap, all, in_eden);
-    return !request->is_refused;
+    return commit_objects(heap, all, in_eden);
 }
 
 static bool try_take(Thread *t, Request *request, size_t margin, bool after_collection)
@@ -260,13 +267,17 @@ static bool try_take(Thread *t, Request *request, size_t margin, bool after_coll
     pthread_mutex_lock(&heap->lock);
     request->epoch = heap->epoch;
     size_t room = room_under_limit(heap, t);
-    request->is_refused = false;
-    if (request->size + margin <= room && commit_for(t, request, margin > 0)) {
-        if (request->is_old)
-            take_old(heap, request, after_collection);
-        else
-            take_young(heap, request, room);
-    }
+    if (request->size + margin > room)
+        request->refuser = BY_LIMIT;
+    else if (!t->in_error &&
+             !grant_covers(heap, used_bytes(heap) + request->size, after_collection))
+        request->refuser = BY_BUDGET;
+    else if (!commit_for(t, request, margin > 0))
+        request->refuser = BY_SYSTEM;
+    else if (request->is_old)
+        take_old(heap, request, after_collection);
+    else
+        take_young(heap, request, room);
     pthread_mutex_unlock(&heap->lock);
     return request->memory != NULL;
 }
@@ -301,22 +312,32 @@ static void collect_and_take(Thread *t, Request *request)
     resume(t, pending);
 }
 
+static void throw_refusal(Thread *t, Refuser refuser)
+{
+    if (must_die(t)) {
+        exception_raise_death(t);
+        return;
+    }
+    if (refuser == BY_SYSTEM)
+        commit_note_refusal(t->isolate->heap);
+    else if (refuser == BY_BUDGET)
+        budget_report_refusal(t->isolate);
+    else
+        notice_met(t->isolate, MET_HEAP, NULL);
+    exception_throw_out_of_memory(t, "Java heap space");
+}
+
 static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
 {
     Heap *heap = t->isolate->heap;
     Request request = {.size = size, .is_old = is_old, .epoch = heap->epoch};
     if (t->isolate->options.stress_collector || !try_take(t, &request, 0, false))
         collect_and_take(t, &request);
+    if (!request.memory && request.refuser == BY_BUDGET && !must_die(t) && relief_await(t) &&
+        !try_take(t, &request, 0, true))
+        collect_and_take(t, &request);
     if (!request.memory) {
-        if (must_die(t)) {
-            exception_raise_death(t);
-            return NULL;
-        }
-        if (request.is_refused)
-            commit_note_refusal(heap);
-        else
-            notice_met(t->isolate, MET_HEAP, NULL);
-        exception_throw_out_of_memory(t, "Java heap space");
+        throw_refusal(t, request.refuser);
         return NULL;
     }
     t->allocated_bytes += request.taken;

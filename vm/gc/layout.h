@@ -27,7 +27,8 @@ struct Heap {
     Isolate *isolate;
     Sparse range;
     char *base;
-    size_t limit; /* On the bytes in use, in all regions together. */
+    size_t limit;   /* On the bytes in use, in all regions together. */
+    size_t granted; /* See grant.h. */
 
     Region image;
     Region old;

@@ -7,6 +7,7 @@
 
 #include <sys/queue.h>
 
+#include "isolate/budget.h"
 #include "isolate/native_memory.h"
 #include "isolate/options.h"
 #include "isolate/pids.h"
@@ -64,6 +65,8 @@ struct AtollIsolate {
     Ref roots[ROOT_COUNT];
     InternTable strings;
     MonitorTable monitors;
+    BudgetAccount account;
+    _Atomic uint64_t stack_bytes; /* See isolate/stack_meter.c. */
     Ledger *ledger;
     NativeMemory native_memory;
     Mappings *mappings;  /* NULL until a file is mapped. */
@@ -122,7 +125,7 @@ struct AtollIsolate {
      * have kept the program from saying why it ended. */
     _Atomic bool has_run_short;
     _Atomic uint32_t has_ended; /* A futex. */
-    _Atomic uint32_t owners;    /* The host, and its threads once they are given up as stuck. */
+    _Atomic uint32_t owners;    /* The host, the relief thread, and threads that are stuck. */
 
     /* isolate/reaper.h, under its lock. */
     LIST_ENTRY(AtollIsolate) scheduled;

@@ -4,6 +4,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "isolate/isolate.h"
+#include "isolate/notices.h"
+
 typedef struct {
     void *address; /* NULL in an empty slot. */
     size_t size;
@@ -16,6 +19,7 @@ struct Ledger {
     Entry *entries;
     size_t capacity; /* Zero or a power of two. */
     size_t count;
+    Isolate *isolate;
     uint64_t limit_bytes;
     _Atomic uint64_t allocated_bytes;
 };
@@ -91,12 +95,14 @@ static bool make_room(Ledger *ledger)
     return true;
 }
 
-Ledger *ledger_new(uint64_t limit_bytes)
+Ledger *ledger_new(Isolate *isolate)
 {
+    uint64_t limit_bytes = isolate->options.spec.limits.native_bytes;
     Ledger *ledger = calloc(1, sizeof *ledger);
     if (!ledger)
         return NULL;
     pthread_mutex_init(&ledger->lock, NULL);
+    ledger->isolate = isolate;
     ledger->limit_bytes = limit_bytes ? limit_bytes : PTRDIFF_MAX;
     return ledger;
 }
@@ -124,10 +130,16 @@ static bool charge_within(Ledger *ledger, size_t size, uint64_t most)
 {
     uint64_t seen = ledger->allocated_bytes;
     do {
-        if (size > (seen < most ? most - seen : 0))
+        if (size > (seen < most ? most - seen : 0)) {
+            notice_met(ledger->isolate, MET_NATIVE, NULL);
             return false;
+        }
     } while (!atomic_compare_exchange_weak(&ledger->allocated_bytes, &seen, seen + size));
-    return true;
+    if (budget_take(ledger->isolate, size))
+        return true;
+    ledger->allocated_bytes -= size;
+    budget_report_refusal(ledger->isolate);
+    return false;
 }
 
 bool ledger_charge(Ledger *ledger, size_t size)
@@ -143,6 +155,7 @@ bool ledger_overdraw(Ledger *ledger, size_t size)
 void ledger_refund(Ledger *ledger, size_t size)
 {
     ledger->allocated_bytes -= size;
+    budget_give_back(ledger->isolate, size);
 }
 
 bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *release)

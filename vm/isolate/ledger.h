@@ -12,8 +12,8 @@ typedef struct Ledger Ledger;
 /* Called on a host thread, after the isolate's last thread has ended. */
 typedef void LedgerRelease(void *address, size_t size);
 
-/* limit_bytes bounds what is allocated and charged; 0 for no limit. */
-Ledger *ledger_new(uint64_t limit_bytes);
+/* The isolate's limits.native_bytes and the budget bound what is allocated and charged. */
+Ledger *ledger_new(Isolate *isolate);
 
 /* Releases whatever is still listed. */
 void ledger_destroy(Ledger *ledger);

@@ -44,6 +44,7 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
     compiled_isolate_ended(isolate);
     intern_table_destroy(&isolate->strings);
     pid_close(&isolate->pid);
+    budget_close(isolate);
 }
 
 static void free_isolate(Isolate *isolate)
@@ -83,7 +84,7 @@ Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *erro
     pid_open(&isolate->pid, is_hosted);
     isolate->cpu_share = is_hosted ? scheduler_share_new(limits->cpu_percent) : NULL;
     native_memory_init(&isolate->native_memory, is_hosted, limits->native_bytes);
-    isolate->ledger = ledger_new(limits->native_bytes);
+    isolate->ledger = ledger_new(isolate);
     isolate->stdio = stdio_new(&isolate->options.spec);
     isolate->records = keeps_records ? records_new(isolate) : NULL;
     if (isolate->ledger && isolate->stdio && (isolate->records || !keeps_records) &&
@@ -388,7 +389,7 @@ static void conclude(Isolate *isolate)
     futex_advance(&isolate->has_ended);
 }
 
-static void disown(Isolate *isolate)
+void lifecycle_disown(Isolate *isolate)
 {
     if (--isolate->owners == 0)
         free_isolate(isolate);
@@ -396,7 +397,7 @@ static void disown(Isolate *isolate)
 
 int lifecycle_init(void (*notify)(void *host_context))
 {
-    return reaper_start((ReaperDuties){tend, conclude, disown, notify});
+    return reaper_start((ReaperDuties){tend, conclude, lifecycle_disown, notify});
 }
 
 void atoll_isolate_join(AtollIsolate *isolate)
@@ -409,5 +410,5 @@ void atoll_isolate_release(AtollIsolate *isolate)
 {
     reaper_await_notified();
     assert(isolate->has_ended);
-    disown(isolate);
+    lifecycle_disown(isolate);
 }

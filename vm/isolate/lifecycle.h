@@ -17,4 +17,7 @@ bool lifecycle_start(Isolate *isolate, ThreadBody *body, intptr_t argument, Atol
  * use of the template. False means that the isolate has failed. */
 bool lifecycle_open_heap(Thread *t, const Template *template);
 
+/* The last of its owners to call this frees it. */
+void lifecycle_disown(Isolate *isolate);
+
 #endif

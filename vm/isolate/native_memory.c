@@ -12,6 +12,7 @@
 #include "gc/heap.h"
 #include "isolate/isolate.h"
 #include "isolate/ledger.h"
+#include "isolate/relief.h"
 #include "os/clock.h"
 #include "runtime/blocking.h"
 
@@ -172,15 +173,22 @@ bool native_memory_free(Thread *t, void *address)
     return size != 0;
 }
 
+static bool has_room(Isolate *isolate, size_t size)
+{
+    return ledger_allocated_bytes(isolate->ledger) <=
+               isolate->options.spec.limits.native_bytes - size &&
+           budget_permits(isolate, size);
+}
+
 void native_memory_make_room(Thread *t, size_t size)
 {
-    Ledger *ledger = t->isolate->ledger;
-    uint64_t limit = t->isolate->options.spec.limits.native_bytes;
-    if (size > limit || ledger_allocated_bytes(ledger) <= limit - size)
+    Isolate *isolate = t->isolate;
+    if (size > isolate->options.spec.limits.native_bytes || has_room(isolate, size))
         return;
     heap_collect(t);
-    for (int64_t wait = NS_PER_MS;
-         wait <= LONGEST_CLEANER_WAIT_NS && ledger_allocated_bytes(ledger) > limit - size;
+    if (!budget_permits(isolate, size) && !relief_await(t))
+        return;
+    for (int64_t wait = NS_PER_MS; wait <= LONGEST_CLEANER_WAIT_NS && !has_room(isolate, size);
          wait *= 2)
         if (!thread_poll(t) || !thread_sleep(t, thread_wakeups(t), clock_after(wait, 1)))
             return;

@@ -162,25 +162,38 @@ const Template *template_acquire(const Options *options, AtollError *error)
     return is_built ? template : NULL;
 }
 
-void template_release(const Template *template)
+/* Drops one idle template, if there are more than so many or one could not be built. */
+static bool unlock_and_evict(unsigned kept)
 {
     Template *evicted = NULL;
     unsigned idle = 0;
-    pthread_mutex_lock(&cache.lock);
-    ((Template *)template)->users--;
     for (Template **link = &cache.first; *link; link = &(*link)->next) {
-        if (!(*link)->users && (!(*link)->id || ++idle > MAX_IDLE_TEMPLATES)) {
+        if (!(*link)->users && (!(*link)->id || ++idle > kept)) {
             evicted = *link;
             *link = evicted->next;
             break;
         }
     }
     pthread_mutex_unlock(&cache.lock);
-    if (evicted) {
-        clear(evicted);
-        free(evicted->key);
-        free(evicted);
-    }
+    if (!evicted)
+        return false;
+    clear(evicted);
+    free(evicted->key);
+    free(evicted);
+    return true;
+}
+
+void template_release(const Template *template)
+{
+    pthread_mutex_lock(&cache.lock);
+    ((Template *)template)->users--;
+    unlock_and_evict(MAX_IDLE_TEMPLATES);
+}
+
+bool template_shed(void)
+{
+    pthread_mutex_lock(&cache.lock);
+    return unlock_and_evict(1);
 }
 
 void template_count(AtollInfo *info)

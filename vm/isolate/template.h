@@ -32,6 +32,9 @@ struct Template {
 const Template *template_acquire(const Options *options, AtollError *error);
 void template_release(const Template *template);
 
+/* Drops an idle template, but not the one last used. False if there is none. */
+bool template_shed(void);
+
 /* Adds the number of templates and the size of their images. */
 void template_count(AtollInfo *info);
 

@@ -110,9 +110,9 @@ static CacheEntry *evict_namesake(const CacheEntry *entry)
     return evict(other, NULL);
 }
 
-static void unlock_and_trim(CacheEntry *evicted)
+static void unlock_and_keep(size_t unused_bytes, CacheEntry *evicted)
 {
-    while (cache.unused_bytes > cache.capacity) {
+    while (cache.unused_bytes > unused_bytes) {
         CacheEntry *oldest = TAILQ_FIRST(&cache.unused);
         leave_unused(oldest);
         evicted = evict(oldest, evicted);
@@ -122,6 +122,11 @@ static void unlock_and_trim(CacheEntry *evicted)
         next = evicted->next_in_bucket;
         evicted->kind->destroy(evicted);
     }
+}
+
+static void unlock_and_trim(CacheEntry *evicted)
+{
+    unlock_and_keep(cache.capacity, evicted);
 }
 
 CacheEntry *cache_take(const CacheKind *kind, uint32_t hash, const void *query)
@@ -170,6 +175,14 @@ void cache_set_capacity(size_t bytes)
     pthread_mutex_lock(&cache.lock);
     cache.capacity = bytes;
     unlock_and_trim(NULL);
+}
+
+bool cache_shed(size_t bytes)
+{
+    pthread_mutex_lock(&cache.lock);
+    size_t unused = cache.unused_bytes;
+    unlock_and_keep(unused > bytes ? unused - bytes : 0, NULL);
+    return unused > 0;
 }
 
 void cache_count(AtollInfo *info)

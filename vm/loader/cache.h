@@ -46,6 +46,9 @@ void cache_release(CacheEntry *entry, bool is_worth_keeping);
 
 void cache_set_capacity(size_t bytes);
 
+/* Drops unused entries of about this size in all. False if there were none. */
+bool cache_shed(size_t bytes);
+
 /* Fills in the members of info that describe the cache. */
 void cache_count(AtollInfo *info);
 

@@ -3,6 +3,7 @@
 #include "gc/heap.h"
 #include "isolate/isolate.h"
 #include "isolate/notices.h"
+#include "isolate/relief.h"
 #include "runtime/class_state.h"
 #include "runtime/exception.h"
 
@@ -41,9 +42,15 @@ static bool add_or_refuse(Isolate *isolate, size_t bytes, uint64_t most)
 bool metaspace_take(Thread *t, size_t bytes)
 {
     Isolate *isolate = t->isolate;
-    if (add_within(isolate, bytes, limit_of(isolate)))
+    if (budget_permits(isolate, bytes) && add_within(isolate, bytes, limit_of(isolate)))
         return true;
     heap_collect(t);
+    if (!budget_permits(isolate, bytes) && !relief_await(t))
+        return false;
+    if (!budget_permits(isolate, bytes)) {
+        budget_report_refusal(isolate);
+        return metaspace_throw(t);
+    }
     return add_or_refuse(isolate, bytes, limit_of(isolate)) || metaspace_throw(t);
 }
 

@@ -1,0 +1,16 @@
+/* grant.h: how much of the process's memory a heap has been granted; see isolate/budget.h.
+ *
+ * The grant bounds the bytes in use, as the heap's limit does. Near the budget it is widened only
+ * once a collection has shown the need. Both functions need the heap's lock. */
+#ifndef VM_GC_GRANT_H
+#define VM_GC_GRANT_H
+
+#include "gc/layout.h"
+
+/* Whether so many bytes may be in use, the image included. */
+bool grant_covers(Heap *heap, size_t bytes, bool has_collected);
+
+/* After a full collection that has left so many: gives back what the heap will not soon need. */
+void grant_narrow(Heap *heap, size_t bytes);
+
+#endif
