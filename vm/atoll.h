@@ -163,6 +163,9 @@ typedef struct {
     const char *cwd; /* Absolute. Relative paths resolve against it. */
     const char *stdin_data;
     size_t stdin_size;
+    /* Unless 0, a descriptor above 2 to read in place of stdin_data. The host keeps it open until
+     * the isolate has ended. */
+    int stdin_fd;
     AtollLimits limits;
     bool allow_exec;
     bool allow_jni;
@@ -235,6 +238,7 @@ typedef struct {
     uint64_t full_pause_ns;
     uint64_t cpu_ns;
     uint64_t records_dropped;
+    bool wants_input; /* It has begun to use stdin_fd. The host is notified of that. */
 } AtollStatus;
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);

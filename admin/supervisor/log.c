@@ -85,27 +85,34 @@ static bool make_room(Log *log, size_t before)
     return true;
 }
 
+/* The chunk for a piece: the last, or else an empty one after it. NULL if out of memory. */
+static LogChunk *chunk_for(Log *log, LogPiece piece)
+{
+    if (log->first < log->end) {
+        LogChunk *last = &log->chunks[log->end - 1];
+        if (last->stream == piece.stream && last->size < CHUNK_BYTES &&
+            last->position >= log->saved && end_of(last) == piece.position)
+            return last;
+    }
+    if (log->end == log->capacity && !make_room(log, 0))
+        return NULL;
+    log->chunks[log->end] = (LogChunk){.position = piece.position, .stream = piece.stream};
+    return &log->chunks[log->end];
+}
+
 /* Adds as much of the piece as one chunk takes, and says how much. 0 if out of memory. */
 static size_t append_part(Log *log, LogPiece piece)
 {
-    const LogChunk *last = log->first < log->end ? &log->chunks[log->end - 1] : NULL;
-    bool is_open = last && last->stream == piece.stream && last->size < CHUNK_BYTES &&
-                   last->position >= log->saved && end_of(last) == piece.position;
-    if (!is_open && log->end == log->capacity && !make_room(log, 0))
-        return 0;
-    LogChunk *chunk = &log->chunks[log->end - is_open];
-    if (!is_open)
-        *chunk = (LogChunk){.position = piece.position, .stream = piece.stream};
-
-    size_t size = MIN(piece.bytes.size, CHUNK_BYTES - chunk->size);
-    char *data = realloc(chunk->data, chunk->size + size);
+    LogChunk *chunk = chunk_for(log, piece);
+    size_t size = chunk ? MIN(piece.bytes.size, CHUNK_BYTES - chunk->size) : 0;
+    char *data = chunk ? realloc(chunk->data, chunk->size + size) : NULL;
     if (!data)
         return 0;
     memcpy(data + chunk->size, piece.bytes.data, size);
+    log->end += chunk->size == 0;
     chunk->data = data;
     chunk->size += size;
     chunk->added_ns = clock_now_ns();
-    log->end += !is_open;
     return size;
 }
 

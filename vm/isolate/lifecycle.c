@@ -256,6 +256,7 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
     status->threads_started = isolate->threads_started;
     status->classes_loaded = isolate->classes_loaded;
     status->classes_unloaded = isolate->classes_unloaded;
+    status->wants_input = stdio_wants_input(isolate->stdio);
     status->records_dropped = isolate->records ? records_dropped(isolate->records) : 0;
 }
 

@@ -18,11 +18,14 @@ enum {
     STREAM_COUNT = 2,
     PIECE_BYTES = 64 * 1024, /* What a pipe holds. */
     NOT_CAPTURED = 0,
+    FIRST_INPUT_MS = 500, /* How long the host may take to fetch input that is there. */
 };
 
 struct Stdio {
     const AtollSpec *spec;
     Output output;
+    _Atomic bool wants_input;
+    _Atomic bool has_awaited_input;
 
     /* Each is a descriptor shifted left by two, with its stream in the low bits; or zero. */
     _Atomic uint32_t captured[MAX_CAPTURED];
@@ -103,12 +106,23 @@ static bool open_input(const AtollSpec *spec)
     return fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0;
 }
 
+/* Leaves the host's table with descriptor 2, and with the input as descriptor 0. */
+static bool keep_input(const AtollSpec *spec)
+{
+    int source = spec->stdin_fd;
+    if (close_range(MAX(source, STDERR_FILENO) + 1, ~0U, CLOSE_RANGE_UNSHARE) < 0 ||
+        close_range(STDIN_FILENO, STDOUT_FILENO, 0) < 0)
+        return false;
+    if (!source)
+        return open_input(spec);
+    return dup(source) == STDIN_FILENO && close_range(STDERR_FILENO + 1, ~0U, 0) == 0;
+}
+
 int stdio_enter(Stdio *stdio)
 {
     if (stdio->spec->foreground)
         return 0;
-    if (close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_UNSHARE) < 0 ||
-        close_range(STDIN_FILENO, STDOUT_FILENO, 0) < 0 || !open_input(stdio->spec))
+    if (!keep_input(stdio->spec))
         return errno;
 
     /* Descriptor 1 is the stand-in. An unconnected socket refuses what a pipe would, and does not
@@ -126,8 +140,36 @@ bool stdio_is_captured(const Thread *t, int fd)
     return captured_stream(t->isolate->stdio, fd) != NOT_CAPTURED;
 }
 
+/* ---- Input that the host fetches only for a program that uses it ---- */
+
+static bool is_fetched_input(const Thread *t, int fd)
+{
+    return fd == STDIN_FILENO && t->isolate->stdio->spec->stdin_fd;
+}
+
+static void note_use(const Thread *t, int fd)
+{
+    if (is_fetched_input(t, fd) && !atomic_exchange(&t->isolate->stdio->wants_input, true))
+        isolate_notify(t->isolate);
+}
+
+bool stdio_wants_input(const Stdio *stdio)
+{
+    return stdio->wants_input;
+}
+
+void stdio_await_first_input(Thread *t, int fd)
+{
+    if (!is_fetched_input(t, fd) || atomic_exchange(&t->isolate->stdio->has_awaited_input, true))
+        return;
+    note_use(t, fd);
+    int ready;
+    BLOCKING_CALL(t, ready, poll(&(struct pollfd){fd, POLLIN, 0}, 1, FIRST_INPUT_MS));
+}
+
 int stdio_stand_in(const Thread *t, int fd)
 {
+    note_use(t, fd);
     return stdio_is_captured(t, fd) ? STDOUT_FILENO : fd;
 }
 
@@ -221,6 +263,7 @@ static int start_pump(Thread *t, Stdio *stdio)
 int stdio_pipe_to(Thread *t, int fd)
 {
     Stdio *stdio = t->isolate->stdio;
+    note_use(t, fd);
     int stream = captured_stream(stdio, fd);
     if (stream == NOT_CAPTURED)
         return fd;
@@ -235,6 +278,7 @@ int stdio_pipe_to(Thread *t, int fd)
 
 bool stdio_capture_native_output(Thread *t)
 {
+    note_use(t, STDIN_FILENO); /* What native code reads cannot be seen. */
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         int source = stdio_pipe_to(t, fd);
         if (source < 0 || dup2(source, fd) < 0)
@@ -251,6 +295,7 @@ ssize_t stdio_read(Thread *t, int fd, void *data, size_t size)
         errno = EBADF;
         return -1;
     }
+    note_use(t, fd);
     ssize_t count;
     BLOCKING_CALL(t, count, read(fd, data, size));
     return count;

@@ -47,6 +47,13 @@ int stdio_pipe_to(Thread *t, int fd);
 /* Puts such pipes at 1 and 2, for native libraries. False with errno set if it cannot. */
 bool stdio_capture_native_output(Thread *t);
 
+/* Whether the program has made any use of AtollSpec.stdin_fd. */
+bool stdio_wants_input(const Stdio *stdio);
+
+/* For a call that asks what fd holds and does not wait. If that is the spec's stdin_fd, the host
+ * gets a moment, once, to fill it. May collect. */
+void stdio_await_first_input(Thread *t, int fd);
+
 /* Takes the result of a call that makes a descriptor, and returns it. If that is one more than
  * the isolate may have open, closes it and fails with EMFILE. */
 int stdio_admit(const Thread *t, int fd);

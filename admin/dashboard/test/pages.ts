@@ -163,6 +163,14 @@ scenario("names and logs stay text", async (page) => {
   assert.equal(await page.locator("main img").count(), 0);
 });
 
+scenario("a log that is cut says so", async (page) => {
+  const lines = Array.from({ length: 2001 }, (_, i) => String(i));
+  atoll("load", "--wait", "--name", "long", "-cp", programs, "Echo", ...lines);
+  await open(page, "/isolates/long/logs");
+  await shows(page.getByRole("log"), /^\[atoll: earlier output is cut[^\n]*\n\[2\]\n[^]*done\s*$/);
+  atoll("unload", "long");
+});
+
 scenario("load, collect, restart and unload", async (page) => {
   await open(page, "/");
   await button(page, "Load a program").click();

@@ -196,6 +196,7 @@ static int64_t bytes_available(int fd)
 static int32_t input_available(Thread *t, Handle self)
 {
     int fd = stdio_stand_in(t, require_open(t, input_descriptor(t, self)));
+    stdio_await_first_input(t, fd);
     int64_t count = fd < 0 ? 0 : check_io(t, SYSTEM_CALL(t, bytes_available(fd)));
     return (int32_t)MIN(count, INT32_MAX);
 }
