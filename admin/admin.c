@@ -4,6 +4,7 @@
 #include "admin/routes/api.h"
 #include "admin/supervisor/declared.h"
 #include "admin/supervisor/folders.h"
+#include "admin/supervisor/thread_dumps.h"
 #include "admin/support/error.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ struct Admin {
     Supervisor supervisor;
     Api api;
     Http *http;
+    ThreadDumps dumps;
     struct event *give_up; /* A timer that is set while the server shuts down. */
     int64_t alive_when_set;
 };
@@ -220,6 +222,11 @@ bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
     apply_programs(admin, config, specs);
     json_decref(specs);
     return true;
+}
+
+void admin_dump_threads(Admin *admin)
+{
+    thread_dumps_request(&admin->dumps, &admin->supervisor);
 }
 
 void admin_shut_down(Admin *admin)

@@ -23,6 +23,9 @@ Workers *admin_workers(const Admin *admin);
 /* Applies changed tunables and programs. If a program has a mistake, nothing changes. */
 bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error);
 
+/* Has every isolate's threads written to the log. */
+void admin_dump_threads(Admin *admin);
+
 /* Unloads every isolate, and then ends the loop. Called again, it kills those that are left. */
 void admin_shut_down(Admin *admin);
 

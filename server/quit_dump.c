@@ -1,6 +1,7 @@
 #include "server/quit_dump.h"
 
-#include <inttypes.h>
+#include "admin/support/thread_text.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -19,39 +20,13 @@ static sigset_t quit_signal(void)
     return set;
 }
 
-static void print_frame(FILE *out, const AtollFrame *frame)
-{
-    fprintf(out, "\tat %s.%s(", frame->class_name, frame->method);
-    if (frame->native || !frame->file)
-        fputs(frame->native ? "Native Method)\n" : "Unknown Source)\n", out);
-    else if (frame->line < 0)
-        fprintf(out, "%s)\n", frame->file);
-    else
-        fprintf(out, "%s:%d)\n", frame->file, frame->line);
-}
-
-static void print_thread(void *out, const AtollThread *thread)
-{
-    fprintf(out, "\n\"%s\" #%" PRId64 "%s%s\n   java.lang.Thread.State: %s\n", thread->name,
-            thread->id, thread->daemon ? " daemon" : "", thread->deadlock ? " deadlocked" : "",
-            thread->state);
-    for (size_t i = 0; i < thread->frame_count; i++)
-        print_frame(out, &thread->frames[i]);
-    if (thread->wait_object)
-        fprintf(out, "\t- waiting for %s\n", thread->wait_object);
-    if (thread->wait_owner_id != ATOLL_NEVER)
-        fprintf(out, "\t  held by #%" PRId64 "\n", thread->wait_owner_id);
-    for (size_t i = 0; i < thread->monitors.count; i++)
-        fprintf(out, "\t- locked %s\n", thread->monitors.items[i]);
-}
-
 static void *answer_signals(void *context)
 {
     const Listener *listener = context;
     sigset_t set = quit_signal();
     for (int number = 0; sigwait(&set, &number) == 0 && !listener->has_ended;) {
         puts("Full thread dump Atoll (" ATOLL_VERSION "):");
-        atoll_isolate_threads(listener->isolate, print_thread, stdout);
+        atoll_isolate_threads(listener->isolate, thread_text_print, stdout);
         putchar('\n');
         fflush(stdout);
     }

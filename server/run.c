@@ -131,7 +131,6 @@ static int launch(const JavaCommand *command)
     if (command->mode == LAUNCH_JAR && !command->stop_at_version && !check_jar(command->target))
         return EXIT_FAILURE;
 
-    quit_dump_prepare();
     AtollOptions options = {.jdk_dir = command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK")};
     if (!atoll_init(&options, &error))
         return report(error.message);
@@ -154,6 +153,7 @@ static int launch(const JavaCommand *command)
 
 int command_run(int argc, char **argv)
 {
+    quit_dump_prepare();
     const char *env_options = getenv("JDK_JAVA_OPTIONS");
     if (env_options)
         fprintf(stderr, "NOTE: Picked up JDK_JAVA_OPTIONS: %s\n", env_options);

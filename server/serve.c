@@ -20,6 +20,7 @@ typedef struct {
     int argc; /* The flags, which a reload applies again. */
     char **argv;
     Admin *admin;
+    sigset_t signals;
 
     Task reload;
     bool reloading;
@@ -32,8 +33,8 @@ typedef struct {
 static void print_usage(void)
 {
     puts("Usage: atoll serve [OPTIONS]\n\n"
-         "Runs the server in the foreground. SIGHUP rereads the config file, and SIGTERM unloads\n"
-         "every isolate and exits.\n\n"
+         "Runs the server in the foreground. SIGHUP rereads the config file, SIGQUIT logs every\n"
+         "isolate's threads, and SIGTERM unloads every isolate and exits.\n\n"
          "Options:\n"
          "  --config FILE              Settings, and programs to run");
     settings_print_flags(stdout);
@@ -84,23 +85,29 @@ static void on_signal(evutil_socket_t fd, short what, void *argument)
         return;
     if (signal.ssi_signo == SIGHUP)
         start_reload(server);
+    else if (signal.ssi_signo == SIGQUIT)
+        admin_dump_threads(server->admin);
     else
         admin_shut_down(server->admin);
 }
 
+/* Those whose default is to end the process, and that ask nothing of a server. */
+static void ignore_stray_signals(void)
+{
+    static const int strays[] = {SIGUSR1, SIGUSR2, SIGPIPE,   SIGALRM, SIGVTALRM, SIGPROF,
+                                 SIGIO,   SIGPWR,  SIGSTKFLT, SIGXCPU, SIGXFSZ};
+    for (size_t i = 0; i < sizeof strays / sizeof *strays; i++)
+        signal(strays[i], SIG_IGN);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        signal(number, SIG_IGN);
+}
+
 /* A signal handler could run on an isolate's thread, which has other descriptors than ours. So
  * the signals are blocked before any thread exists, and read from a descriptor. */
-static int take_signals(void)
+static void hold_signal(Server *server, int number)
 {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGHUP);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    sigaddset(&server->signals, number);
+    sigprocmask(SIG_BLOCK, &server->signals, NULL);
 }
 
 static void raise_descriptor_limit(void)
@@ -145,7 +152,9 @@ static bool check_host(Server *server)
 
 static bool serve_with_signals(Server *server)
 {
-    int fd = take_signals();
+    hold_signal(server, SIGINT);
+    hold_signal(server, SIGTERM);
+    int fd = signalfd(-1, &server->signals, SFD_CLOEXEC | SFD_NONBLOCK);
     struct event_base *base = fd >= 0 ? event_base_new() : NULL;
     struct event *signals =
         base ? event_new(base, fd, EV_READ | EV_PERSIST, on_signal, server) : NULL;
@@ -167,9 +176,13 @@ int command_serve(int argc, char **argv)
             return EXIT_SUCCESS;
         }
     }
+    Server server = {.argc = argc - 1, .argv = argv + 1};
+    sigemptyset(&server.signals);
+    hold_signal(&server, SIGHUP);
+    hold_signal(&server, SIGQUIT);
+    ignore_stray_signals();
     raise_descriptor_limit();
     widen_futex_table();
-    Server server = {.argc = argc - 1, .argv = argv + 1};
     int status = EXIT_USAGE;
     if (config_load(&server.config, server.argc, server.argv, &server.error))
         status = check_host(&server) && serve_with_signals(&server) ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -9,7 +9,9 @@ target_compile_options(api_faulty_disk PRIVATE -fno-sanitize=all)
 
 add_library(api_old_landlock MODULE old_landlock.c)
 add_executable(api_truncator truncator.c)
-foreach(helper api_old_landlock api_truncator)
+add_library(api_crasher MODULE crasher.c)
+target_include_directories(api_crasher SYSTEM PRIVATE ${ATOLL_JNI_HEADERS} ${ATOLL_JNI_HEADERS}/linux)
+foreach(helper api_old_landlock api_truncator api_crasher)
   target_compile_options(${helper} PRIVATE -fno-sanitize=all)
   target_link_options(${helper} PRIVATE -fno-sanitize=all)
 endforeach()
@@ -20,8 +22,10 @@ add_executable(api_tests ${suites} ${support})
 target_link_libraries(api_tests PRIVATE atoll_criterion atoll_admin)
 target_compile_definitions(api_tests PRIVATE ATOLL="${ATOLL}" APPS="${APPS}" PROGRAMS="${classes}"
   SOURCE_DIR="${CMAKE_SOURCE_DIR}" FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>"
-  OLD_LANDLOCK="$<TARGET_FILE:api_old_landlock>" TRUNCATOR="$<TARGET_FILE:api_truncator>")
-add_dependencies(api_tests atoll apps api_classes api_faulty_disk api_old_landlock api_truncator)
+  OLD_LANDLOCK="$<TARGET_FILE:api_old_landlock>" TRUNCATOR="$<TARGET_FILE:api_truncator>"
+  CRASHER="$<TARGET_FILE:api_crasher>")
+add_dependencies(api_tests atoll apps api_classes api_faulty_disk api_old_landlock api_truncator
+  api_crasher)
 
 foreach(suite ${suites})
   string(REGEX REPLACE ".*/(.*)_test.c" "\\1" suite ${suite})

@@ -143,6 +143,13 @@ void compiled_sweep_held(const Isolate *isolate, char *heap_base,
  * after a load of zero, a store or a successful exchange, and returns true. */
 bool compiled_skip_access(ucontext_t *interrupted);
 
+/* For a thread that has crashed, and whose innermost Frame may stand for compiled ones. Given the
+ * innermost machine frame that is not C's, makes them visible to frames.h. If that one is between
+ * two sites it stays hidden, and its method is returned. With is_calling, pc is a return address.
+ */
+const Method *compiled_expose_frames(Thread *t, uintptr_t pc, uintptr_t stack_pointer,
+                                     bool is_calling);
+
 /* Starts the compiler. Returns 0 or an errno value. */
 int compiled_init(void);
 void compiled_count(AtollInfo *info);

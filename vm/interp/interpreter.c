@@ -223,7 +223,9 @@ typedef double WideFloat __attribute__((aligned(4)));
     ELEMENT(type) = (type)(value);       \
     NEXT()
 
-#define LEAVE_FRAME() (frame++, ip = frame->ip, slots = frame->slots, links = frame->links)
+/* Only a crash report needs the thread's frame to be up to date between two SAVEs. */
+#define LEAVE_FRAME() \
+    (t->frame = ++frame, ip = frame->ip, slots = frame->slots, links = frame->links)
 #define RETURN(name, type, as, value) \
     do_##name:                        \
     {                                 \
@@ -529,7 +531,7 @@ enter:
         compiled_run(t, code, args);
         goto go_on;
     }
-    frame--;
+    t->frame = --frame;
     frame->method = callee;
     frame->slots = slots = args;
     frame->links = links = links_of(base, callee);

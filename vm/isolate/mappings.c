@@ -1,12 +1,15 @@
 #include "isolate/mappings.h"
 
 #include <setjmp.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "interp/compiled.h"
+#include "isolate/faults.h"
 #include "isolate/ledger.h"
+#include "isolate/notices.h"
+#include "isolate/rations.h"
 #include "os/vector.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
@@ -14,7 +17,8 @@
 
 enum {
     PAGE_BYTES = 4096,
-    MAPPINGS_PER_FILE = 4, /* Of limits.open_files; the kernel limits those of the whole process. */
+    MAPPINGS_PER_FILE = 4, /* Of limits.open_files. */
+    MAPPINGS_AHEAD = 16,
 };
 
 typedef struct {
@@ -31,11 +35,10 @@ struct Mappings {
     uint32_t count;
     uint32_t capacity;
     uint32_t file_count;
+    size_t address_bytes;
 };
 
-static _Thread_local Thread *current;
 static _Thread_local sigjmp_buf *volatile escape;
-static struct sigaction earlier_actions[NSIG];
 
 /* How many mappings start at or before address. */
 static uint32_t rank(const Mappings *mappings, uintptr_t address)
@@ -63,8 +66,7 @@ static size_t bytes_from(const Mapping *mapping, uintptr_t address)
     return (uintptr_t)mapping->start + mapping->size - address;
 }
 
-/* The signal comes from the thread's own access. */
-static bool survive(Thread *t, uintptr_t address, ucontext_t *interrupted)
+bool mappings_survive(Thread *t, uintptr_t address, ucontext_t *interrupted)
 {
     if (t->is_safe || !find(t->isolate->mappings, address))
         return false;
@@ -74,26 +76,10 @@ static bool survive(Thread *t, uintptr_t address, ucontext_t *interrupted)
     return compiled_skip_access(interrupted);
 }
 
-static void on_fault(int number, siginfo_t *info, void *context)
-{
-    if (current && info->si_code > 0 && survive(current, (uintptr_t)info->si_addr, context))
-        return;
-    sigaction(number, &earlier_actions[number], NULL);
-    if (info->si_code <= 0) /* A real fault happens again by itself. */
-        raise(number);
-}
-
 void mappings_init(void)
 {
-    struct sigaction action = {.sa_sigaction = on_fault,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    sigaction(SIGBUS, &action, &earlier_actions[SIGBUS]);
-    sigaction(SIGSEGV, &action, &earlier_actions[SIGSEGV]);
-}
-
-void mappings_enter(Thread *t)
-{
-    current = t;
+    rations_init(atoll_bounds());
+    faults_init();
 }
 
 void mappings_throw_fault(Thread *t)
@@ -147,6 +133,7 @@ static Mapping *insert(Mappings *mappings, Mapping mapping)
     Mapping *place = &mappings->items[index];
     memmove(place + 1, place, (mappings->count++ - index) * sizeof *place);
     *place = mapping;
+    rations_count_mappings(1, 0);
     return place;
 }
 
@@ -160,30 +147,46 @@ static void join_with_next(Mappings *mappings, Mapping *mapping)
     if (mapping + 1 == mappings->items + mappings->count || !are_one_vacancy(mapping, mapping + 1))
         return;
     mapping->size += mapping[1].size;
+    rations_count_mappings(-1, 0);
     const Mapping *last = &mappings->items[--mappings->count];
     memmove(mapping + 1, mapping + 2, (size_t)(last - mapping - 1) * sizeof *mapping);
 }
 
-/* New addresses come in powers of two, so that a file that is mapped anew as it grows takes no more
- * than four times its last size. */
-static Mapping *find_vacancy(Mappings *mappings, size_t size)
+/* New addresses come in powers of two, so that a file that is mapped anew as it grows does not take
+ * new ones each time. An isolate with many files gets room for several more, since each rest that
+ * stays vacant is a mapping to the kernel too. */
+static Mapping *add_vacancy(Isolate *isolate, size_t wanted)
 {
+    Mappings *mappings = isolate->mappings;
+    size_t size = wanted * MIN(MAPPINGS_AHEAD, 1 + mappings->file_count / MAPPINGS_AHEAD);
+    size = MIN(size, wanted + mappings->address_bytes);
+    size = (size_t)1 << (64 - __builtin_clzll(size - 1));
+    if (!rations_allow_addresses(isolate, mappings->address_bytes, size))
+        return NULL;
+    char *start = map_nothing(NULL, size, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    mappings->address_bytes += size;
+    rations_count_mappings(0, (int64_t)size);
+    return insert(mappings, (Mapping){start, size, .is_vacant = true});
+}
+
+static Mapping *find_vacancy(Isolate *isolate, size_t size)
+{
+    const Mappings *mappings = isolate->mappings;
     Mapping *best = NULL;
     for (Mapping *each = mappings->items; each < mappings->items + mappings->count; each++)
         if (each->is_vacant && each->size >= size && (!best || each->size < best->size))
             best = each;
-    if (best)
-        return best;
-    size = (size_t)1 << (64 - __builtin_clzll(size - 1));
-    char *start = map_nothing(NULL, size, 0);
-    return start == MAP_FAILED ? NULL : insert(mappings, (Mapping){start, size, .is_vacant = true});
+    return best ? best : add_vacancy(isolate, size);
 }
 
 /* Returns where the mapping then is, or NULL if it has not moved. */
-static void *move_in(Mappings *mappings, Mapping mapping)
+static void *move_in(Isolate *isolate, Mapping mapping)
 {
+    Mappings *mappings = isolate->mappings;
     Mapping *vacancy = VECTOR_RESERVE(mappings->items, mappings->capacity, mappings->count + 2)
-                           ? find_vacancy(mappings, mapping.size)
+                           ? find_vacancy(isolate, mapping.size)
                            : NULL;
     if (!vacancy)
         return NULL;
@@ -202,16 +205,25 @@ static void *move_in(Mappings *mappings, Mapping mapping)
     return mapping.start;
 }
 
+static bool has_room(Isolate *isolate)
+{
+    const Mappings *mappings = isolate->mappings;
+    uint64_t limit = (uint64_t)MAPPINGS_PER_FILE * isolate->options.spec.limits.open_files;
+    if (limit && mappings->file_count >= limit) {
+        notice_met(isolate, MET_OPEN_FILES, "it has four times as many mappings");
+        return false;
+    }
+    return rations_allow_mapping(isolate, mappings->count);
+}
+
 static void *admit(Isolate *isolate, Mapping mapping)
 {
     if (!isolate->mappings)
         isolate->mappings = calloc(1, sizeof *isolate->mappings);
-    Mappings *mappings = isolate->mappings;
-    uint64_t limit = (uint64_t)MAPPINGS_PER_FILE * isolate->options.spec.limits.open_files;
-    if (!mappings || (limit && mappings->file_count >= limit) ||
+    if (!isolate->mappings || !has_room(isolate) ||
         (mapping.is_private && !ledger_charge(isolate->ledger, mapping.size)))
         return NULL;
-    void *address = move_in(mappings, mapping);
+    void *address = move_in(isolate, mapping);
     if (!address && mapping.is_private)
         ledger_refund(isolate->ledger, mapping.size);
     return address;
@@ -267,6 +279,7 @@ void mappings_destroy(Mappings *mappings)
         return;
     for (uint32_t i = 0; i < mappings->count; i++)
         munmap(mappings->items[i].start, mappings->items[i].size);
+    rations_count_mappings(-(int64_t)mappings->count, -(int64_t)mappings->address_bytes);
     free(mappings->items);
     free(mappings);
 }

@@ -11,13 +11,16 @@
 #ifndef VM_ISOLATE_MAPPINGS_H
 #define VM_ISOLATE_MAPPINGS_H
 
+#include <ucontext.h>
+
 #include "isolate/isolate.h"
 
 /* Installs the handler of those signals. */
 void mappings_init(void);
 
-/* Tells that handler which Thread the calling thread is; NULL for none. */
-void mappings_enter(Thread *t);
+/* For the handler of those signals, on the thread that made the access. False unless the address is
+ * in one of the isolate's mappings, and the code can go on. May leave by longjmp. */
+bool mappings_survive(Thread *t, uintptr_t address, ucontext_t *interrupted);
 
 /* Takes a mapping over, and returns where it has moved to. A private one counts as native memory.
  * NULL, with the mapping still the caller's, past a limit or when out of memory. This and the next

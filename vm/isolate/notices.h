@@ -24,6 +24,9 @@
     X(SERVER_MEMORY, "max_memory_bytes",        "the server has no more memory for it")          \
     X(COMMIT,        "vm.overcommit_memory",    "the system commits no more memory")             \
     X(DATA,          "ulimit -d",               "the system gives the server no more memory")    \
+    X(MAP_COUNT,     "vm.max_map_count",        "it has its share of the server's mappings")     \
+    X(TASKS,         "the kernel's threads",    "it has its share of what the server may have")  \
+    X(ADDRESSES,     "the address space",       "it has its share of the addresses for files")   \
     X(DESCRIPTORS,   "ulimit -n",               "the system lets it open no more files")
 /* clang-format on */
 

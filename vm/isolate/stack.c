@@ -23,7 +23,8 @@ int stack_map(Thread *thread, pthread_attr_t *attributes)
     wanted = wanted > MAX_STACK_BYTES ? MAX_STACK_BYTES : wanted;
     size_t usable = align_up(STACK_FACTOR * wanted, PAGE_BYTES);
     size_t c_bytes = C_RESERVE_BYTES + usable;
-    size_t size = GUARD_BYTES + c_bytes + usable + HANDLE_COUNT * sizeof(Object *);
+    size_t size =
+        GUARD_BYTES + c_bytes + usable + HANDLE_COUNT * sizeof(Object *) + SIGNAL_STACK_BYTES;
     char *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (mapping == MAP_FAILED)
@@ -41,7 +42,7 @@ int stack_map(Thread *thread, pthread_attr_t *attributes)
     thread->slots = (Slot *)slots;
     thread->frame = thread->frames_end = (Frame *)handles;
     thread->handle_top = thread->handles = (Object **)handles;
-    thread->handles_end = (Object **)(mapping + size);
+    thread->handles_end = stack_for_signals(thread);
     return pthread_attr_setstack(attributes, c_stack, c_bytes);
 }
 

@@ -9,6 +9,7 @@
 #include "isolate/template.h"
 #include "isolate/threads.h"
 #include "jdk/known.h"
+#include "os/clock.h"
 #include "runtime/describe.h"
 #include "runtime/library.h"
 #include "runtime/safepoint.h"
@@ -238,13 +239,14 @@ static void take(Dump *dump)
     number_deadlocks(dump);
 }
 
-bool atoll_isolate_threads(AtollIsolate *isolate, AtollThreadVisitor *visit, void *context)
+bool atoll_isolate_threads_within(AtollIsolate *isolate, int64_t patience_ns,
+                                  AtollThreadVisitor *visit, void *context)
 {
     Thread visitor;
     Dump dump = {.visitor = &visitor, .space = space_new_private()};
-    bool is_running = dump.space && threads_visit(isolate, &visitor);
+    bool is_running =
+        dump.space && threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1));
     if (is_running) {
-        safepoint_begin(&visitor);
         take(&dump);
         safepoint_end(&visitor);
         threads_leave(&visitor);
@@ -253,4 +255,9 @@ bool atoll_isolate_threads(AtollIsolate *isolate, AtollThreadVisitor *visit, voi
         visit(context, &dump.entries[i].report);
     space_free(dump.space);
     return is_running && !dump.has_failed;
+}
+
+bool atoll_isolate_threads(AtollIsolate *isolate, AtollThreadVisitor *visit, void *context)
+{
+    return atoll_isolate_threads_within(isolate, INT64_MAX, visit, context);
 }

@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "gc/reservation.h"
+#include "isolate/faults.h"
 #include "isolate/mappings.h"
 #include "isolate/notices.h"
+#include "isolate/rations.h"
 #include "isolate/reaper.h"
 #include "isolate/scheduler.h"
 #include "isolate/stack.h"
@@ -21,6 +23,7 @@
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
 #include "runtime/library.h"
+#include "runtime/safepoint.h"
 #include "runtime/working_memory.h"
 
 /* The functions up to run need the isolate's lock. */
@@ -44,6 +47,7 @@ static void enlist(Isolate *isolate, Thread *thread)
     if (thread->is_visitor)
         return;
     isolate->user_thread_count += !thread->is_daemon;
+    rations_count_threads(isolate->thread_count, isolate->thread_count + 1);
     if (++isolate->thread_count > isolate->peak_thread_count)
         isolate->peak_thread_count = isolate->thread_count;
 }
@@ -63,6 +67,7 @@ static void delist(Thread *thread)
         futex_advance(&isolate->safe_epoch);
     if (thread->is_visitor)
         return;
+    rations_count_threads(isolate->thread_count, isolate->thread_count - 1);
     isolate->thread_count--;
     isolate->ended_allocated_bytes += thread->allocated_bytes;
     isolate->user_thread_count -= !thread->is_daemon;
@@ -77,6 +82,17 @@ static size_t stack_bytes_for(const Options *options, size_t wanted)
         return options->stack_bytes;
     return options->spec.foreground ? wanted
                                     : MIN(wanted, MAX(options->heap_bytes, options->stack_bytes));
+}
+
+/* The host has found room for the first. */
+static bool has_room_for_thread(Isolate *isolate)
+{
+    uint32_t limit = isolate->options.spec.limits.threads;
+    if (limit && isolate->thread_count >= limit) {
+        notice_met(isolate, MET_THREADS, NULL);
+        return false;
+    }
+    return !isolate->thread_count || rations_allow_thread(isolate, isolate->thread_count);
 }
 
 static void count_launch(Thread *thread)
@@ -140,7 +156,7 @@ static void *run(void *argument)
     Isolate *isolate = t->isolate;
     t->os_thread = pthread_self();
     t->os_id = gettid();
-    mappings_enter(t);
+    faults_enter(t);
     pthread_mutex_lock(&isolate->lock);
     t->has_os_thread = true;
     pthread_mutex_unlock(&isolate->lock);
@@ -158,6 +174,7 @@ static void *run(void *argument)
     if (t->attention & ATTENTION_LAUNCH)
         reaper_schedule(isolate, 0); /* Another thread must do it. */
     pthread_mutex_unlock(&isolate->lock);
+    faults_leave();
     reaper_bury(t);
     return NULL;
 }
@@ -187,15 +204,12 @@ static int launch(Thread *thread)
 
 int threads_start(Isolate *isolate, ThreadPlan plan)
 {
-    uint32_t limit = isolate->options.spec.limits.threads;
     pthread_mutex_lock(&isolate->lock);
-    bool has_room = !limit || isolate->thread_count < limit;
+    bool has_room = has_room_for_thread(isolate);
     Thread *thread = has_room ? enlist_new(isolate, plan) : NULL;
     if (thread)
         count_launch(thread);
     pthread_mutex_unlock(&isolate->lock);
-    if (!has_room)
-        notice_met(isolate, MET_THREADS, NULL);
     return thread ? launch(thread) : has_room ? ENOMEM : EAGAIN;
 }
 
@@ -299,16 +313,40 @@ bool threads_visit(Isolate *isolate, Thread *visitor)
         isolate->users++;
     }
     pthread_mutex_unlock(&isolate->lock);
-    if (is_open && !blocking_end(visitor)) {
-        threads_leave(visitor);
+    if (!is_open)
+        return false;
+    faults_enter(visitor);
+    if (blocking_end(visitor))
+        return true;
+    threads_leave(visitor);
+    return false;
+}
+
+/* It joins between two pauses and starts its own at once, as it could not leave during another. */
+bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
+{
+    *visitor = (Thread){.is_visitor = true};
+    if (!safepoint_await_end(isolate, deadline))
+        return false;
+    if (!isolate->is_booted || isolate->is_dying) {
+        pthread_mutex_unlock(&isolate->lock);
         return false;
     }
-    return is_open;
+    enlist(isolate, visitor);
+    isolate->users++;
+    visitor->is_safe = false;
+    faults_enter(visitor);
+    if (safepoint_begin_by(visitor, deadline))
+        return true;
+    safepoint_end(visitor);
+    threads_leave(visitor);
+    return false;
 }
 
 void threads_leave(Thread *visitor)
 {
     Isolate *isolate = visitor->isolate;
+    faults_leave();
     scratch_release(visitor, NULL);
     working_memory_give_back(visitor, visitor->working_bytes);
     pthread_mutex_lock(&isolate->lock);
@@ -328,10 +366,9 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
     t->os_thread = pthread_self();
     t->os_id = gettid();
     t->is_launched = t->has_os_thread = true;
-    uint32_t limit = isolate->options.spec.limits.threads;
     bool is_admitted = stack_adopt(t) == 0;
     pthread_mutex_lock(&isolate->lock);
-    is_admitted = is_admitted && !isolate->is_dying && (!limit || isolate->thread_count < limit);
+    is_admitted = is_admitted && !isolate->is_dying && has_room_for_thread(isolate);
     if (is_admitted) {
         enlist(isolate, t);
         isolate->users++;
@@ -339,7 +376,7 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
     }
     pthread_mutex_unlock(&isolate->lock);
     if (is_admitted)
-        mappings_enter(t);
+        faults_enter(t);
     else
         destroy(t);
     return is_admitted ? t : NULL;
@@ -347,7 +384,6 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
 
 void threads_detach(Thread *t)
 {
-    mappings_enter(NULL);
     threads_leave(t);
     destroy(t);
 }
@@ -371,6 +407,8 @@ void threads_discard(Isolate *isolate)
         destroy(thread);
     }
     isolate->threads = NULL;
+    rations_count_threads(isolate->thread_count, 0);
+    isolate->thread_count = 0;
 }
 
 bool threads_reap(Thread *thread, int64_t patience_ns)

@@ -51,6 +51,9 @@ bool threads_await_last(Thread *t);
 bool threads_visit(Isolate *isolate, Thread *visitor);
 void threads_leave(Thread *visitor);
 
+/* threads_visit and safepoint_begin in one, or neither if the deadline comes first. */
+bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline);
+
 /* Makes the calling thread, which native code started, one of the isolate's, and leaves it safe.
  * NULL if the isolate is dying, or at its limit, or out of memory. */
 Thread *threads_attach(Isolate *isolate, bool is_daemon);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "isolate/faults.h"
 #include "isolate/isolate.h"
 #include "isolate/threads.h"
 #include "jit/code_cache.h"
@@ -90,6 +91,7 @@ static void *run(void *unused)
 {
     sigset_t all;
     sigfillset(&all);
+    faults_exempt(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     pthread_setname_np(pthread_self(), "atoll compiler");
     for (;;) {

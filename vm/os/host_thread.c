@@ -1,18 +1,43 @@
 /* The threads that run no Java code. */
+#include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "atoll.h"
+#include "os/signal_stack.h"
 
 /* The default follows `ulimit -s`, which may be tiny or vast. Below 2 MiB, a stack also has no room
  * for a huge page. */
 enum { STACK_BYTES = 1536 * 1024 };
 
+typedef struct {
+    void *(*run)(void *);
+    void *argument;
+} Start;
+
+static void *begin(void *allocated)
+{
+    Start start = *(Start *)allocated;
+    free(allocated);
+    char signal_stack[SIGNAL_STACK_BYTES];
+    signal_stack_offer(signal_stack);
+    void *result = start.run(start.argument);
+    signal_stack_withdraw(signal_stack);
+    return result;
+}
+
 int atoll_thread_create(pthread_t *thread, void *(*run)(void *), void *argument)
 {
+    Start *start = malloc(sizeof *start);
+    if (!start)
+        return ENOMEM;
+    *start = (Start){run, argument};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    int error = pthread_create(thread, &attributes, run, argument);
+    int error = pthread_create(thread, &attributes, begin, start);
     pthread_attr_destroy(&attributes);
+    if (error)
+        free(start);
     return error;
 }

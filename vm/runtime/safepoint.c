@@ -91,10 +91,23 @@ static void await_turn(Thread *t)
     }
 }
 
-void safepoint_begin(Thread *t)
+bool safepoint_await_end(Isolate *isolate, int64_t deadline)
+{
+    for (;;) {
+        uint32_t epoch = isolate->pause_epoch;
+        pthread_mutex_lock(&isolate->lock);
+        if (!isolate->pauser)
+            return true;
+        pthread_mutex_unlock(&isolate->lock);
+        if (clock_now() >= deadline)
+            return false;
+        futex_wait(&isolate->pause_epoch, epoch, deadline);
+    }
+}
+
+bool safepoint_begin_by(Thread *t, int64_t deadline)
 {
     Isolate *isolate = t->isolate;
-    await_turn(t);
     isolate->pauser = t;
     for (Thread *other = isolate->threads; other; other = other->next)
         if (other != t)
@@ -108,11 +121,17 @@ void safepoint_begin(Thread *t)
         while (other && (other == t || other->is_safe))
             other = other->next;
         pthread_mutex_unlock(&isolate->lock);
-        if (!other)
-            return;
-        futex_wait(&isolate->safe_epoch, epoch, NO_DEADLINE);
+        if (!other || clock_now() >= deadline)
+            return !other;
+        futex_wait(&isolate->safe_epoch, epoch, deadline);
         pthread_mutex_lock(&isolate->lock);
     }
+}
+
+void safepoint_begin(Thread *t)
+{
+    await_turn(t);
+    safepoint_begin_by(t, NO_DEADLINE);
 }
 
 void safepoint_end(Thread *t)

@@ -11,4 +11,10 @@
 void safepoint_begin(Thread *t);
 void safepoint_end(Thread *t);
 
+/* safepoint_begin in two steps, for a host thread that will not wait past a deadline. The first
+ * returns true, with the isolate's lock held, once no pause is in force. The second lets go of the
+ * lock, says whether all have become safe, and is followed by safepoint_end in either case. */
+bool safepoint_await_end(Isolate *isolate, int64_t deadline);
+bool safepoint_begin_by(Thread *t, int64_t deadline);
+
 #endif

@@ -144,6 +144,8 @@ static int plan_child(Thread *t, Launch *launch, bool merges_errors)
     posix_spawnattr_setsigmask(&launch->attributes, &signals);
     sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGXFSZ);
+    if (!isolate_spec(t)->foreground)
+        sigfillset(&signals); /* A server ignores many more. */
     posix_spawnattr_setsigdefault(&launch->attributes, &signals);
 
     short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;

@@ -34,7 +34,9 @@ __asm__(
     "    .globl stub_\\name\n"
     "    .hidden stub_\\name\n"
     "stub_\\name:\n"
+    "    .cfi_startproc\n"
     "    sub rsp, 264\n"
+    "    .cfi_adjust_cfa_offset 264\n"
     "    save rax, 0\n"
     "    save r11, 11\n"
     "    each_\\saves save\n"
@@ -45,7 +47,9 @@ __asm__(
     "    jnz stub_leave\n"
     "    each_\\saves restore\n"
     "    add rsp, 264\n"
+    "    .cfi_adjust_cfa_offset -264\n"
     "    ret\n"
+    "    .cfi_endproc\n"
     ".endm\n"
     HELPERS(AS_STUB)
 
