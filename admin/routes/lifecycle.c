@@ -118,6 +118,15 @@ static bool attach(Call *call, bool owns_input)
                                          .owns_input = owns_input});
 }
 
+/* For a load that has been answered with an error. Earlier runs' files must not go with it. */
+static void take_back(Call *call)
+{
+    Isolate *isolate = call->isolate;
+    if (!supervisor_revoke(call->supervisor, isolate, "the server is out of memory") &&
+        isolate->row.program_id == isolate->row.id)
+        supervisor_unload(call->supervisor, isolate, 0);
+}
+
 static void answer(Call *call)
 {
     const Load *load = call->state;
@@ -125,8 +134,7 @@ static void answer(Call *call)
     if (isolate->refused && isolate->policy == RESTART_NEVER) {
         reply_problem(call, 503, "cannot start the isolate: %s",
                       isolate->row.reason ? isolate->row.reason : "");
-        if (isolate->row.program_id == isolate->row.id) /* Or else it holds earlier runs' files. */
-            supervisor_unload(call->supervisor, isolate, 0);
+        take_back(call);
         return;
     }
     if (load->attaches) {
@@ -249,9 +257,12 @@ static void start(Call *call)
     }
     call_set_isolate(call, isolate);
     if (load->attaches && !attach(call, true)) /* Before the program can write. */
-        supervisor_unload(call->supervisor, isolate, 0);
+        take_back(call);
     else if (order.is_tentative)
         call_sync(call, check_saved);
+    else if (isolate->row.name && !*store_status(call->supervisor->store).problem)
+        call_sync(call,
+                  await_isolate); /* Its name should outlast a crash, but it can do without. */
     else
         await_isolate(call);
 }

@@ -23,6 +23,7 @@ void route_sync(Call *call)
     if (!rounds_left)
         return;
     supervisor_collect_all(call->supervisor);
+    outflow_round(call->supervisor);
     *rounds_left = store_status(call->supervisor->store).pending_bytes / ROUND_BYTES;
     call_sync(call, finish_round);
 }

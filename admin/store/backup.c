@@ -213,6 +213,8 @@ static bool pack_files(Packer *packer, const char *path, AtollError *error)
 /* VACUUM reads one snapshot. sqlite3's .backup starts over whenever the server writes. */
 static bool copy_database(const DataDir *dir, const char *path, AtollError *error)
 {
+    static const char when_locked[] =
+        "; a server that started on a full disk keeps it to itself until there is room";
     Path source = data_dir_path(dir, DATABASE_FILE);
     struct stat status;
     if (stat(source.text, &status) != 0 || status.st_size == 0)
@@ -220,7 +222,8 @@ static bool copy_database(const DataDir *dir, const char *path, AtollError *erro
     sqlite3 *db;
     bool is_exclusive;
     bool ok = (database_connect_first(source.text, &db, &is_exclusive) ||
-               error_set(error, "cannot open %s: %s", source.text, sqlite3_errmsg(db))) &&
+               error_set(error, "cannot open %s: %s%s", source.text, sqlite3_errmsg(db),
+                         sqlite3_errcode(db) == SQLITE_BUSY ? when_locked : "")) &&
               (sql_run(db, "VACUUM INTO %Q", path) ||
                error_set(error, "cannot copy %s: %s", source.text, sqlite3_errmsg(db)));
     sqlite3_close(db);

@@ -28,6 +28,7 @@ static bool recover_isolate(Supervisor *supervisor, const IsolateRow *row, bool 
         return true;
     }
     isolate->unloading = row->declared || (isolate->state == STATE_UNLOADED && !row->supervised);
+    isolate->is_stored = true;
     registry_add(supervisor, isolate);
     if (is_changed)
         registry_save(supervisor, isolate);

@@ -47,6 +47,7 @@ void restart_now(Isolate *isolate)
 {
     Supervisor *supervisor = isolate->supervisor;
     int64_t backoff_ns = isolate->backoff_ns;
+    bool is_stored = isolate->is_stored;
     json_t *spec = spec_parse(isolate->row.spec);
     LoadOrder order = {
         .spec = spec,
@@ -60,6 +61,7 @@ void restart_now(Isolate *isolate)
     json_decref(spec);
     if (next) {
         next->backoff_ns = backoff_ns;
+        next->is_stored = is_stored;
         supervisor->totals.restarted++;
     } else {
         log_line("cannot restart %s yet: %s", label(isolate), error.message);

@@ -36,7 +36,7 @@ SERVER_TEST(folders, a_program_that_crashes_finds_its_files)
     eventually(strstr(get_text("/v1/isolates/shop/logs"), "a.a.a."));
 }
 
-SERVER_TEST(folders, a_shutdown_keeps_those_without_a_restart_policy)
+SERVER_TEST(folders, the_next_server_keeps_those_without_a_restart_policy)
 {
     const char *fields = "'name': 'shop', 'args': ['note:a', 'sleep']";
     server_start();
@@ -49,6 +49,11 @@ SERVER_TEST(folders, a_shutdown_keeps_those_without_a_restart_policy)
     server_start();
     expect_status(declare_keeper("shop", fields), 201);
     expect_diary("shop", "a.a.a.");
+
+    load("Sleeper", "'name': 'hasty'");
+    server_end(SIGKILL);
+    server_start();
+    expect_like(get("/v1/isolates/hasty"), "{'state': 'failed', 'current': true}");
 }
 
 SERVER_TEST(folders, a_declared_program_keeps_its_own_while_it_is_declared)
@@ -136,7 +141,6 @@ SERVER_TEST(folders, what_a_crash_has_left_goes_at_the_next_start)
 {
     server_start();
     run("Keeper", "'name': 'shop', 'args': ['nest:1500']");
-    expect_status(call("DELETE", path_of(load("Sleeper", "'name': 'x'"), "?grace=0"), NULL), 200);
     server_end(SIGKILL);
     cr_assert(rename("data/work/shop", "data/work/.trash-1") == 0);
     cr_assert(mkdir("data/work/77", 0700) == 0 && mkdir("data/artifacts/.77", 0700) == 0);

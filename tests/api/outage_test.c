@@ -173,7 +173,6 @@ static void load_services(void)
     load_ready("Sleeper", "'name': 'first', 'restart': 'always'");
     load_ready("Sleeper", "'name': 'second', 'restart': 'always'");
     run("Hello", "'name': 'job'");
-    expect_status(call("POST", "/v1/server/sync", NULL), 200);
 }
 
 static void expect_gone(const char *name)
@@ -201,6 +200,7 @@ static void work_on_full_disk(void (*fill)(void))
     server_start();
     long id = expect_shop(0);
     eventually(!strcmp(text_at(get("/healthz"), "status"), "degraded"));
+    expect_status(call("PUT", "/v1/isolates/first", spec("Sleeper", "'restart': 'always'")), 200);
     expect_problem(call("PUT", "/v1/isolates/shop", spec("Hello", "")), 503, "must be stored");
     expect_problem(call("PUT", "/v1/isolates/job", spec("Sleeper", "")), 503, "must be stored");
     expect_status(call("DELETE", "/v1/isolates/first?grace=0", NULL), 200);
