@@ -17,6 +17,7 @@ typedef enum {
     OPTION_JDK,
     OPTION_JAR,
     OPTION_VERSION,
+    OPTION_FULL_VERSION,
     OPTION_SHOW_VERSION,
     OPTION_HELP,
     OPTION_NO_ARGFILES,
@@ -53,6 +54,8 @@ static const Option options[] = {
     {"-jar", OPTION_JAR, NULL},
     {"-version", OPTION_VERSION, NULL},
     {"--version", OPTION_VERSION, NULL},
+    {"-fullversion", OPTION_FULL_VERSION, NULL},
+    {"--full-version", OPTION_FULL_VERSION, NULL},
     {"-showversion", OPTION_SHOW_VERSION, NULL},
     {"--show-version", OPTION_SHOW_VERSION, NULL},
     {"-?", OPTION_HELP, NULL},
@@ -149,7 +152,8 @@ static void apply_flag(Parser *parser, const Option *option)
         parser->no_argfiles = true;
     } else {
         command->version_stream = option->name[1] == '-' ? stdout : stderr;
-        command->stop_at_version |= option->kind == OPTION_VERSION;
+        command->stop_at_version |= option->kind != OPTION_SHOW_VERSION;
+        command->full_version |= option->kind == OPTION_FULL_VERSION;
     }
 }
 
@@ -169,7 +173,8 @@ static bool take_option(Parser *parser, const char *arg)
         return true;
     }
     if (parser->in_env && (option->kind == OPTION_JAR || option->kind == OPTION_MODULE ||
-                           option->kind == OPTION_VERSION || option->kind == OPTION_HELP))
+                           option->kind == OPTION_VERSION || option->kind == OPTION_FULL_VERSION ||
+                           option->kind == OPTION_HELP))
         return fail(parser, "Option %s is not allowed in environment variable " ENV_OPTIONS, arg);
     if (value && !*value && option->kind != OPTION_CLASSPATH)
         return fail(parser, "%s requires %s", arg, option->value);

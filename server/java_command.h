@@ -18,7 +18,8 @@ typedef struct {
     char *jdk_dir;        /* --jdk, which is Atoll's own; NULL if absent. */
     FILE *version_stream; /* Where -version or one of its kin asks for the version, or NULL. */
     bool stop_at_version;
-    bool inquires; /* An option such as --list-modules needs the VM, but no program. */
+    bool full_version; /* --full-version, which is answered whatever else is given. */
+    bool inquires;     /* An option such as --list-modules needs the VM, but no program. */
     bool help;
 } JavaCommand;
 

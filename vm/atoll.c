@@ -89,6 +89,7 @@ AtollInfo atoll_info(void)
     AtollInfo info = {
         .jdk_dir = image_jdk_dir(),
         .java_version = image_java_version(),
+        .java_full_version = image_full_version(),
         .method_area_classes = method_area_class_count(),
         .method_area_used_bytes = space_used(space_method_area()),
         .method_area_reserved_bytes = space_method_area_capacity(),

@@ -57,8 +57,9 @@ void atoll_resize_class_cache(uint64_t bytes);
 bool atoll_warm_up(AtollError *error);
 
 typedef struct {
-    const char *jdk_dir; /* These two live as long as the process. */
+    const char *jdk_dir; /* These three live as long as the process. */
     const char *java_version;
+    const char *java_full_version;
     uint64_t method_area_classes;
     uint64_t method_area_used_bytes;
     uint64_t method_area_reserved_bytes;

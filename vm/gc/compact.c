@@ -94,7 +94,8 @@ static void mark(Compactor *c)
     roots_visit(heap, mark_slot, c);
     roots_visit_cards(heap, heap->image, false, mark_slot, c);
     for (uint32_t i = 0; i < isolate->classes.count; i++)
-        if (isolate->is_template || !class_table[isolate->classes.ids[i]]->owner_id)
+        if (isolate->is_template || isolate->options.keeps_classes ||
+            !class_table[isolate->classes.ids[i]]->owner_id)
             mark_class(c, isolate->classes.ids[i]);
     for (const Thread *thread = isolate->threads; thread; thread = thread->next)
         for (FrameIterator it = frames_of(thread); frames_next(&it);)

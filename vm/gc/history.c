@@ -18,6 +18,17 @@ static Generations higher(Generations a, Generations b)
                          a.old_bytes > b.old_bytes ? a.old_bytes : b.old_bytes};
 }
 
+static void enqueue(Heap *heap, CollectionQueue *queue, bool is_full, CollectionRecord record)
+{
+    QueuedCollection entry = {queue->serial++, is_full, heap_usage(heap).committed_bytes, record};
+    if (queue->added - queue->taken < QUEUE_DEPTH) {
+        queue->entries[queue->added % QUEUE_DEPTH] = entry;
+        queue->added++;
+    }
+    if (queue->reader)
+        thread_wake(queue->reader);
+}
+
 /* Use falls only in a collection, so a peak is either just before one or now. */
 void history_add(Heap *heap, bool is_full, CollectionRecord record)
 {
@@ -29,6 +40,8 @@ void history_add(Heap *heap, bool is_full, CollectionRecord record)
     history->peak = higher(history->peak, record.before);
     if (history->watcher)
         thread_wake(history->watcher);
+    if (history->queue)
+        enqueue(heap, history->queue, is_full, record);
 }
 
 Generations history_peak(Heap *heap)
@@ -50,4 +63,14 @@ CollectionRecord history_find(const Heap *heap, bool is_full, uint64_t number)
 void history_watch(Heap *heap, Thread *watcher)
 {
     heap->history.watcher = watcher;
+}
+
+void history_set_queue(Heap *heap, CollectionQueue *queue)
+{
+    heap->history.queue = queue;
+}
+
+CollectionQueue *history_queue(const Heap *heap)
+{
+    return heap->history.queue;
 }

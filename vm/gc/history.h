@@ -22,12 +22,29 @@ typedef struct {
     Generations after;
 } CollectionRecord;
 
-enum { HISTORY_DEPTH = 4 };
+enum { HISTORY_DEPTH = 4, QUEUE_DEPTH = 512 };
+
+typedef struct {
+    uint64_t serial; /* Among all since the queue was set, from 0. */
+    bool is_full;
+    uint64_t committed_bytes;
+    CollectionRecord record;
+} QueuedCollection;
+
+/* The collector adds to it unless it is full, and wakes its one reader. */
+typedef struct {
+    Thread *_Atomic reader;
+    _Atomic uint64_t added;
+    _Atomic uint64_t taken;
+    uint64_t serial;
+    QueuedCollection entries[QUEUE_DEPTH];
+} CollectionQueue;
 
 typedef struct {
     CollectionRecord records[2][HISTORY_DEPTH]; /* Young ones, and full ones. */
     Generations peak;
     Thread *watcher;
+    CollectionQueue *queue;
 } History;
 
 /* For the collector, in its pause. Fills in the record's number and what comes after. */
@@ -42,5 +59,9 @@ CollectionRecord history_find(const Heap *heap, bool is_full, uint64_t number);
 
 /* Has a thread woken after each collection, until it passes NULL. */
 void history_watch(Heap *heap, Thread *watcher);
+
+/* For a reader that must see each collection. The queue lasts as long as the isolate's threads. */
+void history_set_queue(Heap *heap, CollectionQueue *queue);
+CollectionQueue *history_queue(const Heap *heap);
 
 #endif

@@ -3,9 +3,6 @@
 #include "isolate/isolate.h"
 #include "os/clock.h"
 
-/* As in HotSpot, a soft reference outlives its last use by a second for each free MiB. */
-enum { SOFT_MS_PER_FREE_MIB = 1000 };
-
 Discovery references_begin(Heap *heap, SoftPolicy soft_policy)
 {
     /* Nothing in a template would handle pending references, and what they hold are caches. */
@@ -15,7 +12,8 @@ Discovery references_begin(Heap *heap, SoftPolicy soft_policy)
         int64_t *clock = &FIELD(heap_object_at(heap, state), int64_t, known.soft_reference_clock);
         size_t used = region_used(heap->old);
         size_t free_mib = used < heap->limit ? (heap->limit - used) >> 20 : 0;
-        discovery.stale_before = *clock - (int64_t)free_mib * SOFT_MS_PER_FREE_MIB;
+        discovery.stale_before =
+            *clock - (int64_t)free_mib * heap->isolate->options.soft_ms_per_free_mib;
         *clock = discovery.is_closed ? 0 : (clock_now() - heap->isolate->started_at) / NS_PER_MS;
     }
     return discovery;

@@ -1,37 +1,21 @@
 #include "isolate/options.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <float.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "gc/reservation.h"
+#include "isolate/flags.h"
+#include "isolate/log_option.h"
 #include "isolate/spec_copy.h"
-
-#define STACK_MAX_BYTES ((uint64_t)1 << 30)
 
 /* Properties that follow from the spec's module or source file. */
 enum { IMPLIED_PROPERTIES = 2 };
 
-enum { MAX_PROCESSORS = 1 << 16, DEFAULT_TRACE_DEPTH = 1024 };
-
-/* Options that may be repeated, each time setting the next of a numbered series of properties. */
-typedef enum { ADD_MODULES, ADD_OPENS, ADD_EXPORTS, ADD_READS, PATCH, NATIVE, SERIES_COUNT } Series;
-
-typedef struct {
-    Options *options;
-    AtollError *error;
-    const char *word; /* The option being read, as it was given. */
-    /* These have room for an entry from every option. */
-    const char **arguments;
-    AtollPair *properties;
-    AssertionRule *rules;
-    unsigned series_lengths[SERIES_COUNT];
-    SizeOptions sizes;
-} Parser;
+enum { DEFAULT_TRACE_DEPTH = 1024, DEFAULT_SOFT_MS_PER_FREE_MIB = 1000 };
 
 typedef enum {
     EXACT,  /* The name alone. */
@@ -44,188 +28,105 @@ typedef struct Option Option;
 struct Option {
     const char *name;
     Form form;
-    bool (*apply)(Parser *p, const Option *option, const char *value); /* NULL to ignore it. */
-    const char *text; /* What these mean is up to apply. */
+    bool (*apply)(OptionParser *p, const Option *option,
+                  const char *value); /* NULL to ignore it. */
+    const char *text;                 /* What these mean is up to apply. */
     size_t offset;
     int number;
 };
 
-__attribute__((format(printf, 2, 3))) static bool fail(const Parser *p, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    (void)vsnprintf(p->error->message, sizeof p->error->message, format, args);
-    va_end(args);
-    return false;
-}
-
-/* These two return NULL, with the error set, when out of memory. */
-static void *allocate(const Parser *p, size_t size)
-{
-    const void *memory = space_alloc(p->options->space, size + 1);
-    if (!memory)
-        fail(p, "out of memory");
-    return memory ? space_writable(memory) : NULL;
-}
-
-__attribute__((format(printf, 2, 3))) static char *format_text(const Parser *p, const char *format,
-                                                               ...)
-{
-    va_list args;
-    va_start(args, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
-    va_end(args);
-    char *text = allocate(p, length);
-    if (text) {
-        va_start(args, format);
-        (void)vsnprintf(text, length + 1, format, args);
-        va_end(args);
-    }
-    return text;
-}
-
-/* Passes on the failure that made either text NULL. */
-static bool add_property(Parser *p, const char *key, const char *value)
-{
-    p->properties[p->options->properties.count++] = (AtollPair){key, value};
-    return key && value;
-}
-
-static bool read_size(const Parser *p, const char *text, uint64_t *size)
-{
-    static const char units[] = "kmgt";
-    char *end = NULL;
-    errno = 0;
-    *size = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-    const char *unit = *end && !end[1] ? strchr(units, tolower((unsigned char)*end)) : NULL;
-    uint64_t scale = unit ? UINT64_C(1) << 10 * (unit - units + 1) : 1;
-    if (!isdigit((unsigned char)*text) || errno || (*end && !unit) ||
-        __builtin_mul_overflow(*size, scale, size))
-        return fail(p, "%s: expected a size, such as 512k, 64m or 2g", p->word);
-    return true;
-}
-
-static bool set_flag(Parser *p, const Option *option, const char *value)
+static bool set_switch(OptionParser *p, const Option *option, const char *value)
 {
     (void)value;
     *(bool *)((char *)p->options + option->offset) = option->number;
     return true;
 }
 
-static bool set_verify(Parser *p, const Option *option, const char *value)
+static bool set_verify(OptionParser *p, const Option *option, const char *value)
 {
     (void)value;
     p->options->verify = option->number;
     return true;
 }
 
-static bool set_compile(Parser *p, const Option *option, const char *value)
+static bool set_compile(OptionParser *p, const Option *option, const char *value)
 {
     (void)value;
     p->options->compile = option->number;
     return true;
 }
 
-static bool set_size(Parser *p, const Option *option, const char *value)
+static bool set_size(OptionParser *p, const Option *option, const char *value)
 {
-    return read_size(p, value, (uint64_t *)((char *)p->options + option->offset));
+    return option_read_size(p, value, (uint64_t *)((char *)p->options + option->offset));
 }
 
-static bool check_size(Parser *p, const Option *option, const char *value)
+/* The option stands for a flag, whose setting starts with its text. */
+static bool give_flag(OptionParser *p, const Option *option, const char *value)
 {
-    (void)option;
-    uint64_t size = 0;
-    return read_size(p, value, &size);
+    const char *setting = option_format(p, "%s%s", option->text, value);
+    return setting && flags_give(p, setting);
 }
 
-static bool set_memory_size(Parser *p, const Option *option, const char *value)
-{
-    return read_size(p, value, (uint64_t *)((char *)&p->sizes + option->offset));
-}
-
-static bool set_heap(Parser *p, const Option *option, const char *value)
-{
-    (void)option;
-    return read_size(p, value, &p->sizes.heap_bytes) &&
-           (p->sizes.heap_bytes >= HEAP_MIN_BYTES ||
-            fail(p, "%s: a heap needs at least %d MiB", p->word, (int)(HEAP_MIN_BYTES >> 20)));
-}
-
-/* The option's number is its unit. */
-static bool set_stack(Parser *p, const Option *option, const char *value)
+static bool set_stack(OptionParser *p, const Option *option, const char *value)
 {
     uint64_t size = 0;
-    if (!read_size(p, value, &size))
-        return false;
-    if (size > STACK_MAX_BYTES / option->number)
-        return fail(p, "%s: a stack can have at most 1 GiB", p->word);
-    p->sizes.thread_stack_bytes = size * option->number;
-    return true;
+    const char *kib = option_read_size(p, value, &size)
+                          ? option_format(p, "%" PRIu64, (size + 1023) / 1024)
+                          : NULL;
+    return kib && give_flag(p, option, kib);
 }
 
-/* The option's number is the greatest. Anything below 0 reads as 0. */
-static bool set_count(Parser *p, const Option *option, const char *value)
+/* The option stands for an -Xlog, whose value starts with its text. */
+static bool ask_for_log(OptionParser *p, const Option *option, const char *value)
 {
-    char *end = NULL;
-    long count = strtol(value, &end, 10);
-    if (end == value || *end || count > option->number)
-        return fail(p, "%s: expected a number up to %d", p->word, option->number);
-    *(int32_t *)((char *)p->options + option->offset) = count > 0 ? (int32_t)count : 0;
-    return true;
+    const char *text = option_format(p, option->number ? "%s\"%s\"" : "%s%s", option->text, value);
+    return text && log_option_read(p, text);
 }
 
-/* A share of nothing still sets the heap, to the least that java would give it. */
-static bool keep_ram_percent(Parser *p, const Option *option, double percent)
+static bool is_module_option(const char *key)
 {
-    *(double *)((char *)&p->sizes + option->offset) = percent > 0 ? percent : DBL_MIN;
-    return true;
+    return fnmatch("jdk.module.@(add@(exports|mods|opens|reads)|enable.native.access|limitmods|"
+                   "patch|?(upgrade.)path)?(.*)",
+                   key, FNM_EXTMATCH) == 0;
 }
 
-static bool set_ram_percent(Parser *p, const Option *option, const char *value)
-{
-    char *end = NULL;
-    double percent = strtod(value, &end);
-    return end != value && !*end && percent >= 0 && percent <= 100
-               ? keep_ram_percent(p, option, percent)
-               : fail(p, "%s: expected a number from 0 to 100", p->word);
-}
-
-static bool set_ram_fraction(Parser *p, const Option *option, const char *value)
-{
-    uint64_t parts = 0;
-    return read_size(p, value, &parts) && parts ? keep_ram_percent(p, option, 100 / (double)parts)
-                                                : fail(p, "%s: expected a number above 0", p->word);
-}
-
-static bool define_property(Parser *p, const Option *option, const char *value)
+/* As on java, some properties are set only by options of their own. */
+static bool define_property(OptionParser *p, const Option *option, const char *value)
 {
     (void)option;
     int length = (int)strcspn(value, "=");
-    const char *key = format_text(p, "%.*s", length, value);
-    if (key && strcmp(key, DIRECT_MEMORY_PROPERTY) == 0)
-        return true; /* As on java, only the -XX option sets it. */
-    return add_property(p, key, value[length] ? value + length + 1 : "");
+    const char *key = option_format(p, "%.*s", length, value);
+    if (!key)
+        return false;
+    if (is_module_option(key))
+        return option_warn(p, "it is ignored, since only the module options set it");
+    if (strcmp(key, DIRECT_MEMORY_PROPERTY) == 0 ||
+        (strcmp(key, "java.class.path") == 0 && p->is_before_own &&
+         p->options->spec.classpath.count))
+        return true;
+    return option_add_property(p, key, value[length] ? value + length + 1 : "");
 }
 
-static bool set_property(Parser *p, const Option *option, const char *value)
+static bool set_property(OptionParser *p, const Option *option, const char *value)
 {
-    return add_property(p, option->text, value);
+    return option_add_property(p, option->text, value);
 }
 
-static bool set_task(Parser *p, const Option *option, const char *value)
+static bool set_task(OptionParser *p, const Option *option, const char *value)
 {
     p->options->task = option->number;
     p->options->described_module = value;
-    return !option->text || add_property(p, option->text, "true");
+    return !option->text || option_add_property(p, option->text, "true");
 }
 
-static bool enable_property(Parser *p, const Option *option, const char *value)
+static bool enable_property(OptionParser *p, const Option *option, const char *value)
 {
     (void)value;
-    return add_property(p, option->text, "true");
+    return option_add_property(p, option->text, "true");
 }
 
-static bool show_settings(Parser *p, const Option *option, const char *value)
+static bool show_settings(OptionParser *p, const Option *option, const char *value)
 {
     (void)option;
     (void)value;
@@ -233,33 +134,20 @@ static bool show_settings(Parser *p, const Option *option, const char *value)
     return true;
 }
 
-static bool extend_boot_path(Parser *p, const Option *option, const char *value)
+static bool extend_boot_path(OptionParser *p, const Option *option, const char *value)
 {
     const char *old = p->options->boot_path;
-    p->options->boot_path = old ? format_text(p, "%s:%s", old, value) : value;
-    return add_property(p, option->text, p->options->boot_path);
+    p->options->boot_path = old ? option_format(p, "%s:%s", old, value) : value;
+    return option_add_property(p, option->text, p->options->boot_path);
 }
 
-static bool set_size_property(Parser *p, const Option *option, const char *value)
+static bool extend_series(OptionParser *p, const Option *option, const char *value)
 {
-    uint64_t size = 0;
-    return read_size(p, value, &size) &&
-           add_property(p, option->text, format_text(p, "%llu", (unsigned long long)size));
+    return option_add_property(
+        p, option_format(p, "%s.%u", option->text, p->series_lengths[option->number]++), value);
 }
 
-static bool set_direct_memory(Parser *p, const Option *option, const char *value)
-{
-    p->sizes.has_direct_bytes = true;
-    return read_size(p, value, &p->sizes.direct_bytes) && set_size_property(p, option, value);
-}
-
-static bool extend_series(Parser *p, const Option *option, const char *value)
-{
-    return add_property(
-        p, format_text(p, "%s.%u", option->text, p->series_lengths[option->number]++), value);
-}
-
-static bool set_assertions(Parser *p, const Option *option, const char *value)
+static bool set_assertions(OptionParser *p, const Option *option, const char *value)
 {
     static const char ellipsis[] = "...";
     if (!*value) {
@@ -269,33 +157,39 @@ static bool set_assertions(Parser *p, const Option *option, const char *value)
     int length = (int)strlen(value);
     int stem = length - (int)strlen(ellipsis);
     bool is_package = stem >= 0 && strcmp(value + stem, ellipsis) == 0;
-    const char *name = format_text(p, "%.*s", is_package ? stem : length, value);
+    const char *name = option_format(p, "%.*s", is_package ? stem : length, value);
     p->rules[p->options->assertion_rule_count++] =
         (AssertionRule){name, is_package, option->number};
     return name != NULL;
 }
 
-static bool refuse(Parser *p, const Option *option, const char *value)
+static bool refuse(OptionParser *p, const Option *option, const char *value)
 {
     (void)value;
-    return fail(p, "%s: %s", p->word, option->text);
+    return option_fail(p, "%s: %s", p->word, option->text);
 }
 
-static bool define_as_empty(Parser *p, const Option *option, const char *value)
+static bool warn(OptionParser *p, const Option *option, const char *value)
+{
+    (void)value;
+    return option_warn(p, option->text);
+}
+
+static bool define_as_empty(OptionParser *p, const Option *option, const char *value)
 {
     if (*value && strcmp(value, "\"\"") != 0)
-        return fail(p, "%s: Java 17 has no such folders; use the class path or the module path",
-                    p->word);
+        return option_fail(
+            p, "%s: Java 17 has no such folders; use the class path or the module path", p->word);
     return define_property(p, option, p->word + strlen("-D"));
 }
 
-#define FLAG(name, member, on)                                                     \
-    {                                                                              \
-        name, EXACT, set_flag, .offset = offsetof(Options, member), .number = (on) \
+#define SWITCH(name, member, on)                                                     \
+    {                                                                                \
+        name, EXACT, set_switch, .offset = offsetof(Options, member), .number = (on) \
     }
-#define SIZING(name, apply, member)                                  \
-    {                                                                \
-        name, PREFIX, apply, .offset = offsetof(SizeOptions, member) \
+#define ALIAS(name, form, setting)               \
+    {                                            \
+        name, form, give_flag, .text = (setting) \
     }
 #define SERIES(name, key, series)                                      \
     {                                                                  \
@@ -312,7 +206,6 @@ static bool define_as_empty(Parser *p, const Option *option, const char *value)
 
 #define NO_AGENTS "Atoll does not run agents"
 #define NO_DEBUGGER "Atoll has no debugger interface"
-#define NO_RECORDER "Atoll has no flight recorder"
 #define NOT_HERE "the class path is not a VM option; give it as the classpath"
 
 /* The first that matches applies. */
@@ -320,54 +213,39 @@ static const Option table[] = {
     {"-Djava.endorsed.dirs=", PREFIX, .apply = define_as_empty},
     {"-Djava.ext.dirs=", PREFIX, .apply = define_as_empty},
     {"-D", PREFIX, .apply = define_property},
-    {"-Xmx", PREFIX, .apply = set_heap},
-    {"-mx", PREFIX, .apply = set_heap},
-    {"-XX:MaxHeapSize=", PREFIX, .apply = set_heap},
-    {"-Xss", PREFIX, set_stack, .number = 1},
-    {"-ss", PREFIX, set_stack, .number = 1},
-    {"-XX:ThreadStackSize=", PREFIX, set_stack, .number = 1024},
-    SIZING("-Xms", set_memory_size, initial_heap_bytes),
-    SIZING("-ms", set_memory_size, initial_heap_bytes),
-    SIZING("-XX:InitialHeapSize=", set_memory_size, initial_heap_bytes),
-    SIZING("-XX:MaxRAM=", set_memory_size, ram_bytes),
-    SIZING("-XX:MaxRAMPercentage=", set_ram_percent, max_ram_percent),
-    SIZING("-XX:MinRAMPercentage=", set_ram_percent, min_ram_percent),
-    SIZING("-XX:MaxRAMFraction=", set_ram_fraction, max_ram_percent),
-    SIZING("-XX:MinRAMFraction=", set_ram_fraction, min_ram_percent),
-    SIZING("-XX:MaxMetaspaceSize=", set_memory_size, metaspace_bytes),
-    {"-XX:ActiveProcessorCount=", PREFIX, set_count, .offset = offsetof(Options, processors),
-     .number = MAX_PROCESSORS},
-    {"-XX:MaxJavaStackTraceDepth=", PREFIX, set_count, .offset = offsetof(Options, max_trace_depth),
-     .number = INT32_MAX},
-    FLAG("-XX:+ExitOnOutOfMemoryError", exit_on_out_of_memory, true),
-    FLAG("-XX:-ExitOnOutOfMemoryError", exit_on_out_of_memory, false),
-    {"-XX:MaxDirectMemorySize=", PREFIX, set_direct_memory, .text = DIRECT_MEMORY_PROPERTY},
-    {"-XX:AutoBoxCacheMax=", PREFIX, set_size_property,
-     .text = "java.lang.Integer.IntegerCache.high"},
+    ALIAS("-Xmx", PREFIX, "MaxHeapSize="),
+    ALIAS("-mx", PREFIX, "MaxHeapSize="),
+    ALIAS("-Xms", PREFIX, "InitialHeapSize="),
+    ALIAS("-ms", PREFIX, "InitialHeapSize="),
+    {"-Xss", PREFIX, set_stack, .text = "ThreadStackSize="},
+    {"-ss", PREFIX, set_stack, .text = "ThreadStackSize="},
+    ALIAS("-Xnoclassgc", EXACT, "-ClassUnloading"),
+    ALIAS("-Xrs", EXACT, "+ReduceSignalUsage"),
 
     {"-ea", SCOPED, set_assertions, .number = true},
     {"-enableassertions", SCOPED, set_assertions, .number = true},
     {"-da", SCOPED, set_assertions, .number = false},
     {"-disableassertions", SCOPED, set_assertions, .number = false},
-    FLAG("-esa", system_assertions, true),
-    FLAG("-enablesystemassertions", system_assertions, true),
-    FLAG("-dsa", system_assertions, false),
-    FLAG("-disablesystemassertions", system_assertions, false),
+    SWITCH("-esa", system_assertions, true),
+    SWITCH("-enablesystemassertions", system_assertions, true),
+    SWITCH("-dsa", system_assertions, false),
+    SWITCH("-disablesystemassertions", system_assertions, false),
 
     {"-Xverify", EXACT, set_verify, .number = VERIFY_ALL},
     {"-Xverify:all", EXACT, set_verify, .number = VERIFY_ALL},
     {"-Xverify:remote", EXACT, set_verify, .number = VERIFY_REMOTE},
     {"-Xverify:none", EXACT, set_verify, .number = VERIFY_NONE},
+    {"-Xfuture", EXACT, set_verify, .number = VERIFY_ALL},
     {"-verify", EXACT, set_verify, .number = VERIFY_ALL},
     {"-noverify", EXACT, set_verify, .number = VERIFY_NONE},
-    FLAG("--enable-preview", enable_preview, true),
-    FLAG("-verbose", verbose_class, true),
-    FLAG("-verbose:class", verbose_class, true),
-    FLAG("-verbose:gc", verbose_gc, true),
-    FLAG("-XX:+ShowCodeDetailsInExceptionMessages", plain_null_messages, false),
-    FLAG("-XX:-ShowCodeDetailsInExceptionMessages", plain_null_messages, true),
-    FLAG("-XX:+ShowHiddenFrames", show_hidden_frames, true),
-    FLAG("-XX:-ShowHiddenFrames", show_hidden_frames, false),
+    SWITCH("--enable-preview", enable_preview, true),
+    SWITCH("-verbose", verbose_class, true),
+    SWITCH("-verbose:class", verbose_class, true),
+    {"-verbose:gc", EXACT, ask_for_log, .text = "gc"},
+    {"-verbose:jni", EXACT, ask_for_log, .text = "jni+resolve"},
+    {"-verbose:module", EXACT, ask_for_log, .text = "module+load"},
+    {"-Xloggc:", PREFIX, ask_for_log, .text = "gc:", .number = true},
+    {"-Xlog", SCOPED, ask_for_log, .text = ""},
 
     {"-p", VALUED, set_property, .text = "jdk.module.path"},
     {"--module-path", VALUED, set_property, .text = "jdk.module.path"},
@@ -393,13 +271,13 @@ static const Option table[] = {
     {"-Xint", EXACT, set_compile, .number = COMPILE_NEVER},
     {"-Xmixed", EXACT, set_compile, .number = COMPILE_HOT},
     {"-Xcomp", EXACT, set_compile, .number = COMPILE_ALWAYS},
-    FLAG("-Xjit:deopt", stress_deoptimization, true),
-    FLAG("-Xjit:perf-map", perf_map, true),
-    FLAG("-Xgc:stress", stress_collector, true),
-    FLAG("-Xgc:verify", verify_heap, true),
+    SWITCH("-Xjit:deopt", stress_deoptimization, true),
+    SWITCH("-Xjit:perf-map", perf_map, true),
+    SWITCH("-Xgc:stress", stress_collector, true),
+    SWITCH("-Xgc:verify", verify_heap, true),
     {"-Xgc:every=", PREFIX, set_size, .offset = offsetof(Options, collect_every)},
-    FLAG("-Xrecords:off", no_records, true),
-    FLAG("-Xrecords:on", no_records, false),
+    SWITCH("-Xrecords:off", no_records, true),
+    SWITCH("-Xrecords:on", no_records, false),
 
     REFUSED("-agentlib:jdwp", PREFIX, NO_DEBUGGER),
     REFUSED("-Xrunjdwp", PREFIX, NO_DEBUGGER),
@@ -411,27 +289,29 @@ static const Option table[] = {
     REFUSED("-XX:FlightRecorderOptions", PREFIX, NO_RECORDER),
     REFUSED("-Xbootclasspath", PREFIX, "Java 17 can only append, with -Xbootclasspath/a"),
     REFUSED("-XX:VMOptionsFile=", PREFIX, "give the file's options directly"),
+    REFUSED("-XX:Flags=", PREFIX, "give the file's options directly"),
     REFUSED("-cp", EXACT, NOT_HERE),
     REFUSED("-classpath", EXACT, NOT_HERE),
     REFUSED("--class-path", PREFIX, NOT_HERE),
 
-    /* These tune or trace HotSpot. */
-    {"-Xmn", PREFIX, .apply = check_size},
-    IGNORED("-XX:", PREFIX),
+    ALIAS("-Xshare:dump", EXACT, "+DumpSharedSpaces"),
+    ALIAS("-Xcheck:jni", EXACT, "+CheckJNICalls"),
+    {"--illegal-access=", PREFIX, warn, .text = "Java 17 ignores it; use --add-opens"},
+    ALIAS("-XX:", PREFIX, ""),
+
+    /* These tune HotSpot, or do nothing there either. */
+    ALIAS("-Xmn", PREFIX, "NewSize="),
+    ALIAS("-Xbatch", EXACT, "-BackgroundCompilation"),
     IGNORED("-server", EXACT),
     IGNORED("-client", EXACT),
-    IGNORED("-Xbatch", EXACT),
-    IGNORED("-Xcheck:jni", EXACT),
     IGNORED("-Xdebug", EXACT),
     IGNORED("-Xdiag", EXACT),
-    IGNORED("-Xlog", SCOPED),
-    IGNORED("-Xloggc:", PREFIX),
-    IGNORED("-Xnoclassgc", EXACT),
-    IGNORED("-Xrs", EXACT),
-    IGNORED("-Xshare:", PREFIX),
-    IGNORED("-verbose:jni", EXACT),
-    IGNORED("-verbose:module", EXACT),
-    IGNORED("--illegal-access=", PREFIX),
+    IGNORED("-Xmaxf", PREFIX),
+    IGNORED("-Xminf", PREFIX),
+    IGNORED("-Xnoagent", EXACT),
+    IGNORED("-Xshare:auto", EXACT),
+    IGNORED("-Xshare:off", EXACT),
+    IGNORED("-Xshare:on", EXACT),
 };
 
 /* Also finds what follows the name and its separator. */
@@ -452,22 +332,33 @@ static const Option *find_option(const char *word, const char **value)
     return NULL;
 }
 
-static bool read_words(Parser *p, AtollStrings words)
+static void look_for_leniency(OptionParser *p, AtollStrings words)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (fnmatch("-XX:[+-]IgnoreUnrecognizedVMOptions", words.items[i], 0) == 0)
+            p->ignores_unknown = strchr(words.items[i], '+') != NULL;
+}
+
+static bool read_words(OptionParser *p, AtollStrings words)
 {
     for (size_t i = 0; i < words.count; i++) {
         p->word = words.items[i];
         const char *value = NULL;
         const Option *option = find_option(p->word, &value);
+        if (!option && p->ignores_unknown)
+            continue;
         if (!option)
-            return fail(p, "%s: unrecognized option", p->word);
+            return option_fail(p, "%s: unrecognized option", p->word);
         if (option->form == VALUED && strcmp(p->word, option->name) == 0 && i + 1 < words.count) {
             value = words.items[++i];
-            p->word = format_text(p, "%s=%s", option->name, value);
+            /* Programs pass the joined form on to the JVMs that they start. */
+            const char *name = strcmp(option->name, "-p") == 0 ? "--module-path" : option->name;
+            p->word = option_format(p, "%s=%s", name, value);
             if (!p->word)
                 return false;
         }
         if (option->form == VALUED && !*value)
-            return fail(p, "%s: needs a value", option->name);
+            return option_fail(p, "%s: needs a value", option->name);
         p->arguments[p->options->arguments.count++] = p->word;
         if (option->apply && !option->apply(p, option, value))
             return false;
@@ -476,13 +367,13 @@ static bool read_words(Parser *p, AtollStrings words)
 }
 
 /* Splits a variable of the environment at white space outside quotes, which are dropped. */
-static bool split_variable(const Parser *p, const char *name, AtollStrings *words)
+static bool split_variable(const OptionParser *p, const char *name, AtollStrings *words)
 {
     const char *text = options_env(p->options, name);
     if (!text)
         return true;
-    const char **items = allocate(p, (strlen(text) / 2 + 1) * sizeof *items);
-    char *out = items ? allocate(p, strlen(text)) : NULL;
+    const char **items = option_allocate(p, (strlen(text) / 2 + 1) * sizeof *items);
+    char *out = items ? option_allocate(p, strlen(text)) : NULL;
     for (words->items = items; out && *text; text += *text != 0) {
         if (isspace((unsigned char)*text))
             continue;
@@ -495,34 +386,48 @@ static bool split_variable(const Parser *p, const char *name, AtollStrings *word
                 *out++ = *text;
         }
         if (quote)
-            return fail(p, "Unmatched quote in %s", name);
+            return option_fail(p, "Unmatched quote in %s", name);
         *out++ = 0;
     }
     return out != NULL;
 }
 
-static bool add_spec_properties(Parser *p, const AtollSpec *spec)
+static bool add_spec_properties(OptionParser *p, const AtollSpec *spec)
 {
     const char *unused = NULL;
     if (spec->source_file &&
         !extend_series(p, find_option("--add-modules", &unused), "ALL-DEFAULT"))
         return false;
     if (spec->module &&
-        !add_property(p, "jdk.module.main",
-                      format_text(p, "%.*s", (int)strcspn(spec->module, "/"), spec->module)))
+        !option_add_property(
+            p, "jdk.module.main",
+            option_format(p, "%.*s", (int)strcspn(spec->module, "/"), spec->module)))
         return false;
     for (size_t i = 0; i < spec->properties.count; i++)
-        add_property(p, spec->properties.items[i].key, spec->properties.items[i].value);
+        option_add_property(p, spec->properties.items[i].key, spec->properties.items[i].value);
     return true;
 }
 
-static bool settle_sizes(const Parser *p)
+/* -XX:-UseContainerSupport */
+static void measure_machine(OptionParser *p)
+{
+    Options *options = p->options;
+    cpu_set_t allowed;
+    if (!options->processors && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        options->processors = CPU_COUNT(&allowed);
+    if (!p->sizes.ram_bytes && (options->spec.foreground || p->sizes.max_ram_percent > 0))
+        p->sizes.ram_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+static bool settle_sizes(OptionParser *p)
 {
     Options *options = p->options;
     uint64_t heap = options->spec.limits.heap_bytes;
     if (heap && heap < HEAP_MIN_BYTES)
-        return fail(p, "limits.heap_bytes: a heap needs at least %d MiB",
-                    (int)(HEAP_MIN_BYTES >> 20));
+        return option_fail(p, "limits.heap_bytes: a heap needs at least %d MiB",
+                           (int)(HEAP_MIN_BYTES >> 20));
+    if (options->ignores_container)
+        measure_machine(p);
     Sizes sizes = sizing_settle(&options->spec, &p->sizes);
     options->spec.limits = sizes.limits;
     options->default_limits = sizes.defaults;
@@ -534,24 +439,38 @@ static bool settle_sizes(const Parser *p)
     return true;
 }
 
-static bool parse(Parser *p)
+static bool make_room(OptionParser *p, size_t words)
 {
     Options *options = p->options;
-    if (!options->space || !spec_copy_into(options->space, &options->spec))
-        return fail(p, "out of memory");
-    AtollStrings first = {0};
-    AtollStrings last = {0};
-    if (!split_variable(p, OPTIONS_FIRST_VARIABLE, &first) ||
-        !split_variable(p, OPTIONS_LAST_VARIABLE, &last))
-        return false;
-    size_t words = first.count + options->spec.vm_options.count + last.count;
     size_t properties = words + IMPLIED_PROPERTIES + options->spec.properties.count;
-    options->arguments.items = p->arguments = allocate(p, words * sizeof(char *));
-    options->properties.items = p->properties = allocate(p, properties * sizeof(AtollPair));
-    options->assertion_rules = p->rules = allocate(p, words * sizeof(AssertionRule));
-    return p->arguments && p->properties && p->rules && read_words(p, first) &&
-           read_words(p, options->spec.vm_options) && read_words(p, last) &&
-           add_spec_properties(p, &options->spec) && settle_sizes(p);
+    options->arguments.items = p->arguments = option_allocate(p, words * sizeof(char *));
+    options->warnings.items = p->warnings = option_allocate(p, words * sizeof(char *));
+    options->properties.items = p->properties = option_allocate(p, properties * sizeof(AtollPair));
+    options->assertion_rules = p->rules = option_allocate(p, words * sizeof(AssertionRule));
+    options->flags = p->flags = option_allocate(p, words * sizeof(FlagSetting));
+    options->gc_logs = p->gc_logs = option_allocate(p, words * sizeof(GcLog));
+    return p->arguments && p->warnings && p->properties && p->rules && p->flags && p->gc_logs;
+}
+
+static bool parse(OptionParser *p)
+{
+    enum { FIRST, OWN, LAST, SOURCE_COUNT };
+    Options *options = p->options;
+    if (!options->space || !spec_copy_into(options->space, &options->spec))
+        return option_fail(p, "out of memory");
+    AtollStrings words[SOURCE_COUNT] = {[OWN] = options->spec.vm_options};
+    if (!split_variable(p, OPTIONS_FIRST_VARIABLE, &words[FIRST]) ||
+        !split_variable(p, OPTIONS_LAST_VARIABLE, &words[LAST]) ||
+        !make_room(p, words[FIRST].count + words[OWN].count + words[LAST].count))
+        return false;
+    for (int i = 0; i < SOURCE_COUNT; i++)
+        look_for_leniency(p, words[i]);
+    for (int i = 0; i < SOURCE_COUNT; i++) {
+        p->is_before_own = i == FIRST;
+        if (!read_words(p, words[i]))
+            return false;
+    }
+    return flags_settle(p) && add_spec_properties(p, &options->spec) && settle_sizes(p);
 }
 
 bool options_parse(Options *options, const AtollSpec *spec, AtollError *error)
@@ -562,8 +481,9 @@ bool options_parse(Options *options, const AtollSpec *spec, AtollError *error)
         .verify = VERIFY_REMOTE,
         .compile = COMPILE_HOT,
         .max_trace_depth = DEFAULT_TRACE_DEPTH,
+        .soft_ms_per_free_mib = DEFAULT_SOFT_MS_PER_FREE_MIB,
     };
-    if (parse(&(Parser){.options = options, .error = error}))
+    if (parse(&(OptionParser){.options = options, .error = error}))
         return true;
     options_destroy(options);
     return false;

@@ -120,7 +120,7 @@ static const Requirement of_management[] = {
 };
 
 static const Requirement of_jdk_management[] = {
-    {"com/sun/management/VMOption$Origin", "+OTHER"},
+    {"com/sun/management/VMOption$Origin", "+DEFAULT +VM_CREATION"},
 };
 
 static const Requirement of_authentication[] = {

@@ -47,6 +47,7 @@ enum {
 static struct {
     char dir[PATH_MAX];
     char version[64];
+    char full_version[128];
     Bytes bytes;
     uint32_t table_length;
     const int32_t *redirects;
@@ -96,10 +97,13 @@ static bool check_library_version(AtollError *error)
               : NULL;
     for (unsigned i = 0; file && i < file->field_count; i++) {
         const FieldInfo *field = &file->fields[i];
-        if (strcmp(field->name, "VERSION_NUMBER") == 0 &&
-            constant_tag(file, field->constant_value) == CONSTANT_STRING)
-            snprintf(image.version, sizeof image.version, "%s",
-                     constant_text(file, field->constant_value));
+        if (constant_tag(file, field->constant_value) != CONSTANT_STRING)
+            continue;
+        const char *text = constant_text(file, field->constant_value);
+        if (strcmp(field->name, "VERSION_NUMBER") == 0)
+            snprintf(image.version, sizeof image.version, "%s", text);
+        else if (strcasecmp(field->name, "java_runtime_version") == 0)
+            snprintf(image.full_version, sizeof image.full_version, "%s", text);
     }
     space_free(space);
     return check_version(error);
@@ -157,6 +161,11 @@ const char *image_jdk_dir(void)
 const char *image_java_version(void)
 {
     return image.version;
+}
+
+const char *image_full_version(void)
+{
+    return image.full_version;
 }
 
 Bytes image_bytes(void)

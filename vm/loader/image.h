@@ -10,6 +10,7 @@ bool image_open(const char *jdk_dir, AtollError *error);
 
 const char *image_jdk_dir(void);
 const char *image_java_version(void);
+const char *image_full_version(void); /* With its build. */
 Bytes image_bytes(void);
 
 /* Resources are numbered from 0 to below this. */

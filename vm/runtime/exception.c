@@ -2,10 +2,8 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "isolate/isolate.h"
-#include "isolate/stdio.h"
 #include "jdk/known.h"
 #include "runtime/call.h"
 #include "runtime/library.h"
@@ -66,29 +64,20 @@ static void raise_bare(Thread *t, const char *class_name, const char *message)
     exception_raise(t, handle_get(error));
 }
 
-/* -XX:+ExitOnOutOfMemoryError */
-static void exit_out_of_memory(Thread *t, const char *message)
-{
-    enum { LINE_BYTES = 200, EXIT_STATUS = 3 };
-    char line[LINE_BYTES];
-    snprintf(line, sizeof line, "Terminating due to java.lang.OutOfMemoryError: %s\n",
-             message ? message : "");
-    stdio_write(t, STDOUT_FILENO, line, strlen(line));
-    isolate_halt(t, EXIT_STATUS);
-}
-
 void exception_throw_out_of_memory(Thread *t, const char *message)
 {
     t->isolate->has_run_short = true;
     if (exception_pending(t))
         return;
-    Object *spare = isolate_root(t, ROOT_OUT_OF_MEMORY);
-    if (!spare) {
+    if (!isolate_root(t, ROOT_OUT_OF_MEMORY)) {
         make(t, JDK_OUT_OF_MEMORY_ERROR, message);
-    } else if (t->isolate->options.exit_on_out_of_memory) {
-        exit_out_of_memory(t, message);
-    } else if (t->in_error) {
-        exception_raise(t, spare);
+        return;
+    }
+    library_out_of_memory(t, message);
+    if (exception_pending(t))
+        return;
+    if (t->in_error) {
+        exception_raise(t, isolate_root(t, ROOT_OUT_OF_MEMORY));
     } else {
         t->in_error = true;
         raise_bare(t, JDK_OUT_OF_MEMORY_ERROR, message);

@@ -121,6 +121,10 @@ void library_fill_in_stack_trace(Thread *t, Handle throwable);
 /* An error made without running its constructor, for when there is no stack or heap to spare. */
 Object *library_new_bare_error(Thread *t, const char *class_name, const char *message);
 
+/* Does what the options ask for before an OutOfMemoryError is thrown. It may leave death pending,
+ * and nothing else. */
+void library_out_of_memory(Thread *t, const char *message);
+
 /* The cause for later NoClassDefFoundErrors of a class whose initialiser threw this. */
 Object *library_initialization_failure(Thread *t, Handle thrown);
 

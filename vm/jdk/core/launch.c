@@ -1,12 +1,15 @@
 /* Running a program from its main class to its exit, as java's launcher does. */
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "isolate/stdio.h"
 #include "isolate/template.h"
 #include "isolate/threads.h"
 #include "jdk/core/fix_up.h"
+#include "jdk/core/reports.h"
 #include "jdk/lang/build.h"
+#include "jdk/management/gc_log.h"
 #include "link/dispatch.h"
 #include "link/link.h"
 #include "os/clock.h"
@@ -98,9 +101,7 @@ static void print_notices(Thread *t)
         if (value)
             print(t, STDERR_FILENO, scratch_printf(t, "Picked up %s: %s\n", variables[i], value));
     }
-    if (options_property(options, "com.sun.management.jmxremote.port"))
-        print(t, STDERR_FILENO,
-              "Warning: com.sun.management.jmxremote.port is ignored: Atoll does not run agents\n");
+    report_options(t);
 }
 
 static void run_task(Thread *t)
@@ -133,10 +134,22 @@ static void report_failed_boot(Thread *t)
                              library_describe_throwable(t, thrown)));
 }
 
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 void library_run_program(Thread *t)
 {
+    const Options *options = &t->isolate->options;
+    if (options->spec.foreground && !options->keeps_descriptor_limit)
+        raise_descriptor_limit();
     print_notices(t);
-    if (t->isolate->options.verbose_class)
+    if (options->verbose_class)
         print_template_classes(t);
     if (exception_pending(t) || !fix_up(t)) {
         report_failed_boot(t);
@@ -144,6 +157,7 @@ void library_run_program(Thread *t)
         return;
     }
     isolate_mark_booted(t->isolate);
+    gc_log_start(t);
     run_task(t);
     int status = exception_pending(t);
     library_detach_thread(t);
@@ -152,6 +166,7 @@ void library_run_program(Thread *t)
         call_static(t, SHUTDOWN_CLASS, "shutdown", "()V");
     else if (exception_catch(t)) /* With the heap full, the other threads must still finish. */
         threads_await_last(t);
+    gc_log_flush(t);
     isolate_halt(t, status);
 }
 

@@ -34,7 +34,10 @@ static int64_t machine_swap(void)
     return sysinfo(&info) == 0 ? (int64_t)(info.totalswap * info.mem_unit) : 0;
 }
 
-CONSTANT_NATIVE(cgroups_enabled, true)
+static bool cgroups_enabled(Thread *t)
+{
+    return !t->isolate->options.ignores_container;
+}
 
 static const Native cgroup_natives[] = {
     NATIVE("isUseContainerSupport()Z", cgroups_enabled),

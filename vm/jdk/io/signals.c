@@ -83,6 +83,11 @@ static bool become_receiver(Isolate *isolate)
     return is_receiver;
 }
 
+static bool asks_to_end(int number)
+{
+    return number == SIGHUP || number == SIGINT || number == SIGTERM;
+}
+
 static int64_t install(Isolate *isolate, int number, int64_t handler)
 {
     struct sigaction old;
@@ -90,7 +95,7 @@ static int64_t install(Isolate *isolate, int number, int64_t handler)
         return HANDLER_REFUSED;
 
     /* What nohup or a shell has switched off stays off. */
-    if (old.sa_handler == SIG_IGN && (number == SIGHUP || number == SIGINT || number == SIGTERM))
+    if (old.sa_handler == SIG_IGN && asks_to_end(number))
         return HANDLER_IGNORE;
 
     struct sigaction action = {.sa_flags = SA_RESTART};
@@ -112,6 +117,8 @@ static int64_t signal_handle(Thread *t, int32_t number, int64_t handler)
             return HANDLER_REFUSED;
     }
     Isolate *isolate = t->isolate;
+    if (isolate->options.reduces_signals && asks_to_end(number))
+        return HANDLER_REFUSED;
     if (number <= 0 || (size_t)number >= COUNT_OF(isolate->signal_handlers))
         return HANDLER_REFUSED;
     if (isolate_spec(t)->foreground && !isolate->is_template)

@@ -83,6 +83,8 @@ int32_t backtrace_max_depth(const Thread *t)
 
 void library_fill_in_stack_trace(Thread *t, Handle throwable)
 {
+    if (t->isolate->options.no_stack_traces)
+        return;
     uint16_t hiding = t->isolate->options.show_hidden_frames ? 0 : METHOD_HIDDEN;
     FrameIterator start = frames_of(t);
     skip_own_frames(&start, object_class(handle_get(throwable)), "fillInStackTrace");

@@ -4,6 +4,7 @@
 #include "isolate/isolate.h"
 #include "jdk/lang/arraycopy.h"
 #include "jdk/lang/build.h"
+#include "jdk/management/gc_log.h"
 #include "os/allowance.h"
 #include "os/clock.h"
 
@@ -92,7 +93,14 @@ static int64_t max_memory(Thread *t)
 
 static void collect(Thread *t)
 {
-    heap_collect(t);
+    if (!t->isolate->options.no_explicit_collections)
+        heap_collect(t);
+}
+
+static void halt(Thread *t, int32_t status)
+{
+    gc_log_flush(t);
+    isolate_halt(t, status);
 }
 
 #define ID_NATIVE(call)            \
@@ -146,7 +154,7 @@ static const Native runtime_natives[] = {
 
 static const Native shutdown_natives[] = {
     NATIVE_NOTHING("beforeHalt()V"),
-    NATIVE("halt0(I)V", isolate_halt),
+    NATIVE("halt0(I)V", halt),
 };
 
 static const Native vm_natives[] = {

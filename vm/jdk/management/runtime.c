@@ -1,4 +1,5 @@
 /* RuntimeMXBean, ClassLoadingMXBean and HotSpotDiagnosticMXBean. */
+#include "isolate/flags.h"
 #include "isolate/isolate.h"
 #include "jdk/lang/build.h"
 #include "os/clock.h"
@@ -113,44 +114,52 @@ static int32_t available_processors(Thread *t)
     return call_virtual(t, runtime, "availableProcessors", "()I").i;
 }
 
-typedef struct {
-    const char *name;
-    char kind;
-    int64_t value;
-} Flag;
-
-enum { FLAG_COUNT = 6 };
-
-/* The flags of HotSpot's from which libraries learn the sizes of objects and of the heap. */
-static Flag flag_at(const Thread *t, size_t index)
+static bool count_flag(void *count, UNUSED const Flag *flag, UNUSED const char *value,
+                       UNUSED bool is_given)
 {
-    const Flag flags[FLAG_COUNT] = {
-        {"UseCompressedOops", 'Z', true},
-        {"UseCompressedClassPointers", 'Z', true},
-        {"CompactStrings", 'Z', true},
-        {"ObjectAlignmentInBytes", 'J', OBJECT_ALIGNMENT},
-        {"MaxHeapSize", 'J', (int64_t)heap_usage(t->isolate->heap).max_bytes},
-        {"ThreadStackSize", 'J', (int64_t)(t->isolate->options.stack_bytes / 1024)},
-    };
-    return flags[index];
+    ++*(int32_t *)count;
+    return true;
 }
 
-static int32_t flag_count(void)
+static int32_t flag_count(Thread *t)
 {
-    return FLAG_COUNT;
+    int32_t count = 0;
+    flags_visit(&t->isolate->options, count_flag, &count);
+    return count;
 }
 
-static Object *new_flag(Thread *t, Flag flag)
+/* The class library uses only the text of a flag's value. */
+static Object *new_flag(Thread *t, const Flag *flag, const char *text, bool is_given)
 {
     HANDLE_SCOPE(t);
     const Class *origins = native_class(t, ORIGIN_CLASS);
-    Handle name = handle_new(t, origins ? string_new(t, flag.name) : NULL);
-    Object *value = handle_get(name) ? library_box(t, flag.kind, (Value){.j = flag.value}) : NULL;
+    Handle name = handle_new(t, origins ? string_new(t, flag->name) : NULL);
+    Object *value = handle_get(name) ? string_new(t, text) : NULL;
     if (!value)
         return NULL;
-    const Object *origin = ref_decode(t, *(const Ref *)native_static(t, origins, "OTHER"));
+    const Ref *origin =
+        is_given ? native_static(t, origins, "VM_CREATION") : native_static(t, origins, "DEFAULT");
     return call_new(t, FLAG_CLASS, "(Ljava/lang/String;Ljava/lang/Object;ZZL" ORIGIN_CLASS ";)V",
-                    handle_get(name), value, false, false, origin);
+                    handle_get(name), value, false, false, ref_decode(t, *origin));
+}
+
+typedef struct {
+    Thread *thread;
+    const char *wanted; /* NULL for all. */
+    Handle result;
+    int32_t count;
+    int32_t capacity;
+} FlagQuery;
+
+static bool add_flag(void *context, const Flag *flag, const char *value, bool is_given)
+{
+    FlagQuery *query = context;
+    Thread *t = query->thread;
+    if (query->count >= query->capacity || exception_pending(t))
+        return false;
+    if (!query->wanted || strcmp(query->wanted, flag->name) == 0)
+        build_element(t, query->result, query->count++, new_flag(t, flag, value, is_given));
+    return true;
 }
 
 /* The class library asks for one flag by name, or for all with no names. */
@@ -158,17 +167,14 @@ static int32_t get_flags(Thread *t, Handle names, Handle result, int32_t capacit
 {
     const char *wanted =
         handle_get(names) ? string_to_utf8(t, array_get(t, handle_get(names), 0), NULL) : NULL;
-    int32_t count = 0;
-    for (size_t i = 0; i < FLAG_COUNT && count < capacity && !exception_pending(t); i++)
-        if (!wanted || strcmp(wanted, flag_at(t, i).name) == 0)
-            build_element(t, result, count++, new_flag(t, flag_at(t, i)));
-    return count;
+    FlagQuery query = {t, wanted, result, 0, capacity};
+    flags_visit(&t->isolate->options, add_flag, &query);
+    return query.count;
 }
 
 static void dump_heap(Thread *t)
 {
-    exception_throw(t, "java/lang/UnsupportedOperationException",
-                    "Atoll does not write heap dumps");
+    exception_throw(t, "java/lang/UnsupportedOperationException", NO_HEAP_DUMPS);
 }
 
 static const Native management_natives[] = {

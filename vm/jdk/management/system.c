@@ -1,6 +1,5 @@
-/* OperatingSystemMXBean, in which the process is the isolate; and who the user is. */
-#include "jdk/io/users.h"
-#include "jdk/lang/build.h"
+/* OperatingSystemMXBean, in which the process is the isolate. */
+#include "jdk/io/system.h"
 #include "os/clock.h"
 
 #include <dirent.h>
@@ -140,26 +139,6 @@ static int64_t total_cpu_time(Thread *t)
     return total ? total : -1;
 }
 
-static Object *group_ids(Thread *t)
-{
-    int count = getgroups(0, NULL);
-    gid_t *groups = scratch_alloc(t, count * sizeof *groups);
-    count = groups ? getgroups(count, groups) : -1;
-    Object *ids = count < 0 ? NULL : heap_alloc_primitives(t, 'J', count);
-    for (int i = 0; ids && i < count; i++)
-        ARRAY_DATA(ids, int64_t)[i] = groups[i];
-    return ids;
-}
-
-static void get_user(Thread *t, Handle self)
-{
-    const char *name = user_name(t, getuid());
-    BUILD_SET(t, self, "username", name ? string_new(t, name) : NULL);
-    BUILD_SET(t, self, "groups", group_ids(t));
-    JDK_FIELD(handle_get(self), int64_t, "uid") = getuid();
-    JDK_FIELD(handle_get(self), int64_t, "gid") = getgid();
-}
-
 static const Native bean_natives[] = {
     NATIVE_NOTHING("initialize0()V"),
     NATIVE("getCommittedVirtualMemorySize0()J", committed_memory),
@@ -178,12 +157,7 @@ static const Native bean_natives[] = {
     NATIVE("getHostTotalCpuTicks0()J", total_cpu_time),
 };
 
-static const Native user_natives[] = {
-    NATIVE("getUnixInfo()V", get_user),
-};
-
 const NativeClass system_bean_natives[] = {
     NATIVE_CLASS("com/sun/management/internal/OperatingSystemImpl", bean_natives),
-    NATIVE_CLASS("com/sun/security/auth/module/UnixSystem", user_natives),
     {0},
 };

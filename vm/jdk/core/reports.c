@@ -1,0 +1,104 @@
+#include "jdk/core/reports.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "isolate/flags.h"
+#include "isolate/isolate.h"
+#include "isolate/stdio.h"
+#include "runtime/exception.h"
+
+/* Longer text is cut. It must be written even when there is no memory to be had. */
+enum { REPORT_BYTES = 2048 };
+
+void report_text(Thread *t, const char *format, ...)
+{
+    char text[REPORT_BYTES];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    stdio_write(t, t->isolate->options.reports_to_stderr ? STDERR_FILENO : STDOUT_FILENO, text,
+                strlen(text));
+}
+
+void report_warning(Thread *t, const char *text)
+{
+    const Options *options = &t->isolate->options;
+    if (options->hides_warnings)
+        return;
+    char line[REPORT_BYTES];
+    snprintf(line, sizeof line, "Warning: %.*s\n", REPORT_BYTES / 2, text);
+    if (options->spec.foreground)
+        stdio_write(t, STDERR_FILENO, line, strlen(line));
+    else
+        stdio_announce(t->isolate, line);
+}
+
+/* A command may hold a secret, and more people can read a hosted isolate's output than its spec. */
+static const char *shown_value(const Thread *t, const Flag *flag, const char *value, bool is_given)
+{
+    bool is_private = is_given && flag->type == FLAG_TEXT && !t->isolate->options.spec.foreground;
+    return is_private ? "(hidden)" : value;
+}
+
+static bool print_if_given(void *context, const Flag *flag, const char *value, bool is_given)
+{
+    Thread *t = context;
+    if (is_given && flag->type == FLAG_SWITCH)
+        report_text(t, "-XX:%c%s ", strcmp(value, "true") == 0 ? '+' : '-', flag->name);
+    else if (is_given || strcmp(flag->name, "MaxHeapSize") == 0)
+        report_text(t, "-XX:%s=%s ", flag->name, shown_value(t, flag, value, is_given));
+    return !exception_pending(t);
+}
+
+/* Scripts take these columns apart. */
+static bool print_row(void *context, const Flag *flag, const char *value, bool is_given)
+{
+    static const char *const types[] = {[FLAG_SWITCH] = "bool",
+                                        [FLAG_INTEGER] = "intx",
+                                        [FLAG_REAL] = "double",
+                                        [FLAG_TEXT] = "ccstr"};
+    Thread *t = context;
+    report_text(t, "%9s %-40s = %-30s %20s {%s}\n", types[flag->type], flag->name,
+                shown_value(t, flag, value, is_given), "{product}",
+                is_given ? "command line" : "default");
+    return !exception_pending(t);
+}
+
+static void print_arguments(Thread *t)
+{
+    const Options *options = &t->isolate->options;
+    for (size_t i = 0; i < options->flag_count && !exception_pending(t); i++) {
+        const FlagSetting *setting = &options->flags[i];
+        if (strncmp(setting->word, "-XX:", strlen("-XX:")) != 0)
+            continue;
+        if (setting->flag.type == FLAG_TEXT)
+            report_text(t, "VM option '%s=%s'\n", setting->flag.name,
+                        shown_value(t, &setting->flag, setting->text, true));
+        else
+            report_text(t, "VM option '%s'\n", setting->word + strlen("-XX:"));
+    }
+}
+
+void report_options(Thread *t)
+{
+    const Options *options = &t->isolate->options;
+    for (size_t i = 0; i < options->warnings.count; i++)
+        report_warning(t, options->warnings.items[i]);
+    if (options_property(options, "com.sun.management.jmxremote.port"))
+        report_warning(t,
+                       "com.sun.management.jmxremote.port is ignored: Atoll does not run agents");
+    if (options->print_arguments)
+        print_arguments(t);
+    if (options->print_given_flags) {
+        flags_visit(options, print_if_given, t);
+        report_text(t, "\n");
+    }
+    if (options->print_all_flags) {
+        report_text(t, "[Global flags]\n");
+        flags_visit(options, print_row, t);
+    }
+}
