@@ -250,6 +250,7 @@ bool admin_close(Admin *admin)
      */
     log_line("%lld isolates would not end", (long long)supervisor_alive(supervisor));
     supervisor_collect_all(supervisor);
+    outflow_finish(supervisor);
     store_finish(supervisor->store);
     return false;
 }

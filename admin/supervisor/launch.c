@@ -274,8 +274,8 @@ static bool lend_artifact(json_t *path, json_t *lent, const DataDir *dir, int64_
             json_array_append(lent, path) == 0);
 }
 
-AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *row, void *context,
-                           AtollError *error)
+AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *row, int input_fd,
+                           void *context, AtollError *error)
 {
     json_t *lent = json_array();
     bool ok = lend_artifact(json_object_get(spec, "jar"), lent, dir, row->program_id);
@@ -293,6 +293,7 @@ AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *r
         files->host_dir = dir->root.text;
         files->own_dir = own.text;
         files->lent = take_strings(&translation, lent);
+        translation.spec.stdin_fd = input_fd;
         isolate = atoll_isolate_start(&translation.spec, context, error);
     }
     translation_free(&translation);

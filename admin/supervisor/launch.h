@@ -30,8 +30,8 @@ bool launch_needs_folder(const json_t *spec);
 Path launch_locate(const json_t *spec, const DataDir *dir, const IsolateRow *row, const char *path);
 
 /* Replaces artifact:NAME in spec by its path, and starts the isolate. Call after folders_prepare.
- * Waits for the disk. */
-AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *row, void *context,
-                           AtollError *error);
+ * input_fd is as AtollSpec.stdin_fd. Waits for the disk. */
+AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *row, int input_fd,
+                           void *context, AtollError *error);
 
 #endif

@@ -119,6 +119,8 @@ static void note_progress(Supervisor *supervisor, Isolate *isolate, const AtollS
     IsolateRow *row = &isolate->row;
     isolate_row_set_figures(row, status);
     note_limits(supervisor, isolate, status);
+    if (isolate->input)
+        isolate->input->is_wanted = status->wants_input;
     if (status->template_id && row->template_id == ATOLL_NEVER)
         timings_note_template(isolate, status->template_id, &supervisor->templates,
                               supervisor->store);
@@ -216,7 +218,8 @@ static void launch_work(Task *task)
     AtollError error = {"out of memory"};
     json_t *spec = spec_parse(isolate->row.spec);
     if (spec)
-        isolate->vm = launch_start(spec, isolate->supervisor->dir, &isolate->row, isolate, &error);
+        isolate->vm = launch_start(spec, isolate->supervisor->dir, &isolate->row,
+                                   isolate->input ? isolate->input->source : 0, isolate, &error);
     json_decref(spec);
     if (!isolate->vm)
         isolate->refusal = strdup(error.message);
