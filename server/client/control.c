@@ -80,8 +80,8 @@ int command_unload(int argc, char **argv)
         "ISOLATE...",
         1,
         INT_MAX,
-        .description = "Stops each isolate, frees its name and prints its id. Its logs and timings "
-                       "stay\nreadable by that id.",
+        .description = "Stops each isolate, frees its name, removes its own folder and prints its "
+                       "id. Its\nlogs and timings stay readable by that id.",
         .options = stop_options,
         .examples = "  atoll unload shop\n"
                     "  atoll unload --grace 0 17 18\n",

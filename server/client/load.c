@@ -79,7 +79,7 @@ static const ClientOption options[] = {
     {"rm", .help = "With --wait, unload it when it ends"},
     {"restart", 0, "POLICY", .help = "never, on-failure or always (never)"},
     {"env", 'e', "NAME[=VALUE]", .help = "Set a variable, or pass this shell's; repeat for more"},
-    {"cwd", 0, "DIR", .help = "The working directory (a new folder of the isolate's own)"},
+    {"cwd", 0, "DIR", .help = "The working directory (a folder of its own, kept with its name)"},
     {"stdin", 0, "FILE",
      .help = "Text for its standard input, kept in the spec; - for this command's"},
     {"heap-bytes", 0, "SIZE", .help = "Limit the heap, whatever -Xmx says"},
