@@ -12,6 +12,7 @@
 #include "isolate/notices.h"
 #include "isolate/reaper.h"
 #include "isolate/records.h"
+#include "isolate/relief.h"
 #include "isolate/scheduler.h"
 #include "isolate/stdio.h"
 #include "isolate/stuck.h"
@@ -306,6 +307,7 @@ static void *dismantle_aside(void *argument)
 {
     Isolate *isolate = argument;
     dismantle(isolate);
+    relief_trim();
     pthread_mutex_lock(&isolate->lock);
     isolate->users--;
     reaper_schedule(isolate, 0);

@@ -42,10 +42,15 @@ static AtollMemory measure(void)
     return budget_measure(info.method_area_used_bytes + info.template_bytes + info.code_bytes);
 }
 
-static int64_t excess_now(void)
+void relief_trim(void)
 {
     if (relief.trim_malloc)
         relief.trim_malloc();
+}
+
+static int64_t excess_now(void)
+{
+    relief_trim();
     measure();
     return budget_excess();
 }

@@ -8,6 +8,9 @@
 /* Takes AtollOptions.trim_malloc. */
 void relief_init(void (*trim_malloc)(void));
 
+/* Calls that. An allocator that is left idle may never give back what has been freed. */
+void relief_trim(void);
+
 /* For a thread that the budget has refused: waits until all that can be freed elsewhere has been.
  * May collect. False means death is pending. */
 bool relief_await(Thread *t);

@@ -96,6 +96,17 @@ bool code_cache_is_full(void)
     return cache.is_full;
 }
 
+bool code_cache_is_crowded(void)
+{
+    return cache.is_full || cache.used > CODE_CACHE_BYTES / 4 * 3;
+}
+
+bool code_cache_is_within_share(size_t held_bytes)
+{
+    return !code_cache_is_crowded() ||
+           (!cache.is_full && held_bytes < (CODE_CACHE_BYTES - cache.used) / 8);
+}
+
 size_t code_cache_used(void)
 {
     return cache.used;

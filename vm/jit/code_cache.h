@@ -23,6 +23,12 @@ bool code_cache_contains(uintptr_t address);
 /* Whether some code has not fitted since any was last removed. */
 bool code_cache_is_full(void);
 
+/* Whether it is full, or three quarters full. From then on nobody may hold more
+ * than an eighth of what is left, so each greedy program gets less than the last, and there is
+ * always some for the modest. */
+bool code_cache_is_crowded(void);
+bool code_cache_is_within_share(size_t held_bytes);
+
 size_t code_cache_used(void);
 
 #endif

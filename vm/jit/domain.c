@@ -116,6 +116,9 @@ void domain_add_selection(Domain *domain, const Class *cls, uint64_t link, Metho
         data->vtable[link >> LINK_TAG_BITS] = target;
         return;
     }
+    /* A full domain still takes some, since a call without one is very slow. */
+    if (domain->bytes > 2 * DOMAIN_BYTES)
+        return;
     const Selection *_Atomic *bucket = &data->selections[selection_bucket(link)];
     pthread_mutex_lock(&domain->lock);
     Selection *selection = allocate_for(domain, data, sizeof *selection);
@@ -181,6 +184,7 @@ void domain_install(Domain *domain, Compiled *code)
     code->next = domain->codes;
     domain->codes = code;
     domain->bytes += code->total_bytes;
+    domain->code_bytes += code->code_bytes;
     if (code->position == METHOD_ENTRY) {
         data->code = code;
         data->entry = code->entry;
@@ -194,6 +198,7 @@ void domain_install(Domain *domain, Compiled *code)
 void domain_free_code(Domain *domain, Compiled *code)
 {
     domain->bytes -= code->total_bytes;
+    domain->code_bytes -= code->code_bytes;
     code_cache_remove(code);
     for (uint32_t i = 0; i < code->class_count; i++)
         class_unpin(code->classes[i]);

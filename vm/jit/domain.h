@@ -20,6 +20,7 @@ struct Domain {
     Sparse class_data_range;
     _Atomic uint32_t fact_count;
     _Atomic size_t bytes;
+    _Atomic size_t code_bytes; /* Those of them that are in the code cache. */
 
     pthread_mutex_t lock;
     ClassData *classes;

@@ -128,7 +128,7 @@ static void release(Domain *released)
     size_t count = 0;
     size_t bytes = 0;
     pthread_mutex_lock(&domains.lock);
-    bool needs_room = code_cache_is_full();
+    bool needs_room = code_cache_is_crowded();
     bool is_due = --released->users == 0 || needs_room;
     for (Domain **place = &domains.first, *each = NULL; is_due && (each = *place);) {
         if (!each->users && (needs_room || domain_is_full(each) || ++count > IDLE_DOMAINS ||

@@ -148,7 +148,8 @@ void queue_request(Thread *t, MethodData *data, int32_t position)
     Isolate *isolate = t->isolate;
     bool is_hopeless =
         position == METHOD_ENTRY ? data->is_uncompilable : data->cells[position].is_uncompilable;
-    if (is_hopeless || data->queued || domain_is_full(isolate->domain) || code_cache_is_full() ||
+    if (is_hopeless || data->queued || domain_is_full(isolate->domain) ||
+        !code_cache_is_within_share(isolate->domain->code_bytes) ||
         atomic_exchange(&data->queued, true))
         return;
     if (!(isolate->options.compile == COMPILE_ALWAYS ? compile_now(t, data, position)

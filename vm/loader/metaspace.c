@@ -7,7 +7,7 @@
 #include "runtime/class_state.h"
 #include "runtime/exception.h"
 
-enum { OVERDRAFT_BYTES = 256 * 1024, OVERDRAFT_DIVISOR = 16, ID_SHARE_DIVISOR = 32 };
+enum { OVERDRAFT_BYTES = 256 * 1024, OVERDRAFT_DIVISOR = 16, ID_SHARE_DIVISOR = 24 };
 
 bool metaspace_throw(Thread *t)
 {
@@ -88,13 +88,13 @@ bool metaspace_overdraw_for(const Thread *t, const Class *cls, size_t bytes)
     return !cls->owner_id || (metaspace_overdraw(t->isolate, bytes) && assign(t, cls, bytes));
 }
 
-/* Half of the ids go to whoever asks first. After that an isolate may hold a small part of those
- * that are left, so each greedy one gets fewer than the last, and there are always some for the
- * modest. */
+/* A quarter of the ids go to whoever asks first. After that an isolate may hold a small part of
+ * those that are left, so each greedy one gets fewer than the last, and there are always some for
+ * the modest. */
 static bool is_within_share(Isolate *isolate)
 {
     uint32_t left = class_ids_left();
-    if (left > MAX_CLASSES / 2 || isolate->options.spec.foreground)
+    if (left > MAX_CLASSES / 4 * 3 || isolate->options.spec.foreground)
         return true;
     pthread_mutex_lock(&isolate->class_lock);
     uint32_t held = isolate->classes.count;

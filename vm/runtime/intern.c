@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "isolate/isolate.h"
 #include "isolate/ledger.h"
@@ -49,7 +50,9 @@ static size_t counted_bytes(uint32_t capacity)
     return capacity > UNCOUNTED_CAPACITY ? capacity * sizeof(InternEntry) : 0;
 }
 
-static bool make_room(InternTable *table, Ledger *ledger)
+typedef bool Charge(Ledger *ledger, size_t size);
+
+static bool make_room(InternTable *table, Ledger *ledger, Charge *charge)
 {
     if (table->used < table->capacity / 4 * 3)
         return true;
@@ -59,10 +62,12 @@ static bool make_room(InternTable *table, Ledger *ledger)
     uint32_t capacity = 64;
     while (capacity / 2 <= live)
         capacity *= 2;
-    if (!ledger_overdraw(ledger, counted_bytes(capacity)))
+    size_t before = counted_bytes(table->capacity);
+    size_t most = MAX(before, counted_bytes(capacity));
+    if (most > before && !charge(ledger, most - before))
         return false;
     InternEntry *entries = calloc(capacity, sizeof *entries);
-    ledger_refund(ledger, counted_bytes(entries ? table->capacity : capacity));
+    ledger_refund(ledger, most - (entries ? counted_bytes(capacity) : before));
     if (!entries)
         return false;
 
@@ -78,7 +83,7 @@ static bool make_room(InternTable *table, Ledger *ledger)
     return true;
 }
 
-Object *intern_string(Thread *t, Object *string)
+static Object *intern(Thread *t, Object *string, Charge *charge)
 {
     InternTable *table = &t->isolate->strings;
     StringChars chars = string_chars(t, string);
@@ -89,7 +94,7 @@ Object *intern_string(Thread *t, Object *string)
 
     pthread_mutex_lock(&table->lock);
     found = find(t, table, chars, hash);
-    if (!found && make_room(table, t->isolate->ledger)) {
+    if (!found && make_room(table, t->isolate->ledger, charge)) {
         place(table, (InternEntry){hash, ref_encode(t, string)});
         table->has_young = true;
         found = string;
@@ -100,10 +105,16 @@ Object *intern_string(Thread *t, Object *string)
     return found;
 }
 
+Object *intern_string(Thread *t, Object *string)
+{
+    return intern(t, string, ledger_charge);
+}
+
+/* A program that has filled the table still needs its constants. */
 Object *intern_utf8(Thread *t, const char *utf8)
 {
     Object *string = string_new(t, utf8);
-    return string ? intern_string(t, string) : NULL;
+    return string ? intern(t, string, ledger_overdraw) : NULL;
 }
 
 void intern_table_sweep(InternTable *table, Ref (*update)(void *context, Ref ref), void *context)
