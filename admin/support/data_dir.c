@@ -162,5 +162,5 @@ bool data_dir_publish_url(const DataDir *dir, const char *url)
 
 void data_dir_withdraw_url(const DataDir *dir)
 {
-    rename(data_dir_path(dir, "server.url").text, data_dir_path(dir, ".server.url").text);
+    (void)rename(data_dir_path(dir, "server.url").text, data_dir_path(dir, ".server.url").text);
 }
