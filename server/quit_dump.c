@@ -1,6 +1,7 @@
 #include "server/quit_dump.h"
 
 #include "admin/support/thread_text.h"
+#include "server/jdk_tools.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -20,15 +21,21 @@ static sigset_t quit_signal(void)
     return set;
 }
 
+static void print_dump(FILE *out, void *isolate)
+{
+    fputs("Full thread dump Atoll (" ATOLL_VERSION "):\n", out);
+    atoll_isolate_threads(isolate, thread_text_print, out);
+    fputc('\n', out);
+    fflush(out);
+}
+
 static void *answer_signals(void *context)
 {
     const Listener *listener = context;
     sigset_t set = quit_signal();
     for (int number = 0; sigwait(&set, &number) == 0 && !listener->has_ended;) {
-        puts("Full thread dump Atoll (" ATOLL_VERSION "):");
-        atoll_isolate_threads(listener->isolate, thread_text_print, stdout);
-        putchar('\n');
-        fflush(stdout);
+        if (!jdk_tools_answer(print_dump, listener->isolate))
+            print_dump(stdout, listener->isolate);
     }
     return NULL;
 }

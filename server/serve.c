@@ -6,6 +6,7 @@
 #include "admin/store/sql.h"
 #include "admin/support/error.h"
 #include "admin/support/map.h"
+#include "server/jdk_tools.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -28,6 +29,9 @@ typedef struct {
     bool loaded;
     Config config;
     ConfigError error;
+
+    Task answer;
+    bool answering;
 } Server;
 
 static void print_usage(void)
@@ -76,6 +80,34 @@ static void start_reload(Server *server)
     workers_submit(admin_workers(server->admin), LANE_FILES, &server->reload);
 }
 
+/* Any isolate could take the tool's place at the socket, so the dumps do not go there. */
+static void point_to_log(FILE *out, void *unused)
+{
+    (void)unused;
+    fputs("Atoll writes the thread dumps of its isolates to its log.\n", out);
+}
+
+static void answer_tool(Task *task)
+{
+    (void)task;
+    jdk_tools_answer(point_to_log, NULL);
+}
+
+static void end_answer(Task *task)
+{
+    CONTAINER_OF(task, Server, answer)->answering = false;
+}
+
+static void dump_threads(Server *server)
+{
+    admin_dump_threads(server->admin);
+    if (server->answering)
+        return;
+    server->answering = true;
+    server->answer = (Task){.work = answer_tool, .done = end_answer};
+    workers_submit(admin_workers(server->admin), LANE_INSPECT, &server->answer);
+}
+
 static void on_signal(evutil_socket_t fd, short what, void *argument)
 {
     (void)what;
@@ -86,7 +118,7 @@ static void on_signal(evutil_socket_t fd, short what, void *argument)
     if (signal.ssi_signo == SIGHUP)
         start_reload(server);
     else if (signal.ssi_signo == SIGQUIT)
-        admin_dump_threads(server->admin);
+        dump_threads(server);
     else
         admin_shut_down(server->admin);
 }

@@ -8,8 +8,9 @@
 
 #include "interp/compiled.h"
 #include "isolate/confinement.h"
+#include "isolate/faults.h"
 #include "isolate/lifecycle.h"
-#include "isolate/mappings.h"
+#include "isolate/rations.h"
 #include "isolate/records.h"
 #include "isolate/relief.h"
 #include "isolate/stdio.h"
@@ -56,11 +57,13 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
     relief_init(options->trim_malloc);
 
     stuck_init();
-    mappings_init();
+    rations_init(atoll_bounds());
     int failure = confinement_init(options->secret_file);
     if (failure)
         return refuse(error, options->secret_file, allowance_cause(failure).text);
-    failure = lifecycle_init(options->notify);
+    failure = faults_init();
+    if (!failure)
+        failure = lifecycle_init(options->notify);
     if (failure)
         return refuse(error, "cannot start a thread", allowance_cause(failure).text);
     failure = compiled_init();

@@ -151,6 +151,7 @@ typedef struct {
 } AtollFiles;
 
 typedef struct {
+    const char *label;      /* What a crash report calls the isolate; or NULL. */
     const char *main_class; /* At most one of these four is set. */
     const char *jar;
     const char *module; /* MODULE or MODULE/CLASS */
@@ -345,6 +346,10 @@ typedef struct {
 
 typedef void AtollThreadVisitor(void *context, const AtollThread *thread);
 bool atoll_isolate_threads(AtollIsolate *isolate, AtollThreadVisitor *visit, void *context);
+
+/* Also fails, and lets the isolate go on, if it has not paused in that time. */
+bool atoll_isolate_threads_within(AtollIsolate *isolate, int64_t patience_ns,
+                                  AtollThreadVisitor *visit, void *context);
 
 typedef struct {
     const char *label;

@@ -289,6 +289,10 @@ AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *r
     if (!ok) {
         error_set(error, "out of memory");
     } else if (translate(&translation, spec, own.text, error)) {
+        char label[256];
+        snprintf(label, sizeof label, "%lld (%s)", (long long)row->id,
+                 row->name ? row->name : "unnamed");
+        translation.spec.label = label;
         AtollFiles *files = &translation.spec.files;
         files->host_dir = dir->root.text;
         files->own_dir = own.text;

@@ -23,7 +23,7 @@ target_link_libraries(api_tests PRIVATE atoll_criterion atoll_admin)
 target_compile_definitions(api_tests PRIVATE ATOLL="${ATOLL}" APPS="${APPS}" PROGRAMS="${classes}"
   SOURCE_DIR="${CMAKE_SOURCE_DIR}" FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>"
   OLD_LANDLOCK="$<TARGET_FILE:api_old_landlock>" TRUNCATOR="$<TARGET_FILE:api_truncator>"
-  CRASHER="$<TARGET_FILE:api_crasher>")
+  JDK="${ATOLL_TEST_JDK}" CRASHER="$<TARGET_FILE:api_crasher>")
 add_dependencies(api_tests atoll apps api_classes api_faulty_disk api_old_landlock api_truncator
   api_crasher)
 

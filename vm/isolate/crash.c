@@ -83,17 +83,21 @@ static void describe_signal(void)
     add("\nVersion: " ATOLL_VERSION "\n");
 }
 
+static const char *name_of(const Isolate *isolate)
+{
+    const AtollSpec *spec = &isolate->options.spec;
+    const char *names[] = {spec->label, spec->main_class, spec->jar, spec->module,
+                           spec->source_file};
+    for (size_t i = 0; i < COUNT_OF(names) && !isolate->is_template; i++)
+        if (names[i])
+            return names[i];
+    return isolate->is_template ? "a template that is being built" : "unnamed";
+}
+
 static void describe_isolate(void)
 {
-    const AtollSpec *spec = crash.t ? &crash.t->isolate->options.spec : NULL;
     add("Isolate: ");
-    add_name(!spec                           ? "none"
-             : crash.t->isolate->is_template ? "a template that is being built"
-             : spec->main_class              ? spec->main_class
-             : spec->jar                     ? spec->jar
-             : spec->module                  ? spec->module
-             : spec->source_file             ? spec->source_file
-                                             : "unnamed");
+    add_name(crash.t ? name_of(crash.t->isolate) : "none");
     add("\n");
 }
 

@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "interp/compiled.h"
-#include "isolate/faults.h"
 #include "isolate/ledger.h"
 #include "isolate/notices.h"
 #include "isolate/rations.h"
@@ -74,12 +73,6 @@ bool mappings_survive(Thread *t, uintptr_t address, ucontext_t *interrupted)
         siglongjmp(*escape, 1);
     t->attention |= ATTENTION_FAULT;
     return compiled_skip_access(interrupted);
-}
-
-void mappings_init(void)
-{
-    rations_init(atoll_bounds());
-    faults_init();
 }
 
 void mappings_throw_fault(Thread *t)

@@ -15,9 +15,6 @@
 
 #include "isolate/isolate.h"
 
-/* Installs the handler of those signals. */
-void mappings_init(void);
-
 /* For the handler of those signals, on the thread that made the access. False unless the address is
  * in one of the isolate's mappings, and the code can go on. May leave by longjmp. */
 bool mappings_survive(Thread *t, uintptr_t address, ucontext_t *interrupted);

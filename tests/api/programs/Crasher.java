@@ -36,7 +36,7 @@ public class Crasher {
 
     private static void followForged() throws ReflectiveOperationException {
         Box box = new Box();
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < 20_000; i++) {
             sink = follow(box, 6);
         }
         forge(box, Box.class.getDeclaredField("next"));

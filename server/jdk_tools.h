@@ -1,0 +1,17 @@
+/* jdk_tools.h: answers jstack, jcmd, jmap and whatever else tries to attach to this process.
+ *
+ * Such a tool leaves a file, sends SIGQUIT, and waits ten seconds for a socket to appear. Here one
+ * appears for a single request. A thread dump is the only one that is granted, and any other is
+ * refused with the reason, to the tool and on standard error. */
+#ifndef SERVER_JDK_TOOLS_H
+#define SERVER_JDK_TOOLS_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef void DumpPrinter(FILE *out, void *context);
+
+/* Call after a SIGQUIT. False if no tool has sent it. Waits for the tool, for some seconds. */
+bool jdk_tools_answer(DumpPrinter *print_dump, void *context);
+
+#endif
