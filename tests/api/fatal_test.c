@@ -46,7 +46,7 @@ static void expect_native_crash(const char *way, const char *signal_name, const 
     expect_part(report, text("crashed: %s", signal_name));
     expect_part(report, "\nThread: \"doomed\", tid ");
     expect_part(report, text("(JNI)\nJava stack:\n\tat Crasher.%s(Native Method)\n", method));
-    expect_part(report, "(ffi_call+0x");
+    expect_part(report, ")[0x");
 }
 
 SERVER_TEST(fatal, null_pointer_in_native_code)
