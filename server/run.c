@@ -28,9 +28,10 @@ static const char usage[] =
     "                           Change the module graph, as in java\n"
     "  @FILE                    Read more arguments from a file\n"
     "  --jdk DIR                The JDK 17 whose class library to use (ATOLL_JDK, JAVA_HOME)\n"
-    "  -version, --version      Print the version and exit\n\n"
+    "  -version, --version      Check the options, print the version and exit\n"
+    "  --full-version           Print the class library's version with its build, and exit\n\n"
     "CLASSPATH, JDK_JAVA_OPTIONS and JAVA_TOOL_OPTIONS apply as in java.\n"
-    "HotSpot's tuning flags are ignored.\n\n"
+    "-XX: flags that only tune HotSpot are accepted; the others work, warn or are refused.\n\n"
     "Example:\n"
     "  atoll run -Xmx64m -cp 'classes:lib/*' shop.Main 8081\n";
 
@@ -48,6 +49,12 @@ static void print_version(FILE *out)
     fprintf(out, "OpenJDK class library (%s)\n", info.jdk_dir);
     fputs("Atoll 64-Bit VM (build " ATOLL_VERSION ")\n", out);
     fflush(out);
+}
+
+static void print_full_version(FILE *out)
+{
+    fprintf(out, out == stdout ? "openjdk %s\n" : "openjdk full version \"%s\"\n",
+            atoll_info().java_full_version);
 }
 
 /* Returns the process's environment as pairs whose keys live in keys, or NULL if out of memory. */
@@ -134,10 +141,12 @@ static int launch(const JavaCommand *command)
     AtollOptions options = {.jdk_dir = command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK")};
     if (!atoll_init(&options, &error))
         return report(error.message);
-    if (command->version_stream)
-        print_version(command->version_stream);
-    if (command->stop_at_version && !command->inquires)
+    if (command->full_version) {
+        print_full_version(command->version_stream);
         return EXIT_SUCCESS;
+    }
+    if (command->version_stream && !command->stop_at_version)
+        print_version(command->version_stream);
 
     AtollIsolate *isolate = start_isolate(command, &error);
     if (!isolate) {
@@ -148,6 +157,9 @@ static int launch(const JavaCommand *command)
     AtollStatus status;
     atoll_isolate_status(isolate, &status);
     atoll_isolate_release(isolate);
+    /* Scripts try their options out with -version, so as on java the VM has booted with them. */
+    if (command->stop_at_version && status.has_exit_code && !status.exit_code)
+        print_version(command->version_stream);
     return status.has_exit_code ? status.exit_code : report(status.reason);
 }
 

@@ -42,7 +42,7 @@ static void apply_remedy(Thread *t, Remedy remedy)
 
     ThreadPlan request = {.body = library_request_exit, .argument = SIGNAL_STATUS + SIGTERM};
     if (!error && !remedy.signal)
-        error = ENOSYS;
+        error = children_run_command(t, command);
     else if (remedy.signal == SIGKILL || (remedy.signal && threads_start(t->isolate, request)))
         end_isolate(t, SIGNAL_STATUS + remedy.signal);
     if (error)

@@ -313,6 +313,17 @@ static int32_t handle_wait(Thread *t, int64_t pid, bool reaps)
     return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
 }
 
+int children_run_command(Thread *t, const char *command)
+{
+    static const int32_t streams[STREAM_COUNT] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+    char *words[] = {NULL, _PATH_BSHELL, "-c", (char *)command, NULL};
+    Launch launch = {.argv = words + 1, .envp = own_environment(t), .own_ends = {-1, -1, -1}};
+    int error = launch.envp ? launch_child(t, &launch, ".", streams, false) : ENOMEM;
+    if (!error)
+        handle_wait(t, launch.pid, true);
+    return error;
+}
+
 static const Native handle_natives[] = {
     NATIVE("waitForProcessExit0(JZ)I", handle_wait),
 };
