@@ -219,3 +219,23 @@ SERVER_TEST(output, clients_that_stall_on_large_answers_are_dropped_when_they_ho
     for (int i = 0; i < COUNT; i++)
         close(readers[i]);
 }
+
+SERVER_TEST(output, subscribers_that_stall_are_dropped_when_they_hold_too_much)
+{
+    enum { COUNT = 100 };
+    if (!is_full_run())
+        cr_skip_test("it takes hundreds of runs; use --full");
+    server_start("--idle-timeout", "1h");
+    size_t before = count_server_descriptors();
+    int subscribers[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        subscribers[i] = raw_open(raw_head("GET", "/v1/events", ""));
+        raw_read(subscribers[i], "listening");
+    }
+    for (int runs = 0; count_server_descriptors() >= before + COUNT * 3 / 4; runs++) {
+        cr_assert(runs < 3000);
+        run(repeat("Absent", 30), "");
+    }
+    for (int i = 0; i < COUNT; i++)
+        close(subscribers[i]);
+}
