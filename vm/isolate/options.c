@@ -454,14 +454,17 @@ static bool make_room(OptionParser *p, size_t words)
 
 static bool parse(OptionParser *p)
 {
-    enum { FIRST, OWN, LAST, SOURCE_COUNT };
+    enum { FIRST, LAUNCHER, OWN, LAST, SOURCE_COUNT };
     Options *options = p->options;
     if (!options->space || !spec_copy_into(options->space, &options->spec))
         return option_fail(p, "out of memory");
     AtollStrings words[SOURCE_COUNT] = {[OWN] = options->spec.vm_options};
     if (!split_variable(p, OPTIONS_FIRST_VARIABLE, &words[FIRST]) ||
+        (!options->spec.foreground &&
+         !split_variable(p, OPTIONS_LAUNCHER_VARIABLE, &words[LAUNCHER])) ||
         !split_variable(p, OPTIONS_LAST_VARIABLE, &words[LAST]) ||
-        !make_room(p, words[FIRST].count + words[OWN].count + words[LAST].count))
+        !make_room(p, words[FIRST].count + words[LAUNCHER].count + words[OWN].count +
+                          words[LAST].count))
         return false;
     for (int i = 0; i < SOURCE_COUNT; i++)
         look_for_leniency(p, words[i]);

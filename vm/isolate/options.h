@@ -94,8 +94,10 @@ typedef struct {
 
 #define NO_HEAP_DUMPS "Atoll does not write heap dumps"
 
-/* The variables of the spec's environment whose options come before and after its own. */
+/* The variables of the spec's environment that hold options, in the order in which they apply. The
+ * spec's own come before the last. In the foreground, whoever made the spec has read the second. */
 #define OPTIONS_FIRST_VARIABLE "JAVA_TOOL_OPTIONS"
+#define OPTIONS_LAUNCHER_VARIABLE "JDK_JAVA_OPTIONS"
 #define OPTIONS_LAST_VARIABLE "_JAVA_OPTIONS"
 
 /* Never touches the disk. If it fails, there is nothing to destroy. */

@@ -96,6 +96,10 @@ static void print_notices(Thread *t)
     static const char *const variables[] = {OPTIONS_FIRST_VARIABLE, OPTIONS_LAST_VARIABLE};
     HANDLE_SCOPE(t);
     const Options *options = &t->isolate->options;
+    const char *given = options_env(options, OPTIONS_LAUNCHER_VARIABLE);
+    if (given && !options->spec.foreground)
+        print(t, STDERR_FILENO,
+              scratch_printf(t, "NOTE: Picked up " OPTIONS_LAUNCHER_VARIABLE ": %s\n", given));
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *value = options_env(options, variables[i]);
         if (value)
