@@ -29,7 +29,7 @@
 /* What java exits with when it is asked to terminate. */
 enum { TERMINATED_STATUS = 128 + SIGTERM };
 
-enum { QUICK_RELEASE_BYTES = 8 << 20, DISMANTLER_STACK_BYTES = 1 << 20 };
+enum { QUICK_RELEASE_BYTES = 8 << 20 };
 
 /* Frees what an isolate needs only while it runs. */
 static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
@@ -324,12 +324,9 @@ static bool delegate_dismantling(Isolate *isolate)
     if (bytes < QUICK_RELEASE_BYTES && !isolate->child_group && !isolate->jni && !isolate->mappings)
         return false;
     pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, DISMANTLER_STACK_BYTES);
-    isolate->users = pthread_create(&thread, &attributes, dismantle_aside, isolate) == 0;
-    pthread_attr_destroy(&attributes);
+    isolate->users = atoll_thread_create(&thread, dismantle_aside, isolate) == 0;
+    if (isolate->users)
+        pthread_detach(thread);
     return isolate->users;
 }
 
