@@ -169,6 +169,7 @@ Admin *admin_open(struct event_base *base, const Config *config, ConfigError *er
     const char *jdk = config->settings.jdk;
     AtollError cause = {"out of memory"};
     AtollOptions options = {.jdk_dir = *jdk ? jdk : NULL,
+                            .secret_file = config->path,
                             .class_cache_bytes =
                                 (uint64_t)config->settings.tunables.class_cache_bytes,
                             .notify = supervisor_notify};

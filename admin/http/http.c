@@ -349,8 +349,11 @@ Http *http_start(struct event_base *base, int fd, const HttpOptions *options)
 
 void http_free(Http *http)
 {
-    while (!LIST_EMPTY(&http->connections))
-        connection_abort(LIST_FIRST(&http->connections));
+    for (Connection *connection = LIST_FIRST(&http->connections), *next; connection;
+         connection = next) {
+        next = LIST_NEXT(connection, link);
+        connection_abort(connection);
+    }
     if (http->listener)
         evconnlistener_free(http->listener);
     if (http->resume)
