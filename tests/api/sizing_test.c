@@ -78,6 +78,9 @@ SERVER_TEST(sizing, a_swallowed_refusal_names_its_setting)
 {
     server_start();
     expect_met("'heap', '99'", "'vm_options': ['-Xmx16m']", "limits.heap_bytes");
+    expect_met("'zlib', '99'", "'limits': {'native_bytes': 1000000}", "limits.native_bytes");
+    expect_met("'classes', '99999'", "'vm_options': ['-XX:MaxMetaspaceSize=2m']",
+               "limits.metaspace_bytes");
     expect_met("'threads', '99'", "'limits': {'threads': 8}", "limits.threads");
     expect_met("'files', '99'", "'limits': {'open_files': 16}", "limits.open_files");
     expect_met("'cpu', '400'", "'limits': {'cpu_percent': 5}", "limits.cpu_percent");

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "runtime/class.h"
+#include "runtime/thread.h"
 
 /* Operations named as in the JVMS take their result in a, and their operands in b and c, or with
  * the suffix _k in b and k. Stores take their value in a. Branches compare a with b, or with the
@@ -121,6 +122,15 @@ struct Frame {
     };
     MethodData *data; /* NULL unless it is being profiled. */
 };
+
+/* Where the slots of a call from C would start. */
+static inline Slot *frame_slots_end(const Thread *t)
+{
+    const Frame *frame = t->frame;
+    return frame == t->frames_end ? t->slots
+           : frame->method        ? frame->slots + frame->method->frame_slots
+                                  : frame->slots;
+}
 
 static inline unsigned code_lock_slot(const MethodInfo *method)
 {

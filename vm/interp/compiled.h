@@ -162,4 +162,7 @@ void compiled_final_replaced(const Thread *t);
 void compiled_classes_unloaded(const Isolate *isolate, char *heap_base);
 void compiled_isolate_ended(Isolate *isolate);
 
+/* Drops the code and profiles that are kept for later runs. False if there were none. */
+bool compiled_shed(void);
+
 #endif

@@ -12,6 +12,7 @@
 #include "interp/leaf_entry.h"
 #include "interp/slow_paths.h"
 #include "interp/translate.h"
+#include "isolate/stack_meter.h"
 #include "jdk/known.h"
 #include "link/dispatch.h"
 #include "link/link.h"
@@ -520,7 +521,7 @@ invoke_target:
 call:
     POLL();
     args = &R(b);
-    UNLESS((char *)(args + callee->frame_slots) < (char *)(frame - 1), stack_overflow);
+    UNLESS((char *)(args + callee->frame_slots) + t->slots_gap < (char *)(frame - 1), stack_overflow);
 enter:
     frame->ip = ip;
     data = profile_find(t, callee);
@@ -657,6 +658,8 @@ bad_index:
 division_by_zero:
     FAIL(exception_throw(t, JDK_ARITHMETIC_EXCEPTION, "/ by zero"));
 stack_overflow:
+    if (stack_meter_extend_slots(t, args + callee->frame_slots, frame - 1))
+        goto enter;
     FAIL(exception_throw_stack_overflow(t));
 unwind:
     if (slow_unwind(t))
@@ -693,10 +696,10 @@ Slot *interpreter_open_call(Thread *t, const Method *method)
 {
     assert(!exception_pending(t) && !t->is_safe);
     Frame *caller = t->frame;
-    Slot *slots = caller == t->frames_end ? t->slots
-                  : caller->method        ? caller->slots + caller->method->frame_slots
-                                          : caller->slots;
-    if ((char *)(slots + method->frame_slots) >= (char *)(caller - 2))
+    Slot *slots = frame_slots_end(t);
+    const Slot *end = slots + method->frame_slots;
+    if ((const char *)end + t->slots_gap >= (char *)(caller - 2) &&
+        !stack_meter_extend_slots(t, end, caller - 2))
         exception_throw_stack_overflow(t);
     if (exception_pending(t) || !exception_check_c_stack(t))
         return NULL;

@@ -90,8 +90,8 @@ static void relieve(bool is_urgent)
 {
     Round round = {is_urgent, clock_now()};
     for (int64_t excess = excess_now(); excess > 0; excess = excess_now()) {
-        if (!cache_shed(MAX((size_t)excess, LEAST_SHED_BYTES)) && !template_shed() &&
-            !collect_largest(&round))
+        if (!cache_shed(MAX((size_t)excess, LEAST_SHED_BYTES)) && !compiled_shed() &&
+            !template_shed() && !collect_largest(&round))
             return;
     }
 }

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+#include "isolate/stack_meter.h"
+
 enum {
     PAGE_BYTES = 4096,
     GUARD_BYTES = 16 * PAGE_BYTES,
@@ -16,7 +18,7 @@ enum {
 #define MIN_STACK_BYTES ((size_t)128 << 10)
 #define MAX_STACK_BYTES ((size_t)1 << 30)
 
-int stack_map(Thread *thread, pthread_attr_t *attributes)
+static int lay_out(Thread *thread, pthread_attr_t *attributes)
 {
     size_t wanted = thread->stack_bytes;
     wanted = wanted < MIN_STACK_BYTES ? MIN_STACK_BYTES : wanted;
@@ -38,12 +40,20 @@ int stack_map(Thread *thread, pthread_attr_t *attributes)
     char *c_stack = mapping + GUARD_BYTES;
     char *slots = c_stack + c_bytes;
     char *handles = slots + usable + PAGE_BYTES / 2;
-    thread->c_stack_limit = c_stack + C_RESERVE_BYTES;
+    thread->c_stack_limit = thread->c_stack_floor = c_stack + C_RESERVE_BYTES;
     thread->slots = (Slot *)slots;
     thread->frame = thread->frames_end = (Frame *)handles;
     thread->handle_top = thread->handles = (Object **)handles;
     thread->handles_end = stack_for_signals(thread);
     return pthread_attr_setstack(attributes, c_stack, c_bytes);
+}
+
+int stack_map(Thread *thread, pthread_attr_t *attributes)
+{
+    int error = lay_out(thread, attributes);
+    if (!error)
+        stack_meter_start(thread);
+    return error;
 }
 
 int stack_adopt(Thread *thread)
@@ -55,14 +65,16 @@ int stack_adopt(Thread *thread)
     if (error)
         return error;
     pthread_attr_getstack(&attributes, &low, &size);
-    error = stack_map(thread, &attributes);
+    error = lay_out(thread, &attributes);
     pthread_attr_destroy(&attributes);
-    thread->c_stack_limit = (char *)low + (size / 2 < C_RESERVE_BYTES ? size / 2 : C_RESERVE_BYTES);
+    thread->c_stack_limit = thread->c_stack_floor =
+        (char *)low + (size / 2 < C_RESERVE_BYTES ? size / 2 : C_RESERVE_BYTES);
     return error;
 }
 
 void stack_unmap(Thread *thread)
 {
+    stack_meter_stop(thread);
     if (thread->stack_mapping)
         munmap(thread->stack_mapping, thread->stack_mapping_size);
     thread->stack_mapping = NULL;

@@ -75,13 +75,11 @@ static void delist(Thread *thread)
         thread_wake(isolate->exit_waiter);
 }
 
-/* A stack is not counted against any limit, so a program cannot ask for one above its heap's. */
+/* It could not use more, and where the kernel commits memory even the mapping has a cost. */
 static size_t stack_bytes_for(const Options *options, size_t wanted)
 {
-    if (!wanted)
-        return options->stack_bytes;
-    return options->spec.foreground ? wanted
-                                    : MIN(wanted, MAX(options->heap_bytes, options->stack_bytes));
+    uint64_t limit = options->spec.limits.stack_bytes;
+    return !wanted ? options->stack_bytes : limit ? MIN(wanted, limit) : wanted;
 }
 
 /* The host has found room for the first. */
@@ -92,7 +90,13 @@ static bool has_room_for_thread(Isolate *isolate)
         notice_met(isolate, MET_THREADS, NULL);
         return false;
     }
-    return !isolate->thread_count || rations_allow_thread(isolate, isolate->thread_count);
+    if (!isolate->thread_count)
+        return true;
+    if (!budget_permits(isolate, 0)) {
+        budget_report_refusal(isolate);
+        return false;
+    }
+    return rations_allow_thread(isolate, isolate->thread_count);
 }
 
 static void count_launch(Thread *thread)

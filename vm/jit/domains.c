@@ -122,15 +122,13 @@ Domain *domains_join(Isolate *isolate, bool may_create)
     return domain;
 }
 
-static void release(Domain *released)
+/* Drops the idle domains past the usual number and size or, with needs_room, all of them. */
+static bool unlock_and_trim(bool needs_room)
 {
     Domain *unwanted = NULL;
     size_t count = 0;
     size_t bytes = 0;
-    pthread_mutex_lock(&domains.lock);
-    bool needs_room = code_cache_is_crowded();
-    bool is_due = --released->users == 0 || needs_room;
-    for (Domain **place = &domains.first, *each = NULL; is_due && (each = *place);) {
+    for (Domain **place = &domains.first, *each = NULL; (each = *place);) {
         if (!each->users && (needs_room || domain_is_full(each) || ++count > IDLE_DOMAINS ||
                              (bytes += each->bytes) > IDLE_BYTES)) {
             *place = each->next;
@@ -141,10 +139,28 @@ static void release(Domain *released)
         }
     }
     pthread_mutex_unlock(&domains.lock);
+    bool has_dropped = unwanted != NULL;
     for (Domain *next = NULL; unwanted; unwanted = next) {
         next = unwanted->next;
         destroy(unwanted);
     }
+    return has_dropped;
+}
+
+static void release(Domain *released)
+{
+    pthread_mutex_lock(&domains.lock);
+    bool needs_room = code_cache_is_crowded();
+    if (--released->users == 0 || needs_room)
+        unlock_and_trim(needs_room);
+    else
+        pthread_mutex_unlock(&domains.lock);
+}
+
+bool compiled_shed(void)
+{
+    pthread_mutex_lock(&domains.lock);
+    return unlock_and_trim(true);
 }
 
 void domains_leave(Isolate *isolate)

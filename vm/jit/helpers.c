@@ -5,6 +5,7 @@
 #include "interp/interpreter.h"
 #include "interp/slow_paths.h"
 #include "isolate/isolate.h"
+#include "isolate/stack_meter.h"
 #include "jdk/known.h"
 #include "jit/deoptimize.h"
 #include "jit/domain.h"
@@ -131,7 +132,8 @@ Outcome helper_new_nested(Thread *t, Exit *exit)
 Outcome helper_attend(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
-    if (exit_scratch(exit, 0) && (const char *)exit < t->c_stack_limit)
+    if (exit_scratch(exit, 0) && (const char *)exit < t->c_stack_limit &&
+        !stack_meter_extend_c(t, exit))
         exception_throw_stack_overflow(t);
     else
         slow_attend(t);

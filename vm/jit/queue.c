@@ -118,7 +118,7 @@ int queue_start(void)
 static bool compile_now(Thread *t, MethodData *data, int32_t position)
 {
     Arena arena;
-    if ((const char *)__builtin_frame_address(0) < t->c_stack_limit + COMPILER_STACK_BYTES ||
+    if ((const char *)__builtin_frame_address(0) < t->c_stack_floor + COMPILER_STACK_BYTES ||
         !arena_open(&arena))
         return false;
     Compilation c = {t->isolate->domain, data, position, .graph.arena = &arena};

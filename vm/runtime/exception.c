@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "isolate/isolate.h"
+#include "isolate/stack_meter.h"
 #include "jdk/known.h"
 #include "runtime/call.h"
 #include "runtime/library.h"
@@ -89,6 +90,15 @@ void exception_throw_stack_overflow(Thread *t)
 {
     if (!exception_pending(t))
         raise_bare(t, JDK_STACK_OVERFLOW_ERROR, NULL);
+}
+
+bool exception_extend_c_stack(Thread *t)
+{
+    if (t->handle_top + HANDLES_PER_CALL < t->handles_end &&
+        stack_meter_extend_c(t, __builtin_frame_address(0)))
+        return true;
+    exception_throw_stack_overflow(t);
+    return false;
 }
 
 bool exception_is(const Thread *t, const char *class_name)

@@ -36,14 +36,14 @@ void exception_throw_caused(Thread *t, const char *class_name, Handle cause, con
 void exception_throw_out_of_memory(Thread *t, const char *message);
 void exception_throw_stack_overflow(Thread *t);
 
+bool exception_extend_c_stack(Thread *t);
+
 /* For recursion in C: throws StackOverflowError and returns false if little stack is left. */
 static inline bool exception_check_c_stack(Thread *t)
 {
-    if (LIKELY((const char *)__builtin_frame_address(0) > t->c_stack_limit &&
-               t->handle_top + HANDLES_PER_CALL < t->handles_end))
-        return true;
-    exception_throw_stack_overflow(t);
-    return false;
+    return LIKELY((const char *)__builtin_frame_address(0) > t->c_stack_limit &&
+                  t->handle_top + HANDLES_PER_CALL < t->handles_end) ||
+           exception_extend_c_stack(t);
 }
 
 /* Whether the pending exception is an instance of the named class. Never collects. */

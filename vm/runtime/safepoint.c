@@ -5,6 +5,7 @@
 #include "runtime/safepoint.h"
 
 #include "isolate/scheduler.h"
+#include "isolate/stack_meter.h"
 #include "isolate/threads.h"
 #include "os/futex.h"
 #include "runtime/blocking.h"
@@ -12,6 +13,8 @@
 
 void blocking_begin(Thread *t)
 {
+    if (UNLIKELY(t->stack_cost > STACK_KEPT_BYTES))
+        stack_meter_trim(t);
     t->is_safe = true;
     if (UNLIKELY(t->attention & ATTENTION_PAUSE))
         futex_advance(&t->isolate->safe_epoch);

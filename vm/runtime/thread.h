@@ -65,7 +65,9 @@ struct Thread {
     Frame *frame; /* The innermost. Frames grow down from frames_end, towards their slots. */
     Frame *frames_end;
     Slot *slots;
+    /* These two move as the thread pays for its stacks; see isolate/stack_meter.h. */
     const char *c_stack_limit;
+    size_t slots_gap; /* How far apart slots and frames must stay. */
 
     Object **handles;
     Object **handle_top;
@@ -110,6 +112,9 @@ struct Thread {
     ThreadBody *body;
     intptr_t argument;
     size_t stack_bytes;
+    const char *c_stack_floor; /* As low as c_stack_limit can go. */
+    size_t stack_cost;
+    bool is_metered;
     char *stack_mapping;
     size_t stack_mapping_size;
     pthread_t os_thread;

@@ -1,0 +1,48 @@
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * args[1] threads recurse, one after another, until their stacks overflow. With "surface" each then comes back up and
+ * idles, and with "stay" it idles down there. Prints the least depth that was reached.
+ */
+public class Diver {
+    static boolean stays;
+
+    static class Dive extends Thread {
+        final CountDownLatch done = new CountDownLatch(1);
+        int depth, bottom;
+
+        void dive() {
+            depth++;
+            try {
+                dive();
+            } catch (StackOverflowError e) {
+                bottom = Math.max(bottom, depth);
+            }
+            if (stays && --depth < bottom - 100) idle();
+        }
+
+        void idle() {
+            done.countDown();
+            for (;;) LockSupport.park();
+        }
+
+        @Override
+        public void run() {
+            dive();
+            idle();
+        }
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        stays = args[0].equals("stay");
+        int least = Integer.MAX_VALUE;
+        for (int i = 0; i < Integer.parseInt(args[1]); i++) {
+            Dive dive = new Dive();
+            dive.start();
+            dive.done.await();
+            least = Math.min(least, dive.bottom);
+        }
+        System.out.println(least);
+    }
+}
