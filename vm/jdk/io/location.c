@@ -66,7 +66,9 @@ static int follow(Walk *walk, const char *target)
 static const char *own_counterpart(const Thread *t, const char *path)
 {
     const char *name = pathname_after_number(path, "/proc");
-    long pid = name ? strtol(path + strlen("/proc/"), NULL, 10) : 0;
+    if (!name)
+        return NULL;
+    long pid = strtol(path + strlen("/proc/"), NULL, 10);
     if (pid != getpid())
         return pid == t->isolate->pid.number ? "/proc/self" : NULL;
     return strcmp(name, "/fd") == 0       ? "/proc/thread-self/fd"
