@@ -77,3 +77,12 @@ SERVER_TEST(flags, a_collection_that_the_host_asks_for_is_logged)
     expect_status(call("POST", path_of(isolate, "/gc"), ""), 200);
     eventually(strstr(read_file(file, NULL), "Pause Full"));
 }
+
+SERVER_TEST(flags, a_log_that_is_a_link_empties_nothing)
+{
+    server_start();
+    write_file("other", "kept\n");
+    cr_assert_eq(symlink("other", "gc.log"), 0);
+    run("Hello", text("'vm_options': ['-Xlog:gc:%s:none']", scratch_path("gc.log")));
+    expect_text(read_file("other", NULL), "kept\nUsing Atoll\n");
+}

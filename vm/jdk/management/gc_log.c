@@ -90,11 +90,13 @@ static void begin_file(Thread *t, Sink *sink)
     HANDLE_SCOPE(t);
     if (sink->fd >= 0)
         stdio_close(t, sink->fd);
-    if (sink->log->file_count && modified_at(t, sink->path) >= 0)
+    /* A link or a device may lead to what others write, and is only ever added to. */
+    bool is_plain = modified_at(t, sink->path) >= 0;
+    if (is_plain && sink->log->file_count)
         set_aside(t, sink);
+    int flags = O_WRONLY | O_CREAT | O_APPEND | (is_plain && !sink->log->file_count ? O_TRUNC : 0);
     sink->written = 0;
-    sink->fd =
-        path_open(t, AT_FDCWD, sink->path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, NEW_FILE_MODE);
+    sink->fd = path_open(t, AT_FDCWD, sink->path, flags, NEW_FILE_MODE);
     const char *warning =
         sink->fd < 0 ? scratch_printf(t, "cannot log collections to %s: %m", sink->path) : NULL;
     if (warning)
