@@ -172,6 +172,7 @@ Admin *admin_open(struct event_base *base, const Config *config, ConfigError *er
                             .secret_file = config->path,
                             .class_cache_bytes =
                                 (uint64_t)config->settings.tunables.class_cache_bytes,
+                            .trim_malloc = machine_trim_malloc,
                             .notify = supervisor_notify};
     if (!atoll_init(&options, &cause)) {
         config_fail(error, "%s", cause.message);

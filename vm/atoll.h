@@ -98,8 +98,9 @@ bool atoll_limit_memory(uint64_t bytes, AtollError *error);
 typedef struct {
     /* What the kernel cannot reclaim, and what isolates have been given but have yet to touch. */
     int64_t used_bytes;
-    bool is_full;          /* What is left should be kept for the isolates that are running. */
-    int64_t refused_at_ns; /* CLOCK_MONOTONIC when one was last refused, or ATOLL_NEVER. */
+    bool is_near;
+    bool is_full;      /* What is left should be kept for the isolates that are running. */
+    uint64_t refusals; /* How often an isolate has been refused. */
 } AtollMemory;
 
 /* Call this several times a second, so that the VM also notices what the host itself takes. */

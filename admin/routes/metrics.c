@@ -238,6 +238,7 @@ static void write_server(struct evbuffer *out, const Call *call)
     const Scrape *scrape = call->state;
     AtollInfo info = atoll_info();
     StoreStatus store = store_status(call->supervisor->store);
+    AtollMemory memory = atoll_memory();
     struct timespec cpu;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
     const struct {
@@ -248,9 +249,11 @@ static void write_server(struct evbuffer *out, const Call *call)
         {"atoll_isolates_max", "The setting max_isolates.", (double)call->tunables.max_isolates},
         {"atoll_memory_used_bytes",
          "Private memory and page tables, which max_memory_bytes limits.",
-         (double)capacity_memory_used(machine_usage())},
-        {"atoll_memory_max_bytes", "The use at which loads are refused.",
+         (double)memory.used_bytes},
+        {"atoll_memory_max_bytes", "The setting max_memory_bytes, or its default.",
          (double)scrape->memory_budget},
+        {"atoll_memory_refusals_total", "How often an isolate was refused memory near that.",
+         (double)memory.refusals},
         {"atoll_method_area_classes", "Classes in the bootstrap method area.",
          (double)info.method_area_classes},
         {"atoll_method_area_used_bytes", "Size of the bootstrap method area.",
@@ -329,7 +332,7 @@ void route_metrics(Call *call)
     if (!scrape)
         return;
     memcpy(scrape->responses, call->api->responses, sizeof scrape->responses);
-    scrape->memory_budget = capacity_memory_budget(&call->supervisor->capacity, &call->tunables);
+    scrape->memory_budget = memory_budget(&call->supervisor->memory, &call->tunables);
     scrape->census = census_take(call->supervisor);
     if (scrape->census)
         call_work(call, LANE_REPORT, write_metrics, NULL);

@@ -35,12 +35,12 @@ static json_t *isolates_json(const Supervisor *supervisor)
 static json_t *memory_json(const Call *call)
 {
     Footprint footprint = call->api->footprint;
-    return json_pack(
-        "{sI sI sI sI sI}", "pss_bytes",
-        (json_int_t)footprint.shared_bytes + footprint.private_bytes, "shared_bytes",
-        (json_int_t)footprint.shared_bytes, "private_bytes", (json_int_t)footprint.private_bytes,
-        "used_bytes", (json_int_t)capacity_memory_used(machine_usage()), "max_bytes",
-        (json_int_t)capacity_memory_budget(&call->supervisor->capacity, &call->tunables));
+    return json_pack("{sI sI sI sI sI}", "pss_bytes",
+                     (json_int_t)footprint.shared_bytes + footprint.private_bytes, "shared_bytes",
+                     (json_int_t)footprint.shared_bytes, "private_bytes",
+                     (json_int_t)footprint.private_bytes, "used_bytes",
+                     (json_int_t)atoll_memory().used_bytes, "max_bytes",
+                     (json_int_t)memory_budget(&call->supervisor->memory, &call->tunables));
 }
 
 static void describe_server(Call *call)
@@ -97,14 +97,18 @@ void route_server(Call *call)
         call_work(call, LANE_REPORT, measure_memory, keep_measurement);
 }
 
-/* This is liveness. Restarting a server whose disk is full would only stop its programs, so that
- * is still a 200. */
+/* This is liveness. Restarting a server whose disk or memory is full would only stop its programs,
+ * so that is still a 200. */
 void route_health(Call *call)
 {
     StoreStatus store = store_status(call->supervisor->store);
-    const char *status = *store.problem ? "degraded" : "ok";
-    json_t *detail =
-        *store.problem ? json_sprintf("cannot write the history: %s", store.problem) : json_null();
+    AtollError shortage = {""};
+    bool is_short = !memory_check(&call->supervisor->memory, &shortage);
+    json_t *detail = *store.problem
+                         ? json_sprintf("cannot write the history: %s%s%s", store.problem,
+                                        is_short ? "; " : "", shortage.message)
+                         : json_text(is_short ? shortage.message : NULL);
+    const char *status = *store.problem || is_short ? "degraded" : "ok";
     reply_json(call, 200,
                json_pack("{ss so sI}", "status", call->supervisor->closing ? "stopping" : status,
                          "detail", detail, "dropped_records", (json_int_t)store.dropped_records));

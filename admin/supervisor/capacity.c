@@ -7,17 +7,15 @@
 #define SURVEY_PERIOD_NS (2 * NS_PER_SECOND)
 
 enum {
-    DEFAULT_MEMORY_PERCENT = 80,
     MAPPINGS_PER_THREAD = 2,  /* A stack and its guard. */
     MAPPINGS_PER_ISOLATE = 4, /* The parts of a heap's reservation. */
     SPARE_SHARE = 64,         /* One part in this many of a limit is left to running isolates. */
-    THREAD_KERNEL_BYTES = 24 << 10,
 };
 
 static void take_survey(Task *task)
 {
     Survey *survey = &CONTAINER_OF(task, Capacity, task)->next;
-    survey->threads = machine_usage().threads;
+    survey->threads = machine_count_threads();
     survey->mappings = machine_count_mappings();
     survey->taken_ns = clock_now_ns();
 }
@@ -52,36 +50,6 @@ static int64_t estimate_mappings(Capacity *capacity, int64_t threads, int64_t is
            (isolates - survey->isolates) * MAPPINGS_PER_ISOLATE;
 }
 
-int64_t capacity_memory_used(Usage usage)
-{
-    AtollInfo info = atoll_info();
-    return usage.private_bytes + usage.threads * THREAD_KERNEL_BYTES +
-           (int64_t)(info.method_area_used_bytes + info.template_bytes);
-}
-
-int64_t capacity_memory_budget(const Capacity *capacity, const Tunables *tunables)
-{
-    if (tunables->max_memory_bytes > 0)
-        return tunables->max_memory_bytes;
-    return capacity->limits.memory_bytes.value / 100 * DEFAULT_MEMORY_PERCENT;
-}
-
-static bool check_memory(const Capacity *capacity, const Tunables *tunables, Usage usage,
-                         AtollError *error)
-{
-    long long used = capacity_memory_used(usage);
-    long long budget = capacity_memory_budget(capacity, tunables);
-    if (used < budget)
-        return true;
-    char origin[96] = "";
-    if (tunables->max_memory_bytes == 0)
-        snprintf(origin, sizeof origin, " (%d%% of %s)", DEFAULT_MEMORY_PERCENT,
-                 capacity->limits.memory_bytes.name);
-    return error_set(error,
-                     "the server is full: it uses %lld MiB, and max_memory_bytes is %lld MiB%s",
-                     used >> 20, budget >> 20, origin);
-}
-
 static bool check_kernel(const char *what, int64_t used, AtollBound limit, AtollError *error)
 {
     return used < limit.value - limit.value / SPARE_SHARE ||
@@ -95,9 +63,8 @@ bool capacity_check(Capacity *capacity, const Tunables *tunables, int64_t isolat
     if (isolates >= tunables->max_isolates)
         return error_set(error, "the server is full: max_isolates is %lld",
                          (long long)tunables->max_isolates);
-    Usage usage = machine_usage();
-    return check_memory(capacity, tunables, usage, error) &&
-           check_kernel("threads", usage.threads, capacity->limits.threads, error) &&
-           check_kernel("memory mappings", estimate_mappings(capacity, usage.threads, isolates),
+    int64_t threads = machine_count_threads();
+    return check_kernel("threads", threads, capacity->limits.threads, error) &&
+           check_kernel("memory mappings", estimate_mappings(capacity, threads, isolates),
                         capacity->limits.mappings, error);
 }

@@ -1,4 +1,5 @@
-/* capacity.h: whether the process has room for one more isolate. Event loop only.
+/* capacity.h: whether the process has room for one more isolate, memory apart. Event loop
+ * only.
  *
  * A load is refused somewhat before a limit of the kernel, because reaching one would also fail the
  * isolates that are running. */
@@ -34,9 +35,5 @@ void capacity_init(Capacity *capacity, Workers *workers);
 /* isolates is how many are alive. The error names the limit. */
 bool capacity_check(Capacity *capacity, const Tunables *tunables, int64_t isolates,
                     AtollError *error);
-
-/* The two sides of the budget on memory. */
-int64_t capacity_memory_used(Usage usage);
-int64_t capacity_memory_budget(const Capacity *capacity, const Tunables *tunables);
 
 #endif

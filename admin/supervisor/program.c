@@ -23,6 +23,10 @@ static bool admit(Supervisor *supervisor, const LoadOrder *order, AtollError *er
     if (adds_one && !capacity_check(&supervisor->capacity, supervisor->tunables,
                                     supervisor_alive(supervisor), error))
         return false;
+    /* A supervised program keeps its place. If it is the one that grows, the VM will refuse it. */
+    bool is_newcomer = adds_one && !(order->replaces && order->replaces->row.supervised);
+    if (is_newcomer && !memory_admit(&supervisor->memory, supervisor->tunables, error))
+        return false;
     StoreStatus store = store_status(supervisor->store);
     return !store.overflowing ||
            error_set(error, "too much history waits to be written: %s", store.problem);

@@ -207,6 +207,7 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
     }
     outflow_round(supervisor);
     store_flush(supervisor->store);
+    memory_tick(&supervisor->memory, supervisor->tunables);
 }
 
 /* ---- Launching ---- */
@@ -291,7 +292,8 @@ bool supervisor_start(Supervisor *supervisor, AtollError *error)
     if (!outflow_start(supervisor) || !supervisor->tick ||
         event_add(supervisor->tick, &period) != 0)
         return error_set(error, "out of memory");
-    return recover_isolates(supervisor, error);
+    return memory_start(&supervisor->memory, supervisor->tunables, error) &&
+           recover_isolates(supervisor, error);
 }
 
 void supervisor_close(Supervisor *supervisor, int64_t grace_ns)

@@ -7,6 +7,7 @@
 #define ADMIN_SUPERVISOR_SUPERVISOR_H
 
 #include "admin/supervisor/capacity.h"
+#include "admin/supervisor/memory.h"
 #include "admin/supervisor/timings.h"
 #include "admin/support/data_dir.h"
 
@@ -27,6 +28,7 @@ struct Supervisor {
     int64_t state_counts[STATE_COUNT]; /* Of the isolates in memory. */
     Totals totals;
     Capacity capacity;
+    MemoryWatch memory;
     Outflow outflow;
     StoredTemplate *templates;
     struct event *tick;

@@ -26,13 +26,21 @@ static int64_t number_after(const KernelFile *file, const char *label)
     return at ? strtoll(at + strlen(label), NULL, 10) : 0;
 }
 
-Usage machine_usage(void)
+int64_t machine_count_threads(void)
 {
     KernelFile status;
     read_file(&status, "/proc/self/status");
-    int64_t kib = number_after(&status, "\nRssAnon:") + number_after(&status, "\nVmSwap:") +
-                  number_after(&status, "\nVmPTE:");
-    return (Usage){kib << 10, number_after(&status, "\nThreads:")};
+    return number_after(&status, "\nThreads:");
+}
+
+/* jemalloc's, which a build with sanitizers lacks. 4096 is MALLCTL_ARENAS_ALL. */
+__attribute__((weak)) int mallctl(const char *name, void *old, size_t *old_size, void *value,
+                                  size_t size);
+
+void machine_trim_malloc(void)
+{
+    if (mallctl)
+        mallctl("arena.4096.purge", NULL, NULL, NULL, 0);
 }
 
 int64_t machine_count_mappings(void)

@@ -5,13 +5,11 @@
 
 #include <stdint.h>
 
-typedef struct {
-    int64_t private_bytes; /* Anonymous memory, swapped out or not, and page tables. */
-    int64_t threads;
-} Usage;
+/* Reads a counter, and so takes the same few microseconds in a process of any size. */
+int64_t machine_count_threads(void);
 
-/* Reads counters, and so takes the same few microseconds in a process of any size. */
-Usage machine_usage(void);
+/* Has malloc return its free pages to the system. */
+void machine_trim_malloc(void);
 
 /* The next two walk every mapping, and must stay off the event loop. */
 

@@ -32,3 +32,5 @@ foreach(suite ${suites})
   add_test(NAME api/${suite} COMMAND api_tests --jobs 2 --filter "${suite}/*")
   set_tests_properties(api/${suite} PROPERTIES LABELS "api;sanitize" TIMEOUT 1800)
 endforeach()
+# A sanitizer's own memory would count against the budget.
+set_tests_properties(api/memory PROPERTIES LABELS api)

@@ -118,7 +118,7 @@ SERVER_TEST(limits, a_full_server_names_max_isolates)
     expect_like(run("Hello", ""), "{'exit_code': 0}");
 }
 
-SERVER_TEST(limits, memory_in_use_has_a_budget)
+SERVER_TEST(limits, memory_in_use_is_told_apart)
 {
     enum { MIB = 1 << 20 };
     server_start();
@@ -127,15 +127,6 @@ SERVER_TEST(limits, memory_in_use_has_a_budget)
     cr_assert_eq(number_at(idle, "pss_bytes"),
                  number_at(idle, "shared_bytes") + number_at(idle, "private_bytes"));
     cr_assert(number_at(idle, "shared_bytes") > MIB && number_at(idle, "private_bytes") > 0);
-    server_end(SIGTERM);
-
-    server_start("--max-memory-bytes", text("%ld", number_at(idle, "used_bytes") + 48L * MIB));
-    const json_t *hoarder = load_ready("Script", "'args': ['keep:64', 'out:kept', 'sleep']");
-    eventually(number_at(get("/v1/server"), "memory.private_bytes") >= 64L * MIB);
-    expect_problem(call("POST", "/v1/isolates", spec("Hello", "")), 503, "max_memory_bytes");
-    expect_like(view(hoarder, ""), "{'state': 'running'}");
-    unload(hoarder);
-    eventually(call("POST", "/v1/isolates", spec("Hello", "")).status == 201);
 }
 
 static void set_limit(int resource, rlim_t value)

@@ -29,7 +29,4 @@ Test(capacity, a_refusal_names_the_limit_of_the_kernel)
 
     capacity.limits.threads.value = 1;
     expect_refusal(&capacity, 0, capacity.limits.threads.name);
-
-    capacity.limits.memory_bytes.value = 1000;
-    expect_refusal(&capacity, 0, capacity.limits.memory_bytes.name);
 }

@@ -34,11 +34,11 @@ static struct {
     _Atomic int64_t shared;
     _Atomic int64_t beside_accounts; /* What the last measure found beyond that sum. */
     _Atomic int64_t measured_at;
-    _Atomic int64_t refused_at;
+    _Atomic uint64_t refusals;
 
     pthread_mutex_t lock;
     LIST_HEAD(, AtollIsolate) listed;
-} budget = {.lock = PTHREAD_MUTEX_INITIALIZER, .refused_at = ATOLL_NEVER};
+} budget = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static int64_t mark(double parts)
 {
@@ -170,7 +170,7 @@ void budget_close(Isolate *isolate)
 
 void budget_report_refusal(Isolate *isolate)
 {
-    budget.refused_at = clock_now();
+    budget.refusals++;
     notice_met(isolate, MET_SERVER_MEMORY, NULL);
 }
 
@@ -197,8 +197,9 @@ AtollMemory budget_measure(uint64_t shared_bytes)
     int64_t used = used_bytes();
     return (AtollMemory){
         .used_bytes = used,
+        .is_near = budget.limit && used > mark(NEAR),
         .is_full = budget.limit && used >= mark(FULL),
-        .refused_at_ns = budget.refused_at,
+        .refusals = budget.refusals,
     };
 }
 

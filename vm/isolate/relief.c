@@ -159,7 +159,7 @@ bool atoll_limit_memory(uint64_t bytes, AtollError *error)
 AtollMemory atoll_memory(void)
 {
     AtollMemory memory = measure();
-    if (budget_is_near())
+    if (memory.is_near)
         ask();
     return memory;
 }

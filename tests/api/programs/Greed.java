@@ -1,3 +1,5 @@
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.FileInputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -17,6 +19,14 @@ public class Greed {
         Class<?> define(byte[] bytes) {
             return defineClass(null, bytes, 0, bytes.length);
         }
+    }
+
+    static final Loader RULES = new Loader();
+
+    /** Another name of the same length, for each run and number. */
+    static byte[] renamed(byte[] bytes, String run, int number) {
+        String name = "R" + run + (10_000_000 + number);
+        return new String(bytes, ISO_8859_1).replace("Greed$Tiny", name).getBytes(ISO_8859_1);
     }
 
     static Object parkedThread() {
@@ -44,6 +54,7 @@ public class Greed {
                     case "direct" -> ByteBuffer.allocateDirect(MIB);
                     case "zlib" -> new java.util.zip.Deflater();
                     case "classes" -> new Loader().define(tiny);
+                    case "rules" -> RULES.define(renamed(tiny, args[2], count));
                     case "threads" -> parkedThread();
                     case "files" -> new FileInputStream("/dev/null");
                     case "cpu" -> spin();

@@ -1,0 +1,79 @@
+#include "admin/supervisor/memory.h"
+
+#include "admin/support/clock.h"
+#include "admin/support/error.h"
+
+#include <sys/param.h>
+
+/* Long enough for a probe to see a shortage that ended with the isolate that was refused. */
+#define SHORTAGE_NS (10 * NS_PER_SECOND)
+
+enum { DEFAULT_PERCENT = 80 };
+
+int64_t memory_budget(const MemoryWatch *watch, const Tunables *tunables)
+{
+    if (tunables->max_memory_bytes > 0)
+        return tunables->max_memory_bytes;
+    return watch->machine.value / 100 * DEFAULT_PERCENT;
+}
+
+static bool apply(MemoryWatch *watch, const Tunables *tunables, AtollError *error)
+{
+    watch->budget = memory_budget(watch, tunables);
+    watch->is_default = tunables->max_memory_bytes == 0;
+    return atoll_limit_memory((uint64_t)watch->budget, error);
+}
+
+bool memory_start(MemoryWatch *watch, const Tunables *tunables, AtollError *error)
+{
+    *watch = (MemoryWatch){.machine = atoll_bounds().memory_bytes};
+    return apply(watch, tunables, error);
+}
+
+static bool describe(const MemoryWatch *watch, AtollMemory memory, const char *what,
+                     AtollError *error)
+{
+    char origin[96] = "";
+    if (watch->is_default)
+        snprintf(origin, sizeof origin, " (%d%% of %s)", DEFAULT_PERCENT, watch->machine.name);
+    return error_set(error, "%s: it uses %lld MiB, and max_memory_bytes is %lld MiB%s", what,
+                     (long long)memory.used_bytes >> 20, (long long)watch->budget >> 20, origin);
+}
+
+static AtollMemory look(MemoryWatch *watch)
+{
+    AtollMemory memory = atoll_memory();
+    int64_t now = clock_now_ns();
+    if (memory.refusals != watch->refusals)
+        watch->short_until_ns = now + SHORTAGE_NS;
+    else if (memory.is_near && now < watch->short_until_ns)
+        watch->short_until_ns = MAX(watch->short_until_ns, now + NS_PER_SECOND);
+    watch->refusals = memory.refusals;
+    return memory;
+}
+
+void memory_tick(MemoryWatch *watch, const Tunables *tunables)
+{
+    AtollError unused;
+    apply(watch, tunables, &unused);
+    look(watch);
+}
+
+bool memory_admit(MemoryWatch *watch, const Tunables *tunables, AtollError *error)
+{
+    apply(watch, tunables, error);
+    AtollMemory memory = look(watch);
+    if (!memory.is_full)
+        return true;
+    atoll_free_memory();
+    return describe(watch, memory, "the server is full", error);
+}
+
+bool memory_check(MemoryWatch *watch, AtollError *error)
+{
+    AtollMemory memory = look(watch);
+    if (clock_now_ns() < watch->short_until_ns)
+        return describe(watch, memory, "the server has refused its largest isolates memory", error);
+    return !memory.is_full ||
+           describe(watch, memory, "the server has no memory for more isolates", error);
+}

@@ -1,0 +1,31 @@
+/* memory.h: gives the VM max_memory_bytes, and says when memory is short. Event loop only. */
+#ifndef ADMIN_SUPERVISOR_MEMORY_H
+#define ADMIN_SUPERVISOR_MEMORY_H
+
+#include "config/settings.h"
+#include "vm/atoll.h"
+
+typedef struct {
+    AtollBound machine;
+    int64_t budget;
+    bool is_default;
+    uint64_t refusals;
+    int64_t short_until_ns;
+} MemoryWatch;
+
+bool memory_start(MemoryWatch *watch, const Tunables *tunables, AtollError *error);
+
+/* Follows a change of the setting, and lets the VM measure. Call it several times a second. */
+void memory_tick(MemoryWatch *watch, const Tunables *tunables);
+
+/* Whether there is room for one more isolate. */
+bool memory_admit(MemoryWatch *watch, const Tunables *tunables, AtollError *error);
+
+/* False, with the cause, while loads are refused, and from an isolate's refusal until some seconds
+ * after the use has fallen. */
+bool memory_check(MemoryWatch *watch, AtollError *error);
+
+/* Any thread may call. */
+int64_t memory_budget(const MemoryWatch *watch, const Tunables *tunables);
+
+#endif
