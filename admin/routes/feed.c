@@ -2,6 +2,7 @@
 
 #include "admin/routes/routes.h"
 #include "admin/store/sql.h"
+#include "admin/supervisor/echoes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,8 @@ struct Feed {
     Log *log;    /* The isolate's, or history if that had ended. */
     Log history; /* From the store. */
     LogReader reader;
-    int64_t end; /* Of what it sends. For a follower, only until it begins. */
+    int64_t end;        /* Of what it sends. For a follower, only until it begins. */
+    EchoFilter *filter; /* Of standard error, unless the client is the admin. */
     bool is_mid_line;
     bool has_asked_for_input;
     bool is_out_of_memory;
@@ -34,7 +36,7 @@ static const char *content_type(const Feed *feed)
 
 /* ---- Filling the call's body ---- */
 
-/* All that a feed sends passes through here. kind names the frame, if there are frames. */
+/* kind names the frame, if there are frames. */
 static void emit(Feed *feed, const char *kind, const char *data, size_t size)
 {
     struct evbuffer *body = feed->call->body;
@@ -42,6 +44,23 @@ static void emit(Feed *feed, const char *kind, const char *data, size_t size)
         evbuffer_add(body, data, size) != 0)
         feed->is_out_of_memory = true;
     feed->is_mid_line = size > 0 && data[size - 1] != '\n';
+}
+
+static void emit_output(Feed *feed, AtollStream stream, const char *data, size_t size)
+{
+    if (!feed->filter || stream != ATOLL_STDERR) {
+        emit(feed, stream_name(stream), data, size);
+        return;
+    }
+    feed->is_out_of_memory |= !echo_filter_write(feed->filter, data, size, feed->call->body);
+    feed->is_mid_line = size > 0 && data[size - 1] != '\n';
+}
+
+/* What follows, if anything does, is not what came next in the log. */
+static void break_output(Feed *feed)
+{
+    if (feed->filter)
+        feed->is_out_of_memory |= !echo_filter_break(feed->filter, feed->call->body);
 }
 
 static void emit_record(Feed *feed)
@@ -64,6 +83,7 @@ static void emit_record(Feed *feed)
 /* Moves on to position, and marks the place with a line of its own. */
 static void skip_to(Feed *feed, int64_t position, const char *cause)
 {
+    break_output(feed);
     char line[256];
     int length = snprintf(line, sizeof line, "%s[atoll: %lld bytes of output dropped here: %s]\n",
                           feed->is_mid_line && !feed->options.is_attached ? "\n" : "",
@@ -92,8 +112,10 @@ static void seek_start(Feed *feed)
     feed->end = follows ? INT64_MAX : end;
     if (feed->options.tail != ALL_LINES &&
         log_find_tail(log, feed->options.stream, feed->options.tail, start, end,
-                      &feed->reader.position))
+                      &feed->reader.position)) {
+        break_output(feed);
         return;
+    }
     char cut[64];
     snprintf(cut, sizeof cut, "cut by log_bytes, which is %lld", (long long)kept_bytes);
     feed->reader.position = 0;
@@ -115,7 +137,7 @@ static void fill(Feed *feed, size_t size)
         }
         int64_t part = MIN((int64_t)piece.bytes.size, end - piece.position);
         if (feed->options.stream == BOTH_STREAMS || feed->options.stream == (int)piece.stream)
-            emit(feed, stream_name(piece.stream), piece.bytes.data, (size_t)part);
+            emit_output(feed, piece.stream, piece.bytes.data, (size_t)part);
         reader->position += part;
     }
     reader->has_fallen_behind &= reader->position < log->written;
@@ -160,6 +182,7 @@ static void fill_from_history(Call *call)
 static void conclude(Call *call)
 {
     Feed *feed = call->feed;
+    break_output(feed);
     emit_record(feed);
     if (!feed->is_out_of_memory)
         reply_body(call, 200, content_type(feed));
@@ -243,6 +266,14 @@ void feed_send(Call *call)
         begin_sending(call);
 }
 
+static bool add_filter(Feed *feed)
+{
+    json_t *spec = spec_parse(feed->call->isolate->row.spec);
+    feed->filter = spec ? echo_filter_new(spec) : NULL;
+    json_decref(spec);
+    return feed->filter != NULL;
+}
+
 bool feed_open(Call *call, FeedOptions options)
 {
     Isolate *isolate = call->isolate;
@@ -252,6 +283,10 @@ bool feed_open(Call *call, FeedOptions options)
         return false;
     }
     *feed = (Feed){call, options, .log = &feed->history};
+    if (call->role != ROLE_ADMIN && !add_filter(feed)) {
+        reply_json(call, 503, NULL);
+        return false;
+    }
     if (isolate->stage == STAGE_ENDED)
         return true;
     supervisor_collect(call->supervisor, isolate);
@@ -272,6 +307,7 @@ void feed_free(Feed *feed)
         input_end(isolate->input);
     if (is_shared(feed))
         output_remove_reader(isolate, &feed->reader);
+    echo_filter_free(feed->filter);
     log_free(&feed->history);
     free(feed);
 }

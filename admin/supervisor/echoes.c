@@ -140,6 +140,10 @@ static void add_property(EchoFilter *filter, const char *key, const char *value)
     const char *last_line = strrchr(key, '\n');
     add(filter, filter->starts, last_line ? "%s = " : PROPERTY_LABEL,
         last_line ? last_line + 1 : key);
+    /* The label is written apart, so a notice can come between, and the value start a line. */
+    int first_length = (int)strcspn(value, is_path ? ":\n" : "\n");
+    if (first_length > 0)
+        add(filter, filter->starts, "%.*s\n", first_length, value);
     add_secret(filter, value, is_path ? ":\n" : "\n");
 }
 
@@ -317,26 +321,28 @@ static bool match_byte(EchoFilter *filter, unsigned char byte, struct evbuffer *
     return true;
 }
 
-static bool may_end_an_echo(const EchoFilter *filter, const char *line, size_t length)
+static bool may_be_of_an_echo(const EchoFilter *filter, const char *line, size_t length,
+                              bool has_end)
 {
     json_t *ends = filter->ends;
     for (void *at = json_object_iter(ends); at; at = json_object_iter_next(ends, at)) {
         const char *end = json_object_iter_key(at);
         size_t end_length = json_object_iter_key_len(at);
-        if (ends_with(line, length, end, end_length) || memmem(end, end_length, line, length))
+        if (ends_with(line, length, end, end_length) || ends_with(end, end_length, line, length) ||
+            (!has_end && memmem(end, end_length, line, length)))
             return true;
     }
     return false;
 }
 
 /* If it passes for no part of an echo, it is read again as a line with its start. */
-static void judge_broken_line(EchoFilter *filter, struct evbuffer *out)
+static void judge_broken_line(EchoFilter *filter, bool has_end, struct evbuffer *out)
 {
     size_t length = evbuffer_get_length(filter->broken);
     const char *line = (const char *)evbuffer_pullup(filter->broken, -1);
     filter->is_out_of_memory |= length > 0 && !line;
     begin_line(filter);
-    if (line && may_end_an_echo(filter, line, length))
+    if (line && may_be_of_an_echo(filter, line, length, has_end))
         hide(filter, out);
     else if (line)
         echo_filter_write(filter, line, length, out);
@@ -353,7 +359,7 @@ static size_t take(EchoFilter *filter, const char *data, size_t size, struct evb
     if (filter->state == LINE_BROKEN) {
         put(filter, filter->broken, data, length);
         if (newline || evbuffer_get_length(filter->broken) > filter->longest)
-            judge_broken_line(filter, out);
+            judge_broken_line(filter, newline != NULL, out);
         return length;
     }
     if (filter->state == LINE_SHOWN)
@@ -386,7 +392,7 @@ static bool may_begin_a_secret(const EchoFilter *filter)
 bool echo_filter_break(EchoFilter *filter, struct evbuffer *out)
 {
     if (filter->state == LINE_BROKEN)
-        judge_broken_line(filter, out);
+        judge_broken_line(filter, false, out);
     if (filter->state == LINE_UNDECIDED && may_begin_a_secret(filter))
         hide(filter, out);
     else if (filter->state == LINE_UNDECIDED)

@@ -12,7 +12,7 @@
 
 #define REDACTED "[redacted]"
 
-/* Passes on one stream of a run, which may come in pieces of any size. */
+/* Passes on a run's standard error, which may come in pieces of any size. */
 typedef struct EchoFilter EchoFilter;
 
 /* NULL if out of memory, as is false below. */

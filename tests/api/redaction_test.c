@@ -24,8 +24,8 @@ static int open_as_viewer(const char *path)
 
 static void look_everywhere(const json_t *isolate)
 {
-    const char *const parts[] = {"",       "/wait?timeout=0", "/classes?format=csv",
-                                 "/trace", "/classpath",      "/loaders"};
+    const char *const parts[] = {"/logs",  "",           "/wait?timeout=0", "/classes?format=csv",
+                                 "/trace", "/classpath", "/loaders"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         as_viewer(path_of(isolate, parts[i]));
     const char *const paths[] = {"/v1/isolates?state=all", "/v1/isolates?state=all&spec=false",
@@ -45,6 +45,34 @@ SERVER_TEST(redaction, a_spec_shows_its_shape_but_not_its_secrets)
                 " 'vm_options': ['-Dother=[redacted]', '-Dsome.path=[redacted]', '-ea',"
                 "                '-XX:ErrorFile=[redacted]', '-XX:MaxRAMPercentage=1.5']}");
     expect_like(view(isolate, ""), "{'spec': {'args': ['--password', 'SECRET']}}");
+}
+
+SERVER_TEST(redaction, a_log_hides_what_the_vm_repeats_wherever_it_is_read_from)
+{
+    server_start();
+    const json_t *isolate = load("Script", SECRETS ", 'args': ['out:ready', 'sleep', 'SECRET']");
+    int follower = open_as_viewer(path_of(isolate, "/logs?follow=true"));
+    const char *followed = raw_read(follower, "\nready\n");
+    close(follower);
+    const char *shown = as_viewer(path_of(isolate, "/logs"));
+    expect_text(strstr(followed, "\r\n\r\n") + strlen("\r\n\r\n"), shown);
+    expect_part(shown, "Picked up JAVA_TOOL_OPTIONS: [redacted]\n");
+    expect_part(shown, "\n    key = [redacted]\n");
+    expect_part(shown, "\n    java.specification.version = 17\n");
+
+    const char *whole = logs_of(isolate);
+    expect_part(whole, "Picked up _JAVA_OPTIONS: -XshowSettings:properties -Dlast=SECRET\n");
+    expect_part(whole, "\n    pem = SECRET1\nSECRET2\n");
+    int lines = 0;
+    for (const char *at = whole; (at = strchr(at, '\n')); at++)
+        as_viewer(path_of(isolate, text("/logs?tail=%d", ++lines)));
+
+    /* From the store, with its head cut off in the middle of a secret. */
+    unload(isolate);
+    server_end(SIGTERM);
+    server_start("--log-bytes", text("%zu", strlen(strstr(whole, "-Dfirst=SECRET"))));
+    expect_part(logs_of(isolate), "]\n-Dfirst=SECRET");
+    expect_part(as_viewer(path_of(isolate, "/logs")), "\nready\n");
 }
 
 SERVER_TEST(redaction, a_reason_that_quotes_the_output_has_none)

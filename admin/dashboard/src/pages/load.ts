@@ -48,7 +48,7 @@ export function openLoadDialog(): void {
   const submit = async () => {
     const file = upload.files?.[0];
     if (file) await request(url`v1/artifacts/${file.name}`, { method: "PUT", body: file });
-    const spec: Schemas["Spec"] = {
+    const spec: Partial<Schemas["Spec"]> = {
       name: name.value.trim() || undefined,
       [kind.value]: program.value.trim(),
       classpath: lines(classpath),
