@@ -19,7 +19,7 @@ groups:
           description: "At the limit, loads are refused with 503."
 
       - alert: AtollMemoryNearLimit
-        expr: atoll_memory_used_bytes / atoll_memory_max_bytes > 0.9
+        expr: atoll_memory_used_bytes / atoll_memory_max_bytes > 0.8
         for: 5m
         labels: { severity: warning }
         annotations:

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 /* Long enough for a probe to see a shortage that ended with the isolate that was refused. */
-#define SHORTAGE_NS (10 * NS_PER_SECOND)
+#define SHORTAGE_NS (20 * NS_PER_SECOND)
 
 enum { DEFAULT_PERCENT = 80 };
 

@@ -17,6 +17,7 @@
 #define ROUND_PERIOD_NS (50 * NS_PER_MS)
 #define LEAST_REST_NS NS_PER_SECOND
 #define LONGEST_WAIT_NS (10 * NS_PER_SECOND)
+#define TURN_NS (100 * NS_PER_MS)
 #define WAIT_STEP_NS (2 * NS_PER_MS)
 
 enum {
@@ -33,7 +34,9 @@ static struct {
     _Atomic bool is_wanted;
     _Atomic uint64_t urgent_asked; /* Counts the requests for a round that leaves nobody out. */
     _Atomic uint64_t urgent_served;
-    _Atomic uint32_t news; /* A futex. */
+    _Atomic int64_t next_turn_at;
+    const Isolate *_Atomic last_turn; /* Only compared. */
+    _Atomic uint32_t news;            /* A futex. */
 } relief;
 
 static AtollMemory measure(void)
@@ -132,11 +135,25 @@ void relief_init(void (*trim_malloc)(void))
     relief.trim_malloc = trim_malloc;
 }
 
+/* An isolate that is refused often ends, which leaves room for the others. So they do not all hear
+ * their answer at once. */
+static bool take_turn(const Isolate *isolate)
+{
+    int64_t now = clock_now();
+    int64_t next = relief.next_turn_at;
+    if (now < next)
+        return relief.last_turn == isolate;
+    if (!atomic_compare_exchange_strong(&relief.next_turn_at, &next, now + TURN_NS))
+        return false;
+    relief.last_turn = isolate;
+    return true;
+}
+
 bool relief_await(Thread *t)
 {
     int64_t deadline = clock_after(1, LONGEST_WAIT_NS);
     for (uint64_t request = ask_urgently();
-         relief.urgent_served < request && clock_now() < deadline;) {
+         (relief.urgent_served < request || !take_turn(t->isolate)) && clock_now() < deadline;) {
         if (!thread_sleep(t, thread_wakeups(t), clock_after(1, WAIT_STEP_NS)))
             return false;
     }
