@@ -116,7 +116,8 @@ static const Requirement of_management[] = {
     {"sun/management/Sensor", "on"},
     {"sun/management/VMManagementImpl",
      "+currentThreadCpuTimeSupport +otherThreadCpuTimeSupport +threadAllocatedMemorySupport "
-     "+objectMonitorUsageSupport +synchronizerUsageSupport +threadContentionMonitoringSupport"},
+     "+objectMonitorUsageSupport +synchronizerUsageSupport +threadContentionMonitoringSupport "
+     "+compTimeMonitoringSupport"},
 };
 
 static const Requirement of_jdk_management[] = {
