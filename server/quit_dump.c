@@ -34,7 +34,8 @@ static void *answer_signals(void *context)
     const Listener *listener = context;
     sigset_t set = quit_signal();
     for (int number = 0; sigwait(&set, &number) == 0 && !listener->has_ended;) {
-        if (!jdk_tools_answer(print_dump, listener->isolate))
+        if (!atoll_isolate_admits_tools(listener->isolate) ||
+            !jdk_tools_answer(print_dump, listener->isolate))
             print_dump(stdout, listener->isolate);
     }
     return NULL;

@@ -179,3 +179,8 @@ void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *v
     for (uint32_t i = 0; template && i < template->record_count; i++)
         visit(context, &template->records[i]);
 }
+
+bool atoll_isolate_admits_tools(const AtollIsolate *isolate)
+{
+    return !isolate->options.refuses_tools;
+}

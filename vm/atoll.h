@@ -246,6 +246,9 @@ typedef struct {
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);
 
+/* False after -XX:+DisableAttachMechanism. */
+bool atoll_isolate_admits_tools(const AtollIsolate *isolate);
+
 /* ---- Output ---- */
 
 typedef enum { ATOLL_STDOUT = 1, ATOLL_STDERR = 2 } AtollStream;

@@ -112,16 +112,32 @@ SERVER_TEST(signals, a_program_that_attaches_to_itself_is_told_why_not)
     expect_part(read_file("command.err", NULL), "was turned away");
 }
 
-SERVER_TEST(signals, jstack_shows_a_program_in_the_foreground)
+static void run_in_foreground(const char *option)
 {
     write_file("server.err", "");
     server.pid = fork();
     if (server.pid == 0) {
         dup2(open("server.err", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-        execl(ATOLL, ATOLL, "run", "-cp", PROGRAMS, "Script", "out:up", "sleep", NULL);
+        execl(ATOLL, ATOLL, "run", option, "-cp", PROGRAMS, "Script", "out:up", "sleep", NULL);
         _exit(EXIT_FAILURE);
     }
     eventually(*server_log());
+}
+
+/* jstack would try for ten seconds, so this takes only its first steps. */
+SERVER_TEST(signals, a_program_in_the_foreground_can_refuse_tools)
+{
+    run_in_foreground("-XX:+DisableAttachMechanism");
+    write_file(text(".attach_pid%d", server.pid), "");
+    kill(server.pid, SIGQUIT);
+    eventually(strstr(server_log(), "\tat Script.main("));
+    cr_expect_neq(access(text("/tmp/.java_pid%d", server.pid), F_OK), 0);
+    server_end(SIGKILL);
+}
+
+SERVER_TEST(signals, jstack_shows_a_program_in_the_foreground)
+{
+    run_in_foreground("-XX:-DisableAttachMechanism");
     expect_part(ask_tool("jstack", server.pid, NULL), "\tat Script.main(Script.java:");
     expect_text(server_log(), "up\n");
     server_end(SIGKILL);

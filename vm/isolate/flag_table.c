@@ -235,6 +235,7 @@ const FlagFamily flag_families[] = {
     SWITCH("-ShowHiddenFrames", show_hidden_frames),
     SWITCH("+MaxFDLimit", keeps_descriptor_limit),
     SWITCH("-ReduceSignalUsage", reduces_signals),
+    SWITCH("-DisableAttachMechanism", refuses_tools),
     SWITCH("+PrintWarnings", hides_warnings),
     SWITCH("-PrintVMOptions", print_arguments),
     SWITCH("-PrintCommandLineFlags", print_given_flags),
@@ -519,7 +520,7 @@ const FlagFamily flag_families[] = {
      "AsyncDeflationInterval=250 BaseFootPrintEstimate=268435456 +BlockLayoutByFrequency "
      "BlockLayoutMinDiamondPercentage=20 CompressedClassSpaceSize=1073741824 "
      "ConditionalMoveLimit=3 ContendedPaddingWidth=128 "
-     "-CriticalJNINatives -DeoptimizeNMethodBarriersALot -DisableAttachMechanism "
+     "-CriticalJNINatives -DeoptimizeNMethodBarriersALot "
      "+DisplayVMOutput -DisplayVMOutputToStdout DominatorSearchLimit=1000 -DontYieldALot "
      "+DynamicallyResizeSystemDictionaries -EagerXrunInit +EnableContended "
      "+EnableDynamicAgentLoading -ExpandSubTypeCheckAtParseTime +FilterSpuriousWakeups "

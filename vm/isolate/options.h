@@ -64,6 +64,7 @@ typedef struct {
     bool show_hidden_frames;
     bool keeps_descriptor_limit;
     bool reduces_signals;
+    bool refuses_tools;
     bool hides_warnings;
     bool print_arguments;
     bool print_given_flags;
