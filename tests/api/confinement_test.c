@@ -102,10 +102,6 @@ static void pry_at_config(bool is_confined)
     };
     for (size_t i = 0; is_confined && i < sizeof scripts / sizeof *scripts; i++)
         add(&plan, false, text("child:%s", scripts[i]));
-    if (is_confined && geteuid() == 0)
-        cr_log_warn("skipped the server's environment, which recent kernels show to root");
-    else if (is_confined)
-        add(&plan, false, "child:cat /proc/$PPID/environ");
     add(&plan, true, "child:echo >own && mkdir folder && mv own folder && echo >@etc/beside");
 
     const json_t *isolate = start(&plan, is_confined ? confined_to("") : unconfined);
@@ -129,6 +125,17 @@ SERVER_TEST(confinement, no_isolate_uses_the_config_file)
 SERVER_TEST(confinement, nor_does_a_confined_one_or_its_child_whatever_the_lists_say)
 {
     pry_at_config(true);
+}
+
+SERVER_TEST(confinement, the_servers_environment_is_shut)
+{
+    if (geteuid() == 0)
+        cr_skip_test("recent kernels show any process's environment to root");
+    server_start();
+    Plan plan = {0};
+    add(&plan, false, text("read:/proc/%d/environ", server.pid));
+    add(&plan, false, text("child:cat /proc/%d/environ", server.pid));
+    expect_answers(&plan, start(&plan, confined_to("")));
 }
 
 /* As Kubernetes mounts it, and changes it by turning one link. */
