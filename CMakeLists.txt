@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(atoll VERSION 0.1.0 LANGUAGES C)
+project(atoll VERSION 0.2.0 LANGUAGES C)
 
 option(ATOLL_SANITIZE "Build with sanitizers, and without jemalloc" OFF)
 set(ATOLL_SANITIZERS address,undefined CACHE STRING "Which ones, as for -fsanitize")
