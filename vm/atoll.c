@@ -67,6 +67,10 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
     if (failure)
         return refuse(error, "cannot start a thread", allowance_cause(failure).text);
     failure = compiled_init();
+    if (failure == EPERM || failure == EACCES)
+        return refuse(error, "cannot start the compiler",
+                      "the system forbids making memory executable, as systemd's "
+                      "MemoryDenyWriteExecute= does");
     return !failure || refuse(error, "cannot start the compiler", allowance_cause(failure).text);
 }
 

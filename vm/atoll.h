@@ -85,6 +85,7 @@ typedef struct {
     AtollBound memory_bytes;
     AtollBound threads;
     AtollBound mappings;
+    bool charges_commit; /* Heaps are then made writable in parts, which takes more mappings. */
 } AtollBounds;
 
 /* May be called before atoll_init. Waits. */

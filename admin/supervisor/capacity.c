@@ -9,7 +9,8 @@
 enum {
     MAPPINGS_PER_THREAD = 2,  /* A stack and its guard. */
     MAPPINGS_PER_ISOLATE = 4, /* The parts of a heap's reservation. */
-    SPARE_SHARE = 64,         /* One part in this many of a limit is left to running isolates. */
+    MAPPINGS_PER_CHARGED_ISOLATE = 24,
+    SPARE_SHARE = 64, /* One part in this many of a limit is left to running isolates. */
 };
 
 static void take_survey(Task *task)
@@ -46,8 +47,10 @@ static int64_t estimate_mappings(Capacity *capacity, int64_t threads, int64_t is
         capacity->next.isolates = isolates;
         workers_submit(capacity->workers, LANE_REPORT, &capacity->task);
     }
+    int64_t per_isolate =
+        capacity->limits.charges_commit ? MAPPINGS_PER_CHARGED_ISOLATE : MAPPINGS_PER_ISOLATE;
     return survey->mappings + (threads - survey->threads) * MAPPINGS_PER_THREAD +
-           (isolates - survey->isolates) * MAPPINGS_PER_ISOLATE;
+           (isolates - survey->isolates) * per_isolate;
 }
 
 static bool check_kernel(const char *what, int64_t used, AtollBound limit, AtollError *error)

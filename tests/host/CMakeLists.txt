@@ -8,7 +8,7 @@ target_link_libraries(restricted PRIVATE ${CMAKE_DL_LIBS})
 add_library(old_kernel MODULE old_kernel.c)
 add_library(old_sqlite MODULE old_sqlite.c)
 
-foreach(test cgroup commit huge-pages jdk prerequisites)
+foreach(test cgroup commit huge-pages jdk prerequisites ulimits)
   add_test(NAME host/${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${test} ${CMAKE_BINARY_DIR})
   set_tests_properties(host/${test} PROPERTIES LABELS host TIMEOUT 900 SKIP_RETURN_CODE 77)
 endforeach()

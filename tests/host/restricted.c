@@ -52,6 +52,7 @@ static const struct {
     int (*apply)(const char *argument);
     const char *argument;
 } filters[] = {
+    {"MemoryDenyWriteExecute=yes", call_plainly, "seccomp_memory_deny_write_execute"},
     {"ProtectKernelModules=yes", forbid_set, "@module"},
     {"ProtectKernelTunables=yes", call_plainly, "seccomp_protect_sysctl"},
     {"RestrictSUIDSGID=yes", call_plainly, "seccomp_restrict_suid_sgid"},

@@ -13,6 +13,7 @@
 #include "isolate/isolate.h"
 #include "isolate/ledger.h"
 #include "isolate/relief.h"
+#include "os/allowance.h"
 #include "os/clock.h"
 #include "runtime/blocking.h"
 
@@ -45,7 +46,8 @@ void native_memory_init(NativeMemory *memory, bool is_hosted, uint64_t limit)
         return;
     }
     limit = limit ? MIN(limit, LARGEST_LIMIT) : LARGEST_LIMIT;
-    memory->root.largest_free = memory->capacity = block_span(RANGE_PER_LIMIT * limit);
+    size_t roomy = allowance_reservation(block_span(RANGE_PER_LIMIT * limit));
+    memory->root.largest_free = memory->capacity = MAX(roomy, block_span(limit));
 }
 
 static void free_tree(NativeBlock *block)

@@ -156,7 +156,7 @@ Cause allowance_cause(int error)
 AtollBounds atoll_bounds(void)
 {
     const AtollBound none = {INT64_MAX, "nothing"};
-    AtollBounds bounds = {memory_bound(), none, none};
+    AtollBounds bounds = {memory_bound(), none, none, allowance_charges_commit()};
 
     tighten(&bounds.threads, read_ulimit(RLIMIT_NPROC), "ulimit -u");
     tighten(&bounds.threads, read_sysctl("kernel/pid_max"), "kernel.pid_max");
