@@ -37,7 +37,8 @@ static size_t plan(const Thread *t, size_t *c_bytes, size_t *slot_bytes)
 
 static bool pay(Isolate *isolate, size_t bytes)
 {
-    bool is_within = (isolate->stack_bytes += bytes) <= isolate->options.spec.limits.stack_bytes;
+    uint64_t total = atomic_fetch_add(&isolate->stack_bytes, bytes) + bytes;
+    bool is_within = total <= isolate->options.spec.limits.stack_bytes;
     if (is_within && budget_take(isolate, bytes))
         return true;
     isolate->stack_bytes -= bytes;
