@@ -101,6 +101,18 @@ static bool map_image(Heap *heap, const Template *template)
     return true;
 }
 
+/* Is there only under ThreadSanitizer. */
+__attribute__((weak)) void AnnotateBenignRaceSized(const char *file, int line, const void *start,
+                                                   size_t size, const char *reason);
+
+/* The sanitizer cannot see Java code hand an object to another thread. */
+static void excuse_races(const Heap *heap)
+{
+    if (AnnotateBenignRaceSized)
+        AnnotateBenignRaceSized(__FILE__, __LINE__, heap->base,
+                                (size_t)((const char *)heap->cards - heap->base), "Java objects");
+}
+
 Heap *heap_create(Isolate *isolate)
 {
     Heap *heap = calloc(1, sizeof *heap);
@@ -123,6 +135,7 @@ Heap *heap_create(Isolate *isolate)
         return NULL;
     }
     lay_out(heap, (uintptr_t)heap->range.start, image_size);
+    excuse_races(heap);
     if (mprotect(heap->base, PAGE_BYTES, PROT_NONE) != 0 || !commit_first(heap) ||
         (isolate->template && !map_image(heap, isolate->template))) {
         int error = errno;

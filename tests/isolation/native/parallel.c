@@ -1,15 +1,26 @@
-/* Several host threads start, inspect and stop isolates at once, each at random moments. This is
- * what scripts/sanitize --threads runs under ThreadSanitizer. */
+/* Several host threads start, inspect and stop isolates at once, each at random moments, while the
+ * limit on memory comes and goes. This is what scripts/sanitize --threads runs under
+ * ThreadSanitizer. */
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "host.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-enum { HOSTS = 4, RUNS_EACH = 30, CACHE_BYTES = 64 << 10, LONGEST_LIFE_US = 20000 };
+enum {
+    HOSTS = 4,
+    RUNS_EACH = 30,
+    CACHE_BYTES = 64 << 10,
+    LONGEST_LIFE_US = 20000,
+    MOST_THREADS = 32
+};
+
+static _Atomic int hosts_done;
 
 static const struct {
     const char *main_class;
@@ -25,6 +36,9 @@ static const struct {
     {"Stubborn", "finalizer"},
     {"Stubborn", "select"},
     {"Greedy", "droppedDeflaters"},
+    {"Greedy", "threads"},
+    {"Greedy", "stack"},
+    {"Greedy", "heap"},
     {"Reckless", "useAfterFree"},
 };
 
@@ -39,6 +53,7 @@ static void run_one(unsigned *seed)
     size_t choice = rand_r(seed) % COUNT_OF(programs);
     AtollSpec spec = host_spec(programs[choice].main_class, &programs[choice].argument);
     spec.limits.cpu_percent = rand_r(seed) % 2 * 50;
+    spec.limits.threads = MOST_THREADS;
     spec.vm_options = (AtollStrings){other_template, rand_r(seed) % 2};
     AtollError error;
     Tenant tenant = {.isolate = atoll_isolate_start(&spec, NULL, &error)};
@@ -53,10 +68,12 @@ static void run_one(unsigned *seed)
     if (rand_r(seed) % 2)
         atoll_isolate_collect(tenant.isolate, &(AtollCollection){0});
     if (rand_r(seed) % 2)
-        atoll_isolate_threads(tenant.isolate, ignore_thread, NULL);
+        atoll_isolate_threads_within(tenant.isolate, rand_r(seed) % LONGEST_LIFE_US * INT64_C(100),
+                                     ignore_thread, NULL);
     atoll_info();
     host_unload(&tenant, rand_r(seed) % 2 * INT64_C(20000000));
-    if (tenant.status.state == ATOLL_FAILED) {
+    if (tenant.status.state == ATOLL_FAILED &&
+        !strstr(tenant.status.limits_met, "max_memory_bytes")) {
         fprintf(stderr, "%s: %s\n", programs[choice].argument, tenant.status.reason);
         exit(EXIT_FAILURE);
     }
@@ -67,7 +84,21 @@ static void *run_many(void *argument)
     unsigned seed = (unsigned)(uintptr_t)argument;
     for (int i = 0; i < RUNS_EACH; i++)
         run_one(&seed);
+    hosts_done++;
     return NULL;
+}
+
+static void vary_memory_limit(void)
+{
+    for (unsigned turn = 0; hosts_done < HOSTS; turn++) {
+        AtollError error;
+        uint64_t used = atoll_memory().used_bytes;
+        if (!atoll_limit_memory(turn % 8 ? 4 * used : used, &error)) {
+            fprintf(stderr, "%s\n", error.message);
+            exit(EXIT_FAILURE);
+        }
+        usleep(5 * LONGEST_LIFE_US);
+    }
 }
 
 int main(void)
@@ -77,6 +108,7 @@ int main(void)
     for (uintptr_t i = 0; i < HOSTS; i++)
         if (pthread_create(&hosts[i], NULL, run_many, (void *)i) != 0)
             return EXIT_FAILURE;
+    vary_memory_limit();
     for (size_t i = 0; i < HOSTS; i++)
         pthread_join(hosts[i], NULL);
     printf("%d isolates came and went\n", HOSTS * RUNS_EACH);
