@@ -75,11 +75,13 @@ static void delist(Thread *thread)
         thread_wake(isolate->exit_waiter);
 }
 
-/* It could not use more, and where the kernel commits memory even the mapping has a cost. */
+/* In a server, a program cannot ask for a stack larger than its heap, unless -Xss gives that. */
 static size_t stack_bytes_for(const Options *options, size_t wanted)
 {
-    uint64_t limit = options->spec.limits.stack_bytes;
-    return !wanted ? options->stack_bytes : limit ? MIN(wanted, limit) : wanted;
+    if (!wanted)
+        return options->stack_bytes;
+    return options->spec.foreground ? wanted
+                                    : MIN(wanted, MAX(options->heap_bytes, options->stack_bytes));
 }
 
 /* The host has found room for the first. */
