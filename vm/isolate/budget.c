@@ -75,15 +75,18 @@ static int64_t size_of(const Isolate *isolate)
     return isolate->account.bytes + (int64_t)isolate->metaspace_bytes;
 }
 
-/* Under the lock. */
-static void follow(Isolate *isolate)
+/* Under the lock. One that stands still only because it is refused does not become steady, or it
+ * would go on to take what is kept for the others. */
+static void follow(Isolate *isolate, bool is_near)
 {
     BudgetAccount *account = &isolate->account;
     int64_t now = clock_now();
+    if (!is_near)
+        account->was_refused = false;
     if (account->is_listed) {
         double share = (double)MIN(now - account->settled_at, SETTLING_NS) / SETTLING_NS;
-        account->settled_bytes +=
-            (int64_t)((double)(size_of(isolate) - account->settled_bytes) * share);
+        int64_t change = (int64_t)((double)(size_of(isolate) - account->settled_bytes) * share);
+        account->settled_bytes += account->was_refused ? MIN(change, 0) : change;
     } else {
         LIST_INSERT_HEAD(&budget.listed, isolate, account.link);
         account->is_listed = true;
@@ -113,7 +116,7 @@ static bool decide(Isolate *isolate, size_t bytes, bool is_needed)
     int64_t used = used_bytes() + (int64_t)bytes;
     bool is_near = used > mark(NEAR);
     pthread_mutex_lock(&budget.lock);
-    follow(isolate);
+    follow(isolate, is_near);
     bool is_permitted =
         !is_near ||
         (is_needed && (used <= mark(GROWING_FROM) || used <= threshold_for(isolate, size)));
@@ -170,6 +173,7 @@ void budget_close(Isolate *isolate)
 
 void budget_report_refusal(Isolate *isolate)
 {
+    isolate->account.was_refused = true;
     budget.refusals++;
     notice_met(isolate, MET_SERVER_MEMORY, NULL);
 }

@@ -16,7 +16,8 @@
 #include "runtime/types.h"
 
 typedef struct {
-    _Atomic int64_t bytes; /* Taken, and not given back. */
+    _Atomic int64_t bytes;    /* Taken, and not given back. */
+    _Atomic bool was_refused; /* In the present shortage. */
 
     /* Under the budget's lock. Only an isolate that is not small is listed. */
     LIST_ENTRY(AtollIsolate) link;
