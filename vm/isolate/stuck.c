@@ -8,6 +8,7 @@
 
 #include "jdk/known.h"
 #include "os/clock.h"
+#include "os/kernel_file.h"
 #include "runtime/blocking.h"
 #include "runtime/strings.h"
 
@@ -40,15 +41,12 @@ void stuck_init(void)
 /* Whether the kernel has it waiting for something other than a processor. */
 static bool is_asleep(const Thread *thread)
 {
-    char text[128];
-    snprintf(text, sizeof text, "/proc/self/task/%d/stat", thread->os_id);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t size = read(fd, text, sizeof text);
-    close(fd);
-    const char *name_end = size > 2 ? memrchr(text, ')', size - 2) : NULL;
-    return name_end && name_end[2] != 'R';
+    char folder[64];
+    KernelFile stat;
+    snprintf(folder, sizeof folder, "/proc/self/task/%d", thread->os_id);
+    kernel_file_read(&stat, folder, "stat");
+    const char *name_end = strrchr(stat.text, ')');
+    return name_end && strncmp(name_end, ") R", strlen(") R")) != 0;
 }
 
 static void set_aside(const Isolate *isolate, const Thread *thread)
