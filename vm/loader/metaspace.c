@@ -42,7 +42,7 @@ static bool add_or_refuse(Isolate *isolate, size_t bytes, uint64_t most)
 bool metaspace_take(Thread *t, size_t bytes)
 {
     Isolate *isolate = t->isolate;
-    if (budget_permits(isolate, bytes) && add_within(isolate, bytes, limit_of(isolate)))
+    if (!bytes || (budget_permits(isolate, bytes) && add_within(isolate, bytes, limit_of(isolate))))
         return true;
     heap_collect(t);
     if (!budget_permits(isolate, bytes) && !relief_await(t))
