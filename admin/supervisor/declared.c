@@ -1,7 +1,21 @@
 #include "admin/supervisor/declared.h"
 
+#include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"
 #include "admin/support/error.h"
+
+#include <stdlib.h>
+
+/* The error goes to the server's log, which travels further than the config file. */
+static void describe_fault(const Config *config, const ConfigProgram *program,
+                           const SpecError *fault, ConfigError *error)
+{
+    char *cause = redact_message(program->spec, fault->cause.message);
+    config_fail(error, "%s:%d: %s: %s", config->path, config_program_line(program, fault->field),
+                *fault->field ? fault->field : spec_text(program->spec, "name"),
+                cause ? cause : "out of memory");
+    free(cause);
+}
 
 json_t *declared_specs(const Config *config, ConfigError *error)
 {
@@ -13,9 +27,7 @@ json_t *declared_specs(const Config *config, ConfigError *error)
         SpecError fault;
         json_t *spec = spec_normalize(program->spec, &fault);
         if (!spec)
-            config_fail(error, "%s:%d: %s: %s", config->path,
-                        config_program_line(program, fault.field),
-                        *fault.field ? fault.field : name, fault.cause.message);
+            describe_fault(config, program, &fault, error);
         if (json_object_set_new(specs, name, spec) != 0) {
             json_decref(specs);
             return NULL;

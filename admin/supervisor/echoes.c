@@ -140,10 +140,6 @@ static void add_property(EchoFilter *filter, const char *key, const char *value)
     const char *last_line = strrchr(key, '\n');
     add(filter, filter->starts, last_line ? "%s = " : PROPERTY_LABEL,
         last_line ? last_line + 1 : key);
-    /* The label is written apart, so a notice can come between, and the value start a line. */
-    int first_length = (int)strcspn(value, is_path ? ":\n" : "\n");
-    if (first_length > 0)
-        add(filter, filter->starts, "%.*s\n", first_length, value);
     add_secret(filter, value, is_path ? ":\n" : "\n");
 }
 

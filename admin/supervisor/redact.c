@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -58,21 +59,40 @@ bool redact_spec(json_t *spec)
     return !failures;
 }
 
-/* The VM's objection to an option starts with it, or with as much of it as fits. Returns how much
- * of the message that is, if it has a secret, and adds what may be shown instead. */
-static size_t redact_option(const json_t *words, const char *message, struct evbuffer *out)
+/* How much of the message an option's value takes, if the message starts with the option, or with
+ * as much of it as fits. Even an option that is unknown may have been meant to carry a secret. */
+static size_t quoted_value(const char *option, const char *message)
 {
+    const char *equals = strchr(option, '=');
+    if (!equals || (is_size(equals + 1) && !secret_of(option)))
+        return 0;
+    size_t name_length = (size_t)(equals + 1 - option);
+    size_t length = strnlen(message, strlen(option));
+    bool is_quoted = length > name_length && !strncmp(message, option, length) &&
+                     (!message[length] || strchr(":'", message[length]));
+    return is_quoted ? length - name_length : 0;
+}
+
+/* If the message is the VM's objection to an option, adds its start without that option's value.
+ * Returns the rest. */
+static const char *redact_option(const json_t *words, const char *message, struct evbuffer *out)
+{
+    static const char unknown_flag[] = "Unrecognized VM option '";
+    bool is_bare = starts_with(message, unknown_flag);
+    const char *quote = message + (is_bare ? strlen(unknown_flag) : 0);
+    size_t longest = 0;
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *option = json_string_value(json_array_get(words, i));
-        const char *secret = option ? secret_of(option) : NULL;
-        size_t length = secret ? strnlen(message, strlen(option)) : 0;
-        if (secret && length > (size_t)(secret - option) && !strncmp(message, option, length) &&
-            (!message[length] || message[length] == ':')) {
-            evbuffer_add_printf(out, "%.*s" REDACTED, (int)(secret - option), option);
-            return length;
-        }
+        if (option && is_bare && starts_with(option, "-XX:"))
+            option += strlen("-XX:") + strspn(option + strlen("-XX:"), "+-");
+        size_t length = option ? quoted_value(option, quote) : 0;
+        longest = MAX(longest, length);
     }
-    return 0;
+    if (longest == 0)
+        return message;
+    const char *value = strchr(quote, '=') + 1;
+    evbuffer_add_printf(out, "%.*s" REDACTED, (int)(value - message), message);
+    return value + longest;
 }
 
 char *redact_message(const json_t *spec, const char *message)
@@ -82,7 +102,7 @@ char *redact_message(const json_t *spec, const char *message)
     struct evbuffer *out = filter ? evbuffer_new() : NULL;
     char *result = NULL;
     if (out) {
-        message += redact_option(words, message, out);
+        message = redact_option(words, message, out);
         if (echo_filter_write(filter, message, strlen(message), out) &&
             echo_filter_break(filter, out) && evbuffer_add(out, "", 1) == 0 &&
             (result = malloc(evbuffer_get_length(out))))

@@ -105,3 +105,36 @@ SERVER_TEST(redaction, a_reason_that_quotes_the_output_has_none)
         expect_text(text_at(view(old, ""), "reason"), reasons[i][0]);
     }
 }
+
+SERVER_TEST(redaction, a_notice_does_not_part_a_secret_from_its_label)
+{
+    server_start();
+    const json_t *isolate = run("Hello", "'args': ['SECRET'], 'vm_options': ['-XshowSettings',"
+                                         " '-Djava.system.class.loader=Interrupter']");
+    const char *shown = as_viewer(path_of(isolate, "/logs"));
+    expect_part(shown, "\n    sun.java.command = [redacted]\n");
+    expect_part(shown, "\natoll: the program has met allow.exec");
+}
+
+SERVER_TEST(redaction, a_refused_option_of_the_config_file_is_named_without_its_value)
+{
+    const char *const cases[][2] = {
+        {"vm_options = -javaagent:a.jar=SECRET", "vm_options: -javaagent:a.jar=[redacted]: "},
+        {"vm_options = --password=SECRET", "--password=[redacted]: unrecognized option"},
+        {"vm_options = -XX:Password=SECRET", "Unrecognized VM option 'Password=[redacted]'"},
+        {"vm_options = -Dk=a -Xk=a:SECRET -Xk=a", "-Xk=[redacted]: unrecognized option"},
+        {"env.JAVA_TOOL_OPTIONS = -ea -XX:OnError=SECRET", "-XX:OnError=[redacted]: "},
+        {text("vm_options = -Xk=%s", repeat("SECRET", 1000)), "-Xk=[redacted]"},
+        {"vm_options = -XX:MaxRAMPercentage=101", "-XX:MaxRAMPercentage=101: expected"},
+    };
+    write_file("atoll.conf", "");
+    server_start("--config", "atoll.conf");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        size_t before = strlen(server_log());
+        write_file("atoll.conf", text("[program a]\nmain_class = A\n%s\n", cases[i][0]));
+        kill(server.pid, SIGHUP);
+        eventually(strstr(server_log() + before, "the configuration is unchanged"));
+        expect_part(server_log() + before, cases[i][1]);
+    }
+    cr_assert(!strstr(server_log(), "ECRET"), "%s", server_log());
+}

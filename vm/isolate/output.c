@@ -110,11 +110,33 @@ bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *d
     return is_appended;
 }
 
+static void append_lines(Output *output, const char *lines)
+{
+    if (!output->is_amid_error_line || append(output, ATOLL_STDERR, "\n", 1))
+        append(output, ATOLL_STDERR, lines, strlen(lines));
+}
+
 void output_announce(Output *output, const char *line)
 {
     pthread_mutex_lock(&output->lock);
-    if (!output->is_amid_error_line || append(output, ATOLL_STDERR, "\n", 1))
-        append(output, ATOLL_STDERR, line, strlen(line));
+    char *lines = NULL;
+    if (!output->defers) {
+        append_lines(output, line);
+    } else if (asprintf(&lines, "%s%s", output->deferred ? output->deferred : "", line) >= 0) {
+        free(output->deferred);
+        output->deferred = lines;
+    }
+    pthread_mutex_unlock(&output->lock);
+}
+
+void output_defer_announcements(Output *output, bool defers)
+{
+    pthread_mutex_lock(&output->lock);
+    output->defers = defers;
+    if (output->deferred)
+        append_lines(output, output->deferred);
+    free(output->deferred);
+    output->deferred = NULL;
     pthread_mutex_unlock(&output->lock);
 }
 

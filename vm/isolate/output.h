@@ -21,6 +21,8 @@ typedef struct {
     uint32_t first_error_size;
     char *first_error;
     bool is_amid_error_line;
+    bool defers;
+    char *deferred; /* Lines that were announced meanwhile, or NULL. */
 } Output;
 
 void output_init(Output *output);
@@ -35,6 +37,9 @@ bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *d
 /* Puts a line of the VM's own on standard error, where it starts a line. It never counts as the
  * first error, and the caller tells the host. */
 void output_announce(Output *output, const char *line);
+
+/* While this is on, such lines wait. */
+void output_defer_announcements(Output *output, bool defers);
 
 void output_drain(Output *output, AtollOutputVisitor *visit, void *context);
 

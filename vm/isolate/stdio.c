@@ -381,6 +381,12 @@ void stdio_announce(Isolate *isolate, const char *line)
     isolate_notify(isolate);
 }
 
+void stdio_defer_announcements(Isolate *isolate, bool defers)
+{
+    output_defer_announcements(&isolate->stdio->output, defers);
+    isolate_notify(isolate);
+}
+
 void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context)
 {
     output_drain(&stdio->output, visit, context);

@@ -67,6 +67,9 @@ bool stdio_has_room(const Thread *t);
 /* Adds a whole line of the VM's own to standard error. Any thread may call this; it never waits. */
 void stdio_announce(Isolate *isolate, const char *line);
 
+/* While this is on, such lines wait, so that they split no other. It must be turned off again. */
+void stdio_defer_announcements(Isolate *isolate, bool defers);
+
 void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context);
 
 /* Copies the start of what has been written to standard error, drained or not, as a C string. */

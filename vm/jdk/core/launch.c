@@ -108,14 +108,23 @@ static void print_notices(Thread *t)
     report_options(t);
 }
 
+/* The host hides the secrets among them line by line, so no notice may split a line. */
+static void show_settings(Thread *t)
+{
+    const Options *options = &t->isolate->options;
+    stdio_defer_announcements(t->isolate, true);
+    call_static(t, HELPER_CLASS, "showSettings", "(ZLjava/lang/String;JJJ)V", true,
+                string_new(t, options->show_settings), INT64_C(0), (int64_t)options->heap_bytes,
+                (int64_t)options->stack_bytes);
+    stdio_defer_announcements(t->isolate, false);
+}
+
 static void run_task(Thread *t)
 {
     const Options *options = &t->isolate->options;
     const AtollSpec *spec = &options->spec;
     if (options->show_settings)
-        call_static(t, HELPER_CLASS, "showSettings", "(ZLjava/lang/String;JJJ)V", true,
-                    string_new(t, options->show_settings), INT64_C(0), (int64_t)options->heap_bytes,
-                    (int64_t)options->stack_bytes);
+        show_settings(t);
     if (exception_pending(t))
         return;
     if (options->task == TASK_LIST_MODULES)
