@@ -24,7 +24,7 @@ static sigset_t quit_signal(void)
 static void print_dump(FILE *out, void *isolate)
 {
     fputs("Full thread dump Atoll (" ATOLL_VERSION "):\n", out);
-    atoll_isolate_threads(isolate, thread_text_print, out);
+    atoll_isolate_threads(isolate, INT64_MAX, thread_text_print, out);
     fputc('\n', out);
     fflush(out);
 }

@@ -315,7 +315,10 @@ bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visi
 void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit,
                                     void *context);
 
-/* ---- Inspection. Each of these pauses the isolate, and fails if it is not running. Waits. ---- */
+/* ---- Inspection. Waits. ----
+ *
+ * Each of these pauses the isolate. It fails if that is not running, or has not paused within
+ * patience_ns, and then lets it go on. */
 
 typedef struct {
     uint64_t heap_before_bytes;
@@ -324,7 +327,7 @@ typedef struct {
     uint64_t classes_unloaded;
 } AtollCollection;
 
-bool atoll_isolate_collect(AtollIsolate *isolate, AtollCollection *result);
+bool atoll_isolate_collect(AtollIsolate *isolate, int64_t patience_ns, AtollCollection *result);
 
 typedef struct {
     const char *class_name;
@@ -350,11 +353,8 @@ typedef struct {
 } AtollThread;
 
 typedef void AtollThreadVisitor(void *context, const AtollThread *thread);
-bool atoll_isolate_threads(AtollIsolate *isolate, AtollThreadVisitor *visit, void *context);
-
-/* Also fails, and lets the isolate go on, if it has not paused in that time. */
-bool atoll_isolate_threads_within(AtollIsolate *isolate, int64_t patience_ns,
-                                  AtollThreadVisitor *visit, void *context);
+bool atoll_isolate_threads(AtollIsolate *isolate, int64_t patience_ns, AtollThreadVisitor *visit,
+                           void *context);
 
 typedef struct {
     const char *label;
@@ -365,7 +365,8 @@ typedef struct {
 } AtollLoader;
 
 typedef void AtollLoaderVisitor(void *context, const AtollLoader *loader);
-bool atoll_isolate_loaders(AtollIsolate *isolate, AtollLoaderVisitor *visit, void *context);
+bool atoll_isolate_loaders(AtollIsolate *isolate, int64_t patience_ns, AtollLoaderVisitor *visit,
+                           void *context);
 
 typedef struct {
     const char *class_name;
@@ -376,6 +377,7 @@ typedef struct {
 
 /* Collects, then counts what is left by class. */
 typedef void AtollHeapVisitor(void *context, const AtollHeapEntry *entry);
-bool atoll_isolate_heap(AtollIsolate *isolate, AtollHeapVisitor *visit, void *context);
+bool atoll_isolate_heap(AtollIsolate *isolate, int64_t patience_ns, AtollHeapVisitor *visit,
+                        void *context);
 
 #endif

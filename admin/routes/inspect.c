@@ -6,6 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A thread that waits for a page from a dead disk never pauses, and the workers are few. */
+enum { PATIENCE_SECONDS = 5 };
+#define PATIENCE_NS (PATIENCE_SECONDS * NS_PER_SECOND)
+
+typedef struct {
+    Isolate *pinned;
+    Step *look; /* On a worker. It leaves the call unanswered if the VM turns it down. */
+} Inspection;
+
 static void reply_not_running(Call *call)
 {
     reply_problem(call, 409, "isolate %s is not running", call->isolate->id_text);
@@ -13,21 +22,33 @@ static void reply_not_running(Call *call)
 
 static void unpin(void *state)
 {
-    isolate_unpin(*(Isolate **)state);
+    isolate_unpin(((Inspection *)state)->pinned);
 }
 
-static void pause_for(Call *call, Step *work, Step *then)
+static void inspect(Call *call)
+{
+    if (atomic_load(&call->abandoned))
+        return;
+    const Inspection *inspection = call->state;
+    int64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
+    inspection->look(call);
+    if (!call->status && clock_now_ns() >= deadline_ns)
+        reply_problem(call, 503, "isolate %s did not pause within %d s", call->isolate->id_text,
+                      PATIENCE_SECONDS);
+}
+
+static void pause_for(Call *call, Step *look, Step *if_not_running)
 {
     if (call->isolate->stage != STAGE_ALIVE) {
-        reply_not_running(call);
+        if_not_running(call);
         return;
     }
-    Isolate **pinned = call_state(call, sizeof(Isolate *), unpin);
-    if (!pinned)
+    Inspection *inspection = call_state(call, sizeof *inspection, unpin);
+    if (!inspection)
         return;
-    *pinned = call->isolate;
-    isolate_pin(*pinned);
-    call_work(call, LANE_INSPECT, work, then);
+    *inspection = (Inspection){call->isolate, look};
+    isolate_pin(call->isolate);
+    call_work(call, LANE_INSPECT, inspect, if_not_running);
 }
 
 /* What a visitor has gathered. items is NULL once memory has run out. */
@@ -46,10 +67,8 @@ static void gather(Gathered *gathered, json_t *item)
 static void collect(Call *call)
 {
     AtollCollection result;
-    if (!atoll_isolate_collect(call->isolate->vm, &result)) {
-        reply_not_running(call);
+    if (!atoll_isolate_collect(call->isolate->vm, PATIENCE_NS, &result))
         return;
-    }
     reply_json(call, 200,
                json_pack("{sI sI sI sI}", "heap_before_bytes", (json_int_t)result.heap_before_bytes,
                          "heap_after_bytes", (json_int_t)result.heap_after_bytes, "pause_ns",
@@ -59,7 +78,7 @@ static void collect(Call *call)
 
 void route_gc(Call *call)
 {
-    pause_for(call, collect, NULL);
+    pause_for(call, collect, reply_not_running);
 }
 
 /* ---- Threads ---- */
@@ -146,16 +165,14 @@ static json_t *find_deadlocks(const json_t *threads)
 static void dump_threads(Call *call)
 {
     Gathered threads = {json_array()};
-    if (atoll_isolate_threads(call->isolate->vm, take_thread, &threads))
+    if (atoll_isolate_threads(call->isolate->vm, PATIENCE_NS, take_thread, &threads))
         reply_page(call, json_incref(threads.items), find_deadlocks(threads.items));
-    else
-        reply_not_running(call);
     json_decref(threads.items);
 }
 
 void route_threads(Call *call)
 {
-    pause_for(call, dump_threads, NULL);
+    pause_for(call, dump_threads, reply_not_running);
 }
 
 /* ---- The heap ---- */
@@ -203,16 +220,14 @@ static void reply_histogram(Call *call, const json_t *entries)
 static void count_heap(Call *call)
 {
     Gathered entries = {json_array()};
-    if (atoll_isolate_heap(call->isolate->vm, take_heap_entry, &entries))
+    if (atoll_isolate_heap(call->isolate->vm, PATIENCE_NS, take_heap_entry, &entries))
         reply_histogram(call, entries.items);
-    else
-        reply_not_running(call);
     json_decref(entries.items);
 }
 
 void route_heap(Call *call)
 {
-    pause_for(call, count_heap, NULL);
+    pause_for(call, count_heap, reply_not_running);
 }
 
 /* ---- Loaders ---- */
@@ -231,11 +246,10 @@ static void take_loader(void *loaders, const AtollLoader *loader)
                                 (int64_t)loader->classes, (int64_t)loader->metaspace_bytes));
 }
 
-/* Leaves the call unanswered if the isolate is not running. */
 static void ask_for_loaders(Call *call)
 {
     Gathered loaders = {json_array()};
-    if (atoll_isolate_loaders(call->isolate->vm, take_loader, &loaders))
+    if (atoll_isolate_loaders(call->isolate->vm, PATIENCE_NS, take_loader, &loaders))
         reply_page(call, json_incref(loaders.items), NULL);
     json_decref(loaders.items);
 }
@@ -275,8 +289,5 @@ static void loaders_from_history(Call *call)
 
 void route_loaders(Call *call)
 {
-    if (call->isolate->stage == STAGE_ALIVE)
-        pause_for(call, ask_for_loaders, loaders_from_history);
-    else
-        loaders_from_history(call);
+    pause_for(call, ask_for_loaders, loaders_from_history);
 }

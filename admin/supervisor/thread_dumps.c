@@ -19,8 +19,8 @@ static void dump_isolate(Task *task)
     if (out) {
         fprintf(out, "%s Full thread dump of isolate %s (%s):\n", timestamp_ago(0).text,
                 isolate->id_text, name);
-        is_taken = atoll_isolate_threads_within(isolate->vm, PATIENCE_SECONDS * NS_PER_SECOND,
-                                                thread_text_print, out);
+        is_taken = atoll_isolate_threads(isolate->vm, PATIENCE_SECONDS * NS_PER_SECOND,
+                                         thread_text_print, out);
         fputc('\n', out);
         is_taken &= fclose(out) == 0;
     }

@@ -52,7 +52,7 @@ static pid_t find_thread(const char *name)
 }
 
 /* A thread that is stopped in Java code is like one that waits for a page from a dead disk. */
-SERVER_TEST(signals, quit_passes_over_an_isolate_that_will_not_pause)
+SERVER_TEST(signals, nothing_waits_for_ever_on_an_isolate_that_will_not_pause)
 {
     server_start();
     json_t *stuck = load_ready("Hog", "'name': 'stuck', 'args': ['spin']");
@@ -73,6 +73,16 @@ SERVER_TEST(signals, quit_passes_over_an_isolate_that_will_not_pause)
         dumps = await_dumps();
     }
     expect_part(dumps, heading_of(other, "other"));
+
+    /* As many as there are workers to wait. */
+    int waiting[] = {raw_open(raw_head("GET", path_of(stuck, "/threads"), "")),
+                     raw_open(raw_head("GET", path_of(stuck, "/heap"), "")),
+                     raw_open(raw_head("POST", path_of(stuck, "/gc"), ""))};
+    for (size_t i = 0; i < sizeof waiting / sizeof *waiting; i++) {
+        expect_part(raw_read(waiting[i], "did not pause within"), "HTTP/1.1 503");
+        close(waiting[i]);
+    }
+    view(other, "/threads");
     cr_assert(ptrace(PTRACE_DETACH, spinner, NULL, NULL) == 0);
     eventually(strstr(await_dumps(), heading_of(stuck, "stuck")));
 }

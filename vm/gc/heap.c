@@ -168,11 +168,10 @@ static bool must_die(const Thread *t)
     return t->attention & ATTENTION_DIE;
 }
 
-Collection heap_collect(Thread *t)
+Collection heap_collect_and_resume(Thread *t)
 {
     Heap *heap = t->isolate->heap;
     int64_t start = clock_now();
-    safepoint_begin(t);
     Collection result = {.before_bytes = used_bytes(heap)};
     bool is_skipped = must_die(t) && !t->isolate->is_template; /* An image must be compact. */
     Outcome outcome = is_skipped ? (Outcome){0} : collect_paused(heap, COLLECT_FULL, true);
@@ -183,16 +182,27 @@ Collection heap_collect(Thread *t)
     return result;
 }
 
-void heap_visit_live(Thread *t, void (*visit)(void *context, const Object *object), void *context)
+void heap_collect(Thread *t)
+{
+    safepoint_begin(t);
+    heap_collect_and_resume(t);
+}
+
+void heap_visit_live_and_resume(Thread *t, LiveVisitor *visit, void *context)
 {
     Heap *heap = t->isolate->heap;
-    safepoint_begin(t);
     Outcome outcome = collect_paused(heap, COLLECT_FULL, true);
     const Region regions[] = {heap->image, heap->old};
     for (size_t i = 0; i < COUNT_OF(regions); i++)
         for (char *at = regions[i].start; at < regions[i].top; at += heap_object_size((Object *)at))
             visit(context, (Object *)at);
     resume(t, outcome.pending_strengths);
+}
+
+void heap_visit_live(Thread *t, LiveVisitor *visit, void *context)
+{
+    safepoint_begin(t);
+    heap_visit_live_and_resume(t, visit, context);
 }
 
 typedef enum { BY_LIMIT, BY_BUDGET, BY_SYSTEM } Refuser;

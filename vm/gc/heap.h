@@ -92,9 +92,14 @@ typedef struct {
 } Collection;
 
 /* A full collection. */
-Collection heap_collect(Thread *t);
+void heap_collect(Thread *t);
 
 /* Collects and then, still in the same pause, visits every object. */
-void heap_visit_live(Thread *t, void (*visit)(void *context, const Object *object), void *context);
+typedef void LiveVisitor(void *context, const Object *object);
+void heap_visit_live(Thread *t, LiveVisitor *visit, void *context);
+
+/* The same two, for a thread that has begun the pause itself. They end it. */
+Collection heap_collect_and_resume(Thread *t);
+void heap_visit_live_and_resume(Thread *t, LiveVisitor *visit, void *context);
 
 #endif

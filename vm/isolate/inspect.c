@@ -9,16 +9,17 @@
 #include "isolate/threads.h"
 #include "jdk/known.h"
 #include "loader/registry.h"
+#include "os/clock.h"
 #include "os/vector.h"
 #include "runtime/describe.h"
 #include "runtime/safepoint.h"
 
-bool atoll_isolate_collect(AtollIsolate *isolate, AtollCollection *result)
+bool atoll_isolate_collect(AtollIsolate *isolate, int64_t patience_ns, AtollCollection *result)
 {
     Thread visitor;
-    if (!threads_visit(isolate, &visitor))
+    if (!threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1)))
         return false;
-    Collection done = heap_collect(&visitor);
+    Collection done = heap_collect_and_resume(&visitor);
     threads_leave(&visitor);
     *result = (AtollCollection){done.before_bytes, done.after_bytes, done.pause_ns,
                                 done.classes_unloaded};
@@ -48,13 +49,15 @@ static void report_tally(Thread *t, const Tally *tallies, uint32_t id, AtollHeap
 }
 
 /* The visitor runs and never polls, so no class can unload before it has been reported. */
-bool atoll_isolate_heap(AtollIsolate *isolate, AtollHeapVisitor *visit, void *context)
+bool atoll_isolate_heap(AtollIsolate *isolate, int64_t patience_ns, AtollHeapVisitor *visit,
+                        void *context)
 {
     Thread visitor;
     Tally *tallies = calloc(MAX_CLASSES, sizeof *tallies);
-    bool is_running = tallies && threads_visit(isolate, &visitor);
+    bool is_running =
+        tallies && threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1));
     if (is_running) {
-        heap_visit_live(&visitor, count_object, tallies);
+        heap_visit_live_and_resume(&visitor, count_object, tallies);
         for (uint32_t id = 0, end = class_id_limit(); id < end; id++)
             if (tallies[id].instances)
                 report_tally(&visitor, tallies, id, visit, context);
@@ -159,13 +162,13 @@ static void report_loaders(Thread *t, const Shares *shares, AtollLoaderVisitor *
     }
 }
 
-bool atoll_isolate_loaders(AtollIsolate *isolate, AtollLoaderVisitor *visit, void *context)
+bool atoll_isolate_loaders(AtollIsolate *isolate, int64_t patience_ns, AtollLoaderVisitor *visit,
+                           void *context)
 {
     Thread visitor;
-    if (!threads_visit(isolate, &visitor))
+    if (!threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1)))
         return false;
     Shares shares = {0};
-    safepoint_begin(&visitor);
     bool ok = add_classes(&visitor, &shares, &isolate->template->classes) &&
               add_classes(&visitor, &shares, &isolate->classes) && add_parents(&visitor, &shares);
     safepoint_end(&visitor);

@@ -17,6 +17,7 @@
 #define ROUND_PERIOD_NS (50 * NS_PER_MS)
 #define LEAST_REST_NS NS_PER_SECOND
 #define LONGEST_WAIT_NS (10 * NS_PER_SECOND)
+#define PAUSE_PATIENCE_NS (2 * NS_PER_SECOND)
 #define TURN_NS (100 * NS_PER_MS)
 #define WAIT_STEP_NS (2 * NS_PER_MS)
 
@@ -80,7 +81,7 @@ static bool collect_largest(Round *round)
     if (!isolate)
         return false;
     AtollCollection done = {0};
-    atoll_isolate_collect(isolate, &done);
+    atoll_isolate_collect(isolate, PAUSE_PATIENCE_NS, &done);
     BudgetAccount *account = &isolate->account;
     account->bytes_when_collected = account->bytes;
     account->rests_until =

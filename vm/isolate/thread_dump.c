@@ -239,8 +239,8 @@ static void take(Dump *dump)
     number_deadlocks(dump);
 }
 
-bool atoll_isolate_threads_within(AtollIsolate *isolate, int64_t patience_ns,
-                                  AtollThreadVisitor *visit, void *context)
+bool atoll_isolate_threads(AtollIsolate *isolate, int64_t patience_ns, AtollThreadVisitor *visit,
+                           void *context)
 {
     Thread visitor;
     Dump dump = {.visitor = &visitor, .space = space_new_private()};
@@ -255,9 +255,4 @@ bool atoll_isolate_threads_within(AtollIsolate *isolate, int64_t patience_ns,
         visit(context, &dump.entries[i].report);
     space_free(dump.space);
     return is_running && !dump.has_failed;
-}
-
-bool atoll_isolate_threads(AtollIsolate *isolate, AtollThreadVisitor *visit, void *context)
-{
-    return atoll_isolate_threads_within(isolate, INT64_MAX, visit, context);
 }

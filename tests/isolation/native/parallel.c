@@ -66,10 +66,10 @@ static void run_one(unsigned *seed)
         usleep(rand_r(seed) % LONGEST_LIFE_US);
     while (host_poll(&tenant) && awaits_output && !*tenant.output);
     if (rand_r(seed) % 2)
-        atoll_isolate_collect(tenant.isolate, &(AtollCollection){0});
+        atoll_isolate_collect(tenant.isolate, INT64_MAX, &(AtollCollection){0});
     if (rand_r(seed) % 2)
-        atoll_isolate_threads_within(tenant.isolate, rand_r(seed) % LONGEST_LIFE_US * INT64_C(100),
-                                     ignore_thread, NULL);
+        atoll_isolate_threads(tenant.isolate, rand_r(seed) % LONGEST_LIFE_US * INT64_C(100),
+                              ignore_thread, NULL);
     atoll_info();
     host_unload(&tenant, rand_r(seed) % 2 * INT64_C(20000000));
     if (tenant.status.state == ATOLL_FAILED &&
