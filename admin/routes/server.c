@@ -105,7 +105,8 @@ void route_health(Call *call)
     AtollError shortage = {""};
     bool is_short = !memory_check(&call->supervisor->memory, &shortage);
     json_t *detail = *store.problem
-                         ? json_sprintf("cannot write the history: %s%s%s", store.problem,
+                         ? json_sprintf("cannot write the history: %s%s%s%s", store.problem,
+                                        store.has_dropped_output ? "; output has been dropped" : "",
                                         is_short ? "; " : "", shortage.message)
                          : json_text(is_short ? shortage.message : NULL);
     const char *status = *store.problem || is_short ? "degraded" : "ok";

@@ -141,6 +141,7 @@ void store_count_output(Store *store, int64_t held_bytes, int64_t dropped_chunks
     pthread_mutex_lock(&store->lock);
     store->status.held_output_bytes += held_bytes;
     store->status.dropped_log_chunks += dropped_chunks;
+    store->status.has_dropped_output |= dropped_chunks > 0 && *store->status.problem;
     pthread_mutex_unlock(&store->lock);
 }
 

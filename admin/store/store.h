@@ -67,7 +67,8 @@ typedef struct {
     int64_t size_bytes;
     int64_t dropped_records;
     int64_t dropped_log_chunks;
-    bool overflowing; /* So much is queued that no more isolates should be admitted. */
+    bool has_dropped_output; /* Since the problem began. */
+    bool overflowing;        /* So much is queued that no more isolates should be admitted. */
 } StoreStatus;
 
 StoreStatus store_status(Store *store);

@@ -27,7 +27,7 @@ static int64_t file_size(const Store *store, const char *suffix)
 WalState wal_tend(Store *store)
 {
     int64_t size = file_size(store, "-wal");
-    if (size <= NOTICE_BYTES)
+    if (size <= NOTICE_BYTES || !store->db)
         return WAL_FREE;
     WalState state = size > file_size(store, "") + SPARE_BYTES ? WAL_FULL : WAL_HELD;
     if (state == store->wal && clock_now_ns() < store->wal_attempt_ns + PAUSE_NS)

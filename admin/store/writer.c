@@ -111,6 +111,7 @@ static void report(Store *store, bool ok, int64_t id_limit)
     pthread_mutex_lock(&store->lock);
     bool changed = strcmp(problem, store->status.problem) != 0;
     memcpy(store->status.problem, problem, sizeof problem);
+    store->status.has_dropped_output &= *problem != '\0';
     store->id_limit = id_limit;
     int64_t dropped = store->status.dropped_records;
     pthread_mutex_unlock(&store->lock);

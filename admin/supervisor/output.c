@@ -74,6 +74,9 @@ static void shed(Isolate *isolate)
     for (LogPiece piece; log_weight(log, log->saved) > room && log_read(log, log->saved, &piece);
          count++)
         log->saved = end_of(piece);
+    if (count > 0 && !store.has_dropped_output)
+        log_line("dropping output past max_pending_bytes, first of isolate %s: %s",
+                 isolate->id_text, store.problem);
     store_count_output(supervisor->store, 0, count);
     settle(isolate);
 }

@@ -57,6 +57,7 @@ SERVER_TEST(database, a_reader_cannot_grow_the_wal_without_bound)
     cr_assert(wal_mebibytes() <= 100);
     expect_part(text_at(get("/healthz"), "detail"), "a reader keeps a transaction open");
     expect_part(server_log(), "its WAL has grown");
+    expect_like(get("/v1/server"), "{'store': {'dropped_log_chunks': 0}}");
 
     int64_t at_limit = wal_mebibytes();
     const json_t *service = load_ready("Sleeper", "'restart': 'always'");

@@ -150,6 +150,8 @@ SERVER_TEST(output, a_failing_database_stops_no_program_and_the_gap_is_marked)
     expect_part(log, "dropped here: they could not be stored]\n");
     expect_part(log, text("\n%08dx", BLOCKS - 1));
     cr_assert(number_at(get("/v1/server"), "store.dropped_log_chunks") > 0);
+    expect_part(text_at(get("/healthz"), "detail"), "output has been dropped");
+    expect_part(server_log(), "dropping output past max_pending_bytes");
 
     sqlite3_close(db);
     eventually(number_at(get("/v1/server"), "store.pending_bytes") == 0);
