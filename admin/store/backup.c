@@ -185,9 +185,7 @@ static bool pack_area(Packer *packer, Filter *wants, AtollError *error)
             ok = add(packer, walk, &entry) || error_set(error, "%s", sqlite3_errmsg(packer->db));
     }
     if (ok && errno)
-        ok = error_set(error, "cannot read %s: %s", path.text,
-                       errno == ESTALE ? "a folder was moved meanwhile; try again"
-                                       : strerror(errno));
+        ok = error_set(error, "cannot read %s: %s", path.text, strerror(errno));
     walk_end(walk);
     return ok;
 }

@@ -1,5 +1,6 @@
 /* The way back up is "..", checked against the folder that the walk came from. So a level needs no
- * descriptor: only the entries that have been read, and where to read on. */
+ * descriptor: only the entries that have been read, and where to read on. From a folder that has
+ * been moved, the way is down from the root instead. */
 #include "admin/support/walk.h"
 
 #include <dirent.h>
@@ -15,6 +16,8 @@ enum { BATCH_BYTES = 32 << 10, OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_NOFOLLOW
 typedef struct Level Level;
 struct Level {
     Level *parent;
+    Level *child; /* Valid if the walk is below this level. */
+    bool is_lost; /* It is no longer where it was, so it counts as ended. */
     dev_t device;
     ino_t inode;
     off_t resume;
@@ -25,9 +28,11 @@ struct Level {
 };
 
 struct Walk {
+    Level *root;
+    int root_fd;
     Level *level;
+    int fd; /* -1 in a lost level. */
     size_t depth;
-    int fd;
 };
 
 static void move_to(Walk *walk, int fd)
@@ -58,6 +63,7 @@ static bool push(Walk *walk, int fd)
         return give_up(fd, ENOMEM);
     *level = (Level){.parent = walk->level, .device = status.st_dev, .inode = status.st_ino};
     walk->depth += walk->level != NULL;
+    *(walk->level ? &walk->level->child : &walk->root) = level;
     walk->level = level;
     move_to(walk, fd);
     return true;
@@ -71,20 +77,41 @@ static void drop_level(Walk *walk)
     free(level);
 }
 
-static bool pop(Walk *walk)
+/* Fails with ENOENT if the name leads to anything but that level's folder. */
+static bool step(Walk *walk, int from, const char *name, const Level *to)
 {
-    const Level *parent = walk->level->parent;
     struct stat status;
-    int fd = openat(walk->fd, "..", OPEN_FOLDER);
-    if (fd < 0)
+    int fd = openat(from, name, OPEN_FOLDER);
+    if (fd < 0) {
+        errno = errno == ENOTDIR || errno == ELOOP ? ENOENT : errno;
         return false;
-    if (fstat(fd, &status) != 0 || status.st_dev != parent->device ||
-        status.st_ino != parent->inode)
-        return give_up(fd, ESTALE);
-    drop_level(walk);
-    walk->depth--;
+    }
+    if (fstat(fd, &status) != 0 || status.st_dev != to->device || status.st_ino != to->inode)
+        return give_up(fd, ENOENT);
     move_to(walk, fd);
     return true;
+}
+
+/* Goes to the walk's level by the names that first led there. */
+static bool descend(Walk *walk)
+{
+    const Level *level = walk->root;
+    bool ok = step(walk, walk->root_fd, ".", level);
+    for (; ok && level != walk->level; level = level->child)
+        ok = step(walk, walk->fd, level->name, level->child);
+    if (ok || errno != ENOENT)
+        return ok;
+    for (Level *lost = walk->level; lost != level->parent; lost = lost->parent)
+        lost->is_lost = true;
+    move_to(walk, -1);
+    return true;
+}
+
+static bool pop(Walk *walk)
+{
+    drop_level(walk);
+    walk->depth--;
+    return walk->level->is_lost || step(walk, walk->fd, "..", walk->level) || descend(walk);
 }
 
 /* The batch is empty at the end of the folder, which is also where a removed one stands. */
@@ -113,6 +140,8 @@ static bool read_name(Walk *walk)
     Level *level = walk->level;
     do {
         level->name = NULL;
+        if (level->is_lost)
+            return true;
         if (level->next == level->size && !read_batch(walk))
             return false;
         if (level->size == 0)
@@ -129,10 +158,12 @@ Walk *walk_begin(const char *path)
     Walk *walk = malloc(sizeof *walk);
     if (!walk)
         return NULL;
-    *walk = (Walk){.fd = -1};
-    if (push(walk, open(path, OPEN_FOLDER)))
+    *walk = (Walk){.root_fd = open(path, OPEN_FOLDER), .fd = -1};
+    if (walk->root_fd >= 0 && push(walk, fcntl(walk->root_fd, F_DUPFD_CLOEXEC, 0)))
         return walk;
-    free(walk);
+    int cause = errno;
+    walk_end(walk);
+    errno = cause;
     return NULL;
 }
 
@@ -163,6 +194,8 @@ void walk_end(Walk *walk)
         return;
     while (walk->level)
         drop_level(walk);
-    close(walk->fd);
+    move_to(walk, -1);
+    if (walk->root_fd >= 0)
+        close(walk->root_fd);
     free(walk);
 }

@@ -1,8 +1,8 @@
 /* walk.h: visits a tree that a program made, and which may be of any depth and size.
  *
- * A walk holds one descriptor, follows no link and enters no other file system. It never leaves
- * the tree, even if folders are moved under it. One thread at a time may use it. Waits for the
- * disk. */
+ * A walk holds two descriptors, follows no link and enters no other file system. If a folder is
+ * moved under it, it finishes that one and goes on from where that was. One thread at a time may
+ * use it. Waits for the disk. */
 #ifndef ADMIN_SUPPORT_WALK_H
 #define ADMIN_SUPPORT_WALK_H
 
@@ -13,7 +13,7 @@ typedef struct Walk Walk;
 
 /* Valid until the walk moves on. */
 typedef struct {
-    int folder; /* For the *at calls. */
+    int folder; /* For the *at calls. With is_left it is -1 if that folder has gone too. */
     const char *name;
     size_t depth; /* 0 for what lies straight in the root. */
     bool is_left; /* It is a folder that was entered, and all in it has been visited. */
