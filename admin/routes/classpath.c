@@ -73,13 +73,15 @@ static void add_path(Listing *listing, Path path)
 static void add_spec(Listing *listing, const Call *call, const json_t *spec)
 {
     const DataDir *dir = call->supervisor->dir;
-    const json_t *classpath = json_object_get(spec, "classpath");
+    json_t *classpath = launch_classpath(spec);
+    listing->failed |= !classpath;
     if (spec_text(spec, "jar"))
         add_path(listing, launch_locate(spec, dir, &call->row, spec_text(spec, "jar")));
     for (size_t i = 0; i < json_array_size(classpath); i++) {
         const char *entry = json_string_value(json_array_get(classpath, i));
         add_path(listing, launch_locate(spec, dir, &call->row, entry));
     }
+    json_decref(classpath);
 }
 
 static void list_classpath(Call *call)

@@ -13,6 +13,7 @@
 /* A VM spec that borrows its text from the JSON, and owns the arrays that point to it. */
 typedef struct {
     AtollSpec spec;
+    json_t *classpath;
     const char **strings;
     size_t string_count;
     AtollPair *pairs;
@@ -65,12 +66,29 @@ bool launch_needs_folder(const json_t *spec)
     return !spec_text(spec, "cwd") || is_confined(spec);
 }
 
+json_t *launch_classpath(const json_t *spec)
+{
+    json_t *given = json_object_get(spec, "classpath");
+    const char *rest = spec_text(json_object_get(spec, "env"), "CLASSPATH");
+    if (!rest || json_array_size(given) > 0 || spec_text(spec, "jar"))
+        return json_incref(given);
+    json_t *entries = json_array();
+    for (const char *end; rest; rest = *end ? end + 1 : NULL) {
+        end = strchrnul(rest, ':');
+        if (json_array_append_new(entries, json_stringn(rest, (size_t)(end - rest))) != 0) {
+            json_decref(entries);
+            return NULL;
+        }
+    }
+    return entries;
+}
+
 /* Free the translation whether or not this succeeds. */
 static bool translate(Translation *translation, json_t *spec, const char *default_cwd,
                       AtollError *error)
 {
     static const char *const current_directory[] = {"."};
-    const json_t *classpath = json_object_get(spec, "classpath");
+    json_t *classpath = launch_classpath(spec);
     const json_t *args = json_object_get(spec, "args");
     const json_t *options = json_object_get(spec, "vm_options");
     json_t *properties = json_object_get(spec, "properties");
@@ -82,10 +100,10 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
                           json_array_size(options) + json_array_size(readable) +
                           json_array_size(writable);
     size_t pair_count = json_object_size(properties) + json_object_size(env);
-    *translation = (Translation){0};
+    *translation = (Translation){.classpath = classpath};
     translation->strings = calloc(string_count + 1, sizeof *translation->strings);
     translation->pairs = calloc(pair_count + 1, sizeof *translation->pairs);
-    if (!translation->strings || !translation->pairs)
+    if (!classpath || !translation->strings || !translation->pairs)
         return error_set(error, "out of memory");
 
     AtollSpec *out = &translation->spec;
@@ -126,6 +144,7 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
 
 static void translation_free(Translation *translation)
 {
+    json_decref(translation->classpath);
     free(translation->strings);
     free(translation->pairs);
 }

@@ -26,6 +26,10 @@ bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_
  * confined one's temp folder. For the rest it is only a home. */
 bool launch_needs_folder(const json_t *spec);
 
+/* The entries of its classpath or else, as in java, of the CLASSPATH in its env. Release the array.
+ * NULL if out of memory. */
+json_t *launch_classpath(const json_t *spec);
+
 /* Where a path in that isolate's spec leads: to an upload, or from its working directory. */
 Path launch_locate(const json_t *spec, const DataDir *dir, const IsolateRow *row, const char *path);
 

@@ -202,3 +202,26 @@ SERVER_TEST(confinement, a_child_truncates_nothing_else_under_landlock_3)
 {
     truncate_under_landlock("3");
 }
+
+SERVER_TEST(confinement, the_classpath_variable_stands_in_for_a_missing_classpath)
+{
+    server_start();
+    cr_assert(mkdir("lib", 0700) == 0 && symlink(APPS ".jar", "lib/apps.jar") == 0);
+    const char *env = text("'env': {'CLASSPATH': '/absent.jar::%s/*'}", scratch_path("lib"));
+    const char *const allows[] = {"{}", "{'read': []}"};
+    for (size_t i = 0; i < sizeof allows / sizeof *allows; i++) {
+        const json_t *isolate =
+            run("Hello", text("'classpath': [], %s, 'allow': %s", env, allows[i]));
+        expect_text(logs_of(isolate), "Hello, world\n");
+        expect_like(view(isolate, "/classpath"),
+                    "{'items': [{'exists': false}, {}, {'classes': 1}]}");
+    }
+    expect_like(run("Hello", text("'classpath': ['" PROGRAMS "'], %s", env)), "{'exit_code': 1}");
+
+    /* A variable that is not used opens nothing. */
+    write_file("file", "");
+    const json_t *pry =
+        run("Pry", text("'args': ['read:%s'], 'env': {'CLASSPATH': '%s'}, 'allow': {'read': []}",
+                        scratch_path("file"), scratch_path("")));
+    expect_text(get_text("%s", path_of(pry, "/logs?stream=stdout")), "no\n");
+}
