@@ -57,7 +57,8 @@ bool folders_upgrade(const DataDir *dir, const IsolateRow *row, AtollError *erro
 {
     Path from = folder_path(dir, NULL, row->id);
     Path to = folder_path(dir, row->name, row->id);
-    return !row->name || rename(from.text, to.text) == 0 || errno == ENOENT ||
+    return !row->name || rename(from.text, to.text) == 0 || errno == ENOENT || errno == ENOTEMPTY ||
+           errno == EEXIST ||
            error_set(error, "cannot rename %s to %s: %s", from.text, to.text, strerror(errno));
 }
 

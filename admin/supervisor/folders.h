@@ -29,7 +29,8 @@ void folders_release(Supervisor *supervisor, Isolate *isolate, Release what);
 /* Removes the folder of a run that has left the history. Any thread may call. */
 void folders_forget(Supervisor *supervisor, int64_t id);
 
-/* Hands a current run's folder from before schema version 2 to its name. Waits for the disk. */
+/* Hands a current run's folder from before schema version 2 to its name. Files that the name
+ * has already, as after the restore of an old backup, are newer and stay. Waits for the disk. */
 bool folders_upgrade(const DataDir *dir, const IsolateRow *row, AtollError *error);
 
 /* Removes what the last server left behind and the history has no use for. Files in the folder of a

@@ -86,3 +86,16 @@ SERVER_TEST(upgrade, a_backup_from_before_it_restores_whole)
     expect_history();
     expect_programs();
 }
+
+SERVER_TEST(upgrade, a_backup_from_before_it_can_replace_a_later_database)
+{
+    unpack_release();
+    atoll_output((const char *[]){"backup", "backup.db", NULL});
+    server_start("--config", "atoll.conf", "--retention-age", "0");
+    expect_diary("shop", "shop.shop.");
+    server_end(SIGTERM);
+    cr_assert(rename("backup.db", "data/atoll.db") == 0);
+    server_start("--config", "atoll.conf", "--retention-age", "0");
+    expect_diary("shop", "shop.shop.shop.");
+    server_end(SIGTERM);
+}
