@@ -120,14 +120,22 @@ static void enter_in_vtable(const Method **vtable, const Method *method)
     }
 }
 
-/* NULL where a call must fail, or leaves that to dispatch_select. */
-static const Method *itable_entry(const Class *cls, const Method *method)
+/* For a method of the interface at that index, once itable has the entries of those before it. NULL
+ * where a call must fail, or leaves that to dispatch_select. */
+static const Method *itable_entry(const Class *cls, const Method *const *itable, uint32_t index,
+                                  const Method *method)
 {
     if (!is_overridable(method))
         return method;
     const Method *found = find_in_classes(cls, method);
     if (found)
         return (found->flags & (ACC_PUBLIC | ACC_ABSTRACT)) == ACC_PUBLIC ? found : NULL;
+    /* The search is costly where many interfaces declare the method, so they share one. */
+    for (uint32_t i = 0; i < index; i++) {
+        const Method *earlier = interface_candidate(cls, i, method);
+        if (earlier)
+            return itable[cls->all_interfaces[i].itable_start + earlier->dispatch_index];
+    }
     Defaults defaults = find_defaults(cls, method);
     return defaults.has_conflict ? NULL : defaults.concrete;
 }
@@ -160,7 +168,7 @@ static bool build_tables(const Class *cls)
     for (uint32_t i = 0; has_itable(cls) && i < cls->all_interface_count; i++) {
         const Class *interface = class_table[cls->all_interfaces[i].id];
         for (uint32_t m = 0; m < interface->method_count; m++)
-            *entry++ = itable_entry(cls, &interface->methods[m]);
+            *entry++ = itable_entry(cls, vtable + cls->vtable_length, i, &interface->methods[m]);
     }
     WRITABLE(cls)->itable = tables + cls->vtable_length;
     WRITABLE(cls)->vtable = tables;
