@@ -21,6 +21,7 @@ typedef struct {
     const char *id;
     Feeder *feeder;
     bool has_gap;
+    bool has_lost_reader;
 } Attachment;
 
 /* ---- Signals ---- */
@@ -87,16 +88,18 @@ static json_t *record_in_frame(const Attachment *attachment)
 }
 
 /* Another process may have made the descriptor non-blocking. */
-static bool copy_frame(const Attachment *attachment, int fd)
+static bool copy_frame(Attachment *attachment, int fd)
 {
     for (size_t done = 0; done < attachment->size;) {
         ssize_t count = write(fd, attachment->data + done, attachment->size - done);
-        if (count >= 0)
+        if (count >= 0) {
             done += (size_t)count;
-        else if (errno == EAGAIN)
+        } else if (errno == EAGAIN) {
             poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
-        else if (errno != EINTR)
+        } else if (errno != EINTR) {
+            attachment->has_lost_reader = true;
             return client_fail(attachment->client, "cannot write the output: %s", strerror(errno));
+        }
     }
     return true;
 }
@@ -151,6 +154,8 @@ json_t *attach(const Client *client, const json_t *spec, AttachOptions options, 
     fill_closed_streams();
     sigset_t signals = stop_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL); /* Until there is an isolate to unload. */
+    if (options.is_disposable)
+        signal(SIGPIPE, SIG_IGN);
 
     char query[64];
     snprintf(query, sizeof query, "attach=true%s%s", options.with_input ? "&input=true" : "",
@@ -165,6 +170,10 @@ json_t *attach(const Client *client, const json_t *spec, AttachOptions options, 
     json_t *last = first ? stay(&attachment) : NULL;
 
     fclose(attachment.frames);
+    if (attachment.has_lost_reader && options.is_disposable) {
+        pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+        json_decref(client_call(client, "DELETE", (Resource){.isolate = attachment.id}, NULL));
+    }
     *is_whole = (!attachment.feeder || feeder_stop(attachment.feeder)) && !attachment.has_gap;
     free(attachment.data);
     json_decref(first);

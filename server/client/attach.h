@@ -9,6 +9,7 @@ typedef struct {
     const char *replaces; /* The name to declare it under; or NULL. */
     bool with_input;      /* It gets this process's standard input, once it uses its own. */
     bool with_output;     /* Its two streams go to ours, and it waits while they are full. */
+    bool is_disposable;   /* It is unloaded if those cannot be written. Otherwise it runs on. */
 } AttachOptions;
 
 /* SIGINT or SIGTERM unloads the isolate, and a second one ends this process. Returns its last

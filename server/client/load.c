@@ -28,8 +28,9 @@ static int load_and_wait(const Invocation *invocation, const json_t *spec, const
 {
     const Client *client = &invocation->client;
     bool json = option_value(invocation, "json") != NULL;
+    bool removes = option_value(invocation, "rm") != NULL;
     AttachOptions options = {replaces, .with_input = !option_value(invocation, "stdin"),
-                             .with_output = !json};
+                             .with_output = !json, .is_disposable = removes};
     bool is_whole;
     json_t *record = attach(client, spec, options, &is_whole);
     if (!record)
@@ -38,7 +39,7 @@ static int load_and_wait(const Invocation *invocation, const json_t *spec, const
         print_json(record);
     int status = exit_status(client, record);
     Resource isolate = {.isolate = json_string_value(json_object_get(record, "id"))};
-    if (option_value(invocation, "rm"))
+    if (removes)
         json_decref(client_call(client, "DELETE", isolate, NULL));
     json_decref(record);
     return status == EXIT_SUCCESS && !is_whole ? EXIT_FAILURE : status;
