@@ -85,10 +85,20 @@ void isolate_row_set_figures(IsolateRow *row, const AtollStatus *status)
     row->cpu_ns = (int64_t)status->cpu_ns;
 }
 
+/* A round within a round could free the watcher that the outer one is to call next. */
 void isolate_tell_watchers(Isolate *isolate)
 {
-    for (Watcher *watcher = LIST_FIRST(&isolate->watchers), *next; watcher; watcher = next) {
-        next = LIST_NEXT(watcher, link);
-        watcher->changed(watcher);
+    isolate->has_changed = true;
+    if (isolate->is_telling)
+        return;
+    isolate_retain(isolate)->is_telling = true;
+    while (isolate->has_changed) {
+        isolate->has_changed = false;
+        for (Watcher *watcher = LIST_FIRST(&isolate->watchers), *next; watcher; watcher = next) {
+            next = LIST_NEXT(watcher, link);
+            watcher->changed(watcher);
+        }
     }
+    isolate->is_telling = false;
+    isolate_release(isolate);
 }

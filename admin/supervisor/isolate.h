@@ -56,6 +56,8 @@ struct Isolate {
     AtollIsolate *vm; /* Valid while it is alive or pinned. */
     int pins;
     LIST_HEAD(, Watcher) watchers;
+    bool is_telling;  /* A watcher is being called. */
+    bool has_changed; /* Since that round began. */
 
     Input *input; /* NULL unless it was loaded with one and has not ended. */
 
@@ -104,6 +106,7 @@ void isolate_set_state(Isolate *isolate, IsolateState state);
 /* Copies the VM's figures into a row. Any thread may call. */
 void isolate_row_set_figures(IsolateRow *row, const AtollStatus *status);
 
+/* If a watcher causes this call, they are all told again once that round is over. */
 void isolate_tell_watchers(Isolate *isolate);
 
 #endif

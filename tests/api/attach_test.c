@@ -1,6 +1,8 @@
 /* Standard input over the API, and a load that stays attached. */
 #include "tests/api/support/client.h"
 
+#include <stdlib.h>
+
 static json_t *load_with_input(const char *main_class, const char *fields)
 {
     return expect_status(call("POST", "/v1/isolates?input=true", spec(main_class, fields)), 201);
@@ -71,4 +73,33 @@ SERVER_TEST(attach, a_client_that_goes_lets_the_program_write_and_ends_its_input
     expect_like(get("/v1/isolates/left/wait?timeout=300ms"), "{'state': 'running'}");
     close(client);
     expect_like(get("/v1/isolates/left/wait"), "{'exit_code': 0}");
+}
+
+static int send_put(const char *path, const char *body)
+{
+    int fd = raw_open(raw_head("PUT", path, text("Content-Length: %zu\r\n", strlen(body))));
+    raw_send(fd, body);
+    return fd;
+}
+
+SERVER_TEST(attach, a_client_may_attach_to_a_launch_that_others_wait_for)
+{
+    /* Freed memory is overwritten. */
+    setenv("GLIBC_TUNABLES", "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0", true);
+    server_start();
+    const json_t *old =
+        load_ready("Script", "'name': 'shop', 'args': ['hook:sleep', 'out:up', 'sleep']");
+    const char *body = spec("Script", "'args': ['out:new', 'sleep']");
+    int plain = send_put("/v1/isolates/shop?grace=600", body);
+    eventually(!json_equal(at(get("/v1/isolates/shop"), "id"), at(old, "id")));
+    expect_status(call("POST", "/v1/server/sync", NULL), 200);
+    int attached = send_put("/v1/isolates/shop?attach=true", body);
+    expect_status(call("POST", "/v1/server/sync", NULL), 200);
+
+    unload(old);
+    expect_part(raw_read(plain, "}\n"), "HTTP/1.1 200");
+    expect_part(raw_read(attached, "\nnew"), "HTTP/1.1 200");
+    close(plain);
+    close(attached);
+    expect_like(get("/v1/isolates/shop"), "{'state': 'running'}");
 }
