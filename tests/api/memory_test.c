@@ -95,6 +95,15 @@ SERVER_TEST(memory, an_idle_neighbours_garbage_goes_first)
     expect_like(get("/healthz"), "{'status': 'ok'}");
 }
 
+SERVER_TEST(memory, garbage_goes_first_for_threads_too)
+{
+    start_with_room(256 * MIB);
+    json_t *idle = load_ready("Leaker", "'args': ['lend', '90']");
+    set_budget(used_bytes() * 5 / 4);
+    eventually(strstr(logs_of(idle), "dropped\n"));
+    expect_like(run("Leaker", "'args': ['threads', '1000']"), "{'exit_code': 0}");
+}
+
 SERVER_TEST(memory, cached_classes_go_before_a_load_is_refused)
 {
     start_with_room(96 * MIB);

@@ -1,9 +1,11 @@
 import java.io.File;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
-/** Uses memory in the way that args[0] names, up to args[1] MiB, and then prints how that went and idles. */
+/** Uses memory in the way that args[0] names, up to args[1] MiB or threads. Most ways then print how that went and idle. */
 public class Leaker {
     static List<Object> held = new ArrayList<>();
 
@@ -21,8 +23,39 @@ public class Leaker {
             for (int j = 0; j < 256; j++) held.set(i++ % held.size(), new byte[1000]);
     }
 
+    /** Holds it through a collection that the program has not caused, and then lets go. */
+    static void lend(int mebibytes) throws InterruptedException {
+        take("untouched", mebibytes);
+        System.gc();
+        WeakReference<Object> witness = new WeakReference<>(new Object());
+        System.out.println("held");
+        while (witness.get() != null) Thread.sleep(10);
+        held = null;
+        System.out.println("dropped");
+        Thread.sleep(Long.MAX_VALUE);
+    }
+
+    /** Tries again after each refusal. */
+    static void startThreads(int count) throws InterruptedException {
+        while (count > 0) {
+            Thread thread = new Thread(() -> { while (true) LockSupport.park(); });
+            thread.setDaemon(true);
+            try {
+                thread.start();
+                count--;
+            } catch (OutOfMemoryError e) {
+                Thread.sleep(100);
+            }
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         System.out.flush();
+        if (args[0].equals("lend")) lend(Integer.parseInt(args[1]));
+        if (args[0].equals("threads")) {
+            startThreads(Integer.parseInt(args[1]));
+            return;
+        }
         boolean isRefused = false;
         try {
             take(args[0], Integer.parseInt(args[1]));

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "isolate/relief.h"
 #include "isolate/stdio.h"
 #include "isolate/threads.h"
 #include "jdk/lang/build.h"
@@ -155,6 +156,8 @@ static void start(Thread *t, Handle self)
         list_dormant(t, handle_get(self));
         return;
     }
+    if (!budget_permits(t->isolate, 0) && !relief_await(t))
+        return;
     set_status(handle_get(self), THREAD_RUNNABLE);
     if (threads_start(t->isolate, plan_for(handle_get(self))) == 0)
         return;
