@@ -21,6 +21,7 @@ enum {
 };
 
 static _Atomic int hosts_done;
+static _Atomic int runs;
 
 static const struct {
     const char *main_class;
@@ -39,6 +40,8 @@ static const struct {
     {"Greedy", "threads"},
     {"Greedy", "stack"},
     {"Greedy", "heap"},
+    {"Greedy", "directBuffers"},
+    {"Greedy", "unsafeMemory"},
     {"Reckless", "useAfterFree"},
 };
 
@@ -82,18 +85,21 @@ static void run_one(unsigned *seed)
 static void *run_many(void *argument)
 {
     unsigned seed = (unsigned)(uintptr_t)argument;
-    for (int i = 0; i < RUNS_EACH; i++)
+    for (int i = 0; i < RUNS_EACH || !atoll_memory().refusals; i++, runs++)
         run_one(&seed);
     hosts_done++;
     return NULL;
 }
 
+/* In turn it is far off, near enough for relief, and low enough to refuse those that grow. */
 static void vary_memory_limit(void)
 {
+    static const unsigned percents_of_use[] = {400, 125, 50};
     for (unsigned turn = 0; hosts_done < HOSTS; turn++) {
         AtollError error;
         uint64_t used = atoll_memory().used_bytes;
-        if (!atoll_limit_memory(turn % 8 ? 4 * used : used, &error)) {
+        if (!atoll_limit_memory(used / 100 * percents_of_use[turn % COUNT_OF(percents_of_use)],
+                                &error)) {
             fprintf(stderr, "%s\n", error.message);
             exit(EXIT_FAILURE);
         }
@@ -111,6 +117,7 @@ int main(void)
     vary_memory_limit();
     for (size_t i = 0; i < HOSTS; i++)
         pthread_join(hosts[i], NULL);
-    printf("%d isolates came and went\n", HOSTS * RUNS_EACH);
+    printf("%d isolates came and went, and memory was refused %llu times\n", runs,
+           (unsigned long long)atoll_memory().refusals);
     return EXIT_SUCCESS;
 }
