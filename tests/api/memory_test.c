@@ -95,13 +95,24 @@ SERVER_TEST(memory, an_idle_neighbours_garbage_goes_first)
     expect_like(get("/healthz"), "{'status': 'ok'}");
 }
 
-SERVER_TEST(memory, garbage_goes_first_for_threads_too)
+/* Near the limit, beside garbage that was still in use when its isolate was last collected. */
+static void run_beside_new_garbage(const char *fields)
 {
     start_with_room(256 * MIB);
     json_t *idle = load_ready("Leaker", "'args': ['lend', '90']");
     set_budget(used_bytes() * 5 / 4);
     eventually(strstr(logs_of(idle), "dropped\n"));
-    expect_like(run("Leaker", "'args': ['threads', '1000']"), "{'exit_code': 0}");
+    expect_like(run("Leaker", fields), "{'exit_code': 0}");
+}
+
+SERVER_TEST(memory, garbage_makes_way_for_threads)
+{
+    run_beside_new_garbage("'args': ['threads', '1000']");
+}
+
+SERVER_TEST(memory, garbage_makes_way_for_stacks)
+{
+    run_beside_new_garbage("'args': ['frames', '800000'], 'vm_options': ['-Xint']");
 }
 
 SERVER_TEST(memory, cached_classes_go_before_a_load_is_refused)

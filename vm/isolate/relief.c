@@ -35,6 +35,7 @@ static struct {
     _Atomic bool is_wanted;
     _Atomic uint64_t urgent_asked; /* Counts the requests for a round that leaves nobody out. */
     _Atomic uint64_t urgent_served;
+    uint64_t refusals_seen;
     _Atomic int64_t next_turn_at;
     const Isolate *_Atomic last_turn; /* Only compared. */
     _Atomic uint32_t news;            /* A futex. */
@@ -90,9 +91,12 @@ static bool collect_largest(Round *round)
     return true;
 }
 
+/* A stack or a copy in a native is refused without waiting, so the round after that is urgent. */
 static void relieve(bool is_urgent)
 {
-    Round round = {is_urgent, clock_now()};
+    uint64_t refusals = measure().refusals;
+    Round round = {is_urgent || refusals != relief.refusals_seen, clock_now()};
+    relief.refusals_seen = refusals;
     for (int64_t excess = excess_now(); excess > 0; excess = excess_now()) {
         if (!cache_shed(MAX((size_t)excess, LEAST_SHED_BYTES)) && !compiled_shed() &&
             !template_shed() && !collect_largest(&round))

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** Uses memory in the way that args[0] names, up to args[1] MiB or threads. Most ways then print how that went and idle. */
+/** Uses memory in the way that args[0] names, up to args[1] MiB, threads or frames. Most ways then print how that went and idle. */
 public class Leaker {
     static List<Object> held = new ArrayList<>();
 
@@ -49,16 +49,39 @@ public class Leaker {
         }
     }
 
+    static int descend(int frames) {
+        return frames == 0 ? 0 : descend(frames - 1) + 1;
+    }
+
+    /** Tries again after each refusal, on a stack with room for so many frames. */
+    static void recurse(int frames) {
+        new Thread(null, () -> {
+            for (;; LockSupport.parkNanos(100_000_000)) {
+                try {
+                    descend(frames);
+                    return;
+                } catch (StackOverflowError e) {
+                    System.out.println("refused");
+                }
+            }
+        }, "deep", 128 << 20).start();
+    }
+
     public static void main(String[] args) throws Exception {
         System.out.flush();
-        if (args[0].equals("lend")) lend(Integer.parseInt(args[1]));
-        if (args[0].equals("threads")) {
-            startThreads(Integer.parseInt(args[1]));
-            return;
+        int amount = Integer.parseInt(args[1]);
+        switch (args[0]) {
+            case "lend" -> lend(amount);
+            case "threads" -> startThreads(amount);
+            case "frames" -> recurse(amount);
+            default -> leak(args, amount);
         }
+    }
+
+    static void leak(String[] args, int mebibytes) throws InterruptedException {
         boolean isRefused = false;
         try {
-            take(args[0], Integer.parseInt(args[1]));
+            take(args[0], mebibytes);
         } catch (OutOfMemoryError e) {
             isRefused = true;
         }
