@@ -22,10 +22,13 @@ static void set_limit(void)
 
 TestSuite(budget, .init = set_limit);
 
-static void let_a_minute_pass(void)
+static void let_pass(int64_t seconds)
 {
-    greedy.account.settled_at -= 60 * NS_PER_SECOND;
-    modest.account.settled_at -= 60 * NS_PER_SECOND;
+    BudgetAccount *accounts[] = {&greedy.account, &modest.account};
+    for (size_t i = 0; i < COUNT_OF(accounts); i++) {
+        accounts[i]->listed_at -= seconds * NS_PER_SECOND;
+        accounts[i]->settled_at -= seconds * NS_PER_SECOND;
+    }
 }
 
 static void grow_until_refused(Isolate *isolate)
@@ -39,7 +42,7 @@ Test(budget, one_that_was_refused_gets_no_more_by_waiting)
 {
     cr_assert(budget_take(&modest, 10 * GIB));
     for (int i = 0; i < 5; i++) {
-        let_a_minute_pass();
+        let_pass(60);
         grow_until_refused(&greedy);
     }
     cr_assert(!budget_measure(0).is_full);
@@ -50,10 +53,10 @@ Test(budget, a_steady_one_keeps_its_standing_when_a_burst_is_refused)
 {
     cr_assert(budget_take(&modest, 100 * GIB));
     grow_until_refused(&greedy);
-    let_a_minute_pass();
+    let_pass(60);
     cr_assert(!budget_take(&modest, 100 * GIB));
     budget_report_refusal(&modest);
-    let_a_minute_pass();
+    let_pass(60);
     cr_assert(budget_take(&modest, 12 * GIB));
     cr_assert(budget_take(&modest, GIB / 4));
 }
@@ -66,6 +69,14 @@ Test(budget, a_refusal_is_forgotten_when_the_shortage_ends)
     cr_assert(budget_permits(&greedy, 0));
 
     cr_assert(budget_take(&modest, 100 * GIB));
-    let_a_minute_pass();
+    let_pass(60);
     cr_assert(budget_take(&greedy, 10 * GIB));
+}
+
+Test(budget, a_slow_leak_leaves_room_for_a_newcomer)
+{
+    while (budget_take(&greedy, GIB))
+        let_pass(60);
+    cr_assert(!budget_measure(0).is_full);
+    cr_assert(budget_take(&modest, 10 * GIB));
 }

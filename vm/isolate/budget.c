@@ -10,7 +10,8 @@
 #define MIB (INT64_C(1) << 20)
 #define NEVER_REFUSED_BYTES (4 * MIB)
 #define STEADY_SLACK_BYTES (8 * MIB)
-#define SETTLING_NS (20 * NS_PER_SECOND)
+#define LEAST_LAG_NS (20 * NS_PER_SECOND)
+#define LONGEST_LAG_NS (6 * 3600 * NS_PER_SECOND)
 #define MEASURE_PERIOD_NS (10 * NS_PER_MS)
 
 /* Marks, in parts of the limit. The largest isolate is refused from the start of its band, and the
@@ -84,12 +85,16 @@ static void follow(Isolate *isolate, bool is_near)
     if (!is_near)
         account->was_refused = false;
     if (account->is_listed) {
-        double share = (double)MIN(now - account->settled_at, SETTLING_NS) / SETTLING_NS;
+        /* With a fixed lag, a leak that is slow enough would pass for steady. */
+        int64_t age = account->settled_at - account->listed_at;
+        int64_t lag = MIN(MAX(age / 2, LEAST_LAG_NS), LONGEST_LAG_NS);
+        double share = (double)MIN(now - account->settled_at, lag) / (double)lag;
         int64_t change = (int64_t)((double)(size_of(isolate) - account->settled_bytes) * share);
         account->settled_bytes += account->was_refused ? MIN(change, 0) : change;
     } else {
         LIST_INSERT_HEAD(&budget.listed, isolate, account.link);
         account->is_listed = true;
+        account->listed_at = now;
     }
     account->settled_at = now;
 }

@@ -22,6 +22,7 @@ typedef struct {
     /* Under the budget's lock. Only an isolate that is not small is listed. */
     LIST_ENTRY(AtollIsolate) link;
     bool is_listed;
+    int64_t listed_at;
     int64_t settled_bytes; /* Follows its size with a lag. */
     int64_t settled_at;
 
