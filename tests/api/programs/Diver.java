@@ -1,4 +1,3 @@
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -9,7 +8,7 @@ public class Diver {
     static boolean stays;
 
     static class Dive extends Thread {
-        final CountDownLatch done = new CountDownLatch(1);
+        volatile boolean isDone; // An overflow could break a latch.
         int depth, bottom;
 
         void dive() {
@@ -23,7 +22,7 @@ public class Diver {
         }
 
         void idle() {
-            done.countDown();
+            isDone = true;
             for (;;) LockSupport.park();
         }
 
@@ -36,11 +35,12 @@ public class Diver {
 
     public static void main(String[] args) throws InterruptedException {
         stays = args[0].equals("stay");
+        LockSupport.unpark(null); // Initialises the class while there is stack for that.
         int least = Integer.MAX_VALUE;
         for (int i = 0; i < Integer.parseInt(args[1]); i++) {
             Dive dive = new Dive();
             dive.start();
-            dive.done.await();
+            while (!dive.isDone) LockSupport.parkNanos(1_000_000);
             least = Math.min(least, dive.bottom);
         }
         System.out.println(least);
