@@ -86,6 +86,21 @@ SERVER_TEST(memory, pages_count_before_they_are_touched)
     leak_beside_a_steady_program("untouched");
 }
 
+SERVER_TEST(memory, nurseries_count_with_the_room_to_copy_them)
+{
+    int64_t budget = start_with_room(384 * MIB);
+    json_t *leakers[LEAKERS];
+    for (int i = 0; i < LEAKERS; i++)
+        leakers[i] = load("Leaker", text("'args': ['turn', '200', '%s']", scratch_path("leak")));
+    for (int i = 0; i < LEAKERS; i++)
+        eventually(strstr(logs_of(leakers[i]), "busy\n"));
+    write_file("leak", "");
+    for (int i = 0; i < LEAKERS; i++)
+        expect_text(await_output(leakers[i]), "refused\n");
+    int64_t peak = status_bytes("VmHWM:") - status_bytes("RssFile:");
+    cr_assert(peak < budget + budget / 8, "%lld MiB", (long long)(peak / MIB));
+}
+
 SERVER_TEST(memory, an_idle_neighbours_garbage_goes_first)
 {
     start_with_room(160 * MIB);

@@ -11,6 +11,8 @@ enum {
     STEP_DIVISOR = 16,
     /* With less than this part of a step left, a heap would do nothing but collect. */
     MARGIN_DIVISOR = 4,
+    HUGE_ROUNDING_BYTES =
+        6 << 20, /* Each of four regions ends in a huge page that is partly used. */
 };
 
 static size_t beyond_first(const Heap *heap, size_t bytes)
@@ -23,9 +25,17 @@ static size_t step_at(size_t bytes)
     return MAX(LEAST_STEP_BYTES, bytes / STEP_DIVISOR);
 }
 
+/* What the heap takes beside its objects. The part of eden that has been touched stays in memory
+ * when it is empty, and when it is full a collection may need as much again to copy it. */
+static size_t overhead(const Heap *heap)
+{
+    size_t eden = (size_t)(heap->eden_clean - heap->eden.start);
+    return eden + eden / EDEN_PER_SURVIVOR + (heap->has_huge_pages ? HUGE_ROUNDING_BYTES : 0);
+}
+
 static bool widen(Heap *heap, size_t bytes, bool (*take)(Isolate *isolate, size_t bytes))
 {
-    size_t wanted = beyond_first(heap, MIN(bytes, heap->limit));
+    size_t wanted = beyond_first(heap, MIN(bytes, heap->limit + overhead(heap)));
     if (wanted > heap->granted && !take(heap->isolate, wanted - heap->granted))
         return false;
     heap->granted = MAX(heap->granted, wanted);
@@ -35,6 +45,7 @@ static bool widen(Heap *heap, size_t bytes, bool (*take)(Isolate *isolate, size_
 bool grant_covers(Heap *heap, size_t bytes, bool has_collected)
 {
     size_t step = step_at(bytes);
+    bytes += overhead(heap);
     if (!has_collected)
         return beyond_first(heap, bytes) <= heap->granted ||
                widen(heap, bytes + step, budget_take_spare);
@@ -45,8 +56,8 @@ bool grant_covers(Heap *heap, size_t bytes, bool has_collected)
 
 void grant_narrow(Heap *heap, size_t bytes)
 {
-    size_t nursery = (size_t)(heap->eden_clean - heap->eden.start);
-    size_t kept = MIN(heap->granted, beyond_first(heap, bytes + MAX(nursery, step_at(bytes))));
+    size_t wanted = bytes + overhead(heap) + step_at(bytes);
+    size_t kept = MIN(heap->granted, beyond_first(heap, wanted));
     budget_give_back(heap->isolate, heap->granted - kept);
     heap->granted = kept;
 }

@@ -1,7 +1,7 @@
 /* grant.h: how much of the process's memory a heap has been granted; see isolate/budget.h.
  *
- * The grant bounds the bytes in use, as the heap's limit does. Near the budget it is widened only
- * once a collection has shown the need. Both functions need the heap's lock. */
+ * The grant bounds the bytes in use, and what the heap takes beside them. Near the budget it is
+ * widened only once a collection has shown the need. Both functions need the heap's lock. */
 #ifndef VM_GC_GRANT_H
 #define VM_GC_GRANT_H
 

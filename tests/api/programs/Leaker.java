@@ -49,6 +49,17 @@ public class Leaker {
         }
     }
 
+    /** Makes only garbage, which widens its nursery, until the file exists. Then it leaks. */
+    static void turn(String[] args, int mebibytes) throws InterruptedException {
+        File signal = new File(args[2]);
+        held.add(null);
+        for (int i = 0; i <= 400 || !signal.exists(); i++) {
+            if (i == 400) System.err.println("busy");
+            for (int j = 0; j < 1024; j++) held.set(0, new byte[1000]);
+        }
+        leak(args, mebibytes);
+    }
+
     static int descend(int frames) {
         return frames == 0 ? 0 : descend(frames - 1) + 1;
     }
@@ -72,6 +83,7 @@ public class Leaker {
         int amount = Integer.parseInt(args[1]);
         switch (args[0]) {
             case "lend" -> lend(amount);
+            case "turn" -> turn(args, amount);
             case "threads" -> startThreads(amount);
             case "frames" -> recurse(amount);
             default -> leak(args, amount);
