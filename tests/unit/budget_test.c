@@ -80,3 +80,13 @@ Test(budget, a_slow_leak_leaves_room_for_a_newcomer)
     cr_assert(!budget_measure(0).is_full);
     cr_assert(budget_take(&modest, 10 * GIB));
 }
+
+Test(budget, the_small_are_refused_last)
+{
+    enum { MIB = 1 << 20 };
+    budget_take_anyway(&greedy, LIMIT);
+    cr_assert(budget_permits(&modest, (size_t)3 * MIB));
+    budget_take_anyway(&greedy, LIMIT / 10);
+    cr_assert(!budget_permits(&modest, (size_t)3 * MIB));
+    cr_assert(budget_permits(&modest, MIB / 2));
+}

@@ -54,6 +54,14 @@ bool grant_covers(Heap *heap, size_t bytes, bool has_collected)
            beyond_first(heap, bytes + step / MARGIN_DIVISOR) <= heap->granted;
 }
 
+bool grant_allows_huge_pages(Heap *heap)
+{
+    bool is_allowed = budget_take_spare(heap->isolate, HUGE_ROUNDING_BYTES);
+    if (is_allowed)
+        heap->granted += HUGE_ROUNDING_BYTES;
+    return is_allowed;
+}
+
 void grant_narrow(Heap *heap, size_t bytes)
 {
     size_t wanted = bytes + overhead(heap) + step_at(bytes);

@@ -85,7 +85,8 @@ static void size_eden(Heap *heap, size_t copied, int64_t pause, int64_t period)
 /* They cost a small heap memory and a mapping, and save a large one most of its page faults. */
 static void consider_huge_pages(Heap *heap)
 {
-    if (heap->has_huge_pages || region_used(heap->old) + heap->eden_size < HUGE_PAGES_FROM_BYTES)
+    if (heap->has_huge_pages || region_used(heap->old) + heap->eden_size < HUGE_PAGES_FROM_BYTES ||
+        !grant_allows_huge_pages(heap))
         return;
     heap->has_huge_pages = true;
     madvise(heap->old.start, (size_t)((char *)heap->cards - heap->old.start), MADV_HUGEPAGE);

@@ -8,7 +8,8 @@
 #include "os/kernel_file.h"
 
 #define MIB (INT64_C(1) << 20)
-#define NEVER_REFUSED_BYTES (4 * MIB)
+#define NEVER_REFUSED_BYTES MIB
+#define SMALL_BYTES (4 * MIB)
 #define STEADY_SLACK_BYTES (8 * MIB)
 #define LEAST_LAG_NS (20 * NS_PER_SECOND)
 #define LONGEST_LAG_NS (6 * 3600 * NS_PER_SECOND)
@@ -119,6 +120,9 @@ static bool decide(Isolate *isolate, size_t bytes, bool is_needed)
     if (!budget.limit || isolate->is_template || size <= NEVER_REFUSED_BYTES)
         return true;
     int64_t used = used_bytes() + (int64_t)bytes;
+    /* They come last, but many of them together could still have the process killed. */
+    if (size <= SMALL_BYTES)
+        return used <= mark(STEADY_FROM + STEADY_BAND);
     bool is_near = used > mark(NEAR);
     pthread_mutex_lock(&budget.lock);
     follow(isolate, is_near);

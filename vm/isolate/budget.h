@@ -3,7 +3,7 @@
  * An isolate asks before its heap, native memory, stacks or classes grow. Far from the limit the
  * answer is always yes. Near it, isolate/relief.h frees what it can, and the answer depends on who
  * asks: those that are growing are refused before those that are steady, and of either kind the
- * largest first. One that holds only a few megabytes is never refused.
+ * largest first. Those that hold only a few megabytes come last.
  *
  * All functions are thread-safe, and none collects, throws or waits. */
 #ifndef VM_ISOLATE_BUDGET_H
