@@ -155,6 +155,7 @@ static void pin_page(Call *call)
         if (isolate && isolate->stage == STAGE_ALIVE) {
             isolate_pin(isolate);
             item->pinned = isolate;
+            item->stored->row.records_dropped = isolate->row.records_dropped;
         }
     }
     call_work(call, LANE_REPORT, write_page, NULL);

@@ -173,6 +173,15 @@ SERVER_TEST(classes, records_past_the_limit_are_counted)
     cr_assert_eq(number_at(list, "dropped"), number_at(isolate, "records_dropped"));
 }
 
+SERVER_TEST(classes, the_list_counts_what_a_running_isolate_has_lost)
+{
+    server_start("--max-class-records", "1");
+    const json_t *isolate = load_ready("Script", "'args': ['use:Hello', 'out:up', 'sleep']");
+    expect_at_least(view(isolate, "/classes"), "dropped", 1);
+    expect_at_least(json_array_get(json_object_get(get("/v1/isolates"), "items"), 0),
+                    "records_dropped", 1);
+}
+
 SERVER_TEST(classes, csv_is_safe_in_a_spreadsheet)
 {
     server_start();
