@@ -101,6 +101,14 @@ SERVER_TEST(memory, nurseries_count_with_the_room_to_copy_them)
     cr_assert(peak < budget + budget / 8, "%lld MiB", (long long)(peak / MIB));
 }
 
+SERVER_TEST(memory, threads_that_leak_leave_room_for_a_newcomer)
+{
+    start_with_room(20 * MIB);
+    json_t *leaker = load("Leaker", "'args': ['threads', '4000']");
+    eventually(json_array_size(json_object_get(view(leaker, ""), "limits_met")));
+    expect_like(run("Hello", ""), "{'exit_code': 0}");
+}
+
 SERVER_TEST(memory, an_idle_neighbours_garbage_goes_first)
 {
     start_with_room(160 * MIB);

@@ -12,7 +12,7 @@
 enum {
     FIRST_C_BYTES = 64 * 1024,
     FIRST_SLOT_BYTES = 32 * 1024,
-    IDLE_THREAD_BYTES = 16 * 1024,
+    IDLE_THREAD_BYTES = 48 * 1024, /* With its stack in the kernel, and its page tables. */
     STEP_DIVISOR = 4,
     PAGE_BYTES = 4096,
 };
