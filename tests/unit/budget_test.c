@@ -90,3 +90,11 @@ Test(budget, the_small_are_refused_last)
     cr_assert(!budget_permits(&modest, (size_t)3 * MIB));
     cr_assert(budget_permits(&modest, MIB / 2));
 }
+
+Test(budget, one_that_grew_just_before_the_shortage_is_steady)
+{
+    cr_assert(budget_take(&modest, 200 * GIB));
+    grow_until_refused(&greedy);
+    cr_assert(budget_take(&modest, GIB));
+    cr_assert(!budget_take(&modest, 10 * GIB));
+}

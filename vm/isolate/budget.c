@@ -11,6 +11,7 @@
 #define NEVER_REFUSED_BYTES MIB
 #define SMALL_BYTES (4 * MIB)
 #define STEADY_SLACK_BYTES (8 * MIB)
+#define SHORTAGE_SLACK_BYTES (4 * MIB)
 #define LEAST_LAG_NS (20 * NS_PER_SECOND)
 #define LONGEST_LAG_NS (6 * 3600 * NS_PER_SECOND)
 #define MEASURE_PERIOD_NS (10 * NS_PER_MS)
@@ -27,7 +28,7 @@ enum {
     STEADY_BAND = 2,
 };
 
-enum { THREAD_KERNEL_BYTES = 24 << 10, STEADY_SLACK_DIVISOR = 8 };
+enum { THREAD_KERNEL_BYTES = 24 << 10, STEADY_SLACK_DIVISOR = 8, SHORTAGE_SLACK_DIVISOR = 32 };
 
 static struct {
     _Atomic int64_t limit;
@@ -85,6 +86,8 @@ static void follow(Isolate *isolate, bool is_near)
     int64_t now = clock_now();
     if (!is_near)
         account->was_refused = false;
+    if (!is_near || !account->least_bytes || size_of(isolate) < account->least_bytes)
+        account->least_bytes = is_near ? size_of(isolate) : 0;
     if (account->is_listed) {
         /* With a fixed lag, a leak that is slow enough would pass for steady. */
         int64_t age = account->settled_at - account->listed_at;
@@ -100,6 +103,16 @@ static void follow(Isolate *isolate, bool is_near)
     account->settled_at = now;
 }
 
+/* Under the lock. A service that has just started has grown, but if it had done so before the
+ * shortage began, it is not the cause. */
+static bool is_growing(const BudgetAccount *account, int64_t size)
+{
+    int64_t settled = account->settled_bytes;
+    int64_t least = account->least_bytes;
+    return size > settled + settled / STEADY_SLACK_DIVISOR + STEADY_SLACK_BYTES &&
+           size > least + least / SHORTAGE_SLACK_DIVISOR + SHORTAGE_SLACK_BYTES;
+}
+
 /* Under the lock: how much may be in use once the isolate has grown to this size. */
 static int64_t threshold_for(const Isolate *isolate, int64_t size)
 {
@@ -108,10 +121,8 @@ static int64_t threshold_for(const Isolate *isolate, int64_t size)
          other = LIST_NEXT(other, account.link))
         largest = MAX(largest, size_of(other));
     double smallness = 1 - (double)size / (double)largest;
-    int64_t settled = isolate->account.settled_bytes;
-    bool is_growing = size > settled + settled / STEADY_SLACK_DIVISOR + STEADY_SLACK_BYTES;
-    return is_growing ? mark(GROWING_FROM + GROWING_BAND * smallness)
-                      : mark(STEADY_FROM + STEADY_BAND * smallness);
+    return is_growing(&isolate->account, size) ? mark(GROWING_FROM + GROWING_BAND * smallness)
+                                               : mark(STEADY_FROM + STEADY_BAND * smallness);
 }
 
 static bool decide(Isolate *isolate, size_t bytes, bool is_needed)

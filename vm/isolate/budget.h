@@ -25,6 +25,7 @@ typedef struct {
     int64_t listed_at;
     int64_t settled_bytes; /* Follows its size with a lag. */
     int64_t settled_at;
+    int64_t least_bytes; /* Its least size in the present shortage; or 0. */
 
     /* The relief thread's own. */
     int64_t bytes_when_collected;
