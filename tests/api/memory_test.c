@@ -109,6 +109,14 @@ SERVER_TEST(memory, threads_that_leak_leave_room_for_a_newcomer)
     expect_like(run("Hello", ""), "{'exit_code': 0}");
 }
 
+SERVER_TEST(memory, what_pipes_can_hold_counts)
+{
+    start_with_room(32 * MIB);
+    json_t *leaker = run("Leaker", "'args': ['pipes', '1500']");
+    expect_like(leaker, "{'exit_code': 0, 'limits_met': ['max_memory_bytes']}");
+    expect_part(logs_of(leaker), "No buffer space available");
+}
+
 SERVER_TEST(memory, an_idle_neighbours_garbage_goes_first)
 {
     start_with_room(160 * MIB);

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "isolate/kernel_buffers.h"
 #include "isolate/notices.h"
 #include "isolate/output.h"
 #include "isolate/threads.h"
@@ -24,6 +25,7 @@ enum {
 struct Stdio {
     const AtollSpec *spec;
     Output output;
+    KernelBuffers buffers;
     _Atomic bool wants_input;
     _Atomic bool has_awaited_input;
 
@@ -74,6 +76,7 @@ Stdio *stdio_new(const AtollSpec *spec)
         return NULL;
     stdio->spec = spec;
     output_init(&stdio->output);
+    kernel_buffers_init(&stdio->buffers);
     pthread_mutex_init(&stdio->pipe_lock, NULL);
     if (!spec->foreground) {
         stdio->captured[0] = capture_entry(STDOUT_FILENO, ATOLL_STDOUT);
@@ -87,6 +90,7 @@ void stdio_destroy(Stdio *stdio)
     if (!stdio)
         return;
     output_destroy(&stdio->output);
+    kernel_buffers_destroy(&stdio->buffers);
     pthread_mutex_destroy(&stdio->pipe_lock);
     free(stdio);
 }
@@ -186,23 +190,36 @@ static bool exceeds_limit(const Thread *t, int fd)
     return exceeds;
 }
 
+/* 0, or why the isolate cannot have a new descriptor. */
+static int objection_to(const Thread *t, int fd)
+{
+    if (exceeds_limit(t, fd))
+        return EMFILE;
+    return kernel_buffers_charge(&t->isolate->stdio->buffers, t->isolate, fd) ? 0 : ENOBUFS;
+}
+
+static void take_back(const Thread *t, int fd, int error)
+{
+    kernel_buffers_refund(&t->isolate->stdio->buffers, t->isolate, fd);
+    close(fd);
+    errno = error;
+}
+
 int stdio_admit(const Thread *t, int fd)
 {
-    if (!exceeds_limit(t, fd))
-        return fd;
-    close(fd);
-    errno = EMFILE;
-    return -1;
+    int error = objection_to(t, fd);
+    if (error)
+        take_back(t, fd, error);
+    return error ? -1 : fd;
 }
 
 bool stdio_admit_pair(const Thread *t, const int fds[2])
 {
-    if (!exceeds_limit(t, MAX(fds[0], fds[1])))
-        return true;
-    close(fds[0]);
-    close(fds[1]);
-    errno = EMFILE;
-    return false;
+    int error = objection_to(t, fds[0]);
+    error = error ? error : objection_to(t, fds[1]);
+    for (int i = 0; error && i < 2; i++)
+        take_back(t, fds[i], error);
+    return !error;
 }
 
 bool stdio_has_room(const Thread *t)
@@ -210,8 +227,11 @@ bool stdio_has_room(const Thread *t)
     uint32_t limit = t->isolate->stdio->spec->limits.open_files;
     if (!limit || fcntl((int)(limit - 1), F_GETFD) < 0)
         return true;
-    int probe = stdio_admit(t, dup(STDIN_FILENO));
-    return probe >= 0 && close(probe) == 0;
+    int probe = dup(STDIN_FILENO);
+    bool is_beyond = exceeds_limit(t, probe);
+    if (probe >= 0)
+        take_back(t, probe, EMFILE);
+    return probe >= 0 && !is_beyond;
 }
 
 /* ---- Pipes, for writers that are not Java code ---- */
@@ -369,6 +389,7 @@ int stdio_close(Thread *t, int fd)
 
     /* A socket may linger. If that is interrupted, the descriptor is gone all the same. */
     stop_capturing(t->isolate->stdio, fd);
+    kernel_buffers_refund(&t->isolate->stdio->buffers, t->isolate, fd);
     blocking_begin(t);
     int result = close(fd);
     blocking_end(t);

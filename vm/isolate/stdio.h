@@ -55,7 +55,8 @@ bool stdio_wants_input(const Stdio *stdio);
 void stdio_await_first_input(Thread *t, int fd);
 
 /* Takes the result of a call that makes a descriptor, and returns it. If that is one more than
- * the isolate may have open, closes it and fails with EMFILE. */
+ * the isolate may have open, closes it and fails with EMFILE; or with ENOBUFS, if the process has
+ * no memory for its buffer. */
 int stdio_admit(const Thread *t, int fd);
 
 /* The same for the two ends of a pipe or socket pair. */

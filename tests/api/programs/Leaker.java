@@ -1,6 +1,8 @@
 import java.io.File;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -60,6 +62,23 @@ public class Leaker {
         leak(args, mebibytes);
     }
 
+    /** Leaves pipes open until it is refused, and then closes each one that it opens. */
+    static void pipes(int count) throws IOException {
+        List<Pipe> open = new ArrayList<>();
+        try {
+            while (open.size() < count) open.add(Pipe.open());
+        } catch (IOException e) {
+            while (open.size() > 100) close(open.remove(open.size() - 1));
+            for (int i = 0; i < count; i++) close(Pipe.open());
+            System.out.println(e.getMessage());
+        }
+    }
+
+    static void close(Pipe pipe) throws IOException {
+        pipe.sink().close();
+        pipe.source().close();
+    }
+
     static int descend(int frames) {
         return frames == 0 ? 0 : descend(frames - 1) + 1;
     }
@@ -84,6 +103,7 @@ public class Leaker {
         switch (args[0]) {
             case "lend" -> lend(amount);
             case "turn" -> turn(args, amount);
+            case "pipes" -> pipes(amount);
             case "threads" -> startThreads(amount);
             case "frames" -> recurse(amount);
             default -> leak(args, amount);
