@@ -19,7 +19,7 @@ static json_t *hoard_and_stay(const char *way, const char *limits)
 
 static void expect_stopped(const json_t *isolate, const char *error, const char *setting)
 {
-    expect_part(logs_of(isolate), error);
+    eventually(strstr(logs_of(isolate), error));
     expect_part(show(at(view(isolate, ""), "limits_met")), setting);
 }
 
