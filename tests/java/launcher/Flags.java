@@ -62,7 +62,9 @@ public class Flags {
                 }
                 case "exhaust" -> exhaust();
                 case "pid file" -> Files.readString(Path.of("pid")).equals(ProcessHandle.current().pid() + " 100%\n");
-                case "arguments" -> ManagementFactory.getRuntimeMXBean().getInputArguments();
+                // A test mode adds -X options, for Atoll alone.
+                case "arguments" -> ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                        .filter(word -> !word.startsWith("-X")).toList();
                 case "modules" -> System.getProperty("jdk.module.path");
                 case "all" -> {
                     List<String> names = Files.readAllLines(Path.of("names"));
