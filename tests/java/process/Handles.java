@@ -9,6 +9,8 @@ public class Handles {
     public static void main(String[] args) throws Exception {
         ProcessHandle self = ProcessHandle.current();
         print("self", self.isAlive(), self.parent().isPresent(), self.info().user(), self.children().count());
+        // The kernel rounds a child's start down to a tick, and one that seems older than its parent is not listed.
+        print("starts on a tick", self.info().startInstant().orElseThrow().toEpochMilli() % 10);
         print("nobody", ProcessHandle.of(Integer.MAX_VALUE));
 
         Process shell = new ProcessBuilder("sh", "-c", "sleep 100 & echo $!; wait", "a) b").start();

@@ -41,6 +41,16 @@ static int64_t boot_millis(Thread *t)
     return boot_time;
 }
 
+static int64_t tick_ns(void)
+{
+    return NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+}
+
+static int64_t millis_at_tick(Thread *t, int64_t ticks_since_boot)
+{
+    return boot_millis(t) + ticks_since_boot * tick_ns() / NS_PER_MS;
+}
+
 static char *read_process_file(Thread *t, int64_t pid, const char *name, size_t *size)
 {
     char path[64];
@@ -62,11 +72,9 @@ static bool read_status(Thread *t, int64_t pid, Status *status)
     for (int i = PARENT; i <= START_TICKS; i++)
         fields[i] = strtoll(text, &text, 10);
 
-    int64_t ticks_per_second = sysconf(_SC_CLK_TCK);
     status->parent = (pid_t)fields[PARENT];
-    status->start_millis = boot_millis(t) + fields[START_TICKS] * 1000 / ticks_per_second;
-    status->cpu_ns =
-        (fields[USER_TICKS] + fields[SYSTEM_TICKS]) * (NS_PER_SECOND / ticks_per_second);
+    status->start_millis = millis_at_tick(t, fields[START_TICKS]);
+    status->cpu_ns = (fields[USER_TICKS] + fields[SYSTEM_TICKS]) * tick_ns();
     return true;
 }
 
@@ -83,12 +91,14 @@ static bool is_neighbours(Thread *t, pid_t pid, Status status)
     return !children_include(t, pid);
 }
 
+/* Its start is rounded down as the kernel rounds its children's, since the class library does not
+ * list a child that seems older than its parent. */
 static bool read_isolate_status(Thread *t, int64_t pid, Status *status)
 {
     AtollStatus own;
     atoll_isolate_status(t->isolate, &own);
     int64_t since_boot = pid_started_at(pid);
-    *status = (Status){getpid(), boot_millis(t) + since_boot / NS_PER_MS,
+    *status = (Status){getpid(), millis_at_tick(t, since_boot / tick_ns()),
                        pid == t->isolate->pid.number ? (int64_t)own.cpu_ns : -1};
     return since_boot >= 0;
 }
