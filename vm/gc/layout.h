@@ -16,7 +16,7 @@
 #include "os/sparse.h"
 #include "runtime/class_state.h"
 
-enum { CARD_BYTES = 1 << CARD_SHIFT, PAGE_BYTES = 4096, EDEN_PER_SURVIVOR = 4 };
+enum { CARD_BYTES = 1 << CARD_SHIFT, EDEN_PER_SURVIVOR = 4 };
 
 typedef struct {
     char *start;

@@ -10,7 +10,6 @@
 /* The sizes are Linux's defaults. */
 enum {
     FIRST_COUNTED = 32, /* So a small program pays neither memory nor system calls. */
-    PAGE_BYTES = 4096,
     PIPE_END_PAGES = 8,
     UNIX_SOCKET_PAGES = 52,
 };

@@ -15,7 +15,6 @@
 #include "runtime/safepoint.h"
 
 enum {
-    PAGE_BYTES = 4096,
     MAPPINGS_PER_FILE = 4, /* Of limits.open_files. */
     MAPPINGS_AHEAD = 16,
 };

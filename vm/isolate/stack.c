@@ -6,7 +6,6 @@
 #include "isolate/stack_meter.h"
 
 enum {
-    PAGE_BYTES = 4096,
     GUARD_BYTES = 16 * PAGE_BYTES,
     /* Below the limit, for natives, the verifier and the making of a StackOverflowError. */
     C_RESERVE_BYTES = 256 * 1024,

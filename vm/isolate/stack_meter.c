@@ -14,7 +14,6 @@ enum {
     FIRST_SLOT_BYTES = 32 * 1024,
     IDLE_THREAD_BYTES = 48 * 1024, /* With its stack in the kernel, and its page tables. */
     STEP_DIVISOR = 4,
-    PAGE_BYTES = 4096,
 };
 
 static const char *c_top(const Thread *t)

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "os/clock.h"
+
 void kernel_file_read(KernelFile *file, const char *folder, const char *name)
 {
     char path[PATH_MAX];
@@ -22,4 +24,9 @@ int64_t kernel_file_number(const KernelFile *file, const char *label)
 {
     const char *at = strstr(file->text, label);
     return at ? strtoll(at + strlen(label), NULL, 10) : 0;
+}
+
+int64_t kernel_tick_ns(void)
+{
+    return NS_PER_SECOND / sysconf(_SC_CLK_TCK);
 }

@@ -46,6 +46,8 @@ typedef union {
 #define RACES __attribute__((no_sanitize("thread")))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+enum { PAGE_BYTES = 4096 };
+
 static inline size_t align_up(size_t size, size_t alignment)
 {
     return (size + alignment - 1) & ~(alignment - 1);

@@ -153,7 +153,6 @@ static void keep_forms_fixed(Thread *t, const Class *statics)
 
 void library_class_initialized(Thread *t, const Class *cls)
 {
-    enum { PAGE_BYTES = 4096 };
     if (native_class_is(cls, "java/lang/invoke/MethodHandleStatics"))
         keep_forms_fixed(t, cls);
     if (!native_class_is(cls, "jdk/internal/misc/UnsafeConstants"))

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "loader/image.h"
-#include "os/clock.h"
+#include "os/kernel_file.h"
 #include "os/pathname.h"
 
 #define SELF "/proc/self"
@@ -76,7 +76,7 @@ static void write_stat(const Thread *t, const char *hosts, FILE *out)
     enum { STATE = 3, PARENT, USER_TICKS = 14, SYSTEM_TICKS, THREADS = 20, START_TICKS = 22 };
     AtollStatus status;
     atoll_isolate_status(t->isolate, &status);
-    int64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    int64_t tick_ns = kernel_tick_ns();
     const char *name = strchr(hosts, ' ');
     const char *next = strrchr(hosts, ')') + 1;
     fprintf(out, "%d%.*s", t->isolate->pid.number, (int)(next - name), name);

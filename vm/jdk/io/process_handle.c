@@ -18,6 +18,7 @@
 #include "jdk/io/users.h"
 #include "jdk/lang/build.h"
 #include "os/clock.h"
+#include "os/kernel_file.h"
 
 /* In place of a start time: any will do. */
 enum { ANY_START = 0 };
@@ -41,14 +42,9 @@ static int64_t boot_millis(Thread *t)
     return boot_time;
 }
 
-static int64_t tick_ns(void)
-{
-    return NS_PER_SECOND / sysconf(_SC_CLK_TCK);
-}
-
 static int64_t millis_at_tick(Thread *t, int64_t ticks_since_boot)
 {
-    return boot_millis(t) + ticks_since_boot * tick_ns() / NS_PER_MS;
+    return boot_millis(t) + ticks_since_boot * kernel_tick_ns() / NS_PER_MS;
 }
 
 static char *read_process_file(Thread *t, int64_t pid, const char *name, size_t *size)
@@ -74,7 +70,7 @@ static bool read_status(Thread *t, int64_t pid, Status *status)
 
     status->parent = (pid_t)fields[PARENT];
     status->start_millis = millis_at_tick(t, fields[START_TICKS]);
-    status->cpu_ns = (fields[USER_TICKS] + fields[SYSTEM_TICKS]) * tick_ns();
+    status->cpu_ns = (fields[USER_TICKS] + fields[SYSTEM_TICKS]) * kernel_tick_ns();
     return true;
 }
 
@@ -98,7 +94,7 @@ static bool read_isolate_status(Thread *t, int64_t pid, Status *status)
     AtollStatus own;
     atoll_isolate_status(t->isolate, &own);
     int64_t since_boot = pid_started_at(pid);
-    *status = (Status){getpid(), millis_at_tick(t, since_boot / tick_ns()),
+    *status = (Status){getpid(), millis_at_tick(t, since_boot / kernel_tick_ns()),
                        pid == t->isolate->pid.number ? (int64_t)own.cpu_ns : -1};
     return since_boot >= 0;
 }

@@ -1,6 +1,7 @@
 /* OperatingSystemMXBean, in which the process is the isolate. */
 #include "jdk/io/system.h"
 #include "os/clock.h"
+#include "os/kernel_file.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -89,7 +90,7 @@ static CpuTimes read_cpu_times(Thread *t, int32_t cpu)
     if (next)
         next += strlen(label);
     for (int column = 0; next && column < COLUMNS; column++) {
-        int64_t time = strtoll(next, &next, 10) * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+        int64_t time = strtoll(next, &next, 10) * kernel_tick_ns();
         times.total += time;
         times.busy += column == IDLE || column == IO_WAIT ? 0 : time;
     }
