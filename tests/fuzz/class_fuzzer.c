@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "classfile/attribute.h"
+#include "classfile/names.h"
 #include "classfile/opcode.h"
 #include "interp/null_message.h"
-#include "jdk/names.h"
 #include "runtime/class.h"
 #include "verify/verify.h"
 

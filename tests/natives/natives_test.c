@@ -5,7 +5,7 @@
 #include "jdk/native.h"
 #include "jdk/template_natives.h"
 #include "jdk/unsupported.h"
-#include "os/x86_64/native_call.h"
+#include "jdk/x86_64/native_call.h"
 
 enum { MAX_PATTERNS = 128, MAX_LINE = 1024, LEAST_NATIVES = 1500 };
 

@@ -2,8 +2,8 @@
  * process really holds does not matter. */
 #include <criterion/criterion.h>
 
-#include "isolate/isolate.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 
 #define GIB (UINT64_C(1) << 30)
 #define LIMIT (320 * GIB)

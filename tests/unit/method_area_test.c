@@ -1,5 +1,5 @@
 #include "atoll.h"
-#include "loader/method_area.h"
+#include "classes/method_area.h"
 
 #include <criterion/criterion.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loader/packing.h"
+#include "classes/packing.h"
 
 /* At 0, 11, 16 and 20. */
 static const char strings[] = "compact-cp\0(L;)\0a/b\0C";

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "classfile/descriptor.h"
+#include "classfile/names.h"
 #include "classfile/parser.h"
-#include "jdk/names.h"
 
 enum { PREVIEW_MINOR = 0xffff, FIRST_MAJOR_WITH_PREVIEW = 56, MAX_ARG_SLOTS = 255 };
 

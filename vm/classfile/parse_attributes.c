@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "classfile/attribute_kind.h"
+#include "classfile/names.h"
 #include "classfile/parser.h"
-#include "jdk/names.h"
 
 /* Where a table is, and how messages speak of that place. */
 typedef struct {

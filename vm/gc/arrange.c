@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "gc/roots.h"
-#include "isolate/isolate.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 /* What lies further from the first objects than this is no longer likely to be written. Buffers

@@ -1,6 +1,6 @@
 #include "gc/collectors.h"
 #include "gc/roots.h"
-#include "isolate/isolate.h"
+#include "runtime/isolate.h"
 
 static bool contains(Region region, const void *address)
 {

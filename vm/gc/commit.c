@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 
 #include "gc/layout.h"
-#include "isolate/isolate.h"
-#include "isolate/notices.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/notices.h"
 
 enum {
     LEAST_STEP = 256 * 1024,

@@ -3,13 +3,13 @@
  * both moves objects and updates their references (Kermany and Petrank's Compressor). */
 #include <string.h>
 
+#include "classes/unload.h"
 #include "gc/collectors.h"
 #include "gc/roots.h"
 #include "interp/compiled.h"
 #include "interp/interpreter.h"
-#include "isolate/isolate.h"
-#include "loader/unload.h"
 #include "runtime/frames.h"
+#include "runtime/isolate.h"
 
 enum { WORDS_PER_CARD = CARD_BYTES / OBJECT_ALIGNMENT, REGIONS = 3 };
 _Static_assert(WORDS_PER_CARD == 64, "a card's marks fill one word");

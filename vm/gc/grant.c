@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "isolate/isolate.h"
+#include "runtime/isolate.h"
 
 enum {
     /* Not on the account, so that the many heaps that never fill it are not overcounted. */

@@ -1,4 +1,5 @@
-/* grant.h: how much of the process's memory a heap has been granted; see isolate/budget.h.
+/* grant.h: how much of the process's memory a heap has been granted; see
+ * runtime/resources/budget.h.
  *
  * The grant bounds the bytes in use, and what the heap takes beside them. Near the budget it is
  * widened only once a collection has shown the need. These functions need the heap's lock. */

@@ -5,14 +5,14 @@
 #include "gc/collectors.h"
 #include "gc/commit.h"
 #include "gc/grant.h"
-#include "isolate/isolate.h"
-#include "isolate/notices.h"
-#include "isolate/relief.h"
+#include "host/relief.h"
 #include "os/clock.h"
-#include "runtime/blocking.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
-#include "runtime/safepoint.h"
+#include "runtime/resources/notices.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/safepoint.h"
 
 enum {
     BUFFER_BYTES = 16 * 1024,

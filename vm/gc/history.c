@@ -2,7 +2,7 @@
 
 #include "gc/layout.h"
 #include "os/clock.h"
-#include "runtime/blocking.h"
+#include "runtime/threads/blocking.h"
 
 Generations history_now(Heap *heap)
 {

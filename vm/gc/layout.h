@@ -12,9 +12,9 @@
 
 #include "gc/heap.h"
 #include "gc/history.h"
-#include "jdk/known.h"
 #include "os/sparse.h"
 #include "runtime/class_state.h"
+#include "runtime/known.h"
 
 enum { CARD_BYTES = 1 << CARD_SHIFT, EDEN_PER_SURVIVOR = 4 };
 

@@ -1,11 +1,11 @@
 /* Making and copying arrays and other objects, on top of heap_alloc_slow. */
 #include <string.h>
 
+#include "classes/array_class.h"
 #include "gc/layout.h"
-#include "isolate/isolate.h"
-#include "loader/array_class.h"
-#include "runtime/blocking.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
+#include "runtime/threads/blocking.h"
 
 enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
 

@@ -1,7 +1,7 @@
 #include "gc/references.h"
 
-#include "isolate/isolate.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 
 Discovery references_begin(Heap *heap, SoftPolicy soft_policy)
 {

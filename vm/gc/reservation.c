@@ -10,7 +10,7 @@
 
 #include "gc/arrange.h"
 #include "gc/commit.h"
-#include "isolate/template.h"
+#include "host/template.h"
 
 #define MIB ((size_t)1 << 20)
 #define STATE_TABLE_BYTES ((size_t)-FACTS_OFFSET + MAX_FACTS * sizeof(Ref)) /* See jit/held.h. */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "isolate/isolate.h"
 #include "runtime/frames.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 static void visit_pointer(Heap *heap, Object **pointer, SlotVisitor *visit, void *context)

@@ -3,7 +3,7 @@
  * Bytecode is translated once, for all isolates, into instructions on registers: a frame's slots,
  * which are the locals, one slot for its monitors, and the operand stack. Most loads, stores and
  * constants thereby become operands. Code is never changed afterwards; what an instruction names
- * is found through the class's links and constants (see link/slots.h). */
+ * is found through the class's links and constants (see classes/slots.h). */
 #ifndef VM_INTERP_CODE_H
 #define VM_INTERP_CODE_H
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "interp/interpreter.h"
-#include "runtime/working_memory.h"
+#include "runtime/resources/working_memory.h"
 
 enum { MAX_INSTRUCTIONS = 1 << 22, MAX_MAP_BYTES = 64 << 20 };
 

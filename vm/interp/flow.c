@@ -7,7 +7,7 @@
 #include "classfile/opcode.h"
 #include "interp/code.h"
 #include "interp/interpreter.h"
-#include "runtime/working_memory.h"
+#include "runtime/resources/working_memory.h"
 
 enum { MAX_CONTEXTS = UINT16_MAX - SLOT_RETURN, BUDGET_BYTES = 256 << 20 };
 

@@ -5,6 +5,10 @@
  * finds its link empty has it filled and runs again, so it changes nothing before that point. */
 #include "interp/interpreter.h"
 
+#include "classes/array_class.h"
+#include "classes/dispatch.h"
+#include "classes/link.h"
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "gc/heap.h"
 #include "interp/arithmetic.h"
@@ -12,15 +16,11 @@
 #include "interp/leaf_entry.h"
 #include "interp/slow_paths.h"
 #include "interp/translate.h"
-#include "isolate/stack_meter.h"
-#include "jdk/known.h"
-#include "link/dispatch.h"
-#include "link/link.h"
-#include "link/resolve.h"
-#include "loader/array_class.h"
 #include "runtime/exception.h"
+#include "runtime/known.h"
 #include "runtime/library.h"
-#include "runtime/monitor.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/stack_meter.h"
 
 /* Beyond the operand stack: an appendix, a swap's spare slot, or a native method's result. */
 enum { SPARE_SLOTS = 2 };

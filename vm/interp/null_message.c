@@ -12,8 +12,8 @@
 
 #include "classfile/attribute.h"
 #include "classfile/descriptor.h"
+#include "classfile/names.h"
 #include "classfile/opcode.h"
-#include "jdk/names.h"
 #include "runtime/class.h"
 
 enum {

@@ -2,18 +2,18 @@
 
 #include <string.h>
 
+#include "classes/constants.h"
+#include "classes/dispatch.h"
+#include "classes/link.h"
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
 #include "gc/heap.h"
-#include "isolate/threads.h"
-#include "link/constants.h"
-#include "link/dispatch.h"
-#include "link/link.h"
-#include "link/resolve.h"
-#include "runtime/blocking.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 #include "runtime/library.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/threads.h"
 
 bool slow_link(Thread *t)
 {

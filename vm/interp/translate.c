@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "classes/metaspace.h"
+#include "classes/slots.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
 #include "interp/emitter.h"
 #include "interp/leaf_entry.h"
-#include "link/slots.h"
-#include "loader/metaspace.h"
 #include "runtime/library.h"
-#include "runtime/working_memory.h"
+#include "runtime/resources/working_memory.h"
 
 typedef struct {
     Thread *thread;

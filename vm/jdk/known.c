@@ -1,8 +1,8 @@
-#include "jdk/known.h"
+#include "runtime/known.h"
 
 #include <string.h>
 
-#include "loader/method_area.h"
+#include "classes/method_area.h"
 #include "runtime/library.h"
 
 Known known;

@@ -1,14 +1,14 @@
 #include "jdk/native.h"
 
+#include "classes/link.h"
+#include "classes/loader.h"
 #include "classfile/descriptor.h"
-#include "isolate/isolate.h"
 #include "jdk/jni/bridge.h"
 #include "jdk/native_groups.h"
 #include "jdk/template_natives.h"
 #include "jdk/unsupported.h"
-#include "link/link.h"
-#include "loader/loader.h"
-#include "os/x86_64/native_call.h"
+#include "jdk/x86_64/native_call.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #define AS_DECLARATION(group) extern const NativeClass group[];

@@ -22,10 +22,10 @@
 #define VM_JDK_NATIVE_H
 
 #include "gc/heap.h"
-#include "jdk/known.h"
 #include "runtime/call.h"
 #include "runtime/class_state.h"
 #include "runtime/exception.h"
+#include "runtime/known.h"
 #include "runtime/strings.h"
 
 typedef void NativeFunction(void);

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "jdk/names.h"
-#include "loader/image.h"
+#include "classes/image.h"
+#include "classfile/names.h"
 #include "runtime/types.h"
 
 /* Members are separated by spaces. A static field starts with a plus sign, and a method is followed

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "isolate/stdio.h"
 #include "runtime/describe.h"
+#include "runtime/resources/stdio.h"
 
 static const struct {
     const char *module;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "isolate/isolate.h"
 #include "jit/backend.h"
 #include "jit/build/build.h"
 #include "jit/code_cache.h"
@@ -14,6 +13,7 @@
 #include "os/clock.h"
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
+#include "runtime/isolate.h"
 
 enum { ESCAPE_ROUNDS = 3, MIN_TRAPS = 20, NODES_PER_TRAP = 4, MAX_BACKOFF = 12 };
 

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "interp/translate.h"
 #include "jit/code_cache.h"
 #include "jit/helpers.h"
-#include "link/resolve.h"
 #include "runtime/class_state.h"
 
 #define DOMAIN_BYTES ((size_t)96 << 20)

@@ -15,7 +15,7 @@ struct Domain {
     uint64_t template_id;
     uint32_t program; /* A hash of what was launched, and how. */
     bool stresses_traps;
-    bool checks_addresses;          /* See isolate/native_memory.h. */
+    bool checks_addresses;          /* See runtime/resources/native_memory.h. */
     ClassData *_Atomic *class_data; /* By class id. */
     Sparse class_data_range;
     _Atomic uint32_t fact_count;

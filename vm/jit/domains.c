@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "isolate/isolate.h"
-#include "isolate/template.h"
+#include "host/template.h"
 #include "jit/code_cache.h"
 #include "jit/sweep.h"
 #include "os/hash.h"
+#include "runtime/isolate.h"
 
 #define CLASS_DATA_BYTES (MAX_CLASSES * sizeof(ClassData *))
 #define IDLE_BYTES ((size_t)128 << 20)

@@ -2,9 +2,9 @@
 
 #include <sys/param.h>
 
-#include "isolate/isolate.h"
 #include "jit/x86_64/frame.h"
 #include "runtime/class_state.h"
+#include "runtime/isolate.h"
 
 bool held_assign_places(Graph *g, Domain *domain)
 {

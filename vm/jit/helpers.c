@@ -1,17 +1,17 @@
 #include "jit/helpers.h"
 
+#include "classes/dispatch.h"
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "gc/heap.h"
 #include "interp/interpreter.h"
 #include "interp/slow_paths.h"
-#include "isolate/isolate.h"
-#include "isolate/stack_meter.h"
-#include "jdk/known.h"
 #include "jit/deoptimize.h"
 #include "jit/domain.h"
-#include "link/dispatch.h"
-#include "link/resolve.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
+#include "runtime/known.h"
+#include "runtime/threads/stack_meter.h"
 
 Outcome helper_end(Thread *t, Exit *exit, uint64_t value)
 {

@@ -2,13 +2,13 @@
  * end; see interp/compiled.h. */
 #include <errno.h>
 
-#include "isolate/isolate.h"
 #include "jit/code_cache.h"
 #include "jit/compile.h"
 #include "jit/domains.h"
 #include "jit/facts.h"
 #include "jit/queue.h"
 #include "jit/sweep.h"
+#include "runtime/isolate.h"
 
 int compiled_init(void)
 {

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "isolate/faults.h"
-#include "isolate/isolate.h"
-#include "isolate/threads.h"
+#include "host/faults.h"
 #include "jit/code_cache.h"
 #include "jit/compile.h"
 #include "jit/domains.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
+#include "runtime/threads/threads.h"
 
 enum { MAX_REQUESTS = 2048, MAX_REQUESTS_EACH = 512, COMPILER_STACK_BYTES = 96 * 1024 };
 

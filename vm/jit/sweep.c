@@ -1,7 +1,7 @@
 #include "jit/sweep.h"
 
-#include "isolate/isolate.h"
 #include "jit/x86_64/frame.h"
+#include "runtime/isolate.h"
 
 static void mark_running_code(const Isolate *isolate)
 {

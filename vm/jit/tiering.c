@@ -3,10 +3,10 @@
  * A short program has no domain until it has run often. In one that has, a cold method costs
  * nothing: the thread counts calls and back edges, and now and then the method at hand starts a
  * profile. */
-#include "isolate/isolate.h"
 #include "jit/compile.h"
 #include "jit/domains.h"
 #include "jit/queue.h"
+#include "runtime/isolate.h"
 
 enum {
     BOOTING_INTERVAL = 256,

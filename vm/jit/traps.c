@@ -1,10 +1,10 @@
 /* What a failed guard teaches, and when the method is compiled again. The old code runs until the
  * new is ready, and each new version has to fail twice as often to be replaced. */
 #include "gc/commit.h"
-#include "isolate/isolate.h"
 #include "jit/deoptimize.h"
 #include "jit/facts.h"
 #include "jit/queue.h"
+#include "runtime/isolate.h"
 
 enum {
     STRESS_PERIOD = 61,

@@ -32,7 +32,7 @@ enum {
 
 enum { NOT_DISPATCHED = UINT32_MAX };
 
-/* What an instruction's symbolic reference resolved to; see link/resolve.h. Zero until then. */
+/* What an instruction's symbolic reference resolved to; see classes/resolve.h. Zero until then. */
 typedef union {
     uint64_t bits;
     const Class *cls;
@@ -97,7 +97,7 @@ typedef struct {
     uint32_t itable_start;
 } InterfaceEntry;
 
-/* Where a constant pool entry's links or constant are kept; see link/slots.h. */
+/* Where a constant pool entry's links or constant are kept; see classes/slots.h. */
 typedef struct {
     uint32_t first : 22;
     uint32_t uses : 10;
@@ -135,7 +135,7 @@ struct Class {
     const Class *super; /* The root class for interfaces and arrays too. */
     const Class *const *interfaces;
     const Class *component;   /* NULL unless it is an array. */
-    const Class *array_class; /* Published, unless it is deep; see loader/array_class.h. */
+    const Class *array_class; /* Published, unless it is deep; see classes/array_class.h. */
     const Field *fields;      /* In file order, then the VM's own. */
     const Method *methods;    /* In file order. */
     const Method *initializer;
@@ -159,8 +159,8 @@ struct Class {
     const Class *deep_array; /* These two belong to class.c. */
     const Class *next_to_free;
     uint64_t serial;     /* Unlike its id, never used again. */
-    SharedClass *shared; /* See loader/sharing.h; NULL if no other isolate may take it. */
-    const Verification *verification; /* See link/verification.c. */
+    SharedClass *shared; /* See classes/sharing.h; NULL if no other isolate may take it. */
+    const Verification *verification; /* See classes/verification.c. */
 };
 
 /* Ids are process-wide. 0 is never used. */
@@ -203,7 +203,7 @@ static inline bool class_is_array(const Class *cls)
     return cls->component != NULL;
 }
 
-/* See loader/array_class.h. */
+/* See classes/array_class.h. */
 static inline bool class_is_deep_array(const Class *cls)
 {
     return cls->component && cls->space != cls->component->space;

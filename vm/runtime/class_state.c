@@ -1,12 +1,12 @@
 #include "runtime/class_state.h"
 
+#include "classes/loader.h"
+#include "classes/metaspace.h"
 #include "gc/commit.h"
 #include "gc/heap.h"
-#include "isolate/isolate.h"
-#include "jdk/known.h"
-#include "loader/loader.h"
-#include "loader/metaspace.h"
 #include "os/vector.h"
+#include "runtime/isolate.h"
+#include "runtime/known.h"
 
 Object *class_loader(const Thread *t, const Class *cls)
 {

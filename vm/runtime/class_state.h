@@ -28,15 +28,15 @@ struct ClassState {
     uint32_t class_id;
     _Atomic uint32_t status;
     uint32_t initializer;             /* The serial of the thread that is initialising it. */
-    uint32_t record;                  /* See isolate/records.h; 0 if it has none. */
-    _Atomic uint32_t metaspace_bytes; /* See loader/metaspace.h. */
+    uint32_t record;                  /* See runtime/timing/records.h; 0 if it has none. */
+    _Atomic uint32_t metaspace_bytes; /* See classes/metaspace.h. */
     Ref mirror;                       /* Made on demand for the bootstrap loader's classes. */
     Ref loader;
     Ref module;    /* Null stands for java.base, whose classes load before it exists. */
     Ref element;   /* For an array, the state of its element class, which it keeps loaded. */
     Ref array;     /* The state of its array class, if that has one. */
     Ref nest_host; /* The host's state, once known. */
-    Ref failures;  /* See link/failure.h. */
+    Ref failures;  /* See classes/failure.h. */
 };
 
 static inline Ref *class_state_slot(const char *heap_base, uint32_t class_id)

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "classes/array_class.h"
 #include "classfile/descriptor.h"
-#include "jdk/known.h"
-#include "loader/array_class.h"
 #include "runtime/class_state.h"
+#include "runtime/known.h"
 #include "runtime/strings.h"
 
 #define FORMAT(t, ...) or_unknown(scratch_printf(t, __VA_ARGS__))

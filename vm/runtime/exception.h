@@ -3,11 +3,11 @@
  * An exception stays pending on the thread while C functions return. Java code must not be
  * called meanwhile. The death of an isolate travels the same way, but is not an object and
  * cannot be caught. Whatever makes an exception may collect. Classes are named as in
- * jdk/names.h, and must belong to the bootstrap loader. */
+ * classfile/names.h, and must belong to the bootstrap loader. */
 #ifndef VM_RUNTIME_EXCEPTION_H
 #define VM_RUNTIME_EXCEPTION_H
 
-#include "jdk/names.h"
+#include "classfile/names.h"
 #include "runtime/handle.h"
 
 static inline bool exception_pending(const Thread *t)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/exception.h"
-#include "runtime/working_memory.h"
+#include "runtime/resources/working_memory.h"
 
 struct Scratch {
     Scratch *older;

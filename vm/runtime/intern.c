@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "isolate/isolate.h"
-#include "isolate/ledger.h"
 #include "os/hash.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/ledger.h"
 #include "runtime/strings.h"
 
 /* Open addressing. An entry with a hash but no string is dead; no hash is ever 0. */

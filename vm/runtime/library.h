@@ -5,8 +5,8 @@
 #define VM_RUNTIME_LIBRARY_H
 
 #include "classfile/classfile.h"
-#include "isolate/options.h"
 #include "runtime/handle.h"
+#include "runtime/options.h"
 
 /* ---- Classes. None of the first eight collects. ---- */
 

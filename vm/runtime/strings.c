@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "gc/heap.h"
-#include "jdk/known.h"
+#include "runtime/known.h"
 
 enum { CODER_LATIN1, CODER_UTF16 };
 enum { REPLACEMENT = 0xfffd, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, BMP_END = 0x10000 };

@@ -9,8 +9,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "runtime/stall.h"
-#include "runtime/timeline.h"
+#include "runtime/threads/stall.h"
+#include "runtime/timing/timeline.h"
 
 /* Why a thread should leave its fast path at the next poll. */
 enum {
@@ -19,8 +19,8 @@ enum {
     ATTENTION_LAUNCH = 1 << 2, /* The isolate has threads that wait to be started. */
     ATTENTION_THROW = 1 << 3,  /* Thread.stop */
     ATTENTION_SUSPEND = 1 << 4,
-    ATTENTION_TURN = 1 << 5,  /* See isolate/scheduler.h. */
-    ATTENTION_FAULT = 1 << 6, /* See isolate/mappings.h. */
+    ATTENTION_TURN = 1 << 5,  /* See runtime/threads/scheduler.h. */
+    ATTENTION_FAULT = 1 << 6, /* See runtime/resources/mappings.h. */
 };
 
 typedef enum {
@@ -65,7 +65,7 @@ struct Thread {
     Frame *frame; /* The innermost. Frames grow down from frames_end, towards their slots. */
     Frame *frames_end;
     Slot *slots;
-    /* These two move as the thread pays for its stacks; see isolate/stack_meter.h. */
+    /* These two move as the thread pays for its stacks; see runtime/threads/stack_meter.h. */
     const char *c_stack_limit;
     size_t slots_gap; /* How far apart slots and frames must stay. */
 
@@ -89,8 +89,8 @@ struct Thread {
     bool is_launched; /* These two are under the isolate's lock. */
     bool has_os_thread;
     Timeline timeline;
-    const Asking *asking;     /* See loader/loader.c. */
-    const Defining *defining; /* See loader/define.c. */
+    const Asking *asking;     /* See classes/loader.c. */
+    const Defining *defining; /* See classes/define.c. */
     uint32_t excused_frames;  /* How many of the outermost the security manager overlooks. */
 
     _Atomic uint32_t wakeups;  /* A futex; see blocking.h. */

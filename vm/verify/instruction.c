@@ -2,7 +2,7 @@
  * passed check_operands. */
 #include <string.h>
 
-#include "jdk/names.h"
+#include "classfile/names.h"
 #include "verify/verifier.h"
 
 /* For an instruction that works on primitives alone: what it pops, and what it pushes. */

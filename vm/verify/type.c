@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "classfile/descriptor.h"
-#include "jdk/names.h"
+#include "classfile/names.h"
 #include "verify/verifier.h"
 
 static const struct {

@@ -1,15 +1,15 @@
 /* Booting the class library in a template. */
 #include "jdk/core/boot.h"
 
-#include "isolate/isolate.h"
+#include "classes/link.h"
+#include "classes/loader.h"
+#include "classes/registry.h"
 #include "jdk/core/properties.h"
 #include "jdk/core/threads.h"
 #include "jdk/core/warm_up.h"
 #include "jdk/native.h"
-#include "link/link.h"
-#include "loader/loader.h"
-#include "loader/registry.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #define SYSTEM_CLASS "java/lang/System"

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "isolate/isolate.h"
+#include "classes/define.h"
+#include "classes/loader.h"
 #include "jdk/core/boot_path.h"
 #include "jdk/native.h"
-#include "loader/define.h"
-#include "loader/loader.h"
 #include "runtime/frames.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #define MODULE_REFERENCE "Ljava/lang/module/ModuleReference;"

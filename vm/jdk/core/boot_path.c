@@ -1,9 +1,9 @@
 #include "jdk/core/boot_path.h"
 
-#include "isolate/isolate.h"
+#include "classes/loader.h"
 #include "jdk/native.h"
-#include "loader/loader.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #define LOADERS_CLASS "jdk/internal/loader/ClassLoaders"

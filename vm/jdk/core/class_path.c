@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/blocking.h"
 #include "runtime/exception.h"
+#include "runtime/threads/blocking.h"
 
 static bool is_jar(const char *name)
 {

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "isolate/isolate.h"
+#include "classes/loader.h"
 #include "jdk/core/boot.h"
 #include "jdk/core/boot_patch.h"
 #include "jdk/core/boot_path.h"
 #include "jdk/core/properties.h"
 #include "jdk/core/threads.h"
 #include "jdk/native.h"
-#include "loader/loader.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #define STATIC_PROPERTY_CLASS "jdk/internal/util/StaticProperty"

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "classes/slots.h"
 #include "classfile/attribute.h"
 #include "classfile/descriptor.h"
 #include "jdk/lang/members.h"
 #include "jdk/lang/unsafe.h"
 #include "jdk/native.h"
-#include "link/slots.h"
 
 typedef struct {
     const char *name;

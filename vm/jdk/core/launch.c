@@ -3,17 +3,17 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "isolate/stdio.h"
-#include "isolate/template.h"
-#include "isolate/threads.h"
+#include "classes/dispatch.h"
+#include "classes/link.h"
+#include "host/template.h"
 #include "jdk/core/fix_up.h"
 #include "jdk/core/reports.h"
 #include "jdk/lang/build.h"
 #include "jdk/management/gc_log.h"
-#include "link/dispatch.h"
-#include "link/link.h"
 #include "os/clock.h"
 #include "runtime/library.h"
+#include "runtime/resources/stdio.h"
+#include "runtime/threads/threads.h"
 
 #define SOURCE_LAUNCHER "jdk.compiler/com.sun.tools.javac.launcher.Main"
 #define HELPER_CLASS "sun/launcher/LauncherHelper"

@@ -1,18 +1,18 @@
 /* Class loaders: their natives, and the VM's calls to them. */
 #include <string.h>
 
-#include "isolate/isolate.h"
-#include "isolate/mappings.h"
-#include "isolate/phases.h"
+#include "classes/access.h"
+#include "classes/define.h"
+#include "classes/link.h"
+#include "classes/loader.h"
+#include "classes/registry.h"
 #include "jdk/core/boot_path.h"
 #include "jdk/lang/build.h"
-#include "link/access.h"
-#include "link/link.h"
-#include "loader/define.h"
-#include "loader/loader.h"
-#include "loader/registry.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/resources/mappings.h"
+#include "runtime/timing/phases.h"
 
 /* The flags of ClassLoader.defineClass0. */
 enum { DEFINE_NESTMATE = 1, DEFINE_HIDDEN = 2, DEFINE_STRONG = 4 };

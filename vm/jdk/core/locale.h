@@ -2,7 +2,7 @@
 #ifndef VM_JDK_CORE_LOCALE_H
 #define VM_JDK_CORE_LOCALE_H
 
-#include "isolate/options.h"
+#include "runtime/options.h"
 
 #define LOCALE_DEFAULT_LANGUAGE "en"
 enum { LOCALE_PART_BYTES = 32 };

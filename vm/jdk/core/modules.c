@@ -2,9 +2,9 @@
  * The class library keeps every other read and export for reflection, so the VM asks it. */
 #include <string.h>
 
-#include "isolate/template.h"
+#include "classes/registry.h"
+#include "host/template.h"
 #include "jdk/lang/build.h"
-#include "loader/registry.h"
 #include "runtime/describe.h"
 #include "runtime/library.h"
 

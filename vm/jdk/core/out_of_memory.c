@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "isolate/threads.h"
 #include "jdk/core/reports.h"
 #include "jdk/io/children.h"
 #include "jdk/management/gc_log.h"
 #include "runtime/library.h"
+#include "runtime/threads/threads.h"
 
 enum { EXIT_STATUS = 3, SIGNAL_STATUS = 128, COMMAND_BYTES = 4096 };
 

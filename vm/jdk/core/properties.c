@@ -8,11 +8,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "isolate/isolate.h"
+#include "classes/image.h"
 #include "jdk/core/class_path.h"
 #include "jdk/core/locale.h"
 #include "jdk/lang/build.h"
-#include "loader/image.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 /* Pass a template what it cannot work out for itself. Java code never sees them. */

@@ -2,7 +2,7 @@
 #ifndef VM_JDK_CORE_PROPERTIES_H
 #define VM_JDK_CORE_PROPERTIES_H
 
-#include "isolate/options.h"
+#include "runtime/options.h"
 #include "runtime/types.h"
 
 /* How far a template boots. The module system's boot opens the files on a module path, which a

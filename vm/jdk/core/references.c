@@ -1,12 +1,12 @@
 /* java.lang.ref: the hand-over of pending references from the collector to the class library. And
  * how long ago they were last all looked at, by which RMI times its own collections. */
 #include "gc/history.h"
-#include "isolate/isolate.h"
 #include "jdk/core/threads.h"
 #include "jdk/native.h"
 #include "os/clock.h"
-#include "runtime/blocking.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/threads/blocking.h"
 
 void library_register_finalizer(Thread *t, Object *object)
 {

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "isolate/flags.h"
-#include "isolate/isolate.h"
-#include "isolate/stdio.h"
+#include "host/options/flags.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/stdio.h"
 
 /* Longer text is cut. It must be written even when there is no memory to be had. */
 enum { REPORT_BYTES = 2048 };

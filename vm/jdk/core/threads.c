@@ -8,15 +8,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "isolate/relief.h"
-#include "isolate/stdio.h"
-#include "isolate/threads.h"
+#include "host/relief.h"
 #include "jdk/lang/build.h"
 #include "os/clock.h"
-#include "runtime/blocking.h"
 #include "runtime/describe.h"
 #include "runtime/library.h"
-#include "runtime/safepoint.h"
+#include "runtime/resources/stdio.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/threads.h"
 
 enum { NORMAL_PRIORITY = 5, OS_NAME_BYTES = 16 };
 

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "classes/constants.h"
+#include "classes/link.h"
+#include "classes/loader.h"
 #include "classfile/attribute.h"
-#include "isolate/isolate.h"
 #include "jdk/core/common_classes.h"
 #include "jdk/native.h"
-#include "link/constants.h"
-#include "link/link.h"
-#include "loader/loader.h"
+#include "runtime/isolate.h"
 
 #define FUNCTION "Ljava/util/function/Function;"
 #define COMPARATOR "Ljava/util/Comparator;"

@@ -1,10 +1,10 @@
 /* Calls into java.lang.invoke that resolve method types, method handles, dynamic constants and
  * call sites (JVMS 5.4.3.5 and 5.4.3.6). */
+#include "classes/access.h"
+#include "classes/loader.h"
 #include "classfile/descriptor.h"
 #include "jdk/invoke/member_name.h"
 #include "jdk/lang/build.h"
-#include "link/access.h"
-#include "loader/loader.h"
 #include "runtime/intern.h"
 #include "runtime/library.h"
 

@@ -1,13 +1,13 @@
 /* The natives of java.lang.invoke: resolving MemberNames, and retargeting call sites. */
 #include "jdk/invoke/member_name.h"
 
+#include "classes/access.h"
+#include "classes/link.h"
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "jdk/lang/build.h"
 #include "jdk/lang/members.h"
 #include "jdk/lang/unsafe.h"
-#include "link/access.h"
-#include "link/link.h"
-#include "link/resolve.h"
 #include "runtime/intern.h"
 
 /* MemberName.flags, above the member's modifiers. */

@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "isolate/confinement.h"
-#include "isolate/notices.h"
+#include "host/confinement.h"
 #include "jdk/io/path.h"
 #include "os/process_tree.h"
+#include "runtime/resources/notices.h"
 
 enum { STREAM_COUNT = 3, NOT_A_CHILD = -2 };
 

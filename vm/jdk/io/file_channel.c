@@ -9,8 +9,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "isolate/mappings.h"
 #include "jdk/io/system.h"
+#include "runtime/resources/mappings.h"
 
 /* Constants of FileDispatcher. */
 enum { LOCK_REFUSED = -1, LOCK_TAKEN = 0, LOCK_INTERRUPTED = 2 };

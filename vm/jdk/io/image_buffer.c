@@ -1,8 +1,8 @@
 /* image_buffer.c: lets the class library read resources from the VM's own mapping of the image. */
 #include <string.h>
 
+#include "classes/image.h"
 #include "jdk/io/system.h"
-#include "loader/image.h"
 
 /* Null for any other image, which the caller then maps itself. */
 static Object *image_native_map(Thread *t, Handle name)

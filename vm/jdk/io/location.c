@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "isolate/confinement.h"
+#include "host/confinement.h"
 #include "jdk/io/system.h"
 #include "os/pathname.h"
 

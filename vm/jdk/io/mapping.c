@@ -3,8 +3,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "isolate/mappings.h"
 #include "jdk/io/system.h"
+#include "runtime/resources/mappings.h"
 
 /* Constants of FileChannelImpl. */
 enum { MODE_READ_ONLY, MODE_READ_WRITE, MODE_PRIVATE };

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "loader/image.h"
+#include "classes/image.h"
 #include "os/kernel_file.h"
 #include "os/pathname.h"
 

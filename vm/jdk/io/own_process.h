@@ -1,4 +1,5 @@
-/* own_process.h: /proc as a hosted isolate sees it, with itself as a process; see isolate/pids.h.
+/* own_process.h: /proc as a hosted isolate sees it, with itself as a process; see
+ * runtime/resources/pids.h.
  *
  * Its id names the host's folder, which /proc/self then seems to lead to. The files in there from
  * which a program learns who it is are written for it. Results are in scratch memory, and NULL

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "isolate/confinement.h"
+#include "host/confinement.h"
 #include "jdk/io/location.h"
 #include "jdk/io/own_process.h"
 #include "os/pathname.h"

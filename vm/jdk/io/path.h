@@ -3,7 +3,7 @@
  * The process's working directory, and the descriptors under /dev/fd and /proc/self/fd, are the
  * host's. So every path from Java code passes through path_resolve, which makes it mean what it
  * would in a process of the isolate's own. That is enough to look at a file's attributes. To use
- * the file in any other way takes path_open or path_hold, which apply isolate/confinement.h.
+ * the file in any other way takes path_open or path_hold, which apply host/confinement.h.
  *
  * Results last as long as the argument and the handle scope. A function that fails leaves an
  * exception pending and returns the empty path, which names nothing, so that the system call

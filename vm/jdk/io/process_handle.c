@@ -11,7 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "isolate/notices.h"
 #include "jdk/io/children.h"
 #include "jdk/io/directory.h"
 #include "jdk/io/own_process.h"
@@ -19,6 +18,7 @@
 #include "jdk/lang/build.h"
 #include "os/clock.h"
 #include "os/kernel_file.h"
+#include "runtime/resources/notices.h"
 
 /* In place of a start time: any will do. */
 enum { ANY_START = 0 };

@@ -5,9 +5,9 @@
 #include <semaphore.h>
 #include <string.h>
 
-#include "isolate/threads.h"
 #include "jdk/io/system.h"
 #include "runtime/library.h"
+#include "runtime/threads/threads.h"
 
 /* How the class library numbers handlers. */
 enum { HANDLER_REFUSED = -1, HANDLER_DEFAULT, HANDLER_IGNORE, HANDLER_JAVA };

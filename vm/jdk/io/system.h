@@ -6,11 +6,11 @@
 
 #include <sys/types.h>
 
-#include "isolate/isolate.h"
-#include "isolate/ledger.h"
-#include "isolate/stdio.h"
 #include "jdk/native.h"
-#include "runtime/blocking.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/ledger.h"
+#include "runtime/resources/stdio.h"
+#include "runtime/threads/blocking.h"
 
 /* The value of a system call that may block, repeated while it fails with EINTR. The isolate may
  * collect meanwhile, so the arguments must not read the heap or a handle. */

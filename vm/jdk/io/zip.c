@@ -5,9 +5,9 @@
 #include <sys/param.h>
 #include <zlib.h>
 
-#include "isolate/mappings.h"
+#include "classes/inflation.h"
 #include "jdk/io/system.h"
-#include "loader/inflation.h"
+#include "runtime/resources/mappings.h"
 
 enum {
     DEFLATE_SLICE = 128 * 1024,

@@ -1,7 +1,7 @@
 /* The JNI functions for arrays and direct buffers. */
+#include "classes/link.h"
 #include "jdk/jni/env.h"
 #include "jdk/lang/build.h"
-#include "link/link.h"
 #include "runtime/describe.h"
 
 #include <string.h>

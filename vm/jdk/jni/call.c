@@ -3,10 +3,10 @@
  * Each isolate has its own copy of a library, so a binding cannot go in the shared Method. The
  * holder's mirror keeps a long[] of them, which also ends their life with the class. */
 #include "classfile/descriptor.h"
-#include "isolate/isolate.h"
 #include "jdk/jni/bridge.h"
 #include "jdk/jni/env.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 
 #include <ctype.h>
 #include <ffi.h>

@@ -1,11 +1,11 @@
 /* The JNI functions for classes, objects, exceptions and monitors. */
-#include "isolate/isolate.h"
-#include "isolate/stdio.h"
+#include "classes/loader.h"
 #include "jdk/jni/env.h"
 #include "jdk/lang/build.h"
 #include "jdk/lang/invocation.h"
-#include "loader/loader.h"
 #include "runtime/frames.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/stdio.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Crossing between the VM and native code. */
 #include "jdk/jni/env.h"
 
-#include "isolate/ledger.h"
 #include "jdk/lang/box.h"
-#include "runtime/blocking.h"
 #include "runtime/library.h"
+#include "runtime/resources/ledger.h"
+#include "runtime/threads/blocking.h"
 
 #include <malloc.h>
 #include <stdlib.h>

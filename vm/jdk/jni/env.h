@@ -8,8 +8,8 @@
 #include <jni.h>
 #include <setjmp.h>
 
-#include "isolate/isolate.h"
 #include "jdk/native.h"
+#include "runtime/isolate.h"
 
 typedef struct JNINativeInterface_ JniTable;
 

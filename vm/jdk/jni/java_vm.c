@@ -1,9 +1,9 @@
 /* The invocation interface. Each isolate is a JavaVM of its own. */
-#include "isolate/ledger.h"
-#include "isolate/threads.h"
 #include "jdk/jni/env.h"
-#include "runtime/blocking.h"
 #include "runtime/library.h"
+#include "runtime/resources/ledger.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/threads.h"
 
 #include <stdlib.h>
 

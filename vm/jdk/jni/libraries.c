@@ -1,9 +1,9 @@
 /* jdk.internal.loader.NativeLibraries: System.load and System.loadLibrary. */
-#include "isolate/notices.h"
+#include "classes/image.h"
 #include "jdk/io/path.h"
 #include "jdk/jni/env.h"
-#include "loader/image.h"
 #include "os/private_library.h"
+#include "runtime/resources/notices.h"
 
 #include <dlfcn.h>
 #include <limits.h>

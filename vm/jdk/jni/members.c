@@ -1,13 +1,13 @@
 /* The JNI functions for fields and methods. Their ids are the addresses of their metadata. */
 #include "jdk/lang/members.h"
 
+#include "classes/dispatch.h"
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "interp/compiled.h"
 #include "jdk/jni/env.h"
 #include "jdk/lang/box.h"
 #include "jdk/lang/invocation.h"
-#include "link/dispatch.h"
-#include "link/resolve.h"
 #include "runtime/describe.h"
 
 static const Class *initialized_class(Thread *t, jclass mirror)

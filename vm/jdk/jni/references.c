@@ -1,9 +1,9 @@
 /* Local, global and weak global references. */
-#include "isolate/isolate.h"
-#include "isolate/ledger.h"
 #include "jdk/jni/env.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
-#include "runtime/working_memory.h"
+#include "runtime/resources/ledger.h"
+#include "runtime/resources/working_memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* java.lang.reflect.Array. */
+#include "classes/array_class.h"
 #include "jdk/lang/box.h"
 #include "jdk/native.h"
-#include "loader/array_class.h"
 #include "runtime/library.h"
 
 #include <string.h>

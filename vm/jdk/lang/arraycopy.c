@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "gc/heap.h"
-#include "runtime/blocking.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
+#include "runtime/threads/blocking.h"
 
 enum { ELEMENTS_PER_POLL = 1 << 18 };
 

@@ -4,15 +4,15 @@
  * Object[] instead, of that long[] and then the mirrors of those classes. */
 #include "jdk/lang/backtrace.h"
 
+#include "classes/link.h"
+#include "classes/loader.h"
 #include "classfile/attribute.h"
 #include "interp/null_message.h"
-#include "isolate/isolate.h"
-#include "isolate/notices.h"
 #include "jdk/lang/build.h"
-#include "link/link.h"
-#include "loader/loader.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/resources/notices.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 /* java.lang.Class: finding classes, and what a class says about itself. */
+#include "classes/array_class.h"
+#include "classes/link.h"
+#include "classes/loader.h"
 #include "classfile/attribute.h"
-#include "isolate/isolate.h"
 #include "jdk/lang/arraycopy.h"
 #include "jdk/lang/build.h"
-#include "link/link.h"
-#include "loader/array_class.h"
-#include "loader/loader.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 /* jdk.internal.reflect.ConstantPool, through which annotations are parsed. Its natives are given
  * the mirror of the class whose pool it is. */
+#include "classes/dispatch.h"
+#include "classes/loader.h"
+#include "classes/resolve.h"
 #include "jdk/lang/build.h"
 #include "jdk/lang/members.h"
-#include "link/dispatch.h"
-#include "link/resolve.h"
-#include "loader/loader.h"
 #include "runtime/intern.h"
 
 #define POOL_CLASS "jdk/internal/reflect/ConstantPool"

@@ -1,11 +1,11 @@
 /* Method.invoke and Constructor.newInstance. */
 #include "jdk/lang/invocation.h"
 
+#include "classes/dispatch.h"
 #include "classfile/descriptor.h"
 #include "jdk/lang/box.h"
 #include "jdk/lang/members.h"
 #include "jdk/native.h"
-#include "link/dispatch.h"
 #include "runtime/describe.h"
 #include "runtime/library.h"
 

@@ -2,7 +2,7 @@
 #ifndef VM_JDK_LANG_INVOCATION_H
 #define VM_JDK_LANG_INVOCATION_H
 
-#include "link/link.h"
+#include "classes/link.h"
 
 /* Initialises cls and allocates an instance, without running a constructor. NULL means that an
  * exception is pending, which is InstantiationException if cls can have no instances. */

@@ -1,10 +1,10 @@
 #include "jdk/lang/members.h"
 
+#include "classes/link.h"
+#include "classes/loader.h"
 #include "classfile/attribute.h"
 #include "classfile/descriptor.h"
 #include "jdk/lang/build.h"
-#include "link/link.h"
-#include "loader/loader.h"
 #include "runtime/intern.h"
 
 #define FIELD_CLASS "java/lang/reflect/Field"

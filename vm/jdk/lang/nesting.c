@@ -1,8 +1,8 @@
 /* java.lang.Class: inner classes, nests and sealed hierarchies (JVMS 4.7.6, 4.7.7, 4.7.28-31). */
+#include "classes/access.h"
+#include "classes/loader.h"
 #include "classfile/attribute.h"
 #include "jdk/lang/build.h"
-#include "link/access.h"
-#include "loader/loader.h"
 #include "runtime/describe.h"
 #include "runtime/intern.h"
 

@@ -2,8 +2,8 @@
  *
  * StrictMath must match fdlibm bit for bit, which no system library does. The JDK's libjava.so
  * has fdlibm behind functions that ignore their JNI arguments, so those are borrowed from it. */
+#include "classes/image.h"
 #include "jdk/native.h"
-#include "loader/image.h"
 #include "os/pure_library.h"
 
 #include <errno.h>

@@ -1,11 +1,11 @@
 /* java.lang.Object, and String.intern. */
-#include "isolate/threads.h"
 #include "jdk/lang/arraycopy.h"
 #include "jdk/native.h"
 #include "os/clock.h"
-#include "runtime/blocking.h"
 #include "runtime/describe.h"
 #include "runtime/library.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/threads.h"
 
 static Object *get_class(Thread *t, Handle self)
 {

@@ -1,10 +1,10 @@
 /* java.lang.StackWalker. A walk's anchor is the address of its FrameIterator, which lives in the
  * C frame of callStackWalk; the class library refuses to use it after that returns. */
-#include "isolate/isolate.h"
 #include "jdk/invoke/member_name.h"
 #include "jdk/lang/backtrace.h"
 #include "jdk/native.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 
 #define WALKER_CLASS "java/lang/StackStreamFactory$AbstractStackWalker"
 #define UNSUPPORTED "java/lang/UnsupportedOperationException"

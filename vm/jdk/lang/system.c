@@ -1,12 +1,12 @@
 /* System, Runtime, Shutdown and jdk.internal.misc.VM, each as far as one isolate sees. */
 #include <unistd.h>
 
-#include "isolate/isolate.h"
 #include "jdk/lang/arraycopy.h"
 #include "jdk/lang/build.h"
 #include "jdk/management/gc_log.h"
 #include "os/allowance.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 
 enum { MAX_LIBRARY_NAME = 240, PERCENT_PER_PROCESSOR = 100 };
 

@@ -2,11 +2,11 @@
 #include "jdk/lang/unsafe.h"
 
 #include "interp/compiled.h"
-#include "isolate/mappings.h"
 #include "jdk/lang/invocation.h"
 #include "jdk/lang/members.h"
 #include "jdk/native.h"
 #include "runtime/frames.h"
+#include "runtime/resources/mappings.h"
 
 #include <stdlib.h>
 #include <string.h>

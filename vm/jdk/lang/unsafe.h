@@ -7,8 +7,8 @@
 #define VM_JDK_LANG_UNSAFE_H
 
 #include "gc/heap.h"
-#include "isolate/isolate.h"
-#include "jdk/known.h"
+#include "runtime/isolate.h"
+#include "runtime/known.h"
 #include "runtime/object.h"
 
 #define UNSAFE_CLASS "jdk/internal/misc/Unsafe"

@@ -1,8 +1,9 @@
-/* Where Unsafe may reach. A null base means native memory; see isolate/native_memory.h. */
-#include "isolate/mappings.h"
+/* Where Unsafe may reach. A null base means native memory; see runtime/resources/native_memory.h.
+ */
+#include "classes/image.h"
 #include "jdk/lang/unsafe.h"
-#include "loader/image.h"
 #include "runtime/exception.h"
+#include "runtime/resources/mappings.h"
 
 static bool is_in_image(uintptr_t address, size_t size)
 {

@@ -1,11 +1,11 @@
 /* jdk.internal.misc.Unsafe: native memory and bulk operations. Java code has checked the sizes. */
 #include "classfile/descriptor.h"
-#include "isolate/mappings.h"
 #include "jdk/lang/unsafe.h"
 #include "jdk/native.h"
-#include "runtime/blocking.h"
 #include "runtime/frames.h"
-#include "runtime/safepoint.h"
+#include "runtime/resources/mappings.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/safepoint.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* Leaves for BigInteger's multiplication. Its numbers are ints, the most significant first. Here
  * they become 64-bit limbs, the least significant first, which needs a quarter of the products. */
+#include "classes/array_class.h"
 #include "jdk/leaves/leaves.h"
-#include "loader/array_class.h"
 
 enum { MAX_INTS = 512, MAX_LIMBS = MAX_INTS / 2 };
 

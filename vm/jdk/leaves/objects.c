@@ -1,7 +1,7 @@
 /* Leaves for the small natives of java.lang that programs call most. */
 #include "jdk/leaves/leaves.h"
 #include "os/clock.h"
-#include "runtime/monitor.h"
+#include "runtime/threads/monitor.h"
 
 #define OBJECT "L" JDK_OBJECT ";"
 #define CLASS "L" JDK_CLASS ";"

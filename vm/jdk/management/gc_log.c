@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 #include "gc/history.h"
-#include "isolate/log_option.h"
-#include "isolate/threads.h"
+#include "host/options/log_option.h"
 #include "jdk/core/reports.h"
 #include "jdk/io/path.h"
 #include "os/clock.h"
 #include "runtime/library.h"
+#include "runtime/threads/threads.h"
 
 enum { LINE_BYTES = 512, MIB_SHIFT = 20, NEW_FILE_MODE = 0666 };
 

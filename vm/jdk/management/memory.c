@@ -4,10 +4,10 @@
  * libraries tell the generations apart by name. */
 #include "jdk/management/memory.h"
 
-#include "isolate/isolate.h"
+#include "classes/loader.h"
 #include "jdk/lang/build.h"
-#include "loader/loader.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 static const int64_t UNDEFINED = -1;

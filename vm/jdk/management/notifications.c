@@ -1,10 +1,10 @@
 /* Notifications of collections and of memory thresholds, from a thread that starts on demand. */
-#include "isolate/threads.h"
 #include "jdk/management/memory.h"
 #include "jdk/native.h"
 #include "os/clock.h"
-#include "runtime/blocking.h"
 #include "runtime/library.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/threads.h"
 
 /* A pool also grows between collections. */
 enum { USAGE_POLL_MS = 100 };

@@ -1,8 +1,8 @@
 /* RuntimeMXBean, ClassLoadingMXBean and HotSpotDiagnosticMXBean. */
-#include "isolate/flags.h"
-#include "isolate/isolate.h"
+#include "host/options/flags.h"
 #include "jdk/lang/build.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "jdk/management/snapshot.h"
 
-#include "isolate/threads.h"
+#include "classes/array_class.h"
 #include "jdk/lang/build.h"
-#include "loader/array_class.h"
 #include "runtime/library.h"
-#include "runtime/safepoint.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/threads.h"
 
 enum { TYPICAL_DEPTH = 32 };
 

@@ -3,7 +3,7 @@
 #define VM_JDK_MANAGEMENT_SNAPSHOT_H
 
 #include "jdk/lang/backtrace.h"
-#include "runtime/stall.h"
+#include "runtime/threads/stall.h"
 
 typedef struct {
     bool is_alive;

@@ -1,10 +1,10 @@
 /* ThreadMXBean. */
-#include "isolate/threads.h"
+#include "runtime/threads/threads.h"
 
 #include "jdk/lang/build.h"
 #include "jdk/management/snapshot.h"
 #include "os/clock.h"
-#include "runtime/safepoint.h"
+#include "runtime/threads/safepoint.h"
 
 #include <string.h>
 

@@ -2,13 +2,13 @@
  * Nothing verifies its code, so a type is checked here wherever a value is passed on. */
 #include <stdio.h>
 
+#include "classes/access.h"
+#include "classes/link.h"
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "jdk/native.h"
 #include "jdk/sites/conversion.h"
 #include "jdk/sites/site.h"
-#include "link/access.h"
-#include "link/link.h"
-#include "link/resolve.h"
 #include "runtime/describe.h"
 
 /* For a new object and its copy, and a value that grows as it is converted. */

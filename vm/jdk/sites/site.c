@@ -1,13 +1,13 @@
 #include "jdk/sites/site.h"
 
+#include "classes/access.h"
+#include "classes/link.h"
+#include "classes/loader.h"
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
-#include "isolate/isolate.h"
 #include "jdk/invoke/member_name.h"
 #include "jdk/lang/build.h"
-#include "link/access.h"
-#include "link/link.h"
-#include "link/resolve.h"
-#include "loader/loader.h"
+#include "runtime/isolate.h"
 
 #define INVOKE "java/lang/invoke/"
 #define TYPE "L" INVOKE "MethodType;"

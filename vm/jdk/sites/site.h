@@ -9,8 +9,8 @@
 #ifndef VM_JDK_SITES_SITE_H
 #define VM_JDK_SITES_SITE_H
 
+#include "classes/define.h"
 #include "classfile/writer.h"
-#include "loader/define.h"
 
 /* The method that a site calls, with its own arguments and then an Object. It is the last of its
  * class, and its name hides it from reflection. */

@@ -1,14 +1,14 @@
 /* Constants, fields and array elements. */
 #include <stddef.h>
 
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
-#include "jdk/known.h"
 #include "jit/build/builder.h"
-#include "link/resolve.h"
 #include "os/hash.h"
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
+#include "runtime/known.h"
 #include "runtime/library.h"
 
 /* An index below this becomes part of the offset. */

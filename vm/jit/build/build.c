@@ -3,9 +3,9 @@
 
 #include "classfile/descriptor.h"
 #include "gc/heap.h"
-#include "isolate/isolate.h"
 #include "jit/build/builder.h"
 #include "runtime/intrinsic.h"
+#include "runtime/isolate.h"
 #include "runtime/leaf.h"
 
 enum { INLINING_NODES = 3000, MAX_NODES = 40000, MAX_DUPLICATES = 12 };

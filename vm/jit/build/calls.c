@@ -1,14 +1,14 @@
 /* The invoke instructions: finding which method they run, by proof or under a guard. */
 #include <stddef.h>
 
+#include "classes/dispatch.h"
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
-#include "jdk/known.h"
 #include "jit/build/builder.h"
 #include "jit/helpers.h"
-#include "link/dispatch.h"
-#include "link/resolve.h"
 #include "runtime/class_state.h"
+#include "runtime/known.h"
 #include "runtime/library.h"
 
 /* Where other classes come too, one must have this share of the calls to be worth a test. */

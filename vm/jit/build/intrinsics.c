@@ -1,12 +1,12 @@
 /* Methods of the class library that become nodes, or calls to leaves. */
 #include <stddef.h>
 
-#include "jdk/known.h"
+#include "classes/array_class.h"
 #include "jit/backend.h"
 #include "jit/build/builder.h"
-#include "loader/array_class.h"
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
+#include "runtime/known.h"
 #include "runtime/leaf.h"
 
 #define DECLINE_PROBABILITY 0.002F

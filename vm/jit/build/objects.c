@@ -1,11 +1,11 @@
 /* Allocation, type tests and monitors. */
 #include <stddef.h>
 
-#include "jdk/known.h"
+#include "classes/array_class.h"
 #include "jit/build/builder.h"
 #include "jit/helpers.h"
-#include "loader/array_class.h"
 #include "runtime/class_state.h"
+#include "runtime/known.h"
 
 /* A profile may name a class that has been freed, or that only other isolates have loaded. */
 static const Class *usable_class(Builder *b, uint32_t id)

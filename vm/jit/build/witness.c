@@ -2,13 +2,13 @@
  *
  * A witness is an expectation together with the object that met it here. Witnesses form trees, with
  * a class at each root, so a value is reached the same way in any isolate. */
+#include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
-#include "jdk/known.h"
 #include "jit/build/builder.h"
-#include "link/resolve.h"
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
+#include "runtime/known.h"
 
 enum { MAX_DEPTH = 48 };
 

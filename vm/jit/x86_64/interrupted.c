@@ -1,8 +1,8 @@
 /* Compiled code as a signal finds it, between two sites; see interp/compiled.h. */
-#include "isolate/isolate.h"
 #include "jit/code_cache.h"
 #include "jit/domain.h"
 #include "jit/x86_64/assembler.h"
+#include "runtime/isolate.h"
 
 enum { ESCAPE = 0x0f, PREFIX_66 = 0x66, PREFIX_LOCK = 0xf0, PREFIX_F2 = 0xf2, PREFIX_F3 = 0xf3 };
 

@@ -1,10 +1,10 @@
 /* Code for loads and stores: in the heap, in metadata, and at raw addresses. */
 #include <stddef.h>
 
-#include "jdk/known.h"
 #include "jdk/lang/unsafe.h"
 #include "jit/x86_64/emitter.h"
 #include "runtime/class_state.h"
+#include "runtime/known.h"
 
 static uint32_t load_opcode(const Node *node)
 {

@@ -1,9 +1,9 @@
 /* Code for calls, and for the operations that have a fast path here and a helper behind it. */
 #include <stddef.h>
 
+#include "classes/resolve.h"
 #include "jit/domain.h"
 #include "jit/x86_64/emitter.h"
-#include "link/resolve.h"
 #include "runtime/object.h"
 
 /* The code between these two goes out of line, and then comes back. */

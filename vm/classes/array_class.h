@@ -1,0 +1,23 @@
+/* array_class.h: the classes that the VM makes itself: arrays and primitive types (JVMS 5.3.3).
+ *
+ * Array classes of up to three dimensions lie in their element class's space, and last as long as
+ * it does. A *deep* one has more, and a program can ask for 252 of those for each class that it can
+ * name. So each has a space of its own, and lives only while some isolate has a state for it. */
+#ifndef VM_CLASSES_ARRAY_CLASS_H
+#define VM_CLASSES_ARRAY_CLASS_H
+
+#include "runtime/types.h"
+
+/* Makes the primitive types and their arrays. Call once, when the root classes are there. */
+bool array_class_init(void);
+
+/* By descriptor, V included; NULL for any other letter. */
+const Class *primitive_class(char kind);
+
+/* The class of arrays of component. May collect, and returns NULL with an exception pending. */
+const Class *array_class_of(Thread *t, const Class *component);
+
+/* The same if it is there for this isolate to use, or else NULL. Never collects. */
+const Class *array_class_peek(const Thread *t, const Class *component);
+
+#endif

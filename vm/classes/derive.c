@@ -1,0 +1,310 @@
+#include "classes/derive.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "classes/dispatch.h"
+#include "classes/slots.h"
+#include "classfile/descriptor.h"
+#include "classfile/names.h"
+#include "interp/interpreter.h"
+#include "os/hash.h"
+#include "runtime/class_state.h"
+#include "runtime/library.h"
+
+enum { MAX_INJECTED = 8 };
+
+/* A class's interfaces while they are collected, and a hash set of their ids with linear probing.
+ */
+typedef struct {
+    InterfaceEntry *entries;
+    uint32_t *ids;
+    size_t mask;
+} InterfaceSet;
+
+/* False if the class has it already. */
+static bool add_interface(Class *cls, const InterfaceSet *set, uint32_t id)
+{
+    size_t at = hash_step(HASH_START, id);
+    for (; set->ids[at & set->mask]; at++)
+        if (set->ids[at & set->mask] == id)
+            return false;
+    set->ids[at & set->mask] = id;
+    set->entries[cls->all_interface_count++] = (InterfaceEntry){id, cls->itable_length};
+    cls->itable_length += class_table[id]->method_count;
+    return true;
+}
+
+static void add_interfaces_of(Class *cls, const InterfaceSet *set, const Class *supertype)
+{
+    for (uint32_t i = 0; i < supertype->all_interface_count; i++)
+        add_interface(cls, set, supertype->all_interfaces[i].id);
+}
+
+static bool derive_interfaces(Class *cls)
+{
+    size_t most = cls->super ? cls->super->all_interface_count : 0;
+    for (uint32_t i = 0; i < cls->interface_count; i++)
+        most += 1 + cls->interfaces[i]->all_interface_count;
+    size_t capacity = 2;
+    while (capacity < 2 * most && capacity < MAX_CLASSES)
+        capacity *= 2;
+    InterfaceSet set = {malloc(capacity * sizeof *set.entries), calloc(capacity, sizeof *set.ids),
+                        capacity - 1};
+    if (set.entries && set.ids) {
+        for (uint32_t i = 0; i < cls->interface_count; i++)
+            if (add_interface(cls, &set, cls->interfaces[i]->id))
+                add_interfaces_of(cls, &set, cls->interfaces[i]);
+        if (cls->super)
+            add_interfaces_of(cls, &set, cls->super);
+        cls->all_interfaces =
+            space_copy(cls->space, set.entries, cls->all_interface_count * sizeof *set.entries);
+    }
+    free(set.entries);
+    free(set.ids);
+    return cls->all_interfaces != NULL;
+}
+
+bool derive_supertypes(Class *cls)
+{
+    if (cls->super) {
+        cls->depth = cls->super->depth + 1;
+        memcpy(cls->display, cls->super->display, sizeof cls->display);
+    }
+    bool in_display = cls->depth < DISPLAY_DEPTH && !class_is_interface(cls) && !cls->component;
+    cls->display_index = in_display ? cls->depth : DISPLAY_DEPTH;
+    return derive_interfaces(cls);
+}
+
+static bool derive_fields(const Class *self, Class *cls)
+{
+    FieldInfo injected[MAX_INJECTED];
+    cls->field_count = cls->file->field_count;
+    if (cls->shared_links)
+        cls->injected_count = (uint32_t)library_injected_fields(cls->name, injected, MAX_INJECTED);
+    cls->fields = space_alloc(cls->space, (cls->field_count + cls->injected_count) * sizeof(Field));
+    if (!cls->fields)
+        return false;
+    for (uint32_t i = 0; i < cls->field_count + cls->injected_count; i++) {
+        bool is_declared = i < cls->field_count;
+        const FieldInfo *info =
+            is_declared ? &cls->file->fields[i] : &injected[i - cls->field_count];
+        WRITABLE(cls->fields)
+        [i] =
+            (Field){self,        is_declared ? info : NULL,        info->name, info->descriptor, 0,
+                    info->flags, descriptor_kind(info->descriptor)};
+    }
+    return true;
+}
+
+/* Gives offsets from *end on to the fields of one size: references if size is 0. With a limit,
+ * only to those that fit below it. */
+static void place_fields(Class *cls, bool statics, unsigned size, uint32_t *end, size_t limit)
+{
+    Field *fields = WRITABLE(cls->fields);
+    for (Field *field = fields; field < fields + cls->field_count + cls->injected_count; field++) {
+        if (field->offset || !(field->flags & ACC_STATIC) == statics ||
+            (field->kind == 'L' ? 0 : kind_size(field->kind)) != size)
+            continue;
+        size_t offset = align_up(*end, kind_size(field->kind));
+        if (limit && offset + kind_size(field->kind) > limit)
+            return;
+        field->offset = (uint32_t)offset;
+        *end = field->offset + kind_size(field->kind);
+    }
+}
+
+static bool lay_out_instance(Class *cls)
+{
+    static const unsigned sizes[] = {8, 0, 4, 2, 1};
+    uint32_t end = cls->super ? cls->super->fields_end : sizeof(Object);
+    size_t gap_end = align_up(end, 8);
+    for (size_t i = 1; i < COUNT_OF(sizes); i++)
+        place_fields(cls, false, sizes[i], &end, gap_end);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        place_fields(cls, false, sizes[i], &end, 0);
+    cls->fields_end = end;
+    cls->instance_size = (uint32_t)align_up(end, OBJECT_ALIGNMENT);
+
+    uint32_t count = cls->field_count + cls->injected_count;
+    uint32_t inherited = cls->super ? cls->super->ref_count : 0;
+    cls->ref_offsets = space_alloc(cls->space, ((size_t)inherited + count) * sizeof(uint32_t));
+    if (!cls->ref_offsets)
+        return false;
+    uint32_t *offsets = WRITABLE(cls->ref_offsets);
+    for (; cls->ref_count < inherited; cls->ref_count++)
+        offsets[cls->ref_count] = cls->super->ref_offsets[cls->ref_count];
+    for (const Field *field = cls->fields; field < cls->fields + count; field++)
+        if (field->kind == 'L' && !(field->flags & ACC_STATIC) && !library_is_referent(field))
+            offsets[cls->ref_count++] = field->offset;
+    return true;
+}
+
+static void lay_out_state(Class *cls, SlotCounts counts)
+{
+    uint32_t end = sizeof(ClassState);
+    place_fields(cls, true, 0, &end, 0);
+    cls->constants_offset = end;
+    end += counts.constants * (uint32_t)sizeof(Ref);
+    cls->state_ref_count = (end - (uint32_t)offsetof(ClassState, mirror)) / sizeof(Ref);
+    for (unsigned size = 8; size; size /= 2)
+        place_fields(cls, true, size, &end, 0);
+    cls->links_offset = (uint32_t)align_up(end, sizeof(Link));
+    cls->state_size = cls->links_offset + (cls->shared_links ? 0 : counts.links * sizeof(Link));
+}
+
+static bool assign_slots(Class *cls, SlotCounts *counts)
+{
+    const ClassFile *file = cls->file;
+    size_t entries = (size_t)file->constant_count + file->method_count;
+    cls->pool_slots = space_alloc(cls->space, entries * sizeof(PoolSlot));
+    if (!cls->pool_slots || !slots_assign(file, WRITABLE(cls->pool_slots), counts))
+        return false;
+    if (!cls->module || strcmp(cls->module, JDK_BASE_MODULE) != 0)
+        return true;
+    cls->shared_links = space_alloc(cls->space, counts->links * sizeof(Link));
+    return cls->shared_links != NULL;
+}
+
+static bool is_open_to_all(const Method *method)
+{
+    return (method->flags & (ACC_PUBLIC | ACC_PROTECTED)) != 0;
+}
+
+/* A method shares the slot of one that it overrides only if the same methods can override both. */
+static uint32_t choose_dispatch_index(Class *cls, const Method *method)
+{
+    if (class_is_interface(cls))
+        return method_index(method);
+    if ((method->flags & (ACC_STATIC | ACC_PRIVATE)) || (method->traits & METHOD_CONSTRUCTOR))
+        return NOT_DISPATCHED;
+    for (const Method *old = method; (old = dispatch_next_inherited(old));) {
+        if (is_open_to_all(old) == is_open_to_all(method) && dispatch_overrides(method, old))
+            return old->dispatch_index;
+        if (is_open_to_all(old))
+            break; /* It has opened the slots above it to all. */
+        if (!dispatch_is_transitive(cls))
+            break;
+    }
+    return (method->flags | cls->flags) & ACC_FINAL ? NOT_DISPATCHED : cls->vtable_length++;
+}
+
+static uint16_t method_traits(const Class *cls, const MethodInfo *info)
+{
+    uint16_t traits = library_method_traits(cls, info);
+    if (cls->traits & CLASS_HIDDEN)
+        traits |= METHOD_HIDDEN;
+    if (strcmp(info->name, "<init>") == 0)
+        traits |= METHOD_CONSTRUCTOR;
+    if (strcmp(info->name, "<clinit>") == 0)
+        traits |= METHOD_CLASS_INITIALIZER;
+    return traits;
+}
+
+static bool derive_methods(const Class *self, Class *cls)
+{
+    uint32_t count = cls->file->method_count;
+    uint32_t table_size = 2;
+    while (table_size < count + count / 2 + 1)
+        table_size *= 2;
+    cls->methods = space_alloc(cls->space, count * sizeof(Method));
+    cls->method_table = space_alloc(cls->space, table_size * sizeof(uint16_t));
+    if (!cls->methods || !cls->method_table)
+        return false;
+    cls->method_count = count;
+    cls->method_table_mask = table_size - 1;
+    cls->vtable_length = cls->super ? cls->super->vtable_length : 0;
+
+    uint16_t *table = WRITABLE(cls->method_table);
+    for (uint32_t i = 0; i < count; i++) {
+        const MethodInfo *info = &cls->file->methods[i];
+        Method *method = WRITABLE(&cls->methods[i]);
+        *method = (Method){
+            .entry = interpreter_first_entry(),
+            .shared_links = cls->shared_links,
+            .links_offset = cls->links_offset,
+            .frame_slots = interpreter_frame_slots(info),
+            .index = i,
+            .holder = self,
+            .info = info,
+            .name = info->name,
+            .descriptor = info->descriptor,
+            .key = method_key(info->name, info->descriptor),
+            .flags = info->flags,
+            .traits = method_traits(cls, info),
+        };
+        method->dispatch_index = choose_dispatch_index(cls, &cls->methods[i]);
+        if ((method->traits & METHOD_CLASS_INITIALIZER) && strcmp(info->descriptor, "()V") == 0)
+            cls->initializer = &cls->methods[i];
+        if (class_is_interface(cls) && !(info->flags & (ACC_ABSTRACT | ACC_STATIC)))
+            cls->traits |= CLASS_HAS_DEFAULTS;
+
+        uint32_t at = method->key;
+        while (table[at & cls->method_table_mask])
+            at++;
+        table[at & cls->method_table_mask] = (uint16_t)(i + 1);
+    }
+    return true;
+}
+
+/* A hidden class's name ends in a plus sign, which Java shows as a slash, and its address. */
+static const char *hidden_name(const Class *cls, const char *stem)
+{
+    size_t size = strlen(stem) + sizeof "+0x0123456789abcdef";
+    const char *name = space_alloc(cls->space, size);
+    if (name)
+        snprintf(WRITABLE(name), size, "%s+0x%016zx", stem, (size_t)cls);
+    return name;
+}
+
+bool derive_would_give(const Derivation *from, const Class *cls)
+{
+    return cls->loader_key == from->loader_key && cls->super == from->super &&
+           memcmp(cls->interfaces, from->interfaces,
+                  cls->interface_count * sizeof *cls->interfaces) == 0;
+}
+
+const Class *derive_class(const Derivation *from)
+{
+    static _Atomic uint64_t last_serial;
+    const Class *self = space_alloc(from->space, sizeof *self);
+    if (!self)
+        return NULL;
+    Class *cls = WRITABLE(self);
+    *cls = (Class){
+        .kind = 'L',
+        .flags = from->file->flags,
+        .traits = from->traits | (from->module ? CLASS_IN_IMAGE : 0),
+        .loader_key = from->loader_key,
+        .name = from->file->name,
+        .file = from->file,
+        .module = from->module,
+        .space = from->space,
+        .super = from->super,
+        .interfaces = space_copy(from->space, from->interfaces,
+                                 from->file->interface_count * sizeof *from->interfaces),
+        .interface_count = from->file->interface_count,
+    };
+    if (cls->traits & CLASS_HIDDEN)
+        cls->name = hidden_name(cls, from->hidden_name ? from->hidden_name : cls->name);
+
+    SlotCounts counts = {0, 0};
+    if (!cls->name || !cls->interfaces || !derive_supertypes(cls) || !assign_slots(cls, &counts) ||
+        !derive_fields(self, cls) || !lay_out_instance(cls))
+        return NULL;
+    lay_out_state(cls, counts);
+    if (!derive_methods(self, cls))
+        return NULL;
+    library_classify(cls);
+
+    /* The id comes last, so that no failure has to give it back. */
+    if (!class_id_acquire(self))
+        return NULL;
+    if (cls->display_index < DISPLAY_DEPTH)
+        cls->display[cls->display_index] = cls->id;
+    cls->serial = ++last_serial;
+    for (uint32_t i = 0; i < cls->method_count; i++)
+        WRITABLE(cls->methods)[i].holder_id = cls->id;
+    return self;
+}

@@ -1,0 +1,28 @@
+/* derive.h: making the immutable half of a class from its class file and its supertypes. */
+#ifndef VM_CLASSES_DERIVE_H
+#define VM_CLASSES_DERIVE_H
+
+#include "runtime/class.h"
+
+typedef struct {
+    Space *space;
+    const ClassFile *file;
+    const Class *super;
+    const Class *const *interfaces;
+    const char *module;      /* For a class from the JDK image. */
+    const char *hidden_name; /* For a hidden class; NULL for the name in its class file. */
+    uint32_t loader_key;
+    uint16_t traits; /* CLASS_HIDDEN and CLASS_TRUSTED. */
+} Derivation;
+
+/* Needs no isolate. NULL if memory or class ids run out; the space then holds only garbage. */
+const Class *derive_class(const Derivation *from);
+
+/* Whether a class that was derived from the same bytes has these supertypes and this loader. */
+bool derive_would_give(const Derivation *from, const Class *cls);
+
+/* The part that array classes need too: the display and the interfaces of a class whose
+ * superclass and direct interfaces are set. cls is writable. */
+bool derive_supertypes(Class *cls);
+
+#endif

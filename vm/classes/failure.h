@@ -1,0 +1,25 @@
+/* failure.h: errors that a class must throw again (JVMS 5.4.3 and 5.5).
+ *
+ * Unless noted, these may collect. Errors are listed in the class's state, each under a key: a pool
+ * index, the offset of a call site's constant with FAILURE_OF_CALL_SITE, or FAILURE_OF_INIT. */
+#ifndef VM_CLASSES_FAILURE_H
+#define VM_CLASSES_FAILURE_H
+
+#include "runtime/handle.h"
+
+enum { FAILURE_OF_INIT = 0, FAILURE_OF_CALL_SITE = 1 << 30 };
+
+/* Lists throwable, unless memory has run out. Leaves nothing pending but death. */
+void failure_store(Thread *t, const Class *cls, uint32_t key, Handle throwable);
+
+/* NULL if there is none. Never collects. */
+Object *failure_find(const Thread *t, const Class *cls, uint32_t key);
+
+/* Remembers the pending exception if it is a LinkageError, and leaves it pending. If another
+ * attempt has failed first, its error takes the place of this one. */
+void failure_remember(Thread *t, const Class *cls, uint32_t key);
+
+/* Throws a remembered error anew, and says whether there was one. */
+bool failure_repeat(Thread *t, const Class *cls, uint32_t key);
+
+#endif

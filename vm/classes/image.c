@@ -1,0 +1,245 @@
+/* The jimage format: a header, a perfect hash table in two arrays, the attributes of each
+ * resource, their strings, and then the resources themselves. */
+#include "classes/image.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "classes/packing.h"
+#include "classfile/names.h"
+
+#define DEFAULT_JDK "/usr/lib/jvm/java-17-openjdk-amd64"
+#define IMAGE_MAGIC UINT32_C(0xcafedada)
+#define HASH_PRIME UINT32_C(0x01000193)
+
+enum { SUPPORTED_RELEASE = 17, IMAGE_VERSION = 1 << 16, MAJOR_OFFSET = 6, CLASS_HEADER_BYTES = 8 };
+
+typedef struct {
+    uint32_t magic;
+    uint32_t version;
+    uint32_t flags;
+    uint32_t resource_count;
+    uint32_t table_length;
+    uint32_t locations_size;
+    uint32_t strings_size;
+} Header;
+
+enum {
+    AT_END,
+    AT_MODULE,
+    AT_PARENT,
+    AT_BASE,
+    AT_EXTENSION,
+    AT_OFFSET,
+    AT_PACKED,
+    AT_SIZE,
+    AT_COUNT
+};
+
+static struct {
+    char dir[PATH_MAX];
+    char version[64];
+    char full_version[128];
+    Bytes bytes;
+    uint32_t table_length;
+    const int32_t *redirects;
+    const uint32_t *offsets;
+    const uint8_t *locations;
+    const char *strings;
+    const uint8_t *resources;
+    uint8_t *_Atomic *unpacked; /* By index, those that are compressed and have been asked for. */
+} image;
+
+#define FAIL(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), false)
+
+static bool check_version(AtollError *error)
+{
+    return strtol(image.version, NULL, 10) == SUPPORTED_RELEASE ||
+           FAIL(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs %d", image.dir,
+                image.version, SUPPORTED_RELEASE);
+}
+
+/* This also knows a JDK that is too old to have an image. Some builds lack the file. */
+static bool check_release_file(AtollError *error)
+{
+    char path[sizeof image.dir + sizeof "/release"];
+    snprintf(path, sizeof path, "%s/release", image.dir);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return true;
+    char line[256];
+    while (fgets(line, sizeof line, file) &&
+           sscanf(line, "JAVA_VERSION=\"%63[^\"]", image.version) != 1)
+        continue;
+    fclose(file);
+    return !*image.version || check_version(error);
+}
+
+/* Classes of a later release cannot be parsed, but their format's version tells which it is. */
+static bool check_library_version(AtollError *error)
+{
+    Bytes bytes = image_find_class(JDK_BASE_MODULE, "java/lang/VersionProps").bytes;
+    if (bytes.length < CLASS_HEADER_BYTES)
+        return FAIL(error, "the class library of the JDK at %.300s is damaged", image.dir);
+    snprintf(image.version, sizeof image.version, "%d",
+             SUPPORTED_RELEASE + read_u16(bytes.data + MAJOR_OFFSET) - CLASSFILE_MAX_MAJOR);
+    Space *space = space_new_private();
+    const ClassFile *file =
+        space ? classfile_parse(space, bytes, (ParseOptions){.trusted = true}, &(ClassFileError){0})
+              : NULL;
+    for (unsigned i = 0; file && i < file->field_count; i++) {
+        const FieldInfo *field = &file->fields[i];
+        if (constant_tag(file, field->constant_value) != CONSTANT_STRING)
+            continue;
+        const char *text = constant_text(file, field->constant_value);
+        if (strcmp(field->name, "VERSION_NUMBER") == 0)
+            snprintf(image.version, sizeof image.version, "%s", text);
+        else if (strcasecmp(field->name, "java_runtime_version") == 0)
+            snprintf(image.full_version, sizeof image.full_version, "%s", text);
+    }
+    space_free(space);
+    return check_version(error);
+}
+
+static bool map_modules(AtollError *error)
+{
+    char path[sizeof image.dir + sizeof "/lib/modules"];
+    snprintf(path, sizeof path, "%s/lib/modules", image.dir);
+    struct stat status = {0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return FAIL(error, "%.300s is not a JDK: cannot open its lib/modules: %m", image.dir);
+    void *data = fstat(fd, &status) == 0 && status.st_size >= (off_t)sizeof(Header)
+                     ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0)
+                     : MAP_FAILED;
+    close(fd);
+
+    const Header *header = data;
+    if (data == MAP_FAILED || header->magic != IMAGE_MAGIC || header->version != IMAGE_VERSION ||
+        !header->table_length ||
+        sizeof *header + 8 * (uint64_t)header->table_length + header->locations_size +
+                header->strings_size >
+            (uint64_t)status.st_size)
+        return FAIL(error, "the JDK's class library %.300s is not a module image", path);
+    image.bytes = (Bytes){data, (uint32_t)status.st_size};
+    image.table_length = header->table_length;
+    image.redirects = (const int32_t *)(header + 1);
+    image.offsets = (const uint32_t *)(image.redirects + header->table_length);
+    image.locations = (const uint8_t *)(image.offsets + header->table_length);
+    image.strings = (const char *)image.locations + header->locations_size;
+    image.resources = (const uint8_t *)image.strings + header->strings_size;
+    if (!(image.unpacked = calloc(image.table_length, sizeof *image.unpacked)))
+        return FAIL(error, "out of memory");
+    if (!image_find_class(JDK_BASE_MODULE, JDK_OBJECT).bytes.data)
+        return FAIL(error, "the JDK's class library %.300s is damaged or cut short", path);
+    return true;
+}
+
+bool image_open(const char *jdk_dir, AtollError *error)
+{
+    const char *home = getenv("JAVA_HOME");
+    if (!jdk_dir)
+        jdk_dir = home && *home ? home : DEFAULT_JDK;
+    if (!realpath(jdk_dir, image.dir))
+        return FAIL(error, "cannot find the JDK at %.300s: %m", jdk_dir);
+    return check_release_file(error) && map_modules(error) && check_library_version(error);
+}
+
+const char *image_jdk_dir(void)
+{
+    return image.dir;
+}
+
+const char *image_java_version(void)
+{
+    return image.version;
+}
+
+const char *image_full_version(void)
+{
+    return image.full_version;
+}
+
+Bytes image_bytes(void)
+{
+    return image.bytes;
+}
+
+uint32_t image_resource_count(void)
+{
+    return image.table_length;
+}
+
+static uint32_t bucket_of(uint32_t seed, const char *module, const char *name)
+{
+    const char *parts[] = {"/", module, "/", name, ".class"};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        for (const char *p = parts[i]; *p; p++)
+            seed = seed * HASH_PRIME ^ (uint8_t)*p;
+    return (seed & INT32_MAX) % image.table_length;
+}
+
+static void read_attributes(uint32_t index, uint64_t *attributes)
+{
+    for (const uint8_t *p = image.locations + image.offsets[index]; *p >> 3 != AT_END;) {
+        uint64_t *value = &attributes[(*p >> 3) % AT_COUNT];
+        for (int length = (*p++ & 7) + 1; length; length--)
+            *value = *value << 8 | *p++;
+    }
+}
+
+static bool names_class(const uint64_t *attributes, const char *module, const char *name)
+{
+    const char *parent = image.strings + attributes[AT_PARENT];
+    size_t length = strlen(parent);
+    return strcmp(image.strings + attributes[AT_MODULE], module) == 0 &&
+           strncmp(name, parent, length) == 0 && name[length] == '/' &&
+           strcmp(name + length + 1, image.strings + attributes[AT_BASE]) == 0 &&
+           strcmp(image.strings + attributes[AT_EXTENSION], "class") == 0;
+}
+
+/* The result is kept, since a class goes on pointing into its file. Of threads that race, one wins.
+ */
+static const uint8_t *unpack(uint32_t index, Bytes packed, uint32_t size)
+{
+    uint8_t *kept = image.unpacked[index];
+    if (kept)
+        return kept;
+    const uint8_t *strings = (const uint8_t *)image.strings;
+    uint8_t *own =
+        packing_undo(packed, (Bytes){strings, (uint32_t)(image.resources - strings)}, size);
+    if (atomic_compare_exchange_strong(&image.unpacked[index], &kept, own))
+        return own;
+    free(own);
+    return kept;
+}
+
+ImageResource image_find_class(const char *module, const char *name)
+{
+    int32_t redirect = image.redirects[bucket_of(HASH_PRIME, module, name)];
+    if (!redirect)
+        return (ImageResource){0};
+    uint32_t index =
+        redirect < 0 ? (uint32_t)~redirect : bucket_of((uint32_t)redirect, module, name);
+    uint64_t attributes[AT_COUNT] = {0};
+    read_attributes(index, attributes);
+
+    const uint8_t *data = image.resources + attributes[AT_OFFSET];
+    uint32_t size = (uint32_t)attributes[AT_SIZE];
+    uint32_t packed_size = (uint32_t)attributes[AT_PACKED];
+    if (!names_class(attributes, module, name) ||
+        data + (packed_size ? packed_size : size) > image.bytes.data + image.bytes.length)
+        return (ImageResource){0};
+    if (packed_size)
+        data = unpack(index, (Bytes){data, packed_size}, size);
+    return data ? (ImageResource){index, image.strings + attributes[AT_MODULE], {data, size}}
+                : (ImageResource){0};
+}

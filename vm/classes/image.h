@@ -1,0 +1,28 @@
+/* image.h: the JDK's lib/modules file, which is mapped once for the whole process. */
+#ifndef VM_CLASSES_IMAGE_H
+#define VM_CLASSES_IMAGE_H
+
+#include "atoll.h"
+#include "classfile/classfile.h"
+
+/* Finds the JDK, checks that it is one that the VM supports, and maps its image. */
+bool image_open(const char *jdk_dir, AtollError *error);
+
+const char *image_jdk_dir(void);
+const char *image_java_version(void);
+const char *image_full_version(void); /* With its build. */
+Bytes image_bytes(void);
+
+/* Resources are numbered from 0 to below this. */
+uint32_t image_resource_count(void);
+
+typedef struct {
+    uint32_t index;
+    const char *module; /* Lives as long as the process. */
+    Bytes bytes;        /* data is NULL if there is no such resource. */
+} ImageResource;
+
+/* In a compressed image, the first call for a class unpacks it for the life of the process. */
+ImageResource image_find_class(const char *module, const char *name);
+
+#endif

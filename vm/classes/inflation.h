@@ -1,0 +1,21 @@
+/* inflation.h: class files that have been inflated before, found by their compressed bytes.
+ *
+ * The input is a whole raw deflate stream with no dictionary, perhaps followed by other bytes.
+ * Both functions are thread-safe, and need no isolate. */
+#ifndef VM_CLASSES_INFLATION_H
+#define VM_CLASSES_INFLATION_H
+
+#include "classfile/classfile.h"
+
+typedef struct {
+    uint32_t consumed;
+    uint32_t produced;
+} Inflation;
+
+/* Writes what the input inflates to, if that is known and fits. Otherwise produces nothing. */
+Inflation inflation_recall(Bytes input, uint8_t *output, uint32_t capacity);
+
+/* Keeps the result if it is a class file. */
+void inflation_remember(Bytes input, const uint8_t *output, Inflation result);
+
+#endif

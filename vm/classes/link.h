@@ -1,0 +1,37 @@
+/* link.h: linking and initialising a class in one isolate (JVMS 5.4 and 5.5).
+ *
+ * Both may run Java code and collect. False means an exception is pending. */
+#ifndef VM_CLASSES_LINK_H
+#define VM_CLASSES_LINK_H
+
+#include "runtime/class_state.h"
+
+/* Why a class is initialised, as class records name it. */
+#define INIT_TRIGGERS(X)                        \
+    X(TRIGGER_NEW, "new")                       \
+    X(TRIGGER_GETSTATIC, "getstatic")           \
+    X(TRIGGER_PUTSTATIC, "putstatic")           \
+    X(TRIGGER_INVOKESTATIC, "invokestatic")     \
+    X(TRIGGER_REFLECTION, "reflection")         \
+    X(TRIGGER_METHOD_HANDLE, "method_handle")   \
+    X(TRIGGER_SUBCLASS, "subclass")             \
+    X(TRIGGER_DEFAULT_METHOD, "default_method") \
+    X(TRIGGER_MAIN, "main")                     \
+    X(TRIGGER_VM, "vm")
+
+#define AS_ENUM(name, text) name,
+typedef enum { INIT_TRIGGERS(AS_ENUM) } InitTrigger;
+#undef AS_ENUM
+
+/* Verifies and prepares cls and its supertypes. */
+bool class_link(Thread *t, const Class *cls);
+
+bool class_initialize_slow(Thread *t, const Class *cls, InitTrigger trigger);
+
+/* Also succeeds if this very thread is in the middle of initialising cls. */
+static inline bool class_initialize(Thread *t, const Class *cls, InitTrigger trigger)
+{
+    return class_is_initialized(t, cls) || class_initialize_slow(t, cls, trigger);
+}
+
+#endif

@@ -1,0 +1,145 @@
+#include "classes/sharing.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "classes/cache.h"
+#include "runtime/class_state.h"
+#include "runtime/isolate.h"
+
+/* Where a class file's first constant starts. */
+enum { FIRST_CONSTANT = 10 };
+
+/* Holds one use of its class, beside those of the isolates. */
+struct SharedClass {
+    CacheEntry entry;
+    const Class *cls;
+    ParseOptions options;
+    bool is_lambda;
+    _Atomic bool was_taken;
+};
+
+/* A lambda class has its own name as its first constant, and nowhere else. The name ends in a count
+ * of the lambdas made so far, which varies from run to run. */
+static Bytes significant_bytes(Bytes bytes, bool is_lambda)
+{
+    uint32_t skipped =
+        is_lambda ? FIRST_CONSTANT + 3 + read_u16(bytes.data + FIRST_CONSTANT + 1) : 0;
+    return (Bytes){bytes.data + skipped, bytes.length - skipped};
+}
+
+static bool starts_with_name(Bytes bytes, const char *name)
+{
+    size_t length = strlen(name);
+    const uint8_t *constant = bytes.data + FIRST_CONSTANT;
+    return bytes.length > FIRST_CONSTANT + 3 + length && *constant == CONSTANT_UTF8 &&
+           read_u16(constant + 1) == length && memcmp(constant + 3, name, length) == 0;
+}
+
+static size_t significant_length(const char *name, size_t length, bool is_lambda)
+{
+    while (is_lambda && length && isdigit((unsigned char)name[length - 1]))
+        length--;
+    return length;
+}
+
+static bool has_hidden_name(const Class *cls, const char *name, bool is_lambda)
+{
+    name = name ? name : cls->file->name;
+    size_t own = (size_t)(strrchr(cls->name, '+') - cls->name);
+    size_t length = significant_length(name, strlen(name), is_lambda);
+    return length == significant_length(cls->name, own, is_lambda) &&
+           memcmp(cls->name, name, length) == 0;
+}
+
+static bool has_bytes(const Class *cls, const SharingKey *key)
+{
+    Bytes own = significant_bytes(cls->file->bytes, key->is_lambda);
+    Bytes given = significant_bytes(key->bytes, key->is_lambda);
+    return own.length == given.length && memcmp(own.data, given.data, own.length) == 0 &&
+           memcmp(cls->file->bytes.data, key->bytes.data, FIRST_CONSTANT) == 0;
+}
+
+static bool matches(const CacheEntry *entry, const void *query)
+{
+    const SharedClass *shared = (const SharedClass *)entry;
+    const SharingKey *key = query;
+    const Class *cls = shared->cls;
+    const Derivation *from = key->derivation;
+    return !class_state_peek(key->thread, cls) && cls->loader_key == from->loader_key &&
+           (cls->traits & (CLASS_HIDDEN | CLASS_TRUSTED)) == from->traits &&
+           shared->options.trusted == key->options.trusted &&
+           shared->options.preview == key->options.preview && shared->is_lambda == key->is_lambda &&
+           has_bytes(cls, key) &&
+           (!(cls->traits & CLASS_HIDDEN) ||
+            has_hidden_name(cls, key->options.name, key->is_lambda)) &&
+           (!from->file || derive_would_give(from, cls));
+}
+
+static size_t size_of(const CacheEntry *entry)
+{
+    return sizeof(SharedClass) + space_used(((const SharedClass *)entry)->cls->space);
+}
+
+static void destroy(CacheEntry *entry)
+{
+    class_release(((SharedClass *)entry)->cls);
+    free(entry);
+}
+
+static const CacheKind shared_classes = {matches, size_of, destroy};
+
+bool sharing_prepare(SharingKey *key)
+{
+    uint32_t loader_key = key->derivation->loader_key;
+    if (key->thread->isolate->options.spec.foreground || loader_key >= LOADER_FIRST_PRIVATE)
+        return false;
+    key->is_lambda = key->is_lambda && starts_with_name(key->bytes, key->options.name);
+    key->hash = cache_hash(loader_key, significant_bytes(key->bytes, key->is_lambda));
+    return true;
+}
+
+const Class *sharing_take(const SharingKey *key)
+{
+    SharedClass *shared = (SharedClass *)cache_take(&shared_classes, key->hash, key);
+    if (!shared)
+        return NULL;
+    shared->was_taken = true;
+    class_retain(shared->cls);
+    return shared->cls;
+}
+
+static bool is_private(const Class *cls)
+{
+    return cls && cls->owner_id && !cls->shared;
+}
+
+void sharing_offer(const SharingKey *key, const Class *cls)
+{
+    bool can_match = !is_private(cls->super);
+    for (uint32_t i = 0; i < cls->interface_count; i++)
+        can_match &= !is_private(cls->interfaces[i]);
+    SharedClass *shared = can_match ? malloc(sizeof *shared) : NULL;
+    if (!shared)
+        return;
+    *shared = (SharedClass){
+        .entry = {.kind = &shared_classes, .hash = key->hash},
+        .cls = cls,
+        .options = {.trusted = key->options.trusted, .preview = key->options.preview},
+        .is_lambda = key->is_lambda,
+    };
+    WRITABLE(cls)->shared = shared;
+    class_retain(cls);
+    if (!cache_add(&shared->entry, key)) {
+        WRITABLE(cls)->shared = NULL;
+        destroy(&shared->entry);
+    }
+}
+
+void sharing_release(const Class *cls, bool was_thrown_away)
+{
+    if (cls->shared)
+        cache_release(&cls->shared->entry, !was_thrown_away || cls->shared->was_taken);
+    class_release(cls);
+}

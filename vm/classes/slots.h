@@ -1,0 +1,64 @@
+/* slots.h: where a class keeps what its constant pool resolves to.
+ *
+ * A class has two tables. Links (see resolve.h) hold classes, offsets and methods; constants hold
+ * references to strings, method types, method handles, dynamic constants and call sites. A pool
+ * entry has one link for each way that the class's code uses it, so that an instruction that
+ * finds its link set has nothing left to check. */
+#ifndef VM_CLASSES_SLOTS_H
+#define VM_CLASSES_SLOTS_H
+
+#include "runtime/class.h"
+
+typedef enum {
+    USE_CLASS = 0,
+    USE_GETFIELD = 0,
+    USE_PUTFIELD,
+    USE_PUTFIELD_IN_INITIALIZER, /* Where a final field may be set. */
+    USE_GETSTATIC,
+    USE_PUTSTATIC,
+    USE_PUTSTATIC_IN_INITIALIZER,
+    USE_INVOKEVIRTUAL,
+    USE_INVOKESPECIAL,
+    USE_INVOKESTATIC,
+    USE_INVOKEINTERFACE,
+} PoolUse;
+
+typedef struct {
+    uint32_t links;
+    uint32_t constants;
+} SlotCounts;
+
+/* Fills in one zeroed PoolSlot for each pool entry and then one for each method, which gives the
+ * constant of the method's first call site; the rest follow in order. The code need not have
+ * been verified. False if the class has more links or constants than a PoolSlot can number. */
+bool slots_assign(const ClassFile *file, PoolSlot *slots, SlotCounts *counts);
+
+/* How an instruction in method uses the member that it names. */
+PoolUse slots_use_of(const MethodInfo *method, unsigned opcode);
+
+/* Whether an instruction is invokedynamic or calls a public signature polymorphic method. Each
+ * such instruction has a constant of its own, and no link. */
+bool slots_is_call_site(const ClassFile *file, const uint8_t *instruction);
+
+/* Whether a class has code outside its initialiser that stores to a static field of this name. */
+bool slots_is_set_late(const Class *cls, const Field *field);
+
+static inline uint32_t slots_link(const Class *cls, unsigned index, PoolUse use)
+{
+    PoolSlot slot = cls->pool_slots[index];
+    return slot.first + (uint32_t)__builtin_popcount(slot.uses & ((1U << use) - 1));
+}
+
+/* The offset of a constant in the ClassState. */
+static inline uint32_t slots_constant(const Class *cls, unsigned index)
+{
+    return cls->constants_offset + cls->pool_slots[index].first * (uint32_t)sizeof(Ref);
+}
+
+static inline uint32_t slots_first_call_site(const Method *method)
+{
+    return slots_constant(method->holder,
+                          method->holder->file->constant_count + method_index(method));
+}
+
+#endif

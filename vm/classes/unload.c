@@ -1,0 +1,63 @@
+#include "classes/unload.h"
+
+#include <stdlib.h>
+
+#include "classes/constraints.h"
+#include "classes/metaspace.h"
+#include "classes/sharing.h"
+#include "runtime/class_state.h"
+#include "runtime/timing/records.h"
+
+/* Most array classes go with their element class, so all are looked at before any is freed. */
+static void release_owners(uint32_t *ids, uint32_t count, bool were_thrown_away)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (class_table[ids[i]]->owner_id != ids[i])
+            ids[i] = 0;
+    /* Subclasses first, so that the cache keeps a class for as long as those that need it. */
+    for (uint32_t i = count; i-- > 0;)
+        if (ids[i])
+            sharing_release(class_table[ids[i]], were_thrown_away);
+}
+
+static bool has_no_state(void *heap_base, const Class *cls)
+{
+    return !*class_state_slot(heap_base, cls->id);
+}
+
+uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
+                             Ref (*survivor)(void *context, Ref ref), void *context)
+{
+    ClassList *list = &isolate->classes;
+    uint32_t live = 0;
+    uint64_t unloaded = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        uint32_t id = list->ids[i];
+        Ref *slot = class_state_slot(heap_base, id);
+        if (survivor(context, *slot)) {
+            list->ids[i] = list->ids[live];
+            list->ids[live++] = id;
+            continue;
+        }
+        const ClassState *state = (ClassState *)(heap_base + ((size_t)*slot << REF_SHIFT));
+        unloaded += class_table[id]->file && state->status != STATUS_UNDEFINED;
+        metaspace_give_back(isolate, state->metaspace_bytes);
+        if (state->record)
+            records_retire(isolate->records, state->record);
+        *slot = 0;
+    }
+    if (live < list->count) {
+        constraints_purge(isolate, has_no_state, heap_base);
+        release_owners(list->ids + live, list->count - live, true);
+        list->count = live;
+        isolate->classes_unloaded += unloaded;
+    }
+    return unloaded;
+}
+
+void unload_all(ClassList *classes)
+{
+    release_owners(classes->ids, classes->count, false);
+    free(classes->ids);
+    *classes = (ClassList){0};
+}

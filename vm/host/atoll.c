@@ -1,0 +1,190 @@
+/* The host's interface, apart from an isolate's life (host/lifecycle.c) and its inspection. */
+#include "atoll.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "classes/array_class.h"
+#include "classes/cache.h"
+#include "classes/image.h"
+#include "classes/method_area.h"
+#include "host/confinement.h"
+#include "host/faults.h"
+#include "host/lifecycle.h"
+#include "host/relief.h"
+#include "host/stuck.h"
+#include "host/template.h"
+#include "interp/compiled.h"
+#include "jdk/requirements.h"
+#include "os/allowance.h"
+#include "os/landlock.h"
+#include "os/sparse.h"
+#include "runtime/known.h"
+#include "runtime/library.h"
+#include "runtime/resources/rations.h"
+#include "runtime/resources/stdio.h"
+#include "runtime/timing/records.h"
+
+static void interrupt_only(__attribute__((unused)) int number)
+{
+}
+
+static bool refuse(AtollError *error, const char *what, const char *why)
+{
+    snprintf(error->message, sizeof error->message, "%s: %s", what, why);
+    return false;
+}
+
+bool atoll_init(const AtollOptions *options, AtollError *error)
+{
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
+              NULL);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
+              NULL);
+    sparse_advise_globals();
+    if (!image_open(options->jdk_dir, error) || !requirements_check(error))
+        return false;
+    if (!method_area_init())
+        return refuse(error, "cannot map the method area", allowance_cause(errno).text);
+    const char *missing = known_init();
+    if (missing)
+        return refuse(error, "this JDK is not supported, as its class library lacks", missing);
+    if (!array_class_init())
+        return refuse(error, "cannot make the array classes", allowance_cause(ENOMEM).text);
+    cache_set_capacity(options->class_cache_bytes);
+    relief_init(options->trim_malloc);
+
+    stuck_init();
+    rations_init(atoll_bounds());
+    int failure = confinement_init(options->secret_file);
+    if (failure)
+        return refuse(error, options->secret_file, allowance_cause(failure).text);
+    failure = faults_init();
+    if (!failure)
+        failure = lifecycle_init(options->notify);
+    if (failure)
+        return refuse(error, "cannot start a thread", allowance_cause(failure).text);
+    failure = compiled_init();
+    if (failure == EPERM || failure == EACCES)
+        return refuse(error, "cannot start the compiler",
+                      "the system forbids making memory executable, as systemd's "
+                      "MemoryDenyWriteExecute= does");
+    return !failure || refuse(error, "cannot start the compiler", allowance_cause(failure).text);
+}
+
+void atoll_resize_class_cache(uint64_t bytes)
+{
+    cache_set_capacity(bytes);
+}
+
+bool atoll_warm_up(AtollError *error)
+{
+    Options options;
+    if (!options_parse(&options, &(AtollSpec){.main_class = "", .cwd = "/"}, error))
+        return false;
+    const Template *template = template_acquire(&options, error);
+    options_destroy(&options);
+    if (template)
+        template_release(template);
+    return template != NULL;
+}
+
+AtollInfo atoll_info(void)
+{
+    AtollInfo info = {
+        .jdk_dir = image_jdk_dir(),
+        .java_version = image_java_version(),
+        .java_full_version = image_full_version(),
+        .method_area_classes = method_area_class_count(),
+        .method_area_used_bytes = space_used(space_method_area()),
+        .method_area_reserved_bytes = space_method_area_capacity(),
+    };
+    template_count(&info);
+    cache_count(&info);
+    compiled_count(&info);
+    return info;
+}
+
+bool atoll_spec_check(const AtollSpec *spec, AtollError *error)
+{
+    if (spec->files.is_confined && !landlock_is_available())
+        return refuse(error, "allow.read and allow.write cannot be enforced",
+                      "this kernel does not offer Landlock");
+    Options options;
+    if (!options_parse(&options, spec, error))
+        return false;
+    options_destroy(&options);
+    return true;
+}
+
+AtollLimits atoll_spec_defaults(const AtollSpec *spec)
+{
+    Options options;
+    AtollError unused;
+    if (!options_parse(&options, spec, &unused))
+        return (AtollLimits){0};
+    AtollLimits defaults = options.default_limits;
+    options_destroy(&options);
+    return defaults;
+}
+
+/* The template's image is mapped while this thread still has the host's descriptors. */
+static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
+{
+    Isolate *isolate = t->isolate;
+    AtollError error;
+    const Template *template = template_acquire(&isolate->options, &error);
+    if (!template) {
+        isolate_fail(isolate, "%s", error.message);
+        return;
+    }
+    if (!lifecycle_open_heap(t, template))
+        return;
+    int failure = stdio_enter(isolate->stdio);
+    if (failure) {
+        isolate_fail(isolate, "cannot make a descriptor table: %s", allowance_cause(failure).text);
+        return;
+    }
+    isolate->has_own_descriptors = !isolate->options.spec.foreground;
+    failure = confinement_enter(isolate);
+    if (failure)
+        isolate_fail(isolate, "cannot enforce allow.read and allow.write: %s",
+                     allowance_cause(failure).text);
+    else
+        library_run_program(t);
+}
+
+AtollIsolate *atoll_isolate_start(const AtollSpec *spec, void *context, AtollError *error)
+{
+    Isolate *isolate = lifecycle_new(spec, false, error);
+    if (!isolate)
+        return NULL;
+    isolate->host_context = context;
+    return lifecycle_start(isolate, run_program, 0, error) ? isolate : NULL;
+}
+
+void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit, void *context)
+{
+    stdio_drain(isolate->stdio, visit, context);
+}
+
+bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
+{
+    return isolate->records && records_drain(isolate->records, visit, context);
+}
+
+void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
+{
+    pthread_mutex_lock(&isolate->lock);
+    const Template *template = isolate->template;
+    pthread_mutex_unlock(&isolate->lock);
+    for (uint32_t i = 0; template && i < template->record_count; i++)
+        visit(context, &template->records[i]);
+}
+
+bool atoll_isolate_admits_tools(const AtollIsolate *isolate)
+{
+    return !isolate->options.refuses_tools;
+}

@@ -1,0 +1,305 @@
+#include "host/confinement.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "classes/image.h"
+#include "os/landlock.h"
+#include "os/pathname.h"
+#include "os/secret_file.h"
+#include "os/vector.h"
+#include "os/x86_64/truncation.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/notices.h"
+
+/* Its paths are locations. It lives in the options' space. */
+struct Confinement {
+    const FileGrant *grants;
+    size_t count;
+};
+
+/* As it was found when the host started. */
+static SecretFile secrets;
+
+int confinement_init(const char *secret_path)
+{
+    return secret_file_find(&secrets, secret_path);
+}
+
+/* ---- Entering ---- */
+
+/* resolv.conf is often a link to somewhere else. */
+static const FileGrant system_grants[] = {
+    {"/bin", false},         {"/etc", false},     {"/etc/resolv.conf", false},
+    {"/lib", false},         {"/lib64", false},   {"/proc", false},
+    {"/sbin", false},        {"/sys", false},     {"/usr", false},
+    {"/dev/full", true},     {"/dev/null", true}, {"/dev/random", false},
+    {"/dev/urandom", false}, {"/dev/zero", true},
+};
+
+static const char *const path_properties[] = {
+    "java.class.path",
+    "jdk.boot.class.path.append",
+    "jdk.module.path",
+    "jdk.module.upgrade.path",
+};
+
+typedef struct {
+    const Options *options;
+    FileGrant *grants;
+    uint32_t count;
+    uint32_t capacity;
+    bool is_out_of_memory;
+} Grants;
+
+/* Takes so many bytes of path. One that names nothing grants nothing. Returns the location. */
+static const char *grant_part(Grants *all, const char *path, size_t length, bool is_writable)
+{
+    char absolute[PATH_MAX];
+    char real[PATH_MAX];
+    int size = snprintf(absolute, sizeof absolute, "%s/%.*s",
+                        *path == '/' ? "" : all->options->spec.cwd, (int)length, path);
+    if (size >= PATH_MAX || !realpath(absolute, real))
+        return NULL;
+    const char *location = space_copy(all->options->space, real, strlen(real) + 1);
+    if (location && VECTOR_RESERVE(all->grants, all->capacity, all->count + 1))
+        all->grants[all->count++] = (FileGrant){location, is_writable};
+    else
+        all->is_out_of_memory = true;
+    return location;
+}
+
+static void grant(Grants *all, const char *path, bool is_writable)
+{
+    if (path)
+        grant_part(all, path, strlen(path), is_writable);
+}
+
+static bool is_jar(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && strcasecmp(extension, ".jar") == 0;
+}
+
+/* An entry of a class or module path. A folder's jars may be links, which count only if they lead
+ * to a jar: an earlier run of the program may have left them there. */
+static void grant_code(Grants *all, const char *entry, size_t length)
+{
+    length -= length && entry[length - 1] == '*';
+    const char *location = grant_part(all, entry, length, false);
+    DIR *folder = location ? opendir(location) : NULL;
+    if (!folder)
+        return;
+    for (const struct dirent *file = readdir(folder); file; file = readdir(folder)) {
+        char path[PATH_MAX];
+        char real[PATH_MAX];
+        if (file->d_type != DT_REG && is_jar(file->d_name) &&
+            snprintf(path, sizeof path, "%s/%s", location, file->d_name) < PATH_MAX &&
+            realpath(path, real) && is_jar(real))
+            grant(all, real, false);
+    }
+    closedir(folder);
+}
+
+static void grant_code_list(Grants *all, const char *list)
+{
+    for (const char *end = NULL; list; list = *end ? end + 1 : NULL) {
+        end = strchrnul(list, ':');
+        grant_code(all, list, end - list);
+    }
+}
+
+static void gather(Grants *all)
+{
+    const AtollSpec *spec = &all->options->spec;
+    grant(all, spec->cwd, true);
+    grant(all, spec->files.own_dir, true);
+    for (size_t i = 0; i < spec->files.write.count; i++)
+        grant(all, spec->files.write.items[i], true);
+    for (size_t i = 0; i < spec->files.read.count; i++)
+        grant(all, spec->files.read.items[i], false);
+    for (size_t i = 0; i < COUNT_OF(system_grants); i++)
+        grant(all, system_grants[i].path, system_grants[i].is_writable);
+    grant(all, image_jdk_dir(), false);
+    grant(all, spec->jar, false);
+    grant(all, spec->source_file, false);
+    for (size_t i = 0; i < spec->classpath.count; i++)
+        grant_code_list(all, spec->classpath.items[i]);
+    for (size_t i = 0; i < COUNT_OF(path_properties); i++)
+        grant_code_list(all, options_property(all->options, path_properties[i]));
+}
+
+int confinement_enter(Isolate *isolate)
+{
+    const Options *options = &isolate->options;
+    if (!options->spec.files.is_confined)
+        return 0;
+    Grants all = {.options = options};
+    gather(&all);
+    Confinement confinement = {
+        space_copy(options->space, all.grants, all.count * sizeof *all.grants), all.count};
+    free(all.grants);
+    isolate->confinement = space_copy(options->space, &confinement, sizeof confinement);
+    if (all.is_out_of_memory || !confinement.grants || !isolate->confinement)
+        return ENOMEM;
+    int error = landlock_restrict(confinement.grants, confinement.count, NULL);
+    bool needs_filter = options->spec.allow_jni && !landlock_covers_truncation();
+    return !error && needs_filter ? truncation_restrict(true) : error;
+}
+
+/* ---- Deciding ---- */
+
+/* What may be read of any process or thread: neither its memory, environment nor open files. */
+static const char *const public_process_files[] = {
+    "/cgroup", "/cmdline",   "/comm",   "/cpuset", "/exe",          "/io",   "/limits",
+    "/maps",   "/mountinfo", "/mounts", "/net",    "/oom_score",    "/root", "/schedstat",
+    "/smaps",  "/stat",      "/statm",  "/status", "/smaps_rollup",
+};
+
+static bool is_own_descriptor(const char *location)
+{
+    char folder[64];
+    snprintf(folder, sizeof folder, "/proc/%d/task/%d", getpid(), gettid());
+    const char *rest = pathname_after(location, folder);
+    return rest && (pathname_after(rest, "/fd") || pathname_after(rest, "/fdinfo"));
+}
+
+static bool process_rules_allow(const char *location, FileUse use)
+{
+    const char *rest = pathname_after_number(location, "/proc");
+    if (!rest)
+        return strcmp(location, "/proc/kcore") != 0;
+    if (use != USE_READ)
+        return false;
+    const char *of_thread = pathname_after_number(rest, "/task");
+    rest = of_thread ? of_thread : rest;
+    for (size_t i = 0; i < COUNT_OF(public_process_files); i++) {
+        if (pathname_after(rest, public_process_files[i]))
+            return true;
+    }
+    return !*rest || strcmp(rest, "/task") == 0 || is_own_descriptor(location);
+}
+
+static bool host_rules_allow(const AtollFiles *files, const char *location, FileUse use)
+{
+    if (!files->host_dir || (files->own_dir && pathname_after(location, files->own_dir)))
+        return true;
+    if (use == USE_ALTER && pathname_after(files->host_dir, location))
+        return false; /* Moving a folder above it would take it out of these rules. */
+    for (size_t i = 0; use == USE_READ && i < files->lent.count; i++) {
+        if (strcmp(location, files->lent.items[i]) == 0)
+            return true;
+    }
+    return !pathname_after(location, files->host_dir);
+}
+
+static bool secret_rules_allow(const char *location, FileUse use)
+{
+    return !secret_file_is_at(&secrets, location) &&
+           (use != USE_ALTER || !secret_file_is_behind(&secrets, location));
+}
+
+bool confinement_finds_secrets(const char *location)
+{
+    struct stat status;
+    return secrets.path && lstat(location, &status) == 0 &&
+           secret_file_has_status(&secrets, &status);
+}
+
+/* The kernel checks this too, but not for changes of attributes, watches or Unix sockets. */
+static bool grants_allow(const Confinement *confinement, const char *location, FileUse use)
+{
+    for (size_t i = 0; i < confinement->count; i++) {
+        const FileGrant *grant = &confinement->grants[i];
+        if ((grant->is_writable || use == USE_READ) && pathname_after(location, grant->path))
+            return true;
+    }
+    return false;
+}
+
+static bool general_rules_allow(const Isolate *isolate, const char *location, FileUse use)
+{
+    return process_rules_allow(location, use) &&
+           host_rules_allow(&isolate->options.spec.files, location, use) &&
+           secret_rules_allow(location, use);
+}
+
+bool confinement_allows(const Isolate *isolate, const char *location, FileUse use)
+{
+    return general_rules_allow(isolate, location, use) &&
+           (!isolate->confinement || grants_allow(isolate->confinement, location, use));
+}
+
+void confinement_notice(Isolate *isolate, const char *location, FileUse use)
+{
+    if (general_rules_allow(isolate, location, use) && !confinement_allows(isolate, location, use))
+        notice_met(isolate, use == USE_READ ? MET_READ : MET_WRITE, location);
+}
+
+/* ---- Child processes ----
+ *
+ * A grant may hold the host's folder or its file of secrets, as /etc does. Taking those out shuts
+ * whatever later appears beside them, such as a new /etc/hosts. So it is not done for the isolate,
+ * but afresh for each child, by a thread that lives only to start it. */
+
+typedef struct {
+    const Isolate *isolate;
+    int (*start)(void *argument);
+    void *argument;
+    SecretFile secrets;
+    int result;
+} ChildStart;
+
+static Share judge_for_child(const void *context, const char *location, const struct stat *status)
+{
+    const ChildStart *child = context;
+    const AtollFiles *files = &child->isolate->options.spec.files;
+    if (!host_rules_allow(files, location, USE_READ) ||
+        secret_file_is_at(&child->secrets, location) ||
+        secret_file_has_status(&child->secrets, status))
+        return SHARE_NONE;
+    bool holds_host_dir = files->host_dir && pathname_after(files->host_dir, location);
+    return holds_host_dir || secret_file_is_behind(&child->secrets, location) ? SHARE_SOME
+                                                                              : SHARE_ALL;
+}
+
+static void *restrict_and_start(void *argument)
+{
+    ChildStart *child = argument;
+    const Confinement *confinement = child->isolate->confinement;
+    int error = secret_file_find(&child->secrets, secrets.path);
+    if (!error)
+        error = landlock_restrict(confinement->grants, confinement->count,
+                                  &(Exceptions){judge_for_child, child});
+    if (!error && !landlock_covers_truncation())
+        error = truncation_restrict(false);
+    secret_file_free(&child->secrets);
+    child->result = error ? error : child->start(child->argument);
+    return NULL;
+}
+
+int confinement_start_child(const Isolate *isolate, int (*start)(void *argument), void *argument)
+{
+    enum { STACK_BYTES = 512 << 10 };
+    if (!isolate->confinement)
+        return start(argument);
+    ChildStart child = {isolate, start, .argument = argument};
+    sigset_t signals;
+    sigfillset(&signals);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_t thread;
+    int error = pthread_attr_setsigmask_np(&attributes, &signals);
+    if (!error)
+        error = pthread_create(&thread, &attributes, restrict_and_start, &child);
+    pthread_attr_destroy(&attributes);
+    if (!error)
+        pthread_join(thread, NULL);
+    return error ? error : child.result;
+}

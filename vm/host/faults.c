@@ -1,0 +1,67 @@
+#include "host/faults.h"
+
+#include "host/crash.h"
+#include "runtime/resources/mappings.h"
+#include "runtime/threads/stack.h"
+
+static const struct {
+    int number;
+    bool recurs; /* If the processor raised it, it comes again when the handler returns. */
+} signals[] = {
+    {SIGSEGV, true},  {SIGBUS, true},   {SIGILL, true},  {SIGFPE, true},
+    {SIGABRT, false}, {SIGTRAP, false}, {SIGSYS, false},
+};
+
+static struct sigaction earlier_actions[COUNT_OF(signals)];
+static _Thread_local Thread *current;
+
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+    bool is_access = info->si_code > 0 && (number == SIGSEGV || number == SIGBUS);
+    if (is_access && current && mappings_survive(current, (uintptr_t)info->si_addr, context))
+        return;
+    crash_report(current, info, context);
+
+    size_t index = 0;
+    while (signals[index].number != number)
+        index++;
+    sigaction(number, &earlier_actions[index], NULL);
+    if (info->si_code <= 0 || !signals[index].recurs)
+        raise(number);
+}
+
+/* The handler is left by longjmp, and can fault itself, so it leaves the signal mask as it is. */
+int faults_init(void)
+{
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    static char host_stack[SIGNAL_STACK_BYTES];
+    signal_stack_offer(host_stack);
+    int error = crash_init();
+    for (size_t i = 0; !error && i < COUNT_OF(signals); i++) {
+        sigaction(signals[i].number, &action, &earlier_actions[i]);
+        if (earlier_actions[i].sa_handler == SIG_IGN)
+            earlier_actions[i].sa_handler = SIG_DFL;
+    }
+    return error;
+}
+
+void faults_exempt(sigset_t *blocked)
+{
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigdelset(blocked, signals[i].number);
+}
+
+void faults_enter(Thread *t)
+{
+    current = t;
+    if (t->stack_mapping)
+        signal_stack_offer(stack_for_signals(t));
+}
+
+void faults_leave(void)
+{
+    if (current && current->stack_mapping)
+        signal_stack_withdraw(stack_for_signals(current));
+    current = NULL;
+}

@@ -1,0 +1,182 @@
+/* The host's views of a running isolate's heap and loaders. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "classes/registry.h"
+#include "gc/heap.h"
+#include "host/template.h"
+#include "os/clock.h"
+#include "os/vector.h"
+#include "runtime/describe.h"
+#include "runtime/known.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/threads.h"
+#include "runtime/timing/phases.h"
+
+bool atoll_isolate_collect(AtollIsolate *isolate, int64_t patience_ns, AtollCollection *result)
+{
+    Thread visitor;
+    if (!threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1)))
+        return false;
+    Collection done = heap_collect_and_resume(&visitor);
+    threads_leave(&visitor);
+    *result = (AtollCollection){done.before_bytes, done.after_bytes, done.pause_ns,
+                                done.classes_unloaded};
+    return true;
+}
+
+typedef struct {
+    uint64_t instances;
+    uint64_t size_bytes;
+} Tally;
+
+static void count_object(void *tallies, const Object *object)
+{
+    Tally *tally = (Tally *)tallies + object->class_id;
+    tally->instances++;
+    tally->size_bytes += heap_object_size(object);
+}
+
+static void report_tally(Thread *t, const Tally *tallies, uint32_t id, AtollHeapVisitor *visit,
+                         void *context)
+{
+    char name[PHASES_TEXT_BYTES];
+    char loader[PHASES_TEXT_BYTES];
+    describe_class_into(class_table[id], name, sizeof name);
+    const char *label = registry_label(t, class_loader(t, class_table[id]), loader, sizeof loader);
+    visit(context, &(AtollHeapEntry){name, label, tallies[id].instances, tallies[id].size_bytes});
+}
+
+/* The visitor runs and never polls, so no class can unload before it has been reported. */
+bool atoll_isolate_heap(AtollIsolate *isolate, int64_t patience_ns, AtollHeapVisitor *visit,
+                        void *context)
+{
+    Thread visitor;
+    Tally *tallies = calloc(MAX_CLASSES, sizeof *tallies);
+    bool is_running =
+        tallies && threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1));
+    if (is_running) {
+        heap_visit_live_and_resume(&visitor, count_object, tallies);
+        for (uint32_t id = 0, end = class_id_limit(); id < end; id++)
+            if (tallies[id].instances)
+                report_tally(&visitor, tallies, id, visit, context);
+        threads_leave(&visitor);
+    }
+    free(tallies);
+    return is_running;
+}
+
+/* One class's share of a loader's figures; with no class, only says that the loader exists. */
+typedef struct {
+    Ref loader;
+    uint32_t classes;
+    uint64_t metaspace_bytes;
+} Share;
+
+typedef struct {
+    Share *items;
+    uint32_t count;
+    uint32_t capacity;
+} Shares;
+
+static bool add_share(Shares *shares, Share share)
+{
+    Share *last = shares->count ? &shares->items[shares->count - 1] : NULL;
+    if (last && last->loader == share.loader) {
+        last->classes += share.classes;
+        last->metaspace_bytes += share.metaspace_bytes;
+    } else if (VECTOR_RESERVE(shares->items, shares->capacity, shares->count + 1)) {
+        shares->items[shares->count++] = share;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool add_classes(const Thread *t, Shares *shares, const ClassList *classes)
+{
+    for (uint32_t i = 0; i < classes->count; i++) {
+        const Class *cls = class_table[classes->ids[i]];
+        const ClassState *state = class_state_peek(t, cls);
+        if (cls->file && state->status != STATUS_UNDEFINED &&
+            !add_share(shares, (Share){state->loader, 1, state->metaspace_bytes}))
+            return false;
+    }
+    return true;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+static void keep_key(void *key)
+{
+    (void)key;
+}
+
+/* Adds each ancestor once, however many loaders lead to it. */
+static bool add_parents(const Thread *t, Shares *shares)
+{
+    void *added = NULL;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < shares->count; i++) {
+        const Object *loader = ref_decode(t, shares->items[i].loader);
+        Ref parent = loader ? FIELD(loader, const Ref, known.loader_parent) : 0;
+        const void *key = (void *)(uintptr_t)parent;
+        if (loader && !tfind(key, &added, compare_keys))
+            ok = tsearch(key, &added, compare_keys) && add_share(shares, (Share){parent, 0, 0});
+    }
+    tdestroy(added, keep_key);
+    return ok;
+}
+
+static int compare_shares(const void *a, const void *b)
+{
+    Ref first = ((const Share *)a)->loader;
+    Ref second = ((const Share *)b)->loader;
+    return (first > second) - (first < second);
+}
+
+static void report_loaders(Thread *t, const Shares *shares, AtollLoaderVisitor *visit,
+                           void *context)
+{
+    for (uint32_t i = 0; i < shares->count;) {
+        IdentityTexts texts;
+        Ref ref = shares->items[i].loader;
+        Object *loader = ref_decode(t, ref);
+        AtollLoader report = {.label =
+                                  registry_label(t, loader, texts.loader, sizeof texts.loader)};
+        if (loader) {
+            report.parent = registry_label(t, object_get_ref(t, loader, known.loader_parent),
+                                           texts.parent, sizeof texts.parent);
+            describe_class_into(object_class(loader), texts.name, sizeof texts.name);
+            report.class_name = texts.name;
+        }
+        for (; i < shares->count && shares->items[i].loader == ref; i++) {
+            report.classes += shares->items[i].classes;
+            report.metaspace_bytes += shares->items[i].metaspace_bytes;
+        }
+        visit(context, &report);
+    }
+}
+
+bool atoll_isolate_loaders(AtollIsolate *isolate, int64_t patience_ns, AtollLoaderVisitor *visit,
+                           void *context)
+{
+    Thread visitor;
+    if (!threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1)))
+        return false;
+    Shares shares = {0};
+    bool ok = add_classes(&visitor, &shares, &isolate->template->classes) &&
+              add_classes(&visitor, &shares, &isolate->classes) && add_parents(&visitor, &shares);
+    safepoint_end(&visitor);
+    if (ok && shares.count) {
+        qsort(shares.items, shares.count, sizeof *shares.items, compare_shares);
+        report_loaders(&visitor, &shares, visit, context);
+    }
+    threads_leave(&visitor);
+    free(shares.items);
+    return ok;
+}

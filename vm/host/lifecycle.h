@@ -1,0 +1,23 @@
+/* lifecycle.h: an isolate from its making to its release, for templates and programs alike. */
+#ifndef VM_HOST_LIFECYCLE_H
+#define VM_HOST_LIFECYCLE_H
+
+#include "runtime/isolate.h"
+
+/* Starts the reaper. Returns 0 or an errno value. */
+int lifecycle_init(void (*notify)(void *host_context));
+
+/* An isolate with no heap and no thread yet, for atoll_isolate_release to free. */
+Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *error);
+
+/* Starts its first thread. If that fails, the isolate is freed. */
+bool lifecycle_start(Isolate *isolate, ThreadBody *body, intptr_t argument, AtollError *error);
+
+/* For that thread: makes the heap, from a template unless that is NULL. Takes over the caller's
+ * use of the template. False means that the isolate has failed. */
+bool lifecycle_open_heap(Thread *t, const Template *template);
+
+/* The last of its owners to call this frees it. */
+void lifecycle_disown(Isolate *isolate);
+
+#endif

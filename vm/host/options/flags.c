@@ -1,0 +1,152 @@
+#include "host/options/flags.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/options/flag_table.h"
+
+typedef struct {
+    const FlagFamily *family;
+    const char *rest;
+} Cursor;
+
+static Cursor first_flag(void)
+{
+    return (Cursor){flag_families, flag_families->flags};
+}
+
+static void copy_text(char to[static FLAG_TEXT_BYTES], const char *from, size_t length)
+{
+    *(char *)mempcpy(to, from, length) = '\0';
+}
+
+static bool next_flag(Cursor *cursor, Flag *flag)
+{
+    if (!*cursor->rest && !(cursor->rest = (++cursor->family)->flags))
+        return false;
+    const char *entry = cursor->rest;
+    size_t length = strcspn(entry, " ");
+    cursor->rest += length + (entry[length] != '\0');
+    flag->family = cursor->family;
+    if (*entry == '+' || *entry == '-') {
+        flag->type = FLAG_SWITCH;
+        copy_text(flag->name, entry + 1, length - 1);
+        stpcpy(flag->standard, *entry == '+' ? "true" : "false");
+        return true;
+    }
+    size_t name = strcspn(entry, "=:");
+    copy_text(flag->name, entry, name);
+    copy_text(flag->standard, entry + name + 1, length - name - 1);
+    flag->type = entry[name] == ':'            ? FLAG_TEXT
+                 : strchr(flag->standard, '.') ? FLAG_REAL
+                                               : FLAG_INTEGER;
+    return true;
+}
+
+static bool find_flag(const char *name, size_t length, Flag *flag)
+{
+    for (Cursor cursor = first_flag(); next_flag(&cursor, flag);)
+        if (strncmp(flag->name, name, length) == 0 && !flag->name[length])
+            return true;
+    return false;
+}
+
+/* The count of those that have been given, if this is not among them. */
+static size_t index_given(const Options *options, const Flag *flag)
+{
+    size_t i = 0;
+    while (i < options->flag_count && strcmp(options->flags[i].flag.name, flag->name) != 0)
+        i++;
+    return i;
+}
+
+/* ---- Reading ---- */
+
+static bool read_integer(const OptionParser *p, const char *value, FlagSetting *setting)
+{
+    uint64_t size = 0;
+    if (!option_read_size(p, value + (*value == '-'), &size))
+        return false;
+    setting->number = *value == '-' ? -(int64_t)size : (int64_t)size;
+    return (setting->text = option_format(p, "%" PRId64, setting->number));
+}
+
+static bool read_real(const OptionParser *p, const char *value, FlagSetting *setting)
+{
+    char *end = NULL;
+    setting->real = strtod(value, &end);
+    if (end == value || *end || !isfinite(setting->real))
+        return option_fail(p, "%s: expected a number", p->word);
+    bool is_whole = fabs(setting->real) < INT32_MAX && setting->real == (int)setting->real;
+    return (setting->text = option_format(p, is_whole ? "%.1f" : "%.15g", setting->real));
+}
+
+/* sign is 0 if there is none, and rest is what follows the name. */
+static bool read_value(const OptionParser *p, char sign, const char *rest, FlagSetting *setting)
+{
+    const Flag *flag = &setting->flag;
+    if (flag->type == FLAG_SWITCH) {
+        setting->number = sign == '+';
+        setting->text = setting->number ? "true" : "false";
+        return (sign && !*rest) ||
+               option_fail(p, "%s: expected -XX:+%s or -XX:-%s", p->word, flag->name, flag->name);
+    }
+    setting->text = rest + (*rest != '\0');
+    if (flag->type == FLAG_TEXT && !sign && *rest)
+        return true;
+    if (sign || !*rest)
+        return option_fail(p, "%s: expected -XX:%s=VALUE", p->word, flag->name);
+    return (flag->type == FLAG_REAL ? read_real : read_integer)(p, setting->text, setting);
+}
+
+bool flags_give(OptionParser *p, const char *setting)
+{
+    char sign = *setting == '+' || *setting == '-' ? *setting++ : '\0';
+    size_t length = strcspn(setting, "=");
+    FlagSetting given = {.word = p->word};
+    if (!find_flag(setting, length, &given.flag))
+        return p->ignores_unknown || option_fail(p, "Unrecognized VM option '%s'", setting);
+    if (!read_value(p, sign, setting + length, &given))
+        return false;
+
+    size_t index = index_given(p->options, &given.flag);
+    if (index == p->options->flag_count)
+        p->options->flag_count++;
+    else if (given.flag.family->is_list)
+        given.text = option_format(p, "%s\n%s", p->flags[index].text, given.text);
+    p->flags[index] = given;
+    return given.text != NULL;
+}
+
+bool flags_settle(OptionParser *p)
+{
+    for (size_t i = 0; i < p->options->flag_count; i++) {
+        const FlagSetting *setting = &p->flags[i];
+        p->word = setting->word;
+        if (setting->flag.family->apply && !setting->flag.family->apply(p, setting))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Reporting ---- */
+
+void flags_visit(const Options *options, FlagVisitor *visit, void *context)
+{
+    Flag flag;
+    for (Cursor cursor = first_flag(); next_flag(&cursor, &flag);) {
+        size_t index = index_given(options, &flag);
+        bool is_given = index < options->flag_count && !flag.family->is_fixed;
+        const char *value = is_given ? options->flags[index].text : flag.standard;
+        char number[FLAG_TEXT_BYTES];
+        if (flag.family->in_force) {
+            (void)snprintf(number, sizeof number, "%" PRId64, flag.family->in_force(options));
+            value = number;
+        }
+        if (!visit(context, &flag, value, is_given))
+            return;
+    }
+}

@@ -1,0 +1,108 @@
+#include "host/stuck.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "os/kernel_file.h"
+#include "runtime/known.h"
+#include "runtime/strings.h"
+#include "runtime/threads/blocking.h"
+
+#define THREAD_PATIENCE_NS NS_PER_SECOND
+#define RELEASE_PATIENCE_NS (10 * NS_PER_SECOND)
+
+enum { DEFAULT_DESCRIPTORS = 1024 };
+
+/* A signal that carries a number also lets go of the thread's descriptors below it, and so of its
+ * ports and file locks. They become copies of standard input, since the code that was interrupted
+ * must not find another file under a number that it knows. */
+static void on_signal(__attribute__((unused)) int number, siginfo_t *info,
+                      __attribute__((unused)) void *context)
+{
+    if (info->si_code != SI_QUEUE || info->si_pid != getpid())
+        return;
+    int saved = errno;
+    for (int fd = STDERR_FILENO + 1; fd < info->si_value.sival_int; fd++)
+        if (fcntl(fd, F_GETFD) >= 0)
+            dup2(STDIN_FILENO, fd);
+    errno = saved;
+}
+
+void stuck_init(void)
+{
+    sigaction(BLOCKING_SIGNAL,
+              &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO}, NULL);
+}
+
+/* Whether the kernel has it waiting for something other than a processor. */
+static bool is_asleep(const Thread *thread)
+{
+    char folder[64];
+    KernelFile stat;
+    snprintf(folder, sizeof folder, "/proc/self/task/%d", thread->os_id);
+    kernel_file_read(&stat, folder, "stat");
+    const char *name_end = strrchr(stat.text, ')');
+    return name_end && strncmp(name_end, ") R", strlen(") R")) != 0;
+}
+
+static void set_aside(const Isolate *isolate, const Thread *thread)
+{
+    pthread_setschedparam(thread->os_thread, SCHED_IDLE, &(struct sched_param){0});
+    uint32_t limit = isolate->options.spec.limits.open_files;
+    int count = limit > DEFAULT_DESCRIPTORS ? (int)limit : DEFAULT_DESCRIPTORS;
+    if (isolate->has_own_descriptors)
+        pthread_sigqueue(thread->os_thread, BLOCKING_SIGNAL, (union sigval){.sival_int = count});
+}
+
+static void describe(const Isolate *isolate, const Thread *thread, char *text, size_t capacity)
+{
+    if (!thread) {
+        snprintf(text, capacity, "releasing what it held is stuck in native code or the kernel");
+        return;
+    }
+    char name[128] = "";
+    if (thread->object && !isolate->pauser)
+        string_copy_utf8(thread, object_get_ref(thread, thread->object, known.thread_name), name,
+                         sizeof name);
+    else
+        pthread_getname_np(thread->os_thread, name, sizeof name);
+    snprintf(text, capacity, "thread \"%s\" is stuck in %s", name,
+             thread->is_in_native_code ? "native code (JNI)" : "an uninterruptible call");
+}
+
+bool stuck_give_up(Isolate *isolate, int64_t dying_for_ns)
+{
+    if (dying_for_ns < THREAD_PATIENCE_NS || !isolate->is_booted)
+        return false;
+    const Thread *culprit = NULL;
+    for (const Thread *thread = isolate->threads; thread; thread = thread->next) {
+        if (!thread->is_launched)
+            continue;
+        if (!thread->has_os_thread || !(thread->is_in_native_code || is_asleep(thread)))
+            return false;
+        if (!culprit || thread->is_in_native_code)
+            culprit = thread;
+    }
+    /* A host thread that collects keeps the others waiting, but not for ever. */
+    bool is_visited = isolate->pauser && isolate->pauser->is_visitor;
+    if ((!culprit || is_visited) && dying_for_ns < RELEASE_PATIENCE_NS)
+        return false;
+
+    for (const Thread *thread = isolate->threads; thread; thread = thread->next)
+        if (thread->has_os_thread)
+            set_aside(isolate, thread);
+    if (culprit && isolate->child_group)
+        kill(-isolate->child_group, SIGKILL);
+
+    char cause[256];
+    char *reason = isolate->status.reason;
+    size_t length = strlen(reason);
+    describe(isolate, culprit, cause, sizeof cause);
+    snprintf(reason + length, sizeof isolate->status.reason - length,
+             "%s%s; the isolate's memory is held until that returns", length ? "; " : "", cause);
+    return true;
+}

@@ -1,0 +1,112 @@
+/* options.h: an isolate's spec, copied and with java's options interpreted. */
+#ifndef VM_RUNTIME_OPTIONS_H
+#define VM_RUNTIME_OPTIONS_H
+
+#include "atoll.h"
+#include "host/options/sizing.h"
+#include "os/space.h"
+
+typedef struct {
+    const char *name; /* A class, or a package ("" for the unnamed one), with dots. */
+    bool is_package;
+    bool enabled;
+} AssertionRule;
+
+typedef enum { VERIFY_NONE, VERIFY_REMOTE, VERIFY_ALL } VerifyMode;
+typedef enum { COMPILE_NEVER, COMPILE_HOT, COMPILE_ALWAYS } CompileMode;
+
+/* What the launcher does in place of calling main. */
+typedef enum { TASK_RUN, TASK_DRY_RUN, TASK_LIST_MODULES, TASK_DESCRIBE_MODULE, TASK_BOOT } Task;
+
+/* One of the commands of -XX:OnOutOfMemoryError. */
+typedef struct {
+    const char *command;
+    int signal; /* What it would send to a hosted isolate, if that is all it does; or else 0. */
+} Remedy;
+
+typedef struct FlagSetting FlagSetting; /* See flags.h. */
+typedef struct GcLog GcLog;             /* See log_option.h. */
+
+typedef struct {
+    Space *space;   /* Holds everything that the members point to. */
+    AtollSpec spec; /* With the limits that are in force. */
+    AtollLimits default_limits;
+    AtollStrings arguments; /* Every option, with each separate value joined to it. */
+    AtollPairs properties;  /* From options and from the spec. A later one overrides. */
+    AtollStrings warnings;
+    const FlagSetting *flags;
+    size_t flag_count;
+    const GcLog *gc_logs;
+    size_t gc_log_count;
+    const Remedy *remedies;
+    size_t remedy_count;
+    const AssertionRule *assertion_rules; /* In command-line order. */
+    size_t assertion_rule_count;
+    bool user_assertions;
+    bool system_assertions;
+    bool enable_preview;
+    bool verbose_class;
+    bool verbose_gc;                    /* What MemoryMXBean says, and sets. */
+    bool times_contention;              /* ThreadMXBean sets this. */
+    _Atomic bool has_met_out_of_memory; /* The flags for that act only once. */
+    bool no_records;
+
+    /* Each of these is false unless its flag in flag_table.c has been changed. */
+    bool ignores_container;
+    bool exit_on_out_of_memory;
+    bool crash_on_out_of_memory;
+    bool crashes_without_signal;
+    bool expects_heap_dump;
+    bool no_explicit_collections;
+    bool keeps_classes;
+    bool no_stack_traces;
+    bool plain_null_messages;
+    bool show_hidden_frames;
+    bool keeps_descriptor_limit;
+    bool reduces_signals;
+    bool refuses_tools;
+    bool hides_warnings;
+    bool print_arguments;
+    bool print_given_flags;
+    bool print_all_flags;
+    bool reports_to_stderr;
+
+    int32_t max_trace_depth;      /* 0 for no limit. */
+    int32_t soft_ms_per_free_mib; /* How long a soft reference outlives its last use. */
+    Task task;
+    const char *described_module;
+    const char *show_settings; /* The whole option. This and the next may be NULL. */
+    const char *boot_path;     /* -Xbootclasspath/a */
+    VerifyMode verify;
+    uint64_t heap_bytes;
+    uint64_t direct_bytes;
+    bool is_direct_by_option; /* Or else limits.native_bytes decides it. */
+    uint64_t stack_bytes;
+    uint64_t collect_every; /* Forces a collection after this many bytes; 0 if not. */
+    bool stress_collector;  /* Moves every object at every allocation. */
+    bool verify_heap;
+    CompileMode compile;
+    bool stress_deoptimization;
+    bool perf_map;
+    int32_t processors; /* -XX:ActiveProcessorCount; 0 if it is not given. */
+} Options;
+
+#define DIRECT_MEMORY_PROPERTY "sun.nio.MaxDirectMemorySize"
+
+#define NO_HEAP_DUMPS "Atoll does not write heap dumps"
+
+/* The variables of the spec's environment that hold options, in the order in which they apply. The
+ * spec's own come before the last. In the foreground, whoever made the spec has read the second. */
+#define OPTIONS_FIRST_VARIABLE "JAVA_TOOL_OPTIONS"
+#define OPTIONS_LAUNCHER_VARIABLE "JDK_JAVA_OPTIONS"
+#define OPTIONS_LAST_VARIABLE "_JAVA_OPTIONS"
+
+/* Never touches the disk. If it fails, there is nothing to destroy. */
+bool options_parse(Options *options, const AtollSpec *spec, AtollError *error);
+void options_destroy(Options *options);
+
+/* NULL if it is not set. */
+const char *options_property(const Options *options, const char *key);
+const char *options_env(const Options *options, const char *name);
+
+#endif

@@ -1,0 +1,242 @@
+#include "runtime/resources/budget.h"
+
+#include <sys/param.h>
+
+#include "os/clock.h"
+#include "os/kernel_file.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/notices.h"
+
+#define MIB (INT64_C(1) << 20)
+#define NEVER_REFUSED_BYTES MIB
+#define SMALL_BYTES (4 * MIB)
+#define STEADY_SLACK_BYTES (8 * MIB)
+#define SHORTAGE_SLACK_BYTES (4 * MIB)
+#define LEAST_LAG_NS (20 * NS_PER_SECOND)
+#define LONGEST_LAG_NS (6 * 3600 * NS_PER_SECOND)
+#define MEASURE_PERIOD_NS (10 * NS_PER_MS)
+
+/* Marks, in parts of the limit. The largest isolate is refused from the start of its band, and the
+ * smallest from its end. Loads are refused between the two bands. */
+enum {
+    PARTS = 32,
+    NEAR = 24,
+    GROWING_FROM = 27,
+    GROWING_BAND = 3,
+    FULL = 31,
+    STEADY_FROM = 32,
+    STEADY_BAND = 2,
+};
+
+enum { THREAD_KERNEL_BYTES = 24 << 10, STEADY_SLACK_DIVISOR = 8, SHORTAGE_SLACK_DIVISOR = 32 };
+
+static struct {
+    _Atomic int64_t limit;
+    void (*_Atomic on_near)(void);
+    _Atomic int64_t taken; /* The sum of the accounts. */
+    _Atomic int64_t shared;
+    _Atomic int64_t beside_accounts; /* What the last measure found beyond that sum. */
+    _Atomic int64_t measured_at;
+    _Atomic uint64_t refusals;
+
+    pthread_mutex_t lock;
+    LIST_HEAD(, AtollIsolate) listed;
+} budget = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static int64_t mark(double parts)
+{
+    return (int64_t)((double)budget.limit * parts / PARTS);
+}
+
+/* The kernel counts only pages that have been touched, and the accounts miss what the VM and its
+ * host hold, so the larger figure is the better one. */
+static void measure(void)
+{
+    KernelFile status;
+    int64_t taken = budget.taken;
+    budget.measured_at = clock_now();
+    kernel_file_read(&status, "/proc/self", "status");
+    int64_t threads = kernel_file_number(&status, "\nThreads:");
+    if (!threads)
+        return; /* The calling isolate has no descriptor to spare. */
+    int64_t kib = kernel_file_number(&status, "\nRssAnon:") +
+                  kernel_file_number(&status, "\nVmSwap:") +
+                  kernel_file_number(&status, "\nVmPTE:");
+    int64_t touched = (kib << 10) + threads * THREAD_KERNEL_BYTES;
+    budget.beside_accounts = MAX(touched - taken, 0) + budget.shared;
+}
+
+static int64_t used_bytes(void)
+{
+    if (clock_now() - budget.measured_at > MEASURE_PERIOD_NS)
+        measure();
+    return budget.taken + budget.beside_accounts;
+}
+
+static int64_t size_of(const Isolate *isolate)
+{
+    return isolate->account.bytes + (int64_t)isolate->metaspace_bytes;
+}
+
+/* Under the lock. One that stands still only because it is refused does not become steady, or it
+ * would go on to take what is kept for the others. */
+static void follow(Isolate *isolate, bool is_near)
+{
+    BudgetAccount *account = &isolate->account;
+    int64_t now = clock_now();
+    if (!is_near)
+        account->was_refused = false;
+    if (!is_near || !account->least_bytes || size_of(isolate) < account->least_bytes)
+        account->least_bytes = is_near ? size_of(isolate) : 0;
+    if (account->is_listed) {
+        /* With a fixed lag, a leak that is slow enough would pass for steady. */
+        int64_t age = account->settled_at - account->listed_at;
+        int64_t lag = MIN(MAX(age / 2, LEAST_LAG_NS), LONGEST_LAG_NS);
+        double share = (double)MIN(now - account->settled_at, lag) / (double)lag;
+        int64_t change = (int64_t)((double)(size_of(isolate) - account->settled_bytes) * share);
+        account->settled_bytes += account->was_refused ? MIN(change, 0) : change;
+    } else {
+        LIST_INSERT_HEAD(&budget.listed, isolate, account.link);
+        account->is_listed = true;
+        account->listed_at = now;
+    }
+    account->settled_at = now;
+}
+
+/* Under the lock. A service that has just started has grown, but if it had done so before the
+ * shortage began, it is not the cause. */
+static bool is_growing(const BudgetAccount *account, int64_t size)
+{
+    int64_t settled = account->settled_bytes;
+    int64_t least = account->least_bytes;
+    return size > settled + settled / STEADY_SLACK_DIVISOR + STEADY_SLACK_BYTES &&
+           size > least + least / SHORTAGE_SLACK_DIVISOR + SHORTAGE_SLACK_BYTES;
+}
+
+/* Under the lock: how much may be in use once the isolate has grown to this size. */
+static int64_t threshold_for(const Isolate *isolate, int64_t size)
+{
+    int64_t largest = size;
+    for (const Isolate *other = LIST_FIRST(&budget.listed); other;
+         other = LIST_NEXT(other, account.link))
+        largest = MAX(largest, size_of(other));
+    double smallness = 1 - (double)size / (double)largest;
+    return is_growing(&isolate->account, size) ? mark(GROWING_FROM + GROWING_BAND * smallness)
+                                               : mark(STEADY_FROM + STEADY_BAND * smallness);
+}
+
+static bool decide(Isolate *isolate, size_t bytes, bool is_needed)
+{
+    int64_t size = size_of(isolate) + (int64_t)bytes;
+    if (!budget.limit || isolate->is_template || size <= NEVER_REFUSED_BYTES)
+        return true;
+    int64_t used = used_bytes() + (int64_t)bytes;
+    /* They come last, but many of them together could still have the process killed. */
+    if (size <= SMALL_BYTES)
+        return used <= mark(STEADY_FROM + STEADY_BAND);
+    bool is_near = used > mark(NEAR);
+    pthread_mutex_lock(&budget.lock);
+    follow(isolate, is_near);
+    bool is_permitted =
+        !is_near ||
+        (is_needed && (used <= mark(GROWING_FROM) || used <= threshold_for(isolate, size)));
+    pthread_mutex_unlock(&budget.lock);
+    if (is_near)
+        budget.on_near();
+    return is_permitted;
+}
+
+bool budget_permits(Isolate *isolate, size_t bytes)
+{
+    return decide(isolate, bytes, true);
+}
+
+void budget_take_anyway(Isolate *isolate, size_t bytes)
+{
+    isolate->account.bytes += (int64_t)bytes;
+    budget.taken += (int64_t)bytes;
+}
+
+void budget_give_back(Isolate *isolate, size_t bytes)
+{
+    isolate->account.bytes -= (int64_t)bytes;
+    budget.taken -= (int64_t)bytes;
+}
+
+static bool take(Isolate *isolate, size_t bytes, bool is_needed)
+{
+    bool is_permitted = decide(isolate, bytes, is_needed);
+    if (is_permitted)
+        budget_take_anyway(isolate, bytes);
+    return is_permitted;
+}
+
+bool budget_take(Isolate *isolate, size_t bytes)
+{
+    return take(isolate, bytes, true);
+}
+
+bool budget_take_spare(Isolate *isolate, size_t bytes)
+{
+    return take(isolate, bytes, false);
+}
+
+void budget_close(Isolate *isolate)
+{
+    pthread_mutex_lock(&budget.lock);
+    if (isolate->account.is_listed)
+        LIST_REMOVE(isolate, account.link);
+    isolate->account.is_listed = false;
+    pthread_mutex_unlock(&budget.lock);
+    budget_give_back(isolate, (size_t)isolate->account.bytes);
+}
+
+void budget_report_refusal(Isolate *isolate)
+{
+    isolate->account.was_refused = true;
+    budget.refusals++;
+    notice_met(isolate, MET_SERVER_MEMORY, NULL);
+}
+
+int64_t budget_excess(void)
+{
+    return budget.limit ? used_bytes() - mark(NEAR) : 0;
+}
+
+bool budget_is_near(void)
+{
+    return budget_excess() > 0;
+}
+
+void budget_set_limit(uint64_t bytes, void (*on_near)(void))
+{
+    budget.on_near = on_near;
+    budget.limit = (int64_t)bytes;
+}
+
+AtollMemory budget_measure(uint64_t shared_bytes)
+{
+    budget.shared = (int64_t)shared_bytes;
+    measure();
+    int64_t used = used_bytes();
+    return (AtollMemory){
+        .used_bytes = used,
+        .is_near = budget.limit && used > mark(NEAR),
+        .is_full = budget.limit && used >= mark(FULL),
+        .refusals = budget.refusals,
+    };
+}
+
+Isolate *budget_largest(bool (*accepts)(const Isolate *isolate, void *context), void *context)
+{
+    Isolate *largest = NULL;
+    pthread_mutex_lock(&budget.lock);
+    for (Isolate *each = LIST_FIRST(&budget.listed); each; each = LIST_NEXT(each, account.link)) {
+        if ((!largest || size_of(each) > size_of(largest)) && accepts(each, context))
+            largest = each;
+    }
+    if (largest)
+        largest->owners++;
+    pthread_mutex_unlock(&budget.lock);
+    return largest;
+}

@@ -1,0 +1,29 @@
+/* kernel_buffers.h: puts what an isolate's pipes and Unix sockets can hold on its account with
+ * runtime/resources/budget.h.
+ *
+ * The kernel charges unread data in those to the process's cgroup, and kills rather than refuse it.
+ * Network sockets are left out, since it shrinks their buffers when memory is short. All functions
+ * are thread-safe, and none collects or throws. */
+#ifndef VM_RUNTIME_RESOURCES_KERNEL_BUFFERS_H
+#define VM_RUNTIME_RESOURCES_KERNEL_BUFFERS_H
+
+#include <pthread.h>
+
+#include "runtime/types.h"
+
+typedef struct {
+    pthread_mutex_t lock;
+    uint8_t *pages; /* What each descriptor has been charged, by its number. */
+    uint32_t capacity;
+} KernelBuffers;
+
+void kernel_buffers_init(KernelBuffers *buffers);
+void kernel_buffers_destroy(KernelBuffers *buffers);
+
+/* For a new descriptor of any kind. False if the budget refuses it. */
+bool kernel_buffers_charge(KernelBuffers *buffers, Isolate *isolate, int fd);
+
+/* Before it is closed. If this is left out, the next descriptor of that number makes up for it. */
+void kernel_buffers_refund(KernelBuffers *buffers, Isolate *isolate, int fd);
+
+#endif

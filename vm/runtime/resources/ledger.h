@@ -1,0 +1,48 @@
+/* ledger.h: what an isolate holds outside its heap, so that all of it goes when the isolate does.
+ *
+ * Descriptors are not listed, since the isolate's last thread closes its whole table.
+ * All functions are thread-safe, and none collects or throws. */
+#ifndef VM_RUNTIME_RESOURCES_LEDGER_H
+#define VM_RUNTIME_RESOURCES_LEDGER_H
+
+#include "runtime/types.h"
+
+typedef struct Ledger Ledger;
+
+/* Called on a host thread, after the isolate's last thread has ended. */
+typedef void LedgerRelease(void *address, size_t size);
+
+/* The isolate's limits.native_bytes and the budget bound what is allocated and charged. */
+Ledger *ledger_new(Isolate *isolate);
+
+/* Releases whatever is still listed. */
+void ledger_destroy(Ledger *ledger);
+
+uint64_t ledger_allocated_bytes(Ledger *ledger);
+
+/* Counts memory from elsewhere against the limit, if it fits, and stops counting it. */
+bool ledger_charge(Ledger *ledger, size_t size);
+void ledger_refund(Ledger *ledger, size_t size);
+
+/* As ledger_charge, for what the VM needs to keep the program running. That may go 8 MiB past the
+ * limit. */
+bool ledger_overdraw(Ledger *ledger, size_t size);
+
+/* Lists a resource under its address, or under any other value but NULL that tells it from the
+ * rest of those with the same function. False if out of memory. */
+bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *release);
+
+/* Takes it off the list without releasing it. False if it was not listed with that function. */
+bool ledger_remove(Ledger *ledger, void *address, LedgerRelease *release);
+
+bool ledger_contains(Ledger *ledger, void *address, LedgerRelease *release);
+
+/* Memory for the VM's own use; see native_memory.h for the program's. NULL when memory or the limit
+ * runs out, or if address is neither NULL nor a live result. */
+void *ledger_malloc(Ledger *ledger, size_t size);
+void *ledger_realloc(Ledger *ledger, void *address, size_t size);
+
+/* False, with nothing freed, if address is not a live result of the two above. */
+bool ledger_free(Ledger *ledger, void *address);
+
+#endif

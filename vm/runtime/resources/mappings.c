@@ -1,0 +1,277 @@
+#include "runtime/resources/mappings.h"
+
+#include <setjmp.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#include "interp/compiled.h"
+#include "os/vector.h"
+#include "runtime/exception.h"
+#include "runtime/resources/ledger.h"
+#include "runtime/resources/notices.h"
+#include "runtime/resources/rations.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/safepoint.h"
+
+enum {
+    MAPPINGS_PER_FILE = 4, /* Of limits.open_files. */
+    MAPPINGS_AHEAD = 16,
+};
+
+typedef struct {
+    char *start;
+    size_t size;    /* In whole pages. */
+    bool is_vacant; /* No file is here any more, and every access faults. */
+    bool is_writable;
+    bool is_private;
+} Mapping;
+
+/* In order of address. The list changes only during a pause, so running threads read it freely. */
+struct Mappings {
+    Mapping *items;
+    uint32_t count;
+    uint32_t capacity;
+    uint32_t file_count;
+    size_t address_bytes;
+};
+
+static _Thread_local sigjmp_buf *volatile escape;
+
+/* How many mappings start at or before address. */
+static uint32_t rank(const Mappings *mappings, uintptr_t address)
+{
+    uint32_t low = 0;
+    for (uint32_t high = mappings->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if ((uintptr_t)mappings->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Mapping *find(const Mappings *mappings, uintptr_t address)
+{
+    uint32_t before = mappings ? rank(mappings, address) : 0;
+    Mapping *mapping = before ? &mappings->items[before - 1] : NULL;
+    return mapping && address - (uintptr_t)mapping->start < mapping->size ? mapping : NULL;
+}
+
+static size_t bytes_from(const Mapping *mapping, uintptr_t address)
+{
+    return (uintptr_t)mapping->start + mapping->size - address;
+}
+
+bool mappings_survive(Thread *t, uintptr_t address, ucontext_t *interrupted)
+{
+    if (t->is_safe || !find(t->isolate->mappings, address))
+        return false;
+    if (escape)
+        siglongjmp(*escape, 1);
+    t->attention |= ATTENTION_FAULT;
+    return compiled_skip_access(interrupted);
+}
+
+void mappings_throw_fault(Thread *t)
+{
+    t->attention &= ~(uint32_t)ATTENTION_FAULT;
+    exception_throw(t, JDK_INTERNAL_ERROR,
+                    "a fault occurred in a recent unsafe memory access operation");
+}
+
+/* The handler leaves the signal mask as it is, so that need not be saved. */
+bool mappings_attempt_slow(Thread *t, MappedAccess *access, void *context)
+{
+    sigjmp_buf here;
+    if (sigsetjmp(here, false)) {
+        escape = NULL;
+        mappings_throw_fault(t);
+        return false;
+    }
+    escape = &here;
+    access(context);
+    escape = NULL;
+    return true;
+}
+
+typedef struct {
+    void *to;
+    const void *from;
+    size_t size;
+} Copy;
+
+static void copy(void *context)
+{
+    const Copy *job = context;
+    memcpy(job->to, job->from, job->size);
+}
+
+bool mappings_copy(Thread *t, void *to, const void *from, size_t size)
+{
+    return mappings_attempt(t, copy, &(Copy){to, from, size});
+}
+
+static void *map_nothing(void *place, size_t size, int flags)
+{
+    return mmap(place, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
+
+/* The list has room. */
+static Mapping *insert(Mappings *mappings, Mapping mapping)
+{
+    uint32_t index = rank(mappings, (uintptr_t)mapping.start);
+    Mapping *place = &mappings->items[index];
+    memmove(place + 1, place, (mappings->count++ - index) * sizeof *place);
+    *place = mapping;
+    rations_count_mappings(1, 0);
+    return place;
+}
+
+static bool are_one_vacancy(const Mapping *first, const Mapping *second)
+{
+    return first->is_vacant && second->is_vacant && first->start + first->size == second->start;
+}
+
+static void join_with_next(Mappings *mappings, Mapping *mapping)
+{
+    if (mapping + 1 == mappings->items + mappings->count || !are_one_vacancy(mapping, mapping + 1))
+        return;
+    mapping->size += mapping[1].size;
+    rations_count_mappings(-1, 0);
+    const Mapping *last = &mappings->items[--mappings->count];
+    memmove(mapping + 1, mapping + 2, (size_t)(last - mapping - 1) * sizeof *mapping);
+}
+
+/* New addresses come in powers of two, so that a file that is mapped anew as it grows does not take
+ * new ones each time. An isolate with many files gets room for several more, since each rest that
+ * stays vacant is a mapping to the kernel too. */
+static Mapping *add_vacancy(Isolate *isolate, size_t wanted)
+{
+    Mappings *mappings = isolate->mappings;
+    size_t size = wanted * MIN(MAPPINGS_AHEAD, 1 + mappings->file_count / MAPPINGS_AHEAD);
+    size = MIN(size, wanted + mappings->address_bytes);
+    size = (size_t)1 << (64 - __builtin_clzll(size - 1));
+    if (!rations_allow_addresses(isolate, mappings->address_bytes, size))
+        return NULL;
+    char *start = map_nothing(NULL, size, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    mappings->address_bytes += size;
+    rations_count_mappings(0, (int64_t)size);
+    return insert(mappings, (Mapping){start, size, .is_vacant = true});
+}
+
+static Mapping *find_vacancy(Isolate *isolate, size_t size)
+{
+    const Mappings *mappings = isolate->mappings;
+    Mapping *best = NULL;
+    for (Mapping *each = mappings->items; each < mappings->items + mappings->count; each++)
+        if (each->is_vacant && each->size >= size && (!best || each->size < best->size))
+            best = each;
+    return best ? best : add_vacancy(isolate, size);
+}
+
+/* Returns where the mapping then is, or NULL if it has not moved. */
+static void *move_in(Isolate *isolate, Mapping mapping)
+{
+    Mappings *mappings = isolate->mappings;
+    Mapping *vacancy = VECTOR_RESERVE(mappings->items, mappings->capacity, mappings->count + 2)
+                           ? find_vacancy(isolate, mapping.size)
+                           : NULL;
+    if (!vacancy)
+        return NULL;
+    Mapping rest = {vacancy->start + mapping.size, vacancy->size - mapping.size, .is_vacant = true};
+    mapping.start = mremap(mapping.start, mapping.size, mapping.size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                           vacancy->start);
+    if (mapping.start == MAP_FAILED) {
+        /* The kernel may have unmapped the place before it failed. */
+        map_nothing(vacancy->start, mapping.size, MAP_FIXED_NOREPLACE);
+        return NULL;
+    }
+    *vacancy = mapping;
+    if (rest.size)
+        insert(mappings, rest);
+    mappings->file_count++;
+    return mapping.start;
+}
+
+static bool has_room(Isolate *isolate)
+{
+    const Mappings *mappings = isolate->mappings;
+    uint64_t limit = (uint64_t)MAPPINGS_PER_FILE * isolate->options.spec.limits.open_files;
+    if (limit && mappings->file_count >= limit) {
+        notice_met(isolate, MET_OPEN_FILES, "it has four times as many mappings");
+        return false;
+    }
+    return rations_allow_mapping(isolate, mappings->count);
+}
+
+static void *admit(Isolate *isolate, Mapping mapping)
+{
+    if (!isolate->mappings)
+        isolate->mappings = calloc(1, sizeof *isolate->mappings);
+    if (!isolate->mappings || !has_room(isolate) ||
+        (mapping.is_private && !ledger_charge(isolate->ledger, mapping.size)))
+        return NULL;
+    void *address = move_in(isolate, mapping);
+    if (!address && mapping.is_private)
+        ledger_refund(isolate->ledger, mapping.size);
+    return address;
+}
+
+void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private)
+{
+    safepoint_begin(t);
+    address = admit(t->isolate, (Mapping){.start = address,
+                                          .size = align_up(size, PAGE_BYTES),
+                                          .is_writable = is_writable,
+                                          .is_private = is_private});
+    safepoint_end(t);
+    return address;
+}
+
+static bool vacate(Isolate *isolate, Mapping *mapping)
+{
+    Mappings *mappings = isolate->mappings;
+    if (map_nothing(mapping->start, mapping->size, MAP_FIXED) == MAP_FAILED)
+        return false;
+    if (mapping->is_private)
+        ledger_refund(isolate->ledger, mapping->size);
+    mappings->file_count--;
+    *mapping = (Mapping){mapping->start, mapping->size, .is_vacant = true};
+    join_with_next(mappings, mapping);
+    if (mapping != mappings->items)
+        join_with_next(mappings, mapping - 1);
+    return true;
+}
+
+int mappings_remove(Thread *t, void *address, size_t size)
+{
+    safepoint_begin(t);
+    Mapping *mapping = find(t->isolate->mappings, (uintptr_t)address);
+    bool is_listed = mapping && !mapping->is_vacant && mapping->start == address &&
+                     mapping->size == align_up(size, PAGE_BYTES);
+    int error = !is_listed ? EINVAL : vacate(t->isolate, mapping) ? 0 : errno;
+    safepoint_end(t);
+    return error;
+}
+
+bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write)
+{
+    const Mapping *mapping = find(t->isolate->mappings, address);
+    return mapping && !mapping->is_vacant && size <= bytes_from(mapping, address) &&
+           (mapping->is_writable || !is_write);
+}
+
+void mappings_destroy(Mappings *mappings)
+{
+    if (!mappings)
+        return;
+    for (uint32_t i = 0; i < mappings->count; i++)
+        munmap(mappings->items[i].start, mappings->items[i].size);
+    rations_count_mappings(-(int64_t)mappings->count, -(int64_t)mappings->address_bytes);
+    free(mappings->items);
+    free(mappings);
+}

@@ -1,0 +1,63 @@
+/* mappings.h: the files that a program has mapped, and the faults in them.
+ *
+ * Touching a mapping past the end of its file raises SIGBUS, Compiled code then goes on after the
+ * access, and gets InternalError at its next poll. C code is cut short, and so may touch a
+ * program's buffer only within mappings_attempt. The mapping stays as it is, so no other thread can
+ * tell.
+ *
+ * Compiled code does not check a buffer's address, and a program can unmap a buffer that it still
+ * holds. So the addresses stay the isolate's, for its later mappings, and meanwhile raise SIGSEGV,
+ * which is treated in the same way. */
+#ifndef VM_RUNTIME_RESOURCES_MAPPINGS_H
+#define VM_RUNTIME_RESOURCES_MAPPINGS_H
+
+#include <ucontext.h>
+
+#include "runtime/isolate.h"
+
+/* For the handler of those signals, on the thread that made the access. False unless the address is
+ * in one of the isolate's mappings, and the code can go on. May leave by longjmp. */
+bool mappings_survive(Thread *t, uintptr_t address, ucontext_t *interrupted);
+
+/* Takes a mapping over, and returns where it has moved to. A private one counts as native memory.
+ * NULL, with the mapping still the caller's, past a limit or when out of memory. This and the next
+ * may collect. */
+void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private);
+
+/* Unmaps it, once no other thread is in the middle of a checked access. Returns 0 or an errno. */
+int mappings_remove(Thread *t, void *address, size_t size);
+
+/* Whether these bytes lie in one mapping that allows the access. True until the next poll. */
+bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write);
+
+typedef void MappedAccess(void *context);
+bool mappings_attempt_slow(Thread *t, MappedAccess *access, void *context);
+
+/* Runs an access that may fault, and so takes no lock and never polls. False, with InternalError
+ * pending, if it was cut short. */
+static inline bool mappings_attempt(Thread *t, MappedAccess *access, void *context)
+{
+    if (t->isolate->mappings)
+        return mappings_attempt_slow(t, access, context);
+    access(context);
+    return true;
+}
+
+/* Such an attempt at memcpy. */
+bool mappings_copy(Thread *t, void *to, const void *from, size_t size);
+
+void mappings_throw_fault(Thread *t);
+
+/* Throws and returns false if the thread's compiled code has met a fault. */
+static inline bool mappings_deliver_fault(Thread *t)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (LIKELY(!(atomic_load_explicit(&t->attention, memory_order_relaxed) & ATTENTION_FAULT)))
+        return true;
+    mappings_throw_fault(t);
+    return false;
+}
+
+void mappings_destroy(Mappings *mappings);
+
+#endif

@@ -1,0 +1,197 @@
+/* A buddy allocator that takes the lowest block that fits. Its tree is on malloc, out of the
+ * program's reach. The range is larger than the limit, since blocks are powers of two; the pages
+ * past what was asked for are never touched. */
+#include "runtime/resources/native_memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#include "gc/commit.h"
+#include "gc/heap.h"
+#include "host/relief.h"
+#include "os/allowance.h"
+#include "os/clock.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/ledger.h"
+#include "runtime/threads/blocking.h"
+
+#define LARGEST_LIMIT ((uint64_t)64 << 30)
+#define LONGEST_CLEANER_WAIT_NS (256 * NS_PER_MS)
+
+enum {
+    SMALLEST_BLOCK = 16,
+    RANGE_PER_LIMIT = 4,
+    TREE_BYTES_PER_BLOCK = 2 * sizeof(NativeBlock), /* Charged too, or tiny blocks would be free. */
+    RETURNED_BLOCK = 256 * 1024,                    /* From this size, freeing gives pages back. */
+};
+
+#define NO_OFFSET SIZE_MAX
+
+static size_t block_span(size_t size)
+{
+    size_t span = SMALLEST_BLOCK;
+    while (span < size)
+        span *= 2;
+    return span;
+}
+
+void native_memory_init(NativeMemory *memory, bool is_hosted, uint64_t limit)
+{
+    *memory = (NativeMemory){.lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!is_hosted) {
+        memory->start = (char *)NULL_PAGE_BYTES;
+        memory->extent = PTRDIFF_MAX;
+        return;
+    }
+    limit = limit ? MIN(limit, LARGEST_LIMIT) : LARGEST_LIMIT;
+    size_t roomy = allowance_reservation(block_span(RANGE_PER_LIMIT * limit));
+    memory->root.largest_free = memory->capacity = MAX(roomy, block_span(limit));
+}
+
+static void free_tree(NativeBlock *block)
+{
+    if (!block->halves)
+        return;
+    free_tree(&block->halves[0]);
+    free_tree(&block->halves[1]);
+    free(block->halves);
+}
+
+void native_memory_destroy(NativeMemory *memory)
+{
+    free_tree(&memory->root);
+}
+
+/* After a change in one of its halves. */
+static void update(NativeBlock *block, size_t span)
+{
+    const NativeBlock *halves = block->halves;
+    block->largest_free = MAX(halves[0].largest_free, halves[1].largest_free);
+    if (halves[0].largest_free + halves[1].largest_free == span) {
+        free(block->halves);
+        *block = (NativeBlock){.largest_free = span};
+    }
+}
+
+static size_t take(NativeBlock *block, size_t span, size_t wanted_span, size_t size)
+{
+    if (block->largest_free < wanted_span)
+        return NO_OFFSET;
+    if (span == wanted_span) {
+        *block = (NativeBlock){.size = size};
+        return 0;
+    }
+    if (!block->halves) {
+        if (!(block->halves = calloc(2, sizeof *block->halves)))
+            return NO_OFFSET;
+        block->halves[0].largest_free = block->halves[1].largest_free = span / 2;
+    }
+    size_t side = block->halves[0].largest_free < wanted_span;
+    size_t offset = take(&block->halves[side], span / 2, wanted_span, size);
+    update(block, span);
+    return offset == NO_OFFSET ? offset : side * (span / 2) + offset;
+}
+
+/* The size that was asked for at offset; 0 if nothing is allocated there. */
+static size_t size_at(const NativeMemory *memory, size_t offset)
+{
+    const NativeBlock *block = &memory->root;
+    size_t span = memory->capacity;
+    for (; block->halves; block = &block->halves[(offset & span) != 0])
+        span /= 2;
+    return offset < memory->capacity && offset % span == 0 ? block->size : 0;
+}
+
+static void give_back(NativeBlock *block, size_t span, size_t offset)
+{
+    if (block->halves) {
+        give_back(&block->halves[(offset & span / 2) != 0], span / 2, offset);
+        update(block, span);
+    } else {
+        *block = (NativeBlock){.largest_free = span};
+    }
+}
+
+static char *allocate(Isolate *isolate, size_t size)
+{
+    NativeMemory *memory = &isolate->native_memory;
+    if (size > memory->capacity || !ledger_charge(isolate->ledger, size + TREE_BYTES_PER_BLOCK))
+        return NULL;
+    size_t span = block_span(size);
+    pthread_mutex_lock(&memory->lock);
+    size_t offset = take(&memory->root, memory->capacity, span, size);
+    if (offset != NO_OFFSET && offset + span > memory->extent) {
+        if (commit_native_memory(isolate->heap, offset + span)) {
+            memory->extent = offset + span;
+        } else {
+            give_back(&memory->root, memory->capacity, offset);
+            offset = NO_OFFSET;
+        }
+    }
+    pthread_mutex_unlock(&memory->lock);
+    if (offset != NO_OFFSET)
+        return memory->start + offset;
+    ledger_refund(isolate->ledger, size + TREE_BYTES_PER_BLOCK);
+    return NULL;
+}
+
+void *native_memory_resize(Thread *t, void *address, size_t size)
+{
+    NativeMemory *memory = &t->isolate->native_memory;
+    native_memory_make_room(t, size + TREE_BYTES_PER_BLOCK);
+    if (!memory->capacity)
+        return ledger_realloc(t->isolate->ledger, address, size);
+    if (!address)
+        return allocate(t->isolate, MAX(size, 1));
+
+    pthread_mutex_lock(&memory->lock);
+    size_t old_size = size_at(memory, (uintptr_t)address - (uintptr_t)memory->start);
+    pthread_mutex_unlock(&memory->lock);
+    char *moved = old_size ? allocate(t->isolate, MAX(size, 1)) : NULL;
+    if (moved) {
+        memmove(moved, address, MIN(size, old_size));
+        native_memory_free(t, address);
+    }
+    return moved;
+}
+
+bool native_memory_free(Thread *t, void *address)
+{
+    NativeMemory *memory = &t->isolate->native_memory;
+    if (!memory->capacity)
+        return ledger_free(t->isolate->ledger, address);
+    size_t offset = (uintptr_t)address - (uintptr_t)memory->start;
+    pthread_mutex_lock(&memory->lock);
+    size_t size = size_at(memory, offset);
+    if (size >= RETURNED_BLOCK)
+        madvise(address, block_span(size), MADV_DONTNEED);
+    if (size)
+        give_back(&memory->root, memory->capacity, offset);
+    pthread_mutex_unlock(&memory->lock);
+    if (size)
+        ledger_refund(t->isolate->ledger, size + TREE_BYTES_PER_BLOCK);
+    return size != 0;
+}
+
+static bool has_room(Isolate *isolate, size_t size)
+{
+    return ledger_allocated_bytes(isolate->ledger) <=
+               isolate->options.spec.limits.native_bytes - size &&
+           budget_permits(isolate, size);
+}
+
+void native_memory_make_room(Thread *t, size_t size)
+{
+    Isolate *isolate = t->isolate;
+    if (size > isolate->options.spec.limits.native_bytes || has_room(isolate, size))
+        return;
+    heap_collect(t);
+    if (!budget_permits(isolate, size) && !relief_await(t))
+        return;
+    for (int64_t wait = NS_PER_MS; wait <= LONGEST_CLEANER_WAIT_NS && !has_room(isolate, size);
+         wait *= 2)
+        if (!thread_poll(t) || !thread_sleep(t, thread_wakeups(t), clock_after(wait, 1)))
+            return;
+}

@@ -1,0 +1,50 @@
+/* native_memory.h: the memory that a program allocates through Unsafe, direct buffers included.
+ *
+ * A hosted isolate gets it from a range of its own that holds none of the VM's data, so an overrun
+ * or a use after free spoils only what the same program has put there. An isolate that stands in
+ * for the process uses malloc, as java does. */
+#ifndef VM_RUNTIME_RESOURCES_NATIVE_MEMORY_H
+#define VM_RUNTIME_RESOURCES_NATIVE_MEMORY_H
+
+#include "atoll.h"
+#include "runtime/thread.h"
+
+enum { NULL_PAGE_BYTES = 4096 };
+
+typedef struct NativeBlock NativeBlock;
+struct NativeBlock {
+    NativeBlock *halves; /* NULL unless it is split. */
+    size_t largest_free; /* The largest free block inside it. */
+    size_t size;         /* What was asked for, if it is allocated. */
+};
+
+typedef struct {
+    char *start;           /* Part of the heap's mapping. */
+    _Atomic size_t extent; /* How much from there on has ever been in use. */
+    size_t capacity;       /* Zero with malloc; the range is then all but the null page. */
+    pthread_mutex_t lock;
+    NativeBlock root;
+} NativeMemory;
+
+void native_memory_init(NativeMemory *memory, bool is_hosted, uint64_t limit);
+void native_memory_destroy(NativeMemory *memory);
+
+/* Whether the program may read and write these bytes. Once true, it stays so. */
+static inline bool native_memory_holds(const NativeMemory *memory, uintptr_t address, size_t size)
+{
+    size_t extent = atomic_load_explicit(&memory->extent, memory_order_relaxed);
+    size_t offset = address - (uintptr_t)memory->start;
+    return offset <= extent && size <= extent - offset;
+}
+
+/* As realloc. NULL past limits.native_bytes, or if address is neither NULL nor allocated. May
+ * collect. */
+void *native_memory_resize(Thread *t, void *address, size_t size);
+
+/* False if address is not allocated. */
+bool native_memory_free(Thread *t, void *address);
+
+/* If size more bytes would pass the limit, collects and gives cleaners a moment to free some. */
+void native_memory_make_room(Thread *t, size_t size);
+
+#endif

@@ -1,0 +1,49 @@
+/* output.h: what an isolate has written to its standard streams, and the host has yet to drain.
+ *
+ * All functions are thread-safe. An empty queue holds no memory. */
+#ifndef VM_RUNTIME_RESOURCES_OUTPUT_H
+#define VM_RUNTIME_RESOURCES_OUTPUT_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "atoll.h"
+#include "runtime/types.h"
+
+typedef struct OutputChunk OutputChunk;
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_mutex_t drain_lock; /* Keeps two drains in order, without holding up writers. */
+    OutputChunk *first;
+    OutputChunk *last;
+    _Atomic uint32_t held_bytes; /* A futex. */
+    uint32_t first_error_size;
+    char *first_error;
+    bool is_amid_error_line;
+    bool defers;
+    char *deferred; /* Lines that were announced meanwhile, or NULL. */
+} Output;
+
+void output_init(Output *output);
+void output_destroy(Output *output);
+
+/* Waits while the queue is full, so it may collect. False means death is pending. */
+bool output_await_room(Thread *t, Output *output);
+
+/* Appends, however full the queue is, and tells the host. False if out of memory. */
+bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size);
+
+/* Puts a line of the VM's own on standard error, where it starts a line. It never counts as the
+ * first error, and the caller tells the host. */
+void output_announce(Output *output, const char *line);
+
+/* While this is on, such lines wait. */
+void output_defer_announcements(Output *output, bool defers);
+
+void output_drain(Output *output, AtollOutputVisitor *visit, void *context);
+
+/* Copies the start of what has been written to standard error, drained or not, as a C string. */
+void output_first_error(Output *output, char *buffer, size_t capacity);
+
+#endif

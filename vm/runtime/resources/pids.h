@@ -1,0 +1,31 @@
+/* pids.h: the process id that a program takes for its own.
+ *
+ * A foreground isolate has the process's. A hosted one has a number above any that Linux gives out,
+ * so that a signal sent to it reaches nobody. The numbers count on from a random place, which
+ * keeps them apart from those of other servers, earlier ones too. Any thread may call these. */
+#ifndef VM_RUNTIME_RESOURCES_PIDS_H
+#define VM_RUNTIME_RESOURCES_PIDS_H
+
+#include <sys/queue.h>
+#include <sys/types.h>
+
+#include "runtime/types.h"
+
+typedef struct Pid {
+    pid_t number;
+    bool is_listed;
+    int64_t since_boot_ns; /* When it started, by the clock of /proc. */
+    LIST_ENTRY(Pid) link;
+} Pid;
+
+/* The id is alive between these two calls. */
+void pid_open(Pid *pid, bool is_hosted);
+void pid_close(Pid *pid);
+
+/* Whether no real process can have this id. */
+bool pid_is_virtual(int64_t number);
+
+/* since_boot_ns of the hosted isolate that has this id, or -1 if none that is alive has. */
+int64_t pid_started_at(int64_t number);
+
+#endif

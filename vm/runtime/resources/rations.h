@@ -1,0 +1,28 @@
+/* rations.h: shares out what the kernel limits for the whole process: threads, mappings and
+ * addresses.
+ *
+ * While there is plenty, whoever asks is served, so one program can have most. Once little is left,
+ * an isolate gets more only while what it holds is small beside that remainder. So the greedy are
+ * refused first, each new one takes less than the last, and a modest one still finds enough.
+ * Threads and file mappings are judged apart, and files are refused sooner.
+ *
+ * Any thread may call these. A refusal is noted on the isolate, and the foreground gets none. */
+#ifndef VM_RUNTIME_RESOURCES_RATIONS_H
+#define VM_RUNTIME_RESOURCES_RATIONS_H
+
+#include "runtime/isolate.h"
+
+void rations_init(AtollBounds bounds);
+
+/* Whether an isolate that holds so many may have one more thread, or one more mapped file. */
+bool rations_allow_thread(Isolate *isolate, uint32_t threads);
+bool rations_allow_mapping(Isolate *isolate, uint32_t mappings);
+
+/* Whether it may have so many bytes of addresses for files, when it has held_bytes. */
+bool rations_allow_addresses(Isolate *isolate, size_t held_bytes, size_t more_bytes);
+
+/* Note a change in what one isolate holds. */
+void rations_count_threads(uint32_t before, uint32_t after);
+void rations_count_mappings(int64_t mappings, int64_t address_bytes);
+
+#endif

@@ -1,0 +1,419 @@
+#include "runtime/resources/stdio.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "runtime/resources/kernel_buffers.h"
+#include "runtime/resources/notices.h"
+#include "runtime/resources/output.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/threads.h"
+
+enum {
+    MAX_CAPTURED = 16, /* 1 and 2, and the copies made by opening /dev/stdout and the like. */
+    STREAM_COUNT = 2,
+    PIECE_BYTES = 64 * 1024, /* What a pipe holds. */
+    NOT_CAPTURED = 0,
+    FIRST_INPUT_MS = 500, /* How long the host may take to fetch input that is there. */
+};
+
+struct Stdio {
+    const AtollSpec *spec;
+    Output output;
+    KernelBuffers buffers;
+    _Atomic bool wants_input;
+    _Atomic bool has_awaited_input;
+
+    /* Each is a descriptor shifted left by two, with its stream in the low bits; or zero. */
+    _Atomic uint32_t captured[MAX_CAPTURED];
+
+    pthread_mutex_t pipe_lock;
+    _Atomic bool has_pipes;
+    int pipes[STREAM_COUNT][2];
+};
+
+static uint32_t capture_entry(int fd, AtollStream stream)
+{
+    return (uint32_t)fd << 2 | stream;
+}
+
+static int captured_stream(const Stdio *stdio, int fd)
+{
+    for (size_t i = 0; i < MAX_CAPTURED; i++) {
+        uint32_t entry = stdio->captured[i];
+        if (entry && (int)(entry >> 2) == fd)
+            return (int)(entry & 3);
+    }
+    return NOT_CAPTURED;
+}
+
+static bool replace_entry(Stdio *stdio, uint32_t old, uint32_t entry)
+{
+    for (size_t i = 0; i < MAX_CAPTURED; i++) {
+        uint32_t expected = old;
+        if (atomic_compare_exchange_strong(&stdio->captured[i], &expected, entry))
+            return true;
+    }
+    return false;
+}
+
+static void stop_capturing(Stdio *stdio, int fd)
+{
+    int stream = captured_stream(stdio, fd);
+    if (stream != NOT_CAPTURED)
+        replace_entry(stdio, capture_entry(fd, stream), 0);
+}
+
+Stdio *stdio_new(const AtollSpec *spec)
+{
+    Stdio *stdio = calloc(1, sizeof *stdio);
+    if (!stdio)
+        return NULL;
+    stdio->spec = spec;
+    output_init(&stdio->output);
+    kernel_buffers_init(&stdio->buffers);
+    pthread_mutex_init(&stdio->pipe_lock, NULL);
+    if (!spec->foreground) {
+        stdio->captured[0] = capture_entry(STDOUT_FILENO, ATOLL_STDOUT);
+        stdio->captured[1] = capture_entry(STDERR_FILENO, ATOLL_STDERR);
+    }
+    return stdio;
+}
+
+void stdio_destroy(Stdio *stdio)
+{
+    if (!stdio)
+        return;
+    output_destroy(&stdio->output);
+    kernel_buffers_destroy(&stdio->buffers);
+    pthread_mutex_destroy(&stdio->pipe_lock);
+    free(stdio);
+}
+
+/* Makes descriptor 0 a file in memory, which children can inherit as it is. */
+static bool open_input(const AtollSpec *spec)
+{
+    int fd = memfd_create("stdin", MFD_ALLOW_SEALING);
+    if (fd < 0)
+        return false;
+    for (size_t done = 0; done < spec->stdin_size;) {
+        ssize_t count = pwrite(fd, spec->stdin_data + done, spec->stdin_size - done, (off_t)done);
+        if (count < 0)
+            return false;
+        done += count;
+    }
+    return fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0;
+}
+
+/* Leaves the host's table with descriptor 2, and with the input as descriptor 0. */
+static bool keep_input(const AtollSpec *spec)
+{
+    int source = spec->stdin_fd;
+    if (close_range(MAX(source, STDERR_FILENO) + 1, ~0U, CLOSE_RANGE_UNSHARE) < 0 ||
+        close_range(STDIN_FILENO, STDOUT_FILENO, 0) < 0)
+        return false;
+    if (!source)
+        return open_input(spec);
+    return dup(source) == STDIN_FILENO && close_range(STDERR_FILENO + 1, ~0U, 0) == 0;
+}
+
+int stdio_enter(Stdio *stdio)
+{
+    if (stdio->spec->foreground)
+        return 0;
+    if (!keep_input(stdio->spec))
+        return errno;
+
+    /* Descriptor 1 is the stand-in. An unconnected socket refuses what a pipe would, and does not
+     * count against the user's share of pipe buffers. Descriptor 2 stays the host's, so that a
+     * failed assertion on this thread is seen, unless the host has none. */
+    if (socket(AF_UNIX, SOCK_STREAM, 0) < 0)
+        return errno;
+    if (fcntl(STDERR_FILENO, F_GETFD) < 0 && dup(STDOUT_FILENO) < 0)
+        return errno;
+    return 0;
+}
+
+bool stdio_is_captured(const Thread *t, int fd)
+{
+    return captured_stream(t->isolate->stdio, fd) != NOT_CAPTURED;
+}
+
+/* ---- Input that the host fetches only for a program that uses it ---- */
+
+static bool is_fetched_input(const Thread *t, int fd)
+{
+    return fd == STDIN_FILENO && t->isolate->stdio->spec->stdin_fd;
+}
+
+static void note_use(const Thread *t, int fd)
+{
+    if (is_fetched_input(t, fd) && !atomic_exchange(&t->isolate->stdio->wants_input, true))
+        isolate_notify(t->isolate);
+}
+
+bool stdio_wants_input(const Stdio *stdio)
+{
+    return stdio->wants_input;
+}
+
+void stdio_await_first_input(Thread *t, int fd)
+{
+    if (!is_fetched_input(t, fd) || atomic_exchange(&t->isolate->stdio->has_awaited_input, true))
+        return;
+    note_use(t, fd);
+    int ready;
+    BLOCKING_CALL(t, ready, poll(&(struct pollfd){fd, POLLIN, 0}, 1, FIRST_INPUT_MS));
+}
+
+int stdio_stand_in(const Thread *t, int fd)
+{
+    note_use(t, fd);
+    return stdio_is_captured(t, fd) ? STDOUT_FILENO : fd;
+}
+
+/* ---- The limit on open files. As with RLIMIT_NOFILE, it bounds descriptors' numbers. ---- */
+
+static bool exceeds_limit(const Thread *t, int fd)
+{
+    uint32_t limit = t->isolate->stdio->spec->limits.open_files;
+    bool exceeds = limit && fd >= 0 && (uint32_t)fd >= limit;
+    if (exceeds)
+        notice_met(t->isolate, MET_OPEN_FILES, NULL);
+    else if (fd < 0 && errno == EMFILE)
+        notice_met(t->isolate, MET_DESCRIPTORS, NULL);
+    return exceeds;
+}
+
+/* 0, or why the isolate cannot have a new descriptor. */
+static int objection_to(const Thread *t, int fd)
+{
+    if (exceeds_limit(t, fd))
+        return EMFILE;
+    return kernel_buffers_charge(&t->isolate->stdio->buffers, t->isolate, fd) ? 0 : ENOBUFS;
+}
+
+static void take_back(const Thread *t, int fd, int error)
+{
+    kernel_buffers_refund(&t->isolate->stdio->buffers, t->isolate, fd);
+    close(fd);
+    errno = error;
+}
+
+int stdio_admit(const Thread *t, int fd)
+{
+    int error = objection_to(t, fd);
+    if (error)
+        take_back(t, fd, error);
+    return error ? -1 : fd;
+}
+
+bool stdio_admit_pair(const Thread *t, const int fds[2])
+{
+    int error = objection_to(t, fds[0]);
+    error = error ? error : objection_to(t, fds[1]);
+    for (int i = 0; error && i < 2; i++)
+        take_back(t, fds[i], error);
+    return !error;
+}
+
+bool stdio_has_room(const Thread *t)
+{
+    uint32_t limit = t->isolate->stdio->spec->limits.open_files;
+    if (!limit || fcntl((int)(limit - 1), F_GETFD) < 0)
+        return true;
+    int probe = dup(STDIN_FILENO);
+    bool is_beyond = exceeds_limit(t, probe);
+    if (probe >= 0)
+        take_back(t, probe, EMFILE);
+    return probe >= 0 && !is_beyond;
+}
+
+/* ---- Pipes, for writers that are not Java code ---- */
+
+static void empty_pipes(Thread *t, Stdio *stdio)
+{
+    char buffer[4096];
+    pthread_mutex_lock(&stdio->pipe_lock);
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        /* The bound is for a writer that fills the pipe as fast as this empties it. */
+        for (size_t moved = 0; moved < PIECE_BYTES;) {
+            ssize_t count = read(stdio->pipes[i][0], buffer, sizeof buffer);
+            if (count <= 0)
+                break;
+            output_enqueue(t, &stdio->output, ATOLL_STDOUT + i, buffer, count);
+            moved += count;
+        }
+    }
+    pthread_mutex_unlock(&stdio->pipe_lock);
+}
+
+static void pump(Thread *t, intptr_t argument)
+{
+    Stdio *stdio = (Stdio *)argument;
+    struct pollfd ends[] = {{stdio->pipes[0][0], POLLIN, 0}, {stdio->pipes[1][0], POLLIN, 0}};
+    bool is_alive = true;
+    while (is_alive) {
+        blocking_begin(t);
+        poll(ends, COUNT_OF(ends), -1);
+        is_alive = blocking_end(t) && output_await_room(t, &stdio->output);
+        empty_pipes(t, stdio); /* Also on dying: the last words of a child may be in there. */
+    }
+}
+
+static int start_pump(Thread *t, Stdio *stdio)
+{
+    int made = 0;
+    while (made < STREAM_COUNT && pipe2(stdio->pipes[made], O_CLOEXEC) == 0)
+        fcntl(stdio->pipes[made++][0], F_SETFL, O_NONBLOCK);
+    ThreadPlan plan = {.body = pump, .argument = (intptr_t)stdio, .is_daemon = true};
+    int error = made == STREAM_COUNT ? threads_start(t->isolate, plan) : errno;
+    for (int i = 0; error && i < made; i++) {
+        close(stdio->pipes[i][0]);
+        close(stdio->pipes[i][1]);
+    }
+    return error;
+}
+
+int stdio_pipe_to(Thread *t, int fd)
+{
+    Stdio *stdio = t->isolate->stdio;
+    note_use(t, fd);
+    int stream = captured_stream(stdio, fd);
+    if (stream == NOT_CAPTURED)
+        return fd;
+
+    pthread_mutex_lock(&stdio->pipe_lock);
+    int error = stdio->has_pipes ? 0 : start_pump(t, stdio);
+    stdio->has_pipes = !error;
+    pthread_mutex_unlock(&stdio->pipe_lock);
+    errno = error;
+    return error ? -1 : stdio->pipes[stream - ATOLL_STDOUT][1];
+}
+
+bool stdio_capture_native_output(Thread *t)
+{
+    note_use(t, STDIN_FILENO); /* What native code reads cannot be seen. */
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        int source = stdio_pipe_to(t, fd);
+        if (source < 0 || dup2(source, fd) < 0)
+            return false;
+    }
+    return true;
+}
+
+/* ---- System calls ---- */
+
+ssize_t stdio_read(Thread *t, int fd, void *data, size_t size)
+{
+    if (stdio_is_captured(t, fd)) {
+        errno = EBADF;
+        return -1;
+    }
+    note_use(t, fd);
+    ssize_t count;
+    BLOCKING_CALL(t, count, read(fd, data, size));
+    return count;
+}
+
+static ssize_t write_captured(Thread *t, AtollStream stream, const char *data, size_t size)
+{
+    Stdio *stdio = t->isolate->stdio;
+    for (size_t done = 0; done < size; done += PIECE_BYTES) {
+        if (!output_await_room(t, &stdio->output)) {
+            errno = EINTR;
+            return -1;
+        }
+        if (stdio->has_pipes)
+            empty_pipes(t, stdio); /* What a child has written already comes first. */
+        if (!output_enqueue(t, &stdio->output, stream, data + done,
+                            MIN(size - done, PIECE_BYTES))) {
+            errno = ENOMEM;
+            return done ? (ssize_t)done : -1;
+        }
+    }
+    return (ssize_t)size;
+}
+
+ssize_t stdio_write(Thread *t, int fd, const void *data, size_t size)
+{
+    int stream = captured_stream(t->isolate->stdio, fd);
+    if (stream != NOT_CAPTURED)
+        return write_captured(t, stream, data, size);
+    ssize_t count;
+    BLOCKING_CALL(t, count, write(fd, data, size));
+    return count;
+}
+
+static int share_stream(Stdio *stdio, int fd, int copy)
+{
+    int stream = captured_stream(stdio, fd);
+    if (stream == NOT_CAPTURED || replace_entry(stdio, 0, capture_entry(copy, stream)))
+        return copy;
+    close(copy);
+    errno = EMFILE;
+    return -1;
+}
+
+int stdio_dup(Thread *t, int fd)
+{
+    int copy = stdio_admit(t, dup(stdio_stand_in(t, fd)));
+    return copy < 0 ? -1 : share_stream(t->isolate->stdio, fd, copy);
+}
+
+int stdio_dup2(Thread *t, int fd, int target)
+{
+    if (fd == target)
+        return target;
+    if (dup2(stdio_stand_in(t, fd), target) < 0)
+        return -1;
+    stop_capturing(t->isolate->stdio, target);
+    return share_stream(t->isolate->stdio, fd, target);
+}
+
+int stdio_close(Thread *t, int fd)
+{
+    if (fd >= STDIN_FILENO && fd <= STDERR_FILENO) {
+        int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        if (null < 0)
+            return -1;
+        int result = stdio_dup2(t, null, fd);
+        close(null);
+        return result < 0 ? -1 : 0;
+    }
+
+    /* A socket may linger. If that is interrupted, the descriptor is gone all the same. */
+    stop_capturing(t->isolate->stdio, fd);
+    kernel_buffers_refund(&t->isolate->stdio->buffers, t->isolate, fd);
+    blocking_begin(t);
+    int result = close(fd);
+    blocking_end(t);
+    return result < 0 && errno != EINTR ? -1 : 0;
+}
+
+void stdio_announce(Isolate *isolate, const char *line)
+{
+    output_announce(&isolate->stdio->output, line);
+    isolate_notify(isolate);
+}
+
+void stdio_defer_announcements(Isolate *isolate, bool defers)
+{
+    output_defer_announcements(&isolate->stdio->output, defers);
+    isolate_notify(isolate);
+}
+
+void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context)
+{
+    output_drain(&stdio->output, visit, context);
+}
+
+void stdio_first_error(Stdio *stdio, char *buffer, size_t capacity)
+{
+    output_first_error(&stdio->output, buffer, capacity);
+}

@@ -1,0 +1,79 @@
+/* stdio.h: the descriptor table and standard streams of an isolate.
+ *
+ * A foreground isolate uses the process's. Any other gets a table of its own, in which 0, 1 and 2
+ * stand for the spec's input and for output that waits in memory until the host drains it.
+ *
+ * The kernel knows nothing of that output. So writing to, copying and closing a descriptor go
+ * through the functions here, and any other use of one that a program chose goes through
+ * stdio_stand_in. Functions that are named after a system call fail as it does. */
+#ifndef VM_RUNTIME_RESOURCES_STDIO_H
+#define VM_RUNTIME_RESOURCES_STDIO_H
+
+#include <sys/types.h>
+
+#include "atoll.h"
+#include "runtime/types.h"
+
+typedef struct Stdio Stdio;
+
+/* spec outlives the result, which is NULL if out of memory. */
+Stdio *stdio_new(const AtollSpec *spec);
+void stdio_destroy(Stdio *stdio);
+
+/* Called by an isolate's first thread, before it runs Java code, to leave the host's descriptor
+ * table. Returns 0 or an errno value. */
+int stdio_enter(Stdio *stdio);
+
+/* read(2) and write(2) on any of the isolate's descriptors, as blocking calls that are repeated
+ * after EINTR. data must not be in the heap. */
+ssize_t stdio_read(Thread *t, int fd, void *data, size_t size);
+ssize_t stdio_write(Thread *t, int fd, const void *data, size_t size);
+
+/* Closing may collect, and leaves /dev/null in the place of 0, 1 or 2. */
+int stdio_dup(Thread *t, int fd);
+int stdio_dup2(Thread *t, int fd, int target);
+int stdio_close(Thread *t, int fd);
+
+/* Whether what is written to fd goes to the host. */
+bool stdio_is_captured(const Thread *t, int fd);
+
+/* fd itself, unless it is captured: then one that cannot be read, sought or resized. */
+int stdio_stand_in(const Thread *t, int fd);
+
+/* fd itself, unless it is captured: then a pipe to the same stream, which the caller must not
+ * close, or -1 with errno set. For child processes. */
+int stdio_pipe_to(Thread *t, int fd);
+
+/* Puts such pipes at 1 and 2, for native libraries. False with errno set if it cannot. */
+bool stdio_capture_native_output(Thread *t);
+
+/* Whether the program has made any use of AtollSpec.stdin_fd. */
+bool stdio_wants_input(const Stdio *stdio);
+
+/* For a call that asks what fd holds and does not wait. If that is the spec's stdin_fd, the host
+ * gets a moment, once, to fill it. May collect. */
+void stdio_await_first_input(Thread *t, int fd);
+
+/* Takes the result of a call that makes a descriptor, and returns it. If that is one more than
+ * the isolate may have open, closes it and fails with EMFILE; or with ENOBUFS, if the process has
+ * no memory for its buffer. */
+int stdio_admit(const Thread *t, int fd);
+
+/* The same for the two ends of a pipe or socket pair. */
+bool stdio_admit_pair(const Thread *t, const int fds[2]);
+
+/* For calls that cannot be undone: false, with EMFILE, if stdio_admit would refuse another. */
+bool stdio_has_room(const Thread *t);
+
+/* Adds a whole line of the VM's own to standard error. Any thread may call this; it never waits. */
+void stdio_announce(Isolate *isolate, const char *line);
+
+/* While this is on, such lines wait, so that they split no other. It must be turned off again. */
+void stdio_defer_announcements(Isolate *isolate, bool defers);
+
+void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context);
+
+/* Copies the start of what has been written to standard error, drained or not, as a C string. */
+void stdio_first_error(Stdio *stdio, char *buffer, size_t capacity);
+
+#endif

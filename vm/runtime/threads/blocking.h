@@ -1,0 +1,55 @@
+/* blocking.h: the one way for a thread to wait.
+ *
+ * Between blocking_begin and blocking_end a thread is safe: its isolate may collect, so it must
+ * not touch the heap or its handles. To wake it from a system call, to die or to start a thread
+ * for its isolate, the VM sends BLOCKING_SIGNAL until it reacts, and the call fails with EINTR. */
+#ifndef VM_RUNTIME_THREADS_BLOCKING_H
+#define VM_RUNTIME_THREADS_BLOCKING_H
+
+#include <errno.h>
+#include <signal.h>
+
+#include "runtime/thread.h"
+
+/* Its handler does nothing, and does not restart calls. */
+#define BLOCKING_SIGNAL (SIGRTMAX - 2)
+
+void blocking_begin(Thread *t);
+
+/* Returns false, with death pending, if the isolate is being killed. Preserves errno. */
+bool blocking_end(Thread *t);
+
+/* Assigns a system call's value to result, and repeats the call while it fails with EINTR. If
+ * the isolate is killed meanwhile, death is pending; result may then still be a success. */
+#define BLOCKING_CALL(t, result, call) \
+    do {                               \
+        blocking_begin(t);             \
+        (result) = (call);             \
+    } while (blocking_end(t) && (result) == -1 && errno == EINTR)
+
+bool thread_attend(Thread *t);
+
+/* Lets a collection or a kill happen; for long loops in C. False means death is pending. */
+static inline bool thread_poll(Thread *t)
+{
+    return !atomic_load_explicit(&t->attention, memory_order_relaxed) || thread_attend(t);
+}
+
+/* To wait for a condition that another thread makes true and follows with thread_wake:
+ *     for (uint32_t seen = thread_wakeups(t); !condition; seen = thread_wakeups(t))
+ *         if (!thread_sleep(t, seen, NO_DEADLINE))
+ *             return;
+ * thread_sleep may return early and may collect. False means death is pending. The deadline is
+ * on clock_now's scale. */
+#define NO_DEADLINE INT64_MAX
+bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline);
+
+static inline uint32_t thread_wakeups(const Thread *t)
+{
+    return t->wakeups;
+}
+
+/* Any thread may call this, as long as it knows that t has not ended. */
+void thread_wake(Thread *t);
+
+#endif

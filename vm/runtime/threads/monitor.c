@@ -1,0 +1,274 @@
+/* MARK_LOCKED is taken and given back by compare-and-swap. A thread that is about to sleep for
+ * the lock sets MARK_CONTENDED, under the table's lock, which sends the owner's exit through the
+ * table to wake one sleeper. That thread then competes for the lock again. */
+#include "runtime/threads/monitor.h"
+
+#include "os/clock.h"
+#include "runtime/exception.h"
+#include "runtime/isolate.h"
+#include "runtime/known.h"
+#include "runtime/resources/working_memory.h"
+#include "runtime/threads/blocking.h"
+
+enum { SPIN_TURNS = 100 };
+
+static Thread **queue_for(Thread *t, Object *object)
+{
+    return &t->isolate->monitors.queues[object_identity_hash(t, object) % MONITOR_QUEUES];
+}
+
+/* The functions up to wake_one need the table's lock. */
+
+static void enqueue(Thread *t, Object *object, WaitKind kind)
+{
+    Thread **queue = queue_for(t, object);
+    t->wait_object = object;
+    t->wait_kind = kind;
+    t->is_woken = false;
+    if (*queue) {
+        t->next_waiter = *queue;
+        t->previous_waiter = (*queue)->previous_waiter;
+    } else {
+        *queue = t->next_waiter = t->previous_waiter = t;
+    }
+    t->next_waiter->previous_waiter = t;
+    t->previous_waiter->next_waiter = t;
+}
+
+static void dequeue(Thread **queue, Thread *waiter)
+{
+    waiter->next_waiter->previous_waiter = waiter->previous_waiter;
+    waiter->previous_waiter->next_waiter = waiter->next_waiter;
+    if (*queue == waiter)
+        *queue = waiter->next_waiter == waiter ? NULL : waiter->next_waiter;
+    waiter->is_woken = true;
+}
+
+/* The first waiter of that kind behind `after`, or from the head if that is NULL. */
+static Thread *find_waiter(Thread *head, const Thread *after, const Object *object, WaitKind kind)
+{
+    if (!head || (after && after->next_waiter == head))
+        return NULL;
+    Thread *waiter = after ? after->next_waiter : head;
+    do {
+        if (waiter->wait_object == object && waiter->wait_kind == kind)
+            return waiter;
+        waiter = waiter->next_waiter;
+    } while (waiter != head);
+    return NULL;
+}
+
+static bool wake_one(Thread **queue, const Object *object, WaitKind kind)
+{
+    Thread *waiter = find_waiter(*queue, NULL, object, kind);
+    if (waiter) {
+        dequeue(queue, waiter);
+        thread_wake(waiter);
+    }
+    return waiter != NULL;
+}
+
+static void set_status(const Thread *t, int32_t status)
+{
+    if (t->object)
+        FIELD(t->object, int32_t, known.thread_status) = status;
+}
+
+static bool is_interrupted(const Thread *t)
+{
+    return (t->attention & ATTENTION_THROW) ||
+           (t->object && FIELD(t->object, volatile bool, known.thread_interrupted));
+}
+
+/* Sleeps in a queue until taken off it, or until death. A thread that waits to be notified also
+ * leaves on an interrupt or at the deadline. Returns the object, which may have moved. */
+static Object *await_dequeue(Thread *t, int64_t deadline)
+{
+    for (uint32_t seen = thread_wakeups(t); !t->is_woken; seen = thread_wakeups(t)) {
+        if (t->wait_kind != WAIT_NOTIFY)
+            deadline = NO_DEADLINE;
+        else if (is_interrupted(t) || (deadline != NO_DEADLINE && clock_now() >= deadline))
+            break;
+        if (!thread_sleep(t, seen, deadline))
+            break;
+    }
+    /* Taking the lock also waits for a waker that is still using this thread. */
+    Object *object = t->wait_object;
+    pthread_mutex_lock(&t->isolate->monitors.lock);
+    if (!t->is_woken)
+        dequeue(queue_for(t, object), t);
+    t->wait_kind = WAIT_NONE;
+    t->wait_object = NULL;
+    pthread_mutex_unlock(&t->isolate->monitors.lock);
+    return object;
+}
+
+static bool try_lock(Object *object)
+{
+    return !(object->mark & MARK_LOCKED) &&
+           !(atomic_fetch_or(&object->mark, MARK_LOCKED) & MARK_LOCKED);
+}
+
+/* Returns the object, locked, or NULL if death is pending. */
+static Object *lock(Thread *t, Object *object)
+{
+    for (unsigned turn = 0; turn < SPIN_TURNS; turn++) {
+        if (try_lock(object))
+            return object;
+        __builtin_ia32_pause();
+    }
+    stall_begin(&t->blocked);
+    set_status(t, THREAD_BLOCKED);
+    while (!exception_is_death(t) && !try_lock(object)) {
+        pthread_mutex_lock(&t->isolate->monitors.lock);
+        bool must_sleep = atomic_fetch_or(&object->mark, MARK_CONTENDED) & MARK_LOCKED;
+        if (must_sleep)
+            enqueue(t, object, WAIT_MONITOR);
+        pthread_mutex_unlock(&t->isolate->monitors.lock);
+        if (must_sleep)
+            object = await_dequeue(t, NO_DEADLINE);
+    }
+    stall_end(&t->blocked);
+    set_status(t, THREAD_RUNNABLE);
+    return exception_is_death(t) ? NULL : object;
+}
+
+static void unlock(Thread *t, Object *object)
+{
+    if (!(atomic_fetch_and(&object->mark, ~(uint32_t)MARK_LOCKED) & MARK_CONTENDED))
+        return;
+    pthread_mutex_lock(&t->isolate->monitors.lock);
+    Thread **queue = queue_for(t, object);
+    wake_one(queue, object, WAIT_MONITOR);
+    if (!find_waiter(*queue, NULL, object, WAIT_MONITOR))
+        object->mark &= ~(uint32_t)MARK_CONTENDED;
+    pthread_mutex_unlock(&t->isolate->monitors.lock);
+}
+
+/* The innermost entry for object, or -1. */
+static int64_t find_held(const Thread *owner, const Object *object)
+{
+    Ref ref = ref_encode(owner, object);
+    int64_t i = (int64_t)owner->lock_count - 1;
+    while (i >= 0 && owner->locks[i].object != ref)
+        i--;
+    return i;
+}
+
+bool monitor_is_held(const Thread *owner, const Object *object)
+{
+    return (object->mark & MARK_LOCKED) && find_held(owner, object) >= 0;
+}
+
+bool monitor_enter_slow(Thread *t, Object *object)
+{
+    if (!WORKING_RESERVE(t, t->locks, t->lock_capacity, t->lock_count + 1)) {
+        exception_throw_out_of_memory(t, "C heap space");
+        return false;
+    }
+    bool is_first = !monitor_is_held(t, object);
+    if (is_first && !(object = lock(t, object)))
+        return false;
+    t->locks[t->lock_count++] = (HeldLock){ref_encode(t, object), is_first};
+    return true;
+}
+
+static bool check_owner(Thread *t, const Object *object)
+{
+    if (monitor_is_held(t, object))
+        return true;
+    exception_throw(t, JDK_ILLEGAL_MONITOR_STATE_EXCEPTION, "current thread is not owner");
+    return false;
+}
+
+bool monitor_exit_slow(Thread *t, Object *object)
+{
+    if (!check_owner(t, object))
+        return false;
+    uint32_t index = (uint32_t)find_held(t, object);
+    bool is_first = t->locks[index].is_first;
+    for (t->lock_count--; index < t->lock_count; index++)
+        t->locks[index] = t->locks[index + 1];
+    if (is_first)
+        unlock(t, object);
+    return true;
+}
+
+void monitor_release_to(Thread *t, uint32_t count)
+{
+    while (t->lock_count > count) {
+        HeldLock held = t->locks[--t->lock_count];
+        if (held.is_first)
+            unlock(t, ref_decode(t, held.object));
+    }
+}
+
+/* The thread's entries for the object stay in its list while it waits. */
+bool monitor_wait(Thread *t, Object *object, int64_t deadline)
+{
+    if (!check_owner(t, object))
+        return false;
+    stall_begin(&t->waited);
+    set_status(t, deadline == NO_DEADLINE ? THREAD_WAITING : THREAD_TIMED_WAITING);
+    pthread_mutex_lock(&t->isolate->monitors.lock);
+    enqueue(t, object, WAIT_NOTIFY);
+    t->was_notified = false;
+    pthread_mutex_unlock(&t->isolate->monitors.lock);
+    unlock(t, object);
+
+    object = await_dequeue(t, deadline);
+    if (exception_is_death(t) || !lock(t, object)) {
+        t->lock_count = 0; /* No lock is given back in a dying isolate: nothing more may run. */
+        return false;
+    }
+    stall_end(&t->blocked);
+    stall_end(&t->waited);
+    set_status(t, THREAD_RUNNABLE);
+    return true;
+}
+
+/* A notified thread is not woken yet, but moves to the line of those that want the lock. */
+bool monitor_notify(Thread *t, Object *object, bool all)
+{
+    if (!check_owner(t, object))
+        return false;
+    if (object->mark >> MARK_HASH_SHIFT == 0)
+        return true; /* Waiting would have given it a hash. */
+    pthread_mutex_lock(&t->isolate->monitors.lock);
+    Thread *head = *queue_for(t, object);
+    for (Thread *waiter = NULL; (waiter = find_waiter(head, waiter, object, WAIT_NOTIFY));) {
+        waiter->wait_kind = WAIT_MONITOR;
+        waiter->was_notified = true;
+        stall_begin(&waiter->blocked);
+        set_status(waiter, THREAD_BLOCKED);
+        object->mark |= MARK_CONTENDED;
+        if (!all)
+            break;
+    }
+    pthread_mutex_unlock(&t->isolate->monitors.lock);
+    return true;
+}
+
+bool monitor_await_change(Thread *t, Object *object, size_t offset, uint32_t value)
+{
+    while (!exception_is_death(t)) {
+        pthread_mutex_lock(&t->isolate->monitors.lock);
+        bool unchanged = FIELD(object, _Atomic uint32_t, offset) == value;
+        if (unchanged)
+            enqueue(t, object, WAIT_CLASS);
+        pthread_mutex_unlock(&t->isolate->monitors.lock);
+        if (!unchanged)
+            return true;
+        object = await_dequeue(t, NO_DEADLINE);
+    }
+    return false;
+}
+
+void monitor_broadcast(Thread *t, Object *object)
+{
+    pthread_mutex_lock(&t->isolate->monitors.lock);
+    if (object->mark >> MARK_HASH_SHIFT)
+        while (wake_one(queue_for(t, object), object, WAIT_CLASS))
+            continue;
+    pthread_mutex_unlock(&t->isolate->monitors.lock);
+}

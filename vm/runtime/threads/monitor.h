@@ -1,0 +1,72 @@
+/* monitor.h: Java's monitors (JVMS 2.11.10, JLS 17.2).
+ *
+ * There is no monitor object. A bit in the header says that an object is locked, the owner lists
+ * it among its held locks, and waiting threads queue in a table of the isolate's. */
+#ifndef VM_RUNTIME_THREADS_MONITOR_H
+#define VM_RUNTIME_THREADS_MONITOR_H
+
+#include "runtime/object.h"
+
+enum { MONITOR_QUEUES = 32 };
+
+typedef struct {
+    pthread_mutex_t lock;
+    Thread *queues[MONITOR_QUEUES]; /* Circular lists, chosen by identity hash. */
+} MonitorTable;
+
+/* All of these may collect. False means an exception is pending. */
+bool monitor_enter_slow(Thread *t, Object *object);
+bool monitor_exit_slow(Thread *t, Object *object);
+
+/* Takes a free monitor. Never collects. */
+static inline bool monitor_try_enter(Thread *t, Object *object, Ref ref)
+{
+    uint32_t mark = atomic_load_explicit(&object->mark, memory_order_relaxed) & ~MARK_LOCKED;
+    if (t->lock_count == t->lock_capacity ||
+        !atomic_compare_exchange_strong(&object->mark, &mark, mark | MARK_LOCKED))
+        return false;
+    t->locks[t->lock_count++] = (HeldLock){ref, true};
+    return true;
+}
+
+/* Leaves the monitor entered last, if nobody waits for it. Never collects. */
+static inline bool monitor_try_exit(Thread *t, Object *object, Ref ref)
+{
+    if (!t->lock_count || t->locks[t->lock_count - 1].object != ref)
+        return false;
+    if (t->locks[t->lock_count - 1].is_first) {
+        uint32_t mark = atomic_load_explicit(&object->mark, memory_order_relaxed) & ~MARK_CONTENDED;
+        if (!atomic_compare_exchange_strong(&object->mark, &mark, mark & ~MARK_LOCKED))
+            return false;
+    }
+    t->lock_count--;
+    return true;
+}
+
+static inline bool monitor_enter(Thread *t, Object *object)
+{
+    return monitor_try_enter(t, object, ref_encode(t, object)) || monitor_enter_slow(t, object);
+}
+
+/* If the thread holds the monitor, this neither collects nor disturbs a pending exception. */
+static inline bool monitor_exit(Thread *t, Object *object)
+{
+    return monitor_try_exit(t, object, ref_encode(t, object)) || monitor_exit_slow(t, object);
+}
+
+/* owner is the calling thread, or any thread while the isolate is paused. */
+bool monitor_is_held(const Thread *owner, const Object *object);
+
+/* Leaves monitors until only count entries remain. */
+void monitor_release_to(Thread *t, uint32_t count);
+
+/* Object.wait. Returns when notified, which sets was_notified, interrupted or past the deadline. */
+bool monitor_wait(Thread *t, Object *object, int64_t deadline);
+bool monitor_notify(Thread *t, Object *object, bool all);
+
+/* The same queues without the lock, for class initialisation: sleeps until *word differs from
+ * value, where word lies at offset in object. Whoever changes it calls monitor_broadcast. */
+bool monitor_await_change(Thread *t, Object *object, size_t offset, uint32_t value);
+void monitor_broadcast(Thread *t, Object *object);
+
+#endif

@@ -1,0 +1,200 @@
+#include "runtime/threads/reaper.h"
+
+#include <sys/param.h>
+
+#include "os/futex.h"
+#include "os/precedence.h"
+#include "runtime/threads/threads.h"
+
+#define JOIN_PATIENCE_NS (NS_PER_MS / 2)
+
+static struct {
+    pthread_mutex_t lock;
+    Thread *buried;
+    Thread *lingering; /* Buried, and slow to end. */
+    int64_t lingering_since;
+    int64_t retry_at;
+    LIST_HEAD(, AtollIsolate) scheduled;
+    TAILQ_HEAD(, AtollIsolate) notified;
+    int64_t due_at;        /* No later than that of any scheduled isolate. */
+    _Atomic uint32_t news; /* A futex. */
+    pthread_mutex_t conclusion_lock;
+    ReaperDuties duties;
+} reaper = {
+    .lock = PTHREAD_MUTEX_INITIALIZER,
+    .notified = TAILQ_HEAD_INITIALIZER(reaper.notified),
+    .retry_at = INT64_MAX,
+    .due_at = INT64_MAX,
+    .conclusion_lock = PTHREAD_MUTEX_INITIALIZER,
+};
+
+void reaper_schedule(Isolate *isolate, int64_t at)
+{
+    pthread_mutex_lock(&reaper.lock);
+    if (!isolate->is_scheduled)
+        LIST_INSERT_HEAD(&reaper.scheduled, isolate, scheduled);
+    if (!isolate->is_scheduled || at < isolate->due_at)
+        isolate->due_at = at;
+    isolate->is_scheduled = true;
+    bool is_sooner = at < reaper.due_at;
+    if (is_sooner)
+        reaper.due_at = at;
+    pthread_mutex_unlock(&reaper.lock);
+    if (is_sooner)
+        futex_advance(&reaper.news);
+}
+
+void reaper_bury(Thread *thread)
+{
+    pthread_mutex_lock(&reaper.lock);
+    thread->next = reaper.buried;
+    reaper.buried = thread;
+    pthread_mutex_unlock(&reaper.lock);
+    futex_advance(&reaper.news);
+}
+
+void reaper_notify(Isolate *isolate)
+{
+    if (!reaper.duties.notify || isolate->is_template)
+        return;
+    pthread_mutex_lock(&reaper.lock);
+    bool is_new = !isolate->is_notified && !isolate->is_concluded;
+    if (is_new) {
+        TAILQ_INSERT_TAIL(&reaper.notified, isolate, notified);
+        isolate->is_notified = true;
+    }
+    pthread_mutex_unlock(&reaper.lock);
+    if (is_new)
+        futex_advance(&reaper.news);
+}
+
+void reaper_await_notified(void)
+{
+    pthread_mutex_lock(&reaper.conclusion_lock);
+    pthread_mutex_unlock(&reaper.conclusion_lock);
+}
+
+/* This and the functions below run on the reaper's thread, with its lock held on entry and exit. */
+static void tend(Isolate *isolate)
+{
+    pthread_mutex_unlock(&reaper.lock);
+    Fate fate = reaper.duties.tend(isolate);
+    pthread_mutex_lock(&reaper.lock);
+    if (fate == FATE_OPEN)
+        return;
+    if (fate == FATE_GONE && isolate->is_scheduled)
+        LIST_REMOVE(isolate, scheduled);
+    if (isolate->is_notified)
+        TAILQ_REMOVE(&reaper.notified, isolate, notified);
+    bool was_stuck = isolate->is_concluded;
+    isolate->is_notified = false;
+    isolate->is_concluded = true;
+    pthread_mutex_unlock(&reaper.lock);
+
+    if (was_stuck) {
+        reaper.duties.disown(isolate);
+    } else {
+        pthread_mutex_lock(&reaper.conclusion_lock);
+        reaper.duties.conclude(isolate);
+        if (reaper.duties.notify && !isolate->is_template)
+            reaper.duties.notify(isolate->host_context);
+        pthread_mutex_unlock(&reaper.conclusion_lock);
+    }
+    pthread_mutex_lock(&reaper.lock);
+}
+
+static void join(Thread *thread, int64_t patience_ns)
+{
+    Isolate *isolate = thread->isolate;
+    pthread_mutex_unlock(&reaper.lock);
+    if (!threads_reap(thread, patience_ns)) {
+        pthread_mutex_lock(&reaper.lock);
+        int64_t now = clock_now();
+        if (patience_ns)
+            reaper.lingering_since = now;
+        thread->next = reaper.lingering;
+        reaper.lingering = thread;
+        reaper.retry_at = reaper_next_reminder(reaper.lingering_since, now);
+        return;
+    }
+    pthread_mutex_lock(&isolate->lock);
+    bool was_last = --isolate->users == 0;
+    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_lock(&reaper.lock);
+    if (was_last)
+        tend(isolate);
+}
+
+static void join_lingering(void)
+{
+    Thread *first = reaper.lingering;
+    reaper.lingering = NULL;
+    reaper.retry_at = INT64_MAX;
+    for (Thread *thread = first, *next = NULL; thread; thread = next) {
+        next = thread->next;
+        join(thread, 0);
+    }
+}
+
+static void notify_one(void)
+{
+    Isolate *isolate = TAILQ_FIRST(&reaper.notified);
+    TAILQ_REMOVE(&reaper.notified, isolate, notified);
+    isolate->is_notified = false;
+    pthread_mutex_unlock(&reaper.lock);
+    reaper.duties.notify(isolate->host_context);
+    pthread_mutex_lock(&reaper.lock);
+}
+
+/* Only this thread takes isolates off the list, and others add only at its head. */
+static void tend_due(int64_t now)
+{
+    reaper.due_at = INT64_MAX;
+    for (Isolate *each = LIST_FIRST(&reaper.scheduled), *next = NULL; each; each = next) {
+        next = LIST_NEXT(each, scheduled);
+        if (each->due_at <= now) {
+            LIST_REMOVE(each, scheduled);
+            each->is_scheduled = false;
+            tend(each);
+        } else if (each->due_at < reaper.due_at) {
+            reaper.due_at = each->due_at;
+        }
+    }
+}
+
+static void *run(__attribute__((unused)) void *unused)
+{
+    pthread_setname_np(pthread_self(), "atoll-reaper");
+    precedence_set(PRECEDENCE_PROMPT);
+    pthread_mutex_lock(&reaper.lock);
+    for (;;) {
+        uint32_t seen = reaper.news;
+        int64_t now = clock_now();
+        int64_t due_at = MIN(reaper.due_at, reaper.retry_at);
+        if (reaper.due_at <= now)
+            tend_due(now);
+        if (reaper.retry_at <= now)
+            join_lingering();
+        Thread *thread = reaper.buried;
+        if (thread) {
+            reaper.buried = thread->next;
+            join(thread, JOIN_PATIENCE_NS);
+        }
+        if (!TAILQ_EMPTY(&reaper.notified)) {
+            notify_one();
+        } else if (!thread && due_at > now) {
+            pthread_mutex_unlock(&reaper.lock);
+            futex_wait(&reaper.news, seen, due_at);
+            pthread_mutex_lock(&reaper.lock);
+        }
+    }
+    return NULL;
+}
+
+int reaper_start(ReaperDuties duties)
+{
+    pthread_t thread;
+    reaper.duties = duties;
+    int error = atoll_thread_create(&thread, run, NULL);
+    return error ? error : pthread_detach(thread);
+}

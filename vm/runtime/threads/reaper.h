@@ -1,0 +1,48 @@
+/* reaper.h: the VM's thread on the host's side.
+ *
+ * It joins threads, keeps isolates' deadlines, takes ended isolates apart, and is the thread on
+ * which the host is notified. It never waits for an isolate. Any thread may call these, also
+ * while it holds an isolate's lock. */
+#ifndef VM_RUNTIME_THREADS_REAPER_H
+#define VM_RUNTIME_THREADS_REAPER_H
+
+#include "runtime/isolate.h"
+
+/* A signal that arrives just before a system call is lost, so it is soon sent again. */
+#define REAPER_REMINDER_NS INT64_C(2000000)
+
+/* When to send the next. They grow rarer, since signals that a thread does not take are queued. */
+static inline int64_t reaper_next_reminder(int64_t first_at, int64_t now)
+{
+    return now + REAPER_REMINDER_NS + (now - first_at) / 4;
+}
+
+typedef enum {
+    FATE_OPEN,
+    FATE_STUCK, /* It counts as ended, but is tended until it is gone. */
+    FATE_GONE,  /* It has no users left, and has been taken apart. */
+} Fate;
+
+typedef struct {
+    Fate (*tend)(Isolate *isolate); /* Does what is due. */
+    /* Publishes the end of an isolate, once. After that the host may release it. */
+    void (*conclude)(Isolate *isolate);
+    void (*disown)(Isolate *isolate);   /* For one that was stuck, when it is gone. */
+    void (*notify)(void *host_context); /* May be NULL. */
+} ReaperDuties;
+
+/* Returns 0 or an errno value. */
+int reaper_start(ReaperDuties duties);
+
+/* Has the isolate tended no later than at that time. It must have a user, or not be dying. */
+void reaper_schedule(Isolate *isolate, int64_t at);
+
+/* Takes over a thread that has left its isolate's list and is about to return. */
+void reaper_bury(Thread *thread);
+
+void reaper_notify(Isolate *isolate);
+
+/* Returns once no notification of a concluded isolate is under way. */
+void reaper_await_notified(void);
+
+#endif

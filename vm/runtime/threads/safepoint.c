@@ -1,0 +1,149 @@
+/* Pausing, and the waits that let it happen: safepoint.h and blocking.h.
+ *
+ * A thread sets is_safe and then reads its attention; a pauser sets attention and then reads
+ * is_safe. Both are sequentially consistent, so at least one of them sees the other. */
+#include "runtime/threads/safepoint.h"
+
+#include "os/futex.h"
+#include "runtime/exception.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/scheduler.h"
+#include "runtime/threads/stack_meter.h"
+#include "runtime/threads/threads.h"
+
+void blocking_begin(Thread *t)
+{
+    if (UNLIKELY(t->stack_cost > STACK_KEPT_BYTES))
+        stack_meter_trim(t);
+    t->is_safe = true;
+    if (UNLIKELY(t->attention & ATTENTION_PAUSE))
+        futex_advance(&t->isolate->safe_epoch);
+}
+
+static void become_running(Thread *t)
+{
+    for (;;) {
+        t->is_safe = false;
+        if (LIKELY(!(t->attention & ATTENTION_PAUSE)))
+            return;
+        uint32_t epoch = t->isolate->pause_epoch;
+        blocking_begin(t);
+        if (t->attention & ATTENTION_PAUSE)
+            futex_wait(&t->isolate->pause_epoch, epoch, NO_DEADLINE);
+    }
+}
+
+static bool obey(Thread *t)
+{
+    if ((t->attention & (ATTENTION_TURN | ATTENTION_DIE)) == ATTENTION_TURN)
+        scheduler_await_turn(t);
+    if (t->attention & ATTENTION_DIE) {
+        exception_raise_death(t);
+        return false;
+    }
+    if (t->attention & ATTENTION_LAUNCH)
+        threads_launch_requested(t);
+    return true;
+}
+
+bool blocking_end(Thread *t)
+{
+    t->is_safe = false;
+    if (LIKELY(!t->attention))
+        return true;
+    int saved = errno;
+    become_running(t);
+    bool alive = obey(t);
+    errno = saved;
+    return alive;
+}
+
+bool thread_attend(Thread *t)
+{
+    become_running(t);
+    return obey(t);
+}
+
+bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
+{
+    scheduler_pass_turn(t);
+    blocking_begin(t);
+    if (!(t->attention & (ATTENTION_DIE | ATTENTION_LAUNCH)))
+        futex_wait(&t->wakeups, seen, deadline);
+    return blocking_end(t);
+}
+
+/* A thread that is not yet safe has its wait ahead of it, and that will see the new count. */
+void thread_wake(Thread *t)
+{
+    t->wakeups++;
+    if (t->is_safe)
+        futex_advance(&t->wakeups);
+}
+
+/* Returns with the isolate's lock held and no pause in force. */
+static void await_turn(Thread *t)
+{
+    Isolate *isolate = t->isolate;
+    for (;;) {
+        pthread_mutex_lock(&isolate->lock);
+        if (!isolate->pauser)
+            return;
+        pthread_mutex_unlock(&isolate->lock);
+        become_running(t);
+    }
+}
+
+bool safepoint_await_end(Isolate *isolate, int64_t deadline)
+{
+    for (;;) {
+        uint32_t epoch = isolate->pause_epoch;
+        pthread_mutex_lock(&isolate->lock);
+        if (!isolate->pauser)
+            return true;
+        pthread_mutex_unlock(&isolate->lock);
+        if (clock_now() >= deadline)
+            return false;
+        futex_wait(&isolate->pause_epoch, epoch, deadline);
+    }
+}
+
+bool safepoint_begin_by(Thread *t, int64_t deadline)
+{
+    Isolate *isolate = t->isolate;
+    isolate->pauser = t;
+    for (Thread *other = isolate->threads; other; other = other->next)
+        if (other != t)
+            other->attention |= ATTENTION_PAUSE;
+
+    /* Running threads may need the lock on their way to a poll. Once all are safe the list stays
+     * still without it, since threads join and leave it only while running or between pauses. */
+    for (;;) {
+        uint32_t epoch = isolate->safe_epoch;
+        const Thread *other = isolate->threads;
+        while (other && (other == t || other->is_safe))
+            other = other->next;
+        pthread_mutex_unlock(&isolate->lock);
+        if (!other || clock_now() >= deadline)
+            return !other;
+        futex_wait(&isolate->safe_epoch, epoch, deadline);
+        pthread_mutex_lock(&isolate->lock);
+    }
+}
+
+void safepoint_begin(Thread *t)
+{
+    await_turn(t);
+    safepoint_begin_by(t, NO_DEADLINE);
+}
+
+void safepoint_end(Thread *t)
+{
+    Isolate *isolate = t->isolate;
+    pthread_mutex_lock(&isolate->lock);
+    isolate->pauser = NULL;
+    for (Thread *other = isolate->threads; other; other = other->next)
+        other->attention &= ~(uint32_t)ATTENTION_PAUSE;
+    pthread_mutex_unlock(&isolate->lock);
+    futex_advance(&isolate->pause_epoch);
+}

@@ -1,0 +1,20 @@
+/* safepoint.h: pausing every other thread of one isolate. */
+#ifndef VM_RUNTIME_THREADS_SAFEPOINT_H
+#define VM_RUNTIME_THREADS_SAFEPOINT_H
+
+#include "runtime/types.h"
+
+/* Returns once all the isolate's other threads are safe. Another thread's pause, and so a
+ * collection, may come first. Until safepoint_end the list of threads does not change, and the
+ * caller must not allocate in the heap, throw or block. Pauses do not nest. A thread
+ * that is in Object.wait still lists the monitor among its locks. */
+void safepoint_begin(Thread *t);
+void safepoint_end(Thread *t);
+
+/* safepoint_begin in two steps, for a host thread that will not wait past a deadline. The first
+ * returns true, with the isolate's lock held, once no pause is in force. The second lets go of the
+ * lock, says whether all have become safe, and is followed by safepoint_end in either case. */
+bool safepoint_await_end(Isolate *isolate, int64_t deadline);
+bool safepoint_begin_by(Thread *t, int64_t deadline);
+
+#endif

@@ -1,0 +1,407 @@
+/* Each tick, the scheduler charges the threads that have run, and gives each isolate room: the
+ * processor time that its threads may take up in the next tick. Threads that wait are served first.
+ * A thread that might not fit, or that has been idle and is no longer watched, is sent
+ * ATTENTION_TURN, and then takes room or joins the queue. So idle isolates cost nothing, and a
+ * thread that competes with no other is never interrupted. */
+#include "runtime/threads/scheduler.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/queue.h>
+
+#include "atoll.h"
+#include "os/allowance.h"
+#include "os/futex.h"
+#include "os/precedence.h"
+#include "runtime/resources/notices.h"
+#include "runtime/threads/blocking.h"
+
+#define TICK_NS (4 * NS_PER_MS)
+#define LIGHT_NS (TICK_NS / 8)       /* A thread that needs less need not wait behind others. */
+#define SAVINGS_NS (100 * NS_PER_MS) /* How far back unused quota counts. */
+#define MAX_SLACK_NS (5 * TICK_NS)
+#define CALM_NS NS_PER_SECOND    /* With no queue for this long, an isolate is not greedy. */
+#define RECOUNT_NS NS_PER_SECOND /* How soon a change of the cgroup's limits is noticed. */
+
+enum { PERCENT = 100, CROWDING = 2 /* Threads for each processor, when no isolate competes. */ };
+
+typedef enum { TURN_IDLE, TURN_WATCHED, TURN_QUEUED } TurnState;
+
+/* The first four members belong to the thread, and the rest is under its share's lock. */
+struct Turn {
+    CpuShare *share;
+    Thread *thread;
+    _Atomic bool is_waiting; /* It has been queued, and has not run since. */
+    Precedence precedence;
+    _Atomic TurnState state;
+    TAILQ_ENTRY(Turn) link;
+    clockid_t clock;
+    int64_t charged_ns; /* The reading of that clock up to which the share has paid. */
+    int64_t spent_ns;   /* In this turn. */
+    int64_t need_ns;    /* What it is expected to use in a tick. */
+    int64_t queued_at;  /* The last time. */
+    bool is_busy;       /* At the last tick, it was running or ready to. */
+};
+
+TAILQ_HEAD(Turns, Turn);
+
+struct CpuShare {
+    pthread_mutex_t lock;
+    struct Turns watched;
+    struct Turns queue;
+    _Atomic uint32_t queue_length;
+    uint32_t percent;
+    int64_t balance_ns; /* Under a quota: what it has earned, less what it has used. */
+    int64_t earned_at;
+    int64_t room_ns;
+    int64_t demand_ns; /* What it would use in a tick, if it could. */
+    int64_t slack_ns;  /* By how much its demand has lately been below its due. */
+    int64_t greedy_until;
+    bool is_spinning; /* In the last tick in which any thread ran, one ran long and went on. */
+    bool is_active; /* The scheduler has it on a list, and frees it if it is released meanwhile. */
+    bool is_released;
+    CpuShare *next;
+};
+
+static struct {
+    pthread_mutex_t start_lock;
+    _Atomic int64_t processors; /* Zero until the thread runs. */
+    CpuShare *_Atomic arrivals;
+    _Atomic bool is_parked;
+    _Atomic uint32_t news; /* A futex. */
+} scheduler = {.start_lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* ---- One share, under its lock ---- */
+
+static int64_t quota_in(const CpuShare *share, int64_t duration_ns)
+{
+    return duration_ns / PERCENT * share->percent;
+}
+
+static int64_t charge(Turn *turn)
+{
+    int64_t used = clock_read(turn->clock) - turn->charged_ns;
+    turn->charged_ns += used;
+    turn->spent_ns += used;
+    turn->share->balance_ns -= used;
+    return used;
+}
+
+static void give_room(CpuShare *share, int64_t processors, int64_t now)
+{
+    share->room_ns = processors * TICK_NS;
+    if (!share->percent)
+        return;
+    int64_t earned = quota_in(share, MIN(now - share->earned_at, 10 * NS_PER_SECOND));
+    share->balance_ns = MIN(share->balance_ns + earned, quota_in(share, SAVINGS_NS));
+    share->earned_at = now;
+    share->room_ns = share->balance_ns > 0 ? MIN(share->room_ns, share->balance_ns) : -TICK_NS;
+}
+
+static void set_state(Turn *turn, TurnState state)
+{
+    CpuShare *share = turn->share;
+    if (turn->state != TURN_IDLE)
+        TAILQ_REMOVE(turn->state == TURN_QUEUED ? &share->queue : &share->watched, turn, link);
+    share->queue_length += (state == TURN_QUEUED) - (turn->state == TURN_QUEUED);
+    turn->state = state;
+    if (state == TURN_WATCHED)
+        TAILQ_INSERT_HEAD(&share->watched, turn, link);
+}
+
+static bool try_begin_turn(Turn *turn)
+{
+    CpuShare *share = turn->share;
+    if (share->room_ns <= (turn->need_ns < LIGHT_NS ? -TICK_NS : 0))
+        return false;
+    /* Under a quota, a crowd of threads that have been idle must not all start at once. */
+    share->room_ns -= share->percent ? MAX(turn->need_ns, LIGHT_NS / 2) : turn->need_ns;
+    turn->spent_ns = 0;
+    set_state(turn, TURN_WATCHED);
+    return true;
+}
+
+/* Whoever has gone longest without queueing comes first, so a thread that mostly sleeps does not
+ * wait behind all those that spin. */
+static void enqueue(Turn *turn, int64_t now)
+{
+    CpuShare *share = turn->share;
+    set_state(turn, TURN_QUEUED);
+    Turn *ahead = TAILQ_LAST(&share->queue, Turns);
+    while (ahead && ahead->queued_at > turn->queued_at)
+        ahead = TAILQ_PREV(ahead, Turns, link);
+    if (ahead)
+        TAILQ_INSERT_AFTER(&share->queue, ahead, turn, link);
+    else
+        TAILQ_INSERT_HEAD(&share->queue, turn, link);
+    turn->is_waiting = true;
+    share->greedy_until = now + CALM_NS;
+}
+
+static void serve_queue(CpuShare *share, int64_t now)
+{
+    for (Turn *turn = NULL; (turn = TAILQ_FIRST(&share->queue));) {
+        /* A crowd that was idle before may all be spinning now, like the last one to run, and would
+         * take every processor until the next tick. */
+        if (share->percent && share->is_spinning)
+            turn->need_ns = TICK_NS;
+        if (!try_begin_turn(turn))
+            return;
+        turn->queued_at = now;
+        thread_wake(turn->thread);
+    }
+}
+
+static void activate(CpuShare *share, int64_t now)
+{
+    give_room(share, CROWDING * scheduler.processors, now);
+    share->slack_ns = MAX_SLACK_NS;
+    share->is_active = true;
+    share->next = scheduler.arrivals;
+    while (!atomic_compare_exchange_weak(&scheduler.arrivals, &share->next, share))
+        continue;
+    if (scheduler.is_parked)
+        futex_advance(&scheduler.news);
+}
+
+/* ---- A tick ---- */
+
+static void measure(CpuShare *share)
+{
+    bool has_run = false;
+    bool has_spun = false;
+    share->demand_ns = share->queue_length * TICK_NS;
+    for (Turn *turn = TAILQ_FIRST(&share->watched), *next = NULL; turn; turn = next) {
+        next = TAILQ_NEXT(turn, link);
+        Thread *thread = turn->thread;
+        int64_t used = charge(turn);
+        turn->is_busy = !thread->is_safe || turn->is_waiting;
+        has_run |= used > 0;
+        has_spun |= turn->is_busy && used >= TICK_NS / 4;
+        if (!turn->is_busy && !used) {
+            set_state(turn, TURN_IDLE);
+            thread->attention |= ATTENTION_TURN;
+            continue;
+        }
+        if (!turn->is_waiting && !(thread->attention & ATTENTION_PAUSE))
+            turn->need_ns = turn->is_busy ? TICK_NS : MIN(used, TICK_NS);
+        share->demand_ns += turn->is_busy ? TICK_NS : MIN(used, TICK_NS);
+    }
+    if (has_run)
+        share->is_spinning = has_spun;
+}
+
+/* The fewest processors that, if no isolate has more, leave none idle while there is demand. */
+static int64_t fair_level(const CpuShare *active)
+{
+    for (int64_t level = 1; active && active->next && level <= scheduler.processors; level++) {
+        int64_t taken = 0;
+        for (const CpuShare *share = active; share; share = share->next)
+            taken += MIN(MIN(share->demand_ns, level * TICK_NS),
+                         share->percent ? quota_in(share, TICK_NS) : INT64_MAX);
+        if (taken >= scheduler.processors * TICK_NS)
+            return level;
+    }
+    return CROWDING * scheduler.processors;
+}
+
+static void allot(CpuShare *share, int64_t level, int64_t now)
+{
+    /* One that is within its due on average is not held to it in every tick. */
+    int64_t slack = share->slack_ns + level * TICK_NS - share->demand_ns;
+    share->slack_ns = MAX(MIN(slack, MAX_SLACK_NS), 0);
+    give_room(share, share->slack_ns ? CROWDING * scheduler.processors : level, now);
+    for (Turn *turn = TAILQ_FIRST(&share->watched); turn; turn = TAILQ_NEXT(turn, link)) {
+        /* On a crowded machine, it may take a thread several ticks to get its turn's worth. */
+        bool is_owed = turn->is_busy && turn->spent_ns < TICK_NS / 2;
+        if (share->room_ns > 0 && (is_owed || !share->queue_length))
+            share->room_ns -= turn->need_ns;
+        else
+            turn->thread->attention |= ATTENTION_TURN;
+    }
+    serve_queue(share, now);
+}
+
+static void free_share(CpuShare *share)
+{
+    pthread_mutex_destroy(&share->lock);
+    free(share);
+}
+
+/* Measures the shares of a list, and puts those that are still active in front of kept. */
+static CpuShare *survey(CpuShare *list, CpuShare *kept)
+{
+    for (CpuShare *share = list, *next = NULL; share; share = next) {
+        pthread_mutex_lock(&share->lock);
+        next = share->next;
+        measure(share);
+        share->is_active = share->queue_length || !TAILQ_EMPTY(&share->watched);
+        if (share->is_active) {
+            share->next = kept;
+            kept = share;
+        }
+        bool is_over = !share->is_active && share->is_released;
+        pthread_mutex_unlock(&share->lock);
+        if (is_over)
+            free_share(share);
+    }
+    return kept;
+}
+
+static void await_arrival(void)
+{
+    scheduler.is_parked = true;
+    for (uint32_t seen = scheduler.news; !scheduler.arrivals; seen = scheduler.news)
+        futex_wait(&scheduler.news, seen, NO_DEADLINE);
+    scheduler.is_parked = false;
+}
+
+static void *run(__attribute__((unused)) void *unused)
+{
+    pthread_setname_np(pthread_self(), "atoll-scheduler");
+    precedence_set(PRECEDENCE_PROMPT);
+    int64_t counted_at = clock_now();
+    for (CpuShare *active = NULL;;) {
+        if (!active)
+            await_arrival();
+        nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
+        active = survey(atomic_exchange(&scheduler.arrivals, NULL), survey(active, NULL));
+        int64_t now = clock_now();
+        if (now - counted_at > RECOUNT_NS) {
+            allowance_refresh();
+            scheduler.processors = allowance_processors();
+            counted_at = now;
+        }
+        int64_t level = fair_level(active);
+        for (CpuShare *share = active; share; share = share->next) {
+            pthread_mutex_lock(&share->lock);
+            allot(share, level, now);
+            pthread_mutex_unlock(&share->lock);
+        }
+    }
+    return NULL;
+}
+
+/* ---- The interface ---- */
+
+int scheduler_start(void)
+{
+    int error = 0;
+    pthread_mutex_lock(&scheduler.start_lock);
+    if (!scheduler.processors) {
+        pthread_t thread;
+        scheduler.processors = allowance_processors();
+        error = atoll_thread_create(&thread, run, NULL);
+        if (error)
+            scheduler.processors = 0;
+        else
+            pthread_detach(thread);
+    }
+    pthread_mutex_unlock(&scheduler.start_lock);
+    return error;
+}
+
+CpuShare *scheduler_share_new(uint32_t percent)
+{
+    CpuShare *share = calloc(1, sizeof *share);
+    if (!share)
+        return NULL;
+    pthread_mutex_init(&share->lock, NULL);
+    TAILQ_INIT(&share->watched);
+    TAILQ_INIT(&share->queue);
+    share->percent = percent;
+    return share;
+}
+
+void scheduler_share_release(CpuShare *share)
+{
+    if (!share)
+        return;
+    pthread_mutex_lock(&share->lock);
+    share->is_released = true;
+    bool is_active = share->is_active;
+    pthread_mutex_unlock(&share->lock);
+    if (!is_active)
+        free_share(share);
+}
+
+bool scheduler_admit(CpuShare *share, Thread *thread)
+{
+    thread->turn = malloc(sizeof *thread->turn);
+    if (!thread->turn)
+        return false;
+    *thread->turn = (Turn){.share = share, .thread = thread, .precedence = PRECEDENCE_INHERITED};
+    thread->turn->need_ns = share->queue_length ? TICK_NS : 0;
+    thread->attention |= ATTENTION_TURN;
+    return true;
+}
+
+void scheduler_dismiss(Thread *thread)
+{
+    Turn *turn = thread->turn;
+    if (!turn)
+        return;
+    if (turn->clock) {
+        scheduler_pass_turn(thread);
+        pthread_mutex_lock(&turn->share->lock);
+        charge(turn);
+        set_state(turn, TURN_IDLE);
+        pthread_mutex_unlock(&turn->share->lock);
+    }
+    thread->turn = NULL;
+    free(turn);
+}
+
+/* Takes room or joins the queue, and returns the precedence that the thread should have. */
+static Precedence check_in(Turn *turn)
+{
+    CpuShare *share = turn->share;
+    int64_t now = clock_now();
+    pthread_mutex_lock(&share->lock);
+    turn->thread->attention &= ~(uint32_t)ATTENTION_TURN;
+    if (!turn->clock)
+        pthread_getcpuclockid(pthread_self(), &turn->clock);
+    if (!share->is_active)
+        activate(share, now);
+    if (!try_begin_turn(turn)) {
+        charge(turn);
+        enqueue(turn, now);
+    }
+    bool is_overdrawn = share->percent && turn->state == TURN_QUEUED && share->balance_ns < 0;
+    Precedence precedence = !share->greedy_until        ? PRECEDENCE_INHERITED
+                            : now < share->greedy_until ? PRECEDENCE_PATIENT
+                                                        : PRECEDENCE_NORMAL;
+    pthread_mutex_unlock(&share->lock);
+    if (is_overdrawn)
+        notice_met(turn->thread->isolate, MET_CPU, NULL);
+    return precedence;
+}
+
+void scheduler_await_turn(Thread *t)
+{
+    Turn *turn = t->turn;
+    if (!turn || turn->is_waiting) /* This was reached from the sleep below. */
+        return;
+    Precedence precedence = check_in(turn);
+    if (precedence != turn->precedence)
+        precedence_set(turn->precedence = precedence);
+    for (uint32_t seen = thread_wakeups(t); turn->state == TURN_QUEUED; seen = thread_wakeups(t))
+        if (!thread_sleep(t, seen, NO_DEADLINE))
+            return;
+    turn->is_waiting = false;
+}
+
+void scheduler_pass_turn(Thread *t)
+{
+    Turn *turn = t->turn;
+    if (!turn || !turn->share->queue_length || turn->is_waiting || (t->attention & ATTENTION_TURN))
+        return;
+    CpuShare *share = turn->share;
+    pthread_mutex_lock(&share->lock);
+    charge(turn);
+    share->room_ns += MAX(turn->need_ns - turn->spent_ns, 0);
+    turn->need_ns = MIN(turn->spent_ns, TICK_NS);
+    t->attention |= ATTENTION_TURN;
+    serve_queue(share, clock_now());
+    pthread_mutex_unlock(&share->lock);
+}

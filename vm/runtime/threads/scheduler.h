@@ -1,0 +1,33 @@
+/* scheduler.h: shares the processors between isolates, and keeps each to limits.cpu_percent.
+ *
+ * The kernel shares them between threads. So an isolate with more busy threads than it is due
+ * processors has them take turns, and one that has overdrawn its quota has them all wait. Threads
+ * wait only at a poll; what they use between polls, in a collection say, is paid for afterwards. */
+#ifndef VM_RUNTIME_THREADS_SCHEDULER_H
+#define VM_RUNTIME_THREADS_SCHEDULER_H
+
+#include "runtime/thread.h"
+
+/* Starts the scheduler's thread unless it runs already. Returns 0 or an errno value. The caller
+ * shares the host's descriptors. */
+int scheduler_start(void);
+
+/* An isolate's account; 0 percent means no quota. NULL when out of memory. */
+CpuShare *scheduler_share_new(uint32_t percent);
+
+/* After all its threads have left. */
+void scheduler_share_release(CpuShare *share);
+
+/* Puts a thread that has yet to start on an account. False when out of memory. */
+bool scheduler_admit(CpuShare *share, Thread *thread);
+
+/* Takes it off again. If it has started, only the thread itself may call this. */
+void scheduler_dismiss(Thread *thread);
+
+/* Answers ATTENTION_TURN: returns when the thread may go on, or must die. May collect. */
+void scheduler_await_turn(Thread *t);
+
+/* Says that the thread is about to sleep, so that another may have the rest of its turn. */
+void scheduler_pass_turn(Thread *t);
+
+#endif

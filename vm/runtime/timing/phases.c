@@ -1,0 +1,430 @@
+#include "runtime/timing/phases.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "classes/registry.h"
+#include "classfile/attribute.h"
+#include "os/clock.h"
+#include "os/hash.h"
+#include "runtime/describe.h"
+#include "runtime/exception.h"
+#include "runtime/isolate.h"
+#include "runtime/known.h"
+#include "runtime/library.h"
+#include "runtime/strings.h"
+#include "runtime/timing/records.h"
+
+#define AS_TEXT(name, text) text,
+static const char *const trigger_names[] = {INIT_TRIGGERS(AS_TEXT)};
+#undef AS_TEXT
+
+typedef struct {
+    int64_t total;
+    int64_t self;
+    int64_t self_cpu;
+} Lap;
+
+/* The CPU clock is a system call, so it is read only where the time may be asked for. */
+static Moment moment_now(const Thread *t, bool with_cpu)
+{
+    const Timeline *line = &t->timeline;
+    int64_t cpu = with_cpu && line->initializers ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
+    return (Moment){clock_now(), line->counted, cpu, line->counted_cpu};
+}
+
+/* A phase that did not read the CPU clock is taken to have been on the CPU throughout. */
+static Lap close_phase(Thread *t, const Phase *phase)
+{
+    Moment start = phase->start;
+    Moment end = moment_now(t, start.cpu != 0);
+    Lap lap = {.total = end.at - start.at};
+    lap.self = lap.total - (end.counted - start.counted);
+    int64_t cpu = end.cpu - start.cpu - (end.counted_cpu - start.counted_cpu);
+    lap.self_cpu = !start.cpu || cpu > lap.self ? lap.self : cpu < 0 ? 0 : cpu;
+    t->timeline.counted += lap.self;
+    t->timeline.counted_cpu += lap.self_cpu;
+    t->timeline.phase = phase->outer;
+    return lap;
+}
+
+static void open_phase(Thread *t, Phase *phase, const Class *cls, Moment start)
+{
+    *phase = (Phase){t->timeline.phase, cls, NULL, 0, t->frame, start};
+    t->timeline.phase = phase;
+}
+
+static const char *thread_name(const Thread *t, char *buffer)
+{
+    const Object *name = t->object ? object_get_ref(t, t->object, known.thread_name) : NULL;
+    if (name)
+        string_copy_utf8(t, name, buffer, PHASES_TEXT_BYTES);
+    return name ? buffer : NULL;
+}
+
+static const char *class_name(const Class *cls, char *buffer)
+{
+    describe_class_into(cls, buffer, PHASES_TEXT_BYTES);
+    return buffer;
+}
+
+static uint32_t slot_of(const Thread *t, const Class *cls)
+{
+    const ClassState *state = class_state_peek(t, cls);
+    return state ? state->record : 0;
+}
+
+static int64_t record_id_of(const Thread *t, const Class *cls)
+{
+    uint32_t slot = slot_of(t, cls);
+    return slot ? records_id(t->isolate->records, slot) : ATOLL_NEVER;
+}
+
+/* The template's classes have no records, so a chain of causes passes over them to a caller. */
+static int64_t cause_id_of(const Thread *t, const Class *cls)
+{
+    int64_t id = record_id_of(t, cls);
+    for (FrameIterator it = frames_of(t); id == ATOLL_NEVER && frames_next(&it);)
+        if (slot_of(t, it.method->holder) && !library_is_relay(it.method))
+            id = record_id_of(t, it.method->holder);
+    return id;
+}
+
+/* The innermost frame that is not only passing a request on; failing that, the innermost. */
+static FrameIterator find_requester(const Thread *t, const Frame *stop)
+{
+    FrameIterator first = {0};
+    for (FrameIterator it = frames_of(t); frames_next(&it) && it.frame != stop;) {
+        if (!library_is_relay(it.method))
+            return it;
+        if (!first.method)
+            first = it;
+    }
+    return stop ? (FrameIterator){0} : first;
+}
+
+static AtollClassRecord identify(Thread *t, const Class *cls, Object *loader, IdentityTexts *texts)
+{
+    AtollClassRecord record = records_blank();
+    record.name = class_name(cls, texts->name);
+    record.loader = registry_label(t, loader, texts->loader, sizeof texts->loader);
+    if (loader)
+        record.loader_parent = registry_label(t, object_get_ref(t, loader, known.loader_parent),
+                                              texts->parent, sizeof texts->parent);
+    return record;
+}
+
+AtollClassRecord phases_identify(Thread *t, const Class *cls, IdentityTexts *texts)
+{
+    AtollClassRecord record = identify(t, cls, class_loader(t, cls), texts);
+    const Object *module = class_module(t, cls);
+    const Object *name = module ? object_get_ref(t, module, known.module_name) : NULL;
+    if (name) {
+        string_copy_utf8(t, name, texts->module, sizeof texts->module);
+        record.module = texts->module;
+    }
+    if (cls->module) {
+        stpcpy(stpcpy(texts->source, "jrt:/"), cls->module);
+        record.source = texts->source;
+    }
+    record.size_bytes = cls->file->bytes.length;
+    record.state = "loaded";
+    return record;
+}
+
+/* A class that the template loaded gets its record when this isolate first works on it. */
+static AtollClassRecord *edit(Thread *t, const Class *cls)
+{
+    Records *records = t->isolate->records;
+    if (!slot_of(t, cls)) {
+        IdentityTexts texts;
+        AtollClassRecord record = phases_identify(t, cls, &texts);
+        record.id = records_next_id(records);
+        record.origin = "shared";
+        class_state_peek(t, cls)->record = records_add(records, &record);
+    }
+    return slot_of(t, cls) ? records_edit(records, slot_of(t, cls)) : NULL;
+}
+
+static void add_time(int64_t *total, int64_t more)
+{
+    *total = (*total == ATOLL_NEVER ? 0 : *total) + more;
+}
+
+static uint32_t name_hash(const char *name)
+{
+    return hash_text(HASH_START, name) | 1;
+}
+
+static bool is_open(const Thread *t, const LoadRequest *request)
+{
+    return request->name_hash && (!request->asker.method || frames_is_live(t, request->asker));
+}
+
+/* Phases must nest, so a request that is older than the innermost one does not count. */
+static LoadRequest *find_request(Thread *t, uint32_t hash)
+{
+    const Phase *phase = t->timeline.phase;
+    LoadRequest *requests = t->timeline.requests.items;
+    for (LoadRequest *request = requests; request < requests + NESTED_REQUESTS; request++)
+        if (request->name_hash == hash && (!phase || request->start.at >= phase->start.at) &&
+            is_open(t, request))
+            return request;
+    return NULL;
+}
+
+static void push_request(Thread *t, uint32_t hash, FrameMark asker)
+{
+    LoadRequest *requests = t->timeline.requests.items;
+    if (is_open(t, requests))
+        memmove(requests + 1, requests, (NESTED_REQUESTS - 1) * sizeof *requests);
+    *requests = (LoadRequest){hash, asker, moment_now(t, true)};
+}
+
+LoadRequests phases_request_begin(Thread *t, const char *name)
+{
+    LoadRequests outer = t->timeline.requests;
+    if (t->isolate->records && !find_request(t, name_hash(name)))
+        push_request(t, name_hash(name), (FrameMark){0});
+    return outer;
+}
+
+void phases_request_end(Thread *t, const LoadRequests *outer)
+{
+    t->timeline.requests = *outer;
+}
+
+void phases_request_from_java(Thread *t, const char *name)
+{
+    if (!t->isolate->records)
+        return;
+    /* Past the native method and its wrapper is the loader's own code. While that runs it may ask
+     * its parents for the same name, from further up the stack; a new attempt is no further up. */
+    FrameIterator asker = frames_of(t);
+    for (int i = 0; i < 3; i++)
+        if (!frames_next(&asker))
+            return;
+    FrameMark mark = frames_mark(asker);
+    LoadRequest *requests = t->timeline.requests.items;
+    for (LoadRequest *request = requests; request < requests + NESTED_REQUESTS; request++)
+        if (request->asker.method && request->asker.depth == mark.depth)
+            request->name_hash = 0;
+    if (!find_request(t, name_hash(name)))
+        push_request(t, name_hash(name), mark);
+}
+
+void phases_define_begin(Thread *t, Phase *phase, const char *name)
+{
+    if (!t->isolate->records)
+        return;
+    LoadRequest *request = name ? find_request(t, name_hash(name)) : NULL;
+    open_phase(t, phase, NULL, request ? request->start : moment_now(t, true));
+    if (request)
+        request->name_hash = 0;
+    phase->name = name;
+    phase->record_id = records_next_id(t->isolate->records);
+}
+
+/* A load is for the code that asked, if any has run since the phase around it began, and
+ * otherwise for that phase's class. */
+static void find_load_cause(Thread *t, AtollClassRecord *record, char *buffer)
+{
+    const Phase *outer = t->timeline.phase;
+    const Method *method = find_requester(t, outer ? outer->frame : NULL).method;
+    const Class *cls = method ? method->holder : outer ? outer->cls : NULL;
+    if (cls) {
+        record->loaded_by = class_name(cls, buffer);
+        record->loaded_by_id = cause_id_of(t, cls);
+    } else if (outer && outer->name) {
+        record->loaded_by = class_name(&(Class){.name = outer->name}, buffer);
+        record->loaded_by_id = outer->record_id;
+    }
+}
+
+enum { ERROR_TEXT_BYTES = 2 * PHASES_TEXT_BYTES };
+
+static const char *describe_error(const Thread *t, char *buffer)
+{
+    char *end = buffer + strlen(class_name(object_class(t->exception), buffer));
+    const Object *message = object_get_ref(t, t->exception, known.throwable_message);
+    if (message)
+        string_copy_utf8(t, message, stpcpy(end, ": "), PHASES_TEXT_BYTES - 2);
+    return buffer;
+}
+
+void phases_define_end(Thread *t, Phase *phase, const Class *cls, bool was_parsed,
+                       const Definition *definition)
+{
+    Records *records = t->isolate->records;
+    if (!records)
+        return;
+    Lap lap = close_phase(t, phase);
+    if (!cls && (!definition->name || !exception_pending(t) || exception_is_death(t)))
+        return;
+    IdentityTexts texts;
+    char thread[PHASES_TEXT_BYTES];
+    char cause[PHASES_TEXT_BYTES];
+    char error[ERROR_TEXT_BYTES];
+    AtollClassRecord record = cls ? phases_identify(t, cls, &texts)
+                                  : identify(t, &(Class){.name = definition->name},
+                                             handle_get(definition->loader), &texts);
+    record.id = phase->record_id;
+    record.origin = was_parsed || !cls ? "parsed" : "shared";
+    record.source = record.source ? record.source : definition->source;
+    record.start_ns = phase->start.at - t->isolate->started_at;
+    record.thread = thread_name(t, thread);
+    record.load_ns = lap.total;
+    record.load_self_ns = record.self_ns = lap.self;
+    find_load_cause(t, &record, cause);
+    if (cls) {
+        class_state_peek(t, cls)->record = records_add(records, &record);
+    } else {
+        record.state = "failed";
+        record.error = describe_error(t, error);
+        records_add_final(records, &record);
+    }
+}
+
+void phases_begin(Thread *t, Phase *phase, const Class *cls)
+{
+    if (t->isolate->records)
+        open_phase(t, phase, cls, moment_now(t, false));
+}
+
+static void end_link_step(Thread *t, Phase *phase, bool is_verification)
+{
+    Records *records = t->isolate->records;
+    if (!records)
+        return;
+    Lap lap = close_phase(t, phase);
+    AtollClassRecord *record = edit(t, phase->cls);
+    if (!record)
+        return;
+    if (record->link_ns == ATOLL_NEVER) {
+        char thread[PHASES_TEXT_BYTES];
+        record->link_start_ns = phase->start.at - t->isolate->started_at;
+        record->link_thread = records_text(records, thread_name(t, thread));
+    }
+    add_time(&record->link_ns, lap.total);
+    add_time(is_verification ? &record->verify_ns : &record->prepare_ns, lap.self);
+    record->self_ns += lap.self;
+    if (!is_verification && !strcmp(record->state, "loaded") && !exception_pending(t))
+        record->state = "linked";
+    records_commit(records);
+}
+
+void phases_verify_end(Thread *t, Phase *phase)
+{
+    end_link_step(t, phase, true);
+}
+
+void phases_prepare_end(Thread *t, Phase *phase)
+{
+    end_link_step(t, phase, false);
+}
+
+void phases_resolve_end(Thread *t, Phase *phase)
+{
+    Records *records = t->isolate->records;
+    uint32_t slot = records ? slot_of(t, phase->cls) : 0;
+    if (slot) {
+        Lap lap = close_phase(t, phase);
+        AtollClassRecord *record = records_edit(records, slot);
+        if (!record)
+            return;
+        add_time(&record->resolve_ns, lap.self);
+        record->self_ns += lap.self;
+        records_commit(records);
+    } else if (records) {
+        t->timeline.phase = phase->outer; /* A template's class; the time stays with its caller. */
+    }
+}
+
+static const char *describe_site(const FrameIterator *site, char *buffer)
+{
+    const Method *method = site->method;
+    const ClassFile *file = method->holder->file;
+    int bci = frames_bci(site);
+    int line = bci < 0 ? -1 : attribute_line_number(file, method->info, (unsigned)bci);
+    size_t used = strlen(class_name(method->holder, buffer));
+    const char *source = file->source_file ? file->source_file : "Unknown Source";
+    snprintf(buffer + used, PHASES_TEXT_BYTES - used, line < 0 ? ".%s(%s)" : ".%s(%s:%d)",
+             method->name, source, line);
+    return buffer;
+}
+
+void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const Class *subclass)
+{
+    Records *records = t->isolate->records;
+    if (!records)
+        return;
+    FrameIterator site = frames_of(t);
+    if (trigger > TRIGGER_INVOKESTATIC || !frames_next(&site))
+        site = find_requester(t, NULL);
+    const Class *cause = subclass ? subclass : site.method ? site.method->holder : NULL;
+    int64_t cause_id = cause ? cause_id_of(t, cause) : ATOLL_NEVER;
+
+    AtollClassRecord *record = edit(t, cls);
+    if (!record)
+        return;
+    char text[PHASES_TEXT_BYTES];
+    record->state = "initializing";
+    record->init_trigger = trigger_names[trigger];
+    record->triggered_by_id = cause_id;
+    add_time(&record->init_wait_ns, 0);
+    record->init_thread = records_text(records, thread_name(t, text));
+    record->triggered_by = records_text(records, cause ? class_name(cause, text) : NULL);
+    record->trigger_site = records_text(records, site.method ? describe_site(&site, text) : NULL);
+    records_commit(records);
+}
+
+void phases_init_begin(Thread *t, Phase *phase, const Class *cls)
+{
+    t->timeline.initializers++;
+    if (t->isolate->records)
+        open_phase(t, phase, cls, moment_now(t, cls->initializer != NULL));
+}
+
+void phases_init_end(Thread *t, Phase *phase)
+{
+    Records *records = t->isolate->records;
+    Lap lap = records ? close_phase(t, phase) : (Lap){0};
+    t->timeline.initializers--;
+    AtollClassRecord *record = records ? edit(t, phase->cls) : NULL;
+    if (!record)
+        return;
+    if (!phase->cls->initializer)
+        lap = (Lap){0};
+    record->init_start_ns = phase->start.at - t->isolate->started_at;
+    record->init_ns = lap.total;
+    record->init_self_ns = lap.self;
+    record->self_ns += lap.self;
+    record->init_cpu_ns = lap.self_cpu;
+    records_commit(records);
+}
+
+void phases_wait_end(Thread *t, Phase *phase)
+{
+    if (!t->isolate->records)
+        return;
+    Lap lap = close_phase(t, phase);
+    t->timeline.counted_cpu -= lap.self_cpu; /* It was asleep. */
+    AtollClassRecord *record = edit(t, phase->cls);
+    if (record) {
+        add_time(&record->init_wait_ns, lap.total);
+        records_commit(t->isolate->records);
+    }
+}
+
+void phases_conclude(Thread *t, const Class *cls)
+{
+    Records *records = t->isolate->records;
+    AtollClassRecord *record = records && !exception_is_death(t) ? edit(t, cls) : NULL;
+    if (!record)
+        return;
+    record->state = exception_pending(t) ? "failed" : "initialized";
+    char error[ERROR_TEXT_BYTES];
+    if (exception_pending(t))
+        record->error = records_text(records, describe_error(t, error));
+    records_commit(records);
+}

@@ -1,0 +1,55 @@
+/* phases.h: timing the phases of classes, and saying what caused them.
+ *
+ * Phases nest on the C stack, and each that is opened must be closed. Nothing here collects or
+ * throws. In an isolate that keeps no records, all of it does nothing. */
+#ifndef VM_RUNTIME_TIMING_PHASES_H
+#define VM_RUNTIME_TIMING_PHASES_H
+
+#include "atoll.h"
+#include "classes/define.h"
+#include "classes/link.h"
+
+/* A class's load time runs from the request for its name. The VM's own requests are bracketed by
+ * the first two; the third notes that a loader's Java code has begun to look for a name. */
+LoadRequests phases_request_begin(Thread *t, const char *name);
+void phases_request_end(Thread *t, const LoadRequests *outer);
+void phases_request_from_java(Thread *t, const char *name);
+
+/* name may be NULL until the class file has been parsed. cls is NULL if another thread defined the
+ * class first or, with an exception pending, if the definition failed. */
+void phases_define_begin(Thread *t, Phase *phase, const char *name);
+void phases_define_end(Thread *t, Phase *phase, const Class *cls, bool was_parsed,
+                       const Definition *definition);
+
+/* For linking and resolution. */
+void phases_begin(Thread *t, Phase *phase, const Class *cls);
+void phases_verify_end(Thread *t, Phase *phase);
+void phases_prepare_end(Thread *t, Phase *phase);
+void phases_resolve_end(Thread *t, Phase *phase);
+
+/* The first is called when a thread has taken a class's initialisation lock; subclass is the
+ * class being initialised if that is the cause. The others bracket the initialiser itself. */
+void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const Class *subclass);
+void phases_init_begin(Thread *t, Phase *phase, const Class *cls);
+void phases_init_end(Thread *t, Phase *phase);
+
+/* Closes a phase in which the thread waited for another to initialise the class. */
+void phases_wait_end(Thread *t, Phase *phase);
+
+/* Notes the end of initialisation, or a failure to link: with an exception pending, as failed. */
+void phases_conclude(Thread *t, const Class *cls);
+
+enum { PHASES_TEXT_BYTES = 512 };
+
+typedef struct {
+    char name[PHASES_TEXT_BYTES];
+    char loader[PHASES_TEXT_BYTES];
+    char parent[PHASES_TEXT_BYTES];
+    char module[PHASES_TEXT_BYTES];
+    char source[PHASES_TEXT_BYTES];
+} IdentityTexts;
+
+/* A record that says which class this is and nothing more. Its strings are in texts. */
+AtollClassRecord phases_identify(Thread *t, const Class *cls, IdentityTexts *texts);
+
+#endif
