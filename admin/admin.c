@@ -57,10 +57,10 @@ static void leave_if_empty(Admin *admin)
     }
 }
 
-static void on_state_changed(void *context, const Isolate *isolate)
+static void on_state_changed(void *context, const Run *run)
 {
     Admin *admin = context;
-    api_announce(&admin->api, isolate);
+    api_announce(&admin->api, run);
     leave_if_empty(admin);
 }
 

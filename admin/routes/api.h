@@ -23,7 +23,7 @@ int64_t api_body_limit(void *context, const Head *head);
 void api_handle(void *api, Connection *connection, const HttpRequest *request);
 
 /* For Supervisor.state_changed. */
-void api_announce(void *context, const Isolate *isolate);
+void api_announce(void *context, const Run *run);
 
 /* Ends every event stream. */
 void api_close(Api *api);

@@ -121,7 +121,7 @@ static void call_free(Call *call)
         evbuffer_free(call->input);
     if (call->body)
         evbuffer_free(call->body);
-    isolate_release(call->isolate);
+    run_release(call->run);
     evhttp_clear_headers(&call->query);
     free(call->state);
     free(call->subject);
@@ -174,11 +174,11 @@ void *call_state(Call *call, size_t size, void (*clean_up)(void *state))
     return call->state;
 }
 
-void call_set_isolate(Call *call, Isolate *isolate)
+void call_set_run(Call *call, Run *run)
 {
-    isolate_retain(isolate);
-    isolate_release(call->isolate);
-    call->isolate = isolate;
+    run_retain(run);
+    run_release(call->run);
+    call->run = run;
 }
 
 /* ---- Steps ---- */
@@ -193,7 +193,7 @@ static void resume(Call *call)
     call_release(call);
 }
 
-static void run_work(Task *task)
+static void do_work(Task *task)
 {
     Call *call = CONTAINER_OF(task, Call, sync.task);
     call->work(call);
@@ -209,9 +209,9 @@ void call_work(Call *call, Lane lane, Step *work, Step *then)
     call->holds++;
     call->work = work;
     call->then = then;
-    if (call->isolate)
-        call->row = call->isolate->row;
-    call->sync.task = (Task){.work = run_work, .done = task_done};
+    if (call->run)
+        call->row = call->run->row;
+    call->sync.task = (Task){.work = do_work, .done = task_done};
     workers_submit(call->supervisor->workers, lane, &call->sync.task);
 }
 
@@ -260,10 +260,10 @@ static void end_wait(Call *call)
     resume(call);
 }
 
-static void on_isolate_changed(Watcher *watcher)
+static void on_run_changed(Watcher *watcher)
 {
     Call *call = CONTAINER_OF(watcher, Call, watcher);
-    if (call->isolate->stage >= (Stage)call->until)
+    if (call->run->stage >= (Stage)call->until)
         end_wait(call);
 }
 
@@ -276,7 +276,7 @@ static void on_timeout(evutil_socket_t fd, short what, void *call)
 
 void call_wait(Call *call, Until until, int64_t timeout_ns, Step *then)
 {
-    if (call->isolate->stage >= (Stage)until || timeout_ns == 0) {
+    if (call->run->stage >= (Stage)until || timeout_ns == 0) {
         then(call);
         return;
     }
@@ -290,8 +290,8 @@ void call_wait(Call *call, Until until, int64_t timeout_ns, Step *then)
     }
     call->until = until;
     call->then = then;
-    call->watcher = (Watcher){.changed = on_isolate_changed};
-    LIST_INSERT_HEAD(&call->isolate->watchers, &call->watcher, link);
+    call->watcher = (Watcher){.changed = on_run_changed};
+    LIST_INSERT_HEAD(&call->run->watchers, &call->watcher, link);
     call_park(call, stop_waiting);
 }
 

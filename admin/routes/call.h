@@ -1,7 +1,7 @@
 /* call.h: one request, from its arrival to its answer.
  *
  * A route is a chain of steps. A step either answers, or asks for one thing to be done and names
- * the step that follows: work on a worker, a wait for an isolate, a write to the disk. The answer
+ * the step that follows: work on a worker, a wait for a run, a write to the disk. The answer
  * is sent, and the call freed, once no step is running or due. So a step may return at any point,
  * and after an answer the steps that would follow are skipped.
  *
@@ -41,8 +41,8 @@ struct Call {
     struct evbuffer *input;
     Condition condition;
 
-    Isolate *isolate; /* Holds a reference. */
-    IsolateRow row;   /* The isolate's numbers at the last call_work, for the worker. */
+    Run *run;   /* Holds a reference. */
+    RunRow row; /* The run's numbers at the last call_work, for the worker. */
     Step *handler;
     void *state; /* The route's own; see call_state. */
     void (*clean_up)(void *state);
@@ -74,8 +74,8 @@ void call_release(Call *call);
 /* Allocates the route's zeroed state. clean_up, if any, gets it on the loop before it is freed. */
 void *call_state(Call *call, size_t size, void (*clean_up)(void *state));
 
-/* Makes isolate the call's, with a reference of its own. */
-void call_set_isolate(Call *call, Isolate *isolate);
+/* Makes run the call's, with a reference of its own. */
+void call_set_run(Call *call, Run *run);
 
 void call_header(Call *call, const char *name, const char *value);
 
@@ -85,7 +85,7 @@ void call_work(Call *call, Lane lane, Step *work, Step *then);
 /* Goes on when the queued rows are safely on disk, or could not be written: see call->sync.ok. */
 void call_sync(Call *call, Step *then);
 
-/* Goes on when the call's isolate has got that far, or the time is up. */
+/* Goes on when the call's run has got that far, or the time is up. */
 void call_wait(Call *call, Until until, int64_t timeout_ns, Step *then);
 
 /* Keeps the call open until call_unpark. undo runs then, and also if the client hangs up. */

@@ -14,7 +14,7 @@ enum { ORIGIN_PARSED, ORIGIN_SHARED, ORIGIN_TEMPLATE, ORIGIN_OWN };
 
 void query_history(Call *call, Lane lane, Step *work)
 {
-    supervisor_collect(call->supervisor, call->isolate);
+    supervisor_collect(call->supervisor, call->run);
     call_work(call, lane, work, NULL);
 }
 
@@ -262,7 +262,7 @@ static void show_class(Call *call)
               follow_chain(call, db, found.chain, found.next_id) &&
               find_class(call, db, TABLE_TEMPLATE_CLASSES, call->row.template_id, &found);
     if (ok && !found.record)
-        reply_problem(call, 404, "isolate %s has no record of a class %s", call->isolate->id_text,
+        reply_problem(call, 404, "isolate %s has no record of a class %s", call->run->id_text,
                       call->name);
     else if (ok && json_object_size(found.loaders) > 1)
         reply_ambiguous(call, found.loaders);

@@ -97,7 +97,7 @@ static void list_classpath(Call *call)
         count_source(&listing, sql_text(rows, 0), sqlite3_column_int64(rows, 1));
     call_end_read(call, reader, sql_finish(rows));
 
-    json_t *spec = spec_parse(call->isolate->row.spec);
+    json_t *spec = spec_parse(call->run->row.spec);
     if (!call->status) {
         add_spec(&listing, call, spec);
         reply_page(call, spec && !listing.failed ? json_incref(listing.items) : NULL, NULL);

@@ -106,17 +106,17 @@ static void compare(Call *call)
     call_end_read(call, reader, ok);
 }
 
-static bool find_run(Call *call, const char *parameter, int64_t *id)
+static bool find_compared(Call *call, const char *parameter, int64_t *id)
 {
     const char *text = query_text(call, parameter);
     if (!text)
         return reply_problem(call, 400, "%s: give the id or name of an isolate", parameter);
-    Isolate *isolate = supervisor_find(call->supervisor, text);
-    if (!isolate)
+    Run *run = supervisor_find(call->supervisor, text);
+    if (!run)
         return unit_parse(UNIT_COUNT, text, id) ||
                reply_problem(call, 404, "no isolate is named '%s'", text);
-    supervisor_collect(call->supervisor, isolate);
-    *id = isolate->row.id;
+    supervisor_collect(call->supervisor, run);
+    *id = run->row.id;
     return true;
 }
 
@@ -129,7 +129,7 @@ void route_compare(Call *call)
     bool ok = query_page(call, &comparison->page) && query_time_field(call, &comparison->field) &&
               query_number(call, "min_delta_ns", UNIT_COUNT, &comparison->min_delta_ns);
     for (int run = 0; ok && run < RUN_COUNT; run++)
-        ok = find_run(call, run_names[run], &comparison->ids[run]);
+        ok = find_compared(call, run_names[run], &comparison->ids[run]);
     if (ok)
         call_work(call, LANE_EXPORT, compare, NULL);
 }

@@ -35,22 +35,22 @@ void route_events(Call *call)
     send_heartbeat(-1, 0, call);
 }
 
-static char *event_data(const Isolate *isolate, Role role)
+static char *event_data(const Run *run, Role role)
 {
-    json_t *record = isolate_json(&isolate->row, role);
+    json_t *record = run_json(&run->row, role);
     char *text = json_dumps(record, JSON_COMPACT);
     json_decref(record);
     return text;
 }
 
-void api_announce(void *context, const Isolate *isolate)
+void api_announce(void *context, const Run *run)
 {
     const Api *api = context;
     char *texts[ROLE_COUNT] = {0};
     for (Call *call = LIST_FIRST(&api->subscribers), *next; call; call = next) {
         next = LIST_NEXT(call, link);
         char **text = &texts[call->role];
-        if (!*text && !(*text = event_data(isolate, call->role)))
+        if (!*text && !(*text = event_data(run, call->role)))
             continue;
         evbuffer_add_printf(call->body, "event: isolate\ndata: %s\n\n", *text);
         call_stream(call, EVENT_STREAM);

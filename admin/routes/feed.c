@@ -70,7 +70,7 @@ static void emit_record(Feed *feed)
         return;
     struct evbuffer *body = call->body;
     struct evbuffer *record = call->body = evbuffer_new();
-    bool ok = record && write_isolate(call, &call->isolate->row);
+    bool ok = record && write_run(call, &call->run->row);
     const char *text = ok ? (const char *)evbuffer_pullup(record, -1) : NULL;
     call->body = body;
     if (text)
@@ -197,17 +197,17 @@ static void send_portion(void *argument)
 {
     Call *call = argument;
     Feed *feed = call->feed;
-    Isolate *isolate = call->isolate;
+    Run *run = call->run;
     if (connection_backlog(call->connection) >= PORTION_BYTES)
         return;
     fill(feed, PORTION_BYTES);
-    output_note_reading(isolate);
-    if (feed->options.owns_input && !feed->has_asked_for_input && isolate->input &&
-        isolate->input->is_wanted) {
+    output_note_reading(run);
+    if (feed->options.owns_input && !feed->has_asked_for_input && run->input &&
+        run->input->is_wanted) {
         feed->has_asked_for_input = true;
         emit(feed, "stdin", "", 0);
     }
-    if (isolate->stage == STAGE_ENDED)
+    if (run->stage == STAGE_ENDED)
         feed->end = MIN(feed->end, feed->log->written);
     if (feed->reader.position < feed->end && !feed->is_out_of_memory) {
         call_stream(call, content_type(feed));
@@ -219,7 +219,7 @@ static void send_portion(void *argument)
     call_release(call);
 }
 
-static void on_isolate_changed(Watcher *watcher)
+static void on_run_changed(Watcher *watcher)
 {
     send_portion(CONTAINER_OF(watcher, Call, watcher));
 }
@@ -234,8 +234,8 @@ static void begin_sending(Call *call)
     if (!call->connection)
         return;
     seek_start(call->feed);
-    call->watcher = (Watcher){.changed = on_isolate_changed};
-    LIST_INSERT_HEAD(&call->isolate->watchers, &call->watcher, link);
+    call->watcher = (Watcher){.changed = on_run_changed};
+    LIST_INSERT_HEAD(&call->run->watchers, &call->watcher, link);
     call_park(call, stop_watching);
     connection_on_drained(call->connection, send_portion, call);
     send_portion(call);
@@ -268,7 +268,7 @@ void feed_send(Call *call)
 
 static bool add_filter(Feed *feed)
 {
-    json_t *spec = spec_parse(feed->call->isolate->row.spec);
+    json_t *spec = spec_parse(feed->call->run->row.spec);
     feed->filter = spec ? echo_filter_new(spec) : NULL;
     json_decref(spec);
     return feed->filter != NULL;
@@ -276,7 +276,7 @@ static bool add_filter(Feed *feed)
 
 bool feed_open(Call *call, FeedOptions options)
 {
-    Isolate *isolate = call->isolate;
+    Run *run = call->run;
     Feed *feed = call->feed = malloc(sizeof *feed);
     if (!feed) {
         reply_json(call, 503, NULL);
@@ -287,14 +287,14 @@ bool feed_open(Call *call, FeedOptions options)
         reply_json(call, 503, NULL);
         return false;
     }
-    if (isolate->stage == STAGE_ENDED)
+    if (run->stage == STAGE_ENDED)
         return true;
-    supervisor_collect(call->supervisor, isolate);
-    feed->log = &isolate->output.log;
+    supervisor_collect(call->supervisor, run);
+    feed->log = &run->output.log;
     feed->end = feed->log->written;
     feed->reader = (LogReader){.position = MAX(feed->end - call->tunables.log_bytes, 0),
                                .is_attached = options.is_attached};
-    output_add_reader(isolate, &feed->reader);
+    output_add_reader(run, &feed->reader);
     return true;
 }
 
@@ -302,11 +302,11 @@ void feed_free(Feed *feed)
 {
     if (!feed)
         return;
-    Isolate *isolate = feed->call->isolate;
-    if (feed->options.owns_input && isolate->input)
-        input_end(isolate->input);
+    Run *run = feed->call->run;
+    if (feed->options.owns_input && run->input)
+        input_end(run->input);
     if (is_shared(feed))
-        output_remove_reader(isolate, &feed->reader);
+        output_remove_reader(run, &feed->reader);
     echo_filter_free(feed->filter);
     log_free(&feed->history);
     free(feed);

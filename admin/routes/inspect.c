@@ -11,18 +11,18 @@ enum { PATIENCE_SECONDS = 5 };
 #define PATIENCE_NS (PATIENCE_SECONDS * NS_PER_SECOND)
 
 typedef struct {
-    Isolate *pinned;
+    Run *pinned;
     Step *look; /* On a worker. It leaves the call unanswered if the VM turns it down. */
 } Inspection;
 
 static void reply_not_running(Call *call)
 {
-    reply_problem(call, 409, "isolate %s is not running", call->isolate->id_text);
+    reply_problem(call, 409, "isolate %s is not running", call->run->id_text);
 }
 
 static void unpin(void *state)
 {
-    isolate_unpin(((Inspection *)state)->pinned);
+    run_unpin(((Inspection *)state)->pinned);
 }
 
 static void inspect(Call *call)
@@ -33,21 +33,21 @@ static void inspect(Call *call)
     int64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
     inspection->look(call);
     if (!call->status && clock_now_ns() >= deadline_ns)
-        reply_problem(call, 503, "isolate %s did not pause within %d s", call->isolate->id_text,
+        reply_problem(call, 503, "isolate %s did not pause within %d s", call->run->id_text,
                       PATIENCE_SECONDS);
 }
 
 static void pause_for(Call *call, Step *look, Step *if_not_running)
 {
-    if (call->isolate->stage != STAGE_ALIVE) {
+    if (call->run->stage != STAGE_ALIVE) {
         if_not_running(call);
         return;
     }
     Inspection *inspection = call_state(call, sizeof *inspection, unpin);
     if (!inspection)
         return;
-    *inspection = (Inspection){call->isolate, look};
-    isolate_pin(call->isolate);
+    *inspection = (Inspection){call->run, look};
+    run_pin(call->run);
     call_work(call, LANE_INSPECT, inspect, if_not_running);
 }
 
@@ -67,7 +67,7 @@ static void gather(Gathered *gathered, json_t *item)
 static void collect(Call *call)
 {
     AtollCollection result;
-    if (!atoll_isolate_collect(call->isolate->vm, PATIENCE_NS, &result))
+    if (!atoll_isolate_collect(call->run->vm, PATIENCE_NS, &result))
         return;
     reply_json(call, 200,
                json_pack("{sI sI sI sI}", "heap_before_bytes", (json_int_t)result.heap_before_bytes,
@@ -165,7 +165,7 @@ static json_t *find_deadlocks(const json_t *threads)
 static void dump_threads(Call *call)
 {
     Gathered threads = {json_array()};
-    if (atoll_isolate_threads(call->isolate->vm, PATIENCE_NS, take_thread, &threads))
+    if (atoll_isolate_threads(call->run->vm, PATIENCE_NS, take_thread, &threads))
         reply_page(call, json_incref(threads.items), find_deadlocks(threads.items));
     json_decref(threads.items);
 }
@@ -220,7 +220,7 @@ static void reply_histogram(Call *call, const json_t *entries)
 static void count_heap(Call *call)
 {
     Gathered entries = {json_array()};
-    if (atoll_isolate_heap(call->isolate->vm, PATIENCE_NS, take_heap_entry, &entries))
+    if (atoll_isolate_heap(call->run->vm, PATIENCE_NS, take_heap_entry, &entries))
         reply_histogram(call, entries.items);
     json_decref(entries.items);
 }
@@ -249,7 +249,7 @@ static void take_loader(void *loaders, const AtollLoader *loader)
 static void ask_for_loaders(Call *call)
 {
     Gathered loaders = {json_array()};
-    if (atoll_isolate_loaders(call->isolate->vm, PATIENCE_NS, take_loader, &loaders))
+    if (atoll_isolate_loaders(call->run->vm, PATIENCE_NS, take_loader, &loaders))
         reply_page(call, json_incref(loaders.items), NULL);
     json_decref(loaders.items);
 }

@@ -10,8 +10,8 @@
 #include <string.h>
 
 typedef struct {
-    Isolate *stored; /* A copy of the row. */
-    Isolate *pinned; /* NULL unless it is alive. */
+    Run *stored; /* A copy of the row. */
+    Run *pinned; /* NULL unless it is alive. */
 } Listed;
 
 typedef struct {
@@ -28,9 +28,9 @@ static void free_listing(void *state)
 {
     Listing *listing = state;
     for (int64_t i = 0; i < listing->count; i++) {
-        isolate_release(listing->items[i].stored);
+        run_release(listing->items[i].stored);
         if (listing->items[i].pinned)
-            isolate_unpin(listing->items[i].pinned);
+            run_unpin(listing->items[i].pinned);
     }
     free(listing->items);
     sqlite3_free(listing->filter);
@@ -46,7 +46,7 @@ static bool query_states(Call *call, unsigned *states)
         char name[16];
         size_t length = strcspn(text, ",");
         snprintf(name, sizeof name, "%.*s", (int)length, text);
-        IsolateState state = state_from_name(name);
+        RunState state = state_from_name(name);
         if (state == STATE_COUNT && strcmp(name, "all") != 0)
             return reply_problem(
                 call, 400,
@@ -66,7 +66,7 @@ static bool build_filter(Call *call, Listing *listing)
         return false;
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendall(sql, "state IN (NULL");
-    for (IsolateState state = 0; state < STATE_COUNT; state++) {
+    for (RunState state = 0; state < STATE_COUNT; state++) {
         if (states & 1U << state)
             sqlite3_str_appendf(sql, ", %Q", state_names[state]);
     }
@@ -111,7 +111,7 @@ static void read_page(Call *call)
         listing->filter, (long long)(page->cursor ? page->cursor : INT64_MAX),
         (long long)page->limit + 1);
     sqlite3_stmt *rows = sql_prepare(db, "SELECT * FROM isolates WHERE id = ?");
-    IsolateRow row = {0};
+    RunRow row = {0};
     bool more;
     while ((more = ok && sql_next(ids)) && listing->count < page->limit) {
         sqlite3_reset(rows);
@@ -120,7 +120,7 @@ static void read_page(Call *call)
         if (ok) {
             table_read_row(TABLE_ISOLATES, rows, &row);
             row.spec = listing->with_spec || row.reason ? row.spec : NULL;
-            ok = (listing->items[listing->count++].stored = isolate_new(&row)) != NULL;
+            ok = (listing->items[listing->count++].stored = run_new(&row)) != NULL;
         }
     }
     listing->next = more ? row.id : 0;
@@ -137,12 +137,12 @@ static void write_page(Call *call)
         if (item->pinned) {
             AtollStatus status;
             atoll_isolate_status(item->pinned->vm, &status);
-            isolate_row_set_figures(&item->stored->row, &status);
+            run_row_set_figures(&item->stored->row, &status);
         }
-        const IsolateRow *row = &item->stored->row;
+        const RunRow *row = &item->stored->row;
         list_separate(&list);
-        list.failed |= listing->with_spec ? !write_isolate(call, row)
-                                          : !json_write(call->body, isolate_json(row, call->role));
+        list.failed |= listing->with_spec ? !write_run(call, row)
+                                          : !json_write(call->body, run_json(row, call->role));
     }
     list_end(&list, listing->total, listing->next, NULL);
 }
@@ -151,11 +151,11 @@ static void pin_page(Call *call)
 {
     const Listing *listing = call->state;
     for (Listed *item = listing->items; item < listing->items + listing->count; item++) {
-        Isolate *isolate = supervisor_find(call->supervisor, item->stored->id_text);
-        if (isolate && isolate->stage == STAGE_ALIVE) {
-            isolate_pin(isolate);
-            item->pinned = isolate;
-            item->stored->row.records_dropped = isolate->row.records_dropped;
+        Run *run = supervisor_find(call->supervisor, item->stored->id_text);
+        if (run && run->stage == STAGE_ALIVE) {
+            run_pin(run);
+            item->pinned = run;
+            item->stored->row.records_dropped = run->row.records_dropped;
         }
     }
     call_work(call, LANE_REPORT, write_page, NULL);

@@ -18,12 +18,12 @@ static bool write_spec(Call *call, const char *text)
     return ok;
 }
 
-json_t *isolate_json(const IsolateRow *row, Role role)
+json_t *run_json(const RunRow *row, Role role)
 {
     if (role == ROLE_ADMIN || !row->reason)
         return table_row_json(TABLE_ISOLATES, row);
     json_t *spec = spec_parse(row->spec);
-    IsolateRow shown = *row;
+    RunRow shown = *row;
     shown.reason = redact_message(spec, row->reason);
     json_t *result = shown.reason ? table_row_json(TABLE_ISOLATES, &shown) : NULL;
     free(shown.reason);
@@ -31,20 +31,20 @@ json_t *isolate_json(const IsolateRow *row, Role role)
     return result;
 }
 
-bool write_isolate(Call *call, const IsolateRow *row)
+bool write_run(Call *call, const RunRow *row)
 {
     static const char spec_key[] = ",\"spec\":";
     struct evbuffer *out = call->body;
-    bool ok = json_write_start(out, isolate_json(row, call->role));
+    bool ok = json_write_start(out, run_json(row, call->role));
     if (ok && row->spec)
         ok = evbuffer_add(out, spec_key, strlen(spec_key)) == 0 && write_spec(call, row->spec);
     return ok && evbuffer_add(out, "}", 1) == 0;
 }
 
-void reply_isolate(Call *call, int status)
+void reply_run(Call *call, int status)
 {
-    supervisor_refresh(call->supervisor, call->isolate);
-    if (write_isolate(call, &call->isolate->row) && evbuffer_add(call->body, "\n", 1) == 0)
+    supervisor_refresh(call->supervisor, call->run);
+    if (write_run(call, &call->run->row) && evbuffer_add(call->body, "\n", 1) == 0)
         reply_body(call, status, "application/json");
     else
         reply_json(call, 503, NULL);
@@ -58,7 +58,7 @@ static void reply_not_found(Call *call)
                   call->subject);
 }
 
-static void read_isolate(Call *call)
+static void read_run(Call *call)
 {
     int64_t id = 0;
     if (*call->subject == '0' || !unit_parse(UNIT_COUNT, call->subject, &id)) {
@@ -72,32 +72,32 @@ static void read_isolate(Call *call)
         sql_prepare(reader_db(reader), "SELECT * FROM isolates WHERE id = %lld", (long long)id);
     bool found = sql_next(rows);
     if (found) {
-        IsolateRow row;
+        RunRow row;
         table_read_row(TABLE_ISOLATES, rows, &row);
-        call->isolate = isolate_new(&row);
+        call->run = run_new(&row);
     }
-    call_end_read(call, reader, sql_finish(rows) && (call->isolate || !found));
+    call_end_read(call, reader, sql_finish(rows) && (call->run || !found));
     if (!found && !call->status)
         reply_not_found(call);
 }
 
 /* Memory is asked again after the store, in case the id was given out in between. */
-void find_isolate(Call *call)
+void find_run(Call *call)
 {
-    Isolate *isolate = supervisor_find(call->supervisor, call->subject);
-    if (isolate)
-        call_set_isolate(call, isolate);
-    if (call->isolate)
+    Run *run = supervisor_find(call->supervisor, call->subject);
+    if (run)
+        call_set_run(call, run);
+    if (call->run)
         call->handler(call);
     else if (looks_like_id(call->subject))
-        call_work(call, LANE_QUERY, read_isolate, find_isolate);
+        call_work(call, LANE_QUERY, read_run, find_run);
     else
         reply_not_found(call);
 }
 
 void route_show_isolate(Call *call)
 {
-    reply_isolate(call, 200);
+    reply_run(call, 200);
 }
 
 void route_wait(Call *call)

@@ -121,19 +121,19 @@ static bool attach(Call *call, bool owns_input)
 /* For a load that has been answered with an error. Earlier runs' files must not go with it. */
 static void take_back(Call *call)
 {
-    Isolate *isolate = call->isolate;
-    if (!supervisor_revoke(call->supervisor, isolate, "the server is out of memory") &&
-        isolate->row.program_id == isolate->row.id)
-        supervisor_unload(call->supervisor, isolate, 0);
+    Run *run = call->run;
+    if (!supervisor_revoke(call->supervisor, run, "the server is out of memory") &&
+        run->row.program_id == run->row.id)
+        supervisor_unload(call->supervisor, run, 0);
 }
 
 static void answer(Call *call)
 {
     const Load *load = call->state;
-    Isolate *isolate = call->isolate;
-    if (isolate->refused && isolate->policy == RESTART_NEVER) {
+    Run *run = call->run;
+    if (run->refused && run->policy == RESTART_NEVER) {
         reply_problem(call, 503, "cannot start the isolate: %s",
-                      isolate->row.reason ? isolate->row.reason : "");
+                      run->row.reason ? run->row.reason : "");
         take_back(call);
         return;
     }
@@ -143,13 +143,13 @@ static void answer(Call *call)
         return;
     }
     char location[64];
-    snprintf(location, sizeof location, "/v1/isolates/%s", isolate->id_text);
+    snprintf(location, sizeof location, "/v1/isolates/%s", run->id_text);
     if (load->status == 201)
         call_header(call, "Location", location);
-    reply_isolate(call, load->status);
+    reply_run(call, load->status);
 }
 
-static void await_isolate(Call *call)
+static void await_run(Call *call)
 {
     const Load *load = call->state;
     if (load->wait_ns > 0 && !load->attaches) {
@@ -167,18 +167,18 @@ static void check_files(Call *call);
 static void check_saved(Call *call)
 {
     Supervisor *supervisor = call->supervisor;
-    Isolate *isolate = call->isolate;
+    Run *run = call->run;
     AtollError cause;
     error_set(&cause, NOT_STORED, store_status(supervisor->store).problem);
     if (call->sync.ok) {
-        isolate->is_stored = true;
-        supervisor_confirm(supervisor, isolate);
-        await_isolate(call);
-    } else if (supervisor_revoke(supervisor, isolate, cause.message)) {
+        run->is_stored = true;
+        supervisor_confirm(supervisor, run);
+        await_run(call);
+    } else if (supervisor_revoke(supervisor, run, cause.message)) {
         reply_problem(call, 503, "%s", cause.message);
     } else {
         reply_problem(call, 503, "isolate %s has started, but its spec is not on disk yet: %s",
-                      isolate->id_text, store_status(supervisor->store).problem);
+                      run->id_text, store_status(supervisor->store).problem);
     }
 }
 
@@ -187,8 +187,7 @@ static void check_saved(Call *call)
 static bool keep_if_same(Call *call)
 {
     Load *load = call->state;
-    Isolate *holder =
-        load->kind == LOAD_DECLARE ? supervisor_find(call->supervisor, call->name) : NULL;
+    Run *holder = load->kind == LOAD_DECLARE ? supervisor_find(call->supervisor, call->name) : NULL;
     if (load->kind == LOAD_DECLARE && !call_meets_condition(call, holder != NULL))
         return true;
     if (!holder || !supervisor_runs_spec(holder, load->spec))
@@ -198,11 +197,11 @@ static bool keep_if_same(Call *call)
         return true;
     }
     load->status = 200;
-    call_set_isolate(call, holder);
+    call_set_run(call, holder);
     if (holder->row.supervised && !holder->is_stored)
         call_sync(call, check_saved);
     else
-        await_isolate(call);
+        await_run(call);
     return true;
 }
 
@@ -210,8 +209,8 @@ static bool choose_replaced(Call *call, LoadOrder *order)
 {
     Load *load = call->state;
     const char *name = spec_text(load->spec, "name");
-    Isolate *holder = name ? supervisor_find(call->supervisor, name) : NULL;
-    Isolate *restarted = load->kind == LOAD_RESTART ? call->isolate : NULL;
+    Run *holder = name ? supervisor_find(call->supervisor, name) : NULL;
+    Run *restarted = load->kind == LOAD_RESTART ? call->run : NULL;
     /* What the last server stopped holds its name only to keep its files. */
     bool yields = holder && !restarted && holder->stage == STAGE_ENDED && holder->unloading;
     if (holder && holder != restarted && load->kind != LOAD_DECLARE && !yields)
@@ -250,21 +249,20 @@ static void start(Call *call)
     if (keep_if_same(call) || !choose_replaced(call, &order))
         return;
     AtollError error;
-    Isolate *isolate = supervisor_load(call->supervisor, &order, &error);
-    if (!isolate) {
+    Run *run = supervisor_load(call->supervisor, &order, &error);
+    if (!run) {
         reply_problem(call, 503, "%s", error.message);
         return;
     }
-    call_set_isolate(call, isolate);
+    call_set_run(call, run);
     if (load->attaches && !attach(call, true)) /* Before the program can write. */
         take_back(call);
     else if (order.is_tentative)
         call_sync(call, check_saved);
-    else if (isolate->row.name && !*store_status(call->supervisor->store).problem)
-        call_sync(call,
-                  await_isolate); /* Its name should outlast a crash, but it can do without. */
+    else if (run->row.name && !*store_status(call->supervisor->store).problem)
+        call_sync(call, await_run); /* Its name should outlast a crash, but it can do without. */
     else
-        await_isolate(call);
+        await_run(call);
 }
 
 static void start_if_writable(Call *call)
@@ -337,7 +335,7 @@ void route_restart(Call *call)
     Load *load = begin_load(call, LOAD_RESTART);
     if (!load)
         return;
-    load->spec = spec_parse(call->isolate->row.spec);
+    load->spec = spec_parse(call->run->row.spec);
     if (load->spec)
         check_files(call);
     else

@@ -116,11 +116,11 @@ static char *escape_label(const char *text)
 
 static void take_sample(Sample *sample, const CensusEntry *entry)
 {
-    const Isolate *isolate = entry->isolate;
-    sample->label = escape_label(isolate->row.name ? isolate->row.name : isolate->id_text);
+    const Run *run = entry->run;
+    sample->label = escape_label(run->row.name ? run->row.name : run->id_text);
     sample->up = entry->state == STATE_RUNNING;
     sample->supervised = entry->supervised;
-    sample->restarts = (uint64_t)isolate->row.restarts;
+    sample->restarts = (uint64_t)run->row.restarts;
     sample->startup_ns = entry->startup_ns > 0 ? (uint64_t)entry->startup_ns : 0;
     sample->alive = entry->vm != NULL;
     if (!entry->vm)
@@ -203,14 +203,14 @@ static void write_totals(struct evbuffer *out, const Census *census)
     const Totals *totals = &census->totals;
     write_family(out, "atoll_isolates", "gauge",
                  "Isolates that are alive, hold a name or await a restart.");
-    for (IsolateState state = 0; state < STATE_UNLOADED; state++)
+    for (RunState state = 0; state < STATE_UNLOADED; state++)
         evbuffer_add_printf(out, "atoll_isolates{state=\"%s\"} %" PRId64 "\n", state_names[state],
                             census->state_counts[state]);
     write_single(out, "atoll_isolates_created_total", "Isolates created.", (double)totals->created);
     write_single(out, "atoll_restarts_total", "Restarts made by a policy.",
                  (double)totals->restarted);
     write_family(out, "atoll_isolates_ended_total", "counter", "Isolates that have ended, by how.");
-    for (IsolateState state = STATE_EXITED; state < STATE_COUNT; state++)
+    for (RunState state = STATE_EXITED; state < STATE_COUNT; state++)
         evbuffer_add_printf(out, "atoll_isolates_ended_total{state=\"%s\"} %" PRIu64 "\n",
                             state_names[state], totals->ended[state]);
 

@@ -207,7 +207,7 @@ static void start_route(Call *call, const Match *match, const Head *head)
         return;
     call->handler = match->route->handler;
     if (call->subject)
-        find_isolate(call);
+        find_run(call);
     else
         call->handler(call);
 }

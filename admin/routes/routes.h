@@ -18,17 +18,17 @@ extern const size_t route_count;
 
 /* isolates.c, isolate_list.c */
 Step route_list_isolates, route_show_isolate, route_wait;
-void reply_isolate(Call *call, int status);
+void reply_run(Call *call, int status);
 
 /* What that role may see of row, but for the spec. A row with a reason must have its spec all the
  * same. NULL if out of memory. */
-json_t *isolate_json(const IsolateRow *row, Role role);
+json_t *run_json(const RunRow *row, Role role);
 
 /* Appends row to the call's body, with its spec if it has one. False if out of memory. */
-bool write_isolate(Call *call, const IsolateRow *row);
+bool write_run(Call *call, const RunRow *row);
 
 /* Looks for call->subject in memory and then in the store, and goes on with call->handler. */
-Step find_isolate;
+Step find_run;
 
 /* lifecycle.c */
 Step route_load, route_declare, route_restart;
@@ -36,7 +36,7 @@ Step route_load, route_declare, route_restart;
 /* classes.c */
 Step route_list_classes, route_show_class;
 
-/* Begins a read of the classes of the call's isolate and of its template. */
+/* Begins a read of the classes of the call's run and of its template. */
 Reader *read_classes(Call *call);
 
 /* Collects the isolate's latest records, and runs work, which reads history, on that lane. */

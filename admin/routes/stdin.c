@@ -24,7 +24,7 @@ static void on_sent(void *argument, bool is_whole)
         reply_json(call, 200, json_pack("{sb}", "open", !sending->ends));
     else
         reply_problem(call, 409, "the input of isolate %s ended before it had taken everything",
-                      call->isolate->id_text);
+                      call->run->id_text);
     call_unpark(call);
 }
 
@@ -33,14 +33,14 @@ void route_stdin(Call *call)
     Sending *sending = call_state(call, sizeof *sending, NULL);
     if (!sending || !query_flag(call, "end", &sending->ends))
         return;
-    Input *input = call->isolate->input;
+    Input *input = call->run->input;
     if (!input || input->sink < 0) {
         reply_problem(call, 409,
                       "the input of isolate %s has ended, or it was not loaded with input=true",
-                      call->isolate->id_text);
+                      call->run->id_text);
     } else if (input->data) {
         reply_problem(call, 409, "isolate %s has yet to take the input of another request",
-                      call->isolate->id_text);
+                      call->run->id_text);
     } else {
         sending->input = input;
         call_park(call, stop_sending);

@@ -78,9 +78,9 @@ static void write_trace(Call *call)
         return;
     Trace trace = {call->body, call->row.id, json_object(), false};
     evbuffer_add_printf(trace.out, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n");
-    trace.failed |= !json_write(
-        trace.out, name_event(&trace, "process_name", 0,
-                              call->row.name ? call->row.name : call->isolate->id_text));
+    trace.failed |=
+        !json_write(trace.out, name_event(&trace, "process_name", 0,
+                                          call->row.name ? call->row.name : call->run->id_text));
 
     sqlite3_stmt *rows = sql_prepare(
         reader_db(reader), "SELECT * FROM classes WHERE owner_id = %lld ORDER BY id", trace.pid);

@@ -26,7 +26,7 @@ static void check_saved(Call *call)
         route_show_isolate(call);
     else
         reply_problem(call, 503, "isolate %s is unloaded, but that is not on disk yet: %s",
-                      call->isolate->id_text, store_status(call->supervisor->store).problem);
+                      call->run->id_text, store_status(call->supervisor->store).problem);
 }
 
 static void save_end(Call *call)
@@ -43,15 +43,15 @@ static void stop_watching(Call *call)
     LIST_REMOVE(&call->watcher, link);
 }
 
-static bool is_released(const Isolate *isolate)
+static bool is_released(const Run *run)
 {
-    return isolate->stage == STAGE_ENDED && isolate->releases == 0;
+    return run->stage == STAGE_ENDED && run->releases == 0;
 }
 
-static void on_isolate_changed(Watcher *watcher)
+static void on_run_changed(Watcher *watcher)
 {
     Call *call = CONTAINER_OF(watcher, Call, watcher);
-    if (is_released(call->isolate)) {
+    if (is_released(call->run)) {
         save_end(call);
         call_unpark(call);
     }
@@ -61,18 +61,18 @@ static void on_isolate_changed(Watcher *watcher)
 static void unload_program(Call *call)
 {
     const Unload *unload = call->state;
-    if (unload->must_be_stored && !call->isolate->row.current) {
-        Isolate *latest = supervisor_find_program(call->supervisor, call->isolate->row.program_id);
+    if (unload->must_be_stored && !call->run->row.current) {
+        Run *latest = supervisor_find_program(call->supervisor, call->run->row.program_id);
         if (latest)
-            call_set_isolate(call, latest);
+            call_set_run(call, latest);
     }
-    supervisor_unload(call->supervisor, call->isolate, unload->grace_ns);
-    if (is_released(call->isolate)) {
+    supervisor_unload(call->supervisor, call->run, unload->grace_ns);
+    if (is_released(call->run)) {
         save_end(call);
         return;
     }
-    call->watcher = (Watcher){.changed = on_isolate_changed};
-    LIST_INSERT_HEAD(&call->isolate->watchers, &call->watcher, link);
+    call->watcher = (Watcher){.changed = on_run_changed};
+    LIST_INSERT_HEAD(&call->run->watchers, &call->watcher, link);
     call_park(call, stop_watching);
 }
 
@@ -103,7 +103,7 @@ static void set_mark(Call *call)
 
 void route_unload(Call *call)
 {
-    const IsolateRow *row = &call->isolate->row;
+    const RunRow *row = &call->run->row;
     Unload *unload = call_state(call, sizeof *unload, NULL);
     if (!unload)
         return;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define ISOLATE(field, type) #field, offsetof(IsolateRow, field), COLUMN_##type
+#define ISOLATE(field, type) #field, offsetof(RunRow, field), COLUMN_##type
 #define CLASS(field, type) #field, offsetof(ClassRow, record.field), COLUMN_##type
 #define LOG(field, type) #field, offsetof(LogRow, field), COLUMN_##type
 #define SHOWN false

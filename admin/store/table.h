@@ -11,7 +11,8 @@
 #include <jansson.h>
 #include <sqlite3.h>
 
-/* As in AtollClassRecord, ATOLL_NEVER and NULL stand for SQL's NULL. */
+/* A row of the table isolates. As in AtollClassRecord, ATOLL_NEVER and NULL stand for SQL's NULL.
+ */
 typedef struct {
     int64_t id;
     char *name;
@@ -36,7 +37,7 @@ typedef struct {
     int64_t program_id; /* The first of the runs that have replaced one another up to this one. */
     char limits_met[ATOLL_LIST_BYTES];
     int64_t output_bytes; /* How much it has written, which shows whether its log lacks the end. */
-} IsolateRow;
+} RunRow;
 
 typedef struct {
     int64_t owner_id; /* The isolate, or the template. */

@@ -11,19 +11,14 @@ Census *census_take(Supervisor *supervisor)
     census->totals = supervisor->totals;
     memcpy(census->state_counts, supervisor->state_counts, sizeof census->state_counts);
     census->count = 0;
-    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
-         isolate = TAILQ_NEXT(isolate, link)) {
-        AtollIsolate *vm = isolate->stage == STAGE_ALIVE ? isolate->vm : NULL;
+    for (Run *run = TAILQ_FIRST(&supervisor->runs); run; run = TAILQ_NEXT(run, link)) {
+        AtollIsolate *vm = run->stage == STAGE_ALIVE ? run->vm : NULL;
         if (vm)
-            isolate_pin(isolate);
+            run_pin(run);
         else
-            isolate_retain(isolate);
-        census->entries[census->count++] = (CensusEntry){isolate,
-                                                         vm,
-                                                         isolate->state,
-                                                         isolate->row.current,
-                                                         isolate->row.supervised,
-                                                         isolate->row.startup_ns};
+            run_retain(run);
+        census->entries[census->count++] = (CensusEntry){
+            run, vm, run->state, run->row.current, run->row.supervised, run->row.startup_ns};
     }
     return census;
 }
@@ -32,9 +27,9 @@ void census_free(Census *census)
 {
     for (size_t i = 0; census && i < census->count; i++) {
         if (census->entries[i].vm)
-            isolate_unpin(census->entries[i].isolate);
+            run_unpin(census->entries[i].run);
         else
-            isolate_release(census->entries[i].isolate);
+            run_release(census->entries[i].run);
     }
     free(census);
 }

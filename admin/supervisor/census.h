@@ -1,4 +1,4 @@
-/* census.h: the isolates in memory at one moment, for a worker to ask the VM about.
+/* census.h: the runs in memory at one moment, for a worker to ask the VM about.
  *
  * Take and free a census on the event loop. In between any thread may read it. */
 #ifndef ADMIN_SUPERVISOR_CENSUS_H
@@ -7,9 +7,9 @@
 #include "admin/supervisor/supervisor.h"
 
 typedef struct {
-    Isolate *isolate;
+    Run *run;
     AtollIsolate *vm; /* NULL unless it was alive. */
-    IsolateState state;
+    RunState state;
     bool current;
     bool supervised;
     int64_t startup_ns;

@@ -38,7 +38,7 @@ json_t *declared_specs(const Config *config, ConfigError *error)
 
 static void declare(Supervisor *supervisor, const char *name, const json_t *spec)
 {
-    Isolate *holder = supervisor_find(supervisor, name);
+    Run *holder = supervisor_find(supervisor, name);
     if (holder && supervisor_runs_spec(holder, spec)) {
         holder->row.declared = true;
         registry_save(supervisor, holder);
@@ -53,21 +53,21 @@ static void declare(Supervisor *supervisor, const char *name, const json_t *spec
         .keeps_refusal = true,
     };
     AtollError error;
-    const Isolate *isolate = supervisor_load(supervisor, &order, &error);
-    if (isolate && !isolate->refused)
-        log_line("starting %s as isolate %s", name, isolate->id_text);
+    const Run *run = supervisor_load(supervisor, &order, &error);
+    if (run && !run->refused)
+        log_line("starting %s as isolate %s", name, run->id_text);
     else
         log_line("cannot start %s: %s", name, error.message);
 }
 
 void declared_apply(Supervisor *supervisor, json_t *specs)
 {
-    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates), *next; isolate; isolate = next) {
-        next = TAILQ_NEXT(isolate, link);
-        const IsolateRow *row = &isolate->row;
+    for (Run *run = TAILQ_FIRST(&supervisor->runs), *next; run; run = next) {
+        next = TAILQ_NEXT(run, link);
+        const RunRow *row = &run->row;
         if (row->declared && row->current && !json_object_get(specs, row->name)) {
             log_line("unloading %s, which is no longer declared", row->name);
-            supervisor_unload(supervisor, isolate, supervisor->tunables->stop_grace_ns);
+            supervisor_unload(supervisor, run, supervisor->tunables->stop_grace_ns);
         }
     }
     for (void *at = json_object_iter(specs); at; at = json_object_iter_next(specs, at))

@@ -43,8 +43,7 @@ Path folder_path(const DataDir *dir, const char *name, int64_t id)
     return name ? folder_of_name(dir, name) : data_dir_path(dir, "work/%" PRId64, id);
 }
 
-bool folders_prepare(const DataDir *dir, const IsolateRow *row, const json_t *spec,
-                     AtollError *error)
+bool folders_prepare(const DataDir *dir, const RunRow *row, const json_t *spec, AtollError *error)
 {
     Path path = folder_path(dir, row->name, row->id);
     if (mkdir(path.text, 0700) != 0 && errno != EEXIST && launch_needs_folder(spec))
@@ -53,7 +52,7 @@ bool folders_prepare(const DataDir *dir, const IsolateRow *row, const json_t *sp
     return artifacts_keep(dir, row->program_id, spec, error);
 }
 
-bool folders_upgrade(const DataDir *dir, const IsolateRow *row, AtollError *error)
+bool folders_upgrade(const DataDir *dir, const RunRow *row, AtollError *error)
 {
     Path from = folder_path(dir, NULL, row->id);
     Path to = folder_path(dir, row->name, row->id);
@@ -67,8 +66,8 @@ bool folders_upgrade(const DataDir *dir, const IsolateRow *row, AtollError *erro
 typedef struct {
     Task task;
     Supervisor *supervisor;
-    Isolate *isolate; /* Optional. */
-    int64_t id;       /* Of the run whose folder goes. */
+    Run *run;   /* Optional. */
+    int64_t id; /* Of the run whose folder goes. */
     Release what;
     Removal removal; /* Owns its path. */
 } Disposal;
@@ -76,15 +75,15 @@ typedef struct {
 static void on_disposed(Task *task)
 {
     Disposal *disposal = CONTAINER_OF(task, Disposal, task);
-    Isolate *isolate = disposal->isolate;
+    Run *run = disposal->run;
     removal_abandon(&disposal->removal);
     free((char *)disposal->removal.path);
     free(disposal);
-    if (!isolate)
+    if (!run)
         return;
-    isolate->releases--;
-    isolate_tell_watchers(isolate);
-    isolate_release(isolate);
+    run->releases--;
+    run_tell_watchers(run);
+    run_release(run);
 }
 
 static void take_turn(Task *task);
@@ -127,8 +126,8 @@ static void move_away(Task *task)
     const DataDir *dir = disposal->supervisor->dir;
     const char *name = NULL;
     if (disposal->what & RELEASE_PROGRAM) {
-        name = disposal->isolate->row.name;
-        remove_tree(artifacts_kept_folder(dir, disposal->isolate->row.program_id).text);
+        name = disposal->run->row.name;
+        remove_tree(artifacts_kept_folder(dir, disposal->run->row.program_id).text);
     }
     Path path = folder_path(dir, name, disposal->id);
     if (name || disposal->what & RELEASE_RUN)
@@ -149,13 +148,13 @@ static Disposal *new_disposal(Supervisor *supervisor, int64_t id, Release what)
     return disposal;
 }
 
-void folders_release(Supervisor *supervisor, Isolate *isolate, Release what)
+void folders_release(Supervisor *supervisor, Run *run, Release what)
 {
-    Disposal *disposal = new_disposal(supervisor, isolate->row.id, what);
+    Disposal *disposal = new_disposal(supervisor, run->row.id, what);
     if (!disposal)
         return;
-    disposal->isolate = isolate_retain(isolate);
-    isolate->releases++;
+    disposal->run = run_retain(run);
+    run->releases++;
     workers_submit(supervisor->workers, LANE_FOLDERS, &disposal->task);
 }
 

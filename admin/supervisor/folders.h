@@ -1,6 +1,6 @@
-/* folders.h: the folders that isolates have to themselves, under work/.
+/* folders.h: the folders that runs have to themselves, under work/.
  *
- * A named program's belongs to its name, and an unnamed isolate's to that one run. Folders are
+ * A named program's belongs to its name, and an unnamed run's to that one run. Folders are
  * made and moved away on LANE_FOLDERS, in the order in which that was asked for, so the next holder
  * of a name never meets what the last one left. The slow removal follows on LANE_TRASH. */
 #ifndef ADMIN_SUPERVISOR_FOLDERS_H
@@ -13,9 +13,8 @@
 /* name may be NULL. Any thread may call. */
 Path folder_path(const DataDir *dir, const char *name, int64_t id);
 
-/* Makes the isolate's folder, and keeps its artifacts. Call on LANE_FOLDERS. */
-bool folders_prepare(const DataDir *dir, const IsolateRow *row, const json_t *spec,
-                     AtollError *error);
+/* Makes the run's folder, and keeps its artifacts. Call on LANE_FOLDERS. */
+bool folders_prepare(const DataDir *dir, const RunRow *row, const json_t *spec, AtollError *error);
 
 typedef enum {
     RELEASE_IF_EMPTY = 0,     /* The run's own folder, unless it has left files there. */
@@ -23,15 +22,15 @@ typedef enum {
     RELEASE_PROGRAM = 1 << 1, /* The folder of its name, and the artifacts that it keeps. */
 } Release;
 
-/* Removes them. It counts in isolate->releases meanwhile, and then the watchers are told. */
-void folders_release(Supervisor *supervisor, Isolate *isolate, Release what);
+/* Removes them. It counts in run->releases meanwhile, and then the watchers are told. */
+void folders_release(Supervisor *supervisor, Run *run, Release what);
 
 /* Removes the folder of a run that has left the history. Any thread may call. */
 void folders_forget(Supervisor *supervisor, int64_t id);
 
 /* Hands a current run's folder from before schema version 2 to its name. Files that the name
  * has already, as after the restore of an old backup, are newer and stay. Waits for the disk. */
-bool folders_upgrade(const DataDir *dir, const IsolateRow *row, AtollError *error);
+bool folders_upgrade(const DataDir *dir, const RunRow *row, AtollError *error);
 
 /* Removes what the last server left behind and the history has no use for. Files in the folder of a
  * name stay: they may be newer than the database. Call before the first launch. */

@@ -269,7 +269,7 @@ bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_
     return true;
 }
 
-Path launch_locate(const json_t *spec, const DataDir *dir, const IsolateRow *row, const char *path)
+Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path)
 {
     if (artifact_name(path))
         return artifact_path(dir, artifact_name(path));
@@ -293,7 +293,7 @@ static bool lend_artifact(json_t *path, json_t *lent, const DataDir *dir, int64_
             json_array_append(lent, path) == 0);
 }
 
-AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *row, int input_fd,
+AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const RunRow *row, int input_fd,
                            void *context, AtollError *error)
 {
     json_t *lent = json_array();

@@ -31,11 +31,11 @@ bool launch_needs_folder(const json_t *spec);
 json_t *launch_classpath(const json_t *spec);
 
 /* Where a path in that isolate's spec leads: to an upload, or from its working directory. */
-Path launch_locate(const json_t *spec, const DataDir *dir, const IsolateRow *row, const char *path);
+Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path);
 
 /* Replaces artifact:NAME in spec by its path, and starts the isolate. Call after folders_prepare.
  * input_fd is as AtollSpec.stdin_fd. Waits for the disk. */
-AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const IsolateRow *row, int input_fd,
+AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const RunRow *row, int input_fd,
                            void *context, AtollError *error);
 
 #endif

@@ -22,36 +22,36 @@ static int64_t excess(const Supervisor *supervisor, const StoreStatus *store)
 }
 
 /* Nobody waits for a database that is failing, since that may never end. */
-static bool awaits_store(const Isolate *isolate)
+static bool awaits_store(const Run *run)
 {
-    int64_t weight = isolate->output.unsaved_weight;
+    int64_t weight = run->output.unsaved_weight;
     if (weight <= LITTLE)
         return false;
-    StoreStatus store = store_status(isolate->supervisor->store);
-    return !*store.problem && (weight >= UNSAVED_LIMIT || excess(isolate->supervisor, &store) > 0);
+    StoreStatus store = store_status(run->supervisor->store);
+    return !*store.problem && (weight >= UNSAVED_LIMIT || excess(run->supervisor, &store) > 0);
 }
 
-static void set_listed(Isolate *isolate, bool is_listed)
+static void set_listed(Run *run, bool is_listed)
 {
-    Outflow *outflow = &isolate->supervisor->outflow;
-    if (is_listed && !isolate->output.is_listed)
-        TAILQ_INSERT_TAIL(&outflow->waiting, isolate, output.link);
-    else if (!is_listed && isolate->output.is_listed)
-        TAILQ_REMOVE(&outflow->waiting, isolate, output.link);
-    isolate->output.is_listed = is_listed;
+    Outflow *outflow = &run->supervisor->outflow;
+    if (is_listed && !run->output.is_listed)
+        TAILQ_INSERT_TAIL(&outflow->waiting, run, output.link);
+    else if (!is_listed && run->output.is_listed)
+        TAILQ_REMOVE(&outflow->waiting, run, output.link);
+    run->output.is_listed = is_listed;
 }
 
 /* Follows any change to the log. */
-static void settle(Isolate *isolate)
+static void settle(Run *run)
 {
-    Supervisor *supervisor = isolate->supervisor;
-    Output *output = &isolate->output;
+    Supervisor *supervisor = run->supervisor;
+    Output *output = &run->output;
     log_trim(&output->log, supervisor->tunables->log_bytes);
     int64_t weight = log_weight(&output->log, output->log.saved);
     if (weight != output->unsaved_weight)
         store_count_output(supervisor->store, weight - output->unsaved_weight, 0);
     output->unsaved_weight = weight;
-    set_listed(isolate, weight > 0 || output->is_held_back);
+    set_listed(run, weight > 0 || output->is_held_back);
 }
 
 /* ---- To the store ---- */
@@ -62,47 +62,47 @@ static int64_t end_of(LogPiece piece)
 }
 
 /* While the database fails, the oldest output gives way, but never a program's last words. */
-static void shed(Isolate *isolate)
+static void shed(Run *run)
 {
-    Supervisor *supervisor = isolate->supervisor;
-    Log *log = &isolate->output.log;
+    Supervisor *supervisor = run->supervisor;
+    Log *log = &run->output.log;
     StoreStatus store = store_status(supervisor->store);
     if (!*store.problem)
         return;
-    int64_t room = MAX(isolate->output.unsaved_weight - excess(supervisor, &store), LITTLE);
+    int64_t room = MAX(run->output.unsaved_weight - excess(supervisor, &store), LITTLE);
     int64_t count = 0;
     for (LogPiece piece; log_weight(log, log->saved) > room && log_read(log, log->saved, &piece);
          count++)
         log->saved = end_of(piece);
     if (count > 0 && !store.has_dropped_output)
-        log_line("dropping output past max_pending_bytes, first of isolate %s: %s",
-                 isolate->id_text, store.problem);
+        log_line("dropping output past max_pending_bytes, first of isolate %s: %s", run->id_text,
+                 store.problem);
     store_count_output(supervisor->store, 0, count);
-    settle(isolate);
+    settle(run);
 }
 
 /* If memory runs out, the rest waits for the next turn. */
-static void save(Isolate *isolate)
+static void save(Run *run)
 {
-    Log *log = &isolate->output.log;
+    Log *log = &run->output.log;
     Batch *batch = NULL;
     LogPiece piece;
-    while (log_read(log, log->saved, &piece) &&
-           batch_add(
-               &batch, TABLE_LOGS,
-               &(LogRow){isolate->row.id, piece.position, stream_name(piece.stream), piece.bytes}))
+    while (
+        log_read(log, log->saved, &piece) &&
+        batch_add(&batch, TABLE_LOGS,
+                  &(LogRow){run->row.id, piece.position, stream_name(piece.stream), piece.bytes}))
         log->saved = end_of(piece);
     if (batch)
-        store_add(isolate->supervisor->store, batch);
-    settle(isolate);
+        store_add(run->supervisor->store, batch);
+    settle(run);
 }
 
-static bool has_turn(const Isolate *isolate)
+static bool has_turn(const Run *run)
 {
-    const Supervisor *supervisor = isolate->supervisor;
+    const Supervisor *supervisor = run->supervisor;
     StoreStatus store = store_status(supervisor->store);
     int64_t room = supervisor->tunables->max_pending_bytes;
-    if (isolate->output.unsaved_weight > LITTLE)
+    if (run->output.unsaved_weight > LITTLE)
         room = MIN(room, ROUND_SHARE);
     return !*store.problem && store.queued_output_bytes < room;
 }
@@ -110,24 +110,23 @@ static bool has_turn(const Isolate *isolate)
 void outflow_round(Supervisor *supervisor)
 {
     Outflow *outflow = &supervisor->outflow;
-    Isolate *next = TAILQ_FIRST(&outflow->waiting);
-    const Isolate *last = TAILQ_LAST(&outflow->waiting, OutflowQueue);
-    for (Isolate *isolate; (isolate = next);) {
-        next = isolate == last ? NULL : TAILQ_NEXT(isolate, output.link);
-        if (has_turn(isolate)) {
-            set_listed(isolate, false);
-            save(isolate);
+    Run *next = TAILQ_FIRST(&outflow->waiting);
+    const Run *last = TAILQ_LAST(&outflow->waiting, OutflowQueue);
+    for (Run *run; (run = next);) {
+        next = run == last ? NULL : TAILQ_NEXT(run, output.link);
+        if (has_turn(run)) {
+            set_listed(run, false);
+            save(run);
         }
-        output_note_reading(isolate);
+        output_note_reading(run);
     }
 }
 
 void outflow_finish(Supervisor *supervisor)
 {
-    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
-         isolate = TAILQ_NEXT(isolate, link)) {
-        if (isolate->stage == STAGE_ALIVE)
-            output_take_rest(isolate);
+    for (Run *run = TAILQ_FIRST(&supervisor->runs); run; run = TAILQ_NEXT(run, link)) {
+        if (run->stage == STAGE_ALIVE)
+            output_take_rest(run);
     }
 }
 
@@ -157,11 +156,11 @@ void outflow_free(Supervisor *supervisor)
 /* ---- From the VM ---- */
 
 /* Also sees to it that a wait for the store is short. */
-static bool must_wait(Isolate *isolate)
+static bool must_wait(Run *run)
 {
-    const Supervisor *supervisor = isolate->supervisor;
-    if (!awaits_store(isolate))
-        return log_awaits_reader(&isolate->output.log, supervisor->tunables->log_bytes);
+    const Supervisor *supervisor = run->supervisor;
+    if (!awaits_store(run))
+        return log_awaits_reader(&run->output.log, supervisor->tunables->log_bytes);
     struct event *early_round = supervisor->outflow.early_round;
     struct timeval delay = timeval_from_ns(EARLY_ROUND_NS);
     if (!evtimer_pending(early_round, NULL))
@@ -175,54 +174,54 @@ static void append(void *context, AtollStream stream, const char *data, size_t s
     log_append(log, (LogPiece){log->written, stream, {data, size}});
 }
 
-static void drain(Isolate *isolate)
+static void drain(Run *run)
 {
-    isolate->output.is_held_back = false;
-    atoll_isolate_drain_output(isolate->vm, append, &isolate->output.log);
-    isolate->row.output_bytes = isolate->output.log.written;
-    settle(isolate);
-    shed(isolate);
+    run->output.is_held_back = false;
+    atoll_isolate_drain_output(run->vm, append, &run->output.log);
+    run->row.output_bytes = run->output.log.written;
+    settle(run);
+    shed(run);
 }
 
-void output_take(Isolate *isolate)
+void output_take(Run *run)
 {
-    if (must_wait(isolate)) {
-        isolate->output.is_held_back = true;
-        set_listed(isolate, true);
+    if (must_wait(run)) {
+        run->output.is_held_back = true;
+        set_listed(run, true);
     } else {
-        drain(isolate);
+        drain(run);
     }
 }
 
-void output_take_rest(Isolate *isolate)
+void output_take_rest(Run *run)
 {
-    drain(isolate);
-    save(isolate);
-    Log *log = &isolate->output.log;
+    drain(run);
+    save(run);
+    Log *log = &run->output.log;
     if (log->saved < log->written) {
         log_line("out of memory: the last %lld bytes of output of isolate %s are not stored",
-                 (long long)(log->written - log->saved), isolate->id_text);
+                 (long long)(log->written - log->saved), run->id_text);
         log->saved = log->written;
-        settle(isolate);
+        settle(run);
     }
 }
 
 /* ---- Readers ---- */
 
-void output_add_reader(Isolate *isolate, LogReader *reader)
+void output_add_reader(Run *run, LogReader *reader)
 {
-    LIST_INSERT_HEAD(&isolate->output.log.readers, reader, link);
+    LIST_INSERT_HEAD(&run->output.log.readers, reader, link);
 }
 
-void output_remove_reader(Isolate *isolate, LogReader *reader)
+void output_remove_reader(Run *run, LogReader *reader)
 {
     LIST_REMOVE(reader, link);
-    settle(isolate);
-    output_note_reading(isolate);
+    settle(run);
+    output_note_reading(run);
 }
 
-void output_note_reading(Isolate *isolate)
+void output_note_reading(Run *run)
 {
-    if (isolate->output.is_held_back && !must_wait(isolate))
-        supervisor_notify(isolate);
+    if (run->output.is_held_back && !must_wait(run))
+        supervisor_notify(run);
 }

@@ -1,4 +1,4 @@
-/* output.h: carries isolates' output from the VM to their logs, and from there to the store.
+/* output.h: carries runs' output from the VM to their logs, and from there to the store.
  *
  * Output that cannot move on stays in the VM, where its writer waits. Nothing is dropped, except
  * while the database cannot be written. The store gets only the newest log_bytes of what has come
@@ -11,22 +11,22 @@
 
 #include <event2/event.h>
 
-typedef struct Isolate Isolate;
+typedef struct Run Run;
 typedef struct Supervisor Supervisor;
 
-/* One isolate's. Zero it. */
+/* One run's. Zero it. */
 typedef struct {
     Log log;
     int64_t unsaved_weight; /* As the store was last told. */
     bool is_held_back;      /* The VM may have more, and will not say so again. */
     bool is_listed;
-    TAILQ_ENTRY(Isolate) link;
+    TAILQ_ENTRY(Run) link;
 } Output;
 
-/* All isolates'. */
+/* All runs'. */
 typedef struct {
     /* Those with unsaved or held-back output, next turn first. */
-    TAILQ_HEAD(OutflowQueue, Isolate) waiting;
+    TAILQ_HEAD(OutflowQueue, Run) waiting;
     struct event *early_round;
 } Outflow;
 
@@ -37,20 +37,20 @@ void outflow_free(Supervisor *supervisor);
 /* Hands the store its next share, and lets writers go on that need wait no longer. */
 void outflow_round(Supervisor *supervisor);
 
-/* Hands the store everything, for a server that exits while isolates are alive. */
+/* Hands the store everything, for a server that exits while runs are alive. */
 void outflow_finish(Supervisor *supervisor);
 
-/* Moves what a live isolate has written into its log, unless the program has to wait. */
-void output_take(Isolate *isolate);
+/* Moves what a live run has written into its log, unless the program has to wait. */
+void output_take(Run *run);
 
 /* Takes all that it has written, and queues that for the store out of turn: for its end. */
-void output_take_rest(Isolate *isolate);
+void output_take_rest(Run *run);
 
-/* A reader keeps the log's last log_bytes in memory. It must leave before the isolate is freed. */
-void output_add_reader(Isolate *isolate, LogReader *reader);
-void output_remove_reader(Isolate *isolate, LogReader *reader);
+/* A reader keeps the log's last log_bytes in memory. It must leave before the run is freed. */
+void output_add_reader(Run *run, LogReader *reader);
+void output_remove_reader(Run *run, LogReader *reader);
 
 /* Call after a reader has moved on. */
-void output_note_reading(Isolate *isolate);
+void output_note_reading(Run *run);
 
 #endif

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Whether a run that replaces this one, which may be NULL, is of the same program. */
-static bool is_continued(const Isolate *previous)
+static bool is_continued(const Run *previous)
 {
     return previous && previous->row.current && !previous->ends_program;
 }
@@ -32,13 +32,13 @@ static bool admit(Supervisor *supervisor, const LoadOrder *order, AtollError *er
            error_set(error, "too much history waits to be written: %s", store.problem);
 }
 
-static Isolate *create(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
 {
     Timestamp now = timestamp_ago(0);
     const json_t *heap_limit =
         json_object_get(json_object_get(order->spec, "limits"), "heap_bytes");
     RestartPolicy policy = spec_restart_policy(order->spec);
-    IsolateRow row = {
+    RunRow row = {
         .id = store_new_id(supervisor->store),
         .name = (char *)spec_text(order->spec, "name"),
         .state = state_names[STATE_STARTING],
@@ -54,42 +54,42 @@ static Isolate *create(Supervisor *supervisor, const LoadOrder *order, AtollErro
         .spec = json_dumps(order->spec, JSON_COMPACT),
     };
     row.program_id = is_continued(order->replaces) ? order->replaces->row.program_id : row.id;
-    Isolate *isolate = row.id && row.spec ? isolate_new(&row) : NULL;
+    Run *run = row.id && row.spec ? run_new(&row) : NULL;
     free(row.spec);
-    if (!isolate) {
+    if (!run) {
         error_set(error,
                   row.id ? "out of memory" : "no id is left until the database can be written");
         return NULL;
     }
-    if (order->has_input && !(isolate->input = input_new(supervisor->base))) {
+    if (order->has_input && !(run->input = input_new(supervisor->base))) {
         error_set(error, "cannot make a pipe for its input: %s", strerror(errno));
-        isolate_release(isolate);
+        run_release(run);
         return NULL;
     }
-    isolate->stage = STAGE_WAITING;
-    isolate->policy = policy;
-    isolate->requested_ns = order->requested_ns;
-    return isolate;
+    run->stage = STAGE_WAITING;
+    run->policy = policy;
+    run->requested_ns = order->requested_ns;
+    return run;
 }
 
 /* Replaces previous in name only, which supervisor_revoke can undo. */
-static void supersede(Supervisor *supervisor, Isolate *isolate, Isolate *previous)
+static void supersede(Supervisor *supervisor, Run *run, Run *previous)
 {
-    isolate->takeover.previous = previous;
-    isolate->takeover.was_current = previous->row.current;
-    isolate->takeover.was_supervised = previous->row.supervised;
+    run->takeover.previous = previous;
+    run->takeover.was_current = previous->row.current;
+    run->takeover.was_supervised = previous->row.supervised;
     previous->hands_over |= is_continued(previous);
-    isolate_retain(previous)->successor = isolate;
+    run_retain(previous)->successor = run;
     registry_retire(supervisor, previous);
     registry_save(supervisor, previous);
 }
 
-/* Returns whether the isolate has to wait for the one that it replaces. */
-static bool take_over(Supervisor *supervisor, Isolate *isolate)
+/* Returns whether the run has to wait for the one that it replaces. */
+static bool take_over(Supervisor *supervisor, Run *run)
 {
-    Takeover takeover = isolate->takeover;
-    Isolate *previous = takeover.previous;
-    isolate->takeover = (Takeover){0};
+    Takeover takeover = run->takeover;
+    Run *previous = takeover.previous;
+    run->takeover = (Takeover){0};
     bool follows = previous && previous->stage != STAGE_ENDED;
     if (follows) {
         run_stop(previous, takeover.grace_ns);
@@ -98,34 +98,34 @@ static bool take_over(Supervisor *supervisor, Isolate *isolate)
         folders_release(supervisor, previous, RELEASE_RUN);
         registry_settle(supervisor, previous);
     }
-    isolate_release(previous);
+    run_release(previous);
     return follows;
 }
 
-void supervisor_confirm(Supervisor *supervisor, Isolate *isolate)
+void supervisor_confirm(Supervisor *supervisor, Run *run)
 {
-    if (isolate && isolate->takeover.is_tentative && !take_over(supervisor, isolate))
-        run_launch(isolate);
+    if (run && run->takeover.is_tentative && !take_over(supervisor, run))
+        run_launch(run);
 }
 
 /* Whatever else is done to either side of a tentative load builds on it. */
-static void confirm_around(Supervisor *supervisor, Isolate *isolate)
+static void confirm_around(Supervisor *supervisor, Run *run)
 {
-    supervisor_confirm(supervisor, isolate->successor);
-    supervisor_confirm(supervisor, isolate);
+    supervisor_confirm(supervisor, run->successor);
+    supervisor_confirm(supervisor, run);
 }
 
-bool supervisor_revoke(Supervisor *supervisor, Isolate *isolate, const char *reason)
+bool supervisor_revoke(Supervisor *supervisor, Run *run, const char *reason)
 {
-    Takeover takeover = isolate->takeover;
-    Isolate *previous = takeover.previous;
+    Takeover takeover = run->takeover;
+    Run *previous = takeover.previous;
     if (!takeover.is_tentative)
         return false;
-    isolate->takeover = (Takeover){0};
-    isolate->policy = RESTART_NEVER;
-    isolate->hands_over = true;
-    registry_retire(supervisor, isolate);
-    run_finish(isolate, STATE_FAILED, reason);
+    run->takeover = (Takeover){0};
+    run->policy = RESTART_NEVER;
+    run->hands_over = true;
+    registry_retire(supervisor, run);
+    run_finish(run, STATE_FAILED, reason);
     if (previous)
         previous->successor = NULL;
     if (previous && takeover.was_current) {
@@ -134,70 +134,70 @@ bool supervisor_revoke(Supervisor *supervisor, Isolate *isolate, const char *rea
         if (previous->stage == STAGE_ENDED && previous->row.supervised && !previous->unloading)
             restart_schedule(previous);
     }
-    isolate_release(previous);
+    run_release(previous);
     return true;
 }
 
-Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+Run *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
 {
-    Isolate *previous = order->replaces;
+    Run *previous = order->replaces;
     if (previous)
         confirm_around(supervisor, previous);
     bool follows = previous && previous->stage != STAGE_ENDED;
     bool admitted = admit(supervisor, order, error);
     if (!admitted && (follows || !order->keeps_refusal))
         return NULL;
-    Isolate *isolate = create(supervisor, order, error);
-    if (!isolate)
+    Run *run = create(supervisor, order, error);
+    if (!run)
         return NULL;
-    isolate->takeover = (Takeover){.is_tentative = true, .grace_ns = order->grace_ns};
+    run->takeover = (Takeover){.is_tentative = true, .grace_ns = order->grace_ns};
     if (previous)
-        supersede(supervisor, isolate, previous);
-    registry_add(supervisor, isolate);
-    registry_set_state(supervisor, isolate, STATE_STARTING);
+        supersede(supervisor, run, previous);
+    registry_add(supervisor, run);
+    registry_set_state(supervisor, run, STATE_STARTING);
     supervisor->totals.created++;
 
-    isolate->refused = !admitted;
+    run->refused = !admitted;
     if (!admitted) {
-        take_over(supervisor, isolate);
-        run_finish(isolate, STATE_FAILED, error->message);
+        take_over(supervisor, run);
+        run_finish(run, STATE_FAILED, error->message);
     } else if (!order->is_tentative) {
-        supervisor_confirm(supervisor, isolate);
+        supervisor_confirm(supervisor, run);
     }
-    return isolate;
+    return run;
 }
 
-bool supervisor_runs_spec(const Isolate *isolate, const json_t *spec)
+bool supervisor_runs_spec(const Run *run, const json_t *spec)
 {
-    json_t *own = isolate->unloading ? NULL : spec_parse(isolate->row.spec);
+    json_t *own = run->unloading ? NULL : spec_parse(run->row.spec);
     bool same = json_equal(own, spec);
     json_decref(own);
     return same;
 }
 
-Isolate *supervisor_find_program(Supervisor *supervisor, int64_t program_id)
+Run *supervisor_find_program(Supervisor *supervisor, int64_t program_id)
 {
-    Isolate *isolate = TAILQ_FIRST(&supervisor->isolates);
-    while (isolate && !(isolate->row.current && isolate->row.program_id == program_id))
-        isolate = TAILQ_NEXT(isolate, link);
-    return isolate;
+    Run *run = TAILQ_FIRST(&supervisor->runs);
+    while (run && !(run->row.current && run->row.program_id == program_id))
+        run = TAILQ_NEXT(run, link);
+    return run;
 }
 
-void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_ns)
+void supervisor_unload(Supervisor *supervisor, Run *run, int64_t grace_ns)
 {
-    confirm_around(supervisor, isolate);
-    bool was_current = isolate->row.current;
-    isolate->ends_program = true;
-    if (isolate->stage != STAGE_ENDED) {
-        if (isolate->row.supervised) {
-            isolate->row.supervised = false;
-            registry_save(supervisor, isolate);
+    confirm_around(supervisor, run);
+    bool was_current = run->row.current;
+    run->ends_program = true;
+    if (run->stage != STAGE_ENDED) {
+        if (run->row.supervised) {
+            run->row.supervised = false;
+            registry_save(supervisor, run);
         }
-        run_stop(isolate, grace_ns);
-    } else if (isolate->state != STATE_UNLOADED || was_current) {
-        registry_retire(supervisor, isolate);
-        registry_set_state(supervisor, isolate, STATE_UNLOADED);
-        folders_release(supervisor, isolate, RELEASE_RUN | (was_current ? RELEASE_PROGRAM : 0));
-        registry_settle(supervisor, isolate);
+        run_stop(run, grace_ns);
+    } else if (run->state != STATE_UNLOADED || was_current) {
+        registry_retire(supervisor, run);
+        registry_set_state(supervisor, run, STATE_UNLOADED);
+        folders_release(supervisor, run, RELEASE_RUN | (was_current ? RELEASE_PROGRAM : 0));
+        registry_settle(supervisor, run);
     }
 }

@@ -10,34 +10,34 @@
 #include "admin/support/mark.h"
 
 /* The config file starts its own programs, as it now describes them. */
-static bool recover_isolate(Supervisor *supervisor, const IsolateRow *row, bool is_changed,
-                            AtollError *error)
+static bool recover_run(Supervisor *supervisor, const RunRow *row, bool is_changed,
+                        AtollError *error)
 {
     if (row->current && !folders_upgrade(supervisor->dir, row, error))
         return false;
-    Isolate *isolate = isolate_new(row);
-    if (!isolate)
+    Run *run = run_new(row);
+    if (!run)
         return error_set(error, "out of memory");
     if (!row->current ||
         (row->name ? !!supervisor_find(supervisor, row->name) : !row->supervised)) {
-        registry_retire(supervisor, isolate);
-        registry_save(supervisor, isolate);
+        registry_retire(supervisor, run);
+        registry_save(supervisor, run);
         if (!row->name)
-            folders_release(supervisor, isolate, row->current ? RELEASE_PROGRAM : RELEASE_RUN);
-        isolate_release(isolate);
+            folders_release(supervisor, run, row->current ? RELEASE_PROGRAM : RELEASE_RUN);
+        run_release(run);
         return true;
     }
-    isolate->unloading = row->declared || (isolate->state == STATE_UNLOADED && !row->supervised);
-    isolate->is_stored = true;
-    registry_add(supervisor, isolate);
+    run->unloading = row->declared || (run->state == STATE_UNLOADED && !row->supervised);
+    run->is_stored = true;
+    registry_add(supervisor, run);
     if (is_changed)
-        registry_save(supervisor, isolate);
+        registry_save(supervisor, run);
     if (mark_is_set(supervisor->dir, MARK_UNLOADED, row->program_id))
-        supervisor_unload(supervisor, isolate, 0);
+        supervisor_unload(supervisor, run, 0);
     return true;
 }
 
-static bool read_isolates(Supervisor *supervisor, sqlite3 *db, AtollError *error)
+static bool read_runs(Supervisor *supervisor, sqlite3 *db, AtollError *error)
 {
     sqlite3_stmt *rows = sql_prepare(
         db, "SELECT *, CASE WHEN state IN ('starting', 'running')"
@@ -48,7 +48,7 @@ static bool read_isolates(Supervisor *supervisor, sqlite3 *db, AtollError *error
     Timestamp now = timestamp_ago(0);
     bool ok = true;
     while (ok && sql_next(rows)) {
-        IsolateRow row;
+        RunRow row;
         table_read_row(TABLE_ISOLATES, rows, &row);
         int64_t classes = sql_optional(rows, tables[TABLE_ISOLATES].column_count);
         bool was_alive = classes != ATOLL_NEVER;
@@ -59,7 +59,7 @@ static bool read_isolates(Supervisor *supervisor, sqlite3 *db, AtollError *error
             row.heap_used_bytes = row.threads = 0;
             row.classes_loaded = classes;
         }
-        ok = recover_isolate(supervisor, &row, was_alive, error);
+        ok = recover_run(supervisor, &row, was_alive, error);
     }
     if (sql_finish(rows))
         return ok;
@@ -69,22 +69,22 @@ static bool read_isolates(Supervisor *supervisor, sqlite3 *db, AtollError *error
                      data_dir_path(supervisor->dir, DATABASE_FILE).text, cause.message);
 }
 
-bool recover_isolates(Supervisor *supervisor, AtollError *error)
+bool recover_runs(Supervisor *supervisor, AtollError *error)
 {
     Reader *reader = reader_begin(supervisor->store, NULL, 0, NULL);
     if (!reader)
         return error_set(error, "out of memory");
-    bool ok = read_isolates(supervisor, reader_db(reader), error);
+    bool ok = read_runs(supervisor, reader_db(reader), error);
     if (ok)
         folders_sweep(supervisor, reader_db(reader));
     reader_end(reader);
 
-    /* Restarts join the end of the list, and are the only isolates that have not ended. */
-    Isolate *isolate = TAILQ_FIRST(&supervisor->isolates);
-    for (Isolate *next; ok && isolate && isolate->stage == STAGE_ENDED; isolate = next) {
-        next = TAILQ_NEXT(isolate, link);
-        if (isolate->row.supervised && !isolate->row.declared)
-            restart_now(isolate);
+    /* Restarts join the end of the list, and are the only runs that have not ended. */
+    Run *run = TAILQ_FIRST(&supervisor->runs);
+    for (Run *next; ok && run && run->stage == STAGE_ENDED; run = next) {
+        next = TAILQ_NEXT(run, link);
+        if (run->row.supervised && !run->row.declared)
+            restart_now(run);
     }
     return ok;
 }

@@ -2,81 +2,81 @@
 
 #include "admin/support/error.h"
 
-Isolate *supervisor_find(Supervisor *supervisor, const char *id_or_name)
+Run *supervisor_find(Supervisor *supervisor, const char *id_or_name)
 {
     bool by_id = looks_like_id(id_or_name);
     MapNode *node = map_find(by_id ? &supervisor->by_id : &supervisor->by_name, id_or_name);
     if (!node)
         return NULL;
-    return by_id ? CONTAINER_OF(node, Isolate, by_id) : CONTAINER_OF(node, Isolate, by_name);
+    return by_id ? CONTAINER_OF(node, Run, by_id) : CONTAINER_OF(node, Run, by_name);
 }
 
-void registry_add(Supervisor *supervisor, Isolate *isolate)
+void registry_add(Supervisor *supervisor, Run *run)
 {
-    isolate->supervisor = supervisor;
-    TAILQ_INSERT_TAIL(&supervisor->isolates, isolate, link);
-    map_add(&supervisor->by_id, &isolate->by_id, isolate->id_text);
-    if (isolate->row.name)
-        map_add(&supervisor->by_name, &isolate->by_name, isolate->row.name);
-    supervisor->state_counts[isolate->state]++;
+    run->supervisor = supervisor;
+    TAILQ_INSERT_TAIL(&supervisor->runs, run, link);
+    map_add(&supervisor->by_id, &run->by_id, run->id_text);
+    if (run->row.name)
+        map_add(&supervisor->by_name, &run->by_name, run->row.name);
+    supervisor->state_counts[run->state]++;
 }
 
-static bool is_registered(const Isolate *isolate)
+static bool is_registered(const Run *run)
 {
-    return isolate->by_id.key != NULL;
+    return run->by_id.key != NULL;
 }
 
-void registry_remove(Supervisor *supervisor, Isolate *isolate)
+void registry_remove(Supervisor *supervisor, Run *run)
 {
-    restart_cancel(isolate);
-    supervisor->state_counts[isolate->state]--;
-    TAILQ_REMOVE(&supervisor->isolates, isolate, link);
-    map_remove(&supervisor->by_id, &isolate->by_id);
-    map_remove(&supervisor->by_name, &isolate->by_name);
-    isolate_release(isolate);
+    restart_cancel(run);
+    supervisor->state_counts[run->state]--;
+    TAILQ_REMOVE(&supervisor->runs, run, link);
+    map_remove(&supervisor->by_id, &run->by_id);
+    map_remove(&supervisor->by_name, &run->by_name);
+    run_release(run);
 }
 
-void registry_save(Supervisor *supervisor, const Isolate *isolate)
+void registry_save(Supervisor *supervisor, const Run *run)
 {
     Batch *batch = NULL;
-    if (batch_add(&batch, TABLE_ISOLATES, &isolate->row)) {
+    if (batch_add(&batch, TABLE_ISOLATES, &run->row)) {
         store_add(supervisor->store, batch);
         return;
     }
     batch_release(batch);
-    log_line("out of memory: the state of isolate %s is not stored", isolate->id_text);
+    log_line("out of memory: the state of isolate %s is not stored", run->id_text);
 }
 
-void registry_set_state(Supervisor *supervisor, Isolate *isolate, IsolateState state)
+void registry_set_state(Supervisor *supervisor, Run *run, RunState state)
 {
-    if (is_registered(isolate)) {
-        supervisor->state_counts[isolate->state]--;
+    if (is_registered(run)) {
+        supervisor->state_counts[run->state]--;
         supervisor->state_counts[state]++;
     }
-    isolate_set_state(isolate, state);
-    registry_save(supervisor, isolate);
-    supervisor->state_changed(supervisor->context, isolate);
+    run_set_state(run, state);
+    registry_save(supervisor, run);
+    supervisor->state_changed(supervisor->context, run);
 }
 
-void registry_retire(Supervisor *supervisor, Isolate *isolate)
+void registry_retire(Supervisor *supervisor, Run *run)
 {
-    restart_cancel(isolate);
-    map_remove(&supervisor->by_name, &isolate->by_name);
-    isolate->row.current = false;
-    isolate->row.supervised = false;
+    restart_cancel(run);
+    map_remove(&supervisor->by_name, &run->by_name);
+    run->row.current = false;
+    run->row.supervised = false;
 }
 
-void registry_reinstate(Supervisor *supervisor, Isolate *isolate, bool is_supervised)
+void registry_reinstate(Supervisor *supervisor, Run *run, bool is_supervised)
 {
-    if (isolate->row.name)
-        map_add(&supervisor->by_name, &isolate->by_name, isolate->row.name);
-    isolate->row.current = true;
-    isolate->row.supervised = is_supervised;
-    registry_save(supervisor, isolate);
+    if (run->row.name)
+        map_add(&supervisor->by_name, &run->by_name, run->row.name);
+    run->row.current = true;
+    run->row.supervised = is_supervised;
+    registry_save(supervisor, run);
 }
 
-void registry_settle(Supervisor *supervisor, Isolate *isolate)
+void registry_settle(Supervisor *supervisor, Run *run)
 {
-    if (is_registered(isolate) && isolate->stage == STAGE_ENDED && !isolate->row.current)
-        registry_remove(supervisor, isolate);
+    if (is_registered(run) && run->stage == STAGE_ENDED && !run->row.current)
+        registry_remove(supervisor, run);
 }

@@ -4,43 +4,43 @@
 
 #include "admin/supervisor/supervisor.h"
 
-/* Takes the caller's reference. The isolate's id is the highest so far, and its name is free. */
-void registry_add(Supervisor *supervisor, Isolate *isolate);
+/* Takes the caller's reference. The run's id is the highest so far, and its name is free. */
+void registry_add(Supervisor *supervisor, Run *run);
 
 /* Drops the registry's reference without telling the store. */
-void registry_remove(Supervisor *supervisor, Isolate *isolate);
+void registry_remove(Supervisor *supervisor, Run *run);
 
-/* Queues the isolate's row. */
-void registry_save(Supervisor *supervisor, const Isolate *isolate);
+/* Queues the run's row. */
+void registry_save(Supervisor *supervisor, const Run *run);
 
 /* Changes the state, saves and announces it. */
-void registry_set_state(Supervisor *supervisor, Isolate *isolate, IsolateState state);
+void registry_set_state(Supervisor *supervisor, Run *run, RunState state);
 
-/* Makes the isolate no longer current, which frees its name. The caller saves it, and then calls
+/* Makes the run no longer current, which frees its name. The caller saves it, and then calls
  * registry_settle. */
-void registry_retire(Supervisor *supervisor, Isolate *isolate);
+void registry_retire(Supervisor *supervisor, Run *run);
 
-/* Undoes that before registry_settle, and saves the isolate. Its name is free. */
-void registry_reinstate(Supervisor *supervisor, Isolate *isolate, bool is_supervised);
+/* Undoes that before registry_settle, and saves the run. Its name is free. */
+void registry_reinstate(Supervisor *supervisor, Run *run, bool is_supervised);
 
-/* Removes the isolate if it has ended and is not current. */
-void registry_settle(Supervisor *supervisor, Isolate *isolate);
+/* Removes the run if it has ended and is not current. */
+void registry_settle(Supervisor *supervisor, Run *run);
 
 /* supervisor.c: the stages of one run. One that is stopped before it is alive notices when its turn
  * comes. */
-void run_launch(Isolate *isolate);
-void run_stop(Isolate *isolate, int64_t grace_ns);
-void run_finish(Isolate *isolate, IsolateState state, const char *reason);
+void run_launch(Run *run);
+void run_stop(Run *run, int64_t grace_ns);
+void run_finish(Run *run, RunState state, const char *reason);
 
-/* recover.c: loads the isolates that were current when the previous server ended. */
-bool recover_isolates(Supervisor *supervisor, AtollError *error);
+/* recover.c: loads the runs that were current when the previous server ended. */
+bool recover_runs(Supervisor *supervisor, AtollError *error);
 
-/* restart.c: whether the policy wants an isolate that has just ended by itself to run again. */
-bool restart_is_due(const Isolate *isolate);
+/* restart.c: whether the policy wants a run that has just ended by itself to run again. */
+bool restart_is_due(const Run *run);
 
-/* restart.c: runs a current isolate's spec again after a pause, or at once after a recovery. */
-void restart_schedule(Isolate *isolate);
-void restart_now(Isolate *isolate);
-void restart_cancel(Isolate *isolate);
+/* restart.c: runs a current run's spec again after a pause, or at once after a recovery. */
+void restart_schedule(Run *run);
+void restart_now(Run *run);
+void restart_cancel(Run *run);
 
 #endif

@@ -7,71 +7,71 @@
 #define MAX_BACKOFF_NS (60 * NS_PER_SECOND)
 #define STABLE_RUN_NS (10 * NS_PER_SECOND)
 
-bool restart_is_due(const Isolate *isolate)
+bool restart_is_due(const Run *run)
 {
-    return isolate->policy == RESTART_ALWAYS ||
-           (isolate->policy == RESTART_ON_FAILURE && isolate->row.exit_code != 0);
+    return run->policy == RESTART_ALWAYS ||
+           (run->policy == RESTART_ON_FAILURE && run->row.exit_code != 0);
 }
 
-static const char *label(const Isolate *isolate)
+static const char *label(const Run *run)
 {
-    return isolate->row.name ? isolate->row.name : isolate->id_text;
+    return run->row.name ? run->row.name : run->id_text;
 }
 
-static void on_timer(evutil_socket_t fd, short what, void *isolate)
+static void on_timer(evutil_socket_t fd, short what, void *run)
 {
     (void)fd;
     (void)what;
-    restart_now(isolate);
+    restart_now(run);
 }
 
-static void back_off(Isolate *isolate)
+static void back_off(Run *run)
 {
-    int64_t doubled = isolate->backoff_ns ? isolate->backoff_ns * 2 : FIRST_BACKOFF_NS;
-    isolate->backoff_ns = doubled < MAX_BACKOFF_NS ? doubled : MAX_BACKOFF_NS;
-    struct timeval pause = timeval_from_ns(isolate->backoff_ns);
-    if (!isolate->restart_timer)
-        isolate->restart_timer = evtimer_new(isolate->supervisor->base, on_timer, isolate);
-    if (!isolate->restart_timer || evtimer_add(isolate->restart_timer, &pause) != 0)
-        log_line("out of memory: %s will not be restarted", label(isolate));
+    int64_t doubled = run->backoff_ns ? run->backoff_ns * 2 : FIRST_BACKOFF_NS;
+    run->backoff_ns = doubled < MAX_BACKOFF_NS ? doubled : MAX_BACKOFF_NS;
+    struct timeval pause = timeval_from_ns(run->backoff_ns);
+    if (!run->restart_timer)
+        run->restart_timer = evtimer_new(run->supervisor->base, on_timer, run);
+    if (!run->restart_timer || evtimer_add(run->restart_timer, &pause) != 0)
+        log_line("out of memory: %s will not be restarted", label(run));
 }
 
-void restart_schedule(Isolate *isolate)
+void restart_schedule(Run *run)
 {
-    if (clock_now_ns() - isolate->requested_ns >= STABLE_RUN_NS)
-        isolate->backoff_ns = 0;
-    back_off(isolate);
+    if (clock_now_ns() - run->requested_ns >= STABLE_RUN_NS)
+        run->backoff_ns = 0;
+    back_off(run);
 }
 
-void restart_now(Isolate *isolate)
+void restart_now(Run *run)
 {
-    Supervisor *supervisor = isolate->supervisor;
-    int64_t backoff_ns = isolate->backoff_ns;
-    bool is_stored = isolate->is_stored;
-    json_t *spec = spec_parse(isolate->row.spec);
+    Supervisor *supervisor = run->supervisor;
+    int64_t backoff_ns = run->backoff_ns;
+    bool is_stored = run->is_stored;
+    json_t *spec = spec_parse(run->row.spec);
     LoadOrder order = {
         .spec = spec,
         .requested_ns = clock_now_ns(),
-        .replaces = isolate,
-        .restarts = isolate->row.restarts + 1,
-        .declared = isolate->row.declared,
+        .replaces = run,
+        .restarts = run->row.restarts + 1,
+        .declared = run->row.declared,
     };
     AtollError error = {"its stored spec cannot be read"};
-    Isolate *next = spec ? supervisor_load(supervisor, &order, &error) : NULL;
+    Run *next = spec ? supervisor_load(supervisor, &order, &error) : NULL;
     json_decref(spec);
     if (next) {
         next->backoff_ns = backoff_ns;
         next->is_stored = is_stored;
         supervisor->totals.restarted++;
     } else {
-        log_line("cannot restart %s yet: %s", label(isolate), error.message);
-        back_off(isolate);
+        log_line("cannot restart %s yet: %s", label(run), error.message);
+        back_off(run);
     }
 }
 
-void restart_cancel(Isolate *isolate)
+void restart_cancel(Run *run)
 {
-    if (isolate->restart_timer)
-        event_free(isolate->restart_timer);
-    isolate->restart_timer = NULL;
+    if (run->restart_timer)
+        event_free(run->restart_timer);
+    run->restart_timer = NULL;
 }

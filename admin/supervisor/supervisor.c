@@ -1,4 +1,4 @@
-/* An isolate's life: waiting, launching, alive, ended. */
+/* A run's life: waiting, launching, alive, ended. */
 #include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"
 
@@ -12,26 +12,26 @@
 /* Bounds what a crash can lose. */
 #define TICK_NS (250 * NS_PER_MS)
 
-static void set_active(Isolate *isolate, bool active)
+static void set_active(Run *run, bool active)
 {
-    if (active && !isolate->is_active)
-        LIST_INSERT_HEAD(&isolate->supervisor->active, isolate, active_link);
-    else if (!active && isolate->is_active)
-        LIST_REMOVE(isolate, active_link);
-    isolate->is_active = active;
+    if (active && !run->is_active)
+        LIST_INSERT_HEAD(&run->supervisor->active, run, active_link);
+    else if (!active && run->is_active)
+        LIST_REMOVE(run, active_link);
+    run->is_active = active;
 }
 
 /* ---- Ending ---- */
 
-static void decide_future(Supervisor *supervisor, Isolate *isolate)
+static void decide_future(Supervisor *supervisor, Run *run)
 {
-    IsolateRow *row = &isolate->row;
-    if (isolate->unloading) {
+    RunRow *row = &run->row;
+    if (run->unloading) {
         /* A shutdown leaves names and supervision to the next server. */
-        if (isolate->ends_program || !(row->supervised || row->name))
-            registry_retire(supervisor, isolate);
-    } else if (restart_is_due(isolate)) {
-        restart_schedule(isolate);
+        if (run->ends_program || !(row->supervised || row->name))
+            registry_retire(supervisor, run);
+    } else if (restart_is_due(run)) {
+        restart_schedule(run);
     } else {
         row->supervised = false;
         row->current &= row->name != NULL;
@@ -39,56 +39,56 @@ static void decide_future(Supervisor *supervisor, Isolate *isolate)
 }
 
 /* The server's log travels further than the admin token. */
-static void log_restart(const Isolate *isolate)
+static void log_restart(const Run *run)
 {
-    const IsolateRow *row = &isolate->row;
+    const RunRow *row = &run->row;
     json_t *spec = row->reason ? spec_parse(row->spec) : NULL;
     char *reason = spec ? redact_message(spec, row->reason) : NULL;
-    log_line("isolate %s (%s) %s%s%s; restarting it in %.1f s", isolate->id_text,
+    log_line("isolate %s (%s) %s%s%s; restarting it in %.1f s", run->id_text,
              row->name ? row->name : "unnamed", row->state, reason ? ": " : "",
-             reason ? reason : "", (double)isolate->backoff_ns / NS_PER_SECOND);
+             reason ? reason : "", (double)run->backoff_ns / NS_PER_SECOND);
     free(reason);
     json_decref(spec);
 }
 
 /* Returns its successor, if it has one. */
-static Isolate *finish_one(Isolate *isolate, IsolateState state, const char *reason)
+static Run *finish_one(Run *run, RunState state, const char *reason)
 {
-    Supervisor *supervisor = isolate->supervisor;
-    IsolateRow *row = &isolate->row;
-    supervisor_confirm(supervisor, isolate->successor);
-    isolate->stage = STAGE_ENDED;
-    isolate_release_vm(isolate);
-    input_free(isolate->input);
-    isolate->input = NULL;
-    set_active(isolate, false);
+    Supervisor *supervisor = run->supervisor;
+    RunRow *row = &run->row;
+    supervisor_confirm(supervisor, run->successor);
+    run->stage = STAGE_ENDED;
+    run_release_vm(run);
+    input_free(run->input);
+    run->input = NULL;
+    set_active(run, false);
     row->ended_at = strdup(timestamp_ago(0).text);
     row->reason = *reason ? strdup(reason) : NULL;
     row->heap_used_bytes = 0;
     row->threads = 0;
 
-    decide_future(supervisor, isolate);
-    registry_set_state(supervisor, isolate, isolate->unloading ? STATE_UNLOADED : state);
-    supervisor->totals.ended[isolate->state]++;
-    if (row->supervised && !isolate->unloading)
-        log_restart(isolate);
+    decide_future(supervisor, run);
+    registry_set_state(supervisor, run, run->unloading ? STATE_UNLOADED : state);
+    supervisor->totals.ended[run->state]++;
+    if (row->supervised && !run->unloading)
+        log_restart(run);
 
-    folders_release(supervisor, isolate,
-                    (isolate->unloading ? RELEASE_RUN : RELEASE_IF_EMPTY) |
-                        (row->current || isolate->hands_over ? 0 : RELEASE_PROGRAM));
-    Isolate *successor = isolate->successor;
-    isolate->successor = NULL;
-    isolate_retain(isolate); /* A watcher may unload it. */
-    isolate_tell_watchers(isolate);
-    registry_settle(supervisor, isolate);
-    isolate_release(isolate);
+    folders_release(supervisor, run,
+                    (run->unloading ? RELEASE_RUN : RELEASE_IF_EMPTY) |
+                        (row->current || run->hands_over ? 0 : RELEASE_PROGRAM));
+    Run *successor = run->successor;
+    run->successor = NULL;
+    run_retain(run); /* A watcher may unload it. */
+    run_tell_watchers(run);
+    registry_settle(supervisor, run);
+    run_release(run);
     return successor;
 }
 
 /* Any number of replacements may have been replaced in turn while they waited. */
-void run_finish(Isolate *isolate, IsolateState state, const char *reason)
+void run_finish(Run *run, RunState state, const char *reason)
 {
-    Isolate *next = finish_one(isolate, state, reason);
+    Run *next = finish_one(run, state, reason);
     while (next && next->unloading)
         next = finish_one(next, STATE_UNLOADED, "");
     if (next)
@@ -97,102 +97,100 @@ void run_finish(Isolate *isolate, IsolateState state, const char *reason)
 
 /* ---- News from the VM ---- */
 
-static void store_timings(Supervisor *supervisor, Isolate *isolate)
+static void store_timings(Supervisor *supervisor, Run *run)
 {
-    set_active(isolate, timings_drain(isolate, supervisor->store, &supervisor->totals,
-                                      supervisor->tunables->max_class_records));
+    set_active(run, timings_drain(run, supervisor->store, &supervisor->totals,
+                                  supervisor->tunables->max_class_records));
 }
 
-static void note_limits(Supervisor *supervisor, Isolate *isolate, const AtollStatus *status)
+static void note_limits(Supervisor *supervisor, Run *run, const AtollStatus *status)
 {
-    IsolateRow *row = &isolate->row;
+    RunRow *row = &run->row;
     if (strcmp(row->limits_met, status->limits_met) == 0)
         return;
     memcpy(row->limits_met, status->limits_met, sizeof row->limits_met);
-    registry_save(supervisor, isolate);
-    log_line("isolate %s (%s) has met %s", isolate->id_text, row->name ? row->name : "unnamed",
+    registry_save(supervisor, run);
+    log_line("isolate %s (%s) has met %s", run->id_text, row->name ? row->name : "unnamed",
              row->limits_met);
 }
 
-static void note_progress(Supervisor *supervisor, Isolate *isolate, const AtollStatus *status)
+static void note_progress(Supervisor *supervisor, Run *run, const AtollStatus *status)
 {
-    IsolateRow *row = &isolate->row;
-    isolate_row_set_figures(row, status);
-    note_limits(supervisor, isolate, status);
-    if (isolate->input)
-        isolate->input->is_wanted = status->wants_input;
+    RunRow *row = &run->row;
+    run_row_set_figures(row, status);
+    note_limits(supervisor, run, status);
+    if (run->input)
+        run->input->is_wanted = status->wants_input;
     if (status->template_id && row->template_id == ATOLL_NEVER)
-        timings_note_template(isolate, status->template_id, &supervisor->templates,
-                              supervisor->store);
+        timings_note_template(run, status->template_id, &supervisor->templates, supervisor->store);
     if (status->main_at_ns != ATOLL_NEVER && row->startup_ns == ATOLL_NEVER) {
-        row->startup_ns = status->main_at_ns - isolate->requested_ns;
+        row->startup_ns = status->main_at_ns - run->requested_ns;
         histogram_observe(&supervisor->totals.startup, row->startup_ns);
-        registry_set_state(supervisor, isolate, STATE_RUNNING);
+        registry_set_state(supervisor, run, STATE_RUNNING);
     }
 }
 
-void supervisor_refresh(Supervisor *supervisor, Isolate *isolate)
+void supervisor_refresh(Supervisor *supervisor, Run *run)
 {
-    if (isolate->stage != STAGE_ALIVE)
+    if (run->stage != STAGE_ALIVE)
         return;
     AtollStatus status;
-    atoll_isolate_status(isolate->vm, &status);
-    isolate->row.records_dropped = (int64_t)status.records_dropped + isolate->store_dropped;
-    note_progress(supervisor, isolate, &status);
+    atoll_isolate_status(run->vm, &status);
+    run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
+    note_progress(supervisor, run, &status);
 }
 
-void supervisor_collect(Supervisor *supervisor, Isolate *isolate)
+void supervisor_collect(Supervisor *supervisor, Run *run)
 {
-    if (isolate->stage != STAGE_ALIVE)
+    if (run->stage != STAGE_ALIVE)
         return;
-    output_take(isolate);
-    store_timings(supervisor, isolate);
-    supervisor_refresh(supervisor, isolate);
-    isolate_tell_watchers(isolate);
+    output_take(run);
+    store_timings(supervisor, run);
+    supervisor_refresh(supervisor, run);
+    run_tell_watchers(run);
 }
 
-static void poll_isolate(Isolate *isolate)
+static void poll_run(Run *run)
 {
-    Supervisor *supervisor = isolate->supervisor;
+    Supervisor *supervisor = run->supervisor;
     /* The status comes first: once it says that the isolate has ended, no more output follows. */
     AtollStatus status;
-    atoll_isolate_status(isolate->vm, &status);
-    note_progress(supervisor, isolate, &status);
+    atoll_isolate_status(run->vm, &status);
+    note_progress(supervisor, run, &status);
     if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
-        output_take(isolate);
-        set_active(isolate, true);
-        isolate_tell_watchers(isolate);
+        output_take(run);
+        set_active(run, true);
+        run_tell_watchers(run);
         return;
     }
-    output_take_rest(isolate);
-    store_timings(supervisor, isolate);
-    isolate->row.records_dropped = (int64_t)status.records_dropped + isolate->store_dropped;
-    isolate->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
-    run_finish(isolate, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
+    output_take_rest(run);
+    store_timings(supervisor, run);
+    run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
+    run->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
+    run_finish(run, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
 }
 
 static void on_news(Task *task)
 {
-    Isolate *isolate = CONTAINER_OF(task, Isolate, news);
-    atomic_store(&isolate->has_news, false);
-    if (isolate->stage == STAGE_ALIVE)
-        poll_isolate(isolate);
-    isolate_release(isolate);
+    Run *run = CONTAINER_OF(task, Run, news);
+    atomic_store(&run->has_news, false);
+    if (run->stage == STAGE_ALIVE)
+        poll_run(run);
+    run_release(run);
 }
 
-void supervisor_notify(void *isolate_context)
+void supervisor_notify(void *run_context)
 {
-    Isolate *isolate = isolate_context;
-    if (!atomic_exchange(&isolate->has_news, true))
-        workers_post(isolate->supervisor->workers, &isolate_retain(isolate)->news);
+    Run *run = run_context;
+    if (!atomic_exchange(&run->has_news, true))
+        workers_post(run->supervisor->workers, &run_retain(run)->news);
 }
 
 void supervisor_collect_all(Supervisor *supervisor)
 {
-    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
-         isolate = TAILQ_NEXT(isolate, link)) {
-        if (isolate->stage == STAGE_ALIVE)
-            store_timings(supervisor, isolate);
+    for (Run *run = TAILQ_FIRST(&supervisor->runs); run; run = TAILQ_NEXT(run, link)) {
+        if (run->stage == STAGE_ALIVE)
+            store_timings(supervisor, run);
     }
 }
 
@@ -201,9 +199,9 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
     (void)fd;
     (void)what;
     Supervisor *supervisor = argument;
-    for (Isolate *isolate = LIST_FIRST(&supervisor->active), *next; isolate; isolate = next) {
-        next = LIST_NEXT(isolate, active_link);
-        store_timings(supervisor, isolate);
+    for (Run *run = LIST_FIRST(&supervisor->active), *next; run; run = next) {
+        next = LIST_NEXT(run, active_link);
+        store_timings(supervisor, run);
     }
     outflow_round(supervisor);
     store_flush(supervisor->store);
@@ -215,77 +213,77 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
 /* The workers write only vm and refusal, which the loop leaves alone in this stage. */
 static void launch_work(Task *task)
 {
-    Isolate *isolate = CONTAINER_OF(task, Isolate, launch);
+    Run *run = CONTAINER_OF(task, Run, launch);
     AtollError error = {"out of memory"};
-    json_t *spec = spec_parse(isolate->row.spec);
+    json_t *spec = spec_parse(run->row.spec);
     if (spec)
-        isolate->vm = launch_start(spec, isolate->supervisor->dir, &isolate->row,
-                                   isolate->input ? isolate->input->source : 0, isolate, &error);
+        run->vm = launch_start(spec, run->supervisor->dir, &run->row,
+                               run->input ? run->input->source : 0, run, &error);
     json_decref(spec);
-    if (!isolate->vm)
-        isolate->refusal = strdup(error.message);
+    if (!run->vm)
+        run->refusal = strdup(error.message);
 }
 
 static void launch_done(Task *task)
 {
-    Isolate *isolate = CONTAINER_OF(task, Isolate, launch);
-    if (!isolate->vm) {
-        char *refusal = isolate->refusal;
-        isolate->refusal = NULL;
-        isolate->refused = true;
-        run_finish(isolate, STATE_FAILED, refusal ? refusal : "out of memory");
+    Run *run = CONTAINER_OF(task, Run, launch);
+    if (!run->vm) {
+        char *refusal = run->refusal;
+        run->refusal = NULL;
+        run->refused = true;
+        run_finish(run, STATE_FAILED, refusal ? refusal : "out of memory");
         free(refusal);
         return;
     }
-    isolate->stage = STAGE_ALIVE;
-    if (isolate->unloading)
-        atoll_isolate_stop(isolate->vm, isolate->grace_ns);
-    poll_isolate(isolate); /* News that came before this moment was ignored. */
+    run->stage = STAGE_ALIVE;
+    if (run->unloading)
+        atoll_isolate_stop(run->vm, run->grace_ns);
+    poll_run(run); /* News that came before this moment was ignored. */
 }
 
 static void prepare_work(Task *task)
 {
-    Isolate *isolate = CONTAINER_OF(task, Isolate, launch);
-    Supervisor *supervisor = isolate->supervisor;
+    Run *run = CONTAINER_OF(task, Run, launch);
+    Supervisor *supervisor = run->supervisor;
     AtollError error = {"out of memory"};
-    json_t *spec = spec_parse(isolate->row.spec);
-    bool ok = spec && folders_prepare(supervisor->dir, &isolate->row, spec, &error);
+    json_t *spec = spec_parse(run->row.spec);
+    bool ok = spec && folders_prepare(supervisor->dir, &run->row, spec, &error);
     json_decref(spec);
     *task = (Task){.work = launch_work, .done = launch_done};
     if (ok) {
         workers_submit(supervisor->workers, LANE_LAUNCH, task);
     } else {
-        isolate->refusal = strdup(error.message);
+        run->refusal = strdup(error.message);
         workers_post(supervisor->workers, task);
     }
 }
 
-void run_launch(Isolate *isolate)
+void run_launch(Run *run)
 {
-    if (isolate->unloading) {
-        run_finish(isolate, STATE_UNLOADED, "");
+    if (run->unloading) {
+        run_finish(run, STATE_UNLOADED, "");
         return;
     }
-    isolate->stage = STAGE_LAUNCHING;
-    isolate->news.done = on_news;
-    isolate->launch = (Task){.work = prepare_work};
-    workers_submit(isolate->supervisor->workers, LANE_FOLDERS, &isolate->launch);
+    run->stage = STAGE_LAUNCHING;
+    run->news.done = on_news;
+    run->launch = (Task){.work = prepare_work};
+    workers_submit(run->supervisor->workers, LANE_FOLDERS, &run->launch);
 }
 
-void run_stop(Isolate *isolate, int64_t grace_ns)
+void run_stop(Run *run, int64_t grace_ns)
 {
-    if (!isolate->unloading || grace_ns < isolate->grace_ns)
-        isolate->grace_ns = grace_ns;
-    isolate->unloading = true;
-    if (isolate->stage == STAGE_ALIVE)
-        atoll_isolate_stop(isolate->vm, grace_ns);
+    if (!run->unloading || grace_ns < run->grace_ns)
+        run->grace_ns = grace_ns;
+    run->unloading = true;
+    if (run->stage == STAGE_ALIVE)
+        atoll_isolate_stop(run->vm, grace_ns);
 }
 
 /* ---- The supervisor's own life ---- */
 
 bool supervisor_start(Supervisor *supervisor, AtollError *error)
 {
-    TAILQ_INIT(&supervisor->isolates);
+    TAILQ_INIT(&supervisor->runs);
     capacity_init(&supervisor->capacity, supervisor->workers);
     struct timeval period = timeval_from_ns(TICK_NS);
     supervisor->tick = event_new(supervisor->base, -1, EV_PERSIST, on_tick, supervisor);
@@ -293,25 +291,24 @@ bool supervisor_start(Supervisor *supervisor, AtollError *error)
         event_add(supervisor->tick, &period) != 0)
         return error_set(error, "out of memory");
     return memory_start(&supervisor->memory, supervisor->tunables, error) &&
-           recover_isolates(supervisor, error);
+           recover_runs(supervisor, error);
 }
 
 void supervisor_close(Supervisor *supervisor, int64_t grace_ns)
 {
     supervisor->closing = true;
-    for (Isolate *isolate = TAILQ_FIRST(&supervisor->isolates); isolate;
-         isolate = TAILQ_NEXT(isolate, link)) {
-        supervisor_confirm(supervisor, isolate);
-        restart_cancel(isolate);
-        if (isolate->stage != STAGE_ENDED)
-            run_stop(isolate, grace_ns);
+    for (Run *run = TAILQ_FIRST(&supervisor->runs); run; run = TAILQ_NEXT(run, link)) {
+        supervisor_confirm(supervisor, run);
+        restart_cancel(run);
+        if (run->stage != STAGE_ENDED)
+            run_stop(run, grace_ns);
     }
 }
 
 void supervisor_free(Supervisor *supervisor)
 {
-    while (!TAILQ_EMPTY(&supervisor->isolates))
-        registry_remove(supervisor, TAILQ_FIRST(&supervisor->isolates));
+    while (!TAILQ_EMPTY(&supervisor->runs))
+        registry_remove(supervisor, TAILQ_FIRST(&supervisor->runs));
     if (supervisor->tick)
         event_free(supervisor->tick);
     outflow_free(supervisor);

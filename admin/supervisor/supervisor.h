@@ -1,7 +1,7 @@
-/* supervisor.h: starts, watches, stops and restarts isolates, and knows them by id and by name.
+/* supervisor.h: starts, watches, stops and restarts runs, and knows them by id and by name.
  *
  * It lives on the event loop and never waits: launching and removing folders happen on workers,
- * and what must be kept goes to the store's queue. One timer serves all isolates, and a quiet one
+ * and what must be kept goes to the store's queue. One timer serves all runs, and a quiet one
  * costs it nothing. */
 #ifndef ADMIN_SUPERVISOR_SUPERVISOR_H
 #define ADMIN_SUPERVISOR_SUPERVISOR_H
@@ -19,13 +19,13 @@ struct Supervisor {
     const DataDir *dir;
     const Tunables *tunables;
     void *context;
-    void (*state_changed)(void *context, const Isolate *isolate);
+    void (*state_changed)(void *context, const Run *run);
 
-    TAILQ_HEAD(, Isolate) isolates; /* Those alive or current, in the order of their ids. */
-    LIST_HEAD(, Isolate) active;    /* Those that had news lately, which each tick drains. */
+    TAILQ_HEAD(, Run) runs;  /* Those alive or current, in the order of their ids. */
+    LIST_HEAD(, Run) active; /* Those that had news lately, which each tick drains. */
     Map by_id;
     Map by_name;
-    int64_t state_counts[STATE_COUNT]; /* Of the isolates in memory. */
+    int64_t state_counts[STATE_COUNT]; /* Of the runs in memory. */
     Totals totals;
     Capacity capacity;
     MemoryWatch memory;
@@ -37,16 +37,16 @@ struct Supervisor {
 };
 
 /* For AtollOptions.notify. */
-void supervisor_notify(void *isolate_context);
+void supervisor_notify(void *run_context);
 
 /* Takes over from the previous server: names stay taken, and supervised programs start again.
  * Waits for the disk, so call it before the loop runs. */
 bool supervisor_start(Supervisor *supervisor, AtollError *error);
 
-/* Unloads every isolate for a shutdown. Names and supervision pass to the next server. */
+/* Unloads every run for a shutdown. Names and supervision pass to the next server. */
 void supervisor_close(Supervisor *supervisor, int64_t grace_ns);
 
-/* No isolate may be alive. */
+/* No run may be alive. */
 void supervisor_free(Supervisor *supervisor);
 
 static inline int64_t supervisor_alive(const Supervisor *supervisor)
@@ -54,16 +54,16 @@ static inline int64_t supervisor_alive(const Supervisor *supervisor)
     return supervisor->state_counts[STATE_STARTING] + supervisor->state_counts[STATE_RUNNING];
 }
 
-/* Finds an isolate in memory by id or current name. The result is borrowed. */
-Isolate *supervisor_find(Supervisor *supervisor, const char *id_or_name);
+/* Finds a run in memory by id or current name. The result is borrowed. */
+Run *supervisor_find(Supervisor *supervisor, const char *id_or_name);
 
 /* A program's current run, or NULL. The result is borrowed. */
-Isolate *supervisor_find_program(Supervisor *supervisor, int64_t program_id);
+Run *supervisor_find_program(Supervisor *supervisor, int64_t program_id);
 
 typedef struct {
     const json_t *spec; /* Normal. If it has a name, that is free or held by replaces. */
     int64_t requested_ns;
-    Isolate *replaces; /* Optional. It is unloaded first if it is alive, and stops being current. */
+    Run *replaces; /* Optional. It is unloaded first if it is alive, and stops being current. */
     int64_t grace_ns;
     int64_t restarts;
     bool declared;
@@ -72,31 +72,31 @@ typedef struct {
     bool is_tentative;  /* Nothing is stopped or started before supervisor_confirm. */
 } LoadOrder;
 
-/* Makes an isolate and gets it launched; watch it to learn how that went. The result is borrowed.
+/* Makes a run and gets it launched; watch it to learn how that went. The result is borrowed.
  * NULL if the server cannot take another, in which case nothing has changed. */
-Isolate *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error);
+Run *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error);
 
 /* A tentative load has changed only rows and names, so that it can wait for them to be stored. One
- * of these ends that. So does whatever else befalls the isolate or the one that it replaces; then
- * confirming does nothing, and revoking returns false. A revoked isolate has failed. */
-void supervisor_confirm(Supervisor *supervisor, Isolate *isolate);
-bool supervisor_revoke(Supervisor *supervisor, Isolate *isolate, const char *reason);
+ * of these ends that. So does whatever else befalls the run or the one that it replaces; then
+ * confirming does nothing, and revoking returns false. A revoked run has failed. */
+void supervisor_confirm(Supervisor *supervisor, Run *run);
+bool supervisor_revoke(Supervisor *supervisor, Run *run, const char *reason);
 
-/* Whether isolate is, and will stay, a run of this normal spec. */
-bool supervisor_runs_spec(const Isolate *isolate, const json_t *spec);
+/* Whether run is, and will stay, a run of this normal spec. */
+bool supervisor_runs_spec(const Run *run, const json_t *spec);
 
-/* Stops the isolate if it is alive. Once it has ended, it is unloaded and its name is free and its
- * files go. Also takes an isolate that was read back from the store. */
-void supervisor_unload(Supervisor *supervisor, Isolate *isolate, int64_t grace_ns);
+/* Stops the run if it is alive. Once it has ended, it is unloaded and its name is free and its
+ * files go. Also takes a run that was read back from the store. */
+void supervisor_unload(Supervisor *supervisor, Run *run, int64_t grace_ns);
 
-/* Brings a live isolate's row up to date, without waiting for the VM's news: a client may have
+/* Brings a live run's row up to date, without waiting for the VM's news: a client may have
  * read main's output before the news that main has begun. */
-void supervisor_refresh(Supervisor *supervisor, Isolate *isolate);
+void supervisor_refresh(Supervisor *supervisor, Run *run);
 
-/* Takes the isolate's latest output and class records, so that a reader sees them. */
-void supervisor_collect(Supervisor *supervisor, Isolate *isolate);
+/* Takes the run's latest output and class records, so that a reader sees them. */
+void supervisor_collect(Supervisor *supervisor, Run *run);
 
-/* Queues every isolate's latest class records. */
+/* Queues every run's latest class records. */
 void supervisor_collect_all(Supervisor *supervisor);
 
 #endif

@@ -9,8 +9,8 @@
 /* Zeroed at first, and the event loop's. */
 typedef struct {
     Task task;
-    Isolate *isolate; /* Pinned while the worker has it; NULL between rounds. */
-    int64_t last_id;  /* Isolates that came after the request are left out. */
+    Run *run;        /* Pinned while the worker has it; NULL between rounds. */
+    int64_t last_id; /* Isolates that came after the request are left out. */
     bool is_wanted_again;
 } ThreadDumps;
 

@@ -11,7 +11,7 @@ struct StoredTemplate {
 };
 
 typedef struct {
-    Isolate *isolate;
+    Run *run;
     Totals *totals; /* NULL for a template's classes, which cost the isolate nothing. */
     TableId table;
     int64_t max_id;
@@ -21,7 +21,7 @@ typedef struct {
 static void take_record(void *context, const AtollClassRecord *record)
 {
     Drain *drain = context;
-    Isolate *isolate = drain->isolate;
+    Run *run = drain->run;
     const int64_t self_ns[PHASE_COUNT] = {
         [PHASE_LOAD] = record->load_self_ns,
         [PHASE_VERIFY] = record->verify_ns,
@@ -33,26 +33,25 @@ static void take_record(void *context, const AtollClassRecord *record)
             histogram_observe(&drain->totals->phases[phase], self_ns[phase]);
     }
     Path source;
-    ClassRow row = {isolate->row.id, *record};
-    row.record.source = artifact_source(record->source, isolate->row.program_id, &source);
+    ClassRow row = {run->row.id, *record};
+    row.record.source = artifact_source(record->source, run->row.program_id, &source);
     if (record->id > drain->max_id)
-        isolate->store_dropped += record->name != NULL;
+        run->store_dropped += record->name != NULL;
     else if (!batch_add(&drain->batch, drain->table, &row))
-        isolate->store_dropped++;
+        run->store_dropped++;
 }
 
-bool timings_drain(Isolate *isolate, Store *store, Totals *totals, int64_t max_records)
+bool timings_drain(Run *run, Store *store, Totals *totals, int64_t max_records)
 {
-    Drain drain = {isolate, totals, TABLE_CLASSES, max_records, NULL};
-    bool any = atoll_isolate_drain_records(isolate->vm, take_record, &drain);
+    Drain drain = {run, totals, TABLE_CLASSES, max_records, NULL};
+    bool any = atoll_isolate_drain_records(run->vm, take_record, &drain);
     int64_t count = drain.batch ? (int64_t)drain.batch->row_count : 0;
     if (drain.batch && !store_add(store, drain.batch))
-        isolate->store_dropped += count;
+        run->store_dropped += count;
     return any;
 }
 
-void timings_note_template(Isolate *isolate, uint64_t vm_template_id, StoredTemplate **known,
-                           Store *store)
+void timings_note_template(Run *run, uint64_t vm_template_id, StoredTemplate **known, Store *store)
 {
     StoredTemplate *template = *known;
     while (template && template->vm_id != vm_template_id)
@@ -61,14 +60,14 @@ void timings_note_template(Isolate *isolate, uint64_t vm_template_id, StoredTemp
         template = malloc(sizeof *template);
         if (!template)
             return;
-        *template = (StoredTemplate){*known, vm_template_id, isolate->row.id};
+        *template = (StoredTemplate){*known, vm_template_id, run->row.id};
         *known = template;
-        Drain drain = {isolate, NULL, TABLE_TEMPLATE_CLASSES, INT64_MAX, NULL};
-        atoll_isolate_template_classes(isolate->vm, take_record, &drain);
+        Drain drain = {run, NULL, TABLE_TEMPLATE_CLASSES, INT64_MAX, NULL};
+        atoll_isolate_template_classes(run->vm, take_record, &drain);
         if (drain.batch)
             store_add(store, drain.batch);
     }
-    isolate->row.template_id = template->id;
+    run->row.template_id = template->id;
 }
 
 void timings_free_templates(StoredTemplate *known)

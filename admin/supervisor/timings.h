@@ -2,19 +2,18 @@
 #ifndef ADMIN_SUPERVISOR_TIMINGS_H
 #define ADMIN_SUPERVISOR_TIMINGS_H
 
-#include "admin/supervisor/isolate.h"
+#include "admin/supervisor/run.h"
 
-/* Queues the new and changed records of an isolate that has a VM handle, and drops those after its
+/* Queues the new and changed records of a run that has a VM handle, and drops those after its
  * first max_records. False if there were none, and then the VM will notify of the next. */
-bool timings_drain(Isolate *isolate, Store *store, Totals *totals, int64_t max_records);
+bool timings_drain(Run *run, Store *store, Totals *totals, int64_t max_records);
 
 /* The templates whose classes this process has stored. A zeroed list is empty. */
 typedef struct StoredTemplate StoredTemplate;
 
-/* Sets the row's template_id, which is the id of the first isolate that used the template, and
- * queues the template's classes if this is that isolate. */
-void timings_note_template(Isolate *isolate, uint64_t vm_template_id, StoredTemplate **known,
-                           Store *store);
+/* Sets the row's template_id, which is the id of the first run that used the template, and
+ * queues the template's classes if this is that run. */
+void timings_note_template(Run *run, uint64_t vm_template_id, StoredTemplate **known, Store *store);
 
 void timings_free_templates(StoredTemplate *known);
 

@@ -20,9 +20,9 @@ void histogram_observe(Histogram *histogram, int64_t ns)
     histogram->sum_ns += ns;
 }
 
-IsolateState state_from_name(const char *name)
+RunState state_from_name(const char *name)
 {
-    IsolateState state = 0;
+    RunState state = 0;
     while (state < STATE_COUNT && strcmp(name, state_names[state]) != 0)
         state++;
     return state;

@@ -18,7 +18,7 @@ void histogram_observe(Histogram *histogram, int64_t ns);
 /* The phases that happen once for a class. Resolution goes on for as long as the class runs. */
 typedef enum { PHASE_LOAD, PHASE_VERIFY, PHASE_PREPARE, PHASE_INIT, PHASE_COUNT } ClassPhase;
 
-/* An isolate's state, as the API names it. */
+/* A run's state, as the API names it. */
 typedef enum {
     STATE_STARTING,
     STATE_RUNNING,
@@ -26,12 +26,12 @@ typedef enum {
     STATE_FAILED,
     STATE_UNLOADED,
     STATE_COUNT
-} IsolateState;
+} RunState;
 
 extern const char *const state_names[STATE_COUNT];
 
 /* STATE_COUNT if name is no state's. */
-IsolateState state_from_name(const char *name);
+RunState state_from_name(const char *name);
 
 typedef struct {
     uint64_t created;

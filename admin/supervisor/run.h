@@ -1,10 +1,11 @@
-/* isolate.h: the server's side of one run of a program.
+/* run.h: one run of a program, which is what the API calls an isolate.
  *
- * An isolate is in memory while it is alive or current, or while somebody holds a reference.
+ * It has one of the VM's isolates while it is alive, and exists before and after that.
+ * A run is in memory while it is alive or current, or while somebody holds a reference.
  * After that it is only a row in the store. Everything here is for the event loop, except that a
  * worker may read the ids, name and spec, which never change, and use a pinned VM handle. */
-#ifndef ADMIN_SUPERVISOR_ISOLATE_H
-#define ADMIN_SUPERVISOR_ISOLATE_H
+#ifndef ADMIN_SUPERVISOR_RUN_H
+#define ADMIN_SUPERVISOR_RUN_H
 
 #include "admin/store/store.h"
 #include "admin/supervisor/input.h"
@@ -19,32 +20,32 @@ typedef struct Supervisor Supervisor;
 typedef struct Watcher Watcher;
 struct Watcher {
     LIST_ENTRY(Watcher) link;
-    /* After the isolate was launched, had news or ended, or some of its files were removed. */
+    /* After the run was launched, had news or ended, or some of its files were removed. */
     void (*changed)(Watcher *watcher);
 };
 
 typedef enum {
-    STAGE_WAITING,   /* For the isolate that it replaces to end. */
+    STAGE_WAITING,   /* For the run that it replaces to end. */
     STAGE_LAUNCHING, /* A worker has it. */
     STAGE_ALIVE,
     STAGE_ENDED,
 } Stage;
 
-typedef struct Isolate Isolate;
+typedef struct Run Run;
 
 /* What a load has yet to do, or to undo. */
 typedef struct {
     bool is_tentative;
-    Isolate *previous; /* Holds a reference; NULL if it replaces none. */
+    Run *previous; /* Holds a reference; NULL if it replaces none. */
     int64_t grace_ns;
     bool was_current;
     bool was_supervised;
 } Takeover;
 
-struct Isolate {
-    IsolateRow row; /* Owns its text, except the state's name. */
+struct Run {
+    RunRow row; /* Owns its text, except the state's name. */
     char id_text[24];
-    IsolateState state;
+    RunState state;
     Stage stage;
     RestartPolicy policy;
     bool refused;   /* The system would not give it a thread, memory or a folder. */
@@ -73,13 +74,13 @@ struct Isolate {
 
     /* supervisor.c */
     Supervisor *supervisor;
-    TAILQ_ENTRY(Isolate) link;
-    LIST_ENTRY(Isolate) active_link;
+    TAILQ_ENTRY(Run) link;
+    LIST_ENTRY(Run) active_link;
     bool is_active;
     bool is_stored; /* Its spec is known to be on disk. */
     MapNode by_id;
     MapNode by_name;
-    Isolate *successor; /* Launched when this one ends. */
+    Run *successor;     /* Launched when this one ends. */
     int64_t backoff_ns; /* How long the restart that made it waited. */
     struct event *restart_timer;
     Task launch;
@@ -88,25 +89,25 @@ struct Isolate {
     atomic_bool has_news;
 };
 
-/* Copies row into an isolate that has one reference. Any thread may call. NULL if out of memory. */
-Isolate *isolate_new(const IsolateRow *row);
+/* Copies row into a run that has one reference. Any thread may call. NULL if out of memory. */
+Run *run_new(const RunRow *row);
 
-Isolate *isolate_retain(Isolate *isolate);
-void isolate_release(Isolate *isolate);
+Run *run_retain(Run *run);
+void run_release(Run *run);
 
-/* Keeps the isolate and its VM handle valid, even past its end. It must be alive. */
-void isolate_pin(Isolate *isolate);
-void isolate_unpin(Isolate *isolate);
+/* Keeps the run and its VM handle valid, even past its end. It must be alive. */
+void run_pin(Run *run);
+void run_unpin(Run *run);
 
-/* Gives back the VM handle of an isolate that has ended, unless it is pinned. */
-void isolate_release_vm(Isolate *isolate);
+/* Gives back the VM handle of a run that has ended, unless it is pinned. */
+void run_release_vm(Run *run);
 
-void isolate_set_state(Isolate *isolate, IsolateState state);
+void run_set_state(Run *run, RunState state);
 
 /* Copies the VM's figures into a row. Any thread may call. */
-void isolate_row_set_figures(IsolateRow *row, const AtollStatus *status);
+void run_row_set_figures(RunRow *row, const AtollStatus *status);
 
 /* If a watcher causes this call, they are all told again once that round is over. */
-void isolate_tell_watchers(Isolate *isolate);
+void run_tell_watchers(Run *run);
 
 #endif

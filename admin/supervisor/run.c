@@ -1,0 +1,104 @@
+#include "admin/supervisor/run.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool own_text(char **text)
+{
+    return !*text || (*text = strdup(*text));
+}
+
+Run *run_new(const RunRow *row)
+{
+    Run *run = malloc(sizeof *run);
+    if (!run)
+        return NULL;
+    *run = (Run){.row = *row, .stage = STAGE_ENDED, .references = 1};
+    snprintf(run->id_text, sizeof run->id_text, "%" PRId64, row->id);
+    RunState state = state_from_name(row->state);
+    run_set_state(run, state < STATE_COUNT ? state : STATE_FAILED);
+
+    RunRow *copy = &run->row;
+    char **texts[] = {&copy->name, &copy->reason, &copy->created_at, &copy->ended_at, &copy->spec};
+    bool ok = true;
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        ok &= own_text(texts[i]);
+    if (ok)
+        return run;
+    run_release(run);
+    return NULL;
+}
+
+Run *run_retain(Run *run)
+{
+    atomic_fetch_add(&run->references, 1);
+    return run;
+}
+
+void run_release(Run *run)
+{
+    if (!run || atomic_fetch_sub(&run->references, 1) > 1)
+        return;
+    log_free(&run->output.log);
+    free(run->row.name);
+    free(run->row.reason);
+    free(run->row.created_at);
+    free(run->row.ended_at);
+    free(run->row.spec);
+    free(run);
+}
+
+void run_pin(Run *run)
+{
+    run_retain(run)->pins++;
+}
+
+void run_unpin(Run *run)
+{
+    run->pins--;
+    run_release_vm(run);
+    run_release(run);
+}
+
+void run_release_vm(Run *run)
+{
+    if (run->stage == STAGE_ENDED && run->pins == 0 && run->vm) {
+        atoll_isolate_release(run->vm);
+        run->vm = NULL;
+    }
+}
+
+void run_set_state(Run *run, RunState state)
+{
+    run->state = state;
+    run->row.state = state_names[state];
+}
+
+void run_row_set_figures(RunRow *row, const AtollStatus *status)
+{
+    row->heap_used_bytes = (int64_t)status->heap_used_bytes;
+    if (status->heap_max_bytes)
+        row->heap_max_bytes = (int64_t)status->heap_max_bytes;
+    row->threads = status->threads;
+    row->classes_loaded = (int64_t)status->classes_loaded;
+    row->cpu_ns = (int64_t)status->cpu_ns;
+}
+
+/* A round within a round could free the watcher that the outer one is to call next. */
+void run_tell_watchers(Run *run)
+{
+    run->has_changed = true;
+    if (run->is_telling)
+        return;
+    run_retain(run)->is_telling = true;
+    while (run->has_changed) {
+        run->has_changed = false;
+        for (Watcher *watcher = LIST_FIRST(&run->watchers), *next; watcher; watcher = next) {
+            next = LIST_NEXT(watcher, link);
+            watcher->changed(watcher);
+        }
+    }
+    run->is_telling = false;
+    run_release(run);
+}
