@@ -27,9 +27,9 @@ typedef struct {
     json_t *first_lines;    /* Where each setting, and each program, was first given. */
     ConfigError *error;
     bool failed;
-} Reader;
+} ConfigReader;
 
-static bool fail_at(Reader *reader, const char *subject, const char *message)
+static bool fail_at(ConfigReader *reader, const char *subject, const char *message)
 {
     reader->failed = true;
     return config_fail(reader->error, "%s:%d: %s%s%s", reader->path, reader->line, subject,
@@ -37,7 +37,7 @@ static bool fail_at(Reader *reader, const char *subject, const char *message)
 }
 
 /* Fails if the same kind of thing was given under this name before. */
-static bool claim(Reader *reader, const char *kind, const char *name, const char *subject)
+static bool claim(ConfigReader *reader, const char *kind, const char *name, const char *subject)
 {
     char key[512];
     snprintf(key, sizeof key, "%s %s", kind, name);
@@ -73,7 +73,7 @@ static char *strip_comment(char *text)
     return trim(text);
 }
 
-static bool begin_program(Reader *reader, const char *name)
+static bool begin_program(ConfigReader *reader, const char *name)
 {
     if (!claim(reader, "program", name, name))
         return false;
@@ -89,7 +89,7 @@ static bool begin_program(Reader *reader, const char *name)
     return reader->program->spec || fail_at(reader, name, "out of memory");
 }
 
-static bool begin_section(Reader *reader, char *heading)
+static bool begin_section(ConfigReader *reader, char *heading)
 {
     static const char program[] = "program";
     const size_t program_length = sizeof program - 1;
@@ -122,7 +122,7 @@ static int read_line(FILE *file, char *line, int capacity)
     return length;
 }
 
-static bool check_line(Reader *reader, const char *line, int length)
+static bool check_line(ConfigReader *reader, const char *line, int length)
 {
     if (length > MAX_LINE_BYTES)
         return fail_at(reader, "", "the line is longer than 1 MiB; a list's key may be repeated");
@@ -133,7 +133,7 @@ static bool check_line(Reader *reader, const char *line, int length)
 
 static char *next_line(char *line, int capacity, void *context)
 {
-    Reader *reader = context;
+    ConfigReader *reader = context;
     int length = read_line(reader->file, line, capacity);
     if (length < 0)
         return NULL;
@@ -152,7 +152,7 @@ static char *next_line(char *line, int capacity, void *context)
     return line;
 }
 
-static bool set_setting(Reader *reader, const char *key, const char *value)
+static bool set_setting(ConfigReader *reader, const char *key, const char *value)
 {
     const Setting *setting = setting_find(key, strlen(key));
     if (!setting)
@@ -174,7 +174,7 @@ static bool set_setting(Reader *reader, const char *key, const char *value)
 static int take_pair(void *context, const char *section, const char *key, const char *raw)
 {
     (void)section;
-    Reader *reader = context;
+    ConfigReader *reader = context;
     char *copy = strdup(raw);
     if (!copy)
         return fail_at(reader, key, "out of memory");
@@ -188,7 +188,7 @@ static int take_pair(void *context, const char *section, const char *key, const 
     return !reader->failed;
 }
 
-static bool parse(Reader *reader)
+static bool parse(ConfigReader *reader)
 {
     ini_allow_multiline = false;
     ini_allow_inline_comments = false;
@@ -218,7 +218,7 @@ bool config_read_file(Config *config, const char *path, ConfigError *error)
     if (!file)
         return config_fail(error, "cannot read %s: %s", path, strerror(errno));
 
-    Reader reader = {
+    ConfigReader reader = {
         .config = config,
         .path = path,
         .directory = directory,

@@ -19,9 +19,9 @@ typedef struct {
     const char *field;
     KeyType type;
     Unit unit;
-} Key;
+} ProgramKey;
 
-static const Key keys[] = {
+static const ProgramKey keys[] = {
     {"main_class", NULL, "main_class", KEY_TEXT, 0},
     {"jar", NULL, "jar", KEY_TEXT, 0},
     {"module", NULL, "module", KEY_TEXT, 0},
@@ -62,7 +62,7 @@ char *config_unquote(char *value)
     return value + 1;
 }
 
-static const Key *find_key(const char *text)
+static const ProgramKey *find_key(const char *text)
 {
     size_t length = strcspn(text, ".");
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
@@ -112,7 +112,7 @@ static bool append_words(json_t *list, char *text, ConfigError *error)
     return true;
 }
 
-static json_t *parse_scalar(const Key *key, char *text, ConfigError *error)
+static json_t *parse_scalar(const ProgramKey *key, char *text, ConfigError *error)
 {
     config_fail(error, "out of memory");
     for (char *c = text; key->type == KEY_CHOICE && *c; c++)
@@ -133,7 +133,7 @@ static json_t *parse_scalar(const Key *key, char *text, ConfigError *error)
 bool program_set(ConfigProgram *program, int line, const char *key_text, char *value,
                  ConfigError *error)
 {
-    const Key *key = find_key(key_text);
+    const ProgramKey *key = find_key(key_text);
     if (!key)
         return config_fail(error, "unknown key for a program");
     json_t *holder = key->group ? member(program->spec, key->group, json_object) : program->spec;

@@ -10,9 +10,9 @@ typedef struct {
     Unit unit;
     int64_t value;
     const char *spellings[6];
-} Word;
+} UnitWord;
 
-static const Word words[] = {
+static const UnitWord words[] = {
     {UNIT_COUNT, 1, {""}},
     {UNIT_SIZE, 1, {"", "b", "bytes"}},
     {UNIT_SIZE, INT64_C(1) << 10, {"k", "kb", "ki", "kib"}},

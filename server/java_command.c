@@ -27,9 +27,9 @@ typedef struct {
     const char *name;
     OptionKind kind;
     const char *value; /* What its value is called in an error; NULL if it takes none. */
-} Option;
+} JavaOption;
 
-static const Option options[] = {
+static const JavaOption options[] = {
     {"-cp", OPTION_CLASSPATH, "class path specification"},
     {"-classpath", OPTION_CLASSPATH, "class path specification"},
     {"--class-path", OPTION_CLASSPATH, "class path specification"},
@@ -68,13 +68,14 @@ static const Option options[] = {
 typedef struct {
     JavaCommand *command;
     AtollError *error;
-    const Option *pending; /* The option whose value comes next. */
+    const JavaOption *pending; /* The option whose value comes next. */
     bool in_env;
     bool no_argfiles;
     bool has_classpath;
-} Parser;
+} CommandParser;
 
-__attribute__((format(printf, 2, 3))) static bool fail(Parser *parser, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static bool fail(CommandParser *parser, const char *format,
+                                                       ...)
 {
     va_list args;
     va_start(args, format);
@@ -83,14 +84,14 @@ __attribute__((format(printf, 2, 3))) static bool fail(Parser *parser, const cha
     return false;
 }
 
-static bool set_string(Parser *parser, char **field, const char *text)
+static bool set_string(CommandParser *parser, char **field, const char *text)
 {
     free(*field);
     *field = strdup(text);
     return *field || fail(parser, "out of memory");
 }
 
-static void set_classpath(Parser *parser, const char *path)
+static void set_classpath(CommandParser *parser, const char *path)
 {
     words_free(&parser->command->classpath);
     words_add_split(&parser->command->classpath, path, ':');
@@ -98,12 +99,12 @@ static void set_classpath(Parser *parser, const char *path)
 }
 
 /* Finds the option that arg names. A long option may carry its value after an equals sign. */
-static const Option *find_option(const char *arg, const char **value)
+static const JavaOption *find_option(const char *arg, const char **value)
 {
     size_t length = arg[1] == '-' ? strcspn(arg, "=") : strlen(arg);
     *value = arg[length] ? arg + length + 1 : NULL;
     for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
-        const Option *option = &options[i];
+        const JavaOption *option = &options[i];
         if (!strncmp(option->name, arg, length) && !option->name[length] &&
             (option->value || !*value))
             return option;
@@ -114,11 +115,11 @@ static const Option *find_option(const char *arg, const char **value)
 bool java_option_takes_value(const char *arg)
 {
     const char *value;
-    const Option *option = find_option(arg, &value);
+    const JavaOption *option = find_option(arg, &value);
     return option && option->value && !value;
 }
 
-static bool apply_value(Parser *parser, const Option *option, const char *value)
+static bool apply_value(CommandParser *parser, const JavaOption *option, const char *value)
 {
     JavaCommand *command = parser->command;
     switch (option->kind) {
@@ -139,7 +140,7 @@ static bool apply_value(Parser *parser, const Option *option, const char *value)
     }
 }
 
-static void apply_flag(Parser *parser, const Option *option)
+static void apply_flag(CommandParser *parser, const JavaOption *option)
 {
     JavaCommand *command = parser->command;
     if (option->kind == OPTION_JAR) {
@@ -157,12 +158,12 @@ static void apply_flag(Parser *parser, const Option *option)
     }
 }
 
-static bool take_option(Parser *parser, const char *arg)
+static bool take_option(CommandParser *parser, const char *arg)
 {
     static const char class_path_property[] = "-Djava.class.path=";
     static const char show_settings[] = "-XshowSettings";
     const char *value;
-    const Option *option = find_option(arg, &value);
+    const JavaOption *option = find_option(arg, &value);
     parser->command->inquires |= option ? option->kind == OPTION_INQUIRY
                                         : !strncmp(arg, show_settings, sizeof show_settings - 1);
     if (!option) {
@@ -187,7 +188,7 @@ static bool take_option(Parser *parser, const char *arg)
     return true;
 }
 
-static bool take_target(Parser *parser, const char *arg)
+static bool take_target(CommandParser *parser, const char *arg)
 {
     if (parser->in_env)
         return fail(parser, "Cannot specify main class in environment variable " ENV_OPTIONS);
@@ -199,13 +200,13 @@ static bool take_target(Parser *parser, const char *arg)
     return set_string(parser, &command->target, arg);
 }
 
-static bool take(Parser *parser, const char *arg)
+static bool take(CommandParser *parser, const char *arg)
 {
     if (parser->command->target) {
         words_add(&parser->command->args, arg);
         return true;
     }
-    const Option *pending = parser->pending;
+    const JavaOption *pending = parser->pending;
     parser->pending = NULL;
     if (pending)
         return apply_value(parser, pending, arg);
@@ -213,7 +214,7 @@ static bool take(Parser *parser, const char *arg)
 }
 
 /* Argument files are expanded up to the program's name, and do not nest. */
-static bool take_or_expand(Parser *parser, const char *arg)
+static bool take_or_expand(CommandParser *parser, const char *arg)
 {
     if (arg[0] != '@' || !arg[1] || parser->no_argfiles || parser->command->target)
         return take(parser, arg);
@@ -235,7 +236,7 @@ static bool take_or_expand(Parser *parser, const char *arg)
     return ok;
 }
 
-static bool take_env_options(Parser *parser, const char *text)
+static bool take_env_options(CommandParser *parser, const char *text)
 {
     Words words = {0};
     bool ok = words_add_quoted(&words, text) ||
@@ -249,7 +250,7 @@ static bool take_env_options(Parser *parser, const char *text)
     return ok;
 }
 
-static void settle_classpath(Parser *parser)
+static void settle_classpath(CommandParser *parser)
 {
     JavaCommand *command = parser->command;
     const char *inherited = getenv("CLASSPATH");
@@ -265,7 +266,7 @@ bool java_command_parse(JavaCommand *command, const char *env_options, int argc,
                         AtollError *error)
 {
     *command = (JavaCommand){0};
-    Parser parser = {.command = command, .error = error};
+    CommandParser parser = {.command = command, .error = error};
     if (env_options && !take_env_options(&parser, env_options))
         return false;
     for (int i = 0; i < argc; i++) {

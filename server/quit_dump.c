@@ -11,7 +11,7 @@
 typedef struct {
     AtollIsolate *isolate;
     _Atomic bool has_ended;
-} Listener;
+} QuitListener;
 
 static sigset_t quit_signal(void)
 {
@@ -31,7 +31,7 @@ static void print_dump(FILE *out, void *isolate)
 
 static void *answer_signals(void *context)
 {
-    const Listener *listener = context;
+    const QuitListener *listener = context;
     sigset_t set = quit_signal();
     for (int number = 0; sigwait(&set, &number) == 0 && !listener->has_ended;) {
         if (!atoll_isolate_admits_tools(listener->isolate) ||
@@ -49,7 +49,7 @@ void quit_dump_prepare(void)
 
 void quit_dump_join(AtollIsolate *isolate)
 {
-    Listener listener = {.isolate = isolate};
+    QuitListener listener = {.isolate = isolate};
     pthread_t thread;
     bool is_listening = atoll_thread_create(&thread, answer_signals, &listener) == 0;
     atoll_isolate_join(isolate);

@@ -23,14 +23,14 @@ typedef struct {
     Admin *admin;
     sigset_t signals;
 
-    Task reload;
+    WorkerTask reload;
     bool reloading;
     bool reload_again;
     bool loaded;
     Config config;
     ConfigError error;
 
-    Task answer;
+    WorkerTask answer;
     bool answering;
 } Server;
 
@@ -51,13 +51,13 @@ static void print_usage(void)
 
 static void start_reload(Server *server);
 
-static void read_config(Task *task)
+static void read_config(WorkerTask *task)
 {
     Server *server = CONTAINER_OF(task, Server, reload);
     server->loaded = config_load(&server->config, server->argc, server->argv, &server->error);
 }
 
-static void apply_config(Task *task)
+static void apply_config(WorkerTask *task)
 {
     Server *server = CONTAINER_OF(task, Server, reload);
     if (server->loaded && admin_reconfigure(server->admin, &server->config, &server->error))
@@ -76,7 +76,7 @@ static void start_reload(Server *server)
     if (server->reloading)
         return;
     server->reloading = true;
-    server->reload = (Task){.work = read_config, .done = apply_config};
+    server->reload = (WorkerTask){.work = read_config, .done = apply_config};
     workers_submit(admin_workers(server->admin), LANE_FILES, &server->reload);
 }
 
@@ -87,13 +87,13 @@ static void point_to_log(FILE *out, void *unused)
     fputs("Atoll writes the thread dumps of its isolates to its log.\n", out);
 }
 
-static void answer_tool(Task *task)
+static void answer_tool(WorkerTask *task)
 {
     (void)task;
     jdk_tools_answer(point_to_log, NULL);
 }
 
-static void end_answer(Task *task)
+static void end_answer(WorkerTask *task)
 {
     CONTAINER_OF(task, Server, answer)->answering = false;
 }
@@ -104,7 +104,7 @@ static void dump_threads(Server *server)
     if (server->answering)
         return;
     server->answering = true;
-    server->answer = (Task){.work = answer_tool, .done = end_answer};
+    server->answer = (WorkerTask){.work = answer_tool, .done = end_answer};
     workers_submit(admin_workers(server->admin), LANE_INSPECT, &server->answer);
 }
 

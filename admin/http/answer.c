@@ -23,13 +23,13 @@ static void send_data(Connection *connection, struct evbuffer *data)
         connection_fail(connection);
 }
 
-static bool wants_body(const Turn *turn)
+static bool wants_body(const HttpTurn *turn)
 {
     const char *method = turn->request.head.method;
     return !method || strcmp(method, "HEAD") != 0;
 }
 
-static bool takes_chunks(const Turn *turn)
+static bool takes_chunks(const HttpTurn *turn)
 {
     return !turn->request.head.is_version_1_0;
 }
@@ -42,7 +42,7 @@ void connection_add_header(Connection *connection, const char *name, const char 
 
 static void send_head(Connection *connection, int status)
 {
-    const Turn *turn = &connection->turn;
+    const HttpTurn *turn = &connection->turn;
     char text[64];
     evutil_date_rfc1123(text, sizeof text, gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     connection_add_header(connection, "Date", text);
@@ -58,7 +58,7 @@ static void send_head(Connection *connection, int status)
 /* The write callback takes over, also if there is nothing left to write. */
 static void complete(Connection *connection)
 {
-    Turn *turn = &connection->turn;
+    HttpTurn *turn = &connection->turn;
     turn->stage = TURN_FLUSH;
     turn->gone = turn->drained = (Callback){0};
     bufferevent_trigger(connection->socket, EV_WRITE, BEV_TRIG_DEFER_CALLBACKS);
@@ -78,7 +78,7 @@ void connection_answer(Connection *connection, int status, struct evbuffer *data
 
 bool connection_begin_stream(Connection *connection, int status)
 {
-    Turn *turn = &connection->turn;
+    HttpTurn *turn = &connection->turn;
     if (takes_chunks(turn))
         connection_add_header(connection, "Transfer-Encoding", "chunked");
     else
@@ -127,7 +127,7 @@ void answer_continue(Connection *connection)
 /* Every answer starts alike, and a chunk's size may start with a zero. */
 void answer_probe(Connection *connection)
 {
-    Turn *turn = &connection->turn;
+    HttpTurn *turn = &connection->turn;
     if (!turn->is_streaming) {
         send_text(connection, &STATUS_LINE_START[turn->sent_ahead]);
         turn->sent_ahead = strlen(STATUS_LINE_START);

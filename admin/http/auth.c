@@ -40,7 +40,7 @@ static bool load_token(Token *token, const char *path, AtollError *error)
                      path, MIN_TOKEN_LENGTH);
 }
 
-const char *role_name(Role role)
+const char *role_name(TokenRole role)
 {
     static const char *const names[] = {
         [ROLE_METRICS] = "metrics", [ROLE_VIEWER] = "viewer", [ROLE_ADMIN] = "admin"};
@@ -49,11 +49,11 @@ const char *role_name(Role role)
 
 bool tokens_load(Tokens *tokens, const DataDir *dir, AtollError *error)
 {
-    for (Role role = ROLE_ADMIN; role > ROLE_NONE; role--) {
+    for (TokenRole role = ROLE_ADMIN; role > ROLE_NONE; role--) {
         Token *token = &tokens->of[role];
         if (!load_token(token, data_dir_path(dir, "%s.token", role_name(role)).text, error))
             return false;
-        for (Role above = role + 1; above < ROLE_COUNT; above++) {
+        for (TokenRole above = role + 1; above < ROLE_COUNT; above++) {
             if (!strcmp(token->text, tokens->of[above].text))
                 return error_set(error, "%s.token and %s.token are the same", role_name(above),
                                  role_name(role));
@@ -70,7 +70,7 @@ static bool tokens_equal(const Token *a, const Token *b)
     return difference == 0;
 }
 
-Role tokens_role(const Tokens *tokens, const char *authorization)
+TokenRole tokens_role(const Tokens *tokens, const char *authorization)
 {
     static const char scheme[] = "Bearer ";
     if (!authorization || strncasecmp(authorization, scheme, sizeof scheme - 1) != 0)
@@ -81,7 +81,7 @@ Role tokens_role(const Tokens *tokens, const char *authorization)
     if (strlen(text) >= sizeof given.text)
         return ROLE_NONE;
     memcpy(given.text, text, strlen(text));
-    Role role = ROLE_ADMIN;
+    TokenRole role = ROLE_ADMIN;
     while (role > ROLE_NONE && !tokens_equal(&given, &tokens->of[role]))
         role--;
     return role;

@@ -5,10 +5,10 @@
 #include "admin/support/data_dir.h"
 
 /* Each may do all that the one before it may. */
-typedef enum { ROLE_NONE, ROLE_METRICS, ROLE_VIEWER, ROLE_ADMIN, ROLE_COUNT } Role;
+typedef enum { ROLE_NONE, ROLE_METRICS, ROLE_VIEWER, ROLE_ADMIN, ROLE_COUNT } TokenRole;
 
 /* As in admin, whose token is in admin.token. */
-const char *role_name(Role role);
+const char *role_name(TokenRole role);
 
 typedef struct {
     char text[256]; /* Padded with zeros. */
@@ -22,6 +22,6 @@ typedef struct {
 bool tokens_load(Tokens *tokens, const DataDir *dir, AtollError *error);
 
 /* Who sent this Authorization header, which may be NULL. Its time tells nothing of the tokens. */
-Role tokens_role(const Tokens *tokens, const char *authorization);
+TokenRole tokens_role(const Tokens *tokens, const char *authorization);
 
 #endif

@@ -36,7 +36,7 @@ typedef struct {
     size_t sent_ahead; /* Of the status line; see answer_probe. */
     Callback gone;
     Callback drained;
-} Turn;
+} HttpTurn;
 
 struct Connection {
     Http *http;
@@ -45,13 +45,13 @@ struct Connection {
     struct evbuffer *body;    /* Of the request. */
     struct event *timer;
     bool input_has_ended;
-    Turn turn;
+    HttpTurn turn;
     Backlog backlog;
     LIST_ENTRY(Connection) link;
 };
 
 /* In HTTP/1.0 the end of the connection is the end of a stream. */
-static inline bool turn_ends_by_closing(const Turn *turn)
+static inline bool turn_ends_by_closing(const HttpTurn *turn)
 {
     return turn->is_streaming && turn->request.head.is_version_1_0;
 }

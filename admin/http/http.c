@@ -58,7 +58,7 @@ static void connection_free(Connection *connection)
 /* A stream without chunks would seem whole after an ordinary close, so it gets a reset. */
 void connection_abort(Connection *connection)
 {
-    const Turn *turn = &connection->turn;
+    const HttpTurn *turn = &connection->turn;
     if (turn_ends_by_closing(turn) &&
         (turn->stage == TURN_ANSWER || connection_backlog(connection)))
         setsockopt(bufferevent_getfd(connection->socket), SOL_SOCKET, SO_LINGER,
@@ -87,7 +87,7 @@ static void linger(Connection *connection)
  * sent ahead in a stream without chunks, so there the two count alike. */
 static void suspect_hangup(Connection *connection)
 {
-    const Turn *turn = &connection->turn;
+    const HttpTurn *turn = &connection->turn;
     if (turn->stage != TURN_ANSWER || !turn->notices_hangup || !connection->input_has_ended)
         return;
     answer_probe(connection);
@@ -99,7 +99,7 @@ static void on_timer(evutil_socket_t fd, short what, void *argument)
     (void)fd;
     (void)what;
     Connection *connection = argument;
-    const Turn *turn = &connection->turn;
+    const HttpTurn *turn = &connection->turn;
     struct pollfd errors = {.fd = bufferevent_getfd(connection->socket)};
     if (turn->stage == TURN_LINGER || poll(&errors, 1, 0) > 0 ||
         (turn->stage == TURN_ANSWER && turn_ends_by_closing(turn)))
@@ -144,7 +144,7 @@ static void set_reading(Connection *connection, bool reading)
 static size_t find_head(Connection *connection, struct evbuffer *input)
 {
     const Tunables *tunables = connection->http->options.tunables;
-    Turn *turn = &connection->turn;
+    HttpTurn *turn = &connection->turn;
     /* Some clients send a line end after a body (RFC 9112, section 2.2). */
     for (char first; evbuffer_copyout(input, &first, 1) == 1 && (first == '\r' || first == '\n');)
         evbuffer_drain(input, 1);
@@ -172,7 +172,7 @@ static size_t find_head(Connection *connection, struct evbuffer *input)
 static void read_head(Connection *connection, struct evbuffer *input)
 {
     const HttpOptions *options = &connection->http->options;
-    Turn *turn = &connection->turn;
+    HttpTurn *turn = &connection->turn;
     Head *head = &turn->request.head;
     Refusal *refusal = &turn->request.refusal;
     size_t length = find_head(connection, input);
@@ -198,7 +198,7 @@ static void read_request(Connection *connection)
 {
     const HttpOptions *options = &connection->http->options;
     struct evbuffer *input = bufferevent_get_input(connection->socket);
-    Turn *turn = &connection->turn;
+    HttpTurn *turn = &connection->turn;
     HttpRequest *request = &turn->request;
     if (turn->stage == TURN_HEAD && evbuffer_get_length(input) > 0)
         read_head(connection, input);
@@ -221,7 +221,7 @@ static void begin_turn(Connection *connection)
     free(connection->turn.head_text);
     evbuffer_drain(connection->body, SIZE_MAX);
     evtimer_del(connection->timer);
-    connection->turn = (Turn){.request.body = connection->body};
+    connection->turn = (HttpTurn){.request.body = connection->body};
     set_reading(connection, true);
     read_request(connection);
 }
@@ -244,7 +244,7 @@ static void on_written(struct bufferevent *socket, void *argument)
 {
     (void)socket;
     Connection *connection = argument;
-    const Turn *turn = &connection->turn;
+    const HttpTurn *turn = &connection->turn;
     if (connection_backlog(connection) > 0)
         return;
     if (turn->stage != TURN_FLUSH) {

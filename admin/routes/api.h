@@ -6,13 +6,13 @@
 #include "admin/http/http.h"
 #include "admin/supervisor/supervisor.h"
 
-typedef struct Call Call;
+typedef struct ApiCall ApiCall;
 
 typedef struct {
     Supervisor *supervisor; /* Through it, the loop, workers, store and settings. */
     Tokens tokens;
     int64_t started_epoch_ns;
-    LIST_HEAD(, Call) subscribers; /* To /v1/events. */
+    LIST_HEAD(, ApiCall) subscribers; /* To /v1/events. */
     Footprint footprint;
     int64_t footprint_expiry_ns;
     uint64_t responses[6]; /* By the status's first digit. */

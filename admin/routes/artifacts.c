@@ -11,13 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static Path upload_path(const Call *call, const char *name)
+static Path upload_path(const ApiCall *call, const char *name)
 {
     return artifact_path(call->supervisor->dir, name);
 }
 
 /* NULL if there is no such artifact. */
-static json_t *artifact_json(const Call *call, const char *name)
+static json_t *artifact_json(const ApiCall *call, const char *name)
 {
     struct stat status;
     if (stat(upload_path(call, name).text, &status) != 0)
@@ -33,7 +33,7 @@ static int is_artifact(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static void list_artifacts(Call *call)
+static void list_artifacts(ApiCall *call)
 {
     struct dirent **entries;
     int count = scandir(upload_path(call, "").text, &entries, is_artifact, alphasort);
@@ -50,7 +50,7 @@ static void list_artifacts(Call *call)
     reply_page(call, items, NULL);
 }
 
-static void store_artifact(Call *call)
+static void store_artifact(ApiCall *call)
 {
     size_t size = evbuffer_get_length(call->input);
     const char *data = (const char *)evbuffer_pullup(call->input, -1);
@@ -70,7 +70,7 @@ static void store_artifact(Call *call)
         reply_json(call, replaces ? 200 : 201, artifact_json(call, call->name));
 }
 
-static void delete_artifact(Call *call)
+static void delete_artifact(ApiCall *call)
 {
     json_t *artifact = artifact_json(call, call->name);
     Path path = upload_path(call, call->name);
@@ -84,7 +84,7 @@ static void delete_artifact(Call *call)
 }
 
 /* The name goes into a class path, where a colon separates and a star stands for a folder. */
-static void with_name(Call *call, Step *work)
+static void with_name(ApiCall *call, CallStep *work)
 {
     AtollError error = {"must not hold a colon or a star"};
     if (!strpbrk(call->name, ":*") && name_check(call->name, &error))
@@ -93,17 +93,17 @@ static void with_name(Call *call, Step *work)
         reply_problem(call, 400, "an artifact's name %s", error.message);
 }
 
-void route_list_artifacts(Call *call)
+void route_list_artifacts(ApiCall *call)
 {
     call_work(call, LANE_FILES, list_artifacts, NULL);
 }
 
-void route_put_artifact(Call *call)
+void route_put_artifact(ApiCall *call)
 {
     with_name(call, store_artifact);
 }
 
-void route_delete_artifact(Call *call)
+void route_delete_artifact(ApiCall *call)
 {
     with_name(call, delete_artifact);
 }

@@ -11,13 +11,13 @@ enum { MAX_BACKLOG_BYTES = 16 << 20 };
 
 /* ---- Answers ---- */
 
-void reply_body(Call *call, int status, const char *content_type)
+void reply_body(ApiCall *call, int status, const char *content_type)
 {
     call->status = status;
     call->content_type = content_type;
 }
 
-void reply_json(Call *call, int status, json_t *value)
+void reply_json(ApiCall *call, int status, json_t *value)
 {
     if (json_write(call->body, value) && evbuffer_add(call->body, "\n", 1) == 0)
         reply_body(call, status, "application/json");
@@ -25,7 +25,7 @@ void reply_json(Call *call, int status, json_t *value)
         reply_problem(call, 503, "the server is out of memory");
 }
 
-bool reply_problem(Call *call, int status, const char *format, ...)
+bool reply_problem(ApiCall *call, int status, const char *format, ...)
 {
     char detail[1024];
     va_list args;
@@ -42,7 +42,7 @@ bool reply_problem(Call *call, int status, const char *format, ...)
     return false;
 }
 
-bool call_meets_condition(Call *call, bool is_present)
+bool call_meets_condition(ApiCall *call, bool is_present)
 {
     if (is_present && call->condition.not_if_present)
         return reply_problem(
@@ -52,13 +52,13 @@ bool call_meets_condition(Call *call, bool is_present)
            reply_problem(call, 412, "it does not exist, which If-Match requires");
 }
 
-void call_header(Call *call, const char *name, const char *value)
+void call_header(ApiCall *call, const char *name, const char *value)
 {
     if (call->connection)
         connection_add_header(call->connection, name, value);
 }
 
-static void add_common_headers(Call *call)
+static void add_common_headers(ApiCall *call)
 {
     if (call->content_type)
         call_header(call, "Content-Type", call->content_type);
@@ -67,7 +67,7 @@ static void add_common_headers(Call *call)
     call->api->responses[call->status / 100]++;
 }
 
-static void send_answer(Call *call)
+static void send_answer(ApiCall *call)
 {
     if (call->streaming) {
         connection_send(call->connection, call->body);
@@ -82,13 +82,13 @@ static void send_answer(Call *call)
 
 static void on_client_gone(void *argument)
 {
-    Call *call = argument;
+    ApiCall *call = argument;
     call->connection = NULL;
     atomic_store(&call->abandoned, true);
     call_unpark(call);
 }
 
-static bool begin_stream(Call *call, const char *content_type)
+static bool begin_stream(ApiCall *call, const char *content_type)
 {
     call->streaming = true;
     reply_body(call, 200, content_type);
@@ -96,7 +96,7 @@ static bool begin_stream(Call *call, const char *content_type)
     return connection_begin_stream(call->connection, call->status);
 }
 
-void call_stream(Call *call, const char *content_type)
+void call_stream(ApiCall *call, const char *content_type)
 {
     if (!call->connection)
         return;
@@ -110,7 +110,7 @@ void call_stream(Call *call, const char *content_type)
 
 /* ---- Life ---- */
 
-static void call_free(Call *call)
+static void call_free(ApiCall *call)
 {
     if (call->clean_up)
         call->clean_up(call->state);
@@ -129,12 +129,12 @@ static void call_free(Call *call)
     free(call);
 }
 
-Call *call_open(Api *api, Connection *connection, struct evbuffer *input)
+ApiCall *call_open(Api *api, Connection *connection, struct evbuffer *input)
 {
-    Call *call = malloc(sizeof *call);
+    ApiCall *call = malloc(sizeof *call);
     if (!call)
         return NULL;
-    *call = (Call){
+    *call = (ApiCall){
         .api = api,
         .supervisor = api->supervisor,
         .tunables = *api->supervisor->tunables,
@@ -155,7 +155,7 @@ Call *call_open(Api *api, Connection *connection, struct evbuffer *input)
 }
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer cannot count holds. */
-void call_release(Call *call)
+void call_release(ApiCall *call)
 {
     if (--call->holds > 0)
         return;
@@ -164,7 +164,7 @@ void call_release(Call *call)
     call_free(call);
 }
 
-void *call_state(Call *call, size_t size, void (*clean_up)(void *state))
+void *call_state(ApiCall *call, size_t size, void (*clean_up)(void *state))
 {
     call->state = calloc(1, size);
     if (call->state)
@@ -174,7 +174,7 @@ void *call_state(Call *call, size_t size, void (*clean_up)(void *state))
     return call->state;
 }
 
-void call_set_run(Call *call, Run *run)
+void call_set_run(ApiCall *call, Run *run)
 {
     run_retain(run);
     run_release(call->run);
@@ -184,7 +184,7 @@ void call_set_run(Call *call, Run *run)
 /* ---- Steps ---- */
 
 /* Runs the next step, and drops the hold that waited for it. */
-static void resume(Call *call)
+static void resume(ApiCall *call)
 {
     if (call->status)
         call_unpark(call);
@@ -193,29 +193,29 @@ static void resume(Call *call)
     call_release(call);
 }
 
-static void do_work(Task *task)
+static void do_work(WorkerTask *task)
 {
-    Call *call = CONTAINER_OF(task, Call, sync.task);
+    ApiCall *call = CONTAINER_OF(task, ApiCall, sync.task);
     call->work(call);
 }
 
-static void task_done(Task *task)
+static void task_done(WorkerTask *task)
 {
-    resume(CONTAINER_OF(task, Call, sync.task));
+    resume(CONTAINER_OF(task, ApiCall, sync.task));
 }
 
-void call_work(Call *call, Lane lane, Step *work, Step *then)
+void call_work(ApiCall *call, Lane lane, CallStep *work, CallStep *then)
 {
     call->holds++;
     call->work = work;
     call->then = then;
     if (call->run)
         call->row = call->run->row;
-    call->sync.task = (Task){.work = do_work, .done = task_done};
+    call->sync.task = (WorkerTask){.work = do_work, .done = task_done};
     workers_submit(call->supervisor->workers, lane, &call->sync.task);
 }
 
-void call_sync(Call *call, Step *then)
+void call_sync(ApiCall *call, CallStep *then)
 {
     call->holds++;
     call->then = then;
@@ -223,15 +223,15 @@ void call_sync(Call *call, Step *then)
     store_sync(call->supervisor->store, &call->sync);
 }
 
-void call_park(Call *call, Step *undo)
+void call_park(ApiCall *call, CallStep *undo)
 {
     call->holds++;
     call->unpark = undo;
 }
 
-void call_unpark(Call *call)
+void call_unpark(ApiCall *call)
 {
-    Step *undo = call->unpark;
+    CallStep *undo = call->unpark;
     if (!undo)
         return;
     call->unpark = NULL;
@@ -239,13 +239,13 @@ void call_unpark(Call *call)
     call_release(call);
 }
 
-void call_notice_hangup(Call *call)
+void call_notice_hangup(ApiCall *call)
 {
     if (call->connection)
         connection_notice_hangup(call->connection);
 }
 
-static void stop_waiting(Call *call)
+static void stop_waiting(ApiCall *call)
 {
     LIST_REMOVE(&call->watcher, link);
     if (call->timer)
@@ -253,7 +253,7 @@ static void stop_waiting(Call *call)
     call->timer = NULL;
 }
 
-static void end_wait(Call *call)
+static void end_wait(ApiCall *call)
 {
     call->holds++;
     call_unpark(call);
@@ -262,7 +262,7 @@ static void end_wait(Call *call)
 
 static void on_run_changed(Watcher *watcher)
 {
-    Call *call = CONTAINER_OF(watcher, Call, watcher);
+    ApiCall *call = CONTAINER_OF(watcher, ApiCall, watcher);
     if (call->run->stage >= (Stage)call->until)
         end_wait(call);
 }
@@ -274,7 +274,7 @@ static void on_timeout(evutil_socket_t fd, short what, void *call)
     end_wait(call);
 }
 
-void call_wait(Call *call, Until until, int64_t timeout_ns, Step *then)
+void call_wait(ApiCall *call, Until until, int64_t timeout_ns, CallStep *then)
 {
     if (call->run->stage >= (Stage)until || timeout_ns == 0) {
         then(call);
@@ -295,15 +295,16 @@ void call_wait(Call *call, Until until, int64_t timeout_ns, Step *then)
     call_park(call, stop_waiting);
 }
 
-Reader *call_read(Call *call, const ReadScope *scopes, size_t scope_count)
+StoreReader *call_read(ApiCall *call, const ReadScope *scopes, size_t scope_count)
 {
-    Reader *reader = reader_begin(call->supervisor->store, scopes, scope_count, &call->abandoned);
+    StoreReader *reader =
+        reader_begin(call->supervisor->store, scopes, scope_count, &call->abandoned);
     if (!reader)
         reply_problem(call, 503, "cannot read the history: out of memory or descriptors");
     return reader;
 }
 
-void call_end_read(Call *call, Reader *reader, bool ok)
+void call_end_read(ApiCall *call, StoreReader *reader, bool ok)
 {
     if (!ok && call->status < 400)
         reply_problem(call, 503, "cannot read the history: %s", sqlite3_errmsg(reader_db(reader)));

@@ -17,7 +17,7 @@
 #include <event2/keyvalq_struct.h>
 
 typedef struct Feed Feed;
-typedef void Step(Call *call);
+typedef void CallStep(ApiCall *call);
 
 typedef enum { UNTIL_LAUNCHED = STAGE_ALIVE, UNTIL_ENDED = STAGE_ENDED } Until;
 
@@ -25,25 +25,25 @@ typedef enum { UNTIL_LAUNCHED = STAGE_ALIVE, UNTIL_ENDED = STAGE_ENDED } Until;
 typedef struct {
     bool not_if_present;
     bool not_if_absent;
-} Condition;
+} Precondition;
 
 #define FOREVER INT64_C(-1)
 
-struct Call {
+struct ApiCall {
     Api *api;
     Supervisor *supervisor;
     Tunables tunables;
-    Role role;
+    TokenRole role;
     int64_t arrived_ns;
     char *subject; /* The path's {isolate}, decoded. */
     char *name;    /* The path's {name}, decoded. */
     struct evkeyvalq query;
     struct evbuffer *input;
-    Condition condition;
+    Precondition condition;
 
     Run *run;   /* Holds a reference. */
     RunRow row; /* The run's numbers at the last call_work, for the worker. */
-    Step *handler;
+    CallStep *handler;
     void *state; /* The route's own; see call_state. */
     void (*clean_up)(void *state);
     Feed *feed; /* If it answers with output; see feed.h. */
@@ -58,65 +58,65 @@ struct Call {
     int holds;
     bool streaming;
     StoreSync sync; /* Its task also serves call_work. */
-    Step *work;
-    Step *then;
-    Step *unpark; /* Set while it is parked. */
+    CallStep *work;
+    CallStep *then;
+    CallStep *unpark; /* Set while it is parked. */
     struct event *timer;
     Watcher watcher;
     Until until;
-    LIST_ENTRY(Call) link;
+    LIST_ENTRY(ApiCall) link;
 };
 
 /* Returns a call with one hold, or NULL if out of memory. Takes what is in input. */
-Call *call_open(Api *api, Connection *connection, struct evbuffer *input);
-void call_release(Call *call);
+ApiCall *call_open(Api *api, Connection *connection, struct evbuffer *input);
+void call_release(ApiCall *call);
 
 /* Allocates the route's zeroed state. clean_up, if any, gets it on the loop before it is freed. */
-void *call_state(Call *call, size_t size, void (*clean_up)(void *state));
+void *call_state(ApiCall *call, size_t size, void (*clean_up)(void *state));
 
 /* Makes run the call's, with a reference of its own. */
-void call_set_run(Call *call, Run *run);
+void call_set_run(ApiCall *call, Run *run);
 
-void call_header(Call *call, const char *name, const char *value);
+void call_header(ApiCall *call, const char *name, const char *value);
 
 /* Runs work on a worker, and then, unless that is NULL, the next step on the loop. */
-void call_work(Call *call, Lane lane, Step *work, Step *then);
+void call_work(ApiCall *call, Lane lane, CallStep *work, CallStep *then);
 
 /* Goes on when the queued rows are safely on disk, or could not be written: see call->sync.ok. */
-void call_sync(Call *call, Step *then);
+void call_sync(ApiCall *call, CallStep *then);
 
 /* Goes on when the call's run has got that far, or the time is up. */
-void call_wait(Call *call, Until until, int64_t timeout_ns, Step *then);
+void call_wait(ApiCall *call, Until until, int64_t timeout_ns, CallStep *then);
 
 /* Keeps the call open until call_unpark. undo runs then, and also if the client hangs up. */
-void call_park(Call *call, Step *undo);
-void call_unpark(Call *call);
+void call_park(ApiCall *call, CallStep *undo);
+void call_unpark(ApiCall *call);
 
 /* Makes a client that hangs up cancel the call's waiting and reading. */
-void call_notice_hangup(Call *call);
+void call_notice_hangup(ApiCall *call);
 
 /* Sends the headers, if that has not been done, and what is in call->body. A client that has
  * fallen too far behind is dropped, and one that sent HEAD is done with. Either unparks the call
  * and may free it. */
-void call_stream(Call *call, const char *content_type);
+void call_stream(ApiCall *call, const char *content_type);
 
 /* Answers with call->body. */
-void reply_body(Call *call, int status, const char *content_type);
+void reply_body(ApiCall *call, int status, const char *content_type);
 
 /* Answers with value, and drops the caller's reference. NULL means that memory ran out. */
-void reply_json(Call *call, int status, json_t *value);
+void reply_json(ApiCall *call, int status, json_t *value);
 
 /* Answers with a problem (RFC 9457) in place of any earlier answer, and returns false. */
-__attribute__((format(printf, 3, 4))) bool reply_problem(Call *call, int status, const char *format,
-                                                         ...);
+__attribute__((format(printf, 3, 4))) bool reply_problem(ApiCall *call, int status,
+                                                         const char *format, ...);
 
 /* Whether a change may be made to a thing that is there, or is not. If not, answers 412. */
-bool call_meets_condition(Call *call, bool is_present);
+bool call_meets_condition(ApiCall *call, bool is_present);
 
 /* Begins a read on a worker. If that fails, answers and returns NULL. */
-Reader *call_read(Call *call, const ReadScope *scopes, size_t scope_count);
+StoreReader *call_read(ApiCall *call, const ReadScope *scopes, size_t scope_count);
 
 /* Ends the read. Unless ok, and unless there is an answer, answers with the database's error. */
-void call_end_read(Call *call, Reader *reader, bool ok);
+void call_end_read(ApiCall *call, StoreReader *reader, bool ok);
 
 #endif

@@ -12,13 +12,13 @@ enum { FORMAT_JSON, FORMAT_CSV };
 enum { ORDER_DESCENDING, ORDER_ASCENDING };
 enum { ORIGIN_PARSED, ORIGIN_SHARED, ORIGIN_TEMPLATE, ORIGIN_OWN };
 
-void query_history(Call *call, Lane lane, Step *work)
+void query_history(ApiCall *call, Lane lane, CallStep *work)
 {
     supervisor_collect(call->supervisor, call->run);
     call_work(call, lane, work, NULL);
 }
 
-Reader *read_classes(Call *call)
+StoreReader *read_classes(ApiCall *call)
 {
     ReadScope scopes[] = {{TABLE_CLASSES, call->row.id},
                           {TABLE_TEMPLATE_CLASSES, call->row.template_id}};
@@ -41,9 +41,9 @@ static void write_csv_text(struct evbuffer *out, const char *text)
 /* Writes the heading if row is NULL. */
 static void write_csv_row(struct evbuffer *out, const ClassRow *row)
 {
-    const Table *table = &tables[TABLE_CLASSES];
+    const StoreTable *table = &tables[TABLE_CLASSES];
     size_t cells = 0;
-    for (const Column *column = table->columns; column < table->columns + table->column_count;
+    for (const StoreColumn *column = table->columns; column < table->columns + table->column_count;
          column++) {
         if (column->hidden)
             continue;
@@ -69,10 +69,10 @@ typedef struct {
     const char *sort; /* A column. */
 } ClassQuery;
 
-static bool read_class_query(Call *call, ClassQuery *query)
+static bool read_class_query(ApiCall *call, ClassQuery *query)
 {
     const char *sort = query_text(call, "sort");
-    const Column *column = table_column(TABLE_CLASSES, sort ? sort : "id");
+    const StoreColumn *column = table_column(TABLE_CLASSES, sort ? sort : "id");
     if (!column || column->hidden)
         return reply_problem(call, 400, "sort: a class record has no field '%s'", sort);
     *query = (ClassQuery){.origin = ORIGIN_OWN,
@@ -90,7 +90,7 @@ static bool read_class_query(Call *call, ClassQuery *query)
 }
 
 /* Returns the FROM and WHERE clauses, for sqlite3_free. */
-static char *selection(const Call *call, const ClassQuery *query)
+static char *selection(const ApiCall *call, const ClassQuery *query)
 {
     bool template = query->origin == ORIGIN_TEMPLATE;
     sqlite3_str *sql = sqlite3_str_new(NULL);
@@ -119,7 +119,7 @@ static sqlite3_stmt *select_page(sqlite3 *db, const ClassQuery *query, const cha
                        (long long)query->page.cursor, selected, query->sort, order);
 }
 
-static bool write_classes(Call *call, sqlite3 *db, const ClassQuery *query, const char *selected)
+static bool write_classes(ApiCall *call, sqlite3 *db, const ClassQuery *query, const char *selected)
 {
     int64_t total;
     /* Without the LIMIT, sqlite counts over the whole view, and decodes every column for it. */
@@ -147,10 +147,10 @@ static bool write_classes(Call *call, sqlite3 *db, const ClassQuery *query, cons
     return sql_finish(rows);
 }
 
-static void list_classes(Call *call)
+static void list_classes(ApiCall *call)
 {
     const ClassQuery *query = call->state;
-    Reader *reader = read_classes(call);
+    StoreReader *reader = read_classes(call);
     if (!reader)
         return;
     char *selected = selection(call, query);
@@ -158,7 +158,7 @@ static void list_classes(Call *call)
     sqlite3_free(selected);
 }
 
-void route_list_classes(Call *call)
+void route_list_classes(ApiCall *call)
 {
     enum { SHORT_PAGE = 1000 };
     ClassQuery *query = call_state(call, sizeof *query, NULL);
@@ -193,7 +193,7 @@ static bool in_chain(const json_t *chain, int64_t id)
     return false;
 }
 
-static bool follow_chain(const Call *call, sqlite3 *db, json_t *chain, int64_t id)
+static bool follow_chain(const ApiCall *call, sqlite3 *db, json_t *chain, int64_t id)
 {
     sqlite3_stmt *rows = sql_prepare(db, "SELECT * FROM classes WHERE owner_id = %lld AND id = ?",
                                      (long long)call->row.id);
@@ -218,7 +218,8 @@ typedef struct {
 } Found;
 
 /* A loader may have tried a name more than once. Its best record is one that did not fail. */
-static bool find_class(const Call *call, sqlite3 *db, TableId table, int64_t owner_id, Found *found)
+static bool find_class(const ApiCall *call, sqlite3 *db, TableId table, int64_t owner_id,
+                       Found *found)
 {
     const char *loader = query_text(call, "loader");
     sqlite3_stmt *rows =
@@ -239,7 +240,7 @@ static bool find_class(const Call *call, sqlite3 *db, TableId table, int64_t own
     return sql_finish(rows);
 }
 
-static void reply_ambiguous(Call *call, json_t *loaders)
+static void reply_ambiguous(ApiCall *call, json_t *loaders)
 {
     char labels[512] = "";
     for (void *at = json_object_iter(loaders); at; at = json_object_iter_next(loaders, at)) {
@@ -251,9 +252,9 @@ static void reply_ambiguous(Call *call, json_t *loaders)
                   json_object_size(loaders), call->name, labels);
 }
 
-static void show_class(Call *call)
+static void show_class(ApiCall *call)
 {
-    Reader *reader = read_classes(call);
+    StoreReader *reader = read_classes(call);
     if (!reader)
         return;
     sqlite3 *db = reader_db(reader);
@@ -277,7 +278,7 @@ static void show_class(Call *call)
     call_end_read(call, reader, ok);
 }
 
-void route_show_class(Call *call)
+void route_show_class(ApiCall *call)
 {
     query_history(call, LANE_QUERY, show_class);
 }

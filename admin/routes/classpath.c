@@ -18,10 +18,10 @@ typedef struct {
     json_t *counts; /* Of classes, by the real path of their source. */
     json_t *items;
     bool failed;
-} Listing;
+} ClasspathListing;
 
 /* The application loader names a source by the URL of its real path. */
-static void count_source(Listing *listing, const char *source, int64_t classes)
+static void count_source(ClasspathListing *listing, const char *source, int64_t classes)
 {
     if (!source || strncmp(source, FILE_URL, strlen(FILE_URL)) != 0)
         return;
@@ -34,7 +34,7 @@ static void count_source(Listing *listing, const char *source, int64_t classes)
     free(path);
 }
 
-static void add_entry(Listing *listing, const char *path)
+static void add_entry(ClasspathListing *listing, const char *path)
 {
     Path real;
     bool exists = realpath(path, real.text) != NULL;
@@ -50,7 +50,7 @@ static int is_jar(const struct dirent *entry)
     return extension && (!strcmp(extension, ".jar") || !strcmp(extension, ".JAR"));
 }
 
-static void add_path(Listing *listing, Path path)
+static void add_path(ClasspathListing *listing, Path path)
 {
     char *last = strrchr(path.text, '/') + 1;
     if (strcmp(last, "*") != 0) {
@@ -70,7 +70,7 @@ static void add_path(Listing *listing, Path path)
     free(jars);
 }
 
-static void add_spec(Listing *listing, const Call *call, const json_t *spec)
+static void add_spec(ClasspathListing *listing, const ApiCall *call, const json_t *spec)
 {
     const DataDir *dir = call->supervisor->dir;
     json_t *classpath = launch_classpath(spec);
@@ -84,12 +84,12 @@ static void add_spec(Listing *listing, const Call *call, const json_t *spec)
     json_decref(classpath);
 }
 
-static void list_classpath(Call *call)
+static void list_classpath(ApiCall *call)
 {
-    Reader *reader = read_classes(call);
+    StoreReader *reader = read_classes(call);
     if (!reader)
         return;
-    Listing listing = {json_object(), json_array(), false};
+    ClasspathListing listing = {json_object(), json_array(), false};
     sqlite3_stmt *rows = sql_prepare(
         reader_db(reader), "SELECT source, count(*) FROM classes WHERE owner_id = %lld GROUP BY 1",
         (long long)call->row.id);
@@ -107,7 +107,7 @@ static void list_classpath(Call *call)
     json_decref(listing.items);
 }
 
-void route_classpath(Call *call)
+void route_classpath(ApiCall *call)
 {
     query_history(call, LANE_EXPORT, list_classpath);
 }

@@ -23,7 +23,7 @@ typedef struct {
 } Comparison;
 
 /* NULL, with the call answered unless the database failed, if there is no such run. */
-static json_t *describe_run(Call *call, sqlite3 *db, long long id)
+static json_t *describe_run(ApiCall *call, sqlite3 *db, long long id)
 {
     const Comparison *comparison = call->state;
     sqlite3_stmt *rows = sql_prepare(db,
@@ -83,7 +83,7 @@ static bool add_changes(const Comparison *comparison, sqlite3 *db, json_t *resul
     return sql_finish(rows) && !failures;
 }
 
-static void compare(Call *call)
+static void compare(ApiCall *call)
 {
     const Comparison *comparison = call->state;
     const int64_t *ids = comparison->ids;
@@ -91,7 +91,7 @@ static void compare(Call *call)
                           {TABLE_ISOLATES, ids[RUN_B]},
                           {TABLE_CLASSES, ids[RUN_A]},
                           {TABLE_CLASSES, ids[RUN_B]}};
-    Reader *reader = call_read(call, scopes, sizeof scopes / sizeof *scopes);
+    StoreReader *reader = call_read(call, scopes, sizeof scopes / sizeof *scopes);
     if (!reader)
         return;
     sqlite3 *db = reader_db(reader);
@@ -106,7 +106,7 @@ static void compare(Call *call)
     call_end_read(call, reader, ok);
 }
 
-static bool find_compared(Call *call, const char *parameter, int64_t *id)
+static bool find_compared(ApiCall *call, const char *parameter, int64_t *id)
 {
     const char *text = query_text(call, parameter);
     if (!text)
@@ -120,7 +120,7 @@ static bool find_compared(Call *call, const char *parameter, int64_t *id)
     return true;
 }
 
-void route_compare(Call *call)
+void route_compare(ApiCall *call)
 {
     Comparison *comparison = call_state(call, sizeof *comparison, NULL);
     if (!comparison)

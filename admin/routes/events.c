@@ -12,17 +12,17 @@ static void send_heartbeat(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd;
     (void)what;
-    Call *call = argument;
+    ApiCall *call = argument;
     evbuffer_add_printf(call->body, ": listening\n\n");
     call_stream(call, EVENT_STREAM);
 }
 
-static void unsubscribe(Call *call)
+static void unsubscribe(ApiCall *call)
 {
     LIST_REMOVE(call, link);
 }
 
-void route_events(Call *call)
+void route_events(ApiCall *call)
 {
     struct timeval period = timeval_from_ns(HEARTBEAT_NS);
     call->timer = event_new(call->supervisor->base, -1, EV_PERSIST, send_heartbeat, call);
@@ -35,7 +35,7 @@ void route_events(Call *call)
     send_heartbeat(-1, 0, call);
 }
 
-static char *event_data(const Run *run, Role role)
+static char *event_data(const Run *run, TokenRole role)
 {
     json_t *record = run_json(&run->row, role);
     char *text = json_dumps(record, JSON_COMPACT);
@@ -47,7 +47,7 @@ void api_announce(void *context, const Run *run)
 {
     const Api *api = context;
     char *texts[ROLE_COUNT] = {0};
-    for (Call *call = LIST_FIRST(&api->subscribers), *next; call; call = next) {
+    for (ApiCall *call = LIST_FIRST(&api->subscribers), *next; call; call = next) {
         next = LIST_NEXT(call, link);
         char **text = &texts[call->role];
         if (!*text && !(*text = event_data(run, call->role)))
@@ -55,7 +55,7 @@ void api_announce(void *context, const Run *run)
         evbuffer_add_printf(call->body, "event: isolate\ndata: %s\n\n", *text);
         call_stream(call, EVENT_STREAM);
     }
-    for (Role role = 0; role < ROLE_COUNT; role++)
+    for (TokenRole role = 0; role < ROLE_COUNT; role++)
         free(texts[role]);
 }
 

@@ -12,7 +12,7 @@
 enum { PORTION_BYTES = 64 << 10 };
 
 struct Feed {
-    Call *call;
+    ApiCall *call;
     FeedOptions options;
     Log *log;    /* The isolate's, or history if that had ended. */
     Log history; /* From the store. */
@@ -65,7 +65,7 @@ static void break_output(Feed *feed)
 
 static void emit_record(Feed *feed)
 {
-    Call *call = feed->call;
+    ApiCall *call = feed->call;
     if (!feed->options.is_attached)
         return;
     struct evbuffer *body = call->body;
@@ -145,11 +145,11 @@ static void fill(Feed *feed, size_t size)
 
 /* ---- On a worker ---- */
 
-static void read_history(Call *call)
+static void read_history(ApiCall *call)
 {
     Feed *feed = call->feed;
     long long id = call->row.id;
-    Reader *reader = call_read(call, &(ReadScope){TABLE_LOGS, id}, 1);
+    StoreReader *reader = call_read(call, &(ReadScope){TABLE_LOGS, id}, 1);
     if (!reader)
         return;
     sqlite3_stmt *rows = sql_prepare(
@@ -165,7 +165,7 @@ static void read_history(Call *call)
     call_end_read(call, reader, sql_finish(rows));
 }
 
-static void fill_from_history(Call *call)
+static void fill_from_history(ApiCall *call)
 {
     Feed *feed = call->feed;
     read_history(call);
@@ -179,7 +179,7 @@ static void fill_from_history(Call *call)
 
 /* ---- Sending ---- */
 
-static void conclude(Call *call)
+static void conclude(ApiCall *call)
 {
     Feed *feed = call->feed;
     break_output(feed);
@@ -195,7 +195,7 @@ static void conclude(Call *call)
 /* May free the call. */
 static void send_portion(void *argument)
 {
-    Call *call = argument;
+    ApiCall *call = argument;
     Feed *feed = call->feed;
     Run *run = call->run;
     if (connection_backlog(call->connection) >= PORTION_BYTES)
@@ -221,15 +221,15 @@ static void send_portion(void *argument)
 
 static void on_run_changed(Watcher *watcher)
 {
-    send_portion(CONTAINER_OF(watcher, Call, watcher));
+    send_portion(CONTAINER_OF(watcher, ApiCall, watcher));
 }
 
-static void stop_watching(Call *call)
+static void stop_watching(ApiCall *call)
 {
     LIST_REMOVE(&call->watcher, link);
 }
 
-static void begin_sending(Call *call)
+static void begin_sending(ApiCall *call)
 {
     if (!call->connection)
         return;
@@ -241,7 +241,7 @@ static void begin_sending(Call *call)
     send_portion(call);
 }
 
-static void adopt_history(Call *call)
+static void adopt_history(ApiCall *call)
 {
     Feed *feed = call->feed;
     bool ok = log_adopt(feed->log, &feed->history);
@@ -252,7 +252,7 @@ static void adopt_history(Call *call)
         reply_json(call, 503, NULL);
 }
 
-void feed_send(Call *call)
+void feed_send(ApiCall *call)
 {
     Feed *feed = call->feed;
     if (feed->options.is_attached && call->connection)
@@ -274,7 +274,7 @@ static bool add_filter(Feed *feed)
     return feed->filter != NULL;
 }
 
-bool feed_open(Call *call, FeedOptions options)
+bool feed_open(ApiCall *call, FeedOptions options)
 {
     Run *run = call->run;
     Feed *feed = call->feed = malloc(sizeof *feed);

@@ -21,10 +21,10 @@ typedef struct {
 } FeedOptions;
 
 /* Gives the call a feed of its isolate, which misses nothing from now on. Answers if it cannot. */
-bool feed_open(Call *call, FeedOptions options);
+bool feed_open(ApiCall *call, FeedOptions options);
 
 /* Answers the call from its feed. */
-Step feed_send;
+CallStep feed_send;
 
 void feed_free(Feed *feed);
 

@@ -12,10 +12,10 @@ enum { PATIENCE_SECONDS = 5 };
 
 typedef struct {
     Run *pinned;
-    Step *look; /* On a worker. It leaves the call unanswered if the VM turns it down. */
+    CallStep *look; /* On a worker. It leaves the call unanswered if the VM turns it down. */
 } Inspection;
 
-static void reply_not_running(Call *call)
+static void reply_not_running(ApiCall *call)
 {
     reply_problem(call, 409, "isolate %s is not running", call->run->id_text);
 }
@@ -25,7 +25,7 @@ static void unpin(void *state)
     run_unpin(((Inspection *)state)->pinned);
 }
 
-static void inspect(Call *call)
+static void inspect(ApiCall *call)
 {
     if (atomic_load(&call->abandoned))
         return;
@@ -37,7 +37,7 @@ static void inspect(Call *call)
                       PATIENCE_SECONDS);
 }
 
-static void pause_for(Call *call, Step *look, Step *if_not_running)
+static void pause_for(ApiCall *call, CallStep *look, CallStep *if_not_running)
 {
     if (call->run->stage != STAGE_ALIVE) {
         if_not_running(call);
@@ -64,7 +64,7 @@ static void gather(Gathered *gathered, json_t *item)
     }
 }
 
-static void collect(Call *call)
+static void collect(ApiCall *call)
 {
     AtollCollection result;
     if (!atoll_isolate_collect(call->run->vm, PATIENCE_NS, &result))
@@ -76,7 +76,7 @@ static void collect(Call *call)
                          (json_int_t)result.classes_unloaded));
 }
 
-void route_gc(Call *call)
+void route_gc(ApiCall *call)
 {
     pause_for(call, collect, reply_not_running);
 }
@@ -162,7 +162,7 @@ static json_t *find_deadlocks(const json_t *threads)
     return json_pack("{so}", "deadlocks", deadlocks.items);
 }
 
-static void dump_threads(Call *call)
+static void dump_threads(ApiCall *call)
 {
     Gathered threads = {json_array()};
     if (atoll_isolate_threads(call->run->vm, PATIENCE_NS, take_thread, &threads))
@@ -170,7 +170,7 @@ static void dump_threads(Call *call)
     json_decref(threads.items);
 }
 
-void route_threads(Call *call)
+void route_threads(ApiCall *call)
 {
     pause_for(call, dump_threads, reply_not_running);
 }
@@ -196,7 +196,7 @@ static int largest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-static void reply_histogram(Call *call, const json_t *entries)
+static void reply_histogram(ApiCall *call, const json_t *entries)
 {
     size_t count = json_array_size(entries);
     json_t **order = entries ? calloc(count + 1, sizeof(json_t *)) : NULL;
@@ -217,7 +217,7 @@ static void reply_histogram(Call *call, const json_t *entries)
     reply_page(call, sorted.items, json_pack("{sI}", "size_bytes", total_bytes));
 }
 
-static void count_heap(Call *call)
+static void count_heap(ApiCall *call)
 {
     Gathered entries = {json_array()};
     if (atoll_isolate_heap(call->run->vm, PATIENCE_NS, take_heap_entry, &entries))
@@ -225,7 +225,7 @@ static void count_heap(Call *call)
     json_decref(entries.items);
 }
 
-void route_heap(Call *call)
+void route_heap(ApiCall *call)
 {
     pause_for(call, count_heap, reply_not_running);
 }
@@ -246,7 +246,7 @@ static void take_loader(void *loaders, const AtollLoader *loader)
                                 (int64_t)loader->classes, (int64_t)loader->metaspace_bytes));
 }
 
-static void ask_for_loaders(Call *call)
+static void ask_for_loaders(ApiCall *call)
 {
     Gathered loaders = {json_array()};
     if (atoll_isolate_loaders(call->run->vm, PATIENCE_NS, take_loader, &loaders))
@@ -256,9 +256,9 @@ static void ask_for_loaders(Call *call)
 
 /* Every isolate has the three built-in loaders. The others show in the records of their classes,
  * or of their children's. */
-static void derive_loaders(Call *call)
+static void derive_loaders(ApiCall *call)
 {
-    Reader *reader = read_classes(call);
+    StoreReader *reader = read_classes(call);
     if (!reader)
         return;
     sqlite3_stmt *rows = sql_prepare(
@@ -282,12 +282,12 @@ static void derive_loaders(Call *call)
     call_end_read(call, reader, sql_finish(rows));
 }
 
-static void loaders_from_history(Call *call)
+static void loaders_from_history(ApiCall *call)
 {
     query_history(call, LANE_EXPORT, derive_loaders);
 }
 
-void route_loaders(Call *call)
+void route_loaders(ApiCall *call)
 {
     pause_for(call, ask_for_loaders, loaders_from_history);
 }

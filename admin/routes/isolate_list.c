@@ -22,11 +22,11 @@ typedef struct {
     int64_t next;
     int64_t count;
     Listed *items;
-} Listing;
+} RunListing;
 
 static void free_listing(void *state)
 {
-    Listing *listing = state;
+    RunListing *listing = state;
     for (int64_t i = 0; i < listing->count; i++) {
         run_release(listing->items[i].stored);
         if (listing->items[i].pinned)
@@ -37,7 +37,7 @@ static void free_listing(void *state)
 }
 
 /* Reads a list such as running,exited into a set of bits. */
-static bool query_states(Call *call, unsigned *states)
+static bool query_states(ApiCall *call, unsigned *states)
 {
     const char *text = query_text(call, "state");
     const unsigned all = (1U << STATE_COUNT) - 1;
@@ -58,7 +58,7 @@ static bool query_states(Call *call, unsigned *states)
     return true;
 }
 
-static bool build_filter(Call *call, Listing *listing)
+static bool build_filter(ApiCall *call, RunListing *listing)
 {
     unsigned states;
     bool only_current = false;
@@ -82,7 +82,7 @@ static bool build_filter(Call *call, Listing *listing)
     return true;
 }
 
-static bool count_matches(const Call *call, sqlite3 *db, Listing *listing)
+static bool count_matches(const ApiCall *call, sqlite3 *db, RunListing *listing)
 {
     const char *filter = listing->filter;
     if (query_text(call, "name"))
@@ -96,11 +96,11 @@ static bool count_matches(const Call *call, sqlite3 *db, Listing *listing)
                        filter, filter, filter);
 }
 
-static void read_page(Call *call)
+static void read_page(ApiCall *call)
 {
-    Listing *listing = call->state;
+    RunListing *listing = call->state;
     const Page *page = &listing->page;
-    Reader *reader = call_read(call, &(ReadScope){TABLE_ISOLATES, EVERY_OWNER}, 1);
+    StoreReader *reader = call_read(call, &(ReadScope){TABLE_ISOLATES, EVERY_OWNER}, 1);
     if (!reader)
         return;
     sqlite3 *db = reader_db(reader);
@@ -129,9 +129,9 @@ static void read_page(Call *call)
     call_end_read(call, reader, ok);
 }
 
-static void write_page(Call *call)
+static void write_page(ApiCall *call)
 {
-    const Listing *listing = call->state;
+    const RunListing *listing = call->state;
     List list = list_begin(call);
     for (const Listed *item = listing->items; item < listing->items + listing->count; item++) {
         if (item->pinned) {
@@ -147,9 +147,9 @@ static void write_page(Call *call)
     list_end(&list, listing->total, listing->next, NULL);
 }
 
-static void pin_page(Call *call)
+static void pin_page(ApiCall *call)
 {
-    const Listing *listing = call->state;
+    const RunListing *listing = call->state;
     for (Listed *item = listing->items; item < listing->items + listing->count; item++) {
         Run *run = supervisor_find(call->supervisor, item->stored->id_text);
         if (run && run->stage == STAGE_ALIVE) {
@@ -161,9 +161,9 @@ static void pin_page(Call *call)
     call_work(call, LANE_REPORT, write_page, NULL);
 }
 
-void route_list_isolates(Call *call)
+void route_list_isolates(ApiCall *call)
 {
-    Listing *listing = call_state(call, sizeof *listing, free_listing);
+    RunListing *listing = call_state(call, sizeof *listing, free_listing);
     if (!listing)
         return;
     listing->with_spec = true;

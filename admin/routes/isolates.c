@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The admin token gets the stored text as it is. */
-static bool write_spec(Call *call, const char *text)
+static bool write_spec(ApiCall *call, const char *text)
 {
     if (call->role == ROLE_ADMIN)
         return evbuffer_add(call->body, text, strlen(text)) == 0;
@@ -18,7 +18,7 @@ static bool write_spec(Call *call, const char *text)
     return ok;
 }
 
-json_t *run_json(const RunRow *row, Role role)
+json_t *run_json(const RunRow *row, TokenRole role)
 {
     if (role == ROLE_ADMIN || !row->reason)
         return table_row_json(TABLE_ISOLATES, row);
@@ -31,7 +31,7 @@ json_t *run_json(const RunRow *row, Role role)
     return result;
 }
 
-bool write_run(Call *call, const RunRow *row)
+bool write_run(ApiCall *call, const RunRow *row)
 {
     static const char spec_key[] = ",\"spec\":";
     struct evbuffer *out = call->body;
@@ -41,7 +41,7 @@ bool write_run(Call *call, const RunRow *row)
     return ok && evbuffer_add(out, "}", 1) == 0;
 }
 
-void reply_run(Call *call, int status)
+void reply_run(ApiCall *call, int status)
 {
     supervisor_refresh(call->supervisor, call->run);
     if (write_run(call, &call->run->row) && evbuffer_add(call->body, "\n", 1) == 0)
@@ -50,7 +50,7 @@ void reply_run(Call *call, int status)
         reply_json(call, 503, NULL);
 }
 
-static void reply_not_found(Call *call)
+static void reply_not_found(ApiCall *call)
 {
     reply_problem(call, 404,
                   looks_like_id(call->subject) ? "no isolate has the id %s"
@@ -58,14 +58,14 @@ static void reply_not_found(Call *call)
                   call->subject);
 }
 
-static void read_run(Call *call)
+static void read_run(ApiCall *call)
 {
     int64_t id = 0;
     if (*call->subject == '0' || !unit_parse(UNIT_COUNT, call->subject, &id)) {
         reply_not_found(call);
         return;
     }
-    Reader *reader = call_read(call, &(ReadScope){TABLE_ISOLATES, id}, 1);
+    StoreReader *reader = call_read(call, &(ReadScope){TABLE_ISOLATES, id}, 1);
     if (!reader)
         return;
     sqlite3_stmt *rows =
@@ -82,7 +82,7 @@ static void read_run(Call *call)
 }
 
 /* Memory is asked again after the store, in case the id was given out in between. */
-void find_run(Call *call)
+void find_run(ApiCall *call)
 {
     Run *run = supervisor_find(call->supervisor, call->subject);
     if (run)
@@ -95,12 +95,12 @@ void find_run(Call *call)
         reply_not_found(call);
 }
 
-void route_show_isolate(Call *call)
+void route_show_isolate(ApiCall *call)
 {
     reply_run(call, 200);
 }
 
-void route_wait(Call *call)
+void route_wait(ApiCall *call)
 {
     int64_t timeout_ns = FOREVER;
     if (!query_number(call, "timeout", UNIT_DURATION, &timeout_ns))

@@ -33,7 +33,7 @@ static void free_load(void *state)
     json_decref(((Load *)state)->spec);
 }
 
-static Load *begin_load(Call *call, LoadKind kind)
+static Load *begin_load(ApiCall *call, LoadKind kind)
 {
     Load *load = call_state(call, sizeof *load, free_load);
     if (!load)
@@ -62,7 +62,7 @@ static bool nests_too_deeply(const char *text, size_t size)
     return depth > MAX_JSON_DEPTH;
 }
 
-static json_t *parse_body(Call *call)
+static json_t *parse_body(ApiCall *call)
 {
     size_t size = evbuffer_get_length(call->input);
     const char *text = (const char *)evbuffer_pullup(call->input, -1);
@@ -86,7 +86,7 @@ static json_t *parse_body(Call *call)
     return value;
 }
 
-static void read_spec(Call *call)
+static void read_spec(ApiCall *call)
 {
     Load *load = call->state;
     json_t *given = parse_body(call);
@@ -108,7 +108,7 @@ static void read_spec(Call *call)
 
 /* ---- The steps, last first ---- */
 
-static bool attach(Call *call, bool owns_input)
+static bool attach(ApiCall *call, bool owns_input)
 {
     const Load *load = call->state;
     return feed_open(call, (FeedOptions){.stream = load->has_output ? BOTH_STREAMS : NO_STREAM,
@@ -119,7 +119,7 @@ static bool attach(Call *call, bool owns_input)
 }
 
 /* For a load that has been answered with an error. Earlier runs' files must not go with it. */
-static void take_back(Call *call)
+static void take_back(ApiCall *call)
 {
     Run *run = call->run;
     if (!supervisor_revoke(call->supervisor, run, "the server is out of memory") &&
@@ -127,7 +127,7 @@ static void take_back(Call *call)
         supervisor_unload(call->supervisor, run, 0);
 }
 
-static void answer(Call *call)
+static void answer(ApiCall *call)
 {
     const Load *load = call->state;
     Run *run = call->run;
@@ -149,7 +149,7 @@ static void answer(Call *call)
     reply_run(call, load->status);
 }
 
-static void await_run(Call *call)
+static void await_run(ApiCall *call)
 {
     const Load *load = call->state;
     if (load->wait_ns > 0 && !load->attaches) {
@@ -160,11 +160,11 @@ static void await_run(Call *call)
     }
 }
 
-static void check_files(Call *call);
+static void check_files(ApiCall *call);
 
 #define NOT_STORED "the change must be stored, and the database cannot be written: %s"
 
-static void check_saved(Call *call)
+static void check_saved(ApiCall *call)
 {
     Supervisor *supervisor = call->supervisor;
     Run *run = call->run;
@@ -184,7 +184,7 @@ static void check_saved(Call *call)
 
 /* Goes straight to the answer if the call declares what is already there, or its condition fails.
  */
-static bool keep_if_same(Call *call)
+static bool keep_if_same(ApiCall *call)
 {
     Load *load = call->state;
     Run *holder = load->kind == LOAD_DECLARE ? supervisor_find(call->supervisor, call->name) : NULL;
@@ -205,7 +205,7 @@ static bool keep_if_same(Call *call)
     return true;
 }
 
-static bool choose_replaced(Call *call, LoadOrder *order)
+static bool choose_replaced(ApiCall *call, LoadOrder *order)
 {
     Load *load = call->state;
     const char *name = spec_text(load->spec, "name");
@@ -229,14 +229,14 @@ static bool choose_replaced(Call *call, LoadOrder *order)
 }
 
 /* Whether a crash must not undo the call: it starts supervision, or replaces a name's spec. */
-static bool must_be_stored(const Call *call)
+static bool must_be_stored(const ApiCall *call)
 {
     const Load *load = call->state;
     return spec_restart_policy(load->spec) != RESTART_NEVER ||
            (load->kind == LOAD_DECLARE && supervisor_find(call->supervisor, call->name));
 }
 
-static void start(Call *call)
+static void start(ApiCall *call)
 {
     const Load *load = call->state;
     LoadOrder order = {
@@ -265,7 +265,7 @@ static void start(Call *call)
         await_run(call);
 }
 
-static void start_if_writable(Call *call)
+static void start_if_writable(ApiCall *call)
 {
     if (call->sync.ok)
         start(call);
@@ -274,7 +274,7 @@ static void start_if_writable(Call *call)
 }
 
 /* A database that is known to fail is tried first, so that refusals do not pile up in its queue. */
-static void check_store(Call *call)
+static void check_store(ApiCall *call)
 {
     if (must_be_stored(call) && *store_status(call->supervisor->store).problem)
         call_sync(call, start_if_writable);
@@ -282,7 +282,7 @@ static void check_store(Call *call)
         start(call);
 }
 
-static void look_at_files(Call *call)
+static void look_at_files(ApiCall *call)
 {
     const Load *load = call->state;
     int64_t program_id = load->kind == LOAD_RESTART && call->row.current ? call->row.program_id : 0;
@@ -291,7 +291,7 @@ static void look_at_files(Call *call)
         reply_problem(call, 422, "%s", error.message);
 }
 
-static void check_files(Call *call)
+static void check_files(ApiCall *call)
 {
     const Load *load = call->state;
     if (keep_if_same(call))
@@ -303,7 +303,7 @@ static void check_files(Call *call)
 }
 
 /* A usual spec is read on the loop, in microseconds. A huge one would hold up other requests. */
-static void load_from_body(Call *call, LoadKind kind)
+static void load_from_body(ApiCall *call, LoadKind kind)
 {
     enum { LARGE_BODY_BYTES = 32 << 10 };
     Load *load = begin_load(call, kind);
@@ -320,17 +320,17 @@ static void load_from_body(Call *call, LoadKind kind)
         check_files(call);
 }
 
-void route_load(Call *call)
+void route_load(ApiCall *call)
 {
     load_from_body(call, LOAD_NEW);
 }
 
-void route_declare(Call *call)
+void route_declare(ApiCall *call)
 {
     load_from_body(call, LOAD_DECLARE);
 }
 
-void route_restart(Call *call)
+void route_restart(ApiCall *call)
 {
     Load *load = begin_load(call, LOAD_RESTART);
     if (!load)

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-void route_logs(Call *call)
+void route_logs(ApiCall *call)
 {
     FeedOptions options = {.tail = ALL_LINES};
     const char *tail = query_text(call, "tail");

@@ -33,7 +33,7 @@ typedef struct {
     size_t offset;
     bool is_ns;
     bool also_ended;
-} Series;
+} MetricSeries;
 
 #define FIELD(name) .offset = offsetof(Sample, name)
 #define SECONDS(name) FIELD(name##_ns), .is_ns = true
@@ -42,7 +42,7 @@ typedef struct {
 #define YOUNG .labels = ",gc=\"young\""
 #define FULL .labels = ",gc=\"full\""
 
-static const Series isolate_series[] = {
+static const MetricSeries isolate_series[] = {
     {"atoll_isolate_up", "gauge", "Whether the isolate is running.", FIELD(up), .also_ended = true},
     {"atoll_isolate_supervised", "gauge", "Whether a restart policy wants the isolate to run.",
      FIELD(supervised), .also_ended = true},
@@ -132,7 +132,7 @@ static void take_sample(Sample *sample, const CensusEntry *entry)
     sample->classes_current = sample->vm.classes_loaded - sample->vm.classes_unloaded;
 }
 
-static void write_series(struct evbuffer *out, const char *family, const Series *series,
+static void write_series(struct evbuffer *out, const char *family, const MetricSeries *series,
                          const Sample *sample)
 {
     uint64_t value;
@@ -160,7 +160,7 @@ static bool write_isolates(struct evbuffer *out, const Census *census)
     }
     const char *family = NULL;
     for (size_t i = 0; i < sizeof isolate_series / sizeof *isolate_series; i++) {
-        const Series *series = &isolate_series[i];
+        const MetricSeries *series = &isolate_series[i];
         if (series->family) {
             family = series->family;
             write_family(out, family, series->type, series->help);
@@ -233,7 +233,7 @@ static double resident_bytes(void)
     return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
 }
 
-static void write_server(struct evbuffer *out, const Call *call)
+static void write_server(struct evbuffer *out, const ApiCall *call)
 {
     const Scrape *scrape = call->state;
     AtollInfo info = atoll_info();
@@ -310,7 +310,7 @@ static void write_server(struct evbuffer *out, const Call *call)
                             classes[i], scrape->responses[classes[i]]);
 }
 
-static void write_metrics(Call *call)
+static void write_metrics(ApiCall *call)
 {
     const Scrape *scrape = call->state;
     write_server(call->body, call);
@@ -326,7 +326,7 @@ static void free_scrape(void *state)
     census_free(((Scrape *)state)->census);
 }
 
-void route_metrics(Call *call)
+void route_metrics(ApiCall *call)
 {
     Scrape *scrape = call_state(call, sizeof *scrape, free_scrape);
     if (!scrape)

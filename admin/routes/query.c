@@ -6,13 +6,13 @@
 
 enum { DEFAULT_LIMIT = 100, MAX_LIMIT = 10000 };
 
-const char *query_text(const Call *call, const char *name)
+const char *query_text(const ApiCall *call, const char *name)
 {
     const char *value = evhttp_find_header(&call->query, name);
     return value && *value ? value : NULL;
 }
 
-bool query_number(Call *call, const char *name, Unit unit, int64_t *result)
+bool query_number(ApiCall *call, const char *name, Unit unit, int64_t *result)
 {
     const char *text = query_text(call, name);
     return !text || unit_parse(unit, text, result) ||
@@ -20,7 +20,7 @@ bool query_number(Call *call, const char *name, Unit unit, int64_t *result)
                          text);
 }
 
-bool query_flag(Call *call, const char *name, bool *result)
+bool query_flag(ApiCall *call, const char *name, bool *result)
 {
     int64_t value = *result;
     bool ok = query_number(call, name, UNIT_BOOLEAN, &value);
@@ -28,7 +28,7 @@ bool query_flag(Call *call, const char *name, bool *result)
     return ok;
 }
 
-bool query_choice(Call *call, const char *name, const char *choices, int *result)
+bool query_choice(ApiCall *call, const char *name, const char *choices, int *result)
 {
     const char *text = query_text(call, name);
     if (!text)
@@ -45,7 +45,7 @@ bool query_choice(Call *call, const char *name, const char *choices, int *result
     return reply_problem(call, 400, "%s: expected one of %s, not '%s'", name, choices, text);
 }
 
-bool query_page(Call *call, Page *page)
+bool query_page(ApiCall *call, Page *page)
 {
     *page = (Page){.limit = DEFAULT_LIMIT};
     const char *cursor = query_text(call, "cursor");
@@ -57,7 +57,7 @@ bool query_page(Call *call, Page *page)
            reply_problem(call, 400, "limit: must be from 1 to %d", MAX_LIMIT);
 }
 
-List list_begin(Call *call)
+List list_begin(ApiCall *call)
 {
     return (List){call, 0, evbuffer_add_printf(call->body, "{\"items\":[") < 0};
 }
@@ -87,7 +87,7 @@ void list_end(List *list, int64_t total, int64_t next, json_t *extra)
         reply_json(list->call, 503, NULL);
 }
 
-void reply_page(Call *call, json_t *items, json_t *extra)
+void reply_page(ApiCall *call, json_t *items, json_t *extra)
 {
     Page page;
     if (query_page(call, &page)) {

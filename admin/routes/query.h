@@ -8,29 +8,29 @@
 #include "admin/routes/call.h"
 
 /* NULL if absent or empty. */
-const char *query_text(const Call *call, const char *name);
+const char *query_text(const ApiCall *call, const char *name);
 
-bool query_number(Call *call, const char *name, Unit unit, int64_t *result);
-bool query_flag(Call *call, const char *name, bool *result);
+bool query_number(ApiCall *call, const char *name, Unit unit, int64_t *result);
+bool query_flag(ApiCall *call, const char *name, bool *result);
 
 /* choices is a list such as "json|csv", and result an index into it. */
-bool query_choice(Call *call, const char *name, const char *choices, int *result);
+bool query_choice(ApiCall *call, const char *name, const char *choices, int *result);
 
 typedef struct {
     int64_t limit;
     int64_t cursor; /* 0 on the first page. In most lists, how many items to skip. */
 } Page;
 
-bool query_page(Call *call, Page *page);
+bool query_page(ApiCall *call, Page *page);
 
 /* A list is written into call->body an item at a time, so that it is never whole as JSON. */
 typedef struct {
-    Call *call;
+    ApiCall *call;
     int64_t count;
     bool failed;
 } List;
 
-List list_begin(Call *call);
+List list_begin(ApiCall *call);
 
 /* Starts an item that the caller writes. */
 void list_separate(List *list);
@@ -48,6 +48,6 @@ static inline int64_t page_next(const Page *page, int64_t total)
 }
 
 /* Answers with the requested page of items. Takes items and extra. */
-void reply_page(Call *call, json_t *items, json_t *extra);
+void reply_page(ApiCall *call, json_t *items, json_t *extra);
 
 #endif

@@ -47,8 +47,8 @@ static const Route dashboard_route = {"GET", "/", ROLE_NONE, route_dashboard};
 
 typedef struct {
     const Route *route; /* NULL if no route has this path and method. */
-    Bytes subject;      /* Still encoded, and empty if the path has none. */
-    Bytes name;
+    Slice subject;      /* Still encoded, and empty if the path has none. */
+    Slice name;
     char allowed[64]; /* The methods that the path has; empty if there is no such path. */
     bool is_public;
 } Match;
@@ -58,7 +58,7 @@ static bool starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
-static bool match_path(const char *pattern, const char *path, Bytes *subject, Bytes *name)
+static bool match_path(const char *pattern, const char *path, Slice *subject, Slice *name)
 {
     while (*pattern) {
         if (*pattern != '{') {
@@ -69,7 +69,7 @@ static bool match_path(const char *pattern, const char *path, Bytes *subject, By
         size_t length = starts_with(pattern, "{class}") ? strlen(path) : strcspn(path, "/");
         if (length == 0)
             return false;
-        *(starts_with(pattern, "{isolate}") ? subject : name) = (Bytes){path, length};
+        *(starts_with(pattern, "{isolate}") ? subject : name) = (Slice){path, length};
         path += length;
         pattern += strcspn(pattern, "}") + 1;
     }
@@ -77,7 +77,7 @@ static bool match_path(const char *pattern, const char *path, Bytes *subject, By
 }
 
 /* Notes a route that has the path. HEAD takes the route of GET. */
-static void consider(Match *match, const Head *head, const Route *route, Bytes subject, Bytes name)
+static void consider(Match *match, const Head *head, const Route *route, Slice subject, Slice name)
 {
     bool gets = !strcmp(route->method, "GET");
     size_t used = strlen(match->allowed);
@@ -95,21 +95,21 @@ static Match find_route(const Head *head)
 {
     Match match = {0};
     for (const Route *route = route_table; route < route_table + route_count; route++) {
-        Bytes subject = {0};
-        Bytes name = {0};
+        Slice subject = {0};
+        Slice name = {0};
         if (match_path(route->path, head->path, &subject, &name))
             consider(&match, head, route, subject, name);
     }
     if (!*match.allowed && dashboard_file(head->path))
-        consider(&match, head, &dashboard_route, (Bytes){0},
-                 (Bytes){head->path, strlen(head->path)});
+        consider(&match, head, &dashboard_route, (Slice){0},
+                 (Slice){head->path, strlen(head->path)});
     size_t used = strlen(match.allowed);
     if (used > 0)
         snprintf(match.allowed + used, sizeof match.allowed - used, "OPTIONS");
     return match;
 }
 
-static bool decode_segment(Call *call, Bytes segment, char **result)
+static bool decode_segment(ApiCall *call, Slice segment, char **result)
 {
     if (segment.size == 0)
         return true;
@@ -122,7 +122,7 @@ static bool decode_segment(Call *call, Bytes segment, char **result)
     return text || reply_problem(call, 400, "the path is not percent-encoded UTF-8 text");
 }
 
-static bool check_access(Call *call, const Match *match)
+static bool check_access(ApiCall *call, const Match *match)
 {
     if (call->role == ROLE_NONE && !match->is_public) {
         call_header(call, "WWW-Authenticate", "Bearer");
@@ -136,7 +136,7 @@ static bool check_access(Call *call, const Match *match)
                                                    : "the metrics token reads only /metrics");
 }
 
-static void answer_without_route(Call *call, const Match *match, const Head *head)
+static void answer_without_route(ApiCall *call, const Match *match, const Head *head)
 {
     if (!*match->allowed) {
         reply_problem(call, 404, "there is no route %s", head->path);
@@ -164,7 +164,7 @@ int64_t api_body_limit(void *context, const Head *head)
     return takes_artifact(&match) ? tunables->max_artifact_bytes : tunables->max_body_bytes;
 }
 
-static void refuse_body(Call *call, const Match *match, const Head *head)
+static void refuse_body(ApiCall *call, const Match *match, const Head *head)
 {
     bool artifact = takes_artifact(match);
     if (!match->route)
@@ -178,7 +178,7 @@ static void refuse_body(Call *call, const Match *match, const Head *head)
                                            : call->tunables.max_body_bytes));
 }
 
-static bool read_query(Call *call, const char *query)
+static bool read_query(ApiCall *call, const char *query)
 {
     if (strstr(query, "%00"))
         return reply_problem(call, 400, "the query holds a NUL character");
@@ -187,11 +187,11 @@ static bool read_query(Call *call, const char *query)
 }
 
 /* Only PUT can make what is not there, so its routes check the condition themselves. */
-static bool read_condition(Call *call, const Route *route, const Head *head)
+static bool read_condition(ApiCall *call, const Route *route, const Head *head)
 {
     if (!strcmp(route->method, "GET"))
         return true;
-    call->condition = (Condition){
+    call->condition = (Precondition){
         .not_if_present = (head->if_match && strcmp(head->if_match, "*") != 0) ||
                           (head->if_none_match && !strcmp(head->if_none_match, "*")),
         .not_if_absent = head->if_match != NULL,
@@ -199,7 +199,7 @@ static bool read_condition(Call *call, const Route *route, const Head *head)
     return !strcmp(route->method, "PUT") || call_meets_condition(call, true);
 }
 
-static void start_route(Call *call, const Match *match, const Head *head)
+static void start_route(ApiCall *call, const Match *match, const Head *head)
 {
     if (!decode_segment(call, match->subject, &call->subject) ||
         !decode_segment(call, match->name, &call->name) || !read_query(call, head->query) ||
@@ -212,7 +212,7 @@ static void start_route(Call *call, const Match *match, const Head *head)
         call->handler(call);
 }
 
-static void pass_on_refusal(Call *call, const Refusal *refusal)
+static void pass_on_refusal(ApiCall *call, const Refusal *refusal)
 {
     if (refusal->status == 415)
         call_header(call, "Accept-Encoding", "identity");
@@ -220,7 +220,7 @@ static void pass_on_refusal(Call *call, const Refusal *refusal)
 }
 
 /* Whoever has no right to a route learns only that, whatever else is wrong. */
-static void dispatch(Call *call, const Head *head, const Refusal *refusal)
+static void dispatch(ApiCall *call, const Head *head, const Refusal *refusal)
 {
     Match match = find_route(head);
     call->role = tokens_role(&call->api->tokens, head->authorization);
@@ -238,7 +238,7 @@ static void dispatch(Call *call, const Head *head, const Refusal *refusal)
 
 void api_handle(void *api, Connection *connection, const HttpRequest *request)
 {
-    Call *call = call_open(api, connection, request->body);
+    ApiCall *call = call_open(api, connection, request->body);
     if (!call) {
         connection_abort(connection);
         return;

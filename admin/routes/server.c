@@ -32,7 +32,7 @@ static json_t *isolates_json(const Supervisor *supervisor)
                      (json_int_t)totals->restarted);
 }
 
-static json_t *memory_json(const Call *call)
+static json_t *memory_json(const ApiCall *call)
 {
     Footprint footprint = call->api->footprint;
     return json_pack("{sI sI sI sI sI}", "pss_bytes",
@@ -43,7 +43,7 @@ static json_t *memory_json(const Call *call)
                      (json_int_t)memory_budget(&call->supervisor->memory, &call->tunables));
 }
 
-static void describe_server(Call *call)
+static void describe_server(ApiCall *call)
 {
     const Supervisor *supervisor = call->supervisor;
     AtollInfo info = atoll_info();
@@ -72,7 +72,7 @@ typedef struct {
 } Measurement;
 
 /* This takes longer the more isolates there are, so its result serves for that much longer. */
-static void measure_memory(Call *call)
+static void measure_memory(ApiCall *call)
 {
     enum { REUSE_FACTOR = 50 };
     Measurement *measurement = call->state;
@@ -81,7 +81,7 @@ static void measure_memory(Call *call)
     measurement->expiry_ns = start_ns + (clock_now_ns() - start_ns) * REUSE_FACTOR;
 }
 
-static void keep_measurement(Call *call)
+static void keep_measurement(ApiCall *call)
 {
     const Measurement *measurement = call->state;
     call->api->footprint = measurement->footprint;
@@ -89,7 +89,7 @@ static void keep_measurement(Call *call)
     describe_server(call);
 }
 
-void route_server(Call *call)
+void route_server(ApiCall *call)
 {
     if (call->arrived_ns < call->api->footprint_expiry_ns)
         describe_server(call);
@@ -99,7 +99,7 @@ void route_server(Call *call)
 
 /* This is liveness. Restarting a server whose disk or memory is full would only stop its programs,
  * so that is still a 200. */
-void route_health(Call *call)
+void route_health(ApiCall *call)
 {
     StoreStatus store = store_status(call->supervisor->store);
     AtollError shortage = {""};
@@ -115,7 +115,7 @@ void route_health(Call *call)
                          "detail", detail, "dropped_records", (json_int_t)store.dropped_records));
 }
 
-static void reply_constant(Call *call, const void *data, size_t size, const char *content_type)
+static void reply_constant(ApiCall *call, const void *data, size_t size, const char *content_type)
 {
     if (evbuffer_add_reference(call->body, data, size, NULL, NULL) == 0)
         reply_body(call, 200, content_type);
@@ -123,12 +123,12 @@ static void reply_constant(Call *call, const void *data, size_t size, const char
         reply_json(call, 503, NULL);
 }
 
-void route_openapi(Call *call)
+void route_openapi(ApiCall *call)
 {
     reply_constant(call, openapi_document, strlen(openapi_document), "application/json");
 }
 
-void route_dashboard(Call *call)
+void route_dashboard(ApiCall *call)
 {
     const DashboardFile *file = dashboard_file(call->name);
     call_header(call, "Content-Security-Policy",

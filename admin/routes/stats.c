@@ -77,7 +77,7 @@ static bool add_time(Stats *stats, const char *key, int64_t run, int64_t ns)
     return true;
 }
 
-static bool gather_samples(const Call *call, sqlite3 *db, Stats *stats)
+static bool gather_samples(const ApiCall *call, sqlite3 *db, Stats *stats)
 {
     const char *name = query_text(call, "name");
     const char *part = query_text(call, "q");
@@ -132,7 +132,7 @@ static void summarize(Group *group, int sort)
     group->rank = group->figures[sort];
 }
 
-static void reply_stats(Call *call, Stats *stats)
+static void reply_stats(ApiCall *call, Stats *stats)
 {
     size_t count = 0;
     Group **order = calloc(stats->by_key.count + 1, sizeof(Group *));
@@ -161,7 +161,7 @@ static void reply_stats(Call *call, Stats *stats)
 }
 
 /* sqlite reads RFC 3339, but also bare numbers and times of day, which are not meant here. */
-static bool query_since(Call *call, sqlite3 *db, Timestamp *since)
+static bool query_since(ApiCall *call, sqlite3 *db, Timestamp *since)
 {
     const char *text = query_text(call, "since");
     int64_t ago_ns = INT64_MAX;
@@ -186,10 +186,10 @@ static bool query_since(Call *call, sqlite3 *db, Timestamp *since)
                          text);
 }
 
-bool query_time_field(Call *call, const char **field)
+bool query_time_field(ApiCall *call, const char **field)
 {
     const char *name = query_text(call, "field");
-    const Column *column = table_column(TABLE_CLASSES, name ? name : "self_ns");
+    const StoreColumn *column = table_column(TABLE_CLASSES, name ? name : "self_ns");
     if (!column || !strstr(column->name, "_ns"))
         return reply_problem(call, 400, "field: '%s' is not one of a class record's durations",
                              name);
@@ -197,7 +197,7 @@ bool query_time_field(Call *call, const char **field)
     return true;
 }
 
-static void compute_stats(Call *call)
+static void compute_stats(ApiCall *call)
 {
     static const ReadScope scopes[] = {{TABLE_ISOLATES, EVERY_OWNER}, {TABLE_CLASSES, EVERY_OWNER}};
     Stats stats = {0};
@@ -206,7 +206,7 @@ static void compute_stats(Call *call)
         !query_choice(call, "sort", "median_ns|p95_ns|max_ns|count", &stats.sort) ||
         !query_time_field(call, &stats.field))
         return;
-    Reader *reader = call_read(call, scopes, sizeof scopes / sizeof *scopes);
+    StoreReader *reader = call_read(call, scopes, sizeof scopes / sizeof *scopes);
     if (!reader)
         return;
     sqlite3 *db = reader_db(reader);
@@ -223,7 +223,7 @@ static void compute_stats(Call *call)
     map_free(&stats.by_key);
 }
 
-void route_class_stats(Call *call)
+void route_class_stats(ApiCall *call)
 {
     supervisor_collect_all(call->supervisor);
     call_notice_hangup(call);

@@ -6,7 +6,7 @@ typedef struct {
     bool ends;
 } Sending;
 
-static void stop_sending(Call *call)
+static void stop_sending(ApiCall *call)
 {
     const Sending *sending = call->state;
     if (sending->input)
@@ -15,7 +15,7 @@ static void stop_sending(Call *call)
 
 static void on_sent(void *argument, bool is_whole)
 {
-    Call *call = argument;
+    ApiCall *call = argument;
     Sending *sending = call->state;
     if (is_whole && sending->ends)
         input_end(sending->input);
@@ -28,7 +28,7 @@ static void on_sent(void *argument, bool is_whole)
     call_unpark(call);
 }
 
-void route_stdin(Call *call)
+void route_stdin(ApiCall *call)
 {
     Sending *sending = call_state(call, sizeof *sending, NULL);
     if (!sending || !query_flag(call, "end", &sending->ends))

@@ -4,7 +4,7 @@
 /* Each write takes at least this much from the front of each of the store's queues. */
 enum { ROUND_BYTES = 1 << 20 };
 
-static void finish_round(Call *call)
+static void finish_round(ApiCall *call)
 {
     int64_t *rounds_left = call->state;
     StoreStatus store = store_status(call->supervisor->store);
@@ -17,7 +17,7 @@ static void finish_round(Call *call)
                              "written", is_written));
 }
 
-void route_sync(Call *call)
+void route_sync(ApiCall *call)
 {
     int64_t *rounds_left = call_state(call, sizeof *rounds_left, NULL);
     if (!rounds_left)

@@ -8,21 +8,22 @@ typedef struct {
     json_int_t pid;
     json_t *thread_ids; /* By name. */
     bool failed;
-} Trace;
+} TraceWriter;
 
-static void add_event(Trace *trace, json_t *event)
+static void add_event(TraceWriter *trace, json_t *event)
 {
     trace->failed |= evbuffer_add(trace->out, ",\n", 2) != 0;
     trace->failed |= !json_write(trace->out, event);
 }
 
-static json_t *name_event(const Trace *trace, const char *kind, json_int_t tid, const char *name)
+static json_t *name_event(const TraceWriter *trace, const char *kind, json_int_t tid,
+                          const char *name)
 {
     return json_pack("{ss ss sI sI s{so}}", "ph", "M", "name", kind, "pid", trace->pid, "tid", tid,
                      "args", "name", json_text(name));
 }
 
-static json_int_t thread_id(Trace *trace, const char *name)
+static json_int_t thread_id(TraceWriter *trace, const char *name)
 {
     name = name ? name : "unknown";
     json_int_t id = json_integer_value(json_object_get(trace->thread_ids, name));
@@ -36,7 +37,7 @@ static json_int_t thread_id(Trace *trace, const char *name)
 }
 
 /* Takes args. Times are printed from integers, so that spans which nest still do when rounded. */
-static void add_span(Trace *trace, const char *phase, const char *name, const char *thread,
+static void add_span(TraceWriter *trace, const char *phase, const char *name, const char *thread,
                      int64_t start_ns, int64_t ns, json_t *args)
 {
     if (start_ns != ATOLL_NEVER && ns != ATOLL_NEVER) {
@@ -54,7 +55,7 @@ static void add_span(Trace *trace, const char *phase, const char *name, const ch
     json_decref(args);
 }
 
-static void add_class(Trace *trace, const AtollClassRecord *r)
+static void add_class(TraceWriter *trace, const AtollClassRecord *r)
 {
     add_span(trace, "load", r->name, r->thread, r->start_ns, r->load_ns,
              json_pack("{so so so so so}", "loader", json_text(r->loader), "source",
@@ -71,12 +72,12 @@ static void add_class(Trace *trace, const AtollClassRecord *r)
                            json_optional(r->init_self_ns)));
 }
 
-static void write_trace(Call *call)
+static void write_trace(ApiCall *call)
 {
-    Reader *reader = call_read(call, &(ReadScope){TABLE_CLASSES, call->row.id}, 1);
+    StoreReader *reader = call_read(call, &(ReadScope){TABLE_CLASSES, call->row.id}, 1);
     if (!reader)
         return;
-    Trace trace = {call->body, call->row.id, json_object(), false};
+    TraceWriter trace = {call->body, call->row.id, json_object(), false};
     evbuffer_add_printf(trace.out, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n");
     trace.failed |=
         !json_write(trace.out, name_event(&trace, "process_name", 0,
@@ -97,7 +98,7 @@ static void write_trace(Call *call)
     call_end_read(call, reader, sql_finish(rows));
 }
 
-void route_trace(Call *call)
+void route_trace(ApiCall *call)
 {
     query_history(call, LANE_EXPORT, write_trace);
 }

@@ -12,12 +12,12 @@ typedef struct {
 
 /* The steps, last first. */
 
-static void clear_mark(Call *call)
+static void clear_mark(ApiCall *call)
 {
     mark_clear(call->supervisor->dir, MARK_UNLOADED, call->row.program_id);
 }
 
-static void check_saved(Call *call)
+static void check_saved(ApiCall *call)
 {
     const Unload *unload = call->state;
     if (unload->is_marked && call->sync.ok)
@@ -29,7 +29,7 @@ static void check_saved(Call *call)
                       call->run->id_text, store_status(call->supervisor->store).problem);
 }
 
-static void save_end(Call *call)
+static void save_end(ApiCall *call)
 {
     const Unload *unload = call->state;
     if (unload->must_be_stored)
@@ -38,7 +38,7 @@ static void save_end(Call *call)
         route_show_isolate(call);
 }
 
-static void stop_watching(Call *call)
+static void stop_watching(ApiCall *call)
 {
     LIST_REMOVE(&call->watcher, link);
 }
@@ -50,7 +50,7 @@ static bool is_released(const Run *run)
 
 static void on_run_changed(Watcher *watcher)
 {
-    Call *call = CONTAINER_OF(watcher, Call, watcher);
+    ApiCall *call = CONTAINER_OF(watcher, ApiCall, watcher);
     if (is_released(call->run)) {
         save_end(call);
         call_unpark(call);
@@ -58,7 +58,7 @@ static void on_run_changed(Watcher *watcher)
 }
 
 /* The program may have been restarted while the call waited for the disk. */
-static void unload_program(Call *call)
+static void unload_program(ApiCall *call)
 {
     const Unload *unload = call->state;
     if (unload->must_be_stored && !call->run->row.current) {
@@ -76,7 +76,7 @@ static void unload_program(Call *call)
     call_park(call, stop_watching);
 }
 
-static void unload_if_writable(Call *call)
+static void unload_if_writable(ApiCall *call)
 {
     if (call->sync.ok)
         unload_program(call);
@@ -86,7 +86,7 @@ static void unload_if_writable(Call *call)
 }
 
 /* A disk that is out of inodes takes no mark, but may have room for the database. */
-static void check_marked(Call *call)
+static void check_marked(ApiCall *call)
 {
     const Unload *unload = call->state;
     if (unload->is_marked)
@@ -95,13 +95,13 @@ static void check_marked(Call *call)
         call_sync(call, unload_if_writable);
 }
 
-static void set_mark(Call *call)
+static void set_mark(ApiCall *call)
 {
     Unload *unload = call->state;
     unload->is_marked = mark_set(call->supervisor->dir, MARK_UNLOADED, call->row.program_id);
 }
 
-void route_unload(Call *call)
+void route_unload(ApiCall *call)
 {
     const RunRow *row = &call->run->row;
     Unload *unload = call_state(call, sizeof *unload, NULL);

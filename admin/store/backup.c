@@ -37,13 +37,13 @@ typedef struct {
     const char *area;
     char top[NAME_MAX + 1]; /* The entry of the area in which the walk is. */
     char chunk[CHUNK_BYTES];
-} Packer;
+} BackupPacker;
 
 /* ---- What goes in ---- */
 
-typedef bool Filter(const Packer *packer, const WalkEntry *entry);
+typedef bool EntryFilter(const BackupPacker *packer, const WalkEntry *entry);
 
-static bool is_token_or_mark(const Packer *packer, const WalkEntry *entry)
+static bool is_token_or_mark(const BackupPacker *packer, const WalkEntry *entry)
 {
     (void)packer;
     const char *extension = strrchr(entry->name, '.');
@@ -51,7 +51,7 @@ static bool is_token_or_mark(const Packer *packer, const WalkEntry *entry)
 }
 
 /* Of those that programs keep, only the ones that have been deleted are needed. */
-static bool is_artifact(const Packer *packer, const WalkEntry *entry)
+static bool is_artifact(const BackupPacker *packer, const WalkEntry *entry)
 {
     if (entry->depth == 0)
         return strncmp(entry->name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) != 0;
@@ -59,7 +59,7 @@ static bool is_artifact(const Packer *packer, const WalkEntry *entry)
 }
 
 /* In a data directory of schema version 1, a named program's folder has the id of its run. */
-static bool is_of_named_program(const Packer *packer, const WalkEntry *entry)
+static bool is_of_named_program(const BackupPacker *packer, const WalkEntry *entry)
 {
     int64_t is_named;
     if (entry->depth > 0 || entry->name[strspn(entry->name, "0123456789")])
@@ -72,13 +72,13 @@ static bool is_of_named_program(const Packer *packer, const WalkEntry *entry)
 
 static const struct {
     const char *name;
-    Filter *wants;
+    EntryFilter *wants;
 } areas[] = {{".", is_token_or_mark}, {"artifacts", is_artifact}, {"work", is_of_named_program}};
 
 /* ---- Packing. These fail only if the backup cannot be written. ---- */
 
 /* Running programs remove files all the time. */
-static bool do_without(const Packer *packer, const WalkEntry *entry)
+static bool do_without(const BackupPacker *packer, const WalkEntry *entry)
 {
     int cause = errno;
     const char *between = entry->depth > 1 ? "/.../" : entry->depth > 0 ? "/" : "";
@@ -95,7 +95,7 @@ static bool insert(sqlite3_stmt *statement)
     return sqlite3_reset(statement) == SQLITE_OK;
 }
 
-static bool add_entry(Packer *packer, const WalkEntry *entry, const struct stat *status,
+static bool add_entry(BackupPacker *packer, const WalkEntry *entry, const struct stat *status,
                       const char *target)
 {
     sqlite3_stmt *row = packer->add_entry;
@@ -112,7 +112,7 @@ static bool add_entry(Packer *packer, const WalkEntry *entry, const struct stat 
 }
 
 /* Stops at the size that the file had, however fast it grows. */
-static bool add_data(Packer *packer, const WalkEntry *entry, int fd, off_t size)
+static bool add_data(BackupPacker *packer, const WalkEntry *entry, int fd, off_t size)
 {
     sqlite3_stmt *row = packer->add_chunk;
     sqlite3_bind_int64(row, 1, sqlite3_last_insert_rowid(packer->db));
@@ -131,7 +131,7 @@ static bool add_data(Packer *packer, const WalkEntry *entry, int fd, off_t size)
     return true;
 }
 
-static bool add_file(Packer *packer, const WalkEntry *entry)
+static bool add_file(BackupPacker *packer, const WalkEntry *entry)
 {
     int fd = openat(entry->folder, entry->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
@@ -144,7 +144,7 @@ static bool add_file(Packer *packer, const WalkEntry *entry)
     return ok;
 }
 
-static bool add_link(Packer *packer, const WalkEntry *entry, const struct stat *status)
+static bool add_link(BackupPacker *packer, const WalkEntry *entry, const struct stat *status)
 {
     char target[PATH_MAX] = "";
     if (readlinkat(entry->folder, entry->name, target, sizeof target - 1) < 0)
@@ -153,7 +153,7 @@ static bool add_link(Packer *packer, const WalkEntry *entry, const struct stat *
 }
 
 /* Sockets and pipes mean nothing without their program. */
-static bool add(Packer *packer, Walk *walk, const WalkEntry *entry)
+static bool add(BackupPacker *packer, TreeWalk *walk, const WalkEntry *entry)
 {
     struct stat status;
     bool is_there = fstatat(entry->folder, entry->name, &status, AT_SYMLINK_NOFOLLOW) == 0;
@@ -173,10 +173,10 @@ static bool add(Packer *packer, Walk *walk, const WalkEntry *entry)
     return walk_enter(walk) ? add_entry(packer, entry, &status, NULL) : do_without(packer, entry);
 }
 
-static bool pack_area(Packer *packer, Filter *wants, AtollError *error)
+static bool pack_area(BackupPacker *packer, EntryFilter *wants, AtollError *error)
 {
     Path path = data_dir_path(packer->dir, "%s", packer->area);
-    Walk *walk = walk_begin(path.text);
+    TreeWalk *walk = walk_begin(path.text);
     bool ok = true;
     for (WalkEntry entry; ok && walk && walk_next(walk, &entry);) {
         if (entry.depth == 0)
@@ -190,7 +190,7 @@ static bool pack_area(Packer *packer, Filter *wants, AtollError *error)
     return ok;
 }
 
-static bool pack_files(Packer *packer, const char *path, AtollError *error)
+static bool pack_files(BackupPacker *packer, const char *path, AtollError *error)
 {
     if (!database_connect(path, &packer->db, false) || !sql_run(packer->db, file_tables))
         return error_set(error, "%s", sqlite3_errmsg(packer->db));
@@ -230,7 +230,7 @@ static bool copy_database(const DataDir *dir, const char *path, AtollError *erro
 
 bool backup_write(const DataDir *dir, const char *path, BackupOmission *omit, AtollError *error)
 {
-    Packer *packer = calloc(1, sizeof *packer);
+    BackupPacker *packer = calloc(1, sizeof *packer);
     if (!packer)
         return error_set(error, "out of memory");
     packer->dir = dir;

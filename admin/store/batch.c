@@ -6,22 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_text(const Column *column)
+static bool is_text(const StoreColumn *column)
 {
     return column->type == COLUMN_TEXT || column->type == COLUMN_LIST;
 }
 
-static bool has_bytes(const Column *column)
+static bool has_bytes(const StoreColumn *column)
 {
     return is_text(column) || column->type == COLUMN_BYTES;
 }
 
-static Bytes bytes_of(const Column *column, const void *row)
+static Slice bytes_of(const StoreColumn *column, const void *row)
 {
     if (column->type == COLUMN_BYTES)
-        return *(const Bytes *)(const void *)((const char *)row + column->offset);
+        return *(const Slice *)(const void *)((const char *)row + column->offset);
     const char *text = is_text(column) ? column_text(column, row) : NULL;
-    return (Bytes){text, text ? strlen(text) : 0};
+    return (Slice){text, text ? strlen(text) : 0};
 }
 
 static bool reserve(Batch *batch, size_t size)
@@ -39,8 +39,8 @@ static bool reserve(Batch *batch, size_t size)
 
 bool batch_add(Batch **slot, TableId table, const void *row)
 {
-    const Column *first = tables[table].columns;
-    const Column *last = first + tables[table].column_count - 1;
+    const StoreColumn *first = tables[table].columns;
+    const StoreColumn *last = first + tables[table].column_count - 1;
     if (!*slot) {
         *slot = malloc(sizeof **slot);
         if (!*slot)
@@ -49,15 +49,15 @@ bool batch_add(Batch **slot, TableId table, const void *row)
     }
     Batch *batch = *slot;
     size_t size = 1 + sizeof(int64_t); /* That byte, and the owner. */
-    for (const Column *column = first + 1; column <= last; column++)
+    for (const StoreColumn *column = first + 1; column <= last; column++)
         size += sizeof(int64_t) + bytes_of(column, row).size;
     if (!reserve(batch, size))
         return false;
 
     char *out = batch->bytes + batch->size;
     *out++ = (char)(table == TABLE_CLASSES && !((const ClassRow *)row)->record.name);
-    for (const Column *column = first; column <= last; column++) {
-        Bytes bytes = bytes_of(column, row);
+    for (const StoreColumn *column = first; column <= last; column++) {
+        Slice bytes = bytes_of(column, row);
         int64_t value = bytes.data ? (int64_t)bytes.size : ATOLL_NEVER;
         if (!has_bytes(column))
             value = column_integer(column, row);
@@ -71,7 +71,8 @@ bool batch_add(Batch **slot, TableId table, const void *row)
 }
 
 /* Binds the value at in, and returns where the next one is. */
-static const char *bind_value(sqlite3_stmt *insert, int index, const Column *column, const char *in)
+static const char *bind_value(sqlite3_stmt *insert, int index, const StoreColumn *column,
+                              const char *in)
 {
     int64_t value;
     memcpy(&value, in, sizeof value);
@@ -91,7 +92,7 @@ static const char *bind_value(sqlite3_stmt *insert, int index, const Column *col
 
 bool batch_write(const Batch *batch, const Writes *writes)
 {
-    const Table *table = &tables[batch->table];
+    const StoreTable *table = &tables[batch->table];
     const char *in = batch->bytes;
     for (size_t row = 0; row < batch->row_count; row++) {
         sqlite3_stmt *insert = *in++ ? writes->change : writes->inserts[batch->table];

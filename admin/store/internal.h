@@ -41,7 +41,7 @@ struct Store {
     int64_t id_limit; /* Ids below it are reserved on disk. */
     StoreStatus status;
     bool closing;
-    Reader *idle_readers;
+    StoreReader *idle_readers;
 };
 
 /* connection.c: close them whether or not they could be opened. */

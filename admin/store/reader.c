@@ -9,9 +9,9 @@
 /* Opened at start-up, so that the server's descriptors stay level. More are opened on demand. */
 enum { STANDING_READERS = 3, STEPS_BETWEEN_CHECKS = 10000, READ_BUSY_MS = 2000 };
 
-struct Reader {
+struct StoreReader {
     Store *store;
-    Reader *next;
+    StoreReader *next;
     sqlite3 *db;
     Writes writes;
     const atomic_bool *cancelled;
@@ -20,9 +20,9 @@ struct Reader {
 
 /* Gives the table a twin in memory for queued rows, and hides both behind a view of its name. The
  * twin is usually empty, which the view asks once, to save a lookup for each row. */
-static bool overlay_table(Reader *reader, TableId id)
+static bool overlay_table(StoreReader *reader, TableId id)
 {
-    const Table *table = &tables[id];
+    const StoreTable *table = &tables[id];
     const char *name = table->name;
     const char *first = table->columns[0].name;
     const char *last = table->columns[table->key_count - 1].name;
@@ -40,20 +40,20 @@ static bool overlay_table(Reader *reader, TableId id)
 
 static int is_cancelled(void *argument)
 {
-    const Reader *reader = argument;
+    const StoreReader *reader = argument;
     return reader->cancelled && atomic_load(reader->cancelled);
 }
 
-static void close_reader(Reader *reader)
+static void close_reader(StoreReader *reader)
 {
     writes_finalize(&reader->writes);
     sqlite3_close(reader->db);
     free(reader);
 }
 
-static Reader *open_reader(Store *store, AtollError *error)
+static StoreReader *open_reader(Store *store, AtollError *error)
 {
-    Reader *reader = calloc(1, sizeof *reader);
+    StoreReader *reader = calloc(1, sizeof *reader);
     if (!reader) {
         error_set(error, "out of memory");
         return NULL;
@@ -76,7 +76,7 @@ static Reader *open_reader(Store *store, AtollError *error)
     return reader;
 }
 
-static void make_idle(Reader *reader)
+static void make_idle(StoreReader *reader)
 {
     Store *store = reader->store;
     pthread_mutex_lock(&store->lock);
@@ -85,10 +85,10 @@ static void make_idle(Reader *reader)
     pthread_mutex_unlock(&store->lock);
 }
 
-static Reader *take_idle(Store *store)
+static StoreReader *take_idle(Store *store)
 {
     pthread_mutex_lock(&store->lock);
-    Reader *reader = store->idle_readers;
+    StoreReader *reader = store->idle_readers;
     if (reader)
         store->idle_readers = reader->next;
     pthread_mutex_unlock(&store->lock);
@@ -98,7 +98,7 @@ static Reader *take_idle(Store *store)
 bool readers_open(Store *store, AtollError *error)
 {
     for (int i = 0; i < STANDING_READERS; i++) {
-        Reader *reader = open_reader(store, error);
+        StoreReader *reader = open_reader(store, error);
         if (!reader)
             return false;
         reader->standing = true;
@@ -109,7 +109,7 @@ bool readers_open(Store *store, AtollError *error)
 
 void readers_close(Store *store)
 {
-    for (Reader *reader; (reader = take_idle(store));)
+    for (StoreReader *reader; (reader = take_idle(store));)
         close_reader(reader);
 }
 
@@ -125,7 +125,7 @@ static bool in_scope(const Batch *batch, const ReadScope *scopes, size_t count)
 
 /* This runs before the first read of the database, so whatever is not in the queue now has been
  * committed by then. */
-static bool include_queued(Reader *reader, const ReadScope *scopes, size_t scope_count)
+static bool include_queued(StoreReader *reader, const ReadScope *scopes, size_t scope_count)
 {
     Store *store = reader->store;
     size_t count = 0;
@@ -153,12 +153,12 @@ static bool include_queued(Reader *reader, const ReadScope *scopes, size_t scope
     return ok;
 }
 
-Reader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
-                     const atomic_bool *cancelled)
+StoreReader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
+                          const atomic_bool *cancelled)
 {
     AtollError unused;
     pthread_rwlock_rdlock(&store->connections_lock);
-    Reader *reader = take_idle(store);
+    StoreReader *reader = take_idle(store);
     if (!reader && !(reader = open_reader(store, &unused))) {
         pthread_rwlock_unlock(&store->connections_lock);
         return NULL;
@@ -171,12 +171,12 @@ Reader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
     return reader;
 }
 
-sqlite3 *reader_db(const Reader *reader)
+sqlite3 *reader_db(const StoreReader *reader)
 {
     return reader->db;
 }
 
-void reader_end(Reader *reader)
+void reader_end(StoreReader *reader)
 {
     Store *store = reader->store;
     reader->cancelled = NULL;

@@ -8,7 +8,7 @@
 
 #include "admin/store/store.h"
 
-typedef struct Reader Reader;
+typedef struct StoreReader StoreReader;
 
 enum { EVERY_OWNER = 0 };
 
@@ -19,12 +19,12 @@ typedef struct {
 } ReadScope;
 
 /* Begins a read. Once *cancelled is set, its statements fail. NULL if out of memory. */
-Reader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
-                     const atomic_bool *cancelled);
+StoreReader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
+                          const atomic_bool *cancelled);
 
-sqlite3 *reader_db(const Reader *reader);
+sqlite3 *reader_db(const StoreReader *reader);
 
 /* Every statement must have been finalized. */
-void reader_end(Reader *reader);
+void reader_end(StoreReader *reader);
 
 #endif

@@ -28,18 +28,18 @@ typedef struct {
     int64_t modified_ns;
     int64_t size;
     const char *target;
-} Entry;
+} BackupEntry;
 
 typedef struct {
     const DataDir *dir;
     sqlite3_stmt *chunks;
     int folder;       /* Where the next entry goes. */
     bool is_skipping; /* The entry of the area that it belongs to is there already. */
-} Unpacker;
+} BackupUnpacker;
 
-static Entry read_entry(sqlite3_stmt *row)
+static BackupEntry read_entry(sqlite3_stmt *row)
 {
-    return (Entry){
+    return (BackupEntry){
         .id = sqlite3_column_int64(row, 0),
         .area = sql_text(row, 1),
         .depth = sqlite3_column_int64(row, 2),
@@ -54,7 +54,7 @@ static Entry read_entry(sqlite3_stmt *row)
 
 /* All that follow set errno when they fail. */
 
-static bool change_folder(Unpacker *unpacker, const char *path)
+static bool change_folder(BackupUnpacker *unpacker, const char *path)
 {
     int folder = openat(unpacker->folder, path, OPEN_FOLDER);
     if (folder < 0)
@@ -64,7 +64,7 @@ static bool change_folder(Unpacker *unpacker, const char *path)
     return true;
 }
 
-static bool write_data(sqlite3_stmt *chunks, const Entry *entry, int fd)
+static bool write_data(sqlite3_stmt *chunks, const BackupEntry *entry, int fd)
 {
     bool ok = true;
     sqlite3_bind_int64(chunks, 1, entry->id);
@@ -79,7 +79,7 @@ static bool write_data(sqlite3_stmt *chunks, const Entry *entry, int fd)
     return ok && ftruncate(fd, entry->size) == 0;
 }
 
-static bool make_file(const Unpacker *unpacker, const Entry *entry, const char *name)
+static bool make_file(const BackupUnpacker *unpacker, const BackupEntry *entry, const char *name)
 {
     int fd =
         openat(unpacker->folder, name, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -89,14 +89,14 @@ static bool make_file(const Unpacker *unpacker, const Entry *entry, const char *
     return close(fd) == 0 && ok;
 }
 
-static bool set_attributes(int folder, const Entry *entry, const char *name)
+static bool set_attributes(int folder, const BackupEntry *entry, const char *name)
 {
     struct timespec time = {entry->modified_ns / NS_PER_SECOND, entry->modified_ns % NS_PER_SECOND};
     return utimensat(folder, name, (struct timespec[]){time, time}, AT_SYMLINK_NOFOLLOW) == 0 &&
            (S_ISLNK(entry->mode) || fchmodat(folder, name, entry->mode & ACCESSPERMS, 0) == 0);
 }
 
-static bool begin_top_entry(Unpacker *unpacker, const Entry *entry)
+static bool begin_top_entry(BackupUnpacker *unpacker, const BackupEntry *entry)
 {
     if (!change_folder(unpacker, data_dir_path(unpacker->dir, "%s", entry->area).text))
         return false;
@@ -106,7 +106,7 @@ static bool begin_top_entry(Unpacker *unpacker, const Entry *entry)
     return true;
 }
 
-static bool unpack_entry(Unpacker *unpacker, const Entry *entry)
+static bool unpack_entry(BackupUnpacker *unpacker, const BackupEntry *entry)
 {
     bool is_top = entry->depth == 0;
     if (is_top && !entry->is_left && !begin_top_entry(unpacker, entry))
@@ -130,12 +130,12 @@ static bool unpack_entry(Unpacker *unpacker, const Entry *entry)
            (!is_top || renameat(unpacker->folder, name, unpacker->folder, entry->name) == 0);
 }
 
-static bool unpack_entries(Unpacker *unpacker, sqlite3 *db, AtollError *error)
+static bool unpack_entries(BackupUnpacker *unpacker, sqlite3 *db, AtollError *error)
 {
     sqlite3_stmt *rows = sql_prepare(db, "SELECT * FROM backup_entries ORDER BY id");
     bool ok = true;
     while (ok && sql_next(rows)) {
-        Entry entry = read_entry(rows);
+        BackupEntry entry = read_entry(rows);
         ok = unpack_entry(unpacker, &entry) ||
              error_set(error, "cannot restore %s in %s: %s", entry.name,
                        data_dir_path(unpacker->dir, "%s", entry.area).text, strerror(errno));
@@ -154,7 +154,7 @@ bool backup_unpack(sqlite3 *db, const DataDir *dir, AtollError *error)
     if (!is_backup)
         return true;
 
-    Unpacker unpacker = {.dir = dir, .folder = open(dir->root.text, OPEN_FOLDER)};
+    BackupUnpacker unpacker = {.dir = dir, .folder = open(dir->root.text, OPEN_FOLDER)};
     if (unpacker.folder < 0)
         return error_set(error, "%s", strerror(errno));
     unpacker.chunks = sql_prepare(db, "SELECT position, data FROM backup_data WHERE entry_id = ?");

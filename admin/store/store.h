@@ -50,9 +50,9 @@ void store_flush(Store *store);
 
 typedef struct StoreSync StoreSync;
 struct StoreSync {
-    Task task;    /* Set task.done, which runs on the loop. */
-    bool durable; /* Whether the rows must also survive a power cut. */
-    bool ok;      /* The result. After a failure the rows stay queued. */
+    WorkerTask task; /* Set task.done, which runs on the loop. */
+    bool durable;    /* Whether the rows must also survive a power cut. */
+    bool ok;         /* The result. After a failure the rows stay queued. */
     StoreSync *next;
 };
 

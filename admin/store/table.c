@@ -12,7 +12,7 @@
 #define SHOWN false
 #define HIDDEN true
 
-static const Column isolate_columns[] = {
+static const StoreColumn isolate_columns[] = {
     {ISOLATE(id, ID), SHOWN},
     {ISOLATE(name, TEXT), SHOWN},
     {ISOLATE(state, TEXT), SHOWN},
@@ -38,7 +38,7 @@ static const Column isolate_columns[] = {
     {ISOLATE(output_bytes, INTEGER), HIDDEN},
 };
 
-static const Column class_columns[] = {
+static const StoreColumn class_columns[] = {
     {"owner_id", offsetof(ClassRow, owner_id), COLUMN_INTEGER, HIDDEN},
     {CLASS(id, INTEGER), SHOWN},
     {CLASS(name, TEXT), SHOWN},
@@ -75,7 +75,7 @@ static const Column class_columns[] = {
     {CLASS(trigger_site, TEXT), SHOWN},
 };
 
-static const Column log_columns[] = {
+static const StoreColumn log_columns[] = {
     {LOG(isolate_id, INTEGER), HIDDEN},
     {LOG(position, INTEGER), HIDDEN},
     {LOG(stream, TEXT), HIDDEN},
@@ -84,14 +84,14 @@ static const Column log_columns[] = {
 
 #define COLUMNS(list) list, sizeof(list) / sizeof *(list)
 
-const Table tables[TABLE_COUNT] = {
+const StoreTable tables[TABLE_COUNT] = {
     [TABLE_ISOLATES] = {"isolates", COLUMNS(isolate_columns), 1},
     [TABLE_CLASSES] = {"classes", COLUMNS(class_columns), 2},
     [TABLE_TEMPLATE_CLASSES] = {"template_classes", COLUMNS(class_columns), 2},
     [TABLE_LOGS] = {"logs", COLUMNS(log_columns), 2},
 };
 
-const Column *table_column(TableId table, const char *name)
+const StoreColumn *table_column(TableId table, const char *name)
 {
     for (int i = 0; i < tables[table].column_count; i++) {
         if (!strcmp(tables[table].columns[i].name, name))
@@ -100,18 +100,18 @@ const Column *table_column(TableId table, const char *name)
     return NULL;
 }
 
-int64_t column_integer(const Column *column, const void *row)
+int64_t column_integer(const StoreColumn *column, const void *row)
 {
     return *(const int64_t *)(const void *)((const char *)row + column->offset);
 }
 
-const char *column_text(const Column *column, const void *row)
+const char *column_text(const StoreColumn *column, const void *row)
 {
     const char *field = (const char *)row + column->offset;
     return column->type == COLUMN_LIST ? field : *(const char *const *)(const void *)field;
 }
 
-static sqlite3_stmt *prepare_write(sqlite3 *db, const char *schema, const Table *table,
+static sqlite3_stmt *prepare_write(sqlite3 *db, const char *schema, const StoreTable *table,
                                    bool is_change)
 {
     sqlite3_str *sql = sqlite3_str_new(db);
@@ -153,7 +153,7 @@ void writes_finalize(Writes *writes)
 void table_read_row(TableId table, sqlite3_stmt *statement, void *row)
 {
     for (int i = 0; i < tables[table].column_count; i++) {
-        const Column *column = &tables[table].columns[i];
+        const StoreColumn *column = &tables[table].columns[i];
         void *field = (char *)row + column->offset;
         if (column->type == COLUMN_TEXT) {
             *(const char **)field = sql_text(statement, i);
@@ -161,7 +161,7 @@ void table_read_row(TableId table, sqlite3_stmt *statement, void *row)
             const char *list = sql_text(statement, i);
             snprintf(field, ATOLL_LIST_BYTES, "%s", list ? list : "");
         } else if (column->type == COLUMN_BYTES) {
-            Bytes *bytes = field;
+            Slice *bytes = field;
             bytes->data = sqlite3_column_blob(statement, i);
             bytes->size = (size_t)sqlite3_column_bytes(statement, i);
         } else {
@@ -180,7 +180,7 @@ static json_t *list_json(const char *list)
     return words;
 }
 
-static json_t *column_json(const Column *column, const void *row)
+static json_t *column_json(const StoreColumn *column, const void *row)
 {
     switch (column->type) {
     case COLUMN_TEXT:
@@ -200,7 +200,7 @@ json_t *table_row_json(TableId table, const void *row)
 {
     json_t *object = json_object();
     for (int i = 0; i < tables[table].column_count; i++) {
-        const Column *column = &tables[table].columns[i];
+        const StoreColumn *column = &tables[table].columns[i];
         if (!column->hidden &&
             json_object_set_new_nocheck(object, column->name, column_json(column, row)) != 0) {
             json_decref(object);

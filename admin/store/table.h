@@ -47,13 +47,13 @@ typedef struct {
 typedef struct {
     const char *data;
     size_t size;
-} Bytes;
+} Slice;
 
 typedef struct {
     int64_t isolate_id;
     int64_t position; /* How many bytes the isolate had written before these, on both streams. */
     const char *stream;
-    Bytes data;
+    Slice data;
 } LogRow;
 
 typedef enum {
@@ -70,7 +70,7 @@ typedef struct {
     size_t offset;
     ColumnType type;
     bool hidden; /* Left out of the API's JSON and CSV. */
-} Column;
+} StoreColumn;
 
 typedef enum {
     TABLE_ISOLATES,
@@ -82,17 +82,18 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const Column *columns; /* In the order of SELECT *. The first key_count are the primary key. */
+    const StoreColumn
+        *columns; /* In the order of SELECT *. The first key_count are the primary key. */
     int column_count;
     int key_count;
-} Table;
+} StoreTable;
 
-extern const Table tables[TABLE_COUNT];
+extern const StoreTable tables[TABLE_COUNT];
 
-const Column *table_column(TableId table, const char *name);
+const StoreColumn *table_column(TableId table, const char *name);
 
-int64_t column_integer(const Column *column, const void *row);
-const char *column_text(const Column *column, const void *row);
+int64_t column_integer(const StoreColumn *column, const void *row);
+const char *column_text(const StoreColumn *column, const void *row);
 
 /* The statements that write rows to one schema. Each takes a parameter for every column. */
 typedef struct {

@@ -64,7 +64,7 @@ static bool is_named(const json_t *spec, const char *name)
 
 static void drop_unnamed(const char *folder, const json_t *spec)
 {
-    Walk *walk = walk_begin(folder);
+    TreeWalk *walk = walk_begin(folder);
     for (WalkEntry entry; walk && walk_next(walk, &entry);) {
         if (!is_named(spec, entry.name))
             unlinkat(entry.folder, entry.name, 0);

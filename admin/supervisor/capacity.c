@@ -13,7 +13,7 @@ enum {
     SPARE_SHARE = 64, /* One part in this many of a limit is left to running isolates. */
 };
 
-static void take_survey(Task *task)
+static void take_survey(WorkerTask *task)
 {
     Survey *survey = &CONTAINER_OF(task, Capacity, task)->next;
     survey->threads = machine_count_threads();
@@ -21,7 +21,7 @@ static void take_survey(Task *task)
     survey->taken_ns = clock_now_ns();
 }
 
-static void adopt_survey(Task *task)
+static void adopt_survey(WorkerTask *task)
 {
     Capacity *capacity = CONTAINER_OF(task, Capacity, task);
     capacity->survey = capacity->next;

@@ -25,7 +25,7 @@ typedef struct {
     Workers *workers;
     Survey survey;
     Survey next; /* The worker's. */
-    Task task;
+    WorkerTask task;
     bool surveying;
 } Capacity;
 

@@ -64,7 +64,7 @@ bool folders_upgrade(const DataDir *dir, const RunRow *row, AtollError *error)
 /* ---- Removing ---- */
 
 typedef struct {
-    Task task;
+    WorkerTask task;
     Supervisor *supervisor;
     Run *run;   /* Optional. */
     int64_t id; /* Of the run whose folder goes. */
@@ -72,7 +72,7 @@ typedef struct {
     Removal removal; /* Owns its path. */
 } Disposal;
 
-static void on_disposed(Task *task)
+static void on_disposed(WorkerTask *task)
 {
     Disposal *disposal = CONTAINER_OF(task, Disposal, task);
     Run *run = disposal->run;
@@ -86,22 +86,22 @@ static void on_disposed(Task *task)
     run_release(run);
 }
 
-static void take_turn(Task *task);
+static void take_turn(WorkerTask *task);
 
 static void go_on(Disposal *disposal, bool is_over)
 {
     Workers *workers = disposal->supervisor->workers;
     if (is_over) {
-        disposal->task = (Task){.done = on_disposed};
+        disposal->task = (WorkerTask){.done = on_disposed};
         workers_post(workers, &disposal->task);
     } else {
-        disposal->task = (Task){.work = take_turn};
+        disposal->task = (WorkerTask){.work = take_turn};
         workers_submit(workers, LANE_TRASH, &disposal->task);
     }
 }
 
 /* A server that is shutting down leaves a large tree to the next one. */
-static void take_turn(Task *task)
+static void take_turn(WorkerTask *task)
 {
     Disposal *disposal = CONTAINER_OF(task, Disposal, task);
     go_on(disposal, removal_advance(&disposal->removal, TURN_NS) ||
@@ -120,7 +120,7 @@ static char *move_to_trash(const DataDir *dir, const char *path)
     return NULL;
 }
 
-static void move_away(Task *task)
+static void move_away(WorkerTask *task)
 {
     Disposal *disposal = CONTAINER_OF(task, Disposal, task);
     const DataDir *dir = disposal->supervisor->dir;
@@ -222,7 +222,7 @@ static void sweep_folder(Supervisor *supervisor, sqlite3 *db, const char *name, 
 static void sweep(Supervisor *supervisor, sqlite3 *db, const char *area, Sweeper *sweeper)
 {
     const DataDir *dir = supervisor->dir;
-    Walk *walk = walk_begin(data_dir_path(dir, "%s", area).text);
+    TreeWalk *walk = walk_begin(data_dir_path(dir, "%s", area).text);
     for (WalkEntry entry; walk && walk_next(walk, &entry);)
         sweeper(supervisor, db, entry.name, data_dir_path(dir, "%s/%s", area, entry.name).text);
     walk_end(walk);

@@ -124,7 +124,7 @@ bool log_append(Log *log, LogPiece piece)
         if (size == 0)
             return false;
         piece.position += (int64_t)size;
-        piece.bytes = (Bytes){piece.bytes.data + size, piece.bytes.size - size};
+        piece.bytes = (Slice){piece.bytes.data + size, piece.bytes.size - size};
     }
     return true;
 }

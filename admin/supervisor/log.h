@@ -14,7 +14,7 @@
 typedef struct {
     int64_t position;
     AtollStream stream;
-    Bytes bytes;
+    Slice bytes;
 } LogPiece;
 
 typedef struct LogReader LogReader;

@@ -45,7 +45,7 @@ static void set_listed(Run *run, bool is_listed)
 static void settle(Run *run)
 {
     Supervisor *supervisor = run->supervisor;
-    Output *output = &run->output;
+    RunOutput *output = &run->output;
     log_trim(&output->log, supervisor->tunables->log_bytes);
     int64_t weight = log_weight(&output->log, output->log.saved);
     if (weight != output->unsaved_weight)

@@ -21,7 +21,7 @@ typedef struct {
     bool is_held_back;      /* The VM may have more, and will not say so again. */
     bool is_listed;
     TAILQ_ENTRY(Run) link;
-} Output;
+} RunOutput;
 
 /* All runs'. */
 typedef struct {

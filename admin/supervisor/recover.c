@@ -71,7 +71,7 @@ static bool read_runs(Supervisor *supervisor, sqlite3 *db, AtollError *error)
 
 bool recover_runs(Supervisor *supervisor, AtollError *error)
 {
-    Reader *reader = reader_begin(supervisor->store, NULL, 0, NULL);
+    StoreReader *reader = reader_begin(supervisor->store, NULL, 0, NULL);
     if (!reader)
         return error_set(error, "out of memory");
     bool ok = read_runs(supervisor, reader_db(reader), error);

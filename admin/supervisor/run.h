@@ -63,7 +63,7 @@ struct Run {
     Input *input; /* NULL unless it was loaded with one and has not ended. */
 
     /* timings.c and output.c */
-    Output output;
+    RunOutput output;
     int64_t store_dropped;
 
     /* program.c and folders.c */
@@ -83,9 +83,9 @@ struct Run {
     Run *successor;     /* Launched when this one ends. */
     int64_t backoff_ns; /* How long the restart that made it waited. */
     struct event *restart_timer;
-    Task launch;
+    WorkerTask launch;
     char *refusal; /* Why the launch failed, on its way back to the loop. */
-    Task news;
+    WorkerTask news;
     atomic_bool has_news;
 };
 

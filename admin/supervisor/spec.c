@@ -23,14 +23,14 @@ typedef enum {
 } FieldType;
 
 /* A list of fields ends with one that has no name. */
-typedef struct Field {
+typedef struct SpecField {
     const char *name;
     FieldType type;
     int64_t maximum;
-    const struct Field *members;
-} Field;
+    const struct SpecField *members;
+} SpecField;
 
-static const Field limit_fields[] = {
+static const SpecField limit_fields[] = {
     {"heap_bytes", FIELD_NUMBER, .maximum = MAX_BYTES},
     {"native_bytes", FIELD_NUMBER, .maximum = MAX_BYTES},
     {"metaspace_bytes", FIELD_NUMBER, .maximum = MAX_BYTES},
@@ -42,7 +42,7 @@ static const Field limit_fields[] = {
     {0},
 };
 
-static const Field allow_fields[] = {
+static const SpecField allow_fields[] = {
     {"exec", .type = FIELD_BOOLEAN},
     {"jni", .type = FIELD_BOOLEAN},
     {"read", .type = FIELD_PATHS},
@@ -50,7 +50,7 @@ static const Field allow_fields[] = {
     {0},
 };
 
-static const Field spec_fields[] = {
+static const SpecField spec_fields[] = {
     {"name", .type = FIELD_NAME},
     {"main_class", .type = FIELD_WORD},
     {"jar", .type = FIELD_WORD},
@@ -131,7 +131,7 @@ static bool is_cut_short(const json_t *value)
     return json_is_string(value) && strlen(json_string_value(value)) < json_string_length(value);
 }
 
-static bool check_value(const Field *field, json_t *value, AtollError *error)
+static bool check_value(const SpecField *field, json_t *value, AtollError *error)
 {
     bool takes_nul = field->type == FIELD_TEXT || field->type == FIELD_GROUP;
     if (!takes_nul && (is_cut_short(value) || any_item(value, is_cut_short)))
@@ -166,7 +166,7 @@ static bool check_value(const Field *field, json_t *value, AtollError *error)
     }
 }
 
-static json_t *initial_value(const Field *field)
+static json_t *initial_value(const SpecField *field)
 {
     switch (field->type) {
     case FIELD_TEXT:
@@ -190,12 +190,13 @@ static bool blame(SpecError *error, const char *group, const char *name)
     return false;
 }
 
-static bool check_members(const Field *fields, const char *group, json_t *given, SpecError *error)
+static bool check_members(const SpecField *fields, const char *group, json_t *given,
+                          SpecError *error)
 {
     for (void *at = json_object_iter(given); at; at = json_object_iter_next(given, at)) {
         const char *name = json_object_iter_key(at);
         json_t *value = json_object_iter_value(at);
-        const Field *field = fields;
+        const SpecField *field = fields;
         while (field->name && strcmp(field->name, name) != 0)
             field++;
         bool ok = field->name ? json_is_null(value) || check_value(field, value, &error->cause)
@@ -209,10 +210,10 @@ static bool check_members(const Field *fields, const char *group, json_t *given,
 }
 
 /* A field that is null counts as absent. */
-static json_t *with_defaults(const Field *fields, const json_t *given)
+static json_t *with_defaults(const SpecField *fields, const json_t *given)
 {
     json_t *result = json_object();
-    for (const Field *field = fields; field->name; field++) {
+    for (const SpecField *field = fields; field->name; field++) {
         json_t *value = json_object_get(given, field->name);
         if (field->members)
             value = with_defaults(field->members, value);

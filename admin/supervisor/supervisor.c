@@ -170,7 +170,7 @@ static void poll_run(Run *run)
     run_finish(run, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
 }
 
-static void on_news(Task *task)
+static void on_news(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, news);
     atomic_store(&run->has_news, false);
@@ -211,7 +211,7 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
 /* ---- Launching ---- */
 
 /* The workers write only vm and refusal, which the loop leaves alone in this stage. */
-static void launch_work(Task *task)
+static void launch_work(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, launch);
     AtollError error = {"out of memory"};
@@ -224,7 +224,7 @@ static void launch_work(Task *task)
         run->refusal = strdup(error.message);
 }
 
-static void launch_done(Task *task)
+static void launch_done(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, launch);
     if (!run->vm) {
@@ -241,7 +241,7 @@ static void launch_done(Task *task)
     poll_run(run); /* News that came before this moment was ignored. */
 }
 
-static void prepare_work(Task *task)
+static void prepare_work(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, launch);
     Supervisor *supervisor = run->supervisor;
@@ -249,7 +249,7 @@ static void prepare_work(Task *task)
     json_t *spec = spec_parse(run->row.spec);
     bool ok = spec && folders_prepare(supervisor->dir, &run->row, spec, &error);
     json_decref(spec);
-    *task = (Task){.work = launch_work, .done = launch_done};
+    *task = (WorkerTask){.work = launch_work, .done = launch_done};
     if (ok) {
         workers_submit(supervisor->workers, LANE_LAUNCH, task);
     } else {
@@ -266,7 +266,7 @@ void run_launch(Run *run)
     }
     run->stage = STAGE_LAUNCHING;
     run->news.done = on_news;
-    run->launch = (Task){.work = prepare_work};
+    run->launch = (WorkerTask){.work = prepare_work};
     workers_submit(run->supervisor->workers, LANE_FOLDERS, &run->launch);
 }
 

@@ -8,7 +8,7 @@
 enum { PATIENCE_SECONDS = 2 };
 
 /* The text is written in one piece, so that no other line of the log comes between. */
-static void dump_run(Task *task)
+static void dump_run(WorkerTask *task)
 {
     const Run *run = CONTAINER_OF(task, ThreadDumps, task)->run;
     const char *name = run->row.name ? run->row.name : "unnamed";
@@ -32,7 +32,7 @@ static void dump_run(Task *task)
     free(text);
 }
 
-static void move_on(Task *task);
+static void move_on(WorkerTask *task);
 
 static void dump_next(ThreadDumps *dumps, Supervisor *supervisor, int64_t after_id)
 {
@@ -42,7 +42,7 @@ static void dump_next(ThreadDumps *dumps, Supervisor *supervisor, int64_t after_
     dumps->run = next && next->row.id <= dumps->last_id ? next : NULL;
     if (dumps->run) {
         run_pin(next);
-        dumps->task = (Task){.work = dump_run, .done = move_on};
+        dumps->task = (WorkerTask){.work = dump_run, .done = move_on};
         workers_submit(supervisor->workers, LANE_INSPECT, &dumps->task);
         return;
     }
@@ -51,7 +51,7 @@ static void dump_next(ThreadDumps *dumps, Supervisor *supervisor, int64_t after_
         thread_dumps_request(dumps, supervisor);
 }
 
-static void move_on(Task *task)
+static void move_on(WorkerTask *task)
 {
     ThreadDumps *dumps = CONTAINER_OF(task, ThreadDumps, task);
     Supervisor *supervisor = dumps->run->supervisor;

@@ -8,7 +8,7 @@
 
 /* Zeroed at first, and the event loop's. */
 typedef struct {
-    Task task;
+    WorkerTask task;
     Run *run;        /* Pinned while the worker has it; NULL between rounds. */
     int64_t last_id; /* Isolates that came after the request are left out. */
     bool is_wanted_again;

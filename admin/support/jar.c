@@ -49,7 +49,7 @@ typedef struct {
     uint64_t start; /* In the file. */
     uint64_t size;
     uint64_t base; /* What the archive's offsets count from. */
-} Directory;
+} CentralDirectory;
 
 static uint64_t number(const char *at, size_t width)
 {
@@ -67,7 +67,7 @@ static bool is_signed(const char *at, const char *signature)
 /* ---- The directory ---- */
 
 /* tail holds the file from tail_start on, and has an end record at end. */
-static bool read_end(const char *tail, uint64_t tail_start, size_t end, Directory *directory)
+static bool read_end(const char *tail, uint64_t tail_start, size_t end, CentralDirectory *directory)
 {
     uint64_t size = number(tail + end + END_SIZE, 4);
     uint64_t offset = number(tail + end + END_OFFSET, 4);
@@ -79,13 +79,14 @@ static bool read_end(const char *tail, uint64_t tail_start, size_t end, Director
         offset = number(tail + end + END64_OFFSET, 8);
     }
     uint64_t limit = tail_start + end;
-    *directory = (Directory){limit - size, size, limit - size - offset};
+    *directory = (CentralDirectory){limit - size, size, limit - size - offset};
     return size <= MIN(limit, INT32_MAX) && offset <= limit - size;
 }
 
 /* A jar that is cut off may end with the record of a jar inside it, which jar_check tells by the
  * entry that comes first. */
-static bool find_directory(const char *tail, size_t size, uint64_t tail_start, Directory *directory)
+static bool find_directory(const char *tail, size_t size, uint64_t tail_start,
+                           CentralDirectory *directory)
 {
     for (size_t after = size; after >= END_BYTES; after--) {
         size_t end = after - END_BYTES;
@@ -178,7 +179,7 @@ static bool is_intact(const char *entry, const char *archive, size_t size)
 bool jar_check(const char *data, size_t size, AtollError *error)
 {
     size_t tail_start = size - MIN(size, MAX_TAIL_BYTES);
-    Directory directory;
+    CentralDirectory directory;
     if (!find_directory(data + tail_start, size - tail_start, tail_start, &directory) ||
         (directory.base > 0 && is_signed(data, LOCAL_SIGNATURE)))
         return error_set(error, "its end is missing");
@@ -202,7 +203,7 @@ static int read_part(int fd, char *part, size_t size, uint64_t start)
     return count < 0 ? errno : (size_t)count == size ? 0 : ENOEXEC;
 }
 
-static int search_tail(int fd, size_t size, size_t length, Directory *directory)
+static int search_tail(int fd, size_t size, size_t length, CentralDirectory *directory)
 {
     char tail[MAX_TAIL_BYTES];
     length = MIN(size, length);
@@ -212,7 +213,7 @@ static int search_tail(int fd, size_t size, size_t length, Directory *directory)
 
 static int check_directory(int fd, size_t size)
 {
-    Directory directory;
+    CentralDirectory directory;
     int cause = search_tail(fd, size, USUAL_TAIL_BYTES, &directory);
     if (cause == ENOEXEC)
         cause = search_tail(fd, size, MAX_TAIL_BYTES, &directory);

@@ -54,7 +54,7 @@ int64_t mark_number(const char *name, MarkKind kind)
 int64_t mark_highest(const DataDir *dir, MarkKind kind)
 {
     int64_t highest = 0;
-    Walk *walk = walk_begin(dir->root.text);
+    TreeWalk *walk = walk_begin(dir->root.text);
     for (WalkEntry entry; walk && walk_next(walk, &entry);)
         highest = MAX(highest, mark_number(entry.name, kind));
     walk_end(walk);

@@ -12,7 +12,7 @@
 /* Set path, and zero the rest. */
 typedef struct {
     const char *path;
-    Walk *walk;
+    TreeWalk *walk;
     int passes;
     bool has_progressed;
 } Removal;

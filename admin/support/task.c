@@ -20,7 +20,7 @@ static const struct {
     [LANE_TRASH] = {"atoll-trash", 2},
 };
 
-typedef STAILQ_HEAD(TaskQueue, Task) TaskQueue;
+typedef STAILQ_HEAD(TaskQueue, WorkerTask) TaskQueue;
 
 typedef struct {
     Workers *workers;
@@ -41,15 +41,15 @@ struct Workers {
     bool stopping;
 };
 
-static Task *pop(TaskQueue *queue)
+static WorkerTask *pop(TaskQueue *queue)
 {
-    Task *task = STAILQ_FIRST(queue);
+    WorkerTask *task = STAILQ_FIRST(queue);
     if (task)
         STAILQ_REMOVE_HEAD(queue, link);
     return task;
 }
 
-void workers_post(Workers *workers, Task *task)
+void workers_post(Workers *workers, WorkerTask *task)
 {
     pthread_mutex_lock(&workers->lock);
     bool first = STAILQ_EMPTY(&workers->finished);
@@ -59,7 +59,7 @@ void workers_post(Workers *workers, Task *task)
         eventfd_write(workers->wake_fd, 1);
 }
 
-void workers_submit(Workers *workers, Lane lane, Task *task)
+void workers_submit(Workers *workers, Lane lane, WorkerTask *task)
 {
     pthread_mutex_lock(&workers->lock);
     STAILQ_INSERT_TAIL(&workers->pools[lane].waiting, task, link);
@@ -74,7 +74,7 @@ static void *run_pool(void *argument)
     Workers *workers = pool->workers;
     pthread_mutex_lock(&workers->lock);
     while (!workers->stopping) {
-        Task *task = pop(&pool->waiting);
+        WorkerTask *task = pop(&pool->waiting);
         if (!task) {
             pthread_cond_wait(&pool->ready, &workers->lock);
             continue;
@@ -100,7 +100,7 @@ static bool finish_tasks(Workers *workers)
     STAILQ_CONCAT(&batch, &workers->finished);
     pthread_mutex_unlock(&workers->lock);
     bool any = !STAILQ_EMPTY(&batch);
-    for (Task *task; (task = pop(&batch));)
+    for (WorkerTask *task; (task = pop(&batch));)
         task->done(task);
     return any;
 }

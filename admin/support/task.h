@@ -9,11 +9,11 @@
 #include <stdbool.h>
 #include <sys/queue.h>
 
-typedef struct Task Task;
-struct Task {
-    STAILQ_ENTRY(Task) link;
-    void (*work)(Task *task); /* On a worker. */
-    void (*done)(Task *task); /* Then on the event loop. If NULL, work may free the task. */
+typedef struct WorkerTask WorkerTask;
+struct WorkerTask {
+    STAILQ_ENTRY(WorkerTask) link;
+    void (*work)(WorkerTask *task); /* On a worker. */
+    void (*done)(WorkerTask *task); /* Then on the event loop. If NULL, work may free the task. */
 };
 
 /* Each lane has threads of its own, so that slow work of one kind delays no other kind. */
@@ -36,10 +36,10 @@ typedef struct Workers Workers;
 Workers *workers_start(struct event_base *base);
 
 /* Runs task->work on a thread of lane, then task->done on the loop. */
-void workers_submit(Workers *workers, Lane lane, Task *task);
+void workers_submit(Workers *workers, Lane lane, WorkerTask *task);
 
 /* Runs task->done on the loop. */
-void workers_post(Workers *workers, Task *task);
+void workers_post(Workers *workers, WorkerTask *task);
 
 /* Finishes every task, acting as the loop. Call on the loop's thread, outside its callbacks. */
 void workers_drain(Workers *workers);

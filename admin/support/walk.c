@@ -27,7 +27,7 @@ struct Level {
     const char *name; /* In the batch: the entry that was visited last. */
 };
 
-struct Walk {
+struct TreeWalk {
     Level *root;
     int root_fd;
     Level *level;
@@ -35,7 +35,7 @@ struct Walk {
     size_t depth;
 };
 
-static void move_to(Walk *walk, int fd)
+static void move_to(TreeWalk *walk, int fd)
 {
     if (walk->fd >= 0)
         close(walk->fd);
@@ -49,7 +49,7 @@ static bool give_up(int fd, int cause)
     return false;
 }
 
-static bool push(Walk *walk, int fd)
+static bool push(TreeWalk *walk, int fd)
 {
     struct stat status;
     if (fd < 0)
@@ -69,7 +69,7 @@ static bool push(Walk *walk, int fd)
     return true;
 }
 
-static void drop_level(Walk *walk)
+static void drop_level(TreeWalk *walk)
 {
     Level *level = walk->level;
     walk->level = level->parent;
@@ -78,7 +78,7 @@ static void drop_level(Walk *walk)
 }
 
 /* Fails with ENOENT if the name leads to anything but that level's folder. */
-static bool step(Walk *walk, int from, const char *name, const Level *to)
+static bool step(TreeWalk *walk, int from, const char *name, const Level *to)
 {
     struct stat status;
     int fd = openat(from, name, OPEN_FOLDER);
@@ -93,7 +93,7 @@ static bool step(Walk *walk, int from, const char *name, const Level *to)
 }
 
 /* Goes to the walk's level by the names that first led there. */
-static bool descend(Walk *walk)
+static bool descend(TreeWalk *walk)
 {
     const Level *level = walk->root;
     bool ok = step(walk, walk->root_fd, ".", level);
@@ -107,7 +107,7 @@ static bool descend(Walk *walk)
     return true;
 }
 
-static bool pop(Walk *walk)
+static bool pop(TreeWalk *walk)
 {
     drop_level(walk);
     walk->depth--;
@@ -115,7 +115,7 @@ static bool pop(Walk *walk)
 }
 
 /* The batch is empty at the end of the folder, which is also where a removed one stands. */
-static bool read_batch(Walk *walk)
+static bool read_batch(TreeWalk *walk)
 {
     Level *level = walk->level;
     char batch[BATCH_BYTES];
@@ -135,7 +135,7 @@ static bool read_batch(Walk *walk)
 }
 
 /* Leaves the level's name NULL if there is no more. */
-static bool read_name(Walk *walk)
+static bool read_name(TreeWalk *walk)
 {
     Level *level = walk->level;
     do {
@@ -153,12 +153,12 @@ static bool read_name(Walk *walk)
     return true;
 }
 
-Walk *walk_begin(const char *path)
+TreeWalk *walk_begin(const char *path)
 {
-    Walk *walk = malloc(sizeof *walk);
+    TreeWalk *walk = malloc(sizeof *walk);
     if (!walk)
         return NULL;
-    *walk = (Walk){.root_fd = open(path, OPEN_FOLDER), .fd = -1};
+    *walk = (TreeWalk){.root_fd = open(path, OPEN_FOLDER), .fd = -1};
     if (walk->root_fd >= 0 && push(walk, fcntl(walk->root_fd, F_DUPFD_CLOEXEC, 0)))
         return walk;
     int cause = errno;
@@ -167,7 +167,7 @@ Walk *walk_begin(const char *path)
     return NULL;
 }
 
-bool walk_next(Walk *walk, WalkEntry *entry)
+bool walk_next(TreeWalk *walk, WalkEntry *entry)
 {
     if (!read_name(walk))
         return false;
@@ -179,7 +179,7 @@ bool walk_next(Walk *walk, WalkEntry *entry)
     return true;
 }
 
-bool walk_enter(Walk *walk)
+bool walk_enter(TreeWalk *walk)
 {
     /* From a folder that can be listed but not searched, there would be no way back. */
     int fd = openat(walk->fd, walk->level->name, OPEN_FOLDER);
@@ -188,7 +188,7 @@ bool walk_enter(Walk *walk)
     return push(walk, fd);
 }
 
-void walk_end(Walk *walk)
+void walk_end(TreeWalk *walk)
 {
     if (!walk)
         return;

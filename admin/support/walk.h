@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef struct Walk Walk;
+typedef struct TreeWalk TreeWalk;
 
 /* Valid until the walk moves on. */
 typedef struct {
@@ -20,14 +20,14 @@ typedef struct {
 } WalkEntry;
 
 /* NULL, with errno set, if path is not a folder that can be read. */
-Walk *walk_begin(const char *path);
+TreeWalk *walk_begin(const char *path);
 
 /* False at the end, where errno is 0 or says why the walk could not go on. */
-bool walk_next(Walk *walk, WalkEntry *entry);
+bool walk_next(TreeWalk *walk, WalkEntry *entry);
 
 /* Goes into the entry that was just visited. On failure errno is set, and the walk passes it by. */
-bool walk_enter(Walk *walk);
+bool walk_enter(TreeWalk *walk);
 
-void walk_end(Walk *walk);
+void walk_end(TreeWalk *walk);
 
 #endif

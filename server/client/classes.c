@@ -11,7 +11,7 @@ enum { DEFAULT_LIMIT = 20 };
 
 static void print_classes(const Invocation *invocation, json_t *list)
 {
-    static const Field fields[] = {
+    static const ShownField fields[] = {
         {"SELF", "self_ns", AS_DURATION},
         {"LOAD", "load_ns", AS_DURATION},
         {"VERIFY", "verify_ns", AS_DURATION},
@@ -41,7 +41,7 @@ static void print_classes(const Invocation *invocation, json_t *list)
 static void print_class(const Invocation *invocation, json_t *record)
 {
     (void)invocation;
-    static const Field fields[] = {
+    static const ShownField fields[] = {
         {"Class", "name", AS_TEXT},
         {"State", "state", AS_TEXT},
         {"Error", "error", AS_TEXT},
@@ -64,7 +64,7 @@ static void print_class(const Invocation *invocation, json_t *record)
         {"Others waited", "init_wait_ns", AS_DURATION},
         {0},
     };
-    static const Field chain[] = {
+    static const ShownField chain[] = {
         {"CHAIN", "name", AS_TEXT},
         {"PHASE", "phase", AS_TEXT},
         {"TRIGGER", "init_trigger", AS_TEXT},

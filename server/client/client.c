@@ -247,7 +247,7 @@ static bool begin(const Client *client, const char *method, Resource resource, c
     }
     char *target = encode_target(resource);
     char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
-    Request request = {
+    ClientRequest request = {
         client->url, client->token,          method, target, text ? "application/json" : NULL,
         text,        text ? strlen(text) : 0};
     AtollError error = {"out of memory"};
@@ -332,8 +332,8 @@ int client_send(const Client *client, Resource resource, const char *data, size_
                 AtollError *error)
 {
     char *target = encode_target(resource);
-    Request request = {client->url, client->token, "POST", target, "application/octet-stream",
-                       data,        size};
+    ClientRequest request = {client->url, client->token, "POST", target, "application/octet-stream",
+                             data,        size};
     Exchange exchange;
     *error = (AtollError){"out of memory"};
     bool answered = target && exchange_begin(&exchange, &request, error);

@@ -16,7 +16,7 @@ static const ClientOption stop_options[] = {
 static void print_collection(const Invocation *invocation, json_t *collection)
 {
     (void)invocation;
-    static const Field fields[] = {
+    static const ShownField fields[] = {
         {"Heap before", "heap_before_bytes", AS_SIZE},
         {"Heap after", "heap_after_bytes", AS_SIZE},
         {"Pause", "pause_ns", AS_DURATION},

@@ -72,7 +72,7 @@ static void send_bytes(int fd, const char *data, size_t size, int flags)
         size -= (size_t)sent;
 }
 
-static bool send_request(int fd, const Request *request, const char *host, const char *prefix)
+static bool send_request(int fd, const ClientRequest *request, const char *host, const char *prefix)
 {
     char type[64] = "";
     if (request->content_type)
@@ -94,7 +94,7 @@ static bool send_request(int fd, const Request *request, const char *host, const
 }
 
 /* Returns the socket on which the request went out, or -1. */
-static int deliver(const Request *request, AtollError *error)
+static int deliver(const ClientRequest *request, AtollError *error)
 {
     const char *cause = "expected http://HOST:PORT or unix:PATH";
     const char *host = "localhost";
@@ -147,7 +147,7 @@ static bool read_head(Exchange *exchange)
     return false;
 }
 
-bool exchange_begin(Exchange *exchange, const Request *request, AtollError *error)
+bool exchange_begin(Exchange *exchange, const ClientRequest *request, AtollError *error)
 {
     int fd = deliver(request, error);
     if (fd < 0)

@@ -19,7 +19,7 @@ typedef struct {
     const char *content_type; /* NULL if there is no body. */
     const char *body;
     size_t body_size;
-} Request;
+} ClientRequest;
 
 typedef struct {
     int status;
@@ -30,7 +30,7 @@ typedef struct {
 } Exchange;
 
 /* Sends the request and reads the answer's head. On success the caller must finish the exchange. */
-bool exchange_begin(Exchange *exchange, const Request *request, AtollError *error);
+bool exchange_begin(Exchange *exchange, const ClientRequest *request, AtollError *error);
 
 /* Copies the body to out as it arrives, and closes the connection. Fails if it is cut short. */
 bool exchange_finish(Exchange *exchange, FILE *out, AtollError *error);

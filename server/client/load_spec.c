@@ -12,7 +12,7 @@ typedef struct {
     const Client *client;
     json_t *spec;
     char *cwd;
-} Builder;
+} SpecBuilder;
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -20,7 +20,7 @@ static bool starts_with(const char *text, const char *prefix)
 }
 
 /* Returns the spec's member of that name, which make creates on first use. */
-static json_t *part(Builder *builder, const char *name, json_t *(*make)(void))
+static json_t *part(SpecBuilder *builder, const char *name, json_t *(*make)(void))
 {
     if (!json_object_get(builder->spec, name))
         json_object_set_new(builder->spec, name, make());
@@ -29,13 +29,13 @@ static json_t *part(Builder *builder, const char *name, json_t *(*make)(void))
 
 /* Both of these take value, which is NULL if the text that it was made from is not UTF-8. */
 
-static bool set(Builder *builder, json_t *object, const char *key, json_t *value)
+static bool set(SpecBuilder *builder, json_t *object, const char *key, json_t *value)
 {
     return json_object_set_new(object, key, value) == 0 ||
            client_fail(builder->client, "%s: the text is not UTF-8", key);
 }
 
-static bool append(Builder *builder, const char *list, json_t *value)
+static bool append(SpecBuilder *builder, const char *list, json_t *value)
 {
     return json_array_append_new(part(builder, list, json_array), value) == 0 ||
            client_fail(builder->client, "%s: the text is not UTF-8", list);
@@ -56,7 +56,7 @@ static void write_absolute(FILE *out, const char *cwd, const char *path, size_t 
 
 /* Keeps the first kept bytes of text, and makes absolute the paths between separators after them.
  */
-static json_t *absolute_paths(const Builder *builder, const char *text, size_t kept,
+static json_t *absolute_paths(const SpecBuilder *builder, const char *text, size_t kept,
                               const char *separators)
 {
     char *result = NULL;
@@ -78,7 +78,7 @@ static json_t *absolute_paths(const Builder *builder, const char *text, size_t k
     return value;
 }
 
-static json_t *absolute_path(const Builder *builder, const char *path)
+static json_t *absolute_path(const SpecBuilder *builder, const char *path)
 {
     return absolute_paths(builder, path, 0, "");
 }
@@ -86,7 +86,7 @@ static json_t *absolute_path(const Builder *builder, const char *path)
 /* ---- What java would be given ---- */
 
 /* The parser has split at the colon of artifact:NAME. */
-static bool add_classpath(Builder *builder, const Words *entries)
+static bool add_classpath(SpecBuilder *builder, const Words *entries)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < entries->count; i++) {
@@ -100,7 +100,7 @@ static bool add_classpath(Builder *builder, const Words *entries)
 }
 
 /* The parser has made each option's value a word of its own. */
-static json_t *vm_option(const Builder *builder, const char *previous, const char *word)
+static json_t *vm_option(const SpecBuilder *builder, const char *previous, const char *word)
 {
     static const char boot_path[] = "-Xbootclasspath/a:";
     if (!strcmp(previous, "-p") || !strcmp(previous, "--module-path") ||
@@ -113,7 +113,7 @@ static json_t *vm_option(const Builder *builder, const char *previous, const cha
     return json_string(word);
 }
 
-static bool add_program(Builder *builder, const JavaCommand *java)
+static bool add_program(SpecBuilder *builder, const JavaCommand *java)
 {
     static const char *const keys[] = {[LAUNCH_CLASS] = "main_class",
                                        [LAUNCH_JAR] = "jar",
@@ -136,7 +136,7 @@ static bool add_program(Builder *builder, const JavaCommand *java)
     return ok;
 }
 
-static bool add_operands(Builder *builder)
+static bool add_operands(SpecBuilder *builder)
 {
     JavaCommand java;
     AtollError error;
@@ -151,7 +151,7 @@ static bool add_operands(Builder *builder)
 
 /* ---- Atoll's own options ---- */
 
-static bool add_limits(Builder *builder)
+static bool add_limits(SpecBuilder *builder)
 {
     static const struct {
         const char *option;
@@ -181,7 +181,7 @@ static bool add_limits(Builder *builder)
 }
 
 /* A name alone passes on the client's value, if it has one. */
-static bool add_variable(Builder *builder, const char *text)
+static bool add_variable(SpecBuilder *builder, const char *text)
 {
     size_t length = strcspn(text, "=");
     const char *value = text[length] ? text + length + 1 : getenv(text);
@@ -191,7 +191,7 @@ static bool add_variable(Builder *builder, const char *text)
            client_fail(builder->client, "--env %.*s: the text is not UTF-8", (int)length, text);
 }
 
-static bool add_stdin(Builder *builder, const char *path)
+static bool add_stdin(SpecBuilder *builder, const char *path)
 {
     FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
     char *text = NULL;
@@ -211,7 +211,7 @@ static bool add_stdin(Builder *builder, const char *path)
 }
 
 /* Either list confines the isolate, even if it is empty. path may be NULL. */
-static bool allow_path(Builder *builder, const char *list, const char *path)
+static bool allow_path(SpecBuilder *builder, const char *list, const char *path)
 {
     json_t *allow = part(builder, "allow", json_object);
     if (!json_object_get(allow, list))
@@ -223,7 +223,7 @@ static bool allow_path(Builder *builder, const char *list, const char *path)
            client_fail(builder->client, "--allow-%s: the text is not UTF-8", list);
 }
 
-static bool add_option(Builder *builder, const char *name, const char *value)
+static bool add_option(SpecBuilder *builder, const char *name, const char *value)
 {
     if (!strcmp(name, "name") || !strcmp(name, "restart"))
         return set(builder, builder->spec, name, json_string(value));
@@ -245,7 +245,7 @@ static bool add_option(Builder *builder, const char *name, const char *value)
 
 json_t *load_spec(const Invocation *invocation)
 {
-    Builder builder = {invocation, &invocation->client, json_object(), getcwd(NULL, 0)};
+    SpecBuilder builder = {invocation, &invocation->client, json_object(), getcwd(NULL, 0)};
     bool ok =
         builder.spec && builder.cwd
             ? add_operands(&builder) && add_limits(&builder)

@@ -89,7 +89,7 @@ static int write_text(FILE *out, const json_t *value)
     return columns;
 }
 
-static int write_field(FILE *out, const Field *field, const json_t *record)
+static int write_field(FILE *out, const ShownField *field, const json_t *record)
 {
     const json_t *value = find(record, field->path);
     char text[32];
@@ -113,12 +113,12 @@ static int write_field(FILE *out, const Field *field, const json_t *record)
 /* ---- Layouts ---- */
 
 /* The heading stands in for a record that is NULL. */
-static int write_cell(FILE *out, const Field *field, const json_t *record)
+static int write_cell(FILE *out, const ShownField *field, const json_t *record)
 {
     return record ? write_field(out, field, record) : text_write(out, field->label);
 }
 
-static void print_row(const Field *fields, const int *widths, const json_t *record)
+static void print_row(const ShownField *fields, const int *widths, const json_t *record)
 {
     int owed = 0; /* Spaces are written only when something follows them. */
     for (size_t i = 0; fields[i].label; i++) {
@@ -132,7 +132,7 @@ static void print_row(const Field *fields, const int *widths, const json_t *reco
     putchar('\n');
 }
 
-void print_table(const Field *fields, const json_t *records)
+void print_table(const ShownField *fields, const json_t *records)
 {
     int widths[MAX_COLUMNS] = {0};
     size_t count = json_array_size(records);
@@ -157,14 +157,14 @@ static void print_lines(const char *text, int indent)
     text_write(stdout, text);
 }
 
-void print_record(const Field *fields, const json_t *record)
+void print_record(const ShownField *fields, const json_t *record)
 {
     int width = 0;
-    for (const Field *field = fields; field->label; field++) {
+    for (const ShownField *field = fields; field->label; field++) {
         if ((int)strlen(field->label) > width)
             width = (int)strlen(field->label);
     }
-    for (const Field *field = fields; field->label; field++) {
+    for (const ShownField *field = fields; field->label; field++) {
         const json_t *value = find(record, field->path);
         if (is_missing(value))
             continue;

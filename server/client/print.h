@@ -17,13 +17,13 @@ typedef struct {
     const char *label;
     const char *path; /* A member of the record. Dots lead into objects, as in spec.jar. */
     Format format;
-} Field;
+} ShownField;
 
 /* A column for each field and a line for each record. A missing value is a dash. */
-void print_table(const Field *fields, const json_t *records);
+void print_table(const ShownField *fields, const json_t *records);
 
 /* A line for each field that has a value. */
-void print_record(const Field *fields, const json_t *record);
+void print_record(const ShownField *fields, const json_t *record);
 
 void print_json(const json_t *value);
 

@@ -11,7 +11,7 @@
 
 static void print_isolates(const Invocation *invocation, json_t *list)
 {
-    static const Field fields[] = {
+    static const ShownField fields[] = {
         {"ID", "id", AS_TEXT},
         {"NAME", "name", AS_TEXT},
         {"STATE", "status", AS_TEXT},
@@ -86,7 +86,7 @@ int command_ps(int argc, char **argv)
 static void print_isolate(const Invocation *invocation, json_t *isolate)
 {
     (void)invocation;
-    static const Field fields[] = {
+    static const ShownField fields[] = {
         {"Id", "id", AS_TEXT},
         {"Name", "name", AS_TEXT},
         {"State", "status", AS_TEXT},

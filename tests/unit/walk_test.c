@@ -38,7 +38,7 @@ TestSuite(walk, .init = enter, .fini = leave);
 /* Makes the moves, each a pair of paths, once it is at the bottom. */
 static void expect_whole_walk(const char *const *moves)
 {
-    Walk *walk = walk_begin("tree");
+    TreeWalk *walk = walk_begin("tree");
     int siblings = 0;
     size_t depth = 0;
     for (WalkEntry entry; walk_next(walk, &entry);) {
