@@ -3,7 +3,10 @@
 #include "admin/http/listener.h"
 #include "admin/routes/api.h"
 #include "admin/supervisor/declared.h"
-#include "admin/supervisor/folders.h"
+#include "admin/supervisor/disposal.h"
+#include "admin/supervisor/output.h"
+#include "admin/supervisor/stages.h"
+#include "admin/supervisor/supervisor.h"
 #include "admin/supervisor/thread_dumps.h"
 #include "admin/support/error.h"
 
@@ -67,7 +70,7 @@ static void on_state_changed(void *context, const Run *run)
 static void on_run_forgotten(void *context, int64_t id)
 {
     Admin *admin = context;
-    folders_forget(&admin->supervisor, id);
+    disposal_forget(&admin->supervisor, id);
 }
 
 static bool open_store(Admin *admin, AtollError *error)
@@ -251,7 +254,7 @@ bool admin_close(Admin *admin)
     /* Their threads, and workers that wait for them, may still use anything, so nothing is freed.
      */
     log_line("%lld isolates would not end", (long long)supervisor_alive(supervisor));
-    supervisor_collect_all(supervisor);
+    stages_collect_all(supervisor);
     outflow_finish(supervisor);
     store_finish(supervisor->store);
     return false;

@@ -4,7 +4,7 @@
 
 #include "admin/http/auth.h"
 #include "admin/http/http.h"
-#include "admin/supervisor/supervisor.h"
+#include "admin/supervisor/state.h"
 
 typedef struct ApiCall ApiCall;
 

@@ -2,6 +2,7 @@
 #include "admin/routes/routes.h"
 
 #include "admin/store/sql.h"
+#include "admin/supervisor/stages.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,7 +15,7 @@ enum { ORIGIN_PARSED, ORIGIN_SHARED, ORIGIN_TEMPLATE, ORIGIN_OWN };
 
 void query_history(ApiCall *call, Lane lane, CallStep *work)
 {
-    supervisor_collect(call->supervisor, call->run);
+    stages_collect(call->supervisor, call->run);
     call_work(call, lane, work, NULL);
 }
 

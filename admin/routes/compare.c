@@ -3,6 +3,8 @@
 #include "admin/routes/routes.h"
 
 #include "admin/store/sql.h"
+#include "admin/supervisor/registry.h"
+#include "admin/supervisor/stages.h"
 
 #include <inttypes.h>
 
@@ -111,11 +113,11 @@ static bool find_compared(ApiCall *call, const char *parameter, int64_t *id)
     const char *text = query_text(call, parameter);
     if (!text)
         return reply_problem(call, 400, "%s: give the id or name of an isolate", parameter);
-    Run *run = supervisor_find(call->supervisor, text);
+    Run *run = registry_find(call->supervisor, text);
     if (!run)
         return unit_parse(UNIT_COUNT, text, id) ||
                reply_problem(call, 404, "no isolate is named '%s'", text);
-    supervisor_collect(call->supervisor, run);
+    stages_collect(call->supervisor, run);
     *id = run->row.id;
     return true;
 }

@@ -3,6 +3,8 @@
 #include "admin/routes/routes.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/echoes.h"
+#include "admin/supervisor/output.h"
+#include "admin/supervisor/stages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -289,7 +291,7 @@ bool feed_open(ApiCall *call, FeedOptions options)
     }
     if (run->stage == STAGE_ENDED)
         return true;
-    supervisor_collect(call->supervisor, run);
+    stages_collect(call->supervisor, run);
     feed->log = &run->output.log;
     feed->end = feed->log->written;
     feed->reader = (LogReader){.position = MAX(feed->end - call->tunables.log_bytes, 0),

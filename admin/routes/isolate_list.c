@@ -5,6 +5,7 @@
 #include "admin/routes/routes.h"
 
 #include "admin/store/sql.h"
+#include "admin/supervisor/registry.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -151,7 +152,7 @@ static void pin_page(ApiCall *call)
 {
     const RunListing *listing = call->state;
     for (Listed *item = listing->items; item < listing->items + listing->count; item++) {
-        Run *run = supervisor_find(call->supervisor, item->stored->id_text);
+        Run *run = registry_find(call->supervisor, item->stored->id_text);
         if (run && run->stage == STAGE_ALIVE) {
             run_pin(run);
             item->pinned = run;

@@ -3,6 +3,8 @@
 
 #include "admin/store/sql.h"
 #include "admin/supervisor/redact.h"
+#include "admin/supervisor/registry.h"
+#include "admin/supervisor/stages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +45,7 @@ bool write_run(ApiCall *call, const RunRow *row)
 
 void reply_run(ApiCall *call, int status)
 {
-    supervisor_refresh(call->supervisor, call->run);
+    stages_refresh(call->supervisor, call->run);
     if (write_run(call, &call->run->row) && evbuffer_add(call->body, "\n", 1) == 0)
         reply_body(call, status, "application/json");
     else
@@ -84,7 +86,7 @@ static void read_run(ApiCall *call)
 /* Memory is asked again after the store, in case the id was given out in between. */
 void find_run(ApiCall *call)
 {
-    Run *run = supervisor_find(call->supervisor, call->subject);
+    Run *run = registry_find(call->supervisor, call->subject);
     if (run)
         call_set_run(call, run);
     if (call->run)

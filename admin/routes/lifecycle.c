@@ -7,6 +7,10 @@
 
 #include "admin/routes/feed.h"
 #include "admin/supervisor/launch.h"
+#include "admin/supervisor/normalize.h"
+#include "admin/supervisor/program.h"
+#include "admin/supervisor/registry.h"
+#include "admin/supervisor/stages.h"
 #include "admin/support/error.h"
 
 #include <string.h>
@@ -98,7 +102,7 @@ static void read_spec(ApiCall *call)
         reply_json(call, 503, NULL);
 
     SpecError error;
-    if (!call->status && !(load->spec = spec_normalize(given, &error)))
+    if (!call->status && !(load->spec = normalize_spec(given, &error)))
         reply_problem(call, 422, "%s%s%s", error.field, *error.field ? ": " : "",
                       error.cause.message);
     if (load->has_input && json_string_length(json_object_get(load->spec, "stdin")) > 0)
@@ -122,9 +126,9 @@ static bool attach(ApiCall *call, bool owns_input)
 static void take_back(ApiCall *call)
 {
     Run *run = call->run;
-    if (!supervisor_revoke(call->supervisor, run, "the server is out of memory") &&
+    if (!program_revoke(call->supervisor, run, "the server is out of memory") &&
         run->row.program_id == run->row.id)
-        supervisor_unload(call->supervisor, run, 0);
+        program_unload(call->supervisor, run, 0);
 }
 
 static void answer(ApiCall *call)
@@ -172,9 +176,9 @@ static void check_saved(ApiCall *call)
     error_set(&cause, NOT_STORED, store_status(supervisor->store).problem);
     if (call->sync.ok) {
         run->is_stored = true;
-        supervisor_confirm(supervisor, run);
+        stages_confirm(supervisor, run);
         await_run(call);
-    } else if (supervisor_revoke(supervisor, run, cause.message)) {
+    } else if (program_revoke(supervisor, run, cause.message)) {
         reply_problem(call, 503, "%s", cause.message);
     } else {
         reply_problem(call, 503, "isolate %s has started, but its spec is not on disk yet: %s",
@@ -187,10 +191,10 @@ static void check_saved(ApiCall *call)
 static bool keep_if_same(ApiCall *call)
 {
     Load *load = call->state;
-    Run *holder = load->kind == LOAD_DECLARE ? supervisor_find(call->supervisor, call->name) : NULL;
+    Run *holder = load->kind == LOAD_DECLARE ? registry_find(call->supervisor, call->name) : NULL;
     if (load->kind == LOAD_DECLARE && !call_meets_condition(call, holder != NULL))
         return true;
-    if (!holder || !supervisor_runs_spec(holder, load->spec))
+    if (!holder || !program_runs_spec(holder, load->spec))
         return false;
     if (holder->takeover.is_tentative) {
         call_sync(call, check_files); /* By then it is known whether that one stays. */
@@ -209,7 +213,7 @@ static bool choose_replaced(ApiCall *call, LoadOrder *order)
 {
     Load *load = call->state;
     const char *name = spec_text(load->spec, "name");
-    Run *holder = name ? supervisor_find(call->supervisor, name) : NULL;
+    Run *holder = name ? registry_find(call->supervisor, name) : NULL;
     Run *restarted = load->kind == LOAD_RESTART ? call->run : NULL;
     /* What the last server stopped holds its name only to keep its files. */
     bool yields = holder && !restarted && holder->stage == STAGE_ENDED && holder->unloading;
@@ -233,7 +237,7 @@ static bool must_be_stored(const ApiCall *call)
 {
     const Load *load = call->state;
     return spec_restart_policy(load->spec) != RESTART_NEVER ||
-           (load->kind == LOAD_DECLARE && supervisor_find(call->supervisor, call->name));
+           (load->kind == LOAD_DECLARE && registry_find(call->supervisor, call->name));
 }
 
 static void start(ApiCall *call)
@@ -249,7 +253,7 @@ static void start(ApiCall *call)
     if (keep_if_same(call) || !choose_replaced(call, &order))
         return;
     AtollError error;
-    Run *run = supervisor_load(call->supervisor, &order, &error);
+    Run *run = program_load(call->supervisor, &order, &error);
     if (!run) {
         reply_problem(call, 503, "%s", error.message);
         return;

@@ -117,7 +117,7 @@ static char *escape_label(const char *text)
 static void take_sample(Sample *sample, const CensusEntry *entry)
 {
     const Run *run = entry->run;
-    sample->label = escape_label(run->row.name ? run->row.name : run->id_text);
+    sample->label = escape_label(run_label(run));
     sample->up = entry->state == STATE_RUNNING;
     sample->supervised = entry->supervised;
     sample->restarts = (uint64_t)run->row.restarts;

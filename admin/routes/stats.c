@@ -2,6 +2,7 @@
 #include "admin/routes/routes.h"
 
 #include "admin/store/sql.h"
+#include "admin/supervisor/stages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -225,7 +226,7 @@ static void compute_stats(ApiCall *call)
 
 void route_class_stats(ApiCall *call)
 {
-    supervisor_collect_all(call->supervisor);
+    stages_collect_all(call->supervisor);
     call_notice_hangup(call);
     call_work(call, LANE_STATS, compute_stats, NULL);
 }

@@ -1,5 +1,7 @@
 /* Writes the history that waits in memory, so that a copy of the database holds it. */
 #include "admin/routes/routes.h"
+#include "admin/supervisor/output.h"
+#include "admin/supervisor/stages.h"
 
 /* Each write takes at least this much from the front of each of the store's queues. */
 enum { ROUND_BYTES = 1 << 20 };
@@ -22,7 +24,7 @@ void route_sync(ApiCall *call)
     int64_t *rounds_left = call_state(call, sizeof *rounds_left, NULL);
     if (!rounds_left)
         return;
-    supervisor_collect_all(call->supervisor);
+    stages_collect_all(call->supervisor);
     outflow_round(call->supervisor);
     *rounds_left = store_status(call->supervisor->store).pending_bytes / ROUND_BYTES;
     call_sync(call, finish_round);

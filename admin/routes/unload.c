@@ -2,6 +2,8 @@
  * touched. That works even while the disk is full, when an operator most needs to unload. */
 #include "admin/routes/routes.h"
 
+#include "admin/supervisor/program.h"
+#include "admin/supervisor/registry.h"
 #include "admin/support/mark.h"
 
 typedef struct {
@@ -62,11 +64,11 @@ static void unload_program(ApiCall *call)
 {
     const Unload *unload = call->state;
     if (unload->must_be_stored && !call->run->row.current) {
-        Run *latest = supervisor_find_program(call->supervisor, call->run->row.program_id);
+        Run *latest = registry_find_program(call->supervisor, call->run->row.program_id);
         if (latest)
             call_set_run(call, latest);
     }
-    supervisor_unload(call->supervisor, call->run, unload->grace_ns);
+    program_unload(call->supervisor, call->run, unload->grace_ns);
     if (is_released(call->run)) {
         save_end(call);
         return;

@@ -4,7 +4,7 @@
 #ifndef ADMIN_SUPERVISOR_CENSUS_H
 #define ADMIN_SUPERVISOR_CENSUS_H
 
-#include "admin/supervisor/supervisor.h"
+#include "admin/supervisor/state.h"
 
 typedef struct {
     Run *run;

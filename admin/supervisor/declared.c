@@ -1,5 +1,7 @@
 #include "admin/supervisor/declared.h"
 
+#include "admin/supervisor/normalize.h"
+#include "admin/supervisor/program.h"
 #include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"
 #include "admin/support/error.h"
@@ -25,7 +27,7 @@ json_t *declared_specs(const Config *config, ConfigError *error)
         const ConfigProgram *program = &config->programs[i];
         const char *name = spec_text(program->spec, "name");
         SpecError fault;
-        json_t *spec = spec_normalize(program->spec, &fault);
+        json_t *spec = normalize_spec(program->spec, &fault);
         if (!spec)
             describe_fault(config, program, &fault, error);
         if (json_object_set_new(specs, name, spec) != 0) {
@@ -38,8 +40,8 @@ json_t *declared_specs(const Config *config, ConfigError *error)
 
 static void declare(Supervisor *supervisor, const char *name, const json_t *spec)
 {
-    Run *holder = supervisor_find(supervisor, name);
-    if (holder && supervisor_runs_spec(holder, spec)) {
+    Run *holder = registry_find(supervisor, name);
+    if (holder && program_runs_spec(holder, spec)) {
         holder->row.declared = true;
         registry_save(supervisor, holder);
         return;
@@ -53,7 +55,7 @@ static void declare(Supervisor *supervisor, const char *name, const json_t *spec
         .keeps_refusal = true,
     };
     AtollError error;
-    const Run *run = supervisor_load(supervisor, &order, &error);
+    const Run *run = program_load(supervisor, &order, &error);
     if (run && !run->refused)
         log_line("starting %s as isolate %s", name, run->id_text);
     else
@@ -67,7 +69,7 @@ void declared_apply(Supervisor *supervisor, json_t *specs)
         const RunRow *row = &run->row;
         if (row->declared && row->current && !json_object_get(specs, row->name)) {
             log_line("unloading %s, which is no longer declared", row->name);
-            supervisor_unload(supervisor, run, supervisor->tunables->stop_grace_ns);
+            program_unload(supervisor, run, supervisor->tunables->stop_grace_ns);
         }
     }
     for (void *at = json_object_iter(specs); at; at = json_object_iter_next(specs, at))

@@ -2,7 +2,7 @@
 #ifndef ADMIN_SUPERVISOR_DECLARED_H
 #define ADMIN_SUPERVISOR_DECLARED_H
 
-#include "admin/supervisor/supervisor.h"
+#include "admin/supervisor/state.h"
 #include "config/config.h"
 
 /* Returns the config's normal specs by name, or NULL with the file, line and key of a mistake. */

@@ -2,6 +2,7 @@
 
 #include "admin/supervisor/artifacts.h"
 #include "admin/supervisor/folders.h"
+#include "admin/supervisor/spec.h"
 #include "admin/support/error.h"
 #include "admin/support/jar.h"
 
@@ -49,23 +50,6 @@ static bool allows(const json_t *spec, const char *name)
     return json_is_true(json_object_get(json_object_get(spec, "allow"), name));
 }
 
-/* NULL unless the spec gives that list. */
-static const json_t *allowed_paths(const json_t *spec, const char *name)
-{
-    const json_t *paths = json_object_get(json_object_get(spec, "allow"), name);
-    return json_is_array(paths) ? paths : NULL;
-}
-
-static bool is_confined(const json_t *spec)
-{
-    return allowed_paths(spec, "read") || allowed_paths(spec, "write");
-}
-
-bool launch_needs_folder(const json_t *spec)
-{
-    return !spec_text(spec, "cwd") || is_confined(spec);
-}
-
 json_t *launch_classpath(const json_t *spec)
 {
     json_t *given = json_object_get(spec, "classpath");
@@ -93,8 +77,8 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
     const json_t *options = json_object_get(spec, "vm_options");
     json_t *properties = json_object_get(spec, "properties");
     json_t *env = json_object_get(spec, "env");
-    const json_t *readable = allowed_paths(spec, "read");
-    const json_t *writable = allowed_paths(spec, "write");
+    const json_t *readable = spec_allowed_paths(spec, "read");
+    const json_t *writable = spec_allowed_paths(spec, "write");
     /* The jar and the class path may be listed twice more, as artifacts. */
     size_t string_count = 2 + 3 * json_array_size(classpath) + json_array_size(args) +
                           json_array_size(options) + json_array_size(readable) +
@@ -128,7 +112,7 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
             },
         .allow_exec = allows(spec, "exec"),
         .allow_jni = allows(spec, "jni"),
-        .files.is_confined = is_confined(spec),
+        .files.is_confined = spec_is_confined(spec),
     };
     out->classpath = take_strings(translation, classpath);
     out->args = take_strings(translation, args);
@@ -194,7 +178,7 @@ bool launch_names_files(const json_t *spec)
             return true;
     }
     return spec_text(spec, "cwd") || spec_text(spec, "jar") || spec_text(spec, "source_file") ||
-           is_confined(spec);
+           spec_is_confined(spec);
 }
 
 /* Returns 0, or what is wrong as an errno. */
@@ -257,8 +241,8 @@ bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_
     if (!check_file("cwd", where.cwd ? "." : NULL, check_readable, &where, error) ||
         !check_file("jar", spec_text(spec, "jar"), jar_check_file, &where, error) ||
         !check_file("source_file", spec_text(spec, "source_file"), check_readable, &where, error) ||
-        !check_files("allow.read", allowed_paths(spec, "read"), &where, error) ||
-        !check_files("allow.write", allowed_paths(spec, "write"), &where, error))
+        !check_files("allow.read", spec_allowed_paths(spec, "read"), &where, error) ||
+        !check_files("allow.write", spec_allowed_paths(spec, "write"), &where, error))
         return false;
     const json_t *classpath = json_object_get(spec, "classpath");
     for (size_t i = 0; i < json_array_size(classpath); i++) {

@@ -22,15 +22,11 @@ bool launch_names_files(const json_t *spec);
 bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_id,
                         AtollError *error);
 
-/* Whether it cannot do without its own folder, which is its default working directory and a
- * confined one's temp folder. For the rest it is only a home. */
-bool launch_needs_folder(const json_t *spec);
-
 /* The entries of its classpath or else, as in java, of the CLASSPATH in its env. Release the array.
  * NULL if out of memory. */
 json_t *launch_classpath(const json_t *spec);
 
-/* Where a path in that isolate's spec leads: to an upload, or from its working directory. */
+/* Where a path in that run's spec leads: to an upload, or from its working directory. */
 Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path);
 
 /* Replaces artifact:NAME in spec by its path, and starts the isolate. Call after folders_prepare.

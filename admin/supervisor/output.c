@@ -1,4 +1,4 @@
-#include "admin/supervisor/supervisor.h"
+#include "admin/supervisor/output.h"
 
 #include "admin/support/error.h"
 

@@ -7,28 +7,7 @@
 #ifndef ADMIN_SUPERVISOR_OUTPUT_H
 #define ADMIN_SUPERVISOR_OUTPUT_H
 
-#include "admin/supervisor/log.h"
-
-#include <event2/event.h>
-
-typedef struct Run Run;
-typedef struct Supervisor Supervisor;
-
-/* One run's. Zero it. */
-typedef struct {
-    Log log;
-    int64_t unsaved_weight; /* As the store was last told. */
-    bool is_held_back;      /* The VM may have more, and will not say so again. */
-    bool is_listed;
-    TAILQ_ENTRY(Run) link;
-} RunOutput;
-
-/* All runs'. */
-typedef struct {
-    /* Those with unsaved or held-back output, next turn first. */
-    TAILQ_HEAD(OutflowQueue, Run) waiting;
-    struct event *early_round;
-} Outflow;
+#include "admin/supervisor/state.h"
 
 /* False if out of memory. Free it either way. */
 bool outflow_start(Supervisor *supervisor);

@@ -1,13 +1,29 @@
-/* A program's life: it is loaded, its runs replace one another, and it is unloaded. They share a
- * program_id, the folder of their name and the artifacts that they keep. */
-#include "admin/supervisor/registry.h"
+#include "admin/supervisor/program.h"
 
-#include "admin/supervisor/folders.h"
+#include "admin/supervisor/disposal.h"
+#include "admin/supervisor/registry.h"
+#include "admin/supervisor/restart.h"
+#include "admin/supervisor/stages.h"
 #include "admin/support/error.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+static void on_restart_due(evutil_socket_t fd, short what, void *run)
+{
+    (void)fd;
+    (void)what;
+    program_restart(run);
+}
+
+/* Without memory for the timer, restart.c logs that there will be no restart. */
+void program_register(Supervisor *supervisor, Run *run)
+{
+    if (run->row.supervised)
+        run->restart_timer = evtimer_new(supervisor->base, on_restart_due, run);
+    registry_add(supervisor, run);
+}
 
 /* Whether a run that replaces this one, which may be NULL, is of the same program. */
 static bool is_continued(const Run *previous)
@@ -72,7 +88,7 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
     return run;
 }
 
-/* Replaces previous in name only, which supervisor_revoke can undo. */
+/* Replaces previous in name only, which program_revoke can undo. */
 static void supersede(Supervisor *supervisor, Run *run, Run *previous)
 {
     run->takeover.previous = previous;
@@ -84,38 +100,14 @@ static void supersede(Supervisor *supervisor, Run *run, Run *previous)
     registry_save(supervisor, previous);
 }
 
-/* Returns whether the run has to wait for the one that it replaces. */
-static bool take_over(Supervisor *supervisor, Run *run)
-{
-    Takeover takeover = run->takeover;
-    Run *previous = takeover.previous;
-    run->takeover = (Takeover){0};
-    bool follows = previous && previous->stage != STAGE_ENDED;
-    if (follows) {
-        run_stop(previous, takeover.grace_ns);
-    } else if (previous) {
-        previous->successor = NULL;
-        folders_release(supervisor, previous, RELEASE_RUN);
-        registry_settle(supervisor, previous);
-    }
-    run_release(previous);
-    return follows;
-}
-
-void supervisor_confirm(Supervisor *supervisor, Run *run)
-{
-    if (run && run->takeover.is_tentative && !take_over(supervisor, run))
-        run_launch(run);
-}
-
 /* Whatever else is done to either side of a tentative load builds on it. */
 static void confirm_around(Supervisor *supervisor, Run *run)
 {
-    supervisor_confirm(supervisor, run->successor);
-    supervisor_confirm(supervisor, run);
+    stages_confirm(supervisor, run->successor);
+    stages_confirm(supervisor, run);
 }
 
-bool supervisor_revoke(Supervisor *supervisor, Run *run, const char *reason)
+bool program_revoke(Supervisor *supervisor, Run *run, const char *reason)
 {
     Takeover takeover = run->takeover;
     Run *previous = takeover.previous;
@@ -125,7 +117,7 @@ bool supervisor_revoke(Supervisor *supervisor, Run *run, const char *reason)
     run->policy = RESTART_NEVER;
     run->hands_over = true;
     registry_retire(supervisor, run);
-    run_finish(run, STATE_FAILED, reason);
+    stages_finish(run, STATE_FAILED, reason);
     if (previous)
         previous->successor = NULL;
     if (previous && takeover.was_current) {
@@ -138,7 +130,7 @@ bool supervisor_revoke(Supervisor *supervisor, Run *run, const char *reason)
     return true;
 }
 
-Run *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+Run *program_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
 {
     Run *previous = order->replaces;
     if (previous)
@@ -153,21 +145,47 @@ Run *supervisor_load(Supervisor *supervisor, const LoadOrder *order, AtollError 
     run->takeover = (Takeover){.is_tentative = true, .grace_ns = order->grace_ns};
     if (previous)
         supersede(supervisor, run, previous);
-    registry_add(supervisor, run);
+    program_register(supervisor, run);
     registry_set_state(supervisor, run, STATE_STARTING);
     supervisor->totals.created++;
 
     run->refused = !admitted;
     if (!admitted) {
-        take_over(supervisor, run);
-        run_finish(run, STATE_FAILED, error->message);
+        stages_take_over(supervisor, run);
+        stages_finish(run, STATE_FAILED, error->message);
     } else if (!order->is_tentative) {
-        supervisor_confirm(supervisor, run);
+        stages_confirm(supervisor, run);
     }
     return run;
 }
 
-bool supervisor_runs_spec(const Run *run, const json_t *spec)
+void program_restart(Run *run)
+{
+    Supervisor *supervisor = run->supervisor;
+    int64_t backoff_ns = run->backoff_ns;
+    bool is_stored = run->is_stored;
+    json_t *spec = spec_parse(run->row.spec);
+    LoadOrder order = {
+        .spec = spec,
+        .requested_ns = clock_now_ns(),
+        .replaces = run,
+        .restarts = run->row.restarts + 1,
+        .declared = run->row.declared,
+    };
+    AtollError error = {"its stored spec cannot be read"};
+    Run *next = spec ? program_load(supervisor, &order, &error) : NULL;
+    json_decref(spec);
+    if (next) {
+        next->backoff_ns = backoff_ns;
+        next->is_stored = is_stored;
+        supervisor->totals.restarted++;
+    } else {
+        log_line("cannot restart %s yet: %s", run_label(run), error.message);
+        restart_back_off(run);
+    }
+}
+
+bool program_runs_spec(const Run *run, const json_t *spec)
 {
     json_t *own = run->unloading ? NULL : spec_parse(run->row.spec);
     bool same = json_equal(own, spec);
@@ -175,15 +193,7 @@ bool supervisor_runs_spec(const Run *run, const json_t *spec)
     return same;
 }
 
-Run *supervisor_find_program(Supervisor *supervisor, int64_t program_id)
-{
-    Run *run = TAILQ_FIRST(&supervisor->runs);
-    while (run && !(run->row.current && run->row.program_id == program_id))
-        run = TAILQ_NEXT(run, link);
-    return run;
-}
-
-void supervisor_unload(Supervisor *supervisor, Run *run, int64_t grace_ns)
+void program_unload(Supervisor *supervisor, Run *run, int64_t grace_ns)
 {
     confirm_around(supervisor, run);
     bool was_current = run->row.current;
@@ -193,11 +203,11 @@ void supervisor_unload(Supervisor *supervisor, Run *run, int64_t grace_ns)
             run->row.supervised = false;
             registry_save(supervisor, run);
         }
-        run_stop(run, grace_ns);
+        stages_stop(run, grace_ns);
     } else if (run->state != STATE_UNLOADED || was_current) {
         registry_retire(supervisor, run);
         registry_set_state(supervisor, run, STATE_UNLOADED);
-        folders_release(supervisor, run, RELEASE_RUN | (was_current ? RELEASE_PROGRAM : 0));
+        disposal_release(supervisor, run, RELEASE_RUN | (was_current ? RELEASE_PROGRAM : 0));
         registry_settle(supervisor, run);
     }
 }

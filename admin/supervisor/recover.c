@@ -1,11 +1,12 @@
-/* Picks up where the previous server on this data directory ended, cleanly or not. What it changes
- * goes through the store's queue, so the disk may be full. */
-#include "admin/supervisor/registry.h"
+#include "admin/supervisor/recover.h"
 
 #include "admin/store/database.h"
 #include "admin/store/reader.h"
 #include "admin/store/sql.h"
+#include "admin/supervisor/disposal.h"
 #include "admin/supervisor/folders.h"
+#include "admin/supervisor/program.h"
+#include "admin/supervisor/registry.h"
 #include "admin/support/error.h"
 #include "admin/support/mark.h"
 
@@ -18,22 +19,21 @@ static bool recover_run(Supervisor *supervisor, const RunRow *row, bool is_chang
     Run *run = run_new(row);
     if (!run)
         return error_set(error, "out of memory");
-    if (!row->current ||
-        (row->name ? !!supervisor_find(supervisor, row->name) : !row->supervised)) {
+    if (!row->current || (row->name ? !!registry_find(supervisor, row->name) : !row->supervised)) {
         registry_retire(supervisor, run);
         registry_save(supervisor, run);
         if (!row->name)
-            folders_release(supervisor, run, row->current ? RELEASE_PROGRAM : RELEASE_RUN);
+            disposal_release(supervisor, run, row->current ? RELEASE_PROGRAM : RELEASE_RUN);
         run_release(run);
         return true;
     }
     run->unloading = row->declared || (run->state == STATE_UNLOADED && !row->supervised);
     run->is_stored = true;
-    registry_add(supervisor, run);
+    program_register(supervisor, run);
     if (is_changed)
         registry_save(supervisor, run);
     if (mark_is_set(supervisor->dir, MARK_UNLOADED, row->program_id))
-        supervisor_unload(supervisor, run, 0);
+        program_unload(supervisor, run, 0);
     return true;
 }
 
@@ -76,7 +76,7 @@ bool recover_runs(Supervisor *supervisor, AtollError *error)
         return error_set(error, "out of memory");
     bool ok = read_runs(supervisor, reader_db(reader), error);
     if (ok)
-        folders_sweep(supervisor, reader_db(reader));
+        disposal_sweep(supervisor, reader_db(reader));
     reader_end(reader);
 
     /* Restarts join the end of the list, and are the only runs that have not ended. */
@@ -84,7 +84,7 @@ bool recover_runs(Supervisor *supervisor, AtollError *error)
     for (Run *next; ok && run && run->stage == STAGE_ENDED; run = next) {
         next = TAILQ_NEXT(run, link);
         if (run->row.supervised && !run->row.declared)
-            restart_now(run);
+            program_restart(run);
     }
     return ok;
 }

@@ -1,14 +1,23 @@
 #include "admin/supervisor/registry.h"
 
+#include "admin/supervisor/restart.h"
 #include "admin/support/error.h"
 
-Run *supervisor_find(Supervisor *supervisor, const char *id_or_name)
+Run *registry_find(Supervisor *supervisor, const char *id_or_name)
 {
     bool by_id = looks_like_id(id_or_name);
     MapNode *node = map_find(by_id ? &supervisor->by_id : &supervisor->by_name, id_or_name);
     if (!node)
         return NULL;
     return by_id ? CONTAINER_OF(node, Run, by_id) : CONTAINER_OF(node, Run, by_name);
+}
+
+Run *registry_find_program(Supervisor *supervisor, int64_t program_id)
+{
+    Run *run = TAILQ_FIRST(&supervisor->runs);
+    while (run && !(run->row.current && run->row.program_id == program_id))
+        run = TAILQ_NEXT(run, link);
+    return run;
 }
 
 void registry_add(Supervisor *supervisor, Run *run)
@@ -28,7 +37,9 @@ static bool is_registered(const Run *run)
 
 void registry_remove(Supervisor *supervisor, Run *run)
 {
-    restart_cancel(run);
+    if (run->restart_timer)
+        event_free(run->restart_timer);
+    run->restart_timer = NULL;
     supervisor->state_counts[run->state]--;
     TAILQ_REMOVE(&supervisor->runs, run, link);
     map_remove(&supervisor->by_id, &run->by_id);

@@ -1,8 +1,16 @@
-/* registry.h: keeps the supervisor's tables and the store in step. Private to admin/supervisor/. */
+/* registry.h: knows the runs in memory by id and by name, and keeps the store in step.
+ *
+ * Event loop only. Only the supervisor's own modules may change it. */
 #ifndef ADMIN_SUPERVISOR_REGISTRY_H
 #define ADMIN_SUPERVISOR_REGISTRY_H
 
-#include "admin/supervisor/supervisor.h"
+#include "admin/supervisor/state.h"
+
+/* Finds a run in memory by id or current name. The result is borrowed. */
+Run *registry_find(Supervisor *supervisor, const char *id_or_name);
+
+/* A program's current run, or NULL. The result is borrowed. */
+Run *registry_find_program(Supervisor *supervisor, int64_t program_id);
 
 /* Takes the caller's reference. The run's id is the highest so far, and its name is free. */
 void registry_add(Supervisor *supervisor, Run *run);
@@ -25,22 +33,5 @@ void registry_reinstate(Supervisor *supervisor, Run *run, bool is_supervised);
 
 /* Removes the run if it has ended and is not current. */
 void registry_settle(Supervisor *supervisor, Run *run);
-
-/* supervisor.c: the stages of one run. One that is stopped before it is alive notices when its turn
- * comes. */
-void run_launch(Run *run);
-void run_stop(Run *run, int64_t grace_ns);
-void run_finish(Run *run, RunState state, const char *reason);
-
-/* recover.c: loads the runs that were current when the previous server ended. */
-bool recover_runs(Supervisor *supervisor, AtollError *error);
-
-/* restart.c: whether the policy wants a run that has just ended by itself to run again. */
-bool restart_is_due(const Run *run);
-
-/* restart.c: runs a current run's spec again after a pause, or at once after a recovery. */
-void restart_schedule(Run *run);
-void restart_now(Run *run);
-void restart_cancel(Run *run);
 
 #endif

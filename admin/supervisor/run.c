@@ -69,6 +69,11 @@ void run_release_vm(Run *run)
     }
 }
 
+const char *run_label(const Run *run)
+{
+    return run->row.name ? run->row.name : run->id_text;
+}
+
 void run_set_state(Run *run, RunState state)
 {
     run->state = state;

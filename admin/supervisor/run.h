@@ -1,19 +1,20 @@
 /* run.h: one run of a program, which is what the API calls an isolate.
  *
- * It has one of the VM's isolates while it is alive, and exists before and after that.
- * A run is in memory while it is alive or current, or while somebody holds a reference.
- * After that it is only a row in the store. Everything here is for the event loop, except that a
- * worker may read the ids, name and spec, which never change, and use a pinned VM handle. */
+ * It has one of the VM's isolates while it is alive. It is in memory while it is alive or current,
+ * or while somebody holds a reference. After that it is only a row in the store. Everything here is
+ * for the event loop, except that a worker may read the ids, name and spec, which never change, and
+ * use a pinned VM handle. */
 #ifndef ADMIN_SUPERVISOR_RUN_H
 #define ADMIN_SUPERVISOR_RUN_H
 
 #include "admin/store/store.h"
 #include "admin/supervisor/input.h"
-#include "admin/supervisor/output.h"
+#include "admin/supervisor/log.h"
 #include "admin/supervisor/spec.h"
 #include "admin/supervisor/totals.h"
 #include "admin/support/map.h"
 
+/* A run's owner (state.h). This module never looks into it. */
 typedef struct Supervisor Supervisor;
 
 /* A callback may remove its own watcher, and no other. */
@@ -32,6 +33,15 @@ typedef enum {
 } Stage;
 
 typedef struct Run Run;
+
+/* A run's output, and its place in the queue for the store (output.h). */
+typedef struct {
+    Log log;
+    int64_t unsaved_weight; /* As the store was last told. */
+    bool is_held_back;      /* The VM may have more, and will not say so again. */
+    bool is_listed;
+    TAILQ_ENTRY(Run) link;
+} RunOutput;
 
 /* What a load has yet to do, or to undo. */
 typedef struct {
@@ -66,13 +76,13 @@ struct Run {
     RunOutput output;
     int64_t store_dropped;
 
-    /* program.c and folders.c */
+    /* program.c, stages.c and disposal.c */
     Takeover takeover;
     bool ends_program; /* It was unloaded for good, and not by a replacement or a shutdown. */
     bool hands_over;   /* The program's files belong to another run. */
     int releases;      /* How many removals of its files are under way. */
 
-    /* supervisor.c */
+    /* registry.c, stages.c and restart.c */
     Supervisor *supervisor;
     TAILQ_ENTRY(Run) link;
     LIST_ENTRY(Run) active_link;
@@ -80,9 +90,9 @@ struct Run {
     bool is_stored; /* Its spec is known to be on disk. */
     MapNode by_id;
     MapNode by_name;
-    Run *successor;     /* Launched when this one ends. */
-    int64_t backoff_ns; /* How long the restart that made it waited. */
-    struct event *restart_timer;
+    Run *successor;              /* Launched when this one ends. */
+    int64_t backoff_ns;          /* How long the restart that made it waited. */
+    struct event *restart_timer; /* NULL unless it was supervised when it was registered. */
     WorkerTask launch;
     char *refusal; /* Why the launch failed, on its way back to the loop. */
     WorkerTask news;
@@ -101,6 +111,9 @@ void run_unpin(Run *run);
 
 /* Gives back the VM handle of a run that has ended, unless it is pinned. */
 void run_release_vm(Run *run);
+
+/* Its name, or else its id. */
+const char *run_label(const Run *run);
 
 void run_set_state(Run *run, RunState state);
 

@@ -9,14 +9,6 @@
 
 #include <jansson.h>
 
-typedef struct {
-    char field[256]; /* Its path, as in limits.threads; empty if no one field is at fault. */
-    AtollError cause;
-} SpecError;
-
-/* Returns a new normal spec, or NULL. given is an object. */
-json_t *spec_normalize(json_t *given, SpecError *error);
-
 /* Reads back a normal spec that was stored as text. NULL if out of memory. */
 static inline json_t *spec_parse(const char *text)
 {
@@ -32,7 +24,22 @@ bool looks_like_id(const char *text);
 
 typedef enum { RESTART_NEVER, RESTART_ON_FAILURE, RESTART_ALWAYS } RestartPolicy;
 
+extern const char *const restart_policy_names[];
+
+/* The policy of that name, or -1. name may be NULL. */
+int restart_policy_named(const char *name);
+
 RestartPolicy spec_restart_policy(const json_t *spec);
+
+/* The list allow.NAME, or NULL unless the spec gives it. */
+const json_t *spec_allowed_paths(const json_t *spec, const char *name);
+
+/* Whether it lists the paths that it may read or write. */
+bool spec_is_confined(const json_t *spec);
+
+/* Whether it cannot do without its own folder, which is its default working directory and a
+ * confined one's temp folder. For the rest it is only a home. */
+bool spec_needs_folder(const json_t *spec);
 
 /* The value of a field, or NULL if it is not a string. */
 static inline const char *spec_text(const json_t *spec, const char *field)

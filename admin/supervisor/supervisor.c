@@ -1,285 +1,25 @@
-/* A run's life: waiting, launching, alive, ended. */
-#include "admin/supervisor/redact.h"
+#include "admin/supervisor/supervisor.h"
+
+#include "admin/supervisor/output.h"
+#include "admin/supervisor/recover.h"
 #include "admin/supervisor/registry.h"
-
-#include "admin/supervisor/folders.h"
-#include "admin/supervisor/launch.h"
+#include "admin/supervisor/restart.h"
+#include "admin/supervisor/stages.h"
 #include "admin/support/error.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* Bounds what a crash can lose. */
 #define TICK_NS (250 * NS_PER_MS)
-
-static void set_active(Run *run, bool active)
-{
-    if (active && !run->is_active)
-        LIST_INSERT_HEAD(&run->supervisor->active, run, active_link);
-    else if (!active && run->is_active)
-        LIST_REMOVE(run, active_link);
-    run->is_active = active;
-}
-
-/* ---- Ending ---- */
-
-static void decide_future(Supervisor *supervisor, Run *run)
-{
-    RunRow *row = &run->row;
-    if (run->unloading) {
-        /* A shutdown leaves names and supervision to the next server. */
-        if (run->ends_program || !(row->supervised || row->name))
-            registry_retire(supervisor, run);
-    } else if (restart_is_due(run)) {
-        restart_schedule(run);
-    } else {
-        row->supervised = false;
-        row->current &= row->name != NULL;
-    }
-}
-
-/* The server's log travels further than the admin token. */
-static void log_restart(const Run *run)
-{
-    const RunRow *row = &run->row;
-    json_t *spec = row->reason ? spec_parse(row->spec) : NULL;
-    char *reason = spec ? redact_message(spec, row->reason) : NULL;
-    log_line("isolate %s (%s) %s%s%s; restarting it in %.1f s", run->id_text,
-             row->name ? row->name : "unnamed", row->state, reason ? ": " : "",
-             reason ? reason : "", (double)run->backoff_ns / NS_PER_SECOND);
-    free(reason);
-    json_decref(spec);
-}
-
-/* Returns its successor, if it has one. */
-static Run *finish_one(Run *run, RunState state, const char *reason)
-{
-    Supervisor *supervisor = run->supervisor;
-    RunRow *row = &run->row;
-    supervisor_confirm(supervisor, run->successor);
-    run->stage = STAGE_ENDED;
-    run_release_vm(run);
-    input_free(run->input);
-    run->input = NULL;
-    set_active(run, false);
-    row->ended_at = strdup(timestamp_ago(0).text);
-    row->reason = *reason ? strdup(reason) : NULL;
-    row->heap_used_bytes = 0;
-    row->threads = 0;
-
-    decide_future(supervisor, run);
-    registry_set_state(supervisor, run, run->unloading ? STATE_UNLOADED : state);
-    supervisor->totals.ended[run->state]++;
-    if (row->supervised && !run->unloading)
-        log_restart(run);
-
-    folders_release(supervisor, run,
-                    (run->unloading ? RELEASE_RUN : RELEASE_IF_EMPTY) |
-                        (row->current || run->hands_over ? 0 : RELEASE_PROGRAM));
-    Run *successor = run->successor;
-    run->successor = NULL;
-    run_retain(run); /* A watcher may unload it. */
-    run_tell_watchers(run);
-    registry_settle(supervisor, run);
-    run_release(run);
-    return successor;
-}
-
-/* Any number of replacements may have been replaced in turn while they waited. */
-void run_finish(Run *run, RunState state, const char *reason)
-{
-    Run *next = finish_one(run, state, reason);
-    while (next && next->unloading)
-        next = finish_one(next, STATE_UNLOADED, "");
-    if (next)
-        run_launch(next);
-}
-
-/* ---- News from the VM ---- */
-
-static void store_timings(Supervisor *supervisor, Run *run)
-{
-    set_active(run, timings_drain(run, supervisor->store, &supervisor->totals,
-                                  supervisor->tunables->max_class_records));
-}
-
-static void note_limits(Supervisor *supervisor, Run *run, const AtollStatus *status)
-{
-    RunRow *row = &run->row;
-    if (strcmp(row->limits_met, status->limits_met) == 0)
-        return;
-    memcpy(row->limits_met, status->limits_met, sizeof row->limits_met);
-    registry_save(supervisor, run);
-    log_line("isolate %s (%s) has met %s", run->id_text, row->name ? row->name : "unnamed",
-             row->limits_met);
-}
-
-static void note_progress(Supervisor *supervisor, Run *run, const AtollStatus *status)
-{
-    RunRow *row = &run->row;
-    run_row_set_figures(row, status);
-    note_limits(supervisor, run, status);
-    if (run->input)
-        run->input->is_wanted = status->wants_input;
-    if (status->template_id && row->template_id == ATOLL_NEVER)
-        timings_note_template(run, status->template_id, &supervisor->templates, supervisor->store);
-    if (status->main_at_ns != ATOLL_NEVER && row->startup_ns == ATOLL_NEVER) {
-        row->startup_ns = status->main_at_ns - run->requested_ns;
-        histogram_observe(&supervisor->totals.startup, row->startup_ns);
-        registry_set_state(supervisor, run, STATE_RUNNING);
-    }
-}
-
-void supervisor_refresh(Supervisor *supervisor, Run *run)
-{
-    if (run->stage != STAGE_ALIVE)
-        return;
-    AtollStatus status;
-    atoll_isolate_status(run->vm, &status);
-    run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
-    note_progress(supervisor, run, &status);
-}
-
-void supervisor_collect(Supervisor *supervisor, Run *run)
-{
-    if (run->stage != STAGE_ALIVE)
-        return;
-    output_take(run);
-    store_timings(supervisor, run);
-    supervisor_refresh(supervisor, run);
-    run_tell_watchers(run);
-}
-
-static void poll_run(Run *run)
-{
-    Supervisor *supervisor = run->supervisor;
-    /* The status comes first: once it says that the isolate has ended, no more output follows. */
-    AtollStatus status;
-    atoll_isolate_status(run->vm, &status);
-    note_progress(supervisor, run, &status);
-    if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
-        output_take(run);
-        set_active(run, true);
-        run_tell_watchers(run);
-        return;
-    }
-    output_take_rest(run);
-    store_timings(supervisor, run);
-    run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
-    run->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
-    run_finish(run, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
-}
-
-static void on_news(WorkerTask *task)
-{
-    Run *run = CONTAINER_OF(task, Run, news);
-    atomic_store(&run->has_news, false);
-    if (run->stage == STAGE_ALIVE)
-        poll_run(run);
-    run_release(run);
-}
-
-void supervisor_notify(void *run_context)
-{
-    Run *run = run_context;
-    if (!atomic_exchange(&run->has_news, true))
-        workers_post(run->supervisor->workers, &run_retain(run)->news);
-}
-
-void supervisor_collect_all(Supervisor *supervisor)
-{
-    for (Run *run = TAILQ_FIRST(&supervisor->runs); run; run = TAILQ_NEXT(run, link)) {
-        if (run->stage == STAGE_ALIVE)
-            store_timings(supervisor, run);
-    }
-}
 
 static void on_tick(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd;
     (void)what;
     Supervisor *supervisor = argument;
-    for (Run *run = LIST_FIRST(&supervisor->active), *next; run; run = next) {
-        next = LIST_NEXT(run, active_link);
-        store_timings(supervisor, run);
-    }
+    stages_collect_active(supervisor);
     outflow_round(supervisor);
     store_flush(supervisor->store);
     memory_tick(&supervisor->memory, supervisor->tunables);
 }
-
-/* ---- Launching ---- */
-
-/* The workers write only vm and refusal, which the loop leaves alone in this stage. */
-static void launch_work(WorkerTask *task)
-{
-    Run *run = CONTAINER_OF(task, Run, launch);
-    AtollError error = {"out of memory"};
-    json_t *spec = spec_parse(run->row.spec);
-    if (spec)
-        run->vm = launch_start(spec, run->supervisor->dir, &run->row,
-                               run->input ? run->input->source : 0, run, &error);
-    json_decref(spec);
-    if (!run->vm)
-        run->refusal = strdup(error.message);
-}
-
-static void launch_done(WorkerTask *task)
-{
-    Run *run = CONTAINER_OF(task, Run, launch);
-    if (!run->vm) {
-        char *refusal = run->refusal;
-        run->refusal = NULL;
-        run->refused = true;
-        run_finish(run, STATE_FAILED, refusal ? refusal : "out of memory");
-        free(refusal);
-        return;
-    }
-    run->stage = STAGE_ALIVE;
-    if (run->unloading)
-        atoll_isolate_stop(run->vm, run->grace_ns);
-    poll_run(run); /* News that came before this moment was ignored. */
-}
-
-static void prepare_work(WorkerTask *task)
-{
-    Run *run = CONTAINER_OF(task, Run, launch);
-    Supervisor *supervisor = run->supervisor;
-    AtollError error = {"out of memory"};
-    json_t *spec = spec_parse(run->row.spec);
-    bool ok = spec && folders_prepare(supervisor->dir, &run->row, spec, &error);
-    json_decref(spec);
-    *task = (WorkerTask){.work = launch_work, .done = launch_done};
-    if (ok) {
-        workers_submit(supervisor->workers, LANE_LAUNCH, task);
-    } else {
-        run->refusal = strdup(error.message);
-        workers_post(supervisor->workers, task);
-    }
-}
-
-void run_launch(Run *run)
-{
-    if (run->unloading) {
-        run_finish(run, STATE_UNLOADED, "");
-        return;
-    }
-    run->stage = STAGE_LAUNCHING;
-    run->news.done = on_news;
-    run->launch = (WorkerTask){.work = prepare_work};
-    workers_submit(run->supervisor->workers, LANE_FOLDERS, &run->launch);
-}
-
-void run_stop(Run *run, int64_t grace_ns)
-{
-    if (!run->unloading || grace_ns < run->grace_ns)
-        run->grace_ns = grace_ns;
-    run->unloading = true;
-    if (run->stage == STAGE_ALIVE)
-        atoll_isolate_stop(run->vm, grace_ns);
-}
-
-/* ---- The supervisor's own life ---- */
 
 bool supervisor_start(Supervisor *supervisor, AtollError *error)
 {
@@ -298,10 +38,10 @@ void supervisor_close(Supervisor *supervisor, int64_t grace_ns)
 {
     supervisor->closing = true;
     for (Run *run = TAILQ_FIRST(&supervisor->runs); run; run = TAILQ_NEXT(run, link)) {
-        supervisor_confirm(supervisor, run);
+        stages_confirm(supervisor, run);
         restart_cancel(run);
         if (run->stage != STAGE_ENDED)
-            run_stop(run, grace_ns);
+            stages_stop(run, grace_ns);
     }
 }
 

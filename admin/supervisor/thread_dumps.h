@@ -4,13 +4,13 @@
 #ifndef ADMIN_SUPERVISOR_THREAD_DUMPS_H
 #define ADMIN_SUPERVISOR_THREAD_DUMPS_H
 
-#include "admin/supervisor/supervisor.h"
+#include "admin/supervisor/state.h"
 
 /* Zeroed at first, and the event loop's. */
 typedef struct {
     WorkerTask task;
     Run *run;        /* Pinned while the worker has it; NULL between rounds. */
-    int64_t last_id; /* Isolates that came after the request are left out. */
+    int64_t last_id; /* Runs that came after the request are left out. */
     bool is_wanted_again;
 } ThreadDumps;
 

@@ -1,0 +1,28 @@
+/* disposal.h: removes the folders (folders.h) and artifacts that runs no longer need.
+ *
+ * A folder is moved away on LANE_FOLDERS, and the slow removal follows on LANE_TRASH. Event loop
+ * only, except where noted. */
+#ifndef ADMIN_SUPERVISOR_DISPOSAL_H
+#define ADMIN_SUPERVISOR_DISPOSAL_H
+
+#include "admin/supervisor/state.h"
+
+#include <sqlite3.h>
+
+typedef enum {
+    RELEASE_IF_EMPTY = 0,     /* The run's own folder, unless it has left files there. */
+    RELEASE_RUN = 1 << 0,     /* That folder, with its files. */
+    RELEASE_PROGRAM = 1 << 1, /* The folder of its name, and the artifacts that it keeps. */
+} Release;
+
+/* Removes them. It counts in run->releases meanwhile, and then the watchers are told. */
+void disposal_release(Supervisor *supervisor, Run *run, Release what);
+
+/* Removes the folder of a run that has left the history. Any thread may call. */
+void disposal_forget(Supervisor *supervisor, int64_t id);
+
+/* Removes what the last server left behind and the history has no use for. Files in the folder of a
+ * name stay: they may be newer than the database. Call before the first launch. */
+void disposal_sweep(Supervisor *supervisor, sqlite3 *db);
+
+#endif

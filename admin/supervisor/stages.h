@@ -1,0 +1,38 @@
+/* stages.h: takes one run through its stages: waiting, launching, alive, ended.
+ *
+ * While it is alive, its output, class records and figures come from the VM. When it ends, the run
+ * that waits to replace it is launched. Event loop only. */
+#ifndef ADMIN_SUPERVISOR_STAGES_H
+#define ADMIN_SUPERVISOR_STAGES_H
+
+#include "admin/supervisor/state.h"
+
+void stages_launch(Run *run);
+
+/* A run that is stopped before it is alive notices when its turn comes. */
+void stages_stop(Run *run, int64_t grace_ns);
+
+/* Ends a run whose isolate has ended or never started. reason may be empty. */
+void stages_finish(Run *run, RunState state, const char *reason);
+
+/* Stops or releases the run that this one replaces. Returns whether it has to wait for that one. */
+bool stages_take_over(Supervisor *supervisor, Run *run);
+
+/* A tentative load has changed only rows and names, so that it can wait for them to be stored. This
+ * lets it take over and launch. Does nothing if run is NULL or is not tentative. */
+void stages_confirm(Supervisor *supervisor, Run *run);
+
+/* Brings a live run's row up to date, without waiting for the VM's news: a client may have
+ * read main's output before the news that main has begun. */
+void stages_refresh(Supervisor *supervisor, Run *run);
+
+/* Takes the run's latest output and class records, so that a reader sees them. */
+void stages_collect(Supervisor *supervisor, Run *run);
+
+/* Queues every run's latest class records. */
+void stages_collect_all(Supervisor *supervisor);
+
+/* The same for those that had news lately. */
+void stages_collect_active(Supervisor *supervisor);
+
+#endif
