@@ -1,7 +1,9 @@
 #include "admin/admin.h"
 
+#include "admin/http/http.h"
 #include "admin/http/listener.h"
-#include "admin/routes/api.h"
+#include "admin/routes/events.h"
+#include "admin/routes/router.h"
 #include "admin/supervisor/declared.h"
 #include "admin/supervisor/disposal.h"
 #include "admin/supervisor/output.h"

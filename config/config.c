@@ -1,5 +1,7 @@
 #include "config/config.h"
 
+#include "config/config_file.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,24 +53,13 @@ bool config_load(Config *config, int argc, char *const *argv, ConfigError *error
     /* The flags go first to name the file, and again last to override it. */
     if (!apply_flags(config, argc, argv, error))
         return false;
-    if (config->path && *config->path && !config_read_file(config, config->path, error))
+    if (config->path && *config->path &&
+        !config_file_read(config->path, &config->settings, &config->programs, error))
         return false;
     return apply_environment(&config->settings, error) && apply_flags(config, argc, argv, error);
 }
 
-int config_program_line(const ConfigProgram *program, const char *field)
-{
-    const json_t *line = json_object_get(program->lines, field);
-    return line ? (int)json_integer_value(line) : program->line;
-}
-
 void config_free(Config *config)
 {
-    for (size_t i = 0; i < config->program_count; i++) {
-        json_decref(config->programs[i].spec);
-        json_decref(config->programs[i].lines);
-    }
-    free(config->programs);
-    config->programs = NULL;
-    config->program_count = 0;
+    config_programs_free(&config->programs);
 }

@@ -3,7 +3,7 @@
  * inih is fed one line at a time from here, which gives every error its line number and lets us
  * refuse what inih would silently split. Section headings are also read here, because inih cuts
  * their names at 49 bytes and does not report a section that has no keys. */
-#include "config/program.h"
+#include "config/config_file.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -18,7 +18,8 @@ enum { MAX_LINE_BYTES = 1 << 20 };
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef struct {
-    Config *config;
+    Settings *settings;
+    ConfigPrograms *programs;
     const char *path;
     const char *directory; /* Absolute; relative paths in the file start here. */
     FILE *file;
@@ -77,13 +78,12 @@ static bool begin_program(ConfigReader *reader, const char *name)
 {
     if (!claim(reader, "program", name, name))
         return false;
-    Config *config = reader->config;
-    ConfigProgram *programs =
-        reallocarray(config->programs, config->program_count + 1, sizeof *programs);
-    if (!programs)
+    ConfigPrograms *programs = reader->programs;
+    ConfigProgram *items = reallocarray(programs->items, programs->count + 1, sizeof *items);
+    if (!items)
         return fail_at(reader, name, "out of memory");
-    config->programs = programs;
-    reader->program = &programs[config->program_count++];
+    programs->items = items;
+    reader->program = &items[programs->count++];
     *reader->program =
         (ConfigProgram){json_pack("{ss}", "name", name), json_object(), reader->line};
     return reader->program->spec || fail_at(reader, name, "out of memory");
@@ -167,7 +167,7 @@ static bool set_setting(ConfigReader *reader, const char *key, const char *value
         value = absolute;
     }
     ConfigError cause;
-    return setting_assign(setting, &reader->config->settings, value, &cause) ||
+    return setting_assign(setting, reader->settings, value, &cause) ||
            fail_at(reader, key, cause.message);
 }
 
@@ -182,7 +182,7 @@ static int take_pair(void *context, const char *section, const char *key, const 
     ConfigError cause;
     if (!reader->program)
         set_setting(reader, key, config_unquote(value));
-    else if (!program_set(reader->program, reader->line, key, value, &cause))
+    else if (!config_program_set(reader->program, reader->line, key, value, &cause))
         fail_at(reader, key, cause.message);
     free(copy);
     return !reader->failed;
@@ -204,12 +204,13 @@ static bool parse(ConfigReader *reader)
     if (result > 0)
         return fail_at(reader, "", "expected KEY = VALUE, a [section] or a # comment");
     bool ok = result == 0 && !ferror(reader->file);
-    for (size_t i = 0; ok && i < reader->config->program_count; i++)
-        ok = program_resolve_paths(&reader->config->programs[i], reader->directory);
+    for (size_t i = 0; ok && i < reader->programs->count; i++)
+        ok = config_program_resolve_paths(&reader->programs->items[i], reader->directory);
     return ok || config_fail(reader->error, "cannot read %s: %s", reader->path, strerror(errno));
 }
 
-bool config_read_file(Config *config, const char *path, ConfigError *error)
+bool config_file_read(const char *path, Settings *settings, ConfigPrograms *programs,
+                      ConfigError *error)
 {
     char parent[PATH_MAX];
     char directory[PATH_MAX];
@@ -219,7 +220,8 @@ bool config_read_file(Config *config, const char *path, ConfigError *error)
         return config_fail(error, "cannot read %s: %s", path, strerror(errno));
 
     ConfigReader reader = {
-        .config = config,
+        .settings = settings,
+        .programs = programs,
         .path = path,
         .directory = directory,
         .file = file,

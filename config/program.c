@@ -1,6 +1,7 @@
 #include "config/program.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -130,8 +131,14 @@ static json_t *parse_scalar(const ProgramKey *key, char *text, ConfigError *erro
     return key->unit == UNIT_BOOLEAN ? json_boolean(number) : json_integer(number);
 }
 
-bool program_set(ConfigProgram *program, int line, const char *key_text, char *value,
-                 ConfigError *error)
+int config_program_line(const ConfigProgram *program, const char *field)
+{
+    const json_t *line = json_object_get(program->lines, field);
+    return line ? (int)json_integer_value(line) : program->line;
+}
+
+bool config_program_set(ConfigProgram *program, int line, const char *key_text, char *value,
+                        ConfigError *error)
 {
     const ProgramKey *key = find_key(key_text);
     if (!key)
@@ -173,7 +180,7 @@ static bool resolve_each(json_t *paths, const char *directory)
     return ok;
 }
 
-bool program_resolve_paths(ConfigProgram *program, const char *directory)
+bool config_program_resolve_paths(ConfigProgram *program, const char *directory)
 {
     json_t *spec = program->spec;
     if (json_object_get(spec, "cwd"))
@@ -184,4 +191,14 @@ bool program_resolve_paths(ConfigProgram *program, const char *directory)
            resolve_each(json_object_get(spec, "classpath"), directory) &&
            resolve_each(json_object_get(allow, "read"), directory) &&
            resolve_each(json_object_get(allow, "write"), directory);
+}
+
+void config_programs_free(ConfigPrograms *programs)
+{
+    for (size_t i = 0; i < programs->count; i++) {
+        json_decref(programs->items[i].spec);
+        json_decref(programs->items[i].lines);
+    }
+    free(programs->items);
+    *programs = (ConfigPrograms){0};
 }

@@ -1,5 +1,12 @@
 /* The entry point: picks a subcommand. */
-#include "server/command.h"
+#include "server/arguments/command.h"
+#include "server/client/backup.h"
+#include "server/client/classes.h"
+#include "server/client/control.h"
+#include "server/client/load.h"
+#include "server/client/show.h"
+#include "server/run.h"
+#include "server/serve.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +19,7 @@ const char *malloc_conf = "tcache:false,narenas:4,dirty_decay_ms:1000,muzzy_deca
 
 typedef struct {
     const char *name;
-    int (*run)(int argc, char **argv);
+    CommandMain *run;
     const char *summary;
 } Command;
 

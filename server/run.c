@@ -1,10 +1,9 @@
-/* `atoll run`: one isolate in the foreground, standing in for `java`. */
-#include "server/command.h"
-#include "server/java_command.h"
-#include "server/minimums.h"
-#include "server/quit_dump.h"
+#include "server/run.h"
 
 #include "admin/support/jar.h"
+#include "server/arguments/java_command.h"
+#include "server/minimums.h"
+#include "server/quit_dump.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,12 +1,11 @@
-/* `atoll serve`: the process around the server: its limits, signals and event loop. */
-#include "server/command.h"
-#include "server/minimums.h"
+#include "server/serve.h"
 
 #include "admin/admin.h"
 #include "admin/store/sql.h"
 #include "admin/support/error.h"
 #include "admin/support/map.h"
 #include "server/jdk_tools.h"
+#include "server/minimums.h"
 
 #include <errno.h>
 #include <signal.h>

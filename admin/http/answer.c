@@ -1,5 +1,4 @@
-/* The framing of answers (RFC 9112, sections 4 to 7). */
-#include "admin/http/connection.h"
+#include "admin/http/answer.h"
 
 #include <string.h>
 #include <time.h>
@@ -114,18 +113,13 @@ void connection_end_stream(Connection *connection)
     complete(connection);
 }
 
-size_t connection_backlog(const Connection *connection)
-{
-    return evbuffer_get_length(output_of(connection));
-}
-
 void answer_continue(Connection *connection)
 {
     send_text(connection, STATUS_LINE_START "100 Continue\r\n\r\n");
 }
 
 /* Every answer starts alike, and a chunk's size may start with a zero. */
-void answer_probe(Connection *connection)
+static void probe(Connection *connection)
 {
     HttpTurn *turn = &connection->turn;
     if (!turn->is_streaming) {
@@ -134,4 +128,22 @@ void answer_probe(Connection *connection)
     } else if (takes_chunks(turn)) {
         send_text(connection, "0");
     }
+}
+
+/* The end of the input may be a client that has gone, or one that has shut only its own side and
+ * still listens. Only the first resets the connection when it is sent something. Nothing can be
+ * sent ahead in a stream without chunks, so there the two count alike. */
+void answer_suspect_hangup(Connection *connection)
+{
+    const HttpTurn *turn = &connection->turn;
+    if (turn->stage != TURN_ANSWER || !turn->notices_hangup || !connection->input_has_ended)
+        return;
+    probe(connection);
+    connection_await_reset(connection);
+}
+
+void connection_notice_hangup(Connection *connection)
+{
+    connection->turn.notices_hangup = true;
+    answer_suspect_hangup(connection);
 }

@@ -45,21 +45,19 @@ static void on_change(struct evbuffer *output, const struct evbuffer_cb_info *ch
         check_later(backlog->all);
 }
 
-static void on_check(evutil_socket_t fd, short what, void *argument)
+Backlog *backlogs_next_to_drop(Backlogs *all)
 {
-    (void)fd;
-    (void)what;
-    Backlogs *all = argument;
-    for (const Backlog *slowest; (slowest = TAILQ_FIRST(&all->large));) {
+    Backlog *slowest = TAILQ_FIRST(&all->large);
+    if (slowest) {
         bool has_stalled = clock_now_ns() - slowest->read_ns >= STALL_NS;
-        if (all->bytes - slowest->counted_bytes <= (has_stalled ? SOFT_LIMIT : HARD_LIMIT))
-            break;
-        connection_abort(slowest->connection);
+        if (all->bytes - slowest->counted_bytes > (has_stalled ? SOFT_LIMIT : HARD_LIMIT))
+            return slowest;
     }
     check_later(all);
+    return NULL;
 }
 
-bool backlogs_init(Backlogs *all, struct event_base *base)
+bool backlogs_init(Backlogs *all, struct event_base *base, event_callback_fn on_check)
 {
     *all = (Backlogs){.check = evtimer_new(base, on_check, all)};
     TAILQ_INIT(&all->large);
@@ -72,9 +70,9 @@ void backlogs_destroy(Backlogs *all)
         event_free(all->check);
 }
 
-bool backlog_watch(Backlog *backlog, Backlogs *all, Connection *connection, struct evbuffer *output)
+bool backlog_watch(Backlog *backlog, Backlogs *all, struct evbuffer *output)
 {
-    *backlog = (Backlog){.all = all, .connection = connection, .output = output};
+    *backlog = (Backlog){.all = all, .output = output};
     return evbuffer_add_cb(output, on_change, backlog) != NULL;
 }
 

@@ -5,8 +5,9 @@
 #ifndef ADMIN_HTTP_BACKLOG_H
 #define ADMIN_HTTP_BACKLOG_H
 
-#include "admin/http/http.h"
-
+#include <event2/buffer.h>
+#include <event2/event.h>
+#include <stdbool.h>
 #include <sys/queue.h>
 
 typedef struct Backlog Backlog;
@@ -21,17 +22,19 @@ typedef struct {
 /* A connection's. */
 struct Backlog {
     Backlogs *all;
-    Connection *connection;
     struct evbuffer *output;
     size_t counted_bytes; /* 0 unless it is large. */
     int64_t read_ns;
     TAILQ_ENTRY(Backlog) link;
 };
 
-/* These two are false if out of memory. Undo them either way. */
-bool backlogs_init(Backlogs *all, struct event_base *base);
-bool backlog_watch(Backlog *backlog, Backlogs *all, Connection *connection,
-                   struct evbuffer *output);
+/* These two are false if out of memory. Undo them either way. While too much is waiting, a timer
+ * calls on_check with all, which has to close each connection that backlogs_next_to_drop gives. */
+bool backlogs_init(Backlogs *all, struct event_base *base, event_callback_fn on_check);
+bool backlog_watch(Backlog *backlog, Backlogs *all, struct evbuffer *output);
+
+/* The backlog of the next connection to close, or NULL if the rest may stay for now. */
+Backlog *backlogs_next_to_drop(Backlogs *all);
 
 void backlog_forget(Backlog *backlog);
 void backlogs_destroy(Backlogs *all);

@@ -1,12 +1,34 @@
-/* connection.h: what http.c, which reads requests, shares with answer.c, which writes answers. */
+/* connection.h: one client's connection, and how it closes.
+ *
+ * http.h reads its requests, and answer.h writes the answers. Only admin/http/ may use the members
+ * of a Connection. Event loop only. */
 #ifndef ADMIN_HTTP_CONNECTION_H
 #define ADMIN_HTTP_CONNECTION_H
 
 #include "admin/http/backlog.h"
 #include "admin/http/body.h"
+#include "admin/http/head.h"
+#include "config/settings.h"
 
 #include <event2/bufferevent.h>
 #include <sys/queue.h>
+
+typedef struct Connection Connection;
+
+/* Valid until it is answered or its connection closes. */
+typedef struct {
+    Head head; /* Has no path if it is malformed. */
+    struct evbuffer *body;
+    Refusal refusal;
+} HttpRequest;
+
+typedef struct {
+    const Tunables *tunables;
+    void *context;
+    int64_t (*body_limit)(void *context, const Head *head);
+    /* Must answer the request, now or later, unless the connection closes first. */
+    void (*handle)(void *context, Connection *connection, const HttpRequest *request);
+} HttpOptions;
 
 typedef enum {
     TURN_HEAD,
@@ -33,13 +55,13 @@ typedef struct {
     bool is_last;
     bool is_streaming;
     bool notices_hangup;
-    size_t sent_ahead; /* Of the status line; see answer_probe. */
+    size_t sent_ahead; /* Of the status line; see probe in answer.c. */
     Callback gone;
     Callback drained;
 } HttpTurn;
 
 struct Connection {
-    Http *http;
+    const HttpOptions *options;
     struct bufferevent *socket;
     struct evbuffer *headers; /* Of the answer, until they are sent. */
     struct evbuffer *body;    /* Of the request. */
@@ -56,13 +78,28 @@ static inline bool turn_ends_by_closing(const HttpTurn *turn)
     return turn->is_streaming && turn->request.head.is_version_1_0;
 }
 
-/* Tells a client that waits for it to send the body. */
-void answer_continue(Connection *connection);
-
-/* Sends a few bytes with which the answer would go on in any case, if there are such. */
-void answer_probe(Connection *connection);
-
 /* Has the event loop close the connection. */
 void connection_fail(Connection *connection);
+
+/* Bytes that the client has yet to take. */
+size_t connection_backlog(const Connection *connection);
+
+/* Until the answer is complete, calls drained each time that the backlog has gone. */
+void connection_on_drained(Connection *connection, void (*drained)(void *argument), void *argument);
+
+/* Lets the client take as long as it likes over this answer, whatever idle_timeout says. */
+void connection_wait_for_reader(Connection *connection);
+
+/* Calls gone if the connection closes before the answer is complete. */
+void connection_on_close(Connection *connection, void (*gone)(void *argument), void *argument);
+
+/* Closes it at once, in such a way that the client can tell that an answer was cut off. */
+void connection_abort(Connection *connection);
+
+/* Closes it at once, in the ordinary way. */
+void connection_free(Connection *connection);
+
+/* Sets the timer at which http.c looks whether the client has reset the connection. */
+void connection_await_reset(Connection *connection);
 
 #endif

@@ -1,7 +1,9 @@
-/* Accepting connections, reading their requests, and closing them. */
-#include "admin/http/connection.h"
+#include "admin/http/http.h"
+
+#include "admin/http/answer.h"
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
+#include "admin/support/map.h"
 
 #include <errno.h>
 #include <event2/listener.h>
@@ -18,7 +20,6 @@ enum { READ_AHEAD_BYTES = 64 << 10 };
 enum { WRITE_BYTES = 128 << 10 };
 
 #define LINGER_NS NS_PER_SECOND
-#define RESET_CHECK_NS (100 * NS_PER_MS)
 #define ACCEPT_PAUSE_NS (500 * NS_PER_MS)
 
 struct Http {
@@ -37,41 +38,6 @@ static void set_timer(struct event *timer, int64_t ns)
 
 /* ---- Closing ---- */
 
-static void connection_free(Connection *connection)
-{
-    Callback gone = connection->turn.gone;
-    if (gone.call)
-        gone.call(gone.argument);
-    LIST_REMOVE(connection, link);
-    backlog_forget(&connection->backlog);
-    if (connection->timer)
-        event_free(connection->timer);
-    if (connection->headers)
-        evbuffer_free(connection->headers);
-    if (connection->body)
-        evbuffer_free(connection->body);
-    bufferevent_free(connection->socket);
-    free(connection->turn.head_text);
-    free(connection);
-}
-
-/* A stream without chunks would seem whole after an ordinary close, so it gets a reset. */
-void connection_abort(Connection *connection)
-{
-    const HttpTurn *turn = &connection->turn;
-    if (turn_ends_by_closing(turn) &&
-        (turn->stage == TURN_ANSWER || connection_backlog(connection)))
-        setsockopt(bufferevent_getfd(connection->socket), SOL_SOCKET, SO_LINGER,
-                   &(struct linger){.l_onoff = true}, sizeof(struct linger));
-    connection_free(connection);
-}
-
-void connection_fail(Connection *connection)
-{
-    bufferevent_disable(connection->socket, EV_READ | EV_WRITE);
-    bufferevent_trigger_event(connection->socket, BEV_EVENT_ERROR, BEV_TRIG_DEFER_CALLBACKS);
-}
-
 /* Closing a socket that has unread input resets it, and the client may lose the answer. So input
  * is thrown away for a moment first (RFC 9112, section 9.6). */
 static void linger(Connection *connection)
@@ -80,18 +46,6 @@ static void linger(Connection *connection)
     shutdown(bufferevent_getfd(connection->socket), SHUT_WR);
     bufferevent_enable(connection->socket, EV_READ);
     set_timer(connection->timer, LINGER_NS);
-}
-
-/* The end of the input may be a client that has gone, or one that has shut only its own side and
- * still listens. Only the first resets the connection when it is sent something. Nothing can be
- * sent ahead in a stream without chunks, so there the two count alike. */
-static void suspect_hangup(Connection *connection)
-{
-    const HttpTurn *turn = &connection->turn;
-    if (turn->stage != TURN_ANSWER || !turn->notices_hangup || !connection->input_has_ended)
-        return;
-    answer_probe(connection);
-    set_timer(connection->timer, RESET_CHECK_NS);
 }
 
 static void on_timer(evutil_socket_t fd, short what, void *argument)
@@ -105,28 +59,7 @@ static void on_timer(evutil_socket_t fd, short what, void *argument)
         (turn->stage == TURN_ANSWER && turn_ends_by_closing(turn)))
         connection_free(connection);
     else
-        set_timer(connection->timer, RESET_CHECK_NS);
-}
-
-void connection_notice_hangup(Connection *connection)
-{
-    connection->turn.notices_hangup = true;
-    suspect_hangup(connection);
-}
-
-void connection_on_close(Connection *connection, void (*gone)(void *argument), void *argument)
-{
-    connection->turn.gone = (Callback){gone, argument};
-}
-
-void connection_on_drained(Connection *connection, void (*drained)(void *argument), void *argument)
-{
-    connection->turn.drained = (Callback){drained, argument};
-}
-
-void connection_wait_for_reader(Connection *connection)
-{
-    bufferevent_set_timeouts(connection->socket, NULL, NULL);
+        connection_await_reset(connection);
 }
 
 /* ---- Reading a request ---- */
@@ -134,7 +67,7 @@ void connection_wait_for_reader(Connection *connection)
 /* While a request is being answered the client has nothing to send, so only writes time out. */
 static void set_reading(Connection *connection, bool reading)
 {
-    struct timeval idle = timeval_from_ns(connection->http->options.tunables->idle_timeout_ns);
+    struct timeval idle = timeval_from_ns(connection->options->tunables->idle_timeout_ns);
     bufferevent_set_timeouts(connection->socket, reading ? &idle : NULL, &idle);
     if (reading && !connection->input_has_ended)
         bufferevent_enable(connection->socket, EV_READ);
@@ -143,7 +76,7 @@ static void set_reading(Connection *connection, bool reading)
 /* Returns how long the head is, or 0 if more must come or there is a refusal. */
 static size_t find_head(Connection *connection, struct evbuffer *input)
 {
-    const Tunables *tunables = connection->http->options.tunables;
+    const Tunables *tunables = connection->options->tunables;
     HttpTurn *turn = &connection->turn;
     /* Some clients send a line end after a body (RFC 9112, section 2.2). */
     for (char first; evbuffer_copyout(input, &first, 1) == 1 && (first == '\r' || first == '\n');)
@@ -171,7 +104,7 @@ static size_t find_head(Connection *connection, struct evbuffer *input)
 
 static void read_head(Connection *connection, struct evbuffer *input)
 {
-    const HttpOptions *options = &connection->http->options;
+    const HttpOptions *options = connection->options;
     HttpTurn *turn = &connection->turn;
     Head *head = &turn->request.head;
     Refusal *refusal = &turn->request.refusal;
@@ -196,7 +129,7 @@ static void read_head(Connection *connection, struct evbuffer *input)
 /* May free the connection. */
 static void read_request(Connection *connection)
 {
-    const HttpOptions *options = &connection->http->options;
+    const HttpOptions *options = connection->options;
     struct evbuffer *input = bufferevent_get_input(connection->socket);
     HttpTurn *turn = &connection->turn;
     HttpRequest *request = &turn->request;
@@ -269,7 +202,7 @@ static void on_event(struct bufferevent *socket, short what, void *argument)
         connection_free(connection);
     } else if (what == (BEV_EVENT_READING | BEV_EVENT_EOF)) {
         connection->input_has_ended = true;
-        suspect_hangup(connection);
+        answer_suspect_hangup(connection);
     } else {
         connection_abort(connection);
     }
@@ -301,17 +234,24 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struc
         close(fd);
         return;
     }
-    *connection = (Connection){http, socket, evbuffer_new(), evbuffer_new(),
+    *connection = (Connection){&http->options, socket, evbuffer_new(), evbuffer_new(),
                                .timer = evtimer_new(base, on_timer, connection)};
     LIST_INSERT_HEAD(&http->connections, connection, link);
     bufferevent_setcb(socket, on_read, on_written, on_event, connection);
     pace_writes(socket);
-    if (backlog_watch(&connection->backlog, &http->backlogs, connection,
-                      bufferevent_get_output(socket)) &&
+    if (backlog_watch(&connection->backlog, &http->backlogs, bufferevent_get_output(socket)) &&
         connection->headers && connection->body && connection->timer)
         begin_turn(connection);
     else
         connection_free(connection);
+}
+
+static void drop_slow_clients(evutil_socket_t fd, short what, void *backlogs)
+{
+    (void)fd;
+    (void)what;
+    for (Backlog *slowest; (slowest = backlogs_next_to_drop(backlogs));)
+        connection_abort(CONTAINER_OF(slowest, Connection, backlog));
 }
 
 static void resume_accepting(evutil_socket_t fd, short what, void *http)
@@ -339,7 +279,8 @@ Http *http_start(struct event_base *base, int fd, const HttpOptions *options)
         .listener = evconnlistener_new(base, on_accept, http, LEV_OPT_CLOSE_ON_EXEC, 0, fd),
         .resume = evtimer_new(base, resume_accepting, http),
     };
-    if (!backlogs_init(&http->backlogs, base) || !http->listener || !http->resume) {
+    if (!backlogs_init(&http->backlogs, base, drop_slow_clients) || !http->listener ||
+        !http->resume) {
         http_free(http);
         return NULL;
     }

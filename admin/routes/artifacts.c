@@ -1,6 +1,6 @@
-/* Uploaded jars, each a file in the data directory. */
-#include "admin/routes/routes.h"
+#include "admin/routes/artifacts.h"
 
+#include "admin/routes/query.h"
 #include "admin/supervisor/artifacts.h"
 #include "admin/support/jar.h"
 

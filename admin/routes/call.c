@@ -1,7 +1,5 @@
 #include "admin/routes/call.h"
 
-#include "admin/routes/feed.h"
-
 #include <event2/http.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -10,13 +10,14 @@
 #ifndef ADMIN_ROUTES_CALL_H
 #define ADMIN_ROUTES_CALL_H
 
+#include "admin/http/answer.h"
 #include "admin/routes/api.h"
+#include "admin/routes/feed.h"
 #include "admin/store/reader.h"
 #include "admin/support/json.h"
 
 #include <event2/keyvalq_struct.h>
 
-typedef struct Feed Feed;
 typedef void CallStep(ApiCall *call);
 
 typedef enum { UNTIL_LAUNCHED = STAGE_ALIVE, UNTIL_ENDED = STAGE_ENDED } Until;
@@ -46,7 +47,7 @@ struct ApiCall {
     CallStep *handler;
     void *state; /* The route's own; see call_state. */
     void (*clean_up)(void *state);
-    Feed *feed; /* If it answers with output; see feed.h. */
+    Feed *feed; /* If it answers with output; see delivery.h. */
 
     int status; /* 0 until it is answered. */
     const char *content_type;

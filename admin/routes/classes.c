@@ -1,6 +1,6 @@
-/* Class records: lists as JSON or CSV, and one record with the chain that led to it. */
-#include "admin/routes/routes.h"
+#include "admin/routes/classes.h"
 
+#include "admin/routes/query.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/stages.h"
 

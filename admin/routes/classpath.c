@@ -1,9 +1,7 @@
-/* An isolate's class path, with how many classes each entry gave it.
- *
- * Wildcards and links are followed as the disk is now, which for an old run may differ from how
- * it was. */
-#include "admin/routes/routes.h"
+#include "admin/routes/classpath.h"
 
+#include "admin/routes/classes.h"
+#include "admin/routes/query.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/launch.h"
 

@@ -1,7 +1,8 @@
-/* Two runs side by side: the classes that b added or dropped, and those that got slower or faster.
- */
-#include "admin/routes/routes.h"
+#include "admin/routes/compare.h"
 
+#include "admin/routes/classes.h"
+#include "admin/routes/query.h"
+#include "admin/routes/stats.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/stages.h"

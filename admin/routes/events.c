@@ -1,5 +1,6 @@
-/* Server-sent events: one for each change of an isolate's state. */
-#include "admin/routes/routes.h"
+#include "admin/routes/events.h"
+
+#include "admin/routes/isolates.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,12 @@
-/* feed.h: an isolate's output, on its way to one client.
+/* feed.h: a run's output, as one client is to see it.
  *
- * While the isolate runs, a feed is a position in its log, and moves on as fast as the client
- * reads. Wherever output is missing, the feed says so. Event loop only. */
+ * A feed is a position in a log, from which it fills a buffer. Wherever output is missing, it says
+ * so. Event loop only, except that a worker may fill a feed that is not shared. */
 #ifndef ADMIN_ROUTES_FEED_H
 #define ADMIN_ROUTES_FEED_H
 
-#include "admin/routes/call.h"
+#include "admin/supervisor/echoes.h"
+#include "admin/supervisor/run.h"
 
 #define ALL_LINES INT64_MAX
 
@@ -20,12 +21,41 @@ typedef struct {
     bool owns_input; /* The isolate's standard input ends when the client goes. */
 } FeedOptions;
 
-/* Gives the call a feed of its isolate, which misses nothing from now on. Answers if it cannot. */
-bool feed_open(ApiCall *call, FeedOptions options);
+typedef struct {
+    Run *run;
+    FeedOptions options;
+    struct evbuffer *out;
+    int64_t kept_bytes; /* log_bytes, as it was when the client asked. */
+    Log *log;           /* The run's, or history if that had ended. */
+    Log history;        /* From the store. */
+    LogReader reader;
+    int64_t end;        /* Of what it sends. For a follower, only until it begins. */
+    EchoFilter *filter; /* Of standard error, unless the client is the admin. */
+    bool is_mid_line;
+    bool has_asked_for_input;
+    bool is_out_of_memory;
+} Feed;
 
-/* Answers the call from its feed. */
-CallStep feed_send;
+/* Starts a feed whose first four members are set, so that it misses nothing from now on. False if
+ * out of memory. Free it either way. */
+bool feed_begin(Feed *feed, bool hides_secrets);
 
+/* feed is from malloc, or NULL. Its run must still be in memory. */
 void feed_free(Feed *feed);
+
+/* Whether it reads the log of a run that had not ended, and not its own history. */
+bool feed_is_shared(const Feed *feed);
+
+/* Finds where to begin. A follower's tail is counted from the moment that it asked. */
+void feed_seek_start(Feed *feed);
+
+/* Moves on until out holds about size bytes, or the log has no more. */
+void feed_fill(Feed *feed, size_t size);
+
+/* Adds data to out. kind names the frame, if there are frames. */
+void feed_emit(Feed *feed, const char *kind, const char *data, size_t size);
+
+/* Notes that what follows, if anything does, is not what came next in the log. */
+void feed_break(Feed *feed);
 
 #endif

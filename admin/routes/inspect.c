@@ -1,6 +1,7 @@
-/* Routes that pause a running isolate: collection, threads, loaders and the heap. */
-#include "admin/routes/routes.h"
+#include "admin/routes/inspect.h"
 
+#include "admin/routes/classes.h"
+#include "admin/routes/query.h"
 #include "admin/store/sql.h"
 
 #include <stdlib.h>

@@ -1,9 +1,7 @@
-/* Lists of isolates, at a cost that follows the page and not the history.
- *
- * The store has every isolate's state, but only the VM has the figures of one that is alive. So a
- * worker reads the page, the loop pins those on it that are alive, and a worker writes it. */
-#include "admin/routes/routes.h"
+#include "admin/routes/isolate_list.h"
 
+#include "admin/routes/isolates.h"
+#include "admin/routes/query.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/registry.h"
 

@@ -1,6 +1,6 @@
-/* Finding and showing isolates. */
-#include "admin/routes/routes.h"
+#include "admin/routes/isolates.h"
 
+#include "admin/routes/query.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"

@@ -1,11 +1,8 @@
-/* Loading, declaring and restarting.
- *
- * The spec and its files are checked before anything changes. The name is looked up only after
- * that, in the step that takes it, so calls that overlap need no lock. A change that must be stored
- * is tentative until it is. */
-#include "admin/routes/routes.h"
+#include "admin/routes/lifecycle.h"
 
-#include "admin/routes/feed.h"
+#include "admin/routes/delivery.h"
+#include "admin/routes/isolates.h"
+#include "admin/routes/query.h"
 #include "admin/supervisor/launch.h"
 #include "admin/supervisor/normalize.h"
 #include "admin/supervisor/program.h"
@@ -115,11 +112,11 @@ static void read_spec(ApiCall *call)
 static bool attach(ApiCall *call, bool owns_input)
 {
     const Load *load = call->state;
-    return feed_open(call, (FeedOptions){.stream = load->has_output ? BOTH_STREAMS : NO_STREAM,
-                                         .tail = ALL_LINES,
-                                         .follows = true,
-                                         .is_attached = true,
-                                         .owns_input = owns_input});
+    return delivery_open(call, (FeedOptions){.stream = load->has_output ? BOTH_STREAMS : NO_STREAM,
+                                             .tail = ALL_LINES,
+                                             .follows = true,
+                                             .is_attached = true,
+                                             .owns_input = owns_input});
 }
 
 /* For a load that has been answered with an error. Earlier runs' files must not go with it. */
@@ -143,7 +140,7 @@ static void answer(ApiCall *call)
     }
     if (load->attaches) {
         if (call->feed || attach(call, false))
-            feed_send(call);
+            delivery_send(call);
         return;
     }
     char location[64];

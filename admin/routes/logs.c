@@ -1,7 +1,7 @@
-/* An isolate's output: what is kept and, when following, what comes after it. */
-#include "admin/routes/routes.h"
+#include "admin/routes/logs.h"
 
-#include "admin/routes/feed.h"
+#include "admin/routes/delivery.h"
+#include "admin/routes/query.h"
 
 #include <string.h>
 
@@ -12,6 +12,6 @@ void route_logs(ApiCall *call)
     if (query_choice(call, "stream", "both|stdout|stderr", &options.stream) &&
         query_flag(call, "follow", &options.follows) &&
         (!tail || !strcmp(tail, "all") || query_number(call, "tail", UNIT_COUNT, &options.tail)) &&
-        feed_open(call, options))
-        feed_send(call);
+        delivery_open(call, options))
+        delivery_send(call);
 }

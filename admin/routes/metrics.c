@@ -1,6 +1,4 @@
-/* Prometheus's text format. The jvm_ names are those of its Java client, so that existing
- * dashboards work with one more label, isolate. */
-#include "admin/routes/routes.h"
+#include "admin/routes/metrics.h"
 
 #include "admin/supervisor/census.h"
 

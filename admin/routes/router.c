@@ -1,7 +1,23 @@
-/* Decides who is asking and for what, and starts the route. */
-#include "admin/routes/routes.h"
+#include "admin/routes/router.h"
 
 #include "admin/dashboard/files.h"
+#include "admin/routes/artifacts.h"
+#include "admin/routes/classes.h"
+#include "admin/routes/classpath.h"
+#include "admin/routes/compare.h"
+#include "admin/routes/events.h"
+#include "admin/routes/inspect.h"
+#include "admin/routes/isolate_list.h"
+#include "admin/routes/isolates.h"
+#include "admin/routes/lifecycle.h"
+#include "admin/routes/logs.h"
+#include "admin/routes/metrics.h"
+#include "admin/routes/server.h"
+#include "admin/routes/stats.h"
+#include "admin/routes/stdin.h"
+#include "admin/routes/sync.h"
+#include "admin/routes/trace.h"
+#include "admin/routes/unload.h"
 
 #include <event2/http.h>
 #include <stdlib.h>

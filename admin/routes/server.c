@@ -1,5 +1,4 @@
-/* About the server itself: its versions and totals, its health, its API and its dashboard. */
-#include "admin/routes/routes.h"
+#include "admin/routes/server.h"
 
 #include "admin/dashboard/files.h"
 #include "admin/support/embed.h"

@@ -1,6 +1,7 @@
-/* Statistics across runs. Each run gives one sample for each class, package or source in it. */
-#include "admin/routes/routes.h"
+#include "admin/routes/stats.h"
 
+#include "admin/routes/classes.h"
+#include "admin/routes/query.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/stages.h"
 

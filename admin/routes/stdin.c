@@ -1,5 +1,6 @@
-/* Bytes for the standard input of an isolate that was loaded with input=true. */
-#include "admin/routes/routes.h"
+#include "admin/routes/stdin.h"
+
+#include "admin/routes/query.h"
 
 typedef struct {
     Input *input; /* NULL once the bytes are no longer on their way. */

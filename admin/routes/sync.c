@@ -1,5 +1,5 @@
-/* Writes the history that waits in memory, so that a copy of the database holds it. */
-#include "admin/routes/routes.h"
+#include "admin/routes/sync.h"
+
 #include "admin/supervisor/output.h"
 #include "admin/supervisor/stages.h"
 

@@ -1,6 +1,6 @@
-/* An isolate's class records in Chrome's trace event format, which Perfetto opens. */
-#include "admin/routes/routes.h"
+#include "admin/routes/trace.h"
 
+#include "admin/routes/classes.h"
 #include "admin/store/sql.h"
 
 typedef struct {

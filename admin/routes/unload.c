@@ -1,7 +1,7 @@
-/* Unloading. A crash must not bring a program back, so a mark says that it is to go before it is
- * touched. That works even while the disk is full, when an operator most needs to unload. */
-#include "admin/routes/routes.h"
+#include "admin/routes/unload.h"
 
+#include "admin/routes/isolates.h"
+#include "admin/routes/query.h"
 #include "admin/supervisor/program.h"
 #include "admin/supervisor/registry.h"
 #include "admin/support/mark.h"

@@ -12,17 +12,11 @@
 
 #include "admin/support/data_dir.h"
 
-#include <sqlite3.h>
-
 /* Told of a file that cannot be read, which the backup does without. path may be shortened. */
 typedef void BackupOmission(const char *path, int cause);
 
 /* Fills the empty file at path from a data directory, whether or not a server is using that. The
  * caller syncs it. */
 bool backup_write(const DataDir *dir, const char *path, BackupOmission *omit, AtollError *error);
-
-/* If db is a backup, makes it a plain database. A token, artifact or program's folder that is in
- * the data directory already is newer, and stays as it is. */
-bool backup_unpack(sqlite3 *db, const DataDir *dir, AtollError *error);
 
 #endif

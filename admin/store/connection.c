@@ -1,7 +1,7 @@
-/* The writer's connection, and the readers' with it. Opening needs no write to succeed. */
-#include "admin/store/internal.h"
+#include "admin/store/connection.h"
 
 #include "admin/store/database.h"
+#include "admin/store/reader.h"
 #include "admin/store/sql.h"
 #include "admin/support/error.h"
 

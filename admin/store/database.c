@@ -1,6 +1,6 @@
 #include "admin/store/database.h"
 
-#include "admin/store/backup.h"
+#include "admin/store/restore.h"
 #include "admin/store/schema.h"
 #include "admin/store/sql.h"
 #include "admin/support/error.h"
@@ -96,7 +96,7 @@ static bool bring_up_to_date(sqlite3 *db, const DataDir *dir, AtollError *error)
         return database_fail(db, error);
     if (tables == 0 && dir->was_used)
         return report_loss("it is empty", error);
-    return (backup_unpack(db, dir, error) && schema_migrate(db, error)) ||
+    return (restore_backup(db, dir, error) && schema_migrate(db, error)) ||
            (is_damaged(db) && database_fail(db, error));
 }
 

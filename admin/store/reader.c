@@ -1,22 +1,14 @@
-#include "admin/store/internal.h"
+#include "admin/store/reader.h"
 
 #include "admin/store/database.h"
 #include "admin/store/sql.h"
+#include "admin/store/state.h"
 #include "admin/support/error.h"
 
 #include <stdlib.h>
 
 /* Opened at start-up, so that the server's descriptors stay level. More are opened on demand. */
 enum { STANDING_READERS = 3, STEPS_BETWEEN_CHECKS = 10000, READ_BUSY_MS = 2000 };
-
-struct StoreReader {
-    Store *store;
-    StoreReader *next;
-    sqlite3 *db;
-    Writes writes;
-    const atomic_bool *cancelled;
-    bool standing;
-};
 
 /* Gives the table a twin in memory for queued rows, and hides both behind a view of its name. The
  * twin is usually empty, which the view asks once, to save a lookup for each row. */

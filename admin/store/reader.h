@@ -6,9 +6,10 @@
 #ifndef ADMIN_STORE_READER_H
 #define ADMIN_STORE_READER_H
 
-#include "admin/store/store.h"
+#include "admin/store/table.h"
+#include "admin/store/types.h"
 
-typedef struct StoreReader StoreReader;
+#include <stdatomic.h>
 
 enum { EVERY_OWNER = 0 };
 
@@ -26,5 +27,9 @@ sqlite3 *reader_db(const StoreReader *reader);
 
 /* Every statement must have been finalized. */
 void reader_end(StoreReader *reader);
+
+/* For connection.h, which opens and closes the standing readers. None may be in use. */
+bool readers_open(Store *store, AtollError *error);
+void readers_close(Store *store);
 
 #endif

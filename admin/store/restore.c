@@ -1,6 +1,4 @@
-/* Unpacks a backup. Each entry of an area gets its name once it is whole, and the tables go last,
- * so after a failure or a crash the next start takes up the work. */
-#include "admin/store/backup.h"
+#include "admin/store/restore.h"
 
 #include "admin/store/sql.h"
 #include "admin/support/clock.h"
@@ -146,7 +144,7 @@ static bool unpack_entries(BackupUnpacker *unpacker, sqlite3 *db, AtollError *er
                   error_set(error, "cannot restore its files: %s", strerror(errno)));
 }
 
-bool backup_unpack(sqlite3 *db, const DataDir *dir, AtollError *error)
+bool restore_backup(sqlite3 *db, const DataDir *dir, AtollError *error)
 {
     int64_t is_backup;
     if (!sql_integer(db, &is_backup, "SELECT 1 FROM sqlite_schema WHERE name = 'backup_entries'"))

@@ -1,6 +1,4 @@
-/* Removes whole runs, those that ended first going first. A run that is alive, holds a name or
- * awaits a restart is never removed. */
-#include "admin/store/internal.h"
+#include "admin/store/retention.h"
 
 #include "admin/store/sql.h"
 

@@ -1,7 +1,10 @@
-#include "admin/store/internal.h"
+#include "admin/store/store.h"
 
+#include "admin/store/connection.h"
 #include "admin/store/database.h"
 #include "admin/store/sql.h"
+#include "admin/store/state.h"
+#include "admin/store/writer.h"
 #include "admin/support/error.h"
 #include "admin/support/mark.h"
 

@@ -8,20 +8,7 @@
 #define ADMIN_STORE_STORE_H
 
 #include "admin/store/batch.h"
-#include "admin/support/data_dir.h"
-#include "admin/support/task.h"
-#include "config/settings.h"
-
-typedef struct Store Store;
-
-typedef struct {
-    const DataDir *dir;
-    Workers *workers;
-    Tunables tunables;
-    /* Called on the writer's thread for each run that retention has removed. */
-    void (*forgotten)(void *context, int64_t isolate_id);
-    void *context;
-} StoreOptions;
+#include "admin/store/types.h"
 
 /* Opens or creates the database. One that can only be read will do. Waits for the disk. */
 Store *store_open(const StoreOptions *options, AtollError *error);
@@ -48,28 +35,8 @@ void store_count_output(Store *store, int64_t held_bytes, int64_t dropped_chunks
 /* Lets the writer have everything queued so far. */
 void store_flush(Store *store);
 
-typedef struct StoreSync StoreSync;
-struct StoreSync {
-    WorkerTask task; /* Set task.done, which runs on the loop. */
-    bool durable;    /* Whether the rows must also survive a power cut. */
-    bool ok;         /* The result. After a failure the rows stay queued. */
-    StoreSync *next;
-};
-
 /* Flushes, and reports once the isolate rows are written or an attempt has failed. */
 void store_sync(Store *store, StoreSync *sync);
-
-typedef struct {
-    char problem[256];     /* Why the last write failed; empty if it did not. */
-    int64_t pending_bytes; /* Includes the next two. */
-    int64_t queued_output_bytes;
-    int64_t held_output_bytes;
-    int64_t size_bytes;
-    int64_t dropped_records;
-    int64_t dropped_log_chunks;
-    bool has_dropped_output; /* Since the problem began. */
-    bool overflowing;        /* So much is queued that no more isolates should be admitted. */
-} StoreStatus;
 
 StoreStatus store_status(Store *store);
 

@@ -1,6 +1,4 @@
-/* Bounds sqlite's write-ahead log, which cannot start over while a reader uses an old snapshot.
- * Nothing can make a reader in another process let go. */
-#include "admin/store/internal.h"
+#include "admin/store/wal.h"
 
 #include "admin/store/database.h"
 #include "admin/support/error.h"

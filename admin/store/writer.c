@@ -1,7 +1,9 @@
-/* The one thread that writes to the database. */
-#include "admin/store/internal.h"
+#include "admin/store/writer.h"
 
+#include "admin/store/connection.h"
+#include "admin/store/retention.h"
 #include "admin/store/sql.h"
+#include "admin/store/wal.h"
 #include "admin/support/error.h"
 
 #include <string.h>

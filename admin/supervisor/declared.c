@@ -23,8 +23,8 @@ json_t *declared_specs(const Config *config, ConfigError *error)
 {
     json_t *specs = json_object();
     config_fail(error, "out of memory");
-    for (size_t i = 0; specs && i < config->program_count; i++) {
-        const ConfigProgram *program = &config->programs[i];
+    for (size_t i = 0; specs && i < config->programs.count; i++) {
+        const ConfigProgram *program = &config->programs.items[i];
         const char *name = spec_text(program->spec, "name");
         SpecError fault;
         json_t *spec = normalize_spec(program->spec, &fault);

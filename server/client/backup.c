@@ -1,10 +1,8 @@
-/* `atoll backup`: reads the data directory itself, so it needs no server and costs one nothing. */
-#include "server/command.h"
-
-#include "server/client/invocation.h"
+#include "server/client/backup.h"
 
 #include "admin/store/backup.h"
 #include "admin/store/database.h"
+#include "server/client/invocation.h"
 
 #include <errno.h>
 #include <fcntl.h>

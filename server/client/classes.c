@@ -1,5 +1,4 @@
-/* `atoll classes`: where an isolate's start-up time went. */
-#include "server/command.h"
+#include "server/client/classes.h"
 
 #include "server/client/invocation.h"
 #include "server/client/print.h"

@@ -1,5 +1,4 @@
-/* `atoll gc`, `atoll restart` and `atoll unload`: acting on isolates. */
-#include "server/command.h"
+#include "server/client/control.h"
 
 #include "server/client/invocation.h"
 #include "server/client/print.h"

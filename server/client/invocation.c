@@ -1,8 +1,8 @@
 #include "server/client/invocation.h"
 
+#include "server/arguments/command.h"
 #include "server/client/print.h"
 #include "server/client/text.h"
-#include "server/command.h"
 
 #include <errno.h>
 #include <event2/http.h>

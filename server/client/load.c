@@ -1,10 +1,9 @@
-/* `atoll load`: starts a program in the server, from a command line written for java. */
-#include "server/command.h"
+#include "server/client/load.h"
 
+#include "server/arguments/java_command.h"
 #include "server/client/attach.h"
 #include "server/client/load_spec.h"
 #include "server/client/print.h"
-#include "server/java_command.h"
 
 #include <signal.h>
 #include <stdlib.h>

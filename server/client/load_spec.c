@@ -1,6 +1,6 @@
 #include "server/client/load_spec.h"
 
-#include "server/java_command.h"
+#include "server/arguments/java_command.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,4 @@
-/* `atoll ps`, `atoll inspect` and `atoll logs`: reading about isolates. */
-#include "server/command.h"
+#include "server/client/show.h"
 
 #include "server/client/invocation.h"
 #include "server/client/print.h"

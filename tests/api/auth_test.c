@@ -1,5 +1,5 @@
 /* Tokens, and the agreement of the routes with the OpenAPI document. */
-#include "admin/routes/routes.h"
+#include "admin/routes/router.h"
 #include "tests/api/support/contract.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 /* HTTP itself, as RFC 9110 and RFC 9112 have it. */
-#include "admin/routes/routes.h"
+#include "admin/routes/router.h"
 #include "tests/api/support/client.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "server/words.h"
+#include "server/arguments/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
  *
  * Only what picks the program is interpreted here: the class path, -jar, -m, @argfiles and the
  * options that end the launch early. Every other option is kept, in order, for the VM. */
-#ifndef SERVER_JAVA_COMMAND_H
-#define SERVER_JAVA_COMMAND_H
+#ifndef SERVER_ARGUMENTS_JAVA_COMMAND_H
+#define SERVER_ARGUMENTS_JAVA_COMMAND_H
 
-#include "server/words.h"
+#include "server/arguments/words.h"
 
 typedef enum { LAUNCH_CLASS, LAUNCH_JAR, LAUNCH_MODULE, LAUNCH_SOURCE } LaunchMode;
 

@@ -1,4 +1,4 @@
-#include "server/java_command.h"
+#include "server/arguments/java_command.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -2,8 +2,8 @@
  *
  * A zeroed list is empty. A list owns copies of its strings. Running out of memory sets a flag
  * that stays set, so a caller may add many words and check once. */
-#ifndef SERVER_WORDS_H
-#define SERVER_WORDS_H
+#ifndef SERVER_ARGUMENTS_WORDS_H
+#define SERVER_ARGUMENTS_WORDS_H
 
 #include "vm/atoll.h"
 

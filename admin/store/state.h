@@ -1,11 +1,14 @@
-/* internal.h: what the files of the store share. Private to admin/store/. */
-#ifndef ADMIN_STORE_INTERNAL_H
-#define ADMIN_STORE_INTERNAL_H
+/* state.h: the insides of the store and its readers, and which thread may use each part.
+ *
+ * Private to admin/store/. */
+#ifndef ADMIN_STORE_STATE_H
+#define ADMIN_STORE_STATE_H
 
 #include "admin/store/queue.h"
-#include "admin/store/reader.h"
+#include "admin/store/types.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum { ID_BLOCK = 100000 };
 
@@ -14,6 +17,15 @@ typedef enum {
     WAL_HELD, /* By a reader, and it has grown. */
     WAL_FULL, /* So much that only what a client waits for may be written. */
 } WalState;
+
+struct StoreReader {
+    Store *store;
+    StoreReader *next;
+    sqlite3 *db;
+    Writes writes;
+    const atomic_bool *cancelled;
+    bool standing;
+};
 
 struct Store {
     StoreOptions options; /* Its tunables change, under the lock. */
@@ -43,26 +55,5 @@ struct Store {
     bool closing;
     StoreReader *idle_readers;
 };
-
-/* connection.c: close them whether or not they could be opened. */
-bool connections_open(Store *store, AtollError *error);
-void connections_close(Store *store);
-
-/* connection.c: lets other processes in again, once the disk has room and no reader is in use. */
-void connections_renew(Store *store);
-
-/* wal.c: empties the write-ahead log if it has grown, and returns its new state. */
-WalState wal_tend(Store *store);
-
-/* writer.c: the writer's thread, which ends once closing is set and it has written what it can. */
-void *writer_run(void *argument);
-
-/* retention.c: removes a few runs that are too old, or the oldest if the history is too large.
- * Sets *more if it should be called again soon. False on a database error. */
-bool retention_step(Store *store, const Tunables *tunables, bool *more);
-
-/* reader.c */
-bool readers_open(Store *store, AtollError *error);
-void readers_close(Store *store);
 
 #endif

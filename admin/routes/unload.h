@@ -1,0 +1,11 @@
+/* unload.h: unloading. A crash must not bring a program back, so a mark says that it is to go
+ * before it is touched. That works even while the disk is full, when an operator most needs to
+ * unload. */
+#ifndef ADMIN_ROUTES_UNLOAD_H
+#define ADMIN_ROUTES_UNLOAD_H
+
+#include "admin/routes/call.h"
+
+CallStep route_unload;
+
+#endif

@@ -1,0 +1,12 @@
+/* config_file.h: reads the config file. Waits for the disk. */
+#ifndef CONFIG_CONFIG_FILE_H
+#define CONFIG_CONFIG_FILE_H
+
+#include "config/program.h"
+
+/* Overrides settings, and adds to programs, which the caller frees whether or not this succeeds.
+ * An error starts with the file, line and key. */
+bool config_file_read(const char *path, Settings *settings, ConfigPrograms *programs,
+                      ConfigError *error);
+
+#endif

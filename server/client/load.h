@@ -1,0 +1,9 @@
+/* load.h: `atoll load`: starts a program in the server, from a command line written for java. */
+#ifndef SERVER_CLIENT_LOAD_H
+#define SERVER_CLIENT_LOAD_H
+
+#include "server/arguments/command.h"
+
+CommandMain command_load;
+
+#endif
