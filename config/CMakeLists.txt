@@ -1,4 +1,4 @@
-pkg_check_modules(CONFIG_DEPS REQUIRED IMPORTED_TARGET inih jansson)
+pkg_check_modules(CONFIG_DEPS REQUIRED IMPORTED_TARGET jansson)
 
 add_library(atoll_config STATIC config.c config_file.c program.c settings.c units.c)
 target_include_directories(atoll_config PUBLIC ${CMAKE_SOURCE_DIR})

@@ -1,7 +1,6 @@
 /* config.h: all that `atoll serve` is told, from its flags, its environment and its file.
  *
- * A flag overrides a variable, which overrides the file. Loading reads the disk, and only one
- * thread at a time may do it, because inih's options are global. */
+ * A flag overrides a variable, which overrides the file. Loading reads the disk. */
 #ifndef CONFIG_CONFIG_H
 #define CONFIG_CONFIG_H
 

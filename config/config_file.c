@@ -1,13 +1,7 @@
-/* Reads the config file with inih.
- *
- * inih is fed one line at a time from here, which gives every error its line number and lets us
- * refuse what inih would silently split. Section headings are also read here, because inih cuts
- * their names at 49 bytes and does not report a section that has no keys. */
 #include "config/config_file.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <ini.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,12 +21,10 @@ typedef struct {
     ConfigProgram *program; /* NULL outside a [program] section. */
     json_t *first_lines;    /* Where each setting, and each program, was first given. */
     ConfigError *error;
-    bool failed;
 } ConfigReader;
 
 static bool fail_at(ConfigReader *reader, const char *subject, const char *message)
 {
-    reader->failed = true;
     return config_fail(reader->error, "%s:%d: %s%s%s", reader->path, reader->line, subject,
                        *subject ? ": " : "", message);
 }
@@ -131,27 +123,6 @@ static bool check_line(ConfigReader *reader, const char *line, int length)
     return text || fail_at(reader, "", "not UTF-8 text; save the file as UTF-8");
 }
 
-static char *next_line(char *line, int capacity, void *context)
-{
-    ConfigReader *reader = context;
-    int length = read_line(reader->file, line, capacity);
-    if (length < 0)
-        return NULL;
-    reader->line++;
-    if (!check_line(reader, line, length))
-        return NULL;
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    if (!strncmp(line, BYTE_ORDER_MARK, mark))
-        memset(line, ' ', mark);
-    char *start = trim(line);
-    if (*start == '[') {
-        if (!begin_section(reader, strip_comment(start)))
-            return NULL;
-        *line = '\0';
-    }
-    return line;
-}
-
 static bool set_setting(ConfigReader *reader, const char *key, const char *value)
 {
     const Setting *setting = setting_find(key, strlen(key));
@@ -171,42 +142,61 @@ static bool set_setting(ConfigReader *reader, const char *key, const char *value
            fail_at(reader, key, cause.message);
 }
 
-static int take_pair(void *context, const char *section, const char *key, const char *raw)
+/* The key ends at the first = or :, so only the value can hold those. */
+static bool take_pair(ConfigReader *reader, char *text)
 {
-    (void)section;
-    ConfigReader *reader = context;
-    char *copy = strdup(raw);
-    if (!copy)
-        return fail_at(reader, key, "out of memory");
-    char *value = strip_comment(copy);
-    ConfigError cause;
+    char *rest = text;
+    const char *key = trim(strsep(&rest, "=:"));
+    if (!rest)
+        return fail_at(reader, "", "expected KEY = VALUE, a [section] or a # comment");
+    char *value = strip_comment(trim(rest));
     if (!reader->program)
-        set_setting(reader, key, config_unquote(value));
-    else if (!config_program_set(reader->program, reader->line, key, value, &cause))
-        fail_at(reader, key, cause.message);
-    free(copy);
-    return !reader->failed;
+        return set_setting(reader, key, config_unquote(value));
+    ConfigError cause;
+    return config_program_set(reader->program, reader->line, key, value, &cause) ||
+           fail_at(reader, key, cause.message);
 }
 
-static bool parse(ConfigReader *reader)
+/* A byte-order mark may begin any line, as it does in files that were joined. */
+static bool take_line(ConfigReader *reader, char *line)
 {
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false;
-    ini_stop_on_first_error = true;
-    ini_use_stack = false;
-    ini_allow_realloc = false;
-    ini_max_line = MAX_LINE_BYTES + 2;
-    ini_initial_alloc = ini_max_line;
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    char *text = trim(strncmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line);
+    if (!*text || *text == '#' || *text == ';')
+        return true;
+    return *text == '[' ? begin_section(reader, strip_comment(text)) : take_pair(reader, text);
+}
 
-    int result = ini_parse_stream(next_line, reader, take_pair, reader);
-    if (reader->failed)
-        return false;
-    if (result > 0)
-        return fail_at(reader, "", "expected KEY = VALUE, a [section] or a # comment");
-    bool ok = result == 0 && !ferror(reader->file);
-    for (size_t i = 0; ok && i < reader->programs->count; i++)
-        ok = config_program_resolve_paths(&reader->programs->items[i], reader->directory);
-    return ok || config_fail(reader->error, "cannot read %s: %s", reader->path, strerror(errno));
+static bool fail_to_read(const char *path, ConfigError *error)
+{
+    return config_fail(error, "cannot read %s: %s", path, strerror(errno));
+}
+
+static bool take_lines(ConfigReader *reader)
+{
+    /* One byte more than the limit shows that a line is too long. */
+    enum { CAPACITY = MAX_LINE_BYTES + 2 };
+    char *line = malloc(CAPACITY);
+    if (!line)
+        return fail_to_read(reader->path, reader->error);
+    bool ok = true;
+    for (int length; ok && (length = read_line(reader->file, line, CAPACITY)) >= 0;) {
+        reader->line++;
+        ok = check_line(reader, line, length) && take_line(reader, line);
+    }
+    if (ok && ferror(reader->file))
+        ok = fail_to_read(reader->path, reader->error);
+    free(line);
+    return ok;
+}
+
+static bool resolve_paths(const ConfigReader *reader)
+{
+    for (size_t i = 0; i < reader->programs->count; i++) {
+        if (!config_program_resolve_paths(&reader->programs->items[i], reader->directory))
+            return fail_to_read(reader->path, reader->error);
+    }
+    return true;
 }
 
 bool config_file_read(const char *path, Settings *settings, ConfigPrograms *programs,
@@ -217,7 +207,7 @@ bool config_file_read(const char *path, Settings *settings, ConfigPrograms *prog
     snprintf(parent, sizeof parent, "%s", path);
     FILE *file = realpath(dirname(parent), directory) ? fopen(path, "re") : NULL;
     if (!file)
-        return config_fail(error, "cannot read %s: %s", path, strerror(errno));
+        return fail_to_read(path, error);
 
     ConfigReader reader = {
         .settings = settings,
@@ -228,7 +218,7 @@ bool config_file_read(const char *path, Settings *settings, ConfigPrograms *prog
         .first_lines = json_object(),
         .error = error,
     };
-    bool ok = parse(&reader);
+    bool ok = take_lines(&reader) && resolve_paths(&reader);
     json_decref(reader.first_lines);
     fclose(file);
     return ok;
