@@ -24,7 +24,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 enable_testing()
 
-foreach(part vm config admin server packaging tests)
+foreach(part base vm config admin server packaging tests)
   if(EXISTS ${CMAKE_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -4,7 +4,8 @@ add_subdirectory(dashboard)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c http/*.c routes/*.c store/*.c supervisor/*.c support/*.c)
 add_library(atoll_admin STATIC ${sources})
-target_link_libraries(atoll_admin PUBLIC atoll_config atoll_dashboard atoll_vm PkgConfig::ADMIN_DEPS)
+target_link_libraries(atoll_admin PUBLIC atoll_base atoll_config atoll_dashboard atoll_vm
+  PkgConfig::ADMIN_DEPS)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(routes/server.c store/schema.c PROPERTIES

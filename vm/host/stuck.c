@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/kernel_file.h"
 #include "os/clock.h"
-#include "os/kernel_file.h"
 #include "runtime/known.h"
 #include "runtime/strings.h"
 #include "runtime/threads/blocking.h"

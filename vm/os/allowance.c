@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "atoll.h"
+#include "base/kernel_file.h"
 #include "os/cgroup.h"
-#include "os/kernel_file.h"
 
 enum {
     MAX_PROCESSORS = 8192, /* The most that Linux can be built for. */

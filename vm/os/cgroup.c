@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "os/kernel_file.h"
+#include "base/kernel_file.h"
 #include "os/pathname.h"
 
 /* ---- Finding the group ---- */

@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/kernel_file.h"
 #include "classes/image.h"
-#include "os/kernel_file.h"
 #include "os/pathname.h"
 
 #define SELF "/proc/self"

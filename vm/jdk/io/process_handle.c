@@ -11,13 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/kernel_file.h"
 #include "jdk/io/children.h"
 #include "jdk/io/directory.h"
 #include "jdk/io/own_process.h"
 #include "jdk/io/users.h"
 #include "jdk/lang/build.h"
 #include "os/clock.h"
-#include "os/kernel_file.h"
 #include "runtime/resources/notices.h"
 
 /* In place of a start time: any will do. */

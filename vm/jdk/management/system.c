@@ -1,7 +1,7 @@
 /* OperatingSystemMXBean, in which the process is the isolate. */
 #include "jdk/io/system.h"
+#include "base/kernel_file.h"
 #include "os/clock.h"
-#include "os/kernel_file.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
+#include "base/kernel_file.h"
 #include "os/clock.h"
-#include "os/kernel_file.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 

@@ -1,4 +1,4 @@
-#include "os/kernel_file.h"
+#include "base/kernel_file.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "os/clock.h"
 
 void kernel_file_read(KernelFile *file, const char *folder, const char *name)
 {
@@ -28,5 +26,6 @@ int64_t kernel_file_number(const KernelFile *file, const char *label)
 
 int64_t kernel_tick_ns(void)
 {
-    return NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    const int64_t ns_per_second = 1000000000;
+    return ns_per_second / sysconf(_SC_CLK_TCK);
 }

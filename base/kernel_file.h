@@ -1,6 +1,6 @@
 /* kernel_file.h: figures from the files that the kernel makes up, under /proc and /sys. */
-#ifndef VM_OS_KERNEL_FILE_H
-#define VM_OS_KERNEL_FILE_H
+#ifndef BASE_KERNEL_FILE_H
+#define BASE_KERNEL_FILE_H
 
 #include <stdint.h>
 
