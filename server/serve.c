@@ -3,7 +3,7 @@
 #include "admin/admin.h"
 #include "admin/store/sql.h"
 #include "admin/support/error.h"
-#include "admin/support/map.h"
+#include "base/container.h"
 #include "server/jdk_tools.h"
 #include "server/minimums.h"
 

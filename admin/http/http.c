@@ -3,7 +3,7 @@
 #include "admin/http/answer.h"
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
-#include "admin/support/map.h"
+#include "base/container.h"
 
 #include <errno.h>
 #include <event2/listener.h>

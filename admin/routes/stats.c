@@ -137,7 +137,7 @@ static void summarize(Group *group, int sort)
 static void reply_stats(ApiCall *call, Stats *stats)
 {
     size_t count = 0;
-    Group **order = calloc(stats->by_key.count + 1, sizeof(Group *));
+    Group **order = calloc(stats->by_key.table.count + 1, sizeof(Group *));
     if (!order) {
         reply_json(call, 503, NULL);
         return;

@@ -2,7 +2,7 @@
 
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
-#include "admin/support/map.h"
+#include "base/container.h"
 
 #define SURVEY_PERIOD_NS (2 * NS_PER_SECOND)
 

@@ -5,7 +5,7 @@
 
 Census *census_take(Supervisor *supervisor)
 {
-    Census *census = malloc(sizeof *census + supervisor->by_id.count * sizeof(CensusEntry));
+    Census *census = malloc(sizeof *census + supervisor->by_id.table.count * sizeof(CensusEntry));
     if (!census)
         return NULL;
     census->totals = supervisor->totals;

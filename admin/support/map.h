@@ -1,29 +1,23 @@
-/* map.h: a hash table from strings to the structures that embed its nodes.
+/* map.h: a hash table whose keys are strings, of structures that embed its nodes.
  *
  * A zeroed map is empty. It owns neither keys nor nodes, and adding cannot fail: without memory
  * to grow, the table only gets slower. It does no locking. */
 #ifndef ADMIN_SUPPORT_MAP_H
 #define ADMIN_SUPPORT_MAP_H
 
-#include <stddef.h>
+#include "base/container.h"
+#include "base/hash_table.h"
 
-/* The structure of which pointer is that member. */
-#define CONTAINER_OF(pointer, Type, member) \
-    ((Type *)(void *)((char *)(pointer)-offsetof(Type, member)))
-
-typedef struct MapNode {
-    struct MapNode *next;
+typedef struct {
+    HashLink link;
     const char *key;
 } MapNode;
 
 typedef struct {
-    MapNode **buckets;
-    MapNode *only_bucket; /* Used while buckets is NULL. */
-    size_t capacity;
-    size_t count;
+    HashTable table;
 } Map;
 
-MapNode *map_find(Map *map, const char *key);
+MapNode *map_find(const Map *map, const char *key);
 
 /* key must be new to the map, and live until the node is removed. */
 void map_add(Map *map, MapNode *node, const char *key);

@@ -1,17 +1,16 @@
 #include "classes/cache.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <zlib.h>
 
+#include "base/container.h"
+
 /* Bounds the time of a search, whatever bytes a program defines. */
-enum { MAX_WITH_ONE_HASH = 64, FIRST_BUCKET_COUNT = 256 };
+enum { MAX_WITH_ONE_HASH = 64 };
 
 static struct {
     pthread_mutex_t lock;
-    CacheEntry **buckets; /* Each lists its entries from the oldest on. */
-    size_t bucket_count;
-    size_t entry_count;
+    HashTable entries;
     TAILQ_HEAD(, CacheEntry) unused; /* From the least recently used on. */
     size_t capacity;
     size_t bytes;
@@ -23,49 +22,22 @@ uint32_t cache_hash(uint32_t seed, Bytes bytes)
     return (uint32_t)crc32(seed, bytes.data, bytes.length);
 }
 
+static CacheEntry *entry_of(const HashLink *link)
+{
+    return link ? CONTAINER_OF(link, CacheEntry, link) : NULL;
+}
+
+static uint32_t hash_entry(const HashLink *link)
+{
+    return CONTAINER_OF(link, const CacheEntry, link)->hash;
+}
+
 /* The functions up to unlock_and_trim need the lock. */
-
-/* The link in the hash's bucket that leads to entry, which is NULL for the bucket's end. */
-static CacheEntry **link_to(uint32_t hash, const CacheEntry *entry)
-{
-    CacheEntry **link = &cache.buckets[hash % cache.bucket_count];
-    while (*link && *link != entry)
-        link = &(*link)->next_in_bucket;
-    return link;
-}
-
-static void append(CacheEntry *entry)
-{
-    entry->next_in_bucket = NULL;
-    *link_to(entry->hash, NULL) = entry;
-}
-
-static bool make_room(void)
-{
-    size_t old_count = cache.bucket_count;
-    if (cache.entry_count < old_count)
-        return true;
-    size_t count = old_count ? 2 * old_count : FIRST_BUCKET_COUNT;
-    CacheEntry **old = cache.buckets;
-    CacheEntry **buckets = calloc(count, sizeof *buckets);
-    if (!buckets)
-        return false;
-    cache.buckets = buckets;
-    cache.bucket_count = count;
-    for (size_t i = 0; i < old_count; i++) {
-        for (CacheEntry *entry = old[i], *next = NULL; entry; entry = next) {
-            next = entry->next_in_bucket;
-            append(entry);
-        }
-    }
-    free(old);
-    return true;
-}
 
 static CacheEntry *find(const CacheKind *kind, uint32_t hash, const void *query, unsigned *misses)
 {
-    CacheEntry *entry = cache.bucket_count ? cache.buckets[hash % cache.bucket_count] : NULL;
-    for (; entry; entry = entry->next_in_bucket) {
+    CacheEntry *entry = entry_of(hash_table_chain(&cache.entries, hash));
+    for (; entry; entry = entry_of(entry->link.next)) {
         if (entry->hash != hash || entry->kind != kind)
             continue;
         if (kind->matches(entry, query))
@@ -91,19 +63,18 @@ static void leave_unused(CacheEntry *entry)
 /* Takes an entry out of the cache, and puts it at the head of a list of such. */
 static CacheEntry *evict(CacheEntry *entry, CacheEntry *evicted)
 {
-    *link_to(entry->hash, entry) = entry->next_in_bucket;
-    cache.entry_count--;
+    hash_table_remove(&cache.entries, &entry->link, entry->hash);
     cache.bytes -= entry->size;
-    entry->next_in_bucket = evicted;
+    entry->link.next = evicted ? &evicted->link : NULL;
     return entry;
 }
 
 /* Evicts the oldest unused entry with the same hash, if there is one. */
 static CacheEntry *evict_namesake(const CacheEntry *entry)
 {
-    CacheEntry *other = cache.buckets[entry->hash % cache.bucket_count];
+    CacheEntry *other = entry_of(hash_table_chain(&cache.entries, entry->hash));
     while (other && (other->users || other->hash != entry->hash || other->kind != entry->kind))
-        other = other->next_in_bucket;
+        other = entry_of(other->link.next);
     if (!other)
         return NULL;
     leave_unused(other);
@@ -119,7 +90,7 @@ static void unlock_and_keep(size_t unused_bytes, CacheEntry *evicted)
     }
     pthread_mutex_unlock(&cache.lock);
     for (CacheEntry *next = NULL; evicted; evicted = next) {
-        next = evicted->next_in_bucket;
+        next = entry_of(evicted->link.next);
         evicted->kind->destroy(evicted);
     }
 }
@@ -145,14 +116,14 @@ bool cache_add(CacheEntry *entry, const void *query)
     unsigned misses = 0;
     CacheEntry *evicted = NULL;
     pthread_mutex_lock(&cache.lock);
-    bool is_added = !find(entry->kind, entry->hash, query, &misses) && make_room() &&
+    bool is_added = !find(entry->kind, entry->hash, query, &misses) &&
+                    hash_table_make_room(&cache.entries, hash_entry) &&
                     (misses < MAX_WITH_ONE_HASH || (evicted = evict_namesake(entry)));
     if (is_added) {
         entry->users = 1;
         entry->size = 0;
         measure(entry);
-        append(entry);
-        cache.entry_count++;
+        hash_table_add(&cache.entries, &entry->link, entry->hash);
     }
     unlock_and_trim(evicted);
     return is_added;

@@ -9,6 +9,7 @@
 #include <sys/queue.h>
 
 #include "atoll.h"
+#include "base/hash_table.h"
 #include "classfile/classfile.h"
 
 typedef struct CacheEntry CacheEntry;
@@ -28,7 +29,7 @@ struct CacheEntry {
     /* The cache's own. */
     uint32_t users;
     size_t size;
-    CacheEntry *next_in_bucket;
+    HashLink link;
     TAILQ_ENTRY(CacheEntry) unused;
 };
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/container.h"
+#include "base/hash_table.h"
 #include "classes/loader.h"
 #include "classes/metaspace.h"
 #include "classfile/descriptor.h"
@@ -14,7 +16,7 @@
 
 typedef struct Binding Binding;
 struct Binding {
-    Binding *next_in_bucket;
+    HashLink link;
     Binding *next;
     Binding *previous;
     const Class *witness; /* A class of the loader's; the binding goes when that does. */
@@ -23,55 +25,39 @@ struct Binding {
 };
 
 struct Constraints {
-    Binding **buckets;
-    size_t capacity;
-    size_t count;
+    HashTable bindings;
 };
 
-static Binding **bucket(const Constraints *table, uint32_t loader_key, const char *name)
+static uint32_t hash_key(uint32_t loader_key, const char *name)
 {
-    return &table->buckets[hash_text(hash_step(HASH_START, loader_key), name) % table->capacity];
+    return hash_text(hash_step(HASH_START, loader_key), name);
+}
+
+static uint32_t hash_binding(const HashLink *link)
+{
+    const Binding *binding = CONTAINER_OF(link, const Binding, link);
+    return hash_key(binding->witness->loader_key, binding->name);
 }
 
 static Binding *find(const Constraints *table, uint32_t loader_key, const char *name)
 {
-    Binding *binding = table && table->capacity ? *bucket(table, loader_key, name) : NULL;
-    while (binding &&
-           (binding->witness->loader_key != loader_key || strcmp(binding->name, name) != 0))
-        binding = binding->next_in_bucket;
-    return binding;
-}
-
-static void insert(Constraints *table, Binding *binding)
-{
-    Binding **head = bucket(table, binding->witness->loader_key, binding->name);
-    binding->next_in_bucket = *head;
-    *head = binding;
-    table->count++;
+    HashLink *link = table ? hash_table_chain(&table->bindings, hash_key(loader_key, name)) : NULL;
+    for (; link; link = link->next) {
+        Binding *binding = CONTAINER_OF(link, Binding, link);
+        if (binding->witness->loader_key == loader_key && strcmp(binding->name, name) == 0)
+            return binding;
+    }
+    return NULL;
 }
 
 static bool make_room(Isolate *isolate)
 {
     if (!isolate->constraints && !(isolate->constraints = calloc(1, sizeof(Constraints))))
         return false;
-    Constraints *table = isolate->constraints;
-    if (table->count < table->capacity)
-        return true;
-    Constraints grown = {.capacity = 2 * table->capacity + 61};
-    if (!(grown.buckets = calloc(grown.capacity, sizeof(Binding *))))
-        return false;
-    for (size_t i = 0; i < table->capacity; i++) {
-        for (Binding *binding = table->buckets[i], *next = NULL; binding; binding = next) {
-            next = binding->next_in_bucket;
-            insert(&grown, binding);
-        }
-    }
-    free(table->buckets);
-    *table = grown;
-    return true;
+    return hash_table_make_room(&isolate->constraints->bindings, hash_binding);
 }
 
-/* With its part of the table, which has up to two buckets for each. */
+/* With its part of the table, which has up to two chains for each. */
 static size_t counted_bytes(const char *name)
 {
     return sizeof(Binding) + strlen(name) + 1 + 2 * sizeof(Binding *);
@@ -91,10 +77,11 @@ static Binding *bind(Thread *t, const Class *witness, const char *name)
         metaspace_give_back(t->isolate, counted_bytes(name));
         return NULL;
     }
-    *binding = (Binding){NULL, binding, binding, witness,
-                         loader_find_loaded(t, class_loader(t, witness), name)};
+    *binding = (Binding){
+        {NULL}, binding, binding, witness, loader_find_loaded(t, class_loader(t, witness), name)};
     memcpy(binding->name, name, size);
-    insert(t->isolate->constraints, binding);
+    hash_table_add(&t->isolate->constraints->bindings, &binding->link,
+                   hash_binding(&binding->link));
     return binding;
 }
 
@@ -177,40 +164,49 @@ const Class *constraints_admit(Isolate *isolate, uint32_t loader_key, const Clas
     return binding && binding->agreed != cls ? binding->agreed : NULL;
 }
 
+typedef struct {
+    Isolate *isolate;
+    bool (*is_dead)(void *context, const Class *cls);
+    void *context;
+} BindingPurge;
+
+static bool drop_if_dead(HashLink *link, void *context)
+{
+    const BindingPurge *purge = context;
+    Binding *binding = CONTAINER_OF(link, Binding, link);
+    if (binding->agreed && purge->is_dead(purge->context, binding->agreed))
+        binding->agreed = NULL;
+    if (!purge->is_dead(purge->context, binding->witness))
+        return false;
+    binding->previous->next = binding->next;
+    binding->next->previous = binding->previous;
+    metaspace_give_back(purge->isolate, counted_bytes(binding->name));
+    free(binding);
+    return true;
+}
+
 void constraints_purge(Isolate *isolate, bool (*is_dead)(void *context, const Class *cls),
                        void *context)
 {
-    Constraints *table = isolate->constraints;
-    for (size_t i = 0; table && i < table->capacity; i++) {
-        for (Binding **link = &table->buckets[i]; *link;) {
-            Binding *binding = *link;
-            if (binding->agreed && is_dead(context, binding->agreed))
-                binding->agreed = NULL;
-            if (!is_dead(context, binding->witness)) {
-                link = &binding->next_in_bucket;
-                continue;
-            }
-            *link = binding->next_in_bucket;
-            binding->previous->next = binding->next;
-            binding->next->previous = binding->previous;
-            table->count--;
-            metaspace_give_back(isolate, counted_bytes(binding->name));
-            free(binding);
-        }
-    }
+    if (isolate->constraints)
+        hash_table_sweep(&isolate->constraints->bindings, drop_if_dead,
+                         &(BindingPurge){isolate, is_dead, context});
+}
+
+static bool drop(HashLink *link, void *context)
+{
+    (void)context;
+    free(CONTAINER_OF(link, Binding, link));
+    return true;
 }
 
 void constraints_destroy(Isolate *isolate)
 {
     Constraints *table = isolate->constraints;
-    for (size_t i = 0; table && i < table->capacity; i++) {
-        for (Binding *binding = table->buckets[i], *next = NULL; binding; binding = next) {
-            next = binding->next_in_bucket;
-            free(binding);
-        }
-    }
-    if (table)
-        free(table->buckets);
+    if (!table)
+        return;
+    hash_table_sweep(&table->bindings, drop, NULL);
+    hash_table_free(&table->bindings);
     free(table);
     isolate->constraints = NULL;
 }
