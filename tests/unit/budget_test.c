@@ -8,8 +8,9 @@
 #define GIB (UINT64_C(1) << 30)
 #define LIMIT (320 * GIB)
 
-static Isolate greedy = {.options.spec.foreground = true};
-static Isolate modest = {.options.spec.foreground = true};
+static const Options options = {.kind = ISOLATE_FOREGROUND};
+static Isolate greedy = {.options = &options};
+static Isolate modest = {.options = &options};
 
 static void free_nothing(void)
 {
@@ -24,7 +25,7 @@ TestSuite(budget, .init = set_limit);
 
 static void let_pass(int64_t seconds)
 {
-    BudgetAccount *accounts[] = {&greedy.account, &modest.account};
+    BudgetAccount *accounts[] = {&greedy.resources.account, &modest.resources.account};
     for (size_t i = 0; i < COUNT_OF(accounts); i++) {
         accounts[i]->listed_at -= seconds * NS_PER_SECOND;
         accounts[i]->settled_at -= seconds * NS_PER_SECOND;

@@ -52,9 +52,10 @@ static Binding *find(const Constraints *table, uint32_t loader_key, const char *
 
 static bool make_room(Isolate *isolate)
 {
-    if (!isolate->constraints && !(isolate->constraints = calloc(1, sizeof(Constraints))))
+    if (!isolate->classes.constraints &&
+        !(isolate->classes.constraints = calloc(1, sizeof(Constraints))))
         return false;
-    return hash_table_make_room(&isolate->constraints->bindings, hash_binding);
+    return hash_table_make_room(&isolate->classes.constraints->bindings, hash_binding);
 }
 
 /* With its part of the table, which has up to two chains for each. */
@@ -65,7 +66,7 @@ static size_t counted_bytes(const char *name)
 
 static Binding *bind(Thread *t, const Class *witness, const char *name)
 {
-    Binding *binding = find(t->isolate->constraints, witness->loader_key, name);
+    Binding *binding = find(t->isolate->classes.constraints, witness->loader_key, name);
     if (binding && (binding->witness->traits & CLASS_HIDDEN))
         binding->witness = witness;
     if (binding)
@@ -80,7 +81,7 @@ static Binding *bind(Thread *t, const Class *witness, const char *name)
     *binding = (Binding){
         {NULL}, binding, binding, witness, loader_find_loaded(t, class_loader(t, witness), name)};
     memcpy(binding->name, name, size);
-    hash_table_add(&t->isolate->constraints->bindings, &binding->link,
+    hash_table_add(&t->isolate->classes.constraints->bindings, &binding->link,
                    hash_binding(&binding->link));
     return binding;
 }
@@ -141,11 +142,11 @@ const char *constraints_impose(Thread *t, const Class *a, const Class *b, const 
         const char *name = scratch_printf(t, "%.*s", (int)strcspn(p + 1, ";"), p + 1);
         if (!name)
             return NULL;
-        pthread_mutex_lock(&t->isolate->class_lock);
+        pthread_mutex_lock(&t->isolate->classes.lock);
         Binding *first = bind(t, a, name);
         Binding *second = first ? bind(t, b, name) : NULL;
         bool agrees = !second || join(first, second);
-        pthread_mutex_unlock(&t->isolate->class_lock);
+        pthread_mutex_unlock(&t->isolate->classes.lock);
         if (!second)
             metaspace_throw(t);
         if (!second)
@@ -158,7 +159,7 @@ const char *constraints_impose(Thread *t, const Class *a, const Class *b, const 
 
 const Class *constraints_admit(Isolate *isolate, uint32_t loader_key, const Class *cls)
 {
-    Binding *binding = find(isolate->constraints, loader_key, cls->name);
+    Binding *binding = find(isolate->classes.constraints, loader_key, cls->name);
     if (binding && !binding->agreed)
         agree(binding, cls);
     return binding && binding->agreed != cls ? binding->agreed : NULL;
@@ -188,8 +189,8 @@ static bool drop_if_dead(HashLink *link, void *context)
 void constraints_purge(Isolate *isolate, bool (*is_dead)(void *context, const Class *cls),
                        void *context)
 {
-    if (isolate->constraints)
-        hash_table_sweep(&isolate->constraints->bindings, drop_if_dead,
+    if (isolate->classes.constraints)
+        hash_table_sweep(&isolate->classes.constraints->bindings, drop_if_dead,
                          &(BindingPurge){isolate, is_dead, context});
 }
 
@@ -202,11 +203,11 @@ static bool drop(HashLink *link, void *context)
 
 void constraints_destroy(Isolate *isolate)
 {
-    Constraints *table = isolate->constraints;
+    Constraints *table = isolate->classes.constraints;
     if (!table)
         return;
     hash_table_sweep(&table->bindings, drop, NULL);
     hash_table_free(&table->bindings);
     free(table);
-    isolate->constraints = NULL;
+    isolate->classes.constraints = NULL;
 }

@@ -78,7 +78,7 @@ static bool parse_privately(Thread *t, Draft *draft)
 static bool borrow_file(const Thread *t, Draft *draft)
 {
     const Definition *definition = draft->definition;
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     bool is_trusted = (draft->derivation.traits & CLASS_TRUSTED) && options->verify != VERIFY_ALL;
     draft->key = (SharingKey){
         .thread = t,
@@ -126,7 +126,7 @@ static bool parse(Thread *t, Draft *draft)
 
 bool define_check_circularity(Thread *t, uint32_t loader_key, const char *name)
 {
-    for (const Defining *other = t->defining; other; other = other->outer) {
+    for (const Defining *other = t->loading.defining; other; other = other->outer) {
         if (other->loader_key == loader_key && strcmp(other->name, name) == 0) {
             exception_throw(t, JDK_CLASS_CIRCULARITY_ERROR, "%s", name);
             return false;
@@ -149,16 +149,16 @@ static bool load_supertypes(Thread *t, Draft *draft)
     derivation->interfaces = interfaces;
 
     /* HotSpot meets the interfaces first. */
-    Defining defining = {t->defining, derivation->loader_key, name};
+    Defining defining = {t->loading.defining, derivation->loader_key, name};
     if (!draft->resource.bytes.data)
-        t->defining = &defining;
+        t->loading.defining = &defining;
     Handle loader = draft->definition->loader;
     for (unsigned i = 0; i < file->interface_count && !exception_pending(t); i++)
         if ((interfaces[i] = loader_require(t, loader, file->interface_names[i])))
             supertypes_check_interface(t, file, interfaces[i]);
     if (file->super_name && !exception_pending(t))
         derivation->super = loader_require(t, loader, file->super_name);
-    t->defining = defining.outer;
+    t->loading.defining = defining.outer;
     return !exception_pending(t);
 }
 
@@ -306,8 +306,8 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     bool is_new = ok && atomic_compare_exchange_strong(&((ClassState *)handle_get(state))->status,
                                                        &expected, STATUS_LOADED);
     phases_define_end(t, &phase, is_new ? cls : NULL, draft->was_parsed, definition);
-    t->isolate->classes_loaded += is_new;
-    if (is_new && t->isolate->options.verbose_class)
+    t->isolate->classes.loaded += is_new;
+    if (is_new && t->isolate->classes.is_verbose)
         print_loaded(t, cls, definition->source);
     space_free(draft->derivation.space);
     metaspace_give_back(t->isolate, draft->counted_bytes);

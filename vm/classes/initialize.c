@@ -103,7 +103,7 @@ static bool run(Thread *t, const Class *cls)
         return false;
 
     ClassState *state = class_state_peek(t, cls);
-    if (t->isolate->is_template)
+    if (isolate_is_template(t->isolate))
         state->initializer = INITIALIZED_BY_TEMPLATE;
     state->status = exception_pending(t) ? STATUS_ERRONEOUS : STATUS_INITIALIZED;
     monitor_broadcast(t, &state->header);

@@ -12,7 +12,7 @@
 
 static bool needs_verification(const Thread *t, const Class *cls)
 {
-    VerifyMode mode = t->isolate->options.verify;
+    VerifyMode mode = t->isolate->options->verify;
     return !(cls->traits & CLASS_UNCHECKED) &&
            (mode == VERIFY_ALL || (mode == VERIFY_REMOTE && !(cls->traits & CLASS_TRUSTED)));
 }
@@ -106,9 +106,9 @@ bool class_link(Thread *t, const Class *cls)
         phases_conclude(t, cls);
         return false;
     }
-    pthread_mutex_lock(&t->isolate->class_lock);
+    pthread_mutex_lock(&t->isolate->classes.lock);
     if (class_state_peek(t, cls)->status < STATUS_LINKED)
         class_state_peek(t, cls)->status = STATUS_LINKED;
-    pthread_mutex_unlock(&t->isolate->class_lock);
+    pthread_mutex_unlock(&t->isolate->classes.lock);
     return true;
 }

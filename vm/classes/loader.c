@@ -75,7 +75,7 @@ const Class *loader_find_boot(Thread *t, const char *name)
     Package package = registry_find_package(t, NULL, name, class_package_length(name));
     if (package.entry)
         return library_load_from_patch(t, package.module_name, name);
-    return t->isolate->options.boot_path ? library_load_from_boot_path(t, name) : NULL;
+    return t->isolate->options->boot_path ? library_load_from_boot_path(t, name) : NULL;
 }
 
 /* A request that this thread has put to a loader, and that is still unanswered. */
@@ -87,16 +87,16 @@ struct Asking {
 
 static Object *call_loader(Thread *t, Handle loader, const char *name, bool is_parallel)
 {
-    for (const Asking *other = t->asking; other && !is_parallel; other = other->outer) {
+    for (const Asking *other = t->loading.asking; other && !is_parallel; other = other->outer) {
         if (handle_get(other->loader) == handle_get(loader) && strcmp(other->name, name) == 0) {
             exception_throw(t, JDK_CLASS_CIRCULARITY_ERROR, "%s", name);
             return NULL;
         }
     }
-    Asking asking = {t->asking, loader, name};
-    t->asking = &asking;
+    Asking asking = {t->loading.asking, loader, name};
+    t->loading.asking = &asking;
     Object *mirror = library_load_class(t, loader, name);
-    t->asking = asking.outer;
+    t->loading.asking = asking.outer;
     return mirror;
 }
 

@@ -17,17 +17,17 @@ bool metaspace_throw(Thread *t)
 
 static uint64_t limit_of(const Isolate *isolate)
 {
-    uint64_t limit = isolate->options.spec.limits.metaspace_bytes;
+    uint64_t limit = isolate->options->spec.limits.metaspace_bytes;
     return limit ? limit : INT64_MAX;
 }
 
 static bool add_within(Isolate *isolate, size_t bytes, uint64_t most)
 {
-    uint64_t seen = isolate->metaspace_bytes;
+    uint64_t seen = isolate->classes.metaspace_bytes;
     do {
         if (bytes && seen + bytes > most)
             return false;
-    } while (!atomic_compare_exchange_weak(&isolate->metaspace_bytes, &seen, seen + bytes));
+    } while (!atomic_compare_exchange_weak(&isolate->classes.metaspace_bytes, &seen, seen + bytes));
     return true;
 }
 
@@ -62,7 +62,7 @@ bool metaspace_overdraw(Isolate *isolate, size_t bytes)
 
 void metaspace_give_back(Isolate *isolate, size_t bytes)
 {
-    isolate->metaspace_bytes -= bytes;
+    isolate->classes.metaspace_bytes -= bytes;
 }
 
 /* Lays bytes that have been taken to a class's account, which is too narrow for 4 GiB. */
@@ -94,11 +94,11 @@ bool metaspace_overdraw_for(const Thread *t, const Class *cls, size_t bytes)
 static bool is_within_share(Isolate *isolate)
 {
     uint32_t left = class_ids_left();
-    if (left > MAX_CLASSES / 4 * 3 || isolate->options.spec.foreground)
+    if (left > MAX_CLASSES / 4 * 3 || isolate_is_foreground(isolate))
         return true;
-    pthread_mutex_lock(&isolate->class_lock);
-    uint32_t held = isolate->classes.count;
-    pthread_mutex_unlock(&isolate->class_lock);
+    pthread_mutex_lock(&isolate->classes.lock);
+    uint32_t held = isolate->classes.list.count;
+    pthread_mutex_unlock(&isolate->classes.lock);
     return held < left / ID_SHARE_DIVISOR;
 }
 

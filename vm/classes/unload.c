@@ -28,7 +28,7 @@ static bool has_no_state(void *heap_base, const Class *cls)
 uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
                              Ref (*survivor)(void *context, Ref ref), void *context)
 {
-    ClassList *list = &isolate->classes;
+    ClassList *list = &isolate->classes.list;
     uint32_t live = 0;
     uint64_t unloaded = 0;
     for (uint32_t i = 0; i < list->count; i++) {
@@ -50,7 +50,7 @@ uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
         constraints_purge(isolate, has_no_state, heap_base);
         release_owners(list->ids + live, list->count - live, true);
         list->count = live;
-        isolate->classes_unloaded += unloaded;
+        isolate->classes.unloaded += unloaded;
     }
     return unloaded;
 }

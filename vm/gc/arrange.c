@@ -43,7 +43,7 @@ static void place_if_changing(void *context, Ref *slot)
 static void plan(Arrangement *a)
 {
     Heap *heap = a->heap;
-    const ClassList *classes = &heap->isolate->classes;
+    const ClassList *classes = &heap->isolate->classes.list;
     for (uint32_t i = 0; i < classes->count; i++)
         if (library_statics_change(class_table[classes->ids[i]]))
             place(a, *class_state_slot(heap->base, classes->ids[i]));
@@ -83,8 +83,8 @@ static void move(Arrangement *a, char *copy)
     }
     roots_visit(heap, update_slot, a);
     roots_sweep_weak(heap, forward, a, false);
-    for (uint32_t i = 0; i < heap->isolate->classes.count; i++)
-        update_slot(a, class_state_slot(heap->base, heap->isolate->classes.ids[i]));
+    for (uint32_t i = 0; i < heap->isolate->classes.list.count; i++)
+        update_slot(a, class_state_slot(heap->base, heap->isolate->classes.list.ids[i]));
 }
 
 bool heap_arrange(Heap *heap)

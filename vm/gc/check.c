@@ -53,7 +53,7 @@ static void check_region(Heap *heap, Region region)
 void heap_check(Heap *heap)
 {
     roots_visit(heap, check_root, heap);
-    const ClassList *classes = &heap->isolate->classes;
+    const ClassList *classes = &heap->isolate->classes.list;
     for (uint32_t i = 0; i < classes->count; i++) {
         Ref *slot = class_state_slot(heap->base, classes->ids[i]);
         check_root(heap, slot);

@@ -52,7 +52,7 @@ bool commit_facts(Heap *heap, uint32_t highest_number)
 
 bool commit_native_memory(Heap *heap, size_t extent)
 {
-    const NativeMemory *memory = &heap->isolate->native_memory;
+    const NativeMemory *memory = &heap->isolate->resources.native_memory;
     if (sparse_commit(&heap->range, memory->start, extent) && leaves_headroom(heap, extent))
         return true;
     size_t kept = align_up(memory->extent, PAGE_BYTES);

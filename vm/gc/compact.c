@@ -93,11 +93,11 @@ static void mark(Compactor *c)
     const Isolate *isolate = heap->isolate;
     roots_visit(heap, mark_slot, c);
     roots_visit_cards(heap, heap->image, false, mark_slot, c);
-    for (uint32_t i = 0; i < isolate->classes.count; i++)
-        if (isolate->is_template || isolate->options.keeps_classes ||
-            !class_table[isolate->classes.ids[i]]->owner_id)
-            mark_class(c, isolate->classes.ids[i]);
-    for (const Thread *thread = isolate->threads; thread; thread = thread->next)
+    for (uint32_t i = 0; i < isolate->classes.list.count; i++)
+        if (isolate_is_template(isolate) || isolate->options->keeps_classes ||
+            !class_table[isolate->classes.list.ids[i]]->owner_id)
+            mark_class(c, isolate->classes.list.ids[i]);
+    EACH_THREAD (thread, isolate)
         for (FrameIterator it = frames_of(thread); frames_next(&it);)
             mark_frame(c, &it);
     drain(c);
@@ -184,9 +184,9 @@ static void update_roots(Compactor *c)
     roots_visit_cards(heap, heap->image, false, update_slot, c);
     roots_sweep_weak(heap, forward_if_live, c, false);
     compiled_sweep_held(isolate, heap->base, forward_if_live, c);
-    for (uint32_t i = 0; i < isolate->classes.count; i++)
-        update_slot(c, class_state_slot(heap->base, isolate->classes.ids[i]));
-    for (Thread *thread = isolate->threads; thread; thread = thread->next)
+    for (uint32_t i = 0; i < isolate->classes.list.count; i++)
+        update_slot(c, class_state_slot(heap->base, isolate->classes.list.ids[i]));
+    EACH_THREAD (thread, isolate)
         interpreter_relink(thread);
 }
 

@@ -42,7 +42,7 @@ static size_t used_bytes(const Heap *heap)
 /* What only a full collection can free: old objects, and the metadata of classes. */
 static size_t tenured_bytes(const Heap *heap)
 {
-    return region_used(heap->old) + heap->isolate->metaspace_bytes;
+    return region_used(heap->old) + heap->isolate->classes.metaspace_bytes;
 }
 
 static size_t room_under_limit(const Heap *heap, const Thread *t)
@@ -120,12 +120,12 @@ static void discard_nursery(Heap *heap)
 /* A full collection gives the nursery's memory back if it was requested, or memory is short. */
 static Outcome collect_paused(Heap *heap, Effort effort, bool is_requested)
 {
-    const Options *options = &heap->isolate->options;
+    const Options *options = heap->isolate->options;
     int64_t start = clock_now();
     CollectionRecord record = {
         .was_requested = is_requested, .started_at = start, .before = history_now(heap)};
-    for (Thread *thread = heap->isolate->threads; thread; thread = thread->next)
-        thread->alloc_top = thread->alloc_end = NULL;
+    EACH_THREAD (thread, heap->isolate)
+        thread->carrier.alloc_top = thread->carrier.alloc_end = NULL;
     if (options->verify_heap)
         heap_check(heap);
 
@@ -166,7 +166,7 @@ static void resume(Thread *t, unsigned pending_strengths)
 /* A collection cannot be cut short, so an isolate that is being killed begins none. */
 static bool must_die(const Thread *t)
 {
-    return t->attention & ATTENTION_DIE;
+    return t->carrier.attention & ATTENTION_DIE;
 }
 
 Collection heap_collect_and_resume(Thread *t)
@@ -174,7 +174,8 @@ Collection heap_collect_and_resume(Thread *t)
     Heap *heap = t->isolate->heap;
     int64_t start = clock_now();
     Collection result = {.before_bytes = used_bytes(heap)};
-    bool is_skipped = must_die(t) && !t->isolate->is_template; /* An image must be compact. */
+    bool is_skipped =
+        must_die(t) && !isolate_is_template(t->isolate); /* An image must be compact. */
     Outcome outcome = is_skipped ? (Outcome){0} : collect_paused(heap, COLLECT_FULL, true);
     result.after_bytes = used_bytes(heap);
     result.classes_unloaded = outcome.classes_unloaded;
@@ -242,7 +243,7 @@ static void take_old(Heap *heap, Request *request, bool after_collection)
 
 static void take_young(Heap *heap, Request *request, size_t room)
 {
-    const Options *options = &heap->isolate->options;
+    const Options *options = heap->isolate->options;
     size_t used = region_used(heap->eden);
     size_t budget = options->collect_every ? min_size(options->collect_every, heap->eden_size)
                                            : heap->eden_size;
@@ -295,7 +296,7 @@ static bool try_take(Thread *t, Request *request, size_t margin, bool after_coll
 
 static Effort first_effort(const Heap *heap, const Request *request)
 {
-    const Options *options = &heap->isolate->options;
+    const Options *options = heap->isolate->options;
     uint64_t turn = heap->epoch + 1;
     bool forced =
         options->collect_every && (turn % FORCED_FULL_PERIOD == 0 || !(turn & (turn - 1)));
@@ -342,7 +343,7 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
 {
     Heap *heap = t->isolate->heap;
     Request request = {.size = size, .is_old = is_old, .epoch = heap->epoch};
-    if (t->isolate->options.stress_collector || !try_take(t, &request, 0, false))
+    if (t->isolate->options->stress_collector || !try_take(t, &request, 0, false))
         collect_and_take(t, &request);
     if (!request.memory && request.refuser == BY_BUDGET && !must_die(t) && relief_await(t) &&
         !try_take(t, &request, 0, true))
@@ -351,13 +352,13 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
         throw_refusal(t, request.refuser);
         return NULL;
     }
-    t->allocated_bytes += request.taken;
+    t->carrier.allocated_bytes += request.taken;
     memset(request.memory, 0, request.dirty);
     for (size_t i = 0; i < COUNT_OF(request.to_populate); i++)
         heap_populate(request.to_populate[i]);
     if (request.taken > size) {
-        t->alloc_top = request.memory + size;
-        t->alloc_end = request.memory + request.taken;
+        t->carrier.alloc_top = request.memory + size;
+        t->carrier.alloc_end = request.memory + request.taken;
     }
     Object *object = (Object *)request.memory;
     object->class_id = class_id;

@@ -15,10 +15,10 @@ Object *heap_alloc_slow(Thread *t, uint32_t class_id, size_t size);
 /* Takes memory from the thread's own buffer, or returns NULL. Never collects. */
 static inline Object *heap_try_alloc(Thread *t, uint32_t class_id, size_t size)
 {
-    if (UNLIKELY((size_t)(t->alloc_end - t->alloc_top) < size))
+    if (UNLIKELY((size_t)(t->carrier.alloc_end - t->carrier.alloc_top) < size))
         return NULL;
-    Object *object = (Object *)t->alloc_top;
-    t->alloc_top += size;
+    Object *object = (Object *)t->carrier.alloc_top;
+    t->carrier.alloc_top += size;
     object->class_id = class_id;
     return object;
 }

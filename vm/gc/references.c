@@ -6,14 +6,14 @@
 Discovery references_begin(Heap *heap, SoftPolicy soft_policy)
 {
     /* Nothing in a template would handle pending references, and what they hold are caches. */
-    Discovery discovery = {heap, soft_policy, 0, heap->isolate->is_template, 0, 0};
+    Discovery discovery = {heap, soft_policy, 0, isolate_is_template(heap->isolate), 0, 0};
     Ref state = *class_state_slot(heap->base, known.soft_reference->id);
     if (soft_policy != SOFT_KEEP && state) {
         int64_t *clock = &FIELD(heap_object_at(heap, state), int64_t, known.soft_reference_clock);
         size_t used = region_used(heap->old);
         size_t free_mib = used < heap->limit ? (heap->limit - used) >> 20 : 0;
         discovery.stale_before =
-            *clock - (int64_t)free_mib * heap->isolate->options.soft_ms_per_free_mib;
+            *clock - (int64_t)free_mib * heap->isolate->options->soft_ms_per_free_mib;
         *clock = discovery.is_closed ? 0 : (clock_now() - heap->isolate->started_at) / NS_PER_MS;
     }
     return discovery;

@@ -10,7 +10,7 @@
 
 #include "gc/arrange.h"
 #include "gc/commit.h"
-#include "host/template.h"
+#include "runtime/isolate.h"
 
 #define MIB ((size_t)1 << 20)
 #define STATE_TABLE_BYTES ((size_t)-FACTS_OFFSET + MAX_FACTS * sizeof(Ref)) /* See jit/held.h. */
@@ -63,7 +63,7 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
     /* Promotion cannot fail, since the old region has room for all that may be in use. */
     size_t old_capacity = heap->old_capacity;
     heap->old.start = heap->old.top = take(&cursor, old_capacity);
-    if (heap->isolate->options.stress_collector)
+    if (heap->isolate->options->stress_collector)
         heap->spare_old = take(&cursor, old_capacity);
     heap->young_start = take(&cursor, heap->survivor_capacity);
     heap->survivors = (Region){heap->young_start, heap->young_start};
@@ -78,26 +78,25 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
     heap->work = take(&cursor, old_capacity / OBJECT_ALIGNMENT * sizeof *heap->work);
 
     /* On its own, this would cost each isolate one more of the process's mappings. */
-    NativeMemory *native = &heap->isolate->native_memory;
+    NativeMemory *native = &heap->isolate->resources.native_memory;
     if (native->capacity)
         native->start = take(&cursor, native->capacity);
     return cursor - start;
 }
 
-static bool map_image(Heap *heap, const Template *template)
+static bool map_image(Heap *heap, const HeapImage *image, const ClassList *classes)
 {
-    const HeapImage *image = &template->image;
     if (mmap(heap->image.start, image->size, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, image->fd, 0) == MAP_FAILED)
         return false;
     heap->image_starts = image->starts;
     uint32_t highest_id = 0;
-    for (uint32_t i = 0; i < template->classes.count; i++)
-        highest_id = MAX(highest_id, template->classes.ids[i]);
+    for (uint32_t i = 0; i < classes->count; i++)
+        highest_id = MAX(highest_id, classes->ids[i]);
     if (!commit_class_states(heap, highest_id))
         return false;
-    for (uint32_t i = 0; i < template->classes.count; i++)
-        *class_state_slot(heap->base, template->classes.ids[i]) = image->states[i];
+    for (uint32_t i = 0; i < classes->count; i++)
+        *class_state_slot(heap->base, classes->ids[i]) = image->states[i];
     return true;
 }
 
@@ -113,13 +112,13 @@ static void excuse_races(const Heap *heap)
                                 (size_t)((const char *)heap->cards - heap->base), "Java objects");
 }
 
-Heap *heap_create(Isolate *isolate)
+Heap *heap_create(Isolate *isolate, const HeapImage *image, const ClassList *classes)
 {
     Heap *heap = calloc(1, sizeof *heap);
     if (!heap)
         return NULL;
     heap->isolate = isolate;
-    heap->limit = isolate->options.heap_bytes;
+    heap->limit = isolate->options->heap_bytes;
     heap->eden_capacity = heap->limit / 4 < MAX_EDEN_BYTES ? heap->limit / 4 : MAX_EDEN_BYTES;
     heap->old_capacity = align_up(heap->limit + heap->eden_capacity, REGION_ALIGNMENT);
     heap->survivor_capacity = heap->eden_capacity / EDEN_PER_SURVIVOR;
@@ -129,7 +128,7 @@ Heap *heap_create(Isolate *isolate)
     heap->collected_at = isolate->started_at;
     pthread_mutex_init(&heap->lock, NULL);
 
-    size_t image_size = isolate->template ? isolate->template->image.size : 0;
+    size_t image_size = image ? image->size : 0;
     if (!sparse_map(&heap->range, lay_out(heap, 0, image_size))) {
         free(heap);
         return NULL;
@@ -137,7 +136,7 @@ Heap *heap_create(Isolate *isolate)
     lay_out(heap, (uintptr_t)heap->range.start, image_size);
     excuse_races(heap);
     if (mprotect(heap->base, PAGE_BYTES, PROT_NONE) != 0 || !commit_first(heap) ||
-        (isolate->template && !map_image(heap, isolate->template))) {
+        (image && !map_image(heap, image, classes))) {
         int error = errno;
         heap_destroy(heap);
         errno = error;
@@ -162,7 +161,7 @@ void heap_attach(const Heap *heap, Thread *t)
 bool heap_save_image(Thread *t, HeapImage *image)
 {
     Heap *heap = t->isolate->heap;
-    const ClassList *classes = &t->isolate->classes;
+    const ClassList *classes = &t->isolate->classes.list;
     do /* Under stress, only every other collection leaves things where the image will be. */
         heap_collect(t);
     while (heap->old.start != heap->image.start);

@@ -2,7 +2,7 @@
 #ifndef VM_GC_RESERVATION_H
 #define VM_GC_RESERVATION_H
 
-#include "runtime/types.h"
+#include "runtime/class_set.h"
 
 typedef struct Heap Heap;
 
@@ -16,9 +16,9 @@ typedef struct {
     Ref *states; /* For each of the classes, in the order of the template's list. */
 } HeapImage;
 
-/* Reserves a heap for the isolate's limit, starting from its template's image if it has one. The
- * caller must share the host's descriptors. Sets errno on failure. */
-Heap *heap_create(Isolate *isolate);
+/* Reserves a heap for the isolate's limit, starting from a template's image and its classes unless
+ * those are NULL. The caller must share the host's descriptors. Sets errno on failure. */
+Heap *heap_create(Isolate *isolate, const HeapImage *image, const ClassList *classes);
 void heap_destroy(Heap *heap);
 
 /* Makes the heap a thread's own. */

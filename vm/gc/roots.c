@@ -20,18 +20,18 @@ static void visit_thread(Heap *heap, Thread *thread, SlotVisitor *visit, void *c
     visit_pointer(heap, &thread->object, visit, context);
     visit_pointer(heap, &thread->exception, visit, context);
     visit_pointer(heap, &thread->stop_reason, visit, context);
-    visit_pointer(heap, &thread->wait_object, visit, context);
-    for (Object **handle = thread->handles; handle < thread->handle_top; handle++)
+    visit_pointer(heap, &thread->wait.object, visit, context);
+    for (Object **handle = thread->stack.handles; handle < thread->stack.handle_top; handle++)
         visit_pointer(heap, handle, visit, context);
-    for (uint32_t i = 0; i < thread->lock_count; i++)
-        visit(context, &thread->locks[i].object);
+    for (uint32_t i = 0; i < thread->stack.lock_count; i++)
+        visit(context, &thread->stack.locks[i].object);
     frames_visit_refs(thread, visit, context);
 }
 
 void roots_visit(Heap *heap, SlotVisitor *visit, void *context)
 {
     Isolate *isolate = heap->isolate;
-    for (Thread *thread = isolate->threads; thread; thread = thread->next)
+    EACH_THREAD (thread, isolate)
         visit_thread(heap, thread, visit, context);
     for (size_t i = 0; i < ROOT_COUNT; i++)
         if (isolate->roots[i])

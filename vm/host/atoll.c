@@ -13,6 +13,7 @@
 #include "host/confinement.h"
 #include "host/faults.h"
 #include "host/lifecycle.h"
+#include "host/options/parse.h"
 #include "host/relief.h"
 #include "host/stuck.h"
 #include "host/template.h"
@@ -81,11 +82,12 @@ void atoll_resize_class_cache(uint64_t bytes)
 
 bool atoll_warm_up(AtollError *error)
 {
-    Options options;
-    if (!options_parse(&options, &(AtollSpec){.main_class = "", .cwd = "/"}, error))
+    AtollSpec spec = {.main_class = "", .cwd = "/"};
+    const Options *options = options_parse(&spec, ISOLATE_HOSTED, error);
+    if (!options)
         return false;
-    const Template *template = template_acquire(&options, error);
-    options_destroy(&options);
+    const Template *template = template_acquire(options, error);
+    options_free(options);
     if (template)
         template_release(template);
     return template != NULL;
@@ -107,26 +109,30 @@ AtollInfo atoll_info(void)
     return info;
 }
 
+static IsolateKind kind_of(const AtollSpec *spec)
+{
+    return spec->foreground ? ISOLATE_FOREGROUND : ISOLATE_HOSTED;
+}
+
 bool atoll_spec_check(const AtollSpec *spec, AtollError *error)
 {
     if (spec->files.is_confined && !landlock_is_available())
         return refuse(error, "allow.read and allow.write cannot be enforced",
                       "this kernel does not offer Landlock");
-    Options options;
-    if (!options_parse(&options, spec, error))
-        return false;
-    options_destroy(&options);
-    return true;
+    const Options *options = options_parse(spec, kind_of(spec), error);
+    if (options)
+        options_free(options);
+    return options != NULL;
 }
 
 AtollLimits atoll_spec_defaults(const AtollSpec *spec)
 {
-    Options options;
     AtollError unused;
-    if (!options_parse(&options, spec, &unused))
+    const Options *options = options_parse(spec, kind_of(spec), &unused);
+    if (!options)
         return (AtollLimits){0};
-    AtollLimits defaults = options.default_limits;
-    options_destroy(&options);
+    AtollLimits defaults = options->default_limits;
+    options_free(options);
     return defaults;
 }
 
@@ -135,19 +141,18 @@ static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
 {
     Isolate *isolate = t->isolate;
     AtollError error;
-    const Template *template = template_acquire(&isolate->options, &error);
+    const Template *template = template_acquire(isolate->options, &error);
     if (!template) {
         isolate_fail(isolate, "%s", error.message);
         return;
     }
     if (!lifecycle_open_heap(t, template))
         return;
-    int failure = stdio_enter(isolate->stdio);
+    int failure = stdio_enter(isolate);
     if (failure) {
         isolate_fail(isolate, "cannot make a descriptor table: %s", allowance_cause(failure).text);
         return;
     }
-    isolate->has_own_descriptors = !isolate->options.spec.foreground;
     failure = confinement_enter(isolate);
     if (failure)
         isolate_fail(isolate, "cannot enforce allow.read and allow.write: %s",
@@ -158,16 +163,16 @@ static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
 
 AtollIsolate *atoll_isolate_start(const AtollSpec *spec, void *context, AtollError *error)
 {
-    Isolate *isolate = lifecycle_new(spec, false, error);
+    Isolate *isolate = lifecycle_new(spec, kind_of(spec), error);
     if (!isolate)
         return NULL;
-    isolate->host_context = context;
+    isolate->life.host_context = context;
     return lifecycle_start(isolate, run_program, 0, error) ? isolate : NULL;
 }
 
 void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit, void *context)
 {
-    stdio_drain(isolate->stdio, visit, context);
+    stdio_drain(isolate->resources.stdio, visit, context);
 }
 
 bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
@@ -177,14 +182,14 @@ bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visi
 
 void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
 {
-    pthread_mutex_lock(&isolate->lock);
+    pthread_mutex_lock(&isolate->life.lock);
     const Template *template = isolate->template;
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->life.lock);
     for (uint32_t i = 0; template && i < template->record_count; i++)
         visit(context, &template->records[i]);
 }
 
 bool atoll_isolate_admits_tools(const AtollIsolate *isolate)
 {
-    return !isolate->options.refuses_tools;
+    return !isolate->options->refuses_tools;
 }

@@ -136,7 +136,7 @@ static void gather(Grants *all)
 
 int confinement_enter(Isolate *isolate)
 {
-    const Options *options = &isolate->options;
+    const Options *options = isolate->options;
     if (!options->spec.files.is_confined)
         return 0;
     Grants all = {.options = options};
@@ -144,8 +144,8 @@ int confinement_enter(Isolate *isolate)
     Confinement confinement = {
         space_copy(options->space, all.grants, all.count * sizeof *all.grants), all.count};
     free(all.grants);
-    isolate->confinement = space_copy(options->space, &confinement, sizeof confinement);
-    if (all.is_out_of_memory || !confinement.grants || !isolate->confinement)
+    isolate->resources.confinement = space_copy(options->space, &confinement, sizeof confinement);
+    if (all.is_out_of_memory || !confinement.grants || !isolate->resources.confinement)
         return ENOMEM;
     int error = landlock_restrict(confinement.grants, confinement.count, NULL);
     bool needs_filter = options->spec.allow_jni && !landlock_covers_truncation();
@@ -225,14 +225,15 @@ static bool grants_allow(const Confinement *confinement, const char *location, F
 static bool general_rules_allow(const Isolate *isolate, const char *location, FileUse use)
 {
     return process_rules_allow(location, use) &&
-           host_rules_allow(&isolate->options.spec.files, location, use) &&
+           host_rules_allow(&isolate->options->spec.files, location, use) &&
            secret_rules_allow(location, use);
 }
 
 bool confinement_allows(const Isolate *isolate, const char *location, FileUse use)
 {
     return general_rules_allow(isolate, location, use) &&
-           (!isolate->confinement || grants_allow(isolate->confinement, location, use));
+           (!isolate->resources.confinement ||
+            grants_allow(isolate->resources.confinement, location, use));
 }
 
 void confinement_notice(Isolate *isolate, const char *location, FileUse use)
@@ -258,7 +259,7 @@ typedef struct {
 static Share judge_for_child(const void *context, const char *location, const struct stat *status)
 {
     const ChildStart *child = context;
-    const AtollFiles *files = &child->isolate->options.spec.files;
+    const AtollFiles *files = &child->isolate->options->spec.files;
     if (!host_rules_allow(files, location, USE_READ) ||
         secret_file_is_at(&child->secrets, location) ||
         secret_file_has_status(&child->secrets, status))
@@ -271,7 +272,7 @@ static Share judge_for_child(const void *context, const char *location, const st
 static void *restrict_and_start(void *argument)
 {
     ChildStart *child = argument;
-    const Confinement *confinement = child->isolate->confinement;
+    const Confinement *confinement = child->isolate->resources.confinement;
     int error = secret_file_find(&child->secrets, secrets.path);
     if (!error)
         error = landlock_restrict(confinement->grants, confinement->count,
@@ -286,7 +287,7 @@ static void *restrict_and_start(void *argument)
 int confinement_start_child(const Isolate *isolate, int (*start)(void *argument), void *argument)
 {
     enum { STACK_BYTES = 512 << 10 };
-    if (!isolate->confinement)
+    if (!isolate->resources.confinement)
         return start(argument);
     ChildStart child = {isolate, start, .argument = argument};
     sigset_t signals;

@@ -85,13 +85,13 @@ static void describe_signal(void)
 
 static const char *name_of(const Isolate *isolate)
 {
-    const AtollSpec *spec = &isolate->options.spec;
+    const AtollSpec *spec = &isolate->options->spec;
     const char *names[] = {spec->label, spec->main_class, spec->jar, spec->module,
                            spec->source_file};
-    for (size_t i = 0; i < COUNT_OF(names) && !isolate->is_template; i++)
+    for (size_t i = 0; i < COUNT_OF(names) && !isolate_is_template(isolate); i++)
         if (names[i])
             return names[i];
-    return isolate->is_template ? "a template that is being built" : "unnamed";
+    return isolate_is_template(isolate) ? "a template that is being built" : "unnamed";
 }
 
 static void describe_isolate(void)
@@ -114,7 +114,7 @@ static void describe_thread(void)
     add_name(name);
     add("\", tid ");
     add_number((uint64_t)gettid(), 10);
-    add(t && t->is_in_native_code ? ", in native code (JNI)\n" : "\n");
+    add(t && t->library.is_in_native_code ? ", in native code (JNI)\n" : "\n");
 }
 
 /* The handler's own frames come first. Compiled code has no tables to unwind by, so it comes last.
@@ -181,12 +181,12 @@ static void recover_position(Frame *frame)
 static void describe_java_stack(void)
 {
     Thread *t = crash.t;
-    if (!t || t->frame == t->frames_end)
+    if (!t || t->stack.frame == t->stack.frames_end)
         return;
     add("Java stack:\n");
     const Method *running = NULL;
-    if (t->frame->method)
-        recover_position(t->frame);
+    if (t->stack.frame->method)
+        recover_position(t->stack.frame);
     else
         running = compiled_expose_frames(t, (uintptr_t)crash.c_frames[crash.c_frame_count - 1],
                                          crash.last_stack_pointer, crash.c_frame_count > 1);

@@ -1,8 +1,9 @@
 #include "host/faults.h"
 
 #include "host/crash.h"
+#include "interp/compiled.h"
+#include "os/signal_stack.h"
 #include "runtime/resources/mappings.h"
-#include "runtime/threads/stack.h"
 
 static const struct {
     int number;
@@ -13,12 +14,13 @@ static const struct {
 };
 
 static struct sigaction earlier_actions[COUNT_OF(signals)];
-static _Thread_local Thread *current;
 
 static void on_fault(int number, siginfo_t *info, void *context)
 {
+    Thread *current = carrier_current();
     bool is_access = info->si_code > 0 && (number == SIGSEGV || number == SIGBUS);
-    if (is_access && current && mappings_survive(current, (uintptr_t)info->si_addr, context))
+    if (is_access && current && mappings_excuse(current, (uintptr_t)info->si_addr) &&
+        compiled_skip_access(context))
         return;
     crash_report(current, info, context);
 
@@ -50,18 +52,4 @@ void faults_exempt(sigset_t *blocked)
 {
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigdelset(blocked, signals[i].number);
-}
-
-void faults_enter(Thread *t)
-{
-    current = t;
-    if (t->stack_mapping)
-        signal_stack_offer(stack_for_signals(t));
-}
-
-void faults_leave(void)
-{
-    if (current && current->stack_mapping)
-        signal_stack_withdraw(stack_for_signals(current));
-    current = NULL;
 }

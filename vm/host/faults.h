@@ -13,11 +13,6 @@
  */
 int faults_init(void);
 
-/* Tell the handler that the calling thread has become this Thread, and that it no longer is. One
- * that has stacks of its own gets the signal stack among them. */
-void faults_enter(Thread *t);
-void faults_leave(void);
-
 /* Takes those signals out of a mask. The kernel kills a thread that faults with them blocked. */
 void faults_exempt(sigset_t *blocked);
 

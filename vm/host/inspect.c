@@ -9,6 +9,7 @@
 #include "os/clock.h"
 #include "os/vector.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
@@ -170,7 +171,8 @@ bool atoll_isolate_loaders(AtollIsolate *isolate, int64_t patience_ns, AtollLoad
         return false;
     Shares shares = {0};
     bool ok = add_classes(&visitor, &shares, &isolate->template->classes) &&
-              add_classes(&visitor, &shares, &isolate->classes) && add_parents(&visitor, &shares);
+              add_classes(&visitor, &shares, &isolate->classes.list) &&
+              add_parents(&visitor, &shares);
     safepoint_end(&visitor);
     if (ok && shares.count) {
         qsort(shares.items, shares.count, sizeof *shares.items, compare_shares);

@@ -8,7 +8,7 @@
 int lifecycle_init(void (*notify)(void *host_context));
 
 /* An isolate with no heap and no thread yet, for atoll_isolate_release to free. */
-Isolate *lifecycle_new(const AtollSpec *spec, bool is_template, AtollError *error);
+Isolate *lifecycle_new(const AtollSpec *spec, IsolateKind kind, AtollError *error);
 
 /* Starts its first thread. If that fails, the isolate is freed. */
 bool lifecycle_start(Isolate *isolate, ThreadBody *body, intptr_t argument, AtollError *error);

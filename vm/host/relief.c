@@ -69,7 +69,7 @@ typedef struct {
 static bool is_worth_collecting(const Isolate *isolate, void *context)
 {
     const Round *round = context;
-    const BudgetAccount *account = &isolate->account;
+    const BudgetAccount *account = &isolate->resources.account;
     int64_t before = account->bytes_when_collected;
     return account->rests_until <= round->started_at &&
            (round->is_urgent ||
@@ -83,7 +83,7 @@ static bool collect_largest(Round *round)
         return false;
     AtollCollection done = {0};
     atoll_isolate_collect(isolate, PAUSE_PATIENCE_NS, &done);
-    BudgetAccount *account = &isolate->account;
+    BudgetAccount *account = &isolate->resources.account;
     account->bytes_when_collected = account->bytes;
     account->rests_until =
         clock_now() + MAX(LEAST_REST_NS, REST_PER_PAUSE * (int64_t)done.pause_ns);

@@ -43,7 +43,7 @@ static bool is_asleep(const Thread *thread)
 {
     char folder[64];
     KernelFile stat;
-    snprintf(folder, sizeof folder, "/proc/self/task/%d", thread->os_id);
+    snprintf(folder, sizeof folder, "/proc/self/task/%d", thread->carrier.os_id);
     kernel_file_read(&stat, folder, "stat");
     const char *name_end = strrchr(stat.text, ')');
     return name_end && strncmp(name_end, ") R", strlen(") R")) != 0;
@@ -51,11 +51,12 @@ static bool is_asleep(const Thread *thread)
 
 static void set_aside(const Isolate *isolate, const Thread *thread)
 {
-    pthread_setschedparam(thread->os_thread, SCHED_IDLE, &(struct sched_param){0});
-    uint32_t limit = isolate->options.spec.limits.open_files;
+    pthread_setschedparam(thread->carrier.os_thread, SCHED_IDLE, &(struct sched_param){0});
+    uint32_t limit = isolate->options->spec.limits.open_files;
     int count = limit > DEFAULT_DESCRIPTORS ? (int)limit : DEFAULT_DESCRIPTORS;
-    if (isolate->has_own_descriptors)
-        pthread_sigqueue(thread->os_thread, BLOCKING_SIGNAL, (union sigval){.sival_int = count});
+    if (isolate->resources.has_own_descriptors)
+        pthread_sigqueue(thread->carrier.os_thread, BLOCKING_SIGNAL,
+                         (union sigval){.sival_int = count});
 }
 
 static void describe(const Isolate *isolate, const Thread *thread, char *text, size_t capacity)
@@ -65,44 +66,55 @@ static void describe(const Isolate *isolate, const Thread *thread, char *text, s
         return;
     }
     char name[128] = "";
-    if (thread->object && !isolate->pauser)
+    if (thread->object && !isolate->pause.holder)
         string_copy_utf8(thread, object_get_ref(thread, thread->object, known.thread_name), name,
                          sizeof name);
     else
-        pthread_getname_np(thread->os_thread, name, sizeof name);
+        pthread_getname_np(thread->carrier.os_thread, name, sizeof name);
     snprintf(text, capacity, "thread \"%s\" is stuck in %s", name,
-             thread->is_in_native_code ? "native code (JNI)" : "an uninterruptible call");
+             thread->library.is_in_native_code ? "native code (JNI)" : "an uninterruptible call");
 }
 
-bool stuck_give_up(Isolate *isolate, int64_t dying_for_ns)
+/* Under the thread list's lock. */
+static bool give_up(Isolate *isolate)
 {
-    if (dying_for_ns < THREAD_PATIENCE_NS || !isolate->is_booted)
+    int64_t dying_for_ns = clock_now() - isolate->threads.alerted_at;
+    if (dying_for_ns < THREAD_PATIENCE_NS || !isolate->life.is_booted)
         return false;
     const Thread *culprit = NULL;
-    for (const Thread *thread = isolate->threads; thread; thread = thread->next) {
-        if (!thread->is_launched)
+    EACH_THREAD (thread, isolate) {
+        if (!thread->listing.is_launched)
             continue;
-        if (!thread->has_os_thread || !(thread->is_in_native_code || is_asleep(thread)))
+        if (!thread->carrier.has_os_thread ||
+            !(thread->library.is_in_native_code || is_asleep(thread)))
             return false;
-        if (!culprit || thread->is_in_native_code)
+        if (!culprit || thread->library.is_in_native_code)
             culprit = thread;
     }
     /* A host thread that collects keeps the others waiting, but not for ever. */
-    bool is_visited = isolate->pauser && isolate->pauser->is_visitor;
+    bool is_visited = isolate->pause.holder && isolate->pause.holder->listing.is_visitor;
     if ((!culprit || is_visited) && dying_for_ns < RELEASE_PATIENCE_NS)
         return false;
 
-    for (const Thread *thread = isolate->threads; thread; thread = thread->next)
-        if (thread->has_os_thread)
+    EACH_THREAD (thread, isolate)
+        if (thread->carrier.has_os_thread)
             set_aside(isolate, thread);
-    if (culprit && isolate->child_group)
-        kill(-isolate->child_group, SIGKILL);
+    if (culprit && isolate->resources.child_group)
+        kill(-isolate->resources.child_group, SIGKILL);
 
     char cause[256];
-    char *reason = isolate->status.reason;
+    char *reason = isolate->life.status.reason;
     size_t length = strlen(reason);
     describe(isolate, culprit, cause, sizeof cause);
-    snprintf(reason + length, sizeof isolate->status.reason - length,
+    snprintf(reason + length, sizeof isolate->life.status.reason - length,
              "%s%s; the isolate's memory is held until that returns", length ? "; " : "", cause);
     return true;
+}
+
+bool stuck_give_up(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->threads.lock);
+    bool is_given_up = give_up(isolate);
+    pthread_mutex_unlock(&isolate->threads.lock);
+    return is_given_up;
 }

@@ -9,8 +9,8 @@
 /* Installs the handler of BLOCKING_SIGNAL. */
 void stuck_init(void);
 
-/* For the reaper, under the lock of a dying isolate. If nothing but stuck threads keeps it from
- * ending, adds that to its reason, takes from it what others could miss, and returns true. */
-bool stuck_give_up(Isolate *isolate, int64_t dying_for_ns);
+/* For the reaper, under the life's lock of a dying isolate. If nothing but stuck threads keeps it
+ * from ending, adds that to its reason, takes from it what others could miss, and returns true. */
+bool stuck_give_up(Isolate *isolate);
 
 #endif

@@ -29,7 +29,7 @@ static bool keep_text(Template *template, const char **text)
 
 static bool identify_classes(Thread *t, Template *template)
 {
-    const ClassList *classes = &t->isolate->classes;
+    const ClassList *classes = &t->isolate->classes.list;
     template->texts = space_new_private();
     template->records = calloc(classes->count, sizeof *template->records);
     bool ok = template->texts && template->records;
@@ -71,10 +71,10 @@ static void boot(Thread *t, intptr_t argument)
         return;
     }
     memcpy(template->roots, isolate->roots, sizeof template->roots);
-    template->loader_counts = isolate->loader_counts;
-    template->classes = isolate->classes;
+    template->loader_counts = isolate->classes.loader_counts;
+    template->classes = isolate->classes.list;
     template->strings = isolate->strings;
-    isolate->classes = (ClassList){0};
+    isolate->classes.list = (ClassList){0};
     isolate->strings.entries = NULL;
     pthread_mutex_lock(&cache.lock);
     template->id = ++cache.last_id;
@@ -107,13 +107,13 @@ static bool build(Template *template, AtollError *error)
                       .vm_options = {(const char *const *)options, count},
                       .cwd = "/",
                       .limits.heap_bytes = BUILD_HEAP_BYTES};
-    Isolate *builder = lifecycle_new(&spec, true, error);
+    Isolate *builder = lifecycle_new(&spec, ISOLATE_TEMPLATE, error);
     free(options);
     if (!builder || !lifecycle_start(builder, boot, (intptr_t) template, error))
         return false;
     atoll_isolate_join(builder);
     if (!template->id) {
-        snprintf(error->message, sizeof error->message, "%s", builder->status.reason);
+        snprintf(error->message, sizeof error->message, "%s", builder->life.status.reason);
         clear(template);
     }
     atoll_isolate_release(builder);

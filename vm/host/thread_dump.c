@@ -8,6 +8,7 @@
 #include "host/template.h"
 #include "os/clock.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
 #include "runtime/strings.h"
@@ -97,19 +98,19 @@ static void describe_frames(Dump *dump, Entry *entry)
 /* A thread in Object.wait still lists the monitor, which it has given up. */
 static bool holds(const Thread *thread, const Object *object)
 {
-    return thread->wait_object != object && monitor_is_held(thread, object);
+    return thread->wait.object != object && monitor_is_held(thread, object);
 }
 
 static void describe_monitors(Dump *dump, Entry *entry)
 {
     const Thread *thread = entry->thread;
-    size_t most = MIN(thread->lock_count, most_items(dump));
+    size_t most = MIN(thread->stack.lock_count, most_items(dump));
     const char **texts = allocate(dump, most, sizeof *texts);
     entry->report.monitors.items = texts;
-    for (uint32_t i = 0; texts && i < thread->lock_count && entry->report.monitors.count < most;
-         i++) {
-        Object *object = ref_decode(thread, thread->locks[i].object);
-        if (thread->locks[i].is_first && thread->wait_object != object)
+    for (uint32_t i = 0;
+         texts && i < thread->stack.lock_count && entry->report.monitors.count < most; i++) {
+        Object *object = ref_decode(thread, thread->stack.locks[i].object);
+        if (thread->stack.locks[i].is_first && thread->wait.object != object)
             texts[entry->report.monitors.count++] = object_text(dump, object);
     }
 }
@@ -150,10 +151,10 @@ static void describe_wait(Dump *dump, Entry *entry)
                                                       [WAIT_CLASS] = "class_init",
                                                       [WAIT_PARK] = "park"};
     const Thread *thread = entry->thread;
-    WaitKind kind = thread->wait_kind;
+    WaitKind kind = thread->wait.kind;
     Object *object = kind == WAIT_PARK
                          ? object_get_ref(thread, thread->object, known.thread_blocker)
-                         : thread->wait_object;
+                         : thread->wait.object;
     entry->report.wait_kind = kinds[kind];
     if (!object)
         return;
@@ -197,7 +198,7 @@ static void add_thread(Dump *dump, const Thread *thread)
         .id = FIELD(thread->object, int64_t, known.thread_id),
         .name = keep(dump, name),
         .state = state_name(FIELD(thread->object, int32_t, known.thread_status)),
-        .daemon = thread->is_daemon,
+        .daemon = thread->listing.is_daemon,
         .wait_owner_id = ATOLL_NEVER,
     };
     describe_frames(dump, entry);
@@ -222,20 +223,20 @@ static void number_deadlocks(const Dump *dump)
 static void take(Dump *dump)
 {
     const Isolate *isolate = dump->visitor->isolate;
-    const Thread *first = isolate->threads; /* Any that join meanwhile come before it. */
+    const Thread *first = isolate->threads.first; /* Any that join meanwhile come before it. */
     const Thread *last = first;
     size_t count = 1;
-    for (; last->next; last = last->next)
+    for (; last->listing.next; last = last->listing.next)
         count++;
     if (!(dump->entries = allocate(dump, count, sizeof *dump->entries)))
         return;
-    for (; count--; last = last->previous)
+    for (; count--; last = last->listing.previous)
         if (last->object)
             add_thread(dump, last);
     for (size_t i = 0; i < dump->count; i++)
         describe_wait(dump, &dump->entries[i]);
     describe_initializers(dump, &isolate->template->classes);
-    describe_initializers(dump, &isolate->classes);
+    describe_initializers(dump, &isolate->classes.list);
     number_deadlocks(dump);
 }
 

@@ -126,10 +126,10 @@ struct Frame {
 /* Where the slots of a call from C would start. */
 static inline Slot *frame_slots_end(const Thread *t)
 {
-    const Frame *frame = t->frame;
-    return frame == t->frames_end ? t->slots
-           : frame->method        ? frame->slots + frame->method->frame_slots
-                                  : frame->slots;
+    const Frame *frame = t->stack.frame;
+    return frame == t->stack.frames_end ? t->stack.slots
+           : frame->method              ? frame->slots + frame->method->frame_slots
+                                        : frame->slots;
 }
 
 static inline unsigned code_lock_slot(const MethodInfo *method)

@@ -79,7 +79,7 @@ struct ClassData {
 
 static inline MethodData *profile_find(const Thread *t, const Method *method)
 {
-    const ClassData *data = t->class_data ? t->class_data[method->holder_id] : NULL;
+    const ClassData *data = t->tiering.class_data ? t->tiering.class_data[method->holder_id] : NULL;
     return data ? data->methods[method->index] : NULL;
 }
 

@@ -21,7 +21,7 @@ static Object *make(Thread *t, const char *class_name, const char *message)
 {
     if (exception_pending(t))
         return NULL;
-    if (t->isolate->is_template && !isolate_root(t, ROOT_OUT_OF_MEMORY)) {
+    if (isolate_is_template(t->isolate) && !isolate_root(t, ROOT_OUT_OF_MEMORY)) {
         /* Making an exception this early would only fail again, without end. */
         isolate_fail(t->isolate, "the class library did not boot: %s: %s", class_name,
                      message ? message : "");
@@ -67,7 +67,7 @@ static void raise_bare(Thread *t, const char *class_name, const char *message)
 
 void exception_throw_out_of_memory(Thread *t, const char *message)
 {
-    t->isolate->has_run_short = true;
+    t->isolate->life.has_run_short = true;
     if (exception_pending(t))
         return;
     if (!isolate_root(t, ROOT_OUT_OF_MEMORY)) {
@@ -94,7 +94,7 @@ void exception_throw_stack_overflow(Thread *t)
 
 bool exception_extend_c_stack(Thread *t)
 {
-    if (t->handle_top + HANDLES_PER_CALL < t->handles_end &&
+    if (t->stack.handle_top + HANDLES_PER_CALL < t->stack.handles_end &&
         stack_meter_extend_c(t, __builtin_frame_address(0)))
         return true;
     exception_throw_stack_overflow(t);

@@ -4,7 +4,7 @@
 
 FrameIterator frames_of(const Thread *t)
 {
-    return (FrameIterator){.next = t->frame, .end = t->frames_end};
+    return (FrameIterator){.next = t->stack.frame, .end = t->stack.frames_end};
 }
 
 bool frames_next(FrameIterator *it)
@@ -59,7 +59,7 @@ bool frames_is_live(const Thread *t, FrameMark mark)
 /* A frame's arguments to the next are that frame's locals, and are described by its map. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context)
 {
-    for (const Frame *frame = t->frame; frame < t->frames_end; frame++) {
+    for (const Frame *frame = t->stack.frame; frame < t->stack.frames_end; frame++) {
         if (!frame->method) {
             if (frame->compiled)
                 compiled_visit_refs(frame, visit, context);
@@ -67,8 +67,8 @@ void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot),
         }
         const Code *code = frame->method->code;
         const uint8_t *map = code->maps + code->map_offsets[frame_position(frame)];
-        size_t count = frame == t->frame ? frame->method->frame_slots
-                                         : (size_t)(frame[-1].slots - frame->slots);
+        size_t count = frame == t->stack.frame ? frame->method->frame_slots
+                                               : (size_t)(frame[-1].slots - frame->slots);
         for (size_t i = 0; i < count; i++)
             if ((map[i / 8] >> i % 8 & 1) && frame->slots[i])
                 visit(context, &frame->slots[i]);

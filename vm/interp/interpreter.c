@@ -51,7 +51,7 @@ static inline const Link *links_of(char *base, const Method *method)
 
 void interpreter_relink(Thread *t)
 {
-    for (Frame *frame = t->frame; frame < t->frames_end; frame++)
+    for (Frame *frame = t->stack.frame; frame < t->stack.frames_end; frame++)
         if (frame->method)
             frame->links = links_of(t->heap_base, frame->method);
 }
@@ -113,7 +113,7 @@ typedef double WideFloat __attribute__((aligned(4)));
 #define NEXT() GO_TO(ip + 1)
 #define TARGET_OF(branch) ((const Instruction *)((const char *)(branch) + (branch)->k))
 
-#define SAVE() (frame->ip = ip, t->frame = frame)
+#define SAVE() (frame->ip = ip, t->stack.frame = frame)
 
 /* Runs something that may collect, and that is false or NULL when it leaves an exception. */
 #define CALL(action)             \
@@ -142,7 +142,7 @@ typedef double WideFloat __attribute__((aligned(4)));
         if (UNLIKELY(!is_initialized(base, id)))                      \
             CALL(class_initialize_slow(t, class_table[id], trigger)); \
     } while (0)
-#define POLL() UNLESS(!atomic_load_explicit(&t->attention, memory_order_relaxed), attend)
+#define POLL() UNLESS(!atomic_load_explicit(&t->carrier.attention, memory_order_relaxed), attend)
 
 #define COMPUTE(name, result, expression) \
     do_##name : result(a) = (expression); \
@@ -162,7 +162,7 @@ typedef double WideFloat __attribute__((aligned(4)));
     if (frame->data)        \
     (ref) ? profile_receiver(CELL, AT(ref)->class_id) : (void)(CELL->saw_null = true)
 #define COUNT_BACK_EDGE() \
-    UNLESS(--*(frame->data ? &frame->data->loops_left : &t->ticks_left) >= 0, loop_tick)
+    UNLESS(--*(frame->data ? &frame->data->loops_left : &t->tiering.ticks_left) >= 0, loop_tick)
 
 #define BRANCH(name, condition) \
     do_##name : if (condition)  \
@@ -226,7 +226,7 @@ typedef double WideFloat __attribute__((aligned(4)));
 
 /* Only a crash report needs the thread's frame to be up to date between two SAVEs. */
 #define LEAVE_FRAME() \
-    (t->frame = ++frame, ip = frame->ip, slots = frame->slots, links = frame->links)
+    (t->stack.frame = ++frame, ip = frame->ip, slots = frame->slots, links = frame->links)
 #define RETURN(name, type, as, value) \
     do_##name:                        \
     {                                 \
@@ -257,7 +257,7 @@ RACES static void run(Thread *t, const Method *callee)
     Slot *args = NULL;
 
     if (callee) {
-        frame = t->frame;
+        frame = t->stack.frame;
         ip = frame->ip;
         args = frame->slots;
         goto enter;
@@ -265,7 +265,7 @@ RACES static void run(Thread *t, const Method *callee)
 go_on:
     UNLESS(!exception_pending(t), unwind);
 resume:
-    frame = t->frame;
+    frame = t->stack.frame;
     slots = frame->slots;
     links = frame->links;
     GO_TO(frame->ip);
@@ -402,7 +402,7 @@ loop_tick:
     code = compiled_tick_loop(t);
     if (!code || (char *)slots + COMPILED_RESERVE_BYTES >= (char *)frame)
         GO_TO(ip->operation == DO_loop ? TARGET_OF(ip) : ip + 1);
-    t->frame = frame + 1;
+    t->stack.frame = frame + 1;
     compiled_run(t, code, slots);
     goto go_on;
 do_table_switch: {
@@ -521,18 +521,18 @@ invoke_target:
 call:
     POLL();
     args = &R(b);
-    UNLESS((char *)(args + callee->frame_slots) + t->slots_gap < (char *)(frame - 1), stack_overflow);
+    UNLESS((char *)(args + callee->frame_slots) + t->stack.slots_gap < (char *)(frame - 1), stack_overflow);
 enter:
     frame->ip = ip;
     data = profile_find(t, callee);
-    if (!(data && data->code) && UNLIKELY(--*(data ? &data->calls_left : &t->ticks_left) < 0))
+    if (!(data && data->code) && UNLIKELY(--*(data ? &data->calls_left : &t->tiering.ticks_left) < 0))
         data = compiled_tick_call(t, callee);
     if (data && (code = data->code) && (char *)args + COMPILED_RESERVE_BYTES < (char *)frame) {
-        t->frame = frame;
+        t->stack.frame = frame;
         compiled_run(t, code, args);
         goto go_on;
     }
-    t->frame = --frame;
+    t->stack.frame = --frame;
     frame->method = callee;
     frame->slots = slots = args;
     frame->links = links = links_of(base, callee);
@@ -547,7 +547,7 @@ do_translate:
     callee = frame->method;
     if (!(callee->flags & ACC_ABSTRACT) && translate_method(t, callee))
         GO_TO(callee->entry);
-    t->frame = frame + 1;
+    t->stack.frame = frame + 1;
     slow_throw_unrunnable(t, callee, slots);
     goto unwind;
 do_try_leaf: {
@@ -572,7 +572,7 @@ do_return_void:
     LEAVE_FRAME();
     NEXT();
 do_exit:
-    t->frame = frame;
+    t->stack.frame = frame;
     return;
 
 do_new_object:
@@ -621,16 +621,16 @@ do_throw:
     FAIL(exception_raise(t, AT(R(a))));
 
 do_begin_locking:
-    R(a) = t->lock_count;
+    R(a) = t->stack.lock_count;
     if ((frame->method->flags & ACC_SYNCHRONIZED) &&
         ((frame->method->flags & ACC_STATIC) || !monitor_try_enter(t, AT(slots[0]), slots[0])))
         CALL(slow_begin_locking(t));
     NEXT();
 do_end_locking:
     if (frame->method->flags & ACC_SYNCHRONIZED
-            ? t->lock_count != R(a) + 1 ||
-                  !monitor_try_exit(t, AT(t->locks[R(a)].object), t->locks[R(a)].object)
-            : t->lock_count != R(a))
+            ? t->stack.lock_count != R(a) + 1 ||
+                  !monitor_try_exit(t, AT(t->stack.locks[R(a)].object), t->stack.locks[R(a)].object)
+            : t->stack.lock_count != R(a))
         CALL(slow_end_locking(t));
     NEXT();
 do_monitor_enter:
@@ -640,7 +640,7 @@ do_monitor_enter:
     NEXT();
 do_monitor_exit:
     NEED_OBJECT(R(a));
-    if (t->lock_count <= R(b) || !monitor_try_exit(t, AT(R(a)), R(a)))
+    if (t->stack.lock_count <= R(b) || !monitor_try_exit(t, AT(R(a)), R(a)))
         CALL(slow_monitor_exit(t));
     NEXT();
     /* clang-format on */
@@ -679,26 +679,26 @@ static void pass_arguments(const Thread *t, const Method *method, const Value *a
 
 void interpreter_push_caller(Thread *t, Slot *slots)
 {
-    *--t->frame = (Frame){.ip = c_caller, .slots = slots};
+    *--t->stack.frame = (Frame){.ip = c_caller, .slots = slots};
 }
 
 void interpreter_push_frame(Thread *t, MethodData *data, uint32_t position, Slot *slots)
 {
     const Method *method = data->method;
-    *--t->frame = (Frame){method,
-                          method->code->instructions + position,
-                          slots,
-                          {links_of(t->heap_base, method)},
-                          data->cells ? data : NULL};
+    *--t->stack.frame = (Frame){method,
+                                method->code->instructions + position,
+                                slots,
+                                {links_of(t->heap_base, method)},
+                                data->cells ? data : NULL};
 }
 
 Slot *interpreter_open_call(Thread *t, const Method *method)
 {
-    assert(!exception_pending(t) && !t->is_safe);
-    Frame *caller = t->frame;
+    assert(!exception_pending(t) && !t->carrier.is_safe);
+    Frame *caller = t->stack.frame;
     Slot *slots = frame_slots_end(t);
     const Slot *end = slots + method->frame_slots;
-    if ((const char *)end + t->slots_gap >= (char *)(caller - 2) &&
+    if ((const char *)end + t->stack.slots_gap >= (char *)(caller - 2) &&
         !stack_meter_extend_slots(t, end, caller - 2))
         exception_throw_stack_overflow(t);
     if (exception_pending(t) || !exception_check_c_stack(t))
@@ -710,13 +710,13 @@ Slot *interpreter_open_call(Thread *t, const Method *method)
 uint64_t interpreter_close_call(Thread *t, const Method *method, Frame *caller)
 {
     run(t, method);
-    t->frame = caller;
+    t->stack.frame = caller;
     return (uint64_t) * (WideInteger *)caller[-1].slots;
 }
 
 Value interpreter_call(Thread *t, const Method *method, const Value *args)
 {
-    Frame *caller = t->frame;
+    Frame *caller = t->stack.frame;
     Slot *slots = interpreter_open_call(t, method);
     if (!slots)
         return (Value){0};

@@ -11,13 +11,14 @@
 #include "gc/heap.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/threads.h"
 
 bool slow_link(Thread *t)
 {
-    const Frame *frame = t->frame;
+    const Frame *frame = t->stack.frame;
     const Class *cls = frame->method->holder;
     const uint8_t *at = frame_bytecode(frame);
     unsigned index = *at == OP_ldc ? at[1] : read_u16(at + 1);
@@ -39,7 +40,7 @@ bool slow_attend(Thread *t)
 
 bool slow_load_dynamic(Thread *t)
 {
-    const Frame *frame = t->frame;
+    const Frame *frame = t->stack.frame;
     const Instruction *ip = frame->ip;
     const Object *constant = constants_resolve(t, frame->method->holder, ip->b);
     if (exception_pending(t))
@@ -76,7 +77,7 @@ void slow_throw_unrunnable(Thread *t, const Method *method, const Slot *args)
         exception_throw_out_of_memory(t, "Metaspace: no room for a method's code");
         return;
     }
-    const Frame *frame = t->frame;
+    const Frame *frame = t->stack.frame;
     const Method *resolved = method;
     if (frame->method && frame->ip->operation == DO_invoke_virtual) {
         const Class *from = frame->method->holder;
@@ -89,9 +90,9 @@ void slow_throw_unrunnable(Thread *t, const Method *method, const Slot *args)
 
 bool slow_begin_locking(Thread *t)
 {
-    const Method *method = t->frame->method;
+    const Method *method = t->stack.frame->method;
     Object *object = method->flags & ACC_STATIC ? class_mirror(t, method->holder)
-                                                : ref_decode(t, t->frame->slots[0]);
+                                                : ref_decode(t, t->stack.frame->slots[0]);
     return object && monitor_enter(t, object);
 }
 
@@ -100,7 +101,7 @@ static bool release_locks(Thread *t, const Frame *frame)
 {
     const Method *method = frame->method;
     uint32_t on_entry = frame->slots[code_lock_slot(method->info)];
-    bool balanced = t->lock_count == on_entry + ((method->flags & ACC_SYNCHRONIZED) != 0);
+    bool balanced = t->stack.lock_count == on_entry + ((method->flags & ACC_SYNCHRONIZED) != 0);
     monitor_release_to(t, on_entry);
     return balanced;
 }
@@ -114,15 +115,15 @@ static bool throw_unbalanced(Thread *t)
 
 bool slow_end_locking(Thread *t)
 {
-    return release_locks(t, t->frame) || throw_unbalanced(t);
+    return release_locks(t, t->stack.frame) || throw_unbalanced(t);
 }
 
 bool slow_monitor_exit(Thread *t)
 {
-    const Frame *frame = t->frame;
+    const Frame *frame = t->stack.frame;
     Ref ref = frame->slots[frame->ip->a];
-    for (uint32_t i = t->lock_count; i > frame->slots[frame->ip->b]; i--)
-        if (t->locks[i - 1].object == ref)
+    for (uint32_t i = t->stack.lock_count; i > frame->slots[frame->ip->b]; i--)
+        if (t->stack.locks[i - 1].object == ref)
             return monitor_exit_slow(t, ref_decode(t, ref));
     return throw_unbalanced(t);
 }
@@ -185,7 +186,7 @@ bool slow_unwind(Thread *t)
 {
     /* A handler that throws again is a loop with no branch in it. */
     thread_poll(t);
-    for (Frame *frame = t->frame; frame->method; t->frame = ++frame) {
+    for (Frame *frame = t->stack.frame; frame->method; t->stack.frame = ++frame) {
         const Code *code = frame->method->code;
         const Handler *handler = find_handler(t, frame);
         if (handler) {

@@ -594,7 +594,7 @@ bool translate_method(Thread *t, const Method *method)
 {
     /* The lock only keeps racing threads from each leaving a copy in an append-only space. */
     static pthread_mutex_t publishing = PTHREAD_MUTEX_INITIALIZER;
-    size_t working_bytes = t->working_bytes;
+    size_t working_bytes = t->stack.working_bytes;
     Translator tr = {
         .thread = t, .method = method, .cls = method->holder, .code = method->info->code};
     bool ok = emitter_init(t, &tr.e, method->info) && translate_body(&tr);
@@ -612,6 +612,6 @@ bool translate_method(Thread *t, const Method *method)
     flow_destroy(&tr.flow);
     free(tr.call_sites);
     free(tr.handlers);
-    working_memory_give_back(t, t->working_bytes - working_bytes);
+    working_memory_give_back(t, t->stack.working_bytes - working_bytes);
     return ok;
 }

@@ -76,7 +76,7 @@ __attribute__((noinline)) static Value call_slowly(Thread *t, const Method *meth
 {
     HANDLE_SCOPE(t);
     const NativeCall *call = method->native ? method->native : bind_native(t, method);
-    if (t->isolate->is_template && !(call && call->suits_template)) {
+    if (isolate_is_template(t->isolate) && !(call && call->suits_template)) {
         isolate_fail(t->isolate,
                      "the class library's boot called %s.%s, whose result isolates cannot share",
                      method->holder->name, method->name);
@@ -90,7 +90,7 @@ __attribute__((noinline)) static Value call_slowly(Thread *t, const Method *meth
 Value library_call_native(Thread *t, const Method *method, const Slot *args)
 {
     const NativeCall *call = __atomic_load_n(&method->native, __ATOMIC_ACQUIRE);
-    if (UNLIKELY(!call || (!call->suits_template && t->isolate->is_template)))
+    if (UNLIKELY(!call || (!call->suits_template && isolate_is_template(t->isolate))))
         return call_slowly(t, method, args);
     HANDLE_SCOPE(t);
     return native_call(t, call, args);

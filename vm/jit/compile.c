@@ -174,7 +174,7 @@ void compile_begin(Compilation *c, Thread *t)
 {
     c->started_at = clock_now();
     c->caution = c->data->caution;
-    c->has_perf_map = t->isolate->options.perf_map;
+    c->has_perf_map = t->isolate->options->perf_map;
     c->is_early = !class_state_peek(t, c->data->method->holder);
     c->is_built = !c->is_early &&
                   invariants_attempt(build, &(Step){.c = c, .t = t}, c->domain->stresses_traps);

@@ -36,7 +36,7 @@ static void make_objects(Rebuild *r, const Location *first)
     Handle thrown = handle_new(t, exception_is_death(t) ? NULL : exception_catch(t));
     bool was_in_error = t->in_error;
     t->in_error = true;
-    r->objects = t->handle_top;
+    r->objects = t->stack.handle_top;
     for (const Location *each = first; each->width != WIDTH_END; each = locations_skip(each)) {
         uint64_t shape = location_read(r->frame, *each);
         const Class *cls = class_table[(uint32_t)shape];
@@ -65,7 +65,7 @@ static Slot *push_frames(const Rebuild *r, uint32_t scope, uint32_t position,
     const Scope *own = &r->code->scopes[scope];
     if (scope) {
         slots = push_frames(r, own->parent, own->call_position, locations_skip(values), slots);
-        slots += r->t->frame->ip->b;
+        slots += r->t->stack.frame->ip->b;
     }
     interpreter_push_frame(r->t, own->data, position, slots);
     memset(slots, 0, own->data->method->frame_slots * sizeof *slots);
@@ -84,10 +84,10 @@ static void rebuild(Thread *t, const FramePc *frame, const FramePc *caller)
         objects = locations_skip(objects);
     make_objects(&r, objects);
 
-    Slot *slots = t->frame->slots;
-    t->frame->compiled = (void *)caller;
+    Slot *slots = t->stack.frame->slots;
+    t->stack.frame->compiled = (void *)caller;
     if (*caller == stub_entered)
-        t->frame++;
+        t->stack.frame++;
     else
         interpreter_push_caller(t, slots);
     push_frames(&r, site->scope, site->position, values, slots);
@@ -97,7 +97,7 @@ static void rebuild(Thread *t, const FramePc *frame, const FramePc *caller)
  * new interpreter, whose result goes to the compiled caller. */
 Outcome deoptimize(Thread *t, Exit *exit)
 {
-    Frame *transition = t->frame;
+    Frame *transition = t->stack.frame;
     const FramePc *caller = frame_caller(&exit->pc);
     char kind = frame_code(&exit->pc)->data->result;
     rebuild(t, &exit->pc, caller);

@@ -34,7 +34,7 @@ static uint32_t hash_strings(uint32_t hash, AtollStrings strings)
 
 static Domain key_of(const Isolate *isolate)
 {
-    const Options *options = &isolate->options;
+    const Options *options = isolate->options;
     const AtollSpec *spec = &options->spec;
     const char *launched[] = {spec->main_class, spec->jar, spec->module, spec->source_file};
     uint32_t hash = hash_step(HASH_START, options->compile);
@@ -42,7 +42,7 @@ static Domain key_of(const Isolate *isolate)
     return (Domain){.template_id = isolate->template->id,
                     .program = hash_strings(hash, spec->classpath),
                     .stresses_traps = options->stress_deoptimization,
-                    .checks_addresses = !spec->foreground};
+                    .checks_addresses = isolate_is_hosted(isolate)};
 }
 
 static bool fits(const Domain *domain, const Domain *key)
@@ -110,14 +110,14 @@ Domain *domains_join(Isolate *isolate, bool may_create)
 {
     Domain key = key_of(isolate);
     pthread_mutex_lock(&domains.lock);
-    Domain *domain = isolate->domain;
-    if (!domain && (domain = take(&key, may_create, !isolate->has_sought_domain))) {
+    Domain *domain = isolate->tiering.domain;
+    if (!domain && (domain = take(&key, may_create, !isolate->tiering.has_sought_domain))) {
         pthread_mutex_lock(&domain->lock);
         domain->isolates++;
         pthread_mutex_unlock(&domain->lock);
-        isolate->domain = domain;
+        isolate->tiering.domain = domain;
     }
-    isolate->has_sought_domain = true;
+    isolate->tiering.has_sought_domain = true;
     pthread_mutex_unlock(&domains.lock);
     return domain;
 }
@@ -165,8 +165,8 @@ bool compiled_shed(void)
 
 void domains_leave(Isolate *isolate)
 {
-    Domain *domain = isolate->domain;
-    isolate->domain = NULL;
+    Domain *domain = isolate->tiering.domain;
+    isolate->tiering.domain = NULL;
     pthread_mutex_lock(&domain->lock);
     domain->isolates--;
     sweep_domain(domain, NULL);

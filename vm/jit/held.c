@@ -54,7 +54,7 @@ static void visit_places(char *heap_base, uint32_t first, uint32_t count,
 void compiled_visit_held(const Isolate *isolate, char *heap_base,
                          void (*visit)(void *context, Ref *slot), void *context)
 {
-    const Domain *domain = isolate->domain;
+    const Domain *domain = isolate->tiering.domain;
     if (domain)
         visit_places(heap_base, 1, MIN(domain->fact_count, MAX_FACTS - 1), visit, context);
 }

@@ -32,7 +32,7 @@ Outcome helper_catch(Thread *t, Exit *exit)
 RACES Outcome helper_interpret(Thread *t, Exit *exit)
 {
     const MethodData *data = (const MethodData *)exit->registers[RAX];
-    Frame *transition = t->frame;
+    Frame *transition = t->stack.frame;
     helper_begin(t, exit);
     Slot *slots = interpreter_open_call(t, data->method);
     if (!slots)
@@ -57,7 +57,7 @@ static Object *receiver_of(const Thread *t, const Exit *exit)
 static Outcome call(Thread *t, Exit *exit, const Method *method)
 {
     MethodData *data = method ? profile_find(t, method) : NULL;
-    if (data || (method && (data = domain_method(t->isolate->domain, method))))
+    if (data || (method && (data = domain_method(t->isolate->tiering.domain, method))))
         return (Outcome){(uintptr_t)data, OUTCOME_CALL};
     if (method)
         exception_throw_out_of_memory(t, "Metaspace");
@@ -68,7 +68,7 @@ static Outcome call_selected(Thread *t, Exit *exit, const Class *receiver, const
 {
     Outcome outcome = call(t, exit, method);
     if (outcome.next == OUTCOME_CALL)
-        domain_add_selection(t->isolate->domain, receiver, exit_scratch(exit, 0),
+        domain_add_selection(t->isolate->tiering.domain, receiver, exit_scratch(exit, 0),
                              (MethodData *)outcome.value);
     return outcome;
 }
@@ -107,14 +107,14 @@ static Outcome call_member(Thread *t, Exit *exit, const Method *method)
 Outcome helper_call_member(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
-    return call_member(t, exit, method_by_id(t->call_target));
+    return call_member(t, exit, method_by_id(t->tiering.call_target));
 }
 
 Outcome helper_select_member(Thread *t, Exit *exit)
 {
     const Class *receiver = object_class(receiver_of(t, exit));
     helper_begin(t, exit);
-    return call_member(t, exit, dispatch_select(t, receiver, method_by_id(t->call_target)));
+    return call_member(t, exit, dispatch_select(t, receiver, method_by_id(t->tiering.call_target)));
 }
 
 Outcome helper_new_nested(Thread *t, Exit *exit)
@@ -132,7 +132,7 @@ Outcome helper_new_nested(Thread *t, Exit *exit)
 Outcome helper_attend(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
-    if (exit_scratch(exit, 0) && (const char *)exit < t->c_stack_limit &&
+    if (exit_scratch(exit, 0) && (const char *)exit < t->carrier.c_stack_limit &&
         !stack_meter_extend_c(t, exit))
         exception_throw_stack_overflow(t);
     else
@@ -164,7 +164,7 @@ Outcome helper_lock(Thread *t, Exit *exit)
 Outcome helper_unlock(Thread *t, Exit *exit)
 {
     (void)exit;
-    monitor_exit_slow(t, ref_decode(t, t->locks[t->lock_count - 1].object));
+    monitor_exit_slow(t, ref_decode(t, t->stack.locks[t->stack.lock_count - 1].object));
     return (Outcome){0};
 }
 

@@ -58,7 +58,7 @@ enum { UNBARRED_BYTES = 256 };
 /* Makes compiled frames visible to stack walks. It comes first in a helper that may collect. */
 static inline void helper_begin(Thread *t, Exit *exit)
 {
-    t->frame->compiled = &exit->pc;
+    t->stack.frame->compiled = &exit->pc;
 }
 
 /* A result of this kind as compiled code expects it, from the interpreter's two slots. */

@@ -22,13 +22,13 @@ void compiled_count(AtollInfo *info)
 
 void compiled_final_replaced(const Thread *t)
 {
-    if (t->isolate->domain)
+    if (t->isolate->tiering.domain)
         facts_forget(t->heap_base);
 }
 
 void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
 {
-    Domain *domain = isolate->domain;
+    Domain *domain = isolate->tiering.domain;
     if (!domain)
         return;
     facts_forget(heap_base);
@@ -39,7 +39,7 @@ void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
 
 void compiled_isolate_ended(Isolate *isolate)
 {
-    if (!isolate->domain)
+    if (!isolate->tiering.domain)
         return;
     queue_forget(isolate);
     domains_leave(isolate);

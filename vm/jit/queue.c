@@ -61,13 +61,13 @@ static Request take_hottest(void)
     }
     Request taken = *best;
     *best = queue.requests[--queue.count];
-    taken.isolate->compile_requests--;
+    taken.isolate->tiering.compile_requests--;
     return taken;
 }
 
 static void serve(Request request)
 {
-    Compilation c = {request.isolate->domain, request.data, request.position,
+    Compilation c = {request.isolate->tiering.domain, request.data, request.position,
                      .graph.arena = &queue.arena};
     domains_begin_compiling(c.domain);
     Thread visitor;
@@ -118,10 +118,10 @@ int queue_start(void)
 static bool compile_now(Thread *t, MethodData *data, int32_t position)
 {
     Arena arena;
-    if ((const char *)__builtin_frame_address(0) < t->c_stack_floor + COMPILER_STACK_BYTES ||
+    if ((const char *)__builtin_frame_address(0) < t->memory.c_stack_floor + COMPILER_STACK_BYTES ||
         !arena_open(&arena))
         return false;
-    Compilation c = {t->isolate->domain, data, position, .graph.arena = &arena};
+    Compilation c = {t->isolate->tiering.domain, data, position, .graph.arena = &arena};
     domains_begin_compiling(c.domain);
     compile_begin(&c, t);
     conclude(&c);
@@ -132,11 +132,11 @@ static bool compile_now(Thread *t, MethodData *data, int32_t position)
 static bool enqueue(Isolate *isolate, MethodData *data, int32_t position)
 {
     pthread_mutex_lock(&queue.lock);
-    bool fits = queue.count < MAX_REQUESTS && isolate->compile_requests < MAX_REQUESTS_EACH;
+    bool fits = queue.count < MAX_REQUESTS && isolate->tiering.compile_requests < MAX_REQUESTS_EACH;
     if (fits) {
         queue.requests[queue.count++] =
             (Request){isolate, data, position, profile_heat(data), clock_now()};
-        isolate->compile_requests++;
+        isolate->tiering.compile_requests++;
         pthread_cond_broadcast(&queue.changed);
     }
     pthread_mutex_unlock(&queue.lock);
@@ -148,12 +148,12 @@ void queue_request(Thread *t, MethodData *data, int32_t position)
     Isolate *isolate = t->isolate;
     bool is_hopeless =
         position == METHOD_ENTRY ? data->is_uncompilable : data->cells[position].is_uncompilable;
-    if (is_hopeless || data->queued || domain_is_full(isolate->domain) ||
-        !code_cache_is_within_share(isolate->domain->code_bytes) ||
+    if (is_hopeless || data->queued || domain_is_full(isolate->tiering.domain) ||
+        !code_cache_is_within_share(isolate->tiering.domain->code_bytes) ||
         atomic_exchange(&data->queued, true))
         return;
-    if (!(isolate->options.compile == COMPILE_ALWAYS ? compile_now(t, data, position)
-                                                     : enqueue(isolate, data, position)))
+    if (!(isolate->options->compile == COMPILE_ALWAYS ? compile_now(t, data, position)
+                                                      : enqueue(isolate, data, position)))
         data->queued = false;
 }
 

@@ -24,12 +24,12 @@ void compiled_run(Thread *t, const Compiled *code, Slot *slots)
     uint64_t arguments[MAX_ARGUMENTS];
     size_t count = gather_arguments(code, slots, arguments);
     char kind = code->data->result;
-    Frame *caller = t->frame;
+    Frame *caller = t->stack.frame;
     interpreter_push_caller(t, slots);
     uint64_t result = stub_enter(t, code->entry, arguments, count);
     if (caller[-1].method)
         return; /* Deoptimisation has left frames to go on with. */
-    t->frame = caller;
+    t->stack.frame = caller;
     if (exception_pending(t)) {
         frame_clear_arguments(caller, slots);
         return;

@@ -5,7 +5,7 @@
 
 static void mark_running_code(const Isolate *isolate)
 {
-    for (const Thread *thread = isolate->threads; thread; thread = thread->next)
+    EACH_THREAD (thread, isolate)
         for (FrameIterator it = frames_of(thread); frames_next(&it);)
             if (it.compiled)
                 frame_code(it.compiled)->is_active = true;

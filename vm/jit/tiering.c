@@ -21,23 +21,24 @@ enum {
 
 static bool compiles_always(const Thread *t)
 {
-    return t->isolate->options.compile == COMPILE_ALWAYS;
+    return t->isolate->options->compile == COMPILE_ALWAYS;
 }
 
 /* The first try joins a program that has run before, and the second starts a domain. */
 static Domain *domain_at_tick(Thread *t)
 {
     Isolate *isolate = t->isolate;
-    Domain *domain = isolate->domain;
-    if (isolate->options.compile == COMPILE_NEVER || isolate->is_template) {
-        t->ticks_left = INT32_MAX;
-    } else if (!isolate->is_booted) {
-        t->ticks_left = compiles_always(t) ? 0 : BOOTING_INTERVAL;
-    } else if (!domain && !(domain = domains_join(isolate, compiles_always(t) || t->has_ticked))) {
-        t->ticks_left = UNJOINED_INTERVAL;
-        t->has_ticked = true;
+    Domain *domain = isolate->tiering.domain;
+    if (isolate->options->compile == COMPILE_NEVER || isolate_is_template(isolate)) {
+        t->tiering.ticks_left = INT32_MAX;
+    } else if (!isolate->life.is_booted) {
+        t->tiering.ticks_left = compiles_always(t) ? 0 : BOOTING_INTERVAL;
+    } else if (!domain &&
+               !(domain = domains_join(isolate, compiles_always(t) || t->tiering.has_ticked))) {
+        t->tiering.ticks_left = UNJOINED_INTERVAL;
+        t->tiering.has_ticked = true;
     } else {
-        t->class_data = domain->class_data;
+        t->tiering.class_data = domain->class_data;
     }
     return domain;
 }
@@ -48,7 +49,8 @@ RACES static MethodData *start_profile(Thread *t, const Method *method)
     if (!domain)
         return NULL;
     uint32_t noise = (uint32_t)(domain->bytes * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-    t->ticks_left = compiles_always(t) ? 0 : (int32_t)(COLD_INTERVAL + noise % COLD_INTERVAL);
+    t->tiering.ticks_left =
+        compiles_always(t) ? 0 : (int32_t)(COLD_INTERVAL + noise % COLD_INTERVAL);
     MethodData *data =
         domain_is_full(domain) ? profile_find(t, method) : domain_method(domain, method);
     if (!data || domain_start_profile(t, domain, data))
@@ -76,7 +78,7 @@ RACES MethodData *compiled_tick_call(Thread *t, const Method *method)
 
 RACES const Compiled *compiled_tick_loop(Thread *t)
 {
-    Frame *frame = t->frame;
+    Frame *frame = t->stack.frame;
     MethodData *data = frame->data;
     if (!data && !(data = frame->data = start_profile(t, frame->method)))
         return NULL;

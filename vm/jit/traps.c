@@ -48,7 +48,7 @@ RACES static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, 
         return false;
     /* A first difference may be only a method handle that has changed its form. */
     if (culprit->kind > EXPECT_INITIALIZED && data->compilations > 0)
-        domain_mark_unstable(t->isolate->domain, fact->expectations[culprit->parent].cls,
+        domain_mark_unstable(t->isolate->tiering.domain, fact->expectations[culprit->parent].cls,
                              culprit->offset);
     if (data->compilations >= HOPELESS_COMPILATIONS)
         data->caution = CAUTION_NO_VALUES;
@@ -61,9 +61,9 @@ RACES Outcome helper_trap(Thread *t, Exit *exit)
     Site *site = frame_site(&exit->pc);
     bool is_avoidable = site->trap == TRAP_SPECULATION || site->trap == TRAP_HOISTED;
     if (site->trap == TRAP_STRESS) {
-        t->stress_left = STRESS_PERIOD - 1;
+        t->tiering.stress_left = STRESS_PERIOD - 1;
     } else if (site->trap == TRAP_FACT &&
-               commit_facts(t->isolate->heap, t->isolate->domain->fact_count)) {
+               commit_facts(t->isolate->heap, t->isolate->tiering.domain->fact_count)) {
         const Expectation *culprit = NULL;
         FactOutcome outcome = fact_evaluate(t, &code->facts[site->fact], &culprit);
         if (outcome < FACT_NOT_YET)

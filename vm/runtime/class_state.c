@@ -41,17 +41,17 @@ ClassState *class_state_new(Thread *t, const Class *cls)
 ClassState *class_state_install(Thread *t, ClassState *state)
 {
     Isolate *isolate = t->isolate;
-    ClassList *list = &isolate->classes;
+    ClassList *list = &isolate->classes.list;
     Ref *slot = class_state_slot(t->heap_base, state->class_id);
 
-    pthread_mutex_lock(&isolate->class_lock);
+    pthread_mutex_lock(&isolate->classes.lock);
     if (!*slot && commit_class_states(isolate->heap, state->class_id) &&
         VECTOR_RESERVE(list->ids, list->capacity, list->count + 1)) {
         list->ids[list->count++] = state->class_id;
         __atomic_store_n(slot, ref_encode(t, state), __ATOMIC_RELEASE);
     }
     state = (ClassState *)ref_decode(t, *slot);
-    pthread_mutex_unlock(&isolate->class_lock);
+    pthread_mutex_unlock(&isolate->classes.lock);
 
     if (!state)
         metaspace_throw(t);

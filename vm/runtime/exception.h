@@ -41,8 +41,8 @@ bool exception_extend_c_stack(Thread *t);
 /* For recursion in C: throws StackOverflowError and returns false if little stack is left. */
 static inline bool exception_check_c_stack(Thread *t)
 {
-    return LIKELY((const char *)__builtin_frame_address(0) > t->c_stack_limit &&
-                  t->handle_top + HANDLES_PER_CALL < t->handles_end) ||
+    return LIKELY((const char *)__builtin_frame_address(0) > t->carrier.c_stack_limit &&
+                  t->stack.handle_top + HANDLES_PER_CALL < t->stack.handles_end) ||
            exception_extend_c_stack(t);
 }
 

@@ -15,9 +15,9 @@ struct Scratch {
 
 void scratch_release(Thread *t, const Scratch *keep)
 {
-    while (t->scratch != keep) {
-        Scratch *block = t->scratch;
-        t->scratch = block->older;
+    while (t->stack.scratch != keep) {
+        Scratch *block = t->stack.scratch;
+        t->stack.scratch = block->older;
         working_memory_give_back(t, block->size);
         free(block);
     }
@@ -33,9 +33,9 @@ static void *try_alloc(Thread *t, size_t size)
         working_memory_give_back(t, size);
         return NULL;
     }
-    block->older = t->scratch;
+    block->older = t->stack.scratch;
     block->size = size;
-    t->scratch = block;
+    t->stack.scratch = block;
     return block->data;
 }
 

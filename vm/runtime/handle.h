@@ -28,14 +28,14 @@ void scratch_release(Thread *t, const Scratch *keep);
 
 static inline HandleScope handle_scope_open(Thread *t)
 {
-    return (HandleScope){t, t->handle_top, t->scratch};
+    return (HandleScope){t, t->stack.handle_top, t->stack.scratch};
 }
 
 /* Releases every handle and all scratch memory made since the scope was opened. */
 static inline void handle_scope_close(const HandleScope *scope)
 {
-    scope->thread->handle_top = scope->handle_top;
-    if (UNLIKELY(scope->thread->scratch != scope->scratch))
+    scope->thread->stack.handle_top = scope->handle_top;
+    if (UNLIKELY(scope->thread->stack.scratch != scope->scratch))
         scratch_release(scope->thread, scope->scratch);
 }
 
@@ -47,9 +47,9 @@ static inline void handle_scope_close(const HandleScope *scope)
 /* Roots object, which may be NULL. Never collects. */
 static inline Handle handle_new(Thread *t, Object *object)
 {
-    assert(t->handle_top < t->handles_end);
-    *t->handle_top = object;
-    return (Handle){t->handle_top++};
+    assert(t->stack.handle_top < t->stack.handles_end);
+    *t->stack.handle_top = object;
+    return (Handle){t->stack.handle_top++};
 }
 
 static inline Object *handle_get(Handle handle)

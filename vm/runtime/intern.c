@@ -94,7 +94,7 @@ static Object *intern(Thread *t, Object *string, Charge *charge)
 
     pthread_mutex_lock(&table->lock);
     found = find(t, table, chars, hash);
-    if (!found && make_room(table, t->isolate->ledger, charge)) {
+    if (!found && make_room(table, t->isolate->resources.ledger, charge)) {
         place(table, (InternEntry){hash, ref_encode(t, string)});
         table->has_young = true;
         found = string;

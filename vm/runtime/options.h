@@ -1,10 +1,16 @@
-/* options.h: an isolate's spec, copied and with java's options interpreted. */
+/* options.h: an isolate's kind and spec, with java's options interpreted. host/options makes them,
+ * and they never change afterwards. */
 #ifndef VM_RUNTIME_OPTIONS_H
 #define VM_RUNTIME_OPTIONS_H
 
 #include "atoll.h"
-#include "host/options/sizing.h"
 #include "os/space.h"
+
+typedef enum {
+    ISOLATE_TEMPLATE,   /* Boots the class library for others to start from, and runs no program. */
+    ISOLATE_FOREGROUND, /* Stands in for the process, with its streams, signals and directory. */
+    ISOLATE_HOSTED,     /* One of many in a server, with limits and a view of its own. */
+} IsolateKind;
 
 typedef struct {
     const char *name; /* A class, or a package ("" for the unnamed one), with dots. */
@@ -24,11 +30,12 @@ typedef struct {
     int signal; /* What it would send to a hosted isolate, if that is all it does; or else 0. */
 } Remedy;
 
-typedef struct FlagSetting FlagSetting; /* See flags.h. */
-typedef struct GcLog GcLog;             /* See log_option.h. */
+typedef struct FlagSetting FlagSetting; /* See host/options/flags.h. */
+typedef struct GcLog GcLog;             /* See host/options/log_option.h. */
 
 typedef struct {
-    Space *space;   /* Holds everything that the members point to. */
+    IsolateKind kind;
+    Space *space;   /* Holds this, and all that it points to. */
     AtollSpec spec; /* With the limits that are in force. */
     AtollLimits default_limits;
     AtollStrings arguments; /* Every option, with each separate value joined to it. */
@@ -46,12 +53,10 @@ typedef struct {
     bool system_assertions;
     bool enable_preview;
     bool verbose_class;
-    bool verbose_gc;                    /* What MemoryMXBean says, and sets. */
-    bool times_contention;              /* ThreadMXBean sets this. */
-    _Atomic bool has_met_out_of_memory; /* The flags for that act only once. */
+    bool verbose_gc;
     bool no_records;
 
-    /* Each of these is false unless its flag in flag_table.c has been changed. */
+    /* Each of these is false unless its flag in host/options/flag_table.c has been changed. */
     bool ignores_container;
     bool exit_on_out_of_memory;
     bool crash_on_out_of_memory;
@@ -100,10 +105,6 @@ typedef struct {
 #define OPTIONS_FIRST_VARIABLE "JAVA_TOOL_OPTIONS"
 #define OPTIONS_LAUNCHER_VARIABLE "JDK_JAVA_OPTIONS"
 #define OPTIONS_LAST_VARIABLE "_JAVA_OPTIONS"
-
-/* Never touches the disk. If it fails, there is nothing to destroy. */
-bool options_parse(Options *options, const AtollSpec *spec, AtollError *error);
-void options_destroy(Options *options);
 
 /* NULL if it is not set. */
 const char *options_property(const Options *options, const char *key);

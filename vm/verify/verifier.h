@@ -163,8 +163,8 @@ bool check_exception_table(Verifier *v);
 /* Takes the frame's locals to each handler of the current instruction, with more flags. */
 bool reach_handlers(Verifier *v, unsigned flags);
 
-/* stack_map.c: decodes the StackMapTable, from the current frame as the first. Gives for each
- * offset its frame or NULL. */
+/* stack_memory_map.c: decodes the StackMapTable, from the current frame as the first. Gives for
+ * each offset its frame or NULL. */
 const TypeFrame **read_stack_map(Verifier *v);
 
 /* type_check.c and type_inference.c: verify the method, from its first frame. */

@@ -1,4 +1,4 @@
-#include "runtime/options.h"
+#include "host/options/parse.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -415,7 +415,8 @@ static void measure_machine(OptionParser *p)
     cpu_set_t allowed;
     if (!options->processors && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         options->processors = CPU_COUNT(&allowed);
-    if (!p->sizes.ram_bytes && (options->spec.foreground || p->sizes.max_ram_percent > 0))
+    if (!p->sizes.ram_bytes &&
+        (options->kind == ISOLATE_FOREGROUND || p->sizes.max_ram_percent > 0))
         p->sizes.ram_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
@@ -428,7 +429,7 @@ static bool settle_sizes(OptionParser *p)
                            (int)(HEAP_MIN_BYTES >> 20));
     if (options->ignores_container)
         measure_machine(p);
-    Sizes sizes = sizing_settle(&options->spec, &p->sizes);
+    Sizes sizes = sizing_settle(options->kind, options->spec.limits, &p->sizes);
     options->spec.limits = sizes.limits;
     options->default_limits = sizes.defaults;
     options->heap_bytes = sizes.limits.heap_bytes;
@@ -456,11 +457,11 @@ static bool parse(OptionParser *p)
 {
     enum { FIRST, LAUNCHER, OWN, LAST, SOURCE_COUNT };
     Options *options = p->options;
-    if (!options->space || !spec_copy_into(options->space, &options->spec))
+    if (!spec_copy_into(options->space, &options->spec))
         return option_fail(p, "out of memory");
     AtollStrings words[SOURCE_COUNT] = {[OWN] = options->spec.vm_options};
     if (!split_variable(p, OPTIONS_FIRST_VARIABLE, &words[FIRST]) ||
-        (!options->spec.foreground &&
+        (options->kind != ISOLATE_FOREGROUND &&
          !split_variable(p, OPTIONS_LAUNCHER_VARIABLE, &words[LAUNCHER])) ||
         !split_variable(p, OPTIONS_LAST_VARIABLE, &words[LAST]) ||
         !make_room(p, words[FIRST].count + words[LAUNCHER].count + words[OWN].count +
@@ -476,43 +477,29 @@ static bool parse(OptionParser *p)
     return flags_settle(p) && add_spec_properties(p, &options->spec) && settle_sizes(p);
 }
 
-bool options_parse(Options *options, const AtollSpec *spec, AtollError *error)
+const Options *options_parse(const AtollSpec *spec, IsolateKind kind, AtollError *error)
 {
-    *options = (Options){
-        .space = space_new_private(),
-        .spec = *spec,
-        .verify = VERIFY_REMOTE,
-        .compile = COMPILE_HOT,
-        .max_trace_depth = DEFAULT_TRACE_DEPTH,
-        .soft_ms_per_free_mib = DEFAULT_SOFT_MS_PER_FREE_MIB,
-    };
-    if (parse(&(OptionParser){.options = options, .error = error}))
-        return true;
-    options_destroy(options);
-    return false;
-}
-
-void options_destroy(Options *options)
-{
-    if (options->space)
-        space_free(options->space);
-    *options = (Options){0};
-}
-
-static const char *last_value(AtollPairs pairs, const char *key)
-{
-    for (size_t i = pairs.count; i-- > 0;)
-        if (strcmp(pairs.items[i].key, key) == 0)
-            return pairs.items[i].value;
+    Space *space = space_new_private();
+    Options *options = space ? (Options *)space_alloc(space, sizeof *options) : NULL;
+    OptionParser parser = {.options = options, .error = error};
+    if (options) {
+        *options = (Options){
+            .kind = kind,
+            .space = space,
+            .spec = *spec,
+            .verify = VERIFY_REMOTE,
+            .compile = COMPILE_HOT,
+            .max_trace_depth = DEFAULT_TRACE_DEPTH,
+            .soft_ms_per_free_mib = DEFAULT_SOFT_MS_PER_FREE_MIB,
+        };
+    }
+    if (options ? parse(&parser) : option_fail(&parser, "out of memory"))
+        return options;
+    space_free(space);
     return NULL;
 }
 
-const char *options_property(const Options *options, const char *key)
+void options_free(const Options *options)
 {
-    return last_value(options->properties, key);
-}
-
-const char *options_env(const Options *options, const char *name)
-{
-    return last_value(options->spec.env, name);
+    space_free(options->space);
 }

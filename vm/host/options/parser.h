@@ -4,6 +4,7 @@
 #ifndef VM_HOST_OPTIONS_PARSER_H
 #define VM_HOST_OPTIONS_PARSER_H
 
+#include "host/options/sizing.h"
 #include "runtime/options.h"
 
 /* Options that may be repeated, each time setting the next of a numbered series of properties. */

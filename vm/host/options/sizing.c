@@ -49,11 +49,11 @@ static uint64_t heap_for_machine(const SizeOptions *options)
 }
 
 /* Zero if the default holds. */
-static uint64_t heap_by_options(const SizeOptions *options, bool is_foreground)
+static uint64_t heap_by_options(const SizeOptions *options, IsolateKind kind)
 {
     if (options->heap_bytes)
         return options->heap_bytes;
-    if (is_foreground || options->ram_bytes || options->max_ram_percent > 0)
+    if (kind == ISOLATE_FOREGROUND || options->ram_bytes || options->max_ram_percent > 0)
         return MAX(heap_for_machine(options), options->initial_heap_bytes);
     return options->initial_heap_bytes > DEFAULT_HEAP_BYTES ? options->initial_heap_bytes : 0;
 }
@@ -87,19 +87,20 @@ static void fill_hosted(Sizes *sizes, const SizeOptions *options, bool is_heap_b
     FILL(sizes, metaspace_bytes, DEFAULT_METASPACE_BYTES, false);
     FILL(sizes, threads, DEFAULT_THREADS, false);
     FILL(sizes, open_files, DEFAULT_OPEN_FILES, false);
-    /* One thread can always fill the stack that -Xss promises; see runtime/threads/stack.c. */
+    /* One thread can always fill the stack that -Xss promises; see runtime/threads/stack_memory.c.
+     */
     FILL(sizes, stack_bytes, MAX(heap, DEFAULT_STACK_BYTES) + 2 * options->thread_stack_bytes,
          options->thread_stack_bytes || is_heap_by_options);
 }
 
-Sizes sizing_settle(const AtollSpec *spec, const SizeOptions *options)
+Sizes sizing_settle(IsolateKind kind, AtollLimits given, const SizeOptions *options)
 {
-    Sizes sizes = {.limits = spec->limits};
-    uint64_t heap = spec->limits.heap_bytes ? 0 : heap_by_options(options, spec->foreground);
+    Sizes sizes = {.limits = given};
+    uint64_t heap = given.heap_bytes ? 0 : heap_by_options(options, kind);
     FILL(&sizes, heap_bytes, either(heap, DEFAULT_HEAP_BYTES), heap);
     sizes.limits.heap_bytes = MIN(MAX(sizes.limits.heap_bytes, HEAP_MIN_BYTES), HEAP_MAX_BYTES);
     FILL(&sizes, metaspace_bytes, MIN(options->metaspace_bytes, LARGEST_LIMIT), true);
-    if (!spec->foreground)
+    if (kind != ISOLATE_FOREGROUND)
         fill_hosted(&sizes, options, heap);
     sizes.direct_bytes = direct_bytes(&sizes.limits, options);
     sizes.thread_stack_bytes = MAX(either(options->thread_stack_bytes, DEFAULT_THREAD_STACK_BYTES),

@@ -2,7 +2,7 @@
 #ifndef VM_HOST_OPTIONS_SIZING_H
 #define VM_HOST_OPTIONS_SIZING_H
 
-#include "atoll.h"
+#include "runtime/options.h"
 
 /* What java's options say about memory. Zero where they are silent. */
 typedef struct {
@@ -25,6 +25,6 @@ typedef struct {
 } Sizes;
 
 /* The defaults are java's for a foreground isolate, and far lower for any other. */
-Sizes sizing_settle(const AtollSpec *spec, const SizeOptions *options);
+Sizes sizing_settle(IsolateKind kind, AtollLimits given, const SizeOptions *options);
 
 #endif

@@ -90,7 +90,7 @@ bool library_boot(Thread *t)
     isolate_set_root(t, ROOT_OUT_OF_MEMORY,
                      library_new_bare_error(t, JDK_OUT_OF_MEMORY_ERROR, "Java heap space"));
 
-    BootStage stage = properties_boot_stage(&t->isolate->options);
+    BootStage stage = properties_boot_stage(t->isolate->options);
     if (!initialize_all(t, after_phase_1) || (stage >= BOOT_COLD && !boot_modules(t)) ||
         (stage >= BOOT_WARM && !warm_up(t)))
         return false;

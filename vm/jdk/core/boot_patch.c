@@ -28,7 +28,7 @@ static const char *patched_module(Thread *t, const char *patch)
 
 static const char *find_patch(const Thread *t, const char *module_name)
 {
-    AtollPairs given = t->isolate->options.properties;
+    AtollPairs given = t->isolate->options->properties;
     size_t length = strlen(module_name);
     for (size_t i = 0; i < given.count; i++) {
         const char *patch = patch_of(given.items[i]);
@@ -83,7 +83,7 @@ static void check_module(Thread *t, const char *patch)
 
 void boot_patch_check(Thread *t)
 {
-    AtollPairs given = t->isolate->options.properties;
+    AtollPairs given = t->isolate->options->properties;
     for (size_t i = 0; i < given.count && !exception_pending(t); i++)
         if (patch_of(given.items[i]))
             check_module(t, patch_of(given.items[i]));
@@ -116,13 +116,13 @@ const Class *library_load_from_patch(Thread *t, const char *module_name, const c
         return NULL;
     HANDLE_SCOPE(t);
     /* The code that needs the class may have no permission to read it. */
-    uint32_t excused = t->excused_frames;
-    t->excused_frames = frames_mark(frames_of(t)).depth;
+    uint32_t excused = t->library.excused_frames;
+    t->library.excused_frames = frames_mark(frames_of(t)).depth;
     Definition definition = {.loader = handle_new(t, NULL),
                              .name = name,
                              .bytes = read_class(t, patch, name),
                              .source = strchr(patch, '=') + 1};
-    t->excused_frames = excused;
+    t->library.excused_frames = excused;
     if (definition.bytes.data)
         define_class(t, &definition);
     return boot_path_defined(t, name);

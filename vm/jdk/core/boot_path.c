@@ -18,7 +18,7 @@ Handle boot_path_reader(Thread *t)
 
 void boot_path_install(Thread *t)
 {
-    const char *text = t->isolate->options.boot_path;
+    const char *text = t->isolate->options->boot_path;
     if (!text || exception_pending(t))
         return;
     HANDLE_SCOPE(t);

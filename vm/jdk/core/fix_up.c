@@ -50,7 +50,7 @@ static void fix_direct_memory(Thread *t)
     const Class *vm = JDK_LOAD(t, "jdk/internal/misc/VM");
     if (vm)
         *(int64_t *)native_static(t, vm, "directMemory") =
-            (int64_t)t->isolate->options.direct_bytes;
+            (int64_t)t->isolate->options->direct_bytes;
 }
 
 static void fix_working_directory(Thread *t)
@@ -80,7 +80,7 @@ static void fix_class_path(Thread *t)
     HANDLE_SCOPE(t);
     Handle loader = handle_new(t, get_static(t, "jdk/internal/loader/ClassLoaders", "APP_LOADER"));
     Object *text = properties_get(t, "java.class.path");
-    if (text && !string_chars(t, text).length && t->isolate->options.spec.module)
+    if (text && !string_chars(t, text).length && t->isolate->options->spec.module)
         text = NULL;
     Object *path = call_new(t, CLASS_PATH_CLASS, "(Ljava/lang/String;Z)V", text, false);
     call_virtual(t, handle_get(loader), "setClassPath", "(L" CLASS_PATH_CLASS ";)V", path);
@@ -101,7 +101,7 @@ static void apply_module_options(Thread *t)
         {"addExtraReads", "(Ljava/lang/ModuleLayer;)V"},
         {"addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z"},
     };
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     if (!options_property(options, "jdk.module.addopens.0") &&
         !options_property(options, "jdk.module.addexports.0") &&
         !options_property(options, "jdk.module.addreads.0"))
@@ -123,7 +123,7 @@ bool fix_up(Thread *t)
     fix_locale(t);
     fix_class_path(t);
     boot_path_install(t);
-    if (t->isolate->options.spec.foreground && !exception_pending(t))
+    if (isolate_is_foreground(t->isolate) && !exception_pending(t))
         install_signal_handlers(t);
     if (isolate_root(t, ROOT_BASE_MODULE))
         apply_module_options(t);

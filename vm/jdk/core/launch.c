@@ -11,6 +11,7 @@
 #include "jdk/lang/build.h"
 #include "jdk/management/gc_log.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/threads.h"
@@ -69,7 +70,7 @@ static Handle make_arguments(Thread *t, const AtollSpec *spec)
 static void run_main(Thread *t)
 {
     HANDLE_SCOPE(t);
-    const AtollSpec *spec = &t->isolate->options.spec;
+    const AtollSpec *spec = &t->isolate->options->spec;
     const Class *cls = load_main_class(t, spec);
     if (!cls) {
         if (!exception_is_death(t)) {
@@ -81,7 +82,7 @@ static void run_main(Thread *t)
         }
         return;
     }
-    if (t->isolate->options.task == TASK_DRY_RUN)
+    if (t->isolate->options->task == TASK_DRY_RUN)
         return;
     Handle arguments = make_arguments(t, spec);
     if (exception_pending(t) || !class_initialize(t, cls, TRIGGER_MAIN))
@@ -95,9 +96,9 @@ static void print_notices(Thread *t)
 {
     static const char *const variables[] = {OPTIONS_FIRST_VARIABLE, OPTIONS_LAST_VARIABLE};
     HANDLE_SCOPE(t);
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     const char *given = options_env(options, OPTIONS_LAUNCHER_VARIABLE);
-    if (given && !options->spec.foreground)
+    if (given && options->kind != ISOLATE_FOREGROUND)
         print(t, STDERR_FILENO,
               scratch_printf(t, "NOTE: Picked up " OPTIONS_LAUNCHER_VARIABLE ": %s\n", given));
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
@@ -111,7 +112,7 @@ static void print_notices(Thread *t)
 /* The host hides the secrets among them line by line, so no notice may split a line. */
 static void show_settings(Thread *t)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     stdio_defer_announcements(t->isolate, true);
     call_static(t, HELPER_CLASS, "showSettings", "(ZLjava/lang/String;JJJ)V", true,
                 string_new(t, options->show_settings), INT64_C(0), (int64_t)options->heap_bytes,
@@ -121,7 +122,7 @@ static void show_settings(Thread *t)
 
 static void run_task(Thread *t)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     const AtollSpec *spec = &options->spec;
     if (options->show_settings)
         show_settings(t);
@@ -158,8 +159,8 @@ static void raise_descriptor_limit(void)
 
 void library_run_program(Thread *t)
 {
-    const Options *options = &t->isolate->options;
-    if (options->spec.foreground && !options->keeps_descriptor_limit)
+    const Options *options = t->isolate->options;
+    if (options->kind == ISOLATE_FOREGROUND && !options->keeps_descriptor_limit)
         raise_descriptor_limit();
     print_notices(t);
     if (options->verbose_class)

@@ -156,7 +156,7 @@ static Object *find_loaded_class(Thread *t, Handle loader, Handle string)
 /* Fills in the names and the flags of the rules for either classes or packages. */
 static void list_rules(Thread *t, bool packages, Handle names, Handle flags)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     size_t count = 0;
     for (size_t i = 0; i < options->assertion_rule_count; i++)
         count += options->assertion_rules[i].is_package == packages;
@@ -177,7 +177,7 @@ static Object *retrieve_directives(Thread *t)
     Handle flags = handle_new(t, NULL);
     if (exception_pending(t))
         return NULL;
-    JDK_FIELD(handle_get(directives), bool, "deflt") = t->isolate->options.user_assertions;
+    JDK_FIELD(handle_get(directives), bool, "deflt") = t->isolate->options->user_assertions;
     list_rules(t, false, names, flags);
     BUILD_SET(t, directives, "classes", handle_get(names));
     BUILD_SET(t, directives, "classEnabled", handle_get(flags));

@@ -48,9 +48,10 @@ static void visit_classes(Thread *t, bool (*visit)(Thread *t, const Class *cls, 
         if (!visit(t, class_table[inherited->ids[i]], context))
             return;
     for (uint32_t i = 0;; i++) {
-        pthread_mutex_lock(&isolate->class_lock);
-        const Class *cls = i < isolate->classes.count ? class_table[isolate->classes.ids[i]] : NULL;
-        pthread_mutex_unlock(&isolate->class_lock);
+        pthread_mutex_lock(&isolate->classes.lock);
+        const Class *cls =
+            i < isolate->classes.list.count ? class_table[isolate->classes.list.ids[i]] : NULL;
+        pthread_mutex_unlock(&isolate->classes.lock);
         if (!cls || !visit(t, cls, context))
             return;
     }
@@ -130,7 +131,7 @@ static bool add_boot_package(Thread *t, const Class *cls, void *set)
 {
     HANDLE_SCOPE(t);
     bool is_appended =
-        t->isolate->options.boot_path && cls->file && class_package_length(cls->name);
+        t->isolate->options->boot_path && cls->file && class_package_length(cls->name);
     if (cls->loader_key != LOADER_BOOT || !((cls->traits & CLASS_IN_IMAGE) || is_appended))
         return true;
     Object *name = string_from_utf8(t, cls->name, class_package_length(cls->name));

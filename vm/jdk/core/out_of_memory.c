@@ -5,6 +5,7 @@
 #include "jdk/core/reports.h"
 #include "jdk/io/children.h"
 #include "jdk/management/gc_log.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/threads.h"
 
@@ -33,9 +34,9 @@ static bool fill_in_pid(const char *command, pid_t pid, char text[static COMMAND
 static void apply_remedy(Thread *t, Remedy remedy)
 {
     char command[COMMAND_BYTES];
-    int error = fill_in_pid(remedy.command, t->isolate->pid.number, command) ? 0 : E2BIG;
+    int error = fill_in_pid(remedy.command, t->isolate->resources.pid.number, command) ? 0 : E2BIG;
     /* A command may hold a secret, which a hosted isolate's output must not. */
-    if (isolate_spec(t)->foreground || remedy.signal)
+    if (isolate_is_foreground(t->isolate) || remedy.signal)
         report_text(t, "#   Executing /bin/sh -c \"%s\"...\n", command);
     else
         report_text(t, "#   Executing a command of -XX:OnOutOfMemoryError...\n");
@@ -52,7 +53,7 @@ static void apply_remedy(Thread *t, Remedy remedy)
 static void apply_remedies(Thread *t, const char *message)
 {
     HANDLE_SCOPE(t);
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     report_text(t, "#\n# java.lang.OutOfMemoryError: %s\n", message);
     for (size_t i = 0; i < options->remedy_count && !exception_pending(t); i++)
         apply_remedy(t, options->remedies[i]);
@@ -61,8 +62,8 @@ static void apply_remedies(Thread *t, const char *message)
 
 void library_out_of_memory(Thread *t, const char *message)
 {
-    const Options *options = &t->isolate->options;
-    if (atomic_exchange(&t->isolate->options.has_met_out_of_memory, true))
+    const Options *options = t->isolate->options;
+    if (atomic_exchange(&t->isolate->library.has_met_out_of_memory, true))
         return;
     message = message ? message : "";
     if (options->expects_heap_dump)

@@ -120,7 +120,7 @@ BootStage properties_boot_stage(const Options *options)
     bool is_unusual = options_property(options, "java.library.path") ||
                       options_env(options, "LD_LIBRARY_PATH") ||
                       options->heap_bytes < MIN_WARM_HEAP_BYTES;
-    return options->spec.foreground || is_unusual ? BOOT_COLD : BOOT_WARM;
+    return options->kind == ISOLATE_FOREGROUND || is_unusual ? BOOT_COLD : BOOT_WARM;
 }
 
 __attribute__((format(printf, 3, 4))) static bool add_option(char **key, size_t *size,
@@ -147,7 +147,7 @@ bool library_template_key(const Options *options, char **key, size_t *size)
               (!options->system_assertions || add_option(key, size, "-esa"));
     /* A terminal is written in the locale's encoding, whatever file.encoding says. */
     for (int fd = STDOUT_FILENO; ok && fd <= STDERR_FILENO; fd++)
-        if (options->spec.foreground && isatty(fd))
+        if (options->kind == ISOLATE_FOREGROUND && isatty(fd))
             ok = add_option(key, size, "-Dsun.std%s.encoding=%s",
                             fd == STDOUT_FILENO ? "out" : "err", locale.encoding);
     for (size_t i = 0; ok && i < options->properties.count; i++) {
@@ -188,7 +188,7 @@ static Object *saved_properties(Thread *t)
 
 static Object *vm_properties(Thread *t)
 {
-    if (!t->isolate->is_template)
+    if (!isolate_is_template(t->isolate))
         return saved_properties(t);
     struct utsname system;
     struct passwd entry;
@@ -228,7 +228,7 @@ static Object *vm_properties(Thread *t)
         {"user.home", user ? user->pw_dir : "?"},
         {"user.language", LOCALE_DEFAULT_LANGUAGE},
     };
-    AtollPairs given = t->isolate->options.properties;
+    AtollPairs given = t->isolate->options->properties;
     size_t count = COUNT_OF(fixed) + given.count;
     Handle pairs = build_array(t, exception_pending(t) ? NULL : known.string, (int64_t)(2 * count));
     for (size_t i = 0, at = 0; i < count && !exception_pending(t); i++) {
@@ -248,9 +248,9 @@ static Object *platform_properties(Thread *t)
         return NULL;
     int32_t index = *(int32_t *)native_static(t, raw, "_sun_jnu_encoding_NDX");
     Handle values = build_array(t, known.string, *(int32_t *)native_static(t, raw, "FIXED_LENGTH"));
-    Locale own = locale_of(&t->isolate->options);
-    const char *encoding = t->isolate->is_template
-                               ? options_property(&t->isolate->options, ENCODING_KEY)
+    Locale own = locale_of(t->isolate->options);
+    const char *encoding = isolate_is_template(t->isolate)
+                               ? options_property(t->isolate->options, ENCODING_KEY)
                                : own.encoding;
     if (handle_get(values))
         build_element(t, values, (size_t)index, string_new(t, encoding));
@@ -290,7 +290,7 @@ static void put(Thread *t, const char *key, const char *value)
 
 static void put_locale_part(Thread *t, const char *key, const char *display, const char *format)
 {
-    if (options_property(&t->isolate->options, key))
+    if (options_property(t->isolate->options, key))
         return;
     if (*display && strcmp(display, LOCALE_DEFAULT_LANGUAGE) != 0)
         put(t, key, display);
@@ -320,7 +320,7 @@ static const char *command_line(Thread *t, const AtollSpec *spec)
 bool properties_install(Thread *t)
 {
     HANDLE_SCOPE(t);
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     Locale locale = locale_of(options);
     put_locale_part(t, "user.language", locale.display.language, locale.format.language);
     put_locale_part(t, "user.country", locale.display.country, locale.format.country);

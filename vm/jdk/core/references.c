@@ -20,10 +20,10 @@ void library_references_pending(Thread *t, unsigned strengths)
         helper_wake(t, HELPER_FINALIZER);
     if (strengths & 1U << STRENGTH_PHANTOM)
         helper_wake(t, HELPER_CLEANER);
-    pthread_mutex_lock(&t->isolate->lock);
-    if (t->isolate->reference_waiter)
-        thread_wake(t->isolate->reference_waiter);
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_lock(&t->isolate->library.lock);
+    if (t->isolate->library.reference_waiter)
+        thread_wake(t->isolate->library.reference_waiter);
+    pthread_mutex_unlock(&t->isolate->library.lock);
 }
 
 static bool has_pending(Thread *t)
@@ -40,9 +40,9 @@ static Object *take_pending(Thread *t)
 
 static void set_waiter(Isolate *isolate, Thread *waiter)
 {
-    pthread_mutex_lock(&isolate->lock);
-    isolate->reference_waiter = waiter;
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_lock(&isolate->library.lock);
+    isolate->library.reference_waiter = waiter;
+    pthread_mutex_unlock(&isolate->library.lock);
 }
 
 static void await_pending(Thread *t)

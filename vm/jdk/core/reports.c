@@ -20,18 +20,18 @@ void report_text(Thread *t, const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    stdio_write(t, t->isolate->options.reports_to_stderr ? STDERR_FILENO : STDOUT_FILENO, text,
+    stdio_write(t, t->isolate->options->reports_to_stderr ? STDERR_FILENO : STDOUT_FILENO, text,
                 strlen(text));
 }
 
 void report_warning(Thread *t, const char *text)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     if (options->hides_warnings)
         return;
     char line[REPORT_BYTES];
     snprintf(line, sizeof line, "Warning: %.*s\n", REPORT_BYTES / 2, text);
-    if (options->spec.foreground)
+    if (options->kind == ISOLATE_FOREGROUND)
         stdio_write(t, STDERR_FILENO, line, strlen(line));
     else
         stdio_announce(t->isolate, line);
@@ -40,7 +40,7 @@ void report_warning(Thread *t, const char *text)
 /* A command may hold a secret, and more people can read a hosted isolate's output than its spec. */
 static const char *shown_value(const Thread *t, const Flag *flag, const char *value, bool is_given)
 {
-    bool is_private = is_given && flag->type == FLAG_TEXT && !t->isolate->options.spec.foreground;
+    bool is_private = is_given && flag->type == FLAG_TEXT && !isolate_is_foreground(t->isolate);
     return is_private ? "(hidden)" : value;
 }
 
@@ -70,7 +70,7 @@ static bool print_row(void *context, const Flag *flag, const char *value, bool i
 
 static void print_arguments(Thread *t)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     for (size_t i = 0; i < options->flag_count && !exception_pending(t); i++) {
         const FlagSetting *setting = &options->flags[i];
         if (strncmp(setting->word, "-XX:", strlen("-XX:")) != 0)
@@ -85,7 +85,7 @@ static void print_arguments(Thread *t)
 
 void report_options(Thread *t)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     for (size_t i = 0; i < options->warnings.count; i++)
         report_warning(t, options->warnings.items[i]);
     if (options_property(options, "com.sun.management.jmxremote.port"))

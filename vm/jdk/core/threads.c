@@ -12,6 +12,7 @@
 #include "jdk/lang/build.h"
 #include "os/clock.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/blocking.h"
@@ -27,13 +28,13 @@ static void set_status(Object *thread, int32_t status)
 
 void thread_adopt_object(Thread *t, Object *object)
 {
-    pthread_mutex_lock(&t->isolate->lock);
+    pthread_mutex_lock(&t->isolate->threads.lock);
     if (t->object)
         threads_bind(t->object, NULL);
     if (object)
         threads_bind(object, t);
     t->object = object;
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_unlock(&t->isolate->threads.lock);
 }
 
 bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
@@ -49,10 +50,10 @@ bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
     thread_adopt_object(t, object);
     call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
                      isolate_root(t, group), handle_get(text));
-    FIELD(t->object, bool, known.thread_daemon) = t->is_daemon;
+    FIELD(t->object, bool, known.thread_daemon) = t->listing.is_daemon;
     set_status(t->object, THREAD_RUNNABLE);
     /* The boot adds the main thread itself. */
-    if (!t->isolate->is_template)
+    if (!isolate_is_template(t->isolate))
         call_virtual(t, isolate_root(t, group), "add", "(Ljava/lang/Thread;)V", t->object);
     if (exception_pending(t))
         thread_adopt_object(t, NULL);
@@ -152,7 +153,7 @@ static void list_dormant(Thread *t, Object *object)
 
 static void start(Thread *t, Handle self)
 {
-    if (t->isolate->is_template) {
+    if (isolate_is_template(t->isolate)) {
         list_dormant(t, handle_get(self));
         return;
     }
@@ -191,18 +192,19 @@ static bool is_interrupted(const Thread *t)
 /* Sleeps until the deadline, an interrupt, Thread.stop or, when parked, a permit. */
 static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
 {
-    stall_begin(&t->waited);
-    t->wait_kind = kind;
+    stall_begin(&t->wait.waited);
+    t->wait.kind = kind;
     set_status(t->object, status);
     for (uint32_t seen = thread_wakeups(t);
-         !is_interrupted(t) && !(t->attention & ATTENTION_THROW) &&
-         !(kind == WAIT_PARK && t->permit) && (deadline == NO_DEADLINE || clock_now() < deadline);
+         !is_interrupted(t) && !(t->carrier.attention & ATTENTION_THROW) &&
+         !(kind == WAIT_PARK && t->library.permit) &&
+         (deadline == NO_DEADLINE || clock_now() < deadline);
          seen = thread_wakeups(t))
         if (!thread_sleep(t, seen, deadline))
             break;
     set_status(t->object, THREAD_RUNNABLE);
-    t->wait_kind = WAIT_NONE;
-    stall_end(&t->waited);
+    t->wait.kind = WAIT_NONE;
+    stall_end(&t->wait.waited);
 }
 
 static void sleep_for(Thread *t, int64_t milliseconds)
@@ -223,7 +225,7 @@ static void sleep_for(Thread *t, int64_t milliseconds)
 
 static void park(Thread *t, UNUSED Handle unsafe, bool is_absolute, int64_t time)
 {
-    if (atomic_exchange(&t->permit, 0) || time < 0 || (is_absolute && !time))
+    if (atomic_exchange(&t->library.permit, 0) || time < 0 || (is_absolute && !time))
         return;
     int64_t deadline = NO_DEADLINE;
     if (is_absolute)
@@ -231,24 +233,24 @@ static void park(Thread *t, UNUSED Handle unsafe, bool is_absolute, int64_t time
     else if (time)
         deadline = clock_after(time, 1);
     doze(t, WAIT_PARK, deadline, time ? THREAD_TIMED_PARKED : THREAD_PARKED);
-    t->permit = 0;
+    t->library.permit = 0;
 }
 
 /* Changes the attention of the thread that object stands for, if it has one, and wakes it. */
 static void nudge(Thread *t, const Object *object, uint32_t set, uint32_t clear, bool permit)
 {
-    pthread_mutex_lock(&t->isolate->lock);
+    pthread_mutex_lock(&t->isolate->threads.lock);
     Thread *target = threads_find(t->isolate, object);
     if (target) {
         if (set)
-            target->attention |= set;
+            target->carrier.attention |= set;
         if (clear)
-            target->attention &= ~clear;
+            target->carrier.attention &= ~clear;
         if (permit)
-            target->permit = 1;
+            target->library.permit = 1;
         thread_wake(target);
     }
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_unlock(&t->isolate->threads.lock);
 }
 
 Object *library_lock_owner(const Thread *t, const Object *blocker)
@@ -286,11 +288,11 @@ static void resume(Thread *t, Handle self)
 
 static void stop(Thread *t, Handle self, Handle reason)
 {
-    pthread_mutex_lock(&t->isolate->lock);
+    pthread_mutex_lock(&t->isolate->threads.lock);
     Thread *target = threads_find(t->isolate, handle_get(self));
     if (target)
         target->stop_reason = handle_get(reason);
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_unlock(&t->isolate->threads.lock);
     nudge(t, handle_get(self), ATTENTION_THROW, 0, false);
     threads_deliver_stop(t);
 }
@@ -311,8 +313,8 @@ static int32_t list_threads(Thread *t, Object *array)
 {
     int32_t count = 0;
     Object *dormant = isolate_root(t, ROOT_DORMANT_THREADS);
-    pthread_mutex_lock(&t->isolate->lock);
-    for (const Thread *each = t->isolate->threads; each; each = each->next)
+    pthread_mutex_lock(&t->isolate->threads.lock);
+    EACH_THREAD (each, t->isolate)
         if (each->object && count++ < array_length(array))
             array_set(t, array, (size_t)count - 1, each->object);
     for (size_t i = 0; i < HELPER_COUNT; i++) {
@@ -320,7 +322,7 @@ static int32_t list_threads(Thread *t, Object *array)
         if (helper && count++ < array_length(array))
             array_set(t, array, (size_t)count - 1, helper);
     }
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_unlock(&t->isolate->threads.lock);
     return count;
 }
 

@@ -117,7 +117,7 @@ static void resolve_strings(Thread *t, const Class *cls)
 /* Does now what would make every isolate write to a class's state, and copy its page. */
 static void complete_classes(Thread *t)
 {
-    const ClassList *classes = &t->isolate->classes;
+    const ClassList *classes = &t->isolate->classes.list;
     for (uint32_t i = 0; i < classes->count && !exception_pending(t); i++) {
         const Class *cls = class_table[classes->ids[i]];
         if (!class_mirror(t, cls) || !cls->file || !class_link(t, cls))

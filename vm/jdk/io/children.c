@@ -41,7 +41,7 @@ static void release_child(void *key, UNUSED size_t size)
 /* Returns 0, or an errno value with the process gone. */
 static int list_child(const Thread *t, pid_t pid, bool is_leader)
 {
-    if (ledger_add(t->isolate->ledger, child_key(pid, is_leader), 0, release_child))
+    if (ledger_add(t->isolate->resources.ledger, child_key(pid, is_leader), 0, release_child))
         return 0;
     kill_and_reap(pid);
     return ENOMEM;
@@ -49,8 +49,9 @@ static int list_child(const Thread *t, pid_t pid, bool is_leader)
 
 bool children_include(const Thread *t, pid_t pid)
 {
-    return isolate_spec(t)->foreground ||
-           (pid > 0 && ledger_contains(t->isolate->ledger, child_key(pid, false), release_child));
+    return isolate_is_foreground(t->isolate) ||
+           (pid > 0 &&
+            ledger_contains(t->isolate->resources.ledger, child_key(pid, false), release_child));
 }
 
 /* A hosted isolate's children share a process group, so that what they leave running dies too.
@@ -58,7 +59,7 @@ bool children_include(const Thread *t, pid_t pid)
  * Returns 0 or an errno value. */
 static int ensure_group(Thread *t)
 {
-    if (t->isolate->child_group)
+    if (t->isolate->resources.child_group)
         return 0;
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -71,7 +72,7 @@ static int ensure_group(Thread *t)
     if (!error)
         error = list_child(t, leader, true);
     if (!error) /* If another thread was first, this group merely stays empty. */
-        atomic_compare_exchange_strong(&t->isolate->child_group, &(int){0}, leader);
+        atomic_compare_exchange_strong(&t->isolate->resources.child_group, &(int){0}, leader);
     return error;
 }
 
@@ -126,7 +127,7 @@ static int connect_streams(Thread *t, Launch *launch, const int32_t *streams)
             launch->child_ends[i] = stdio_pipe_to(t, streams[i]);
             if (launch->child_ends[i] < 0)
                 return errno;
-        } else if (pipe2(ends, O_CLOEXEC) == 0 && stdio_admit_pair(t, ends)) {
+        } else if (pipe2(ends, O_CLOEXEC) == 0 && descriptors_admit_pair(t, ends)) {
             launch->child_ends[i] = ends[i != STDIN_FILENO];
             launch->own_ends[i] = ends[i == STDIN_FILENO];
         } else {
@@ -144,16 +145,16 @@ static int plan_child(Thread *t, Launch *launch, bool merges_errors)
     posix_spawnattr_setsigmask(&launch->attributes, &signals);
     sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGXFSZ);
-    if (!isolate_spec(t)->foreground)
+    if (!isolate_is_foreground(t->isolate))
         sigfillset(&signals); /* A server ignores many more. */
     posix_spawnattr_setsigdefault(&launch->attributes, &signals);
 
     short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
     int error = 0;
-    if (!isolate_spec(t)->foreground) {
+    if (!isolate_is_foreground(t->isolate)) {
         flags |= POSIX_SPAWN_SETPGROUP;
         error = ensure_group(t);
-        posix_spawnattr_setpgroup(&launch->attributes, t->isolate->child_group);
+        posix_spawnattr_setpgroup(&launch->attributes, t->isolate->resources.child_group);
     }
     posix_spawnattr_setflags(&launch->attributes, flags);
 
@@ -202,7 +203,7 @@ static int spawn_program(Thread *t, Launch *launch)
     if (!*program || strchr(program, '/'))
         return SYSTEM_CALL_ONCE(t, spawn_file(t->isolate, launch, program));
 
-    const char *folder = options_env(&t->isolate->options, "PATH");
+    const char *folder = options_env(t->isolate->options, "PATH");
     int failure = ENOENT;
     for (folder = folder ? folder : ":/bin:/usr/bin";; folder++) {
         int length = (int)strcspn(folder, ":");
@@ -234,7 +235,7 @@ static int launch_child(Thread *t, Launch *launch, const char *directory, const 
         error = plan_child(t, launch, merges_errors);
     if (!error)
         error = spawn_program(t, launch);
-    if (!error && !isolate_spec(t)->foreground)
+    if (!error && !isolate_is_foreground(t->isolate))
         error = list_child(t, launch->pid, false);
 
     posix_spawnattr_destroy(&launch->attributes);
@@ -307,7 +308,7 @@ static int32_t handle_wait(Thread *t, int64_t pid, bool reaps)
     if (SYSTEM_CALL(t, waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT)) < 0)
         return errno == ECHILD ? NOT_A_CHILD : -1;
     if (reaps) {
-        ledger_remove(t->isolate->ledger, child_key((pid_t)pid, false), release_child);
+        ledger_remove(t->isolate->resources.ledger, child_key((pid_t)pid, false), release_child);
         waitpid((pid_t)pid, NULL, WNOHANG);
     }
     return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;

@@ -17,7 +17,7 @@ struct Directory {
 
 static Directory *directory_new(Thread *t, int fd)
 {
-    Directory *directory = ledger_malloc(t->isolate->ledger, sizeof *directory);
+    Directory *directory = ledger_malloc(t->isolate->resources.ledger, sizeof *directory);
     if (!directory) {
         errno = ENOMEM;
         return NULL;
@@ -71,6 +71,6 @@ const char *directory_next(Thread *t, Directory *directory)
 int directory_close(Thread *t, Directory *directory)
 {
     int fd = directory->fd;
-    ledger_free(t->isolate->ledger, directory);
+    ledger_free(t->isolate->resources.ledger, directory);
     return stdio_close(t, fd);
 }

@@ -36,7 +36,7 @@ static int64_t machine_swap(void)
 
 static bool cgroups_enabled(Thread *t)
 {
-    return !t->isolate->options.ignores_container;
+    return !t->isolate->options->ignores_container;
 }
 
 static const Native cgroup_natives[] = {

@@ -42,7 +42,7 @@ static int64_t file_readv(Thread *t, Handle descriptor, const struct iovec *part
 static ssize_t write_captured(Thread *t, int fd, const char *data, size_t size)
 {
     char piece[PIECE_BYTES];
-    if (!t->isolate->mappings)
+    if (!t->isolate->resources.mappings)
         return stdio_write(t, fd, data, size);
     size_t done = 0;
     while (done < size) {

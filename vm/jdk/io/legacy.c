@@ -86,13 +86,13 @@ int64_t legacy_deadline(int32_t millis)
  * clears it, and then interrupts the wait. */
 bool legacy_await(Thread *t, int fd, short events, int64_t deadline, const char *action)
 {
-    t->awaited_socket = fd + 1;
+    t->library.awaited_socket = fd + 1;
     int result;
     do {
         result = socket_poll(t, fd, events, deadline);
-    } while (result < 0 && errno == EINTR && t->awaited_socket && !exception_pending(t));
+    } while (result < 0 && errno == EINTR && t->library.awaited_socket && !exception_pending(t));
 
-    if (!atomic_exchange(&t->awaited_socket, 0))
+    if (!atomic_exchange(&t->library.awaited_socket, 0))
         throw_closed(t);
     else if (legacy_check(t, result, "select/poll failed") == 0)
         exception_throw(t, "java/net/SocketTimeoutException", "%s timed out", action);
@@ -101,7 +101,7 @@ bool legacy_await(Thread *t, int fd, short events, int64_t deadline, const char 
 
 static bool cancel_wait(Thread *thread, int64_t fd)
 {
-    return atomic_compare_exchange_strong(&thread->awaited_socket, &(int){(int)fd + 1}, 0);
+    return atomic_compare_exchange_strong(&thread->library.awaited_socket, &(int){(int)fd + 1}, 0);
 }
 
 void legacy_close(Thread *t, Handle descriptor, bool only_retires)

@@ -70,7 +70,7 @@ static const char *own_counterpart(const Thread *t, const char *path)
         return NULL;
     long pid = strtol(path + strlen("/proc/"), NULL, 10);
     if (pid != getpid())
-        return pid == t->isolate->pid.number ? "/proc/self" : NULL;
+        return pid == t->isolate->resources.pid.number ? "/proc/self" : NULL;
     return strcmp(name, "/fd") == 0       ? "/proc/thread-self/fd"
            : strcmp(name, "/fdinfo") == 0 ? "/proc/thread-self/fdinfo"
            : strcmp(name, "/cwd") == 0    ? isolate_spec(t)->cwd

@@ -18,7 +18,7 @@ static FILE *mounts_open(Thread *t, const char *path, UNUSED const char *mode)
     size_t size;
     const char *text = read_whole_file(t, path_resolve(t, path), &size);
     FILE *table = text ? fmemopen(NULL, size + 1, "w+") : NULL;
-    if (table && !ledger_add(t->isolate->ledger, table, 0, release_table)) {
+    if (table && !ledger_add(t->isolate->resources.ledger, table, 0, release_table)) {
         fclose(table);
         table = NULL;
     }
@@ -33,7 +33,7 @@ static FILE *mounts_open(Thread *t, const char *path, UNUSED const char *mode)
 
 static void mounts_close(Thread *t, FILE *table)
 {
-    if (ledger_remove(t->isolate->ledger, table, release_table))
+    if (ledger_remove(t->isolate->resources.ledger, table, release_table))
         fclose(table);
 }
 

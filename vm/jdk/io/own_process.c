@@ -21,7 +21,7 @@ const char *own_process_resolve(Thread *t, const char *path)
     if (!pid_is_virtual(pid) || pid_started_at(pid) < 0)
         return path;
     /* A neighbour gets the folder of the host's first thread, where little can be read. */
-    if (pid != t->isolate->pid.number)
+    if (pid != t->isolate->resources.pid.number)
         return scratch_printf(t, "/proc/%d/task/%d%s", getpid(), getpid(), rest);
     return scratch_printf(t, SELF "%s", *rest ? rest : "/"); /* A folder, and not the link. */
 }
@@ -35,8 +35,8 @@ const char *own_process_present(Thread *t, const char *path, const char *result)
     char *rest = NULL;
     if (strtol(number, &rest, 10) != getpid() || !pathname_after(rest, ""))
         return result;
-    return scratch_printf(t, "%.*s%d%s", (int)(number - result), result, t->isolate->pid.number,
-                          rest);
+    return scratch_printf(t, "%.*s%d%s", (int)(number - result), result,
+                          t->isolate->resources.pid.number, rest);
 }
 
 /* ---- Files ---- */
@@ -79,14 +79,14 @@ static void write_stat(const Thread *t, const char *hosts, FILE *out)
     int64_t tick_ns = kernel_tick_ns();
     const char *name = strchr(hosts, ' ');
     const char *next = strrchr(hosts, ')') + 1;
-    fprintf(out, "%d%.*s", t->isolate->pid.number, (int)(next - name), name);
+    fprintf(out, "%d%.*s", t->isolate->resources.pid.number, (int)(next - name), name);
     for (int field = STATE; *next == ' '; field++) {
         int length = 1 + (int)strcspn(next + 1, " \n");
         long long own = field == PARENT         ? getpid()
                         : field == USER_TICKS   ? (int64_t)status.cpu_ns / tick_ns
                         : field == SYSTEM_TICKS ? 0
                         : field == THREADS      ? status.threads
-                        : field == START_TICKS  ? t->isolate->pid.since_boot_ns / tick_ns
+                        : field == START_TICKS  ? t->isolate->resources.pid.since_boot_ns / tick_ns
                                                 : -1;
         if (own < 0)
             fprintf(out, "%.*s", length, next);
@@ -101,7 +101,7 @@ static void write_status(const Thread *t, const char *hosts, FILE *out)
 {
     AtollStatus status;
     atoll_isolate_status(t->isolate, &status);
-    pid_t pid = t->isolate->pid.number;
+    pid_t pid = t->isolate->resources.pid.number;
     const struct {
         const char *label;
         int value;

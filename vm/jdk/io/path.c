@@ -33,7 +33,7 @@ static const char *or_empty(const char *path)
 static const char *translate(Thread *t, int directory, const char *path)
 {
     const AtollSpec *spec = isolate_spec(t);
-    if (spec->foreground || !*path || (*path != '/' && directory != AT_FDCWD))
+    if (isolate_is_foreground(t->isolate) || !*path || (*path != '/' && directory != AT_FDCWD))
         return path;
     if (*path != '/')
         path = or_empty(scratch_printf(t, "%s/%s", spec->cwd[1] ? spec->cwd : "", path));
@@ -164,17 +164,18 @@ static int open_hosted(Thread *t, int directory, const char *path, int flags, mo
 
 int path_open(Thread *t, int directory, const char *path, int flags, mode_t mode)
 {
-    if (isolate_spec(t)->foreground)
+    if (isolate_is_foreground(t->isolate))
         return SYSTEM_CALL(t, openat(directory, path, flags | O_CLOEXEC, mode));
-    if ((flags & (O_CREAT | O_TRUNC)) && !stdio_has_room(t))
+    if ((flags & (O_CREAT | O_TRUNC)) && !descriptors_has_room(t))
         return -1;
-    return stdio_admit(t, open_hosted(t, directory, translate(t, directory, path), flags, mode));
+    return descriptors_admit(t,
+                             open_hosted(t, directory, translate(t, directory, path), flags, mode));
 }
 
 /* Pins the file itself, or for an entry the folder that it is in. */
 HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
 {
-    if (isolate_spec(t)->foreground)
+    if (isolate_is_foreground(t->isolate))
         return (HeldPath){path, -1};
     Location location;
     bool is_entry = purpose == TO_ALTER_ENTRY || purpose == TO_CREATE;
@@ -228,7 +229,7 @@ int path_rename(Thread *t, int old_directory, const char *old_path, int new_dire
 
 bool path_may_alter_open_file(const Thread *t, int fd)
 {
-    if (isolate_spec(t)->foreground)
+    if (isolate_is_foreground(t->isolate))
         return true;
     char link[64];
     char location[PATH_MAX];

@@ -77,7 +77,7 @@ static bool read_status(Thread *t, int64_t pid, Status *status)
 /* Whether a process descends from this one by way of a child that is not the isolate's. */
 static bool is_neighbours(Thread *t, pid_t pid, Status status)
 {
-    if (isolate_spec(t)->foreground)
+    if (isolate_is_foreground(t->isolate))
         return false;
     while (status.parent != getpid()) {
         pid = status.parent;
@@ -95,7 +95,7 @@ static bool read_isolate_status(Thread *t, int64_t pid, Status *status)
     atoll_isolate_status(t->isolate, &own);
     int64_t since_boot = pid_started_at(pid);
     *status = (Status){getpid(), millis_at_tick(t, since_boot / kernel_tick_ns()),
-                       pid == t->isolate->pid.number ? (int64_t)own.cpu_ns : -1};
+                       pid == t->isolate->resources.pid.number ? (int64_t)own.cpu_ns : -1};
     return since_boot >= 0;
 }
 
@@ -108,14 +108,14 @@ static bool find_process(Thread *t, int64_t pid, int64_t start_millis, Status *s
         if (!read_status(t, pid, status) || is_neighbours(t, (pid_t)pid, *status))
             return false;
         if (status->parent == getpid())
-            status->parent = t->isolate->pid.number;
+            status->parent = t->isolate->resources.pid.number;
     }
     return start_millis == ANY_START || start_millis == status->start_millis;
 }
 
 static int64_t handle_own_id(Thread *t)
 {
-    return t->isolate->pid.number;
+    return t->isolate->resources.pid.number;
 }
 
 /* The start time, or -1. */
@@ -142,7 +142,8 @@ static bool handle_destroy(Thread *t, int64_t pid, int64_t start_millis, bool fo
     const AtollSpec *spec = isolate_spec(t);
     if (!spec->allow_exec)
         notice_met(t->isolate, MET_EXEC, NULL);
-    if (!spec->foreground && (!spec->allow_exec || pid_is_virtual(pid) || is_own_task(pid)))
+    if (isolate_is_hosted(t->isolate) &&
+        (!spec->allow_exec || pid_is_virtual(pid) || is_own_task(pid)))
         return false;
     Status status;
     return find_process(t, pid, start_millis, &status) &&
@@ -186,8 +187,8 @@ static int32_t handle_list(Thread *t, int64_t parent, Handle ids, Handle parents
     for (const char *name; !exception_pending(t) && (name = directory_next(t, directory));)
         list_process(t, &listing, (pid_t)strtol(name, NULL, 10));
     directory_close(t, directory);
-    if (pid_is_virtual(t->isolate->pid.number))
-        list_process(t, &listing, t->isolate->pid.number);
+    if (pid_is_virtual(t->isolate->resources.pid.number))
+        list_process(t, &listing, t->isolate->resources.pid.number);
     return listing.count;
 }
 
@@ -218,9 +219,9 @@ static Object *make_arguments(Thread *t, const char *text, size_t size)
 static void describe_command(Thread *t, Handle info, int64_t pid)
 {
     size_t size = 0;
-    char *words = !pid_is_virtual(pid)            ? read_process_file(t, pid, "cmdline", &size)
-                  : pid == t->isolate->pid.number ? own_process_command(t, &size)
-                                                  : NULL;
+    char *words = !pid_is_virtual(pid) ? read_process_file(t, pid, "cmdline", &size)
+                  : pid == t->isolate->resources.pid.number ? own_process_command(t, &size)
+                                                            : NULL;
     size = words ? size : 0;
     char link[64];
     char executable[PATH_MAX] = "";

@@ -18,7 +18,7 @@ CONSTANT_NATIVE(epoll_data_offset, offsetof(struct epoll_event, data))
 
 static int32_t epoll_open(Thread *t)
 {
-    return check_io(t, stdio_admit(t, epoll_create1(EPOLL_CLOEXEC)));
+    return check_io(t, descriptors_admit(t, epoll_create1(EPOLL_CLOEXEC)));
 }
 
 /* Returns 0 or an errno value. */
@@ -52,7 +52,7 @@ static const Native poll_natives[] = {
 
 static int32_t event_open(Thread *t)
 {
-    return check_io(t, stdio_admit(t, eventfd(0, EFD_CLOEXEC)));
+    return check_io(t, descriptors_admit(t, eventfd(0, EFD_CLOEXEC)));
 }
 
 static int32_t event_set(Thread *t, int32_t fd)
@@ -72,7 +72,8 @@ static const Native event_natives[] = {
 static int64_t util_make_pipe(Thread *t, bool blocking)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC | (blocking ? 0 : O_NONBLOCK)) < 0 || !stdio_admit_pair(t, ends))
+    if (pipe2(ends, O_CLOEXEC | (blocking ? 0 : O_NONBLOCK)) < 0 ||
+        !descriptors_admit_pair(t, ends))
         return check_io(t, -1);
     return (int64_t)ends[0] << 32 | ends[1];
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "jdk/io/system.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/threads.h"
 
@@ -76,7 +77,7 @@ static bool become_receiver(Isolate *isolate)
             pthread_detach(thread);
     }
     if (relay.is_running && !relay.receiver &&
-        ledger_add(isolate->ledger, isolate, 0, forget_receiver))
+        ledger_add(isolate->resources.ledger, isolate, 0, forget_receiver))
         relay.receiver = isolate;
     bool is_receiver = relay.receiver == isolate;
     pthread_mutex_unlock(&relay.lock);
@@ -117,16 +118,16 @@ static int64_t signal_handle(Thread *t, int32_t number, int64_t handler)
             return HANDLER_REFUSED;
     }
     Isolate *isolate = t->isolate;
-    if (isolate->options.reduces_signals && asks_to_end(number))
+    if (isolate->options->reduces_signals && asks_to_end(number))
         return HANDLER_REFUSED;
-    if (number <= 0 || (size_t)number >= COUNT_OF(isolate->signal_handlers))
+    if (number <= 0 || (size_t)number >= COUNT_OF(isolate->library.signal_handlers))
         return HANDLER_REFUSED;
-    if (isolate_spec(t)->foreground && !isolate->is_template)
+    if (isolate_is_foreground(isolate))
         return install(isolate, number, handler);
 
     /* The caller holds the lock of its class. */
-    int64_t old = isolate->signal_handlers[number];
-    isolate->signal_handlers[number] = (uint8_t)handler;
+    int64_t old = isolate->library.signal_handlers[number];
+    isolate->library.signal_handlers[number] = (uint8_t)handler;
     return old;
 }
 

@@ -36,7 +36,7 @@ int64_t check_socket(Thread *t, int64_t result)
 
 int socket_open(const Thread *t, int family, int type)
 {
-    int fd = stdio_admit(t, socket(family, type | SOCK_CLOEXEC, 0));
+    int fd = descriptors_admit(t, socket(family, type | SOCK_CLOEXEC, 0));
     if (fd < 0)
         return -1;
 
@@ -65,11 +65,11 @@ int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
 {
     int accepted;
     do {
-        if (!stdio_has_room(t))
+        if (!descriptors_has_room(t))
             return -1;
         accepted = SYSTEM_CALL_ONCE(t, accept4(fd, peer, size, SOCK_CLOEXEC));
     } while (accepted < 0 && errno == ECONNABORTED && !exception_pending(t));
-    return stdio_admit(t, accepted);
+    return descriptors_admit(t, accepted);
 }
 
 int32_t socket_connect(Thread *t, Handle descriptor, const struct sockaddr *peer, socklen_t size)

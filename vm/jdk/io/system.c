@@ -58,12 +58,12 @@ void interrupt_system_calls(Thread *t, bool chosen(Thread *other, int64_t key), 
 {
     Isolate *isolate = t->isolate;
     blocking_begin(t);
-    pthread_mutex_lock(&isolate->lock);
-    for (Thread *other = isolate->threads; other; other = other->next) {
-        if (other->has_os_thread && chosen(other, key))
-            pthread_kill(other->os_thread, BLOCKING_SIGNAL);
+    pthread_mutex_lock(&isolate->threads.lock);
+    EACH_THREAD (other, isolate) {
+        if (other->carrier.has_os_thread && chosen(other, key))
+            pthread_kill(other->carrier.os_thread, BLOCKING_SIGNAL);
     }
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->threads.lock);
     blocking_end(t);
 }
 

@@ -8,6 +8,7 @@
 
 #include "jdk/native.h"
 #include "runtime/isolate.h"
+#include "runtime/resources/descriptors.h"
 #include "runtime/resources/ledger.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/blocking.h"
@@ -50,7 +51,7 @@ enum {
 
 static inline const AtollSpec *isolate_spec(const Thread *t)
 {
-    return &t->isolate->options.spec;
+    return &t->isolate->options->spec;
 }
 
 /* The number in a java.io.FileDescriptor, which is -1 once that is closed. */
@@ -71,7 +72,7 @@ int descriptor_set_blocking(int fd, bool blocking);
 int descriptor_retire(Thread *t, int fd);
 
 /* Makes the system calls of the isolate's threads fail with EINTR, where chosen says so. That
- * runs under the isolate's lock. May collect. */
+ * runs under the thread list's lock. May collect. */
 void interrupt_system_calls(Thread *t, bool chosen(Thread *other, int64_t key), int64_t key);
 
 /* The message is errno's text; in the second, followed by detail in parentheses. */

@@ -74,7 +74,7 @@ static const char *machine_zone(Thread *t)
 
 static Object *zone_id(Thread *t, UNUSED Handle java_home)
 {
-    const char *name = options_env(&t->isolate->options, "TZ");
+    const char *name = options_env(t->isolate->options, "TZ");
     if (!name || !*name)
         name = machine_zone(t);
     if (!name || exception_pending(t))
@@ -107,10 +107,10 @@ static long posix_offset(const char *zone)
 /* For a zone that Java has no name for. The C library knows only the process's own zone. */
 static Object *zone_offset_id(Thread *t)
 {
-    const char *zone = options_env(&t->isolate->options, "TZ");
+    const char *zone = options_env(t->isolate->options, "TZ");
     long minutes = 0;
     struct tm local;
-    if (zone && !isolate_spec(t)->foreground)
+    if (zone && !isolate_is_foreground(t->isolate))
         minutes = posix_offset(zone);
     else if (localtime_r(&(time_t){time(NULL)}, &local))
         minutes = local.tm_gmtoff / 60;

@@ -40,11 +40,11 @@ static int32_t unix_socket(Thread *t)
     return check_socket(t, socket_open(t, AF_UNIX, SOCK_STREAM));
 }
 
-static int bind_for(const AtollSpec *spec, int fd, const UnixAddress *address)
+static int bind_for(const Isolate *isolate, int fd, const UnixAddress *address)
 {
-    return spec->foreground || *address->local.sun_path == '/'
+    return isolate_is_foreground(isolate) || *address->local.sun_path == '/'
                ? bind(fd, &address->any, sizeof address->local)
-               : bind_at(spec->cwd, fd, &address->local);
+               : bind_at(isolate->options->spec.cwd, fd, &address->local);
 }
 
 /* A socket remembers the name that it was bound to, so the held one serves only as a check. */
@@ -54,8 +54,7 @@ static void unix_bind(Thread *t, Handle descriptor, Handle name)
     int fd = descriptor_for_kernel(t, descriptor);
     const char *path = bytes_to_text(t, name);
     if (path && unix_address(t, path, &address) &&
-        PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE, bind_for(isolate_spec(t), fd, &address)) <
-            0) {
+        PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE, bind_for(t->isolate, fd, &address)) < 0) {
         errno = errno == EEXIST ? EADDRINUSE : errno;
         check_socket(t, -1);
     }

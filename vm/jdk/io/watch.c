@@ -23,7 +23,7 @@ static Object *watch_event_offsets(Thread *t)
 
 static int32_t watch_create(Thread *t)
 {
-    return check_unix(t, stdio_admit(t, inotify_init1(IN_CLOEXEC)));
+    return check_unix(t, descriptors_admit(t, inotify_init1(IN_CLOEXEC)));
 }
 
 static int32_t watch_add(Thread *t, int32_t fd, const char *path, int32_t mask)
@@ -45,7 +45,8 @@ static void watch_set_blocking(Thread *t, int32_t fd, bool blocking)
 static void watch_socket_pair(Thread *t, Handle result)
 {
     int fds[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) < 0 || !stdio_admit_pair(t, fds)) {
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) < 0 ||
+        !descriptors_admit_pair(t, fds)) {
         check_unix(t, -1);
         return;
     }

@@ -131,7 +131,7 @@ static void stream_free(voidpf ledger, voidpf memory)
 static Stream *stream_new(Thread *t, size_t expected_bytes)
 {
     native_memory_make_room(t, expected_bytes);
-    Ledger *ledger = t->isolate->ledger;
+    Ledger *ledger = t->isolate->resources.ledger;
     Stream *stream = ledger_malloc(ledger, sizeof *stream);
     if (stream)
         *stream = (Stream){.z = {.zalloc = stream_alloc, .zfree = stream_free, .opaque = ledger}};
@@ -159,7 +159,7 @@ static int64_t stream_started(Thread *t, Stream *stream, int status)
 {
     if (check_setup(t, status))
         return (int64_t)stream;
-    ledger_free(t->isolate->ledger, stream);
+    ledger_free(t->isolate->resources.ledger, stream);
     return 0;
 }
 
@@ -259,9 +259,9 @@ static void inflater_dictionary(Thread *t, Stream *stream, Handle array, int32_t
 
 static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Span out)
 {
-    bool may_fault = t->isolate->mappings && !(in.array.slot && out.array.slot);
+    bool may_fault = t->isolate->resources.mappings && !(in.array.slot && out.array.slot);
     bool may_be_whole =
-        stream->is_raw && !stream->is_begun && !may_fault && !t->isolate->options.spec.foreground;
+        stream->is_raw && !stream->is_begun && !may_fault && !isolate_is_foreground(t->isolate);
     stream->is_begun = true;
     if (may_be_whole) {
         Inflation known_result =
@@ -338,7 +338,7 @@ static void inflater_reset(Thread *t, Stream *stream)
 static void inflater_end(Thread *t, Stream *stream)
 {
     inflateEnd(&stream->z);
-    ledger_free(t->isolate->ledger, stream);
+    ledger_free(t->isolate->resources.ledger, stream);
 }
 
 static const Native inflater_natives[] = {
@@ -450,7 +450,7 @@ static void deflater_reset(Thread *t, Stream *stream)
 static void deflater_end(Thread *t, Stream *stream)
 {
     deflateEnd(&stream->z);
-    ledger_free(t->isolate->ledger, stream);
+    ledger_free(t->isolate->resources.ledger, stream);
 }
 
 static const Native deflater_natives[] = {

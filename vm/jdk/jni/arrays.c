@@ -126,7 +126,7 @@ static void *get_critical(JNIEnv *env, jarray reference, jboolean *is_copy)
         return NULL;
     if (is_copy)
         *is_copy = false;
-    t->jni->critical_depth++;
+    t->library.jni->critical_depth++;
     return ARRAY_DATA(array, char);
 }
 
@@ -134,7 +134,7 @@ static void release_critical(JNIEnv *env, UNUSED jarray reference, UNUSED void *
                              UNUSED jint mode)
 {
     JNI_ENTRY(t, env);
-    t->jni->critical_depth -= t->jni->critical_depth > 0;
+    t->library.jni->critical_depth -= t->library.jni->critical_depth > 0;
 }
 
 #define AS_FUNCTIONS(name, kind, type, member)                                            \

@@ -154,7 +154,7 @@ static void finish_call(JniThread *env, void *context)
 Value jni_call(Thread *t, const Method *method, const Slot *args)
 {
     HANDLE_SCOPE(t);
-    int64_t function = t->isolate->jni ? bound_function(t, method) : 0;
+    int64_t function = t->isolate->library.jni ? bound_function(t, method) : 0;
     JniThread *env = function ? jni_thread(t) : NULL;
     if (!env) {
         exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "'%s'", describe_method(t, method));

@@ -19,7 +19,7 @@ static jint get_version(UNUSED JNIEnv *env)
 
 static jint get_java_vm(JNIEnv *env, JavaVM **vm)
 {
-    *vm = &((JniThread *)env)->thread->isolate->jni->functions;
+    *vm = &((JniThread *)env)->thread->isolate->library.jni->functions;
     return JNI_OK;
 }
 
@@ -150,21 +150,21 @@ static jint throw_new(JNIEnv *env, jclass mirror, const char *message)
 static jthrowable exception_occurred(JNIEnv *env)
 {
     JNI_ENTRY(t, env);
-    if (t->jni->is_dying)
+    if (t->library.jni->is_dying)
         return jni_local(t, isolate_root(t, ROOT_OUT_OF_MEMORY));
-    return jni_local(t, ref_decode(t, t->jni->exception));
+    return jni_local(t, ref_decode(t, t->library.jni->exception));
 }
 
 static jboolean exception_check(JNIEnv *env)
 {
     JNI_ENTRY(t, env);
-    return t->jni->is_dying || t->jni->exception;
+    return t->library.jni->is_dying || t->library.jni->exception;
 }
 
 static void exception_clear(JNIEnv *env)
 {
     JNI_ENTRY(t, env);
-    t->jni->exception = 0;
+    t->library.jni->exception = 0;
 }
 
 static void print_error(Thread *t, const char *text)
@@ -176,9 +176,9 @@ static void print_error(Thread *t, const char *text)
 static void exception_describe(JNIEnv *env)
 {
     JNI_ENTRY(t, env);
-    Handle throwable = handle_new(t, ref_decode(t, t->jni->exception));
-    t->jni->exception = 0;
-    if (!handle_get(throwable) || t->jni->is_dying)
+    Handle throwable = handle_new(t, ref_decode(t, t->library.jni->exception));
+    t->library.jni->exception = 0;
+    if (!handle_get(throwable) || t->library.jni->is_dying)
         return;
     const char *name = string_to_utf8(t, object_get_ref(t, t->object, known.thread_name), NULL);
     if (name)
@@ -199,7 +199,7 @@ static void fatal_error(JNIEnv *env, const char *message)
     }
     if (self->escape)
         _longjmp(*self->escape, 1);
-    JavaVM *vm = &self->thread->isolate->jni->functions;
+    JavaVM *vm = &self->thread->isolate->library.jni->functions;
     (*vm)->DetachCurrentThread(vm);
     pthread_exit(NULL);
 }

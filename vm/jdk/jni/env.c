@@ -25,8 +25,8 @@ static void fill_table(void)
 JniThread *jni_thread(Thread *t)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (t->jni)
-        return t->jni;
+    if (t->library.jni)
+        return t->library.jni;
     pthread_once(&once, fill_table);
     JniThread *env = calloc(1, sizeof *env);
     if (!env) {
@@ -35,7 +35,7 @@ JniThread *jni_thread(Thread *t)
     }
     env->functions = &table;
     env->thread = t;
-    return current = t->jni = env;
+    return current = t->library.jni = env;
 }
 
 JniThread *jni_current(void)
@@ -45,14 +45,14 @@ JniThread *jni_current(void)
 
 void library_release_thread(Thread *t)
 {
-    if (!t->jni)
+    if (!t->library.jni)
         return;
-    if (current == t->jni)
+    if (current == t->library.jni)
         current = NULL;
-    jni_free_references(t->jni->locals);
-    jni_free_references(t->jni->spares);
-    free(t->jni);
-    t->jni = NULL;
+    jni_free_references(t->library.jni->locals);
+    jni_free_references(t->library.jni->spares);
+    free(t->library.jni);
+    t->library.jni = NULL;
 }
 
 /* Native code cannot be unwound, so to it the death of its isolate is an exception that will not
@@ -70,7 +70,7 @@ static void set_exception_aside(JniThread *env)
 void *jni_copy_new(Thread *t, size_t size, jboolean *is_copy)
 {
     void *copy = exception_pending(t) ? NULL : malloc(size);
-    if (!copy || !ledger_overdraw(t->isolate->ledger, malloc_usable_size(copy))) {
+    if (!copy || !ledger_overdraw(t->isolate->resources.ledger, malloc_usable_size(copy))) {
         free(copy);
         exception_throw_out_of_memory(t, "copy for JNI");
         return NULL;
@@ -82,14 +82,15 @@ void *jni_copy_new(Thread *t, size_t size, jboolean *is_copy)
 
 void jni_copy_free(JNIEnv *env, const void *copy)
 {
-    ledger_refund(((JniThread *)env)->thread->isolate->ledger, malloc_usable_size((void *)copy));
+    ledger_refund(((JniThread *)env)->thread->isolate->resources.ledger,
+                  malloc_usable_size((void *)copy));
     free((void *)copy);
 }
 
 HandleScope jni_enter(JNIEnv *env)
 {
     JniThread *self = (JniThread *)env;
-    atomic_store_explicit(&self->thread->is_in_native_code, false, memory_order_relaxed);
+    atomic_store_explicit(&self->thread->library.is_in_native_code, false, memory_order_relaxed);
     if (!self->critical_depth)
         blocking_end(self->thread);
     set_exception_aside(self);
@@ -99,10 +100,10 @@ HandleScope jni_enter(JNIEnv *env)
 void jni_leave(const HandleScope *scope)
 {
     Thread *t = scope->thread;
-    set_exception_aside(t->jni);
+    set_exception_aside(t->library.jni);
     handle_scope_close(scope);
-    atomic_store_explicit(&t->is_in_native_code, true, memory_order_relaxed);
-    if (!t->jni->critical_depth)
+    atomic_store_explicit(&t->library.is_in_native_code, true, memory_order_relaxed);
+    if (!t->library.jni->critical_depth)
         blocking_begin(t);
 }
 
@@ -111,7 +112,7 @@ static void run_safely(JniThread *env, void (*run)(void *context), void *context
     jmp_buf escape;
     jmp_buf *outer = env->escape;
     env->escape = &escape;
-    atomic_store_explicit(&env->thread->is_in_native_code, true, memory_order_relaxed);
+    atomic_store_explicit(&env->thread->library.is_in_native_code, true, memory_order_relaxed);
     blocking_begin(env->thread);
     if (_setjmp(escape) == 0)
         run(context);

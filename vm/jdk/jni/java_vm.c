@@ -1,5 +1,6 @@
 /* The invocation interface. Each isolate is a JavaVM of its own. */
 #include "jdk/jni/env.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/resources/ledger.h"
 #include "runtime/threads/blocking.h"
@@ -21,7 +22,7 @@ bool jni_supports_version(jint version)
 static JniThread *current_in(const JavaVM *vm)
 {
     JniThread *env = jni_current();
-    return env && &env->thread->isolate->jni->functions == vm ? env : NULL;
+    return env && &env->thread->isolate->library.jni->functions == vm ? env : NULL;
 }
 
 static jint get_env(JavaVM *vm, void **result, jint version)
@@ -93,8 +94,8 @@ static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, b
     }
     pthread_once(&once, create_attachment_key);
     pthread_setspecific(attachment, vm);
-    *result = t->jni;
-    t->is_in_native_code = true;
+    *result = t->library.jni;
+    t->library.is_in_native_code = true;
     blocking_begin(t);
     return JNI_OK;
 }
@@ -139,14 +140,14 @@ static void release_vm(void *address, UNUSED size_t size)
 JniVm *jni_vm(Thread *t)
 {
     Isolate *isolate = t->isolate;
-    if (isolate->jni)
-        return isolate->jni;
+    if (isolate->library.jni)
+        return isolate->library.jni;
     JniVm *vm = malloc(sizeof *vm);
-    if (!vm || !ledger_add(isolate->ledger, vm, sizeof *vm, release_vm)) {
+    if (!vm || !ledger_add(isolate->resources.ledger, vm, sizeof *vm, release_vm)) {
         free(vm);
         exception_throw_out_of_memory(t, "JNI state");
         return NULL;
     }
     *vm = (JniVm){.functions = &functions, .lock = PTHREAD_MUTEX_INITIALIZER, .isolate = isolate};
-    return isolate->jni = vm;
+    return isolate->library.jni = vm;
 }

@@ -61,7 +61,7 @@ static void call_hook(void *context)
 /* Runs JNI_OnLoad or JNI_OnUnload, if the library has it. */
 static jint run_hook(Thread *t, void *handle, const char *name)
 {
-    Hook hook = {dlsym(handle, name), &t->isolate->jni->functions, JNI_VERSION_1_1};
+    Hook hook = {dlsym(handle, name), &t->isolate->library.jni->functions, JNI_VERSION_1_1};
     JniThread *env = hook.function ? jni_thread(t) : NULL;
     if (env)
         jni_run(env, &(JniRun){.run = call_hook}, &hook);
@@ -89,7 +89,7 @@ static void *open_library(Thread *t, const char *path)
         exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "%s: %s", path, library.error);
     else if (library.must_stay)
         vm->is_resident = true;
-    else if (!ledger_add(t->isolate->ledger, library.handle, 0, close_library))
+    else if (!ledger_add(t->isolate->resources.ledger, library.handle, 0, close_library))
         exception_throw_out_of_memory(t, "JNI state");
     return exception_pending(t) ? NULL : library.handle;
 }
@@ -120,7 +120,7 @@ static void unload(Thread *t, UNUSED Handle name, UNUSED bool is_built_in, bool 
         return;
     if (is_jni)
         run_hook(t, (void *)handle, "JNI_OnUnload");
-    if (ledger_remove(t->isolate->ledger, (void *)handle, close_library))
+    if (ledger_remove(t->isolate->resources.ledger, (void *)handle, close_library))
         SYSTEM_CALL_ONCE(t, dlclose((void *)handle));
 }
 

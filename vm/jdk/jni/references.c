@@ -37,15 +37,15 @@ void jni_free_references(JniRef *list)
 /* Local ones are the thread's working memory, since it keeps them to its end. */
 static JniRef *take_node(Thread *t, jobjectRefType kind)
 {
-    JniRef *node = t->jni->spares;
+    JniRef *node = t->library.jni->spares;
     if (kind == JNILocalRefType && node)
-        t->jni->spares = node->next;
+        t->library.jni->spares = node->next;
     else if (kind == JNILocalRefType)
         node = working_memory_calloc(t, 1, sizeof *node);
-    else if (!ledger_overdraw(t->isolate->ledger, sizeof *node))
+    else if (!ledger_overdraw(t->isolate->resources.ledger, sizeof *node))
         node = NULL;
     else if (!(node = malloc(sizeof *node)))
-        ledger_refund(t->isolate->ledger, sizeof *node);
+        ledger_refund(t->isolate->resources.ledger, sizeof *node);
     return node;
 }
 
@@ -53,7 +53,8 @@ static JniRef *new_node(Thread *t, const Object *object, jobjectRefType kind)
 {
     JniRef *node = take_node(t, kind);
     if (node)
-        *node = (JniRef){.object = ref_encode(t, object), .kind = kind, .frame = t->jni->frame};
+        *node =
+            (JniRef){.object = ref_encode(t, object), .kind = kind, .frame = t->library.jni->frame};
     else
         exception_throw_out_of_memory(t, "JNI reference");
     return node;
@@ -63,7 +64,7 @@ jobject jni_local(Thread *t, const Object *object)
 {
     JniRef *node = object && !exception_pending(t) ? new_node(t, object, JNILocalRefType) : NULL;
     if (node)
-        list_add(&t->jni->locals, node);
+        list_add(&t->library.jni->locals, node);
     return (jobject)node;
 }
 
@@ -91,22 +92,23 @@ static void visit_list(JniRef *list, void (*visit)(void *context, Ref *slot), vo
 void library_visit_native_roots(Isolate *isolate, void (*visit)(void *context, Ref *slot),
                                 void *context)
 {
-    if (!isolate->jni)
+    if (!isolate->library.jni)
         return;
-    visit_list(isolate->jni->globals, visit, context);
-    for (const Thread *t = isolate->threads; t; t = t->next) {
-        if (!t->jni)
+    visit_list(isolate->library.jni->globals, visit, context);
+    EACH_THREAD (t, isolate) {
+        if (!t->library.jni)
             continue;
-        visit_list(t->jni->locals, visit, context);
-        if (t->jni->exception)
-            visit(context, &t->jni->exception);
+        visit_list(t->library.jni->locals, visit, context);
+        if (t->library.jni->exception)
+            visit(context, &t->library.jni->exception);
     }
 }
 
 void library_sweep_native_weak(Isolate *isolate, Ref (*update)(void *context, Ref ref),
                                void *context)
 {
-    for (JniRef *node = isolate->jni ? isolate->jni->weaks : NULL; node; node = node->next)
+    for (JniRef *node = isolate->library.jni ? isolate->library.jni->weaks : NULL; node;
+         node = node->next)
         if (node->object)
             node->object = update(context, node->object);
 }
@@ -122,13 +124,13 @@ static void delete_local(JNIEnv *env, jobject reference)
     JNI_ENTRY(t, env);
     JniRef *node = (JniRef *)reference;
     if (node && node->kind == JNILocalRefType)
-        retire_local(t->jni, node);
+        retire_local(t->library.jni, node);
 }
 
 static jobject new_shared(JNIEnv *env, jobject reference, jobjectRefType kind)
 {
     JNI_ENTRY(t, env);
-    JniVm *vm = t->isolate->jni;
+    JniVm *vm = t->isolate->library.jni;
     const Object *object = jni_object(t, reference);
     JniRef *node = object ? new_node(t, object, kind) : NULL;
     if (node) {
@@ -155,10 +157,10 @@ static void delete_shared(JNIEnv *env, jobject reference)
     JniRef *node = (JniRef *)reference;
     if (!node || (node->kind != JNIGlobalRefType && node->kind != JNIWeakGlobalRefType))
         return;
-    pthread_mutex_lock(&t->isolate->jni->lock);
+    pthread_mutex_lock(&t->isolate->library.jni->lock);
     list_remove(node);
-    pthread_mutex_unlock(&t->isolate->jni->lock);
-    ledger_refund(t->isolate->ledger, sizeof *node);
+    pthread_mutex_unlock(&t->isolate->library.jni->lock);
+    ledger_refund(t->isolate->resources.ledger, sizeof *node);
     free(node);
 }
 
@@ -178,8 +180,8 @@ static jobject pop_frame(JNIEnv *env, jobject kept)
 {
     JNI_ENTRY(t, env);
     const Object *object = jni_object(t, kept);
-    if (t->jni->frame > 0)
-        jni_pop_frame(t->jni);
+    if (t->library.jni->frame > 0)
+        jni_pop_frame(t->library.jni);
     return jni_local(t, object);
 }
 

@@ -77,15 +77,15 @@ static Object *with_keepers(Thread *t, Object *sites, int32_t keeper_count)
 
 int32_t backtrace_max_depth(const Thread *t)
 {
-    int32_t depth = t->isolate->options.max_trace_depth;
+    int32_t depth = t->isolate->options->max_trace_depth;
     return depth ? depth : INT32_MAX;
 }
 
 void library_fill_in_stack_trace(Thread *t, Handle throwable)
 {
-    if (t->isolate->options.no_stack_traces)
+    if (t->isolate->options->no_stack_traces)
         return;
-    uint16_t hiding = t->isolate->options.show_hidden_frames ? 0 : METHOD_HIDDEN;
+    uint16_t hiding = t->isolate->options->show_hidden_frames ? 0 : METHOD_HIDDEN;
     FrameIterator start = frames_of(t);
     skip_own_frames(&start, object_class(handle_get(throwable)), "fillInStackTrace");
     skip_own_frames(&start, object_class(handle_get(throwable)), "<init>");
@@ -124,7 +124,7 @@ static void notice_direct_limit(Thread *t, const Class *thrown)
     skip_own_frames(&it, thrown, "fillInStackTrace");
     skip_own_frames(&it, thrown, "<init>");
     if (frames_next(&it) && strcmp(it.method->holder->name, "java/nio/Bits") == 0)
-        notice_met(t->isolate, t->isolate->options.is_direct_by_option ? MET_DIRECT : MET_NATIVE,
+        notice_met(t->isolate, t->isolate->options->is_direct_by_option ? MET_DIRECT : MET_NATIVE,
                    NULL);
 }
 
@@ -191,7 +191,7 @@ static void init_elements(Thread *t, Handle elements, Handle throwable)
 static Object *get_null_message(Thread *t, Handle self)
 {
     const Object *sites = sites_of(t, JDK_GET_REF(t, handle_get(self), "backtrace"));
-    if (t->isolate->options.plain_null_messages || !sites || array_length(sites) == 0)
+    if (t->isolate->options->plain_null_messages || !sites || array_length(sites) == 0)
         return NULL;
     Site top = ARRAY_DATA(sites, const Site)[0];
     const Method *method = site_method(top);

@@ -82,8 +82,9 @@ static Privileges find_domains(const Thread *t, Object *domains)
 {
     Privileges found = {0};
     const Object *previous = NULL;
-    uint32_t left =
-        t->excused_frames ? frames_mark(frames_of(t)).depth - t->excused_frames : UINT32_MAX;
+    uint32_t left = t->library.excused_frames
+                        ? frames_mark(frames_of(t)).depth - t->library.excused_frames
+                        : UINT32_MAX;
     for (FrameIterator it = frames_of(t); !found.is_privileged && frames_next(&it);) {
         if (!left--) {
             found.is_privileged = true;

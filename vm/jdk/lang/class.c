@@ -196,7 +196,7 @@ static size_t assertion_rule_fit(const AssertionRule *rule, const char *name)
 
 static bool desired_assertion_status(Thread *t, Handle mirror)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     const Class *cls = class_of(mirror);
     if (!cls->file)
         return false;

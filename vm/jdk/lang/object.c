@@ -3,6 +3,7 @@
 #include "jdk/native.h"
 #include "os/clock.h"
 #include "runtime/describe.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/threads.h"
@@ -62,7 +63,8 @@ static void wait_on(Thread *t, Handle self, int64_t millis)
     if (monitor_is_held(t, handle_get(self)) && throw_if_interrupted(t))
         return;
     int64_t deadline = millis ? clock_after(millis, NS_PER_MS) : NO_DEADLINE;
-    if (monitor_wait(t, handle_get(self), deadline) && threads_deliver_stop(t) && !t->was_notified)
+    if (monitor_wait(t, handle_get(self), deadline) && threads_deliver_stop(t) &&
+        !t->wait.was_notified)
         throw_if_interrupted(t);
 }
 

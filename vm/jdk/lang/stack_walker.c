@@ -53,7 +53,7 @@ static void store_frame(Thread *t, const FrameIterator *it, int64_t mode, Handle
 static int32_t fill_batch(Thread *t, FrameIterator *it, int64_t mode, int32_t count, int32_t start,
                           Handle frames)
 {
-    bool shows_hidden = t->isolate->options.show_hidden_frames ||
+    bool shows_hidden = t->isolate->options->show_hidden_frames ||
                         (mode & (MODE_SHOW_HIDDEN | MODE_CALLER_CLASS)) == MODE_SHOW_HIDDEN;
     if (array_length(handle_get(frames)) - start < count)
         exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "not enough space in buffers");

@@ -64,7 +64,7 @@ static Object *map_library_name(Thread *t, Handle name)
 /* A CPU quota lowers the count, as a container's does for java, so that pools are sized to it. */
 static int32_t available_processors(Thread *t)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     if (options->processors)
         return (int32_t)options->processors;
     int64_t count = allowance_processors();
@@ -93,7 +93,7 @@ static int64_t max_memory(Thread *t)
 
 static void collect(Thread *t)
 {
-    if (!t->isolate->options.no_explicit_collections)
+    if (!t->isolate->options->no_explicit_collections)
         heap_collect(t);
 }
 
@@ -125,7 +125,7 @@ static int64_t nano_time_adjustment(UNUSED Thread *t, int64_t offset_seconds)
 
 static Object *runtime_arguments(Thread *t)
 {
-    AtollStrings arguments = t->isolate->options.arguments;
+    AtollStrings arguments = t->isolate->options->arguments;
     Handle array = build_array(t, known.string, (int64_t)arguments.count);
     for (size_t i = 0; i < arguments.count && !exception_pending(t); i++)
         build_element(t, array, i, string_new(t, arguments.items[i]));

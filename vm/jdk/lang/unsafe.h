@@ -34,7 +34,7 @@ void unsafe_throw_outside_object(Thread *t, int64_t offset, size_t size);
  * InternalError. */
 static inline bool unsafe_check_native(Thread *t, uintptr_t address, size_t size, UnsafeUse use)
 {
-    return native_memory_holds(&t->isolate->native_memory, address, size) ||
+    return native_memory_holds(&t->isolate->resources.native_memory, address, size) ||
            unsafe_check_foreign(t, address, size, use);
 }
 

@@ -15,7 +15,7 @@ static bool is_in_image(uintptr_t address, size_t size)
 /* A native library may hand out any address, so an isolate that has loaded one is not checked. */
 bool unsafe_check_foreign(Thread *t, uintptr_t address, size_t size, UnsafeUse use)
 {
-    if (!size || (t->isolate->jni && address >= NULL_PAGE_BYTES) ||
+    if (!size || (t->isolate->library.jni && address >= NULL_PAGE_BYTES) ||
         (use != UNSAFE_REFERENCE && mappings_allow(t, address, size, use == UNSAFE_WRITE)) ||
         (use == UNSAFE_READ && is_in_image(address, size)))
         return true;

@@ -134,7 +134,8 @@ static bool close_scope(Thread *t, UNUSED Handle self, Handle scope, UNUSED Hand
 {
     bool is_free = true;
     safepoint_begin(t);
-    for (const Thread *other = t->isolate->threads; other && is_free; other = other->next)
+    for (const Thread *other = t->isolate->threads.first; other && is_free;
+         other = other->listing.next)
         is_free = other == t || !is_accessing(other, ref_encode(t, handle_get(scope)));
     safepoint_end(t);
     return is_free;

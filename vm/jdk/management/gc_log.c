@@ -14,6 +14,7 @@
 #include "jdk/core/reports.h"
 #include "jdk/io/path.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/threads.h"
 
@@ -49,7 +50,7 @@ static void name_file(const Thread *t, Sink *sink)
     for (const char *next = sink->log->file; *next && length < sizeof sink->path; next++) {
         char part[32] = {*next};
         if (next[0] == '%' && next[1] == 'p')
-            snprintf(part, sizeof part, "%d", t->isolate->pid.number);
+            snprintf(part, sizeof part, "%d", t->isolate->resources.pid.number);
         else if (next[0] == '%' && next[1] == 't')
             format_time(part, sizeof part, "%Y-%m-%d_%H-%M-%S", clock_read(CLOCK_REALTIME));
         next += next[0] == '%' && (next[1] == 'p' || next[1] == 't');
@@ -132,7 +133,7 @@ static int decorate(const Thread *t, Decorator decorator, int64_t at, char *text
     case DECORATOR_PID:
     case DECORATOR_TID:
         return snprintf(text, size, "[%d]",
-                        decorator == DECORATOR_PID ? t->isolate->pid.number : gettid());
+                        decorator == DECORATOR_PID ? t->isolate->resources.pid.number : gettid());
     default:
         return snprintf(text, size, decorator == DECORATOR_LEVEL ? "[info]" : "[gc]");
     }
@@ -194,11 +195,11 @@ static void run_writer(Thread *t, intptr_t argument)
 
 void gc_log_start(Thread *t)
 {
-    const Options *options = &t->isolate->options;
+    const Options *options = t->isolate->options;
     if (!options->gc_log_count)
         return;
     size_t size = sizeof(Writer) + options->gc_log_count * sizeof(Sink);
-    Writer *writer = ledger_malloc(t->isolate->ledger, size);
+    Writer *writer = ledger_malloc(t->isolate->resources.ledger, size);
     if (writer) {
         writer->queue.added = writer->queue.taken = writer->queue.serial = 0;
         writer->queue.reader = NULL;

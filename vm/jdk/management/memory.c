@@ -114,8 +114,8 @@ Object *pool_usage(Thread *t, Bean pool, Generations used)
         return new_usage(t, used.young_bytes, now.young_committed_bytes, 0);
     if (pool == OLD_POOL)
         return new_usage(t, used.old_bytes, 0, now.max_bytes);
-    return new_usage(t, t->isolate->metaspace_bytes, 0,
-                     t->isolate->options.spec.limits.metaspace_bytes);
+    return new_usage(t, t->isolate->classes.metaspace_bytes, 0,
+                     t->isolate->options->spec.limits.metaspace_bytes);
 }
 
 static Object *get_total_usage(Thread *t, UNUSED Handle self, bool of_heap)
@@ -220,12 +220,12 @@ static Object *get_last_info(Thread *t, Handle builder, Handle collector)
 
 static bool is_verbose(Thread *t)
 {
-    return t->isolate->options.verbose_gc;
+    return t->isolate->library.verbose_gc;
 }
 
 static void set_verbose(Thread *t, UNUSED Handle self, bool verbose)
 {
-    t->isolate->options.verbose_gc = verbose;
+    t->isolate->library.verbose_gc = verbose;
 }
 
 static const Native memory_natives[] = {

@@ -2,6 +2,7 @@
 #include "jdk/management/memory.h"
 #include "jdk/native.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/threads.h"
@@ -102,11 +103,11 @@ static void run_notifier(Thread *t, intptr_t since)
 
 static void wake_notifier(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->lock);
-    for (Thread *thread = isolate->threads; thread; thread = thread->next)
-        if (thread->body == run_notifier)
+    pthread_mutex_lock(&isolate->threads.lock);
+    EACH_THREAD (thread, isolate)
+        if (thread->carrier.body == run_notifier)
             thread_wake(thread);
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->threads.lock);
 }
 
 static void enable_notifications(Thread *t, Handle self)

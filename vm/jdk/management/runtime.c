@@ -41,29 +41,29 @@ static void count_record(void *count, UNUSED const AtollClassRecord *record)
 
 static int64_t total_classes(Thread *t)
 {
-    int64_t count = (int64_t)t->isolate->classes_loaded;
+    int64_t count = (int64_t)t->isolate->classes.loaded;
     atoll_isolate_template_classes(t->isolate, count_record, &count);
     return count;
 }
 
 static int64_t unloaded_classes(Thread *t)
 {
-    return (int64_t)t->isolate->classes_unloaded;
+    return (int64_t)t->isolate->classes.unloaded;
 }
 
 static bool is_verbose_class(Thread *t)
 {
-    return t->isolate->options.verbose_class;
+    return t->isolate->classes.is_verbose;
 }
 
 static void set_verbose_class(Thread *t, bool verbose)
 {
-    t->isolate->options.verbose_class = verbose;
+    t->isolate->classes.is_verbose = verbose;
 }
 
 static int32_t process_id(Thread *t)
 {
-    return t->isolate->pid.number;
+    return t->isolate->resources.pid.number;
 }
 
 static Object *vm_arguments(Thread *t)
@@ -124,7 +124,7 @@ static bool count_flag(void *count, UNUSED const Flag *flag, UNUSED const char *
 static int32_t flag_count(Thread *t)
 {
     int32_t count = 0;
-    flags_visit(&t->isolate->options, count_flag, &count);
+    flags_visit(t->isolate->options, count_flag, &count);
     return count;
 }
 
@@ -168,7 +168,7 @@ static int32_t get_flags(Thread *t, Handle names, Handle result, int32_t capacit
     const char *wanted =
         handle_get(names) ? string_to_utf8(t, array_get(t, handle_get(names), 0), NULL) : NULL;
     FlagQuery query = {t, wanted, result, 0, capacity};
-    flags_visit(&t->isolate->options, add_flag, &query);
+    flags_visit(t->isolate->options, add_flag, &query);
     return query.count;
 }
 

@@ -2,6 +2,7 @@
 
 #include "classes/array_class.h"
 #include "jdk/lang/build.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
@@ -34,25 +35,25 @@ Object *synchronizer_owner(const Thread *t, const Object *object)
 
 static Object *awaited_object(const Thread *waiter)
 {
-    if (waiter->wait_kind == WAIT_MONITOR || waiter->wait_kind == WAIT_NOTIFY)
-        return waiter->wait_object;
-    if (waiter->wait_kind == WAIT_PARK)
+    if (waiter->wait.kind == WAIT_MONITOR || waiter->wait.kind == WAIT_NOTIFY)
+        return waiter->wait.object;
+    if (waiter->wait.kind == WAIT_PARK)
         return object_get_ref(waiter, waiter->object, known.thread_blocker);
     return NULL;
 }
 
 static bool holds(const Thread *thread, const Object *object)
 {
-    bool has_let_go = thread->wait_kind != WAIT_PARK && awaited_object(thread) == object;
+    bool has_let_go = thread->wait.kind != WAIT_PARK && awaited_object(thread) == object;
     return !has_let_go && monitor_is_held(thread, object);
 }
 
 Object *snapshot_owner(const Thread *waiter)
 {
     const Object *awaited = awaited_object(waiter);
-    if (!awaited || waiter->wait_kind == WAIT_PARK)
+    if (!awaited || waiter->wait.kind == WAIT_PARK)
         return synchronizer_owner(waiter, awaited);
-    for (const Thread *other = waiter->isolate->threads; other; other = other->next)
+    EACH_THREAD (other, waiter->isolate)
         if (other->object && holds(other, awaited))
             return other->object;
     return NULL;
@@ -60,12 +61,12 @@ Object *snapshot_owner(const Thread *waiter)
 
 static void record_locks(Recorder *r, const Thread *thread, ThreadSample *sample)
 {
-    uint32_t end = thread->lock_count;
+    uint32_t end = thread->stack.lock_count;
     int32_t depth = 0;
     for (FrameIterator it = frames_of(thread); depth < r->max_depth && frames_next(&it);) {
         uint32_t start = frames_lock_count(&it);
         for (uint32_t i = start; i < end; i++) {
-            const Object *object = ref_decode(thread, thread->locks[i].object);
+            const Object *object = ref_decode(thread, thread->stack.locks[i].object);
             if (holds(thread, object)) {
                 record_object(r, object, depth);
                 sample->lock_count++;
@@ -106,11 +107,11 @@ static ThreadSample record_thread(Recorder *r, const Object *object)
     if (!thread)
         return sample;
     FrameIterator top = frames_of(thread);
-    sample.is_suspended = thread->attention & ATTENTION_SUSPEND;
-    sample.is_in_native = thread != r->thread && thread->wait_kind == WAIT_NONE &&
+    sample.is_suspended = thread->carrier.attention & ATTENTION_SUSPEND;
+    sample.is_in_native = thread != r->thread && thread->wait.kind == WAIT_NONE &&
                           frames_next(&top) && (top.method->flags & ACC_NATIVE);
-    sample.blocked = thread->blocked;
-    sample.waited = thread->waited;
+    sample.blocked = thread->wait.blocked;
+    sample.waited = thread->wait.waited;
     stall_end(&sample.blocked);
     stall_end(&sample.waited);
     record_locks(r, thread, &sample);

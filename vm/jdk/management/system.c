@@ -103,17 +103,18 @@ static double load_since_last(Thread *t, int32_t which, CpuTimes now)
     Isolate *isolate = t->isolate;
     size_t size = (configured_cpus() - ISOLATE_TIMES) * sizeof(CpuTimes);
     double load = -1;
-    pthread_mutex_lock(&isolate->lock);
-    if (!isolate->cpu_times && (isolate->cpu_times = ledger_malloc(isolate->ledger, size)))
-        memset(isolate->cpu_times, 0, size);
-    if (isolate->cpu_times && now.total) {
-        CpuTimes *last = &isolate->cpu_times[which - ISOLATE_TIMES];
+    pthread_mutex_lock(&isolate->library.lock);
+    if (!isolate->library.cpu_times &&
+        (isolate->library.cpu_times = ledger_malloc(isolate->resources.ledger, size)))
+        memset(isolate->library.cpu_times, 0, size);
+    if (isolate->library.cpu_times && now.total) {
+        CpuTimes *last = &isolate->library.cpu_times[which - ISOLATE_TIMES];
         int64_t elapsed = now.total - last->total;
         load = elapsed > 0 ? (double)(now.busy - last->busy) / (double)elapsed : 0;
         load = load < 0 ? 0 : load > 1 ? 1 : load;
         *last = now;
     }
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->library.lock);
     return load;
 }
 

@@ -4,6 +4,7 @@
 #include "jdk/lang/build.h"
 #include "jdk/management/snapshot.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 #include "runtime/threads/safepoint.h"
 
 #include <string.h>
@@ -87,7 +88,7 @@ static Object *synchronizers_of(Thread *t, Handle held, Handle thread)
 
 static int64_t stall_ms(const Thread *t, Stall stall)
 {
-    return t->isolate->options.times_contention ? stall.past_ns / NS_PER_MS : NOT_MEASURED;
+    return t->isolate->library.times_contention ? stall.past_ns / NS_PER_MS : NOT_MEASURED;
 }
 
 static Object *new_thread_info(Thread *t, const Snapshot *snapshot, const ThreadSample *sample,
@@ -157,8 +158,8 @@ static void find_waits(Thread *t, Handle threads, bool with_synchronizers, int32
     const Object *all = handle_get(threads);
     for (int32_t i = 0; i < array_length(all); i++) {
         const Thread *waiter = threads_find(t->isolate, array_get(t, all, i));
-        bool is_stuck = waiter && (waiter->wait_kind == WAIT_MONITOR ||
-                                   (with_synchronizers && waiter->wait_kind == WAIT_PARK));
+        bool is_stuck = waiter && (waiter->wait.kind == WAIT_MONITOR ||
+                                   (with_synchronizers && waiter->wait.kind == WAIT_PARK));
         const Object *owner = is_stuck ? snapshot_owner(waiter) : NULL;
         waits_for[i] = -1;
         for (int32_t j = 0; owner && j < array_length(all); j++)
@@ -212,7 +213,8 @@ static int64_t user_time(const Thread *thread)
 {
     enum { CLOCK_KIND_MASK = 3, CLOCK_KIND_USER = 1 };
     clockid_t clock = 0;
-    if (!thread->has_os_thread || pthread_getcpuclockid(thread->os_thread, &clock) != 0)
+    if (!thread->carrier.has_os_thread ||
+        pthread_getcpuclockid(thread->carrier.os_thread, &clock) != 0)
         return 0;
     return clock_read((clock & ~CLOCK_KIND_MASK) | CLOCK_KIND_USER);
 }
@@ -223,10 +225,10 @@ static int64_t measure_object(Thread *t, const Object *object, Measure *measure)
 {
     if (!object)
         return NOT_MEASURED;
-    pthread_mutex_lock(&t->isolate->lock);
+    pthread_mutex_lock(&t->isolate->threads.lock);
     const Thread *thread = threads_find(t->isolate, object);
     int64_t value = thread ? measure(thread) : 0;
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_unlock(&t->isolate->threads.lock);
     return value;
 }
 
@@ -270,8 +272,10 @@ static void get_user_times(Thread *t, Handle ids, Handle values)
 /* Another thread's buffer cannot be read while that runs, so all of it counts. */
 static int64_t allocated_bytes(const Thread *thread)
 {
-    bool is_own = thread->has_os_thread && pthread_equal(thread->os_thread, pthread_self());
-    return (int64_t)thread->allocated_bytes - (is_own ? thread->alloc_end - thread->alloc_top : 0);
+    bool is_own =
+        thread->carrier.has_os_thread && pthread_equal(thread->carrier.os_thread, pthread_self());
+    return (int64_t)thread->carrier.allocated_bytes -
+           (is_own ? thread->carrier.alloc_end - thread->carrier.alloc_top : 0);
 }
 
 static int64_t get_allocation(Thread *t, int64_t id)
@@ -286,11 +290,11 @@ static void get_allocations(Thread *t, Handle ids, Handle values)
 
 static int64_t get_total_allocation(Thread *t)
 {
-    pthread_mutex_lock(&t->isolate->lock);
-    uint64_t total = t->isolate->ended_allocated_bytes;
-    for (const Thread *thread = t->isolate->threads; thread; thread = thread->next)
-        total += thread->allocated_bytes;
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_lock(&t->isolate->threads.lock);
+    uint64_t total = t->isolate->threads.ended_allocated_bytes;
+    EACH_THREAD (thread, t->isolate)
+        total += thread->carrier.allocated_bytes;
+    pthread_mutex_unlock(&t->isolate->threads.lock);
     return (int64_t)total;
 }
 
@@ -340,30 +344,30 @@ static int64_t get_started_count(Thread *t)
 /* A thread that has terminated may still be on the isolate's list. */
 static void reset_peak_count(Thread *t)
 {
-    pthread_mutex_lock(&t->isolate->lock);
-    t->isolate->peak_thread_count = 0;
-    for (const Thread *thread = t->isolate->threads; thread; thread = thread->next)
-        t->isolate->peak_thread_count += thread->object != NULL;
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_lock(&t->isolate->threads.lock);
+    t->isolate->threads.peak_count = 0;
+    EACH_THREAD (thread, t->isolate)
+        t->isolate->threads.peak_count += thread->object != NULL;
+    pthread_mutex_unlock(&t->isolate->threads.lock);
 }
 
 static bool times_contention(Thread *t)
 {
-    return t->isolate->options.times_contention;
+    return t->isolate->library.times_contention;
 }
 
 static void set_times_contention(Thread *t, bool enabled)
 {
-    t->isolate->options.times_contention = enabled;
+    t->isolate->library.times_contention = enabled;
 }
 
 /* The class library only ever resets all threads. */
 static void reset_contention_times(Thread *t)
 {
     safepoint_begin(t);
-    for (Thread *thread = t->isolate->threads; thread; thread = thread->next) {
-        stall_forget_time(&thread->blocked);
-        stall_forget_time(&thread->waited);
+    EACH_THREAD (thread, t->isolate) {
+        stall_forget_time(&thread->wait.blocked);
+        stall_forget_time(&thread->wait.waited);
     }
     safepoint_end(t);
 }

@@ -115,7 +115,7 @@ Object *library_link_known_site(Thread *t, const Class *from, unsigned index, un
     const uint8_t *specifier = file->bootstrap_methods[ref.owner];
     Constant handle = file->constants[read_u16(specifier)];
     const Bootstrap *bootstrap = find_bootstrap(file, handle);
-    if (!bootstrap || leaves_all_to_library(&t->isolate->options))
+    if (!bootstrap || leaves_all_to_library(t->isolate->options))
         return NULL;
 
     HANDLE_SCOPE(t);

@@ -194,7 +194,7 @@ static void call_member(Builder *b, Call *call, Node *member, bool selects)
     Node *id = follow(b, member, known.member_name_target, 'J');
     const Method *method = node_is_constant(id) ? method_by_id((uint64_t)id->value) : NULL;
     if (!method) {
-        builder_node_with(b, IR_STORE_THREAD, TYPE_VOID, id, offsetof(Thread, call_target));
+        builder_node_with(b, IR_STORE_THREAD, TYPE_VOID, id, offsetof(Thread, tiering.call_target));
         if (selects)
             check_receiver(b, call);
         Node *node = builder_call_node(b, IR_CALL_RUNTIME, call->type, call->arguments);

@@ -177,7 +177,7 @@ static void build_locking(Builder *b, const Instruction *at)
     unsigned flags = b->a->data->method->flags;
     bool is_synchronized = flags & ACC_SYNCHRONIZED;
     Node *count =
-        builder_node_with(b, IR_LOAD_THREAD, TYPE_INT, NULL, offsetof(Thread, lock_count));
+        builder_node_with(b, IR_LOAD_THREAD, TYPE_INT, NULL, offsetof(Thread, stack.lock_count));
     if (at->operation == DO_begin_locking) {
         Node *object = !is_synchronized     ? NULL
                        : flags & ACC_STATIC ? builder_mirror(b, current_class(b))

@@ -120,7 +120,7 @@ static void test_storable(Emitter *e, Register value, Register array)
 Flags emit_test(Emitter *e, Test test)
 {
     if (test.condition == IF_FACT && !test.right->value) {
-        asm_op(&e->as, X_ALU_CONSTANT_8, ALU_SUB, IN_THREAD(stress_left));
+        asm_op(&e->as, X_ALU_CONSTANT_8, ALU_SUB, IN_THREAD(tiering.stress_left));
         asm_bytes(&e->as, 1, 1);
         return CC_AE;
     }

@@ -84,16 +84,16 @@ const Method *compiled_expose_frames(Thread *t, uintptr_t pc, uintptr_t stack_po
                                      bool is_calling)
 {
     enum { RET = 0xc3 };
-    const Compiled *code = code_at(t->isolate->domain, pc);
+    const Compiled *code = code_at(t->isolate->tiering.domain, pc);
     const uint8_t *next = (const uint8_t *)pc;
     FramePc *words = (FramePc *)stack_pointer;
     if (!code)
         return NULL;
     if (is_calling && *next == MARKER_OPCODE) {
-        t->frame->compiled = words - 1;
+        t->stack.frame->compiled = words - 1;
         return NULL;
     }
     bool has_frame = next != code->entry && *next != RET;
-    t->frame->compiled = words + (has_frame ? code->frame_words : 0);
+    t->stack.frame->compiled = words + (has_frame ? code->frame_words : 0);
     return code->data->method;
 }

@@ -45,7 +45,7 @@ static void emit_allocation(Emitter *e, const Node *node)
     const Class *cls = node->target;
     Register length = node->inputs.count ? emitter_use(e, node_input(node, 0)) : NO_REGISTER;
     SlowPath path = slow_path(e);
-    asm_op(as, X_LOAD | X_WIDE, RAX, IN_THREAD(alloc_top));
+    asm_op(as, X_LOAD | X_WIDE, RAX, IN_THREAD(carrier.alloc_top));
     if (length == NO_REGISTER) {
         asm_op(as, X_LEA | X_WIDE, R11, at(RAX, cls->instance_size));
     } else {
@@ -53,9 +53,9 @@ static void emit_allocation(Emitter *e, const Node *node)
                indexed(RAX, length, cls->element_shift, ARRAY_DATA_OFFSET + OBJECT_ALIGNMENT - 1));
         asm_alu_constant(as, ALU_AND, X_WIDE, in_register(R11), -OBJECT_ALIGNMENT);
     }
-    asm_alu(as, ALU_CMP, X_WIDE, R11, IN_THREAD(alloc_end));
+    asm_alu(as, ALU_CMP, X_WIDE, R11, IN_THREAD(carrier.alloc_end));
     asm_jump(as, CC_A, path.start);
-    asm_op(as, X_STORE | X_WIDE, R11, IN_THREAD(alloc_top));
+    asm_op(as, X_STORE | X_WIDE, R11, IN_THREAD(carrier.alloc_top));
     asm_op(as, X_STORE_CONSTANT, 0, at(RAX, offsetof(Object, class_id)));
     asm_bytes(as, cls->id, 4);
     if (length != NO_REGISTER)
@@ -76,9 +76,9 @@ static void emit_allocation(Emitter *e, const Node *node)
 static void find_locks_end(Emitter *e, Register to)
 {
     _Static_assert(sizeof(HeldLock) == 8, "see below");
-    asm_op(&e->as, X_LOAD, to, IN_THREAD(lock_count));
+    asm_op(&e->as, X_LOAD, to, IN_THREAD(stack.lock_count));
     asm_shift(&e->as, SHIFT_SHL, X_WIDE, to, 3);
-    asm_alu(&e->as, ALU_ADD, X_WIDE, to, IN_THREAD(locks));
+    asm_alu(&e->as, ALU_ADD, X_WIDE, to, IN_THREAD(stack.locks));
 }
 
 /* Flips the lock bit of a header that does not have the bits in absent. */
@@ -100,15 +100,15 @@ static void emit_lock(Emitter *e, const Node *node)
     Assembler *as = &e->as;
     Register object = emitter_use(e, node_input(node, 0));
     SlowPath path = slow_path(e);
-    asm_op(as, X_LOAD, RAX, IN_THREAD(lock_count));
-    asm_alu(as, ALU_CMP, 0, RAX, IN_THREAD(lock_capacity));
+    asm_op(as, X_LOAD, RAX, IN_THREAD(stack.lock_count));
+    asm_alu(as, ALU_CMP, 0, RAX, IN_THREAD(stack.lock_capacity));
     asm_jump(as, CC_E, path.start);
     flip_lock(e, object, MARK_LOCKED, path.start);
     find_locks_end(e, RAX);
     asm_op(as, X_STORE, object, at(RAX, offsetof(HeldLock, object)));
     asm_op(as, X_STORE_CONSTANT, 0, at(RAX, offsetof(HeldLock, is_first)));
     asm_bytes(as, true, 4);
-    asm_alu_constant(as, ALU_ADD, 0, IN_THREAD(lock_count), 1);
+    asm_alu_constant(as, ALU_ADD, 0, IN_THREAD(stack.lock_count), 1);
 
     begin_slow(e, path);
     asm_move(as, in_register(R11), in_register(object));
@@ -129,7 +129,7 @@ static void emit_unlock(Emitter *e)
     asm_jump(as, CC_E, released);
     flip_lock(e, object, MARK_CONTENDED, path.start);
     asm_bind(as, released);
-    asm_alu_constant(as, ALU_SUB, 0, IN_THREAD(lock_count), 1);
+    asm_alu_constant(as, ALU_SUB, 0, IN_THREAD(stack.lock_count), 1);
 
     begin_slow(e, path);
     emitter_call_helper(e, HELPER_unlock);
@@ -141,10 +141,10 @@ static void emit_poll(Emitter *e, bool checks_stack)
     Assembler *as = &e->as;
     SlowPath path = slow_path(e);
     if (checks_stack) {
-        asm_alu(as, ALU_CMP, X_WIDE, RSP, IN_THREAD(c_stack_limit));
+        asm_alu(as, ALU_CMP, X_WIDE, RSP, IN_THREAD(carrier.c_stack_limit));
         asm_jump(as, CC_B, path.start);
     }
-    asm_alu_constant(as, ALU_CMP, 0, IN_THREAD(attention), 0);
+    asm_alu_constant(as, ALU_CMP, 0, IN_THREAD(carrier.attention), 0);
     asm_jump(as, CC_NE, path.start);
 
     begin_slow(e, path);
@@ -168,7 +168,7 @@ static void emit_selection(Emitter *e, const Node *node)
     bool is_virtual = node->operation == IR_CALL_VIRTUAL;
     SlowPath path = slow_path(e);
     asm_op(as, X_LOAD, RAX, in_heap(argument_register(0), offsetof(Object, class_id)));
-    asm_op(as, X_LOAD | X_WIDE, R11, IN_THREAD(class_data));
+    asm_op(as, X_LOAD | X_WIDE, R11, IN_THREAD(tiering.class_data));
     load_or_miss(e, R11, indexed(R11, RAX, 3, 0), path.start);
     if (is_virtual) {
         load_or_miss(e, RAX,

@@ -75,14 +75,14 @@ static int64_t used_bytes(void)
 
 static int64_t size_of(const Isolate *isolate)
 {
-    return isolate->account.bytes + (int64_t)isolate->metaspace_bytes;
+    return isolate->resources.account.bytes + (int64_t)isolate->classes.metaspace_bytes;
 }
 
 /* Under the lock. One that stands still only because it is refused does not become steady, or it
  * would go on to take what is kept for the others. */
 static void follow(Isolate *isolate, bool is_near)
 {
-    BudgetAccount *account = &isolate->account;
+    BudgetAccount *account = &isolate->resources.account;
     int64_t now = clock_now();
     if (!is_near)
         account->was_refused = false;
@@ -96,7 +96,7 @@ static void follow(Isolate *isolate, bool is_near)
         int64_t change = (int64_t)((double)(size_of(isolate) - account->settled_bytes) * share);
         account->settled_bytes += account->was_refused ? MIN(change, 0) : change;
     } else {
-        LIST_INSERT_HEAD(&budget.listed, isolate, account.link);
+        LIST_INSERT_HEAD(&budget.listed, isolate, resources.account.link);
         account->is_listed = true;
         account->listed_at = now;
     }
@@ -118,17 +118,18 @@ static int64_t threshold_for(const Isolate *isolate, int64_t size)
 {
     int64_t largest = size;
     for (const Isolate *other = LIST_FIRST(&budget.listed); other;
-         other = LIST_NEXT(other, account.link))
+         other = LIST_NEXT(other, resources.account.link))
         largest = MAX(largest, size_of(other));
     double smallness = 1 - (double)size / (double)largest;
-    return is_growing(&isolate->account, size) ? mark(GROWING_FROM + GROWING_BAND * smallness)
-                                               : mark(STEADY_FROM + STEADY_BAND * smallness);
+    return is_growing(&isolate->resources.account, size)
+               ? mark(GROWING_FROM + GROWING_BAND * smallness)
+               : mark(STEADY_FROM + STEADY_BAND * smallness);
 }
 
 static bool decide(Isolate *isolate, size_t bytes, bool is_needed)
 {
     int64_t size = size_of(isolate) + (int64_t)bytes;
-    if (!budget.limit || isolate->is_template || size <= NEVER_REFUSED_BYTES)
+    if (!budget.limit || isolate_is_template(isolate) || size <= NEVER_REFUSED_BYTES)
         return true;
     int64_t used = used_bytes() + (int64_t)bytes;
     /* They come last, but many of them together could still have the process killed. */
@@ -153,13 +154,13 @@ bool budget_permits(Isolate *isolate, size_t bytes)
 
 void budget_take_anyway(Isolate *isolate, size_t bytes)
 {
-    isolate->account.bytes += (int64_t)bytes;
+    isolate->resources.account.bytes += (int64_t)bytes;
     budget.taken += (int64_t)bytes;
 }
 
 void budget_give_back(Isolate *isolate, size_t bytes)
 {
-    isolate->account.bytes -= (int64_t)bytes;
+    isolate->resources.account.bytes -= (int64_t)bytes;
     budget.taken -= (int64_t)bytes;
 }
 
@@ -184,16 +185,16 @@ bool budget_take_spare(Isolate *isolate, size_t bytes)
 void budget_close(Isolate *isolate)
 {
     pthread_mutex_lock(&budget.lock);
-    if (isolate->account.is_listed)
-        LIST_REMOVE(isolate, account.link);
-    isolate->account.is_listed = false;
+    if (isolate->resources.account.is_listed)
+        LIST_REMOVE(isolate, resources.account.link);
+    isolate->resources.account.is_listed = false;
     pthread_mutex_unlock(&budget.lock);
-    budget_give_back(isolate, (size_t)isolate->account.bytes);
+    budget_give_back(isolate, (size_t)isolate->resources.account.bytes);
 }
 
 void budget_report_refusal(Isolate *isolate)
 {
-    isolate->account.was_refused = true;
+    isolate->resources.account.was_refused = true;
     budget.refusals++;
     notice_met(isolate, MET_SERVER_MEMORY, NULL);
 }
@@ -231,12 +232,13 @@ Isolate *budget_largest(bool (*accepts)(const Isolate *isolate, void *context), 
 {
     Isolate *largest = NULL;
     pthread_mutex_lock(&budget.lock);
-    for (Isolate *each = LIST_FIRST(&budget.listed); each; each = LIST_NEXT(each, account.link)) {
+    for (Isolate *each = LIST_FIRST(&budget.listed); each;
+         each = LIST_NEXT(each, resources.account.link)) {
         if ((!largest || size_of(each) > size_of(largest)) && accepts(each, context))
             largest = each;
     }
     if (largest)
-        largest->owners++;
+        largest->life.owners++;
     pthread_mutex_unlock(&budget.lock);
     return largest;
 }

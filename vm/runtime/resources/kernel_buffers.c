@@ -46,11 +46,12 @@ static bool record(KernelBuffers *buffers, int fd, uint8_t pages)
     return has_room;
 }
 
-bool kernel_buffers_charge(KernelBuffers *buffers, Isolate *isolate, int fd)
+bool kernel_buffers_charge(Isolate *isolate, int fd)
 {
-    if (fd < FIRST_COUNTED || isolate->options.spec.foreground)
+    KernelBuffers *buffers = &isolate->resources.kernel_buffers;
+    if (fd < FIRST_COUNTED || isolate_is_foreground(isolate))
         return true;
-    kernel_buffers_refund(buffers, isolate, fd);
+    kernel_buffers_refund(isolate, fd);
     uint8_t pages = pages_of(fd);
     if (!pages)
         return true;
@@ -64,8 +65,9 @@ bool kernel_buffers_charge(KernelBuffers *buffers, Isolate *isolate, int fd)
     return false;
 }
 
-void kernel_buffers_refund(KernelBuffers *buffers, Isolate *isolate, int fd)
+void kernel_buffers_refund(Isolate *isolate, int fd)
 {
+    KernelBuffers *buffers = &isolate->resources.kernel_buffers;
     if (fd < FIRST_COUNTED)
         return;
     pthread_mutex_lock(&buffers->lock);

@@ -21,9 +21,9 @@ void kernel_buffers_init(KernelBuffers *buffers);
 void kernel_buffers_destroy(KernelBuffers *buffers);
 
 /* For a new descriptor of any kind. False if the budget refuses it. */
-bool kernel_buffers_charge(KernelBuffers *buffers, Isolate *isolate, int fd);
+bool kernel_buffers_charge(Isolate *isolate, int fd);
 
 /* Before it is closed. If this is left out, the next descriptor of that number makes up for it. */
-void kernel_buffers_refund(KernelBuffers *buffers, Isolate *isolate, int fd);
+void kernel_buffers_refund(Isolate *isolate, int fd);
 
 #endif

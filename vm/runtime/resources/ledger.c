@@ -97,7 +97,7 @@ static bool make_room(Ledger *ledger)
 
 Ledger *ledger_new(Isolate *isolate)
 {
-    uint64_t limit_bytes = isolate->options.spec.limits.native_bytes;
+    uint64_t limit_bytes = isolate->options->spec.limits.native_bytes;
     Ledger *ledger = calloc(1, sizeof *ledger);
     if (!ledger)
         return NULL;

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "interp/compiled.h"
 #include "os/vector.h"
 #include "runtime/exception.h"
 #include "runtime/resources/ledger.h"
@@ -64,19 +63,19 @@ static size_t bytes_from(const Mapping *mapping, uintptr_t address)
     return (uintptr_t)mapping->start + mapping->size - address;
 }
 
-bool mappings_survive(Thread *t, uintptr_t address, ucontext_t *interrupted)
+bool mappings_excuse(Thread *t, uintptr_t address)
 {
-    if (t->is_safe || !find(t->isolate->mappings, address))
+    if (t->carrier.is_safe || !find(t->isolate->resources.mappings, address))
         return false;
     if (escape)
         siglongjmp(*escape, 1);
-    t->attention |= ATTENTION_FAULT;
-    return compiled_skip_access(interrupted);
+    t->carrier.attention |= ATTENTION_FAULT;
+    return true;
 }
 
 void mappings_throw_fault(Thread *t)
 {
-    t->attention &= ~(uint32_t)ATTENTION_FAULT;
+    t->carrier.attention &= ~(uint32_t)ATTENTION_FAULT;
     exception_throw(t, JDK_INTERNAL_ERROR,
                     "a fault occurred in a recent unsafe memory access operation");
 }
@@ -149,7 +148,7 @@ static void join_with_next(Mappings *mappings, Mapping *mapping)
  * stays vacant is a mapping to the kernel too. */
 static Mapping *add_vacancy(Isolate *isolate, size_t wanted)
 {
-    Mappings *mappings = isolate->mappings;
+    Mappings *mappings = isolate->resources.mappings;
     size_t size = wanted * MIN(MAPPINGS_AHEAD, 1 + mappings->file_count / MAPPINGS_AHEAD);
     size = MIN(size, wanted + mappings->address_bytes);
     size = (size_t)1 << (64 - __builtin_clzll(size - 1));
@@ -165,7 +164,7 @@ static Mapping *add_vacancy(Isolate *isolate, size_t wanted)
 
 static Mapping *find_vacancy(Isolate *isolate, size_t size)
 {
-    const Mappings *mappings = isolate->mappings;
+    const Mappings *mappings = isolate->resources.mappings;
     Mapping *best = NULL;
     for (Mapping *each = mappings->items; each < mappings->items + mappings->count; each++)
         if (each->is_vacant && each->size >= size && (!best || each->size < best->size))
@@ -176,7 +175,7 @@ static Mapping *find_vacancy(Isolate *isolate, size_t size)
 /* Returns where the mapping then is, or NULL if it has not moved. */
 static void *move_in(Isolate *isolate, Mapping mapping)
 {
-    Mappings *mappings = isolate->mappings;
+    Mappings *mappings = isolate->resources.mappings;
     Mapping *vacancy = VECTOR_RESERVE(mappings->items, mappings->capacity, mappings->count + 2)
                            ? find_vacancy(isolate, mapping.size)
                            : NULL;
@@ -199,8 +198,8 @@ static void *move_in(Isolate *isolate, Mapping mapping)
 
 static bool has_room(Isolate *isolate)
 {
-    const Mappings *mappings = isolate->mappings;
-    uint64_t limit = (uint64_t)MAPPINGS_PER_FILE * isolate->options.spec.limits.open_files;
+    const Mappings *mappings = isolate->resources.mappings;
+    uint64_t limit = (uint64_t)MAPPINGS_PER_FILE * isolate->options->spec.limits.open_files;
     if (limit && mappings->file_count >= limit) {
         notice_met(isolate, MET_OPEN_FILES, "it has four times as many mappings");
         return false;
@@ -210,14 +209,14 @@ static bool has_room(Isolate *isolate)
 
 static void *admit(Isolate *isolate, Mapping mapping)
 {
-    if (!isolate->mappings)
-        isolate->mappings = calloc(1, sizeof *isolate->mappings);
-    if (!isolate->mappings || !has_room(isolate) ||
-        (mapping.is_private && !ledger_charge(isolate->ledger, mapping.size)))
+    if (!isolate->resources.mappings)
+        isolate->resources.mappings = calloc(1, sizeof *isolate->resources.mappings);
+    if (!isolate->resources.mappings || !has_room(isolate) ||
+        (mapping.is_private && !ledger_charge(isolate->resources.ledger, mapping.size)))
         return NULL;
     void *address = move_in(isolate, mapping);
     if (!address && mapping.is_private)
-        ledger_refund(isolate->ledger, mapping.size);
+        ledger_refund(isolate->resources.ledger, mapping.size);
     return address;
 }
 
@@ -234,11 +233,11 @@ void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool
 
 static bool vacate(Isolate *isolate, Mapping *mapping)
 {
-    Mappings *mappings = isolate->mappings;
+    Mappings *mappings = isolate->resources.mappings;
     if (map_nothing(mapping->start, mapping->size, MAP_FIXED) == MAP_FAILED)
         return false;
     if (mapping->is_private)
-        ledger_refund(isolate->ledger, mapping->size);
+        ledger_refund(isolate->resources.ledger, mapping->size);
     mappings->file_count--;
     *mapping = (Mapping){mapping->start, mapping->size, .is_vacant = true};
     join_with_next(mappings, mapping);
@@ -250,7 +249,7 @@ static bool vacate(Isolate *isolate, Mapping *mapping)
 int mappings_remove(Thread *t, void *address, size_t size)
 {
     safepoint_begin(t);
-    Mapping *mapping = find(t->isolate->mappings, (uintptr_t)address);
+    Mapping *mapping = find(t->isolate->resources.mappings, (uintptr_t)address);
     bool is_listed = mapping && !mapping->is_vacant && mapping->start == address &&
                      mapping->size == align_up(size, PAGE_BYTES);
     int error = !is_listed ? EINVAL : vacate(t->isolate, mapping) ? 0 : errno;
@@ -260,7 +259,7 @@ int mappings_remove(Thread *t, void *address, size_t size)
 
 bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write)
 {
-    const Mapping *mapping = find(t->isolate->mappings, address);
+    const Mapping *mapping = find(t->isolate->resources.mappings, address);
     return mapping && !mapping->is_vacant && size <= bytes_from(mapping, address) &&
            (mapping->is_writable || !is_write);
 }

@@ -1,6 +1,6 @@
 /* mappings.h: the files that a program has mapped, and the faults in them.
  *
- * Touching a mapping past the end of its file raises SIGBUS, Compiled code then goes on after the
+ * Touching a mapping past the end of its file raises SIGBUS. Compiled code then goes on after the
  * access, and gets InternalError at its next poll. C code is cut short, and so may touch a
  * program's buffer only within mappings_attempt. The mapping stays as it is, so no other thread can
  * tell.
@@ -11,13 +11,12 @@
 #ifndef VM_RUNTIME_RESOURCES_MAPPINGS_H
 #define VM_RUNTIME_RESOURCES_MAPPINGS_H
 
-#include <ucontext.h>
-
 #include "runtime/isolate.h"
 
 /* For the handler of those signals, on the thread that made the access. False unless the address is
- * in one of the isolate's mappings, and the code can go on. May leave by longjmp. */
-bool mappings_survive(Thread *t, uintptr_t address, ucontext_t *interrupted);
+ * in one of the isolate's mappings. If it is, C code is left by longjmp. For other code this
+ * returns true, and the handler must skip the access. */
+bool mappings_excuse(Thread *t, uintptr_t address);
 
 /* Takes a mapping over, and returns where it has moved to. A private one counts as native memory.
  * NULL, with the mapping still the caller's, past a limit or when out of memory. This and the next
@@ -37,7 +36,7 @@ bool mappings_attempt_slow(Thread *t, MappedAccess *access, void *context);
  * pending, if it was cut short. */
 static inline bool mappings_attempt(Thread *t, MappedAccess *access, void *context)
 {
-    if (t->isolate->mappings)
+    if (t->isolate->resources.mappings)
         return mappings_attempt_slow(t, access, context);
     access(context);
     return true;
@@ -52,7 +51,8 @@ void mappings_throw_fault(Thread *t);
 static inline bool mappings_deliver_fault(Thread *t)
 {
     atomic_signal_fence(memory_order_seq_cst);
-    if (LIKELY(!(atomic_load_explicit(&t->attention, memory_order_relaxed) & ATTENTION_FAULT)))
+    if (LIKELY(
+            !(atomic_load_explicit(&t->carrier.attention, memory_order_relaxed) & ATTENTION_FAULT)))
         return true;
     mappings_throw_fault(t);
     return false;

@@ -37,10 +37,10 @@ static size_t block_span(size_t size)
     return span;
 }
 
-void native_memory_init(NativeMemory *memory, bool is_hosted, uint64_t limit)
+void native_memory_init(NativeMemory *memory, IsolateKind kind, uint64_t limit)
 {
     *memory = (NativeMemory){.lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!is_hosted) {
+    if (kind != ISOLATE_HOSTED) {
         memory->start = (char *)NULL_PAGE_BYTES;
         memory->extent = PTRDIFF_MAX;
         return;
@@ -116,8 +116,9 @@ static void give_back(NativeBlock *block, size_t span, size_t offset)
 
 static char *allocate(Isolate *isolate, size_t size)
 {
-    NativeMemory *memory = &isolate->native_memory;
-    if (size > memory->capacity || !ledger_charge(isolate->ledger, size + TREE_BYTES_PER_BLOCK))
+    NativeMemory *memory = &isolate->resources.native_memory;
+    if (size > memory->capacity ||
+        !ledger_charge(isolate->resources.ledger, size + TREE_BYTES_PER_BLOCK))
         return NULL;
     size_t span = block_span(size);
     pthread_mutex_lock(&memory->lock);
@@ -133,16 +134,16 @@ static char *allocate(Isolate *isolate, size_t size)
     pthread_mutex_unlock(&memory->lock);
     if (offset != NO_OFFSET)
         return memory->start + offset;
-    ledger_refund(isolate->ledger, size + TREE_BYTES_PER_BLOCK);
+    ledger_refund(isolate->resources.ledger, size + TREE_BYTES_PER_BLOCK);
     return NULL;
 }
 
 void *native_memory_resize(Thread *t, void *address, size_t size)
 {
-    NativeMemory *memory = &t->isolate->native_memory;
+    NativeMemory *memory = &t->isolate->resources.native_memory;
     native_memory_make_room(t, size + TREE_BYTES_PER_BLOCK);
     if (!memory->capacity)
-        return ledger_realloc(t->isolate->ledger, address, size);
+        return ledger_realloc(t->isolate->resources.ledger, address, size);
     if (!address)
         return allocate(t->isolate, MAX(size, 1));
 
@@ -159,9 +160,9 @@ void *native_memory_resize(Thread *t, void *address, size_t size)
 
 bool native_memory_free(Thread *t, void *address)
 {
-    NativeMemory *memory = &t->isolate->native_memory;
+    NativeMemory *memory = &t->isolate->resources.native_memory;
     if (!memory->capacity)
-        return ledger_free(t->isolate->ledger, address);
+        return ledger_free(t->isolate->resources.ledger, address);
     size_t offset = (uintptr_t)address - (uintptr_t)memory->start;
     pthread_mutex_lock(&memory->lock);
     size_t size = size_at(memory, offset);
@@ -171,21 +172,21 @@ bool native_memory_free(Thread *t, void *address)
         give_back(&memory->root, memory->capacity, offset);
     pthread_mutex_unlock(&memory->lock);
     if (size)
-        ledger_refund(t->isolate->ledger, size + TREE_BYTES_PER_BLOCK);
+        ledger_refund(t->isolate->resources.ledger, size + TREE_BYTES_PER_BLOCK);
     return size != 0;
 }
 
 static bool has_room(Isolate *isolate, size_t size)
 {
-    return ledger_allocated_bytes(isolate->ledger) <=
-               isolate->options.spec.limits.native_bytes - size &&
+    return ledger_allocated_bytes(isolate->resources.ledger) <=
+               isolate->options->spec.limits.native_bytes - size &&
            budget_permits(isolate, size);
 }
 
 void native_memory_make_room(Thread *t, size_t size)
 {
     Isolate *isolate = t->isolate;
-    if (size > isolate->options.spec.limits.native_bytes || has_room(isolate, size))
+    if (size > isolate->options->spec.limits.native_bytes || has_room(isolate, size))
         return;
     heap_collect(t);
     if (!budget_permits(isolate, size) && !relief_await(t))

@@ -6,8 +6,11 @@
 #ifndef VM_RUNTIME_RESOURCES_NATIVE_MEMORY_H
 #define VM_RUNTIME_RESOURCES_NATIVE_MEMORY_H
 
-#include "atoll.h"
-#include "runtime/thread.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/options.h"
+#include "runtime/types.h"
 
 enum { NULL_PAGE_BYTES = 4096 };
 
@@ -26,7 +29,7 @@ typedef struct {
     NativeBlock root;
 } NativeMemory;
 
-void native_memory_init(NativeMemory *memory, bool is_hosted, uint64_t limit);
+void native_memory_init(NativeMemory *memory, IsolateKind kind, uint64_t limit);
 void native_memory_destroy(NativeMemory *memory);
 
 /* Whether the program may read and write these bytes. Once true, it stays so. */

@@ -39,12 +39,12 @@ static void describe_value(const Options *options, SettingMet setting, char text
 void notice_met(Isolate *isolate, SettingMet setting, const char *detail)
 {
     uint32_t bit = 1U << setting;
-    if (isolate->options.spec.foreground || isolate->is_template || (isolate->settings_met & bit) ||
-        (atomic_fetch_or(&isolate->settings_met, bit) & bit))
+    if (!isolate_is_hosted(isolate) || (isolate->resources.settings_met & bit) ||
+        (atomic_fetch_or(&isolate->resources.settings_met, bit) & bit))
         return;
     int error = errno;
     char value[VALUE_BYTES] = "";
-    describe_value(&isolate->options, setting, value);
+    describe_value(isolate->options, setting, value);
     int shown = detail ? (int)strnlen(detail, DETAIL_BYTES) : 0;
     char line[LINE_BYTES];
     snprintf(line, sizeof line, "atoll: the program has met %s%s: %s%s%.*s\n",
@@ -56,7 +56,7 @@ void notice_met(Isolate *isolate, SettingMet setting, const char *detail)
 
 void notice_list(const Isolate *isolate, char *text, size_t capacity)
 {
-    uint32_t met = isolate->settings_met;
+    uint32_t met = isolate->resources.settings_met;
     size_t length = 0;
     *text = '\0';
     for (unsigned i = 0; i < MET_COUNT && length < capacity; i++) {

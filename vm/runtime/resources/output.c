@@ -102,11 +102,11 @@ bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *d
     if (is_appended && stream == ATOLL_STDERR)
         remember_error(output, data, size);
     if (!is_appended || (stream == ATOLL_STDERR && !output->first_error))
-        t->isolate->has_run_short = true;
+        t->isolate->life.has_run_short = true;
     pthread_mutex_unlock(&output->lock);
 
     if (was_empty)
-        isolate_notify(t->isolate);
+        reaper_notify(t->isolate);
     return is_appended;
 }
 

@@ -15,10 +15,10 @@ static struct {
     pid_t latest;
 } pids = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-void pid_open(Pid *pid, bool is_hosted)
+void pid_open(Pid *pid, IsolateKind kind)
 {
-    *pid = (Pid){getpid(), is_hosted, clock_read(CLOCK_BOOTTIME), {0}};
-    if (!is_hosted)
+    *pid = (Pid){getpid(), kind == ISOLATE_HOSTED, clock_read(CLOCK_BOOTTIME), {0}};
+    if (kind != ISOLATE_HOSTED)
         return;
     pthread_mutex_lock(&pids.lock);
     if (!pids.latest)

@@ -9,6 +9,7 @@
 #include <sys/queue.h>
 #include <sys/types.h>
 
+#include "runtime/options.h"
 #include "runtime/types.h"
 
 typedef struct Pid {
@@ -19,7 +20,7 @@ typedef struct Pid {
 } Pid;
 
 /* The id is alive between these two calls. */
-void pid_open(Pid *pid, bool is_hosted);
+void pid_open(Pid *pid, IsolateKind kind);
 void pid_close(Pid *pid);
 
 /* Whether no real process can have this id. */

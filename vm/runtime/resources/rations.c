@@ -49,7 +49,7 @@ static bool verdict(Isolate *isolate, bool is_allowed, SettingMet limit, const c
 {
     if (!is_allowed)
         notice_met(isolate, limit, detail);
-    return is_allowed || isolate->options.spec.foreground;
+    return is_allowed || isolate_is_foreground(isolate);
 }
 
 bool rations_allow_thread(Isolate *isolate, uint32_t threads)

@@ -8,8 +8,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "runtime/resources/kernel_buffers.h"
-#include "runtime/resources/notices.h"
+#include "runtime/isolate.h"
+#include "runtime/resources/descriptors.h"
 #include "runtime/resources/output.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/threads.h"
@@ -25,7 +25,6 @@ enum {
 struct Stdio {
     const AtollSpec *spec;
     Output output;
-    KernelBuffers buffers;
     _Atomic bool wants_input;
     _Atomic bool has_awaited_input;
 
@@ -69,16 +68,15 @@ static void stop_capturing(Stdio *stdio, int fd)
         replace_entry(stdio, capture_entry(fd, stream), 0);
 }
 
-Stdio *stdio_new(const AtollSpec *spec)
+Stdio *stdio_new(const Options *options)
 {
     Stdio *stdio = calloc(1, sizeof *stdio);
     if (!stdio)
         return NULL;
-    stdio->spec = spec;
+    stdio->spec = &options->spec;
     output_init(&stdio->output);
-    kernel_buffers_init(&stdio->buffers);
     pthread_mutex_init(&stdio->pipe_lock, NULL);
-    if (!spec->foreground) {
+    if (options->kind != ISOLATE_FOREGROUND) {
         stdio->captured[0] = capture_entry(STDOUT_FILENO, ATOLL_STDOUT);
         stdio->captured[1] = capture_entry(STDERR_FILENO, ATOLL_STDERR);
     }
@@ -90,7 +88,6 @@ void stdio_destroy(Stdio *stdio)
     if (!stdio)
         return;
     output_destroy(&stdio->output);
-    kernel_buffers_destroy(&stdio->buffers);
     pthread_mutex_destroy(&stdio->pipe_lock);
     free(stdio);
 }
@@ -122,11 +119,11 @@ static bool keep_input(const AtollSpec *spec)
     return dup(source) == STDIN_FILENO && close_range(STDERR_FILENO + 1, ~0U, 0) == 0;
 }
 
-int stdio_enter(Stdio *stdio)
+int stdio_enter(Isolate *isolate)
 {
-    if (stdio->spec->foreground)
+    if (isolate_is_foreground(isolate))
         return 0;
-    if (!keep_input(stdio->spec))
+    if (!keep_input(&isolate->options->spec))
         return errno;
 
     /* Descriptor 1 is the stand-in. An unconnected socket refuses what a pipe would, and does not
@@ -136,25 +133,27 @@ int stdio_enter(Stdio *stdio)
         return errno;
     if (fcntl(STDERR_FILENO, F_GETFD) < 0 && dup(STDOUT_FILENO) < 0)
         return errno;
+    isolate->resources.has_own_descriptors = true;
     return 0;
 }
 
 bool stdio_is_captured(const Thread *t, int fd)
 {
-    return captured_stream(t->isolate->stdio, fd) != NOT_CAPTURED;
+    return captured_stream(t->isolate->resources.stdio, fd) != NOT_CAPTURED;
 }
 
 /* ---- Input that the host fetches only for a program that uses it ---- */
 
 static bool is_fetched_input(const Thread *t, int fd)
 {
-    return fd == STDIN_FILENO && t->isolate->stdio->spec->stdin_fd;
+    return fd == STDIN_FILENO && t->isolate->resources.stdio->spec->stdin_fd;
 }
 
 static void note_use(const Thread *t, int fd)
 {
-    if (is_fetched_input(t, fd) && !atomic_exchange(&t->isolate->stdio->wants_input, true))
-        isolate_notify(t->isolate);
+    if (is_fetched_input(t, fd) &&
+        !atomic_exchange(&t->isolate->resources.stdio->wants_input, true))
+        reaper_notify(t->isolate);
 }
 
 bool stdio_wants_input(const Stdio *stdio)
@@ -164,7 +163,8 @@ bool stdio_wants_input(const Stdio *stdio)
 
 void stdio_await_first_input(Thread *t, int fd)
 {
-    if (!is_fetched_input(t, fd) || atomic_exchange(&t->isolate->stdio->has_awaited_input, true))
+    if (!is_fetched_input(t, fd) ||
+        atomic_exchange(&t->isolate->resources.stdio->has_awaited_input, true))
         return;
     note_use(t, fd);
     int ready;
@@ -175,63 +175,6 @@ int stdio_stand_in(const Thread *t, int fd)
 {
     note_use(t, fd);
     return stdio_is_captured(t, fd) ? STDOUT_FILENO : fd;
-}
-
-/* ---- The limit on open files. As with RLIMIT_NOFILE, it bounds descriptors' numbers. ---- */
-
-static bool exceeds_limit(const Thread *t, int fd)
-{
-    uint32_t limit = t->isolate->stdio->spec->limits.open_files;
-    bool exceeds = limit && fd >= 0 && (uint32_t)fd >= limit;
-    if (exceeds)
-        notice_met(t->isolate, MET_OPEN_FILES, NULL);
-    else if (fd < 0 && errno == EMFILE)
-        notice_met(t->isolate, MET_DESCRIPTORS, NULL);
-    return exceeds;
-}
-
-/* 0, or why the isolate cannot have a new descriptor. */
-static int objection_to(const Thread *t, int fd)
-{
-    if (exceeds_limit(t, fd))
-        return EMFILE;
-    return kernel_buffers_charge(&t->isolate->stdio->buffers, t->isolate, fd) ? 0 : ENOBUFS;
-}
-
-static void take_back(const Thread *t, int fd, int error)
-{
-    kernel_buffers_refund(&t->isolate->stdio->buffers, t->isolate, fd);
-    close(fd);
-    errno = error;
-}
-
-int stdio_admit(const Thread *t, int fd)
-{
-    int error = objection_to(t, fd);
-    if (error)
-        take_back(t, fd, error);
-    return error ? -1 : fd;
-}
-
-bool stdio_admit_pair(const Thread *t, const int fds[2])
-{
-    int error = objection_to(t, fds[0]);
-    error = error ? error : objection_to(t, fds[1]);
-    for (int i = 0; error && i < 2; i++)
-        take_back(t, fds[i], error);
-    return !error;
-}
-
-bool stdio_has_room(const Thread *t)
-{
-    uint32_t limit = t->isolate->stdio->spec->limits.open_files;
-    if (!limit || fcntl((int)(limit - 1), F_GETFD) < 0)
-        return true;
-    int probe = dup(STDIN_FILENO);
-    bool is_beyond = exceeds_limit(t, probe);
-    if (probe >= 0)
-        take_back(t, probe, EMFILE);
-    return probe >= 0 && !is_beyond;
 }
 
 /* ---- Pipes, for writers that are not Java code ---- */
@@ -282,7 +225,7 @@ static int start_pump(Thread *t, Stdio *stdio)
 
 int stdio_pipe_to(Thread *t, int fd)
 {
-    Stdio *stdio = t->isolate->stdio;
+    Stdio *stdio = t->isolate->resources.stdio;
     note_use(t, fd);
     int stream = captured_stream(stdio, fd);
     if (stream == NOT_CAPTURED)
@@ -323,7 +266,7 @@ ssize_t stdio_read(Thread *t, int fd, void *data, size_t size)
 
 static ssize_t write_captured(Thread *t, AtollStream stream, const char *data, size_t size)
 {
-    Stdio *stdio = t->isolate->stdio;
+    Stdio *stdio = t->isolate->resources.stdio;
     for (size_t done = 0; done < size; done += PIECE_BYTES) {
         if (!output_await_room(t, &stdio->output)) {
             errno = EINTR;
@@ -342,7 +285,7 @@ static ssize_t write_captured(Thread *t, AtollStream stream, const char *data, s
 
 ssize_t stdio_write(Thread *t, int fd, const void *data, size_t size)
 {
-    int stream = captured_stream(t->isolate->stdio, fd);
+    int stream = captured_stream(t->isolate->resources.stdio, fd);
     if (stream != NOT_CAPTURED)
         return write_captured(t, stream, data, size);
     ssize_t count;
@@ -362,8 +305,8 @@ static int share_stream(Stdio *stdio, int fd, int copy)
 
 int stdio_dup(Thread *t, int fd)
 {
-    int copy = stdio_admit(t, dup(stdio_stand_in(t, fd)));
-    return copy < 0 ? -1 : share_stream(t->isolate->stdio, fd, copy);
+    int copy = descriptors_admit(t, dup(stdio_stand_in(t, fd)));
+    return copy < 0 ? -1 : share_stream(t->isolate->resources.stdio, fd, copy);
 }
 
 int stdio_dup2(Thread *t, int fd, int target)
@@ -372,8 +315,8 @@ int stdio_dup2(Thread *t, int fd, int target)
         return target;
     if (dup2(stdio_stand_in(t, fd), target) < 0)
         return -1;
-    stop_capturing(t->isolate->stdio, target);
-    return share_stream(t->isolate->stdio, fd, target);
+    stop_capturing(t->isolate->resources.stdio, target);
+    return share_stream(t->isolate->resources.stdio, fd, target);
 }
 
 int stdio_close(Thread *t, int fd)
@@ -388,8 +331,8 @@ int stdio_close(Thread *t, int fd)
     }
 
     /* A socket may linger. If that is interrupted, the descriptor is gone all the same. */
-    stop_capturing(t->isolate->stdio, fd);
-    kernel_buffers_refund(&t->isolate->stdio->buffers, t->isolate, fd);
+    stop_capturing(t->isolate->resources.stdio, fd);
+    kernel_buffers_refund(t->isolate, fd);
     blocking_begin(t);
     int result = close(fd);
     blocking_end(t);
@@ -398,14 +341,14 @@ int stdio_close(Thread *t, int fd)
 
 void stdio_announce(Isolate *isolate, const char *line)
 {
-    output_announce(&isolate->stdio->output, line);
-    isolate_notify(isolate);
+    output_announce(&isolate->resources.stdio->output, line);
+    reaper_notify(isolate);
 }
 
 void stdio_defer_announcements(Isolate *isolate, bool defers)
 {
-    output_defer_announcements(&isolate->stdio->output, defers);
-    isolate_notify(isolate);
+    output_defer_announcements(&isolate->resources.stdio->output, defers);
+    reaper_notify(isolate);
 }
 
 void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context)

@@ -11,18 +11,18 @@
 
 #include <sys/types.h>
 
-#include "atoll.h"
+#include "runtime/options.h"
 #include "runtime/types.h"
 
 typedef struct Stdio Stdio;
 
-/* spec outlives the result, which is NULL if out of memory. */
-Stdio *stdio_new(const AtollSpec *spec);
+/* The options outlive the result, which is NULL if out of memory. */
+Stdio *stdio_new(const Options *options);
 void stdio_destroy(Stdio *stdio);
 
 /* Called by an isolate's first thread, before it runs Java code, to leave the host's descriptor
  * table. Returns 0 or an errno value. */
-int stdio_enter(Stdio *stdio);
+int stdio_enter(Isolate *isolate);
 
 /* read(2) and write(2) on any of the isolate's descriptors, as blocking calls that are repeated
  * after EINTR. data must not be in the heap. */
@@ -53,17 +53,6 @@ bool stdio_wants_input(const Stdio *stdio);
 /* For a call that asks what fd holds and does not wait. If that is the spec's stdin_fd, the host
  * gets a moment, once, to fill it. May collect. */
 void stdio_await_first_input(Thread *t, int fd);
-
-/* Takes the result of a call that makes a descriptor, and returns it. If that is one more than
- * the isolate may have open, closes it and fails with EMFILE; or with ENOBUFS, if the process has
- * no memory for its buffer. */
-int stdio_admit(const Thread *t, int fd);
-
-/* The same for the two ends of a pipe or socket pair. */
-bool stdio_admit_pair(const Thread *t, const int fds[2]);
-
-/* For calls that cannot be undone: false, with EMFILE, if stdio_admit would refuse another. */
-bool stdio_has_room(const Thread *t);
 
 /* Adds a whole line of the VM's own to standard error. Any thread may call this; it never waits. */
 void stdio_announce(Isolate *isolate, const char *line);

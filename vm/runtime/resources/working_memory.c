@@ -11,19 +11,21 @@ static size_t counted_part(size_t bytes)
 
 bool working_memory_take(Thread *t, size_t size)
 {
-    size_t counted = counted_part(t->working_bytes + size) - counted_part(t->working_bytes);
-    if (size > PTRDIFF_MAX || (counted && !ledger_overdraw(t->isolate->ledger, counted)))
+    size_t counted =
+        counted_part(t->stack.working_bytes + size) - counted_part(t->stack.working_bytes);
+    if (size > PTRDIFF_MAX || (counted && !ledger_overdraw(t->isolate->resources.ledger, counted)))
         return false;
-    t->working_bytes += size;
+    t->stack.working_bytes += size;
     return true;
 }
 
 void working_memory_give_back(Thread *t, size_t size)
 {
-    size_t counted = counted_part(t->working_bytes) - counted_part(t->working_bytes - size);
-    t->working_bytes -= size;
+    size_t counted =
+        counted_part(t->stack.working_bytes) - counted_part(t->stack.working_bytes - size);
+    t->stack.working_bytes -= size;
     if (counted)
-        ledger_refund(t->isolate->ledger, counted);
+        ledger_refund(t->isolate->resources.ledger, counted);
 }
 
 void *working_memory_calloc(Thread *t, size_t count, size_t size)

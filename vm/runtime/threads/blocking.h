@@ -32,7 +32,7 @@ bool thread_attend(Thread *t);
 /* Lets a collection or a kill happen; for long loops in C. False means death is pending. */
 static inline bool thread_poll(Thread *t)
 {
-    return !atomic_load_explicit(&t->attention, memory_order_relaxed) || thread_attend(t);
+    return !atomic_load_explicit(&t->carrier.attention, memory_order_relaxed) || thread_attend(t);
 }
 
 /* To wait for a condition that another thread makes true and follows with thread_wake:
@@ -46,7 +46,7 @@ bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline);
 
 static inline uint32_t thread_wakeups(const Thread *t)
 {
-    return t->wakeups;
+    return t->carrier.wakeups;
 }
 
 /* Any thread may call this, as long as it knows that t has not ended. */

@@ -22,38 +22,38 @@ static Thread **queue_for(Thread *t, Object *object)
 static void enqueue(Thread *t, Object *object, WaitKind kind)
 {
     Thread **queue = queue_for(t, object);
-    t->wait_object = object;
-    t->wait_kind = kind;
-    t->is_woken = false;
+    t->wait.object = object;
+    t->wait.kind = kind;
+    t->wait.is_woken = false;
     if (*queue) {
-        t->next_waiter = *queue;
-        t->previous_waiter = (*queue)->previous_waiter;
+        t->wait.next = *queue;
+        t->wait.previous = (*queue)->wait.previous;
     } else {
-        *queue = t->next_waiter = t->previous_waiter = t;
+        *queue = t->wait.next = t->wait.previous = t;
     }
-    t->next_waiter->previous_waiter = t;
-    t->previous_waiter->next_waiter = t;
+    t->wait.next->wait.previous = t;
+    t->wait.previous->wait.next = t;
 }
 
 static void dequeue(Thread **queue, Thread *waiter)
 {
-    waiter->next_waiter->previous_waiter = waiter->previous_waiter;
-    waiter->previous_waiter->next_waiter = waiter->next_waiter;
+    waiter->wait.next->wait.previous = waiter->wait.previous;
+    waiter->wait.previous->wait.next = waiter->wait.next;
     if (*queue == waiter)
-        *queue = waiter->next_waiter == waiter ? NULL : waiter->next_waiter;
-    waiter->is_woken = true;
+        *queue = waiter->wait.next == waiter ? NULL : waiter->wait.next;
+    waiter->wait.is_woken = true;
 }
 
 /* The first waiter of that kind behind `after`, or from the head if that is NULL. */
 static Thread *find_waiter(Thread *head, const Thread *after, const Object *object, WaitKind kind)
 {
-    if (!head || (after && after->next_waiter == head))
+    if (!head || (after && after->wait.next == head))
         return NULL;
-    Thread *waiter = after ? after->next_waiter : head;
+    Thread *waiter = after ? after->wait.next : head;
     do {
-        if (waiter->wait_object == object && waiter->wait_kind == kind)
+        if (waiter->wait.object == object && waiter->wait.kind == kind)
             return waiter;
-        waiter = waiter->next_waiter;
+        waiter = waiter->wait.next;
     } while (waiter != head);
     return NULL;
 }
@@ -76,7 +76,7 @@ static void set_status(const Thread *t, int32_t status)
 
 static bool is_interrupted(const Thread *t)
 {
-    return (t->attention & ATTENTION_THROW) ||
+    return (t->carrier.attention & ATTENTION_THROW) ||
            (t->object && FIELD(t->object, volatile bool, known.thread_interrupted));
 }
 
@@ -84,8 +84,8 @@ static bool is_interrupted(const Thread *t)
  * leaves on an interrupt or at the deadline. Returns the object, which may have moved. */
 static Object *await_dequeue(Thread *t, int64_t deadline)
 {
-    for (uint32_t seen = thread_wakeups(t); !t->is_woken; seen = thread_wakeups(t)) {
-        if (t->wait_kind != WAIT_NOTIFY)
+    for (uint32_t seen = thread_wakeups(t); !t->wait.is_woken; seen = thread_wakeups(t)) {
+        if (t->wait.kind != WAIT_NOTIFY)
             deadline = NO_DEADLINE;
         else if (is_interrupted(t) || (deadline != NO_DEADLINE && clock_now() >= deadline))
             break;
@@ -93,12 +93,12 @@ static Object *await_dequeue(Thread *t, int64_t deadline)
             break;
     }
     /* Taking the lock also waits for a waker that is still using this thread. */
-    Object *object = t->wait_object;
+    Object *object = t->wait.object;
     pthread_mutex_lock(&t->isolate->monitors.lock);
-    if (!t->is_woken)
+    if (!t->wait.is_woken)
         dequeue(queue_for(t, object), t);
-    t->wait_kind = WAIT_NONE;
-    t->wait_object = NULL;
+    t->wait.kind = WAIT_NONE;
+    t->wait.object = NULL;
     pthread_mutex_unlock(&t->isolate->monitors.lock);
     return object;
 }
@@ -117,7 +117,7 @@ static Object *lock(Thread *t, Object *object)
             return object;
         __builtin_ia32_pause();
     }
-    stall_begin(&t->blocked);
+    stall_begin(&t->wait.blocked);
     set_status(t, THREAD_BLOCKED);
     while (!exception_is_death(t) && !try_lock(object)) {
         pthread_mutex_lock(&t->isolate->monitors.lock);
@@ -128,7 +128,7 @@ static Object *lock(Thread *t, Object *object)
         if (must_sleep)
             object = await_dequeue(t, NO_DEADLINE);
     }
-    stall_end(&t->blocked);
+    stall_end(&t->wait.blocked);
     set_status(t, THREAD_RUNNABLE);
     return exception_is_death(t) ? NULL : object;
 }
@@ -149,8 +149,8 @@ static void unlock(Thread *t, Object *object)
 static int64_t find_held(const Thread *owner, const Object *object)
 {
     Ref ref = ref_encode(owner, object);
-    int64_t i = (int64_t)owner->lock_count - 1;
-    while (i >= 0 && owner->locks[i].object != ref)
+    int64_t i = (int64_t)owner->stack.lock_count - 1;
+    while (i >= 0 && owner->stack.locks[i].object != ref)
         i--;
     return i;
 }
@@ -162,14 +162,14 @@ bool monitor_is_held(const Thread *owner, const Object *object)
 
 bool monitor_enter_slow(Thread *t, Object *object)
 {
-    if (!WORKING_RESERVE(t, t->locks, t->lock_capacity, t->lock_count + 1)) {
+    if (!WORKING_RESERVE(t, t->stack.locks, t->stack.lock_capacity, t->stack.lock_count + 1)) {
         exception_throw_out_of_memory(t, "C heap space");
         return false;
     }
     bool is_first = !monitor_is_held(t, object);
     if (is_first && !(object = lock(t, object)))
         return false;
-    t->locks[t->lock_count++] = (HeldLock){ref_encode(t, object), is_first};
+    t->stack.locks[t->stack.lock_count++] = (HeldLock){ref_encode(t, object), is_first};
     return true;
 }
 
@@ -186,9 +186,9 @@ bool monitor_exit_slow(Thread *t, Object *object)
     if (!check_owner(t, object))
         return false;
     uint32_t index = (uint32_t)find_held(t, object);
-    bool is_first = t->locks[index].is_first;
-    for (t->lock_count--; index < t->lock_count; index++)
-        t->locks[index] = t->locks[index + 1];
+    bool is_first = t->stack.locks[index].is_first;
+    for (t->stack.lock_count--; index < t->stack.lock_count; index++)
+        t->stack.locks[index] = t->stack.locks[index + 1];
     if (is_first)
         unlock(t, object);
     return true;
@@ -196,8 +196,8 @@ bool monitor_exit_slow(Thread *t, Object *object)
 
 void monitor_release_to(Thread *t, uint32_t count)
 {
-    while (t->lock_count > count) {
-        HeldLock held = t->locks[--t->lock_count];
+    while (t->stack.lock_count > count) {
+        HeldLock held = t->stack.locks[--t->stack.lock_count];
         if (held.is_first)
             unlock(t, ref_decode(t, held.object));
     }
@@ -208,21 +208,22 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
 {
     if (!check_owner(t, object))
         return false;
-    stall_begin(&t->waited);
+    stall_begin(&t->wait.waited);
     set_status(t, deadline == NO_DEADLINE ? THREAD_WAITING : THREAD_TIMED_WAITING);
     pthread_mutex_lock(&t->isolate->monitors.lock);
     enqueue(t, object, WAIT_NOTIFY);
-    t->was_notified = false;
+    t->wait.was_notified = false;
     pthread_mutex_unlock(&t->isolate->monitors.lock);
     unlock(t, object);
 
     object = await_dequeue(t, deadline);
     if (exception_is_death(t) || !lock(t, object)) {
-        t->lock_count = 0; /* No lock is given back in a dying isolate: nothing more may run. */
+        t->stack.lock_count =
+            0; /* No lock is given back in a dying isolate: nothing more may run. */
         return false;
     }
-    stall_end(&t->blocked);
-    stall_end(&t->waited);
+    stall_end(&t->wait.blocked);
+    stall_end(&t->wait.waited);
     set_status(t, THREAD_RUNNABLE);
     return true;
 }
@@ -237,9 +238,9 @@ bool monitor_notify(Thread *t, Object *object, bool all)
     pthread_mutex_lock(&t->isolate->monitors.lock);
     Thread *head = *queue_for(t, object);
     for (Thread *waiter = NULL; (waiter = find_waiter(head, waiter, object, WAIT_NOTIFY));) {
-        waiter->wait_kind = WAIT_MONITOR;
-        waiter->was_notified = true;
-        stall_begin(&waiter->blocked);
+        waiter->wait.kind = WAIT_MONITOR;
+        waiter->wait.was_notified = true;
+        stall_begin(&waiter->wait.blocked);
         set_status(waiter, THREAD_BLOCKED);
         object->mark |= MARK_CONTENDED;
         if (!all)

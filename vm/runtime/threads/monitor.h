@@ -22,24 +22,24 @@ bool monitor_exit_slow(Thread *t, Object *object);
 static inline bool monitor_try_enter(Thread *t, Object *object, Ref ref)
 {
     uint32_t mark = atomic_load_explicit(&object->mark, memory_order_relaxed) & ~MARK_LOCKED;
-    if (t->lock_count == t->lock_capacity ||
+    if (t->stack.lock_count == t->stack.lock_capacity ||
         !atomic_compare_exchange_strong(&object->mark, &mark, mark | MARK_LOCKED))
         return false;
-    t->locks[t->lock_count++] = (HeldLock){ref, true};
+    t->stack.locks[t->stack.lock_count++] = (HeldLock){ref, true};
     return true;
 }
 
 /* Leaves the monitor entered last, if nobody waits for it. Never collects. */
 static inline bool monitor_try_exit(Thread *t, Object *object, Ref ref)
 {
-    if (!t->lock_count || t->locks[t->lock_count - 1].object != ref)
+    if (!t->stack.lock_count || t->stack.locks[t->stack.lock_count - 1].object != ref)
         return false;
-    if (t->locks[t->lock_count - 1].is_first) {
+    if (t->stack.locks[t->stack.lock_count - 1].is_first) {
         uint32_t mark = atomic_load_explicit(&object->mark, memory_order_relaxed) & ~MARK_CONTENDED;
         if (!atomic_compare_exchange_strong(&object->mark, &mark, mark & ~MARK_LOCKED))
             return false;
     }
-    t->lock_count--;
+    t->stack.lock_count--;
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "os/futex.h"
 #include "os/precedence.h"
+#include "runtime/isolate.h"
 #include "runtime/threads/threads.h"
 
 #define JOIN_PATIENCE_NS (NS_PER_MS / 2)
@@ -31,11 +32,11 @@ static struct {
 void reaper_schedule(Isolate *isolate, int64_t at)
 {
     pthread_mutex_lock(&reaper.lock);
-    if (!isolate->is_scheduled)
-        LIST_INSERT_HEAD(&reaper.scheduled, isolate, scheduled);
-    if (!isolate->is_scheduled || at < isolate->due_at)
-        isolate->due_at = at;
-    isolate->is_scheduled = true;
+    if (!isolate->reaping.is_scheduled)
+        LIST_INSERT_HEAD(&reaper.scheduled, isolate, reaping.scheduled);
+    if (!isolate->reaping.is_scheduled || at < isolate->reaping.due_at)
+        isolate->reaping.due_at = at;
+    isolate->reaping.is_scheduled = true;
     bool is_sooner = at < reaper.due_at;
     if (is_sooner)
         reaper.due_at = at;
@@ -47,7 +48,7 @@ void reaper_schedule(Isolate *isolate, int64_t at)
 void reaper_bury(Thread *thread)
 {
     pthread_mutex_lock(&reaper.lock);
-    thread->next = reaper.buried;
+    thread->listing.next = reaper.buried;
     reaper.buried = thread;
     pthread_mutex_unlock(&reaper.lock);
     futex_advance(&reaper.news);
@@ -55,13 +56,13 @@ void reaper_bury(Thread *thread)
 
 void reaper_notify(Isolate *isolate)
 {
-    if (!reaper.duties.notify || isolate->is_template)
+    if (!reaper.duties.notify || isolate_is_template(isolate))
         return;
     pthread_mutex_lock(&reaper.lock);
-    bool is_new = !isolate->is_notified && !isolate->is_concluded;
+    bool is_new = !isolate->reaping.is_notified && !isolate->reaping.is_concluded;
     if (is_new) {
-        TAILQ_INSERT_TAIL(&reaper.notified, isolate, notified);
-        isolate->is_notified = true;
+        TAILQ_INSERT_TAIL(&reaper.notified, isolate, reaping.notified);
+        isolate->reaping.is_notified = true;
     }
     pthread_mutex_unlock(&reaper.lock);
     if (is_new)
@@ -82,13 +83,13 @@ static void tend(Isolate *isolate)
     pthread_mutex_lock(&reaper.lock);
     if (fate == FATE_OPEN)
         return;
-    if (fate == FATE_GONE && isolate->is_scheduled)
-        LIST_REMOVE(isolate, scheduled);
-    if (isolate->is_notified)
-        TAILQ_REMOVE(&reaper.notified, isolate, notified);
-    bool was_stuck = isolate->is_concluded;
-    isolate->is_notified = false;
-    isolate->is_concluded = true;
+    if (fate == FATE_GONE && isolate->reaping.is_scheduled)
+        LIST_REMOVE(isolate, reaping.scheduled);
+    if (isolate->reaping.is_notified)
+        TAILQ_REMOVE(&reaper.notified, isolate, reaping.notified);
+    bool was_stuck = isolate->reaping.is_concluded;
+    isolate->reaping.is_notified = false;
+    isolate->reaping.is_concluded = true;
     pthread_mutex_unlock(&reaper.lock);
 
     if (was_stuck) {
@@ -96,8 +97,8 @@ static void tend(Isolate *isolate)
     } else {
         pthread_mutex_lock(&reaper.conclusion_lock);
         reaper.duties.conclude(isolate);
-        if (reaper.duties.notify && !isolate->is_template)
-            reaper.duties.notify(isolate->host_context);
+        if (reaper.duties.notify && !isolate_is_template(isolate))
+            reaper.duties.notify(isolate->life.host_context);
         pthread_mutex_unlock(&reaper.conclusion_lock);
     }
     pthread_mutex_lock(&reaper.lock);
@@ -112,14 +113,14 @@ static void join(Thread *thread, int64_t patience_ns)
         int64_t now = clock_now();
         if (patience_ns)
             reaper.lingering_since = now;
-        thread->next = reaper.lingering;
+        thread->listing.next = reaper.lingering;
         reaper.lingering = thread;
         reaper.retry_at = reaper_next_reminder(reaper.lingering_since, now);
         return;
     }
-    pthread_mutex_lock(&isolate->lock);
-    bool was_last = --isolate->users == 0;
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_lock(&isolate->threads.lock);
+    bool was_last = --isolate->threads.users == 0;
+    pthread_mutex_unlock(&isolate->threads.lock);
     pthread_mutex_lock(&reaper.lock);
     if (was_last)
         tend(isolate);
@@ -131,7 +132,7 @@ static void join_lingering(void)
     reaper.lingering = NULL;
     reaper.retry_at = INT64_MAX;
     for (Thread *thread = first, *next = NULL; thread; thread = next) {
-        next = thread->next;
+        next = thread->listing.next;
         join(thread, 0);
     }
 }
@@ -139,10 +140,10 @@ static void join_lingering(void)
 static void notify_one(void)
 {
     Isolate *isolate = TAILQ_FIRST(&reaper.notified);
-    TAILQ_REMOVE(&reaper.notified, isolate, notified);
-    isolate->is_notified = false;
+    TAILQ_REMOVE(&reaper.notified, isolate, reaping.notified);
+    isolate->reaping.is_notified = false;
     pthread_mutex_unlock(&reaper.lock);
-    reaper.duties.notify(isolate->host_context);
+    reaper.duties.notify(isolate->life.host_context);
     pthread_mutex_lock(&reaper.lock);
 }
 
@@ -151,13 +152,13 @@ static void tend_due(int64_t now)
 {
     reaper.due_at = INT64_MAX;
     for (Isolate *each = LIST_FIRST(&reaper.scheduled), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, scheduled);
-        if (each->due_at <= now) {
-            LIST_REMOVE(each, scheduled);
-            each->is_scheduled = false;
+        next = LIST_NEXT(each, reaping.scheduled);
+        if (each->reaping.due_at <= now) {
+            LIST_REMOVE(each, reaping.scheduled);
+            each->reaping.is_scheduled = false;
             tend(each);
-        } else if (each->due_at < reaper.due_at) {
-            reaper.due_at = each->due_at;
+        } else if (each->reaping.due_at < reaper.due_at) {
+            reaper.due_at = each->reaping.due_at;
         }
     }
 }
@@ -177,7 +178,7 @@ static void *run(__attribute__((unused)) void *unused)
             join_lingering();
         Thread *thread = reaper.buried;
         if (thread) {
-            reaper.buried = thread->next;
+            reaper.buried = thread->listing.next;
             join(thread, JOIN_PATIENCE_NS);
         }
         if (!TAILQ_EMPTY(&reaper.notified)) {

@@ -2,11 +2,23 @@
  *
  * It joins threads, keeps isolates' deadlines, takes ended isolates apart, and is the thread on
  * which the host is notified. It never waits for an isolate. Any thread may call these, also
- * while it holds an isolate's lock. */
+ * while it holds an isolate's locks. */
 #ifndef VM_RUNTIME_THREADS_REAPER_H
 #define VM_RUNTIME_THREADS_REAPER_H
 
-#include "runtime/isolate.h"
+#include <sys/queue.h>
+
+#include "runtime/types.h"
+
+/* An isolate's places in the reaper's lists, under the reaper's lock. */
+typedef struct {
+    LIST_ENTRY(AtollIsolate) scheduled;
+    TAILQ_ENTRY(AtollIsolate) notified;
+    int64_t due_at;
+    bool is_scheduled;
+    bool is_notified;
+    bool is_concluded;
+} Reaping;
 
 /* A signal that arrives just before a system call is lost, so it is soon sent again. */
 #define REAPER_REMINDER_NS INT64_C(2000000)
@@ -40,6 +52,7 @@ void reaper_schedule(Isolate *isolate, int64_t at);
 /* Takes over a thread that has left its isolate's list and is about to return. */
 void reaper_bury(Thread *thread);
 
+/* Tells the host that there is news, or something to drain. Never blocks. */
 void reaper_notify(Isolate *isolate);
 
 /* Returns once no notification of a concluded isolate is under way. */

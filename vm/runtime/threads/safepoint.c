@@ -6,6 +6,7 @@
 
 #include "os/futex.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/stack_meter.h"
@@ -13,43 +14,43 @@
 
 void blocking_begin(Thread *t)
 {
-    if (UNLIKELY(t->stack_cost > STACK_KEPT_BYTES))
+    if (UNLIKELY(t->memory.cost > STACK_KEPT_BYTES))
         stack_meter_trim(t);
-    t->is_safe = true;
-    if (UNLIKELY(t->attention & ATTENTION_PAUSE))
-        futex_advance(&t->isolate->safe_epoch);
+    t->carrier.is_safe = true;
+    if (UNLIKELY(t->carrier.attention & ATTENTION_PAUSE))
+        futex_advance(&t->isolate->pause.safe_epoch);
 }
 
 static void become_running(Thread *t)
 {
     for (;;) {
-        t->is_safe = false;
-        if (LIKELY(!(t->attention & ATTENTION_PAUSE)))
+        t->carrier.is_safe = false;
+        if (LIKELY(!(t->carrier.attention & ATTENTION_PAUSE)))
             return;
-        uint32_t epoch = t->isolate->pause_epoch;
+        uint32_t epoch = t->isolate->pause.end_epoch;
         blocking_begin(t);
-        if (t->attention & ATTENTION_PAUSE)
-            futex_wait(&t->isolate->pause_epoch, epoch, NO_DEADLINE);
+        if (t->carrier.attention & ATTENTION_PAUSE)
+            futex_wait(&t->isolate->pause.end_epoch, epoch, NO_DEADLINE);
     }
 }
 
 static bool obey(Thread *t)
 {
-    if ((t->attention & (ATTENTION_TURN | ATTENTION_DIE)) == ATTENTION_TURN)
+    if ((t->carrier.attention & (ATTENTION_TURN | ATTENTION_DIE)) == ATTENTION_TURN)
         scheduler_await_turn(t);
-    if (t->attention & ATTENTION_DIE) {
+    if (t->carrier.attention & ATTENTION_DIE) {
         exception_raise_death(t);
         return false;
     }
-    if (t->attention & ATTENTION_LAUNCH)
+    if (t->carrier.attention & ATTENTION_LAUNCH)
         threads_launch_requested(t);
     return true;
 }
 
 bool blocking_end(Thread *t)
 {
-    t->is_safe = false;
-    if (LIKELY(!t->attention))
+    t->carrier.is_safe = false;
+    if (LIKELY(!t->carrier.attention))
         return true;
     int saved = errno;
     become_running(t);
@@ -68,28 +69,28 @@ bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
 {
     scheduler_pass_turn(t);
     blocking_begin(t);
-    if (!(t->attention & (ATTENTION_DIE | ATTENTION_LAUNCH)))
-        futex_wait(&t->wakeups, seen, deadline);
+    if (!(t->carrier.attention & (ATTENTION_DIE | ATTENTION_LAUNCH)))
+        futex_wait(&t->carrier.wakeups, seen, deadline);
     return blocking_end(t);
 }
 
 /* A thread that is not yet safe has its wait ahead of it, and that will see the new count. */
 void thread_wake(Thread *t)
 {
-    t->wakeups++;
-    if (t->is_safe)
-        futex_advance(&t->wakeups);
+    t->carrier.wakeups++;
+    if (t->carrier.is_safe)
+        futex_advance(&t->carrier.wakeups);
 }
 
-/* Returns with the isolate's lock held and no pause in force. */
+/* Returns with the thread list's lock held and no pause in force. */
 static void await_turn(Thread *t)
 {
     Isolate *isolate = t->isolate;
     for (;;) {
-        pthread_mutex_lock(&isolate->lock);
-        if (!isolate->pauser)
+        pthread_mutex_lock(&isolate->threads.lock);
+        if (!isolate->pause.holder)
             return;
-        pthread_mutex_unlock(&isolate->lock);
+        pthread_mutex_unlock(&isolate->threads.lock);
         become_running(t);
     }
 }
@@ -97,37 +98,37 @@ static void await_turn(Thread *t)
 bool safepoint_await_end(Isolate *isolate, int64_t deadline)
 {
     for (;;) {
-        uint32_t epoch = isolate->pause_epoch;
-        pthread_mutex_lock(&isolate->lock);
-        if (!isolate->pauser)
+        uint32_t epoch = isolate->pause.end_epoch;
+        pthread_mutex_lock(&isolate->threads.lock);
+        if (!isolate->pause.holder)
             return true;
-        pthread_mutex_unlock(&isolate->lock);
+        pthread_mutex_unlock(&isolate->threads.lock);
         if (clock_now() >= deadline)
             return false;
-        futex_wait(&isolate->pause_epoch, epoch, deadline);
+        futex_wait(&isolate->pause.end_epoch, epoch, deadline);
     }
 }
 
 bool safepoint_begin_by(Thread *t, int64_t deadline)
 {
     Isolate *isolate = t->isolate;
-    isolate->pauser = t;
-    for (Thread *other = isolate->threads; other; other = other->next)
+    isolate->pause.holder = t;
+    EACH_THREAD (other, isolate)
         if (other != t)
-            other->attention |= ATTENTION_PAUSE;
+            other->carrier.attention |= ATTENTION_PAUSE;
 
     /* Running threads may need the lock on their way to a poll. Once all are safe the list stays
      * still without it, since threads join and leave it only while running or between pauses. */
     for (;;) {
-        uint32_t epoch = isolate->safe_epoch;
-        const Thread *other = isolate->threads;
-        while (other && (other == t || other->is_safe))
-            other = other->next;
-        pthread_mutex_unlock(&isolate->lock);
+        uint32_t epoch = isolate->pause.safe_epoch;
+        const Thread *other = isolate->threads.first;
+        while (other && (other == t || other->carrier.is_safe))
+            other = other->listing.next;
+        pthread_mutex_unlock(&isolate->threads.lock);
         if (!other || clock_now() >= deadline)
             return !other;
-        futex_wait(&isolate->safe_epoch, epoch, deadline);
-        pthread_mutex_lock(&isolate->lock);
+        futex_wait(&isolate->pause.safe_epoch, epoch, deadline);
+        pthread_mutex_lock(&isolate->threads.lock);
     }
 }
 
@@ -140,10 +141,10 @@ void safepoint_begin(Thread *t)
 void safepoint_end(Thread *t)
 {
     Isolate *isolate = t->isolate;
-    pthread_mutex_lock(&isolate->lock);
-    isolate->pauser = NULL;
-    for (Thread *other = isolate->threads; other; other = other->next)
-        other->attention &= ~(uint32_t)ATTENTION_PAUSE;
-    pthread_mutex_unlock(&isolate->lock);
-    futex_advance(&isolate->pause_epoch);
+    pthread_mutex_lock(&isolate->threads.lock);
+    isolate->pause.holder = NULL;
+    EACH_THREAD (other, isolate)
+        other->carrier.attention &= ~(uint32_t)ATTENTION_PAUSE;
+    pthread_mutex_unlock(&isolate->threads.lock);
+    futex_advance(&isolate->pause.end_epoch);
 }

@@ -13,6 +13,7 @@
 #include "os/allowance.h"
 #include "os/futex.h"
 #include "os/precedence.h"
+#include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 #include "runtime/threads/blocking.h"
 
@@ -175,15 +176,15 @@ static void measure(CpuShare *share)
         next = TAILQ_NEXT(turn, link);
         Thread *thread = turn->thread;
         int64_t used = charge(turn);
-        turn->is_busy = !thread->is_safe || turn->is_waiting;
+        turn->is_busy = !thread->carrier.is_safe || turn->is_waiting;
         has_run |= used > 0;
         has_spun |= turn->is_busy && used >= TICK_NS / 4;
         if (!turn->is_busy && !used) {
             set_state(turn, TURN_IDLE);
-            thread->attention |= ATTENTION_TURN;
+            thread->carrier.attention |= ATTENTION_TURN;
             continue;
         }
-        if (!turn->is_waiting && !(thread->attention & ATTENTION_PAUSE))
+        if (!turn->is_waiting && !(thread->carrier.attention & ATTENTION_PAUSE))
             turn->need_ns = turn->is_busy ? TICK_NS : MIN(used, TICK_NS);
         share->demand_ns += turn->is_busy ? TICK_NS : MIN(used, TICK_NS);
     }
@@ -217,7 +218,7 @@ static void allot(CpuShare *share, int64_t level, int64_t now)
         if (share->room_ns > 0 && (is_owed || !share->queue_length))
             share->room_ns -= turn->need_ns;
         else
-            turn->thread->attention |= ATTENTION_TURN;
+            turn->thread->carrier.attention |= ATTENTION_TURN;
     }
     serve_queue(share, now);
 }
@@ -327,18 +328,19 @@ void scheduler_share_release(CpuShare *share)
 
 bool scheduler_admit(CpuShare *share, Thread *thread)
 {
-    thread->turn = malloc(sizeof *thread->turn);
-    if (!thread->turn)
+    thread->carrier.turn = malloc(sizeof *thread->carrier.turn);
+    if (!thread->carrier.turn)
         return false;
-    *thread->turn = (Turn){.share = share, .thread = thread, .precedence = PRECEDENCE_INHERITED};
-    thread->turn->need_ns = share->queue_length ? TICK_NS : 0;
-    thread->attention |= ATTENTION_TURN;
+    *thread->carrier.turn =
+        (Turn){.share = share, .thread = thread, .precedence = PRECEDENCE_INHERITED};
+    thread->carrier.turn->need_ns = share->queue_length ? TICK_NS : 0;
+    thread->carrier.attention |= ATTENTION_TURN;
     return true;
 }
 
 void scheduler_dismiss(Thread *thread)
 {
-    Turn *turn = thread->turn;
+    Turn *turn = thread->carrier.turn;
     if (!turn)
         return;
     if (turn->clock) {
@@ -348,7 +350,7 @@ void scheduler_dismiss(Thread *thread)
         set_state(turn, TURN_IDLE);
         pthread_mutex_unlock(&turn->share->lock);
     }
-    thread->turn = NULL;
+    thread->carrier.turn = NULL;
     free(turn);
 }
 
@@ -358,7 +360,7 @@ static Precedence check_in(Turn *turn)
     CpuShare *share = turn->share;
     int64_t now = clock_now();
     pthread_mutex_lock(&share->lock);
-    turn->thread->attention &= ~(uint32_t)ATTENTION_TURN;
+    turn->thread->carrier.attention &= ~(uint32_t)ATTENTION_TURN;
     if (!turn->clock)
         pthread_getcpuclockid(pthread_self(), &turn->clock);
     if (!share->is_active)
@@ -379,7 +381,7 @@ static Precedence check_in(Turn *turn)
 
 void scheduler_await_turn(Thread *t)
 {
-    Turn *turn = t->turn;
+    Turn *turn = t->carrier.turn;
     if (!turn || turn->is_waiting) /* This was reached from the sleep below. */
         return;
     Precedence precedence = check_in(turn);
@@ -393,15 +395,16 @@ void scheduler_await_turn(Thread *t)
 
 void scheduler_pass_turn(Thread *t)
 {
-    Turn *turn = t->turn;
-    if (!turn || !turn->share->queue_length || turn->is_waiting || (t->attention & ATTENTION_TURN))
+    Turn *turn = t->carrier.turn;
+    if (!turn || !turn->share->queue_length || turn->is_waiting ||
+        (t->carrier.attention & ATTENTION_TURN))
         return;
     CpuShare *share = turn->share;
     pthread_mutex_lock(&share->lock);
     charge(turn);
     share->room_ns += MAX(turn->need_ns - turn->spent_ns, 0);
     turn->need_ns = MIN(turn->spent_ns, TICK_NS);
-    t->attention |= ATTENTION_TURN;
+    t->carrier.attention |= ATTENTION_TURN;
     serve_queue(share, clock_now());
     pthread_mutex_unlock(&share->lock);
 }

@@ -6,7 +6,9 @@
 #ifndef VM_RUNTIME_THREADS_SCHEDULER_H
 #define VM_RUNTIME_THREADS_SCHEDULER_H
 
-#include "runtime/thread.h"
+#include "runtime/types.h"
+
+typedef struct CpuShare CpuShare;
 
 /* Starts the scheduler's thread unless it runs already. Returns 0 or an errno value. The caller
  * shares the host's descriptors. */

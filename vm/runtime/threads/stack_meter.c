@@ -18,29 +18,29 @@ enum {
 
 static const char *c_top(const Thread *t)
 {
-    return (const char *)t->slots;
+    return (const char *)t->stack.slots;
 }
 
 static size_t slot_capacity(const Thread *t)
 {
-    return (size_t)((const char *)t->frames_end - (const char *)t->slots);
+    return (size_t)((const char *)t->stack.frames_end - (const char *)t->stack.slots);
 }
 
 /* Lets the two stacks be so deep, or as deep as they go, and returns what that costs. */
 static size_t plan(const Thread *t, size_t *c_bytes, size_t *slot_bytes)
 {
-    *c_bytes = MIN(*c_bytes, (size_t)(c_top(t) - t->c_stack_floor));
+    *c_bytes = MIN(*c_bytes, (size_t)(c_top(t) - t->memory.c_stack_floor));
     *slot_bytes = MIN(*slot_bytes, slot_capacity(t));
     return *c_bytes + *slot_bytes - FIRST_C_BYTES - FIRST_SLOT_BYTES;
 }
 
 static bool pay(Isolate *isolate, size_t bytes)
 {
-    uint64_t total = atomic_fetch_add(&isolate->stack_bytes, bytes) + bytes;
-    bool is_within = total <= isolate->options.spec.limits.stack_bytes;
+    uint64_t total = atomic_fetch_add(&isolate->resources.stack_bytes, bytes) + bytes;
+    bool is_within = total <= isolate->options->spec.limits.stack_bytes;
     if (is_within && budget_take(isolate, bytes))
         return true;
-    isolate->stack_bytes -= bytes;
+    isolate->resources.stack_bytes -= bytes;
     if (is_within)
         budget_report_refusal(isolate);
     else
@@ -51,49 +51,49 @@ static bool pay(Isolate *isolate, size_t bytes)
 static bool resize(Thread *t, size_t c_bytes, size_t slot_bytes)
 {
     size_t cost = plan(t, &c_bytes, &slot_bytes);
-    if (cost > t->stack_cost && !pay(t->isolate, cost - t->stack_cost))
+    if (cost > t->memory.cost && !pay(t->isolate, cost - t->memory.cost))
         return false;
-    if (cost < t->stack_cost) {
-        t->isolate->stack_bytes -= t->stack_cost - cost;
-        budget_give_back(t->isolate, t->stack_cost - cost);
+    if (cost < t->memory.cost) {
+        t->isolate->resources.stack_bytes -= t->memory.cost - cost;
+        budget_give_back(t->isolate, t->memory.cost - cost);
     }
-    t->stack_cost = cost;
-    t->c_stack_limit = c_top(t) - c_bytes;
-    t->slots_gap = slot_capacity(t) - slot_bytes;
+    t->memory.cost = cost;
+    t->carrier.c_stack_limit = c_top(t) - c_bytes;
+    t->stack.slots_gap = slot_capacity(t) - slot_bytes;
     return true;
 }
 
 void stack_meter_start(Thread *t)
 {
-    if (!t->isolate->options.spec.limits.stack_bytes)
+    if (!t->isolate->options->spec.limits.stack_bytes)
         return;
-    t->is_metered = true;
+    t->memory.is_metered = true;
     budget_take_anyway(t->isolate, IDLE_THREAD_BYTES);
     resize(t, FIRST_C_BYTES, FIRST_SLOT_BYTES);
 }
 
 void stack_meter_stop(Thread *t)
 {
-    if (!t->is_metered)
+    if (!t->memory.is_metered)
         return;
     resize(t, FIRST_C_BYTES, FIRST_SLOT_BYTES);
     budget_give_back(t->isolate, IDLE_THREAD_BYTES);
-    t->is_metered = false;
+    t->memory.is_metered = false;
 }
 
 /* Steps get smaller near the limit, so that a thread can use nearly all of it. */
 static size_t next_size(const Thread *t, size_t bytes, size_t least_step)
 {
-    uint64_t limit = t->isolate->options.spec.limits.stack_bytes;
-    size_t room = limit - MIN(limit, t->isolate->stack_bytes);
+    uint64_t limit = t->isolate->options->spec.limits.stack_bytes;
+    size_t room = limit - MIN(limit, t->isolate->resources.stack_bytes);
     return bytes + MAX(least_step, MIN(bytes / STEP_DIVISOR, room / 2));
 }
 
 bool stack_meter_extend_c(Thread *t, const void *address)
 {
-    return t->is_metered && (const char *)address > t->c_stack_floor &&
+    return t->memory.is_metered && (const char *)address > t->memory.c_stack_floor &&
            resize(t, next_size(t, (size_t)(c_top(t) - (const char *)address), FIRST_C_BYTES),
-                  slot_capacity(t) - t->slots_gap);
+                  slot_capacity(t) - t->stack.slots_gap);
 }
 
 static size_t slot_bytes_used(const Thread *t, const Slot *slots_end, const Frame *frame)
@@ -103,8 +103,8 @@ static size_t slot_bytes_used(const Thread *t, const Slot *slots_end, const Fram
 
 bool stack_meter_extend_slots(Thread *t, const Slot *slots_end, const Frame *frame)
 {
-    return t->is_metered && (const void *)slots_end < (const void *)frame &&
-           resize(t, (size_t)(c_top(t) - t->c_stack_limit),
+    return t->memory.is_metered && (const void *)slots_end < (const void *)frame &&
+           resize(t, (size_t)(c_top(t) - t->carrier.c_stack_limit),
                   next_size(t, slot_bytes_used(t, slots_end, frame), FIRST_SLOT_BYTES));
 }
 
@@ -121,14 +121,14 @@ void stack_meter_trim(Thread *t)
     const char *here = __builtin_frame_address(0);
     const Slot *slots_end = frame_slots_end(t);
     size_t c_bytes = (size_t)(c_top(t) - here) + FIRST_C_BYTES;
-    size_t slot_bytes = slot_bytes_used(t, slots_end, t->frame) + FIRST_SLOT_BYTES;
+    size_t slot_bytes = slot_bytes_used(t, slots_end, t->stack.frame) + FIRST_SLOT_BYTES;
     /* Native code may call back on a stack of its own. */
-    if (here < t->c_stack_floor || here > c_top(t) ||
-        t->stack_cost < 2 * plan(t, &c_bytes, &slot_bytes) + STACK_KEPT_BYTES)
+    if (here < t->memory.c_stack_floor || here > c_top(t) ||
+        t->memory.cost < 2 * plan(t, &c_bytes, &slot_bytes) + STACK_KEPT_BYTES)
         return;
     resize(t, c_bytes, slot_bytes);
-    discard(t->stack_mapping, t->c_stack_limit);
+    discard(t->memory.mapping, t->carrier.c_stack_limit);
     discard((const char *)slots_end + FIRST_SLOT_BYTES / 2,
-            (const char *)t->frame - FIRST_SLOT_BYTES / 2);
-    discard(t->handle_top + HANDLES_PER_CALL, t->handles_end);
+            (const char *)t->stack.frame - FIRST_SLOT_BYTES / 2);
+    discard(t->stack.handle_top + HANDLES_PER_CALL, t->stack.handles_end);
 }

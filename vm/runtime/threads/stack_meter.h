@@ -11,7 +11,7 @@
 /* Less than this is not worth giving back. */
 enum { STACK_KEPT_BYTES = 256 * 1024 };
 
-/* For a thread whose stacks stack_map has laid out, and before they are unmapped. */
+/* For a thread whose stacks stack_memory_map has laid out, and before they are unmapped. */
 void stack_meter_start(Thread *t);
 void stack_meter_stop(Thread *t);
 

@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "gc/reservation.h"
-#include "host/faults.h"
 #include "os/allowance.h"
 #include "os/futex.h"
 #include "os/hash.h"
 #include "os/vector.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
 #include "runtime/resources/mappings.h"
@@ -24,55 +24,70 @@
 #include "runtime/threads/reaper.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/scheduler.h"
-#include "runtime/threads/stack.h"
+#include "runtime/threads/stack_memory.h"
 
-/* The functions up to run need the isolate's lock. */
+/* The functions up to run need the thread list's lock. */
 
 static void enlist(Isolate *isolate, Thread *thread)
 {
     int64_t now = clock_now();
     thread->isolate = isolate;
-    thread->serial = ++isolate->next_serial ? isolate->next_serial : ++isolate->next_serial;
+    thread->serial = ++isolate->threads.next_serial ? isolate->threads.next_serial
+                                                    : ++isolate->threads.next_serial;
     thread->hash_seed = hash_bytes(thread->serial, (const char *)&now, sizeof now) | 1;
-    thread->is_safe = true;
-    thread->attention |=
-        (isolate->pauser ? ATTENTION_PAUSE : 0) | (isolate->is_dying ? ATTENTION_DIE : 0);
-    thread->awaited_socket = -1;
+    thread->carrier.is_safe = true;
+    thread->carrier.attention |= (isolate->pause.holder ? ATTENTION_PAUSE : 0) |
+                                 (isolate->life.is_dying ? ATTENTION_DIE : 0);
+    thread->library.awaited_socket = -1;
     if (isolate->heap)
         heap_attach(isolate->heap, thread);
-    thread->next = isolate->threads;
-    if (thread->next)
-        thread->next->previous = thread;
-    isolate->threads = thread;
-    if (thread->is_visitor)
+    thread->listing.next = isolate->threads.first;
+    if (thread->listing.next)
+        thread->listing.next->listing.previous = thread;
+    isolate->threads.first = thread;
+    if (thread->listing.is_visitor)
         return;
-    isolate->user_thread_count += !thread->is_daemon;
-    rations_count_threads(isolate->thread_count, isolate->thread_count + 1);
-    if (++isolate->thread_count > isolate->peak_thread_count)
-        isolate->peak_thread_count = isolate->thread_count;
+    isolate->threads.non_daemon_count += !thread->listing.is_daemon;
+    rations_count_threads(isolate->threads.count, isolate->threads.count + 1);
+    if (++isolate->threads.count > isolate->threads.peak_count)
+        isolate->threads.peak_count = isolate->threads.count;
 }
 
 static void delist(Thread *thread)
 {
     Isolate *isolate = thread->isolate;
-    if (thread->previous)
-        thread->previous->next = thread->next;
+    if (thread->listing.previous)
+        thread->listing.previous->listing.next = thread->listing.next;
     else
-        isolate->threads = thread->next;
-    if (thread->next)
-        thread->next->previous = thread->previous;
+        isolate->threads.first = thread->listing.next;
+    if (thread->listing.next)
+        thread->listing.next->listing.previous = thread->listing.previous;
     if (thread->object)
         threads_bind(thread->object, NULL);
-    if (isolate->pauser)
-        futex_advance(&isolate->safe_epoch);
-    if (thread->is_visitor)
+    if (isolate->pause.holder)
+        futex_advance(&isolate->pause.safe_epoch);
+    if (thread->listing.is_visitor)
         return;
-    rations_count_threads(isolate->thread_count, isolate->thread_count - 1);
-    isolate->thread_count--;
-    isolate->ended_allocated_bytes += thread->allocated_bytes;
-    isolate->user_thread_count -= !thread->is_daemon;
-    if (isolate->exit_waiter && isolate->user_thread_count == 1)
-        thread_wake(isolate->exit_waiter);
+    rations_count_threads(isolate->threads.count, isolate->threads.count - 1);
+    isolate->threads.count--;
+    isolate->threads.ended_allocated_bytes += thread->carrier.allocated_bytes;
+    isolate->threads.non_daemon_count -= !thread->listing.is_daemon;
+    if (isolate->threads.exit_waiter && isolate->threads.non_daemon_count == 1)
+        thread_wake(isolate->threads.exit_waiter);
+}
+
+/* Sets attention bits of each thread, and interrupts its wait. */
+static void alert(Isolate *isolate, uint32_t attention)
+{
+    EACH_THREAD (thread, isolate) {
+        if (!thread->listing.is_launched)
+            continue;
+        thread->carrier.attention |= attention;
+        thread_wake(thread);
+        if (thread->carrier.has_os_thread && thread->carrier.is_safe &&
+            thread->wait.kind == WAIT_NONE)
+            pthread_kill(thread->carrier.os_thread, BLOCKING_SIGNAL);
+    }
 }
 
 /* In a server, a program cannot ask for a stack larger than its heap, unless -Xss gives that. */
@@ -80,33 +95,34 @@ static size_t stack_bytes_for(const Options *options, size_t wanted)
 {
     if (!wanted)
         return options->stack_bytes;
-    return options->spec.foreground ? wanted
-                                    : MIN(wanted, MAX(options->heap_bytes, options->stack_bytes));
+    return options->kind == ISOLATE_FOREGROUND
+               ? wanted
+               : MIN(wanted, MAX(options->heap_bytes, options->stack_bytes));
 }
 
 /* The host has found room for the first. */
 static bool has_room_for_thread(Isolate *isolate)
 {
-    uint32_t limit = isolate->options.spec.limits.threads;
-    if (limit && isolate->thread_count >= limit) {
+    uint32_t limit = isolate->options->spec.limits.threads;
+    if (limit && isolate->threads.count >= limit) {
         notice_met(isolate, MET_THREADS, NULL);
         return false;
     }
-    if (!isolate->thread_count)
+    if (!isolate->threads.count)
         return true;
     if (!budget_permits(isolate, 0)) {
         budget_report_refusal(isolate);
         return false;
     }
-    return rations_allow_thread(isolate, isolate->thread_count);
+    return rations_allow_thread(isolate, isolate->threads.count);
 }
 
 static void count_launch(Thread *thread)
 {
-    thread->is_launched = true;
-    thread->isolate->users++;
-    thread->isolate->workers++;
-    thread->isolate->threads_started++;
+    thread->listing.is_launched = true;
+    thread->isolate->threads.users++;
+    thread->isolate->threads.workers++;
+    thread->isolate->threads.started++;
 }
 
 static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
@@ -115,17 +131,17 @@ static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
     if (!thread)
         return NULL;
     /* Its end takes a lock, to wake those that join it, and that must not fail. */
-    if (!VECTOR_RESERVE(thread->locks, thread->lock_capacity, 1) ||
-        (isolate->cpu_share && !scheduler_admit(isolate->cpu_share, thread))) {
-        free(thread->locks);
+    if (!VECTOR_RESERVE(thread->stack.locks, thread->stack.lock_capacity, 1) ||
+        (isolate->resources.cpu_share && !scheduler_admit(isolate->resources.cpu_share, thread))) {
+        free(thread->stack.locks);
         free(thread);
         return NULL;
     }
-    thread->body = plan.body;
-    thread->argument = plan.argument;
+    thread->carrier.body = plan.body;
+    thread->carrier.argument = plan.argument;
     thread->object = plan.object;
-    thread->stack_bytes = stack_bytes_for(&isolate->options, plan.stack_bytes);
-    thread->is_daemon = plan.is_daemon;
+    thread->memory.wanted_bytes = stack_bytes_for(isolate->options, plan.stack_bytes);
+    thread->listing.is_daemon = plan.is_daemon;
     enlist(isolate, thread);
     if (plan.object)
         threads_bind(plan.object, thread);
@@ -136,8 +152,8 @@ static void destroy(Thread *thread)
 {
     scheduler_dismiss(thread);
     library_release_thread(thread);
-    stack_unmap(thread);
-    free(thread->locks);
+    stack_memory_unmap(thread);
+    free(thread->stack.locks);
     free(thread);
 }
 
@@ -146,10 +162,10 @@ static void destroy(Thread *thread)
 static void finish_work(Thread *t)
 {
     Isolate *isolate = t->isolate;
-    pthread_mutex_lock(&isolate->lock);
-    bool was_last = --isolate->workers == 0;
-    pthread_mutex_unlock(&isolate->lock);
-    if (was_last && isolate->has_own_descriptors) {
+    pthread_mutex_lock(&isolate->threads.lock);
+    bool was_last = --isolate->threads.workers == 0;
+    pthread_mutex_unlock(&isolate->threads.lock);
+    if (was_last && isolate->resources.has_own_descriptors) {
         blocking_begin(t); /* A socket may linger. */
         close_range(STDERR_FILENO + 1, ~0U, 0);
         blocking_end(t);
@@ -160,27 +176,27 @@ static void *run(void *argument)
 {
     Thread *t = argument;
     Isolate *isolate = t->isolate;
-    t->os_thread = pthread_self();
-    t->os_id = gettid();
-    faults_enter(t);
-    pthread_mutex_lock(&isolate->lock);
-    t->has_os_thread = true;
-    pthread_mutex_unlock(&isolate->lock);
+    t->carrier.os_thread = pthread_self();
+    t->carrier.os_id = gettid();
+    carrier_enter(t);
+    pthread_mutex_lock(&isolate->threads.lock);
+    t->carrier.has_os_thread = true;
+    pthread_mutex_unlock(&isolate->threads.lock);
 
     if (blocking_end(t))
-        t->body(t, t->argument);
+        t->carrier.body(t, t->carrier.argument);
     scratch_release(t, NULL);
-    working_memory_give_back(t, t->working_bytes);
+    working_memory_give_back(t, t->stack.working_bytes);
     finish_work(t);
     scheduler_dismiss(t);
 
-    pthread_mutex_lock(&isolate->lock);
-    isolate->ended_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
+    pthread_mutex_lock(&isolate->threads.lock);
+    isolate->threads.ended_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
     delist(t);
-    if (t->attention & ATTENTION_LAUNCH)
+    if (t->carrier.attention & ATTENTION_LAUNCH)
         reaper_schedule(isolate, 0); /* Another thread must do it. */
-    pthread_mutex_unlock(&isolate->lock);
-    faults_leave();
+    pthread_mutex_unlock(&isolate->threads.lock);
+    carrier_leave();
     reaper_bury(t);
     return NULL;
 }
@@ -192,17 +208,17 @@ static int launch(Thread *thread)
     pthread_attr_t attributes;
     pthread_t started;
     pthread_attr_init(&attributes);
-    int error = stack_map(thread, &attributes);
+    int error = stack_memory_map(thread, &attributes);
     if (!error)
         error = pthread_create(&started, &attributes, run, thread);
     pthread_attr_destroy(&attributes);
     if (error) {
-        pthread_mutex_lock(&isolate->lock);
+        pthread_mutex_lock(&isolate->threads.lock);
         delist(thread);
-        isolate->users--;
-        isolate->workers--;
-        isolate->threads_started--;
-        pthread_mutex_unlock(&isolate->lock);
+        isolate->threads.users--;
+        isolate->threads.workers--;
+        isolate->threads.started--;
+        pthread_mutex_unlock(&isolate->threads.lock);
         destroy(thread);
     }
     return error;
@@ -210,43 +226,43 @@ static int launch(Thread *thread)
 
 int threads_start(Isolate *isolate, ThreadPlan plan)
 {
-    pthread_mutex_lock(&isolate->lock);
+    pthread_mutex_lock(&isolate->threads.lock);
     bool has_room = has_room_for_thread(isolate);
     Thread *thread = has_room ? enlist_new(isolate, plan) : NULL;
     if (thread)
         count_launch(thread);
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->threads.lock);
     return thread ? launch(thread) : has_room ? ENOMEM : EAGAIN;
 }
 
 int threads_request(Isolate *isolate, ThreadPlan plan)
 {
-    pthread_mutex_lock(&isolate->lock);
-    int error = isolate->is_dying ? ESRCH : enlist_new(isolate, plan) ? 0 : ENOMEM;
+    pthread_mutex_lock(&isolate->threads.lock);
+    int error = isolate->life.is_dying ? ESRCH : enlist_new(isolate, plan) ? 0 : ENOMEM;
     if (!error) {
-        isolate->unlaunched++;
-        isolate->alerted_at = clock_now();
-        threads_alert(isolate, ATTENTION_LAUNCH);
+        isolate->threads.unlaunched++;
+        isolate->threads.alerted_at = clock_now();
+        alert(isolate, ATTENTION_LAUNCH);
         reaper_schedule(isolate, clock_after(1, REAPER_REMINDER_NS));
     }
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->threads.lock);
     return error;
 }
 
 void threads_launch_requested(Thread *t)
 {
     Isolate *isolate = t->isolate;
-    t->attention &= ~(uint32_t)ATTENTION_LAUNCH;
+    t->carrier.attention &= ~(uint32_t)ATTENTION_LAUNCH;
     for (;;) {
-        pthread_mutex_lock(&isolate->lock);
-        Thread *thread = isolate->unlaunched ? isolate->threads : NULL;
-        while (thread && (thread->is_launched || thread->is_visitor))
-            thread = thread->next;
+        pthread_mutex_lock(&isolate->threads.lock);
+        Thread *thread = isolate->threads.unlaunched ? isolate->threads.first : NULL;
+        while (thread && (thread->listing.is_launched || thread->listing.is_visitor))
+            thread = thread->listing.next;
         if (thread) {
-            isolate->unlaunched--;
+            isolate->threads.unlaunched--;
             count_launch(thread);
         }
-        pthread_mutex_unlock(&isolate->lock);
+        pthread_mutex_unlock(&isolate->threads.lock);
         if (!thread)
             return;
         int error = launch(thread);
@@ -271,26 +287,27 @@ Thread *threads_find(const Isolate *isolate, const Object *object)
 int64_t threads_cpu_ns(const Thread *thread)
 {
     clockid_t clock = 0;
-    if (!thread->has_os_thread || pthread_getcpuclockid(thread->os_thread, &clock) != 0)
+    if (!thread->carrier.has_os_thread ||
+        pthread_getcpuclockid(thread->carrier.os_thread, &clock) != 0)
         return 0;
     return clock_read(clock);
 }
 
 bool threads_deliver_stop(Thread *t)
 {
-    for (uint32_t seen = thread_wakeups(t); t->attention & ATTENTION_SUSPEND;
+    for (uint32_t seen = thread_wakeups(t); t->carrier.attention & ATTENTION_SUSPEND;
          seen = thread_wakeups(t))
         if (!thread_sleep(t, seen, NO_DEADLINE))
             return false;
     if (!mappings_deliver_fault(t))
         return false;
-    if (!(t->attention & ATTENTION_THROW))
+    if (!(t->carrier.attention & ATTENTION_THROW))
         return true;
-    pthread_mutex_lock(&t->isolate->lock);
-    t->attention &= ~(uint32_t)ATTENTION_THROW;
+    pthread_mutex_lock(&t->isolate->threads.lock);
+    t->carrier.attention &= ~(uint32_t)ATTENTION_THROW;
     exception_raise(t, t->stop_reason);
     t->stop_reason = NULL;
-    pthread_mutex_unlock(&t->isolate->lock);
+    pthread_mutex_unlock(&t->isolate->threads.lock);
     return false;
 }
 
@@ -299,10 +316,10 @@ bool threads_await_last(Thread *t)
     Isolate *isolate = t->isolate;
     for (;;) {
         uint32_t seen = thread_wakeups(t);
-        pthread_mutex_lock(&isolate->lock);
-        bool is_over = isolate->user_thread_count == 1 || exception_is_death(t);
-        isolate->exit_waiter = is_over ? NULL : t;
-        pthread_mutex_unlock(&isolate->lock);
+        pthread_mutex_lock(&isolate->threads.lock);
+        bool is_over = isolate->threads.non_daemon_count == 1 || exception_is_death(t);
+        isolate->threads.exit_waiter = is_over ? NULL : t;
+        pthread_mutex_unlock(&isolate->threads.lock);
         if (is_over)
             return !exception_is_death(t);
         thread_sleep(t, seen, NO_DEADLINE);
@@ -311,17 +328,17 @@ bool threads_await_last(Thread *t)
 
 bool threads_visit(Isolate *isolate, Thread *visitor)
 {
-    *visitor = (Thread){.is_visitor = true};
-    pthread_mutex_lock(&isolate->lock);
-    bool is_open = isolate->is_booted && !isolate->is_dying;
+    *visitor = (Thread){.listing.is_visitor = true};
+    pthread_mutex_lock(&isolate->threads.lock);
+    bool is_open = isolate->life.is_booted && !isolate->life.is_dying;
     if (is_open) {
         enlist(isolate, visitor);
-        isolate->users++;
+        isolate->threads.users++;
     }
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->threads.lock);
     if (!is_open)
         return false;
-    faults_enter(visitor);
+    carrier_enter(visitor);
     if (blocking_end(visitor))
         return true;
     threads_leave(visitor);
@@ -331,17 +348,17 @@ bool threads_visit(Isolate *isolate, Thread *visitor)
 /* It joins between two pauses and starts its own at once, as it could not leave during another. */
 bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
 {
-    *visitor = (Thread){.is_visitor = true};
+    *visitor = (Thread){.listing.is_visitor = true};
     if (!safepoint_await_end(isolate, deadline))
         return false;
-    if (!isolate->is_booted || isolate->is_dying) {
-        pthread_mutex_unlock(&isolate->lock);
+    if (!isolate->life.is_booted || isolate->life.is_dying) {
+        pthread_mutex_unlock(&isolate->threads.lock);
         return false;
     }
     enlist(isolate, visitor);
-    isolate->users++;
-    visitor->is_safe = false;
-    faults_enter(visitor);
+    isolate->threads.users++;
+    visitor->carrier.is_safe = false;
+    carrier_enter(visitor);
     if (safepoint_begin_by(visitor, deadline))
         return true;
     safepoint_end(visitor);
@@ -352,14 +369,13 @@ bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
 void threads_leave(Thread *visitor)
 {
     Isolate *isolate = visitor->isolate;
-    faults_leave();
+    carrier_leave();
     scratch_release(visitor, NULL);
-    working_memory_give_back(visitor, visitor->working_bytes);
-    pthread_mutex_lock(&isolate->lock);
+    working_memory_give_back(visitor, visitor->stack.working_bytes);
+    pthread_mutex_lock(&isolate->threads.lock);
     delist(visitor);
-    if (--isolate->users == 0)
-        reaper_schedule(isolate, 0);
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->threads.lock);
+    threads_drop_user(isolate);
 }
 
 Thread *threads_attach(Isolate *isolate, bool is_daemon)
@@ -367,22 +383,22 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
     Thread *t = calloc(1, sizeof *t);
     if (!t)
         return NULL;
-    t->stack_bytes = isolate->options.stack_bytes;
-    t->is_daemon = is_daemon;
-    t->os_thread = pthread_self();
-    t->os_id = gettid();
-    t->is_launched = t->has_os_thread = true;
-    bool is_admitted = stack_adopt(t) == 0;
-    pthread_mutex_lock(&isolate->lock);
-    is_admitted = is_admitted && !isolate->is_dying && has_room_for_thread(isolate);
+    t->memory.wanted_bytes = isolate->options->stack_bytes;
+    t->listing.is_daemon = is_daemon;
+    t->carrier.os_thread = pthread_self();
+    t->carrier.os_id = gettid();
+    t->listing.is_launched = t->carrier.has_os_thread = true;
+    bool is_admitted = stack_memory_adopt(t) == 0;
+    pthread_mutex_lock(&isolate->threads.lock);
+    is_admitted = is_admitted && !isolate->life.is_dying && has_room_for_thread(isolate);
     if (is_admitted) {
         enlist(isolate, t);
-        isolate->users++;
-        isolate->threads_started++;
+        isolate->threads.users++;
+        isolate->threads.started++;
     }
-    pthread_mutex_unlock(&isolate->lock);
+    pthread_mutex_unlock(&isolate->threads.lock);
     if (is_admitted)
-        faults_enter(t);
+        carrier_enter(t);
     else
         destroy(t);
     return is_admitted ? t : NULL;
@@ -394,34 +410,88 @@ void threads_detach(Thread *t)
     destroy(t);
 }
 
-void threads_alert(Isolate *isolate, uint32_t attention)
+void threads_report(Isolate *isolate, AtollStatus *status)
 {
-    for (Thread *thread = isolate->threads; thread; thread = thread->next) {
-        if (!thread->is_launched)
-            continue;
-        thread->attention |= attention;
-        thread_wake(thread);
-        if (thread->has_os_thread && thread->is_safe && thread->wait_kind == WAIT_NONE)
-            pthread_kill(thread->os_thread, BLOCKING_SIGNAL);
+    ThreadList *list = &isolate->threads;
+    pthread_mutex_lock(&list->lock);
+    status->threads = status->daemon_threads = 0;
+    status->cpu_ns = (uint64_t)list->ended_cpu_ns;
+    for (const Thread *thread = isolate->heap ? list->first : NULL; thread;
+         thread = thread->listing.next) {
+        status->threads += thread->listing.is_launched;
+        status->daemon_threads += thread->listing.is_launched && thread->listing.is_daemon;
+        status->cpu_ns += (uint64_t)threads_cpu_ns(thread);
     }
+    status->peak_threads = list->peak_count;
+    status->threads_started = list->started;
+    pthread_mutex_unlock(&list->lock);
+}
+
+void threads_kill(Isolate *isolate)
+{
+    ThreadList *list = &isolate->threads;
+    pthread_mutex_lock(&list->lock);
+    isolate->life.is_dying = true;
+    list->alerted_at = clock_now();
+    alert(isolate, ATTENTION_DIE);
+    reaper_schedule(isolate, list->alerted_at + REAPER_REMINDER_NS);
+    pthread_mutex_unlock(&list->lock);
+}
+
+int64_t threads_remind(Isolate *isolate)
+{
+    ThreadList *list = &isolate->threads;
+    int64_t next = NO_DEADLINE;
+    pthread_mutex_lock(&list->lock);
+    if (isolate->life.is_dying || list->unlaunched) {
+        next = reaper_next_reminder(list->alerted_at, clock_now());
+        alert(isolate, isolate->life.is_dying ? ATTENTION_DIE : ATTENTION_LAUNCH);
+    }
+    pthread_mutex_unlock(&list->lock);
+    return next;
+}
+
+bool threads_has_users(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->threads.lock);
+    bool has_users = isolate->threads.users != 0;
+    pthread_mutex_unlock(&isolate->threads.lock);
+    return has_users;
+}
+
+void threads_add_user(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->threads.lock);
+    isolate->threads.users++;
+    pthread_mutex_unlock(&isolate->threads.lock);
+}
+
+void threads_drop_user(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->threads.lock);
+    if (--isolate->threads.users == 0)
+        reaper_schedule(isolate, 0);
+    pthread_mutex_unlock(&isolate->threads.lock);
 }
 
 void threads_discard(Isolate *isolate)
 {
-    for (Thread *thread = isolate->threads, *next = NULL; thread; thread = next) {
-        next = thread->next;
+    pthread_mutex_lock(&isolate->threads.lock);
+    for (Thread *thread = isolate->threads.first, *next = NULL; thread; thread = next) {
+        next = thread->listing.next;
         destroy(thread);
     }
-    isolate->threads = NULL;
-    rations_count_threads(isolate->thread_count, 0);
-    isolate->thread_count = 0;
+    isolate->threads.first = NULL;
+    rations_count_threads(isolate->threads.count, 0);
+    isolate->threads.count = 0;
+    pthread_mutex_unlock(&isolate->threads.lock);
 }
 
 bool threads_reap(Thread *thread, int64_t patience_ns)
 {
     int64_t until = clock_read(CLOCK_REALTIME) + patience_ns;
     struct timespec deadline = {until / NS_PER_SECOND, until % NS_PER_SECOND};
-    if (pthread_timedjoin_np(thread->os_thread, NULL, &deadline) != 0)
+    if (pthread_timedjoin_np(thread->carrier.os_thread, NULL, &deadline) != 0)
         return false;
     destroy(thread);
     return true;

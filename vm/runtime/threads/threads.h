@@ -5,7 +5,38 @@
 #ifndef VM_RUNTIME_THREADS_THREADS_H
 #define VM_RUNTIME_THREADS_THREADS_H
 
-#include "runtime/isolate.h"
+#include "atoll.h"
+#include "runtime/threads/carrier.h"
+
+/* The lock also guards each thread's listing, and the start and end of a pause. */
+typedef struct {
+    pthread_mutex_t lock;
+    Thread *_Atomic first; /* Whoever has paused the isolate may read the list too. */
+    uint32_t next_serial;
+    uint32_t count; /* Without visitors. */
+    uint32_t non_daemon_count;
+    uint32_t peak_count;
+    uint64_t started;
+    uint32_t users;   /* What keeps the isolate whole: OS threads not yet joined, and visitors. */
+    uint32_t workers; /* Threads that the VM has started, and whose body has not returned. */
+    uint32_t unlaunched; /* Threads in the list that have no OS thread yet. */
+    Thread *exit_waiter; /* Waits to be the last thread that is not a daemon. */
+    int64_t alerted_at;  /* When the threads were told to die or, before that, to start one. */
+    int64_t ended_cpu_ns;
+    uint64_t ended_allocated_bytes;
+} ThreadList;
+
+typedef struct {
+    Thread *next; /* After the thread's end, this links the reaper's list. */
+    Thread *_Atomic previous;
+    bool is_daemon;
+    bool is_visitor; /* A host thread that inspects the isolate; it never runs Java code. */
+    bool is_launched;
+} ThreadListing;
+
+/* For whoever holds the list's lock, or has paused the isolate. */
+#define EACH_THREAD(thread, isolate) \
+    for (Thread *thread = (isolate)->threads.first; (thread); (thread) = (thread)->listing.next)
 
 typedef struct {
     ThreadBody *body;
@@ -26,11 +57,11 @@ int threads_request(Isolate *isolate, ThreadPlan plan);
 /* Starts what threads_request has queued; for thread_attend. */
 void threads_launch_requested(Thread *t);
 
-/* The thread that a java.lang.Thread stands for, or NULL. The caller holds the isolate's lock or
- * has paused it, and the result is valid only that long. */
+/* The thread that a java.lang.Thread stands for, or NULL. The caller holds the thread list's lock
+ * or has paused it, and the result is valid only that long. */
 Thread *threads_find(const Isolate *isolate, const Object *object);
 
-/* Under the isolate's lock: makes object stand for thread, or for none if that is NULL. */
+/* Under the thread list's lock: makes object stand for thread, or for none if that is NULL. */
 void threads_bind(Object *object, Thread *thread);
 
 /* What a java.lang.Thread stands for while it is alive with no thread; see jdk/core/threads.c. */
@@ -61,8 +92,22 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon);
 /* Undoes that and frees t, which is running or has death pending. */
 void threads_detach(Thread *t);
 
-/* Under the isolate's lock: sets attention bits of each thread and interrupts its wait. */
-void threads_alert(Isolate *isolate, uint32_t attention);
+/* Fills in what the status says of threads and processor time. */
+void threads_report(Isolate *isolate, AtollStatus *status);
+
+/* Under the life's lock: marks the isolate as dying, and tells every thread. */
+void threads_kill(Isolate *isolate);
+
+/* A thread can miss being told to die or to start another. This tells them again, and returns when
+ * to do so next; NO_DEADLINE if there is no need. */
+int64_t threads_remind(Isolate *isolate);
+
+/* Once a dying isolate has no users, only the reaper can give it another. */
+bool threads_has_users(Isolate *isolate);
+void threads_add_user(Isolate *isolate);
+
+/* If that was the last, the reaper tends the isolate, and the caller must not touch it again. */
+void threads_drop_user(Isolate *isolate);
 
 /* For the reaper, when an isolate has no users: frees the threads that never started. */
 void threads_discard(Isolate *isolate);

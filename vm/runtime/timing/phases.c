@@ -50,7 +50,7 @@ static Lap close_phase(Thread *t, const Phase *phase)
 
 static void open_phase(Thread *t, Phase *phase, const Class *cls, Moment start)
 {
-    *phase = (Phase){t->timeline.phase, cls, NULL, 0, t->frame, start};
+    *phase = (Phase){t->timeline.phase, cls, NULL, 0, t->stack.frame, start};
     t->timeline.phase = phase;
 }
 

@@ -250,7 +250,7 @@ void records_commit(Records *records)
     records->is_quiet = false;
     pthread_mutex_unlock(&records->lock);
     if (was_quiet)
-        isolate_notify(records->isolate);
+        reaper_notify(records->isolate);
 }
 
 int64_t records_id(Records *records, uint32_t slot)

@@ -1,8 +1,9 @@
-#include "runtime/threads/stack.h"
+#include "runtime/threads/stack_memory.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 
+#include "os/signal_stack.h"
 #include "runtime/threads/stack_meter.h"
 
 enum {
@@ -19,7 +20,7 @@ enum {
 
 static int lay_out(Thread *thread, pthread_attr_t *attributes)
 {
-    size_t wanted = thread->stack_bytes;
+    size_t wanted = thread->memory.wanted_bytes;
     wanted = wanted < MIN_STACK_BYTES ? MIN_STACK_BYTES : wanted;
     wanted = wanted > MAX_STACK_BYTES ? MAX_STACK_BYTES : wanted;
     size_t usable = align_up(STACK_FACTOR * wanted, PAGE_BYTES);
@@ -30,8 +31,8 @@ static int lay_out(Thread *thread, pthread_attr_t *attributes)
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (mapping == MAP_FAILED)
         return errno;
-    thread->stack_mapping = mapping;
-    thread->stack_mapping_size = size;
+    thread->memory.mapping = mapping;
+    thread->memory.mapping_size = size;
     madvise(mapping, size, MADV_NOHUGEPAGE); /* MAP_STACK implies this only from Linux 6.7 on. */
     if (mprotect(mapping, GUARD_BYTES, PROT_NONE) != 0)
         return errno;
@@ -39,15 +40,15 @@ static int lay_out(Thread *thread, pthread_attr_t *attributes)
     char *c_stack = mapping + GUARD_BYTES;
     char *slots = c_stack + c_bytes;
     char *handles = slots + usable + PAGE_BYTES / 2;
-    thread->c_stack_limit = thread->c_stack_floor = c_stack + C_RESERVE_BYTES;
-    thread->slots = (Slot *)slots;
-    thread->frame = thread->frames_end = (Frame *)handles;
-    thread->handle_top = thread->handles = (Object **)handles;
-    thread->handles_end = stack_for_signals(thread);
+    thread->carrier.c_stack_limit = thread->memory.c_stack_floor = c_stack + C_RESERVE_BYTES;
+    thread->stack.slots = (Slot *)slots;
+    thread->stack.frame = thread->stack.frames_end = (Frame *)handles;
+    thread->stack.handle_top = thread->stack.handles = (Object **)handles;
+    thread->stack.handles_end = stack_memory_for_signals(&thread->memory);
     return pthread_attr_setstack(attributes, c_stack, c_bytes);
 }
 
-int stack_map(Thread *thread, pthread_attr_t *attributes)
+int stack_memory_map(Thread *thread, pthread_attr_t *attributes)
 {
     int error = lay_out(thread, attributes);
     if (!error)
@@ -55,7 +56,7 @@ int stack_map(Thread *thread, pthread_attr_t *attributes)
     return error;
 }
 
-int stack_adopt(Thread *thread)
+int stack_memory_adopt(Thread *thread)
 {
     pthread_attr_t attributes;
     void *low = NULL;
@@ -66,15 +67,20 @@ int stack_adopt(Thread *thread)
     pthread_attr_getstack(&attributes, &low, &size);
     error = lay_out(thread, &attributes);
     pthread_attr_destroy(&attributes);
-    thread->c_stack_limit = thread->c_stack_floor =
+    thread->carrier.c_stack_limit = thread->memory.c_stack_floor =
         (char *)low + (size / 2 < C_RESERVE_BYTES ? size / 2 : C_RESERVE_BYTES);
     return error;
 }
 
-void stack_unmap(Thread *thread)
+void stack_memory_unmap(Thread *thread)
 {
     stack_meter_stop(thread);
-    if (thread->stack_mapping)
-        munmap(thread->stack_mapping, thread->stack_mapping_size);
-    thread->stack_mapping = NULL;
+    if (thread->memory.mapping)
+        munmap(thread->memory.mapping, thread->memory.mapping_size);
+    thread->memory.mapping = NULL;
+}
+
+void *stack_memory_for_signals(const StackMemory *memory)
+{
+    return memory->mapping + memory->mapping_size - SIGNAL_STACK_BYTES;
 }

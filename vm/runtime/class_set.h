@@ -1,0 +1,44 @@
+/* class_set.h: the classes that an isolate uses, and those that a thread is loading. vm/classes
+ * owns both, and the collector reads the list. */
+#ifndef VM_RUNTIME_CLASS_SET_H
+#define VM_RUNTIME_CLASS_SET_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/types.h"
+
+typedef struct Asking Asking;
+typedef struct Constraints Constraints;
+typedef struct Defining Defining;
+
+typedef struct {
+    uint32_t *ids;
+    uint32_t count;
+    uint32_t capacity;
+} ClassList;
+
+/* How many custom loaders have been given keys; see classes/registry.c. */
+typedef struct {
+    uint8_t by_kind[512];
+    uint32_t privately;
+} LoaderCounts;
+
+typedef struct {
+    pthread_mutex_t lock; /* Nothing that may collect is done under it. */
+    ClassList list;       /* Those with a state that the template lacks. */
+    Constraints *constraints;
+    LoaderCounts loader_counts;
+
+    _Atomic uint64_t metaspace_bytes;
+    _Atomic uint64_t loaded;
+    _Atomic uint64_t unloaded;
+    bool is_verbose; /* Starts as -verbose:class says, and ClassLoadingMXBean sets it. */
+} ClassSet;
+
+typedef struct {
+    const Asking *asking;     /* See classes/loader.c. */
+    const Defining *defining; /* See classes/define.c. */
+} ThreadLoading;
+
+#endif

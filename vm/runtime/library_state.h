@@ -1,0 +1,36 @@
+/* library_state.h: what the JDK's natives keep for each thread and isolate, outside the heap.
+ *
+ * vm/jdk owns all of it. The file named beside a member is where it is explained. */
+#ifndef VM_RUNTIME_LIBRARY_STATE_H
+#define VM_RUNTIME_LIBRARY_STATE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/types.h"
+
+typedef struct CpuTimes CpuTimes;
+typedef struct JniThread JniThread;
+typedef struct JniVm JniVm;
+
+typedef struct {
+    JniThread *jni; /* NULL until it runs native code. */
+    _Atomic bool is_in_native_code;
+    _Atomic uint32_t permit;    /* For LockSupport. */
+    _Atomic int awaited_socket; /* jdk/io/legacy.c */
+    uint32_t excused_frames;    /* How many of the outermost the security manager overlooks. */
+} ThreadLibraryState;
+
+typedef struct {
+    JniVm *jni;                         /* NULL until a native library is loaded. */
+    uint8_t signal_handlers[32];        /* jdk/io/signals.c */
+    bool verbose_gc;                    /* What MemoryMXBean says, and sets. */
+    bool times_contention;              /* ThreadMXBean sets this. */
+    _Atomic bool has_met_out_of_memory; /* The flags that act on that do so only once. */
+
+    pthread_mutex_t lock;     /* For the rest. */
+    CpuTimes *cpu_times;      /* jdk/management/system.c */
+    Thread *reference_waiter; /* jdk/core/references.c */
+} IsolateLibraryState;
+
+#endif

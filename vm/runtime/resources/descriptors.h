@@ -1,0 +1,23 @@
+/* descriptors.h: holds an isolate to limits.open_files, and charges it for its descriptors'
+ * buffers.
+ *
+ * As with RLIMIT_NOFILE, the limit bounds descriptors' numbers. None of these collects or throws.
+ */
+#ifndef VM_RUNTIME_RESOURCES_DESCRIPTORS_H
+#define VM_RUNTIME_RESOURCES_DESCRIPTORS_H
+
+#include "runtime/types.h"
+
+/* Takes the result of a call that makes a descriptor, and returns it. If that is one more than
+ * the isolate may have open, closes it and fails with EMFILE; or with ENOBUFS, if the process has
+ * no memory for its buffer. */
+int descriptors_admit(const Thread *t, int fd);
+
+/* The same for the two ends of a pipe or socket pair. */
+bool descriptors_admit_pair(const Thread *t, const int fds[2]);
+
+/* For calls that cannot be undone: false, with EMFILE, if descriptors_admit would refuse another.
+ */
+bool descriptors_has_room(const Thread *t);
+
+#endif

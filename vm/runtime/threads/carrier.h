@@ -1,0 +1,53 @@
+/* carrier.h: the OS thread that runs a Java stack, with its allocation buffer and its turn.
+ *
+ * A carrier is either running, when it may touch the heap and no collection can happen until it
+ * polls, or safe, when it must not touch the heap at all (see blocking.h). */
+#ifndef VM_RUNTIME_THREADS_CARRIER_H
+#define VM_RUNTIME_THREADS_CARRIER_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/types.h"
+
+/* Why a thread should leave its fast path at the next poll. */
+enum {
+    ATTENTION_PAUSE = 1 << 0,
+    ATTENTION_DIE = 1 << 1,
+    ATTENTION_LAUNCH = 1 << 2, /* The isolate has threads that wait to be started. */
+    ATTENTION_THROW = 1 << 3,  /* Thread.stop */
+    ATTENTION_SUSPEND = 1 << 4,
+    ATTENTION_TURN = 1 << 5,  /* See scheduler.h. */
+    ATTENTION_FAULT = 1 << 6, /* See runtime/resources/mappings.h. */
+};
+
+typedef struct Turn Turn;
+typedef void ThreadBody(Thread *t, intptr_t argument);
+
+typedef struct {
+    char *alloc_top; /* A zeroed part of the nursery, which only this carrier allocates from. */
+    char *alloc_end;
+    _Atomic uint32_t attention; /* Set by any thread. */
+    _Atomic uint32_t is_safe;   /* Read by any thread. */
+    const char *c_stack_limit;  /* Moves as the thread pays for its stack; see stack_meter.h. */
+    uint64_t allocated_bytes;   /* Includes the unused parts of its buffers. */
+    Turn *turn;                 /* NULL if the scheduler leaves it alone. */
+    _Atomic uint32_t wakeups;   /* A futex; see blocking.h. */
+
+    pid_t os_id;
+    pthread_t os_thread;
+    bool has_os_thread; /* The two above are set. Under the thread list's lock. */
+    ThreadBody *body;
+    intptr_t argument;
+} Carrier;
+
+/* Say that the calling OS thread now carries t, and that it no longer does. If t has stacks of its
+ * own, signal handlers run on the signal stack among them meanwhile. */
+void carrier_enter(Thread *t);
+void carrier_leave(void);
+
+/* What the calling OS thread carries, or NULL. For signal handlers: other code is passed its
+ * Thread. */
+Thread *carrier_current(void);
+
+#endif

@@ -1,0 +1,34 @@
+/* stack_memory.h: the one mapping that holds a thread's C stack and its Java stack:
+ *
+ *     guard | C stack <- | slots -> ... <- frames | handles -> | signal stack
+ *
+ * The ends that are always in use lie side by side, so an idle thread touches few pages. */
+#ifndef VM_RUNTIME_THREADS_STACK_MEMORY_H
+#define VM_RUNTIME_THREADS_STACK_MEMORY_H
+
+#include <pthread.h>
+
+#include "runtime/types.h"
+
+typedef struct {
+    size_t wanted_bytes; /* As -Xss would give it. */
+    char *mapping;
+    size_t mapping_size;
+    const char *c_stack_floor; /* As low as the carrier's c_stack_limit can go. */
+
+    /* See stack_meter.h. */
+    size_t cost;
+    bool is_metered;
+} StackMemory;
+
+/* Maps the wanted size, and gives the C stack to attributes. Returns 0 or an errno value. */
+int stack_memory_map(Thread *thread, pthread_attr_t *attributes);
+
+/* The same for the calling thread, which keeps the C stack that it has. */
+int stack_memory_adopt(Thread *thread);
+
+void stack_memory_unmap(Thread *thread);
+
+void *stack_memory_for_signals(const StackMemory *memory);
+
+#endif

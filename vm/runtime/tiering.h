@@ -1,0 +1,24 @@
+/* tiering.h: what each thread and isolate keeps so that hot methods get compiled. The interpreter
+ * counts in it, and vm/jit owns the rest; see interp/compiled.h. */
+#ifndef VM_RUNTIME_TIERING_H
+#define VM_RUNTIME_TIERING_H
+
+#include "runtime/types.h"
+
+typedef struct Domain Domain;
+
+typedef struct {
+    ClassData *_Atomic *class_data; /* Its domain's profiles by class id, or NULL. */
+    int32_t ticks_left;
+    bool has_ticked;
+    uint8_t stress_left;  /* Stress guards to pass before one fails. */
+    uint64_t call_target; /* What compiled code calls through a method handle; a method_id. */
+} ThreadTiering;
+
+typedef struct {
+    Domain *_Atomic domain;    /* NULL until it has run for a while. */
+    bool has_sought_domain;    /* Under the lock of the list of domains. */
+    uint32_t compile_requests; /* Under the compile queue's lock. */
+} IsolateTiering;
+
+#endif
