@@ -176,7 +176,7 @@ static bool take_lines(ConfigReader *reader)
 {
     /* One byte more than the limit shows that a line is too long. */
     enum { CAPACITY = MAX_LINE_BYTES + 2 };
-    char *line = malloc(CAPACITY);
+    char *line = calloc(CAPACITY, 1);
     if (!line)
         return fail_to_read(reader->path, reader->error);
     bool ok = true;

@@ -36,8 +36,8 @@ typedef struct {
     bool is_out_of_memory;
 } Feed;
 
-/* Starts a feed whose first four members are set, so that it misses nothing from now on. False if
- * out of memory. Free it either way. */
+/* Starts a feed, so that it misses nothing from now on. Set run, options, out and kept_bytes, and
+ * zero the rest. False if out of memory. Free it either way. */
 bool feed_begin(Feed *feed, bool hides_secrets);
 
 /* feed is from malloc, or NULL. Its run must still be in memory. */

@@ -9,8 +9,8 @@ CallStep route_show_isolate, route_wait;
 /* Answers with the call's run. */
 void reply_run(ApiCall *call, int status);
 
-/* What that role may see of row, but for the spec. A row with a reason must have its spec all the
- * same. NULL if out of memory. */
+/* What that role may see of row, without the spec. A row that has a reason must still have its
+ * spec, which says what to hide in the reason. NULL if out of memory. */
 json_t *run_json(const RunRow *row, TokenRole role);
 
 /* Appends row to the call's body, with its spec if it has one. False if out of memory. */

@@ -11,7 +11,7 @@ typedef struct {
     /* {isolate} is looked up before the handler runs. {name} and {class} become call->name, and
      * {class} may hold slashes. */
     const char *path;
-    TokenRole role; /* The least that may call it. */
+    TokenRole role; /* The lowest role that may call it. */
     CallStep *handler;
 } Route;
 

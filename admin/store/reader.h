@@ -28,7 +28,7 @@ sqlite3 *reader_db(const StoreReader *reader);
 /* Every statement must have been finalized. */
 void reader_end(StoreReader *reader);
 
-/* For connection.h, which opens and closes the standing readers. None may be in use. */
+/* Open and close the readers that the store keeps ready. For admin/store/, while none is in use. */
 bool readers_open(Store *store, AtollError *error);
 void readers_close(Store *store);
 

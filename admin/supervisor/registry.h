@@ -28,7 +28,7 @@ void registry_set_state(Supervisor *supervisor, Run *run, RunState state);
  * registry_settle. */
 void registry_retire(Supervisor *supervisor, Run *run);
 
-/* Undoes that before registry_settle, and saves the run. Its name is free. */
+/* Undoes registry_retire, before registry_settle, and saves the run. Its name must be free. */
 void registry_reinstate(Supervisor *supervisor, Run *run, bool is_supervised);
 
 /* Removes the run if it has ended and is not current. */
