@@ -5,8 +5,8 @@
 #include "classes/failure.h"
 #include "classes/registry.h"
 #include "classes/resolve.h"
+#include "classes/state.h"
 #include "classfile/attribute.h"
-#include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 #include "runtime/known.h"
@@ -17,7 +17,7 @@ typedef enum { ACCESS_OK, ACCESS_NOT_PUBLIC, ACCESS_NOT_READ, ACCESS_NOT_EXPORTE
 
 static bool is_named(const Thread *t, const Object *module)
 {
-    return object_get_ref(t, module, known.module_name) != NULL;
+    return library_module_name(t, module) != NULL;
 }
 
 static const char *package_name(Thread *t, const Class *cls)
@@ -56,7 +56,7 @@ static const char *module_words(Thread *t, const Class *cls)
     Object *module = class_module(t, cls);
     if (!is_named(t, module))
         return scratch_printf(t, "unnamed module @0x%x", (unsigned)object_identity_hash(t, module));
-    const char *name = string_to_utf8(t, object_get_ref(t, module, known.module_name), NULL);
+    const char *name = string_to_utf8(t, library_module_name(t, module), NULL);
     return name ? scratch_printf(t, "module %s", name) : NULL;
 }
 
@@ -199,7 +199,7 @@ static const char *nest_problem(Thread *t, const Class *cls)
     if (!error)
         return NULL;
     const Class *error_class = object_class(error);
-    const Object *message = object_get_ref(t, error, known.throwable_message);
+    const Object *message = library_throwable_message(t, error);
     const char *text = message ? string_to_utf8(t, message, NULL) : NULL;
     return scratch_printf(t, "Nest host resolution of %s with host %s failed: %s%s%s",
                           describe_class(t, cls), constant_text(cls->file, index),

@@ -6,8 +6,8 @@
 #include "classes/derive.h"
 #include "classes/dispatch.h"
 #include "classes/metaspace.h"
+#include "classes/state.h"
 #include "classfile/descriptor.h"
-#include "runtime/class_state.h"
 #include "runtime/known.h"
 
 enum { MAX_SHALLOW_DIMENSIONS = 3 };
@@ -20,14 +20,8 @@ static const struct {
     {'J', "long"},    {'F', "float"}, {'D', "double"}, {'V', "void"},
 };
 
-static const Class *primitives['Z' - 'A' + 1];
 static const Class *array_interfaces[2];
 static pthread_mutex_t array_lock = PTHREAD_MUTEX_INITIALIZER;
-
-const Class *primitive_class(char kind)
-{
-    return kind >= 'A' && kind <= 'Z' ? primitives[kind - 'A'] : NULL;
-}
 
 /* Completes a class that has no class file, and puts it in its space. */
 static const Class *make_synthetic(Class shape)
@@ -153,7 +147,7 @@ bool array_class_init(void)
                                                   .space = space_method_area()});
         if (!cls || (kind != 'V' && !make_array_class(cls)))
             return false;
-        primitives[kind - 'A'] = cls;
+        known.primitives[kind - 'A'] = cls;
     }
     known.boolean_array_id = primitive_class('Z')->array_class->id;
     known.object_array = make_array_class(known.object);

@@ -11,9 +11,6 @@
 /* Makes the primitive types and their arrays. Call once, when the root classes are there. */
 bool array_class_init(void);
 
-/* By descriptor, V included; NULL for any other letter. */
-const Class *primitive_class(char kind);
-
 /* The class of arrays of component. May collect, and returns NULL with an exception pending. */
 const Class *array_class_of(Thread *t, const Class *component);
 

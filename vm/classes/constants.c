@@ -2,6 +2,7 @@
 
 #include "classes/failure.h"
 #include "classes/resolve.h"
+#include "classes/state.h"
 #include "gc/heap.h"
 #include "runtime/exception.h"
 #include "runtime/intern.h"

@@ -8,6 +8,7 @@
 #include "classes/method_area.h"
 #include "classes/registry.h"
 #include "classes/sharing.h"
+#include "classes/state.h"
 #include "classes/supertypes.h"
 #include "os/clock.h"
 #include "runtime/describe.h"
@@ -207,7 +208,7 @@ static bool install(Thread *t, Draft *draft, const Class *cls, Handle rooted)
         Object *module =
             registry_find_package(t, loader, cls->name, class_package_length(cls->name)).module;
         if (!module && loader)
-            module = object_get_ref(t, loader, known.loader_unnamed_module);
+            module = library_unnamed_module(t, loader);
         else if (!module && isolate_root(t, ROOT_BASE_MODULE))
             module = isolate_root(t, ROOT_BOOT_UNNAMED_MODULE);
         ref_store(t, &own->loader, loader);
@@ -240,9 +241,9 @@ static bool make_mirror(Thread *t, const Definition *definition, const Class *cl
     if (!mirror)
         return false;
     if (definition->domain.slot)
-        object_set_ref(t, mirror, known.mirror_domain, handle_get(definition->domain));
+        library_set_protection_domain(t, mirror, handle_get(definition->domain));
     if (definition->data.slot)
-        object_set_ref(t, mirror, known.mirror_data, handle_get(definition->data));
+        library_set_class_data(t, mirror, handle_get(definition->data));
     if (definition->nest_host)
         ref_store(t, &class_state_peek(t, cls)->nest_host,
                   class_state_peek(t, definition->nest_host));
@@ -305,7 +306,9 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     uint32_t expected = STATUS_UNDEFINED;
     bool is_new = ok && atomic_compare_exchange_strong(&((ClassState *)handle_get(state))->status,
                                                        &expected, STATUS_LOADED);
-    phases_define_end(t, &phase, is_new ? cls : NULL, draft->was_parsed, definition);
+    DefineAttempt attempt = {definition->loader, definition->name, definition->source,
+                             draft->was_parsed};
+    phases_define_end(t, &phase, is_new ? cls : NULL, &attempt);
     t->isolate->classes.loaded += is_new;
     if (is_new && t->isolate->classes.is_verbose)
         print_loaded(t, cls, definition->source);

@@ -62,11 +62,10 @@ bool failure_repeat(Thread *t, const Class *cls, uint32_t key)
         return true;
     }
     HANDLE_SCOPE(t);
-    Object *cause = object_get_ref(t, error, known.throwable_cause);
+    Object *cause = library_throwable_cause(t, error);
     /* As in java, a call site repeats only the class and message. */
-    Handle rooted_cause =
-        handle_new(t, cause == error || (key & FAILURE_OF_CALL_SITE) ? NULL : cause);
-    const Object *message = object_get_ref(t, error, known.throwable_message);
+    Handle rooted_cause = handle_new(t, key & FAILURE_OF_CALL_SITE ? NULL : cause);
+    const Object *message = library_throwable_message(t, error);
     bool is_named = !(key & FAILURE_OF_CALL_SITE) && cls->file->tags[key] == CONSTANT_DYNAMIC;
     exception_throw_caused(t, error_class->name, rooted_cause,
                            message    ? string_to_modified_utf8(t, message)

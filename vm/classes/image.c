@@ -15,12 +15,12 @@
 
 #include "classes/packing.h"
 #include "classfile/names.h"
+#include "runtime/refusal.h"
 
-#define DEFAULT_JDK "/usr/lib/jvm/java-17-openjdk-amd64"
 #define IMAGE_MAGIC UINT32_C(0xcafedada)
 #define HASH_PRIME UINT32_C(0x01000193)
 
-enum { SUPPORTED_RELEASE = 17, IMAGE_VERSION = 1 << 16, MAJOR_OFFSET = 6, CLASS_HEADER_BYTES = 8 };
+enum { IMAGE_VERSION = 1 << 16 };
 
 typedef struct {
     uint32_t magic;
@@ -45,9 +45,7 @@ enum {
 };
 
 static struct {
-    char dir[PATH_MAX];
-    char version[64];
-    char full_version[128];
+    const char *dir;
     Bytes bytes;
     uint32_t table_length;
     const int32_t *redirects;
@@ -58,65 +56,15 @@ static struct {
     uint8_t *_Atomic *unpacked; /* By index, those that are compressed and have been asked for. */
 } image;
 
-#define FAIL(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), false)
-
-static bool check_version(AtollError *error)
+bool image_open(const char *jdk_dir, AtollError *error)
 {
-    return strtol(image.version, NULL, 10) == SUPPORTED_RELEASE ||
-           FAIL(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs %d", image.dir,
-                image.version, SUPPORTED_RELEASE);
-}
-
-/* This also knows a JDK that is too old to have an image. Some builds lack the file. */
-static bool check_release_file(AtollError *error)
-{
-    char path[sizeof image.dir + sizeof "/release"];
-    snprintf(path, sizeof path, "%s/release", image.dir);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return true;
-    char line[256];
-    while (fgets(line, sizeof line, file) &&
-           sscanf(line, "JAVA_VERSION=\"%63[^\"]", image.version) != 1)
-        continue;
-    fclose(file);
-    return !*image.version || check_version(error);
-}
-
-/* Classes of a later release cannot be parsed, but their format's version tells which it is. */
-static bool check_library_version(AtollError *error)
-{
-    Bytes bytes = image_find_class(JDK_BASE_MODULE, "java/lang/VersionProps").bytes;
-    if (bytes.length < CLASS_HEADER_BYTES)
-        return FAIL(error, "the class library of the JDK at %.300s is damaged", image.dir);
-    snprintf(image.version, sizeof image.version, "%d",
-             SUPPORTED_RELEASE + read_u16(bytes.data + MAJOR_OFFSET) - CLASSFILE_MAX_MAJOR);
-    Space *space = space_new_private();
-    const ClassFile *file =
-        space ? classfile_parse(space, bytes, (ParseOptions){.trusted = true}, &(ClassFileError){0})
-              : NULL;
-    for (unsigned i = 0; file && i < file->field_count; i++) {
-        const FieldInfo *field = &file->fields[i];
-        if (constant_tag(file, field->constant_value) != CONSTANT_STRING)
-            continue;
-        const char *text = constant_text(file, field->constant_value);
-        if (strcmp(field->name, "VERSION_NUMBER") == 0)
-            snprintf(image.version, sizeof image.version, "%s", text);
-        else if (strcasecmp(field->name, "java_runtime_version") == 0)
-            snprintf(image.full_version, sizeof image.full_version, "%s", text);
-    }
-    space_free(space);
-    return check_version(error);
-}
-
-static bool map_modules(AtollError *error)
-{
-    char path[sizeof image.dir + sizeof "/lib/modules"];
+    image.dir = jdk_dir;
+    char path[PATH_MAX + sizeof "/lib/modules"];
     snprintf(path, sizeof path, "%s/lib/modules", image.dir);
     struct stat status = {0};
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return FAIL(error, "%.300s is not a JDK: cannot open its lib/modules: %m", image.dir);
+        return REFUSE(error, "%.300s is not a JDK: cannot open its lib/modules: %m", image.dir);
     void *data = fstat(fd, &status) == 0 && status.st_size >= (off_t)sizeof(Header)
                      ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0)
                      : MAP_FAILED;
@@ -128,7 +76,7 @@ static bool map_modules(AtollError *error)
         sizeof *header + 8 * (uint64_t)header->table_length + header->locations_size +
                 header->strings_size >
             (uint64_t)status.st_size)
-        return FAIL(error, "the JDK's class library %.300s is not a module image", path);
+        return REFUSE(error, "the JDK's class library %.300s is not a module image", path);
     image.bytes = (Bytes){data, (uint32_t)status.st_size};
     image.table_length = header->table_length;
     image.redirects = (const int32_t *)(header + 1);
@@ -137,35 +85,15 @@ static bool map_modules(AtollError *error)
     image.strings = (const char *)image.locations + header->locations_size;
     image.resources = (const uint8_t *)image.strings + header->strings_size;
     if (!(image.unpacked = calloc(image.table_length, sizeof *image.unpacked)))
-        return FAIL(error, "out of memory");
+        return REFUSE(error, "out of memory");
     if (!image_find_class(JDK_BASE_MODULE, JDK_OBJECT).bytes.data)
-        return FAIL(error, "the JDK's class library %.300s is damaged or cut short", path);
+        return REFUSE(error, "the JDK's class library %.300s is damaged or cut short", path);
     return true;
-}
-
-bool image_open(const char *jdk_dir, AtollError *error)
-{
-    const char *home = getenv("JAVA_HOME");
-    if (!jdk_dir)
-        jdk_dir = home && *home ? home : DEFAULT_JDK;
-    if (!realpath(jdk_dir, image.dir))
-        return FAIL(error, "cannot find the JDK at %.300s: %m", jdk_dir);
-    return check_release_file(error) && map_modules(error) && check_library_version(error);
 }
 
 const char *image_jdk_dir(void)
 {
     return image.dir;
-}
-
-const char *image_java_version(void)
-{
-    return image.version;
-}
-
-const char *image_full_version(void)
-{
-    return image.full_version;
 }
 
 Bytes image_bytes(void)

@@ -5,12 +5,10 @@
 #include "atoll.h"
 #include "classfile/classfile.h"
 
-/* Finds the JDK, checks that it is one that the VM supports, and maps its image. */
+/* Maps the image of the JDK in that folder, whose name must last as long as the process. */
 bool image_open(const char *jdk_dir, AtollError *error);
 
 const char *image_jdk_dir(void);
-const char *image_java_version(void);
-const char *image_full_version(void); /* With its build. */
 Bytes image_bytes(void);
 
 /* Resources are numbered from 0 to below this. */

@@ -3,6 +3,7 @@
 #include "classes/constraints.h"
 #include "classes/dispatch.h"
 #include "classes/metaspace.h"
+#include "classes/state.h"
 #include "classes/verification.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"

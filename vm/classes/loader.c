@@ -7,6 +7,7 @@
 #include "classes/method_area.h"
 #include "classes/registry.h"
 #include "classfile/descriptor.h"
+#include "runtime/class_state.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
@@ -103,7 +104,7 @@ static Object *call_loader(Thread *t, Handle loader, const char *name, bool is_p
 /* A loader that is not parallel-capable is locked while it is asked, as HotSpot does. */
 static const Class *ask_loader(Thread *t, Handle loader, const char *name)
 {
-    bool must_lock = !object_get_ref(t, handle_get(loader), known.loader_parallel_locks);
+    bool must_lock = !library_is_parallel_capable(t, handle_get(loader));
     if (!registry_open(t, loader, name) ||
         !define_check_circularity(t, registry_key(t, handle_get(loader)), name) ||
         (must_lock && !monitor_enter(t, handle_get(loader))))

@@ -1,11 +1,11 @@
 #include "classes/metaspace.h"
 
 #include "gc/heap.h"
-#include "host/relief.h"
 #include "runtime/class_state.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
+#include "runtime/resources/shortage.h"
 
 enum { OVERDRAFT_BYTES = 256 * 1024, OVERDRAFT_DIVISOR = 16, ID_SHARE_DIVISOR = 24 };
 
@@ -45,7 +45,7 @@ bool metaspace_take(Thread *t, size_t bytes)
     if (!bytes || (budget_permits(isolate, bytes) && add_within(isolate, bytes, limit_of(isolate))))
         return true;
     heap_collect(t);
-    if (!budget_permits(isolate, bytes) && !relief_await(t))
+    if (!budget_permits(isolate, bytes) && !shortage_await_relief(t))
         return false;
     if (!budget_permits(isolate, bytes)) {
         budget_report_refusal(isolate);

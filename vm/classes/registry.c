@@ -103,7 +103,7 @@ const char *registry_label(Thread *t, Object *loader, char *buffer, size_t capac
      * record. */
     char suffix[sizeof "@12345678"];
     snprintf(suffix, sizeof suffix, "@%x", (unsigned)object_identity_hash(t, loader));
-    const Object *name = object_get_ref(t, loader, known.loader_name);
+    const Object *name = library_loader_name(t, loader);
     if (name)
         string_copy_utf8(t, name, buffer, capacity - sizeof suffix);
     else

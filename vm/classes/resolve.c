@@ -7,6 +7,7 @@
 #include "classes/dispatch.h"
 #include "classes/failure.h"
 #include "classes/loader.h"
+#include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 #include "runtime/frames.h"

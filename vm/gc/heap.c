@@ -5,12 +5,12 @@
 #include "gc/collectors.h"
 #include "gc/commit.h"
 #include "gc/grant.h"
-#include "host/relief.h"
 #include "os/clock.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/resources/notices.h"
+#include "runtime/resources/shortage.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/safepoint.h"
 
@@ -345,8 +345,8 @@ static Object *allocate(Thread *t, uint32_t class_id, size_t size, bool is_old)
     Request request = {.size = size, .is_old = is_old, .epoch = heap->epoch};
     if (t->isolate->options->stress_collector || !try_take(t, &request, 0, false))
         collect_and_take(t, &request);
-    if (!request.memory && request.refuser == BY_BUDGET && !must_die(t) && relief_await(t) &&
-        !try_take(t, &request, 0, true))
+    if (!request.memory && request.refuser == BY_BUDGET && !must_die(t) &&
+        shortage_await_relief(t) && !try_take(t, &request, 0, true))
         collect_and_take(t, &request);
     if (!request.memory) {
         throw_refusal(t, request.refuser);

@@ -5,6 +5,7 @@
 #include "gc/layout.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
+#include "runtime/known.h"
 #include "runtime/threads/blocking.h"
 
 enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };

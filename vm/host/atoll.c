@@ -18,7 +18,6 @@
 #include "host/stuck.h"
 #include "host/template.h"
 #include "interp/compiled.h"
-#include "jdk/requirements.h"
 #include "os/allowance.h"
 #include "os/landlock.h"
 #include "os/sparse.h"
@@ -45,11 +44,11 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
               NULL);
     sparse_advise_globals();
-    if (!image_open(options->jdk_dir, error) || !requirements_check(error))
+    if (!library_open(options->jdk_dir, error))
         return false;
     if (!method_area_init())
         return refuse(error, "cannot map the method area", allowance_cause(errno).text);
-    const char *missing = known_init();
+    const char *missing = library_find_known();
     if (missing)
         return refuse(error, "this JDK is not supported, as its class library lacks", missing);
     if (!array_class_init())
@@ -97,8 +96,8 @@ AtollInfo atoll_info(void)
 {
     AtollInfo info = {
         .jdk_dir = image_jdk_dir(),
-        .java_version = image_java_version(),
-        .java_full_version = image_full_version(),
+        .java_version = library_version(),
+        .java_full_version = library_full_version(),
         .method_area_classes = method_area_class_count(),
         .method_area_used_bytes = space_used(space_method_area()),
         .method_area_reserved_bytes = space_method_area_capacity(),

@@ -12,8 +12,8 @@
 #include "os/landlock.h"
 #include "os/pathname.h"
 #include "os/secret_file.h"
+#include "os/truncation.h"
 #include "os/vector.h"
-#include "os/x86_64/truncation.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 

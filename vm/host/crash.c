@@ -10,7 +10,7 @@
 #include "classfile/attribute.h"
 #include "interp/compiled.h"
 #include "os/futex.h"
-#include "os/x86_64/interrupted.h"
+#include "os/interrupted.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
@@ -105,7 +105,7 @@ static void describe_thread(void)
 {
     const Thread *t = crash.t;
     char name[NAME_BYTES] = "";
-    const Object *string = t && t->object ? object_get_ref(t, t->object, known.thread_name) : NULL;
+    const Object *string = t && t->object ? library_thread_name(t) : NULL;
     if (string)
         string_copy_utf8(t, string, name, sizeof name);
     else

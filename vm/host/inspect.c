@@ -8,9 +8,11 @@
 #include "host/template.h"
 #include "os/clock.h"
 #include "os/vector.h"
+#include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
+#include "runtime/library_objects.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
 #include "runtime/timing/phases.h"
@@ -124,7 +126,7 @@ static bool add_parents(const Thread *t, Shares *shares)
     bool ok = true;
     for (uint32_t i = 0; ok && i < shares->count; i++) {
         const Object *loader = ref_decode(t, shares->items[i].loader);
-        Ref parent = loader ? FIELD(loader, const Ref, known.loader_parent) : 0;
+        Ref parent = loader ? ref_encode(t, library_loader_parent(t, loader)) : 0;
         const void *key = (void *)(uintptr_t)parent;
         if (loader && !tfind(key, &added, compare_keys))
             ok = tsearch(key, &added, compare_keys) && add_share(shares, (Share){parent, 0, 0});
@@ -150,8 +152,8 @@ static void report_loaders(Thread *t, const Shares *shares, AtollLoaderVisitor *
         AtollLoader report = {.label =
                                   registry_label(t, loader, texts.loader, sizeof texts.loader)};
         if (loader) {
-            report.parent = registry_label(t, object_get_ref(t, loader, known.loader_parent),
-                                           texts.parent, sizeof texts.parent);
+            report.parent = registry_label(t, library_loader_parent(t, loader), texts.parent,
+                                           sizeof texts.parent);
             describe_class_into(object_class(loader), texts.name, sizeof texts.name);
             report.class_name = texts.name;
         }

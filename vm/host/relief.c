@@ -10,16 +10,11 @@
 #include "host/template.h"
 #include "interp/compiled.h"
 #include "os/clock.h"
-#include "os/futex.h"
 #include "runtime/isolate.h"
-#include "runtime/threads/blocking.h"
+#include "runtime/resources/shortage.h"
 
-#define ROUND_PERIOD_NS (50 * NS_PER_MS)
 #define LEAST_REST_NS NS_PER_SECOND
-#define LONGEST_WAIT_NS (10 * NS_PER_SECOND)
 #define PAUSE_PATIENCE_NS (2 * NS_PER_SECOND)
-#define TURN_NS (100 * NS_PER_MS)
-#define WAIT_STEP_NS (2 * NS_PER_MS)
 
 enum {
     REST_PER_PAUSE = 20, /* So relief takes at most a twentieth of an isolate's time. */
@@ -32,13 +27,7 @@ static struct {
     void (*trim_malloc)(void);
     pthread_t thread;
     bool is_started;
-    _Atomic bool is_wanted;
-    _Atomic uint64_t urgent_asked; /* Counts the requests for a round that leaves nobody out. */
-    _Atomic uint64_t urgent_served;
     uint64_t refusals_seen;
-    _Atomic int64_t next_turn_at;
-    const Isolate *_Atomic last_turn; /* Only compared. */
-    _Atomic uint32_t news;            /* A futex. */
 } relief;
 
 static AtollMemory measure(void)
@@ -106,63 +95,12 @@ static void relieve(bool is_urgent)
 
 static void *run(__attribute__((unused)) void *unused)
 {
-    for (int64_t next_round = 0;;) {
-        uint32_t seen = relief.news;
-        uint64_t asked = relief.urgent_asked;
-        bool is_urgent = asked != relief.urgent_served;
-        if (!is_urgent && (!relief.is_wanted || clock_now() < next_round)) {
-            futex_wait(&relief.news, seen, relief.is_wanted ? next_round : NO_DEADLINE);
-            continue;
-        }
-        relief.is_wanted = false;
-        relieve(is_urgent);
-        relief.urgent_served = asked;
-        next_round = clock_after(1, ROUND_PERIOD_NS);
-    }
-    return NULL;
-}
-
-static void ask(void)
-{
-    if (!relief.is_wanted && !atomic_exchange(&relief.is_wanted, true))
-        futex_advance(&relief.news);
-}
-
-static uint64_t ask_urgently(void)
-{
-    uint64_t request = ++relief.urgent_asked;
-    futex_advance(&relief.news);
-    return request;
+    shortage_serve(relieve);
 }
 
 void relief_init(void (*trim_malloc)(void))
 {
     relief.trim_malloc = trim_malloc;
-}
-
-/* An isolate that is refused often ends, which leaves room for the others. So they do not all hear
- * their answer at once. */
-static bool take_turn(const Isolate *isolate)
-{
-    int64_t now = clock_now();
-    int64_t next = relief.next_turn_at;
-    if (now < next)
-        return relief.last_turn == isolate;
-    if (!atomic_compare_exchange_strong(&relief.next_turn_at, &next, now + TURN_NS))
-        return false;
-    relief.last_turn = isolate;
-    return true;
-}
-
-bool relief_await(Thread *t)
-{
-    int64_t deadline = clock_after(1, LONGEST_WAIT_NS);
-    for (uint64_t request = ask_urgently();
-         (relief.urgent_served < request || !take_turn(t->isolate)) && clock_now() < deadline;) {
-        if (!thread_sleep(t, thread_wakeups(t), clock_after(1, WAIT_STEP_NS)))
-            return false;
-    }
-    return true;
 }
 
 bool atoll_limit_memory(uint64_t bytes, AtollError *error)
@@ -174,7 +112,7 @@ bool atoll_limit_memory(uint64_t bytes, AtollError *error)
         return false;
     }
     relief.is_started = true;
-    budget_set_limit(bytes, ask);
+    budget_set_limit(bytes, shortage_ask);
     return true;
 }
 
@@ -182,11 +120,11 @@ AtollMemory atoll_memory(void)
 {
     AtollMemory memory = measure();
     if (memory.is_near)
-        ask();
+        shortage_ask();
     return memory;
 }
 
 void atoll_free_memory(void)
 {
-    ask_urgently();
+    shortage_ask_urgently();
 }

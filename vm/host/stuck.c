@@ -67,8 +67,7 @@ static void describe(const Isolate *isolate, const Thread *thread, char *text, s
     }
     char name[128] = "";
     if (thread->object && !isolate->pause.holder)
-        string_copy_utf8(thread, object_get_ref(thread, thread->object, known.thread_name), name,
-                         sizeof name);
+        string_copy_utf8(thread, library_thread_name(thread), name, sizeof name);
     else
         pthread_getname_np(thread->carrier.os_thread, name, sizeof name);
     snprintf(text, capacity, "thread \"%s\" is stuck in %s", name,

@@ -9,6 +9,7 @@
 #include "classes/unload.h"
 #include "host/lifecycle.h"
 #include "os/allowance.h"
+#include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 #include "runtime/library.h"

@@ -7,6 +7,7 @@
 #include "classfile/attribute.h"
 #include "host/template.h"
 #include "os/clock.h"
+#include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
@@ -152,9 +153,7 @@ static void describe_wait(Dump *dump, Entry *entry)
                                                       [WAIT_PARK] = "park"};
     const Thread *thread = entry->thread;
     WaitKind kind = thread->wait.kind;
-    Object *object = kind == WAIT_PARK
-                         ? object_get_ref(thread, thread->object, known.thread_blocker)
-                         : thread->wait.object;
+    Object *object = kind == WAIT_PARK ? library_park_blocker(thread) : thread->wait.object;
     entry->report.wait_kind = kinds[kind];
     if (!object)
         return;
@@ -169,35 +168,22 @@ static void describe_wait(Dump *dump, Entry *entry)
         entry->report.wait_owner_id = entry->awaited->report.id;
 }
 
-static const char *state_name(int32_t status)
-{
-    switch (status) {
-    case THREAD_BLOCKED:
-        return "BLOCKED";
-    case THREAD_WAITING:
-    case THREAD_PARKED:
-        return "WAITING";
-    case THREAD_SLEEPING:
-    case THREAD_TIMED_WAITING:
-    case THREAD_TIMED_PARKED:
-        return "TIMED_WAITING";
-    default:
-        return "RUNNABLE";
-    }
-}
-
 static void add_thread(Dump *dump, const Thread *thread)
 {
+    static const char *const states[] = {[STATE_RUNNABLE] = "RUNNABLE",
+                                         [STATE_BLOCKED] = "BLOCKED",
+                                         [STATE_WAITING] = "WAITING",
+                                         [STATE_TIMED_WAITING] = "TIMED_WAITING"};
     char name[PHASES_TEXT_BYTES] = "";
-    const Object *string = object_get_ref(thread, thread->object, known.thread_name);
+    const Object *string = library_thread_name(thread);
     if (string)
         string_copy_utf8(thread, string, name, sizeof name);
     Entry *entry = &dump->entries[dump->count++];
     entry->thread = thread;
     entry->report = (AtollThread){
-        .id = FIELD(thread->object, int64_t, known.thread_id),
+        .id = library_thread_id(thread),
         .name = keep(dump, name),
-        .state = state_name(FIELD(thread->object, int32_t, known.thread_status)),
+        .state = states[library_thread_state(thread)],
         .daemon = thread->listing.is_daemon,
         .wait_owner_id = ATOLL_NEVER,
     };

@@ -52,7 +52,7 @@ void exception_throw_caused(Thread *t, const char *class_name, Handle cause, con
 {
     Object *throwable = make(t, class_name, message);
     if (throwable && handle_get(cause))
-        object_set_ref(t, throwable, known.throwable_cause, handle_get(cause));
+        library_set_throwable_cause(t, throwable, handle_get(cause));
     exception_raise(t, throwable);
 }
 

@@ -9,6 +9,7 @@
 #include "classes/dispatch.h"
 #include "classes/link.h"
 #include "classes/resolve.h"
+#include "classes/state.h"
 #include "classfile/descriptor.h"
 #include "gc/heap.h"
 #include "interp/arithmetic.h"
@@ -16,6 +17,7 @@
 #include "interp/leaf_entry.h"
 #include "interp/slow_paths.h"
 #include "interp/translate.h"
+#include "os/processor.h"
 #include "runtime/exception.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
@@ -182,8 +184,9 @@ typedef double WideFloat __attribute__((aligned(4)));
     NEED_OBJECT(R(b)); \
     UNLESS(R(c) < (uint32_t)array_length(AT(R(b))), bad_index)
 
-/* On x86-64 every load acquires and every store releases, so a volatile field needs only a fence
- * after a store. */
+/* Every load of a linked field acquires and every store releases, so a volatile field needs only a
+ * fence after a store. Other stores of references release too, which publishes new objects whole.
+ */
 #define STATIC_ID ((uint32_t)(link.bits >> 32))
 #define LINKED(object, type) FIELD(object, volatile type, (uint32_t)link.bits & ~LINK_VOLATILE)
 #define FENCE_IF_VOLATILE()                  \
@@ -197,13 +200,16 @@ typedef double WideFloat __attribute__((aligned(4)));
     do_get_##storage : NEED_LINK();                                          \
     NEED_OBJECT(R(b));                                                       \
     as(a) = +FIELD(AT(R(b)), volatile type, link.bits);                      \
+    processor_acquire();                                                     \
     NEXT();                                                                  \
     do_get_static_##storage : NEED_LINK();                                   \
     NEED_INITIALIZED(STATIC_ID, TRIGGER_GETSTATIC);                          \
     as(a) = +FIELD(STATE_OF(STATIC_ID), volatile type, (uint32_t)link.bits); \
+    processor_acquire();                                                     \
     NEXT()
 
 #define PUT(storage, type, value, object)                  \
+    processor_release();                                   \
     LINKED(object, type) = (type)(value);                  \
     if (DO_put_##storage == DO_put_ref)                    \
         ref_stored(t, (const Ref *)&LINKED(object, type)); \
@@ -435,6 +441,7 @@ do_store_ref:
     PROFILE_OBJECT(R(b));
     if (R(a) && !class_is_subtype(object_class(AT(R(a))), object_class(AT(R(b)))->component))
         FAIL(slow_throw_array_store(t, object_class(AT(R(a)))));
+    processor_release();
     ELEMENT(Ref) = R(a);
     ref_stored(t, &ELEMENT(Ref));
     NEXT();
@@ -457,6 +464,7 @@ do_put_own_32:
 do_put_own_ref: {
     NEED_OBJECT(R(b));
     Ref *field = &FIELD(AT(R(b)), Ref, ip->k);
+    processor_release();
     *field = R(a);
     ref_stored(t, field);
     NEXT();

@@ -6,6 +6,7 @@
 #include "classes/dispatch.h"
 #include "classes/link.h"
 #include "classes/resolve.h"
+#include "classes/state.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
 #include "gc/heap.h"

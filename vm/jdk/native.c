@@ -7,9 +7,11 @@
 #include "jdk/native_groups.h"
 #include "jdk/template_natives.h"
 #include "jdk/unsupported.h"
-#include "jdk/x86_64/native_call.h"
+#include "os/arch.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+
+#include ARCH_HEADER(native_call.h)
 
 #define AS_DECLARATION(group) extern const NativeClass group[];
 NATIVE_GROUPS(AS_DECLARATION)

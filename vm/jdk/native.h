@@ -21,11 +21,11 @@
 #ifndef VM_JDK_NATIVE_H
 #define VM_JDK_NATIVE_H
 
+#include "classes/state.h"
 #include "gc/heap.h"
+#include "jdk/known.h"
 #include "runtime/call.h"
-#include "runtime/class_state.h"
 #include "runtime/exception.h"
-#include "runtime/known.h"
 #include "runtime/strings.h"
 
 typedef void NativeFunction(void);

@@ -5,6 +5,7 @@
 
 #include "classes/image.h"
 #include "classfile/names.h"
+#include "runtime/library.h"
 #include "runtime/types.h"
 
 /* Members are separated by spaces. A static field starts with a plus sign, and a method is followed
@@ -171,7 +172,7 @@ static bool refuse(AtollError *error, const char *class_name, const char *member
 {
     snprintf(error->message, sizeof error->message,
              "unsupported JDK: %.200s (%s) lacks %s%s%.*s, which Atoll needs", image_jdk_dir(),
-             image_java_version(), class_name, length ? "." : "", (int)length, member);
+             library_version(), class_name, length ? "." : "", (int)length, member);
     return false;
 }
 

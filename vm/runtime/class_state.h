@@ -3,7 +3,8 @@
  * A ClassState is an object in the isolate's heap, so a full collection moves it. After its fixed
  * members come the static references, the resolved constants, the primitive statics and the
  * links. It is found by class id in a table just below the heap. That table is only address
- * space until it is written, so its cost follows the isolate's classes and not the process's. */
+ * space until it is written, so its cost follows the isolate's classes and not the process's.
+ * classes/state.h makes states. */
 #ifndef VM_RUNTIME_CLASS_STATE_H
 #define VM_RUNTIME_CLASS_STATE_H
 
@@ -67,20 +68,6 @@ Object *class_loader(const Thread *t, const Class *cls);
 /* NULL only for java.base early in the boot. Never collects. */
 Object *class_module(const Thread *t, const Class *cls);
 
-/* These make what is missing, so they may collect. NULL means an exception is pending. */
-ClassState *class_state(Thread *t, const Class *cls);
-Object *class_mirror(Thread *t, const Class *cls);
-
 const Class *mirror_class(const Object *mirror);
-
-/* A state for cls that is not yet in the table. May collect. */
-ClassState *class_state_new(Thread *t, const Class *cls);
-
-/* Enters a new state in the table, unless another thread was first, and returns the winner.
- * NULL means an exception is pending. Collects only then. */
-ClassState *class_state_install(Thread *t, ClassState *state);
-
-/* Makes the mirror of a state that may not be installed yet. May collect. */
-Object *class_state_make_mirror(Thread *t, ClassState *state);
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "classes/array_class.h"
 #include "classfile/descriptor.h"
 #include "runtime/class_state.h"
 #include "runtime/known.h"
@@ -98,7 +97,7 @@ const char *describe_loader(Thread *t, Object *loader)
 {
     if (!loader)
         return "'bootstrap'";
-    const Object *label = object_get_ref(t, loader, known.loader_name_and_id);
+    const Object *label = library_loader_name_and_id(t, loader);
     return label ? or_unknown(string_to_utf8(t, label, NULL))
                  : describe_class(t, object_class(loader));
 }
@@ -108,14 +107,14 @@ static const char *describe_home(Thread *t, const Class *cls)
 {
     const char *loader = describe_loader(t, class_loader(t, cls));
     const Object *module = class_module(t, cls);
-    if (module && !object_get_ref(t, module, known.module_name))
+    if (module && !library_module_name(t, module))
         return FORMAT(t, "unnamed module of loader %s", loader);
 
     char name[256] = JDK_BASE_MODULE;
     char version[256] = "";
     if (module) {
-        string_copy_utf8(t, object_get_ref(t, module, known.module_name), name, sizeof name);
-        const Object *text = object_get_ref(t, module, known.module_version);
+        string_copy_utf8(t, library_module_name(t, module), name, sizeof name);
+        const Object *text = library_module_version(t, module);
         if (text && cls->loader_key > LOADER_PLATFORM && !class_element(cls)->module)
             string_copy_utf8(t, text, version, sizeof version);
     }
@@ -131,8 +130,7 @@ const char *describe_location_and_parent(Thread *t, const Class *cls)
 {
     if (cls->loader_key < LOADER_FIRST_CUSTOM)
         return describe_location(t, cls);
-    const char *parent =
-        describe_loader(t, object_get_ref(t, class_loader(t, cls), known.loader_parent));
+    const char *parent = describe_loader(t, library_loader_parent(t, class_loader(t, cls)));
     return FORMAT(t, "%s, parent loader %s", describe_location(t, cls), parent);
 }
 

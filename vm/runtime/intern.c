@@ -27,7 +27,7 @@ static Object *find(const Thread *t, const InternTable *table, StringChars chars
             return NULL;
         if (entry.hash != hash || !entry.string)
             continue;
-        StringChars other = string_chars(t, ref_decode(t, entry.string));
+        StringChars other = library_string_chars(t, ref_decode(t, entry.string));
         if (other.length == chars.length && other.is_latin1 == chars.is_latin1 &&
             memcmp(other.data, chars.data, chars.length << !chars.is_latin1) == 0)
             return ref_decode(t, entry.string);
@@ -86,7 +86,7 @@ static bool make_room(InternTable *table, Ledger *ledger, Charge *charge)
 static Object *intern(Thread *t, Object *string, Charge *charge)
 {
     InternTable *table = &t->isolate->strings;
-    StringChars chars = string_chars(t, string);
+    StringChars chars = library_string_chars(t, string);
     uint32_t hash = hash_of(chars);
     Object *found = find(t, table->inherited, chars, hash);
     if (found)

@@ -1,12 +1,26 @@
 /* library.h: what the VM asks of the class library. vm/jdk/ implements it for one JDK.
  *
- * Unless noted, these run Java code, may collect, and fail with an exception pending. */
+ * Unless noted, those that take a Thread run Java code, may collect, and fail with an exception
+ * pending. */
 #ifndef VM_RUNTIME_LIBRARY_H
 #define VM_RUNTIME_LIBRARY_H
 
 #include "classfile/classfile.h"
 #include "runtime/handle.h"
+#include "runtime/library_objects.h"
 #include "runtime/options.h"
+
+/* ---- The JDK. The first two are called once, in this order, as the VM starts. ---- */
+
+/* Finds the JDK, checks that the VM supports it, and opens its image. jdk_dir may be NULL. */
+bool library_open(const char *jdk_dir, AtollError *error);
+
+/* Fills in known.h from the method area. Returns NULL, or the name of what the JDK lacks. */
+const char *library_find_known(void);
+
+/* "17.0.9", and the same with its build. */
+const char *library_version(void);
+const char *library_full_version(void);
 
 /* ---- Classes. None of the first eight collects. ---- */
 

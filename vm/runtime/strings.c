@@ -2,38 +2,11 @@
 
 #include <string.h>
 
-#include "gc/heap.h"
-#include "runtime/known.h"
-
-enum { CODER_LATIN1, CODER_UTF16 };
 enum { REPLACEMENT = 0xfffd, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, BMP_END = 0x10000 };
-
-static Object *wrap(Thread *t, Object *bytes, int8_t coder)
-{
-    if (!bytes)
-        return NULL;
-    HANDLE_SCOPE(t);
-    Handle value = handle_new(t, bytes);
-    Object *string = heap_alloc(t, known.string);
-    if (string) {
-        object_set_ref(t, string, known.string_value, handle_get(value));
-        FIELD(string, int8_t, known.string_coder) = coder;
-    }
-    return string;
-}
 
 Object *string_from_utf16(Thread *t, const uint16_t *chars, size_t length)
 {
-    unsigned all = 0;
-    for (size_t i = 0; i < length; i++)
-        all |= chars[i];
-    if (all > UINT8_MAX)
-        return wrap(t, heap_alloc_bytes(t, chars, length * sizeof *chars), CODER_UTF16);
-
-    Object *bytes = heap_alloc_primitives(t, 'B', (int64_t)length);
-    for (size_t i = 0; bytes && i < length; i++)
-        ARRAY_DATA(bytes, uint8_t)[i] = (uint8_t)chars[i];
-    return wrap(t, bytes, CODER_LATIN1);
+    return library_new_string(t, (StringChars){chars, length, false});
 }
 
 /* The C library's decoders refuse the lone surrogates and the two-byte zero of modified UTF-8. */
@@ -60,7 +33,7 @@ Object *string_from_utf8(Thread *t, const char *utf8, size_t size)
     for (size_t i = 0; i < size; i++)
         all |= cursor[i];
     if (all < 0x80)
-        return wrap(t, heap_alloc_bytes(t, utf8, size), CODER_LATIN1);
+        return library_new_string(t, (StringChars){utf8, size, true});
 
     HANDLE_SCOPE(t);
     uint16_t *chars = scratch_alloc(t, size * sizeof *chars);
@@ -81,14 +54,6 @@ Object *string_from_utf8(Thread *t, const char *utf8, size_t size)
 Object *string_new(Thread *t, const char *utf8)
 {
     return string_from_utf8(t, utf8, strlen(utf8));
-}
-
-StringChars string_chars(const Thread *t, const Object *string)
-{
-    const Object *bytes = object_get_ref(t, string, known.string_value);
-    int8_t coder = FIELD(string, const int8_t, known.string_coder);
-    return (StringChars){ARRAY_DATA(bytes, const uint8_t), (size_t)array_length(bytes) >> coder,
-                         coder == CODER_LATIN1};
 }
 
 /* Writes as many whole characters as fit, and a terminator. Returns the bytes before that. With no
@@ -125,7 +90,7 @@ static size_t encode(StringChars chars, bool modified, char *out, size_t capacit
 
 static char *encode_in_scratch(Thread *t, const Object *string, bool modified, size_t *size)
 {
-    StringChars chars = string_chars(t, string);
+    StringChars chars = library_string_chars(t, string);
     size_t capacity = chars.length * (chars.is_latin1 ? 2 : 3) + 1;
     if (capacity > MAX_NAME_BYTES) /* Worth a pass to ask for no more than it needs. */
         capacity = encode(chars, modified, NULL, capacity) + 1;
@@ -148,7 +113,7 @@ char *string_to_modified_utf8(Thread *t, const Object *string)
 
 bool string_fits_name(const Thread *t, const Object *string)
 {
-    StringChars chars = string_chars(t, string);
+    StringChars chars = library_string_chars(t, string);
     return chars.length <= MAX_NAME_BYTES / 3 ||
            (chars.length <= MAX_NAME_BYTES &&
             encode(chars, true, NULL, SIZE_MAX) <= MAX_NAME_BYTES);
@@ -156,5 +121,5 @@ bool string_fits_name(const Thread *t, const Object *string)
 
 void string_copy_utf8(const Thread *t, const Object *string, char *buffer, size_t capacity)
 {
-    encode(string_chars(t, string), false, buffer, capacity);
+    encode(library_string_chars(t, string), false, buffer, capacity);
 }

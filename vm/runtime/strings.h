@@ -6,6 +6,7 @@
 #define VM_RUNTIME_STRINGS_H
 
 #include "runtime/handle.h"
+#include "runtime/library_objects.h"
 
 /* Both standard and modified UTF-8 are read; a malformed byte becomes U+FFFD. */
 Object *string_new(Thread *t, const char *utf8);
@@ -24,15 +25,6 @@ bool string_fits_name(const Thread *t, const Object *string);
 
 /* Like snprintf, in standard UTF-8, cut at a whole character. Never fails or collects. */
 void string_copy_utf8(const Thread *t, const Object *string, char *buffer, size_t capacity);
-
-/* A string's characters, in place. Valid until the next collection. */
-typedef struct {
-    const void *data;
-    size_t length;
-    bool is_latin1;
-} StringChars;
-
-StringChars string_chars(const Thread *t, const Object *string);
 
 static inline uint16_t string_char_at(StringChars chars, size_t index)
 {

@@ -107,8 +107,8 @@ const char *library_describe_throwable(Thread *t, Handle throwable)
         char message[MESSAGE_BYTES] = "";
         Object *each = handle_get(throwable);
         const Class *cls = object_class(each);
-        const Object *detail = object_get_ref(t, each, known.throwable_message);
-        Object *cause = object_get_ref(t, each, known.throwable_cause);
+        const Object *detail = object_get_ref(t, each, jdk.throwable_message);
+        Object *cause = object_get_ref(t, each, jdk.throwable_cause);
         if (detail)
             string_copy_utf8(t, detail, message, sizeof message);
         throwable = handle_new(t, cause == each ? NULL : cause);

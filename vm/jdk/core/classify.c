@@ -117,7 +117,7 @@ Object *library_resolving_loader(const Thread *t, Object *loader)
 {
     if (loader &&
         native_class_is(object_class(loader), "jdk/internal/reflect/DelegatingClassLoader"))
-        return object_get_ref(t, loader, known.loader_parent);
+        return object_get_ref(t, loader, jdk.loader_parent);
     return loader;
 }
 
@@ -134,7 +134,7 @@ bool library_is_relay(const Method *method)
     if (method->traits & METHOD_CLASS_INITIALIZER)
         return false;
     if ((method->traits & METHOD_HIDDEN) || holder == known.mirror ||
-        (holder->traits & CLASS_UNCHECKED) || class_is_subtype(holder, known.loader))
+        (holder->traits & CLASS_UNCHECKED) || class_is_subtype(holder, jdk.loader))
         return true;
     for (size_t i = 0; (holder->traits & CLASS_IN_IMAGE) && i < COUNT_OF(prefixes); i++)
         if (starts_with(holder->name, prefixes[i]))

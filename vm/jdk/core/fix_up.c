@@ -80,7 +80,7 @@ static void fix_class_path(Thread *t)
     HANDLE_SCOPE(t);
     Handle loader = handle_new(t, get_static(t, "jdk/internal/loader/ClassLoaders", "APP_LOADER"));
     Object *text = properties_get(t, "java.class.path");
-    if (text && !string_chars(t, text).length && t->isolate->options->spec.module)
+    if (text && !library_string_chars(t, text).length && t->isolate->options->spec.module)
         text = NULL;
     Object *path = call_new(t, CLASS_PATH_CLASS, "(Ljava/lang/String;Z)V", text, false);
     call_virtual(t, handle_get(loader), "setClassPath", "(L" CLASS_PATH_CLASS ";)V", path);

@@ -179,7 +179,7 @@ Constancy library_field_constancy(const Field *field)
         return CONSTANCY_STABLE;
     /* The standard streams can be set, and so can a call site's target. Before Java 9 a class could
      * set its finals in any method. */
-    if (!is_final || holder == known.system || native_class_is(holder, "java/lang/invoke/CallSite"))
+    if (!is_final || holder == jdk.system || native_class_is(holder, "java/lang/invoke/CallSite"))
         return CONSTANCY_NONE;
     if (field->flags & ACC_STATIC)
         return slots_is_set_late(holder, field) ? CONSTANCY_NONE : CONSTANCY_FINAL;

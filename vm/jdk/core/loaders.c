@@ -29,16 +29,16 @@ Object *library_load_class(Thread *t, Handle loader, const char *name)
 bool library_check_package_access(Thread *t, const Class *from, const Class *cls)
 {
     if (from->loader_key == LOADER_BOOT || !cls->file ||
-        !FIELD(class_state_peek(t, known.system), Ref, known.system_security))
+        !FIELD(class_state_peek(t, jdk.system), Ref, jdk.system_security))
         return true;
     const Object *own_mirror = ref_load(t, &class_state_peek(t, from)->mirror);
     HANDLE_SCOPE(t);
-    Handle domain = handle_new(t, object_get_ref(t, own_mirror, known.mirror_domain));
+    Handle domain = handle_new(t, object_get_ref(t, own_mirror, jdk.mirror_domain));
     Object *mirror = handle_get(domain) ? class_mirror(t, cls) : NULL;
-    if (mirror && object_get_ref(t, mirror, known.mirror_domain) != handle_get(domain))
+    if (mirror && object_get_ref(t, mirror, jdk.mirror_domain) != handle_get(domain))
         call_method(
             t,
-            class_declared_method(known.loader, "checkPackageAccess",
+            class_declared_method(jdk.loader, "checkPackageAccess",
                                   "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"),
             (Value[]){{.l = class_loader(t, from)}, {.l = mirror}, {.l = handle_get(domain)}});
     return !exception_pending(t);

@@ -61,7 +61,7 @@ static bool adopt_mirror(Thread *t, const Class *cls, void *module)
 {
     Object *mirror = ref_load(t, &class_state_peek(t, cls)->mirror);
     if (mirror)
-        object_set_ref(t, mirror, known.mirror_module, module);
+        object_set_ref(t, mirror, jdk.mirror_module, module);
     return true;
 }
 
@@ -88,9 +88,9 @@ static bool check_package(Thread *t, Handle loader, const char *name, const char
 static void define_module(Thread *t, Handle module, bool is_open, Handle version,
                           UNUSED Handle location, Handle packages)
 {
-    Handle loader = handle_new(t, object_get_ref(t, handle_get(module), known.module_loader));
+    Handle loader = handle_new(t, object_get_ref(t, handle_get(module), jdk.module_loader));
     const char *module_name =
-        string_to_modified_utf8(t, object_get_ref(t, handle_get(module), known.module_name));
+        string_to_modified_utf8(t, object_get_ref(t, handle_get(module), jdk.module_name));
     int32_t count = handle_get(packages) ? array_length(handle_get(packages)) : 0;
     const char **names = module_name ? scratch_alloc(t, (size_t)count * sizeof *names) : NULL;
     if (!names || !registry_open(t, loader, module_name))
@@ -100,7 +100,7 @@ static void define_module(Thread *t, Handle module, bool is_open, Handle version
             !check_package(t, loader, names[i], module_name))
             return;
 
-    object_set_ref(t, handle_get(module), known.module_version, handle_get(version));
+    object_set_ref(t, handle_get(module), jdk.module_version, handle_get(version));
     for (int32_t i = 0; i < count; i++) {
         if (!registry_add_package(t, loader, names[i], module, module_name))
             return;
@@ -116,7 +116,7 @@ static void define_module(Thread *t, Handle module, bool is_open, Handle version
 static void export_to_all(Thread *t, Handle module, Handle string)
 {
     const char *name = package_name(t, handle_get(string));
-    const Object *loader = object_get_ref(t, handle_get(module), known.module_loader);
+    const Object *loader = object_get_ref(t, handle_get(module), jdk.module_loader);
     Package package = name ? find_package(t, loader, name) : (Package){0};
     if (package.entry && package.module == handle_get(module))
         registry_export_package(t, package);

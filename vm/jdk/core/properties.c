@@ -12,6 +12,7 @@
 #include "jdk/core/class_path.h"
 #include "jdk/core/locale.h"
 #include "jdk/lang/build.h"
+#include "os/processor.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 
@@ -19,9 +20,9 @@
 #define STAGE_KEY "atoll.boot"
 #define ENCODING_KEY "atoll.encoding"
 
-#define LIBRARY_PATH                                                              \
-    "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:" \
-    "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib"
+#define LIBRARY_PATH                                                                    \
+    "/usr/java/packages/lib:/usr/lib/" PROCESSOR_TRIPLET "/jni:/lib/" PROCESSOR_TRIPLET \
+    ":/usr/lib/" PROCESSOR_TRIPLET ":/usr/lib/jni:/lib:/usr/lib"
 #define PUT_DESCRIPTOR "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
 
 enum { MIN_WARM_HEAP_BYTES = 16 << 20 };
@@ -204,7 +205,7 @@ static Object *vm_properties(Thread *t)
         {"java.io.tmpdir", "/tmp"},
         /* Libraries choose their code by these, and know only OpenJDK's forms. */
         {"java.vm.name", "OpenJDK 64-Bit Server VM (Atoll)"},
-        {"java.vm.version", scratch_printf(t, "%s+0-Atoll-" ATOLL_VERSION, image_java_version())},
+        {"java.vm.version", scratch_printf(t, "%s+0-Atoll-" ATOLL_VERSION, library_version())},
         {"java.vm.compressedOopsMode", "Non-zero based"},
         {"java.vm.vendor", "Atoll"},
         {"java.vm.info", "mixed mode"},
@@ -216,7 +217,7 @@ static Object *vm_properties(Thread *t)
         {"sun.management.compiler", "Atoll"},
         {"os.name", system.sysname},
         {"os.version", system.release},
-        {"os.arch", "amd64"},
+        {"os.arch", PROCESSOR_JAVA_NAME},
         {"sun.arch.data.model", "64"},
         {"sun.cpu.endian", "little"},
         {"sun.io.unicode.encoding", "UnicodeLittle"},
@@ -259,7 +260,7 @@ static Object *platform_properties(Thread *t)
 
 static Object *system_properties(const Thread *t)
 {
-    return ref_decode(t, *(Ref *)native_static(t, known.system, "props"));
+    return ref_decode(t, *(Ref *)native_static(t, jdk.system, "props"));
 }
 
 Object *properties_get(Thread *t, const char *key)

@@ -8,12 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/relief.h"
 #include "jdk/lang/build.h"
 #include "os/clock.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/resources/shortage.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/safepoint.h"
@@ -23,7 +23,7 @@ enum { NORMAL_PRIORITY = 5, OS_NAME_BYTES = 16 };
 
 static void set_status(Object *thread, int32_t status)
 {
-    FIELD(thread, volatile int32_t, known.thread_status) = status;
+    FIELD(thread, volatile int32_t, jdk.thread_status) = status;
 }
 
 void thread_adopt_object(Thread *t, Object *object)
@@ -50,7 +50,7 @@ bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
     thread_adopt_object(t, object);
     call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
                      isolate_root(t, group), handle_get(text));
-    FIELD(t->object, bool, known.thread_daemon) = t->listing.is_daemon;
+    FIELD(t->object, bool, jdk.thread_daemon) = t->listing.is_daemon;
     set_status(t->object, THREAD_RUNNABLE);
     /* The boot adds the main thread itself. */
     if (!isolate_is_template(t->isolate))
@@ -76,8 +76,7 @@ static void report_uncaught(Thread *t)
     HANDLE_SCOPE(t);
     const char *line = scratch_printf(
         t, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
-        describe_class(t, object_class(second)),
-        string_to_utf8(t, object_get_ref(t, t->object, known.thread_name), NULL));
+        describe_class(t, object_class(second)), string_to_utf8(t, library_thread_name(t), NULL));
     if (line)
         stdio_write(t, STDERR_FILENO, line, strlen(line));
     exception_catch(t);
@@ -111,7 +110,7 @@ static void set_os_name(const Thread *t, const Object *name)
 
 void library_run_thread(Thread *t, UNUSED intptr_t unused)
 {
-    set_os_name(t, object_get_ref(t, t->object, known.thread_name));
+    set_os_name(t, library_thread_name(t));
     call_virtual(t, t->object, "run", "()V");
     library_detach_thread(t);
 }
@@ -122,7 +121,7 @@ static ThreadPlan plan_for(Object *object)
     return (ThreadPlan){.body = library_run_thread,
                         .object = object,
                         .stack_bytes = stack_bytes > 0 ? (size_t)stack_bytes : 0,
-                        .is_daemon = FIELD(object, bool, known.thread_daemon)};
+                        .is_daemon = FIELD(object, bool, jdk.thread_daemon)};
 }
 
 void helper_wake(Thread *t, Helper helper)
@@ -157,7 +156,7 @@ static void start(Thread *t, Handle self)
         list_dormant(t, handle_get(self));
         return;
     }
-    if (!budget_permits(t->isolate, 0) && !relief_await(t))
+    if (!budget_permits(t->isolate, 0) && !shortage_await_relief(t))
         return;
     set_status(handle_get(self), THREAD_RUNNABLE);
     if (threads_start(t->isolate, plan_for(handle_get(self))) == 0)
@@ -174,7 +173,7 @@ static Object *current_thread(Thread *t)
 
 static bool is_alive(UNUSED Thread *t, Handle self)
 {
-    return FIELD(handle_get(self), volatile int64_t, known.thread_peer) != 0;
+    return FIELD(handle_get(self), volatile int64_t, jdk.thread_peer) != 0;
 }
 
 static void yield(Thread *t)
@@ -184,11 +183,6 @@ static void yield(Thread *t)
     blocking_end(t);
 }
 
-static bool is_interrupted(const Thread *t)
-{
-    return FIELD(t->object, volatile bool, known.thread_interrupted);
-}
-
 /* Sleeps until the deadline, an interrupt, Thread.stop or, when parked, a permit. */
 static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
 {
@@ -196,7 +190,7 @@ static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
     t->wait.kind = kind;
     set_status(t->object, status);
     for (uint32_t seen = thread_wakeups(t);
-         !is_interrupted(t) && !(t->carrier.attention & ATTENTION_THROW) &&
+         !library_thread_is_interrupted(t) && !(t->carrier.attention & ATTENTION_THROW) &&
          !(kind == WAIT_PARK && t->library.permit) &&
          (deadline == NO_DEADLINE || clock_now() < deadline);
          seen = thread_wakeups(t))
@@ -217,9 +211,9 @@ static void sleep_for(Thread *t, int64_t milliseconds)
         doze(t, WAIT_SLEEP, clock_after(milliseconds, NS_PER_MS), THREAD_SLEEPING);
     else
         yield(t);
-    if (exception_pending(t) || !threads_deliver_stop(t) || !is_interrupted(t))
+    if (exception_pending(t) || !threads_deliver_stop(t) || !library_thread_is_interrupted(t))
         return;
-    FIELD(t->object, volatile bool, known.thread_interrupted) = false;
+    FIELD(t->object, volatile bool, jdk.thread_interrupted) = false;
     exception_throw(t, JDK_INTERRUPTED_EXCEPTION, "sleep interrupted");
 }
 

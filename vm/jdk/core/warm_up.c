@@ -132,7 +132,7 @@ static void store_hash(void *context, const Object *object)
 {
     if (object_class(object) != known.string)
         return;
-    StringChars chars = string_chars(context, object);
+    StringChars chars = library_string_chars(context, object);
     uint32_t hash = 0;
     for (size_t i = 0; i < chars.length; i++)
         hash = 31 * hash + (chars.is_latin1 ? ((const uint8_t *)chars.data)[i]

@@ -20,12 +20,12 @@ static int64_t *binding_of(Thread *t, const Method *method)
     Handle mirror = handle_new(t, class_mirror(t, method->holder));
     if (!handle_get(mirror))
         return NULL;
-    Object *bindings = object_get_ref(t, handle_get(mirror), known.mirror_natives);
+    Object *bindings = object_get_ref(t, handle_get(mirror), jdk.mirror_natives);
     if (!bindings) {
         bindings = heap_alloc_primitives(t, 'J', method->holder->method_count);
         if (!bindings)
             return NULL;
-        bindings = ref_publish(t, &FIELD(handle_get(mirror), Ref, known.mirror_natives), bindings);
+        bindings = ref_publish(t, &FIELD(handle_get(mirror), Ref, jdk.mirror_natives), bindings);
     }
     return &ARRAY_DATA(bindings, int64_t)[method_index(method)];
 }
@@ -210,7 +210,7 @@ static jint unregister_natives(JNIEnv *env, jclass mirror)
     JNI_ENTRY(t, env);
     if (!jni_class(t, mirror))
         return JNI_ERR;
-    object_set_ref(t, jni_object(t, mirror), known.mirror_natives, NULL);
+    object_set_ref(t, jni_object(t, mirror), jdk.mirror_natives, NULL);
     return JNI_OK;
 }
 

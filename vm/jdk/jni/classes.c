@@ -90,7 +90,7 @@ static jobject get_module(JNIEnv *env, jclass mirror)
 {
     JNI_ENTRY(t, env);
     return jni_class(t, mirror)
-               ? jni_local(t, object_get_ref(t, jni_object(t, mirror), known.mirror_module))
+               ? jni_local(t, object_get_ref(t, jni_object(t, mirror), jdk.mirror_module))
                : NULL;
 }
 
@@ -180,7 +180,7 @@ static void exception_describe(JNIEnv *env)
     t->library.jni->exception = 0;
     if (!handle_get(throwable) || t->library.jni->is_dying)
         return;
-    const char *name = string_to_utf8(t, object_get_ref(t, t->object, known.thread_name), NULL);
+    const char *name = string_to_utf8(t, library_thread_name(t), NULL);
     if (name)
         print_error(t, scratch_printf(t, "Exception in thread \"%s\" ", name));
     call_virtual(t, handle_get(throwable), "printStackTrace", "()V");

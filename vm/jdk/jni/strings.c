@@ -19,7 +19,7 @@ static const StringChars no_chars = {"", 0, true};
 static StringChars chars_of(Thread *t, jstring reference)
 {
     Handle string = jni_handle(t, reference);
-    return exception_require(t, string) ? string_chars(t, handle_get(string)) : no_chars;
+    return exception_require(t, string) ? library_string_chars(t, handle_get(string)) : no_chars;
 }
 
 static StringChars region_of(Thread *t, jstring reference, jsize start, jsize count)

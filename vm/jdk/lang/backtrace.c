@@ -157,11 +157,10 @@ bool backtrace_describe(Thread *t, Handle element, const Method *method, unsigne
     BUILD_SET(t, element, "methodName", intern_utf8(t, method->name));
     BUILD_SET(t, element, "fileName", source ? intern_utf8(t, source) : NULL);
     BUILD_SET(t, element, "classLoaderName",
-              field_or_null(t, class_loader(t, holder), known.loader_name));
-    BUILD_SET(t, element, "moduleName",
-              field_or_null(t, class_module(t, holder), known.module_name));
+              field_or_null(t, class_loader(t, holder), jdk.loader_name));
+    BUILD_SET(t, element, "moduleName", field_or_null(t, class_module(t, holder), jdk.module_name));
     BUILD_SET(t, element, "moduleVersion",
-              field_or_null(t, class_module(t, holder), known.module_version));
+              field_or_null(t, class_module(t, holder), jdk.module_version));
     if (exception_pending(t))
         return false;
     JDK_FIELD(handle_get(element), int32_t, "lineNumber") =
@@ -223,8 +222,8 @@ Object *library_initialization_failure(Thread *t, Handle thrown)
 {
     HANDLE_SCOPE(t);
     const char *detail =
-        text_or(t, object_get_ref(t, handle_get(thrown), known.throwable_message), NULL);
-    const char *thread = text_or(t, field_or_null(t, t->object, known.thread_name), "");
+        text_or(t, object_get_ref(t, handle_get(thrown), jdk.throwable_message), NULL);
+    const char *thread = text_or(t, field_or_null(t, t->object, jdk.thread_name), "");
     const char *name = describe_class(t, object_class(handle_get(thrown)));
     const char *text = scratch_printf(t, "Exception %s%s%s [in thread \"%s\"]", name,
                                       detail ? ": " : "", detail ? detail : "", thread);

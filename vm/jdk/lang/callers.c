@@ -96,7 +96,7 @@ static Privileges find_domains(const Thread *t, Object *domains)
             found.privileged_context = ref_decode(t, frames_local(&it, PRIVILEGED_CONTEXT));
             mirror = ref_decode(t, frames_local(&it, PRIVILEGED_CALLER));
         }
-        const Object *domain = mirror ? object_get_ref(t, mirror, known.mirror_domain) : NULL;
+        const Object *domain = mirror ? object_get_ref(t, mirror, jdk.mirror_domain) : NULL;
         if (!domain || domain == previous)
             continue;
         if (domains)

@@ -147,19 +147,19 @@ static Object *get_interfaces(Thread *t, Handle self)
 
 static Object *get_signers(Thread *t, Handle self)
 {
-    Object *signers = object_get_ref(t, handle_get(self), known.mirror_signers);
+    Object *signers = object_get_ref(t, handle_get(self), jdk.mirror_signers);
     return signers ? array_clone(t, handle_new(t, signers)) : NULL;
 }
 
 static void set_signers(Thread *t, Handle self, Handle signers)
 {
     if (class_of(self)->file)
-        object_set_ref(t, handle_get(self), known.mirror_signers, handle_get(signers));
+        object_set_ref(t, handle_get(self), jdk.mirror_signers, handle_get(signers));
 }
 
 static Object *get_protection_domain(Thread *t, Handle self)
 {
-    return object_get_ref(t, handle_get(self), known.mirror_domain);
+    return object_get_ref(t, handle_get(self), jdk.mirror_domain);
 }
 
 static Object *get_generic_signature(Thread *t, Handle self)

@@ -45,8 +45,7 @@ static void notify_all(Thread *t, Handle self)
 
 static bool throw_if_interrupted(Thread *t)
 {
-    if (!t->object ||
-        !atomic_exchange(&FIELD(t->object, _Atomic bool, known.thread_interrupted), 0))
+    if (!t->object || !atomic_exchange(&FIELD(t->object, _Atomic bool, jdk.thread_interrupted), 0))
         return false;
     exception_throw_plain(t, JDK_INTERRUPTED_EXCEPTION);
     return true;

@@ -52,7 +52,7 @@ static Object *map_library_name(Thread *t, Handle name)
 {
     if (!exception_require(t, name))
         return NULL;
-    if (string_chars(t, handle_get(name)).length > MAX_LIBRARY_NAME) {
+    if (library_string_chars(t, handle_get(name)).length > MAX_LIBRARY_NAME) {
         exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "name too long");
         return NULL;
     }

@@ -5,6 +5,7 @@
 #include "jdk/lang/invocation.h"
 #include "jdk/lang/members.h"
 #include "jdk/native.h"
+#include "os/processor.h"
 #include "runtime/frames.h"
 #include "runtime/resources/mappings.h"
 
@@ -56,17 +57,19 @@ static inline void perform(Thread *t, Handle base, MappedAccess *action, Access 
         mappings_attempt(t, action, access);
 }
 
-/* Plain accesses may be unaligned. An aligned one is a single instruction, and on x86 that makes
- * a load good enough for a volatile one, and a store if a fence follows. */
+/* Plain accesses may be unaligned. An aligned one is a single instruction. Each load acquires and
+ * each store releases, so a volatile access differs only by a fence after a store. */
 #define AS_FUNCTIONS(name, kind, type)                           \
     RACES static void load_##name(void *context)                 \
     {                                                            \
         Access *access = context;                                \
         memcpy(&access->bits, access->address, sizeof(type));    \
+        processor_acquire();                                     \
     }                                                            \
     RACES static void store_##name(void *context)                \
     {                                                            \
         const Access *access = context;                          \
+        processor_release();                                     \
         memcpy(access->address, &access->bits, sizeof(type));    \
     }                                                            \
     static type get_##name(PLACE)                                \

@@ -1,8 +1,10 @@
 /* Leaves that copy, fill, compare and hash arrays. */
 #include "jdk/lang/unsafe.h"
 #include "jdk/leaves/leaves.h"
-#include "jdk/leaves/x86_64/polynomial.h"
-#include "jdk/leaves/x86_64/scan.h"
+#include "jdk/leaves/polynomial.h"
+#include "os/arch.h"
+
+#include ARCH_HEADER(scan.h)
 
 #define OBJECT "L" JDK_OBJECT ";"
 

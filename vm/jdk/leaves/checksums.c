@@ -1,9 +1,9 @@
 /* Leaves for the checksums of java.util.zip, over arrays. */
 #include <zlib.h>
 
+#include "jdk/leaves/cpu.h"
+#include "jdk/leaves/crc.h"
 #include "jdk/leaves/leaves.h"
-#include "jdk/leaves/x86_64/cpu.h"
-#include "jdk/leaves/x86_64/crc.h"
 
 static int64_t crc_of_byte(UNUSED Thread *t, int32_t sum, int32_t byte)
 {

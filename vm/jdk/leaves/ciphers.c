@@ -1,7 +1,7 @@
 /* Leaves for AES and its modes in the JDK's own provider. */
+#include "jdk/leaves/aes.h"
+#include "jdk/leaves/cpu.h"
 #include "jdk/leaves/leaves.h"
-#include "jdk/leaves/x86_64/aes.h"
-#include "jdk/leaves/x86_64/cpu.h"
 
 #define PROVIDER "com/sun/crypto/provider/"
 

@@ -1,9 +1,9 @@
 /* Leaves for SHA-1 and SHA-2 in the JDK's own provider. The round constants are the class's. */
 #include <string.h>
 
+#include "jdk/leaves/cpu.h"
 #include "jdk/leaves/leaves.h"
-#include "jdk/leaves/x86_64/cpu.h"
-#include "jdk/leaves/x86_64/sha.h"
+#include "jdk/leaves/sha.h"
 
 enum { SHA512_BLOCK_WORDS = 16, SHA512_ROUNDS = 80 };
 

@@ -1,8 +1,10 @@
 /* Leaves for the loops under String. A string's bytes are Latin-1 or UTF-16: elements with a shift
  * of 0 or 1. */
 #include "jdk/leaves/leaves.h"
-#include "jdk/leaves/x86_64/polynomial.h"
-#include "jdk/leaves/x86_64/scan.h"
+#include "jdk/leaves/polynomial.h"
+#include "os/arch.h"
+
+#include ARCH_HEADER(scan.h)
 
 enum { LATIN1, UTF16, BEYOND_LATIN1 = 0xff00, BEYOND_ASCII = 0xff80 };
 

@@ -38,7 +38,7 @@ static Object *awaited_object(const Thread *waiter)
     if (waiter->wait.kind == WAIT_MONITOR || waiter->wait.kind == WAIT_NOTIFY)
         return waiter->wait.object;
     if (waiter->wait.kind == WAIT_PARK)
-        return object_get_ref(waiter, waiter->object, known.thread_blocker);
+        return object_get_ref(waiter, waiter->object, jdk.thread_blocker);
     return NULL;
 }
 
@@ -95,11 +95,11 @@ static void record_frames(Recorder *r, const Thread *thread, ThreadSample *sampl
 /* A thread that has not had work yet is alive without having a Thread. */
 static ThreadSample record_thread(Recorder *r, const Object *object)
 {
-    if (!object || !FIELD(object, const int64_t, known.thread_peer))
+    if (!object || !FIELD(object, const int64_t, jdk.thread_peer))
         return (ThreadSample){0};
     const Thread *thread = threads_find(r->thread->isolate, object);
     ThreadSample sample = {.is_alive = true,
-                           .status = FIELD(object, const int32_t, known.thread_status),
+                           .status = FIELD(object, const int32_t, jdk.thread_status),
                            .first_site = r->site_count,
                            .awaited = r->object_count};
     record_object(r, thread ? awaited_object(thread) : NULL, -1);

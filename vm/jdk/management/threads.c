@@ -22,7 +22,7 @@ static Object *thread_with_id(const Thread *t, const Object *threads, int64_t id
 {
     for (int32_t i = 0; i < array_length(threads); i++) {
         Object *thread = array_get(t, threads, i);
-        if (FIELD(thread, const int64_t, known.thread_id) == id)
+        if (FIELD(thread, const int64_t, jdk.thread_id) == id)
             return thread;
     }
     return NULL;
@@ -303,7 +303,7 @@ static int32_t count_threads(Thread *t, bool only_daemons)
     const Object *all = get_threads(t);
     int32_t count = 0;
     for (int32_t i = 0; all && i < array_length(all); i++)
-        count += !only_daemons || FIELD(array_get(t, all, i), const bool, known.thread_daemon);
+        count += !only_daemons || FIELD(array_get(t, all, i), const bool, jdk.thread_daemon);
     return count;
 }
 

@@ -250,7 +250,7 @@ Object *site_link_lambda(Thread *t, const Site *site, ClassWriter *w)
     const Object *mirror = exception_pending(t) ? NULL : class_mirror(t, from);
     if (!mirror)
         return NULL;
-    definition.domain = handle_new(t, object_get_ref(t, mirror, known.mirror_domain));
+    definition.domain = handle_new(t, object_get_ref(t, mirror, jdk.mirror_domain));
     definition.loader = handle_new(t, class_loader(t, from));
     return site_link(t, w, definition, site->type.count == 0);
 }

@@ -1,4 +1,4 @@
-/* interrupted.h: the registers of the code that a signal has interrupted. */
+/* interrupted.h: os/interrupted.h for x86-64. */
 #ifndef VM_OS_X86_64_INTERRUPTED_H
 #define VM_OS_X86_64_INTERRUPTED_H
 

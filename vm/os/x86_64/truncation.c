@@ -1,4 +1,4 @@
-#include "os/x86_64/truncation.h"
+#include "os/truncation.h"
 
 #include <errno.h>
 #include <fcntl.h>

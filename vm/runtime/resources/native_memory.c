@@ -10,11 +10,11 @@
 
 #include "gc/commit.h"
 #include "gc/heap.h"
-#include "host/relief.h"
 #include "os/allowance.h"
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/ledger.h"
+#include "runtime/resources/shortage.h"
 #include "runtime/threads/blocking.h"
 
 #define LARGEST_LIMIT ((uint64_t)64 << 30)
@@ -189,7 +189,7 @@ void native_memory_make_room(Thread *t, size_t size)
     if (size > isolate->options->spec.limits.native_bytes || has_room(isolate, size))
         return;
     heap_collect(t);
-    if (!budget_permits(isolate, size) && !relief_await(t))
+    if (!budget_permits(isolate, size) && !shortage_await_relief(t))
         return;
     for (int64_t wait = NS_PER_MS; wait <= LONGEST_CLEANER_WAIT_NS && !has_room(isolate, size);
          wait *= 2)

@@ -4,9 +4,11 @@
 #include "runtime/threads/monitor.h"
 
 #include "os/clock.h"
+#include "os/processor.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
+#include "runtime/library_objects.h"
 #include "runtime/resources/working_memory.h"
 #include "runtime/threads/blocking.h"
 
@@ -68,16 +70,16 @@ static bool wake_one(Thread **queue, const Object *object, WaitKind kind)
     return waiter != NULL;
 }
 
-static void set_status(const Thread *t, int32_t status)
+static void set_state(const Thread *t, ThreadState state)
 {
     if (t->object)
-        FIELD(t->object, int32_t, known.thread_status) = status;
+        library_set_thread_state(t, state);
 }
 
 static bool is_interrupted(const Thread *t)
 {
     return (t->carrier.attention & ATTENTION_THROW) ||
-           (t->object && FIELD(t->object, volatile bool, known.thread_interrupted));
+           (t->object && library_thread_is_interrupted(t));
 }
 
 /* Sleeps in a queue until taken off it, or until death. A thread that waits to be notified also
@@ -115,10 +117,10 @@ static Object *lock(Thread *t, Object *object)
     for (unsigned turn = 0; turn < SPIN_TURNS; turn++) {
         if (try_lock(object))
             return object;
-        __builtin_ia32_pause();
+        processor_relax();
     }
     stall_begin(&t->wait.blocked);
-    set_status(t, THREAD_BLOCKED);
+    set_state(t, STATE_BLOCKED);
     while (!exception_is_death(t) && !try_lock(object)) {
         pthread_mutex_lock(&t->isolate->monitors.lock);
         bool must_sleep = atomic_fetch_or(&object->mark, MARK_CONTENDED) & MARK_LOCKED;
@@ -129,7 +131,7 @@ static Object *lock(Thread *t, Object *object)
             object = await_dequeue(t, NO_DEADLINE);
     }
     stall_end(&t->wait.blocked);
-    set_status(t, THREAD_RUNNABLE);
+    set_state(t, STATE_RUNNABLE);
     return exception_is_death(t) ? NULL : object;
 }
 
@@ -209,7 +211,7 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
     if (!check_owner(t, object))
         return false;
     stall_begin(&t->wait.waited);
-    set_status(t, deadline == NO_DEADLINE ? THREAD_WAITING : THREAD_TIMED_WAITING);
+    set_state(t, deadline == NO_DEADLINE ? STATE_WAITING : STATE_TIMED_WAITING);
     pthread_mutex_lock(&t->isolate->monitors.lock);
     enqueue(t, object, WAIT_NOTIFY);
     t->wait.was_notified = false;
@@ -224,7 +226,7 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
     }
     stall_end(&t->wait.blocked);
     stall_end(&t->wait.waited);
-    set_status(t, THREAD_RUNNABLE);
+    set_state(t, STATE_RUNNABLE);
     return true;
 }
 
@@ -241,7 +243,7 @@ bool monitor_notify(Thread *t, Object *object, bool all)
         waiter->wait.kind = WAIT_MONITOR;
         waiter->wait.was_notified = true;
         stall_begin(&waiter->wait.blocked);
-        set_status(waiter, THREAD_BLOCKED);
+        set_state(waiter, STATE_BLOCKED);
         object->mark |= MARK_CONTENDED;
         if (!all)
             break;

@@ -274,12 +274,12 @@ void threads_launch_requested(Thread *t)
 
 void threads_bind(Object *object, Thread *thread)
 {
-    FIELD(object, Thread *volatile, known.thread_peer) = thread;
+    *library_thread_peer(object) = thread;
 }
 
 Thread *threads_find(const Isolate *isolate, const Object *object)
 {
-    Thread *thread = FIELD(object, Thread *const, known.thread_peer);
+    Thread *thread = *library_thread_peer(object);
     assert(!thread || thread == THREAD_DORMANT || thread->isolate == isolate);
     return thread == THREAD_DORMANT ? NULL : thread;
 }

@@ -7,6 +7,7 @@
 #include "classfile/attribute.h"
 #include "os/clock.h"
 #include "os/hash.h"
+#include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
@@ -56,7 +57,7 @@ static void open_phase(Thread *t, Phase *phase, const Class *cls, Moment start)
 
 static const char *thread_name(const Thread *t, char *buffer)
 {
-    const Object *name = t->object ? object_get_ref(t, t->object, known.thread_name) : NULL;
+    const Object *name = t->object ? library_thread_name(t) : NULL;
     if (name)
         string_copy_utf8(t, name, buffer, PHASES_TEXT_BYTES);
     return name ? buffer : NULL;
@@ -109,8 +110,8 @@ static AtollClassRecord identify(Thread *t, const Class *cls, Object *loader, Id
     record.name = class_name(cls, texts->name);
     record.loader = registry_label(t, loader, texts->loader, sizeof texts->loader);
     if (loader)
-        record.loader_parent = registry_label(t, object_get_ref(t, loader, known.loader_parent),
-                                              texts->parent, sizeof texts->parent);
+        record.loader_parent = registry_label(t, library_loader_parent(t, loader), texts->parent,
+                                              sizeof texts->parent);
     return record;
 }
 
@@ -118,7 +119,7 @@ AtollClassRecord phases_identify(Thread *t, const Class *cls, IdentityTexts *tex
 {
     AtollClassRecord record = identify(t, cls, class_loader(t, cls), texts);
     const Object *module = class_module(t, cls);
-    const Object *name = module ? object_get_ref(t, module, known.module_name) : NULL;
+    const Object *name = module ? library_module_name(t, module) : NULL;
     if (name) {
         string_copy_utf8(t, name, texts->module, sizeof texts->module);
         record.module = texts->module;
@@ -246,31 +247,30 @@ enum { ERROR_TEXT_BYTES = 2 * PHASES_TEXT_BYTES };
 static const char *describe_error(const Thread *t, char *buffer)
 {
     char *end = buffer + strlen(class_name(object_class(t->exception), buffer));
-    const Object *message = object_get_ref(t, t->exception, known.throwable_message);
+    const Object *message = library_throwable_message(t, t->exception);
     if (message)
         string_copy_utf8(t, message, stpcpy(end, ": "), PHASES_TEXT_BYTES - 2);
     return buffer;
 }
 
-void phases_define_end(Thread *t, Phase *phase, const Class *cls, bool was_parsed,
-                       const Definition *definition)
+void phases_define_end(Thread *t, Phase *phase, const Class *cls, const DefineAttempt *attempt)
 {
     Records *records = t->isolate->records;
     if (!records)
         return;
     Lap lap = close_phase(t, phase);
-    if (!cls && (!definition->name || !exception_pending(t) || exception_is_death(t)))
+    if (!cls && (!attempt->name || !exception_pending(t) || exception_is_death(t)))
         return;
     IdentityTexts texts;
     char thread[PHASES_TEXT_BYTES];
     char cause[PHASES_TEXT_BYTES];
     char error[ERROR_TEXT_BYTES];
-    AtollClassRecord record = cls ? phases_identify(t, cls, &texts)
-                                  : identify(t, &(Class){.name = definition->name},
-                                             handle_get(definition->loader), &texts);
+    AtollClassRecord record =
+        cls ? phases_identify(t, cls, &texts)
+            : identify(t, &(Class){.name = attempt->name}, handle_get(attempt->loader), &texts);
     record.id = phase->record_id;
-    record.origin = was_parsed || !cls ? "parsed" : "shared";
-    record.source = record.source ? record.source : definition->source;
+    record.origin = attempt->was_parsed || !cls ? "parsed" : "shared";
+    record.source = record.source ? record.source : attempt->source;
     record.start_ns = phase->start.at - t->isolate->started_at;
     record.thread = thread_name(t, thread);
     record.load_ns = lap.total;

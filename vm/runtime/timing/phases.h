@@ -6,8 +6,8 @@
 #define VM_RUNTIME_TIMING_PHASES_H
 
 #include "atoll.h"
-#include "classes/define.h"
-#include "classes/link.h"
+#include "runtime/handle.h"
+#include "runtime/timing/trigger.h"
 
 /* A class's load time runs from the request for its name. The VM's own requests are bracketed by
  * the first two; the third notes that a loader's Java code has begun to look for a name. */
@@ -15,11 +15,17 @@ LoadRequests phases_request_begin(Thread *t, const char *name);
 void phases_request_end(Thread *t, const LoadRequests *outer);
 void phases_request_from_java(Thread *t, const char *name);
 
+typedef struct {
+    Handle loader;
+    const char *name; /* These two may be NULL. */
+    const char *source;
+    bool was_parsed; /* It was not taken from another isolate. */
+} DefineAttempt;
+
 /* name may be NULL until the class file has been parsed. cls is NULL if another thread defined the
  * class first or, with an exception pending, if the definition failed. */
 void phases_define_begin(Thread *t, Phase *phase, const char *name);
-void phases_define_end(Thread *t, Phase *phase, const Class *cls, bool was_parsed,
-                       const Definition *definition);
+void phases_define_end(Thread *t, Phase *phase, const Class *cls, const DefineAttempt *attempt);
 
 /* For linking and resolution. */
 void phases_begin(Thread *t, Phase *phase, const Class *cls);

@@ -1,4 +1,4 @@
-#include "jdk/leaves/x86_64/aes.h"
+#include "jdk/leaves/aes.h"
 
 #include <immintrin.h>
 

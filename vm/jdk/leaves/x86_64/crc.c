@@ -1,11 +1,11 @@
-#include "jdk/leaves/x86_64/crc.h"
+#include "jdk/leaves/crc.h"
 
 #include <immintrin.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "jdk/leaves/cpu.h"
 #include "jdk/leaves/x86_64/block.h"
-#include "jdk/leaves/x86_64/cpu.h"
 
 enum { LANES = 4, STRIDE = LANES * BLOCK_BYTES };
 

@@ -1,6 +1,6 @@
 /* Horner's rule waits for a multiplication at every element. With AVX2, each of sixteen lanes takes
  * every sixteenth element instead, and the lanes are weighted at the end. */
-#include "jdk/leaves/x86_64/polynomial.h"
+#include "jdk/leaves/polynomial.h"
 
 #include <immintrin.h>
 

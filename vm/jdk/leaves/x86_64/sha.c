@@ -1,5 +1,5 @@
 /* The message schedule is a ring of four vectors, each with the words of four rounds. */
-#include "jdk/leaves/x86_64/sha.h"
+#include "jdk/leaves/sha.h"
 
 #include <immintrin.h>
 

@@ -1,6 +1,6 @@
 /* truncation.h: a system-call filter for kernels whose Landlock does not cover truncation. */
-#ifndef VM_OS_X86_64_TRUNCATION_H
-#define VM_OS_X86_64_TRUNCATION_H
+#ifndef VM_OS_TRUNCATION_H
+#define VM_OS_TRUNCATION_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* crc.h: the two CRCs of java.util.zip. */
-#ifndef VM_JDK_LEAVES_X86_64_CRC_H
-#define VM_JDK_LEAVES_X86_64_CRC_H
+#ifndef VM_JDK_LEAVES_CRC_H
+#define VM_JDK_LEAVES_CRC_H
 
 #include "runtime/types.h"
 

@@ -1,8 +1,8 @@
 /* aes.h: AES (FIPS 197) and its modes (NIST SP 800-38A and D), on whole blocks.
  *
  * The input and the output of a cipher are the same place, or do not overlap. */
-#ifndef VM_JDK_LEAVES_X86_64_AES_H
-#define VM_JDK_LEAVES_X86_64_AES_H
+#ifndef VM_JDK_LEAVES_AES_H
+#define VM_JDK_LEAVES_AES_H
 
 #include "runtime/types.h"
 

@@ -1,6 +1,6 @@
 /* sha.h: the compression of one block in SHA-1 and SHA-256 (FIPS 180-4). Both need cpu_has_sha. */
-#ifndef VM_JDK_LEAVES_X86_64_SHA_H
-#define VM_JDK_LEAVES_X86_64_SHA_H
+#ifndef VM_JDK_LEAVES_SHA_H
+#define VM_JDK_LEAVES_SHA_H
 
 #include "runtime/types.h"
 

@@ -1,6 +1,6 @@
 /* polynomial.h: the hash of strings and arrays, h = 31 * h + element. */
-#ifndef VM_JDK_LEAVES_X86_64_POLYNOMIAL_H
-#define VM_JDK_LEAVES_X86_64_POLYNOMIAL_H
+#ifndef VM_JDK_LEAVES_POLYNOMIAL_H
+#define VM_JDK_LEAVES_POLYNOMIAL_H
 
 #include "runtime/types.h"
 

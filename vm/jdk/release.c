@@ -1,0 +1,92 @@
+/* Finds the JDK, and checks that it is a release that the VM supports. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "classes/image.h"
+#include "classfile/names.h"
+#include "jdk/requirements.h"
+#include "os/processor.h"
+#include "runtime/library.h"
+#include "runtime/refusal.h"
+
+#define DEFAULT_JDK "/usr/lib/jvm/java-17-openjdk-" PROCESSOR_DEBIAN_NAME
+
+enum { SUPPORTED_RELEASE = 17, MAJOR_OFFSET = 6, CLASS_HEADER_BYTES = 8 };
+
+static struct {
+    char dir[PATH_MAX];
+    char version[64];
+    char full_version[128];
+} release;
+
+static bool check_version(AtollError *error)
+{
+    return strtol(release.version, NULL, 10) == SUPPORTED_RELEASE ||
+           REFUSE(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs %d",
+                  release.dir, release.version, SUPPORTED_RELEASE);
+}
+
+/* This also knows a JDK that is too old to have an image. Some builds lack the file. */
+static bool check_release_file(AtollError *error)
+{
+    char path[sizeof release.dir + sizeof "/release"];
+    snprintf(path, sizeof path, "%s/release", release.dir);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return true;
+    char line[256];
+    while (fgets(line, sizeof line, file) &&
+           sscanf(line, "JAVA_VERSION=\"%63[^\"]", release.version) != 1)
+        continue;
+    fclose(file);
+    return !*release.version || check_version(error);
+}
+
+/* Classes of a later release cannot be parsed, but their format's version tells which it is. */
+static bool check_library_version(AtollError *error)
+{
+    Bytes bytes = image_find_class(JDK_BASE_MODULE, "java/lang/VersionProps").bytes;
+    if (bytes.length < CLASS_HEADER_BYTES)
+        return REFUSE(error, "the class library of the JDK at %.300s is damaged", release.dir);
+    snprintf(release.version, sizeof release.version, "%d",
+             SUPPORTED_RELEASE + read_u16(bytes.data + MAJOR_OFFSET) - CLASSFILE_MAX_MAJOR);
+    Space *space = space_new_private();
+    const ClassFile *file =
+        space ? classfile_parse(space, bytes, (ParseOptions){.trusted = true}, &(ClassFileError){0})
+              : NULL;
+    for (unsigned i = 0; file && i < file->field_count; i++) {
+        const FieldInfo *field = &file->fields[i];
+        if (constant_tag(file, field->constant_value) != CONSTANT_STRING)
+            continue;
+        const char *text = constant_text(file, field->constant_value);
+        if (strcmp(field->name, "VERSION_NUMBER") == 0)
+            snprintf(release.version, sizeof release.version, "%s", text);
+        else if (strcasecmp(field->name, "java_runtime_version") == 0)
+            snprintf(release.full_version, sizeof release.full_version, "%s", text);
+    }
+    space_free(space);
+    return check_version(error);
+}
+
+bool library_open(const char *jdk_dir, AtollError *error)
+{
+    const char *home = getenv("JAVA_HOME");
+    if (!jdk_dir)
+        jdk_dir = home && *home ? home : DEFAULT_JDK;
+    if (!realpath(jdk_dir, release.dir))
+        return REFUSE(error, "cannot find the JDK at %.300s: %m", jdk_dir);
+    return check_release_file(error) && image_open(release.dir, error) &&
+           check_library_version(error) && requirements_check(error);
+}
+
+const char *library_version(void)
+{
+    return release.version;
+}
+
+const char *library_full_version(void)
+{
+    return release.full_version;
+}

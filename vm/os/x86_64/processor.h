@@ -1,0 +1,24 @@
+/* processor.h: os/processor.h for x86-64. */
+#ifndef VM_OS_X86_64_PROCESSOR_H
+#define VM_OS_X86_64_PROCESSOR_H
+
+#define PROCESSOR_JAVA_NAME "amd64"
+#define PROCESSOR_DEBIAN_NAME "amd64"
+#define PROCESSOR_TRIPLET "x86_64-linux-gnu"
+
+static inline void processor_relax(void)
+{
+    __builtin_ia32_pause();
+}
+
+/* Here every load acquires and every store releases. */
+
+static inline void processor_acquire(void)
+{
+}
+
+static inline void processor_release(void)
+{
+}
+
+#endif

@@ -1,0 +1,3 @@
+#include "runtime/known.h"
+
+Known known;

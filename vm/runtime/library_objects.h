@@ -1,0 +1,64 @@
+/* library_objects.h: the VM's view of the JDK's own objects, whose fields only vm/jdk knows.
+ *
+ * None of these runs Java code, and only the first collects or throws. t may be any thread of the
+ * object's isolate. A name or a message is a String, or NULL if there is none. */
+#ifndef VM_RUNTIME_LIBRARY_OBJECTS_H
+#define VM_RUNTIME_LIBRARY_OBJECTS_H
+
+#include "runtime/types.h"
+
+/* ---- Strings; see also strings.h ---- */
+
+typedef struct {
+    const void *data;
+    size_t length;
+    bool is_latin1; /* Or else UTF-16. */
+} StringChars;
+
+/* The characters must not be in the heap. NULL means that an exception is pending. */
+Object *library_new_string(Thread *t, StringChars chars);
+
+/* A string's characters, in place. Valid until the next collection. */
+StringChars library_string_chars(const Thread *t, const Object *string);
+
+/* ---- Mirrors, loaders and modules ---- */
+
+/* For a new mirror. Any of the three may be NULL. */
+void library_fill_mirror(const Thread *t, Object *mirror, const Object *loader,
+                         const Object *module, const Object *component);
+void library_set_protection_domain(const Thread *t, Object *mirror, const Object *domain);
+void library_set_class_data(const Thread *t, Object *mirror, const Object *data);
+
+Object *library_loader_parent(const Thread *t, const Object *loader);
+Object *library_loader_name(const Thread *t, const Object *loader);
+Object *library_loader_name_and_id(const Thread *t, const Object *loader);
+Object *library_unnamed_module(const Thread *t, const Object *loader);
+bool library_is_parallel_capable(const Thread *t, const Object *loader);
+
+Object *library_module_name(const Thread *t, const Object *module);
+Object *library_module_version(const Thread *t, const Object *module);
+
+/* ---- Throwables ---- */
+
+Object *library_throwable_message(const Thread *t, const Object *throwable);
+Object *library_throwable_cause(const Thread *t, const Object *throwable); /* NULL if none. */
+void library_set_throwable_cause(const Thread *t, Object *throwable, const Object *cause);
+
+/* ---- Instances of java.lang.Thread ---- */
+
+typedef enum { STATE_RUNNABLE, STATE_BLOCKED, STATE_WAITING, STATE_TIMED_WAITING } ThreadState;
+
+/* These are about t's own object, which it must have. */
+Object *library_thread_name(const Thread *t);
+int64_t library_thread_id(const Thread *t);
+bool library_thread_is_interrupted(const Thread *t);
+Object *library_park_blocker(const Thread *t);
+ThreadState library_thread_state(const Thread *t);
+
+/* For monitors: the two states of waiting mean Object.wait here. */
+void library_set_thread_state(const Thread *t, ThreadState state);
+
+/* Where the object keeps its Thread; see threads_bind. */
+Thread *volatile *library_thread_peer(const Object *object);
+
+#endif
