@@ -23,7 +23,7 @@
 
 #include "classes/state.h"
 #include "gc/heap.h"
-#include "jdk/known.h"
+#include "jdk/shape.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/strings.h"

@@ -10,7 +10,7 @@
 
 /* clang-format off */
 #ifdef __x86_64__
-#define ARCH_HEADER(name) ARCH_QUOTE(x86_64/name) /* NOLINT(bugprone-macro-parentheses) */
+#define ARCH_HEADER(name) ARCH_QUOTE(x86_64/name)
 #else
 #error "Atoll has no code for this processor"
 #endif

@@ -10,7 +10,9 @@
 #include "runtime/resources/ledger.h"
 #include "runtime/strings.h"
 
-/* Open addressing. An entry with a hash but no string is dead; no hash is ever 0. */
+/* This is not a HashTable, because the collector sweeps it in every pause and needs the references
+ * side by side. It uses open addressing. An entry with a hash but no string is dead; no hash is
+ * ever 0. */
 
 static uint32_t hash_of(StringChars chars)
 {

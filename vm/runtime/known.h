@@ -1,7 +1,7 @@
 /* known.h: the JDK classes that the VM tests for or allocates, and the few fields that the
  * collector, the interpreter and compiled code reach without a call.
  *
- * jdk/known.c finds them when the VM starts, and they never change afterwards. An isolate need not
+ * jdk/shape.c finds them when the VM starts, and they never change afterwards. An isolate need not
  * have initialised the classes. All other fields are reached through library_objects.h. */
 #ifndef VM_RUNTIME_KNOWN_H
 #define VM_RUNTIME_KNOWN_H

@@ -19,16 +19,16 @@
 
 enum { NATIVE_METHOD_LINE = -2 };
 
-static_assert(sizeof(Site) == sizeof(int64_t), "Sites are kept in a long[]");
+static_assert(sizeof(TraceSite) == sizeof(int64_t), "Sites are kept in a long[]");
 
-Site site_of(const FrameIterator *it)
+TraceSite site_of(const FrameIterator *it)
 {
-    return (Site){.class_id = it->method->holder_id,
-                  .method_index = (uint16_t)method_index(it->method),
-                  .bci = (uint16_t)frames_bci(it)};
+    return (TraceSite){.class_id = it->method->holder_id,
+                       .method_index = (uint16_t)method_index(it->method),
+                       .bci = (uint16_t)frames_bci(it)};
 }
 
-const Method *site_method(Site site)
+const Method *site_method(TraceSite site)
 {
     return &class_table[site.class_id]->methods[site.method_index];
 }
@@ -67,7 +67,7 @@ static Object *with_keepers(Thread *t, Object *sites, int32_t keeper_count)
     array_set(t, backtrace, 0, sites);
     const Class *previous = NULL;
     for (int32_t i = 0, count = 0; i < array_length(sites); i++) {
-        const Method *method = site_method(ARRAY_DATA(sites, Site)[i]);
+        const Method *method = site_method(ARRAY_DATA(sites, TraceSite)[i]);
         if (method->holder->owner_id && method->holder != previous)
             array_set(t, backtrace, ++count, site_keeper(t, method));
         previous = method->holder;
@@ -103,9 +103,9 @@ void library_fill_in_stack_trace(Thread *t, Handle throwable)
 
     Object *backtrace = heap_alloc_primitives(t, 'J', depth);
     for (int32_t i = 0; backtrace && i < depth && next_shown(&start, hiding, &skipped); i++) {
-        Site site = site_of(&start);
+        TraceSite site = site_of(&start);
         site.follows_hidden = skipped;
-        ARRAY_DATA(backtrace, Site)[i] = site;
+        ARRAY_DATA(backtrace, TraceSite)[i] = site;
     }
     if (backtrace && keeper_count)
         backtrace = with_keepers(t, backtrace, keeper_count);
@@ -180,7 +180,7 @@ static void init_elements(Thread *t, Handle elements, Handle throwable)
     if (depth != array_length(handle_get(elements)))
         exception_throw_plain(t, "java/lang/IndexOutOfBoundsException");
     for (int32_t i = 0; i < depth && !exception_pending(t); i++) {
-        Site site = ARRAY_DATA(handle_get(sites), Site)[i];
+        TraceSite site = ARRAY_DATA(handle_get(sites), TraceSite)[i];
         handle_set(element, array_get(t, handle_get(elements), i));
         if (exception_require(t, element))
             backtrace_describe(t, element, site_method(site), site.bci);
@@ -192,7 +192,7 @@ static Object *get_null_message(Thread *t, Handle self)
     const Object *sites = sites_of(t, JDK_GET_REF(t, handle_get(self), "backtrace"));
     if (t->isolate->options->plain_null_messages || !sites || array_length(sites) == 0)
         return NULL;
-    Site top = ARRAY_DATA(sites, const Site)[0];
+    TraceSite top = ARRAY_DATA(sites, const TraceSite)[0];
     const Method *method = site_method(top);
     if (top.follows_hidden || (method->flags & ACC_NATIVE))
         return NULL;

@@ -16,10 +16,10 @@ typedef struct {
     uint32_t follows_hidden : 1; /* The frame that it called has been left out. */
     uint16_t method_index;
     uint16_t bci;
-} Site;
+} TraceSite;
 
-Site site_of(const FrameIterator *it);
-const Method *site_method(Site site);
+TraceSite site_of(const FrameIterator *it);
+const Method *site_method(TraceSite site);
 
 /* The object that keeps a frame's class loaded, or NULL if it never unloads. Never collects. */
 Object *site_keeper(const Thread *t, const Method *method);

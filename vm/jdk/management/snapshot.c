@@ -124,7 +124,7 @@ bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snaps
     int32_t count = array_length(handle_get(threads));
     snapshot->samples = scratch_alloc(t, count * sizeof(ThreadSample));
     for (int32_t capacity = count * TYPICAL_DEPTH; !exception_pending(t);) {
-        snapshot->sites = scratch_alloc(t, capacity * sizeof(Site));
+        snapshot->sites = scratch_alloc(t, capacity * sizeof(TraceSite));
         snapshot->lock_depths = scratch_alloc(t, capacity * sizeof(int32_t));
         snapshot->objects = build_array(t, exception_pending(t) ? NULL : known.object, capacity);
         if (exception_pending(t))
@@ -149,7 +149,7 @@ Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSa
     Handle trace = build_array(t, cls, sample->site_count);
     for (int32_t i = 0; i < sample->site_count && !exception_pending(t); i++) {
         HANDLE_SCOPE(t);
-        Site site = snapshot->sites[sample->first_site + i];
+        TraceSite site = snapshot->sites[sample->first_site + i];
         Handle element = build_object(t, cls);
         if (backtrace_describe(t, element, site_method(site), site.bci))
             array_set(t, handle_get(trace), i, handle_get(element));

@@ -23,7 +23,7 @@ enum { SAMPLE_AWAITED, SAMPLE_OWNER, SAMPLE_LOCKS };
 /* Lasts until the current handle scope closes. */
 typedef struct {
     ThreadSample *samples;
-    Site *sites;
+    TraceSite *sites;
     Handle objects;       /* An Object[], which also keeps the classes of the sites loaded. */
     int32_t *lock_depths; /* Beside objects: the frame that took a lock, or -1. */
 } Snapshot;

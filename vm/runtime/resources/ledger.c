@@ -4,95 +4,63 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/container.h"
+#include "base/hash_table.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 
 typedef struct {
-    void *address; /* NULL in an empty slot. */
+    HashLink link;
+    void *address;
     size_t size;
     LedgerRelease *release;
-} Entry;
+} Holding;
 
-/* The entries are a hash table with linear probing, at most half full. */
 struct Ledger {
     pthread_mutex_t lock;
-    Entry *entries;
-    size_t capacity; /* Zero or a power of two. */
-    size_t count;
+    HashTable holdings; /* By address. */
     Isolate *isolate;
     uint64_t limit_bytes;
     _Atomic uint64_t allocated_bytes;
 };
 
-enum { FIRST_CAPACITY = 8, OVERDRAFT_BYTES = 8 << 20 };
+enum { OVERDRAFT_BYTES = 8 << 20 };
 
-static size_t home_slot(const Ledger *ledger, const void *address)
+static uint32_t hash_address(const void *address)
 {
-    return (((uintptr_t)address * UINT64_C(0x9e3779b97f4a7c15)) >> 32) & (ledger->capacity - 1);
+    return ((uintptr_t)address * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
 }
 
-static size_t next_slot(const Ledger *ledger, size_t slot)
+static uint32_t hash_holding(const HashLink *link)
 {
-    return (slot + 1) & (ledger->capacity - 1);
+    return hash_address(CONTAINER_OF(link, Holding, link)->address);
 }
 
-static Entry *find(const Ledger *ledger, const void *address, LedgerRelease *release)
+/* These three need the lock. */
+
+static Holding *find(const Ledger *ledger, const void *address, LedgerRelease *release)
 {
-    if (!ledger->count)
-        return NULL;
-    for (size_t i = home_slot(ledger, address); ledger->entries[i].address;
-         i = next_slot(ledger, i)) {
-        if (ledger->entries[i].address == address && ledger->entries[i].release == release)
-            return &ledger->entries[i];
+    for (HashLink *link = hash_table_chain(&ledger->holdings, hash_address(address)); link;
+         link = link->next) {
+        Holding *holding = CONTAINER_OF(link, Holding, link);
+        if (holding->address == address && holding->release == release)
+            return holding;
     }
     return NULL;
 }
 
-static void insert(Ledger *ledger, Entry entry)
+static void list(Ledger *ledger, Holding *holding)
 {
-    size_t i = home_slot(ledger, entry.address);
-    while (ledger->entries[i].address)
-        i = next_slot(ledger, i);
-    ledger->entries[i] = entry;
-    ledger->count++;
+    hash_table_make_room(&ledger->holdings, hash_holding);
+    hash_table_add(&ledger->holdings, &holding->link, hash_address(holding->address));
 }
 
-/* Moves later entries back into the hole, so that no search stops short of them. */
-static void erase(Ledger *ledger, const Entry *entry)
+static Holding *unlist(Ledger *ledger, const void *address, LedgerRelease *release)
 {
-    size_t mask = ledger->capacity - 1;
-    size_t hole = entry - ledger->entries;
-    for (size_t i = next_slot(ledger, hole); ledger->entries[i].address; i = next_slot(ledger, i)) {
-        size_t home = home_slot(ledger, ledger->entries[i].address);
-        if (((i - home) & mask) >= ((i - hole) & mask)) {
-            ledger->entries[hole] = ledger->entries[i];
-            hole = i;
-        }
-    }
-    ledger->entries[hole].address = NULL;
-    ledger->count--;
-}
-
-static bool make_room(Ledger *ledger)
-{
-    if (2 * ledger->count < ledger->capacity)
-        return true;
-    Entry *old = ledger->entries;
-    size_t old_capacity = ledger->capacity;
-    size_t capacity = old_capacity ? 2 * old_capacity : FIRST_CAPACITY;
-    Entry *entries = calloc(capacity, sizeof *entries);
-    if (!entries)
-        return false;
-
-    ledger->entries = entries;
-    ledger->capacity = capacity;
-    ledger->count = 0;
-    for (size_t i = 0; i < old_capacity; i++) {
-        if (old[i].address)
-            insert(ledger, old[i]);
-    }
-    free(old);
-    return true;
+    Holding *holding = find(ledger, address, release);
+    if (holding)
+        hash_table_remove(&ledger->holdings, &holding->link, hash_address(address));
+    return holding;
 }
 
 Ledger *ledger_new(Isolate *isolate)
@@ -107,17 +75,21 @@ Ledger *ledger_new(Isolate *isolate)
     return ledger;
 }
 
+static bool release_holding(HashLink *link, __attribute__((unused)) void *context)
+{
+    Holding *holding = CONTAINER_OF(link, Holding, link);
+    holding->release(holding->address, holding->size);
+    free(holding);
+    return true;
+}
+
 void ledger_destroy(Ledger *ledger)
 {
     if (!ledger)
         return;
-    for (size_t i = 0; i < ledger->capacity; i++) {
-        const Entry *entry = &ledger->entries[i];
-        if (entry->address)
-            entry->release(entry->address, entry->size);
-    }
+    hash_table_sweep(&ledger->holdings, release_holding, NULL);
     pthread_mutex_destroy(&ledger->lock);
-    free(ledger->entries);
+    hash_table_free(&ledger->holdings);
     free(ledger);
 }
 
@@ -160,24 +132,26 @@ void ledger_refund(Ledger *ledger, size_t size)
 
 bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *release)
 {
+    Holding *holding = malloc(sizeof *holding);
+    if (!holding)
+        return false;
+    *holding = (Holding){.address = address, .size = size, .release = release};
     pthread_mutex_lock(&ledger->lock);
-    bool has_room = make_room(ledger);
-    if (has_room)
-        insert(ledger, (Entry){address, size, release});
+    list(ledger, holding);
     pthread_mutex_unlock(&ledger->lock);
-    return has_room;
+    return true;
 }
 
 static bool take(Ledger *ledger, const void *address, LedgerRelease *release, size_t *size)
 {
     pthread_mutex_lock(&ledger->lock);
-    const Entry *entry = find(ledger, address, release);
-    if (entry) {
-        *size = entry->size;
-        erase(ledger, entry);
-    }
+    Holding *holding = unlist(ledger, address, release);
     pthread_mutex_unlock(&ledger->lock);
-    return entry != NULL;
+    if (!holding)
+        return false;
+    *size = holding->size;
+    free(holding);
+    return true;
 }
 
 bool ledger_remove(Ledger *ledger, void *address, LedgerRelease *release)
@@ -200,30 +174,29 @@ static void release_memory(void *address, size_t size)
     free(address);
 }
 
-static void *resize(Ledger *ledger, void *address, size_t size)
+/* False, with the memory as it was, if the limit or the system refuses. */
+static bool resize(Ledger *ledger, Holding *holding, size_t size)
 {
-    const Entry *old = address ? find(ledger, address, release_memory) : NULL;
-    if (address ? !old : !make_room(ledger))
-        return NULL;
-    size_t old_size = old ? old->size : 0;
-    size_t growth = size > old_size ? size - old_size : 0;
+    size_t growth = size > holding->size ? size - holding->size : 0;
     if (!ledger_charge(ledger, growth))
-        return NULL;
-    void *memory = realloc(address, size ? size : 1);
-    ledger_refund(ledger, memory ? old_size + growth - size : growth);
-    if (!memory)
-        return NULL;
-
-    if (old)
-        erase(ledger, old);
-    insert(ledger, (Entry){memory, size, release_memory});
-    return memory;
+        return false;
+    void *memory = realloc(holding->address, size ? size : 1);
+    ledger_refund(ledger, memory ? holding->size + growth - size : growth);
+    if (memory)
+        *holding = (Holding){.address = memory, .size = size, .release = release_memory};
+    return memory != NULL;
 }
 
 void *ledger_realloc(Ledger *ledger, void *address, size_t size)
 {
     pthread_mutex_lock(&ledger->lock);
-    void *memory = resize(ledger, address, size);
+    Holding *holding =
+        address ? unlist(ledger, address, release_memory) : calloc(1, sizeof *holding);
+    void *memory = holding && resize(ledger, holding, size) ? holding->address : NULL;
+    if (holding && holding->address)
+        list(ledger, holding);
+    else
+        free(holding);
     pthread_mutex_unlock(&ledger->lock);
     return memory;
 }

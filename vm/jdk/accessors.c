@@ -1,6 +1,6 @@
 /* Implements runtime/library_objects.h. */
 #include "gc/heap.h"
-#include "jdk/known.h"
+#include "jdk/shape.h"
 #include "runtime/library_objects.h"
 
 /* Values of String.coder. */

@@ -1,4 +1,4 @@
-#include "jdk/known.h"
+#include "jdk/shape.h"
 
 #include <string.h>
 
@@ -10,7 +10,7 @@
 #define LAMBDA_FORM "java/lang/invoke/LambdaForm"
 #define MEMBER_NAME "java/lang/invoke/MemberName"
 
-KnownInJdk jdk;
+JdkShape jdk;
 
 /* Fields that the VM adds to JDK classes. Java code cannot see them. */
 static const struct {

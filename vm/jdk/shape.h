@@ -1,7 +1,7 @@
-/* known.h: what only vm/jdk knows of the JDK's central classes. It adds to runtime/known.h, and is
- * found at the same time. */
-#ifndef VM_JDK_KNOWN_H
-#define VM_JDK_KNOWN_H
+/* shape.h: where the JDK's central classes keep their fields, which only vm/jdk may know. These are
+ * found when the VM starts, together with those of runtime/known.h. */
+#ifndef VM_JDK_SHAPE_H
+#define VM_JDK_SHAPE_H
 
 #include "runtime/known.h"
 
@@ -46,9 +46,9 @@ typedef struct {
 #define AS_MEMBER(member, holder, name) uint32_t member;
     JDK_OFFSETS(AS_MEMBER)
 #undef AS_MEMBER
-} KnownInJdk;
+} JdkShape;
 
-extern KnownInJdk jdk;
+extern JdkShape jdk;
 
 /* Values of Thread.threadStatus. */
 enum {
