@@ -1,7 +1,7 @@
 /* How programs share the code cache. */
 #include <criterion/criterion.h>
 
-#include "jit/code_cache.h"
+#include "jit/code/code_cache.h"
 
 enum { METHOD_BYTES = 256 * 1024 };
 

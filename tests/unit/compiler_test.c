@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "jit/code_cache.h"
-#include "jit/invariant.h"
+#include "jit/code/code_cache.h"
+#include "jit/ir/invariant.h"
 
 enum { SMALL = 100000, LARGE = 1 << 20, MOST = CODE_CACHE_BYTES / SMALL + 1 };
 

@@ -10,13 +10,13 @@ typedef struct {
     Region survivors;
     unsigned pending_strengths;
     uint64_t classes_unloaded;
-} Outcome;
+} CollectionOutcome;
 
 /* Copies what is live in eden and among the survivors, to the spare survivors or the old region. */
-Outcome scavenge(Heap *heap);
+CollectionOutcome scavenge(Heap *heap);
 
 /* Marks everything, unloads dead classes, and slides what is live together in the old region. */
-Outcome compact(Heap *heap, SoftPolicy soft_policy);
+CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy);
 
 /* Asserts that every object and reference is sound, and that the cards say what they must. */
 void heap_check(Heap *heap);

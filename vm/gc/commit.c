@@ -42,7 +42,7 @@ bool commit_class_states(Heap *heap, uint32_t highest_id)
     return commit_or_note(heap, class_state_slot(heap->base, highest_id), highest_id * sizeof(Ref));
 }
 
-/* The facts' bytes go up from one address, and the places of jit/held.h go down from it. */
+/* The facts' bytes go up from one address, and the places of jit/code/held.h go down from it. */
 bool commit_facts(Heap *heap, uint32_t highest_number)
 {
     size_t count = MIN(highest_number + (size_t)1, (size_t)MAX_FACTS);

@@ -202,7 +202,7 @@ static void clear_tables(Heap *heap, const Region *regions)
     heap_discard(heap->work, heap_work_capacity(heap) * sizeof *heap->work);
 }
 
-Outcome compact(Heap *heap, SoftPolicy soft_policy)
+CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
 {
     Compactor c = {heap, heap_ref_to(heap, heap->image.top), 0,
                    references_begin(heap, soft_policy)};
@@ -226,5 +226,5 @@ Outcome compact(Heap *heap, SoftPolicy soft_policy)
     if (heap->spare_old)
         heap->spare_old = heap->old.start;
     Region no_survivors = {heap->survivors.start, heap->survivors.start};
-    return (Outcome){old, no_survivors, c.discovery.pending_strengths, unloaded};
+    return (CollectionOutcome){old, no_survivors, c.discovery.pending_strengths, unloaded};
 }

@@ -118,7 +118,7 @@ static void discard_nursery(Heap *heap)
 }
 
 /* A full collection gives the nursery's memory back if it was requested, or memory is short. */
-static Outcome collect_paused(Heap *heap, Effort effort, bool is_requested)
+static CollectionOutcome collect_paused(Heap *heap, Effort effort, bool is_requested)
 {
     const Options *options = heap->isolate->options;
     int64_t start = clock_now();
@@ -129,9 +129,9 @@ static Outcome collect_paused(Heap *heap, Effort effort, bool is_requested)
     if (options->verify_heap)
         heap_check(heap);
 
-    Outcome outcome = effort == COLLECT_YOUNG  ? scavenge(heap)
-                      : effort == COLLECT_FULL ? compact(heap, SOFT_CLEAR_STALE)
-                                               : compact(heap, SOFT_CLEAR);
+    CollectionOutcome outcome = effort == COLLECT_YOUNG  ? scavenge(heap)
+                                : effort == COLLECT_FULL ? compact(heap, SOFT_CLEAR_STALE)
+                                                         : compact(heap, SOFT_CLEAR);
     if (options->stress_collector || options->collect_every)
         memset(heap->eden.start, 0xdb, region_used(heap->eden)); /* Stale pointers fail fast. */
 
@@ -176,7 +176,8 @@ Collection heap_collect_and_resume(Thread *t)
     Collection result = {.before_bytes = used_bytes(heap)};
     bool is_skipped =
         must_die(t) && !isolate_is_template(t->isolate); /* An image must be compact. */
-    Outcome outcome = is_skipped ? (Outcome){0} : collect_paused(heap, COLLECT_FULL, true);
+    CollectionOutcome outcome =
+        is_skipped ? (CollectionOutcome){0} : collect_paused(heap, COLLECT_FULL, true);
     result.after_bytes = used_bytes(heap);
     result.classes_unloaded = outcome.classes_unloaded;
     resume(t, outcome.pending_strengths);
@@ -193,7 +194,7 @@ void heap_collect(Thread *t)
 void heap_visit_live_and_resume(Thread *t, LiveVisitor *visit, void *context)
 {
     Heap *heap = t->isolate->heap;
-    Outcome outcome = collect_paused(heap, COLLECT_FULL, true);
+    CollectionOutcome outcome = collect_paused(heap, COLLECT_FULL, true);
     const Region regions[] = {heap->image, heap->old};
     for (size_t i = 0; i < COUNT_OF(regions); i++)
         for (char *at = regions[i].start; at < regions[i].top; at += heap_object_size((Object *)at))

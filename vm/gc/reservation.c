@@ -13,7 +13,8 @@
 #include "runtime/isolate.h"
 
 #define MIB ((size_t)1 << 20)
-#define STATE_TABLE_BYTES ((size_t)-FACTS_OFFSET + MAX_FACTS * sizeof(Ref)) /* See jit/held.h. */
+#define STATE_TABLE_BYTES \
+    ((size_t)-FACTS_OFFSET + MAX_FACTS * sizeof(Ref)) /* See jit/code/held.h. */
 #define MAX_EDEN_BYTES (64 * MIB)
 #define FIRST_EDEN_BYTES (1 * MIB)
 #define FIRST_FULL_THRESHOLD (16 * MIB)

@@ -111,7 +111,7 @@ static void revive(void *context, Ref *slot)
     drain(context);
 }
 
-Outcome scavenge(Heap *heap)
+CollectionOutcome scavenge(Heap *heap)
 {
     Scavenger s = {
         .heap = heap,
@@ -133,5 +133,5 @@ Outcome scavenge(Heap *heap)
     roots_sweep_weak(heap, survivor_of, &s, true);
 
     heap->spare_survivors = heap->survivors.start;
-    return (Outcome){s.old, s.to, s.discovery.pending_strengths, 0};
+    return (CollectionOutcome){s.old, s.to, s.discovery.pending_strengths, 0};
 }

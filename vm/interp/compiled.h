@@ -14,7 +14,7 @@
 #include "runtime/thread.h"
 
 typedef struct Compiled Compiled;
-typedef struct Selection Selection;
+typedef struct CachedSelection CachedSelection;
 
 typedef struct {
     uint32_t class_id : 22;
@@ -73,7 +73,7 @@ struct ClassData {
     uint64_t unstable; /* By offset, the static finals and constants that differ by isolate. */
     uint32_t bytes;
     bool is_needed;
-    const Selection *_Atomic selections[SELECTION_BUCKETS];
+    const CachedSelection *_Atomic selections[SELECTION_BUCKETS];
     MethodData *_Atomic vtable[];
 };
 

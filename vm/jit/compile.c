@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "jit/backend.h"
-#include "jit/build/build.h"
-#include "jit/code_cache.h"
-#include "jit/held.h"
+#include "jit/backend/backend.h"
+#include "jit/code/code_cache.h"
+#include "jit/code/held.h"
+#include "jit/code/x86_64/convention.h"
+#include "jit/frontend/frontend.h"
 #include "jit/passes/passes.h"
-#include "jit/x86_64/frame.h"
 #include "os/clock.h"
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
@@ -42,9 +42,9 @@ static void optimize(Graph *g)
     }
     pass_hoist(g);
     tidy(g);
-    pass_sweep(g);
+    pass_dead_code(g);
     pass_barriers(g);
-    pass_check(g);
+    ir_check(g);
 }
 
 /* Lays tables out in one block of memory or, while it has none, measures them. */
@@ -146,25 +146,25 @@ bool compile_accepts(const MethodData *data)
     const Method *method = data->method;
     return data->argument_count <= MAX_ARGUMENTS && !library_is_inspected(method) &&
            method->frame_slots * sizeof(Slot) < COMPILED_RESERVE_BYTES / 2 &&
-           (!(method->flags & ACC_NATIVE) || build_knows_native(method));
+           (!(method->flags & ACC_NATIVE) || frontend_knows_native(method));
 }
 
 typedef struct {
     Compilation *c;
     Thread *t;
     MachineCode machine;
-} Step;
+} CompileStep;
 
 static bool build(void *context)
 {
-    const Step *step = context;
+    const CompileStep *step = context;
     Compilation *c = step->c;
-    return build_graph(&c->graph, step->t, c->domain, c->data, c->position, c->caution);
+    return frontend_build_graph(&c->graph, step->t, c->domain, c->data, c->position, c->caution);
 }
 
 static bool generate(void *context)
 {
-    Step *step = context;
+    CompileStep *step = context;
     optimize(&step->c->graph);
     return held_assign_places(&step->c->graph, step->c->domain) &&
            backend_generate(&step->c->graph, &step->machine);
@@ -176,14 +176,14 @@ void compile_begin(Compilation *c, Thread *t)
     c->caution = c->data->caution;
     c->has_perf_map = t->isolate->options->perf_map;
     c->is_early = !class_state_peek(t, c->data->method->holder);
-    c->is_built = !c->is_early &&
-                  invariants_attempt(build, &(Step){.c = c, .t = t}, c->domain->stresses_traps);
+    c->is_built = !c->is_early && invariants_attempt(build, &(CompileStep){.c = c, .t = t},
+                                                     c->domain->stresses_traps);
 }
 
 CompilationEnd compile_finish(Compilation *c)
 {
     Graph *g = &c->graph;
-    Step step = {.c = c};
+    CompileStep step = {.c = c};
     bool is_generated =
         c->is_built && invariants_attempt(generate, &step, c->domain->stresses_traps);
     Compiled *code = is_generated ? make_code(c, &step.machine) : NULL;

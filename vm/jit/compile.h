@@ -5,8 +5,8 @@
 #define VM_JIT_COMPILE_H
 
 #include "atoll.h"
-#include "jit/domain.h"
-#include "jit/ir.h"
+#include "jit/code/domain.h"
+#include "jit/ir/ir.h"
 
 typedef struct {
     Domain *domain;

@@ -11,14 +11,14 @@ typedef struct {
     Object **objects; /* Handles of the virtual objects, in their order. */
 } Rebuild;
 
-uint64_t location_read(const FramePc *frame, Location location)
+uint64_t location_read(const FramePc *frame, ValueLocation location)
 {
     return location.place == IN_REGISTER ? *frame_register(frame, location.index)
            : location.place == IN_FRAME  ? *frame_word(frame, location.index)
                                          : frame_code(frame)->constants[location.index];
 }
 
-static void copy_values(const Rebuild *r, const Location *each, char *to, size_t scale)
+static void copy_values(const Rebuild *r, const ValueLocation *each, char *to, size_t scale)
 {
     for (; each->width != WIDTH_END; each++) {
         uint64_t bits = each->place == IN_VIRTUAL ? ref_encode(r->t, r->objects[each->index])
@@ -30,14 +30,14 @@ static void copy_values(const Rebuild *r, const Location *each, char *to, size_t
 
 /* The program has already made these, so the heap's limit gives way. If even that fails, they are
  * null, and OutOfMemoryError is pending. */
-static void make_objects(Rebuild *r, const Location *first)
+static void make_objects(Rebuild *r, const ValueLocation *first)
 {
     Thread *t = r->t;
     Handle thrown = handle_new(t, exception_is_death(t) ? NULL : exception_catch(t));
     bool was_in_error = t->in_error;
     t->in_error = true;
     r->objects = t->stack.handle_top;
-    for (const Location *each = first; each->width != WIDTH_END; each = locations_skip(each)) {
+    for (const ValueLocation *each = first; each->width != WIDTH_END; each = locations_skip(each)) {
         uint64_t shape = location_read(r->frame, *each);
         const Class *cls = class_table[(uint32_t)shape];
         handle_new(t, exception_pending(t)  ? NULL
@@ -49,7 +49,7 @@ static void make_objects(Rebuild *r, const Location *first)
         t->exception = handle_get(thrown);
 
     Object *const *object = r->objects;
-    for (const Location *each = first; each->width != WIDTH_END;
+    for (const ValueLocation *each = first; each->width != WIDTH_END;
          each = locations_skip(each), object++) {
         if (!*object)
             continue;
@@ -60,7 +60,7 @@ static void make_objects(Rebuild *r, const Location *first)
 
 /* Pushes a scope's frame, after those of its callers, and returns its slots. */
 static Slot *push_frames(const Rebuild *r, uint32_t scope, uint32_t position,
-                         const Location *values, Slot *slots)
+                         const ValueLocation *values, Slot *slots)
 {
     const Scope *own = &r->code->scopes[scope];
     if (scope) {
@@ -77,9 +77,9 @@ static void rebuild(Thread *t, const FramePc *frame, const FramePc *caller)
 {
     HANDLE_SCOPE(t);
     Rebuild r = {t, frame, frame_code(frame), NULL};
-    const Site *site = frame_site(frame);
-    const Location *values = &r.code->locations[site->locations];
-    const Location *objects = locations_skip(values);
+    const CodeSite *site = frame_site(frame);
+    const ValueLocation *values = &r.code->locations[site->locations];
+    const ValueLocation *objects = locations_skip(values);
     for (uint32_t scope = site->scope; scope; scope = r.code->scopes[scope].parent)
         objects = locations_skip(objects);
     make_objects(&r, objects);
@@ -95,23 +95,23 @@ static void rebuild(Thread *t, const FramePc *frame, const FramePc *caller)
 
 /* If the interpreter called this frame, it takes the new frames as its own. Otherwise they run in a
  * new interpreter, whose result goes to the compiled caller. */
-Outcome deoptimize(Thread *t, Exit *exit)
+HelperOutcome deoptimize(Thread *t, Exit *exit)
 {
     Frame *transition = t->stack.frame;
     const FramePc *caller = frame_caller(&exit->pc);
     char kind = frame_code(&exit->pc)->data->result;
     rebuild(t, &exit->pc, caller);
     if (*caller == stub_entered)
-        return (Outcome){0, (uintptr_t)caller};
+        return (HelperOutcome){0, (uintptr_t)caller};
     uint64_t result = interpreter_close_call(t, NULL, transition);
     return exception_pending(t) ? deoptimize_unwind(t, caller)
-                                : (Outcome){helper_result(result, kind), (uintptr_t)caller};
+                                : (HelperOutcome){helper_result(result, kind), (uintptr_t)caller};
 }
 
-Outcome deoptimize_unwind(const Thread *t, const FramePc *frame)
+HelperOutcome deoptimize_unwind(const Thread *t, const FramePc *frame)
 {
     for (; *frame != stub_entered; frame = frame_caller(frame))
         if (frame_site(frame)->locations && !exception_is_death(t))
-            return (Outcome){0, (uintptr_t)frame | OUTCOME_CATCH};
-    return (Outcome){0, (uintptr_t)frame};
+            return (HelperOutcome){0, (uintptr_t)frame | OUTCOME_CATCH};
+    return (HelperOutcome){0, (uintptr_t)frame};
 }

@@ -2,20 +2,20 @@
 #ifndef VM_JIT_DEOPTIMIZE_H
 #define VM_JIT_DEOPTIMIZE_H
 
-#include "jit/helpers.h"
+#include "jit/code/helpers.h"
 
 /* Has the interpreter go on from the site that exit is at, or handle the pending exception there.
  * May collect. */
-Outcome deoptimize(Thread *t, Exit *exit);
+HelperOutcome deoptimize(Thread *t, Exit *exit);
 
 /* Where control goes for the pending exception, starting at a frame outside the innermost. */
-Outcome deoptimize_unwind(const Thread *t, const FramePc *frame);
+HelperOutcome deoptimize_unwind(const Thread *t, const FramePc *frame);
 
 /* For a value that is not a virtual object. */
-uint64_t location_read(const FramePc *frame, Location location);
+uint64_t location_read(const FramePc *frame, ValueLocation location);
 
 /* The start of the next part of a site's list. */
-static inline const Location *locations_skip(const Location *each)
+static inline const ValueLocation *locations_skip(const ValueLocation *each)
 {
     while (each->width != WIDTH_END)
         each++;

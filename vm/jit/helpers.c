@@ -1,4 +1,4 @@
-#include "jit/helpers.h"
+#include "jit/code/helpers.h"
 
 #include "classes/dispatch.h"
 #include "classes/resolve.h"
@@ -6,30 +6,30 @@
 #include "gc/heap.h"
 #include "interp/interpreter.h"
 #include "interp/slow_paths.h"
+#include "jit/code/domain.h"
 #include "jit/deoptimize.h"
-#include "jit/domain.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/threads/stack_meter.h"
 
-Outcome helper_end(Thread *t, Exit *exit, uint64_t value)
+HelperOutcome helper_end(Thread *t, Exit *exit, uint64_t value)
 {
     if (LIKELY(!exception_pending(t)))
-        return (Outcome){value, 0};
+        return (HelperOutcome){value, 0};
     if (frame_site(&exit->pc)->locations && !exception_is_death(t))
         return deoptimize(t, exit);
     return deoptimize_unwind(t, frame_caller(&exit->pc));
 }
 
-Outcome helper_catch(Thread *t, Exit *exit)
+HelperOutcome helper_catch(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
     return deoptimize(t, exit);
 }
 
 /* It was compiled code that acquired the data, which a sanitizer cannot see. */
-RACES Outcome helper_interpret(Thread *t, Exit *exit)
+RACES HelperOutcome helper_interpret(Thread *t, Exit *exit)
 {
     const MethodData *data = (const MethodData *)exit->registers[RAX];
     Frame *transition = t->stack.frame;
@@ -54,26 +54,27 @@ static Object *receiver_of(const Thread *t, const Exit *exit)
 }
 
 /* method is NULL if an exception is pending. */
-static Outcome call(Thread *t, Exit *exit, const Method *method)
+static HelperOutcome call(Thread *t, Exit *exit, const Method *method)
 {
     MethodData *data = method ? profile_find(t, method) : NULL;
     if (data || (method && (data = domain_method(t->isolate->tiering.domain, method))))
-        return (Outcome){(uintptr_t)data, OUTCOME_CALL};
+        return (HelperOutcome){(uintptr_t)data, OUTCOME_CALL};
     if (method)
         exception_throw_out_of_memory(t, "Metaspace");
     return helper_end(t, exit, 0);
 }
 
-static Outcome call_selected(Thread *t, Exit *exit, const Class *receiver, const Method *method)
+static HelperOutcome call_selected(Thread *t, Exit *exit, const Class *receiver,
+                                   const Method *method)
 {
-    Outcome outcome = call(t, exit, method);
+    HelperOutcome outcome = call(t, exit, method);
     if (outcome.next == OUTCOME_CALL)
         domain_add_selection(t->isolate->tiering.domain, receiver, exit_scratch(exit, 0),
                              (MethodData *)outcome.value);
     return outcome;
 }
 
-Outcome helper_select_virtual(Thread *t, Exit *exit)
+HelperOutcome helper_select_virtual(Thread *t, Exit *exit)
 {
     const Class *receiver = object_class(receiver_of(t, exit));
     helper_begin(t, exit);
@@ -81,7 +82,7 @@ Outcome helper_select_virtual(Thread *t, Exit *exit)
                          receiver->vtable[exit_scratch(exit, 0) >> LINK_TAG_BITS]);
 }
 
-Outcome helper_select_interface(Thread *t, Exit *exit)
+HelperOutcome helper_select_interface(Thread *t, Exit *exit)
 {
     const Class *receiver = object_class(receiver_of(t, exit));
     helper_begin(t, exit);
@@ -90,7 +91,7 @@ Outcome helper_select_interface(Thread *t, Exit *exit)
 }
 
 /* As the interpreter's invoke_member. */
-static Outcome call_member(Thread *t, Exit *exit, const Method *method)
+static HelperOutcome call_member(Thread *t, Exit *exit, const Method *method)
 {
     if (method && !(method->flags & ACC_STATIC) && !receiver_of(t, exit)) {
         exception_throw_plain(t, JDK_NULL_POINTER_EXCEPTION);
@@ -104,20 +105,20 @@ static Outcome call_member(Thread *t, Exit *exit, const Method *method)
     return call(t, exit, method);
 }
 
-Outcome helper_call_member(Thread *t, Exit *exit)
+HelperOutcome helper_call_member(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
     return call_member(t, exit, method_by_id(t->tiering.call_target));
 }
 
-Outcome helper_select_member(Thread *t, Exit *exit)
+HelperOutcome helper_select_member(Thread *t, Exit *exit)
 {
     const Class *receiver = object_class(receiver_of(t, exit));
     helper_begin(t, exit);
     return call_member(t, exit, dispatch_select(t, receiver, method_by_id(t->tiering.call_target)));
 }
 
-Outcome helper_new_nested(Thread *t, Exit *exit)
+HelperOutcome helper_new_nested(Thread *t, Exit *exit)
 {
     int32_t lengths[UINT8_MAX];
     unsigned count = (unsigned)exit_argument(exit, 1);
@@ -129,7 +130,7 @@ Outcome helper_new_nested(Thread *t, Exit *exit)
     return helper_end(t, exit, ref_encode(t, array));
 }
 
-Outcome helper_attend(Thread *t, Exit *exit)
+HelperOutcome helper_attend(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
     if (exit_scratch(exit, 0) && (const char *)exit < t->carrier.c_stack_limit &&
@@ -140,7 +141,7 @@ Outcome helper_attend(Thread *t, Exit *exit)
     return helper_end(t, exit, 0);
 }
 
-Outcome helper_allocate(Thread *t, Exit *exit)
+HelperOutcome helper_allocate(Thread *t, Exit *exit)
 {
     const Class *cls = (const Class *)exit_scratch(exit, 0);
     helper_begin(t, exit);
@@ -154,24 +155,24 @@ Outcome helper_allocate(Thread *t, Exit *exit)
     return helper_end(t, exit, ref_encode(t, object));
 }
 
-Outcome helper_lock(Thread *t, Exit *exit)
+HelperOutcome helper_lock(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
     monitor_enter_slow(t, ref_decode(t, (Ref)exit_scratch(exit, 0)));
     return helper_end(t, exit, 0);
 }
 
-Outcome helper_unlock(Thread *t, Exit *exit)
+HelperOutcome helper_unlock(Thread *t, Exit *exit)
 {
     (void)exit;
     monitor_exit_slow(t, ref_decode(t, t->stack.locks[t->stack.lock_count - 1].object));
-    return (Outcome){0};
+    return (HelperOutcome){0};
 }
 
-Outcome helper_is_subtype(Thread *t, Exit *exit)
+HelperOutcome helper_is_subtype(Thread *t, Exit *exit)
 {
     (void)t;
-    return (Outcome){class_is_subtype((const Class *)exit_scratch(exit, 0),
-                                      (const Class *)exit_scratch(exit, 1)),
-                     0};
+    return (HelperOutcome){class_is_subtype((const Class *)exit_scratch(exit, 0),
+                                            (const Class *)exit_scratch(exit, 1)),
+                           0};
 }

@@ -2,12 +2,12 @@
  * end; see interp/compiled.h. */
 #include <errno.h>
 
-#include "jit/code_cache.h"
+#include "jit/code/code_cache.h"
+#include "jit/code/domain_pool.h"
+#include "jit/code/facts.h"
+#include "jit/code/reclaim.h"
 #include "jit/compile.h"
-#include "jit/domains.h"
-#include "jit/facts.h"
 #include "jit/queue.h"
-#include "jit/sweep.h"
 #include "runtime/isolate.h"
 
 int compiled_init(void)
@@ -33,7 +33,7 @@ void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
         return;
     facts_forget(heap_base);
     pthread_mutex_lock(&domain->lock);
-    sweep_domain(domain, isolate);
+    reclaim_domain(domain, isolate);
     pthread_mutex_unlock(&domain->lock);
 }
 
@@ -42,5 +42,5 @@ void compiled_isolate_ended(Isolate *isolate)
     if (!isolate->tiering.domain)
         return;
     queue_forget(isolate);
-    domains_leave(isolate);
+    domain_pool_leave(isolate);
 }

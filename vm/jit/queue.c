@@ -4,9 +4,9 @@
 #include <signal.h>
 
 #include "host/faults.h"
-#include "jit/code_cache.h"
+#include "jit/code/code_cache.h"
+#include "jit/code/domain_pool.h"
 #include "jit/compile.h"
-#include "jit/domains.h"
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/threads.h"
@@ -19,12 +19,12 @@ typedef struct {
     int32_t position;
     uint32_t heat; /* The method's, when it asked. */
     int64_t asked_at;
-} Request;
+} CompileRequest;
 
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    Request requests[MAX_REQUESTS];
+    CompileRequest requests[MAX_REQUESTS];
     uint32_t count;
     const Isolate *entering; /* The compiler has taken its request, and is about to visit it. */
     Arena arena;
@@ -42,16 +42,16 @@ RACES static void conclude(Compilation *c)
     else if (end == COMPILATION_HOPELESS)
         data->cells[c->position].is_uncompilable = true;
     data->queued = false;
-    domains_end_compiling(c->domain);
+    domain_pool_end_compiling(c->domain);
 }
 
 /* The method that has been running fastest since it asked. */
-static Request take_hottest(void)
+static CompileRequest take_hottest(void)
 {
     int64_t now = clock_now();
-    Request *best = queue.requests;
+    CompileRequest *best = queue.requests;
     double best_rate = -1;
-    for (Request *each = best; each < queue.requests + queue.count; each++) {
+    for (CompileRequest *each = best; each < queue.requests + queue.count; each++) {
         double rate = (profile_heat(each->data) - each->heat + 1.0) /
                       (double)(now - each->asked_at + NS_PER_MS);
         if (rate > best_rate) {
@@ -59,17 +59,17 @@ static Request take_hottest(void)
             best_rate = rate;
         }
     }
-    Request taken = *best;
+    CompileRequest taken = *best;
     *best = queue.requests[--queue.count];
     taken.isolate->tiering.compile_requests--;
     return taken;
 }
 
-static void serve(Request request)
+static void serve(CompileRequest request)
 {
     Compilation c = {request.isolate->tiering.domain, request.data, request.position,
                      .graph.arena = &queue.arena};
-    domains_begin_compiling(c.domain);
+    domain_pool_begin_compiling(c.domain);
     Thread visitor;
     bool is_running = threads_visit(request.isolate, &visitor);
     pthread_mutex_lock(&queue.lock);
@@ -78,7 +78,7 @@ static void serve(Request request)
     pthread_mutex_unlock(&queue.lock);
     if (!is_running) {
         c.data->queued = false;
-        domains_end_compiling(c.domain);
+        domain_pool_end_compiling(c.domain);
         return;
     }
     compile_begin(&c, &visitor);
@@ -98,7 +98,7 @@ static void *run(void *unused)
         pthread_mutex_lock(&queue.lock);
         while (!queue.count)
             pthread_cond_wait(&queue.changed, &queue.lock);
-        Request request = take_hottest();
+        CompileRequest request = take_hottest();
         queue.entering = request.isolate;
         pthread_mutex_unlock(&queue.lock);
         serve(request);
@@ -122,7 +122,7 @@ static bool compile_now(Thread *t, MethodData *data, int32_t position)
         !arena_open(&arena))
         return false;
     Compilation c = {t->isolate->tiering.domain, data, position, .graph.arena = &arena};
-    domains_begin_compiling(c.domain);
+    domain_pool_begin_compiling(c.domain);
     compile_begin(&c, t);
     conclude(&c);
     arena_close(&arena);
@@ -135,7 +135,7 @@ static bool enqueue(Isolate *isolate, MethodData *data, int32_t position)
     bool fits = queue.count < MAX_REQUESTS && isolate->tiering.compile_requests < MAX_REQUESTS_EACH;
     if (fits) {
         queue.requests[queue.count++] =
-            (Request){isolate, data, position, profile_heat(data), clock_now()};
+            (CompileRequest){isolate, data, position, profile_heat(data), clock_now()};
         isolate->tiering.compile_requests++;
         pthread_cond_broadcast(&queue.changed);
     }

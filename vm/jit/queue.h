@@ -5,7 +5,7 @@
 #ifndef VM_JIT_QUEUE_H
 #define VM_JIT_QUEUE_H
 
-#include "jit/domain.h"
+#include "jit/code/domain.h"
 
 /* Starts the thread. Returns 0 or an errno value. */
 int queue_start(void);

@@ -3,8 +3,8 @@
  * A short program has no domain until it has run often. In one that has, a cold method costs
  * nothing: the thread counts calls and back edges, and now and then the method at hand starts a
  * profile. */
+#include "jit/code/domain_pool.h"
 #include "jit/compile.h"
-#include "jit/domains.h"
 #include "jit/queue.h"
 #include "runtime/isolate.h"
 
@@ -34,7 +34,7 @@ static Domain *domain_at_tick(Thread *t)
     } else if (!isolate->life.is_booted) {
         t->tiering.ticks_left = compiles_always(t) ? 0 : BOOTING_INTERVAL;
     } else if (!domain &&
-               !(domain = domains_join(isolate, compiles_always(t) || t->tiering.has_ticked))) {
+               !(domain = domain_pool_join(isolate, compiles_always(t) || t->tiering.has_ticked))) {
         t->tiering.ticks_left = UNJOINED_INTERVAL;
         t->tiering.has_ticked = true;
     } else {

@@ -1,8 +1,8 @@
 /* What a failed guard teaches, and when the method is compiled again. The old code runs until the
  * new is ready, and each new version has to fail twice as often to be replaced. */
 #include "gc/commit.h"
+#include "jit/code/facts.h"
 #include "jit/deoptimize.h"
-#include "jit/facts.h"
 #include "jit/queue.h"
 #include "runtime/isolate.h"
 
@@ -14,7 +14,7 @@ enum {
     HOPELESS_COMPILATIONS = 8,
 };
 
-RACES static void blame_site(const Compiled *code, Site *site)
+RACES static void blame_site(const Compiled *code, CodeSite *site)
 {
     Cell *cells = code->scopes[site->scope].data->cells;
     if (site->has_failed || !cells)
@@ -55,10 +55,10 @@ RACES static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, 
     return true;
 }
 
-RACES Outcome helper_trap(Thread *t, Exit *exit)
+RACES HelperOutcome helper_trap(Thread *t, Exit *exit)
 {
     Compiled *code = frame_code(&exit->pc);
-    Site *site = frame_site(&exit->pc);
+    CodeSite *site = frame_site(&exit->pc);
     bool is_avoidable = site->trap == TRAP_SPECULATION || site->trap == TRAP_HOISTED;
     if (site->trap == TRAP_STRESS) {
         t->tiering.stress_left = STRESS_PERIOD - 1;
@@ -67,7 +67,7 @@ RACES Outcome helper_trap(Thread *t, Exit *exit)
         const Expectation *culprit = NULL;
         FactOutcome outcome = fact_evaluate(t, &code->facts[site->fact], &culprit);
         if (outcome < FACT_NOT_YET)
-            return (Outcome){0};
+            return (HelperOutcome){0};
         is_avoidable = blame_fact(t, code, &code->facts[site->fact], outcome, culprit);
     } else if (is_avoidable) {
         blame_site(code, site);

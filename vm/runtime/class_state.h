@@ -45,7 +45,7 @@ static inline Ref *class_state_slot(const char *heap_base, uint32_t class_id)
     return (Ref *)heap_base - class_id;
 }
 
-/* Below that table lies a byte for each fact that compiled code relies on; see jit/facts.h. */
+/* Below that table lies a byte for each fact that compiled code relies on; see jit/code/facts.h. */
 enum { MAX_FACTS = 1 << 20, FACTS_OFFSET = -MAX_CLASSES * (int)sizeof(Ref) - MAX_FACTS };
 
 /* NULL if this isolate has not needed it yet. That can be so only for an array, a primitive type

@@ -24,7 +24,8 @@ bool frame_load(Verifier *v, const TypeFrame *from)
 
 bool frame_save(Verifier *v, const TypeFrame *from, TypeFrame *to)
 {
-    to->locals = verifier_alloc(v, &v->method_arena, from->local_count + from->depth, sizeof(Type));
+    to->locals =
+        verifier_alloc(v, &v->method_memory, from->local_count + from->depth, sizeof(Type));
     if (!to->locals)
         return false;
     to->stack = to->locals + from->local_count;

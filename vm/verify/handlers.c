@@ -24,7 +24,7 @@ static bool check_handler(Verifier *v, CatchSite *site)
 bool check_exception_table(Verifier *v)
 {
     const MethodInfo *method = v->method;
-    v->handlers = verifier_alloc(v, &v->method_arena, method->handler_count, sizeof *v->handlers);
+    v->handlers = verifier_alloc(v, &v->method_memory, method->handler_count, sizeof *v->handlers);
     if (!v->handlers)
         return false;
     for (size_t i = 0; i < method->handler_count; i++) {

@@ -75,7 +75,7 @@ static Type read_type(Reader *r)
 static bool append_types(Reader *r, Type **slots, unsigned *length, unsigned count, unsigned limit)
 {
     Verifier *v = r->v;
-    Type *types = verifier_alloc(v, &v->method_arena, *length + 2 * (size_t)count, sizeof *types);
+    Type *types = verifier_alloc(v, &v->method_memory, *length + 2 * (size_t)count, sizeof *types);
     if (!types)
         return false;
     if (*length)
@@ -148,7 +148,7 @@ static bool read_frames(Reader *r, const TypeFrame **by_offset)
     unsigned next_offset = 0;
     for (unsigned count = take(r, 2); count; count--) {
         unsigned offset = next_offset + read_frame(r, &frame);
-        TypeFrame *kept = verifier_alloc(v, &v->method_arena, 1, sizeof *kept);
+        TypeFrame *kept = verifier_alloc(v, &v->method_memory, 1, sizeof *kept);
         if (!kept)
             return false;
         if (!is_instruction(v, offset))
@@ -165,7 +165,7 @@ const TypeFrame **read_stack_map(Verifier *v)
 {
     const MethodInfo *method = v->method;
     const TypeFrame **by_offset =
-        verifier_alloc(v, &v->method_arena, method->code_length, sizeof *by_offset);
+        verifier_alloc(v, &v->method_memory, method->code_length, sizeof *by_offset);
     Reader reader = {v, attribute_find(v->file, method->code_attributes, "StackMapTable")};
     if (!by_offset || (reader.rest.length && !read_frames(&reader, by_offset)))
         return NULL;

@@ -17,7 +17,7 @@ static bool reserve(Verifier *v, Subroutines *active, unsigned depth)
     if (depth <= active->capacity)
         return true;
     unsigned capacity = depth > 2 * active->capacity ? depth : 2 * active->capacity;
-    uint32_t *words = verifier_alloc(v, &v->method_arena, capacity * stride(v), sizeof *words);
+    uint32_t *words = verifier_alloc(v, &v->method_memory, capacity * stride(v), sizeof *words);
     if (!words)
         return false;
     if (active->depth)

@@ -65,8 +65,8 @@ static bool make_room(Verifier *v)
     if (old_capacity == TYPE_MAX_CLASSES)
         return verifier_give_up(v);
     size_t capacity = old_capacity ? 4 * old_capacity : 64;
-    TypeClass *classes = verifier_alloc(v, &v->class_arena, capacity, sizeof *classes);
-    uint32_t *table = verifier_alloc(v, &v->class_arena, 2 * capacity, sizeof *table);
+    TypeClass *classes = verifier_alloc(v, &v->class_memory, capacity, sizeof *classes);
+    uint32_t *table = verifier_alloc(v, &v->class_memory, 2 * capacity, sizeof *table);
     if (!classes || !table)
         return false;
 
@@ -91,7 +91,7 @@ static Type intern_class(Verifier *v, const char *name, size_t length)
     if (!place)
         return TYPE_TOP;
     if (!*place) {
-        char *copy = verifier_alloc(v, &v->class_arena, length + 1, 1);
+        char *copy = verifier_alloc(v, &v->class_memory, length + 1, 1);
         if (!copy)
             return TYPE_TOP;
         v->classes[v->class_count].name = memcpy(copy, name, length);
@@ -145,10 +145,10 @@ Type type_of_field_entry(Verifier *v, unsigned index)
     return *known;
 }
 
-static const MethodType *parse_method_type(Verifier *v, Arena *arena, const char *descriptor)
+static const MethodType *parse_method_type(Verifier *v, ChunkList *memory, const char *descriptor)
 {
     size_t size = sizeof(MethodType) + descriptor_arg_slots(descriptor) * sizeof(Type);
-    MethodType *method = verifier_alloc(v, arena, 1, size);
+    MethodType *method = verifier_alloc(v, memory, 1, size);
     if (!method)
         return NULL;
     const char *at = descriptor + 1;
@@ -163,7 +163,7 @@ static const MethodType *parse_method_type(Verifier *v, Arena *arena, const char
 
 const MethodType *type_of_method(Verifier *v, const char *descriptor)
 {
-    return parse_method_type(v, &v->method_arena, descriptor);
+    return parse_method_type(v, &v->method_memory, descriptor);
 }
 
 const MethodType *type_of_method_entry(Verifier *v, unsigned index)
@@ -171,14 +171,15 @@ const MethodType *type_of_method_entry(Verifier *v, unsigned index)
     unsigned descriptor = descriptor_index(v, index);
     const MethodType **known = &v->pool_facts[descriptor].method;
     if (!*known)
-        *known = parse_method_type(v, &v->class_arena, constant_utf8(v->file, descriptor));
+        *known = parse_method_type(v, &v->class_memory, constant_utf8(v->file, descriptor));
     return *known;
 }
 
 bool types_start(Verifier *v)
 {
     const ClassFile *file = v->file;
-    v->pool_facts = verifier_alloc(v, &v->class_arena, file->constant_count, sizeof *v->pool_facts);
+    v->pool_facts =
+        verifier_alloc(v, &v->class_memory, file->constant_count, sizeof *v->pool_facts);
 
     static const char *const first[] = {JDK_OBJECT, JDK_THROWABLE, JDK_CLONEABLE, JDK_SERIALIZABLE};
     for (size_t i = 0; i < sizeof first / sizeof *first; i++)

@@ -41,7 +41,7 @@ static Join *make_join(Verifier *v, int64_t bci)
     }
     Join **join = &((Flow *)v->flow)->joins[bci];
     if (!*join)
-        *join = verifier_alloc(v, &v->method_arena, 1, sizeof **join);
+        *join = verifier_alloc(v, &v->method_memory, 1, sizeof **join);
     if (*join)
         (*join)->bci = (unsigned)bci;
     return *join;
@@ -249,7 +249,7 @@ static bool leave_subroutine(Verifier *v)
 
     if (!flow->return_locals)
         flow->return_locals =
-            verifier_alloc(v, &v->method_arena, v->method->max_locals, sizeof(Type));
+            verifier_alloc(v, &v->method_memory, v->method->max_locals, sizeof(Type));
     if (!flow->return_locals || !forget_new_objects(v))
         return false;
     use_local(v, slot);
@@ -327,11 +327,11 @@ bool infer_types(Verifier *v)
 {
     size_t length = v->method->code_length;
     size_t words = (length + 63) / 64;
-    Flow *flow = verifier_alloc(v, &v->method_arena, 1, sizeof *flow);
+    Flow *flow = verifier_alloc(v, &v->method_memory, 1, sizeof *flow);
     if (!flow)
         return false;
-    flow->joins = verifier_alloc(v, &v->method_arena, length, sizeof *flow->joins);
-    flow->pending = verifier_alloc(v, &v->method_arena, words, sizeof *flow->pending);
+    flow->joins = verifier_alloc(v, &v->method_memory, length, sizeof *flow->joins);
+    flow->pending = verifier_alloc(v, &v->method_memory, words, sizeof *flow->pending);
     v->flow = flow;
     v->enter_handler = enter_handler;
     v->local_initialized = use_local;

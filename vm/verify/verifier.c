@@ -10,7 +10,7 @@
 #define VERIFY_CHUNK_SIZE (16 << 10)
 #endif
 
-enum { MAX_ARENA_SIZE = 128 << 20 };
+enum { MAX_LIST_BYTES = 128 << 20 };
 
 struct Chunk {
     Chunk *next;
@@ -72,46 +72,46 @@ bool verifier_mismatch(Verifier *v, const char *reason, const char *part, unsign
     return false;
 }
 
-static Chunk *add_chunk(Verifier *v, Arena *arena, size_t needed)
+static Chunk *add_chunk(Verifier *v, ChunkList *memory, size_t needed)
 {
     size_t size = needed > VERIFY_CHUNK_SIZE ? needed : VERIFY_CHUNK_SIZE;
-    if (size > MAX_ARENA_SIZE - arena->size) {
+    if (size > MAX_LIST_BYTES - memory->size) {
         verifier_give_up(v);
         return NULL;
     }
-    size_t total = v->class_arena.size + v->method_arena.size + size;
+    size_t total = v->class_memory.size + v->method_memory.size + size;
     Chunk *chunk =
         v->hierarchy->may_hold(v->hierarchy, total) ? malloc(sizeof *chunk + size) : NULL;
     if (!chunk) {
         verifier_fail(v, VERIFY_OUT_OF_MEMORY, "No memory to verify a class");
         return NULL;
     }
-    *chunk = (Chunk){.next = arena->chunks, .size = size};
-    arena->chunks = chunk;
-    arena->size += size;
+    *chunk = (Chunk){.next = memory->chunks, .size = size};
+    memory->chunks = chunk;
+    memory->size += size;
     return chunk;
 }
 
-void *verifier_alloc(Verifier *v, Arena *arena, size_t count, size_t size)
+void *verifier_alloc(Verifier *v, ChunkList *memory, size_t count, size_t size)
 {
     size_t needed = (count * size + 7) & ~(size_t)7;
     if (!verifier_spend(v, needed / 8))
         return NULL;
-    Chunk *chunk = arena->chunks;
+    Chunk *chunk = memory->chunks;
     if (!chunk || needed > chunk->size - chunk->used)
-        chunk = add_chunk(v, arena, needed);
+        chunk = add_chunk(v, memory, needed);
     if (!chunk)
         return NULL;
     chunk->used += needed;
     return memset(chunk->bytes + chunk->used - needed, 0, needed);
 }
 
-void arena_clear(Arena *arena)
+void chunks_free(ChunkList *memory)
 {
-    while (arena->chunks) {
-        Chunk *next = arena->chunks->next;
-        free(arena->chunks);
-        arena->chunks = next;
+    while (memory->chunks) {
+        Chunk *next = memory->chunks->next;
+        free(memory->chunks);
+        memory->chunks = next;
     }
-    arena->size = 0;
+    memory->size = 0;
 }

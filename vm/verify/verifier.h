@@ -36,7 +36,7 @@ typedef struct Chunk Chunk;
 typedef struct {
     Chunk *chunks;
     size_t size;
-} Arena;
+} ChunkList;
 
 struct Verifier {
     const ClassFile *file;
@@ -48,7 +48,7 @@ struct Verifier {
     int64_t fuel;
 
     /* For the whole class. */
-    Arena class_arena;
+    ChunkList class_memory;
     const MethodInfo *ends_in_jsr; /* A method whose last instruction is one. */
     TypeClass *classes;
     uint32_t *class_table; /* By a hash of the name: 1 + a class's number, or 0. */
@@ -63,7 +63,7 @@ struct Verifier {
     Type super_type; /* TYPE_TOP for the root class. */
 
     /* For the current method. */
-    Arena method_arena;
+    ChunkList method_memory;
     const MethodInfo *method;
     Type result;
     uint8_t *marks;
@@ -106,8 +106,8 @@ static inline bool verifier_spend(Verifier *v, size_t steps)
 }
 
 /* Zeroed. */
-void *verifier_alloc(Verifier *v, Arena *arena, size_t count, size_t size);
-void arena_clear(Arena *arena);
+void *verifier_alloc(Verifier *v, ChunkList *memory, size_t count, size_t size);
+void chunks_free(ChunkList *memory);
 
 static inline bool is_instruction(const Verifier *v, int64_t bci)
 {

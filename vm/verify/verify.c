@@ -14,7 +14,7 @@ enum { BASE_FUEL = 1 << 28, FUEL_PER_BYTE = 256 };
 static bool mark_instructions(Verifier *v)
 {
     const MethodInfo *method = v->method;
-    v->marks = verifier_alloc(v, &v->method_arena, method->code_length, 1);
+    v->marks = verifier_alloc(v, &v->method_memory, method->code_length, 1);
     if (!v->marks)
         return false;
     for (v->bci = 0; v->bci < method->code_length;) {
@@ -57,7 +57,7 @@ static bool verify_methods(Verifier *v, bool inferring)
         v->bci = 0;
         if (v->method->code && mark_instructions(v) && set_first_frame(v))
             (inferring ? infer_types : check_types)(v);
-        arena_clear(&v->method_arena);
+        chunks_free(&v->method_memory);
     }
     return verifier_ok(v);
 }
@@ -72,8 +72,8 @@ static bool make_frame(Verifier *v)
         locals = method->max_locals > locals ? method->max_locals : locals;
         stack = method->max_stack > stack ? method->max_stack : stack;
     }
-    v->frame.locals = verifier_alloc(v, &v->class_arena, locals, sizeof(Type));
-    v->frame.stack = verifier_alloc(v, &v->class_arena, stack, sizeof(Type));
+    v->frame.locals = verifier_alloc(v, &v->class_memory, locals, sizeof(Type));
+    v->frame.stack = verifier_alloc(v, &v->class_memory, stack, sizeof(Type));
     return verifier_ok(v);
 }
 
@@ -113,6 +113,6 @@ Verdict verify_class(const ClassFile *file, Hierarchy *hierarchy, VerifyMessage 
         fail_over(&v);
     if (v.verdict == VERIFY_OK && v.ends_in_jsr)
         refuse_last_jsr(&v);
-    arena_clear(&v.class_arena);
+    chunks_free(&v.class_memory);
     return v.verdict;
 }

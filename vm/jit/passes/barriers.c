@@ -1,7 +1,7 @@
 /* A store needs no write barrier if it stores null or an image object, which never moves; or if it
  * goes near the start of the object allocated last, with no chance of a collection since. That is
  * in the nursery, or else the allocation's slow path has marked its first cards. */
-#include "jit/helpers.h"
+#include "jit/code/helpers.h"
 #include "jit/passes/passes.h"
 
 void pass_barriers(Graph *g)

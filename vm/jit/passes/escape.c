@@ -8,7 +8,7 @@ enum { MAX_FIELDS = 24, MAX_ALL_FIELDS = 384, MAX_ARRAY_LENGTH = 8 };
 
 typedef struct {
     Node *object;
-    const Block *block;
+    const IrBlock *block;
     LIST_OF(Node *) stores; /* One for each field. */
     uint32_t first;         /* Where its fields start among all. */
     bool escapes;
@@ -99,7 +99,7 @@ static void choose(Escape *e)
     }
 }
 
-static void merge_field(Escape *e, Block *block, uint32_t field)
+static void merge_field(Escape *e, IrBlock *block, uint32_t field)
 {
     bool is_loop = block_is_header(block);
     bool differs = is_loop;
@@ -114,7 +114,7 @@ static void merge_field(Escape *e, Block *block, uint32_t field)
     e->fields[field] = phi;
 }
 
-static void enter_block(Escape *e, Block *block)
+static void enter_block(Escape *e, IrBlock *block)
 {
     size_t size = e->field_count * sizeof(Node *);
     e->fields = block->predecessors.count
@@ -134,21 +134,21 @@ static void enter_block(Escape *e, Block *block)
         e->phis[block->index] = arena_copy(e->g->arena, e->fields, size);
 }
 
-static void take_snapshot(void *context, Node **value)
+static void record_object_state(void *context, Node **value)
 {
     Escape *e = context;
     const Candidate *candidate = candidate_of(e, node_actual(*value));
     if (!candidate)
         return;
-    for (const Snapshot *each = e->node->snapshots; each; each = each->next)
+    for (const ObjectState *each = e->node->object_states; each; each = each->next)
         if (each->object == candidate->object)
             return;
     uint32_t count = candidate->stores.count;
-    Snapshot *snapshot = NEW(e->g->arena, Snapshot, 1);
-    *snapshot =
-        (Snapshot){e->node->snapshots, candidate->object, count, candidate->stores.items,
-                   arena_copy(e->g->arena, e->fields + candidate->first, count * sizeof(Node *))};
-    e->node->snapshots = snapshot;
+    ObjectState *recorded = NEW(e->g->arena, ObjectState, 1);
+    *recorded = (ObjectState){
+        e->node->object_states, candidate->object, count, candidate->stores.items,
+        arena_copy(e->g->arena, e->fields + candidate->first, count * sizeof(Node *))};
+    e->node->object_states = recorded;
 }
 
 static void replace_in(Escape *e, Node *node)
@@ -165,7 +165,7 @@ static void replace_in(Escape *e, Node *node)
         block_remove(node);
     } else if (!accessed) {
         e->node = node;
-        node_visit_state(node, take_snapshot, e);
+        node_visit_state(node, record_object_state, e);
     } else if (node->operation == IR_STORE) {
         e->fields[accessed->first + field_index(accessed, node)] =
             node_actual(node_last_input(node));

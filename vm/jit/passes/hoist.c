@@ -4,7 +4,7 @@
  * never have reached it; the method is then compiled again without. A checked node stays behind if
  * a test of its input has: such inputs are marked. A range check on a counter becomes guards on the
  * counter's first and last values. */
-#include "jit/fold.h"
+#include "jit/ir/fold.h"
 #include "jit/passes/passes.h"
 
 /* A block is left alone unless it runs in this share of the trips. */
@@ -15,12 +15,12 @@ enum { MAX_STEP = 1 << 20 };
 /* A test that every trip passes, and that has been passed wherever the block dominates. */
 typedef struct {
     Test test;
-    const Block *block;
+    const IrBlock *block;
 } Bound;
 
 typedef struct {
     Graph *g;
-    Block *header;
+    IrBlock *header;
     Node *entry; /* The jump into it. */
     uint64_t kills;
     LIST_OF(Node *) marked;
@@ -95,7 +95,7 @@ static bool is_checked_inside(const Loop *loop, const Node *node)
     return is_marked;
 }
 
-static bool runs_every_trip(const Loop *loop, const Block *block)
+static bool runs_every_trip(const Loop *loop, const IrBlock *block)
 {
     for (uint32_t i = 1; i < loop->header->predecessors.count; i++)
         if (!block_dominates(block, loop->header->predecessors.items[i]))
@@ -106,7 +106,7 @@ static bool runs_every_trip(const Loop *loop, const Block *block)
 static void place_guard(const Loop *loop, Node *guard)
 {
     guard->state = loop->entry->state;
-    guard->snapshots = loop->entry->snapshots;
+    guard->object_states = loop->entry->object_states;
     guard->scope = loop->entry->scope;
     guard->position = loop->entry->position;
     guard->trap = guard->trap == TRAP_FACT ? TRAP_FACT : TRAP_HOISTED;
@@ -241,13 +241,13 @@ static bool may_hoist(const Loop *loop, const Node *node)
            !(node_is(node, IR_CHECKED) && is_checked_inside(loop, node));
 }
 
-static void hoist_from(Loop *loop, Block *block)
+static void hoist_from(Loop *loop, IrBlock *block)
 {
     bool is_own = block->loop == loop->header;
     bool is_certain = is_own && runs_every_trip(loop, block);
     bool is_common =
         is_certain || (is_own && block->frequency >= MIN_SHARE * loop->header->frequency);
-    const Block *from = block->predecessors.items[0];
+    const IrBlock *from = block->predecessors.items[0];
     if (is_certain && block != loop->header && from->last->operation == IR_BRANCH) {
         Test test = node_test(from->last);
         APPEND(loop->g->arena, loop->bounds,
@@ -269,7 +269,7 @@ void pass_hoist(Graph *g)
 {
     const uint64_t *kills = pass_loop_kills(g);
     for (uint32_t index = g->blocks.count; index--;) {
-        Block *header = g->blocks.items[index];
+        IrBlock *header = g->blocks.items[index];
         if (!block_is_header(header))
             continue;
         Loop loop = {g, header, header->predecessors.items[0]->last, .kills = kills[index]};
@@ -282,7 +282,7 @@ void pass_hoist(Graph *g)
     EACH_BLOCK (block, g) {
         if (block->last->operation == IR_JUMP) {
             block->last->state = NULL;
-            block->last->snapshots = NULL;
+            block->last->object_states = NULL;
         }
     }
 }

@@ -2,7 +2,7 @@
  * method of Cooper, Harvey and Kennedy, which needs one sweep in a reducible graph. */
 #include "jit/passes/passes.h"
 
-static bool comes_before(const Block *from, const Block *a, const Block *b)
+static bool comes_before(const IrBlock *from, const IrBlock *a, const IrBlock *b)
 {
     bool a_stays = !from->loop || block_is_in_loop(a, from->loop);
     bool b_stays = !from->loop || block_is_in_loop(b, from->loop);
@@ -10,11 +10,11 @@ static bool comes_before(const Block *from, const Block *a, const Block *b)
 }
 
 /* What is visited last ends up first. */
-static Block *next_to_visit(const Graph *g, const Block *from)
+static IrBlock *next_to_visit(const Graph *g, const IrBlock *from)
 {
-    Block *last = NULL;
+    IrBlock *last = NULL;
     for (uint32_t i = 0; i < from->successors.count; i++) {
-        Block *each = from->successors.items[i];
+        IrBlock *each = from->successors.items[i];
         if (each->visit != g->visit && (!last || comes_before(from, last, each)))
             last = each;
     }
@@ -23,14 +23,14 @@ static Block *next_to_visit(const Graph *g, const Block *from)
 
 static void sort_blocks(Graph *g)
 {
-    Block **stack = NEW(g->arena, Block *, g->block_count);
-    Block **order = NEW(g->arena, Block *, g->block_count);
+    IrBlock **stack = NEW(g->arena, IrBlock *, g->block_count);
+    IrBlock **order = NEW(g->arena, IrBlock *, g->block_count);
     uint32_t depth = 0;
     uint32_t first = g->block_count;
     stack[depth++] = g->entry;
     g->entry->visit = ++g->visit;
     while (depth) {
-        Block *next = next_to_visit(g, stack[depth - 1]);
+        IrBlock *next = next_to_visit(g, stack[depth - 1]);
         if (next) {
             next->visit = g->visit;
             stack[depth++] = next;
@@ -42,7 +42,7 @@ static void sort_blocks(Graph *g)
     g->blocks.count = g->blocks.capacity = g->block_count - first;
 }
 
-static Block *common_dominator(Block *a, Block *b)
+static IrBlock *common_dominator(IrBlock *a, IrBlock *b)
 {
     while (a != b) {
         if (a->index > b->index)
@@ -58,7 +58,7 @@ static void find_dominators(Graph *g)
     EACH_BLOCK (block, g) {
         block->dominator = NULL;
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
-            Block *from = block->predecessors.items[i];
+            IrBlock *from = block->predecessors.items[i];
             if (from->index < block->index)
                 block->dominator =
                     block->dominator ? common_dominator(block->dominator, from) : from;
@@ -75,26 +75,26 @@ static void find_dominators(Graph *g)
     }
 }
 
-static Block *outermost(Block *block)
+static IrBlock *outermost(IrBlock *block)
 {
-    Block *loop = block->loop;
+    IrBlock *loop = block->loop;
     while (loop && loop->outer_loop)
         loop = loop->outer_loop;
     return loop ? loop : block;
 }
 
 /* Walks back from the latches. Inner loops have been found already, and are stepped over. */
-static void find_loop(Block *header, Block **stack)
+static void find_loop(IrBlock *header, IrBlock **stack)
 {
     uint32_t depth = 0;
     stack[depth++] = header;
     while (depth) {
-        const Block *block = stack[--depth];
+        const IrBlock *block = stack[--depth];
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
             if (block->predecessors.items[i]->index < header->index)
                 continue;
             header->loop = header;
-            Block *from = outermost(block->predecessors.items[i]);
+            IrBlock *from = outermost(block->predecessors.items[i]);
             if (from == header)
                 continue;
             *(from->loop ? &from->outer_loop : &from->loop) = header;
@@ -116,7 +116,7 @@ void pass_order(Graph *g)
         block->loop = block->outer_loop = NULL;
     }
     find_dominators(g);
-    Block **stack = NEW(g->arena, Block *, g->blocks.count);
+    IrBlock **stack = NEW(g->arena, IrBlock *, g->blocks.count);
     while (index--)
         find_loop(g->blocks.items[index], stack);
 }
@@ -128,7 +128,7 @@ uint64_t *pass_loop_kills(Graph *g)
         uint64_t own = 0;
         for (const Node *node = block->loop ? block->first : NULL; node; node = node->next)
             own |= node_kills(node);
-        for (const Block *loop = block->loop; loop; loop = loop->outer_loop)
+        for (const IrBlock *loop = block->loop; loop; loop = loop->outer_loop)
             kills[loop->index] |= own;
     }
     return kills;

@@ -2,7 +2,7 @@
 #ifndef VM_JIT_PASSES_PASSES_H
 #define VM_JIT_PASSES_PASSES_H
 
-#include "jit/ir.h"
+#include "jit/ir/ir.h"
 
 /* Drops unreachable blocks, orders the rest, and finds dominators and loops. The others need it to
  * have run since the last change to the edges. */
@@ -22,13 +22,13 @@ bool pass_escape(Graph *g);
 void pass_hoist(Graph *g);
 
 /* Removes nodes whose values nothing needs. */
-void pass_sweep(Graph *g);
+void pass_dead_code(Graph *g);
 
 /* Finds the stores that need no write barrier. Runs last. */
 void pass_barriers(Graph *g);
 
 /* Checks the invariants of ir.h. */
-void pass_check(Graph *g);
+void ir_check(Graph *g);
 
 /* For each block that heads a loop, by index, the alias classes that the loop may change. */
 uint64_t *pass_loop_kills(Graph *g);

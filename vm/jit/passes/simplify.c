@@ -1,7 +1,7 @@
 /* One walk in reverse postorder with a table of what is known, each entry holding wherever its
  * block dominates. A load is known for one version of its alias class; whatever may change that
  * class starts a new version. */
-#include "jit/fold.h"
+#include "jit/ir/fold.h"
 #include "jit/passes/passes.h"
 
 /* All of an entry's key. A test's operation is IR_TEST, and what a value is equal to IR_CONSTANT.
@@ -18,12 +18,12 @@ typedef struct {
     const void *field;
 } Key;
 
-typedef struct Entry Entry;
-struct Entry {
+typedef struct KnownValue KnownValue;
+struct KnownValue {
     Key key;
     Node *value;
-    const Block *block;
-    Entry *next;
+    const IrBlock *block;
+    KnownValue *next;
 };
 
 typedef struct {
@@ -32,16 +32,16 @@ typedef struct {
 
 typedef struct {
     Graph *g;
-    Entry **table;
+    KnownValue **table;
     uint32_t mask;
-    Block *block;
+    IrBlock *block;
     Versions versions;
     uint32_t last_version;
     const Versions **at_end; /* By block; NULL for one that is no longer reached. */
     const uint64_t *loop_kills;
 } Simplifier;
 
-static Entry **bucket_of(const Simplifier *s, const Key *key)
+static KnownValue **bucket_of(const Simplifier *s, const Key *key)
 {
     uint64_t hash = (key->left ? key->left->id : 0) * UINT64_C(0x9e3779b1) +
                     (key->right ? key->right->id : 0) * UINT64_C(0x85ebca6b) +
@@ -51,7 +51,7 @@ static Entry **bucket_of(const Simplifier *s, const Key *key)
 
 static Node *recall(const Simplifier *s, Key key)
 {
-    for (const Entry *each = *bucket_of(s, &key); each; each = each->next)
+    for (const KnownValue *each = *bucket_of(s, &key); each; each = each->next)
         if (memcmp(&each->key, &key, sizeof key) == 0 && block_dominates(each->block, s->block))
             return each->value;
     return NULL;
@@ -59,9 +59,9 @@ static Node *recall(const Simplifier *s, Key key)
 
 static void remember(Simplifier *s, Key key, Node *value)
 {
-    Entry **bucket = bucket_of(s, &key);
-    Entry *entry = NEW(s->g->arena, Entry, 1);
-    *entry = (Entry){key, value, s->block, *bucket};
+    KnownValue **bucket = bucket_of(s, &key);
+    KnownValue *entry = NEW(s->g->arena, KnownValue, 1);
+    *entry = (KnownValue){key, value, s->block, *bucket};
     *bucket = entry;
 }
 
@@ -148,7 +148,7 @@ static void simplify_guard(Simplifier *s, Node *node)
     }
 }
 
-static Key access_key(const Simplifier *s, const Node *node, Type type, bool has_index)
+static Key access_key(const Simplifier *s, const Node *node, IrType type, bool has_index)
 {
     return (Key){node_input(node, 0),
                  has_index ? node_input(node, 1) : NULL,
@@ -212,7 +212,7 @@ static void simplify_node(Simplifier *s, Node *node)
 }
 
 /* False if nothing leads to the block any more. */
-static bool enter_block(Simplifier *s, Block *block)
+static bool enter_block(Simplifier *s, IrBlock *block)
 {
     s->block = block;
     bool is_reached = block == s->g->entry;
@@ -226,7 +226,7 @@ static bool enter_block(Simplifier *s, Block *block)
         is_reached |= other != NULL;
     }
     kill(s, differing);
-    const Block *from =
+    const IrBlock *from =
         is_reached && block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
     if (from && from->last->operation == IR_BRANCH) {
         Test test = node_test(from->last);
@@ -238,7 +238,7 @@ static bool enter_block(Simplifier *s, Block *block)
 void pass_simplify(Graph *g)
 {
     uint32_t buckets = UINT32_C(1) << (32 - __builtin_clz(g->node_count | 16));
-    Simplifier s = {g, NEW(g->arena, Entry *, buckets), buckets - 1,
+    Simplifier s = {g, NEW(g->arena, KnownValue *, buckets), buckets - 1,
                     .at_end = NEW(g->arena, const Versions *, g->blocks.count),
                     .loop_kills = pass_loop_kills(g)};
     EACH_BLOCK (block, g) {

@@ -1,0 +1,144 @@
+/* Describing a frame at a call, for the collector and for deoptimisation; see code.h. */
+#include "jit/backend/generator.h"
+
+static uint32_t constant_index(Generator *gen, uint64_t bits)
+{
+    SiteTables *tables = &gen->tables;
+    for (uint32_t i = 0; i < tables->constants.count; i++)
+        if (tables->constants.items[i] == bits)
+            return i;
+    APPEND(gen->g->arena, tables->constants, bits);
+    return tables->constants.count - 1;
+}
+
+static void add_location(Generator *gen, uint32_t target, Width width, Place place, uint32_t index)
+{
+    gen->tables.overflows |= index > MAX_LOCATION_INDEX;
+    APPEND(gen->g->arena, gen->tables.locations,
+           (ValueLocation){target & UINT16_MAX, place, width, index & MAX_LOCATION_INDEX});
+}
+
+static void add_value(Generator *gen, uint32_t target, Width width, const Node *value)
+{
+    width = value->type == TYPE_REF ? WIDTH_REF : width;
+    if (value->operation == IR_VIRTUAL) {
+        uint32_t index = 0;
+        for (const ObjectState *each = gen->node->object_states; each->object != value;
+             each = each->next)
+            index++;
+        add_location(gen, target, width, IN_VIRTUAL, index);
+    } else if (value->id) {
+        AsmOperand home = regalloc_home(gen, value);
+        add_location(gen, target, width, home.is_memory ? IN_FRAME : IN_REGISTER,
+                     (uint32_t)(home.is_memory ? home.displacement / 8 : home.base));
+    } else if (value->value) {
+        add_location(gen, target, width, IN_CONSTANTS, constant_index(gen, constant_bits(value)));
+    }
+}
+
+static void add_state(Generator *gen)
+{
+    for (const FrameState *state = gen->node->state; state; state = state->parent) {
+        for (uint32_t i = 0; i < state->count; i++)
+            add_value(gen, state->slots[i],
+                      type_is_wide(state->values[i]->type) ? WIDTH_64 : WIDTH_32, state->values[i]);
+        add_location(gen, 0, WIDTH_END, 0, 0);
+    }
+    for (const ObjectState *each = gen->node->object_states; each; each = each->next) {
+        uint64_t shape = ((const Class *)each->object->target)->id | (uint64_t)each->object->value
+                                                                         << 32;
+        add_location(gen, 0, WIDTH_64, IN_CONSTANTS, constant_index(gen, shape));
+        for (uint32_t i = 0; i < each->count; i++)
+            add_value(gen, (uint32_t)each->stores[i]->value,
+                      WIDTH_8 + storage_shift(each->stores[i]->storage), each->values[i]);
+        add_location(gen, 0, WIDTH_END, 0, 0);
+    }
+    add_location(gen, 0, WIDTH_END, 0, 0);
+}
+
+/* These two tables grow at their ends, and a part that repeats the last site's is taken back. */
+#define SHARE_WITH_LAST(list, start, last)                                    \
+    do {                                                                      \
+        if ((last) < (start) && (start) - (last) >= (list).count - (start) && \
+            !memcmp(&(list).items[last], &(list).items[start],                \
+                    ((list).count - (start)) * sizeof *(list).items)) {       \
+            (list).count = (start);                                           \
+            (start) = (last);                                                 \
+        }                                                                     \
+    } while (0)
+
+static CodeSite describe(Generator *gen)
+{
+    SiteTables *tables = &gen->tables;
+    const Node *node = gen->node;
+    CodeSite last =
+        tables->sites.count ? tables->sites.items[tables->sites.count - 1] : (CodeSite){0};
+    CodeSite site = {node->position, .map = tables->maps.count, .scope = (uint16_t)node->scope,
+                     .trap = node->trap,
+                     .fact = node->trap == TRAP_FACT ? (uint16_t)node_input(node, 0)->value : 0};
+    for (uint32_t i = 0; i <= gen->frame_words / 8; i++)
+        APPEND(gen->g->arena, tables->maps, 0);
+    EACH_BIT (id, gen->live, gen->words) {
+        const Lifetime *value = &gen->lifetimes[id];
+        if (value->node->type == TYPE_REF && value->is_spilled)
+            tables->maps.items[site.map + value->word / 8] |= 1U << value->word % 8;
+        if (value->node->type == TYPE_REF && value->reg != NO_REGISTER)
+            site.register_refs |= 1U << value->reg;
+    }
+    SHARE_WITH_LAST(tables->maps, site.map, last.map);
+    if (node->state) {
+        if (!tables->locations.count)
+            add_location(gen, 0, WIDTH_END, 0, 0);
+        site.locations = tables->locations.count;
+        add_state(gen);
+        if (last.locations)
+            SHARE_WITH_LAST(tables->locations, site.locations, last.locations);
+    }
+    return site;
+}
+
+static void mark(Generator *gen, CodeSite site)
+{
+    asm_marker(&gen->as, gen->tables.sites.count & UINT16_MAX);
+    APPEND(gen->g->arena, gen->tables.sites, site);
+    gen->tables.overflows |= gen->tables.sites.count > UINT16_MAX;
+    gen->last_trap = 0;
+}
+
+void site_mark(Generator *gen)
+{
+    if (gen->is_final)
+        mark(gen, describe(gen));
+}
+
+void site_call_helper(Generator *gen, RuntimeHelper helper)
+{
+    asm_call(&gen->as, helper_stubs[helper]);
+    site_mark(gen);
+}
+
+static bool is_same_site(const CodeSite *a, const CodeSite *b)
+{
+    return a->position == b->position && a->scope == b->scope && a->locations == b->locations &&
+           a->map == b->map && a->register_refs == b->register_refs && a->trap == b->trap;
+}
+
+Label site_trap(Generator *gen, Label resume)
+{
+    if (!gen->is_final)
+        return resume;
+    CodeSite site = describe(gen);
+    bool resumes = site.trap >= TRAP_FACT;
+    if (gen->last_trap && !resumes &&
+        is_same_site(&site, &gen->tables.sites.items[gen->tables.sites.count - 1]))
+        return gen->last_trap;
+    Label label = asm_label(&gen->as);
+    Section before = asm_switch(&gen->as, SECTION_SLOW);
+    asm_bind(&gen->as, label);
+    asm_call(&gen->as, helper_stubs[HELPER_trap]);
+    mark(gen, site);
+    if (resumes)
+        asm_jump(&gen->as, CC_ALWAYS, resume);
+    asm_switch(&gen->as, before);
+    return gen->last_trap = label;
+}

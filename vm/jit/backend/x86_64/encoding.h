@@ -1,0 +1,205 @@
+/* encoding.h: encoding x86-64 instructions into sections, which are joined at the end. */
+#ifndef VM_JIT_BACKEND_X86_64_ENCODING_H
+#define VM_JIT_BACKEND_X86_64_ENCODING_H
+
+#include "jit/code/x86_64/convention.h"
+#include "jit/ir/arena.h"
+
+typedef enum { SECTION_HOT, SECTION_COLD, SECTION_SLOW, SECTION_DATA, SECTION_COUNT } Section;
+
+/* 0 is none. */
+typedef uint32_t Label;
+
+typedef struct {
+    uint32_t offset;
+    uint8_t section;
+    bool is_bound;
+} Spot;
+
+/* A field that is to hold the distance to a label: from its own end, or from another label. With
+ * no label, it is a marker's distance. */
+typedef struct {
+    Spot at;
+    Label label;
+    Label from;
+} Patch;
+
+typedef struct {
+    uint64_t bits;
+    Label label;
+} Literal;
+
+typedef struct {
+    Arena *arena;
+    Section section;
+    LIST_OF(uint8_t) bytes[SECTION_COUNT];
+    LIST_OF(Spot) labels;
+    LIST_OF(Patch) patches;
+    LIST_OF(Literal) literals;
+} Assembler;
+
+/* A register, or memory: at base + (index << scale) + displacement, or at a label. */
+typedef struct {
+    bool is_memory;
+    int8_t base;
+    int8_t index;
+    uint8_t scale;
+    int32_t displacement;
+    Label label;
+} AsmOperand;
+
+static inline AsmOperand in_register(Register reg)
+{
+    return (AsmOperand){.base = (int8_t)reg};
+}
+
+static inline AsmOperand indexed(Register base, Register index, unsigned scale,
+                                 int64_t displacement)
+{
+    return (AsmOperand){true,           (int8_t)base,          (int8_t)index,
+                        (uint8_t)scale, (int32_t)displacement, 0};
+}
+
+static inline AsmOperand at(Register base, int64_t displacement)
+{
+    return indexed(base, NO_REGISTER, 0, displacement);
+}
+
+static inline AsmOperand at_label(Label label)
+{
+    return (AsmOperand){.is_memory = true, .index = NO_REGISTER, .label = label};
+}
+
+static inline bool operand_is(AsmOperand operand, Register reg)
+{
+    return !operand.is_memory && operand.base == reg;
+}
+
+/* An opcode's bytes, the last lowest, with its prefix and other traits in the bits above. */
+enum {
+    X_66 = 1 << 24,
+    X_F2 = 1 << 25,
+    X_F3 = 1 << 26,
+    X_WIDE = 1 << 27,
+    X_BYTE = 1 << 28, /* It names a byte register. */
+    X_LOCK = 1 << 29,
+
+    X_STORE_8 = 0x88 | X_BYTE,
+    X_STORE = 0x89,
+    X_LOAD = 0x8b,
+    X_LEA = 0x8d,
+    X_TEST = 0x85,
+    X_MOVSXD = 0x63 | X_WIDE,
+    X_MOVZX_8 = 0x0fb6 | X_BYTE,
+    X_MOVZX_16 = 0x0fb7,
+    X_MOVSX_8 = 0x0fbe | X_BYTE,
+    X_MOVSX_16 = 0x0fbf,
+    X_IMUL = 0x0faf,
+    X_IMUL_CONSTANT = 0x69,
+    X_CMOV = 0x0f40,
+    X_SET = 0x0f90 | X_BYTE,
+    X_CMPXCHG = 0x0fb1 | X_LOCK,
+    X_POPCNT = 0x0fb8 | X_F3,
+    X_TZCNT = 0x0fbc | X_F3,
+    X_LZCNT = 0x0fbd | X_F3,
+    X_MOVAPS = 0x0f28,
+    X_MOVSD_LOAD = 0x0f10 | X_F2,
+    X_MOVSD_STORE = 0x0f11 | X_F2,
+    X_MOVD_TO_XMM = 0x0f6e | X_66,
+    X_MOVD_FROM_XMM = 0x0f7e | X_66,
+    X_XORPS = 0x0f57,
+    X_UCOMIS = 0x0f2e,
+    X_ROUNDSD = 0x0f3a0b | X_66,
+    /* These take X_F2 for doubles, or X_F3 for floats. */
+    X_SSE_LOAD = 0x0f10,
+    X_SSE_STORE = 0x0f11,
+    X_CVT_FROM_INTEGER = 0x0f2a,
+    X_CVT_TO_INTEGER = 0x0f2c,
+    X_SSE_SQRT = 0x0f51,
+    X_SSE_ADD = 0x0f58,
+    X_SSE_MUL = 0x0f59,
+    X_CVT_TO_OTHER = 0x0f5a,
+    X_SSE_SUB = 0x0f5c,
+    X_SSE_DIV = 0x0f5e,
+    /* In these, the place of the register holds one of the extensions below. */
+    X_STORE_CONSTANT_8 = 0xc6,
+    X_STORE_CONSTANT = 0xc7,
+    X_ALU_CONSTANT_8 = 0x80,
+    X_SHIFT_CONSTANT = 0xc1,
+    X_SHIFT_CL = 0xd3,
+    X_UNARY = 0xf7,
+    X_INDIRECT = 0xff,
+    X_BIT_CONSTANT = 0x0fba,
+};
+
+typedef enum { ALU_ADD, ALU_OR, ALU_AND = 4, ALU_SUB, ALU_XOR, ALU_CMP } Alu;
+enum { SHIFT_ROL = 0, SHIFT_SHL = 4, SHIFT_SHR = 5, SHIFT_SAR = 7 };
+enum { UNARY_NEG = 3, UNARY_IMUL = 5, UNARY_IDIV = 7, INDIRECT_CALL = 2, INDIRECT_JUMP = 4 };
+enum { BIT_RESET = 6, BIT_FLIP = 7 };
+
+/* Each differs from its opposite in the lowest bit. */
+typedef enum {
+    CC_O,
+    CC_NO,
+    CC_B,
+    CC_AE,
+    CC_E,
+    CC_NE,
+    CC_BE,
+    CC_A,
+    CC_S,
+    CC_NS,
+    CC_P,
+    CC_NP,
+    CC_L,
+    CC_GE,
+    CC_LE,
+    CC_G,
+    CC_ALWAYS,
+} Flags;
+
+static inline bool fits_32(int64_t value)
+{
+    return value == (int32_t)value;
+}
+
+/* Appends the lowest bytes of a value. */
+void asm_bytes(Assembler *as, uint64_t value, unsigned count);
+void asm_op(Assembler *as, uint32_t opcode, int reg, AsmOperand operand);
+
+/* wide is X_WIDE or 0. None of the moves changes the flags. */
+void asm_alu(Assembler *as, Alu alu, uint32_t wide, Register reg, AsmOperand operand);
+void asm_alu_constant(Assembler *as, Alu alu, uint32_t wide, AsmOperand operand, int32_t value);
+void asm_shift(Assembler *as, unsigned shift, uint32_t wide, Register reg, unsigned count);
+void asm_shift_by(Assembler *as, unsigned shift, uint32_t wide, Register to, AsmOperand from,
+                  Register count);
+void asm_swap_bytes(Assembler *as, uint32_t wide, Register reg);
+void asm_load_constant(Assembler *as, Register reg, uint64_t value);
+
+/* All 64 bits, between registers of either kind and memory. Uses rax between two of the last. */
+void asm_move(Assembler *as, AsmOperand to, AsmOperand from);
+
+Label asm_label(Assembler *as);
+void asm_bind(Assembler *as, Label label);
+void asm_jump(Assembler *as, Flags flags, Label label);
+void asm_align(Assembler *as, unsigned alignment);
+
+/* A 32-bit distance between labels. */
+void asm_distance(Assembler *as, Label label, Label from);
+void asm_marker(Assembler *as, uint32_t site);
+
+/* A word among the code's data. */
+AsmOperand asm_literal(Assembler *as, uint64_t bits);
+void asm_call(Assembler *as, const void *function);
+
+/* Gives the section that was current. */
+static inline Section asm_switch(Assembler *as, Section section)
+{
+    Section before = as->section;
+    as->section = section;
+    return before;
+}
+
+const uint8_t *asm_finish(Assembler *as, uint32_t *size);
+
+#endif

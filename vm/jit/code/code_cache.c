@@ -1,0 +1,113 @@
+/* First fit in a bitmap, so that freed neighbours merge and the code stays in the fewest pages. */
+#include "jit/code/code_cache.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include "jit/code/x86_64/convention.h"
+#include "os/twin.h"
+
+enum { GRANULE_BYTES = 64, GRANULES = CODE_CACHE_BYTES / GRANULE_BYTES };
+
+static struct {
+    pthread_mutex_t lock;
+    Twin views;
+    _Atomic size_t used;
+    _Atomic bool is_full;
+} cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static uint64_t taken[GRANULES / 64];
+
+bool code_cache_init(void)
+{
+    return twin_open(&cache.views, CODE_CACHE_BYTES, PROT_READ | PROT_EXEC);
+}
+
+static size_t granules_of(const Compiled *code)
+{
+    return align_up(CODE_HEADER_BYTES + code->code_bytes, GRANULE_BYTES) / GRANULE_BYTES;
+}
+
+/* The first granule from one on that is taken, or that is not; at least end if none is before. */
+static size_t next_granule(size_t from, size_t end, bool is_taken)
+{
+    for (; from < end; from = from / 64 * 64 + 64) {
+        uint64_t found = (is_taken ? taken[from / 64] : ~taken[from / 64]) >> from % 64;
+        if (found)
+            return from + (size_t)__builtin_ctzll(found);
+    }
+    return from;
+}
+
+/* GRANULES if there is none. */
+static size_t find_gap(size_t count)
+{
+    for (size_t start = 0, end = 0;
+         (start = next_granule(end, GRANULES, false)) + count <= GRANULES;)
+        if ((end = next_granule(start, start + count, true)) >= start + count)
+            return start;
+    return GRANULES;
+}
+
+static void flip(size_t start, size_t count)
+{
+    for (size_t i = start; i < start + count; i++)
+        taken[i / 64] ^= UINT64_C(1) << i % 64;
+}
+
+bool code_cache_add(Compiled *code, const uint8_t *bytes)
+{
+    size_t count = granules_of(code);
+    pthread_mutex_lock(&cache.lock);
+    size_t start = find_gap(count);
+    bool fits = start < GRANULES && twin_reach(&cache.views, (start + count) * GRANULE_BYTES);
+    if (fits)
+        flip(start, count);
+    else
+        cache.is_full = true;
+    pthread_mutex_unlock(&cache.lock);
+    if (!fits)
+        return false;
+    cache.used += count * GRANULE_BYTES;
+    char *block = cache.views.writable + start * GRANULE_BYTES;
+    *(Compiled **)block = code;
+    memcpy(block + CODE_HEADER_BYTES, bytes, code->code_bytes);
+    code->entry = (const uint8_t *)cache.views.view + start * GRANULE_BYTES + CODE_HEADER_BYTES;
+    return true;
+}
+
+void code_cache_remove(const Compiled *code)
+{
+    size_t count = granules_of(code);
+    cache.used -= count * GRANULE_BYTES;
+    pthread_mutex_lock(&cache.lock);
+    flip((size_t)((const char *)code->entry - cache.views.view) / GRANULE_BYTES, count);
+    cache.is_full = false;
+    pthread_mutex_unlock(&cache.lock);
+}
+
+bool code_cache_contains(uintptr_t address)
+{
+    return address - (uintptr_t)cache.views.view < cache.views.capacity;
+}
+
+bool code_cache_is_full(void)
+{
+    return cache.is_full;
+}
+
+bool code_cache_is_crowded(void)
+{
+    return cache.is_full || cache.used > CODE_CACHE_BYTES / 4 * 3;
+}
+
+bool code_cache_is_within_share(size_t held_bytes)
+{
+    return !code_cache_is_crowded() ||
+           (!cache.is_full && held_bytes < (CODE_CACHE_BYTES - cache.used) / 8);
+}
+
+size_t code_cache_used(void)
+{
+    return cache.used;
+}

@@ -1,0 +1,34 @@
+/* code_cache.h: the memory that machine code runs from.
+ *
+ * It is mapped twice, once to write and once to run, so no page has both rights. Any thread may
+ * call these. */
+#ifndef VM_JIT_CODE_CODE_CACHE_H
+#define VM_JIT_CODE_CODE_CACHE_H
+
+#include "jit/code/compiled_method.h"
+
+enum { CODE_CACHE_BYTES = 256 << 20 };
+
+/* False, with errno set, if it cannot be mapped. */
+bool code_cache_init(void);
+
+/* Copies code->code_bytes of machine code in, and sets code->entry. False if the cache is full. */
+bool code_cache_add(Compiled *code, const uint8_t *bytes);
+
+/* No thread may be running the code. */
+void code_cache_remove(const Compiled *code);
+
+bool code_cache_contains(uintptr_t address);
+
+/* Whether some code has not fitted since any was last removed. */
+bool code_cache_is_full(void);
+
+/* Whether it is full, or three quarters full. From then on nobody may hold more
+ * than an eighth of what is left, so each greedy program gets less than the last, and there is
+ * always some for the modest. */
+bool code_cache_is_crowded(void);
+bool code_cache_is_within_share(size_t held_bytes);
+
+size_t code_cache_used(void);
+
+#endif

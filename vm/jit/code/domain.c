@@ -1,0 +1,227 @@
+#include "jit/code/domain.h"
+
+#include <stdlib.h>
+
+#include "classes/resolve.h"
+#include "classfile/descriptor.h"
+#include "interp/translate.h"
+#include "jit/code/code_cache.h"
+#include "jit/code/helpers.h"
+#include "runtime/class_state.h"
+
+#define DOMAIN_BYTES ((size_t)96 << 20)
+
+bool domain_is_full(const Domain *domain)
+{
+    return domain->bytes > DOMAIN_BYTES || domain->fact_count >= MAX_FACTS - 1;
+}
+
+uint32_t domain_new_fact(Domain *domain)
+{
+    uint32_t number = ++domain->fact_count;
+    return number < MAX_FACTS ? number : 0;
+}
+
+/* With the lock held. */
+static void *allocate_for(Domain *domain, ClassData *owner, size_t size)
+{
+    void *memory = calloc(1, size);
+    if (memory) {
+        owner->bytes += (uint32_t)size;
+        domain->bytes += size;
+    }
+    return memory;
+}
+
+ClassData *domain_class(Domain *domain, const Class *cls)
+{
+    ClassData *data = domain->class_data[cls->id];
+    if (data)
+        return data;
+    size_t size = sizeof *data + ((size_t)cls->vtable_length + cls->method_count) * sizeof(void *);
+    pthread_mutex_lock(&domain->lock);
+    if (!(data = domain->class_data[cls->id]) &&
+        sparse_commit(&domain->class_data_range, (void *)domain->class_data,
+                      (cls->id + 1) * sizeof *domain->class_data) &&
+        (data = calloc(1, size))) {
+        data->methods = data->vtable + cls->vtable_length;
+        data->cls = cls;
+        data->next = domain->classes;
+        data->bytes = (uint32_t)size;
+        class_pin(cls);
+        domain->bytes += size;
+        domain->classes = data;
+        domain->class_data[cls->id] = data;
+    }
+    pthread_mutex_unlock(&domain->lock);
+    return data;
+}
+
+static void describe(MethodData *data, const Method *method)
+{
+    data->entry = (const void *)helper_stubs[HELPER_interpret];
+    data->method = method;
+    if (!(method->flags & ACC_STATIC))
+        data->arguments[data->argument_count++] = 'L';
+    const char *next = method->descriptor + 1;
+    for (; *next != ')'; next = descriptor_next(next))
+        data->arguments[data->argument_count++] = descriptor_kind(next);
+    data->result = descriptor_kind(next + 1);
+}
+
+MethodData *domain_method(Domain *domain, const Method *method)
+{
+    ClassData *holder = domain_class(domain, method->holder);
+    MethodData *data = holder ? holder->methods[method->index] : NULL;
+    if (data || !holder)
+        return data;
+    pthread_mutex_lock(&domain->lock);
+    if (!(data = holder->methods[method->index]) &&
+        (data = allocate_for(domain, holder, sizeof *data + method->info->arg_slots))) {
+        describe(data, method);
+        holder->methods[method->index] = data;
+    }
+    pthread_mutex_unlock(&domain->lock);
+    return data;
+}
+
+bool domain_start_profile(Thread *t, Domain *domain, MethodData *data)
+{
+    const Method *method = data->method;
+    if (data->cells)
+        return true;
+    if (domain_is_full(domain) || (method->flags & ACC_ABSTRACT))
+        return false;
+    if (!method->code)
+        translate_method(t, method);
+    if (!method->code)
+        return false;
+    pthread_mutex_lock(&domain->lock);
+    if (!data->cells) {
+        Cell *cells = allocate_for(domain, domain->class_data[method->holder_id],
+                                   method->code->instruction_count * sizeof *cells);
+        data->cell_distance = (uintptr_t)cells - (uintptr_t)method->code->instructions;
+        data->cells = cells;
+    }
+    pthread_mutex_unlock(&domain->lock);
+    return data->cells != NULL;
+}
+
+void domain_add_selection(Domain *domain, const Class *cls, uint64_t link, MethodData *target)
+{
+    ClassData *data = domain_class(domain, cls);
+    if (!data)
+        return;
+    if (link & LINK_VTABLE) {
+        data->vtable[link >> LINK_TAG_BITS] = target;
+        return;
+    }
+    /* A full domain still takes some, since a call without one is very slow. */
+    if (domain->bytes > 2 * DOMAIN_BYTES)
+        return;
+    const CachedSelection *_Atomic *bucket = &data->selections[selection_bucket(link)];
+    pthread_mutex_lock(&domain->lock);
+    CachedSelection *selection = allocate_for(domain, data, sizeof *selection);
+    if (selection) {
+        *selection = (CachedSelection){*bucket, link, target};
+        *bucket = selection;
+    }
+    pthread_mutex_unlock(&domain->lock);
+}
+
+static uint64_t offset_bit(uint32_t offset)
+{
+    return UINT64_C(1) << offset / sizeof(Ref) % 64;
+}
+
+bool domain_is_unstable(const Domain *domain, const Class *cls, uint32_t offset)
+{
+    const ClassData *data = domain->class_data[cls->id];
+    return data && (data->unstable & offset_bit(offset));
+}
+
+RACES void domain_mark_unstable(Domain *domain, const Class *cls, uint32_t offset)
+{
+    ClassData *data = domain_class(domain, cls);
+    if (data)
+        data->unstable |= offset_bit(offset);
+}
+
+const Compiled *domain_find_code(const MethodData *data, int32_t position)
+{
+    if (position == METHOD_ENTRY)
+        return data->code;
+    const Compiled *code = data->loop_code;
+    while (code && code->position != position)
+        code = code->next_loop;
+    return code;
+}
+
+void domain_withdraw(Compiled *code)
+{
+    MethodData *data = code->data;
+    if (code->is_replaced)
+        return;
+    code->is_replaced = true;
+    if (code->position == METHOD_ENTRY) {
+        data->code = NULL;
+        data->entry = (const void *)helper_stubs[HELPER_interpret];
+        return;
+    }
+    Compiled *_Atomic *place = &data->loop_code;
+    while (*place != code)
+        place = &(*place)->next_loop;
+    *place = code->next_loop;
+}
+
+void domain_install(Domain *domain, Compiled *code)
+{
+    MethodData *data = code->data;
+    pthread_mutex_lock(&domain->lock);
+    Compiled *old = (Compiled *)domain_find_code(data, code->position);
+    if (old)
+        domain_withdraw(old);
+    code->next = domain->codes;
+    domain->codes = code;
+    domain->bytes += code->total_bytes;
+    domain->code_bytes += code->code_bytes;
+    if (code->position == METHOD_ENTRY) {
+        data->code = code;
+        data->entry = code->entry;
+    } else {
+        code->next_loop = data->loop_code;
+        data->loop_code = code;
+    }
+    pthread_mutex_unlock(&domain->lock);
+}
+
+void domain_free_code(Domain *domain, Compiled *code)
+{
+    domain->bytes -= code->total_bytes;
+    domain->code_bytes -= code->code_bytes;
+    code_cache_remove(code);
+    for (uint32_t i = 0; i < code->class_count; i++)
+        class_unpin(code->classes[i]);
+    free(code);
+}
+
+void domain_free_class(Domain *domain, ClassData *data)
+{
+    const Class *cls = data->cls;
+    domain->class_data[cls->id] = NULL;
+    domain->bytes -= data->bytes;
+    for (uint32_t i = 0; i < cls->method_count; i++) {
+        MethodData *method = data->methods[i];
+        if (method)
+            free(method->cells);
+        free(method);
+    }
+    for (size_t i = 0; i < SELECTION_BUCKETS; i++) {
+        for (const CachedSelection *each = data->selections[i], *next = NULL; each; each = next) {
+            next = each->next;
+            free((void *)each);
+        }
+    }
+    free(data);
+    class_unpin(cls);
+}

@@ -1,0 +1,77 @@
+/* domain.h: the profiles and compiled code that the isolates of one program share.
+ *
+ * Code is right in any isolate of its template (see facts.h), so which isolates share a domain only
+ * decides how well its profiles fit. Any thread may call these, and none collects. What they give
+ * out stays until its class is dead; see sweep.h. */
+#ifndef VM_JIT_CODE_DOMAIN_H
+#define VM_JIT_CODE_DOMAIN_H
+
+#include "jit/code/compiled_method.h"
+#include "os/sparse.h"
+
+typedef struct Domain Domain;
+
+struct Domain {
+    uint64_t template_id;
+    uint32_t program; /* A hash of what was launched, and how. */
+    bool stresses_traps;
+    bool checks_addresses;          /* See runtime/resources/native_memory.h. */
+    ClassData *_Atomic *class_data; /* By class id. */
+    Sparse class_data_range;
+    _Atomic uint32_t fact_count;
+    _Atomic size_t bytes;
+    _Atomic size_t code_bytes; /* Those of them that are in the code cache. */
+
+    pthread_mutex_t lock;
+    ClassData *classes;
+    Compiled *codes;
+    uint32_t isolates;
+    uint32_t compilers;
+    bool is_reclaim_due;
+
+    Domain *next; /* These two are under the lock of domains.c. */
+    uint32_t users;
+};
+
+/* What an interface call runs on instances of one class. */
+struct CachedSelection {
+    const CachedSelection *next;
+    uint64_t link;
+    MethodData *target;
+};
+
+static inline unsigned selection_bucket(uint64_t link)
+{
+    return (unsigned)((link * UINT64_C(0x9e3779b97f4a7c15)) >> 32) % SELECTION_BUCKETS;
+}
+
+/* A full domain neither profiles nor compiles anything more, and no further isolate joins it. */
+bool domain_is_full(const Domain *domain);
+
+/* A number for a new fact; 0 if none is left. */
+uint32_t domain_new_fact(Domain *domain);
+
+/* These make what is missing, and fail only if memory is short. The class must be in use. */
+ClassData *domain_class(Domain *domain, const Class *cls);
+MethodData *domain_method(Domain *domain, const Method *method);
+bool domain_start_profile(Thread *t, Domain *domain, MethodData *data);
+
+/* Notes what a virtual or interface link selects for instances of a class. */
+void domain_add_selection(Domain *domain, const Class *cls, uint64_t link, MethodData *target);
+
+/* Whether isolates may differ in the value at an offset in a class's state. */
+bool domain_is_unstable(const Domain *domain, const Class *cls, uint32_t offset);
+void domain_mark_unstable(Domain *domain, const Class *cls, uint32_t offset);
+
+/* The code that takes over at a position, or at METHOD_ENTRY; NULL if there is none. */
+const Compiled *domain_find_code(const MethodData *data, int32_t position);
+
+/* Takes new code, in place of any for the same position. */
+void domain_install(Domain *domain, Compiled *code);
+
+/* For a caller with the lock. The first stops new calls to code, and the others free. */
+void domain_withdraw(Compiled *code);
+void domain_free_code(Domain *domain, Compiled *code);
+void domain_free_class(Domain *domain, ClassData *data);
+
+#endif

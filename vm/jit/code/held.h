@@ -1,0 +1,20 @@
+/* held.h: the objects that compiled code takes for constants.
+ *
+ * Code relies on facts for such an object's class and contents, while Unsafe, JNI or reflection may
+ * replace it in its field at any time. So code never loads it from there. Each isolate has a table
+ * of them below the facts' bytes, in which a place is filled when a fact is first checked. A place
+ * keeps its object for as long as that lives, and a frame keeps alive those that its code names. */
+#ifndef VM_JIT_CODE_HELD_H
+#define VM_JIT_CODE_HELD_H
+
+#include "jit/code/domain.h"
+#include "jit/ir/ir.h"
+
+/* Gives places to the objects that the finished graph still loads. They are numbered along
+ * with the domain's facts. False if none are left. */
+bool held_assign_places(Graph *g, Domain *domain);
+
+/* Fills a place if it is empty, and says whether it then holds that object. */
+bool held_offer(const Thread *t, uint32_t place, Ref object);
+
+#endif

@@ -1,0 +1,197 @@
+/* Methods of the class library that become nodes, or calls to leaves. */
+#include <stddef.h>
+
+#include "classes/array_class.h"
+#include "jit/backend/backend.h"
+#include "jit/frontend/builder.h"
+#include "runtime/class_state.h"
+#include "runtime/intrinsic.h"
+#include "runtime/known.h"
+#include "runtime/leaf.h"
+
+#define DECLINE_PROBABILITY 0.002F
+
+/* The natives check the addresses that a program makes up itself; the class library's are sound. */
+static bool may_trust_address(const Builder *b, const Class *unsafe)
+{
+    const Activation *a = b->a;
+    while (a && a->data->method->holder == unsafe)
+        a = a->caller;
+    const Class *caller = a ? a->data->method->holder : NULL;
+    return !b->domain->checks_addresses ||
+           (caller && (caller->traits & CLASS_TRUSTED) && !library_relays_addresses(caller));
+}
+
+/* The arguments are the receiver, a base, an offset, and then any values. */
+static Node *access_raw(Builder *b, Intrinsic intrinsic, const MethodData *data, Node **arguments)
+{
+    bool is_load = intrinsic == INTRINSIC_GET || intrinsic == INTRINSIC_GET_VOLATILE;
+    char kind = is_load ? data->result : data->arguments[3];
+    Node *base = kind == 'L' ? builder_non_null(b, arguments[1], TRAP_EXPECTED) : arguments[1];
+    Node *address = builder_node(b, IR_ADDRESS, TYPE_LONG, base, arguments[2]);
+    address->known.is_non_null = base->known.is_non_null;
+    Node *node = NULL;
+    if (is_load) {
+        node = graph_node(b->g, IR_LOAD_RAW, type_of_kind(kind), address, NULL);
+    } else if (intrinsic == INTRINSIC_PUT || intrinsic == INTRINSIC_PUT_VOLATILE) {
+        node = graph_node(b->g, IR_STORE_RAW, TYPE_VOID, address, arguments[3]);
+    } else {
+        node = graph_node(b->g, IR_EXCHANGE, type_of_kind(kind), address, arguments[3]);
+        APPEND(b->g->arena, node->inputs, node_actual(arguments[4]));
+    }
+    node->storage = storage_of_kind(kind);
+    builder_add(b, node);
+    if (kind == 'L' && !is_load)
+        builder_node(b, IR_MARK_CARD, TYPE_VOID, address, NULL);
+    if (intrinsic == INTRINSIC_GET_VOLATILE || intrinsic == INTRINSIC_PUT_VOLATILE)
+        builder_node_with(b, IR_FENCE, TYPE_VOID, NULL, !is_load);
+    if (intrinsic == INTRINSIC_COMPARE_AND_SET)
+        return builder_test(b, (Test){IF_EQ, node, arguments[3], false});
+    return is_load && kind == 'Z' ? builder_test(b, (Test){IF_NE, node, int_constant(b, 0), false})
+                                  : node;
+}
+
+static Node *access_char(Builder *b, Node **arguments, bool is_load)
+{
+    Node *array = builder_non_null(b, arguments[0], TRAP_EXPECTED);
+    Node *length = builder_node(b, IR_SHR, TYPE_INT, builder_length(b, array), int_constant(b, 1));
+    builder_guard(b, (Test){IF_BELOW, arguments[1], length, false}, TRAP_EXPECTED);
+    Node *node = graph_node(b->g, is_load ? IR_LOAD : IR_STORE, is_load ? TYPE_INT : TYPE_VOID,
+                            array, arguments[1]);
+    if (!is_load)
+        APPEND(b->g->arena, node->inputs, node_actual(builder_narrow(b, arguments[2], 'C')));
+    node->value = ARRAY_DATA_OFFSET;
+    node->storage = STORAGE_U16;
+    node->alias = (uint8_t)builder_array_alias('B');
+    return builder_add(b, node);
+}
+
+static Node *get_class(Builder *b, Node *object)
+{
+    if (object->known.is_exact)
+        return builder_mirror(b, object->known.cls);
+    Node *state = builder_node(b, IR_CLASS_STATE, TYPE_REF, builder_class_id(b, object), NULL);
+    Node *mirror = builder_load_once_set(b, builder_non_null(b, state, TRAP_EXPECTED),
+                                         offsetof(ClassState, mirror));
+    return builder_refine(b, mirror, (Knowledge){.cls = known.mirror});
+}
+
+/* NULL unless the class is known. */
+static Node *reflect(Builder *b, Intrinsic intrinsic, Node **arguments)
+{
+    const Class *cls = witness_mirrored(b, arguments[intrinsic == INTRINSIC_ALLOCATE]);
+    if (!cls)
+        return NULL;
+    switch (intrinsic) {
+    case INTRINSIC_ALLOCATE:
+        return cls->file && cls != known.mirror && !(cls->traits & CLASS_FINALIZABLE)
+                   ? builder_new(b, cls, NULL)
+                   : NULL;
+    case INTRINSIC_NEW_ARRAY:
+        cls = array_class_peek(b->t, cls);
+        return cls ? builder_new(b, cls, arguments[1]) : NULL;
+    case INTRINSIC_IS_INSTANCE:
+        return class_is_primitive(cls) ? int_constant(b, 0)
+                                       : builder_instance_of(b, arguments[1], cls);
+    case INTRINSIC_IS_ASSIGNABLE: {
+        const Class *other = witness_mirrored(b, arguments[1]);
+        if (!other)
+            return NULL;
+        bool has_primitive = class_is_primitive(cls) || class_is_primitive(other);
+        return int_constant(b, has_primitive ? cls == other : class_is_subtype(other, cls));
+    }
+    default:
+        return int_constant(b, intrinsic == INTRINSIC_IS_ARRAY       ? class_is_array(cls)
+                               : intrinsic == INTRINSIC_IS_PRIMITIVE ? class_is_primitive(cls)
+                                                                     : class_is_interface(cls));
+    }
+}
+
+static Node *compute(Builder *b, Intrinsic intrinsic, IrType type, Arguments arguments)
+{
+    static const uint8_t operations[] = {
+        IR_BITCAST,   IR_SQRT,     IR_ROUND,  IR_ROUND,      IR_ROUND,         IR_MIN,
+        IR_MAX,       IR_MUL_HIGH, IR_ROTATE, IR_COUNT_ONES, IR_LEADING_ZEROS, IR_TRAILING_ZEROS,
+        IR_SWAP_BYTES};
+    IrOperation operation = operations[intrinsic - INTRINSIC_BITS];
+    if (!backend_supports(operation))
+        return NULL;
+    Node *node = graph_node(b->g, operation, type, arguments.items[0],
+                            arguments.count > 1 ? arguments.items[1] : NULL);
+    node->value = operation == IR_ROUND ? intrinsic - INTRINSIC_RINT : 0;
+    return builder_add(b, node);
+}
+
+/* NULL if it has not been built; for a void method, otherwise any node. */
+static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arguments arguments)
+{
+    Node **items = arguments.items;
+    switch (intrinsic) {
+    case INTRINSIC_NONE:
+        return NULL;
+    case INTRINSIC_GET ... INTRINSIC_COMPARE_AND_SET:
+        return may_trust_address(b, data->method->holder) ? access_raw(b, intrinsic, data, items)
+                                                          : NULL;
+    case INTRINSIC_LIGHT_FENCE:
+    case INTRINSIC_FULL_FENCE:
+        return builder_node_with(b, IR_FENCE, TYPE_VOID, NULL, intrinsic == INTRINSIC_FULL_FENCE);
+    case INTRINSIC_GET_CHAR:
+    case INTRINSIC_PUT_CHAR:
+        return access_char(b, items, intrinsic == INTRINSIC_GET_CHAR);
+    case INTRINSIC_CHECK_INDEX:
+        builder_guard(b, (Test){IF_GE, items[1], int_constant(b, 0), false}, TRAP_EXPECTED);
+        builder_guard(b, (Test){IF_BELOW, items[0], items[1], false}, TRAP_EXPECTED);
+        return items[0];
+    case INTRINSIC_KEEP_ALIVE:
+        return builder_node(b, IR_KEEP_ALIVE, TYPE_VOID, items[0], NULL);
+    case INTRINSIC_GET_CLASS:
+        return get_class(b, items[0]);
+    case INTRINSIC_ALLOCATE:
+    case INTRINSIC_IS_INSTANCE ... INTRINSIC_NEW_ARRAY:
+        return reflect(b, intrinsic, items);
+    case INTRINSIC_CURRENT_THREAD:
+        return builder_refine(b, builder_node(b, IR_CURRENT_THREAD, TYPE_REF, NULL, NULL),
+                              (Knowledge){.cls = known.thread});
+    case INTRINSIC_IS_CONSTANT:
+        return int_constant(b, items[0]->known.witness != NULL);
+    default:
+        return compute(b, intrinsic, type_of_kind(data->result), arguments);
+    }
+}
+
+void builder_try_intrinsic(Builder *b, const MethodData *data, Arguments arguments,
+                           Results *results)
+{
+    Node *value = b->block ? expand(b, library_intrinsic(data->method), data, arguments) : NULL;
+    if (value)
+        builder_finish(b, results, value);
+}
+
+void builder_try_leaf(Builder *b, const MethodData *data, Arguments arguments, Results *results)
+{
+    const Leaf *leaf = b->block ? library_leaf(data->method) : NULL;
+    if (!leaf)
+        return;
+    Node *call = graph_node(b->g, IR_CALL_LEAF, TYPE_LONG, NULL, NULL);
+    call->target = leaf->function;
+    call->value = leaf->writes_heap;
+    for (uint32_t i = 0; i < arguments.count; i++)
+        APPEND(b->g->arena, call->inputs,
+               node_actual(builder_coerce(b, arguments.items[i],
+                                          builder_passed_type(arguments.items[i]->type))));
+    builder_add(b, call);
+    Fork fork = {NULL, b->block};
+    if (leaf->may_decline)
+        fork = builder_fork(b, (Test){IF_EQ, call, long_constant(b, LEAF_DECLINED), false},
+                            DECLINE_PROBABILITY);
+
+    b->block = fork.no;
+    IrType type = type_of_kind(data->result);
+    Node *value = type == TYPE_VOID    ? NULL
+                  : type_is_wide(type) ? call
+                                       : builder_node(b, IR_CONVERT, TYPE_INT, call, NULL);
+    if (value && value->type != type)
+        value = builder_node(b, IR_BITCAST, type, value, NULL);
+    builder_finish(b, results, value);
+    b->block = fork.yes;
+}

@@ -1,0 +1,192 @@
+#include "jit/ir/ir.h"
+
+#define AS_TRAITS(name, traits) traits,
+const uint8_t ir_traits[] = {IR_OPERATIONS(AS_TRAITS)};
+#undef AS_TRAITS
+
+#define AS_NAME(name, traits) #name,
+const char *const ir_names[] = {IR_OPERATIONS(AS_NAME)};
+#undef AS_NAME
+
+IrType type_of_kind(char kind)
+{
+    static const uint8_t types[128] = {
+        ['Z'] = TYPE_INT, ['B'] = TYPE_INT,  ['C'] = TYPE_INT,   ['S'] = TYPE_INT,
+        ['I'] = TYPE_INT, ['J'] = TYPE_LONG, ['F'] = TYPE_FLOAT, ['D'] = TYPE_DOUBLE,
+        ['L'] = TYPE_REF, ['['] = TYPE_REF,
+    };
+    return types[(uint8_t)kind];
+}
+
+Storage storage_of_kind(char kind)
+{
+    switch (kind) {
+    case 'Z':
+    case 'B':
+        return STORAGE_S8;
+    case 'C':
+        return STORAGE_U16;
+    case 'S':
+        return STORAGE_S16;
+    default:
+        return type_is_wide(type_of_kind(kind)) ? STORAGE_64 : STORAGE_32;
+    }
+}
+
+unsigned storage_shift(Storage storage)
+{
+    return storage == STORAGE_64 ? 3 : storage / 2;
+}
+
+uint64_t node_kills(const Node *node)
+{
+    bool is_access = node->operation == IR_LOAD || node->operation == IR_STORE;
+    if (node_is(node, IR_ORDERS) || (is_access && node->alias == ALIAS_VOLATILE) ||
+        (node->operation == IR_CALL_LEAF && node->value))
+        return UINT64_MAX;
+    return node->operation == IR_STORE ? UINT64_C(1) << node->alias : 0;
+}
+
+Test node_test(const Node *node)
+{
+    return (Test){node->condition, node_input(node, 0), node_input(node, 1), node->if_unordered};
+}
+
+void node_set_test(Graph *g, Node *node, Test test)
+{
+    node->condition = test.condition;
+    node->if_unordered = test.if_unordered;
+    node->inputs.count = 0;
+    APPEND(g->arena, node->inputs, node_actual(test.left));
+    APPEND(g->arena, node->inputs, node_actual(test.right));
+}
+
+Test test_negate(Test test)
+{
+    test.condition ^= 1;
+    test.if_unordered = type_is_floating(test.left->type) && !test.if_unordered;
+    return test;
+}
+
+void node_visit_state(Node *node, void (*visit)(void *context, Node **value), void *context)
+{
+    for (const FrameState *state = node->state; state; state = state->parent)
+        for (uint32_t i = 0; i < state->count; i++)
+            visit(context, &state->values[i]);
+    for (const ObjectState *each = node->object_states; each; each = each->next)
+        for (uint32_t i = 0; i < each->count; i++)
+            visit(context, &each->values[i]);
+}
+
+Node *graph_node(Graph *g, IrOperation operation, IrType type, Node *first, Node *second)
+{
+    Node *node = NEW(g->arena, Node, 1);
+    node->operation = operation;
+    node->type = type;
+    node->id = g->node_count++;
+    if (first)
+        APPEND(g->arena, node->inputs, node_actual(first));
+    if (second)
+        APPEND(g->arena, node->inputs, node_actual(second));
+    return node;
+}
+
+Node *graph_constant(Graph *g, IrType type, int64_t value)
+{
+    value = type_is_wide(type) ? value : (int32_t)value;
+    Node **bucket = &g->constants[((uint64_t)value * 31 + type) % (CONSTANT_BUCKETS - 1)];
+    for (Node *each = *bucket; each; each = each->next)
+        if (each->type == type && each->value == value)
+            return each;
+    Node *node = graph_node(g, IR_CONSTANT, type, NULL, NULL);
+    node->value = value;
+    node->known.is_non_null = value != 0;
+    node->next = *bucket;
+    return *bucket = node;
+}
+
+IrBlock *graph_block(Graph *g, float frequency)
+{
+    IrBlock *block = NEW(g->arena, IrBlock, 1);
+    block->frequency = frequency;
+    g->block_count++;
+    return block;
+}
+
+void graph_replace(Node *node, Node *replacement)
+{
+    block_remove(node);
+    node->replacement = replacement;
+}
+
+static void forward_all(Node **values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = node_actual(values[i]);
+}
+
+static void forward_state(const Graph *g, FrameState *state)
+{
+    for (; state && state->visit != g->visit; state = state->parent) {
+        state->visit = g->visit;
+        forward_all(state->values, state->count);
+    }
+}
+
+void graph_forward(Graph *g)
+{
+    g->visit++;
+    EACH_BLOCK (block, g) {
+        EACH_NODE (node, block) {
+            forward_all(node->inputs.items, node->inputs.count);
+            forward_state(g, node->state);
+            for (const ObjectState *each = node->object_states; each; each = each->next)
+                forward_all(each->values, each->count);
+        }
+    }
+}
+
+void block_insert(IrBlock *block, Node *node, Node *before)
+{
+    node->block = block;
+    node->next = before;
+    node->previous = before ? before->previous : block->last;
+    *(node->previous ? &node->previous->next : &block->first) = node;
+    *(before ? &before->previous : &block->last) = node;
+}
+
+void block_remove(Node *node)
+{
+    *(node->previous ? &node->previous->next : &node->block->first) = node->next;
+    *(node->next ? &node->next->previous : &node->block->last) = node->previous;
+    node->block = NULL;
+}
+
+void block_connect(Graph *g, IrBlock *from, IrBlock *to)
+{
+    APPEND(g->arena, from->successors, to);
+    APPEND(g->arena, to->predecessors, from);
+}
+
+uint32_t block_predecessor_index(const IrBlock *block, const IrBlock *predecessor)
+{
+    uint32_t index = 0;
+    while (block->predecessors.items[index] != predecessor)
+        index++;
+    return index;
+}
+
+#define REMOVE_AT(list, index)                                \
+    memmove(&(list).items[index], &(list).items[(index) + 1], \
+            (--(list).count - (index)) * sizeof *(list).items)
+
+void block_disconnect(IrBlock *from, IrBlock *to)
+{
+    uint32_t index = block_predecessor_index(to, from);
+    REMOVE_AT(to->predecessors, index);
+    EACH_PHI (phi, to)
+        REMOVE_AT(phi->inputs, index);
+    for (index = 0; from->successors.items[index] != to;)
+        index++;
+    REMOVE_AT(from->successors, index);
+}

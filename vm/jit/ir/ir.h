@@ -1,0 +1,328 @@
+/* ir.h: the compiler's form of a method: a graph of blocks, with nodes in SSA form.
+ *
+ * A reference is a Ref, so no pointer into an object lives across a collection. Every check is a
+ * guard, which deoptimises when it fails. A block that branches is the only predecessor of each of
+ * its successors, and a loop's header has one predecessor outside the loop, which comes first. */
+#ifndef VM_JIT_IR_IR_H
+#define VM_JIT_IR_IR_H
+
+#include "jit/code/facts.h"
+#include "jit/ir/arena.h"
+
+typedef struct IrBlock IrBlock;
+typedef struct Node Node;
+typedef struct FrameState FrameState;
+
+typedef enum { TYPE_VOID, TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_REF } IrType;
+
+/* How a value lies in memory. */
+typedef enum { STORAGE_S8, STORAGE_U8, STORAGE_S16, STORAGE_U16, STORAGE_32, STORAGE_64 } Storage;
+
+enum {
+    IR_PURE = 1 << 0, /* Depends on its inputs alone. */
+    IR_COMMUTES = 1 << 1,
+    IR_CHECKED = 1 << 2, /* Is safe only after the tests that come before it. */
+    IR_EFFECT = 1 << 3,  /* Stays even if its value is not used. */
+    IR_ORDERS = 1 << 4,  /* Any memory may have changed after it. */
+    IR_COLLECTS = 1 << 5,
+    IR_ENDS = 1 << 6,
+    IR_CALLS = IR_EFFECT | IR_ORDERS | IR_COLLECTS,
+};
+
+/* The comments give the inputs, and what is in value or target. */
+/* clang-format off */
+#define IR_OPERATIONS(X)                                                                           \
+    X(CONSTANT, 0)                   /* value, as bits. In no block. */                            \
+    X(REFINE, 0)                     /* Its input, with more known. Only while building. */        \
+    X(VIRTUAL, 0)                    /* An object that exists only in states. In no block. */      \
+    X(PARAMETER, 0)                  /* value: its index. */                                       \
+    X(PHI, 0)                        /* value: whether it is a loop's. */                          \
+    X(ADD, IR_PURE | IR_COMMUTES) X(SUB, IR_PURE) X(MUL, IR_PURE | IR_COMMUTES)                    \
+    X(DIV, IR_PURE | IR_CHECKED) X(REM, IR_PURE | IR_CHECKED)                                      \
+    X(AND, IR_PURE | IR_COMMUTES) X(OR, IR_PURE | IR_COMMUTES) X(XOR, IR_PURE | IR_COMMUTES)       \
+    X(SHL, IR_PURE) X(SHR, IR_PURE) X(USHR, IR_PURE) X(ROTATE, IR_PURE)                            \
+    X(MIN, IR_PURE | IR_COMMUTES) X(MAX, IR_PURE | IR_COMMUTES) X(MUL_HIGH, IR_PURE | IR_COMMUTES) \
+    X(NEG, IR_PURE) X(SQRT, IR_PURE)                                                               \
+    X(ROUND, IR_PURE)                /* value: 0 to nearest, 1 down, 2 up. */                      \
+    X(COUNT_ONES, IR_PURE) X(LEADING_ZEROS, IR_PURE) X(TRAILING_ZEROS, IR_PURE)                    \
+    X(SWAP_BYTES, IR_PURE) X(CONVERT, IR_PURE) X(BITCAST, IR_PURE)                                 \
+    X(NARROW, IR_PURE)               /* To its storage, and back to an int. */                     \
+    X(COMPARE, IR_PURE)              /* -1, 0 or 1; value if they are unordered. */                \
+    X(TEST, IR_PURE)                 /* 1 if its condition holds. */                               \
+    X(CLASS_ID, IR_PURE | IR_CHECKED) X(LENGTH, IR_PURE | IR_CHECKED)                              \
+    X(CLASS_ID_OR, IR_PURE)          /* value: what it gives for null. */                          \
+    X(CLASS_STATE, IR_PURE | IR_CHECKED)  /* A class id. */                                        \
+    X(HELD, IR_PURE | IR_CHECKED)         /* value: which object; at last its place. See held.h. */ \
+    X(CLASS_TRAITS, IR_PURE | IR_CHECKED) /* A class id. */                                        \
+    X(VTABLE_ENTRY, IR_PURE | IR_CHECKED) /* A class id; value: the index. */                      \
+    X(LOAD, IR_CHECKED)              /* An object and maybe an index; value: the offset; */        \
+                                     /* target: the Field, if bytecode names one. */               \
+    X(STORE, IR_EFFECT)              /* The same, and last what to store. */                       \
+    X(LOAD_THREAD, 0)                /* value: an offset in the Thread. */                         \
+    X(STORE_THREAD, IR_EFFECT) X(CURRENT_THREAD, IR_PURE) X(TOP_LOCK, 0)                           \
+    X(ADDRESS, 0)                    /* An object or null, and an offset. Used at once. */         \
+    X(LOAD_RAW, 0)                   /* An address; value: an offset. */                           \
+    X(STORE_RAW, IR_EFFECT | IR_ORDERS)                                                            \
+    X(EXCHANGE, IR_EFFECT | IR_ORDERS)    /* An address, what to expect, and what to store. */     \
+    X(MARK_CARD, IR_EFFECT)          /* An address in the heap. */                                 \
+    X(FENCE, IR_EFFECT | IR_ORDERS)  /* value: whether the processor needs it too. */              \
+    X(KEEP_ALIVE, IR_EFFECT)                                                                       \
+    X(NEW, IR_COLLECTS)              /* target: the class. */                                      \
+    X(NEW_ARRAY, IR_EFFECT | IR_COLLECTS) /* The length. */                                        \
+    X(LOCK, IR_CALLS) X(UNLOCK, IR_CALLS) /* The second leaves the monitor entered last. */        \
+    X(POLL, IR_EFFECT | IR_COLLECTS)                                                               \
+    X(CHECK_STACK, IR_EFFECT | IR_COLLECTS) /* Polls too. */                                       \
+    X(CALL, IR_CALLS)                /* target: the MethodData. */                                 \
+    X(CALL_VIRTUAL, IR_CALLS) X(CALL_INTERFACE, IR_CALLS) /* value: the link. */                   \
+    X(CALL_RUNTIME, IR_CALLS)        /* value: a Helper. */                                        \
+    X(CALL_LEAF, IR_EFFECT)          /* target: a function; value: whether it writes the heap. */  \
+    X(GUARD, IR_EFFECT)              /* Traps unless its condition holds. */                       \
+    X(JUMP, IR_EFFECT | IR_ENDS)     /* Into a loop, it has a state if guards may move there. */   \
+    X(BRANCH, IR_EFFECT | IR_ENDS)   /* To the first successor if its condition holds. */          \
+    X(SWITCH, IR_EFFECT | IR_ENDS)   /* target: a successor for each of value keys, then the rest. */ \
+    X(RETURN, IR_EFFECT | IR_ENDS) X(TRAP, IR_EFFECT | IR_ENDS)
+/* clang-format on */
+
+#define AS_ENUM(name, traits) IR_##name,
+typedef enum { IR_OPERATIONS(AS_ENUM) } IrOperation;
+#undef AS_ENUM
+
+/* Each is followed or preceded by its opposite. The first six are in the interpreter's order. */
+typedef enum {
+    IF_EQ,
+    IF_NE,
+    IF_LT,
+    IF_GE,
+    IF_GT,
+    IF_LE,
+    IF_BELOW, /* Unsigned. */
+    IF_NOT_BELOW,
+    IF_SUBTYPE, /* On two class ids. */
+    IF_NOT_SUBTYPE,
+    IF_STORABLE, /* On the class ids of a value, 0 for null, and an array. */
+    IF_NOT_STORABLE,
+    IF_FACT, /* On the fact's index, and its number. Only in guards. */
+} Condition;
+
+typedef struct {
+    Condition condition;
+    Node *left;
+    Node *right;
+    bool if_unordered; /* The outcome when either is NaN. */
+} Test;
+
+/* Loads and stores in different alias classes do not touch the same memory. */
+enum { ALIAS_COUNT = 64, ALIAS_FIELDS = 52 };
+enum {
+    ALIAS_REFERENCE_ELEMENTS = ALIAS_FIELDS,
+    ALIAS_ONCE = ALIAS_COUNT - 1, /* Only the runtime stores to it. */
+    ALIAS_CONSTANT,
+    ALIAS_VOLATILE,
+};
+
+/* The slots of one interpreter frame that deoptimisation must fill. */
+struct FrameState {
+    FrameState *parent;
+    uint32_t scope;
+    uint32_t position;
+    uint32_t count;
+    uint32_t visit;
+    uint16_t *slots;
+    Node **values;
+};
+
+/* A virtual object's fields at one node. */
+typedef struct ObjectState ObjectState;
+struct ObjectState {
+    ObjectState *next;
+    Node *object;
+    uint32_t count;
+    Node **stores; /* For each field, some store to it, which tells its offset and storage. */
+    Node **values;
+};
+
+/* What the builder knows about a reference. */
+typedef struct Witness Witness;
+typedef struct {
+    const Class *cls; /* It is null or an instance of this, unless this is NULL. */
+    const Witness *witness;
+    bool is_exact;
+    bool is_non_null;
+} Knowledge;
+
+struct Node {
+    uint8_t operation;
+    uint8_t type;
+    uint8_t condition;
+    uint8_t storage;
+    uint8_t alias;
+    uint8_t trap;
+    bool if_unordered;
+    bool needs_no_barrier;
+    bool is_marked; /* Any pass's own, and false between passes. */
+    uint32_t id;
+    LIST_OF(Node *) inputs;
+    int64_t value;
+    const void *target;
+    Knowledge known;
+
+    uint32_t scope; /* Where it is in the source, if it may look at the stack. */
+    uint32_t position;
+    FrameState *state;
+    ObjectState *object_states;
+
+    IrBlock *block;
+    Node *previous;
+    Node *next;
+    Node *replacement; /* See graph_replace. */
+};
+
+struct IrBlock {
+    Node *first; /* Phis come first. */
+    Node *last;
+    LIST_OF(IrBlock *) predecessors;
+    LIST_OF(IrBlock *) successors;
+    float frequency; /* For each entry to the method. */
+
+    /* Set by pass_order. */
+    uint32_t index;
+    uint32_t visit;
+    IrBlock *dominator;
+    uint32_t tree_start; /* Its place in the dominator tree. */
+    uint32_t tree_size;
+    IrBlock *loop;       /* The header of the innermost loop that it is in. */
+    IrBlock *outer_loop; /* For a header. */
+};
+
+typedef struct {
+    LIST_OF(Expectation) expectations;
+    uint32_t number;
+} FactDraft;
+
+enum { CONSTANT_BUCKETS = 128 };
+
+typedef struct {
+    Arena *arena;
+    IrBlock *entry;
+    LIST_OF(IrBlock *) blocks; /* In reverse postorder, after pass_order. */
+    uint32_t node_count;
+    uint32_t live_node_count; /* After pass_sweep. */
+    uint32_t block_count;
+    uint32_t visit;
+    Node *constants[CONSTANT_BUCKETS];
+    LIST_OF(Scope) scopes;
+    LIST_OF(FactDraft *) facts;
+    uint32_t witnessed_count; /* The objects that IR_HELD may name, from 1. */
+    uint32_t first_held;      /* The places of those that it still names at the end. */
+    uint32_t held_count;
+    LIST_OF(const Class *) classes; /* Pinned. */
+} Graph;
+
+extern const uint8_t ir_traits[];
+extern const char *const ir_names[];
+
+static inline bool node_is(const Node *node, unsigned traits)
+{
+    return (ir_traits[node->operation] & traits) != 0;
+}
+
+static inline bool node_is_constant(const Node *node)
+{
+    return node->operation == IR_CONSTANT;
+}
+
+static inline Node *node_input(const Node *node, size_t index)
+{
+    return node->inputs.items[index];
+}
+
+static inline Node *node_last_input(const Node *node)
+{
+    return node_input(node, node->inputs.count - 1);
+}
+
+static inline bool type_is_wide(IrType type)
+{
+    return type == TYPE_LONG || type == TYPE_DOUBLE;
+}
+
+static inline bool type_is_floating(IrType type)
+{
+    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
+
+IrType type_of_kind(char kind);
+Storage storage_of_kind(char kind);
+unsigned storage_shift(Storage storage);
+
+/* The node that one has been replaced with, or that it only refines. */
+static inline Node *node_actual(Node *node)
+{
+    while (node->replacement)
+        node = node->replacement;
+    return node;
+}
+
+/* A bit for each alias class that the node may change. */
+uint64_t node_kills(const Node *node);
+
+Test node_test(const Node *node);
+void node_set_test(Graph *g, Node *node, Test test);
+Test test_negate(Test test);
+
+/* Calls visit on each place where a node's state or snapshots name a value. */
+void node_visit_state(Node *node, void (*visit)(void *context, Node **value), void *context);
+
+/* 32-bit values are kept sign-extended. Equal constants are the same node. */
+Node *graph_constant(Graph *g, IrType type, int64_t value);
+
+/* In no block yet. Either input may be NULL. */
+Node *graph_node(Graph *g, IrOperation operation, IrType type, Node *first, Node *second);
+IrBlock *graph_block(Graph *g, float frequency);
+
+/* Takes a node out of its block. Its uses go to the replacement at the next graph_forward. */
+void graph_replace(Node *node, Node *replacement);
+void graph_forward(Graph *g);
+
+/* Inserts before a node or, if that is NULL, at the end. */
+void block_insert(IrBlock *block, Node *node, Node *before);
+void block_remove(Node *node);
+void block_connect(Graph *g, IrBlock *from, IrBlock *to);
+
+/* Removes an edge, with its inputs to phis. */
+void block_disconnect(IrBlock *from, IrBlock *to);
+uint32_t block_predecessor_index(const IrBlock *block, const IrBlock *predecessor);
+
+static inline bool block_dominates(const IrBlock *a, const IrBlock *b)
+{
+    return b->tree_start - a->tree_start < a->tree_size;
+}
+
+static inline bool block_is_header(const IrBlock *block)
+{
+    return block->loop == block;
+}
+
+static inline bool block_is_in_loop(const IrBlock *block, const IrBlock *header)
+{
+    const IrBlock *loop = block ? block->loop : NULL;
+    while (loop && loop != header)
+        loop = loop->outer_loop;
+    return loop != NULL;
+}
+
+#define EACH_BLOCK(block, g)                                                            \
+    for (IrBlock **block##_at = (g)->blocks.items, *block = NULL;                       \
+         block##_at < (g)->blocks.items + (g)->blocks.count && ((block) = *block##_at); \
+         block##_at++)
+
+/* The node may be removed or moved meanwhile. */
+#define EACH_NODE(node, block)                             \
+    for (Node *node = (block)->first, *node##_next = NULL; \
+         (node) && (node##_next = (node)->next, true); (node) = node##_next)
+#define EACH_PHI(node, block)                                                         \
+    for (Node *node = (block)->first, *node##_next = NULL;                            \
+         (node) && (node)->operation == IR_PHI && (node##_next = (node)->next, true); \
+         (node) = node##_next)
+
+#endif

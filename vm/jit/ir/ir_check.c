@@ -1,0 +1,47 @@
+#include "jit/passes/passes.h"
+
+/* Nodes are marked once they have been passed. */
+static void check_use(void *context, Node **value)
+{
+    const Node *user = context;
+    const Node *used = *value;
+    INVARIANT(!used->replacement);
+    INVARIANT(node_is_constant(used) || used->operation == IR_VIRTUAL ||
+              (used->is_marked && block_dominates(used->block, user->block)));
+}
+
+static void check_node(Node *node)
+{
+    const IrBlock *block = node->block;
+    INVARIANT(node_is(node, IR_ENDS) == (node == block->last));
+    for (uint32_t i = 0; i < node->inputs.count; i++) {
+        const Node *input = node_input(node, i);
+        INVARIANT(input->operation != IR_VIRTUAL && input->type != TYPE_VOID);
+        if (node->operation != IR_PHI)
+            check_use(node, &node->inputs.items[i]);
+        else
+            INVARIANT(input->type == node->type &&
+                      node->inputs.count == block->predecessors.count &&
+                      (node_is_constant(input) ||
+                       block_dominates(input->block, block->predecessors.items[i])));
+    }
+    node_visit_state(node, check_use, node);
+    node->is_marked = true;
+}
+
+void ir_check(Graph *g)
+{
+    EACH_BLOCK (block, g) {
+        INVARIANT(block->last);
+        for (uint32_t i = 0; i < block->predecessors.count; i++) {
+            const IrBlock *from = block->predecessors.items[i];
+            INVARIANT(from->successors.count == 1 || block->predecessors.count == 1);
+            INVARIANT((from->index >= block->index) == (i && block_is_header(block)));
+        }
+        EACH_NODE (node, block)
+            check_node(node);
+    }
+    EACH_BLOCK (block, g)
+        EACH_NODE (node, block)
+            node->is_marked = false;
+}
