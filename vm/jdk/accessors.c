@@ -20,7 +20,7 @@ static Object *wrap_bytes(Thread *t, Object *bytes, int8_t coder)
     return string;
 }
 
-/* String's methods rely on every string that fits Latin-1 being stored so. */
+/* String's methods assume that a string is stored as Latin-1 whenever all its characters fit. */
 Object *library_new_string(Thread *t, StringChars chars)
 {
     if (chars.is_latin1)
@@ -104,7 +104,7 @@ Object *library_throwable_message(const Thread *t, const Object *throwable)
     return object_get_ref(t, throwable, jdk.throwable_message);
 }
 
-/* A throwable that has not been given a cause holds itself. */
+/* Until a throwable is given a cause, its cause field points to the throwable itself. */
 Object *library_throwable_cause(const Thread *t, const Object *throwable)
 {
     Object *cause = object_get_ref(t, throwable, jdk.throwable_cause);

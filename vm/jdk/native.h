@@ -86,7 +86,7 @@ void *native_static(const Thread *t, const Class *cls, const char *name);
 /* Loads and initialises a class of the bootstrap loader. NULL means an exception is pending. */
 const Class *native_class(Thread *t, const char *name);
 
-/* The same for a class of java.base, which is looked up once for each place in the source. */
+/* As native_class, for a class of java.base. The result is cached at each place in the source. */
 #define JDK_LOAD(t, name)                      \
     __extension__({                            \
         static const Class *_Atomic loaded;    \
@@ -94,7 +94,7 @@ const Class *native_class(Thread *t, const char *name);
     })
 const Class *native_class_cached(Thread *t, const char *name, const Class *_Atomic *cache);
 
-/* Whether cls is the JDK's class of that name, and whether it is that or a subclass. */
+/* Whether cls is the JDK's class of that name. native_class_extends also accepts its subclasses. */
 bool native_class_is(const Class *cls, const char *name);
 bool native_class_extends(const Class *cls, const char *name);
 

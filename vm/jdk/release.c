@@ -28,7 +28,8 @@ static bool check_version(AtollError *error)
                   release.dir, release.version, SUPPORTED_RELEASE);
 }
 
-/* This also knows a JDK that is too old to have an image. Some builds lack the file. */
+/* Checks the version in the JDK's `release` file, which identifies even a JDK that is too old to
+ * have an image. Some builds lack the file. */
 static bool check_release_file(AtollError *error)
 {
     char path[sizeof release.dir + sizeof "/release"];
@@ -44,7 +45,8 @@ static bool check_release_file(AtollError *error)
     return !*release.version || check_version(error);
 }
 
-/* Classes of a later release cannot be parsed, but their format's version tells which it is. */
+/* The classes of a later release cannot be parsed, but their class file version tells which release
+ * it is. */
 static bool check_library_version(AtollError *error)
 {
     Bytes bytes = image_find_class(JDK_BASE_MODULE, "java/lang/VersionProps").bytes;

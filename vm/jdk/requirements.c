@@ -188,7 +188,8 @@ static bool check_members(const ClassFile *file, const char *members, AtollError
     return true;
 }
 
-/* The class stays out of the method area, so that whoever first uses it is seen to load it. */
+/* Parses the class in private memory, not the method area, so that the first isolate to use the
+ * class is still recorded as loading it. */
 static bool check_class(Bytes bytes, const Requirement *needed, AtollError *error)
 {
     ClassFileError fault = {.message = "out of memory"};

@@ -1,8 +1,9 @@
 /* requirements.h: the members of JDK classes that the VM's C code takes for granted.
  *
- * Whatever JDK_FIELD and its kin, native_static, or an unchecked class_declared_field or
- * class_declared_method looks up is listed in requirements.c, and a JDK that lacks any of it is
- * refused at start-up. The other ways to name a class or a method throw a Java error. */
+ * requirements.c lists every member that is looked up without a check: by JDK_FIELD and the related
+ * macros, native_static, class_declared_field or class_declared_method. A JDK that lacks one is
+ * refused at start-up. The other ways to name a class or a method throw a Java error if it is
+ * missing. */
 #ifndef VM_JDK_REQUIREMENTS_H
 #define VM_JDK_REQUIREMENTS_H
 

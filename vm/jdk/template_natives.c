@@ -37,8 +37,8 @@ static const struct {
     {"jdk/internal/misc/Signal", "@(findSignal0|handle0)"},
     {"jdk/internal/util/SystemProps$Raw", "*"},
 
-    /* Isolates may share these: a path of the JDK's, the stripes of ConcurrentHashMap, and the
-     * iteration order of Set.of. */
+    /* Isolates can share these results, which decide only a path in the JDK, the number of stripes
+     * in a ConcurrentHashMap, and the iteration order of Set.of. */
     {"java/io/UnixFileSystem", "canonicalize0"},
     {"java/lang/Runtime", "availableProcessors"},
     {"java/lang/System", "nanoTime"},

@@ -1,8 +1,8 @@
 /* template_natives.h: the native methods that may run while a template is built.
  *
- * Whatever a template learns, all its isolates inherit. A native that is not listed may yield a
- * descriptor, an address, a random seed or something of one program's, so calling it there fails
- * the build. */
+ * All of a template's isolates inherit whatever a native returned to the template. A native that is
+ * not listed may yield a descriptor, an address, a random seed or a value that belongs to one
+ * program, so calling it makes the template fail. */
 #ifndef VM_JDK_TEMPLATE_NATIVES_H
 #define VM_JDK_TEMPLATE_NATIVES_H
 

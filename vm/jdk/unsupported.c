@@ -37,7 +37,8 @@ static void refuse(Thread *t)
 {
     FrameIterator it = frames_of(t);
     frames_next(&it);
-    /* The launcher, which loads a jar's Launcher-Agent-Class, does not show the cause. */
+    /* Printed as well as thrown, since the launcher does not show why loading a jar's
+     * Launcher-Agent-Class failed. */
     static const char line[] = "Error: Launcher-Agent-Class: Atoll does not support agents\n";
     if (strcmp(it.method->name, "loadAgent0") == 0)
         stdio_write(t, STDERR_FILENO, line, sizeof line - 1);

@@ -22,7 +22,7 @@ static bool initialize_all(Thread *t, const char *const *names)
     return !exception_pending(t);
 }
 
-/* The VM makes instances of these before it can run any of their code. */
+/* The VM makes instances of these classes before it can run any of their code. */
 static bool link_first_classes(Thread *t)
 {
     static const char *const names[] = {JDK_OBJECT, JDK_STRING, JDK_CLASS, "java/lang/Thread"};

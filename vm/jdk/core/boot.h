@@ -4,7 +4,8 @@
 
 #include "runtime/types.h"
 
-/* Boots the module system. False with nothing pending means that it has said what is wrong. */
+/* Boots the module system. False with no exception pending means that the class library has already
+ * printed the error. */
 bool boot_modules(Thread *t);
 
 #endif

@@ -14,7 +14,8 @@
 #define TO_ARRAY "toArray", "()[Ljava/lang/Object;"
 #define CLASS_SUFFIX ".class"
 
-/* What follows --patch-module, if that is where this property comes from. */
+/* The argument of the --patch-module option that set this property, or NULL for any other
+ * property. */
 static const char *patch_of(AtollPair property)
 {
     static const char prefix[] = "jdk.module.patch.";
@@ -43,7 +44,7 @@ static void check_resources(Thread *t, const char *module_name, Object *finder)
     HANDLE_SCOPE(t);
     Object *stream = call_virtual(t, finder, "list", "()Ljava/util/stream/Stream;").l;
     if (exception_is(t, "java/nio/file/NoSuchFileException")) {
-        exception_catch(t); /* A folder that is not there is an empty one. */
+        exception_catch(t); /* A missing folder counts as empty. */
         return;
     }
     const Object *names = call_virtual(t, stream, TO_ARRAY).l;
@@ -115,7 +116,8 @@ const Class *library_load_from_patch(Thread *t, const char *module_name, const c
     if (!patch)
         return NULL;
     HANDLE_SCOPE(t);
-    /* The code that needs the class may have no permission to read it. */
+    /* The code that needs the class may lack permission to read the patch, so the security manager
+     * is told to ignore the frames that are already on the stack. */
     uint32_t excused = t->library.excused_frames;
     t->library.excused_frames = frames_mark(frames_of(t)).depth;
     Definition definition = {.loader = handle_new(t, NULL),

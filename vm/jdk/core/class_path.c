@@ -15,7 +15,8 @@ static bool is_jar(const char *name)
     return dot && (strcmp(dot, ".jar") == 0 || strcmp(dot, ".JAR") == 0) && !strchr(name, ':');
 }
 
-/* Writes each entry after a colon. As with java, a star that matches nothing stays. */
+/* Writes the entry, or each jar that its star matches, with a colon in front. As with java, a star
+ * that matches nothing is written as it is. */
 static void write_entry(FILE *out, const char *cwd, const char *entry)
 {
     int folder = (int)strlen(entry) - 1;

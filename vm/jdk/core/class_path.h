@@ -5,8 +5,8 @@
 #include "atoll.h"
 #include "runtime/types.h"
 
-/* Joins the spec's entries in scratch memory, with a folder's jars for each that ends in a star.
- * May collect. NULL means an exception is pending. */
+/* Joins the spec's class path entries in scratch memory. An entry that ends in a star is replaced
+ * by the jars in its folder. May collect. NULL means an exception is pending. */
 const char *class_path_expand(Thread *t, const AtollSpec *spec);
 
 #endif

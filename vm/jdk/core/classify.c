@@ -142,8 +142,9 @@ bool library_is_relay(const Method *method)
     return false;
 }
 
-/* Handles would count their calls for HotSpot's compiler, and then swap their forms for ones that
- * are private to the isolate. Ours has its own profile, and wants forms that stay. */
+/* By default, method handles count their calls for HotSpot's compiler, and then swap their
+ * LambdaForms for customised ones, which would be private to the isolate. Atoll's compiler has its
+ * own profile and needs forms that do not change, so this turns both off. */
 static void keep_forms_fixed(Thread *t, const Class *statics)
 {
     *(int32_t *)native_static(t, statics, "CUSTOMIZE_THRESHOLD") = -1;

@@ -65,7 +65,9 @@ static void fix_working_directory(Thread *t)
         JDK_SET_REF(t, system, "userDir", handle_get(directory));
 }
 
-/* java too has chosen its locale by the time that it has looked at its class path. */
+/* A warm template has initialised Locale, so the default is chosen again from the isolate's
+ * properties. That is not too early: java has also chosen its locale by the time it has read its
+ * class path. */
 static void fix_locale(Thread *t)
 {
     const Class *locale = loader_find_loaded(t, NULL, LOCALE_CLASS);
@@ -86,7 +88,8 @@ static void fix_class_path(Thread *t)
     call_virtual(t, handle_get(loader), "setClassPath", "(L" CLASS_PATH_CLASS ";)V", path);
 }
 
-/* A served isolate only notes its handlers, and has the template's. */
+/* Installs the process's real signal handlers, for a foreground isolate. A hosted isolate's
+ * handlers are only recorded, so it keeps those that the template set. */
 static void install_signal_handlers(Thread *t)
 {
     const Class *terminator = JDK_LOAD(t, "java/lang/Terminator");

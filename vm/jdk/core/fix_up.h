@@ -4,7 +4,8 @@
 
 #include "runtime/types.h"
 
-/* Completes the boot. False with nothing pending means that it has said what is wrong. */
+/* Completes the boot. False with no exception pending means that the class library has already
+ * printed the error. */
 bool fix_up(Thread *t);
 
 #endif

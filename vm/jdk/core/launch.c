@@ -109,7 +109,8 @@ static void print_notices(Thread *t)
     report_options(t);
 }
 
-/* The host hides the secrets among them line by line, so no notice may split a line. */
+/* The host redacts secrets in the settings line by line, so the VM's own notices are held back
+ * meanwhile: one could split a line. */
 static void show_settings(Thread *t)
 {
     const Options *options = t->isolate->options;
@@ -178,7 +179,8 @@ void library_run_program(Thread *t)
     if (!exception_pending(t) && library_attach_thread(t, "DestroyJavaVM", true) &&
         threads_await_last(t))
         call_static(t, SHUTDOWN_CLASS, "shutdown", "()V");
-    else if (exception_catch(t)) /* With the heap full, the other threads must still finish. */
+    /* The heap was full. The other threads must still be waited for. */
+    else if (exception_catch(t))
         threads_await_last(t);
     gc_log_flush(t);
     isolate_halt(t, status);

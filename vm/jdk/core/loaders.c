@@ -61,7 +61,8 @@ static char *name_to_define(Thread *t, Handle string)
     return internal_name(t, string);
 }
 
-/* Of what does not start like a class file, the header is enough for the parser to refuse it. */
+/* If the bytes lack the class file's magic number, only the header is copied: that is enough for
+ * the parser to refuse them. */
 static Bytes copy_class_file(Thread *t, Handle array, int32_t offset, int32_t length)
 {
     enum { HEADER_BYTES = 8 };
@@ -153,7 +154,8 @@ static Object *find_loaded_class(Thread *t, Handle loader, Handle string)
     return cls ? class_mirror(t, cls) : NULL;
 }
 
-/* Fills in the names and the flags of the rules for either classes or packages. */
+/* Fills in the names and on/off flags of the assertion rules (-ea, -da), either for classes or for
+ * packages. */
 static void list_rules(Thread *t, bool packages, Handle names, Handle flags)
 {
     const Options *options = t->isolate->options;

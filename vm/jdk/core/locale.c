@@ -23,7 +23,7 @@ static const struct {
     CATEGORY(LC_TELEPHONE), CATEGORY(LC_MEASUREMENT), CATEGORY(LC_IDENTIFICATION),
 };
 
-/* Where Java's names differ from the C library's. It ignores any other modifier. */
+/* Where Java's names differ from the C library's. Java ignores any @modifier that is not listed. */
 static const AtollPair whole_names[] = {{"C", "en_US"}, {"POSIX", "en_US"}, {0}};
 static const AtollPair languages[] = {{"C", "en"}, {"he", "iw"}, {"id", "in"}, {0}};
 static const AtollPair encodings[] = {{"EUC-JP", "EUC-JP-LINUX"}, {0}};
@@ -50,8 +50,9 @@ static const char *requested(const Options *options, const char *category)
     return NULL;
 }
 
-/* What setlocale(LC_ALL, "") would choose: the C locale, unless all that is asked for is
- * installed. A path is not followed, since the C library trusts the files that it maps. */
+/* What setlocale(LC_ALL, "") would choose: the C locale, unless every requested locale is
+ * installed. A name that is a path counts as not installed, since the C library trusts the locale
+ * files that it maps. */
 static locale_t open_locale(const Options *options)
 {
     locale_t locale = newlocale(LC_ALL_MASK, "C", NULL);
@@ -104,7 +105,8 @@ Locale locale_of(const Options *options)
     snprintf(result.encoding, sizeof result.encoding, "%s",
              translate(encodings, encoding, encoding));
 
-    /* While one copy is held, glibc does not read and map its files again for the next isolate. */
+    /* Keeping the last locale open saves glibc from reading and mapping its files again for the
+     * next isolate. */
     static _Atomic(locale_t) held;
     locale = atomic_exchange(&held, locale);
     if (locale)

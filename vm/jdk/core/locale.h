@@ -21,7 +21,7 @@ typedef struct {
     char encoding[LOCALE_PART_BYTES];
 } Locale;
 
-/* A served isolate whose environment names no locale for its characters gets UTF-8. */
+/* A hosted isolate whose environment names no locale for LC_CTYPE gets UTF-8. */
 Locale locale_of(const Options *options);
 
 #endif

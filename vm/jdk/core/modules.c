@@ -1,5 +1,6 @@
 /* Modules. The VM keeps only which module each package is in, and whether it is exported to all.
- * The class library keeps every other read and export for reflection, so the VM asks it. */
+ * The class library keeps every other read and export for reflection, so the VM asks the library
+ * about those. */
 #include <string.h>
 
 #include "classes/registry.h"
@@ -38,7 +39,8 @@ static Package find_package(const Thread *t, const Object *loader, const char *n
     return registry_find_package(t, loader, name, strlen(name));
 }
 
-/* Calls visit for each class that has a state, and stops if that returns false. It may collect. */
+/* Calls visit for each class that has a state in this isolate, until visit returns false. visit may
+ * collect. */
 static void visit_classes(Thread *t, bool (*visit)(Thread *t, const Class *cls, void *context),
                           void *context)
 {

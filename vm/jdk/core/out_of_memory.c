@@ -17,7 +17,7 @@ static void end_isolate(Thread *t, int status)
     isolate_halt(t, status);
 }
 
-/* False if it does not fit. */
+/* Expands %p and %% in the command. False if the result does not fit. */
 static bool fill_in_pid(const char *command, pid_t pid, char text[static COMMAND_BYTES])
 {
     int length = 0;
@@ -35,7 +35,7 @@ static void apply_remedy(Thread *t, Remedy remedy)
 {
     char command[COMMAND_BYTES];
     int error = fill_in_pid(remedy.command, t->isolate->resources.pid.number, command) ? 0 : E2BIG;
-    /* A command may hold a secret, which a hosted isolate's output must not. */
+    /* A command may hold a secret, so a hosted isolate's output must not show it. */
     if (isolate_is_foreground(t->isolate) || remedy.signal)
         report_text(t, "#   Executing /bin/sh -c \"%s\"...\n", command);
     else

@@ -16,7 +16,7 @@
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 
-/* Pass a template what it cannot work out for itself. Java code never sees them. */
+/* Properties that tell a template what it cannot work out for itself. Java code never sees them. */
 #define STAGE_KEY "atoll.boot"
 #define ENCODING_KEY "atoll.encoding"
 
@@ -35,7 +35,8 @@ static bool starts_with_any(const char *key, const char *const *prefixes)
     return false;
 }
 
-/* The properties that classes initialised in a template have read and kept. */
+/* Whether classes that are initialised in a template read and keep this property. Each value of
+ * such a property needs a template of its own. */
 static bool shapes_template(const char *key)
 {
     static const char *const prefixes[] = {"file.encoding",
@@ -117,7 +118,8 @@ BootStage properties_boot_stage(const Options *options)
         if (starts_with_any(key, module_options) && !starts_with_any(key, added_later))
             return BOOT_BEFORE_MODULES;
     }
-    /* A warm template has fixed its library path, and takes too much of a small heap. */
+    /* A warm template has already read the default library path, and would take up too much of a
+     * small heap. */
     bool is_unusual = options_property(options, "java.library.path") ||
                       options_env(options, "LD_LIBRARY_PATH") ||
                       options->heap_bytes < MIN_WARM_HEAP_BYTES;
@@ -203,7 +205,8 @@ static Object *vm_properties(Thread *t)
         {"java.library.path", LIBRARY_PATH},
         {"java.class.path", ""},
         {"java.io.tmpdir", "/tmp"},
-        /* Libraries choose their code by these, and know only OpenJDK's forms. */
+        /* Java libraries choose code paths by these properties, and recognise only OpenJDK's
+         * wording. */
         {"java.vm.name", "OpenJDK 64-Bit Server VM (Atoll)"},
         {"java.vm.version", scratch_printf(t, "%s+0-Atoll-" ATOLL_VERSION, library_version())},
         {"java.vm.compressedOopsMode", "Non-zero based"},
@@ -241,7 +244,7 @@ static Object *vm_properties(Thread *t)
     return handle_get(pairs);
 }
 
-/* Everything else that this could give is among vm_properties. */
+/* Gives only sun.jnu.encoding. vm_properties supplies all the other platform properties. */
 static Object *platform_properties(Thread *t)
 {
     const Class *raw = JDK_LOAD(t, "jdk/internal/util/SystemProps$Raw");
@@ -271,7 +274,8 @@ Object *properties_get(Thread *t, const char *key)
         .l;
 }
 
-/* The class library has two copies: the program's, and one that the program cannot change. */
+/* The class library keeps two copies of the properties: System.props, and VM.savedProps, which the
+ * program cannot change. */
 static void put(Thread *t, const char *key, const char *value)
 {
     static const char *const saved_only[] = {DIRECT_MEMORY_PROPERTY, "sun.java.launcher.diag",

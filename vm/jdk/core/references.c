@@ -1,5 +1,5 @@
-/* java.lang.ref: the hand-over of pending references from the collector to the class library. And
- * how long ago they were last all looked at, by which RMI times its own collections. */
+/* java.lang.ref: the hand-over of pending references from the collector to the class library. Also
+ * the time since the last full collection, by which RMI schedules its own collections. */
 #include "gc/history.h"
 #include "jdk/core/threads.h"
 #include "jdk/native.h"

@@ -10,7 +10,8 @@
 #include "runtime/isolate.h"
 #include "runtime/resources/stdio.h"
 
-/* Longer text is cut. It must be written even when there is no memory to be had. */
+/* Longer text is cut. The buffer is on the stack, since a report must be written even when memory
+ * has run out. */
 enum { REPORT_BYTES = 2048 };
 
 void report_text(Thread *t, const char *format, ...)
@@ -37,7 +38,8 @@ void report_warning(Thread *t, const char *text)
         stdio_announce(t->isolate, line);
 }
 
-/* A command may hold a secret, and more people can read a hosted isolate's output than its spec. */
+/* A flag's text may be a command that holds a secret, and more people can read a hosted isolate's
+ * output than its spec. */
 static const char *shown_value(const Thread *t, const Flag *flag, const char *value, bool is_given)
 {
     bool is_private = is_given && flag->type == FLAG_TEXT && !isolate_is_foreground(t->isolate);
@@ -54,7 +56,7 @@ static bool print_if_given(void *context, const Flag *flag, const char *value, b
     return !exception_pending(t);
 }
 
-/* Scripts take these columns apart. */
+/* The columns are HotSpot's, since scripts parse them. */
 static bool print_row(void *context, const Flag *flag, const char *value, bool is_given)
 {
     static const char *const types[] = {[FLAG_SWITCH] = "bool",

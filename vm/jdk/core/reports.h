@@ -12,7 +12,8 @@ void report_text(Thread *t, const char *format, ...) __attribute__((format(print
 /* A line on standard error, which never counts as the reason why the program failed. */
 void report_warning(Thread *t, const char *text);
 
-/* The warnings of the options, and what -XX:+PrintFlagsFinal and its kin ask for. */
+/* Prints the warnings about the options, and the output of -XX:+PrintFlagsFinal and similar
+ * flags. */
 void report_options(Thread *t);
 
 #endif

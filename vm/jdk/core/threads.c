@@ -1,7 +1,8 @@
 /* java.lang.Thread.
  *
- * A thread that the boot starts is only listed, as dormant. Each of those is a loop over state in
- * the heap, so every isolate can run it from the top when it first has work. */
+ * A helper thread that the boot starts does not run in the template: it is only listed, as dormant.
+ * Each helper is a loop over state in the heap, so every isolate can start it from the top when it
+ * first has work. */
 #include "jdk/core/threads.h"
 
 #include <sched.h>
@@ -45,14 +46,14 @@ bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
     Object *object = handle_get(text) ? heap_alloc(t, known.thread) : NULL;
     if (!object)
         return false;
-    /* The constructor copies this from the current thread, which is the new one itself. */
+    /* The constructor copies the priority from the current thread, which is this very object. */
     JDK_FIELD(object, int32_t, "priority") = NORMAL_PRIORITY;
     thread_adopt_object(t, object);
     call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
                      isolate_root(t, group), handle_get(text));
     FIELD(t->object, bool, jdk.thread_daemon) = t->listing.is_daemon;
     set_status(t->object, THREAD_RUNNABLE);
-    /* The boot adds the main thread itself. */
+    /* In a template, System.initPhase1 adds the main thread to its group. */
     if (!isolate_is_template(t->isolate))
         call_virtual(t, isolate_root(t, group), "add", "(Ljava/lang/Thread;)V", t->object);
     if (exception_pending(t))
@@ -230,7 +231,8 @@ static void park(Thread *t, UNUSED Handle unsafe, bool is_absolute, int64_t time
     t->library.permit = 0;
 }
 
-/* Changes the attention of the thread that object stands for, if it has one, and wakes it. */
+/* Sets and clears attention bits of the thread that object stands for, if that thread is running,
+ * and wakes it. With permit, also gives it LockSupport's permit. */
 static void nudge(Thread *t, const Object *object, uint32_t set, uint32_t clear, bool permit)
 {
     pthread_mutex_lock(&t->isolate->threads.lock);
@@ -269,7 +271,7 @@ static void interrupt(Thread *t, Handle self)
 static void suspend(Thread *t, Handle self)
 {
     nudge(t, handle_get(self), ATTENTION_SUSPEND, 0, false);
-    /* The target has then reached a poll, and will go no further. */
+    /* After a safepoint, the target has reached a poll and will go no further. */
     safepoint_begin(t);
     safepoint_end(t);
     threads_deliver_stop(t);

@@ -7,10 +7,10 @@
 /* In the order in which the boot starts them. */
 typedef enum { HELPER_REFERENCES, HELPER_FINALIZER, HELPER_CLEANER, HELPER_COUNT } Helper;
 
-/* Gives a helper its thread, unless it has one. Never collects. */
+/* Starts the helper's thread, unless it has been started. Never collects. */
 void helper_wake(Thread *t, Helper helper);
 
-/* Makes t the thread that a java.lang.Thread stands for, or with NULL that of none. */
+/* Binds t to a java.lang.Thread, or unbinds t if object is NULL. */
 void thread_adopt_object(Thread *t, Object *object);
 
 #endif

@@ -50,8 +50,9 @@ static bool initialize(Thread *t, const Class *cls)
     return class_initialize(t, cls, TRIGGER_VM);
 }
 
-/* What reads only properties that are in a template's key, or that fix_up makes up for. The
- * comparators are serialisable lambdas, so they bring in the machinery of method handles. */
+/* Runs the initialisers that do read properties. Each such property is either part of the
+ * template's key, or its effect is corrected by fix_up. The comparators are serialisable lambdas,
+ * so making them also initialises the machinery of method handles. */
 static void read_settings(Thread *t)
 {
     Object *identity = call_static(t, "java/util/function/Function", "identity", "()" FUNCTION).l;
@@ -73,8 +74,10 @@ static Handle replace_static(Thread *t, const char *class_name, const char *name
     return old;
 }
 
-/* An initialiser that asks for a property or the locale makes the template fail. The properties
- * are their own defaults, and so overflow the stack: some callers would catch a null's error. */
+/* Initialises classes_to_initialize with the properties and the locale taken away, so that an
+ * initialiser that reads either makes the template fail. The stand-in Properties has itself as its
+ * defaults, so a lookup overflows the stack. Null would not do, since some callers catch the
+ * NullPointerException. */
 static void initialize_blindly(Thread *t)
 {
     HANDLE_SCOPE(t);
@@ -104,7 +107,8 @@ static bool would_run_initializer(const Thread *t, const Class *cls)
     return false;
 }
 
-/* Text with spaces is mostly for messages, which few runs need, unless it is in a bundle. */
+/* Resolves the class's string constants. Those with spaces are mostly messages, which few runs
+ * need, so they are skipped unless the class is a resource bundle. */
 static void resolve_strings(Thread *t, const Class *cls)
 {
     bool is_bundle = native_class_extends(cls, "java/util/ResourceBundle");
@@ -114,7 +118,8 @@ static void resolve_strings(Thread *t, const Class *cls)
             constants_resolve(t, cls, i);
 }
 
-/* Does now what would make every isolate write to a class's state, and copy its page. */
+/* Makes each class's mirror, links it and, if no initialiser would run, initialises it and resolves
+ * its strings. Otherwise every isolate would do so, and copy the page with the class's state. */
 static void complete_classes(Thread *t)
 {
     const ClassList *classes = &t->isolate->classes.list;
@@ -127,7 +132,7 @@ static void complete_classes(Thread *t)
     }
 }
 
-/* Likewise for the hash that a string keeps once it has been asked for it. */
+/* Caches each string's hash in the template, so that isolates do not copy pages to store it. */
 static void store_hash(void *context, const Object *object)
 {
     if (object_class(object) != known.string)

@@ -1,4 +1,4 @@
-/* warm_up.h: work that most programs would each do, done once in their template. */
+/* warm_up.h: start-up work that most programs would repeat, done once in their template. */
 #ifndef VM_JDK_CORE_WARM_UP_H
 #define VM_JDK_CORE_WARM_UP_H
 

@@ -1,4 +1,6 @@
-/* What a program writes to on its way to main and in printing a line. These are only hints. */
+/* Which of a template's classes and objects a program writes to on its way to main and in printing
+ * a line. The template places those together, so that few pages are copied. These are only
+ * hints. */
 #include <fnmatch.h>
 
 #include "runtime/class.h"

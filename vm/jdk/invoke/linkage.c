@@ -95,10 +95,10 @@ Object *library_descriptor_type(Thread *t, const Class *from, const char *descri
         .l;
 }
 
-/* Evaluates value unless an exception is pending, so a run of these needs one check. */
+/* Evaluates value unless an exception is pending, so a sequence of these needs only one check. */
 #define ARGUMENT(t, value) handle_new(t, exception_pending(t) ? NULL : (value))
 
-/* appendix is the array for linkMethod's second result; the other method ignores it. */
+/* appendix receives the second result of linkMethod; linkMethodHandleConstant ignores it. */
 static Object *link_reference(Thread *t, const Class *from, HandleRef ref, const char *method,
                               const char *descriptor, Handle appendix)
 {

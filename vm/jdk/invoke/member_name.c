@@ -88,13 +88,15 @@ static bool bind_method(Thread *t, Handle member, const Method *method, const Cl
 {
     ReferenceKind kind = call_kind(method, named, is_special);
     int32_t flags = method->flags;
-    /* Each type of a signature polymorphic method counts as a method of fixed arity. */
+    /* A signature polymorphic method is resolved for one type at a time, so it is not varargs
+     * here. */
     if (method->traits & METHOD_POLYMORPHIC)
         flags = (flags & ACC_STATIC) | ACC_NATIVE | ACC_SYNTHETIC | ACC_FINAL;
     flags |= (method->traits & METHOD_CONSTRUCTOR ? IS_CONSTRUCTOR : IS_METHOD) |
              (method->traits & METHOD_CALLER_SENSITIVE ? IS_CALLER_SENSITIVE : 0) |
              (int32_t)kind << KIND_SHIFT;
-    /* The class library expects a virtual method to belong to a class. */
+    /* The class library expects the holder of an invokevirtual target to be a class, so a method
+     * inherited from an interface is reported under the named class. */
     bool is_inherited = kind == REF_INVOKE_VIRTUAL && class_is_interface(method->holder);
     return bind(t, member, is_inherited ? named : method->holder, flags, method_id(method));
 }
@@ -134,7 +136,7 @@ static void expand(Thread *t, Handle member)
         BUILD_SET(t, member, "type", string_new(t, descriptor));
 }
 
-/* These two return a descriptor's length, and write it unless out is NULL. */
+/* This and write_type return a descriptor's length, and write the descriptor unless out is NULL. */
 static size_t write_class(char *out, const Object *mirror)
 {
     const Class *cls = mirror_class(mirror);
@@ -172,7 +174,7 @@ static size_t write_type(const Thread *t, char *out, const Object *type)
     return length + write_class(out ? out + length : NULL, JDK_GET_REF(t, type, "rtype"));
 }
 
-/* Of a String, a Class or a MethodType. */
+/* type is a String, a Class or a MethodType. */
 static const char *descriptor_of(Thread *t, const Object *type)
 {
     if (object_class(type) == known.string)
@@ -198,7 +200,8 @@ bool member_name_check(Thread *t, const Class *from, HandleRef ref)
     return resolve_method(t, from, ref.named, ref.name, ref.descriptor, use_of(ref.kind));
 }
 
-/* The public lookup's class is only a stand-in, which must not bring loader constraints. */
+/* The caller class of a public lookup is only a placeholder, so it must not impose loader
+ * constraints. */
 static bool resolve_invocable(Thread *t, Handle member, HandleRef ref, const Class *caller,
                               bool is_public_lookup)
 {
@@ -213,7 +216,7 @@ static bool resolve_invocable(Thread *t, Handle member, HandleRef ref, const Cla
            bind_method(t, member, method, ref.named, use == USE_INVOKESPECIAL);
 }
 
-/* False with nothing pending if the name can stand for no member. */
+/* False with no exception pending if the MemberName cannot stand for any member. */
 static bool resolve_member(Thread *t, Handle member, const Class *caller, int32_t mode)
 {
     const Object *object = handle_get(member);
@@ -269,7 +272,8 @@ static Object *static_field_base(Thread *t, Handle member)
     return unsafe_static_base(t, member_name_field(handle_get(member)));
 }
 
-/* For the class library's assertions: an index, negative if nothing is looked up, and a target. */
+/* For the class library's assertions: a pair of the member's offset or dispatch index (-1 for a
+ * direct call) and its target. */
 static Object *get_vm_info(Thread *t, Handle member)
 {
     const Object *object = handle_get(member);

@@ -1,7 +1,7 @@
 /* member_name.h: what a java.lang.invoke.MemberName stands for.
  *
- * Its injected target holds the member's class id and index, and its clazz keeps that class
- * loaded. */
+ * A field that the VM injects, vm:target, holds the member's class id and index. The MemberName's
+ * clazz field keeps that class loaded. */
 #ifndef VM_JDK_INVOKE_MEMBER_NAME_H
 #define VM_JDK_INVOKE_MEMBER_NAME_H
 
@@ -13,7 +13,7 @@
  * exception is pending. */
 bool member_name_init_method(Thread *t, Handle member, const Method *method);
 
-/* Resolves the member that a constant of from's names, only for the errors that this throws. */
+/* Resolves the member named by a constant in the class `from`, only to throw any linkage error. */
 bool member_name_check(Thread *t, const Class *from, HandleRef ref);
 
 /* The method of a resolved MemberName. Never collects. */

@@ -22,7 +22,8 @@ Address address_unmapped(Address address)
     return plain;
 }
 
-/* The wildcard becomes IPv6's own, which covers both families. */
+/* Maps an IPv4 address into IPv6. The wildcard becomes IPv6's wildcard, which covers both
+ * families. */
 static Address address_mapped(Address address)
 {
     Address mapped = {.v6 = {.sin6_family = AF_INET6}};
@@ -60,7 +61,7 @@ Address address_of(const Thread *t, const Object *inet)
     return address;
 }
 
-/* InetAddress keeps the answer of factory_ipv6_supported, as the class of its helper. */
+/* InetAddress remembers the answer of factory_ipv6_supported through the class of its `impl`. */
 bool address_ipv6_enabled(Thread *t)
 {
     const Class *cls = JDK_LOAD(t, JDK_INET_ADDRESS);
@@ -99,7 +100,8 @@ Object *address_to_inet(Thread *t, const Address *address, Object *name)
                     scope);
 }
 
-/* Reads the property past any security manager, as the library's own start-up would. */
+/* Reads the property as a privileged action, as the class library's own start-up would, so that no
+ * security manager refuses. */
 static bool prefers_ipv4_stack(Thread *t)
 {
     Object *key = string_new(t, "java.net.preferIPv4Stack");

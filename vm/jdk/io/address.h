@@ -35,7 +35,7 @@ static inline int address_port(const Address *address)
 /* Whether they name the same host. Ports and scopes do not count. */
 bool address_same_host(const Address *a, const Address *b);
 
-/* An IPv4 address in place of one that is mapped into IPv6. */
+/* Turns an IPv4-mapped IPv6 address into plain IPv4. Any other address is unchanged. */
 Address address_unmapped(Address address);
 
 /* From an InetAddress, or a byte[] of 4 or 16, in its own family and with no port. */

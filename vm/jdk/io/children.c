@@ -16,7 +16,8 @@ enum { STREAM_COUNT = 3, NOT_A_CHILD = -2 };
 
 /* ---- The ledger ---- */
 
-/* Until it is reaped, a child's id can name no other process, and no group but its own. */
+/* Until a child is reaped, its id cannot be reused for another process or group, so killing by id
+ * is safe. */
 static void kill_and_reap(pid_t pid)
 {
     process_kill_tree(pid);
@@ -24,7 +25,8 @@ static void kill_and_reap(pid_t pid)
         continue;
 }
 
-/* The ledger's name for a child. A group's leader is listed under a name that no child has. */
+/* The ledger's key for a child. A group's leader has an extra bit set, so children_include does not
+ * count it. */
 static void *child_key(pid_t pid, bool is_leader)
 {
     return (void *)((intptr_t)is_leader << 32 | pid);
@@ -38,7 +40,7 @@ static void release_child(void *key, UNUSED size_t size)
     kill_and_reap(pid);
 }
 
-/* Returns 0, or an errno value with the process gone. */
+/* Puts the child on the ledger. Returns 0, or an errno value after killing the child. */
 static int list_child(const Thread *t, pid_t pid, bool is_leader)
 {
     if (ledger_add(t->isolate->resources.ledger, child_key(pid, is_leader), 0, release_child))
@@ -54,9 +56,9 @@ bool children_include(const Thread *t, pid_t pid)
             ledger_contains(t->isolate->resources.ledger, child_key(pid, false), release_child));
 }
 
-/* A hosted isolate's children share a process group, so that what they leave running dies too.
- * Its leader exits at once and is reaped only with the isolate, which keeps the id from reuse.
- * Returns 0 or an errno value. */
+/* A hosted isolate's children share a process group, so that the processes they leave running can
+ * be killed too. The group's leader exits at once but is reaped only when the isolate ends, which
+ * keeps the group's id from being reused. Returns 0 or an errno value. */
 static int ensure_group(Thread *t)
 {
     if (t->isolate->resources.child_group)
@@ -79,9 +81,9 @@ static int ensure_group(Thread *t)
 /* ---- Starting ---- */
 
 typedef struct {
-    char **argv; /* There is room for one more before it. */
+    char **argv; /* argv[-1] is spare, for the shell; see spawn. */
     char **envp;
-    char *file; /* The program, or a place to look for it. */
+    char *file; /* The program's path, or the candidate on PATH that is being tried. */
     int directory;
     int child_ends[STREAM_COUNT];
     int own_ends[STREAM_COUNT]; /* -1 for a stream that is not a new pipe. */
@@ -139,7 +141,8 @@ static int connect_streams(Thread *t, Launch *launch, const int32_t *streams)
 
 static int plan_child(Thread *t, Launch *launch, bool merges_errors)
 {
-    /* The VM ignores some signals, where `java` would handle them and so not pass that on. */
+    /* The VM ignores some signals that java handles. A child inherits an ignored signal but not a
+     * handler, so those signals are reset to their defaults. */
     sigset_t signals;
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&launch->attributes, &signals);
@@ -167,7 +170,7 @@ static int plan_child(Thread *t, Launch *launch, bool merges_errors)
     return error ? error : posix_spawn_file_actions_addclosefrom_np(&launch->actions, STREAM_COUNT);
 }
 
-/* A file with no header goes to the shell, as with execvp. */
+/* As with execvp, a file in no executable format is run as a shell script. */
 static int spawn(void *argument)
 {
     Launch *launch = argument;
@@ -187,7 +190,7 @@ static int spawn(void *argument)
     return error;
 }
 
-/* Runs while the thread is safe. */
+/* Runs as a blocking call, so it must not touch the heap. */
 static int spawn_file(const Isolate *isolate, Launch *launch, char *file)
 {
     if (faccessat(launch->directory, file, F_OK, 0) < 0)
@@ -250,7 +253,8 @@ static int launch_child(Thread *t, Launch *launch, const char *directory, const 
     return error;
 }
 
-/* Replaces each of streams by this side's end of its pipe, or by -1. */
+/* Replaces each element of streams by the parent's end of its pipe, or by -1 if it has no new
+ * pipe. */
 static int32_t process_start(Thread *t, UNUSED Handle self, UNUSED int32_t mechanism,
                              UNUSED Handle helper, Handle program, Handle arguments,
                              int32_t argument_count, Handle variables, int32_t variable_count,
@@ -299,7 +303,7 @@ static const Native process_natives[] = {
 
 /* ---- Waiting ---- */
 
-/* The exit status, which as in a shell is 128 more than the signal that killed the process. */
+/* Returns the exit status or, as in a shell, 128 plus the signal that killed the process. */
 static int32_t handle_wait(Thread *t, int64_t pid, bool reaps)
 {
     if (!children_include(t, (pid_t)pid))

@@ -33,7 +33,7 @@ static bool console_echo(Thread *t, bool on)
 
 static const Native natives[] = {
     NATIVE("ttyStatus()I", console_terminals),
-    NATIVE("istty()Z", console_is_terminal), /* Its name in earlier updates. */
+    NATIVE("istty()Z", console_is_terminal), /* The name in earlier updates of JDK 17. */
     NATIVE("echo(Z)Z", console_echo),
     NATIVE_NOTHING("encoding()L"),
 };

@@ -94,7 +94,8 @@ static const Native dispatcher_natives[] = {
 
 /* ---- Multicast. IPv4 addresses arrive as ints, and IPv6 addresses as arrays. ---- */
 
-/* A request to join or to block may be answered with "unavailable". */
+/* With is_optional, which is for joining and blocking, an unsupported option returns IO_UNAVAILABLE
+ * and does not throw. */
 static int32_t request(Thread *t, Handle descriptor, int level, int name, const void *value,
                        socklen_t size, bool is_optional)
 {

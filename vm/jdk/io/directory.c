@@ -56,7 +56,7 @@ const char *directory_next(Thread *t, Directory *directory)
         ssize_t size = SYSTEM_CALL(
             t, getdents64(directory->fd, directory->entries, sizeof directory->entries));
         if (size <= 0) {
-            if (size == 0 || errno == ENOENT) /* One that has been removed is merely empty. */
+            if (size == 0 || errno == ENOENT) /* A removed directory counts as empty. */
                 errno = 0;
             return NULL;
         }

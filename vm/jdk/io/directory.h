@@ -1,7 +1,8 @@
 /* directory.h: reading the names in a directory.
  *
- * A DIR cannot be freed without closing its descriptor's number, which on a host thread is some
- * other file. A Directory is plain memory on the ledger. All functions may collect. */
+ * A DIR cannot be freed without closing its descriptor. The ledger is released on a host thread,
+ * where the same number is some other file. So a Directory is plain memory on the ledger. All
+ * functions may collect. */
 #ifndef VM_JDK_IO_DIRECTORY_H
 #define VM_JDK_IO_DIRECTORY_H
 
@@ -9,7 +10,8 @@
 
 typedef struct Directory Directory;
 
-/* Both fail with NULL and errno. The path is not resolved yet. The second owns fd if it works. */
+/* Both fail with NULL and errno. directory_open resolves the path itself (see path.h). On success,
+ * directory_adopt takes ownership of fd. */
 Directory *directory_open(Thread *t, const char *path);
 Directory *directory_adopt(Thread *t, int fd);
 

@@ -38,7 +38,8 @@ static int64_t file_readv(Thread *t, Handle descriptor, const struct iovec *part
     return io_read_status(t, SYSTEM_CALL_ONCE(t, readv(fd, parts, count)));
 }
 
-/* No kernel stands between the buffer and a captured stream, to refuse an address that faults. */
+/* Output to a captured stream is copied by the VM, so no kernel returns EFAULT for a buffer in a
+ * truncated mapped file. If the isolate has mappings, the copy is therefore guarded. */
 static ssize_t write_captured(Thread *t, int fd, const char *data, size_t size)
 {
     char piece[PIECE_BYTES];
@@ -95,7 +96,7 @@ static int32_t file_force(Thread *t, Handle descriptor, bool with_metadata)
     return io_status(t, SYSTEM_CALL_ONCE(t, with_metadata ? fsync(fd) : fdatasync(fd)));
 }
 
-/* A negative position only asks. */
+/* A negative position returns the current one without moving. */
 static int64_t file_seek(Thread *t, Handle descriptor, int64_t position)
 {
     int fd = descriptor_for_kernel(t, descriptor);
@@ -114,7 +115,8 @@ static int64_t file_size(Thread *t, Handle descriptor)
     return io_status(t, descriptor_size(t, descriptor_for_kernel(t, descriptor)));
 }
 
-/* These locks belong to a descriptor table, so isolates contend for them as processes do. */
+/* fcntl locks belong to a descriptor table and each isolate has its own, so isolates contend for
+ * them as processes do. */
 static int set_lock(Thread *t, Handle descriptor, int command, short type, int64_t start,
                     int64_t size)
 {

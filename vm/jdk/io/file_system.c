@@ -34,7 +34,7 @@ static char *require_text(Thread *t, Handle string)
     return exception_require(t, string) ? string_to_utf8(t, handle_get(string), NULL) : NULL;
 }
 
-/* For the calls that resolve the path themselves. */
+/* The File's unresolved path, for the functions of path.h that resolve it themselves. */
 static const char *file_text(Thread *t, Handle file)
 {
     const char *text = require_text(t, file_name(t, file));

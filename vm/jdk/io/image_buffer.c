@@ -4,7 +4,7 @@
 #include "classes/image.h"
 #include "jdk/io/system.h"
 
-/* Null for any other image, which the caller then maps itself. */
+/* Null for any image but the VM's own. The caller then maps that file itself. */
 static Object *image_native_map(Thread *t, Handle name)
 {
     const char *path = string_to_utf8(t, handle_get(name), NULL);

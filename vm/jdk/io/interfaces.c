@@ -1,7 +1,8 @@
 /* interfaces.c: java.net.NetworkInterface.
  *
- * Java knows an interface only by its addresses, and lists both last first. An address labelled
- * "eth0:1" belongs to eth0, and also to a virtual child of it that has that name. */
+ * Java sees only the interfaces that have addresses, and lists both interfaces and addresses in
+ * reverse order. An address labelled "eth0:1" belongs to eth0, and also to a virtual child of eth0
+ * that has that name. A Binding is one address of one interface. */
 #include <ifaddrs.h>
 #include <net/ethernet.h>
 #include <net/if.h>
@@ -21,7 +22,7 @@ struct Binding {
     char label[IF_NAMESIZE];
     char interface[IF_NAMESIZE];
     Address address;
-    Address broadcast; /* Of no family if there is none. */
+    Address broadcast; /* Its family is AF_UNSPEC if there is none. */
     int prefix_length;
 };
 
@@ -56,7 +57,7 @@ static void add_ipv4_bindings(Thread *t, const Binding **list)
         binding->prefix_length =
             __builtin_popcount(((struct sockaddr_in *)entry->ifa_netmask)->sin_addr.s_addr);
         if ((entry->ifa_flags & IFF_BROADCAST) && entry->ifa_broadaddr) {
-            /* Where none is set, getifaddrs repeats the address. */
+            /* If no broadcast address is set, getifaddrs gives the interface's own address here. */
             binding->broadcast.v4 = *(struct sockaddr_in *)entry->ifa_broadaddr;
             if (address_same_host(&binding->broadcast, &binding->address))
                 binding->broadcast.v4.sin_addr.s_addr = INADDR_ANY;
@@ -65,8 +66,8 @@ static void add_ipv4_bindings(Thread *t, const Binding **list)
     freeifaddrs(entries);
 }
 
-/* From the kernel's table, since its order is the one that Java shows. A line has the address,
- * index, prefix length, scope and flags, all in hexadecimal, and then the name. */
+/* Reads /proc/net/if_inet6, since Java shows addresses in that file's order. A line has the
+ * address, index, prefix length, scope and flags, all in hexadecimal, and then the name. */
 static void add_ipv6_bindings(Thread *t, const Binding **list)
 {
     char *text = read_whole_file(t, "/proc/net/if_inet6", NULL);
@@ -108,8 +109,9 @@ static int32_t count_bindings(const Binding *list, const char *name)
     return count;
 }
 
-/* The name of the interface or, given a parent, of the child that a binding stands for; or NULL.
- * Each is stood for by the first of its bindings that was found. */
+/* The name of the interface (or, given a parent, of the virtual child) that this binding
+ * introduces; or NULL. An interface is introduced by the first of its bindings that was found,
+ * which is the last in the list. */
 static const char *introduced_name(const Binding *binding, const char *parent)
 {
     if (parent && (strcmp(binding->interface, parent) != 0 || strcmp(binding->label, parent) == 0))
@@ -236,7 +238,8 @@ static bool interface_has_address(Thread *t, Handle inet)
 
 /* ---- Properties ---- */
 
-/* The answer is all zeros if this throws. */
+/* Makes an ioctl request about the named interface. If this throws, the answer in the result is
+ * zero. */
 static struct ifreq ask(Thread *t, Handle name, unsigned long question, const char *failure)
 {
     struct ifreq request = {0};

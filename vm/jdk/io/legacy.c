@@ -82,8 +82,8 @@ int64_t legacy_deadline(int32_t millis)
     return millis > 0 ? clock_after(millis, NS_PER_MS) : NO_DEADLINE;
 }
 
-/* A waiting thread's awaited_socket is one more than the descriptor. Whoever closes that socket
- * clears it, and then interrupts the wait. */
+/* While a thread waits, its library.awaited_socket holds the descriptor plus one. A thread that
+ * closes the socket clears that member, and then interrupts the wait. */
 bool legacy_await(Thread *t, int fd, short events, int64_t deadline, const char *action)
 {
     t->library.awaited_socket = fd + 1;
@@ -112,7 +112,8 @@ void legacy_close(Thread *t, Handle descriptor, bool only_retires)
     if (!only_retires)
         descriptor_set(handle_get(descriptor), -1);
 
-    /* The number stays taken until the waits are over, so that none is for its next owner. */
+    /* The number stays taken until the waits have been cancelled, so that no thread ends up waiting
+     * on another file that reuses it. */
     descriptor_retire(t, fd);
     interrupt_system_calls(t, cancel_wait, fd);
     if (!only_retires)

@@ -26,10 +26,11 @@ typedef struct {
 
 const LegacyOption *legacy_option(Thread *t, int32_t id);
 
-/* Returns result. If that is negative, throws a SocketException for errno and what failed. */
+/* Returns result. If result is negative, throws a SocketException with errno's text and
+ * `failure`. */
 int64_t legacy_check(Thread *t, int64_t result, const char *failure);
 
-/* The number in a FileDescriptor, which may be null; or -1. */
+/* The number in a FileDescriptor. Throws and returns -1 if the descriptor is null or closed. */
 int legacy_require_open(Thread *t, const Object *descriptor);
 
 /* A new socket of the isolate's usual family, or -1. */
@@ -40,7 +41,7 @@ int legacy_bind(Thread *t, int fd, Handle inet, int port);
 
 Object *legacy_local_inet(Thread *t, int fd);
 
-/* For a time limit in which zero means none. */
+/* The deadline for a timeout in milliseconds, where zero means no timeout. */
 int64_t legacy_deadline(int32_t millis);
 
 /* Waits until the socket is ready. If the time runs out first, the message says what timed out. */

@@ -57,7 +57,7 @@ static void datagram_connect(Thread *t, Handle self, Handle inet, int32_t port)
         throw_errno_with(t, "java/net/ConnectException", "Connect failed");
 }
 
-/* Disconnecting gives up a port that the kernel chose, so that is bound again. */
+/* Disconnecting releases the local port if the kernel chose it, so this binds that port again. */
 static void datagram_disconnect(Thread *t, Handle self, UNUSED int32_t family)
 {
     int fd = descriptor_get(datagram_descriptor(t, self));
@@ -119,7 +119,7 @@ static void datagram_send(Thread *t, Handle self, Handle packet)
     check_io(t, count);
 }
 
-/* Returns the size received into the packet, which may be null; or -1. */
+/* Returns the number of bytes received, or -1. packet may be null, to learn only the sender. */
 static ssize_t receive(Thread *t, Handle self, Handle packet, int flags, Address *sender)
 {
     int64_t deadline = legacy_deadline(JDK_FIELD(handle_get(self), int32_t, "timeout"));
@@ -152,7 +152,7 @@ static int32_t receive_packet(Thread *t, Handle self, Handle packet, int flags)
     JDK_FIELD(handle_get(packet), int32_t, "length") = (int32_t)count;
     JDK_FIELD(handle_get(packet), int32_t, "port") = address_port(&sender);
 
-    /* The packet's address stays if it is still right, and with it the name that it has. */
+    /* Keep the packet's InetAddress if it is the sender's, so that its host name is kept too. */
     const Object *inet = JDK_GET_REF(t, handle_get(packet), "address");
     Address previous = inet ? address_of(t, inet) : (Address){0};
     sender = address_unmapped(sender);
@@ -279,7 +279,8 @@ static void set_multicast_interface(Thread *t, int fd, Handle value, bool is_ine
     legacy_check(t, result, SET_FAILED);
 }
 
-/* The InetAddress or NetworkInterface that is set. Where none is, the wildcard or null. */
+/* The InetAddress or NetworkInterface that is set for sending. If none is set, the wildcard address
+ * or null. */
 static Object *get_multicast_interface(Thread *t, int fd, bool as_inet)
 {
     int value = get_for_family(t, fd, IP_MULTICAST_IF, IPV6_MULTICAST_IF);
@@ -318,7 +319,8 @@ static void change_membership(Thread *t, Handle self, Handle inet, Handle interf
             throw_errno(t, JDK_SOCKET_EXCEPTION);
         return;
     }
-    /* To an IPv4 socket, an IPv6 group is the wildcard address, which the kernel refuses. */
+    /* On an IPv4 socket, an IPv6 group is left as the wildcard address, so that the kernel refuses
+     * it. */
     struct ip_mreqn request = {.imr_ifindex = index};
     if (!address_is_v6(&group))
         request.imr_multiaddr = group.v4.sin_addr;
@@ -340,7 +342,7 @@ static void datagram_leave(Thread *t, Handle self, Handle inet, Handle interface
     change_membership(t, self, inet, interface, false);
 }
 
-/* ---- Options. That for loopback says whether it is switched off. ---- */
+/* ---- Options. Java's multicast loopback option is inverted: true turns loopback off. ---- */
 
 static void datagram_set_option(Thread *t, Handle self, int32_t id, Handle value)
 {

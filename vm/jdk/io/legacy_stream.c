@@ -111,7 +111,7 @@ static void plain_accept(Thread *t, Handle self, Handle socket)
         accepted = socket_accept(t, fd, &peer.any, &(socklen_t){sizeof peer});
     } while (accepted < 0 && (errno == EAGAIN || errno == EINTR));
     if (accepted < 0 && errno == EINVAL)
-        errno = EBADF; /* It has been retired. */
+        errno = EBADF; /* Another thread has closed the socket; see descriptor_retire. */
     if (legacy_check(t, accepted, "Accept failed") < 0)
         return;
 

@@ -14,7 +14,7 @@ enum { MAX_LINKS = 40 }; /* As in the kernel. */
 typedef struct {
     const Thread *thread;
     Location *location; /* Its path is how far the walk has come, and empty at the root. */
-    char *rest;         /* What is left to walk, at the end of ahead. */
+    char *rest;         /* What is left to walk. It lies at the end of the `ahead` buffer. */
     char ahead[2 * PATH_MAX];
     int links;
 } Walk;
@@ -62,7 +62,8 @@ static int follow(Walk *walk, const char *target)
     return ++walk->links > MAX_LINKS ? fail(ELOOP) : push(walk, target);
 }
 
-/* For a name in this process's folder, what stands in its place for the isolate; or else NULL. */
+/* The path that the isolate gets in place of /proc/<its own id>, or of fd, fdinfo or cwd in the
+ * host's /proc folder. NULL for any other path. */
 static const char *own_counterpart(const Thread *t, const char *path)
 {
     const char *name = pathname_after_number(path, "/proc");
@@ -77,7 +78,8 @@ static const char *own_counterpart(const Thread *t, const char *path)
                                           : NULL;
 }
 
-/* The descriptor that a link under /proc stands for, if its target is no use as a path. */
+/* The descriptor that a link under /proc stands for, if the link's target cannot be used as a path.
+ * Otherwise -1. */
 static int nameless_descriptor(const Thread *t, const char *link, const char *target)
 {
     const char *name = strstr(link, "/fd/");
@@ -111,7 +113,7 @@ static int examine(Walk *walk, bool is_last)
     walk->location->descriptor = nameless_descriptor(t, path, target);
     if (walk->location->descriptor >= 0)
         return 0;
-    /* The kernel may forbid following it: see protected_symlinks in proc(5). */
+    /* The kernel may forbid following the link: see protected_symlinks in proc(5). */
     return access(path, F_OK) < 0 && errno == EACCES ? -1 : follow(walk, target);
 }
 
@@ -129,7 +131,7 @@ static int step(Walk *walk, bool follows_last)
     bool is_parent = strcmp(name, "..") == 0;
     if (is_parent || strcmp(name, ".") == 0) {
         if (access(path, F_OK) < 0)
-            return -1; /* What comes before is no folder. */
+            return -1; /* The path so far is not a folder. */
         step_back(walk);
         if (is_parent)
             step_back(walk);
@@ -144,7 +146,7 @@ int location_find(const Thread *t, int directory, const char *path, bool follows
 {
     if (!*path || strlen(path) >= PATH_MAX)
         return fail(*path ? ENAMETOOLONG : ENOENT);
-    Walk walk; /* Its buffer is left alone, to keep the stack's pages untouched. */
+    Walk walk; /* Not zeroed, so that the large buffer's stack pages stay untouched. */
     walk.thread = t;
     walk.location = location;
     walk.rest = walk.ahead + sizeof walk.ahead - 1;

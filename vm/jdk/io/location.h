@@ -10,15 +10,20 @@
 #include "runtime/types.h"
 
 typedef struct {
-    char path[PATH_MAX]; /* Absolute, without dots, and without links unless the last is kept. */
-    int descriptor;      /* The isolate's own that it names, if that has no path; or else -1. */
+    /* Absolute, with no "." or "..". Only the last name can be a link, and only without
+     * follows_last. */
+    char path[PATH_MAX];
+    /* If the path leads to one of the isolate's descriptors that has no usable path, such as a pipe
+     * or a deleted file, its number. Otherwise -1. */
+    int descriptor;
 } Location;
 
-/* Whether a path is its own location, provided that it passes through no link. */
+/* Whether location_find would return the path unchanged, provided that the path has no link in
+ * it. */
 bool location_is_plain(const char *path);
 
-/* A relative path starts from the open directory. Its last name need not exist. Returns 0 or -1,
- * as a system call does, and is meant to be made as one: it blocks, and does not touch the heap. */
+/* A relative path starts from the open directory. The path's last name need not exist. Returns 0,
+ * or -1 with errno set. Call it through SYSTEM_CALL: it blocks, and does not touch the heap. */
 int location_find(const Thread *t, int directory, const char *path, bool follows_last,
                   Location *location);
 

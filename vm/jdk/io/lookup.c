@@ -1,7 +1,7 @@
 /* lookup.c: host names and their addresses.
  *
  * The resolver cannot be interrupted. So each lookup runs on a thread of its own, outside the
- * isolate, and one whose isolate is killed meanwhile is left to finish alone. */
+ * isolate, and if the isolate is killed meanwhile, that thread is left to finish alone. */
 #include <limits.h>
 #include <netdb.h>
 #include <semaphore.h>
@@ -109,7 +109,7 @@ static bool is_repeated(const struct addrinfo *answers, const struct addrinfo *a
     return false;
 }
 
-/* Those of the preferred family come first, and otherwise the resolver's order stands. */
+/* Addresses of the preferred family come first. Otherwise the resolver's order is kept. */
 static Object *answers_to_array(Thread *t, const struct addrinfo *answers, Handle name)
 {
     int32_t count = 0;

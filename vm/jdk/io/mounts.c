@@ -1,7 +1,7 @@
 /* mounts.c: the mount table, for sun.nio.fs.
  *
- * The class library reads it through a FILE. That is a copy in memory, so that the ledger can
- * close it without closing a descriptor. */
+ * The class library reads the table through a FILE. The FILE reads a copy in memory, so that the
+ * ledger can close it without closing a descriptor. */
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>

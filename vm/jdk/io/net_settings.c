@@ -64,7 +64,8 @@ static int64_t get_peer_credentials(Thread *t, int32_t fd)
 static const Native option_natives[] = {
     NATIVE("getTcpKeepAliveProbes0(I)I", get_keep_alive_probes),
     NATIVE("setTcpKeepAliveProbes0(II)V", set_keep_alive_probes),
-    NATIVE("getTcpkeepAliveProbes0(I)I", get_keep_alive_probes), /* As earlier updates spell it. */
+    /* As earlier updates of JDK 17 spell it. */
+    NATIVE("getTcpkeepAliveProbes0(I)I", get_keep_alive_probes),
     NATIVE("setTcpkeepAliveProbes0(II)V", set_keep_alive_probes),
     NATIVE("getTcpKeepAliveTime0(I)I", get_keep_alive_time),
     NATIVE("setTcpKeepAliveTime0(II)V", set_keep_alive_time),
@@ -117,13 +118,14 @@ static const Native resolver_natives[] = {
     NATIVE("fallbackDomain0()L", resolver_own_domain),
 };
 
-/* The system's proxies are those of a GNOME desktop. These answer as on a machine without one. */
+/* java takes the system's proxies from a GNOME desktop. These natives answer as on a machine
+ * without GNOME. */
 static const Native proxy_natives[] = {
     NATIVE_NOTHING("init()Z"),
     NATIVE_NOTHING("getSystemProxies(LL)L"),
 };
 
-/* Linux has no Sockets Direct Protocol, and would say just this. */
+/* Linux has no Sockets Direct Protocol, and would fail with the same error. */
 static int32_t sdp_refuse(Thread *t)
 {
     errno = EAFNOSUPPORT;

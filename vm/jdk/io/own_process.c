@@ -20,10 +20,12 @@ const char *own_process_resolve(Thread *t, const char *path)
     int64_t pid = rest ? strtoll(path + strlen("/proc/"), NULL, 10) : 0;
     if (!pid_is_virtual(pid) || pid_started_at(pid) < 0)
         return path;
-    /* A neighbour gets the folder of the host's first thread, where little can be read. */
+    /* Another isolate's id leads to the folder of the host's first thread, where little can be
+     * read. */
     if (pid != t->isolate->resources.pid.number)
         return scratch_printf(t, "/proc/%d/task/%d%s", getpid(), getpid(), rest);
-    return scratch_printf(t, SELF "%s", *rest ? rest : "/"); /* A folder, and not the link. */
+    /* The slash names the folder, not the link. */
+    return scratch_printf(t, SELF "%s", *rest ? rest : "/");
 }
 
 const char *own_process_present(Thread *t, const char *path, const char *result)
@@ -70,7 +72,8 @@ static void write_command(const Thread *t, UNUSED const char *hosts, FILE *out)
     write_words(out, spec->args);
 }
 
-/* Fields are numbered as in proc(5). The second is the name, which may hold anything. */
+/* Fields are numbered as in proc(5). The second is the command's name in parentheses, which may
+ * itself hold spaces and parentheses. */
 static void write_stat(const Thread *t, const char *hosts, FILE *out)
 {
     enum { STATE = 3, PARENT, USER_TICKS = 14, SYSTEM_TICKS, THREADS = 20, START_TICKS = 22 };
@@ -120,7 +123,7 @@ static void write_status(const Thread *t, const char *hosts, FILE *out)
     }
 }
 
-/* Is given the text of the host's file of the same name. */
+/* hosts is the text of the host's file of the same name. */
 typedef void FileWriter(const Thread *t, const char *hosts, FILE *out);
 
 static FileWriter *writer_of(const char *path)

@@ -13,7 +13,7 @@
 #include "jdk/io/own_process.h"
 #include "os/pathname.h"
 
-/* Unlike /proc/self, this shows the table of the calling thread. */
+/* Unlike /proc/self/fd, this shows the descriptor table of the calling thread. */
 #define OWN_DESCRIPTORS "/proc/thread-self/fd"
 
 static const struct {
@@ -86,7 +86,8 @@ const char *path_from_string(Thread *t, Handle string)
 
 /* ---- Using a file ---- */
 
-/* What was checked is what is opened, even if a link has taken a folder's place since. */
+/* Refuses all links, so that the file that was checked is the one opened, even if a link has
+ * replaced a folder since the check. */
 static int open_without_links(Thread *t, const char *location, int flags, mode_t mode)
 {
     struct open_how how = {.flags = flags | O_CLOEXEC,
@@ -118,7 +119,8 @@ static bool admit(Thread *t, int directory, const char *path, Purpose purpose, b
         return true;
     struct stat status;
     bool exists = SYSTEM_CALL(t, lstat(location->path, &status)) == 0;
-    /* Whoever makes a folder together with its parents counts on hearing which exist. */
+    /* Code that creates a folder together with its parents relies on EEXIST for those that
+     * exist. */
     errno = exists && purpose == TO_CREATE ? EEXIST : EACCES;
     if (errno == EACCES && (exists || purpose != TO_READ))
         confinement_notice(t->isolate, location->path, use_for(purpose));
@@ -132,7 +134,7 @@ static Purpose purpose_of_open(int flags)
     return flags & (O_ACCMODE | O_CREAT | O_TRUNC) ? TO_WRITE : TO_READ;
 }
 
-/* Kept apart for the size of its frame. */
+/* Not inlined, so that only the calls that need its large frame pay for it. */
 __attribute__((noinline)) static int open_by_walking(Thread *t, int directory, const char *path,
                                                      int flags, mode_t mode)
 {
@@ -172,7 +174,7 @@ int path_open(Thread *t, int directory, const char *path, int flags, mode_t mode
                              open_hosted(t, directory, translate(t, directory, path), flags, mode));
 }
 
-/* Pins the file itself, or for an entry the folder that it is in. */
+/* Pins the file itself or, for TO_ALTER_ENTRY and TO_CREATE, the folder that it is in. */
 HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
 {
     if (isolate_is_foreground(t->isolate))
@@ -184,7 +186,8 @@ HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
     if (location.descriptor >= 0)
         return (HeldPath){descriptor_path(t, location.descriptor), -1};
 
-    /* The kernel must still see a dot at the end, as it refuses to remove or rename that. */
+    /* A final "." or ".." must reach the kernel as a dot, so that the kernel refuses to remove or
+     * rename it. */
     const char *slash = strrchr(path, '/');
     const char *given = slash ? slash + 1 : path;
     const char *entry = "";

@@ -2,18 +2,19 @@
  *
  * The process's working directory, and the descriptors under /dev/fd and /proc/self/fd, are the
  * host's. So every path from Java code passes through path_resolve, which makes it mean what it
- * would in a process of the isolate's own. That is enough to look at a file's attributes. To use
- * the file in any other way takes path_open or path_hold, which apply host/confinement.h.
+ * would in a process of the isolate's own. That is enough to look at a file's attributes. Any other
+ * use of the file needs path_open or path_hold, which apply host/confinement.h.
  *
  * Results last as long as the argument and the handle scope. A function that fails leaves an
- * exception pending and returns the empty path, which names nothing, so that the system call
- * which follows fails too. Only a failure collects, except in path_open and path_hold. */
+ * exception pending and returns the empty path, which names nothing, so that the system call which
+ * follows fails too. Only a failure collects, except in path_open and path_hold. */
 #ifndef VM_JDK_IO_PATH_H
 #define VM_JDK_IO_PATH_H
 
 #include "jdk/io/system.h"
 
-/* A relative path starts from the open directory, or with AT_FDCWD from the isolate's. */
+/* A relative path starts from the open directory or, with AT_FDCWD, from the isolate's working
+ * directory. */
 const char *path_resolve_at(Thread *t, int directory, const char *path);
 
 const char *path_resolve(Thread *t, const char *path);
@@ -32,13 +33,15 @@ typedef enum {
     TO_CREATE,
 } Purpose;
 
-/* A name for a file that the isolate may use, which no change to a folder can make another's. */
+/* A name for a file that the isolate may use. It goes through a descriptor, the pin, so renaming or
+ * replacing a folder after the check cannot make it lead elsewhere. */
 typedef struct {
-    const char *name; /* NULL, with errno set, if it cannot be reached or may not be used. */
+    const char *name; /* NULL, with errno set, if the file cannot be reached or may not be used. */
     int pin;
 } HeldPath;
 
-/* For a path that is not resolved yet. Release the result in any case; that preserves errno. */
+/* For a path that is not resolved yet. Call path_release even after a failure; it preserves
+ * errno. */
 HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose);
 void path_release(HeldPath held);
 
@@ -56,8 +59,8 @@ int path_access(Thread *t, const char *path, int mode);
 int path_rename(Thread *t, int old_directory, const char *old_path, int new_directory,
                 const char *new_path);
 
-/* Opening a file to read it is enough for fchmod and the like. False, with errno set, if the
- * isolate may not alter this one. */
+/* fchmod and the like work on a file that is open only for reading, so they need this check of
+ * their own. False, with errno set, if the isolate may not alter the file. */
 bool path_may_alter_open_file(const Thread *t, int fd);
 
 #endif

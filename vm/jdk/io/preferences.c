@@ -16,7 +16,7 @@ static int open_lock_file(Thread *t, const char *path, mode_t mode, bool is_shar
     return fd < 0 && errno == EEXIST ? path_open(t, AT_FDCWD, path, O_WRONLY, 0) : fd;
 }
 
-/* Returns the descriptor, or 0, and then the error. */
+/* Returns an int[] of the descriptor (0 on failure) and the errno value. */
 static Object *preferences_lock(Thread *t, Handle name, int32_t mode, bool is_shared)
 {
     Handle result = handle_new(t, heap_alloc_primitives(t, 'I', 2));

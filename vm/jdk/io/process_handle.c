@@ -1,9 +1,9 @@
 /* process_handle.c: java.lang.ProcessHandleImpl, from /proc.
  *
- * A process is known by its id and its start time, since ids are reused. A hosted isolate does
- * not see the processes that other isolates have started, and cannot signal the host. It is itself
- * a child of the host, and the parent of those that it starts. Of another isolate, whose id it must
- * know, it learns only whether that is alive. */
+ * A process is known by its id and its start time, since ids are reused. A hosted isolate does not
+ * see the processes that other isolates have started, and cannot signal the host. The isolate
+ * appears as a child of the host, and as the parent of the processes that it starts. Other isolates
+ * are not listed; given the id of one, it learns only whether that isolate is alive. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@
 #include "os/clock.h"
 #include "runtime/resources/notices.h"
 
-/* In place of a start time: any will do. */
+/* A start time that matches any process. */
 enum { ANY_START = 0 };
 
 typedef struct {
@@ -29,7 +29,8 @@ typedef struct {
     int64_t cpu_ns;
 } Status;
 
-/* Read once, since the kernel's answer moves when the clock is set, and start times must not. */
+/* Read once: the kernel's boot time moves when the clock is set, and start times must stay
+ * fixed. */
 static int64_t boot_millis(Thread *t)
 {
     static _Atomic int64_t boot_time;
@@ -56,7 +57,8 @@ static char *read_process_file(Thread *t, int64_t pid, const char *name, size_t 
 
 static bool read_status(Thread *t, int64_t pid, Status *status)
 {
-    /* Fields are numbered as in proc(5). The second is the name, which may hold anything. */
+    /* Fields are numbered as in proc(5). The second is the command's name in parentheses, which may
+     * itself hold spaces and parentheses. */
     enum { PARENT = 4, USER_TICKS = 14, SYSTEM_TICKS = 15, START_TICKS = 22 };
     HANDLE_SCOPE(t);
     char *text = read_process_file(t, pid, "stat", NULL);
@@ -74,7 +76,8 @@ static bool read_status(Thread *t, int64_t pid, Status *status)
     return true;
 }
 
-/* Whether a process descends from this one by way of a child that is not the isolate's. */
+/* Whether a process belongs to another isolate: it descends from the host through a child that this
+ * isolate did not start. */
 static bool is_neighbours(Thread *t, pid_t pid, Status status)
 {
     if (isolate_is_foreground(t->isolate))
@@ -87,8 +90,8 @@ static bool is_neighbours(Thread *t, pid_t pid, Status status)
     return !children_include(t, pid);
 }
 
-/* Its start is rounded down as the kernel rounds its children's, since the class library does not
- * list a child that seems older than its parent. */
+/* The isolate's start time is rounded down to a tick, as the kernel rounds those of its children,
+ * since the class library does not list a child that seems older than its parent. */
 static bool read_isolate_status(Thread *t, int64_t pid, Status *status)
 {
     AtollStatus own;
@@ -131,7 +134,7 @@ static int64_t handle_parent(Thread *t, int64_t pid, int64_t start_millis)
     return find_process(t, pid, start_millis, &status) ? status.parent : -1;
 }
 
-/* Whether pid is this process or, as kill would take for the same, one of its threads. */
+/* Whether pid is this process or one of its threads. kill(2) on either would signal the host. */
 static bool is_own_task(int64_t pid)
 {
     return tgkill(getpid(), (pid_t)pid, 0) == 0;
@@ -175,7 +178,8 @@ static void list_process(Thread *t, Listing *listing, pid_t pid)
     store_long(listing->starts, listing->count++, status.start_millis);
 }
 
-/* Lists the children of parent, or with 0 all processes. Returns how many, fit they or not. */
+/* Lists the children of parent or, with 0, all processes. Returns how many there are, even if they
+ * do not all fit in the arrays. */
 static int32_t handle_list(Thread *t, int64_t parent, Handle ids, Handle parents, Handle starts)
 {
     Directory *directory = directory_open(t, "/proc");

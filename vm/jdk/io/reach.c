@@ -45,7 +45,7 @@ static bool receive_reply(int fd, const Address *target, uint16_t id)
     socklen_t sender_size = sizeof sender;
     ssize_t size = recvfrom(fd, packet, sizeof packet, 0, &sender.any, &sender_size);
 
-    /* IPv4 leaves its own header on, whose length in words is in its first byte. */
+    /* An IPv4 packet arrives with its IP header, whose first byte gives its length in words. */
     size_t start = address_is_v6(target) ? 0 : 4 * (packet[0] & 0xf);
     Echo reply;
     memcpy(&reply, packet + start, sizeof reply);

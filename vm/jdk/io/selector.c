@@ -137,14 +137,14 @@ static const Native util_natives[] = {
     NATIVE("setfdVal(LI)V", util_set_number),
     NATIVE("fdLimit()I", util_descriptor_limit),
     NATIVE("iovMax()I", util_iov_max),
-    NATIVE_NOTHING("randomBytes(L)Z"), /* For Windows' pipes; false says that there are none. */
+    NATIVE_NOTHING("randomBytes(L)Z"), /* Only Windows uses it. False means no bytes. */
     NATIVE_NOTHING("initIDs()V"),
 };
 
 /* ---- NativeThread ---- */
 
-/* A thread is named by its serial, not its pthread_t: one that is killed in a call leaves its
- * name behind in the channel. */
+/* A thread is identified by its serial, not its pthread_t: a thread that is killed during a call
+ * leaves its id in the channel, and a stale pthread_t must not be signalled. */
 static int64_t thread_current(Thread *t)
 {
     return t->serial;

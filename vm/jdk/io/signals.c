@@ -13,8 +13,8 @@
 /* How the class library numbers handlers. */
 enum { HANDLER_REFUSED = -1, HANDLER_DEFAULT, HANDLER_IGNORE, HANDLER_JAVA };
 
-/* A C handler can do next to nothing, so it counts the signal, and a thread passes it on. There
- * is one relay since there is one set of handlers. */
+/* A C signal handler can safely do very little, so it only counts the signal, and the relay thread
+ * passes it on to Java. There is one relay, since the process has one set of handlers. */
 static struct {
     pthread_mutex_t lock;
     bool is_running;
@@ -95,7 +95,7 @@ static int64_t install(Isolate *isolate, int number, int64_t handler)
     if (sigaction(number, NULL, &old) < 0 || !become_receiver(isolate))
         return HANDLER_REFUSED;
 
-    /* What nohup or a shell has switched off stays off. */
+    /* A signal that nohup or a shell has set to be ignored stays ignored. */
     if (old.sa_handler == SIG_IGN && asks_to_end(number))
         return HANDLER_IGNORE;
 
@@ -125,7 +125,7 @@ static int64_t signal_handle(Thread *t, int32_t number, int64_t handler)
     if (isolate_is_foreground(isolate))
         return install(isolate, number, handler);
 
-    /* The caller holds the lock of its class. */
+    /* Needs no lock here: Signal.handle is static synchronized. */
     int64_t old = isolate->library.signal_handlers[number];
     isolate->library.signal_handlers[number] = (uint8_t)handler;
     return old;

@@ -145,7 +145,8 @@ int socket_set_option(int fd, int level, int name, int value)
     if (level == SOL_SOCKET && name == SO_RCVBUF)
         value = MAX(value, SMALLEST_RECEIVE_BUFFER);
     if (level == IPPROTO_IP && name == IP_TOS) {
-        socket_set_int(fd, IPPROTO_IPV6, IPV6_TCLASS, value); /* An IPv4 socket refuses. */
+        /* Fails harmlessly on an IPv4 socket. */
+        socket_set_int(fd, IPPROTO_IPV6, IPV6_TCLASS, value);
         value &= IPTOS_TOS_MASK | IPTOS_PREC_MASK;
     }
     return socket_set_int(fd, level, name, value);

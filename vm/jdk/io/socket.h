@@ -10,7 +10,7 @@
 
 enum { MAX_DATAGRAM_BYTES = 65536 };
 
-/* Throws the kind of SocketException that errno calls for if result is negative; returns it. */
+/* Returns result. If result is negative, throws the kind of SocketException that suits errno. */
 int64_t check_socket(Thread *t, int64_t result);
 
 /* A socket with Java's defaults, within the isolate's limit on open files. */
@@ -38,7 +38,7 @@ int socket_peer_address(int fd, Address *address);
 int socket_get_int(int fd, int level, int name, int *value);
 int socket_set_int(int fd, int level, int name, int value);
 
-/* The same with the corrections that Java makes to buffer sizes and the type of service. */
+/* As those two, with Java's corrections to buffer sizes and to the type of service. */
 int socket_get_option(int fd, int level, int name, int *value);
 int socket_set_option(int fd, int level, int name, int value);
 

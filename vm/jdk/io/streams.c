@@ -129,7 +129,8 @@ static int64_t file_length(Thread *t, Handle descriptor)
     return fd < 0 ? -1 : check_io(t, descriptor_size(t, fd));
 }
 
-/* Each class has a field of its own for the descriptor, and so needs its own place to find it. */
+/* Each class declares its own fd field, and JDK_GET_REF caches one offset for each place in the
+ * source. So each class needs its own accessor. */
 #define DESCRIPTOR_ACCESSOR(name)                                     \
     static Handle name(Thread *t, Handle self)                        \
     {                                                                 \
@@ -212,7 +213,7 @@ static const Native input_natives[] = {
     NATIVE_NOTHING("initIDs()V"),
 };
 
-/* ---- FileOutputStream. O_APPEND makes the writes' last parameter needless. ---- */
+/* ---- FileOutputStream. Writes ignore `append`, since the file was opened with O_APPEND. ---- */
 
 static void output_open(Thread *t, Handle self, Handle name, bool append)
 {

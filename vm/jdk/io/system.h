@@ -22,7 +22,7 @@
         system_result;                         \
     })
 
-/* The same without the repetition, for callers that must see an interruption. */
+/* As SYSTEM_CALL, but not repeated, for callers that must see EINTR. */
 #define SYSTEM_CALL_ONCE(t, call)                \
     __extension__({                              \
         blocking_begin(t);                       \
@@ -54,7 +54,7 @@ static inline const AtollSpec *isolate_spec(const Thread *t)
     return &t->isolate->options->spec;
 }
 
-/* The number in a java.io.FileDescriptor, which is -1 once that is closed. */
+/* The number in a java.io.FileDescriptor; -1 once it is closed. */
 int descriptor_get(const Object *descriptor);
 void descriptor_set(Object *descriptor, int fd);
 
@@ -67,15 +67,16 @@ int64_t descriptor_size(Thread *t, int fd);
 /* Returns 0 or -1. */
 int descriptor_set_blocking(int fd, bool blocking);
 
-/* Closes the file but keeps its number taken, by a socket at its end, for the sake of threads
- * that are about to use it. Returns 0 or -1, and may collect. */
+/* Closes the file but keeps its number taken, by putting a socket that reads as end-of-file there.
+ * So a thread that is about to use the number cannot reach some other file. Returns 0 or -1, and
+ * may collect. */
 int descriptor_retire(Thread *t, int fd);
 
-/* Makes the system calls of the isolate's threads fail with EINTR, where chosen says so. That
- * runs under the thread list's lock. May collect. */
+/* Makes the current system call fail with EINTR in each of the isolate's threads for which chosen
+ * returns true. chosen runs under the isolate's threads.lock. May collect. */
 void interrupt_system_calls(Thread *t, bool chosen(Thread *other, int64_t key), int64_t key);
 
-/* The message is errno's text; in the second, followed by detail in parentheses. */
+/* The message is errno's text. throw_errno_with adds detail in parentheses. */
 void throw_errno(Thread *t, const char *class_name);
 void throw_errno_with(Thread *t, const char *class_name, const char *detail);
 
@@ -99,8 +100,8 @@ char *bytes_to_text(Thread *t, Handle bytes);
 /* Throws unless bytes is an array that has this range. */
 bool bytes_check_range(Thread *t, Handle bytes, int32_t offset, int32_t length);
 
-/* The whole of a file that may not know its size, terminated, in scratch memory. NULL means that
- * errno is set or an exception pending. size may be NULL. */
+/* Reads a whole file, even one such as those in /proc that report no size, into scratch memory with
+ * a NUL after it. NULL means that errno is set or an exception pending. size may be NULL. */
 char *read_whole_file(Thread *t, const char *path, size_t *size);
 
 #endif

@@ -104,7 +104,8 @@ static long posix_offset(const char *zone)
     return is_east ? minutes : -minutes;
 }
 
-/* For a zone that Java has no name for. The C library knows only the process's own zone. */
+/* For a zone that Java has no name for. The C library knows only the process's zone, so a hosted
+ * isolate's TZ is parsed here. */
 static Object *zone_offset_id(Thread *t)
 {
     const char *zone = options_env(t->isolate->options, "TZ");

@@ -117,8 +117,7 @@ static void unix_fchmod(Thread *t, int32_t fd, int32_t mode)
     check_unix(t, ALTER_OPEN_FILE(t, fd, fchmod(fd, mode)));
 }
 
-/* ---- Times. A negative one with a fraction is invalid, and the caller counts on hearing so. ----
- */
+/* ---- Times. A negative time with a fraction is invalid; Java code relies on that error. ---- */
 
 enum { MICROSECONDS = 1000000, NANOSECONDS = 1000000000 };
 

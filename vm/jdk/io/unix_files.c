@@ -70,7 +70,7 @@ static void unix_link(Thread *t, const char *existing, const char *path)
     path_release(from);
 }
 
-/* The target is only text until the link is followed. */
+/* The target needs no check here: it is checked whenever the link is followed. */
 static void unix_symlink(Thread *t, const char *target, const char *path)
 {
     check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE, symlink(target, held.name)));
@@ -197,7 +197,7 @@ static ssize_t copy_through_memory(Thread *t, int target, int source)
     return size;
 }
 
-/* Another thread sets *cancelled, if there is such a place, to stop the copy. */
+/* cancelled may be NULL. Otherwise another thread may set *cancelled to stop the copy. */
 static void copy_transfer(Thread *t, int32_t target, int32_t source, _Atomic int32_t *cancelled)
 {
     enum { STEP_BYTES = 1024 * 1024 };

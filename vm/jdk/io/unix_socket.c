@@ -8,7 +8,7 @@
 #include "jdk/io/socket.h"
 #include "os/bind_at.h"
 
-/* The spare byte ends a path that fills its place. */
+/* `terminated` has one more byte, for the NUL after a path that fills sun_path. */
 typedef union {
     struct sockaddr any;
     struct sockaddr_un local;
@@ -47,7 +47,8 @@ static int bind_for(const Isolate *isolate, int fd, const UnixAddress *address)
                : bind_at(isolate->options->spec.cwd, fd, &address->local);
 }
 
-/* A socket remembers the name that it was bound to, so the held one serves only as a check. */
+/* A socket reports the name that it was bound to, so it is bound to the real path. held.name is not
+ * used: holding the path only checks that the isolate may create it. */
 static void unix_bind(Thread *t, Handle descriptor, Handle name)
 {
     UnixAddress address;
@@ -71,7 +72,8 @@ static int32_t unix_connect(Thread *t, Handle descriptor, Handle name)
     if (!held.name) {
         check_socket(t, -1);
     } else if (unix_address(t, held.name, &peer)) {
-        /* Unlike TCP, an interrupted attempt does not carry on, so the caller cannot poll. */
+        /* Unlike with TCP, an interrupted connect does not continue in the background. The caller
+         * could not poll for it, so it is retried here. */
         do {
             status = socket_connect(t, descriptor, &peer.any, sizeof peer.local);
         } while (status == IO_INTERRUPTED && !exception_pending(t));

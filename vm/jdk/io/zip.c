@@ -1,7 +1,7 @@
 /* zip.c: java.util.zip, on zlib.
  *
- * zlib works on arrays in place, while its thread holds off the collector. So long jobs are done
- * in slices, between which the isolate can be paused or killed and the arrays can move. */
+ * zlib works on arrays in place, so no collection can run meanwhile. So long jobs are done in
+ * slices, between which the isolate can be paused or killed and the arrays can move. */
 #include <sys/param.h>
 #include <zlib.h>
 
@@ -108,14 +108,16 @@ static const Native adler_natives[] = {
     NATIVE("updateByteBuffer(IJII)I", adler32_of_buffer),
 };
 
-/* ---- Streams. All their memory is the ledger's, so one that is left open needs no ending. ---- */
+/* ---- Streams. All their memory is on the ledger, so one that is left open does not leak. ---- */
 
 typedef struct {
     z_stream z;
     int level;
-    bool is_raw;       /* These three are for inflating. */
-    bool is_begun;     /* zlib has been given input or a dictionary. */
-    bool was_recalled; /* The stream has ended, though zlib never saw it. */
+    bool is_raw;   /* These three are for inflating. */
+    bool is_begun; /* zlib has been given input or a dictionary. */
+    /* The whole output came from the cache of classes/inflation.h, so the stream has ended without
+     * zlib seeing it. */
+    bool was_recalled;
 } Stream;
 
 static voidpf stream_alloc(voidpf ledger, uInt count, uInt size)
@@ -146,7 +148,7 @@ static void throw_zlib(Thread *t, const char *class_name, const char *message)
         exception_throw_plain(t, class_name);
 }
 
-/* For all but inflating and deflating themselves. */
+/* Checks the status of any zlib call but those that inflate or deflate data. */
 static bool check_setup(Thread *t, int status)
 {
     if (status != Z_OK && status != Z_ERRNO)
@@ -221,7 +223,8 @@ static int stream_step(Thread *t, Step step)
     return Z_ERRNO;
 }
 
-/* What inflating and deflating return. The last bit's meaning differs between them. */
+/* Packs the result of inflating or deflating as the class library expects. last_bit means "needs a
+ * dictionary" for inflating; for deflating, see deflate_spans. */
 static int64_t progress(const Span *in, const Span *out, bool finished, bool last_bit)
 {
     return (int64_t)(in->used | (uint64_t)out->used << 31 | (uint64_t)finished << 62 |
@@ -386,7 +389,8 @@ static void deflater_dictionary(Thread *t, Stream *stream, Handle array, int32_t
  * of a flush. The result's last bit then says that there was no room to do so. */
 static int64_t deflate_spans(Thread *t, Stream *stream, Span in, Span out, int flush, int params)
 {
-    /* Storing is only copying, and there zlib cuts its blocks where its input is cut. */
+    /* At level 0 zlib only copies, and it ends a block where its input ends. Slices would change
+     * the output, so there are none. */
     uInt slice = stream->level == Z_NO_COMPRESSION ? INT32_MAX : DEFLATE_SLICE;
     bool sets_params = params & 1;
     int status = Z_OK;

@@ -171,7 +171,7 @@ static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity)
         t, call_new(t, "java/nio/DirectByteBuffer", "(JI)V", (int64_t)address, (int32_t)capacity));
 }
 
-/* NULL unless it is a direct buffer. */
+/* NULL unless the reference is to a direct buffer. */
 static const Object *direct_buffer(Thread *t, jobject reference)
 {
     const Class *direct = JDK_LOAD(t, "sun/nio/ch/DirectBuffer");

@@ -1,7 +1,7 @@
 /* bridge.h: JNI, as the rest of the VM sees it.
  *
- * Native code runs with its thread safe, as in a blocking call, so it never delays a collection.
- * An isolate that loads no library has none of the state behind this. */
+ * Native code runs as a blocking call does (see runtime/threads/blocking.h), so it never delays a
+ * collection. An isolate that loads no library has no JNI state. */
 #ifndef VM_JDK_JNI_BRIDGE_H
 #define VM_JDK_JNI_BRIDGE_H
 

@@ -1,7 +1,7 @@
 /* Binding a native method to a library's function, and calling it.
  *
  * Each isolate has its own copy of a library, so a binding cannot go in the shared Method. The
- * holder's mirror keeps a long[] of them, which also ends their life with the class. */
+ * mirror of the method's class keeps the bindings in a long[], so they go when the class does. */
 #include "classfile/descriptor.h"
 #include "jdk/jni/bridge.h"
 #include "jdk/jni/env.h"
@@ -14,7 +14,8 @@
 
 enum { ESCAPE_LENGTH = sizeof "_0abcd" - 1, LEADING_ARGUMENTS = 2 };
 
-/* The place of a method's function, until the next collection. NULL if an exception is pending. */
+/* The slot that holds the method's bound function, valid until the next collection. NULL if an
+ * exception is pending. */
 static int64_t *binding_of(Thread *t, const Method *method)
 {
     Handle mirror = handle_new(t, class_mirror(t, method->holder));

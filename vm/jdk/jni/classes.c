@@ -37,8 +37,8 @@ static jclass define_class(JNIEnv *env, const char *name, jobject loader, const 
     return jni_local(t, mirror.l);
 }
 
-/* That of the native method's class; in JNI_OnLoad, of the class that loads the library; and on
- * a thread with no Java frames, the system loader. */
+/* The loader for FindClass: that of the native method's class; in JNI_OnLoad, that of the class
+ * that loads the library; and on a thread with no Java frames, the system loader. */
 static Object *context_loader(Thread *t)
 {
     FrameIterator it = frames_of(t);

@@ -55,8 +55,9 @@ void library_release_thread(Thread *t)
     t->library.jni = NULL;
 }
 
-/* Native code cannot be unwound, so to it the death of its isolate is an exception that will not
- * clear. Functions that run no Java code go on working, since callers seldom check them. */
+/* Native code cannot be unwound, so it sees the death of its isolate as an exception that cannot be
+ * cleared. JNI functions that run no Java code go on working, since callers seldom check their
+ * results. */
 static void set_exception_aside(JniThread *env)
 {
     Thread *t = env->thread;
@@ -125,7 +126,8 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
 {
     Thread *t = env->thread;
     uint32_t outer_frame = env->frame++;
-    /* Native code may have called Java without clearing an exception, which it will want back. */
+    /* The native code further up the stack may have called Java with an exception pending. Save
+     * that exception, to restore it afterwards. */
     Handle outer_exception = handle_new(t, ref_decode(t, env->exception));
     env->exception = 0;
     if (steps->prepare)

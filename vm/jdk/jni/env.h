@@ -1,7 +1,7 @@
 /* env.h: the state behind JNIEnv, JavaVM and jobject, for the files of this folder.
  *
- * A jobject is the address of a list node. References are made and deleted only by running
- * threads, so the collector needs no lock to read the lists. */
+ * A jobject is the address of a list node. References are made and deleted only inside the VM, by
+ * threads that a collection has to stop first, so the collector needs no lock to read the lists. */
 #ifndef VM_JDK_JNI_ENV_H
 #define VM_JDK_JNI_ENV_H
 
@@ -19,16 +19,18 @@ struct JniRef {
     uint32_t kind : 2;   /* A jobjectRefType. */
     uint32_t frame : 30; /* For a local reference, the depth of its frame. */
     JniRef *next;
-    JniRef **link; /* What points to it. */
+    JniRef **link; /* The pointer that points to this node. */
 };
 
 struct JniVm {
     JavaVM functions;
     pthread_mutex_t lock;
-    Isolate *isolate; /* NULL once that has ended. */
+    Isolate *isolate; /* NULL once the isolate has ended. */
     JniRef *globals;
     JniRef *weaks;
-    bool is_resident; /* A library that knows this address can never be unloaded. */
+    /* A library that can never be unloaded knows this JniVm's address, so the JniVm is never
+     * freed. */
+    bool is_resident;
 };
 
 struct JniThread {
@@ -37,8 +39,9 @@ struct JniThread {
     JniRef *locals; /* The newest first. */
     JniRef *spares;
     uint32_t frame;
-    uint32_t critical_depth; /* While above 0 the thread is not safe, so nothing moves. */
-    Ref exception;           /* Kept off the Thread while native code runs. */
+    /* While this is above 0, native code holds off the collector, so that nothing moves. */
+    uint32_t critical_depth;
+    Ref exception; /* Kept off the Thread while native code runs. */
     bool is_dying;
     bool was_attached; /* By AttachCurrentThread. */
     jmp_buf *escape;   /* For FatalError, which must not return. */
@@ -48,11 +51,12 @@ struct JniThread {
 JniVm *jni_vm(Thread *t);
 JniThread *jni_thread(Thread *t);
 
-/* The calling OS thread's, if it has one. */
+/* The calling OS thread's JniThread, or NULL. */
 JniThread *jni_current(void);
 
-/* Runs native code in a frame of its own. prepare may make local references first; finish may
- * read those that the code returned. Either may be NULL. What the code threw is then pending. */
+/* Runs native code in its own frame of local references. prepare may make local references first;
+ * finish may read those that the code returned. Either may be NULL. What the code threw is then
+ * pending. */
 typedef struct {
     void (*prepare)(JniThread *env, void *context);
     void (*run)(void *context);
@@ -87,10 +91,12 @@ static inline Handle jni_handle(Thread *t, jobject reference)
 /* The class that a jclass stands for; NULL, with an exception pending, if it is null. */
 const Class *jni_class(Thread *t, jclass reference);
 
-/* NULL for NULL, and with an exception pending. Collects only in the second case. */
+/* A new local reference. NULL if object is NULL or an exception is pending. Collects only if it
+ * throws. */
 jobject jni_local(Thread *t, const Object *object);
 
-/* Between the forms of a value of any kind. Only a reference can fail, as in jni_local. */
+/* Convert between a Value and a jvalue of any kind. Only exporting a reference can fail, as
+ * jni_local does. */
 jvalue jni_export(Thread *t, char kind, Value value);
 Value jni_import(const Thread *t, char kind, jvalue value);
 

@@ -38,7 +38,7 @@ static jint detach(JavaVM *vm)
     if (!env)
         return JNI_OK;
     Thread *t = env->thread;
-    if (!env->was_attached || env->escape) /* It has Java frames. */
+    if (!env->was_attached || env->escape) /* The thread is inside a native method. */
         return JNI_ERR;
     if (blocking_end(t))
         t->exception = ref_decode(t, env->exception);
@@ -49,7 +49,8 @@ static jint detach(JavaVM *vm)
     return JNI_OK;
 }
 
-/* A thread that ends while attached would keep its isolate from ever ending. */
+/* This key's destructor detaches a thread that ends while attached, which would otherwise keep its
+ * isolate from ever ending. */
 static pthread_key_t attachment;
 
 static void detach_at_exit(void *vm)
@@ -136,7 +137,7 @@ static void release_vm(void *address, UNUSED size_t size)
         free(vm);
 }
 
-/* The class library loads one library at a time. */
+/* Needs no lock, since the class library loads one library at a time. */
 JniVm *jni_vm(Thread *t)
 {
     Isolate *isolate = t->isolate;

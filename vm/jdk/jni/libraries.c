@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The handle of a library of the JDK's, which only has to differ from 0. */
+/* The handle for one of the JDK's own libraries, which are never opened. Any value but 0 would
+ * do. */
 enum { NO_CODE = -1 };
 
 /* The JDK's libraries whose natives are part of the VM. */

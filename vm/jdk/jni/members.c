@@ -204,8 +204,9 @@ static jvalue call_with_list(JNIEnv *env, CallKind how, jobject target, jmethodI
     return call_with_array(env, how, target, id, args);
 }
 
-/* The three forms of a call. result is what comes before the jvalue in the last statement, and
- * the variable arguments are the parameters between the environment and the method. */
+/* Defines the three forms of a call: with an array, a va_list and varargs. result is `return`, or
+ * `(void)` to discard the value. The macro's variable arguments are the parameters between the
+ * JNIEnv and the method id. */
 #define DEFINE_CALLS(name, how, type, result, member, ...)                           \
     static type name##_a(JNIEnv *env, __VA_ARGS__, jmethodID id, const jvalue *args) \
     {                                                                                \

@@ -34,7 +34,8 @@ void jni_free_references(JniRef *list)
     }
 }
 
-/* Local ones are the thread's working memory, since it keeps them to its end. */
+/* Nodes for local references count as the thread's working memory, since the thread keeps them for
+ * reuse until it ends. */
 static JniRef *take_node(Thread *t, jobjectRefType kind)
 {
     JniRef *node = t->library.jni->spares;

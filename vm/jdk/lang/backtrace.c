@@ -1,7 +1,8 @@
 /* The stack traces of throwables.
  *
- * Throwable.backtrace is a long[] of Sites. If any of their classes could be unloaded, it is an
- * Object[] instead, of that long[] and then the mirrors of those classes. */
+ * Throwable.backtrace is a long[] of TraceSites. If any of their classes could be unloaded, it is
+ * an Object[] instead, holding that long[] and then the mirrors of those classes, to keep them
+ * loaded. */
 #include "jdk/lang/backtrace.h"
 
 #include "classes/link.h"
@@ -115,7 +116,8 @@ void library_fill_in_stack_trace(Thread *t, Handle throwable)
     JDK_FIELD(handle_get(throwable), int32_t, "depth") = backtrace ? depth : 0;
 }
 
-/* The class library itself keeps the limit on direct buffers, so its error is the only sign. */
+/* The class library, not the VM, enforces the limit on direct buffers. So an OutOfMemoryError made
+ * in java.nio.Bits is the only sign that the limit was hit. */
 static void notice_direct_limit(Thread *t, const Class *thrown)
 {
     if (LIKELY(strcmp(thrown->name, JDK_OUT_OF_MEMORY_ERROR) != 0))
@@ -135,7 +137,7 @@ static Object *fill_in_stack_trace(Thread *t, Handle self, UNUSED int32_t dummy)
     return handle_get(self);
 }
 
-/* The long[] of a throwable's Sites, or NULL. */
+/* The long[] of a throwable's TraceSites, or NULL. */
 static Object *sites_of(const Thread *t, const Object *backtrace)
 {
     if (backtrace && object_class(backtrace) == known.object_array)
@@ -217,7 +219,8 @@ static const char *text_or(Thread *t, const Object *string, const char *otherwis
     return text ? text : otherwise;
 }
 
-/* Holds only text, so that it keeps neither the throwable nor what that refers to alive. */
+/* The record of a failed class initialisation. It copies only the text and the stack trace, so that
+ * it keeps neither the throwable nor what the throwable refers to alive. */
 Object *library_initialization_failure(Thread *t, Handle thrown)
 {
     HANDLE_SCOPE(t);

@@ -13,7 +13,7 @@ int32_t backtrace_max_depth(const Thread *t);
 /* A frame, in a form that may be kept in the heap. */
 typedef struct {
     uint32_t class_id : 31;
-    uint32_t follows_hidden : 1; /* The frame that it called has been left out. */
+    uint32_t follows_hidden : 1; /* The frame that this one called is hidden, and was left out. */
     uint16_t method_index;
     uint16_t bci;
 } TraceSite;

@@ -9,7 +9,7 @@
 /* The primitive kind that an object wraps, or 'L'. */
 char box_kind(const Object *object);
 
-/* A widening conversion (JLS 5.1.2) or none. False if the kinds allow neither. */
+/* Applies an identity or widening conversion (JLS 5.1.2). False if the kinds allow neither. */
 bool value_widen(Value *value, char from, char to);
 
 /* A field or element of a primitive kind. */

@@ -6,8 +6,9 @@
 
 #include "jdk/native.h"
 
-/* Evaluates value, which may collect, and then stores it in a field of the object in a handle.
- * Does nothing while an exception is pending, so a run of these needs one check at its end. */
+/* Evaluates value, which may collect, and then stores it in a field of the object in a handle. Does
+ * nothing while an exception is pending, so a sequence of these needs only one check, at its
+ * end. */
 #define BUILD_SET(t, handle, name, value)                      \
     do {                                                       \
         Object *built = exception_pending(t) ? NULL : (value); \
@@ -15,7 +16,8 @@
             JDK_SET_REF(t, handle_get(handle), name, built);   \
     } while (0)
 
-/* These pass on the failure of whatever gave a NULL class. The handle is null if they fail. */
+/* A NULL class means that loading it failed, and these then fail too. A handle is null on
+ * failure. */
 Handle build_object(Thread *t, const Class *cls);
 Handle build_array(Thread *t, const Class *component, int64_t length);
 Object *build_mirror(Thread *t, const Class *cls);
@@ -29,7 +31,7 @@ Object *build_prefix(Thread *t, Handle array, int32_t length);
 /* A byte[] of an attribute's body; NULL with nothing pending if the attribute is absent. */
 Object *build_attribute(Thread *t, const Class *cls, Bytes table, const char *name);
 
-/* The string in a table's Signature attribute, likewise. */
+/* The string in a table's Signature attribute; NULL with nothing pending if there is none. */
 Object *build_signature(Thread *t, const Class *cls, Bytes table);
 
 /* What Class.getName returns. */

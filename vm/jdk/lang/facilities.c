@@ -10,7 +10,7 @@ static bool supports_long_swap(void)
 }
 
 /* Performance counters are for tools that read HotSpot's shared file. Here they are ordinary
- * buffers, which also lets a template hold them. */
+ * buffers, so a template can hold them too. */
 static Object *wrap_counter(Thread *t, Object *bytes)
 {
     return call_static(t, "java/nio/ByteBuffer", "wrap", "([B)Ljava/nio/ByteBuffer;", bytes).l;

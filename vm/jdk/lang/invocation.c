@@ -53,7 +53,8 @@ static bool convert_argument(Thread *t, Object *argument, const Class *type, Val
     return false;
 }
 
-/* Nothing collects between reading the arguments and the call, which roots them. */
+/* Nothing may collect between reading the arguments and call_method, which then keeps them
+ * alive. */
 static Value invoke(Thread *t, const Method *method, Object *receiver, const Object *types,
                     const Object *arguments)
 {

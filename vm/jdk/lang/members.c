@@ -78,8 +78,8 @@ static Object *exception_types(Thread *t, const Method *method)
     return exception_pending(t) ? NULL : handle_get(result);
 }
 
-/* Method and Constructor declare these fields separately, so each needs places of its own in the
- * source at which their offsets are kept. */
+/* Method and Constructor each declare these fields, and JDK_FIELD caches one offset for each place
+ * in the source. So this is a macro, expanded once for each class. */
 #define SET_EXECUTABLE_FIELDS(t, result, method)                                             \
     do {                                                                                     \
         const Class *holder = (method)->holder;                                              \

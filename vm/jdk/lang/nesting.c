@@ -83,7 +83,7 @@ static int32_t modifiers_of(const Class *cls)
         return (modifiers_of(class_element(cls)) & ACC_VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
     InnerClass entry = inner_class_entry(cls, cls);
     unsigned flags = entry.inner ? entry.flags : cls->file->flags;
-    if (flags & ACC_INTERFACE) /* Early compilers left it out. */
+    if (flags & ACC_INTERFACE) /* Early compilers left ACC_ABSTRACT out. */
         flags |= ACC_ABSTRACT;
     return (int32_t)(flags & ACC_CLASS_MODIFIERS);
 }
@@ -162,8 +162,8 @@ static bool are_nest_mates(Thread *t, Handle a, Handle b)
     return host && host == nest_host(t, mirror_class(handle_get(b)));
 }
 
-/* The classes in a table, without those that cannot be loaded. Given a host, it comes first, and
- * classes that do not name it as theirs are left out too. */
+/* The classes in a table, without those that cannot be loaded. If a nest host is given, it comes
+ * first, and classes that have another nest host are left out too. */
 static Object *listed_classes(Thread *t, const Class *from, Table table, const Class *host)
 {
     Handle result = build_array(t, known.mirror, table.count + 1);

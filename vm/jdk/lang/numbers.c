@@ -30,7 +30,7 @@ static double double_from_bits(UNUSED Thread *t, int64_t bits)
     return (Value){.j = bits}.d;
 }
 
-/* A function of one number ignores the second. */
+/* A function of one argument ignores y. */
 typedef double Fdlibm(void *env, void *cls, double x, double y);
 
 /* NULL means an exception is pending. */

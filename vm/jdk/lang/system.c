@@ -1,4 +1,4 @@
-/* System, Runtime, Shutdown and jdk.internal.misc.VM, each as far as one isolate sees. */
+/* System, Runtime, Shutdown and jdk.internal.misc.VM, as one isolate sees them. */
 #include <unistd.h>
 
 #include "jdk/lang/arraycopy.h"
@@ -113,7 +113,8 @@ ID_NATIVE(geteuid)
 ID_NATIVE(getgid)
 ID_NATIVE(getegid)
 
-/* -1 asks the caller for a nearer offset. */
+/* -1 tells the caller that its offset is too far from the present, so that it tries a nearer
+ * one. */
 static int64_t nano_time_adjustment(UNUSED Thread *t, int64_t offset_seconds)
 {
     const int64_t reach = INT64_C(1) << 32;

@@ -102,7 +102,8 @@ static Object *get_reference(PLACE)
     return slot ? ref_load(t, slot) : NULL;
 }
 
-/* Native memory has no cards, and is no root. */
+/* A null base means native memory, which the collector does not scan, so there is no card to
+ * mark. */
 static void note_store(Thread *t, const Object *base, int64_t offset, Ref *slot)
 {
     if (!base)
@@ -205,7 +206,7 @@ int64_t unsafe_static_offset(const Field *field)
     return UNSAFE_STATIC_BIT | field->offset;
 }
 
-/* NULL, with an exception pending, if the field is of the other sort. */
+/* NULL, with an exception pending, if whether the field is static differs from is_static. */
 static const Field *field_of_sort(Thread *t, Handle reflected, bool is_static)
 {
     const Field *field = member_field(t, handle_get(reflected));
@@ -259,7 +260,8 @@ static int32_t array_base_offset(Thread *t, Handle self, Handle mirror)
     return array_index_scale(t, self, mirror) ? ARRAY_DATA_OFFSET : 0;
 }
 
-/* Whether the first caller outside Unsafe is the machinery of method handles. */
+/* TRIGGER_METHOD_HANDLE if the first caller outside Unsafe is the machinery of method handles;
+ * otherwise TRIGGER_REFLECTION. */
 static InitTrigger trigger_of_caller(const Thread *t)
 {
     static const char package[] = "java/lang/invoke/";

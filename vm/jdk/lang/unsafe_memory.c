@@ -109,7 +109,8 @@ static void copy_memory(Thread *t, Handle self, Handle from_base, int64_t from_o
     copy_swap_memory(t, self, from_base, from_offset, to_base, to_offset, size, 1);
 }
 
-/* The methods that check a scope keep it reachable from a handler, so compiled frames show it. */
+/* The methods that check a scope also use it in an exception handler, so the argument stays live
+ * even in compiled frames. */
 static bool has_argument(const FrameIterator *it, Ref object)
 {
     unsigned slot = !(it->method->flags & ACC_STATIC);

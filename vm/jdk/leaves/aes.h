@@ -8,8 +8,8 @@
 
 enum { AES_BLOCK_BYTES = 16, AES_BLOCK_WORDS = 4, AES_MIN_ROUNDS = 10, AES_MAX_ROUNDS = 14 };
 
-/* One more round key than rounds, in words as FIPS 197 has them. For decryption they are those of
- * its equivalent inverse cipher, with the one that is used last in front. */
+/* There is one more round key than there are rounds, in words as in FIPS 197. For decryption, the
+ * keys are those of its equivalent inverse cipher, but the key that is used last comes first. */
 typedef struct {
     const uint32_t *words;
     unsigned rounds;

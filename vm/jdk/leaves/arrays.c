@@ -29,8 +29,8 @@ static inline int64_t move_elements(Thread *t, const Class *cls, char *to, const
     return 0;
 }
 
-/* The arrays are distinct, so if an element does not fit, the real method repeats these stores
- * before it throws. */
+/* If an element has the wrong type, this declines after some stores. That is harmless: the arrays
+ * are distinct, so the real method repeats the same stores before it throws. */
 static int64_t copy_checking(Thread *t, const Class *component, Ref *to, const Ref *from,
                              size_t count)
 {
@@ -78,8 +78,8 @@ static int64_t arraycopy(Thread *t, Ref source, int32_t from, Ref target, int32_
     return LIKELY(in && out) ? move_elements(t, cls, out, in, count) : LEAF_DECLINED;
 }
 
-/* What Unsafe addresses by a base and an offset, if that lies in a primitive array. Other memory
- * may fault, which only the real methods survive. */
+/* The address that Unsafe means by a base and an offset, if the range lies in a primitive array;
+ * otherwise NULL. Other memory may fault, and only the real methods can recover from that. */
 static char *unsafe_span(const Thread *t, Ref base, int64_t offset, int64_t size)
 {
     if (!base || (uint64_t)size > LEAF_MAX_BYTES || offset < ARRAY_DATA_OFFSET)
@@ -187,7 +187,8 @@ EQUALS(16, 1)
 EQUALS(32, 2)
 EQUALS(64, 3)
 
-/* A negative result is the complement of how many elements are left for the caller: here none. */
+/* With no mismatch, the result is the complement of how many elements the caller still has to
+ * compare, which here is always 0. */
 static int64_t mismatch(Thread *t, Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t count,
                         int32_t shift)
 {

@@ -55,7 +55,7 @@ static Ref try_new_ints(Thread *t, int32_t count)
     return ref_encode(t, array);
 }
 
-/* The result is product, or a new array if that is too short. */
+/* The result is in product, or in a new array if product is too short. */
 static int64_t multiply(Thread *t, Ref x, int32_t x_count, Ref y, int32_t y_count, Ref product)
 {
     Limb a[MAX_LIMBS], b[MAX_LIMBS], result[2 * MAX_LIMBS];
@@ -83,7 +83,7 @@ static int64_t square(Thread *t, Ref x, int32_t count, Ref product, int32_t prod
     return multiply(t, x, count, x, count, product);
 }
 
-/* Returns what it borrowed. */
+/* Returns the borrow. */
 static Limb subtract(Limb *difference, const Limb *a, const Limb *b, size_t length)
 {
     Limb borrow = 0;

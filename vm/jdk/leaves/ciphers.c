@@ -44,7 +44,7 @@ typedef struct {
     uint8_t *out;
 } Job;
 
-/* Whether a mode of operation has been asked for something that aes.h can do. */
+/* Fills in job. False unless the cipher is AES and the buffers are ones that aes.h can handle. */
 static bool plan_job(Job *job, const Thread *t, Ref self, Ref source, int32_t from, int32_t size,
                      Ref target, int32_t to)
 {
@@ -59,7 +59,7 @@ static bool plan_job(Job *job, const Thread *t, Ref self, Ref source, int32_t fr
            (job->in == job->out || job->in + size <= job->out || job->out + size <= job->in);
 }
 
-/* What is left of a block of the key stream is kept for the next call. */
+/* CTR mode. The unused part of the last block of key stream is kept for the next call. */
 static int64_t count(Thread *t, Ref self, Ref source, int32_t from, int32_t size, Ref target,
                      int32_t to)
 {

@@ -7,7 +7,7 @@
 
 enum { SHA512_BLOCK_WORDS = 16, SHA512_ROUNDS = 80 };
 
-/* Each algorithm is a final subclass of the one that does the work. */
+/* Each algorithm is a final subclass of the class that does the work and declares ROUND_CONSTS. */
 static Ref round_constants(const Thread *t, const Object *digest, _Atomic uint32_t *offset)
 {
     const Class *cls = object_class(digest)->super;
@@ -46,7 +46,7 @@ static inline uint64_t rotate(uint64_t x, unsigned bits)
     return x >> bits | x << (64 - bits);
 }
 
-/* FIPS 180-4, 6.4.2. Unrolled, the working variables change names instead of places. */
+/* FIPS 180-4, 6.4.2. Once the loop is unrolled, rotating the working variables takes no moves. */
 static void sha512_compress(uint64_t *state, const uint8_t *block, const uint64_t *constants)
 {
     uint64_t w[SHA512_ROUNDS];

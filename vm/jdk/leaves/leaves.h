@@ -17,7 +17,8 @@ typedef struct {
     const char *name;
     const LeafMethod *methods;
     size_t count;
-    bool (*is_supported)(void); /* By this processor; NULL if by all. */
+    /* Whether this processor can run the leaves. NULL if every processor can. */
+    bool (*is_supported)(void);
 } LeafClass;
 
 enum { LEAF_TOTAL = 0, LEAF_READS = 1, LEAF_WRITES = 2 | LEAF_READS };
@@ -43,7 +44,7 @@ enum { LEAF_TOTAL = 0, LEAF_READS = 1, LEAF_WRITES = 2 | LEAF_READS };
     X(digest_leaves) X(math_leaves) X(object_leaves) X(string_leaves)
 /* clang-format on */
 
-/* A leaf cannot poll, so it leaves anything larger to code that does. */
+/* A leaf cannot poll for a collection or a kill, so it declines any larger job. */
 enum { LEAF_MAX_BYTES = 4 << 20 };
 
 /* A reference that is not null. */

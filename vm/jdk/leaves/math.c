@@ -1,5 +1,5 @@
 /* Leaves for the functions of Math that may differ from StrictMath's by an ulp, as HotSpot's do.
- * The C library's are within that, and several times faster. */
+ * The C library's functions are within that bound, and several times faster. */
 #include <math.h>
 
 #include "jdk/leaves/leaves.h"
@@ -50,7 +50,8 @@ static int64_t math_log10(UNUSED Thread *t, int64_t x)
     return bits_of((double)log10l(as_double(x)));
 }
 
-/* In C, 1 to any power is 1, and so is -1 to an infinite one. */
+/* In C, 1 to any power is 1, and so is -1 to an infinite power. Java gives NaN for an exponent that
+ * is not finite. */
 static int64_t math_pow(UNUSED Thread *t, int64_t base, int64_t exponent)
 {
     double x = as_double(base);

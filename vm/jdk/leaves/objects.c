@@ -11,7 +11,7 @@ static int64_t identity_hash(Thread *t, Ref object)
     return object ? object_identity_hash(t, leaf_object(t, object)) : 0;
 }
 
-/* The copy is young, so it needs no cards. */
+/* The copy is a young object, so no cards need marking. */
 static int64_t clone_object(Thread *t, Ref self)
 {
     const Object *original = leaf_object(t, self);

@@ -97,7 +97,7 @@ static int64_t find_char(Thread *t, Ref bytes, int32_t value, int32_t from, int3
 }
 
 /* Only places where both the pattern's first and last element match are compared in full. Some
- * texts have many of those, so the work is bounded too. */
+ * texts have many such places, so the leaf declines once it has compared LEAF_MAX_BYTES. */
 static inline int64_t find_text(const Thread *t, Ref bytes, int32_t end, Ref wanted, int32_t length,
                                 int32_t from, unsigned shift)
 {
@@ -217,7 +217,7 @@ static int64_t encode_utf16(Thread *t, Ref source, int32_t from, Ref target, int
                   count, BEYOND_LATIN1);
 }
 
-/* Compressing is encoding whose result is 0 unless it is complete. */
+/* Compressing is the same as encoding, but returns 0 unless every char fitted. */
 static int64_t compress_chars(Thread *t, Ref source, int32_t from, Ref target, int32_t to,
                               int32_t count)
 {

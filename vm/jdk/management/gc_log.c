@@ -68,7 +68,8 @@ static int64_t modified_at(Thread *t, const char *path)
                : -1;
 }
 
-/* The file takes the first number that is free, or else that of the oldest. */
+/* Rotates the log: renames the file with the first number that is free, or else over the oldest
+ * numbered file. */
 static void set_aside(Thread *t, const Sink *sink)
 {
     int digits = snprintf(NULL, 0, "%" PRIu64, sink->log->file_count - 1);
@@ -91,7 +92,8 @@ static void begin_file(Thread *t, Sink *sink)
     HANDLE_SCOPE(t);
     if (sink->fd >= 0)
         stdio_close(t, sink->fd);
-    /* A link or a device may lead to what others write, and is only ever added to. */
+    /* A link or a device may lead to a file that others write, so it is only appended to, never
+     * rotated or truncated. */
     bool is_plain = modified_at(t, sink->path) >= 0;
     if (is_plain && sink->log->file_count)
         set_aside(t, sink);

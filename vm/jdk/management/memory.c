@@ -71,7 +71,7 @@ static Bean bean_of(const Thread *t, Handle object)
     return bean;
 }
 
-/* Of pools or of managers, given as a set. */
+/* An array of pools or of managers. set has a bit for each Bean. */
 static Object *bean_array(Thread *t, unsigned set)
 {
     const char *type = set < 1 << POOL_COUNT ? "java/lang/management/MemoryPoolMXBean"
@@ -106,7 +106,7 @@ static Object *new_usage(Thread *t, uint64_t used, uint64_t committed, uint64_t 
                     max ? (int64_t)(max > committed ? max : committed) : UNDEFINED);
 }
 
-/* Only the nursery commits memory ahead of its use. The old generation may take all the heap. */
+/* Only eden commits memory ahead of its use. The old generation may take all the heap. */
 Object *pool_usage(Thread *t, Bean pool, Generations used)
 {
     HeapUsage now = heap_usage(t->isolate->heap);

@@ -11,7 +11,8 @@
 #define INFO_CLASS "com/sun/management/GcInfo"
 #define STRING "Ljava/lang/String;"
 
-/* The elements of ROOT_MEMORY_BEANS. The last is set once there is a thread for notifications. */
+/* The elements of ROOT_MEMORY_BEANS. NOTIFIER is set once the thread for notifications has
+ * started. */
 typedef enum {
     YOUNG_POOL,
     OLD_POOL,

@@ -7,7 +7,7 @@
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/threads.h"
 
-/* A pool also grows between collections. */
+/* A pool also grows between collections, so usage thresholds are polled. */
 enum { USAGE_POLL_MS = 100 };
 
 static void notify_listeners(Thread *t, bool is_full, CollectionRecord record)
@@ -31,7 +31,7 @@ static void notify_listeners(Thread *t, bool is_full, CollectionRecord record)
                  handle_get(strings[1]), handle_get(strings[2]), handle_get(info));
 }
 
-/* A threshold of 0 is off. A sensor that is already on fires again only if it repeats. */
+/* A threshold of 0 is off. A sensor that is already on fires again only if `repeats` is set. */
 static void update_sensor(Thread *t, Bean pool, Object *sensor, int64_t threshold, Generations used,
                           bool repeats)
 {
@@ -54,7 +54,7 @@ static void check_collection_threshold(Thread *t, Bean pool, Generations after)
                   JDK_FIELD(bean, const int64_t, "collectionThreshold"), after, true);
 }
 
-/* Returns whether any pool has had one. */
+/* Returns whether a usage sensor has been registered for any pool. */
 static bool check_usage_thresholds(Thread *t)
 {
     bool are_used = false;
@@ -68,7 +68,8 @@ static bool check_usage_thresholds(Thread *t)
     return are_used;
 }
 
-/* Reports the collections of one kind that began after a time, as far as they are remembered. */
+/* Reports the young or the full collections that began after `since`, as far as the heap's history
+ * still has them. */
 static void catch_up(Thread *t, bool is_full, int64_t since, uint64_t *reported)
 {
     for (uint64_t count = collector_count(t, is_full);
@@ -129,7 +130,7 @@ static const Native collector_natives[] = {
     NATIVE("setNotificationEnabled(LZ)V", enable_notifications),
 };
 
-/* The thread reads the thresholds from the beans. */
+/* The notifier thread reads the thresholds from the beans, so the setters have nothing to do. */
 static const Native pool_natives[] = {
     NATIVE("setPoolUsageSensor(L)V", enable_notifications),
     NATIVE("setPoolCollectionSensor(L)V", enable_notifications),

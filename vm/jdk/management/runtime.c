@@ -76,19 +76,19 @@ static int64_t uptime_ms(Thread *t)
     return (clock_now() - t->isolate->started_at) / NS_PER_MS;
 }
 
-/* The class library asks once. */
+/* The class library asks only once, so the answer need not be the same every time. */
 static int64_t start_time_ms(Thread *t)
 {
     return clock_read(CLOCK_REALTIME) / NS_PER_MS - uptime_ms(t);
 }
 
-/* One compiler serves all isolates, which share its code. */
+/* One compiler serves all isolates, which share its code, so this is the whole process's time. */
 static int64_t compile_ms(void)
 {
     return (int64_t)atoll_info().compile_ns / NS_PER_MS;
 }
 
-/* The pauses that are counted are the collector's. Each includes the wait for the threads. */
+/* Only the collector's pauses are counted. Each includes the wait for the threads to stop. */
 static int64_t pause_count(Thread *t)
 {
     AtollStatus status;
@@ -197,7 +197,7 @@ static const Native management_natives[] = {
     NATIVE("getTotalApplicationNonStoppedTime()J", unpaused_ms),
 };
 
-/* The VM's own threads are no isolate's. */
+/* The VM's own threads belong to no isolate, so none are reported. */
 static const Native internal_thread_natives[] = {
     NATIVE_NOTHING("getInternalThreadCount()I"),
     NATIVE_NOTHING("getInternalThreadTimes0(LL)I"),

@@ -9,7 +9,8 @@
 
 enum { TYPICAL_DEPTH = 32 };
 
-/* Nothing can be allocated in a pause. What does not fit is only counted, for another try. */
+/* Nothing can be allocated in a pause. Entries that do not fit are only counted, so that the next
+ * try can have enough room. */
 typedef struct {
     Thread *thread;
     Snapshot *snapshot;
@@ -92,7 +93,7 @@ static void record_frames(Recorder *r, const Thread *thread, ThreadSample *sampl
     }
 }
 
-/* A thread that has not had work yet is alive without having a Thread. */
+/* A dormant helper thread (see jdk/core/threads.c) is alive, but has no Thread. */
 static ThreadSample record_thread(Recorder *r, const Object *object)
 {
     if (!object || !FIELD(object, const int64_t, jdk.thread_peer))

@@ -14,7 +14,9 @@ typedef struct {
     Stall waited;
     int32_t first_site;
     int32_t site_count;
-    int32_t awaited; /* In objects: what it waits for, that object's owner, and then its locks. */
+    /* An index into Snapshot.objects. From there follow the object that the thread waits for, that
+     * object's owner, and the thread's locks. */
+    int32_t awaited;
     int32_t lock_count;
 } ThreadSample;
 
@@ -25,7 +27,7 @@ typedef struct {
     ThreadSample *samples;
     TraceSite *sites;
     Handle objects;       /* An Object[], which also keeps the classes of the sites loaded. */
-    int32_t *lock_depths; /* Beside objects: the frame that took a lock, or -1. */
+    int32_t *lock_depths; /* Parallel to objects: the depth of the frame that took a lock, or -1. */
 } Snapshot;
 
 /* Takes one sample for each element of a Thread[], null or not. This and the next may collect,
@@ -35,10 +37,10 @@ bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snaps
 /* A StackTraceElement[]. */
 Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSample *sample);
 
-/* While the isolate is paused: the java.lang.Thread that holds what a thread waits for, or NULL. */
+/* The java.lang.Thread that holds what waiter waits for, or NULL. The isolate must be paused. */
 Object *snapshot_owner(const Thread *waiter);
 
-/* The thread that holds an object exclusively, if that is a java.util.concurrent lock. */
+/* The thread that holds object exclusively, if object is a java.util.concurrent lock. */
 Object *synchronizer_owner(const Thread *t, const Object *object);
 
 #endif

@@ -49,7 +49,7 @@ static int64_t open_descriptors(Thread *t)
         throw_errno_with(t, JDK_INTERNAL_ERROR, "/proc/thread-self/fd");
         return -1;
     }
-    int64_t count = -1; /* The directory itself is open. */
+    int64_t count = -1; /* Leaves out the directory's own descriptor. */
     for (const struct dirent *entry; (entry = readdir(directory));)
         count += entry->d_name[0] != '.';
     closedir(directory);
@@ -97,7 +97,7 @@ static CpuTimes read_cpu_times(Thread *t, int32_t cpu)
     return times;
 }
 
-/* The share of the time since this isolate last asked the same question. */
+/* The busy share of the time since this isolate last asked about the same `which`. */
 static double load_since_last(Thread *t, int32_t which, CpuTimes now)
 {
     Isolate *isolate = t->isolate;

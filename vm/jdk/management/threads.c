@@ -269,7 +269,8 @@ static void get_user_times(Thread *t, Handle ids, Handle values)
     measure_many(t, ids, values, user_time);
 }
 
-/* Another thread's buffer cannot be read while that runs, so all of it counts. */
+/* Another thread's allocation buffer cannot be read while that thread runs, so the whole buffer
+ * counts as allocated. */
 static int64_t allocated_bytes(const Thread *thread)
 {
     bool is_own =
@@ -317,7 +318,7 @@ static int32_t get_daemon_count(Thread *t)
     return count_threads(t, true);
 }
 
-/* The isolate's figures leave out the threads that have not had work yet. */
+/* Adds the dormant helper threads, which the isolate's own figures leave out. */
 static AtollStatus status_with_dormant(Thread *t)
 {
     const Object *helpers = isolate_root(t, ROOT_DORMANT_THREADS);
@@ -361,7 +362,7 @@ static void set_times_contention(Thread *t, bool enabled)
     t->isolate->library.times_contention = enabled;
 }
 
-/* The class library only ever resets all threads. */
+/* The class library only ever asks to reset all threads, so the id is ignored. */
 static void reset_contention_times(Thread *t)
 {
     safepoint_begin(t);

@@ -1,5 +1,6 @@
-/* StringConcatFactory.makeConcatWithConstants. The linker calls the same helpers as the class
- * library's method handles would: it measures the parts, then fills one array from its end. */
+/* StringConcatFactory.makeConcatWithConstants. The site's linker method (see site.h) calls the same
+ * helpers as the class library's method handles would: it measures the parts, then fills one array
+ * from its end. */
 #include "classfile/descriptor.h"
 #include "jdk/native.h"
 #include "jdk/sites/site.h"
@@ -11,7 +12,8 @@
 #define ARGUMENT_MARK "\1"
 #define CONSTANT_MARK "\2"
 
-/* The helpers pass on a long with a length in its lower half, and this if Latin-1 will not do. */
+/* StringConcatHelper's methods pass on a long with the length so far in its lower half, and with
+ * this bit set if the result needs UTF-16. */
 #define NEEDS_UTF16 (UINT64_C(1) << 32)
 
 enum { LINKER_STACK = 6 };
@@ -63,7 +65,7 @@ static void load_text(const Concatenation *c, const Part *part)
         writer_op(c->writer, OP_aconst_null);
 }
 
-/* The helpers' long for all of the text, which is modified UTF-8. */
+/* That long (see NEEDS_UTF16) for all the constant text, which is in modified UTF-8. */
 static uint64_t measure_text(const Concatenation *c)
 {
     enum { CONTINUATION = 0x80, FIRST_LEAD = 0xc0, FIRST_LEAD_PAST_LATIN1 = 0xc4 };
@@ -121,7 +123,7 @@ static void write_general(const Concatenation *c)
     call_helper(c, "newString", "([BJ)" STRING);
 }
 
-/* One operand, or two that are references, have helpers of their own. */
+/* StringConcatHelper has shortcuts for one operand, and for two that are references. */
 static void write_body(const Concatenation *c)
 {
     unsigned operands = c->count;
@@ -166,7 +168,8 @@ static bool split_recipe(Concatenation *c, const char *recipe, const Signature *
     return !strpbrk(recipe, ARGUMENT_MARK CONSTANT_MARK);
 }
 
-/* The linker belongs to the bootstrap loader, which does not know the site's classes. */
+/* The descriptor with Object for every reference type. The linker's class belongs to the bootstrap
+ * loader, which cannot see the site's classes. */
 static const char *erased_descriptor(Thread *t, const Signature *type)
 {
     char *descriptor =
@@ -196,7 +199,8 @@ Object *site_link_concatenation(Thread *t, const Site *site, ClassWriter *w)
 
     w->this_index = writer_class(w, JDK_STRING "$$Concat");
     w->super_index = writer_class(w, JDK_OBJECT);
-    writer_utf8(w, place); /* So that the site gets the same class in every run. */
+    /* Naming the site in the class gives the site the same class in every run. */
+    writer_utf8(w, place);
     c.helper_class = writer_class(w, "java/lang/StringConcatHelper");
     c.free_local++;
     write_body(&c);

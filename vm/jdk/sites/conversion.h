@@ -1,7 +1,7 @@
 /* conversion.h: the adaptations of types that LambdaMetafactory specifies, as bytecode.
  *
- * Each function converts the value on top of the stack, and is false if it does not allow that.
- * None collects. */
+ * Each function converts the value on top of the stack, and returns false if it cannot make that
+ * conversion. None collects. */
 #ifndef VM_JDK_SITES_CONVERSION_H
 #define VM_JDK_SITES_CONVERSION_H
 
@@ -11,10 +11,11 @@
 /* A checked cast between reference types. */
 bool conversion_cast(ClassWriter *w, const Class *from, const Class *to);
 
-/* What cannot fail, but for unboxing null. */
+/* A conversion that cannot fail at run time, except by unboxing null. */
 bool conversion_widen(ClassWriter *w, const Class *from, const Class *to);
 
-/* Converts a result to the type declared, given the type that it is expected to suit. */
+/* Converts the implementation's result to the interface method's declared return type. expected is
+ * the return type at run time, which must suit the declared one. */
 bool conversion_return(ClassWriter *w, const Class *from, const Class *expected,
                        const Class *declared);
 

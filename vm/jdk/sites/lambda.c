@@ -1,5 +1,6 @@
-/* LambdaMetafactory.metafactory. The class has the members that the class library would give it.
- * Nothing verifies its code, so a type is checked here wherever a value is passed on. */
+/* LambdaMetafactory.metafactory. The generated class has the members that the class library would
+ * give it. Its code is never verified, so this file checks the types wherever a value is passed
+ * on. */
 #include <stdio.h>
 
 #include "classes/access.h"
@@ -11,15 +12,15 @@
 #include "jdk/sites/site.h"
 #include "runtime/describe.h"
 
-/* For a new object and its copy, and a value that grows as it is converted. */
+/* Room for a new object and its duplicate, and for a value that takes two slots once converted. */
 enum { SPARE_STACK = 4 };
 
 typedef struct {
     const Site *site;
     ClassWriter *writer;
     const char *descriptor; /* Of the interface's method. */
-    Signature declared;     /* The same, loaded. */
-    Signature expected;     /* What its arguments and result are at run time. */
+    Signature declared;     /* That descriptor's classes, loaded. */
+    Signature expected;     /* The method's types as enforced at run time. */
 
     /* The implementation. */
     const Method *method;

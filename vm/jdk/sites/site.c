@@ -100,7 +100,8 @@ static const Bootstrap *find_bootstrap(const ClassFile *file, Constant handle)
     return NULL;
 }
 
-/* The written classes cannot pass verification, and the library's own have switches. */
+/* The VM's generated classes cannot pass verification, and these two properties affect only the
+ * classes that the class library generates. */
 static bool leaves_all_to_library(const Options *options)
 {
     return options->verify == VERIFY_ALL ||

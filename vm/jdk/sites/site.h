@@ -12,8 +12,8 @@
 #include "classes/define.h"
 #include "classfile/writer.h"
 
-/* The method that a site calls, with its own arguments and then an Object. It is the last of its
- * class, and its name hides it from reflection. */
+/* The linker: the generated method that a site calls, with the site's arguments and then an Object.
+ * It is the last method of its class, and its name hides it from reflection. */
 #define SITE_LINKER "<link>"
 
 /* Leaves room in a frame for what a linker adds. */
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     const Class *from;
-    unsigned number; /* Tells it from the other sites of its class. */
+    unsigned number; /* Distinguishes the site from the others in its class. */
     const char *name;
     const char *descriptor;
     Signature type;
@@ -42,8 +42,9 @@ bool site_load_signature(Thread *t, const Class *from, const char *descriptor,
 /* The pool index of a bootstrap argument; 0 unless there is one with that tag. */
 unsigned site_argument(const Site *site, unsigned position, ConstantTag tag);
 
-/* Defines and initialises the written class, of which definition says the rest, and returns the
- * adapter that calls its linker. If wanted, the linker's last argument is an instance. */
+/* Defines and initialises the class in w, taking its loader and the rest from definition. Returns
+ * the adapter that calls the class's linker. With with_instance, an instance of the class is passed
+ * as the linker's last argument. */
 Object *site_link(Thread *t, ClassWriter *w, Definition definition, bool with_instance);
 
 /* Each returns an adapter; see library_link_call_site. */

@@ -21,7 +21,7 @@ struct NativeCall {
     bool uses_stack;
     uint16_t references; /* A bit for each word that is passed as a Handle. */
     char result;
-    bool suits_template; /* For the binder; see jdk/template_natives.h. */
+    bool suits_template; /* Whether a template may call it; see jdk/template_natives.h. */
 };
 
 /* False if the method has more parameters than a NativeCall can pass. */

@@ -1,5 +1,6 @@
-/* glibc has read CPUID already, which is slow under a hypervisor. It also knows which registers the
- * kernel saves, and lets GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 turn a feature off. */
+/* Asks glibc, which has already run CPUID, a slow instruction under a hypervisor. glibc also knows
+ * which registers the kernel saves, and lets GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 turn a feature
+ * off. */
 #include "jdk/leaves/x86_64/cpu.h"
 
 #include <sys/platform/x86.h>

@@ -1,4 +1,4 @@
-/* cpu.h: adds to jdk/leaves/cpu.h what only x86-64 has. There, the tests for AES, carry-less
+/* cpu.h: adds to jdk/leaves/cpu.h what only x86-64 has. On x86-64, the tests for AES, carry-less
  * multiplication and SHA each imply SSE4.1. */
 #ifndef VM_JDK_LEAVES_X86_64_CPU_H
 #define VM_JDK_LEAVES_X86_64_CPU_H

@@ -14,14 +14,15 @@ enum { LANES = 4, STRIDE = LANES * BLOCK_BYTES };
 #define ACROSS_STRIDE _mm_set_epi64x(0x1c6e41596, 0x154442bd4)
 #define ACROSS_BLOCK _mm_set_epi64x(0x0ccaa009e, 0x1751997d0)
 
-/* A block that adds the same to the remainder as the given one does from a distance before it. */
+/* Moves a block forward by a distance: the result, at the later position, adds the same to the
+ * remainder as the block does at its own. */
 __attribute__((target("pclmul"))) static inline Block fold(Block block, Block distance)
 {
     return _mm_clmulepi64_si128(block, distance, 0x00) ^
            _mm_clmulepi64_si128(block, distance, 0x11);
 }
 
-/* Folds whole strides into one block (Gopal et al., 2009), and leaves that to zlib. */
+/* Folds whole strides into one block (Gopal et al., 2009), and leaves that last block to zlib. */
 __attribute__((target("pclmul"))) static uint32_t crc_of_strides(uint32_t sum, const uint8_t *data,
                                                                  size_t size)
 {
