@@ -1,10 +1,10 @@
 /* atoll.h: the virtual machine, as its host sees it.
  *
- * A process holds one VM. The host starts isolates, is told when one has news, and drains that
- * news at its own pace. Every function may be called from any host thread. Those marked "Waits"
- * wait for an isolate or the disk and must stay off an event loop; the rest return at once.
- * Text is UTF-8, and whatever a visitor is handed is valid only during its call. A visitor must
- * not call back into the VM. */
+ * A process holds one VM. The host starts isolates, is notified when an isolate changes state or
+ * has output or class records waiting, and drains those at its own pace. Every function may be
+ * called from any host thread. Those marked "Waits" wait for an isolate or the disk and must stay
+ * off an event loop; the rest return at once. Text is UTF-8. Whatever is passed to a visitor
+ * callback is valid only during that call. A visitor must not call back into the VM. */
 #ifndef VM_ATOLL_H
 #define VM_ATOLL_H
 
@@ -32,15 +32,16 @@ typedef struct {
     uint64_t class_cache_bytes;
 
     /* Says that an isolate has changed state or has something to drain; NULL if nobody listens.
-     * Runs on one VM thread that shares the host's descriptors, and must not block. Calls are
-     * merged, the last one for an isolate follows its end, and none follows its release. */
+     * Runs on one VM thread that shares the host's descriptors, and must not block. Several changes
+     * may be merged into one call. The last call for an isolate comes after it has ended, and none
+     * comes after atoll_isolate_release. */
     void (*notify)(void *isolate_context);
 
     /* Returns malloc's free pages to the system, when memory is short; or NULL. */
     void (*trim_malloc)(void);
 } AtollOptions;
 
-/* Checks that the kernel offers what isolates need unless they are in the foreground. */
+/* Checks that the kernel offers what hosted isolates need. A foreground isolate needs no check. */
 bool atoll_check_kernel(AtollError *error);
 
 /* As pthread_create, for a thread that runs no Java code. Its stack is of a modest size, whatever
@@ -67,7 +68,7 @@ typedef struct {
     uint64_t template_bytes;    /* Heap images, which isolates share until they write to them. */
     uint64_t class_cache_bytes; /* Application classes that isolates may share, in use or not. */
     uint64_t class_cache_unused_bytes;
-    uint64_t compilations; /* With those that failed. */
+    uint64_t compilations; /* Includes those that failed. */
     uint64_t failed_compilations;
     uint64_t compile_ns;
     uint64_t code_bytes;
@@ -77,7 +78,7 @@ AtollInfo atoll_info(void);
 
 typedef struct {
     int64_t value;    /* INT64_MAX if there is no limit. */
-    const char *name; /* As an operator knows it. */
+    const char *name; /* Which limit it is, such as "ulimit -u". */
 } AtollBound;
 
 /* What the kernel allows this process: of each kind, the tightest limit that applies. */
@@ -92,16 +93,17 @@ typedef struct {
 AtollBounds atoll_bounds(void);
 
 /* Limits the memory of the whole process. Near the limit, the VM drops its caches and collects, and
- * then the isolates that are largest and growing get OutOfMemoryError. One thread may call this,
- * and only its first call can fail. */
+ * then the isolates that are largest and growing get OutOfMemoryError. Only one thread may call
+ * this, and only the first call can fail. */
 bool atoll_limit_memory(uint64_t bytes, AtollError *error);
 
 typedef struct {
-    /* What the kernel cannot reclaim, and what isolates have been given but have yet to touch. */
+    /* Memory that the kernel cannot reclaim, including what isolates have been granted but have yet
+     * to touch. */
     int64_t used_bytes;
     bool is_near;
     bool is_full;      /* What is left should be kept for the isolates that are running. */
-    uint64_t refusals; /* How often an isolate has been refused. */
+    uint64_t refusals; /* How often any isolate has been refused memory under this limit. */
 } AtollMemory;
 
 /* Call this several times a second, so that the VM also notices what the host itself takes. */
@@ -140,13 +142,14 @@ typedef struct {
     uint32_t wall_seconds;
 } AtollLimits;
 
-/* Which files an isolate may use. The first three hold absolute paths that pass through no link. */
+/* Which files an isolate may use. host_dir, own_dir and lent hold absolute paths that pass through
+ * no symbolic link. */
 typedef struct {
     const char *host_dir; /* The host's own data, which is out of reach; or NULL. */
-    const char *own_dir;  /* A folder in there that is the isolate's to use; or NULL. */
-    AtollStrings lent;    /* Files in there that it may read. */
-    /* It may use only the paths below, its code, cwd and the system's folders, and own_dir, which
-     * is then where its temporary files go. */
+    const char *own_dir;  /* A folder in host_dir that the isolate may use; or NULL. */
+    AtollStrings lent;    /* Files in host_dir that the isolate may read. */
+    /* If set, the isolate may use only the paths in read and write, its code, cwd, the system's
+     * folders and own_dir. Its temporary files then go in own_dir. */
     bool is_confined;
     AtollStrings read;
     AtollStrings write;
@@ -179,11 +182,12 @@ typedef struct {
     bool foreground;
 } AtollSpec;
 
-/* Checks vm_options, limits and that the kernel can confine it, without touching the disk. */
+/* Checks vm_options, limits and that the kernel can enforce files.is_confined, without touching the
+ * disk. */
 bool atoll_spec_check(const AtollSpec *spec, AtollError *error);
 
-/* The defaults that a spec which passes that check would run with. A limit is zero if it has no
- * default, or if the spec or its options have a say in it. */
+/* The default limits that a spec would run with; it must pass atoll_spec_check. A limit is zero if
+ * it has no default, or if the spec or its options set or influence it. */
 AtollLimits atoll_spec_defaults(const AtollSpec *spec);
 
 /* Copies spec and starts the program on a thread of its own. Fails if atoll_spec_check would, or
@@ -201,8 +205,8 @@ void atoll_isolate_join(AtollIsolate *isolate);
 /* Frees the handle of an ended isolate, with any output and records not yet drained. */
 void atoll_isolate_release(AtollIsolate *isolate);
 
-/* An isolate is in one of the last three states only once all that it held has been released, or
- * once its reason says that a thread is stuck. */
+/* An isolate becomes EXITED, FAILED or STOPPED only once everything it held has been released, or
+ * once AtollStatus.reason says that a thread is stuck. */
 typedef enum {
     ATOLL_STARTING,
     ATOLL_RUNNING,
@@ -220,9 +224,9 @@ typedef struct {
     AtollState state;
     bool has_exit_code; /* False while it runs, and if it was killed. */
     int exit_code;
-    char reason[512];                  /* Empty unless it failed or is stuck. */
-    char limits_met[ATOLL_LIST_BYTES]; /* The settings that have refused it something, with commas
-                                          between. */
+    char reason[512]; /* Empty unless it failed or is stuck. */
+    /* The limits and permissions that the isolate has run into, by name, separated by commas. */
+    char limits_met[ATOLL_LIST_BYTES];
     int64_t main_at_ns;   /* CLOCK_MONOTONIC at the first bytecode of main, or ATOLL_NEVER. */
     uint64_t template_id; /* Equal for isolates of one template in this process; 0 until known. */
     uint64_t heap_used_bytes;
@@ -280,7 +284,8 @@ typedef struct {
     int64_t start_ns;
     const char *thread;
     const char *loaded_by;
-    int64_t loaded_by_id; /* For a class without a record, the nearest caller's that has one. */
+    /* If the loaded_by class has no record, the id of the nearest caller that has one. */
+    int64_t loaded_by_id;
     int64_t load_ns;
     int64_t load_self_ns;
 
@@ -305,20 +310,22 @@ typedef struct {
 
 typedef void AtollRecordVisitor(void *context, const AtollClassRecord *record);
 
-/* Hands over what has happened since the last call; one thread at a time may call. A record comes
- * whole once. After that come changes, which have no name: a member that is ATOLL_NEVER or NULL
- * in one keeps its earlier value. Poll while this returns true, and drain after the end. False
- * means that there was nothing, and that the next change will be notified. */
+/* Hands over what has happened since the last call; one thread at a time may call. Each record is
+ * delivered whole once. Later changes to it arrive as records with the same id and a NULL name, in
+ * which a member that is ATOLL_NEVER or NULL keeps its earlier value. Poll while this returns true,
+ * and drain after the isolate has ended. False means that there was nothing, and that the next
+ * change will be notified. */
 bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context);
 
-/* Lists the classes that came with the isolate's template, also after its end. */
+/* Lists the classes that came with the isolate's template. Works after the isolate has ended
+ * too. */
 void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit,
                                     void *context);
 
 /* ---- Inspection. Waits. ----
  *
- * Each of these pauses the isolate. It fails if that is not running, or has not paused within
- * patience_ns, and then lets it go on. */
+ * Each of these pauses the isolate. The call fails if the isolate is not running, or has not paused
+ * within patience_ns; in that case the isolate is left to run on. */
 
 typedef struct {
     uint64_t heap_before_bytes;
@@ -348,7 +355,7 @@ typedef struct {
     AtollStrings initializing; /* The classes whose initialisation lock it holds. */
     const char *wait_kind;     /* "monitor", "class_init", "wait", "park", or NULL. */
     const char *wait_object;   /* The object or class that it waits for. */
-    int64_t wait_owner_id;     /* The thread that holds that, or ATOLL_NEVER. */
+    int64_t wait_owner_id;     /* The thread that holds wait_object, or ATOLL_NEVER. */
     int deadlock;              /* Threads in the same cycle share a number above 0. */
 } AtollThread;
 

@@ -135,7 +135,8 @@ AtollLimits atoll_spec_defaults(const AtollSpec *spec)
     return defaults;
 }
 
-/* The template's image is mapped while this thread still has the host's descriptors. */
+/* The body of an isolate's first thread. The template's image is a descriptor in the host's table,
+ * so it is mapped before stdio_enter gives this thread a table of its own. */
 static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
 {
     Isolate *isolate = t->isolate;

@@ -17,13 +17,14 @@
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 
-/* Its paths are locations. It lives in the options' space. */
+/* The paths that a confined isolate may use. Each is a location, as confinement_allows defines it.
+ * All of it is allocated in the options' space. */
 struct Confinement {
     const FileGrant *grants;
     size_t count;
 };
 
-/* As it was found when the host started. */
+/* The host's file of secrets, as it was found when the host started. */
 static SecretFile secrets;
 
 int confinement_init(const char *secret_path)
@@ -57,7 +58,8 @@ typedef struct {
     bool is_out_of_memory;
 } Grants;
 
-/* Takes so many bytes of path. One that names nothing grants nothing. Returns the location. */
+/* Grants the first length bytes of path, and returns their location. Grants nothing and returns
+ * NULL if no such file exists. */
 static const char *grant_part(Grants *all, const char *path, size_t length, bool is_writable)
 {
     char absolute[PATH_MAX];
@@ -86,8 +88,9 @@ static bool is_jar(const char *path)
     return extension && strcasecmp(extension, ".jar") == 0;
 }
 
-/* An entry of a class or module path. A folder's jars may be links, which count only if they lead
- * to a jar: an earlier run of the program may have left them there. */
+/* Grants an entry of a class or module path. The jars in a folder may be symbolic links. Such a
+ * link's target is granted only if it too is named as a jar, because an earlier run of the program
+ * may have planted the link. */
 static void grant_code(Grants *all, const char *entry, size_t length)
 {
     length -= length && entry[length - 1] == '*';
@@ -154,7 +157,8 @@ int confinement_enter(Isolate *isolate)
 
 /* ---- Deciding ---- */
 
-/* What may be read of any process or thread: neither its memory, environment nor open files. */
+/* The files under /proc/PID that may be read for any process or thread. None shows its memory,
+ * environment or open files. */
 static const char *const public_process_files[] = {
     "/cgroup", "/cmdline",   "/comm",   "/cpuset", "/exe",          "/io",   "/limits",
     "/maps",   "/mountinfo", "/mounts", "/net",    "/oom_score",    "/root", "/schedstat",
@@ -190,7 +194,7 @@ static bool host_rules_allow(const AtollFiles *files, const char *location, File
     if (!files->host_dir || (files->own_dir && pathname_after(location, files->own_dir)))
         return true;
     if (use == USE_ALTER && pathname_after(files->host_dir, location))
-        return false; /* Moving a folder above it would take it out of these rules. */
+        return false; /* Renaming a folder above host_dir would get round these rules. */
     for (size_t i = 0; use == USE_READ && i < files->lent.count; i++) {
         if (strcmp(location, files->lent.items[i]) == 0)
             return true;
@@ -244,9 +248,11 @@ void confinement_notice(Isolate *isolate, const char *location, FileUse use)
 
 /* ---- Child processes ----
  *
- * A grant may hold the host's folder or its file of secrets, as /etc does. Taking those out shuts
- * whatever later appears beside them, such as a new /etc/hosts. So it is not done for the isolate,
- * but afresh for each child, by a thread that lives only to start it. */
+ * A granted folder, such as /etc, may contain the host's folder or its file of secrets. Landlock
+ * can exclude those only by granting their neighbours one by one, which also denies any file that
+ * appears beside them later, such as a new /etc/hosts. So the isolate's own Landlock rules have no
+ * such exceptions. They are added afresh for each child, on a thread that lives only to start that
+ * child. */
 
 typedef struct {
     const Isolate *isolate;

@@ -10,27 +10,31 @@ typedef enum {
     USE_ALTER, /* Renaming, linking or removing it, or changing its owner, mode or times. */
 } FileUse;
 
-/* Keeps the host's file of secrets, if path is not NULL, from every hosted isolate. Call before any
- * starts. Returns 0 or an errno value. */
+/* Denies every hosted isolate the host's file of secrets, unless secret_path is NULL. Call before
+ * any isolate starts. Returns 0 or an errno value. */
 int confinement_init(const char *secret_path);
 
-/* Called by an isolate's first thread, before it runs Java code or starts another. If the spec
- * confines the isolate, has the kernel hold it to that. Returns 0 or an errno value. */
+/* Called by an isolate's first thread, before it runs Java code or starts another thread. If the
+ * spec confines the isolate, has the kernel enforce the allowed paths through Landlock. Returns 0
+ * or an errno value. */
 int confinement_enter(Isolate *isolate);
 
-/* Runs start, which starts a child process, so that the kernel holds a confined isolate's child to
- * what only Atoll checks for Java code. start may run on another thread, and must not touch the
- * heap. Blocks, and returns start's result or an errno value. */
+/* Calls start, which must start a child process. For a confined isolate, the kernel also denies the
+ * child the host's folder and the file of secrets, which for Java code Atoll checks by itself.
+ * start may run on another thread, and must not touch the heap. Blocks, and returns start's result
+ * or an errno value. */
 int confinement_start_child(const Isolate *isolate, int (*start)(void *argument), void *argument);
 
 /* location is absolute and has no links, dots or repeated slashes. Touches neither the heap nor
  * the disk, and must be called on the thread that will use the file. */
 bool confinement_allows(const Isolate *isolate, const char *location, FileUse use);
 
-/* Whether a location that is allowed is yet the file of secrets: a hard link to it, say. Blocks. */
+/* Whether a location that confinement_allows accepts is nevertheless the file of secrets, through a
+ * hard link for example. Blocks. */
 bool confinement_finds_secrets(const char *location);
 
-/* For what has been refused: names the list that lacks the location, if that is the only cause. */
+/* Call after an access has been refused. If the only cause is that allow.read or allow.write lacks
+ * the location, reports that setting through notice_met. */
 void confinement_notice(Isolate *isolate, const char *location, FileUse use);
 
 #endif

@@ -16,7 +16,7 @@
 #include "runtime/known.h"
 #include "runtime/strings.h"
 
-/* How long each of the two threads waits for the other. */
+/* How long the crashing thread and the thread that writes the report wait for each other. */
 #define PATIENCE_NS (5 * NS_PER_SECOND)
 
 enum {
@@ -39,7 +39,7 @@ static struct {
     const ucontext_t *interrupted;
     void *c_frames[MAX_C_FRAMES];
     int c_frame_count;
-    uintptr_t last_stack_pointer; /* Of the last of those frames. */
+    uintptr_t last_stack_pointer; /* Of the outermost frame in c_frames. */
 
     char text[TEXT_BYTES];
     size_t length;
@@ -51,7 +51,8 @@ static void add(const char *text)
         crash.text[crash.length++] = *text;
 }
 
-/* What a program has chosen stays on its line. */
+/* Adds a name that the program chose. Control characters become spaces, so that the name cannot
+ * break the report's lines. */
 static void add_name(const char *name)
 {
     for (size_t i = 0; name[i] && i < NAME_BYTES; i++)
@@ -117,8 +118,8 @@ static void describe_thread(void)
     add(t && t->library.is_in_native_code ? ", in native code (JNI)\n" : "\n");
 }
 
-/* The handler's own frames come first. Compiled code has no tables to unwind by, so it comes last.
- */
+/* Skips the signal handler's own frames, which come first. Compiled Java code has no unwind tables,
+ * so the walk ends at its first frame. */
 static _Unwind_Reason_Code note_c_frame(struct _Unwind_Context *frame, void *has_passed_handler)
 {
     int is_interrupted = 0;
@@ -168,7 +169,8 @@ static bool is_instruction_of(const Method *method, uintptr_t address)
            offset % sizeof(Instruction) == 0;
 }
 
-/* The interpreter keeps its place in a register, and saves it only for calls. */
+/* The interpreter keeps its instruction pointer in a register, and saves it in the frame only for
+ * calls. So look for a register that points into the method's instructions. */
 static void recover_position(Frame *frame)
 {
     for (unsigned i = 0; i < INTERRUPTED_REGISTERS; i++) {

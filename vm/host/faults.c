@@ -32,7 +32,8 @@ static void on_fault(int number, siginfo_t *info, void *context)
         raise(number);
 }
 
-/* The handler is left by longjmp, and can fault itself, so it leaves the signal mask as it is. */
+/* The handler may exit by longjmp and may itself fault, so SA_NODEFER keeps the signal
+ * unblocked. */
 int faults_init(void)
 {
     struct sigaction action = {.sa_sigaction = on_fault,

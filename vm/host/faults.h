@@ -1,7 +1,8 @@
 /* faults.h: the handler of the signals that say that the process has gone wrong.
  *
- * A fault in a mapped file is the program's; see mappings.h. Any other is a crash, which is
- * reported (see crash.h) and then ends the process as it would have without a handler. */
+ * A fault in a file that the program has mapped becomes a Java error; see
+ * runtime/resources/mappings.h. Any other is a crash, which is reported (see crash.h) and then ends
+ * the process as it would have without a handler. */
 #ifndef VM_HOST_FAULTS_H
 #define VM_HOST_FAULTS_H
 
@@ -13,7 +14,8 @@
  */
 int faults_init(void);
 
-/* Takes those signals out of a mask. The kernel kills a thread that faults with them blocked. */
+/* Takes the signals that the handler catches out of a mask. The kernel kills a thread that faults
+ * with them blocked. */
 void faults_exempt(sigset_t *blocked);
 
 #endif

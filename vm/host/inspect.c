@@ -51,7 +51,8 @@ static void report_tally(Thread *t, const Tally *tallies, uint32_t id, AtollHeap
     visit(context, &(AtollHeapEntry){name, label, tallies[id].instances, tallies[id].size_bytes});
 }
 
-/* The visitor runs and never polls, so no class can unload before it has been reported. */
+/* This thread stays in the running state and never polls, so no collection can unload a class
+ * before it has been reported. */
 bool atoll_isolate_heap(AtollIsolate *isolate, int64_t patience_ns, AtollHeapVisitor *visit,
                         void *context)
 {

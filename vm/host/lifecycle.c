@@ -61,14 +61,14 @@ static void free_isolate(Isolate *isolate)
     free(isolate);
 }
 
-/* For one that never had a thread. */
+/* Frees an isolate that never had a thread. */
 static void discard(Isolate *isolate)
 {
     free_resources(isolate, NULL, isolate->resources.ledger);
     free_isolate(isolate);
 }
 
-/* False when out of memory. What it has made by then can be freed as usual. */
+/* False when out of memory. discard can free whatever has been made by then. */
 static bool make_resources(Isolate *isolate)
 {
     Resources *resources = &isolate->resources;
@@ -182,7 +182,7 @@ void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns)
     }
 }
 
-/* Under the life's lock. */
+/* Fills in the figures that change while the isolate runs. The caller holds life.lock. */
 static void fill_status(Isolate *isolate, AtollStatus *status)
 {
     if (isolate->heap) {
@@ -215,7 +215,8 @@ void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status)
     pthread_mutex_unlock(&isolate->life.lock);
 }
 
-/* Under the life's lock: acts on its deadlines, and says when to look again. */
+/* Kills the isolate if its grace period or its wall-clock limit has passed. Returns when to check
+ * again. The caller holds life.lock. */
 static int64_t enforce(Isolate *isolate)
 {
     int64_t now = clock_now();
@@ -254,8 +255,8 @@ static void *dismantle_aside(void *argument)
     return NULL;
 }
 
-/* Under the life's lock. What may take long, or block, is left to a thread of its own, which
- * counts as a user. False if the reaper must do it. */
+/* Hands dismantling that may take long, or block, to a new thread, which counts in threads.users.
+ * False if the reaper must do the dismantling itself. The caller holds life.lock. */
 static bool delegate_dismantling(Isolate *isolate)
 {
     const AtollStatus *status = &isolate->life.status;
@@ -273,7 +274,8 @@ static bool delegate_dismantling(Isolate *isolate)
     return is_started;
 }
 
-/* Under the life's lock, while it has users. */
+/* Enforces the deadlines of an isolate that still has users, and gives it up if it is stuck. The
+ * caller holds life.lock. */
 static Fate watch(Isolate *isolate)
 {
     int64_t next = enforce(isolate);

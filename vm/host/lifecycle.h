@@ -13,11 +13,11 @@ Isolate *lifecycle_new(const AtollSpec *spec, IsolateKind kind, AtollError *erro
 /* Starts its first thread. If that fails, the isolate is freed. */
 bool lifecycle_start(Isolate *isolate, ThreadBody *body, intptr_t argument, AtollError *error);
 
-/* For that thread: makes the heap, from a template unless that is NULL. Takes over the caller's
- * use of the template. False means that the isolate has failed. */
+/* Called by the isolate's first thread: makes the heap, from template unless that is NULL. Takes
+ * over the caller's reference to the template. False means that the isolate has failed. */
 bool lifecycle_open_heap(Thread *t, const Template *template);
 
-/* The last of its owners to call this frees it. */
+/* Drops one of the references counted in life.owners. Dropping the last frees the isolate. */
 void lifecycle_disown(Isolate *isolate);
 
 #endif

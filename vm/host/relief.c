@@ -54,7 +54,8 @@ typedef struct {
     int64_t started_at;
 } Round;
 
-/* A program may have dropped its data without growing, but only an urgent round looks for that. */
+/* An isolate is collected if it has rested since its last forced collection and has grown since. A
+ * program may also drop its data without growing, so an urgent round does not ask for growth. */
 static bool is_worth_collecting(const Isolate *isolate, void *context)
 {
     const Round *round = context;
@@ -80,7 +81,8 @@ static bool collect_largest(Round *round)
     return true;
 }
 
-/* A stack or a copy in a native is refused without waiting, so the round after that is urgent. */
+/* Runs one round. Some requests, such as for stack or for a native method's buffer, are refused
+ * without waiting for relief, so any refusal since the last round makes this round urgent. */
 static void relieve(bool is_urgent)
 {
     uint64_t refusals = measure().refusals;

@@ -7,7 +7,8 @@
 /* Takes AtollOptions.trim_malloc. */
 void relief_init(void (*trim_malloc)(void));
 
-/* Calls that. An allocator that is left idle may never give back what has been freed. */
+/* Calls trim_malloc, if the host gave one. An allocator that is left idle may never return freed
+ * memory to the system. */
 void relief_trim(void);
 
 #endif

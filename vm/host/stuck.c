@@ -17,9 +17,11 @@
 
 enum { DEFAULT_DESCRIPTORS = 1024 };
 
-/* A signal that carries a number also lets go of the thread's descriptors below it, and so of its
- * ports and file locks. They become copies of standard input, since the code that was interrupted
- * must not find another file under a number that it knows. */
+/* The handler of BLOCKING_SIGNAL, which usually only interrupts a system call. When set_aside
+ * queues the signal with a number, the handler also releases the thread's descriptors below that
+ * number, and with them its ports and file locks. They are replaced by copies of standard input,
+ * not closed, so that the interrupted code cannot find another file under a number that it still
+ * uses. */
 static void on_signal(__attribute__((unused)) int number, siginfo_t *info,
                       __attribute__((unused)) void *context)
 {
@@ -38,7 +40,7 @@ void stuck_init(void)
               &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO}, NULL);
 }
 
-/* Whether the kernel has it waiting for something other than a processor. */
+/* Whether the thread is blocked in the kernel, as opposed to running or waiting for a processor. */
 static bool is_asleep(const Thread *thread)
 {
     char folder[64];
@@ -74,7 +76,7 @@ static void describe(const Isolate *isolate, const Thread *thread, char *text, s
              thread->library.is_in_native_code ? "native code (JNI)" : "an uninterruptible call");
 }
 
-/* Under the thread list's lock. */
+/* Does the work of stuck_give_up. The caller holds life.lock and threads.lock. */
 static bool give_up(Isolate *isolate)
 {
     int64_t dying_for_ns = clock_now() - isolate->threads.alerted_at;
@@ -90,7 +92,8 @@ static bool give_up(Isolate *isolate)
         if (!culprit || thread->library.is_in_native_code)
             culprit = thread;
     }
-    /* A host thread that collects keeps the others waiting, but not for ever. */
+    /* While a host thread has the isolate paused, the other threads only look stuck. So wait longer
+     * before giving up, as when no thread is left to blame. */
     bool is_visited = isolate->pause.holder && isolate->pause.holder->listing.is_visitor;
     if ((!culprit || is_visited) && dying_for_ns < RELEASE_PATIENCE_NS)
         return false;

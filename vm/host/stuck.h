@@ -9,8 +9,10 @@
 /* Installs the handler of BLOCKING_SIGNAL. */
 void stuck_init(void);
 
-/* For the reaper, under the life's lock of a dying isolate. If nothing but stuck threads keeps it
- * from ending, adds that to its reason, takes from it what others could miss, and returns true. */
+/* Called by the reaper for a dying isolate, with life.lock held. If only stuck threads keep the
+ * isolate from ending, says so in the status's reason and returns true. It also frees what other
+ * programs may need: the threads drop to idle priority and lose their descriptors, and the
+ * isolate's child processes are killed. */
 bool stuck_give_up(Isolate *isolate);
 
 #endif

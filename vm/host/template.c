@@ -163,7 +163,8 @@ const Template *template_acquire(const Options *options, AtollError *error)
     return is_built ? template : NULL;
 }
 
-/* Drops one idle template, if there are more than so many or one could not be built. */
+/* Releases cache.lock, which the caller holds. Frees at most one idle template: one that could not
+ * be built, or one beyond the `kept` most recently used. False if there was none. */
 static bool unlock_and_evict(unsigned kept)
 {
     Template *evicted = NULL;

@@ -15,12 +15,12 @@ struct Template {
     Ref roots[ROOT_COUNT];
     InternTable strings;
     LoaderCounts loader_counts;
-    AtollClassRecord *records; /* For each class with a class file, which one it is. */
+    AtollClassRecord *records; /* Identifies each class that has a class file. */
     uint32_t record_count;
     Space *texts;
 
-    /* The cache's own. */
-    Template *next; /* From the most recently used on. */
+    /* The rest is private to the cache in template.c. */
+    Template *next; /* The list starts with the most recently used. */
     pthread_mutex_t build_lock;
     char *key; /* Its options, as an argz vector. */
     size_t key_size;
@@ -28,7 +28,7 @@ struct Template {
 };
 
 /* The template for these options, which the caller must release. NULL if it cannot be built. The
- * caller shares the host's descriptors. Waits if it has to be built. */
+ * calling thread must still share the host's descriptor table. Waits if it has to be built. */
 const Template *template_acquire(const Options *options, AtollError *error);
 void template_release(const Template *template);
 

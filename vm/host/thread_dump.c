@@ -17,8 +17,8 @@
 #include "runtime/threads/threads.h"
 #include "runtime/timing/phases.h"
 
-/* A thread's frames, monitors and classes are each cut at the first of these. Once the dump has
- * grown large, they are cut at the second. */
+/* Each thread's lists of frames, monitors and classes are cut at MAX_ITEMS, or at FEW_ITEMS once
+ * the dump has reached LARGE_DUMP_BYTES. */
 enum { MAX_ITEMS = 1024, FEW_ITEMS = 8, LARGE_DUMP_BYTES = 16 << 20 };
 
 typedef struct Entry Entry;
@@ -209,7 +209,7 @@ static void number_deadlocks(const Dump *dump)
 static void take(Dump *dump)
 {
     const Isolate *isolate = dump->visitor->isolate;
-    const Thread *first = isolate->threads.first; /* Any that join meanwhile come before it. */
+    const Thread *first = isolate->threads.first; /* Threads that join meanwhile go before this. */
     const Thread *last = first;
     size_t count = 1;
     for (; last->listing.next; last = last->listing.next)

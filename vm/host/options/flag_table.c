@@ -54,7 +54,8 @@ static bool set_direct_memory(OptionParser *p, const FlagSetting *setting)
            option_add_property(p, DIRECT_MEMORY_PROPERTY, setting->text);
 }
 
-/* A share of nothing still sets the heap, to the least that java would give it. */
+/* Zero would read as "not given", so 0% is stored as DBL_MIN. That gives the smallest heap, as it
+ * does on java. */
 static bool set_ram_percent(OptionParser *p, const FlagSetting *setting)
 {
     MEMBER(double, &p->sizes, setting) = setting->real > 0 ? setting->real : DBL_MIN;
@@ -93,9 +94,11 @@ static int64_t metaspace_in_force(const Options *options)
     return bytes ? (int64_t)bytes : -1;
 }
 
-/* ---- Running out of it ---- */
+/* ---- Running out of memory ---- */
 
-/* An isolate's process id reaches nothing through kill(1), so the VM does what that would. */
+/* The signal that a command such as "kill -9 %p" would send, or 0 for any other command. A hosted
+ * isolate's process id is virtual and kill(1) cannot reach it, so the VM acts on the signal
+ * itself. */
 static int signal_to_self(const char *command)
 {
     if (fnmatch("?(?(/usr)/bin/)kill+( )-@(9|?(s+( ))?(SIG)KILL)+( )%p*( )", command,
@@ -131,7 +134,7 @@ static bool set_remedies(OptionParser *p, const FlagSetting *setting)
 
 /* ---- The rest ---- */
 
-/* The member says whether it differs from the default. */
+/* Sets the member of Options to whether the flag differs from its default. */
 static bool set_switch(OptionParser *p, const FlagSetting *setting)
 {
     MEMBER(bool, p->options, setting) = is_changed(setting);
@@ -167,7 +170,8 @@ static bool set_compile(OptionParser *p, const FlagSetting *setting)
     return true;
 }
 
-/* Beside -Xloggc it only makes that log longer, on java. */
+/* On java, these flags only add detail to a log that -Xloggc has asked for. So they start a log
+ * only if there is none. */
 static bool log_collections(OptionParser *p, const FlagSetting *setting)
 {
     return !setting->number || p->options->gc_log_count || log_option_read(p, "gc");
@@ -251,11 +255,12 @@ const FlagFamily flag_families[] = {
     {"-IgnoreUnrecognizedVMOptions -UnlockDiagnosticVMOptions -UnlockExperimentalVMOptions",
      .apply = NULL},
 
-    /* Libraries learn the sizes of objects from these, so they tell how it is. */
+    /* Libraries work out the sizes of objects from these, so they always report Atoll's real
+     * layout. */
     {"+UseCompressedOops +UseCompressedClassPointers +CompactStrings ObjectAlignmentInBytes=8",
      .is_fixed = true},
 
-    /* Those that would change what a program does, in a way that Atoll has not. */
+    /* Those that would change a program's behaviour in a way that Atoll does not support. */
     {"-AllowParallelDefineClass -AlwaysLockClassLoader -IgnoreEmptyClassPaths "
      "-PreserveAllAnnotations +RegisterFinalizersAtInit -RelaxAccessControlCheck "
      "DiagnoseSyncOnValueBasedClasses=0 hashCode=5",
@@ -271,7 +276,8 @@ const FlagFamily flag_families[] = {
     {"ErgoHeapSizeLimit=0", refuse, .reason = "use -Xmx"},
     {"AllocateHeapAt:", refuse, .reason = "Atoll keeps heaps only in memory"},
 
-    /* Those that ask for a report which Atoll does not write. The program is none the worse. */
+    /* Those that ask for a report which Atoll does not write. They only get a warning, since the
+     * program runs the same. */
     {"-HeapDumpOnOutOfMemoryError", promise_no_dump, .reason = NO_HEAP_DUMPS},
     {"-HeapDumpAfterFullGC -HeapDumpBeforeFullGC", warn, .reason = NO_HEAP_DUMPS},
     {"ArchiveClassesAtExit: DumpLoadedClassList: -DynamicDumpSharedSpaces -RecordDynamicDumpInfo",
@@ -401,7 +407,7 @@ const FlagFamily flag_families[] = {
      "-ZeroTLAB",
      .apply = NULL},
 
-    /* Its compilers, and what they make of the processor. */
+    /* HotSpot's compilers, and their use of the processor's features. */
     {"-AlwaysCompileLoopMethods ArrayOperationPartialInlineSize=0 +BackgroundCompilation "
      "-BootstrapJVMCI C1InlineStackLimit=10 C1MaxInlineLevel=9 C1MaxInlineSize=35 "
      "C1MaxRecursiveInlineLevel=1 C1MaxTrivialSize=6 +C1OptimizeVirtualCallProfiling "
@@ -482,7 +488,7 @@ const FlagFamily flag_families[] = {
      "ValueMapMaxLoopSize=8",
      .apply = NULL},
 
-    /* Its threads, locks, archives, counters and checks of itself. */
+    /* HotSpot's threads, locks, archives, counters and self-checks. */
     {"-AdjustStackSizeForTLS ArchiveRelocationMode=1 AsyncLogBufferSize=2097152 "
      "AvgMonitorsPerThreadEstimate=1024 BiasedLockingBulkRebiasThreshold=20 "
      "BiasedLockingBulkRevokeThreshold=40 BiasedLockingDecayTime=25000 "

@@ -54,7 +54,7 @@ static bool find_flag(const char *name, size_t length, Flag *flag)
     return false;
 }
 
-/* The count of those that have been given, if this is not among them. */
+/* The flag's index in options->flags, or flag_count if it has not been given. */
 static size_t index_given(const Options *options, const Flag *flag)
 {
     size_t i = 0;

@@ -22,7 +22,7 @@ static bool is_among(const char *word, const char *const *words)
 
 #define IS_AMONG(word, ...) is_among(word, (const char *const[]){__VA_ARGS__, NULL})
 
-/* Cuts off what comes before the next colon that is outside quotes. */
+/* Returns the text up to the next colon outside quotes, and moves *rest past that colon. */
 static char *next_part(char **rest)
 {
     char *part = *rest;

@@ -1,7 +1,7 @@
 /* log_option.h: -Xlog[:WHAT[:OUTPUT[:DECORATORS[:SETTINGS]]]], and the options that stand for it.
  *
  * Of HotSpot's logs Atoll writes two: a line for each collection, and on standard output a line for
- * each class that is loaded. An option that asks only for others gets a warning. */
+ * each class that is loaded. An option that asks only for other logs gets a warning. */
 #ifndef VM_HOST_OPTIONS_LOG_OPTION_H
 #define VM_HOST_OPTIONS_LOG_OPTION_H
 
@@ -32,8 +32,8 @@ struct GcLog {
     const char *file; /* With its %p and %t; NULL for a standard stream. */
     int stream;
     uint32_t decorators; /* A bit for each. */
-    uint64_t file_bytes; /* When the file is set aside for a new one; 0 for never. */
-    uint64_t file_count; /* How many of those are kept. */
+    uint64_t file_bytes; /* The size at which the file is rotated; 0 for never. */
+    uint64_t file_count; /* How many rotated files are kept. */
 };
 
 /* text is what follows "-Xlog:". */

@@ -61,7 +61,7 @@ static bool set_size(OptionParser *p, const Option *option, const char *value)
     return option_read_size(p, value, (uint64_t *)((char *)p->options + option->offset));
 }
 
-/* The option stands for a flag, whose setting starts with its text. */
+/* For an alias of an -XX: flag. The flag's setting is option->text followed by value. */
 static bool give_flag(OptionParser *p, const Option *option, const char *value)
 {
     const char *setting = option_format(p, "%s%s", option->text, value);
@@ -77,7 +77,8 @@ static bool set_stack(OptionParser *p, const Option *option, const char *value)
     return kib && give_flag(p, option, kib);
 }
 
-/* The option stands for an -Xlog, whose value starts with its text. */
+/* For an alias of -Xlog. What follows "-Xlog:" is option->text and then value, which is quoted if
+ * option->number is set. */
 static bool ask_for_log(OptionParser *p, const Option *option, const char *value)
 {
     const char *text = option_format(p, option->number ? "%s\"%s\"" : "%s%s", option->text, value);
@@ -314,7 +315,7 @@ static const Option table[] = {
     IGNORED("-Xshare:on", EXACT),
 };
 
-/* Also finds what follows the name and its separator. */
+/* The table's entry for word, or NULL. Sets *value to what follows the name and its separator. */
 static const Option *find_option(const char *word, const char **value)
 {
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
@@ -408,7 +409,7 @@ static bool add_spec_properties(OptionParser *p, const AtollSpec *spec)
     return true;
 }
 
-/* -XX:-UseContainerSupport */
+/* For -XX:-UseContainerSupport: goes by the machine's processors and memory, not the cgroup's. */
 static void measure_machine(OptionParser *p)
 {
     Options *options = p->options;

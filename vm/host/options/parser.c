@@ -46,7 +46,7 @@ bool option_add_property(OptionParser *p, const char *key, const char *value)
     return key && value;
 }
 
-/* The value is left out, since it may be a secret. */
+/* The warning leaves out the option's value, which may be a secret. */
 bool option_warn(OptionParser *p, const char *text)
 {
     const char *line = option_format(p, "%.*s: %s", (int)strcspn(p->word, "="), p->word, text);

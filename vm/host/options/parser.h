@@ -1,4 +1,4 @@
-/* parser.h: what the files that read java's options have in common; see options.h.
+/* parser.h: what the files that read java's options have in common; see runtime/options.h.
  *
  * A function that returns false or NULL has set the error. Memory comes from the options' space. */
 #ifndef VM_HOST_OPTIONS_PARSER_H
@@ -37,13 +37,14 @@ OPTION_PRINTF bool option_fail(const OptionParser *p, const char *format, ...);
 void *option_allocate(const OptionParser *p, size_t size);
 OPTION_PRINTF char *option_format(const OptionParser *p, const char *format, ...);
 
-/* Passes on the failure that made either text NULL. */
+/* False if key or value is NULL, so the result of option_format can be passed unchecked. */
 bool option_add_property(OptionParser *p, const char *key, const char *value);
 
-/* Has the program's standard error say, as it starts, what the option being read will not do. */
+/* Records a warning about the option being read. It is printed on the program's standard error when
+ * the program starts. */
 bool option_warn(OptionParser *p, const char *text);
 
-/* A number, perhaps with a unit from k to t. Any above INT64_MAX reads as that. */
+/* A number, perhaps with a unit from k to t. A size above INT64_MAX reads as INT64_MAX. */
 bool option_read_size(const OptionParser *p, const char *text, uint64_t *size);
 
 #endif

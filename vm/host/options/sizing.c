@@ -10,13 +10,14 @@
 #define DEFAULT_HEAP_BYTES (256 * MIB)
 #define DEFAULT_METASPACE_BYTES (512 * MIB)
 #define DEFAULT_STACK_BYTES (256 * MIB)
-#define NATIVE_BESIDE_BUFFERS (64 * MIB) /* By default, for Unsafe, zlib and the VM's copies. */
+#define NATIVE_BESIDE_BUFFERS (64 * MIB) /* Default room for Unsafe, zlib and VM copies. */
 #define LEAST_BESIDE_BUFFERS MIB
 #define LARGEST_LIMIT (UINT64_C(1) << 46)
 #define MIN_THREAD_STACK_BYTES (UINT64_C(144) << 10)
 #define DEFAULT_THREAD_STACK_BYTES MIB
 
-/* HotSpot's: the heap that it gives any machine that is not small, and the size of its steps. */
+/* As in HotSpot: the least default heap on any machine that is not small, and the multiple to which
+ * a default heap is rounded up. */
 #define USUAL_HEAP_BYTES UINT64_C(130862280)
 #define HEAP_STEP_BYTES (2 * MIB)
 
@@ -58,7 +59,8 @@ static uint64_t heap_by_options(const SizeOptions *options, IsolateKind kind)
     return options->initial_heap_bytes > DEFAULT_HEAP_BYTES ? options->initial_heap_bytes : 0;
 }
 
-/* Without an option, a native limit that leaves room for more than the heap's size allows more. */
+/* The limit on direct buffers. Without -XX:MaxDirectMemorySize it is the heap's size, or more if
+ * limits.native_bytes leaves room for more. It always stays below limits.native_bytes. */
 static uint64_t direct_bytes(const AtollLimits *limits, const SizeOptions *options)
 {
     uint64_t native = limits->native_bytes;
@@ -68,8 +70,8 @@ static uint64_t direct_bytes(const AtollLimits *limits, const SizeOptions *optio
     return MIN(wanted, native ? native - MIN(native / 8, LEAST_BESIDE_BUFFERS) : INT64_MAX);
 }
 
-/* Gives a limit that the spec leaves out a value, which is a default unless options went into it.
- */
+/* Sets a limit that the spec leaves out. The value is also recorded as a default, unless it was
+ * derived from java's options. */
 #define FILL(sizes, member, value, is_by_options)                                    \
     do {                                                                             \
         if (!(sizes)->limits.member) {                                               \

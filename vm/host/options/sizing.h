@@ -11,7 +11,7 @@ typedef struct {
     uint64_t ram_bytes;          /* -XX:MaxRAM */
     double max_ram_percent;
     double min_ram_percent;
-    bool has_direct_bytes; /* Here zero is a size too. */
+    bool has_direct_bytes; /* Needed because zero is a valid direct_bytes. */
     uint64_t direct_bytes;
     uint64_t metaspace_bytes;
     uint64_t thread_stack_bytes; /* -Xss */

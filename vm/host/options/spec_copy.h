@@ -5,7 +5,8 @@
 #include "atoll.h"
 #include "os/space.h"
 
-/* Makes everything that spec points to a copy in space. False when out of memory. */
+/* Copies everything that spec points to into space, and points spec at the copies. False when out
+ * of memory. */
 bool spec_copy_into(Space *space, AtollSpec *spec);
 
 #endif
