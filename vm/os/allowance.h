@@ -12,14 +12,15 @@
 /* The machine's memory, or the cgroup's limit or what `ulimit -v` leaves, if that is less. */
 uint64_t allowance_memory_bytes(void);
 
-/* Those that the calling thread may run on, or the cgroup's quota, rounded up, if that is less. */
+/* The number of processors that the calling thread may run on, or the cgroup's quota, rounded up,
+ * if that is less. */
 int32_t allowance_processors(void);
 
 /* Whether private memory counts against a limit as soon as it is writable, touched or not. */
 bool allowance_charges_commit(void);
 
-/* How much address space to reserve for something that could do with less: what is wanted, or
- * a small share of `ulimit -v`. Either is a power of two. */
+/* How much address space to reserve for something that could do with less. That is wanted, halved
+ * as often as it takes to be a small share of `ulimit -v`, so a power of two stays one. */
 size_t allowance_reservation(size_t wanted);
 
 /* Reads the limits again, since a container can be resized. For threads of the host. */

@@ -1,7 +1,7 @@
 /* arch.h: chooses the code for this processor.
  *
  * That code lies in folders named after the processor. A portable header in the folder above
- * declares what they define. Where it needs their constants or inline functions, it says
+ * declares what those folders define. Where it needs their constants or inline functions, it says
  * #include ARCH_HEADER(name.h), which reads that file from the subfolder. */
 #ifndef VM_OS_ARCH_H
 #define VM_OS_ARCH_H

@@ -1,5 +1,6 @@
-/* Linux has no such call, a name has room for few bytes, and containers may refuse a thread a
- * working directory of its own. So a process that shares all but that directory does it. */
+/* Linux has no bindat call, sun_path is too short for the folder to be prefixed, and containers may
+ * refuse a thread a working directory of its own. So a helper process, which shares our memory and
+ * descriptors but not our working directory, changes to the folder and binds the socket. */
 #include "os/bind_at.h"
 
 #include <errno.h>

@@ -148,7 +148,7 @@ static int64_t tightest(const Cgroup *group, int64_t (*read)(const char *folder)
     return least;
 }
 
-/* The second figure covers the ancestors that no mount shows. */
+/* hierarchical_memory_limit covers the ancestors that no mount shows. */
 static int64_t memory_1(const char *folder)
 {
     int64_t own = read_limit(folder, "memory.limit_in_bytes", "");

@@ -15,14 +15,15 @@
 /* The process's group for one controller. */
 typedef struct {
     char folder[PATH_MAX]; /* Empty if no mount shows it. */
-    size_t mount_length;   /* How much of that is the mount point. */
+    size_t mount_length;   /* The length of the mount point, with which folder starts. */
     bool is_version_1;
 } Cgroup;
 
 /* process is a folder such as /proc/self, and controller is "memory", "cpu" or "pids". */
 void cgroup_find(Cgroup *group, const char *process, const char *controller);
 
-/* Each of these reads the files anew, for a group of its own controller. */
+/* Each of these reads the files anew. The group must have been found for the matching
+ * controller. */
 int64_t cgroup_memory_bytes(const Cgroup *group);
 int64_t cgroup_processors(const Cgroup *group); /* The quota, rounded up. */
 int64_t cgroup_tasks(const Cgroup *group);

@@ -20,7 +20,8 @@ static inline int64_t clock_now(void)
     return clock_read(CLOCK_MONOTONIC);
 }
 
-/* The time count units from now, or the latest that there is. INT64_MAX would mean never. */
+/* The time that lies count * unit_ns from now. On overflow it is INT64_MAX - 1, since INT64_MAX
+ * would mean never. */
 static inline int64_t clock_after(int64_t count, int64_t unit_ns)
 {
     int64_t time = 0;

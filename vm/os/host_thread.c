@@ -1,4 +1,4 @@
-/* The threads that run no Java code. */
+/* atoll_thread_create, which starts the threads that run no Java code. */
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -6,8 +6,8 @@
 #include "atoll.h"
 #include "os/signal_stack.h"
 
-/* The default follows `ulimit -s`, which may be tiny or vast. Below 2 MiB, a stack also has no room
- * for a huge page. */
+/* The default stack size follows `ulimit -s`, which may be tiny or vast. Staying below 2 MiB also
+ * keeps the kernel from backing the stack with a huge page. */
 enum { STACK_BYTES = 1536 * 1024 };
 
 typedef struct {

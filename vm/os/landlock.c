@@ -53,7 +53,8 @@ typedef struct {
     uint64_t access;
 } Granting;
 
-/* What has gone, is a link or is out of reach gets no rule of its own. */
+/* A path that has gone, is a symbolic link or is out of reach gets no rule, and that is no
+ * error. */
 static int unless_absent(int error)
 {
     return error == ENOENT || error == ENOTDIR || error == ELOOP || error == EACCES ? 0 : error;

@@ -14,8 +14,9 @@ typedef struct {
 
 typedef enum { SHARE_NONE, SHARE_SOME, SHARE_ALL } Share;
 
-/* Takes places out of the grants. Landlock can only add, so a folder of which some is shared is
- * granted entry by entry: it can be listed, but what is made or replaced in it later is shut. */
+/* Excludes paths from the grants. Landlock rules can only add access, so a folder that is judged
+ * SHARE_SOME is granted entry by entry. It can be listed, but entries that are made or replaced in
+ * it later are denied. */
 typedef struct {
     Share (*judge)(const void *context, const char *path, const struct stat *status);
     const void *context;
@@ -23,11 +24,12 @@ typedef struct {
 
 bool landlock_is_available(void);
 
-/* Before Linux 6.2 it does not: see truncation.h. */
+/* False before Linux 6.2; see truncation.h. */
 bool landlock_covers_truncation(void);
 
-/* Takes every other file from the calling thread, for good, and its right to look into threads that
- * it does not start. exceptions may be NULL. Returns 0 or an errno value. */
+/* Denies the calling thread, for good, every file outside the grants, and the right to inspect (as
+ * with ptrace) threads that it has not started. exceptions may be NULL. Returns 0 or an errno
+ * value. */
 int landlock_restrict(const FileGrant *grants, size_t count, const Exceptions *exceptions);
 
 #endif

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* If path is folder or lies under it, what follows: nothing, or a slash and more. Or else NULL. */
+/* If path is folder or lies under it, returns the rest of path, which is empty or starts with a
+ * slash. Otherwise returns NULL. */
 static inline const char *pathname_after(const char *path, const char *folder)
 {
     size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
@@ -13,7 +14,8 @@ static inline const char *pathname_after(const char *path, const char *folder)
     return matches ? path + length : NULL;
 }
 
-/* The same for a path in a folder with a number for its name, such as /proc/1/stat. */
+/* As pathname_after, but also skips a subfolder whose name is a number: for "/proc/1/stat" and
+ * "/proc", returns "/stat". */
 static inline const char *pathname_after_number(const char *path, const char *folder)
 {
     const char *rest = pathname_after(path, folder);

@@ -1,5 +1,5 @@
-/* Since Linux 6.12 a thread may choose its time slice, and one with a shorter slice preempts one
- * with a longer. On older kernels, a batch thread at least never preempts another. */
+/* Since Linux 6.12 a thread may choose its time slice, and a thread with a shorter slice preempts a
+ * thread with a longer slice. On older kernels, a batch thread at least never preempts another. */
 #include "os/precedence.h"
 
 #include <sched.h>

@@ -34,7 +34,8 @@ static int copy_file(const char *path)
     return count < 0 ? -1 : to;
 }
 
-/* Looks for the names among the file's bytes, which errs only towards keeping a library. */
+/* Whether the library may start threads or install handlers. Searches the whole file for the names
+ * of such functions; a false match only keeps the library loaded. */
 static bool may_run_by_itself(int fd)
 {
     static const char *const imports[] = {"pthread_create", "pthread_key_create", "thrd_create",
@@ -51,7 +52,8 @@ static bool may_run_by_itself(int fd)
 }
 
 /* dlopen answers a name that it has seen with the library that it loaded then, and descriptor
- * numbers recur. So a serial number is spelled into the path, in steps that lead nowhere. */
+ * numbers recur. So each path is made unique by a serial number, spelled in binary as "./" and "/",
+ * which do not change where the path leads. */
 static void *open_descriptor(int fd)
 {
     static _Atomic uint64_t next_serial;
@@ -74,8 +76,8 @@ PrivateLibrary private_library_open(const char *path)
     library.must_stay = may_run_by_itself(fd);
     library.handle = open_descriptor(fd);
     if (!library.handle) {
-        /* The copy has no $ORIGIN. The original finds what lies beside it, and lends that to the
-         * copy; or it fails too, with a message that names the real file. */
+        /* The copy cannot find dependencies through $ORIGIN. Opening the original loads them, after
+         * which the copy can use them. If that fails too, its message names the real file. */
         void *original = dlopen(path, RTLD_LAZY);
         library.handle = original ? open_descriptor(fd) : NULL;
         if (!library.handle)

@@ -8,7 +8,8 @@
 
 typedef struct {
     void *handle; /* For dlsym and dlclose; NULL if loading failed. */
-    /* It can start threads or install handlers, so its code may run at any time, for ever. */
+    /* The library can start threads or install handlers, so its code may run at any time and it
+     * must never be closed. */
     bool must_stay;
     char error[256];
 } PrivateLibrary;

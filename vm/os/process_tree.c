@@ -1,5 +1,5 @@
-/* All are stopped before any is killed: a death would hand its children to another parent, and
- * can make the kernel hang up on the rest of its group. */
+/* Every process is stopped before any is killed: a death would hand its children to another parent,
+ * and can make the kernel send SIGHUP to the rest of its group. */
 #include "os/process_tree.h"
 
 #include <dirent.h>
@@ -10,8 +10,8 @@
 
 #include "os/vector.h"
 
-/* Stopped processes, each after its parent. One that is stopped can neither start nor reap
- * children, so their ids stay theirs. */
+/* Stopped processes, each after its parent. A stopped process can neither start nor reap children,
+ * so its children's ids cannot be reused. */
 typedef struct {
     pid_t *ids;
     uint32_t count;

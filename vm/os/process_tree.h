@@ -1,7 +1,8 @@
 /* process_tree.h: killing a process together with all that it has started.
  *
  * Descendants are found even if they have left for a group of their own, as `timeout` and `setsid`
- * do. Only one that has also lost its parent is missed. The id must be an unreaped child's. */
+ * do. A descendant is missed only if it has also lost its parent. The id passed in must be that of
+ * a child that has not been reaped. */
 #ifndef VM_OS_PROCESS_TREE_H
 #define VM_OS_PROCESS_TREE_H
 

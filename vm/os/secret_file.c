@@ -11,7 +11,7 @@
 
 /* ---- Finding it ---- */
 
-/* So many bytes of folder, and then name. NULL if out of memory. */
+/* Joins the first length bytes of folder and name with a slash. NULL if out of memory. */
 static char *join(const char *folder, size_t length, const char *name)
 {
     char *path = NULL;
@@ -36,7 +36,8 @@ static char *locate_entry(const char *path, size_t length)
 
 static int trace(SecretFile *file, const char *path, bool is_name);
 
-/* Takes location. */
+/* Records location if it is a symbolic link or a name of the file, and follows a link. Takes
+ * ownership of location. */
 static int add_step(SecretFile *file, char *location, bool is_name)
 {
     char target[PATH_MAX];
@@ -59,7 +60,7 @@ static int add_step(SecretFile *file, char *location, bool is_name)
     return error;
 }
 
-/* Goes as far as the path's folders exist. */
+/* Records the steps along path, as far as its folders exist. */
 static int trace(SecretFile *file, const char *path, bool is_name)
 {
     int error = 0;
@@ -95,7 +96,7 @@ int secret_file_find(SecretFile *file, const char *path)
         return 0;
     file->path = lasting_path(path);
     if (!file->path)
-        return errno == ENOENT ? 0 : errno; /* It is open, and has no name. */
+        return errno == ENOENT ? 0 : errno; /* ENOENT: an open file that has no name. */
     return trace(file, file->path, true);
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     /* The locations of the links that the path passes, and of its end. */
     struct {
         char *location;
-        bool is_name; /* Of the file, and not of a folder on the way. */
+        bool is_name; /* It names the file itself, not a folder on the way. */
     } steps[SECRET_FILE_MAX_STEPS];
     size_t step_count;
 } SecretFile;
@@ -27,13 +27,15 @@ typedef struct {
 int secret_file_find(SecretFile *file, const char *path);
 void secret_file_free(SecretFile *file);
 
-/* Whether location is a name of the file, or is named as a backup or swap file of it is. */
+/* Whether location is a name of the file, or looks like a backup or swap file beside such a
+ * name. */
 bool secret_file_is_at(const SecretFile *file, const char *location);
 
 /* Whether the way to the file passes through location. */
 bool secret_file_is_behind(const SecretFile *file, const char *location);
 
-/* Whether status is that of what the path leads to now. Reads the disk. */
+/* Whether status describes the inode that the file's path leads to at this moment. Reads the
+ * disk. */
 bool secret_file_has_status(const SecretFile *file, const struct stat *status);
 
 #endif

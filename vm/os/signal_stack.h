@@ -1,5 +1,5 @@
-/* signal_stack.h: the stack on which the calling thread's handler of faults runs, since its own may
- * have overflowed. It takes no memory until a signal comes. */
+/* signal_stack.h: the alternate stack on which the calling thread handles faults, since the
+ * thread's own stack may have overflowed. It takes no memory until a signal comes. */
 #ifndef VM_OS_SIGNAL_STACK_H
 #define VM_OS_SIGNAL_STACK_H
 
@@ -13,7 +13,7 @@ static inline void *signal_stack_in_use(void)
     return sigaltstack(NULL, &stack) == 0 && !(stack.ss_flags & SS_DISABLE) ? stack.ss_sp : NULL;
 }
 
-/* A thread that has one already, from a sanitizer or a native library, keeps that. */
+/* A thread that already has a signal stack, from a sanitizer or a native library, keeps it. */
 static inline void signal_stack_offer(void *memory)
 {
     if (!signal_stack_in_use())

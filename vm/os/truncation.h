@@ -6,8 +6,8 @@
 
 /* From now on the calling thread, and all that it starts, can shorten a file only by opening it for
  * writing, which Landlock does check. A filter cannot see the flags of openat2 or what io_uring is
- * asked to do, so those then seem to be missing from the kernel; keeps_openat2 spares the first.
- * The thread must have no_new_privs. Returns 0 or an errno value. */
+ * asked to do, so both then fail with ENOSYS; keeps_openat2 leaves openat2 working. The thread must
+ * have no_new_privs. Returns 0 or an errno value. */
 int truncation_restrict(bool keeps_openat2);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "os/allowance.h"
 
-/* A step takes two mappings, so later ones are larger. */
+/* Each step of growth takes two mappings, so steps get larger as the twin grows. */
 #define LEAST_STEP ((size_t)8 << 20)
 enum { SIZE_PER_STEP = 2 };
 

@@ -1,7 +1,8 @@
 /* twin.h: memory that is mapped twice, so that the view in everyday use need not be writable.
  *
  * Both views are reserved whole and never move. Memory is put behind them as it is needed, from the
- * start on. It is no file, so `ulimit -f` does not bound it. A function that fails sets errno. */
+ * start on. No file backs it, so `ulimit -f` does not bound it. A function that fails sets
+ * errno. */
 #ifndef VM_OS_TWIN_H
 #define VM_OS_TWIN_H
 

@@ -19,8 +19,8 @@ typedef struct {
     int error;
 } Rule;
 
-/* Any program can make the calls of i386 too, which have other numbers. Those of x32 have the
- * numbers of x86-64 with one more bit. */
+/* Any program can also make i386 system calls, which have other numbers. x32 calls have the numbers
+ * of x86-64 with X32_BIT set. */
 static const Rule rules[] = {
     {AUDIT_ARCH_X86_64, SYS_truncate, NO_FLAGS, EACCES},
     {AUDIT_ARCH_X86_64, SYS_open, 1, EACCES},
