@@ -19,11 +19,13 @@ static struct {
 } ids = {PTHREAD_MUTEX_INITIALIZER, 1, FIRST_PRIVATE_ID, 0};
 static uint32_t free_ids[MAX_CLASSES];
 
-/* By id: its users in the lower half, and its pins in the upper. */
+/* For each class id: the count of users in the lower 32 bits, and of pins in the upper. class.h
+ * explains both. */
 #define ONE_PIN (UINT64_C(1) << 32)
 static _Atomic uint64_t holds[MAX_CLASSES];
 
-/* The classes that one with a space of its own is made from: its interfaces, and then one more. */
+/* The classes that cls is made from, and so pins: its interfaces, and at index interface_count its
+ * component type or, if it is no array, its superclass. */
 static const Class *foundation(const Class *cls, uint32_t index)
 {
     if (index < cls->interface_count)
@@ -84,7 +86,8 @@ static void forget_ids(const Class *cls)
     pthread_mutex_unlock(&ids.lock);
 }
 
-/* Puts the owner of cls at the head of a list if this was its last hold. */
+/* Drops a use or a pin from the owner of cls. If that was its last hold of either kind, puts the
+ * owner at the head of list, to be freed. Returns the list. */
 static const Class *let_go(const Class *cls, uint64_t hold, const Class *list)
 {
     uint32_t id = cls->owner_id;
@@ -94,7 +97,7 @@ static const Class *let_go(const Class *cls, uint64_t hold, const Class *list)
     return class_table[id];
 }
 
-/* A chain of supertypes can be longer than the stack is deep. */
+/* Frees through a list, not by recursion: a long chain of supertypes could overflow the C stack. */
 static void drop(const Class *cls, uint64_t hold)
 {
     for (const Class *list = let_go(cls, hold, NULL); list;) {
@@ -124,7 +127,8 @@ void class_pin(const Class *cls)
         holds[cls->owner_id] += ONE_PIN;
 }
 
-/* With the lock, which keeps cls from being freed meanwhile. */
+/* Adds a use or a pin, unless cls has no users left. The caller holds ids.lock, which keeps cls
+ * from being freed meanwhile. */
 static const Class *hold_if_alive(const Class *cls, uint64_t hold)
 {
     if (!cls || !cls->owner_id)

@@ -41,7 +41,8 @@ typedef union {
 
 struct Method {
     const Instruction *_Atomic entry; /* Published; until then, an instruction that publishes it. */
-    const Link *shared_links;         /* As in the holder; these three save a load on every call. */
+    /* These three are copied from the holder, which saves a load on every call. */
+    const Link *shared_links;
     uint32_t holder_id;
     uint32_t links_offset;
     uint32_t frame_slots;
@@ -81,9 +82,11 @@ enum {
     CLASS_RECORD = 1 << 7,
 };
 
-/* Says which loader defined a class, in a way that holds in every isolate that has the class:
- * no two loaders of one isolate ever have the same key. A custom loader's key stands for its place
- * in the program, or is private if it is one of a great many alike. */
+/* Says which loader defined a class, in a way that holds in every isolate that has the class: no
+ * two loaders of one isolate ever have the same key. A custom loader's key follows from its class,
+ * the name that it was first used for and how many such loaders came before it, so it is the same
+ * in every run. Past 64 such loaders, keys are counted from LOADER_FIRST_PRIVATE instead; see
+ * classes/registry.c. */
 enum {
     LOADER_BOOT,
     LOADER_PLATFORM,
@@ -123,7 +126,9 @@ struct Class {
     uint32_t display[DISPLAY_DEPTH];
     /* Its own place in a subclass's display; DISPLAY_DEPTH if a subtype test needs more. */
     uint32_t display_index;
-    uint32_t owner_id; /* The class that its instances keep loaded, or 0 if it never unloads. */
+    /* The id of the class whose holds keep this one alive: its own or, for an array that shares its
+     * component's space, the component's owner. 0 if it never unloads. */
+    uint32_t owner_id;
     const uint32_t *ref_offsets;
     uint32_t ref_count;
     uint32_t loader_key;
@@ -158,7 +163,7 @@ struct Class {
 
     const Class *deep_array; /* These two belong to class.c. */
     const Class *next_to_free;
-    uint64_t serial;     /* Unlike its id, never used again. */
+    uint64_t serial;     /* Unlike id, it is never reused. */
     SharedClass *shared; /* See classes/sharing.h; NULL if no other isolate may take it. */
     const Verification *verification; /* See classes/verification.c. */
 };
@@ -167,8 +172,8 @@ struct Class {
 enum { MAX_CLASSES = 1 << 22 };
 extern const Class *_Atomic class_table[MAX_CLASSES];
 
-/* Sets the id of cls, and its owner_id if it has a space of its own; class_table then names it, and
- * it pins the classes that it is made from. False if no id is left. */
+/* Gives cls an id, and sets its owner_id if it has a space of its own. class_table then maps the id
+ * to cls, and such a class pins the classes that it is made from. False if no id is left. */
 bool class_id_acquire(const Class *cls);
 
 uint32_t class_ids_left(void);
@@ -176,10 +181,11 @@ uint32_t class_ids_left(void);
 /* All ids given out so far are below this. */
 uint32_t class_id_limit(void);
 
-/* A class outside the method area is alive while it has users: whoever derived it is the first,
- * and each isolate or application space that may hand it to Java code is one. A pin only keeps
- * its metadata and id, for a subclass or compiled code that names it. With the last of both, it
- * is freed, together with the arrays in its space. Any thread may call these, on any class. */
+/* A class outside the method area is alive while it has users, which retain and release count.
+ * Whoever derived the class is the first user, and whoever may hand it to Java code, such as an
+ * isolate, is another. A pin keeps only the metadata and id valid, for a subclass or compiled code
+ * that names the class. When the last user and the last pin are gone the class is freed, together
+ * with the array classes in its space. Any thread may call these, on any class. */
 void class_retain(const Class *cls);
 void class_release(const Class *cls);
 void class_pin(const Class *cls);
@@ -249,7 +255,8 @@ static inline uint32_t method_index(const Method *method)
     return method->index;
 }
 
-/* A method's name in the heap. Whoever stores one must also keep the holder reachable. */
+/* A number that identifies a method, for storing in the heap. Whoever stores such a number must
+ * also keep the method's holder reachable. */
 static inline uint64_t method_id(const Method *method)
 {
     return (uint64_t)method->holder_id << 32 | method_index(method);

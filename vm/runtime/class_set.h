@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     pthread_mutex_t lock; /* Nothing that may collect is done under it. */
-    ClassList list;       /* Those with a state that the template lacks. */
+    ClassList list;       /* The classes that have a ClassState here but none in the template. */
     Constraints *constraints;
     LoaderCounts loader_counts;
 

@@ -25,7 +25,7 @@ enum { INITIALIZED_BY_TEMPLATE = 0 };
 struct ClassState {
     Object header;
     uint32_t size;
-    uint32_t ref_count; /* From mirror on. */
+    uint32_t ref_count; /* How many Refs there are, counting from mirror. */
     uint32_t class_id;
     _Atomic uint32_t status;
     uint32_t initializer;             /* The serial of the thread that is initialising it. */
@@ -48,9 +48,9 @@ static inline Ref *class_state_slot(const char *heap_base, uint32_t class_id)
 /* Below that table lies a byte for each fact that compiled code relies on; see jit/code/facts.h. */
 enum { MAX_FACTS = 1 << 20, FACTS_OFFSET = -MAX_CLASSES * (int)sizeof(Ref) - MAX_FACTS };
 
-/* NULL if this isolate has not needed it yet. That can be so only for an array, a primitive type
- * or a class of java.base, and for neither a class with instances nor one whose code is running
- * (except that arrays need no state to have instances). */
+/* The class's state, or NULL if this isolate has not needed one yet. Only an array, a primitive
+ * type or a class of java.base can lack a state. A class whose code is running always has one, and
+ * so does a class with instances, unless it is an array. */
 static inline ClassState *class_state_peek(const Thread *t, const Class *cls)
 {
     return (ClassState *)ref_load(t, class_state_slot(t->heap_base, cls->id));

@@ -15,7 +15,7 @@ static inline bool exception_pending(const Thread *t)
     return t->exception != NULL;
 }
 
-/* The mark of death is the address of the heap's null page. */
+/* Death is marked by setting t->exception to the heap's base address, where no object lies. */
 static inline bool exception_is_death(const Thread *t)
 {
     return t->exception == (Object *)t->heap_base;

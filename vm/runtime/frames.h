@@ -1,7 +1,7 @@
 /* frames.h: the one way to walk a Java stack.
  *
- * A thread may walk its own, and another's while the isolate is paused. An iterator holds no
- * heap address, and stays valid for as long as the frames that it has yet to visit. */
+ * A thread may walk its own stack, and another thread's while the isolate is paused. An iterator
+ * holds no heap address, and stays valid for as long as the frames that it has yet to visit. */
 #ifndef VM_RUNTIME_FRAMES_H
 #define VM_RUNTIME_FRAMES_H
 
@@ -27,8 +27,8 @@ bool frames_next(FrameIterator *it);
 int frames_bci(const FrameIterator *it);
 
 /* A local variable. A reference is up to date only if the method has yet to read it. Compiled code
- * keeps those that a handler would read, and the rest may be 0; library.h has the methods that are
- * never compiled. */
+ * keeps those that a handler would read, and the rest may be 0; library_is_inspected in intrinsic.h
+ * names the methods that stay interpreted for this reason. */
 Slot frames_local(const FrameIterator *it, unsigned index);
 
 /* How many locks the thread held when the frame began; UINT32_MAX if its method takes none. */

@@ -1,8 +1,9 @@
 /* handle.h: references that stay valid while the collector moves objects, and scratch memory.
  *
- * A handle names a root slot owned by one thread. The collector rewrites the slot, so read it
- * again after anything that may collect: whatever allocates, throws, blocks or runs Java code.
- * Every native method runs in a scope of its own; a loop that makes handles needs one a turn. */
+ * A handle names a root slot owned by one thread. The collector rewrites the slot, so read it again
+ * after anything that may collect: whatever allocates, throws, blocks or runs Java code. Every
+ * native method runs in a scope of its own; a loop that makes handles needs a scope for each
+ * iteration. */
 #ifndef VM_RUNTIME_HANDLE_H
 #define VM_RUNTIME_HANDLE_H
 
@@ -68,7 +69,8 @@ void *scratch_alloc(Thread *t, size_t size);
 char *scratch_printf(Thread *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *scratch_vprintf(Thread *t, const char *format, va_list args);
 
-/* For work that can be done in pieces: makes *size smaller if there is no room for so much. */
+/* As scratch_alloc, for work that can be done in pieces: reduces *size if that much is not
+ * available. */
 void *scratch_alloc_buffer(Thread *t, size_t *size);
 
 #endif

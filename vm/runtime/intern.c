@@ -45,7 +45,8 @@ static void place(InternTable *table, InternEntry entry)
     table->used++;
 }
 
-/* What a table counts against limits.native_bytes. That of an ordinary small program is free. */
+/* What a table counts against limits.native_bytes. A table of the size that an ordinary small
+ * program needs is not counted. */
 static size_t counted_bytes(uint32_t capacity)
 {
     enum { UNCOUNTED_CAPACITY = 8 * 1024 };
@@ -112,7 +113,7 @@ Object *intern_string(Thread *t, Object *string)
     return intern(t, string, ledger_charge);
 }
 
-/* A program that has filled the table still needs its constants. */
+/* May overdraw the limit, since a program that has used it up still needs its string constants. */
 Object *intern_utf8(Thread *t, const char *utf8)
 {
     Object *string = string_new(t, utf8);

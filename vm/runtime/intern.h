@@ -21,7 +21,7 @@ struct InternTable {
     bool has_young;
 };
 
-/* NULL means an exception is pending. intern_string collects only then. */
+/* NULL means an exception is pending. intern_string collects only if it fails. */
 Object *intern_string(Thread *t, Object *string);
 Object *intern_utf8(Thread *t, const char *utf8);
 

@@ -17,7 +17,7 @@ typedef struct Heap Heap;
 typedef struct Records Records;
 typedef struct Template Template;
 
-/* References that the VM holds for the whole isolate. A template passes its own on. */
+/* References that the VM holds for the whole isolate. They start as copies of the template's. */
 typedef enum {
     ROOT_BOOT_LOADER, /* Its LoaderRecord; see classes/registry.h. */
     ROOT_BASE_MODULE,
@@ -27,7 +27,7 @@ typedef enum {
     ROOT_MAIN_THREAD,
     ROOT_DORMANT_THREADS, /* An Object[]; see jdk/core/threads.c. */
     ROOT_PENDING_REFERENCES,
-    ROOT_OUT_OF_MEMORY, /* Thrown when there is no room for a new one. */
+    ROOT_OUT_OF_MEMORY, /* Thrown when there is no room for a new error. */
     ROOT_MEMORY_BEANS,  /* An Object[]; see jdk/management/memory.c. */
     ROOT_COUNT,
 } Root;

@@ -24,7 +24,8 @@ typedef struct {
     uint32_t loader_record;
     uint32_t member_name_target;
 
-    /* Offsets on the way from a method handle to its member, which has that target. */
+    /* Offsets of the fields that lead from a method handle, through its lambda form, to the
+     * MemberName that holds member_name_target. */
     uint32_t method_handle_form;
     uint32_t lambda_form_entry;
 

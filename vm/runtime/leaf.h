@@ -2,11 +2,12 @@
  *
  * A leaf is an int64_t f(Thread *, ...) whose arguments are all integers: the receiver if there is
  * one, which is not null, and then the parameters. References are Refs, floats and doubles are
- * their bits, and the upper half of anything narrower than a long is undefined. So is the result.
+ * their bits, and the upper half of anything narrower than a long is undefined. The result is
+ * represented in the same way.
  *
  * A leaf never collects, blocks, throws or polls, and marks its own cards. One that writes the heap
  * may allocate from the thread's buffer. When it cannot do the whole job it changes nothing and
- * declines, and the caller runs the real method. */
+ * returns LEAF_DECLINED, and the caller runs the real method. */
 #ifndef VM_RUNTIME_LEAF_H
 #define VM_RUNTIME_LEAF_H
 

@@ -30,7 +30,8 @@ size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t
 /* Sets the traits that a class gets from what it is or extends, and its layout and strength. */
 void library_classify(Class *cls);
 bool library_is_referent(const Field *field);
-/* Whether the library needs even a loop to see a field change, though it is not volatile. */
+/* Whether compiled code must load the field on every read, even in a loop: the library relies on
+ * seeing it change, though it is not volatile. */
 bool library_is_read_afresh(const Field *field);
 uint16_t library_method_traits(const Class *holder, const MethodInfo *method);
 
@@ -43,7 +44,8 @@ bool library_is_lambda_name(const char *name);
 /* The loader's key if it is one of the JDK's two built-in loaders, or else LOADER_FIRST_CUSTOM. */
 uint32_t library_loader_key(const Object *loader);
 
-/* The loader that resolves the names which a reflection accessor of this loader uses. */
+/* The loader through which the classes of this loader resolve names. That is the loader itself,
+ * unless it is one that the library made for a reflection accessor. */
 Object *library_resolving_loader(const Thread *t, Object *loader);
 
 /* Whether a method only relays its caller's request to load or initialise a class. Never collects.
@@ -124,7 +126,7 @@ Object *library_link_call_site(Thread *t, const BootstrapCall *call);
 Object *library_link_polymorphic(Thread *t, const Class *from, HandleRef ref);
 
 /* The adapter for a call site that the VM can link without its bootstrap method, or else NULL with
- * nothing pending. The number tells the site from the others of its class. */
+ * nothing pending. number distinguishes the site from the others of its class. */
 Object *library_link_known_site(Thread *t, const Class *from, unsigned index, unsigned number);
 
 /* ---- Exceptions ---- */
@@ -136,10 +138,10 @@ void library_fill_in_stack_trace(Thread *t, Handle throwable);
 Object *library_new_bare_error(Thread *t, const char *class_name, const char *message);
 
 /* Does what the options ask for before an OutOfMemoryError is thrown. It may leave death pending,
- * and nothing else. */
+ * but never a Java exception. */
 void library_out_of_memory(Thread *t, const char *message);
 
-/* The cause for later NoClassDefFoundErrors of a class whose initialiser threw this. */
+/* Makes the cause for later NoClassDefFoundErrors of a class whose initialiser threw `thrown`. */
 Object *library_initialization_failure(Thread *t, Handle thrown);
 
 /* A throwable's class and message and those of its causes, as scratch memory, without running Java
@@ -154,7 +156,7 @@ bool library_attach_thread(Thread *t, const char *name, bool in_main_group);
 /* The body of a thread that has its object: runs it, and reports what it throws. */
 void library_run_thread(Thread *t, intptr_t unused);
 
-/* Reports a pending exception as uncaught, and lets the object go. */
+/* Reports a pending exception as uncaught, and parts the thread from its java.lang.Thread. */
 void library_detach_thread(Thread *t);
 
 /* The java.lang.Thread that holds the lock on which a thread is parked, or NULL. Never collects. */
@@ -170,8 +172,9 @@ void library_references_pending(Thread *t, unsigned strengths);
 /* Boots the class library in a template, as far as is the same for every program. */
 bool library_boot(Thread *t);
 
-/* Whether most isolates write to a class's state in their template, and whether they may write to
- * its instances that such states lead to. Neither collects. */
+/* For placing the template's objects that isolates write to side by side. The first says whether
+ * most isolates write to the ClassState of cls. The second says whether they may write to instances
+ * of cls that are reachable from such a state. Neither collects. */
 bool library_statics_change(const Class *cls);
 bool library_instances_change(const Class *cls);
 

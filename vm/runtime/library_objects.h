@@ -1,7 +1,7 @@
 /* library_objects.h: the VM's view of the JDK's own objects, whose fields only vm/jdk knows.
  *
- * None of these runs Java code, and only the first collects or throws. t may be any thread of the
- * object's isolate. A name or a message is a String, or NULL if there is none. */
+ * None of these runs Java code, and only library_new_string collects or throws. t may be any thread
+ * of the object's isolate. A name or a message is a String, or NULL if there is none. */
 #ifndef VM_RUNTIME_LIBRARY_OBJECTS_H
 #define VM_RUNTIME_LIBRARY_OBJECTS_H
 
@@ -23,7 +23,7 @@ StringChars library_string_chars(const Thread *t, const Object *string);
 
 /* ---- Mirrors, loaders and modules ---- */
 
-/* For a new mirror. Any of the three may be NULL. */
+/* For a new mirror. loader, module and component may each be NULL. */
 void library_fill_mirror(const Thread *t, Object *mirror, const Object *loader,
                          const Object *module, const Object *component);
 void library_set_protection_domain(const Thread *t, Object *mirror, const Object *domain);

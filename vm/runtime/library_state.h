@@ -18,7 +18,7 @@ typedef struct {
     _Atomic bool is_in_native_code;
     _Atomic uint32_t permit;    /* For LockSupport. */
     _Atomic int awaited_socket; /* jdk/io/legacy.c */
-    uint32_t excused_frames;    /* How many of the outermost the security manager overlooks. */
+    uint32_t excused_frames; /* How many of the outermost frames the security manager overlooks. */
 } ThreadLibraryState;
 
 typedef struct {
@@ -26,9 +26,9 @@ typedef struct {
     uint8_t signal_handlers[32];        /* jdk/io/signals.c */
     bool verbose_gc;                    /* What MemoryMXBean says, and sets. */
     bool times_contention;              /* ThreadMXBean sets this. */
-    _Atomic bool has_met_out_of_memory; /* The flags that act on that do so only once. */
+    _Atomic bool has_met_out_of_memory; /* The -XX: flags that react to it act only once. */
 
-    pthread_mutex_t lock;     /* For the rest. */
+    pthread_mutex_t lock;     /* Guards the members below. */
     CpuTimes *cpu_times;      /* jdk/management/system.c */
     Thread *reference_waiter; /* jdk/core/references.c */
 } IsolateLibraryState;

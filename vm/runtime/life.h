@@ -1,4 +1,5 @@
-/* life.h: how far an isolate has got, and how it ends. host/lifecycle.c drives the rest of it. */
+/* life.h: how far an isolate has got, and how it ends. host/lifecycle.c drives the rest of an
+ * isolate's life. */
 #ifndef VM_RUNTIME_LIFE_H
 #define VM_RUNTIME_LIFE_H
 
@@ -10,23 +11,28 @@
 
 typedef struct {
     /* Also guards the isolate's pointers to its template, heap and ledger against the host, which
-     * reads their figures. It is taken before the thread list's lock, never after. */
+     * reads their figures. A thread that needs both this lock and threads.lock takes this one
+     * first. */
     pthread_mutex_t lock;
-    AtollStatus status; /* The host's view; what the heap knew is copied in at the end. */
+    /* What the host sees. The final figures are copied in before the heap is freed. */
+    AtollStatus status;
     AtollState outcome;
     int64_t kill_at;
     bool stop_requested;
     bool is_dismantled;
 
-    /* These two change under both locks, so either is enough to read them. */
+    /* These two are changed with both life.lock and threads.lock held, so either lock is enough to
+     * read them. */
     bool is_booted; /* The class library is ready for other threads. */
     bool is_dying;
 
-    /* Memory or a thread was refused, since the request to stop if there was one. That may have
-     * kept the program from saying why it ended. */
+    /* The isolate was refused memory or a thread, which may have kept the program from saying why
+     * it ended. Cleared when a request to stop starts the shutdown hooks. */
     _Atomic bool has_run_short;
     _Atomic uint32_t has_ended; /* A futex. */
-    _Atomic uint32_t owners;    /* The host, the relief thread, and threads that are stuck. */
+    /* References to the Isolate: the host's, the relief thread's while it collects, and one for as
+     * long as threads are stuck. See lifecycle_disown. */
+    _Atomic uint32_t owners;
     void *host_context;
 } Life;
 
@@ -40,7 +46,8 @@ void isolate_halt(Thread *t, int exit_code);
 /* Kills the isolate as failed, for a reason. Any thread may call this. */
 void isolate_fail(Isolate *isolate, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* What those two have in common, under the life's lock. False if it had an outcome already. */
+/* Records the outcome and tells every thread to die. The caller holds life.lock. False if the
+ * isolate was already dying. */
 bool isolate_begin_dying(Isolate *isolate, AtollState outcome);
 
 #endif

@@ -66,7 +66,8 @@ RACES static inline void ref_stored(const Thread *t, const Ref *slot)
     t->cards[((const char *)slot - t->heap_base) >> CARD_SHIFT] = CARD_DIRTY;
 }
 
-/* These two pair up, so that a thread may read without a lock what another has just made. */
+/* The load acquires and the store releases, so a thread may read without a lock an object that
+ * another thread has just made. */
 static inline Object *ref_load(const Thread *t, const Ref *slot)
 {
     return ref_decode(t, __atomic_load_n(slot, __ATOMIC_ACQUIRE));

@@ -27,7 +27,8 @@ typedef enum { TASK_RUN, TASK_DRY_RUN, TASK_LIST_MODULES, TASK_DESCRIBE_MODULE, 
 /* One of the commands of -XX:OnOutOfMemoryError. */
 typedef struct {
     const char *command;
-    int signal; /* What it would send to a hosted isolate, if that is all it does; or else 0. */
+    /* If the command only sends a signal to the hosted isolate itself, that signal; or else 0. */
+    int signal;
 } Remedy;
 
 typedef struct FlagSetting FlagSetting; /* See host/options/flags.h. */
@@ -80,7 +81,7 @@ typedef struct {
     int32_t soft_ms_per_free_mib; /* How long a soft reference outlives its last use. */
     Task task;
     const char *described_module;
-    const char *show_settings; /* The whole option. This and the next may be NULL. */
+    const char *show_settings; /* The whole option. This and boot_path may be NULL. */
     const char *boot_path;     /* -Xbootclasspath/a */
     VerifyMode verify;
     uint64_t heap_bytes;
@@ -101,7 +102,8 @@ typedef struct {
 #define NO_HEAP_DUMPS "Atoll does not write heap dumps"
 
 /* The variables of the spec's environment that hold options, in the order in which they apply. The
- * spec's own come before the last. In the foreground, whoever made the spec has read the second. */
+ * spec's vm_options apply just before _JAVA_OPTIONS. For a foreground isolate, whoever made the
+ * spec has already read JDK_JAVA_OPTIONS. */
 #define OPTIONS_FIRST_VARIABLE "JAVA_TOOL_OPTIONS"
 #define OPTIONS_LAUNCHER_VARIABLE "JDK_JAVA_OPTIONS"
 #define OPTIONS_LAST_VARIABLE "_JAVA_OPTIONS"

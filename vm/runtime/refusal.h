@@ -6,7 +6,7 @@
 
 #include "atoll.h"
 
-/* Formats the error's message, and is false. */
+/* Formats the error's message, and evaluates to false. */
 #define REFUSE(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), false)
 
 #endif

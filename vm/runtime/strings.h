@@ -19,7 +19,8 @@ char *string_to_utf8(Thread *t, const Object *string, size_t *size);
 /* Modified UTF-8, for comparison with names in class files. */
 char *string_to_modified_utf8(Thread *t, const Object *string);
 
-/* Whether that is short enough to be a name in a class file (JVMS 4.4.7). Never collects. */
+/* Whether the string, in modified UTF-8, is short enough to be a name in a class file (JVMS 4.4.7).
+ * Never collects. */
 enum { MAX_NAME_BYTES = UINT16_MAX };
 bool string_fits_name(const Thread *t, const Object *string);
 

@@ -1,7 +1,7 @@
 /* thread.h: one thread of one isolate: a Java stack, and the carrier that runs it.
  *
- * Each part is declared by the module that owns it. Unless noted, members belong to the thread
- * itself, and to whoever has paused the isolate. */
+ * Each part is declared by the module that owns it. Unless noted, members may be used only by the
+ * thread itself, or by whoever has paused the isolate. */
 #ifndef VM_RUNTIME_THREAD_H
 #define VM_RUNTIME_THREAD_H
 
@@ -26,7 +26,7 @@ struct Thread {
     JavaStack stack;
 
     Object *object;      /* Its java.lang.Thread; NULL while the VM works without one. */
-    Object *stop_reason; /* What Thread.stop gave it to throw. Under the thread list's lock. */
+    Object *stop_reason; /* What Thread.stop gave it to throw. Under threads.lock. */
     uint32_t serial;     /* Unique in the isolate, and never 0. */
     uint32_t hash_seed;
     bool in_error; /* It is making an OutOfMemoryError, and may exceed the heap limit. */

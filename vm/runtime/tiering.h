@@ -1,5 +1,5 @@
 /* tiering.h: what each thread and isolate keeps so that hot methods get compiled. The interpreter
- * counts in it, and vm/jit owns the rest; see interp/compiled.h. */
+ * counts down ticks_left, and vm/jit owns the rest; see interp/compiled.h. */
 #ifndef VM_RUNTIME_TIERING_H
 #define VM_RUNTIME_TIERING_H
 

@@ -16,8 +16,9 @@
 #define LONGEST_LAG_NS (6 * 3600 * NS_PER_SECOND)
 #define MEASURE_PERIOD_NS (10 * NS_PER_MS)
 
-/* Marks, in parts of the limit. The largest isolate is refused from the start of its band, and the
- * smallest from its end. Loads are refused between the two bands. */
+/* Thresholds of memory use, in 32nds of the limit. Growing isolates are refused within one band and
+ * steady isolates within a higher one: the largest isolate from the start of its band, and the
+ * smallest from its end. At FULL, between the two bands, the host stops loading new programs. */
 enum {
     PARTS = 32,
     NEAR = 24,
@@ -35,7 +36,7 @@ static struct {
     void (*_Atomic on_near)(void);
     _Atomic int64_t taken; /* The sum of the accounts. */
     _Atomic int64_t shared;
-    _Atomic int64_t beside_accounts; /* What the last measure found beyond that sum. */
+    _Atomic int64_t beside_accounts; /* What the last measurement found in use beyond taken. */
     _Atomic int64_t measured_at;
     _Atomic uint64_t refusals;
 
@@ -78,8 +79,9 @@ static int64_t size_of(const Isolate *isolate)
     return isolate->resources.account.bytes + (int64_t)isolate->classes.metaspace_bytes;
 }
 
-/* Under the lock. One that stands still only because it is refused does not become steady, or it
- * would go on to take what is kept for the others. */
+/* Updates the averages by which is_growing judges the isolate. An isolate that has stopped growing
+ * only because it is refused must not come to count as steady, or it would go on to take the memory
+ * that is kept for the others. The caller holds budget.lock. */
 static void follow(Isolate *isolate, bool is_near)
 {
     BudgetAccount *account = &isolate->resources.account;
@@ -103,8 +105,9 @@ static void follow(Isolate *isolate, bool is_near)
     account->settled_at = now;
 }
 
-/* Under the lock. A service that has just started has grown, but if it had done so before the
- * shortage began, it is not the cause. */
+/* Growing means well above both the isolate's lagging average and its least size in this shortage.
+ * The second test spares a service that has just started, but did its growing before the shortage
+ * began. The caller holds budget.lock. */
 static bool is_growing(const BudgetAccount *account, int64_t size)
 {
     int64_t settled = account->settled_bytes;
@@ -113,7 +116,8 @@ static bool is_growing(const BudgetAccount *account, int64_t size)
            size > least + least / SHORTAGE_SLACK_DIVISOR + SHORTAGE_SLACK_BYTES;
 }
 
-/* Under the lock: how much may be in use once the isolate has grown to this size. */
+/* How much the whole process may use, if the isolate is to be allowed to grow to size. The caller
+ * holds budget.lock. */
 static int64_t threshold_for(const Isolate *isolate, int64_t size)
 {
     int64_t largest = size;
@@ -132,7 +136,8 @@ static bool decide(Isolate *isolate, size_t bytes, bool is_needed)
     if (!budget.limit || isolate_is_template(isolate) || size <= NEVER_REFUSED_BYTES)
         return true;
     int64_t used = used_bytes() + (int64_t)bytes;
-    /* They come last, but many of them together could still have the process killed. */
+    /* Small isolates are refused last. They are not exempt, since many of them together could still
+     * get the process killed. */
     if (size <= SMALL_BYTES)
         return used <= mark(STEADY_FROM + STEADY_BAND);
     bool is_near = used > mark(NEAR);

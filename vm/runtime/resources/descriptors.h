@@ -8,9 +8,9 @@
 
 #include "runtime/types.h"
 
-/* Takes the result of a call that makes a descriptor, and returns it. If that is one more than
- * the isolate may have open, closes it and fails with EMFILE; or with ENOBUFS, if the process has
- * no memory for its buffer. */
+/* Takes the result of a call that makes a descriptor, and returns it. If the descriptor is beyond
+ * the isolate's limit, closes it and fails with EMFILE. If the budget has no room for its kernel
+ * buffer, closes it and fails with ENOBUFS. */
 int descriptors_admit(const Thread *t, int fd);
 
 /* The same for the two ends of a pipe or socket pair. */

@@ -9,7 +9,7 @@
 
 /* The sizes are Linux's defaults. */
 enum {
-    FIRST_COUNTED = 32, /* So a small program pays neither memory nor system calls. */
+    FIRST_COUNTED = 32, /* Lower descriptors are free, to spare small programs the work. */
     PIPE_END_PAGES = 8,
     UNIX_SOCKET_PAGES = 52,
 };

@@ -1,9 +1,10 @@
 /* kernel_buffers.h: puts what an isolate's pipes and Unix sockets can hold on its account with
  * runtime/resources/budget.h.
  *
- * The kernel charges unread data in those to the process's cgroup, and kills rather than refuse it.
- * Network sockets are left out, since it shrinks their buffers when memory is short. All functions
- * are thread-safe, and none collects or throws. */
+ * The kernel charges unread data in pipes and Unix sockets to the process's cgroup, and at the
+ * limit it kills the process instead of refusing the write. Network sockets are left out, since the
+ * kernel shrinks their buffers when memory is short. All functions are thread-safe, and none
+ * collects or throws. */
 #ifndef VM_RUNTIME_RESOURCES_KERNEL_BUFFERS_H
 #define VM_RUNTIME_RESOURCES_KERNEL_BUFFERS_H
 
@@ -23,7 +24,8 @@ void kernel_buffers_destroy(KernelBuffers *buffers);
 /* For a new descriptor of any kind. False if the budget refuses it. */
 bool kernel_buffers_charge(Isolate *isolate, int fd);
 
-/* Before it is closed. If this is left out, the next descriptor of that number makes up for it. */
+/* Call before closing fd. If a caller does not, the charge is refunded when the number is
+ * reused. */
 void kernel_buffers_refund(Isolate *isolate, int fd);
 
 #endif

@@ -20,7 +20,8 @@ void ledger_destroy(Ledger *ledger);
 
 uint64_t ledger_allocated_bytes(Ledger *ledger);
 
-/* Counts memory from elsewhere against the limit, if it fits, and stops counting it. */
+/* ledger_charge counts memory that was allocated elsewhere against the limit, and is false if it
+ * does not fit. ledger_refund undoes a charge. */
 bool ledger_charge(Ledger *ledger, size_t size);
 void ledger_refund(Ledger *ledger, size_t size);
 
@@ -28,8 +29,8 @@ void ledger_refund(Ledger *ledger, size_t size);
  * limit. */
 bool ledger_overdraw(Ledger *ledger, size_t size);
 
-/* Lists a resource under its address, or under any other value but NULL that tells it from the
- * rest of those with the same function. False if out of memory. */
+/* Lists a resource for release at the isolate's end. address may be any value but NULL that is
+ * unique among the resources with the same release function. False if out of memory. */
 bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *release);
 
 /* Takes it off the list without releasing it. False if it was not listed with that function. */
@@ -42,7 +43,7 @@ bool ledger_contains(Ledger *ledger, void *address, LedgerRelease *release);
 void *ledger_malloc(Ledger *ledger, size_t size);
 void *ledger_realloc(Ledger *ledger, void *address, size_t size);
 
-/* False, with nothing freed, if address is not a live result of the two above. */
+/* False, with nothing freed, if address is not a live result of ledger_malloc or ledger_realloc. */
 bool ledger_free(Ledger *ledger, void *address);
 
 #endif

@@ -14,7 +14,7 @@
 #include "runtime/threads/safepoint.h"
 
 enum {
-    MAPPINGS_PER_FILE = 4, /* Of limits.open_files. */
+    MAPPINGS_PER_FILE = 4, /* Mappings allowed for each file in limits.open_files. */
     MAPPINGS_AHEAD = 16,
 };
 
@@ -80,7 +80,7 @@ void mappings_throw_fault(Thread *t)
                     "a fault occurred in a recent unsafe memory access operation");
 }
 
-/* The handler leaves the signal mask as it is, so that need not be saved. */
+/* The fault handler does not change the signal mask, so sigsetjmp need not save it. */
 bool mappings_attempt_slow(Thread *t, MappedAccess *access, void *context)
 {
     sigjmp_buf here;
@@ -117,7 +117,7 @@ static void *map_nothing(void *place, size_t size, int flags)
     return mmap(place, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
 }
 
-/* The list has room. */
+/* The caller has reserved room in the list. */
 static Mapping *insert(Mappings *mappings, Mapping mapping)
 {
     uint32_t index = rank(mappings, (uintptr_t)mapping.start);
@@ -143,9 +143,10 @@ static void join_with_next(Mappings *mappings, Mapping *mapping)
     memmove(mapping + 1, mapping + 2, (size_t)(last - mapping - 1) * sizeof *mapping);
 }
 
-/* New addresses come in powers of two, so that a file that is mapped anew as it grows does not take
- * new ones each time. An isolate with many files gets room for several more, since each rest that
- * stays vacant is a mapping to the kernel too. */
+/* Reserves addresses for at least wanted bytes. The size is a power of two, so that a file that is
+ * mapped anew as it grows does not need new addresses each time. An isolate with many files gets
+ * room for several more at once, since each vacant remainder also counts as a mapping in the
+ * kernel. */
 static Mapping *add_vacancy(Isolate *isolate, size_t wanted)
 {
     Mappings *mappings = isolate->resources.mappings;
@@ -172,7 +173,8 @@ static Mapping *find_vacancy(Isolate *isolate, size_t size)
     return best ? best : add_vacancy(isolate, size);
 }
 
-/* Returns where the mapping then is, or NULL if it has not moved. */
+/* Moves the mapping into addresses that the isolate has reserved. Returns its new address, or NULL
+ * if it could not be moved. */
 static void *move_in(Isolate *isolate, Mapping mapping)
 {
     Mappings *mappings = isolate->resources.mappings;

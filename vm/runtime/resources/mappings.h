@@ -2,38 +2,40 @@
  *
  * Touching a mapping past the end of its file raises SIGBUS. Compiled code then goes on after the
  * access, and gets InternalError at its next poll. C code is cut short, and so may touch a
- * program's buffer only within mappings_attempt. The mapping stays as it is, so no other thread can
- * tell.
+ * program's buffer only within mappings_attempt. The mapping itself is not changed, so other
+ * threads are not affected.
  *
  * Compiled code does not check a buffer's address, and a program can unmap a buffer that it still
- * holds. So the addresses stay the isolate's, for its later mappings, and meanwhile raise SIGSEGV,
- * which is treated in the same way. */
+ * holds. So unmapped addresses stay reserved for the isolate's later mappings. Touching them
+ * meanwhile raises SIGSEGV, which is treated in the same way. */
 #ifndef VM_RUNTIME_RESOURCES_MAPPINGS_H
 #define VM_RUNTIME_RESOURCES_MAPPINGS_H
 
 #include "runtime/isolate.h"
 
-/* For the handler of those signals, on the thread that made the access. False unless the address is
- * in one of the isolate's mappings. If it is, C code is left by longjmp. For other code this
- * returns true, and the handler must skip the access. */
+/* For the handler of SIGBUS and SIGSEGV, on the thread that made the access. False unless the
+ * address is in one of the isolate's mappings. If it is, an access within mappings_attempt is
+ * abandoned by longjmp. For other code this returns true, and the handler must skip the access. */
 bool mappings_excuse(Thread *t, uintptr_t address);
 
 /* Takes a mapping over, and returns where it has moved to. A private one counts as native memory.
- * NULL, with the mapping still the caller's, past a limit or when out of memory. This and the next
- * may collect. */
+ * NULL, with the mapping still the caller's, past a limit or when out of memory. This and
+ * mappings_remove may collect. */
 void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private);
 
-/* Unmaps it, once no other thread is in the middle of a checked access. Returns 0 or an errno. */
+/* Unmaps a result of mappings_add, once no other thread is in the middle of a checked access.
+ * Returns 0 or an errno. */
 int mappings_remove(Thread *t, void *address, size_t size);
 
-/* Whether these bytes lie in one mapping that allows the access. True until the next poll. */
+/* Whether these bytes lie in one mapping that allows the access. The answer holds until the next
+ * poll. */
 bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write);
 
 typedef void MappedAccess(void *context);
 bool mappings_attempt_slow(Thread *t, MappedAccess *access, void *context);
 
-/* Runs an access that may fault, and so takes no lock and never polls. False, with InternalError
- * pending, if it was cut short. */
+/* Runs an access that may fault. A fault abandons it by longjmp, so it must take no lock and never
+ * poll. False, with InternalError pending, if it was cut short. */
 static inline bool mappings_attempt(Thread *t, MappedAccess *access, void *context)
 {
     if (t->isolate->resources.mappings)
@@ -42,7 +44,7 @@ static inline bool mappings_attempt(Thread *t, MappedAccess *access, void *conte
     return true;
 }
 
-/* Such an attempt at memcpy. */
+/* memcpy within mappings_attempt. */
 bool mappings_copy(Thread *t, void *to, const void *from, size_t size);
 
 void mappings_throw_fault(Thread *t);

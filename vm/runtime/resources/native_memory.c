@@ -64,7 +64,7 @@ void native_memory_destroy(NativeMemory *memory)
     free_tree(&memory->root);
 }
 
-/* After a change in one of its halves. */
+/* Recomputes largest_free after a change in either half, and merges the halves if both are free. */
 static void update(NativeBlock *block, size_t span)
 {
     const NativeBlock *halves = block->halves;

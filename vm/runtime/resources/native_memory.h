@@ -23,8 +23,9 @@ struct NativeBlock {
 
 typedef struct {
     char *start;           /* Part of the heap's mapping. */
-    _Atomic size_t extent; /* How much from there on has ever been in use. */
-    size_t capacity;       /* Zero with malloc; the range is then all but the null page. */
+    _Atomic size_t extent; /* How many bytes from start on have ever been in use. */
+    /* Zero if malloc is used. start and extent then cover every address but the null page. */
+    size_t capacity;
     pthread_mutex_t lock;
     NativeBlock root;
 } NativeMemory;

@@ -38,7 +38,7 @@ typedef enum { SETTINGS_TO_MEET(AS_ENUM) MET_COUNT } SettingMet;
  * held. It neither collects nor waits, preserves errno, and does nothing in the foreground. */
 void notice_met(Isolate *isolate, SettingMet setting, const char *detail);
 
-/* The names of the settings that it has met, separated by commas. */
+/* The names of the settings that the isolate has run into, separated by commas. */
 void notice_list(const Isolate *isolate, char *text, size_t capacity);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct {
     char *first_error;
     bool is_amid_error_line;
     bool defers;
-    char *deferred; /* Lines that were announced meanwhile, or NULL. */
+    char *deferred; /* Lines announced while defers was set, or NULL. */
 } Output;
 
 void output_init(Output *output);
@@ -34,11 +34,11 @@ bool output_await_room(Thread *t, Output *output);
 /* Appends, however full the queue is, and tells the host. False if out of memory. */
 bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size);
 
-/* Puts a line of the VM's own on standard error, where it starts a line. It never counts as the
- * first error, and the caller tells the host. */
+/* Puts a line of the VM's own on standard error, after a newline if the program is in the middle of
+ * a line. output_first_error leaves it out. The caller must notify the host. */
 void output_announce(Output *output, const char *line);
 
-/* While this is on, such lines wait. */
+/* While defers is true, lines from output_announce are held back. */
 void output_defer_announcements(Output *output, bool defers);
 
 void output_drain(Output *output, AtollOutputVisitor *visit, void *context);

@@ -26,7 +26,7 @@ void pid_close(Pid *pid);
 /* Whether no real process can have this id. */
 bool pid_is_virtual(int64_t number);
 
-/* since_boot_ns of the hosted isolate that has this id, or -1 if none that is alive has. */
+/* since_boot_ns of the live hosted isolate that has this id, or -1 if there is none. */
 int64_t pid_started_at(int64_t number);
 
 #endif

@@ -8,10 +8,10 @@ enum {
     MAPPINGS_PER_THREAD = 2,  /* A stack and its guard. */
     MAPPINGS_PER_ISOLATE = 4, /* The parts of a heap's reservation. */
 
-    /* Little is left when that is one part in so many. */
+    /* A resource is scarce once less than 1/N of it is left. */
     SCARCE_FOR_THREADS = 4,
     SCARCE_FOR_FILES = 3,
-    MODEST_SHARE = 32, /* Of what is left. */
+    MODEST_SHARE = 32, /* While it is scarce, an isolate may hold 1/N of what is left. */
 
     ADDRESS_UNIT_BYTES = 1 << 20,
     ADDRESS_UNITS = 1 << 25, /* A quarter of the address space. */
@@ -30,8 +30,9 @@ void rations_init(AtollBounds bounds)
     rations.bounds = bounds;
 }
 
-/* held includes what is asked for, and left does not. Where the limit is low, the share would round
- * to nothing, and the square root takes its place. */
+/* Whether an isolate may hold `held` units, leaving `left`; both figures assume that the request is
+ * granted. With a low limit, left / MODEST_SHARE would round to nothing, so up to the square root
+ * of left is allowed too. */
 static bool is_fair(int64_t held, int64_t left, int64_t total, int64_t scarce)
 {
     return left >= total / scarce || held <= left / MODEST_SHARE || held <= left / held;

@@ -2,11 +2,13 @@
  * addresses.
  *
  * While there is plenty, whoever asks is served, so one program can have most. Once little is left,
- * an isolate gets more only while what it holds is small beside that remainder. So the greedy are
- * refused first, each new one takes less than the last, and a modest one still finds enough.
- * Threads and file mappings are judged apart, and files are refused sooner.
+ * an isolate gets more only while what it holds is small beside that remainder. So greedy isolates
+ * are refused first, each further greedy isolate gets less than the one before, and a modest
+ * isolate still finds enough. Threads and file mappings are judged apart, and files are refused
+ * sooner.
  *
- * Any thread may call these. A refusal is noted on the isolate, and the foreground gets none. */
+ * Any thread may call these. A refusal is reported through notice_met. A foreground isolate is
+ * never refused. */
 #ifndef VM_RUNTIME_RESOURCES_RATIONS_H
 #define VM_RUNTIME_RESOURCES_RATIONS_H
 
@@ -14,11 +16,11 @@
 
 void rations_init(AtollBounds bounds);
 
-/* Whether an isolate that holds so many may have one more thread, or one more mapped file. */
+/* Whether an isolate that already has this many threads, or mappings, may have one more. */
 bool rations_allow_thread(Isolate *isolate, uint32_t threads);
 bool rations_allow_mapping(Isolate *isolate, uint32_t mappings);
 
-/* Whether it may have so many bytes of addresses for files, when it has held_bytes. */
+/* Whether an isolate with held_bytes of address space for mapped files may reserve more_bytes. */
 bool rations_allow_addresses(Isolate *isolate, size_t held_bytes, size_t more_bytes);
 
 /* Note a change in what one isolate holds. */

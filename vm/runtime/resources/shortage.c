@@ -53,8 +53,8 @@ void shortage_ask_urgently(void)
     ask_urgently();
 }
 
-/* An isolate that is refused often ends, which leaves room for the others. So they do not all hear
- * their answer at once. */
+/* An isolate that is refused often ends, which leaves room for the others. So waiting isolates
+ * retry one at a time, TURN_NS apart. True if it is this isolate's turn. */
 static bool take_turn(const Isolate *isolate)
 {
     int64_t now = clock_now();

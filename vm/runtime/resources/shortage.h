@@ -6,7 +6,8 @@
 
 #include "runtime/types.h"
 
-/* Asks for a round, without waiting. An urgent one starts at once, and leaves no isolate out. */
+/* Asks for a round, without waiting. An urgent round starts at once, and also collects isolates
+ * that have not grown. */
 void shortage_ask(void);
 void shortage_ask_urgently(void);
 

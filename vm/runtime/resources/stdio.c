@@ -19,7 +19,7 @@ enum {
     STREAM_COUNT = 2,
     PIECE_BYTES = 64 * 1024, /* What a pipe holds. */
     NOT_CAPTURED = 0,
-    FIRST_INPUT_MS = 500, /* How long the host may take to fetch input that is there. */
+    FIRST_INPUT_MS = 500, /* How long to wait for the host to fetch input that is ready. */
 };
 
 struct Stdio {
@@ -107,7 +107,8 @@ static bool open_input(const AtollSpec *spec)
     return fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0;
 }
 
-/* Leaves the host's table with descriptor 2, and with the input as descriptor 0. */
+/* Gives the calling thread a descriptor table of its own, which holds only the input, as descriptor
+ * 0, and the host's descriptor 2. */
 static bool keep_input(const AtollSpec *spec)
 {
     int source = spec->stdin_fd;
@@ -126,9 +127,10 @@ int stdio_enter(Isolate *isolate)
     if (!keep_input(&isolate->options->spec))
         return errno;
 
-    /* Descriptor 1 is the stand-in. An unconnected socket refuses what a pipe would, and does not
-     * count against the user's share of pipe buffers. Descriptor 2 stays the host's, so that a
-     * failed assertion on this thread is seen, unless the host has none. */
+    /* Descriptor 1 is what stdio_stand_in returns for a captured stream. An unconnected socket
+     * refuses what a pipe would, and does not count against the user's share of pipe buffers.
+     * Descriptor 2 stays the host's, so that a failed assertion on this thread is seen, unless the
+     * host has none. */
     if (socket(AF_UNIX, SOCK_STREAM, 0) < 0)
         return errno;
     if (fcntl(STDERR_FILENO, F_GETFD) < 0 && dup(STDOUT_FILENO) < 0)
@@ -184,7 +186,7 @@ static void empty_pipes(Thread *t, Stdio *stdio)
     char buffer[4096];
     pthread_mutex_lock(&stdio->pipe_lock);
     for (int i = 0; i < STREAM_COUNT; i++) {
-        /* The bound is for a writer that fills the pipe as fast as this empties it. */
+        /* Bounded, in case a writer fills the pipe as fast as this loop empties it. */
         for (size_t moved = 0; moved < PIECE_BYTES;) {
             ssize_t count = read(stdio->pipes[i][0], buffer, sizeof buffer);
             if (count <= 0)
@@ -205,7 +207,7 @@ static void pump(Thread *t, intptr_t argument)
         blocking_begin(t);
         poll(ends, COUNT_OF(ends), -1);
         is_alive = blocking_end(t) && output_await_room(t, &stdio->output);
-        empty_pipes(t, stdio); /* Also on dying: the last words of a child may be in there. */
+        empty_pipes(t, stdio); /* Even when dying: a child's last output may be in the pipes. */
     }
 }
 
@@ -241,7 +243,7 @@ int stdio_pipe_to(Thread *t, int fd)
 
 bool stdio_capture_native_output(Thread *t)
 {
-    note_use(t, STDIN_FILENO); /* What native code reads cannot be seen. */
+    note_use(t, STDIN_FILENO); /* Native code may read stdin without the VM seeing it. */
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         int source = stdio_pipe_to(t, fd);
         if (source < 0 || dup2(source, fd) < 0)

@@ -1,11 +1,12 @@
 /* stdio.h: the descriptor table and standard streams of an isolate.
  *
- * A foreground isolate uses the process's. Any other gets a table of its own, in which 0, 1 and 2
- * stand for the spec's input and for output that waits in memory until the host drains it.
+ * A foreground isolate uses the process's table. Any other isolate gets a table of its own, in
+ * which 0, 1 and 2 stand for the spec's input and for output that waits in memory until the host
+ * drains it.
  *
  * The kernel knows nothing of that output. So writing to, copying and closing a descriptor go
- * through the functions here, and any other use of one that a program chose goes through
- * stdio_stand_in. Functions that are named after a system call fail as it does. */
+ * through the functions here, and any other use of a descriptor that the program supplies goes
+ * through stdio_stand_in. Functions that are named after a system call fail as it does. */
 #ifndef VM_RUNTIME_RESOURCES_STDIO_H
 #define VM_RUNTIME_RESOURCES_STDIO_H
 
@@ -37,27 +38,30 @@ int stdio_close(Thread *t, int fd);
 /* Whether what is written to fd goes to the host. */
 bool stdio_is_captured(const Thread *t, int fd);
 
-/* fd itself, unless it is captured: then one that cannot be read, sought or resized. */
+/* The descriptor to pass to a system call in place of fd. That is fd itself or, if fd is captured,
+ * a placeholder that cannot be read, sought or resized. */
 int stdio_stand_in(const Thread *t, int fd);
 
 /* fd itself, unless it is captured: then a pipe to the same stream, which the caller must not
  * close, or -1 with errno set. For child processes. */
 int stdio_pipe_to(Thread *t, int fd);
 
-/* Puts such pipes at 1 and 2, for native libraries. False with errno set if it cannot. */
+/* Puts the pipes of stdio_pipe_to at descriptors 1 and 2, for native libraries. False with errno
+ * set if it cannot. */
 bool stdio_capture_native_output(Thread *t);
 
 /* Whether the program has made any use of AtollSpec.stdin_fd. */
 bool stdio_wants_input(const Stdio *stdio);
 
-/* For a call that asks what fd holds and does not wait. If that is the spec's stdin_fd, the host
- * gets a moment, once, to fill it. May collect. */
+/* Call before asking, without blocking, how much input fd has. The first time that fd is the input
+ * from AtollSpec.stdin_fd, this waits briefly for the host to fill it. May collect. */
 void stdio_await_first_input(Thread *t, int fd);
 
 /* Adds a whole line of the VM's own to standard error. Any thread may call this; it never waits. */
 void stdio_announce(Isolate *isolate, const char *line);
 
-/* While this is on, such lines wait, so that they split no other. It must be turned off again. */
+/* While defers is true, lines from stdio_announce are held back, so that they do not split a line
+ * that is being written. The caller must turn it off again. */
 void stdio_defer_announcements(Isolate *isolate, bool defers);
 
 void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context);

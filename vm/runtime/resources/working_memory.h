@@ -11,11 +11,12 @@
 
 enum { UNCOUNTED_WORKING_BYTES = 32 * 1024 };
 
-/* Adds to t->working_bytes, if there is room, and takes from it. */
+/* working_memory_take adds size to t->stack.working_bytes, and is false if there is no room.
+ * working_memory_give_back subtracts it again. */
 bool working_memory_take(Thread *t, size_t size);
 void working_memory_give_back(Thread *t, size_t size);
 
-/* As calloc and VECTOR_RESERVE. Freeing the memory does not give it back. */
+/* As calloc and VECTOR_RESERVE. After freeing the memory, call working_memory_give_back. */
 void *working_memory_calloc(Thread *t, size_t count, size_t size);
 #define WORKING_RESERVE(t, items, capacity, needed) \
     ((needed) <= (capacity) ||                      \

@@ -1,8 +1,8 @@
 /* blocking.h: the one way for a thread to wait.
  *
- * Between blocking_begin and blocking_end a thread is safe: its isolate may collect, so it must
- * not touch the heap or its handles. To wake it from a system call, to die or to start a thread
- * for its isolate, the VM sends BLOCKING_SIGNAL until it reacts, and the call fails with EINTR. */
+ * Between blocking_begin and blocking_end a thread is safe: its isolate may collect, so it must not
+ * touch the heap or its handles. When a thread in a system call must die, or start a thread for its
+ * isolate, the VM sends it BLOCKING_SIGNAL until it reacts, and the call fails with EINTR. */
 #ifndef VM_RUNTIME_THREADS_BLOCKING_H
 #define VM_RUNTIME_THREADS_BLOCKING_H
 
@@ -11,7 +11,8 @@
 
 #include "runtime/thread.h"
 
-/* Its handler does nothing, and does not restart calls. */
+/* Installed without SA_RESTART, so it interrupts system calls. The handler is in host/stuck.c, and
+ * does nothing unless the thread is stuck. */
 #define BLOCKING_SIGNAL (SIGRTMAX - 2)
 
 void blocking_begin(Thread *t);

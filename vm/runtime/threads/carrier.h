@@ -1,4 +1,5 @@
-/* carrier.h: the OS thread that runs a Java stack, with its allocation buffer and its turn.
+/* carrier.h: the OS thread that runs a Java stack, with its allocation buffer and its state in the
+ * scheduler.
  *
  * A carrier is either running, when it may touch the heap and no collection can happen until it
  * polls, or safe, when it must not touch the heap at all (see blocking.h). */
@@ -36,13 +37,13 @@ typedef struct {
 
     pid_t os_id;
     pthread_t os_thread;
-    bool has_os_thread; /* The two above are set. Under the thread list's lock. */
+    bool has_os_thread; /* os_id and os_thread are set. Under threads.lock. */
     ThreadBody *body;
     intptr_t argument;
 } Carrier;
 
-/* Say that the calling OS thread now carries t, and that it no longer does. If t has stacks of its
- * own, signal handlers run on the signal stack among them meanwhile. */
+/* carrier_enter records that the calling OS thread runs t, and carrier_leave undoes that. If t has
+ * a stack mapping, signal handlers run on the signal stack in it meanwhile. */
 void carrier_enter(Thread *t);
 void carrier_leave(void);
 

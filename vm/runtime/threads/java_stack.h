@@ -7,7 +7,8 @@
 
 #include "runtime/types.h"
 
-/* One entry of a monitor. Only the first for an object has locked its header. */
+/* Records that the thread has entered a monitor once. With recursive locking, only the first record
+ * for an object has set the lock bit in its header. */
 typedef struct {
     Ref object;
     uint32_t is_first;

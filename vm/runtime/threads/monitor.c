@@ -94,7 +94,7 @@ static Object *await_dequeue(Thread *t, int64_t deadline)
         if (!thread_sleep(t, seen, deadline))
             break;
     }
-    /* Taking the lock also waits for a waker that is still using this thread. */
+    /* Taking the table's lock also waits for a waker that is still using this Thread. */
     Object *object = t->wait.object;
     pthread_mutex_lock(&t->isolate->monitors.lock);
     if (!t->wait.is_woken)
@@ -236,7 +236,7 @@ bool monitor_notify(Thread *t, Object *object, bool all)
     if (!check_owner(t, object))
         return false;
     if (object->mark >> MARK_HASH_SHIFT == 0)
-        return true; /* Waiting would have given it a hash. */
+        return true; /* A waiter would have given the object a hash, so there is none. */
     pthread_mutex_lock(&t->isolate->monitors.lock);
     Thread *head = *queue_for(t, object);
     for (Thread *waiter = NULL; (waiter = find_waiter(head, waiter, object, WAIT_NOTIFY));) {

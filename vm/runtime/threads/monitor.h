@@ -60,12 +60,14 @@ bool monitor_is_held(const Thread *owner, const Object *object);
 /* Leaves monitors until only count entries remain. */
 void monitor_release_to(Thread *t, uint32_t count);
 
-/* Object.wait. Returns when notified, which sets was_notified, interrupted or past the deadline. */
+/* Object.wait. Returns when the thread is notified or interrupted, or the deadline passes. Only a
+ * notification sets t->wait.was_notified. */
 bool monitor_wait(Thread *t, Object *object, int64_t deadline);
 bool monitor_notify(Thread *t, Object *object, bool all);
 
-/* The same queues without the lock, for class initialisation: sleeps until *word differs from
- * value, where word lies at offset in object. Whoever changes it calls monitor_broadcast. */
+/* For class initialisation, which uses the monitor queues without locking the object: sleeps until
+ * the 32-bit word at offset in object differs from value. Whoever changes the word must call
+ * monitor_broadcast. */
 bool monitor_await_change(Thread *t, Object *object, size_t offset, uint32_t value);
 void monitor_broadcast(Thread *t, Object *object);
 

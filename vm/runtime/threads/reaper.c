@@ -12,12 +12,12 @@
 static struct {
     pthread_mutex_t lock;
     Thread *buried;
-    Thread *lingering; /* Buried, and slow to end. */
+    Thread *lingering; /* Buried threads that could not be joined yet. */
     int64_t lingering_since;
     int64_t retry_at;
     LIST_HEAD(, AtollIsolate) scheduled;
     TAILQ_HEAD(, AtollIsolate) notified;
-    int64_t due_at;        /* No later than that of any scheduled isolate. */
+    int64_t due_at;        /* No later than the due_at of any scheduled isolate. */
     _Atomic uint32_t news; /* A futex. */
     pthread_mutex_t conclusion_lock;
     ReaperDuties duties;

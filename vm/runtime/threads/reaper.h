@@ -1,8 +1,8 @@
-/* reaper.h: the VM's thread on the host's side.
+/* reaper.h: the VM's housekeeping thread, which shares the host's descriptors.
  *
- * It joins threads, keeps isolates' deadlines, takes ended isolates apart, and is the thread on
- * which the host is notified. It never waits for an isolate. Any thread may call these, also
- * while it holds an isolate's locks. */
+ * It joins threads, enforces isolates' deadlines, takes ended isolates apart, and is the thread on
+ * which the host is notified. It never waits for an isolate. Any thread may call these, also while
+ * it holds an isolate's locks. */
 #ifndef VM_RUNTIME_THREADS_REAPER_H
 #define VM_RUNTIME_THREADS_REAPER_H
 
@@ -20,10 +20,12 @@ typedef struct {
     bool is_concluded;
 } Reaping;
 
-/* A signal that arrives just before a system call is lost, so it is soon sent again. */
+/* BLOCKING_SIGNAL has no effect if it arrives just before a system call, so it is sent again after
+ * this long. */
 #define REAPER_REMINDER_NS INT64_C(2000000)
 
-/* When to send the next. They grow rarer, since signals that a thread does not take are queued. */
+/* When to send the signal again. The intervals grow, since the kernel queues the signals that a
+ * thread does not take. */
 static inline int64_t reaper_next_reminder(int64_t first_at, int64_t now)
 {
     return now + REAPER_REMINDER_NS + (now - first_at) / 4;
@@ -39,17 +41,19 @@ typedef struct {
     Fate (*tend)(Isolate *isolate); /* Does what is due. */
     /* Publishes the end of an isolate, once. After that the host may release it. */
     void (*conclude)(Isolate *isolate);
-    void (*disown)(Isolate *isolate);   /* For one that was stuck, when it is gone. */
+    void (*disown)(Isolate *isolate);   /* Called when a stuck isolate is gone at last. */
     void (*notify)(void *host_context); /* May be NULL. */
 } ReaperDuties;
 
 /* Returns 0 or an errno value. */
 int reaper_start(ReaperDuties duties);
 
-/* Has the isolate tended no later than at that time. It must have a user, or not be dying. */
+/* Has the reaper call its tend duty for the isolate no later than `at`. The isolate must have a
+ * user (see ThreadList.users) or not be dying, so that it cannot be freed meanwhile. */
 void reaper_schedule(Isolate *isolate, int64_t at);
 
-/* Takes over a thread that has left its isolate's list and is about to return. */
+/* Hands the reaper a thread to join and free. The thread has left its isolate's list and is about
+ * to return. */
 void reaper_bury(Thread *thread);
 
 /* Tells the host that there is news, or something to drain. Never blocks. */

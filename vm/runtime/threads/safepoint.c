@@ -74,7 +74,8 @@ bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
     return blocking_end(t);
 }
 
-/* A thread that is not yet safe has its wait ahead of it, and that will see the new count. */
+/* A thread that is not yet safe has not reached futex_wait, which will see the new count. So only a
+ * safe thread needs the system call. */
 void thread_wake(Thread *t)
 {
     t->carrier.wakeups++;
@@ -82,7 +83,7 @@ void thread_wake(Thread *t)
         futex_advance(&t->carrier.wakeups);
 }
 
-/* Returns with the thread list's lock held and no pause in force. */
+/* Returns with threads.lock held and no pause in force. */
 static void await_turn(Thread *t)
 {
     Isolate *isolate = t->isolate;

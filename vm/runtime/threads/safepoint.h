@@ -7,8 +7,8 @@
 #include "runtime/types.h"
 
 typedef struct {
-    const Thread *holder;       /* NULL unless a pause is in force. Under the thread list's lock. */
-    _Atomic uint32_t end_epoch; /* A futex: a pause has ended. */
+    const Thread *holder;        /* NULL unless a pause is in force. Under threads.lock. */
+    _Atomic uint32_t end_epoch;  /* A futex: a pause has ended. */
     _Atomic uint32_t safe_epoch; /* A futex: a thread has become safe. */
 } Pause;
 
@@ -19,9 +19,10 @@ typedef struct {
 void safepoint_begin(Thread *t);
 void safepoint_end(Thread *t);
 
-/* safepoint_begin in two steps, for a host thread that will not wait past a deadline. The first
- * returns true, with the thread list's lock held, once no pause is in force. The second lets go of
- * the lock, says whether all have become safe, and is followed by safepoint_end in either case. */
+/* safepoint_begin in two steps, for a host thread that will not wait past a deadline.
+ * safepoint_await_end returns true, with threads.lock held, once no pause is in force.
+ * safepoint_begin_by releases the lock and returns whether all other threads became safe in time;
+ * call safepoint_end after it in either case. */
 bool safepoint_await_end(Isolate *isolate, int64_t deadline);
 bool safepoint_begin_by(Thread *t, int64_t deadline);
 

@@ -1,8 +1,11 @@
-/* Each tick, the scheduler charges the threads that have run, and gives each isolate room: the
- * processor time that its threads may take up in the next tick. Threads that wait are served first.
- * A thread that might not fit, or that has been idle and is no longer watched, is sent
- * ATTENTION_TURN, and then takes room or joins the queue. So idle isolates cost nothing, and a
- * thread that competes with no other is never interrupted. */
+/* Each isolate has a CpuShare, and each of its threads a Turn. Each tick, the scheduler charges the
+ * threads that have run, and gives each isolate room: the processor time that its threads may use
+ * in the next tick. Queued threads are served first.
+ *
+ * A thread is watched, which means that its CPU clock is read every tick, until it spends a whole
+ * tick idle. A thread that might not fit in the room, or that has dropped off the watched list, is
+ * sent ATTENTION_TURN. At its next poll it takes room or joins the queue. So idle isolates cost
+ * nothing, and a thread that competes with no other is never interrupted. */
 #include "runtime/threads/scheduler.h"
 
 #include <stdlib.h>
@@ -18,13 +21,15 @@
 #include "runtime/threads/blocking.h"
 
 #define TICK_NS (4 * NS_PER_MS)
-#define LIGHT_NS (TICK_NS / 8)       /* A thread that needs less need not wait behind others. */
+#define LIGHT_NS (TICK_NS / 8)       /* A thread that needs less per tick may overdraw the room. */
 #define SAVINGS_NS (100 * NS_PER_MS) /* How far back unused quota counts. */
 #define MAX_SLACK_NS (5 * TICK_NS)
-#define CALM_NS NS_PER_SECOND    /* With no queue for this long, an isolate is not greedy. */
+/* An isolate's threads run at PRECEDENCE_PATIENT until none of them has had to queue for this
+ * long. */
+#define CALM_NS NS_PER_SECOND
 #define RECOUNT_NS NS_PER_SECOND /* How soon a change of the cgroup's limits is noticed. */
 
-enum { PERCENT = 100, CROWDING = 2 /* Threads for each processor, when no isolate competes. */ };
+enum { PERCENT = 100, CROWDING = 2 /* Busy threads allowed per processor, without competition. */ };
 
 typedef enum { TURN_IDLE, TURN_WATCHED, TURN_QUEUED } TurnState;
 
@@ -37,10 +42,10 @@ struct Turn {
     _Atomic TurnState state;
     TAILQ_ENTRY(Turn) link;
     clockid_t clock;
-    int64_t charged_ns; /* The reading of that clock up to which the share has paid. */
-    int64_t spent_ns;   /* In this turn. */
+    int64_t charged_ns; /* The reading of clock up to which the share has been charged. */
+    int64_t spent_ns;   /* Processor time used in this turn. */
     int64_t need_ns;    /* What it is expected to use in a tick. */
-    int64_t queued_at;  /* The last time. */
+    int64_t queued_at;  /* When it last left the queue. */
     bool is_busy;       /* At the last tick, it was running or ready to. */
 };
 
@@ -52,21 +57,25 @@ struct CpuShare {
     struct Turns queue;
     _Atomic uint32_t queue_length;
     uint32_t percent;
-    int64_t balance_ns; /* Under a quota: what it has earned, less what it has used. */
+    int64_t balance_ns; /* With a quota: processor time earned, less time used. */
     int64_t earned_at;
     int64_t room_ns;
-    int64_t demand_ns; /* What it would use in a tick, if it could. */
-    int64_t slack_ns;  /* By how much its demand has lately been below its due. */
+    int64_t demand_ns; /* What the threads would use in a tick, if nothing held them. */
+    int64_t slack_ns;  /* Credit from recent ticks in which demand was below the fair level. */
     int64_t greedy_until;
-    bool is_spinning; /* In the last tick in which any thread ran, one ran long and went on. */
-    bool is_active; /* The scheduler has it on a list, and frees it if it is released meanwhile. */
+    /* In the last tick in which any of the threads ran, at least one used a quarter of the tick or
+     * more and was still busy at its end. */
+    bool is_spinning;
+    /* The share is on one of the scheduler thread's lists. If it is released meanwhile, that thread
+     * frees it. */
+    bool is_active;
     bool is_released;
     CpuShare *next;
 };
 
 static struct {
     pthread_mutex_t start_lock;
-    _Atomic int64_t processors; /* Zero until the thread runs. */
+    _Atomic int64_t processors; /* Zero until scheduler_start has been called. */
     CpuShare *_Atomic arrivals;
     _Atomic bool is_parked;
     _Atomic uint32_t news; /* A futex. */
@@ -142,8 +151,9 @@ static void enqueue(Turn *turn, int64_t now)
 static void serve_queue(CpuShare *share, int64_t now)
 {
     for (Turn *turn = NULL; (turn = TAILQ_FIRST(&share->queue));) {
-        /* A crowd that was idle before may all be spinning now, like the last one to run, and would
-         * take every processor until the next tick. */
+        /* If the last threads to run were spinning, the queued threads may spin too, though they
+         * were idle before. Expect each to use a whole tick, or too many would start and take every
+         * processor until the next tick. */
         if (share->percent && share->is_spinning)
             turn->need_ns = TICK_NS;
         if (!try_begin_turn(turn))
@@ -192,7 +202,9 @@ static void measure(CpuShare *share)
         share->is_spinning = has_spun;
 }
 
-/* The fewest processors that, if no isolate has more, leave none idle while there is demand. */
+/* The fair level: the smallest cap on processors per isolate at which the isolates' demand still
+ * fills every processor. If only one isolate is active, or demand is too low, the cap is CROWDING
+ * times the processors. */
 static int64_t fair_level(const CpuShare *active)
 {
     for (int64_t level = 1; active && active->next && level <= scheduler.processors; level++) {
@@ -208,12 +220,13 @@ static int64_t fair_level(const CpuShare *active)
 
 static void allot(CpuShare *share, int64_t level, int64_t now)
 {
-    /* One that is within its due on average is not held to it in every tick. */
+    /* An isolate that stays within the fair level on average may exceed it in a single tick. */
     int64_t slack = share->slack_ns + level * TICK_NS - share->demand_ns;
     share->slack_ns = MAX(MIN(slack, MAX_SLACK_NS), 0);
     give_room(share, share->slack_ns ? CROWDING * scheduler.processors : level, now);
     for (Turn *turn = TAILQ_FIRST(&share->watched); turn; turn = TAILQ_NEXT(turn, link)) {
-        /* On a crowded machine, it may take a thread several ticks to get its turn's worth. */
+        /* On a crowded machine a thread may need several ticks to get half a tick of processor
+         * time, and it keeps its turn until then. */
         bool is_owed = turn->is_busy && turn->spent_ns < TICK_NS / 2;
         if (share->room_ns > 0 && (is_owed || !share->queue_length))
             share->room_ns -= turn->need_ns;
@@ -382,7 +395,7 @@ static Precedence check_in(Turn *turn)
 void scheduler_await_turn(Thread *t)
 {
     Turn *turn = t->carrier.turn;
-    if (!turn || turn->is_waiting) /* This was reached from the sleep below. */
+    if (!turn || turn->is_waiting) /* Re-entered from thread_sleep below. */
         return;
     Precedence precedence = check_in(turn);
     if (precedence != turn->precedence)

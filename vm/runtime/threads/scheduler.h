@@ -1,8 +1,9 @@
 /* scheduler.h: shares the processors between isolates, and keeps each to limits.cpu_percent.
  *
- * The kernel shares them between threads. So an isolate with more busy threads than it is due
- * processors has them take turns, and one that has overdrawn its quota has them all wait. Threads
- * wait only at a poll; what they use between polls, in a collection say, is paid for afterwards. */
+ * The kernel shares processors between threads, which would favour an isolate with many. So when an
+ * isolate has more busy threads than its fair number of processors, they take turns, and when it
+ * has overdrawn its quota, they all wait. Threads wait only at a poll; what they use between polls,
+ * in a collection say, is paid for afterwards. */
 #ifndef VM_RUNTIME_THREADS_SCHEDULER_H
 #define VM_RUNTIME_THREADS_SCHEDULER_H
 
@@ -10,20 +11,20 @@
 
 typedef struct CpuShare CpuShare;
 
-/* Starts the scheduler's thread unless it runs already. Returns 0 or an errno value. The caller
- * shares the host's descriptors. */
+/* Starts the scheduler's thread unless it runs already. Returns 0 or an errno value. The calling
+ * thread must share the host's descriptor table. */
 int scheduler_start(void);
 
 /* An isolate's account; 0 percent means no quota. NULL when out of memory. */
 CpuShare *scheduler_share_new(uint32_t percent);
 
-/* After all its threads have left. */
+/* Call once all the share's threads have been dismissed. */
 void scheduler_share_release(CpuShare *share);
 
 /* Puts a thread that has yet to start on an account. False when out of memory. */
 bool scheduler_admit(CpuShare *share, Thread *thread);
 
-/* Takes it off again. If it has started, only the thread itself may call this. */
+/* Takes a thread off its account. If it has started, only the thread itself may call this. */
 void scheduler_dismiss(Thread *thread);
 
 /* Answers ATTENTION_TURN: returns when the thread may go on, or must die. May collect. */

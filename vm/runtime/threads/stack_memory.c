@@ -8,7 +8,8 @@
 
 enum {
     GUARD_BYTES = 16 * PAGE_BYTES,
-    /* Below the limit, for natives, the verifier and the making of a StackOverflowError. */
+    /* C stack below c_stack_limit, for natives, the verifier and the making of a
+     * StackOverflowError. */
     C_RESERVE_BYTES = 256 * 1024,
     HANDLE_COUNT = 64 * 1024,
     /* A program must not overflow where it would not on HotSpot, whose frames can be smaller. */

@@ -8,7 +8,8 @@
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 
-/* Every thread has the first two for nothing, so limits.threads bounds those. */
+/* FIRST_C_BYTES and FIRST_SLOT_BYTES do not count against limits.stack_bytes, so only
+ * limits.threads bounds their total. */
 enum {
     FIRST_C_BYTES = 64 * 1024,
     FIRST_SLOT_BYTES = 32 * 1024,
@@ -26,7 +27,8 @@ static size_t slot_capacity(const Thread *t)
     return (size_t)((const char *)t->stack.frames_end - (const char *)t->stack.slots);
 }
 
-/* Lets the two stacks be so deep, or as deep as they go, and returns what that costs. */
+/* Clamps the wanted depths of the C stack and the slots to what the mapping holds, and returns how
+ * many bytes those depths count against the limit. */
 static size_t plan(const Thread *t, size_t *c_bytes, size_t *slot_bytes)
 {
     *c_bytes = MIN(*c_bytes, (size_t)(c_top(t) - t->memory.c_stack_floor));

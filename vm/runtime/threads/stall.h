@@ -1,6 +1,6 @@
 /* stall.h: how often and how long a thread has been held up in one way, for ThreadMXBean.
  *
- * Others may read one while the isolate is paused. */
+ * Other threads may read a Stall while the isolate is paused. */
 #ifndef VM_RUNTIME_THREADS_STALL_H
 #define VM_RUNTIME_THREADS_STALL_H
 

@@ -1,5 +1,6 @@
-/* A thread joins its isolate's list as safe, with the attention that the others have, so it may do
- * so during a pause. It leaves the list only while running, which no pause can overlap. */
+/* A thread joins its isolate's list as safe, with the same attention bits as the other threads, so
+ * it may do so during a pause. It leaves the list only while running, which no pause can
+ * overlap. */
 #include "runtime/threads/threads.h"
 
 #include <stdlib.h>
@@ -26,7 +27,7 @@
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/stack_memory.h"
 
-/* The functions up to run need the thread list's lock. */
+/* The functions from here to enlist_new need threads.lock. */
 
 static void enlist(Isolate *isolate, Thread *thread)
 {
@@ -100,7 +101,8 @@ static size_t stack_bytes_for(const Options *options, size_t wanted)
                : MIN(wanted, MAX(options->heap_bytes, options->stack_bytes));
 }
 
-/* The host has found room for the first. */
+/* An isolate's first thread skips the budget and the rations, since the host has already decided to
+ * admit the isolate. */
 static bool has_room_for_thread(Isolate *isolate)
 {
     uint32_t limit = isolate->options->spec.limits.threads;
@@ -130,7 +132,8 @@ static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
     Thread *thread = calloc(1, sizeof *thread);
     if (!thread)
         return NULL;
-    /* Its end takes a lock, to wake those that join it, and that must not fail. */
+    /* A thread that ends enters a monitor, to wake those that join it. That must not fail, so room
+     * for one held lock is reserved here. */
     if (!VECTOR_RESERVE(thread->stack.locks, thread->stack.lock_capacity, 1) ||
         (isolate->resources.cpu_share && !scheduler_admit(isolate->resources.cpu_share, thread))) {
         free(thread->stack.locks);
@@ -157,8 +160,9 @@ static void destroy(Thread *thread)
     free(thread);
 }
 
-/* The kernel would close the descriptors only after the last thread has been joined, when the host
- * may already have been told that the isolate's ports and file locks are free. */
+/* The last worker closes the isolate's descriptors. The kernel would close them only after the last
+ * thread has been joined, when the host may already have been told that the isolate's ports and
+ * file locks are free. */
 static void finish_work(Thread *t)
 {
     Isolate *isolate = t->isolate;
@@ -194,7 +198,7 @@ static void *run(void *argument)
     isolate->threads.ended_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
     delist(t);
     if (t->carrier.attention & ATTENTION_LAUNCH)
-        reaper_schedule(isolate, 0); /* Another thread must do it. */
+        reaper_schedule(isolate, 0); /* Another thread must do the launch. */
     pthread_mutex_unlock(&isolate->threads.lock);
     carrier_leave();
     reaper_bury(t);
@@ -345,7 +349,8 @@ bool threads_visit(Isolate *isolate, Thread *visitor)
     return false;
 }
 
-/* It joins between two pauses and starts its own at once, as it could not leave during another. */
+/* The visitor joins the list between two pauses and starts its own at once. Otherwise another pause
+ * could begin first, and the visitor could not leave at its deadline. */
 bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
 {
     *visitor = (Thread){.listing.is_visitor = true};

@@ -8,7 +8,8 @@
 #include "atoll.h"
 #include "runtime/threads/carrier.h"
 
-/* The lock also guards each thread's listing, and the start and end of a pause. */
+/* The lock, threads.lock, also guards each thread's ThreadListing, and the start and end of a
+ * pause. */
 typedef struct {
     pthread_mutex_t lock;
     Thread *_Atomic first; /* Whoever has paused the isolate may read the list too. */
@@ -17,11 +18,14 @@ typedef struct {
     uint32_t non_daemon_count;
     uint32_t peak_count;
     uint64_t started;
-    uint32_t users;   /* What keeps the isolate whole: OS threads not yet joined, and visitors. */
-    uint32_t workers; /* Threads that the VM has started, and whose body has not returned. */
+    /* OS threads not yet joined, visitors, and a thread that is dismantling the isolate. The reaper
+     * takes the isolate apart only when this is 0. */
+    uint32_t users;
+    uint32_t workers;    /* Threads that the VM has started, and whose body has not returned. */
     uint32_t unlaunched; /* Threads in the list that have no OS thread yet. */
     Thread *exit_waiter; /* Waits to be the last thread that is not a daemon. */
-    int64_t alerted_at;  /* When the threads were told to die or, before that, to start one. */
+    /* When the threads were told to die or, before that, to launch a requested thread. */
+    int64_t alerted_at;
     int64_t ended_cpu_ns;
     uint64_t ended_allocated_bytes;
 } ThreadList;
@@ -34,7 +38,7 @@ typedef struct {
     bool is_launched;
 } ThreadListing;
 
-/* For whoever holds the list's lock, or has paused the isolate. */
+/* For whoever holds threads.lock, or has paused the isolate. */
 #define EACH_THREAD(thread, isolate) \
     for (Thread *thread = (isolate)->threads.first; (thread); (thread) = (thread)->listing.next)
 
@@ -50,24 +54,25 @@ typedef struct {
  * host. Returns 0 or an errno value. Never collects. */
 int threads_start(Isolate *isolate, ThreadPlan plan);
 
-/* Has one of the isolate's own threads start it soon. Any thread may call this, though only a
- * running one may pass an object. Returns 0 or an errno value. */
+/* Queues a new thread, which one of the isolate's own threads soon starts. Any thread may call
+ * this, but only a running thread of the isolate may set plan.object. Returns 0 or an errno
+ * value. */
 int threads_request(Isolate *isolate, ThreadPlan plan);
 
 /* Starts what threads_request has queued; for thread_attend. */
 void threads_launch_requested(Thread *t);
 
-/* The thread that a java.lang.Thread stands for, or NULL. The caller holds the thread list's lock
- * or has paused it, and the result is valid only that long. */
+/* The thread that a java.lang.Thread stands for, or NULL. The caller holds threads.lock or has
+ * paused the isolate, and the result is valid only that long. */
 Thread *threads_find(const Isolate *isolate, const Object *object);
 
-/* Under the thread list's lock: makes object stand for thread, or for none if that is NULL. */
+/* Under threads.lock: makes object stand for thread, or for none if that is NULL. */
 void threads_bind(Object *object, Thread *thread);
 
 /* What a java.lang.Thread stands for while it is alive with no thread; see jdk/core/threads.c. */
 #define THREAD_DORMANT ((Thread *)1)
 
-/* The CPU time that a thread has used, under the same condition. */
+/* The CPU time that a thread has used. The caller holds threads.lock or has paused the isolate. */
 int64_t threads_cpu_ns(const Thread *thread);
 
 /* Waits while the thread is suspended. Raises the exception of a Thread.stop, or of a fault in a
@@ -89,31 +94,33 @@ bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline);
  * NULL if the isolate is dying, or at its limit, or out of memory. */
 Thread *threads_attach(Isolate *isolate, bool is_daemon);
 
-/* Undoes that and frees t, which is running or has death pending. */
+/* Undoes threads_attach and frees t, which is running or has death pending. */
 void threads_detach(Thread *t);
 
 /* Fills in what the status says of threads and processor time. */
 void threads_report(Isolate *isolate, AtollStatus *status);
 
-/* Under the life's lock: marks the isolate as dying, and tells every thread. */
+/* Under life.lock: marks the isolate as dying, and tells every thread. */
 void threads_kill(Isolate *isolate);
 
-/* A thread can miss being told to die or to start another. This tells them again, and returns when
- * to do so next; NO_DEADLINE if there is no need. */
+/* A thread can miss being told to die or to launch a requested thread. This tells the threads
+ * again, and returns when to do so next; NO_DEADLINE if there is no need. */
 int64_t threads_remind(Isolate *isolate);
 
-/* Once a dying isolate has no users, only the reaper can give it another. */
+/* These read and change ThreadList.users. Once a dying isolate has no users, only the reaper may
+ * add one. */
 bool threads_has_users(Isolate *isolate);
 void threads_add_user(Isolate *isolate);
 
-/* If that was the last, the reaper tends the isolate, and the caller must not touch it again. */
+/* If this drops the last user, the reaper tends the isolate, and the caller must not touch it
+ * again. */
 void threads_drop_user(Isolate *isolate);
 
 /* For the reaper, when an isolate has no users: frees the threads that never started. */
 void threads_discard(Isolate *isolate);
 
-/* For the reaper: joins a thread whose body has returned, and frees it. False if it has not
- * ended in that time, as native code may run at its exit. */
+/* For the reaper: joins a thread whose body has returned, and frees it. False if it has not ended
+ * within patience_ns, which can happen because native code may run at a thread's exit. */
 bool threads_reap(Thread *thread, int64_t patience_ns);
 
 #endif

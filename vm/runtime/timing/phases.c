@@ -26,7 +26,8 @@ typedef struct {
     int64_t self_cpu;
 } Lap;
 
-/* The CPU clock is a system call, so it is read only where the time may be asked for. */
+/* Reading the CPU clock takes a system call, so it is read only inside an initialiser, the one
+ * phase whose CPU time is reported. */
 static Moment moment_now(const Thread *t, bool with_cpu)
 {
     const Timeline *line = &t->timeline;
@@ -200,7 +201,8 @@ void phases_request_from_java(Thread *t, const char *name)
     if (!t->isolate->records)
         return;
     /* Past the native method and its wrapper is the loader's own code. While that runs it may ask
-     * its parents for the same name, from further up the stack; a new attempt is no further up. */
+     * its parents for the same name, from deeper frames, and those requests count as the same one;
+     * a new attempt comes from the same depth, and replaces the old request. */
     FrameIterator asker = frames_of(t);
     for (int i = 0; i < 3; i++)
         if (!frames_next(&asker))
@@ -226,8 +228,8 @@ void phases_define_begin(Thread *t, Phase *phase, const char *name)
     phase->record_id = records_next_id(t->isolate->records);
 }
 
-/* A load is for the code that asked, if any has run since the phase around it began, and
- * otherwise for that phase's class. */
+/* Attributes a load to the Java code that asked for it, if any has been called since the enclosing
+ * phase began. Otherwise attributes it to that phase's class. */
 static void find_load_cause(Thread *t, AtollClassRecord *record, char *buffer)
 {
     const Phase *outer = t->timeline.phase;

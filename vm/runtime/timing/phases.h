@@ -9,8 +9,9 @@
 #include "runtime/handle.h"
 #include "runtime/timing/trigger.h"
 
-/* A class's load time runs from the request for its name. The VM's own requests are bracketed by
- * the first two; the third notes that a loader's Java code has begun to look for a name. */
+/* A class's load time runs from the request for its name. phases_request_begin and
+ * phases_request_end bracket the VM's own requests; phases_request_from_java notes that a loader's
+ * Java code has begun to look for a name. */
 LoadRequests phases_request_begin(Thread *t, const char *name);
 void phases_request_end(Thread *t, const LoadRequests *outer);
 void phases_request_from_java(Thread *t, const char *name);
@@ -33,8 +34,9 @@ void phases_verify_end(Thread *t, Phase *phase);
 void phases_prepare_end(Thread *t, Phase *phase);
 void phases_resolve_end(Thread *t, Phase *phase);
 
-/* The first is called when a thread has taken a class's initialisation lock; subclass is the
- * class being initialised if that is the cause. The others bracket the initialiser itself. */
+/* phases_init_claimed is called when a thread has taken a class's initialisation lock. If cls is
+ * being initialised as a supertype, subclass is the class that needs it. The other two bracket the
+ * initialiser itself. */
 void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const Class *subclass);
 void phases_init_begin(Thread *t, Phase *phase, const Class *cls);
 void phases_init_end(Thread *t, Phase *phase);
@@ -42,7 +44,8 @@ void phases_init_end(Thread *t, Phase *phase);
 /* Closes a phase in which the thread waited for another to initialise the class. */
 void phases_wait_end(Thread *t, Phase *phase);
 
-/* Notes the end of initialisation, or a failure to link: with an exception pending, as failed. */
+/* Notes the end of initialisation, or a failure to link. If an exception is pending, the class is
+ * recorded as failed. */
 void phases_conclude(Thread *t, const Class *cls);
 
 enum { PHASES_TEXT_BYTES = 512 };

@@ -8,7 +8,9 @@
 
 enum {
     BLOCK_BYTES = 8 * 1024 - 16,
-    /* For a host that has fallen behind. Past the second, only the third is left to each. */
+    /* Bounds on undrained records, for a host that has fallen behind. An isolate may hold
+     * MAX_WAITING_BYTES, but only ASSURED_WAITING_BYTES once all together hold
+     * MAX_WAITING_BYTES_OF_ALL. */
     MAX_WAITING_BYTES = 64 << 20,
     MAX_WAITING_BYTES_OF_ALL = 128 << 20,
     ASSURED_WAITING_BYTES = 1 << 20,

@@ -4,8 +4,8 @@
 
 #include "runtime/frames.h"
 
-/* A moment, with how much of the thread's time had by then been counted as some phase's own. The
- * self time of a phase is its length less what was counted meanwhile. */
+/* A point in time, with how much of the thread's time had by then been counted as the self time of
+ * some phase. The self time of a phase is its length less what was counted meanwhile. */
 typedef struct {
     int64_t at;
     int64_t counted;
@@ -19,7 +19,7 @@ struct Phase {
     const Class *cls; /* NULL while it is being defined. */
     const char *name;
     int64_t record_id;
-    const Frame *frame; /* The innermost when it opened. */
+    const Frame *frame; /* The innermost Java frame when the phase opened. */
     Moment start;
 };
 
@@ -42,7 +42,7 @@ typedef struct {
     LoadRequests requests;
     int64_t counted;
     int64_t counted_cpu;
-    uint32_t initializers; /* How many it is inside. */
+    uint32_t initializers; /* How many class initialisers the thread is inside. */
 } Timeline;
 
 #endif
