@@ -1,5 +1,6 @@
-/* The written objects are found breadth first, from the states of the classes that the class
- * library names and through the kinds of object that it says may change. */
+/* The objects that isolates are likely to write are found by a breadth-first search. It starts from
+ * the roots and from the states of the classes for which library_statics_change holds, and follows
+ * only objects for which library_instances_change holds. */
 #include "gc/arrange.h"
 
 #include <stdlib.h>
@@ -9,16 +10,17 @@
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 
-/* What lies further from the first objects than this is no longer likely to be written. Buffers
- * are written only at their start, and would spread the rest out. */
+/* The search stops once it has placed SEARCH_BYTES past its starting objects, since objects further
+ * away are unlikely to be written. It skips objects above LARGEST_BYTES: buffers are written only
+ * at their start, and would spread the other objects over more pages. */
 enum { SEARCH_BYTES = 4 * PAGE_BYTES, LARGEST_BYTES = PAGE_BYTES / 4 };
 
 typedef struct {
     Heap *heap;
     Ref start;
     Ref top;     /* Where the next object goes. */
-    Ref *places; /* By old place: each object's new one, or 0. */
-    Ref *order;  /* The old places, in the new order. */
+    Ref *places; /* Indexed by an object's old Ref less start: its new Ref, or 0. */
+    Ref *order;  /* The objects' old Refs, in the new order. */
     size_t count;
 } Arrangement;
 

@@ -4,8 +4,9 @@
 
 #include "gc/layout.h"
 
-/* Moves the objects that most isolates write to the start of the old region. Everything must be in
- * that region, and the heap's only thread be the caller, outside Java. False if out of memory. */
+/* Moves the objects that most isolates write to the start of the old region. Every object must be
+ * in the old region, and the caller must be the heap's only thread and have no Java frames. False
+ * if out of memory. */
 bool heap_arrange(Heap *heap);
 
 #endif

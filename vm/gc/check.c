@@ -1,3 +1,4 @@
+/* The heap checker, which runs before and after each collection if options->verify_heap is set. */
 #include "gc/collectors.h"
 #include "gc/roots.h"
 #include "runtime/isolate.h"
@@ -49,7 +50,8 @@ static void check_region(Heap *heap, Region region)
     assert(at == region.top);
 }
 
-/* Eden has gaps between the threads' buffers, so it is checked only through what refers to it. */
+/* Eden cannot be walked, because the threads' allocation buffers leave gaps in it. Its objects are
+ * checked only as the targets of references from elsewhere. */
 void heap_check(Heap *heap)
 {
     roots_visit(heap, check_root, heap);

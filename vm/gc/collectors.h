@@ -12,13 +12,15 @@ typedef struct {
     uint64_t classes_unloaded;
 } CollectionOutcome;
 
-/* Copies what is live in eden and among the survivors, to the spare survivors or the old region. */
+/* A young collection. Copies the live objects of eden and the survivor region into the spare
+ * survivor region, or promotes them to the old region. */
 CollectionOutcome scavenge(Heap *heap);
 
-/* Marks everything, unloads dead classes, and slides what is live together in the old region. */
+/* A full collection. Marks the whole heap, unloads dead classes, and slides the live objects
+ * together in the old region. */
 CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy);
 
-/* Asserts that every object and reference is sound, and that the cards say what they must. */
+/* Asserts that every object and reference is sound, and that every card that must be dirty is. */
 void heap_check(Heap *heap);
 
 #endif

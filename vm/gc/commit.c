@@ -15,8 +15,8 @@ enum {
     SMALL_BYTES = 4 * 1024 * 1024,
 };
 
-/* What is already large must leave room for threads, malloc and smaller isolates. It is asked once
- * the memory has been committed. */
+/* A region that has grown large must leave the process room to commit memory for threads, malloc
+ * and smaller isolates. Call this after committing the region's `size` bytes. */
 static bool leaves_headroom(const Heap *heap, size_t size)
 {
     return size <= SMALL_BYTES || sparse_has_room(&heap->range, HEADROOM_BYTES);
@@ -42,7 +42,8 @@ bool commit_class_states(Heap *heap, uint32_t highest_id)
     return commit_or_note(heap, class_state_slot(heap->base, highest_id), highest_id * sizeof(Ref));
 }
 
-/* The facts' bytes go up from one address, and the places of jit/code/held.h go down from it. */
+/* Two tables start at FACTS_OFFSET: the bytes of jit/code/facts.h grow upwards from there, and the
+ * references of jit/code/held.h downwards. */
 bool commit_facts(Heap *heap, uint32_t highest_number)
 {
     size_t count = MIN(highest_number + (size_t)1, (size_t)MAX_FACTS);
@@ -72,7 +73,8 @@ static bool commit_side_tables(const Heap *heap, const char *start, const char *
            sparse_commit(range, heap->destinations + card, count * sizeof *heap->destinations);
 }
 
-/* The young regions' entries are few, and would take many mappings if they were committed apart. */
+/* Commits the side tables' entries for the image and for all of the young regions. The latter are
+ * few, and would take many mappings if they were committed piece by piece. */
 bool commit_first(Heap *heap)
 {
     return commit_side_tables(heap, heap->base, heap->old.start) &&
@@ -90,7 +92,7 @@ static bool commit_old_region(const Heap *heap, char *start, size_t size)
            sparse_commit(&heap->range, start, size);
 }
 
-/* Gives up whatever lies past the size, of the old region and of the work stack. */
+/* Decommits the old region past `size`, and the matching part of the work stack. */
 static void shrink_old(Heap *heap, size_t size)
 {
     size_t past = heap->old_capacity - size;

@@ -1,6 +1,7 @@
-/* Marking sets a bit for every word of a live object, so an object's new place is its card's
- * destination plus the marked words before it. Headers need no forwarding address, and one pass
- * both moves objects and updates their references (Kermany and Petrank's Compressor). */
+/* The full collection. Marking sets a bit for every word of a live object, so an object's new place
+ * is its card's entry in heap->destinations plus the marked words before the object in that card.
+ * Headers need no forwarding address, and one pass both moves objects and updates their references
+ * (Kermany and Petrank's Compressor). */
 #include <string.h>
 
 #include "classes/unload.h"
@@ -137,7 +138,7 @@ static inline Ref forward(const Compactor *c, Ref ref)
     return c->heap->destinations[ref / WORDS_PER_CARD] + (Ref)__builtin_popcountll(before);
 }
 
-/* Leaves a slot that does not change unwritten, so that a shared page of the image stays so. */
+/* Writes a slot only if its value changes, since a write to a page of the image would copy it. */
 static inline void update_slot(void *context, Ref *slot)
 {
     Ref moved = forward(context, *slot);
@@ -219,7 +220,7 @@ CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
         move_region(&c, regions[i]);
     clear_tables(heap, regions);
 
-    /* The old region is zero above its top. */
+    /* Allocation relies on the old region being zero above its top. */
     char *vacated = heap->spare_old ? heap->old.start : old.top;
     if (vacated < heap->old.top)
         heap_discard(vacated, (size_t)(heap->old.top - vacated));

@@ -5,14 +5,16 @@
 #include "runtime/isolate.h"
 
 enum {
-    /* Not on the account, so that the many heaps that never fill it are not overcounted. */
+    /* A heap's first bytes are not taken from the budget. Many heaps never fill them, and would be
+     * overcounted. */
     FIRST_BYTES = 2 << 20,
     LEAST_STEP_BYTES = 2 << 20,
     STEP_DIVISOR = 16,
     /* With less than this part of a step left, a heap would do nothing but collect. */
     MARGIN_DIVISOR = 4,
     HUGE_ROUNDING_BYTES =
-        6 << 20, /* Each of four regions ends in a huge page that is partly used. */
+        /* Eden, the old region and the two survivor regions each end in a partly used huge page. */
+    6 << 20,
 };
 
 static size_t beyond_first(const Heap *heap, size_t bytes)
@@ -25,8 +27,8 @@ static size_t step_at(size_t bytes)
     return MAX(LEAST_STEP_BYTES, bytes / STEP_DIVISOR);
 }
 
-/* What the heap takes beside its objects. The part of eden that has been touched stays in memory
- * when it is empty, and when it is full a collection may need as much again to copy it. */
+/* What the heap takes beside its objects. The touched part of eden stays in memory when eden is
+ * empty, and when eden is full a collection may need as much again for the copies. */
 static size_t overhead(const Heap *heap)
 {
     size_t eden = (size_t)(heap->eden_clean - heap->eden.start);

@@ -1,4 +1,4 @@
-/* Where memory comes from, and when to collect. */
+/* Allocation's slow path, and the policy for when to collect and how large eden is. */
 #include <string.h>
 #include <sys/mman.h>
 
@@ -22,7 +22,7 @@ enum {
     FORCED_FULL_PERIOD = 256,
     /* Eden doubles while collecting takes more than this part of the time. */
     TOLERATED_PAUSE_SHARE = 100,
-    /* It shrinks when copying its survivors makes a pause longer than this. */
+    /* Eden shrinks when copying its survivors makes a pause longer than this. */
     PAUSE_GOAL_NS = 4 * NS_PER_MS,
     FEW_SURVIVORS_BYTES = 512 * 1024,
     MIN_EDEN_BYTES = 1024 * 1024,
@@ -31,7 +31,7 @@ enum {
 
 typedef enum { COLLECT_YOUNG, COLLECT_FULL, COLLECT_ALL_SOFT } Effort;
 
-/* The functions up to heap_usage need the heap's lock, or a pause. */
+/* The functions from here to heap_usage need the heap's lock, or the isolate paused. */
 
 static size_t used_bytes(const Heap *heap)
 {
@@ -82,7 +82,8 @@ static void size_eden(Heap *heap, size_t copied, int64_t pause, int64_t period)
     heap->eden_size = min_size(size, heap->eden_capacity);
 }
 
-/* They cost a small heap memory and a mapping, and save a large one most of its page faults. */
+/* Huge pages cost a small heap memory and a mapping, but save a large heap most of its page
+ * faults. */
 static void consider_huge_pages(Heap *heap)
 {
     if (heap->has_huge_pages || region_used(heap->old) + heap->eden_size < HUGE_PAGES_FROM_BYTES ||
@@ -117,7 +118,8 @@ static void discard_nursery(Heap *heap)
     heap->eden_clean = heap->eden.start;
 }
 
-/* A full collection gives the nursery's memory back if it was requested, or memory is short. */
+/* A full collection also returns the young regions' pages to the system, if the collection was
+ * explicitly requested or the process is short of memory. */
 static CollectionOutcome collect_paused(Heap *heap, Effort effort, bool is_requested)
 {
     const Options *options = heap->isolate->options;
@@ -175,7 +177,7 @@ Collection heap_collect_and_resume(Thread *t)
     int64_t start = clock_now();
     Collection result = {.before_bytes = used_bytes(heap)};
     bool is_skipped =
-        must_die(t) && !isolate_is_template(t->isolate); /* An image must be compact. */
+        must_die(t) && !isolate_is_template(t->isolate); /* A template's image must be compact. */
     CollectionOutcome outcome =
         is_skipped ? (CollectionOutcome){0} : collect_paused(heap, COLLECT_FULL, true);
     result.after_bytes = used_bytes(heap);
@@ -214,12 +216,13 @@ typedef struct {
     size_t size;
     bool is_old;
     char *memory;
-    size_t taken;    /* What is beyond size becomes the thread's buffer. */
-    size_t dirty;    /* How much of it must be zeroed. */
-    uint64_t epoch;  /* When it was last tried. */
-    Refuser refuser; /* Who refused it then. */
-    /* Where the next collection will copy to. A huge page's fault can take longer than a whole
-     * pause, so the thread that passes the middle of eden takes these while the others run. */
+    size_t taken;    /* The bytes past size become the thread's allocation buffer. */
+    size_t dirty;    /* How many bytes at the start of memory must be zeroed. */
+    uint64_t epoch;  /* The heap's epoch at the last attempt. */
+    Refuser refuser; /* What refused the last attempt. */
+    /* Where the next young collection will copy to. Faulting in a huge page can take longer than a
+     * whole pause, so the thread whose allocation passes the middle of eden faults these regions in
+     * beforehand, while the other threads run. */
     Region to_populate[2];
 } Request;
 
@@ -262,7 +265,9 @@ static void take_young(Heap *heap, Request *request, size_t room)
         plan_population(heap, request);
 }
 
-/* Keeps the same reserve as the limit does, and a margin that follows what is in use. */
+/* Commits memory for the request. Like the heap's limit, it keeps ERROR_RESERVE_BYTES back for an
+ * OutOfMemoryError. With needs_margin, it also commits a margin in proportion to the bytes in
+ * use. */
 static bool commit_for(const Thread *t, const Request *request, bool needs_margin)
 {
     Heap *heap = t->isolate->heap;

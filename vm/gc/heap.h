@@ -9,7 +9,7 @@
 
 typedef struct Heap Heap;
 
-/* A size that is a multiple of OBJECT_ALIGNMENT. */
+/* Allocates when heap_try_alloc has failed. size must be a multiple of OBJECT_ALIGNMENT. */
 Object *heap_alloc_slow(Thread *t, uint32_t class_id, size_t size);
 
 /* Takes memory from the thread's own buffer, or returns NULL. Never collects. */
@@ -51,8 +51,8 @@ Object *heap_alloc_bytes(Thread *t, const void *data, size_t size);
 Object *heap_alloc_nested(Thread *t, const Class *array_class, const int32_t *lengths,
                           unsigned count);
 
-/* Allocates where only a full collection moves. The caller must make the object's size readable
- * before it polls. */
+/* Allocates in the old region, where only a full collection moves objects. Before it polls, the
+ * caller must set the member from which heap_object_size reads the object's size. */
 Object *heap_alloc_old(Thread *t, uint32_t class_id, size_t size);
 
 /* A shallow copy of an instance, which is not an array. */
@@ -60,7 +60,8 @@ Object *heap_clone(Thread *t, Handle original);
 
 size_t heap_object_size(const Object *object);
 
-/* References below this lie in the template's image, and are the same in all its isolates. */
+/* References below the result point into the template's image, and mean the same object in every
+ * isolate of that template. */
 Ref heap_image_end(const Thread *t);
 
 /* The write barrier, for a row of slots. */
@@ -98,7 +99,8 @@ void heap_collect(Thread *t);
 typedef void LiveVisitor(void *context, const Object *object);
 void heap_visit_live(Thread *t, LiveVisitor *visit, void *context);
 
-/* The same two, for a thread that has begun the pause itself. They end it. */
+/* Like heap_collect and heap_visit_live, for a thread that has already called safepoint_begin. They
+ * end the pause. */
 Collection heap_collect_and_resume(Thread *t);
 void heap_visit_live_and_resume(Thread *t, LiveVisitor *visit, void *context);
 

@@ -29,7 +29,8 @@ static void enqueue(Heap *heap, CollectionQueue *queue, bool is_full, Collection
         thread_wake(queue->reader);
 }
 
-/* Use falls only in a collection, so a peak is either just before one or now. */
+/* The bytes in use fall only in a collection. So the peak is either the use just before some
+ * collection, which is noted here, or the current use. */
 void history_add(Heap *heap, bool is_full, CollectionRecord record)
 {
     History *history = &heap->history;

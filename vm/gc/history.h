@@ -14,7 +14,7 @@ typedef struct {
 } Generations;
 
 typedef struct {
-    uint64_t number; /* Among those of its kind, from 1. */
+    uint64_t number; /* Young and full collections are numbered apart, each from 1. */
     bool was_requested;
     int64_t started_at;
     int64_t ended_at;
@@ -25,13 +25,14 @@ typedef struct {
 enum { HISTORY_DEPTH = 4, QUEUE_DEPTH = 512 };
 
 typedef struct {
-    uint64_t serial; /* Among all since the queue was set, from 0. */
+    uint64_t serial; /* Counts all collections since history_set_queue, from 0. */
     bool is_full;
     uint64_t committed_bytes;
     CollectionRecord record;
 } QueuedCollection;
 
-/* The collector adds to it unless it is full, and wakes its one reader. */
+/* A ring with one reader. After each collection the collector adds an entry, unless the ring is
+ * full, and wakes the reader. */
 typedef struct {
     Thread *_Atomic reader;
     _Atomic uint64_t added;
@@ -41,13 +42,14 @@ typedef struct {
 } CollectionQueue;
 
 typedef struct {
-    CollectionRecord records[2][HISTORY_DEPTH]; /* Young ones, and full ones. */
+    CollectionRecord records[2][HISTORY_DEPTH]; /* Indexed first by is_full. */
     Generations peak;
     Thread *watcher;
     CollectionQueue *queue;
 } History;
 
-/* For the collector, in its pause. Fills in the record's number and what comes after. */
+/* For the collector, in its pause. Fills in the record's number and its members ended_at and
+ * after. */
 void history_add(Heap *heap, bool is_full, CollectionRecord record);
 
 Generations history_now(Heap *heap);
@@ -57,7 +59,7 @@ void history_reset_peak(Heap *heap, bool of_old);
 /* All zero if that collection is yet to come, or forgotten. */
 CollectionRecord history_find(const Heap *heap, bool is_full, uint64_t number);
 
-/* Has a thread woken after each collection, until it passes NULL. */
+/* Has the watcher woken after each collection. NULL ends this. */
 void history_watch(Heap *heap, Thread *watcher);
 
 /* For a reader that must see each collection. The queue lasts as long as the isolate's threads. */

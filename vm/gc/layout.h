@@ -6,7 +6,8 @@
  *                  ^ base
  *
  * The image is the template's heap, mapped copy-on-write. Its objects never move or die. A card
- * is dirty if an old object there may refer to a young one, or an image object to any outside. */
+ * of the old region is dirty if a slot on it may refer to a young object, and a card of the image
+ * if a slot on it may refer to any object outside the image. */
 #ifndef VM_GC_LAYOUT_H
 #define VM_GC_LAYOUT_H
 
@@ -34,21 +35,26 @@ struct Heap {
     Region old;
     Region survivors;
     Region eden;
-    char *spare_old; /* Under stress, where the next full collection puts everything. */
+    /* Only with stress_collector: a second old region, into which the next full collection moves
+     * everything. */
+    char *spare_old;
     char *spare_survivors;
     char *young_start;
     size_t old_capacity;
-    size_t old_committed; /* Enough for the young objects too; see commit.h. */
+    size_t old_committed; /* Has room to promote every young object; see commit.h. */
     size_t survivor_capacity;
     size_t eden_capacity;
     size_t eden_committed;
-    size_t eden_size;      /* How much of it to fill before collecting. */
-    char *eden_clean;      /* Eden is still zero from here on. */
-    size_t full_threshold; /* Old and class bytes that call for a full collection. */
-    size_t expected_copy;  /* By the next young collection, until its pages are populated. */
+    size_t eden_size; /* How much of eden to fill before collecting. */
+    char *eden_clean; /* Eden is still zero from here on. */
+    /* A full collection is due when the old region and the metaspace together exceed this. */
+    size_t full_threshold;
+    /* The bytes that the next young collection is expected to copy; 0 once the pages for them have
+     * been faulted in. */
+    size_t expected_copy;
     bool has_huge_pages;
 
-    /* Each has one entry for a card. */
+    /* The side tables. Each but `work` has one entry for each card. */
     uint8_t *cards;
     Ref *starts; /* The old object that covers the card's first byte. */
     const Ref *image_starts;
@@ -56,7 +62,7 @@ struct Heap {
     Ref *destinations;
     Ref *work; /* A stack with room for every object. */
 
-    pthread_mutex_t lock; /* For the tops, and for what follows. */
+    pthread_mutex_t lock; /* Guards the regions' tops, and the members below. */
     uint64_t epoch;       /* Counts collections. */
     int64_t collected_at;
     HeapUsage totals;
@@ -68,7 +74,7 @@ static inline size_t region_used(Region region)
     return (size_t)(region.top - region.start);
 }
 
-/* How much a young collection keeps young. It promotes the rest. */
+/* How many bytes a young collection may copy to the survivor region. It promotes the rest. */
 static inline size_t heap_survivor_room(const Heap *heap)
 {
     size_t eden = heap->eden_size < heap->eden_committed ? heap->eden_size : heap->eden_committed;
@@ -108,7 +114,7 @@ static inline size_t object_size_as(const Object *object, const Class *cls)
     }
 }
 
-/* Notes an object's place in the old region, for the cards that start inside it. */
+/* Records an object of the old region in heap->starts, for each card that starts inside it. */
 static inline void heap_note_start(Heap *heap, const char *object, size_t size)
 {
     size_t last = heap_card_of(heap, object + size - 1);

@@ -5,7 +5,8 @@
 
 Discovery references_begin(Heap *heap, SoftPolicy soft_policy)
 {
-    /* Nothing in a template would handle pending references, and what they hold are caches. */
+    /* In a template, discovery is closed from the start, so every referent is kept. No thread there
+     * would handle pending references, and the referents are only caches. */
     Discovery discovery = {heap, soft_policy, 0, isolate_is_template(heap->isolate), 0, 0};
     Ref state = *class_state_slot(heap->base, known.soft_reference->id);
     if (soft_policy != SOFT_KEEP && state) {
@@ -54,7 +55,8 @@ static void make_pending(Discovery *discovery, Object *reference, Strength stren
     discovery->pending_strengths |= 1U << strength;
 }
 
-/* Settles the references of one strength. Entries that need nothing more become 0. */
+/* Processes the listed references of one strength, and zeroes their entries. A final reference
+ * whose referent is unreachable stays listed, for the caller to revive the referent. */
 static void settle(Discovery *discovery, const Tracer *tracer, Strength strength)
 {
     Heap *heap = discovery->heap;

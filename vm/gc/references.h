@@ -1,7 +1,8 @@
 /* references.h: soft, weak, final and phantom references, for both collectors.
  *
- * A collector offers each Reference that it scans. Those taken are listed at the far end of the
- * heap's work stack, and dealt with once everything strongly reachable is known. */
+ * When a collector scans a Reference whose referent may die, it calls references_offer. The
+ * References that are accepted are listed at the far end of the heap's work stack, and processed
+ * once everything strongly reachable is known. */
 #ifndef VM_GC_REFERENCES_H
 #define VM_GC_REFERENCES_H
 
@@ -15,13 +16,13 @@ typedef struct {
     int64_t stale_before; /* For SOFT_CLEAR_STALE, on the clock of SoftReference. */
     bool is_closed;
     size_t count;
-    unsigned pending_strengths; /* A bit for each Strength of which some are now pending. */
+    unsigned pending_strengths; /* A bit for each Strength that has added to the pending list. */
 } Discovery;
 
 typedef struct {
     /* Where an object is now if it has been reached, and otherwise 0. */
     Ref (*survivor)(void *context, Ref ref);
-    /* Reaches the slot's object, and everything that it refers to. */
+    /* Keeps alive the slot's object, and everything that the object refers to. */
     SlotVisitor *revive;
     void *context;
 } Tracer;

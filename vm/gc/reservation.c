@@ -19,7 +19,7 @@
 #define FIRST_EDEN_BYTES (1 * MIB)
 #define FIRST_FULL_THRESHOLD (16 * MIB)
 
-/* Regions start where their entries in every side table start a new word. */
+/* Regions are aligned so that no two share a word of any side table. */
 #define REGION_ALIGNMENT ((size_t)PAGE_BYTES)
 
 void heap_discard(void *start, size_t size)
@@ -51,7 +51,7 @@ static void *take(uintptr_t *cursor, size_t size)
     return start;
 }
 
-/* Places every part from the address start on, and returns their size. */
+/* Places every part of the reservation from the address start on, and returns the total size. */
 static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
 {
     uintptr_t cursor = start;
@@ -78,7 +78,8 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
     heap->destinations = take(&cursor, cards * sizeof *heap->destinations);
     heap->work = take(&cursor, old_capacity / OBJECT_ALIGNMENT * sizeof *heap->work);
 
-    /* On its own, this would cost each isolate one more of the process's mappings. */
+    /* Native memory shares the reservation, which saves each isolate one of the process's
+     * mappings. */
     NativeMemory *native = &heap->isolate->resources.native_memory;
     if (native->capacity)
         native->start = take(&cursor, native->capacity);
@@ -101,7 +102,7 @@ static bool map_image(Heap *heap, const HeapImage *image, const ClassList *class
     return true;
 }
 
-/* Is there only under ThreadSanitizer. */
+/* Defined only under ThreadSanitizer. */
 __attribute__((weak)) void AnnotateBenignRaceSized(const char *file, int line, const void *start,
                                                    size_t size, const char *reason);
 
@@ -163,7 +164,9 @@ bool heap_save_image(Thread *t, HeapImage *image)
 {
     Heap *heap = t->isolate->heap;
     const ClassList *classes = &t->isolate->classes.list;
-    do /* Under stress, only every other collection leaves things where the image will be. */
+    /* With stress_collector the old region alternates between two places. Collect until it is in
+     * the one where the image will be mapped. */
+    do
         heap_collect(t);
     while (heap->old.start != heap->image.start);
     if (!heap_arrange(heap))
@@ -177,7 +180,8 @@ bool heap_save_image(Thread *t, HeapImage *image)
         .states = calloc(classes->count, sizeof(Ref)),
     };
     if (image->fd < 0 || !image->starts || !image->states ||
-        ftruncate(image->fd, (off_t)image->size) != 0 || /* A short write would give no cause. */
+        /* The file is sized first, because a short write would not set errno. */
+        ftruncate(image->fd, (off_t)image->size) != 0 ||
         write(image->fd, heap->old.start, image->size) != (ssize_t)image->size ||
         fcntl(image->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL)) {
         heap_image_destroy(image);

@@ -8,7 +8,8 @@
 
 static void visit_pointer(Heap *heap, Object **pointer, SlotVisitor *visit, void *context)
 {
-    Ref ref = *pointer ? heap_ref_to(heap, *pointer) : 0; /* The mark of death is 0 too. */
+    /* The mark of death (see runtime/exception.h) is the heap's base, so it too becomes 0. */
+    Ref ref = *pointer ? heap_ref_to(heap, *pointer) : 0;
     if (ref) {
         visit(context, &ref);
         *pointer = heap_object_at(heap, ref);

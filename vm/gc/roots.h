@@ -4,10 +4,11 @@
 
 #include "gc/layout.h"
 
-/* Visits what the threads and the isolate hold, nulls excepted. Class states are not among it. */
+/* Visits the non-null references that the threads and the isolate hold. The table of class states
+ * is not visited. */
 void roots_visit(Heap *heap, SlotVisitor *visit, void *context);
 
-/* Replaces each weakly held reference with update's answer, where 0 says that it has died. */
+/* Replaces each weakly held reference with update's answer, which is 0 if the object has died. */
 void roots_sweep_weak(Heap *heap, Ref (*update)(void *context, Ref ref), void *context,
                       bool young_only);
 

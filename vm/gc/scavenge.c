@@ -1,4 +1,5 @@
-/* Cheney's algorithm. A copied object's header becomes a class id of 0 and its new reference. */
+/* The young collection, by Cheney's algorithm. Once an object has been copied, its old header has a
+ * class id of 0, and the copy's Ref in place of the mark. */
 #include <string.h>
 
 #include "gc/collectors.h"
