@@ -26,7 +26,8 @@ static const char *package_name(Thread *t, const Class *cls)
                           describe_name(t, cls->name));
 }
 
-/* The common cases are known to the VM. For the rest, the library's own tables are asked. */
+/* The VM decides the common cases from its own tables, and asks the class library's module tables
+ * about the rest. */
 static ClassAccess class_access(Thread *t, const Class *from, const Class *target)
 {
     if (from == target || class_is_primitive(target) || (from->traits & CLASS_UNCHECKED) ||
@@ -177,7 +178,8 @@ static const char *visibility(uint16_t flags)
     return flags & ACC_PROTECTED ? "protected " : flags & ACC_PRIVATE ? "private " : "";
 }
 
-/* Why cls is not in the nest that it names, once that has been decided; otherwise NULL. */
+/* If cls names a nest host but has been made its own host, the reason, for an error message.
+ * Otherwise NULL. */
 static const char *nest_problem(Thread *t, const Class *cls)
 {
     Bytes named = attribute_find(cls->file, cls->file->attributes, "NestHost");
@@ -206,7 +208,8 @@ static const char *nest_problem(Thread *t, const Class *cls)
                           describe_class(t, error_class), text ? ": " : "", text ? text : "");
 }
 
-/* What the error for a private member adds about the nests of both classes. */
+/* The text that the IllegalAccessError for a private member adds about the nests of both
+ * classes. */
 static const char *nest_note(Thread *t, const Class *from, const Class *holder, uint16_t flags)
 {
     if (!(flags & ACC_PRIVATE) || !from->file)

@@ -11,7 +11,7 @@ bool access_check_class(Thread *t, const Class *from, const Class *target);
 /* For the supertypes of a class that is being defined. */
 bool access_check_supertype(Thread *t, const Class *cls, const Class *supertype);
 
-/* named is the class in the symbolic reference. */
+/* `named` is the class that the symbolic reference names. */
 bool access_check_field(Thread *t, const Class *from, const Class *named, const Field *field);
 bool access_check_method(Thread *t, const Class *from, const Class *named, const Method *method);
 

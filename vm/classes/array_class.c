@@ -83,7 +83,7 @@ static const Class *make_array_class(const Class *component)
     return cls;
 }
 
-/* The caller is a user of the result. */
+/* Finds or makes a deep array class. The caller must class_release the result. */
 static const Class *take_deep_array(const Class *component)
 {
     pthread_mutex_lock(&array_lock);

@@ -32,7 +32,7 @@ static uint32_t hash_entry(const HashLink *link)
     return CONTAINER_OF(link, const CacheEntry, link)->hash;
 }
 
-/* The functions up to unlock_and_trim need the lock. */
+/* The functions from here to unlock_and_trim need the lock. */
 
 static CacheEntry *find(const CacheKind *kind, uint32_t hash, const void *query, unsigned *misses)
 {
@@ -60,7 +60,8 @@ static void leave_unused(CacheEntry *entry)
     cache.unused_bytes -= entry->size;
 }
 
-/* Takes an entry out of the cache, and puts it at the head of a list of such. */
+/* Takes an entry out of the cache, and returns it as the new head of the list `evicted`. The
+ * entries of that list are destroyed after the lock is released. */
 static CacheEntry *evict(CacheEntry *entry, CacheEntry *evicted)
 {
     hash_table_remove(&cache.entries, &entry->link, entry->hash);

@@ -1,7 +1,7 @@
-/* cache.h: what isolates have worked out from an application's bytes, kept for one another.
+/* cache.h: shared classes and inflated class files, which isolates keep for one another.
  *
- * An entry stays while it has users. Those without any are dropped, least recently used first,
- * when together they outgrow the cache's capacity. All functions are thread-safe, and none needs an
+ * An entry stays while it has users. Unused entries are dropped, least recently used first, when
+ * together they outgrow the cache's capacity. All functions are thread-safe, and none needs an
  * isolate. */
 #ifndef VM_CLASSES_CACHE_H
 #define VM_CLASSES_CACHE_H
@@ -14,19 +14,19 @@
 
 typedef struct CacheEntry CacheEntry;
 
-/* The first two run under the cache's lock. */
+/* The operations on one kind of entry. `matches` and `size` run under the cache's lock. */
 typedef struct {
     bool (*matches)(const CacheEntry *entry, const void *query);
-    size_t (*size)(const CacheEntry *entry); /* It may grow while the entry is in use. */
+    size_t (*size)(const CacheEntry *entry); /* May grow while the entry is in use. */
     void (*destroy)(CacheEntry *entry);
 } CacheKind;
 
-/* The first member of what is cached. */
+/* Each cached struct has this as its first member. */
 struct CacheEntry {
     const CacheKind *kind;
     uint32_t hash;
 
-    /* The cache's own. */
+    /* The members below are private to cache.c. */
     uint32_t users;
     size_t size;
     HashLink link;
@@ -35,11 +35,11 @@ struct CacheEntry {
 
 uint32_t cache_hash(uint32_t seed, Bytes bytes);
 
-/* Becomes a user of the oldest entry that matches. NULL if there is none. */
+/* Returns the oldest entry that matches, with the caller as a user. NULL if there is none. */
 CacheEntry *cache_take(const CacheKind *kind, uint32_t hash, const void *query);
 
-/* Adds an entry with the caller as its user. Refuses if another matches the query, or if many in
- * use have its hash. */
+/* Adds an entry with the caller as its user. False if another entry matches the query, if too many
+ * entries that are in use have the same hash, or if out of memory. */
 bool cache_add(CacheEntry *entry, const void *query);
 
 /* If this was the last user, an entry that is not worth keeping goes at once. */
@@ -47,7 +47,7 @@ void cache_release(CacheEntry *entry, bool is_worth_keeping);
 
 void cache_set_capacity(size_t bytes);
 
-/* Drops unused entries of about this size in all. False if there were none. */
+/* Drops about `bytes` of unused entries. False if no entry was unused. */
 bool cache_shed(size_t bytes);
 
 /* Fills in the members of info that describe the cache. */

@@ -7,12 +7,13 @@
 
 #include "runtime/types.h"
 
-/* Any loadable entry; a number is boxed. A dynamic constant may be null, which its slot in the
- * class's state records as a reference to that state. */
+/* Resolves any loadable pool entry; a number is boxed. A dynamic constant may resolve to null. An
+ * empty slot means unresolved, so its slot in the class's state then holds a reference to the state
+ * itself. */
 Object *constants_resolve(Thread *t, const Class *from, unsigned index);
 
-/* Links the call site whose constant is at offset in the state, and which names the entry index.
- * The constant is an adapter; see library.h. */
+/* Links a call site whose instruction names the pool entry `index`. The result, an adapter (see
+ * runtime/library.h), is stored at `offset` in the state of `from`. */
 bool constants_link_call_site(Thread *t, const Class *from, unsigned index, uint32_t offset);
 
 #endif

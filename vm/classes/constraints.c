@@ -1,4 +1,5 @@
-/* A binding ties one loader's view of a name into a ring of those that must agree. */
+/* A Binding stands for one class name as one loader sees it. Bindings that must give the same class
+ * are linked in a ring. */
 #include "classes/constraints.h"
 
 #include <stdlib.h>
@@ -19,8 +20,10 @@ struct Binding {
     HashLink link;
     Binding *next;
     Binding *previous;
-    const Class *witness; /* A class of the loader's; the binding goes when that does. */
-    const Class *agreed;  /* The same for the whole ring; NULL until one of them loads it. */
+    /* A class that the loader defined. The binding is dropped when this class is unloaded. */
+    const Class *witness;
+    /* The class that the whole ring must give; NULL until one of the ring's loaders loads it. */
+    const Class *agreed;
     char name[];
 };
 
@@ -58,7 +61,8 @@ static bool make_room(Isolate *isolate)
     return hash_table_make_room(&isolate->classes.constraints->bindings, hash_binding);
 }
 
-/* With its part of the table, which has up to two chains for each. */
+/* What a binding counts as metaspace. That includes its share of the hash table, which has up to
+ * two chains for each binding. */
 static size_t counted_bytes(const char *name)
 {
     return sizeof(Binding) + strlen(name) + 1 + 2 * sizeof(Binding *);
@@ -92,7 +96,7 @@ static void agree(Binding *ring, const Class *cls)
         each->agreed = cls;
 }
 
-/* Walks both rings at once, so that the cost follows the smaller. */
+/* Walks both rings at once, so that the time taken is that for the smaller ring. */
 static bool in_same_ring(const Binding *a, const Binding *b)
 {
     const Binding *x = a;

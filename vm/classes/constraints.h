@@ -6,15 +6,16 @@
 #include "runtime/types.h"
 
 /* Requires the loaders of a and b to agree on every class in a field or method descriptor. Returns
- * NULL, or as scratch memory the type on which they already differ. Collects only if memory runs
- * out, which leaves an exception pending. */
+ * NULL if they can, or else the name of a type on which they already differ, in scratch memory.
+ * Collects only if memory runs out, which leaves an exception pending. */
 const char *constraints_impose(Thread *t, const Class *a, const Class *b, const char *descriptor);
 
-/* With the class lock held: notes that a loader gives cls for its name and returns NULL, or
- * returns the other class that it is bound to give. */
+/* Call with isolate->classes.lock held, before a loader lists cls. If a constraint binds the loader
+ * to another class of that name, returns the other class. Otherwise binds the name to cls and
+ * returns NULL. */
 const Class *constraints_admit(Isolate *isolate, uint32_t loader_key, const Class *cls);
 
-/* In a pause: forgets what concerns the classes for which is_dead holds. */
+/* With the isolate paused: forgets the constraints' uses of the classes for which is_dead holds. */
 void constraints_purge(Isolate *isolate, bool (*is_dead)(void *context, const Class *cls),
                        void *context);
 

@@ -29,16 +29,16 @@ struct Defining {
 /* A definition under way. */
 typedef struct {
     const Definition *definition;
-    ImageResource resource; /* Its bytes' data is NULL unless the class comes from the image. */
-    Derivation derivation;  /* The space is this draft's to free, until a class owns it. */
+    ImageResource resource; /* resource.bytes.data is NULL unless the class comes from the image. */
+    Derivation derivation;  /* The draft must free derivation.space, until a class owns it. */
     SharingKey key;
-    const Class *lender;    /* A shared class whose file the derivation has borrowed. */
-    uint32_t counted_bytes; /* Of metaspace, until the class's state takes them over. */
+    const Class *lender;    /* A shared class whose ClassFile is borrowed, to save parsing. */
+    uint32_t counted_bytes; /* Metaspace taken so far, until the class's state takes it over. */
     bool may_share;
     bool was_parsed;
 } Draft;
 
-/* Makes the draft count for at least so many bytes. */
+/* Takes more metaspace if need be, so that the draft has at least `bytes` of it. */
 static bool cover(Thread *t, Draft *draft, size_t bytes)
 {
     if (bytes <= draft->counted_bytes)
@@ -149,7 +149,7 @@ static bool load_supertypes(Thread *t, Draft *draft)
         return false;
     derivation->interfaces = interfaces;
 
-    /* HotSpot meets the interfaces first. */
+    /* HotSpot loads the interfaces before the superclass. */
     Defining defining = {t->loading.defining, derivation->loader_key, name};
     if (!draft->resource.bytes.data)
         t->loading.defining = &defining;
@@ -171,7 +171,8 @@ static bool has_only_image_supertypes(const Derivation *derivation)
     return !derivation->super || derivation->super->module;
 }
 
-/* The caller is a user of the result. */
+/* Takes the class from the method area or from another isolate, or else derives it. The caller
+ * becomes a user of the result; see class_retain. */
 static const Class *derive(Thread *t, Draft *draft)
 {
     Derivation *derivation = &draft->derivation;
@@ -196,8 +197,9 @@ static const Class *derive(Thread *t, Draft *draft)
     return cls;
 }
 
-/* Installs the class's state and roots it, which hands the caller's use of the class to the
- * collector. Fails with nothing pending if another thread has just taken the same shared class. */
+/* Installs the class's state and roots it in `rooted`. The state takes over the caller's use of the
+ * class, which ends when the state is collected. Fails with nothing pending if another thread of
+ * this isolate has just taken the same shared class. */
 static bool install(Thread *t, Draft *draft, const Class *cls, Handle rooted)
 {
     bool has_room = !cls->owner_id || cover(t, draft, space_used(cls->space));
@@ -302,7 +304,8 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     if (ok && draft->may_share && draft->was_parsed)
         sharing_offer(&draft->key, cls);
 
-    /* Threads may race to define the same class of the image, and only one has loaded it. */
+    /* Threads may race to define the same class of the image. Only the one that changes its status
+     * counts as having loaded it. */
     uint32_t expected = STATUS_UNDEFINED;
     bool is_new = ok && atomic_compare_exchange_strong(&((ClassState *)handle_get(state))->status,
                                                        &expected, STATUS_LOADED);
@@ -319,8 +322,9 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     return ok && !exception_pending(t) ? cls : NULL;
 }
 
-/* The built-in loaders read the JDK's classes from the one mapping of the image or, if that is
- * compressed, make their own copies. */
+/* The image's resource, if the platform or application loader is defining a class of the JDK. These
+ * loaders pass bytes that lie in the VM's own mapping of the image or, if the image is compressed,
+ * a copy that has to be compared. */
 static ImageResource find_in_image(const Thread *t, const Definition *definition, uint32_t key)
 {
     const char *name = definition->name;

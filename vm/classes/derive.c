@@ -23,7 +23,7 @@ typedef struct {
     size_t mask;
 } InterfaceSet;
 
-/* False if the class has it already. */
+/* False if the class has the interface already. */
 static bool add_interface(Class *cls, const InterfaceSet *set, uint32_t id)
 {
     size_t at = hash_step(HASH_START, id);
@@ -98,8 +98,8 @@ static bool derive_fields(const Class *self, Class *cls)
     return true;
 }
 
-/* Gives offsets from *end on to the fields of one size: references if size is 0. With a limit,
- * only to those that fit below it. */
+/* Gives offsets, from *end on, to the unplaced fields of one size; size 0 stands for references. A
+ * limit other than 0 stops this at the first field that would not fit below the limit. */
 static void place_fields(Class *cls, bool statics, unsigned size, uint32_t *end, size_t limit)
 {
     Field *fields = WRITABLE(cls->fields);
@@ -172,7 +172,8 @@ static bool is_open_to_all(const Method *method)
     return (method->flags & (ACC_PUBLIC | ACC_PROTECTED)) != 0;
 }
 
-/* A method shares the slot of one that it overrides only if the same methods can override both. */
+/* A method shares the vtable slot of a method that it overrides only if both are public or
+ * protected, or both package-private. Otherwise a subclass could override just one of the two. */
 static uint32_t choose_dispatch_index(Class *cls, const Method *method)
 {
     if (class_is_interface(cls))
@@ -183,7 +184,7 @@ static uint32_t choose_dispatch_index(Class *cls, const Method *method)
         if (is_open_to_all(old) == is_open_to_all(method) && dispatch_overrides(method, old))
             return old->dispatch_index;
         if (is_open_to_all(old))
-            break; /* It has opened the slots above it to all. */
+            break; /* Through old, any package can override the methods above it. */
         if (!dispatch_is_transitive(cls))
             break;
     }
@@ -248,7 +249,8 @@ static bool derive_methods(const Class *self, Class *cls)
     return true;
 }
 
-/* A hidden class's name ends in a plus sign, which Java shows as a slash, and its address. */
+/* A hidden class's name ends in a plus sign, which Java shows as a slash, and the Class's
+ * address. */
 static const char *hidden_name(const Class *cls, const char *stem)
 {
     size_t size = strlen(stem) + sizeof "+0x0123456789abcdef";

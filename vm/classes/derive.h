@@ -18,11 +18,12 @@ typedef struct {
 /* Needs no isolate. NULL if memory or class ids run out; the space then holds only garbage. */
 const Class *derive_class(const Derivation *from);
 
-/* Whether a class that was derived from the same bytes has these supertypes and this loader. */
+/* Whether cls, which was derived from the same bytes, has the supertypes and loader key of
+ * `from`. */
 bool derive_would_give(const Derivation *from, const Class *cls);
 
-/* The part that array classes need too: the display and the interfaces of a class whose
- * superclass and direct interfaces are set. cls is writable. */
+/* The part of derive_class that array classes need too: fills in the display and all_interfaces of
+ * a class whose superclass and direct interfaces are set. cls must be writable. */
 bool derive_supertypes(Class *cls);
 
 #endif

@@ -19,7 +19,7 @@ static bool is_overridable(const Method *method)
     return method && !(method->flags & (ACC_STATIC | ACC_PRIVATE));
 }
 
-/* The first overridable method like this one, from cls upwards. */
+/* The first overridable method with the same name and descriptor, from cls upwards. */
 static const Method *find_in_classes(const Class *cls, const Method *method)
 {
     for (; cls; cls = cls->super) {
@@ -47,7 +47,8 @@ static const Method *interface_candidate(const Class *cls, uint32_t index, const
     return is_overridable(found) ? found : NULL;
 }
 
-/* The maximally specific superinterface method at that index, or NULL (JVMS 5.4.3.3). */
+/* The namesake of method in the interface all_interfaces[index], if it is maximally specific (JVMS
+ * 5.4.3.3). Otherwise NULL. */
 static const Method *most_specific_at(const Class *cls, uint32_t index, const Method *method)
 {
     const Method *candidate = interface_candidate(cls, index, method);
@@ -59,7 +60,7 @@ static const Method *most_specific_at(const Class *cls, uint32_t index, const Me
 }
 
 typedef struct {
-    const Method *concrete; /* The first of each. */
+    const Method *concrete; /* The first concrete and the first abstract method found. */
     const Method *abstract;
     bool has_conflict;
 } Defaults;
@@ -95,13 +96,14 @@ const Method *dispatch_lookup(const Class *cls, const char *name, const char *de
     return found.concrete ? found.concrete : found.abstract;
 }
 
-/* A method takes over every slot of each method that it overrides directly, which makes
- * overriding transitive. Those slots are all the own slots of its namesakes. */
+/* A method takes over every vtable slot that is held by a method that it overrides directly, which
+ * makes overriding transitive. Each such slot is the dispatch_index of an inherited method with the
+ * same name and descriptor, so only those slots are looked at. */
 static void enter_in_vtable(const Method **vtable, const Method *method)
 {
     if (method->dispatch_index != NOT_DISPATCHED)
         vtable[method->dispatch_index] = method;
-    const Method *taken = NULL; /* The last whose slots it has taken over. */
+    const Method *taken = NULL; /* The last method whose slots were taken over. */
     for (const Method *old = method; (old = dispatch_next_inherited(old));) {
         if (!dispatch_is_transitive(method->holder)) {
             if (old->dispatch_index != NOT_DISPATCHED &&
@@ -120,8 +122,9 @@ static void enter_in_vtable(const Method **vtable, const Method *method)
     }
 }
 
-/* For a method of the interface at that index, once itable has the entries of those before it. NULL
- * where a call must fail, or leaves that to dispatch_select. */
+/* The itable entry for a method of the interface all_interfaces[index]. itable must already have
+ * the entries of the earlier interfaces. NULL if the call must fail, or dispatch_select must
+ * decide. */
 static const Method *itable_entry(const Class *cls, const Method *const *itable, uint32_t index,
                                   const Method *method)
 {
@@ -130,7 +133,8 @@ static const Method *itable_entry(const Class *cls, const Method *const *itable,
     const Method *found = find_in_classes(cls, method);
     if (found)
         return (found->flags & (ACC_PUBLIC | ACC_ABSTRACT)) == ACC_PUBLIC ? found : NULL;
-    /* The search is costly where many interfaces declare the method, so they share one. */
+    /* find_defaults is costly where many interfaces declare the method, so reuse the entry of an
+     * earlier interface that declares it. */
     for (uint32_t i = 0; i < index; i++) {
         const Method *earlier = interface_candidate(cls, i, method);
         if (earlier)
@@ -175,7 +179,7 @@ static bool build_tables(const Class *cls)
     return true;
 }
 
-/* Threads that race here each build the same tables, and either's will do. */
+/* Threads that race here each build the same tables, so it does not matter whose are published. */
 bool dispatch_prepare(const Class *cls)
 {
     return cls->vtable || build_tables(cls);
@@ -198,12 +202,13 @@ void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *res
                     more ? more : "");
 }
 
-/* A walk over the supertypes of a class that meets each interface once. */
+/* A walk that lists conflicting default methods for an error message. It goes over the supertypes
+ * of the class `root`, and visits each interface once. */
 typedef struct {
     Thread *thread;
     const Class *root;
     const Method *method;
-    bool *was_met; /* Indexed like the root's interfaces. */
+    bool *was_met; /* Indexed like root->all_interfaces. */
     char *text;
     size_t length;
 } Rivals;
@@ -220,7 +225,8 @@ static bool meet(const Rivals *rivals, const Class *interface)
     return is_new;
 }
 
-/* Adds the interface methods like this one, the superclass's first. */
+/* Appends to the text each namesake of rivals->method in the interfaces of cls, starting with the
+ * superclass's interfaces. */
 static bool list_rivals(Rivals *rivals, const Class *cls)
 {
     if (!exception_check_c_stack(rivals->thread))

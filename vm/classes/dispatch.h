@@ -4,11 +4,11 @@
 
 #include "runtime/class.h"
 
-/* Builds and publishes the dispatch tables of cls, whose superclass has its own. Any thread may
- * call this, more than once. False if out of memory. */
+/* Builds and publishes the dispatch tables of cls, whose superclass must be prepared already. Any
+ * thread may call this, more than once. False if out of memory. */
 bool dispatch_prepare(const Class *cls);
 
-/* What those tables take of its space. */
+/* The bytes that dispatch_prepare takes from the class's space. */
 size_t dispatch_table_bytes(const Class *cls);
 
 /* Finds a method in cls or its supertypes, as resolution does. NULL if there is none. */
@@ -23,29 +23,33 @@ static inline const InterfaceEntry *dispatch_find_interface(const Class *cls, ui
     return NULL;
 }
 
-/* Whether method, which a subclass declares, overrides inherited without any help (JVMS 5.4.5). */
+/* Whether method, which a subclass declares, overrides `inherited` directly, and not only through a
+ * method between the two (JVMS 5.4.5). */
 bool dispatch_overrides(const Method *method, const Method *inherited);
 
-/* Whether its methods can override past a namesake that they do not override. As on HotSpot, those
- * of a class from before Java 7 cannot. */
+/* Whether overriding is transitive for the methods of cls: whether they can override a method that
+ * lies above a namesake (a method with the same name and descriptor) that they do not override. As
+ * on HotSpot, the methods of a class from before Java 7 cannot. */
 static inline bool dispatch_is_transitive(const Class *cls)
 {
     return cls->file->major >= 51;
 }
 
-/* The next method above this one's class with its name and descriptor that can be overridden. */
+/* The nearest method in the superclasses of method's holder that has the same name and descriptor,
+ * and is neither static nor private. NULL if there is none. */
 const Method *dispatch_next_inherited(const Method *method);
 
 /* The method that a virtual or interface call runs on an instance of receiver. Collects only if
  * it fails, with AbstractMethodError or the like pending. */
 const Method *dispatch_select(Thread *t, const Class *receiver, const Method *resolved);
 
-/* The method that invokespecial runs, looking upwards from the class start. Fails likewise.
- * named is the class in the symbolic reference. */
+/* The method that invokespecial runs, looking upwards from the class start. Fails as
+ * dispatch_select does. `named` is the class that the symbolic reference names. */
 const Method *dispatch_select_special(Thread *t, const Class *start, const Class *named,
                                       const Method *resolved);
 
-/* The errors of a call. selected may be NULL. */
+/* These throw a call's AbstractMethodError and IncompatibleClassChangeError. selected may be
+ * NULL. */
 void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *resolved,
                              const Method *selected);
 void dispatch_throw_not_implemented(Thread *t, const Class *receiver, const Class *interface);

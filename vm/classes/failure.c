@@ -6,7 +6,7 @@
 #include "runtime/known.h"
 #include "runtime/strings.h"
 
-/* A node is an Object[], whose key is an int[1]. */
+/* The list's nodes are Object[]s with these elements. A key is boxed in an int[1]. */
 enum { NODE_NEXT, NODE_KEY, NODE_THROWABLE, NODE_LENGTH };
 
 void failure_store(Thread *t, const Class *cls, uint32_t key, Handle throwable)
@@ -63,7 +63,7 @@ bool failure_repeat(Thread *t, const Class *cls, uint32_t key)
     }
     HANDLE_SCOPE(t);
     Object *cause = library_throwable_cause(t, error);
-    /* As in java, a call site repeats only the class and message. */
+    /* As on HotSpot, a call site repeats only the error's class and message, not its cause. */
     Handle rooted_cause = handle_new(t, key & FAILURE_OF_CALL_SITE ? NULL : cause);
     const Object *message = library_throwable_message(t, error);
     bool is_named = !(key & FAILURE_OF_CALL_SITE) && cls->file->tags[key] == CONSTANT_DYNAMIC;

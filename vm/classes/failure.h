@@ -9,14 +9,15 @@
 
 enum { FAILURE_OF_INIT = 0, FAILURE_OF_CALL_SITE = 1 << 30 };
 
-/* Lists throwable, unless memory has run out. Leaves nothing pending but death. */
+/* Lists throwable under key, unless memory has run out. Leaves no exception pending, except the
+ * isolate's death. */
 void failure_store(Thread *t, const Class *cls, uint32_t key, Handle throwable);
 
-/* NULL if there is none. Never collects. */
+/* The error listed under key, or NULL. Never collects. */
 Object *failure_find(const Thread *t, const Class *cls, uint32_t key);
 
 /* Remembers the pending exception if it is a LinkageError, and leaves it pending. If another
- * attempt has failed first, its error takes the place of this one. */
+ * attempt has failed first, the earlier error is thrown instead. */
 void failure_remember(Thread *t, const Class *cls, uint32_t key);
 
 /* Throws a remembered error anew, and says whether there was one. */

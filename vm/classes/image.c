@@ -53,7 +53,8 @@ static struct {
     const uint8_t *locations;
     const char *strings;
     const uint8_t *resources;
-    uint8_t *_Atomic *unpacked; /* By index, those that are compressed and have been asked for. */
+    /* By index: a compressed resource's unpacked bytes, once it has been asked for. */
+    uint8_t *_Atomic *unpacked;
 } image;
 
 bool image_open(const char *jdk_dir, AtollError *error)
@@ -134,8 +135,8 @@ static bool names_class(const uint64_t *attributes, const char *module, const ch
            strcmp(image.strings + attributes[AT_EXTENSION], "class") == 0;
 }
 
-/* The result is kept, since a class goes on pointing into its file. Of threads that race, one wins.
- */
+/* The result is never freed, since a ClassFile points into the bytes that it was parsed from. If
+ * threads race, all use the first result. */
 static const uint8_t *unpack(uint32_t index, Bytes packed, uint32_t size)
 {
     uint8_t *kept = image.unpacked[index];

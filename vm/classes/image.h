@@ -5,7 +5,7 @@
 #include "atoll.h"
 #include "classfile/classfile.h"
 
-/* Maps the image of the JDK in that folder, whose name must last as long as the process. */
+/* Maps the image of the JDK in jdk_dir. The string jdk_dir must last as long as the process. */
 bool image_open(const char *jdk_dir, AtollError *error);
 
 const char *image_jdk_dir(void);

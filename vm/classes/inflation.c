@@ -5,7 +5,7 @@
 
 #include "classes/cache.h"
 
-/* The class library hands a larger class file to zlib in pieces. */
+/* The class library hands a larger class file to zlib in pieces, which the cache cannot match. */
 enum { MAX_BYTES = 1 << 16 };
 
 typedef struct {

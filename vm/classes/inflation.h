@@ -12,7 +12,8 @@ typedef struct {
     uint32_t produced;
 } Inflation;
 
-/* Writes what the input inflates to, if that is known and fits. Otherwise produces nothing. */
+/* Writes what the input inflates to, if the cache has that and it fits in capacity. Otherwise
+ * writes nothing, and the result is all zero. */
 Inflation inflation_recall(Bytes input, uint8_t *output, uint32_t capacity);
 
 /* Keeps the result if it is a class file. */

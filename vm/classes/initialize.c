@@ -29,7 +29,8 @@ static bool set_constant(Thread *t, const Class *cls, const Field *field)
     return true;
 }
 
-/* Whether initialize would return at once. Walks that pass such a class by take no path twice. */
+/* Whether initialize would succeed at once. initialize_interfaces skips such interfaces, so that it
+ * does not walk a part of the hierarchy again for each path that leads there. */
 static bool is_done_for(const Thread *t, const Class *cls)
 {
     const ClassState *state = class_state_peek(t, cls);
@@ -38,7 +39,7 @@ static bool is_done_for(const Thread *t, const Class *cls)
            (status == STATUS_INITIALIZING && state->initializer == t->serial);
 }
 
-/* Step 7: the superinterfaces that have default methods, each after its own. */
+/* Step 7: the superinterfaces that have default methods, each after its own superinterfaces. */
 static bool initialize_interfaces(Thread *t, const Class *of, const Class *implementer)
 {
     for (uint32_t i = 0; i < of->interface_count; i++) {
@@ -83,7 +84,8 @@ static void remember_failure(Thread *t, const Class *cls, bool wrap)
     exception_raise(t, handle_get(thrown));
 }
 
-/* Steps 6 to 12. A dying isolate leaves the class as it is, for nothing else will run. */
+/* Steps 6 to 12. A dying isolate leaves the class as it is, since none of its Java code will run
+ * again. */
 static bool run(Thread *t, const Class *cls)
 {
     bool reached = prepare_to_run(t, cls);

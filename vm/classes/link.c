@@ -18,7 +18,8 @@ static bool needs_verification(const Thread *t, const Class *cls)
            (mode == VERIFY_ALL || (mode == VERIFY_REMOTE && !(cls->traits & CLASS_TRUSTED)));
 }
 
-/* JVMS 5.4.2: a method and one that it stands in for must agree on their types. */
+/* JVMS 5.4.2: the loaders of a selected method and of the method that it overrides or implements
+ * must agree on the classes in the descriptor. */
 static bool check_override(Thread *t, const Class *cls, const Method *selected, const Method *old)
 {
     if (!selected || selected->holder->loader_key == old->holder->loader_key)

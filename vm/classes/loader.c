@@ -21,7 +21,7 @@ bool loader_check_name(Thread *t, Handle binary_name, const char *error_class)
 {
     if (string_fits_name(t, handle_get(binary_name)))
         return true;
-    char start[980]; /* As much as java shows. */
+    char start[980]; /* As much of the name as HotSpot's message shows. */
     string_copy_utf8(t, handle_get(binary_name), start, sizeof start);
     for (char *dot = start; (dot = strchr(dot, '.'));)
         *dot = '/';
@@ -30,7 +30,8 @@ bool loader_check_name(Thread *t, Handle binary_name, const char *error_class)
     return false;
 }
 
-/* The bootstrap loader sees the packages of its modules, and before there are any, java.base. */
+/* The bootstrap loader sees the packages of its modules. Early in the boot, before any module is
+ * defined, it sees java.base. */
 static ImageResource find_boot_resource(const Thread *t, const char *name)
 {
     if (!isolate_root(t, ROOT_BASE_MODULE))
@@ -124,7 +125,7 @@ static const Class *ask_loader(Thread *t, Handle loader, const char *name)
     return cls;
 }
 
-/* The functions named find return NULL with nothing pending if the loader has no answer. */
+/* find and find_array return NULL with nothing pending if the loader has no answer. */
 static const Class *find(Thread *t, Handle loader, const char *name);
 
 static const Class *find_array(Thread *t, Handle loader, const char *name)

@@ -8,14 +8,14 @@
 
 #include "runtime/handle.h"
 
-/* Throws the given class if a string is longer than any class's name, so that it is never copied.
- */
+/* Throws error_class and returns false if the string is too long to be a class's name. Callers
+ * check this first, so that they never copy a huge string. */
 bool loader_check_name(Thread *t, Handle binary_name, const char *error_class);
 
-/* Passes on the loader's ClassNotFoundException, as Class.forName does. */
+/* Loads a class. If it is missing, throws ClassNotFoundException, as Class.forName does. */
 const Class *loader_load(Thread *t, Handle loader, const char *name);
 
-/* Throws NoClassDefFoundError in its place. */
+/* Like loader_load, but throws NoClassDefFoundError in place of ClassNotFoundException. */
 const Class *loader_require(Thread *t, Handle loader, const char *name);
 
 /* Loads a name that the class `from` mentions, and throws NoClassDefFoundError if it is missing. */
@@ -24,7 +24,7 @@ const Class *loader_load_for(Thread *t, const Class *from, const char *name);
 /* The same for the field descriptor that starts at type, which may be primitive or V. */
 const Class *loader_load_type(Thread *t, const Class *from, const char *type);
 
-/* Throws NoClassDefFoundError if it is missing. */
+/* Loads through the bootstrap loader, and throws NoClassDefFoundError if the class is missing. */
 const Class *loader_load_boot(Thread *t, const char *name);
 
 /* Returns NULL with nothing pending if the bootstrap loader has no such class. */

@@ -65,7 +65,8 @@ void metaspace_give_back(Isolate *isolate, size_t bytes)
     isolate->classes.metaspace_bytes -= bytes;
 }
 
-/* Lays bytes that have been taken to a class's account, which is too narrow for 4 GiB. */
+/* Adds bytes that the isolate has taken to the count in the class's state, so that unloading gives
+ * them back. If the 32-bit count would overflow, gives them back at once and returns false. */
 static bool assign(const Thread *t, const Class *cls, size_t bytes)
 {
     _Atomic uint32_t *account = &class_state_peek(t, class_table[cls->owner_id])->metaspace_bytes;
@@ -88,9 +89,9 @@ bool metaspace_overdraw_for(const Thread *t, const Class *cls, size_t bytes)
     return !cls->owner_id || (metaspace_overdraw(t->isolate, bytes) && assign(t, cls, bytes));
 }
 
-/* A quarter of the ids go to whoever asks first. After that an isolate may hold a small part of
- * those that are left, so each greedy one gets fewer than the last, and there are always some for
- * the modest. */
+/* The first quarter of the class ids go to whoever asks. After that an isolate may hold only a
+ * small fraction of the ids that are left. So each greedy isolate gets fewer than the one before,
+ * and some always remain for isolates that need few. */
 static bool is_within_share(Isolate *isolate)
 {
     uint32_t left = class_ids_left();

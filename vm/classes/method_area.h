@@ -13,8 +13,8 @@ bool method_area_init(void);
 /* was_parsed says whether this call did the work. */
 const ClassFile *method_area_file(const ImageResource *resource, bool *was_parsed);
 
-/* The class that was first derived from the resource, which may have other supertypes or another
- * loader than those given; see derive_would_give. */
+/* Derives the resource's class on the first call, and returns that class ever after. So the result
+ * may have other supertypes or another loader than `from` asks for; see derive_would_give. */
 const Class *method_area_class(const ImageResource *resource, const Derivation *from);
 
 /* The resource's class if it has been derived. */

@@ -1,6 +1,6 @@
-/* A packed resource is a header that names a method, and then data that gives either the resource
- * or another such layer. "zip" is a zlib stream. "compact-cp" is a class file whose constant pool
- * refers to the image's strings. */
+/* A packed resource is a header that names a compression method, and then data that expands to
+ * either the resource or another such layer. "zip" is a zlib stream. "compact-cp" is a class file
+ * whose constant pool refers to the image's strings. */
 #include "classes/packing.h"
 
 #include <stdlib.h>
@@ -13,7 +13,7 @@ typedef struct __attribute__((packed)) {
     uint32_t magic;
     uint64_t packed_size;
     uint64_t size;
-    uint32_t method; /* Among the strings. */
+    uint32_t method; /* The offset of the method's name in the image's strings. */
     uint32_t settings;
     uint8_t is_last;
 } Header;
@@ -62,7 +62,7 @@ static uint16_t copy_u16(Expansion *x)
     return x->is_damaged ? 0 : read_u16(x->out - 2);
 }
 
-/* Four bytes, unless the top bit is set: then the next two bits say how many. */
+/* A number takes four bytes, unless its top bit is set: then the next two bits give its length. */
 static uint32_t take_number(Expansion *x)
 {
     uint32_t first = take_byte(x);
@@ -89,11 +89,12 @@ static void put_string(Expansion *x, const char *string)
     put(x, string, strlen(string));
 }
 
-/* A descriptor without the names of its classes, and then a package and a name for each. */
+/* A shared descriptor is stored without the names of its classes, followed by a package and a
+ * simple name for each class. */
 static void expand_descriptor(Expansion *x)
 {
     const char *outline = take_string(x);
-    take_number(x); /* How many bytes those take. */
+    take_number(x); /* Skips the size of the list of names. */
     for (; *outline; outline++) {
         put(x, outline, 1);
         if (*outline != 'L')
@@ -119,7 +120,7 @@ static void expand_text(Expansion *x, uint8_t tag)
     }
 }
 
-/* JVMS 4.4. Returns how many places the entry takes. */
+/* JVMS 4.4. Returns how many pool indices the entry takes. */
 static int expand_constant(Expansion *x)
 {
     uint8_t tag = (uint8_t)take_byte(x);

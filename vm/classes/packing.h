@@ -4,7 +4,7 @@
 
 #include "classfile/classfile.h"
 
-/* Restores a class file that has so many bytes, in memory from malloc. strings is the image's
+/* Restores a class file of `size` bytes, in memory from malloc. strings is the image's string
  * table, whose last byte is zero. NULL if the resource is damaged, or if out of memory. */
 uint8_t *packing_undo(Bytes packed, Bytes strings, uint32_t size);
 

@@ -14,7 +14,8 @@
 #include "runtime/library.h"
 #include "runtime/strings.h"
 
-/* A record is an Object[] of two hash tables and an int[], which holds their counts and the key. */
+/* A loader's record is an Object[] of two hash tables and an int[]. The int[] holds each table's
+ * count of entries, and the loader's key. */
 typedef enum { TABLE_CLASSES, TABLE_PACKAGES } Table;
 enum { RECORD_NUMBERS = 2, RECORD_LENGTH };
 enum { NUMBER_KEY = 2, NUMBER_COUNT };
@@ -41,7 +42,8 @@ static uint32_t *numbers_of(const Thread *t, const Object *loader)
 }
 
 /* Loaders are of one kind if they have the same class and were first used for the same name.
- * Counting each kind apart gives a loader the same key in every run, whatever others come first. */
+ * Numbering the loaders of each kind separately gives a loader the same key in every run, however
+ * many loaders of other kinds come before it. Its classes can then be shared between runs. */
 static uint32_t new_custom_key(Isolate *isolate, const Object *loader, const char *occasion)
 {
     enum { MAX_OF_ONE_KIND = 64 };
@@ -99,8 +101,8 @@ const char *registry_label(Thread *t, Object *loader, char *buffer, size_t capac
     if (!loader || (key && key < LOADER_FIRST_CUSTOM))
         return built_in[key];
 
-    /* The identity hash, which Java's own messages show too, stays the same with or without a
-     * record. */
+    /* The number is the identity hash, which Java's own messages show too. Unlike the key, it is
+     * the same before and after the loader gets a record. */
     char suffix[sizeof "@12345678"];
     snprintf(suffix, sizeof suffix, "@%x", (unsigned)object_identity_hash(t, loader));
     const Object *name = library_loader_name(t, loader);
@@ -140,7 +142,7 @@ static Object *find(const Thread *t, const Object *loader, Table which, const ch
     const Object *record = record_of(t, loader);
     const Object *table = record ? array_get(t, record, which) : NULL;
     Object *entry = table ? ref_load(t, probe(t, table, name, length)) : NULL;
-    /* Another thread may have filled the empty slot since, with any name. */
+    /* If probe found an empty slot, another thread may have filled it since, with any name. */
     if (entry && (strncmp(entry_name(t, entry), name, length) != 0 || entry_name(t, entry)[length]))
         return NULL;
     return entry;
@@ -152,7 +154,7 @@ static void put(const Thread *t, const Object *table, const Object *entry)
     ref_store(t, probe(t, table, name, strlen(name)), entry);
 }
 
-/* Returns with the class lock held and room for one more entry, unless it fails. */
+/* On success, returns with isolate->classes.lock held and room in the table for one more entry. */
 static bool lock_with_room(Thread *t, Handle loader, Table which)
 {
     Object *larger = NULL;

@@ -8,8 +8,9 @@
 
 #include "runtime/handle.h"
 
-/* Makes the loader's record if it has none. Everything else that adds needs this first. The
- * occasion is the name of the class or module at hand, and helps to tell the loader from others. */
+/* Makes the loader's record if it has none. Call this before adding a class or package. occasion is
+ * the name of the class or module that the loader is being used for; it goes into a custom loader's
+ * key, to tell the loader from others of its class. */
 bool registry_open(Thread *t, Handle loader, const char *occasion);
 
 /* See Class.loader_key. 0 for a custom loader that has no record yet. */
@@ -18,11 +19,12 @@ uint32_t registry_key(const Thread *t, const Object *loader);
 /* "bootstrap", "platform", "app", or a name and a number. Returns buffer or a constant. */
 const char *registry_label(Thread *t, Object *loader, char *buffer, size_t capacity);
 
-/* A class that the loader has defined or initiated, or a strong hidden class of its. */
+/* A class that the loader has defined or initiated, or one of its strong hidden classes. */
 const Class *registry_find_class(const Thread *t, const Object *loader, const char *name);
 
-/* Lists cls, which has a state, and returns it; or returns the class that has its name already.
- * Throws LinkageError if that would break a loader constraint. */
+/* Lists cls, which must have a state, and returns it. If the loader already lists a class of that
+ * name, returns that class instead. Throws LinkageError if listing cls would break a loader
+ * constraint. */
 const Class *registry_add_class(Thread *t, Handle loader, const Class *cls);
 
 /* Valid until the next collection. */

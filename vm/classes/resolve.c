@@ -38,8 +38,8 @@ const Class *resolve_class_if_known(const Thread *t, const Class *from, unsigned
     return __atomic_load_n(&link_slot(t, from, index, USE_CLASS)->cls, __ATOMIC_ACQUIRE);
 }
 
-/* java.base's links are published to all, so they cannot lead to one isolate's own class, and a
- * deep array that they name must stay for good. */
+/* java.base's links are shared by all isolates. So they must not lead to a class that can be
+ * unloaded, and a deep array class that they name is retained for the life of the process. */
 static void keep_for_all(Thread *t, const Class *cls)
 {
     if (class_element(cls)->owner_id)
@@ -78,8 +78,8 @@ const Field *resolve_lookup_field(const Class *cls, const char *name, const char
 {
     for (; cls; cls = cls->super) {
         const Field *field = class_declared_field(cls, name, descriptor);
-        /* all_interfaces starts with the class's own, depth first, and ends with its superclass's.
-         */
+        /* all_interfaces starts with the class's own interfaces, depth first, and ends with those
+         * that only its superclass has. */
         for (uint32_t i = 0; !field && i < cls->all_interface_count; i++) {
             const Class *interface = class_table[cls->all_interfaces[i].id];
             bool is_own = false;

@@ -10,7 +10,7 @@
 
 /* What a Link holds depends on its use:
  *   a class                     the Class
- *   getfield, putfield          the offset, with LINK_VOLATILE
+ *   getfield, putfield          the offset; for a store to a volatile field, with LINK_VOLATILE
  *   getstatic, putstatic        the same, and the holder's id in the upper half
  *   invokestatic, invokespecial the Method
  *   invokevirtual               the Method if it cannot be overridden; otherwise its vtable index
@@ -30,7 +30,7 @@ typedef union {
 
 #define LINK_VOLATILE (UINT32_C(1) << 31)
 
-/* Zero if it fails. */
+/* Resolves a pool entry for one use, and stores the link. The result is zero on failure. */
 Link resolve_link(Thread *t, const Class *from, unsigned index, PoolUse use);
 
 const Class *resolve_class(Thread *t, const Class *from, unsigned index);
@@ -41,17 +41,17 @@ const Class *resolve_class_if_known(const Thread *t, const Class *from, unsigned
 /* Field lookup through cls and its supertypes (JVMS 5.4.3.2). Never collects. */
 const Field *resolve_lookup_field(const Class *cls, const char *name, const char *descriptor);
 
-/* Resolve a member of the class named, checking access and loader constraints on behalf of from,
- * unless that is NULL. */
+/* Resolves a field of the class `named`. Unless `from` is NULL, checks access and loader
+ * constraints on its behalf. */
 const Field *resolve_field(Thread *t, const Class *from, const Class *named, const char *name,
                            const char *descriptor);
 
-/* Also checks that the method suits the use, and gives the method that the call runs or, for
- * virtual and interface calls, selects from. */
+/* The same for a method, and also checks that the method suits the use. Returns the method that the
+ * call runs or, for virtual and interface calls, the resolved method that selection starts from. */
 const Method *resolve_method(Thread *t, const Class *from, const Class *named, const char *name,
                              const char *descriptor, PoolUse use);
 
-/* Checks that a method reference is an InterfaceMethodref just if it names an interface. */
+/* Checks that a method reference is an InterfaceMethodref if and only if it names an interface. */
 bool resolve_check_reference_kind(Thread *t, const Class *from, unsigned index, const Class *named);
 
 #endif

@@ -11,7 +11,8 @@
 /* Where a class file's first constant starts. */
 enum { FIRST_CONSTANT = 10 };
 
-/* Holds one use of its class, beside those of the isolates. */
+/* The cache's entry for a class. It is a user of the class, as each isolate that has the class
+ * is. */
 struct SharedClass {
     CacheEntry entry;
     const Class *cls;

@@ -1,7 +1,8 @@
 /* sharing.h: finding the class that another isolate derived from the same definition.
  *
  * A Class follows from its bytes, its supertypes and its loader's key, so any isolate that defines
- * those may take it. No isolate takes one Class twice. None of these functions collects. */
+ * a class from the same three may take it. No isolate takes one Class twice. None of these
+ * functions collects. */
 #ifndef VM_CLASSES_SHARING_H
 #define VM_CLASSES_SHARING_H
 
@@ -12,22 +13,27 @@ typedef struct {
     const Thread *thread;
     Bytes bytes;
     ParseOptions options;
-    const Derivation *derivation; /* Its supertypes count once it has a file. */
-    bool is_lambda;               /* The number at the end of its name means nothing. */
+    /* Its supertypes are compared only once derivation->file is set. */
+    const Derivation *derivation;
+    bool is_lambda; /* The number that ends its name is ignored. */
     uint32_t hash;
 } SharingKey;
 
-/* Sets the key's hash. False if its loader's classes stay private. */
+/* Sets the key's hash. False if the class cannot be shared, because the isolate is in the
+ * foreground or the loader's key is private. */
 bool sharing_prepare(SharingKey *key);
 
-/* A class for the key, of which the caller is now a user; or NULL. While the derivation has no
- * file, the class is good only for its own. */
+/* Returns a class that matches the key, with the caller as a user; or NULL. While the derivation
+ * has no file, the supertypes are not compared, so the caller may only borrow the result's
+ * ClassFile. */
 const Class *sharing_take(const SharingKey *key);
 
-/* Lets other isolates take a class that the caller has derived and defined, if it is worth it. */
+/* Lets other isolates take a class that the caller has derived and defined, unless a supertype is
+ * private to this isolate, in which case nobody else could match it. */
 void sharing_offer(const SharingKey *key, const Class *cls);
 
-/* Stops using a class, shared or not. A class that its only program has thrown away is not kept. */
+/* Stops using a class, shared or not. was_thrown_away says that the isolate is dropping the class
+ * while it still runs. The cache then keeps the class only if sharing_take has ever returned it. */
 void sharing_release(const Class *cls, bool was_thrown_away);
 
 #endif

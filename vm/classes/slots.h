@@ -28,9 +28,10 @@ typedef struct {
     uint32_t constants;
 } SlotCounts;
 
-/* Fills in one zeroed PoolSlot for each pool entry and then one for each method, which gives the
- * constant of the method's first call site; the rest follow in order. The code need not have
- * been verified. False if the class has more links or constants than a PoolSlot can number. */
+/* Fills in slots, which must be zeroed: a PoolSlot for each pool entry, and then one for each
+ * method. A method's PoolSlot gives the constant of its first call site, and its other call sites
+ * have the constants that follow. The code need not have been verified. False if the class has more
+ * links or constants than a PoolSlot can number. */
 bool slots_assign(const ClassFile *file, PoolSlot *slots, SlotCounts *counts);
 
 /* How an instruction in method uses the member that it names. */

@@ -41,7 +41,7 @@ ClassState *class_state_install(Thread *t, ClassState *state)
 }
 
 /* For an array or a primitive type, which need no loading, linking or initialisation. Returns the
- * winner, as class_state_install does. */
+ * state that the table holds, as class_state_install does. */
 static ClassState *install_synthetic(Thread *t, const Class *cls, ClassState *state)
 {
     state->status = STATUS_INITIALIZED;
@@ -82,7 +82,8 @@ ClassState *class_state(Thread *t, const Class *cls)
         return state;
     if (!cls->file)
         return make_synthetic_state(t, cls);
-    /* A link that another isolate published has led here. */
+    /* The class is in java.base, whose links are shared: another isolate resolved the link that led
+     * here, and this isolate has yet to load the class. */
     return loader_load_boot(t, cls->name) ? class_state_peek(t, cls) : NULL;
 }
 

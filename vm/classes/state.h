@@ -11,8 +11,8 @@ Object *class_mirror(Thread *t, const Class *cls);
 /* A state for cls that is not yet in the table. May collect. */
 ClassState *class_state_new(Thread *t, const Class *cls);
 
-/* Enters a new state in the table, unless another thread was first, and returns the winner.
- * NULL means an exception is pending. Collects only then. */
+/* Enters a new state in the table, unless another thread was first, and returns the state that the
+ * table holds. NULL means an exception is pending. Collects only if it fails. */
 ClassState *class_state_install(Thread *t, ClassState *state);
 
 /* Makes the mirror of a state that may not be installed yet. May collect. */

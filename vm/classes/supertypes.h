@@ -8,7 +8,8 @@
 
 bool supertypes_check_interface(Thread *t, const ClassFile *file, const Class *interface);
 
-/* All the other checks, on a class that has its state but is not yet defined. */
+/* Every check but supertypes_check_interface, on a class that has its state but is not yet
+ * defined. */
 bool supertypes_check(Thread *t, const Class *cls);
 
 #endif

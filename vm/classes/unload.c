@@ -8,13 +8,15 @@
 #include "runtime/class_state.h"
 #include "runtime/timing/records.h"
 
-/* Most array classes go with their element class, so all are looked at before any is freed. */
+/* Releases the listed classes that own their space. Most array classes are freed with their element
+ * class, so the owners are picked out before any class is released. */
 static void release_owners(uint32_t *ids, uint32_t count, bool were_thrown_away)
 {
     for (uint32_t i = 0; i < count; i++)
         if (class_table[ids[i]]->owner_id != ids[i])
             ids[i] = 0;
-    /* Subclasses first, so that the cache keeps a class for as long as those that need it. */
+    /* Subclasses first. The cache drops entries in the order of their release, so it then keeps a
+     * class for at least as long as its subclasses. */
     for (uint32_t i = count; i-- > 0;)
         if (ids[i])
             sharing_release(class_table[ids[i]], were_thrown_away);

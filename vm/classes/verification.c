@@ -10,27 +10,27 @@
 #include "runtime/resources/working_memory.h"
 #include "verify/verify.h"
 
-/* Each replacement stays in the class's space. */
+/* How often a class's Verification may be replaced. The old ones stay in the class's space. */
 enum { MAX_REPLACEMENTS = 8 };
 
-/* That a class passed, and what the verifier loaded on the way: for each class in order its serial,
- * then the name that it was asked for by. The verdict holds wherever the names give these classes.
- */
+/* The record that a class passed verification. `loads` lists the classes that the verifier loaded,
+ * in order: for each its serial, and then the name that was asked for. The verdict holds in any
+ * isolate where those names give the same classes. */
 struct Verification {
     uint32_t replacements;
     uint32_t size;
     char loads[];
 };
 
-/* The classes of one isolate, as the verifier sees them. Each that it loads stays loaded, because
- * the loader of the class being verified records it. */
+/* The classes of one isolate, as the verifier sees them. Each class that the verifier loads stays
+ * loaded, because the loader of the class being verified records it. */
 typedef struct {
     Hierarchy hierarchy;
     Thread *thread;
     char *loads; /* As in a Verification. */
     uint32_t size;
     uint32_t capacity;
-    size_t held_bytes; /* The most that the verifier has held. */
+    size_t held_bytes; /* The most working memory that the verifier has held. */
     bool is_incomplete;
 } IsolateHierarchy;
 
@@ -83,7 +83,8 @@ static bool may_hold(Hierarchy *hierarchy, size_t bytes)
     return bytes <= classes->held_bytes;
 }
 
-/* Stops at the first answer that differs, so that it asks only what the verifier would. */
+/* Repeats the loads of an earlier verification, and says whether each gave the same class. Stops at
+ * the first that differs, so that the loader is asked only for what the verifier would ask for. */
 static bool replay(Thread *t, const Class *cls, const Verification *earlier)
 {
     for (const char *at = earlier->loads; at < earlier->loads + earlier->size;) {
