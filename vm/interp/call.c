@@ -1,3 +1,5 @@
+/* Implements runtime/call.h. That header is in vm/runtime so that code below the interpreter can
+ * call Java. */
 #include "runtime/call.h"
 
 #include <stdarg.h>
@@ -60,7 +62,8 @@ static void add_parameters(Thread *t, Arguments *args, const char *descriptor, v
         va_end(list);                              \
     } while (0)
 
-/* With a receiver class, selects the method for it. */
+/* Looks the method up in cls and calls it. If receiver is not NULL, the call is virtual on that
+ * class. */
 static Value call_named(Thread *t, const Class *cls, const Class *receiver, const char *name,
                         const char *descriptor, Arguments *args)
 {

@@ -12,14 +12,16 @@
 #include "runtime/class.h"
 #include "runtime/thread.h"
 
-/* Operations named as in the JVMS take their result in a, and their operands in b and c, or with
- * the suffix _k in b and k. Stores take their value in a. Branches compare a with b, or with the
- * suffix _k with imm, and go k bytes on. Where something is linked, k is the index of its link. */
+/* The letters are the members of an Instruction; a to e usually name slots. Operations named as in
+ * the JVMS put their result in a, and take their operands from b and c or, with the suffix _k, from
+ * b and the constant k. Stores take their value from a. Branches compare a with b or, with the
+ * suffix _k, with imm, and jump by k bytes. In an operation that needs a link, k is the link's
+ * index. */
 /* clang-format off */
 #define OPERATIONS(X)                                                                              \
     X(translate)      /* The entry of a method that has no code yet. */                            \
     X(exit)           /* Returns to the C code that called Java. */                                \
-    X(call_native)    /* The body of a native method whose result has kind b. */                    \
+    X(call_native)    /* The body of a native method whose result has kind b. */                   \
     X(try_leaf)       /* See leaf_entry.h. */                                                      \
     X(move) X(move_wide)                                                                           \
     X(move2) X(move3) X(move4) /* From b, c, d and e to a and the slots after it. */               \
@@ -42,9 +44,9 @@
     X(jump)                                                                                        \
     X(loop)           /* A jump that polls first. */                                               \
     X(poll)                                                                                        \
-    /* On a. Followed by k cases and the default, each a jump with its key in imm. */              \
+    /* The key is in a. Then come k cases and the default: jumps, with a case's key in imm. */     \
     X(table_switch) X(lookup_switch)                                                               \
-    /* By the element's storage: 32 also serves floats, and references when loading. */            \
+    /* Array elements, by width. 32 also serves floats, and loads of references. */                \
     X(load_s8) X(load_u16) X(load_s16) X(load_32) X(load_64)                                       \
     X(store_8) X(store_16) X(store_32) X(store_64) X(store_ref)                                    \
     X(array_length)                                                                                \
@@ -54,19 +56,21 @@
     X(get_own_32) X(get_own_64) X(put_own_32) X(put_own_ref)                                       \
     X(get_static_s8) X(get_static_u16) X(get_static_s16) X(get_static_32) X(get_static_64)         \
     X(put_static_8) X(put_static_16) X(put_static_32) X(put_static_64) X(put_static_ref)           \
-    /* The arguments start at b, which become the callee's locals. The first is copied from c. */  \
+    /* The arguments, from slot b on, become the callee's locals. The first is copied from c. */   \
     X(invoke_static) X(invoke_special) X(invoke_virtual) X(invoke_interface)                       \
     X(invoke_basic)                                                                                \
-    /* Here c is the slot after the arguments: for the appendix of the call site whose constant    \
-     * is at offset k (_on has a receiver), or holding the member to call. */                      \
+    /* Here c is the slot after the arguments. invoke_site puts there the appendix of the call     \
+     * site whose constant is at offset k; invoke_site_on also has a receiver. For the             \
+     * invoke_member forms, c holds the MemberName to call. */                                     \
     X(invoke_site) X(invoke_site_on) X(invoke_member) X(invoke_member_selecting)                   \
     X(construct_root) /* The root class's constructor, on a. */                                    \
     X(return_void) X(return_32) X(return_64) X(return_boolean)                                     \
     X(new_object) X(new_primitives) X(new_references)                                              \
     X(new_nested)     /* With c lengths, from b on. */                                             \
-    X(check_receiver) /* That a, for an interface's invokespecial, implements the interface. */    \
+    X(check_receiver) /* For invokespecial in an interface: a must implement the interface. */     \
     X(check_cast) X(instance_of) X(throw)                                                          \
-    /* The slot that holds how many locks the thread had on entry is a, or for the last two b. */  \
+    /* The frame's lock slot (see code_lock_slot) is a; for monitor_enter and monitor_exit it      \
+     * is b, and a is the object. */                                                               \
     X(begin_locking) X(end_locking) X(monitor_enter) X(monitor_exit)
 /* clang-format on */
 
@@ -103,8 +107,9 @@ typedef struct {
 
 struct Code {
     const Instruction *instructions;
-    const uint16_t *bcis; /* These two have one entry for each instruction. */
-    /* Where in maps the bits start that say which slots hold references when it begins. */
+    const uint16_t *bcis; /* bcis and map_offsets have an entry for each instruction. */
+    /* The offset in maps of the instruction's reference map: a bit for each slot, set if the slot
+     * holds a reference when the instruction begins. */
     const uint32_t *map_offsets;
     const uint8_t *maps;
     const Handler *handlers;
@@ -118,9 +123,9 @@ struct Frame {
     Slot *slots;
     union {
         const Link *links;
-        void *compiled; /* Without a method: the innermost machine frame, if there are any. */
+        void *compiled; /* If method is NULL: the innermost compiled machine frame, or NULL. */
     };
-    MethodData *data; /* NULL unless it is being profiled. */
+    MethodData *data; /* NULL unless the method is being profiled. */
 };
 
 /* Where the slots of a call from C would start. */
@@ -132,6 +137,7 @@ static inline Slot *frame_slots_end(const Thread *t)
                                         : frame->slots;
 }
 
+/* The slot after the locals. It holds how many locks the thread had when the frame began. */
 static inline unsigned code_lock_slot(const MethodInfo *method)
 {
     return method->max_locals > method->arg_slots ? method->max_locals : method->arg_slots;
@@ -147,8 +153,8 @@ static inline size_t frame_position(const Frame *frame)
     return (size_t)(frame->ip - frame->method->code->instructions);
 }
 
-/* For a call that has thrown. The frame's map still lists the arguments, which start at these slots
- * and may have been overwritten. */
+/* Zeroes a frame's slots from `arguments` on, after a call from it has thrown. The frame's map
+ * still lists the arguments as references, but the callee may have overwritten them. */
 static inline void frame_clear_arguments(const Frame *frame, Slot *arguments)
 {
     if (frame->method)

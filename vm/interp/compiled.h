@@ -21,11 +21,14 @@ typedef struct {
     uint32_t count : 10;
 } Receiver;
 
-/* The profile of one instruction. It has an instruction's size, so one leads to the other. */
+/* The profile of one instruction. A Cell has the size of an Instruction, so each instruction's cell
+ * lies at the same distance from it; see profile_cell. */
 typedef struct {
     union {
         struct {
-            uint32_t taken; /* For a branch or a switch's case; for a back edge, its ticks. */
+            /* How often a branch or a switch's case was taken. For a back edge, how many ticks (see
+             * compiled_tick_loop) came there. */
+            uint32_t taken;
             union {
                 uint32_t skipped;
                 bool is_uncompilable; /* For a back edge. */
@@ -41,9 +44,9 @@ typedef struct {
 _Static_assert(sizeof(Cell) == sizeof(Instruction), "see profile_cell");
 
 struct MethodData {
-    const void *_Atomic entry;    /* What compiled code calls, with this in hand. */
-    const Compiled *_Atomic code; /* NULL while it is interpreted. */
-    int32_t calls_left;           /* Until the next tick. Positive only once it has its cells. */
+    const void *_Atomic entry;    /* Compiled callers call this, and pass the MethodData. */
+    const Compiled *_Atomic code; /* NULL while the method is interpreted. */
+    int32_t calls_left;           /* Until the next tick. Positive only once `cells` is set. */
     int32_t loops_left;
     uintptr_t cell_distance;
     const Method *method;
@@ -53,7 +56,7 @@ struct MethodData {
     Compiled *_Atomic loop_code;
     uint32_t calls;
     uint32_t loops;
-    uint8_t compilations; /* Those that replaced other code. */
+    uint8_t compilations; /* Counts only those that replaced earlier code. */
     uint8_t caution;
     bool is_uncompilable;
     _Atomic bool queued;
@@ -65,12 +68,16 @@ struct MethodData {
 enum { SELECTION_BUCKETS = 64 };
 
 struct ClassData {
-    MethodData *_Atomic *methods; /* As in the class; NULL until one is warm or called. */
+    /* Indexed like the class's methods. An entry is NULL until its method is profiled, or the
+     * compiler or compiled code needs its data. */
+    MethodData *_Atomic *methods;
 
     /* The rest is the compiler's own. */
     const Class *cls;
     ClassData *next;
-    uint64_t unstable; /* By offset, the static finals and constants that differ by isolate. */
+    /* The static finals and constants whose values differ between isolates: a bit for each, chosen
+     * by its offset in the ClassState. */
+    uint64_t unstable;
     uint32_t bytes;
     bool is_needed;
     const CachedSelection *_Atomic selections[SELECTION_BUCKETS];
@@ -107,21 +114,24 @@ RACES static inline void profile_receiver(Cell *cell, uint32_t class_id)
         profile_other_receiver(cell, class_id);
 }
 
-/* A tick comes when a method's count runs out, or for a method without data, the thread's. The
- * first gives the data to profile into, if any. The second gives the innermost frame its data, and
- * returns the code that can take over at its back edge, if any. */
+/* The interpreter counts calls and back edges down, in the method's data or, if the method has
+ * none, in the thread. When a count runs out it calls one of these: a *tick*. compiled_tick_call
+ * returns the data to profile into, if any. compiled_tick_loop gives the innermost frame its data,
+ * and returns the code that can take over at the frame's back edge, if any. */
 MethodData *compiled_tick_call(Thread *t, const Method *method);
 const Compiled *compiled_tick_loop(Thread *t);
 
-/* Free interpreter stack that compiled code must find on entry, for the frames that it stands for.
- */
+/* How much of the interpreter's stack must be free when compiled code is entered, so that
+ * deoptimisation has room for the interpreter frames that the code stands for. */
 enum { COMPILED_RESERVE_BYTES = 32 * 1024 };
 
-/* Runs code in place of a frame with these slots, for the call that the innermost frame is at. May
- * collect and throw. Afterwards the interpreter goes on with whichever frame is then innermost. */
+/* Runs compiled code in place of an interpreter frame with these slots, as the callee of the
+ * innermost frame. The code may start at the method's entry or at a loop. May collect and throw.
+ * Afterwards the interpreter goes on with whichever frame is then innermost. */
 void compiled_run(Thread *t, const Compiled *code, Slot *slots);
 
-/* For frames.h, where a Frame stands for compiled ones. The first returns false after the last. */
+/* For runtime/frames.h, where one Frame stands for a run of compiled frames. compiled_next_frame
+ * returns false after the last of the run. */
 bool compiled_next_frame(FrameIterator *it);
 Slot compiled_frame_slot(const FrameIterator *it, unsigned index, Slot otherwise);
 void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *slot),
@@ -130,8 +140,10 @@ void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *s
 /* The classes that must stay loaded for a frame's code to go on. Returns how many there are. */
 size_t compiled_frame_classes(const FrameIterator *it, const Class *const **classes);
 
-/* The objects that code takes for constants. A young collection keeps them all. A full one keeps
- * those that a frame's code names, and replaces each with update's answer, or 0 if it has died. */
+/* The objects that compiled code treats as constants; see jit/held.h. A young collection keeps them
+ * all, with compiled_visit_held. A full collection keeps those that running code names, with
+ * compiled_visit_frame_held. Then compiled_sweep_held replaces each reference with update's answer,
+ * which is 0 if the object has died. */
 void compiled_visit_held(const Isolate *isolate, char *heap_base,
                          void (*visit)(void *context, Ref *slot), void *context);
 void compiled_visit_frame_held(const FrameIterator *it, char *heap_base,
@@ -139,14 +151,14 @@ void compiled_visit_frame_held(const FrameIterator *it, char *heap_base,
 void compiled_sweep_held(const Isolate *isolate, char *heap_base,
                          Ref (*update)(void *context, Ref ref), void *context);
 
-/* For the handler of a fault in native memory. If compiled code made the access, has it go on as
- * after a load of zero, a store or a successful exchange, and returns true. */
+/* For the handler of a fault in native memory. If compiled code made the access, makes the code
+ * continue as if after a load of zero, a store or a successful exchange, and returns true. */
 bool compiled_skip_access(ucontext_t *interrupted);
 
-/* For a thread that has crashed, and whose innermost Frame may stand for compiled ones. Given the
- * innermost machine frame that is not C's, makes them visible to frames.h. If that one is between
- * two sites it stays hidden, and its method is returned. With is_calling, pc is a return address.
- */
+/* For a crashed thread whose innermost Frame may stand for compiled frames: makes those visible to
+ * runtime/frames.h. pc and stack_pointer give the innermost machine frame that is not C's; with
+ * is_calling, pc is a return address. If the compiler recorded no state for that pc, this one frame
+ * stays hidden, and its method is returned. */
 const Method *compiled_expose_frames(Thread *t, uintptr_t pc, uintptr_t stack_pointer,
                                      bool is_calling);
 
@@ -154,11 +166,13 @@ const Method *compiled_expose_frames(Thread *t, uintptr_t pc, uintptr_t stack_po
 int compiled_init(void);
 void compiled_count(AtollInfo *info);
 
-/* For a store that has replaced the value of a static final. Code that is entered from now on
- * looks at it anew, and frames that are running may go on with the old one. Never collects. */
+/* Call after a store has replaced the value of a static final. Compiled code that is entered later
+ * checks the value again, while frames that are already running may go on with the old value. Never
+ * collects. */
 void compiled_final_replaced(const Thread *t);
 
-/* For a collection that has unloaded classes, and for an isolate that has released all of its. */
+/* Call the first when a collection has unloaded classes, and the second when an isolate that has
+ * ended has released all of its classes. */
 void compiled_classes_unloaded(const Isolate *isolate, char *heap_base);
 void compiled_isolate_ended(Isolate *isolate);
 

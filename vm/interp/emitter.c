@@ -45,8 +45,9 @@ void emitter_begin_block(Emitter *e)
     mark_in_place(e, e->stack_base, e->top);
 }
 
-/* The operands that an instruction has popped are still in its map, since it may collect before
- * it reads them. Neighbouring instructions share a map when they can. */
+/* Adds the reference map for the next instruction, and returns its offset. The map still lists the
+ * operands that the instruction has popped, since the instruction may collect before it reads them.
+ * Neighbouring instructions share a map when they can. */
 static uint32_t add_map(Emitter *e)
 {
     uint32_t size = (e->slot_count + 7) / 8;
@@ -128,7 +129,8 @@ static void emit_copy(Emitter *e, unsigned to, const Operand *from, unsigned wid
     emit(e, copy);
 }
 
-/* A long is copied whole, or reading it back would stall the processor. */
+/* A long is copied whole. Reading 64 bits just after storing them as two halves would stall the
+ * processor. */
 static bool starts_wide(const Emitter *e, unsigned slot, unsigned end)
 {
     return slot + 1 < end && e->operands[slot].is_wide && is_pair(&e->operands[slot]);
@@ -222,7 +224,8 @@ void emitter_duplicate(Emitter *e, unsigned count, unsigned skip)
         return;
     }
 
-    /* What is on the stack proper moves up, from the top down; the rest is only renamed. */
+    /* Values that really lie in these stack slots are moved up, from the top down. For constants
+     * and values that lie elsewhere, only the Operand moves. */
     for (unsigned slot = source + count; slot-- > base;) {
         operands[slot + count] = operands[slot];
         if (reads_any(e, slot, base, count + skip)) {

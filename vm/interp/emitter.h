@@ -1,15 +1,16 @@
 /* emitter.h: the translator's output, and its picture of the operand stack.
  *
  * A pushed local or constant is not copied to its place on the stack until something needs it
- * there; until then the emitter only notes where the value is. Between blocks, every value is in
- * its place. A failure sets has_failed, and later calls then do no harm. */
+ * there; until then the emitter only notes where the value is. To make that copy is to *settle* the
+ * value. Between blocks, every value is settled. A failure sets has_failed, and later calls then do
+ * no harm. */
 #ifndef VM_INTERP_EMITTER_H
 #define VM_INTERP_EMITTER_H
 
 #include "interp/code.h"
 #include "interp/flow.h"
 
-/* One slot of the stack; a long or double is two, each on its own. */
+/* One slot of the operand stack. A long or double takes two, which are tracked separately. */
 typedef struct {
     uint32_t value; /* A constant, or the slot that holds it. */
     bool is_constant;
@@ -25,7 +26,7 @@ typedef struct {
 
 typedef struct {
     Thread *thread;
-    FlowState state;   /* As the current bytecode finds it. */
+    FlowState state;   /* The slots' types before the current bytecode. */
     Operand *operands; /* Indexed like the slots; those of locals are not used. */
     unsigned slot_count;
     unsigned stack_base;
@@ -34,11 +35,13 @@ typedef struct {
     Emitted *emitted;
     uint32_t count;
     uint32_t capacity;
-    uint32_t producer; /* One more than the last instruction's index, if it made the top value. */
+    /* 1 + the index of the last instruction, if its result is on top of the stack; otherwise 0. A
+     * store to a local can then redirect that result, and needs no move. */
+    uint32_t producer;
     uint8_t *maps;
     uint32_t maps_size;
     uint32_t maps_capacity;
-    Emitted spare; /* Written in place of one for which there was no room. */
+    Emitted spare; /* What emit returns when it has no room. */
     bool has_failed;
 } Emitter;
 
@@ -52,7 +55,8 @@ void emitter_begin_block(Emitter *e);
 /* The result is valid until the next instruction is emitted. */
 Emitted *emit(Emitter *e, Instruction instruction);
 
-/* Emits an instruction whose result, of width slots, goes on the stack. Sets its a. */
+/* Emits an instruction whose result, of width slots, goes on the stack. Sets the instruction's
+ * member a to that slot. */
 void emit_producing(Emitter *e, Instruction instruction, unsigned width);
 
 void emitter_push_constant(Emitter *e, uint64_t bits, unsigned width);
@@ -66,14 +70,16 @@ bool emitter_pop_constant(Emitter *e, unsigned width, int32_t *value);
 
 void emitter_store(Emitter *e, unsigned local, unsigned width);
 
-/* Must come before any other change to locals. */
+/* Settles the stack values that are still read from these locals. Call it before changing a local
+ * other than through emitter_store. */
 void emitter_release_locals(Emitter *e, unsigned local, unsigned width);
 
 /* Copies the top count slots to below the skip slots under them. */
 void emitter_duplicate(Emitter *e, unsigned count, unsigned skip);
 void emitter_swap(Emitter *e);
 
-/* Puts the values from slot first to before end in their places. */
+/* Copies the values of the stack slots [first, end) into those slots, where they are not there
+ * yet. */
 void emitter_settle(Emitter *e, unsigned first, unsigned end);
 
 #endif

@@ -1,3 +1,5 @@
+/* Implements runtime/exception.h. Making an exception runs Java code, so this file is with the
+ * interpreter; the header is in vm/runtime so that code below the interpreter can throw. */
 #include "runtime/exception.h"
 
 #include <stdio.h>

@@ -121,7 +121,8 @@ static bool is_subroutine_jump(const uint8_t *code, unsigned bci)
            (code[bci] == OP_wide && code[bci + 1] == OP_ret);
 }
 
-/* The ends of protected ranges start blocks too, so a handler covers a block or it does not. */
+/* The ends of protected ranges start blocks too, so a handler covers all of a block or none of
+ * it. */
 static void find_leaders(Flow *flow)
 {
     const MethodInfo *method = flow->method;
@@ -183,7 +184,8 @@ Block *flow_transfer(Flow *flow, const Block *block, unsigned bci, FlowState *st
         return flow->has_failed ? NULL : flow_block(flow, left->parent, left->return_bci);
     }
 
-    /* Subroutines do not recurse, so one that is in the chain already was left without ret. */
+    /* Subroutines do not recurse. So if the target is already in the chain, its earlier call was
+     * left without a ret, and this call takes that call's place. */
     Context wanted = {NULL, block->context, (uint32_t)opcode_branch_target(code, bci), block->end};
     for (uint32_t each = block->context; each; each = flow->contexts[each].parent)
         if (flow->contexts[each].subroutine == wanted.subroutine)

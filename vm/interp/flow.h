@@ -8,7 +8,7 @@
 #include "classfile/classfile.h"
 #include "runtime/types.h"
 
-/* From SLOT_RETURN on, a return address, whose context is the rest. */
+/* A value of SLOT_RETURN + n is the return address of context n. */
 typedef uint16_t SlotType;
 enum { SLOT_OTHER, SLOT_REFERENCE, SLOT_RETURN };
 
@@ -40,13 +40,13 @@ typedef struct {
     const ClassFile *file;
     const MethodInfo *method;
     unsigned slot_count;
-    uint16_t *block_index; /* For each bci that starts a block, which one, plus one. */
+    uint16_t *block_index; /* By bci: 1 + the index of the block that starts there, or 0. */
     uint32_t block_count;
     Context *contexts;
     uint32_t context_count;
     uint32_t context_capacity;
     Block *queue;
-    size_t budget; /* Bytes that it may still take. */
+    size_t budget; /* Bytes that the analysis may still allocate. */
     bool uses_monitors;
     bool has_failed;
 } Flow;
@@ -61,7 +61,7 @@ static inline Block *flow_block(const Flow *flow, uint32_t context, int64_t bci)
     return &flow->contexts[context].blocks[flow->block_index[bci] - 1];
 }
 
-/* The types of a method's arguments; the rest of state's slots up to the stack are cleared. */
+/* Sets state to the types on entry: the arguments, and SLOT_OTHER up to the empty operand stack. */
 void flow_entry_state(const MethodInfo *method, FlowState *state);
 
 /* Applies the instruction at bci, unless it is jsr, which only flow_transfer understands. */

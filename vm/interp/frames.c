@@ -1,3 +1,5 @@
+/* Implements runtime/frames.h. This file knows the interpreter's frames; the header is in
+ * vm/runtime so that code below the interpreter can walk a stack. */
 #include "runtime/frames.h"
 
 #include "interp/compiled.h"
@@ -56,7 +58,8 @@ bool frames_is_live(const Thread *t, FrameMark mark)
     return depth == mark.depth && it.method == mark.method;
 }
 
-/* A frame's arguments to the next are that frame's locals, and are described by its map. */
+/* The slots in which a frame passes arguments are its callee's locals, and the callee's map
+ * describes them. So a caller's slots are visited only up to where the callee's start. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context)
 {
     for (const Frame *frame = t->stack.frame; frame < t->stack.frames_end; frame++) {

@@ -1,8 +1,10 @@
 /* The interpreter's loop: one label for each operation in code.h, joined by computed gotos.
  *
- * A call from Java to Java pushes a Frame and stays in the loop. Its state lives in four local
- * variables, and CALL brackets whatever may look at the stack or collect. An instruction that
- * finds its link empty has it filled and runs again, so it changes nothing before that point. */
+ * A call from Java to Java pushes a Frame and stays in the loop. The loop's state is in the local
+ * variables frame, ip, slots and links. Anything that may look at the stack or collect is wrapped
+ * in CALL, which saves that state first and reloads `links` afterwards. An instruction that finds
+ * its link empty has the link filled and then runs again, so it must change nothing before it
+ * checks the link. */
 #include "interp/interpreter.h"
 
 #include "classes/array_class.h"
@@ -24,12 +26,14 @@
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/stack_meter.h"
 
-/* Beyond the operand stack: an appendix, a swap's spare slot, or a native method's result. */
+/* Slots past the operand stack, for a call site's appendix, the temporary of a swap, or a native
+ * method's result. */
 enum { SPARE_SLOTS = 2 };
 
 static const Instruction first_entry = {.operation = DO_translate};
 
-/* The frame that stands for a C caller seems to be at a call, whose result goes to its slot 0. */
+/* The code of the frame that stands for a C caller. That frame appears to be at a call, so the
+ * callee returns its result to slot 0 and goes on to DO_exit. */
 static const Instruction c_caller[] = {{.operation = DO_invoke_static}, {.operation = DO_exit}};
 
 const Instruction *interpreter_first_entry(void)
@@ -68,7 +72,7 @@ static inline const Method *member_target(char *base, Ref member)
     return method_by_id(FIELD(AT(member), const uint64_t, known.member_name_target));
 }
 
-/* NULL where slow_select must decide. */
+/* NULL if slow_select must decide. */
 static inline const Method *select_by_itable(const Class *receiver, Link link)
 {
     InterfaceLink parts = {link.bits};
@@ -117,7 +121,7 @@ typedef double WideFloat __attribute__((aligned(4)));
 
 #define SAVE() (frame->ip = ip, t->stack.frame = frame)
 
-/* Runs something that may collect, and that is false or NULL when it leaves an exception. */
+/* Runs an action that may collect. The action must give false or NULL if it leaves an exception. */
 #define CALL(action)             \
     do {                         \
         SAVE();                  \
@@ -230,7 +234,7 @@ typedef double WideFloat __attribute__((aligned(4)));
     ELEMENT(type) = (type)(value);       \
     NEXT()
 
-/* Only a crash report needs the thread's frame to be up to date between two SAVEs. */
+/* Between two SAVEs only a crash report reads t->stack.frame, which is why it is stored here. */
 #define LEAVE_FRAME() \
     (t->stack.frame = ++frame, ip = frame->ip, slots = frame->slots, links = frame->links)
 #define RETURN(name, type, as, value) \
@@ -242,8 +246,8 @@ typedef double WideFloat __attribute__((aligned(4)));
         NEXT();                       \
     }
 
-/* Runs a method for the innermost frame, or if that is NULL the frame itself, until control returns
- * to C or an exception leaves. */
+/* Calls callee from the innermost frame or, if callee is NULL, resumes that frame. Returns when
+ * control, or an uncaught exception, reaches the frame of the C caller. */
 RACES static void run(Thread *t, const Method *callee)
 {
 #define AS_LABEL(name) &&do_##name,

@@ -4,16 +4,17 @@
 
 #include "runtime/class.h"
 
-/* See call_method. */
+/* See call_method in runtime/call.h. */
 Value interpreter_call(Thread *t, const Method *method, const Value *args);
 
-/* The same in steps, for a caller that fills in the slots itself. The first returns where the
- * arguments go, or NULL if it throws. The second runs the method or, if that is NULL, goes on with
- * the frames that have been pushed meanwhile. It returns the first two slots. */
+/* interpreter_call in two steps, for a caller that fills in the slots itself. interpreter_open_call
+ * returns where the arguments go, or NULL if it throws. interpreter_close_call runs the method or,
+ * if that is NULL, resumes the frames that have been pushed since. It returns the first two slots,
+ * which hold the result. caller is t->stack.frame as it was before the first step. */
 Slot *interpreter_open_call(Thread *t, const Method *method);
 uint64_t interpreter_close_call(Thread *t, const Method *method, Frame *caller);
 
-/* Pushes what a C caller needs, with no check of the stack. */
+/* Pushes the Frame that stands for a C caller, without checking for stack overflow. */
 void interpreter_push_caller(Thread *t, Slot *slots);
 
 /* Pushes a frame that is at the instruction with this index, and leaves its slots as they are. */
@@ -24,7 +25,8 @@ const Instruction *interpreter_first_entry(void);
 
 uint32_t interpreter_frame_slots(const MethodInfo *method);
 
-/* For a collection that has moved class states: points a paused thread's frames at them again. */
+/* For a collection that has moved class states: updates the `links` of a paused thread's frames,
+ * which may point into those states. */
 void interpreter_relink(Thread *t);
 
 #endif

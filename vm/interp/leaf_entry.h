@@ -1,7 +1,7 @@
 /* leaf_entry.h: how the interpreter calls a leaf (see runtime/leaf.h).
  *
- * The entry of a method that has one is two instructions apart from its code: try_leaf, and a
- * return. If the leaf declines, the method's code runs from its start. */
+ * If a method has a leaf, its entry points at two instructions that are separate from its code:
+ * try_leaf, and a return. If the leaf declines, the method's code runs from its start. */
 #ifndef VM_INTERP_LEAF_ENTRY_H
 #define VM_INTERP_LEAF_ENTRY_H
 
@@ -13,8 +13,8 @@ enum { LEAF_ENTRY_ARGUMENTS = 6 };
 typedef struct {
     Instruction instructions[2];
     int64_t (*function)(Thread *, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t);
-    uint8_t slots[LEAF_ENTRY_ARGUMENTS]; /* Where each argument starts; 0 for those beyond. */
-    uint8_t wide;                        /* A bit for each that is a long or a double. */
+    uint8_t slots[LEAF_ENTRY_ARGUMENTS]; /* Each argument's first slot; 0 if unused. */
+    uint8_t wide;                        /* A bit for each long or double argument. */
     bool may_decline;
 } LeafEntry;
 

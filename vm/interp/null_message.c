@@ -2,8 +2,9 @@
  * The expression is rebuilt from the bytecode, by tracing each stack slot to the instruction that
  * pushed it. Programs and people match on these messages, so they follow HotSpot's to the letter.
  *
- * The trace starts from every handler, but type inference never checks one that cannot be reached.
- * So nothing here relies on the stack being consistent, or on the code not running off its end. */
+ * The trace starts from every exception handler, but verification by type inference never checks a
+ * handler that cannot be reached. So nothing here relies on the stack being consistent, or on the
+ * code not running off its end. */
 #include "interp/null_message.h"
 
 #include <stdio.h>
@@ -17,7 +18,7 @@
 #include "runtime/class.h"
 
 enum {
-    NO_SOURCE = UINT16_MAX, /* Paths disagree. */
+    NO_SOURCE = UINT16_MAX, /* Different paths push the slot at different instructions. */
     MAX_DETAIL = 5,         /* Fields and elements followed outwards from the null. */
     MAX_TERMS = 256,
     MAX_STEPS = 1 << 22,
@@ -166,8 +167,8 @@ static void trace_sources(Trace *trace, unsigned goal)
     }
 }
 
-/* The two commonest classes lose their package. Among parameters, so does any whose name starts
- * like theirs. */
+/* As on HotSpot, Object and String are printed without their package. Among parameters, so is any
+ * class whose name starts with either of theirs, such as StringBuilder. */
 static void print_class(FILE *out, const char *name, size_t length, bool is_parameter)
 {
     static const char *const common[] = {JDK_OBJECT, JDK_STRING};
@@ -319,7 +320,8 @@ static bool print_action(const Trace *trace, unsigned bci)
     case OP_invokevirtual:
     case OP_invokespecial:
     case OP_invokeinterface:
-        if (*member_at(trace, bci).name == '<') /* The program made the exception itself. */
+        /* At <init>, the program made the exception itself. */
+        if (*member_at(trace, bci).name == '<')
             return false;
         fputs("Cannot invoke \"", out);
         print_member(trace, bci);

@@ -4,8 +4,8 @@
 
 #include "runtime/types.h"
 
-/* Modified UTF-8 for the caller to free; NULL if the instruction at bci does not throw one by
- * itself, or if memory runs out. */
+/* Modified UTF-8 for the caller to free; NULL if the instruction at bci does not itself throw
+ * NullPointerException, or if memory runs out. */
 char *null_message(const Method *method, unsigned bci);
 
 #endif

@@ -1,6 +1,8 @@
+/* The slow path of profile_receiver; see compiled.h. */
 #include "interp/compiled.h"
 
-/* The two rows keep the commonest classes: one that falls well behind the rest gives way. */
+/* cell->receivers keeps the two commonest classes, and cell->others counts all other classes
+ * together. When the second class falls far behind that count, the class at hand replaces it. */
 RACES void profile_other_receiver(Cell *cell, uint32_t class_id)
 {
     enum { HEAD_START = 16 };

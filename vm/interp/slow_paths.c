@@ -185,7 +185,7 @@ static const Handler *find_handler(Thread *t, const Frame *frame)
 
 bool slow_unwind(Thread *t)
 {
-    /* A handler that throws again is a loop with no branch in it. */
+    /* Poll here, because a handler that throws to itself makes a loop with no branch to poll at. */
     thread_poll(t);
     for (Frame *frame = t->stack.frame; frame->method; t->stack.frame = ++frame) {
         const Code *code = frame->method->code;

@@ -1,7 +1,7 @@
 /* slow_paths.h: what the interpreter's loop does not do itself.
  *
- * Each works on the current instruction of the thread's innermost frame. All may collect, and
- * fail with an exception pending. */
+ * Each function works on the current instruction of the thread's innermost frame. All may collect,
+ * and fail with an exception pending. */
 #ifndef VM_INTERP_SLOW_PATHS_H
 #define VM_INTERP_SLOW_PATHS_H
 

@@ -21,14 +21,14 @@ typedef struct {
     Flow flow;
     Emitter e;
     const Block *block;
-    uint32_t *call_sites; /* For each bci that has one, the offset of its constant. */
+    uint32_t *call_sites; /* By bci: the offset of the call site's constant in the ClassState. */
     bool takes_locks;
     Handler *handlers;
     uint32_t handler_count;
     uint32_t handler_capacity;
 } Translator;
 
-/* Bytecodes that pop one or two values and push one. The JVMS gives the result's width. */
+/* Bytecodes that pop one or two values and push one. opcode_info gives the result's width. */
 typedef struct {
     uint8_t operation;
     uint8_t with_constant; /* For a constant right operand; 0 if there is no such form. */
@@ -64,7 +64,8 @@ static const Simple simple_bytecodes[256] = {
 static const char array_kinds[] = "IJFDLBCS";
 static const char newarray_kinds[] = "ZCFDBSIJ";
 
-/* An operation's distance from the first of its family; see code.h. */
+/* These two give the distance from the first operation of a family in code.h, such as DO_get_s8 or
+ * DO_put_8, to the one for this kind. */
 static unsigned load_variant(char kind)
 {
     return kind == 'C'            ? 1
@@ -158,7 +159,9 @@ static void translate_literal(Emitter *e, const uint8_t *at)
     emitter_push_constant(e, (uint64_t)value.j, (unsigned)opcode_info[*at].pushes);
 }
 
-/* A field of this very class, whose access can have no effect but the access itself. */
+/* The instance field that ref names, if the method's own class declares it and the access needs no
+ * link: it cannot fail to resolve, and is not a store that needs a fence or a check for final.
+ * Otherwise NULL. */
 static const Field *own_field(const Translator *tr, MemberRef ref, bool is_store)
 {
     const Field *field = ref.owner == tr->cls->file->this_index
@@ -180,7 +183,7 @@ static void translate_field(Translator *tr, const uint8_t *at)
     Instruction out = {.k = link_of(tr, at)};
     if (is_store) {
         out.operation = (is_static ? DO_put_static_8 : DO_put_8) + store_variant(kind);
-        out.c = kind == 'Z' ? 1 : UINT8_MAX; /* What to keep of a byte. */
+        out.c = kind == 'Z' ? 1 : UINT8_MAX; /* The mask for a one-byte store. */
         out.a = emitter_pop(e, kind_slots(kind));
     } else {
         out.operation = (is_static ? DO_get_static_s8 : DO_get_s8) + load_variant(kind);
@@ -213,7 +216,8 @@ static Operation invoke_operation(const Translator *tr, const uint8_t *at, Membe
     if (*at == OP_invokespecial && tr->cls->depth == 1 && strcmp(ref.name, "<init>") == 0 &&
         strcmp(ref.descriptor, "()V") == 0 && strcmp(owner, tr->cls->super->name) == 0)
         return DO_construct_root;
-    /* For other code these are ordinary calls, which access control will refuse. */
+    /* Only trusted code may use these signature polymorphic methods. In other code they are
+     * ordinary calls, which access control will refuse. */
     switch (tr->cls->traits & CLASS_TRUSTED ? library_polymorphic_kind(owner, ref.name)
                                             : POLYMORPHIC_NONE) {
     case POLYMORPHIC_BASIC:
@@ -230,7 +234,8 @@ static Operation invoke_operation(const Translator *tr, const uint8_t *at, Membe
     }
 }
 
-/* The verifier takes any object for an instance of an interface. */
+/* The verifier lets any object pass for an instance of an interface, so invokespecial in an
+ * interface must check its receiver at run time. */
 static void emit_receiver_check(Emitter *e, MemberRef ref)
 {
     const Operand *receiver = &e->operands[e->top - descriptor_arg_slots(ref.descriptor) - 1];
@@ -284,7 +289,7 @@ static const Block *block_at(const Translator *tr, int64_t bci)
     return flow_block(&tr->flow, tr->block->context, bci);
 }
 
-/* is_long says that the branch at bci stands for the lcmp before it too. */
+/* is_long says that the branch at bci follows an lcmp, and that the two become one instruction. */
 static void translate_if(Translator *tr, unsigned bci, bool is_long)
 {
     Emitter *e = &tr->e;
