@@ -24,7 +24,8 @@ static bool has_several(unsigned flags)
     return (flags & (flags - 1)) != 0;
 }
 
-/* The flags, if the file's version is in a range, and otherwise none. */
+/* since gives `flags` if the file's version is at least major, and before if it is lower. Otherwise
+ * they give 0. */
 static unsigned since(const Parser *p, unsigned major, unsigned flags)
 {
     return p->file.major >= major ? flags : 0;
@@ -52,7 +53,7 @@ bool parse_class_flags(Parser *p, bool is_inner, uint16_t *flags)
                            "%s is not a class because access_flag ACC_MODULE is set", p->file.name);
     given &= is_inner ? INNER_CLASS_FLAGS : CLASS_FLAGS;
     if (given & ACC_INTERFACE)
-        given |= before(p, 50, ACC_ABSTRACT); /* Early compilers left it out. */
+        given |= before(p, 50, ACC_ABSTRACT); /* Early compilers left this flag out. */
     *flags = (uint16_t)given;
     if (p->options.trusted || legal_for_class(p, given))
         return !p->failed;

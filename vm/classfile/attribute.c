@@ -50,8 +50,8 @@ Bytes attribute_find(const ClassFile *file, Bytes table, const char *name)
     return ignored ? (Bytes){0} : body;
 }
 
-/* Entries need not be in order. Of several that start at one instruction, HotSpot gives that
- * instruction the first and those after it the last. */
+/* Entries need not be in order. If several start at the same instruction, HotSpot uses the first
+ * entry for that instruction, and the last entry for the instructions after it. */
 int attribute_line_number(const ClassFile *file, const MethodInfo *method, unsigned bci)
 {
     int line = -1;
@@ -86,7 +86,7 @@ const char *attribute_local_name(const ClassFile *file, const MethodInfo *method
     return NULL;
 }
 
-/* Annotations are unchecked, so this reader gives zeros from wherever they go wrong. */
+/* The parser does not check annotations, so this reader gives zeros once their bytes run out. */
 static unsigned take(Bytes *rest, unsigned size)
 {
     if (rest->length < size) {

@@ -1,13 +1,14 @@
 /* attribute.h: attributes that are read on demand from a parsed class file.
  *
- * The parser has checked the structure of every attribute that JVMS 4.7 makes it check, so its
- * readers need no bounds checks. Annotations and stack maps are the exceptions. */
+ * The parser has checked the structure of every attribute that JVMS 4.7 makes it check, so code
+ * that reads one needs no bounds checks. Annotations and stack maps are the exceptions. */
 #ifndef VM_CLASSFILE_ATTRIBUTE_H
 #define VM_CLASSFILE_ATTRIBUTE_H
 
 #include "classfile/classfile.h"
 
-/* The first attribute of that name in a table. One that the file's version predates is absent. */
+/* The first attribute of that name in a table. An attribute that is newer than the file's version
+ * counts as absent. */
 Bytes attribute_find(const ClassFile *file, Bytes table, const char *name);
 
 typedef struct {

@@ -14,7 +14,7 @@ typedef enum {
     IN_DECLARATION = IN_MEMBER_OR_CLASS | IN_COMPONENT,
 } AttributePlace;
 
-/* Elsewhere than in its places, or before its version, an attribute is skipped as unknown.
+/* An attribute is skipped as unknown outside its `places`, and in a file older than `since`.
  * HotSpot honours MethodParameters in every version.
  *    name                                 since repeats places */
 /* clang-format off */

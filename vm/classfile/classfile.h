@@ -119,7 +119,7 @@ typedef struct {
     uint16_t field_count;
     uint16_t method_count;
     uint16_t bootstrap_count;
-    bool inner_classes_ambiguous; /* InnerClasses repeats a class or has a cycle, so is absent. */
+    bool inner_classes_ambiguous; /* InnerClasses repeats a class or has a cycle: ignore it. */
     const char *name;
     const char *super_name; /* NULL for the root class. */
     const char *const *interface_names;

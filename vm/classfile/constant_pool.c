@@ -1,4 +1,5 @@
-/* The constant pool (JVMS 4.4): read, then checked for its links, then for its names. */
+/* The constant pool (JVMS 4.4), in three passes: read the entries, check the indices by which they
+ * refer to each other, and check their names and descriptors. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,7 +7,8 @@
 
 enum { CONSTANT_MODULE = 19, CONSTANT_PACKAGE = 20, FIRST_MAJOR_WITH_MODULES = 53 };
 
-/* For each tag, the size of the entry after it (for Utf8, of its length) and its first version. */
+/* For each tag: how many bytes follow it (for Utf8, only the length field), and the first class
+ * file version that allows it. */
 static const struct {
     uint8_t size;
     uint8_t since;
@@ -40,7 +42,7 @@ static const uint8_t *take_entry(Parser *p, uint8_t tag)
     else if (too_new)
         parser_reject(p, "Class file version does not support constant tag %u", tag);
     else if (of_module)
-        p->module_tag = tag; /* The flags decide which error this is. */
+        p->module_tag = tag; /* The error depends on ACC_MODULE, which parse_names reads later. */
 
     const uint8_t *entry = parser_take(p, entry_kinds[tag].size);
     if (!entry || tag != CONSTANT_UTF8)
@@ -183,7 +185,8 @@ static bool check_name_and_type(Parser *p, Constant pair)
     return check_field_name(p, pair.first) && check_field_descriptor(p, name, pair.second);
 }
 
-/* Its NameAndType is checked by itself, so all that is left is that it is of the right sort. */
+/* A member's NameAndType entry is checked separately. This checks only that the entry suits the
+ * tag: a field's or a method's descriptor, and no special name but <init> in a Methodref. */
 static bool check_member(Parser *p, ConstantTag tag, Constant pair)
 {
     const char *name = constant_utf8(&p->file, pair.first);

@@ -14,7 +14,7 @@ typedef struct {
     uint16_t simple_name;
     uint16_t flags;
     unsigned position;
-    unsigned walk; /* Which walk outwards first came here, counting from 1. */
+    unsigned walk; /* Which of has_cycle's walks first came here, counting from 1. */
 } Nesting;
 
 static bool parse_nesting(Parser *p, Nesting *entry)
@@ -52,7 +52,8 @@ static int compare_nestings(const void *left, const void *right)
     return order ? order : a->inner - b->inner;
 }
 
-/* The earliest entry whose class has another; the next of them follows it. */
+/* Of the entries whose inner class is listed again, the earliest in the file; NULL if there is
+ * none. Its repeat comes right after it in `sorted`. */
 static const Nesting *first_repeated(const Nesting *sorted, size_t count)
 {
     const Nesting *first = NULL;

@@ -256,9 +256,10 @@ static inline unsigned opcode_length(const uint8_t *code, unsigned code_length, 
 /* Where an OPF_BRANCH instruction goes. Only in verified code is that sure to be in the method. */
 int64_t opcode_branch_target(const uint8_t *code, unsigned bci);
 
-/* The instructions from pop to swap only move slots: the upper ones that they pop go under the
- * others. These give how many the upper ones are, and which popped slot becomes the pushed slot at
- * an index, both counted from the bottom. */
+/* The instructions from pop to swap only rearrange slots. The dup forms and swap put the top slots,
+ * or a copy of them, under the other slots that they pop. opcode_shuffle_upper gives how many those
+ * top slots are. opcode_shuffle_source gives which popped slot becomes the pushed slot at index,
+ * both counted from the bottom. */
 unsigned opcode_shuffle_upper(Opcode op);
 unsigned opcode_shuffle_source(Opcode op, unsigned index);
 

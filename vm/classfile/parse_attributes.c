@@ -5,11 +5,11 @@
 #include "classfile/names.h"
 #include "classfile/parser.h"
 
-/* Where a table is, and how messages speak of that place. */
+/* Where an attribute table is, and how error messages name that place. */
 typedef struct {
     AttributePlace place;
     const char *noun;
-    const char *suffix; /* Follows the name of a repeated signature or annotation. */
+    const char *suffix; /* Ends the message for a repeated Signature or annotation attribute. */
     const char *bad_name;
 } Site;
 

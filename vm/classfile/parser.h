@@ -7,7 +7,8 @@
 
 #include "classfile/classfile.h"
 
-/* What is known of a Utf8 entry, so that one named many times is examined once. */
+/* What is known of a Utf8 entry, so that an entry that is named many times is examined only
+ * once. */
 typedef struct {
     uint8_t roles;     /* The roles in which its syntax has been accepted, a bit for each. */
     uint8_t attribute; /* 1 + its AttributeKind, once it has named an attribute. */
@@ -76,8 +77,8 @@ static inline bool parser_has(const Parser *p, unsigned index, ConstantTag tag)
     return constant_tag(&p->file, index) == tag;
 }
 
-/* Reads the index of an entry with this tag. Any other fails with the complaint, which may show
- * the index as %u, and gives 0. */
+/* Reads the index of an entry with this tag. For any other index, fails with the message
+ * `complaint`, which may show the index as %u, and returns 0. */
 static inline uint16_t parser_index(Parser *p, ConstantTag tag, const char *complaint)
 {
     uint16_t index = parser_u16(p);

@@ -38,7 +38,8 @@ bool is_modified_utf8(const uint8_t *bytes, size_t length, unsigned major)
     return true;
 }
 
-/* Early versions hold names to Java's syntax. Every character beyond ASCII counts as a letter. */
+/* Before version 49, names must be Java identifiers. Every character beyond ASCII counts as a
+ * letter. */
 static const char *skip_identifier(const char *name, Role role)
 {
     const char *at = name;

@@ -103,7 +103,8 @@ static Opcode typed(Opcode for_int, char kind)
     return (Opcode)(for_int + (found ? found - others + 1 : 0));
 }
 
-/* With the short forms, bytecode indices are those that other writers would give. */
+/* Uses the short forms, so that bytecode indices match those in a class that the JDK would
+ * write. */
 void writer_load(ClassWriter *w, char kind, unsigned local)
 {
     enum { SHORT_FORMS = 4 };

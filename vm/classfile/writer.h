@@ -11,7 +11,7 @@ typedef struct {
     uint8_t *data;
     uint32_t size;
     uint32_t capacity;
-    uint32_t count; /* Of the entries in it. */
+    uint32_t count; /* How many entries the section has. */
 } WriterSection;
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     WriterSection methods;
     WriterSection code; /* Of the method that is being written. */
     WriterSection file;
-    uint16_t this_index; /* The caller sets these three. There may be no interface. */
+    uint16_t this_index; /* The caller sets these three. interface_index may stay 0. */
     uint16_t super_index;
     uint16_t interface_index;
     bool failed;
@@ -42,11 +42,12 @@ void writer_load(ClassWriter *w, char kind, unsigned local);
 void writer_store(ClassWriter *w, char kind, unsigned local);
 void writer_invoke(ClassWriter *w, Opcode op, bool of_interface, MemberRef method);
 
-/* Loads a method's parameters, which start at a local. */
+/* Adds a load of each parameter in a method descriptor. The first is in `local`. */
 void writer_load_parameters(ClassWriter *w, const char *descriptor, unsigned local);
 
-/* Makes a method of the instructions since the last one, and the return that its descriptor needs.
- * Of info, this reads the name, descriptor, flags, max_stack and max_locals. */
+/* Makes a method of the instructions added since the previous method, followed by the return that
+ * its descriptor needs. Of info, this reads the name, descriptor, flags, max_stack and
+ * max_locals. */
 void writer_method(ClassWriter *w, const MethodInfo *info);
 
 /* The class file, which lasts until writer_destroy. Its data is NULL if anything has failed. */
