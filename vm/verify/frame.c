@@ -33,7 +33,8 @@ bool frame_save(Verifier *v, const TypeFrame *from, TypeFrame *to)
     return true;
 }
 
-/* Half of a long that this overwrites is left: loads and frames look at both halves. */
+/* If this overwrites half of a long or double, the other half is left as it is. That is safe,
+ * because loads and comparisons of frames look at both halves. */
 bool frame_set_local(Verifier *v, unsigned slot, Type type)
 {
     TypeFrame *frame = &v->frame;

@@ -44,7 +44,7 @@ static const Effect effects[256] = {
 };
 /* clang-format on */
 
-/* The loads, stores and returns each come in this order, and then one for references. */
+/* Loads, stores and returns each come in the order int, long, float, double, reference. */
 static Type primitive_of(Opcode op, Opcode first)
 {
     static const Type order[] = {TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE};
@@ -122,7 +122,7 @@ static bool apply_store(Verifier *v, LocalAccess access)
            (!type_is_wide(type) || frame_set_local(v, access.slot + 1U, type + 1));
 }
 
-/* Pops an index and an array of elements with this descriptor, and gives the type of one. */
+/* Pops an index and an array of elements with this descriptor, and gives an element's type. */
 static Type pop_element(Verifier *v, char element)
 {
     const Type *top = frame_pop(v, TYPE_INT) ? peek_reference(v, 0) : NULL;
@@ -147,7 +147,7 @@ static bool apply_array_access(Verifier *v, Opcode op)
     static const char elements[] = "IJFDLBCS";
     if (op <= OP_saload)
         return frame_push(v, pop_element(v, elements[op - OP_iaload]));
-    /* Whether a reference suits the array is checked when it is stored. */
+    /* Whether a reference suits the array is checked at run time, by aastore. */
     char element = elements[op - OP_iastore];
     return frame_pop(v, element == 'L' ? TYPE_OBJECT : type_of_primitive(element)) &&
            pop_element(v, element) != TYPE_TOP;
@@ -164,7 +164,7 @@ static bool apply_array_length(Verifier *v)
     return frame_push(v, TYPE_INT);
 }
 
-/* Requires some slots, from a depth down, to hold whole values. */
+/* Requires `slots` slots, from depth down, to hold whole values: no long or double may be split. */
 static bool expect_whole(Verifier *v, unsigned depth, unsigned slots)
 {
     for (unsigned i = 0; i < slots; i++) {

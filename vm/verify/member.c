@@ -39,7 +39,7 @@ static bool check_protected(Verifier *v, const Use *use, unsigned depth, Type re
 {
     if (receiver == v->this_type || !is_protected(v, use) || type_may_use_protected(v, receiver))
         return verifier_ok(v);
-    /* An array's clone is public, though old compilers name the root class's. */
+    /* An array's clone is public, though old compilers name Object's protected clone. */
     if (use->op == OP_invokevirtual && use->owner == TYPE_OBJECT && type_dimensions(receiver) &&
         strcmp(use->member.name, "clone") == 0)
         return true;
@@ -111,8 +111,9 @@ static bool check_receiver(Verifier *v, const Use *use, unsigned depth)
     }
 }
 
-/* Pops the slots and the receiver under them, if there is one. HotSpot's inference checks them
- * from the bottom and its type checker from the top, which decides the order of loading. */
+/* Pops `count` slots of the given types, and the receiver under them if there is one. HotSpot's
+ * inference checks them from the bottom and its type checker from the top. This does the same, so
+ * that classes are loaded in the same order. */
 static bool pop_operands(Verifier *v, const Use *use, const Type *slots, unsigned count)
 {
     unsigned total = count + (use->owner != TYPE_TOP);

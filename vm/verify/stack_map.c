@@ -1,4 +1,5 @@
-/* Decoding the StackMapTable attribute (JVMS 4.7.4). Frames that repeat their locals share them. */
+/* Decoding the StackMapTable attribute (JVMS 4.7.4). A frame with the same locals as the one before
+ * shares its array of them. */
 #include <string.h>
 
 #include "classfile/attribute.h"
@@ -9,7 +10,7 @@ enum {
     SAME_LOCALS_ONE_ITEM = 64,
     RESERVED = 128,
     SAME_LOCALS_ONE_ITEM_EXTENDED = 247,
-    SAME_EXTENDED = 251, /* Those just below chop, and those just above append. */
+    SAME_EXTENDED = 251, /* Chop frames lie just below this, and append frames just above. */
     FULL = 255,
 };
 
@@ -25,7 +26,8 @@ static bool reject_contents(Verifier *v, const char *fault)
     return verifier_fail(v, VERIFY_MALFORMED, "StackMapTable format error: %s", fault);
 }
 
-/* A table that cannot be decoded at all condemns even a class of version 50. */
+/* A table that cannot be decoded at all is a final failure: even a class of version 50 does not
+ * fall back to type inference. */
 static bool reject_encoding(Verifier *v, const char *fault)
 {
     if (v->is_final)
@@ -119,7 +121,7 @@ static bool read_locals(Reader *r, TypeFrame *frame, unsigned form)
     return true;
 }
 
-/* Turns a frame into the next, and returns its offset delta. */
+/* Reads the next entry, which changes `frame` into the next frame, and returns its offset delta. */
 static unsigned read_frame(Reader *r, TypeFrame *frame)
 {
     unsigned form = take(r, 1);

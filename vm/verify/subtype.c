@@ -30,8 +30,8 @@ static bool is_array_interface(Type type)
     return type == TYPE_CLONEABLE || type == TYPE_SERIALIZABLE;
 }
 
-/* Takes from two references the dimensions that both have, and returns how many. It stops short
- * of a primitive element. */
+/* Strips from two reference types the array dimensions that both have, and returns how many. It
+ * never strips a type down to a primitive element. */
 static unsigned peel(Type *a, Type *b)
 {
     unsigned peeled = 0;

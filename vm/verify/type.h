@@ -12,7 +12,7 @@
 typedef struct Verifier Verifier;
 typedef uint32_t Type;
 
-/* The kinds. One that has no payload is also a type. */
+/* The kinds. Those named TYPE_ have no payload, and so are complete types too. */
 enum {
     TYPE_TOP,
     TYPE_INT,
@@ -25,7 +25,7 @@ enum {
     TYPE_UNINITIALIZED_THIS,
     KIND_UNINITIALIZED,  /* The payload is the offset of its `new`. */
     KIND_RETURN_ADDRESS, /* The payload is the offset of its subroutine. */
-    KIND_CLASS,          /* The payload is its number. */
+    KIND_CLASS,          /* The payload is an index into Verifier.classes. */
     KIND_BOOLEAN,        /* These four occur only in arrays. */
     KIND_BYTE,
     KIND_CHAR,
@@ -95,32 +95,35 @@ typedef struct {
     ClassRef loaded; /* NULL until it is needed. */
 } TypeClass;
 
-/* The slots that a method takes, without its receiver, and gives. */
+/* A method descriptor as types: the parameters' slots, without the receiver, and the result. */
 typedef struct {
     Type result; /* TYPE_TOP for void. */
     unsigned slots;
     Type parameters[];
 } MethodType;
 
-/* Numbers the first classes and the one being verified. */
+/* Numbers the classes from TYPE_OBJECT to TYPE_SERIALIZABLE, the class being verified, and its
+ * superclass. */
 bool types_start(Verifier *v);
 
-/* The type of an element of this primitive descriptor; and of a value, where small ones are int. */
+/* For a primitive descriptor: type_of_element gives the type of an array element, and
+ * type_of_primitive that of a value, where boolean, byte, char and short are int. */
 Type type_of_element(char descriptor);
 Type type_of_primitive(char descriptor);
 
 Type type_of_name(Verifier *v, const char *name);
 
-/* A class that its name may not lead to, from the loader of the class being verified. */
+/* Numbers a loaded class without going by its name, since the loader of the class being verified
+ * may give another class for that name, or none. */
 Type type_of_loaded(Verifier *v, ClassRef cls);
 
-/* The type that a Class entry names, and that in the descriptor of a member's entry. */
+/* The type that a Class entry names, and the types in a field's or a method's descriptor. */
 Type type_of_class_entry(Verifier *v, unsigned index);
 Type type_of_field_entry(Verifier *v, unsigned index);
 const MethodType *type_of_method_entry(Verifier *v, unsigned index);
 const MethodType *type_of_method(Verifier *v, const char *descriptor);
 
-/* The class of a type that is no array. */
+/* Loads the class of a type that is not an array. */
 ClassRef type_load(Verifier *v, Type type);
 
 typedef struct {

@@ -13,7 +13,8 @@ static const TypeFrame *declared_frame(const Verifier *v, int64_t bci)
     return is_instruction(v, bci) ? frames[bci] : NULL;
 }
 
-/* Rejects a frame for a slot of one of its parts, or if part is NULL for its shape. */
+/* Rejects a frame because of one slot, where part is "locals" or "stack". If part is NULL, the
+ * stack's depth or the flags are at fault. */
 static bool reject_frame(Verifier *v, Arrival arrival, unsigned target, const char *part,
                          unsigned slot, Type found, Type declared)
 {

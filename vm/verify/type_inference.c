@@ -10,7 +10,7 @@ struct Join {
     bool is_reached;
     TypeFrame frame;
     Subroutines subroutines;
-    Join *next_caller; /* At a jsr: the one before it that has the same target. */
+    Join *next_caller; /* At a jsr: the previous jsr with the same target. */
     Join *last_caller; /* At a subroutine: the last jsr to it. */
     Join *ret;         /* At a subroutine: its ret, once that is found. */
 };
@@ -18,7 +18,7 @@ struct Join {
 typedef struct {
     Join **joins;            /* By offset. */
     uint64_t *pending;       /* A bit for each offset whose join has changed since its visit. */
-    Subroutines subroutines; /* Those of the current frame. */
+    Subroutines subroutines; /* The subroutines that the current frame is inside. */
     Type *return_locals;     /* Room to mix a subroutine's locals with its caller's. */
 } Flow;
 
@@ -101,8 +101,8 @@ static void schedule(const Verifier *v, const Join *join)
     ((Flow *)v->flow)->pending[join->bci / 64] |= UINT64_C(1) << join->bci % 64;
 }
 
-/* The two merges return whether they changed the join. Neither touches a frame that already
- * allows the new one, since merging would widen an interface to the root class. */
+/* merge_stack and merge_locals return whether they changed the join. Neither touches a join whose
+ * types already accept the incoming ones, since merging would widen an interface to Object. */
 static bool merge_stack(Verifier *v, const TypeFrame *from, Join *join)
 {
     TypeFrame *to = &join->frame;
@@ -190,7 +190,8 @@ static void use_accessed_locals(Verifier *v)
         use_local(v, access.slot + 1U);
 }
 
-/* A new object may not cross jsr or ret, or one `new` could stand for two objects at once. */
+/* An uninitialised object may not cross a jsr or ret, or the type of one `new` could stand for two
+ * objects at once. */
 static bool forget_new_objects(Verifier *v)
 {
     TypeFrame *frame = &v->frame;

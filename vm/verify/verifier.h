@@ -28,7 +28,7 @@ enum { MARK_INSTRUCTION = 1, MARK_TRY = 2 };
 typedef struct {
     ExceptionHandler entry;
     Type catch_type;
-    uint64_t frame_version; /* The last that flowed to it. */
+    uint64_t frame_version; /* The frame_version that last flowed to this handler. */
 } CatchSite;
 
 /* Memory that is freed all at once. */
@@ -43,13 +43,13 @@ struct Verifier {
     Hierarchy *hierarchy;
     VerifyMessage *message;
     Verdict verdict;
-    bool is_final;  /* The failure is one that type inference gets no chance to overrule. */
+    bool is_final;  /* Do not fall back to type inference after this failure. */
     bool inferring; /* Type inference, not type checking. */
     int64_t fuel;
 
     /* For the whole class. */
     ChunkList class_memory;
-    const MethodInfo *ends_in_jsr; /* A method whose last instruction is one. */
+    const MethodInfo *ends_in_jsr; /* A method whose last instruction is a jsr. */
     TypeClass *classes;
     uint32_t *class_table; /* By a hash of the name: 1 + a class's number, or 0. */
     unsigned class_count;
@@ -69,13 +69,14 @@ struct Verifier {
     uint8_t *marks;
     CatchSite *handlers;
     uint64_t handlers_version;
-    unsigned locals_in_use; /* For inference: how many its arguments and instructions reach. */
+    unsigned locals_in_use; /* For inference: how many locals the arguments and instructions use. */
     unsigned bci;
     TypeFrame frame;
     uint64_t frame_version; /* Advances whenever the locals or flags change. */
 
-    /* Set by type checking or inference. The first takes a frame to an exception handler. The
-     * second, which may be NULL, hears that a constructor call has changed a local. */
+    /* Set by type checking or inference. enter_handler takes a frame to an exception handler.
+     * local_initialized, which may be NULL, is called when a constructor call has changed a local's
+     * type. */
     bool (*enter_handler)(Verifier *v, const TypeFrame *frame, unsigned target);
     void (*local_initialized)(Verifier *v, unsigned slot);
     void *flow;
@@ -98,7 +99,8 @@ bool verifier_give_up(Verifier *v);
 bool verifier_mismatch(Verifier *v, const char *reason, const char *part, unsigned slot, Type found,
                        const char *wanted);
 
-/* Pays for work that the length of the code does not bound. */
+/* Takes steps from the fuel, and fails the class if that runs out. Call it for any work that the
+ * length of the code does not bound. */
 static inline bool verifier_spend(Verifier *v, size_t steps)
 {
     v->fuel -= (int64_t)steps;
@@ -148,11 +150,11 @@ bool frame_reject_for_opcode(Verifier *v, unsigned depth, const char *wanted);
 bool frame_push(Verifier *v, Type type);
 bool frame_pop(Verifier *v, Type type);
 
-/* operands.c: the static constraints on the current instruction, but for its branch targets. */
+/* operands.c: the static constraints on the current instruction, except its branch targets. */
 bool check_operands(Verifier *v);
 
-/* instruction.c and member.c: apply the current instruction to the frame. jsr, ret and the
- * targets of branches are left to the caller. apply_instruction also reaches the handlers. */
+/* instruction.c and member.c: apply the current instruction to the frame. jsr, ret and the targets
+ * of branches are left to the caller. apply_instruction also calls reach_handlers. */
 bool apply_instruction(Verifier *v);
 bool apply_field_access(Verifier *v);
 bool apply_invocation(Verifier *v);
@@ -160,11 +162,12 @@ bool apply_invocation(Verifier *v);
 /* handlers.c */
 bool check_exception_table(Verifier *v);
 
-/* Takes the frame's locals to each handler of the current instruction, with more flags. */
+/* Takes the frame's locals to each handler of the current instruction, with `flags` added to the
+ * frame's. */
 bool reach_handlers(Verifier *v, unsigned flags);
 
-/* stack_memory_map.c: decodes the StackMapTable, from the current frame as the first. Gives for
- * each offset its frame or NULL. */
+/* stack_map.c: decodes the StackMapTable, with the current frame as the initial frame. Returns an
+ * array that has, for each offset, the declared frame or NULL. */
 const TypeFrame **read_stack_map(Verifier *v);
 
 /* type_check.c and type_inference.c: verify the method, from its first frame. */

@@ -77,8 +77,9 @@ static bool make_frame(Verifier *v)
     return verifier_ok(v);
 }
 
-/* Version 50 may lack its stack maps (JVMS 4.10). If inference refuses it too, HotSpot reports
- * that error with the type checker's message. */
+/* A class of version 50 may lack stack maps, so it falls back to type inference (JVMS 4.10). If
+ * inference refuses the class too, HotSpot reports inference's kind of error with the type
+ * checker's message. */
 static void fail_over(Verifier *v)
 {
     if (v->is_final || (v->verdict != VERIFY_REJECTED && v->verdict != VERIFY_MALFORMED))
@@ -89,8 +90,8 @@ static void fail_over(Verifier *v)
         *v->message = first;
 }
 
-/* The JVMS lets a method end in a jsr that never returns. HotSpot verifies one, but cannot link it.
- */
+/* The JVMS lets a method end in a jsr that never returns. HotSpot verifies such a method, but then
+ * fails to link its class. */
 static void refuse_last_jsr(Verifier *v)
 {
     v->verdict = VERIFY_UNLINKABLE;

@@ -14,7 +14,7 @@ typedef const void *ClassRef;
 typedef struct Hierarchy Hierarchy;
 struct Hierarchy {
     ClassRef self;  /* The class being verified. */
-    bool is_hidden; /* Its name means itself only through the this_class entry. */
+    bool is_hidden; /* Only the this_class entry means self; elsewhere its name does not. */
 
     /* Loads a class, never an array, through the loader of self. NULL ends verification. */
     ClassRef (*load)(Hierarchy *hierarchy, const char *name);
@@ -28,7 +28,7 @@ struct Hierarchy {
      * A descriptor that starts with a parenthesis means a method. */
     bool (*is_protected)(Hierarchy *hierarchy, ClassRef owner, MemberRef member);
 
-    /* Whether the verifier may hold so many bytes in all. */
+    /* Whether the verifier may hold `bytes` of working memory in all. */
     bool (*may_hold)(Hierarchy *hierarchy, size_t bytes);
 };
 
