@@ -140,8 +140,8 @@ void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *s
 /* The classes that must stay loaded for a frame's code to go on. Returns how many there are. */
 size_t compiled_frame_classes(const FrameIterator *it, const Class *const **classes);
 
-/* The objects that compiled code treats as constants; see jit/held.h. A young collection keeps them
- * all, with compiled_visit_held. A full collection keeps those that running code names, with
+/* The objects that compiled code treats as constants; see jit/code/held.h. A young collection keeps
+ * them all, with compiled_visit_held. A full collection keeps those that running code names, with
  * compiled_visit_frame_held. Then compiled_sweep_held replaces each reference with update's answer,
  * which is 0 if the object has died. */
 void compiled_visit_held(const Isolate *isolate, char *heap_base,
