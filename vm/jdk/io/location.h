@@ -18,8 +18,8 @@ typedef struct {
     int descriptor;
 } Location;
 
-/* Whether location_find would return the path unchanged, provided that the path has no link in
- * it. */
+/* Whether the path is absolute, outside /proc and free of "." and "..". Unless it passes through a
+ * link, such a path is its own location. */
 bool location_is_plain(const char *path);
 
 /* A relative path starts from the open directory. The path's last name need not exist. Returns 0,
