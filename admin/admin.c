@@ -16,10 +16,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Past their grace, the server exits without its isolates once none has ended for this long. */
+/* Once the isolates' grace period is over, the server exits without the remaining ones if none has
+ * ended for this long. */
 #define KILL_ALLOWANCE_NS (10 * NS_PER_SECOND)
 
-/* How long the last answers get to leave. */
+/* How long the loop keeps running at shutdown, so that the last answers are sent. */
 #define FAREWELL_NS (20 * NS_PER_MS)
 
 struct Admin {
@@ -41,7 +42,8 @@ static void give_up_after(Admin *admin, int64_t ns)
     evtimer_add(admin->give_up, &delay);
 }
 
-/* Thousands of isolates can take longer to end than any fixed allowance, on a busy machine. */
+/* Keeps waiting as long as isolates keep ending: on a busy machine, thousands of them can take
+ * longer than any fixed allowance. */
 static void on_give_up(evutil_socket_t fd, short events, void *context)
 {
     (void)fd;
@@ -103,8 +105,8 @@ static bool open_http(Admin *admin, AtollError *error)
     return true;
 }
 
-/* Tokens are a sign that there has been a database, so they come after it. No program starts before
- * all is in place. */
+/* Existing tokens are taken as proof that there has been a database, so they are created after it.
+ * The supervisor comes last, so that no program starts before all is in place. */
 static bool open_parts(Admin *admin, AtollError *error)
 {
     return data_dir_open(&admin->dir, admin->settings.data_dir, error) &&
@@ -162,7 +164,8 @@ static Admin *new_admin(struct event_base *base, const Settings *settings)
     return admin;
 }
 
-/* A server that was started without its file must not take the declared programs' folders away. */
+/* A server started without its config file must not unload the declared programs, which would
+ * remove their folders. */
 static void apply_programs(Admin *admin, const Config *config, json_t *specs)
 {
     if (config->path)
@@ -253,8 +256,8 @@ bool admin_close(Admin *admin)
         free_admin(admin);
         return true;
     }
-    /* Their threads, and workers that wait for them, may still use anything, so nothing is freed.
-     */
+    /* The remaining isolates' threads, and workers that wait for them, may still use anything, so
+     * nothing is freed. */
     log_line("%lld isolates would not end", (long long)supervisor_alive(supervisor));
     stages_collect_all(supervisor);
     outflow_finish(supervisor);

@@ -20,13 +20,13 @@ const char *admin_url(const Admin *admin);
 /* For the caller's own slow work. */
 Workers *admin_workers(const Admin *admin);
 
-/* Applies changed tunables and programs. If a program has a mistake, nothing changes. */
+/* Applies changed tunables and programs. If a program's section has a mistake, nothing changes. */
 bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error);
 
-/* Has every isolate's threads written to the log. */
+/* Starts writing a thread dump of every isolate to the log. */
 void admin_dump_threads(Admin *admin);
 
-/* Unloads every isolate, and then ends the loop. Called again, it kills those that are left. */
+/* Unloads every isolate, and then ends the loop. A second call kills the isolates that are left. */
 void admin_shut_down(Admin *admin);
 
 /* After the loop has ended, writes the rest of the history. False if an isolate would not end. */

@@ -54,7 +54,8 @@ static void send_head(Connection *connection, int status)
     send_text(connection, "\r\n");
 }
 
-/* The write callback takes over, also if there is nothing left to write. */
+/* The write callback finishes the turn. It is triggered here in case there is nothing left to
+ * write. */
 static void complete(Connection *connection)
 {
     HttpTurn *turn = &connection->turn;
@@ -118,7 +119,8 @@ void answer_continue(Connection *connection)
     send_text(connection, STATUS_LINE_START "100 Continue\r\n\r\n");
 }
 
-/* Every answer starts alike, and a chunk's size may start with a zero. */
+/* Sends bytes that are valid whatever follows, to see whether the client resets the connection:
+ * every answer starts with "HTTP/1.1 ", and a chunk's size may have a leading zero. */
 static void probe(Connection *connection)
 {
     HttpTurn *turn = &connection->turn;
@@ -130,9 +132,10 @@ static void probe(Connection *connection)
     }
 }
 
-/* The end of the input may be a client that has gone, or one that has shut only its own side and
- * still listens. Only the first resets the connection when it is sent something. Nothing can be
- * sent ahead in a stream without chunks, so there the two count alike. */
+/* The end of input means either that the client has gone, or that it has shut down only its sending
+ * side and still listens. Only a client that has gone resets the connection when it is sent
+ * something. A stream without chunks has nothing that can be sent ahead, so there both cases count
+ * as a hang-up. */
 void answer_suspect_hangup(Connection *connection)
 {
     const HttpTurn *turn = &connection->turn;

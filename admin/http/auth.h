@@ -4,10 +4,10 @@
 
 #include "admin/support/data_dir.h"
 
-/* Each may do all that the one before it may. */
+/* Each role may do all that the one before it may. */
 typedef enum { ROLE_NONE, ROLE_METRICS, ROLE_VIEWER, ROLE_ADMIN, ROLE_COUNT } TokenRole;
 
-/* As in admin, whose token is in admin.token. */
+/* For example "admin", whose token is in admin.token. */
 const char *role_name(TokenRole role);
 
 typedef struct {
@@ -21,7 +21,8 @@ typedef struct {
 /* Reads the tokens, and makes any that is missing. Waits for the disk. */
 bool tokens_load(Tokens *tokens, const DataDir *dir, AtollError *error);
 
-/* Who sent this Authorization header, which may be NULL. Its time tells nothing of the tokens. */
+/* The role of whoever sent this Authorization header, which may be NULL. Compares in constant
+ * time. */
 TokenRole tokens_role(const Tokens *tokens, const char *authorization);
 
 #endif

@@ -3,9 +3,9 @@
 #include "admin/support/clock.h"
 
 enum {
-    LARGE_BYTES = 256 << 10, /* More than a stream that waits for its client has. */
+    LARGE_BYTES = 256 << 10, /* A stream that is paced by its client stays below this. */
     SOFT_LIMIT = 32 << 20,   /* Past this, clients that have stalled are dropped. */
-    HARD_LIMIT = 192 << 20,  /* Past this, so are the slowest of the others. */
+    HARD_LIMIT = 192 << 20,  /* Past this, the slowest of the other clients are dropped too. */
 };
 
 #define STALL_NS (2 * NS_PER_SECOND)
@@ -32,7 +32,7 @@ static void check_later(Backlogs *all)
         evtimer_add(all->check, &delay);
 }
 
-/* The buffer is in use, so no connection can be closed from here. */
+/* Called while the buffer is in use, so connections are closed from the timer, not from here. */
 static void on_change(struct evbuffer *output, const struct evbuffer_cb_info *change,
                       void *argument)
 {

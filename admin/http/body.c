@@ -34,7 +34,7 @@ static bool read_chunk_size(Body *body, const char *line, size_t length, Refusal
     return announce(body, strtoll(line, NULL, 16), refusal);
 }
 
-/* line is a string, unless a NUL cuts it short, and has lost its CRLF. */
+/* line has had its CRLF replaced by a NUL. It may hold other NULs, so length is its real length. */
 static bool read_line(Body *body, const char *line, size_t length, Refusal *refusal)
 {
     if (body->stage == BODY_CHUNK_SIZE)

@@ -12,13 +12,14 @@ typedef enum { BODY_DATA, BODY_CHUNK_SIZE, BODY_CHUNK_END, BODY_TRAILERS, BODY_W
 typedef struct {
     BodyStage stage;
     bool is_chunked;
-    int64_t due;        /* Bytes of data that have been announced and have not come. */
-    int64_t room;       /* For more data than that. */
-    int64_t field_room; /* For one chunk's size and extensions, or for all the trailers. */
+    int64_t due;  /* Bytes of data that have been announced and have not come. */
+    int64_t room; /* How much more data the limit allows, beyond what has been announced. */
+    /* Bytes allowed for one chunk's size and extensions, or for all the trailers. */
+    int64_t field_room;
 } Body;
 
-/* These return false, with a refusal, if the body is malformed or, with the status 413, longer
- * than limit. */
+/* These return false, with a refusal, if the body is malformed or is longer than limit (status
+ * 413). */
 
 bool body_begin(Body *body, const Head *head, int64_t limit, int64_t field_limit, Refusal *refusal);
 

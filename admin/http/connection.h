@@ -15,7 +15,7 @@
 
 typedef struct Connection Connection;
 
-/* Valid until it is answered or its connection closes. */
+/* Valid until the request is answered or its connection closes. */
 typedef struct {
     Head head; /* Has no path if it is malformed. */
     struct evbuffer *body;
@@ -46,8 +46,8 @@ typedef struct {
 /* One request and its answer. */
 typedef struct {
     TurnStage stage;
-    int64_t began_ns; /* When its first byte came; 0 until then. */
-    size_t searched;  /* For the end of the head. */
+    int64_t began_ns; /* When the request's first byte came; 0 until then. */
+    size_t searched;  /* Bytes already searched for the end of the head. */
     char *head_text;
     HttpRequest request;
     Body body;
@@ -55,7 +55,7 @@ typedef struct {
     bool is_last;
     bool is_streaming;
     bool notices_hangup;
-    size_t sent_ahead; /* Of the status line; see probe in answer.c. */
+    size_t sent_ahead; /* Bytes of the status line already sent; see probe in answer.c. */
     Callback gone;
     Callback drained;
 } HttpTurn;
@@ -84,22 +84,23 @@ void connection_fail(Connection *connection);
 /* Bytes that the client has yet to take. */
 size_t connection_backlog(const Connection *connection);
 
-/* Until the answer is complete, calls drained each time that the backlog has gone. */
+/* Until the answer is complete, calls drained each time the client has taken all that was sent. */
 void connection_on_drained(Connection *connection, void (*drained)(void *argument), void *argument);
 
-/* Lets the client take as long as it likes over this answer, whatever idle_timeout says. */
+/* Lets the client take as long as it likes to read this answer, whatever idle_timeout says. */
 void connection_wait_for_reader(Connection *connection);
 
 /* Calls gone if the connection closes before the answer is complete. */
 void connection_on_close(Connection *connection, void (*gone)(void *argument), void *argument);
 
-/* Closes it at once, in such a way that the client can tell that an answer was cut off. */
+/* Closes the connection at once, in such a way that the client can tell that an answer was cut
+ * off. */
 void connection_abort(Connection *connection);
 
-/* Closes it at once, in the ordinary way. */
+/* Closes the connection at once, in the ordinary way. */
 void connection_free(Connection *connection);
 
-/* Sets the timer at which http.c looks whether the client has reset the connection. */
+/* Sets the timer on which http.c checks whether the client has reset the connection. */
 void connection_await_reset(Connection *connection);
 
 #endif

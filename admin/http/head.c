@@ -31,7 +31,7 @@ size_t head_length(const char *text, size_t size, size_t searched)
     return 0;
 }
 
-/* Every line of a head ends with a newline. Makes the next one a string. */
+/* Returns the next line, terminated in place. Every line of a head ends with a newline. */
 static char *take_line(char **rest, size_t *length)
 {
     char *line = *rest;
@@ -135,13 +135,13 @@ static bool parse_request_line(Head *head, char *line, size_t length, Refusal *r
 
 /* ---- Headers ---- */
 
-/* What the headers that are lists have said so far. */
+/* What the list-valued headers have said so far. */
 typedef struct {
     bool says_close;
     bool says_keep_alive;
     bool has_length;
     bool has_codings;
-    const char *other_coding; /* One that is not the last, or not chunked. */
+    const char *other_coding; /* A coding that is not the last, or is not chunked. */
 } Lists;
 
 bool is_field_line(const char *line, size_t length)
@@ -160,7 +160,7 @@ static char *trim(char *text)
     return text;
 }
 
-/* The next item of a list that is not empty, or NULL. */
+/* The next non-empty item of a list, or NULL. */
 static const char *take_item(char **list)
 {
     while (*list) {

@@ -1,6 +1,7 @@
 /* head.h: a request's line and headers (RFC 9112, sections 2 to 6). Any thread may call.
  *
- * Whatever a proxy in front might read in another way is refused, not repaired. */
+ * Anything that a proxy in front of the server might interpret differently is refused, not
+ * repaired. */
 #ifndef ADMIN_HTTP_HEAD_H
 #define ADMIN_HTTP_HEAD_H
 
@@ -9,14 +10,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The length of the head at the start of text, or 0 if more must come. The first searched bytes
- * are known not to hold all of it. A first line that is not HTTP counts as a whole head. */
+/* The length of the head at the start of text, or 0 if more must come. The first `searched` bytes
+ * are known not to hold the head's end. A first line that is not HTTP counts as a whole head. */
 size_t head_length(const char *text, size_t size, size_t searched);
 
-/* Its strings point into the text that was parsed. Those of absent headers are NULL. */
+/* The strings point into the text that was parsed. An absent header is NULL. */
 typedef struct {
     const char *method;
-    const char *path; /* Only what needs percent-encoding still has it. "*" in `OPTIONS *`. */
+    /* Unreserved characters are decoded; other escapes stay. "*" in `OPTIONS *`. */
+    const char *path;
     const char *query;
     bool is_version_1_0;
     bool keeps_connection;
@@ -33,8 +35,7 @@ typedef struct {
     const char *if_none_match;
 } Head;
 
-/* Takes text, a whole head, apart in place. If that fails, head may have a method but has no path.
- */
+/* Parses text, a whole head, in place. On failure, head may have a method but has no path. */
 bool head_parse(Head *head, char *text, size_t length, Refusal *refusal);
 
 /* Whether a well-formed head asks only for what this server does. */

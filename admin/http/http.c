@@ -210,8 +210,8 @@ static void on_event(struct bufferevent *socket, short what, void *argument)
 
 /* ---- The server ---- */
 
-/* The kernel would take megabytes for a client that reads nothing. A Unix socket does not, and
- * refuses the option. */
+/* Without TCP_NOTSENT_LOWAT, the kernel would buffer megabytes for a client that reads nothing. A
+ * Unix socket buffers little anyway, and refuses the option. */
 static void pace_writes(struct bufferevent *socket)
 {
     evutil_socket_t fd = bufferevent_getfd(socket);
@@ -261,7 +261,7 @@ static void resume_accepting(evutil_socket_t fd, short what, void *http)
     evconnlistener_enable(((Http *)http)->listener);
 }
 
-/* Out of descriptors, the socket stays readable, and the loop would spin. */
+/* Pauses accepting: when descriptors run out, the socket stays readable and the loop would spin. */
 static void on_accept_error(struct evconnlistener *listener, void *http)
 {
     log_line("cannot accept a connection: %s", strerror(errno));

@@ -1,9 +1,9 @@
 /* http.h: an HTTP/1.1 server that enforces its limits before anything is buffered.
  *
- * When a request's head is complete, the server asks how large a body that caller may send. A
- * request that is refused, for that or any other cause, still reaches the handler, so that it gets
- * an ordinary error; its connection then closes. A connection's next request is read once the
- * client has taken the answer to the one before. Event loop only. */
+ * When a request's head is complete, the server asks HttpOptions.body_limit how large a body that
+ * client may send. A request that is refused, for that or any other cause, still reaches the
+ * handler, so that it gets an ordinary error; its connection then closes. A connection's next
+ * request is read once the client has taken the answer to the one before. Event loop only. */
 #ifndef ADMIN_HTTP_HTTP_H
 #define ADMIN_HTTP_HTTP_H
 

@@ -23,7 +23,7 @@ static const char *unix_path(const char *address)
     return strncmp(address, UNIX_PREFIX, length) == 0 ? address + length : NULL;
 }
 
-/* Both of these return NULL, or the cause of their failure. */
+/* bind_unix and bind_tcp return NULL, or the cause of their failure. */
 
 static const char *bind_unix(Listener *listener, const char *path)
 {

@@ -8,7 +8,7 @@
 typedef struct ApiCall ApiCall;
 
 typedef struct {
-    Supervisor *supervisor; /* Through it, the loop, workers, store and settings. */
+    Supervisor *supervisor; /* Also leads to the loop, workers, store and settings. */
     Tokens tokens;
     int64_t started_epoch_ns;
     LIST_HEAD(, ApiCall) subscribers; /* To /v1/events. */

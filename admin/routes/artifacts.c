@@ -83,7 +83,7 @@ static void delete_artifact(ApiCall *call)
     json_decref(artifact);
 }
 
-/* The name goes into a class path, where a colon separates and a star stands for a folder. */
+/* The name goes into a class path, where a colon separates entries and a star is a wildcard. */
 static void with_name(ApiCall *call, CallStep *work)
 {
     AtollError error = {"must not hold a colon or a star"};

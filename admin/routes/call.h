@@ -22,7 +22,8 @@ typedef void CallStep(ApiCall *call);
 
 typedef enum { UNTIL_LAUNCHED = STAGE_ALIVE, UNTIL_ENDED = STAGE_ENDED } Until;
 
-/* What If-Match and If-None-Match ask of a change. Nothing has an entity tag to match. */
+/* What If-Match and If-None-Match ask of a change. No resource has an entity tag, so only presence
+ * or absence can be tested. */
 typedef struct {
     bool not_if_present;
     bool not_if_absent;
@@ -43,17 +44,17 @@ struct ApiCall {
     Precondition condition;
 
     Run *run;   /* Holds a reference. */
-    RunRow row; /* The run's numbers at the last call_work, for the worker. */
+    RunRow row; /* A copy of the run's row as of the last call_work, for the worker to read. */
     CallStep *handler;
     void *state; /* The route's own; see call_state. */
     void (*clean_up)(void *state);
-    Feed *feed; /* If it answers with output; see delivery.h. */
+    Feed *feed; /* If the call answers with an isolate's output; see delivery.h. */
 
     int status; /* 0 until it is answered. */
     const char *content_type;
     struct evbuffer *body;
 
-    /* The rest is call.c's. */
+    /* The rest is private to call.c. */
     Connection *connection; /* NULL once the client has gone. */
     atomic_bool abandoned;
     int holds;
@@ -61,44 +62,48 @@ struct ApiCall {
     StoreSync sync; /* Its task also serves call_work. */
     CallStep *work;
     CallStep *then;
-    CallStep *unpark; /* Set while it is parked. */
+    CallStep *unpark; /* Set while the call is parked. */
     struct event *timer;
     Watcher watcher;
     Until until;
     LIST_ENTRY(ApiCall) link;
 };
 
-/* Returns a call with one hold, or NULL if out of memory. Takes what is in input. */
+/* Returns a call with one hold, or NULL if out of memory. A hold keeps the call from being answered
+ * and freed until call_release. Moves the contents out of input. */
 ApiCall *call_open(Api *api, Connection *connection, struct evbuffer *input);
 void call_release(ApiCall *call);
 
-/* Allocates the route's zeroed state. clean_up, if any, gets it on the loop before it is freed. */
+/* Allocates the route's zeroed state. clean_up, if not NULL, is called with the state on the loop
+ * before the state is freed. */
 void *call_state(ApiCall *call, size_t size, void (*clean_up)(void *state));
 
-/* Makes run the call's, with a reference of its own. */
+/* Sets call->run, and takes a new reference to the run. */
 void call_set_run(ApiCall *call, Run *run);
 
 void call_header(ApiCall *call, const char *name, const char *value);
 
-/* Runs work on a worker, and then, unless that is NULL, the next step on the loop. */
+/* Runs the step `work` on a worker, and afterwards the step `then`, unless NULL, on the loop. */
 void call_work(ApiCall *call, Lane lane, CallStep *work, CallStep *then);
 
-/* Goes on when the queued rows are safely on disk, or could not be written: see call->sync.ok. */
+/* Runs `then` once the queued rows are safely on disk, or could not be written: see
+ * call->sync.ok. */
 void call_sync(ApiCall *call, CallStep *then);
 
-/* Goes on when the call's run has got that far, or the time is up. */
+/* Runs `then` once the call's run has reached the stage `until`, or the time is up. */
 void call_wait(ApiCall *call, Until until, int64_t timeout_ns, CallStep *then);
 
-/* Keeps the call open until call_unpark. undo runs then, and also if the client hangs up. */
+/* Keeps the call open until call_unpark, which runs undo. A client that hangs up unparks the call
+ * too. */
 void call_park(ApiCall *call, CallStep *undo);
 void call_unpark(ApiCall *call);
 
 /* Makes a client that hangs up cancel the call's waiting and reading. */
 void call_notice_hangup(ApiCall *call);
 
-/* Sends the headers, if that has not been done, and what is in call->body. A client that has
- * fallen too far behind is dropped, and one that sent HEAD is done with. Either unparks the call
- * and may free it. */
+/* Sends the headers, if that has not been done, and what is in call->body. If the client has fallen
+ * too far behind it is dropped, and if it sent HEAD the answer is complete. Both cases unpark the
+ * call and may free it. */
 void call_stream(ApiCall *call, const char *content_type);
 
 /* Answers with call->body. */
@@ -111,13 +116,15 @@ void reply_json(ApiCall *call, int status, json_t *value);
 __attribute__((format(printf, 3, 4))) bool reply_problem(ApiCall *call, int status,
                                                          const char *format, ...);
 
-/* Whether a change may be made to a thing that is there, or is not. If not, answers 412. */
+/* Whether the call's precondition allows a change, given whether the resource exists. If not,
+ * answers 412. */
 bool call_meets_condition(ApiCall *call, bool is_present);
 
 /* Begins a read on a worker. If that fails, answers and returns NULL. */
 StoreReader *call_read(ApiCall *call, const ReadScope *scopes, size_t scope_count);
 
-/* Ends the read. Unless ok, and unless there is an answer, answers with the database's error. */
+/* Ends the read. If ok is false and no error has been answered yet, answers with the database's
+ * error. */
 void call_end_read(ApiCall *call, StoreReader *reader, bool ok);
 
 #endif

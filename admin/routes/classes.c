@@ -108,7 +108,7 @@ static char *selection(const ApiCall *call, const ClassQuery *query)
     return sqlite3_str_finish(sql);
 }
 
-/* Chooses the page by its keys alone, so that only its rows are decoded whole. */
+/* Chooses the page by its keys alone, so that only the page's rows are decoded whole. */
 static sqlite3_stmt *select_page(sqlite3 *db, const ClassQuery *query, const char *selected)
 {
     const char *order = query->order == ORDER_ASCENDING ? "ASC" : "DESC";
@@ -170,8 +170,8 @@ void route_list_classes(ApiCall *call)
 
 /* ---- One class ---- */
 
-/* A class leads to the one that initialised it or, if none did, to the one that it was loaded
- * for. Adds the link for row, and returns the id of the next, or ATOLL_NEVER. */
+/* In the chain, a class leads to the class that initialised it or, if none did, to the class that
+ * it was loaded for. Adds the link for record, and returns the next class's id, or ATOLL_NEVER. */
 static int64_t add_link(json_t *chain, const AtollClassRecord *record)
 {
     bool initialised = record->init_trigger != NULL;
@@ -215,10 +215,10 @@ typedef struct {
     json_t *record;
     json_t *chain;
     int64_t next_id;
-    json_t *loaders; /* A set: those that have a class of this name. */
+    json_t *loaders; /* A set of the loaders that have a class of this name. */
 } Found;
 
-/* A loader may have tried a name more than once. Its best record is one that did not fail. */
+/* A loader may have tried a name more than once. Prefers the latest record that did not fail. */
 static bool find_class(const ApiCall *call, sqlite3 *db, TableId table, int64_t owner_id,
                        Found *found)
 {

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* A client gets this much more once it has less than this left to take. */
+/* A client is sent this much more once it has less than this left to read. */
 enum { PORTION_BYTES = 64 << 10 };
 
 static const char *content_type(const Feed *feed)

@@ -1,7 +1,8 @@
 /* feed.h: a run's output, as one client is to see it.
  *
- * A feed is a position in a log, from which it fills a buffer. Wherever output is missing, it says
- * so. Event loop only, except that a worker may fill a feed that is not shared. */
+ * A feed is a position in a log, from which it fills a buffer. Wherever output is missing, the feed
+ * inserts a line that says so. Event loop only, except that a worker may fill a feed that is not
+ * shared (see feed_is_shared). */
 #ifndef ADMIN_ROUTES_FEED_H
 #define ADMIN_ROUTES_FEED_H
 
@@ -26,11 +27,13 @@ typedef struct {
     FeedOptions options;
     struct evbuffer *out;
     int64_t kept_bytes; /* log_bytes, as it was when the client asked. */
-    Log *log;           /* The run's, or history if that had ended. */
+    Log *log;           /* The run's log, or &history if the run had ended. */
     Log history;        /* From the store. */
     LogReader reader;
-    int64_t end;        /* Of what it sends. For a follower, only until it begins. */
-    EchoFilter *filter; /* Of standard error, unless the client is the admin. */
+    /* Where the feed stops. For a follower: where the log ended when it asked, until
+     * feed_seek_start lifts the limit. */
+    int64_t end;
+    EchoFilter *filter; /* Hides secrets on standard error. NULL for the admin. */
     bool is_mid_line;
     bool has_asked_for_input;
     bool is_out_of_memory;
@@ -40,10 +43,10 @@ typedef struct {
  * zero the rest. False if out of memory. Free it either way. */
 bool feed_begin(Feed *feed, bool hides_secrets);
 
-/* feed is from malloc, or NULL. Its run must still be in memory. */
+/* feed is from malloc, or NULL. The feed's run must still be in memory. */
 void feed_free(Feed *feed);
 
-/* Whether it reads the log of a run that had not ended, and not its own history. */
+/* Whether the feed reads the run's live log, and not a private copy of the history. */
 bool feed_is_shared(const Feed *feed);
 
 /* Finds where to begin. A follower's tail is counted from the moment that it asked. */
@@ -55,7 +58,7 @@ void feed_fill(Feed *feed, size_t size);
 /* Adds data to out. kind names the frame, if there are frames. */
 void feed_emit(Feed *feed, const char *kind, const char *data, size_t size);
 
-/* Notes that what follows, if anything does, is not what came next in the log. */
+/* Tells the filter of secrets that the output ends or has a gap here. */
 void feed_break(Feed *feed);
 
 #endif

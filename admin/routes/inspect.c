@@ -7,13 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A thread that waits for a page from a dead disk never pauses, and the workers are few. */
+/* How long to wait for an isolate to pause. A thread that waits for a page from a dead disk never
+ * pauses, and must not tie up one of the few workers. */
 enum { PATIENCE_SECONDS = 5 };
 #define PATIENCE_NS (PATIENCE_SECONDS * NS_PER_SECOND)
 
 typedef struct {
     Run *pinned;
-    CallStep *look; /* On a worker. It leaves the call unanswered if the VM turns it down. */
+    /* Runs on a worker. Leaves the call unanswered if the VM cannot pause the isolate. */
+    CallStep *look;
 } Inspection;
 
 static void reply_not_running(ApiCall *call)
@@ -255,8 +257,8 @@ static void ask_for_loaders(ApiCall *call)
     json_decref(loaders.items);
 }
 
-/* Every isolate has the three built-in loaders. The others show in the records of their classes,
- * or of their children's. */
+/* Every isolate has the three built-in loaders. Any other loader is known from the records of its
+ * classes, or of its child loaders' classes. */
 static void derive_loaders(ApiCall *call)
 {
     StoreReader *reader = read_classes(call);

@@ -10,7 +10,7 @@
 
 typedef struct {
     Run *stored; /* A copy of the row. */
-    Run *pinned; /* NULL unless it is alive. */
+    Run *pinned; /* NULL unless the run is alive. */
 } Listed;
 
 typedef struct {
@@ -70,7 +70,8 @@ static bool build_filter(ApiCall *call, RunListing *listing)
             sqlite3_str_appendf(sql, ", %Q", state_names[state]);
     }
     sqlite3_str_appendall(sql, ")");
-    /* With both columns bound, their index gives each combination's ids in order. */
+    /* With both state and current constrained, the index on them gives each combination's ids in
+     * order. */
     if (query_text(call, "current"))
         sqlite3_str_appendf(sql, " AND current = %d", only_current);
     else
@@ -104,7 +105,7 @@ static void read_page(ApiCall *call)
         return;
     sqlite3 *db = reader_db(reader);
     bool ok = count_matches(call, db, listing);
-    /* Sorting the ids alone spares the sorter every row's spec. */
+    /* Sorting only the ids keeps every row's spec out of the sorter. */
     sqlite3_stmt *ids = sql_prepare(
         db, "SELECT id FROM isolates WHERE %s AND id < %lld ORDER BY id DESC LIMIT %lld",
         listing->filter, (long long)(page->cursor ? page->cursor : INT64_MAX),

@@ -83,7 +83,7 @@ static void read_run(ApiCall *call)
         reply_not_found(call);
 }
 
-/* Memory is asked again after the store, in case the id was given out in between. */
+/* Looks in memory again after the store, in case a run with this id was created in between. */
 void find_run(ApiCall *call)
 {
     Run *run = registry_find(call->supervisor, call->subject);

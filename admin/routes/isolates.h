@@ -10,7 +10,7 @@ CallStep route_show_isolate, route_wait;
 void reply_run(ApiCall *call, int status);
 
 /* What that role may see of row, without the spec. A row that has a reason must still have its
- * spec, which says what to hide in the reason. NULL if out of memory. */
+ * spec, since the spec says which secrets to hide in the reason. NULL if out of memory. */
 json_t *run_json(const RunRow *row, TokenRole role);
 
 /* Appends row to the call's body, with its spec if it has one. False if out of memory. */

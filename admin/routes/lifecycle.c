@@ -21,7 +21,7 @@ typedef enum { LOAD_NEW, LOAD_DECLARE, LOAD_RESTART } LoadKind;
 typedef struct {
     LoadKind kind;
     json_t *spec;
-    int64_t wait_ns; /* 0 to answer once it is launched. */
+    int64_t wait_ns; /* 0 to answer as soon as the run is launched. */
     int64_t grace_ns;
     bool attaches;
     bool has_output; /* For the attached client. */
@@ -119,7 +119,8 @@ static bool attach(ApiCall *call, bool owns_input)
                                              .owns_input = owns_input});
 }
 
-/* For a load that has been answered with an error. Earlier runs' files must not go with it. */
+/* Undoes a load that has been answered with an error. Only a program's first run is unloaded, since
+ * unloading would remove the files of earlier runs too. */
 static void take_back(ApiCall *call)
 {
     Run *run = call->run;
@@ -183,8 +184,8 @@ static void check_saved(ApiCall *call)
     }
 }
 
-/* Goes straight to the answer if the call declares what is already there, or its condition fails.
- */
+/* Returns true, having taken over the call, if it declares the spec that the name already runs, or
+ * if its precondition fails. */
 static bool keep_if_same(ApiCall *call)
 {
     Load *load = call->state;
@@ -194,7 +195,7 @@ static bool keep_if_same(ApiCall *call)
     if (!holder || !program_runs_spec(holder, load->spec))
         return false;
     if (holder->takeover.is_tentative) {
-        call_sync(call, check_files); /* By then it is known whether that one stays. */
+        call_sync(call, check_files); /* By then it is known whether the tentative run stays. */
         return true;
     }
     load->status = 200;
@@ -212,7 +213,8 @@ static bool choose_replaced(ApiCall *call, LoadOrder *order)
     const char *name = spec_text(load->spec, "name");
     Run *holder = name ? registry_find(call->supervisor, name) : NULL;
     Run *restarted = load->kind == LOAD_RESTART ? call->run : NULL;
-    /* What the last server stopped holds its name only to keep its files. */
+    /* A run that was stopped by the previous server's shutdown holds its name only to keep its
+     * files, so a new load may take the name. */
     bool yields = holder && !restarted && holder->stage == STAGE_ENDED && holder->unloading;
     if (holder && holder != restarted && load->kind != LOAD_DECLARE && !yields)
         return reply_problem(
@@ -256,12 +258,13 @@ static void start(ApiCall *call)
         return;
     }
     call_set_run(call, run);
-    if (load->attaches && !attach(call, true)) /* Before the program can write. */
+    if (load->attaches && !attach(call, true)) /* Attached before the program can write anything. */
         take_back(call);
     else if (order.is_tentative)
         call_sync(call, check_saved);
     else if (run->row.name && !*store_status(call->supervisor->store).problem)
-        call_sync(call, await_run); /* Its name should outlast a crash, but it can do without. */
+        /* A name should outlast a crash, but the load goes on even if the write fails. */
+        call_sync(call, await_run);
     else
         await_run(call);
 }
@@ -274,7 +277,8 @@ static void start_if_writable(ApiCall *call)
         reply_problem(call, 503, NOT_STORED, store_status(call->supervisor->store).problem);
 }
 
-/* A database that is known to fail is tried first, so that refusals do not pile up in its queue. */
+/* If the database is known to be failing, tries a write before loading. Otherwise the rows of
+ * refused loads would pile up in the store's queue. */
 static void check_store(ApiCall *call)
 {
     if (must_be_stored(call) && *store_status(call->supervisor->store).problem)

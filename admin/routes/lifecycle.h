@@ -2,7 +2,7 @@
  *
  * The spec and its files are checked before anything changes. The name is looked up only after
  * that, in the step that takes it, so calls that overlap need no lock. A change that must be stored
- * is tentative until it is. */
+ * is tentative, and can be taken back, until it is on disk. */
 #ifndef ADMIN_ROUTES_LIFECYCLE_H
 #define ADMIN_ROUTES_LIFECYCLE_H
 

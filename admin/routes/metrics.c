@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The figures of one isolate. Those that end in _ns are shown in seconds. */
+/* The figures of one isolate. Members that end in _ns are shown in seconds. */
 typedef struct {
     char *label;
     bool alive;
@@ -23,7 +23,7 @@ typedef struct {
 } Sample;
 
 typedef struct {
-    const char *family; /* NULL to go on with the family above. */
+    const char *family; /* NULL if the series belongs to the family of the row above. */
     const char *type;
     const char *help;
     const char *suffix;
@@ -97,7 +97,7 @@ static void write_single(struct evbuffer *out, const char *name, const char *hel
     evbuffer_add_printf(out, "%s %.15g\n", name, value);
 }
 
-/* A name has no control characters, so only these two need a backslash. */
+/* A name has no control characters, so only quotes and backslashes need escaping. */
 static char *escape_label(const char *text)
 {
     char *escaped = malloc(2 * strlen(text) + 1);
@@ -146,7 +146,7 @@ static void write_series(struct evbuffer *out, const char *family, const MetricS
                             sample->label, labels, value);
 }
 
-/* An isolate that is being replaced has its successor's name, so it is left out. */
+/* An isolate that is being replaced has the same name as its successor, so it is left out. */
 static bool write_isolates(struct evbuffer *out, const Census *census)
 {
     Sample *samples = calloc(census->count + 1, sizeof *samples);

@@ -1,7 +1,7 @@
 /* query.h: a request's parameters, and the pages of a list. Any step may call.
  *
- * A reader leaves its result alone if the parameter is absent or empty. If the value is bad, it
- * answers 400 and returns false. */
+ * A query_ function leaves its result alone if the parameter is absent or empty. If the value is
+ * bad, it answers 400 and returns false. */
 #ifndef ADMIN_ROUTES_QUERY_H
 #define ADMIN_ROUTES_QUERY_H
 
@@ -23,7 +23,8 @@ typedef struct {
 
 bool query_page(ApiCall *call, Page *page);
 
-/* A list is written into call->body an item at a time, so that it is never whole as JSON. */
+/* A list is written into call->body an item at a time, so that it is never in memory as one JSON
+ * value. */
 typedef struct {
     ApiCall *call;
     int64_t count;
@@ -38,10 +39,11 @@ void list_separate(List *list);
 /* Takes the caller's reference to item. */
 void list_add(List *list, json_t *item);
 
-/* Answers. next is the following page's cursor, or 0. extra, an object or NULL, is taken too. */
+/* Answers. next is the following page's cursor, or 0. Takes the caller's reference to extra, an
+ * object of further members or NULL. */
 void list_end(List *list, int64_t total, int64_t next, json_t *extra);
 
-/* The cursor that follows a page which counts items. */
+/* The next page's cursor, or 0, in a list whose cursor counts items. */
 static inline int64_t page_next(const Page *page, int64_t total)
 {
     return page->cursor + page->limit < total ? page->cursor + page->limit : 0;

@@ -58,7 +58,7 @@ const Route route_table[] = {
 
 const size_t route_count = sizeof route_table / sizeof *route_table;
 
-/* Each of its files has this route, with the path as the name. */
+/* The route of every dashboard file, with the path as call->name. */
 static const Route dashboard_route = {"GET", "/", ROLE_NONE, route_dashboard};
 
 typedef struct {
@@ -202,7 +202,8 @@ static bool read_query(ApiCall *call, const char *query)
            reply_problem(call, 400, "the query is not a list of NAME=VALUE pairs");
 }
 
-/* Only PUT can make what is not there, so its routes check the condition themselves. */
+/* Only PUT can create a resource, so PUT routes check the precondition themselves. For the other
+ * methods it is checked here, as for a resource that exists. */
 static bool read_condition(ApiCall *call, const Route *route, const Head *head)
 {
     if (!strcmp(route->method, "GET"))
@@ -235,7 +236,8 @@ static void pass_on_refusal(ApiCall *call, const Refusal *refusal)
     reply_problem(call, refusal->status, "%s", refusal->detail);
 }
 
-/* Whoever has no right to a route learns only that, whatever else is wrong. */
+/* Access is checked first, so a client without the right to a route learns nothing about other
+ * faults in its request. */
 static void dispatch(ApiCall *call, const Head *head, const Refusal *refusal)
 {
     Match match = find_route(head);

@@ -70,7 +70,8 @@ typedef struct {
     int64_t expiry_ns;
 } Measurement;
 
-/* This takes longer the more isolates there are, so its result serves for that much longer. */
+/* Measuring takes longer the more isolates there are, so a result is reused for REUSE_FACTOR times
+ * as long as it took. */
 static void measure_memory(ApiCall *call)
 {
     enum { REUSE_FACTOR = 50 };
@@ -96,8 +97,8 @@ void route_server(ApiCall *call)
         call_work(call, LANE_REPORT, measure_memory, keep_measurement);
 }
 
-/* This is liveness. Restarting a server whose disk or memory is full would only stop its programs,
- * so that is still a 200. */
+/* This is a liveness check. Restarting a server whose disk or memory is full would only stop its
+ * programs, so such a server still answers 200. */
 void route_health(ApiCall *call)
 {
     StoreStatus store = store_status(call->supervisor->store);

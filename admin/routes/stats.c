@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In the order of the choices for by. The second cuts a name at its last dot. */
+/* In the order of the choices for the parameter `by`. The second key, the package, cuts a name at
+ * its last dot. */
 static const char *const group_keys[] = {
     STABLE_NAME,
     "rtrim(rtrim(name, replace(name, '.', '')), '.')",
@@ -24,7 +25,7 @@ struct Group {
     int64_t *samples;
     size_t count;
     size_t capacity;
-    int64_t last_run; /* The one that the newest sample belongs to. */
+    int64_t last_run; /* The run that the newest sample belongs to. */
     int64_t figures[FIGURES];
     int64_t rank; /* The figure that is sorted by. */
     char key[];

@@ -7,7 +7,8 @@
 
 CallStep route_class_stats;
 
-/* Reads the parameter field, which names the duration to use, as query.h's readers do. */
+/* Reads the query parameter `field`, which names the duration to use. Fails as the functions of
+ * query.h do. */
 bool query_time_field(ApiCall *call, const char **field);
 
 #endif

@@ -87,7 +87,7 @@ static void unload_if_writable(ApiCall *call)
                       store_status(call->supervisor->store).problem);
 }
 
-/* A disk that is out of inodes takes no mark, but may have room for the database. */
+/* A disk that is out of inodes cannot take a mark, but may have room in the database. */
 static void check_marked(ApiCall *call)
 {
     const Unload *unload = call->state;

@@ -1,6 +1,6 @@
-/* unload.h: unloading. A crash must not bring a program back, so a mark says that it is to go
- * before it is touched. That works even while the disk is full, when an operator most needs to
- * unload. */
+/* unload.h: unloading. A crash must not bring an unloaded program back, so a mark (support/mark.h)
+ * records the unload before the program is touched. That works even while the disk is full, when an
+ * operator most needs to unload. */
 #ifndef ADMIN_ROUTES_UNLOAD_H
 #define ADMIN_ROUTES_UNLOAD_H
 

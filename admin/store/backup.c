@@ -35,7 +35,7 @@ typedef struct {
     sqlite3_stmt *add_entry;
     sqlite3_stmt *add_chunk;
     const char *area;
-    char top[NAME_MAX + 1]; /* The entry of the area in which the walk is. */
+    char top[NAME_MAX + 1]; /* The top-level entry of the area that the walk is in. */
     char chunk[CHUNK_BYTES];
 } BackupPacker;
 
@@ -50,7 +50,8 @@ static bool is_token_or_mark(const BackupPacker *packer, const WalkEntry *entry)
     return (extension && !strcmp(extension, ".token")) || mark_number(entry->name, MARK_UNLOADED);
 }
 
-/* Of those that programs keep, only the ones that have been deleted are needed. */
+/* Of the links that programs keep to their artifacts, only those whose upload has been deleted are
+ * needed. */
 static bool is_artifact(const BackupPacker *packer, const WalkEntry *entry)
 {
     if (entry->depth == 0)
@@ -77,7 +78,8 @@ static const struct {
 
 /* ---- Packing. These fail only if the backup cannot be written. ---- */
 
-/* Running programs remove files all the time. */
+/* Skips an entry that cannot be read. A missing one is not reported, since running programs remove
+ * files all the time. */
 static bool do_without(const BackupPacker *packer, const WalkEntry *entry)
 {
     int cause = errno;
@@ -111,7 +113,7 @@ static bool add_entry(BackupPacker *packer, const WalkEntry *entry, const struct
     return insert(row);
 }
 
-/* Stops at the size that the file had, however fast it grows. */
+/* Stops at the size that the file had when it was opened, however fast it grows. */
 static bool add_data(BackupPacker *packer, const WalkEntry *entry, int fd, off_t size)
 {
     sqlite3_stmt *row = packer->add_chunk;

@@ -12,11 +12,12 @@
 
 #include "admin/support/data_dir.h"
 
-/* Told of a file that cannot be read, which the backup does without. path may be shortened. */
+/* Called for a file that cannot be read, and so is left out of the backup. path may be
+ * shortened. */
 typedef void BackupOmission(const char *path, int cause);
 
-/* Fills the empty file at path from a data directory, whether or not a server is using that. The
- * caller syncs it. */
+/* Fills the empty file at path from a data directory, whether or not a server is using the
+ * directory. The caller syncs the file. */
 bool backup_write(const DataDir *dir, const char *path, BackupOmission *omit, AtollError *error);
 
 #endif

@@ -1,6 +1,6 @@
-/* A row is a byte that says whether it is a change, then its values. Each value is an int64_t: the
- * number itself, or the length of the bytes that follow it. Either way, ATOLL_NEVER stands for
- * NULL. */
+/* A row is a byte that says whether it updates an earlier row, and then its values. Each value is
+ * an int64_t: the number itself, or the length of the bytes that follow it. Either way, ATOLL_NEVER
+ * stands for NULL. */
 #include "admin/store/batch.h"
 
 #include <stdlib.h>
@@ -48,7 +48,7 @@ bool batch_add(Batch **slot, TableId table, const void *row)
         **slot = (Batch){.references = 1, .table = table, .owner_id = column_integer(first, row)};
     }
     Batch *batch = *slot;
-    size_t size = 1 + sizeof(int64_t); /* That byte, and the owner. */
+    size_t size = 1 + sizeof(int64_t); /* The update flag, and the owner. */
     for (const StoreColumn *column = first + 1; column <= last; column++)
         size += sizeof(int64_t) + bytes_of(column, row).size;
     if (!reserve(batch, size))

@@ -24,7 +24,8 @@ struct Batch {
 /* Copies row into *batch, which it creates if that is NULL. False if out of memory. */
 bool batch_add(Batch **batch, TableId table, const void *row);
 
-/* Writes every row; a class record without a name is a change. False on a database error. */
+/* Writes every row. A class record without a name updates the earlier record with its id. False on
+ * a database error. */
 bool batch_write(const Batch *batch, const Writes *writes);
 
 void batch_retain(Batch *batch);

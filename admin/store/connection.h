@@ -1,5 +1,5 @@
-/* connection.h: the writer's connection, and the readers' with it. Opening needs no write to
- * succeed.
+/* connection.h: opens and closes the writer's connection together with the readers'. Opening works
+ * even if no write can succeed.
  *
  * Private to admin/store/. */
 #ifndef ADMIN_STORE_CONNECTION_H
@@ -7,11 +7,12 @@
 
 #include "admin/store/state.h"
 
-/* Close them whether or not they could be opened. */
+/* Call connections_close whether or not connections_open succeeded. */
 bool connections_open(Store *store, AtollError *error);
 void connections_close(Store *store);
 
-/* Lets other processes in again, once the disk has room and no reader is in use. */
+/* Reopens exclusive connections (see database.h), to let other processes in again, once the disk
+ * has room and no reader is in use. */
 void connections_renew(Store *store);
 
 #endif

@@ -69,8 +69,8 @@ static bool create_file(const DataDir *dir, const char *path, AtollError *error)
     return true;
 }
 
-/* A backup has no log. One that lies beside it is that of the database that it replaces, and
- * sqlite would apply it all the same. */
+/* A backup has no write-ahead log. A log that lies beside a backup belongs to the database that the
+ * backup replaced, and sqlite would apply it all the same, so it is removed. */
 static bool check_file(const DataDir *dir, const char *path, AtollError *error)
 {
     char header[WRITE_VERSION_OFFSET + 1] = "";

@@ -13,9 +13,10 @@
  * empty or damaged. */
 bool database_prepare(const DataDir *dir, AtollError *error);
 
-/* Connections find one another through a file, for which a full disk may have no room. Then they
- * can do without, if they are all in this process and keep others out. The first connection sets
- * *is_exclusive to that. Close *db whether or not these succeed. */
+/* sqlite's connections coordinate through a shared-memory file, for which a full disk may have no
+ * room. They can do without it if they are exclusive: all in this process, with other processes
+ * locked out. database_connect_first sets *is_exclusive if that is needed. Close *db whether or not
+ * these succeed. */
 bool database_connect_first(const char *path, sqlite3 **db, bool *is_exclusive);
 bool database_connect(const char *path, sqlite3 **db, bool is_exclusive);
 

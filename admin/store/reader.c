@@ -10,8 +10,8 @@
 /* Opened at start-up, so that the server's descriptors stay level. More are opened on demand. */
 enum { STANDING_READERS = 3, STEPS_BETWEEN_CHECKS = 10000, READ_BUSY_MS = 2000 };
 
-/* Gives the table a twin in memory for queued rows, and hides both behind a view of its name. The
- * twin is usually empty, which the view asks once, to save a lookup for each row. */
+/* Gives the table a twin in memory for queued rows, and hides both behind a view with the table's
+ * name. The twin is usually empty; the view tests that once, to save a lookup for each row. */
 static bool overlay_table(StoreReader *reader, TableId id)
 {
     const StoreTable *table = &tables[id];
@@ -115,8 +115,8 @@ static bool in_scope(const Batch *batch, const ReadScope *scopes, size_t count)
     return false;
 }
 
-/* This runs before the first read of the database, so whatever is not in the queue now has been
- * committed by then. */
+/* Runs before the first read of the database, so no row is missed: a row that has already left the
+ * queue is committed before that read. */
 static bool include_queued(StoreReader *reader, const ReadScope *scopes, size_t scope_count)
 {
     Store *store = reader->store;
@@ -172,7 +172,7 @@ void reader_end(StoreReader *reader)
 {
     Store *store = reader->store;
     reader->cancelled = NULL;
-    sql_run(reader->db, "ROLLBACK"); /* Which also empties the tables of queued rows. */
+    sql_run(reader->db, "ROLLBACK"); /* Also empties the tables of queued rows. */
     if (reader->standing)
         make_idle(reader);
     else

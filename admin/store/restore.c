@@ -32,7 +32,7 @@ typedef struct {
     const DataDir *dir;
     sqlite3_stmt *chunks;
     int folder;       /* Where the next entry goes. */
-    bool is_skipping; /* The entry of the area that it belongs to is there already. */
+    bool is_skipping; /* The current top-level entry already exists in the data directory. */
 } BackupUnpacker;
 
 static BackupEntry read_entry(sqlite3_stmt *row)
@@ -112,7 +112,7 @@ static bool unpack_entry(BackupUnpacker *unpacker, const BackupEntry *entry)
     if (unpacker->is_skipping)
         return true;
 
-    /* A walk meets a name twice if its program has removed it and made it again. */
+    /* A backup lists a name twice if a program removed and recreated it during the walk. */
     const char *name = is_top ? DRAFT : entry->name;
     if (S_ISDIR(entry->mode) && !entry->is_left) {
         unlinkat(unpacker->folder, name, 0);
@@ -162,7 +162,7 @@ bool restore_backup(sqlite3 *db, const DataDir *dir, AtollError *error)
     close(unpacker.folder);
     if (!ok)
         return false;
-    /* Wiping the pages first would copy them all to the journal. */
+    /* With secure_delete, wiping the dropped pages would first copy them all to the journal. */
     if (!sql_run(db, "PRAGMA secure_delete = OFF; BEGIN; DROP TABLE backup_data;"
                      "DROP TABLE backup_entries; COMMIT; PRAGMA incremental_vacuum"))
         return error_set(error, "%s", sqlite3_errmsg(db));

@@ -1,7 +1,7 @@
 /* restore.h: unpacks a backup (backup.h). Waits for the disk.
  *
- * Each entry of an area gets its name once it is whole, and the tables go last, so after a failure
- * or a crash the next start takes up the work. */
+ * Each top-level file or folder gets its real name only once it is whole, and the backup's tables
+ * are dropped last. So after a failure or a crash, the next start resumes the work. */
 #ifndef ADMIN_STORE_RESTORE_H
 #define ADMIN_STORE_RESTORE_H
 

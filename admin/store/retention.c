@@ -22,7 +22,8 @@ static bool next_due(Store *store, const Tunables *tunables, int64_t *id)
         return false;
     pthread_mutex_lock(&store->lock);
     store->status.size_bytes = size_bytes;
-    /* A run that ended since then may still have rows on their way. */
+    /* A run that ended after the oldest batch was queued may still have rows in the queue, so it
+     * must stay. */
     int64_t least_age_ns = queues_age_ns(store->queues);
     pthread_mutex_unlock(&store->lock);
 

@@ -1,4 +1,4 @@
-/* retention.h: removes whole runs, those that ended first going first. A run that is alive, holds a
+/* retention.h: removes whole runs, in the order in which they ended. A run that is alive, holds a
  * name or awaits a restart is never removed.
  *
  * Private to admin/store/. */

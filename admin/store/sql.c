@@ -48,7 +48,7 @@ bool sql_check_library(AtollError *error)
     enum {
         MAJOR = 3,
         MINOR = 38
-    }; /* For the operator ->>. The build and the package say so too. */
+    }; /* For the operator ->>. The build and the package require the same version. */
     if (sqlite3_libversion_number() < MAJOR * 1000000 + MINOR * 1000)
         return error_set(error, "sqlite is version %s, and Atoll needs %d.%d or later",
                          sqlite3_libversion(), MAJOR, MINOR);

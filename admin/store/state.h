@@ -14,8 +14,8 @@ enum { ID_BLOCK = 100000 };
 
 typedef enum {
     WAL_FREE,
-    WAL_HELD, /* By a reader, and it has grown. */
-    WAL_FULL, /* So much that only what a client waits for may be written. */
+    WAL_HELD, /* A reader keeps the log from being emptied, and the log has grown. */
+    WAL_FULL, /* The log is so large that only rows that a client waits for may be written. */
 } WalState;
 
 struct StoreReader {
@@ -36,11 +36,11 @@ struct Store {
     sqlite3 *db;
     Writes writes;
     sqlite3_stmt *trim_log;
-    bool has_failed; /* The last write did. */
+    bool has_failed; /* Whether the last write failed. */
     WalState wal;
     int64_t wal_attempt_ns;
 
-    /* Held for reading along with each reader, and for writing to renew the connections. */
+    /* Read-locked while a reader is in use, and write-locked to renew the connections. */
     pthread_rwlock_t connections_lock;
     bool is_exclusive; /* See database.h. */
 

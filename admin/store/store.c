@@ -14,11 +14,12 @@
 /* Isolate rows are never dropped, so they may exceed max_pending_bytes by this much. */
 #define OVERFLOW_BYTES (INT64_C(64) << 20)
 
-/* While writes succeed, one start's records fit even if output takes all of max_pending_bytes. */
+/* While writes succeed, class records may exceed max_pending_bytes by this much, so that one
+ * program's start fits even if output has taken all the room. */
 #define BURST_BYTES (INT64_C(16) << 20)
 
-/* If the database cannot take the reservation, a mark does. Without either, there are no ids until
- * the writer has reserved some. */
+/* Reserves a block of ids. If the database cannot be written, a mark (support/mark.h) records the
+ * reservation. If that fails too, there are no ids until the writer has reserved some. */
 static bool reserve_ids(Store *store)
 {
     const DataDir *dir = store->options.dir;
@@ -42,7 +43,8 @@ static bool open_database(Store *store, AtollError *error)
         return false;
     if (!reserve_ids(store))
         return database_fail(store->db, error);
-    /* If this fails, they are left for the next server. */
+    /* Removes the classes of templates that no run refers to. If this fails, the next server tries
+     * again. */
     sql_run(store->db, "DELETE FROM template_classes WHERE owner_id NOT IN"
                        " (SELECT template_id FROM isolates WHERE template_id IS NOT NULL)");
     return true;
@@ -172,7 +174,7 @@ StoreStatus store_status(Store *store)
     StoreStatus status = store->status;
     status.pending_bytes = pending_bytes(store);
     status.queued_output_bytes = store->queues[QUEUE_LOGS].bytes;
-    /* While writes succeed, the other queues bound themselves. */
+    /* While writes succeed, logs and timings are limited elsewhere, so only isolate rows count. */
     int64_t backlog =
         *status.problem ? queues_bytes(store->queues) : store->queues[QUEUE_ISOLATES].bytes;
     status.overflowing = backlog - OVERFLOW_BYTES > store->options.tunables.max_pending_bytes;

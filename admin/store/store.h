@@ -2,15 +2,17 @@
  *
  * The event loop queues rows and never waits. They are written after the next flush, each table's
  * in order, and no isolate row waits for logs or timings. While the database cannot be written they
- * stay queued and the writer keeps trying. Past a bound, class records are dropped; whoever queues
- * logs has to bound them. Readers (reader.h) see queued rows as if they were stored. */
+ * stay queued and the writer keeps trying. Past max_pending_bytes, class records are dropped. Log
+ * rows never are, so the caller must limit how many it queues. Readers (reader.h) see queued rows
+ * as if they were stored. */
 #ifndef ADMIN_STORE_STORE_H
 #define ADMIN_STORE_STORE_H
 
 #include "admin/store/batch.h"
 #include "admin/store/types.h"
 
-/* Opens or creates the database. One that can only be read will do. Waits for the disk. */
+/* Opens or creates the database. A database that cannot be written for the moment is accepted.
+ * Waits for the disk. */
 Store *store_open(const StoreOptions *options, AtollError *error);
 
 /* Writes what it can, waiting for the disk, and ends the writer. */
@@ -29,7 +31,8 @@ int64_t store_new_id(Store *store);
  * Isolate rows queued one straight after another reach the disk together or not at all. */
 bool store_add(Store *store, Batch *batch);
 
-/* Counts a change in the output that waits outside the queue, and pieces that were dropped. */
+/* Adds held_bytes, which may be negative, to the count of output that waits outside the queue, and
+ * dropped_chunks to the count of dropped pieces. */
 void store_count_output(Store *store, int64_t held_bytes, int64_t dropped_chunks);
 
 /* Lets the writer have everything queued so far. */

@@ -29,14 +29,17 @@ typedef struct {
     int64_t cpu_ns;
     int64_t records_dropped;
     int64_t restarts;
-    int64_t current;    /* It is alive, holds its name or awaits a restart, and has no successor. */
-    int64_t supervised; /* A server that starts should run its spec again. */
+    /* The run is alive, holds its name or awaits a restart, and has no successor. */
+    int64_t current;
+    int64_t supervised; /* The next server to start should run this spec again. */
     int64_t declared;   /* It comes from the config file. */
     int64_t template_id;
-    char *spec;         /* JSON, with the defaults applied. */
-    int64_t program_id; /* The first of the runs that have replaced one another up to this one. */
+    char *spec; /* JSON, with the defaults applied. */
+    /* The id of the first run in the chain of runs that have replaced one another. */
+    int64_t program_id;
     char limits_met[ATOLL_LIST_BYTES];
-    int64_t output_bytes; /* How much it has written, which shows whether its log lacks the end. */
+    /* How much the run has written, which shows whether its stored log lacks the end. */
+    int64_t output_bytes;
 } RunRow;
 
 typedef struct {

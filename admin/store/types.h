@@ -36,7 +36,7 @@ typedef struct {
     int64_t size_bytes;
     int64_t dropped_records;
     int64_t dropped_log_chunks;
-    bool has_dropped_output; /* Since the problem began. */
+    bool has_dropped_output; /* Since the current problem began. */
     bool overflowing;        /* So much is queued that no more isolates should be admitted. */
 } StoreStatus;
 

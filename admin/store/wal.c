@@ -5,14 +5,14 @@
 
 #include <sys/stat.h>
 
-/* Twice what is usual. */
+/* Twice the log's usual size. */
 #define NOTICE_BYTES (INT64_C(16) << 20)
 
-/* The log may be this much larger than the database, which leaves a backup the time to read that.
- */
+/* The log may grow this much larger than the database, which gives a backup the time to read the
+ * database. */
 #define SPARE_BYTES (INT64_C(48) << 20)
 
-/* An attempt to empty it waits for readers, so they are spaced. */
+/* The time between attempts to empty the log, since each attempt waits for readers. */
 #define PAUSE_NS NS_PER_SECOND
 
 static int64_t file_size(const Store *store, const char *suffix)

@@ -1,5 +1,5 @@
 /* wal.h: bounds sqlite's write-ahead log, which cannot start over while a reader uses an old
- * snapshot. Nothing can make a reader in another process let go.
+ * snapshot. A reader in another process cannot be made to release its snapshot.
  *
  * Private to admin/store/. */
 #ifndef ADMIN_STORE_WAL_H

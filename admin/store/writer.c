@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-/* A transaction takes about this much from each queue. So a backlog drains as space allows, and the
- * next isolate row does not wait for it. */
+/* A transaction takes about this much from each queue. So a backlog drains piece by piece as disk
+ * space allows, and the next isolate row does not wait behind all of it. */
 static const size_t transaction_bytes[QUEUE_COUNT] = {
     [QUEUE_ISOLATES] = SIZE_MAX,
     [QUEUE_LOGS] = 2 << 20,
@@ -37,9 +37,9 @@ static bool trim_log(Store *store, int64_t isolate_id, int64_t keep_bytes)
     return sqlite3_reset(store->trim_log) == SQLITE_OK;
 }
 
-/* Writes a queue's share of a transaction, and sets *count to its size. The batches' links were set
- * before they were flushed, and only this thread removes them, so it follows them without the lock.
- */
+/* Writes a queue's share of a transaction, and sets *count to the number of batches. It follows the
+ * batches' links without the lock: they were set before the flush, and only this thread removes
+ * batches. */
 static bool write_share(Store *store, const Pass *pass, QueueId id, size_t *count)
 {
     const Batch *batch = NULL;
@@ -62,7 +62,8 @@ static bool write_transaction(Store *store, Pass *pass)
         if (!write_share(store, pass, id, &counts[id]))
             return false;
     }
-    /* sqlite syncs its log only for a commit that writes, so a durable pass always does. */
+    /* sqlite syncs its log only for a commit that writes something, so a durable pass always writes
+     * this row. */
     if (pass->durable &&
         !sql_run(store->db, "REPLACE INTO id_reservation (rowid, first_unused) VALUES (1, %lld)",
                  (long long)pass->id_limit))
@@ -78,7 +79,8 @@ static bool write_transaction(Store *store, Pass *pass)
     return true;
 }
 
-/* Only the last pass goes on until all is written. */
+/* A pass writes one transaction, except that the last pass, at closing, goes on until all is
+ * written. */
 static bool write_pass(Store *store, Pass *pass)
 {
     store->wal = wal_tend(store);
@@ -146,7 +148,8 @@ static Pass wait_for_pass(Store *store, int64_t deadline_ns)
         .tunables = store->options.tunables,
         .syncs = store->syncs,
         .id_limit = renew ? store->next_id + ID_BLOCK : store->id_limit,
-        .durable = renew || store->closing || store->has_failed, /* Only a write shows the cure. */
+        /* After a failure, only a real write shows that the database works again. */
+        .durable = renew || store->closing || store->has_failed,
         .closing = store->closing,
     };
     for (QueueId id = 0; id < QUEUE_COUNT; id++)
@@ -180,7 +183,8 @@ void *writer_run(void *argument)
             return NULL;
         if (clock_now_ns() < upkeep_at)
             continue;
-        /* Tried even after a failure, since it may free the space that was missing. */
+        /* Retention is tried even after a failed write, since it may free the space that was
+         * missing. */
         bool more = false;
         if (store->wal != WAL_FULL && !retention_step(store, &pass.tunables, &more))
             report(store, false, store->id_limit);

@@ -41,7 +41,7 @@ bool artifact_is_available(const DataDir *dir, int64_t program_id, const char *n
             access(artifact_kept_path(dir, program_id, name).text, R_OK) == 0);
 }
 
-/* What the class path's entries name, and then the jar. */
+/* The paths in a spec that may name artifacts: the class path's entries, and then the jar. */
 static size_t path_count(const json_t *spec)
 {
     return json_array_size(json_object_get(spec, "classpath")) + 1;

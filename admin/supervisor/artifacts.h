@@ -1,8 +1,8 @@
 /* artifacts.h: the uploaded jars that a program is made of.
  *
  * A program runs from hard links in artifacts/.PROGRAM_ID/, which no upload or deletion touches.
- * Each run renews them. One whose artifact has been deleted stays, so the program can still be
- * restarted. Any thread may call. */
+ * Each run renews the links. A link whose artifact has been deleted stays, so the program can still
+ * be restarted. Any thread may call. */
 #ifndef ADMIN_SUPERVISOR_ARTIFACTS_H
 #define ADMIN_SUPERVISOR_ARTIFACTS_H
 
@@ -19,14 +19,16 @@ Path artifact_path(const DataDir *dir, const char *name);
 Path artifacts_kept_folder(const DataDir *dir, int64_t program_id);
 Path artifact_kept_path(const DataDir *dir, int64_t program_id, const char *name);
 
-/* Whether that program could run from it; 0 for a new program. Waits for the disk. */
+/* Whether the artifact is uploaded, or that program still has a link to it. program_id is 0 for a
+ * new program. Waits for the disk. */
 bool artifact_is_available(const DataDir *dir, int64_t program_id, const char *name);
 
-/* Makes the links those that spec needs. No run of the program may be alive. Waits for the disk. */
+/* Updates the program's links to be exactly those that spec needs. No run of the program may be
+ * alive. Waits for the disk. */
 bool artifacts_keep(const DataDir *dir, int64_t program_id, const json_t *spec, AtollError *error);
 
-/* The history names a class's source by the upload, so that runs can be compared. Returns source,
- * which may be NULL, or the text of buffer. */
+/* Rewrites a class's source from the program's own link to the upload's path, so that runs can be
+ * compared. Returns source, which may be NULL, or the text of buffer. */
 const char *artifact_source(const char *source, int64_t program_id, Path *buffer);
 
 #endif

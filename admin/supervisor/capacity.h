@@ -1,8 +1,8 @@
-/* capacity.h: whether the process has room for one more isolate, memory apart. Event loop
- * only.
+/* capacity.h: whether the process has room for one more isolate (for memory, see memory.h). Event
+ * loop only.
  *
- * A load is refused somewhat before a limit of the kernel, because reaching one would also fail the
- * isolates that are running. */
+ * A load is refused somewhat before a limit of the kernel, because reaching the limit would also
+ * fail the isolates that are running. */
 #ifndef ADMIN_SUPERVISOR_CAPACITY_H
 #define ADMIN_SUPERVISOR_CAPACITY_H
 
@@ -24,7 +24,7 @@ typedef struct {
     AtollBounds limits;
     Workers *workers;
     Survey survey;
-    Survey next; /* The worker's. */
+    Survey next; /* Filled in by the worker. */
     WorkerTask task;
     bool surveying;
 } Capacity;

@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-/* The error goes to the server's log, which travels further than the config file. */
+/* The error is redacted, since it goes to the server's log, which more people can read than the
+ * config file. */
 static void describe_fault(const Config *config, const ConfigProgram *program,
                            const SpecError *fault, ConfigError *error)
 {

@@ -15,7 +15,7 @@
 
 #define TRASH_PREFIX ".trash-"
 
-/* How long one removal holds up the next. */
+/* How long one removal runs before the next gets a turn. */
 #define TURN_NS (5 * NS_PER_MS)
 
 /* ---- Removing ---- */
@@ -57,7 +57,7 @@ static void go_on(Disposal *disposal, bool is_over)
     }
 }
 
-/* A server that is shutting down leaves a large tree to the next one. */
+/* A server that is shutting down leaves the rest of a large tree to the next server. */
 static void take_turn(WorkerTask *task)
 {
     Disposal *disposal = CONTAINER_OF(task, Disposal, task);
@@ -96,7 +96,7 @@ static void move_away(WorkerTask *task)
     go_on(disposal, !disposal->removal.path);
 }
 
-/* Without memory, the folder is left for the sweep. */
+/* If memory runs out, the folder is left for the next server's disposal_sweep. */
 static Disposal *new_disposal(Supervisor *supervisor, int64_t id, Release what)
 {
     Disposal *disposal = malloc(sizeof *disposal);

@@ -24,27 +24,28 @@ enum { VARIABLE_COUNT = sizeof option_variables / sizeof *option_variables };
 
 typedef enum {
     LINE_UNDECIDED,
-    LINE_BROKEN, /* Its start may be missing, so it is judged by its end. */
+    LINE_BROKEN, /* The line's start may be missing, so it is judged by its end. */
     LINE_SHOWN,
     LINE_HIDDEN,
 } LineState;
 
 struct EchoFilter {
-    /* These two objects are sets. A start is a label, which a secret follows, or else a whole line
-     * of a secret with its newline. An end is how a line with a secret ends. */
+    /* Both JSON objects are used as sets. A start is either a label that a secret follows, or a
+     * whole line of a secret with its newline. An end is the text with which a line that holds a
+     * secret ends. */
     json_t *starts;
     json_t *ends;
-    size_t longest; /* No less than any line that has an end. */
+    size_t longest; /* At least the length of any line that ends in one of `ends`. */
     bool is_out_of_memory;
 
     const char **sorted; /* The starts. */
     size_t count;
 
     LineState state;
-    size_t first; /* Those from first until last begin as the line has so far. */
+    size_t first; /* sorted[first] up to, not including, sorted[last] match the line so far. */
     size_t last;
     size_t matched;
-    struct evbuffer *broken; /* Such a line so far. */
+    struct evbuffer *broken; /* In LINE_BROKEN, the line so far. */
 };
 
 /* ---- What the VM would print ---- */
@@ -54,7 +55,7 @@ static const char *variable(const json_t *spec, const char *name)
     return spec_text(json_object_get(spec, "env"), name);
 }
 
-/* At white space outside quotes, which are dropped. */
+/* Splits at white space outside quotes, and drops the quotes. */
 static int split_variable(json_t *words, const char *text)
 {
     char *word = malloc(strlen(text) + 1);
@@ -87,7 +88,8 @@ json_t *spec_option_words(const json_t *spec)
     return words;
 }
 
-/* Also as it comes out in ASCII, with a question mark for each other character. */
+/* Adds the text to a set, and also its form in ASCII output, where each non-ASCII character
+ * becomes a question mark. */
 __attribute__((format(printf, 3, 4))) static void add(EchoFilter *filter, json_t *set,
                                                       const char *format, ...)
 {
@@ -281,7 +283,7 @@ static void show_matched(EchoFilter *filter, struct evbuffer *out)
     filter->state = LINE_SHOWN;
 }
 
-/* The first of the starts in question whose next byte is not less than this. */
+/* Among the starts that match so far, the first whose next byte is not less than `byte`. */
 static size_t lower_bound(const EchoFilter *filter, int byte)
 {
     size_t low = filter->first;
@@ -331,7 +333,8 @@ static bool may_be_of_an_echo(const EchoFilter *filter, const char *line, size_t
     return false;
 }
 
-/* If it passes for no part of an echo, it is read again as a line with its start. */
+/* Hides the line if it may be part of an echo. Otherwise filters it again as a line whose start is
+ * known. */
 static void judge_broken_line(EchoFilter *filter, bool has_end, struct evbuffer *out)
 {
     size_t length = evbuffer_get_length(filter->broken);
@@ -345,7 +348,7 @@ static void judge_broken_line(EchoFilter *filter, bool has_end, struct evbuffer 
     evbuffer_drain(filter->broken, length);
 }
 
-/* Takes some of data, or else changes the state. */
+/* Returns how many bytes of data it consumed. If none, it has changed the state. */
 static size_t take(EchoFilter *filter, const char *data, size_t size, struct evbuffer *out)
 {
     if (filter->state == LINE_UNDECIDED)

@@ -1,8 +1,9 @@
 /* echoes.h: hiding the lines in which the VM repeats a spec's secrets, as `java` does.
  *
- * Such are `Picked up JAVA_TOOL_OPTIONS` and the properties of -XshowSettings. They are recognised
- * by their text, which follows from the spec, so any stored log can be shown from any place in it.
- * What a program prints in its own words is left alone. One thread at a time may use each value. */
+ * These echoes are lines such as `Picked up JAVA_TOOL_OPTIONS` and the properties of
+ * -XshowSettings. They are recognised by their text, which is worked out from the spec, so any
+ * stored log can be filtered, starting from any position. What a program prints in its own words is
+ * left alone. One thread at a time may use each filter. */
 #ifndef ADMIN_SUPERVISOR_ECHOES_H
 #define ADMIN_SUPERVISOR_ECHOES_H
 
@@ -15,14 +16,14 @@
 /* Passes on a run's standard error, which may come in pieces of any size. */
 typedef struct EchoFilter EchoFilter;
 
-/* NULL if out of memory, as is false below. */
+/* NULL if out of memory. The functions below return false for the same reason. */
 EchoFilter *echo_filter_new(const json_t *spec);
 void echo_filter_free(EchoFilter *filter);
 
-/* Holds back the start of a line for as long as it may be that of an echo. */
+/* Holds back the start of a line for as long as the line may turn out to be an echo. */
 bool echo_filter_write(EchoFilter *filter, const char *data, size_t size, struct evbuffer *out);
 
-/* The stream ends or has a gap here. Gives up what is held back, and takes what may follow for the
+/* The stream ends or has a gap here. Flushes what is held back, and treats whatever follows as the
  * middle of a line. */
 bool echo_filter_break(EchoFilter *filter, struct evbuffer *out);
 

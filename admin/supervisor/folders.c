@@ -11,8 +11,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Programs put their folder into class paths, URLs, shell commands and the addresses of sockets,
- * so it has a short and plain name. FNV-1a tells apart those that had to be changed. */
+/* Programs put their folder into class paths, URLs, shell commands and the addresses of sockets, so
+ * the folder gets a short and plain name. Names that had to be changed get an FNV-1a hash, to keep
+ * them distinct. */
 static Path folder_of_name(const DataDir *dir, const char *name)
 {
     char plain[65] = "";

@@ -21,17 +21,18 @@ typedef struct {
 /* NULL, with errno set, if the system refuses. */
 Input *input_new(struct event_base *base);
 
-/* Ends it first. input may be NULL. */
+/* Calls input_end first. input may be NULL. */
 void input_free(Input *input);
 
 /* Moves data into the pipe as fast as the program takes it, and calls done, possibly at once. The
- * input must not have ended, and nothing else may be on its way. */
+ * input must not have ended, and no other send may be under way. */
 void input_send(Input *input, struct evbuffer *data, InputDone *done, void *argument);
 
 /* Gives up on what is being sent, without calling done. */
 void input_cancel(Input *input);
 
-/* The program reads what is in the pipe, and then its end. What is still being sent fails. */
+/* The program reads what is in the pipe, and then gets end-of-file. A send that is under way
+ * fails. */
 void input_end(Input *input);
 
 #endif

@@ -79,7 +79,8 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
     json_t *env = json_object_get(spec, "env");
     const json_t *readable = spec_allowed_paths(spec, "read");
     const json_t *writable = spec_allowed_paths(spec, "write");
-    /* The jar and the class path may be listed twice more, as artifacts. */
+    /* Each artifact among the jar and the class path adds two more paths to read; see
+     * lend_artifact. */
     size_t string_count = 2 + 3 * json_array_size(classpath) + json_array_size(args) +
                           json_array_size(options) + json_array_size(readable) +
                           json_array_size(writable);
@@ -189,7 +190,7 @@ static int check_readable(const char *path)
     return access(path, R_OK) == 0 ? 0 : errno;
 }
 
-/* An unpacked jar may keep its name. */
+/* A folder passes too, since an unpacked jar may keep its .jar name. */
 static int check_entry(const char *path)
 {
     int cause = jar_check_file(path);
@@ -266,8 +267,8 @@ Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, co
     return result;
 }
 
-/* If path names an artifact, leads it to the program's own link. The program may read that, and the
- * upload. */
+/* If path names an artifact, rewrites it to the program's own link. Adds that link and the upload
+ * to lent, the extra paths that the program may read. */
 static bool lend_artifact(json_t *path, json_t *lent, const DataDir *dir, int64_t program_id)
 {
     const char *name = artifact_name(json_string_value(path));

@@ -7,8 +7,8 @@
 
 #include <jansson.h>
 
-/* Writes the VM's defaults for a spec that it accepts into its limits. One that java's options set
- * stays null, because a limit would override the option. */
+/* Writes the VM's default limits into a spec that the VM accepts. A limit that one of java's
+ * options sets, such as -Xmx, stays null, because a limit would override the option. */
 bool launch_add_default_limits(json_t *spec, AtollError *error);
 
 /* Asks the VM whether it accepts the options and limits. Does not touch the disk. */
@@ -17,16 +17,18 @@ bool launch_check_options(json_t *spec, AtollError *error);
 /* Whether launch_check_files has anything to look at. */
 bool launch_names_files(const json_t *spec);
 
-/* Checks that the working directory, jars, source file and allowed paths can be read. The artifacts
- * that the program with that id keeps count too; 0 is none. Waits for the disk. */
+/* Checks that the working directory, jars, source file and allowed paths can be read. A deleted
+ * artifact passes if the program with that id still has a link to it; program_id is 0 for a new
+ * program. Waits for the disk. */
 bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_id,
                         AtollError *error);
 
-/* The entries of its classpath or else, as in java, of the CLASSPATH in its env. Release the array.
- * NULL if out of memory. */
+/* The entries of the spec's classpath or else, as in java, of the CLASSPATH in its env. Release the
+ * array. NULL if out of memory. */
 json_t *launch_classpath(const json_t *spec);
 
-/* Where a path in that run's spec leads: to an upload, or from its working directory. */
+/* Where a path in the run's spec leads: to an upload for artifact:NAME, or else relative to the
+ * run's working directory. */
 Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path);
 
 /* Replaces artifact:NAME in spec by its path, and starts the isolate. Call after folders_prepare.

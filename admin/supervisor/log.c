@@ -7,16 +7,16 @@
 enum {
     CHUNK_BYTES = 8192,
     CHUNK_OVERHEAD = 64,
-    /* How far a reader may be behind before the program waits for it. A follower's lag counts from
-     * the start of what is kept anyway. */
+    /* How far a reader may be behind before the program waits for it. For a follower, the last
+     * keep_bytes do not count, since the log keeps those anyway. */
     ATTACHED_LAG = 256 << 10,
     FOLLOWER_LAG = 8 << 20,
 };
 
-/* The program waits for a follower only while what that must read next is younger than this. */
+/* The program waits for a follower only while the follower's next chunk is younger than this. */
 #define FOLLOWER_PATIENCE_NS (2 * NS_PER_SECOND)
 
-/* A chunk becomes a row, and a new one starts whenever the stream changes. */
+/* A chunk becomes one row in the store. A new chunk starts whenever the stream changes. */
 struct LogChunk {
     int64_t position;
     int64_t added_ns;
@@ -67,7 +67,7 @@ void log_free(Log *log)
     drop_before(log, log->end);
 }
 
-/* Moves the chunks to a new array, with room for so many before them and for some after. */
+/* Moves the chunks to a new array, with room for `before` chunks in front and for some after. */
 static bool make_room(Log *log, size_t before)
 {
     size_t count = log->end - log->first;
@@ -133,7 +133,8 @@ bool log_adopt(Log *log, Log *history)
 {
     int64_t start = log_start(log);
     size_t end = find_chunk(history, start);
-    /* The two logs need not have divided the same bytes alike. */
+    /* The two logs may have cut the same bytes into different chunks, so a chunk can overlap the
+     * start. */
     if (end < history->end && history->chunks[end].position < start) {
         history->chunks[end].size = (uint32_t)(start - history->chunks[end].position);
         end++;

@@ -1,8 +1,9 @@
 /* log.h: the part of an isolate's output that is in memory, and who is reading it.
  *
- * A position counts the bytes written before, on both streams. The log holds what the store has
- * yet to get, and what its readers have yet to read. A reader is only a position, so any number of
- * them cost no more than one. A zeroed log is empty. One thread at a time may use it. */
+ * A position is the number of bytes written before it, on both streams together. The log holds what
+ * the store has yet to get, and what its readers have yet to read. A reader is only a position, so
+ * any number of them cost no more than one. A zeroed log is empty. One thread at a time may use
+ * it. */
 #ifndef ADMIN_SUPERVISOR_LOG_H
 #define ADMIN_SUPERVISOR_LOG_H
 
@@ -21,10 +22,10 @@ typedef struct LogReader LogReader;
 struct LogReader {
     LIST_ENTRY(LogReader) link;
     int64_t position;
-    /* The program waits for it, as for the reader of a pipe. It waits only briefly for any other,
-     * which then misses what the log lets go. */
+    /* The program waits for an attached reader, as for the reader of a pipe. It waits only briefly
+     * for any other reader, a follower, which then misses what the log drops. */
     bool is_attached;
-    bool has_fallen_behind; /* It is not waited for until it has caught up. */
+    bool has_fallen_behind; /* The program does not wait for this reader until it has caught up. */
 };
 
 typedef struct LogChunk LogChunk;
@@ -35,8 +36,9 @@ typedef struct {
     size_t end;
     size_t capacity;
     int64_t written;
-    int64_t saved;    /* What comes before has gone to the store, or never will. */
-    bool has_history; /* The store has nothing to add. It lasts as long as there are readers. */
+    int64_t saved; /* Output before this position has gone to the store, or never will. */
+    /* The stored output has been merged in by log_adopt. Cleared when the last reader leaves. */
+    bool has_history;
     LIST_HEAD(, LogReader) readers;
 } Log;
 
@@ -45,21 +47,22 @@ void log_free(Log *log);
 /* Adds a piece that starts at written or later. False if out of memory, which leaves a gap. */
 bool log_append(Log *log, LogPiece piece);
 
-/* Moves in what history has from before this log's start. False if out of memory. */
+/* Moves in the part of history that precedes this log's start. False if out of memory. */
 bool log_adopt(Log *log, Log *history);
 
-/* Gives the next bytes that the log has from position on. They are valid until it changes. */
+/* Gives the next bytes that the log has from position on. They are valid until the log changes. */
 bool log_read(const Log *log, int64_t position, LogPiece *piece);
 
-/* The position of the oldest byte that it has, or else written. */
+/* The position of the log's oldest byte; log->written if the log is empty. */
 int64_t log_start(const Log *log);
 
-/* Where the last lines of a stream, or of both for 0, begin that lie between from and to. False if
- * there are fewer, or the first of them may have begun earlier. */
+/* Finds where the last `lines` lines between from and to begin, counting one stream, or both if
+ * stream is 0. False if there are fewer lines, or if the first of them may have begun before
+ * from. */
 bool log_find_tail(const Log *log, int stream, int64_t lines, int64_t from, int64_t to,
                    int64_t *position);
 
-/* About how much memory it takes for what it has from position on. */
+/* The log's weight from position on: about how much memory that part takes. */
 int64_t log_weight(const Log *log, int64_t position);
 
 /* Frees what nobody needs. The store and new readers need no more than the last keep_bytes. */

@@ -5,7 +5,8 @@
 
 #include <sys/param.h>
 
-/* Long enough for a probe to see a shortage that ended with the isolate that was refused. */
+/* Long enough for a health check to see a shortage, even one that ended when the refused isolate
+ * died. */
 #define SHORTAGE_NS (20 * NS_PER_SECOND)
 
 enum { DEFAULT_PERCENT = 80 };

@@ -21,8 +21,8 @@ void memory_tick(MemoryWatch *watch, const Tunables *tunables);
 /* Whether there is room for one more isolate. */
 bool memory_admit(MemoryWatch *watch, const Tunables *tunables, AtollError *error);
 
-/* False, with the cause, while loads are refused, and from an isolate's refusal until some seconds
- * after the use has fallen. */
+/* False, with the cause, while memory is short: while loads are refused, and from the moment that
+ * an isolate is refused memory until some seconds after usage has fallen. */
 bool memory_check(MemoryWatch *watch, AtollError *error);
 
 /* Any thread may call. */

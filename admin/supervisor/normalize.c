@@ -204,7 +204,7 @@ static bool check_keys(json_t *spec, const char *group, const char *forbidden, S
     return true;
 }
 
-/* The VM does not say which field it objects to. */
+/* The VM does not say which field it objects to, so this checks again without vm_options. */
 static bool check_options(json_t *spec, SpecError *error)
 {
     if (launch_check_options(spec, &error->cause))

@@ -6,22 +6,24 @@
 
 /* Weights, as log_weight gives them. */
 enum {
-    LITTLE = 16 << 10,       /* So much of a log never waits for a turn, and is never dropped. */
-    UNSAVED_LIMIT = 4 << 20, /* A program with so much waits for the store. */
-    ROUND_SHARE = 4 << 20,   /* No turn is given while the store has so much output queued. */
+    /* Up to this much unsaved output never makes a program wait for the store, and is not shed. */
+    LITTLE = 16 << 10,
+    UNSAVED_LIMIT = 4 << 20, /* A program with this much unsaved output waits for the store. */
+    /* A run above LITTLE gets no turn while the store has this much output queued. */
+    ROUND_SHARE = 4 << 20,
 };
 
 /* How soon the next round comes while a program waits for the store. */
 #define EARLY_ROUND_NS (5 * NS_PER_MS)
 
-/* By how much the output that is not yet written exceeds its bound. */
+/* By how much the output that is not yet written exceeds max_pending_bytes. */
 static int64_t excess(const Supervisor *supervisor, const StoreStatus *store)
 {
     return store->held_output_bytes + store->queued_output_bytes -
            supervisor->tunables->max_pending_bytes;
 }
 
-/* Nobody waits for a database that is failing, since that may never end. */
+/* No program waits for a database that is failing, since the failure may never end. */
 static bool awaits_store(const Run *run)
 {
     int64_t weight = run->output.unsaved_weight;
@@ -41,7 +43,8 @@ static void set_listed(Run *run, bool is_listed)
     run->output.is_listed = is_listed;
 }
 
-/* Follows any change to the log. */
+/* Call after any change to the log: trims it, and updates the store's count and the waiting
+ * list. */
 static void settle(Run *run)
 {
     Supervisor *supervisor = run->supervisor;
@@ -61,7 +64,8 @@ static int64_t end_of(LogPiece piece)
     return piece.position + (int64_t)piece.bytes.size;
 }
 
-/* While the database fails, the oldest output gives way, but never a program's last words. */
+/* While the database fails, drops the oldest unsaved output beyond max_pending_bytes, but always
+ * keeps the newest LITTLE. */
 static void shed(Run *run)
 {
     Supervisor *supervisor = run->supervisor;
@@ -155,7 +159,7 @@ void outflow_free(Supervisor *supervisor)
 
 /* ---- From the VM ---- */
 
-/* Also sees to it that a wait for the store is short. */
+/* If the wait is for the store, also schedules an early round, to keep the wait short. */
 static bool must_wait(Run *run)
 {
     const Supervisor *supervisor = run->supervisor;

@@ -1,19 +1,20 @@
 /* output.h: carries runs' output from the VM to their logs, and from there to the store.
  *
- * Output that cannot move on stays in the VM, where its writer waits. Nothing is dropped, except
- * while the database cannot be written. The store gets only the newest log_bytes of what has come
- * since its last turn, and large amounts take turns, so programs that write without pause cost the
- * database a fixed share. Event loop only. */
+ * Output that cannot move on stays in the VM, where the thread that writes it waits. Nothing is
+ * dropped, except while the database cannot be written. Runs with much output take turns at the
+ * store, and in its turn a run hands over only the newest log_bytes of what has come since its
+ * last. So programs that write without pause cost the database a fixed share. Event loop only. */
 #ifndef ADMIN_SUPERVISOR_OUTPUT_H
 #define ADMIN_SUPERVISOR_OUTPUT_H
 
 #include "admin/supervisor/state.h"
 
-/* False if out of memory. Free it either way. */
+/* False if out of memory. Call outflow_free either way. */
 bool outflow_start(Supervisor *supervisor);
 void outflow_free(Supervisor *supervisor);
 
-/* Hands the store its next share, and lets writers go on that need wait no longer. */
+/* Hands the store its next share of output, and resumes the programs that need not wait any
+ * longer. */
 void outflow_round(Supervisor *supervisor);
 
 /* Hands the store everything, for a server that exits while runs are alive. */
@@ -22,7 +23,8 @@ void outflow_finish(Supervisor *supervisor);
 /* Moves what a live run has written into its log, unless the program has to wait. */
 void output_take(Run *run);
 
-/* Takes all that it has written, and queues that for the store out of turn: for its end. */
+/* For a run's end: takes all that the run has written, and queues it for the store without waiting
+ * for a turn. */
 void output_take_rest(Run *run);
 
 /* A reader keeps the log's last log_bytes in memory. It must leave before the run is freed. */

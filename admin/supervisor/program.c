@@ -25,7 +25,7 @@ void program_register(Supervisor *supervisor, Run *run)
     registry_add(supervisor, run);
 }
 
-/* Whether a run that replaces this one, which may be NULL, is of the same program. */
+/* Whether a run that replaces previous, which may be NULL, belongs to the same program. */
 static bool is_continued(const Run *previous)
 {
     return previous && previous->row.current && !previous->ends_program;
@@ -39,7 +39,8 @@ static bool admit(Supervisor *supervisor, const LoadOrder *order, AtollError *er
     if (adds_one && !capacity_check(&supervisor->capacity, supervisor->tunables,
                                     supervisor_alive(supervisor), error))
         return false;
-    /* A supervised program keeps its place. If it is the one that grows, the VM will refuse it. */
+    /* A supervised program is readmitted even when memory is short. If it is the one that grows,
+     * the VM will refuse it memory. */
     bool is_newcomer = adds_one && !(order->replaces && order->replaces->row.supervised);
     if (is_newcomer && !memory_admit(&supervisor->memory, supervisor->tunables, error))
         return false;
@@ -88,7 +89,8 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
     return run;
 }
 
-/* Replaces previous in name only, which program_revoke can undo. */
+/* Takes over previous's name and updates its row, but does not stop it, so that program_revoke can
+ * undo this. */
 static void supersede(Supervisor *supervisor, Run *run, Run *previous)
 {
     run->takeover.previous = previous;
@@ -100,7 +102,8 @@ static void supersede(Supervisor *supervisor, Run *run, Run *previous)
     registry_save(supervisor, previous);
 }
 
-/* Whatever else is done to either side of a tentative load builds on it. */
+/* Any other change to either side of a tentative load would depend on that load, so the load is
+ * confirmed first. */
 static void confirm_around(Supervisor *supervisor, Run *run)
 {
     stages_confirm(supervisor, run->successor);

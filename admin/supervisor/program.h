@@ -8,37 +8,40 @@
 #include "admin/supervisor/state.h"
 
 typedef struct {
-    const json_t *spec; /* Normal. If it has a name, that is free or held by replaces. */
+    /* A normal spec (spec.h). Its name, if any, is free or held by `replaces`. */
+    const json_t *spec;
     int64_t requested_ns;
     Run *replaces; /* Optional. It is unloaded first if it is alive, and stops being current. */
     int64_t grace_ns;
     int64_t restarts;
     bool declared;
-    bool has_input;     /* Its standard input is an Input, and not the spec's. */
-    bool keeps_refusal; /* If there is no room, it fails as a run would, and its policy applies. */
-    bool is_tentative;  /* Nothing is stopped or started before stages_confirm. */
+    bool has_input; /* The run's standard input is an Input (input.h), not the spec's stdin. */
+    /* If the server has no room, the run is still created and fails, so that its restart policy
+     * applies. */
+    bool keeps_refusal;
+    bool is_tentative; /* Nothing is stopped or started before stages_confirm. */
 } LoadOrder;
 
 /* Registers a run, as registry_add does, and lets its policy restart it. */
 void program_register(Supervisor *supervisor, Run *run);
 
-/* Makes a run and gets it launched; watch it to learn how that went. The result is borrowed.
- * NULL if the server cannot take another, in which case nothing has changed. */
+/* Makes a run and gets it launched; watch it to learn how that went. The result is borrowed. NULL
+ * if the server cannot take another run, in which case nothing has changed. */
 Run *program_load(Supervisor *supervisor, const LoadOrder *order, AtollError *error);
 
-/* Takes back a tentative load, whose run has then failed. False if the load has been confirmed: by
- * stages_confirm, or by whatever else has happened to the run or to the one that it replaces. */
+/* Takes back a tentative load, and fails its run. False if the load has already been confirmed: by
+ * stages_confirm, or by any other change to the run or to the run that it replaces. */
 bool program_revoke(Supervisor *supervisor, Run *run, const char *reason);
 
 /* Whether run is, and will stay, a run of this normal spec. */
 bool program_runs_spec(const Run *run, const json_t *spec);
 
-/* Stops the run if it is alive. Once it has ended, it is unloaded and its name is free and its
- * files go. Also takes a run that was read back from the store. */
+/* Stops the run if it is alive. Once it has ended, its state is unloaded, its name is free and its
+ * files are removed. Also accepts a run that was read back from the store. */
 void program_unload(Supervisor *supervisor, Run *run, int64_t grace_ns);
 
 /* Replaces a current run that has ended by a new one of the same spec. If the server cannot take
- * that now, tries again after a pause. */
+ * the new run yet, tries again after a pause. */
 void program_restart(Run *run);
 
 #endif

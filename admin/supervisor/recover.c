@@ -10,7 +10,8 @@
 #include "admin/support/error.h"
 #include "admin/support/mark.h"
 
-/* The config file starts its own programs, as it now describes them. */
+/* Declared programs are not restarted from their stored spec: declared_apply starts them from the
+ * current config file. */
 static bool recover_run(Supervisor *supervisor, const RunRow *row, bool is_changed,
                         AtollError *error)
 {
@@ -79,7 +80,8 @@ bool recover_runs(Supervisor *supervisor, AtollError *error)
         disposal_sweep(supervisor, reader_db(reader));
     reader_end(reader);
 
-    /* Restarts join the end of the list, and are the only runs that have not ended. */
+    /* The restarted runs join the end of the list and are the only ones that have not ended, so the
+     * loop stops at the first of them. */
     Run *run = TAILQ_FIRST(&supervisor->runs);
     for (Run *next; ok && run && run->stage == STAGE_ENDED; run = next) {
         next = TAILQ_NEXT(run, link);

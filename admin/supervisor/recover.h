@@ -1,6 +1,6 @@
 /* recover.h: picks up where the previous server on this data directory ended, cleanly or not.
  *
- * What it changes goes through the store's queue, so the disk may be full. */
+ * Its changes go through the store's queue, so recovery works even if the disk is full. */
 #ifndef ADMIN_SUPERVISOR_RECOVER_H
 #define ADMIN_SUPERVISOR_RECOVER_H
 

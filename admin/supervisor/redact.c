@@ -59,8 +59,8 @@ bool redact_spec(json_t *spec)
     return !failures;
 }
 
-/* How much of the message an option's value takes, if the message starts with the option, or with
- * as much of it as fits. Even an option that is unknown may have been meant to carry a secret. */
+/* If the message starts by quoting the option, perhaps cut short, returns the length of the quoted
+ * value; otherwise 0. Even an unknown option may have been meant to carry a secret. */
 static size_t quoted_value(const char *option, const char *message)
 {
     const char *equals = strchr(option, '=');
@@ -73,8 +73,8 @@ static size_t quoted_value(const char *option, const char *message)
     return is_quoted ? length - name_length : 0;
 }
 
-/* If the message is the VM's objection to an option, adds its start without that option's value.
- * Returns the rest. */
+/* If the message is the VM's objection to an option, writes the message's start to out, with the
+ * option's value redacted. Returns the rest of the message. */
 static const char *redact_option(const json_t *words, const char *message, struct evbuffer *out)
 {
     static const char unknown_flag[] = "Unrecognized VM option '";

@@ -11,8 +11,8 @@
 /* Changes a normal spec. False if out of memory. */
 bool redact_spec(json_t *spec);
 
-/* A new copy of a message of the VM's, such as why it refused a spec or why a run failed, which may
- * quote the output or one of the options. NULL if out of memory. */
+/* A redacted copy of a message from the VM, such as why it refused a spec or why a run failed. Such
+ * a message may quote the output or one of the options. NULL if out of memory. */
 char *redact_message(const json_t *spec, const char *message);
 
 #endif

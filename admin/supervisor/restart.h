@@ -10,7 +10,8 @@
 /* Whether the policy wants a run that has just ended by itself to be restarted. */
 bool restart_is_due(const Run *run);
 
-/* Begins the pause for a current run that has ended. It is short again if the run lasted. */
+/* Begins the pause before restarting a current run that has ended. The pause is reset to its
+ * shortest if the run lasted STABLE_RUN_NS. */
 void restart_schedule(Run *run);
 
 /* Begins a longer pause, after a restart that was refused. */

@@ -90,7 +90,8 @@ void run_row_set_figures(RunRow *row, const AtollStatus *status)
     row->cpu_ns = (int64_t)status->cpu_ns;
 }
 
-/* A round within a round could free the watcher that the outer one is to call next. */
+/* Rounds must not nest: an inner round could free the watcher that the outer one is to call
+ * next. */
 void run_tell_watchers(Run *run)
 {
     run->has_changed = true;

@@ -1,9 +1,9 @@
 /* run.h: one run of a program, which is what the API calls an isolate.
  *
- * It has one of the VM's isolates while it is alive. It is in memory while it is alive or current,
- * or while somebody holds a reference. After that it is only a row in the store. Everything here is
- * for the event loop, except that a worker may read the ids, name and spec, which never change, and
- * use a pinned VM handle. */
+ * While it is alive, a Run has one of the VM's isolates. The Run is in memory while it is alive or
+ * current, or while somebody holds a reference. After that it is only a row in the store.
+ * Everything here is for the event loop, except that a worker may read the ids, name and spec,
+ * which never change, and use a pinned VM handle. */
 #ifndef ADMIN_SUPERVISOR_RUN_H
 #define ADMIN_SUPERVISOR_RUN_H
 
@@ -21,13 +21,14 @@ typedef struct Supervisor Supervisor;
 typedef struct Watcher Watcher;
 struct Watcher {
     LIST_ENTRY(Watcher) link;
-    /* After the run was launched, had news or ended, or some of its files were removed. */
+    /* Called after the run was launched, had news from the VM or ended, or after some of its files
+     * were removed. */
     void (*changed)(Watcher *watcher);
 };
 
 typedef enum {
     STAGE_WAITING,   /* For the run that it replaces to end. */
-    STAGE_LAUNCHING, /* A worker has it. */
+    STAGE_LAUNCHING, /* A worker is launching it. */
     STAGE_ALIVE,
     STAGE_ENDED,
 } Stage;
@@ -37,13 +38,14 @@ typedef struct Run Run;
 /* A run's output, and its place in the queue for the store (output.h). */
 typedef struct {
     Log log;
-    int64_t unsaved_weight; /* As the store was last told. */
-    bool is_held_back;      /* The VM may have more, and will not say so again. */
+    /* The log_weight of the output not yet handed to the store, as last reported to the store. */
+    int64_t unsaved_weight;
+    bool is_held_back; /* The VM may hold more output, and will not notify about it again. */
     bool is_listed;
     TAILQ_ENTRY(Run) link;
 } RunOutput;
 
-/* What a load has yet to do, or to undo. */
+/* What a load has yet to do to the run that it replaces, or must undo if it is revoked. */
 typedef struct {
     bool is_tentative;
     Run *previous; /* Holds a reference; NULL if it replaces none. */
@@ -67,10 +69,10 @@ struct Run {
     AtollIsolate *vm; /* Valid while it is alive or pinned. */
     int pins;
     LIST_HEAD(, Watcher) watchers;
-    bool is_telling;  /* A watcher is being called. */
-    bool has_changed; /* Since that round began. */
+    bool is_telling;  /* run_tell_watchers is calling the watchers. */
+    bool has_changed; /* The run changed again during that round of calls. */
 
-    Input *input; /* NULL unless it was loaded with one and has not ended. */
+    Input *input; /* NULL unless the run was loaded with input=true and has not ended. */
 
     /* timings.c and output.c */
     RunOutput output;
@@ -91,7 +93,7 @@ struct Run {
     MapNode by_id;
     MapNode by_name;
     Run *successor;              /* Launched when this one ends. */
-    int64_t backoff_ns;          /* How long the restart that made it waited. */
+    int64_t backoff_ns;          /* The pause before the restart that made this run. */
     struct event *restart_timer; /* NULL unless it was supervised when it was registered. */
     WorkerTask launch;
     char *refusal; /* Why the launch failed, on its way back to the loop. */
@@ -120,7 +122,8 @@ void run_set_state(Run *run, RunState state);
 /* Copies the VM's figures into a row. Any thread may call. */
 void run_row_set_figures(RunRow *row, const AtollStatus *status);
 
-/* If a watcher causes this call, they are all told again once that round is over. */
+/* Calls every watcher. If a watcher causes this call, all are called again after the current
+ * round. */
 void run_tell_watchers(Run *run);
 
 #endif

@@ -34,11 +34,11 @@ RestartPolicy spec_restart_policy(const json_t *spec);
 /* The list allow.NAME, or NULL unless the spec gives it. */
 const json_t *spec_allowed_paths(const json_t *spec, const char *name);
 
-/* Whether it lists the paths that it may read or write. */
+/* Whether the spec lists the paths that its program may read or write. */
 bool spec_is_confined(const json_t *spec);
 
-/* Whether it cannot do without its own folder, which is its default working directory and a
- * confined one's temp folder. For the rest it is only a home. */
+/* Whether the program needs its own folder: as its default working directory or, if it is confined,
+ * as its temp folder. For other programs the folder is only a home directory. */
 bool spec_needs_folder(const json_t *spec);
 
 /* The value of a field, or NULL if it is not a string. */

@@ -27,7 +27,8 @@ static void decide_future(Supervisor *supervisor, Run *run)
 {
     RunRow *row = &run->row;
     if (run->unloading) {
-        /* A shutdown leaves names and supervision to the next server. */
+        /* At a shutdown, a run stays current, so that the next server takes over its name and
+         * supervision. */
         if (run->ends_program || !(row->supervised || row->name))
             registry_retire(supervisor, run);
     } else if (restart_is_due(run)) {
@@ -38,7 +39,7 @@ static void decide_future(Supervisor *supervisor, Run *run)
     }
 }
 
-/* The server's log travels further than the admin token. */
+/* The reason is redacted, since more people can read the server's log than hold the admin token. */
 static void log_restart(const Run *run)
 {
     const RunRow *row = &run->row;
@@ -85,7 +86,7 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     return successor;
 }
 
-/* Any number of replacements may have been replaced in turn while they waited. */
+/* A waiting successor may itself have been replaced, and so on, so this follows the chain. */
 void stages_finish(Run *run, RunState state, const char *reason)
 {
     Run *next = finish_one(run, state, reason);

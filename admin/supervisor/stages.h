@@ -9,21 +9,23 @@
 
 void stages_launch(Run *run);
 
-/* A run that is stopped before it is alive notices when its turn comes. */
+/* Asks the run to stop. A run that is not alive yet acts on this when it is due to be launched. */
 void stages_stop(Run *run, int64_t grace_ns);
 
 /* Ends a run whose isolate has ended or never started. reason may be empty. */
 void stages_finish(Run *run, RunState state, const char *reason);
 
-/* Stops or releases the run that this one replaces. Returns whether it has to wait for that one. */
+/* Stops the run that this one replaces or, if that run has ended, releases it. Returns whether this
+ * run has to wait for the other to end. */
 bool stages_take_over(Supervisor *supervisor, Run *run);
 
-/* A tentative load has changed only rows and names, so that it can wait for them to be stored. This
- * lets it take over and launch. Does nothing if run is NULL or is not tentative. */
+/* A tentative load has changed only rows and names, so that it can be undone if they cannot be
+ * stored. This confirms the load: the run takes over and is launched. Does nothing if run is NULL
+ * or is not tentative. */
 void stages_confirm(Supervisor *supervisor, Run *run);
 
-/* Brings a live run's row up to date, without waiting for the VM's news: a client may have
- * read main's output before the news that main has begun. */
+/* Brings a live run's row up to date without waiting for the VM's notification: a client may have
+ * read main's output before the loop hears that main has begun. */
 void stages_refresh(Supervisor *supervisor, Run *run);
 
 /* Takes the run's latest output and class records, so that a reader sees them. */
@@ -32,7 +34,7 @@ void stages_collect(Supervisor *supervisor, Run *run);
 /* Queues every run's latest class records. */
 void stages_collect_all(Supervisor *supervisor);
 
-/* The same for those that had news lately. */
+/* The same for the runs that had news from the VM lately. */
 void stages_collect_active(Supervisor *supervisor);
 
 #endif

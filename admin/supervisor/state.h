@@ -1,7 +1,7 @@
 /* state.h: what the parts of the supervisor share: its runs, its counts and its queues.
  *
- * The modules that change this state lie above it, and supervisor.h starts and ends them. Event
- * loop only, except where noted. */
+ * The modules that change this state include this header, and supervisor.h starts and ends them.
+ * Event loop only, except where noted. */
 #ifndef ADMIN_SUPERVISOR_STATE_H
 #define ADMIN_SUPERVISOR_STATE_H
 
@@ -28,8 +28,9 @@ struct Supervisor {
     void *context;
     void (*state_changed)(void *context, const Run *run);
 
-    TAILQ_HEAD(, Run) runs;  /* Those alive or current, in the order of their ids. */
-    LIST_HEAD(, Run) active; /* Those that had news lately, which each tick drains. */
+    TAILQ_HEAD(, Run) runs; /* Those alive or current, in the order of their ids. */
+    /* The runs that had news lately. Each tick drains their class records. */
+    LIST_HEAD(, Run) active;
     Map by_id;
     Map by_name;
     int64_t state_counts[STATE_COUNT]; /* Of the runs in memory. */

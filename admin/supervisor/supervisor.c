@@ -7,7 +7,7 @@
 #include "admin/supervisor/stages.h"
 #include "admin/support/error.h"
 
-/* Bounds what a crash can lose. */
+/* Each tick flushes the store, so this bounds what a crash can lose. */
 #define TICK_NS (250 * NS_PER_MS)
 
 static void on_tick(evutil_socket_t fd, short what, void *argument)

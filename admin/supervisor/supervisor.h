@@ -1,8 +1,8 @@
 /* supervisor.h: starts and ends the supervisor, which launches, watches and restarts programs.
  *
- * It lives on the event loop and never waits: launching and removing folders happen on workers,
- * and what must be kept goes to the store's queue. One timer serves all runs, and a quiet one
- * costs it nothing. */
+ * It lives on the event loop and never waits: launching and removing folders happen on workers, and
+ * what must be kept goes to the store's queue. One timer serves all runs, and a quiet run costs the
+ * timer nothing. */
 #ifndef ADMIN_SUPERVISOR_SUPERVISOR_H
 #define ADMIN_SUPERVISOR_SUPERVISOR_H
 

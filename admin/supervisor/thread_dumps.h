@@ -1,12 +1,12 @@
 /* thread_dumps.h: writes the threads of every running isolate to the server's log.
  *
- * A worker takes one isolate after another, and passes over one that will not pause. */
+ * A worker takes one isolate after another, and skips any that will not pause. */
 #ifndef ADMIN_SUPERVISOR_THREAD_DUMPS_H
 #define ADMIN_SUPERVISOR_THREAD_DUMPS_H
 
 #include "admin/supervisor/state.h"
 
-/* Zeroed at first, and the event loop's. */
+/* Starts zeroed. Event loop only. */
 typedef struct {
     WorkerTask task;
     Run *run;        /* Pinned while the worker has it; NULL between rounds. */
@@ -14,7 +14,7 @@ typedef struct {
     bool is_wanted_again;
 } ThreadDumps;
 
-/* Starts a round, or has one follow that which is under way. */
+/* Starts a round of dumps or, if one is under way, has another follow it. */
 void thread_dumps_request(ThreadDumps *dumps, Supervisor *supervisor);
 
 #endif

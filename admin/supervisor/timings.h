@@ -4,8 +4,8 @@
 
 #include "admin/supervisor/run.h"
 
-/* Queues the new and changed records of a run that has a VM handle, and drops those after its
- * first max_records. False if there were none, and then the VM will notify of the next. */
+/* Queues the new and changed records of a run that has a VM handle, and drops any beyond the run's
+ * first max_records. False if there were none; the VM will then notify when the next one comes. */
 bool timings_drain(Run *run, Store *store, Totals *totals, int64_t max_records);
 
 /* The templates whose classes this process has stored. A zeroed list is empty. */

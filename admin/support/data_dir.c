@@ -67,7 +67,7 @@ bool data_dir_find(DataDir *dir, const char *path)
     return strlen(dir->root.text) <= MAX_ROOT_LENGTH;
 }
 
-/* A server that crashed has left its server.url. */
+/* A server that crashed leaves its server.url behind, so the lock is tested too. */
 bool data_dir_is_served(const DataDir *dir)
 {
     if (!data_dir_has(dir, "server.url"))
@@ -147,7 +147,8 @@ bool file_replace(const char *path, const void *data, size_t size)
     return false;
 }
 
-/* The file is put aside between servers, and written in place, so it needs no room on the disk. */
+/* Between servers the file is kept as .server.url, and it is rewritten in place, so it needs no new
+ * room on the disk. */
 bool data_dir_publish_url(const DataDir *dir, const char *url)
 {
     data_dir_withdraw_url(dir);

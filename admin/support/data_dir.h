@@ -17,7 +17,7 @@
 
 #include <limits.h>
 
-/* How the name of a file starts until it is whole. */
+/* The prefix of a file's name while the file is still being written. */
 #define DRAFT_PREFIX ".draft-"
 
 typedef struct {
@@ -27,15 +27,15 @@ typedef struct {
 typedef struct {
     Path root; /* Absolute, and short enough for any name below it. */
     int lock_fd;
-    bool was_used; /* A server had run on it before it was opened. */
+    bool was_used; /* A server had used the directory before this one opened it. */
 } DataDir;
 
 /* Creates the folder if need be, and fails if it is unwritable or another server has it. */
 bool data_dir_open(DataDir *dir, const char *path, AtollError *error);
 void data_dir_close(DataDir *dir);
 
-/* For one who only reads a data directory, and needs neither its lock nor to close it. On failure
- * errno is set. */
+/* For a caller that only reads a data directory: takes no lock, and needs no data_dir_close. On
+ * failure errno is set. */
 bool data_dir_find(DataDir *dir, const char *path);
 bool data_dir_is_served(const DataDir *dir);
 
@@ -46,16 +46,18 @@ bool data_dir_has(const DataDir *dir, const char *name);
 
 /* The functions below set errno when they fail. */
 
-/* Writes server.url, even on a full disk if a server has done so before; and takes it away. */
+/* Write and remove server.url. Writing works even on a full disk, if a server has written the file
+ * before. */
 bool data_dir_publish_url(const DataDir *dir, const char *url);
 void data_dir_withdraw_url(const DataDir *dir);
 
 bool file_write(int fd, const void *data, size_t size);
 
-/* Replaces a file in one step, and for good, with one that only its owner may read. */
+/* Replaces a file atomically and durably, with one that only its owner may read. */
 bool file_replace(const char *path, const void *data, size_t size);
 
-/* Makes it survive a power cut that path has been created, renamed or removed. */
+/* Syncs the folder that holds path, so that creating, renaming or removing path survives a power
+ * cut. */
 bool folder_sync(const char *path);
 
 #endif

@@ -83,8 +83,8 @@ static bool read_end(const char *tail, uint64_t tail_start, size_t end, CentralD
     return size <= MIN(limit, INT32_MAX) && offset <= limit - size;
 }
 
-/* A jar that is cut off may end with the record of a jar inside it, which jar_check tells by the
- * entry that comes first. */
+/* A jar that is cut off may happen to end with the end record of a jar nested in it. jar_check
+ * detects that: the file then starts with an entry, though the archive seems to begin later. */
 static bool find_directory(const char *tail, size_t size, uint64_t tail_start,
                            CentralDirectory *directory)
 {

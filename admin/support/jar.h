@@ -9,8 +9,8 @@
 /* Checks the directory, and each entry against its checksum. */
 bool jar_check(const char *data, size_t size, AtollError *error);
 
-/* Checks only the directory. Returns 0, ENOEXEC if that is not whole, or why the file cannot be
- * read. Waits for the disk. */
+/* Checks only the central directory. Returns 0, ENOEXEC if the directory is not whole, or the errno
+ * for why the file cannot be read. Waits for the disk. */
 int jar_check_file(const char *path);
 
 #endif

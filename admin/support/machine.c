@@ -12,7 +12,8 @@ int64_t machine_count_threads(void)
     return kernel_file_number(&status, "\nThreads:");
 }
 
-/* jemalloc's, which a build with sanitizers lacks. 4096 is MALLCTL_ARENAS_ALL. */
+/* jemalloc's control function, which a build with sanitizers lacks. Below, 4096 is
+ * MALLCTL_ARENAS_ALL. */
 __attribute__((weak)) int mallctl(const char *name, void *old, size_t *old_size, void *value,
                                   size_t size);
 

@@ -1,7 +1,7 @@
 /* mark.h: the little that must outlast the server even while the database cannot be written.
  *
- * A mark is an empty file in the data directory, whose name says it all. So a full disk has room
- * for it. Any thread may call. Waits for the disk. */
+ * A mark is an empty file in the data directory, and all its information is in its name. So a full
+ * disk has room for it. Any thread may call. Waits for the disk. */
 #ifndef ADMIN_SUPPORT_MARK_H
 #define ADMIN_SUPPORT_MARK_H
 
@@ -18,7 +18,7 @@ bool mark_set(const DataDir *dir, MarkKind kind, int64_t number);
 bool mark_is_set(const DataDir *dir, MarkKind kind, int64_t number);
 void mark_clear(const DataDir *dir, MarkKind kind, int64_t number);
 
-/* The number in a file's name, or 0 if that is no mark of the kind. */
+/* The number in a file's name, or 0 if the file is not a mark of this kind. */
 int64_t mark_number(const char *name, MarkKind kind);
 
 /* 0 if there is no such mark. */

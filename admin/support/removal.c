@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A pass misses entries where removing some renumbers the rest. A process that outlived its
- * isolate could add new ones for ever. */
+/* Removing entries can renumber the rest of a folder, so one pass may miss some. The passes are
+ * limited, since a process that outlived its isolate could add new entries for ever. */
 enum { MAX_PASSES = 64 };
 
 static bool remove_entry(int folder, const char *name)
@@ -19,7 +19,8 @@ static bool remove_entry(int folder, const char *name)
            (errno == EISDIR && unlinkat(folder, name, AT_REMOVEDIR) == 0);
 }
 
-/* Whether the entry that remove_entry has just failed on can be emptied. A mount point cannot. */
+/* Whether remove_entry has just failed only because the folder is not empty, and not, say, because
+ * it is a mount point. If so, makes the folder accessible. */
 static bool open_up(int folder, const char *name)
 {
     if (errno != ENOTEMPTY && errno != EEXIST)

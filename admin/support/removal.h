@@ -1,7 +1,7 @@
 /* removal.h: removes a file, or a folder of any depth and size, a little at a time.
  *
- * It follows no link and enters no other file system, and opens up the folders that their owner
- * has closed. What cannot be removed is logged. Any thread may call. Waits for the disk. */
+ * It follows no link and enters no other file system, and restores its own permission on folders
+ * that deny it. What cannot be removed is logged. Any thread may call. Waits for the disk. */
 #ifndef ADMIN_SUPPORT_REMOVAL_H
 #define ADMIN_SUPPORT_REMOVAL_H
 
@@ -17,7 +17,7 @@ typedef struct {
     bool has_progressed;
 } Removal;
 
-/* Works for about that long. True once it is over; a missing path is no error. */
+/* Works for about ns nanoseconds. True once the removal is over; a missing path is no error. */
 bool removal_advance(Removal *removal, int64_t ns);
 
 /* Gives up a removal that is not over. */

@@ -26,7 +26,7 @@ typedef enum {
     LANE_INSPECT, /* Waiting for an isolate to pause. */
     LANE_FILES,   /* Writing artifacts and marks, reading the config file. */
     LANE_FOLDERS, /* Making isolates' folders and moving them away, strictly in turn. */
-    LANE_TRASH,   /* Removing them, a little of each at a time. */
+    LANE_TRASH,   /* Removing the moved folders, a little of each at a time. */
     LANE_COUNT,
 } Lane;
 

@@ -5,7 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* A program chooses its names, and must not be able to write lines of its own into a log. */
+/* A program chooses its threads' names, so control characters are blanked: it must not be able to
+ * forge lines in a log. */
 __attribute__((format(printf, 3, 4))) static void print_line(FILE *out, const char *indent,
                                                              const char *format, ...)
 {

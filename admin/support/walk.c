@@ -1,6 +1,6 @@
 /* The way back up is "..", checked against the folder that the walk came from. So a level needs no
- * descriptor: only the entries that have been read, and where to read on. From a folder that has
- * been moved, the way is down from the root instead. */
+ * descriptor: only the entries that have been read, and where to read on. If a folder has been
+ * moved, the walk finds its old parent by going down from the root instead. */
 #include "admin/support/walk.h"
 
 #include <dirent.h>
@@ -17,7 +17,7 @@ typedef struct Level Level;
 struct Level {
     Level *parent;
     Level *child; /* Valid if the walk is below this level. */
-    bool is_lost; /* It is no longer where it was, so it counts as ended. */
+    bool is_lost; /* The folder has been moved or removed, so it counts as finished. */
     dev_t device;
     ino_t inode;
     off_t resume;
@@ -114,7 +114,7 @@ static bool pop(TreeWalk *walk)
     return walk->level->is_lost || step(walk, walk->fd, "..", walk->level) || descend(walk);
 }
 
-/* The batch is empty at the end of the folder, which is also where a removed one stands. */
+/* Leaves the batch empty at the end of the folder, and also if the folder has been removed. */
 static bool read_batch(TreeWalk *walk)
 {
     Level *level = walk->level;
