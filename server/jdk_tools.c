@@ -29,7 +29,8 @@ static void limit_waits(int fd)
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
 }
 
-/* The tool connects as soon as it sees the path, so the socket gets that last. */
+/* The tool connects as soon as it sees the path, so the socket is renamed to that path only once it
+ * listens. */
 static int listen_at(const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -48,7 +49,7 @@ static int listen_at(const char *path)
     return -1;
 }
 
-/* Returns the command, which the first argument follows; or NULL. */
+/* Returns the command, or NULL. The first argument follows the command's NUL. */
 static const char *read_request(int fd, char request[REQUEST_BYTES])
 {
     size_t size = 0;

@@ -11,7 +11,8 @@
 
 typedef void DumpPrinter(FILE *out, void *context);
 
-/* Call after a SIGQUIT. False if no tool has sent it. Waits for the tool, for some seconds. */
+/* Call after a SIGQUIT. False if the signal did not come from a tool. Waits some seconds for the
+ * tool. */
 bool jdk_tools_answer(DumpPrinter *print_dump, void *context);
 
 #endif

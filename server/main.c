@@ -12,8 +12,9 @@
 #include <string.h>
 
 #ifndef ATOLL_SANITIZE
-/* Read by jemalloc. Thousands of parked threads must cost little, so none has a cache, they share
- * a few arenas, and freed pages go back within about a second. Huge pages would keep them. */
+/* Read by jemalloc. Thousands of parked threads must cost little, so no thread has a cache, all
+ * share a few arenas, and freed pages go back to the kernel within about a second. Huge pages are
+ * off, since they would keep freed memory resident. */
 const char *malloc_conf = "tcache:false,narenas:4,dirty_decay_ms:1000,muzzy_decay_ms:0,thp:never";
 #endif
 

@@ -1,5 +1,6 @@
-/* minimums.h: the least of each ulimit with which a command can work. Below it, the first thing to
- * fail would seldom name the cause. docs/install.md has the figures too. */
+/* minimums.h: the lowest value of each ulimit with which a command can work. They are checked
+ * first, since the failure that a lower limit causes would seldom name it. docs/install.md has the
+ * figures too. */
 #ifndef SERVER_MINIMUMS_H
 #define SERVER_MINIMUMS_H
 

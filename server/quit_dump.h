@@ -4,7 +4,8 @@
 
 #include "vm/atoll.h"
 
-/* Call this before any thread is started. It keeps the signal for quit_dump_join. */
+/* Call this before any thread is started. It blocks SIGQUIT, so that only quit_dump_join receives
+ * it. */
 void quit_dump_prepare(void);
 
 /* Waits for the isolate to end, and answers the signal meanwhile. */

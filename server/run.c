@@ -40,7 +40,7 @@ static int report(const char *message)
     return EXIT_FAILURE;
 }
 
-/* Build tools parse the first line, so it has the form that OpenJDK's has on that stream. */
+/* Build tools parse the first line, so it has the form that OpenJDK uses on the same stream. */
 static void print_version(FILE *out)
 {
     AtollInfo info = atoll_info();
@@ -156,7 +156,8 @@ static int launch(const JavaCommand *command)
     AtollStatus status;
     atoll_isolate_status(isolate, &status);
     atoll_isolate_release(isolate);
-    /* Scripts try their options out with -version, so as on java the VM has booted with them. */
+    /* Scripts test their options with -version. So, as with java, the version is printed only after
+     * the VM has booted with those options. */
     if (command->stop_at_version && status.has_exit_code && !status.exit_code)
         print_version(command->version_stream);
     return status.has_exit_code ? status.exit_code : report(status.reason);

@@ -79,7 +79,8 @@ static void start_reload(Server *server)
     workers_submit(admin_workers(server->admin), LANE_FILES, &server->reload);
 }
 
-/* Any isolate could take the tool's place at the socket, so the dumps do not go there. */
+/* Any isolate could connect to the socket in the tool's place, so the dumps go to the log
+ * instead. */
 static void point_to_log(FILE *out, void *unused)
 {
     (void)unused;
@@ -122,7 +123,7 @@ static void on_signal(evutil_socket_t fd, short what, void *argument)
         admin_shut_down(server->admin);
 }
 
-/* Those whose default is to end the process, and that ask nothing of a server. */
+/* Ignores the signals that would end the process by default and mean nothing to a server. */
 static void ignore_stray_signals(void)
 {
     static const int strays[] = {SIGUSR1, SIGUSR2, SIGPIPE,   SIGALRM, SIGVTALRM, SIGPROF,
@@ -133,8 +134,8 @@ static void ignore_stray_signals(void)
         signal(number, SIG_IGN);
 }
 
-/* A signal handler could run on an isolate's thread, which has other descriptors than ours. So
- * the signals are blocked before any thread exists, and read from a descriptor. */
+/* A signal handler could run on an isolate's thread, which has a different descriptor table. So the
+ * signals are blocked before any thread exists, and read from a descriptor. */
 static void hold_signal(Server *server, int number)
 {
     sigaddset(&server->signals, number);
@@ -150,9 +151,9 @@ static void raise_descriptor_limit(void)
     }
 }
 
-/* Since Linux 6.17, a process has a table of futex waiters of its own, which is sized by its
- * processors: 16 chains for two. Each wake-up would then walk past hundreds of sleeping isolates.
- * An older kernel has one large table, and refuses the call. */
+/* Since Linux 6.17, each process has its own hash table of futex waiters, sized by the number of
+ * processors: 16 chains for two processors. Each wake-up would then walk past hundreds of sleeping
+ * isolates. An older kernel has one large table, and refuses the call. */
 static void widen_futex_table(void)
 {
     enum { FUTEX_HASH = 78, SET_SLOTS = 1, SLOTS = 8192 }; /* PR_FUTEX_HASH_SET_SLOTS(2const) */

@@ -15,8 +15,9 @@ typedef struct {
     Words classpath; /* From -cp, else CLASSPATH, else "." where java would use that. */
     Words vm_options;
     Words args;
-    char *jdk_dir;        /* --jdk, which is Atoll's own; NULL if absent. */
-    FILE *version_stream; /* Where -version or one of its kin asks for the version, or NULL. */
+    char *jdk_dir; /* --jdk, which is Atoll's own; NULL if absent. */
+    /* Where -version or a similar option asks for the version to go, or NULL. */
+    FILE *version_stream;
     bool stop_at_version;
     bool full_version; /* --full-version, which is answered whatever else is given. */
     bool inquires;     /* An option such as --list-modules needs the VM, but no program. */

@@ -112,7 +112,8 @@ void words_add_argfile(Words *words, FILE *file)
             word_end(&word, true);
             quote = 0;
         } else if (!quote && c == '#') {
-            word_end(&word, false); /* As in java, a comment takes the word that it touches. */
+            /* As in java, a # in the middle of a word drops that word too. */
+            word_end(&word, false);
             while (!is_line_end(c))
                 c = getc(file);
         } else if (quote && c == '\\') {

@@ -45,7 +45,8 @@ static void *unload_on_signal(void *argument)
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     Resource resource = {.isolate = attachment->id};
     json_decref(client_call(attachment->client, "DELETE", resource, NULL));
-    /* It stays for the second signal, since our output may be blocked. */
+    /* This thread stays alive, with the signals unblocked, so that a second one ends the process
+     * even if our output is blocked. */
     pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
     for (;;)
         pause();
@@ -139,8 +140,8 @@ static json_t *stay(Attachment *attachment)
     return record;
 }
 
-/* A socket must not take the place of a closed stream. What does is empty, and cannot be written.
- */
+/* Keeps a socket from taking the number of a closed standard stream. The filler reads as empty, and
+ * cannot be written. */
 static void fill_closed_streams(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {

@@ -6,14 +6,19 @@
 #include "server/client/client.h"
 
 typedef struct {
-    const char *replaces; /* The name to declare it under; or NULL. */
-    bool with_input;      /* It gets this process's standard input, once it uses its own. */
-    bool with_output;     /* Its two streams go to ours, and it waits while they are full. */
-    bool is_disposable;   /* It is unloaded if those cannot be written. Otherwise it runs on. */
+    /* The name to declare the isolate under, replacing its holder; or NULL. */
+    const char *replaces;
+    /* The isolate gets this process's standard input, once it first uses its own. */
+    bool with_input;
+    /* The isolate's output goes to our two streams, and it waits while they are full. */
+    bool with_output;
+    /* The isolate is unloaded if our streams cannot be written. Otherwise it runs on. */
+    bool is_disposable;
 } AttachOptions;
 
-/* SIGINT or SIGTERM unloads the isolate, and a second one ends this process. Returns its last
- * record, or NULL after a message. *is_whole is false if input or output was lost on the way. */
+/* SIGINT or SIGTERM unloads the isolate, and a second one ends this process. Returns the isolate's
+ * last record, or NULL after printing an error. *is_whole is false if input or output was lost on
+ * the way. */
 json_t *attach(const Client *client, const json_t *spec, AttachOptions options, bool *is_whole);
 
 #endif

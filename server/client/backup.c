@@ -50,7 +50,8 @@ static bool resolve(const Client *client, const char *folder, DataDir *dir)
            client_fail(client, "cannot read the data directory %s: %s", folder, strerror(errno));
 }
 
-/* The same path on this machine may be another server's. */
+/* The server may be on another machine, where the same path is a different folder. So the folder
+ * here must hold that server's admin token. */
 static bool find_by_url(Client *client, DataDir *dir)
 {
     json_t *answer = client_open(client, NULL) ? sync_server(client) : NULL;
@@ -64,7 +65,8 @@ static bool find_by_url(Client *client, DataDir *dir)
     return ok;
 }
 
-/* A server that does not answer costs the backup only the last moments of the history. */
+/* Asks a running server to write its pending history first. If it does not answer, the backup only
+ * lacks the last moments. */
 static bool find_by_path(Client *client, const char *given, DataDir *dir)
 {
     char usual[PATH_MAX];

@@ -118,7 +118,8 @@ static bool has_database(const char *folder)
     return access(path, F_OK) == 0 || errno == EACCES;
 }
 
-/* Looks where `atoll serve` would put its data, and if nobody chose that, at the service's. */
+/* Where `atoll serve` would put its data. If that folder was not chosen explicitly and seems
+ * unused, tries the packaged service's. */
 static const char *usual_data_dir(const Config *config)
 {
     const char *folder = config->settings.data_dir;

@@ -23,15 +23,16 @@ typedef struct {
     const char *part;    /* What follows it, such as "logs"; or NULL. */
     const char *item;    /* What follows that, such as a class's name; or NULL. */
     const char *query;   /* Encoded; or NULL. */
-    const char *path;    /* In place of the first three, for what is no isolate; or NULL. */
+    /* For a resource that is not an isolate: replaces the first three members. Or NULL. */
+    const char *path;
 } Resource;
 
 /* Prints "atoll COMMAND: message" and returns false. */
 __attribute__((format(printf, 2, 3))) bool client_fail(const Client *client, const char *format,
                                                        ...);
 
-/* Takes ATOLL_URL and ATOLL_TOKEN, and finds what they leave open in the server's data directory,
- * which data_dir names unless it is NULL. Close the client whether or not this succeeds. */
+/* Uses ATOLL_URL and ATOLL_TOKEN. Whichever is not set is read from the server's data directory:
+ * data_dir, or the usual one if that is NULL. Close the client whether or not this succeeds. */
 bool client_open(Client *client, const char *data_dir);
 void client_close(Client *client);
 

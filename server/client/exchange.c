@@ -163,7 +163,7 @@ bool exchange_begin(Exchange *exchange, const ClientRequest *request, AtollError
     return error_set(error, "%s gave no HTTP answer", request->url);
 }
 
-/* Passes over the line end that follows a chunk, if there was one. */
+/* Reads a chunk's size, after skipping the line end of the previous chunk if there was one. */
 static bool begin_chunk(Exchange *exchange)
 {
     char line[MAX_LINE];

@@ -25,7 +25,8 @@ typedef struct {
     int status;
     FILE *socket;
     bool chunked;
-    /* What is left of the chunk, or of the body; negative if that ends with the connection. */
+    /* Bytes left of the chunk, or of the body; negative if the body ends when the connection
+     * closes. */
     int64_t length;
 } Exchange;
 
@@ -35,8 +36,9 @@ bool exchange_begin(Exchange *exchange, const ClientRequest *request, AtollError
 /* Copies the body to out as it arrives, and closes the connection. Fails if it is cut short. */
 bool exchange_finish(Exchange *exchange, FILE *out, AtollError *error);
 
-/* In place of finishing: a stream of the body, which fails if that is cut short, and whose closing
- * closes the connection. NULL, with the connection closed, if out of memory. */
+/* An alternative to exchange_finish: returns the body as a stream. Reading fails if the body is cut
+ * short, and closing the stream closes the connection. NULL, with the connection closed, if out of
+ * memory. */
 FILE *exchange_open_body(const Exchange *exchange);
 
 #endif

@@ -15,7 +15,8 @@ struct Feeder {
     const Client *client;
     const char *id;
     pthread_t thread;
-    size_t body_limit; /* As far as it has learnt the server's max_body_bytes. */
+    /* Halved each time the server refuses a body as larger than its max_body_bytes. */
+    size_t body_limit;
     bool has_ended;
     int error; /* From reading. */
     char piece[PIECE_BYTES];
@@ -53,14 +54,16 @@ static bool send_piece(Feeder *feeder, const char *data, size_t size)
         } else if (status == STATUS_OK || status == STATUS_ENDED) {
             return status == STATUS_OK;
         } else {
-            /* The program would wait for ever. Its input ends when this process does. */
+            /* The program would wait for its input for ever. Exiting makes the server end that
+             * input. */
             client_fail(feeder->client, "cannot send standard input: %s", error.message);
             _exit(EXIT_FAILURE);
         }
     }
 }
 
-/* Only the wait for input can be cancelled: the server answers once the isolate's has ended. */
+/* Only the wait for input can be cancelled. A send need not be: the server answers it once the
+ * isolate's input has ended. */
 static void *feed(void *argument)
 {
     Feeder *feeder = argument;

@@ -6,10 +6,12 @@
 
 typedef struct Feeder Feeder;
 
-/* Goes on until either side's input ends. The arguments outlive it. NULL after a message. */
+/* Sends until our input ends or the isolate takes no more. The arguments must outlive the feeder.
+ * NULL after printing an error. */
 Feeder *feeder_start(const Client *client, const char *id);
 
-/* Frees it; call once the isolate's input has ended. False if it failed, which it has said. */
+/* Frees the feeder; call once the isolate's input has ended. False, after printing an error, if
+ * reading our input failed. */
 bool feeder_stop(Feeder *feeder);
 
 #endif

@@ -47,7 +47,7 @@ typedef struct {
     const ClientOption *options;
     const char *examples;
     int (*run)(const Invocation *invocation); /* Returns the exit status. */
-    bool needs_no_server;                     /* Then the client is left closed. */
+    bool needs_no_server;                     /* If set, the client is not opened. */
 } ClientCommand;
 
 /* Parses argv, finds the server and runs the command. Returns the exit status. */
@@ -67,8 +67,8 @@ bool option_number(const Invocation *invocation, const char *name, Unit unit, in
 int show_answer(const Invocation *invocation, json_t *answer,
                 void (*print)(const Invocation *invocation, json_t *answer));
 
-/* Calls that part of each isolate among the operands, and shows the answers. One failure does not
- * spare the isolates that follow it. Returns the exit status. */
+/* Calls `part` (see Resource) of each isolate among the operands, and shows the answers. After a
+ * failure it goes on with the remaining isolates. Returns the exit status. */
 int for_each_isolate(const Invocation *invocation, const char *method, const char *part,
                      void (*print)(const Invocation *invocation, json_t *answer));
 

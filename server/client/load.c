@@ -22,7 +22,7 @@ static int exit_status(const Client *client, const json_t *record)
     return EXIT_KILLED;
 }
 
-/* A loss must not pass for success. */
+/* If input or output was lost, the exit status is a failure even though the program succeeded. */
 static int load_and_wait(const Invocation *invocation, const json_t *spec, const char *replaces)
 {
     const Client *client = &invocation->client;
@@ -112,8 +112,8 @@ static const ClientCommand command = {
     .run = run_load,
 };
 
-/* How many words, from the one at index, belong to java before our options may go on. All that
- * follows the program is its own, and an @argfile may name the program. */
+/* How many words, starting at index, belong to java before our own options may resume. Everything
+ * after the program's name is the program's arguments, and an @argfile may name the program. */
 static int java_words(int argc, char **argv, int index)
 {
     const char *word = argv[index];
@@ -124,7 +124,8 @@ static int java_words(int argc, char **argv, int index)
     return java_option_takes_value(word) && index + 1 < argc ? 2 : 1;
 }
 
-/* Our options may stand among java's. getopt gets ours first, and then java's as operands. */
+/* Our options may be mixed in with java's. The words are reordered so that getopt gets ours first,
+ * and then java's as operands. */
 int command_load(int argc, char **argv)
 {
     char **words = calloc(2 * (size_t)argc + 2, sizeof *words);
@@ -146,7 +147,7 @@ int command_load(int argc, char **argv)
         if (needs_value && i < argc)
             words[count++] = argv[i++];
         else if (needs_value)
-            java_count = 0; /* Or getopt would take the separator for the value. */
+            java_count = 0; /* Otherwise getopt would take the "--" for the missing value. */
     }
     if (java_count > 0)
         words[count++] = "--";

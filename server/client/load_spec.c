@@ -54,8 +54,8 @@ static void write_absolute(FILE *out, const char *cwd, const char *path, size_t 
         fprintf(out, "%s/%.*s", strcmp(cwd, "/") != 0 ? cwd : "", (int)length, path);
 }
 
-/* Keeps the first kept bytes of text, and makes absolute the paths between separators after them.
- */
+/* Copies the first `kept` bytes of text unchanged. The rest is a list of paths between separators,
+ * each of which is made absolute. */
 static json_t *absolute_paths(const SpecBuilder *builder, const char *text, size_t kept,
                               const char *separators)
 {
@@ -85,7 +85,7 @@ static json_t *absolute_path(const SpecBuilder *builder, const char *path)
 
 /* ---- What java would be given ---- */
 
-/* The parser has split at the colon of artifact:NAME. */
+/* java_command_parse has split artifact:NAME at its colon, so this joins the two again. */
 static bool add_classpath(SpecBuilder *builder, const Words *entries)
 {
     bool ok = true;
@@ -99,7 +99,7 @@ static bool add_classpath(SpecBuilder *builder, const Words *entries)
     return ok;
 }
 
-/* The parser has made each option's value a word of its own. */
+/* java_command_parse has made each option's value a word of its own. */
 static json_t *vm_option(const SpecBuilder *builder, const char *previous, const char *word)
 {
     static const char boot_path[] = "-Xbootclasspath/a:";
@@ -180,7 +180,7 @@ static bool add_limits(SpecBuilder *builder)
     return true;
 }
 
-/* A name alone passes on the client's value, if it has one. */
+/* NAME without =VALUE passes on the variable from the client's environment, if it is set there. */
 static bool add_variable(SpecBuilder *builder, const char *text)
 {
     size_t length = strcspn(text, "=");

@@ -10,7 +10,7 @@ enum { MAX_COLUMNS = 16, GAP = 2 };
 
 typedef struct {
     const char *name;
-    double size; /* In the unit before it. */
+    double size; /* As a multiple of the previous unit. */
 } Scale;
 
 static const Scale sizes[] = {{"B", 1}, {"KiB", 1024}, {"MiB", 1024}, {"GiB", 1024}, {0}};
@@ -112,7 +112,7 @@ static int write_field(FILE *out, const ShownField *field, const json_t *record)
 
 /* ---- Layouts ---- */
 
-/* The heading stands in for a record that is NULL. */
+/* Writes the heading if record is NULL. */
 static int write_cell(FILE *out, const ShownField *field, const json_t *record)
 {
     return record ? write_field(out, field, record) : text_write(out, field->label);

@@ -1,4 +1,5 @@
-/* text.h: writing names that a program chose to a terminal, which must not obey them.
+/* text.h: writing names that a program chose to a terminal, which must not interpret any control
+ * sequences in them.
  *
  * Control characters and bytes that are not UTF-8 appear as escapes such as \x1b. These need the
  * locale that text_use_utf8 sets. */
