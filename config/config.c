@@ -50,7 +50,8 @@ bool config_load(Config *config, int argc, char *const *argv, ConfigError *error
     *config = (Config){.path = getenv("ATOLL_CONFIG")};
     settings_set_defaults(&config->settings);
 
-    /* The flags go first to name the file, and again last to override it. */
+    /* The flags are applied first to find the config file, and again last so that they override the
+     * file. */
     if (!apply_flags(config, argc, argv, error))
         return false;
     if (config->path && *config->path &&

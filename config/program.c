@@ -8,7 +8,7 @@
 typedef enum {
     KEY_TEXT,
     KEY_CHOICE, /* Text in which letter case does not matter. */
-    KEY_PATHS,  /* A list split at colons. Repeating the key adds to it, as with the next. */
+    KEY_PATHS,  /* A list split at colons. Repeating the key adds to the list, as for KEY_WORDS. */
     KEY_WORDS,  /* A list split at spaces, except inside quotes. */
     KEY_NUMBER,
     KEY_MAP, /* Written as KEY.NAME. */

@@ -10,7 +10,7 @@
 typedef struct {
     json_t *spec;  /* As the HTTP API takes it. */
     json_t *lines; /* The line that set each field, by the field's path, as in limits.threads. */
-    int line;      /* The section's own. */
+    int line;      /* The line of the section's heading. */
 } ConfigProgram;
 
 typedef struct {
@@ -28,7 +28,8 @@ int config_program_line(const ConfigProgram *program, const char *field);
 bool config_program_set(ConfigProgram *program, int line, const char *key, char *value,
                         ConfigError *error);
 
-/* Makes cwd absolute or, if there is none, the program's own paths. False if out of memory. */
+/* Makes cwd absolute, starting from directory. Without a cwd, does so for the jar, source file,
+ * class path and allowed paths. False if out of memory. */
 bool config_program_resolve_paths(ConfigProgram *program, const char *directory);
 
 /* Strips one pair of quotes that encloses all of value. */

@@ -31,7 +31,7 @@ typedef struct {
     int64_t log_bytes;
     int64_t max_class_records;
     int64_t max_pending_bytes;
-    int64_t retention_age_ns; /* Zero for no limit, as in the next. */
+    int64_t retention_age_ns; /* Zero for no limit, as for retention_bytes. */
     int64_t retention_bytes;
 } Tunables;
 
