@@ -7,7 +7,7 @@
 #include "jit/backend/backend.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/held.h"
-#include "jit/code/x86_64/convention.h"
+#include "jit/code/machine_frame.h"
 #include "jit/frontend/frontend.h"
 #include "jit/passes/passes.h"
 #include "os/clock.h"

@@ -1,8 +1,11 @@
 /* Entering compiled code, and reading its frames; see interp/compiled.h. */
 #include "classfile/descriptor.h"
 #include "interp/interpreter.h"
+#include "jit/code/code_cache.h"
+#include "jit/code/domain.h"
 #include "jit/deoptimize.h"
 #include "runtime/exception.h"
+#include "runtime/isolate.h"
 
 static size_t gather_arguments(const Compiled *code, Slot *slots, uint64_t *arguments)
 {
@@ -82,7 +85,7 @@ void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *s
         for (uint32_t word = 0; word < code->frame_words; word++)
             if ((code->maps[site->map + word / 8] >> word % 8 & 1) && (Ref)*frame_word(each, word))
                 visit(context, (Ref *)frame_word(each, word));
-        for (unsigned reg = 0; reg < XMM0; reg++)
+        for (unsigned reg = 0; site->register_refs >> reg; reg++)
             if ((site->register_refs >> reg & 1) && (Ref)*frame_register(each, reg))
                 visit(context, (Ref *)frame_register(each, reg));
     }
@@ -94,4 +97,30 @@ size_t compiled_frame_classes(const FrameIterator *it, const Class *const **clas
         return 0;
     *classes = frame_code(it->compiled)->classes;
     return frame_code(it->compiled)->mortal_count;
+}
+
+/* Without the domain's lock, which the thread may hold. */
+static const Compiled *code_at(const Domain *domain, uintptr_t pc)
+{
+    const Compiled *code = domain && code_cache_contains(pc) ? domain->codes : NULL;
+    while (code && pc - (uintptr_t)code->entry >= code->code_bytes)
+        code = code->next;
+    return code;
+}
+
+const Method *compiled_expose_frames(Thread *t, uintptr_t pc, uintptr_t stack_pointer,
+                                     bool is_calling)
+{
+    const Compiled *code = code_at(t->isolate->tiering.domain, pc);
+    const uint8_t *next = (const uint8_t *)pc;
+    FramePc *frame = frame_at_stack_pointer(stack_pointer);
+    if (!code)
+        return NULL;
+    if (is_calling && is_site_marker(next)) {
+        t->stack.frame->compiled = frame;
+        return NULL;
+    }
+    t->stack.frame->compiled =
+        frame_above(frame, frame_is_open(code->entry, next) ? code->frame_words : 0);
+    return code->data->method;
 }

@@ -31,7 +31,7 @@ HelperOutcome helper_catch(Thread *t, Exit *exit)
 /* It was compiled code that acquired the data, which a sanitizer cannot see. */
 RACES HelperOutcome helper_interpret(Thread *t, Exit *exit)
 {
-    const MethodData *data = (const MethodData *)exit->registers[RAX];
+    const MethodData *data = exit_callee(exit);
     Frame *transition = t->stack.frame;
     helper_begin(t, exit);
     Slot *slots = interpreter_open_call(t, data->method);

@@ -6,6 +6,10 @@
 
 #include "runtime/class.h"
 
+/* Set in the offset that Unsafe gives for a static field. The base is then the holder's mirror,
+ * while the field lies in its ClassState. */
+#define UNSAFE_STATIC_BIT (INT64_C(1) << 62)
+
 typedef enum {
     INTRINSIC_NONE,
     /* On a receiver, a base object and an offset. */

@@ -7,12 +7,12 @@
 #define VM_JDK_LANG_UNSAFE_H
 
 #include "gc/heap.h"
+#include "runtime/intrinsic.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/object.h"
 
 #define UNSAFE_CLASS "jdk/internal/misc/Unsafe"
-#define UNSAFE_STATIC_BIT (INT64_C(1) << 62)
 
 /* May collect. NULL means an exception is pending. */
 Object *unsafe_static_base(Thread *t, const Field *field);

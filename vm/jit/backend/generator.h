@@ -1,66 +1,71 @@
 /* generator.h: what the parts of the back end share.
  *
- * Registers are allocated in the same forward walk that emits code: a linear scan that evicts the
- * value whose next use is furthest. A value that is ever evicted is stored once, where it is
- * defined, so its frame word is right wherever it is live. The walk therefore runs twice, and the
- * first run only finds those values. Nothing that it decides may depend on them. */
+ * One forward walk over the blocks both allocates registers and emits code. It is a linear scan:
+ * when no register is free, it evicts the value whose next use is furthest away.
+ *
+ * A value that is evicted anywhere is "spilled". It is stored to the frame once, where it is
+ * defined, so that its frame word is right wherever it is live. That must be known at the
+ * definition, so the walk runs twice: a trial run finds the spilled values, and the final run emits
+ * the code that is kept. Both must choose the same registers, so no choice may depend on whether a
+ * value is spilled. */
 #ifndef VM_JIT_BACKEND_GENERATOR_H
 #define VM_JIT_BACKEND_GENERATOR_H
 
 #include "jit/backend/backend.h"
-#include "jit/backend/x86_64/encoding.h"
-#include "jit/code/helpers.h"
-#include "runtime/object.h"
+#include "jit/backend/target.h"
 
 #define NEVER UINT32_MAX
 
-/* For a node, whose id is also its position in block order. */
+typedef LIST_OF(Node *) NodeList;
+
+/* What the back end knows about one node. Liveness renumbers the nodes from 1 in block order, so an
+ * id is also a position in the code. Every constant and virtual object gets id 0. */
 typedef struct {
     Node *node;
-    LIST_OF(uint32_t) uses; /* Where it is an input. */
-    LIST_OF(Node *)
-    deaths; /* What is not live after it: first what its state needs, then inputs. */
-    uint32_t state_deaths;
+    LIST_OF(uint32_t) uses; /* The nodes that have it as an input, in order. */
+    NodeList deaths;        /* The values that it is the last to need. */
+    uint32_t state_deaths;  /* The first so many of those are in its state, and the rest inputs. */
     bool is_unused;
     bool is_spilled;
-    int16_t reg;
-    int16_t hint;
+    int16_t reg;     /* Where it is now, or NO_REGISTER. */
+    int16_t hint;    /* The register in which a call will want it. */
     const Node *phi; /* One that it flows into, whose register it prefers. */
-    uint32_t word;
+    uint32_t word;   /* In the frame, if it is spilled. */
 } Lifetime;
 
 typedef struct {
-    Bits *live_in; /* Without its phis. */
-    uint32_t start;
+    Bits *live_in;  /* Without its phis. */
+    uint32_t start; /* The ids of its nodes are from start to before end. */
     uint32_t end;
-    uint32_t first_call; /* In it; for a header, among the blocks that its loop usually runs. */
-    uint32_t loop_end;
-    Node *registers[REGISTER_COUNT]; /* On entry, once the first edge to it has been emitted. */
+    uint32_t first_call; /* Or NEVER. For a loop's header, the first that the loop usually runs. */
+    uint32_t loop_end;   /* For a header, the end of its loop's last block. */
+    Node *registers[REGISTER_COUNT]; /* On entry. The first edge to the block chooses them. */
     bool has_registers;
-    bool is_empty; /* It only jumps. */
+    bool is_empty; /* It only jumps, so the final run leaves it out. */
     Section section;
     Label label;
 } BlockPlan;
 
-typedef struct {
+struct Generator {
     Graph *g;
     Assembler as;
-    bool is_final;       /* The second run. */
-    Lifetime *lifetimes; /* By id. Ids are dense, and 0 stands for every constant. */
+    bool is_final;       /* Or else this is the trial run. */
+    Lifetime *lifetimes; /* By id. */
     uint32_t value_count;
-    size_t words;
-    BlockPlan *plans;
-    uint32_t outgoing_words;
+    size_t words;            /* Of a set of ids. */
+    BlockPlan *plans;        /* By the block's index. */
+    uint32_t outgoing_words; /* The frame's first words, in which calls pass arguments. */
     uint32_t frame_words;
     SiteTables tables;
 
+    /* Where the walk is. */
     const IrBlock *block;
     Node *node;
     Bits *live;
     Node *registers[REGISTER_COUNT];
-    uint32_t pinned; /* A bit for each register that the current node is using. */
-    Label last_trap; /* The code for the last site, if that is a guard's and can serve another. */
-} Generator;
+    RegisterSet pinned; /* Those that the current node is using. */
+    Label last_trap;    /* The exit of the last site, if that was a guard. The next may share it. */
+};
 
 static inline Lifetime *lifetime_of(const Generator *gen, const Node *node)
 {
@@ -72,21 +77,7 @@ static inline BlockPlan *plan_of(const Generator *gen, const IrBlock *block)
     return &gen->plans[block->index];
 }
 
-static inline uint32_t width_of(const Node *node)
-{
-    return type_is_wide(node->type) ? X_WIDE : 0;
-}
-
-static inline uint32_t precision_of(const Node *node)
-{
-    return node->type == TYPE_DOUBLE ? X_F2 : X_F3;
-}
-
-static inline bool is_immediate(const Node *node)
-{
-    return node_is_constant(node) && fits_32(node->value);
-}
-
+/* Zero-extended to 64 bits. */
 static inline uint64_t constant_bits(const Node *node)
 {
     return type_is_wide(node->type) ? (uint64_t)node->value : (uint32_t)node->value;
@@ -97,79 +88,90 @@ static inline bool node_is_call(const Node *node)
     return node->operation >= IR_CALL && node->operation <= IR_CALL_LEAF;
 }
 
-static inline AsmOperand in_heap(Register ref, int64_t offset)
+/* How many of a call's arguments go in registers. The rest go in the frame's first words. */
+static inline uint32_t call_register_count(const Node *call)
 {
-    return indexed(HEAP, ref, REF_SHIFT, offset);
+    return call->operation == IR_CALL_LEAF ? LEAF_REGISTER_ARGUMENTS : REGISTER_ARGUMENTS;
 }
 
-#define IN_THREAD(member) at(THREAD, offsetof(Thread, member))
+/* Where a value that is not a constant is now. */
+static inline Home home_of(const Generator *gen, const Node *value)
+{
+    const Lifetime *lifetime = lifetime_of(gen, value);
+    INVARIANT(lifetime->reg != NO_REGISTER || lifetime->is_spilled);
+    return lifetime->reg != NO_REGISTER ? home_register(lifetime->reg) : home_word(lifetime->word);
+}
 
 /* ---- liveness.c ---- */
 
+/* Numbers the nodes, and makes the lifetimes and the plans. */
 void liveness_analyze(Generator *gen);
 
 /* Gives each spilled value a frame word, between the two runs. */
 void liveness_assign_words(Generator *gen);
 
-/* ---- registers.c. Each register that these give stays the node's until it has been emitted. ----
- */
+/* ---- layout.c ---- */
 
+void layout_choose_sections(Generator *gen);
+
+/* Where a jump to a block should go, which is past any empty blocks. */
+Label layout_label(const Generator *gen, const IrBlock *block);
+
+/* Ends the current block's code with a jump to another, unless that one's code comes next. */
+void layout_go_to(Generator *gen, const IrBlock *block);
+
+/* Which of a branch's two successors the conditional jump should go to. */
+unsigned layout_jumping_side(const Generator *gen);
+
+/* ---- regalloc.c. A register that these return is pinned until the current node ends. ---- */
+
+/* Brings an input into a register. */
 Register regalloc_use(Generator *gen, Node *value);
-AsmOperand operand_of(Generator *gen, Node *value); /* Leaves a value in memory if it is there. */
+
+/* Leaves an input that is not a constant where it is, which may be in the frame. */
+Home regalloc_use_in_place(Generator *gen, const Node *value);
+
 Register regalloc_temporary(Generator *gen);
 
-/* Copies a value into a scratch register. */
+/* Copies a value into a register that the caller is free to overwrite. */
 void regalloc_fetch(Generator *gen, Register to, const Node *value);
 
-/* The register for the current node's value. It may be that of an input which dies here, so the
- * inputs must have been asked for, and any site recorded, before. */
+/* The register for the current node's value. It may be that of an input which dies here, so first
+ * ask for all the inputs, and record any site. */
 Register regalloc_define(Generator *gen, Register preferred);
 
-/* For a call: puts the arguments in place, and gives up the registers that it does not keep. */
+/* For a call: puts the arguments in place, and empties the registers that it does not keep. */
 void regalloc_pass_arguments(Generator *gen);
 
 void regalloc_enter_block(Generator *gen, const IrBlock *block);
 void regalloc_end_node(Generator *gen);
 
-/* Before the end of a block: settles which registers its successors find values in. */
+/* Before a block's last jump: moves values to where its successors expect them. */
 void regalloc_leave_block(Generator *gen);
 
 /* ---- moves.c ---- */
 
 typedef struct {
-    AsmOperand to;
-    AsmOperand from;
-    const Node *constant; /* If that is what it moves. */
+    Home to;
+    Home from;
+    const Node *constant; /* If this is not NULL, it is what is moved, and from is nowhere. */
 } Move;
 typedef LIST_OF(Move) Moves;
 
-AsmOperand regalloc_home(const Generator *gen, const Node *value);
-Move move_of(const Generator *gen, AsmOperand to, const Node *value);
+Move move_of(const Generator *gen, Home to, const Node *value);
+void move_emit(Generator *gen, Move move);
 
-/* As if all at once. */
+/* Has the effect of reading every source before writing any destination. */
 void moves_emit(Generator *gen, Moves moves);
 
-/* ---- sites.c ---- */
+/* ---- site_tables.c ---- */
 
-/* Records where everything is at the current node, and marks the call just emitted. */
+/* Makes a site of the call that has just been emitted: records where every live value is. */
 void site_mark(Generator *gen);
 void site_call_helper(Generator *gen, RuntimeHelper helper);
 
-/* Where the current guard goes if it fails. Some come back, to resume. */
+/* The label to which the current guard jumps if it fails. A trap that resumes comes back to resume.
+ */
 Label site_trap(Generator *gen, Label resume);
-
-/* ---- Each of these emits the current node, if it is of its kind. ---- */
-
-bool emit_arithmetic(Generator *gen, Node *node);
-bool emit_memory(Generator *gen, Node *node);
-bool emit_runtime(Generator *gen, Node *node);
-
-/* ---- conditions.c ---- */
-
-/* Compares, and gives the flags that say that the test holds. */
-Flags emit_test(Generator *gen, Test test);
-
-/* Leaves the Class with the id in a register. */
-void emit_class(Generator *gen, Register to, Register id);
 
 #endif

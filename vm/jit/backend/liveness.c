@@ -40,7 +40,7 @@ static void number_nodes(Generator *gen)
 
 static void note_call(Generator *gen, const Node *call)
 {
-    uint32_t in_registers = REGISTER_ARGUMENTS - (call->operation == IR_CALL_LEAF);
+    uint32_t in_registers = call_register_count(call);
     for (uint32_t i = 0; i < call->inputs.count && i < in_registers; i++) {
         Lifetime *argument = lifetime_of(gen, node_input(call, i));
         if (argument->uses.count == 1)
@@ -158,5 +158,5 @@ void liveness_assign_words(Generator *gen)
                     bits_remove(taken, lifetime_of(gen, lifetime->deaths.items[i])->word);
         }
     }
-    gen->frame_words |= 1; /* With the return address, that aligns the stack. */
+    gen->frame_words = target_frame_words(gen->frame_words);
 }

@@ -1,43 +1,35 @@
 /* Parallel moves, for edges and calls. */
 #include "jit/backend/generator.h"
 
-AsmOperand regalloc_home(const Generator *gen, const Node *value)
+Move move_of(const Generator *gen, Home to, const Node *value)
 {
-    const Lifetime *lifetime = lifetime_of(gen, value);
-    INVARIANT(lifetime->reg != NO_REGISTER || lifetime->is_spilled);
-    return lifetime->reg != NO_REGISTER ? in_register(lifetime->reg) : at(RSP, 8L * lifetime->word);
+    return value->id ? (Move){to, home_of(gen, value), NULL}
+                     : (Move){to, home_register(NO_REGISTER), value};
 }
 
-Move move_of(const Generator *gen, AsmOperand to, const Node *value)
+void move_emit(Generator *gen, Move move)
 {
-    return value->id ? (Move){to, regalloc_home(gen, value), NULL}
-                     : (Move){to, in_register(NO_REGISTER), value};
+    if (move.constant)
+        target_load_constant(&gen->as, move.to, constant_bits(move.constant));
+    else
+        target_move(&gen->as, move.to, move.from);
 }
 
-static bool is_same(AsmOperand a, AsmOperand b)
+static bool is_same(Home a, Home b)
 {
-    return a.is_memory == b.is_memory && a.base == b.base && a.displacement == b.displacement;
+    return a.is_in_frame == b.is_in_frame && a.index == b.index;
 }
 
-static bool is_read(Moves moves, AsmOperand operand)
+static bool is_read(Moves moves, Home home)
 {
     for (uint32_t i = 0; i < moves.count; i++)
-        if (is_same(moves.items[i].from, operand))
+        if (is_same(moves.items[i].from, home))
             return true;
     return false;
 }
 
-static void move_one(Assembler *as, Move move)
-{
-    if (!move.constant) {
-        asm_move(as, move.to, move.from);
-        return;
-    }
-    Register reg = move.to.is_memory ? RAX : move.to.base;
-    asm_load_constant(as, reg, constant_bits(move.constant));
-    asm_move(as, move.to, in_register(reg));
-}
-
+/* Emits each move whose destination no other still reads. If only cycles are left, one value steps
+ * aside into a scratch register. */
 void moves_emit(Generator *gen, Moves moves)
 {
     while (moves.count) {
@@ -47,16 +39,16 @@ void moves_emit(Generator *gen, Moves moves)
             if (!is_same(move.to, move.from)) {
                 if (is_read(moves, move.to))
                     continue;
-                move_one(&gen->as, move);
+                move_emit(gen, move);
             }
             moves.items[i] = moves.items[--moves.count];
         }
         if (moves.count < before)
             continue;
-        AsmOperand in_cycle = moves.items[0].to;
-        asm_move(&gen->as, in_register(R11), in_cycle);
+        Home in_cycle = moves.items[0].to;
+        target_move(&gen->as, home_register((Register)CYCLE_REGISTER), in_cycle);
         for (uint32_t i = 0; i < moves.count; i++)
             if (is_same(moves.items[i].from, in_cycle))
-                moves.items[i].from = in_register(R11);
+                moves.items[i].from = home_register((Register)CYCLE_REGISTER);
     }
 }

@@ -1,24 +1,29 @@
-/* The register allocator; see emitter.h. */
+/* The register allocator; see generator.h. */
 #include "jit/backend/generator.h"
-
-#define BIT(reg) (UINT32_C(1) << (reg))
-#define INTEGER_REGISTERS (0xffffU & ~(BIT(RAX) | BIT(RSP) | BIT(R11) | BIT(HEAP) | BIT(THREAD)))
-#define FLOATING_REGISTERS (0xffff0000U & ~BIT(XMM15))
-#define KEPT_BY_C (BIT(RBX) | BIT(RBP) | BIT(R12) | BIT(R13))
 
 /* How many of each kind a loop leaves for the values that it computes. */
 enum { SPARE_REGISTERS = 2 };
 
-static uint32_t registers_for(IrType type)
+static RegisterSet registers_for(IrType type)
 {
     return type_is_floating(type) ? FLOATING_REGISTERS : INTEGER_REGISTERS;
 }
 
-static uint32_t free_among(Node *const *registers, uint32_t candidates)
+static Register lowest_of(RegisterSet set)
 {
-    for (uint32_t left = candidates; left; left &= left - 1)
-        if (registers[__builtin_ctz(left)])
-            candidates &= ~BIT(__builtin_ctz(left));
+    return __builtin_ctzll(set);
+}
+
+static Register highest_of(RegisterSet set)
+{
+    return 63 - __builtin_clzll(set);
+}
+
+static RegisterSet free_among(Node *const *registers, RegisterSet candidates)
+{
+    for (RegisterSet left = candidates; left; left &= left - 1)
+        if (registers[lowest_of(left)])
+            candidates &= ~REGISTER_BIT(lowest_of(left));
     return candidates;
 }
 
@@ -71,20 +76,20 @@ static Register assign(Generator *gen, Node *value, Register reg)
 /* Takes the highest, since the low ones are wanted for arguments. */
 static Register take(Generator *gen, IrType type, Register hint)
 {
-    uint32_t candidates = registers_for(type) & ~gen->pinned;
-    uint32_t unused = free_among(gen->registers, candidates);
-    Register reg = hint != NO_REGISTER && (unused & BIT(hint)) ? hint
-                   : unused                                    ? 31 - __builtin_clz(unused)
-                                                               : NO_REGISTER;
+    RegisterSet candidates = registers_for(type) & ~gen->pinned;
+    RegisterSet unused = free_among(gen->registers, candidates);
+    Register reg = hint != NO_REGISTER && (unused & REGISTER_BIT(hint)) ? hint
+                   : unused                                             ? highest_of(unused)
+                                                                        : NO_REGISTER;
     for (uint32_t furthest = 0; !unused && candidates; candidates &= candidates - 1) {
-        uint32_t next = next_use(gen, gen->registers[__builtin_ctz(candidates)]);
-        reg = next >= furthest ? __builtin_ctz(candidates) : reg;
+        uint32_t next = next_use(gen, gen->registers[lowest_of(candidates)]);
+        reg = next >= furthest ? lowest_of(candidates) : reg;
         furthest = next >= furthest ? next : furthest;
     }
     INVARIANT(reg != NO_REGISTER);
     if (gen->registers[reg])
         evict(gen, reg);
-    gen->pinned |= BIT(reg);
+    gen->pinned |= REGISTER_BIT(reg);
     return reg;
 }
 
@@ -116,7 +121,7 @@ Register regalloc_use(Generator *gen, Node *value)
 {
     Register reg = value->id ? lifetime_of(gen, value)->reg : NO_REGISTER;
     if (reg != NO_REGISTER) {
-        gen->pinned |= BIT(reg);
+        gen->pinned |= REGISTER_BIT(reg);
         return reg;
     }
     reg = take(gen, value->type, value->id ? hint_for(gen, value) : NO_REGISTER);
@@ -124,12 +129,10 @@ Register regalloc_use(Generator *gen, Node *value)
     return value->id ? assign(gen, value, reg) : reg;
 }
 
-AsmOperand operand_of(Generator *gen, Node *value)
+Home regalloc_use_in_place(Generator *gen, const Node *value)
 {
-    if (!value->id)
-        return asm_literal(&gen->as, constant_bits(value));
-    AsmOperand home = regalloc_home(gen, value);
-    gen->pinned |= home.is_memory ? 0 : BIT(home.base);
+    Home home = home_of(gen, value);
+    gen->pinned |= home.is_in_frame ? 0 : REGISTER_BIT(home.index);
     return home;
 }
 
@@ -140,10 +143,7 @@ Register regalloc_temporary(Generator *gen)
 
 void regalloc_fetch(Generator *gen, Register to, const Node *value)
 {
-    if (value->id)
-        asm_move(&gen->as, in_register(to), regalloc_home(gen, value));
-    else
-        asm_load_constant(&gen->as, to, constant_bits(value));
+    move_emit(gen, move_of(gen, home_register(to), value));
 }
 
 static void bury(Generator *gen, uint32_t from)
@@ -154,7 +154,7 @@ static void bury(Generator *gen, uint32_t from)
         Register reg = lifetime_of(gen, dead)->reg;
         bits_remove(gen->live, dead->id);
         if (reg != NO_REGISTER) {
-            gen->pinned &= ~BIT(reg);
+            gen->pinned &= ~REGISTER_BIT(reg);
             release(gen, reg);
         }
     }
@@ -163,11 +163,11 @@ static void bury(Generator *gen, uint32_t from)
 Register regalloc_define(Generator *gen, Register preferred)
 {
     bury(gen, 0);
-    uint32_t unused = free_among(gen->registers, registers_for(gen->node->type) & ~gen->pinned);
+    RegisterSet unused = free_among(gen->registers, registers_for(gen->node->type) & ~gen->pinned);
     Register hint = hint_for(gen, gen->node);
-    bool prefers = preferred != NO_REGISTER && (unused & BIT(preferred));
-    if (prefers &&
-        (hint == NO_REGISTER || !(unused & BIT(hint)) || gen->node->operation == IR_PARAMETER))
+    bool prefers = preferred != NO_REGISTER && (unused & REGISTER_BIT(preferred));
+    if (prefers && (hint == NO_REGISTER || !(unused & REGISTER_BIT(hint)) ||
+                    gen->node->operation == IR_PARAMETER))
         hint = preferred;
     return assign(gen, gen->node, take(gen, gen->node->type, hint));
 }
@@ -175,18 +175,18 @@ Register regalloc_define(Generator *gen, Register preferred)
 void regalloc_pass_arguments(Generator *gen)
 {
     const Node *call = gen->node;
-    bool is_leaf = call->operation == IR_CALL_LEAF;
-    uint32_t in_registers = REGISTER_ARGUMENTS - is_leaf;
+    RegisterSet kept = call->operation == IR_CALL_LEAF ? KEPT_BY_LEAVES : 0;
+    uint32_t in_registers = call_register_count(call);
     Moves moves = {0};
     for (uint32_t i = 0; i < call->inputs.count; i++) {
-        AsmOperand to =
-            i < in_registers ? in_register(argument_register(i)) : at(RSP, 8L * (i - in_registers));
+        Home to =
+            i < in_registers ? home_register(argument_register(i)) : home_word(i - in_registers);
         APPEND(gen->g->arena, moves, move_of(gen, to, node_input(call, i)));
     }
     moves_emit(gen, moves);
     bury(gen, lifetime_of(gen, call)->state_deaths);
     for (Register reg = 0; reg < REGISTER_COUNT; reg++)
-        if (gen->registers[reg] && !(is_leaf && (KEPT_BY_C & BIT(reg))))
+        if (gen->registers[reg] && !(kept & REGISTER_BIT(reg)))
             evict(gen, reg);
 }
 
@@ -213,7 +213,7 @@ void regalloc_end_node(Generator *gen)
     if (own->reg != NO_REGISTER && own->is_unused)
         release(gen, own->reg);
     else if (own->reg != NO_REGISTER && own->is_spilled && gen->is_final)
-        asm_move(&gen->as, at(RSP, 8L * own->word), in_register(own->reg));
+        target_move(&gen->as, home_word(own->word), home_register(own->reg));
 }
 
 /* Whether a value is worth a register on entry to a block where paths meet. */
@@ -228,10 +228,10 @@ static bool is_needed_soon(const Generator *gen, const IrBlock *block, const Nod
 
 static void place(Node **registers, Node *value, Register wanted, int spare)
 {
-    uint32_t unused = free_among(registers, registers_for(value->type));
-    if (__builtin_popcount(unused) > spare)
-        registers[wanted != NO_REGISTER && (unused & BIT(wanted)) ? wanted
-                                                                  : 31 - __builtin_clz(unused)] =
+    RegisterSet unused = free_among(registers, registers_for(value->type));
+    if (__builtin_popcountll(unused) > spare)
+        registers[wanted != NO_REGISTER && (unused & REGISTER_BIT(wanted)) ? wanted
+                                                                           : highest_of(unused)] =
             value;
 }
 
@@ -249,7 +249,7 @@ static void choose_registers(Generator *gen, const IrBlock *next, uint32_t edge)
         Node *value = gen->registers[reg];
         if (value && bits_has(plan->live_in, value->id) &&
             (next->predecessors.count == 1 || is_needed_soon(gen, next, value)))
-            place(plan->registers, value, reg, spare + (int)phis[reg >= XMM0]);
+            place(plan->registers, value, reg, spare + (int)phis[type_is_floating(value->type)]);
     }
     for (int round = 0; round < 2; round++) {
         EACH_PHI (phi, next) {
@@ -279,7 +279,7 @@ static void cross_edge(Generator *gen, const IrBlock *next)
     for (Register reg = 0; reg < REGISTER_COUNT; reg++) {
         const Node *expected = plan->registers[reg];
         if (expected && expected->block != next && expected != gen->registers[reg])
-            APPEND(gen->g->arena, moves, move_of(gen, in_register(reg), expected));
+            APPEND(gen->g->arena, moves, move_of(gen, home_register(reg), expected));
         const Node *held = gen->registers[reg];
         if (held && held != expected && bits_has(plan->live_in, held->id) &&
             register_in(plan->registers, held) == NO_REGISTER)
@@ -288,8 +288,7 @@ static void cross_edge(Generator *gen, const IrBlock *next)
     EACH_PHI (phi, next) {
         Register reg = register_in(plan->registers, phi);
         lifetime_of(gen, phi)->is_spilled |= reg == NO_REGISTER;
-        AsmOperand to =
-            reg == NO_REGISTER ? at(RSP, 8L * lifetime_of(gen, phi)->word) : in_register(reg);
+        Home to = reg == NO_REGISTER ? home_word(lifetime_of(gen, phi)->word) : home_register(reg);
         APPEND(gen->g->arena, moves, move_of(gen, to, node_input(phi, edge)));
     }
     moves_emit(gen, moves);

@@ -1,4 +1,5 @@
-/* Describing a frame at a call, for the collector and for deoptimisation; see code.h. */
+/* Describing a frame at a call, for the collector and for deoptimisation; see
+ * code/compiled_method.h. */
 #include "jit/backend/generator.h"
 
 static uint32_t constant_index(Generator *gen, uint64_t bits)
@@ -28,9 +29,9 @@ static void add_value(Generator *gen, uint32_t target, Width width, const Node *
             index++;
         add_location(gen, target, width, IN_VIRTUAL, index);
     } else if (value->id) {
-        AsmOperand home = regalloc_home(gen, value);
-        add_location(gen, target, width, home.is_memory ? IN_FRAME : IN_REGISTER,
-                     (uint32_t)(home.is_memory ? home.displacement / 8 : home.base));
+        Home home = home_of(gen, value);
+        add_location(gen, target, width, home.is_in_frame ? IN_FRAME : IN_REGISTER,
+                     (uint32_t)home.index);
     } else if (value->value) {
         add_location(gen, target, width, IN_CONSTANTS, constant_index(gen, constant_bits(value)));
     }
@@ -99,7 +100,7 @@ static CodeSite describe(Generator *gen)
 
 static void mark(Generator *gen, CodeSite site)
 {
-    asm_marker(&gen->as, gen->tables.sites.count & UINT16_MAX);
+    target_mark_site(&gen->as, gen->tables.sites.count & UINT16_MAX);
     APPEND(gen->g->arena, gen->tables.sites, site);
     gen->tables.overflows |= gen->tables.sites.count > UINT16_MAX;
     gen->last_trap = 0;
@@ -113,7 +114,7 @@ void site_mark(Generator *gen)
 
 void site_call_helper(Generator *gen, RuntimeHelper helper)
 {
-    asm_call(&gen->as, helper_stubs[helper]);
+    target_call_helper(&gen->as, helper);
     site_mark(gen);
 }
 
@@ -135,10 +136,10 @@ Label site_trap(Generator *gen, Label resume)
     Label label = asm_label(&gen->as);
     Section before = asm_switch(&gen->as, SECTION_SLOW);
     asm_bind(&gen->as, label);
-    asm_call(&gen->as, helper_stubs[HELPER_trap]);
+    target_call_helper(&gen->as, HELPER_trap);
     mark(gen, site);
     if (resumes)
-        asm_jump(&gen->as, CC_ALWAYS, resume);
+        target_jump(&gen->as, resume);
     asm_switch(&gen->as, before);
     return gen->last_trap = label;
 }

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include "jit/code/x86_64/convention.h"
+#include "jit/code/machine_frame.h"
 #include "os/twin.h"
 
 enum { GRANULE_BYTES = 64, GRANULES = CODE_CACHE_BYTES / GRANULE_BYTES };
@@ -72,7 +72,9 @@ bool code_cache_add(Compiled *code, const uint8_t *bytes)
     char *block = cache.views.writable + start * GRANULE_BYTES;
     *(Compiled **)block = code;
     memcpy(block + CODE_HEADER_BYTES, bytes, code->code_bytes);
-    code->entry = (const uint8_t *)cache.views.view + start * GRANULE_BYTES + CODE_HEADER_BYTES;
+    char *entry = (char *)cache.views.view + start * GRANULE_BYTES + CODE_HEADER_BYTES;
+    __builtin___clear_cache(entry, entry + code->code_bytes);
+    code->entry = (const uint8_t *)entry;
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "jit/code/x86_64/convention.h"
+#include "jit/code/machine_frame.h"
 #include "runtime/class_state.h"
 #include "runtime/isolate.h"
 

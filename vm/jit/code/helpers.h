@@ -6,7 +6,7 @@
 #define VM_JIT_CODE_HELPERS_H
 
 #include "jit/code/compiled_method.h"
-#include "jit/code/x86_64/convention.h"
+#include "jit/code/machine_frame.h"
 
 /* Helpers marked ALL run in the middle of code, and every register but the result's is kept. They
  * take a scratch argument or two. The others are called as Java methods are.

@@ -1,6 +1,6 @@
 #include "jit/code/reclaim.h"
 
-#include "jit/code/x86_64/convention.h"
+#include "jit/code/machine_frame.h"
 #include "runtime/isolate.h"
 
 static void mark_running_code(const Isolate *isolate)

@@ -1,5 +1,5 @@
 /* Code for the operations that only compute. */
-#include "jit/backend/generator.h"
+#include "jit/backend/x86_64/emit.h"
 
 bool backend_supports(IrOperation operation)
 {
@@ -180,9 +180,9 @@ static void truncate(Generator *gen, Node *node, Node *input)
 
     Section before = asm_switch(as, SECTION_SLOW);
     asm_bind(as, special);
-    asm_op(as, X_UCOMIS | (input->type == TYPE_DOUBLE ? X_66 : 0), from, asm_literal(as, 0));
-    asm_op(as, X_CMOV | CC_A | wide, to, asm_literal(as, wide ? INT64_MAX : INT32_MAX));
-    asm_op(as, X_CMOV | CC_P | wide, to, asm_literal(as, 0));
+    asm_op(as, X_UCOMIS | (input->type == TYPE_DOUBLE ? X_66 : 0), from, at_literal(as, 0));
+    asm_op(as, X_CMOV | CC_A | wide, to, at_literal(as, wide ? INT64_MAX : INT32_MAX));
+    asm_op(as, X_CMOV | CC_P | wide, to, at_literal(as, 0));
     asm_jump(as, CC_ALWAYS, done);
     asm_switch(as, before);
 }

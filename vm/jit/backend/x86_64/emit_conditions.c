@@ -1,7 +1,7 @@
 /* Tests, as comparisons that set the flags. */
 #include <stddef.h>
 
-#include "jit/backend/generator.h"
+#include "jit/backend/x86_64/emit.h"
 #include "runtime/class_state.h"
 
 void emit_class(Generator *gen, Register to, Register id)
@@ -55,7 +55,7 @@ static Flags compare_integers(Generator *gen, Test test)
  */
 static void ask_runtime(Generator *gen)
 {
-    asm_call(&gen->as, helper_stubs[HELPER_is_subtype]);
+    target_call_helper(&gen->as, HELPER_is_subtype);
     asm_alu_constant(&gen->as, ALU_CMP, 0, in_register(RAX), true);
 }
 

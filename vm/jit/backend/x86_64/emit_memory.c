@@ -1,9 +1,9 @@
 /* Code for loads and stores: in the heap, in metadata, and at raw addresses. */
 #include <stddef.h>
 
-#include "jdk/lang/unsafe.h"
-#include "jit/backend/generator.h"
+#include "jit/backend/x86_64/emit.h"
 #include "runtime/class_state.h"
+#include "runtime/intrinsic.h"
 #include "runtime/known.h"
 
 static uint32_t load_opcode(const Node *node)
@@ -150,7 +150,7 @@ static void emit_current_thread(Generator *gen)
 {
     asm_op(&gen->as, X_LOAD | X_WIDE, RAX, IN_THREAD(object));
     asm_alu(&gen->as, ALU_SUB, X_WIDE, RAX, in_register(HEAP));
-    asm_op(&gen->as, X_CMOV | CC_B | X_WIDE, RAX, asm_literal(&gen->as, 0));
+    asm_op(&gen->as, X_CMOV | CC_B | X_WIDE, RAX, at_literal(&gen->as, 0));
     asm_shift(&gen->as, SHIFT_SHR, X_WIDE, RAX, REF_SHIFT);
     define_by(gen, X_LOAD, in_register(RAX));
 }

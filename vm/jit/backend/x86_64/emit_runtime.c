@@ -2,7 +2,7 @@
 #include <stddef.h>
 
 #include "classes/resolve.h"
-#include "jit/backend/generator.h"
+#include "jit/backend/x86_64/emit.h"
 #include "jit/code/domain.h"
 #include "runtime/object.h"
 

@@ -1,5 +1,9 @@
 #include "jit/backend/x86_64/encoding.h"
 
+#include <stddef.h>
+
+#include "jit/backend/target.h"
+
 enum {
     REX = 0x40,
     REX_W = 8,
@@ -8,28 +12,24 @@ enum {
     MOD_REGISTER = 0xc0
 };
 
-static Spot here(const Assembler *as)
-{
-    return (Spot){as->bytes[as->section].count, as->section, true};
-}
-
 static bool fits_8(int64_t value)
 {
     return value == (int8_t)value;
 }
 
-void asm_bytes(Assembler *as, uint64_t value, unsigned count)
+/* The kinds of Patch. */
+enum { PATCH_RELATIVE, PATCH_TABLE_ENTRY, PATCH_MARKER };
+
+/* The last field of an instruction: the distance from its end to a label. */
+static void relative_to_end(Assembler *as, Label label)
 {
-    __typeof__(as->bytes[0]) *list = &as->bytes[as->section];
-    while (list->count + sizeof value > list->capacity)
-        list->items = arena_grow(as->arena, list->items, &list->capacity, 1);
-    memcpy(list->items + list->count, &value, sizeof value);
-    list->count += count;
+    asm_add_patch(as, PATCH_RELATIVE, label, 0);
+    asm_bytes(as, 0, 4);
 }
 
-void asm_distance(Assembler *as, Label label, Label from)
+void asm_table_entry(Assembler *as, Label label, Label table)
 {
-    APPEND(as->arena, as->patches, (Patch){here(as), label, from});
+    asm_add_patch(as, PATCH_TABLE_ENTRY, label, table);
     asm_bytes(as, 0, 4);
 }
 
@@ -43,7 +43,7 @@ static void encode_operand(Assembler *as, int reg, AsmOperand operand)
     }
     if (operand.label) {
         asm_bytes(as, field | RBP, 1);
-        asm_distance(as, operand.label, 0);
+        relative_to_end(as, operand.label);
         return;
     }
     bool has_base = operand.base != NO_REGISTER;
@@ -133,7 +133,7 @@ void asm_load_constant(Assembler *as, Register reg, uint64_t value)
 {
     if (reg >= XMM0) {
         asm_op(as, value ? X_MOVSD_LOAD : X_XORPS, reg,
-               value ? asm_literal(as, value) : in_register(reg));
+               value ? at_literal(as, value) : in_register(reg));
     } else if (value > UINT32_MAX && fits_32((int64_t)value)) {
         asm_op(as, X_STORE_CONSTANT | X_WIDE, 0, in_register(reg));
         asm_bytes(as, value, 4);
@@ -166,93 +166,47 @@ void asm_move(Assembler *as, AsmOperand to, AsmOperand from)
     }
 }
 
-Label asm_label(Assembler *as)
-{
-    APPEND(as->arena, as->labels, (Spot){0});
-    return as->labels.count;
-}
-
-void asm_bind(Assembler *as, Label label)
-{
-    as->labels.items[label - 1] = here(as);
-}
-
 void asm_jump(Assembler *as, Flags flags, Label label)
 {
-    Spot target = as->labels.items[label - 1];
-    int64_t distance = (int64_t)target.offset - here(as).offset - 2;
+    Spot target = asm_spot_of(as, label);
+    int64_t distance = (int64_t)target.offset - asm_here(as).offset - 2;
     if (target.is_bound && target.section == as->section && fits_8(distance)) {
         asm_bytes(as, (flags == CC_ALWAYS ? 0xebU : 0x70U | flags) | (uint64_t)distance << 8, 2);
         return;
     }
     asm_bytes(as, flags == CC_ALWAYS ? 0xe9 : 0x800fU | flags << 8, flags == CC_ALWAYS ? 1 : 2);
-    asm_distance(as, label, 0);
+    relative_to_end(as, label);
 }
 
-void asm_align(Assembler *as, unsigned alignment)
+void target_align(Assembler *as, unsigned alignment)
 {
     static const uint64_t no_ops[] = {0,        0x90,       0x9066,   0x001f0f, 0x00401f0f,
                                       0x441f0f, 0x441f0f66, 0x801f0f, 0x841f0f};
-    for (unsigned left = -here(as).offset % alignment; left;) {
+    for (unsigned left = -asm_here(as).offset % alignment; left;) {
         unsigned count = left < 8 ? left : 8;
         asm_bytes(as, no_ops[count], count);
         left -= count;
     }
 }
 
-void asm_marker(Assembler *as, uint32_t site)
+void target_mark_site(Assembler *as, uint32_t site)
 {
-    APPEND(as->arena, as->patches, (Patch){here(as), 0, 0});
+    asm_add_patch(as, PATCH_MARKER, 0, 0);
     asm_bytes(as, MARKER_OPCODE | site << 8, 1 + sizeof(SiteMarker));
-}
-
-AsmOperand asm_literal(Assembler *as, uint64_t bits)
-{
-    for (uint32_t i = 0; i < as->literals.count; i++)
-        if (as->literals.items[i].bits == bits)
-            return at_label(as->literals.items[i].label);
-    Label label = asm_label(as);
-    Section before = asm_switch(as, SECTION_DATA);
-    asm_align(as, sizeof bits);
-    asm_bind(as, label);
-    asm_bytes(as, bits, sizeof bits);
-    asm_switch(as, before);
-    APPEND(as->arena, as->literals, (Literal){bits, label});
-    return at_label(label);
 }
 
 void asm_call(Assembler *as, const void *function)
 {
-    asm_op(as, X_INDIRECT, INDIRECT_CALL, asm_literal(as, (uintptr_t)function));
+    asm_op(as, X_INDIRECT, INDIRECT_CALL, at_literal(as, (uintptr_t)function));
 }
 
-const uint8_t *asm_finish(Assembler *as, uint32_t *size)
+void target_patch(uint8_t *code, unsigned kind, uint32_t at, uint32_t to, uint32_t from)
 {
-    uint32_t starts[SECTION_COUNT];
-    *size = 0;
-    for (Section s = 0; s < SECTION_COUNT; s++) {
-        starts[s] = (uint32_t)align_up(*size, s == SECTION_DATA ? sizeof(uint64_t) : 1);
-        *size = starts[s] + as->bytes[s].count;
+    if (kind == PATCH_MARKER) {
+        uint16_t distance = (uint16_t)(at / CODE_ALIGNMENT);
+        memcpy(code + at + 1 + offsetof(SiteMarker, distance), &distance, sizeof distance);
+    } else {
+        uint32_t distance = to - (kind == PATCH_RELATIVE ? at + 4 : from);
+        memcpy(code + at, &distance, sizeof distance);
     }
-    uint8_t *code = arena_alloc(as->arena, *size);
-    for (Section s = 0; s < SECTION_COUNT; s++)
-        if (as->bytes[s].count)
-            memcpy(code + starts[s], as->bytes[s].items, as->bytes[s].count);
-
-    for (const Patch *each = as->patches.items; each < as->patches.items + as->patches.count;
-         each++) {
-        uint32_t field = starts[each->at.section] + each->at.offset;
-        if (!each->label) {
-            uint16_t distance = (uint16_t)(field / CODE_ALIGNMENT);
-            memcpy(code + field + 1 + offsetof(SiteMarker, distance), &distance, sizeof distance);
-            continue;
-        }
-        Spot target = as->labels.items[each->label - 1];
-        Spot from = each->from ? as->labels.items[each->from - 1] : each->at;
-        uint32_t distance = starts[target.section] + target.offset - starts[from.section] -
-                            from.offset - (each->from ? 0 : 4);
-        INVARIANT(target.is_bound);
-        memcpy(code + field, &distance, sizeof distance);
-    }
-    return code;
 }

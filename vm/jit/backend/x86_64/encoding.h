@@ -1,42 +1,9 @@
-/* encoding.h: encoding x86-64 instructions into sections, which are joined at the end. */
+/* encoding.h: encoding x86-64 instructions into an Assembler. */
 #ifndef VM_JIT_BACKEND_X86_64_ENCODING_H
 #define VM_JIT_BACKEND_X86_64_ENCODING_H
 
-#include "jit/code/x86_64/convention.h"
-#include "jit/ir/arena.h"
-
-typedef enum { SECTION_HOT, SECTION_COLD, SECTION_SLOW, SECTION_DATA, SECTION_COUNT } Section;
-
-/* 0 is none. */
-typedef uint32_t Label;
-
-typedef struct {
-    uint32_t offset;
-    uint8_t section;
-    bool is_bound;
-} Spot;
-
-/* A field that is to hold the distance to a label: from its own end, or from another label. With
- * no label, it is a marker's distance. */
-typedef struct {
-    Spot at;
-    Label label;
-    Label from;
-} Patch;
-
-typedef struct {
-    uint64_t bits;
-    Label label;
-} Literal;
-
-typedef struct {
-    Arena *arena;
-    Section section;
-    LIST_OF(uint8_t) bytes[SECTION_COUNT];
-    LIST_OF(Spot) labels;
-    LIST_OF(Patch) patches;
-    LIST_OF(Literal) literals;
-} Assembler;
+#include "jit/backend/assembler.h"
+#include "jit/code/machine_frame.h"
 
 /* A register, or memory: at base + (index << scale) + displacement, or at a label. */
 typedef struct {
@@ -68,6 +35,11 @@ static inline AsmOperand at(Register base, int64_t displacement)
 static inline AsmOperand at_label(Label label)
 {
     return (AsmOperand){.is_memory = true, .index = NO_REGISTER, .label = label};
+}
+
+static inline AsmOperand at_frame_word(int64_t word)
+{
+    return at(RSP, 8 * word);
 }
 
 static inline bool operand_is(AsmOperand operand, Register reg)
@@ -137,7 +109,7 @@ enum { SHIFT_ROL = 0, SHIFT_SHL = 4, SHIFT_SHR = 5, SHIFT_SAR = 7 };
 enum { UNARY_NEG = 3, UNARY_IMUL = 5, UNARY_IDIV = 7, INDIRECT_CALL = 2, INDIRECT_JUMP = 4 };
 enum { BIT_RESET = 6, BIT_FLIP = 7 };
 
-/* Each differs from its opposite in the lowest bit. */
+/* The condition codes, by their encoding. */
 typedef enum {
     CC_O,
     CC_NO,
@@ -158,13 +130,16 @@ typedef enum {
     CC_ALWAYS,
 } Flags;
 
+static inline Flags flags_negate(Flags flags)
+{
+    return flags ^ 1;
+}
+
 static inline bool fits_32(int64_t value)
 {
     return value == (int32_t)value;
 }
 
-/* Appends the lowest bytes of a value. */
-void asm_bytes(Assembler *as, uint64_t value, unsigned count);
 void asm_op(Assembler *as, uint32_t opcode, int reg, AsmOperand operand);
 
 /* wide is X_WIDE or 0. None of the moves changes the flags. */
@@ -179,27 +154,15 @@ void asm_load_constant(Assembler *as, Register reg, uint64_t value);
 /* All 64 bits, between registers of either kind and memory. Uses rax between two of the last. */
 void asm_move(Assembler *as, AsmOperand to, AsmOperand from);
 
-Label asm_label(Assembler *as);
-void asm_bind(Assembler *as, Label label);
 void asm_jump(Assembler *as, Flags flags, Label label);
-void asm_align(Assembler *as, unsigned alignment);
-
-/* A 32-bit distance between labels. */
-void asm_distance(Assembler *as, Label label, Label from);
-void asm_marker(Assembler *as, uint32_t site);
-
-/* A word among the code's data. */
-AsmOperand asm_literal(Assembler *as, uint64_t bits);
 void asm_call(Assembler *as, const void *function);
 
-/* Gives the section that was current. */
-static inline Section asm_switch(Assembler *as, Section section)
-{
-    Section before = as->section;
-    as->section = section;
-    return before;
-}
+/* An entry of a jump table: the 32-bit distance from the table's start to a label. */
+void asm_table_entry(Assembler *as, Label label, Label table);
 
-const uint8_t *asm_finish(Assembler *as, uint32_t *size);
+static inline AsmOperand at_literal(Assembler *as, uint64_t bits)
+{
+    return at_label(asm_literal(as, bits));
+}
 
 #endif

@@ -1,8 +1,7 @@
-/* Compiled code as a signal finds it, between two sites; see interp/compiled.h. */
+/* Stepping over an access to native memory that has faulted in compiled code; see
+ * interp/compiled.h. */
 #include "jit/backend/x86_64/encoding.h"
 #include "jit/code/code_cache.h"
-#include "jit/code/domain.h"
-#include "runtime/isolate.h"
 
 enum { ESCAPE = 0x0f, PREFIX_66 = 0x66, PREFIX_LOCK = 0xf0, PREFIX_F2 = 0xf2, PREFIX_F3 = 0xf3 };
 
@@ -32,7 +31,7 @@ static Decoded decode(const uint8_t *at)
     return found;
 }
 
-/* The cases are what memory.c emits for raw addresses. */
+/* The cases are what emit_memory.c emits for raw addresses. */
 bool compiled_skip_access(ucontext_t *interrupted)
 {
     static const uint8_t saved_as[XMM0] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
@@ -69,31 +68,4 @@ bool compiled_skip_access(ucontext_t *interrupted)
     }
     registers[REG_RIP] = (greg_t)access.end;
     return true;
-}
-
-/* Without the domain's lock, which the thread may hold. */
-static const Compiled *code_at(const Domain *domain, uintptr_t pc)
-{
-    const Compiled *code = domain && code_cache_contains(pc) ? domain->codes : NULL;
-    while (code && pc - (uintptr_t)code->entry >= code->code_bytes)
-        code = code->next;
-    return code;
-}
-
-const Method *compiled_expose_frames(Thread *t, uintptr_t pc, uintptr_t stack_pointer,
-                                     bool is_calling)
-{
-    enum { RET = 0xc3 };
-    const Compiled *code = code_at(t->isolate->tiering.domain, pc);
-    const uint8_t *next = (const uint8_t *)pc;
-    FramePc *words = (FramePc *)stack_pointer;
-    if (!code)
-        return NULL;
-    if (is_calling && *next == MARKER_OPCODE) {
-        t->stack.frame->compiled = words - 1;
-        return NULL;
-    }
-    bool has_frame = next != code->entry && *next != RET;
-    t->stack.frame->compiled = words + (has_frame ? code->frame_words : 0);
-    return code->data->method;
 }

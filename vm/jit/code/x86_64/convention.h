@@ -1,19 +1,16 @@
-/* convention.h: the registers and stack frames of compiled code.
+/* convention.h: how compiled code uses the registers and the stack of x86-64. machine_frame.h says
+ * what each name here means.
  *
  * r15 holds the Thread and r14 the heap base. rax, r11 and xmm15 are scratch, and a call keeps none
  * of the rest. The upper half of a register that holds an int or a Ref is zero. A call passes the
  * callee's MethodData in rax, and its arguments, floats as their bits, in six registers and then
- * in the lowest words of the caller's frame. The result comes in rax.
- *
- * Each call that may look at the stack is followed by a marker, an instruction with no effect that
- * gives the site's index and the way to the code's start. Just before that is its Compiled. */
+ * in the lowest words of the caller's frame. The result comes in rax. */
 #ifndef VM_JIT_CODE_X86_64_CONVENTION_H
 #define VM_JIT_CODE_X86_64_CONVENTION_H
 
-#include <assert.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
-
-#include "jit/code/compiled_method.h"
 
 typedef enum {
     RAX,
@@ -38,14 +35,18 @@ typedef enum {
     NO_REGISTER = -1,
     THREAD = R15,
     HEAP = R14,
+    CALLEE_REGISTER = RAX,
 } Register;
 
 enum {
     REGISTER_ARGUMENTS = 6,
-    MAX_ARGUMENTS = REGISTER_ARGUMENTS + 16, /* Of a method that is compiled. */
+    MAX_ARGUMENTS = REGISTER_ARGUMENTS + 16,
     CODE_ALIGNMENT = 16,
-    CODE_HEADER_BYTES = 16,
-    MARKER_OPCODE = 0xa9, /* test eax, imm32 */
+};
+
+enum {
+    MARKER_OPCODE = 0xa9, /* test eax, imm32. The constant is a SiteMarker. */
+    RETURN_OPCODE = 0xc3,
 };
 
 /* The first five are also where a C function has its arguments after the first. */
@@ -55,7 +56,11 @@ static inline Register argument_register(unsigned index)
     return registers[index];
 }
 
-/* A frame is named by the word below it, which holds the address at which it will go on. */
+static inline Register scratch_register(unsigned index)
+{
+    return index ? RAX : R11;
+}
+
 typedef const uint8_t *FramePc;
 
 typedef struct {
@@ -64,21 +69,15 @@ typedef struct {
     uint64_t words[];
 } Exit;
 
-static inline uint64_t exit_argument(const Exit *exit, unsigned index)
-{
-    return index < REGISTER_ARGUMENTS ? exit->registers[argument_register(index)]
-                                      : exit->words[index - REGISTER_ARGUMENTS];
-}
-
-static inline uint64_t exit_scratch(const Exit *exit, unsigned index)
-{
-    return exit->registers[index ? RAX : R11];
-}
-
 typedef struct {
     uint16_t site;
-    uint16_t distance; /* From the entry, in units of CODE_ALIGNMENT. */
+    uint16_t distance;
 } SiteMarker;
+
+static inline bool is_site_marker(const uint8_t *pc)
+{
+    return *pc == MARKER_OPCODE;
+}
 
 static inline SiteMarker frame_marker(const FramePc *frame)
 {
@@ -87,34 +86,30 @@ static inline SiteMarker frame_marker(const FramePc *frame)
     return marker;
 }
 
-static inline Compiled *frame_code(const FramePc *frame)
-{
-    uintptr_t entry =
-        ((uintptr_t)*frame / CODE_ALIGNMENT - frame_marker(frame).distance) * CODE_ALIGNMENT;
-    Compiled *code = *(Compiled *const *)(entry - CODE_HEADER_BYTES);
-    assert((uintptr_t)code->entry == entry);
-    return code;
-}
-
-static inline CodeSite *frame_site(const FramePc *frame)
-{
-    return &frame_code(frame)->sites[frame_marker(frame).site];
-}
-
-static inline FramePc *frame_caller(const FramePc *frame)
-{
-    return (FramePc *)frame + 1 + frame_code(frame)->frame_words;
-}
-
 static inline uint64_t *frame_word(const FramePc *frame, size_t index)
 {
     return (uint64_t *)frame + 1 + index;
 }
 
-/* Only a site that is left through a stub that saves them has values in registers. */
 static inline uint64_t *frame_register(const FramePc *frame, unsigned index)
 {
     return (uint64_t *)frame - REGISTER_COUNT + index;
+}
+
+static inline FramePc *frame_above(const FramePc *frame, size_t words)
+{
+    return (FramePc *)frame + 1 + words;
+}
+
+static inline FramePc *frame_at_stack_pointer(uintptr_t stack_pointer)
+{
+    return (FramePc *)stack_pointer - 1;
+}
+
+/* The first instruction makes room for the words, and the one before a return gives it back. */
+static inline bool frame_is_open(const uint8_t *entry, const uint8_t *pc)
+{
+    return pc != entry && *pc != RETURN_OPCODE;
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The ways into and out of compiled code; see frame.h and helpers.h. */
+/* The ways into and out of compiled code; see convention.h and helpers.h. */
 #include <stddef.h>
 
 #include "jit/code/helpers.h"
