@@ -9,75 +9,11 @@
 
 #include <string.h>
 
+#include "interp/operations.h"
 #include "runtime/class.h"
 #include "runtime/thread.h"
 
-/* The letters are the members of an Instruction; a to e usually name slots. Operations named as in
- * the JVMS put their result in a, and take their operands from b and c or, with the suffix _k, from
- * b and the constant k. Stores take their value from a. Branches compare a with b or, with the
- * suffix _k, with imm, and jump by k bytes. In an operation that needs a link, k is the link's
- * index. */
-/* clang-format off */
-#define OPERATIONS(X)                                                                              \
-    X(translate)      /* The entry of a method that has no code yet. */                            \
-    X(exit)           /* Returns to the C code that called Java. */                                \
-    X(call_native)    /* The body of a native method whose result has kind b. */                   \
-    X(try_leaf)       /* See leaf_entry.h. */                                                      \
-    X(move) X(move_wide)                                                                           \
-    X(move2) X(move3) X(move4) /* From b, c, d and e to a and the slots after it. */               \
-    X(constant) X(constant_wide)                                                                   \
-    X(load_constant)  /* A reference, at offset k in the class's state. */                         \
-    X(load_dynamic)   /* A dynamic constant of kind c, at pool index b. */                         \
-    X(load_mirror)                                                                                 \
-    X(iadd) X(isub) X(imul) X(idiv) X(irem) X(iand) X(ior) X(ixor) X(ishl) X(ishr) X(iushr)        \
-    X(iadd_k) X(imul_k) X(iand_k) X(ior_k) X(ixor_k) X(ishl_k) X(ishr_k) X(iushr_k)                \
-    X(ladd) X(lsub) X(lmul) X(ldiv) X(lrem) X(land) X(lor) X(lxor) X(lshl) X(lshr) X(lushr)        \
-    X(ladd_k) X(land_k) X(lshl_k) X(lshr_k) X(lushr_k)                                             \
-    X(fadd) X(fsub) X(fmul) X(fdiv) X(frem) X(dadd) X(dsub) X(dmul) X(ddiv) X(drem)                \
-    X(ineg) X(lneg) X(fneg) X(dneg)                                                                \
-    X(i2l) X(i2f) X(i2d) X(l2i) X(l2f) X(l2d) X(f2i) X(f2l) X(f2d) X(d2i) X(d2l) X(d2f)            \
-    X(i2b) X(i2c) X(i2s)                                                                           \
-    X(lcmp) X(fcmpl) X(fcmpg) X(dcmpl) X(dcmpg)                                                    \
-    X(if_eq) X(if_ne) X(if_lt) X(if_ge) X(if_gt) X(if_le)                                          \
-    X(if_eq_k) X(if_ne_k) X(if_lt_k) X(if_ge_k) X(if_gt_k) X(if_le_k)                              \
-    X(if_leq) X(if_lne) X(if_llt) X(if_lge) X(if_lgt) X(if_lle)                                    \
-    X(jump)                                                                                        \
-    X(loop)           /* A jump that polls first. */                                               \
-    X(poll)                                                                                        \
-    /* The key is in a. Then come k cases and the default: jumps, with a case's key in imm. */     \
-    X(table_switch) X(lookup_switch)                                                               \
-    /* Array elements, by width. 32 also serves floats, and loads of references. */                \
-    X(load_s8) X(load_u16) X(load_s16) X(load_32) X(load_64)                                       \
-    X(store_8) X(store_16) X(store_32) X(store_64) X(store_ref)                                    \
-    X(array_length)                                                                                \
-    X(get_s8) X(get_u16) X(get_s16) X(get_32) X(get_64)                                            \
-    X(put_8) X(put_16) X(put_32) X(put_64) X(put_ref)                                              \
-    /* A field of the method's own class, at offset k. */                                          \
-    X(get_own_32) X(get_own_64) X(put_own_32) X(put_own_ref)                                       \
-    X(get_static_s8) X(get_static_u16) X(get_static_s16) X(get_static_32) X(get_static_64)         \
-    X(put_static_8) X(put_static_16) X(put_static_32) X(put_static_64) X(put_static_ref)           \
-    /* The arguments, from slot b on, become the callee's locals. The first is copied from c. */   \
-    X(invoke_static) X(invoke_special) X(invoke_virtual) X(invoke_interface)                       \
-    X(invoke_basic)                                                                                \
-    /* Here c is the slot after the arguments. invoke_site puts there the appendix of the call     \
-     * site whose constant is at offset k; invoke_site_on also has a receiver. For the             \
-     * invoke_member forms, c holds the MemberName to call. */                                     \
-    X(invoke_site) X(invoke_site_on) X(invoke_member) X(invoke_member_selecting)                   \
-    X(construct_root) /* The root class's constructor, on a. */                                    \
-    X(return_void) X(return_32) X(return_64) X(return_boolean)                                     \
-    X(new_object) X(new_primitives) X(new_references)                                              \
-    X(new_nested)     /* With c lengths, from b on. */                                             \
-    X(check_receiver) /* For invokespecial in an interface: a must implement the interface. */     \
-    X(check_cast) X(instance_of) X(throw)                                                          \
-    /* The frame's lock slot (see code_lock_slot) is a; for monitor_enter and monitor_exit it      \
-     * is b, and a is the object. */                                                               \
-    X(begin_locking) X(end_locking) X(monitor_enter) X(monitor_exit)
-/* clang-format on */
-
-#define AS_ENUM(name) DO_##name,
-typedef enum { OPERATIONS(AS_ENUM) } Operation;
-#undef AS_ENUM
-
+/* operations.h says what each operation makes of its operands. */
 struct Instruction {
     uint16_t operation;
     uint16_t a;
@@ -146,6 +82,11 @@ static inline unsigned code_lock_slot(const MethodInfo *method)
 static inline unsigned code_stack_base(const MethodInfo *method)
 {
     return code_lock_slot(method) + 1;
+}
+
+static inline const OperationInfo *instruction_info(const Instruction *instruction)
+{
+    return &operation_info[instruction->operation];
 }
 
 static inline size_t frame_position(const Frame *frame)

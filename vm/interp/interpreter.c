@@ -250,7 +250,7 @@ typedef double WideFloat __attribute__((aligned(4)));
  * control, or an uncaught exception, reaches the frame of the C caller. */
 RACES static void run(Thread *t, const Method *callee)
 {
-#define AS_LABEL(name) &&do_##name,
+#define AS_LABEL(name, ...) &&do_##name,
     static const void *const labels[] = {OPERATIONS(AS_LABEL)};
 #undef AS_LABEL
     char *const base = t->heap_base;

@@ -23,8 +23,7 @@ static void copy_values(const Rebuild *r, const ValueLocation *each, char *to, s
     for (; each->width != WIDTH_END; each++) {
         uint64_t bits = each->place == IN_VIRTUAL ? ref_encode(r->t, r->objects[each->index])
                                                   : location_read(r->frame, *each);
-        memcpy(to + each->target * scale, &bits,
-               each->width == WIDTH_REF ? sizeof(Ref) : 1U << (each->width - WIDTH_8));
+        memcpy(to + each->target * scale, &bits, 1U << each->width);
     }
 }
 

@@ -41,13 +41,13 @@ RACES static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, 
 {
     MethodData *data = code->data;
     if (outcome == FACT_NOT_YET && fact == code->facts && code->caution == CAUTION_NONE) {
-        data->caution = data->caution ? data->caution : CAUTION_IN_PLACE;
+        data->caution = data->caution == CAUTION_NONE ? CAUTION_IN_PLACE : data->caution;
         return true;
     }
     if (outcome == FACT_NOT_YET && !is_stubborn(t, fact))
         return false;
     /* A first difference may be only a method handle that has changed its form. */
-    if (culprit->kind > EXPECT_INITIALIZED && data->compilations > 0)
+    if (!expectation_is_on_class(culprit) && data->compilations > 0)
         domain_mark_unstable(t->isolate->tiering.domain, fact->expectations[culprit->parent].cls,
                              culprit->offset);
     if (data->compilations >= HOPELESS_COMPILATIONS)
@@ -66,7 +66,7 @@ RACES HelperOutcome helper_trap(Thread *t, Exit *exit)
                commit_facts(t->isolate->heap, t->isolate->tiering.domain->fact_count)) {
         const Expectation *culprit = NULL;
         FactOutcome outcome = fact_evaluate(t, &code->facts[site->fact], &culprit);
-        if (outcome < FACT_NOT_YET)
+        if (!fact_has_failed(outcome))
             return (HelperOutcome){0};
         is_avoidable = blame_fact(t, code, &code->facts[site->fact], outcome, culprit);
     } else if (is_avoidable) {

@@ -83,11 +83,6 @@ static inline uint64_t constant_bits(const Node *node)
     return type_is_wide(node->type) ? (uint64_t)node->value : (uint32_t)node->value;
 }
 
-static inline bool node_is_call(const Node *node)
-{
-    return node->operation >= IR_CALL && node->operation <= IR_CALL_LEAF;
-}
-
 /* How many of a call's arguments go in registers. The rest go in the frame's first words. */
 static inline uint32_t call_register_count(const Node *call)
 {

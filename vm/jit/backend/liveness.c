@@ -22,7 +22,7 @@ static void number_nodes(Generator *gen)
             for (uint32_t i = 0; i < node->inputs.count; i++)
                 forget_id(NULL, &node->inputs.items[i]);
             node_visit_state(node, forget_id, NULL);
-            if (node_is_call(node) && plan->first_call == NEVER)
+            if (node_is(node, IR_CALLS) && plan->first_call == NEVER)
                 plan->first_call = node->id;
         }
         plan->end = count;
@@ -59,7 +59,7 @@ static void find_uses(Generator *gen)
             lifetime_of(gen, node)->node = node;
             for (uint32_t i = 0; node->operation != IR_PHI && i < node->inputs.count; i++)
                 APPEND(gen->g->arena, lifetime_of(gen, node_input(node, i))->uses, node->id);
-            if (node_is_call(node))
+            if (node_is(node, IR_CALLS))
                 note_call(gen, node);
         }
         const IrBlock *next = block->last->operation == IR_JUMP ? block->successors.items[0] : NULL;

@@ -12,16 +12,22 @@ static uint32_t constant_index(Generator *gen, uint64_t bits)
     return tables->constants.count - 1;
 }
 
-static void add_location(Generator *gen, uint32_t target, Width width, Place place, uint32_t index)
+static void add_location(Generator *gen, uint32_t target, unsigned width, Place place,
+                         uint32_t index)
 {
     gen->tables.overflows |= index > MAX_LOCATION_INDEX;
     APPEND(gen->g->arena, gen->tables.locations,
            (ValueLocation){target & UINT16_MAX, place, width, index & MAX_LOCATION_INDEX});
 }
 
-static void add_value(Generator *gen, uint32_t target, Width width, const Node *value)
+static void end_list(Generator *gen)
 {
-    width = value->type == TYPE_REF ? WIDTH_REF : width;
+    add_location(gen, 0, WIDTH_END, 0, 0);
+}
+
+static void add_value(Generator *gen, uint32_t target, Storage storage, const Node *value)
+{
+    unsigned width = storage_shift(storage);
     if (value->operation == IR_VIRTUAL) {
         uint32_t index = 0;
         for (const ObjectState *each = gen->node->object_states; each->object != value;
@@ -42,19 +48,20 @@ static void add_state(Generator *gen)
     for (const FrameState *state = gen->node->state; state; state = state->parent) {
         for (uint32_t i = 0; i < state->count; i++)
             add_value(gen, state->slots[i],
-                      type_is_wide(state->values[i]->type) ? WIDTH_64 : WIDTH_32, state->values[i]);
-        add_location(gen, 0, WIDTH_END, 0, 0);
+                      type_is_wide(state->values[i]->type) ? STORAGE_64 : STORAGE_32,
+                      state->values[i]);
+        end_list(gen);
     }
     for (const ObjectState *each = gen->node->object_states; each; each = each->next) {
         uint64_t shape = ((const Class *)each->object->target)->id | (uint64_t)each->object->value
                                                                          << 32;
-        add_location(gen, 0, WIDTH_64, IN_CONSTANTS, constant_index(gen, shape));
+        add_location(gen, 0, storage_shift(STORAGE_64), IN_CONSTANTS, constant_index(gen, shape));
         for (uint32_t i = 0; i < each->count; i++)
-            add_value(gen, (uint32_t)each->stores[i]->value,
-                      WIDTH_8 + storage_shift(each->stores[i]->storage), each->values[i]);
-        add_location(gen, 0, WIDTH_END, 0, 0);
+            add_value(gen, (uint32_t)each->stores[i]->value, each->stores[i]->storage,
+                      each->values[i]);
+        end_list(gen);
     }
-    add_location(gen, 0, WIDTH_END, 0, 0);
+    end_list(gen);
 }
 
 /* These two tables grow at their ends, and a part that repeats the last site's is taken back. */
@@ -89,7 +96,7 @@ static CodeSite describe(Generator *gen)
     SHARE_WITH_LAST(tables->maps, site.map, last.map);
     if (node->state) {
         if (!tables->locations.count)
-            add_location(gen, 0, WIDTH_END, 0, 0);
+            end_list(gen);
         site.locations = tables->locations.count;
         add_state(gen);
         if (last.locations)
@@ -129,7 +136,7 @@ Label site_trap(Generator *gen, Label resume)
     if (!gen->is_final)
         return resume;
     CodeSite site = describe(gen);
-    bool resumes = site.trap >= TRAP_FACT;
+    bool resumes = trap_may_resume(site.trap);
     if (gen->last_trap && !resumes &&
         is_same_site(&site, &gen->tables.sites.items[gen->tables.sites.count - 1]))
         return gen->last_trap;

@@ -27,8 +27,16 @@ typedef enum {
     TRAP_STRESS,      /* On fact 0, which holds most of the time. */
 } Trap;
 
+/* Whether compiled code may go on after it. */
+static inline bool trap_may_resume(Trap trap)
+{
+    return trap == TRAP_FACT || trap == TRAP_STRESS;
+}
+
 typedef enum { IN_REGISTER, IN_FRAME, IN_CONSTANTS, IN_VIRTUAL } Place;
-typedef enum { WIDTH_END, WIDTH_8, WIDTH_16, WIDTH_32, WIDTH_64, WIDTH_REF } Width;
+
+/* A value's width is the logarithm of its size in bytes, or else this, which ends a list. */
+enum { WIDTH_END = 7 };
 enum { MAX_LOCATION_INDEX = (1 << 11) - 1 };
 
 /* Where a value is. A site's list has the slots of each frame from the innermost, and then for

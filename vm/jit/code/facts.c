@@ -57,18 +57,18 @@ FactOutcome fact_evaluate(const Thread *t, const Fact *fact, const Expectation *
         const Expectation *each = &all[i];
         objects[i] = NULL;
         /* A static final may yet be set while its class is being initialised. */
-        FactOutcome outcome = each->kind <= EXPECT_INITIALIZED ? check_class(t, each, &objects[i])
+        FactOutcome outcome = expectation_is_on_class(each) ? check_class(t, each, &objects[i])
                               : each->parent >= i || is_initializing[each->parent]
                                   ? FACT_NOT_YET
                                   : check_field(t, each, objects[each->parent], &objects[i]);
         is_initializing[i] = outcome == FACT_HOLDS_FOR_NOW;
-        if (outcome >= FACT_NOT_YET) {
-            while (each->kind > EXPECT_INITIALIZED && all[each->parent].kind > EXPECT_INITIALIZED)
+        if (fact_has_failed(outcome)) {
+            while (!expectation_is_on_class(each) && !expectation_is_on_class(&all[each->parent]))
                 each = &all[each->parent];
             *culprit = each;
             return outcome;
         }
-        result = outcome > result ? outcome : result;
+        result = outcome == FACT_HOLDS_FOR_NOW ? outcome : result;
     }
     if (result == FACT_HOLDS)
         __atomic_store_n(&t->heap_base[FACTS_OFFSET + (ptrdiff_t)fact->number], 1,

@@ -29,6 +29,12 @@ typedef struct {
     uint32_t place; /* Where that object is held, or 0. In a graph, first its IR_HELD's value. */
 } Expectation;
 
+/* The others are about a field, and have a parent. */
+static inline bool expectation_is_on_class(const Expectation *expected)
+{
+    return expected->kind == EXPECT_LOADED || expected->kind == EXPECT_INITIALIZED;
+}
+
 enum { MAX_EXPECTATIONS = 512 };
 
 struct Fact {
@@ -45,6 +51,11 @@ typedef enum {
     FACT_NOT_YET,
     FACT_DIFFERS,
 } FactOutcome;
+
+static inline bool fact_has_failed(FactOutcome outcome)
+{
+    return outcome == FACT_NOT_YET || outcome == FACT_DIFFERS;
+}
 
 /* The bits now in a field of 1, 2, 4 or 8 bytes, which another thread may be setting. */
 uint64_t fact_read_field(const Object *object, const Expectation *field);

@@ -97,7 +97,7 @@ static const Field *linked_field(Builder *b, const Instruction *at)
 {
     const Class *from = current_class(b);
     MemberRef ref = shape_member(b->a->shape, b->a->position);
-    if (at->operation >= DO_get_own_32 && at->operation <= DO_put_own_ref)
+    if (instruction_info(at)->traits & OT_OWN)
         return class_declared_field(from, ref.name, ref.descriptor);
     if (!witness_link(b).bits)
         return NULL;
@@ -188,7 +188,7 @@ static Node *narrow_element(Builder *b, Node *array, Node *value, char kind)
 static Node *access_element(Builder *b, const Instruction *at)
 {
     char kind = shape_element_kind(b->a->shape, b->a->position);
-    bool is_load = at->operation <= DO_load_64;
+    bool is_load = instruction_info(at)->to != 'V';
     Node *array = builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED);
     Node *index = builder_read(b, at->c, TYPE_INT);
     builder_guard(b, (Test){IF_BELOW, index, builder_length(b, array), false}, TRAP_EXPECTED);
@@ -220,18 +220,18 @@ bool build_access(Builder *b)
 {
     const Instruction *at = current_instruction(b);
     Node *value = NULL;
-    switch (at->operation) {
-    case DO_load_constant ... DO_load_mirror:
+    switch (instruction_info(at)->family) {
+    case FAMILY_CONSTANT:
         value = load_constant(b, at);
         break;
-    case DO_load_s8 ... DO_store_ref:
+    case FAMILY_ELEMENT:
         value = access_element(b, at);
         break;
-    case DO_array_length:
+    case FAMILY_LENGTH:
         value =
             builder_length(b, builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED));
         break;
-    case DO_get_s8 ... DO_put_static_ref:
+    case FAMILY_FIELD:
         value = access_field(b, at);
         break;
     default:

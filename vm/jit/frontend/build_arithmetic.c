@@ -81,10 +81,10 @@ static Node *as_rotation(Builder *b, const Node *left, const Node *right)
                : NULL;
 }
 
-static Node *binary(Builder *b, const Instruction *at, IrType type, IrOperation operation,
-                    bool has_constant)
+static Node *binary(Builder *b, const Instruction *at, IrType type, IrOperation operation)
 {
-    IrType right_type = operation >= IR_SHL && operation <= IR_USHR ? TYPE_INT : type;
+    bool has_constant = instruction_info(at)->traits & OT_IMMEDIATE;
+    IrType right_type = ir_traits[operation] & IR_SHIFTS ? TYPE_INT : type;
     Node *left = builder_read(b, at->b, type);
     Node *right =
         has_constant ? graph_constant(b->g, right_type, at->k) : builder_read(b, at->c, right_type);
@@ -106,51 +106,70 @@ static Node *compare(Builder *b, const Instruction *at, IrType type, int if_unor
     return builder_add(b, node);
 }
 
-/* The interpreter's operations are in the order of the IR's from ADD to USHR, or of these lists. */
 static Node *compute(Builder *b, const Instruction *at)
 {
-    static const uint8_t int_forms[] = {IR_ADD, IR_MUL, IR_AND, IR_OR,
-                                        IR_XOR, IR_SHL, IR_SHR, IR_USHR};
-    static const uint8_t long_forms[] = {IR_ADD, IR_AND, IR_SHL, IR_SHR, IR_USHR};
-    Operation is = at->operation;
-    IrType result = b->a->shape->instructions[b->a->position].result;
+    const OperationInfo *info = instruction_info(at);
+    IrType from = type_of_kind(info->from);
+    IrType to = type_of_kind(info->to);
     /* clang-format off */
-    switch (is) {
-    case DO_constant: return int_constant(b, at->imm);
-    case DO_constant_wide: return long_constant(b, (int64_t)((uint64_t)at->k << 32 | (uint32_t)at->imm));
-    case DO_iadd ... DO_iushr: return binary(b, at, result, IR_ADD + is - DO_iadd, false);
-    case DO_iadd_k ... DO_iushr_k: return binary(b, at, result, int_forms[is - DO_iadd_k], true);
-    case DO_ladd ... DO_lushr: return binary(b, at, result, IR_ADD + is - DO_ladd, false);
-    case DO_ladd_k ... DO_lushr_k: return binary(b, at, result, long_forms[is - DO_ladd_k], true);
-    case DO_fadd ... DO_frem: return binary(b, at, result, IR_ADD + is - DO_fadd, false);
-    case DO_dadd ... DO_drem: return binary(b, at, result, IR_ADD + is - DO_dadd, false);
-    case DO_ineg ... DO_dneg: return builder_node(b, IR_NEG, result, builder_read(b, at->b, result), NULL);
-    case DO_i2l ... DO_d2f:
-        return builder_node(b, IR_CONVERT, result, builder_read(b, at->b, TYPE_INT + (is - DO_i2l) / 3), NULL);
-    case DO_i2b ... DO_i2s: return builder_narrow(b, builder_read(b, at->b, TYPE_INT), "BCS"[is - DO_i2b]);
-    case DO_lcmp: return compare(b, at, TYPE_LONG, 0);
-    case DO_fcmpl ... DO_fcmpg: return compare(b, at, TYPE_FLOAT, is == DO_fcmpl ? -1 : 1);
-    case DO_dcmpl ... DO_dcmpg: return compare(b, at, TYPE_DOUBLE, is == DO_dcmpl ? -1 : 1);
-    default: return NULL;
+    switch (info->computes) {
+    case OPERATOR_ADD: return binary(b, at, from, IR_ADD);
+    case OPERATOR_SUB: return binary(b, at, from, IR_SUB);
+    case OPERATOR_MUL: return binary(b, at, from, IR_MUL);
+    case OPERATOR_DIV: return binary(b, at, from, IR_DIV);
+    case OPERATOR_REM: return binary(b, at, from, IR_REM);
+    case OPERATOR_AND: return binary(b, at, from, IR_AND);
+    case OPERATOR_OR: return binary(b, at, from, IR_OR);
+    case OPERATOR_XOR: return binary(b, at, from, IR_XOR);
+    case OPERATOR_SHL: return binary(b, at, from, IR_SHL);
+    case OPERATOR_SHR: return binary(b, at, from, IR_SHR);
+    case OPERATOR_USHR: return binary(b, at, from, IR_USHR);
+    case OPERATOR_CMP: return compare(b, at, from, 0);
+    case OPERATOR_CMPL: return compare(b, at, from, -1);
+    case OPERATOR_CMPG: return compare(b, at, from, 1);
+    case OPERATOR_NEG: return builder_node(b, IR_NEG, to, builder_read(b, at->b, from), NULL);
+    case OPERATOR_NARROW: return builder_narrow(b, builder_read(b, at->b, from), info->to);
+    default: break;
     }
     /* clang-format on */
+    INVARIANT(info->computes == OPERATOR_CONVERT);
+    return builder_node(b, IR_CONVERT, to, builder_read(b, at->b, from), NULL);
+}
+
+static Node *literal(Builder *b, const Instruction *at)
+{
+    return at->operation == DO_constant
+               ? int_constant(b, at->imm)
+               : long_constant(b, (int64_t)((uint64_t)at->k << 32 | (uint32_t)at->imm));
+}
+
+static void move(Node **slots, const Instruction *at)
+{
+    if (at->operation == DO_move_wide) {
+        slots[at->a] = slots[at->b];
+        slots[at->a + 1] = NULL;
+        return;
+    }
+    uint16_t sources[4];
+    unsigned count = shape_move_sources(at, sources);
+    for (unsigned i = 0; i < count; i++)
+        slots[at->a + i] = slots[sources[i]];
 }
 
 bool build_arithmetic(Builder *b)
 {
     const Instruction *at = current_instruction(b);
-    Node **slots = b->a->slots;
-    uint16_t sources[4];
-    unsigned moved = shape_move_sources(at, sources);
-    if (at->operation == DO_move_wide) {
-        slots[at->a] = slots[at->b];
-        slots[at->a + 1] = NULL;
+    switch (instruction_info(at)->family) {
+    case FAMILY_MOVE:
+        move(b->a->slots, at);
         return true;
+    case FAMILY_LITERAL:
+        builder_write(b, at->a, literal(b, at));
+        return true;
+    case FAMILY_ARITHMETIC:
+        builder_write(b, at->a, compute(b, at));
+        return true;
+    default:
+        return false;
     }
-    for (unsigned i = 0; i < moved; i++)
-        slots[at->a + i] = slots[sources[i]];
-    Node *value = compute(b, at);
-    if (value)
-        builder_write(b, at->a, value);
-    return moved || value;
 }

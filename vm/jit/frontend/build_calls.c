@@ -28,7 +28,7 @@ static Arguments read_arguments(Builder *b, const Instruction *at)
     Arguments arguments = {0};
     for (unsigned slot = 0; has_receiver || *next != ')'; has_receiver = false) {
         char kind = has_receiver ? 'L' : descriptor_kind(next);
-        unsigned from = !slot && at->operation <= DO_invoke_basic ? at->c : at->b + slot;
+        unsigned from = shape_argument_slot(at, slot);
         APPEND(b->g->arena, arguments, builder_read(b, from, type_of_kind(kind)));
         slot += kind_slots(kind);
         next = has_receiver ? next : descriptor_next(next);
@@ -227,28 +227,44 @@ static void call_site(Builder *b, PendingCall *call, const Instruction *at)
                 false);
 }
 
-void build_call(Builder *b)
+static void call_linked(Builder *b, PendingCall *call, const Instruction *at)
 {
-    const Instruction *at = current_instruction(b);
-    INVARIANT(at->operation >= DO_invoke_static && at->operation <= DO_invoke_member_selecting);
-    PendingCall call = {read_arguments(b, at),
-                        .type = b->a->shape->instructions[b->a->position].result};
-    Link link = at->operation <= DO_invoke_interface ? witness_link(b) : (Link){0};
+    Link link = witness_link(b);
     if (!b->block)
         return;
     if (at->operation == DO_invoke_static) {
         witness_state(b, link.method->holder, EXPECT_INITIALIZED);
-        builder_call_method(b, link.method, call.arguments, &call.results);
-    } else if (at->operation <= DO_invoke_interface) {
-        call_selecting(b, &call, link, true);
-    } else if (at->operation == DO_invoke_basic) {
-        call_form(b, &call);
-    } else if (at->operation <= DO_invoke_site_on) {
-        call_site(b, &call, at);
+        builder_call_method(b, link.method, call->arguments, &call->results);
     } else {
+        call_selecting(b, call, link, true);
+    }
+}
+
+void build_call(Builder *b)
+{
+    const Instruction *at = current_instruction(b);
+    INVARIANT(instruction_info(at)->family == FAMILY_INVOKE);
+    PendingCall call = {read_arguments(b, at),
+                        .type = b->a->shape->instructions[b->a->position].result};
+    if (!b->block)
+        return;
+    switch (at->operation) {
+    case DO_invoke_basic:
+        call_form(b, &call);
+        break;
+    case DO_invoke_site:
+    case DO_invoke_site_on:
+        call_site(b, &call, at);
+        break;
+    case DO_invoke_member:
+    case DO_invoke_member_selecting: {
         INVARIANT(call.arguments.count);
         Node *member = call.arguments.items[--call.arguments.count];
         call_member(b, &call, member, at->operation == DO_invoke_member_selecting);
+        break;
+    }
+    default:
+        call_linked(b, &call, at);
     }
     b->block = NULL;
     if (!b->has_failed)

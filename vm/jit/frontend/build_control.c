@@ -5,17 +5,19 @@ enum { MIN_TABLE_CASES = 5, MAX_TABLE_SPAN = 2048, TABLE_SPARSENESS = 6 };
 
 static Test branch_test(Builder *b, const Instruction *at)
 {
-    if (at->operation >= DO_if_leq)
-        return (Test){at->operation - DO_if_leq, builder_read(b, at->a, TYPE_LONG),
-                      builder_read(b, at->b, TYPE_LONG), false};
-    bool has_constant = at->operation >= DO_if_eq_k;
+    static const uint8_t conditions[] = {
+        [OPERATOR_EQ] = IF_EQ, [OPERATOR_NE] = IF_NE, [OPERATOR_LT] = IF_LT,
+        [OPERATOR_GE] = IF_GE, [OPERATOR_GT] = IF_GT, [OPERATOR_LE] = IF_LE};
+    const OperationInfo *info = instruction_info(at);
+    bool has_constant = info->traits & OT_IMMEDIATE;
     const Node *left = b->a->slots[at->a];
     const Node *right = has_constant ? NULL : b->a->slots[at->b];
-    IrType type = (left && left->type == TYPE_REF) || (right && right->type == TYPE_REF) ? TYPE_REF
-                                                                                         : TYPE_INT;
-    return (Test){
-        at->operation - (has_constant ? DO_if_eq_k : DO_if_eq), builder_read(b, at->a, type),
-        has_constant ? graph_constant(b->g, type, at->imm) : builder_read(b, at->b, type), false};
+    IrType type = (left && left->type == TYPE_REF) || (right && right->type == TYPE_REF)
+                      ? TYPE_REF
+                      : type_of_kind(info->from);
+    return (Test){conditions[info->computes], builder_read(b, at->a, type),
+                  has_constant ? graph_constant(b->g, type, at->imm) : builder_read(b, at->b, type),
+                  false};
 }
 
 /* Follows one of the current instruction's edges from a block, with slots of its own. */
@@ -184,24 +186,24 @@ static void build_return(Builder *b, const Instruction *at)
 bool build_control(Builder *b)
 {
     const Instruction *at = current_instruction(b);
-    switch (at->operation) {
-    case DO_if_eq ... DO_if_lle:
+    switch (instruction_info(at)->family) {
+    case FAMILY_BRANCH:
         build_branch(b, at);
         return true;
-    case DO_jump ... DO_poll:
+    case FAMILY_JUMP:
+    case FAMILY_POLL:
         if (at->operation != DO_jump)
             builder_add_site(b, graph_node(b->g, IR_POLL, TYPE_VOID, NULL, NULL));
         if (at->operation != DO_poll)
             builder_go_to(b, shape_successor(b->a->shape, b->a->position, 0));
         return true;
-    case DO_table_switch:
-    case DO_lookup_switch:
+    case FAMILY_SWITCH:
         build_switch(b, at);
         return true;
-    case DO_return_void ... DO_return_boolean:
+    case FAMILY_RETURN:
         build_return(b, at);
         return true;
-    case DO_throw:
+    case FAMILY_THROW:
         builder_trap(b, TRAP_EXPECTED);
         return true;
     default:

@@ -107,29 +107,35 @@ static Node *reflect(Builder *b, Intrinsic intrinsic, Node **arguments)
     }
 }
 
-static Node *compute(Builder *b, Intrinsic intrinsic, IrType type, Arguments arguments)
+/* NULL if the processor has no instruction for it. */
+static Node *compute(Builder *b, IrOperation operation, IrType type, Arguments arguments)
 {
-    static const uint8_t operations[] = {
-        IR_BITCAST,   IR_SQRT,     IR_ROUND,  IR_ROUND,      IR_ROUND,         IR_MIN,
-        IR_MAX,       IR_MUL_HIGH, IR_ROTATE, IR_COUNT_ONES, IR_LEADING_ZEROS, IR_TRAILING_ZEROS,
-        IR_SWAP_BYTES};
-    IrOperation operation = operations[intrinsic - INTRINSIC_BITS];
     if (!backend_supports(operation))
         return NULL;
-    Node *node = graph_node(b->g, operation, type, arguments.items[0],
-                            arguments.count > 1 ? arguments.items[1] : NULL);
-    node->value = operation == IR_ROUND ? intrinsic - INTRINSIC_RINT : 0;
-    return builder_add(b, node);
+    return builder_node(b, operation, type, arguments.items[0],
+                        arguments.count > 1 ? arguments.items[1] : NULL);
 }
 
-/* NULL if it has not been built; for a void method, otherwise any node. */
+static Node *round_to_integer(Builder *b, Node *value, Rounding rounding)
+{
+    return backend_supports(IR_ROUND) ? builder_node_with(b, IR_ROUND, TYPE_DOUBLE, value, rounding)
+                                      : NULL;
+}
+
+/* Returns the method's result, or any node if it has none. NULL if the method must be called. */
 static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arguments arguments)
 {
     Node **items = arguments.items;
+    IrType type = type_of_kind(data->result);
     switch (intrinsic) {
     case INTRINSIC_NONE:
-        return NULL;
-    case INTRINSIC_GET ... INTRINSIC_COMPARE_AND_SET:
+        break;
+    case INTRINSIC_GET:
+    case INTRINSIC_GET_VOLATILE:
+    case INTRINSIC_PUT:
+    case INTRINSIC_PUT_VOLATILE:
+    case INTRINSIC_EXCHANGE:
+    case INTRINSIC_COMPARE_AND_SET:
         return may_trust_address(b, data->method->holder) ? access_raw(b, intrinsic, data, items)
                                                           : NULL;
     case INTRINSIC_LIGHT_FENCE:
@@ -147,16 +153,35 @@ static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arg
     case INTRINSIC_GET_CLASS:
         return get_class(b, items[0]);
     case INTRINSIC_ALLOCATE:
-    case INTRINSIC_IS_INSTANCE ... INTRINSIC_NEW_ARRAY:
+    case INTRINSIC_NEW_ARRAY:
+    case INTRINSIC_IS_INSTANCE:
+    case INTRINSIC_IS_ASSIGNABLE:
+    case INTRINSIC_IS_ARRAY:
+    case INTRINSIC_IS_PRIMITIVE:
+    case INTRINSIC_IS_INTERFACE:
         return reflect(b, intrinsic, items);
     case INTRINSIC_CURRENT_THREAD:
         return builder_refine(b, builder_node(b, IR_CURRENT_THREAD, TYPE_REF, NULL, NULL),
                               (Knowledge){.cls = known.thread});
     case INTRINSIC_IS_CONSTANT:
         return int_constant(b, items[0]->known.witness != NULL);
-    default:
-        return compute(b, intrinsic, type_of_kind(data->result), arguments);
+    /* clang-format off */
+    case INTRINSIC_BITS: return compute(b, IR_BITCAST, type, arguments);
+    case INTRINSIC_SQRT: return compute(b, IR_SQRT, type, arguments);
+    case INTRINSIC_MIN: return compute(b, IR_MIN, type, arguments);
+    case INTRINSIC_MAX: return compute(b, IR_MAX, type, arguments);
+    case INTRINSIC_MULTIPLY_HIGH: return compute(b, IR_MUL_HIGH, type, arguments);
+    case INTRINSIC_ROTATE_LEFT: return compute(b, IR_ROTATE, type, arguments);
+    case INTRINSIC_COUNT_ONES: return compute(b, IR_COUNT_ONES, type, arguments);
+    case INTRINSIC_LEADING_ZEROS: return compute(b, IR_LEADING_ZEROS, type, arguments);
+    case INTRINSIC_TRAILING_ZEROS: return compute(b, IR_TRAILING_ZEROS, type, arguments);
+    case INTRINSIC_SWAP_BYTES: return compute(b, IR_SWAP_BYTES, type, arguments);
+    case INTRINSIC_RINT: return round_to_integer(b, items[0], ROUND_NEAREST);
+    case INTRINSIC_FLOOR: return round_to_integer(b, items[0], ROUND_DOWN);
+    case INTRINSIC_CEIL: return round_to_integer(b, items[0], ROUND_UP);
+        /* clang-format on */
     }
+    return NULL;
 }
 
 void builder_try_intrinsic(Builder *b, const MethodData *data, Arguments arguments,

@@ -208,21 +208,20 @@ bool build_object_use(Builder *b)
 {
     const Instruction *at = current_instruction(b);
     Node *value = NULL;
-    switch (at->operation) {
-    case DO_new_object ... DO_new_nested:
+    switch (instruction_info(at)->family) {
+    case FAMILY_ALLOCATE:
         value = allocate(b, at);
         break;
-    case DO_check_receiver:
-        check_receiver(b, builder_read(b, at->a, TYPE_REF));
+    case FAMILY_TYPE_TEST:
+        if (at->operation == DO_check_receiver)
+            check_receiver(b, builder_read(b, at->a, TYPE_REF));
+        else
+            value = test_type(b, at);
         break;
-    case DO_check_cast:
-    case DO_instance_of:
-        value = test_type(b, at);
-        break;
-    case DO_construct_root:
+    case FAMILY_CONSTRUCT:
         construct_root(b, builder_read(b, at->a, TYPE_REF));
         break;
-    case DO_begin_locking ... DO_monitor_exit:
+    case FAMILY_LOCKING:
         build_locking(b, at);
         break;
     default:

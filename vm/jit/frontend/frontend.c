@@ -10,11 +10,17 @@
 
 enum { INLINING_NODES = 3000, MAX_NODES = 40000, MAX_DUPLICATES = 12 };
 
+/* With -Xjit:deopt, a guard comes before every instruction that does more than fill a slot. */
+static bool is_stressed(OperationFamily family)
+{
+    return family != FAMILY_MOVE && family != FAMILY_LITERAL && family != FAMILY_CONSTANT &&
+           family != FAMILY_ARITHMETIC;
+}
+
 static void build_instruction(Builder *b)
 {
     b->a->state = NULL;
-    Operation operation = current_instruction(b)->operation;
-    if (b->domain->stresses_traps && operation >= DO_if_eq)
+    if (b->domain->stresses_traps && is_stressed(instruction_info(current_instruction(b))->family))
         builder_guard(b,
                       (Test){IF_FACT, int_constant(b, b->g->node_count), int_constant(b, 0), false},
                       TRAP_STRESS);
@@ -28,11 +34,11 @@ static bool should_duplicate(const Builder *b, const IncomingPaths *arrivals)
     const Instruction *at = current_instruction(b);
     if (arrivals->count < 2 || arrivals->count > MAX_DUPLICATES)
         return false;
-    if (at->operation == DO_jump ||
-        (at->operation >= DO_return_void && at->operation <= DO_return_boolean))
+    const OperationInfo *info = instruction_info(at);
+    if (at->operation == DO_jump || info->family == FAMILY_RETURN)
         return true;
-    for (uint32_t i = 0;
-         at->operation >= DO_if_eq_k && at->operation <= DO_if_le_k && i < arrivals->count; i++) {
+    bool tests_constant = info->family == FAMILY_BRANCH && (info->traits & OT_IMMEDIATE);
+    for (uint32_t i = 0; tests_constant && i < arrivals->count; i++) {
         const Node *tested = arrivals->items[i].slots[at->a];
         if (tested && (node_is_constant(tested) || tested->known.is_non_null))
             return true;

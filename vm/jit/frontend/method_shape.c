@@ -13,52 +13,16 @@ char shape_element_kind(const Shape *shape, uint32_t position)
 
 unsigned shape_move_sources(const Instruction *instruction, uint16_t sources[static 4])
 {
+    static const uint8_t counts[] = {
+        [DO_move] = 1, [DO_move_wide] = 2, [DO_move2] = 2, [DO_move3] = 3, [DO_move4] = 4};
     Operation operation = instruction->operation;
-    if (operation < DO_move || operation > DO_move4)
+    if (operation_info[operation].family != FAMILY_MOVE)
         return 0;
     sources[0] = instruction->b;
     sources[1] = operation == DO_move_wide ? instruction->b + 1 : instruction->c;
     sources[2] = instruction->d;
     sources[3] = instruction->e;
-    return operation <= DO_move_wide ? 1U + operation - DO_move : 2U + operation - DO_move2;
-}
-
-/* The operands that an operation reads, and after a colon the kind of its result: a star where the
- * bytecode decides. */
-static const char *form_of(Operation operation)
-{
-    static const char *const conversions[] = {"b:J", "b:F", "b:D", "b:I", "b:F", "b:D",
-                                              "b:I", "b:J", "b:D", "b:I", "b:J", "b:F"};
-    /* clang-format off */
-    switch (operation) {
-    case DO_load_constant: case DO_load_mirror: case DO_new_object: case DO_new_nested: return ":L";
-    case DO_iadd ... DO_iushr: case DO_lcmp ... DO_dcmpg: return "bc:I";
-    case DO_iadd_k ... DO_iushr_k: case DO_ineg: case DO_i2b ... DO_i2s:
-    case DO_array_length: case DO_instance_of: return "b:I";
-    case DO_ladd ... DO_lushr: return "bc:J";
-    case DO_ladd_k ... DO_lushr_k: case DO_lneg: return "b:J";
-    case DO_fadd ... DO_frem: return "bc:F";
-    case DO_dadd ... DO_drem: return "bc:D";
-    case DO_fneg: return "b:F";
-    case DO_dneg: return "b:D";
-    case DO_i2l ... DO_d2f: return conversions[operation - DO_i2l];
-    case DO_if_eq ... DO_if_le: case DO_if_leq ... DO_if_lle: case DO_put_8 ... DO_put_ref:
-    case DO_put_own_32: case DO_put_own_ref: return "ab:V";
-    case DO_if_eq_k ... DO_if_le_k: case DO_table_switch: case DO_lookup_switch:
-    case DO_put_static_8 ... DO_put_static_ref: case DO_construct_root:
-    case DO_return_32 ... DO_return_boolean: case DO_check_receiver: case DO_check_cast:
-    case DO_throw:
-    case DO_end_locking ... DO_monitor_exit: return "a:V";
-    case DO_load_s8 ... DO_load_64: return "bc:*";
-    case DO_store_8 ... DO_store_ref: return "abc:V";
-    case DO_get_s8 ... DO_get_64: case DO_get_own_32: case DO_get_own_64: return "b:*";
-    case DO_load_dynamic: case DO_get_static_s8 ... DO_get_static_64:
-    case DO_invoke_static ... DO_invoke_member_selecting: return ":*";
-    case DO_new_primitives: case DO_new_references: return "b:L";
-    case DO_begin_locking: return ":I";
-    default: return ":V";
-    }
-    /* clang-format on */
+    return counts[operation];
 }
 
 static char result_kind(const Shape *shape, uint32_t position)
@@ -66,91 +30,82 @@ static char result_kind(const Shape *shape, uint32_t position)
     const Instruction *at = &shape->code[position];
     if (at->operation == DO_load_dynamic)
         return (char)at->c;
-    if (at->operation <= DO_load_64)
+    if (instruction_info(at)->family == FAMILY_ELEMENT)
         return shape_element_kind(shape, position);
     const char *descriptor = shape_member(shape, position).descriptor;
     return *(*descriptor == '(' ? descriptor_return(descriptor) : descriptor);
 }
 
-static void describe_access(const Shape *shape, uint32_t position)
+static void describe_instruction(const Shape *shape, uint32_t position)
 {
     const Instruction *at = &shape->code[position];
-    InstructionShape *access = &shape->instructions[position];
-    const char *form = form_of(at->operation);
-    for (; *form != ':'; form++)
-        access->reads[access->read_count++] = *form == 'a' ? at->a : *form == 'b' ? at->b : at->c;
-    access->result = type_of_kind(form[1] == '*' ? result_kind(shape, position) : form[1]);
-    if (at->operation == DO_constant || at->operation == DO_constant_wide)
-        access->result = at->operation == DO_constant ? SLOT_NARROW_CONSTANT : SLOT_WIDE_CONSTANT;
+    InstructionShape *own = &shape->instructions[position];
+    const OperationInfo *info = instruction_info(at);
+    for (const char *read = info->reads; *read; read++)
+        own->reads[own->read_count++] = *read == 'a' ? at->a : *read == 'b' ? at->b : at->c;
+    own->result = type_of_kind(info->to == '*' ? result_kind(shape, position) : info->to);
+    if (info->family == FAMILY_LITERAL)
+        own->result = type_is_wide(own->result) ? SLOT_WIDE_CONSTANT : SLOT_NARROW_CONSTANT;
     if (at->operation == DO_begin_locking &&
         (shape->method->flags & (ACC_SYNCHRONIZED | ACC_STATIC)) == ACC_SYNCHRONIZED)
-        access->reads[access->read_count++] = 0;
+        own->reads[own->read_count++] = 0;
     if (at->operation == DO_new_nested)
-        access->argument_slots = at->c;
+        own->argument_slots = at->c;
     if (at->operation == DO_call_native)
-        access->argument_slots = shape->method->info->arg_slots;
-    if (at->operation >= DO_invoke_static && at->operation <= DO_invoke_member_selecting) {
+        own->argument_slots = shape->method->info->arg_slots;
+    if (info->family == FAMILY_INVOKE) {
         unsigned opcode = *shape_bytecode(shape, position);
-        access->argument_slots = descriptor_arg_slots(shape_member(shape, position).descriptor) +
-                                 (opcode != OP_invokestatic && opcode != OP_invokedynamic);
+        own->argument_slots = descriptor_arg_slots(shape_member(shape, position).descriptor) +
+                              (opcode != OP_invokestatic && opcode != OP_invokedynamic);
     }
 }
 
 uint32_t shape_successor_count(const Shape *shape, uint32_t position)
 {
     const Instruction *at = &shape->code[position];
-    switch (at->operation) {
-    case DO_if_eq ... DO_if_lle:
+    switch (instruction_info(at)->family) {
+    case FAMILY_BRANCH:
         return 2;
-    case DO_table_switch:
-    case DO_lookup_switch:
+    case FAMILY_SWITCH:
         return (uint32_t)at->k + 1;
-    case DO_return_void ... DO_return_boolean:
-    case DO_throw:
+    case FAMILY_RETURN:
+    case FAMILY_THROW:
         return 0;
     default:
         return 1;
     }
 }
 
-static bool is_switch(const Instruction *at)
+static OperationFamily family_at(const Shape *shape, uint32_t position)
 {
-    return at->operation == DO_table_switch || at->operation == DO_lookup_switch;
+    return instruction_info(&shape->code[position])->family;
 }
 
 uint32_t shape_successor(const Shape *shape, uint32_t position, uint32_t index)
 {
-    if (is_switch(&shape->code[position]))
+    OperationFamily family = family_at(shape, position);
+    if (family == FAMILY_SWITCH)
         position += 1 + index;
-    else if (index || shape->code[position].operation < DO_if_eq ||
-             shape->code[position].operation > DO_loop)
+    else if (index || (family != FAMILY_BRANCH && family != FAMILY_JUMP))
         return position + 1;
     return (uint32_t)((int32_t)position + shape->code[position].k / (int32_t)sizeof(Instruction));
 }
 
 uint32_t shape_edge_count(const Shape *shape, uint32_t position, uint32_t index)
 {
-    if (is_switch(&shape->code[position]))
+    if (family_at(shape, position) == FAMILY_SWITCH)
         return shape->cells[position + 1 + index].taken;
     return index ? shape->cells[position].skipped : shape->cells[position].taken;
-}
-
-static bool may_throw(Operation operation)
-{
-    return (operation >= DO_load_constant && operation <= DO_load_mirror) || operation == DO_idiv ||
-           operation == DO_irem || operation == DO_ldiv || operation == DO_lrem ||
-           operation == DO_loop || operation == DO_poll || operation >= DO_load_s8;
 }
 
 static void find_leaders(Shape *shape)
 {
     const Code *code = shape->method->code;
     for (uint32_t position = 0; position < shape->length; position++) {
-        describe_access(shape, position);
-        Operation operation = shape->code[position].operation;
+        describe_instruction(shape, position);
+        OperationFamily family = family_at(shape, position);
         uint32_t count = shape_successor_count(shape, position);
-        if (count == 1 && operation != DO_jump && operation != DO_loop &&
-            !is_switch(&shape->code[position]))
+        if (count == 1 && family != FAMILY_JUMP && family != FAMILY_SWITCH)
             continue;
         shape->instructions[position + 1].is_leader = true;
         for (uint32_t i = 0; i < count; i++)
@@ -160,7 +115,8 @@ static void find_leaders(Shape *shape)
          each++) {
         shape->instructions[each->target].is_leader = true;
         for (uint32_t position = each->first; position < each->end; position++)
-            shape->instructions[position].has_handler = may_throw(shape->code[position].operation);
+            shape->instructions[position].has_handler =
+                instruction_info(&shape->code[position])->traits & OT_THROWS;
     }
     shape->instructions[0].is_leader = shape->instructions[shape->length].is_leader = true;
     if (shape->entry != METHOD_ENTRY)
@@ -182,16 +138,16 @@ bool shape_add_handler_live(const Shape *shape, uint32_t position, Bits *live)
     return shape->instructions[position].has_handler || shape->takes_locks;
 }
 
-static bool result_is_wide(const InstructionShape *access)
+static bool result_is_wide(const InstructionShape *own)
 {
-    return type_is_wide(access->result) || access->result == SLOT_WIDE_CONSTANT;
+    return type_is_wide(own->result) || own->result == SLOT_WIDE_CONSTANT;
 }
 
 /* Turns what is live after an instruction into what is live before it. */
 static void step_back(const Shape *shape, uint32_t position, Bits *live)
 {
     const Instruction *at = &shape->code[position];
-    const InstructionShape *access = &shape->instructions[position];
+    const InstructionShape *own = &shape->instructions[position];
     uint16_t sources[4];
     unsigned moved = shape_move_sources(at, sources);
     bool needed[4] = {false};
@@ -203,16 +159,14 @@ static void step_back(const Shape *shape, uint32_t position, Bits *live)
     }
     if (at->operation == DO_move_wide && needed[0])
         bits_add(live, sources[0]);
-    if (access->result)
+    if (own->result)
         bits_remove(live, at->a);
-    if (result_is_wide(access))
+    if (result_is_wide(own))
         bits_remove(live, at->a + 1U);
-    for (unsigned i = 0; i < access->read_count; i++)
-        bits_add(live, access->reads[i]);
-    for (unsigned i = 0; i < access->argument_slots; i++)
-        bits_add(live, at->operation == DO_call_native          ? i
-                       : !i && at->operation <= DO_invoke_basic ? at->c
-                                                                : at->b + i);
+    for (unsigned i = 0; i < own->read_count; i++)
+        bits_add(live, own->reads[i]);
+    for (unsigned i = 0; i < own->argument_slots; i++)
+        bits_add(live, at->operation == DO_call_native ? i : shape_argument_slot(at, i));
     shape_add_handler_live(shape, position, live);
 }
 
@@ -236,12 +190,18 @@ static void find_liveness(Arena *arena, Shape *shape)
     }
 }
 
+/* Whether a slot holds an untyped constant that can stand for a value of this type. */
+static bool is_constant_for(uint8_t slot_type, uint8_t type)
+{
+    return type < TYPE_COUNT &&
+           slot_type == (type_is_wide(type) ? SLOT_WIDE_CONSTANT : SLOT_NARROW_CONSTANT);
+}
+
 static uint8_t join_types(uint8_t a, uint8_t b)
 {
-    uint8_t low = a < b ? a : b;
-    uint8_t high = a < b ? b : a;
-    bool fits = high == (type_is_wide(low) ? SLOT_WIDE_CONSTANT : SLOT_NARROW_CONSTANT);
-    return a == b || (fits && low <= TYPE_REF) ? low : SLOT_UNUSABLE;
+    if (a == b || is_constant_for(b, a))
+        return a;
+    return is_constant_for(a, b) ? b : SLOT_UNUSABLE;
 }
 
 static bool merge_types(Arena *arena, const Shape *shape, uint32_t position, const uint8_t *types)
@@ -280,18 +240,18 @@ static bool flow_types(Arena *arena, const Shape *shape, uint32_t position, uint
     memcpy(types, shape->types[position], shape->slot_count);
     for (;; position++) {
         const Instruction *at = &shape->code[position];
-        const InstructionShape *access = &shape->instructions[position];
-        if (access->has_handler && shape->entry != METHOD_ENTRY)
+        const InstructionShape *own = &shape->instructions[position];
+        if (own->has_handler && shape->entry != METHOD_ENTRY)
             changed |= merge_into_handlers(arena, shape, position, types);
         uint16_t sources[4];
         unsigned moved = at->operation == DO_move_wide ? 0 : shape_move_sources(at, sources);
         for (unsigned i = 0; i < moved; i++)
             types[at->a + i] = types[sources[i]];
-        if (access->result || at->operation == DO_move_wide)
-            types[at->a] = access->result ? access->result : types[at->b];
-        if (result_is_wide(access) || at->operation == DO_move_wide)
+        if (own->result || at->operation == DO_move_wide)
+            types[at->a] = own->result ? own->result : types[at->b];
+        if (result_is_wide(own) || at->operation == DO_move_wide)
             types[at->a + 1] = SLOT_UNUSABLE;
-        if (access[1].is_leader)
+        if (own[1].is_leader)
             break;
     }
     for (uint32_t i = shape_successor_count(shape, position); i--;)

@@ -8,13 +8,13 @@
 #include "jit/ir/ir.h"
 
 /* A slot's type may also be one of these. Constants go untyped until they are used. */
-enum { SLOT_NARROW_CONSTANT = TYPE_REF + 1, SLOT_WIDE_CONSTANT, SLOT_UNUSABLE };
+enum { SLOT_NARROW_CONSTANT = TYPE_COUNT, SLOT_WIDE_CONSTANT, SLOT_UNUSABLE };
 
 /* The slots that an instruction other than a move reads and writes. A long or double counts as
  * its first slot alone. */
 typedef struct {
     uint16_t reads[3];
-    uint16_t argument_slots; /* It also reads these, from b on; see code.h for the first. */
+    uint16_t argument_slots; /* How many it also reads; see shape_argument_slot. */
     uint8_t read_count;
     uint8_t result; /* The type that it writes to a, or TYPE_VOID. */
     bool is_leader;
@@ -93,6 +93,12 @@ ShapeRegion *shape_region(const Shape *shape, const ShapeRegion *from, uint32_t 
 
 /* How many slots a move writes, and which each comes from. 0 for any other instruction. */
 unsigned shape_move_sources(const Instruction *instruction, uint16_t sources[static 4]);
+
+/* Where an instruction finds the slot of its arguments that has this index. */
+static inline unsigned shape_argument_slot(const Instruction *at, unsigned index)
+{
+    return !index && (instruction_info(at)->traits & OT_COPIES) ? at->c : at->b + index;
+}
 
 static inline const uint8_t *shape_bytecode(const Shape *shape, uint32_t position)
 {

@@ -43,7 +43,7 @@ static bool is_boolean(const Node *value, unsigned depth)
 
 Node *builder_narrow(Builder *b, Node *value, char kind)
 {
-    if (storage_of_kind(kind) >= STORAGE_32 || is_boolean(value, 2))
+    if (storage_shift(storage_of_kind(kind)) >= storage_shift(STORAGE_32) || is_boolean(value, 2))
         return value;
     if (kind == 'Z')
         return builder_node(b, IR_AND, TYPE_INT, value, int_constant(b, 1));

@@ -142,7 +142,7 @@ static int64_t extend(uint64_t bits, char kind)
 Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, unsigned stability)
 {
     Witness *parent = (Witness *)object->known.witness;
-    if (!parent || parent->depth + 1 >= MAX_DEPTH || b->caution >= CAUTION_NO_VALUES ||
+    if (!parent || parent->depth + 1 >= MAX_DEPTH || b->caution == CAUTION_NO_VALUES ||
         (!parent->parent && domain_is_unstable(b->domain, parent->expected.cls, offset)))
         return NULL;
     Expectation expected = {

@@ -74,7 +74,7 @@ static Node *fold_integers(Graph *g, Node *node)
         value += node_input(left, 1)->value;
         left = node_actual(node_input(left, 0));
     }
-    bool shifts = operation >= IR_SHL && operation <= IR_ROTATE;
+    bool shifts = ir_traits[operation] & IR_SHIFTS;
     if (shifts)
         value &= node->type == TYPE_LONG ? 63 : 31;
     right = graph_constant(g, shifts ? TYPE_INT : right->type, value);
@@ -117,8 +117,10 @@ static Node *fold_narrowing(Graph *g, Node *node, Node *input)
         return input;
     if (!node_is_constant(input))
         return node;
-    const int64_t narrowed[] = {(int8_t)input->value, (uint8_t)input->value, (int16_t)input->value,
-                                (uint16_t)input->value};
+    const int64_t narrowed[] = {[STORAGE_S8] = (int8_t)input->value,
+                                [STORAGE_U8] = (uint8_t)input->value,
+                                [STORAGE_S16] = (int16_t)input->value,
+                                [STORAGE_U16] = (uint16_t)input->value};
     return graph_constant(g, TYPE_INT, narrowed[node->storage]);
 }
 
@@ -206,26 +208,22 @@ bool fold_is_non_negative(const Node *node)
 
 static bool holds(Condition condition, int64_t a, int64_t b)
 {
-    bool result = false;
-    switch (condition & ~1U) {
+    if (condition_info[condition].is_negative)
+        return !holds(condition_info[condition].opposite, a, b);
+    switch (condition) {
     case IF_EQ:
-        result = a == b;
-        break;
+        return a == b;
     case IF_LT:
-        result = a < b;
-        break;
+        return a < b;
     case IF_GT:
-        result = a > b;
-        break;
+        return a > b;
     case IF_BELOW:
-        result = (uint64_t)a < (uint64_t)b;
-        break;
+        return (uint64_t)a < (uint64_t)b;
     default: {
-        const Class *target = condition >= IF_STORABLE ? class_table[b]->component : class_table[b];
-        result = target && class_is_subtype(class_table[a], target);
+        const Class *target = condition == IF_STORABLE ? class_table[b]->component : class_table[b];
+        return target && class_is_subtype(class_table[a], target);
     }
     }
-    return result != (condition & 1);
 }
 
 /* Looks through a comparison or a test whose result is compared with zero. */
@@ -234,13 +232,13 @@ static bool unwrap(Test *test)
     Node *inner = node_actual(test->left);
     if (!node_is_constant(node_actual(test->right)) || node_actual(test->right)->value)
         return false;
-    if (inner->operation == IR_COMPARE && test->condition <= IF_LE) {
+    if (inner->operation == IR_COMPARE && condition_is_relation(test->condition)) {
         Node *left = node_input(inner, 0);
         *test = (Test){test->condition, left, node_input(inner, 1),
                        type_is_floating(left->type) && holds(test->condition, inner->value, 0)};
         return true;
     }
-    if (inner->operation == IR_TEST && test->condition <= IF_NE) {
+    if (inner->operation == IR_TEST && condition_is(test->condition, COMPARES_EQUALITY)) {
         *test = test->condition == IF_NE ? node_test(inner) : test_negate(node_test(inner));
         return true;
     }
@@ -250,44 +248,45 @@ static bool unwrap(Test *test)
 static Truth fold_class_test(Test *test, const Node *right, Graph *g)
 {
     const Class *target = class_table[right->value];
-    bool negated = test->condition & 1;
-    if (test->condition >= IF_STORABLE && !(target = target->component))
+    bool negated = condition_info[test->condition].is_negative;
+    bool is_store = condition_is(test->condition, COMPARES_FOR_STORE);
+    if (is_store && !(target = target->component))
         return TRUTH_UNKNOWN;
-    if (!target->super && !class_is_primitive(target) && test->condition >= IF_STORABLE)
+    if (!target->super && !class_is_primitive(target) && is_store)
         return !negated;
     /* Only the test for a store takes 0 to mean null. */
     const Node *left = node_actual(test->left);
     if (left->operation == IR_CLASS_ID_OR && !left->value)
         return TRUTH_UNKNOWN;
     const Class *element = class_element(target);
-    test->condition = (element->flags & ACC_FINAL ? IF_EQ : IF_SUBTYPE) | negated;
+    Condition positive = element->flags & ACC_FINAL ? IF_EQ : IF_SUBTYPE;
+    test->condition = negated ? condition_info[positive].opposite : positive;
     test->right = graph_constant(g, TYPE_INT, target->id);
     return TRUTH_UNKNOWN;
 }
 
 Truth fold_test(Graph *g, Test *test)
 {
-    static const uint8_t mirrored[] = {IF_EQ, IF_NE, IF_GT, IF_LE, IF_LT, IF_GE};
     while (unwrap(test))
         continue;
     if (test->condition == IF_FACT || type_is_floating(test->left->type))
         return TRUTH_UNKNOWN;
-    if (test->condition <= IF_LE && node_is_constant(node_actual(test->left)) &&
+    if (condition_is_relation(test->condition) && node_is_constant(node_actual(test->left)) &&
         !node_is_constant(node_actual(test->right)))
-        *test = (Test){mirrored[test->condition], test->right, test->left, false};
+        *test = test_mirror(*test);
 
     const Node *left = node_actual(test->left);
     const Node *right = node_actual(test->right);
     Condition condition = test->condition;
     if (node_is_constant(left) && node_is_constant(right))
         return holds(condition, left->value, right->value);
-    if (left == right && condition < IF_SUBTYPE)
+    if (left == right && !condition_is_on_classes(condition))
         return holds(condition, 0, 0);
     if (!node_is_constant(right))
         return TRUTH_UNKNOWN;
-    if (condition >= IF_SUBTYPE)
+    if (condition_is_on_classes(condition))
         return fold_class_test(test, right, g);
-    if (condition <= IF_NE && !right->value &&
+    if (condition_is(condition, COMPARES_EQUALITY) && !right->value &&
         (test->left->known.is_non_null || left->known.is_non_null))
         return condition == IF_NE;
     if ((condition == IF_LT || condition == IF_GE) && right->value <= 0 &&

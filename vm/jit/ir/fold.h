@@ -7,7 +7,7 @@
 /* An existing node or a constant with the same value, or else the node itself, perhaps simpler. */
 Node *fold_node(Graph *g, Node *node);
 
-typedef enum { TRUTH_FALSE, TRUTH_TRUE, TRUTH_UNKNOWN } Truth;
+typedef enum { TRUTH_FALSE = false, TRUTH_TRUE = true, TRUTH_UNKNOWN } Truth;
 
 /* Also simplifies the test, and puts a constant on its right. Its inputs may be refinements. */
 Truth fold_test(Graph *g, Test *test);

@@ -1,47 +1,9 @@
 #include "jit/ir/ir.h"
 
-#define AS_TRAITS(name, traits) traits,
-const uint8_t ir_traits[] = {IR_OPERATIONS(AS_TRAITS)};
-#undef AS_TRAITS
-
-#define AS_NAME(name, traits) #name,
-const char *const ir_names[] = {IR_OPERATIONS(AS_NAME)};
-#undef AS_NAME
-
-IrType type_of_kind(char kind)
-{
-    static const uint8_t types[128] = {
-        ['Z'] = TYPE_INT, ['B'] = TYPE_INT,  ['C'] = TYPE_INT,   ['S'] = TYPE_INT,
-        ['I'] = TYPE_INT, ['J'] = TYPE_LONG, ['F'] = TYPE_FLOAT, ['D'] = TYPE_DOUBLE,
-        ['L'] = TYPE_REF, ['['] = TYPE_REF,
-    };
-    return types[(uint8_t)kind];
-}
-
-Storage storage_of_kind(char kind)
-{
-    switch (kind) {
-    case 'Z':
-    case 'B':
-        return STORAGE_S8;
-    case 'C':
-        return STORAGE_U16;
-    case 'S':
-        return STORAGE_S16;
-    default:
-        return type_is_wide(type_of_kind(kind)) ? STORAGE_64 : STORAGE_32;
-    }
-}
-
-unsigned storage_shift(Storage storage)
-{
-    return storage == STORAGE_64 ? 3 : storage / 2;
-}
-
 uint64_t node_kills(const Node *node)
 {
     bool is_access = node->operation == IR_LOAD || node->operation == IR_STORE;
-    if (node_is(node, IR_ORDERS) || (is_access && node->alias == ALIAS_VOLATILE) ||
+    if (node_is(node, IR_CLOBBERS) || (is_access && node->alias == ALIAS_VOLATILE) ||
         (node->operation == IR_CALL_LEAF && node->value))
         return UINT64_MAX;
     return node->operation == IR_STORE ? UINT64_C(1) << node->alias : 0;
@@ -63,9 +25,14 @@ void node_set_test(Graph *g, Node *node, Test test)
 
 Test test_negate(Test test)
 {
-    test.condition ^= 1;
+    test.condition = condition_info[test.condition].opposite;
     test.if_unordered = type_is_floating(test.left->type) && !test.if_unordered;
     return test;
+}
+
+Test test_mirror(Test test)
+{
+    return (Test){condition_info[test.condition].mirror, test.right, test.left, test.if_unordered};
 }
 
 void node_visit_state(Node *node, void (*visit)(void *context, Node **value), void *context)

@@ -8,101 +8,11 @@
 
 #include "jit/code/facts.h"
 #include "jit/ir/arena.h"
+#include "jit/ir/vocabulary.h"
 
 typedef struct IrBlock IrBlock;
 typedef struct Node Node;
 typedef struct FrameState FrameState;
-
-typedef enum { TYPE_VOID, TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_REF } IrType;
-
-/* How a value lies in memory. */
-typedef enum { STORAGE_S8, STORAGE_U8, STORAGE_S16, STORAGE_U16, STORAGE_32, STORAGE_64 } Storage;
-
-enum {
-    IR_PURE = 1 << 0, /* Depends on its inputs alone. */
-    IR_COMMUTES = 1 << 1,
-    IR_CHECKED = 1 << 2, /* Is safe only after the tests that come before it. */
-    IR_EFFECT = 1 << 3,  /* Stays even if its value is not used. */
-    IR_ORDERS = 1 << 4,  /* Any memory may have changed after it. */
-    IR_COLLECTS = 1 << 5,
-    IR_ENDS = 1 << 6,
-    IR_CALLS = IR_EFFECT | IR_ORDERS | IR_COLLECTS,
-};
-
-/* The comments give the inputs, and what is in value or target. */
-/* clang-format off */
-#define IR_OPERATIONS(X)                                                                           \
-    X(CONSTANT, 0)                   /* value, as bits. In no block. */                            \
-    X(REFINE, 0)                     /* Its input, with more known. Only while building. */        \
-    X(VIRTUAL, 0)                    /* An object that exists only in states. In no block. */      \
-    X(PARAMETER, 0)                  /* value: its index. */                                       \
-    X(PHI, 0)                        /* value: whether it is a loop's. */                          \
-    X(ADD, IR_PURE | IR_COMMUTES) X(SUB, IR_PURE) X(MUL, IR_PURE | IR_COMMUTES)                    \
-    X(DIV, IR_PURE | IR_CHECKED) X(REM, IR_PURE | IR_CHECKED)                                      \
-    X(AND, IR_PURE | IR_COMMUTES) X(OR, IR_PURE | IR_COMMUTES) X(XOR, IR_PURE | IR_COMMUTES)       \
-    X(SHL, IR_PURE) X(SHR, IR_PURE) X(USHR, IR_PURE) X(ROTATE, IR_PURE)                            \
-    X(MIN, IR_PURE | IR_COMMUTES) X(MAX, IR_PURE | IR_COMMUTES) X(MUL_HIGH, IR_PURE | IR_COMMUTES) \
-    X(NEG, IR_PURE) X(SQRT, IR_PURE)                                                               \
-    X(ROUND, IR_PURE)                /* value: 0 to nearest, 1 down, 2 up. */                      \
-    X(COUNT_ONES, IR_PURE) X(LEADING_ZEROS, IR_PURE) X(TRAILING_ZEROS, IR_PURE)                    \
-    X(SWAP_BYTES, IR_PURE) X(CONVERT, IR_PURE) X(BITCAST, IR_PURE)                                 \
-    X(NARROW, IR_PURE)               /* To its storage, and back to an int. */                     \
-    X(COMPARE, IR_PURE)              /* -1, 0 or 1; value if they are unordered. */                \
-    X(TEST, IR_PURE)                 /* 1 if its condition holds. */                               \
-    X(CLASS_ID, IR_PURE | IR_CHECKED) X(LENGTH, IR_PURE | IR_CHECKED)                              \
-    X(CLASS_ID_OR, IR_PURE)          /* value: what it gives for null. */                          \
-    X(CLASS_STATE, IR_PURE | IR_CHECKED)  /* A class id. */                                        \
-    X(HELD, IR_PURE | IR_CHECKED)         /* value: which object; at last its place. See held.h. */ \
-    X(CLASS_TRAITS, IR_PURE | IR_CHECKED) /* A class id. */                                        \
-    X(VTABLE_ENTRY, IR_PURE | IR_CHECKED) /* A class id; value: the index. */                      \
-    X(LOAD, IR_CHECKED)              /* An object and maybe an index; value: the offset; */        \
-                                     /* target: the Field, if bytecode names one. */               \
-    X(STORE, IR_EFFECT)              /* The same, and last what to store. */                       \
-    X(LOAD_THREAD, 0)                /* value: an offset in the Thread. */                         \
-    X(STORE_THREAD, IR_EFFECT) X(CURRENT_THREAD, IR_PURE) X(TOP_LOCK, 0)                           \
-    X(ADDRESS, 0)                    /* An object or null, and an offset. Used at once. */         \
-    X(LOAD_RAW, 0)                   /* An address; value: an offset. */                           \
-    X(STORE_RAW, IR_EFFECT | IR_ORDERS)                                                            \
-    X(EXCHANGE, IR_EFFECT | IR_ORDERS)    /* An address, what to expect, and what to store. */     \
-    X(MARK_CARD, IR_EFFECT)          /* An address in the heap. */                                 \
-    X(FENCE, IR_EFFECT | IR_ORDERS)  /* value: whether the processor needs it too. */              \
-    X(KEEP_ALIVE, IR_EFFECT)                                                                       \
-    X(NEW, IR_COLLECTS)              /* target: the class. */                                      \
-    X(NEW_ARRAY, IR_EFFECT | IR_COLLECTS) /* The length. */                                        \
-    X(LOCK, IR_CALLS) X(UNLOCK, IR_CALLS) /* The second leaves the monitor entered last. */        \
-    X(POLL, IR_EFFECT | IR_COLLECTS)                                                               \
-    X(CHECK_STACK, IR_EFFECT | IR_COLLECTS) /* Polls too. */                                       \
-    X(CALL, IR_CALLS)                /* target: the MethodData. */                                 \
-    X(CALL_VIRTUAL, IR_CALLS) X(CALL_INTERFACE, IR_CALLS) /* value: the link. */                   \
-    X(CALL_RUNTIME, IR_CALLS)        /* value: a Helper. */                                        \
-    X(CALL_LEAF, IR_EFFECT)          /* target: a function; value: whether it writes the heap. */  \
-    X(GUARD, IR_EFFECT)              /* Traps unless its condition holds. */                       \
-    X(JUMP, IR_EFFECT | IR_ENDS)     /* Into a loop, it has a state if guards may move there. */   \
-    X(BRANCH, IR_EFFECT | IR_ENDS)   /* To the first successor if its condition holds. */          \
-    X(SWITCH, IR_EFFECT | IR_ENDS)   /* target: a successor for each of value keys, then the rest. */ \
-    X(RETURN, IR_EFFECT | IR_ENDS) X(TRAP, IR_EFFECT | IR_ENDS)
-/* clang-format on */
-
-#define AS_ENUM(name, traits) IR_##name,
-typedef enum { IR_OPERATIONS(AS_ENUM) } IrOperation;
-#undef AS_ENUM
-
-/* Each is followed or preceded by its opposite. The first six are in the interpreter's order. */
-typedef enum {
-    IF_EQ,
-    IF_NE,
-    IF_LT,
-    IF_GE,
-    IF_GT,
-    IF_LE,
-    IF_BELOW, /* Unsigned. */
-    IF_NOT_BELOW,
-    IF_SUBTYPE, /* On two class ids. */
-    IF_NOT_SUBTYPE,
-    IF_STORABLE, /* On the class ids of a value, 0 for null, and an array. */
-    IF_NOT_STORABLE,
-    IF_FACT, /* On the fact's index, and its number. Only in guards. */
-} Condition;
 
 typedef struct {
     Condition condition;
@@ -218,9 +128,6 @@ typedef struct {
     LIST_OF(const Class *) classes; /* Pinned. */
 } Graph;
 
-extern const uint8_t ir_traits[];
-extern const char *const ir_names[];
-
 static inline bool node_is(const Node *node, unsigned traits)
 {
     return (ir_traits[node->operation] & traits) != 0;
@@ -241,20 +148,6 @@ static inline Node *node_last_input(const Node *node)
     return node_input(node, node->inputs.count - 1);
 }
 
-static inline bool type_is_wide(IrType type)
-{
-    return type == TYPE_LONG || type == TYPE_DOUBLE;
-}
-
-static inline bool type_is_floating(IrType type)
-{
-    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
-}
-
-IrType type_of_kind(char kind);
-Storage storage_of_kind(char kind);
-unsigned storage_shift(Storage storage);
-
 /* The node that one has been replaced with, or that it only refines. */
 static inline Node *node_actual(Node *node)
 {
@@ -268,7 +161,12 @@ uint64_t node_kills(const Node *node);
 
 Test node_test(const Node *node);
 void node_set_test(Graph *g, Node *node, Test test);
+
+/* The test with the opposite outcome. */
 Test test_negate(Test test);
+
+/* The same test with its inputs swapped. Only for a relation. */
+Test test_mirror(Test test);
 
 /* Calls visit on each place where a node's state or snapshots name a value. */
 void node_visit_state(Node *node, void (*visit)(void *context, Node **value), void *context);

@@ -71,8 +71,7 @@ static void leave_test(Loop *loop, const Node *node)
         loop->facts_stay = true;
     } else if (is_fixed(loop, test.left, DEPTH) && is_fixed(loop, test.right, DEPTH)) {
         mark(loop, test.left);
-        if (test.condition == IF_BELOW || test.condition == IF_NOT_BELOW ||
-            !node_is_constant(test.right))
+        if (condition_is(test.condition, COMPARES_UNSIGNED) || !node_is_constant(test.right))
             mark(loop, test.right);
     }
 }
@@ -159,11 +158,10 @@ static int64_t step_of(const Loop *loop, const Node *phi)
 static Node *find_limit(const Loop *loop, const Node *check, const Node *counter, bool rises,
                         int64_t *beyond)
 {
-    static const uint8_t mirrored[] = {IF_EQ, IF_NE, IF_GT, IF_LE, IF_LT, IF_GE};
     for (uint32_t i = 0; i < loop->bounds.count; i++) {
         Test test = loop->bounds.items[i].test;
-        if (test.condition <= IF_LE && test.right == counter)
-            test = (Test){mirrored[test.condition], test.right, test.left, false};
+        if (condition_is_relation(test.condition) && test.right == counter)
+            test = test_mirror(test);
         bool is_strict = test.condition == (rises ? IF_LT : IF_GT);
         if (test.left == counter && (is_strict || test.condition == (rises ? IF_LE : IF_GE)) &&
             is_invariant(loop, test.right) &&

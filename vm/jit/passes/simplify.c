@@ -68,10 +68,10 @@ static void remember(Simplifier *s, Key key, Node *value)
 /* The key of the test or of its opposite, whichever is canonical. */
 static Key test_key(Test test, bool *is_negated)
 {
-    *is_negated = test.condition != IF_FACT && (test.condition & 1);
+    *is_negated = condition_info[test.condition].is_negative;
     test = *is_negated ? test_negate(test) : test;
     if (test.condition == IF_GT)
-        test = (Test){IF_LT, test.right, test.left, test.if_unordered};
+        test = test_mirror(test);
     return (Key){node_actual(test.left), node_actual(test.right), test.if_unordered,
                  .operation = IR_TEST,   .type = TYPE_VOID,       .condition = test.condition};
 }

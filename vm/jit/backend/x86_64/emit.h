@@ -18,6 +18,15 @@ static inline uint32_t precision_of(const Node *node)
     return node->type == TYPE_DOUBLE ? X_F2 : X_F3;
 }
 
+/* The instruction that reads a node's storage into a whole register. */
+static inline uint32_t load_opcode(const Node *node)
+{
+    static const uint32_t opcodes[] = {
+        [STORAGE_S8] = X_MOVSX_8,   [STORAGE_U8] = X_MOVZX_8, [STORAGE_S16] = X_MOVSX_16,
+        [STORAGE_U16] = X_MOVZX_16, [STORAGE_32] = X_LOAD,    [STORAGE_64] = X_LOAD | X_WIDE};
+    return type_is_floating(node->type) ? X_SSE_LOAD | precision_of(node) : opcodes[node->storage];
+}
+
 static inline bool is_immediate(const Node *node)
 {
     return node_is_constant(node) && fits_32(node->value);

@@ -119,11 +119,9 @@ static void emit_divide(Generator *gen, Node *node)
     asm_move(as, in_register(regalloc_define(gen, NO_REGISTER)), in_register(RAX));
 }
 
-static void emit_shift(Generator *gen, Node *node)
+static void emit_shift(Generator *gen, Node *node, unsigned shift)
 {
-    static const uint8_t shifts[] = {SHIFT_SHL, SHIFT_SAR, SHIFT_SHR, SHIFT_ROL};
     Assembler *as = &gen->as;
-    unsigned shift = shifts[node->operation - IR_SHL];
     uint32_t wide = width_of(node);
     Node *count = node_input(node, 1);
     if (node_is_constant(count)) {
@@ -233,20 +231,49 @@ static void emit_compare(Generator *gen, Node *node)
     asm_move(&gen->as, in_register(regalloc_define(gen, NO_REGISTER)), in_register(RAX));
 }
 
+static void emit_condition(Generator *gen, const Node *node)
+{
+    asm_op(&gen->as, X_SET | emit_test(gen, node_test(node)), 0, in_register(RAX));
+    asm_op(&gen->as, X_MOVZX_8, regalloc_define(gen, NO_REGISTER), in_register(RAX));
+}
+
+static void in_place(Generator *gen, const Node *node, uint32_t opcode)
+{
+    Register to = define_as(gen, node_input(node, 0));
+    asm_op(&gen->as, opcode, to, in_register(to));
+}
+
+static void emit_round(Generator *gen, const Node *node)
+{
+    enum { QUIETLY = 8 };
+    static const uint8_t modes[] = {[ROUND_NEAREST] = 0, [ROUND_DOWN] = 1, [ROUND_UP] = 2};
+    in_place(gen, node, X_ROUNDSD);
+    asm_bytes(&gen->as, QUIETLY | modes[node->value], 1);
+}
+
+static bool emit_floating(Generator *gen, Node *node)
+{
+    /* clang-format off */
+    switch (node->operation) {
+    case IR_ADD: two_address(gen, node, X_SSE_ADD | precision_of(node)); break;
+    case IR_SUB: two_address(gen, node, X_SSE_SUB | precision_of(node)); break;
+    case IR_MUL: two_address(gen, node, X_SSE_MUL | precision_of(node)); break;
+    case IR_DIV: two_address(gen, node, X_SSE_DIV | precision_of(node)); break;
+    case IR_SQRT: in_place(gen, node, X_SSE_SQRT | precision_of(node)); break;
+    case IR_ROUND: emit_round(gen, node); break;
+    default: return false;
+    }
+    /* clang-format on */
+    return true;
+}
+
 bool emit_arithmetic(Generator *gen, Node *node)
 {
-    static const uint32_t floating[] = {X_SSE_ADD, X_SSE_SUB, X_SSE_MUL, X_SSE_DIV};
-    static const uint32_t narrowing[] = {X_MOVSX_8, X_MOVZX_8, X_MOVSX_16, X_MOVZX_16};
-    static const uint32_t counting[] = {X_POPCNT, X_LZCNT, X_TZCNT};
-    enum { ROUND_QUIETLY = 8 };
-    Assembler *as = &gen->as;
-    if (node->operation < IR_ADD || node->operation > IR_TEST)
+    if (!node->inputs.count)
         return false;
-    Node *input = node_input(node, 0);
-    if (node->operation <= IR_DIV && type_is_floating(node->type)) {
-        two_address(gen, node, floating[node->operation - IR_ADD] | precision_of(node));
+    if (type_is_floating(node->type) && emit_floating(gen, node))
         return true;
-    }
+    Node *input = node_input(node, 0);
     /* clang-format off */
     switch (node->operation) {
     case IR_ADD: emit_alu(gen, node, ALU_ADD); break;
@@ -256,26 +283,23 @@ bool emit_arithmetic(Generator *gen, Node *node)
     case IR_XOR: emit_alu(gen, node, ALU_XOR); break;
     case IR_MUL: emit_multiply(gen, node); break;
     case IR_DIV: case IR_REM: case IR_MUL_HIGH: emit_divide(gen, node); break;
-    case IR_SHL ... IR_ROTATE: emit_shift(gen, node); break;
+    case IR_SHL: emit_shift(gen, node, SHIFT_SHL); break;
+    case IR_SHR: emit_shift(gen, node, SHIFT_SAR); break;
+    case IR_USHR: emit_shift(gen, node, SHIFT_SHR); break;
+    case IR_ROTATE: emit_shift(gen, node, SHIFT_ROL); break;
     case IR_MIN: case IR_MAX: emit_extreme(gen, node); break;
     case IR_NEG: emit_negate(gen, node); break;
-    case IR_COUNT_ONES ... IR_TRAILING_ZEROS:
-        unary(gen, node, counting[node->operation - IR_COUNT_ONES] | width_of(input)); break;
-    case IR_SWAP_BYTES: asm_swap_bytes(as, width_of(node), define_as(gen, input)); break;
+    case IR_COUNT_ONES: unary(gen, node, X_POPCNT | width_of(input)); break;
+    case IR_LEADING_ZEROS: unary(gen, node, X_LZCNT | width_of(input)); break;
+    case IR_TRAILING_ZEROS: unary(gen, node, X_TZCNT | width_of(input)); break;
+    case IR_SWAP_BYTES: asm_swap_bytes(&gen->as, width_of(node), define_as(gen, input)); break;
     case IR_CONVERT: emit_convert(gen, node, input); break;
     case IR_BITCAST: emit_bitcast(gen, node, input); break;
-    case IR_NARROW: unary(gen, node, narrowing[node->storage]); break;
+    case IR_NARROW: unary(gen, node, load_opcode(node)); break;
     case IR_COMPARE: emit_compare(gen, node); break;
+    case IR_TEST: emit_condition(gen, node); break;
+    default: return false;
+    }
     /* clang-format on */
-    case IR_TEST:
-        asm_op(as, X_SET | emit_test(gen, node_test(node)), 0, in_register(RAX));
-        asm_op(as, X_MOVZX_8, regalloc_define(gen, NO_REGISTER), in_register(RAX));
-        break;
-    default: {
-        Register to = define_as(gen, input);
-        asm_op(as, node->operation == IR_SQRT ? X_SSE_SQRT | X_F2 : X_ROUNDSD, to, in_register(to));
-        asm_bytes(as, ROUND_QUIETLY | (uint64_t)node->value, node->operation == IR_ROUND);
-    }
-    }
     return true;
 }

@@ -13,7 +13,7 @@ void emit_class(Generator *gen, Register to, Register id)
 /* Unordered operands set all of the carry, zero and parity flags. */
 static Flags compare_floating(Generator *gen, Test test)
 {
-    bool is_equality = test.condition <= IF_NE;
+    bool is_equality = condition_is(test.condition, COMPARES_EQUALITY);
     bool wants_less = test.condition == IF_LT || test.condition == IF_LE;
     bool is_strict = test.condition == IF_LT || test.condition == IF_GT;
     bool swaps = !is_equality && wants_less != test.if_unordered;
@@ -33,13 +33,19 @@ static Flags compare_floating(Generator *gen, Test test)
 
 static Flags compare_integers(Generator *gen, Test test)
 {
-    static const uint8_t flags[] = {CC_E, CC_NE, CC_L, CC_GE, CC_G, CC_LE, CC_B, CC_AE};
-    static const uint8_t swapped[] = {CC_E, CC_NE, CC_G, CC_LE, CC_L, CC_GE, CC_A, CC_BE};
+    static const struct {
+        uint8_t straight;
+        uint8_t swapped; /* If the right input is compared with the left. */
+    } flags[] = {
+        [IF_EQ] = {CC_E, CC_E},    [IF_NE] = {CC_NE, CC_NE},        [IF_LT] = {CC_L, CC_G},
+        [IF_GE] = {CC_GE, CC_LE},  [IF_GT] = {CC_G, CC_L},          [IF_LE] = {CC_LE, CC_GE},
+        [IF_BELOW] = {CC_B, CC_A}, [IF_NOT_BELOW] = {CC_AE, CC_BE},
+    };
     uint32_t wide = width_of(test.left);
     if (is_immediate(test.left) && test.right->id) {
         asm_alu_constant(&gen->as, ALU_CMP, wide, operand_of(gen, test.right),
                          (int32_t)test.left->value);
-        return swapped[test.condition];
+        return flags[test.condition].swapped;
     }
     Register left = regalloc_use(gen, test.left);
     if (is_immediate(test.right) && !test.right->value)
@@ -48,7 +54,7 @@ static Flags compare_integers(Generator *gen, Test test)
         asm_alu_constant(&gen->as, ALU_CMP, wide, in_register(left), (int32_t)test.right->value);
     else
         asm_alu(&gen->as, ALU_CMP, wide, left, operand_of(gen, test.right));
-    return flags[test.condition];
+    return flags[test.condition].straight;
 }
 
 /* Asks the runtime about the classes in r11 and rax. Like the rest, it sets the zero flag for yes.
@@ -129,13 +135,13 @@ Flags emit_test(Generator *gen, Test test)
         asm_bytes(&gen->as, 0, 1);
         return CC_NE;
     }
-    if (test.condition < IF_SUBTYPE)
+    if (!condition_is_on_classes(test.condition))
         return type_is_floating(test.left->type) ? compare_floating(gen, test)
                                                  : compare_integers(gen, test);
     Register id = regalloc_use(gen, test.left);
-    if (test.condition >= IF_STORABLE)
+    if (condition_is(test.condition, COMPARES_FOR_STORE))
         test_storable(gen, id, regalloc_use(gen, test.right));
     else
         test_subtype(gen, id, class_table[test.right->value]);
-    return test.condition & 1 ? CC_NE : CC_E;
+    return condition_info[test.condition].is_negative ? CC_NE : CC_E;
 }

@@ -6,13 +6,6 @@
 #include "runtime/intrinsic.h"
 #include "runtime/known.h"
 
-static uint32_t load_opcode(const Node *node)
-{
-    static const uint32_t opcodes[] = {X_MOVSX_8,  X_MOVZX_8, X_MOVSX_16,
-                                       X_MOVZX_16, X_LOAD,    X_LOAD | X_WIDE};
-    return type_is_floating(node->type) ? X_SSE_LOAD | precision_of(node) : opcodes[node->storage];
-}
-
 static void define_by(Generator *gen, uint32_t opcode, AsmOperand from)
 {
     asm_op(&gen->as, opcode, regalloc_define(gen, NO_REGISTER), from);

@@ -237,10 +237,9 @@ bool emit_runtime(Generator *gen, Node *node)
     case IR_CHECK_STACK:
         emit_poll(gen, node->operation == IR_CHECK_STACK);
         return true;
-    case IR_CALL ... IR_CALL_LEAF:
-        emit_call(gen, node);
-        return true;
     default:
-        return false;
+        if (node_is(node, IR_CALLS))
+            emit_call(gen, node);
+        return node_is(node, IR_CALLS);
     }
 }
