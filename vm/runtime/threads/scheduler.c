@@ -45,7 +45,7 @@ struct Turn {
     int64_t charged_ns; /* The reading of clock up to which the share has been charged. */
     int64_t spent_ns;   /* Processor time used in this turn. */
     int64_t need_ns;    /* What it is expected to use in a tick. */
-    int64_t queued_at;  /* When it last left the queue. */
+    int64_t served_at;  /* When it last left the queue. */
     bool is_busy;       /* At the last tick, it was running or ready to. */
 };
 
@@ -138,7 +138,7 @@ static void enqueue(Turn *turn, int64_t now)
     CpuShare *share = turn->share;
     set_state(turn, TURN_QUEUED);
     Turn *ahead = TAILQ_LAST(&share->queue, Turns);
-    while (ahead && ahead->queued_at > turn->queued_at)
+    while (ahead && ahead->served_at > turn->served_at)
         ahead = TAILQ_PREV(ahead, Turns, link);
     if (ahead)
         TAILQ_INSERT_AFTER(&share->queue, ahead, turn, link);
@@ -158,7 +158,7 @@ static void serve_queue(CpuShare *share, int64_t now)
             turn->need_ns = TICK_NS;
         if (!try_begin_turn(turn))
             return;
-        turn->queued_at = now;
+        turn->served_at = now;
         thread_wake(turn->thread);
     }
 }
