@@ -456,10 +456,12 @@ do_array_length:
 do_get_own_32:
     NEED_OBJECT(R(b));
     R(a) = FIELD(AT(R(b)), volatile uint32_t, ip->k);
+    processor_acquire();
     NEXT();
 do_get_own_64:
     NEED_OBJECT(R(b));
     J(a) = FIELD(AT(R(b)), volatile int64_t, ip->k);
+    processor_acquire();
     NEXT();
 do_put_own_32:
     NEED_OBJECT(R(b));

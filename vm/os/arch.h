@@ -2,7 +2,10 @@
  *
  * That code lies in folders named after the processor. A portable header in the folder above
  * declares what those folders define. Where it needs their constants or inline functions, it says
- * #include ARCH_HEADER(name.h), which reads that file from the subfolder. */
+ * #include ARCH_HEADER(name.h), which reads that file from the subfolder.
+ *
+ * Portable code assumes only what the usual 64-bit processors share: little-endian order, unaligned
+ * loads and stores, and 4 KiB pages. */
 #ifndef VM_OS_ARCH_H
 #define VM_OS_ARCH_H
 
