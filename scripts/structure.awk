@@ -3,13 +3,15 @@
 
 BEGIN {
     MOST_CALL_BACKS = 15
+    MOST_SEAMS = 10
     # What each top folder may include, besides itself and base/.
     uses["admin"] = "^(config/|vm/atoll\\.h$)"
     uses["server"] = "^(config/|admin/|vm/atoll\\.h$)"
-    JDK_CLASS = "\"([^\" ]*L)?(java|javax|jdk|sun|com/sun)/[a-z]"
-    FIELD_BY_NAME = "class_declared_field\\([^,]*, \""
-    PROCESSOR = "[^0]x86|amd64|intrin\\.h|cpuid|__builtin_(ia32|cpu)|target\\(\"|" \
-                "[^A-Za-z0-9_](_*asm_* *(_*volatile|\\( *\"[a-z])|_mm[0-9]*_|(REG_)?R(AX|BX|CX|DX|SI|DI|BP|SP|IP)[^A-Za-z0-9_]|XMM[0-9])"
+    JDK_CLASS = "\"([^\" ]*L)?(java|javax|jdk|sun|com/sun)/[a-z]|\"java\\.[a-z.]*[A-Z][A-Za-z]*\""
+    MEMBER_BY_NAME = "(class_declared_(field|method)|call_(static|virtual))\\(.*\"[A-Za-z]"
+    PROCESSOR = "[^0]x86|amd64|intrin\\.h|cpuid|rdtsc|__builtin_(ia32|cpu)|target\\(\"|[^A-Za-z0-9_](" \
+                "_*asm_* *(_*volatile|\\( *\"[a-z])|_mm[0-9]*_|__m[0-9]|XMM[0-9]|REG_R[0-9]|" \
+                "(REG_)?R(AX|BX|CX|DX|SI|DI|BP|SP|IP)[^A-Za-z0-9_])"
 }
 
 function breach(place, text) {
@@ -88,8 +90,11 @@ FILENAME == "vm/floors.txt" {
         height[$i] = i
     for (i = 2; $1 == "closed" && i <= NF; i++)
         closed[$i]
-    if ($1 == "seam")
+    if ($1 == "seam") {
         seams["vm/" $2, $3] = "unused"
+        if (++seam_count == MOST_SEAMS + 1)
+            breach(FILENAME ":" FNR, "there are more than " MOST_SEAMS " seams")
+    }
     if ($1 == "call-back") {
         call_backs["vm/" $2, "vm/" $3] = "unused"
         if (++call_back_count == MOST_CALL_BACKS + 1)
@@ -111,6 +116,7 @@ FNR == 1 {
 
 {
     code = code_of($0)
+    statement = (statement ~ /[,(] *$/ ? statement : "") code # With the lines that it continues.
     place = FILENAME ":" FNR
 }
 
@@ -125,22 +131,45 @@ code ~ /^# *include *["<]/ {
 }
 
 floor != "" && floor != "jdk" && FILENAME != "vm/classfile/names.h" &&
-(code ~ JDK_CLASS || code ~ FIELD_BY_NAME) {
-    breach(place, "only vm/jdk may name a JDK class or field; see runtime/library_objects.h")
+(code ~ JDK_CLASS || statement ~ MEMBER_BY_NAME) {
+    breach(place, "only vm/jdk may name a JDK class or member; see runtime/library_objects.h")
 }
 
 FILENAME !~ /\/x86_64\// && FILENAME != "vm/os/arch.h" && code ~ PROCESSOR {
     breach(place, "code for one processor belongs in an x86_64 folder; see vm/os/arch.h")
 }
 
-# The end of a type's definition, in a header.
-FILENAME ~ /\.h$/ && match(code, /^(struct [A-Z][A-Za-z0-9]* [{]|(typedef .*)?[}] [A-Z][A-Za-z0-9]*;)/) {
-    name = substr(code, 1, RLENGTH)
-    sub(/( [{]|;)$/, "", name)
-    sub(/.* /, "", name)
-    if (name in type_home && type_home[name] != FILENAME)
+# The name of the type whose definition ends, or begins, on this line; or else "".
+function type_defined(code,    words, count) {
+    if (code ~ /^typedef (struct|union) [A-Za-z0-9]+ [A-Za-z0-9]+;/)
+        return ""
+    if (code ~ /^typedef [^{]*\(/ && code !~ /\) [A-Z][A-Za-z0-9]*;$/)
+        sub(/(\) *)?\([^*].*/, "", code)
+    else if (code !~ /^(typedef .*;|[}] [A-Z][A-Za-z0-9]*;|struct [A-Z][A-Za-z0-9]* [{])/)
+        return ""
+    sub(/(\[.*\])?(;| [{]| __attribute__.*) *$/, "", code)
+    count = split(code, words, /[ *(]+/)
+    return words[count]
+}
+
+(name = type_defined(code)) != "" {
+    if (FILENAME ~ /\.c$/)
+        private_types[name, place]
+    else if (name in type_home && type_home[name] != FILENAME)
         breach(place, name " already means something else, in " type_home[name])
-    type_home[name] = FILENAME
+    else
+        type_home[name] = FILENAME
+}
+
+# A variable that is not static.
+floor != "" && code ~ /^(extern )?(const )?[A-Za-z_][A-Za-z_0-9]* [^(]*(;|= [{])$/ && code !~ /^(static|typedef)/ {
+    name = code
+    sub(/ *(\[.*|=.*|;)$/, "", name)
+    sub(/.*[ *]/, "", name)
+    if (code ~ /^extern/)
+        declared_in[name] = FILENAME
+    else
+        defined_on[name] = floor
 }
 
 # A function that is not static. clang-format puts it at the start of a line.
@@ -162,6 +191,11 @@ END {
             seams[file, defined_on[name]] = "used"
         else
             breach(file, name " is defined on the higher floor " defined_on[name] ", and this is no seam")
+    }
+    for (key in private_types) {
+        split(key, names, SUBSEP)
+        if (names[1] in type_home)
+            breach(names[2], names[1] " already means something else, in " type_home[names[1]])
     }
     report_unused(seams, "seam")
     report_unused(call_backs, "call-back")

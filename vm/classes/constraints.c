@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "base/container.h"
+#include "base/hash.h"
 #include "base/hash_table.h"
 #include "classes/loader.h"
 #include "classes/metaspace.h"
 #include "classfile/descriptor.h"
-#include "os/hash.h"
 #include "runtime/class_state.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"

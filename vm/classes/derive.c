@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "classes/dispatch.h"
 #include "classes/slots.h"
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "interp/interpreter.h"
-#include "os/hash.h"
 #include "runtime/class_state.h"
 #include "runtime/library.h"
 

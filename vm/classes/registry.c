@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "classes/constraints.h"
 #include "gc/heap.h"
-#include "os/hash.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"

@@ -88,7 +88,7 @@ static bool parse_names(Parser *p)
 typedef struct {
     const char *name;
     const char *descriptor;
-} Signature;
+} MemberSignature;
 
 static int compare_text(const char *a, const char *b)
 {
@@ -97,33 +97,33 @@ static int compare_text(const char *a, const char *b)
 
 static int compare_signatures(const void *left, const void *right)
 {
-    const Signature *a = left;
-    const Signature *b = right;
+    const MemberSignature *a = left;
+    const MemberSignature *b = right;
     int order = compare_text(a->name, b->name);
     return order ? order : compare_text(a->descriptor, b->descriptor);
 }
 
-static Signature interface_signature(const ClassFile *file, size_t i)
+static MemberSignature interface_signature(const ClassFile *file, size_t i)
 {
-    return (Signature){file->interface_names[i], ""};
+    return (MemberSignature){file->interface_names[i], ""};
 }
 
-static Signature field_signature(const ClassFile *file, size_t i)
+static MemberSignature field_signature(const ClassFile *file, size_t i)
 {
-    return (Signature){file->fields[i].name, file->fields[i].descriptor};
+    return (MemberSignature){file->fields[i].name, file->fields[i].descriptor};
 }
 
-static Signature method_signature(const ClassFile *file, size_t i)
+static MemberSignature method_signature(const ClassFile *file, size_t i)
 {
-    return (Signature){file->methods[i].name, file->methods[i].descriptor};
+    return (MemberSignature){file->methods[i].name, file->methods[i].descriptor};
 }
 
 static bool check_unique(Parser *p, const char *kind, size_t count,
-                         Signature (*signature)(const ClassFile *, size_t))
+                         MemberSignature (*signature)(const ClassFile *, size_t))
 {
     if (p->options.trusted || count < 2)
         return true;
-    Signature *sorted = malloc(count * sizeof *sorted);
+    MemberSignature *sorted = malloc(count * sizeof *sorted);
     if (!sorted)
         return parser_out_of_memory(p);
     for (size_t i = 0; i < count; i++)
@@ -131,7 +131,7 @@ static bool check_unique(Parser *p, const char *kind, size_t count,
     qsort(sorted, count, sizeof *sorted, compare_signatures);
 
     for (size_t i = 1; i < count && !p->failed; i++) {
-        const Signature *s = &sorted[i];
+        const MemberSignature *s = &sorted[i];
         if (compare_signatures(s - 1, s) != 0)
             continue;
         if (*s->descriptor)

@@ -11,21 +11,23 @@ typedef struct {
     const char *noun;
     const char *suffix; /* Ends the message for a repeated Signature or annotation attribute. */
     const char *bad_name;
-} Site;
+} AttributeSite;
 
-static const Site class_site = {IN_CLASS, "classfile", "",
-                                "Attribute name has bad constant pool index %u"};
-static const Site field_site = {IN_FIELD, "field", " for field",
-                                "Invalid field attribute index %u"};
-static const Site method_site = {IN_METHOD, "method", " for method",
-                                 "Invalid method attribute name index %u"};
-static const Site code_site = {IN_CODE, "code", "", "Invalid code attribute name index %u"};
-static const Site component_site = {IN_COMPONENT, "Record component", " for Record component",
-                                    "Invalid Record attribute name index %u"};
+static const AttributeSite class_site = {IN_CLASS, "classfile", "",
+                                         "Attribute name has bad constant pool index %u"};
+static const AttributeSite field_site = {IN_FIELD, "field", " for field",
+                                         "Invalid field attribute index %u"};
+static const AttributeSite method_site = {IN_METHOD, "method", " for method",
+                                          "Invalid method attribute name index %u"};
+static const AttributeSite code_site = {IN_CODE, "code", "",
+                                        "Invalid code attribute name index %u"};
+static const AttributeSite component_site = {IN_COMPONENT, "Record component",
+                                             " for Record component",
+                                             "Invalid Record attribute name index %u"};
 
 /* A table that is being read, and its current attribute. */
 typedef struct {
-    const Site *site;
+    const AttributeSite *site;
     const uint8_t *start;
     unsigned remaining;
     uint32_t seen; /* A bit for each AttributeKind. */
@@ -33,7 +35,7 @@ typedef struct {
     uint32_t length;
 } Table;
 
-static Table open_table(Parser *p, const Site *site)
+static Table open_table(Parser *p, const AttributeSite *site)
 {
     Table table = {.site = site, .start = p->at};
     table.remaining = parser_u16(p);

@@ -18,8 +18,9 @@
 #include "runtime/resources/notices.h"
 
 /* The paths that a confined isolate may use. Each is a location, as confinement_allows defines it.
- * All of it is allocated in the options' space. */
+ */
 struct Confinement {
+    Space *space; /* Holds all of it. */
     const FileGrant *grants;
     size_t count;
 };
@@ -52,6 +53,7 @@ static const char *const path_properties[] = {
 
 typedef struct {
     const Options *options;
+    Space *space;
     FileGrant *grants;
     uint32_t count;
     uint32_t capacity;
@@ -68,7 +70,7 @@ static const char *grant_part(Grants *all, const char *path, size_t length, bool
                         *path == '/' ? "" : all->options->spec.cwd, (int)length, path);
     if (size >= PATH_MAX || !realpath(absolute, real))
         return NULL;
-    const char *location = space_copy(all->options->space, real, strlen(real) + 1);
+    const char *location = space_copy(all->space, real, strlen(real) + 1);
     if (location && VECTOR_RESERVE(all->grants, all->capacity, all->count + 1))
         all->grants[all->count++] = (FileGrant){location, is_writable};
     else
@@ -142,17 +144,29 @@ int confinement_enter(Isolate *isolate)
     const Options *options = isolate->options;
     if (!options->spec.files.is_confined)
         return 0;
-    Grants all = {.options = options};
+    Grants all = {.options = options, .space = space_new_private()};
+    if (!all.space)
+        return ENOMEM;
     gather(&all);
     Confinement confinement = {
-        space_copy(options->space, all.grants, all.count * sizeof *all.grants), all.count};
+        all.space, space_copy(all.space, all.grants, all.count * sizeof *all.grants), all.count};
     free(all.grants);
-    isolate->resources.confinement = space_copy(options->space, &confinement, sizeof confinement);
-    if (all.is_out_of_memory || !confinement.grants || !isolate->resources.confinement)
+    bool is_whole = !all.is_out_of_memory && confinement.grants;
+    isolate->resources.confinement =
+        is_whole ? space_copy(all.space, &confinement, sizeof confinement) : NULL;
+    if (!isolate->resources.confinement) {
+        space_free(all.space);
         return ENOMEM;
+    }
     int error = landlock_restrict(confinement.grants, confinement.count, NULL);
     bool needs_filter = options->spec.allow_jni && !landlock_covers_truncation();
     return !error && needs_filter ? truncation_restrict(true) : error;
+}
+
+void confinement_free(const Confinement *confinement)
+{
+    if (confinement)
+        space_free(confinement->space);
 }
 
 /* ---- Deciding ---- */

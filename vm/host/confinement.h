@@ -2,7 +2,7 @@
 #ifndef VM_HOST_CONFINEMENT_H
 #define VM_HOST_CONFINEMENT_H
 
-#include "runtime/types.h"
+#include "runtime/resources/resources.h"
 
 typedef enum {
     USE_READ,
@@ -18,6 +18,9 @@ int confinement_init(const char *secret_path);
  * spec confines the isolate, has the kernel enforce the allowed paths through Landlock. Returns 0
  * or an errno value. */
 int confinement_enter(Isolate *isolate);
+
+/* Frees what confinement_enter left in the isolate's resources, which may be NULL. */
+void confinement_free(const Confinement *confinement);
 
 /* Calls start, which must start a child process. For a confined isolate, the kernel also denies the
  * child the host's folder and the file of secrets, which for Java code Atoll checks by itself.

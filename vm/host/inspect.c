@@ -76,17 +76,17 @@ typedef struct {
     Ref loader;
     uint32_t classes;
     uint64_t metaspace_bytes;
-} Share;
+} LoaderShare;
 
 typedef struct {
-    Share *items;
+    LoaderShare *items;
     uint32_t count;
     uint32_t capacity;
-} Shares;
+} LoaderShares;
 
-static bool add_share(Shares *shares, Share share)
+static bool add_share(LoaderShares *shares, LoaderShare share)
 {
-    Share *last = shares->count ? &shares->items[shares->count - 1] : NULL;
+    LoaderShare *last = shares->count ? &shares->items[shares->count - 1] : NULL;
     if (last && last->loader == share.loader) {
         last->classes += share.classes;
         last->metaspace_bytes += share.metaspace_bytes;
@@ -98,13 +98,13 @@ static bool add_share(Shares *shares, Share share)
     return true;
 }
 
-static bool add_classes(const Thread *t, Shares *shares, const ClassList *classes)
+static bool add_classes(const Thread *t, LoaderShares *shares, const ClassList *classes)
 {
     for (uint32_t i = 0; i < classes->count; i++) {
         const Class *cls = class_table[classes->ids[i]];
         const ClassState *state = class_state_peek(t, cls);
         if (cls->file && state->status != STATUS_UNDEFINED &&
-            !add_share(shares, (Share){state->loader, 1, state->metaspace_bytes}))
+            !add_share(shares, (LoaderShare){state->loader, 1, state->metaspace_bytes}))
             return false;
     }
     return true;
@@ -121,7 +121,7 @@ static void keep_key(void *key)
 }
 
 /* Adds each ancestor once, however many loaders lead to it. */
-static bool add_parents(const Thread *t, Shares *shares)
+static bool add_parents(const Thread *t, LoaderShares *shares)
 {
     void *added = NULL;
     bool ok = true;
@@ -130,7 +130,8 @@ static bool add_parents(const Thread *t, Shares *shares)
         Ref parent = loader ? ref_encode(t, library_loader_parent(t, loader)) : 0;
         const void *key = (void *)(uintptr_t)parent;
         if (loader && !tfind(key, &added, compare_keys))
-            ok = tsearch(key, &added, compare_keys) && add_share(shares, (Share){parent, 0, 0});
+            ok = tsearch(key, &added, compare_keys) &&
+                 add_share(shares, (LoaderShare){parent, 0, 0});
     }
     tdestroy(added, keep_key);
     return ok;
@@ -138,12 +139,12 @@ static bool add_parents(const Thread *t, Shares *shares)
 
 static int compare_shares(const void *a, const void *b)
 {
-    Ref first = ((const Share *)a)->loader;
-    Ref second = ((const Share *)b)->loader;
+    Ref first = ((const LoaderShare *)a)->loader;
+    Ref second = ((const LoaderShare *)b)->loader;
     return (first > second) - (first < second);
 }
 
-static void report_loaders(Thread *t, const Shares *shares, AtollLoaderVisitor *visit,
+static void report_loaders(Thread *t, const LoaderShares *shares, AtollLoaderVisitor *visit,
                            void *context)
 {
     for (uint32_t i = 0; i < shares->count;) {
@@ -172,7 +173,7 @@ bool atoll_isolate_loaders(AtollIsolate *isolate, int64_t patience_ns, AtollLoad
     Thread visitor;
     if (!threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1)))
         return false;
-    Shares shares = {0};
+    LoaderShares shares = {0};
     bool ok = add_classes(&visitor, &shares, &isolate->template->classes) &&
               add_classes(&visitor, &shares, &isolate->classes.list) &&
               add_parents(&visitor, &shares);

@@ -8,6 +8,7 @@
 #include "classes/constraints.h"
 #include "classes/unload.h"
 #include "gc/heap.h"
+#include "host/confinement.h"
 #include "host/options/parse.h"
 #include "host/relief.h"
 #include "host/stuck.h"
@@ -56,6 +57,7 @@ static void free_isolate(Isolate *isolate)
     if (isolate->template)
         template_release(isolate->template);
     stdio_destroy(isolate->resources.stdio);
+    confinement_free(isolate->resources.confinement);
     records_destroy(isolate->records);
     options_free(isolate->options);
     free(isolate);
@@ -98,11 +100,13 @@ Isolate *lifecycle_new(const AtollSpec *spec, IsolateKind kind, AtollError *erro
         *isolate = (Isolate){
             .options = options,
             .started_at = started_at,
-            .life = {PTHREAD_MUTEX_INITIALIZER, .status.main_at_ns = ATOLL_NEVER,
-                     .kill_at = NO_DEADLINE, .owners = 1},
+            .life = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                     .status.main_at_ns = ATOLL_NEVER,
+                     .kill_at = NO_DEADLINE,
+                     .owners = 1},
             .threads.lock = PTHREAD_MUTEX_INITIALIZER,
             .monitors.lock = PTHREAD_MUTEX_INITIALIZER,
-            .classes = {PTHREAD_MUTEX_INITIALIZER, .is_verbose = options->verbose_class},
+            .classes = {.lock = PTHREAD_MUTEX_INITIALIZER, .is_verbose = options->verbose_class},
             .strings.lock = PTHREAD_MUTEX_INITIALIZER,
             .library = {.lock = PTHREAD_MUTEX_INITIALIZER, .verbose_gc = options->verbose_gc},
         };

@@ -170,10 +170,10 @@ static void describe_wait(Dump *dump, Entry *entry)
 
 static void add_thread(Dump *dump, const Thread *thread)
 {
-    static const char *const states[] = {[STATE_RUNNABLE] = "RUNNABLE",
-                                         [STATE_BLOCKED] = "BLOCKED",
-                                         [STATE_WAITING] = "WAITING",
-                                         [STATE_TIMED_WAITING] = "TIMED_WAITING"};
+    static const char *const states[] = {[THREAD_STATE_RUNNABLE] = "RUNNABLE",
+                                         [THREAD_STATE_BLOCKED] = "BLOCKED",
+                                         [THREAD_STATE_WAITING] = "WAITING",
+                                         [THREAD_STATE_TIMED_WAITING] = "TIMED_WAITING"};
     char name[PHASES_TEXT_BYTES] = "";
     const Object *string = library_thread_name(thread);
     if (string)

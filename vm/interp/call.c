@@ -25,14 +25,14 @@ typedef struct {
     Value values[MAX_NAMED_ARGUMENTS];
     Handle roots[MAX_NAMED_ARGUMENTS];
     unsigned count;
-} Arguments;
+} NamedArguments;
 
-static void add_reference(Thread *t, Arguments *args, Object *object)
+static void add_reference(Thread *t, NamedArguments *args, Object *object)
 {
     args->roots[args->count++] = handle_new(t, object);
 }
 
-static void add_parameters(Thread *t, Arguments *args, const char *descriptor, va_list list)
+static void add_parameters(Thread *t, NamedArguments *args, const char *descriptor, va_list list)
 {
     for (const char *p = descriptor + 1; *p != ')'; p = descriptor_next(p)) {
         assert(args->count < MAX_NAMED_ARGUMENTS);
@@ -65,7 +65,7 @@ static void add_parameters(Thread *t, Arguments *args, const char *descriptor, v
 /* Looks the method up in cls and calls it. If receiver is not NULL, the call is virtual on that
  * class. */
 static Value call_named(Thread *t, const Class *cls, const Class *receiver, const char *name,
-                        const char *descriptor, Arguments *args)
+                        const char *descriptor, NamedArguments *args)
 {
     if (exception_pending(t))
         return (Value){0};
@@ -92,7 +92,7 @@ static const Class *initialized_class(Thread *t, const char *name)
 Value call_static(Thread *t, const char *class_name, const char *name, const char *descriptor, ...)
 {
     HANDLE_SCOPE(t);
-    Arguments args = {0};
+    NamedArguments args = {0};
     ADD_PARAMETERS(t, &args, descriptor);
     return call_named(t, initialized_class(t, class_name), NULL, name, descriptor, &args);
 }
@@ -104,7 +104,7 @@ Value call_virtual(Thread *t, Object *receiver, const char *name, const char *de
         return (Value){0};
     }
     HANDLE_SCOPE(t);
-    Arguments args = {0};
+    NamedArguments args = {0};
     add_reference(t, &args, receiver);
     ADD_PARAMETERS(t, &args, descriptor);
     const Class *cls = exception_pending(t) ? NULL : object_class(receiver);
@@ -114,7 +114,7 @@ Value call_virtual(Thread *t, Object *receiver, const char *name, const char *de
 Object *call_new(Thread *t, const char *class_name, const char *descriptor, ...)
 {
     HANDLE_SCOPE(t);
-    Arguments args = {0};
+    NamedArguments args = {0};
     add_reference(t, &args, NULL);
     ADD_PARAMETERS(t, &args, descriptor);
     const Class *cls = initialized_class(t, class_name);
@@ -130,7 +130,7 @@ void call_constructor(Thread *t, Object *object, const char *descriptor, ...)
     if (exception_pending(t))
         return;
     HANDLE_SCOPE(t);
-    Arguments args = {0};
+    NamedArguments args = {0};
     add_reference(t, &args, object);
     ADD_PARAMETERS(t, &args, descriptor);
     call_named(t, object_class(object), NULL, "<init>", descriptor, &args);

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     Instruction instruction;
-    const Block *target; /* For a branch. */
+    const FlowBlock *target; /* For a branch. */
     uint32_t map_offset;
     uint16_t bci;
 } Emitted;

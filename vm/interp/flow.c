@@ -157,14 +157,14 @@ static bool add_context(Flow *flow, Context context)
     if (flow->context_count == MAX_CONTEXTS ||
         !WORKING_RESERVE(flow->thread, flow->contexts, flow->context_capacity,
                          flow->context_count + 1) ||
-        !(context.blocks = take(flow, flow->block_count, sizeof(Block)))) {
+        !(context.blocks = take(flow, flow->block_count, sizeof(FlowBlock)))) {
         flow->has_failed = true;
         return false;
     }
-    Block *block = context.blocks + flow->block_count;
+    FlowBlock *block = context.blocks + flow->block_count;
     for (uint32_t end = flow->method->code_length, bci = end; bci-- > 0;) {
         if (flow->block_index[bci]) {
-            *--block = (Block){.start = bci, .end = end, .context = flow->context_count};
+            *--block = (FlowBlock){.start = bci, .end = end, .context = flow->context_count};
             end = bci;
         }
     }
@@ -172,7 +172,7 @@ static bool add_context(Flow *flow, Context context)
     return true;
 }
 
-Block *flow_transfer(Flow *flow, const Block *block, unsigned bci, FlowState *state)
+FlowBlock *flow_transfer(Flow *flow, const FlowBlock *block, unsigned bci, FlowState *state)
 {
     const uint8_t *code = flow->method->code;
     LocalAccess access = opcode_local_access(code, bci);
@@ -200,7 +200,7 @@ Block *flow_transfer(Flow *flow, const Block *block, unsigned bci, FlowState *st
     return flow_block(flow, index, wanted.subroutine);
 }
 
-static void merge(Flow *flow, Block *block, const FlowState *state)
+static void merge(Flow *flow, FlowBlock *block, const FlowState *state)
 {
     if (!block)
         return;
@@ -224,7 +224,7 @@ static void merge(Flow *flow, Block *block, const FlowState *state)
     }
 }
 
-static void merge_handlers(Flow *flow, const Block *block, const FlowState *state)
+static void merge_handlers(Flow *flow, const FlowBlock *block, const FlowState *state)
 {
     unsigned base = code_stack_base(flow->method);
     SlotType bottom = state->types[base];
@@ -238,7 +238,7 @@ static void merge_handlers(Flow *flow, const Block *block, const FlowState *stat
     state->types[base] = bottom;
 }
 
-static void run_block(Flow *flow, const Block *block, FlowState *state)
+static void run_block(Flow *flow, const FlowBlock *block, FlowState *state)
 {
     const MethodInfo *method = flow->method;
     const uint8_t *code = method->code;
@@ -286,7 +286,7 @@ bool flow_analyze(Thread *t, Flow *flow, const ClassFile *file, const MethodInfo
         merge(flow, flow->contexts[0].blocks, &state);
     }
     while (flow->queue && !flow->has_failed) {
-        Block *block = flow->queue;
+        FlowBlock *block = flow->queue;
         flow->queue = block->next_queued;
         block->is_queued = false;
         run_block(flow, block, &state);

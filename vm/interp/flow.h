@@ -17,19 +17,19 @@ typedef struct {
     unsigned top;
 } FlowState;
 
-typedef struct Block Block;
-struct Block {
+typedef struct FlowBlock FlowBlock;
+struct FlowBlock {
     FlowState entry; /* types is NULL if the block is never reached. */
     uint32_t start;
     uint32_t end;
     uint32_t context;
     uint32_t first_instruction; /* For the translator. */
-    Block *next_queued;
+    FlowBlock *next_queued;
     bool is_queued;
 };
 
 typedef struct {
-    Block *blocks; /* One for each leader, in order. */
+    FlowBlock *blocks; /* One for each leader, in order. */
     uint32_t parent;
     uint32_t subroutine;
     uint32_t return_bci;
@@ -45,7 +45,7 @@ typedef struct {
     Context *contexts;
     uint32_t context_count;
     uint32_t context_capacity;
-    Block *queue;
+    FlowBlock *queue;
     size_t budget; /* Bytes that the analysis may still allocate. */
     bool uses_monitors;
     bool has_failed;
@@ -56,7 +56,7 @@ typedef struct {
 bool flow_analyze(Thread *t, Flow *flow, const ClassFile *file, const MethodInfo *method);
 void flow_destroy(Flow *flow);
 
-static inline Block *flow_block(const Flow *flow, uint32_t context, int64_t bci)
+static inline FlowBlock *flow_block(const Flow *flow, uint32_t context, int64_t bci)
 {
     return &flow->contexts[context].blocks[flow->block_index[bci] - 1];
 }
@@ -68,6 +68,6 @@ void flow_entry_state(const MethodInfo *method, FlowState *state);
 void flow_step(const Flow *flow, unsigned bci, FlowState *state);
 
 /* Where the jsr or ret at bci goes from block. A jsr pushes its address onto state. */
-Block *flow_transfer(Flow *flow, const Block *block, unsigned bci, FlowState *state);
+FlowBlock *flow_transfer(Flow *flow, const FlowBlock *block, unsigned bci, FlowState *state);
 
 #endif

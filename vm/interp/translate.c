@@ -20,7 +20,7 @@ typedef struct {
     const uint8_t *code;
     Flow flow;
     Emitter e;
-    const Block *block;
+    const FlowBlock *block;
     uint32_t *call_sites; /* By bci: the offset of the call site's constant in the ClassState. */
     bool takes_locks;
     Handler *handlers;
@@ -278,13 +278,13 @@ static void translate_invoke(Translator *tr, const uint8_t *at)
     emit_producing(e, out, kind_slots(*descriptor_return(ref.descriptor)));
 }
 
-static void emit_branch(Translator *tr, Instruction branch, const Block *target)
+static void emit_branch(Translator *tr, Instruction branch, const FlowBlock *target)
 {
     emitter_settle(&tr->e, tr->e.stack_base, tr->e.top);
     emit(&tr->e, branch)->target = target;
 }
 
-static const Block *block_at(const Translator *tr, int64_t bci)
+static const FlowBlock *block_at(const Translator *tr, int64_t bci)
 {
     return flow_block(&tr->flow, tr->block->context, bci);
 }
@@ -330,7 +330,7 @@ static void translate_subroutine_jump(Translator *tr, unsigned bci)
 {
     /* The return address is never read: each context has its own copy of the code. */
     emit_branch(tr, (Instruction){.operation = DO_poll}, NULL);
-    const Block *target = flow_transfer(&tr->flow, tr->block, bci, &tr->e.state);
+    const FlowBlock *target = flow_transfer(&tr->flow, tr->block, bci, &tr->e.state);
     emit(&tr->e, (Instruction){.operation = DO_jump})->target = target;
 }
 
@@ -461,7 +461,7 @@ static bool translate_bytecode(Translator *tr, unsigned bci)
     return true;
 }
 
-static void translate_block(Translator *tr, const Block *block)
+static void translate_block(Translator *tr, const FlowBlock *block)
 {
     Emitter *e = &tr->e;
     tr->block = block;
@@ -543,8 +543,8 @@ static bool translate_body(Translator *tr)
         translate_return(tr);
     }
     for (uint32_t context = 0; context < tr->flow.context_count; context++) {
-        Block *blocks = tr->flow.contexts[context].blocks;
-        for (Block *block = blocks; block < blocks + tr->flow.block_count; block++) {
+        FlowBlock *blocks = tr->flow.contexts[context].blocks;
+        for (FlowBlock *block = blocks; block < blocks + tr->flow.block_count; block++) {
             block->first_instruction = e->count;
             if (block->entry.types)
                 translate_block(tr, block);

@@ -140,26 +140,26 @@ ThreadState library_thread_state(const Thread *t)
 {
     switch (FIELD(t->object, int32_t, jdk.thread_status)) {
     case THREAD_BLOCKED:
-        return STATE_BLOCKED;
+        return THREAD_STATE_BLOCKED;
     case THREAD_WAITING:
     case THREAD_PARKED:
-        return STATE_WAITING;
+        return THREAD_STATE_WAITING;
     case THREAD_SLEEPING:
     case THREAD_TIMED_WAITING:
     case THREAD_TIMED_PARKED:
-        return STATE_TIMED_WAITING;
+        return THREAD_STATE_TIMED_WAITING;
     default:
-        return STATE_RUNNABLE;
+        return THREAD_STATE_RUNNABLE;
     }
 }
 
 void library_set_thread_state(const Thread *t, ThreadState state)
 {
     static const int32_t statuses[] = {
-        [STATE_RUNNABLE] = THREAD_RUNNABLE,
-        [STATE_BLOCKED] = THREAD_BLOCKED,
-        [STATE_WAITING] = THREAD_WAITING,
-        [STATE_TIMED_WAITING] = THREAD_TIMED_WAITING,
+        [THREAD_STATE_RUNNABLE] = THREAD_RUNNABLE,
+        [THREAD_STATE_BLOCKED] = THREAD_BLOCKED,
+        [THREAD_STATE_WAITING] = THREAD_WAITING,
+        [THREAD_STATE_TIMED_WAITING] = THREAD_TIMED_WAITING,
     };
     FIELD(t->object, int32_t, jdk.thread_status) = statuses[state];
 }

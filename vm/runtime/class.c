@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "os/hash.h"
+#include "base/hash.h"
 
 const Class *_Atomic class_table[MAX_CLASSES];
 

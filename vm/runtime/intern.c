@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "os/hash.h"
+#include "base/hash.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/ledger.h"

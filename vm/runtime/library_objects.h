@@ -46,7 +46,12 @@ void library_set_throwable_cause(const Thread *t, Object *throwable, const Objec
 
 /* ---- Instances of java.lang.Thread ---- */
 
-typedef enum { STATE_RUNNABLE, STATE_BLOCKED, STATE_WAITING, STATE_TIMED_WAITING } ThreadState;
+typedef enum {
+    THREAD_STATE_RUNNABLE,
+    THREAD_STATE_BLOCKED,
+    THREAD_STATE_WAITING,
+    THREAD_STATE_TIMED_WAITING
+} ThreadState;
 
 /* These are about t's own object, which it must have. */
 Object *library_thread_name(const Thread *t);

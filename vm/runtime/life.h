@@ -22,7 +22,8 @@ typedef struct {
     bool is_dismantled;
 
     /* These two are changed with both life.lock and threads.lock held, so either lock is enough to
-     * read them. */
+     * read them. Only the first thread runs before is_booted is set, so Java threads need neither.
+     */
     bool is_booted; /* The class library is ready for other threads. */
     bool is_dying;
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "verify/verifier.h"
@@ -45,10 +46,7 @@ Type type_of_primitive(char descriptor)
 /* The place in the table that holds this name, or is free for it. */
 static uint32_t *find_name(Verifier *v, const char *name, size_t length)
 {
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (uint8_t)name[i]) * 16777619U;
-    for (; verifier_spend(v, length); hash++) {
+    for (uint32_t hash = hash_bytes(HASH_START, name, length); verifier_spend(v, length); hash++) {
         uint32_t *place = &v->class_table[hash % (2 * v->class_capacity)];
         const char *held = *place ? v->classes[*place - 1].name : NULL;
         if (!held || (strncmp(held, name, length) == 0 && !held[length]))

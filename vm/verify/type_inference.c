@@ -20,7 +20,7 @@ typedef struct {
     uint64_t *pending;       /* A bit for each offset whose join has changed since its visit. */
     Subroutines subroutines; /* The subroutines that the current frame is inside. */
     Type *return_locals;     /* Room to mix a subroutine's locals with its caller's. */
-} Flow;
+} Inference;
 
 static Opcode current_opcode(const Verifier *v)
 {
@@ -39,7 +39,7 @@ static Join *make_join(Verifier *v, int64_t bci)
         verifier_reject(v, "Illegal target of jump or branch");
         return NULL;
     }
-    Join **join = &((Flow *)v->flow)->joins[bci];
+    Join **join = &((Inference *)v->flow)->joins[bci];
     if (!*join)
         *join = verifier_alloc(v, &v->method_memory, 1, sizeof **join);
     if (*join)
@@ -98,7 +98,7 @@ static bool find_joins(Verifier *v)
 
 static void schedule(const Verifier *v, const Join *join)
 {
-    ((Flow *)v->flow)->pending[join->bci / 64] |= UINT64_C(1) << join->bci % 64;
+    ((Inference *)v->flow)->pending[join->bci / 64] |= UINT64_C(1) << join->bci % 64;
 }
 
 /* merge_stack and merge_locals return whether they changed the join. Neither touches a join whose
@@ -144,7 +144,7 @@ static bool merge(Verifier *v, const TypeFrame *frame, const Subroutines *active
 {
     if (target == v->method->code_length)
         return verifier_reject(v, "Falling off the end of the code");
-    Join *join = ((Flow *)v->flow)->joins[target];
+    Join *join = ((Inference *)v->flow)->joins[target];
     if (!join->is_reached) {
         join->is_reached = true;
         schedule(v, join);
@@ -166,17 +166,17 @@ static bool merge(Verifier *v, const TypeFrame *frame, const Subroutines *active
 
 static bool enter_handler(Verifier *v, const TypeFrame *frame, unsigned target)
 {
-    return merge(v, frame, &((Flow *)v->flow)->subroutines, target);
+    return merge(v, frame, &((Inference *)v->flow)->subroutines, target);
 }
 
 static bool jump(Verifier *v, int64_t target)
 {
-    return merge(v, &v->frame, &((Flow *)v->flow)->subroutines, target);
+    return merge(v, &v->frame, &((Inference *)v->flow)->subroutines, target);
 }
 
 static void use_local(Verifier *v, unsigned slot)
 {
-    if (subroutines_use(v, &((Flow *)v->flow)->subroutines, slot))
+    if (subroutines_use(v, &((Inference *)v->flow)->subroutines, slot))
         v->frame_version++;
 }
 
@@ -206,7 +206,7 @@ static bool forget_new_objects(Verifier *v)
 
 static bool call_subroutine(Verifier *v)
 {
-    Flow *flow = v->flow;
+    Inference *flow = v->flow;
     const Join *entry = flow->joins[opcode_branch_target(v->method->code, v->bci)];
     if (subroutines_find(v, &flow->subroutines, entry->bci) < flow->subroutines.depth)
         return verifier_reject(v, "Recursive call to jsr entry");
@@ -218,7 +218,7 @@ static bool call_subroutine(Verifier *v)
 
 static bool return_to_caller(Verifier *v, const Join *caller, unsigned level)
 {
-    Flow *flow = v->flow;
+    Inference *flow = v->flow;
     if (level == flow->subroutines.depth)
         return verifier_reject(v, "Illegal return from subroutine");
 
@@ -237,7 +237,7 @@ static bool return_to_caller(Verifier *v, const Join *caller, unsigned level)
 
 static bool leave_subroutine(Verifier *v)
 {
-    Flow *flow = v->flow;
+    Inference *flow = v->flow;
     unsigned slot = opcode_local_access(v->method->code, v->bci).slot;
     Type address = frame_local(&v->frame, slot);
     if (type_kind(address) != KIND_RETURN_ADDRESS)
@@ -281,7 +281,7 @@ static bool follow_branches(Verifier *v, unsigned flags)
 /* Follows the code from a join to the next, or to where it ends. */
 static bool visit(Verifier *v, const Join *join)
 {
-    Flow *flow = v->flow;
+    Inference *flow = v->flow;
     v->bci = join->bci;
     if (!frame_load(v, &join->frame) ||
         !subroutines_copy(v, &join->subroutines, join->subroutines.depth, &flow->subroutines))
@@ -310,7 +310,7 @@ static bool visit(Verifier *v, const Join *join)
 /* Visits the pending joins in order, and returns whether there were any. */
 static bool sweep(Verifier *v, size_t words)
 {
-    Flow *flow = v->flow;
+    Inference *flow = v->flow;
     bool visited = false;
     for (size_t word = 0; word < words; word++) {
         for (unsigned bit = 0; bit < 64 && flow->pending[word] >> bit; bit++) {
@@ -328,7 +328,7 @@ bool infer_types(Verifier *v)
 {
     size_t length = v->method->code_length;
     size_t words = (length + 63) / 64;
-    Flow *flow = verifier_alloc(v, &v->method_memory, 1, sizeof *flow);
+    Inference *flow = verifier_alloc(v, &v->method_memory, 1, sizeof *flow);
     if (!flow)
         return false;
     flow->joins = verifier_alloc(v, &v->method_memory, length, sizeof *flow->joins);

@@ -462,7 +462,7 @@ static bool parse(OptionParser *p)
         return option_fail(p, "out of memory");
     AtollStrings words[SOURCE_COUNT] = {[OWN] = options->spec.vm_options};
     if (!split_variable(p, OPTIONS_FIRST_VARIABLE, &words[FIRST]) ||
-        (options->kind != ISOLATE_FOREGROUND &&
+        (options->kind == ISOLATE_HOSTED &&
          !split_variable(p, OPTIONS_LAUNCHER_VARIABLE, &words[LAUNCHER])) ||
         !split_variable(p, OPTIONS_LAST_VARIABLE, &words[LAST]) ||
         !make_room(p, words[FIRST].count + words[LAUNCHER].count + words[OWN].count +

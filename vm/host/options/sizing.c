@@ -102,7 +102,7 @@ Sizes sizing_settle(IsolateKind kind, AtollLimits given, const SizeOptions *opti
     FILL(&sizes, heap_bytes, either(heap, DEFAULT_HEAP_BYTES), heap);
     sizes.limits.heap_bytes = MIN(MAX(sizes.limits.heap_bytes, HEAP_MIN_BYTES), HEAP_MAX_BYTES);
     FILL(&sizes, metaspace_bytes, MIN(options->metaspace_bytes, LARGEST_LIMIT), true);
-    if (kind != ISOLATE_FOREGROUND)
+    if (kind != ISOLATE_FOREGROUND) /* A template is built within a hosted isolate's limits. */
         fill_hosted(&sizes, options, heap);
     sizes.direct_bytes = direct_bytes(&sizes.limits, options);
     sizes.thread_stack_bytes = MAX(either(options->thread_stack_bytes, DEFAULT_THREAD_STACK_BYTES),

@@ -98,7 +98,7 @@ static void print_notices(Thread *t)
     HANDLE_SCOPE(t);
     const Options *options = t->isolate->options;
     const char *given = options_env(options, OPTIONS_LAUNCHER_VARIABLE);
-    if (given && options->kind != ISOLATE_FOREGROUND)
+    if (given && options->kind == ISOLATE_HOSTED)
         print(t, STDERR_FILENO,
               scratch_printf(t, "NOTE: Picked up " OPTIONS_LAUNCHER_VARIABLE ": %s\n", given));
     for (size_t i = 0; i < COUNT_OF(variables); i++) {

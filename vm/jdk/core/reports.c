@@ -42,7 +42,7 @@ void report_warning(Thread *t, const char *text)
  * output than its spec. */
 static const char *shown_value(const Thread *t, const Flag *flag, const char *value, bool is_given)
 {
-    bool is_private = is_given && flag->type == FLAG_TEXT && !isolate_is_foreground(t->isolate);
+    bool is_private = is_given && flag->type == FLAG_TEXT && isolate_is_hosted(t->isolate);
     return is_private ? "(hidden)" : value;
 }
 

@@ -148,13 +148,13 @@ static int plan_child(Thread *t, Launch *launch, bool merges_errors)
     posix_spawnattr_setsigmask(&launch->attributes, &signals);
     sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGXFSZ);
-    if (!isolate_is_foreground(t->isolate))
+    if (isolate_is_hosted(t->isolate))
         sigfillset(&signals); /* A server ignores many more. */
     posix_spawnattr_setsigdefault(&launch->attributes, &signals);
 
     short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
     int error = 0;
-    if (!isolate_is_foreground(t->isolate)) {
+    if (isolate_is_hosted(t->isolate)) {
         flags |= POSIX_SPAWN_SETPGROUP;
         error = ensure_group(t);
         posix_spawnattr_setpgroup(&launch->attributes, t->isolate->resources.child_group);
@@ -238,7 +238,7 @@ static int launch_child(Thread *t, Launch *launch, const char *directory, const 
         error = plan_child(t, launch, merges_errors);
     if (!error)
         error = spawn_program(t, launch);
-    if (!error && !isolate_is_foreground(t->isolate))
+    if (!error && isolate_is_hosted(t->isolate))
         error = list_child(t, launch->pid, false);
 
     posix_spawnattr_destroy(&launch->attributes);

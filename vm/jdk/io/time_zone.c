@@ -111,7 +111,7 @@ static Object *zone_offset_id(Thread *t)
     const char *zone = options_env(t->isolate->options, "TZ");
     long minutes = 0;
     struct tm local;
-    if (zone && !isolate_is_foreground(t->isolate))
+    if (zone && isolate_is_hosted(t->isolate))
         minutes = posix_offset(zone);
     else if (localtime_r(&(time_t){time(NULL)}, &local))
         minutes = local.tm_gmtoff / 60;

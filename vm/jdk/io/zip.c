@@ -264,7 +264,7 @@ static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Sp
 {
     bool may_fault = t->isolate->resources.mappings && !(in.array.slot && out.array.slot);
     bool may_be_whole =
-        stream->is_raw && !stream->is_begun && !may_fault && !isolate_is_foreground(t->isolate);
+        stream->is_raw && !stream->is_begun && !may_fault && isolate_is_hosted(t->isolate);
     stream->is_begun = true;
     if (may_be_whole) {
         Inflation known_result =

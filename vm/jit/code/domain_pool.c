@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "host/template.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/reclaim.h"
-#include "os/hash.h"
 #include "runtime/isolate.h"
 
 #define CLASS_DATA_BYTES (MAX_CLASSES * sizeof(ClassData *))

@@ -1,11 +1,11 @@
 /* Constants, fields and array elements. */
 #include <stddef.h>
 
+#include "base/hash.h"
 #include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
 #include "jit/frontend/builder.h"
-#include "os/hash.h"
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
 #include "runtime/known.h"

@@ -6,16 +6,16 @@
 
 #define ROUND_PERIOD_NS (50 * NS_PER_MS)
 #define LONGEST_WAIT_NS (10 * NS_PER_SECOND)
-#define TURN_NS (100 * NS_PER_MS)
+#define RETRY_GAP_NS (100 * NS_PER_MS)
 #define WAIT_STEP_NS (2 * NS_PER_MS)
 
 static struct {
     _Atomic bool is_wanted;
     _Atomic uint64_t urgent_asked; /* These two count requests. */
     _Atomic uint64_t urgent_served;
-    _Atomic int64_t next_turn_at;
-    const Isolate *_Atomic last_turn; /* Only compared. */
-    _Atomic uint32_t news;            /* A futex. */
+    _Atomic int64_t next_retry_at;
+    const Isolate *_Atomic last_to_retry; /* Only compared. */
+    _Atomic uint32_t news;                /* A futex. */
 } shortage;
 
 void shortage_serve(void (*relieve)(bool is_urgent))
@@ -54,16 +54,16 @@ void shortage_ask_urgently(void)
 }
 
 /* An isolate that is refused often ends, which leaves room for the others. So waiting isolates
- * retry one at a time, TURN_NS apart. True if it is this isolate's turn. */
-static bool take_turn(const Isolate *isolate)
+ * retry one at a time, RETRY_GAP_NS apart. True if this isolate may retry now. */
+static bool may_retry(const Isolate *isolate)
 {
     int64_t now = clock_now();
-    int64_t next = shortage.next_turn_at;
+    int64_t next = shortage.next_retry_at;
     if (now < next)
-        return shortage.last_turn == isolate;
-    if (!atomic_compare_exchange_strong(&shortage.next_turn_at, &next, now + TURN_NS))
+        return shortage.last_to_retry == isolate;
+    if (!atomic_compare_exchange_strong(&shortage.next_retry_at, &next, now + RETRY_GAP_NS))
         return false;
-    shortage.last_turn = isolate;
+    shortage.last_to_retry = isolate;
     return true;
 }
 
@@ -71,7 +71,7 @@ bool shortage_await_relief(Thread *t)
 {
     int64_t deadline = clock_after(1, LONGEST_WAIT_NS);
     for (uint64_t request = ask_urgently();
-         (shortage.urgent_served < request || !take_turn(t->isolate)) && clock_now() < deadline;) {
+         (shortage.urgent_served < request || !may_retry(t->isolate)) && clock_now() < deadline;) {
         if (!thread_sleep(t, thread_wakeups(t), clock_after(1, WAIT_STEP_NS)))
             return false;
     }

@@ -76,7 +76,7 @@ Stdio *stdio_new(const Options *options)
     stdio->spec = &options->spec;
     output_init(&stdio->output);
     pthread_mutex_init(&stdio->pipe_lock, NULL);
-    if (options->kind != ISOLATE_FOREGROUND) {
+    if (options->kind != ISOLATE_FOREGROUND) { /* A template's output is captured and dropped. */
         stdio->captured[0] = capture_entry(STDOUT_FILENO, ATOLL_STDOUT);
         stdio->captured[1] = capture_entry(STDERR_FILENO, ATOLL_STDERR);
     }

@@ -120,7 +120,7 @@ static Object *lock(Thread *t, Object *object)
         processor_relax();
     }
     stall_begin(&t->wait.blocked);
-    set_state(t, STATE_BLOCKED);
+    set_state(t, THREAD_STATE_BLOCKED);
     while (!exception_is_death(t) && !try_lock(object)) {
         pthread_mutex_lock(&t->isolate->monitors.lock);
         bool must_sleep = atomic_fetch_or(&object->mark, MARK_CONTENDED) & MARK_LOCKED;
@@ -131,7 +131,7 @@ static Object *lock(Thread *t, Object *object)
             object = await_dequeue(t, NO_DEADLINE);
     }
     stall_end(&t->wait.blocked);
-    set_state(t, STATE_RUNNABLE);
+    set_state(t, THREAD_STATE_RUNNABLE);
     return exception_is_death(t) ? NULL : object;
 }
 
@@ -211,7 +211,7 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
     if (!check_owner(t, object))
         return false;
     stall_begin(&t->wait.waited);
-    set_state(t, deadline == NO_DEADLINE ? STATE_WAITING : STATE_TIMED_WAITING);
+    set_state(t, deadline == NO_DEADLINE ? THREAD_STATE_WAITING : THREAD_STATE_TIMED_WAITING);
     pthread_mutex_lock(&t->isolate->monitors.lock);
     enqueue(t, object, WAIT_NOTIFY);
     t->wait.was_notified = false;
@@ -226,7 +226,7 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
     }
     stall_end(&t->wait.blocked);
     stall_end(&t->wait.waited);
-    set_state(t, STATE_RUNNABLE);
+    set_state(t, THREAD_STATE_RUNNABLE);
     return true;
 }
 
@@ -243,7 +243,7 @@ bool monitor_notify(Thread *t, Object *object, bool all)
         waiter->wait.kind = WAIT_MONITOR;
         waiter->wait.was_notified = true;
         stall_begin(&waiter->wait.blocked);
-        set_state(waiter, STATE_BLOCKED);
+        set_state(waiter, THREAD_STATE_BLOCKED);
         object->mark |= MARK_CONTENDED;
         if (!all)
             break;

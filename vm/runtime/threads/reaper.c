@@ -118,9 +118,7 @@ static void join(Thread *thread, int64_t patience_ns)
         reaper.retry_at = reaper_next_reminder(reaper.lingering_since, now);
         return;
     }
-    pthread_mutex_lock(&isolate->threads.lock);
-    bool was_last = --isolate->threads.users == 0;
-    pthread_mutex_unlock(&isolate->threads.lock);
+    bool was_last = threads_drop_joined_user(isolate);
     pthread_mutex_lock(&reaper.lock);
     if (was_last)
         tend(isolate);

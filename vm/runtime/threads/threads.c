@@ -8,10 +8,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "gc/reservation.h"
 #include "os/allowance.h"
 #include "os/futex.h"
-#include "os/hash.h"
 #include "os/vector.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
@@ -40,6 +40,8 @@ static void enlist(Isolate *isolate, Thread *thread)
     thread->carrier.attention |= (isolate->pause.holder ? ATTENTION_PAUSE : 0) |
                                  (isolate->life.is_dying ? ATTENTION_DIE : 0);
     thread->library.awaited_socket = -1;
+    /* The first thread makes the heap before any other can join, and none joins a dead isolate. So
+     * the pointer needs no lock here. */
     if (isolate->heap)
         heap_attach(isolate->heap, thread);
     thread->listing.next = isolate->threads.first;
@@ -477,6 +479,14 @@ void threads_drop_user(Isolate *isolate)
     if (--isolate->threads.users == 0)
         reaper_schedule(isolate, 0);
     pthread_mutex_unlock(&isolate->threads.lock);
+}
+
+bool threads_drop_joined_user(Isolate *isolate)
+{
+    pthread_mutex_lock(&isolate->threads.lock);
+    bool was_last = --isolate->threads.users == 0;
+    pthread_mutex_unlock(&isolate->threads.lock);
+    return was_last;
 }
 
 void threads_discard(Isolate *isolate)

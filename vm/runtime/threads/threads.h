@@ -116,6 +116,10 @@ void threads_add_user(Isolate *isolate);
  * again. */
 void threads_drop_user(Isolate *isolate);
 
+/* The same for the reaper, once it has joined a thread. If that was the last user this returns
+ * true, and the reaper tends the isolate at once. */
+bool threads_drop_joined_user(Isolate *isolate);
+
 /* For the reaper, when an isolate has no users: frees the threads that never started. */
 void threads_discard(Isolate *isolate);
 

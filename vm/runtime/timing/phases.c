@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "classes/registry.h"
 #include "classfile/attribute.h"
 #include "os/clock.h"
-#include "os/hash.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"

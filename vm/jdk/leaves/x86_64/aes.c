@@ -10,13 +10,13 @@
 /* A round takes several cycles, so this many blocks go through it together. */
 enum { LANES = 8, GHASH_LANES = 4 };
 
-WITH_AES static inline Block round_key(AesKey key, unsigned index)
+WITH_AES static inline VectorBlock round_key(AesKey key, unsigned index)
 {
     return _mm_shuffle_epi8(block_load(key.words + index * AES_BLOCK_WORDS), BLOCK_SWAP_WORDS);
 }
 
-WITH_AES __attribute__((always_inline)) static inline void encrypt_lanes(AesKey key, Block *blocks,
-                                                                         size_t count)
+WITH_AES __attribute__((always_inline)) static inline void
+encrypt_lanes(AesKey key, VectorBlock *blocks, size_t count)
 {
 #pragma GCC unroll 8
     for (size_t lane = 0; lane < count; lane++)
@@ -31,13 +31,13 @@ WITH_AES __attribute__((always_inline)) static inline void encrypt_lanes(AesKey 
         blocks[lane] = _mm_aesenclast_si128(blocks[lane], round_key(key, key.rounds));
 }
 
-WITH_AES static inline Block encrypt_block(AesKey key, Block block)
+WITH_AES static inline VectorBlock encrypt_block(AesKey key, VectorBlock block)
 {
     encrypt_lanes(key, &block, 1);
     return block;
 }
 
-WITH_AES static inline Block decrypt_block(AesKey key, Block block)
+WITH_AES static inline VectorBlock decrypt_block(AesKey key, VectorBlock block)
 {
     block ^= round_key(key, 1);
     for (unsigned round = 2; round <= key.rounds; round++)
@@ -55,7 +55,7 @@ WITH_AES void aes_decrypt(AesKey key, uint8_t *out, const uint8_t *in)
     block_store(out, decrypt_block(key, block_load(in)));
 }
 
-WITH_AES static inline Block big_endian(unsigned __int128 number)
+WITH_AES static inline VectorBlock big_endian(unsigned __int128 number)
 {
     return _mm_shuffle_epi8(_mm_set_epi64x((int64_t)(number >> 64), (int64_t)number),
                             BLOCK_REVERSE);
@@ -68,7 +68,7 @@ WITH_AES void aes_count(AesKey key, uint8_t *counter, uint8_t *out, const uint8_
     block_store(&next, _mm_shuffle_epi8(block_load(counter), BLOCK_REVERSE));
     size_t at = 0;
     for (; blocks >= LANES; blocks -= LANES) {
-        Block stream[LANES];
+        VectorBlock stream[LANES];
 #pragma GCC unroll 8
         for (size_t lane = 0; lane < LANES; lane++)
             stream[lane] = big_endian(next++);
@@ -87,7 +87,7 @@ WITH_AES void aes_count(AesKey key, uint8_t *counter, uint8_t *out, const uint8_
 WITH_AES void aes_chain_encrypt(AesKey key, uint8_t *chain, uint8_t *out, const uint8_t *in,
                                 size_t blocks)
 {
-    Block previous = block_load(chain);
+    VectorBlock previous = block_load(chain);
     for (size_t at = 0; at < blocks * BLOCK_BYTES; at += BLOCK_BYTES) {
         previous = encrypt_block(key, previous ^ block_load(in + at));
         block_store(out + at, previous);
@@ -98,9 +98,9 @@ WITH_AES void aes_chain_encrypt(AesKey key, uint8_t *chain, uint8_t *out, const 
 WITH_AES void aes_chain_decrypt(AesKey key, uint8_t *chain, uint8_t *out, const uint8_t *in,
                                 size_t blocks)
 {
-    Block previous = block_load(chain);
+    VectorBlock previous = block_load(chain);
     for (size_t at = 0; at < blocks * BLOCK_BYTES; at += BLOCK_BYTES) {
-        Block current = block_load(in + at);
+        VectorBlock current = block_load(in + at);
         block_store(out + at, previous ^ decrypt_block(key, current));
         previous = current;
     }
@@ -112,40 +112,40 @@ WITH_AES void aes_chain_decrypt(AesKey key, uint8_t *chain, uint8_t *out, const 
 #define POLYVAL_MODULUS _mm_set_epi64x((int64_t)UINT64_C(0xc200000000000000), 1)
 
 typedef struct {
-    Block low;
-    Block middle;
-    Block high;
+    VectorBlock low;
+    VectorBlock middle;
+    VectorBlock high;
 } Unreduced;
 
-WITH_CLMUL static inline void add_product(Unreduced *sum, Block a, Block b)
+WITH_CLMUL static inline void add_product(Unreduced *sum, VectorBlock a, VectorBlock b)
 {
     sum->low ^= _mm_clmulepi64_si128(a, b, 0x00);
     sum->middle ^= _mm_clmulepi64_si128(a, b, 0x01) ^ _mm_clmulepi64_si128(a, b, 0x10);
     sum->high ^= _mm_clmulepi64_si128(a, b, 0x11);
 }
 
-WITH_CLMUL static inline Block swap_halves(Block block)
+WITH_CLMUL static inline VectorBlock swap_halves(VectorBlock block)
 {
     return _mm_shuffle_epi32(block, 0x4e);
 }
 
 /* Divides by x^128, in two steps of Montgomery's reduction. */
-WITH_CLMUL static inline Block reduce(Unreduced sum)
+WITH_CLMUL static inline VectorBlock reduce(Unreduced sum)
 {
-    Block low = sum.low ^ _mm_slli_si128(sum.middle, 8);
+    VectorBlock low = sum.low ^ _mm_slli_si128(sum.middle, 8);
     low = swap_halves(low) ^ _mm_clmulepi64_si128(low, POLYVAL_MODULUS, 0x10);
     low = swap_halves(low) ^ _mm_clmulepi64_si128(low, POLYVAL_MODULUS, 0x10);
     return low ^ sum.high ^ _mm_srli_si128(sum.middle, 8);
 }
 
-WITH_CLMUL static inline Block multiply(Block a, Block b)
+WITH_CLMUL static inline VectorBlock multiply(VectorBlock a, VectorBlock b)
 {
     Unreduced product = {0};
     add_product(&product, a, b);
     return reduce(product);
 }
 
-WITH_CLMUL static inline Block load_reversed(const uint8_t *data)
+WITH_CLMUL static inline VectorBlock load_reversed(const uint8_t *data)
 {
     return _mm_shuffle_epi8(block_load(data), BLOCK_REVERSE);
 }
@@ -153,13 +153,13 @@ WITH_CLMUL static inline Block load_reversed(const uint8_t *data)
 WITH_CLMUL void aes_ghash(uint64_t *state, const uint64_t *key, const uint8_t *data, size_t blocks)
 {
     int64_t top_bit = (int64_t)key[0] >> 63;
-    Block powers[GHASH_LANES];
+    VectorBlock powers[GHASH_LANES];
     powers[0] = _mm_set_epi64x((int64_t)(key[0] << 1 | key[1] >> 63), (int64_t)(key[1] << 1)) ^
                 (POLYVAL_MODULUS & _mm_set1_epi64x(top_bit));
     for (size_t i = 1; i < GHASH_LANES && blocks >= GHASH_LANES; i++)
         powers[i] = multiply(powers[i - 1], powers[0]);
 
-    Block hash = swap_halves(block_load(state));
+    VectorBlock hash = swap_halves(block_load(state));
     for (; blocks >= GHASH_LANES; blocks -= GHASH_LANES, data += GHASH_LANES * BLOCK_BYTES) {
         Unreduced sum = {0};
 #pragma GCC unroll 8

@@ -6,16 +6,16 @@
 
 #include "runtime/types.h"
 
-typedef __m128i Block;
+typedef __m128i VectorBlock;
 
-enum { BLOCK_BYTES = sizeof(Block) };
+enum { BLOCK_BYTES = sizeof(VectorBlock) };
 
-static inline Block block_load(const void *from)
+static inline VectorBlock block_load(const void *from)
 {
     return _mm_loadu_si128(from);
 }
 
-static inline void block_store(void *to, Block block)
+static inline void block_store(void *to, VectorBlock block)
 {
     _mm_storeu_si128(to, block);
 }

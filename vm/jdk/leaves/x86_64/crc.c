@@ -16,7 +16,8 @@ enum { LANES = 4, STRIDE = LANES * BLOCK_BYTES };
 
 /* Moves a block forward by a distance: the result, at the later position, adds the same to the
  * remainder as the block does at its own. */
-__attribute__((target("pclmul"))) static inline Block fold(Block block, Block distance)
+__attribute__((target("pclmul"))) static inline VectorBlock fold(VectorBlock block,
+                                                                 VectorBlock distance)
 {
     return _mm_clmulepi64_si128(block, distance, 0x00) ^
            _mm_clmulepi64_si128(block, distance, 0x11);
@@ -26,7 +27,7 @@ __attribute__((target("pclmul"))) static inline Block fold(Block block, Block di
 __attribute__((target("pclmul"))) static uint32_t crc_of_strides(uint32_t sum, const uint8_t *data,
                                                                  size_t size)
 {
-    Block lanes[LANES];
+    VectorBlock lanes[LANES];
     memcpy(lanes, data, sizeof lanes);
     lanes[0] ^= _mm_cvtsi32_si128((int)~sum);
     for (size_t at = STRIDE; at < size; at += STRIDE) {
@@ -34,7 +35,7 @@ __attribute__((target("pclmul"))) static uint32_t crc_of_strides(uint32_t sum, c
         for (int i = 0; i < LANES; i++)
             lanes[i] = fold(lanes[i], ACROSS_STRIDE) ^ block_load(data + at + i * BLOCK_BYTES);
     }
-    Block rest = lanes[0];
+    VectorBlock rest = lanes[0];
 #pragma GCC unroll 4
     for (int i = 1; i < LANES; i++)
         rest = fold(rest, ACROSS_BLOCK) ^ lanes[i];

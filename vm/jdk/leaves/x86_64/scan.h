@@ -20,7 +20,7 @@ static inline size_t scan_at_most(size_t index, size_t count)
 static inline size_t scan_mismatch(const void *a, const void *b, size_t count)
 {
     for (size_t i = 0; i < count; i += BLOCK_BYTES) {
-        Block same =
+        VectorBlock same =
             _mm_cmpeq_epi8(block_load((const char *)a + i), block_load((const char *)b + i));
         unsigned differing = (unsigned)_mm_movemask_epi8(same) ^ BLOCK_MASK;
         if (differing)
@@ -43,9 +43,9 @@ static inline size_t scan_negative(const uint8_t *bytes, size_t count)
 static inline size_t scan_bits(const uint16_t *chars, size_t count, uint16_t bits)
 {
     for (size_t i = 0; i < count; i += BLOCK_CHARS) {
-        Block masked = block_load(chars + i) & _mm_set1_epi16((short)bits);
+        VectorBlock masked = block_load(chars + i) & _mm_set1_epi16((short)bits);
         unsigned found =
-            (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi16(masked, (Block){0})) ^ BLOCK_MASK;
+            (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi16(masked, (VectorBlock){0})) ^ BLOCK_MASK;
         if (found)
             return scan_at_most(i + __builtin_ctz(found) / sizeof *chars, count);
     }
@@ -81,8 +81,8 @@ static inline void scan_widen(uint16_t *to, const uint8_t *from, size_t count)
     }
     size_t last = count - BLOCK_CHARS;
     for (size_t i = 0; i < last; i += BLOCK_CHARS)
-        block_store(to + i, _mm_unpacklo_epi8(_mm_loadu_si64(from + i), (Block){0}));
-    block_store(to + last, _mm_unpacklo_epi8(_mm_loadu_si64(from + last), (Block){0}));
+        block_store(to + i, _mm_unpacklo_epi8(_mm_loadu_si64(from + i), (VectorBlock){0}));
+    block_store(to + last, _mm_unpacklo_epi8(_mm_loadu_si64(from + last), (VectorBlock){0}));
 }
 
 /* Every char must fit in a byte. */
@@ -95,8 +95,8 @@ static inline void scan_narrow(uint8_t *to, const uint16_t *from, size_t count)
     }
     size_t last = count - BLOCK_CHARS;
     for (size_t i = 0; i < last; i += BLOCK_CHARS)
-        _mm_storeu_si64(to + i, _mm_packus_epi16(block_load(from + i), (Block){0}));
-    _mm_storeu_si64(to + last, _mm_packus_epi16(block_load(from + last), (Block){0}));
+        _mm_storeu_si64(to + i, _mm_packus_epi16(block_load(from + i), (VectorBlock){0}));
+    _mm_storeu_si64(to + last, _mm_packus_epi16(block_load(from + last), (VectorBlock){0}));
 }
 
 enum { SCAN_SHORT_BYTES = 4 * BLOCK_BYTES };
@@ -119,13 +119,13 @@ static inline bool scan_equal(const void *a, const void *b, size_t size)
 static inline void scan_move_short(char *to, const char *from, size_t size)
 {
     if (size > 2 * BLOCK_BYTES) {
-        Block second = block_load(from + BLOCK_BYTES);
-        Block third = block_load(from + size - 2 * BLOCK_BYTES);
-        SCAN_MOVE_ENDS(Block, to, from, size);
+        VectorBlock second = block_load(from + BLOCK_BYTES);
+        VectorBlock third = block_load(from + size - 2 * BLOCK_BYTES);
+        SCAN_MOVE_ENDS(VectorBlock, to, from, size);
         block_store(to + BLOCK_BYTES, second);
         block_store(to + size - 2 * BLOCK_BYTES, third);
     } else if (size >= BLOCK_BYTES) {
-        SCAN_MOVE_ENDS(Block, to, from, size);
+        SCAN_MOVE_ENDS(VectorBlock, to, from, size);
     } else if (size >= sizeof(uint64_t)) {
         SCAN_MOVE_ENDS(uint64_t, to, from, size);
     } else if (size >= sizeof(uint32_t)) {
@@ -141,7 +141,7 @@ static inline void scan_move_short(char *to, const char *from, size_t size)
 static inline void scan_fill(char *to, size_t size, uint64_t pattern)
 {
     if (size >= BLOCK_BYTES) {
-        Block block = _mm_set1_epi64x((int64_t)pattern);
+        VectorBlock block = _mm_set1_epi64x((int64_t)pattern);
         for (size_t at = 0; at < size - BLOCK_BYTES; at += BLOCK_BYTES)
             block_store(to + at, block);
         block_store(to + size - BLOCK_BYTES, block);

@@ -10,7 +10,7 @@
 enum { RING = 4, SHA1_STEPS = 20, SHA256_STEPS = 16, REVERSE_WORDS = 0x1b };
 
 /* The instruction takes the choice of function as an immediate. */
-WITH_SHA static inline Block sha1_rounds(Block abcd, Block words, int step)
+WITH_SHA static inline VectorBlock sha1_rounds(VectorBlock abcd, VectorBlock words, int step)
 {
     switch (step / 5) {
     case 0:
@@ -26,20 +26,21 @@ WITH_SHA static inline Block sha1_rounds(Block abcd, Block words, int step)
 
 WITH_SHA void sha1_compress(uint32_t *state, const uint8_t *block)
 {
-    Block start = _mm_shuffle_epi32(block_load(state), REVERSE_WORDS);
-    Block e = _mm_set_epi32((int)state[4], 0, 0, 0);
-    Block abcd = start;
-    Block previous = start;
-    Block w[RING];
+    VectorBlock start = _mm_shuffle_epi32(block_load(state), REVERSE_WORDS);
+    VectorBlock e = _mm_set_epi32((int)state[4], 0, 0, 0);
+    VectorBlock abcd = start;
+    VectorBlock previous = start;
+    VectorBlock w[RING];
 #pragma GCC unroll 20
     for (int i = 0; i < SHA1_STEPS; i++) {
         if (i < RING) {
             w[i] = _mm_shuffle_epi8(block_load(block + i * BLOCK_BYTES), BLOCK_REVERSE);
         } else {
-            Block mixed = _mm_sha1msg1_epu32(w[i % RING], w[(i + 1) % RING]) ^ w[(i + 2) % RING];
+            VectorBlock mixed =
+                _mm_sha1msg1_epu32(w[i % RING], w[(i + 1) % RING]) ^ w[(i + 2) % RING];
             w[i % RING] = _mm_sha1msg2_epu32(mixed, w[(i + 3) % RING]);
         }
-        Block words = i ? _mm_sha1nexte_epu32(previous, w[i % RING]) : _mm_add_epi32(e, w[0]);
+        VectorBlock words = i ? _mm_sha1nexte_epu32(previous, w[i % RING]) : _mm_add_epi32(e, w[0]);
         previous = abcd;
         abcd = sha1_rounds(abcd, words, i);
     }
@@ -50,22 +51,22 @@ WITH_SHA void sha1_compress(uint32_t *state, const uint8_t *block)
 WITH_SHA void sha256_compress(uint32_t *state, const uint8_t *block,
                               const uint32_t *round_constants)
 {
-    Block dcba = _mm_shuffle_epi32(block_load(state), REVERSE_WORDS);
-    Block hgfe = _mm_shuffle_epi32(block_load(state + 4), REVERSE_WORDS);
-    Block abef = _mm_unpackhi_epi64(hgfe, dcba);
-    Block cdgh = _mm_unpacklo_epi64(hgfe, dcba);
-    Block w[RING];
+    VectorBlock dcba = _mm_shuffle_epi32(block_load(state), REVERSE_WORDS);
+    VectorBlock hgfe = _mm_shuffle_epi32(block_load(state + 4), REVERSE_WORDS);
+    VectorBlock abef = _mm_unpackhi_epi64(hgfe, dcba);
+    VectorBlock cdgh = _mm_unpacklo_epi64(hgfe, dcba);
+    VectorBlock w[RING];
 #pragma GCC unroll 16
     for (int i = 0; i < SHA256_STEPS; i++) {
         if (i < RING) {
             w[i] = _mm_shuffle_epi8(block_load(block + i * BLOCK_BYTES), BLOCK_SWAP_WORDS);
         } else {
-            Block newest = w[(i + 3) % RING];
-            Block mixed = _mm_add_epi32(_mm_sha256msg1_epu32(w[i % RING], w[(i + 1) % RING]),
-                                        _mm_alignr_epi8(newest, w[(i + 2) % RING], 4));
+            VectorBlock newest = w[(i + 3) % RING];
+            VectorBlock mixed = _mm_add_epi32(_mm_sha256msg1_epu32(w[i % RING], w[(i + 1) % RING]),
+                                              _mm_alignr_epi8(newest, w[(i + 2) % RING], 4));
             w[i % RING] = _mm_sha256msg2_epu32(mixed, newest);
         }
-        Block words = _mm_add_epi32(w[i % RING], block_load(round_constants + 4 * i));
+        VectorBlock words = _mm_add_epi32(w[i % RING], block_load(round_constants + 4 * i));
         cdgh = _mm_sha256rnds2_epu32(cdgh, abef, words);
         abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_srli_si128(words, 8));
     }

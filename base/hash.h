@@ -1,6 +1,6 @@
-/* hash.h: FNV-1a, for the VM's tables of names. */
-#ifndef VM_OS_HASH_H
-#define VM_OS_HASH_H
+/* hash.h: FNV-1a, for tables of names. */
+#ifndef BASE_HASH_H
+#define BASE_HASH_H
 
 #include <stddef.h>
 #include <stdint.h>
