@@ -5,47 +5,23 @@
 #include <unistd.h>
 
 #include "jit/backend/backend.h"
+#include "jit/bug_report.h"
 #include "jit/code/code_cache.h"
-#include "jit/code/held.h"
 #include "jit/code/machine_frame.h"
 #include "jit/frontend/frontend.h"
-#include "jit/passes/passes.h"
+#include "jit/passes/pipeline.h"
 #include "os/clock.h"
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
 #include "runtime/isolate.h"
 
-enum { ESCAPE_ROUNDS = 3, MIN_TRAPS = 20, NODES_PER_TRAP = 4, MAX_BACKOFF = 12 };
+enum { MIN_TRAPS = 20, NODES_PER_TRAP = 4, MAX_BACKOFF = 12 };
 
 static struct {
     _Atomic uint64_t compilations;
     _Atomic uint64_t failures;
     _Atomic uint64_t ns;
 } totals;
-
-static void tidy(Graph *g)
-{
-    pass_simplify(g);
-    pass_order(g);
-    pass_phis(g);
-}
-
-static void optimize(Graph *g)
-{
-    pass_order(g);
-    pass_phis(g);
-    tidy(g);
-    /* An object may stop escaping once the one that held it has gone. */
-    for (int round = 0; round < ESCAPE_ROUNDS && pass_escape(g); round++) {
-        pass_phis(g);
-        tidy(g);
-    }
-    pass_hoist(g);
-    tidy(g);
-    pass_dead_code(g);
-    pass_barriers(g);
-    ir_check(g);
-}
 
 /* Lays tables out in one block of memory or, while it has none, measures them. */
 typedef struct {
@@ -159,15 +135,18 @@ static bool build(void *context)
 {
     const CompileStep *step = context;
     Compilation *c = step->c;
+    invariants_begin_stage("the front end");
     return frontend_build_graph(&c->graph, step->t, c->domain, c->data, c->position, c->caution);
 }
 
 static bool generate(void *context)
 {
     CompileStep *step = context;
-    optimize(&step->c->graph);
-    return held_assign_places(&step->c->graph, step->c->domain) &&
-           backend_generate(&step->c->graph, &step->machine);
+    Compilation *c = step->c;
+    if (!pipeline_run(&(Pipeline){&c->graph, c->domain, c->checks_each_pass}))
+        return false;
+    invariants_begin_stage("the back end");
+    return backend_generate(&c->graph, &step->machine);
 }
 
 void compile_begin(Compilation *c, Thread *t)
@@ -175,17 +154,20 @@ void compile_begin(Compilation *c, Thread *t)
     c->started_at = clock_now();
     c->caution = c->data->caution;
     c->has_perf_map = t->isolate->options->perf_map;
+    c->checks_each_pass = t->isolate->options->check_compiler;
+    c->audience = bug_audience_of(t);
     c->is_early = !class_state_peek(t, c->data->method->holder);
-    c->is_built = !c->is_early && invariants_attempt(build, &(CompileStep){.c = c, .t = t},
-                                                     c->domain->stresses_traps);
+    c->is_built =
+        !c->is_early && invariants_attempt(build, &(CompileStep){.c = c, .t = t}, &c->broken);
 }
 
 CompilationEnd compile_finish(Compilation *c)
 {
     Graph *g = &c->graph;
     CompileStep step = {.c = c};
-    bool is_generated =
-        c->is_built && invariants_attempt(generate, &step, c->domain->stresses_traps);
+    bool is_generated = c->is_built && invariants_attempt(generate, &step, &c->broken);
+    if (c->broken.condition)
+        bug_report(c->audience, &c->broken, c->data->method, g);
     Compiled *code = is_generated ? make_code(c, &step.machine) : NULL;
     if (code && c->has_perf_map)
         add_to_perf_map(code);

@@ -1,10 +1,12 @@
 /* compile.h: one compilation, from a method's profile to installed code.
  *
- * Both steps lie between domains_begin_compiling and domains_end_compiling. Neither collects. */
+ * It takes two steps, so that the isolate is held up only for the first. Both lie between
+ * domain_pool_begin_compiling and domain_pool_end_compiling. Neither collects. */
 #ifndef VM_JIT_COMPILE_H
 #define VM_JIT_COMPILE_H
 
 #include "atoll.h"
+#include "jit/bug_report.h"
 #include "jit/code/domain.h"
 #include "jit/ir/ir.h"
 
@@ -18,18 +20,25 @@ typedef struct {
     bool is_early; /* The isolate has not loaded the method's class. */
     bool is_built;
     bool has_perf_map;
+    bool checks_each_pass;
     int64_t started_at;
+    BrokenInvariant broken;
+    BugAudience audience;
 } Compilation;
 
 /* Whether the compiler takes a method that has a profile. */
 bool compile_accepts(const MethodData *data);
 
-/* The step that looks at an isolate of the domain, in which t is running. */
+/* Builds the graph. That looks at an isolate of the domain, in which t must be running. */
 void compile_begin(Compilation *c, Thread *t);
 
-typedef enum { COMPILATION_INSTALLED, COMPILATION_PUT_OFF, COMPILATION_HOPELESS } CompilationEnd;
+typedef enum {
+    COMPILATION_INSTALLED,
+    COMPILATION_PUT_OFF, /* A later try may succeed. */
+    COMPILATION_HOPELESS,
+} CompilationEnd;
 
-/* The step that needs none. */
+/* Optimises the graph, generates code and installs it. That needs no isolate. */
 CompilationEnd compile_finish(Compilation *c);
 
 void compile_count(AtollInfo *info);

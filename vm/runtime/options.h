@@ -92,6 +92,7 @@ typedef struct {
     bool stress_collector;  /* Moves every object at every allocation. */
     bool verify_heap;
     CompileMode compile;
+    bool check_compiler;
     bool stress_deoptimization;
     bool perf_map;
     int32_t processors; /* -XX:ActiveProcessorCount; 0 if it is not given. */

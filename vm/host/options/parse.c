@@ -272,6 +272,7 @@ static const Option table[] = {
     {"-Xint", EXACT, set_compile, .number = COMPILE_NEVER},
     {"-Xmixed", EXACT, set_compile, .number = COMPILE_HOT},
     {"-Xcomp", EXACT, set_compile, .number = COMPILE_ALWAYS},
+    SWITCH("-Xjit:check", check_compiler, true),
     SWITCH("-Xjit:deopt", stress_deoptimization, true),
     SWITCH("-Xjit:perf-map", perf_map, true),
     SWITCH("-Xgc:stress", stress_collector, true),

@@ -7,12 +7,7 @@
 #ifndef VM_JIT_CODE_HELD_H
 #define VM_JIT_CODE_HELD_H
 
-#include "jit/code/domain.h"
-#include "jit/ir/ir.h"
-
-/* Gives places to the objects that the finished graph still loads. They are numbered along
- * with the domain's facts. False if none are left. */
-bool held_assign_places(Graph *g, Domain *domain);
+#include "jit/code/compiled_method.h"
 
 /* Fills a place if it is empty, and says whether it then holds that object. */
 bool held_offer(const Thread *t, uint32_t place, Ref object);

@@ -1,35 +1,48 @@
 #include "jit/ir/invariant.h"
 
 #include <setjmp.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <stddef.h>
 
-static _Thread_local jmp_buf *way_out;
-static _Thread_local bool must_hold;
+static _Thread_local struct {
+    jmp_buf *way_out;
+    BrokenInvariant *broken;
+} attempt;
+
+bool invariants_attempt(bool (*step)(void *context), void *context, BrokenInvariant *broken)
+{
+    jmp_buf here;
+    *broken = (BrokenInvariant){.stage = "the compiler"};
+    if (setjmp(here)) {
+        attempt.way_out = NULL;
+        return false;
+    }
+    attempt.way_out = &here;
+    attempt.broken = broken;
+    bool succeeded = step(context);
+    attempt.way_out = NULL;
+    return succeeded;
+}
 
 void invariants_give_up(void)
 {
-    longjmp(*way_out, 1);
+    longjmp(*attempt.way_out, 1);
 }
 
 void invariant_broken(const char *file, int line, const char *condition)
 {
-    if (way_out && !must_hold)
-        invariants_give_up();
-    (void)fprintf(stderr, "atoll: %s:%d: the compiler relied on %s\n", file, line, condition);
-    abort();
+    attempt.broken->condition = condition;
+    attempt.broken->file = file;
+    attempt.broken->line = line;
+    invariants_give_up();
 }
 
-bool invariants_attempt(bool (*step)(void *context), void *context, bool is_strict)
+void invariants_begin_stage(const char *name)
 {
-    jmp_buf here;
-    if (setjmp(here)) {
-        way_out = NULL;
-        return false;
-    }
-    way_out = &here;
-    must_hold = is_strict;
-    bool succeeded = step(context);
-    way_out = NULL;
-    return succeeded;
+    attempt.broken->stage = name;
+    attempt.broken->is_after_stage = false;
+}
+
+void invariants_end_stage(void)
+{
+    attempt.broken->is_after_stage = true;
 }

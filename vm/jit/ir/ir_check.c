@@ -1,6 +1,6 @@
-#include "jit/passes/passes.h"
+#include "jit/ir/ir_check.h"
 
-/* Nodes are marked once they have been passed. */
+/* A value must be defined before it is used. The nodes that the walk has passed are marked. */
 static void check_use(void *context, Node **value)
 {
     const Node *user = context;
@@ -13,6 +13,7 @@ static void check_use(void *context, Node **value)
 static void check_node(Node *node)
 {
     const IrBlock *block = node->block;
+    INVARIANT(!node->is_marked);
     INVARIANT(node_is(node, IR_ENDS) == (node == block->last));
     for (uint32_t i = 0; i < node->inputs.count; i++) {
         const Node *input = node_input(node, i);
@@ -35,6 +36,7 @@ void ir_check(Graph *g)
         INVARIANT(block->last);
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
             const IrBlock *from = block->predecessors.items[i];
+            /* No edge is critical, and exactly the later edges into a header go backwards. */
             INVARIANT(from->successors.count == 1 || block->predecessors.count == 1);
             INVARIANT((from->index >= block->index) == (i && block_is_header(block)));
         }

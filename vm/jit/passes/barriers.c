@@ -4,7 +4,7 @@
 #include "jit/code/helpers.h"
 #include "jit/passes/passes.h"
 
-void pass_barriers(Graph *g)
+LooseEnds pass_barriers(Graph *g)
 {
     const Node **newest = NEW(g->arena, const Node *, g->blocks.count);
     EACH_BLOCK (block, g) {
@@ -20,4 +20,5 @@ void pass_barriers(Graph *g)
         }
         newest[block->index] = fresh;
     }
+    return LEFT_NOTHING;
 }

@@ -14,7 +14,7 @@ static void mark(void *context, Node **value)
     }
 }
 
-void pass_dead_code(Graph *g)
+LooseEnds pass_dead_code(Graph *g)
 {
     Worklist worklist = {NEW(g->arena, Node *, g->node_count), 0};
     EACH_BLOCK (block, g)
@@ -36,4 +36,5 @@ void pass_dead_code(Graph *g)
             node->is_marked = false;
         }
     }
+    return LEFT_NOTHING;
 }

@@ -177,14 +177,14 @@ static void replace_in(Escape *e, Node *node)
     }
 }
 
-bool pass_escape(Graph *g)
+LooseEnds pass_escape(Graph *g)
 {
     Escape e = {g, NEW(g->arena, Candidate *, g->node_count), g->node_count,
                 .at_end = NEW(g->arena, Node **, g->blocks.count),
                 .phis = NEW(g->arena, Node **, g->blocks.count)};
     choose(&e);
     if (!e.chosen.count)
-        return false;
+        return LEFT_NOTHING;
     EACH_BLOCK (block, g) {
         enter_block(&e, block);
         EACH_NODE (node, block)
@@ -198,5 +198,5 @@ bool pass_escape(Graph *g)
                 APPEND(g->arena, phis[field]->inputs,
                        e.at_end[block->predecessors.items[i]->index][field]);
     }
-    return true;
+    return LEFT_REPLACEMENTS;
 }

@@ -263,7 +263,7 @@ static void hoist_from(Loop *loop, IrBlock *block)
     }
 }
 
-void pass_hoist(Graph *g)
+LooseEnds pass_hoist(Graph *g)
 {
     const uint64_t *kills = pass_loop_kills(g);
     for (uint32_t index = g->blocks.count; index--;) {
@@ -283,4 +283,5 @@ void pass_hoist(Graph *g)
             block->last->object_states = NULL;
         }
     }
+    return LEFT_NOTHING;
 }

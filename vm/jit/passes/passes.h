@@ -1,36 +1,50 @@
-/* passes.h: the transformations of a graph, one in each file. compile.c gives their order. */
+/* passes.h: the transformations of a graph, one in each file. pipeline.c gives their order.
+ *
+ * A pass starts from a graph that ir_check accepts. It may leave two kinds of loose end, which it
+ * reports in its result and the pipeline ties up. */
 #ifndef VM_JIT_PASSES_PASSES_H
 #define VM_JIT_PASSES_PASSES_H
 
+#include "jit/code/domain.h"
 #include "jit/ir/ir.h"
 
-/* Drops unreachable blocks, orders the rest, and finds dominators and loops. The others need it to
- * have run since the last change to the edges. */
-void pass_order(Graph *g);
-
-/* Removes phis that choose among one value. */
-void pass_phis(Graph *g);
+typedef enum {
+    LEFT_NOTHING,
+    LEFT_REPLACEMENTS, /* It has called graph_replace, or made phis that may not be needed. */
+    LEFT_NEW_EDGES,    /* It has added or removed edges, and perhaps done that too. */
+} LooseEnds;
 
 /* Folds constants, numbers values, forwards stores to loads, and removes tests whose outcome is
- * known. Changes edges. */
-void pass_simplify(Graph *g);
+ * known. */
+LooseEnds pass_simplify(Graph *g);
 
-/* Replaces objects that do not escape with their fields. Says whether there were any. */
-bool pass_escape(Graph *g);
+/* Replaces objects that do not escape with their fields. Leaves nothing only if it found none. */
+LooseEnds pass_escape(Graph *g);
 
 /* Moves invariant nodes and guards out of loops, and range checks with them. */
-void pass_hoist(Graph *g);
+LooseEnds pass_hoist(Graph *g);
 
 /* Removes nodes whose values nothing needs. */
-void pass_dead_code(Graph *g);
+LooseEnds pass_dead_code(Graph *g);
 
-/* Finds the stores that need no write barrier. Runs last. */
-void pass_barriers(Graph *g);
+/* Finds the stores that need no write barrier. No node may move or be added after this. */
+LooseEnds pass_barriers(Graph *g);
 
-/* Checks the invariants of ir.h. */
-void ir_check(Graph *g);
+/* Gives places to the constant objects that the graph still loads; see code/held.h. False if the
+ * domain has none left. */
+bool pass_held_places(Graph *g, Domain *domain);
 
-/* For each block that heads a loop, by index, the alias classes that the loop may change. */
+/* ---- These two tie up the loose ends. ---- */
+
+/* Drops unreachable blocks, orders the rest, and finds dominators and loops. */
+void pass_order(Graph *g);
+
+/* Removes phis that have only one value to choose, and forwards all replacements. */
+void pass_phis(Graph *g);
+
+/* ---- An analysis ---- */
+
+/* By the index of each loop's header, the alias classes that the loop may change. */
 uint64_t *pass_loop_kills(Graph *g);
 
 #endif

@@ -235,7 +235,7 @@ static bool enter_block(Simplifier *s, IrBlock *block)
     return is_reached;
 }
 
-void pass_simplify(Graph *g)
+LooseEnds pass_simplify(Graph *g)
 {
     uint32_t buckets = UINT32_C(1) << (32 - __builtin_clz(g->node_count | 16));
     Simplifier s = {g, NEW(g->arena, KnownValue *, buckets), buckets - 1,
@@ -249,4 +249,5 @@ void pass_simplify(Graph *g)
                 simplify_node(&s, node);
         s.at_end[block->index] = arena_copy(g->arena, &s.versions, sizeof s.versions);
     }
+    return LEFT_NEW_EDGES;
 }
