@@ -16,8 +16,8 @@ typedef struct {
 } Row;
 
 static const Row unsafe_rows[] = {
-    {"loadFence", "", INTRINSIC_LIGHT_FENCE},
-    {"storeFence", "", INTRINSIC_LIGHT_FENCE},
+    {"loadFence", "", INTRINSIC_ACQUIRE_FENCE},
+    {"storeFence", "", INTRINSIC_RELEASE_FENCE},
     {"fullFence", "", INTRINSIC_FULL_FENCE},
     {"allocateInstance", "", INTRINSIC_ALLOCATE},
     {0},
@@ -75,7 +75,7 @@ static const struct {
     {"java/lang/Double", floating_rows},
     {JDK_OBJECT, ROWS({"getClass", "", INTRINSIC_GET_CLASS})},
     {"java/lang/Thread", ROWS({"currentThread", "", INTRINSIC_CURRENT_THREAD},
-                              {"onSpinWait", "", INTRINSIC_LIGHT_FENCE})},
+                              {"onSpinWait", "", INTRINSIC_ACQUIRE_FENCE})},
     {"java/lang/StringUTF16",
      ROWS({"getChar", "", INTRINSIC_GET_CHAR}, {"putChar", "", INTRINSIC_PUT_CHAR})},
     {"java/lang/ref/Reference", ROWS({"reachabilityFence", "", INTRINSIC_KEEP_ALIVE})},
@@ -95,8 +95,8 @@ static bool ends_with(const char *text, const char *suffix)
            strcmp(strchr(text, '\0') - strlen(suffix), suffix) == 0;
 }
 
-/* Unsafe's accesses are named by what they do, a type and an order. On x86-64 every order but
- * that of a volatile store comes free. */
+/* Unsafe's accesses are named by what they do, a type and an order. Those that are left out here
+ * are Java methods that call the volatile ones. */
 static Intrinsic unsafe_access(const Method *method)
 {
     const char *name = method->name;
@@ -110,9 +110,10 @@ static Intrinsic unsafe_access(const Method *method)
         return INTRINSIC_NONE;
     if (is_native && ends_with(name, "Volatile"))
         return is_get ? INTRINSIC_GET_VOLATILE : INTRINSIC_PUT_VOLATILE;
-    bool is_plain = is_native ||
-                    (ends_with(name, "Unaligned") && !strstr(method->descriptor, "Z)")) ||
-                    (!is_get && (ends_with(name, "Release") || ends_with(name, "Opaque")));
+    if (!is_get && (ends_with(name, "Release") || ends_with(name, "Opaque")))
+        return INTRINSIC_PUT_RELEASE;
+    bool is_plain =
+        is_native || (ends_with(name, "Unaligned") && !strstr(method->descriptor, "Z)"));
     return !is_plain ? INTRINSIC_NONE : is_get ? INTRINSIC_GET : INTRINSIC_PUT;
 }
 

@@ -22,6 +22,7 @@ static Node *access_node(Builder *b, IrOperation operation, Node *object, uint32
     node->value = offset;
     node->storage = storage_of_kind(kind);
     node->alias = (uint8_t)alias;
+    node->order = alias == ALIAS_ONCE ? ORDER_ACQUIRE_ONCE : ORDER_PLAIN;
     return node;
 }
 
@@ -30,10 +31,12 @@ Node *builder_load(Builder *b, Node *object, uint32_t offset, char kind, unsigne
     return builder_add(b, access_node(b, IR_LOAD, object, offset, kind, alias));
 }
 
-static void add_store(Builder *b, Node *store, Node *value)
+Node *builder_store(Builder *b, Node *store, Node *value)
 {
+    if (store->order == ORDER_PLAIN && value->type == TYPE_REF)
+        store->order = ORDER_PUBLISH;
     APPEND(b->g->arena, store->inputs, node_actual(value));
-    builder_add(b, store);
+    return builder_add(b, store);
 }
 
 Node *builder_load_once_set(Builder *b, Node *object, uint32_t offset)
@@ -105,6 +108,15 @@ static const Field *linked_field(Builder *b, const Instruction *at)
                                 ref.descriptor);
 }
 
+static MemoryOrder field_order(const Field *field, bool is_load)
+{
+    if (field->flags & ACC_VOLATILE)
+        return ORDER_SEQ_CST;
+    if (library_is_read_afresh(field))
+        return is_load ? ORDER_ACQUIRE : ORDER_RELEASE;
+    return ORDER_PLAIN;
+}
+
 static Node *access_field(Builder *b, const Instruction *at)
 {
     const Field *field = linked_field(b, at);
@@ -113,14 +125,12 @@ static Node *access_field(Builder *b, const Instruction *at)
     Node *object = field->flags & ACC_STATIC
                        ? witness_state(b, field->holder, EXPECT_INITIALIZED)
                        : builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED);
-    bool is_volatile = field->flags & ACC_VOLATILE;
-    unsigned alias = is_volatile || library_is_read_afresh(field)
-                         ? ALIAS_VOLATILE
-                         : hash_text(HASH_START, field->name) % ALIAS_FIELDS;
+    unsigned alias = hash_text(HASH_START, field->name) % ALIAS_FIELDS;
     bool is_load = b->a->shape->instructions[b->a->position].result;
     Node *node =
         access_node(b, is_load ? IR_LOAD : IR_STORE, object, field->offset, field->kind, alias);
     node->target = field;
+    node->order = field_order(field, is_load);
     if (is_load) {
         Constancy constancy =
             object->known.witness ? library_field_constancy(field) : CONSTANCY_NONE;
@@ -133,9 +143,7 @@ static Node *access_field(Builder *b, const Instruction *at)
         return value ? value : builder_add(b, node);
     }
     Node *value = builder_narrow(b, builder_read(b, at->a, type_of_kind(field->kind)), field->kind);
-    add_store(b, node, value);
-    if (is_volatile)
-        builder_node_with(b, IR_FENCE, TYPE_VOID, NULL, true);
+    builder_store(b, node, value);
     return NULL;
 }
 
@@ -212,7 +220,7 @@ static Node *access_element(Builder *b, const Instruction *at)
     value = builder_read(b, at->a, type_of_kind(kind));
     if (kind == 'L')
         check_storable(b, array, value);
-    add_store(b, node, narrow_element(b, array, value, kind));
+    builder_store(b, node, narrow_element(b, array, value, kind));
     return NULL;
 }
 

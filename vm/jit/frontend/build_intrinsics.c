@@ -22,33 +22,39 @@ static bool may_trust_address(const Builder *b, const Class *unsafe)
            (caller && (caller->traits & CLASS_TRUSTED) && !library_relays_addresses(caller));
 }
 
-/* The arguments are the receiver, a base, an offset, and then any values. */
-static Node *access_raw(Builder *b, Intrinsic intrinsic, const MethodData *data, Node **arguments)
+/* The arguments are the receiver, a base, an offset, and then any values. NULL if the native method
+ * must check the address. */
+static Node *access_raw(Builder *b, IrOperation operation, MemoryOrder order,
+                        const MethodData *data, Node **arguments)
 {
-    bool is_load = intrinsic == INTRINSIC_GET || intrinsic == INTRINSIC_GET_VOLATILE;
-    char kind = is_load ? data->result : data->arguments[3];
+    if (!may_trust_address(b, data->method->holder))
+        return NULL;
+    char kind = operation == IR_LOAD_RAW ? data->result : data->arguments[3];
     Node *base = kind == 'L' ? builder_non_null(b, arguments[1], TRAP_EXPECTED) : arguments[1];
     Node *address = builder_node(b, IR_ADDRESS, TYPE_LONG, base, arguments[2]);
     address->known.is_non_null = base->known.is_non_null;
-    Node *node = NULL;
-    if (is_load) {
-        node = graph_node(b->g, IR_LOAD_RAW, type_of_kind(kind), address, NULL);
-    } else if (intrinsic == INTRINSIC_PUT || intrinsic == INTRINSIC_PUT_VOLATILE) {
-        node = graph_node(b->g, IR_STORE_RAW, TYPE_VOID, address, arguments[3]);
-    } else {
-        node = graph_node(b->g, IR_EXCHANGE, type_of_kind(kind), address, arguments[3]);
-        APPEND(b->g->arena, node->inputs, node_actual(arguments[4]));
-    }
+    Node *node = graph_node(
+        b->g, operation, operation == IR_STORE_RAW ? TYPE_VOID : type_of_kind(kind), address, NULL);
     node->storage = storage_of_kind(kind);
+    node->order = order;
+    if (operation == IR_STORE_RAW)
+        return builder_store(b, node, arguments[3]);
+    if (operation == IR_LOAD_RAW) {
+        builder_add(b, node);
+        return kind == 'Z' ? builder_test(b, (Test){IF_NE, node, int_constant(b, 0), false}) : node;
+    }
+    APPEND(b->g->arena, node->inputs, node_actual(arguments[3]));
+    APPEND(b->g->arena, node->inputs, node_actual(arguments[4]));
     builder_add(b, node);
-    if (kind == 'L' && !is_load)
+    if (kind == 'L')
         builder_node(b, IR_MARK_CARD, TYPE_VOID, address, NULL);
-    if (intrinsic == INTRINSIC_GET_VOLATILE || intrinsic == INTRINSIC_PUT_VOLATILE)
-        builder_node_with(b, IR_FENCE, TYPE_VOID, NULL, !is_load);
-    if (intrinsic == INTRINSIC_COMPARE_AND_SET)
-        return builder_test(b, (Test){IF_EQ, node, arguments[3], false});
-    return is_load && kind == 'Z' ? builder_test(b, (Test){IF_NE, node, int_constant(b, 0), false})
-                                  : node;
+    return node;
+}
+
+static Node *compare_and_set(Builder *b, const MethodData *data, Node **arguments)
+{
+    Node *found = access_raw(b, IR_EXCHANGE, ORDER_SEQ_CST, data, arguments);
+    return found ? builder_test(b, (Test){IF_EQ, found, arguments[3], false}) : NULL;
 }
 
 static Node *access_char(Builder *b, Node **arguments, bool is_load)
@@ -131,16 +137,25 @@ static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arg
     case INTRINSIC_NONE:
         break;
     case INTRINSIC_GET:
+        return access_raw(b, IR_LOAD_RAW, ORDER_PLAIN, data, items);
     case INTRINSIC_GET_VOLATILE:
+        return access_raw(b, IR_LOAD_RAW, ORDER_SEQ_CST, data, items);
     case INTRINSIC_PUT:
+        return access_raw(b, IR_STORE_RAW, ORDER_PLAIN, data, items);
+    case INTRINSIC_PUT_RELEASE:
+        return access_raw(b, IR_STORE_RAW, ORDER_RELEASE, data, items);
     case INTRINSIC_PUT_VOLATILE:
+        return access_raw(b, IR_STORE_RAW, ORDER_SEQ_CST, data, items);
     case INTRINSIC_EXCHANGE:
+        return access_raw(b, IR_EXCHANGE, ORDER_SEQ_CST, data, items);
     case INTRINSIC_COMPARE_AND_SET:
-        return may_trust_address(b, data->method->holder) ? access_raw(b, intrinsic, data, items)
-                                                          : NULL;
-    case INTRINSIC_LIGHT_FENCE:
+        return compare_and_set(b, data, items);
+    case INTRINSIC_ACQUIRE_FENCE:
+        return builder_fence(b, ORDER_ACQUIRE);
+    case INTRINSIC_RELEASE_FENCE:
+        return builder_fence(b, ORDER_RELEASE);
     case INTRINSIC_FULL_FENCE:
-        return builder_node_with(b, IR_FENCE, TYPE_VOID, NULL, intrinsic == INTRINSIC_FULL_FENCE);
+        return builder_fence(b, ORDER_SEQ_CST);
     case INTRINSIC_GET_CHAR:
     case INTRINSIC_PUT_CHAR:
         return access_char(b, items, intrinsic == INTRINSIC_GET_CHAR);

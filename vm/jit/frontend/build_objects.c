@@ -168,7 +168,9 @@ static void construct_root(Builder *b, Node *object)
 
 static void add_locking(Builder *b, IrOperation operation, Node *object)
 {
-    builder_add_site(b, graph_node(b->g, operation, TYPE_VOID, object, NULL));
+    Node *node = graph_node(b->g, operation, TYPE_VOID, object, NULL);
+    node->order = operation == IR_LOCK ? ORDER_ACQUIRE : ORDER_RELEASE;
+    builder_add_site(b, node);
 }
 
 /* Locking that is not nested is the interpreter's. */

@@ -110,6 +110,7 @@ static inline Node *null_constant(const Builder *b)
 Node *builder_add(Builder *b, Node *node);
 Node *builder_node(Builder *b, IrOperation operation, IrType type, Node *first, Node *second);
 Node *builder_node_with(Builder *b, IrOperation operation, IrType type, Node *input, int64_t value);
+Node *builder_fence(Builder *b, MemoryOrder order);
 Node *builder_test(Builder *b, Test test);
 Node *builder_narrow(Builder *b, Node *value, char kind);
 Node *builder_coerce(Builder *b, Node *value, IrType type);
@@ -199,6 +200,11 @@ void build_call(Builder *b);
 /* ---- access.c ---- */
 
 Node *builder_load(Builder *b, Node *object, uint32_t offset, char kind, unsigned alias);
+
+/* Appends a STORE or STORE_RAW, with a value as its last input. A plain store of a reference
+ * becomes one that publishes. */
+Node *builder_store(Builder *b, Node *store, Node *value);
+
 Node *builder_length(Builder *b, Node *array);
 unsigned builder_array_alias(char kind);
 

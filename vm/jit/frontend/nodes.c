@@ -21,6 +21,13 @@ Node *builder_node_with(Builder *b, IrOperation operation, IrType type, Node *in
     return builder_add(b, node);
 }
 
+Node *builder_fence(Builder *b, MemoryOrder order)
+{
+    Node *fence = graph_node(b->g, IR_FENCE, TYPE_VOID, NULL, NULL);
+    fence->order = order;
+    return builder_add(b, fence);
+}
+
 Node *builder_test(Builder *b, Test test)
 {
     Truth truth = fold_test(b->g, &test);
@@ -149,6 +156,7 @@ static Node *giving_up(Builder *b, IrOperation operation, Trap trap)
 {
     Node *node = locate(b, graph_node(b->g, operation, TYPE_VOID, NULL, NULL));
     node->trap = trap;
+    node->order = operation == IR_GUARD && trap == TRAP_FACT ? ORDER_ACQUIRE_ONCE : ORDER_PLAIN;
     node->state = builder_state(b);
     return node;
 }

@@ -2,8 +2,7 @@
 
 uint64_t node_kills(const Node *node)
 {
-    bool is_access = node->operation == IR_LOAD || node->operation == IR_STORE;
-    if (node_is(node, IR_CLOBBERS) || (is_access && node->alias == ALIAS_VOLATILE) ||
+    if (node_is(node, IR_CLOBBERS) || node_is_ordered(node) ||
         (node->operation == IR_CALL_LEAF && node->value))
         return UINT64_MAX;
     return node->operation == IR_STORE ? UINT64_C(1) << node->alias : 0;

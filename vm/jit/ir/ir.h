@@ -27,7 +27,6 @@ enum {
     ALIAS_REFERENCE_ELEMENTS = ALIAS_FIELDS,
     ALIAS_ONCE = ALIAS_COUNT - 1, /* Only the runtime stores to it. */
     ALIAS_CONSTANT,
-    ALIAS_VOLATILE,
 };
 
 /* The slots of one interpreter frame that deoptimisation must fill. */
@@ -66,6 +65,7 @@ struct Node {
     uint8_t condition;
     uint8_t storage;
     uint8_t alias;
+    uint8_t order;
     uint8_t trap;
     bool if_unordered;
     bool needs_no_barrier;
@@ -138,6 +138,12 @@ static inline bool node_is_constant(const Node *node)
     return node->operation == IR_CONSTANT;
 }
 
+/* Whether its memory order holds it, and the loads around it, in place. */
+static inline bool node_is_ordered(const Node *node)
+{
+    return order_info[node->order].is_barrier;
+}
+
 static inline Node *node_input(const Node *node, size_t index)
 {
     return node->inputs.items[index];
@@ -156,7 +162,8 @@ static inline Node *node_actual(Node *node)
     return node;
 }
 
-/* A bit for each alias class that the node may change. */
+/* A bit for each alias class that must be loaded again after the node: it may have changed that
+ * memory, or have let other threads' changes be seen. */
 uint64_t node_kills(const Node *node);
 
 Test node_test(const Node *node);

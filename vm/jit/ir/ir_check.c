@@ -10,10 +10,34 @@ static void check_use(void *context, Node **value)
               (used->is_marked && block_dominates(used->block, user->block)));
 }
 
+static bool has_fitting_order(const Node *node)
+{
+    MemoryOrder order = node->order;
+    switch (node->operation) {
+    case IR_LOAD:
+    case IR_LOAD_RAW:
+        return order != ORDER_PUBLISH && order != ORDER_RELEASE;
+    case IR_STORE:
+    case IR_STORE_RAW:
+        return order != ORDER_ACQUIRE_ONCE && order != ORDER_ACQUIRE &&
+               (order != ORDER_PLAIN || node_last_input(node)->type != TYPE_REF);
+    case IR_EXCHANGE:
+    case IR_FENCE:
+    case IR_LOCK:
+    case IR_UNLOCK:
+        return node_is_ordered(node);
+    case IR_GUARD:
+        return order == (node->trap == TRAP_FACT ? ORDER_ACQUIRE_ONCE : ORDER_PLAIN);
+    default:
+        return order == ORDER_PLAIN;
+    }
+}
+
 static void check_node(Node *node)
 {
     const IrBlock *block = node->block;
     INVARIANT(!node->is_marked);
+    INVARIANT(has_fitting_order(node));
     INVARIANT(node_is(node, IR_ENDS) == (node == block->last));
     for (uint32_t i = 0; i < node->inputs.count; i++) {
         const Node *input = node_input(node, i);

@@ -39,6 +39,8 @@ static void print_node(const Node *node, FILE *out)
     }
     if (node->operation == IR_PARAMETER || (node->value && node->operation != IR_PHI))
         fprintf(out, " #%" PRId64, node->value);
+    if (node->order != ORDER_PLAIN)
+        fprintf(out, " (%s)", order_info[node->order].name);
     for (uint32_t i = 0; !node->next && i < node->block->successors.count; i++)
         fprintf(out, "%s b%u", i ? "," : " ->", node->block->successors.items[i]->index);
     print_state(node->state, out);

@@ -13,6 +13,10 @@ const char *const ir_names[] = {IR_OPERATIONS(AS_NAME)};
 const ConditionInfo condition_info[] = {IR_CONDITIONS(AS_INFO)};
 #undef AS_INFO
 
+#define AS_INFO(name, is_barrier) [ORDER_##name] = {#name, is_barrier},
+const OrderInfo order_info[] = {MEMORY_ORDERS(AS_INFO)};
+#undef AS_INFO
+
 IrType type_of_kind(char kind)
 {
     static const uint8_t types[128] = {

@@ -1,5 +1,5 @@
-/* vocabulary.h: the IR's types, operations and conditions. Each list is stated once, and nothing
- * depends on the order of its rows. */
+/* vocabulary.h: the IR's types, operations, memory orders and conditions. Each list is stated once,
+ * and no code relies on which rows are neighbours. */
 #ifndef VM_JIT_IR_VOCABULARY_H
 #define VM_JIT_IR_VOCABULARY_H
 
@@ -116,15 +116,15 @@ enum {
     X(LOAD_RAW, 0)                          /* An address; value: an offset. */                    \
     X(STORE_RAW, IR_EFFECT | IR_CLOBBERS)   /* An address, and what to store. */                   \
     X(EXCHANGE, IR_EFFECT | IR_CLOBBERS)    /* An address, what to expect, and what to store. */   \
-    X(MARK_CARD, IR_EFFECT)                 /* The write barrier for an address. */                \
-    X(FENCE, IR_EFFECT | IR_CLOBBERS)       /* value: whether the processor needs it too. */       \
+    X(MARK_CARD, IR_EFFECT)                 /* The write barrier for an EXCHANGE's address. */     \
+    X(FENCE, IR_EFFECT)                     /* Has only its order. */                              \
                                                                                                    \
     /* The runtime. */                                                                             \
     X(KEEP_ALIVE, IR_EFFECT)                /* An object, which is reachable until here. */        \
     X(NEW, IR_COLLECTS)                     /* target: the class. */                               \
     X(NEW_ARRAY, IR_EFFECT | IR_COLLECTS)   /* The length; target: the class. */                   \
-    X(LOCK, IR_EFFECT | IR_COLLECTS | IR_CLOBBERS) /* An object. */                                \
-    X(UNLOCK, IR_EFFECT | IR_COLLECTS | IR_CLOBBERS) /* Of the object locked last. */              \
+    X(LOCK, IR_EFFECT | IR_COLLECTS)        /* An object. */                                       \
+    X(UNLOCK, IR_EFFECT | IR_COLLECTS)      /* Of the object locked last. */                       \
     X(POLL, IR_EFFECT | IR_COLLECTS)                                                               \
     X(CHECK_STACK, IR_EFFECT | IR_COLLECTS) /* Polls too. */                                       \
                                                                                                    \
@@ -153,6 +153,43 @@ extern const uint16_t ir_traits[];
 extern const char *const ir_names[];
 
 typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
+
+/* ---- Memory orders ---- */
+
+/* Every node has an order, which says what other threads may see of it. The front end sets it. The
+ * passes only ask whether it is a barrier: such a node is never moved or merged, and no load is
+ * moved or merged across it. The processor's folder decides which orders need an instruction. */
+/* clang-format off */
+/*    name, is a barrier */
+#define MEMORY_ORDERS(X)                                                                           \
+    X(PLAIN, false)                                                                                \
+    /* A store of a reference. Whoever loads that reference and follows it sees all that this      \
+     * thread stored before, such as a new object's header and final fields. No pass moves a       \
+     * store, so to the passes it is plain. */                                                     \
+    X(PUBLISH, false)                                                                              \
+    /* Acquires something that the runtime sets once, such as a link or a fact. To read it again   \
+     * would tell nothing new, so to the passes it is plain. */                                    \
+    X(ACQUIRE_ONCE, false)                                                                         \
+    /* No later access may move before it. */                                                      \
+    X(ACQUIRE, true)                                                                               \
+    /* No earlier access may move after it. */                                                     \
+    X(RELEASE, true)                                                                               \
+    /* Sequentially consistent, as for a volatile field: a load acquires, a store releases, and    \
+     * all threads see such accesses in one order. */                                              \
+    X(SEQ_CST, true)
+/* clang-format on */
+
+#define AS_ENUM(name, is_barrier) ORDER_##name,
+typedef enum { MEMORY_ORDERS(AS_ENUM) } MemoryOrder;
+#undef AS_ENUM
+_Static_assert(ORDER_PLAIN == 0, "a new node is plain");
+
+typedef struct {
+    const char *name;
+    bool is_barrier;
+} OrderInfo;
+
+extern const OrderInfo order_info[];
 
 /* ---- Conditions ---- */
 

@@ -19,8 +19,7 @@ LooseEnds pass_dead_code(Graph *g)
     Worklist worklist = {NEW(g->arena, Node *, g->node_count), 0};
     EACH_BLOCK (block, g)
         EACH_NODE (node, block)
-            if (node_is(node, IR_EFFECT) ||
-                (node->operation == IR_LOAD && node->alias == ALIAS_VOLATILE))
+            if (node_is(node, IR_EFFECT) || node_is_ordered(node))
                 mark(&worklist, &(Node *){node});
     while (worklist.depth) {
         Node *node = worklist.stack[--worklist.depth];

@@ -151,6 +151,19 @@ static void record_object_state(void *context, Node **value)
     e->node->object_states = recorded;
 }
 
+/* No other thread can see the object, but a volatile store still orders this thread's other
+ * accesses, as it does in the interpreter. */
+static void remove_store(Node *store)
+{
+    if (store->order == ORDER_SEQ_CST) {
+        store->operation = IR_FENCE;
+        store->inputs.count = 0;
+        store->value = 0;
+    } else {
+        block_remove(store);
+    }
+}
+
 static void replace_in(Escape *e, Node *node)
 {
     const Candidate *made = candidate_of(e, node);
@@ -169,7 +182,7 @@ static void replace_in(Escape *e, Node *node)
     } else if (node->operation == IR_STORE) {
         e->fields[accessed->first + field_index(accessed, node)] =
             node_actual(node_last_input(node));
-        block_remove(node);
+        remove_store(node);
     } else {
         uint32_t index = field_index(accessed, node);
         graph_replace(node, index < accessed->stores.count ? e->fields[accessed->first + index]

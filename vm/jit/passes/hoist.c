@@ -232,9 +232,8 @@ static void hoist_guard(Loop *loop, Node *guard, bool is_common, bool is_certain
 
 static bool may_hoist(const Loop *loop, const Node *node)
 {
-    bool is_unchanged = node->operation == IR_LOAD &&
-                        (node->alias == ALIAS_CONSTANT ||
-                         (node->alias < ALIAS_COUNT && !(loop->kills >> node->alias & 1)));
+    bool is_unchanged = node->operation == IR_LOAD && !node_is_ordered(node) &&
+                        (node->alias == ALIAS_CONSTANT || !(loop->kills >> node->alias & 1));
     return (node_is(node, IR_PURE) || is_unchanged) && has_invariant_inputs(loop, node) &&
            !(node_is(node, IR_CHECKED) && is_checked_inside(loop, node));
 }

@@ -127,6 +127,7 @@ static void simplify_branch(Simplifier *s, Node *node)
     block_disconnect(s->block, s->block->successors.items[truth]);
     s->block->successors.items[0]->frequency = s->block->frequency;
     node->operation = IR_JUMP;
+    node->condition = IF_NONE;
     node->inputs.count = 0;
 }
 
@@ -144,6 +145,7 @@ static void simplify_guard(Simplifier *s, Node *node)
         while (s->block->successors.count)
             block_disconnect(s->block, s->block->successors.items[0]);
         node->operation = IR_TRAP;
+        node->condition = IF_NONE;
         node->inputs.count = 0;
     }
 }
@@ -196,7 +198,7 @@ static void simplify_node(Simplifier *s, Node *node)
     for (uint32_t i = 0; i < node->inputs.count; i++)
         node->inputs.items[i] = node_actual(node_input(node, i));
     kill(s, node_kills(node));
-    bool is_plain = node->alias != ALIAS_VOLATILE;
+    bool is_plain = !node_is_ordered(node);
     if (node_is(node, IR_PURE) || (node->operation == IR_LOAD && is_plain)) {
         number_value(s, node);
     } else if (node->operation == IR_STORE && is_plain && node->alias != ALIAS_REFERENCE_ELEMENTS) {

@@ -1,4 +1,8 @@
-/* Code for loads and stores: in the heap, in metadata, and at raw addresses. */
+/* Code for loads and stores: in the heap, in metadata, and at raw addresses.
+ *
+ * On x86-64 every load acquires, every store releases, and a locked instruction does both. All that
+ * the processor reorders is a store with a later load. So only a sequentially consistent store or
+ * fence needs an instruction for its order. */
 #include <stddef.h>
 
 #include "jit/backend/x86_64/emit.h"
@@ -61,13 +65,22 @@ static void mark_card(Generator *gen, AsmOperand slot)
     asm_bytes(as, CARD_DIRTY, 1);
 }
 
-static void emit_store(Generator *gen, const Node *node)
+/* A locked instruction costs less than mfence. */
+static void emit_fence(Generator *gen, MemoryOrder order)
+{
+    if (order != ORDER_SEQ_CST)
+        return;
+    asm_op(&gen->as, X_ALU_CONSTANT_8 | X_LOCK, ALU_ADD, at(RSP, -8));
+    asm_bytes(&gen->as, 0, 1);
+}
+
+static void emit_store(Generator *gen, const Node *node, AsmOperand to)
 {
     Node *value = node_last_input(node);
-    AsmOperand to = place_of(gen, node, node->inputs.count > 2);
     store(gen, to, node->storage, value);
     if (value->type == TYPE_REF && !node->needs_no_barrier)
         mark_card(gen, to);
+    emit_fence(gen, node->order);
 }
 
 /* As unsafe_address. */
@@ -180,7 +193,7 @@ bool emit_memory(Generator *gen, Node *node)
         define_by(gen, load_opcode(node), place_of(gen, node, node->inputs.count > 1));
         break;
     case IR_STORE:
-        emit_store(gen, node);
+        emit_store(gen, node, place_of(gen, node, node->inputs.count > 2));
         break;
     case IR_LOAD_THREAD:
         define_by(gen, X_LOAD, at(THREAD, node->value));
@@ -198,7 +211,7 @@ bool emit_memory(Generator *gen, Node *node)
         define_by(gen, load_opcode(node), at(regalloc_use(gen, input), node->value));
         break;
     case IR_STORE_RAW:
-        store(gen, at(regalloc_use(gen, input), 0), node->storage, node_input(node, 1));
+        emit_store(gen, node, at(regalloc_use(gen, input), 0));
         break;
     case IR_EXCHANGE:
         emit_exchange(gen, node);
@@ -207,10 +220,7 @@ bool emit_memory(Generator *gen, Node *node)
         mark_card(gen, at(regalloc_use(gen, input), 0));
         break;
     case IR_FENCE:
-        if (node->value) { /* A locked instruction costs less than mfence. */
-            asm_op(as, X_ALU_CONSTANT_8 | X_LOCK, ALU_ADD, at(RSP, -8));
-            asm_bytes(as, 0, 1);
-        }
+        emit_fence(gen, node->order);
         break;
     default:
         return node->operation == IR_KEEP_ALIVE;
