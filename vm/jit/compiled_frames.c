@@ -99,7 +99,7 @@ size_t compiled_frame_classes(const FrameIterator *it, const Class *const **clas
     return frame_code(it->compiled)->mortal_count;
 }
 
-/* Without the domain's lock, which the thread may hold. */
+/* Does not take the domain's lock, since the crashed thread may hold it. */
 static const Compiled *code_at(const Domain *domain, uintptr_t pc)
 {
     const Compiled *code = domain && code_cache_contains(pc) ? domain->codes : NULL;

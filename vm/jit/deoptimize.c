@@ -27,8 +27,8 @@ static void copy_values(const Rebuild *r, const ValueLocation *each, char *to, s
     }
 }
 
-/* The program has already made these, so the heap's limit gives way. If even that fails, they are
- * null, and OutOfMemoryError is pending. */
+/* Allocates the virtual objects. The program believes that it has them already, so they may exceed
+ * the heap's limit. If there is still no room, they are null and OutOfMemoryError is pending. */
 static void make_objects(Rebuild *r, const ValueLocation *first)
 {
     Thread *t = r->t;

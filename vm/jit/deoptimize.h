@@ -4,11 +4,12 @@
 
 #include "jit/code/helpers.h"
 
-/* Has the interpreter go on from the site that exit is at, or handle the pending exception there.
- * May collect. */
+/* Replaces the frame that made the exit. The interpreter goes on from the frame's site, or handles
+ * the pending exception there. May collect. */
 HelperOutcome deoptimize(Thread *t, Exit *exit);
 
-/* Where control goes for the pending exception, starting at a frame outside the innermost. */
+/* Finds where the pending exception goes: to the first frame, from this one outwards, that may
+ * catch it or must unlock; or else out of compiled code. */
 HelperOutcome deoptimize_unwind(const Thread *t, const FramePc *frame);
 
 /* For a value that is not a virtual object. */

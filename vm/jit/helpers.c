@@ -28,7 +28,7 @@ HelperOutcome helper_catch(Thread *t, Exit *exit)
     return deoptimize(t, exit);
 }
 
-/* It was compiled code that acquired the data, which a sanitizer cannot see. */
+/* Compiled code did the load that acquired the MethodData, and ThreadSanitizer cannot see that. */
 RACES HelperOutcome helper_interpret(Thread *t, Exit *exit)
 {
     const MethodData *data = exit_callee(exit);
@@ -53,7 +53,7 @@ static Object *receiver_of(const Thread *t, const Exit *exit)
     return ref_decode(t, (Ref)exit_argument(exit, 0));
 }
 
-/* method is NULL if an exception is pending. */
+/* Has the stub go on into a method. That is NULL if an exception is pending. */
 static HelperOutcome call(Thread *t, Exit *exit, const Method *method)
 {
     MethodData *data = method ? profile_find(t, method) : NULL;

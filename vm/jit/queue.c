@@ -17,7 +17,7 @@ typedef struct {
     Isolate *isolate;
     MethodData *data;
     int32_t position;
-    uint32_t heat; /* The method's, when it asked. */
+    uint32_t heat; /* The method's heat when it asked. */
     int64_t asked_at;
 } CompileRequest;
 
@@ -26,7 +26,7 @@ static struct {
     pthread_cond_t changed;
     CompileRequest requests[MAX_REQUESTS];
     uint32_t count;
-    const Isolate *entering; /* The compiler has taken its request, and is about to visit it. */
+    const Isolate *entering; /* Its request has been taken, but it has not been visited yet. */
     Arena arena;
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
@@ -45,7 +45,7 @@ RACES static void conclude(Compilation *c)
     domain_pool_end_compiling(c->domain);
 }
 
-/* The method that has been running fastest since it asked. */
+/* Takes the request whose method has gained heat fastest while it waited. */
 static CompileRequest take_hottest(void)
 {
     int64_t now = clock_now();

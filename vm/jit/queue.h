@@ -1,7 +1,7 @@
 /* queue.h: the methods that wait to be compiled, and the thread that compiles them.
  *
- * The queue is bounded, and no isolate may fill it. A request that does not fit is dropped, as the
- * method's next tick repeats it. */
+ * The queue is bounded, and no single isolate may fill it. A request that does not fit is dropped,
+ * and the method asks again at its next tick. */
 #ifndef VM_JIT_QUEUE_H
 #define VM_JIT_QUEUE_H
 
@@ -10,8 +10,8 @@
 /* Starts the thread. Returns 0 or an errno value. */
 int queue_start(void);
 
-/* Asks for new code at a position, or at METHOD_ENTRY. With -Xcomp, makes it now. Never collects.
- */
+/* Asks for code that starts at a back edge, or at METHOD_ENTRY. With -Xcomp, compiles it on this
+ * thread. Never collects. */
 void queue_request(Thread *t, MethodData *data, int32_t position);
 
 /* Drops the requests of an isolate that has no threads left. */

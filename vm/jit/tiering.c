@@ -1,8 +1,8 @@
-/* When methods are profiled and compiled.
+/* When methods are profiled and compiled. interp/compiled.h says what a tick is.
  *
- * A short program has no domain until it has run often. In one that has, a cold method costs
- * nothing: the thread counts calls and back edges, and now and then the method at hand starts a
- * profile. */
+ * An isolate gets a domain once it has run for a while, or its program has run often. Even then a
+ * cold method has no counters of its own. The thread counts all calls and back edges, and at each
+ * tick the method that happens to be running starts a profile. */
 #include "jit/code/domain_pool.h"
 #include "jit/compile.h"
 #include "jit/queue.h"
@@ -11,7 +11,7 @@
 enum {
     BOOTING_INTERVAL = 256,
     UNJOINED_INTERVAL = 32 * 1024,
-    COLD_INTERVAL = 16, /* And up to as much again, so that no loop keeps step with it. */
+    COLD_INTERVAL = 16, /* Plus noise, so that no loop always has its tick in one place. */
     CALL_INTERVAL = 64,
     LOOP_INTERVAL = 128,
     HOT = 400,
@@ -24,7 +24,7 @@ static bool compiles_always(const Thread *t)
     return t->isolate->options->compile == COMPILE_ALWAYS;
 }
 
-/* The first try joins a program that has run before, and the second starts a domain. */
+/* At its first tick, a thread only joins a domain that exists. At its second, it creates one. */
 static Domain *domain_at_tick(Thread *t)
 {
     Isolate *isolate = t->isolate;

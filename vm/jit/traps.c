@@ -1,5 +1,6 @@
-/* What a failed guard teaches, and when the method is compiled again. The old code runs until the
- * new is ready, and each new version has to fail twice as often to be replaced. */
+/* What happens when a guard fails: the profile notes it, and after enough failures the method is
+ * compiled again. The old code runs until the new is ready. Each new version must fail twice as
+ * often as the last before it is replaced. */
 #include "gc/commit.h"
 #include "jit/code/facts.h"
 #include "jit/deoptimize.h"
@@ -35,7 +36,7 @@ RACES static bool is_stubborn(const Thread *t, Fact *fact)
     return fact->failures >= STUBBORN_FAILURES;
 }
 
-/* Returns whether other code would do better. */
+/* Notes what the next compilation should avoid, and returns whether that would help. */
 RACES static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, FactOutcome outcome,
                              const Expectation *culprit)
 {
@@ -46,7 +47,7 @@ RACES static bool blame_fact(const Thread *t, const Compiled *code, Fact *fact, 
     }
     if (outcome == FACT_NOT_YET && !is_stubborn(t, fact))
         return false;
-    /* A first difference may be only a method handle that has changed its form. */
+    /* The first time, it may only be that a method handle has got a new lambda form. */
     if (!expectation_is_on_class(culprit) && data->compilations > 0)
         domain_mark_unstable(t->isolate->tiering.domain, fact->expectations[culprit->parent].cls,
                              culprit->offset);

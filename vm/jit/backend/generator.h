@@ -165,8 +165,7 @@ void moves_emit(Generator *gen, Moves moves);
 void site_mark(Generator *gen);
 void site_call_helper(Generator *gen, RuntimeHelper helper);
 
-/* The label to which the current guard jumps if it fails. A trap that resumes comes back to resume.
- */
+/* Where the current guard jumps if it fails. If the trap may resume, it then jumps to resume. */
 Label site_trap(Generator *gen, Label resume);
 
 #endif

@@ -1,7 +1,7 @@
 /* Which values are live where, and the sharing of frame words that follows from it. */
 #include "jit/backend/generator.h"
 
-/* A loop's block is usual if it runs in this share of the trips. */
+/* A loop usually runs a block if it does so in this share of its trips. */
 #define USUAL_SHARE 0.4F
 
 static void forget_id(__attribute__((unused)) void *context, Node **value)
@@ -112,7 +112,9 @@ static void walk_back(Generator *gen, const IrBlock *block, bool notes_deaths)
     bits_add_all(plan_of(gen, block)->live_in, gen->live, gen->words);
 }
 
-/* In SSA form, what is live into a loop is live throughout it, so no iteration is needed. */
+/* One backward walk finds liveness along forward edges. In SSA form, a value that is live into a
+ * loop is live throughout it, so adding those completes it without iteration. A last walk notes
+ * deaths. */
 void liveness_analyze(Generator *gen)
 {
     Graph *g = gen->g;
@@ -133,7 +135,8 @@ void liveness_analyze(Generator *gen)
         walk_back(gen, block, true);
 }
 
-/* Definitions come in dominance order, so a word that no live value has stays free long enough. */
+/* Gives each value the lowest word that no live value has. Definitions come in dominance order, so
+ * no value that is defined later can conflict unnoticed. */
 void liveness_assign_words(Generator *gen)
 {
     size_t words = bits_words(gen->outgoing_words + gen->value_count);

@@ -1,7 +1,7 @@
 /* The register allocator; see generator.h. */
 #include "jit/backend/generator.h"
 
-/* How many of each kind a loop leaves for the values that it computes. */
+/* How many registers of each kind are left free on entry to a loop, for what it computes. */
 enum { SPARE_REGISTERS = 2 };
 
 static RegisterSet registers_for(IrType type)
@@ -27,6 +27,7 @@ static RegisterSet free_among(Node *const *registers, RegisterSet candidates)
     return candidates;
 }
 
+/* The first use at or after a position, or NEVER. */
 static uint32_t use_from(const Lifetime *lifetime, uint32_t position)
 {
     uint32_t low = 0;
@@ -40,7 +41,8 @@ static uint32_t use_from(const Lifetime *lifetime, uint32_t position)
     return low < lifetime->uses.count ? lifetime->uses.items[low] : NEVER;
 }
 
-/* A use earlier in the loop comes again before any after it. */
+/* How far away a value's next use is. In a loop, a use on the next trip counts as nearer than any
+ * use after the loop. */
 static uint32_t next_use(const Generator *gen, const Node *value)
 {
     uint32_t next = use_from(lifetime_of(gen, value), gen->node->id);
@@ -73,7 +75,8 @@ static Register assign(Generator *gen, Node *value, Register reg)
     return reg;
 }
 
-/* Takes the highest, since the low ones are wanted for arguments. */
+/* Pins a register: the hint if that is free, or else the highest free one, or else one that it
+ * evicts. */
 static Register take(Generator *gen, IrType type, Register hint)
 {
     RegisterSet candidates = registers_for(type) & ~gen->pinned;
@@ -146,7 +149,8 @@ void regalloc_fetch(Generator *gen, Register to, const Node *value)
     move_emit(gen, move_of(gen, home_register(to), value));
 }
 
-static void bury(Generator *gen, uint32_t from)
+/* Frees the registers of the values that die at the current node, from one of its deaths on. */
+static void release_dead(Generator *gen, uint32_t from)
 {
     const Lifetime *own = lifetime_of(gen, gen->node);
     for (uint32_t i = from; i < own->deaths.count; i++) {
@@ -162,7 +166,7 @@ static void bury(Generator *gen, uint32_t from)
 
 Register regalloc_define(Generator *gen, Register preferred)
 {
-    bury(gen, 0);
+    release_dead(gen, 0);
     RegisterSet unused = free_among(gen->registers, registers_for(gen->node->type) & ~gen->pinned);
     Register hint = hint_for(gen, gen->node);
     bool prefers = preferred != NO_REGISTER && (unused & REGISTER_BIT(preferred));
@@ -184,7 +188,7 @@ void regalloc_pass_arguments(Generator *gen)
         APPEND(gen->g->arena, moves, move_of(gen, to, node_input(call, i)));
     }
     moves_emit(gen, moves);
-    bury(gen, lifetime_of(gen, call)->state_deaths);
+    release_dead(gen, lifetime_of(gen, call)->state_deaths);
     for (Register reg = 0; reg < REGISTER_COUNT; reg++)
         if (gen->registers[reg] && !(kept & REGISTER_BIT(reg)))
             evict(gen, reg);
@@ -206,7 +210,7 @@ void regalloc_enter_block(Generator *gen, const IrBlock *block)
 void regalloc_end_node(Generator *gen)
 {
     const Lifetime *own = lifetime_of(gen, gen->node);
-    bury(gen, 0);
+    release_dead(gen, 0);
     gen->pinned = 0;
     if (!own->is_unused)
         bits_add(gen->live, gen->node->id);
@@ -226,6 +230,7 @@ static bool is_needed_soon(const Generator *gen, const IrBlock *block, const Nod
     return !block_is_header(block) || next < plan->loop_end;
 }
 
+/* Gives a value a register, the wanted one if it can, unless only the spare ones are free. */
 static void place(Node **registers, Node *value, Register wanted, int spare)
 {
     RegisterSet unused = free_among(registers, registers_for(value->type));
@@ -235,8 +240,9 @@ static void place(Node **registers, Node *value, Register wanted, int spare)
             value;
 }
 
-/* A loop's phis have the first claim, then the values that are in registers, and then it loads
- * the others that it uses. */
+/* Chooses what a block finds in registers. Values that are in one now keep it, but leave room for a
+ * loop's phis. The phis come next. A loop that makes no calls then loads the other values that it
+ * uses. */
 static void choose_registers(Generator *gen, const IrBlock *next, uint32_t edge)
 {
     BlockPlan *plan = plan_of(gen, next);

@@ -64,7 +64,8 @@ static void add_state(Generator *gen)
     end_list(gen);
 }
 
-/* These two tables grow at their ends, and a part that repeats the last site's is taken back. */
+/* If what has just been appended from start on equals the last site's entry, drops it and uses
+ * that. */
 #define SHARE_WITH_LAST(list, start, last)                                    \
     do {                                                                      \
         if ((last) < (start) && (start) - (last) >= (list).count - (start) && \

@@ -23,9 +23,9 @@ bool code_cache_contains(uintptr_t address);
 /* Whether some code has not fitted since any was last removed. */
 bool code_cache_is_full(void);
 
-/* Whether it is full, or three quarters full. From then on nobody may hold more
- * than an eighth of what is left, so each greedy program gets less than the last, and there is
- * always some for the modest. */
+/* The cache is crowded once it is three quarters full. From then on, a domain may add code only
+ * while it holds less than an eighth of the free space. So each greedy program gets less than the
+ * one before, and there is always room for a small one. */
 bool code_cache_is_crowded(void);
 bool code_cache_is_within_share(size_t held_bytes);
 

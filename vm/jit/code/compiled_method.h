@@ -1,8 +1,9 @@
-/* compiled_method.h: a compiled method, and what says how its frames stand for the interpreter's.
+/* compiled_method.h: a compiled method, and the tables that map its frames to the interpreter's.
  *
  * Compiled code holds no heap address, and runs in any isolate of its domain. It has no exception
- * handlers and no cold paths: for those it deoptimises, and the interpreter goes on. So it is never
- * wrong, only replaced, and nothing ever has to stop a frame that is running it. */
+ * handlers, and no paths that the profile never took. When it needs one it deoptimises, and the
+ * interpreter goes on. So code can become slow but never wrong, and a frame that is running it
+ * never has to be stopped. */
 #ifndef VM_JIT_CODE_COMPILED_METHOD_H
 #define VM_JIT_CODE_COMPILED_METHOD_H
 
@@ -17,14 +18,14 @@ typedef struct {
     uint32_t call_position; /* In the parent. */
 } Scope;
 
-/* Why code gives up. */
+/* Why compiled code leaves for the interpreter. */
 typedef enum {
     TRAP_NONE,
-    TRAP_EXPECTED,    /* Something to throw, or that the interpreter does once. */
+    TRAP_EXPECTED,    /* To throw, or for work that is done only once. */
     TRAP_SPECULATION, /* The profile was wrong, or there was none. */
-    TRAP_HOISTED,     /* A guard has failed before a loop, where it might not have inside. */
-    TRAP_FACT,        /* Resumes if the fact turns out to hold. */
-    TRAP_STRESS,      /* On fact 0, which holds most of the time. */
+    TRAP_HOISTED,     /* A guard that was moved out of a loop has failed. */
+    TRAP_FACT,        /* A fact has not been checked in this isolate, or does not hold. */
+    TRAP_STRESS,      /* -Xjit:deopt, whose guards fail now and then. */
 } Trap;
 
 /* Whether compiled code may go on after it. */
@@ -39,9 +40,12 @@ typedef enum { IN_REGISTER, IN_FRAME, IN_CONSTANTS, IN_VIRTUAL } Place;
 enum { WIDTH_END = 7 };
 enum { MAX_LOCATION_INDEX = (1 << 11) - 1 };
 
-/* Where a value is. A site's list has the slots of each frame from the innermost, and then for
- * each virtual object its class id and its fields. Each of these ends with WIDTH_END, and so does
- * the whole. A virtual object is one that the code has not needed to allocate. */
+/* Where a value is at a site, and where deoptimisation must put it.
+ *
+ * A site's list has one part for each inlined frame, from the innermost, with that frame's slots.
+ * Then it has one part for each virtual object, which is an object that the code has not needed to
+ * allocate: first its class id and length, then its fields. WIDTH_END ends each part, and a second
+ * one ends the list. A slot or field that is not listed is zero. */
 typedef struct {
     uint32_t target : 16; /* A slot, or a field's offset. */
     uint32_t place : 2;
@@ -52,20 +56,20 @@ typedef struct {
 /* A call that may look at the stack. */
 typedef struct {
     uint32_t position;
-    uint32_t locations; /* 0 if it has none, for an exception could not be handled here. */
-    uint32_t map; /* Where in maps the bits start for the frame's words that hold references. */
+    uint32_t locations; /* Where its list starts; 0 if this frame could not catch or unlock. */
+    uint32_t map;       /* An index into maps: a bit for each frame word that holds a reference. */
     uint16_t scope;
-    uint16_t register_refs;
+    uint16_t register_refs; /* A bit for each register that holds one. */
     uint16_t fact;
     uint8_t trap;
-    bool has_failed;
+    bool has_failed; /* Its trap has been counted in the profile. */
 } CodeSite;
 
 /* How far a compilation trusts that other isolates are like the one that it looks at. */
 typedef enum {
-    CAUTION_NONE,      /* One fact, tested on entry. */
+    CAUTION_NONE,      /* All that it expects is one fact, tested on entry. */
     CAUTION_IN_PLACE,  /* Facts are tested where they are needed. */
-    CAUTION_NO_VALUES, /* And they say nothing about the values of fields. */
+    CAUTION_NO_VALUES, /* The same, and no field's value is taken for a constant. */
 } Caution;
 
 enum { METHOD_ENTRY = -1 };
@@ -78,7 +82,7 @@ struct Compiled {
     uint32_t code_bytes;
     uint32_t total_bytes;
     uint32_t node_count;
-    _Atomic int32_t traps_left; /* Until compiling it again is the cheaper way. */
+    _Atomic int32_t traps_left; /* How many more it takes to be compiled again. */
 
     const Scope *scopes;
     CodeSite *sites;
@@ -88,16 +92,16 @@ struct Compiled {
     Fact *facts;
     uint32_t first_held; /* The places of its constant objects; see held.h. */
     uint32_t held_count;
-    const Class *const *classes; /* All that it names, which it pins. */
+    const Class *const *classes; /* Those that the code refers to. It pins them. */
     uint32_t class_count;
-    uint32_t mortal_count; /* The first of them, which a running isolate may unload. */
+    uint32_t mortal_count; /* The first so many can be unloaded while an isolate runs. */
     uint8_t caution;
 
     /* Under the domain's lock. */
     Compiled *next;
     Compiled *_Atomic next_loop;
     bool is_replaced;
-    bool is_active;
+    bool is_active; /* A mark for reclaim.c: some frame is running it. */
 };
 
 #endif

@@ -116,7 +116,7 @@ void domain_add_selection(Domain *domain, const Class *cls, uint64_t link, Metho
         data->vtable[link >> LINK_TAG_BITS] = target;
         return;
     }
-    /* A full domain still takes some, since a call without one is very slow. */
+    /* Even a full domain caches some, since an interface call is very slow without. */
     if (domain->bytes > 2 * DOMAIN_BYTES)
         return;
     const CachedSelection *_Atomic *bucket = &data->selections[selection_bucket(link)];

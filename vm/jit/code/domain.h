@@ -1,8 +1,9 @@
 /* domain.h: the profiles and compiled code that the isolates of one program share.
  *
- * Code is right in any isolate of its template (see facts.h), so which isolates share a domain only
- * decides how well its profiles fit. Any thread may call these, and none collects. What they give
- * out stays until its class is dead; see sweep.h. */
+ * Compiled code is correct in any isolate of its template (see facts.h). So the choice of which
+ * isolates share a domain affects only how well the profiles fit. Any thread may call these, and
+ * none collects. What they return stays valid until its class has been unloaded everywhere; see
+ * reclaim.h. */
 #ifndef VM_JIT_CODE_DOMAIN_H
 #define VM_JIT_CODE_DOMAIN_H
 
@@ -29,7 +30,7 @@ struct Domain {
     uint32_t compilers;
     bool is_reclaim_due;
 
-    Domain *next; /* These two are under the lock of domains.c. */
+    Domain *next; /* These two are under the pool's lock. */
     uint32_t users;
 };
 
@@ -51,7 +52,8 @@ bool domain_is_full(const Domain *domain);
 /* A number for a new fact; 0 if none is left. */
 uint32_t domain_new_fact(Domain *domain);
 
-/* These make what is missing, and fail only if memory is short. The class must be in use. */
+/* These create the data if it is missing, and fail only if memory is short. Some isolate must be
+ * using the class. */
 ClassData *domain_class(Domain *domain, const Class *cls);
 MethodData *domain_method(Domain *domain, const Method *method);
 bool domain_start_profile(Thread *t, Domain *domain, MethodData *data);
@@ -59,17 +61,19 @@ bool domain_start_profile(Thread *t, Domain *domain, MethodData *data);
 /* Notes what a virtual or interface link selects for instances of a class. */
 void domain_add_selection(Domain *domain, const Class *cls, uint64_t link, MethodData *target);
 
-/* Whether isolates may differ in the value at an offset in a class's state. */
+/* A field of a class's state is unstable if isolates have been seen to differ in its value. The
+ * compiler then no longer takes it for a constant. */
 bool domain_is_unstable(const Domain *domain, const Class *cls, uint32_t offset);
 void domain_mark_unstable(Domain *domain, const Class *cls, uint32_t offset);
 
 /* The code that takes over at a position, or at METHOD_ENTRY; NULL if there is none. */
 const Compiled *domain_find_code(const MethodData *data, int32_t position);
 
-/* Takes new code, in place of any for the same position. */
+/* Takes ownership of new code, and withdraws any older code for the same position. */
 void domain_install(Domain *domain, Compiled *code);
 
-/* For a caller with the lock. The first stops new calls to code, and the others free. */
+/* The caller holds the domain's lock. Withdrawn code gets no new calls, but may still be
+ * running. */
 void domain_withdraw(Compiled *code);
 void domain_free_code(Domain *domain, Compiled *code);
 void domain_free_class(Domain *domain, ClassData *data);

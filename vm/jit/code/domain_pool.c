@@ -13,7 +13,8 @@
 #define IDLE_BYTES ((size_t)128 << 20)
 enum { IDLE_DOMAINS = 16, RUN_COUNTS = 256, OFTEN = 32 };
 
-/* How many runs of a program have found no domain. One that collides starts the count anew. */
+/* How many runs of a program have found no domain. Programs whose hashes collide reset each other's
+ * count. */
 typedef struct {
     uint32_t program;
     uint32_t misses;
@@ -81,7 +82,7 @@ static void destroy(Domain *domain)
     free(domain);
 }
 
-/* Many short runs are as much work as a long one. */
+/* Many short runs are worth compiling for, as one long run is. */
 static bool has_run_often(const Domain *key)
 {
     RunCount *runs = &pool.run_counts[key->program % RUN_COUNTS];

@@ -1,22 +1,25 @@
 /* facts.h: what compiled code takes to be true of an isolate.
  *
- * The compiler looks at one isolate, and the code then runs in others. So whatever it uses from
- * that isolate, such as a link, an initialised class or a static final's value, it notes as an
- * expectation. A fact is a list of them, and has a byte in each isolate that is set once they have
- * been seen to hold there. Code that has passed its test may rely on it for good, since it goes on
- * with the objects that were checked; see held.h. */
+ * The compiler looks at one isolate, and the code then runs in others. So it notes as an
+ * expectation whatever it uses from that isolate, such as a link, an initialised class or a static
+ * final's value. A fact is a list of expectations. It has a byte in each isolate, which is set once
+ * they have all been seen to hold there, and a guard in the code tests that byte.
+ *
+ * Past the guard, code may rely on the fact for as long as it runs. Even if a field is changed
+ * later, the code goes on with the object that was checked; see held.h. */
 #ifndef VM_JIT_CODE_FACTS_H
 #define VM_JIT_CODE_FACTS_H
 
 #include "jit/code/compiled_method.h"
 
-/* The first two and the last each give an object, for later ones to look into. */
+/* An expectation about a class stands for that class's state, and one about a reference for the
+ * object. A later expectation can name it as its parent, to look at a field in there. */
 typedef enum {
     EXPECT_LOADED,
     EXPECT_INITIALIZED,
     EXPECT_BITS,   /* The size bytes at offset in the parent's object are value. */
-    EXPECT_OBJECT, /* The reference there is to an instance of just cls; to value, unless that is 0.
-                    */
+    EXPECT_OBJECT, /* The reference there is to an instance of exactly cls and, if value is not 0,
+                      equal to value. */
 } ExpectationKind;
 
 typedef struct {
@@ -26,7 +29,7 @@ typedef struct {
     uint16_t parent;
     uint8_t kind;
     uint8_t size;
-    uint32_t place; /* Where that object is held, or 0. In a graph, first its IR_HELD's value. */
+    uint32_t place; /* Where the object is held, or 0; see passes/held_places.c. */
 } Expectation;
 
 /* The others are about a field, and have a parent. */
@@ -40,7 +43,7 @@ enum { MAX_EXPECTATIONS = 512 };
 struct Fact {
     const Expectation *expectations;
     uint32_t count;
-    uint32_t number;    /* Which byte is its own. That of 0 is never set. */
+    uint32_t number;    /* The index of its byte. Byte 0 is never set. */
     uint32_t failed_in; /* Hints: the isolate where it last failed, and how often. */
     uint32_t failures;
 };
@@ -60,11 +63,12 @@ static inline bool fact_has_failed(FactOutcome outcome)
 /* The bits now in a field of 1, 2, 4 or 8 bytes, which another thread may be setting. */
 uint64_t fact_read_field(const Object *object, const Expectation *field);
 
-/* Sets the fact's byte if it holds. If it differs, culprit is the field or constant of a class at
- * which the difference starts. Never collects. */
+/* Checks a fact in t's isolate, and sets its byte if it holds. If it fails, culprit is the
+ * expectation to blame: a class, or the field of a class's state that leads to the failure. Never
+ * collects. */
 FactOutcome fact_evaluate(const Thread *t, const Fact *fact, const Expectation **culprit);
 
-/* Has every fact of an isolate checked again at its next test. */
+/* Clears an isolate's bytes, so that each fact is checked again at its next guard. */
 void facts_forget(char *heap_base);
 
 #endif

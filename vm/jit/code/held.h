@@ -1,9 +1,11 @@
 /* held.h: the objects that compiled code takes for constants.
  *
- * Code relies on facts for such an object's class and contents, while Unsafe, JNI or reflection may
- * replace it in its field at any time. So code never loads it from there. Each isolate has a table
- * of them below the facts' bytes, in which a place is filled when a fact is first checked. A place
- * keeps its object for as long as that lives, and a frame keeps alive those that its code names. */
+ * A fact checks such an object's class and contents. But Unsafe, JNI or reflection may put another
+ * object in its field at any time, so code must not load it from there. Each isolate has a table
+ * instead, below the facts' bytes, and the check of the fact puts the object in its place there.
+ *
+ * A place keeps its object until that dies. The table alone does not keep it alive, but a frame
+ * keeps alive the objects that its code uses. */
 #ifndef VM_JIT_CODE_HELD_H
 #define VM_JIT_CODE_HELD_H
 

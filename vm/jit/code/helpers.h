@@ -1,15 +1,17 @@
-/* helpers.h: how compiled code calls the runtime, and how the runtime sees its frames.
+/* helpers.h: the C functions that compiled code calls. The files in vm/jit itself define them.
  *
- * Code reaches each helper through a stub, which saves registers in an Exit. Code never looks for
- * an exception afterwards: the helper's outcome sends control wherever it has to go. */
+ * Code reaches each helper through a stub, which saves registers in an Exit. Code never checks for
+ * an exception afterwards: the helper's outcome tells the stub where control must go. */
 #ifndef VM_JIT_CODE_HELPERS_H
 #define VM_JIT_CODE_HELPERS_H
 
 #include "jit/code/compiled_method.h"
 #include "jit/code/machine_frame.h"
 
-/* Helpers marked ALL run in the middle of code, and every register but the result's is kept. They
- * take a scratch argument or two. The others are called as Java methods are.
+/* A helper that saves ALL is called in the middle of a node's code. It keeps every register that
+ * the
+ * allocator uses, and takes up to two arguments in scratch registers. One that saves ARGUMENTS is
+ * called as a Java method is. The comments give the arguments.
  *    name            saves */
 #define HELPERS(X)                                                                         \
     X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */             \
@@ -30,9 +32,12 @@
 typedef enum { HELPERS(AS_ENUM) HELPER_COUNT } RuntimeHelper;
 #undef AS_ENUM
 
-/* next is 0 to return the value, and OUTCOME_CALL to call the MethodData in it with the same
- * arguments. Otherwise it is the return address word of an outer frame, to return the value to or,
- * with OUTCOME_CATCH added, to call the helper catch from. */
+/* What the stub does when the helper returns, by next:
+ *
+ *   0                         returns value to the helper's caller
+ *   OUTCOME_CALL              calls the MethodData in value, with the same arguments
+ *   a frame                   drops the frames inside that one, and returns value to it
+ *   a frame | OUTCOME_CATCH   drops them too, and calls helper_catch from that frame */
 typedef struct {
     uint64_t value;
     uintptr_t next;
@@ -43,13 +48,14 @@ enum { OUTCOME_CATCH = 1, OUTCOME_CALL = 2 };
 HELPERS(AS_DECLARATION)
 #undef AS_DECLARATION
 
-/* By Helper. Each word can also stand for a MethodData whose entry it is. */
+/* By RuntimeHelper. A MethodData starts with its entry, so code can call the address of one of
+ * these words as if it were a MethodData. */
 extern void (*const helper_stubs[HELPER_COUNT])(void);
 
 /* Runs compiled code. If an exception is pending afterwards, the result means nothing. */
 uint64_t stub_enter(Thread *t, const void *entry, const uint64_t *arguments, size_t count);
 
-/* The return address that this leaves. */
+/* The return address in stub_enter. It marks the end of a run of compiled frames. */
 extern const uint8_t stub_entered[];
 
 /* A new object's first bytes may be stored to without a barrier; see passes/barriers.c. */

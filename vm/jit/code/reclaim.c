@@ -26,7 +26,7 @@ static void mark_needed(const Domain *domain, uint32_t class_id)
         data->is_needed = true;
 }
 
-/* Its selections lead to methods of its supertypes. */
+/* A class's cached selections point at the MethodData of its supertypes, so those must stay too. */
 static void mark_with_supertypes(const Domain *domain, const Class *cls)
 {
     for (uint32_t i = 0; i < cls->all_interface_count; i++)
@@ -67,7 +67,8 @@ void reclaim_domain(Domain *domain, const Isolate *paused)
     domain->is_reclaim_due = domain->compilers > 0;
     if (domain->is_reclaim_due)
         return;
-    /* Classes die while this runs. Whatever was alive before the code is swept must stay. */
+    /* Other threads may unload classes meanwhile. Marking the live ones first means that none is
+     * freed while code that was kept still names it. */
     for (const ClassData *data = domain->classes; data; data = data->next)
         if (data->cls->owner_id && (!class_is_dead(data->cls) || has_requests(data)))
             mark_with_supertypes(domain, data->cls);

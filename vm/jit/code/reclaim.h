@@ -6,8 +6,8 @@
 
 #include "jit/code/domain.h"
 
-/* paused is NULL, or an isolate of the domain whose threads all stand still. If it is the only one,
- * its stacks tell which code is still running. */
+/* paused is NULL, or an isolate of the domain whose threads are all stopped. If it is the domain's
+ * only isolate, its stacks show which replaced code is still running, and the rest is freed. */
 void reclaim_domain(Domain *domain, const Isolate *paused);
 
 #endif

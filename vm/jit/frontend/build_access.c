@@ -54,7 +54,8 @@ Node *builder_mirror(Builder *b, const Class *cls)
     return builder_refine(b, mirror, (Knowledge){.cls = known.mirror});
 }
 
-/* A dynamic constant's slot holds a box, or for null the state itself. */
+/* A dynamic constant's slot holds its object, or a box for a primitive. For null it holds the
+ * class's state, since zero means unresolved. */
 static Node *load_dynamic(Builder *b, const Instruction *at, Node *state)
 {
     uint32_t offset = slots_constant(current_class(b), at->b);
@@ -90,7 +91,8 @@ static Node *load_constant(Builder *b, const Instruction *at)
     Ref now = ref_encode(b->t, object_get_ref(b->t, own, at->k));
     if (current_class(b)->file->tags[at->b] != CONSTANT_STRING || (now && now < b->image_end))
         return builder_load_once_set(b, state, (uint32_t)at->k);
-    /* No fact could tell more about a string, and other isolates may never resolve this one. */
+    /* A string is loaded and tested for null, with no fact. A fact would add nothing, and would
+     * fail in an isolate that never resolves this string. */
     Node *string = builder_non_null(b, builder_load(b, state, (uint32_t)at->k, 'L', ALIAS_ONCE),
                                     TRAP_EXPECTED);
     return builder_refine(b, string, (Knowledge){.cls = known.string});

@@ -11,7 +11,7 @@
 #include "runtime/known.h"
 #include "runtime/library.h"
 
-/* Where other classes come too, one must have this share of the calls to be worth a test. */
+/* If the profile has more classes than it can list, one must have this share to be worth a test. */
 #define MIN_SHARE 0.3F
 
 typedef struct {
@@ -60,7 +60,8 @@ static const Method *select_method(const Class *cls, Link link)
     return method && !(method->flags & ACC_ABSTRACT) ? method : NULL;
 }
 
-/* Calls a method on the path where the receiver passes a test, and goes on with the other. */
+/* Calls a method where the receiver passes a test, and leaves the current block where it fails. If
+ * share is 1, the test is a guard instead. */
 static void call_if(Builder *b, PendingCall *call, Test test, float share, const Method *method,
                     Knowledge receiver)
 {
@@ -83,7 +84,8 @@ static void call_if(Builder *b, PendingCall *call, Test test, float share, const
     b->a->slots = slots;
 }
 
-/* Most virtual methods are never overridden, which a test of the vtable's entry makes use of. */
+/* Tests the vtable's entry instead of the class, which covers every class that inherits the
+ * method. */
 static void try_method_guard(Builder *b, PendingCall *call, Link link, const Method *method)
 {
     if (!method || !(link.bits & LINK_VTABLE) || !builder_would_inline(b, method))
@@ -96,7 +98,8 @@ static void try_method_guard(Builder *b, PendingCall *call, Link link, const Met
             (Knowledge){.cls = method->holder});
 }
 
-/* The profile may come from other callers, or hold an id that has passed to an unrelated class. */
+/* Whether a class from the profile can occur here. The profile is shared with other callers, and
+ * the id of an unloaded class may have been reused. */
 static bool may_receive(const Builder *b, const Class *bound, const Class *cls)
 {
     const Class *named = resolve_class_if_known(b->t, current_class(b),

@@ -69,7 +69,8 @@ Node *builder_instance_of(Builder *b, Node *object, const Class *cls)
     return builder_test(b, is_subtype(b, object, cls, known.object));
 }
 
-/* Guards on what the profile has seen: no null and, if that helps, one class. */
+/* Adds guards for what the profile has seen: that the object is not null and, with wants_class,
+ * that it has one class. */
 static Node *speculate(Builder *b, Node *object, bool wants_class)
 {
     const Cell *cell = current_cell(b);
@@ -84,7 +85,7 @@ static Node *speculate(Builder *b, Node *object, bool wants_class)
     return builder_refine(b, object, (Knowledge){.cls = seen.classes[0], .is_exact = true});
 }
 
-/* The interpreter links a type test only when it meets an object. */
+/* A type test that has only seen null has not been linked, so it becomes a guard for null. */
 static Node *test_type(Builder *b, const Instruction *at)
 {
     bool is_cast = at->operation == DO_check_cast;
@@ -156,7 +157,7 @@ static Node *allocate(Builder *b, const Instruction *at)
                : builder_new(b, array_class_peek(b->t, cls), builder_read(b, at->b, TYPE_INT));
 }
 
-/* Leaves it to the interpreter to register an object for finalisation. */
+/* Object's constructor. Traps if the object must be registered for finalisation. */
 static void construct_root(Builder *b, Node *object)
 {
     Node *traits = int_constant(b, object->known.is_exact ? object->known.cls->traits : 0);
@@ -173,7 +174,7 @@ static void add_locking(Builder *b, IrOperation operation, Node *object)
     builder_add_site(b, node);
 }
 
-/* Locking that is not nested is the interpreter's. */
+/* Compiled code only releases the lock that was taken last. Anything else traps. */
 static void build_locking(Builder *b, const Instruction *at)
 {
     unsigned flags = b->a->data->method->flags;

@@ -1,8 +1,11 @@
-/* builder.h: what the parts of the graph builder share.
+/* builder.h: what the parts of the front end share.
  *
- * The builder interprets a method abstractly: each slot holds a node. An instruction makes all its
- * guards before it has any effect, so that the interpreter can run it again from the start. Once a
- * guard is sure to fail there is no current block, and whatever is built goes nowhere. */
+ * The builder interprets a method abstractly: each slot of the frame holds a node instead of a
+ * value. An instruction makes all its guards before it has any effect, so that after a failed guard
+ * the interpreter can run it from the start.
+ *
+ * Where code cannot be reached, as after a guard that is sure to fail, the current block is NULL.
+ * Nodes may still be built then, and are dropped. */
 #ifndef VM_JIT_FRONTEND_BUILDER_H
 #define VM_JIT_FRONTEND_BUILDER_H
 
@@ -10,14 +13,14 @@
 #include "jit/frontend/method_shape.h"
 #include "jit/ir/fold.h"
 
-/* Paths that have come to the same place, each with its own slots. */
+/* A path that has reached a point where paths meet, with its slots. */
 typedef struct {
     IrBlock *block;
     Node **slots;
 } IncomingPath;
 typedef LIST_OF(IncomingPath) IncomingPaths;
 
-/* The ways in which a call ends. */
+/* A path on which a call returns. An inlined call may have several. */
 typedef struct {
     IrBlock *block;
     Node *value;
@@ -37,7 +40,7 @@ struct Activation {
     MethodData *data;
     const Shape *shape;
     uint32_t scope;
-    uint32_t depth; /* Without the methods that had to be inlined. */
+    uint32_t depth; /* Of inlining, not counting methods that must always be inlined. */
     uint32_t full_depth;
     uint32_t stack_bytes; /* Of its interpreter frame and its callers'. */
     FrameState *caller_state;
@@ -67,11 +70,11 @@ typedef struct {
     Ref image_end;
     Witness *witnesses;
     FactDraft *entry_fact;
-    FactDraft *open_fact; /* Its guard is earlier in open_block, and it may still grow. */
+    FactDraft *open_fact; /* The fact of the last guard in open_block. It may still grow. */
     const IrBlock *open_block;
 } Builder;
 
-/* A site that has made compiled code give up this often is compiled without speculation. */
+/* An instruction whose guards have failed in this many compilations gets no more speculation. */
 enum { MAX_TRAPS = 3 };
 
 static inline const Instruction *current_instruction(const Builder *b)
@@ -125,7 +128,8 @@ Node *builder_read(Builder *b, unsigned slot, IrType type);
 void builder_write(Builder *b, unsigned slot, Node *value);
 Node **builder_copy_slots(const Builder *b);
 
-/* The frames before the current instruction, and the current frame while that is a call. */
+/* builder_state resumes at the current instruction. builder_call_state is for the caller of an
+ * inlined method, and resumes when that returns or throws. */
 FrameState *builder_state(Builder *b);
 FrameState *builder_call_state(Builder *b);
 
@@ -140,7 +144,8 @@ typedef struct {
 Fork builder_fork(Builder *b, Test test, float probability);
 void builder_jump(Builder *b, IrBlock *to);
 
-/* The same value with more known about it, and what a test that holds tells about the slots. */
+/* builder_refine returns the same value, with more known about it. builder_assume refines the slots
+ * by a test that is known to hold. */
 Node *builder_refine(Builder *b, Node *value, Knowledge more);
 void builder_assume(Builder *b, Test test);
 Node *builder_non_null(Builder *b, Node *value, Trap trap);
@@ -153,7 +158,7 @@ void builder_pin(Builder *b, const Class *cls);
 /* Takes the current path to the region that starts at a position. */
 void builder_go_to(Builder *b, uint32_t position);
 
-/* Makes one path of several, before the instruction at the current position. */
+/* Joins the paths in a new block, with phis, before the current instruction. */
 void builder_merge(Builder *b, const IncomingPaths *arrivals);
 void builder_enter_loop(Builder *b, MergePoint *join);
 
@@ -168,14 +173,15 @@ void builder_finish(Builder *b, Results *results, Node *value);
 
 /* ---- witness.c ---- */
 
-/* The current instruction's link. If it is not set yet, this traps and gives zero. */
+/* The current instruction's link. If it is not resolved yet, this builds a trap and returns
+ * zero. */
 Link witness_link(Builder *b);
 
 /* A class's state, which is expected to be loaded or initialised. */
 Node *witness_state(Builder *b, const Class *cls, ExpectationKind kind);
 
-/* A stable field is set once, and does not count while it is zero. Each stability above STABLE says
- * the same of the elements, for one more dimension of the array in the field. */
+/* A field's stability. A FINAL field is a constant. A STABLE field is one only once it is not zero.
+ * STABLE + n says the same of the elements of the array in the field, down to n dimensions. */
 enum { FINAL, STABLE };
 
 /* A field that will not change again, if its value can be known now; otherwise NULL. */
@@ -185,7 +191,8 @@ Node *witness_element(Builder *b, Node *array, int64_t index, char kind);
 /* The class that a value is the mirror of, if that can be known. */
 const Class *witness_mirrored(Builder *b, Node *mirror);
 
-/* What follows may not run, or not soon, and so its facts are tested apart. */
+/* Ends the open fact, because what comes next may not run, or not soon. Later expectations get a
+ * guard of their own. */
 void witness_close_fact(Builder *b);
 Node *witness_fact_guard(Builder *b, FactDraft **fact);
 
@@ -208,7 +215,7 @@ Node *builder_store(Builder *b, Node *store, Node *value);
 Node *builder_length(Builder *b, Node *array);
 unsigned builder_array_alias(char kind);
 
-/* A reference that is zero until the interpreter has set it, and then stays. */
+/* Loads a reference that the interpreter sets once, and traps if it has not yet. */
 Node *builder_load_once_set(Builder *b, Node *object, uint32_t offset);
 Node *builder_mirror(Builder *b, const Class *cls);
 
@@ -232,14 +239,14 @@ Node *builder_new(Builder *b, const Class *cls, Node *length);
 
 typedef LIST_OF(Node *) Arguments;
 
-/* Calls just this method, whose receiver has been checked. */
+/* Calls or inlines exactly this method. The receiver has been checked for null. */
 void builder_call_method(Builder *b, const Method *method, Arguments arguments, Results *results);
 
-/* Whether builder_call_method would do better than a call. */
+/* Whether builder_call_method would inline it, or use an intrinsic or a leaf. */
 bool builder_would_inline(Builder *b, const Method *method);
 Node *builder_call_node(Builder *b, IrOperation operation, IrType type, Arguments arguments);
 
-/* These leave a current block if the real method may still have to be called. */
+/* After these, the current block is NULL unless the real method may still have to be called. */
 void builder_try_intrinsic(Builder *b, const MethodData *data, Arguments arguments,
                            Results *results);
 void builder_try_leaf(Builder *b, const MethodData *data, Arguments arguments, Results *results);

@@ -28,7 +28,8 @@ static void build_instruction(Builder *b)
         build_call(b);
 }
 
-/* A return, or a test of what some of the paths know, is better built once for each. */
+/* Whether to build the next instruction once for each path, before they meet. That pays for a jump
+ * or a return, and for a branch that some path can decide. */
 static bool should_duplicate(const Builder *b, const IncomingPaths *arrivals)
 {
     const Instruction *at = current_instruction(b);
@@ -163,7 +164,8 @@ bool frontend_knows_native(const Method *method)
     return !(method->flags & ACC_SYNCHRONIZED) && library_leaf(method);
 }
 
-/* Leaves a current block if the method's leaf, where it has one, may decline. */
+/* Calls the method's own leaf, if it has one, and returns its result. The current block is then
+ * where the leaf has declined. */
 static void build_leaf(Builder *b, Arguments arguments)
 {
     Results results = {0};
@@ -204,7 +206,8 @@ bool frontend_build_graph(Graph *g, Thread *t, Domain *domain, MethodData *data,
         builder_trap(&b, TRAP_EXPECTED);
     if (!b.block)
         return true;
-    /* An overflow happens in the caller. At a back edge, the frame may have handlers. */
+    /* On entry the check needs no frame state, since the caller gets the error. At a back edge it
+     * needs one, since this frame may catch it. */
     Node *stack_check = builder_node(&b, IR_CHECK_STACK, TYPE_VOID, NULL, NULL);
     Node *entry_guard = witness_fact_guard(&b, &b.entry_fact);
     if (entry != METHOD_ENTRY) {

@@ -5,7 +5,8 @@
 #include "runtime/intrinsic.h"
 #include "runtime/leaf.h"
 
-/* Sizes count the instructions that have been seen to run, and depths the methods. */
+/* A size counts instructions: for the tiny, all of them, and otherwise those that the profile has
+ * seen run. A depth counts inlined methods. */
 enum {
     TINY_SIZE = 10,
     SMALL_SIZE = 32,

@@ -1,13 +1,14 @@
 /* method_shape.h: what the builder must know about a method's interpreter code before it starts.
  *
- * Liveness and types hold for the whole method, since the interpreter may take over anywhere.
- * Regions cover only what the profile has seen run. */
+ * Liveness and types cover the whole method, since the interpreter may take over anywhere. Regions,
+ * the basic blocks, cover only what the profile has seen run. */
 #ifndef VM_JIT_FRONTEND_METHOD_SHAPE_H
 #define VM_JIT_FRONTEND_METHOD_SHAPE_H
 
 #include "jit/ir/ir.h"
 
-/* A slot's type may also be one of these. Constants go untyped until they are used. */
+/* A slot's type is an IrType or one of these. A literal is only bits, until a use shows its
+ * type. */
 enum { SLOT_NARROW_CONSTANT = TYPE_COUNT, SLOT_WIDE_CONSTANT, SLOT_UNUSABLE };
 
 /* The slots that an instruction other than a move reads and writes. A long or double counts as
@@ -17,14 +18,15 @@ typedef struct {
     uint16_t argument_slots; /* How many it also reads; see shape_argument_slot. */
     uint8_t read_count;
     uint8_t result; /* The type that it writes to a, or TYPE_VOID. */
-    bool is_leader;
+    bool is_leader; /* It starts a basic block. */
     bool has_handler;
 } InstructionShape;
 
 typedef struct ShapeRegion ShapeRegion;
 
-/* A basic block. Code that starts at a back edge has a copy of the method for each loop around
- * that, so that every loop is entered only through its header. */
+/* A basic block of interpreter code. Code that starts at a back edge enters its loops in the
+ * middle. It therefore gets a copy of the regions for each loop around that edge, so that each loop
+ * in the graph is entered only through its header. */
 struct ShapeRegion {
     uint32_t start;
     uint32_t end;
@@ -47,13 +49,13 @@ struct Shape {
     const Instruction *code;
     uint32_t length;
     uint32_t slot_count;
-    size_t words;
-    Cell *cells; /* A copy, which holds still. */
+    size_t words; /* Of a set of slots. */
+    Cell *cells;  /* A copy of the profile, which running threads do not change. */
     bool is_profiled;
     bool takes_locks;
     InstructionShape *instructions;
-    Bits *live;      /* words of them before each instruction. */
-    uint8_t **types; /* Before each leader. */
+    Bits *live;      /* For each instruction, the slots that are live before it. */
+    uint8_t **types; /* For each leader, the types of the slots before it. */
 
     int32_t entry;
     uint32_t copy_starts[MAX_COPIES];
@@ -67,7 +69,7 @@ struct Shape {
  * loop with two entries. */
 Shape *shape_analyze(Arena *arena, const MethodData *data, int32_t entry);
 
-/* The second half of that. */
+/* The last part of shape_analyze. False if a loop has two entries. */
 bool shape_find_regions(Arena *arena, Shape *shape, const MethodData *data);
 
 static inline const Bits *shape_live(const Shape *shape, uint32_t position)
@@ -75,7 +77,8 @@ static inline const Bits *shape_live(const Shape *shape, uint32_t position)
     return shape->live + position * shape->words;
 }
 
-/* Adds the slots that the handlers for an instruction need. */
+/* Adds the slots that are needed if an instruction throws. Returns whether this frame would then
+ * have work to do: a handler to try, or a lock to release. */
 bool shape_add_handler_live(const Shape *shape, uint32_t position, Bits *live);
 
 /* An instruction's successors are numbered from 0: a branch's target and then the next one, or a
@@ -85,7 +88,8 @@ uint32_t shape_successor(const Shape *shape, uint32_t position, uint32_t index);
 uint32_t shape_edge_count(const Shape *shape, uint32_t position, uint32_t index);
 uint64_t shape_total_count(const Shape *shape, uint32_t position);
 
-/* Whether an edge is left to the interpreter, given shape_total_count. */
+/* Whether an edge is left out of the graph, as it has never been taken. total is
+ * shape_total_count. */
 bool shape_is_pruned(const Shape *shape, uint32_t position, uint32_t index, uint64_t total);
 
 /* The region that an edge from the end of another leads to; NULL if it is left out. */

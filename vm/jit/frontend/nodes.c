@@ -59,7 +59,8 @@ Node *builder_narrow(Builder *b, Node *value, char kind)
     return builder_add(b, node);
 }
 
-/* Only constants, and phis of them, can have another type than their use. */
+/* Gives a value the type that its use needs. The two differ for untyped literals and phis of them,
+ * and for floats and doubles that are passed as bits. */
 Node *builder_coerce(Builder *b, Node *value, IrType type)
 {
     if (value->type == type)

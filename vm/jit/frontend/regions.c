@@ -18,7 +18,8 @@ bool shape_is_pruned(const Shape *shape, uint32_t position, uint32_t index, uint
            !shape_edge_count(shape, position, index);
 }
 
-/* Going round a loop that holds the entry leads to that loop's copy, unless it is in an outer's. */
+/* The copy that an edge leads to. A back edge of a loop around the entry leads into that loop's
+ * copy, unless it already starts in the copy of a loop further out. */
 static uint32_t copy_for(const Shape *shape, const ShapeRegion *from, uint32_t target)
 {
     uint32_t copy = from->copy;
@@ -111,7 +112,8 @@ static void add_assigned(const Shape *shape, const ShapeRegion *region, Bits *as
     }
 }
 
-/* Walks back from the latches. To get past the header is to find another way into the loop. */
+/* Finds a loop by walking back from its back edges. False if that leads out of the loop other than
+ * through the header, which means that it has a second entry. */
 static bool find_loop(Arena *arena, const Shape *shape, ShapeRegion *header, ShapeRegion **stack)
 {
     uint32_t visit = header->order + 2;
@@ -141,7 +143,8 @@ static bool find_loop(Arena *arena, const Shape *shape, ShapeRegion *header, Sha
     return true;
 }
 
-/* A header's count is that of its entries, and its trips hold its back edges' until the end. */
+/* Estimates each loop's trips. In the first half, count sums a region's forward edges and trips its
+ * back edges. */
 static void count_trips(const Shape *shape, const MethodData *data)
 {
     shape->regions.items[0]->count = (float)data->calls;

@@ -1,7 +1,8 @@
-/* What the builder reads from the isolate that it visits, and the facts that this comes to.
+/* What the builder reads from the isolate that it looks at, and the facts that result.
  *
- * A witness is an expectation together with the object that met it here. Witnesses form trees, with
- * a class at each root, so a value is reached the same way in any isolate. */
+ * A witness is an expectation (see code/facts.h), together with the object that meets it in this
+ * isolate. Witnesses form trees. Each root is a class, and each child a field of its parent's
+ * object. So a witness is also a path by which any other isolate can find its own object. */
 #include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcode.h"
@@ -50,6 +51,7 @@ Node *witness_fact_guard(Builder *b, FactDraft **fact)
     return b->block->last;
 }
 
+/* Adds a witness to a fact, after its ancestors, and returns its index there. */
 static uint16_t enter(Builder *b, FactDraft *fact, Witness *w)
 {
     Membership *member = fact == b->entry_fact ? &w->in_entry : &w->in_place;
@@ -67,6 +69,8 @@ static bool has_room(const FactDraft *fact)
     return fact->expectations.count + MAX_DEPTH < MAX_EXPECTATIONS;
 }
 
+/* Sees to it that some guard before this point checks the witness: the one on entry if it can, or
+ * else one in this block. */
 static void rely_on(Builder *b, Witness *w)
 {
     if (!b->block || w->in_entry.fact || (w->is_from_template && !w->parent))
@@ -192,7 +196,8 @@ const Class *witness_mirrored(Builder *b, Node *mirror)
     return id ? class_table[id->value] : NULL;
 }
 
-/* Between the JDK's own loaders, a name can mean only the one class that is loaded under it. */
+/* Whether a link will be the same in any isolate that has loaded the named class. Among the JDK's
+ * own loaders, a name can mean only one class. */
 static bool is_predictable(const Class *from, const Class *named)
 {
     return from->loader_key < LOADER_FIRST_CUSTOM && named->loader_key < LOADER_FIRST_CUSTOM &&

@@ -1,7 +1,7 @@
-/* arena.h: the memory of one compilation.
+/* arena.h: the memory of one compilation, and the lists and sets that live in it.
  *
- * It is a reservation far larger than the compiler's limits on a method let it use. Allocation
- * never returns a failure: if the system refuses memory, the step is abandoned; see invariant.h. */
+ * An arena reserves far more address space than the limits on a method let it use. Allocation never
+ * returns a failure: if the system refuses memory, the step is abandoned; see invariant.h. */
 #ifndef VM_JIT_IR_ARENA_H
 #define VM_JIT_IR_ARENA_H
 
@@ -102,7 +102,7 @@ static inline bool bits_add_all(Bits *bits, const Bits *more, size_t words)
     return added != 0;
 }
 
-/* The first member from index on; past all words if there is none. */
+/* The first member from index on. If there is none, a number past the last word. */
 static inline size_t bits_next(const Bits *bits, size_t words, size_t index)
 {
     for (; index / 64 < words; index = index / 64 * 64 + 64)

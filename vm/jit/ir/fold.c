@@ -19,7 +19,7 @@ static Node *floating_constant(Graph *g, IrType type, double number)
     return graph_constant(g, type, value.j);
 }
 
-/* NULL for what is left to run time. */
+/* NULL if it cannot be computed now. */
 static Node *compute(Graph *g, const Node *node, int64_t a, int64_t b)
 {
     bool is_wide = node->type == TYPE_LONG;
@@ -172,7 +172,7 @@ Node *fold_node(Graph *g, Node *node)
             node_set_test(g, node, test);
         return node;
     }
-    /* Which NaN comes out depends on the order. */
+    /* Floating inputs are never swapped: if both are NaN, their order decides the result's bits. */
     if (type_is_floating(left->type))
         return node;
     Node *right = node_input(node, 1);
@@ -245,6 +245,7 @@ static bool unwrap(Test *test)
     return false;
 }
 
+/* Turns a test against a constant class into the cheapest that means the same. */
 static Truth fold_class_test(Test *test, const Node *right, Graph *g)
 {
     const Class *target = class_table[right->value];
@@ -254,7 +255,7 @@ static Truth fold_class_test(Test *test, const Node *right, Graph *g)
         return TRUTH_UNKNOWN;
     if (!target->super && !class_is_primitive(target) && is_store)
         return !negated;
-    /* Only the test for a store takes 0 to mean null. */
+    /* Only IF_STORABLE accepts the id 0 for null, so it cannot become another condition. */
     const Node *left = node_actual(test->left);
     if (left->operation == IR_CLASS_ID_OR && !left->value)
         return TRUTH_UNKNOWN;

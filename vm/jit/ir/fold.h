@@ -4,12 +4,14 @@
 
 #include "jit/ir/ir.h"
 
-/* An existing node or a constant with the same value, or else the node itself, perhaps simpler. */
+/* Returns an existing node or a constant that has the same value. Otherwise returns the node
+ * itself, which it may have simplified in place. */
 Node *fold_node(Graph *g, Node *node);
 
 typedef enum { TRUTH_FALSE = false, TRUTH_TRUE = true, TRUTH_UNKNOWN } Truth;
 
-/* Also simplifies the test, and puts a constant on its right. Its inputs may be refinements. */
+/* Decides a test if it can. It also simplifies the test in place, and puts any constant on the
+ * right. The inputs may be REFINE nodes, whose knowledge it uses. */
 Truth fold_test(Graph *g, Test *test);
 
 bool fold_is_non_negative(const Node *node);

@@ -1,8 +1,12 @@
 /* ir.h: the compiler's form of a method: a graph of blocks, with nodes in SSA form.
  *
  * A reference is a Ref, so no pointer into an object lives across a collection. Every check is a
- * guard, which deoptimises when it fails. A block that branches is the only predecessor of each of
- * its successors, and a loop's header has one predecessor outside the loop, which comes first. */
+ * guard, which deoptimises when it fails.
+ *
+ * ir_check holds a graph to these rules. A value's definition dominates its uses. A block ends with
+ * exactly one IR_ENDS node. A block with several successors is the only predecessor of each. A
+ * loop's header has one predecessor outside the loop, which comes first. Each node has a memory
+ * order that suits its operation. */
 #ifndef VM_JIT_IR_IR_H
 #define VM_JIT_IR_IR_H
 
@@ -21,17 +25,18 @@ typedef struct {
     bool if_unordered; /* The outcome when either is NaN. */
 } Test;
 
-/* Loads and stores in different alias classes do not touch the same memory. */
+/* Loads and stores in different alias classes never touch the same memory. A field's class is a
+ * hash of its name, below ALIAS_FIELDS. Then comes one class for each kind of array element. */
 enum { ALIAS_COUNT = 64, ALIAS_FIELDS = 52 };
 enum {
     ALIAS_REFERENCE_ELEMENTS = ALIAS_FIELDS,
-    ALIAS_ONCE = ALIAS_COUNT - 1, /* Only the runtime stores to it. */
-    ALIAS_CONSTANT,
+    ALIAS_ONCE = ALIAS_COUNT - 1, /* Set once, and never by compiled code. */
+    ALIAS_CONSTANT,               /* Never changes. */
 };
 
 /* The slots of one interpreter frame that deoptimisation must fill. */
 struct FrameState {
-    FrameState *parent;
+    FrameState *parent; /* The caller's, if this frame is inlined. */
     uint32_t scope;
     uint32_t position;
     uint32_t count;
@@ -40,7 +45,7 @@ struct FrameState {
     Node **values;
 };
 
-/* A virtual object's fields at one node. */
+/* The values of a virtual object's fields at one node, for deoptimisation. */
 typedef struct ObjectState ObjectState;
 struct ObjectState {
     ObjectState *next;
@@ -50,11 +55,11 @@ struct ObjectState {
     Node **values;
 };
 
-/* What the builder knows about a reference. */
+/* What the front end knows about a reference. */
 typedef struct Witness Witness;
 typedef struct {
-    const Class *cls; /* It is null or an instance of this, unless this is NULL. */
-    const Witness *witness;
+    const Class *cls;       /* It is null or an instance of this, unless this is NULL. */
+    const Witness *witness; /* If it is a constant; see frontend/witness.c. */
     bool is_exact;
     bool is_non_null;
 } Knowledge;
@@ -69,14 +74,14 @@ struct Node {
     uint8_t trap;
     bool if_unordered;
     bool needs_no_barrier;
-    bool is_marked; /* Any pass's own, and false between passes. */
+    bool is_marked; /* Free for a pass to use, and false between passes. */
     uint32_t id;
     LIST_OF(Node *) inputs;
     int64_t value;
     const void *target;
     Knowledge known;
 
-    uint32_t scope; /* Where it is in the source, if it may look at the stack. */
+    uint32_t scope; /* With position, the instruction that it came from, if it is a site. */
     uint32_t position;
     FrameState *state;
     ObjectState *object_states;
@@ -92,18 +97,19 @@ struct IrBlock {
     Node *last;
     LIST_OF(IrBlock *) predecessors;
     LIST_OF(IrBlock *) successors;
-    float frequency; /* For each entry to the method. */
+    float frequency; /* How often it runs for each entry to the method. */
 
     /* Set by pass_order. */
     uint32_t index;
     uint32_t visit;
     IrBlock *dominator;
-    uint32_t tree_start; /* Its place in the dominator tree. */
+    uint32_t tree_start; /* It dominates the tree_size blocks numbered from this. */
     uint32_t tree_size;
     IrBlock *loop;       /* The header of the innermost loop that it is in. */
     IrBlock *outer_loop; /* For a header. */
 };
 
+/* A Fact that may still grow. */
 typedef struct {
     LIST_OF(Expectation) expectations;
     uint32_t number;
@@ -122,12 +128,13 @@ typedef struct {
     Node *constants[CONSTANT_BUCKETS];
     LIST_OF(Scope) scopes;
     LIST_OF(FactDraft *) facts;
-    uint32_t witnessed_count; /* The objects that IR_HELD may name, from 1. */
-    uint32_t first_held;      /* The places of those that it still names at the end. */
+    uint32_t witnessed_count; /* How many constant objects IR_HELD may name, from 1. */
+    uint32_t first_held;      /* With held_count, set by pass_held_places. */
     uint32_t held_count;
     LIST_OF(const Class *) classes; /* Pinned. */
 } Graph;
 
+/* Whether it has any of these traits. */
 static inline bool node_is(const Node *node, unsigned traits)
 {
     return (ir_traits[node->operation] & traits) != 0;
@@ -154,7 +161,7 @@ static inline Node *node_last_input(const Node *node)
     return node_input(node, node->inputs.count - 1);
 }
 
-/* The node that one has been replaced with, or that it only refines. */
+/* Follows replacements, and REFINE nodes, to the node that computes the value. */
 static inline Node *node_actual(Node *node)
 {
     while (node->replacement)
@@ -175,7 +182,7 @@ Test test_negate(Test test);
 /* The same test with its inputs swapped. Only for a relation. */
 Test test_mirror(Test test);
 
-/* Calls visit on each place where a node's state or snapshots name a value. */
+/* Calls visit on each value in a node's frame state and object states. */
 void node_visit_state(Node *node, void (*visit)(void *context, Node **value), void *context);
 
 /* 32-bit values are kept sign-extended. Equal constants are the same node. */
@@ -221,7 +228,7 @@ static inline bool block_is_in_loop(const IrBlock *block, const IrBlock *header)
          block##_at < (g)->blocks.items + (g)->blocks.count && ((block) = *block##_at); \
          block##_at++)
 
-/* The node may be removed or moved meanwhile. */
+/* The body may remove or move the current node. */
 #define EACH_NODE(node, block)                             \
     for (Node *node = (block)->first, *node##_next = NULL; \
          (node) && (node##_next = (node)->next, true); (node) = node##_next)

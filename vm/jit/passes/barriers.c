@@ -1,6 +1,9 @@
-/* A store needs no write barrier if it stores null or an image object, which never moves; or if it
- * goes near the start of the object allocated last, with no chance of a collection since. That is
- * in the nursery, or else the allocation's slow path has marked its first cards. */
+/* Removal of write barriers.
+ *
+ * A store needs no barrier if it stores a constant: that is null or an object of the template,
+ * which never moves. Nor does it if it goes near the start of the object that was allocated last,
+ * and nothing can have collected since. That object is in the nursery, or else helper_allocate has
+ * already marked its first cards. */
 #include "jit/code/helpers.h"
 #include "jit/passes/passes.h"
 

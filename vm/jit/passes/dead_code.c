@@ -1,3 +1,5 @@
+/* Dead code elimination: marks the nodes that have an effect, and all that those need. The rest
+ * go. */
 #include "jit/passes/passes.h"
 
 typedef struct {

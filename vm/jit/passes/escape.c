@@ -1,6 +1,7 @@
-/* Scalar replacement. An object that is only read, written and named in states is never allocated:
- * its fields become SSA values, and each node whose state names it gets a snapshot of them. An
- * object that is stored only in such objects is found by running the pass again. */
+/* Scalar replacement. An object that is only loaded from, stored to and named in frame states is
+ * never allocated. Its fields become SSA values, and each node whose frame state names it gets an
+ * ObjectState, from which deoptimisation can make it. An object that is stored only in such objects
+ * is found when the pass runs again. */
 #include "jit/passes/passes.h"
 #include "runtime/object.h"
 
@@ -10,7 +11,7 @@ typedef struct {
     Node *object;
     const IrBlock *block;
     LIST_OF(Node *) stores; /* One for each field. */
-    uint32_t first;         /* Where its fields start among all. */
+    uint32_t first;         /* The index of its first field in Escape.fields. */
     bool escapes;
 } Candidate;
 
@@ -20,8 +21,8 @@ typedef struct {
     uint32_t id_limit;
     LIST_OF(Candidate *) chosen;
     uint32_t field_count;
-    Node **fields;  /* Their current values. */
-    Node ***at_end; /* The same, by block. */
+    Node **fields;  /* The current value of each field of each chosen object. */
+    Node ***at_end; /* The same at the end of each block. */
     Node ***phis;   /* For each loop's header, those made for it. */
     Node *node;
 } Escape;
@@ -32,7 +33,7 @@ static Candidate *candidate_of(const Escape *e, const Node *node)
     return candidate && !candidate->escapes ? candidate : NULL;
 }
 
-/* The number of fields if no store goes to the access's offset. */
+/* Which field an access is to. If nothing ever stores there, the number of fields. */
 static uint32_t field_index(const Candidate *candidate, const Node *access)
 {
     uint32_t i = 0;
@@ -50,7 +51,8 @@ static bool is_replaceable(const Node *node)
                   : cls && cls->instance_size <= UINT16_MAX && cls->layout != LAYOUT_REFERENCE;
 }
 
-/* The range check may be waiting to be folded, if the length has only just become a constant. */
+/* If the length has only just become a constant, an access past the end may still be in the graph,
+ * behind a range check that has not been folded yet. */
 static bool is_past_end(const Node *object, const Node *access)
 {
     return object->operation == IR_NEW_ARRAY && (access->value - ARRAY_DATA_OFFSET) >>

@@ -1,9 +1,14 @@
 /* Loop-invariant code motion, from the innermost loops out.
  *
- * A guard that moves before a loop takes the loop's state, and so may fail where the loop would
- * never have reached it; the method is then compiled again without. A checked node stays behind if
- * a test of its input has: such inputs are marked. A range check on a counter becomes guards on the
- * counter's first and last values. */
+ * A guard that moves out takes the frame state of the loop's entry. It may then fail where the loop
+ * would never have reached it, and the method is compiled again with no guards moved out of that
+ * loop.
+ *
+ * An IR_CHECKED node, such as a load, is safe only after the tests of its inputs. So when a test
+ * stays in the loop, its values are marked, and checked nodes that use a marked value stay too.
+ *
+ * A range check on the loop's counter becomes guards before the loop, on the counter's first and
+ * last values. */
 #include "jit/ir/fold.h"
 #include "jit/passes/passes.h"
 
@@ -12,7 +17,7 @@
 #define MIN_TRIPS_FOR_RANGES 3.0F
 enum { MAX_STEP = 1 << 20 };
 
-/* A test that every trip passes, and that has been passed wherever the block dominates. */
+/* A test that holds on every trip, in the blocks that this block dominates. */
 typedef struct {
     Test test;
     const IrBlock *block;
@@ -25,7 +30,7 @@ typedef struct {
     uint64_t kills;
     LIST_OF(Node *) marked;
     LIST_OF(Bound) bounds;
-    bool facts_stay;
+    bool facts_stay; /* A fact's guard has stayed, and any checked node may depend on it. */
 } Loop;
 
 static bool is_invariant(const Loop *loop, const Node *node)
@@ -41,7 +46,7 @@ static bool has_invariant_inputs(const Loop *loop, const Node *node)
     return true;
 }
 
-/* Marks a value, and what it tells about. */
+/* Marks a tested value. The test may also protect uses of what the value was computed from. */
 static void mark(Loop *loop, Node *node)
 {
     for (; !node->is_marked; node = node_input(node, 0)) {
@@ -63,6 +68,7 @@ static bool is_fixed(const Loop *loop, const Node *node, unsigned depth)
     return node_is(node, IR_PURE);
 }
 
+/* Notes a test that stays in the loop. */
 static void leave_test(Loop *loop, const Node *node)
 {
     enum { DEPTH = 4 };
@@ -76,8 +82,9 @@ static void leave_test(Loop *loop, const Node *node)
     }
 }
 
-/* A test may tell about a value without naming it. A new array's length is its input, a loaded
- * value's class may follow from its holder's, and a test of a test is folded into one. */
+/* Whether a test that stays in the loop may be what makes a use of this value safe. The test need
+ * not name the value: a new array's length is its input, an element's class may follow from its
+ * array's, and a test of a TEST or COMPARE has been folded into a test of that node's inputs. */
 static bool is_tested(const Node *value)
 {
     while (!value->is_marked && (value->operation == IR_NEW_ARRAY || value->operation == IR_LOAD ||
@@ -120,7 +127,7 @@ static Node *before_loop(const Loop *loop, Node *node)
     return folded;
 }
 
-/* left + offset against right, without overflow. */
+/* Compares left + offset with right, in longs so that it cannot overflow. */
 static Test offset_test(const Loop *loop, Condition condition, Node *left, int64_t offset,
                         Node *right)
 {
@@ -134,7 +141,7 @@ static Test offset_test(const Loop *loop, Condition condition, Node *left, int64
     return (Test){condition, left, right, false};
 }
 
-/* What a node adds to another; 0 unless it adds a small constant. */
+/* If sum is base plus a small constant, that constant; otherwise 0. */
 static int64_t added_to(const Node *sum, const Node *base)
 {
     const Node *step =
@@ -144,6 +151,7 @@ static int64_t added_to(const Node *sum, const Node *base)
                : 0;
 }
 
+/* What every trip adds to a counter; 0 if the node is not one. */
 static int64_t step_of(const Loop *loop, const Node *phi)
 {
     if (phi->operation != IR_PHI || phi->block != loop->header)
@@ -154,7 +162,8 @@ static int64_t step_of(const Loop *loop, const Node *phi)
     return step;
 }
 
-/* The limit of a counter where the check is, and how far beyond that its last value may lie. */
+/* Finds an invariant limit that the counter has been tested against before the check. The counter's
+ * last value is then at most limit + beyond or, if it falls, at least that. */
 static Node *find_limit(const Loop *loop, const Node *check, const Node *counter, bool rises,
                         int64_t *beyond)
 {
@@ -190,6 +199,7 @@ static bool remove_range_check(Loop *loop, Node *check, bool may_guard)
 
     Node *first = node_input(counter, 0);
     Node *zero = graph_constant(g, TYPE_INT, 0);
+    /* The first index is in range, so is the last, and the counter does not overflow. */
     Test tests[3] = {
         step > 0 ? offset_test(loop, IF_GE, first, offset, zero)
                  : offset_test(loop, IF_LE, first, offset + 1, length),

@@ -9,7 +9,7 @@ static bool comes_before(const IrBlock *from, const IrBlock *a, const IrBlock *b
     return a_stays != b_stays ? a_stays : a->frequency >= b->frequency;
 }
 
-/* What is visited last ends up first. */
+/* The successor that is visited last comes first in reverse postorder. */
 static IrBlock *next_to_visit(const Graph *g, const IrBlock *from)
 {
     IrBlock *last = NULL;
@@ -83,7 +83,8 @@ static IrBlock *outermost(IrBlock *block)
     return loop ? loop : block;
 }
 
-/* Walks back from the latches. Inner loops have been found already, and are stepped over. */
+/* Finds a loop's blocks by walking back from its back edges. Inner loops have been found already,
+ * and are stepped over. */
 static void find_loop(IrBlock *header, IrBlock **stack)
 {
     uint32_t depth = 0;

@@ -1,3 +1,4 @@
+/* Removal of redundant phis, repeated until none is left. */
 #include "jit/passes/passes.h"
 
 /* NULL if there are several. */

@@ -1,11 +1,14 @@
-/* One walk in reverse postorder with a table of what is known, each entry holding wherever its
- * block dominates. A load is known for one version of its alias class; whatever may change that
- * class starts a new version. */
+/* Constant folding, value numbering, load elimination and the removal of tests, in one walk in
+ * reverse postorder.
+ *
+ * A table holds the values and outcomes that are known. Each entry is valid in the blocks that its
+ * own block dominates. Each alias class has a version, which is part of a load's key. Whatever may
+ * change that memory starts a new version, so that earlier loads no longer match. */
 #include "jit/ir/fold.h"
 #include "jit/passes/passes.h"
 
-/* All of an entry's key. A test's operation is IR_TEST, and what a value is equal to IR_CONSTANT.
- */
+/* Compared with memcmp, so it has no padding. With the operation IR_TEST, it finds the outcome of a
+ * test. With IR_CONSTANT, it finds the constant that left is known to equal. */
 typedef struct {
     const Node *left;
     const Node *right;
@@ -131,7 +134,8 @@ static void simplify_branch(Simplifier *s, Node *node)
     node->inputs.count = 0;
 }
 
-/* What follows a guard that cannot pass may be ill-typed, and must not reach the other passes. */
+/* A guard that cannot pass becomes a trap. The code after it may be ill-typed, so it is removed
+ * before another pass can see it. */
 static void simplify_guard(Simplifier *s, Node *node)
 {
     Truth truth = decide(s, node);
@@ -202,8 +206,8 @@ static void simplify_node(Simplifier *s, Node *node)
     if (node_is(node, IR_PURE) || (node->operation == IR_LOAD && is_plain)) {
         number_value(s, node);
     } else if (node->operation == IR_STORE && is_plain && node->alias != ALIAS_REFERENCE_ELEMENTS) {
-        /* An element's class may follow from a test of its array, so its load stays tied to that.
-         */
+        /* Stores to arrays of references are not forwarded. The front end may know the loaded
+         * value's class from a test of the array, and only the load itself depends on that test. */
         Node *value = node_last_input(node);
         remember(s, access_key(s, node, value->type, node->inputs.count > 2), value);
     } else if (node->operation == IR_BRANCH) {

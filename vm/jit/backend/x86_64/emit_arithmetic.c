@@ -87,7 +87,8 @@ static void emit_multiply(Generator *gen, Node *node)
     asm_bytes(&gen->as, (uint64_t)node_input(node, 1)->value, 4);
 }
 
-/* These need rdx, whose value waits in r11. The smallest value over -1 would trap. */
+/* These instructions overwrite rdx, so r11 saves it. Division by -1 is done as a negation, since
+ * idiv would fault on the smallest value. */
 static void emit_divide(Generator *gen, Node *node)
 {
     Assembler *as = &gen->as;
@@ -162,7 +163,8 @@ static void emit_negate(Generator *gen, Node *node)
     asm_op(&gen->as, X_XORPS, to, in_register(XMM15));
 }
 
-/* The instruction gives the smallest value for whatever is out of range, and for NaN. */
+/* The instruction gives the smallest integer for NaN and for all that is out of range. The slow
+ * path corrects that to Java's result. */
 static void truncate(Generator *gen, Node *node, Node *input)
 {
     Assembler *as = &gen->as;

@@ -57,8 +57,8 @@ static Flags compare_integers(Generator *gen, Test test)
     return flags[test.condition].straight;
 }
 
-/* Asks the runtime about the classes in r11 and rax. Like the rest, it sets the zero flag for yes.
- */
+/* Asks the runtime whether the class in r11 is a subtype of that in rax. As in every class test
+ * here, the zero flag means yes. */
 static void ask_runtime(Generator *gen)
 {
     target_call_helper(&gen->as, HELPER_is_subtype);

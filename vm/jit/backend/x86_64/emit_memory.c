@@ -83,7 +83,7 @@ static void emit_store(Generator *gen, const Node *node, AsmOperand to)
     emit_fence(gen, node->order);
 }
 
-/* As unsafe_address. */
+/* The address that Unsafe means by a base and an offset; see UNSAFE_STATIC_BIT. */
 static void emit_address(Generator *gen, const Node *node)
 {
     Assembler *as = &gen->as;

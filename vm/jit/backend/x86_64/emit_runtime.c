@@ -6,7 +6,7 @@
 #include "jit/code/domain.h"
 #include "runtime/object.h"
 
-/* The code between these two goes out of line, and then comes back. */
+/* Code between begin_slow and end_slow goes out of line, and jumps back when it is done. */
 typedef struct {
     Label start;
     Label done;
@@ -38,7 +38,7 @@ static void take_result(Generator *gen)
                in_register(RAX));
 }
 
-/* A negative length makes a size that no buffer has room for. */
+/* A negative length is read as unsigned. No buffer has room for that, so the helper throws. */
 static void emit_allocation(Generator *gen, const Node *node)
 {
     Assembler *as = &gen->as;
@@ -81,7 +81,8 @@ static void find_locks_end(Generator *gen, Register to)
     asm_alu(&gen->as, ALU_ADD, X_WIDE, to, IN_THREAD(stack.locks));
 }
 
-/* Flips the lock bit of a header that does not have the bits in absent. */
+/* Flips the header's lock bit atomically. Jumps to failed if the header has any of the bits in
+ * absent. */
 static void flip_lock(Generator *gen, Register object, int32_t absent, Label failed)
 {
     Assembler *as = &gen->as;
@@ -160,7 +161,8 @@ static void load_or_miss(Generator *gen, Register to, AsmOperand from, Label mis
     asm_jump(&gen->as, CC_E, missed);
 }
 
-/* Leaves the callee's MethodData in rax. What the domain has not cached yet, a helper finds. */
+/* Leaves the callee's MethodData in rax. If the domain has not cached it yet, leaves instead the
+ * word of helper_stubs whose helper finds and calls it. */
 static void emit_selection(Generator *gen, const Node *node)
 {
     Assembler *as = &gen->as;

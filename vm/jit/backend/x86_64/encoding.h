@@ -47,7 +47,8 @@ static inline bool operand_is(AsmOperand operand, Register reg)
     return !operand.is_memory && operand.base == reg;
 }
 
-/* An opcode's bytes, the last lowest, with its prefix and other traits in the bits above. */
+/* An opcode has its bytes in the low 24 bits, the last one lowest. The bits above ask for
+ * prefixes. */
 enum {
     X_66 = 1 << 24,
     X_F2 = 1 << 25,
@@ -93,7 +94,7 @@ enum {
     X_CVT_TO_OTHER = 0x0f5a,
     X_SSE_SUB = 0x0f5c,
     X_SSE_DIV = 0x0f5e,
-    /* In these, the place of the register holds one of the extensions below. */
+    /* For these, asm_op takes one of the opcode extensions below in place of a register. */
     X_STORE_CONSTANT_8 = 0xc6,
     X_STORE_CONSTANT = 0xc7,
     X_ALU_CONSTANT_8 = 0x80,
@@ -151,7 +152,7 @@ void asm_shift_by(Assembler *as, unsigned shift, uint32_t wide, Register to, Asm
 void asm_swap_bytes(Assembler *as, uint32_t wide, Register reg);
 void asm_load_constant(Assembler *as, Register reg, uint64_t value);
 
-/* All 64 bits, between registers of either kind and memory. Uses rax between two of the last. */
+/* Moves 64 bits between registers of either kind and memory. From memory to memory, it uses rax. */
 void asm_move(Assembler *as, AsmOperand to, AsmOperand from);
 
 void asm_jump(Assembler *as, Flags flags, Label label);
