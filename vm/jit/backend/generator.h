@@ -105,7 +105,7 @@ void liveness_analyze(Generator *gen);
 /* Gives each spilled value a frame word, between the two runs. */
 void liveness_assign_words(Generator *gen);
 
-/* ---- layout.c ---- */
+/* ---- block_layout.c ---- */
 
 void layout_choose_sections(Generator *gen);
 
