@@ -201,7 +201,7 @@ typedef enum {
     COMPARES_CLASSES,   /* Two class ids. */
     COMPARES_FOR_STORE, /* The class id of a value, or 0 for null, and that of an array. */
     COMPARES_FACT,      /* The fact's index in the graph, and its number. Only in guards. */
-} Comparison;
+} ConditionKind;
 
 /* The mirror gives the same outcome with the inputs swapped, and is NONE if the IR has no such
  * condition. One of each two opposites counts as the negative. */
@@ -237,9 +237,9 @@ typedef struct {
 
 extern const ConditionInfo condition_info[];
 
-static inline bool condition_is(Condition condition, Comparison comparison)
+static inline bool condition_is(Condition condition, ConditionKind kind)
 {
-    return condition_info[condition].compares == comparison;
+    return condition_info[condition].compares == kind;
 }
 
 /* Whether it is one of the six that Java's operators have. */
