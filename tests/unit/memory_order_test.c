@@ -166,9 +166,14 @@ Test(memory_order, a_volatile_store_to_a_replaced_object_leaves_a_fence)
         object = add(IR_NEW, TYPE_REF, NULL, NULL);
         object->target = &cls;
         store(FLAG, *order);
+        Node *poll = add(IR_POLL, TYPE_VOID, NULL, NULL);
+        poll->state = &(FrameState){.count = 1, .slots = &(uint16_t){0}, .values = &object};
         finish(NULL);
         cr_assert_eq(object->operation, IR_VIRTUAL);
-        cr_assert_eq(block->first->operation, *order == ORDER_SEQ_CST ? IR_FENCE : IR_RETURN);
+        cr_assert_eq(block->first->operation, *order == ORDER_SEQ_CST ? IR_FENCE : IR_POLL);
+        /* Deoptimisation must still find the field. */
+        cr_assert_eq(poll->object_states->stores[0]->value, FLAG);
+        cr_assert_eq(poll->object_states->values[0]->value, 1);
     }
 }
 

@@ -155,15 +155,14 @@ static void record_object_state(void *context, Node **value)
 
 /* No other thread can see the object, but a volatile store still orders this thread's other
  * accesses, as it does in the interpreter. */
-static void remove_store(Node *store)
+static void remove_store(Graph *g, Node *store)
 {
     if (store->order == ORDER_SEQ_CST) {
-        store->operation = IR_FENCE;
-        store->inputs.count = 0;
-        store->value = 0;
-    } else {
-        block_remove(store);
+        Node *fence = graph_node(g, IR_FENCE, TYPE_VOID, NULL, NULL);
+        fence->order = ORDER_SEQ_CST;
+        block_insert(store->block, fence, store);
     }
+    block_remove(store);
 }
 
 static void replace_in(Escape *e, Node *node)
@@ -184,7 +183,7 @@ static void replace_in(Escape *e, Node *node)
     } else if (node->operation == IR_STORE) {
         e->fields[accessed->first + field_index(accessed, node)] =
             node_actual(node_last_input(node));
-        remove_store(node);
+        remove_store(e->g, node);
     } else {
         uint32_t index = field_index(accessed, node);
         graph_replace(node, index < accessed->stores.count ? e->fields[accessed->first + index]
