@@ -167,7 +167,7 @@ floor != "" && code ~ /^(extern )?(const )?[A-Za-z_][A-Za-z_0-9]* [^(]*(;|= [{])
     sub(/ *(\[.*|=.*|;)$/, "", name)
     sub(/.*[ *]/, "", name)
     if (code ~ /^extern/)
-        declared_in[name] = FILENAME
+        declarations[name, FILENAME]
     else
         defined_on[name] = floor
 }
@@ -177,14 +177,16 @@ floor != "" && code !~ /^(static|typedef)/ && match(code, /^[A-Za-z_][^(=]*[ *][
     name = substr(code, 1, RLENGTH - 1)
     sub(/.*[ *]/, "", name)
     if (FILENAME ~ /\.h$/ || code ~ /;$/)
-        declared_in[name] = FILENAME
+        declarations[name, FILENAME]
     else
         defined_on[name] = floor
 }
 
 END {
-    for (name in declared_in) {
-        file = declared_in[name]
+    for (key in declarations) {
+        split(key, names, SUBSEP)
+        name = names[1]
+        file = names[2]
         if (!(name in defined_on) || height[defined_on[name]] <= height[floor_of(file)])
             continue
         if ((file, defined_on[name]) in seams)
