@@ -66,13 +66,12 @@ static uint32_t add_map(Emitter *e)
     return e->maps_size - size;
 }
 
-static bool may_collect(Operation operation)
+/* Whether the operation gets a map of the slots that hold references. */
+static bool needs_map(Operation operation)
 {
-    if (operation == DO_idiv || operation == DO_irem || operation == DO_ldiv ||
-        operation == DO_lrem)
-        return true;
-    return !(operation >= DO_move && operation <= DO_constant_wide) &&
-           !(operation >= DO_iadd && operation <= DO_jump);
+    const OperationInfo *info = &operation_info[operation];
+    return (info->traits & OT_THROWS) || info->family == FAMILY_STUB ||
+           info->family == FAMILY_SWITCH;
 }
 
 Emitted *emit(Emitter *e, Instruction instruction)
@@ -83,7 +82,7 @@ Emitted *emit(Emitter *e, Instruction instruction)
         e->has_failed = true;
         return &e->spare;
     }
-    uint32_t map = may_collect(instruction.operation) ? add_map(e) : 0;
+    uint32_t map = needs_map(instruction.operation) ? add_map(e) : 0;
     e->emitted[e->count] = (Emitted){instruction, NULL, map, (uint16_t)e->bci};
     return &e->emitted[e->count++];
 }
@@ -149,11 +148,12 @@ void emitter_settle(Emitter *e, unsigned first, unsigned end)
                !starts_wide(e, slot + run, end))
             run++;
         if (run > 1) {
+            static const uint16_t moves[] = {[2] = DO_move2, [3] = DO_move3, [4] = DO_move4};
             uint16_t sources[4] = {0};
             for (unsigned i = 0; i < run; i++)
                 sources[i] = (uint16_t)from[i].value;
-            emit(e, (Instruction){DO_move2 + run - 2, (uint16_t)slot, .b = sources[0],
-                                  .c = sources[1], .d = sources[2], .e = sources[3]});
+            emit(e, (Instruction){moves[run], (uint16_t)slot, .b = sources[0], .c = sources[1],
+                                  .d = sources[2], .e = sources[3]});
         } else {
             run += is_wide;
             emit_copy(e, slot, from, run);

@@ -9,7 +9,8 @@ const Instruction *leaf_entry_make(const Method *method)
         return method->code->instructions;
     unsigned result_slots = kind_slots(descriptor_kind(descriptor_return(method->descriptor)));
     LeafEntry entry = {
-        .instructions = {{.operation = DO_try_leaf}, {.operation = DO_return_void + result_slots}},
+        .instructions = {{.operation = DO_try_leaf},
+                         {.operation = operation_returning(result_slots)}},
         .function = (__typeof__(entry.function))leaf->function,
         .may_decline = leaf->may_decline,
     };

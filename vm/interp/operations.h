@@ -71,8 +71,7 @@ enum {
  * arguments. "from" is the kind of those values, where the operation decides it. "to" is the kind
  * of the result, or a star where the bytecode decides it.
  *
- * The translator finds the variants of an operation by their distance from the first, so keep those
- * together and in order. */
+ * Keep translate first: the translator's tables take 0 to mean no operation. */
 /* clang-format off */
 /*    name                     family      reads  from to   operator traits */
 #define OPERATIONS(X)                                                                              \
@@ -280,5 +279,11 @@ typedef struct {
 } OperationInfo;
 
 extern const OperationInfo operation_info[];
+
+/* Returns a result of 0, 1 or 2 slots as it is. */
+static inline Operation operation_returning(unsigned slots)
+{
+    return slots == 0 ? DO_return_void : slots == 1 ? DO_return_32 : DO_return_64;
+}
 
 #endif

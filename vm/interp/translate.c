@@ -64,19 +64,57 @@ static const Simple simple_bytecodes[256] = {
 static const char array_kinds[] = "IJFDLBCS";
 static const char newarray_kinds[] = "ZCFDBSIJ";
 
-/* These two give the distance from the first operation of a family in code.h, such as DO_get_s8 or
- * DO_put_8, to the one for this kind. */
-static unsigned load_variant(char kind)
+/* The operations that move a value of one kind to or from the heap. */
+typedef struct {
+    uint8_t get;
+    uint8_t get_static;
+    uint8_t put;
+    uint8_t put_static;
+    uint8_t store_element;
+} HeapMoves;
+
+#define HEAP_MOVES(load, store)                                                     \
+    (HeapMoves)                                                                     \
+    {                                                                               \
+        DO_get_##load, DO_get_static_##load, DO_put_##store, DO_put_static_##store, \
+            DO_store_##store                                                        \
+    }
+
+static HeapMoves heap_moves(char kind)
 {
-    return kind == 'C'            ? 1
-           : kind_size(kind) == 1 ? 0
-                                  : 1U + (unsigned)__builtin_ctz(kind_size(kind));
+    switch (kind) {
+    case 'Z':
+    case 'B':
+        return HEAP_MOVES(s8, 8);
+    case 'C':
+        return HEAP_MOVES(u16, 16);
+    case 'S':
+        return HEAP_MOVES(s16, 16);
+    case 'J':
+    case 'D':
+        return HEAP_MOVES(64, 64);
+    case 'L':
+        return HEAP_MOVES(32, ref);
+    default:
+        return HEAP_MOVES(32, 32);
+    }
 }
 
-static unsigned store_variant(char kind)
-{
-    return kind == 'L' ? 4 : (unsigned)__builtin_ctz(kind_size(kind));
-}
+/* The branches that test one relation: of two ints, of an int and a constant, and of two longs. */
+typedef struct {
+    uint8_t on_ints;
+    uint8_t on_constant;
+    uint8_t on_longs;
+} Branches;
+
+#define BRANCHES(relation)                                        \
+    {                                                             \
+        DO_if_##relation, DO_if_##relation##_k, DO_if_l##relation \
+    }
+
+/* In the order of the bytecodes from ifeq on. */
+static const Branches branches[] = {BRANCHES(eq), BRANCHES(ne), BRANCHES(lt),
+                                    BRANCHES(ge), BRANCHES(gt), BRANCHES(le)};
 
 static void translate_simple(Emitter *e, unsigned opcode)
 {
@@ -180,13 +218,14 @@ static void translate_field(Translator *tr, const uint8_t *at)
     char kind = descriptor_kind(ref.descriptor);
     bool is_static = *at == OP_getstatic || *at == OP_putstatic;
     bool is_store = *at == OP_putfield || *at == OP_putstatic;
+    HeapMoves moves = heap_moves(kind);
     Instruction out = {.k = link_of(tr, at)};
     if (is_store) {
-        out.operation = (is_static ? DO_put_static_8 : DO_put_8) + store_variant(kind);
+        out.operation = is_static ? moves.put_static : moves.put;
         out.c = kind == 'Z' ? 1 : UINT8_MAX; /* The mask for a one-byte store. */
         out.a = emitter_pop(e, kind_slots(kind));
     } else {
-        out.operation = (is_static ? DO_get_static_s8 : DO_get_s8) + load_variant(kind);
+        out.operation = is_static ? moves.get_static : moves.get;
     }
     if (!is_static)
         out.b = emitter_pop(e, 1);
@@ -262,15 +301,15 @@ static void translate_invoke(Translator *tr, const uint8_t *at)
 
     const Operand *first = &e->operands[e->top];
     bool starts_wide = *at == OP_invokestatic && kind_slots(ref.descriptor[1]) == 2;
-    bool copies_first =
-        out.operation <= DO_invoke_basic && e->top < end && !first->is_constant && !starts_wide;
+    bool copies_first = (operation_info[out.operation].traits & OT_COPIES) && e->top < end &&
+                        !first->is_constant && !starts_wide;
     if (copies_first)
         out.c = (uint16_t)first->value;
     emitter_settle(e, e->top + copies_first, end);
     if (out.operation == DO_invoke_site || out.operation == DO_invoke_site_on) {
         out.c = (uint16_t)end;
         out.k = (int32_t)tr->call_sites[e->bci];
-    } else if (out.operation >= DO_invoke_member) {
+    } else if (out.operation == DO_invoke_member || out.operation == DO_invoke_member_selecting) {
         out.c = (uint16_t)(end - 1);
     } else {
         out.k = link_of(tr, at);
@@ -299,10 +338,11 @@ static void translate_if(Translator *tr, unsigned bci, bool is_long)
         emit(e, (Instruction){.operation = DO_poll});
 
     bool is_unary = opcode <= OP_ifle || opcode >= OP_ifnull;
-    unsigned relation = opcode >= OP_ifnull ? opcode - OP_ifnull : (opcode - OP_ifeq) % 6;
-    Instruction out = {.operation = DO_if_eq_k + relation};
+    Branches forms = branches[opcode >= OP_ifnull ? opcode - OP_ifnull
+                                                  : (opcode - OP_ifeq) % COUNT_OF(branches)];
+    Instruction out = {.operation = forms.on_constant};
     if (is_long || (!is_unary && !emitter_pop_constant(e, 1, &out.imm))) {
-        out = (Instruction){.operation = (is_long ? DO_if_leq : DO_if_eq) + relation};
+        out = (Instruction){.operation = is_long ? forms.on_longs : forms.on_ints};
         out.b = emitter_pop(e, 1 + is_long);
     }
     out.a = emitter_pop(e, 1 + is_long);
@@ -348,7 +388,7 @@ static void translate_return(Translator *tr)
     if (kind == 'B' || kind == 'C' || kind == 'S')
         translate_simple(e, kind == 'B' ? OP_i2b : kind == 'C' ? OP_i2c : OP_i2s);
     Instruction out = {.operation =
-                           kind == 'Z' ? DO_return_boolean : DO_return_void + kind_slots(kind)};
+                           kind == 'Z' ? DO_return_boolean : operation_returning(kind_slots(kind))};
     if (kind != 'V')
         out.a = emitter_pop(e, kind_slots(kind));
     emit(e, out);
@@ -376,7 +416,7 @@ static void translate_array_store(Emitter *e, unsigned opcode)
 {
     char kind = array_kinds[opcode - OP_iastore];
     Instruction out = {
-        DO_store_8 + store_variant(kind), emitter_pop(e, kind_slots(kind)), {{0}}, {{0}}};
+        heap_moves(kind).store_element, emitter_pop(e, kind_slots(kind)), {{0}}, {{0}}};
     out.c = emitter_pop(e, 1);
     out.b = emitter_pop(e, 1);
     emit(e, out);
@@ -414,7 +454,9 @@ static void translate_other(Translator *tr, const uint8_t *at)
     case OP_athrow:
     case OP_monitorenter:
     case OP_monitorexit:
-        out.operation = *at == OP_athrow ? DO_throw : DO_monitor_enter + *at - OP_monitorenter;
+        out.operation = *at == OP_athrow         ? DO_throw
+                        : *at == OP_monitorenter ? DO_monitor_enter
+                                                 : DO_monitor_exit;
         out.a = emitter_pop(e, 1);
         emit(e, out);
         break;
