@@ -34,6 +34,14 @@ function folder_of(path) {
     return path
 }
 
+# The folder that stands for a file among those that must form no circle, or else "". A processor's
+# folder counts as its parent.
+function room_of(path,    folder) {
+    folder = folder_of(path)
+    sub(/\/x86_64$/, "", folder)
+    return folder ~ /^(vm\/jit|admin\/|server\/)/ ? folder "/" : ""
+}
+
 function module_of(path) {
     sub(/\.[ch]$/, "", path)
     return path
@@ -79,8 +87,8 @@ function check_include(place, file, header,    top) {
         breach(place, top "/ may not include " header)
     else if (top == "vm")
         check_floors(place, file, header)
-    else if (folder_of(file) ~ /\// && folder_of(header) ~ /\//)
-        print folder_of(file) "/", folder_of(header) "/" >edges
+    if (room_of(file) != "" && room_of(header) != "")
+        print room_of(file), room_of(header) >edges
     if (top != "vm")
         print module_of(file), module_of(header) >edges
 }
