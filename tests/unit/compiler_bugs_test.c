@@ -8,6 +8,7 @@
 #include "jit/bug_report.h"
 #include "jit/passes/pipeline.h"
 #include "runtime/isolate.h"
+#include "runtime/resources/stdio.h"
 
 static bool rely_on(void *condition)
 {
@@ -65,7 +66,7 @@ static bool run_pipeline(void *pipeline)
 
 static bool run_faulty_pass(void *pipeline)
 {
-    pass_order(((Pipeline *)pipeline)->g);
+    pass_block_order(((Pipeline *)pipeline)->g);
     pipeline_run_pass(pipeline, "sound", pass_simplify);
     pipeline_run_pass(pipeline, "faulty", define_too_late);
     pipeline_run_pass(pipeline, "later", pass_dead_code);
@@ -98,20 +99,20 @@ Test(checker, runs_at_the_end_even_without_the_option)
     }
 }
 
-static void report(bool is_fatal)
+static void report(BugAudience audience)
 {
     static const Class holder = {.name = "shop/Cart"};
     static const Method method = {.holder = &holder, .name = "to\ntal", .descriptor = "()I"};
     static const BrokenInvariant broken = {"a < b", "vm/jit/ir/ir_check.c", 7, "pass_hoist", true};
     Graph *g = negation();
-    pass_order(g);
-    bug_report((BugAudience){.is_fatal = is_fatal}, &broken, &method, g);
+    pass_block_order(g);
+    bug_report(audience, &broken, &method, g);
 }
 
 Test(bug_report, is_one_line_and_does_not_flood_the_log, .init = cr_redirect_stderr)
 {
     for (int i = 0; i < 2 * MAX_BUG_REPORTS; i++)
-        report(false);
+        report((BugAudience){0});
     fclose(stderr);
     int count = 0;
     for (char line[256]; fgets(line, sizeof line, cr_get_redirected_stderr()); count++)
@@ -121,9 +122,28 @@ Test(bug_report, is_one_line_and_does_not_flood_the_log, .init = cr_redirect_std
     cr_assert_eq(count, MAX_BUG_REPORTS);
 }
 
+static void count_lines(void *count, AtollStream stream, const char *data, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        *(int *)count += stream == ATOLL_STDERR && data[i] == '\n';
+}
+
+Test(bug_report, does_not_flood_an_isolate_either)
+{
+    static const Options options = {.kind = ISOLATE_HOSTED};
+    static Isolate isolate = {.options = &options};
+    isolate.resources.stdio = stdio_new(&options);
+    for (int i = 0; i < 2 * MAX_BUG_REPORTS; i++)
+        report((BugAudience){.isolate = &isolate});
+    int count = 0;
+    stdio_drain(isolate.resources.stdio, count_lines, &count);
+    cr_assert_eq(count, MAX_BUG_REPORTS);
+    stdio_destroy(isolate.resources.stdio);
+}
+
 Test(bug_report, aborts_if_it_is_fatal, .init = cr_redirect_stderr, .signal = SIGABRT)
 {
-    report(true);
+    report((BugAudience){.is_fatal = true});
 }
 
 static bool is_fatal_for(Options options)

@@ -112,6 +112,24 @@ Test(memory_order, plain_loads_are_not_merged_across_a_barrier)
     }
 }
 
+Test(memory_order, nor_across_an_ordered_access_by_address)
+{
+    static const IrOperation operations[] = {IR_LOAD_RAW, IR_STORE_RAW, IR_EXCHANGE};
+    for (const IrOperation *operation = operations; operation < END_OF(operations); operation++) {
+        begin();
+        Node *first = load(DATA, ORDER_PLAIN);
+        Node *address = graph_constant(g, TYPE_LONG, PAGE_BYTES);
+        Node *one = graph_constant(g, TYPE_INT, 1);
+        Node *raw = add(*operation, *operation == IR_STORE_RAW ? TYPE_VOID : TYPE_INT, address,
+                        *operation == IR_LOAD_RAW ? NULL : one);
+        if (*operation == IR_EXCHANGE)
+            APPEND(g->arena, raw->inputs, one);
+        as_access(raw, 0, ORDER_SEQ_CST);
+        cr_assert(loads_again(first));
+        cr_assert_not_null(raw->block);
+    }
+}
+
 Test(memory_order, an_ordered_store_is_not_forwarded)
 {
     for (const MemoryOrder *order = store_orders; order < END_OF(store_orders); order++) {

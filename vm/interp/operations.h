@@ -69,9 +69,7 @@ enum {
  *
  * "reads" lists the operands that name a slot to read, apart from a move's sources and a call's
  * arguments. "from" is the kind of those values, where the operation decides it. "to" is the kind
- * of the result, or a star where the bytecode decides it.
- *
- * Keep translate first: the translator's tables take 0 to mean no operation. */
+ * of the result, or a star where the bytecode decides it. */
 /* clang-format off */
 /*    name                     family      reads  from to   operator traits */
 #define OPERATIONS(X)                                                                              \
@@ -268,6 +266,7 @@ enum {
 #define AS_ENUM(name, ...) DO_##name,
 typedef enum { OPERATIONS(AS_ENUM) } Operation;
 #undef AS_ENUM
+_Static_assert(DO_translate == 0, "the translator's tables take 0 to mean no operation");
 
 typedef struct {
     uint8_t family;

@@ -43,8 +43,8 @@ void bug_report(BugAudience audience, const BrokenInvariant *broken, const Metho
         ir_print(g, stderr);
         abort();
     }
-    if (audience.isolate)
-        stdio_announce(audience.isolate, line);
-    else if (reports++ < MAX_BUG_REPORTS)
+    if (!audience.isolate && reports++ < MAX_BUG_REPORTS)
         fputs(line, stderr);
+    else if (audience.isolate && audience.isolate->tiering.bug_reports++ < MAX_BUG_REPORTS)
+        stdio_announce(audience.isolate, line);
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* For a compilation that begins on this thread, and will end on it. */
 BugAudience bug_audience_of(const Thread *t);
 
-/* The process's standard error gets no more than this many reports that are not fatal. */
+/* The process and each isolate get no more than this many reports that are not fatal. */
 enum { MAX_BUG_REPORTS = 20 };
 
 /* Writes one line. If that is fatal, also prints the graph and aborts. Never collects. */

@@ -16,9 +16,10 @@ typedef struct {
 } ThreadTiering;
 
 typedef struct {
-    Domain *_Atomic domain;    /* NULL until it has run for a while. */
-    bool has_sought_domain;    /* Under the lock of the list of domains. */
-    uint32_t compile_requests; /* Under the compile queue's lock. */
+    Domain *_Atomic domain;       /* NULL until it has run for a while. */
+    bool has_sought_domain;       /* Under the lock of the list of domains. */
+    uint32_t compile_requests;    /* Under the compile queue's lock. */
+    _Atomic uint64_t bug_reports; /* See jit/bug_report.h. */
 } IsolateTiering;
 
 #endif

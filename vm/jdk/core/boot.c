@@ -37,7 +37,7 @@ static bool link_first_classes(Thread *t)
 static bool make_main_thread(Thread *t)
 {
     isolate_set_root(t, ROOT_DORMANT_THREADS,
-                     heap_alloc_array(t, known.object_array, HELPER_COUNT));
+                     heap_alloc_array(t, known.object_array, HELPER_THREAD_COUNT));
     isolate_set_root(t, ROOT_SYSTEM_GROUP, call_new(t, GROUP_CLASS, "()V"));
     Object *name = exception_pending(t) ? NULL : string_new(t, "main");
     isolate_set_root(t, ROOT_MAIN_GROUP,

@@ -15,11 +15,11 @@ void library_register_finalizer(Thread *t, Object *object)
 
 void library_references_pending(Thread *t, unsigned strengths)
 {
-    helper_wake(t, HELPER_REFERENCES);
+    helper_wake(t, HELPER_THREAD_REFERENCES);
     if (strengths & 1U << STRENGTH_FINAL)
-        helper_wake(t, HELPER_FINALIZER);
+        helper_wake(t, HELPER_THREAD_FINALIZER);
     if (strengths & 1U << STRENGTH_PHANTOM)
-        helper_wake(t, HELPER_CLEANER);
+        helper_wake(t, HELPER_THREAD_CLEANER);
     pthread_mutex_lock(&t->isolate->library.lock);
     if (t->isolate->library.reference_waiter)
         thread_wake(t->isolate->library.reference_waiter);

@@ -125,7 +125,7 @@ static ThreadPlan plan_for(Object *object)
                         .is_daemon = FIELD(object, bool, jdk.thread_daemon)};
 }
 
-void helper_wake(Thread *t, Helper helper)
+void helper_wake(Thread *t, HelperThread helper)
 {
     Ref *slot = &ARRAY_DATA(isolate_root(t, ROOT_DORMANT_THREADS), Ref)[helper];
     Object *object = *slot ? ref_decode(t, __atomic_exchange_n(slot, 0, __ATOMIC_ACQ_REL)) : NULL;
@@ -140,9 +140,9 @@ static void list_dormant(Thread *t, Object *object)
 {
     Object *dormant = isolate_root(t, ROOT_DORMANT_THREADS);
     size_t index = 0;
-    while (index < HELPER_COUNT && array_get(t, dormant, index))
+    while (index < HELPER_THREAD_COUNT && array_get(t, dormant, index))
         index++;
-    if (index == HELPER_COUNT) {
+    if (index == HELPER_THREAD_COUNT) {
         exception_throw(t, JDK_INTERNAL_ERROR, "a template cannot start this thread");
         return;
     }
@@ -313,7 +313,7 @@ static int32_t list_threads(Thread *t, Object *array)
     EACH_THREAD (each, t->isolate)
         if (each->object && count++ < array_length(array))
             array_set(t, array, (size_t)count - 1, each->object);
-    for (size_t i = 0; i < HELPER_COUNT; i++) {
+    for (size_t i = 0; i < HELPER_THREAD_COUNT; i++) {
         const Object *helper = array_get(t, dormant, i);
         if (helper && count++ < array_length(array))
             array_set(t, array, (size_t)count - 1, helper);

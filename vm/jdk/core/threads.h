@@ -5,10 +5,15 @@
 #include "runtime/types.h"
 
 /* In the order in which the boot starts them. */
-typedef enum { HELPER_REFERENCES, HELPER_FINALIZER, HELPER_CLEANER, HELPER_COUNT } Helper;
+typedef enum {
+    HELPER_THREAD_REFERENCES,
+    HELPER_THREAD_FINALIZER,
+    HELPER_THREAD_CLEANER,
+    HELPER_THREAD_COUNT
+} HelperThread;
 
 /* Starts the helper's thread, unless it has been started. Never collects. */
-void helper_wake(Thread *t, Helper helper);
+void helper_wake(Thread *t, HelperThread helper);
 
 /* Binds t to a java.lang.Thread, or unbinds t if object is NULL. */
 void thread_adopt_object(Thread *t, Object *object);

@@ -1,5 +1,5 @@
 /* Where each block's code goes, and which jumps that makes unnecessary. Within a section, blocks
- * keep the order that pass_order gave them. */
+ * keep the order that pass_block_order gave them. */
 #include "jit/backend/generator.h"
 
 /* A block is cold if it runs in less than this share of its loop's trips, or of the calls. */

@@ -99,7 +99,7 @@ struct IrBlock {
     LIST_OF(IrBlock *) successors;
     float frequency; /* How often it runs for each entry to the method. */
 
-    /* Set by pass_order. */
+    /* Set by pass_block_order. */
     uint32_t index;
     uint32_t visit;
     IrBlock *dominator;
@@ -120,7 +120,7 @@ enum { CONSTANT_BUCKETS = 128 };
 typedef struct {
     Arena *arena;
     IrBlock *entry;
-    LIST_OF(IrBlock *) blocks; /* In reverse postorder, after pass_order. */
+    LIST_OF(IrBlock *) blocks; /* In reverse postorder, after pass_block_order. */
     uint32_t node_count;
     uint32_t live_node_count; /* After pass_sweep. */
     uint32_t block_count;

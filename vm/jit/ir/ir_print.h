@@ -6,7 +6,7 @@
 
 #include "jit/ir/ir.h"
 
-/* Prints the blocks that pass_order last found. In a debugger: call ir_print(g, stderr). */
+/* Prints the blocks that pass_block_order last found. In a debugger: call ir_print(g, stderr). */
 void ir_print(const Graph *g, FILE *out);
 
 #endif

@@ -157,8 +157,9 @@ typedef enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
 /* ---- Memory orders ---- */
 
 /* Every node has an order, which says what other threads may see of it. The front end sets it. The
- * passes only ask whether it is a barrier: such a node is never moved or merged, and no load is
- * moved or merged across it. The processor's folder decides which orders need an instruction. */
+ * passes never move or merge a barrier, nor a load across one. Only pass_escape removes one, when
+ * no other thread can see its object. The processor's folder decides which orders need an
+ * instruction. */
 /* clang-format off */
 /*    name, is a barrier */
 #define MEMORY_ORDERS(X)                                                                           \
@@ -195,6 +196,7 @@ extern const OrderInfo order_info[];
 
 /* What a condition compares. */
 typedef enum {
+    COMPARES_NOTHING, /* IF_NONE */
     COMPARES_EQUALITY,
     COMPARES_SIGNED, /* Or floating. */
     COMPARES_UNSIGNED,

@@ -37,7 +37,7 @@ bool pass_held_places(Graph *g, Domain *domain);
 /* ---- These two tie up the loose ends. ---- */
 
 /* Drops unreachable blocks, orders the rest, and finds dominators and loops. */
-void pass_order(Graph *g);
+void pass_block_order(Graph *g);
 
 /* Removes phis that have only one value to choose, and forwards all replacements. */
 void pass_phis(Graph *g);

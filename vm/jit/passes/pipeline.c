@@ -8,7 +8,7 @@ static void finish_stage(const Pipeline *p, LooseEnds left)
 {
     invariants_end_stage();
     if (left == LEFT_NEW_EDGES)
-        pass_order(p->g);
+        pass_block_order(p->g);
     if (left != LEFT_NOTHING)
         pass_phis(p->g);
     if (p->checks_each_pass)

@@ -149,6 +149,7 @@ static void simplify_guard(Simplifier *s, Node *node)
         while (s->block->successors.count)
             block_disconnect(s->block, s->block->successors.items[0]);
         node->operation = IR_TRAP;
+        node->order = ORDER_PLAIN;
         node->condition = IF_NONE;
         node->inputs.count = 0;
     }

@@ -104,7 +104,7 @@ static void find_loop(IrBlock *header, IrBlock **stack)
     }
 }
 
-void pass_order(Graph *g)
+void pass_block_order(Graph *g)
 {
     sort_blocks(g);
     uint32_t index = 0;
