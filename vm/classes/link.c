@@ -57,7 +57,7 @@ static bool check_override(Thread *t, const Class *cls, const Method *selected, 
 
 static bool check_overrides(Thread *t, const Class *cls)
 {
-    if (cls->loader_key < LOADER_FIRST_CUSTOM || class_is_interface(cls))
+    if (!cls->super || cls->loader_key < LOADER_FIRST_CUSTOM || class_is_interface(cls))
         return true;
     for (uint32_t i = 0; i < cls->super->vtable_length; i++)
         if (!check_override(t, cls, cls->vtable[i], cls->super->vtable[i]))
