@@ -12,7 +12,24 @@
 #include "runtime/library.h"
 #include "runtime/timing/phases.h"
 
-static bool initialize(Thread *t, const Class *cls, InitTrigger trigger, const Class *subclass);
+/* Why a class is initialised. For a supertype, that is the subclass, which is `nesting` steps away
+ * from the class that was asked for. */
+typedef struct {
+    InitTrigger trigger;
+    const Class *subclass;
+    unsigned nesting;
+} InitCause;
+
+static bool initialize(Thread *t, const Class *cls, InitCause cause);
+
+/* An error on the way to a supertype leaves the subclass unusable for good. In java, only an
+ * initialiser's own code can overflow the stack there. So the stack is checked before the first
+ * class is claimed, and then only in a hierarchy too deep for the stack's reserve. */
+static bool check_stack(Thread *t, unsigned nesting)
+{
+    enum { UNCHECKED_NESTING = 32 };
+    return (nesting > 0 && nesting <= UNCHECKED_NESTING) || exception_check_c_stack(t);
+}
 
 static bool set_constant(Thread *t, const Class *cls, const Field *field)
 {
@@ -40,7 +57,7 @@ static bool is_done_for(const Thread *t, const Class *cls)
 }
 
 /* Step 7: the superinterfaces that have default methods, each after its own superinterfaces. */
-static bool initialize_interfaces(Thread *t, const Class *of, const Class *implementer)
+static bool initialize_interfaces(Thread *t, const Class *of, InitCause cause)
 {
     for (uint32_t i = 0; i < of->interface_count; i++) {
         const Class *interface = of->interfaces[i];
@@ -49,24 +66,25 @@ static bool initialize_interfaces(Thread *t, const Class *of, const Class *imple
             const Class *above = class_table[interface->all_interfaces[k].id];
             is_needed = (above->traits & CLASS_HAS_DEFAULTS) && !is_done_for(t, above);
         }
+        InitCause deeper = {cause.trigger, cause.subclass, cause.nesting + 1};
         if (is_needed &&
-            !(exception_check_c_stack(t) && initialize_interfaces(t, interface, implementer)))
+            !(check_stack(t, deeper.nesting) && initialize_interfaces(t, interface, deeper)))
             return false;
-        if ((interface->traits & CLASS_HAS_DEFAULTS) &&
-            !initialize(t, interface, TRIGGER_DEFAULT_METHOD, implementer))
+        if ((interface->traits & CLASS_HAS_DEFAULTS) && !initialize(t, interface, cause))
             return false;
     }
     return true;
 }
 
-static bool prepare_to_run(Thread *t, const Class *cls)
+static bool prepare_to_run(Thread *t, const Class *cls, unsigned nesting)
 {
     for (const Field *field = cls->fields; field < cls->fields + cls->field_count; field++)
         if (field->info->constant_value && !set_constant(t, cls, field))
             return false;
     return class_is_interface(cls) ||
-           ((!cls->super || initialize(t, cls->super, TRIGGER_SUBCLASS, cls)) &&
-            initialize_interfaces(t, cls, cls));
+           ((!cls->super ||
+             initialize(t, cls->super, (InitCause){TRIGGER_SUBCLASS, cls, nesting + 1})) &&
+            initialize_interfaces(t, cls, (InitCause){TRIGGER_DEFAULT_METHOD, cls, nesting + 1}));
 }
 
 static void remember_failure(Thread *t, const Class *cls, bool wrap)
@@ -86,9 +104,9 @@ static void remember_failure(Thread *t, const Class *cls, bool wrap)
 
 /* Steps 6 to 12. A dying isolate leaves the class as it is, since none of its Java code will run
  * again. */
-static bool run(Thread *t, const Class *cls)
+static bool run(Thread *t, const Class *cls, unsigned nesting)
 {
-    bool reached = prepare_to_run(t, cls);
+    bool reached = prepare_to_run(t, cls, nesting);
     if (reached) {
         Phase phase;
         phases_init_begin(t, &phase, cls);
@@ -132,7 +150,7 @@ static bool throw_erroneous(Thread *t, const Class *cls)
     return false;
 }
 
-static bool initialize(Thread *t, const Class *cls, InitTrigger trigger, const Class *subclass)
+static bool initialize(Thread *t, const Class *cls, InitCause cause)
 {
     if (!class_link(t, cls))
         return false;
@@ -152,18 +170,18 @@ static bool initialize(Thread *t, const Class *cls, InitTrigger trigger, const C
         default:
             break;
         }
-        if (!exception_check_c_stack(t))
+        if (!check_stack(t, cause.nesting))
             return false;
         uint32_t expected = STATUS_LINKED;
         if (atomic_compare_exchange_strong(&state->status, &expected, STATUS_INITIALIZING)) {
             state->initializer = t->serial;
-            phases_init_claimed(t, cls, trigger, subclass);
-            return run(t, cls);
+            phases_init_claimed(t, cls, cause.trigger, cause.subclass);
+            return run(t, cls, cause.nesting);
         }
     }
 }
 
 bool class_initialize_slow(Thread *t, const Class *cls, InitTrigger trigger)
 {
-    return initialize(t, cls, trigger, NULL);
+    return initialize(t, cls, (InitCause){.trigger = trigger});
 }
