@@ -23,6 +23,7 @@
 #include "os/sparse.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
+#include "runtime/refusal.h"
 #include "runtime/resources/rations.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/timing/records.h"
@@ -33,8 +34,7 @@ static void interrupt_only(__attribute__((unused)) int number)
 
 static bool refuse(AtollError *error, const char *what, const char *why)
 {
-    snprintf(error->message, sizeof error->message, "%s: %s", what, why);
-    return false;
+    return REFUSE(error, "%s: %s", what, why);
 }
 
 bool atoll_init(const AtollOptions *options, AtollError *error)

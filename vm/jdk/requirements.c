@@ -6,6 +6,7 @@
 #include "classes/image.h"
 #include "classfile/names.h"
 #include "runtime/library.h"
+#include "runtime/refusal.h"
 #include "runtime/types.h"
 
 /* Members are separated by spaces. A static field starts with a plus sign, and a method is followed
@@ -170,10 +171,9 @@ static bool declares(const ClassFile *file, const char *member, size_t length)
 
 static bool refuse(AtollError *error, const char *class_name, const char *member, size_t length)
 {
-    snprintf(error->message, sizeof error->message,
-             "unsupported JDK: %.200s (%s) lacks %s%s%.*s, which Atoll needs", image_jdk_dir(),
-             library_version(), class_name, length ? "." : "", (int)length, member);
-    return false;
+    return REFUSE(error, "unsupported JDK: %.200s (%s) lacks %s%s%.*s, which Atoll needs",
+                  image_jdk_dir(), library_version(), class_name, length ? "." : "", (int)length,
+                  member);
 }
 
 static bool check_members(const ClassFile *file, const char *members, AtollError *error)

@@ -107,7 +107,7 @@ const char *library_describe_throwable(Thread *t, Handle throwable)
         char message[MESSAGE_BYTES] = "";
         Object *each = handle_get(throwable);
         const Class *cls = object_class(each);
-        const Object *detail = object_get_ref(t, each, jdk.throwable_message);
+        const Object *detail = library_throwable_message(t, each);
         Object *cause = object_get_ref(t, each, jdk.throwable_cause);
         if (detail)
             string_copy_utf8(t, detail, message, sizeof message);

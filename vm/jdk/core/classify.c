@@ -117,7 +117,7 @@ Object *library_resolving_loader(const Thread *t, Object *loader)
 {
     if (loader &&
         native_class_is(object_class(loader), "jdk/internal/reflect/DelegatingClassLoader"))
-        return object_get_ref(t, loader, jdk.loader_parent);
+        return library_loader_parent(t, loader);
     return loader;
 }
 

@@ -92,7 +92,7 @@ static void define_module(Thread *t, Handle module, bool is_open, Handle version
 {
     Handle loader = handle_new(t, object_get_ref(t, handle_get(module), jdk.module_loader));
     const char *module_name =
-        string_to_modified_utf8(t, object_get_ref(t, handle_get(module), jdk.module_name));
+        string_to_modified_utf8(t, library_module_name(t, handle_get(module)));
     int32_t count = handle_get(packages) ? array_length(handle_get(packages)) : 0;
     const char **names = module_name ? scratch_alloc(t, (size_t)count * sizeof *names) : NULL;
     if (!names || !registry_open(t, loader, module_name))

@@ -224,8 +224,7 @@ static const char *text_or(Thread *t, const Object *string, const char *otherwis
 Object *library_initialization_failure(Thread *t, Handle thrown)
 {
     HANDLE_SCOPE(t);
-    const char *detail =
-        text_or(t, object_get_ref(t, handle_get(thrown), jdk.throwable_message), NULL);
+    const char *detail = text_or(t, library_throwable_message(t, handle_get(thrown)), NULL);
     const char *thread = text_or(t, field_or_null(t, t->object, jdk.thread_name), "");
     const char *name = describe_class(t, object_class(handle_get(thrown)));
     const char *text = scratch_printf(t, "Exception %s%s%s [in thread \"%s\"]", name,

@@ -39,7 +39,7 @@ static Object *awaited_object(const Thread *waiter)
     if (waiter->wait.kind == WAIT_MONITOR || waiter->wait.kind == WAIT_NOTIFY)
         return waiter->wait.object;
     if (waiter->wait.kind == WAIT_PARK)
-        return object_get_ref(waiter, waiter->object, jdk.thread_blocker);
+        return library_park_blocker(waiter);
     return NULL;
 }
 
