@@ -28,6 +28,10 @@ typedef struct {
     /* A file that no hosted isolate may use, nor the backups beside it; NULL if there is none. */
     const char *secret_file;
 
+    /* The folder on whose disk memory is put away, in files that have no name. If NULL, nothing
+     * hibernates. */
+    const char *paging_dir;
+
     /* How much may be kept of application classes that no isolate is using, for later runs. */
     uint64_t class_cache_bytes;
 
@@ -109,8 +113,42 @@ typedef struct {
 /* Call this several times a second, so that the VM also notices what the host itself takes. */
 AtollMemory atoll_memory(void);
 
-/* Starts to free all that can be freed. */
+/* Frees memory until the limit is no longer near, or nothing more can be freed: drops caches,
+ * hibernates the isolates that have been idle longest, and collects. Waits, for 10 s at most. */
 void atoll_free_memory(void);
+
+/* ---- Hibernation ---- */
+
+/* Limits what is put away in paging_dir. At the limit, idle isolates stay in memory. */
+void atoll_limit_paging(uint64_t bytes);
+
+/* Wakes are counted by how long it took to read the isolate back: in the first bucket up to
+ * ATOLL_FIRST_WAKE_BUCKET_NS, in each further one up to twice as long, and in the last without a
+ * bound. */
+enum { ATOLL_WAKE_BUCKETS = 13, ATOLL_FIRST_WAKE_BUCKET_NS = 1000000 };
+
+typedef struct {
+    uint64_t hibernated; /* How many isolates are so now. */
+    uint64_t disk_bytes;
+    uint64_t hibernations;
+    uint64_t failures; /* Attempts that the disk or its limit has refused. */
+    char last_failure[128];
+    uint64_t wakes;
+    uint64_t wake_ns;
+    uint64_t wake_buckets[ATOLL_WAKE_BUCKETS]; /* Not cumulative. */
+} AtollPaging;
+
+AtollPaging atoll_paging(void);
+
+typedef enum {
+    ATOLL_HIBERNATED,
+    ATOLL_NOT_PAUSED,  /* It is not running, or has not paused within patience_ns. */
+    ATOLL_NOT_WRITTEN, /* The disk or its limit has refused; see the error. It runs on, whole. */
+} AtollHibernation;
+
+/* Hibernates the isolate now, whether or not it is idle. Waits. */
+AtollHibernation atoll_isolate_hibernate(AtollIsolate *isolate, int64_t patience_ns,
+                                         AtollError *error);
 
 /* ---- Starting and stopping isolates ---- */
 
@@ -174,6 +212,7 @@ typedef struct {
      * the isolate has ended. */
     int stdin_fd;
     AtollLimits limits;
+    uint32_t idle_seconds; /* How long it may be idle before it hibernates; 0 for never. */
     bool allow_exec;
     bool allow_jni;
     AtollFiles files;
@@ -234,6 +273,12 @@ typedef struct {
     uint64_t heap_max_bytes;
     uint64_t metaspace_bytes;
     uint64_t native_bytes;
+    bool is_hibernated; /* The host is notified when this changes. */
+    /* The memory that it alone holds, as last measured: its heap, native memory and stacks, and the
+     * cached pages of its file. */
+    uint64_t resident_bytes;
+    uint64_t hibernations;
+    uint64_t wakes;
     uint32_t threads; /* Java threads that have an OS thread. */
     uint32_t daemon_threads;
     uint32_t peak_threads;

@@ -84,6 +84,16 @@ const void *space_copy(Space *space, const void *data, size_t size)
     return copy;
 }
 
+const void *space_alloc_cold(Space *space, size_t size)
+{
+    return space_alloc(space, size);
+}
+
+const void *space_copy_cold(Space *space, const void *data, size_t size)
+{
+    return space_copy(space, data, size);
+}
+
 size_t space_used(const Space *space)
 {
     return space->used;

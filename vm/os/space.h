@@ -24,6 +24,12 @@ void space_free(Space *space);
 /* Zeroed and aligned to 8 bytes; NULL when out of memory. */
 const void *space_alloc(Space *space, size_t size);
 const void *space_copy(Space *space, const void *data, size_t size);
+
+/* The same, for what is seldom read once a class has been loaded and its running methods have been
+ * linked. Such memory may be on disk while the program is awake. */
+const void *space_alloc_cold(Space *space, size_t size);
+const void *space_copy_cold(Space *space, const void *data, size_t size);
+
 size_t space_used(const Space *space);
 
 /* The address through which memory from any space may be written. Never store it. */
