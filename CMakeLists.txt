@@ -18,6 +18,7 @@ add_compile_options(-Wall -Wextra -Werror)
 if(ATOLL_SANITIZE)
   add_compile_options(-fsanitize=${ATOLL_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ATOLL_SANITIZERS})
+  add_compile_definitions(ATOLL_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -7,9 +7,9 @@
 #define SURVEY_PERIOD_NS (2 * NS_PER_SECOND)
 
 enum {
-    MAPPINGS_PER_THREAD = 2,  /* A stack and its guard. */
-    MAPPINGS_PER_ISOLATE = 4, /* The parts of a heap's reservation. */
-    MAPPINGS_PER_CHARGED_ISOLATE = 24,
+    THREADS_PER_MAPPING = 32, /* Stacks share mappings, unless the kernel charges for them. */
+    MAPPINGS_PER_ISOLATE = 7, /* The parts of a heap's reservation, when it hibernates. */
+    MAPPINGS_PER_CHARGED_ISOLATE = 27,
     SPARE_SHARE = 64, /* One part in this many of a limit is left to running isolates. */
 };
 
@@ -49,7 +49,8 @@ static int64_t estimate_mappings(Capacity *capacity, int64_t threads, int64_t is
     }
     int64_t per_isolate =
         capacity->limits.charges_commit ? MAPPINGS_PER_CHARGED_ISOLATE : MAPPINGS_PER_ISOLATE;
-    return survey->mappings + (threads - survey->threads) * MAPPINGS_PER_THREAD +
+    int64_t sharing = capacity->limits.charges_commit ? 1 : THREADS_PER_MAPPING;
+    return survey->mappings + (threads - survey->threads) / sharing +
            (isolates - survey->isolates) * per_isolate;
 }
 

@@ -1,6 +1,7 @@
 /* Stacks count against their program, and go back when its threads no longer need them. */
 #include "tests/api/support/client.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define MIB (INT64_C(1) << 20)
@@ -57,4 +58,44 @@ SERVER_TEST(stacks, the_default_limit_has_room_for_what_xss_promises)
         cr_skip("it takes 600 MiB");
     server_start();
     cr_assert(dive("'args': ['surface', '1'], 'vm_options': ['-Xss300m']", "[]") > 3000000);
+}
+
+static long server_mappings(void)
+{
+    FILE *maps = fopen(text("/proc/%d/maps", server.pid), "re");
+    cr_assert(maps);
+    long count = 0;
+    for (int c = 0; (c = getc(maps)) != EOF;)
+        count += c == '\n';
+    fclose(maps);
+    return count;
+}
+
+SERVER_TEST(stacks, threads_share_mappings_as_programs_come_and_go)
+{
+#ifdef ATOLL_SANITIZE
+    cr_skip_test("a sanitizer maps memory for each thread");
+#endif
+    enum { HOGS = 20 };
+    server_start();
+    run("Hello", "");
+    long before = server_mappings();
+    json_t *hogs[HOGS];
+    for (int i = 0; i < HOGS; i++)
+        hogs[i] = load_ready("Hog", "'args': ['threads', '30']");
+    for (int i = 0; i < HOGS; i += 2)
+        unload(hogs[i]);
+    load_ready("Hog", "'args': ['threads', '300']");
+    long added = server_mappings() - before;
+    cr_assert(added < 150, "%ld mappings for 600 threads", added);
+}
+
+/* No guard lies between these stacks, so an overflow that went too far would spoil an idle one. */
+SERVER_TEST(stacks, the_smallest_overflow_beside_each_other)
+{
+    server_start();
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
+        const char *options = text("'vm_options': ['-Xss144k', '%s']", modes[i]);
+        cr_assert(dive(text("'args': ['stay', '40'], %s", options), "[]") > 1000);
+    }
 }

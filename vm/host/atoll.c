@@ -26,6 +26,7 @@
 #include "runtime/refusal.h"
 #include "runtime/resources/rations.h"
 #include "runtime/resources/stdio.h"
+#include "runtime/threads/blocking.h"
 #include "runtime/timing/records.h"
 
 static void interrupt_only(__attribute__((unused)) int number)
@@ -39,10 +40,9 @@ static bool refuse(AtollError *error, const char *what, const char *why)
 
 bool atoll_init(const AtollOptions *options, AtollError *error)
 {
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
-              NULL);
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = interrupt_only, .sa_flags = SA_RESTART},
-              NULL);
+    struct sigaction action = {.sa_handler = interrupt_only, .sa_flags = SA_RESTART | SA_ONSTACK};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
     sparse_advise_globals();
     if (!library_open(options->jdk_dir, error))
         return false;
@@ -135,11 +135,26 @@ AtollLimits atoll_spec_defaults(const AtollSpec *spec)
     return defaults;
 }
 
+/* A neighbour's native library may install a handler that runs on the C stack, whose unused part is
+ * given back without notice. Threads that the caller starts inherit the mask. */
+static void block_foreign_signals(void)
+{
+    sigset_t blocked;
+    sigfillset(&blocked);
+    faults_exempt(&blocked);
+    sigdelset(&blocked, BLOCKING_SIGNAL);
+    sigdelset(&blocked, SIGPIPE);
+    sigdelset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+}
+
 /* The body of an isolate's first thread. The template's image is a descriptor in the host's table,
  * so it is mapped before stdio_enter gives this thread a table of its own. */
 static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
 {
     Isolate *isolate = t->isolate;
+    if (!options_allow_foreign_code(isolate->options))
+        block_foreign_signals();
     AtollError error;
     const Template *template = template_acquire(isolate->options, &error);
     if (!template) {

@@ -25,6 +25,9 @@ enum { DEFAULT_DESCRIPTORS = 1024 };
 static void on_signal(__attribute__((unused)) int number, siginfo_t *info,
                       __attribute__((unused)) void *context)
 {
+    Thread *current = carrier_current();
+    if (current)
+        current->carrier.attention |= ATTENTION_SIGNALLED;
     if (info->si_code != SI_QUEUE || info->si_pid != getpid())
         return;
     int saved = errno;
@@ -37,7 +40,8 @@ static void on_signal(__attribute__((unused)) int number, siginfo_t *info,
 void stuck_init(void)
 {
     sigaction(BLOCKING_SIGNAL,
-              &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO}, NULL);
+              &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+              NULL);
 }
 
 /* Whether the thread is blocked in the kernel, as opposed to running or waiting for a processor. */

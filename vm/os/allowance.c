@@ -108,6 +108,12 @@ bool allowance_charges_commit(void)
     return limits.is_overcommit_strict || limits.data_bytes != INT64_MAX;
 }
 
+bool allowance_limits_addresses(void)
+{
+    pthread_once(&limits.once, find_limits);
+    return limits.address_bytes != INT64_MAX;
+}
+
 size_t allowance_reservation(size_t wanted)
 {
     pthread_once(&limits.once, find_limits);

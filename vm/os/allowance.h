@@ -19,6 +19,9 @@ int32_t allowance_processors(void);
 /* Whether private memory counts against a limit as soon as it is writable, touched or not. */
 bool allowance_charges_commit(void);
 
+/* Whether `ulimit -v` is set. */
+bool allowance_limits_addresses(void);
+
 /* How much address space to reserve for something that could do with less. That is wanted, halved
  * as often as it takes to be a small share of `ulimit -v`, so a power of two stays one. */
 size_t allowance_reservation(size_t wanted);

@@ -109,6 +109,12 @@ typedef struct {
 #define OPTIONS_LAUNCHER_VARIABLE "JDK_JAVA_OPTIONS"
 #define OPTIONS_LAST_VARIABLE "_JAVA_OPTIONS"
 
+/* Whether the isolate may load native libraries, whose use of stacks and signals is unknown. */
+static inline bool options_allow_foreign_code(const Options *options)
+{
+    return options->kind == ISOLATE_FOREGROUND || options->spec.allow_jni;
+}
+
 /* NULL if it is not set. */
 const char *options_property(const Options *options, const char *key);
 const char *options_env(const Options *options, const char *name);

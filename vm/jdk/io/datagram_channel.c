@@ -31,7 +31,7 @@ static int32_t channel_receive(Thread *t, Handle descriptor, void *data, int32_t
     socklen_t size = sizeof *sender;
     ssize_t count;
     do {
-        count = SYSTEM_CALL_ONCE(t, recvfrom(fd, data, capacity, 0, &sender->any, &size));
+        count = SYSTEM_WAIT(t, recvfrom(fd, data, capacity, 0, &sender->any, &size));
     } while (count < 0 && errno == ECONNREFUSED && !is_connected && !exception_pending(t));
     return addressed_status(t, count);
 }

@@ -67,7 +67,7 @@ int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
     do {
         if (!descriptors_has_room(t))
             return -1;
-        accepted = SYSTEM_CALL_ONCE(t, accept4(fd, peer, size, SOCK_CLOEXEC));
+        accepted = SYSTEM_WAIT(t, accept4(fd, peer, size, SOCK_CLOEXEC));
     } while (accepted < 0 && errno == ECONNABORTED && !exception_pending(t));
     return descriptors_admit(t, accepted);
 }
@@ -88,7 +88,7 @@ int socket_poll(Thread *t, int fd, short events, int64_t deadline)
     int64_t left = deadline - clock_now();
     left = MAX(left, 0);
     struct timespec timeout = {left / NS_PER_SECOND, left % NS_PER_SECOND};
-    return SYSTEM_CALL_ONCE(t, ppoll(&entry, 1, deadline == NO_DEADLINE ? NULL : &timeout, NULL));
+    return SYSTEM_WAIT(t, ppoll(&entry, 1, deadline == NO_DEADLINE ? NULL : &timeout, NULL));
 }
 
 int socket_connect_result(int fd)

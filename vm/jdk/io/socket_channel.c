@@ -137,7 +137,7 @@ static int32_t net_poll(Thread *t, Handle descriptor, int32_t events, int64_t mi
 {
     struct pollfd entry = {.fd = descriptor_for_kernel(t, descriptor), .events = (short)events};
     int timeout = millis < 0 ? -1 : (int)MIN(millis, INT32_MAX);
-    if (SYSTEM_CALL_ONCE(t, poll(&entry, 1, timeout)) >= 0)
+    if (SYSTEM_WAIT(t, poll(&entry, 1, timeout)) >= 0)
         return entry.revents;
     if (errno != EINTR)
         check_socket(t, -1);
@@ -221,13 +221,13 @@ static int64_t stream_read_status(Thread *t, int64_t result)
 static int32_t stream_read(Thread *t, Handle descriptor, void *data, int32_t size)
 {
     int fd = descriptor_for_kernel(t, descriptor);
-    return stream_read_status(t, SYSTEM_CALL_ONCE(t, read(fd, data, size)));
+    return stream_read_status(t, SYSTEM_WAIT(t, read(fd, data, size)));
 }
 
 static int64_t stream_readv(Thread *t, Handle descriptor, const struct iovec *parts, int32_t count)
 {
     int fd = descriptor_for_kernel(t, descriptor);
-    return stream_read_status(t, SYSTEM_CALL_ONCE(t, readv(fd, parts, count)));
+    return stream_read_status(t, SYSTEM_WAIT(t, readv(fd, parts, count)));
 }
 
 static const Native dispatcher_natives[] = {

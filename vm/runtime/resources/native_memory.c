@@ -12,6 +12,7 @@
 #include "gc/heap.h"
 #include "os/allowance.h"
 #include "os/clock.h"
+#include "os/pages.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/ledger.h"
 #include "runtime/resources/shortage.h"
@@ -174,6 +175,30 @@ bool native_memory_free(Thread *t, void *address)
     if (size)
         ledger_refund(t->isolate->resources.ledger, size + TREE_BYTES_PER_BLOCK);
     return size != 0;
+}
+
+static void trim(const NativeBlock *block, size_t span, const char *start, const char *end)
+{
+    if (span < PAGE_BYTES || start >= end)
+        return;
+    if (block->halves) {
+        trim(&block->halves[0], span / 2, start, end);
+        trim(&block->halves[1], span / 2, start + span / 2, end);
+    } else {
+        pages_discard(start + block->size, MIN(start + span, end));
+    }
+}
+
+size_t native_memory_trim(Isolate *isolate)
+{
+    NativeMemory *memory = &isolate->resources.native_memory;
+    if (!memory->capacity)
+        return 0;
+    pthread_mutex_lock(&memory->lock);
+    size_t extent = align_up(memory->extent, PAGE_BYTES);
+    trim(&memory->root, memory->capacity, memory->start, memory->start + extent);
+    pthread_mutex_unlock(&memory->lock);
+    return pages_resident_bytes(memory->start, extent);
 }
 
 static bool has_room(Isolate *isolate, size_t size)

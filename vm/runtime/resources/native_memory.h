@@ -48,6 +48,10 @@ void *native_memory_resize(Thread *t, void *address, size_t size);
 /* False if address is not allocated. */
 bool native_memory_free(Thread *t, void *address);
 
+/* Gives back the pages that hold nothing, and returns how many bytes stay in memory; 0 if malloc is
+ * used. Any thread may call while the isolate has its heap. */
+size_t native_memory_trim(Isolate *isolate);
+
 /* If size more bytes would pass the limit, collects and gives cleaners a moment to free some. */
 void native_memory_make_room(Thread *t, size_t size);
 

@@ -1,12 +1,13 @@
 #include "runtime/resources/rations.h"
 
+#include "os/stack_pool.h"
 #include "runtime/resources/notices.h"
 
 enum {
     HOST_THREADS = 32, /* What is set aside for the host and the VM's own work. */
     HOST_MAPPINGS = 512,
-    MAPPINGS_PER_THREAD = 2,  /* A stack and its guard. */
-    MAPPINGS_PER_ISOLATE = 4, /* The parts of a heap's reservation. */
+    MAPPINGS_PER_THREAD = 2,  /* At most: a stack and its guard. */
+    MAPPINGS_PER_ISOLATE = 7, /* The parts of a heap's reservation, when it hibernates. */
 
     /* A resource is scarce once less than 1/N of it is left. */
     SCARCE_FOR_THREADS = 4,
@@ -41,8 +42,8 @@ static bool is_fair(int64_t held, int64_t left, int64_t total, int64_t scarce)
 static bool is_fair_in_mappings(int64_t held, int64_t each, int64_t scarce)
 {
     int64_t total = rations.bounds.mappings.value - HOST_MAPPINGS;
-    int64_t used = rations.isolates * MAPPINGS_PER_ISOLATE + rations.threads * MAPPINGS_PER_THREAD +
-                   rations.file_mappings;
+    int64_t used =
+        rations.isolates * MAPPINGS_PER_ISOLATE + stack_pool_mappings() + rations.file_mappings;
     return is_fair(held + 1, (total - used) / each - 1, total / each, scarce);
 }
 

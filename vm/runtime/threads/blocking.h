@@ -17,6 +17,10 @@
 
 void blocking_begin(Thread *t);
 
+/* The same for a caller that only makes one system call before blocking_end. The rest of its C
+ * stack may be given back meanwhile; see stack_trim.h. */
+void blocking_begin_shallow(Thread *t);
+
 /* Returns false, with death pending, if the isolate is being killed. Preserves errno. */
 bool blocking_end(Thread *t);
 

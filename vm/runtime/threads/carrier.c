@@ -8,13 +8,13 @@ static _Thread_local Thread *current;
 void carrier_enter(Thread *t)
 {
     current = t;
-    if (t->memory.mapping)
+    if (t->memory.range.start)
         signal_stack_offer(stack_memory_for_signals(&t->memory));
 }
 
 void carrier_leave(void)
 {
-    if (current && current->memory.mapping)
+    if (current && current->memory.range.start)
         signal_stack_withdraw(stack_memory_for_signals(&current->memory));
     current = NULL;
 }

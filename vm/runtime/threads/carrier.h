@@ -18,8 +18,9 @@ enum {
     ATTENTION_LAUNCH = 1 << 2, /* The isolate has threads that wait to be started. */
     ATTENTION_THROW = 1 << 3,  /* Thread.stop */
     ATTENTION_SUSPEND = 1 << 4,
-    ATTENTION_TURN = 1 << 5,  /* See scheduler.h. */
-    ATTENTION_FAULT = 1 << 6, /* See runtime/resources/mappings.h. */
+    ATTENTION_TURN = 1 << 5,      /* See scheduler.h. */
+    ATTENTION_FAULT = 1 << 6,     /* See runtime/resources/mappings.h. */
+    ATTENTION_SIGNALLED = 1 << 7, /* Its signal stack has pages to give back. */
 };
 
 typedef struct Turn Turn;
@@ -35,6 +36,9 @@ typedef struct {
     Turn *turn;                 /* NULL if the scheduler leaves it alone. */
     _Atomic uint32_t wakeups;   /* A futex; see blocking.h. */
 
+    /* While it is safe: how far down it may use its C stack, or NULL if that is not known. */
+    const char *_Atomic c_stack_end;
+
     pid_t os_id;
     pthread_t os_thread;
     bool has_os_thread; /* os_id and os_thread are set. Under threads.lock. */
@@ -43,7 +47,7 @@ typedef struct {
 } Carrier;
 
 /* carrier_enter records that the calling OS thread runs t, and carrier_leave undoes that. If t has
- * a stack mapping, signal handlers run on the signal stack in it meanwhile. */
+ * stack memory, signal handlers run on the signal stack in it meanwhile. */
 void carrier_enter(Thread *t);
 void carrier_leave(void);
 

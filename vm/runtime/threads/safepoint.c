@@ -12,13 +12,34 @@
 #include "runtime/threads/stack_meter.h"
 #include "runtime/threads/threads.h"
 
-void blocking_begin(Thread *t)
+/* How much C stack a thread may use below the frame in which it becomes safe: if it only waits on
+ * futexes here, and if it makes a system call, which the dynamic linker may have to find first. */
+#ifdef ATOLL_SANITIZE
+enum { FUTEX_DEPTH = 128 * 1024, SYSTEM_CALL_DEPTH = FUTEX_DEPTH };
+#else
+enum { FUTEX_DEPTH = 1024, SYSTEM_CALL_DEPTH = 8 * 1024 };
+#endif
+
+#define BELOW_THIS_FRAME(bytes) ((const char *)__builtin_frame_address(0) - (bytes))
+
+static inline void become_safe(Thread *t, const char *c_stack_end)
 {
     if (UNLIKELY(t->memory.cost > STACK_KEPT_BYTES))
         stack_meter_trim(t);
+    atomic_store_explicit(&t->carrier.c_stack_end, c_stack_end, memory_order_relaxed);
     t->carrier.is_safe = true;
     if (UNLIKELY(t->carrier.attention & ATTENTION_PAUSE))
         futex_advance(&t->isolate->pause.safe_epoch);
+}
+
+void blocking_begin(Thread *t)
+{
+    become_safe(t, NULL);
+}
+
+void blocking_begin_shallow(Thread *t)
+{
+    become_safe(t, BELOW_THIS_FRAME(SYSTEM_CALL_DEPTH));
 }
 
 static void become_running(Thread *t)
@@ -28,7 +49,7 @@ static void become_running(Thread *t)
         if (LIKELY(!(t->carrier.attention & ATTENTION_PAUSE)))
             return;
         uint32_t epoch = t->isolate->pause.end_epoch;
-        blocking_begin(t);
+        become_safe(t, BELOW_THIS_FRAME(FUTEX_DEPTH));
         if (t->carrier.attention & ATTENTION_PAUSE)
             futex_wait(&t->isolate->pause.end_epoch, epoch, NO_DEADLINE);
     }
@@ -41,6 +62,10 @@ static bool obey(Thread *t)
     if (t->carrier.attention & ATTENTION_DIE) {
         exception_raise_death(t);
         return false;
+    }
+    if (t->carrier.attention & ATTENTION_SIGNALLED) {
+        t->carrier.attention &= ~(uint32_t)ATTENTION_SIGNALLED;
+        stack_memory_clear_signals(&t->memory);
     }
     if (t->carrier.attention & ATTENTION_LAUNCH)
         threads_launch_requested(t);
@@ -68,7 +93,7 @@ bool thread_attend(Thread *t)
 bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
 {
     scheduler_pass_turn(t);
-    blocking_begin(t);
+    become_safe(t, BELOW_THIS_FRAME(FUTEX_DEPTH));
     if (!(t->carrier.attention & (ATTENTION_DIE | ATTENTION_LAUNCH)))
         futex_wait(&t->carrier.wakeups, seen, deadline);
     return blocking_end(t);

@@ -1,9 +1,9 @@
 #include "runtime/threads/stack_meter.h"
 
-#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "interp/code.h"
+#include "os/pages.h"
 #include "runtime/handle.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
@@ -27,7 +27,7 @@ static size_t slot_capacity(const Thread *t)
     return (size_t)((const char *)t->stack.frames_end - (const char *)t->stack.slots);
 }
 
-/* Clamps the wanted depths of the C stack and the slots to what the mapping holds, and returns how
+/* Clamps the wanted depths of the C stack and the slots to what their memory holds, and returns how
  * many bytes those depths count against the limit. */
 static size_t plan(const Thread *t, size_t *c_bytes, size_t *slot_bytes)
 {
@@ -110,14 +110,6 @@ bool stack_meter_extend_slots(Thread *t, const Slot *slots_end, const Frame *fra
                   next_size(t, slot_bytes_used(t, slots_end, frame), FIRST_SLOT_BYTES));
 }
 
-static void discard(const void *start, const void *end)
-{
-    uintptr_t first = align_up((uintptr_t)start, PAGE_BYTES);
-    uintptr_t last = (uintptr_t)end / PAGE_BYTES * PAGE_BYTES;
-    if (first < last)
-        madvise((void *)first, last - first, MADV_DONTNEED);
-}
-
 void stack_meter_trim(Thread *t)
 {
     const char *here = __builtin_frame_address(0);
@@ -129,8 +121,8 @@ void stack_meter_trim(Thread *t)
         t->memory.cost < 2 * plan(t, &c_bytes, &slot_bytes) + STACK_KEPT_BYTES)
         return;
     resize(t, c_bytes, slot_bytes);
-    discard(t->memory.mapping, t->carrier.c_stack_limit);
-    discard((const char *)slots_end + FIRST_SLOT_BYTES / 2,
-            (const char *)t->stack.frame - FIRST_SLOT_BYTES / 2);
-    discard(t->stack.handle_top + HANDLES_PER_CALL, t->stack.handles_end);
+    pages_discard(t->memory.range.start, t->carrier.c_stack_limit);
+    pages_discard((const char *)slots_end + FIRST_SLOT_BYTES / 2,
+                  (const char *)t->stack.frame - FIRST_SLOT_BYTES / 2);
+    pages_discard(t->stack.handle_top + HANDLES_PER_CALL, t->stack.handles_end);
 }

@@ -1,0 +1,187 @@
+#include "os/stack_pool.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/queue.h>
+
+#include "os/allowance.h"
+#include "os/pages.h"
+
+enum {
+    GUARD_BYTES = 64 * 1024,
+    MOST_PLACES = 32,
+    MOST_SLAB_BYTES = 1 << 30,
+};
+
+struct StackSlab {
+    LIST_ENTRY(StackSlab) link; /* While it has a free place. */
+    StackShape shape;
+    char *mapping;
+    char *first;
+    uint64_t free_places; /* A bit for each. */
+};
+
+static struct {
+    pthread_mutex_t lock;
+    LIST_HEAD(, StackSlab) with_room;
+    _Atomic int64_t mappings;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static char *map(size_t size)
+{
+    char *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    madvise(mapping, size, MADV_NOHUGEPAGE); /* MAP_STACK implies this only from Linux 6.7 on. */
+    pool.mappings++;
+    return mapping;
+}
+
+/* The kernel may have merged it with its neighbours, and refuses to split them if the process has
+ * no mapping to spare. Only the addresses are then lost. */
+static void unmap(char *mapping, size_t size)
+{
+    if (munmap(mapping, size) != 0)
+        pages_discard(mapping, mapping + size);
+    pool.mappings--;
+}
+
+/* ---- Stacks that are mapped alone ---- */
+
+static size_t guard_bytes(StackShape shape)
+{
+    return shape.is_guarded ? GUARD_BYTES : 0;
+}
+
+static void unmap_alone(const StackRange *range)
+{
+    size_t guard = guard_bytes(range->shape);
+    unmap(range->start - guard, guard + range->shape.size);
+    pool.mappings -= guard != 0;
+}
+
+static int map_alone(StackRange *range)
+{
+    size_t guard = guard_bytes(range->shape);
+    char *mapping = map(guard + range->shape.size);
+    if (!mapping)
+        return errno;
+    range->start = mapping + guard;
+    pool.mappings += guard != 0;
+    if (!guard || mprotect(mapping, guard, PROT_NONE) == 0)
+        return 0;
+    int error = errno;
+    stack_pool_give_back(range);
+    return error;
+}
+
+/* ---- Slabs ---- */
+
+static size_t stride(StackShape shape)
+{
+    return roundup(shape.size, PAGE_TABLE_SPAN);
+}
+
+static size_t place_count(StackShape shape)
+{
+    return MIN(MOST_PLACES, MOST_SLAB_BYTES / stride(shape));
+}
+
+static uint64_t all_places(StackShape shape)
+{
+    return (UINT64_C(1) << place_count(shape)) - 1;
+}
+
+static size_t slab_bytes(StackShape shape)
+{
+    return place_count(shape) * stride(shape) + PAGE_TABLE_SPAN;
+}
+
+static bool belongs_in_slab(StackShape shape)
+{
+    return !shape.is_guarded && place_count(shape) > 1 && !allowance_charges_commit() &&
+           !allowance_limits_addresses();
+}
+
+/* These two need the lock. */
+
+static StackSlab *add_slab(StackShape shape)
+{
+    StackSlab *slab = malloc(sizeof *slab);
+    char *mapping = slab ? map(slab_bytes(shape)) : NULL;
+    if (!mapping) {
+        free(slab);
+        return NULL;
+    }
+    uintptr_t busy = roundup((uintptr_t)mapping + shape.busy_offset, PAGE_TABLE_SPAN);
+    *slab = (StackSlab){.shape = shape,
+                        .mapping = mapping,
+                        .first = (char *)busy - shape.busy_offset,
+                        .free_places = all_places(shape)};
+    LIST_INSERT_HEAD(&pool.with_room, slab, link);
+    return slab;
+}
+
+static StackSlab *slab_with_room(StackShape shape)
+{
+    for (StackSlab *slab = LIST_FIRST(&pool.with_room); slab; slab = LIST_NEXT(slab, link))
+        if (slab->shape.size == shape.size && slab->shape.busy_offset == shape.busy_offset)
+            return slab;
+    return add_slab(shape);
+}
+
+static int take_place(StackRange *range)
+{
+    pthread_mutex_lock(&pool.lock);
+    StackSlab *slab = range->slab = slab_with_room(range->shape);
+    if (slab) {
+        range->start = slab->first + __builtin_ctzll(slab->free_places) * stride(slab->shape);
+        slab->free_places &= slab->free_places - 1;
+        if (!slab->free_places)
+            LIST_REMOVE(slab, link);
+    }
+    pthread_mutex_unlock(&pool.lock);
+    return slab ? 0 : ENOMEM;
+}
+
+static void give_back_place(const StackRange *range)
+{
+    StackSlab *slab = range->slab;
+    pages_discard(range->start, range->start + range->shape.size);
+    pthread_mutex_lock(&pool.lock);
+    if (!slab->free_places)
+        LIST_INSERT_HEAD(&pool.with_room, slab, link);
+    slab->free_places |= UINT64_C(1) << (size_t)(range->start - slab->first) / stride(slab->shape);
+    bool is_empty = slab->free_places == all_places(slab->shape);
+    if (is_empty)
+        LIST_REMOVE(slab, link);
+    pthread_mutex_unlock(&pool.lock);
+    if (is_empty) {
+        unmap(slab->mapping, slab_bytes(slab->shape));
+        free(slab);
+    }
+}
+
+int stack_pool_take(StackRange *range, StackShape shape)
+{
+    *range = (StackRange){.shape = shape};
+    return belongs_in_slab(shape) ? take_place(range) : map_alone(range);
+}
+
+void stack_pool_give_back(StackRange *range)
+{
+    if (range->slab)
+        give_back_place(range);
+    else if (range->start)
+        unmap_alone(range);
+    *range = (StackRange){0};
+}
+
+int64_t stack_pool_mappings(void)
+{
+    return pool.mappings;
+}
