@@ -8,6 +8,7 @@ target_link_libraries(atoll_admin PUBLIC atoll_base atoll_config atoll_dashboard
   PkgConfig::ADMIN_DEPS)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
+file(GLOB schemas CONFIGURE_DEPENDS store/*.sql)
 set_source_files_properties(routes/server.c store/schema.c PROPERTIES
   COMPILE_DEFINITIONS ADMIN_DIR="${here}"
-  OBJECT_DEPENDS "${here}/openapi.json;${here}/store/schema_1.sql;${here}/store/schema_2.sql")
+  OBJECT_DEPENDS "${here}/openapi.json;${schemas}")

@@ -67,8 +67,14 @@ static void leave_if_empty(Admin *admin)
 static void on_state_changed(void *context, const Run *run)
 {
     Admin *admin = context;
-    api_announce(&admin->api, run);
+    api_announce(&admin->api, "isolate", run);
     leave_if_empty(admin);
+}
+
+static void on_hibernation_changed(void *context, const Run *run)
+{
+    const Admin *admin = context;
+    api_announce(&admin->api, "hibernation", run);
 }
 
 static void on_run_forgotten(void *context, int64_t id)
@@ -153,6 +159,7 @@ static Admin *new_admin(struct event_base *base, const Settings *settings)
                 .tunables = &admin->settings.tunables,
                 .context = admin,
                 .state_changed = on_state_changed,
+                .hibernation_changed = on_hibernation_changed,
             },
         .api = {.supervisor = &admin->supervisor, .started_epoch_ns = clock_epoch_ns()},
         .give_up = evtimer_new(base, on_give_up, admin),
@@ -175,14 +182,17 @@ static void apply_programs(Admin *admin, const Config *config, json_t *specs)
 Admin *admin_open(struct event_base *base, const Config *config, ConfigError *error)
 {
     const char *jdk = config->settings.jdk;
+    static Path paging_dir; /* The VM may keep the pointer. */
     AtollError cause = {"out of memory"};
     AtollOptions options = {.jdk_dir = *jdk ? jdk : NULL,
                             .secret_file = config->path,
+                            .paging_dir = paging_dir.text,
                             .class_cache_bytes =
                                 (uint64_t)config->settings.tunables.class_cache_bytes,
                             .trim_malloc = machine_trim_malloc,
                             .notify = supervisor_notify};
-    if (!atoll_init(&options, &cause)) {
+    if (!data_dir_create(&paging_dir, config->settings.data_dir, &cause) ||
+        !atoll_init(&options, &cause)) {
         config_fail(error, "%s", cause.message);
         return NULL;
     }
@@ -229,6 +239,7 @@ bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
     admin->settings.tunables = config->settings.tunables;
     atoll_resize_class_cache((uint64_t)admin->settings.tunables.class_cache_bytes);
     store_configure(admin->supervisor.store, &admin->settings.tunables);
+    paging_configure(&admin->supervisor.paging, &admin->settings.tunables);
     apply_programs(admin, config, specs);
     json_decref(specs);
     return true;

@@ -30,6 +30,7 @@ static const ProgramKey keys[] = {
     {"cwd", NULL, "cwd", KEY_TEXT, 0},
     {"stdin", NULL, "stdin", KEY_TEXT, 0},
     {"restart", NULL, "restart", KEY_CHOICE, 0},
+    {"idle_seconds", NULL, "idle_seconds", KEY_NUMBER, UNIT_DURATION},
     {"classpath", NULL, "classpath", KEY_PATHS, 0},
     {"args", NULL, "args", KEY_WORDS, 0},
     {"vm_options", NULL, "vm_options", KEY_WORDS, 0},

@@ -21,6 +21,8 @@ const Setting setting_table[] = {
     {TEXT(jdk, SETTING_PATH, "DIR"), NULL, NULL, "The JDK 17 to read (JAVA_HOME, else Debian's)"},
     {COUNT(max_isolates), "20000", "1", "Most isolates alive at once"},
     {SIZE(max_memory_bytes), "0", "0", "Memory for the server and all isolates; 0 for 80% of all"},
+    {SIZE(hibernation_bytes), NULL, "0",
+     "Disk for idle isolates; 0 for none (half of what is free, up to 64g)"},
     {DURATION(stop_grace), "5s", "0", "Time for shutdown hooks"},
     {SIZE(class_cache_bytes), "256m", "0", "Unused application classes kept for later runs"},
     {SIZE(max_body_bytes), "4m", "1k", "Largest spec"},
@@ -47,7 +49,7 @@ bool config_fail(ConfigError *error, const char *format, ...)
 
 void settings_set_defaults(Settings *settings)
 {
-    *settings = (Settings){0};
+    *settings = (Settings){.tunables.hibernation_bytes = SETTING_UNSET};
     ConfigError unused;
     for (size_t i = 0; i < setting_count; i++) {
         if (setting_table[i].initial)

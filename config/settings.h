@@ -18,10 +18,13 @@ typedef struct {
 /* Fills in error and returns false. */
 __attribute__((format(printf, 2, 3))) bool config_fail(ConfigError *error, const char *format, ...);
 
+enum { SETTING_UNSET = -1 };
+
 /* Settings that a reload changes. */
 typedef struct {
     int64_t max_isolates;
-    int64_t max_memory_bytes; /* Zero for a share of what the kernel allows. */
+    int64_t max_memory_bytes;  /* Zero for a share of what the kernel allows. */
+    int64_t hibernation_bytes; /* SETTING_UNSET for a share of the disk. */
     int64_t stop_grace_ns;
     int64_t class_cache_bytes;
     int64_t max_body_bytes;

@@ -33,6 +33,7 @@ static const Command commands[] = {
     {"logs", command_logs, "Print or follow an isolate's output"},
     {"classes", command_classes, "Show where an isolate's start-up time went"},
     {"gc", command_gc, "Collect an isolate's garbage"},
+    {"hibernate", command_hibernate, "Move isolates' memory to disk until they are needed"},
     {"restart", command_restart, "Replace isolates with new ones"},
     {"unload", command_unload, "Stop isolates and free their names"},
     {"backup", command_backup, "Copy all that a server keeps to one file"},
@@ -66,7 +67,7 @@ static void print_usage(FILE *out)
           "Commands:\n",
           out);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-11s%s\n", commands[i].name, commands[i].summary);
     fputs("\nRun 'atoll COMMAND --help' for its options.\n", out);
 }
 

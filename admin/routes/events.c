@@ -44,16 +44,15 @@ static char *event_data(const Run *run, TokenRole role)
     return text;
 }
 
-void api_announce(void *context, const Run *run)
+void api_announce(const Api *api, const char *event, const Run *run)
 {
-    const Api *api = context;
     char *texts[ROLE_COUNT] = {0};
     for (ApiCall *call = LIST_FIRST(&api->subscribers), *next; call; call = next) {
         next = LIST_NEXT(call, link);
         char **text = &texts[call->role];
         if (!*text && !(*text = event_data(run, call->role)))
             continue;
-        evbuffer_add_printf(call->body, "event: isolate\ndata: %s\n\n", *text);
+        evbuffer_add_printf(call->body, "event: %s\ndata: %s\n\n", event, *text);
         call_stream(call, EVENT_STREAM);
     }
     for (TokenRole role = 0; role < ROLE_COUNT; role++)

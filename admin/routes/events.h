@@ -6,8 +6,8 @@
 
 CallStep route_events;
 
-/* For Supervisor.state_changed. */
-void api_announce(void *context, const Run *run);
+/* Sends every subscriber an event of that name, with the run's record. */
+void api_announce(const Api *api, const char *event, const Run *run);
 
 /* Ends every event stream. */
 void api_close(Api *api);

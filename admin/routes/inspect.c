@@ -1,6 +1,7 @@
 #include "admin/routes/inspect.h"
 
 #include "admin/routes/classes.h"
+#include "admin/routes/isolates.h"
 #include "admin/routes/query.h"
 #include "admin/store/sql.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     Run *pinned;
     /* Runs on a worker. Leaves the call unanswered if the VM cannot pause the isolate. */
     CallStep *look;
+    bool is_done; /* Set by a look that leaves the answer to the loop. */
 } Inspection;
 
 static void reply_not_running(ApiCall *call)
@@ -35,23 +37,24 @@ static void inspect(ApiCall *call)
     const Inspection *inspection = call->state;
     int64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
     inspection->look(call);
-    if (!call->status && clock_now_ns() >= deadline_ns)
+    if (!call->status && !inspection->is_done && clock_now_ns() >= deadline_ns)
         reply_problem(call, 503, "isolate %s did not pause within %d s", call->run->id_text,
                       PATIENCE_SECONDS);
 }
 
-static void pause_for(ApiCall *call, CallStep *look, CallStep *if_not_running)
+/* if_unanswered runs on the loop, in place of look or after it. */
+static void pause_for(ApiCall *call, Lane lane, CallStep *look, CallStep *if_unanswered)
 {
     if (call->run->stage != STAGE_ALIVE) {
-        if_not_running(call);
+        if_unanswered(call);
         return;
     }
     Inspection *inspection = call_state(call, sizeof *inspection, unpin);
     if (!inspection)
         return;
-    *inspection = (Inspection){call->run, look};
+    *inspection = (Inspection){call->run, look, .is_done = false};
     run_pin(call->run);
-    call_work(call, LANE_INSPECT, inspect, if_not_running);
+    call_work(call, lane, inspect, if_unanswered);
 }
 
 /* What a visitor has gathered. items is NULL once memory has run out. */
@@ -81,7 +84,34 @@ static void collect(ApiCall *call)
 
 void route_gc(ApiCall *call)
 {
-    pause_for(call, collect, reply_not_running);
+    pause_for(call, LANE_INSPECT, collect, reply_not_running);
+}
+
+/* ---- Hibernating ---- */
+
+static void hibernate(ApiCall *call)
+{
+    Inspection *inspection = call->state;
+    AtollError error = {""};
+    AtollHibernation outcome = atoll_isolate_hibernate(call->run->vm, PATIENCE_NS, &error);
+    inspection->is_done = outcome == ATOLL_HIBERNATED;
+    if (outcome == ATOLL_NOT_WRITTEN)
+        reply_problem(call, 507, "isolate %s stays in memory: %s", call->run->id_text,
+                      error.message);
+}
+
+static void answer_hibernate(ApiCall *call)
+{
+    const Inspection *inspection = call->state;
+    if (inspection && inspection->is_done)
+        reply_run(call, 200);
+    else
+        reply_not_running(call);
+}
+
+void route_hibernate(ApiCall *call)
+{
+    pause_for(call, LANE_HIBERNATE, hibernate, answer_hibernate);
 }
 
 /* ---- Threads ---- */
@@ -175,7 +205,7 @@ static void dump_threads(ApiCall *call)
 
 void route_threads(ApiCall *call)
 {
-    pause_for(call, dump_threads, reply_not_running);
+    pause_for(call, LANE_INSPECT, dump_threads, reply_not_running);
 }
 
 /* ---- The heap ---- */
@@ -230,7 +260,7 @@ static void count_heap(ApiCall *call)
 
 void route_heap(ApiCall *call)
 {
-    pause_for(call, count_heap, reply_not_running);
+    pause_for(call, LANE_INSPECT, count_heap, reply_not_running);
 }
 
 /* ---- Loaders ---- */
@@ -292,5 +322,5 @@ static void loaders_from_history(ApiCall *call)
 
 void route_loaders(ApiCall *call)
 {
-    pause_for(call, ask_for_loaders, loaders_from_history);
+    pause_for(call, LANE_INSPECT, ask_for_loaders, loaders_from_history);
 }

@@ -9,13 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The admin token gets the stored text as it is. */
 static bool write_spec(ApiCall *call, const char *text)
 {
-    if (call->role == ROLE_ADMIN)
+    bool is_admin = call->role == ROLE_ADMIN;
+    if (is_admin && spec_is_complete(text))
         return evbuffer_add(call->body, text, strlen(text)) == 0;
     json_t *spec = spec_parse(text);
-    bool ok = spec && redact_spec(spec) && json_write(call->body, json_incref(spec));
+    bool ok = spec && (is_admin || redact_spec(spec)) && json_write(call->body, json_incref(spec));
     json_decref(spec);
     return ok;
 }

@@ -33,6 +33,7 @@ const Route route_table[] = {
     {"DELETE", ISOLATE, ROLE_ADMIN, route_unload},
     {"POST", ISOLATE "/restart", ROLE_ADMIN, route_restart},
     {"POST", ISOLATE "/gc", ROLE_ADMIN, route_gc},
+    {"POST", ISOLATE "/hibernate", ROLE_ADMIN, route_hibernate},
     {"POST", ISOLATE "/stdin", ROLE_ADMIN, route_stdin},
     {"GET", ISOLATE "/wait", ROLE_VIEWER, route_wait},
     {"GET", ISOLATE "/logs", ROLE_VIEWER, route_logs},

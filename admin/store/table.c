@@ -36,6 +36,10 @@ static const StoreColumn isolate_columns[] = {
     {ISOLATE(program_id, INTEGER), HIDDEN},
     {ISOLATE(limits_met, LIST), SHOWN},
     {ISOLATE(output_bytes, INTEGER), HIDDEN},
+    {ISOLATE(hibernated, BOOLEAN), SHOWN},
+    {ISOLATE(resident_bytes, INTEGER), SHOWN},
+    {ISOLATE(hibernations, INTEGER), SHOWN},
+    {ISOLATE(wakes, INTEGER), SHOWN},
 };
 
 static const StoreColumn class_columns[] = {

@@ -40,6 +40,10 @@ typedef struct {
     char limits_met[ATOLL_LIST_BYTES];
     /* How much the run has written, which shows whether its stored log lacks the end. */
     int64_t output_bytes;
+    int64_t hibernated;
+    int64_t resident_bytes;
+    int64_t hibernations;
+    int64_t wakes;
 } RunRow;
 
 typedef struct {

@@ -111,6 +111,7 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
                 .cpu_percent = (uint32_t)limit(spec, "cpu_percent"),
                 .wall_seconds = (uint32_t)limit(spec, "wall_seconds"),
             },
+        .idle_seconds = (uint32_t)json_integer_value(json_object_get(spec, "idle_seconds")),
         .allow_exec = allows(spec, "exec"),
         .allow_jni = allows(spec, "jni"),
         .files.is_confined = spec_is_confined(spec),

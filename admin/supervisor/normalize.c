@@ -17,6 +17,7 @@ typedef enum {
     FIELD_MAP,
     FIELD_POLICY,
     FIELD_NUMBER,
+    FIELD_IDLE_TIME, /* A number that may be 0. */
     FIELD_BOOLEAN,
     FIELD_GROUP,
 } FieldType;
@@ -65,6 +66,7 @@ static const SpecField spec_fields[] = {
     {"limits", FIELD_GROUP, .members = limit_fields},
     {"allow", FIELD_GROUP, .members = allow_fields},
     {"restart", .type = FIELD_POLICY},
+    {"idle_seconds", FIELD_IDLE_TIME, .maximum = INT32_MAX},
     {0},
 };
 
@@ -98,6 +100,7 @@ static bool check_value(const SpecField *field, json_t *value, AtollError *error
         return error_set(error, "must not hold a NUL character");
     const char *text = json_string_value(value);
     double number = json_number_value(value);
+    int minimum = field->type == FIELD_IDLE_TIME ? 0 : 1;
     switch (field->type) {
     case FIELD_NAME:
         if (text && looks_like_id(text))
@@ -118,8 +121,11 @@ static bool check_value(const SpecField *field, json_t *value, AtollError *error
         return restart_policy_named(text) >= 0 ||
                error_set(error, "must be never, on-failure or always");
     case FIELD_NUMBER:
-        return (number >= 1 && number <= (double)field->maximum && number == floor(number)) ||
-               error_set(error, "must be a whole number from 1 to %lld", (long long)field->maximum);
+    case FIELD_IDLE_TIME:
+        return (json_is_number(value) && number >= minimum && number <= (double)field->maximum &&
+                number == floor(number)) ||
+               error_set(error, "must be a whole number from %d to %lld", minimum,
+                         (long long)field->maximum);
     case FIELD_BOOLEAN:
         return json_is_boolean(value) || error_set(error, "must be true or false");
     default:
@@ -138,6 +144,8 @@ static json_t *initial_value(const SpecField *field)
         return json_object();
     case FIELD_POLICY:
         return json_string(restart_policy_names[RESTART_NEVER]);
+    case FIELD_IDLE_TIME:
+        return json_integer(DEFAULT_IDLE_SECONDS);
     case FIELD_BOOLEAN:
         return json_false();
     default:

@@ -57,7 +57,7 @@ static bool read_runs(Supervisor *supervisor, sqlite3 *db, AtollError *error)
             row.state = state_names[STATE_FAILED];
             row.reason = "the server ended while it was running";
             row.ended_at = now.text;
-            row.heap_used_bytes = row.threads = 0;
+            run_row_clear_holdings(&row);
             row.classes_loaded = classes;
         }
         ok = recover_run(supervisor, &row, was_alive, error);

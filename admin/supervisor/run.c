@@ -88,6 +88,18 @@ void run_row_set_figures(RunRow *row, const AtollStatus *status)
     row->threads = status->threads;
     row->classes_loaded = (int64_t)status->classes_loaded;
     row->cpu_ns = (int64_t)status->cpu_ns;
+    row->hibernated = status->is_hibernated;
+    row->resident_bytes = (int64_t)status->resident_bytes;
+    row->hibernations = (int64_t)status->hibernations;
+    row->wakes = (int64_t)status->wakes;
+}
+
+void run_row_clear_holdings(RunRow *row)
+{
+    row->heap_used_bytes = 0;
+    row->threads = 0;
+    row->hibernated = false;
+    row->resident_bytes = 0;
 }
 
 /* Rounds must not nest: an inner round could free the watcher that the outer one is to call

@@ -122,6 +122,9 @@ void run_set_state(Run *run, RunState state);
 /* Copies the VM's figures into a row. Any thread may call. */
 void run_row_set_figures(RunRow *row, const AtollStatus *status);
 
+/* Zeroes the figures of what only a run that is alive holds. */
+void run_row_clear_holdings(RunRow *row);
+
 /* Calls every watcher. If a watcher causes this call, all are called again after the current
  * round. */
 void run_tell_watchers(Run *run);

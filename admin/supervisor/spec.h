@@ -9,11 +9,14 @@
 
 #include <jansson.h>
 
-/* Reads back a normal spec that was stored as text. NULL if out of memory. */
-static inline json_t *spec_parse(const char *text)
-{
-    return json_loads(text, JSON_ALLOW_NUL, NULL);
-}
+enum { DEFAULT_IDLE_SECONDS = 30 };
+
+/* Reads back a normal spec that was stored as text. One that was stored without idle_seconds gets
+ * the default. NULL if out of memory. */
+json_t *spec_parse(const char *text);
+
+/* Whether a stored spec can be shown as it is, since spec_parse would add nothing to it. */
+bool spec_is_complete(const char *text);
 
 /* Whether text can name an isolate or an artifact: it must fit in a URL's segment or a file name.
  */

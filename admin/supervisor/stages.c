@@ -65,8 +65,7 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     set_active(run, false);
     row->ended_at = strdup(timestamp_ago(0).text);
     row->reason = *reason ? strdup(reason) : NULL;
-    row->heap_used_bytes = 0;
-    row->threads = 0;
+    run_row_clear_holdings(row);
 
     decide_future(supervisor, run);
     registry_set_state(supervisor, run, run->unloading ? STATE_UNLOADED : state);
@@ -118,6 +117,7 @@ static void note_limits(Supervisor *supervisor, Run *run, const AtollStatus *sta
 static void note_progress(Supervisor *supervisor, Run *run, const AtollStatus *status)
 {
     RunRow *row = &run->row;
+    bool was_hibernated = row->hibernated;
     run_row_set_figures(row, status);
     note_limits(supervisor, run, status);
     if (run->input)
@@ -129,6 +129,8 @@ static void note_progress(Supervisor *supervisor, Run *run, const AtollStatus *s
         histogram_observe(&supervisor->totals.startup, row->startup_ns);
         registry_set_state(supervisor, run, STATE_RUNNING);
     }
+    if (status->is_hibernated != was_hibernated && status->state == ATOLL_RUNNING)
+        supervisor->hibernation_changed(supervisor->context, run);
 }
 
 void stages_refresh(Supervisor *supervisor, Run *run)

@@ -7,6 +7,7 @@
 
 #include "admin/supervisor/capacity.h"
 #include "admin/supervisor/memory.h"
+#include "admin/supervisor/paging.h"
 #include "admin/supervisor/run.h"
 #include "admin/supervisor/timings.h"
 #include "admin/support/data_dir.h"
@@ -27,6 +28,7 @@ struct Supervisor {
     const Tunables *tunables;
     void *context;
     void (*state_changed)(void *context, const Run *run);
+    void (*hibernation_changed)(void *context, const Run *run);
 
     TAILQ_HEAD(, Run) runs; /* Those alive or current, in the order of their ids. */
     /* The runs that had news lately. Each tick drains their class records. */
@@ -37,6 +39,7 @@ struct Supervisor {
     Totals totals;
     Capacity capacity;
     MemoryWatch memory;
+    PagingWatch paging;
     Outflow outflow;
     StoredTemplate *templates;
     struct event *tick;

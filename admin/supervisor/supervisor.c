@@ -19,12 +19,14 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
     outflow_round(supervisor);
     store_flush(supervisor->store);
     memory_tick(&supervisor->memory, supervisor->tunables);
+    paging_tick(&supervisor->paging);
 }
 
 bool supervisor_start(Supervisor *supervisor, AtollError *error)
 {
     TAILQ_INIT(&supervisor->runs);
     capacity_init(&supervisor->capacity, supervisor->workers);
+    paging_start(&supervisor->paging, supervisor->dir, supervisor->tunables);
     struct timeval period = timeval_from_ns(TICK_NS);
     supervisor->tick = event_new(supervisor->base, -1, EV_PERSIST, on_tick, supervisor);
     if (!outflow_start(supervisor) || !supervisor->tick ||

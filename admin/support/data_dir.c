@@ -26,18 +26,23 @@ static bool make_directories(Path path)
     return mkdir(path.text, 0700) == 0 || errno == EEXIST;
 }
 
-bool data_dir_open(DataDir *dir, const char *path, AtollError *error)
+bool data_dir_create(Path *root, const char *path, AtollError *error)
 {
-    dir->lock_fd = -1;
     if (!*path)
         return error_set(error, "HOME is not set, so give a data directory with --data-dir");
     Path given;
     snprintf(given.text, sizeof given.text, "%s", path);
-    if (!make_directories(given) || !realpath(path, dir->root.text))
+    if (!make_directories(given) || !realpath(path, root->text))
         return error_set(error, "cannot create the data directory %s: %s", path, strerror(errno));
-    if (strlen(dir->root.text) > MAX_ROOT_LENGTH)
-        return error_set(error, "the data directory's path is too long");
+    return strlen(root->text) <= MAX_ROOT_LENGTH ||
+           error_set(error, "the data directory's path is too long");
+}
 
+bool data_dir_open(DataDir *dir, const char *path, AtollError *error)
+{
+    dir->lock_fd = -1;
+    if (!data_dir_create(&dir->root, path, error))
+        return false;
     dir->was_used = data_dir_has(dir, "atoll.lock") &&
                     (data_dir_has(dir, "admin.token") || data_dir_has(dir, "viewer.token"));
     dir->lock_fd = open(data_dir_path(dir, "atoll.lock").text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);

@@ -30,6 +30,9 @@ typedef struct {
     bool was_used; /* A server had used the directory before this one opened it. */
 } DataDir;
 
+/* Creates the folder if need be, and finds its absolute path. */
+bool data_dir_create(Path *root, const char *path, AtollError *error);
+
 /* Creates the folder if need be, and fails if it is unwritable or another server has it. */
 bool data_dir_open(DataDir *dir, const char *path, AtollError *error);
 void data_dir_close(DataDir *dir);

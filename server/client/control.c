@@ -3,6 +3,8 @@
 #include "server/client/invocation.h"
 #include "server/client/print.h"
 
+static const ClientOption plain_options[] = {JSON_OPTION, {0}};
+
 static const ClientOption stop_options[] = {
     {"grace", 't', "TIME", "How long shutdown hooks may run (the server's stop_grace)",
      .parameter = "grace"},
@@ -32,15 +34,36 @@ static int run_gc(const Invocation *invocation)
 
 int command_gc(int argc, char **argv)
 {
-    static const ClientOption options[] = {JSON_OPTION, {0}};
     static const ClientCommand command = {
         "ISOLATE...",
         1,
         INT_MAX,
         .description = "Runs a full collection in each isolate. No other isolate is paused.",
-        .options = options,
+        .options = plain_options,
         .examples = "  atoll gc shop\n",
         .run = run_gc,
+    };
+    return invoke(&command, argc, argv);
+}
+
+/* ---- hibernate ---- */
+
+static int run_hibernate(const Invocation *invocation)
+{
+    return for_each_isolate(invocation, "POST", "hibernate", print_isolate_id);
+}
+
+int command_hibernate(int argc, char **argv)
+{
+    static const ClientCommand command = {
+        "ISOLATE...",
+        1,
+        INT_MAX,
+        .description = "Moves each isolate's memory to disk now, and prints its id. It goes on "
+                       "running, and wakes\nwhen it has work to do.",
+        .options = plain_options,
+        .examples = "  atoll hibernate shop\n",
+        .run = run_hibernate,
     };
     return invoke(&command, argc, argv);
 }

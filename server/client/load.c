@@ -78,6 +78,7 @@ static const ClientOption options[] = {
     {"wait", .help = "Give it this command's input and output, and exit with its status"},
     {"rm", .help = "With --wait, unload it when it ends"},
     {"restart", 0, "POLICY", .help = "never, on-failure or always (never)"},
+    {"idle-seconds", 0, "TIME", .help = "Hibernate it when idle for this long; 0 for never (30)"},
     {"env", 'e', "NAME[=VALUE]", .help = "Set a variable, or pass this shell's; repeat for more"},
     {"cwd", 0, "DIR", .help = "The working directory (a folder of its own, kept with its name)"},
     {"stdin", 0, "FILE",

@@ -151,30 +151,35 @@ static bool add_operands(SpecBuilder *builder)
 
 /* ---- Atoll's own options ---- */
 
-static bool add_limits(SpecBuilder *builder)
+static bool add_numbers(SpecBuilder *builder)
 {
     static const struct {
         const char *option;
+        const char *group; /* NULL for a field of the spec itself. */
         const char *key;
         Unit unit;
-    } limits[] = {
-        {"heap-bytes", "heap_bytes", UNIT_SIZE},
-        {"native-bytes", "native_bytes", UNIT_SIZE},
-        {"metaspace-bytes", "metaspace_bytes", UNIT_SIZE},
-        {"stack-bytes", "stack_bytes", UNIT_SIZE},
-        {"threads", "threads", UNIT_COUNT},
-        {"open-files", "open_files", UNIT_COUNT},
-        {"cpu-percent", "cpu_percent", UNIT_COUNT},
-        {"wall-seconds", "wall_seconds", UNIT_DURATION},
+    } fields[] = {
+        {"heap-bytes", "limits", "heap_bytes", UNIT_SIZE},
+        {"native-bytes", "limits", "native_bytes", UNIT_SIZE},
+        {"metaspace-bytes", "limits", "metaspace_bytes", UNIT_SIZE},
+        {"stack-bytes", "limits", "stack_bytes", UNIT_SIZE},
+        {"threads", "limits", "threads", UNIT_COUNT},
+        {"open-files", "limits", "open_files", UNIT_COUNT},
+        {"cpu-percent", "limits", "cpu_percent", UNIT_COUNT},
+        {"wall-seconds", "limits", "wall_seconds", UNIT_DURATION},
+        {"idle-seconds", NULL, "idle_seconds", UNIT_DURATION},
     };
-    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         int64_t number = -1;
-        if (!option_number(builder->invocation, limits[i].option, limits[i].unit, &number))
+        if (!option_number(builder->invocation, fields[i].option, fields[i].unit, &number))
             return false;
-        if (number > 0 && limits[i].unit == UNIT_DURATION)
+        if (number < 0)
+            continue;
+        if (number > 0 && fields[i].unit == UNIT_DURATION)
             number = (number - 1) / NS_PER_SECOND + 1;
-        if (number >= 0 && !set(builder, part(builder, "limits", json_object), limits[i].key,
-                                json_integer(number)))
+        const char *group = fields[i].group;
+        json_t *holder = group ? part(builder, group, json_object) : builder->spec;
+        if (!set(builder, holder, fields[i].key, json_integer(number)))
             return false;
     }
     return true;
@@ -248,7 +253,7 @@ json_t *load_spec(const Invocation *invocation)
     SpecBuilder builder = {invocation, &invocation->client, json_object(), getcwd(NULL, 0)};
     bool ok =
         builder.spec && builder.cwd
-            ? add_operands(&builder) && add_limits(&builder)
+            ? add_operands(&builder) && add_numbers(&builder)
             : client_fail(builder.client, "cannot read the working directory: %s", strerror(errno));
     for (size_t i = 0; ok && i < invocation->given_count; i++)
         ok = add_option(&builder, invocation->given[i].option->name, invocation->given[i].value);

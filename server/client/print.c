@@ -196,6 +196,8 @@ void describe_isolate(json_t *isolate)
     if (json_is_string(json_object_get(isolate, "ended_at"))) {
         json_object_del(isolate, "heap_used_bytes");
         json_object_del(isolate, "threads");
+        json_object_del(isolate, "resident_bytes");
+        json_object_del(isolate, "hibernated");
     }
 
     bool confined = json_is_array(find(isolate, "spec.allow.read")) ||

@@ -29,11 +29,13 @@ SERVER_TEST(config, a_file_reads_the_same_however_it_was_saved)
                                      "property.Mode = a=b;c\n"
                                      "heap_bytes = 268435456\n"
                                      "wall_seconds = 600\n"
+                                     "idle_seconds = 120\n"
                                      "allow_exec = true\n"
                                      "restart = on-failure\n");
     expect_like(clean, text("{'max': 50, 'memory': 8589934592, 'spec': {'jar': '%s',"
                             " 'args': ['one', '둘 셋', 'a#b'], 'properties': {'Mode': 'a=b;c'},"
-                            " 'limits': {'wall_seconds': 600}, 'allow': {'exec': true}}}",
+                            " 'limits': {'wall_seconds': 600}, 'idle_seconds': 120,"
+                            " 'allow': {'exec': true}}}",
                             scratch_path("설정 폴더/내 앱.jar")));
 
     const json_t *typed = reading_of("\xEF\xBB\xBF; From another machine\r\n"
@@ -48,6 +50,7 @@ SERVER_TEST(config, a_file_reads_the_same_however_it_was_saved)
                                      "Property.Mode = a=b;c\r\n"
                                      "heap_bytes = 256M\r\n"
                                      "wall_seconds = 10 minutes\r\n"
+                                     "Idle-Seconds = 2 min\r\n"
                                      "Allow_Exec = Yes\r\n"
                                      "Restart = On-Failure");
     cr_assert(json_equal(typed, clean), "%s", show(typed));
@@ -74,6 +77,7 @@ SERVER_TEST(config, a_mistake_has_its_file_line_and_key)
         {"[program a]\njar = a\nheap = 1m", "3: heap: unknown key"},
         {"[program a]\njar = a\nargs = \"open", "3: args: the quote"},
         {"[program a]\njar = a\nthreads = 0", "3: limits.threads: must be"},
+        {"[program a]\njar = a\nidle_seconds = -1", "3: idle_seconds: expected a duration"},
         {"[program a]\njar = a\nvm_options = -Xbogus", "3: vm_options: "},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -33,6 +33,7 @@ static void expect_history(void)
     for (size_t id = 1; id <= sizeof runs / sizeof *runs; id++) {
         const json_t *isolate = get("/v1/isolates/%zu", id);
         expect_like(isolate, runs[id - 1]);
+        expect_like(isolate, "{'hibernated': false, 'wakes': 0, 'spec': {'idle_seconds': 30}}");
         expect_part(logs_of(isolate), text("/var/lib/atoll/work/%zu\"", id));
         expect_like(
             view(isolate, "/classes/Keeper"),
