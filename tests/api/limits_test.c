@@ -148,3 +148,10 @@ SERVER_TEST(limits, a_server_out_of_descriptors_recovers)
     expect_part(raw_read(waiting, NULL), "\"running\"");
     close(waiting);
 }
+
+SERVER_TEST(limits, idle_inflaters_hold_next_to_no_native_memory)
+{
+    server_start();
+    json_t *isolate = run("Inflaters", "'args': ['2000'], 'limits': {'native_bytes': 4194304}");
+    expect_part(logs_of(isolate), "2000");
+}

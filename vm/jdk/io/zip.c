@@ -113,7 +113,9 @@ static const Native adler_natives[] = {
 typedef struct {
     z_stream z;
     int level;
-    bool is_raw;   /* These three are for inflating. */
+    /* The rest is for inflating. The class library keeps an idle inflater for each jar that it has
+     * read. So in a server, a raw one has no state in zlib until it needs it, or after a reset. */
+    bool is_lazy;
     bool is_begun; /* zlib has been given input or a dictionary. */
     /* The whole output came from the cache of classes/inflation.h, so the stream has ended without
      * zlib seeing it. */
@@ -240,31 +242,49 @@ static int32_t stream_adler(UNUSED Thread *t, Stream *stream)
 
 static int64_t inflater_init(Thread *t, bool is_raw)
 {
-    Stream *stream = stream_new(t, INFLATER_BYTES);
-    if (stream)
-        stream->is_raw = is_raw;
+    bool is_lazy = is_raw && isolate_is_hosted(t->isolate);
+    Stream *stream = stream_new(t, is_lazy ? sizeof *stream : INFLATER_BYTES);
+    if (stream && is_lazy) {
+        stream->is_lazy = true;
+        return (int64_t)stream;
+    }
     int status = stream ? inflateInit2(&stream->z, is_raw ? -MAX_WBITS : MAX_WBITS) : Z_MEM_ERROR;
     return stream_started(t, stream, status);
 }
 
-static void inflater_dictionary_buffer(Thread *t, Stream *stream, const Bytef *data, int32_t size)
+/* Gives a lazy stream its state. May collect. False means an exception is pending. */
+static bool inflater_prepare(Thread *t, Stream *stream)
 {
+    if (stream->z.state)
+        return true;
+    native_memory_make_room(t, INFLATER_BYTES);
+    return !exception_pending(t) && check_setup(t, inflateInit2(&stream->z, -MAX_WBITS));
+}
+
+static void inflater_take_dictionary(Thread *t, Stream *stream, Span data)
+{
+    if (!inflater_prepare(t, stream))
+        return;
     stream->is_begun = true;
-    check_setup(t,
-                stream_step(t, (Step){INFLATE_DICTIONARY, &stream->z, size, .dictionary = data}));
+    Step step = {INFLATE_DICTIONARY, &stream->z, (int)data.size, .dictionary = span_next(&data)};
+    check_setup(t, stream_step(t, step));
+}
+
+static void inflater_dictionary_buffer(Thread *t, Stream *stream, int64_t address, int32_t size)
+{
+    inflater_take_dictionary(t, stream, native_span(address, size));
 }
 
 static void inflater_dictionary(Thread *t, Stream *stream, Handle array, int32_t offset,
                                 int32_t size)
 {
-    inflater_dictionary_buffer(t, stream, ARRAY_DATA(handle_get(array), Bytef) + offset, size);
+    inflater_take_dictionary(t, stream, array_span(array, offset, size));
 }
 
 static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Span out)
 {
     bool may_fault = t->isolate->resources.mappings && !(in.array.slot && out.array.slot);
-    bool may_be_whole =
-        stream->is_raw && !stream->is_begun && !may_fault && isolate_is_hosted(t->isolate);
+    bool may_be_whole = stream->is_lazy && !stream->is_begun && !may_fault;
     stream->is_begun = true;
     if (may_be_whole) {
         Inflation known_result =
@@ -275,6 +295,8 @@ static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Sp
     }
     if (stream->was_recalled)
         return progress(&in, &out, true, false);
+    if (!inflater_prepare(t, stream))
+        return 0;
 
     int status;
     bool slice_ran_out;
@@ -335,7 +357,10 @@ static int64_t inflate_buffer_to_buffer(Thread *t, Handle self, Stream *stream, 
 static void inflater_reset(Thread *t, Stream *stream)
 {
     stream->is_begun = stream->was_recalled = false;
-    check_setup(t, inflateReset(&stream->z));
+    if (stream->is_lazy)
+        inflateEnd(&stream->z);
+    else
+        check_setup(t, inflateReset(&stream->z));
 }
 
 static void inflater_end(Thread *t, Stream *stream)

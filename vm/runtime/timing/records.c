@@ -5,6 +5,7 @@
 
 #include "os/vector.h"
 #include "runtime/isolate.h"
+#include "runtime/timing/record_stub.h"
 
 enum {
     BLOCK_BYTES = 8 * 1024 - 16,
@@ -32,31 +33,12 @@ static _Atomic size_t waiting_bytes_of_all;
     X(triggered_by)     \
     X(trigger_site)
 
-/* What a slot remembers of a drained record. */
-#define RECORD_STUB(X) \
-    X(id)              \
-    X(state)           \
-    X(self_ns)         \
-    X(link_ns)         \
-    X(resolve_ns)      \
-    X(init_wait_ns)
-
-typedef struct Record Record;
-struct Record {
+typedef WaitingRecord Record;
+struct WaitingRecord {
     AtollClassRecord fields;
     Record *next;
     uint32_t slot; /* 0 if it will not change again. */
 };
-
-#define AS_MEMBER(member) __typeof__(((AtollClassRecord *)NULL)->member) member;
-typedef struct {
-    RECORD_STUB(AS_MEMBER)
-    union {
-        Record *waiting; /* If not NULL, it is newer than the members above. */
-        uint32_t next_free;
-    };
-} RecordSlot;
-#undef AS_MEMBER
 
 typedef struct Block Block;
 struct Block {
@@ -79,7 +61,7 @@ struct Records {
     Isolate *isolate;
     pthread_mutex_t lock;
     Waiting waiting;
-    RecordSlot *slots; /* The first is never used. */
+    RecordStub *slots; /* The first is never used. */
     uint32_t slot_count;
     uint32_t slot_capacity;
     uint32_t first_free;
@@ -134,6 +116,8 @@ void records_destroy(Records *records)
     if (!records)
         return;
     free_blocks(&records->waiting);
+    for (uint32_t slot = 1; slot < records->slot_count; slot++)
+        record_stub_free(&records->slots[slot]);
     free(records->slots);
     pthread_mutex_destroy(&records->lock);
     free(records);
@@ -164,11 +148,10 @@ static uint32_t take_slot(Records *records)
     return slot;
 }
 
-static RecordSlot stub_of(const AtollClassRecord *record)
+/* A slot holds a stub, or else points at a record that waits. It has neither if memory ran out. */
+static Record *peek_waiting(const RecordStub *slot)
 {
-#define KEEP(member) .member = record->member,
-    return (RecordSlot){RECORD_STUB(KEEP)};
-#undef KEEP
+    return record_stub_is_empty(slot) ? slot->waiting : NULL;
 }
 
 static Record *enqueue(Records *records, uint32_t slot, const AtollClassRecord *fields)
@@ -182,8 +165,10 @@ static Record *enqueue(Records *records, uint32_t slot, const AtollClassRecord *
     *record = (Record){.fields = *fields, .slot = slot};
     *(waiting->last ? &waiting->last->next : &waiting->first) = record;
     waiting->last = record;
-    if (slot)
+    if (slot) {
+        record_stub_free(&records->slots[slot]);
         records->slots[slot].waiting = record;
+    }
     return record;
 }
 
@@ -204,8 +189,10 @@ uint32_t records_add(Records *records, const AtollClassRecord *record)
     pthread_mutex_lock(&records->lock);
     uint32_t slot = take_slot(records);
     if (slot)
-        records->slots[slot] = stub_of(record);
+        records->slots[slot] = (RecordStub){0};
     enqueue_whole(records, slot, record);
+    if (slot && !peek_waiting(&records->slots[slot]))
+        records->slots[slot] = record_stub_of(record);
     records_commit(records);
     return slot;
 }
@@ -219,13 +206,13 @@ void records_add_final(Records *records, const AtollClassRecord *record)
 
 static Record *waiting_record(Records *records, uint32_t slot)
 {
-    const RecordSlot *stub = &records->slots[slot];
-    if (stub->waiting)
+    const RecordStub *stub = &records->slots[slot];
+    if (record_stub_is_empty(stub)) {
+        records->dropped += !stub->waiting;
         return stub->waiting;
+    }
     AtollClassRecord change = records_blank();
-#define RESTORE(member) change.member = stub->member;
-    RECORD_STUB(RESTORE)
-#undef RESTORE
+    record_stub_restore(stub, &change);
     return enqueue(records, slot, &change);
 }
 
@@ -258,9 +245,13 @@ void records_commit(Records *records)
 int64_t records_id(Records *records, uint32_t slot)
 {
     pthread_mutex_lock(&records->lock);
-    int64_t id = records->slots[slot].id;
+    const RecordStub *stub = &records->slots[slot];
+    AtollClassRecord fields;
+    fields.id = peek_waiting(stub) ? stub->waiting->fields.id : ATOLL_NEVER;
+    if (!record_stub_is_empty(stub))
+        record_stub_restore(stub, &fields);
     pthread_mutex_unlock(&records->lock);
-    return id;
+    return fields.id;
 }
 
 void records_retire(Records *records, uint32_t slot)
@@ -271,6 +262,7 @@ void records_retire(Records *records, uint32_t slot)
         record->fields.state = "unloaded";
         record->slot = 0;
     }
+    record_stub_free(&records->slots[slot]);
     records->slots[slot].next_free = records->first_free;
     records->first_free = slot;
     records_commit(records);
@@ -285,7 +277,7 @@ bool records_drain(Records *records, AtollRecordVisitor *visit, void *context)
     records->is_quiet = !waiting.first;
     for (const Record *record = waiting.first; record; record = record->next)
         if (record->slot)
-            records->slots[record->slot] = stub_of(&record->fields);
+            records->slots[record->slot] = record_stub_of(&record->fields);
     pthread_mutex_unlock(&records->lock);
 
     for (const Record *record = waiting.first; record; record = record->next)

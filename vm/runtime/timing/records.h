@@ -31,6 +31,7 @@ AtollClassRecord *records_edit(Records *records, uint32_t slot);
 const char *records_text(Records *records, const char *text);
 void records_commit(Records *records);
 
+/* ATOLL_NEVER if it was lost when memory ran out. */
 int64_t records_id(Records *records, uint32_t slot);
 
 /* Marks a record as unloaded, and frees its slot. */
