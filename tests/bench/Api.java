@@ -80,10 +80,22 @@ final class Api {
 
     /** The rate of the second of two runs; the first warms the server. */
     static double wrk(String url, String token, Scale scale) throws Exception {
-        ProcessBuilder wrk = new ProcessBuilder("wrk", "--threads", "1", "--connections", "16", "--duration",
-                scale.of(10, 1) + "s", "--header", "Authorization: Bearer " + token, url);
-        Processes.Child.start(wrk).finish().requireSuccess();
-        String output = Processes.Child.start(wrk).finish().requireSuccess().stdout();
+        List<String> headers = List.of("Authorization: Bearer " + token);
+        runWrk(url, headers, scale.of(10, 1));
+        return rate(runWrk(url, headers, scale.of(10, 1)));
+    }
+
+    /** Returns what wrk prints. */
+    static String runWrk(String url, List<String> headers, int seconds) throws Exception {
+        List<String> command = new ArrayList<>(
+                List.of("wrk", "--threads", "1", "--connections", "16", "--duration", seconds + "s"));
+        headers.forEach(header -> command.addAll(List.of("--header", header)));
+        command.add(url);
+        return Processes.Child.start(new ProcessBuilder(command)).finish().requireSuccess().stdout();
+    }
+
+    /** Fails if any request of that run did. */
+    static double rate(String output) {
         Matcher rate = RATE.matcher(output);
         if (output.contains("Non-2xx") || output.contains("Socket errors") || !rate.find()) {
             throw new IllegalStateException("requests failed:\n" + output);

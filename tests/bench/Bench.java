@@ -1,3 +1,4 @@
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,6 +8,10 @@ import java.util.Map;
 public class Bench {
     interface Measurement {
         void run(Scale scale, Report report) throws Exception;
+    }
+
+    interface ServiceMeasurement {
+        void run(List<String> services, Scale scale, Report report) throws Exception;
     }
 
     record Section(String about, Measurement measurement) {}
@@ -33,19 +38,34 @@ public class Bench {
         SECTIONS.put("history", new Section("a query with 5 million class records stored", Api::history));
     }
 
+    /** A section that measures every service, and for each service one that is not listed. */
+    private static void putServices(String name, String about, ServiceMeasurement measurement) throws IOException {
+        List<String> all = Service.names();
+        SECTIONS.put(name, new Section(about, (scale, report) -> measurement.run(all, scale, report)));
+        for (String one : all) {
+            SECTIONS.put(name + ":" + one, new Section(about + ": " + one,
+                    (scale, report) -> measurement.run(List.of(one), scale, report)));
+        }
+    }
+
     public static void main(String[] args) throws Exception {
+        putServices("services", "real services, awake and asleep", Services::measure);
+        putServices("thousand", "1,000 real services in one server; runs only if named", Thousand::measure);
+        List<String> listed = SECTIONS.keySet().stream().filter(name -> !name.contains(":")).toList();
+
         List<String> chosen = new ArrayList<>(List.of(args));
         Scale scale = new Scale(chosen.remove("--quick"));
         if (!SECTIONS.keySet().containsAll(chosen)) {
             System.err.println("Usage: scripts/bench [--quick] [SECTION...]\n");
             System.err.println("--quick uses small counts: it checks the benchmarks, and measures nothing well.\n");
-            SECTIONS.forEach((name, section) -> System.err.printf("  %-8s %s%n", name, section.about()));
+            listed.forEach(name -> System.err.printf("  %-8s %s%n", name, SECTIONS.get(name).about()));
+            System.err.println("\nservices:NAME and thousand:NAME take one of " + String.join(", ", Service.names()) + ".");
             System.exit(chosen.contains("--help") ? 0 : 2);
         }
 
         if (chosen.isEmpty()) {
-            chosen.addAll(SECTIONS.keySet());
-            chosen.remove("soak");
+            chosen.addAll(listed);
+            chosen.removeAll(List.of("soak", "thousand"));
         }
 
         Report report = new Report();

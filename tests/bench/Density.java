@@ -21,7 +21,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class Density {
     private static final Program SLEEPER = Program.app("Sleeper");
-    private static final Program COUNTER = Program.app("Counter").withOptions("-Dsun.net.httpserver.nodelay=true");
+    static final Program COUNTER = Program.app("Counter").withOptions("-Dsun.net.httpserver.nodelay=true");
 
     private Density() {}
 
@@ -134,7 +134,7 @@ final class Density {
     }
 
     /** Gives stored records and freed pages time to leave memory. */
-    private static void settle(Scale scale) throws InterruptedException {
+    static void settle(Scale scale) throws InterruptedException {
         Thread.sleep(scale.of(5000, 100));
     }
 

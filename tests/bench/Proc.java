@@ -11,7 +11,16 @@ record Proc(long pid) {
 
     /** Resident bytes, with each shared page divided among those who share it. */
     long pss() throws IOException {
-        return Long.parseLong(field(file("smaps_rollup"), "Pss:").replace(" kB", "")) << 10;
+        return bytes(field(file("smaps_rollup"), "Pss:"));
+    }
+
+    long pageTables() throws IOException {
+        return bytes(field(file("status"), "VmPTE:"));
+    }
+
+    /** The time that all its threads have had on a processor, in the kernel too. */
+    long cpuNanos() {
+        return ProcessHandle.of(pid).orElseThrow().info().totalCpuDuration().orElseThrow().toNanos();
     }
 
     long threads() throws IOException {
@@ -26,8 +35,13 @@ record Proc(long pid) {
         return count(Files.lines(file("maps")));
     }
 
-    private Path file(String name) {
+    Path file(String name) {
         return Path.of("/proc", Long.toString(pid), name);
+    }
+
+    /** Reads a size such as "12 kB", which may follow a name and a colon. */
+    static long bytes(String size) {
+        return Long.parseLong(size.substring(size.indexOf(':') + 1).replace(" kB", "").strip()) << 10;
     }
 
     private static long count(Stream<?> items) {
