@@ -34,6 +34,15 @@ groups:
           summary: "Atoll at {{ $labels.instance }} cannot write its database"
           description: "Programs keep running. /healthz and the log give the cause."
 
+      - alert: AtollHibernationFailing
+        expr: >-
+          (increase(atoll_hibernation_failures_total[15m]) and atoll_hibernation_disk_max_bytes > 0) > 0
+        for: 20m
+        labels: { severity: warning }
+        annotations:
+          summary: "Atoll at {{ $labels.instance }} keeps failing to hibernate idle isolates"
+          description: "They stay in memory. The log says whether the disk or hibernation_bytes has refused."
+
       - alert: AtollRecordsDropped
         expr: increase(atoll_store_dropped_records_total[15m]) > 0
         labels: { severity: info }

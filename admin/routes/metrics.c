@@ -15,6 +15,7 @@ typedef struct {
     uint64_t supervised;
     uint64_t restarts;
     uint64_t startup_ns;
+    uint64_t hibernated;
     uint64_t threads;
     uint64_t daemon_threads;
     uint64_t peak_threads;
@@ -53,6 +54,11 @@ static const MetricSeries isolate_series[] = {
      SECONDS(vm.cpu)},
     {"atoll_isolate_native_bytes", "gauge", "Native memory that the isolate holds.",
      FIELD(vm.native_bytes)},
+    {"atoll_isolate_hibernated", "gauge", "Whether the isolate's memory is on disk.",
+     FIELD(hibernated)},
+    {"atoll_isolate_resident_bytes", "gauge", "Memory that the isolate alone holds.",
+     FIELD(vm.resident_bytes)},
+    {"atoll_isolate_wakes_total", "counter", "How often the isolate has woken.", FIELD(vm.wakes)},
     {"jvm_memory_used_bytes", "gauge", "Memory in use.", HEAP, FIELD(vm.heap_used_bytes)},
     {NONHEAP, FIELD(vm.metaspace_bytes)},
     {"jvm_memory_committed_bytes", "gauge", "Memory taken from the system.", HEAP,
@@ -79,6 +85,7 @@ typedef struct {
     Census *census;
     uint64_t responses[6];
     int64_t memory_budget;
+    int64_t paging_budget;
 } Scrape;
 
 static void write_family(struct evbuffer *out, const char *name, const char *type, const char *help)
@@ -124,6 +131,7 @@ static void take_sample(Sample *sample, const CensusEntry *entry)
     if (!entry->vm)
         return;
     atoll_isolate_status(entry->vm, &sample->vm);
+    sample->hibernated = sample->vm.is_hibernated;
     sample->threads = sample->vm.threads;
     sample->daemon_threads = sample->vm.daemon_threads;
     sample->peak_threads = sample->vm.peak_threads;
@@ -174,23 +182,35 @@ static bool write_isolates(struct evbuffer *out, const Census *census)
     return true;
 }
 
+typedef struct {
+    const int64_t *bounds_ns;
+    int bound_count;
+    const uint64_t *counts; /* Not cumulative. One more than the bounds, for all above them. */
+    int64_t sum_ns;
+} Buckets;
+
+static Buckets buckets_of(const Histogram *histogram)
+{
+    return (Buckets){histogram_bounds_ns, HISTOGRAM_BOUNDS, histogram->counts, histogram->sum_ns};
+}
+
 /* label is empty, or one pair such as phase="load". */
 static void write_histogram(struct evbuffer *out, const char *name, const char *label,
-                            const Histogram *histogram)
+                            Buckets buckets)
 {
     const char *comma = *label ? "," : "";
     uint64_t count = 0;
-    for (int i = 0; i < HISTOGRAM_BOUNDS; i++) {
-        count += histogram->counts[i];
+    for (int i = 0; i < buckets.bound_count; i++) {
+        count += buckets.counts[i];
         evbuffer_add_printf(out, "%s_bucket{%s%sle=\"%g\"} %" PRIu64 "\n", name, label, comma,
-                            seconds(histogram_bounds_ns[i]), count);
+                            seconds(buckets.bounds_ns[i]), count);
     }
-    count += histogram->counts[HISTOGRAM_BOUNDS];
+    count += buckets.counts[buckets.bound_count];
     evbuffer_add_printf(out, "%s_bucket{%s%sle=\"+Inf\"} %" PRIu64 "\n", name, label, comma, count);
     const char *open = *label ? "{" : "";
     const char *close = *label ? "}" : "";
     evbuffer_add_printf(out, "%s_sum%s%s%s %.9f\n", name, open, label, close,
-                        seconds(histogram->sum_ns));
+                        seconds(buckets.sum_ns));
     evbuffer_add_printf(out, "%s_count%s%s%s %" PRIu64 "\n", name, open, label, close, count);
 }
 
@@ -214,11 +234,37 @@ static void write_totals(struct evbuffer *out, const Census *census)
 
     write_family(out, "atoll_isolate_startup_seconds", "histogram",
                  "Time from the request to the first bytecode of main.");
-    write_histogram(out, "atoll_isolate_startup_seconds", "", &totals->startup);
+    write_histogram(out, "atoll_isolate_startup_seconds", "", buckets_of(&totals->startup));
     write_family(out, "atoll_class_phase_seconds", "histogram",
                  "Self time of one class in one phase.");
     for (ClassPhase phase = 0; phase < PHASE_COUNT; phase++)
-        write_histogram(out, "atoll_class_phase_seconds", phases[phase], &totals->phases[phase]);
+        write_histogram(out, "atoll_class_phase_seconds", phases[phase],
+                        buckets_of(&totals->phases[phase]));
+}
+
+static void write_hibernation(struct evbuffer *out, int64_t budget)
+{
+    AtollPaging paging = atoll_paging();
+    write_single(out, "atoll_isolates_hibernated", "Running isolates whose memory is on disk.",
+                 (double)paging.hibernated);
+    write_single(out, "atoll_hibernations_total", "How often an isolate has hibernated.",
+                 (double)paging.hibernations);
+    write_single(out, "atoll_hibernation_failures_total",
+                 "Attempts that the disk or hibernation_bytes has refused.",
+                 (double)paging.failures);
+    write_single(out, "atoll_hibernation_disk_bytes", "Disk space that hibernation takes.",
+                 (double)paging.disk_bytes);
+    write_single(out, "atoll_hibernation_disk_max_bytes",
+                 "The setting hibernation_bytes, or its default.", (double)budget);
+    write_single(out, "atoll_wakes_total", "How often an isolate has woken.", (double)paging.wakes);
+
+    int64_t bounds_ns[ATOLL_WAKE_BUCKETS - 1];
+    for (int i = 0; i < ATOLL_WAKE_BUCKETS - 1; i++)
+        bounds_ns[i] = (int64_t)ATOLL_FIRST_WAKE_BUCKET_NS << i;
+    write_family(out, "atoll_wake_seconds", "histogram", "Time taken to read an isolate back.");
+    write_histogram(
+        out, "atoll_wake_seconds", "",
+        (Buckets){bounds_ns, ATOLL_WAKE_BUCKETS - 1, paging.wake_buckets, (int64_t)paging.wake_ns});
 }
 
 static double resident_bytes(void)
@@ -313,6 +359,7 @@ static void write_metrics(ApiCall *call)
     const Scrape *scrape = call->state;
     write_server(call->body, call);
     write_totals(call->body, scrape->census);
+    write_hibernation(call->body, scrape->paging_budget);
     if (write_isolates(call->body, scrape->census))
         reply_body(call, 200, "text/plain; version=0.0.4; charset=utf-8");
     else
@@ -331,6 +378,7 @@ void route_metrics(ApiCall *call)
         return;
     memcpy(scrape->responses, call->api->responses, sizeof scrape->responses);
     scrape->memory_budget = memory_budget(&call->supervisor->memory, &call->tunables);
+    scrape->paging_budget = call->supervisor->paging.budget;
     scrape->census = census_take(call->supervisor);
     if (scrape->census)
         call_work(call, LANE_REPORT, write_metrics, NULL);

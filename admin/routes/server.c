@@ -42,6 +42,17 @@ static json_t *memory_json(const ApiCall *call)
                      (json_int_t)memory_budget(&call->supervisor->memory, &call->tunables));
 }
 
+static json_t *hibernation_json(const Supervisor *supervisor)
+{
+    AtollPaging paging = atoll_paging();
+    return json_pack("{sI sI sI sI sI sI so}", "isolates", (json_int_t)paging.hibernated,
+                     "disk_bytes", (json_int_t)paging.disk_bytes, "max_bytes",
+                     (json_int_t)supervisor->paging.budget, "hibernations",
+                     (json_int_t)paging.hibernations, "wakes", (json_int_t)paging.wakes, "failures",
+                     (json_int_t)paging.failures, "last_failure",
+                     json_text(*paging.last_failure ? paging.last_failure : NULL));
+}
+
 static void describe_server(ApiCall *call)
 {
     const Supervisor *supervisor = call->supervisor;
@@ -56,13 +67,14 @@ static void describe_server(ApiCall *call)
                                     "unused_bytes", (json_int_t)info.class_cache_unused_bytes);
     Timestamp started_at = timestamp_at(call->api->started_epoch_ns);
     reply_json(call, 200,
-               json_pack("{ss so so so si ss ss so so so so so so}", "version", ATOLL_VERSION,
+               json_pack("{ss so so so si ss ss so so so so so so so}", "version", ATOLL_VERSION,
                          "java_version", json_text(info.java_version), "jdk_dir",
                          json_text(info.jdk_dir), "data_dir", json_text(supervisor->dir->root.text),
                          "pid", (int)getpid(), "started_at", started_at.text, "role",
                          role_name(call->role), "isolates", isolates_json(supervisor), "memory",
-                         memory_json(call), "method_area", method_area, "templates", templates,
-                         "class_cache", class_cache, "store", store_json(&store)));
+                         memory_json(call), "hibernation", hibernation_json(supervisor),
+                         "method_area", method_area, "templates", templates, "class_cache",
+                         class_cache, "store", store_json(&store)));
 }
 
 typedef struct {
