@@ -221,6 +221,14 @@ void call_sync(ApiCall *call, CallStep *then)
     store_sync(call->supervisor->store, &call->sync);
 }
 
+void call_make_room(ApiCall *call, CallStep *then)
+{
+    call->holds++;
+    call->then = then;
+    call->sync.task = (WorkerTask){.done = task_done};
+    memory_make_room(&call->supervisor->memory, &call->sync.task);
+}
+
 void call_park(ApiCall *call, CallStep *undo)
 {
     call->holds++;

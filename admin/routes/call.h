@@ -59,7 +59,7 @@ struct ApiCall {
     atomic_bool abandoned;
     int holds;
     bool streaming;
-    StoreSync sync; /* Its task also serves call_work. */
+    StoreSync sync; /* Its task also serves call_work and call_make_room. */
     CallStep *work;
     CallStep *then;
     CallStep *unpark; /* Set while the call is parked. */
@@ -89,6 +89,9 @@ void call_work(ApiCall *call, Lane lane, CallStep *work, CallStep *then);
 /* Runs `then` once the queued rows are safely on disk, or could not be written: see
  * call->sync.ok. */
 void call_sync(ApiCall *call, CallStep *then);
+
+/* Runs `then` once the VM has freed what memory it can. */
+void call_make_room(ApiCall *call, CallStep *then);
 
 /* Runs `then` once the call's run has reached the stage `until`, or the time is up. */
 void call_wait(ApiCall *call, Until until, int64_t timeout_ns, CallStep *then);

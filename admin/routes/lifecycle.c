@@ -26,6 +26,7 @@ typedef struct {
     bool attaches;
     bool has_output; /* For the attached client. */
     bool has_input;
+    bool has_made_room;
     int status;
 } Load;
 
@@ -226,8 +227,7 @@ static bool choose_replaced(ApiCall *call, LoadOrder *order)
     order->replaces = restarted ? restarted : holder;
     order->restarts = restarted ? restarted->row.restarts + 1 : 0;
     order->declared = restarted && restarted->row.declared;
-    if (holder && !restarted && !holder->unloading)
-        load->status = 200;
+    load->status = holder && !restarted && !holder->unloading ? 200 : 201;
     return true;
 }
 
@@ -241,7 +241,7 @@ static bool must_be_stored(const ApiCall *call)
 
 static void start(ApiCall *call)
 {
-    const Load *load = call->state;
+    Load *load = call->state;
     LoadOrder order = {
         .spec = load->spec,
         .requested_ns = call->arrived_ns,
@@ -251,6 +251,11 @@ static void start(ApiCall *call)
     };
     if (keep_if_same(call) || !choose_replaced(call, &order))
         return;
+    if (!load->has_made_room && program_lacks_memory(call->supervisor, &order)) {
+        load->has_made_room = true;
+        call_make_room(call, start);
+        return;
+    }
     AtollError error;
     Run *run = program_load(call->supervisor, &order, &error);
     if (!run) {

@@ -2,6 +2,7 @@
 
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
+#include "base/container.h"
 
 #include <sys/param.h>
 
@@ -25,9 +26,36 @@ static bool apply(MemoryWatch *watch, const Tunables *tunables, AtollError *erro
     return atoll_limit_memory((uint64_t)watch->budget, error);
 }
 
-bool memory_start(MemoryWatch *watch, const Tunables *tunables, AtollError *error)
+static void free_memory(WorkerTask *task)
 {
-    *watch = (MemoryWatch){.machine = atoll_bounds().memory_bytes};
+    (void)task;
+    atoll_free_memory();
+}
+
+static void release_waiters(WorkerTask *task)
+{
+    MemoryWatch *watch = CONTAINER_OF(task, MemoryWatch, freeing);
+    for (WorkerTask *waiter; (waiter = STAILQ_FIRST(&watch->waiters));) {
+        STAILQ_REMOVE_HEAD(&watch->waiters, link);
+        workers_post(watch->workers, waiter);
+    }
+}
+
+void memory_make_room(MemoryWatch *watch, WorkerTask *waiter)
+{
+    if (STAILQ_EMPTY(&watch->waiters))
+        workers_submit(watch->workers, LANE_MEMORY, &watch->freeing);
+    STAILQ_INSERT_TAIL(&watch->waiters, waiter, link);
+}
+
+bool memory_start(MemoryWatch *watch, Workers *workers, const Tunables *tunables, AtollError *error)
+{
+    *watch = (MemoryWatch){
+        .machine = atoll_bounds().memory_bytes,
+        .workers = workers,
+        .freeing = {.work = free_memory, .done = release_waiters},
+    };
+    STAILQ_INIT(&watch->waiters);
     return apply(watch, tunables, error);
 }
 
@@ -64,10 +92,7 @@ bool memory_admit(MemoryWatch *watch, const Tunables *tunables, AtollError *erro
 {
     apply(watch, tunables, error);
     AtollMemory memory = look(watch);
-    if (!memory.is_full)
-        return true;
-    atoll_free_memory();
-    return describe(watch, memory, "the server is full", error);
+    return !memory.is_full || describe(watch, memory, "the server is full", error);
 }
 
 bool memory_check(MemoryWatch *watch, AtollError *error)

@@ -31,18 +31,35 @@ static bool is_continued(const Run *previous)
     return previous && previous->row.current && !previous->ends_program;
 }
 
-static bool admit(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+static bool adds_one(const LoadOrder *order)
+{
+    return !order->replaces || order->replaces->stage == STAGE_ENDED;
+}
+
+/* A supervised program is readmitted even when memory stays short. If it is the one that grows, the
+ * VM will refuse it memory. error is filled in unless room is found. */
+static RoomNeed look_for_room(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
+{
+    if (!adds_one(order) || memory_admit(&supervisor->memory, supervisor->tunables, error))
+        return ROOM_FOUND;
+    return order->replaces && order->replaces->row.supervised ? ROOM_WANTED : ROOM_NEEDED;
+}
+
+bool program_lacks_memory(Supervisor *supervisor, const LoadOrder *order)
+{
+    AtollError unused;
+    return !supervisor->closing && look_for_room(supervisor, order, &unused) == ROOM_NEEDED;
+}
+
+static bool admit(Supervisor *supervisor, const LoadOrder *order, RoomNeed *room, AtollError *error)
 {
     if (supervisor->closing)
         return error_set(error, "the server is shutting down");
-    bool adds_one = !order->replaces || order->replaces->stage == STAGE_ENDED;
-    if (adds_one && !capacity_check(&supervisor->capacity, supervisor->tunables,
-                                    supervisor_alive(supervisor), error))
+    if (adds_one(order) && !capacity_check(&supervisor->capacity, supervisor->tunables,
+                                           supervisor_alive(supervisor), error))
         return false;
-    /* A supervised program is readmitted even when memory is short. If it is the one that grows,
-     * the VM will refuse it memory. */
-    bool is_newcomer = adds_one && !(order->replaces && order->replaces->row.supervised);
-    if (is_newcomer && !memory_admit(&supervisor->memory, supervisor->tunables, error))
+    *room = look_for_room(supervisor, order, error);
+    if (*room == ROOM_NEEDED && !order->keeps_refusal)
         return false;
     StoreStatus store = store_status(supervisor->store);
     return !store.overflowing ||
@@ -139,12 +156,14 @@ Run *program_load(Supervisor *supervisor, const LoadOrder *order, AtollError *er
     if (previous)
         confirm_around(supervisor, previous);
     bool follows = previous && previous->stage != STAGE_ENDED;
-    bool admitted = admit(supervisor, order, error);
+    RoomNeed room = ROOM_FOUND;
+    bool admitted = admit(supervisor, order, &room, error);
     if (!admitted && (follows || !order->keeps_refusal))
         return NULL;
     Run *run = create(supervisor, order, error);
     if (!run)
         return NULL;
+    run->room = room;
     run->takeover = (Takeover){.is_tentative = true, .grace_ns = order->grace_ns};
     if (previous)
         supersede(supervisor, run, previous);

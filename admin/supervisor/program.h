@@ -17,13 +17,17 @@ typedef struct {
     bool declared;
     bool has_input; /* The run's standard input is an Input (input.h), not the spec's stdin. */
     /* If the server has no room, the run is still created and fails, so that its restart policy
-     * applies. */
+     * applies. If it lacks memory, the run first waits while some is freed. */
     bool keeps_refusal;
     bool is_tentative; /* Nothing is stopped or started before stages_confirm. */
 } LoadOrder;
 
 /* Registers a run, as registry_add does, and lets its policy restart it. */
 void program_register(Supervisor *supervisor, Run *run);
+
+/* Whether the server is too full for the order. Unless the order keeps its refusal, the caller then
+ * waits for memory_make_room before program_load, which would refuse at once. */
+bool program_lacks_memory(Supervisor *supervisor, const LoadOrder *order);
 
 /* Makes a run and gets it launched; watch it to learn how that went. The result is borrowed. NULL
  * if the server cannot take another run, in which case nothing has changed. */

@@ -28,10 +28,17 @@ struct Watcher {
 
 typedef enum {
     STAGE_WAITING,   /* For the run that it replaces to end. */
-    STAGE_LAUNCHING, /* A worker is launching it. */
+    STAGE_LAUNCHING, /* A worker is launching it, or making room for it. */
     STAGE_ALIVE,
     STAGE_ENDED,
 } Stage;
+
+/* What a run does about a server that was full when the run was made. */
+typedef enum {
+    ROOM_FOUND,
+    ROOM_WANTED, /* It waits while memory is freed, and then starts in any case. */
+    ROOM_NEEDED, /* It waits too, and fails if the server is still full. */
+} RoomNeed;
 
 typedef struct Run Run;
 
@@ -80,6 +87,7 @@ struct Run {
 
     /* program.c, stages.c and disposal.c */
     Takeover takeover;
+    RoomNeed room;
     bool ends_program; /* It was unloaded for good, and not by a replacement or a shutdown. */
     bool hands_over;   /* The program's files belong to another run. */
     int releases;      /* How many removals of its files are under way. */

@@ -248,6 +248,22 @@ static void prepare_work(WorkerTask *task)
     }
 }
 
+static void launch_if_room(WorkerTask *task)
+{
+    Run *run = CONTAINER_OF(task, Run, launch);
+    Supervisor *supervisor = run->supervisor;
+    AtollError error;
+    run->refused = run->room == ROOM_NEEDED && !run->unloading &&
+                   !memory_admit(&supervisor->memory, supervisor->tunables, &error);
+    run->room = ROOM_FOUND;
+    if (run->refused) {
+        log_line("cannot start %s: %s", run_label(run), error.message);
+        stages_finish(run, STATE_FAILED, error.message);
+    } else {
+        stages_launch(run);
+    }
+}
+
 void stages_launch(Run *run)
 {
     if (run->unloading) {
@@ -255,6 +271,11 @@ void stages_launch(Run *run)
         return;
     }
     run->stage = STAGE_LAUNCHING;
+    if (run->room != ROOM_FOUND) {
+        run->launch = (WorkerTask){.done = launch_if_room};
+        memory_make_room(&run->supervisor->memory, &run->launch);
+        return;
+    }
     run->news.done = on_news;
     run->launch = (WorkerTask){.work = prepare_work};
     workers_submit(run->supervisor->workers, LANE_FOLDERS, &run->launch);

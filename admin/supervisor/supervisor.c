@@ -32,7 +32,7 @@ bool supervisor_start(Supervisor *supervisor, AtollError *error)
     if (!outflow_start(supervisor) || !supervisor->tick ||
         event_add(supervisor->tick, &period) != 0)
         return error_set(error, "out of memory");
-    return memory_start(&supervisor->memory, supervisor->tunables, error) &&
+    return memory_start(&supervisor->memory, supervisor->workers, supervisor->tunables, error) &&
            recover_runs(supervisor, error);
 }
 

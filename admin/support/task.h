@@ -25,6 +25,7 @@ typedef enum {
     LANE_STATS,     /* Reading the history of all runs. */
     LANE_INSPECT,   /* Waiting for an isolate to pause. */
     LANE_HIBERNATE, /* Hibernating an isolate on request. */
+    LANE_MEMORY,    /* Waiting for the VM to free memory, and trimming malloc. */
     LANE_FILES,     /* Writing artifacts and marks, reading the config file. */
     LANE_FOLDERS,   /* Making isolates' folders and moving them away, strictly in turn. */
     LANE_TRASH,     /* Removing the moved folders, a little of each at a time. */

@@ -173,3 +173,34 @@ SERVER_TEST(memory, a_full_server_refuses_newcomers_but_restarts_its_own)
     expect_health("ok");
     expect_like(run("Hello", ""), "{'exit_code': 0}");
 }
+
+SERVER_TEST(memory, loads_that_wait_for_room_are_all_answered)
+{
+    enum { LOADS = 20 };
+    start_with_room(256 * MIB);
+    load_ready("Leaker", "'args': ['small', '64'], 'idle_seconds': 0");
+    set_budget(32 * MIB);
+    const char *body = spec("Hello", "");
+    const char *head =
+        raw_head("POST", "/v1/isolates", text("Content-Length: %zu\r\n", strlen(body)));
+    int loads[LOADS];
+    for (int i = 0; i < LOADS; i++)
+        loads[i] = raw_open(text("%s%s", head, body));
+    expect_like(get("/v1/isolates?state=running"), "{'total': 1}");
+    for (int i = 0; i < LOADS; i++) {
+        expect_part(raw_read(loads[i], "}"), "the server is full");
+        close(loads[i]);
+    }
+}
+
+SERVER_TEST(memory, a_declared_program_fails_if_no_room_can_be_made)
+{
+    start_with_room(256 * MIB);
+    load_ready("Leaker", "'args': ['small', '64'], 'idle_seconds': 0");
+    write_file("atoll.conf", "max_memory_bytes = 32m\n[program late]\njar = " APPS ".jar\n");
+    kill(server.pid, SIGHUP);
+    eventually(strstr(server_log(), "cannot start late: the server is full"));
+    const json_t *late = get("/v1/isolates/late/wait");
+    expect_like(late, "{'state': 'failed'}");
+    expect_part(text_at(late, "reason"), "max_memory_bytes");
+}
