@@ -105,6 +105,15 @@ void readers_close(Store *store)
         close_reader(reader);
 }
 
+/* The lock keeps the readers idle. Freeing their pages does not touch the disk. */
+void readers_shrink(Store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    for (const StoreReader *reader = store->idle_readers; reader; reader = reader->next)
+        sqlite3_db_release_memory(reader->db);
+    pthread_mutex_unlock(&store->lock);
+}
+
 static bool in_scope(const Batch *batch, const ReadScope *scopes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

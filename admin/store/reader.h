@@ -32,4 +32,7 @@ void reader_end(StoreReader *reader);
 bool readers_open(Store *store, AtollError *error);
 void readers_close(Store *store);
 
+/* Frees the cached pages of the readers that are not in use. */
+void readers_shrink(Store *store);
+
 #endif

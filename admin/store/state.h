@@ -39,6 +39,7 @@ struct Store {
     bool has_failed; /* Whether the last write failed. */
     WalState wal;
     int64_t wal_attempt_ns;
+    int64_t shrink_at_ns;
 
     /* Read-locked while a reader is in use, and write-locked to renew the connections. */
     pthread_rwlock_t connections_lock;

@@ -1,6 +1,7 @@
 #include "admin/store/writer.h"
 
 #include "admin/store/connection.h"
+#include "admin/store/reader.h"
 #include "admin/store/retention.h"
 #include "admin/store/sql.h"
 #include "admin/store/wal.h"
@@ -18,6 +19,9 @@ static const size_t transaction_bytes[QUEUE_COUNT] = {
 
 /* How often retention runs, and how often a failing database is tried again. */
 #define UPKEEP_NS NS_PER_SECOND
+
+/* How often the connections drop their cached pages. The kernel caches the same ones. */
+#define SHRINK_NS (3 * NS_PER_SECOND)
 
 /* What one pass of the writer has to do, read under the lock. */
 typedef struct {
@@ -170,6 +174,15 @@ static void answer_syncs(Store *store, StoreSync *sync, bool ok)
     }
 }
 
+static void shrink_caches(Store *store)
+{
+    if (clock_now_ns() < store->shrink_at_ns || !store->db)
+        return;
+    sqlite3_db_release_memory(store->db);
+    readers_shrink(store);
+    store->shrink_at_ns = clock_now_ns() + SHRINK_NS;
+}
+
 void *writer_run(void *argument)
 {
     Store *store = argument;
@@ -189,6 +202,7 @@ void *writer_run(void *argument)
         if (store->wal != WAL_FULL && !retention_step(store, &pass.tunables, &more))
             report(store, false, store->id_limit);
         connections_renew(store);
+        shrink_caches(store);
         upkeep_at = more ? 0 : clock_now_ns() + UPKEEP_NS;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
+#include "admin/support/machine.h"
 #include "base/container.h"
 
 #include <sys/param.h>
@@ -9,6 +10,10 @@
 /* Long enough for a health check to see a shortage, even one that ended when the refused isolate
  * died. */
 #define SHORTAGE_NS (20 * NS_PER_SECOND)
+
+/* jemalloc gives back free pages only in the course of later calls, which a quiet server does not
+ * make. */
+#define TRIM_PERIOD_NS (2 * NS_PER_SECOND)
 
 enum { DEFAULT_PERCENT = 80 };
 
@@ -48,12 +53,24 @@ void memory_make_room(MemoryWatch *watch, WorkerTask *waiter)
     STAILQ_INSERT_TAIL(&watch->waiters, waiter, link);
 }
 
+static void trim(WorkerTask *task)
+{
+    (void)task;
+    machine_trim_malloc();
+}
+
+static void plan_next_trim(WorkerTask *task)
+{
+    CONTAINER_OF(task, MemoryWatch, trimming)->trim_at_ns = clock_now_ns() + TRIM_PERIOD_NS;
+}
+
 bool memory_start(MemoryWatch *watch, Workers *workers, const Tunables *tunables, AtollError *error)
 {
     *watch = (MemoryWatch){
         .machine = atoll_bounds().memory_bytes,
         .workers = workers,
         .freeing = {.work = free_memory, .done = release_waiters},
+        .trimming = {.work = trim, .done = plan_next_trim},
     };
     STAILQ_INIT(&watch->waiters);
     return apply(watch, tunables, error);
@@ -86,6 +103,10 @@ void memory_tick(MemoryWatch *watch, const Tunables *tunables)
     AtollError unused;
     apply(watch, tunables, &unused);
     look(watch);
+    if (clock_now_ns() >= watch->trim_at_ns) {
+        watch->trim_at_ns = INT64_MAX;
+        workers_submit(watch->workers, LANE_MEMORY, &watch->trimming);
+    }
 }
 
 bool memory_admit(MemoryWatch *watch, const Tunables *tunables, AtollError *error)

@@ -17,12 +17,15 @@ typedef struct {
     Workers *workers;
     WorkerTask freeing;
     STAILQ_HEAD(, WorkerTask) waiters; /* Not empty while freeing is with the worker. */
+    WorkerTask trimming;
+    int64_t trim_at_ns; /* INT64_MAX while trimming is with the worker. */
 } MemoryWatch;
 
 bool memory_start(MemoryWatch *watch, Workers *workers, const Tunables *tunables,
                   AtollError *error);
 
-/* Follows a change of the setting, and lets the VM measure. Call it several times a second. */
+/* Follows a change of the setting, lets the VM measure, and now and then trims malloc. Call it
+ * several times a second. */
 void memory_tick(MemoryWatch *watch, const Tunables *tunables);
 
 /* Whether there is room for one more isolate. */
