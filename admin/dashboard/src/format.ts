@@ -64,5 +64,6 @@ export function label(isolate: Pick<Isolate, "id" | "name">): string {
 }
 
 export function status(isolate: Isolate): string {
+  if (isolate.hibernated) return "hibernated";
   return isolate.exit_code === null ? isolate.state : `${isolate.state} (${isolate.exit_code})`;
 }

@@ -19,7 +19,7 @@ import {
 copyFileSync(apps, "내 프로그램.jar");
 copyFileSync(apps, "unused.jar");
 atoll("load", "--wait", "--name", "slow", "-cp", "내 프로그램.jar:unused.jar", "SlowStart");
-atoll("load", "--name", "counter", "-cp", apps, "Counter", "0");
+atoll("load", "--name", "counter", "--idle-seconds", "0", "-cp", apps, "Counter", "0");
 
 scenario("signing in, reading only, and the themes", async (page) => {
   await page.emulateMedia({ colorScheme: "dark" });
@@ -31,7 +31,7 @@ scenario("signing in, reading only, and the themes", async (page) => {
   await page.keyboard.press("Enter");
   await rows(page, "Isolates").filter({ hasText: "counter" }).click();
   await button(page, "Compare").waitFor();
-  for (const name of ["Collect garbage", "Restart", "Unload"])
+  for (const name of ["Collect garbage", "Hibernate", "Restart", "Unload"])
     assert.equal(await button(page, name).count(), 0);
 
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
@@ -52,6 +52,8 @@ scenario("the list is live, and works by keyboard", async (page) => {
   await shows(page.getByRole("region", { name: "Heap" }), /[\d.]+ [KM]iB\sof 256 MiB allowed/);
   await shows(page.getByRole("region", { name: "CPU" }), /[\d.]+%\sof one core/);
   await shows(page.getByRole("region", { name: "Server memory" }), /iB shared\s.*iB private/);
+  await shows(page.getByRole("region", { name: "Server memory" }), /Hibernated\s0 of 1, /);
+  await button(page, "Resident").waitFor();
   assert.equal(await page.locator(".plot:has(canvas)").count(), 3);
 
   const id = atoll("load", "--name", "late", "-cp", apps, "Sleeper");
@@ -138,7 +140,7 @@ scenario("classes, jars and loaders", async (page) => {
 });
 
 scenario("the heap and a deadlock", async (page) => {
-  atoll("load", "--name", "stuck", "-cp", programs, "Deadlock");
+  atoll("load", "--name", "stuck", "--idle-seconds", "0", "-cp", programs, "Deadlock");
   await open(page, "/isolates/stuck/logs");
   await shows(page.getByRole("log"), /stuck/);
   await page.getByRole("link", { name: "Heap" }).click();

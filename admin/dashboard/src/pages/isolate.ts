@@ -1,8 +1,8 @@
 /** One isolate: its state, what can be done to it, its charts, and tabs for the rest. */
 import { action, explain, poll, toast } from "../activity";
 import { get, isAlive, send, url, type Isolate, type List, type Schemas } from "../api";
-import { fill, h, note, pill } from "../dom";
-import { age, count, duration, label, size, status } from "../format";
+import { fill, h, note } from "../dom";
+import { age, count, duration, label, size } from "../format";
 import { links, setTitle, visit, type Page } from "../page";
 import { classesTab } from "../tabs/classes";
 import { heapTab } from "../tabs/heap";
@@ -11,17 +11,18 @@ import { logsTab } from "../tabs/logs";
 import { sourcesTab } from "../tabs/sources";
 import { specTab } from "../tabs/spec";
 import { startUpTab } from "../tabs/start-up";
-import { classCache, type Tab } from "../tabs/tab";
+import { classCache, pausing, type Tab } from "../tabs/tab";
 import { threadsTab } from "../tabs/threads";
 import { openDialog } from "../widgets/dialog";
+import { statePill } from "../widgets/state-pill";
 import { historyOf, Usage } from "../widgets/usage";
 
 const TABS: Record<string, Tab> = {
   "Start-up": startUpTab,
   Classes: classesTab,
   Jars: sourcesTab,
-  Loaders: loadersTab,
-  Threads: threadsTab,
+  Loaders: pausing("Loaders", loadersTab),
+  Threads: pausing("Threads", threadsTab),
   Heap: heapTab,
   Logs: logsTab,
   Spec: specTab,
@@ -50,6 +51,11 @@ function controls(isolate: Isolate, changed: (isolate: Isolate) => void) {
     const [before, after] = [size(result.heap_before_bytes), size(result.heap_after_bytes)];
     toast(`The heap went from ${before} to ${after} in ${duration(result.pause_ns)}.`);
   });
+  const hibernate = action("Hibernate", async () => {
+    const latest = await send<Isolate>("POST", `${path}/hibernate`);
+    changed(latest);
+    toast(`It now holds ${size(latest.resident_bytes)} of memory.`);
+  });
   const restart = confirm(
     "Restart",
     "A new isolate with the same name and spec takes its place.",
@@ -66,6 +72,7 @@ function controls(isolate: Isolate, changed: (isolate: Isolate) => void) {
   );
   return {
     collect,
+    hibernate,
     restart: h("button", { onclick: restart }, "Restart"),
     unload: h("button.danger", { onclick: unload }, "Unload"),
   };
@@ -80,6 +87,8 @@ function subtitle(isolate: Isolate): string {
     isolate.startup_ns !== null && `${duration(isolate.startup_ns)} to main`,
     `${count(isolate.classes_loaded)} classes`,
     `${duration(isolate.cpu_ns)} of CPU`,
+    isAlive(isolate) && `${size(isolate.resident_bytes)} resident`,
+    isolate.wakes > 0 && `woken ${isolate.wakes === 1 ? "once" : `${count(isolate.wakes)} times`}`,
   ]
     .filter(Boolean)
     .join(" · ");
@@ -135,17 +144,18 @@ export async function isolatePage(page: Page, subject: string): Promise<Node> {
   const replaced = h("div.banner.notice");
   const update = (latest: Isolate) => {
     isolate = latest;
-    fill(state, pill(isolate.state, status(isolate)));
+    fill(state, statePill(isolate));
     fill(details, subtitle(isolate));
     fill(reason, isolate.reason);
     const met = isolate.limits_met.join(", ");
     fill(limits, met && `It has met ${met}. Its log says what was refused.`);
     charts.hidden = !isAlive(isolate);
     collect.hidden = !admin || !isAlive(isolate);
+    hibernate.hidden = !admin || isolate.state !== "running" || isolate.hibernated;
     restart.hidden = !admin;
     unload.hidden = !admin || isolate.state === "unloaded";
   };
-  const { collect, restart, unload } = controls(isolate, update);
+  const { collect, hibernate, restart, unload } = controls(isolate, update);
   update(isolate);
   poll(signal, 1000, async () => {
     update(await get<Isolate>(url`v1/isolates/${isolate.id}`, signal));
@@ -159,7 +169,16 @@ export async function isolatePage(page: Page, subject: string): Promise<Node> {
 
   const title = h("div", {}, h("div.title", {}, h("h1", {}, label(isolate)), state), details);
   const compareButton = action("Compare", () => compare(isolate, signal));
-  const heading = h("header.heading", {}, title, compareButton, collect, restart, unload);
+  const heading = h(
+    "header.heading",
+    {},
+    title,
+    compareButton,
+    collect,
+    hibernate,
+    restart,
+    unload,
+  );
   return h(
     "div.page",
     {},

@@ -1,10 +1,11 @@
 /** The first page: the server's totals, and a live list of isolates. */
 import { poll, start } from "../activity";
 import { get, getAll, PAGE, type Isolate, type List, type Schemas } from "../api";
-import { card, choice, fill, h, pill, searchBox } from "../dom";
+import { card, choice, fill, h, searchBox } from "../dom";
 import { age, count, duration, label, percent, size, status } from "../format";
 import { links, setTitle, visit, type Page } from "../page";
 import { Grid, numeric, type Column } from "../widgets/grid";
+import { statePill } from "../widgets/state-pill";
 import { newHistory, Usage } from "../widgets/usage";
 import { openLoadDialog } from "./load";
 import { drawServerTile } from "./server-tile";
@@ -21,9 +22,10 @@ function columns(usage: Usage): Column<Isolate>[] {
       value: (row) => row.name,
       cell: (row) => h(row.name ? "span.name" : "span.muted", {}, label(row)),
     },
-    { title: "State", width: 130, value: status, cell: (row) => pill(row.state, status(row)) },
+    { title: "State", width: 130, value: status, cell: statePill },
     figure("Start-up", (row) => row.startup_ns, duration),
     figure("Heap", (row) => (row.ended_at ? null : row.heap_used_bytes), size),
+    figure("Resident", (row) => (row.ended_at ? null : row.resident_bytes), size),
     figure("CPU", (row) => usage.cpuPercent.get(row.id) ?? null, percent, 84),
     figure("CPU time", (row) => row.cpu_ns, duration, 104),
     figure("Threads", (row) => (row.ended_at ? null : row.threads), count),
@@ -57,9 +59,8 @@ export function overviewPage({ signal, admin }: Page): Node {
   let listed: List<Isolate> = { items: [], total: 0, next: null };
   let search = "";
   const draw = () => {
-    const rows = listed.items.filter(
-      (row) => row.id === search || `${label(row)} ${status(row)}`.toLowerCase().includes(search),
-    );
+    const words = (row: Isolate) => `${label(row)} ${status(row)} ${row.state}`.toLowerCase();
+    const rows = listed.items.filter((row) => row.id === search || words(row).includes(search));
     grid.setRows(rows);
     fill(tally, count(rows.length), rows.length < listed.total && ` of ${count(listed.total)}`);
   };

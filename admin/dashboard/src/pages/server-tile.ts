@@ -5,7 +5,7 @@ import { count, size } from "../format";
 
 export function drawServerTile(tile: HTMLElement, server: Schemas["Server"]): void {
   const { pss_bytes: total, shared_bytes: shared, private_bytes: own } = server.memory;
-  const { method_area: area, templates } = server;
+  const { method_area: area, templates, hibernation } = server;
   const alive = server.isolates.starting + server.isolates.running;
   const each = alive > 1 && `${size(total / alive)} an isolate`;
   const key = (tone: string, bytes: number) => h(`span.key.${tone}`, {}, `${size(bytes)} ${tone}`);
@@ -18,6 +18,10 @@ export function drawServerTile(tile: HTMLElement, server: Schemas["Server"]): vo
     facts([
       ["Method area", `${size(area.used_bytes)}, ${count(area.classes)} classes`],
       ["Templates", `${size(templates.size_bytes)} in ${count(templates.count)}`],
+      [
+        "Hibernated",
+        `${count(hibernation.isolates)} of ${count(alive)}, ${size(hibernation.disk_bytes)} on disk`,
+      ],
     ]),
   );
 }

@@ -1,6 +1,7 @@
 /** What the tabs of an isolate's page are given. */
+import { action } from "../activity";
 import { getAll, isAlive, url, type ClassRecord, type Isolate, type List } from "../api";
-import { h, type Child } from "../dom";
+import { card, fill, h, note, type Child } from "../dom";
 
 export type Classes = List<ClassRecord> & { dropped: number };
 
@@ -31,4 +32,17 @@ export function classCache(signal: AbortSignal, latest: () => Isolate): TabConte
 
 export function refreshButton({ isolate, reload }: TabContext): Child {
   return isAlive(isolate) && h("button", { onclick: reload }, "Refresh");
+}
+
+/** For a tab that pauses the isolate. While that is hibernated, the tab waits to be asked. */
+export function pausing(title: string, tab: Tab): Tab {
+  return (context) => {
+    if (!context.isolate.hibernated) return tab(context);
+    const holder = h("div.page");
+    const show = action(`Show ${title.toLowerCase()}`, async () =>
+      fill(holder, await tab(context)),
+    );
+    fill(holder, card(title, [show], note("It is hibernated, and looking may wake it.")));
+    return holder;
+  };
 }
