@@ -51,7 +51,7 @@ SERVER_TEST(hibernation, only_the_admin_hibernates_and_only_what_runs)
 SERVER_TEST(hibernation, a_budget_of_zero_keeps_isolates_in_memory)
 {
     server_start("--hibernation-bytes", "0");
-    const json_t *isolate = load_ready("Script", "'args': ['out:up', 'sleep']");
+    const json_t *isolate = load_ready("Script", "'args': ['keep:8', 'out:up', 'sleep']");
     expect_problem(call("POST", path_of(isolate, "/hibernate"), NULL), 507, "stays in memory: ");
     expect_like(view(isolate, ""), "{'state': 'running', 'hibernated': false, 'hibernations': 0}");
     expect_like(get("/v1/server"), "{'hibernation': {'isolates': 0, 'disk_bytes': 0}}");

@@ -22,7 +22,7 @@ function columns(usage: Usage): Column<Isolate>[] {
       value: (row) => row.name,
       cell: (row) => h(row.name ? "span.name" : "span.muted", {}, label(row)),
     },
-    { title: "State", width: 130, value: status, cell: statePill },
+    { title: "State", width: 144, value: status, cell: statePill },
     figure("Start-up", (row) => row.startup_ns, duration),
     figure("Heap", (row) => (row.ended_at ? null : row.heap_used_bytes), size),
     figure("Resident", (row) => (row.ended_at ? null : row.resident_bytes), size),
