@@ -26,7 +26,12 @@ const void *space_alloc(Space *space, size_t size)
     return space->blocks[space->count++] = calloc(1, size);
 }
 
-const void *space_copy(Space *space, const void *data, size_t size)
+const void *space_alloc_cold(Space *space, size_t size)
+{
+    return space_alloc(space, size);
+}
+
+const void *space_copy_cold(Space *space, const void *data, size_t size)
 {
     void *copy = space_writable(space_alloc(space, size));
     return copy ? memcpy(copy, data, size) : NULL;
@@ -128,14 +133,16 @@ static Verdict verify(const ClassFile *file)
     return verdict;
 }
 
-static void read_method(const ClassFile *file, const MethodInfo *info, bool verified)
+static void read_method(const ClassFile *file, uint16_t index, bool verified)
 {
+    MethodInfo unpacked = classfile_method(file, index);
+    const MethodInfo *info = &unpacked;
     attribute_has_annotation(file, info->attributes, "LAbsent;");
     attribute_line_number(file, info, info->code_length / 2U);
     attribute_local_name(file, info, 1, info->code_length / 2U);
 
     Class holder = {.file = file};
-    Method method = {.holder = &holder, .info = info};
+    Method method = {.holder = &holder, .index = index};
     unsigned messages = 0;
     for (unsigned bci = 0; verified && bci < info->code_length && messages < MAX_MESSAGES;
          bci += opcode_length(info->code, info->code_length, bci)) {
@@ -153,10 +160,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const ClassFile *file = classfile_parse(&space, bytes, (ParseOptions){0}, &error);
     assert(file || (error.fault != CLASSFILE_OUT_OF_MEMORY && *error.message));
     if (file) {
+        assert(classfile_has_bytes(file, bytes, false));
+        assert(!classfile_has_bytes(file, (Bytes){data, bytes.length - 1}, false));
         bool verified = verify(file) == VERIFY_OK;
         attribute_has_annotation(file, file->attributes, "LAbsent;");
-        for (size_t i = 0; i < file->method_count; i++)
-            read_method(file, &file->methods[i], verified);
+        for (uint16_t i = 0; i < file->method_count; i++)
+            read_method(file, i, verified);
 
         Space starved = {.limit = size % space.count};
         file = classfile_parse(&starved, bytes, (ParseOptions){0}, &error);

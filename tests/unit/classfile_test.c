@@ -31,14 +31,18 @@ enum { ANNOTATIONS = 1, LINES, OTHER, WANTED, POOL_SIZE };
 
 static const uint8_t tags[POOL_SIZE] = {0, CONSTANT_UTF8, CONSTANT_UTF8, CONSTANT_UTF8,
                                         CONSTANT_UTF8};
-static const Constant constants[POOL_SIZE] = {
-    [ANNOTATIONS].utf8 = "RuntimeVisibleAnnotations",
-    [LINES].utf8 = "LineNumberTable",
-    [OTHER].utf8 = "LOther;",
-    [WANTED].utf8 = "LWanted;",
+static const char text[][32] = {
+    [ANNOTATIONS] = "RuntimeVisibleAnnotations",
+    [LINES] = "LineNumberTable",
+    [OTHER] = "LOther;",
+    [WANTED] = "LWanted;",
 };
-static const ClassFile file = {
-    .major = 61, .constant_count = POOL_SIZE, .tags = tags, .constants = constants};
+static const Constant constants[POOL_SIZE] = {{0}, {32}, {64}, {96}, {128}};
+static const ClassFile file = {.major = 61,
+                               .constant_count = POOL_SIZE,
+                               .tags = tags,
+                               .constants = constants,
+                               .text = (const char *)text};
 
 Test(attribute, an_annotation_is_found_past_nested_values)
 {
@@ -46,25 +50,24 @@ Test(attribute, an_annotation_is_found_past_nested_values)
     uint8_t table[] = {0,   1, 0, ANNOTATIONS, 0, 0,   0,   30, 0,      2,      0, OTHER, 0,
                        1,   0, 1, '[',         0, 2,   '@', 0,  WANTED, 0,      1, 0,     1,
                        'e', 0, 1, 0,           1, 'I', 0,   1,  0,      WANTED, 0, 0};
-    Bytes bytes = {table, sizeof table};
-    cr_expect(attribute_has_annotation(&file, bytes, "LOther;"));
-    cr_expect(attribute_has_annotation(&file, bytes, "LWanted;"));
-    cr_expect_not(attribute_has_annotation(&file, bytes, "LAbsent;"));
+    cr_expect(attribute_has_annotation(&file, table, "LOther;"));
+    cr_expect(attribute_has_annotation(&file, table, "LWanted;"));
+    cr_expect_not(attribute_has_annotation(&file, table, "LAbsent;"));
 
     ClassFile early = file;
     early.major = 48;
-    cr_expect_not(attribute_has_annotation(&early, bytes, "LOther;"));
+    cr_expect_not(attribute_has_annotation(&early, table, "LOther;"));
 
     /* Cut short anywhere before the last annotation's type, it shows only the nested one. */
     for (table[7] = 0; table[7] < 28; table[7]++)
-        cr_expect_not(attribute_has_annotation(&file, bytes, "LWanted;"), "at %d", table[7]);
+        cr_expect_not(attribute_has_annotation(&file, table, "LWanted;"), "at %d", table[7]);
 }
 
 Test(attribute, lines_may_be_unsorted_and_in_several_tables)
 {
     const uint8_t table[] = {0, 2, 0,  LINES, 0,     0, 0, 10, 0, 2, 0, 9, 0, 30, 0,
                              2, 0, 10, 0,     LINES, 0, 0, 0,  6, 0, 1, 0, 5, 0,  20};
-    MethodInfo method = {.code_attributes = {table, sizeof table}};
+    MethodInfo method = {.code_attributes = table};
     cr_expect_eq(attribute_line_number(&file, &method, 1), -1);
     cr_expect_eq(attribute_line_number(&file, &method, 4), 10);
     cr_expect_eq(attribute_line_number(&file, &method, 5), 20);

@@ -101,8 +101,12 @@ Test(checker, runs_at_the_end_even_without_the_option)
 
 static void report(BugAudience audience)
 {
-    static const Class holder = {.name = "shop/Cart"};
-    static const Method method = {.holder = &holder, .name = "to\ntal", .descriptor = "()I"};
+    static const Constant constants[] = {{0}, {sizeof "to\ntal"}};
+    static const MethodEntry entry = {.name = 0, .descriptor = 1};
+    static const ClassFile file = {
+        .constants = constants, .text = "to\ntal\0()I", .methods = &entry};
+    static const Class holder = {.name = "shop/Cart", .file = &file};
+    static const Method method = {.holder = &holder};
     static const BrokenInvariant broken = {"a < b", "vm/jit/ir/ir_check.c", 7, "pass_hoist", true};
     Graph *g = negation();
     pass_block_order(g);

@@ -29,12 +29,12 @@ Test(method_area, a_write_to_a_bootstrap_class_faults)
     cr_assert(atoll_init(&(AtollOptions){0}, &error), "%s", error.message);
     const Class *string = method_area_base_class("java/lang/String");
     const Method *length = class_declared_method(string, "length", "()I");
-    cr_assert_str_eq(length->name, "length");
+    cr_assert_str_eq(method_name(length), "length");
 
     cr_assert(write_faults(string));
     cr_assert(write_faults(string->name));
     cr_assert(write_faults(string->file));
     cr_assert(write_faults(length));
-    cr_assert(write_faults(length->info->code));
+    cr_assert(write_faults(method_info(length).code));
     cr_assert(!write_faults(&error));
 }

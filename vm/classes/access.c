@@ -239,7 +239,7 @@ bool access_check_field(Thread *t, const Class *from, const Class *named, const 
 bool access_check_method(Thread *t, const Class *from, const Class *named, const Method *method)
 {
     /* JLS 10.7: an array's clone is public. */
-    if ((class_is_array(named) && strcmp(method->name, "clone") == 0) ||
+    if ((class_is_array(named) && strcmp(method_name(method), "clone") == 0) ||
         member_accessible(t, from, named, method->holder, method->flags))
         return true;
     HANDLE_SCOPE(t);

@@ -110,16 +110,16 @@ static bool fill_slot(Thread *t, const Class *from, unsigned index, uint32_t off
 
 Object *constants_resolve(Thread *t, const Class *from, unsigned index)
 {
-    Constant entry = from->file->constants[index];
-    switch (from->file->tags[index]) {
+    const ClassFile *file = from->file;
+    switch (file->tags[index]) {
     case CONSTANT_INTEGER:
-        return library_box(t, 'I', (Value){.i = (int32_t)entry.bits32});
+        return library_box(t, 'I', (Value){.i = (int32_t)constant_number(file, index)});
     case CONSTANT_FLOAT:
-        return library_box(t, 'F', (Value){.i = (int32_t)entry.bits32});
+        return library_box(t, 'F', (Value){.i = (int32_t)constant_number(file, index)});
     case CONSTANT_LONG:
-        return library_box(t, 'J', (Value){.j = (int64_t)entry.bits64});
+        return library_box(t, 'J', (Value){.j = (int64_t)constant_number(file, index)});
     case CONSTANT_DOUBLE:
-        return library_box(t, 'D', (Value){.j = (int64_t)entry.bits64});
+        return library_box(t, 'D', (Value){.j = (int64_t)constant_number(file, index)});
     case CONSTANT_CLASS: {
         const Class *cls = resolve_class(t, from, index);
         return cls ? class_mirror(t, cls) : NULL;

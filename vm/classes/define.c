@@ -1,5 +1,6 @@
 #include "classes/define.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -62,12 +63,15 @@ static bool parse_privately(Thread *t, Draft *draft)
     Bytes bytes = draft->definition->bytes;
     if (!cover(t, draft, bytes.length))
         return false;
-    if (!(derivation->space = space_new_private()) ||
-        !(bytes.data = space_copy(derivation->space, bytes.data, bytes.length)))
+    /* The program can change a direct buffer at any time, so the parser is given a copy. */
+    uint8_t *copy = (derivation->space = space_new_private()) ? malloc(bytes.length + 1UL) : NULL;
+    if (!copy)
         return metaspace_throw(t);
+    bytes.data = bytes.length ? memcpy(copy, bytes.data, bytes.length) : copy;
 
     ClassFileError error;
     derivation->file = classfile_parse(derivation->space, bytes, draft->key.options, &error);
+    free(copy);
     draft->was_parsed = true;
     if (!derivation->file && error.fault == CLASSFILE_OUT_OF_MEMORY)
         return metaspace_throw(t);
@@ -84,7 +88,7 @@ static bool borrow_file(const Thread *t, Draft *draft)
     draft->key = (SharingKey){
         .thread = t,
         .bytes = definition->bytes,
-        .options = {definition->name, is_trusted, options->enable_preview},
+        .options = {definition->name, is_trusted, options->enable_preview, NULL},
         .derivation = &draft->derivation,
         .is_lambda = definition->is_strong && definition->nest_host && definition->name &&
                      library_is_lambda_name(definition->name),

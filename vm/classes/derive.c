@@ -44,6 +44,12 @@ static void add_interfaces_of(Class *cls, const InterfaceSet *set, const Class *
 
 static bool derive_interfaces(Class *cls)
 {
+    if (cls->super && !cls->interface_count) {
+        cls->all_interfaces = cls->super->all_interfaces;
+        cls->all_interface_count = cls->super->all_interface_count;
+        cls->itable_length = cls->super->itable_length;
+        return true;
+    }
     size_t most = cls->super ? cls->super->all_interface_count : 0;
     for (uint32_t i = 0; i < cls->interface_count; i++)
         most += 1 + cls->interfaces[i]->all_interface_count;
@@ -77,25 +83,18 @@ bool derive_supertypes(Class *cls)
     return derive_interfaces(cls);
 }
 
-static bool derive_fields(const Class *self, Class *cls)
+static void derive_fields(const Class *self, Class *cls, const FieldInfo *injected)
 {
-    FieldInfo injected[MAX_INJECTED];
-    cls->field_count = cls->file->field_count;
-    if (cls->shared_links)
-        cls->injected_count = (uint32_t)library_injected_fields(cls->name, injected, MAX_INJECTED);
-    cls->fields = space_alloc(cls->space, (cls->field_count + cls->injected_count) * sizeof(Field));
-    if (!cls->fields)
-        return false;
+    Field *fields = WRITABLE(cls->fields);
     for (uint32_t i = 0; i < cls->field_count + cls->injected_count; i++) {
-        bool is_declared = i < cls->field_count;
-        const FieldInfo *info =
-            is_declared ? &cls->file->fields[i] : &injected[i - cls->field_count];
-        WRITABLE(cls->fields)
-        [i] =
-            (Field){self,        is_declared ? info : NULL,        info->name, info->descriptor, 0,
-                    info->flags, descriptor_kind(info->descriptor)};
+        FieldInfo info =
+            i < cls->field_count ? classfile_field(cls->file, i) : injected[i - cls->field_count];
+        fields[i] = (Field){.holder = self,
+                            .name = info.name,
+                            .descriptor = info.descriptor,
+                            .flags = info.flags,
+                            .kind = descriptor_kind(info.descriptor)};
     }
-    return true;
 }
 
 /* Gives offsets, from *end on, to the unplaced fields of one size; size 0 stands for references. A
@@ -115,7 +114,7 @@ static void place_fields(Class *cls, bool statics, unsigned size, uint32_t *end,
     }
 }
 
-static bool lay_out_instance(Class *cls)
+static void lay_out_instance(Class *cls)
 {
     static const unsigned sizes[] = {8, 0, 4, 2, 1};
     uint32_t end = cls->super ? cls->super->fields_end : sizeof(Object);
@@ -126,18 +125,36 @@ static bool lay_out_instance(Class *cls)
         place_fields(cls, false, sizes[i], &end, 0);
     cls->fields_end = end;
     cls->instance_size = (uint32_t)align_up(end, OBJECT_ALIGNMENT);
+}
 
-    uint32_t count = cls->field_count + cls->injected_count;
-    uint32_t inherited = cls->super ? cls->super->ref_count : 0;
-    cls->ref_offsets = space_alloc(cls->space, ((size_t)inherited + count) * sizeof(uint32_t));
-    if (!cls->ref_offsets)
+static bool is_traced(const Field *field)
+{
+    return field->kind == 'L' && !(field->flags & ACC_STATIC) && !library_is_referent(field);
+}
+
+/* A class that adds no references uses its superclass's list. */
+static bool list_references(Class *cls)
+{
+    const Field *end = cls->fields + cls->field_count + cls->injected_count;
+    size_t added = 0;
+    for (const Field *field = cls->fields; field < end; field++)
+        added += is_traced(field);
+    if (cls->super) {
+        cls->ref_offsets = cls->super->ref_offsets;
+        cls->ref_count = cls->super->ref_count;
+        if (!added)
+            return true;
+    }
+    const uint32_t *list = space_alloc(cls->space, (cls->ref_count + added) * sizeof *list);
+    if (!list)
         return false;
-    uint32_t *offsets = WRITABLE(cls->ref_offsets);
-    for (; cls->ref_count < inherited; cls->ref_count++)
-        offsets[cls->ref_count] = cls->super->ref_offsets[cls->ref_count];
-    for (const Field *field = cls->fields; field < cls->fields + count; field++)
-        if (field->kind == 'L' && !(field->flags & ACC_STATIC) && !library_is_referent(field))
+    uint32_t *offsets = WRITABLE(list);
+    for (uint32_t i = 0; i < cls->ref_count; i++)
+        offsets[i] = cls->ref_offsets[i];
+    for (const Field *field = cls->fields; field < end; field++)
+        if (is_traced(field))
             offsets[cls->ref_count++] = field->offset;
+    cls->ref_offsets = list;
     return true;
 }
 
@@ -152,19 +169,6 @@ static void lay_out_state(Class *cls, SlotCounts counts)
         place_fields(cls, true, size, &end, 0);
     cls->links_offset = (uint32_t)align_up(end, sizeof(Link));
     cls->state_size = cls->links_offset + (cls->shared_links ? 0 : counts.links * sizeof(Link));
-}
-
-static bool assign_slots(Class *cls, SlotCounts *counts)
-{
-    const ClassFile *file = cls->file;
-    size_t entries = (size_t)file->constant_count + file->method_count;
-    cls->pool_slots = space_alloc(cls->space, entries * sizeof(PoolSlot));
-    if (!cls->pool_slots || !slots_assign(file, WRITABLE(cls->pool_slots), counts))
-        return false;
-    if (!cls->module || strcmp(cls->module, JDK_BASE_MODULE) != 0)
-        return true;
-    cls->shared_links = space_alloc(cls->space, counts->links * sizeof(Link));
-    return cls->shared_links != NULL;
 }
 
 static bool is_open_to_all(const Method *method)
@@ -203,42 +207,30 @@ static uint16_t method_traits(const Class *cls, const MethodInfo *info)
     return traits;
 }
 
-static bool derive_methods(const Class *self, Class *cls)
+static void derive_methods(const Class *self, Class *cls)
 {
-    uint32_t count = cls->file->method_count;
-    uint32_t table_size = 2;
-    while (table_size < count + count / 2 + 1)
-        table_size *= 2;
-    cls->methods = space_alloc(cls->space, count * sizeof(Method));
-    cls->method_table = space_alloc(cls->space, table_size * sizeof(uint16_t));
-    if (!cls->methods || !cls->method_table)
-        return false;
-    cls->method_count = count;
-    cls->method_table_mask = table_size - 1;
     cls->vtable_length = cls->super ? cls->super->vtable_length : 0;
-
     uint16_t *table = WRITABLE(cls->method_table);
-    for (uint32_t i = 0; i < count; i++) {
-        const MethodInfo *info = &cls->file->methods[i];
+    for (uint32_t i = 0; i < cls->method_count; i++) {
+        MethodInfo info = classfile_method(cls->file, i);
+        uint32_t frame_slots = interpreter_frame_slots(&info);
         Method *method = WRITABLE(&cls->methods[i]);
         *method = (Method){
             .entry = interpreter_first_entry(),
-            .shared_links = cls->shared_links,
-            .links_offset = cls->links_offset,
-            .frame_slots = interpreter_frame_slots(info),
-            .index = i,
             .holder = self,
-            .info = info,
-            .name = info->name,
-            .descriptor = info->descriptor,
-            .key = method_key(info->name, info->descriptor),
-            .flags = info->flags,
-            .traits = method_traits(cls, info),
+            .links_offset = (int32_t)(cls->shared_links ? (const char *)cls->shared_links -
+                                                              (const char *)&cls->methods[i]
+                                                        : cls->links_offset),
+            .key = method_key(info.name, info.descriptor),
+            .frame_slots = frame_slots < UINT16_MAX ? (uint16_t)frame_slots : UINT16_MAX,
+            .index = (uint16_t)i,
+            .flags = info.flags,
+            .traits = method_traits(cls, &info),
         };
         method->dispatch_index = choose_dispatch_index(cls, &cls->methods[i]);
-        if ((method->traits & METHOD_CLASS_INITIALIZER) && strcmp(info->descriptor, "()V") == 0)
+        if ((method->traits & METHOD_CLASS_INITIALIZER) && strcmp(info.descriptor, "()V") == 0)
             cls->initializer = &cls->methods[i];
-        if (class_is_interface(cls) && !(info->flags & (ACC_ABSTRACT | ACC_STATIC)))
+        if (class_is_interface(cls) && !(info.flags & (ACC_ABSTRACT | ACC_STATIC)))
             cls->traits |= CLASS_HAS_DEFAULTS;
 
         uint32_t at = method->key;
@@ -246,7 +238,6 @@ static bool derive_methods(const Class *self, Class *cls)
             at++;
         table[at & cls->method_table_mask] = (uint16_t)(i + 1);
     }
-    return true;
 }
 
 /* A hidden class's name ends in a plus sign, which Java shows as a slash, and the Class's
@@ -254,7 +245,7 @@ static bool derive_methods(const Class *self, Class *cls)
 static const char *hidden_name(const Class *cls, const char *stem)
 {
     size_t size = strlen(stem) + sizeof "+0x0123456789abcdef";
-    const char *name = space_alloc(cls->space, size);
+    const char *name = space_alloc_cold(cls->space, size);
     if (name)
         snprintf(WRITABLE(name), size, "%s+0x%016zx", stem, (size_t)cls);
     return name;
@@ -267,37 +258,84 @@ bool derive_would_give(const Derivation *from, const Class *cls)
                   cls->interface_count * sizeof *cls->interfaces) == 0;
 }
 
+/* Gives shape its cold parts, in one block: its fields, interfaces, pool slots and method table. */
+static bool allocate_cold(Class *shape)
+{
+    uint32_t table_size = 2;
+    while (table_size < shape->method_count + shape->method_count / 2 + 1)
+        table_size *= 2;
+    size_t field_count = shape->field_count + shape->injected_count;
+    shape->fields = space_alloc_cold(
+        shape->space, field_count * sizeof(Field) + shape->interface_count * sizeof(Class *) +
+                          slots_size(shape->file) + table_size * sizeof(uint16_t));
+    if (!shape->fields)
+        return false;
+    shape->interfaces = (const Class *const *)(shape->fields + field_count);
+    shape->pool_slots = (const SlotGroup *)(shape->interfaces + shape->interface_count);
+    shape->method_table =
+        (const uint16_t *)((const char *)shape->pool_slots + slots_size(shape->file));
+    shape->method_table_mask = table_size - 1;
+    return true;
+}
+
+/* Copies shape into one warm block, followed by room for its shared links and its methods. */
+static const Class *allocate_warm(const Class *shape, bool shares_links, SlotCounts counts)
+{
+    size_t link_count = shares_links ? counts.links : 0;
+    const Class *self = space_alloc(shape->space, sizeof *self + link_count * sizeof(Link) +
+                                                      shape->method_count * sizeof(Method));
+    if (!self)
+        return NULL;
+    const Link *links = (const Link *)(self + 1);
+    Class *cls = WRITABLE(self);
+    *cls = *shape;
+    cls->shared_links = shares_links ? links : NULL;
+    cls->methods = (const Method *)(links + link_count);
+    return self;
+}
+
 const Class *derive_class(const Derivation *from)
 {
     static _Atomic uint64_t last_serial;
-    const Class *self = space_alloc(from->space, sizeof *self);
-    if (!self)
-        return NULL;
-    Class *cls = WRITABLE(self);
-    *cls = (Class){
+    const ClassFile *file = from->file;
+    bool is_in_base = from->module && strcmp(from->module, JDK_BASE_MODULE) == 0;
+    FieldInfo injected[MAX_INJECTED];
+    Class shape = {
         .kind = 'L',
-        .flags = from->file->flags,
+        .flags = file->flags,
         .traits = from->traits | (from->module ? CLASS_IN_IMAGE : 0),
         .loader_key = from->loader_key,
-        .name = from->file->name,
-        .file = from->file,
+        .name = file->name,
+        .file = file,
         .module = from->module,
         .space = from->space,
         .super = from->super,
-        .interfaces = space_copy(from->space, from->interfaces,
-                                 from->file->interface_count * sizeof *from->interfaces),
-        .interface_count = from->file->interface_count,
+        .interface_count = file->interface_count,
+        .field_count = file->field_count,
+        .injected_count =
+            is_in_base ? (uint32_t)library_injected_fields(file->name, injected, MAX_INJECTED) : 0,
+        .method_count = file->method_count,
     };
+    SlotCounts counts = {0, 0};
+    if (!allocate_cold(&shape) || !slots_assign(file, space_writable(shape.pool_slots), &counts))
+        return NULL;
+    const Class *self = allocate_warm(&shape, is_in_base, counts);
+    if (!self)
+        return NULL;
+
+    Class *cls = WRITABLE(self);
+    for (uint32_t i = 0; i < cls->interface_count; i++)
+        WRITABLE(cls->interfaces)[i] = from->interfaces[i];
     if (cls->traits & CLASS_HIDDEN)
         cls->name = hidden_name(cls, from->hidden_name ? from->hidden_name : cls->name);
-
-    SlotCounts counts = {0, 0};
-    if (!cls->name || !cls->interfaces || !derive_supertypes(cls) || !assign_slots(cls, &counts) ||
-        !derive_fields(self, cls) || !lay_out_instance(cls))
+    if (!cls->name || !derive_supertypes(cls))
+        return NULL;
+    derive_fields(self, cls, injected);
+    lay_out_instance(cls);
+    if (!list_references(cls))
         return NULL;
     lay_out_state(cls, counts);
-    if (!derive_methods(self, cls))
-        return NULL;
+    derive_methods(self, cls);
     library_classify(cls);
 
     /* The id comes last, so that no failure has to give it back. */

@@ -9,9 +9,21 @@
 #include "runtime/exception.h"
 #include "runtime/frames.h"
 
-static const Method *namesake(const Class *cls, const Method *method)
+/* What namesakes have in common. */
+typedef struct {
+    uint32_t key;
+    const char *name;
+    const char *descriptor;
+} Signature;
+
+static Signature signature_of(const Method *method)
 {
-    return class_method_with_key(cls, method->key, method->name, method->descriptor);
+    return (Signature){method->key, method_name(method), method_descriptor(method)};
+}
+
+static const Method *namesake(const Class *cls, const Signature *wanted)
+{
+    return class_method_with_key(cls, wanted->key, wanted->name, wanted->descriptor);
 }
 
 static bool is_overridable(const Method *method)
@@ -19,11 +31,11 @@ static bool is_overridable(const Method *method)
     return method && !(method->flags & (ACC_STATIC | ACC_PRIVATE));
 }
 
-/* The first overridable method with the same name and descriptor, from cls upwards. */
-static const Method *find_in_classes(const Class *cls, const Method *method)
+/* The first overridable method with this signature, from cls upwards. */
+static const Method *find_in_classes(const Class *cls, const Signature *wanted)
 {
     for (; cls; cls = cls->super) {
-        const Method *found = namesake(cls, method);
+        const Method *found = namesake(cls, wanted);
         if (is_overridable(found))
             return found;
     }
@@ -32,7 +44,8 @@ static const Method *find_in_classes(const Class *cls, const Method *method)
 
 const Method *dispatch_next_inherited(const Method *method)
 {
-    return find_in_classes(method->holder->super, method);
+    Signature wanted = signature_of(method);
+    return find_in_classes(method->holder->super, &wanted);
 }
 
 bool dispatch_overrides(const Method *method, const Method *inherited)
@@ -41,20 +54,20 @@ bool dispatch_overrides(const Method *method, const Method *inherited)
            class_same_package(method->holder, inherited->holder);
 }
 
-static const Method *interface_candidate(const Class *cls, uint32_t index, const Method *method)
+static const Method *interface_candidate(const Class *cls, uint32_t index, const Signature *wanted)
 {
-    const Method *found = namesake(class_table[cls->all_interfaces[index].id], method);
+    const Method *found = namesake(class_table[cls->all_interfaces[index].id], wanted);
     return is_overridable(found) ? found : NULL;
 }
 
-/* The namesake of method in the interface all_interfaces[index], if it is maximally specific (JVMS
+/* The method in the interface all_interfaces[index], if it is maximally specific (JVMS
  * 5.4.3.3). Otherwise NULL. */
-static const Method *most_specific_at(const Class *cls, uint32_t index, const Method *method)
+static const Method *most_specific_at(const Class *cls, uint32_t index, const Signature *wanted)
 {
-    const Method *candidate = interface_candidate(cls, index, method);
+    const Method *candidate = interface_candidate(cls, index, wanted);
     for (uint32_t i = 0; candidate && i < cls->all_interface_count; i++)
         if (dispatch_find_interface(class_table[cls->all_interfaces[i].id], candidate->holder_id) &&
-            interface_candidate(cls, i, method))
+            interface_candidate(cls, i, wanted))
             return NULL;
     return candidate;
 }
@@ -65,11 +78,11 @@ typedef struct {
     bool has_conflict;
 } Defaults;
 
-static Defaults find_defaults(const Class *cls, const Method *method)
+static Defaults find_defaults(const Class *cls, const Signature *wanted)
 {
     Defaults found = {0};
     for (uint32_t i = 0; i < cls->all_interface_count; i++) {
-        const Method *each = most_specific_at(cls, i, method);
+        const Method *each = most_specific_at(cls, i, wanted);
         if (each && (each->flags & ACC_ABSTRACT))
             found.abstract = found.abstract ? found.abstract : each;
         else if (each && found.concrete)
@@ -83,8 +96,7 @@ static Defaults find_defaults(const Class *cls, const Method *method)
 const Method *dispatch_lookup(const Class *cls, const char *name, const char *descriptor)
 {
     assert(cls);
-    const Method wanted = {
-        .name = name, .descriptor = descriptor, .key = method_key(name, descriptor)};
+    Signature wanted = {method_key(name, descriptor), name, descriptor};
     for (const Class *each = cls; each; each = each->super) {
         const Method *found = namesake(each, &wanted);
         /* An interface inherits only the public instance methods of the root class. */
@@ -130,17 +142,18 @@ static const Method *itable_entry(const Class *cls, const Method *const *itable,
 {
     if (!is_overridable(method))
         return method;
-    const Method *found = find_in_classes(cls, method);
+    Signature wanted = signature_of(method);
+    const Method *found = find_in_classes(cls, &wanted);
     if (found)
         return (found->flags & (ACC_PUBLIC | ACC_ABSTRACT)) == ACC_PUBLIC ? found : NULL;
     /* find_defaults is costly where many interfaces declare the method, so reuse the entry of an
      * earlier interface that declares it. */
     for (uint32_t i = 0; i < index; i++) {
-        const Method *earlier = interface_candidate(cls, i, method);
+        const Method *earlier = interface_candidate(cls, i, &wanted);
         if (earlier)
             return itable[cls->all_interfaces[i].itable_start + earlier->dispatch_index];
     }
-    Defaults defaults = find_defaults(cls, method);
+    Defaults defaults = find_defaults(cls, &wanted);
     return defaults.has_conflict ? NULL : defaults.concrete;
 }
 
@@ -197,7 +210,7 @@ void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *res
                     "Receiver class %s does not define or inherit an implementation of the "
                     "resolved method '%s%s' of %s %s.%s",
                     describe_class(t, receiver), resolved->flags & ACC_ABSTRACT ? "abstract " : "",
-                    describe_signature(t, NULL, resolved->name, resolved->descriptor),
+                    describe_signature(t, NULL, method_name(resolved), method_descriptor(resolved)),
                     describe_class_kind(resolved->holder), describe_class(t, resolved->holder),
                     more ? more : "");
 }
@@ -207,7 +220,7 @@ void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *res
 typedef struct {
     Thread *thread;
     const Class *root;
-    const Method *method;
+    const Signature *wanted;
     bool *was_met; /* Indexed like root->all_interfaces. */
     char *text;
     size_t length;
@@ -225,17 +238,17 @@ static bool meet(const Rivals *rivals, const Class *interface)
     return is_new;
 }
 
-/* Appends to the text each namesake of rivals->method in the interfaces of cls, starting with the
- * superclass's interfaces. */
+/* Appends to the text each method with the wanted signature in the interfaces of cls, starting with
+ * the superclass's interfaces. */
 static bool list_rivals(Rivals *rivals, const Class *cls)
 {
     if (!exception_check_c_stack(rivals->thread))
         return false;
-    if (class_is_interface(cls) && is_overridable(namesake(cls, rivals->method)) &&
+    if (class_is_interface(cls) && is_overridable(namesake(cls, rivals->wanted)) &&
         rivals->length < MAX_RIVALS_BYTES)
         rivals->length +=
             (size_t)snprintf(rivals->text + rivals->length, MAX_RIVALS_BYTES - rivals->length,
-                             " %s.%s", cls->name, rivals->method->name);
+                             " %s.%s", cls->name, rivals->wanted->name);
     if (cls->super && !list_rivals(rivals, cls->super))
         return false;
     for (uint32_t i = 0; i < cls->interface_count; i++)
@@ -244,11 +257,11 @@ static bool list_rivals(Rivals *rivals, const Class *cls)
     return true;
 }
 
-static void throw_conflict(Thread *t, const Class *cls, const Method *method)
+static void throw_conflict(Thread *t, const Class *cls, const Signature *wanted)
 {
     Rivals rivals = {t,
                      cls,
-                     method,
+                     wanted,
                      scratch_alloc(t, cls->all_interface_count),
                      scratch_alloc(t, MAX_RIVALS_BYTES),
                      0};
@@ -270,14 +283,14 @@ static bool inherits_defaults(const Class *cls)
 
 /* For invokevirtual and invokespecial, when cls inherits no single default method. Throws nothing
  * if default methods play no part in the failure. */
-static void throw_no_default(Thread *t, const Class *cls, const Method *method)
+static void throw_no_default(Thread *t, const Class *cls, const Signature *wanted)
 {
     HANDLE_SCOPE(t);
-    if (find_defaults(cls, method).has_conflict) {
-        throw_conflict(t, cls, method);
+    if (find_defaults(cls, wanted).has_conflict) {
+        throw_conflict(t, cls, wanted);
     } else if (inherits_defaults(cls)) {
         exception_throw(t, JDK_ABSTRACT_METHOD_ERROR, "Method %s.%s%s is abstract", cls->name,
-                        method->name, method->descriptor);
+                        wanted->name, wanted->descriptor);
     }
 }
 
@@ -285,7 +298,7 @@ static bool is_at_invokevirtual(const Thread *t)
 {
     FrameIterator top = frames_of(t);
     return frames_next(&top) && frames_bci(&top) >= 0 &&
-           top.method->info->code[frames_bci(&top)] == OP_invokevirtual;
+           method_info(top.method).code[frames_bci(&top)] == OP_invokevirtual;
 }
 
 static const Method *select_for_interface(Thread *t, const Class *receiver, const Method *resolved)
@@ -298,15 +311,17 @@ static const Method *select_for_interface(Thread *t, const Class *receiver, cons
     const Method *selected = receiver->itable[entry->itable_start + resolved->dispatch_index];
     if (selected)
         return selected;
-    selected = find_in_classes(receiver, resolved);
+    Signature wanted = signature_of(resolved);
+    selected = find_in_classes(receiver, &wanted);
     /* For a conflict, HotSpot's invokeinterface departs from the JVMS: AbstractMethodError. */
     if (!selected && is_at_invokevirtual(t))
-        throw_no_default(t, receiver, resolved);
+        throw_no_default(t, receiver, &wanted);
     if (!selected || (selected->flags & ACC_PUBLIC) || is_at_invokevirtual(t))
         return selected;
     HANDLE_SCOPE(t);
-    exception_throw(t, JDK_ILLEGAL_ACCESS_ERROR, "'%s'",
-                    describe_signature(t, receiver, selected->name, selected->descriptor));
+    exception_throw(
+        t, JDK_ILLEGAL_ACCESS_ERROR, "'%s'",
+        describe_signature(t, receiver, method_name(selected), method_descriptor(selected)));
     return NULL;
 }
 
@@ -337,19 +352,20 @@ const Method *dispatch_select_special(Thread *t, const Class *start, const Class
     assert(start);
     const Method *selected = resolved;
     if (start != resolved->holder) {
+        Signature wanted = signature_of(resolved);
         selected = NULL;
         for (const Class *cls = start; cls && !selected; cls = cls->super) {
-            selected = namesake(cls, resolved);
+            selected = namesake(cls, &wanted);
             if (selected &&
                 ((selected->flags & ACC_STATIC) ||
                  (cls != start && class_is_interface(start) && !(selected->flags & ACC_PUBLIC))))
                 selected = NULL;
         }
-        Defaults defaults = selected ? (Defaults){0} : find_defaults(start, resolved);
+        Defaults defaults = selected ? (Defaults){0} : find_defaults(start, &wanted);
         if (defaults.concrete && !defaults.has_conflict)
             return defaults.concrete;
         if (!selected)
-            throw_no_default(t, start, resolved);
+            throw_no_default(t, start, &wanted);
     }
     if (selected && !(selected->flags & ACC_ABSTRACT))
         return selected;
@@ -357,6 +373,6 @@ const Method *dispatch_select_special(Thread *t, const Class *start, const Class
     exception_throw(
         t, JDK_ABSTRACT_METHOD_ERROR, "'%s'",
         describe_signature(t, class_is_interface(resolved->holder) ? resolved->holder : named,
-                           resolved->name, resolved->descriptor));
+                           method_name(resolved), method_descriptor(resolved)));
     return NULL;
 }

@@ -33,15 +33,15 @@ static bool check_stack(Thread *t, unsigned nesting)
 
 static bool set_constant(Thread *t, const Class *cls, const Field *field)
 {
-    unsigned index = field->info->constant_value;
+    unsigned index = field_info(field).constant_value;
     if (field->kind == 'L') {
         Object *string = intern_utf8(t, constant_text(cls->file, index));
         object_set_ref(t, &class_state_peek(t, cls)->header, field->offset, string);
         return string != NULL;
     }
-    Constant value = cls->file->constants[index];
+    uint64_t value = constant_number(cls->file, index);
     if (field->kind == 'Z')
-        value.bits32 &= 1;
+        value &= 1;
     memcpy(&FIELD(class_state_peek(t, cls), char, field->offset), &value, kind_size(field->kind));
     return true;
 }
@@ -79,7 +79,7 @@ static bool initialize_interfaces(Thread *t, const Class *of, InitCause cause)
 static bool prepare_to_run(Thread *t, const Class *cls, unsigned nesting)
 {
     for (const Field *field = cls->fields; field < cls->fields + cls->field_count; field++)
-        if (field->info->constant_value && !set_constant(t, cls, field))
+        if (field_info(field).constant_value && !set_constant(t, cls, field))
             return false;
     return class_is_interface(cls) ||
            ((!cls->super ||

@@ -25,7 +25,7 @@ static bool check_override(Thread *t, const Class *cls, const Method *selected, 
     if (!selected || selected->holder->loader_key == old->holder->loader_key)
         return true;
     HANDLE_SCOPE(t);
-    const char *type = constraints_impose(t, selected->holder, old->holder, old->descriptor);
+    const char *type = constraints_impose(t, selected->holder, old->holder, method_descriptor(old));
     if (!type)
         return !exception_pending(t);
     const char *new_loader = describe_loader(t, class_loader(t, selected->holder));

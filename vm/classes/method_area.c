@@ -16,11 +16,13 @@ typedef struct {
 /* The lock covers one parse or derivation, neither of which waits for anything. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Entry *entries;
+static Symbols symbols;
 static _Atomic uint64_t class_count;
 
 bool method_area_init(void)
 {
     entries = calloc(image_resource_count(), sizeof *entries);
+    symbols.space = space_method_area();
     return entries && space_map_method_area();
 }
 
@@ -33,8 +35,8 @@ const ClassFile *method_area_file(const ImageResource *resource, bool *was_parse
     pthread_mutex_lock(&lock);
     if (!entry->file) {
         ClassFileError error;
-        entry->file = classfile_parse(space_method_area(), resource->bytes,
-                                      (ParseOptions){.trusted = true, .preview = true}, &error);
+        ParseOptions options = {.trusted = true, .preview = true, .symbols = &symbols};
+        entry->file = classfile_parse(space_method_area(), resource->bytes, options, &error);
         *was_parsed = true;
     }
     pthread_mutex_unlock(&lock);

@@ -128,7 +128,7 @@ static bool check_method_constraints(Thread *t, const Class *from, const Class *
                                      const Method *method)
 {
     const Class *holder = method->holder;
-    const char *type = constraints_impose(t, from, holder, method->descriptor);
+    const char *type = constraints_impose(t, from, holder, method_descriptor(method));
     if (type) {
         const char *own_loader = describe_loader(t, class_loader(t, from));
         const char *other_loader = describe_loader(t, class_loader(t, holder));
@@ -139,9 +139,9 @@ static bool check_method_constraints(Thread *t, const Class *from, const Class *
             "defining class, %s, have different Class objects for the type %s used in "
             "the signature (%s; %s)",
             class_is_interface(named) ? "interface " : "",
-            describe_signature(t, named, method->name, method->descriptor), own_loader, from->name,
-            other_loader, holder->name, type, describe_location_and_parent(t, from),
-            describe_location_and_parent(t, holder));
+            describe_signature(t, named, method_name(method), method_descriptor(method)),
+            own_loader, from->name, other_loader, holder->name, type,
+            describe_location_and_parent(t, from), describe_location_and_parent(t, holder));
     }
     return !exception_pending(t);
 }
@@ -152,9 +152,9 @@ static const Method *select_special(Thread *t, const Class *from, const Class *n
     if (method->traits & METHOD_CONSTRUCTOR) {
         if (method->holder == named)
             return method;
-        exception_throw(t, JDK_NO_SUCH_METHOD_ERROR, "%s: method '%s' not found",
-                        describe_class(t, named),
-                        describe_signature(t, NULL, method->name, method->descriptor));
+        exception_throw(
+            t, JDK_NO_SUCH_METHOD_ERROR, "%s: method '%s' not found", describe_class(t, named),
+            describe_signature(t, NULL, method_name(method), method_descriptor(method)));
         return NULL;
     }
     if (from && from != named && class_is_interface(named) && !(from->traits & CLASS_UNCHECKED)) {
@@ -162,10 +162,10 @@ static const Method *select_special(Thread *t, const Class *from, const Class *n
         for (uint32_t i = 0; i < from->interface_count; i++)
             is_direct |= from->interfaces[i] == named;
         if (!is_direct) {
-            INCOMPATIBLE(t,
-                         "Interface method reference: '%s', is in an indirect superinterface of %s",
-                         describe_signature(t, named, method->name, method->descriptor),
-                         describe_class(t, from));
+            INCOMPATIBLE(
+                t, "Interface method reference: '%s', is in an indirect superinterface of %s",
+                describe_signature(t, named, method_name(method), method_descriptor(method)),
+                describe_class(t, from));
             return NULL;
         }
     }
@@ -179,7 +179,7 @@ static const Method *lookup_method(const Class *named, const char *name, const c
     if (library_polymorphic_kind(named->name, name) == POLYMORPHIC_NONE)
         return dispatch_lookup(named, name, descriptor);
     for (uint32_t i = 0; i < named->method_count; i++)
-        if (strcmp(named->methods[i].name, name) == 0)
+        if (strcmp(method_name(&named->methods[i]), name) == 0)
             return &named->methods[i];
     return NULL;
 }
@@ -247,7 +247,7 @@ static bool check_final_store(Thread *t, const Class *from, const Field *field, 
             t, JDK_ILLEGAL_ACCESS_ERROR,
             "Update to %sstatic final field %s.%s attempted from a different method (%s) "
             "than the initializer method %s ",
-            is_static ? "" : "non-", describe_class(t, from), field->name, top.method->name,
+            is_static ? "" : "non-", describe_class(t, from), field->name, method_name(top.method),
             is_static ? "<clinit>" : "<init>");
     return !exception_pending(t);
 }

@@ -54,14 +54,6 @@ static bool has_hidden_name(const Class *cls, const char *name, bool is_lambda)
            memcmp(cls->name, name, length) == 0;
 }
 
-static bool has_bytes(const Class *cls, const SharingKey *key)
-{
-    Bytes own = significant_bytes(cls->file->bytes, key->is_lambda);
-    Bytes given = significant_bytes(key->bytes, key->is_lambda);
-    return own.length == given.length && memcmp(own.data, given.data, own.length) == 0 &&
-           memcmp(cls->file->bytes.data, key->bytes.data, FIRST_CONSTANT) == 0;
-}
-
 static bool matches(const CacheEntry *entry, const void *query)
 {
     const SharedClass *shared = (const SharedClass *)entry;
@@ -72,7 +64,7 @@ static bool matches(const CacheEntry *entry, const void *query)
            (cls->traits & (CLASS_HIDDEN | CLASS_TRUSTED)) == from->traits &&
            shared->options.trusted == key->options.trusted &&
            shared->options.preview == key->options.preview && shared->is_lambda == key->is_lambda &&
-           has_bytes(cls, key) &&
+           classfile_has_bytes(cls->file, key->bytes, key->is_lambda) &&
            (!(cls->traits & CLASS_HIDDEN) ||
             has_hidden_name(cls, key->options.name, key->is_lambda)) &&
            (!from->file || derive_would_give(from, cls));

@@ -28,14 +28,15 @@ typedef struct {
     uint32_t constants;
 } SlotCounts;
 
-/* Fills in slots, which must be zeroed: a PoolSlot for each pool entry, and then one for each
- * method. A method's PoolSlot gives the constant of its first call site, and its other call sites
- * have the constants that follow. The code need not have been verified. False if the class has more
- * links or constants than a PoolSlot can number. */
-bool slots_assign(const ClassFile *file, PoolSlot *slots, SlotCounts *counts);
+/* The bytes that a class's pool_slots take; a multiple of 4. */
+size_t slots_size(const ClassFile *file);
 
-/* How an instruction in method uses the member that it names. */
-PoolUse slots_use_of(const MethodInfo *method, unsigned opcode);
+/* Fills in groups, which must be zeroed. The code need not have been verified. False if the class
+ * has too many call sites. */
+bool slots_assign(const ClassFile *file, SlotGroup *groups, SlotCounts *counts);
+
+/* How an instruction in a method of this name uses the member that it names. */
+PoolUse slots_use_of(const char *method_name, unsigned opcode);
 
 /* Whether an instruction is invokedynamic or calls a public signature polymorphic method. Each
  * such instruction has a constant of its own, and no link. */
@@ -44,22 +45,13 @@ bool slots_is_call_site(const ClassFile *file, const uint8_t *instruction);
 /* Whether a class has code outside its initialiser that stores to a static field of this name. */
 bool slots_is_set_late(const Class *cls, const Field *field);
 
-static inline uint32_t slots_link(const Class *cls, unsigned index, PoolUse use)
-{
-    PoolSlot slot = cls->pool_slots[index];
-    return slot.first + (uint32_t)__builtin_popcount(slot.uses & ((1U << use) - 1));
-}
+/* The index of a link among the class's links. */
+uint32_t slots_link(const Class *cls, unsigned index, PoolUse use);
 
 /* The offset of a constant in the ClassState. */
-static inline uint32_t slots_constant(const Class *cls, unsigned index)
-{
-    return cls->constants_offset + cls->pool_slots[index].first * (uint32_t)sizeof(Ref);
-}
+uint32_t slots_constant(const Class *cls, unsigned index);
 
-static inline uint32_t slots_first_call_site(const Method *method)
-{
-    return slots_constant(method->holder,
-                          method->holder->file->constant_count + method_index(method));
-}
+/* The same for a method's first call site. Its other call sites have the constants that follow. */
+uint32_t slots_first_call_site(const Method *method);
 
 #endif

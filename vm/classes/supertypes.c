@@ -58,7 +58,8 @@ static bool check_final_methods(Thread *t, const Class *cls)
         for (const Method *old = method; (old = dispatch_next_inherited(old));)
             if ((old->flags & ACC_FINAL) && dispatch_overrides(method, old))
                 return REFUSE(t, "class %s overrides final method %s.%s%s", describe_class(t, cls),
-                              describe_class(t, old->holder), old->name, old->descriptor);
+                              describe_class(t, old->holder), method_name(old),
+                              method_descriptor(old));
     }
     return true;
 }

@@ -105,7 +105,7 @@ static void publish(const Class *cls, const IsolateHierarchy *classes, const Ver
         replacements > MAX_REPLACEMENTS ||
         !metaspace_overdraw_for(classes->thread, cls, sizeof(Verification) + classes->size))
         return;
-    const Verification *result = space_alloc(cls->space, sizeof *result + classes->size);
+    const Verification *result = space_alloc_cold(cls->space, sizeof *result + classes->size);
     if (!result)
         return;
     *WRITABLE(result) = (Verification){replacements, classes->size};

@@ -18,11 +18,11 @@ AttributeKind attribute_kind(const char *name)
     return kind;
 }
 
-AttributeWalk attribute_walk(const ClassFile *file, Bytes table, const char *name)
+AttributeWalk attribute_walk(const ClassFile *file, AttributeTable table, const char *name)
 {
-    if (!table.data)
+    if (!table)
         return (AttributeWalk){0};
-    return (AttributeWalk){file, name, table.data + 2, read_u16(table.data)};
+    return (AttributeWalk){file, name, table + 2, read_u16(table)};
 }
 
 Bytes attribute_next(AttributeWalk *walk)
@@ -38,7 +38,7 @@ Bytes attribute_next(AttributeWalk *walk)
     return (Bytes){0};
 }
 
-Bytes attribute_find(const ClassFile *file, Bytes table, const char *name)
+Bytes attribute_find(const ClassFile *file, AttributeTable table, const char *name)
 {
     AttributeWalk walk = attribute_walk(file, table, name);
     Bytes body = attribute_next(&walk);
@@ -129,7 +129,7 @@ static void skip_elements(Bytes *rest)
     }
 }
 
-bool attribute_has_annotation(const ClassFile *file, Bytes table, const char *descriptor)
+bool attribute_has_annotation(const ClassFile *file, AttributeTable table, const char *descriptor)
 {
     Bytes rest = attribute_find(file, table, "RuntimeVisibleAnnotations");
     for (unsigned count = take(&rest, 2); count; count--) {

@@ -9,7 +9,7 @@
 
 /* The first attribute of that name in a table. An attribute that is newer than the file's version
  * counts as absent. */
-Bytes attribute_find(const ClassFile *file, Bytes table, const char *name);
+Bytes attribute_find(const ClassFile *file, AttributeTable table, const char *name);
 
 typedef struct {
     const ClassFile *file;
@@ -19,7 +19,7 @@ typedef struct {
 } AttributeWalk;
 
 /* Finds each attribute of one name in a table in turn. After the last, data is NULL. */
-AttributeWalk attribute_walk(const ClassFile *file, Bytes table, const char *name);
+AttributeWalk attribute_walk(const ClassFile *file, AttributeTable table, const char *name);
 Bytes attribute_next(AttributeWalk *walk);
 
 /* The source line of the instruction at bci, or -1. */
@@ -30,6 +30,6 @@ const char *attribute_local_name(const ClassFile *file, const MethodInfo *method
                                  unsigned bci);
 
 /* Whether a table's RuntimeVisibleAnnotations include one of the type with this descriptor. */
-bool attribute_has_annotation(const ClassFile *file, Bytes table, const char *descriptor);
+bool attribute_has_annotation(const ClassFile *file, AttributeTable table, const char *descriptor);
 
 #endif

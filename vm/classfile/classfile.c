@@ -59,6 +59,24 @@ static bool parse_header(Parser *p)
     return check_version(p);
 }
 
+static bool keep_body(Parser *p)
+{
+    Bytes *body = &p->file.body;
+    *body = (Bytes){p->at, (uint32_t)(p->end - p->at)};
+    if (p->options.symbols)
+        return true;
+    if (!(body->data = space_copy_cold(p->space, body->data, body->length)))
+        return parser_out_of_memory(p);
+    p->at = body->data;
+    p->end = body->data + body->length;
+    return true;
+}
+
+static uint32_t offset_in_body(const Parser *p, const uint8_t *at)
+{
+    return (uint32_t)(at - p->file.body.data);
+}
+
 static bool parse_names(Parser *p)
 {
     ClassFile *file = &p->file;
@@ -110,12 +128,14 @@ static MemberSignature interface_signature(const ClassFile *file, size_t i)
 
 static MemberSignature field_signature(const ClassFile *file, size_t i)
 {
-    return (MemberSignature){file->fields[i].name, file->fields[i].descriptor};
+    FieldInfo field = classfile_field(file, i);
+    return (MemberSignature){field.name, field.descriptor};
 }
 
 static MemberSignature method_signature(const ClassFile *file, size_t i)
 {
-    return (MemberSignature){file->methods[i].name, file->methods[i].descriptor};
+    MethodInfo method = classfile_method(file, i);
+    return (MemberSignature){method.name, method.descriptor};
 }
 
 static bool check_unique(Parser *p, const char *kind, size_t count,
@@ -164,68 +184,84 @@ static bool parse_interfaces(Parser *p)
     return check_unique(p, "interface", file->interface_count, interface_signature);
 }
 
-static bool parse_field(Parser *p, FieldInfo *field)
+static bool parse_field(Parser *p, FieldEntry *entry)
 {
-    if (!parse_field_flags(p, field))
+    FieldInfo field = {0};
+    if (!parse_field_flags(p, &field))
         return false;
-    unsigned name = parser_index(p, CONSTANT_UTF8, "Invalid constant pool index %u for field name");
+    uint16_t name = parser_index(p, CONSTANT_UTF8, "Invalid constant pool index %u for field name");
     if (p->failed || !check_field_name(p, name))
         return false;
-    field->name = constant_utf8(&p->file, name);
+    field.name = constant_utf8(&p->file, name);
 
-    unsigned descriptor =
+    uint16_t descriptor =
         parser_index(p, CONSTANT_UTF8, "Invalid constant pool index %u for field signature");
-    if (p->failed || !check_field_descriptor(p, field->name, descriptor))
+    if (p->failed || !check_field_descriptor(p, field.name, descriptor))
         return false;
-    field->descriptor = constant_utf8(&p->file, descriptor);
-    return parse_field_attributes(p, field);
+    field.descriptor = constant_utf8(&p->file, descriptor);
+    if (!parse_field_attributes(p, &field))
+        return false;
+    *entry = (FieldEntry){offset_in_body(p, field.attributes), name, descriptor, field.flags,
+                          field.constant_value};
+    return true;
 }
 
 static bool parse_fields(Parser *p)
 {
     ClassFile *file = &p->file;
     file->field_count = parser_u16(p);
-    file->fields = parser_alloc(p, file->field_count, sizeof(FieldInfo));
+    file->fields = parser_alloc(p, file->field_count, sizeof(FieldEntry));
     if (p->failed)
         return false;
-    FieldInfo *fields = space_writable(file->fields);
+    FieldEntry *fields = space_writable(file->fields);
     for (size_t i = 0; i < file->field_count; i++)
         if (!parse_field(p, &fields[i]))
             return false;
     return check_unique(p, "field", file->field_count, field_signature);
 }
 
-static bool parse_method(Parser *p, MethodInfo *method)
+static bool parse_method(Parser *p, MethodEntry *entry)
 {
-    method->flags = parser_u16(p);
-    unsigned name =
+    MethodInfo method = {0};
+    method.flags = parser_u16(p);
+    uint16_t name =
         parser_index(p, CONSTANT_UTF8, "Illegal constant pool index %u for method name");
     if (p->failed || !check_method_name(p, name))
         return false;
-    method->name = constant_utf8(&p->file, name);
+    method.name = constant_utf8(&p->file, name);
 
-    unsigned descriptor =
+    uint16_t descriptor =
         parser_index(p, CONSTANT_UTF8, "Illegal constant pool index %u for method signature");
-    if (p->failed || !check_method_flags(p, method) ||
-        !check_method_descriptor(p, method->name, descriptor))
+    if (p->failed || !check_method_flags(p, &method) ||
+        !check_method_descriptor(p, method.name, descriptor))
         return false;
-    method->descriptor = constant_utf8(&p->file, descriptor);
+    method.descriptor = constant_utf8(&p->file, descriptor);
 
-    unsigned slots = descriptor_arg_slots(method->descriptor) + !(method->flags & ACC_STATIC);
+    unsigned slots = descriptor_arg_slots(method.descriptor) + !(method.flags & ACC_STATIC);
     if (slots > MAX_ARG_SLOTS)
         return parser_reject(p, "Too many arguments in method signature");
-    method->arg_slots = (uint16_t)slots;
-    return parse_method_attributes(p, method);
+    method.arg_slots = (uint16_t)slots;
+    if (!parse_method_attributes(p, &method))
+        return false;
+    *entry = (MethodEntry){
+        .attributes = offset_in_body(p, method.attributes),
+        .code = method.code ? offset_in_body(p, method.code - BYTECODE_OFFSET) : 0,
+        .name = name,
+        .descriptor = descriptor,
+        .flags = method.flags,
+        .arg_slots = method.arg_slots,
+    };
+    return true;
 }
 
 static bool parse_methods(Parser *p)
 {
     ClassFile *file = &p->file;
     file->method_count = parser_u16(p);
-    file->methods = parser_alloc(p, file->method_count, sizeof(MethodInfo));
+    file->methods = parser_alloc(p, file->method_count, sizeof(MethodEntry));
     if (p->failed)
         return false;
-    MethodInfo *methods = space_writable(file->methods);
+    MethodEntry *methods = space_writable(file->methods);
     for (size_t i = 0; i < file->method_count; i++)
         if (!parse_method(p, &methods[i]))
             return false;
@@ -253,19 +289,33 @@ const ClassFile *classfile_parse(Space *space, Bytes bytes, ParseOptions options
         .at = bytes.data,
         .end = bytes.length ? bytes.data + bytes.length : bytes.data,
         .space = space,
-        .file = {.bytes = bytes, .name = options.name ? options.name : "<Unknown>"},
+        .file = {.size = bytes.length, .name = options.name ? options.name : "<Unknown>"},
         .options = options,
         .error = error,
     };
-    bool parsed = parse_header(&p) && parse_constant_pool(&p) && parse_names(&p) &&
+    bool parsed = parse_header(&p) && parse_constant_pool(&p) && keep_body(&p) && parse_names(&p) &&
                   parse_interfaces(&p) && parse_fields(&p) && parse_methods(&p) &&
                   parse_class_attributes(&p) && check_whole(&p);
     free(p.facts);
     if (!parsed)
         return NULL;
 
-    const ClassFile *file = space_copy(space, &p.file, sizeof p.file);
+    const ClassFile *file = space_copy_cold(space, &p.file, sizeof p.file);
     if (!file)
         parser_out_of_memory(&p);
     return file;
+}
+
+bool classfile_has_bytes(const ClassFile *file, Bytes bytes, bool ignores_first_text)
+{
+    enum { FIRST_CONSTANT = 10 };
+    const uint8_t *at = bytes.data;
+    if (bytes.length < FIRST_CONSTANT || read_u32(at) != CLASSFILE_MAGIC ||
+        read_u16(at + 4) != file->minor || read_u16(at + 6) != file->major ||
+        read_u16(at + 8) != file->constant_count)
+        return false;
+    const uint8_t *end = at + bytes.length;
+    at = constant_pool_match(file, at + FIRST_CONSTANT, end, ignores_first_text);
+    return at && end - at == file->body.length &&
+           memcmp(at, file->body.data, file->body.length) == 0;
 }

@@ -1,8 +1,9 @@
 /* classfile.h: a parsed and format-checked class file (JVMS 4.1 to 4.8).
  *
- * A ClassFile is immutable and belongs to no isolate. It lives in the space that it was parsed
- * into and points into the original bytes, which must live as long. Names and descriptors are
- * modified UTF-8, which has no zero byte, so they are C strings. */
+ * A ClassFile is immutable and belongs to no isolate. It lives in the cold memory of the space that
+ * it was parsed into. The constant pool is kept decoded. The rest of the file, its *body*, is kept
+ * as it is, with a short entry for each member that says where to read it. Names and descriptors
+ * are modified UTF-8, which has no zero byte, so they are C strings. */
 #ifndef VM_CLASSFILE_CLASSFILE_H
 #define VM_CLASSFILE_CLASSFILE_H
 
@@ -10,6 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "classfile/symbols.h"
 #include "os/space.h"
 
 #define CLASSFILE_MAGIC UINT32_C(0xCAFEBABE)
@@ -69,9 +71,8 @@ typedef enum {
 } ReferenceKind;
 
 typedef union {
-    const char *utf8;
-    uint32_t bits32; /* Integer, Float */
-    uint64_t bits64; /* Long, Double */
+    uint32_t text; /* Utf8: an offset from the ClassFile's text. */
+    uint32_t bits; /* A number. The upper half of a Long or Double is in the next entry. */
     /* The entry's operands in file order. Class, String and MethodType have only the first. */
     struct {
         uint16_t first;
@@ -85,12 +86,34 @@ typedef struct {
     uint32_t length;
 } Bytes;
 
+/* A table of attributes, from its attributes_count on, or NULL. See attribute_find. */
+typedef const uint8_t *AttributeTable;
+
+/* What a ClassFile keeps of its members. Names and descriptors are pool indices, and the 32-bit
+ * members are offsets in the body. classfile_field and classfile_method unpack them. */
+typedef struct {
+    uint32_t attributes;
+    uint16_t name;
+    uint16_t descriptor;
+    uint16_t flags;
+    uint16_t constant_value;
+} FieldEntry;
+
+typedef struct {
+    uint32_t attributes;
+    uint32_t code; /* The body of the Code attribute; 0 if there is none. */
+    uint16_t name;
+    uint16_t descriptor;
+    uint16_t flags;
+    uint16_t arg_slots;
+} MethodEntry;
+
 typedef struct {
     const char *name;
     const char *descriptor;
     uint16_t flags;
     uint16_t constant_value; /* A pool index; 0 if there is none or the field is not static. */
-    Bytes attributes;        /* From attributes_count on; see attribute_find. */
+    AttributeTable attributes;
 } FieldInfo;
 
 typedef struct {
@@ -104,12 +127,13 @@ typedef struct {
     uint16_t handler_count;
     const uint8_t *code;
     const uint8_t *handlers; /* The exception table; see method_info_handler. */
-    Bytes attributes;
-    Bytes code_attributes;
+    AttributeTable attributes;
+    AttributeTable code_attributes;
 } MethodInfo;
 
 typedef struct {
-    Bytes bytes;
+    Bytes body;    /* All that follows the constant pool. */
+    uint32_t size; /* Of the whole file. */
     uint16_t major;
     uint16_t minor;
     uint16_t flags;
@@ -125,11 +149,12 @@ typedef struct {
     const char *const *interface_names;
     const uint8_t *tags;
     const Constant *constants;
-    const FieldInfo *fields;
-    const MethodInfo *methods;
+    const char *text;
+    const FieldEntry *fields;
+    const MethodEntry *methods;
     const uint8_t *const *bootstrap_methods; /* Each points at its bootstrap_method_ref. */
     const char *source_file;                 /* NULL if unknown. */
-    Bytes attributes;
+    AttributeTable attributes;
 } ClassFile;
 
 typedef enum {
@@ -148,11 +173,19 @@ typedef struct {
     const char *name; /* What the caller expects, for messages only; may be NULL. */
     bool trusted;     /* From the JDK: skips the checks of names, descriptors and flags. */
     bool preview;     /* --enable-preview */
+    /* For the method area. The text then goes here, and the body is not copied, so the bytes must
+     * last as long as the ClassFile. */
+    Symbols *symbols;
 } ParseOptions;
 
-/* Returns NULL and fills in error if the bytes are not a class file that this VM can run. */
+/* Returns NULL and fills in error if the bytes are not a class file that this VM can run. The
+ * bytes must not change meanwhile. */
 const ClassFile *classfile_parse(Space *space, Bytes bytes, ParseOptions options,
                                  ClassFileError *error);
+
+/* Whether file was parsed from these bytes. With ignores_first_text, the first constant may be a
+ * Utf8 entry with other text. */
+bool classfile_has_bytes(const ClassFile *file, Bytes bytes, bool ignores_first_text);
 
 static inline uint16_t read_u16(const uint8_t *p)
 {
@@ -174,7 +207,15 @@ static inline ConstantTag constant_tag(const ClassFile *file, unsigned index)
 
 static inline const char *constant_utf8(const ClassFile *file, unsigned index)
 {
-    return file->constants[index].utf8;
+    return file->text + file->constants[index].text;
+}
+
+/* The bits of an Integer, Float, Long or Double entry. */
+static inline uint64_t constant_number(const ClassFile *file, unsigned index)
+{
+    bool is_wide = file->tags[index] == CONSTANT_LONG || file->tags[index] == CONSTANT_DOUBLE;
+    return (is_wide ? (uint64_t)file->constants[index + 1].bits << 32 : 0) |
+           file->constants[index].bits;
 }
 
 /* The text of a Class, String or MethodType entry. */
@@ -198,6 +239,37 @@ static inline MemberRef constant_member(const ClassFile *file, unsigned index)
                        constant_utf8(file, pair.second)};
 }
 
+static inline FieldInfo classfile_field(const ClassFile *file, size_t index)
+{
+    const FieldEntry *entry = &file->fields[index];
+    return (FieldInfo){constant_utf8(file, entry->name), constant_utf8(file, entry->descriptor),
+                       entry->flags, entry->constant_value, file->body.data + entry->attributes};
+}
+
+/* The layout of a Code attribute. */
+enum { BYTECODE_OFFSET = 8, HANDLER_BYTES = 8 };
+
+static inline MethodInfo classfile_method(const ClassFile *file, size_t index)
+{
+    const MethodEntry *entry = &file->methods[index];
+    MethodInfo method = {.name = constant_utf8(file, entry->name),
+                         .descriptor = constant_utf8(file, entry->descriptor),
+                         .flags = entry->flags,
+                         .arg_slots = entry->arg_slots,
+                         .attributes = file->body.data + entry->attributes};
+    if (entry->code) {
+        const uint8_t *header = file->body.data + entry->code;
+        method.max_stack = read_u16(header);
+        method.max_locals = read_u16(header + 2);
+        method.code_length = (uint16_t)read_u32(header + 4);
+        method.code = header + BYTECODE_OFFSET;
+        method.handler_count = read_u16(method.code + method.code_length);
+        method.handlers = method.code + method.code_length + 2;
+        method.code_attributes = method.handlers + (size_t)HANDLER_BYTES * method.handler_count;
+    }
+    return method;
+}
+
 typedef struct {
     uint16_t start;
     uint16_t end;
@@ -207,7 +279,7 @@ typedef struct {
 
 static inline ExceptionHandler method_info_handler(const MethodInfo *method, size_t index)
 {
-    const uint8_t *p = method->handlers + 8 * index;
+    const uint8_t *p = method->handlers + HANDLER_BYTES * index;
     return (ExceptionHandler){read_u16(p), read_u16(p + 2), read_u16(p + 4), read_u16(p + 6)};
 }
 

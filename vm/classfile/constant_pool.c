@@ -55,18 +55,21 @@ static const uint8_t *take_entry(Parser *p, uint8_t tag)
     return NULL;
 }
 
-/* A Utf8 entry is left pointing at its length in the file, for copy_text. */
+static bool is_wide(uint8_t tag)
+{
+    return tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE;
+}
+
+/* For any entry but Utf8. Of a Long or Double, gives the lower half. */
 static Constant decode_entry(uint8_t tag, const uint8_t *entry)
 {
     switch (tag) {
-    case CONSTANT_UTF8:
-        return (Constant){.utf8 = (const char *)entry};
     case CONSTANT_INTEGER:
     case CONSTANT_FLOAT:
-        return (Constant){.bits32 = read_u32(entry)};
+        return (Constant){.bits = read_u32(entry)};
     case CONSTANT_LONG:
     case CONSTANT_DOUBLE:
-        return (Constant){.bits64 = (uint64_t)read_u32(entry) << 32 | read_u32(entry + 4)};
+        return (Constant){.bits = read_u32(entry + 4)};
     case CONSTANT_METHOD_HANDLE:
         return (Constant){.first = entry[0], .second = read_u16(entry + 1)};
     default:
@@ -75,22 +78,21 @@ static Constant decode_entry(uint8_t tag, const uint8_t *entry)
     }
 }
 
-/* Makes C strings of the Utf8 entries, all in one allocation. */
-static bool copy_text(Parser *p, Constant *constants, size_t size)
+/* Makes C strings of the Utf8 entries, all in one allocation. Until now each has held the offset of
+ * its length from start. */
+static bool copy_text(Parser *p, Constant *constants, const uint8_t *start, size_t size)
 {
-    const char *text = parser_alloc(p, size, 1);
-    if (!text)
+    if (!(p->file.text = parser_alloc(p, size, 1)))
         return false;
-    char *writable = space_writable(text);
-    size_t used = 0;
+    char *writable = space_writable(p->file.text);
+    uint32_t used = 0;
     for (unsigned i = 1; i < p->file.constant_count; i++) {
         if (p->file.tags[i] != CONSTANT_UTF8)
             continue;
-        const uint8_t *entry = (const uint8_t *)constants[i].utf8;
-        size_t length = read_u16(entry);
-        memcpy(writable + used, entry + 2, length);
-        constants[i].utf8 = text + used;
-        used += length + 1;
+        const uint8_t *entry = start + constants[i].text;
+        memcpy(writable + used, entry + 2, read_u16(entry));
+        constants[i].text = used;
+        used += read_u16(entry) + 1U;
     }
     return true;
 }
@@ -100,22 +102,60 @@ static bool read_entries(Parser *p)
     unsigned count = p->file.constant_count;
     uint8_t *tags = space_writable(p->file.tags);
     Constant *constants = space_writable(p->file.constants);
+    Symbols *symbols = p->options.symbols;
+    const uint8_t *start = p->at;
     size_t text_size = 0;
     for (unsigned i = 1; i < count; i++) {
         uint8_t tag = parser_u8(p);
-        bool is_wide = tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE;
-        if (is_wide && i + 1 == count)
+        if (is_wide(tag) && i + 1 == count)
             return parser_reject(p, "Invalid constant pool entry %u", i);
         const uint8_t *entry = take_entry(p, tag);
         if (!entry)
             return false;
         tags[i] = tag;
-        constants[i] = decode_entry(tag, entry);
-        if (tag == CONSTANT_UTF8)
+        if (tag != CONSTANT_UTF8) {
+            constants[i] = decode_entry(tag, entry);
+            if (is_wide(tag))
+                constants[++i].bits = read_u32(entry);
+        } else if (symbols) {
+            constants[i].text = symbols_intern(symbols, (const char *)entry + 2, read_u16(entry));
+            if (!constants[i].text)
+                return parser_out_of_memory(p);
+        } else {
+            constants[i].text = (uint32_t)(entry - start);
             text_size += read_u16(entry) + 1U;
-        i += is_wide;
+        }
     }
-    return copy_text(p, constants, text_size);
+    if (!symbols)
+        return copy_text(p, constants, start, text_size);
+    p->file.text = symbols->base;
+    return true;
+}
+
+const uint8_t *constant_pool_match(const ClassFile *file, const uint8_t *at, const uint8_t *end,
+                                   bool ignores_first_text)
+{
+    for (unsigned i = 1; i < file->constant_count; i++) {
+        uint8_t tag = file->tags[i];
+        if (end - at <= entry_kinds[tag].size || *at != tag)
+            return NULL;
+        const uint8_t *entry = at + 1;
+        at = entry + entry_kinds[tag].size;
+        if (tag != CONSTANT_UTF8) {
+            if (decode_entry(tag, entry).bits != file->constants[i].bits ||
+                (is_wide(tag) && read_u32(entry) != file->constants[++i].bits))
+                return NULL;
+            continue;
+        }
+        size_t length = read_u16(entry);
+        const char *text = constant_utf8(file, i);
+        bool matters = i > 1 || !ignores_first_text;
+        if (length > (size_t)(end - at) ||
+            (matters && (strlen(text) != length || memcmp(text, at, length) != 0)))
+            return NULL;
+        at += length;
+    }
+    return at;
 }
 
 static bool check_link(Parser *p, unsigned index, ConstantTag tag)
@@ -243,11 +283,11 @@ bool parse_constant_pool(Parser *p)
     unsigned count = parser_u16(p);
     if (count == 0)
         return parser_reject(p, "Illegal constant pool size %u", count);
-    file->tags = parser_alloc(p, count, 1);
-    file->constants = parser_alloc(p, count, sizeof(Constant));
+    file->constants = parser_alloc(p, count, sizeof *file->constants + sizeof *file->tags);
     p->facts = calloc(count, sizeof *p->facts);
     if (p->failed || !p->facts)
         return parser_out_of_memory(p);
+    file->tags = (const uint8_t *)(file->constants + count);
     file->constant_count = (uint16_t)count;
 
     if (!read_entries(p))

@@ -94,7 +94,8 @@ bool check_local_variables_agree(Parser *p, const MethodInfo *method)
 {
     if (p->file.major < attribute_info[ATTR_LocalVariableTypeTable].since)
         return true;
-    Variable *all = malloc((method->code_attributes.length / VARIABLE_SIZE + 1) * sizeof *all);
+    size_t table_bytes = (size_t)(p->at - method->code_attributes);
+    Variable *all = malloc((table_bytes / VARIABLE_SIZE + 1) * sizeof *all);
     if (!all)
         return parser_out_of_memory(p);
     size_t count = gather_variables(p, method, false, all);

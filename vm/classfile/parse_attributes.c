@@ -28,7 +28,7 @@ static const AttributeSite component_site = {IN_COMPONENT, "Record component",
 /* A table that is being read, and its current attribute. */
 typedef struct {
     const AttributeSite *site;
-    const uint8_t *start;
+    AttributeTable start;
     unsigned remaining;
     uint32_t seen; /* A bit for each AttributeKind. */
     AttributeKind kind;
@@ -40,11 +40,6 @@ static Table open_table(Parser *p, const AttributeSite *site)
     Table table = {.site = site, .start = p->at};
     table.remaining = parser_u16(p);
     return table;
-}
-
-static Bytes table_bytes(const Parser *p, const Table *table)
-{
-    return (Bytes){table->start, (uint32_t)(p->at - table->start)};
 }
 
 static bool has_seen(const Table *table, AttributeKind kind)
@@ -157,14 +152,14 @@ bool parse_field_attributes(Parser *p, FieldInfo *field)
         else
             field->flags |= parse_shared(p, &table);
     }
-    field->attributes = table_bytes(p, &table);
+    field->attributes = table.start;
     return !p->failed;
 }
 
 static bool parse_handlers(Parser *p, MethodInfo *method)
 {
     method->handler_count = parser_u16(p);
-    method->handlers = parser_take(p, (size_t)method->handler_count * 8);
+    method->handlers = parser_take(p, (size_t)method->handler_count * HANDLER_BYTES);
     for (size_t i = 0; i < method->handler_count && !p->failed; i++) {
         ExceptionHandler handler = method_info_handler(method, i);
         if (handler.start >= handler.end || handler.end > method->code_length)
@@ -190,7 +185,7 @@ static bool parse_code_attributes(Parser *p, MethodInfo *method)
         else
             parser_take(p, table.length);
     }
-    method->code_attributes = table_bytes(p, &table);
+    method->code_attributes = table.start;
     return !p->options.trusted && has_seen(&table, ATTR_LocalVariableTable);
 }
 
@@ -240,7 +235,7 @@ bool parse_method_attributes(Parser *p, MethodInfo *method)
                  table.length)
             parser_reject(p, "Exceptions attribute has wrong length");
     }
-    method->attributes = table_bytes(p, &table);
+    method->attributes = table.start;
     if (!method->code && !(method->flags & (ACC_NATIVE | ACC_ABSTRACT)))
         parser_reject(p, "Absent Code attribute in method that is not native or abstract");
     return !p->failed;
@@ -386,7 +381,7 @@ bool parse_class_attributes(Parser *p)
         bodies[table.kind] = (Bytes){p->at, table.length};
         parse_class_attribute(p, &table);
     }
-    p->file.attributes = table_bytes(p, &table);
+    p->file.attributes = table.start;
 
     /* These come last so that a file with several faults gets the error that HotSpot gives. */
     static const AttributeKind relatives[] = {ATTR_InnerClasses, ATTR_NestMembers, ATTR_Record,

@@ -33,7 +33,7 @@ bool parser_out_of_memory(Parser *p)
 
 const void *parser_alloc(Parser *p, size_t count, size_t size)
 {
-    const void *memory = space_alloc(p->space, count ? count * size : 1);
+    const void *memory = space_alloc_cold(p->space, count * size);
     if (!memory)
         parser_out_of_memory(p);
     return memory;

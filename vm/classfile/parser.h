@@ -33,7 +33,7 @@ bool parser_fail(Parser *p, ClassFileFault fault, const char *format, ...)
 bool parser_reject(Parser *p, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool parser_out_of_memory(Parser *p);
 
-/* Zeroed memory in the space, to be written through WRITABLE. NULL on failure. */
+/* Zeroed cold memory in the space, to be written through WRITABLE. NULL on failure. */
 const void *parser_alloc(Parser *p, size_t count, size_t size);
 
 /* Steps over size bytes and returns their start, or fails and returns NULL. */
@@ -91,6 +91,11 @@ static inline uint16_t parser_index(Parser *p, ConstantTag tag, const char *comp
 /* constant_pool.c */
 bool parse_constant_pool(Parser *p);
 
+/* The end of the pool entries that start at `at`, if they are file's; see classfile_has_bytes.
+ * Otherwise NULL. */
+const uint8_t *constant_pool_match(const ClassFile *file, const uint8_t *at, const uint8_t *end,
+                                   bool ignores_first_text);
+
 /* parse_attributes.c: each reads a table of attributes and fills in what they say. */
 bool parse_field_attributes(Parser *p, FieldInfo *field);
 bool parse_method_attributes(Parser *p, MethodInfo *method);
@@ -103,7 +108,7 @@ bool parse_inner_classes(Parser *p);
 bool parse_line_numbers(Parser *p, const MethodInfo *method, uint32_t length);
 bool parse_local_variables(Parser *p, const MethodInfo *method, uint32_t length, bool generic);
 
-/* Checks the method's tables of local variables, all parsed, against each other. */
+/* Checks the method's tables of local variables, just parsed, against each other. */
 bool check_local_variables_agree(Parser *p, const MethodInfo *method);
 
 /* syntax.c: each takes indices of Utf8 entries, and passes anything in a trusted class. */

@@ -7,7 +7,6 @@
 #include <sys/prctl.h>
 #include <unwind.h>
 
-#include "classfile/attribute.h"
 #include "interp/compiled.h"
 #include "os/futex.h"
 #include "os/interrupted.h"
@@ -145,11 +144,11 @@ static void describe_frame(const Method *method, int bci, bool is_compiled)
     char name[NAME_BYTES];
     const ClassFile *file = method->holder->file;
     describe_class_into(method->holder, name, sizeof name);
-    int line = bci < 0 ? -1 : attribute_line_number(file, method->info, (unsigned)bci);
+    int line = method_line_number(method, bci);
     add("\tat ");
     add_name(name);
     add(".");
-    add_name(method->name);
+    add_name(method_name(method));
     add("(");
     add_name(method->flags & ACC_NATIVE ? "Native Method"
              : file->source_file        ? file->source_file

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "classfile/attribute.h"
 #include "host/template.h"
 #include "os/clock.h"
 #include "runtime/class_state.h"
@@ -89,10 +88,10 @@ static void describe_frames(Dump *dump, Entry *entry)
             continue;
         const ClassFile *file = it.method->holder->file;
         int bci = frames_bci(&it);
-        frames[entry->report.frame_count++] = (AtollFrame){
-            class_text(dump, it.method->holder), keep(dump, it.method->name),
-            file->source_file ? keep(dump, file->source_file) : NULL,
-            bci < 0 ? -1 : attribute_line_number(file, it.method->info, (unsigned)bci), bci < 0};
+        frames[entry->report.frame_count++] =
+            (AtollFrame){class_text(dump, it.method->holder), keep(dump, method_name(it.method)),
+                         file->source_file ? keep(dump, file->source_file) : NULL,
+                         method_line_number(it.method, bci), bci < 0};
     }
 }
 

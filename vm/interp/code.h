@@ -39,19 +39,60 @@ typedef struct {
     uint32_t end;
     uint32_t target;
     uint32_t catch_type; /* A pool index; 0 catches everything. */
+    uint32_t catch_link; /* The index of catch_type's link. */
 } Handler;
 
+/* After the instructions come the handlers, the offsets of the reference maps if there are any, a
+ * bci for each instruction, and the maps. */
 struct Code {
-    const Instruction *instructions;
-    const uint16_t *bcis; /* bcis and map_offsets have an entry for each instruction. */
-    /* The offset in maps of the instruction's reference map: a bit for each slot, set if the slot
-     * holds a reference when the instruction begins. */
-    const uint32_t *map_offsets;
-    const uint8_t *maps;
-    const Handler *handlers;
+    const NativeCall *native; /* Published, for a native method that the VM implements. */
     uint32_t instruction_count;
     uint32_t handler_count;
+    /* The slot after the locals. It holds how many locks the thread had when the frame began. */
+    uint16_t lock_slot;
+    uint16_t map_bytes;
+    Instruction instructions[];
 };
+
+/* Where a handler finds its exception: the first slot of the operand stack. */
+static inline unsigned code_exception_slot(const Code *code)
+{
+    return code->lock_slot + 1U;
+}
+
+static inline const Handler *code_handlers(const Code *code)
+{
+    return (const Handler *)(code->instructions + code->instruction_count);
+}
+
+/* If maps are no larger than an offset, each instruction has a map of its own. Otherwise it has the
+ * offset of one, which neighbours may share. */
+static inline uint32_t code_map_offset_count(const Code *code)
+{
+    return code->map_bytes > sizeof(uint32_t) ? code->instruction_count : 0;
+}
+
+static inline const uint32_t *code_map_offsets(const Code *code)
+{
+    return (const uint32_t *)(code_handlers(code) + code->handler_count);
+}
+
+static inline const uint16_t *code_bcis(const Code *code)
+{
+    return (const uint16_t *)(code_map_offsets(code) + code_map_offset_count(code));
+}
+
+static inline const uint8_t *code_maps(const Code *code)
+{
+    return (const uint8_t *)(code_bcis(code) + code->instruction_count);
+}
+
+/* A bit for each slot, set if the slot holds a reference when the instruction begins. */
+static inline const uint8_t *code_map(const Code *code, size_t position)
+{
+    return code_maps(code) + (code_map_offset_count(code) ? code_map_offsets(code)[position]
+                                                          : position * code->map_bytes);
+}
 
 struct Frame {
     const Method *method; /* NULL where C code called Java, or where compiled code took over. */
@@ -73,7 +114,6 @@ static inline Slot *frame_slots_end(const Thread *t)
                                         : frame->slots;
 }
 
-/* The slot after the locals. It holds how many locks the thread had when the frame began. */
 static inline unsigned code_lock_slot(const MethodInfo *method)
 {
     return method->max_locals > method->arg_slots ? method->max_locals : method->arg_slots;
@@ -106,7 +146,7 @@ static inline void frame_clear_arguments(const Frame *frame, Slot *arguments)
 /* The bytecode that the frame's current instruction came from. */
 static inline const uint8_t *frame_bytecode(const Frame *frame)
 {
-    return frame->method->info->code + frame->method->code->bcis[frame_position(frame)];
+    return method_info(frame->method).code + code_bcis(frame->method->code)[frame_position(frame)];
 }
 
 #endif

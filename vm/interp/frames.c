@@ -25,7 +25,7 @@ int frames_bci(const FrameIterator *it)
 {
     if (it->method->flags & ACC_NATIVE)
         return -1;
-    return it->method->code->bcis[it->compiled ? it->position : frame_position(it->frame)];
+    return code_bcis(it->method->code)[it->compiled ? it->position : frame_position(it->frame)];
 }
 
 Slot frames_local(const FrameIterator *it, unsigned index)
@@ -37,7 +37,7 @@ uint32_t frames_lock_count(const FrameIterator *it)
 {
     if (it->method->code->instructions[0].operation != DO_begin_locking)
         return UINT32_MAX;
-    unsigned slot = code_lock_slot(it->method->info);
+    unsigned slot = it->method->code->lock_slot;
     return it->compiled ? compiled_frame_slot(it, slot, UINT32_MAX) : it->frame->slots[slot];
 }
 
@@ -68,8 +68,7 @@ void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot),
                 compiled_visit_refs(frame, visit, context);
             continue;
         }
-        const Code *code = frame->method->code;
-        const uint8_t *map = code->maps + code->map_offsets[frame_position(frame)];
+        const uint8_t *map = code_map(frame->method->code, frame_position(frame));
         size_t count = frame == t->stack.frame ? frame->method->frame_slots
                                                : (size_t)(frame[-1].slots - frame->slots);
         for (size_t i = 0; i < count; i++)

@@ -51,8 +51,9 @@ uint32_t interpreter_frame_slots(const MethodInfo *method)
 
 static inline const Link *links_of(char *base, const Method *method)
 {
-    const Link *own = &FIELD(STATE_OF(method->holder_id), const Link, method->links_offset);
-    return method->shared_links ? method->shared_links : own;
+    const void *state = STATE_OF(method->holder_id);
+    const char *origin = method->links_offset < 0 ? method : state;
+    return (const Link *)(origin + method->links_offset);
 }
 
 void interpreter_relink(Thread *t)
@@ -684,7 +685,7 @@ static void pass_arguments(const Thread *t, const Method *method, const Value *a
 {
     if (!(method->flags & ACC_STATIC))
         *slots++ = ref_encode(t, args++->l);
-    for (const char *p = method->descriptor + 1; *p != ')'; p = descriptor_next(p), args++) {
+    for (const char *p = method_descriptor(method) + 1; *p != ')'; p = descriptor_next(p), args++) {
         char kind = descriptor_kind(p);
         *(WideInteger *)slots = kind == 'L' ? ref_encode(t, args->l) : args->j;
         slots += kind_slots(kind);
@@ -737,7 +738,7 @@ Value interpreter_call(Thread *t, const Method *method, const Value *args)
     pass_arguments(t, method, args, slots);
     uint64_t result = interpreter_close_call(t, method, caller);
 
-    char kind = descriptor_kind(descriptor_return(method->descriptor));
+    char kind = descriptor_kind(descriptor_return(method_descriptor(method)));
     if (exception_pending(t) || kind == 'V')
         return (Value){0};
     if (kind == 'L')

@@ -7,7 +7,8 @@ const Instruction *leaf_entry_make(const Method *method)
     const Leaf *leaf = library_leaf(method);
     if (!leaf)
         return method->code->instructions;
-    unsigned result_slots = kind_slots(descriptor_kind(descriptor_return(method->descriptor)));
+    unsigned result_slots =
+        kind_slots(descriptor_kind(descriptor_return(method_descriptor(method))));
     LeafEntry entry = {
         .instructions = {{.operation = DO_try_leaf},
                          {.operation = operation_returning(result_slots)}},
@@ -16,7 +17,8 @@ const Instruction *leaf_entry_make(const Method *method)
     };
     unsigned index = !(method->flags & ACC_STATIC);
     unsigned slot = index;
-    for (const char *p = method->descriptor + 1; *p != ')'; p = descriptor_next(p), index++) {
+    for (const char *p = method_descriptor(method) + 1; *p != ')';
+         p = descriptor_next(p), index++) {
         unsigned width = kind_slots(descriptor_kind(p));
         entry.slots[index] = (uint8_t)slot;
         entry.wide |= (uint8_t)((width == 2) << index);

@@ -352,11 +352,12 @@ static bool print_message(Trace *trace, unsigned bci)
 
 char *null_message(const Method *method, unsigned bci)
 {
-    if (bci >= method->info->code_length)
+    MethodInfo info = method_info(method);
+    if (bci >= info.code_length)
         return NULL;
     char *text = NULL;
     size_t length = 0;
-    Trace trace = {.file = method->holder->file, .method = method->info};
+    Trace trace = {.file = method->holder->file, .method = &info};
     trace.out = open_memstream(&text, &length);
     if (!trace.out)
         return NULL;

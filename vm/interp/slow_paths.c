@@ -30,7 +30,7 @@ bool slow_link(Thread *t)
     case DO_invoke_site_on:
         return constants_link_call_site(t, cls, index, (uint32_t)frame->ip->k);
     default:
-        return resolve_link(t, cls, index, slots_use_of(frame->method->info, *at)).bits != 0;
+        return resolve_link(t, cls, index, slots_use_of(method_name(frame->method), *at)).bits != 0;
     }
 }
 
@@ -101,7 +101,7 @@ bool slow_begin_locking(Thread *t)
 static bool release_locks(Thread *t, const Frame *frame)
 {
     const Method *method = frame->method;
-    uint32_t on_entry = frame->slots[code_lock_slot(method->info)];
+    uint32_t on_entry = frame->slots[method->code->lock_slot];
     bool balanced = t->stack.lock_count == on_entry + ((method->flags & ACC_SYNCHRONIZED) != 0);
     monitor_release_to(t, on_entry);
     return balanced;
@@ -158,13 +158,13 @@ void slow_throw_array_store(Thread *t, const Class *cls)
 }
 
 /* If the catch type cannot be resolved, that error takes the place of the pending exception. */
-static bool catches(Thread *t, const Class *from, unsigned catch_type)
+static bool catches(Thread *t, const Frame *frame, const Handler *handler)
 {
-    const Class *cls = resolve_class_if_known(t, from, catch_type);
+    const Class *cls = __atomic_load_n(&frame->links[handler->catch_link].cls, __ATOMIC_ACQUIRE);
     if (!cls) {
         HANDLE_SCOPE(t);
         Handle thrown = handle_new(t, exception_catch(t));
-        cls = resolve_class(t, from, catch_type);
+        cls = resolve_class(t, frame->method->holder, handler->catch_type);
         exception_raise(t, handle_get(thrown));
     }
     return cls && object_is_instance(t->exception, cls);
@@ -175,9 +175,9 @@ static const Handler *find_handler(Thread *t, const Frame *frame)
     const Code *code = frame->method->code;
     size_t position = frame_position(frame);
     for (uint32_t i = 0; i < code->handler_count && !exception_is_death(t); i++) {
-        const Handler *handler = &code->handlers[i];
+        const Handler *handler = &code_handlers(code)[i];
         if (position >= handler->first && position < handler->end &&
-            (!handler->catch_type || catches(t, frame->method->holder, handler->catch_type)))
+            (!handler->catch_type || catches(t, frame, handler)))
             return handler;
     }
     return NULL;
@@ -191,7 +191,7 @@ bool slow_unwind(Thread *t)
         const Code *code = frame->method->code;
         const Handler *handler = find_handler(t, frame);
         if (handler) {
-            frame->slots[code_stack_base(frame->method->info)] = ref_encode(t, exception_catch(t));
+            frame->slots[code_exception_slot(code)] = ref_encode(t, exception_catch(t));
             frame->ip = code->instructions + handler->target;
             return true;
         }

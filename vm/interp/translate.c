@@ -16,6 +16,7 @@
 typedef struct {
     Thread *thread;
     const Method *method;
+    MethodInfo info;
     const Class *cls;
     const uint8_t *code;
     Flow flow;
@@ -148,7 +149,7 @@ static void translate_local(Translator *tr, LocalAccess access, const uint8_t *a
 static int32_t link_of(const Translator *tr, const uint8_t *at)
 {
     unsigned index = *at == OP_ldc ? at[1] : read_u16(at + 1);
-    return (int32_t)slots_link(tr->cls, index, slots_use_of(tr->method->info, *at));
+    return (int32_t)slots_link(tr->cls, index, slots_use_of(tr->info.name, *at));
 }
 
 static void translate_ldc(Translator *tr, const uint8_t *at)
@@ -160,11 +161,11 @@ static void translate_ldc(Translator *tr, const uint8_t *at)
     switch (file->tags[index]) {
     case CONSTANT_INTEGER:
     case CONSTANT_FLOAT:
-        emitter_push_constant(&tr->e, file->constants[index].bits32, 1);
+        emitter_push_constant(&tr->e, constant_number(file, index), 1);
         return;
     case CONSTANT_LONG:
     case CONSTANT_DOUBLE:
-        emitter_push_constant(&tr->e, file->constants[index].bits64, 2);
+        emitter_push_constant(&tr->e, constant_number(file, index), 2);
         return;
     case CONSTANT_CLASS:
         out = (Instruction){DO_load_mirror, .k = link_of(tr, at)};
@@ -377,13 +378,13 @@ static void translate_subroutine_jump(Translator *tr, unsigned bci)
 static void emit_locking(Translator *tr, Operation operation)
 {
     if (tr->takes_locks)
-        emit(&tr->e, (Instruction){.operation = operation, .a = code_lock_slot(tr->method->info)});
+        emit(&tr->e, (Instruction){.operation = operation, .a = code_lock_slot(&tr->info)});
 }
 
 static void translate_return(Translator *tr)
 {
     Emitter *e = &tr->e;
-    char kind = descriptor_kind(descriptor_return(tr->method->descriptor));
+    char kind = descriptor_kind(descriptor_return(tr->info.descriptor));
     emit_locking(tr, DO_end_locking);
     if (kind == 'B' || kind == 'C' || kind == 'S')
         translate_simple(e, kind == 'B' ? OP_i2b : kind == 'C' ? OP_i2c : OP_i2s);
@@ -425,7 +426,7 @@ static void translate_array_store(Emitter *e, unsigned opcode)
 static void translate_other(Translator *tr, const uint8_t *at)
 {
     Emitter *e = &tr->e;
-    Instruction out = {.b = code_lock_slot(tr->method->info)};
+    Instruction out = {.b = code_lock_slot(&tr->info)};
     switch (*at) {
     case OP_pop:
     case OP_pop2:
@@ -513,7 +514,7 @@ static void translate_block(Translator *tr, const FlowBlock *block)
 
     unsigned last = block->start;
     for (unsigned bci = last; bci < block->end;
-         bci += opcode_length(tr->code, tr->method->info->code_length, bci)) {
+         bci += opcode_length(tr->code, tr->info.code_length, bci)) {
         e->bci = last = bci;
         if (tr->code[bci] == OP_lcmp && bci + 1 < block->end && tr->code[bci + 1] >= OP_ifeq &&
             tr->code[bci + 1] <= OP_ifle) {
@@ -530,7 +531,7 @@ static void translate_block(Translator *tr, const FlowBlock *block)
 
 static bool add_handlers(Translator *tr, uint32_t context)
 {
-    const MethodInfo *info = tr->method->info;
+    const MethodInfo *info = &tr->info;
     for (unsigned i = 0; i < info->handler_count; i++) {
         ExceptionHandler from = method_info_handler(info, i);
         Handler handler = {
@@ -540,6 +541,7 @@ static bool add_handlers(Translator *tr, uint32_t context)
                 : tr->e.count,
             flow_block(&tr->flow, context, from.target)->first_instruction,
             from.catch_type,
+            slots_link(tr->cls, from.catch_type, USE_CLASS),
         };
         if (handler.first == handler.end)
             continue;
@@ -552,7 +554,7 @@ static bool add_handlers(Translator *tr, uint32_t context)
 
 static bool number_call_sites(Translator *tr)
 {
-    const MethodInfo *info = tr->method->info;
+    const MethodInfo *info = &tr->info;
     uint32_t offset = slots_first_call_site(tr->method);
     for (unsigned bci = 0; bci < info->code_length;
          bci += opcode_length(tr->code, info->code_length, bci)) {
@@ -569,7 +571,7 @@ static bool number_call_sites(Translator *tr)
 
 static bool translate_body(Translator *tr)
 {
-    const MethodInfo *info = tr->method->info;
+    const MethodInfo *info = &tr->info;
     Emitter *e = &tr->e;
     bool is_native = (info->flags & ACC_NATIVE) != 0;
     if (!is_native &&
@@ -597,41 +599,59 @@ static bool translate_body(Translator *tr)
     return !e->has_failed && !tr->flow.has_failed;
 }
 
-static const Code *assemble(const Translator *tr)
+static const Code *allocate_code(const Translator *tr)
 {
     const Emitter *e = &tr->e;
-    size_t count = e->count;
-    size_t handlers_size = tr->handler_count * sizeof(Handler);
-    size_t size = sizeof(Code) + handlers_size + e->maps_size +
-                  count * (sizeof(Instruction) + sizeof(uint32_t) + sizeof(uint16_t));
-    const Code *code = metaspace_overdraw_for(tr->thread, tr->cls, size)
-                           ? space_alloc(tr->cls->space, size)
-                           : NULL;
+    Code header = {.instruction_count = e->count,
+                   .handler_count = tr->handler_count,
+                   .lock_slot = (uint16_t)code_lock_slot(&tr->info),
+                   .map_bytes = (uint16_t)((e->slot_count + 7) / 8)};
+    size_t offsets_size = code_map_offset_count(&header) * sizeof(uint32_t);
+    size_t size =
+        offsetof(Code, instructions) + tr->handler_count * sizeof(Handler) +
+        e->count * (sizeof(Instruction) + sizeof(uint16_t)) +
+        (offsets_size ? offsets_size + e->maps_size : (size_t)e->count * header.map_bytes);
+    if (!metaspace_overdraw_for(tr->thread, tr->cls, size))
+        return NULL;
+    const Code *code = tr->method == tr->cls->initializer ? space_alloc_cold(tr->cls->space, size)
+                                                          : space_alloc(tr->cls->space, size);
+    if (code)
+        *WRITABLE(code) = header;
+    return code;
+}
+
+static void write_maps(Code *code, const Emitter *e)
+{
+    uint8_t *maps = (uint8_t *)code_maps(code);
+    if (code_map_offset_count(code)) {
+        memcpy(maps, e->maps, e->maps_size);
+        for (uint32_t i = 0; i < e->count; i++)
+            ((uint32_t *)code_map_offsets(code))[i] = e->emitted[i].map_offset;
+        return;
+    }
+    for (uint32_t i = 0; i < e->count; i++)
+        for (unsigned k = 0; k < code->map_bytes; k++)
+            *maps++ = e->maps[e->emitted[i].map_offset + k];
+}
+
+static const Code *assemble(const Translator *tr)
+{
+    const Code *code = allocate_code(tr);
     if (!code)
         return NULL;
+    const Emitter *e = &tr->e;
     Code *out = WRITABLE(code);
-    out->instruction_count = e->count;
-    out->handler_count = tr->handler_count;
-    out->instructions = (const Instruction *)(code + 1);
-    out->handlers = (const Handler *)(code->instructions + count);
-    out->map_offsets = (const uint32_t *)(code->handlers + tr->handler_count);
-    out->bcis = (const uint16_t *)(code->map_offsets + count);
-    out->maps = (const uint8_t *)(code->bcis + count);
-    if (handlers_size)
-        memcpy(WRITABLE(code->handlers), tr->handlers, handlers_size);
+    if (tr->handler_count)
+        memcpy((Handler *)code_handlers(out), tr->handlers, tr->handler_count * sizeof(Handler));
     if (e->maps_size)
-        memcpy(WRITABLE(code->maps), e->maps, e->maps_size);
-
-    Instruction *instructions = WRITABLE(code->instructions);
-    uint32_t *map_offsets = WRITABLE(code->map_offsets);
-    uint16_t *bcis = WRITABLE(code->bcis);
-    for (uint32_t i = 0; i < count; i++) {
+        write_maps(out, e);
+    uint16_t *bcis = (uint16_t *)code_bcis(out);
+    for (uint32_t i = 0; i < e->count; i++) {
         const Emitted *from = &e->emitted[i];
-        instructions[i] = from->instruction;
+        out->instructions[i] = from->instruction;
         if (from->target)
-            instructions[i].k =
+            out->instructions[i].k =
                 (int32_t)((from->target->first_instruction - i) * sizeof(Instruction));
-        map_offsets[i] = from->map_offset;
         bcis[i] = from->bci;
     }
     return code;
@@ -643,8 +663,9 @@ bool translate_method(Thread *t, const Method *method)
     static pthread_mutex_t publishing = PTHREAD_MUTEX_INITIALIZER;
     size_t working_bytes = t->stack.working_bytes;
     Translator tr = {
-        .thread = t, .method = method, .cls = method->holder, .code = method->info->code};
-    bool ok = emitter_init(t, &tr.e, method->info) && translate_body(&tr);
+        .thread = t, .method = method, .info = method_info(method), .cls = method->holder};
+    tr.code = tr.info.code;
+    bool ok = emitter_init(t, &tr.e, &tr.info) && translate_body(&tr);
 
     pthread_mutex_lock(&publishing);
     const Code *code = ok && !method->code ? assemble(&tr) : NULL;

@@ -3,6 +3,7 @@
 #include "classes/link.h"
 #include "classes/loader.h"
 #include "classfile/descriptor.h"
+#include "interp/code.h"
 #include "jdk/jni/bridge.h"
 #include "jdk/native_groups.h"
 #include "jdk/template_natives.h"
@@ -59,17 +60,18 @@ static const NativeCall *bind_native(Thread *t, const Method *method)
     const Class *holder = method->holder;
     if (!(holder->traits & CLASS_IN_IMAGE))
         return NULL;
-    NativeCall plan = {.function = native_find(holder->name, method->name, method->descriptor)};
+    NativeCall plan = {
+        .function = native_find(holder->name, method_name(method), method_descriptor(method))};
     if (!plan.function)
         plan.function = unsupported_native(method);
     if (!plan.function ||
-        !native_call_plan(&plan, method->descriptor, !(method->flags & ACC_STATIC)))
+        !native_call_plan(&plan, method_descriptor(method), !(method->flags & ACC_STATIC)))
         return NULL;
-    plan.suits_template = native_suits_template(holder->name, method->name);
+    plan.suits_template = native_suits_template(holder->name, method_name(method));
     const NativeCall *call = space_copy(holder->space, &plan, sizeof plan);
     if (!call)
         exception_throw_out_of_memory(t, "Metaspace");
-    __atomic_store_n(&WRITABLE(method)->native, call, __ATOMIC_RELEASE);
+    __atomic_store_n(&WRITABLE(method->code)->native, call, __ATOMIC_RELEASE);
     return call;
 }
 
@@ -77,11 +79,11 @@ __attribute__((noinline)) static Value call_slowly(Thread *t, const Method *meth
                                                    const Slot *args)
 {
     HANDLE_SCOPE(t);
-    const NativeCall *call = method->native ? method->native : bind_native(t, method);
+    const NativeCall *call = method->code->native ? method->code->native : bind_native(t, method);
     if (isolate_is_template(t->isolate) && !(call && call->suits_template)) {
         isolate_fail(t->isolate,
                      "the class library's boot called %s.%s, whose result isolates cannot share",
-                     method->holder->name, method->name);
+                     method->holder->name, method_name(method));
         exception_raise_death(t);
     } else if (call) {
         return native_call(t, call, args);
@@ -91,7 +93,7 @@ __attribute__((noinline)) static Value call_slowly(Thread *t, const Method *meth
 
 Value library_call_native(Thread *t, const Method *method, const Slot *args)
 {
-    const NativeCall *call = __atomic_load_n(&method->native, __ATOMIC_ACQUIRE);
+    const NativeCall *call = __atomic_load_n(&method->code->native, __ATOMIC_ACQUIRE);
     if (UNLIKELY(!call || (!call->suits_template && isolate_is_template(t->isolate))))
         return call_slowly(t, method, args);
     HANDLE_SCOPE(t);

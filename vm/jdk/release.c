@@ -59,13 +59,13 @@ static bool check_library_version(AtollError *error)
         space ? classfile_parse(space, bytes, (ParseOptions){.trusted = true}, &(ClassFileError){0})
               : NULL;
     for (unsigned i = 0; file && i < file->field_count; i++) {
-        const FieldInfo *field = &file->fields[i];
-        if (constant_tag(file, field->constant_value) != CONSTANT_STRING)
+        FieldInfo field = classfile_field(file, i);
+        if (constant_tag(file, field.constant_value) != CONSTANT_STRING)
             continue;
-        const char *text = constant_text(file, field->constant_value);
-        if (strcmp(field->name, "VERSION_NUMBER") == 0)
+        const char *text = constant_text(file, field.constant_value);
+        if (strcmp(field.name, "VERSION_NUMBER") == 0)
             snprintf(release.version, sizeof release.version, "%s", text);
-        else if (strcasecmp(field->name, "java_runtime_version") == 0)
+        else if (strcasecmp(field.name, "java_runtime_version") == 0)
             snprintf(release.full_version, sizeof release.full_version, "%s", text);
     }
     space_free(space);

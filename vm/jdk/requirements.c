@@ -156,16 +156,20 @@ static bool declares(const ClassFile *file, const char *member, size_t length)
     const char *descriptor = memchr(member, '(', length);
     if (descriptor) {
         size_t name_length = (size_t)(descriptor - member);
-        for (const MethodInfo *m = file->methods; m < file->methods + file->method_count; m++)
-            if (is_spelled(m->name, member, name_length) &&
-                is_spelled(m->descriptor, descriptor, length - name_length))
-                return !(m->flags & ACC_STATIC);
+        for (unsigned i = 0; i < file->method_count; i++) {
+            MethodInfo method = classfile_method(file, i);
+            if (is_spelled(method.name, member, name_length) &&
+                is_spelled(method.descriptor, descriptor, length - name_length))
+                return !(method.flags & ACC_STATIC);
+        }
         return false;
     }
     bool is_static = *member == '+';
-    for (const FieldInfo *f = file->fields; f < file->fields + file->field_count; f++)
-        if (is_spelled(f->name, member + is_static, length - is_static))
-            return is_static == ((f->flags & ACC_STATIC) != 0);
+    for (unsigned i = 0; i < file->field_count; i++) {
+        FieldInfo field = classfile_field(file, i);
+        if (is_spelled(field.name, member + is_static, length - is_static))
+            return is_static == ((field.flags & ACC_STATIC) != 0);
+    }
     return false;
 }
 

@@ -40,7 +40,7 @@ static void refuse(Thread *t)
     /* Printed as well as thrown, since the launcher does not show why loading a jar's
      * Launcher-Agent-Class failed. */
     static const char line[] = "Error: Launcher-Agent-Class: Atoll does not support agents\n";
-    if (strcmp(it.method->name, "loadAgent0") == 0)
+    if (strcmp(method_name(it.method), "loadAgent0") == 0)
         stdio_write(t, STDERR_FILENO, line, sizeof line - 1);
     exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "Atoll does not support %s, which '%s' needs",
                     unsupported_facility(it.method->holder->module), describe_method(t, it.method));
@@ -50,7 +50,7 @@ NativeFunction *unsupported_native(const Method *method)
 {
     if (!unsupported_facility(method->holder->module))
         return NULL;
-    bool only_prepares =
-        strcmp(method->name, "initIDs") == 0 || strcmp(method->name, "initNative") == 0;
+    bool only_prepares = strcmp(method_name(method), "initIDs") == 0 ||
+                         strcmp(method_name(method), "initNative") == 0;
     return only_prepares ? (NativeFunction *)native_nothing : (NativeFunction *)refuse;
 }

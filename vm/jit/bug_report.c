@@ -22,7 +22,7 @@ static void describe(const BrokenInvariant *broken, const Method *method, char l
     snprintf(line, LINE_BYTES - 1,
              "atoll: a bug in the compiler leaves %.200s.%.100s%.200s interpreted: %s %s, %s:%d "
              "expected %s",
-             method->holder->name, method->name, method->descriptor,
+             method->holder->name, method_name(method), method_descriptor(method),
              broken->is_after_stage ? "after" : "in", broken->stage,
              slash ? slash + 1 : broken->file, broken->line, broken->condition);
     for (; *line; line++)

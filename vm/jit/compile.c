@@ -112,7 +112,7 @@ static void add_to_perf_map(const Compiled *code)
         return;
     const Method *method = code->data->method;
     (void)fprintf(file, "%lx %x %s.%s%s\n", (uintptr_t)code->entry, code->code_bytes,
-                  method->holder->name, method->name,
+                  method->holder->name, method_name(method),
                   code->position == METHOD_ENTRY ? "" : " (loop)");
     (void)fclose(file);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "classfile/attribute.h"
 
 const Class *_Atomic class_table[MAX_CLASSES];
 
@@ -216,8 +217,8 @@ const Method *class_method_with_key(const Class *cls, uint32_t key, const char *
     for (uint32_t i = key, entry = 0; (entry = cls->method_table[i & cls->method_table_mask]);
          i++) {
         const Method *method = &cls->methods[entry - 1];
-        if (method->key == key && strcmp(method->name, name) == 0 &&
-            strcmp(method->descriptor, descriptor) == 0)
+        if (method->key == key && strcmp(method_name(method), name) == 0 &&
+            strcmp(method_descriptor(method), descriptor) == 0)
             return method;
     }
     return NULL;
@@ -237,4 +238,10 @@ const Field *class_declared_field(const Class *cls, const char *name, const char
             return field;
     }
     return NULL;
+}
+
+int method_line_number(const Method *method, int bci)
+{
+    MethodInfo info = method_info(method);
+    return bci < 0 ? -1 : attribute_line_number(method->holder->file, &info, (unsigned)bci);
 }

@@ -11,7 +11,6 @@
 
 struct Field {
     const Class *holder;
-    const FieldInfo *info; /* NULL for a field that the VM adds. */
     const char *name;
     const char *descriptor;
     uint32_t offset; /* From the start of the object; if static, of the holder's ClassState. */
@@ -39,22 +38,20 @@ typedef union {
     const Method *method;
 } Link;
 
+/* What calls and stack walks need of a method. method_info has the rest. */
 struct Method {
     const Instruction *_Atomic entry; /* Published; until then, an instruction that publishes it. */
-    /* These three are copied from the holder, which saves a load on every call. */
-    const Link *shared_links;
-    uint32_t holder_id;
-    uint32_t links_offset;
-    uint32_t frame_slots;
-    uint32_t index;          /* Among its holder's methods. */
-    uint32_t dispatch_index; /* In the vtable; for an interface, its own index in an itable. */
+    const Code *_Atomic code;         /* Published. */
     const Class *holder;
-    const MethodInfo *info;
-    const char *name;
-    const char *descriptor;
-    const Code *_Atomic code; /* Published. */
-    const NativeCall *native; /* Published, for a native method that the VM implements. */
-    uint32_t key;             /* See method_key. */
+    /* These two follow from the holder, and save a load on every call. */
+    uint32_t holder_id;
+    /* Where its links start: from its holder's ClassState or, if this is negative, from the Method
+     * itself, since shared_links lie before the methods. */
+    int32_t links_offset;
+    uint32_t dispatch_index; /* In the vtable; for an interface, its own index in an itable. */
+    uint32_t key;            /* See method_key. */
+    uint16_t frame_slots;    /* UINT16_MAX if it needs more, and so cannot be translated. */
+    uint16_t index;          /* Among its holder's methods. */
     uint16_t flags;
     uint16_t traits;
 };
@@ -100,11 +97,7 @@ typedef struct {
     uint32_t itable_start;
 } InterfaceEntry;
 
-/* Where a constant pool entry's links or constant are kept; see classes/slots.h. */
-typedef struct {
-    uint32_t first : 22;
-    uint32_t uses : 10;
-} PoolSlot;
+typedef struct SlotGroup SlotGroup;
 
 enum { DISPLAY_DEPTH = 8 };
 
@@ -154,9 +147,9 @@ struct Class {
     uint32_t itable_length;
     uint32_t fields_end; /* Where a subclass's fields may start. */
 
-    const PoolSlot *pool_slots;
-    const Link *shared_links; /* For java.base, whose links are the same in every isolate. */
-    uint32_t state_size;      /* These describe its ClassState. */
+    const SlotGroup *pool_slots; /* See classes/slots.h. */
+    const Link *shared_links;    /* For java.base, whose links are the same in every isolate. */
+    uint32_t state_size;         /* These describe its ClassState. */
     uint32_t state_ref_count;
     uint32_t constants_offset;
     uint32_t links_offset;
@@ -250,9 +243,42 @@ const Method *class_method_with_key(const Class *cls, uint32_t key, const char *
                                     const char *descriptor);
 const Field *class_declared_field(const Class *cls, const char *name, const char *descriptor);
 
+/* The source line of the instruction at bci. -1 if it is unknown, or bci is negative. */
+int method_line_number(const Method *method, int bci);
+
 static inline uint32_t method_index(const Method *method)
 {
     return method->index;
+}
+
+/* These four read cold memory; see os/space.h. */
+
+static inline MethodInfo method_info(const Method *method)
+{
+    return classfile_method(method->holder->file, method->index);
+}
+
+static inline const char *method_name(const Method *method)
+{
+    const ClassFile *file = method->holder->file;
+    return constant_utf8(file, file->methods[method->index].name);
+}
+
+static inline const char *method_descriptor(const Method *method)
+{
+    const ClassFile *file = method->holder->file;
+    return constant_utf8(file, file->methods[method->index].descriptor);
+}
+
+/* The field must not be one that the VM adds. */
+static inline FieldInfo field_info(const Field *field)
+{
+    return classfile_field(field->holder->file, (size_t)(field - field->holder->fields));
+}
+
+static inline bool field_is_injected(const Field *field)
+{
+    return field >= field->holder->fields + field->holder->field_count;
 }
 
 /* A number that identifies a method, for storing in the heap. Whoever stores such a number must

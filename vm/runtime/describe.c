@@ -90,7 +90,7 @@ const char *describe_signature(Thread *t, const Class *holder, const char *name,
 
 const char *describe_method(Thread *t, const Method *method)
 {
-    return describe_signature(t, method->holder, method->name, method->descriptor);
+    return describe_signature(t, method->holder, method_name(method), method_descriptor(method));
 }
 
 const char *describe_loader(Thread *t, Object *loader)

@@ -71,7 +71,7 @@ bool frame_reject_for_opcode(Verifier *v, unsigned depth, const char *wanted)
 {
     char reason[64];
     snprintf(reason, sizeof reason, "Bad type on operand stack in %s",
-             opcode_info[v->method->code[v->bci]].name);
+             opcode_info[v->method.code[v->bci]].name);
     return frame_reject_operand(v, depth, reason, wanted);
 }
 
@@ -89,7 +89,7 @@ bool frame_expect(Verifier *v, unsigned depth, Type type)
 bool frame_push(Verifier *v, Type type)
 {
     TypeFrame *frame = &v->frame;
-    if (frame->depth + type_is_wide(type) >= v->method->max_stack)
+    if (frame->depth + type_is_wide(type) >= v->method.max_stack)
         return verifier_reject(v, "Operand stack overflow");
     frame->stack[frame->depth++] = type;
     if (type_is_wide(type))

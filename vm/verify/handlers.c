@@ -8,7 +8,7 @@ static bool check_handler(Verifier *v, CatchSite *site)
     if (!is_instruction(v, entry.start))
         return verifier_fail(v, VERIFY_MALFORMED, "Illegal exception table start_pc %u",
                              entry.start);
-    if (entry.end != v->method->code_length && !is_instruction(v, entry.end))
+    if (entry.end != v->method.code_length && !is_instruction(v, entry.end))
         return verifier_fail(v, VERIFY_MALFORMED, "Illegal exception table end_pc %u", entry.end);
     if (!is_instruction(v, entry.target) || (v->inferring && entry.target == 0))
         return verifier_fail(v, VERIFY_MALFORMED, "Illegal exception table handler_pc %u",
@@ -23,7 +23,7 @@ static bool check_handler(Verifier *v, CatchSite *site)
 
 bool check_exception_table(Verifier *v)
 {
-    const MethodInfo *method = v->method;
+    const MethodInfo *method = &v->method;
     v->handlers = verifier_alloc(v, &v->method_memory, method->handler_count, sizeof *v->handlers);
     if (!v->handlers)
         return false;
@@ -40,7 +40,7 @@ bool check_exception_table(Verifier *v)
  * it, and the table is searched only when the frame changes or a range begins. */
 bool reach_handlers(Verifier *v, unsigned flags)
 {
-    size_t count = v->method->handler_count;
+    size_t count = v->method.handler_count;
     if (flags & ~v->frame.flags)
         v->frame_version++;
     if (!count || (v->handlers_version == v->frame_version && !(v->marks[v->bci] & MARK_TRY)))
@@ -52,7 +52,7 @@ bool reach_handlers(Verifier *v, unsigned flags)
         if (v->bci < site->entry.start || v->bci >= site->entry.end ||
             site->frame_version == v->frame_version)
             continue;
-        if (v->method->max_stack == 0)
+        if (v->method.max_stack == 0)
             return verifier_reject(v, "Operand stack overflow");
         site->frame_version = v->frame_version;
         TypeFrame caught = v->frame;

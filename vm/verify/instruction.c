@@ -185,7 +185,7 @@ static bool apply_shuffle(Verifier *v, Opcode op)
     unsigned upper = opcode_shuffle_upper(op);
     if (!expect_whole(v, 0, upper) || !expect_whole(v, upper, taken - upper))
         return false;
-    if (frame->depth - taken + given > v->method->max_stack)
+    if (frame->depth - taken + given > v->method.max_stack)
         return verifier_reject(v, "Operand stack overflow");
 
     Type *base = frame->stack + frame->depth - taken;
@@ -245,7 +245,7 @@ static bool apply_void_return(Verifier *v)
 {
     if (v->result != TYPE_TOP)
         return verifier_reject(v, "Method expects a return value");
-    return !v->frame.flags || strcmp(v->method->name, "<init>") != 0 ||
+    return !v->frame.flags || strcmp(v->method.name, "<init>") != 0 ||
            verifier_reject(v, "Constructor must call super() or this() before return");
 }
 
@@ -261,7 +261,7 @@ static bool apply_new_array(Verifier *v, const uint8_t *code)
 
 static bool apply(Verifier *v, LocalAccess access)
 {
-    const uint8_t *code = v->method->code + v->bci;
+    const uint8_t *code = v->method.code + v->bci;
     Opcode op = access.opcode == OP_nop ? *code : access.opcode;
     switch (op) {
     case OP_ldc ... OP_ldc2_w:
@@ -313,7 +313,7 @@ static bool apply(Verifier *v, LocalAccess access)
 bool apply_instruction(Verifier *v)
 {
     /* A handler sees the locals as they were before a store. */
-    LocalAccess access = opcode_local_access(v->method->code, v->bci);
+    LocalAccess access = opcode_local_access(v->method.code, v->bci);
     if (access.opcode >= OP_istore && access.opcode <= OP_astore)
         return reach_handlers(v, 0) && apply_store(v, access);
     return apply(v, access) && reach_handlers(v, 0);

@@ -15,7 +15,7 @@ typedef struct {
 
 static Use current_use(Verifier *v)
 {
-    Use use = {.op = v->method->code[v->bci], .index = operand_index(v)};
+    Use use = {.op = v->method.code[v->bci], .index = operand_index(v)};
     use.member = constant_member(v->file, use.index);
     if (use.op != OP_invokedynamic && use.op != OP_invokestatic && use.op >= OP_getfield)
         use.owner = type_of_class_entry(v, use.member.owner);
@@ -56,10 +56,12 @@ static bool may_set_early(Verifier *v, const Use *use, Type operand)
     if (operand != TYPE_UNINITIALIZED_THIS || use->owner != v->this_type)
         return false;
     MemberRef member = use->member;
-    for (size_t i = 0; i < v->file->field_count && verifier_spend(v, 4); i++)
-        if (strcmp(v->file->fields[i].name, member.name) == 0 &&
-            strcmp(v->file->fields[i].descriptor, member.descriptor) == 0)
+    for (size_t i = 0; i < v->file->field_count && verifier_spend(v, 4); i++) {
+        FieldInfo field = classfile_field(v->file, i);
+        if (strcmp(field.name, member.name) == 0 &&
+            strcmp(field.descriptor, member.descriptor) == 0)
             return true;
+    }
     return false;
 }
 
@@ -84,7 +86,7 @@ static bool check_constructor_receiver(Verifier *v, const Use *use, unsigned dep
         return frame_reject_operand(v, depth, NULL, "reference type");
 
     /* A stack map may name a `new` further on, whose operand is not yet checked. */
-    unsigned created = read_u16(v->method->code + type_payload(receiver) + 1);
+    unsigned created = read_u16(v->method.code + type_payload(receiver) + 1);
     if (constant_tag(v->file, created) != CONSTANT_CLASS ||
         type_of_class_entry(v, created) != use->owner)
         return verifier_reject(v, "Call to wrong <init> method");

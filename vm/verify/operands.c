@@ -133,7 +133,7 @@ static bool check_creation(Verifier *v, const uint8_t *code, unsigned index)
 
 static bool check_switch(Verifier *v, const uint8_t *code)
 {
-    Switch cases = opcode_switch(v->method->code, v->bci);
+    Switch cases = opcode_switch(v->method.code, v->bci);
     for (const uint8_t *padding = code + 1; padding < cases.operands; padding++)
         if (*padding && v->file->major < 51)
             return verifier_reject(v, "Nonzero padding byte in lookupswitch or tableswitch");
@@ -147,7 +147,7 @@ static bool check_local(Verifier *v, LocalAccess access)
 {
     const OpcodeInfo *info = &opcode_info[access.opcode];
     unsigned slots = info->pops == 2 || info->pushes == 2 ? 2 : 1;
-    if (access.slot + slots <= v->method->max_locals)
+    if (access.slot + slots <= v->method.max_locals)
         return true;
     return verifier_reject(v, "%s",
                            info->pushes == 2 ? "get long/double overflows locals"
@@ -156,7 +156,7 @@ static bool check_local(Verifier *v, LocalAccess access)
 
 bool check_operands(Verifier *v)
 {
-    const uint8_t *code = v->method->code + v->bci;
+    const uint8_t *code = v->method.code + v->bci;
     unsigned index = 0;
     if (opcode_info[*code].flags & OPF_POOL) {
         index = operand_index(v);
@@ -181,7 +181,7 @@ bool check_operands(Verifier *v)
     case OP_lookupswitch:
         return check_switch(v, code);
     default: {
-        LocalAccess access = opcode_local_access(v->method->code, v->bci);
+        LocalAccess access = opcode_local_access(v->method.code, v->bci);
         return access.opcode == OP_nop || check_local(v, access);
     }
     }

@@ -64,7 +64,7 @@ static Type read_type(Reader *r)
         reject_encoding(v, "bad class index");
     } else if (item == ITEM_UNINITIALIZED) {
         unsigned bci = take(r, 2);
-        if (is_instruction(v, bci) && v->method->code[bci] == OP_new)
+        if (is_instruction(v, bci) && v->method.code[bci] == OP_new)
             return type_make(KIND_UNINITIALIZED, bci);
         reject_contents(v, "bad offset for Uninitialized");
     } else {
@@ -110,7 +110,7 @@ static bool read_locals(Reader *r, TypeFrame *frame, unsigned form)
         chop_locals(v, frame, SAME_EXTENDED - form);
     else
         append_types(r, &frame->locals, &frame->local_count,
-                     form == FULL ? take(r, 2) : form - SAME_EXTENDED, v->method->max_locals);
+                     form == FULL ? take(r, 2) : form - SAME_EXTENDED, v->method.max_locals);
     if (!verifier_spend(v, frame->local_count))
         return false;
 
@@ -137,7 +137,7 @@ static unsigned read_frame(Reader *r, TypeFrame *frame)
 
     frame->depth = 0;
     if (items)
-        append_types(r, &frame->stack, &frame->depth, items, r->v->method->max_stack);
+        append_types(r, &frame->stack, &frame->depth, items, r->v->method.max_stack);
     return delta;
 }
 
@@ -165,7 +165,7 @@ static bool read_frames(Reader *r, const TypeFrame **by_offset)
 
 const TypeFrame **read_stack_map(Verifier *v)
 {
-    const MethodInfo *method = v->method;
+    const MethodInfo *method = &v->method;
     const TypeFrame **by_offset =
         verifier_alloc(v, &v->method_memory, method->code_length, sizeof *by_offset);
     Reader reader = {v, attribute_find(v->file, method->code_attributes, "StackMapTable")};

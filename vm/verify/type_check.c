@@ -70,10 +70,10 @@ static bool branch(Verifier *v, int64_t target)
 static bool check_branches(Verifier *v, unsigned flags)
 {
     if (flags & OPF_BRANCH)
-        return branch(v, opcode_branch_target(v->method->code, v->bci));
+        return branch(v, opcode_branch_target(v->method.code, v->bci));
     if (!(flags & OPF_SWITCH))
         return true;
-    Switch cases = opcode_switch(v->method->code, v->bci);
+    Switch cases = opcode_switch(v->method.code, v->bci);
     bool ok = branch(v, switch_target(&cases, cases.count));
     for (unsigned i = 0; ok && i < cases.count; i++)
         ok = branch(v, switch_target(&cases, i));
@@ -82,7 +82,7 @@ static bool check_branches(Verifier *v, unsigned flags)
 
 static bool check_variable_ranges(Verifier *v)
 {
-    AttributeWalk walk = attribute_walk(v->file, v->method->code_attributes, "LocalVariableTable");
+    AttributeWalk walk = attribute_walk(v->file, v->method.code_attributes, "LocalVariableTable");
     for (Bytes table; (table = attribute_next(&walk)).data;) {
         for (size_t at = 2; at + 10 <= table.length; at += 10) {
             unsigned start = read_u16(table.data + at);
@@ -90,7 +90,7 @@ static bool check_variable_ranges(Verifier *v)
             if (!is_instruction(v, start))
                 return verifier_fail(v, VERIFY_MALFORMED,
                                      "Illegal local variable table start_pc %u", start);
-            if (start + length != v->method->code_length && !is_instruction(v, start + length))
+            if (start + length != v->method.code_length && !is_instruction(v, start + length))
                 return verifier_fail(v, VERIFY_MALFORMED, "Illegal local variable table length %u",
                                      length);
         }
@@ -107,7 +107,7 @@ static bool check_instruction(Verifier *v, bool fallen_into)
         ((fallen_into && !arrive(v, &v->frame, v->bci, BY_FALLING)) || !frame_load(v, declared)))
         return false;
 
-    const uint8_t *code = v->method->code + v->bci;
+    const uint8_t *code = v->method.code + v->bci;
     if (*code == OP_wide && code[1] == OP_ret)
         return verifier_reject(v, "Bad wide instruction");
     if (*code == OP_jsr || *code == OP_jsr_w || *code == OP_ret)
@@ -125,7 +125,7 @@ bool check_types(Verifier *v)
     if (!v->flow)
         return false;
 
-    const MethodInfo *method = v->method;
+    const MethodInfo *method = &v->method;
     bool falls_through = true;
     for (v->bci = 0; v->bci < method->code_length;
          v->bci += opcode_length(method->code, method->code_length, v->bci)) {

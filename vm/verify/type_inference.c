@@ -24,13 +24,13 @@ typedef struct {
 
 static Opcode current_opcode(const Verifier *v)
 {
-    const uint8_t *code = v->method->code + v->bci;
+    const uint8_t *code = v->method.code + v->bci;
     return *code == OP_wide ? code[1] : *code == OP_jsr_w ? OP_jsr : *code;
 }
 
 static unsigned following(const Verifier *v, unsigned bci)
 {
-    return bci + opcode_length(v->method->code, v->method->code_length, bci);
+    return bci + opcode_length(v->method.code, v->method.code_length, bci);
 }
 
 static Join *make_join(Verifier *v, int64_t bci)
@@ -50,21 +50,21 @@ static Join *make_join(Verifier *v, int64_t bci)
 static void make_jsr_joins(Verifier *v)
 {
     Join *caller = make_join(v, v->bci);
-    Join *entry = make_join(v, opcode_branch_target(v->method->code, v->bci));
+    Join *entry = make_join(v, opcode_branch_target(v->method.code, v->bci));
     if (!caller || !entry)
         return;
     caller->next_caller = entry->last_caller;
     entry->last_caller = caller;
-    if (following(v, v->bci) < v->method->code_length)
+    if (following(v, v->bci) < v->method.code_length)
         make_join(v, following(v, v->bci));
     else
-        v->ends_in_jsr = v->method;
+        v->ends_in_jsr = v->method.name;
 }
 
 /* Also checks the operands of every instruction, since flow may never reach it. */
 static bool find_joins(Verifier *v)
 {
-    const MethodInfo *method = v->method;
+    const MethodInfo *method = &v->method;
     v->locals_in_use = v->frame.local_count;
     make_join(v, 0);
     for (; v->bci < method->code_length && verifier_ok(v); v->bci = following(v, v->bci)) {
@@ -142,7 +142,7 @@ static bool merge_locals(Verifier *v, const TypeFrame *from, TypeFrame *to)
 
 static bool merge(Verifier *v, const TypeFrame *frame, const Subroutines *active, int64_t target)
 {
-    if (target == v->method->code_length)
+    if (target == v->method.code_length)
         return verifier_reject(v, "Falling off the end of the code");
     Join *join = ((Inference *)v->flow)->joins[target];
     if (!join->is_reached) {
@@ -182,7 +182,7 @@ static void use_local(Verifier *v, unsigned slot)
 
 static void use_accessed_locals(Verifier *v)
 {
-    LocalAccess access = opcode_local_access(v->method->code, v->bci);
+    LocalAccess access = opcode_local_access(v->method.code, v->bci);
     if (access.opcode == OP_nop)
         return;
     use_local(v, access.slot);
@@ -207,7 +207,7 @@ static bool forget_new_objects(Verifier *v)
 static bool call_subroutine(Verifier *v)
 {
     Inference *flow = v->flow;
-    const Join *entry = flow->joins[opcode_branch_target(v->method->code, v->bci)];
+    const Join *entry = flow->joins[opcode_branch_target(v->method.code, v->bci)];
     if (subroutines_find(v, &flow->subroutines, entry->bci) < flow->subroutines.depth)
         return verifier_reject(v, "Recursive call to jsr entry");
     if (entry->ret)
@@ -238,7 +238,7 @@ static bool return_to_caller(Verifier *v, const Join *caller, unsigned level)
 static bool leave_subroutine(Verifier *v)
 {
     Inference *flow = v->flow;
-    unsigned slot = opcode_local_access(v->method->code, v->bci).slot;
+    unsigned slot = opcode_local_access(v->method.code, v->bci).slot;
     Type address = frame_local(&v->frame, slot);
     if (type_kind(address) != KIND_RETURN_ADDRESS)
         return verifier_mismatch(v, "Bad local variable type", "locals", slot, address,
@@ -250,14 +250,14 @@ static bool leave_subroutine(Verifier *v)
 
     if (!flow->return_locals)
         flow->return_locals =
-            verifier_alloc(v, &v->method_memory, v->method->max_locals, sizeof(Type));
+            verifier_alloc(v, &v->method_memory, v->method.max_locals, sizeof(Type));
     if (!flow->return_locals || !forget_new_objects(v))
         return false;
     use_local(v, slot);
 
     unsigned level = subroutines_find(v, &flow->subroutines, entry->bci);
     for (const Join *caller = entry->last_caller; caller; caller = caller->next_caller) {
-        if (following(v, caller->bci) == v->method->code_length)
+        if (following(v, caller->bci) == v->method.code_length)
             return verifier_reject(v, "Falling off the end of the code");
         if (!verifier_spend(v, 1) || (caller->is_reached && !return_to_caller(v, caller, level)))
             return false;
@@ -268,10 +268,10 @@ static bool leave_subroutine(Verifier *v)
 static bool follow_branches(Verifier *v, unsigned flags)
 {
     if (flags & OPF_BRANCH)
-        return jump(v, opcode_branch_target(v->method->code, v->bci));
+        return jump(v, opcode_branch_target(v->method.code, v->bci));
     if (!(flags & OPF_SWITCH))
         return true;
-    Switch cases = opcode_switch(v->method->code, v->bci);
+    Switch cases = opcode_switch(v->method.code, v->bci);
     for (unsigned i = cases.count; i-- > 0;)
         if (!jump(v, switch_target(&cases, i)))
             return false;
@@ -298,7 +298,7 @@ static bool visit(Verifier *v, const Join *join)
 
         unsigned flags = opcode_info[op].flags;
         unsigned next = following(v, v->bci);
-        bool meets = next == v->method->code_length || flow->joins[next];
+        bool meets = next == v->method.code_length || flow->joins[next];
         if ((meets && !(flags & OPF_ENDS) && !jump(v, next)) || !follow_branches(v, flags))
             return false;
         if (meets || (flags & OPF_ENDS))
@@ -326,7 +326,7 @@ static bool sweep(Verifier *v, size_t words)
 
 bool infer_types(Verifier *v)
 {
-    size_t length = v->method->code_length;
+    size_t length = v->method.code_length;
     size_t words = (length + 63) / 64;
     Inference *flow = verifier_alloc(v, &v->method_memory, 1, sizeof *flow);
     if (!flow)

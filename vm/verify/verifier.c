@@ -41,9 +41,9 @@ bool verifier_fail(Verifier *v, Verdict verdict, const char *format, ...)
     vsnprintf(v->message->text, sizeof v->message->text / 4, format, args);
     va_end(args);
 
-    const MethodInfo *method = v->method;
+    const MethodInfo *method = &v->method;
     append(v->message, "\nException Details:\n  Location:\n    %.200s", v->file->name);
-    if (!method)
+    if (!method->name)
         return false;
     const char *opcode =
         v->bci < method->code_length ? opcode_info[method->code[v->bci]].name : NULL;

@@ -49,7 +49,7 @@ struct Verifier {
 
     /* For the whole class. */
     ChunkList class_memory;
-    const MethodInfo *ends_in_jsr; /* A method whose last instruction is a jsr. */
+    const char *ends_in_jsr; /* The name of a method whose last instruction is a jsr. */
     TypeClass *classes;
     uint32_t *class_table; /* By a hash of the name: 1 + a class's number, or 0. */
     unsigned class_count;
@@ -64,7 +64,7 @@ struct Verifier {
 
     /* For the current method. */
     ChunkList method_memory;
-    const MethodInfo *method;
+    MethodInfo method;
     Type result;
     uint8_t *marks;
     CatchSite *handlers;
@@ -113,13 +113,13 @@ void chunks_free(ChunkList *memory);
 
 static inline bool is_instruction(const Verifier *v, int64_t bci)
 {
-    return bci >= 0 && bci < v->method->code_length && (v->marks[bci] & MARK_INSTRUCTION);
+    return bci >= 0 && bci < v->method.code_length && (v->marks[bci] & MARK_INSTRUCTION);
 }
 
 /* The pool index of the current OPF_POOL instruction. */
 static inline unsigned operand_index(const Verifier *v)
 {
-    const uint8_t *code = v->method->code + v->bci;
+    const uint8_t *code = v->method.code + v->bci;
     return *code == OP_ldc ? code[1] : read_u16(code + 1);
 }
 

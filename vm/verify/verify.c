@@ -13,7 +13,7 @@ enum { BASE_FUEL = 1 << 28, FUEL_PER_BYTE = 256 };
 
 static bool mark_instructions(Verifier *v)
 {
-    const MethodInfo *method = v->method;
+    const MethodInfo *method = &v->method;
     v->marks = verifier_alloc(v, &v->method_memory, method->code_length, 1);
     if (!v->marks)
         return false;
@@ -31,15 +31,15 @@ static bool mark_instructions(Verifier *v)
 /* JVMS 4.10.1.6. The parser has seen to it that the arguments fit. */
 static bool set_first_frame(Verifier *v)
 {
-    const MethodType *type = type_of_method(v, v->method->descriptor);
+    const MethodType *type = type_of_method(v, v->method.descriptor);
     if (!type)
         return false;
     v->result = type->result;
 
     TypeFrame *frame = &v->frame;
     frame->local_count = frame->depth = frame->flags = 0;
-    if (!(v->method->flags & ACC_STATIC)) {
-        bool constructs = v->super_type != TYPE_TOP && strcmp(v->method->name, "<init>") == 0;
+    if (!(v->method.flags & ACC_STATIC)) {
+        bool constructs = v->super_type != TYPE_TOP && strcmp(v->method.name, "<init>") == 0;
         frame->locals[frame->local_count++] = constructs ? TYPE_UNINITIALIZED_THIS : v->this_type;
         frame->flags = constructs ? FRAME_THIS_UNINITIALIZED : 0;
     }
@@ -53,9 +53,9 @@ static bool verify_methods(Verifier *v, bool inferring)
 {
     v->inferring = inferring;
     for (size_t i = 0; i < v->file->method_count && verifier_ok(v); i++) {
-        v->method = &v->file->methods[i];
+        v->method = classfile_method(v->file, i);
         v->bci = 0;
-        if (v->method->code && mark_instructions(v) && set_first_frame(v))
+        if (v->method.code && mark_instructions(v) && set_first_frame(v))
             (inferring ? infer_types : check_types)(v);
         chunks_free(&v->method_memory);
     }
@@ -68,9 +68,9 @@ static bool make_frame(Verifier *v)
     size_t locals = 0;
     size_t stack = 0;
     for (size_t i = 0; i < v->file->method_count; i++) {
-        const MethodInfo *method = &v->file->methods[i];
-        locals = method->max_locals > locals ? method->max_locals : locals;
-        stack = method->max_stack > stack ? method->max_stack : stack;
+        MethodInfo method = classfile_method(v->file, i);
+        locals = method.max_locals > locals ? method.max_locals : locals;
+        stack = method.max_stack > stack ? method.max_stack : stack;
     }
     v->frame.locals = verifier_alloc(v, &v->class_memory, locals, sizeof(Type));
     v->frame.stack = verifier_alloc(v, &v->class_memory, stack, sizeof(Type));
@@ -97,7 +97,7 @@ static void refuse_last_jsr(Verifier *v)
     v->verdict = VERIFY_UNLINKABLE;
     snprintf(v->message->text, sizeof v->message->text,
              "Illegal class file encountered. Try running with -Xverify:all in method %s",
-             v->ends_in_jsr->name);
+             v->ends_in_jsr);
 }
 
 Verdict verify_class(const ClassFile *file, Hierarchy *hierarchy, VerifyMessage *message)
@@ -106,7 +106,7 @@ Verdict verify_class(const ClassFile *file, Hierarchy *hierarchy, VerifyMessage 
         .file = file,
         .hierarchy = hierarchy,
         .message = message,
-        .fuel = BASE_FUEL + (int64_t)file->bytes.length * FUEL_PER_BYTE,
+        .fuel = BASE_FUEL + (int64_t)file->size * FUEL_PER_BYTE,
     };
     if (types_start(&v) && make_frame(&v) &&
         !verify_methods(&v, file->major < FIRST_MAJOR_WITH_STACK_MAPS) &&

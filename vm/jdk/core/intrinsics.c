@@ -99,9 +99,9 @@ static bool ends_with(const char *text, const char *suffix)
  * are Java methods that call the volatile ones. */
 static Intrinsic unsafe_access(const Method *method)
 {
-    const char *name = method->name;
+    const char *name = method_name(method);
     bool is_native = method->flags & ACC_NATIVE;
-    if (!starts_with(method->descriptor, "(L" JDK_OBJECT ";J"))
+    if (!starts_with(method_descriptor(method), "(L" JDK_OBJECT ";J"))
         return INTRINSIC_NONE;
     if (is_native && starts_with(name, "compareAnd"))
         return starts_with(name, "compareAndSet") ? INTRINSIC_COMPARE_AND_SET : INTRINSIC_EXCHANGE;
@@ -113,7 +113,7 @@ static Intrinsic unsafe_access(const Method *method)
     if (!is_get && (ends_with(name, "Release") || ends_with(name, "Opaque")))
         return INTRINSIC_PUT_RELEASE;
     bool is_plain =
-        is_native || (ends_with(name, "Unaligned") && !strstr(method->descriptor, "Z)"));
+        is_native || (ends_with(name, "Unaligned") && !strstr(method_descriptor(method), "Z)"));
     return !is_plain ? INTRINSIC_NONE : is_get ? INTRINSIC_GET : INTRINSIC_PUT;
 }
 
@@ -124,8 +124,8 @@ Intrinsic library_intrinsic(const Method *method)
         if (strcmp(holder->name, classes[i].name) != 0)
             continue;
         for (const Row *row = classes[i].rows; row->name; row++)
-            if (strcmp(method->name, row->name) == 0 &&
-                starts_with(method->descriptor, row->descriptor))
+            if (strcmp(method_name(method), row->name) == 0 &&
+                starts_with(method_descriptor(method), row->descriptor))
                 return row->intrinsic;
         return classes[i].rows == unsafe_rows ? unsafe_access(method) : INTRINSIC_NONE;
     }
@@ -134,7 +134,7 @@ Intrinsic library_intrinsic(const Method *method)
 
 bool library_is_inspected(const Method *method)
 {
-    return strcmp(method->name, "executePrivileged") == 0 &&
+    return strcmp(method_name(method), "executePrivileged") == 0 &&
            native_class_is(method->holder, "java/security/AccessController");
 }
 
@@ -175,7 +175,7 @@ Constancy library_field_constancy(const Field *field)
      * stable references that are not final, in races and in caches, and code would keep the old. */
     if (holder->loader_key == LOADER_BOOT && holder != known.string &&
         (is_final || field->kind != 'L') &&
-        attribute_has_annotation(holder->file, field->info->attributes,
+        attribute_has_annotation(holder->file, field_info(field).attributes,
                                  "Ljdk/internal/vm/annotation/Stable;"))
         return CONSTANCY_STABLE;
     /* The standard streams can be set, and so can a call site's target. Before Java 9 a class could

@@ -127,9 +127,9 @@ static void expand(Thread *t, Handle member)
     }
     bool is_field = flags_of(object) & IS_FIELD;
     const char *name =
-        is_field ? member_name_field(object)->name : member_name_method(object)->name;
-    const char *descriptor =
-        is_field ? member_name_field(object)->descriptor : member_name_method(object)->descriptor;
+        is_field ? member_name_field(object)->name : method_name(member_name_method(object));
+    const char *descriptor = is_field ? member_name_field(object)->descriptor
+                                      : method_descriptor(member_name_method(object));
     if (!JDK_GET_REF(t, handle_get(member), "name"))
         BUILD_SET(t, member, "name", intern_utf8(t, name));
     if (!JDK_GET_REF(t, handle_get(member), "type"))
@@ -302,7 +302,7 @@ static void refuse_reflective_call(Thread *t)
     FrameIterator it = frames_of(t);
     frames_next(&it);
     exception_throw(t, "java/lang/UnsupportedOperationException",
-                    "MethodHandle.%s cannot be invoked reflectively", it.method->name);
+                    "MethodHandle.%s cannot be invoked reflectively", method_name(it.method));
 }
 
 static const Native linkage_natives[] = {

@@ -65,16 +65,18 @@ static int64_t find_symbol(Thread *t, const Class *holder, const char *symbol)
 static int64_t find_function(Thread *t, const Method *method)
 {
     const Class *holder = method->holder;
-    size_t length = strlen(holder->name) + strlen(method->name) + strlen(method->descriptor);
+    size_t length =
+        strlen(holder->name) + strlen(method_name(method)) + strlen(method_descriptor(method));
     char *symbol = scratch_alloc(t, sizeof "Java____" + length * ESCAPE_LENGTH);
     if (!symbol)
         return 0;
     char *end = mangle(stpcpy(symbol, "Java_"), holder->name, strchr(holder->name, '\0'));
-    end = mangle(stpcpy(end, "_"), method->name, strchr(method->name, '\0'));
+    end = mangle(stpcpy(end, "_"), method_name(method), strchr(method_name(method), '\0'));
     int64_t function = find_symbol(t, holder, symbol);
     if (function)
         return function;
-    mangle(stpcpy(end, "__"), method->descriptor + 1, descriptor_return(method->descriptor) - 1);
+    mangle(stpcpy(end, "__"), method_descriptor(method) + 1,
+           descriptor_return(method_descriptor(method)) - 1);
     return find_symbol(t, holder, symbol);
 }
 
@@ -125,7 +127,7 @@ static void prepare_call(JniThread *env, void *context)
         jni_local(t, is_static ? class_mirror(t, method->holder) : ref_decode(t, *slot++));
     call->types[0] = call->types[1] = &ffi_type_pointer;
     unsigned count = LEADING_ARGUMENTS;
-    const char *p = method->descriptor + 1;
+    const char *p = method_descriptor(method) + 1;
     for (; *p != ')'; slot += kind_slots(*p), p = descriptor_next(p), count++) {
         call->types[count] = ffi_type_of(descriptor_kind(p));
         if (descriptor_kind(p) == 'L')
@@ -148,7 +150,7 @@ static void run_call(void *context)
 static void finish_call(JniThread *env, void *context)
 {
     Call *call = context;
-    char kind = descriptor_kind(descriptor_return(call->method->descriptor));
+    char kind = descriptor_kind(descriptor_return(method_descriptor(call->method)));
     call->result = jni_import(env->thread, kind, call->returned);
 }
 
@@ -161,7 +163,7 @@ Value jni_call(Thread *t, const Method *method, const Slot *args)
         exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "'%s'", describe_method(t, method));
         return (Value){0};
     }
-    size_t capacity = method->info->arg_slots + LEADING_ARGUMENTS;
+    size_t capacity = method_info(method).arg_slots + LEADING_ARGUMENTS;
     ffi_type *types[capacity];
     void *addresses[capacity];
     jvalue values[capacity];

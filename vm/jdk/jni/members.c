@@ -170,11 +170,11 @@ static jvalue call_with_array(JNIEnv *env, CallKind how, jobject target, jmethod
     if (exception_pending(t))
         return (jvalue){.j = 0};
 
-    Value values[method->info->arg_slots + 1];
+    Value values[method_info(method).arg_slots + 1];
     Value *next = values;
     if (!is_static)
         next++->l = handle_get(receiver);
-    const char *p = method->descriptor + 1;
+    const char *p = method_descriptor(method) + 1;
     for (; *p != ')'; p = descriptor_next(p))
         *next++ = jni_import(t, descriptor_kind(p), *args++);
     Value result = call_method(t, method, values);
@@ -186,9 +186,9 @@ static jvalue call_with_array(JNIEnv *env, CallKind how, jobject target, jmethod
 static jvalue call_with_list(JNIEnv *env, CallKind how, jobject target, jmethodID id, va_list list)
 {
     const Method *method = (const Method *)id;
-    jvalue args[method->info->arg_slots + 1];
+    jvalue args[method_info(method).arg_slots + 1];
     jvalue *next = args;
-    for (const char *p = method->descriptor + 1; *p != ')'; p = descriptor_next(p), next++) {
+    for (const char *p = method_descriptor(method) + 1; *p != ')'; p = descriptor_next(p), next++) {
         char kind = descriptor_kind(p);
         if (kind == 'L')
             next->l = va_arg(list, jobject);

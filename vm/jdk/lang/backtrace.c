@@ -7,7 +7,6 @@
 
 #include "classes/link.h"
 #include "classes/loader.h"
-#include "classfile/attribute.h"
 #include "interp/null_message.h"
 #include "jdk/lang/build.h"
 #include "runtime/describe.h"
@@ -44,7 +43,8 @@ Object *site_keeper(const Thread *t, const Method *method)
 static void skip_own_frames(FrameIterator *it, const Class *thrown, const char *name)
 {
     for (FrameIterator next = *it; frames_next(&next); *it = next)
-        if (!class_is_subtype(thrown, next.method->holder) || strcmp(next.method->name, name) != 0)
+        if (!class_is_subtype(thrown, next.method->holder) ||
+            strcmp(method_name(next.method), name) != 0)
             break;
 }
 
@@ -156,7 +156,7 @@ bool backtrace_describe(Thread *t, Handle element, const Method *method, unsigne
     const char *source = holder->file->source_file;
     BUILD_SET(t, element, "declaringClassObject", class_mirror(t, holder));
     BUILD_SET(t, element, "declaringClass", build_class_name(t, holder));
-    BUILD_SET(t, element, "methodName", intern_utf8(t, method->name));
+    BUILD_SET(t, element, "methodName", intern_utf8(t, method_name(method)));
     BUILD_SET(t, element, "fileName", source ? intern_utf8(t, source) : NULL);
     BUILD_SET(t, element, "classLoaderName",
               field_or_null(t, class_loader(t, holder), jdk.loader_name));
@@ -166,8 +166,7 @@ bool backtrace_describe(Thread *t, Handle element, const Method *method, unsigne
     if (exception_pending(t))
         return false;
     JDK_FIELD(handle_get(element), int32_t, "lineNumber") =
-        method->flags & ACC_NATIVE ? NATIVE_METHOD_LINE
-                                   : attribute_line_number(holder->file, method->info, bci);
+        method->flags & ACC_NATIVE ? NATIVE_METHOD_LINE : method_line_number(method, (int)bci);
     return true;
 }
 

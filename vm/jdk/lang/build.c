@@ -37,13 +37,13 @@ Object *build_prefix(Thread *t, Handle array, int32_t length)
     return prefix;
 }
 
-Object *build_attribute(Thread *t, const Class *cls, Bytes table, const char *name)
+Object *build_attribute(Thread *t, const Class *cls, AttributeTable table, const char *name)
 {
     Bytes body = attribute_find(cls->file, table, name);
     return body.data ? heap_alloc_bytes(t, body.data, body.length) : NULL;
 }
 
-Object *build_signature(Thread *t, const Class *cls, Bytes table)
+Object *build_signature(Thread *t, const Class *cls, AttributeTable table)
 {
     Bytes body = attribute_find(cls->file, table, "Signature");
     return body.data ? string_new(t, constant_utf8(cls->file, read_u16(body.data))) : NULL;

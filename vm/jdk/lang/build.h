@@ -29,10 +29,10 @@ bool build_element(Thread *t, Handle array, size_t index, const Object *element)
 Object *build_prefix(Thread *t, Handle array, int32_t length);
 
 /* A byte[] of an attribute's body; NULL with nothing pending if the attribute is absent. */
-Object *build_attribute(Thread *t, const Class *cls, Bytes table, const char *name);
+Object *build_attribute(Thread *t, const Class *cls, AttributeTable table, const char *name);
 
 /* The string in a table's Signature attribute; NULL with nothing pending if there is none. */
-Object *build_signature(Thread *t, const Class *cls, Bytes table);
+Object *build_signature(Thread *t, const Class *cls, AttributeTable table);
 
 /* What Class.getName returns. */
 Object *build_class_name(Thread *t, const Class *cls);

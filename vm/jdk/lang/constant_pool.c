@@ -35,7 +35,13 @@ static const Class *check_entry(Thread *t, Handle owner, int32_t index, unsigned
 static Constant entry_at(Thread *t, Handle owner, int32_t index, unsigned tags)
 {
     const Class *cls = check_entry(t, owner, index, tags);
-    return cls ? cls->file->constants[index] : (Constant){.bits64 = 0};
+    return cls ? cls->file->constants[index] : (Constant){0};
+}
+
+static uint64_t bits_at(Thread *t, Handle owner, int32_t index, unsigned tags)
+{
+    const Class *cls = check_entry(t, owner, index, tags);
+    return cls ? constant_number(cls->file, index) : 0;
 }
 
 static int32_t get_size(UNUSED Thread *t, UNUSED Handle self, Handle owner)
@@ -51,22 +57,22 @@ static int8_t get_tag(Thread *t, UNUSED Handle self, Handle owner, int32_t index
 
 static int32_t get_int(Thread *t, UNUSED Handle self, Handle owner, int32_t index)
 {
-    return (int32_t)entry_at(t, owner, index, TAG(INTEGER)).bits32;
+    return (int32_t)bits_at(t, owner, index, TAG(INTEGER));
 }
 
 static int64_t get_long(Thread *t, UNUSED Handle self, Handle owner, int32_t index)
 {
-    return (int64_t)entry_at(t, owner, index, TAG(LONG)).bits64;
+    return (int64_t)bits_at(t, owner, index, TAG(LONG));
 }
 
 static float get_float(Thread *t, UNUSED Handle self, Handle owner, int32_t index)
 {
-    return (Value){.i = (int32_t)entry_at(t, owner, index, TAG(FLOAT)).bits32}.f;
+    return (Value){.i = (int32_t)bits_at(t, owner, index, TAG(FLOAT))}.f;
 }
 
 static double get_double(Thread *t, UNUSED Handle self, Handle owner, int32_t index)
 {
-    return (Value){.j = (int64_t)entry_at(t, owner, index, TAG(DOUBLE)).bits64}.d;
+    return (Value){.j = (int64_t)bits_at(t, owner, index, TAG(DOUBLE))}.d;
 }
 
 static Object *get_utf8(Thread *t, UNUSED Handle self, Handle owner, int32_t index)
@@ -145,7 +151,7 @@ static Object *reflect(Thread *t, Handle owner, int32_t index, unsigned tags, bo
             return member_reflect_method(t, method);
     } else {
         const Field *field = resolve_lookup_field(named, ref.name, ref.descriptor);
-        if (field && field->info)
+        if (field && !field_is_injected(field))
             return member_reflect_field(t, field);
     }
     exception_throw(t, "java/lang/RuntimeException", "Unable to look up %s in target class",

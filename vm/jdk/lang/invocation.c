@@ -107,7 +107,7 @@ static Object *invoke_method(Thread *t, Handle reflected, Handle receiver, Handl
         invoke(t, target, is_static ? NULL : handle_get(receiver), types, handle_get(arguments));
     if (exception_pending(t))
         return NULL;
-    return library_box(t, descriptor_kind(descriptor_return(method->descriptor)), result);
+    return library_box(t, descriptor_kind(descriptor_return(method_descriptor(method))), result);
 }
 
 static Object *new_instance(Thread *t, Handle reflected, Handle arguments)

@@ -41,9 +41,9 @@ Object *member_reflect_field(Thread *t, const Field *field)
     BUILD_SET(t, result, "clazz", class_mirror(t, holder));
     BUILD_SET(t, result, "name", intern_utf8(t, field->name));
     BUILD_SET(t, result, "type", type_mirror(t, holder, field->descriptor));
-    BUILD_SET(t, result, "signature", build_signature(t, holder, field->info->attributes));
+    BUILD_SET(t, result, "signature", build_signature(t, holder, field_info(field).attributes));
     BUILD_SET(t, result, "annotations",
-              build_attribute(t, holder, field->info->attributes, ANNOTATIONS));
+              build_attribute(t, holder, field_info(field).attributes, ANNOTATIONS));
     if (exception_pending(t))
         return NULL;
     Object *object = handle_get(result);
@@ -56,10 +56,10 @@ Object *member_reflect_field(Thread *t, const Field *field)
 static Object *parameter_types(Thread *t, const Method *method)
 {
     int32_t count = 0;
-    for (const char *p = method->descriptor + 1; *p != ')'; p = descriptor_next(p))
+    for (const char *p = method_descriptor(method) + 1; *p != ')'; p = descriptor_next(p))
         count++;
     Handle result = build_array(t, known.mirror, count);
-    const char *type = method->descriptor + 1;
+    const char *type = method_descriptor(method) + 1;
     for (int32_t i = 0; i < count && !exception_pending(t); i++, type = descriptor_next(type))
         build_element(t, result, i, type_mirror(t, method->holder, type));
     return exception_pending(t) ? NULL : handle_get(result);
@@ -68,7 +68,7 @@ static Object *parameter_types(Thread *t, const Method *method)
 static Object *exception_types(Thread *t, const Method *method)
 {
     const ClassFile *file = method->holder->file;
-    Bytes body = attribute_find(file, method->info->attributes, "Exceptions");
+    Bytes body = attribute_find(file, method_info(method).attributes, "Exceptions");
     size_t count = body.data ? read_u16(body.data) : 0;
     Handle result = build_array(t, known.mirror, (int64_t)count);
     for (size_t i = 0; i < count && !exception_pending(t); i++) {
@@ -83,7 +83,7 @@ static Object *exception_types(Thread *t, const Method *method)
 #define SET_EXECUTABLE_FIELDS(t, result, method)                                             \
     do {                                                                                     \
         const Class *holder = (method)->holder;                                              \
-        Bytes table = (method)->info->attributes;                                            \
+        AttributeTable table = method_info(method).attributes;                               \
         BUILD_SET(t, result, "clazz", class_mirror(t, holder));                              \
         BUILD_SET(t, result, "parameterTypes", parameter_types(t, method));                  \
         BUILD_SET(t, result, "exceptionTypes", exception_types(t, method));                  \
@@ -109,11 +109,12 @@ static Handle new_method(Thread *t, const Method *method)
 {
     Handle result = build_object(t, JDK_LOAD(t, METHOD_CLASS));
     SET_EXECUTABLE_FIELDS(t, result, method);
-    BUILD_SET(t, result, "name", intern_utf8(t, method->name));
+    BUILD_SET(t, result, "name", intern_utf8(t, method_name(method)));
     BUILD_SET(t, result, "returnType",
-              type_mirror(t, method->holder, descriptor_return(method->descriptor)));
-    BUILD_SET(t, result, "annotationDefault",
-              build_attribute(t, method->holder, method->info->attributes, "AnnotationDefault"));
+              type_mirror(t, method->holder, descriptor_return(method_descriptor(method))));
+    BUILD_SET(
+        t, result, "annotationDefault",
+        build_attribute(t, method->holder, method_info(method).attributes, "AnnotationDefault"));
     return result;
 }
 
@@ -171,7 +172,8 @@ static Object *declared_executables(Thread *t, Handle self, bool public_only, bo
     int32_t count = 0;
     for (uint32_t i = 0; i < cls->method_count && !exception_pending(t); i++) {
         const Method *method = &cls->methods[i];
-        bool wanted = constructors ? method->traits & METHOD_CONSTRUCTOR : method->name[0] != '<';
+        bool wanted =
+            constructors ? method->traits & METHOD_CONSTRUCTOR : method_name(method)[0] != '<';
         if (wanted && (!public_only || (method->flags & ACC_PUBLIC)))
             build_element(t, result, count++, member_reflect_method(t, method));
     }
@@ -189,7 +191,7 @@ static Object *get_declared_constructors(Thread *t, Handle self, bool public_onl
 }
 
 static Object *new_record_component(Thread *t, const Class *cls, const char *name,
-                                    const char *descriptor, Bytes table)
+                                    const char *descriptor, AttributeTable table)
 {
     HANDLE_SCOPE(t);
     const char *getter = scratch_printf(t, "()%s", descriptor);
@@ -207,13 +209,12 @@ static Object *new_record_component(Thread *t, const Class *cls, const char *nam
     return handle_get(result);
 }
 
-/* The attribute table that starts at p, with its count. */
-static Bytes table_at(const uint8_t *p)
+static const uint8_t *table_end(AttributeTable table)
 {
-    uint32_t length = 2;
-    for (unsigned count = read_u16(p); count > 0; count--)
-        length += 6 + read_u32(p + length + 2);
-    return (Bytes){p, length};
+    const uint8_t *p = table + 2;
+    for (unsigned count = read_u16(table); count > 0; count--)
+        p += 6 + read_u32(p + 2);
+    return p;
 }
 
 static Object *get_record_components(Thread *t, Handle self)
@@ -229,9 +230,9 @@ static Object *get_record_components(Thread *t, Handle self)
     for (unsigned i = 0; i < count && !exception_pending(t); i++) {
         const char *name = constant_utf8(file, read_u16(p));
         const char *descriptor = constant_utf8(file, read_u16(p + 2));
-        Bytes table = table_at(p + 4);
+        AttributeTable table = p + 4;
         build_element(t, result, i, new_record_component(t, cls, name, descriptor, table));
-        p = table.data + table.length;
+        p = table_end(table);
     }
     return handle_get(result);
 }
@@ -252,7 +253,7 @@ static Object *get_parameters(Thread *t, Handle self)
 {
     const Method *method = member_method(t, handle_get(self));
     const ClassFile *file = method->holder->file;
-    Bytes body = attribute_find(file, method->info->attributes, "MethodParameters");
+    Bytes body = attribute_find(file, method_info(method).attributes, "MethodParameters");
     if (!body.data)
         return NULL;
     const Class *cls = JDK_LOAD(t, "java/lang/reflect/Parameter");
@@ -274,13 +275,13 @@ static Object *get_parameters(Thread *t, Handle self)
 static Object *get_method_type_annotations(Thread *t, Handle self)
 {
     const Method *method = member_method(t, handle_get(self));
-    return build_attribute(t, method->holder, method->info->attributes, TYPE_ANNOTATIONS);
+    return build_attribute(t, method->holder, method_info(method).attributes, TYPE_ANNOTATIONS);
 }
 
 static Object *get_field_type_annotations(Thread *t, Handle self)
 {
     const Field *field = member_field(t, handle_get(self));
-    return build_attribute(t, field->holder, field->info->attributes, TYPE_ANNOTATIONS);
+    return build_attribute(t, field->holder, field_info(field).attributes, TYPE_ANNOTATIONS);
 }
 
 static const Native mirror_natives[] = {

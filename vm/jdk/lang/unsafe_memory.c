@@ -114,7 +114,7 @@ static void copy_memory(Thread *t, Handle self, Handle from_base, int64_t from_o
 static bool has_argument(const FrameIterator *it, Ref object)
 {
     unsigned slot = !(it->method->flags & ACC_STATIC);
-    for (const char *p = it->method->descriptor + 1; *p != ')'; p = descriptor_next(p)) {
+    for (const char *p = method_descriptor(it->method) + 1; *p != ')'; p = descriptor_next(p)) {
         if (*p == 'L' && frames_local(it, slot) == object)
             return true;
         slot += kind_slots(descriptor_kind(p));

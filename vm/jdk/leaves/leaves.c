@@ -36,7 +36,7 @@ const Leaf *leaf_find(const char *class_name, const char *name, const char *desc
 static unsigned count_arguments(const Method *method)
 {
     unsigned count = !(method->flags & ACC_STATIC);
-    for (const char *p = method->descriptor + 1; *p != ')'; p = descriptor_next(p))
+    for (const char *p = method_descriptor(method) + 1; *p != ')'; p = descriptor_next(p))
         count++;
     return count;
 }
@@ -46,6 +46,6 @@ const Leaf *library_leaf(const Method *method)
     const Class *holder = method->holder;
     if (!holder->shared_links)
         return NULL;
-    const Leaf *leaf = leaf_find(holder->name, method->name, method->descriptor);
+    const Leaf *leaf = leaf_find(holder->name, method_name(method), method_descriptor(method));
     return leaf && count_arguments(method) <= LEAF_MAX_ARGUMENTS ? leaf : NULL;
 }

@@ -181,7 +181,7 @@ static bool write_forwarder(const Lambda *lambda, const uint16_t *fields)
     if (!write_arguments(lambda, fields))
         return false;
     writer_invoke(w, lambda->invocation, class_is_interface(lambda->owner),
-                  (MemberRef){owner, method->name, method->descriptor});
+                  (MemberRef){owner, method_name(method), method_descriptor(method)});
     if (!conversion_return(w, lambda->type.result, lambda->expected.result,
                            lambda->declared.result))
         return false;
@@ -189,7 +189,7 @@ static bool write_forwarder(const Lambda *lambda, const uint16_t *fields)
                          .name = lambda->site->name,
                          .descriptor = lambda->descriptor,
                          .flags = ACC_PUBLIC,
-                         .max_stack = method->info->arg_slots + SPARE_STACK,
+                         .max_stack = method_info(method).arg_slots + SPARE_STACK,
                          .max_locals = (uint16_t)(1 + descriptor_arg_slots(lambda->descriptor)),
                      });
     return true;

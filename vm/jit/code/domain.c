@@ -63,7 +63,7 @@ static void describe(MethodData *data, const Method *method)
     data->method = method;
     if (!(method->flags & ACC_STATIC))
         data->arguments[data->argument_count++] = 'L';
-    const char *next = method->descriptor + 1;
+    const char *next = method_descriptor(method) + 1;
     for (; *next != ')'; next = descriptor_next(next))
         data->arguments[data->argument_count++] = descriptor_kind(next);
     data->result = descriptor_kind(next + 1);
@@ -77,7 +77,7 @@ MethodData *domain_method(Domain *domain, const Method *method)
         return data;
     pthread_mutex_lock(&domain->lock);
     if (!(data = holder->methods[method->index]) &&
-        (data = allocate_for(domain, holder, sizeof *data + method->info->arg_slots))) {
+        (data = allocate_for(domain, holder, sizeof *data + method_info(method).arg_slots))) {
         describe(data, method);
         holder->methods[method->index] = data;
     }

@@ -52,7 +52,7 @@ static void describe_instruction(const Shape *shape, uint32_t position)
     if (at->operation == DO_new_nested)
         own->argument_slots = at->c;
     if (at->operation == DO_call_native)
-        own->argument_slots = shape->method->info->arg_slots;
+        own->argument_slots = method_info(shape->method).arg_slots;
     if (info->family == FAMILY_INVOKE) {
         unsigned opcode = *shape_bytecode(shape, position);
         own->argument_slots = descriptor_arg_slots(shape_member(shape, position).descriptor) +
@@ -111,8 +111,8 @@ static void find_leaders(Shape *shape)
         for (uint32_t i = 0; i < count; i++)
             shape->instructions[shape_successor(shape, position, i)].is_leader = true;
     }
-    for (const Handler *each = code->handlers; each < code->handlers + code->handler_count;
-         each++) {
+    for (const Handler *each = code_handlers(code);
+         each < code_handlers(code) + code->handler_count; each++) {
         shape->instructions[each->target].is_leader = true;
         for (uint32_t position = each->first; position < each->end; position++)
             shape->instructions[position].has_handler =
@@ -126,15 +126,15 @@ static void find_leaders(Shape *shape)
 bool shape_add_handler_live(const Shape *shape, uint32_t position, Bits *live)
 {
     const Code *code = shape->method->code;
-    unsigned thrown = code_stack_base(shape->method->info);
+    unsigned thrown = code_exception_slot(shape->method->code);
     bool had_thrown = bits_has(live, thrown);
     for (uint32_t i = 0; shape->instructions[position].has_handler && i < code->handler_count; i++)
-        if (position >= code->handlers[i].first && position < code->handlers[i].end)
-            bits_add_all(live, shape_live(shape, code->handlers[i].target), shape->words);
+        if (position >= code_handlers(code)[i].first && position < code_handlers(code)[i].end)
+            bits_add_all(live, shape_live(shape, code_handlers(code)[i].target), shape->words);
     if (!had_thrown)
         bits_remove(live, thrown);
     if (shape->takes_locks && position > 0)
-        bits_add(live, code_lock_slot(shape->method->info));
+        bits_add(live, shape->method->code->lock_slot);
     return shape->instructions[position].has_handler || shape->takes_locks;
 }
 
@@ -223,11 +223,12 @@ static bool merge_types(Arena *arena, const Shape *shape, uint32_t position, con
 static bool merge_into_handlers(Arena *arena, const Shape *shape, uint32_t position, uint8_t *types)
 {
     const Code *code = shape->method->code;
-    uint8_t *thrown = &types[code_stack_base(shape->method->info)];
+    uint8_t *thrown = &types[code_exception_slot(shape->method->code)];
     uint8_t saved = *thrown;
     bool changed = false;
     *thrown = TYPE_REF;
-    for (const Handler *each = code->handlers; each < code->handlers + code->handler_count; each++)
+    for (const Handler *each = code_handlers(code);
+         each < code_handlers(code) + code->handler_count; each++)
         if (position >= each->first && position < each->end)
             changed |= merge_types(arena, shape, each->target, types);
     *thrown = saved;

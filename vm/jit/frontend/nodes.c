@@ -147,7 +147,7 @@ Node *builder_add_site(Builder *b, Node *node)
     const Activation *a = b->a;
     Bits *live = NEW(b->g->arena, Bits, a->shape->words);
     if (a->shape->takes_locks)
-        bits_add(live, code_lock_slot(a->data->method->info));
+        bits_add(live, a->data->method->code->lock_slot);
     if (shape_add_handler_live(a->shape, a->position, live) || a->callers_catch)
         node->state = capture(b, live);
     return builder_add(b, locate(b, node));

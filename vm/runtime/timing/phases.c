@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "classes/registry.h"
-#include "classfile/attribute.h"
 #include "os/clock.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
@@ -129,7 +128,7 @@ AtollClassRecord phases_identify(Thread *t, const Class *cls, IdentityTexts *tex
         stpcpy(stpcpy(texts->source, "jrt:/"), cls->module);
         record.source = texts->source;
     }
-    record.size_bytes = cls->file->bytes.length;
+    record.size_bytes = cls->file->size;
     record.state = "loaded";
     return record;
 }
@@ -347,11 +346,11 @@ static const char *describe_site(const FrameIterator *site, char *buffer)
     const Method *method = site->method;
     const ClassFile *file = method->holder->file;
     int bci = frames_bci(site);
-    int line = bci < 0 ? -1 : attribute_line_number(file, method->info, (unsigned)bci);
+    int line = method_line_number(method, bci);
     size_t used = strlen(class_name(method->holder, buffer));
     const char *source = file->source_file ? file->source_file : "Unknown Source";
     snprintf(buffer + used, PHASES_TEXT_BYTES - used, line < 0 ? ".%s(%s)" : ".%s(%s:%d)",
-             method->name, source, line);
+             method_name(method), source, line);
     return buffer;
 }
 
