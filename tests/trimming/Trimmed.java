@@ -1,6 +1,7 @@
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.ByteBuffer;
 import java.nio.channels.Selector;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,12 +101,16 @@ public class Trimmed {
         }
     }
 
+    static Object unsafe(Class<?> type) throws ReflectiveOperationException {
+        var field = type.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        return field.get(null);
+    }
+
     /** Frees 8 MiB, but for one block in 16, and then keeps checking those. */
     static void blocks() throws Exception {
         Class<?> type = Class.forName("sun.misc.Unsafe");
-        var field = type.getDeclaredField("theUnsafe");
-        field.setAccessible(true);
-        Object unsafe = field.get(null);
+        Object unsafe = unsafe(type);
         long size = 5000;
         long[] blocks = new long[1024];
         for (int i = 0; i < blocks.length; i++) {
@@ -124,6 +129,25 @@ public class Trimmed {
                 check((byte) getByte.invoke(unsafe, blocks[i] + size - 1) == 7);
             }
         }
+    }
+
+    static ByteBuffer kept;
+
+    /** Zeroes all but the ends of a block that it has hardly used, and keeps a new buffer. */
+    static void buffer() throws Exception {
+        Class<?> type = Class.forName("sun.misc.Unsafe");
+        Object unsafe = unsafe(type);
+        int size = (8 << 20) + 100;
+        long block = (long) type.getMethod("allocateMemory", long.class).invoke(unsafe, size);
+        var set = type.getMethod("setMemory", long.class, long.class, byte.class);
+        var getByte = type.getMethod("getByte", long.class);
+        int[] places = {0, 9, 10, 4096, 1 << 20, size - 11, size - 10};
+        for (int at : places) set.invoke(unsafe, block + at, 1, (byte) 7);
+        set.invoke(unsafe, block + 10, size - 20, (byte) 0);
+        for (int at : places) check((byte) getByte.invoke(unsafe, block + at) == (at < 10 || at >= size - 10 ? 7 : 0));
+        kept = ByteBuffer.allocateDirect(size);
+        System.out.println("ready");
+        Thread.sleep(1000);
     }
 
     public static void main(String[] args) throws Exception {

@@ -100,3 +100,11 @@ Test(trimming, native_memory_keeps_only_the_pages_in_use)
     cr_assert(resident >= 512 * KIB && resident <= 600 * KIB, "%zu", resident);
     expect_success(isolate);
 }
+
+Test(trimming, zeroing_a_large_buffer_takes_no_pages)
+{
+    Isolate *isolate = start("buffer", "-Xmixed");
+    size_t resident = while_paused(isolate, native_memory_trim);
+    cr_assert(resident <= 128 * KIB, "%zu", resident);
+    expect_success(isolate);
+}

@@ -20,7 +20,7 @@ static void expect_remembered(AtollClassRecord record)
 
 Test(record_stub, remembers_any_value_exactly)
 {
-    static const int64_t values[] = {ATOLL_NEVER,    0,          1 << 27,
+    static const int64_t values[] = {ATOLL_NEVER,    0,          1 << 26,
                                      UINT32_MAX - 1, UINT32_MAX, INT64_MAX};
     cr_assert(sizeof(RecordStub) == 16);
     for (size_t member = 0; member < 5; member++) {
@@ -35,4 +35,12 @@ Test(record_stub, remembers_any_value_exactly)
             expect_remembered(r);
         }
     }
+}
+
+Test(record_stub, a_usual_class_takes_no_further_memory)
+{
+    AtollClassRecord record = {.id = 50000, .state = "initialized", .self_ns = 1000000000};
+    record.link_ns = record.resolve_ns = ATOLL_NEVER;
+    RecordStub stub = record_stub_of(&record);
+    cr_assert_eq(stub.self_ns, record.self_ns);
 }

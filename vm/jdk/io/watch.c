@@ -57,7 +57,9 @@ static void watch_socket_pair(Thread *t, Handle result)
 static int32_t watch_poll(Thread *t, int32_t first, int32_t second)
 {
     struct pollfd fds[] = {{first, POLLIN, 0}, {second, POLLIN, 0}};
-    return check_unix(t, SYSTEM_CALL(t, poll(fds, COUNT_OF(fds), -1)));
+    int ready;
+    BLOCKING_WAIT(t, ready, poll(fds, COUNT_OF(fds), -1));
+    return check_unix(t, ready);
 }
 
 static const Native natives[] = {

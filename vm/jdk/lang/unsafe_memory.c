@@ -56,6 +56,8 @@ static void set_memory(Thread *t, UNUSED Handle self, Handle base, int64_t offse
     for (int64_t done = 0; done < size; done += BYTES_PER_POLL) {
         size_t part = MIN(size - done, BYTES_PER_POLL);
         void *to = unsafe_locate(t, handle_get(base), offset + done, part, UNSAFE_WRITE);
+        if (!value && native_memory_clear(&t->isolate->resources.native_memory, to, part))
+            part = 0;
         if (!do_part(t, set_part, (Part){to, NULL, part, value}, size - done))
             return;
     }

@@ -26,6 +26,7 @@ enum {
     RANGE_PER_LIMIT = 4,
     TREE_BYTES_PER_BLOCK = 2 * sizeof(NativeBlock), /* Charged too, or tiny blocks would be free. */
     RETURNED_BLOCK = 256 * 1024,                    /* From this size, freeing gives pages back. */
+    CLEARED_BYTES = 64 * 1024, /* From this size, zeroing may leave pages untouched. */
 };
 
 #define NO_OFFSET SIZE_MAX
@@ -175,6 +176,20 @@ bool native_memory_free(Thread *t, void *address)
     if (size)
         ledger_refund(t->isolate->resources.ledger, size + TREE_BYTES_PER_BLOCK);
     return size != 0;
+}
+
+bool native_memory_clear(const NativeMemory *memory, char *start, size_t size)
+{
+    if (size < CLEARED_BYTES || !memory->capacity ||
+        !native_memory_holds(memory, (uintptr_t)start, size))
+        return false;
+    char *first = (char *)align_up((uintptr_t)start, PAGE_BYTES);
+    size_t whole = (size_t)(start + size - first) / PAGE_BYTES * PAGE_BYTES;
+    if (pages_resident_bytes(first, whole) > whole / 2 || madvise(first, whole, MADV_DONTNEED) != 0)
+        return false;
+    memset(start, 0, (size_t)(first - start));
+    memset(first + whole, 0, (size_t)(start + size - (first + whole)));
+    return true;
 }
 
 static void trim(const NativeBlock *block, size_t span, const char *start, const char *end)

@@ -48,6 +48,10 @@ void *native_memory_resize(Thread *t, void *address, size_t size);
 /* False if address is not allocated. */
 bool native_memory_free(Thread *t, void *address);
 
+/* Zeroes a large range without taking its pages, since a program often uses little of a new buffer.
+ * False, with nothing done, if memset would serve as well or the range is not in this memory. */
+bool native_memory_clear(const NativeMemory *memory, char *start, size_t size);
+
 /* Gives back the pages that hold nothing, and returns how many bytes stay in memory; 0 if malloc is
  * used. Any thread may call while the isolate has its heap. */
 size_t native_memory_trim(Isolate *isolate);

@@ -204,7 +204,7 @@ static void pump(Thread *t, intptr_t argument)
     struct pollfd ends[] = {{stdio->pipes[0][0], POLLIN, 0}, {stdio->pipes[1][0], POLLIN, 0}};
     bool is_alive = true;
     while (is_alive) {
-        blocking_begin(t);
+        blocking_begin_shallow(t);
         poll(ends, COUNT_OF(ends), -1);
         is_alive = blocking_end(t) && output_await_room(t, &stdio->output);
         empty_pipes(t, stdio); /* Even when dying: a child's last output may be in the pipes. */
@@ -262,7 +262,7 @@ ssize_t stdio_read(Thread *t, int fd, void *data, size_t size)
     }
     note_use(t, fd);
     ssize_t count;
-    BLOCKING_CALL(t, count, read(fd, data, size));
+    BLOCKING_WAIT(t, count, read(fd, data, size));
     return count;
 }
 

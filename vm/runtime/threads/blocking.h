@@ -26,10 +26,15 @@ bool blocking_end(Thread *t);
 
 /* Assigns a system call's value to result, and repeats the call while it fails with EINTR. If
  * the isolate is killed meanwhile, death is pending; result may then still be a success. */
-#define BLOCKING_CALL(t, result, call) \
-    do {                               \
-        blocking_begin(t);             \
-        (result) = (call);             \
+#define BLOCKING_CALL(t, result, call) REPEAT_AFTER(blocking_begin, t, result, call)
+
+/* The same with blocking_begin_shallow, for a plain system call in which a thread may idle. */
+#define BLOCKING_WAIT(t, result, call) REPEAT_AFTER(blocking_begin_shallow, t, result, call)
+
+#define REPEAT_AFTER(begin, t, result, call) \
+    do {                                     \
+        begin(t);                            \
+        (result) = (call);                   \
     } while (blocking_end(t) && (result) == -1 && errno == EINTR)
 
 bool thread_attend(Thread *t);

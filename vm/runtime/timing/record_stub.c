@@ -43,6 +43,7 @@ static RecordStub pack(const AtollClassRecord *record)
         state--;
     return (RecordStub){.form = FORM_PACKED,
                         .state = state,
+                        .has_init_wait = record->init_wait_ns != ATOLL_NEVER,
                         .id = (uint32_t)record->id,
                         .self_ns = pack_time(record->self_ns),
                         .link_ns = pack_time(record->link_ns),
@@ -56,7 +57,7 @@ static WideStub unpack(const RecordStub *stub)
                       .self_ns = unpack_time(stub->self_ns),
                       .link_ns = unpack_time(stub->link_ns),
                       .resolve_ns = unpack_time(stub->resolve_ns),
-                      .init_wait_ns = ATOLL_NEVER};
+                      .init_wait_ns = stub->has_init_wait ? 0 : ATOLL_NEVER};
 }
 
 RecordStub record_stub_of(const AtollClassRecord *record)

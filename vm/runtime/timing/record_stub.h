@@ -13,7 +13,8 @@ typedef struct WaitingRecord WaitingRecord;
 typedef struct {
     uint32_t form : 2;
     uint32_t state : 3;
-    uint32_t id : 27;
+    uint32_t has_init_wait : 1; /* It is 0, not ATOLL_NEVER. */
+    uint32_t id : 26;
     union {
         uint32_t self_ns;
         uint32_t next_free;
