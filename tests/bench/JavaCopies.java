@@ -25,8 +25,8 @@ final class JavaCopies implements AutoCloseable {
         return Samples.median(copies.stream().mapToLong(Service.Copy::firstReplyNanos).toArray());
     }
 
-    double requestRate(Scale scale) throws Exception {
-        return copies.get(0).requestRate(scale);
+    Service.Copy<?> first() {
+        return copies.get(0);
     }
 
     @Override

@@ -63,15 +63,21 @@ final class Service {
             }
         }
 
-        /**
-         * The best rate under wrk. On few cores java takes far longer to warm up than Atoll, so runs
-         * are repeated until they stop gaining, or for a minute.
-         */
+        /** The best rate under wrk, in runs that are repeated until they stop gaining, or for a minute. */
         double requestRate(Scale scale) throws Exception {
+            return requestRate(LEVEL_RUNS, scale);
+        }
+
+        /** Takes the whole minute. On few cores, java's rate can stay level for long while C2 works. */
+        double patientRequestRate(Scale scale) throws Exception {
+            return requestRate(Integer.MAX_VALUE, scale);
+        }
+
+        private double requestRate(int levelRuns, Scale scale) throws Exception {
             List<String> headers = session();
             Api.runWrk(url, headers, scale.of(5, 1));
             double best = 0;
-            for (int run = 0, level = 0; run < scale.of(11, 1) && level < LEVEL_RUNS; run++) {
+            for (int run = 0, level = 0; run < scale.of(11, 1) && level < levelRuns; run++) {
                 double rate = Api.rate(Api.runWrk(url, headers, scale.of(5, 1)));
                 level = rate > best * LEAST_GAIN ? 0 : level + 1;
                 best = Math.max(best, rate);

@@ -100,9 +100,11 @@ final class Services {
         try (JavaCopies copies = new JavaCopies()) {
             Footprint mean = copies.start(service, peer.flags, scale);
             progress("on " + peer.title, mean);
+            Service.Copy<?> copy = copies.first();
+            double rate = peer == Peer.DEFAULT ? copy.patientRequestRate(scale) : copy.requestRate(scale);
             peers.put(peer, Map.of(Report.Unit.BYTES, (double) mean.total(),
                     Report.Unit.NANOSECONDS, copies.firstReplyNanos(),
-                    Report.Unit.PER_SECOND, copies.requestRate(scale)));
+                    Report.Unit.PER_SECOND, rate));
         }
     }
 
