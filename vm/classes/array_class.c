@@ -8,6 +8,7 @@
 #include "classes/metaspace.h"
 #include "classes/state.h"
 #include "classfile/descriptor.h"
+#include "os/lock.h"
 #include "runtime/known.h"
 
 enum { MAX_SHALLOW_DIMENSIONS = 3 };
@@ -73,25 +74,25 @@ static const Class *derive_array(Space *space, const Class *component)
 
 static const Class *make_array_class(const Class *component)
 {
-    pthread_mutex_lock(&array_lock);
+    lock_acquire(&array_lock);
     const Class *cls = component->array_class;
     if (!cls) {
         cls = derive_array(component->space, component);
         __atomic_store_n(&WRITABLE(component)->array_class, cls, __ATOMIC_RELEASE);
     }
-    pthread_mutex_unlock(&array_lock);
+    lock_release(&array_lock);
     return cls;
 }
 
 /* Finds or makes a deep array class. The caller must class_release the result. */
 static const Class *take_deep_array(const Class *component)
 {
-    pthread_mutex_lock(&array_lock);
+    lock_acquire(&array_lock);
     const Class *cls = class_retain_deep_array(component);
     Space *space = cls ? NULL : space_new_private();
     if (space && !(cls = derive_array(space, component)))
         space_free(space);
-    pthread_mutex_unlock(&array_lock);
+    lock_release(&array_lock);
     return cls;
 }
 

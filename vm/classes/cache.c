@@ -1,9 +1,11 @@
 #include "classes/cache.h"
 
-#include <pthread.h>
+#include <sys/param.h>
 #include <zlib.h>
 
 #include "base/container.h"
+#include "os/lock.h"
+#include "os/rescue.h"
 
 /* Bounds the time of a search, whatever bytes a program defines. */
 enum { MAX_WITH_ONE_HASH = 64 };
@@ -32,27 +34,38 @@ static uint32_t hash_entry(const HashLink *link)
     return CONTAINER_OF(link, const CacheEntry, link)->hash;
 }
 
-/* The functions from here to unlock_and_trim need the lock. */
-
-static CacheEntry *find(const CacheKind *kind, uint32_t hash, const void *query, unsigned *misses)
+static void destroy(void *entry)
 {
-    CacheEntry *entry = entry_of(hash_table_chain(&cache.entries, hash));
-    for (; entry; entry = entry_of(entry->link.next)) {
-        if (entry->hash != hash || entry->kind != kind)
-            continue;
-        if (kind->matches(entry, query))
-            break;
-        ++*misses;
-    }
-    return entry;
+    ((CacheEntry *)entry)->kind->destroy(entry);
 }
 
-static void measure(CacheEntry *entry)
+/* A question to an entry that the caller is a user of. */
+typedef struct {
+    const CacheEntry *entry;
+    const void *query; /* If NULL, only its size is asked for. */
+    bool matches;
+    size_t size;
+} Inquiry;
+
+static void inquire(void *context)
 {
-    cache.bytes -= entry->size;
-    entry->size = entry->kind->size(entry);
-    cache.bytes += entry->size;
+    Inquiry *inquiry = context;
+    const CacheKind *kind = inquiry->entry->kind;
+    if (inquiry->query)
+        inquiry->matches = kind->matches(inquiry->entry, inquiry->query);
+    else
+        inquiry->size = MIN(kind->size(inquiry->entry), UINT32_MAX);
 }
+
+/* 0 if the entry cannot be read. */
+static uint32_t size_of(const CacheEntry *entry)
+{
+    Inquiry inquiry = {.entry = entry};
+    rescue_attempt(inquire, &inquiry);
+    return (uint32_t)inquiry.size;
+}
+
+/* The functions from here to search need the lock. */
 
 static void leave_unused(CacheEntry *entry)
 {
@@ -70,16 +83,13 @@ static CacheEntry *evict(CacheEntry *entry, CacheEntry *evicted)
     return entry;
 }
 
-/* Evicts the oldest unused entry with the same hash, if there is one. */
-static CacheEntry *evict_namesake(const CacheEntry *entry)
+/* The oldest unused entry with the same hash, if there is one. */
+static CacheEntry *unused_namesake(const CacheEntry *entry)
 {
     CacheEntry *other = entry_of(hash_table_chain(&cache.entries, entry->hash));
     while (other && (other->users || other->hash != entry->hash || other->kind != entry->kind))
         other = entry_of(other->link.next);
-    if (!other)
-        return NULL;
-    leave_unused(other);
-    return evict(other, NULL);
+    return other;
 }
 
 static void unlock_and_keep(size_t unused_bytes, CacheEntry *evicted)
@@ -89,10 +99,10 @@ static void unlock_and_keep(size_t unused_bytes, CacheEntry *evicted)
         leave_unused(oldest);
         evicted = evict(oldest, evicted);
     }
-    pthread_mutex_unlock(&cache.lock);
+    lock_release(&cache.lock);
     for (CacheEntry *next = NULL; evicted; evicted = next) {
         next = entry_of(evicted->link.next);
-        evicted->kind->destroy(evicted);
+        rescue_attempt(destroy, evicted);
     }
 }
 
@@ -101,57 +111,103 @@ static void unlock_and_trim(CacheEntry *evicted)
     unlock_and_keep(cache.capacity, evicted);
 }
 
+/* Returns the list of evicted entries. */
+static CacheEntry *drop_user(CacheEntry *entry, bool is_worth_keeping, CacheEntry *evicted)
+{
+    if (--entry->users)
+        return evicted;
+    if (!is_worth_keeping)
+        return evict(entry, evicted);
+    TAILQ_INSERT_TAIL(&cache.unused, entry, unused);
+    cache.unused_bytes += entry->size;
+    return evicted;
+}
+
+typedef struct {
+    CacheEntry *found; /* The caller is a user of it. */
+    CacheEntry *evicted;
+    unsigned misses;
+} Search;
+
+/* Lets go of the lock for each comparison. New entries join a chain at its end, so if nothing is
+ * found, nothing matches for as long as the caller now keeps the lock. */
+static Search search(const CacheKind *kind, uint32_t hash, const void *query)
+{
+    Search result = {0};
+    CacheEntry *next = NULL;
+    for (CacheEntry *each = entry_of(hash_table_chain(&cache.entries, hash)); each; each = next) {
+        next = entry_of(each->link.next);
+        if (each->hash != hash || each->kind != kind)
+            continue;
+        if (!each->users++)
+            leave_unused(each);
+        lock_release(&cache.lock);
+        Inquiry inquiry = {.entry = each, .query = query};
+        bool is_readable = rescue_attempt(inquire, &inquiry);
+        lock_acquire(&cache.lock);
+        if (inquiry.matches) {
+            result.found = each;
+            break;
+        }
+        next = entry_of(each->link.next);
+        result.evicted = drop_user(each, is_readable, result.evicted);
+        result.misses++;
+    }
+    return result;
+}
+
 CacheEntry *cache_take(const CacheKind *kind, uint32_t hash, const void *query)
 {
-    unsigned misses = 0;
-    pthread_mutex_lock(&cache.lock);
-    CacheEntry *entry = find(kind, hash, query, &misses);
-    if (entry && !entry->users++)
-        leave_unused(entry);
-    pthread_mutex_unlock(&cache.lock);
-    return entry;
+    lock_acquire(&cache.lock);
+    Search result = search(kind, hash, query);
+    unlock_and_trim(result.evicted);
+    return result.found;
 }
 
 bool cache_add(CacheEntry *entry, const void *query)
 {
-    unsigned misses = 0;
-    CacheEntry *evicted = NULL;
-    pthread_mutex_lock(&cache.lock);
-    bool is_added = !find(entry->kind, entry->hash, query, &misses) &&
-                    hash_table_make_room(&cache.entries, hash_entry) &&
-                    (misses < MAX_WITH_ONE_HASH || (evicted = evict_namesake(entry)));
+    entry->users = 1;
+    entry->size = size_of(entry);
+    lock_acquire(&cache.lock);
+    Search result = search(entry->kind, entry->hash, query);
+    bool is_added = !result.found && hash_table_make_room(&cache.entries, hash_entry);
+    if (is_added && result.misses >= MAX_WITH_ONE_HASH) {
+        CacheEntry *namesake = unused_namesake(entry);
+        is_added = namesake != NULL;
+        if (namesake) {
+            leave_unused(namesake);
+            result.evicted = evict(namesake, result.evicted);
+        }
+    }
     if (is_added) {
-        entry->users = 1;
-        entry->size = 0;
-        measure(entry);
+        cache.bytes += entry->size;
         hash_table_add(&cache.entries, &entry->link, entry->hash);
     }
-    unlock_and_trim(evicted);
+    unlock_and_trim(result.found ? drop_user(result.found, true, result.evicted) : result.evicted);
     return is_added;
 }
 
 void cache_release(CacheEntry *entry, bool is_worth_keeping)
 {
-    pthread_mutex_lock(&cache.lock);
-    measure(entry);
-    bool is_unused = !--entry->users;
-    if (is_unused && is_worth_keeping) {
-        TAILQ_INSERT_TAIL(&cache.unused, entry, unused);
-        cache.unused_bytes += entry->size;
+    uint32_t size = size_of(entry);
+    lock_acquire(&cache.lock);
+    if (size > entry->size) {
+        cache.bytes += size - entry->size;
+        entry->size = size;
     }
-    unlock_and_trim(is_unused && !is_worth_keeping ? evict(entry, NULL) : NULL);
+    unlock_and_trim(drop_user(entry, is_worth_keeping && size, NULL));
 }
 
 void cache_set_capacity(size_t bytes)
 {
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     cache.capacity = bytes;
     unlock_and_trim(NULL);
 }
 
 bool cache_shed(size_t bytes)
 {
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     size_t unused = cache.unused_bytes;
     unlock_and_keep(unused > bytes ? unused - bytes : 0, NULL);
     return unused > 0;
@@ -159,8 +215,8 @@ bool cache_shed(size_t bytes)
 
 void cache_count(AtollInfo *info)
 {
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     info->class_cache_bytes = cache.bytes;
     info->class_cache_unused_bytes = cache.unused_bytes;
-    pthread_mutex_unlock(&cache.lock);
+    lock_release(&cache.lock);
 }

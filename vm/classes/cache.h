@@ -14,7 +14,8 @@
 
 typedef struct CacheEntry CacheEntry;
 
-/* The operations on one kind of entry. `matches` and `size` run under the cache's lock. */
+/* The operations on one kind of entry. They may wait for the disk, so none runs under the cache's
+ * lock. An entry that cannot be read matches nothing, and is dropped. */
 typedef struct {
     bool (*matches)(const CacheEntry *entry, const void *query);
     size_t (*size)(const CacheEntry *entry); /* May grow while the entry is in use. */
@@ -26,9 +27,10 @@ struct CacheEntry {
     const CacheKind *kind;
     uint32_t hash;
 
+    uint32_t size; /* cache_add sets it, whether or not it succeeds. */
+
     /* The members below are private to cache.c. */
     uint32_t users;
-    size_t size;
     HashLink link;
     TAILQ_ENTRY(CacheEntry) unused;
 };

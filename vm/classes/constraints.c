@@ -11,6 +11,7 @@
 #include "classes/loader.h"
 #include "classes/metaspace.h"
 #include "classfile/descriptor.h"
+#include "os/lock.h"
 #include "runtime/class_state.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -146,11 +147,11 @@ const char *constraints_impose(Thread *t, const Class *a, const Class *b, const 
         const char *name = scratch_printf(t, "%.*s", (int)strcspn(p + 1, ";"), p + 1);
         if (!name)
             return NULL;
-        pthread_mutex_lock(&t->isolate->classes.lock);
+        lock_acquire(&t->isolate->classes.lock);
         Binding *first = bind(t, a, name);
         Binding *second = first ? bind(t, b, name) : NULL;
         bool agrees = !second || join(first, second);
-        pthread_mutex_unlock(&t->isolate->classes.lock);
+        lock_release(&t->isolate->classes.lock);
         if (!second)
             metaspace_throw(t);
         if (!second)

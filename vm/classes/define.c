@@ -64,7 +64,8 @@ static bool parse_privately(Thread *t, Draft *draft)
     if (!cover(t, draft, bytes.length))
         return false;
     /* The program can change a direct buffer at any time, so the parser is given a copy. */
-    uint8_t *copy = (derivation->space = space_new_private()) ? malloc(bytes.length + 1UL) : NULL;
+    derivation->space = space_new_on(shelves_own(t->isolate));
+    uint8_t *copy = derivation->space ? malloc(bytes.length + 1UL) : NULL;
     if (!copy)
         return metaspace_throw(t);
     bytes.data = bytes.length ? memcpy(copy, bytes.data, bytes.length) : copy;
@@ -192,7 +193,7 @@ static const Class *derive(Thread *t, Draft *draft)
     if (cls || (draft->lender && !parse_privately(t, draft)))
         return cls;
     if (!derivation->space)
-        derivation->space = space_new_private();
+        derivation->space = space_new_on(shelves_own(t->isolate));
     cls = derivation->space ? derive_class(derivation) : NULL;
     if (cls)
         derivation->space = NULL;
@@ -226,6 +227,7 @@ static bool install(Thread *t, Draft *draft, const Class *cls, Handle rooted)
         sharing_release(cls, true);
         return false;
     }
+    shelves_use(t->isolate, space_shelf(cls->space), draft->counted_bytes);
     draft->counted_bytes = 0;
     handle_set(rooted, &state->header);
     return true;

@@ -102,6 +102,11 @@ Bytes image_bytes(void)
     return image.bytes;
 }
 
+void image_give_back_pages(void)
+{
+    madvise((void *)image.bytes.data, image.bytes.length, MADV_DONTNEED);
+}
+
 uint32_t image_resource_count(void)
 {
     return image.table_length;

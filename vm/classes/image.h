@@ -11,6 +11,9 @@ bool image_open(const char *jdk_dir, AtollError *error);
 const char *image_jdk_dir(void);
 Bytes image_bytes(void);
 
+/* Takes the image's pages out of the process. They come back from the page cache when touched. */
+void image_give_back_pages(void);
+
 /* Resources are numbered from 0 to below this. */
 uint32_t image_resource_count(void);
 

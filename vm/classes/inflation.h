@@ -1,11 +1,12 @@
 /* inflation.h: class files that have been inflated before, found by their compressed bytes.
  *
  * The input is a whole raw deflate stream with no dictionary, perhaps followed by other bytes.
- * Both functions are thread-safe, and need no isolate. */
+ * Both functions are thread-safe, and neither collects. */
 #ifndef VM_CLASSES_INFLATION_H
 #define VM_CLASSES_INFLATION_H
 
 #include "classfile/classfile.h"
+#include "runtime/types.h"
 
 typedef struct {
     uint32_t consumed;
@@ -14,9 +15,9 @@ typedef struct {
 
 /* Writes what the input inflates to, if the cache has that and it fits in capacity. Otherwise
  * writes nothing, and the result is all zero. */
-Inflation inflation_recall(Bytes input, uint8_t *output, uint32_t capacity);
+Inflation inflation_recall(Isolate *isolate, Bytes input, uint8_t *output, uint32_t capacity);
 
 /* Keeps the result if it is a class file. */
-void inflation_remember(Bytes input, const uint8_t *output, Inflation result);
+void inflation_remember(Isolate *isolate, Bytes input, const uint8_t *output, Inflation result);
 
 #endif

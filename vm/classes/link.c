@@ -5,6 +5,7 @@
 #include "classes/metaspace.h"
 #include "classes/state.h"
 #include "classes/verification.h"
+#include "os/lock.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
@@ -108,9 +109,9 @@ bool class_link(Thread *t, const Class *cls)
         phases_conclude(t, cls);
         return false;
     }
-    pthread_mutex_lock(&t->isolate->classes.lock);
+    lock_acquire(&t->isolate->classes.lock);
     if (class_state_peek(t, cls)->status < STATUS_LINKED)
         class_state_peek(t, cls)->status = STATUS_LINKED;
-    pthread_mutex_unlock(&t->isolate->classes.lock);
+    lock_release(&t->isolate->classes.lock);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "classes/metaspace.h"
 
 #include "gc/heap.h"
+#include "os/lock.h"
 #include "runtime/class_state.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
@@ -97,9 +98,9 @@ static bool is_within_share(Isolate *isolate)
     uint32_t left = class_ids_left();
     if (left > MAX_CLASSES / 4 * 3 || isolate_is_foreground(isolate))
         return true;
-    pthread_mutex_lock(&isolate->classes.lock);
+    lock_acquire(&isolate->classes.lock);
     uint32_t held = isolate->classes.list.count;
-    pthread_mutex_unlock(&isolate->classes.lock);
+    lock_release(&isolate->classes.lock);
     return held < left / ID_SHARE_DIVISOR;
 }
 

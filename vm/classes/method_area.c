@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "classfile/names.h"
+#include "os/lock.h"
 
 enum { MAX_BASE_INTERFACES = 16 };
 
@@ -32,14 +33,14 @@ const ClassFile *method_area_file(const ImageResource *resource, bool *was_parse
     *was_parsed = false;
     if (entry->file)
         return entry->file;
-    pthread_mutex_lock(&lock);
+    lock_acquire(&lock);
     if (!entry->file) {
         ClassFileError error;
         ParseOptions options = {.trusted = true, .preview = true, .symbols = &symbols};
         entry->file = classfile_parse(space_method_area(), resource->bytes, options, &error);
         *was_parsed = true;
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return entry->file;
 }
 
@@ -53,7 +54,7 @@ const Class *method_area_class(const ImageResource *resource, const Derivation *
     Entry *entry = &entries[resource->index];
     if (entry->cls)
         return entry->cls;
-    pthread_mutex_lock(&lock);
+    lock_acquire(&lock);
     if (!entry->cls) {
         Derivation shared = *from;
         shared.space = space_method_area();
@@ -61,7 +62,7 @@ const Class *method_area_class(const ImageResource *resource, const Derivation *
         entry->cls = derive_class(&shared);
         class_count += entry->cls != NULL;
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return entry->cls;
 }
 

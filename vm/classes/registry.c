@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "classes/constraints.h"
 #include "gc/heap.h"
+#include "os/lock.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
@@ -53,11 +54,11 @@ static uint32_t new_custom_key(Isolate *isolate, const Object *loader, const cha
                   "the keys overlap");
     uint32_t hash = hash_text(hash_text(HASH_START, object_class(loader)->file->name), occasion);
     uint32_t kind = hash % COUNT_OF(counts->by_kind);
-    pthread_mutex_lock(&isolate->classes.lock);
+    lock_acquire(&isolate->classes.lock);
     uint32_t key = counts->by_kind[kind] < MAX_OF_ONE_KIND
                        ? LOADER_FIRST_CUSTOM + kind * MAX_OF_ONE_KIND + counts->by_kind[kind]++
                        : LOADER_FIRST_PRIVATE + counts->privately++;
-    pthread_mutex_unlock(&isolate->classes.lock);
+    lock_release(&isolate->classes.lock);
     return key;
 }
 
@@ -159,7 +160,7 @@ static bool lock_with_room(Thread *t, Handle loader, Table which)
 {
     Object *larger = NULL;
     for (;;) {
-        pthread_mutex_lock(&t->isolate->classes.lock);
+        lock_acquire(&t->isolate->classes.lock);
         Object *record = record_of(t, handle_get(loader));
         const Object *table = array_get(t, record, which);
         int32_t capacity = table ? array_length(table) : 0;
@@ -172,7 +173,7 @@ static bool lock_with_room(Thread *t, Handle loader, Table which)
             array_set(t, record, which, larger);
             return true;
         }
-        pthread_mutex_unlock(&t->isolate->classes.lock);
+        lock_release(&t->isolate->classes.lock);
         larger = heap_alloc_array(t, known.object_array, capacity ? 2 * capacity : FIRST_CAPACITY);
         if (!larger)
             return false;
@@ -200,7 +201,7 @@ const Class *registry_add_class(Thread *t, Handle loader, const Class *cls)
     if (!listed &&
         !(rival = constraints_admit(t->isolate, registry_key(t, handle_get(loader)), cls)))
         add(t, handle_get(loader), TABLE_CLASSES, &class_state_peek(t, listed = cls)->header);
-    pthread_mutex_unlock(&t->isolate->classes.lock);
+    lock_release(&t->isolate->classes.lock);
 
     if (rival)
         exception_throw(t, JDK_LINKAGE_ERROR,
@@ -238,7 +239,7 @@ bool registry_add_package(Thread *t, Handle loader, const char *name, Handle mod
     array_set(t, handle_get(entry), PACKAGE_NAMES, handle_get(names));
     array_set(t, handle_get(entry), PACKAGE_MODULE, handle_get(module));
     add(t, handle_get(loader), TABLE_PACKAGES, handle_get(entry));
-    pthread_mutex_unlock(&t->isolate->classes.lock);
+    lock_release(&t->isolate->classes.lock);
     return true;
 }
 

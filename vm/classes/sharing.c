@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "classes/cache.h"
+#include "os/shelf.h"
 #include "runtime/class_state.h"
 #include "runtime/isolate.h"
 
@@ -16,7 +17,8 @@ enum { FIRST_CONSTANT = 10 };
 struct SharedClass {
     CacheEntry entry;
     const Class *cls;
-    ParseOptions options;
+    bool is_trusted;
+    bool is_preview;
     bool is_lambda;
     _Atomic bool was_taken;
 };
@@ -60,10 +62,15 @@ static bool matches(const CacheEntry *entry, const void *query)
     const SharingKey *key = query;
     const Class *cls = shared->cls;
     const Derivation *from = key->derivation;
-    return !class_state_peek(key->thread, cls) && cls->loader_key == from->loader_key &&
+    Shelf *shelf = space_shelf(cls->space);
+    shelf_read_ahead(shelf, cls);
+    shelf_read_ahead(shelf, cls->file);
+    shelf_read_ahead(shelf, cls->file->body.data);
+    return !shelf_is_lost(shelf) && !class_state_peek(key->thread, cls) &&
+           cls->loader_key == from->loader_key &&
            (cls->traits & (CLASS_HIDDEN | CLASS_TRUSTED)) == from->traits &&
-           shared->options.trusted == key->options.trusted &&
-           shared->options.preview == key->options.preview && shared->is_lambda == key->is_lambda &&
+           shared->is_trusted == key->options.trusted &&
+           shared->is_preview == key->options.preview && shared->is_lambda == key->is_lambda &&
            classfile_has_bytes(cls->file, key->bytes, key->is_lambda) &&
            (!(cls->traits & CLASS_HIDDEN) ||
             has_hidden_name(cls, key->options.name, key->is_lambda)) &&
@@ -77,8 +84,9 @@ static size_t size_of(const CacheEntry *entry)
 
 static void destroy(CacheEntry *entry)
 {
-    class_release(((SharedClass *)entry)->cls);
+    const Class *cls = ((SharedClass *)entry)->cls;
     free(entry);
+    class_release(cls);
 }
 
 static const CacheKind shared_classes = {matches, size_of, destroy};
@@ -119,7 +127,8 @@ void sharing_offer(const SharingKey *key, const Class *cls)
     *shared = (SharedClass){
         .entry = {.kind = &shared_classes, .hash = key->hash},
         .cls = cls,
-        .options = {.trusted = key->options.trusted, .preview = key->options.preview},
+        .is_trusted = key->options.trusted,
+        .is_preview = key->options.preview,
         .is_lambda = key->is_lambda,
     };
     WRITABLE(cls)->shared = shared;

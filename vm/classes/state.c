@@ -4,6 +4,7 @@
 #include "classes/metaspace.h"
 #include "gc/commit.h"
 #include "gc/heap.h"
+#include "os/lock.h"
 #include "os/vector.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
@@ -26,14 +27,14 @@ ClassState *class_state_install(Thread *t, ClassState *state)
     ClassList *list = &isolate->classes.list;
     Ref *slot = class_state_slot(t->heap_base, state->class_id);
 
-    pthread_mutex_lock(&isolate->classes.lock);
+    lock_acquire(&isolate->classes.lock);
     if (!*slot && commit_class_states(isolate->heap, state->class_id) &&
         VECTOR_RESERVE(list->ids, list->capacity, list->count + 1)) {
         list->ids[list->count++] = state->class_id;
         __atomic_store_n(slot, ref_encode(t, state), __ATOMIC_RELEASE);
     }
     state = (ClassState *)ref_decode(t, *slot);
-    pthread_mutex_unlock(&isolate->classes.lock);
+    lock_release(&isolate->classes.lock);
 
     if (!state)
         metaspace_throw(t);

@@ -5,21 +5,41 @@
 #include "classes/constraints.h"
 #include "classes/metaspace.h"
 #include "classes/sharing.h"
+#include "os/rescue.h"
 #include "runtime/class_state.h"
 #include "runtime/timing/records.h"
 
+typedef struct {
+    uint32_t *id;
+    bool was_thrown_away;
+} Parting;
+
+static void keep_if_owner(void *context)
+{
+    const Parting *release = context;
+    if (class_table[*release->id]->owner_id != *release->id)
+        *release->id = 0;
+}
+
+static void release_owner(void *context)
+{
+    const Parting *release = context;
+    sharing_release(class_table[*release->id], release->was_thrown_away);
+}
+
 /* Releases the listed classes that own their space. Most array classes are freed with their element
- * class, so the owners are picked out before any class is released. */
+ * class, so the owners are picked out before any class is released. A class that cannot be read
+ * back from disk is never freed. */
 static void release_owners(uint32_t *ids, uint32_t count, bool were_thrown_away)
 {
     for (uint32_t i = 0; i < count; i++)
-        if (class_table[ids[i]]->owner_id != ids[i])
+        if (!rescue_attempt(keep_if_owner, &(Parting){&ids[i], were_thrown_away}))
             ids[i] = 0;
     /* Subclasses first. The cache drops entries in the order of their release, so it then keeps a
      * class for at least as long as its subclasses. */
     for (uint32_t i = count; i-- > 0;)
         if (ids[i])
-            sharing_release(class_table[ids[i]], were_thrown_away);
+            rescue_attempt(release_owner, &(Parting){&ids[i], were_thrown_away});
 }
 
 static bool has_no_state(void *heap_base, const Class *cls)

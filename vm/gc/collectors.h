@@ -14,7 +14,7 @@ typedef struct {
 
 /* A young collection. Copies the live objects of eden and the survivor region into the spare
  * survivor region, or promotes them to the old region. */
-CollectionOutcome scavenge(Heap *heap);
+CollectionOutcome scavenge(Heap *heap, bool promotes_all);
 
 /* A full collection. Marks the whole heap, unloads dead classes, and slides the live objects
  * together in the old region. */

@@ -3,6 +3,7 @@
  * Headers need no forwarding address, and one pass both moves objects and updates their references
  * (Kermany and Petrank's Compressor). */
 #include <string.h>
+#include <sys/param.h>
 
 #include "classes/unload.h"
 #include "gc/collectors.h"
@@ -222,6 +223,9 @@ CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
 
     /* Allocation relies on the old region being zero above its top. */
     char *vacated = heap->spare_old ? heap->old.start : old.top;
+    Paged *paged = &heap->isolate->rest.heap;
+    paged_cut(paged, (size_t)(vacated - paged->start));
+    vacated = MAX(vacated, paged->start + paged->size);
     if (vacated < heap->old.top)
         heap_discard(vacated, (size_t)(heap->old.top - vacated));
     if (heap->spare_old)

@@ -1,11 +1,13 @@
-/* Allocation's slow path, and the policy for when to collect and how large eden is. */
+/* Allocation's slow path, and the collections that it and others ask for. */
 #include <string.h>
-#include <sys/mman.h>
 
 #include "gc/collectors.h"
 #include "gc/commit.h"
 #include "gc/grant.h"
+#include "gc/proportions.h"
+#include "gc/settling.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -18,15 +20,7 @@ enum {
     BUFFER_BYTES = 16 * 1024,
     LARGE_OBJECT_BYTES = 256 * 1024,
     ERROR_RESERVE_BYTES = 128 * 1024, /* Past the limit, for an OutOfMemoryError and its trace. */
-    MIN_FULL_THRESHOLD = 16 * 1024 * 1024,
     FORCED_FULL_PERIOD = 256,
-    /* Eden doubles while collecting takes more than this part of the time. */
-    TOLERATED_PAUSE_SHARE = 100,
-    /* Eden shrinks when copying its survivors makes a pause longer than this. */
-    PAUSE_GOAL_NS = 4 * NS_PER_MS,
-    FEW_SURVIVORS_BYTES = 512 * 1024,
-    MIN_EDEN_BYTES = 1024 * 1024,
-    HUGE_PAGES_FROM_BYTES = 16 * 1024 * 1024,
 };
 
 typedef enum { COLLECT_YOUNG, COLLECT_FULL, COLLECT_ALL_SOFT } Effort;
@@ -39,10 +33,11 @@ static size_t used_bytes(const Heap *heap)
            region_used(heap->eden);
 }
 
-/* What only a full collection can free: old objects, and the metadata of classes. */
-static size_t tenured_bytes(const Heap *heap)
+/* Without what lies in a file, which the kernel can take back. */
+static size_t anonymous_bytes(const Heap *heap)
 {
-    return region_used(heap->old) + heap->isolate->classes.metaspace_bytes;
+    size_t paged = heap->isolate->rest.heap.size;
+    return used_bytes(heap) - (paged < region_used(heap->old) ? paged : region_used(heap->old));
 }
 
 static size_t room_under_limit(const Heap *heap, const Thread *t)
@@ -59,7 +54,7 @@ static size_t min_size(size_t a, size_t b)
 
 HeapUsage heap_usage(Heap *heap)
 {
-    pthread_mutex_lock(&heap->lock);
+    lock_acquire(&heap->lock);
     HeapUsage usage = heap->totals;
     usage.max_bytes = heap->limit;
     usage.used_bytes = min_size(used_bytes(heap), heap->limit);
@@ -67,81 +62,61 @@ HeapUsage heap_usage(Heap *heap)
     size_t spare = heap->eden_size - min_size(region_used(heap->eden), heap->eden_size);
     usage.committed_bytes = min_size(usage.used_bytes + spare, heap->limit);
     usage.young_committed_bytes = usage.young_used_bytes + usage.committed_bytes - usage.used_bytes;
-    pthread_mutex_unlock(&heap->lock);
+    lock_release(&heap->lock);
     return usage;
-}
-
-static void size_eden(Heap *heap, size_t copied, int64_t pause, int64_t period)
-{
-    size_t size = heap->eden_size;
-    bool is_busy = copied > FEW_SURVIVORS_BYTES;
-    if (is_busy && pause > PAUSE_GOAL_NS)
-        size = align_up(size * PAUSE_GOAL_NS / (size_t)pause, MIN_EDEN_BYTES);
-    else if (pause * TOLERATED_PAUSE_SHARE > period)
-        size += is_busy && 2 * pause > PAUSE_GOAL_NS ? size / 8 : size;
-    heap->eden_size = min_size(size, heap->eden_capacity);
-}
-
-/* Huge pages cost a small heap memory and a mapping, but save a large heap most of its page
- * faults. */
-static void consider_huge_pages(Heap *heap)
-{
-    if (heap->has_huge_pages || region_used(heap->old) + heap->eden_size < HUGE_PAGES_FROM_BYTES ||
-        !grant_allows_huge_pages(heap))
-        return;
-    heap->has_huge_pages = true;
-    madvise(heap->old.start, (size_t)((char *)heap->cards - heap->old.start), MADV_HUGEPAGE);
 }
 
 static void tune(Heap *heap, bool is_full, size_t copied, int64_t start, int64_t end)
 {
     if (is_full) {
-        size_t twice = 2 * tenured_bytes(heap);
-        heap->full_threshold = twice > MIN_FULL_THRESHOLD ? twice : MIN_FULL_THRESHOLD;
-        commit_trim(heap);
+        proportions_after_full(heap, end - heap->collected_at);
+        heap->last_full_pause_ns = end - start;
         heap->totals.full_collections++;
         heap->totals.full_pause_ns += (uint64_t)(end - start);
     } else {
-        size_eden(heap, copied, end - start, end - heap->collected_at);
+        proportions_after_young(heap, copied, end - start, end - heap->collected_at);
         heap->totals.young_collections++;
         heap->totals.young_pause_ns += (uint64_t)(end - start);
     }
-    consider_huge_pages(heap);
-    heap->expected_copy = !is_full && heap->has_huge_pages ? 2 * copied : 0;
     heap->collected_at = end;
     heap->epoch++;
 }
 
-static void discard_nursery(Heap *heap)
+/* A full collection touches every page, so it ends any sleep but the one that it prepares. */
+static void read_ahead(Heap *heap, CollectionCause cause)
 {
-    heap_discard(heap->young_start, (size_t)(heap->eden_clean - heap->young_start));
-    heap->eden_clean = heap->eden.start;
+    Isolate *isolate = heap->isolate;
+    if (cause != CAUSE_IDLENESS)
+        rest_wake(isolate, !isolate->pause.holder->listing.is_visitor);
+    rest_read_shelves(isolate);
+    paged_read_ahead(&isolate->rest.heap, 0, isolate->rest.heap.size);
 }
 
 /* A full collection also returns the young regions' pages to the system, if the collection was
  * explicitly requested or the process is short of memory. */
-static CollectionOutcome collect_paused(Heap *heap, Effort effort, bool is_requested)
+static CollectionOutcome collect_paused(Heap *heap, Effort effort, CollectionCause cause)
 {
     const Options *options = heap->isolate->options;
     int64_t start = clock_now();
-    CollectionRecord record = {
-        .was_requested = is_requested, .started_at = start, .before = history_now(heap)};
+    CollectionRecord record = {.cause = cause, .started_at = start, .before = history_now(heap)};
     EACH_THREAD (thread, heap->isolate)
         thread->carrier.alloc_top = thread->carrier.alloc_end = NULL;
+    if (effort != COLLECT_YOUNG)
+        read_ahead(heap, cause);
     if (options->verify_heap)
         heap_check(heap);
 
-    CollectionOutcome outcome = effort == COLLECT_YOUNG  ? scavenge(heap)
+    CollectionOutcome outcome = effort == COLLECT_YOUNG  ? scavenge(heap, cause == CAUSE_IDLENESS)
                                 : effort == COLLECT_FULL ? compact(heap, SOFT_CLEAR_STALE)
                                                          : compact(heap, SOFT_CLEAR);
     if (options->stress_collector || options->collect_every)
         memset(heap->eden.start, 0xdb, region_used(heap->eden)); /* Stale pointers fail fast. */
 
-    bool trims = effort != COLLECT_YOUNG && (is_requested || budget_is_near());
+    bool trims = effort != COLLECT_YOUNG && (cause == CAUSE_REQUEST || budget_is_near());
     if (trims)
-        discard_nursery(heap);
+        proportions_discard_nursery(heap);
 
-    pthread_mutex_lock(&heap->lock);
+    lock_acquire(&heap->lock);
     size_t copied =
         region_used(outcome.survivors) + region_used(outcome.old) - region_used(heap->old);
     heap->old = outcome.old;
@@ -149,8 +124,8 @@ static CollectionOutcome collect_paused(Heap *heap, Effort effort, bool is_reque
     heap->eden.top = heap->eden.start;
     tune(heap, effort != COLLECT_YOUNG, copied, start, clock_now());
     if (effort != COLLECT_YOUNG)
-        grant_narrow(heap, used_bytes(heap));
-    pthread_mutex_unlock(&heap->lock);
+        grant_narrow(heap, anonymous_bytes(heap));
+    lock_release(&heap->lock);
     history_add(heap, effort != COLLECT_YOUNG, record);
 
     if (options->verify_heap)
@@ -179,12 +154,31 @@ Collection heap_collect_and_resume(Thread *t)
     bool is_skipped =
         must_die(t) && !isolate_is_template(t->isolate); /* A template's image must be compact. */
     CollectionOutcome outcome =
-        is_skipped ? (CollectionOutcome){0} : collect_paused(heap, COLLECT_FULL, true);
+        is_skipped ? (CollectionOutcome){0} : collect_paused(heap, COLLECT_FULL, CAUSE_REQUEST);
     result.after_bytes = used_bytes(heap);
     result.classes_unloaded = outcome.classes_unloaded;
     resume(t, outcome.pending_strengths);
     result.pause_ns = (uint64_t)(clock_now() - start);
     return result;
+}
+
+void heap_settle_and_resume(Thread *t, bool is_full, bool is_for_sleep)
+{
+    Heap *heap = t->isolate->heap;
+    Effort effort = is_full ? COLLECT_FULL : COLLECT_YOUNG;
+    unsigned pending = collect_paused(heap, effort, CAUSE_IDLENESS).pending_strengths;
+    lock_acquire(&heap->lock);
+    proportions_settle(heap, is_for_sleep);
+    grant_narrow(heap, anonymous_bytes(heap));
+    lock_release(&heap->lock);
+    resume(t, pending);
+}
+
+void heap_note_moved_out(Heap *heap)
+{
+    lock_acquire(&heap->lock);
+    grant_narrow(heap, anonymous_bytes(heap));
+    lock_release(&heap->lock);
 }
 
 void heap_collect(Thread *t)
@@ -196,7 +190,7 @@ void heap_collect(Thread *t)
 void heap_visit_live_and_resume(Thread *t, LiveVisitor *visit, void *context)
 {
     Heap *heap = t->isolate->heap;
-    CollectionOutcome outcome = collect_paused(heap, COLLECT_FULL, true);
+    CollectionOutcome outcome = collect_paused(heap, COLLECT_FULL, CAUSE_REQUEST);
     const Region regions[] = {heap->image, heap->old};
     for (size_t i = 0; i < COUNT_OF(regions); i++)
         for (char *at = regions[i].start; at < regions[i].top; at += heap_object_size((Object *)at))
@@ -237,7 +231,7 @@ static void plan_population(Heap *heap, Request *request)
 
 static void take_old(Heap *heap, Request *request, bool after_collection)
 {
-    if (!after_collection && tenured_bytes(heap) + request->size > heap->full_threshold)
+    if (!after_collection && proportions_tenured_bytes(heap) + request->size > heap->full_threshold)
         return;
     request->memory = heap->old.top;
     request->taken = request->size;
@@ -282,13 +276,13 @@ static bool commit_for(const Thread *t, const Request *request, bool needs_margi
 static bool try_take(Thread *t, Request *request, size_t margin, bool after_collection)
 {
     Heap *heap = t->isolate->heap;
-    pthread_mutex_lock(&heap->lock);
+    lock_acquire(&heap->lock);
     request->epoch = heap->epoch;
     size_t room = room_under_limit(heap, t);
     if (request->size + margin > room)
         request->refuser = BY_LIMIT;
     else if (!t->in_error &&
-             !grant_covers(heap, used_bytes(heap) + request->size, after_collection))
+             !grant_covers(heap, anonymous_bytes(heap) + request->size, after_collection))
         request->refuser = BY_BUDGET;
     else if (!commit_for(t, request, margin > 0))
         request->refuser = BY_SYSTEM;
@@ -296,7 +290,7 @@ static bool try_take(Thread *t, Request *request, size_t margin, bool after_coll
         take_old(heap, request, after_collection);
     else
         take_young(heap, request, room);
-    pthread_mutex_unlock(&heap->lock);
+    lock_release(&heap->lock);
     return request->memory != NULL;
 }
 
@@ -306,7 +300,7 @@ static Effort first_effort(const Heap *heap, const Request *request)
     uint64_t turn = heap->epoch + 1;
     bool forced =
         options->collect_every && (turn % FORCED_FULL_PERIOD == 0 || !(turn & (turn - 1)));
-    size_t old = tenured_bytes(heap) + (request->is_old ? request->size : 0);
+    size_t old = proportions_tenured_bytes(heap) + (request->is_old ? request->size : 0);
     return options->stress_collector || forced || old > heap->full_threshold ? COLLECT_FULL
                                                                              : COLLECT_YOUNG;
 }
@@ -322,7 +316,7 @@ static void collect_and_take(Thread *t, Request *request)
     if (heap->epoch == request->epoch || !try_take(t, request, margin, false)) {
         for (Effort effort = first_effort(heap, request);
              effort <= COLLECT_ALL_SOFT && !must_die(t); effort++) {
-            pending |= collect_paused(heap, effort, false).pending_strengths;
+            pending |= collect_paused(heap, effort, CAUSE_ALLOCATION).pending_strengths;
             if (try_take(t, request, effort == COLLECT_YOUNG ? 4 * margin : margin, true))
                 break;
         }

@@ -4,6 +4,13 @@
 #include "os/clock.h"
 #include "runtime/threads/blocking.h"
 
+const char *history_cause_name(CollectionCause cause)
+{
+    return cause == CAUSE_REQUEST    ? "System.gc()"
+           : cause == CAUSE_IDLENESS ? "Periodic Collection"
+                                     : "Allocation Failure";
+}
+
 Generations history_now(Heap *heap)
 {
     HeapUsage usage = heap_usage(heap);

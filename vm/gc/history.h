@@ -13,9 +13,11 @@ typedef struct {
     uint64_t old_bytes; /* With the template's image. */
 } Generations;
 
+typedef enum { CAUSE_ALLOCATION, CAUSE_REQUEST, CAUSE_IDLENESS } CollectionCause;
+
 typedef struct {
     uint64_t number; /* Young and full collections are numbered apart, each from 1. */
-    bool was_requested;
+    CollectionCause cause;
     int64_t started_at;
     int64_t ended_at;
     Generations before;
@@ -51,6 +53,9 @@ typedef struct {
 /* For the collector, in its pause. Fills in the record's number and its members ended_at and
  * after. */
 void history_add(Heap *heap, bool is_full, CollectionRecord record);
+
+/* In HotSpot's words. */
+const char *history_cause_name(CollectionCause cause);
 
 Generations history_now(Heap *heap);
 Generations history_peak(Heap *heap);

@@ -5,6 +5,8 @@
  *     class states | null page | image | old | survivors | eden | side tables
  *                  ^ base
  *
+ * The start of the old region may be mapped from a file; see runtime/rest.h.
+ *
  * The image is the template's heap, mapped copy-on-write. Its objects never move or die. A card
  * of the old region is dirty if a slot on it may refer to a young object, and a card of the image
  * if a slot on it may refer to any object outside the image. */
@@ -53,6 +55,7 @@ struct Heap {
      * been faulted in. */
     size_t expected_copy;
     bool has_huge_pages;
+    uint32_t quick_collections; /* In a row, while the isolate is hibernated. */
 
     /* The side tables. Each but `work` has one entry for each card. */
     uint8_t *cards;
@@ -65,6 +68,8 @@ struct Heap {
     pthread_mutex_t lock; /* Guards the regions' tops, and the members below. */
     uint64_t epoch;       /* Counts collections. */
     int64_t collected_at;
+    size_t compacted_bytes; /* What the last full collection left, and how long it took. */
+    int64_t last_full_pause_ns;
     HeapUsage totals;
     History history;
 };

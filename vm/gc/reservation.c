@@ -10,14 +10,13 @@
 
 #include "gc/arrange.h"
 #include "gc/commit.h"
+#include "gc/proportions.h"
 #include "runtime/isolate.h"
 
 #define MIB ((size_t)1 << 20)
 #define STATE_TABLE_BYTES \
     ((size_t)-FACTS_OFFSET + MAX_FACTS * sizeof(Ref)) /* See jit/code/held.h. */
 #define MAX_EDEN_BYTES (64 * MIB)
-#define FIRST_EDEN_BYTES (1 * MIB)
-#define FIRST_FULL_THRESHOLD (16 * MIB)
 
 /* Regions are aligned so that no two share a word of any side table. */
 #define REGION_ALIGNMENT ((size_t)PAGE_BYTES)
@@ -124,9 +123,7 @@ Heap *heap_create(Isolate *isolate, const HeapImage *image, const ClassList *cla
     heap->eden_capacity = heap->limit / 4 < MAX_EDEN_BYTES ? heap->limit / 4 : MAX_EDEN_BYTES;
     heap->old_capacity = align_up(heap->limit + heap->eden_capacity, REGION_ALIGNMENT);
     heap->survivor_capacity = heap->eden_capacity / EDEN_PER_SURVIVOR;
-    heap->eden_size =
-        heap->eden_capacity < FIRST_EDEN_BYTES ? heap->eden_capacity : FIRST_EDEN_BYTES;
-    heap->full_threshold = FIRST_FULL_THRESHOLD;
+    proportions_start(heap);
     heap->collected_at = isolate->started_at;
     pthread_mutex_init(&heap->lock, NULL);
 
@@ -136,6 +133,7 @@ Heap *heap_create(Isolate *isolate, const HeapImage *image, const ClassList *cla
         return NULL;
     }
     lay_out(heap, (uintptr_t)heap->range.start, image_size);
+    isolate->rest.heap.start = heap->old.start;
     excuse_races(heap);
     if (mprotect(heap->base, PAGE_BYTES, PROT_NONE) != 0 || !commit_first(heap) ||
         (image && !map_image(heap, image, classes))) {
@@ -149,6 +147,7 @@ Heap *heap_create(Isolate *isolate, const HeapImage *image, const ClassList *cla
 
 void heap_destroy(Heap *heap)
 {
+    paged_close(&heap->isolate->rest.heap);
     sparse_unmap(&heap->range);
     pthread_mutex_destroy(&heap->lock);
     free(heap);

@@ -112,13 +112,13 @@ static void revive(void *context, Ref *slot)
     drain(context);
 }
 
-CollectionOutcome scavenge(Heap *heap)
+CollectionOutcome scavenge(Heap *heap, bool promotes_all)
 {
     Scavenger s = {
         .heap = heap,
         .to = {heap->spare_survivors, heap->spare_survivors},
         .old = heap->old,
-        .to_end = heap->spare_survivors + heap_survivor_room(heap),
+        .to_end = heap->spare_survivors + (promotes_all ? 0 : heap_survivor_room(heap)),
         .to_scanned = heap->spare_survivors,
         .old_scanned = heap->old.top,
         .young_start = heap_ref_to(heap, heap->young_start),

@@ -12,6 +12,7 @@
 #include "classes/method_area.h"
 #include "host/confinement.h"
 #include "host/faults.h"
+#include "host/hibernator.h"
 #include "host/lifecycle.h"
 #include "host/options/parse.h"
 #include "host/relief.h"
@@ -20,6 +21,7 @@
 #include "interp/compiled.h"
 #include "os/allowance.h"
 #include "os/landlock.h"
+#include "os/lock.h"
 #include "os/sparse.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
@@ -66,6 +68,9 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
         failure = lifecycle_init(options->notify);
     if (failure)
         return refuse(error, "cannot start a thread", allowance_cause(failure).text);
+    failure = hibernator_start(options->paging_dir);
+    if (failure)
+        return refuse(error, "cannot prepare for hibernation", allowance_cause(failure).text);
     failure = compiled_init();
     if (failure == EPERM || failure == EACCES)
         return refuse(error, "cannot start the compiler",
@@ -197,9 +202,9 @@ bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visi
 
 void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
 {
-    pthread_mutex_lock(&isolate->life.lock);
+    lock_acquire(&isolate->life.lock);
     const Template *template = isolate->template;
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->life.lock);
     for (uint32_t i = 0; template && i < template->record_count; i++)
         visit(context, &template->records[i]);
 }

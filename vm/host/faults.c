@@ -4,6 +4,7 @@
 #include "interp/compiled.h"
 #include "os/signal_stack.h"
 #include "runtime/resources/mappings.h"
+#include "runtime/threads/loss.h"
 
 static const struct {
     int number;
@@ -19,6 +20,12 @@ static void on_fault(int number, siginfo_t *info, void *context)
 {
     Thread *current = carrier_current();
     bool is_access = info->si_code > 0 && (number == SIGSEGV || number == SIGBUS);
+    PagedFault fault =
+        is_access ? paged_judge_fault(info->si_addr, number == SIGBUS) : PAGED_NOT_OURS;
+    if (fault == PAGED_RETRY)
+        return;
+    if (fault == PAGED_LOST)
+        loss_escape(current);
     if (is_access && current && mappings_excuse(current, (uintptr_t)info->si_addr) &&
         compiled_skip_access(context))
         return;

@@ -17,16 +17,16 @@
 #include "runtime/threads/threads.h"
 #include "runtime/timing/phases.h"
 
+static void collect(Thread *t, intptr_t result)
+{
+    Collection done = heap_collect_and_resume(t);
+    *(AtollCollection *)result = (AtollCollection){done.before_bytes, done.after_bytes,
+                                                   done.pause_ns, done.classes_unloaded};
+}
+
 bool atoll_isolate_collect(AtollIsolate *isolate, int64_t patience_ns, AtollCollection *result)
 {
-    Thread visitor;
-    if (!threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1)))
-        return false;
-    Collection done = heap_collect_and_resume(&visitor);
-    threads_leave(&visitor);
-    *result = (AtollCollection){done.before_bytes, done.after_bytes, done.pause_ns,
-                                done.classes_unloaded};
-    return true;
+    return threads_inspect(isolate, clock_after(patience_ns, 1), collect, (intptr_t)result);
 }
 
 typedef struct {
@@ -51,23 +51,30 @@ static void report_tally(Thread *t, const Tally *tallies, uint32_t id, AtollHeap
     visit(context, &(AtollHeapEntry){name, label, tallies[id].instances, tallies[id].size_bytes});
 }
 
+typedef struct {
+    Tally *tallies;
+    AtollHeapVisitor *visit;
+    void *context;
+} HeapCensus;
+
 /* This thread stays in the running state and never polls, so no collection can unload a class
  * before it has been reported. */
+static void count_heap(Thread *t, intptr_t argument)
+{
+    const HeapCensus *census = (const HeapCensus *)argument;
+    heap_visit_live_and_resume(t, count_object, census->tallies);
+    for (uint32_t id = 0, end = class_id_limit(); id < end; id++)
+        if (census->tallies[id].instances)
+            report_tally(t, census->tallies, id, census->visit, census->context);
+}
+
 bool atoll_isolate_heap(AtollIsolate *isolate, int64_t patience_ns, AtollHeapVisitor *visit,
                         void *context)
 {
-    Thread visitor;
-    Tally *tallies = calloc(MAX_CLASSES, sizeof *tallies);
-    bool is_running =
-        tallies && threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1));
-    if (is_running) {
-        heap_visit_live_and_resume(&visitor, count_object, tallies);
-        for (uint32_t id = 0, end = class_id_limit(); id < end; id++)
-            if (tallies[id].instances)
-                report_tally(&visitor, tallies, id, visit, context);
-        threads_leave(&visitor);
-    }
-    free(tallies);
+    HeapCensus census = {calloc(MAX_CLASSES, sizeof(Tally)), visit, context};
+    bool is_running = census.tallies && threads_inspect(isolate, clock_after(patience_ns, 1),
+                                                        count_heap, (intptr_t)&census);
+    free(census.tallies);
     return is_running;
 }
 
@@ -167,22 +174,32 @@ static void report_loaders(Thread *t, const LoaderShares *shares, AtollLoaderVis
     }
 }
 
+typedef struct {
+    AtollLoaderVisitor *visit;
+    void *context;
+    LoaderShares shares;
+    bool is_whole;
+} LoaderCensus;
+
+static void count_loaders(Thread *t, intptr_t argument)
+{
+    LoaderCensus *census = (LoaderCensus *)argument;
+    LoaderShares *shares = &census->shares;
+    census->is_whole = add_classes(t, shares, &t->isolate->template->classes) &&
+                       add_classes(t, shares, &t->isolate->classes.list) && add_parents(t, shares);
+    safepoint_end(t);
+    if (census->is_whole && shares->count) {
+        qsort(shares->items, shares->count, sizeof *shares->items, compare_shares);
+        report_loaders(t, shares, census->visit, census->context);
+    }
+}
+
 bool atoll_isolate_loaders(AtollIsolate *isolate, int64_t patience_ns, AtollLoaderVisitor *visit,
                            void *context)
 {
-    Thread visitor;
-    if (!threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1)))
-        return false;
-    LoaderShares shares = {0};
-    bool ok = add_classes(&visitor, &shares, &isolate->template->classes) &&
-              add_classes(&visitor, &shares, &isolate->classes.list) &&
-              add_parents(&visitor, &shares);
-    safepoint_end(&visitor);
-    if (ok && shares.count) {
-        qsort(shares.items, shares.count, sizeof *shares.items, compare_shares);
-        report_loaders(&visitor, &shares, visit, context);
-    }
-    threads_leave(&visitor);
-    free(shares.items);
-    return ok;
+    LoaderCensus census = {.visit = visit, .context = context};
+    bool is_running =
+        threads_inspect(isolate, clock_after(patience_ns, 1), count_loaders, (intptr_t)&census);
+    free(census.shares.items);
+    return is_running && census.is_whole;
 }

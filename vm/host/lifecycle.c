@@ -9,6 +9,8 @@
 #include "classes/unload.h"
 #include "gc/heap.h"
 #include "host/confinement.h"
+#include "host/hibernation.h"
+#include "host/hibernator.h"
 #include "host/options/parse.h"
 #include "host/relief.h"
 #include "host/stuck.h"
@@ -16,6 +18,7 @@
 #include "interp/compiled.h"
 #include "os/allowance.h"
 #include "os/futex.h"
+#include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -37,6 +40,8 @@ enum { QUICK_RELEASE_BYTES = 8 << 20 };
 /* Frees what an isolate needs only while it runs. */
 static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
 {
+    hibernator_forget(isolate);
+    rest_read_shelves(isolate);
     scheduler_share_release(isolate->resources.cpu_share);
     ledger_destroy(ledger);
     mappings_destroy(isolate->resources.mappings);
@@ -46,6 +51,8 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
     constraints_destroy(isolate);
     unload_all(&isolate->classes.list);
     compiled_isolate_ended(isolate);
+    shelves_close(&isolate->resources.shelves);
+    hibernator_note_end();
     intern_table_destroy(&isolate->strings);
     kernel_buffers_destroy(&isolate->resources.kernel_buffers);
     pid_close(&isolate->resources.pid);
@@ -107,6 +114,8 @@ Isolate *lifecycle_new(const AtollSpec *spec, IsolateKind kind, AtollError *erro
             .threads.lock = PTHREAD_MUTEX_INITIALIZER,
             .monitors.lock = PTHREAD_MUTEX_INITIALIZER,
             .classes = {.lock = PTHREAD_MUTEX_INITIALIZER, .is_verbose = options->verbose_class},
+            .resources.shelves.lock = PTHREAD_MUTEX_INITIALIZER,
+            .rest.lock = PTHREAD_MUTEX_INITIALIZER,
             .strings.lock = PTHREAD_MUTEX_INITIALIZER,
             .library = {.lock = PTHREAD_MUTEX_INITIALIZER, .verbose_gc = options->verbose_gc},
         };
@@ -142,9 +151,9 @@ static int64_t wall_deadline(const Isolate *isolate)
 bool lifecycle_open_heap(Thread *t, const Template *template)
 {
     Isolate *isolate = t->isolate;
-    pthread_mutex_lock(&isolate->life.lock);
+    lock_acquire(&isolate->life.lock);
     isolate->template = template;
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->life.lock);
     Heap *heap = template ? heap_create(isolate, &template->image, &template->classes)
                           : heap_create(isolate, NULL, NULL);
     if (!heap) {
@@ -157,9 +166,11 @@ bool lifecycle_open_heap(Thread *t, const Template *template)
         isolate->strings.inherited = &template->strings;
         isolate->classes.loader_counts = template->loader_counts;
     }
-    pthread_mutex_lock(&isolate->life.lock);
+    lock_acquire(&isolate->life.lock);
     isolate->heap = heap;
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->life.lock);
+    if (isolate_is_hosted(isolate))
+        hibernator_watch(isolate);
     if (wall_deadline(isolate) != NO_DEADLINE)
         reaper_schedule(isolate, wall_deadline(isolate));
     return true;
@@ -167,7 +178,7 @@ bool lifecycle_open_heap(Thread *t, const Template *template)
 
 void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns)
 {
-    pthread_mutex_lock(&isolate->life.lock);
+    lock_acquire(&isolate->life.lock);
     bool runs_hooks = grace_ns > 0 && isolate->life.is_booted && !isolate->life.stop_requested;
     if (runs_hooks && !isolate->life.is_dying)
         isolate->life.has_run_short = false;
@@ -177,7 +188,7 @@ void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns)
         isolate->life.kill_at = deadline;
         reaper_schedule(isolate, deadline);
     }
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->life.lock);
     ThreadPlan hooks = {
         .body = library_request_exit, .argument = TERMINATED_STATUS, .is_daemon = true};
     if (runs_hooks && threads_request(isolate, hooks) == ENOMEM) {
@@ -203,6 +214,10 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
     status->metaspace_bytes = isolate->heap ? isolate->classes.metaspace_bytes : 0;
     status->native_bytes =
         isolate->resources.ledger ? ledger_allocated_bytes(isolate->resources.ledger) : 0;
+    status->is_hibernated = isolate->heap && isolate->rest.is_hibernated;
+    status->resident_bytes = isolate->heap ? hibernation_resident_bytes(isolate) : 0;
+    status->hibernations = isolate->rest.hibernations;
+    status->wakes = isolate->rest.wakes;
     threads_report(isolate, status);
     notice_list(isolate, status->limits_met, sizeof status->limits_met);
     status->classes_loaded = isolate->classes.loaded;
@@ -213,10 +228,10 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status)
 {
-    pthread_mutex_lock(&isolate->life.lock);
+    lock_acquire(&isolate->life.lock);
     *status = isolate->life.status;
     fill_status(isolate, status);
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->life.lock);
 }
 
 /* Kills the isolate if its grace period or its wall-clock limit has passed. Returns when to check
@@ -240,13 +255,13 @@ static int64_t enforce(Isolate *isolate)
 /* The isolate has no threads left. */
 static void dismantle(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->life.lock);
+    lock_acquire(&isolate->life.lock);
     Heap *heap = isolate->heap;
     Ledger *ledger = isolate->resources.ledger;
     isolate->heap = NULL;
     isolate->resources.ledger = NULL;
     isolate->life.status.heap_used_bytes = isolate->life.status.heap_committed_bytes = 0;
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->life.lock);
     free_resources(isolate, heap, ledger);
 }
 
@@ -266,7 +281,8 @@ static bool delegate_dismantling(Isolate *isolate)
     const AtollStatus *status = &isolate->life.status;
     uint64_t bytes = status->heap_committed_bytes + status->metaspace_bytes + status->native_bytes;
     if (bytes < QUICK_RELEASE_BYTES && !isolate->resources.child_group &&
-        !isolate_has_native_code(isolate) && !isolate->resources.mappings)
+        !isolate->rest.heap.file.size && !isolate_has_native_code(isolate) &&
+        !isolate->resources.mappings)
         return false;
     pthread_t thread;
     threads_add_user(isolate);
@@ -293,7 +309,7 @@ static Fate watch(Isolate *isolate)
 
 static Fate tend(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->life.lock);
+    lock_acquire(&isolate->life.lock);
     bool has_users = threads_has_users(isolate);
     bool must_dismantle = !has_users && !isolate->life.is_dismantled;
     if (must_dismantle) {
@@ -305,7 +321,7 @@ static Fate tend(Isolate *isolate)
         must_dismantle = !has_users;
     }
     Fate fate = has_users ? watch(isolate) : FATE_GONE;
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->life.lock);
     if (must_dismantle)
         dismantle(isolate);
     return fate;
@@ -331,11 +347,11 @@ static void find_reason(const Isolate *isolate, AtollStatus *status)
 static void conclude(Isolate *isolate)
 {
     AtollStatus *status = &isolate->life.status;
-    pthread_mutex_lock(&isolate->life.lock);
+    lock_acquire(&isolate->life.lock);
     status->state = isolate->life.outcome;
     if (!*status->reason)
         find_reason(isolate, status);
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->life.lock);
     futex_advance(&isolate->life.has_ended);
 }
 

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "classes/cache.h"
+#include "host/hibernator.h"
 #include "host/lifecycle.h"
 #include "host/template.h"
 #include "interp/compiled.h"
@@ -61,7 +62,7 @@ static bool is_worth_collecting(const Isolate *isolate, void *context)
     const Round *round = context;
     const BudgetAccount *account = &isolate->resources.account;
     int64_t before = account->bytes_when_collected;
-    return account->rests_until <= round->started_at &&
+    return !isolate->rest.is_hibernated && account->rests_until <= round->started_at &&
            (round->is_urgent ||
             account->bytes > before + before / WORTHWHILE_GROWTH_DIVISOR + WORTHWHILE_GROWTH_BYTES);
 }
@@ -90,7 +91,7 @@ static void relieve(bool is_urgent)
     relief.refusals_seen = refusals;
     for (int64_t excess = excess_now(); excess > 0; excess = excess_now()) {
         if (!cache_shed(MAX((size_t)excess, LEAST_SHED_BYTES)) && !compiled_shed() &&
-            !template_shed() && !collect_largest(&round))
+            !template_shed() && !hibernator_shed() && !collect_largest(&round))
             return;
     }
 }
@@ -128,5 +129,5 @@ AtollMemory atoll_memory(void)
 
 void atoll_free_memory(void)
 {
-    shortage_ask_urgently();
+    shortage_await_round();
 }

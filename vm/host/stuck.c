@@ -8,6 +8,7 @@
 
 #include "base/kernel_file.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/known.h"
 #include "runtime/strings.h"
 #include "runtime/threads/blocking.h"
@@ -72,7 +73,7 @@ static void describe(const Isolate *isolate, const Thread *thread, char *text, s
         return;
     }
     char name[128] = "";
-    if (thread->object && !isolate->pause.holder)
+    if (thread->object && !isolate->pause.holder && !isolate->rest.heap.size)
         string_copy_utf8(thread, library_thread_name(thread), name, sizeof name);
     else
         pthread_getname_np(thread->carrier.os_thread, name, sizeof name);
@@ -119,8 +120,8 @@ static bool give_up(Isolate *isolate)
 
 bool stuck_give_up(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     bool is_given_up = give_up(isolate);
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     return is_given_up;
 }

@@ -9,6 +9,7 @@
 #include "classes/unload.h"
 #include "host/lifecycle.h"
 #include "os/allowance.h"
+#include "os/lock.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
@@ -77,9 +78,9 @@ static void boot(Thread *t, intptr_t argument)
     template->strings = isolate->strings;
     isolate->classes.list = (ClassList){0};
     isolate->strings.entries = NULL;
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     template->id = ++cache.last_id;
-    pthread_mutex_unlock(&cache.lock);
+    lock_release(&cache.lock);
     isolate_halt(t, 0);
 }
 
@@ -124,7 +125,7 @@ static bool build(Template *template, AtollError *error)
 /* Takes over the key. */
 static Template *find_or_add(char *key, size_t size)
 {
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     Template **link = &cache.first;
     while (*link && ((*link)->key_size != size || memcmp((*link)->key, key, size) != 0))
         link = &(*link)->next;
@@ -141,7 +142,7 @@ static Template *find_or_add(char *key, size_t size)
         cache.first = template;
         template->users++;
     }
-    pthread_mutex_unlock(&cache.lock);
+    lock_release(&cache.lock);
     free(key);
     return template;
 }
@@ -155,9 +156,9 @@ const Template *template_acquire(const Options *options, AtollError *error)
         snprintf(error->message, sizeof error->message, "out of memory");
         return NULL;
     }
-    pthread_mutex_lock(&template->build_lock);
+    lock_acquire(&template->build_lock);
     bool is_built = template->id || build(template, error);
-    pthread_mutex_unlock(&template->build_lock);
+    lock_release(&template->build_lock);
     if (!is_built)
         template_release(template);
     return is_built ? template : NULL;
@@ -176,7 +177,7 @@ static bool unlock_and_evict(unsigned kept)
             break;
         }
     }
-    pthread_mutex_unlock(&cache.lock);
+    lock_release(&cache.lock);
     if (!evicted)
         return false;
     clear(evicted);
@@ -187,23 +188,23 @@ static bool unlock_and_evict(unsigned kept)
 
 void template_release(const Template *template)
 {
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     ((Template *)template)->users--;
     unlock_and_evict(MAX_IDLE_TEMPLATES);
 }
 
 bool template_shed(void)
 {
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     return unlock_and_evict(1);
 }
 
 void template_count(AtollInfo *info)
 {
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     for (const Template *each = cache.first; each; each = each->next) {
         info->templates += each->id != 0;
         info->template_bytes += each->id ? each->image.size : 0;
     }
-    pthread_mutex_unlock(&cache.lock);
+    lock_release(&cache.lock);
 }

@@ -225,19 +225,21 @@ static void take(Dump *dump)
     number_deadlocks(dump);
 }
 
+static void take_and_resume(Thread *t, intptr_t argument)
+{
+    Dump *dump = (Dump *)argument;
+    dump->visitor = t;
+    take(dump);
+    safepoint_end(t);
+}
+
 bool atoll_isolate_threads(AtollIsolate *isolate, int64_t patience_ns, AtollThreadVisitor *visit,
                            void *context)
 {
-    Thread visitor;
-    Dump dump = {.visitor = &visitor, .space = space_new_private()};
-    bool is_running =
-        dump.space && threads_visit_paused(isolate, &visitor, clock_after(patience_ns, 1));
-    if (is_running) {
-        take(&dump);
-        safepoint_end(&visitor);
-        threads_leave(&visitor);
-    }
-    for (size_t i = 0; i < dump.count && !dump.has_failed; i++)
+    Dump dump = {.space = space_new_private()};
+    bool is_running = dump.space && threads_inspect(isolate, clock_after(patience_ns, 1),
+                                                    take_and_resume, (intptr_t)&dump);
+    for (size_t i = 0; is_running && i < dump.count && !dump.has_failed; i++)
         visit(context, &dump.entries[i].report);
     space_free(dump.space);
     return is_running && !dump.has_failed;

@@ -54,6 +54,8 @@ struct MethodData {
     /* The rest is the compiler's own. */
     Cell *_Atomic cells;
     Compiled *_Atomic loop_code;
+    Compiled
+        *_Atomic shelved; /* Stands in for `code` until the next call; see compiled_put_away. */
     uint32_t calls;
     uint32_t loops;
     uint8_t compilations; /* Counts only those that replaced earlier code. */
@@ -61,6 +63,7 @@ struct MethodData {
     bool is_uncompilable;
     _Atomic bool queued;
     uint8_t argument_count;
+    uint8_t argument_slots; /* How many `arguments` has room for. */
     char result;
     char arguments[]; /* Their kinds, the receiver's first. */
 };
@@ -175,6 +178,11 @@ void compiled_final_replaced(const Thread *t);
  * ended has released all of its classes. */
 void compiled_classes_unloaded(const Isolate *isolate, char *heap_base);
 void compiled_isolate_ended(Isolate *isolate);
+
+/* For whoever has paused an isolate that is about to hibernate. If no other shares its code, moves
+ * what is not running from the code cache to where the profiles are, so that it can go to disk with
+ * them. Each method's code comes back at its next call. */
+void compiled_put_away(const Isolate *isolate);
 
 /* Drops the code and profiles that are kept for later runs. False if there were none. */
 bool compiled_shed(void);

@@ -10,6 +10,7 @@
 #include "classfile/opcode.h"
 #include "interp/emitter.h"
 #include "interp/leaf_entry.h"
+#include "os/lock.h"
 #include "runtime/library.h"
 #include "runtime/resources/working_memory.h"
 
@@ -667,14 +668,14 @@ bool translate_method(Thread *t, const Method *method)
     tr.code = tr.info.code;
     bool ok = emitter_init(t, &tr.e, &tr.info) && translate_body(&tr);
 
-    pthread_mutex_lock(&publishing);
+    lock_acquire(&publishing);
     const Code *code = ok && !method->code ? assemble(&tr) : NULL;
     if (code) {
         WRITABLE(method)->code = code;
         WRITABLE(method)->entry = leaf_entry_make(method);
     }
     ok = method->code != NULL;
-    pthread_mutex_unlock(&publishing);
+    lock_release(&publishing);
 
     emitter_destroy(&tr.e);
     flow_destroy(&tr.flow);

@@ -90,7 +90,7 @@ static Compiled *make_code(const Compilation *c, const MachineCode *machine)
                       .caution = c->caution};
     Packer measured = {0};
     pack_tables(&measured, &shape, g, &machine->tables);
-    Compiled *code = malloc(measured.size);
+    Compiled *code = shelf_alloc(c->domain->shelf, SIDE_WARM, measured.size);
     if (!code)
         return NULL;
     *code = shape;
@@ -98,7 +98,7 @@ static Compiled *make_code(const Compilation *c, const MachineCode *machine)
     pack_tables(&(Packer){(char *)code, 0}, code, g, &machine->tables);
     if (code_cache_add(code, machine->bytes))
         return code;
-    free(code);
+    shelf_free(c->domain->shelf, code, measured.size);
     return NULL;
 }
 

@@ -8,6 +8,7 @@
 #include "jit/code/reclaim.h"
 #include "jit/compile.h"
 #include "jit/queue.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 
 int compiled_init(void)
@@ -32,9 +33,23 @@ void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
     if (!domain)
         return;
     facts_forget(heap_base);
-    pthread_mutex_lock(&domain->lock);
-    reclaim_domain(domain, isolate);
-    pthread_mutex_unlock(&domain->lock);
+    lock_acquire(&domain->lock);
+    reclaim_domain(domain, isolate, false);
+    lock_release(&domain->lock);
+}
+
+void compiled_put_away(const Isolate *isolate)
+{
+    Domain *domain = isolate->tiering.domain;
+    if (!domain)
+        return;
+    lock_acquire(&domain->lock);
+    bool is_alone = domain->isolates == 1;
+    if (is_alone)
+        reclaim_domain(domain, isolate, true);
+    lock_release(&domain->lock);
+    if (is_alone)
+        code_cache_give_back_pages();
 }
 
 void compiled_isolate_ended(Isolate *isolate)

@@ -8,6 +8,8 @@
 #include "jit/code/domain_pool.h"
 #include "jit/compile.h"
 #include "os/clock.h"
+#include "os/lock.h"
+#include "os/rescue.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/threads.h"
 
@@ -30,8 +32,9 @@ static struct {
     Arena arena;
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
-RACES static void conclude(Compilation *c)
+RACES static void conclude(void *context)
 {
+    Compilation *c = context;
     MethodData *data = c->data;
     bool is_again = domain_find_code(data, c->position) != NULL;
     CompilationEnd end = compile_finish(c);
@@ -42,29 +45,44 @@ RACES static void conclude(Compilation *c)
     else if (end == COMPILATION_HOPELESS)
         data->cells[c->position].is_uncompilable = true;
     data->queued = false;
-    domain_pool_end_compiling(c->domain);
 }
 
-/* Takes the request whose method has gained heat fastest while it waited. */
-static CompileRequest take_hottest(void)
+static void unmark(void *data)
+{
+    ((MethodData *)data)->queued = false;
+}
+
+/* Finds the request whose method has gained heat fastest while it waited. */
+static void find_hottest(void *result)
 {
     int64_t now = clock_now();
-    CompileRequest *best = queue.requests;
     double best_rate = -1;
-    for (CompileRequest *each = best; each < queue.requests + queue.count; each++) {
+    for (CompileRequest *each = queue.requests; each < queue.requests + queue.count; each++) {
         double rate = (profile_heat(each->data) - each->heat + 1.0) /
                       (double)(now - each->asked_at + NS_PER_MS);
         if (rate > best_rate) {
-            best = each;
+            *(CompileRequest **)result = each;
             best_rate = rate;
         }
     }
+}
+
+static CompileRequest take_hottest(void)
+{
+    CompileRequest *best = queue.requests;
+    rescue_attempt(find_hottest, &best);
     CompileRequest taken = *best;
     *best = queue.requests[--queue.count];
     taken.isolate->tiering.compile_requests--;
     return taken;
 }
 
+static void begin(void *compilation)
+{
+    compile_begin(compilation, carrier_current());
+}
+
+/* The compiler changes nothing in the isolate, which can go on if a read from the disk fails. */
 static void serve(CompileRequest request)
 {
     Compilation c = {request.isolate->tiering.domain, request.data, request.position,
@@ -72,19 +90,32 @@ static void serve(CompileRequest request)
     domain_pool_begin_compiling(c.domain);
     Thread visitor;
     bool is_running = threads_visit(request.isolate, &visitor);
-    pthread_mutex_lock(&queue.lock);
+    lock_acquire(&queue.lock);
     queue.entering = NULL;
     pthread_cond_broadcast(&queue.changed);
-    pthread_mutex_unlock(&queue.lock);
-    if (!is_running) {
-        c.data->queued = false;
-        domain_pool_end_compiling(c.domain);
-        return;
-    }
-    compile_begin(&c, &visitor);
-    threads_leave(&visitor);
-    conclude(&c);
+    lock_release(&queue.lock);
+    bool has_begun = is_running && rescue_attempt(begin, &c);
+    if (is_running && !has_begun && !request.isolate->rest.heap.is_lost)
+        c.domain->is_damaged = true;
+    if (is_running)
+        threads_leave(&visitor);
+    if (!(has_begun ? rescue_attempt(conclude, &c) : rescue_attempt(unmark, c.data)))
+        c.domain->is_damaged = true;
+    domain_pool_end_compiling(c.domain);
     arena_reset(&queue.arena);
+}
+
+/* Needs the lock. Gives the arena's pages back if no request comes soon. */
+static void await_request(void)
+{
+    int64_t until = clock_after(1, NS_PER_SECOND);
+    struct timespec deadline = {until / NS_PER_SECOND, until % NS_PER_SECOND};
+    while (!queue.count && clock_now() < until)
+        pthread_cond_clockwait(&queue.changed, &queue.lock, CLOCK_MONOTONIC, &deadline);
+    if (!queue.count)
+        arena_give_back(&queue.arena);
+    while (!queue.count)
+        pthread_cond_wait(&queue.changed, &queue.lock);
 }
 
 static void *run(void *unused)
@@ -95,12 +126,11 @@ static void *run(void *unused)
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     pthread_setname_np(pthread_self(), "atoll compiler");
     for (;;) {
-        pthread_mutex_lock(&queue.lock);
-        while (!queue.count)
-            pthread_cond_wait(&queue.changed, &queue.lock);
+        lock_acquire(&queue.lock);
+        await_request();
         CompileRequest request = take_hottest();
         queue.entering = request.isolate;
-        pthread_mutex_unlock(&queue.lock);
+        lock_release(&queue.lock);
         serve(request);
     }
     return unused;
@@ -125,13 +155,14 @@ static bool compile_now(Thread *t, MethodData *data, int32_t position)
     domain_pool_begin_compiling(c.domain);
     compile_begin(&c, t);
     conclude(&c);
+    domain_pool_end_compiling(c.domain);
     arena_close(&arena);
     return true;
 }
 
 static bool enqueue(Isolate *isolate, MethodData *data, int32_t position)
 {
-    pthread_mutex_lock(&queue.lock);
+    lock_acquire(&queue.lock);
     bool fits = queue.count < MAX_REQUESTS && isolate->tiering.compile_requests < MAX_REQUESTS_EACH;
     if (fits) {
         queue.requests[queue.count++] =
@@ -139,7 +170,7 @@ static bool enqueue(Isolate *isolate, MethodData *data, int32_t position)
         isolate->tiering.compile_requests++;
         pthread_cond_broadcast(&queue.changed);
     }
-    pthread_mutex_unlock(&queue.lock);
+    lock_release(&queue.lock);
     return fits;
 }
 
@@ -159,14 +190,14 @@ void queue_request(Thread *t, MethodData *data, int32_t position)
 
 void queue_forget(const Isolate *isolate)
 {
-    pthread_mutex_lock(&queue.lock);
+    lock_acquire(&queue.lock);
     for (uint32_t i = queue.count; i-- > 0;) {
         if (queue.requests[i].isolate == isolate) {
-            queue.requests[i].data->queued = false;
+            rescue_attempt(unmark, queue.requests[i].data);
             queue.requests[i] = queue.requests[--queue.count];
         }
     }
     while (queue.entering == isolate)
         pthread_cond_wait(&queue.changed, &queue.lock);
-    pthread_mutex_unlock(&queue.lock);
+    lock_release(&queue.lock);
 }

@@ -67,6 +67,8 @@ RACES MethodData *compiled_tick_call(Thread *t, const Method *method)
     else if (!(data = start_profile(t, method)))
         return NULL;
     data->calls_left = CALL_INTERVAL;
+    if (data->shelved)
+        domain_unshelve(t->isolate->tiering.domain, data);
     if (data->code || !(compiles_always(t) || profile_heat(data) >= HOT))
         return data;
     if (data->is_uncompilable || !compile_accepts(data))

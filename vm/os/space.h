@@ -2,7 +2,7 @@
  *
  * The bootstrap method area is one append-only space that is mapped twice. Every pointer into it
  * uses the read-only view, and space_writable gives the other view to whoever is filling in or
- * publishing something. A private space is a list of malloc blocks that are freed together.
+ * publishing something. A private space is a list of blocks that are freed together.
  * All functions are thread-safe. */
 #ifndef VM_OS_SPACE_H
 #define VM_OS_SPACE_H
@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+typedef struct Shelf Shelf;
 typedef struct Space Space;
 
 /* Maps the bootstrap method area. Sets errno on failure. */
@@ -17,9 +18,12 @@ bool space_map_method_area(void);
 Space *space_method_area(void);
 size_t space_method_area_capacity(void);
 
-/* NULL when out of memory. */
+/* The first takes its memory from malloc, and the second from a shelf, which may be NULL; see
+ * shelf.h. NULL when out of memory. */
 Space *space_new_private(void);
+Space *space_new_on(Shelf *shelf);
 void space_free(Space *space);
+Shelf *space_shelf(const Space *space);
 
 /* Zeroed and aligned to 8 bytes; NULL when out of memory. */
 const void *space_alloc(Space *space, size_t size);

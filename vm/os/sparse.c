@@ -56,6 +56,18 @@ void sparse_decommit(const Sparse *range, void *part, size_t size)
         map((void *)first, end - first, true);
 }
 
+/* A new mapping frees the page tables too, as MADV_DONTNEED does only from Linux 6.14 on. */
+void sparse_clear(const Sparse *range, void *part, size_t size)
+{
+    uintptr_t first = ((uintptr_t)part + PAGE_MASK) & ~PAGE_MASK;
+    uintptr_t end = ((uintptr_t)part + size) & ~PAGE_MASK;
+    if (first >= end)
+        return;
+    madvise((void *)first, end - first, MADV_DONTNEED);
+    if (!range->is_charged)
+        map((void *)first, end - first, false);
+}
+
 void sparse_advise_globals(void)
 {
     extern char edata[], end[]; /* See end(3). */

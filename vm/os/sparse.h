@@ -34,6 +34,9 @@ bool sparse_has_room(const Sparse *range, size_t size);
  * set. */
 void sparse_decommit(const Sparse *range, void *part, size_t size);
 
+/* Zeroes the whole pages of the part, and gives them back. What was committed stays so. */
+void sparse_clear(const Sparse *range, void *part, size_t size);
+
 /* Keeps huge pages out of the process's zeroed globals too, since the largest are sparse tables. */
 void sparse_advise_globals(void);
 

@@ -8,6 +8,7 @@
 #include <sys/queue.h>
 
 #include "os/allowance.h"
+#include "os/lock.h"
 #include "os/pages.h"
 
 enum {
@@ -136,7 +137,7 @@ static StackSlab *slab_with_room(StackShape shape)
 
 static int take_place(StackRange *range)
 {
-    pthread_mutex_lock(&pool.lock);
+    lock_acquire(&pool.lock);
     StackSlab *slab = range->slab = slab_with_room(range->shape);
     if (slab) {
         range->start = slab->first + __builtin_ctzll(slab->free_places) * stride(slab->shape);
@@ -144,7 +145,7 @@ static int take_place(StackRange *range)
         if (!slab->free_places)
             LIST_REMOVE(slab, link);
     }
-    pthread_mutex_unlock(&pool.lock);
+    lock_release(&pool.lock);
     return slab ? 0 : ENOMEM;
 }
 
@@ -152,14 +153,14 @@ static void give_back_place(const StackRange *range)
 {
     StackSlab *slab = range->slab;
     pages_discard(range->start, range->start + range->shape.size);
-    pthread_mutex_lock(&pool.lock);
+    lock_acquire(&pool.lock);
     if (!slab->free_places)
         LIST_INSERT_HEAD(&pool.with_room, slab, link);
     slab->free_places |= UINT64_C(1) << (size_t)(range->start - slab->first) / stride(slab->shape);
     bool is_empty = slab->free_places == all_places(slab->shape);
     if (is_empty)
         LIST_REMOVE(slab, link);
-    pthread_mutex_unlock(&pool.lock);
+    lock_release(&pool.lock);
     if (is_empty) {
         unmap(slab->mapping, slab_bytes(slab->shape));
         free(slab);

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "os/allowance.h"
+#include "os/lock.h"
 
 /* Each step of growth takes two mappings, so steps get larger as the twin grows. */
 #define LEAST_STEP ((size_t)8 << 20)
@@ -52,10 +53,10 @@ bool twin_reach(Twin *twin, size_t size)
         return false;
     }
     if (size > twin->size) {
-        pthread_mutex_lock(&twin->lock);
+        lock_acquire(&twin->lock);
         while (size > twin->size && grow(twin))
             continue;
-        pthread_mutex_unlock(&twin->lock);
+        lock_release(&twin->lock);
     }
     return size <= twin->size;
 }

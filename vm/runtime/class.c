@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "classfile/attribute.h"
+#include "os/lock.h"
 
 const Class *_Atomic class_table[MAX_CLASSES];
 
@@ -36,7 +37,7 @@ static const Class *foundation(const Class *cls, uint32_t index)
 
 bool class_id_acquire(const Class *cls)
 {
-    pthread_mutex_lock(&ids.lock);
+    lock_acquire(&ids.lock);
     uint32_t id = 0;
     if (cls->space == space_method_area() && ids.next_shared < FIRST_PRIVATE_ID)
         id = ids.next_shared++;
@@ -53,7 +54,7 @@ bool class_id_acquire(const Class *cls)
         if (class_is_deep_array(cls))
             WRITABLE(cls->component)->deep_array = cls;
     }
-    pthread_mutex_unlock(&ids.lock);
+    lock_release(&ids.lock);
     for (uint32_t i = 0; id && cls->owner_id == id && i <= cls->interface_count; i++)
         class_pin(foundation(cls, i));
     return id != 0;
@@ -61,30 +62,30 @@ bool class_id_acquire(const Class *cls)
 
 uint32_t class_ids_left(void)
 {
-    pthread_mutex_lock(&ids.lock);
+    lock_acquire(&ids.lock);
     uint32_t left = MAX_CLASSES - ids.next_private + ids.free_count;
-    pthread_mutex_unlock(&ids.lock);
+    lock_release(&ids.lock);
     return left;
 }
 
 uint32_t class_id_limit(void)
 {
-    pthread_mutex_lock(&ids.lock);
+    lock_acquire(&ids.lock);
     uint32_t limit = ids.next_private;
-    pthread_mutex_unlock(&ids.lock);
+    lock_release(&ids.lock);
     return limit;
 }
 
 static void forget_ids(const Class *cls)
 {
-    pthread_mutex_lock(&ids.lock);
+    lock_acquire(&ids.lock);
     if (cls->component && cls->component->deep_array == cls)
         WRITABLE(cls->component)->deep_array = NULL;
     for (const Class *each = cls; each; each = each->array_class) {
         class_table[each->id] = NULL;
         free_ids[ids.free_count++] = each->id;
     }
-    pthread_mutex_unlock(&ids.lock);
+    lock_release(&ids.lock);
 }
 
 /* Drops a use or a pin from the owner of cls. If that was its last hold of either kind, puts the
@@ -143,17 +144,17 @@ static const Class *hold_if_alive(const Class *cls, uint64_t hold)
 
 const Class *class_pin_by_id(uint32_t id)
 {
-    pthread_mutex_lock(&ids.lock);
+    lock_acquire(&ids.lock);
     const Class *cls = hold_if_alive(class_table[id], ONE_PIN);
-    pthread_mutex_unlock(&ids.lock);
+    lock_release(&ids.lock);
     return cls;
 }
 
 const Class *class_retain_deep_array(const Class *component)
 {
-    pthread_mutex_lock(&ids.lock);
+    lock_acquire(&ids.lock);
     const Class *cls = hold_if_alive(component->deep_array, 1);
-    pthread_mutex_unlock(&ids.lock);
+    lock_release(&ids.lock);
     return cls;
 }
 

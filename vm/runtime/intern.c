@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/hash.h"
+#include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/ledger.h"
@@ -95,14 +96,14 @@ static Object *intern(Thread *t, Object *string, Charge *charge)
     if (found)
         return found;
 
-    pthread_mutex_lock(&table->lock);
+    lock_acquire(&table->lock);
     found = find(t, table, chars, hash);
     if (!found && make_room(table, t->isolate->resources.ledger, charge)) {
         place(table, (InternEntry){hash, ref_encode(t, string)});
         table->has_young = true;
         found = string;
     }
-    pthread_mutex_unlock(&table->lock);
+    lock_release(&table->lock);
     if (!found)
         exception_throw_out_of_memory(t, "C heap space");
     return found;

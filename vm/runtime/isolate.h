@@ -9,6 +9,7 @@
 #include "runtime/life.h"
 #include "runtime/options.h"
 #include "runtime/resources/resources.h"
+#include "runtime/rest.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/reaper.h"
 #include "runtime/threads/safepoint.h"
@@ -45,6 +46,7 @@ struct AtollIsolate {
     MonitorTable monitors;
     Reaping reaping;
     Resources resources;
+    Rest rest;
     ClassSet classes;
     InternTable strings;
     Records *records; /* NULL if it keeps none. */

@@ -3,26 +3,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/blocking.h"
 
 void isolate_mark_booted(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->life.lock);
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->life.lock);
+    lock_acquire(&isolate->threads.lock);
     isolate->life.is_booted = true;
-    pthread_mutex_unlock(&isolate->threads.lock);
-    pthread_mutex_unlock(&isolate->life.lock);
+    lock_release(&isolate->threads.lock);
+    lock_release(&isolate->life.lock);
 }
 
 void isolate_mark_running(Isolate *isolate)
 {
     Life *life = &isolate->life;
-    pthread_mutex_lock(&life->lock);
+    lock_acquire(&life->lock);
     life->status.state = ATOLL_RUNNING;
     life->status.main_at_ns = clock_now();
-    pthread_mutex_unlock(&life->lock);
+    lock_release(&life->lock);
     reaper_notify(isolate);
 }
 
@@ -44,7 +45,7 @@ void isolate_halt(Thread *t, int exit_code)
         blocking_begin(t);
         exit(exit_code);
     }
-    pthread_mutex_lock(&life->lock);
+    lock_acquire(&life->lock);
     bool never_started = life->status.state == ATOLL_STARTING && exit_code == 1;
     if (isolate_begin_dying(isolate, life->stop_requested ? ATOLL_STOPPED
                                      : never_started      ? ATOLL_FAILED
@@ -52,7 +53,7 @@ void isolate_halt(Thread *t, int exit_code)
         life->status.has_exit_code = true;
         life->status.exit_code = exit_code & UINT8_MAX;
     }
-    pthread_mutex_unlock(&life->lock);
+    lock_release(&life->lock);
     exception_raise_death(t);
 }
 
@@ -61,9 +62,9 @@ void isolate_fail(Isolate *isolate, const char *format, ...)
     Life *life = &isolate->life;
     va_list args;
     va_start(args, format);
-    pthread_mutex_lock(&life->lock);
+    lock_acquire(&life->lock);
     if (isolate_begin_dying(isolate, ATOLL_FAILED))
         vsnprintf(life->status.reason, sizeof life->status.reason, format, args);
-    pthread_mutex_unlock(&life->lock);
+    lock_release(&life->lock);
     va_end(args);
 }

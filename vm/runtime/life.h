@@ -30,6 +30,7 @@ typedef struct {
     /* The isolate was refused memory or a thread, which may have kept the program from saying why
      * it ended. Cleared when a request to stop starts the shutdown hooks. */
     _Atomic bool has_run_short;
+    _Atomic bool is_lost;       /* See runtime/threads/loss.h. */
     _Atomic uint32_t has_ended; /* A futex. */
     /* References to the Isolate: the host's, the relief thread's while it collects, and one for as
      * long as threads are stuck. See lifecycle_disown. */

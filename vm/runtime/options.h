@@ -91,6 +91,7 @@ typedef struct {
     uint64_t collect_every; /* Forces a collection after this many bytes; 0 if not. */
     bool stress_collector;  /* Moves every object at every allocation. */
     bool verify_heap;
+    bool stress_hibernation; /* Hibernates every few milliseconds, idle or not. */
     CompileMode compile;
     bool check_compiler;
     bool stress_deoptimization;

@@ -6,6 +6,7 @@
 #include "classes/registry.h"
 #include "host/template.h"
 #include "jdk/lang/build.h"
+#include "os/lock.h"
 #include "runtime/describe.h"
 #include "runtime/library.h"
 
@@ -50,10 +51,10 @@ static void visit_classes(Thread *t, bool (*visit)(Thread *t, const Class *cls, 
         if (!visit(t, class_table[inherited->ids[i]], context))
             return;
     for (uint32_t i = 0;; i++) {
-        pthread_mutex_lock(&isolate->classes.lock);
+        lock_acquire(&isolate->classes.lock);
         const Class *cls =
             i < isolate->classes.list.count ? class_table[isolate->classes.list.ids[i]] : NULL;
-        pthread_mutex_unlock(&isolate->classes.lock);
+        lock_release(&isolate->classes.lock);
         if (!cls || !visit(t, cls, context))
             return;
     }

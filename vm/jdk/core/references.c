@@ -4,6 +4,7 @@
 #include "jdk/core/threads.h"
 #include "jdk/native.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/blocking.h"
@@ -20,10 +21,10 @@ void library_references_pending(Thread *t, unsigned strengths)
         helper_wake(t, HELPER_THREAD_FINALIZER);
     if (strengths & 1U << STRENGTH_PHANTOM)
         helper_wake(t, HELPER_THREAD_CLEANER);
-    pthread_mutex_lock(&t->isolate->library.lock);
+    lock_acquire(&t->isolate->library.lock);
     if (t->isolate->library.reference_waiter)
         thread_wake(t->isolate->library.reference_waiter);
-    pthread_mutex_unlock(&t->isolate->library.lock);
+    lock_release(&t->isolate->library.lock);
 }
 
 static bool has_pending(Thread *t)
@@ -40,9 +41,9 @@ static Object *take_pending(Thread *t)
 
 static void set_waiter(Isolate *isolate, Thread *waiter)
 {
-    pthread_mutex_lock(&isolate->library.lock);
+    lock_acquire(&isolate->library.lock);
     isolate->library.reference_waiter = waiter;
-    pthread_mutex_unlock(&isolate->library.lock);
+    lock_release(&isolate->library.lock);
 }
 
 static void await_pending(Thread *t)

@@ -11,6 +11,7 @@
 
 #include "jdk/lang/build.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -29,13 +30,13 @@ static void set_status(Object *thread, int32_t status)
 
 void thread_adopt_object(Thread *t, Object *object)
 {
-    pthread_mutex_lock(&t->isolate->threads.lock);
+    lock_acquire(&t->isolate->threads.lock);
     if (t->object)
         threads_bind(t->object, NULL);
     if (object)
         threads_bind(object, t);
     t->object = object;
-    pthread_mutex_unlock(&t->isolate->threads.lock);
+    lock_release(&t->isolate->threads.lock);
 }
 
 bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
@@ -235,7 +236,7 @@ static void park(Thread *t, UNUSED Handle unsafe, bool is_absolute, int64_t time
  * and wakes it. With permit, also gives it LockSupport's permit. */
 static void nudge(Thread *t, const Object *object, uint32_t set, uint32_t clear, bool permit)
 {
-    pthread_mutex_lock(&t->isolate->threads.lock);
+    lock_acquire(&t->isolate->threads.lock);
     Thread *target = threads_find(t->isolate, object);
     if (target) {
         if (set)
@@ -246,7 +247,7 @@ static void nudge(Thread *t, const Object *object, uint32_t set, uint32_t clear,
             target->library.permit = 1;
         thread_wake(target);
     }
-    pthread_mutex_unlock(&t->isolate->threads.lock);
+    lock_release(&t->isolate->threads.lock);
 }
 
 Object *library_lock_owner(const Thread *t, const Object *blocker)
@@ -284,11 +285,11 @@ static void resume(Thread *t, Handle self)
 
 static void stop(Thread *t, Handle self, Handle reason)
 {
-    pthread_mutex_lock(&t->isolate->threads.lock);
+    lock_acquire(&t->isolate->threads.lock);
     Thread *target = threads_find(t->isolate, handle_get(self));
     if (target)
         target->stop_reason = handle_get(reason);
-    pthread_mutex_unlock(&t->isolate->threads.lock);
+    lock_release(&t->isolate->threads.lock);
     nudge(t, handle_get(self), ATTENTION_THROW, 0, false);
     threads_deliver_stop(t);
 }
@@ -309,7 +310,7 @@ static int32_t list_threads(Thread *t, Object *array)
 {
     int32_t count = 0;
     Object *dormant = isolate_root(t, ROOT_DORMANT_THREADS);
-    pthread_mutex_lock(&t->isolate->threads.lock);
+    lock_acquire(&t->isolate->threads.lock);
     EACH_THREAD (each, t->isolate)
         if (each->object && count++ < array_length(array))
             array_set(t, array, (size_t)count - 1, each->object);
@@ -318,7 +319,7 @@ static int32_t list_threads(Thread *t, Object *array)
         if (helper && count++ < array_length(array))
             array_set(t, array, (size_t)count - 1, helper);
     }
-    pthread_mutex_unlock(&t->isolate->threads.lock);
+    lock_release(&t->isolate->threads.lock);
     return count;
 }
 

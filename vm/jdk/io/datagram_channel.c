@@ -33,6 +33,8 @@ static int32_t channel_receive(Thread *t, Handle descriptor, void *data, int32_t
     do {
         count = SYSTEM_WAIT(t, recvfrom(fd, data, capacity, 0, &sender->any, &size));
     } while (count < 0 && errno == ECONNREFUSED && !is_connected && !exception_pending(t));
+    if (count >= 0)
+        rest_note_input(t);
     return addressed_status(t, count);
 }
 
@@ -64,6 +66,8 @@ static int64_t connected_readv(Thread *t, Handle descriptor, struct iovec *parts
     int fd = descriptor_for_kernel(t, descriptor);
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = count};
     ssize_t result = SYSTEM_CALL_ONCE(t, recvmsg(fd, &message, 0));
+    if (result >= 0)
+        rest_note_input(t);
     return port_unreachable(t, result) ? IO_THROWN : io_read_status(t, result);
 }
 

@@ -139,6 +139,8 @@ static ssize_t receive(Thread *t, Handle self, Handle packet, int flags, Address
     } while (count < 0 && errno == EAGAIN);
     if (count < 0)
         throw_if_refused(t);
+    else
+        rest_note_input(t);
     return legacy_check(t, count, "Receive failed");
 }
 

@@ -230,6 +230,8 @@ static int32_t input_read(Thread *t, UNUSED Handle self, Handle descriptor, Hand
 
     if (count < 0 && (errno == ECONNRESET || errno == EPIPE))
         exception_throw(t, "sun/net/ConnectionResetException", "Connection reset");
+    if (count > 0)
+        rest_note_input(t);
     return legacy_check(t, count, "Read failed");
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "jdk/io/system.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/threads.h"
@@ -47,28 +48,28 @@ static void count_signal(int number)
 static void *relay_signals(UNUSED void *unused)
 {
     while (sem_wait(&relay.arrivals) == 0 || errno == EINTR) {
-        pthread_mutex_lock(&relay.lock);
+        lock_acquire(&relay.lock);
         for (int number = 1; number < NSIG; number++) {
             for (; relay.pending[number] > 0; relay.pending[number]--) {
                 if (relay.receiver)
                     threads_request(relay.receiver, dispatch_plan(number));
             }
         }
-        pthread_mutex_unlock(&relay.lock);
+        lock_release(&relay.lock);
     }
     return NULL;
 }
 
 static void forget_receiver(UNUSED void *isolate, UNUSED size_t size)
 {
-    pthread_mutex_lock(&relay.lock);
+    lock_acquire(&relay.lock);
     relay.receiver = NULL;
-    pthread_mutex_unlock(&relay.lock);
+    lock_release(&relay.lock);
 }
 
 static bool become_receiver(Isolate *isolate)
 {
-    pthread_mutex_lock(&relay.lock);
+    lock_acquire(&relay.lock);
     if (!relay.is_running) {
         pthread_t thread;
         sem_init(&relay.arrivals, 0, 0);
@@ -80,7 +81,7 @@ static bool become_receiver(Isolate *isolate)
         ledger_add(isolate->resources.ledger, isolate, 0, forget_receiver))
         relay.receiver = isolate;
     bool is_receiver = relay.receiver == isolate;
-    pthread_mutex_unlock(&relay.lock);
+    lock_release(&relay.lock);
     return is_receiver;
 }
 

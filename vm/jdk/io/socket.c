@@ -69,6 +69,8 @@ int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
             return -1;
         accepted = SYSTEM_WAIT(t, accept4(fd, peer, size, SOCK_CLOEXEC));
     } while (accepted < 0 && errno == ECONNABORTED && !exception_pending(t));
+    if (accepted >= 0)
+        rest_note_input(t);
     return descriptors_admit(t, accepted);
 }
 

@@ -215,6 +215,8 @@ static int64_t stream_read_status(Thread *t, int64_t result)
         exception_throw(t, "sun/net/ConnectionResetException", "Connection reset");
         return IO_THROWN;
     }
+    if (result > 0)
+        rest_note_input(t);
     return io_read_status(t, result);
 }
 

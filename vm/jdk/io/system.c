@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/lock.h"
+
 static int32_t *descriptor_field(const Object *descriptor)
 {
     return &JDK_FIELD(descriptor, int32_t, "fd");
@@ -58,12 +60,12 @@ void interrupt_system_calls(Thread *t, bool chosen(Thread *other, int64_t key), 
 {
     Isolate *isolate = t->isolate;
     blocking_begin(t);
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     EACH_THREAD (other, isolate) {
         if (other->carrier.has_os_thread && chosen(other, key))
             pthread_kill(other->carrier.os_thread, BLOCKING_SIGNAL);
     }
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     blocking_end(t);
 }
 

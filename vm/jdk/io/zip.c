@@ -287,8 +287,8 @@ static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Sp
     bool may_be_whole = stream->is_lazy && !stream->is_begun && !may_fault;
     stream->is_begun = true;
     if (may_be_whole) {
-        Inflation known_result =
-            inflation_recall((Bytes){span_next(&in), in.size}, span_next(&out), out.size);
+        Inflation known_result = inflation_recall(t->isolate, (Bytes){span_next(&in), in.size},
+                                                  span_next(&out), out.size);
         in.used = known_result.consumed;
         out.used = known_result.produced;
         stream->was_recalled = out.used > 0;
@@ -309,8 +309,8 @@ static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Sp
     } while (status == Z_OK && slice_ran_out && thread_poll(t));
 
     if (status == Z_STREAM_END && may_be_whole) {
-        inflation_remember((Bytes){span_next(&in) - in.used, in.size}, span_next(&out) - out.used,
-                           (Inflation){in.used, out.used});
+        inflation_remember(t->isolate, (Bytes){span_next(&in) - in.used, in.size},
+                           span_next(&out) - out.used, (Inflation){in.used, out.used});
     } else if (status == Z_DATA_ERROR) {
         Object *inflater = handle_get(self);
         JDK_FIELD(inflater, uint32_t, "inputConsumed") = in.used;

@@ -1,5 +1,6 @@
 /* The invocation interface. Each isolate is a JavaVM of its own. */
 #include "jdk/jni/env.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/resources/ledger.h"
@@ -84,9 +85,9 @@ static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, b
     JniVm *self = (JniVm *)vm;
     if (jni_current())
         return get_env(vm, result, JNI_VERSION_10) == JNI_OK ? JNI_OK : JNI_ERR;
-    pthread_mutex_lock(&self->lock);
+    lock_acquire(&self->lock);
     Thread *t = self->isolate ? threads_attach(self->isolate, is_daemon) : NULL;
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     if (!t)
         return JNI_ERR;
     if (!blocking_end(t) || !adopt_thread(t, args)) {
@@ -128,9 +129,9 @@ static const struct JNIInvokeInterface_ functions = {
 static void release_vm(void *address, UNUSED size_t size)
 {
     JniVm *vm = address;
-    pthread_mutex_lock(&vm->lock);
+    lock_acquire(&vm->lock);
     vm->isolate = NULL;
-    pthread_mutex_unlock(&vm->lock);
+    lock_release(&vm->lock);
     jni_free_references(vm->globals);
     jni_free_references(vm->weaks);
     if (!vm->is_resident)

@@ -1,5 +1,6 @@
 /* Local, global and weak global references. */
 #include "jdk/jni/env.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/resources/ledger.h"
@@ -135,9 +136,9 @@ static jobject new_shared(JNIEnv *env, jobject reference, jobjectRefType kind)
     const Object *object = jni_object(t, reference);
     JniRef *node = object ? new_node(t, object, kind) : NULL;
     if (node) {
-        pthread_mutex_lock(&vm->lock);
+        lock_acquire(&vm->lock);
         list_add(kind == JNIGlobalRefType ? &vm->globals : &vm->weaks, node);
-        pthread_mutex_unlock(&vm->lock);
+        lock_release(&vm->lock);
     }
     return (jobject)node;
 }
@@ -158,9 +159,9 @@ static void delete_shared(JNIEnv *env, jobject reference)
     JniRef *node = (JniRef *)reference;
     if (!node || (node->kind != JNIGlobalRefType && node->kind != JNIWeakGlobalRefType))
         return;
-    pthread_mutex_lock(&t->isolate->library.jni->lock);
+    lock_acquire(&t->isolate->library.jni->lock);
     list_remove(node);
-    pthread_mutex_unlock(&t->isolate->library.jni->lock);
+    lock_release(&t->isolate->library.jni->lock);
     ledger_refund(t->isolate->resources.ledger, sizeof *node);
     free(node);
 }

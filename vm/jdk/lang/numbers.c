@@ -4,6 +4,7 @@
  * has fdlibm behind functions that ignore their JNI arguments, so those are borrowed from it. */
 #include "classes/image.h"
 #include "jdk/native.h"
+#include "os/lock.h"
 #include "os/pure_library.h"
 
 #include <errno.h>
@@ -41,10 +42,10 @@ static Fdlibm *find_fdlibm(Thread *t, const char *symbol)
     const char *path = scratch_printf(t, "%s/lib/libjava.so", image_jdk_dir());
     if (!path)
         return NULL;
-    pthread_mutex_lock(&lock);
+    lock_acquire(&lock);
     int error = library.base || pure_library_map(&library, path) ? 0 : errno;
     Fdlibm *function = error ? NULL : (Fdlibm *)pure_library_find(&library, symbol);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     if (!function)
         exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "cannot load %s from %s: %s", symbol, path,
                         error ? strerror(error) : "no such symbol");

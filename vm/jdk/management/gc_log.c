@@ -169,9 +169,8 @@ static void write_collection(Thread *t, Writer *writer, const QueuedCollection *
     char message[LINE_BYTES / 4];
     snprintf(message, sizeof message,
              "GC(%" PRIu64 ") Pause %s (%s) %" PRIu64 "M->%" PRIu64 "M(%" PRIu64 "M) %.3fms",
-             entry->serial, entry->is_full ? "Full" : "Young",
-             record->was_requested ? "System.gc()" : "Allocation Failure", in_mib(record->before),
-             in_mib(record->after), entry->committed_bytes >> MIB_SHIFT,
+             entry->serial, entry->is_full ? "Full" : "Young", history_cause_name(record->cause),
+             in_mib(record->before), in_mib(record->after), entry->committed_bytes >> MIB_SHIFT,
              (double)(record->ended_at - record->started_at) / NS_PER_MS);
     for (size_t i = 0; i < writer->sink_count; i++)
         write_line(t, &writer->sinks[i], record->ended_at, message);

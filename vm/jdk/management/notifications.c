@@ -2,6 +2,7 @@
 #include "jdk/management/memory.h"
 #include "jdk/native.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/blocking.h"
@@ -21,7 +22,7 @@ static void notify_listeners(Thread *t, bool is_full, CollectionRecord record)
         t, call_virtual(t, bean_object(t, bean), "getGcInfoBuilder", "()L" BUILDER_CLASS ";").l);
     Handle info = handle_new(t, collector_info(t, builder, record));
     const char *texts[] = {bean_name(bean), is_full ? "end of major GC" : "end of minor GC",
-                           record.was_requested ? "System.gc()" : "Allocation Failure"};
+                           history_cause_name(record.cause)};
     Handle strings[COUNT_OF(texts)];
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         strings[i] = handle_new(t, exception_pending(t) ? NULL : string_new(t, texts[i]));
@@ -104,11 +105,11 @@ static void run_notifier(Thread *t, intptr_t since)
 
 static void wake_notifier(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     EACH_THREAD (thread, isolate)
         if (thread->carrier.body == run_notifier)
             thread_wake(thread);
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
 }
 
 static void enable_notifications(Thread *t, Handle self)

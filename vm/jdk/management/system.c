@@ -2,6 +2,7 @@
 #include "jdk/io/system.h"
 #include "base/kernel_file.h"
 #include "os/clock.h"
+#include "os/lock.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -103,7 +104,7 @@ static double load_since_last(Thread *t, int32_t which, CpuTimes now)
     Isolate *isolate = t->isolate;
     size_t size = (configured_cpus() - ISOLATE_TIMES) * sizeof(CpuTimes);
     double load = -1;
-    pthread_mutex_lock(&isolate->library.lock);
+    lock_acquire(&isolate->library.lock);
     if (!isolate->library.cpu_times &&
         (isolate->library.cpu_times = ledger_malloc(isolate->resources.ledger, size)))
         memset(isolate->library.cpu_times, 0, size);
@@ -114,7 +115,7 @@ static double load_since_last(Thread *t, int32_t which, CpuTimes now)
         load = load < 0 ? 0 : load > 1 ? 1 : load;
         *last = now;
     }
-    pthread_mutex_unlock(&isolate->library.lock);
+    lock_release(&isolate->library.lock);
     return load;
 }
 

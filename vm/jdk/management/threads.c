@@ -4,6 +4,7 @@
 #include "jdk/lang/build.h"
 #include "jdk/management/snapshot.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/safepoint.h"
 
@@ -225,10 +226,10 @@ static int64_t measure_object(Thread *t, const Object *object, Measure *measure)
 {
     if (!object)
         return NOT_MEASURED;
-    pthread_mutex_lock(&t->isolate->threads.lock);
+    lock_acquire(&t->isolate->threads.lock);
     const Thread *thread = threads_find(t->isolate, object);
     int64_t value = thread ? measure(thread) : 0;
-    pthread_mutex_unlock(&t->isolate->threads.lock);
+    lock_release(&t->isolate->threads.lock);
     return value;
 }
 
@@ -291,11 +292,11 @@ static void get_allocations(Thread *t, Handle ids, Handle values)
 
 static int64_t get_total_allocation(Thread *t)
 {
-    pthread_mutex_lock(&t->isolate->threads.lock);
+    lock_acquire(&t->isolate->threads.lock);
     uint64_t total = t->isolate->threads.ended_allocated_bytes;
     EACH_THREAD (thread, t->isolate)
         total += thread->carrier.allocated_bytes;
-    pthread_mutex_unlock(&t->isolate->threads.lock);
+    lock_release(&t->isolate->threads.lock);
     return (int64_t)total;
 }
 
@@ -345,11 +346,11 @@ static int64_t get_started_count(Thread *t)
 /* A thread that has terminated may still be on the isolate's list. */
 static void reset_peak_count(Thread *t)
 {
-    pthread_mutex_lock(&t->isolate->threads.lock);
+    lock_acquire(&t->isolate->threads.lock);
     t->isolate->threads.peak_count = 0;
     EACH_THREAD (thread, t->isolate)
         t->isolate->threads.peak_count += thread->object != NULL;
-    pthread_mutex_unlock(&t->isolate->threads.lock);
+    lock_release(&t->isolate->threads.lock);
 }
 
 static bool times_contention(Thread *t)

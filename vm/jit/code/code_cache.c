@@ -3,8 +3,10 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "jit/code/machine_frame.h"
+#include "os/lock.h"
 #include "os/twin.h"
 
 enum { GRANULE_BYTES = 64, GRANULES = CODE_CACHE_BYTES / GRANULE_BYTES };
@@ -58,14 +60,14 @@ static void flip(size_t start, size_t count)
 bool code_cache_add(Compiled *code, const uint8_t *bytes)
 {
     size_t count = granules_of(code);
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     size_t start = find_gap(count);
     bool fits = start < GRANULES && twin_reach(&cache.views, (start + count) * GRANULE_BYTES);
     if (fits)
         flip(start, count);
     else
         cache.is_full = true;
-    pthread_mutex_unlock(&cache.lock);
+    lock_release(&cache.lock);
     if (!fits)
         return false;
     cache.used += count * GRANULE_BYTES;
@@ -82,10 +84,24 @@ void code_cache_remove(const Compiled *code)
 {
     size_t count = granules_of(code);
     cache.used -= count * GRANULE_BYTES;
-    pthread_mutex_lock(&cache.lock);
+    lock_acquire(&cache.lock);
     flip((size_t)((const char *)code->entry - cache.views.view) / GRANULE_BYTES, count);
     cache.is_full = false;
-    pthread_mutex_unlock(&cache.lock);
+    lock_release(&cache.lock);
+}
+
+void code_cache_give_back_pages(void)
+{
+    lock_acquire(&cache.lock);
+    size_t limit = cache.views.size / GRANULE_BYTES;
+    for (size_t start = 0, end = 0; (start = next_granule(end, limit, false)) < limit;) {
+        end = MIN(next_granule(start, limit, true), limit);
+        size_t first = align_up(start * GRANULE_BYTES, PAGE_BYTES);
+        size_t last = end * GRANULE_BYTES / PAGE_BYTES * PAGE_BYTES;
+        if (first < last)
+            madvise(cache.views.writable + first, last - first, MADV_REMOVE);
+    }
+    lock_release(&cache.lock);
 }
 
 bool code_cache_contains(uintptr_t address)

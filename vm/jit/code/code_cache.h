@@ -18,6 +18,9 @@ bool code_cache_add(Compiled *code, const uint8_t *bytes);
 /* No thread may be running the code. */
 void code_cache_remove(const Compiled *code);
 
+/* Frees the pages that hold no code. */
+void code_cache_give_back_pages(void);
+
 bool code_cache_contains(uintptr_t address);
 
 /* Whether some code has not fitted since any was last removed. */

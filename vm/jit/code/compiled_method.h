@@ -75,7 +75,7 @@ typedef enum {
 enum { METHOD_ENTRY = -1 };
 
 struct Compiled {
-    const uint8_t *_Atomic entry; /* Set once its tables are complete. */
+    const uint8_t *_Atomic entry; /* Set once its tables are complete; NULL while shelved. */
     MethodData *data;
     int32_t position; /* Of the back edge at which it takes over, or METHOD_ENTRY. */
     uint32_t frame_words;
@@ -100,6 +100,7 @@ struct Compiled {
     /* Under the domain's lock. */
     Compiled *next;
     Compiled *_Atomic next_loop;
+    uint8_t *copy; /* Of its machine code, once that has been shelved. */
     bool is_replaced;
     bool is_active; /* A mark for reclaim.c: some frame is running it. */
 };

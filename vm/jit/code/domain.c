@@ -1,19 +1,19 @@
 #include "jit/code/domain.h"
 
-#include <stdlib.h>
-
 #include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "interp/translate.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/helpers.h"
+#include "os/lock.h"
 #include "runtime/class_state.h"
 
 #define DOMAIN_BYTES ((size_t)96 << 20)
 
 bool domain_is_full(const Domain *domain)
 {
-    return domain->bytes > DOMAIN_BYTES || domain->fact_count >= MAX_FACTS - 1;
+    return domain->bytes > DOMAIN_BYTES || domain->fact_count >= MAX_FACTS - 1 ||
+           domain->is_damaged || shelf_is_lost(domain->shelf);
 }
 
 uint32_t domain_new_fact(Domain *domain)
@@ -22,10 +22,20 @@ uint32_t domain_new_fact(Domain *domain)
     return number < MAX_FACTS ? number : 0;
 }
 
+static size_t class_data_size(const Class *cls)
+{
+    return sizeof(ClassData) + ((size_t)cls->vtable_length + cls->method_count) * sizeof(void *);
+}
+
+static size_t cells_size(const Method *method)
+{
+    return method->code->instruction_count * sizeof(Cell);
+}
+
 /* With the lock held. */
 static void *allocate_for(Domain *domain, ClassData *owner, size_t size)
 {
-    void *memory = calloc(1, size);
+    void *memory = shelf_alloc(domain->shelf, SIDE_WARM, size);
     if (memory) {
         owner->bytes += (uint32_t)size;
         domain->bytes += size;
@@ -38,12 +48,12 @@ ClassData *domain_class(Domain *domain, const Class *cls)
     ClassData *data = domain->class_data[cls->id];
     if (data)
         return data;
-    size_t size = sizeof *data + ((size_t)cls->vtable_length + cls->method_count) * sizeof(void *);
-    pthread_mutex_lock(&domain->lock);
+    size_t size = class_data_size(cls);
+    lock_acquire(&domain->lock);
     if (!(data = domain->class_data[cls->id]) &&
         sparse_commit(&domain->class_data_range, (void *)domain->class_data,
                       (cls->id + 1) * sizeof *domain->class_data) &&
-        (data = calloc(1, size))) {
+        (data = shelf_alloc(domain->shelf, SIDE_WARM, size))) {
         data->methods = data->vtable + cls->vtable_length;
         data->cls = cls;
         data->next = domain->classes;
@@ -53,7 +63,7 @@ ClassData *domain_class(Domain *domain, const Class *cls)
         domain->classes = data;
         domain->class_data[cls->id] = data;
     }
-    pthread_mutex_unlock(&domain->lock);
+    lock_release(&domain->lock);
     return data;
 }
 
@@ -75,13 +85,15 @@ MethodData *domain_method(Domain *domain, const Method *method)
     MethodData *data = holder ? holder->methods[method->index] : NULL;
     if (data || !holder)
         return data;
-    pthread_mutex_lock(&domain->lock);
+    uint8_t slots = (uint8_t)method_info(method).arg_slots;
+    lock_acquire(&domain->lock);
     if (!(data = holder->methods[method->index]) &&
-        (data = allocate_for(domain, holder, sizeof *data + method_info(method).arg_slots))) {
+        (data = allocate_for(domain, holder, sizeof *data + slots))) {
+        data->argument_slots = slots;
         describe(data, method);
         holder->methods[method->index] = data;
     }
-    pthread_mutex_unlock(&domain->lock);
+    lock_release(&domain->lock);
     return data;
 }
 
@@ -96,14 +108,14 @@ bool domain_start_profile(Thread *t, Domain *domain, MethodData *data)
         translate_method(t, method);
     if (!method->code)
         return false;
-    pthread_mutex_lock(&domain->lock);
+    lock_acquire(&domain->lock);
     if (!data->cells) {
-        Cell *cells = allocate_for(domain, domain->class_data[method->holder_id],
-                                   method->code->instruction_count * sizeof *cells);
+        Cell *cells =
+            allocate_for(domain, domain->class_data[method->holder_id], cells_size(method));
         data->cell_distance = (uintptr_t)cells - (uintptr_t)method->code->instructions;
         data->cells = cells;
     }
-    pthread_mutex_unlock(&domain->lock);
+    lock_release(&domain->lock);
     return data->cells != NULL;
 }
 
@@ -120,13 +132,13 @@ void domain_add_selection(Domain *domain, const Class *cls, uint64_t link, Metho
     if (domain->bytes > 2 * DOMAIN_BYTES)
         return;
     const CachedSelection *_Atomic *bucket = &data->selections[selection_bucket(link)];
-    pthread_mutex_lock(&domain->lock);
+    lock_acquire(&domain->lock);
     CachedSelection *selection = allocate_for(domain, data, sizeof *selection);
     if (selection) {
         *selection = (CachedSelection){*bucket, link, target};
         *bucket = selection;
     }
-    pthread_mutex_unlock(&domain->lock);
+    lock_release(&domain->lock);
 }
 
 static uint64_t offset_bit(uint32_t offset)
@@ -164,7 +176,7 @@ void domain_withdraw(Compiled *code)
         return;
     code->is_replaced = true;
     if (code->position == METHOD_ENTRY) {
-        data->code = NULL;
+        data->code = data->shelved = NULL;
         data->entry = (const void *)helper_stubs[HELPER_interpret];
         return;
     }
@@ -174,11 +186,42 @@ void domain_withdraw(Compiled *code)
     *place = code->next_loop;
 }
 
+void domain_shelve(Domain *domain, Compiled *code)
+{
+    MethodData *data = code->data;
+    if (!code->copy && (code->copy = shelf_alloc(domain->shelf, SIDE_WARM, code->code_bytes)))
+        memcpy(code->copy, code->entry, code->code_bytes);
+    if (!code->copy)
+        return;
+    data->code = NULL;
+    data->entry = (const void *)helper_stubs[HELPER_interpret];
+    data->calls_left = 0;
+    data->shelved = code;
+    domain->code_bytes -= code->code_bytes;
+    code_cache_remove(code);
+    code->entry = NULL;
+}
+
+void domain_unshelve(Domain *domain, MethodData *data)
+{
+    lock_acquire(&domain->lock);
+    Compiled *code = data->shelved;
+    if (code && code_cache_add(code, code->copy)) {
+        domain->code_bytes += code->code_bytes;
+        data->shelved = NULL;
+        data->code = code;
+        data->entry = code->entry;
+    }
+    lock_release(&domain->lock);
+}
+
 void domain_install(Domain *domain, Compiled *code)
 {
     MethodData *data = code->data;
-    pthread_mutex_lock(&domain->lock);
-    Compiled *old = (Compiled *)domain_find_code(data, code->position);
+    lock_acquire(&domain->lock);
+    Compiled *old = code->position == METHOD_ENTRY && data->shelved
+                        ? data->shelved
+                        : (Compiled *)domain_find_code(data, code->position);
     if (old)
         domain_withdraw(old);
     code->next = domain->codes;
@@ -192,17 +235,20 @@ void domain_install(Domain *domain, Compiled *code)
         code->next_loop = data->loop_code;
         data->loop_code = code;
     }
-    pthread_mutex_unlock(&domain->lock);
+    lock_release(&domain->lock);
 }
 
 void domain_free_code(Domain *domain, Compiled *code)
 {
     domain->bytes -= code->total_bytes;
-    domain->code_bytes -= code->code_bytes;
-    code_cache_remove(code);
+    shelf_free(domain->shelf, code->copy, code->code_bytes);
+    if (code->entry) {
+        domain->code_bytes -= code->code_bytes;
+        code_cache_remove(code);
+    }
     for (uint32_t i = 0; i < code->class_count; i++)
         class_unpin(code->classes[i]);
-    free(code);
+    shelf_free(domain->shelf, code, code->total_bytes - code->code_bytes);
 }
 
 void domain_free_class(Domain *domain, ClassData *data)
@@ -212,16 +258,17 @@ void domain_free_class(Domain *domain, ClassData *data)
     domain->bytes -= data->bytes;
     for (uint32_t i = 0; i < cls->method_count; i++) {
         MethodData *method = data->methods[i];
+        if (method && method->cells)
+            shelf_free(domain->shelf, method->cells, cells_size(method->method));
         if (method)
-            free(method->cells);
-        free(method);
+            shelf_free(domain->shelf, method, sizeof *method + method->argument_slots);
     }
     for (size_t i = 0; i < SELECTION_BUCKETS; i++) {
         for (const CachedSelection *each = data->selections[i], *next = NULL; each; each = next) {
             next = each->next;
-            free((void *)each);
+            shelf_free(domain->shelf, (void *)each, sizeof *each);
         }
     }
-    free(data);
+    shelf_free(domain->shelf, data, class_data_size(cls));
     class_unpin(cls);
 }

@@ -8,6 +8,7 @@
 #define VM_JIT_CODE_DOMAIN_H
 
 #include "jit/code/compiled_method.h"
+#include "os/shelf.h"
 #include "os/sparse.h"
 
 typedef struct Domain Domain;
@@ -19,6 +20,9 @@ struct Domain {
     bool checks_addresses;          /* See runtime/resources/native_memory.h. */
     ClassData *_Atomic *class_data; /* By class id. */
     Sparse class_data_range;
+    Shelf *shelf; /* Holds all that is listed here. May be NULL. */
+    /* Some of it, or a class that it names, could not be read back from disk. */
+    _Atomic bool is_damaged;
     _Atomic uint32_t fact_count;
     _Atomic size_t bytes;
     _Atomic size_t code_bytes; /* Those of them that are in the code cache. */
@@ -46,7 +50,8 @@ static inline unsigned selection_bucket(uint64_t link)
     return (unsigned)((link * UINT64_C(0x9e3779b97f4a7c15)) >> 32) % SELECTION_BUCKETS;
 }
 
-/* A full domain neither profiles nor compiles anything more, and no further isolate joins it. */
+/* A full domain neither profiles nor compiles anything more, and no further isolate joins it. A
+ * damaged one counts as full. */
 bool domain_is_full(const Domain *domain);
 
 /* A number for a new fact; 0 if none is left. */
@@ -72,9 +77,14 @@ const Compiled *domain_find_code(const MethodData *data, int32_t position);
 /* Takes ownership of new code, and withdraws any older code for the same position. */
 void domain_install(Domain *domain, Compiled *code);
 
+/* Puts the method's machine code back in the code cache, if it is on the shelf. */
+void domain_unshelve(Domain *domain, MethodData *data);
+
 /* The caller holds the domain's lock. Withdrawn code gets no new calls, but may still be
  * running. */
 void domain_withdraw(Compiled *code);
+void domain_shelve(Domain *domain,
+                   Compiled *code); /* Which no thread is running, or can start to. */
 void domain_free_code(Domain *domain, Compiled *code);
 void domain_free_class(Domain *domain, ClassData *data);
 

@@ -7,6 +7,8 @@
 #include "host/template.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/reclaim.h"
+#include "os/lock.h"
+#include "os/rescue.h"
 #include "runtime/isolate.h"
 
 #define CLASS_DATA_BYTES (MAX_CLASSES * sizeof(ClassData *))
@@ -53,7 +55,7 @@ static bool fits(const Domain *domain, const Domain *key)
            domain->checks_addresses == key->checks_addresses && !domain_is_full(domain);
 }
 
-static Domain *create(const Domain *key)
+static Domain *create(const Domain *key, const Isolate *isolate)
 {
     Domain *domain = malloc(sizeof *domain);
     if (!domain)
@@ -62,14 +64,16 @@ static Domain *create(const Domain *key)
     pthread_mutex_init(&domain->lock, NULL);
     if (sparse_map(&domain->class_data_range, CLASS_DATA_BYTES)) {
         domain->class_data = (ClassData * _Atomic *)domain->class_data_range.start;
+        domain->shelf = shelf_new(isolate->options->stress_hibernation);
         return domain;
     }
     free(domain);
     return NULL;
 }
 
-static void destroy(Domain *domain)
+static void empty(void *context)
 {
+    Domain *domain = context;
     for (Compiled *code = domain->codes, *next = NULL; code; code = next) {
         next = code->next;
         domain_free_code(domain, code);
@@ -78,6 +82,14 @@ static void destroy(Domain *domain)
         next = data->next;
         domain_free_class(domain, data);
     }
+}
+
+/* What a damaged domain still holds, and the classes that it pins, are never freed. */
+static void destroy(Domain *domain)
+{
+    shelf_wake(domain->shelf);
+    rescue_attempt(empty, domain);
+    shelf_release(domain->shelf);
     sparse_unmap(&domain->class_data_range);
     free(domain);
 }
@@ -91,15 +103,17 @@ static bool has_run_often(const Domain *key)
     return ++runs->misses % OFTEN == 0;
 }
 
-static Domain *take(const Domain *key, bool may_create, bool is_new_run)
+static Domain *take(const Domain *key, const Isolate *isolate, bool may_create)
 {
+    bool is_new_run = !isolate->tiering.has_sought_domain;
     Domain **place = &pool.first;
     while (*place && !fits(*place, key))
         place = &(*place)->next;
     Domain *domain = *place;
     if (domain)
         *place = domain->next;
-    else if (!(may_create || (is_new_run && has_run_often(key))) || !(domain = create(key)))
+    else if (!(may_create || (is_new_run && has_run_often(key))) ||
+             !(domain = create(key, isolate)))
         return NULL;
     domain->next = pool.first;
     pool.first = domain;
@@ -110,16 +124,17 @@ static Domain *take(const Domain *key, bool may_create, bool is_new_run)
 Domain *domain_pool_join(Isolate *isolate, bool may_create)
 {
     Domain key = key_of(isolate);
-    pthread_mutex_lock(&pool.lock);
+    lock_acquire(&pool.lock);
     Domain *domain = isolate->tiering.domain;
-    if (!domain && (domain = take(&key, may_create, !isolate->tiering.has_sought_domain))) {
-        pthread_mutex_lock(&domain->lock);
+    if (!domain && (domain = take(&key, isolate, may_create))) {
+        shelves_use(isolate, domain->shelf, IDLE_BYTES); /* That is, all of it. */
+        lock_acquire(&domain->lock);
         domain->isolates++;
-        pthread_mutex_unlock(&domain->lock);
+        lock_release(&domain->lock);
         isolate->tiering.domain = domain;
     }
     isolate->tiering.has_sought_domain = true;
-    pthread_mutex_unlock(&pool.lock);
+    lock_release(&pool.lock);
     return domain;
 }
 
@@ -139,7 +154,7 @@ static bool unlock_and_trim(bool needs_room)
             place = &each->next;
         }
     }
-    pthread_mutex_unlock(&pool.lock);
+    lock_release(&pool.lock);
     bool has_dropped = unwanted != NULL;
     for (Domain *next = NULL; unwanted; unwanted = next) {
         next = unwanted->next;
@@ -150,17 +165,17 @@ static bool unlock_and_trim(bool needs_room)
 
 static void release(Domain *released)
 {
-    pthread_mutex_lock(&pool.lock);
+    lock_acquire(&pool.lock);
     bool needs_room = code_cache_is_crowded();
     if (--released->users == 0 || needs_room)
         unlock_and_trim(needs_room);
     else
-        pthread_mutex_unlock(&pool.lock);
+        lock_release(&pool.lock);
 }
 
 bool compiled_shed(void)
 {
-    pthread_mutex_lock(&pool.lock);
+    lock_acquire(&pool.lock);
     return unlock_and_trim(true);
 }
 
@@ -168,29 +183,31 @@ void domain_pool_leave(Isolate *isolate)
 {
     Domain *domain = isolate->tiering.domain;
     isolate->tiering.domain = NULL;
-    pthread_mutex_lock(&domain->lock);
+    lock_acquire(&domain->lock);
     domain->isolates--;
-    reclaim_domain(domain, NULL);
-    pthread_mutex_unlock(&domain->lock);
+    if (isolate->life.is_lost && !isolate->rest.heap.is_lost)
+        domain->is_damaged = true;
+    reclaim_domain(domain, NULL, false);
+    lock_release(&domain->lock);
     release(domain);
 }
 
 void domain_pool_begin_compiling(Domain *domain)
 {
-    pthread_mutex_lock(&pool.lock);
+    lock_acquire(&pool.lock);
     domain->users++;
-    pthread_mutex_unlock(&pool.lock);
-    pthread_mutex_lock(&domain->lock);
+    lock_release(&pool.lock);
+    lock_acquire(&domain->lock);
     domain->compilers++;
-    pthread_mutex_unlock(&domain->lock);
+    lock_release(&domain->lock);
 }
 
 void domain_pool_end_compiling(Domain *domain)
 {
-    pthread_mutex_lock(&domain->lock);
+    lock_acquire(&domain->lock);
     domain->compilers--;
     if (domain->is_reclaim_due)
-        reclaim_domain(domain, NULL);
-    pthread_mutex_unlock(&domain->lock);
+        reclaim_domain(domain, NULL, false);
+    lock_release(&domain->lock);
     release(domain);
 }

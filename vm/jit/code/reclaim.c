@@ -1,6 +1,7 @@
 #include "jit/code/reclaim.h"
 
 #include "jit/code/machine_frame.h"
+#include "os/rescue.h"
 #include "runtime/isolate.h"
 
 static void mark_running_code(const Isolate *isolate)
@@ -35,7 +36,7 @@ static void mark_with_supertypes(const Domain *domain, const Class *cls)
         mark_needed(domain, cls->id);
 }
 
-static void reclaim_code(Domain *domain, bool knows_active)
+static void reclaim_code(Domain *domain, bool knows_active, bool shelves)
 {
     for (Compiled **place = &domain->codes, *code = NULL; (code = *place);) {
         bool is_stale = names_dead_class(code);
@@ -48,6 +49,8 @@ static void reclaim_code(Domain *domain, bool knows_active)
             domain_free_code(domain, code);
             continue;
         }
+        if (shelves && !may_run && code->data->code == code)
+            domain_shelve(domain, code);
         for (uint32_t i = 0; is_stale && i < code->class_count; i++)
             mark_with_supertypes(domain, code->classes[i]);
         place = &code->next;
@@ -62,11 +65,17 @@ static bool has_requests(const ClassData *data)
     return false;
 }
 
-void reclaim_domain(Domain *domain, const Isolate *paused)
+typedef struct {
+    Domain *domain;
+    const Isolate *paused;
+    bool shelves;
+} Reclamation;
+
+static void reclaim(void *context)
 {
-    domain->is_reclaim_due = domain->compilers > 0;
-    if (domain->is_reclaim_due)
-        return;
+    const Reclamation *how = context;
+    Domain *domain = how->domain;
+    const Isolate *paused = how->paused;
     /* Other threads may unload classes meanwhile. Marking the live ones first means that none is
      * freed while code that was kept still names it. */
     for (const ClassData *data = domain->classes; data; data = data->next)
@@ -75,7 +84,7 @@ void reclaim_domain(Domain *domain, const Isolate *paused)
     bool is_alone = paused && domain->isolates == 1;
     if (is_alone)
         mark_running_code(paused);
-    reclaim_code(domain, is_alone || !domain->isolates);
+    reclaim_code(domain, is_alone || !domain->isolates, is_alone && how->shelves);
 
     for (ClassData **place = &domain->classes, *data = NULL; (data = *place);) {
         if (data->is_needed || !data->cls->owner_id) {
@@ -86,4 +95,12 @@ void reclaim_domain(Domain *domain, const Isolate *paused)
             domain_free_class(domain, data);
         }
     }
+}
+
+void reclaim_domain(Domain *domain, const Isolate *paused, bool shelves)
+{
+    domain->is_reclaim_due = domain->compilers > 0;
+    if (!domain->is_reclaim_due && !domain->is_damaged &&
+        !rescue_attempt(reclaim, &(Reclamation){domain, paused, shelves}))
+        domain->is_damaged = true;
 }

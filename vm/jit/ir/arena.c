@@ -40,3 +40,8 @@ void arena_reset(Arena *arena)
     }
     arena->used = 0;
 }
+
+void arena_give_back(const Arena *arena)
+{
+    madvise(arena->range.start, arena->committed, MADV_DONTNEED);
+}

@@ -23,6 +23,9 @@ void arena_close(Arena *arena);
 /* Frees everything in it. */
 void arena_reset(Arena *arena);
 
+/* Frees the pages that a reset arena keeps for its next use. */
+void arena_give_back(const Arena *arena);
+
 void arena_commit(Arena *arena, size_t more);
 
 /* Zeroed. */

@@ -4,6 +4,7 @@
 
 #include "base/kernel_file.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 
@@ -141,12 +142,12 @@ static bool decide(Isolate *isolate, size_t bytes, bool is_needed)
     if (size <= SMALL_BYTES)
         return used <= mark(STEADY_FROM + STEADY_BAND);
     bool is_near = used > mark(NEAR);
-    pthread_mutex_lock(&budget.lock);
+    lock_acquire(&budget.lock);
     follow(isolate, is_near);
     bool is_permitted =
         !is_near ||
         (is_needed && (used <= mark(GROWING_FROM) || used <= threshold_for(isolate, size)));
-    pthread_mutex_unlock(&budget.lock);
+    lock_release(&budget.lock);
     if (is_near)
         budget.on_near();
     return is_permitted;
@@ -189,11 +190,11 @@ bool budget_take_spare(Isolate *isolate, size_t bytes)
 
 void budget_close(Isolate *isolate)
 {
-    pthread_mutex_lock(&budget.lock);
+    lock_acquire(&budget.lock);
     if (isolate->resources.account.is_listed)
         LIST_REMOVE(isolate, resources.account.link);
     isolate->resources.account.is_listed = false;
-    pthread_mutex_unlock(&budget.lock);
+    lock_release(&budget.lock);
     budget_give_back(isolate, (size_t)isolate->resources.account.bytes);
 }
 
@@ -236,7 +237,7 @@ AtollMemory budget_measure(uint64_t shared_bytes)
 Isolate *budget_largest(bool (*accepts)(const Isolate *isolate, void *context), void *context)
 {
     Isolate *largest = NULL;
-    pthread_mutex_lock(&budget.lock);
+    lock_acquire(&budget.lock);
     for (Isolate *each = LIST_FIRST(&budget.listed); each;
          each = LIST_NEXT(each, resources.account.link)) {
         if ((!largest || size_of(each) > size_of(largest)) && accepts(each, context))
@@ -244,6 +245,6 @@ Isolate *budget_largest(bool (*accepts)(const Isolate *isolate, void *context), 
     }
     if (largest)
         largest->life.owners++;
-    pthread_mutex_unlock(&budget.lock);
+    lock_release(&budget.lock);
     return largest;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "os/lock.h"
 #include "os/vector.h"
 #include "runtime/isolate.h"
 
@@ -35,14 +36,14 @@ static uint8_t pages_of(int fd)
 
 static bool record(KernelBuffers *buffers, int fd, uint8_t pages)
 {
-    pthread_mutex_lock(&buffers->lock);
+    lock_acquire(&buffers->lock);
     uint32_t known = buffers->capacity;
     bool has_room = VECTOR_RESERVE(buffers->pages, buffers->capacity, (uint32_t)fd + 1);
     if (has_room) {
         memset(buffers->pages + known, 0, buffers->capacity - known);
         buffers->pages[fd] = pages;
     }
-    pthread_mutex_unlock(&buffers->lock);
+    lock_release(&buffers->lock);
     return has_room;
 }
 
@@ -70,10 +71,10 @@ void kernel_buffers_refund(Isolate *isolate, int fd)
     KernelBuffers *buffers = &isolate->resources.kernel_buffers;
     if (fd < FIRST_COUNTED)
         return;
-    pthread_mutex_lock(&buffers->lock);
+    lock_acquire(&buffers->lock);
     if ((uint32_t)fd < buffers->capacity && buffers->pages[fd]) {
         budget_give_back(isolate, (size_t)buffers->pages[fd] * PAGE_BYTES);
         buffers->pages[fd] = 0;
     }
-    pthread_mutex_unlock(&buffers->lock);
+    lock_release(&buffers->lock);
 }

@@ -6,6 +6,7 @@
 
 #include "base/container.h"
 #include "base/hash_table.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 
@@ -136,17 +137,17 @@ bool ledger_add(Ledger *ledger, void *address, size_t size, LedgerRelease *relea
     if (!holding)
         return false;
     *holding = (Holding){.address = address, .size = size, .release = release};
-    pthread_mutex_lock(&ledger->lock);
+    lock_acquire(&ledger->lock);
     list(ledger, holding);
-    pthread_mutex_unlock(&ledger->lock);
+    lock_release(&ledger->lock);
     return true;
 }
 
 static bool take(Ledger *ledger, const void *address, LedgerRelease *release, size_t *size)
 {
-    pthread_mutex_lock(&ledger->lock);
+    lock_acquire(&ledger->lock);
     Holding *holding = unlist(ledger, address, release);
-    pthread_mutex_unlock(&ledger->lock);
+    lock_release(&ledger->lock);
     if (!holding)
         return false;
     *size = holding->size;
@@ -162,9 +163,9 @@ bool ledger_remove(Ledger *ledger, void *address, LedgerRelease *release)
 
 bool ledger_contains(Ledger *ledger, void *address, LedgerRelease *release)
 {
-    pthread_mutex_lock(&ledger->lock);
+    lock_acquire(&ledger->lock);
     bool found = find(ledger, address, release) != NULL;
-    pthread_mutex_unlock(&ledger->lock);
+    lock_release(&ledger->lock);
     return found;
 }
 
@@ -189,7 +190,7 @@ static bool resize(Ledger *ledger, Holding *holding, size_t size)
 
 void *ledger_realloc(Ledger *ledger, void *address, size_t size)
 {
-    pthread_mutex_lock(&ledger->lock);
+    lock_acquire(&ledger->lock);
     Holding *holding =
         address ? unlist(ledger, address, release_memory) : calloc(1, sizeof *holding);
     void *memory = holding && resize(ledger, holding, size) ? holding->address : NULL;
@@ -197,7 +198,7 @@ void *ledger_realloc(Ledger *ledger, void *address, size_t size)
         list(ledger, holding);
     else
         free(holding);
-    pthread_mutex_unlock(&ledger->lock);
+    lock_release(&ledger->lock);
     return memory;
 }
 

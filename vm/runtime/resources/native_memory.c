@@ -12,6 +12,7 @@
 #include "gc/heap.h"
 #include "os/allowance.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "os/pages.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/ledger.h"
@@ -123,7 +124,7 @@ static char *allocate(Isolate *isolate, size_t size)
         !ledger_charge(isolate->resources.ledger, size + TREE_BYTES_PER_BLOCK))
         return NULL;
     size_t span = block_span(size);
-    pthread_mutex_lock(&memory->lock);
+    lock_acquire(&memory->lock);
     size_t offset = take(&memory->root, memory->capacity, span, size);
     if (offset != NO_OFFSET && offset + span > memory->extent) {
         if (commit_native_memory(isolate->heap, offset + span)) {
@@ -133,7 +134,7 @@ static char *allocate(Isolate *isolate, size_t size)
             offset = NO_OFFSET;
         }
     }
-    pthread_mutex_unlock(&memory->lock);
+    lock_release(&memory->lock);
     if (offset != NO_OFFSET)
         return memory->start + offset;
     ledger_refund(isolate->resources.ledger, size + TREE_BYTES_PER_BLOCK);
@@ -149,9 +150,9 @@ void *native_memory_resize(Thread *t, void *address, size_t size)
     if (!address)
         return allocate(t->isolate, MAX(size, 1));
 
-    pthread_mutex_lock(&memory->lock);
+    lock_acquire(&memory->lock);
     size_t old_size = size_at(memory, (uintptr_t)address - (uintptr_t)memory->start);
-    pthread_mutex_unlock(&memory->lock);
+    lock_release(&memory->lock);
     char *moved = old_size ? allocate(t->isolate, MAX(size, 1)) : NULL;
     if (moved) {
         memmove(moved, address, MIN(size, old_size));
@@ -166,13 +167,13 @@ bool native_memory_free(Thread *t, void *address)
     if (!memory->capacity)
         return ledger_free(t->isolate->resources.ledger, address);
     size_t offset = (uintptr_t)address - (uintptr_t)memory->start;
-    pthread_mutex_lock(&memory->lock);
+    lock_acquire(&memory->lock);
     size_t size = size_at(memory, offset);
     if (size >= RETURNED_BLOCK)
         madvise(address, block_span(size), MADV_DONTNEED);
     if (size)
         give_back(&memory->root, memory->capacity, offset);
-    pthread_mutex_unlock(&memory->lock);
+    lock_release(&memory->lock);
     if (size)
         ledger_refund(t->isolate->resources.ledger, size + TREE_BYTES_PER_BLOCK);
     return size != 0;
@@ -209,10 +210,10 @@ size_t native_memory_trim(Isolate *isolate)
     NativeMemory *memory = &isolate->resources.native_memory;
     if (!memory->capacity)
         return 0;
-    pthread_mutex_lock(&memory->lock);
+    lock_acquire(&memory->lock);
     size_t extent = align_up(memory->extent, PAGE_BYTES);
     trim(&memory->root, memory->capacity, memory->start, memory->start + extent);
-    pthread_mutex_unlock(&memory->lock);
+    lock_release(&memory->lock);
     return pages_resident_bytes(memory->start, extent);
 }
 

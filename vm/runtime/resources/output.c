@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/blocking.h"
 
@@ -96,14 +97,14 @@ static bool append(Output *output, AtollStream stream, const char *data, size_t 
 
 bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size)
 {
-    pthread_mutex_lock(&output->lock);
+    lock_acquire(&output->lock);
     bool was_empty = !output->first;
     bool is_appended = append(output, stream, data, size);
     if (is_appended && stream == ATOLL_STDERR)
         remember_error(output, data, size);
     if (!is_appended || (stream == ATOLL_STDERR && !output->first_error))
         t->isolate->life.has_run_short = true;
-    pthread_mutex_unlock(&output->lock);
+    lock_release(&output->lock);
 
     if (was_empty)
         reaper_notify(t->isolate);
@@ -118,7 +119,7 @@ static void append_lines(Output *output, const char *lines)
 
 void output_announce(Output *output, const char *line)
 {
-    pthread_mutex_lock(&output->lock);
+    lock_acquire(&output->lock);
     char *lines = NULL;
     if (!output->defers) {
         append_lines(output, line);
@@ -126,28 +127,28 @@ void output_announce(Output *output, const char *line)
         free(output->deferred);
         output->deferred = lines;
     }
-    pthread_mutex_unlock(&output->lock);
+    lock_release(&output->lock);
 }
 
 void output_defer_announcements(Output *output, bool defers)
 {
-    pthread_mutex_lock(&output->lock);
+    lock_acquire(&output->lock);
     output->defers = defers;
     if (output->deferred)
         append_lines(output, output->deferred);
     free(output->deferred);
     output->deferred = NULL;
-    pthread_mutex_unlock(&output->lock);
+    lock_release(&output->lock);
 }
 
 void output_drain(Output *output, AtollOutputVisitor *visit, void *context)
 {
-    pthread_mutex_lock(&output->drain_lock);
-    pthread_mutex_lock(&output->lock);
+    lock_acquire(&output->drain_lock);
+    lock_acquire(&output->lock);
     OutputChunk *chunk = output->first;
     output->first = output->last = NULL;
     bool was_full = atomic_exchange(&output->held_bytes, 0) >= FULL_BYTES;
-    pthread_mutex_unlock(&output->lock);
+    lock_release(&output->lock);
     if (was_full)
         syscall(SYS_futex, &output->held_bytes, FUTEX_WAKE_PRIVATE, INT_MAX);
 
@@ -158,13 +159,13 @@ void output_drain(Output *output, AtollOutputVisitor *visit, void *context)
         free(chunk);
         chunk = next;
     }
-    pthread_mutex_unlock(&output->drain_lock);
+    lock_release(&output->drain_lock);
 }
 
 void output_first_error(Output *output, char *buffer, size_t capacity)
 {
-    pthread_mutex_lock(&output->lock);
+    lock_acquire(&output->lock);
     snprintf(buffer, capacity, "%.*s", (int)output->first_error_size,
              output->first_error ? output->first_error : "");
-    pthread_mutex_unlock(&output->lock);
+    lock_release(&output->lock);
 }

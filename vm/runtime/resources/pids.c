@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "os/lock.h"
 
 /* kernel.pid_max cannot be raised past PID_MAX_LIMIT, which is 2^22. */
 enum { FIRST_VIRTUAL = (1 << 22) + 1, LAST_VIRTUAL = INT32_MAX - 1 };
@@ -20,22 +21,22 @@ void pid_open(Pid *pid, IsolateKind kind)
     *pid = (Pid){getpid(), kind == ISOLATE_HOSTED, clock_read(CLOCK_BOOTTIME), {0}};
     if (kind != ISOLATE_HOSTED)
         return;
-    pthread_mutex_lock(&pids.lock);
+    lock_acquire(&pids.lock);
     if (!pids.latest)
         pids.latest = FIRST_VIRTUAL + (pid_t)arc4random_uniform(LAST_VIRTUAL - FIRST_VIRTUAL);
     pids.latest = pids.latest == LAST_VIRTUAL ? FIRST_VIRTUAL : pids.latest + 1;
     pid->number = pids.latest;
     LIST_INSERT_HEAD(&pids.alive, pid, link);
-    pthread_mutex_unlock(&pids.lock);
+    lock_release(&pids.lock);
 }
 
 void pid_close(Pid *pid)
 {
-    pthread_mutex_lock(&pids.lock);
+    lock_acquire(&pids.lock);
     if (pid->is_listed)
         LIST_REMOVE(pid, link);
     pid->is_listed = false;
-    pthread_mutex_unlock(&pids.lock);
+    lock_release(&pids.lock);
 }
 
 bool pid_is_virtual(int64_t number)
@@ -45,11 +46,11 @@ bool pid_is_virtual(int64_t number)
 
 int64_t pid_started_at(int64_t number)
 {
-    pthread_mutex_lock(&pids.lock);
+    lock_acquire(&pids.lock);
     const Pid *pid = LIST_FIRST(&pids.alive);
     while (pid && pid->number != number)
         pid = LIST_NEXT(pid, link);
     int64_t time = pid ? pid->since_boot_ns : -1;
-    pthread_mutex_unlock(&pids.lock);
+    lock_release(&pids.lock);
     return time;
 }

@@ -7,6 +7,7 @@
 #include "runtime/resources/kernel_buffers.h"
 #include "runtime/resources/native_memory.h"
 #include "runtime/resources/pids.h"
+#include "runtime/resources/shelves.h"
 
 typedef struct Confinement Confinement;
 typedef struct CpuShare CpuShare;
@@ -18,6 +19,7 @@ typedef struct {
     BudgetAccount account;
     Ledger *ledger;
     NativeMemory native_memory;
+    Shelves shelves;
     Mappings *mappings;           /* NULL until a file is mapped. */
     _Atomic uint64_t stack_bytes; /* runtime/threads/stack_meter.c */
     CpuShare *cpu_share;          /* NULL if it does not take turns with others. */

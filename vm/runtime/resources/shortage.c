@@ -48,9 +48,12 @@ static uint64_t ask_urgently(void)
     return request;
 }
 
-void shortage_ask_urgently(void)
+void shortage_await_round(void)
 {
-    ask_urgently();
+    int64_t deadline = clock_after(1, LONGEST_WAIT_NS);
+    for (uint64_t request = ask_urgently();
+         shortage.urgent_served < request && clock_now() < deadline;)
+        nanosleep(&(struct timespec){.tv_nsec = WAIT_STEP_NS}, NULL);
 }
 
 /* An isolate that is refused often ends, which leaves room for the others. So waiting isolates

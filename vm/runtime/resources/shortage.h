@@ -6,10 +6,12 @@
 
 #include "runtime/types.h"
 
-/* Asks for a round, without waiting. An urgent round starts at once, and also collects isolates
- * that have not grown. */
+/* Asks for a round, without waiting. */
 void shortage_ask(void);
-void shortage_ask_urgently(void);
+
+/* For a thread of the host: asks for an urgent round, which starts at once and also collects
+ * isolates that have not grown, and waits for it. */
+void shortage_await_round(void);
 
 /* For a thread that the budget has refused: waits until all that can be freed elsewhere has been.
  * May collect. False means death is pending. */

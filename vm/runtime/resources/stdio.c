@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/descriptors.h"
 #include "runtime/resources/output.h"
@@ -184,7 +185,7 @@ int stdio_stand_in(const Thread *t, int fd)
 static void empty_pipes(Thread *t, Stdio *stdio)
 {
     char buffer[4096];
-    pthread_mutex_lock(&stdio->pipe_lock);
+    lock_acquire(&stdio->pipe_lock);
     for (int i = 0; i < STREAM_COUNT; i++) {
         /* Bounded, in case a writer fills the pipe as fast as this loop empties it. */
         for (size_t moved = 0; moved < PIECE_BYTES;) {
@@ -195,7 +196,7 @@ static void empty_pipes(Thread *t, Stdio *stdio)
             moved += count;
         }
     }
-    pthread_mutex_unlock(&stdio->pipe_lock);
+    lock_release(&stdio->pipe_lock);
 }
 
 static void pump(Thread *t, intptr_t argument)
@@ -233,10 +234,10 @@ int stdio_pipe_to(Thread *t, int fd)
     if (stream == NOT_CAPTURED)
         return fd;
 
-    pthread_mutex_lock(&stdio->pipe_lock);
+    lock_acquire(&stdio->pipe_lock);
     int error = stdio->has_pipes ? 0 : start_pump(t, stdio);
     stdio->has_pipes = !error;
-    pthread_mutex_unlock(&stdio->pipe_lock);
+    lock_release(&stdio->pipe_lock);
     errno = error;
     return error ? -1 : stdio->pipes[stream - ATOLL_STDOUT][1];
 }
@@ -263,6 +264,8 @@ ssize_t stdio_read(Thread *t, int fd, void *data, size_t size)
     note_use(t, fd);
     ssize_t count;
     BLOCKING_WAIT(t, count, read(fd, data, size));
+    if (count > 0 && fd == STDIN_FILENO)
+        rest_note_input(t);
     return count;
 }
 

@@ -39,6 +39,11 @@ typedef struct {
     /* While it is safe: how far down it may use its C stack, or NULL if that is not known. */
     const char *_Atomic c_stack_end;
 
+    _Atomic int64_t sleeps_until; /* Its deadline in thread_sleep, or 0. */
+    int64_t faults_noted_at;      /* These two belong to runtime/rest.c. */
+    uint32_t noted_faults;
+    bool is_past_loss; /* It will not touch the heap again; see loss.h. */
+
     pid_t os_id;
     pthread_t os_thread;
     bool has_os_thread; /* os_id and os_thread are set. Under threads.lock. */

@@ -4,6 +4,7 @@
 #include "runtime/threads/monitor.h"
 
 #include "os/clock.h"
+#include "os/lock.h"
 #include "os/processor.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
@@ -96,12 +97,12 @@ static Object *await_dequeue(Thread *t, int64_t deadline)
     }
     /* Taking the table's lock also waits for a waker that is still using this Thread. */
     Object *object = t->wait.object;
-    pthread_mutex_lock(&t->isolate->monitors.lock);
+    lock_acquire(&t->isolate->monitors.lock);
     if (!t->wait.is_woken)
         dequeue(queue_for(t, object), t);
     t->wait.kind = WAIT_NONE;
     t->wait.object = NULL;
-    pthread_mutex_unlock(&t->isolate->monitors.lock);
+    lock_release(&t->isolate->monitors.lock);
     return object;
 }
 
@@ -122,11 +123,11 @@ static Object *lock(Thread *t, Object *object)
     stall_begin(&t->wait.blocked);
     set_state(t, THREAD_STATE_BLOCKED);
     while (!exception_is_death(t) && !try_lock(object)) {
-        pthread_mutex_lock(&t->isolate->monitors.lock);
+        lock_acquire(&t->isolate->monitors.lock);
         bool must_sleep = atomic_fetch_or(&object->mark, MARK_CONTENDED) & MARK_LOCKED;
         if (must_sleep)
             enqueue(t, object, WAIT_MONITOR);
-        pthread_mutex_unlock(&t->isolate->monitors.lock);
+        lock_release(&t->isolate->monitors.lock);
         if (must_sleep)
             object = await_dequeue(t, NO_DEADLINE);
     }
@@ -139,12 +140,12 @@ static void unlock(Thread *t, Object *object)
 {
     if (!(atomic_fetch_and(&object->mark, ~(uint32_t)MARK_LOCKED) & MARK_CONTENDED))
         return;
-    pthread_mutex_lock(&t->isolate->monitors.lock);
+    lock_acquire(&t->isolate->monitors.lock);
     Thread **queue = queue_for(t, object);
     wake_one(queue, object, WAIT_MONITOR);
     if (!find_waiter(*queue, NULL, object, WAIT_MONITOR))
         object->mark &= ~(uint32_t)MARK_CONTENDED;
-    pthread_mutex_unlock(&t->isolate->monitors.lock);
+    lock_release(&t->isolate->monitors.lock);
 }
 
 /* The innermost entry for object, or -1. */
@@ -212,10 +213,10 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
         return false;
     stall_begin(&t->wait.waited);
     set_state(t, deadline == NO_DEADLINE ? THREAD_STATE_WAITING : THREAD_STATE_TIMED_WAITING);
-    pthread_mutex_lock(&t->isolate->monitors.lock);
+    lock_acquire(&t->isolate->monitors.lock);
     enqueue(t, object, WAIT_NOTIFY);
     t->wait.was_notified = false;
-    pthread_mutex_unlock(&t->isolate->monitors.lock);
+    lock_release(&t->isolate->monitors.lock);
     unlock(t, object);
 
     object = await_dequeue(t, deadline);
@@ -237,7 +238,7 @@ bool monitor_notify(Thread *t, Object *object, bool all)
         return false;
     if (object->mark >> MARK_HASH_SHIFT == 0)
         return true; /* A waiter would have given the object a hash, so there is none. */
-    pthread_mutex_lock(&t->isolate->monitors.lock);
+    lock_acquire(&t->isolate->monitors.lock);
     Thread *head = *queue_for(t, object);
     for (Thread *waiter = NULL; (waiter = find_waiter(head, waiter, object, WAIT_NOTIFY));) {
         waiter->wait.kind = WAIT_MONITOR;
@@ -248,18 +249,18 @@ bool monitor_notify(Thread *t, Object *object, bool all)
         if (!all)
             break;
     }
-    pthread_mutex_unlock(&t->isolate->monitors.lock);
+    lock_release(&t->isolate->monitors.lock);
     return true;
 }
 
 bool monitor_await_change(Thread *t, Object *object, size_t offset, uint32_t value)
 {
     while (!exception_is_death(t)) {
-        pthread_mutex_lock(&t->isolate->monitors.lock);
+        lock_acquire(&t->isolate->monitors.lock);
         bool unchanged = FIELD(object, _Atomic uint32_t, offset) == value;
         if (unchanged)
             enqueue(t, object, WAIT_CLASS);
-        pthread_mutex_unlock(&t->isolate->monitors.lock);
+        lock_release(&t->isolate->monitors.lock);
         if (!unchanged)
             return true;
         object = await_dequeue(t, NO_DEADLINE);
@@ -269,9 +270,9 @@ bool monitor_await_change(Thread *t, Object *object, size_t offset, uint32_t val
 
 void monitor_broadcast(Thread *t, Object *object)
 {
-    pthread_mutex_lock(&t->isolate->monitors.lock);
+    lock_acquire(&t->isolate->monitors.lock);
     if (object->mark >> MARK_HASH_SHIFT)
         while (wake_one(queue_for(t, object), object, WAIT_CLASS))
             continue;
-    pthread_mutex_unlock(&t->isolate->monitors.lock);
+    lock_release(&t->isolate->monitors.lock);
 }

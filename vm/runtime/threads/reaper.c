@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "os/futex.h"
+#include "os/lock.h"
 #include "os/precedence.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/threads.h"
@@ -31,7 +32,7 @@ static struct {
 
 void reaper_schedule(Isolate *isolate, int64_t at)
 {
-    pthread_mutex_lock(&reaper.lock);
+    lock_acquire(&reaper.lock);
     if (!isolate->reaping.is_scheduled)
         LIST_INSERT_HEAD(&reaper.scheduled, isolate, reaping.scheduled);
     if (!isolate->reaping.is_scheduled || at < isolate->reaping.due_at)
@@ -40,17 +41,17 @@ void reaper_schedule(Isolate *isolate, int64_t at)
     bool is_sooner = at < reaper.due_at;
     if (is_sooner)
         reaper.due_at = at;
-    pthread_mutex_unlock(&reaper.lock);
+    lock_release(&reaper.lock);
     if (is_sooner)
         futex_advance(&reaper.news);
 }
 
 void reaper_bury(Thread *thread)
 {
-    pthread_mutex_lock(&reaper.lock);
+    lock_acquire(&reaper.lock);
     thread->listing.next = reaper.buried;
     reaper.buried = thread;
-    pthread_mutex_unlock(&reaper.lock);
+    lock_release(&reaper.lock);
     futex_advance(&reaper.news);
 }
 
@@ -58,29 +59,29 @@ void reaper_notify(Isolate *isolate)
 {
     if (!reaper.duties.notify || isolate_is_template(isolate))
         return;
-    pthread_mutex_lock(&reaper.lock);
+    lock_acquire(&reaper.lock);
     bool is_new = !isolate->reaping.is_notified && !isolate->reaping.is_concluded;
     if (is_new) {
         TAILQ_INSERT_TAIL(&reaper.notified, isolate, reaping.notified);
         isolate->reaping.is_notified = true;
     }
-    pthread_mutex_unlock(&reaper.lock);
+    lock_release(&reaper.lock);
     if (is_new)
         futex_advance(&reaper.news);
 }
 
 void reaper_await_notified(void)
 {
-    pthread_mutex_lock(&reaper.conclusion_lock);
-    pthread_mutex_unlock(&reaper.conclusion_lock);
+    lock_acquire(&reaper.conclusion_lock);
+    lock_release(&reaper.conclusion_lock);
 }
 
 /* This and the functions below run on the reaper's thread, with its lock held on entry and exit. */
 static void tend(Isolate *isolate)
 {
-    pthread_mutex_unlock(&reaper.lock);
+    lock_release(&reaper.lock);
     Fate fate = reaper.duties.tend(isolate);
-    pthread_mutex_lock(&reaper.lock);
+    lock_acquire(&reaper.lock);
     if (fate == FATE_OPEN)
         return;
     if (fate == FATE_GONE && isolate->reaping.is_scheduled)
@@ -90,26 +91,26 @@ static void tend(Isolate *isolate)
     bool was_stuck = isolate->reaping.is_concluded;
     isolate->reaping.is_notified = false;
     isolate->reaping.is_concluded = true;
-    pthread_mutex_unlock(&reaper.lock);
+    lock_release(&reaper.lock);
 
     if (was_stuck) {
         reaper.duties.disown(isolate);
     } else {
-        pthread_mutex_lock(&reaper.conclusion_lock);
+        lock_acquire(&reaper.conclusion_lock);
         reaper.duties.conclude(isolate);
         if (reaper.duties.notify && !isolate_is_template(isolate))
             reaper.duties.notify(isolate->life.host_context);
-        pthread_mutex_unlock(&reaper.conclusion_lock);
+        lock_release(&reaper.conclusion_lock);
     }
-    pthread_mutex_lock(&reaper.lock);
+    lock_acquire(&reaper.lock);
 }
 
 static void join(Thread *thread, int64_t patience_ns)
 {
     Isolate *isolate = thread->isolate;
-    pthread_mutex_unlock(&reaper.lock);
+    lock_release(&reaper.lock);
     if (!threads_reap(thread, patience_ns)) {
-        pthread_mutex_lock(&reaper.lock);
+        lock_acquire(&reaper.lock);
         int64_t now = clock_now();
         if (patience_ns)
             reaper.lingering_since = now;
@@ -119,7 +120,7 @@ static void join(Thread *thread, int64_t patience_ns)
         return;
     }
     bool was_last = threads_drop_joined_user(isolate);
-    pthread_mutex_lock(&reaper.lock);
+    lock_acquire(&reaper.lock);
     if (was_last)
         tend(isolate);
 }
@@ -140,9 +141,9 @@ static void notify_one(void)
     Isolate *isolate = TAILQ_FIRST(&reaper.notified);
     TAILQ_REMOVE(&reaper.notified, isolate, reaping.notified);
     isolate->reaping.is_notified = false;
-    pthread_mutex_unlock(&reaper.lock);
+    lock_release(&reaper.lock);
     reaper.duties.notify(isolate->life.host_context);
-    pthread_mutex_lock(&reaper.lock);
+    lock_acquire(&reaper.lock);
 }
 
 /* Only this thread takes isolates off the list, and others add only at its head. */
@@ -165,7 +166,7 @@ static void *run(__attribute__((unused)) void *unused)
 {
     pthread_setname_np(pthread_self(), "atoll-reaper");
     precedence_set(PRECEDENCE_PROMPT);
-    pthread_mutex_lock(&reaper.lock);
+    lock_acquire(&reaper.lock);
     for (;;) {
         uint32_t seen = reaper.news;
         int64_t now = clock_now();
@@ -182,9 +183,9 @@ static void *run(__attribute__((unused)) void *unused)
         if (!TAILQ_EMPTY(&reaper.notified)) {
             notify_one();
         } else if (!thread && due_at > now) {
-            pthread_mutex_unlock(&reaper.lock);
+            lock_release(&reaper.lock);
             futex_wait(&reaper.news, seen, due_at);
-            pthread_mutex_lock(&reaper.lock);
+            lock_acquire(&reaper.lock);
         }
     }
     return NULL;

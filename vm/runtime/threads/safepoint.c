@@ -5,9 +5,11 @@
 #include "runtime/threads/safepoint.h"
 
 #include "os/futex.h"
+#include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/loss.h"
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/stack_meter.h"
 #include "runtime/threads/threads.h"
@@ -47,12 +49,13 @@ static void become_running(Thread *t)
     for (;;) {
         t->carrier.is_safe = false;
         if (LIKELY(!(t->carrier.attention & ATTENTION_PAUSE)))
-            return;
+            break;
         uint32_t epoch = t->isolate->pause.end_epoch;
         become_safe(t, BELOW_THIS_FRAME(FUTEX_DEPTH));
         if (t->carrier.attention & ATTENTION_PAUSE)
             futex_wait(&t->isolate->pause.end_epoch, epoch, NO_DEADLINE);
     }
+    loss_check(t);
 }
 
 static bool obey(Thread *t)
@@ -94,8 +97,10 @@ bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
 {
     scheduler_pass_turn(t);
     become_safe(t, BELOW_THIS_FRAME(FUTEX_DEPTH));
+    atomic_store_explicit(&t->carrier.sleeps_until, deadline, memory_order_relaxed);
     if (!(t->carrier.attention & (ATTENTION_DIE | ATTENTION_LAUNCH)))
         futex_wait(&t->carrier.wakeups, seen, deadline);
+    atomic_store_explicit(&t->carrier.sleeps_until, 0, memory_order_relaxed);
     return blocking_end(t);
 }
 
@@ -113,10 +118,10 @@ static void await_turn(Thread *t)
 {
     Isolate *isolate = t->isolate;
     for (;;) {
-        pthread_mutex_lock(&isolate->threads.lock);
+        lock_acquire(&isolate->threads.lock);
         if (!isolate->pause.holder)
             return;
-        pthread_mutex_unlock(&isolate->threads.lock);
+        lock_release(&isolate->threads.lock);
         become_running(t);
     }
 }
@@ -125,10 +130,10 @@ bool safepoint_await_end(Isolate *isolate, int64_t deadline)
 {
     for (;;) {
         uint32_t epoch = isolate->pause.end_epoch;
-        pthread_mutex_lock(&isolate->threads.lock);
+        lock_acquire(&isolate->threads.lock);
         if (!isolate->pause.holder)
             return true;
-        pthread_mutex_unlock(&isolate->threads.lock);
+        lock_release(&isolate->threads.lock);
         if (clock_now() >= deadline)
             return false;
         futex_wait(&isolate->pause.end_epoch, epoch, deadline);
@@ -150,27 +155,28 @@ bool safepoint_begin_by(Thread *t, int64_t deadline)
         const Thread *other = isolate->threads.first;
         while (other && (other == t || other->carrier.is_safe))
             other = other->listing.next;
-        pthread_mutex_unlock(&isolate->threads.lock);
+        lock_release(&isolate->threads.lock);
         if (!other || clock_now() >= deadline)
-            return !other;
+            return !other && !isolate->life.is_lost;
         futex_wait(&isolate->pause.safe_epoch, epoch, deadline);
-        pthread_mutex_lock(&isolate->threads.lock);
+        lock_acquire(&isolate->threads.lock);
     }
 }
 
 void safepoint_begin(Thread *t)
 {
     await_turn(t);
-    safepoint_begin_by(t, NO_DEADLINE);
+    if (!safepoint_begin_by(t, NO_DEADLINE))
+        loss_check(t);
 }
 
 void safepoint_end(Thread *t)
 {
     Isolate *isolate = t->isolate;
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     isolate->pause.holder = NULL;
     EACH_THREAD (other, isolate)
         other->carrier.attention &= ~(uint32_t)ATTENTION_PAUSE;
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     futex_advance(&isolate->pause.end_epoch);
 }

@@ -15,6 +15,7 @@
 #include "atoll.h"
 #include "os/allowance.h"
 #include "os/futex.h"
+#include "os/lock.h"
 #include "os/precedence.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
@@ -57,6 +58,7 @@ struct CpuShare {
     struct Turns queue;
     _Atomic uint32_t queue_length;
     uint32_t percent;
+    _Atomic int64_t used_ns;
     int64_t balance_ns; /* With a quota: processor time earned, less time used. */
     int64_t earned_at;
     int64_t room_ns;
@@ -94,6 +96,7 @@ static int64_t charge(Turn *turn)
     turn->charged_ns += used;
     turn->spent_ns += used;
     turn->share->balance_ns -= used;
+    turn->share->used_ns += used;
     return used;
 }
 
@@ -194,6 +197,8 @@ static void measure(CpuShare *share)
             thread->carrier.attention |= ATTENTION_TURN;
             continue;
         }
+        if (turn->is_busy && thread->isolate->rest.inputs.counts_faults)
+            thread->carrier.attention |= ATTENTION_TURN;
         if (!turn->is_waiting && !(thread->carrier.attention & ATTENTION_PAUSE))
             turn->need_ns = turn->is_busy ? TICK_NS : MIN(used, TICK_NS);
         share->demand_ns += turn->is_busy ? TICK_NS : MIN(used, TICK_NS);
@@ -246,7 +251,7 @@ static void free_share(CpuShare *share)
 static CpuShare *survey(CpuShare *list, CpuShare *kept)
 {
     for (CpuShare *share = list, *next = NULL; share; share = next) {
-        pthread_mutex_lock(&share->lock);
+        lock_acquire(&share->lock);
         next = share->next;
         measure(share);
         share->is_active = share->queue_length || !TAILQ_EMPTY(&share->watched);
@@ -255,7 +260,7 @@ static CpuShare *survey(CpuShare *list, CpuShare *kept)
             kept = share;
         }
         bool is_over = !share->is_active && share->is_released;
-        pthread_mutex_unlock(&share->lock);
+        lock_release(&share->lock);
         if (is_over)
             free_share(share);
     }
@@ -288,9 +293,9 @@ static void *run(__attribute__((unused)) void *unused)
         }
         int64_t level = fair_level(active);
         for (CpuShare *share = active; share; share = share->next) {
-            pthread_mutex_lock(&share->lock);
+            lock_acquire(&share->lock);
             allot(share, level, now);
-            pthread_mutex_unlock(&share->lock);
+            lock_release(&share->lock);
         }
     }
     return NULL;
@@ -301,7 +306,7 @@ static void *run(__attribute__((unused)) void *unused)
 int scheduler_start(void)
 {
     int error = 0;
-    pthread_mutex_lock(&scheduler.start_lock);
+    lock_acquire(&scheduler.start_lock);
     if (!scheduler.processors) {
         pthread_t thread;
         scheduler.processors = allowance_processors();
@@ -311,7 +316,7 @@ int scheduler_start(void)
         else
             pthread_detach(thread);
     }
-    pthread_mutex_unlock(&scheduler.start_lock);
+    lock_release(&scheduler.start_lock);
     return error;
 }
 
@@ -331,12 +336,17 @@ void scheduler_share_release(CpuShare *share)
 {
     if (!share)
         return;
-    pthread_mutex_lock(&share->lock);
+    lock_acquire(&share->lock);
     share->is_released = true;
     bool is_active = share->is_active;
-    pthread_mutex_unlock(&share->lock);
+    lock_release(&share->lock);
     if (!is_active)
         free_share(share);
+}
+
+int64_t scheduler_used_ns(const CpuShare *share)
+{
+    return share->used_ns;
 }
 
 bool scheduler_admit(CpuShare *share, Thread *thread)
@@ -358,10 +368,10 @@ void scheduler_dismiss(Thread *thread)
         return;
     if (turn->clock) {
         scheduler_pass_turn(thread);
-        pthread_mutex_lock(&turn->share->lock);
+        lock_acquire(&turn->share->lock);
         charge(turn);
         set_state(turn, TURN_IDLE);
-        pthread_mutex_unlock(&turn->share->lock);
+        lock_release(&turn->share->lock);
     }
     thread->carrier.turn = NULL;
     free(turn);
@@ -372,7 +382,7 @@ static Precedence check_in(Turn *turn)
 {
     CpuShare *share = turn->share;
     int64_t now = clock_now();
-    pthread_mutex_lock(&share->lock);
+    lock_acquire(&share->lock);
     turn->thread->carrier.attention &= ~(uint32_t)ATTENTION_TURN;
     if (!turn->clock)
         pthread_getcpuclockid(pthread_self(), &turn->clock);
@@ -386,7 +396,7 @@ static Precedence check_in(Turn *turn)
     Precedence precedence = !share->greedy_until        ? PRECEDENCE_INHERITED
                             : now < share->greedy_until ? PRECEDENCE_PATIENT
                                                         : PRECEDENCE_NORMAL;
-    pthread_mutex_unlock(&share->lock);
+    lock_release(&share->lock);
     if (is_overdrawn)
         notice_met(turn->thread->isolate, MET_CPU, NULL);
     return precedence;
@@ -404,6 +414,7 @@ void scheduler_await_turn(Thread *t)
         if (!thread_sleep(t, seen, NO_DEADLINE))
             return;
     turn->is_waiting = false;
+    rest_note_faults(t);
 }
 
 void scheduler_pass_turn(Thread *t)
@@ -413,11 +424,11 @@ void scheduler_pass_turn(Thread *t)
         (t->carrier.attention & ATTENTION_TURN))
         return;
     CpuShare *share = turn->share;
-    pthread_mutex_lock(&share->lock);
+    lock_acquire(&share->lock);
     charge(turn);
     share->room_ns += MAX(turn->need_ns - turn->spent_ns, 0);
     turn->need_ns = MIN(turn->spent_ns, TICK_NS);
     t->carrier.attention |= ATTENTION_TURN;
     serve_queue(share, clock_now());
-    pthread_mutex_unlock(&share->lock);
+    lock_release(&share->lock);
 }

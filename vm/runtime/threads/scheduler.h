@@ -21,6 +21,9 @@ CpuShare *scheduler_share_new(uint32_t percent);
 /* Call once all the share's threads have been dismissed. */
 void scheduler_share_release(CpuShare *share);
 
+/* The processor time of its threads, as of the last tick. Makes no system call. */
+int64_t scheduler_used_ns(const CpuShare *share);
+
 /* Puts a thread that has yet to start on an account. False when out of memory. */
 bool scheduler_admit(CpuShare *share, Thread *thread);
 

@@ -12,6 +12,7 @@
 #include "gc/reservation.h"
 #include "os/allowance.h"
 #include "os/futex.h"
+#include "os/lock.h"
 #include "os/vector.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
@@ -22,12 +23,18 @@
 #include "runtime/resources/rations.h"
 #include "runtime/resources/working_memory.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/loss.h"
 #include "runtime/threads/reaper.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/stack_memory.h"
 
 /* The functions from here to enlist_new need threads.lock. */
+
+static bool is_open(const Isolate *isolate)
+{
+    return isolate->life.is_booted && !isolate->life.is_dying;
+}
 
 static void enlist(Isolate *isolate, Thread *thread)
 {
@@ -65,7 +72,7 @@ static void delist(Thread *thread)
         isolate->threads.first = thread->listing.next;
     if (thread->listing.next)
         thread->listing.next->listing.previous = thread->listing.previous;
-    if (thread->object)
+    if (thread->object && !isolate->life.is_lost)
         threads_bind(thread->object, NULL);
     if (isolate->pause.holder)
         futex_advance(&isolate->pause.safe_epoch);
@@ -168,14 +175,42 @@ static void destroy(Thread *thread)
 static void finish_work(Thread *t)
 {
     Isolate *isolate = t->isolate;
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     bool was_last = --isolate->threads.workers == 0;
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     if (was_last && isolate->resources.has_own_descriptors) {
         blocking_begin(t); /* A socket may linger. */
         close_range(STDERR_FILENO + 1, ~0U, 0);
         blocking_end(t);
     }
+}
+
+/* A thread that was cut short may still be in a monitor's queue, so it must not be freed while any
+ * other runs. */
+static void outwait_workers(Thread *t)
+{
+    ThreadList *list = &t->isolate->threads;
+    blocking_begin(t);
+    for (bool has_workers = true; has_workers;) {
+        nanosleep(&(struct timespec){.tv_nsec = REAPER_REMINDER_NS}, NULL);
+        lock_acquire(&list->lock);
+        has_workers = list->workers != 0;
+        lock_release(&list->lock);
+    }
+    blocking_end(t);
+}
+
+/* All that the thread does with the heap. */
+static void work(Thread *t, intptr_t argument)
+{
+    if (blocking_end(t))
+        t->carrier.body(t, argument);
+    if (!t->object)
+        return;
+    lock_acquire(&t->isolate->threads.lock);
+    threads_bind(t->object, NULL);
+    t->object = NULL;
+    lock_release(&t->isolate->threads.lock);
 }
 
 static void *run(void *argument)
@@ -185,23 +220,24 @@ static void *run(void *argument)
     t->carrier.os_thread = pthread_self();
     t->carrier.os_id = gettid();
     carrier_enter(t);
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     t->carrier.has_os_thread = true;
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
 
-    if (blocking_end(t))
-        t->carrier.body(t, t->carrier.argument);
+    bool is_whole = loss_attempt(t, work, t->carrier.argument);
     scratch_release(t, NULL);
     working_memory_give_back(t, t->stack.working_bytes);
     finish_work(t);
+    if (!is_whole)
+        outwait_workers(t);
     scheduler_dismiss(t);
 
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     isolate->threads.ended_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
     delist(t);
     if (t->carrier.attention & ATTENTION_LAUNCH)
         reaper_schedule(isolate, 0); /* Another thread must do the launch. */
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     carrier_leave();
     reaper_bury(t);
     return NULL;
@@ -219,12 +255,12 @@ static int launch(Thread *thread)
         error = pthread_create(&started, &attributes, run, thread);
     pthread_attr_destroy(&attributes);
     if (error) {
-        pthread_mutex_lock(&isolate->threads.lock);
+        lock_acquire(&isolate->threads.lock);
         delist(thread);
         isolate->threads.users--;
         isolate->threads.workers--;
         isolate->threads.started--;
-        pthread_mutex_unlock(&isolate->threads.lock);
+        lock_release(&isolate->threads.lock);
         destroy(thread);
     }
     return error;
@@ -232,18 +268,18 @@ static int launch(Thread *thread)
 
 int threads_start(Isolate *isolate, ThreadPlan plan)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     bool has_room = has_room_for_thread(isolate);
     Thread *thread = has_room ? enlist_new(isolate, plan) : NULL;
     if (thread)
         count_launch(thread);
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     return thread ? launch(thread) : has_room ? ENOMEM : EAGAIN;
 }
 
 int threads_request(Isolate *isolate, ThreadPlan plan)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     int error = isolate->life.is_dying ? ESRCH : enlist_new(isolate, plan) ? 0 : ENOMEM;
     if (!error) {
         isolate->threads.unlaunched++;
@@ -251,7 +287,7 @@ int threads_request(Isolate *isolate, ThreadPlan plan)
         alert(isolate, ATTENTION_LAUNCH);
         reaper_schedule(isolate, clock_after(1, REAPER_REMINDER_NS));
     }
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     return error;
 }
 
@@ -260,7 +296,7 @@ void threads_launch_requested(Thread *t)
     Isolate *isolate = t->isolate;
     t->carrier.attention &= ~(uint32_t)ATTENTION_LAUNCH;
     for (;;) {
-        pthread_mutex_lock(&isolate->threads.lock);
+        lock_acquire(&isolate->threads.lock);
         Thread *thread = isolate->threads.unlaunched ? isolate->threads.first : NULL;
         while (thread && (thread->listing.is_launched || thread->listing.is_visitor))
             thread = thread->listing.next;
@@ -268,7 +304,7 @@ void threads_launch_requested(Thread *t)
             isolate->threads.unlaunched--;
             count_launch(thread);
         }
-        pthread_mutex_unlock(&isolate->threads.lock);
+        lock_release(&isolate->threads.lock);
         if (!thread)
             return;
         int error = launch(thread);
@@ -309,11 +345,11 @@ bool threads_deliver_stop(Thread *t)
         return false;
     if (!(t->carrier.attention & ATTENTION_THROW))
         return true;
-    pthread_mutex_lock(&t->isolate->threads.lock);
+    lock_acquire(&t->isolate->threads.lock);
     t->carrier.attention &= ~(uint32_t)ATTENTION_THROW;
     exception_raise(t, t->stop_reason);
     t->stop_reason = NULL;
-    pthread_mutex_unlock(&t->isolate->threads.lock);
+    lock_release(&t->isolate->threads.lock);
     return false;
 }
 
@@ -322,10 +358,10 @@ bool threads_await_last(Thread *t)
     Isolate *isolate = t->isolate;
     for (;;) {
         uint32_t seen = thread_wakeups(t);
-        pthread_mutex_lock(&isolate->threads.lock);
+        lock_acquire(&isolate->threads.lock);
         bool is_over = isolate->threads.non_daemon_count == 1 || exception_is_death(t);
         isolate->threads.exit_waiter = is_over ? NULL : t;
-        pthread_mutex_unlock(&isolate->threads.lock);
+        lock_release(&isolate->threads.lock);
         if (is_over)
             return !exception_is_death(t);
         thread_sleep(t, seen, NO_DEADLINE);
@@ -335,14 +371,14 @@ bool threads_await_last(Thread *t)
 bool threads_visit(Isolate *isolate, Thread *visitor)
 {
     *visitor = (Thread){.listing.is_visitor = true};
-    pthread_mutex_lock(&isolate->threads.lock);
-    bool is_open = isolate->life.is_booted && !isolate->life.is_dying;
-    if (is_open) {
+    lock_acquire(&isolate->threads.lock);
+    bool may_visit = is_open(isolate);
+    if (may_visit) {
         enlist(isolate, visitor);
         isolate->threads.users++;
     }
-    pthread_mutex_unlock(&isolate->threads.lock);
-    if (!is_open)
+    lock_release(&isolate->threads.lock);
+    if (!may_visit)
         return false;
     carrier_enter(visitor);
     if (blocking_end(visitor))
@@ -358,8 +394,8 @@ bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
     *visitor = (Thread){.listing.is_visitor = true};
     if (!safepoint_await_end(isolate, deadline))
         return false;
-    if (!isolate->life.is_booted || isolate->life.is_dying) {
-        pthread_mutex_unlock(&isolate->threads.lock);
+    if (!is_open(isolate)) {
+        lock_release(&isolate->threads.lock);
         return false;
     }
     enlist(isolate, visitor);
@@ -373,15 +409,25 @@ bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
     return false;
 }
 
+bool threads_inspect(Isolate *isolate, int64_t deadline, ThreadBody *body, intptr_t argument)
+{
+    Thread visitor;
+    if (!threads_visit_paused(isolate, &visitor, deadline))
+        return false;
+    bool is_whole = loss_attempt(&visitor, body, argument);
+    threads_leave(&visitor);
+    return is_whole;
+}
+
 void threads_leave(Thread *visitor)
 {
     Isolate *isolate = visitor->isolate;
     carrier_leave();
     scratch_release(visitor, NULL);
     working_memory_give_back(visitor, visitor->stack.working_bytes);
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     delist(visitor);
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     threads_drop_user(isolate);
 }
 
@@ -396,14 +442,14 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
     t->carrier.os_id = gettid();
     t->listing.is_launched = t->carrier.has_os_thread = true;
     bool is_admitted = stack_memory_adopt(t) == 0;
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     is_admitted = is_admitted && !isolate->life.is_dying && has_room_for_thread(isolate);
     if (is_admitted) {
         enlist(isolate, t);
         isolate->threads.users++;
         isolate->threads.started++;
     }
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     if (is_admitted)
         carrier_enter(t);
     else
@@ -420,7 +466,7 @@ void threads_detach(Thread *t)
 void threads_report(Isolate *isolate, AtollStatus *status)
 {
     ThreadList *list = &isolate->threads;
-    pthread_mutex_lock(&list->lock);
+    lock_acquire(&list->lock);
     status->threads = status->daemon_threads = 0;
     status->cpu_ns = (uint64_t)list->ended_cpu_ns;
     for (const Thread *thread = isolate->heap ? list->first : NULL; thread;
@@ -431,67 +477,84 @@ void threads_report(Isolate *isolate, AtollStatus *status)
     }
     status->peak_threads = list->peak_count;
     status->threads_started = list->started;
-    pthread_mutex_unlock(&list->lock);
+    lock_release(&list->lock);
 }
 
 void threads_kill(Isolate *isolate)
 {
     ThreadList *list = &isolate->threads;
-    pthread_mutex_lock(&list->lock);
+    lock_acquire(&list->lock);
     isolate->life.is_dying = true;
     list->alerted_at = clock_now();
     alert(isolate, ATTENTION_DIE);
     reaper_schedule(isolate, list->alerted_at + REAPER_REMINDER_NS);
-    pthread_mutex_unlock(&list->lock);
+    lock_release(&list->lock);
 }
 
 int64_t threads_remind(Isolate *isolate)
 {
     ThreadList *list = &isolate->threads;
     int64_t next = NO_DEADLINE;
-    pthread_mutex_lock(&list->lock);
+    lock_acquire(&list->lock);
     if (isolate->life.is_dying || list->unlaunched) {
         next = reaper_next_reminder(list->alerted_at, clock_now());
         alert(isolate, isolate->life.is_dying ? ATTENTION_DIE : ATTENTION_LAUNCH);
     }
-    pthread_mutex_unlock(&list->lock);
+    lock_release(&list->lock);
     return next;
 }
 
 bool threads_has_users(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     bool has_users = isolate->threads.users != 0;
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     return has_users;
 }
 
 void threads_add_user(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     isolate->threads.users++;
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
+}
+
+bool threads_are_open(Isolate *isolate)
+{
+    lock_acquire(&isolate->threads.lock);
+    bool result = is_open(isolate);
+    lock_release(&isolate->threads.lock);
+    return result;
+}
+
+bool threads_use_if_open(Isolate *isolate)
+{
+    lock_acquire(&isolate->threads.lock);
+    bool result = is_open(isolate);
+    isolate->threads.users += result;
+    lock_release(&isolate->threads.lock);
+    return result;
 }
 
 void threads_drop_user(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     if (--isolate->threads.users == 0)
         reaper_schedule(isolate, 0);
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
 }
 
 bool threads_drop_joined_user(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     bool was_last = --isolate->threads.users == 0;
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
     return was_last;
 }
 
 void threads_discard(Isolate *isolate)
 {
-    pthread_mutex_lock(&isolate->threads.lock);
+    lock_acquire(&isolate->threads.lock);
     for (Thread *thread = isolate->threads.first, *next = NULL; thread; thread = next) {
         next = thread->listing.next;
         destroy(thread);
@@ -499,7 +562,7 @@ void threads_discard(Isolate *isolate)
     isolate->threads.first = NULL;
     rations_count_threads(isolate->threads.count, 0);
     isolate->threads.count = 0;
-    pthread_mutex_unlock(&isolate->threads.lock);
+    lock_release(&isolate->threads.lock);
 }
 
 bool threads_reap(Thread *thread, int64_t patience_ns)

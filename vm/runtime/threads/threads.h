@@ -90,6 +90,10 @@ void threads_leave(Thread *visitor);
 /* threads_visit and safepoint_begin in one, or neither if the deadline comes first. */
 bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline);
 
+/* Calls body on a visitor that has paused the isolate. The body must end the pause. False if the
+ * pause did not begin by the deadline, or the isolate's memory is lost; see loss.h. */
+bool threads_inspect(Isolate *isolate, int64_t deadline, ThreadBody *body, intptr_t argument);
+
 /* Makes the calling thread, which native code started, one of the isolate's, and leaves it safe.
  * NULL if the isolate is dying, or at its limit, or out of memory. */
 Thread *threads_attach(Isolate *isolate, bool is_daemon);
@@ -111,6 +115,10 @@ int64_t threads_remind(Isolate *isolate);
  * add one. */
 bool threads_has_users(Isolate *isolate);
 void threads_add_user(Isolate *isolate);
+
+/* Whether the isolate has booted and is not dying. The second then adds a user. */
+bool threads_are_open(Isolate *isolate);
+bool threads_use_if_open(Isolate *isolate);
 
 /* If this drops the last user, the reaper tends the isolate, and the caller must not touch it
  * again. */

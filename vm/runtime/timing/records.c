@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "os/lock.h"
 #include "os/vector.h"
 #include "runtime/isolate.h"
 #include "runtime/timing/record_stub.h"
@@ -186,7 +187,7 @@ static void enqueue_whole(Records *records, uint32_t slot, const AtollClassRecor
 
 uint32_t records_add(Records *records, const AtollClassRecord *record)
 {
-    pthread_mutex_lock(&records->lock);
+    lock_acquire(&records->lock);
     uint32_t slot = take_slot(records);
     if (slot)
         records->slots[slot] = (RecordStub){0};
@@ -199,7 +200,7 @@ uint32_t records_add(Records *records, const AtollClassRecord *record)
 
 void records_add_final(Records *records, const AtollClassRecord *record)
 {
-    pthread_mutex_lock(&records->lock);
+    lock_acquire(&records->lock);
     enqueue_whole(records, 0, record);
     records_commit(records);
 }
@@ -218,11 +219,11 @@ static Record *waiting_record(Records *records, uint32_t slot)
 
 AtollClassRecord *records_edit(Records *records, uint32_t slot)
 {
-    pthread_mutex_lock(&records->lock);
+    lock_acquire(&records->lock);
     Record *record = waiting_record(records, slot);
     if (record)
         return &record->fields;
-    pthread_mutex_unlock(&records->lock);
+    lock_release(&records->lock);
     return NULL;
 }
 
@@ -237,26 +238,26 @@ void records_commit(Records *records)
 {
     bool was_quiet = records->is_quiet;
     records->is_quiet = false;
-    pthread_mutex_unlock(&records->lock);
+    lock_release(&records->lock);
     if (was_quiet)
         reaper_notify(records->isolate);
 }
 
 int64_t records_id(Records *records, uint32_t slot)
 {
-    pthread_mutex_lock(&records->lock);
+    lock_acquire(&records->lock);
     const RecordStub *stub = &records->slots[slot];
     AtollClassRecord fields;
     fields.id = peek_waiting(stub) ? stub->waiting->fields.id : ATOLL_NEVER;
     if (!record_stub_is_empty(stub))
         record_stub_restore(stub, &fields);
-    pthread_mutex_unlock(&records->lock);
+    lock_release(&records->lock);
     return fields.id;
 }
 
 void records_retire(Records *records, uint32_t slot)
 {
-    pthread_mutex_lock(&records->lock);
+    lock_acquire(&records->lock);
     Record *record = waiting_record(records, slot);
     if (record) {
         record->fields.state = "unloaded";
@@ -271,14 +272,14 @@ void records_retire(Records *records, uint32_t slot)
 /* The visits happen outside the lock, so that the host holds up no Java thread. */
 bool records_drain(Records *records, AtollRecordVisitor *visit, void *context)
 {
-    pthread_mutex_lock(&records->lock);
+    lock_acquire(&records->lock);
     Waiting waiting = records->waiting;
     records->waiting = (Waiting){0};
     records->is_quiet = !waiting.first;
     for (const Record *record = waiting.first; record; record = record->next)
         if (record->slot)
             records->slots[record->slot] = record_stub_of(&record->fields);
-    pthread_mutex_unlock(&records->lock);
+    lock_release(&records->lock);
 
     for (const Record *record = waiting.first; record; record = record->next)
         visit(context, &record->fields);

@@ -1,0 +1,276 @@
+#include "host/hibernator.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "classes/image.h"
+#include "host/faults.h"
+#include "host/relief.h"
+#include "host/shelving.h"
+#include "host/vigil.h"
+#include "os/futex.h"
+#include "os/lock.h"
+#include "runtime/refusal.h"
+
+#define LONGEST_SLEEP_NS NS_PER_SECOND
+#define SHED_PATIENCE_NS (100 * NS_PER_MS)
+#define SHED_WAIT_NS (5 * NS_PER_SECOND)
+#define ASKED_WAIT_NS (60 * NS_PER_SECOND)
+/* How often the process's own spare memory is given back: if all isolates are calm, and if not. */
+#define CALM_TIDY_GAP_NS (500 * NS_PER_MS)
+#define BUSY_TIDY_GAP_NS (30 * NS_PER_SECOND)
+
+/* The asker and the thread each own it, so that the asker need not outwait a disk that hangs. */
+typedef struct Plea Plea;
+struct Plea {
+    Isolate
+        *isolate; /* The plea is one of its users. NULL for the one that has been idle longest. */
+    int64_t patience_ns;
+    StepOutcome outcome;
+    AtollPaging after;
+    _Atomic uint32_t is_answered; /* A futex. */
+    _Atomic uint32_t owners;
+    STAILQ_ENTRY(Plea) link;
+};
+
+static struct {
+    pthread_mutex_t lock; /* Guards the lists. It is taken before any lock of an isolate. */
+    LIST_HEAD(, AtollIsolate) watched;
+    STAILQ_HEAD(, Plea) pleas;
+    _Atomic uint32_t news; /* A futex. */
+    _Atomic bool has_lost_user;
+
+    /* These belong to the thread. */
+    bool is_untidy;
+    int64_t tidied_at;
+} hibernator = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                .pleas = STAILQ_HEAD_INITIALIZER(hibernator.pleas)};
+
+#define EACH_WATCHED(isolate)                                           \
+    for (Isolate *isolate = LIST_FIRST(&hibernator.watched); (isolate); \
+         (isolate) = LIST_NEXT(isolate, rest.vigil.link))
+
+void hibernator_watch(Isolate *isolate)
+{
+    if (!page_files_are_enabled())
+        return;
+    lock_acquire(&hibernator.lock);
+    LIST_INSERT_HEAD(&hibernator.watched, isolate, rest.vigil.link);
+    isolate->rest.vigil.is_listed = true;
+    lock_release(&hibernator.lock);
+    if (isolate->options->stress_hibernation)
+        futex_advance(&hibernator.news);
+}
+
+void hibernator_forget(Isolate *isolate)
+{
+    lock_acquire(&hibernator.lock);
+    if (isolate->rest.vigil.is_listed)
+        LIST_REMOVE(isolate, rest.vigil.link);
+    isolate->rest.vigil.is_listed = false;
+    lock_release(&hibernator.lock);
+    rest_end(isolate);
+}
+
+void hibernator_note_end(void)
+{
+    hibernator.has_lost_user = true;
+    if (page_files_bytes())
+        futex_advance(&hibernator.news);
+}
+
+static void tend_shelves(void)
+{
+    if (!shelving_begin(atomic_exchange(&hibernator.has_lost_user, false)))
+        return;
+    lock_acquire(&hibernator.lock);
+    EACH_WATCHED (isolate)
+        shelving_count(isolate);
+    lock_release(&hibernator.lock);
+    hibernator.is_untidy |= shelving_finish();
+}
+
+/* The caller becomes a user of the result. */
+static Isolate *take_longest_idle(void)
+{
+    int64_t now = clock_now();
+    Isolate *found = NULL;
+    int64_t found_at = INT64_MAX;
+    lock_acquire(&hibernator.lock);
+    EACH_WATCHED (isolate) {
+        int64_t active_at = MAX(isolate->rest.active_at, isolate->started_at);
+        if (active_at < found_at && vigil_may_hasten(isolate, now) && threads_are_open(isolate)) {
+            found = isolate;
+            found_at = active_at;
+        }
+    }
+    found = found && threads_use_if_open(found) ? found : NULL;
+    lock_release(&hibernator.lock);
+    return found;
+}
+
+static void disown(Plea *plea)
+{
+    if (--plea->owners == 0)
+        free(plea);
+}
+
+static void answer(Plea *plea)
+{
+    Isolate *isolate = plea->isolate ? plea->isolate : take_longest_idle();
+    if (isolate) {
+        StepOutcome outcome = vigil_hibernate(isolate, plea->patience_ns, plea->isolate != NULL);
+        threads_drop_user(isolate);
+        /* One that would not pause is no reason to spare the rest. */
+        plea->outcome = plea->isolate || outcome == STEP_FAILED ? outcome : STEP_DONE;
+        hibernation_count(&plea->after);
+        hibernator.is_untidy |= outcome == STEP_DONE;
+        tend_shelves();
+    }
+    futex_advance(&plea->is_answered);
+    disown(plea);
+}
+
+/* Needs the lock, and lets go of it meanwhile. */
+static void answer_one_plea(void)
+{
+    Plea *plea = STAILQ_FIRST(&hibernator.pleas);
+    if (!plea)
+        return;
+    STAILQ_REMOVE_HEAD(&hibernator.pleas, link);
+    lock_release(&hibernator.lock);
+    answer(plea);
+    lock_acquire(&hibernator.lock);
+}
+
+/* An isolate stays in the list while the thread is one of its users, so the walk can go on from it.
+ * Returns when the next isolate is due. */
+static int64_t tend_isolates(bool *is_calm)
+{
+    int64_t now = clock_now();
+    int64_t due_at = now + LONGEST_SLEEP_NS;
+    lock_acquire(&hibernator.lock);
+    answer_one_plea();
+    EACH_WATCHED (isolate) {
+        const Vigil *vigil = &isolate->rest.vigil;
+        Chore chore = vigil->due_at <= now ? vigil_look(isolate, now) : CHORE_NONE;
+        if (chore != CHORE_NONE && threads_use_if_open(isolate)) {
+            lock_release(&hibernator.lock);
+            hibernator.is_untidy |= vigil_do(isolate, chore);
+            lock_acquire(&hibernator.lock);
+            answer_one_plea();
+            threads_drop_user(isolate);
+            now = clock_now();
+        }
+        due_at = MIN(due_at, vigil->due_at);
+        *is_calm &= !vigil->is_in_burst;
+    }
+    due_at = STAILQ_EMPTY(&hibernator.pleas) ? due_at : now;
+    lock_release(&hibernator.lock);
+    return due_at;
+}
+
+static void tidy(bool is_calm)
+{
+    int64_t now = clock_now();
+    if (!hibernator.is_untidy ||
+        now - hibernator.tidied_at < (is_calm ? CALM_TIDY_GAP_NS : BUSY_TIDY_GAP_NS))
+        return;
+    image_give_back_pages();
+    relief_trim();
+    hibernator.is_untidy = false;
+    hibernator.tidied_at = now;
+}
+
+static void *run(void *unused)
+{
+    sigset_t all;
+    sigfillset(&all);
+    faults_exempt(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    pthread_setname_np(pthread_self(), "atoll-hibernate");
+    for (;;) {
+        uint32_t seen = hibernator.news;
+        bool is_calm = true;
+        int64_t due_at = tend_isolates(&is_calm);
+        tend_shelves();
+        tidy(is_calm);
+        futex_wait(&hibernator.news, seen, due_at);
+    }
+    return unused;
+}
+
+int hibernator_start(const char *paging_dir)
+{
+    if (!paging_dir)
+        return 0;
+    pthread_t thread;
+    int error = page_files_init(paging_dir);
+    if (!error)
+        error = atoll_thread_create(&thread, run, NULL);
+    return error ? error : pthread_detach(thread);
+}
+
+/* Takes over the caller's use of the isolate. */
+static AtollHibernation plead(Isolate *isolate, int64_t patience_ns, int64_t wait_ns,
+                              AtollError *error)
+{
+    Plea *plea = malloc(sizeof *plea);
+    if (!plea) {
+        if (isolate)
+            threads_drop_user(isolate);
+        (void)REFUSE(error, "out of memory");
+        return ATOLL_NOT_WRITTEN;
+    }
+    *plea = (Plea){isolate, patience_ns, STEP_PUT_OFF, .owners = 2};
+    lock_acquire(&hibernator.lock);
+    STAILQ_INSERT_TAIL(&hibernator.pleas, plea, link);
+    lock_release(&hibernator.lock);
+    futex_advance(&hibernator.news);
+
+    int64_t deadline = clock_after(1, wait_ns);
+    while (!plea->is_answered && clock_now() < deadline)
+        futex_wait(&plea->is_answered, 0, deadline);
+    bool is_answered = plea->is_answered;
+    StepOutcome outcome = is_answered ? plea->outcome : STEP_FAILED;
+    if (outcome == STEP_FAILED)
+        (void)REFUSE(error, "%s", is_answered ? plea->after.last_failure : "the disk is too slow");
+    disown(plea);
+    return outcome == STEP_FAILED    ? ATOLL_NOT_WRITTEN
+           : outcome == STEP_PUT_OFF ? ATOLL_NOT_PAUSED
+                                     : ATOLL_HIBERNATED;
+}
+
+bool hibernator_shed(void)
+{
+    AtollError unused;
+    return page_files_are_allowed() &&
+           plead(NULL, SHED_PATIENCE_NS, SHED_WAIT_NS, &unused) == ATOLL_HIBERNATED;
+}
+
+AtollHibernation atoll_isolate_hibernate(AtollIsolate *isolate, int64_t patience_ns,
+                                         AtollError *error)
+{
+    if (!page_files_are_allowed()) {
+        (void)REFUSE(error, "%s", page_file_describe(PAGE_FILE_PAST_LIMIT));
+        return ATOLL_NOT_WRITTEN;
+    }
+    return threads_use_if_open(isolate) ? plead(isolate, patience_ns, ASKED_WAIT_NS, error)
+                                        : ATOLL_NOT_PAUSED;
+}
+
+void atoll_limit_paging(uint64_t bytes)
+{
+    page_files_set_limit(bytes);
+}
+
+AtollPaging atoll_paging(void)
+{
+    AtollPaging paging = {.disk_bytes = page_files_bytes()};
+    rest_count(&paging);
+    hibernation_count(&paging);
+    return paging;
+}

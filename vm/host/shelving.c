@@ -1,0 +1,134 @@
+#include "host/shelving.h"
+
+#include "classes/cache.h"
+#include "host/hibernation.h"
+#include "interp/compiled.h"
+#include "os/clock.h"
+
+/* How long after the last load a cold side goes: if its users are calm, and if one is busy. */
+#define CALM_DELAY_NS (2 * NS_PER_SECOND)
+#define BUSY_DELAY_NS (10 * NS_PER_SECOND)
+#define RETRY_NS (30 * NS_PER_SECOND)
+
+enum {
+    WORTHWHILE_BYTES = 256 << 10,
+    OVERDUE_BYTES = 128 << 20, /* For a program that never stops loading. */
+    AWAKE_SHARE_DIVISOR = 4,
+};
+
+static Shelf *first_shelf;
+
+void shelving_note_sleep(Isolate *isolate)
+{
+    ShelfUse use;
+    for (uint32_t i = 0; shelves_get(isolate, i, &use); i++)
+        shelf_notes(use.shelf)->has_new_sleeper = true;
+}
+
+static bool is_cold_side_due(Shelf *shelf, int64_t now, int64_t delay_ns)
+{
+    const ShelfNotes *notes = shelf_notes(shelf);
+    return notes->loaded_bytes >= WORTHWHILE_BYTES &&
+           (now - notes->loaded_at >= delay_ns || notes->loaded_bytes >= OVERDUE_BYTES);
+}
+
+bool shelving_begin(bool has_lost_user)
+{
+    int64_t now = clock_now();
+    bool has_work = false;
+    first_shelf = shelves_sweep();
+    for (Shelf *each = first_shelf; each; each = shelf_next(each)) {
+        ShelfNotes *notes = shelf_notes(each);
+        size_t loaded = shelf_loaded_bytes(each);
+        if (loaded != notes->loaded_bytes)
+            notes->loaded_at = now;
+        notes->loaded_bytes = loaded;
+        notes->is_in_doubt |= has_lost_user;
+        has_work |= now >= notes->rests_until &&
+                    (notes->has_new_sleeper || (notes->is_in_doubt && shelf_has_files(each)) ||
+                     (!notes->is_unused && is_cold_side_due(each, now, CALM_DELAY_NS)));
+        notes->is_unused &= notes->loaded_at != now;
+        notes->users = notes->busy_users = 0;
+        notes->awake_bytes = 0;
+    }
+    return has_work;
+}
+
+void shelving_count(Isolate *isolate)
+{
+    ShelfUse use;
+    for (uint32_t i = 0; shelves_get(isolate, i, &use); i++) {
+        ShelfNotes *notes = shelf_notes(use.shelf);
+        notes->users++;
+        notes->busy_users += isolate->rest.vigil.is_in_burst;
+        notes->awake_bytes += isolate->rest.is_hibernated ? 0 : use.bytes;
+    }
+}
+
+static bool move_out(Shelf *shelf, Side side)
+{
+    if (!shelf_resident_bytes(shelf, side))
+        return false;
+    int error = shelf_move_out(shelf, side);
+    if (error) {
+        hibernation_note_failure(error);
+        shelf_notes(shelf)->rests_until = clock_after(1, RETRY_NS);
+    }
+    return !error;
+}
+
+/* What it holds is only kept for later runs, so it is dropped if memory is short. */
+static void move_in(Shelf *shelf)
+{
+    if (budget_is_near()) {
+        cache_shed(SIZE_MAX);
+        compiled_shed();
+    }
+    shelf_move_in(shelf);
+}
+
+static bool tend(Shelf *shelf, int64_t now)
+{
+    ShelfNotes *notes = shelf_notes(shelf);
+    bool has_new_sleeper = notes->has_new_sleeper;
+    notes->has_new_sleeper = notes->is_in_doubt = false;
+    notes->is_unused = !notes->users;
+    if (notes->is_unused) {
+        if (shelf_has_files(shelf))
+            move_in(shelf);
+        notes->is_in_doubt = shelf_has_files(shelf);
+        notes->rests_until = notes->is_in_doubt ? now + CALM_DELAY_NS : 0;
+        return false;
+    }
+    if (shelf_is_lost(shelf) || !page_files_are_allowed())
+        return false;
+    size_t used = shelf_used_bytes(shelf, SIDE_WARM) + shelf_used_bytes(shelf, SIDE_COLD);
+    bool is_asleep = has_new_sleeper && notes->awake_bytes < used / AWAKE_SHARE_DIVISOR;
+    bool is_cold_due =
+        is_cold_side_due(shelf, now, notes->busy_users ? BUSY_DELAY_NS : CALM_DELAY_NS);
+    bool has_moved = (is_asleep || is_cold_due) && move_out(shelf, SIDE_COLD);
+    return (is_asleep && move_out(shelf, SIDE_WARM)) || has_moved;
+}
+
+bool shelving_finish(void)
+{
+    int64_t now = clock_now();
+    bool has_moved = false;
+    for (Shelf *each = first_shelf; each; each = shelf_next(each))
+        if (now >= shelf_notes(each)->rests_until)
+            has_moved |= tend(each, now);
+    return has_moved;
+}
+
+void shelving_stress(Isolate *isolate, bool moves_in)
+{
+    ShelfUse use;
+    for (uint32_t i = 0; shelves_get(isolate, i, &use); i++) {
+        if (shelf_is_lost(use.shelf))
+            continue;
+        if (moves_in && shelf_has_files(use.shelf))
+            shelf_move_in(use.shelf);
+        for (Side side = 0; !moves_in && side < SIDE_COUNT; side++)
+            move_out(use.shelf, side);
+    }
+}
