@@ -159,7 +159,7 @@ SERVER_TEST(memory, cached_classes_go_before_a_load_is_refused)
 SERVER_TEST(memory, a_full_server_refuses_newcomers_but_restarts_its_own)
 {
     start_with_room(256 * MIB);
-    json_t *hoarder = load_ready("Leaker", "'args': ['small', '64']");
+    json_t *hoarder = load_ready("Leaker", "'args': ['small', '64'], 'idle_seconds': 0");
     load_ready("Script", text("'name': 'shop', 'restart': 'always', 'args': ['out:up', 'await:%s']",
                               scratch_path("end")));
     set_budget(64 * MIB);
@@ -203,4 +203,15 @@ SERVER_TEST(memory, a_declared_program_fails_if_no_room_can_be_made)
     const json_t *late = get("/v1/isolates/late/wait");
     expect_like(late, "{'state': 'failed'}");
     expect_part(text_at(late, "reason"), "max_memory_bytes");
+}
+
+SERVER_TEST(memory, an_idle_isolate_hibernates_before_a_load_is_refused)
+{
+    start_with_room(512 * MIB);
+    const json_t *idle =
+        load_ready("Script", "'idle_seconds': 3600, 'args': ['keep:128', 'out:up', 'sleep']");
+    sleep_ns(3000 * MS);
+    set_budget(used_bytes() - 32 * MIB);
+    expect_like(run("Hello", ""), "{'exit_code': 0}");
+    expect_like(view(idle, ""), "{'state': 'running', 'hibernated': true}");
 }

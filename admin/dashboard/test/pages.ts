@@ -151,6 +151,33 @@ scenario("the heap and a deadlock", async (page) => {
   atoll("unload", "--grace", "0", "stuck");
 });
 
+scenario("an isolate hibernates, and open pages leave it asleep", async (page) => {
+  atoll("load", "--name", "dozer", "--idle-seconds", "0", "-cp", apps, "Sleeper");
+  await open(page, "/isolates/dozer/logs");
+  await button(page, "Hibernate").click();
+  await shows(page.locator(".toasts"), /It now holds .*B of memory/);
+  await shows(page.locator(".title"), /hibernated/);
+  assert.equal(await button(page, "Hibernate").count(), 0);
+
+  const pauses: string[] = [];
+  page.on("request", (request) => {
+    if (/\/(threads|loaders|heap|gc)\b/.test(request.url())) pauses.push(request.url());
+  });
+  for (const name of ["Loaders", "Threads"]) {
+    await page.getByRole("link", { name }).click();
+    await button(page, `Show ${name.toLowerCase()}`).waitFor();
+  }
+  await page.getByRole("link", { name: "Isolates" }).click();
+  await shows(rows(page, "Isolates").filter({ hasText: "dozer" }), /hibernated/);
+  await shows(page.getByRole("region", { name: "Server memory" }), /Hibernated\s1 of \d+, /);
+  assert.deepEqual(pauses, []);
+
+  await open(page, "/isolates/dozer/threads");
+  await button(page, "Show threads").click();
+  await shows(page.locator(".panel"), /at Sleeper.main/);
+  atoll("unload", "--grace", "0", "dozer");
+});
+
 scenario("names and logs stay text", async (page) => {
   const markup = `<img src=x onerror="throw 1"> & '#?%' 한글`;
   atoll("load", "--wait", "--name", markup, "-cp", programs, "Echo", markup);
