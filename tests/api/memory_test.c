@@ -91,7 +91,8 @@ SERVER_TEST(memory, nurseries_count_with_the_room_to_copy_them)
     int64_t budget = start_with_room(384 * MIB);
     json_t *leakers[LEAKERS];
     for (int i = 0; i < LEAKERS; i++)
-        leakers[i] = load("Leaker", text("'args': ['turn', '200', '%s']", scratch_path("leak")));
+        leakers[i] = load("Leaker", text("'args': ['turn', '200', '%s'], 'idle_seconds': 0",
+                                         scratch_path("leak")));
     for (int i = 0; i < LEAKERS; i++)
         eventually(strstr(logs_of(leakers[i]), "busy\n"));
     write_file("leak", "");
