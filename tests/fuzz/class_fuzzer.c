@@ -37,6 +37,11 @@ const void *space_copy_cold(Space *space, const void *data, size_t size)
     return copy ? memcpy(copy, data, size) : NULL;
 }
 
+Space *space_method_area(void)
+{
+    return NULL;
+}
+
 void *space_writable(const void *address)
 {
     return (void *)address;

@@ -89,7 +89,7 @@ static bool borrow_file(const Thread *t, Draft *draft)
     draft->key = (SharingKey){
         .thread = t,
         .bytes = definition->bytes,
-        .options = {definition->name, is_trusted, options->enable_preview, NULL},
+        .options = {definition->name, is_trusted, options->enable_preview},
         .derivation = &draft->derivation,
         .is_lambda = definition->is_strong && definition->nest_host && definition->name &&
                      library_is_lambda_name(definition->name),

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "classfile/names.h"
+#include "classfile/symbols.h"
 #include "os/lock.h"
 
 enum { MAX_BASE_INTERFACES = 16 };
@@ -17,13 +18,11 @@ typedef struct {
 /* The lock covers one parse or derivation, neither of which waits for anything. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Entry *entries;
-static Symbols symbols;
 static _Atomic uint64_t class_count;
 
 bool method_area_init(void)
 {
     entries = calloc(image_resource_count(), sizeof *entries);
-    symbols.space = space_method_area();
     return entries && space_map_method_area();
 }
 
@@ -36,7 +35,7 @@ const ClassFile *method_area_file(const ImageResource *resource, bool *was_parse
     lock_acquire(&lock);
     if (!entry->file) {
         ClassFileError error;
-        ParseOptions options = {.trusted = true, .preview = true, .symbols = &symbols};
+        ParseOptions options = {.trusted = true, .preview = true};
         entry->file = classfile_parse(space_method_area(), resource->bytes, options, &error);
         *was_parsed = true;
     }
@@ -86,4 +85,10 @@ const Class *method_area_base_class(const char *name)
 uint64_t method_area_class_count(void)
 {
     return class_count;
+}
+
+size_t method_area_used_bytes(void)
+{
+    size_t unused = symbols_unused_bytes(); /* Read first, as it is a part of the other. */
+    return space_used(space_method_area()) - unused;
 }

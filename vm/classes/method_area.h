@@ -24,5 +24,6 @@ const Class *method_area_peek(const ImageResource *resource);
 const Class *method_area_base_class(const char *name);
 
 uint64_t method_area_class_count(void);
+size_t method_area_used_bytes(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "classfile/names.h"
 #include "classfile/opcode.h"
 #include "runtime/library.h"
 
@@ -102,9 +103,11 @@ bool slots_is_call_site(const ClassFile *file, const uint8_t *instruction)
     unsigned index = read_u16(instruction + 1);
     if (file->tags[index] != CONSTANT_METHODREF)
         return false;
-    MemberRef ref = constant_member(file, index);
-    return library_polymorphic_kind(constant_text(file, ref.owner), ref.name) ==
-           POLYMORPHIC_ADAPTED;
+    /* The owner is tested first, so that the text of most calls is not read until they run. */
+    const char *owner = constant_text(file, file->constants[index].first);
+    return (strcmp(owner, JDK_METHOD_HANDLE) == 0 || strcmp(owner, JDK_VAR_HANDLE) == 0) &&
+           library_polymorphic_kind(owner, constant_member(file, index).name) ==
+               POLYMORPHIC_ADAPTED;
 }
 
 /* Notes how a method uses member references, and returns how many call sites it has. */

@@ -63,7 +63,7 @@ static bool keep_body(Parser *p)
 {
     Bytes *body = &p->file.body;
     *body = (Bytes){p->at, (uint32_t)(p->end - p->at)};
-    if (p->options.symbols)
+    if (p->space == space_method_area())
         return true;
     if (!(body->data = space_copy_cold(p->space, body->data, body->length)))
         return parser_out_of_memory(p);

@@ -11,7 +11,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "classfile/symbols.h"
 #include "os/space.h"
 
 #define CLASSFILE_MAGIC UINT32_C(0xCAFEBABE)
@@ -69,6 +68,10 @@ typedef enum {
     REF_NEW_INVOKE_SPECIAL,
     REF_INVOKE_INTERFACE,
 } ReferenceKind;
+
+/* In the method area, marks a Utf8 entry that has yet to be read. The other bits are its offset in
+ * the file. See classfile/symbols.h. */
+#define TEXT_IN_FILE (UINT32_C(1) << 31)
 
 typedef union {
     uint32_t text; /* Utf8: an offset from the ClassFile's text. */
@@ -173,13 +176,11 @@ typedef struct {
     const char *name; /* What the caller expects, for messages only; may be NULL. */
     bool trusted;     /* From the JDK: skips the checks of names, descriptors and flags. */
     bool preview;     /* --enable-preview */
-    /* For the method area. The text then goes here, and the body is not copied, so the bytes must
-     * last as long as the ClassFile. */
-    Symbols *symbols;
 } ParseOptions;
 
 /* Returns NULL and fills in error if the bytes are not a class file that this VM can run. The
- * bytes must not change meanwhile. */
+ * bytes must not change meanwhile. A ClassFile in the method area goes on using them, so there they
+ * must last for ever, and must be trusted. */
 const ClassFile *classfile_parse(Space *space, Bytes bytes, ParseOptions options,
                                  ClassFileError *error);
 
@@ -205,9 +206,13 @@ static inline ConstantTag constant_tag(const ClassFile *file, unsigned index)
 
 /* The accessors below trust index to name an entry of the right kind. */
 
+const char *constant_intern(const ClassFile *file, unsigned index, uint32_t offset);
+
 static inline const char *constant_utf8(const ClassFile *file, unsigned index)
 {
-    return file->text + file->constants[index].text;
+    uint32_t text = __atomic_load_n(&file->constants[index].text, __ATOMIC_ACQUIRE);
+    return text & TEXT_IN_FILE ? constant_intern(file, index, text - TEXT_IN_FILE)
+                               : file->text + text;
 }
 
 /* The bits of an Integer, Float, Long or Double entry. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "classfile/parser.h"
+#include "classfile/symbols.h"
 
 enum { CONSTANT_MODULE = 19, CONSTANT_PACKAGE = 20, FIRST_MAJOR_WITH_MODULES = 53 };
 
@@ -61,7 +62,7 @@ static bool is_wide(uint8_t tag)
 }
 
 /* For any entry but Utf8. Of a Long or Double, gives the lower half. */
-static Constant decode_entry(uint8_t tag, const uint8_t *entry)
+static inline Constant decode_entry(uint8_t tag, const uint8_t *entry)
 {
     switch (tag) {
     case CONSTANT_INTEGER:
@@ -78,9 +79,22 @@ static Constant decode_entry(uint8_t tag, const uint8_t *entry)
     }
 }
 
-/* Makes C strings of the Utf8 entries, all in one allocation. Until now each has held the offset of
- * its length from start. */
-static bool copy_text(Parser *p, Constant *constants, const uint8_t *start, size_t size)
+static const uint8_t *file_start(const ClassFile *file, const uint8_t *end)
+{
+    return end - file->size;
+}
+
+/* Threads that race here publish the same symbol. */
+const char *constant_intern(const ClassFile *file, unsigned index, uint32_t offset)
+{
+    const uint8_t *entry = file_start(file, file->body.data + file->body.length) + offset;
+    uint32_t symbol = symbols_intern((const char *)entry + 2, read_u16(entry));
+    __atomic_store_n(&WRITABLE(file->constants)[index].text, symbol, __ATOMIC_RELEASE);
+    return file->text + symbol;
+}
+
+/* Makes C strings of the Utf8 entries, all in one allocation. */
+static bool copy_text(Parser *p, Constant *constants, size_t size)
 {
     if (!(p->file.text = parser_alloc(p, size, 1)))
         return false;
@@ -89,7 +103,7 @@ static bool copy_text(Parser *p, Constant *constants, const uint8_t *start, size
     for (unsigned i = 1; i < p->file.constant_count; i++) {
         if (p->file.tags[i] != CONSTANT_UTF8)
             continue;
-        const uint8_t *entry = start + constants[i].text;
+        const uint8_t *entry = file_start(&p->file, p->end) + (constants[i].text - TEXT_IN_FILE);
         memcpy(writable + used, entry + 2, read_u16(entry));
         constants[i].text = used;
         used += read_u16(entry) + 1U;
@@ -102,9 +116,9 @@ static bool read_entries(Parser *p)
     unsigned count = p->file.constant_count;
     uint8_t *tags = space_writable(p->file.tags);
     Constant *constants = space_writable(p->file.constants);
-    Symbols *symbols = p->options.symbols;
-    const uint8_t *start = p->at;
-    size_t text_size = 0;
+    const uint8_t *start = file_start(&p->file, p->end);
+    size_t text_count = 0;
+    size_t text_length = 0;
     for (unsigned i = 1; i < count; i++) {
         uint8_t tag = parser_u8(p);
         if (is_wide(tag) && i + 1 == count)
@@ -117,18 +131,17 @@ static bool read_entries(Parser *p)
             constants[i] = decode_entry(tag, entry);
             if (is_wide(tag))
                 constants[++i].bits = read_u32(entry);
-        } else if (symbols) {
-            constants[i].text = symbols_intern(symbols, (const char *)entry + 2, read_u16(entry));
-            if (!constants[i].text)
-                return parser_out_of_memory(p);
         } else {
-            constants[i].text = (uint32_t)(entry - start);
-            text_size += read_u16(entry) + 1U;
+            constants[i].text = TEXT_IN_FILE | (uint32_t)(entry - start);
+            text_count++;
+            text_length += read_u16(entry);
         }
     }
-    if (!symbols)
-        return copy_text(p, constants, start, text_size);
-    p->file.text = symbols->base;
+    if (p->space != space_method_area())
+        return copy_text(p, constants, text_length + text_count);
+    if (!symbols_reserve(text_count, text_length))
+        return parser_out_of_memory(p);
+    p->file.text = symbols_base();
     return true;
 }
 

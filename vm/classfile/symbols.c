@@ -1,9 +1,32 @@
-/* Each symbol is preceded by the offset of the next one in its bucket, which is not aligned. */
+/* Symbols fill a chain of blocks. Each block starts with the offset of the next, and each symbol is
+ * preceded by the offset of the next in its bucket. Those are not aligned. */
 #include "classfile/symbols.h"
 
+#include <pthread.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 16 * 1024 };
+#include "os/space.h"
+
+enum {
+    BUCKET_BITS = 15,
+    LINK_BYTES = sizeof(uint32_t),
+    OVERHEAD_BYTES = LINK_BYTES + 1,
+    BLOCK_BYTES = 1 << 20,
+    /* What a block is sure to hold, even if the longest symbol just fails to fit at its end. */
+    BLOCK_ROOM = BLOCK_BYTES - LINK_BYTES - (UINT16_MAX + OVERHEAD_BYTES),
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    const char *base; /* The first block. */
+    char *writable;
+    uint32_t block; /* The one that is being filled. */
+    uint32_t block_used;
+    uint32_t last_block;
+    size_t unpromised; /* Room that symbols_reserve has yet to give out. */
+    size_t unused;
+    uint32_t buckets[1 << BUCKET_BITS];
+} symbols;
 
 static uint64_t mix(uint64_t hash, const char *text)
 {
@@ -12,7 +35,7 @@ static uint64_t mix(uint64_t hash, const char *text)
     return (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-/* Takes eight bytes at a time, since all the text of every JDK class passes through here. */
+/* Takes eight bytes at a time, since this is a large part of parsing a JDK class. */
 static uint32_t bucket_of(const char *text, size_t length)
 {
     uint64_t hash = length;
@@ -25,39 +48,84 @@ static uint32_t bucket_of(const char *text, size_t length)
             hash = mix(hash, text + i);
         hash = mix(hash, text + length - sizeof hash);
     }
-    return (uint32_t)(hash >> (64 - SYMBOL_BUCKET_BITS));
+    return (uint32_t)(hash >> (64 - BUCKET_BITS));
 }
 
-static bool reserve(Symbols *symbols, size_t size)
+static uint32_t read_link(uint32_t offset)
 {
-    if (size <= symbols->end - symbols->next)
-        return true;
-    size = size > BLOCK_BYTES ? size : BLOCK_BYTES;
-    const char *block = space_alloc(symbols->space, size);
+    uint32_t link = 0;
+    memcpy(&link, symbols.writable + offset, LINK_BYTES);
+    return link;
+}
+
+static bool add_block(void)
+{
+    const char *block = space_alloc(space_method_area(), BLOCK_BYTES);
     if (!block)
         return false;
-    if (!symbols->base) {
-        symbols->base = block;
-        symbols->writable_base = space_writable(block);
+    if (!symbols.base) {
+        symbols.base = block;
+        symbols.writable = space_writable(block);
+        symbols.block_used = LINK_BYTES;
     }
-    symbols->next = (uint32_t)(block - symbols->base);
-    symbols->end = symbols->next + (uint32_t)size;
+    uint32_t offset = (uint32_t)(block - symbols.base);
+    memcpy(symbols.writable + symbols.last_block, &offset, LINK_BYTES);
+    symbols.last_block = offset;
+    symbols.unpromised += BLOCK_ROOM;
+    symbols.unused += BLOCK_BYTES;
     return true;
 }
 
-uint32_t symbols_intern(Symbols *symbols, const char *text, size_t length)
+bool symbols_reserve(size_t count, size_t length)
 {
-    uint32_t *bucket = &symbols->buckets[bucket_of(text, length)];
-    for (uint32_t symbol = *bucket; symbol;) {
-        const char *known = symbols->writable_base + symbol;
+    size_t size = count * OVERHEAD_BYTES + length;
+    pthread_mutex_lock(&lock);
+    while (symbols.unpromised <= size && add_block())
+        continue;
+    bool has_room = symbols.unpromised > size;
+    if (has_room)
+        symbols.unpromised -= size;
+    pthread_mutex_unlock(&lock);
+    return has_room;
+}
+
+const char *symbols_base(void)
+{
+    return symbols.base;
+}
+
+static uint32_t find_or_add(const char *text, size_t length)
+{
+    uint32_t *bucket = &symbols.buckets[bucket_of(text, length)];
+    for (uint32_t symbol = *bucket; symbol; symbol = read_link(symbol - LINK_BYTES)) {
+        const char *known = symbols.writable + symbol;
         if (strncmp(known, text, length) == 0 && strlen(known) == length)
             return symbol;
-        memcpy(&symbol, known - sizeof symbol, sizeof symbol);
     }
-    if (!reserve(symbols, sizeof *bucket + length + 1))
-        return 0;
-    memcpy(mempcpy(symbols->writable_base + symbols->next, bucket, sizeof *bucket), text, length);
-    *bucket = symbols->next + (uint32_t)sizeof *bucket;
-    symbols->next = *bucket + (uint32_t)length + 1;
-    return *bucket;
+    uint32_t size = (uint32_t)length + OVERHEAD_BYTES;
+    if (symbols.block_used + size > BLOCK_BYTES) {
+        symbols.block = read_link(symbols.block);
+        symbols.block_used = LINK_BYTES;
+    }
+    uint32_t start = symbols.block + symbols.block_used;
+    memcpy(mempcpy(symbols.writable + start, bucket, LINK_BYTES), text, length);
+    symbols.block_used += size;
+    symbols.unused -= size;
+    return *bucket = start + LINK_BYTES;
+}
+
+uint32_t symbols_intern(const char *text, uint16_t length)
+{
+    pthread_mutex_lock(&lock);
+    uint32_t symbol = find_or_add(text, length);
+    pthread_mutex_unlock(&lock);
+    return symbol;
+}
+
+size_t symbols_unused_bytes(void)
+{
+    pthread_mutex_lock(&lock);
+    size_t unused = symbols.unused;
+    pthread_mutex_unlock(&lock);
+    return unused;
 }

@@ -1,29 +1,27 @@
-/* symbols.h: text that many class files have in common, stored once.
+/* symbols.h: the text of the method area's constant pools, stored once and only when it is read.
  *
- * Most of the text in a JDK class's constant pool is in that of another too. A symbol
- * is a C string in the method area, named by its offset. One thread at a time may
- * use a table. */
+ * Most text in a JDK class's pool is in another's too, and much is never read: it is named only by
+ * debug tables, or by code that never runs. A symbol is a C string in the method area, known by its
+ * offset from symbols_base. All functions are thread-safe. */
 #ifndef VM_CLASSFILE_SYMBOLS_H
 #define VM_CLASSFILE_SYMBOLS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "os/space.h"
+/* Sets aside room for `count` symbols, with `length` bytes of text in all. The room
+ * costs only addresses until it is used. False if the method area is full. */
+bool symbols_reserve(size_t count, size_t length);
 
-enum { SYMBOL_BUCKET_BITS = 16 };
+/* Valid once symbols_reserve has succeeded. */
+const char *symbols_base(void);
 
-/* Starts zeroed, but for its space. */
-typedef struct {
-    Space *space;     /* The method area, whose addresses rise and span less than 4 GiB. */
-    const char *base; /* Set by the first call of symbols_intern that succeeds. */
-    char *writable_base;
-    uint32_t next; /* The offsets of what is left of the current block. */
-    uint32_t end;
-    uint32_t buckets[1 << SYMBOL_BUCKET_BITS];
-} Symbols;
+/* The symbol with this text, which is below 2^31. Room must have been reserved for it, unless it
+ * has been interned before. */
+uint32_t symbols_intern(const char *text, uint16_t length);
 
-/* The offset from symbols->base of a C string with this text. 0 if out of memory. */
-uint32_t symbols_intern(Symbols *symbols, const char *text, size_t length);
+/* The bytes that have been set aside and not used. */
+size_t symbols_unused_bytes(void);
 
 #endif

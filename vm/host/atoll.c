@@ -104,7 +104,7 @@ AtollInfo atoll_info(void)
         .java_version = library_version(),
         .java_full_version = library_full_version(),
         .method_area_classes = method_area_class_count(),
-        .method_area_used_bytes = space_used(space_method_area()),
+        .method_area_used_bytes = method_area_used_bytes(),
         .method_area_reserved_bytes = space_method_area_capacity(),
     };
     template_count(&info);
