@@ -125,7 +125,7 @@ const Class *array_class_of(Thread *t, const Class *component)
     const Class *cls = array_class_peek(t, component);
     if (cls)
         return cls;
-    if (strspn(component->name, "[") >= MAX_SHALLOW_DIMENSIONS)
+    if (class_dimensions(component) >= MAX_SHALLOW_DIMENSIONS)
         return adopt_deep_array(t, component);
     if (!metaspace_overdraw_for(t, component, sizeof(Class) + strlen(component->name)) ||
         !(cls = make_array_class(component)))

@@ -175,6 +175,14 @@ const Class *class_element(const Class *cls)
     return cls;
 }
 
+int class_dimensions(const Class *cls)
+{
+    int count = 0;
+    for (; cls->component; cls = cls->component)
+        count++;
+    return count;
+}
+
 bool class_is_subtype_slow(const Class *cls, const Class *target)
 {
     if (class_is_interface(target)) {

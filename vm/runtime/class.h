@@ -2,7 +2,11 @@
  *
  * Nothing here holds a heap address or says whether a class is initialised; that is in
  * class_state.h. Metadata never moves, and stays valid while the class is reachable. The few
- * members marked "published" start empty and are set once, to the same value for everyone. */
+ * members marked "published" start empty and are set once, to the same value for everyone.
+ *
+ * A Class, its methods and their code, its dispatch tables and its ref_offsets are in warm memory.
+ * Its file, names, fields, interfaces, method_table, pool_slots and verification are cold (see
+ * os/space.h), so calls, allocation, unwinding and the collector must not read them. */
 #ifndef VM_RUNTIME_CLASS_H
 #define VM_RUNTIME_CLASS_H
 
@@ -215,6 +219,7 @@ static inline bool class_is_primitive(const Class *cls)
 
 /* What is left of an array type without its dimensions; any other type itself. */
 const Class *class_element(const Class *cls);
+int class_dimensions(const Class *cls);
 
 bool class_is_subtype_slow(const Class *cls, const Class *target);
 
@@ -250,8 +255,6 @@ static inline uint32_t method_index(const Method *method)
 {
     return method->index;
 }
-
-/* These four read cold memory; see os/space.h. */
 
 static inline MethodInfo method_info(const Method *method)
 {

@@ -126,7 +126,7 @@ ELEMENT_TYPES(AS_FUNCTIONS)
 /* The class of arrays with that many more dimensions. NULL means an exception is pending. */
 static const Class *array_type(Thread *t, const Class *component, int32_t dimensions)
 {
-    if (component->kind == 'V' || strspn(component->name, "[") + dimensions > MAX_DIMENSIONS) {
+    if (component->kind == 'V' || class_dimensions(component) + dimensions > MAX_DIMENSIONS) {
         exception_throw_plain(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION);
         return NULL;
     }

@@ -12,7 +12,7 @@ enum { PRIVILEGED_CONTEXT = 1, PRIVILEGED_CALLER = 2 };
 
 static bool method_is(const Method *method, const char *class_name, const char *name)
 {
-    return strcmp(method_name(method), name) == 0 && native_class_is(method->holder, class_name);
+    return native_class_is(method->holder, class_name) && strcmp(method_name(method), name) == 0;
 }
 
 /* Whether a frame only relays a call, for reflection or a method handle. */
