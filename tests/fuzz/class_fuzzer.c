@@ -8,6 +8,7 @@
 #include "classfile/names.h"
 #include "classfile/opcode.h"
 #include "interp/null_message.h"
+#include "os/lock.h"
 #include "runtime/class.h"
 #include "verify/verify.h"
 
@@ -36,6 +37,8 @@ const void *space_copy_cold(Space *space, const void *data, size_t size)
     void *copy = space_writable(space_alloc(space, size));
     return copy ? memcpy(copy, data, size) : NULL;
 }
+
+_Thread_local HeldLocks held_locks;
 
 Space *space_method_area(void)
 {

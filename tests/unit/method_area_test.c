@@ -42,7 +42,7 @@ Test(method_area, a_write_to_a_bootstrap_class_faults, .init = start_vm)
     cr_assert(write_faults(string->name));
     cr_assert(write_faults(string->file));
     cr_assert(write_faults(length));
-    cr_assert(write_faults(method_info(length).code));
+    cr_assert(write_faults(method_bytecode(length)));
     cr_assert(!write_faults(&string));
 }
 

@@ -63,22 +63,25 @@ static bool parse_privately(Thread *t, Draft *draft)
     Bytes bytes = draft->definition->bytes;
     if (!cover(t, draft, bytes.length))
         return false;
-    /* The program can change a direct buffer at any time, so the parser is given a copy. */
     derivation->space = space_new_on(shelves_own(t->isolate));
+    /* The program can change a direct buffer at any time, so the parser is given a copy. */
     uint8_t *copy = derivation->space ? malloc(bytes.length + 1UL) : NULL;
-    if (!copy)
-        return metaspace_throw(t);
-    bytes.data = bytes.length ? memcpy(copy, bytes.data, bytes.length) : copy;
+    if (copy && bytes.length)
+        memcpy(copy, bytes.data, bytes.length);
+    bytes.data = copy;
 
-    ClassFileError error;
-    derivation->file = classfile_parse(derivation->space, bytes, draft->key.options, &error);
+    ClassFileError error = {.fault = CLASSFILE_OUT_OF_MEMORY};
+    derivation->file =
+        copy ? classfile_parse(derivation->space, bytes, draft->key.options, &error) : NULL;
     free(copy);
     draft->was_parsed = true;
-    if (!derivation->file && error.fault == CLASSFILE_OUT_OF_MEMORY)
-        return metaspace_throw(t);
-    if (!derivation->file)
+    if (derivation->file)
+        return cover(t, draft, space_used(derivation->space));
+    if (error.fault == CLASSFILE_OUT_OF_MEMORY)
+        metaspace_throw(t);
+    else
         exception_throw(t, error_classes[error.fault], "%s", error.message);
-    return derivation->file && cover(t, draft, space_used(derivation->space));
+    return false;
 }
 
 static bool borrow_file(const Thread *t, Draft *draft)

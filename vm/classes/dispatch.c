@@ -14,14 +14,14 @@ typedef struct {
     uint32_t key;
     const char *name;
     const char *descriptor;
-} Signature;
+} MethodSignature;
 
-static Signature signature_of(const Method *method)
+static MethodSignature signature_of(const Method *method)
 {
-    return (Signature){method->key, method_name(method), method_descriptor(method)};
+    return (MethodSignature){method->key, method_name(method), method_descriptor(method)};
 }
 
-static const Method *namesake(const Class *cls, const Signature *wanted)
+static const Method *namesake(const Class *cls, const MethodSignature *wanted)
 {
     return class_method_with_key(cls, wanted->key, wanted->name, wanted->descriptor);
 }
@@ -32,7 +32,7 @@ static bool is_overridable(const Method *method)
 }
 
 /* The first overridable method with this signature, from cls upwards. */
-static const Method *find_in_classes(const Class *cls, const Signature *wanted)
+static const Method *find_in_classes(const Class *cls, const MethodSignature *wanted)
 {
     for (; cls; cls = cls->super) {
         const Method *found = namesake(cls, wanted);
@@ -44,7 +44,7 @@ static const Method *find_in_classes(const Class *cls, const Signature *wanted)
 
 const Method *dispatch_next_inherited(const Method *method)
 {
-    Signature wanted = signature_of(method);
+    MethodSignature wanted = signature_of(method);
     return find_in_classes(method->holder->super, &wanted);
 }
 
@@ -54,7 +54,8 @@ bool dispatch_overrides(const Method *method, const Method *inherited)
            class_same_package(method->holder, inherited->holder);
 }
 
-static const Method *interface_candidate(const Class *cls, uint32_t index, const Signature *wanted)
+static const Method *interface_candidate(const Class *cls, uint32_t index,
+                                         const MethodSignature *wanted)
 {
     const Method *found = namesake(class_table[cls->all_interfaces[index].id], wanted);
     return is_overridable(found) ? found : NULL;
@@ -62,7 +63,8 @@ static const Method *interface_candidate(const Class *cls, uint32_t index, const
 
 /* The method in the interface all_interfaces[index], if it is maximally specific (JVMS
  * 5.4.3.3). Otherwise NULL. */
-static const Method *most_specific_at(const Class *cls, uint32_t index, const Signature *wanted)
+static const Method *most_specific_at(const Class *cls, uint32_t index,
+                                      const MethodSignature *wanted)
 {
     const Method *candidate = interface_candidate(cls, index, wanted);
     for (uint32_t i = 0; candidate && i < cls->all_interface_count; i++)
@@ -78,7 +80,7 @@ typedef struct {
     bool has_conflict;
 } Defaults;
 
-static Defaults find_defaults(const Class *cls, const Signature *wanted)
+static Defaults find_defaults(const Class *cls, const MethodSignature *wanted)
 {
     Defaults found = {0};
     for (uint32_t i = 0; i < cls->all_interface_count; i++) {
@@ -96,7 +98,7 @@ static Defaults find_defaults(const Class *cls, const Signature *wanted)
 const Method *dispatch_lookup(const Class *cls, const char *name, const char *descriptor)
 {
     assert(cls);
-    Signature wanted = {method_key(name, descriptor), name, descriptor};
+    MethodSignature wanted = {method_key(name, descriptor), name, descriptor};
     for (const Class *each = cls; each; each = each->super) {
         const Method *found = namesake(each, &wanted);
         /* An interface inherits only the public instance methods of the root class. */
@@ -142,7 +144,7 @@ static const Method *itable_entry(const Class *cls, const Method *const *itable,
 {
     if (!is_overridable(method))
         return method;
-    Signature wanted = signature_of(method);
+    MethodSignature wanted = signature_of(method);
     const Method *found = find_in_classes(cls, &wanted);
     if (found)
         return (found->flags & (ACC_PUBLIC | ACC_ABSTRACT)) == ACC_PUBLIC ? found : NULL;
@@ -220,7 +222,7 @@ void dispatch_throw_abstract(Thread *t, const Class *receiver, const Method *res
 typedef struct {
     Thread *thread;
     const Class *root;
-    const Signature *wanted;
+    const MethodSignature *wanted;
     bool *was_met; /* Indexed like root->all_interfaces. */
     char *text;
     size_t length;
@@ -257,7 +259,7 @@ static bool list_rivals(Rivals *rivals, const Class *cls)
     return true;
 }
 
-static void throw_conflict(Thread *t, const Class *cls, const Signature *wanted)
+static void throw_conflict(Thread *t, const Class *cls, const MethodSignature *wanted)
 {
     Rivals rivals = {t,
                      cls,
@@ -283,7 +285,7 @@ static bool inherits_defaults(const Class *cls)
 
 /* For invokevirtual and invokespecial, when cls inherits no single default method. Throws nothing
  * if default methods play no part in the failure. */
-static void throw_no_default(Thread *t, const Class *cls, const Signature *wanted)
+static void throw_no_default(Thread *t, const Class *cls, const MethodSignature *wanted)
 {
     HANDLE_SCOPE(t);
     if (find_defaults(cls, wanted).has_conflict) {
@@ -298,7 +300,7 @@ static bool is_at_invokevirtual(const Thread *t)
 {
     FrameIterator top = frames_of(t);
     return frames_next(&top) && frames_bci(&top) >= 0 &&
-           method_info(top.method).code[frames_bci(&top)] == OP_invokevirtual;
+           method_bytecode(top.method)[frames_bci(&top)] == OP_invokevirtual;
 }
 
 static const Method *select_for_interface(Thread *t, const Class *receiver, const Method *resolved)
@@ -311,7 +313,7 @@ static const Method *select_for_interface(Thread *t, const Class *receiver, cons
     const Method *selected = receiver->itable[entry->itable_start + resolved->dispatch_index];
     if (selected)
         return selected;
-    Signature wanted = signature_of(resolved);
+    MethodSignature wanted = signature_of(resolved);
     selected = find_in_classes(receiver, &wanted);
     /* For a conflict, HotSpot's invokeinterface departs from the JVMS: AbstractMethodError. */
     if (!selected && is_at_invokevirtual(t))
@@ -352,7 +354,7 @@ const Method *dispatch_select_special(Thread *t, const Class *start, const Class
     assert(start);
     const Method *selected = resolved;
     if (start != resolved->holder) {
-        Signature wanted = signature_of(resolved);
+        MethodSignature wanted = signature_of(resolved);
         selected = NULL;
         for (const Class *cls = start; cls && !selected; cls = cls->super) {
             selected = namesake(cls, &wanted);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "os/lock.h"
 #include "os/space.h"
 
 enum {
@@ -79,13 +80,13 @@ static bool add_block(void)
 bool symbols_reserve(size_t count, size_t length)
 {
     size_t size = count * OVERHEAD_BYTES + length;
-    pthread_mutex_lock(&lock);
+    lock_acquire(&lock);
     while (symbols.unpromised <= size && add_block())
         continue;
     bool has_room = symbols.unpromised > size;
     if (has_room)
         symbols.unpromised -= size;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return has_room;
 }
 
@@ -116,16 +117,16 @@ static uint32_t find_or_add(const char *text, size_t length)
 
 uint32_t symbols_intern(const char *text, uint16_t length)
 {
-    pthread_mutex_lock(&lock);
+    lock_acquire(&lock);
     uint32_t symbol = find_or_add(text, length);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return symbol;
 }
 
 size_t symbols_unused_bytes(void)
 {
-    pthread_mutex_lock(&lock);
+    lock_acquire(&lock);
     size_t unused = symbols.unused;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return unused;
 }

@@ -146,7 +146,7 @@ static inline void frame_clear_arguments(const Frame *frame, Slot *arguments)
 /* The bytecode that the frame's current instruction came from. */
 static inline const uint8_t *frame_bytecode(const Frame *frame)
 {
-    return method_info(frame->method).code + code_bcis(frame->method->code)[frame_position(frame)];
+    return method_bytecode(frame->method) + code_bcis(frame->method->code)[frame_position(frame)];
 }
 
 #endif

@@ -273,6 +273,13 @@ static inline const char *method_descriptor(const Method *method)
     return constant_utf8(file, file->methods[method->index].descriptor);
 }
 
+/* The method must not be native or abstract. */
+static inline const uint8_t *method_bytecode(const Method *method)
+{
+    const ClassFile *file = method->holder->file;
+    return file->body.data + file->methods[method->index].code + BYTECODE_OFFSET;
+}
+
 /* The field must not be one that the VM adds. */
 static inline FieldInfo field_info(const Field *field)
 {

@@ -39,8 +39,7 @@ void library_classify(Class *cls)
     const Method *finalize = class_declared_method(cls, "finalize", "()V");
     if (finalize && !(finalize->flags & ACC_STATIC) && !class_is_interface(cls)) {
         cls->traits &= (uint16_t)~CLASS_FINALIZABLE;
-        MethodInfo info = method_info(finalize);
-        if (info.code_length != 1 || *info.code != OP_return)
+        if (method_info(finalize).code_length != 1 || *method_bytecode(finalize) != OP_return)
             cls->traits |= CLASS_FINALIZABLE;
     }
     if (native_class_is(cls, JDK_CLONEABLE))

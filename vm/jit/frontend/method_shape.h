@@ -106,7 +106,7 @@ static inline unsigned shape_argument_slot(const Instruction *at, unsigned index
 
 static inline const uint8_t *shape_bytecode(const Shape *shape, uint32_t position)
 {
-    return method_info(shape->method).code + code_bcis(shape->method->code)[position];
+    return method_bytecode(shape->method) + code_bcis(shape->method->code)[position];
 }
 
 /* The member that a field access or call names. */
