@@ -37,6 +37,7 @@ typedef struct {
     size_t freed; /* Since the last sweep began. */
     size_t sweep; /* Where it has got to. */
     size_t sweep_end;
+    size_t misfit; /* No hole has been found for a block of this size. */
     _Atomic size_t loaded;
     _Atomic uint64_t was_read_ahead[READ_AHEAD_STEPS / WORD_BITS];
 } ShelfSide;
@@ -157,13 +158,15 @@ static char *take_at(const Shelf *shelf, ShelfSide *side, size_t offset, size_t 
     return side->paged.start + offset;
 }
 
-static char *take(const Shelf *shelf, ShelfSide *side, size_t size)
+static void begin_sweep(ShelfSide *side)
 {
-    if (side->sweep == side->sweep_end && side->freed > side->top / SWEEP_DIVISOR) {
-        side->freed = side->sweep = 0;
-        side->sweep_end = side->top;
-    }
-    for (int i = 0; i < HOLES_TRIED; i++) {
+    side->sweep = 0;
+    side->sweep_end = side->top;
+}
+
+static char *take_hole(const Shelf *shelf, ShelfSide *side, size_t size, size_t tries)
+{
+    while (tries--) {
         side->sweep = find(side, side->sweep, side->sweep_end, true);
         if (side->sweep == side->sweep_end)
             break;
@@ -172,7 +175,34 @@ static char *take(const Shelf *shelf, ShelfSide *side, size_t size)
             return block;
         side->sweep = find(side, side->sweep, side->sweep_end, false);
     }
-    return take_at(shelf, side, side->top, size);
+    return NULL;
+}
+
+static char *take_any_hole(const Shelf *shelf, ShelfSide *side, size_t size)
+{
+    char *block = take_hole(shelf, side, size, SIZE_MAX);
+    if (block)
+        return block;
+    begin_sweep(side);
+    if ((block = take_hole(shelf, side, size, SIZE_MAX)))
+        return block;
+    side->misfit = size;
+    begin_sweep(side);
+    return NULL;
+}
+
+/* The top never comes down, so a side that is half empty grows only if no hole will do. */
+static char *take(const Shelf *shelf, ShelfSide *side, size_t size)
+{
+    if (side->sweep == side->sweep_end && side->freed > side->top / SWEEP_DIVISOR) {
+        side->freed = 0;
+        side->misfit = SIZE_MAX;
+        begin_sweep(side);
+    }
+    char *block = side->used < side->top / 2 && size < side->misfit
+                      ? take_any_hole(shelf, side, size)
+                      : take_hole(shelf, side, size, HOLES_TRIED);
+    return block ? block : take_at(shelf, side, side->top, size);
 }
 
 void *shelf_alloc(Shelf *shelf, Side side, size_t size)

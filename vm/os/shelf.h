@@ -71,7 +71,7 @@ size_t shelf_loaded_bytes(const Shelf *shelf);
 bool shelf_has_files(const Shelf *shelf);
 
 /* These return 0 or an error as in page_file.h. A shelf that cannot be read is given up. */
-int shelf_move_out(Shelf *shelf, Side side);
+int shelf_move_out(Shelf *shelf, Side which);
 int shelf_move_in(Shelf *shelf);
 
 #endif
