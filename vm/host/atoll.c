@@ -158,6 +158,7 @@ static void block_foreign_signals(void)
 static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
 {
     Isolate *isolate = t->isolate;
+    pthread_setname_np(pthread_self(), "main"); /* For reports that must not read the heap. */
     if (!options_allow_foreign_code(isolate->options))
         block_foreign_signals();
     AtollError error;
