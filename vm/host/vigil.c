@@ -17,7 +17,7 @@
 #define ROUTINE_KNOWN_NS (30 * NS_PER_SECOND)
 #define LONGEST_MEASURE_GAP_NS (60 * NS_PER_SECOND)
 #define PATIENCE_NS (50 * NS_PER_MS)
-#define STRESS_GAP_NS (3 * NS_PER_MS)
+#define STRESS_GAP_NS (2 * NS_PER_MS)
 
 enum {
     IDLE_CPU_DIVISOR = 100,
@@ -195,11 +195,12 @@ static bool measure(Isolate *isolate)
            hibernate(isolate, usual_manner(isolate), false) == STEP_DONE;
 }
 
-/* Takes every step in turn, and leaves the isolate at least half of the time. */
+/* Takes every step in turn, and then rests for as long as it has computed. The isolate also runs
+ * while this waits for the disk. */
 static void stress(Isolate *isolate)
 {
     Vigil *vigil = &isolate->rest.vigil;
-    int64_t start = clock_now();
+    int64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
     unsigned turn = ++vigil->stress_turns % STRESS_PERIOD;
     Manner manner = {.patience_ns = PATIENCE_NS, .is_full = turn == 1};
     if (turn == 0)
@@ -209,8 +210,8 @@ static void stress(Isolate *isolate)
     shelving_stress(isolate, turn == 0);
     if (turn % 2 == 0)
         rest_wake(isolate, false);
-    int64_t end = clock_now();
-    vigil->due_at = end + MAX(STRESS_GAP_NS, end - start);
+    int64_t spent = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+    vigil->due_at = clock_now() + MAX(STRESS_GAP_NS, spent);
 }
 
 static bool settle(Isolate *isolate)
