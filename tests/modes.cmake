@@ -1,25 +1,44 @@
 # Included by the scripts with which CTest discovers tests. See docs/testing.md.
 set(modes_file "${CMAKE_CURRENT_LIST_DIR}/modes")
 
-# choose_modes(RESULT MODE...): the modes for a test that asks for these.
-function(choose_modes result)
+# choose_hosted_modes(RESULT MODE...): the modes for a test in a server that asks for these.
+function(choose_hosted_modes result)
   set(modes default ${ARGN})
   if(DEFINED ENV{ATOLL_TEST_MODES})
     string(REPLACE "," ";" modes "$ENV{ATOLL_TEST_MODES}")
   elseif("$ENV{ATOLL_TEST_FULL}")
-    list(APPEND modes int comp deopt)
+    list(APPEND modes int comp deopt hibernate)
   endif()
   list(REMOVE_DUPLICATES modes)
   set(${result} ${modes} PARENT_SCOPE)
 endfunction()
 
-# mode_options(RESULT MODE)
+# choose_modes(RESULT MODE...): the same under atoll run, which never hibernates. There may be none.
+function(choose_modes result)
+  choose_hosted_modes(modes ${ARGN})
+  list(FILTER modes EXCLUDE REGEX hibernate)
+  set(${result} "${modes}" PARENT_SCOPE)
+endfunction()
+
+# choose_hibernating_modes(RESULT MODE...): those that choose_modes leaves out.
+function(choose_hibernating_modes result)
+  choose_hosted_modes(modes ${ARGN})
+  list(FILTER modes INCLUDE REGEX hibernate)
+  set(${result} "${modes}" PARENT_SCOPE)
+endfunction()
+
+# mode_options(RESULT MODE): MODE may be several, joined by "+".
 function(mode_options result mode)
-  file(STRINGS "${modes_file}" line REGEX "^${mode}( |$)")
-  if(NOT line)
-    message(FATAL_ERROR "${modes_file} has no mode '${mode}'")
-  endif()
-  string(REGEX MATCHALL " -[^ ]+" options "${line}")
+  set(options "")
+  string(REPLACE "+" ";" parts "${mode}")
+  foreach(part ${parts})
+    file(STRINGS "${modes_file}" line REGEX "^${part}( |$)")
+    if(NOT line)
+      message(FATAL_ERROR "${modes_file} has no mode '${part}'")
+    endif()
+    string(REGEX MATCHALL " -[^ ]+" more "${line}")
+    list(APPEND options ${more})
+  endforeach()
   list(TRANSFORM options STRIP)
   set(${result} ${options} PARENT_SCOPE)
 endfunction()

@@ -23,6 +23,8 @@ public final class Server implements Host, AutoCloseable {
     private final Processes.Child child;
     private final String url;
     private final String token;
+    private final long startedAt = System.nanoTime();
+    private List<String> modeOptions = List.of();
 
     public final class Isolate implements Running {
         private final String path;
@@ -40,6 +42,15 @@ public final class Server implements Host, AutoCloseable {
             return log("stdout");
         }
 
+        public String stderr() throws IOException {
+            return log("stderr");
+        }
+
+        /** Kills it, and returns its successor. */
+        public Isolate restart() throws IOException {
+            return new Isolate(call("POST", path + "/restart?grace=0"));
+        }
+
         @Override
         public Outcome finish() throws IOException {
             JsonObject record;
@@ -48,7 +59,7 @@ public final class Server implements Host, AutoCloseable {
             } while (record.get("ended_at").isJsonNull());
             JsonElement status = record.get("exit_code"), reason = record.get("reason");
             return new Outcome(status.isJsonNull() ? null : status.getAsInt(), stdout(),
-                    log("stderr") + (reason.isJsonNull() ? "" : reason.getAsString()));
+                    stderr() + (reason.isJsonNull() ? "" : reason.getAsString()));
         }
 
         @Override
@@ -72,6 +83,12 @@ public final class Server implements Host, AutoCloseable {
         child = Processes.Child.start(new ProcessBuilder(command));
         url = child.awaitLine("listening on ");
         token = Files.readString(data.resolve("admin.token")).strip();
+    }
+
+    /** Gives these VM options to every program from now on. */
+    public Server inMode(List<String> options) {
+        modeOptions = options;
+        return this;
     }
 
     public String url() {
@@ -121,19 +138,34 @@ public final class Server implements Host, AutoCloseable {
     /** Stops the server, and fails unless it was still running and ends cleanly. */
     @Override
     public void close() throws IOException {
-        child.process().destroy();
-        int status = child.process().onExit().join().exitValue();
-        if (status != 0) {
-            throw new IOException("the server ended with status " + status + "\n" + child.stderr());
+        try {
+            if (modeOptions.contains("-Xgc:hibernate")) {
+                requireHibernations();
+            }
+        } finally {
+            child.process().destroy();
+            int status = child.process().onExit().join().exitValue();
+            if (status != 0) {
+                throw new IOException("the server ended with status " + status + "\n" + child.stderr());
+            }
         }
     }
 
-    private static String spec(Program program, Path cwd) {
+    private void requireHibernations() throws IOException {
+        JsonObject counts = call("GET", "/v1/server").getAsJsonObject("hibernation");
+        long hibernations = counts.get("hibernations").getAsLong();
+        System.out.printf("%d hibernations in %.1f s%n", hibernations, (System.nanoTime() - startedAt) / 1e9);
+        if (hibernations == 0 || counts.get("failures").getAsLong() != 0) {
+            throw new AssertionError("the mode has not worked: " + counts);
+        }
+    }
+
+    private String spec(Program program, Path cwd) {
         JsonObject spec = GSON.toJsonTree(Map.of(
                 "classpath", program.classpath(),
                 "main_class", program.main(),
                 "args", program.args(),
-                "vm_options", program.options(),
+                "vm_options", program.withOptions(modeOptions.toArray(String[]::new)).options(),
                 "env", ENVIRONMENT,
                 "allow", program.allow().stream().collect(Collectors.toMap(name -> name, name -> true))))
                 .getAsJsonObject();

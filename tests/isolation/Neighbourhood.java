@@ -17,11 +17,10 @@ final class Neighbourhood implements AutoCloseable {
     final Server server = new Server();
     final Server.Isolate witness;
     final int port;
-    private final List<String> options;
 
     /** Every tenant gets these VM options. */
     Neighbourhood(List<String> options) throws IOException, InterruptedException {
-        this.options = options;
+        server.inMode(options);
         witness = start("Witness", "", null, Map.of());
         port = Integer.parseInt(witness.awaitLine("listening on "));
     }
@@ -29,8 +28,8 @@ final class Neighbourhood implements AutoCloseable {
     Server.Isolate start(String tenant, String name, Path cwd, Map<String, ? extends Number> limits,
             String... moreOptions) throws IOException {
         Program program = new Program(List.of(Project.BUILD.resolve("tenants.jar").toString()), tenant,
-                List.of(name), options, List.of("exec", "jni"));
-        return server.start(program.withOptions(moreOptions), cwd, Map.of("limits", limits));
+                List.of(name), List.of(moreOptions), List.of("exec", "jni"));
+        return server.start(program, cwd, Map.of("limits", limits));
     }
 
     String ask(String path) throws IOException {

@@ -16,13 +16,14 @@ public class Compare {
     public static void main(String[] args) throws Exception {
         Job job = Job.load(args[0]);
         Result expected = Result.onJava(job);
-        Program program = job.program().withOptions(Arrays.copyOfRange(args, 2, args.length));
+        String[] options = Arrays.copyOfRange(args, 2, args.length);
         switch (args[1]) {
             case "java" -> expected.lines().forEach(System.out::println);
-            case "run" -> compare(Processes.ATOLL_RUN, program, List.of(job.newFolder()), expected);
+            case "run" -> compare(Processes.ATOLL_RUN, job.program().withOptions(options),
+                    List.of(job.newFolder()), expected);
             case "isolates" -> {
-                try (Server server = new Server()) {
-                    compare(server, program, List.of(job.newFolder(), job.newFolder()), expected);
+                try (Server server = new Server().inMode(List.of(options))) {
+                    compare(server, job.program(), List.of(job.newFolder(), job.newFolder()), expected);
                 }
             }
             default -> throw new IllegalArgumentException("unknown host " + args[1]);

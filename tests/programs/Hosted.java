@@ -7,16 +7,17 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Hosted GROUP/NAME...: tests from tests/java must also print what java prints as isolates, whose
- * paths take another way to the kernel than those of atoll run. Each runs freely and confined.
+ * Hosted GROUP/NAME,... [VM_OPTION...]: tests from tests/java must also print what java prints as
+ * isolates, whose paths take another way to the kernel than those of atoll run. Each runs freely and
+ * confined.
  */
 public class Hosted {
     private static final List<Map<String, ?>> PERMISSIONS = List.of(
             Map.of("exec", true), Map.of("exec", true, "write", List.of()));
 
     public static void main(String[] args) throws Exception {
-        try (Server server = new Server()) {
-            for (String test : args) {
+        try (Server server = new Server().inMode(List.of(args).subList(1, args.length))) {
+            for (String test : args[0].split(",")) {
                 System.out.println(test);
                 Path classes = Project.BUILD.resolve("java").resolve(test).getParent();
                 Program program = new Program(List.of(classes.toString(), classes.resolveSibling("support").toString()),

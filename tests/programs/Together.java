@@ -6,7 +6,6 @@ import driver.Project;
 import driver.Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,6 @@ public class Together {
 
     public static void main(String[] args) throws Exception {
         List<Run> runs = new ArrayList<>();
-        String[] options = Arrays.copyOfRange(args, 1, args.length);
         for (String name : args[0].split(",")) {
             Job job = Job.load(name);
             runs.add(new Run(job, Result.onJava(job), job.newFolder()));
@@ -29,8 +27,8 @@ public class Together {
 
         Path data = Project.newFolder();
         Map<String, JsonObject> timings = new HashMap<>();
-        try (Server server = new Server(data)) {
-            for (Server.Isolate isolate : host(server, runs, options)) {
+        try (Server server = new Server(data).inMode(List.of(args).subList(1, args.length))) {
+            for (Server.Isolate isolate : host(server, runs)) {
                 String path = isolate.path() + "/classes?limit=10000";
                 JsonObject classes = server.call("GET", path);
                 Result.check(classes.get("total").getAsInt() > 100, "too few records at " + path);
@@ -45,15 +43,15 @@ public class Together {
     }
 
     /** Returns the isolates, all unloaded. */
-    static List<Server.Isolate> host(Server server, List<Run> runs, String[] options) throws Exception {
-        Server.Isolate first = server.start(Program.app("Counter").withOptions(options), null);
-        Server.Isolate second = server.start(Program.app("Counter").withOptions(options), null);
+    static List<Server.Isolate> host(Server server, List<Run> runs) throws Exception {
+        Server.Isolate first = server.start(Program.app("Counter"), null);
+        Server.Isolate second = server.start(Program.app("Counter"), null);
         int firstPort = Integer.parseInt(first.awaitLine("listening on "));
         int secondPort = Integer.parseInt(second.awaitLine("listening on "));
 
         List<Server.Isolate> isolates = new ArrayList<>();
         for (Run run : runs) {
-            Server.Isolate isolate = server.start(run.job().program().withOptions(options), run.folder());
+            Server.Isolate isolate = server.start(run.job().program(), run.folder());
             isolates.add(isolate);
             collect(server, isolate);
         }

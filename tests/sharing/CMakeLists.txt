@@ -9,10 +9,5 @@ compile_java(sharing_second ${out}/second SOURCES ${second} OPTIONS -Xlint:all -
 compile_java(sharing_checks ${out}/checks SOURCES ${checks} DEPENDS driver
   OPTIONS -Xlint:all,-classfile -Werror -cp ${CMAKE_BINARY_DIR}/driver:${JARS}/gson.jar)
 
-foreach(check Invisibility Reuse Templates)
-  add_test(NAME sharing/${check} COMMAND ${JAVA} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
-    -Datoll.source=${CMAKE_SOURCE_DIR} -Datoll.build=${CMAKE_BINARY_DIR}
-    -cp ${out}/checks:${CMAKE_BINARY_DIR}/driver:${JARS}/gson.jar ${check})
-  set_tests_properties(sharing/${check} PROPERTIES LABELS sharing TIMEOUT 900)
-endforeach()
-set_tests_properties(sharing/Reuse PROPERTIES LABELS "sharing;sanitize")
+configure_file(discover.cmake.in discover.cmake @ONLY)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)

@@ -26,9 +26,10 @@ final class Fixture implements AutoCloseable {
     final Path folder = Project.newFolder();
     final Server server;
 
-    Fixture(String... settings) throws Exception {
+    /** Programs get these VM options in the server. */
+    Fixture(String[] options, String... settings) throws Exception {
         Path config = Files.writeString(folder.resolve("atoll.conf"), "[server]\n" + String.join("\n", settings));
-        server = new Server(Project.newFolder(), "--config", config.toString());
+        server = new Server(Project.newFolder(), "--config", config.toString()).inMode(List.of(options));
     }
 
     static void check(boolean condition, Object otherwise) {

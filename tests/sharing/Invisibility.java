@@ -95,7 +95,7 @@ public class Invisibility {
     }
 
     public static void main(String[] args) throws Exception {
-        try (Fixture fixture = new Fixture()) {
+        try (Fixture fixture = new Fixture(args)) {
             Path plain = fixture.jar("plain.jar", Fixture.files(""));
             replacedJar(fixture);
             otherLinks(fixture, plain);

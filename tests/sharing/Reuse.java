@@ -75,11 +75,11 @@ public class Reuse {
     }
 
     public static void main(String[] args) throws Exception {
-        try (Fixture fixture = new Fixture()) {
+        try (Fixture fixture = new Fixture(args)) {
             shortRunsAddUp(fixture);
             secondRuns(fixture, fixture.jar("a.jar", Fixture.files("")));
         }
-        try (Fixture fixture = new Fixture("class_cache_bytes = 0")) {
+        try (Fixture fixture = new Fixture(args, "class_cache_bytes = 0")) {
             withoutRoom(fixture, fixture.jar("a.jar", Fixture.files("")));
         }
     }

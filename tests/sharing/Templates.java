@@ -33,7 +33,7 @@ public class Templates {
     }
 
     public static void main(String[] args) throws Exception {
-        try (Fixture fixture = new Fixture()) {
+        try (Fixture fixture = new Fixture(args)) {
             Path jar = fixture.jar("a.jar", Fixture.files(""));
             randomValues(fixture, jar);
             settings(fixture, jar);

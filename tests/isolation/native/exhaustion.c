@@ -195,7 +195,7 @@ int main(int argc, char **argv)
 {
     setbuf(stdout, NULL);
     fails_onwards = argc > 1 && strcmp(argv[1], "onwards") == 0;
-    host_init(0); /* With no cache, each run parses and verifies its classes. */
+    host_init(0, NULL); /* With no cache, each run parses and verifies its classes. */
     run(0);
     usleep(100000);
     Holdings before = holdings();

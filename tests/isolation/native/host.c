@@ -8,14 +8,16 @@ static void ignore_news(__attribute__((unused)) void *context)
 {
 }
 
-void host_init(uint64_t class_cache_bytes)
+void host_init(uint64_t class_cache_bytes, const char *paging_dir)
 {
     AtollError error;
-    AtollOptions options = {.notify = ignore_news, .class_cache_bytes = class_cache_bytes};
+    AtollOptions options = {
+        .notify = ignore_news, .paging_dir = paging_dir, .class_cache_bytes = class_cache_bytes};
     if (!atoll_init(&options, &error)) {
         fprintf(stderr, "%s\n", error.message);
         exit(EXIT_FAILURE);
     }
+    atoll_limit_paging(UINT64_MAX);
 }
 
 AtollSpec host_spec(const char *main_class, const char *const *argument)

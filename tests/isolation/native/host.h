@@ -10,8 +10,8 @@ typedef struct {
     char output[4096]; /* The start of both streams. */
 } Tenant;
 
-/* Exits if the VM cannot be set up. */
-void host_init(uint64_t class_cache_bytes);
+/* Exits if the VM cannot be set up. Without a folder, nothing hibernates. */
+void host_init(uint64_t class_cache_bytes, const char *paging_dir);
 
 /* A spec for a class and its one argument, which must outlive the spec. */
 AtollSpec host_spec(const char *main_class, const char *const *argument);

@@ -1,5 +1,5 @@
-/* Several host threads start, inspect and stop isolates at once, each at random moments, while the
- * limit on memory comes and goes. This is what scripts/sanitize --threads runs under
+/* Several host threads start, inspect, hibernate and stop isolates at once, each at random moments,
+ * while the limit on memory comes and goes. This is what scripts/sanitize --threads runs under
  * ThreadSanitizer. */
 #include <pthread.h>
 #include <stdatomic.h>
@@ -52,12 +52,12 @@ static void ignore_thread(__attribute__((unused)) void *context,
 
 static void run_one(unsigned *seed)
 {
-    static const char *const other_template[] = {"-Dfile.encoding=ISO-8859-1"};
+    static const char *const options[] = {"-Dfile.encoding=ISO-8859-1", "-Xgc:hibernate"};
     size_t choice = rand_r(seed) % COUNT_OF(programs);
     AtollSpec spec = host_spec(programs[choice].main_class, &programs[choice].argument);
     spec.limits.cpu_percent = rand_r(seed) % 2 * 50;
     spec.limits.threads = MOST_THREADS;
-    spec.vm_options = (AtollStrings){other_template, rand_r(seed) % 2};
+    spec.vm_options = (AtollStrings){options + rand_r(seed) % 2, rand_r(seed) % 3 > 0};
     AtollError error;
     Tenant tenant = {.isolate = atoll_isolate_start(&spec, NULL, &error)};
     if (!tenant.isolate) {
@@ -68,6 +68,8 @@ static void run_one(unsigned *seed)
     do
         usleep(rand_r(seed) % LONGEST_LIFE_US);
     while (host_poll(&tenant) && awaits_output && !*tenant.output);
+    if (rand_r(seed) % 2)
+        atoll_isolate_hibernate(tenant.isolate, LONGEST_LIFE_US * INT64_C(1000), &error);
     if (rand_r(seed) % 2)
         atoll_isolate_collect(tenant.isolate, INT64_MAX, &(AtollCollection){0});
     if (rand_r(seed) % 2)
@@ -109,7 +111,10 @@ static void vary_memory_limit(void)
 
 int main(void)
 {
-    host_init(CACHE_BYTES);
+    char folder[] = "/tmp/atoll-parallel-XXXXXX";
+    if (!mkdtemp(folder))
+        return EXIT_FAILURE;
+    host_init(CACHE_BYTES, folder);
     pthread_t hosts[HOSTS];
     for (uintptr_t i = 0; i < HOSTS; i++)
         if (pthread_create(&hosts[i], NULL, run_many, (void *)i) != 0)
@@ -117,7 +122,14 @@ int main(void)
     vary_memory_limit();
     for (size_t i = 0; i < HOSTS; i++)
         pthread_join(hosts[i], NULL);
-    printf("%d isolates came and went, and memory was refused %llu times\n", runs,
+    rmdir(folder);
+    AtollPaging paging = atoll_paging();
+    if (!paging.hibernations || paging.failures) {
+        fprintf(stderr, "hibernation has not worked: %s\n", paging.last_failure);
+        return EXIT_FAILURE;
+    }
+    printf("%d isolates came and went, with %llu hibernations, and memory was refused %llu times\n",
+           runs, (unsigned long long)paging.hibernations,
            (unsigned long long)atoll_memory().refusals);
     return EXIT_SUCCESS;
 }
