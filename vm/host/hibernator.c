@@ -19,6 +19,7 @@
 #define SHED_PATIENCE_NS (100 * NS_PER_MS)
 #define SHED_WAIT_NS (5 * NS_PER_SECOND)
 #define ASKED_WAIT_NS (60 * NS_PER_SECOND)
+#define WAIT_STEP_NS (100 * NS_PER_MS)
 /* How often the process's own spare memory is given back: if all isolates are calm, and if not. */
 #define CALM_TIDY_GAP_NS (500 * NS_PER_MS)
 #define BUSY_TIDY_GAP_NS (30 * NS_PER_SECOND)
@@ -82,6 +83,21 @@ void hibernator_note_end(void)
         futex_advance(&hibernator.news);
 }
 
+static bool use_if_open(Isolate *isolate)
+{
+    bool is_open = threads_use_if_open(isolate);
+    isolate->rest.hibernator_uses += is_open;
+    return is_open;
+}
+
+static void end_use(Isolate *isolate)
+{
+    if (!isolate)
+        return;
+    isolate->rest.hibernator_uses--;
+    threads_drop_user(isolate);
+}
+
 static void tend_shelves(void)
 {
     if (!shelving_begin(atomic_exchange(&hibernator.has_lost_user, false)))
@@ -107,7 +123,7 @@ static Isolate *take_longest_idle(void)
             found_at = active_at;
         }
     }
-    found = found && threads_use_if_open(found) ? found : NULL;
+    found = found && use_if_open(found) ? found : NULL;
     lock_release(&hibernator.lock);
     return found;
 }
@@ -120,10 +136,13 @@ static void disown(Plea *plea)
 
 static void answer(Plea *plea)
 {
-    Isolate *isolate = plea->isolate ? plea->isolate : take_longest_idle();
-    if (isolate) {
+    bool is_awaited = plea->owners > 1;
+    Isolate *isolate = plea->isolate || !is_awaited ? plea->isolate : take_longest_idle();
+    if (!is_awaited) {
+        end_use(isolate);
+    } else if (isolate) {
         StepOutcome outcome = vigil_hibernate(isolate, plea->patience_ns, plea->isolate != NULL);
-        threads_drop_user(isolate);
+        end_use(isolate);
         /* One that would not pause is no reason to spare the rest. */
         plea->outcome = plea->isolate || outcome == STEP_FAILED ? outcome : STEP_DONE;
         hibernation_count(&plea->after);
@@ -157,12 +176,12 @@ static int64_t tend_isolates(bool *is_calm)
     EACH_WATCHED (isolate) {
         const Vigil *vigil = &isolate->rest.vigil;
         Chore chore = vigil->due_at <= now ? vigil_look(isolate, now) : CHORE_NONE;
-        if (chore != CHORE_NONE && threads_use_if_open(isolate)) {
+        if (chore != CHORE_NONE && use_if_open(isolate)) {
             lock_release(&hibernator.lock);
             hibernator.is_untidy |= vigil_do(isolate, chore);
             lock_acquire(&hibernator.lock);
             answer_one_plea();
-            threads_drop_user(isolate);
+            end_use(isolate);
             now = clock_now();
         }
         due_at = MIN(due_at, vigil->due_at);
@@ -220,8 +239,7 @@ static AtollHibernation plead(Isolate *isolate, int64_t patience_ns, int64_t wai
 {
     Plea *plea = malloc(sizeof *plea);
     if (!plea) {
-        if (isolate)
-            threads_drop_user(isolate);
+        end_use(isolate);
         (void)REFUSE(error, "out of memory");
         return ATOLL_NOT_WRITTEN;
     }
@@ -232,10 +250,13 @@ static AtollHibernation plead(Isolate *isolate, int64_t patience_ns, int64_t wai
     futex_advance(&hibernator.news);
 
     int64_t deadline = clock_after(1, wait_ns);
-    while (!plea->is_answered && clock_now() < deadline)
-        futex_wait(&plea->is_answered, 0, deadline);
+    bool is_moot = false;
+    while (!plea->is_answered && !is_moot && clock_now() < deadline) {
+        futex_wait(&plea->is_answered, 0, clock_after(1, WAIT_STEP_NS));
+        is_moot = isolate && isolate->life.is_dying;
+    }
     bool is_answered = plea->is_answered;
-    StepOutcome outcome = is_answered ? plea->outcome : STEP_FAILED;
+    StepOutcome outcome = is_answered ? plea->outcome : is_moot ? STEP_PUT_OFF : STEP_FAILED;
     if (outcome == STEP_FAILED)
         (void)REFUSE(error, "%s", is_answered ? plea->after.last_failure : "the disk is too slow");
     disown(plea);
@@ -247,7 +268,7 @@ static AtollHibernation plead(Isolate *isolate, int64_t patience_ns, int64_t wai
 bool hibernator_shed(void)
 {
     AtollError unused;
-    return page_files_are_allowed() &&
+    return page_files_are_allowed() && paged_writing_for_ns() < SHED_WAIT_NS &&
            plead(NULL, SHED_PATIENCE_NS, SHED_WAIT_NS, &unused) == ATOLL_HIBERNATED;
 }
 
@@ -258,8 +279,8 @@ AtollHibernation atoll_isolate_hibernate(AtollIsolate *isolate, int64_t patience
         (void)REFUSE(error, "%s", page_file_describe(PAGE_FILE_PAST_LIMIT));
         return ATOLL_NOT_WRITTEN;
     }
-    return threads_use_if_open(isolate) ? plead(isolate, patience_ns, ASKED_WAIT_NS, error)
-                                        : ATOLL_NOT_PAUSED;
+    return use_if_open(isolate) ? plead(isolate, patience_ns, ASKED_WAIT_NS, error)
+                                : ATOLL_NOT_PAUSED;
 }
 
 void atoll_limit_paging(uint64_t bytes)

@@ -73,7 +73,8 @@ static void describe(const Isolate *isolate, const Thread *thread, char *text, s
         return;
     }
     char name[128] = "";
-    if (thread->object && !isolate->pause.holder && !isolate->rest.heap.size)
+    if (thread->object && !isolate->pause.holder && !isolate->rest.heap.size &&
+        !isolate->life.is_lost)
         string_copy_utf8(thread, library_thread_name(thread), name, sizeof name);
     else
         pthread_getname_np(thread->carrier.os_thread, name, sizeof name);
@@ -100,14 +101,18 @@ static bool give_up(Isolate *isolate)
     /* While a host thread has the isolate paused, the other threads only look stuck. So wait longer
      * before giving up, as when no thread is left to blame. */
     bool is_visited = isolate->pause.holder && isolate->pause.holder->listing.is_visitor;
-    if ((!culprit || is_visited) && dying_for_ns < RELEASE_PATIENCE_NS)
+    bool awaits_disk = isolate->threads.users == isolate->rest.hibernator_uses;
+    if (((!culprit && !awaits_disk) || is_visited) && dying_for_ns < RELEASE_PATIENCE_NS)
         return false;
 
     EACH_THREAD (thread, isolate)
         if (thread->carrier.has_os_thread)
             set_aside(isolate, thread);
-    if (culprit && isolate->resources.child_group)
+    if ((culprit || awaits_disk) && isolate->resources.child_group)
         kill(-isolate->resources.child_group, SIGKILL);
+    rest_end(isolate);
+    if (awaits_disk)
+        return true;
 
     char cause[256];
     char *reason = isolate->life.status.reason;

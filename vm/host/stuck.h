@@ -12,7 +12,8 @@ void stuck_init(void);
 /* Called by the reaper for a dying isolate, with life.lock held. If only stuck threads keep the
  * isolate from ending, says so in the status's reason and returns true. It also frees what other
  * programs may need: the threads drop to idle priority and lose their descriptors, and the
- * isolate's child processes are killed. */
+ * isolate's child processes are killed. An isolate that only the hibernator still holds is
+ * given up too, and has nothing added to its reason. */
 bool stuck_give_up(Isolate *isolate);
 
 #endif

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "os/clock.h"
 #include "os/futex.h"
 #include "os/lock.h"
 #include "os/rescue.h"
@@ -26,7 +27,8 @@ enum {
 static struct {
     pthread_mutex_t lock;
     LIST_HEAD(, Paged) ranges;
-    _Atomic uint32_t protections; /* A futex, which is odd while a window is protected. */
+    _Atomic uint32_t protections;  /* A futex, which is odd while a window is protected. */
+    _Atomic int64_t writing_since; /* 0 unless a window is being written. */
 } moved = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static _Thread_local bool is_copying;
@@ -196,7 +198,9 @@ static void unmap_window(const Window *window)
 
 static int move_window_out(Window *window, const Writers *writers)
 {
+    moved.writing_since = clock_now();
     int error = write_own_pages(window);
+    moved.writing_since = 0;
     if (error)
         return error;
     window->on_disk = map_window(window, PROT_READ, MAP_SHARED, MADV_RANDOM);
@@ -283,6 +287,12 @@ void paged_close(Paged *paged)
     LIST_REMOVE(paged, link);
     paged->reach = 0;
     lock_release(&moved.lock);
+}
+
+int64_t paged_writing_for_ns(void)
+{
+    int64_t since = moved.writing_since;
+    return since ? clock_now() - since : 0;
 }
 
 void paged_read_ahead(const Paged *paged, size_t offset, size_t size)

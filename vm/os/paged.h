@@ -58,6 +58,9 @@ size_t paged_copied_bytes(const void *start, size_t size);
 
 /* Any thread may call the rest. */
 
+/* How long the disk has been taking the window that is being written, or 0 if none is. */
+int64_t paged_writing_for_ns(void);
+
 /* Starts to read a part, as far as it lies in the file. */
 void paged_read_ahead(const Paged *paged, size_t offset, size_t size);
 

@@ -61,6 +61,8 @@ typedef struct {
     _Atomic size_t cached_bytes;
     _Atomic size_t uncounted_bytes;
 
+    _Atomic uint32_t hibernator_uses; /* So many of threads.users may be waiting for the disk. */
+
     pthread_mutex_t lock; /* Guards inputs, and changes of is_hibernated. */
     Inputs inputs;
     Vigil vigil;
