@@ -1,5 +1,7 @@
 #include "host/shelving.h"
 
+#include <sys/param.h>
+
 #include "classes/cache.h"
 #include "host/hibernation.h"
 #include "interp/compiled.h"
@@ -44,6 +46,8 @@ bool shelving_begin(bool has_lost_user)
             notes->loaded_at = now;
         notes->loaded_bytes = loaded;
         notes->is_in_doubt |= has_lost_user;
+        if (has_lost_user && shelf_has_files(each))
+            notes->rests_until = MIN(notes->rests_until, now + NS_PER_SECOND);
         has_work |= now >= notes->rests_until &&
                     (notes->has_new_sleeper || (notes->is_in_doubt && shelf_has_files(each)) ||
                      (!notes->is_unused && is_cold_side_due(each, now, CALM_DELAY_NS)));
@@ -73,6 +77,7 @@ static bool move_out(Shelf *shelf, Side side)
     if (error) {
         hibernation_note_failure(error);
         shelf_notes(shelf)->rests_until = clock_after(1, RETRY_NS);
+        shelf_notes(shelf)->has_new_sleeper = true; /* So that the warm side is tried again. */
     }
     return !error;
 }
@@ -85,6 +90,9 @@ static void move_in(Shelf *shelf)
         compiled_shed();
     }
     shelf_move_in(shelf);
+    /* An idle domain that names its classes would fail the next run that joins it. */
+    if (shelf_is_lost(shelf))
+        compiled_shed();
 }
 
 static bool tend(Shelf *shelf, int64_t now)

@@ -12,8 +12,8 @@
 #define MOMENT_CPU_NS (100 * NS_PER_MS) /* What an idle isolate may use beyond its share. */
 #define CALM_NS (2 * NS_PER_SECOND)     /* From the end of a burst until it is settled. */
 #define RESTORE_AFTER_NS (10 * NS_PER_SECOND)
-#define RETRY_NS (30 * NS_PER_SECOND)
-#define LEAST_IDLE_NS NS_PER_SECOND /* When memory is short. */
+#define FIRST_RETRY_NS (2 * NS_PER_SECOND) /* It doubles with each failure in a row. */
+#define LEAST_IDLE_NS NS_PER_SECOND        /* When memory is short. */
 #define ROUTINE_KNOWN_NS (30 * NS_PER_SECOND)
 #define LONGEST_MEASURE_GAP_NS (60 * NS_PER_SECOND)
 #define PATIENCE_NS (50 * NS_PER_MS)
@@ -24,6 +24,7 @@ enum {
     BURST_CPU_DIVISOR = 10,
     MAX_DELAYS = 8,
     MAX_BACKOFF = 5,
+    MAX_FAILURES = 5,
     SHORT_SLEEP_FACTOR = 2,
     LONG_SLEEP_FACTOR = 8,
     FULL_COLLECTION_SHARE = 100, /* Unless the heap has grown, they take at most 1/N of the time. */
@@ -142,10 +143,14 @@ static StepOutcome hibernate(Isolate *isolate, Manner manner, bool is_asked_for)
     StepOutcome outcome = hibernation_enter(isolate, manner);
     int64_t now = clock_now();
     note_outcome(vigil, outcome);
-    if (outcome == STEP_FAILED)
-        vigil->retry_at = now + RETRY_NS;
+    if (outcome == STEP_FAILED) {
+        vigil->retry_at = now + (FIRST_RETRY_NS << vigil->failures);
+        vigil->failures = MIN(vigil->failures + 1, MAX_FAILURES);
+    }
     if (outcome == STEP_FAILED || outcome == STEP_PUT_OFF)
         return outcome;
+    vigil->failures = 0;
+    vigil->retry_at = 0;
     if (vigil->wakes != isolate->rest.wakes)
         note_wake(isolate, now);
     rest_begin(isolate, is_asked_for);

@@ -32,6 +32,7 @@ typedef struct {
     bool is_in_burst; /* It has worked hard since it last gave memory back. */
     uint8_t delays;   /* How often in a row a timer has put off a collection. */
     uint8_t backoff;  /* Each step doubles the idle time that it needs. */
+    uint8_t failures; /* Writes that have failed in a row. */
     uint8_t stress_turns;
     uint64_t wakes;
     int64_t due_at;
