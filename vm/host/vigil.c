@@ -57,13 +57,16 @@ static void note_wake(Isolate *isolate, int64_t now)
     vigil->woke_at = vigil->measure_at = now;
 }
 
-/* Whether the isolate has used more processor time than an idle one may. */
+/* Whether the isolate has used more processor time than an idle one may, or would have but for a
+ * crowded machine or its quota. One that is hibernated may have been waiting for the disk. */
 static bool sample(Isolate *isolate, int64_t now)
 {
     Vigil *vigil = &isolate->rest.vigil;
     int64_t elapsed = now - MAX(vigil->sampled_at, isolate->started_at);
     int64_t used = scheduler_used_ns(isolate->resources.cpu_share) - vigil->cpu_ns;
+    int64_t busy = scheduler_busy_ns(isolate->resources.cpu_share) - vigil->busy_ns;
     vigil->cpu_ns += used;
+    vigil->busy_ns += busy;
     vigil->sampled_at = now;
     if (!vigil->burst_at || (used > elapsed / BURST_CPU_DIVISOR && !isolate->rest.is_hibernated)) {
         vigil->is_in_burst = true;
@@ -71,7 +74,8 @@ static bool sample(Isolate *isolate, int64_t now)
     }
     int64_t excess = vigil->excess_cpu_ns + used - elapsed / IDLE_CPU_DIVISOR;
     vigil->excess_cpu_ns = MAX(0, MIN(excess, MOMENT_CPU_NS));
-    return excess > MOMENT_CPU_NS;
+    return excess > MOMENT_CPU_NS ||
+           (!isolate->rest.is_hibernated && busy > MAX(elapsed / 2, MOMENT_CPU_NS));
 }
 
 static Chore choose(Isolate *isolate, int64_t now)

@@ -38,6 +38,7 @@ typedef struct {
     int64_t due_at;
     int64_t sampled_at;
     int64_t cpu_ns;
+    int64_t busy_ns;
     int64_t excess_cpu_ns;
     int64_t burst_at;
     int64_t settled_at;

@@ -59,6 +59,7 @@ struct CpuShare {
     _Atomic uint32_t queue_length;
     uint32_t percent;
     _Atomic int64_t used_ns;
+    _Atomic int64_t busy_ns;
     int64_t balance_ns; /* With a quota: processor time earned, less time used. */
     int64_t earned_at;
     int64_t room_ns;
@@ -184,12 +185,14 @@ static void measure(CpuShare *share)
 {
     bool has_run = false;
     bool has_spun = false;
+    bool is_busy = share->queue_length;
     share->demand_ns = share->queue_length * TICK_NS;
     for (Turn *turn = TAILQ_FIRST(&share->watched), *next = NULL; turn; turn = next) {
         next = TAILQ_NEXT(turn, link);
         Thread *thread = turn->thread;
         int64_t used = charge(turn);
         turn->is_busy = !thread->carrier.is_safe || turn->is_waiting;
+        is_busy |= turn->is_busy;
         has_run |= used > 0;
         has_spun |= turn->is_busy && used >= TICK_NS / 4;
         if (!turn->is_busy && !used) {
@@ -205,6 +208,8 @@ static void measure(CpuShare *share)
     }
     if (has_run)
         share->is_spinning = has_spun;
+    if (is_busy)
+        share->busy_ns += TICK_NS;
 }
 
 /* The fair level: the smallest cap on processors per isolate at which the isolates' demand still
@@ -347,6 +352,11 @@ void scheduler_share_release(CpuShare *share)
 int64_t scheduler_used_ns(const CpuShare *share)
 {
     return share->used_ns;
+}
+
+int64_t scheduler_busy_ns(const CpuShare *share)
+{
+    return share->busy_ns;
 }
 
 bool scheduler_admit(CpuShare *share, Thread *thread)

@@ -24,6 +24,10 @@ void scheduler_share_release(CpuShare *share);
 /* The processor time of its threads, as of the last tick. Makes no system call. */
 int64_t scheduler_used_ns(const CpuShare *share);
 
+/* For about how long one of its threads or more has been running, or waiting for a processor or a
+ * page. */
+int64_t scheduler_busy_ns(const CpuShare *share);
+
 /* Puts a thread that has yet to start on an account. False when out of memory. */
 bool scheduler_admit(CpuShare *share, Thread *thread);
 
