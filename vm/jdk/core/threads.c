@@ -236,7 +236,7 @@ static void park(Thread *t, UNUSED Handle unsafe, bool is_absolute, int64_t time
  * and wakes it. With permit, also gives it LockSupport's permit. */
 static void nudge(Thread *t, const Object *object, uint32_t set, uint32_t clear, bool permit)
 {
-    lock_acquire(&t->isolate->threads.lock);
+    threads_lock_for(t->isolate, object);
     Thread *target = threads_find(t->isolate, object);
     if (target) {
         if (set)
@@ -285,7 +285,7 @@ static void resume(Thread *t, Handle self)
 
 static void stop(Thread *t, Handle self, Handle reason)
 {
-    lock_acquire(&t->isolate->threads.lock);
+    threads_lock_for(t->isolate, handle_get(self));
     Thread *target = threads_find(t->isolate, handle_get(self));
     if (target)
         target->stop_reason = handle_get(reason);

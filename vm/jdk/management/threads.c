@@ -226,7 +226,7 @@ static int64_t measure_object(Thread *t, const Object *object, Measure *measure)
 {
     if (!object)
         return NOT_MEASURED;
-    lock_acquire(&t->isolate->threads.lock);
+    threads_lock_for(t->isolate, object);
     const Thread *thread = threads_find(t->isolate, object);
     int64_t value = thread ? measure(thread) : 0;
     lock_release(&t->isolate->threads.lock);

@@ -5,6 +5,7 @@
 #include "os/rescue.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/threads.h"
 
 typedef struct {
     Thread *t;
@@ -50,7 +51,7 @@ void loss_escape(Thread *t)
     if (!t)
         return;
     give_up(t);
-    blocking_begin(t);
+    threads_desert(t);
     for (;;)
         pause();
 }

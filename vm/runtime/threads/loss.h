@@ -13,8 +13,8 @@
 bool loss_attempt(Thread *t, ThreadBody *body, intptr_t argument);
 
 /* Cuts the calling thread's innermost attempt short; see os/rescue.h. A thread that native code
- * started has none, so it fails its isolate and then waits for ever. Returns only if t is NULL and
- * there is no attempt. A signal handler may call it. */
+ * started has none, so it fails its isolate, leaves it and waits for ever. Returns only if t is
+ * NULL and there is no attempt. A signal handler may call it. */
 void loss_escape(Thread *t);
 
 /* Calls loss_escape if the isolate is lost and t is still in its body. */

@@ -28,6 +28,7 @@
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/stack_memory.h"
+#include "runtime/threads/stack_meter.h"
 
 /* The functions from here to enlist_new need threads.lock. */
 
@@ -200,17 +201,22 @@ static void outwait_workers(Thread *t)
     blocking_end(t);
 }
 
+static void unbind(Thread *t)
+{
+    if (!t->object)
+        return;
+    threads_lock_for(t->isolate, t->object);
+    threads_bind(t->object, NULL);
+    t->object = NULL;
+    lock_release(&t->isolate->threads.lock);
+}
+
 /* All that the thread does with the heap. */
 static void work(Thread *t, intptr_t argument)
 {
     if (blocking_end(t))
         t->carrier.body(t, argument);
-    if (!t->object)
-        return;
-    lock_acquire(&t->isolate->threads.lock);
-    threads_bind(t->object, NULL);
-    t->object = NULL;
-    lock_release(&t->isolate->threads.lock);
+    unbind(t);
 }
 
 static void *run(void *argument)
@@ -268,7 +274,7 @@ static int launch(Thread *thread)
 
 int threads_start(Isolate *isolate, ThreadPlan plan)
 {
-    lock_acquire(&isolate->threads.lock);
+    threads_lock_for(isolate, plan.object);
     bool has_room = has_room_for_thread(isolate);
     Thread *thread = has_room ? enlist_new(isolate, plan) : NULL;
     if (thread)
@@ -312,6 +318,13 @@ void threads_launch_requested(Thread *t)
             isolate_fail(isolate, "cannot start a thread that the VM needs: %s",
                          allowance_cause(error).text);
     }
+}
+
+RACES void threads_lock_for(Isolate *isolate, const Object *object)
+{
+    if (object)
+        (void)*(Thread *volatile *)library_thread_peer(object);
+    lock_acquire(&isolate->threads.lock);
 }
 
 void threads_bind(Object *object, Thread *thread)
@@ -459,8 +472,16 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
 
 void threads_detach(Thread *t)
 {
+    unbind(t);
     threads_leave(t);
     destroy(t);
+}
+
+void threads_desert(Thread *t)
+{
+    outwait_workers(t);
+    stack_meter_stop(t);
+    threads_leave(t);
 }
 
 void threads_report(Isolate *isolate, AtollStatus *status)

@@ -66,6 +66,10 @@ void threads_launch_requested(Thread *t);
  * paused the isolate, and the result is valid only that long. */
 Thread *threads_find(const Isolate *isolate, const Object *object);
 
+/* Takes threads.lock for a running thread that will pass object, which may be NULL, to one of these
+ * two. The host takes that lock too, so any wait for the disk comes first. */
+void threads_lock_for(Isolate *isolate, const Object *object);
+
 /* Under threads.lock: makes object stand for thread, or for none if that is NULL. */
 void threads_bind(Object *object, Thread *thread);
 
@@ -100,6 +104,10 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon);
 
 /* Undoes threads_attach and frees t, which is running or has death pending. */
 void threads_detach(Thread *t);
+
+/* For an attached thread that has been cut short; see loss.h. It leaves its isolate, but t is never
+ * freed, since the caller may be running on its signal stack. */
+void threads_desert(Thread *t);
 
 /* Fills in what the status says of threads and processor time. */
 void threads_report(Isolate *isolate, AtollStatus *status);
