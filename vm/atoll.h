@@ -55,7 +55,7 @@ int atoll_thread_create(pthread_t *thread, void *(*run)(void *), void *argument)
 /* Opens the JDK and creates the bootstrap method area. Call once, before anything else. */
 bool atoll_init(const AtollOptions *options, AtollError *error);
 
-/* Changes AtollOptions.class_cache_bytes. */
+/* Changes AtollOptions.class_cache_bytes. The thread of atoll_limit_memory frees the excess. */
 void atoll_resize_class_cache(uint64_t bytes);
 
 /* Builds the default template now, so that the first isolate need not. Waits. */

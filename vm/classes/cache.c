@@ -202,6 +202,12 @@ void cache_set_capacity(size_t bytes)
 {
     lock_acquire(&cache.lock);
     cache.capacity = bytes;
+    lock_release(&cache.lock);
+}
+
+void cache_trim(void)
+{
+    lock_acquire(&cache.lock);
     unlock_and_trim(NULL);
 }
 

@@ -47,7 +47,10 @@ bool cache_add(CacheEntry *entry, const void *query);
 /* If this was the last user, an entry that is not worth keeping goes at once. */
 void cache_release(CacheEntry *entry, bool is_worth_keeping);
 
+/* The first frees nothing, and so never waits for the disk. The second frees what no longer fits.
+ */
 void cache_set_capacity(size_t bytes);
+void cache_trim(void);
 
 /* Drops about `bytes` of unused entries. False if no entry was unused. */
 bool cache_shed(size_t bytes);

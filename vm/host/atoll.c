@@ -27,6 +27,7 @@
 #include "runtime/library.h"
 #include "runtime/refusal.h"
 #include "runtime/resources/rations.h"
+#include "runtime/resources/shortage.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/timing/records.h"
@@ -82,6 +83,7 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
 void atoll_resize_class_cache(uint64_t bytes)
 {
     cache_set_capacity(bytes);
+    shortage_ask();
 }
 
 bool atoll_warm_up(AtollError *error)

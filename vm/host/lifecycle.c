@@ -265,11 +265,19 @@ static void dismantle(Isolate *isolate)
     free_resources(isolate, heap, ledger);
 }
 
+static bool is_large(const AtollStatus *status)
+{
+    return status->heap_committed_bytes + status->metaspace_bytes + status->native_bytes >=
+           QUICK_RELEASE_BYTES;
+}
+
 static void *dismantle_aside(void *argument)
 {
     Isolate *isolate = argument;
+    bool needs_trim = is_large(&isolate->life.status);
     dismantle(isolate);
-    relief_trim();
+    if (needs_trim)
+        relief_trim();
     threads_drop_user(isolate);
     return NULL;
 }
@@ -278,11 +286,10 @@ static void *dismantle_aside(void *argument)
  * False if the reaper must do the dismantling itself. The caller holds life.lock. */
 static bool delegate_dismantling(Isolate *isolate)
 {
-    const AtollStatus *status = &isolate->life.status;
-    uint64_t bytes = status->heap_committed_bytes + status->metaspace_bytes + status->native_bytes;
-    if (bytes < QUICK_RELEASE_BYTES && !isolate->resources.child_group &&
-        !isolate->rest.heap.file.size && !isolate_has_native_code(isolate) &&
-        !isolate->resources.mappings)
+    /* Any isolate's end may push another program's classes or profiles out of their caches. */
+    bool may_read_disk = page_files_bytes() != 0;
+    if (!is_large(&isolate->life.status) && !isolate->resources.child_group && !may_read_disk &&
+        !isolate_has_native_code(isolate) && !isolate->resources.mappings)
         return false;
     pthread_t thread;
     threads_add_user(isolate);

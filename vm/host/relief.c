@@ -86,6 +86,7 @@ static bool collect_largest(Round *round)
  * without waiting for relief, so any refusal since the last round makes this round urgent. */
 static void relieve(bool is_urgent)
 {
+    cache_trim();
     uint64_t refusals = measure().refusals;
     Round round = {is_urgent || refusals != relief.refusals_seen, clock_now()};
     relief.refusals_seen = refusals;

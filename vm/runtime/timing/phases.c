@@ -298,13 +298,14 @@ static void end_link_step(Thread *t, Phase *phase, bool is_verification)
     if (!records)
         return;
     Lap lap = close_phase(t, phase);
+    char text[PHASES_TEXT_BYTES];
+    const char *thread = thread_name(t, text);
     AtollClassRecord *record = edit(t, phase->cls);
     if (!record)
         return;
     if (record->link_ns == ATOLL_NEVER) {
-        char thread[PHASES_TEXT_BYTES];
         record->link_start_ns = phase->start.at - t->isolate->started_at;
-        record->link_thread = records_text(records, thread_name(t, thread));
+        record->link_thread = records_text(records, thread);
     }
     add_time(&record->link_ns, lap.total);
     add_time(is_verification ? &record->verify_ns : &record->prepare_ns, lap.self);
@@ -364,18 +365,22 @@ void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const
         site = find_requester(t, NULL);
     const Class *cause = subclass ? subclass : site.method ? site.method->holder : NULL;
     int64_t cause_id = cause ? cause_id_of(t, cause) : ATOLL_NEVER;
+    /* These may wait for the disk, so they come before the lock that the host takes too. */
+    char texts[3][PHASES_TEXT_BYTES];
+    const char *thread = thread_name(t, texts[0]);
+    const char *cause_name = cause ? class_name(cause, texts[1]) : NULL;
+    const char *site_name = site.method ? describe_site(&site, texts[2]) : NULL;
 
     AtollClassRecord *record = edit(t, cls);
     if (!record)
         return;
-    char text[PHASES_TEXT_BYTES];
     record->state = "initializing";
     record->init_trigger = trigger_names[trigger];
     record->triggered_by_id = cause_id;
     add_time(&record->init_wait_ns, 0);
-    record->init_thread = records_text(records, thread_name(t, text));
-    record->triggered_by = records_text(records, cause ? class_name(cause, text) : NULL);
-    record->trigger_site = records_text(records, site.method ? describe_site(&site, text) : NULL);
+    record->init_thread = records_text(records, thread);
+    record->triggered_by = records_text(records, cause_name);
+    record->trigger_site = records_text(records, site_name);
     records_commit(records);
 }
 
@@ -420,12 +425,15 @@ void phases_wait_end(Thread *t, Phase *phase)
 void phases_conclude(Thread *t, const Class *cls)
 {
     Records *records = t->isolate->records;
-    AtollClassRecord *record = records && !exception_is_death(t) ? edit(t, cls) : NULL;
+    if (!records || exception_is_death(t))
+        return;
+    char text[ERROR_TEXT_BYTES];
+    const char *error = exception_pending(t) ? describe_error(t, text) : NULL;
+    AtollClassRecord *record = edit(t, cls);
     if (!record)
         return;
     record->state = exception_pending(t) ? "failed" : "initialized";
-    char error[ERROR_TEXT_BYTES];
-    if (exception_pending(t))
-        record->error = records_text(records, describe_error(t, error));
+    if (error)
+        record->error = records_text(records, error);
     records_commit(records);
 }
