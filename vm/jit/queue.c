@@ -82,7 +82,25 @@ static void begin(void *compilation)
     compile_begin(compilation, carrier_current());
 }
 
-/* The compiler changes nothing in the isolate, which can go on if a read from the disk fails. */
+/* The compiler changes nothing in the isolate, which can go on if a read from the disk fails. The
+ * compilation is then put off, which frees what it holds. */
+static void attempt_begin(Compilation *c, const Isolate *isolate)
+{
+    if (rescue_attempt(begin, c))
+        return;
+    c->is_built = false;
+    c->is_early = true;
+    if (!isolate->rest.heap.is_lost)
+        c->domain->is_damaged = true;
+}
+
+static void attempt_end(Compilation *c, bool has_begun)
+{
+    if (!(has_begun ? rescue_attempt(conclude, c) : rescue_attempt(unmark, c->data)))
+        c->domain->is_damaged = true;
+    domain_pool_end_compiling(c->domain);
+}
+
 static void serve(CompileRequest request)
 {
     Compilation c = {request.isolate->tiering.domain, request.data, request.position,
@@ -94,14 +112,11 @@ static void serve(CompileRequest request)
     queue.entering = NULL;
     pthread_cond_broadcast(&queue.changed);
     lock_release(&queue.lock);
-    bool has_begun = is_running && rescue_attempt(begin, &c);
-    if (is_running && !has_begun && !request.isolate->rest.heap.is_lost)
-        c.domain->is_damaged = true;
-    if (is_running)
+    if (is_running) {
+        attempt_begin(&c, request.isolate);
         threads_leave(&visitor);
-    if (!(has_begun ? rescue_attempt(conclude, &c) : rescue_attempt(unmark, c.data)))
-        c.domain->is_damaged = true;
-    domain_pool_end_compiling(c.domain);
+    }
+    attempt_end(&c, is_running);
     arena_reset(&queue.arena);
 }
 
@@ -153,20 +168,19 @@ static bool compile_now(Thread *t, MethodData *data, int32_t position)
         return false;
     Compilation c = {t->isolate->tiering.domain, data, position, .graph.arena = &arena};
     domain_pool_begin_compiling(c.domain);
-    compile_begin(&c, t);
-    conclude(&c);
-    domain_pool_end_compiling(c.domain);
+    attempt_begin(&c, t->isolate);
+    attempt_end(&c, true);
     arena_close(&arena);
     return true;
 }
 
 static bool enqueue(Isolate *isolate, MethodData *data, int32_t position)
 {
+    CompileRequest request = {isolate, data, position, profile_heat(data), clock_now()};
     lock_acquire(&queue.lock);
     bool fits = queue.count < MAX_REQUESTS && isolate->tiering.compile_requests < MAX_REQUESTS_EACH;
     if (fits) {
-        queue.requests[queue.count++] =
-            (CompileRequest){isolate, data, position, profile_heat(data), clock_now()};
+        queue.requests[queue.count++] = request;
         isolate->tiering.compile_requests++;
         pthread_cond_broadcast(&queue.changed);
     }
