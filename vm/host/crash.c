@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <execinfo.h>
-#include <setjmp.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unwind.h>
@@ -10,6 +9,7 @@
 #include "interp/compiled.h"
 #include "os/futex.h"
 #include "os/interrupted.h"
+#include "os/rescue.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
@@ -31,7 +31,6 @@ enum { QUIET, BEGUN, COMPOSED, WRITTEN };
 static struct {
     _Atomic uint32_t stage; /* A futex. */
     _Atomic pid_t composer;
-    sigjmp_buf part_end;
 
     Thread *t;
     const siginfo_t *info;
@@ -203,11 +202,15 @@ static void describe_java_stack(void)
         add("\t...\n");
 }
 
+static void call_part(void *part)
+{
+    (*(void (**)(void))part)();
+}
+
+/* A part is given up at a page that is lost, as at any other fault. */
 static void attempt(void (*part)(void))
 {
-    if (sigsetjmp(crash.part_end, false) == 0)
-        part();
-    else if (part != gather_c_frames)
+    if (!rescue_attempt(call_part, (void *)&part) && part != gather_c_frames)
         add(crash.text[crash.length - 1] == '\n' ? "\t(unreadable)\n" : " (unreadable)\n");
 }
 
@@ -223,7 +226,7 @@ void crash_report(Thread *t, const siginfo_t *info, const ucontext_t *interrupte
     pid_t first = 0;
     if (!atomic_compare_exchange_strong(&crash.composer, &first, gettid())) {
         if (first == gettid() && crash.stage == BEGUN)
-            siglongjmp(crash.part_end, 1);
+            rescue_escape();
         while (first != gettid())
             pause();
         return;
