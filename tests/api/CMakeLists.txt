@@ -3,15 +3,19 @@ file(GLOB programs CONFIGURE_DEPENDS programs/*.java)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 compile_java(api_classes ${classes} SOURCES ${programs} OPTIONS -Xlint:all -Werror)
 
-add_library(api_faulty_disk MODULE faulty_disk.c)
-target_include_directories(api_faulty_disk PRIVATE ${CMAKE_SOURCE_DIR})
-target_compile_options(api_faulty_disk PRIVATE -fno-sanitize=all)
+foreach(mock faulty_disk faulty_paging)
+  add_library(api_${mock} MODULE ${mock}.c)
+  target_include_directories(api_${mock} PRIVATE ${CMAKE_SOURCE_DIR})
+  target_compile_options(api_${mock} PRIVATE -fno-sanitize=all)
+endforeach()
 
 add_library(api_old_landlock MODULE old_landlock.c)
 add_executable(api_truncator truncator.c)
-add_library(api_crasher MODULE crasher.c)
-target_include_directories(api_crasher SYSTEM PRIVATE ${ATOLL_JNI_HEADERS} ${ATOLL_JNI_HEADERS}/linux)
-foreach(helper api_old_landlock api_truncator api_crasher)
+foreach(native attacher crasher)
+  add_library(api_${native} MODULE ${native}.c)
+  target_include_directories(api_${native} SYSTEM PRIVATE ${ATOLL_JNI_HEADERS} ${ATOLL_JNI_HEADERS}/linux)
+endforeach()
+foreach(helper api_old_landlock api_truncator api_attacher api_crasher)
   target_compile_options(${helper} PRIVATE -fno-sanitize=all)
   target_link_options(${helper} PRIVATE -fno-sanitize=all)
 endforeach()
@@ -23,9 +27,10 @@ target_link_libraries(api_tests PRIVATE atoll_criterion atoll_admin)
 target_compile_definitions(api_tests PRIVATE ATOLL="${ATOLL}" APPS="${APPS}" PROGRAMS="${classes}"
   SOURCE_DIR="${CMAKE_SOURCE_DIR}" FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>"
   OLD_LANDLOCK="$<TARGET_FILE:api_old_landlock>" TRUNCATOR="$<TARGET_FILE:api_truncator>"
-  JDK="${ATOLL_TEST_JDK}" CRASHER="$<TARGET_FILE:api_crasher>")
+  JDK="${ATOLL_TEST_JDK}" CRASHER="$<TARGET_FILE:api_crasher>"
+  FAULTY_PAGING="$<TARGET_FILE:api_faulty_paging>" ATTACHER="$<TARGET_FILE:api_attacher>")
 add_dependencies(api_tests atoll apps api_classes api_faulty_disk api_old_landlock api_truncator
-  api_crasher)
+  api_crasher api_faulty_paging api_attacher)
 
 foreach(suite ${suites})
   string(REGEX REPLACE ".*/(.*)_test.c" "\\1" suite ${suite})

@@ -7,19 +7,13 @@
 #include <sched.h>
 #include <sqlite3.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 
 static DiskFaults *use_faulty_disk(void)
 {
-    write_bytes(FAULTY_DISK_FILE, &(DiskFaults){.last_failure = -1}, sizeof(DiskFaults));
-    int fd = open(FAULTY_DISK_FILE, O_RDWR | O_CLOEXEC);
-    DiskFaults *faults = mmap(NULL, sizeof *faults, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    cr_assert(faults != MAP_FAILED);
-    close(fd);
-    setenv("LD_PRELOAD", FAULTY_DISK, true);
-    return faults;
+    return server_preload(FAULTY_DISK, FAULTY_DISK_FILE, &(DiskFaults){.last_failure = -1},
+                          sizeof(DiskFaults));
 }
 
 typedef struct {

@@ -1,7 +1,5 @@
 /* Isolates that hibernate and wake, as the API shows them. */
-#include "tests/api/support/client.h"
-
-#define MIB (INT64_C(1) << 20)
+#include "tests/api/support/dozer.h"
 
 /* Holds 32 MiB, and ends once its input does. */
 static json_t *load_holder(const char *fields)
@@ -11,21 +9,6 @@ static json_t *load_holder(const char *fields)
     json_t *isolate = expect_status(call("POST", "/v1/isolates?input=true", body), 201);
     eventually(strstr(logs_of(isolate), "up\n"));
     return isolate;
-}
-
-static Reply hibernate(const json_t *isolate)
-{
-    return call("POST", path_of(isolate, "/hibernate"), NULL);
-}
-
-static bool is_hibernated(const json_t *isolate)
-{
-    return json_is_true(at(view(isolate, ""), "hibernated"));
-}
-
-static int64_t server_figure(const char *path)
-{
-    return number_at(get("/v1/server"), path);
 }
 
 SERVER_TEST(sleeping, a_request_hibernates_it_and_its_end_leaves_nothing)

@@ -9,6 +9,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -138,6 +139,17 @@ void server_start_with(const char *const *words)
     server.admin_token = read_token(getenv("ATOLL_DATA_DIR"), "admin");
     server.viewer_token = read_token(getenv("ATOLL_DATA_DIR"), "viewer");
     first_descriptors = count_descriptors();
+}
+
+void *server_preload(const char *library, const char *file, const void *data, size_t size)
+{
+    write_bytes(file, data, size);
+    int fd = open(file, O_RDWR | O_CLOEXEC);
+    void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    cr_assert(mapping != MAP_FAILED);
+    close(fd);
+    setenv("LD_PRELOAD", library, true);
+    return mapping;
 }
 
 const char *server_refusal_with(const char *const *words)

@@ -39,6 +39,10 @@ const char *server_log(void);
 /* Runs SQL on its database, as another process would. Returns the first value, or "". */
 PRINTF(1) const char *database_value(const char *format, ...);
 
+/* Has the next server preload a library that is steered through a file with these first bytes.
+ * Returns the mapping of that file. */
+void *server_preload(const char *library, const char *file, const void *data, size_t size);
+
 void scratch_enter(void);
 void scratch_remove(void);
 const char *scratch_path(const char *name);
