@@ -176,7 +176,8 @@ void domain_withdraw(Compiled *code)
         return;
     code->is_replaced = true;
     if (code->position == METHOD_ENTRY) {
-        data->code = data->shelved = NULL;
+        data->shelved = NULL;
+        data->code = NULL;
         data->entry = (const void *)helper_stubs[HELPER_interpret];
         return;
     }
