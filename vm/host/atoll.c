@@ -96,6 +96,7 @@ bool atoll_warm_up(AtollError *error)
     options_free(options);
     if (template)
         template_release(template);
+    image_give_back_pages();
     return template != NULL;
 }
 

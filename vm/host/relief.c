@@ -56,13 +56,16 @@ typedef struct {
 } Round;
 
 /* An isolate is collected if it has rested since its last forced collection and has grown since. A
- * program may also drop its data without growing, so an urgent round does not ask for growth. */
+ * program may also drop its data without growing, so an urgent round does not ask for growth, and
+ * may borrow from the rest that follows a round that was not urgent. */
 static bool is_worth_collecting(const Isolate *isolate, void *context)
 {
     const Round *round = context;
     const BudgetAccount *account = &isolate->resources.account;
     int64_t before = account->bytes_when_collected;
-    return !isolate->rest.is_hibernated && account->rests_until <= round->started_at &&
+    bool may_borrow = round->is_urgent && !account->was_urged;
+    return !isolate->rest.is_hibernated &&
+           (may_borrow || account->rests_until <= round->started_at) &&
            (round->is_urgent ||
             account->bytes > before + before / WORTHWHILE_GROWTH_DIVISOR + WORTHWHILE_GROWTH_BYTES);
 }
@@ -76,8 +79,9 @@ static bool collect_largest(Round *round)
     atoll_isolate_collect(isolate, PAUSE_PATIENCE_NS, &done);
     BudgetAccount *account = &isolate->resources.account;
     account->bytes_when_collected = account->bytes;
-    account->rests_until =
-        clock_now() + MAX(LEAST_REST_NS, REST_PER_PAUSE * (int64_t)done.pause_ns);
+    account->was_urged = round->is_urgent;
+    account->rests_until = MAX(clock_now(), account->rests_until) +
+                           MAX(LEAST_REST_NS, REST_PER_PAUSE * (int64_t)done.pause_ns);
     lifecycle_disown(isolate);
     return true;
 }

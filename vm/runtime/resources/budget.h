@@ -30,6 +30,7 @@ typedef struct {
     /* Used only by the relief thread; see host/relief.c. */
     int64_t bytes_when_collected;
     int64_t rests_until;
+    bool was_urged;
 } BudgetAccount;
 
 /* Whether the isolate may grow by bytes. Adds nothing to its account, so it suits memory that is
