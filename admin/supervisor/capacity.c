@@ -8,7 +8,7 @@
 
 enum {
     THREADS_PER_MAPPING = 32, /* Stacks share mappings, unless the kernel charges for them. */
-    MAPPINGS_PER_ISOLATE = 7, /* The parts of a heap's reservation, when it hibernates. */
+    MAPPINGS_PER_ISOLATE = 4, /* The parts of a heap's reservation. */
     MAPPINGS_PER_CHARGED_ISOLATE = 27,
     SPARE_SHARE = 64, /* One part in this many of a limit is left to running isolates. */
 };

@@ -30,9 +30,11 @@ static void check_field(void *context, Ref *slot)
         return;
     check_root(context, slot);
     const char *target = (const char *)heap_object_at(heap, *slot);
-    if (contains(heap->image, slot) ? target >= heap->image.top
-                                    : contains(heap->old, slot) && target >= heap->young_start)
-        assert(heap->cards[heap_card_of(heap, slot)] == CARD_DIRTY);
+    uint8_t card = heap->cards[heap_card_of(heap, slot)];
+    if ((const char *)slot < heap->young_start && target >= heap->young_start)
+        assert(card == CARD_DIRTY);
+    else if (contains(heap->image, slot) && target >= heap->image.top)
+        assert(card);
 }
 
 static void check_region(Heap *heap, Region region)

@@ -89,6 +89,13 @@ static void mark_frame(Compactor *c, const FrameIterator *it)
     compiled_visit_frame_held(it, c->heap->base, mark_slot, c);
 }
 
+static void change_image_cards(Heap *heap, uint8_t from, uint8_t to)
+{
+    uint8_t *end = heap->cards + heap_card_of(heap, heap_old_home(heap));
+    for (uint8_t *card = heap->cards; (card = memchr(card, from, (size_t)(end - card))); card++)
+        *card = to;
+}
+
 static void mark(Compactor *c)
 {
     Heap *heap = c->heap;
@@ -208,6 +215,7 @@ CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
 {
     Compactor c = {heap, heap_ref_to(heap, heap->image.top), 0,
                    references_begin(heap, soft_policy)};
+    change_image_cards(heap, CARD_OUTWARD, CARD_DIRTY);
     mark(&c);
     uint64_t unloaded = unload_dead_classes(heap->isolate, heap->base, survivor_of, &c);
     if (unloaded)
@@ -220,12 +228,13 @@ CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
     for (size_t i = 0; i < REGIONS; i++)
         move_region(&c, regions[i]);
     clear_tables(heap, regions);
+    change_image_cards(heap, CARD_DIRTY, CARD_OUTWARD);
 
     /* Allocation relies on the old region being zero above its top. */
     char *vacated = heap->spare_old ? heap->old.start : old.top;
     Paged *paged = &heap->isolate->rest.heap;
     paged_cut(paged, (size_t)(vacated - paged->start));
-    vacated = MAX(vacated, paged->start + paged->size);
+    vacated = MAX(vacated, heap_paged_end(heap));
     if (vacated < heap->old.top)
         heap_discard(vacated, (size_t)(heap->old.top - vacated));
     if (heap->spare_old)

@@ -36,8 +36,7 @@ static size_t used_bytes(const Heap *heap)
 /* Without what lies in a file, which the kernel can take back. */
 static size_t anonymous_bytes(const Heap *heap)
 {
-    size_t paged = heap->isolate->rest.heap.size;
-    return used_bytes(heap) - (paged < region_used(heap->old) ? paged : region_used(heap->old));
+    return used_bytes(heap) - region_used(heap->old) + heap_unpaged_old_bytes(heap);
 }
 
 static size_t room_under_limit(const Heap *heap, const Thread *t)

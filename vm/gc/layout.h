@@ -5,11 +5,13 @@
  *     class states | null page | image | old | survivors | eden | side tables
  *                  ^ base
  *
- * The start of the old region may be mapped from a file; see runtime/rest.h.
+ * The image is the template's heap, mapped copy-on-write. Its objects never move or die. The image
+ * and the start of the old region may be mapped from a file of the isolate's own; see
+ * runtime/rest.h.
  *
- * The image is the template's heap, mapped copy-on-write. Its objects never move or die. A card
- * of the old region is dirty if a slot on it may refer to a young object, and a card of the image
- * if a slot on it may refer to any object outside the image. */
+ * A card is dirty if a slot on it may refer to a young object. A card of the image that is not
+ * dirty is *outward* if a slot on it may refer to an old one, so young collections leave its page
+ * alone. */
 #ifndef VM_GC_LAYOUT_H
 #define VM_GC_LAYOUT_H
 
@@ -19,7 +21,7 @@
 #include "runtime/class_state.h"
 #include "runtime/known.h"
 
-enum { CARD_BYTES = 1 << CARD_SHIFT, EDEN_PER_SURVIVOR = 4 };
+enum { CARD_BYTES = 1 << CARD_SHIFT, CARD_OUTWARD = CARD_DIRTY + 1, EDEN_PER_SURVIVOR = 4 };
 
 typedef struct {
     char *start;
@@ -78,6 +80,18 @@ static inline size_t region_used(Region region)
 {
     return (size_t)(region.top - region.start);
 }
+
+/* Where the old region starts, unless stress_collector has moved it. */
+static inline char *heap_old_home(const Heap *heap)
+{
+    return (char *)align_up((uintptr_t)heap->image.top, PAGE_BYTES);
+}
+
+/* The end of what is mapped from the isolate's file, or the old region's home if that is later. */
+char *heap_paged_end(const Heap *heap);
+
+/* The bytes of the old region that lie past that end. */
+size_t heap_unpaged_old_bytes(const Heap *heap);
 
 /* How many bytes a young collection may copy to the survivor region. It promotes the rest. */
 static inline size_t heap_survivor_room(const Heap *heap)

@@ -67,7 +67,7 @@ static void size_eden(Heap *heap, size_t copied, int64_t pause, int64_t period)
 /* From the end of what lies in a file, to the side tables. */
 static void advise_anonymous_part(const Heap *heap, int advice)
 {
-    char *start = heap->isolate->rest.heap.start + heap->isolate->rest.heap.size;
+    char *start = heap_paged_end(heap);
     madvise(start, (size_t)((char *)heap->cards - start), advice);
 }
 
@@ -122,10 +122,8 @@ void proportions_settle(Heap *heap, bool is_for_sleep)
 
     /* All from the old region's top to the side tables is unused, and so are the tables that only a
      * collection needs. No card of the old region has to be dirty while no object is young. */
-    const Paged *paged = &heap->isolate->rest.heap;
-    char *unused =
-        heap->spare_old ? heap->young_start : MAX(heap->old.top, paged->start + paged->size);
-    char *old_cards = (char *)heap->cards + heap_card_of(heap, paged->start);
+    char *unused = heap->spare_old ? heap->young_start : MAX(heap->old.top, heap_paged_end(heap));
+    char *old_cards = (char *)heap->cards + heap_card_of(heap, heap_old_home(heap));
     sparse_clear(&heap->range, unused, (size_t)((char *)heap->cards - unused));
     heap_discard(old_cards, (size_t)((char *)heap->starts - old_cards));
     sparse_clear(&heap->range, heap->marks,

@@ -133,7 +133,7 @@ Heap *heap_create(Isolate *isolate, const HeapImage *image, const ClassList *cla
         return NULL;
     }
     lay_out(heap, (uintptr_t)heap->range.start, image_size);
-    isolate->rest.heap.start = heap->old.start;
+    isolate->rest.heap.start = heap->image.start;
     excuse_races(heap);
     if (mprotect(heap->base, PAGE_BYTES, PROT_NONE) != 0 || !commit_first(heap) ||
         (image && !map_image(heap, image, classes))) {

@@ -71,9 +71,10 @@ static inline void visit_old_slot(void *context, Ref *slot)
 static void visit_image_slot(void *context, Ref *slot)
 {
     Scavenger *s = context;
-    visit_slot(s, slot);
-    if (*slot >= s->image_end)
-        s->heap->cards[heap_card_of(s->heap, slot)] = CARD_DIRTY;
+    visit_old_slot(s, slot);
+    uint8_t *card = &s->heap->cards[heap_card_of(s->heap, slot)];
+    if (!*card && *slot >= s->image_end)
+        *card = CARD_OUTWARD;
 }
 
 static inline __attribute__((always_inline)) size_t scan(Scavenger *s, Object *object,

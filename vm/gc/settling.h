@@ -8,6 +8,7 @@ typedef struct Heap Heap;
 
 typedef struct {
     size_t old_bytes;
+    size_t unpaged_bytes;  /* Those of them that are not mapped from a file. */
     size_t young_bytes;    /* The young regions' pages that are in memory, in use or not. */
     size_t promoted_bytes; /* What the old region has gained since the last full collection. */
     int64_t full_pause_ns; /* A guess at how long a full collection would take. */
@@ -16,9 +17,10 @@ typedef struct {
 /* Any thread may ask. */
 HeapFootprint heap_footprint(Heap *heap);
 
-/* The bytes of the template's image that the isolate has copied, and of its tables. For a thread
- * that shares the host's descriptors. */
+/* What is in memory of the heap's tables; and of its file or, if it has none, of its own copies of
+ * the image's pages. For a thread that shares the host's descriptors. */
 size_t heap_measure_tables(Heap *heap);
+size_t heap_measure_mapped(Heap *heap);
 
 /* For a thread that has paused the isolate, and ends the pause. Collects, so that every live object
  * is old, and gives back all pages that hold none. */

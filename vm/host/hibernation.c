@@ -6,10 +6,8 @@
 #include <sys/param.h>
 
 #include "gc/settling.h"
-#include "interp/compiled.h"
 #include "os/clock.h"
 #include "os/lock.h"
-#include "os/pages.h"
 #include "runtime/threads/stack_trim.h"
 
 /* A full collection may always take the first time. It may take the second if timers keep coming,
@@ -74,8 +72,6 @@ static void settle_paused(Thread *t, intptr_t argument)
     }
     size_t uncounted = threads_trim_stacks(isolate);
     step->outcome = is_worthwhile(step, heap) ? STEP_DONE : STEP_NEEDLESS;
-    if (step->is_for_sleep && step->outcome == STEP_DONE)
-        compiled_put_away(isolate);
     if (step->outcome == STEP_DONE)
         heap_settle_and_resume(t, pause >= 0 && (!delays_timer || pause <= TOLERATED_PAUSE_NS),
                                step->is_for_sleep);
@@ -94,6 +90,7 @@ static StepOutcome settle(Step *step)
         return STEP_PUT_OFF;
     isolate->rest.uncounted_bytes +=
         native_memory_trim(isolate) + heap_measure_tables(isolate->heap);
+    hibernation_measure(isolate);
     return step->outcome;
 }
 
@@ -151,22 +148,21 @@ void hibernation_restore(Isolate *isolate)
 
 void hibernation_measure(Isolate *isolate)
 {
-    const Paged *heap = &isolate->rest.heap;
-    isolate->rest.cached_bytes = pages_resident_bytes(heap->start, heap->size);
+    if (isolate->rest.is_hibernated)
+        paged_drop_cache(&isolate->rest.heap);
+    isolate->rest.cached_bytes = heap_measure_mapped(isolate->heap);
 }
 
 uint64_t hibernation_resident_bytes(Isolate *isolate)
 {
     const Rest *rest = &isolate->rest;
     HeapFootprint heap = heap_footprint(isolate->heap);
-    size_t paged = rest->heap.size;
     size_t uncounted = rest->uncounted_bytes;
     lock_acquire(&isolate->threads.lock);
     size_t threads = isolate->threads.count;
     lock_release(&isolate->threads.lock);
-    return heap.old_bytes - MIN(paged, heap.old_bytes) + MIN(rest->cached_bytes, paged) +
-           heap.young_bytes + (uncounted ? uncounted : FIRST_UNCOUNTED_BYTES) +
-           threads * THREAD_KERNEL_BYTES;
+    return heap.unpaged_bytes + rest->cached_bytes + heap.young_bytes +
+           (uncounted ? uncounted : FIRST_UNCOUNTED_BYTES) + threads * THREAD_KERNEL_BYTES;
 }
 
 void hibernation_note_failure(int error)

@@ -27,7 +27,8 @@ StepOutcome hibernation_enter(Isolate *isolate, Manner manner);
 /* Takes the heap of an isolate that is awake off the disk. */
 void hibernation_restore(Isolate *isolate);
 
-/* Updates Rest.cached_bytes. */
+/* Updates Rest.cached_bytes. A hibernated isolate first loses the cached pages that it has copied.
+ */
 void hibernation_measure(Isolate *isolate);
 
 /* Counts a move to disk that has failed, with an error as in os/page_file.h. */

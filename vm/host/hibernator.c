@@ -11,6 +11,7 @@
 #include "host/relief.h"
 #include "host/shelving.h"
 #include "host/vigil.h"
+#include "interp/compiled.h"
 #include "os/futex.h"
 #include "os/lock.h"
 #include "runtime/refusal.h"
@@ -109,6 +110,39 @@ static void tend_shelves(void)
     hibernator.is_untidy |= shelving_finish();
 }
 
+/* Once all that share compiled code are hibernated, that can go too. For a crowd it is not worth
+ * the pauses. The caller is a user of the isolate. */
+static void put_code_away(Isolate *sleeper)
+{
+    enum { CROWD = 32 };
+    Isolate *sharers[CROWD];
+    size_t count = 0;
+    const Domain *domain = sleeper->tiering.domain;
+    bool is_wanted = domain != NULL;
+    lock_acquire(&hibernator.lock);
+    EACH_WATCHED (isolate) {
+        if (!is_wanted || isolate->tiering.domain != domain)
+            continue;
+        is_wanted = count < CROWD &&
+                    (isolate->rest.is_hibernated || isolate->options->stress_hibernation) &&
+                    threads_use_if_open(isolate);
+        if (is_wanted)
+            sharers[count++] = isolate;
+    }
+    lock_release(&hibernator.lock);
+    if (is_wanted)
+        compiled_put_away(sharers, count, SHED_PATIENCE_NS);
+    while (count)
+        threads_drop_user(sharers[--count]);
+}
+
+static void note_gain(Isolate *isolate)
+{
+    hibernator.is_untidy = true;
+    if (isolate->rest.is_hibernated)
+        put_code_away(isolate);
+}
+
 /* The caller becomes a user of the result. */
 static Isolate *take_longest_idle(void)
 {
@@ -142,11 +176,12 @@ static void answer(Plea *plea)
         end_use(isolate);
     } else if (isolate) {
         StepOutcome outcome = vigil_hibernate(isolate, plea->patience_ns, plea->isolate != NULL);
+        if (outcome == STEP_DONE)
+            note_gain(isolate);
         end_use(isolate);
         /* One that would not pause is no reason to spare the rest. */
         plea->outcome = plea->isolate || outcome == STEP_FAILED ? outcome : STEP_DONE;
         hibernation_count(&plea->after);
-        hibernator.is_untidy |= outcome == STEP_DONE;
         tend_shelves();
     }
     futex_advance(&plea->is_answered);
@@ -178,7 +213,8 @@ static int64_t tend_isolates(bool *is_calm)
         Chore chore = vigil->due_at <= now ? vigil_look(isolate, now) : CHORE_NONE;
         if (chore != CHORE_NONE && use_if_open(isolate)) {
             lock_release(&hibernator.lock);
-            hibernator.is_untidy |= vigil_do(isolate, chore);
+            if (vigil_do(isolate, chore))
+                note_gain(isolate);
             lock_acquire(&hibernator.lock);
             answer_one_plea();
             end_use(isolate);

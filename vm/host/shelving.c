@@ -6,6 +6,7 @@
 #include "host/hibernation.h"
 #include "interp/compiled.h"
 #include "os/clock.h"
+#include "runtime/resources/rations.h"
 
 /* How long after the last load a cold side goes: if its users are calm, and if one is busy. */
 #define CALM_DELAY_NS (2 * NS_PER_SECOND)
@@ -19,6 +20,7 @@ enum {
 };
 
 static Shelf *first_shelf;
+static int64_t counted_mappings;
 
 void shelving_note_sleep(Isolate *isolate)
 {
@@ -38,9 +40,11 @@ bool shelving_begin(bool has_lost_user)
 {
     int64_t now = clock_now();
     bool has_work = false;
+    int64_t mappings = 0;
     first_shelf = shelves_sweep();
     for (Shelf *each = first_shelf; each; each = shelf_next(each)) {
         ShelfNotes *notes = shelf_notes(each);
+        mappings += shelf_has_files(each) ? 2 * SIDE_COUNT : 1;
         size_t loaded = shelf_loaded_bytes(each);
         if (loaded != notes->loaded_bytes)
             notes->loaded_at = now;
@@ -55,6 +59,8 @@ bool shelving_begin(bool has_lost_user)
         notes->users = notes->busy_users = 0;
         notes->awake_bytes = 0;
     }
+    rations_count_mappings(mappings - counted_mappings, 0);
+    counted_mappings = mappings;
     return has_work;
 }
 

@@ -249,7 +249,7 @@ bool vigil_do(Isolate *isolate, Chore chore)
         return measure(isolate);
     case CHORE_STRESS:
         stress(isolate);
-        return false;
+        return true;
     default:
         return false;
     }

@@ -179,10 +179,11 @@ void compiled_final_replaced(const Thread *t);
 void compiled_classes_unloaded(const Isolate *isolate, char *heap_base);
 void compiled_isolate_ended(Isolate *isolate);
 
-/* For whoever has paused an isolate that is about to hibernate. If no other shares its code, moves
- * what is not running from the code cache to where the profiles are, so that it can go to disk with
- * them. Each method's code comes back at its next call. */
-void compiled_put_away(const Isolate *isolate);
+/* For isolates that are hibernated, and of which the caller is a user. If no other shares their
+ * domain, moves the machine code that none is running to where the profiles are, so that it can go
+ * to disk with them. Each method's code comes back at its next call. Pauses each isolate in turn,
+ * and gives up if that takes longer than patience_ns. */
+void compiled_put_away(Isolate *const *isolates, size_t count, int64_t patience_ns);
 
 /* Drops the code and profiles that are kept for later runs. False if there were none. */
 bool compiled_shed(void);

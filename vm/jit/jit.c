@@ -34,22 +34,8 @@ void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
         return;
     facts_forget(heap_base);
     lock_acquire(&domain->lock);
-    reclaim_domain(domain, isolate, false);
+    reclaim_domain(domain, isolate);
     lock_release(&domain->lock);
-}
-
-void compiled_put_away(const Isolate *isolate)
-{
-    Domain *domain = isolate->tiering.domain;
-    if (!domain)
-        return;
-    lock_acquire(&domain->lock);
-    bool is_alone = domain->isolates == 1;
-    if (is_alone)
-        reclaim_domain(domain, isolate, true);
-    lock_release(&domain->lock);
-    if (is_alone)
-        code_cache_give_back_pages();
 }
 
 void compiled_isolate_ended(Isolate *isolate)

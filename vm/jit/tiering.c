@@ -4,6 +4,7 @@
  * cold method has no counters of its own. The thread counts all calls and back edges, and at each
  * tick the method that happens to be running starts a profile. */
 #include "jit/code/domain_pool.h"
+#include "jit/code/shelved_code.h"
 #include "jit/compile.h"
 #include "jit/queue.h"
 #include "runtime/isolate.h"
@@ -68,7 +69,7 @@ RACES MethodData *compiled_tick_call(Thread *t, const Method *method)
         return NULL;
     data->calls_left = CALL_INTERVAL;
     if (data->shelved)
-        domain_unshelve(t->isolate->tiering.domain, data);
+        shelved_code_restore(t->isolate->tiering.domain, data);
     if (data->code || !(compiles_always(t) || profile_heat(data) >= HOT))
         return data;
     if (data->is_uncompilable || !compile_accepts(data))

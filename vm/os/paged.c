@@ -295,6 +295,11 @@ int64_t paged_writing_for_ns(void)
     return since ? clock_now() - since : 0;
 }
 
+void paged_drop_cache(const Paged *paged)
+{
+    page_file_drop_cache(&paged->file);
+}
+
 void paged_read_ahead(const Paged *paged, size_t offset, size_t size)
 {
     size_t end = MIN(offset + size, paged->size);

@@ -53,6 +53,9 @@ void paged_abandon(Paged *paged);
 /* Call just before the range is unmapped, on a thread that shares the host's descriptors. */
 void paged_close(Paged *paged);
 
+/* Drops the cached pages that are not in use: those read ahead in vain, or since copied. */
+void paged_drop_cache(const Paged *paged);
+
 /* How much of any private mapping of a file has been copied on writing. */
 size_t paged_copied_bytes(const void *start, size_t size);
 

@@ -52,7 +52,7 @@ typedef struct {
 } Vigil;
 
 typedef struct {
-    Paged heap; /* The old region. */
+    Paged heap; /* The template's image, and the old region. */
     _Atomic bool is_hibernated;
     _Atomic bool was_woken_by_work; /* Or else by a request, or by the host. */
     _Atomic int64_t active_at;      /* When it was last seen not to be idle. */

@@ -100,7 +100,8 @@ struct Compiled {
     /* Under the domain's lock. */
     Compiled *next;
     Compiled *_Atomic next_loop;
-    uint8_t *copy; /* Of its machine code, once that has been shelved. */
+    uint8_t *copy;   /* Of its machine code, once that has been shelved. */
+    bool is_leaving; /* A mark for shelved_code.c: no frame is known to be running it. */
     bool is_replaced;
     bool is_active; /* A mark for reclaim.c: some frame is running it. */
 };

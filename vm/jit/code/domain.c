@@ -187,35 +187,6 @@ void domain_withdraw(Compiled *code)
     *place = code->next_loop;
 }
 
-void domain_shelve(Domain *domain, Compiled *code)
-{
-    MethodData *data = code->data;
-    if (!code->copy && (code->copy = shelf_alloc(domain->shelf, SIDE_WARM, code->code_bytes)))
-        memcpy(code->copy, code->entry, code->code_bytes);
-    if (!code->copy)
-        return;
-    data->code = NULL;
-    data->entry = (const void *)helper_stubs[HELPER_interpret];
-    data->calls_left = 0;
-    data->shelved = code;
-    domain->code_bytes -= code->code_bytes;
-    code_cache_remove(code);
-    code->entry = NULL;
-}
-
-void domain_unshelve(Domain *domain, MethodData *data)
-{
-    lock_acquire(&domain->lock);
-    Compiled *code = data->shelved;
-    if (code && code_cache_add(code, code->copy)) {
-        domain->code_bytes += code->code_bytes;
-        data->shelved = NULL;
-        data->code = code;
-        data->entry = code->entry;
-    }
-    lock_release(&domain->lock);
-}
-
 void domain_install(Domain *domain, Compiled *code)
 {
     MethodData *data = code->data;

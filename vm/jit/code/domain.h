@@ -77,14 +77,9 @@ const Compiled *domain_find_code(const MethodData *data, int32_t position);
 /* Takes ownership of new code, and withdraws any older code for the same position. */
 void domain_install(Domain *domain, Compiled *code);
 
-/* Puts the method's machine code back in the code cache, if it is on the shelf. */
-void domain_unshelve(Domain *domain, MethodData *data);
-
 /* The caller holds the domain's lock. Withdrawn code gets no new calls, but may still be
  * running. */
 void domain_withdraw(Compiled *code);
-void domain_shelve(Domain *domain,
-                   Compiled *code); /* Which no thread is running, or can start to. */
 void domain_free_code(Domain *domain, Compiled *code);
 void domain_free_class(Domain *domain, ClassData *data);
 

@@ -187,7 +187,7 @@ void domain_pool_leave(Isolate *isolate)
     domain->isolates--;
     if (isolate->life.is_lost && !isolate->rest.heap.is_lost)
         domain->is_damaged = true;
-    reclaim_domain(domain, NULL, false);
+    reclaim_domain(domain, NULL);
     lock_release(&domain->lock);
     release(domain);
 }
@@ -207,7 +207,7 @@ void domain_pool_end_compiling(Domain *domain)
     lock_acquire(&domain->lock);
     domain->compilers--;
     if (domain->is_reclaim_due)
-        reclaim_domain(domain, NULL, false);
+        reclaim_domain(domain, NULL);
     lock_release(&domain->lock);
     release(domain);
 }

@@ -36,7 +36,7 @@ static void mark_with_supertypes(const Domain *domain, const Class *cls)
         mark_needed(domain, cls->id);
 }
 
-static void reclaim_code(Domain *domain, bool knows_active, bool shelves)
+static void reclaim_code(Domain *domain, bool knows_active)
 {
     for (Compiled **place = &domain->codes, *code = NULL; (code = *place);) {
         bool is_stale = names_dead_class(code);
@@ -49,8 +49,6 @@ static void reclaim_code(Domain *domain, bool knows_active, bool shelves)
             domain_free_code(domain, code);
             continue;
         }
-        if (shelves && !may_run && code->data->code == code)
-            domain_shelve(domain, code);
         for (uint32_t i = 0; is_stale && i < code->class_count; i++)
             mark_with_supertypes(domain, code->classes[i]);
         place = &code->next;
@@ -68,7 +66,6 @@ static bool has_requests(const ClassData *data)
 typedef struct {
     Domain *domain;
     const Isolate *paused;
-    bool shelves;
 } Reclamation;
 
 static void reclaim(void *context)
@@ -84,7 +81,7 @@ static void reclaim(void *context)
     bool is_alone = paused && domain->isolates == 1;
     if (is_alone)
         mark_running_code(paused);
-    reclaim_code(domain, is_alone || !domain->isolates, is_alone && how->shelves);
+    reclaim_code(domain, is_alone || !domain->isolates);
 
     for (ClassData **place = &domain->classes, *data = NULL; (data = *place);) {
         if (data->is_needed || !data->cls->owner_id) {
@@ -97,10 +94,10 @@ static void reclaim(void *context)
     }
 }
 
-void reclaim_domain(Domain *domain, const Isolate *paused, bool shelves)
+void reclaim_domain(Domain *domain, const Isolate *paused)
 {
     domain->is_reclaim_due = domain->compilers > 0;
     if (!domain->is_reclaim_due && !domain->is_damaged &&
-        !rescue_attempt(reclaim, &(Reclamation){domain, paused, shelves}))
+        !rescue_attempt(reclaim, &(Reclamation){domain, paused}))
         domain->is_damaged = true;
 }

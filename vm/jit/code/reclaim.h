@@ -7,8 +7,7 @@
 #include "jit/code/domain.h"
 
 /* paused is NULL, or an isolate of the domain whose threads are all stopped. If it is the domain's
- * only isolate, its stacks show which replaced code is still running, and the rest is freed. With
- * `shelves`, other code that is not running then goes on the shelf. */
-void reclaim_domain(Domain *domain, const Isolate *paused, bool shelves);
+ * only isolate, its stacks show which replaced code is still running, and the rest is freed. */
+void reclaim_domain(Domain *domain, const Isolate *paused);
 
 #endif

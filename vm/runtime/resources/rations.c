@@ -7,7 +7,7 @@ enum {
     HOST_THREADS = 32, /* What is set aside for the host and the VM's own work. */
     HOST_MAPPINGS = 512,
     MAPPINGS_PER_THREAD = 2,  /* At most: a stack and its guard. */
-    MAPPINGS_PER_ISOLATE = 7, /* The parts of a heap's reservation, when it hibernates. */
+    MAPPINGS_PER_ISOLATE = 4, /* The parts of a heap's reservation. */
 
     /* A resource is scarce once less than 1/N of it is left. */
     SCARCE_FOR_THREADS = 4,
