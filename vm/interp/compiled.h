@@ -89,7 +89,7 @@ struct ClassData {
 
 static inline MethodData *profile_find(const Thread *t, const Method *method)
 {
-    const ClassData *data = t->tiering.class_data ? t->tiering.class_data[method->holder_id] : NULL;
+    const ClassData *data = t->tiering.profiles ? t->tiering.profiles[method->holder_id] : NULL;
     return data ? data->methods[method->index] : NULL;
 }
 

@@ -38,8 +38,11 @@ static Domain *domain_at_tick(Thread *t)
                !(domain = domain_pool_join(isolate, compiles_always(t) || t->tiering.has_ticked))) {
         t->tiering.ticks_left = UNJOINED_INTERVAL;
         t->tiering.has_ticked = true;
+    } else if (shelved_code_stays(domain, isolate)) {
+        t->tiering.ticks_left = DORMANT_INTERVAL;
+        return NULL;
     } else {
-        t->tiering.class_data = domain->class_data;
+        t->tiering.class_data = t->tiering.profiles = domain->class_data;
     }
     return domain;
 }

@@ -9,6 +9,8 @@ typedef struct Domain Domain;
 
 typedef struct {
     ClassData *_Atomic *class_data; /* Its domain's profiles by class id, or NULL. */
+    /* The same for the interpreter, but NULL while the domain is dormant; see shelved_code.h. */
+    ClassData *_Atomic *profiles;
     int32_t ticks_left;
     bool has_ticked;
     uint8_t stress_left;  /* Stress guards to pass before one fails. */

@@ -27,6 +27,9 @@ struct Domain {
     _Atomic size_t bytes;
     _Atomic size_t code_bytes; /* Those of them that are in the code cache. */
 
+    _Atomic int64_t dormant_since; /* Or 0. These two belong to shelved_code.c. */
+    _Atomic int64_t dormant_ticks;
+
     pthread_mutex_t lock;
     ClassData *classes;
     Compiled *codes;

@@ -11,6 +11,21 @@
 #include "os/rescue.h"
 #include "runtime/isolate.h"
 
+/* The work that a dormant domain may do, in ticks. A tick takes about 10 microseconds. */
+enum { DORMANT_TICKS = 8 * 1024, DORMANT_TICKS_PER_SECOND = 128 };
+
+bool shelved_code_stays(Domain *domain, const Isolate *isolate)
+{
+    int64_t since = domain->dormant_since;
+    if (!since)
+        return false;
+    int64_t seconds = (clock_now() - since) / NS_PER_SECOND;
+    if (!isolate->rest.is_hibernated ||
+        ++domain->dormant_ticks > DORMANT_TICKS + seconds * DORMANT_TICKS_PER_SECOND)
+        domain->dormant_since = 0;
+    return domain->dormant_since != 0;
+}
+
 void shelved_code_restore(Domain *domain, MethodData *data)
 {
     lock_acquire(&domain->lock);
@@ -46,10 +61,13 @@ static void keep_running_code(Thread *t, __attribute__((unused)) intptr_t unused
 {
     Domain *domain = t->isolate->tiering.domain;
     lock_acquire(&domain->lock);
-    EACH_THREAD (thread, t->isolate)
+    EACH_THREAD (thread, t->isolate) {
+        thread->tiering.profiles = NULL;
+        thread->tiering.ticks_left = 0;
         for (FrameIterator it = frames_of(thread); frames_next(&it);)
             if (it.compiled)
                 frame_code(it.compiled)->is_leaving = false;
+    }
     lock_release(&domain->lock);
     safepoint_end(t);
 }
@@ -99,6 +117,8 @@ void compiled_put_away(Isolate *const *isolates, size_t count, int64_t patience_
     shelf_wake(domain->shelf);
     if (!attempt_locked(domain, count, retract))
         return;
+    domain->dormant_ticks = 0;
+    domain->dormant_since = clock_now();
     for (size_t i = 0; i < count; i++)
         if (!threads_inspect(isolates[i], clock_after(patience_ns, 1), keep_running_code, 0))
             return;
