@@ -19,7 +19,7 @@ enum {
     GRANULE = 8,
     WORD_BITS = 64,
     BYTES_PER_WORD = GRANULE * WORD_BITS,
-    MALLOC_BYTES = 128 << 10,
+    MALLOC_BYTES = 64 << 10,
     COMMIT_STEP = 256 << 10,
     SWEEP_DIVISOR = 8, /* A sweep starts when this part of a side has been freed since the last. */
     HOLES_TRIED = 8,
@@ -282,6 +282,11 @@ void shelf_wake(Shelf *shelf)
     const ShelfSide *side = shelf ? &shelf->sides[SIDE_WARM] : NULL;
     for (size_t offset = 0; side && offset < side->paged.size; offset += READ_AHEAD_BYTES)
         shelf_read_ahead(shelf, side->paged.start + offset);
+}
+
+bool shelf_is_mapped(const Shelf *shelf)
+{
+    return shelf && shelf->capacity;
 }
 
 bool shelf_is_lost(const Shelf *shelf)

@@ -38,6 +38,7 @@ void shelf_read_ahead(Shelf *shelf, const void *block);
 /* Starts to read all of the warm side. */
 void shelf_wake(Shelf *shelf);
 
+bool shelf_is_mapped(const Shelf *shelf);
 bool shelf_is_lost(const Shelf *shelf);
 
 /* ---- For the thread that moves memory ---- */

@@ -1,6 +1,5 @@
 #include "runtime/intern.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -56,8 +55,17 @@ static size_t counted_bytes(uint32_t capacity)
 
 typedef bool Charge(Ledger *ledger, size_t size);
 
-static bool make_room(InternTable *table, Ledger *ledger, Charge *charge)
+static void free_entries(Shelf *shelf, InternEntry *entries, uint32_t capacity)
 {
+    shelf_free(shelf, entries, capacity * sizeof *entries);
+    shelf_release(shelf);
+}
+
+/* The table goes on the isolate's own shelf if classes have already given that a mapping. */
+static bool make_room(Isolate *isolate, Charge *charge)
+{
+    InternTable *table = &isolate->strings;
+    Ledger *ledger = isolate->resources.ledger;
     if (table->used < table->capacity / 4 * 3)
         return true;
     uint32_t live = 0;
@@ -70,20 +78,24 @@ static bool make_room(InternTable *table, Ledger *ledger, Charge *charge)
     size_t most = MAX(before, counted_bytes(capacity));
     if (most > before && !charge(ledger, most - before))
         return false;
-    InternEntry *entries = calloc(capacity, sizeof *entries);
+    Shelf *shelf = isolate->resources.shelves.own;
+    shelf = shelf_is_mapped(shelf) ? shelf : NULL;
+    InternEntry *entries = shelf_alloc(shelf, SIDE_WARM, capacity * sizeof *entries);
     ledger_refund(ledger, most - (entries ? counted_bytes(capacity) : before));
     if (!entries)
         return false;
 
     InternEntry *old = table->entries;
     uint32_t old_capacity = table->capacity;
+    Shelf *old_shelf = table->shelf;
     table->entries = entries;
+    table->shelf = shelf_retain(shelf);
     table->capacity = capacity;
     table->used = 0;
     for (uint32_t i = 0; i < old_capacity; i++)
         if (old[i].string)
             place(table, old[i]);
-    free(old);
+    free_entries(old_shelf, old, old_capacity);
     return true;
 }
 
@@ -98,7 +110,7 @@ static Object *intern(Thread *t, Object *string, Charge *charge)
 
     lock_acquire(&table->lock);
     found = find(t, table, chars, hash);
-    if (!found && make_room(table, t->isolate->resources.ledger, charge)) {
+    if (!found && make_room(t->isolate, charge)) {
         place(table, (InternEntry){hash, ref_encode(t, string)});
         table->has_young = true;
         found = string;
@@ -130,7 +142,8 @@ void intern_table_sweep(InternTable *table, Ref (*update)(void *context, Ref ref
 
 void intern_table_destroy(InternTable *table)
 {
-    free(table->entries);
+    free_entries(table->shelf, table->entries, table->capacity);
+    table->shelf = NULL;
     table->entries = NULL;
     table->capacity = 0;
 }

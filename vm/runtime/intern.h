@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "os/space.h"
 #include "runtime/types.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ struct InternTable {
     const InternTable *inherited; /* The template's, whose strings never move or die. */
     pthread_mutex_t lock;
     InternEntry *entries;
+    Shelf *shelf; /* Where they are. May be NULL. */
     uint32_t capacity;
     uint32_t used; /* Entries of dead strings count too. */
     bool has_young;
