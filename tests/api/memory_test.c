@@ -55,7 +55,9 @@ static void leak_beside_a_steady_program(const char *way)
         load_ready("Leaker", text("'args': ['steady', '6', '%s']", scratch_path("end")));
     json_t *leakers[LEAKERS];
     for (int i = 0; i < LEAKERS; i++)
-        leakers[i] = load("Leaker", text("'args': ['%s', '200']", way));
+        leakers[i] = load("Leaker", text("'args': ['%s', '200', '%s'], 'idle_seconds': 0", way,
+                                         scratch_path("leak")));
+    write_file("leak", "");
     for (int i = 0; i < LEAKERS; i++) {
         expect_text(await_output(leakers[i]), "refused\n");
         expect_like(view(leakers[i], ""), "{'limits_met': ['max_memory_bytes']}");

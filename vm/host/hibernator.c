@@ -125,7 +125,7 @@ static void put_code_away(Isolate *sleeper)
             continue;
         is_wanted = count < CROWD &&
                     (isolate->rest.is_hibernated || isolate->options->stress_hibernation) &&
-                    threads_use_if_open(isolate);
+                    use_if_open(isolate);
         if (is_wanted)
             sharers[count++] = isolate;
     }
@@ -133,7 +133,7 @@ static void put_code_away(Isolate *sleeper)
     if (is_wanted)
         compiled_put_away(sharers, count, SHED_PATIENCE_NS);
     while (count)
-        threads_drop_user(sharers[--count]);
+        end_use(sharers[--count]);
 }
 
 static void note_gain(Isolate *isolate)

@@ -16,7 +16,7 @@
 enum {
     WORTHWHILE_BYTES = 256 << 10,
     OVERDUE_BYTES = 128 << 20, /* For a program that never stops loading. */
-    AWAKE_SHARE_DIVISOR = 4,
+    AWAKE_SHARE_DIVISOR = 2,
 };
 
 static Shelf *first_shelf;
@@ -53,7 +53,8 @@ bool shelving_begin(bool has_lost_user)
         if (has_lost_user && shelf_has_files(each))
             notes->rests_until = MIN(notes->rests_until, now + NS_PER_SECOND);
         has_work |= now >= notes->rests_until &&
-                    (notes->has_new_sleeper || (notes->is_in_doubt && shelf_has_files(each)) ||
+                    (notes->has_new_sleeper ||
+                     (notes->is_in_doubt && (notes->is_awake || shelf_has_files(each))) ||
                      (!notes->is_unused && is_cold_side_due(each, now, CALM_DELAY_NS)));
         notes->is_unused &= notes->loaded_at != now;
         notes->users = notes->busy_users = 0;
@@ -108,6 +109,7 @@ static bool tend(Shelf *shelf, int64_t now)
     notes->has_new_sleeper = notes->is_in_doubt = false;
     notes->is_unused = !notes->users;
     if (notes->is_unused) {
+        notes->is_awake = false;
         if (shelf_has_files(shelf))
             move_in(shelf);
         notes->is_in_doubt = shelf_has_files(shelf);
@@ -116,8 +118,9 @@ static bool tend(Shelf *shelf, int64_t now)
     }
     if (shelf_is_lost(shelf) || !page_files_are_allowed())
         return false;
-    size_t used = shelf_used_bytes(shelf, SIDE_WARM) + shelf_used_bytes(shelf, SIDE_COLD);
-    bool is_asleep = has_new_sleeper && notes->awake_bytes < used / AWAKE_SHARE_DIVISOR;
+    bool was_awake = notes->is_awake;
+    notes->is_awake = notes->awake_bytes > shelf_used_bytes(shelf, SIDE_WARM) / AWAKE_SHARE_DIVISOR;
+    bool is_asleep = !notes->is_awake && (has_new_sleeper || was_awake);
     bool is_cold_due =
         is_cold_side_due(shelf, now, notes->busy_users ? BUSY_DELAY_NS : CALM_DELAY_NS);
     bool has_moved = (is_asleep || is_cold_due) && move_out(shelf, SIDE_COLD);

@@ -2,8 +2,8 @@
  * calls these.
  *
  * A cold side goes a few seconds after classes were last loaded from it. A warm side goes when an
- * isolate that uses it falls asleep, unless those that are awake use much of it. A shelf that no
- * isolate uses comes back, so no file outlives the programs whose classes it holds. */
+ * isolate that uses it falls asleep or ends, unless those that are awake use much of it. A shelf
+ * that no isolate uses comes back, so no file outlives the programs whose classes it holds. */
 #ifndef VM_HOST_SHELVING_H
 #define VM_HOST_SHELVING_H
 

@@ -50,7 +50,8 @@ typedef struct {
     size_t awake_bytes;
     bool has_new_sleeper;
     bool is_in_doubt; /* It may have lost its last user. */
-    bool is_unused;
+    bool is_unused;   /* These two are as of the last round. */
+    bool is_awake;
     size_t loaded_bytes;
     int64_t loaded_at;
     int64_t rests_until;

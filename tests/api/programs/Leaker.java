@@ -112,6 +112,7 @@ public class Leaker {
 
     static void leak(String[] args, int mebibytes) throws InterruptedException {
         boolean isRefused = false;
+        while (args.length > 2 && !args[0].equals("steady") && !new File(args[2]).exists()) Thread.sleep(5);
         try {
             take(args[0], mebibytes);
         } catch (OutOfMemoryError e) {
