@@ -37,5 +37,5 @@ foreach(suite ${suites})
   add_test(NAME api/${suite} COMMAND api_tests --jobs 2 --filter "${suite}/*")
   set_tests_properties(api/${suite} PROPERTIES LABELS "api;sanitize" TIMEOUT 1800)
 endforeach()
-# A sanitizer's own memory would count against the budget.
-set_tests_properties(api/memory PROPERTIES LABELS api)
+# A sanitizer's own memory would count against the limits.
+set_tests_properties(api/memory api/residence api/straits PROPERTIES LABELS api)

@@ -3,8 +3,11 @@
 #include "tests/api/support/dozer.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #define LOST "{'state': 'failed', 'reason': 'its memory could not be read back from the disk'}"
 
@@ -139,6 +142,34 @@ SERVER_TEST(failed_reads, a_native_thread_does_not_keep_the_isolate)
     expect_like(view(isolate, "/wait"), LOST);
     expect_no_trace();
     server_end(SIGTERM);
+}
+
+static pid_t find_thread(const char *name)
+{
+    glob_t paths;
+    long found = 0;
+    cr_assert(glob(text("/proc/%d/task/*", server.pid), 0, NULL, &paths) == 0);
+    for (size_t i = 0; i < paths.gl_pathc; i++)
+        if (!strcmp(read_file(text("%s/comm", paths.gl_pathv[i]), NULL), text("%s\n", name)))
+            found = strtol(strrchr(paths.gl_pathv[i], '/') + 1, NULL, 10);
+    globfree(&paths);
+    return (pid_t)found;
+}
+
+SERVER_TEST(failed_reads, a_crash_report_leaves_out_what_is_lost)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    faults = use_faulty_paging();
+    server_start();
+    load_sleeper("'args': ['keep:4', 'once:rest:1000000']");
+    lose_files(ALL_FILES);
+    cr_assert(tgkill(server.pid, find_thread("Thread-0"), SIGABRT) == 0);
+    int status = 0;
+    eventually(waitpid(server.pid, &status, WNOHANG) == server.pid);
+    server.pid = 0;
+    cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT, "%#x: %s", status, server_log());
+    expect_part(server_log(), "(unreadable)\n");
+    expect_part(server_log(), "C stack:\n");
 }
 
 static const char *pick(const char *const *choices, size_t count, unsigned *seed)

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <sys/resource.h>
 
-/* Far less than the ten seconds after which an isolate is given up as stuck. */
+/* Less than the ten seconds after which an isolate is given up as stuck. */
 #define PROMPT_NS (8000 * MS)
 
 static void expect_refusal(const json_t *isolate, const char *cause)

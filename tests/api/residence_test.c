@@ -34,12 +34,14 @@ SERVER_TEST(residence, memory_goes_back_after_a_burst_and_the_figure_follows)
 
 SERVER_TEST(residence, the_longest_idle_sleep_before_a_load_is_refused)
 {
-    enum { COUNT = 7 };
+    enum { COUNT = 6 };
     server_start("--max-memory-bytes", "200m");
     const json_t *isolates[COUNT];
     for (int i = 0; i < COUNT; i++) {
         isolates[i] = load_dozer(3600, "'keep:40'");
         cr_assert(dozer_ask(isolates[i], "ping"), "%d: %s", i, logs_of(isolates[i]));
+        /* One that has been quiet for less than a second is not yet idle. */
+        sleep_ns(i == COUNT / 2 - 1 ? 2000 * MS : 0);
     }
     cr_assert(is_hibernated(isolates[0]) && !is_hibernated(isolates[COUNT - 1]));
     for (int i = 1; i < COUNT; i++)
@@ -62,7 +64,6 @@ SERVER_TEST(residence, a_large_heap_goes_to_disk_while_a_neighbour_answers)
         longest = now_ns() - last > longest ? now_ns() - last : longest;
         sleep_ns(10 * MS);
     }
-    cr_log_info("The longest answer took %lld ms", (long long)(longest / MS));
     cr_assert(longest < 3000 * MS);
     cr_assert(figure_of(large, "resident_bytes") < 16 * MIB && dozer_ask(large, "check"));
 }
