@@ -181,7 +181,7 @@ static void activate(CpuShare *share, int64_t now)
 
 /* ---- A tick ---- */
 
-static void measure(CpuShare *share)
+static void measure(CpuShare *share, int64_t tick_ns)
 {
     bool has_run = false;
     bool has_spun = false;
@@ -209,7 +209,7 @@ static void measure(CpuShare *share)
     if (has_run)
         share->is_spinning = has_spun;
     if (is_busy)
-        share->busy_ns += TICK_NS;
+        share->busy_ns += tick_ns;
 }
 
 /* The fair level: the smallest cap on processors per isolate at which the isolates' demand still
@@ -253,12 +253,12 @@ static void free_share(CpuShare *share)
 }
 
 /* Measures the shares of a list, and puts those that are still active in front of kept. */
-static CpuShare *survey(CpuShare *list, CpuShare *kept)
+static CpuShare *survey(CpuShare *list, CpuShare *kept, int64_t tick_ns)
 {
     for (CpuShare *share = list, *next = NULL; share; share = next) {
         lock_acquire(&share->lock);
         next = share->next;
-        measure(share);
+        measure(share, tick_ns);
         share->is_active = share->queue_length || !TAILQ_EMPTY(&share->watched);
         if (share->is_active) {
             share->next = kept;
@@ -285,12 +285,18 @@ static void *run(__attribute__((unused)) void *unused)
     pthread_setname_np(pthread_self(), "atoll-scheduler");
     precedence_set(PRECEDENCE_PROMPT);
     int64_t counted_at = clock_now();
+    int64_t ticked_at = 0;
     for (CpuShare *active = NULL;;) {
-        if (!active)
+        if (!active) {
             await_arrival();
+            ticked_at = clock_now();
+        }
         nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
-        active = survey(atomic_exchange(&scheduler.arrivals, NULL), survey(active, NULL));
         int64_t now = clock_now();
+        int64_t tick_ns = now - ticked_at; /* On a crowded machine, far more than TICK_NS. */
+        ticked_at = now;
+        active = survey(active, NULL, tick_ns);
+        active = survey(atomic_exchange(&scheduler.arrivals, NULL), active, TICK_NS);
         if (now - counted_at > RECOUNT_NS) {
             allowance_refresh();
             scheduler.processors = allowance_processors();
