@@ -62,8 +62,9 @@ static bool works(const json_t *isolate)
 
 static void expect_no_trace(void)
 {
-    eventually(json_array_size(paging_files()) == 0);
-    expect_like(get("/v1/server"), "{'hibernation': {'isolates': 0, 'disk_bytes': 0}}");
+    eventually(json_array_size(paging_files()) == 0 &&
+               server_figure("hibernation.disk_bytes") == 0);
+    expect_like(get("/v1/server"), "{'hibernation': {'isolates': 0}}");
     cr_assert(dozer_ask(neighbour, "check") && dozer_ask(neighbour, "gc"));
 }
 

@@ -26,8 +26,8 @@ SERVER_TEST(paging_files, they_are_private_and_go_with_their_isolate)
     }
     unload(isolate);
     eventually(json_array_size(paging_files()) == 0);
-    expect_like(get("/v1/server"), "{'hibernation': {'disk_bytes': 0}}");
-    cr_assert(!strstr(read_file(text("/proc/%d/maps", server.pid), NULL), "paging.tmp"));
+    eventually(server_figure("hibernation.disk_bytes") == 0);
+    eventually(!strstr(read_file(text("/proc/%d/maps", server.pid), NULL), "paging.tmp"));
     cr_assert(dozer_ask(load_dozer(0, STOCK), "reflect"));
 }
 
