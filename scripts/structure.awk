@@ -147,6 +147,10 @@ FILENAME !~ /\/x86_64\// && FILENAME != "vm/os/arch.h" && code ~ PROCESSOR {
     breach(place, "code for one processor belongs in an x86_64 folder; see vm/os/arch.h")
 }
 
+FILENAME ~ /^vm\// && FILENAME != "vm/os/lock.h" && code ~ /pthread_mutex_[a-z]*lock/ {
+    breach(place, "take and release a mutex through os/lock.h")
+}
+
 # The name of the type whose definition ends, or begins, on this line; or else "".
 function type_defined(code,    words, count) {
     if (code ~ /^typedef (struct|union) [A-Za-z0-9]+ [A-Za-z0-9]+;/)
