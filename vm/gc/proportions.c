@@ -6,6 +6,7 @@
 #include "gc/commit.h"
 #include "gc/grant.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/isolate.h"
 
 enum {
@@ -106,7 +107,9 @@ void proportions_after_full(Heap *heap, int64_t period)
 void proportions_discard_nursery(Heap *heap)
 {
     heap_discard(heap->young_start, (size_t)(heap->eden_clean - heap->young_start));
+    lock_acquire(&heap->lock);
     heap->eden_clean = heap->eden.start;
+    lock_release(&heap->lock);
 }
 
 void proportions_settle(Heap *heap, bool is_for_sleep)

@@ -15,7 +15,7 @@ void proportions_start(Heap *heap);
 void proportions_after_young(Heap *heap, size_t copied, int64_t pause, int64_t period);
 void proportions_after_full(Heap *heap, int64_t period);
 
-/* Gives back the pages of the young regions, which are empty. */
+/* Gives back the pages of the young regions, which are empty. Takes the lock itself. */
 void proportions_discard_nursery(Heap *heap);
 
 /* After a collection that has left no young object: keeps only what an idle program needs. */

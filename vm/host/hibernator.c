@@ -289,7 +289,7 @@ static AtollHibernation plead(Isolate *isolate, int64_t patience_ns, int64_t wai
     bool is_moot = false;
     while (!plea->is_answered && !is_moot && clock_now() < deadline) {
         futex_wait(&plea->is_answered, 0, clock_after(1, WAIT_STEP_NS));
-        is_moot = isolate && isolate->life.is_dying;
+        is_moot = isolate && !threads_are_open(isolate);
     }
     bool is_answered = plea->is_answered;
     StepOutcome outcome = is_answered ? plea->outcome : is_moot ? STEP_PUT_OFF : STEP_FAILED;
