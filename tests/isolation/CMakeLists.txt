@@ -21,6 +21,10 @@ add_dependencies(isolation_host tenants)
 
 add_executable(parallel native/parallel.c)
 target_link_libraries(parallel PRIVATE isolation_host)
+if(ATOLL_SANITIZE AND ATOLL_SANITIZERS STREQUAL thread)
+  target_sources(parallel PRIVATE native/fixed_shelves.c)
+  target_link_options(parallel PRIVATE LINKER:--wrap=mprotect,--wrap=mremap,--wrap=pwrite)
+endif()
 add_test(NAME isolation/parallel COMMAND parallel)
 set_tests_properties(isolation/parallel PROPERTIES LABELS "isolation;sanitize;threads" TIMEOUT 900)
 

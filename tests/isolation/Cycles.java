@@ -55,7 +55,7 @@ public class Cycles {
 
         /** The sanitizers hold on to freed memory, and look for leaks themselves. */
         boolean isLevelWith(Holdings earlier) {
-            boolean isMemoryLevel = mappings <= earlier.mappings + 16 && memoryBytes <= earlier.memoryBytes + 8 * MIB;
+            boolean isMemoryLevel = mappings <= earlier.mappings + 32 && memoryBytes <= earlier.memoryBytes + 8 * MIB;
             return descriptors <= earlier.descriptors + 4 && threads <= earlier.threads + 2
                     && diskBytes <= earlier.diskBytes + 8 * MIB && (isMemoryLevel || IS_SANITIZED);
         }

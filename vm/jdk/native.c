@@ -71,7 +71,8 @@ static const NativeCall *bind_native(Thread *t, const Method *method)
     const NativeCall *call = space_copy(holder->space, &plan, sizeof plan);
     if (!call)
         exception_throw_out_of_memory(t, "Metaspace");
-    __atomic_store_n(&WRITABLE(method->code)->native, call, __ATOMIC_RELEASE);
+    /* ThreadSanitizer sees that the code was published only in the view that was written. */
+    __atomic_store_n(&WRITABLE(WRITABLE(method)->code)->native, call, __ATOMIC_RELEASE);
     return call;
 }
 

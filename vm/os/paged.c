@@ -121,7 +121,8 @@ static void copy_changes(void *context)
     }
 }
 
-static void touch_pages(void *context)
+/* Writers still run, but the values are not used. */
+__attribute__((no_sanitize("thread"))) static void touch_pages(void *context)
 {
     const Window *window = context;
     for (size_t at = 0; at < window->size; at += PAGE)
