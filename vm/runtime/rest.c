@@ -163,7 +163,7 @@ void rest_note_faults(Thread *t)
     uint32_t faults = (uint32_t)usage.ru_majflt - t->carrier.noted_faults;
     t->carrier.noted_faults += faults;
     t->carrier.faults_noted_at = now;
-    if (is_in_bout && (inputs->faults += faults) > WAKING_FAULTS)
+    if (is_in_bout && atomic_fetch_add(&inputs->faults, faults) + faults > WAKING_FAULTS)
         wake(t, true);
 }
 
