@@ -89,6 +89,21 @@ static ShelfSide *side_of(Shelf *shelf, const void *block)
     return offset < SIDE_COUNT * capacity ? &shelf->sides[offset / capacity] : NULL;
 }
 
+/* Defined only under LeakSanitizer. NOLINTBEGIN(bugprone-reserved-identifier) */
+__attribute__((weak)) void __lsan_register_root_region(const void *start, size_t size);
+__attribute__((weak)) void __lsan_unregister_root_region(const void *start, size_t size);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Blocks on a side point to blocks from malloc, which the sanitizer would take for leaks. */
+static void set_committed(ShelfSide *side, size_t size)
+{
+    if (__lsan_unregister_root_region && side->committed)
+        __lsan_unregister_root_region(side->paged.start, side->committed);
+    if (__lsan_register_root_region && size)
+        __lsan_register_root_region(side->paged.start, size);
+    side->committed = size;
+}
+
 /* The functions from here to shelf_alloc need the lock. */
 
 static bool map(Shelf *shelf)
@@ -150,7 +165,7 @@ static char *take_at(const Shelf *shelf, ShelfSide *side, size_t offset, size_t 
             !sparse_commit(&shelf->range, side->is_free + side->committed / BYTES_PER_WORD,
                            more / BYTES_PER_WORD * sizeof(uint64_t)))
             return NULL;
-        side->committed += more;
+        set_committed(side, side->committed + more);
     }
     side->top = MAX(side->top, end);
     side->used += size;
@@ -313,8 +328,10 @@ Shelf *shelves_sweep(void)
             continue;
         }
         *place = each->next;
-        for (size_t i = 0; i < SIDE_COUNT; i++)
+        for (size_t i = 0; i < SIDE_COUNT; i++) {
+            set_committed(&each->sides[i], 0);
             paged_close(&each->sides[i].paged);
+        }
         sparse_unmap(&each->range);
         shelf_release(each);
     }
