@@ -361,7 +361,8 @@ static size_t top_of(Shelf *shelf, Side side)
 
 size_t shelf_resident_bytes(Shelf *shelf, Side side)
 {
-    return pages_resident_bytes(shelf->sides[side].paged.start, top_of(shelf, side));
+    size_t top = top_of(shelf, side); /* While that is 0, another thread may be mapping it. */
+    return top ? pages_resident_bytes(shelf->sides[side].paged.start, top) : 0;
 }
 
 size_t shelf_loaded_bytes(const Shelf *shelf)
