@@ -91,6 +91,10 @@ public final class Server implements Host, AutoCloseable {
         return this;
     }
 
+    public boolean keepsHibernating() {
+        return modeOptions.contains("-Xgc:hibernate");
+    }
+
     public String url() {
         return url;
     }
@@ -139,7 +143,7 @@ public final class Server implements Host, AutoCloseable {
     @Override
     public void close() throws IOException {
         try {
-            if (modeOptions.contains("-Xgc:hibernate")) {
+            if (keepsHibernating()) {
                 requireHibernations();
             }
         } finally {
