@@ -24,7 +24,7 @@ static void make_shelf(void)
 static void drop_shelf(void)
 {
     shelf_release(shelf);
-    shelves_sweep();
+    shelves_reap();
     end_paging();
 }
 
@@ -123,21 +123,21 @@ Test(shelf, a_small_shelf_takes_no_mapping)
 {
     Shelf *small = shelf_new(false);
     void *first = shelf_alloc(small, SIDE_WARM, 128 << 10);
-    cr_assert_null(shelves_sweep());
+    cr_assert_null(shelves_reap());
     void *second = shelf_alloc(small, SIDE_WARM, 8);
-    cr_assert_eq(shelves_sweep(), small);
+    cr_assert_eq(shelves_reap(), small);
     shelf_free(small, first, 128 << 10);
     shelf_free(small, second, 8);
     shelf_release(small);
-    cr_assert_null(shelves_sweep());
+    cr_assert_null(shelves_reap());
 }
 
 Test(shelf, its_files_go_with_its_last_reference)
 {
     shelf_alloc(shelf, SIDE_COLD, MIB);
     cr_assert_eq(shelf_move_out(shelf, SIDE_COLD), 0);
-    cr_assert(shelves_sweep() == shelf && page_files_bytes() == MIB);
+    cr_assert(shelves_reap() == shelf && page_files_bytes() == MIB);
     shelf_release(shelf);
     shelf = NULL;
-    cr_assert(!shelves_sweep() && page_files_bytes() == 0);
+    cr_assert(!shelves_reap() && page_files_bytes() == 0);
 }

@@ -136,7 +136,8 @@ bool commit_objects(Heap *heap, size_t all, size_t in_eden)
 
 void commit_trim(Heap *heap)
 {
-    size_t enough = with_step(region_used(heap->old) + heap->eden_size);
+    size_t paged = (size_t)(heap_paged_end(heap) - heap_old_home(heap));
+    size_t enough = with_step(MAX(region_used(heap->old) + heap->eden_size, paged));
     if (heap->range.is_charged && heap->old_committed > TOLERATED_EXCESS * enough)
         shrink_old(heap, enough);
 }

@@ -56,6 +56,17 @@ bool grant_covers(Heap *heap, size_t bytes, bool has_collected)
            beyond_first(heap, bytes + step / MARGIN_DIVISOR) <= heap->granted;
 }
 
+static bool take_anyway(Isolate *isolate, size_t bytes)
+{
+    budget_take_anyway(isolate, bytes);
+    return true;
+}
+
+void grant_anyway(Heap *heap, size_t bytes)
+{
+    widen(heap, bytes + overhead(heap), take_anyway);
+}
+
 bool grant_allows_huge_pages(Heap *heap)
 {
     bool is_allowed = budget_take_spare(heap->isolate, HUGE_ROUNDING_BYTES);

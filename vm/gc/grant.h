@@ -19,4 +19,7 @@ bool grant_allows_huge_pages(Heap *heap);
  * grant that the heap will not soon need. */
 void grant_narrow(Heap *heap, size_t bytes);
 
+/* Widens the grant to so many bytes of objects, whatever the budget says. */
+void grant_anyway(Heap *heap, size_t bytes);
+
 #endif

@@ -21,6 +21,7 @@ enum {
     LARGE_OBJECT_BYTES = 256 * 1024,
     ERROR_RESERVE_BYTES = 128 * 1024, /* Past the limit, for an OutOfMemoryError and its trace. */
     FORCED_FULL_PERIOD = 256,
+    ANNOUNCED_BYTES = 8 * 1024 * 1024,
 };
 
 typedef enum { COLLECT_YOUNG, COLLECT_FULL, COLLECT_ALL_SOFT } Effort;
@@ -180,8 +181,31 @@ void heap_note_moved_out(Heap *heap)
     lock_release(&heap->lock);
 }
 
+bool heap_may_move_in(Heap *heap)
+{
+    lock_acquire(&heap->lock);
+    bool is_covered = grant_covers(heap, used_bytes(heap), false);
+    lock_release(&heap->lock);
+    return is_covered;
+}
+
+/* A full collection may copy every page that lies in a file, and cannot be refused. So the budget
+ * is told first, and others make room if that is needed. The grant is narrowed again afterwards. */
+static void announce_copies(Thread *t)
+{
+    Heap *heap = t->isolate->heap;
+    if (t->isolate->rest.heap.size < ANNOUNCED_BYTES || t->in_error)
+        return;
+    lock_acquire(&heap->lock);
+    grant_anyway(heap, used_bytes(heap));
+    lock_release(&heap->lock);
+    if (budget_is_near())
+        shortage_await_relief(t);
+}
+
 void heap_collect(Thread *t)
 {
+    announce_copies(t);
     safepoint_begin(t);
     heap_collect_and_resume(t);
 }
@@ -311,6 +335,11 @@ static void collect_and_take(Thread *t, Request *request)
     Heap *heap = t->isolate->heap;
     size_t margin = t->in_error ? 0 : heap->limit / 128;
     unsigned pending = 0;
+    lock_acquire(&heap->lock);
+    bool is_full_due = first_effort(heap, request) != COLLECT_YOUNG;
+    lock_release(&heap->lock);
+    if (is_full_due)
+        announce_copies(t);
     safepoint_begin(t);
     if (heap->epoch == request->epoch || !try_take(t, request, margin, false)) {
         for (Effort effort = first_effort(heap, request);

@@ -32,4 +32,7 @@ size_t heap_pageable_bytes(Heap *heap);
 /* Takes what has been moved to disk out of the isolate's account with the budget. */
 void heap_note_moved_out(Heap *heap);
 
+/* Whether the budget can spare the memory for all that is on disk. If so, that is now granted. */
+bool heap_may_move_in(Heap *heap);
+
 #endif

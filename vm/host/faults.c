@@ -56,6 +56,12 @@ int faults_init(void)
     return error;
 }
 
+bool faults_are_handled(void)
+{
+    struct sigaction action;
+    return sigaction(SIGSEGV, NULL, &action) == 0 && action.sa_sigaction == on_fault;
+}
+
 void faults_exempt(sigset_t *blocked)
 {
     for (size_t i = 0; i < COUNT_OF(signals); i++)

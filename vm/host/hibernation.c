@@ -35,7 +35,8 @@ typedef struct {
     Isolate *isolate;
     Manner manner;
     bool is_for_sleep;
-    int64_t active_at; /* As it was when the step began. */
+    int64_t active_at;  /* As it was when the step began. */
+    size_t moved_bytes; /* 0 unless the heap is moving out. */
     StepOutcome outcome;
     Thread visitor;
 } Step;
@@ -99,20 +100,26 @@ StepOutcome hibernation_settle(Isolate *isolate, Manner manner)
     return settle(&(Step){.isolate = isolate, .manner = manner});
 }
 
-static bool stop_writers(void *context)
-{
-    Step *step = context;
-    if (step->manner.may_delay && step->isolate->rest.active_at != step->active_at)
-        return false;
-    return threads_visit_paused(step->isolate, &step->visitor,
-                                clock_after(step->manner.patience_ns, 1));
-}
-
 static void resume_writers(void *context)
 {
     Step *step = context;
     safepoint_end(&step->visitor);
     threads_leave(&step->visitor);
+}
+
+static bool stop_writers(void *context)
+{
+    Step *step = context;
+    if (step->manner.may_delay && step->isolate->rest.active_at != step->active_at)
+        return false;
+    if (!threads_visit_paused(step->isolate, &step->visitor,
+                              clock_after(step->manner.patience_ns, 1)))
+        return false;
+    /* A collection may have shrunk the heap, and what is committed of it. */
+    bool is_as_large = heap_pageable_bytes(step->isolate->heap) >= step->moved_bytes;
+    if (!is_as_large)
+        resume_writers(step);
+    return is_as_large;
 }
 
 StepOutcome hibernation_enter(Isolate *isolate, Manner manner)
@@ -124,10 +131,13 @@ StepOutcome hibernation_enter(Isolate *isolate, Manner manner)
     StepOutcome outcome = settle(&step);
     if (outcome == STEP_PUT_OFF)
         return outcome;
+    step.moved_bytes = heap_pageable_bytes(isolate->heap);
     int error = outcome == STEP_NEEDLESS
                     ? 0
-                    : paged_move_out(&isolate->rest.heap, heap_pageable_bytes(isolate->heap),
+                    : paged_move_out(&isolate->rest.heap, step.moved_bytes,
                                      &(Writers){stop_writers, resume_writers, &step});
+    if (error && !isolate->rest.is_hibernated)
+        rest_read_ahead(isolate);
     heap_note_moved_out(isolate->heap);
     hibernation_measure(isolate);
     if (error == ECANCELED)

@@ -21,7 +21,7 @@ typedef enum {
 /* Collects, and gives back the nursery and what is free of stacks and native memory. */
 StepOutcome hibernation_settle(Isolate *isolate, Manner manner);
 
-/* Settles the isolate, moves its heap to disk, and marks it as hibernated. */
+/* Settles the isolate, and moves its heap to disk. */
 StepOutcome hibernation_enter(Isolate *isolate, Manner manner);
 
 /* Takes the heap of an isolate that is awake off the disk. */

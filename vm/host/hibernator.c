@@ -2,12 +2,11 @@
 
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "classes/image.h"
 #include "host/faults.h"
+#include "host/pleas.h"
 #include "host/relief.h"
 #include "host/shelving.h"
 #include "host/vigil.h"
@@ -20,36 +19,20 @@
 #define SHED_PATIENCE_NS (100 * NS_PER_MS)
 #define SHED_WAIT_NS (5 * NS_PER_SECOND)
 #define ASKED_WAIT_NS (60 * NS_PER_SECOND)
-#define WAIT_STEP_NS (100 * NS_PER_MS)
 /* How often the process's own spare memory is given back: if all isolates are calm, and if not. */
 #define CALM_TIDY_GAP_NS (500 * NS_PER_MS)
 #define BUSY_TIDY_GAP_NS (30 * NS_PER_SECOND)
 
-/* The asker and the thread each own it, so that the asker need not outwait a disk that hangs. */
-typedef struct Plea Plea;
-struct Plea {
-    Isolate
-        *isolate; /* The plea is one of its users. NULL for the one that has been idle longest. */
-    int64_t patience_ns;
-    StepOutcome outcome;
-    AtollPaging after;
-    _Atomic uint32_t is_answered; /* A futex. */
-    _Atomic uint32_t owners;
-    STAILQ_ENTRY(Plea) link;
-};
-
 static struct {
-    pthread_mutex_t lock; /* Guards the lists. It is taken before any lock of an isolate. */
+    pthread_mutex_t lock; /* Guards the list. It is taken before any lock of an isolate. */
     LIST_HEAD(, AtollIsolate) watched;
-    STAILQ_HEAD(, Plea) pleas;
     _Atomic uint32_t news; /* A futex. */
     _Atomic bool has_lost_user;
 
     /* These belong to the thread. */
     bool is_untidy;
     int64_t tidied_at;
-} hibernator = {.lock = PTHREAD_MUTEX_INITIALIZER,
-                .pleas = STAILQ_HEAD_INITIALIZER(hibernator.pleas)};
+} hibernator = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 #define EACH_WATCHED(isolate)                                           \
     for (Isolate *isolate = LIST_FIRST(&hibernator.watched); (isolate); \
@@ -162,42 +145,29 @@ static Isolate *take_longest_idle(void)
     return found;
 }
 
-static void disown(Plea *plea)
+static StepOutcome grant(const Plea *plea)
 {
-    if (--plea->owners == 0)
-        free(plea);
+    Isolate *isolate = plea->isolate ? plea->isolate : take_longest_idle();
+    if (!isolate)
+        return STEP_PUT_OFF;
+    StepOutcome outcome = vigil_hibernate(isolate, plea->patience_ns, plea->isolate != NULL);
+    if (outcome == STEP_DONE)
+        note_gain(isolate);
+    end_use(isolate);
+    tend_shelves();
+    /* One that would not pause is no reason to spare the rest. */
+    return plea->isolate || outcome == STEP_FAILED ? outcome : STEP_DONE;
 }
 
-static void answer(Plea *plea)
-{
-    bool is_awaited = plea->owners > 1;
-    Isolate *isolate = plea->isolate || !is_awaited ? plea->isolate : take_longest_idle();
-    if (!is_awaited) {
-        end_use(isolate);
-    } else if (isolate) {
-        StepOutcome outcome = vigil_hibernate(isolate, plea->patience_ns, plea->isolate != NULL);
-        if (outcome == STEP_DONE)
-            note_gain(isolate);
-        end_use(isolate);
-        /* One that would not pause is no reason to spare the rest. */
-        plea->outcome = plea->isolate || outcome == STEP_FAILED ? outcome : STEP_DONE;
-        hibernation_count(&plea->after);
-        tend_shelves();
-    }
-    futex_advance(&plea->is_answered);
-    disown(plea);
-}
-
-/* Needs the lock, and lets go of it meanwhile. */
 static void answer_one_plea(void)
 {
-    Plea *plea = STAILQ_FIRST(&hibernator.pleas);
-    if (!plea)
-        return;
-    STAILQ_REMOVE_HEAD(&hibernator.pleas, link);
-    lock_release(&hibernator.lock);
-    answer(plea);
-    lock_acquire(&hibernator.lock);
+    Plea *plea = pleas_take();
+    if (plea && plea_is_awaited(plea)) {
+        plea_answer(plea, grant(plea));
+    } else if (plea) {
+        end_use(plea->isolate);
+        plea_answer(plea, STEP_PUT_OFF);
+    }
 }
 
 /* An isolate stays in the list while the thread is one of its users, so the walk can go on from it.
@@ -206,8 +176,8 @@ static int64_t tend_isolates(bool *is_calm)
 {
     int64_t now = clock_now();
     int64_t due_at = now + LONGEST_SLEEP_NS;
-    lock_acquire(&hibernator.lock);
     answer_one_plea();
+    lock_acquire(&hibernator.lock);
     EACH_WATCHED (isolate) {
         const Vigil *vigil = &isolate->rest.vigil;
         Chore chore = vigil->due_at <= now ? vigil_look(isolate, now) : CHORE_NONE;
@@ -215,15 +185,14 @@ static int64_t tend_isolates(bool *is_calm)
             lock_release(&hibernator.lock);
             if (vigil_do(isolate, chore))
                 note_gain(isolate);
-            lock_acquire(&hibernator.lock);
             answer_one_plea();
+            lock_acquire(&hibernator.lock);
             end_use(isolate);
             now = clock_now();
         }
         due_at = MIN(due_at, vigil->due_at);
         *is_calm &= !vigil->is_in_burst;
     }
-    due_at = STAILQ_EMPTY(&hibernator.pleas) ? due_at : now;
     lock_release(&hibernator.lock);
     return due_at;
 }
@@ -253,7 +222,8 @@ static void *run(void *unused)
         int64_t due_at = tend_isolates(&is_calm);
         tend_shelves();
         tidy(is_calm);
-        futex_wait(&hibernator.news, seen, due_at);
+        if (!pleas_are_waiting() && !shelving_is_behind())
+            futex_wait(&hibernator.news, seen, due_at);
     }
     return unused;
 }
@@ -273,32 +243,14 @@ int hibernator_start(const char *paging_dir)
 static AtollHibernation plead(Isolate *isolate, int64_t patience_ns, int64_t wait_ns,
                               AtollError *error)
 {
-    Plea *plea = malloc(sizeof *plea);
+    Plea *plea = pleas_add(isolate, patience_ns);
     if (!plea) {
         end_use(isolate);
         (void)REFUSE(error, "out of memory");
         return ATOLL_NOT_WRITTEN;
     }
-    *plea = (Plea){isolate, patience_ns, STEP_PUT_OFF, .owners = 2};
-    lock_acquire(&hibernator.lock);
-    STAILQ_INSERT_TAIL(&hibernator.pleas, plea, link);
-    lock_release(&hibernator.lock);
     futex_advance(&hibernator.news);
-
-    int64_t deadline = clock_after(1, wait_ns);
-    bool is_moot = false;
-    while (!plea->is_answered && !is_moot && clock_now() < deadline) {
-        futex_wait(&plea->is_answered, 0, clock_after(1, WAIT_STEP_NS));
-        is_moot = isolate && !threads_are_open(isolate);
-    }
-    bool is_answered = plea->is_answered;
-    StepOutcome outcome = is_answered ? plea->outcome : is_moot ? STEP_PUT_OFF : STEP_FAILED;
-    if (outcome == STEP_FAILED)
-        (void)REFUSE(error, "%s", is_answered ? plea->after.last_failure : "the disk is too slow");
-    disown(plea);
-    return outcome == STEP_FAILED    ? ATOLL_NOT_WRITTEN
-           : outcome == STEP_PUT_OFF ? ATOLL_NOT_PAUSED
-                                     : ATOLL_HIBERNATED;
+    return plea_await(plea, wait_ns, error);
 }
 
 bool hibernator_shed(void)

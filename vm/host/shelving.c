@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "classes/cache.h"
+#include "host/faults.h"
 #include "host/hibernation.h"
 #include "interp/compiled.h"
 #include "os/clock.h"
@@ -11,6 +12,8 @@
 /* How long after the last load a cold side goes: if its users are calm, and if one is busy. */
 #define CALM_DELAY_NS (2 * NS_PER_SECOND)
 #define BUSY_DELAY_NS (10 * NS_PER_SECOND)
+/* A round ends after this long, since its counts go stale and pleas wait. */
+#define SLICE_NS (500 * NS_PER_MS)
 #define RETRY_NS (30 * NS_PER_SECOND)
 
 enum {
@@ -21,6 +24,7 @@ enum {
 
 static Shelf *first_shelf;
 static int64_t counted_mappings;
+static bool is_behind;
 
 void shelving_note_sleep(Isolate *isolate)
 {
@@ -39,9 +43,10 @@ static bool is_cold_side_due(Shelf *shelf, int64_t now, int64_t delay_ns)
 bool shelving_begin(bool has_lost_user)
 {
     int64_t now = clock_now();
-    bool has_work = false;
+    bool has_work = is_behind;
+    is_behind = false;
     int64_t mappings = 0;
-    first_shelf = shelves_sweep();
+    first_shelf = shelves_reap();
     for (Shelf *each = first_shelf; each; each = shelf_next(each)) {
         ShelfNotes *notes = shelf_notes(each);
         mappings += shelf_has_files(each) ? 2 * SIDE_COUNT : 1;
@@ -59,6 +64,7 @@ bool shelving_begin(bool has_lost_user)
         notes->is_unused &= notes->loaded_at != now;
         notes->users = notes->busy_users = 0;
         notes->awake_bytes = 0;
+        notes->wakes = shelf_wakes(each);
     }
     rations_count_mappings(mappings - counted_mappings, 0);
     counted_mappings = mappings;
@@ -78,7 +84,7 @@ void shelving_count(Isolate *isolate)
 
 static bool move_out(Shelf *shelf, Side side)
 {
-    if (!shelf_resident_bytes(shelf, side))
+    if (!shelf_resident_bytes(shelf, side) || !faults_are_handled())
         return false;
     int error = shelf_move_out(shelf, side);
     if (error) {
@@ -96,7 +102,8 @@ static void move_in(Shelf *shelf)
         cache_shed(SIZE_MAX);
         compiled_shed();
     }
-    shelf_move_in(shelf);
+    if (faults_are_handled())
+        shelf_move_in(shelf);
     /* An idle domain that names its classes would fail the next run that joins it. */
     if (shelf_is_lost(shelf))
         compiled_shed();
@@ -124,17 +131,31 @@ static bool tend(Shelf *shelf, int64_t now)
     bool is_cold_due =
         is_cold_side_due(shelf, now, notes->busy_users ? BUSY_DELAY_NS : CALM_DELAY_NS);
     bool has_moved = (is_asleep || is_cold_due) && move_out(shelf, SIDE_COLD);
-    return (is_asleep && move_out(shelf, SIDE_WARM)) || has_moved;
+    has_moved |= is_asleep && move_out(shelf, SIDE_WARM);
+    if (is_asleep && notes->wakes != shelf_wakes(shelf)) {
+        notes->is_awake = notes->is_in_doubt = true;
+        shelf_wake(shelf); /* A user has woken meanwhile, and its reading ahead has been undone. */
+    }
+    return has_moved;
 }
 
 bool shelving_finish(void)
 {
-    int64_t now = clock_now();
+    int64_t start = clock_now();
     bool has_moved = false;
-    for (Shelf *each = first_shelf; each; each = shelf_next(each))
+    Shelf *each = first_shelf;
+    for (int64_t now = start; each && now - start < SLICE_NS; each = shelf_next(each)) {
         if (now >= shelf_notes(each)->rests_until)
             has_moved |= tend(each, now);
+        now = clock_now();
+    }
+    is_behind = each != NULL;
     return has_moved;
+}
+
+bool shelving_is_behind(void)
+{
+    return is_behind;
 }
 
 void shelving_stress(Isolate *isolate, bool moves_in)

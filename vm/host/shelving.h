@@ -18,6 +18,9 @@ bool shelving_begin(bool has_lost_user);
 void shelving_count(Isolate *isolate);
 bool shelving_finish(void);
 
+/* Whether the last round has left work for the next. */
+bool shelving_is_behind(void);
+
 /* Moves all of the isolate's shelves out, or in, whoever is using them. */
 void shelving_stress(Isolate *isolate, bool moves_in);
 

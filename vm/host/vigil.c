@@ -34,7 +34,8 @@ enum {
 
 static int64_t needed_idle_ns(const Isolate *isolate)
 {
-    return isolate->options->spec.idle_seconds * NS_PER_SECOND << isolate->rest.vigil.backoff;
+    int64_t seconds = (int64_t)isolate->options->spec.idle_seconds << isolate->rest.vigil.backoff;
+    return MIN(seconds, INT32_MAX) * NS_PER_SECOND;
 }
 
 static bool may_hibernate(const Isolate *isolate, int64_t now)
@@ -123,7 +124,7 @@ static Manner usual_manner(Isolate *isolate)
         .patience_ns = PATIENCE_NS,
         .may_delay = vigil->delays < MAX_DELAYS,
         /* To compact a heap that has been on disk would mean writing all of it again. */
-        .is_full = !isolate->rest.heap.size &&
+        .is_full = !isolate->rest.heap.size && !vigil->failures &&
                    clock_now() - vigil->settled_at > FULL_COLLECTION_SHARE * pause,
     };
 }
@@ -144,6 +145,7 @@ static StepOutcome hibernate(Isolate *isolate, Manner manner, bool is_asked_for)
 {
     Vigil *vigil = &isolate->rest.vigil;
     bool was_hibernated = isolate->rest.is_hibernated;
+    int64_t active_at = isolate->rest.active_at;
     StepOutcome outcome = hibernation_enter(isolate, manner);
     int64_t now = clock_now();
     note_outcome(vigil, outcome);
@@ -158,6 +160,8 @@ static StepOutcome hibernate(Isolate *isolate, Manner manner, bool is_asked_for)
     if (vigil->wakes != isolate->rest.wakes)
         note_wake(isolate, now);
     rest_begin(isolate, is_asked_for);
+    if (!is_asked_for && isolate->rest.active_at != active_at)
+        rest_wake(isolate, false); /* A request has come as the last page went. */
     shelving_note_sleep(isolate);
     sample(isolate, now);
     vigil->slept_at = was_hibernated ? vigil->slept_at : now;
@@ -172,7 +176,11 @@ StepOutcome vigil_hibernate(Isolate *isolate, int64_t patience_ns, bool is_asked
     Manner manner = usual_manner(isolate);
     manner.patience_ns = patience_ns;
     manner.may_delay = false;
+    int64_t deadline = clock_after(patience_ns, 1);
     StepOutcome outcome = hibernate(isolate, manner, is_asked_for);
+    /* A collection can cancel the move. */
+    while (outcome == STEP_PUT_OFF && clock_now() < deadline && threads_are_open(isolate))
+        outcome = hibernate(isolate, manner, is_asked_for);
     if (outcome == STEP_PUT_OFF && !is_asked_for)
         isolate->rest.vigil.retry_at = clock_after(1, CALM_NS);
     return outcome;
@@ -242,7 +250,7 @@ bool vigil_do(Isolate *isolate, Chore chore)
         return hibernate(isolate, usual_manner(isolate), false) == STEP_DONE;
     case CHORE_RESTORE:
         isolate->rest.vigil.woke_at = clock_now();
-        if (!budget_is_near())
+        if (!budget_is_near() && heap_may_move_in(isolate->heap))
             hibernation_restore(isolate);
         return false;
     case CHORE_MEASURE:

@@ -122,11 +122,16 @@ static void copy_changes(void *context)
 }
 
 /* Writers still run, but the values are not used. */
-__attribute__((no_sanitize("thread"))) static void touch_pages(void *context)
+__attribute__((no_sanitize("thread"))) /* Maps the pages that copy_changes will read from the file,
+                                          so that the writers wait for none. */
+                                       static void
+                                       touch_pages(void *context)
 {
     const Window *window = context;
+    const char *start = window->on_disk ? window->on_disk : window_start(window);
     for (size_t at = 0; at < window->size; at += PAGE)
-        (void)*(volatile const char *)(window_start(window) + at);
+        if (!window->on_disk || window->is_own[at / PAGE])
+            (void)*(volatile const char *)(start + at);
 }
 
 static int attempt(RescuedWork *work, Window *window)
@@ -207,7 +212,9 @@ static int move_window_out(Window *window, const Writers *writers)
     window->on_disk = map_window(window, PROT_READ, MAP_SHARED, MADV_RANDOM);
     window->replacement =
         map_window(window, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, MADV_RANDOM);
-    error = window->on_disk && window->replacement ? replace_stopped(window, writers) : ENOMEM;
+    error = window->on_disk && window->replacement ? attempt(touch_pages, window) : ENOMEM;
+    if (!error)
+        error = replace_stopped(window, writers);
     unmap_window(window);
     return error;
 }
@@ -314,15 +321,24 @@ void paged_read_around(const Paged *paged)
         madvise(paged->start, paged->size, MADV_NORMAL);
 }
 
+/* The pages are first mapped elsewhere, as a refusal in place may leave a hole. */
+static bool make_anonymous(char *start, size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return false;
+    madvise(pages, size, MADV_NOHUGEPAGE);
+    if (mremap(pages, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED)
+        return true;
+    munmap(pages, size);
+    return false;
+}
+
 void paged_cut(Paged *paged, size_t offset)
 {
     size_t kept = roundup(offset, PAGE);
-    char *rest = paged->start + kept;
-    if (kept < paged->size && mmap(rest, paged->size - kept, PROT_READ | PROT_WRITE,
-                                   ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) {
-        madvise(rest, paged->size - kept, MADV_NOHUGEPAGE);
+    if (kept < paged->size && make_anonymous(paged->start + kept, paged->size - kept))
         paged->size = kept;
-    }
     if (offset < paged->size)
         memset(paged->start + offset, 0, paged->size - offset);
 }

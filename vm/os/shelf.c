@@ -44,6 +44,7 @@ typedef struct {
 
 struct Shelf {
     _Atomic uint32_t references; /* The list of mapped shelves has one. */
+    _Atomic uint32_t wakes;
     pthread_mutex_t lock;
     size_t malloc_left;
     Sparse range;
@@ -294,9 +295,17 @@ void shelf_read_ahead(Shelf *shelf, const void *block)
 
 void shelf_wake(Shelf *shelf)
 {
-    const ShelfSide *side = shelf ? &shelf->sides[SIDE_WARM] : NULL;
-    for (size_t offset = 0; side && offset < side->paged.size; offset += READ_AHEAD_BYTES)
-        shelf_read_ahead(shelf, side->paged.start + offset);
+    if (!shelf)
+        return;
+    const Paged *warm = &shelf->sides[SIDE_WARM].paged;
+    shelf->wakes++;
+    for (size_t offset = 0; offset < warm->size; offset += READ_AHEAD_BYTES)
+        shelf_read_ahead(shelf, warm->start + offset);
+}
+
+uint32_t shelf_wakes(const Shelf *shelf)
+{
+    return shelf->wakes;
 }
 
 bool shelf_is_mapped(const Shelf *shelf)
@@ -315,7 +324,7 @@ ShelfNotes *shelf_notes(Shelf *shelf)
     return &shelf->notes;
 }
 
-Shelf *shelves_sweep(void)
+Shelf *shelves_reap(void)
 {
     for (Shelf *each = atomic_exchange(&arrivals, NULL), *next = NULL; each; each = next) {
         next = each->next;

@@ -37,6 +37,7 @@ void shelf_read_ahead(Shelf *shelf, const void *block);
 
 /* Starts to read all of the warm side. */
 void shelf_wake(Shelf *shelf);
+uint32_t shelf_wakes(const Shelf *shelf); /* Counts those calls. */
 
 bool shelf_is_mapped(const Shelf *shelf);
 bool shelf_is_lost(const Shelf *shelf);
@@ -48,6 +49,7 @@ typedef struct {
     uint32_t users; /* These three are counted anew in each round. */
     uint32_t busy_users;
     size_t awake_bytes;
+    uint32_t wakes; /* As of that count. */
     bool has_new_sleeper;
     bool is_in_doubt; /* It may have lost its last user. */
     bool is_unused;   /* These two are as of the last round. */
@@ -61,7 +63,7 @@ ShelfNotes *shelf_notes(Shelf *shelf);
 
 /* Frees the shelves that have no reference left, and returns the first of those that have a
  * mapping. They stay valid until the next call. */
-Shelf *shelves_sweep(void);
+Shelf *shelves_reap(void);
 Shelf *shelf_next(const Shelf *shelf);
 
 size_t shelf_used_bytes(Shelf *shelf, Side side);

@@ -60,7 +60,7 @@ void rest_read_shelves(Isolate *isolate)
             shelf_wake(use.shelf);
 }
 
-static void read_ahead(Isolate *isolate)
+void rest_read_ahead(Isolate *isolate)
 {
     rest_read_shelves(isolate);
     paged_read_ahead(&isolate->rest.heap, 0, READ_AHEAD_BYTES);
@@ -94,7 +94,7 @@ static void wake(Thread *t, bool is_by_work)
         return;
     int saved = errno;
     blocking_begin(t);
-    read_ahead(t->isolate);
+    rest_read_ahead(t->isolate);
     rescue_attempt(await_disk, &t->isolate->rest.heap);
     count_wake(started_at);
     blocking_end(t);
@@ -106,7 +106,7 @@ void rest_wake(Isolate *isolate, bool is_by_work)
     int64_t started_at = clock_now();
     if (!mark_awake(isolate, is_by_work))
         return;
-    read_ahead(isolate);
+    rest_read_ahead(isolate);
     count_wake(started_at);
 }
 

@@ -1,4 +1,4 @@
-/* rest.h: whether an isolate is idle or hibernated, and its waking. host/hibernator.c decides when
+/* rest.h: whether an isolate is idle or hibernated, and its waking. host/vigil.h decides when
  * it sleeps.
  *
  * A hibernated isolate runs as usual, and gets the pages that it touches back by faults. To wake is
@@ -87,7 +87,8 @@ void rest_begin(Isolate *isolate, bool forgets_routine);
 /* For an isolate that is ending: takes it out of the count of those that are hibernated. */
 void rest_end(Isolate *isolate);
 
-/* Starts to read the warm side of each of the isolate's shelves. */
+/* The first starts to read what a wake does; the second only the warm sides of its shelves. */
+void rest_read_ahead(Isolate *isolate);
 void rest_read_shelves(Isolate *isolate);
 
 /* Fills in the members that count hibernations and wakes. */

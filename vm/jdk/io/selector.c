@@ -32,6 +32,7 @@ static int32_t epoll_control(UNUSED Thread *t, int32_t epoll, int32_t operation,
 static int32_t epoll_await(Thread *t, int32_t epoll, struct epoll_event *events, int32_t capacity,
                            int32_t millis)
 {
+    note_timeout(t, millis);
     return io_status(t, SYSTEM_WAIT(t, epoll_wait(epoll, events, capacity, millis)));
 }
 
@@ -43,6 +44,7 @@ static const Native epoll_natives[] = {
 
 static int32_t poll_await(Thread *t, struct pollfd *fds, int32_t count, int32_t millis)
 {
+    note_timeout(t, millis);
     return io_status(t, SYSTEM_WAIT(t, poll(fds, count, millis)));
 }
 

@@ -90,6 +90,7 @@ int socket_poll(Thread *t, int fd, short events, int64_t deadline)
     int64_t left = deadline - clock_now();
     left = MAX(left, 0);
     struct timespec timeout = {left / NS_PER_SECOND, left % NS_PER_SECOND};
+    blocking_note_deadline(t, deadline);
     return SYSTEM_WAIT(t, ppoll(&entry, 1, deadline == NO_DEADLINE ? NULL : &timeout, NULL));
 }
 

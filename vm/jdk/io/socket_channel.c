@@ -137,6 +137,7 @@ static int32_t net_poll(Thread *t, Handle descriptor, int32_t events, int64_t mi
 {
     struct pollfd entry = {.fd = descriptor_for_kernel(t, descriptor), .events = (short)events};
     int timeout = millis < 0 ? -1 : (int)MIN(millis, INT32_MAX);
+    note_timeout(t, timeout);
     if (SYSTEM_WAIT(t, poll(&entry, 1, timeout)) >= 0)
         return entry.revents;
     if (errno != EINTR)

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "jdk/native.h"
+#include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/descriptors.h"
 #include "runtime/resources/ledger.h"
@@ -36,6 +37,13 @@
         blocking_end(t);                         \
         system_result;                           \
     })
+
+/* blocking_note_deadline, for a timeout as poll(2) takes it. */
+static inline void note_timeout(Thread *t, int64_t millis)
+{
+    if (millis > 0)
+        blocking_note_deadline(t, clock_after(millis, NS_PER_MS));
+}
 
 /* Defines a native that returns a constant of the platform. */
 #define CONSTANT_NATIVE(name, value) \

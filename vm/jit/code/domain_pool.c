@@ -12,6 +12,7 @@
 #include "runtime/isolate.h"
 
 #define CLASS_DATA_BYTES (MAX_CLASSES * sizeof(ClassData *))
+#define WHOLE_SHELF_BYTES ((size_t)1 << 30)
 #define IDLE_BYTES ((size_t)128 << 20)
 enum { IDLE_DOMAINS = 16, RUN_COUNTS = 256, OFTEN = 32 };
 
@@ -121,23 +122,6 @@ static Domain *take(const Domain *key, const Isolate *isolate, bool may_create)
     return domain;
 }
 
-Domain *domain_pool_join(Isolate *isolate, bool may_create)
-{
-    Domain key = key_of(isolate);
-    lock_acquire(&pool.lock);
-    Domain *domain = isolate->tiering.domain;
-    if (!domain && (domain = take(&key, isolate, may_create))) {
-        shelves_use(isolate, domain->shelf, IDLE_BYTES); /* That is, all of it. */
-        lock_acquire(&domain->lock);
-        domain->isolates++;
-        lock_release(&domain->lock);
-        isolate->tiering.domain = domain;
-    }
-    isolate->tiering.has_sought_domain = true;
-    lock_release(&pool.lock);
-    return domain;
-}
-
 /* Drops the idle domains past the usual number and size or, with needs_room, all of them. */
 static bool unlock_and_trim(bool needs_room)
 {
@@ -171,6 +155,29 @@ static void release(Domain *released)
         unlock_and_trim(needs_room);
     else
         lock_release(&pool.lock);
+}
+
+/* A domain's lock may be held while the disk is read, so it is not taken under the pool's. */
+Domain *domain_pool_join(Isolate *isolate, bool may_create)
+{
+    Domain key = key_of(isolate);
+    lock_acquire(&pool.lock);
+    Domain *taken = isolate->tiering.domain ? NULL : take(&key, isolate, may_create);
+    isolate->tiering.has_sought_domain = true;
+    lock_release(&pool.lock);
+    if (!taken)
+        return isolate->tiering.domain;
+
+    Domain *none = NULL;
+    lock_acquire(&taken->lock);
+    bool has_joined = atomic_compare_exchange_strong(&isolate->tiering.domain, &none, taken);
+    taken->isolates += has_joined;
+    lock_release(&taken->lock);
+    if (has_joined)
+        shelves_use(isolate, taken->shelf, WHOLE_SHELF_BYTES);
+    else
+        release(taken);
+    return isolate->tiering.domain;
 }
 
 bool compiled_shed(void)

@@ -37,6 +37,13 @@ bool blocking_end(Thread *t);
         (result) = (call);                   \
     } while (blocking_end(t) && (result) == -1 && errno == EINTR)
 
+/* Says when the wait that follows will time out, so that no idle collection is begun just before.
+ * blocking_end forgets it. */
+static inline void blocking_note_deadline(Thread *t, int64_t deadline)
+{
+    atomic_store_explicit(&t->carrier.sleeps_until, deadline, memory_order_relaxed);
+}
+
 bool thread_attend(Thread *t);
 
 /* Lets a collection or a kill happen; for long loops in C. False means death is pending. */

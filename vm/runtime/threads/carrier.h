@@ -39,7 +39,7 @@ typedef struct {
     /* While it is safe: how far down it may use its C stack, or NULL if that is not known. */
     const char *_Atomic c_stack_end;
 
-    _Atomic int64_t sleeps_until; /* Its deadline in thread_sleep, or 0. */
+    _Atomic int64_t sleeps_until; /* See blocking_note_deadline; or 0. */
     int64_t faults_noted_at;      /* These two belong to runtime/rest.c. */
     uint32_t noted_faults;
     bool is_past_loss; /* It will not touch the heap again; see loss.h. */

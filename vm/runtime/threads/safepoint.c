@@ -77,6 +77,7 @@ static bool obey(Thread *t)
 
 bool blocking_end(Thread *t)
 {
+    blocking_note_deadline(t, 0);
     t->carrier.is_safe = false;
     if (LIKELY(!t->carrier.attention))
         return true;
@@ -97,10 +98,9 @@ bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
 {
     scheduler_pass_turn(t);
     become_safe(t, BELOW_THIS_FRAME(FUTEX_DEPTH));
-    atomic_store_explicit(&t->carrier.sleeps_until, deadline, memory_order_relaxed);
+    blocking_note_deadline(t, deadline);
     if (!(t->carrier.attention & (ATTENTION_DIE | ATTENTION_LAUNCH)))
         futex_wait(&t->carrier.wakeups, seen, deadline);
-    atomic_store_explicit(&t->carrier.sleeps_until, 0, memory_order_relaxed);
     return blocking_end(t);
 }
 

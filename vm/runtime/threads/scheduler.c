@@ -22,6 +22,8 @@
 #include "runtime/threads/blocking.h"
 
 #define TICK_NS (4 * NS_PER_MS)
+/* The tick while only hibernated isolates have run, and only for moments. */
+#define DROWSY_TICK_NS (100 * NS_PER_MS)
 #define LIGHT_NS (TICK_NS / 8)       /* A thread that needs less per tick may overdraw the room. */
 #define SAVINGS_NS (100 * NS_PER_MS) /* How far back unused quota counts. */
 #define MAX_SLACK_NS (5 * TICK_NS)
@@ -69,6 +71,7 @@ struct CpuShare {
     /* In the last tick in which any of the threads ran, at least one used a quarter of the tick or
      * more and was still busy at its end. */
     bool is_spinning;
+    bool is_drowsy; /* It can do with DROWSY_TICK_NS. */
     /* The share is on one of the scheduler thread's lists. If it is released meanwhile, that thread
      * frees it. */
     bool is_active;
@@ -81,6 +84,8 @@ static struct {
     _Atomic int64_t processors; /* Zero until scheduler_start has been called. */
     CpuShare *_Atomic arrivals;
     _Atomic bool is_parked;
+    _Atomic bool is_roused; /* Since the last tick began, a share has ceased to be drowsy. */
+    _Atomic bool is_dozing;
     _Atomic uint32_t news; /* A futex. */
 } scheduler = {.start_lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -193,6 +198,8 @@ static void measure(CpuShare *share, int64_t tick_ns)
         int64_t used = charge(turn);
         turn->is_busy = !thread->carrier.is_safe || turn->is_waiting;
         is_busy |= turn->is_busy;
+        share->is_drowsy &=
+            thread->isolate->rest.is_hibernated && (!turn->is_busy || used < TICK_NS);
         has_run |= used > 0;
         has_spun |= turn->is_busy && used >= TICK_NS / 4;
         if (!turn->is_busy && !used) {
@@ -280,18 +287,30 @@ static void await_arrival(void)
     scheduler.is_parked = false;
 }
 
+static void await_tick(bool is_drowsy)
+{
+    scheduler.is_dozing = is_drowsy;
+    uint32_t seen = scheduler.news;
+    if (is_drowsy && !scheduler.is_roused)
+        futex_wait(&scheduler.news, seen, clock_after(1, DROWSY_TICK_NS));
+    scheduler.is_dozing = false;
+    if (atomic_exchange(&scheduler.is_roused, false) || !is_drowsy)
+        nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
+}
+
 static void *run(__attribute__((unused)) void *unused)
 {
     pthread_setname_np(pthread_self(), "atoll-scheduler");
     precedence_set(PRECEDENCE_PROMPT);
     int64_t counted_at = clock_now();
     int64_t ticked_at = 0;
+    bool is_drowsy = true;
     for (CpuShare *active = NULL;;) {
         if (!active) {
             await_arrival();
             ticked_at = clock_now();
         }
-        nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
+        await_tick(is_drowsy);
         int64_t now = clock_now();
         int64_t tick_ns = now - ticked_at; /* On a crowded machine, far more than TICK_NS. */
         ticked_at = now;
@@ -303,9 +322,11 @@ static void *run(__attribute__((unused)) void *unused)
             counted_at = now;
         }
         int64_t level = fair_level(active);
+        is_drowsy = true;
         for (CpuShare *share = active; share; share = share->next) {
             lock_acquire(&share->lock);
             allot(share, level, now);
+            is_drowsy &= share->is_drowsy;
             lock_release(&share->lock);
         }
     }
@@ -393,6 +414,19 @@ void scheduler_dismiss(Thread *thread)
     free(turn);
 }
 
+static bool may_be_drowsy(const Turn *turn)
+{
+    const Rest *rest = &turn->thread->isolate->rest;
+    return rest->is_hibernated && !rest->inputs.counts_faults && !turn->share->percent &&
+           !turn->share->queue_length;
+}
+
+static void rouse(void)
+{
+    if (!atomic_exchange(&scheduler.is_roused, true) && scheduler.is_dozing)
+        futex_advance(&scheduler.news);
+}
+
 /* Takes room or joins the queue, and returns the precedence that the thread should have. */
 static Precedence check_in(Turn *turn)
 {
@@ -402,12 +436,16 @@ static Precedence check_in(Turn *turn)
     turn->thread->carrier.attention &= ~(uint32_t)ATTENTION_TURN;
     if (!turn->clock)
         pthread_getcpuclockid(pthread_self(), &turn->clock);
+    bool was_drowsy = share->is_drowsy || !share->is_active;
     if (!share->is_active)
         activate(share, now);
     if (!try_begin_turn(turn)) {
         charge(turn);
         enqueue(turn, now);
     }
+    share->is_drowsy = was_drowsy && may_be_drowsy(turn);
+    if (was_drowsy && !share->is_drowsy)
+        rouse();
     bool is_overdrawn = share->percent && turn->state == TURN_QUEUED && share->balance_ns < 0;
     Precedence precedence = !share->greedy_until        ? PRECEDENCE_INHERITED
                             : now < share->greedy_until ? PRECEDENCE_PATIENT

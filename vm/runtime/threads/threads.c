@@ -449,6 +449,12 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
     Thread *t = calloc(1, sizeof *t);
     if (!t)
         return NULL;
+    /* Native code often blocks every signal, and the kernel kills a process for a blocked fault. */
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGBUS);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
     t->memory.wanted_bytes = isolate->options->stack_bytes;
     t->listing.is_daemon = is_daemon;
     t->carrier.os_thread = pthread_self();
