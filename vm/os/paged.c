@@ -121,11 +121,9 @@ static void copy_changes(void *context)
     }
 }
 
-/* Writers still run, but the values are not used. */
-__attribute__((no_sanitize("thread"))) /* Maps the pages that copy_changes will read from the file,
-                                          so that the writers wait for none. */
-static void
-touch_pages(void *context)
+/* Maps the pages that copy_changes will read from the file, so that the writers wait for none. They
+ * still run, but the values are not used. */
+__attribute__((no_sanitize("thread"))) static void touch_pages(void *context)
 {
     const Window *window = context;
     const char *start = window->on_disk ? window->on_disk : window_start(window);

@@ -16,6 +16,9 @@
 #define LEAST_LAG_NS (20 * NS_PER_SECOND)
 #define LONGEST_LAG_NS (6 * 3600 * NS_PER_SECOND)
 #define MEASURE_PERIOD_NS (10 * NS_PER_MS)
+/* With this much room, the host's own measurements come often enough. */
+#define FAR_BYTES (1024 * MIB)
+#define FAR_MEASURE_PERIOD_NS (500 * NS_PER_MS)
 
 /* Thresholds of memory use, in 32nds of the limit. Growing isolates are refused within one band and
  * steady isolates within a higher one: the largest isolate from the start of its band, and the
@@ -70,7 +73,8 @@ static void measure(void)
 
 static int64_t used_bytes(void)
 {
-    if (clock_now() - budget.measured_at > MEASURE_PERIOD_NS)
+    bool is_far = budget.taken + budget.beside_accounts + FAR_BYTES < mark(NEAR);
+    if (clock_now() - budget.measured_at > (is_far ? FAR_MEASURE_PERIOD_NS : MEASURE_PERIOD_NS))
         measure();
     return budget.taken + budget.beside_accounts;
 }

@@ -202,7 +202,7 @@ static void measure(CpuShare *share, int64_t tick_ns)
             thread->isolate->rest.is_hibernated && (!turn->is_busy || used < TICK_NS);
         has_run |= used > 0;
         has_spun |= turn->is_busy && used >= TICK_NS / 4;
-        if (!turn->is_busy && !used) {
+        if (!turn->is_busy && (!used || share->is_drowsy)) {
             set_state(turn, TURN_IDLE);
             thread->carrier.attention |= ATTENTION_TURN;
             continue;
