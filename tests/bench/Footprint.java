@@ -22,11 +22,11 @@ import java.util.regex.Pattern;
  *
  * @param anonymous  pages that belong to no file, including written pages of private mappings
  * @param mapped     mapped pages of files and of shared memory, except for the next two parts
- * @param methodArea mapped pages of Atoll's method area
+ * @param jdkClasses mapped pages of the JDK's classes, which all programs share: lib/modules, and Atoll's method area
  * @param paging     the page cache of Atoll's paging files, mapped or not
  * @param kernel     page tables and kernel stacks
  */
-record Footprint(long anonymous, long mapped, long methodArea, long paging, long kernel) {
+record Footprint(long anonymous, long mapped, long jdkClasses, long paging, long kernel) {
     private static final int PAGE_BYTES = 4096, KERNEL_STACK_BYTES = 16 << 10;
 
     /** The bits of a pagemap entry that say "present" and "of a file or shared memory". */
@@ -38,14 +38,14 @@ record Footprint(long anonymous, long mapped, long methodArea, long paging, long
     private record Mapping(long start, long end, String permissions, long offset, String device, long inode,
             String name, long residentBytes, long anonymousBytes) {
         /** The method area is the only shared memory that has a view which can just be read. */
-        boolean isOfMethodArea() {
-            return permissions.equals("r--s") && name.equals("/dev/zero (deleted)");
+        boolean isOfJdkClasses() {
+            return permissions.equals("r--s") && (name.equals("/dev/zero (deleted)") || name.endsWith("/lib/modules"));
         }
     }
 
     static Footprint of(List<Proc> group, PagingFiles pagingFiles) throws Exception {
         Map<String, BitSet> pagesOfFiles = new HashMap<>();
-        Set<String> methodAreaFiles = new HashSet<>();
+        Set<String> jdkFiles = new HashSet<>();
         long anonymous = 0, kernel = 0;
         for (Proc proc : group) {
             kernel += proc.pageTables() + KERNEL_STACK_BYTES * proc.threads();
@@ -53,8 +53,8 @@ record Footprint(long anonymous, long mapped, long methodArea, long paging, long
                 for (Mapping mapping : mappings(proc)) {
                     String file = mapping.device() + " " + mapping.inode();
                     anonymous += mapping.anonymousBytes();
-                    if (mapping.isOfMethodArea()) {
-                        methodAreaFiles.add(file);
+                    if (mapping.isOfJdkClasses()) {
+                        jdkFiles.add(file);
                     }
                     if (mapping.residentBytes() > mapping.anonymousBytes()
                             && !pagingFiles.includes(mapping.name(), mapping.inode())) {
@@ -64,30 +64,30 @@ record Footprint(long anonymous, long mapped, long methodArea, long paging, long
             }
         }
         long all = bytes(pagesOfFiles);
-        pagesOfFiles.keySet().retainAll(methodAreaFiles);
-        long methodArea = bytes(pagesOfFiles);
-        return new Footprint(anonymous, all - methodArea, methodArea, pagingFiles.cachedBytes(), kernel);
+        pagesOfFiles.keySet().retainAll(jdkFiles);
+        long jdkClasses = bytes(pagesOfFiles);
+        return new Footprint(anonymous, all - jdkClasses, jdkClasses, pagingFiles.cachedBytes(), kernel);
     }
 
     long total() {
-        return anonymous + mapped + methodArea + paging + kernel;
+        return anonymous + mapped + jdkClasses + paging + kernel;
     }
 
     /** The growth since then, for each of so many copies. */
     Footprint since(Footprint before, int copies) {
-        return new Footprint(anonymous - before.anonymous, mapped - before.mapped, methodArea - before.methodArea,
+        return new Footprint(anonymous - before.anonymous, mapped - before.mapped, jdkClasses - before.jdkClasses,
                 paging - before.paging, kernel - before.kernel).dividedBy(copies);
     }
 
     Footprint dividedBy(int copies) {
-        return new Footprint(anonymous / copies, mapped / copies, methodArea / copies, paging / copies, kernel / copies);
+        return new Footprint(anonymous / copies, mapped / copies, jdkClasses / copies, paging / copies, kernel / copies);
     }
 
     @Override
     public String toString() {
         Report.Unit unit = Report.Unit.BYTES;
-        return "%s (anonymous %s, mapped files %s, method area %s, paging files %s, kernel %s)".formatted(
-                unit.show(total()), unit.show(anonymous), unit.show(mapped), unit.show(methodArea),
+        return "%s (anonymous %s, mapped files %s, the JDK's classes %s, paging files %s, kernel %s)".formatted(
+                unit.show(total()), unit.show(anonymous), unit.show(mapped), unit.show(jdkClasses),
                 unit.show(paging), unit.show(kernel));
     }
 

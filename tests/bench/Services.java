@@ -139,7 +139,7 @@ final class Services {
                 recordGrowth(Measure.FIRST, awake(fleet).since(empty, 1));
             });
             Footprint one = asleep(fleet);
-            recordLessMethodArea(Measure.ALONE, one.since(empty, 1));
+            recordLessJdkClasses(Measure.ALONE, one.since(empty, 1));
 
             inTurn(() -> {
                 for (int i = 0; i < furtherCopies(); i++) {
@@ -177,7 +177,7 @@ final class Services {
             Footprint used = fleet.footprint();
             progress("its used server", used);
             inTurn(() -> fleet.add(service, requests(scale)));
-            recordLessMethodArea(Measure.ALONE_ON_USED, asleep(fleet).since(used, 1));
+            recordLessJdkClasses(Measure.ALONE_ON_USED, asleep(fleet).since(used, 1));
         }
     }
 
@@ -259,9 +259,9 @@ final class Services {
         progress(measure.title, growth);
     }
 
-    private void recordLessMethodArea(Measure measure, Footprint growth) {
-        figures.put(measure, (double) growth.total() - growth.methodArea());
-        progress(measure.title + ", before the method area is taken off", growth);
+    private void recordLessJdkClasses(Measure measure, Footprint growth) {
+        figures.put(measure, (double) growth.total() - growth.jdkClasses());
+        progress(measure.title + ", before the JDK's classes are taken off", growth);
     }
 
     private void progress(String what, Object figure) {

@@ -22,6 +22,7 @@
 /* How often the process's own spare memory is given back: if all isolates are calm, and if not. */
 #define CALM_TIDY_GAP_NS (500 * NS_PER_MS)
 #define BUSY_TIDY_GAP_NS (30 * NS_PER_SECOND)
+#define TIDY_AFTER_END_NS (10 * NS_PER_SECOND) /* Another run would use the same pages. */
 
 static struct {
     pthread_mutex_t lock; /* Guards the list. It is taken before any lock of an isolate. */
@@ -32,6 +33,7 @@ static struct {
     /* These belong to the thread. */
     bool is_untidy;
     int64_t tidied_at;
+    int64_t ended_at; /* When an isolate last ended; 0 once that has been tidied up after. */
 } hibernator = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 #define EACH_WATCHED(isolate)                                           \
@@ -84,7 +86,10 @@ static void end_use(Isolate *isolate)
 
 static void tend_shelves(void)
 {
-    if (!shelving_begin(atomic_exchange(&hibernator.has_lost_user, false)))
+    bool has_lost_user = atomic_exchange(&hibernator.has_lost_user, false);
+    if (has_lost_user)
+        hibernator.ended_at = clock_now();
+    if (!shelving_begin(has_lost_user))
         return;
     lock_acquire(&hibernator.lock);
     EACH_WATCHED (isolate)
@@ -200,6 +205,10 @@ static int64_t tend_isolates(bool *is_calm)
 static void tidy(bool is_calm)
 {
     int64_t now = clock_now();
+    if (hibernator.ended_at && now - hibernator.ended_at >= TIDY_AFTER_END_NS) {
+        hibernator.is_untidy = true;
+        hibernator.ended_at = 0;
+    }
     if (!hibernator.is_untidy ||
         now - hibernator.tidied_at < (is_calm ? CALM_TIDY_GAP_NS : BUSY_TIDY_GAP_NS))
         return;
