@@ -132,7 +132,7 @@ typedef struct {
     uint64_t disk_bytes;
     uint64_t hibernations;
     uint64_t failures; /* Attempts that the disk or its limit has refused. */
-    char last_failure[128];
+    char last_failure[192];
     uint64_t wakes;
     uint64_t wake_ns;
     uint64_t wake_buckets[ATOLL_WAKE_BUCKETS]; /* Not cumulative. */

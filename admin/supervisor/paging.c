@@ -42,6 +42,6 @@ void paging_tick(PagingWatch *watch)
     if (count == 0 || watch->budget == 0)
         return;
     watch->silent_until_ns = now + LOG_PERIOD_NS;
-    log_line("cannot hibernate: %s; %llu %s failed; programs keep running", paging.last_failure,
-             (unsigned long long)count, count == 1 ? "attempt has" : "attempts have");
+    log_line("could not hibernate %llu %s in the last minute: %s; programs keep running",
+             (unsigned long long)count, count == 1 ? "time" : "times", paging.last_failure);
 }

@@ -15,7 +15,7 @@ static void poll_for(const json_t *isolate, int64_t interval_ns, int count)
 /* The first few polls wake it, until they have become its routine. */
 static json_t *expect_sleep_while_polled(int64_t interval_ns, int polls)
 {
-    json_t *isolate = load_dozer(1, "'keep:8'");
+    json_t *isolate = load_dozer(1, "'keep:24'");
     poll_for(isolate, interval_ns, 4);
     for (int i = 0; !is_hibernated(isolate); i++) {
         cr_assert(i < 200);
@@ -44,6 +44,16 @@ SERVER_TEST(idleness, slow_health_checks_do_not_wake_it_but_one_costly_request_d
     int64_t wakes = figure_of(isolate, "wakes");
     cr_assert(dozer_ask(isolate, "repeat:work:100"));
     eventually(figure_of(isolate, "wakes") > wakes);
+}
+
+SERVER_TEST(idleness, a_request_that_reads_much_wakes_it_though_it_comes_like_a_health_check)
+{
+    server_start();
+    const json_t *isolate = expect_sleep_while_polled(250 * MS, 0);
+    int64_t wakes = figure_of(isolate, "wakes");
+    sleep_ns(250 * MS);
+    cr_assert(dozer_ask(isolate, "check"));
+    cr_assert(figure_of(isolate, "wakes") == wakes + 1);
 }
 
 SERVER_TEST(idleness, one_that_ticks_sleeps_and_busy_ones_do_not)

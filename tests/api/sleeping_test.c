@@ -83,7 +83,7 @@ SERVER_TEST(sleeping, a_small_budget_is_named_once_in_the_log_and_can_be_raised)
     const json_t *isolate = load_holder("'idle_seconds': 0");
     expect_problem(hibernate(isolate), 507, "stays in memory: ");
     const char *cause = text_at(get("/v1/server"), "hibernation.last_failure");
-    eventually(strstr(server_log(), text("cannot hibernate: %s", cause)));
+    eventually(strstr(server_log(), text("in the last minute: %s", cause)));
     expect_status(hibernate(isolate), 507);
     expect_part(get_text("/metrics"), "\natoll_hibernation_failures_total 2\n");
     expect_like(view(isolate, ""), "{'state': 'running', 'hibernated': false}");
@@ -92,7 +92,7 @@ SERVER_TEST(sleeping, a_small_budget_is_named_once_in_the_log_and_can_be_raised)
     kill(server.pid, SIGHUP);
     eventually(server_figure("hibernation.max_bytes") > 4096);
     expect_like(expect_status(hibernate(isolate), 200), "{'hibernated': true}");
-    cr_assert(!strstr(strstr(server_log(), "cannot hibernate") + 1, "cannot hibernate"));
+    cr_assert(!strstr(strstr(server_log(), "could not hibernate") + 1, "could not hibernate"));
 }
 
 SERVER_TEST(sleeping, after_a_crash_no_isolate_is_shown_as_hibernated)

@@ -143,7 +143,7 @@ StepOutcome hibernation_enter(Isolate *isolate, Manner manner)
     if (error == ECANCELED)
         return STEP_PUT_OFF;
     if (error) {
-        hibernation_note_failure(error);
+        hibernation_note_failure(error, isolate, step.moved_bytes);
         return STEP_FAILED;
     }
     return outcome;
@@ -175,11 +175,14 @@ uint64_t hibernation_resident_bytes(Isolate *isolate)
            (uncounted ? uncounted : FIRST_UNCOUNTED_BYTES) + threads * THREAD_KERNEL_BYTES;
 }
 
-void hibernation_note_failure(int error)
+void hibernation_note_failure(int error, const Isolate *isolate, size_t bytes)
 {
+    const char *label = isolate ? isolate->options->spec.label : NULL;
     lock_acquire(&failures.lock);
     failures.count++;
-    snprintf(failures.last, sizeof failures.last, "%s", page_file_describe(error));
+    snprintf(failures.last, sizeof failures.last, "%s (for %zu MiB of %s%s)",
+             page_file_describe(error), howmany(bytes, (size_t)1 << 20),
+             label ? "isolate " : "classes or profiles", label ? label : "");
     lock_release(&failures.lock);
 }
 

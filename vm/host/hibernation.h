@@ -31,8 +31,9 @@ void hibernation_restore(Isolate *isolate);
  */
 void hibernation_measure(Isolate *isolate);
 
-/* Counts a move to disk that has failed, with an error as in os/page_file.h. */
-void hibernation_note_failure(int error);
+/* Counts a move to disk that has failed, with an error as in os/page_file.h. isolate is NULL for
+ * a shelf. */
+void hibernation_note_failure(int error, const Isolate *isolate, size_t bytes);
 
 /* Any thread may call these. The first needs life.lock, unless the caller is a user. */
 uint64_t hibernation_resident_bytes(Isolate *isolate);

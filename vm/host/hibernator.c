@@ -272,12 +272,13 @@ bool hibernator_shed(void)
 AtollHibernation atoll_isolate_hibernate(AtollIsolate *isolate, int64_t patience_ns,
                                          AtollError *error)
 {
-    if (!page_files_are_allowed()) {
-        (void)REFUSE(error, "%s", page_file_describe(PAGE_FILE_PAST_LIMIT));
-        return ATOLL_NOT_WRITTEN;
-    }
-    return use_if_open(isolate) ? plead(isolate, patience_ns, ASKED_WAIT_NS, error)
-                                : ATOLL_NOT_PAUSED;
+    AtollHibernation result = ATOLL_NOT_WRITTEN;
+    if (!page_files_are_allowed())
+        (void)REFUSE(error, "hibernation is off, as hibernation_bytes is 0");
+    else
+        result = use_if_open(isolate) ? plead(isolate, patience_ns, ASKED_WAIT_NS, error)
+                                      : ATOLL_NOT_PAUSED;
+    return result == ATOLL_NOT_WRITTEN && isolate->rest.is_hibernated ? ATOLL_HIBERNATED : result;
 }
 
 void atoll_limit_paging(uint64_t bytes)

@@ -88,7 +88,7 @@ static bool move_out(Shelf *shelf, Side side)
         return false;
     int error = shelf_move_out(shelf, side);
     if (error) {
-        hibernation_note_failure(error);
+        hibernation_note_failure(error, NULL, shelf_used_bytes(shelf, side));
         shelf_notes(shelf)->rests_until = clock_after(1, RETRY_NS);
         shelf_notes(shelf)->has_new_sleeper = true; /* So that the warm side is tried again. */
     }

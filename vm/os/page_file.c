@@ -118,7 +118,7 @@ void page_file_drop_cache(const PageFile *file)
 
 const char *page_file_describe(int error)
 {
-    return error == PAGE_FILE_PAST_LIMIT     ? "the files have reached hibernation_bytes"
+    return error == PAGE_FILE_PAST_LIMIT     ? "the files would exceed hibernation_bytes"
            : error == PAGE_FILE_PAST_RESERVE ? "the disk would have less than 256 MiB left"
                                              : strerror(error);
 }

@@ -13,6 +13,7 @@
 #define SHORT_BOUT_NS NS_PER_SECOND
 #define LONGEST_INTERVAL_NS (330 * NS_PER_SECOND)
 #define INTERVAL_SLACK_NS (2 * NS_PER_SECOND)
+#define WORK_AFTER_INPUT_NS (2 * NS_PER_SECOND)
 #define NOTING_PERIOD_NS (20 * NS_PER_MS)
 
 enum {
@@ -20,7 +21,10 @@ enum {
     ROUTINE_BOUTS = 4,
     INTERVAL_FACTOR = 4,
     LESSONS = 2,
-    WAKING_FAULTS = 96,
+    /* A health check of a real service first reads about 800 pages. Later a young collection or the
+     * compiler may add 150 in one bout. */
+    LESSON_FAULTS = 2048,
+    ROUTINE_FAULTS = 384,
     /* The rest of a larger heap comes as it is needed, so that one request does not fill the page
      * cache. */
     READ_AHEAD_BYTES = 64 << 20,
@@ -41,6 +45,9 @@ static bool mark_awake(Isolate *isolate, bool is_by_work)
     bool was_hibernated = rest->is_hibernated;
     if (was_hibernated) {
         rest->was_woken_by_work = is_by_work;
+        if (is_by_work &&
+            clock_read(CLOCK_MONOTONIC_COARSE) - rest->inputs.last_at < WORK_AFTER_INPUT_NS)
+            rest->inputs.short_bouts = 0; /* That input was no routine. */
         rest->is_hibernated = rest->inputs.counts_faults = false;
         rest->active_at = clock_now();
         rest->wakes++;
@@ -122,7 +129,8 @@ static void begin_bout(Inputs *inputs, int64_t now, bool is_hibernated)
     inputs->interval_ns = goes_on ? MAX(interval, inputs->interval_ns / 8 * 7) : 0;
     inputs->bout_at = now;
     inputs->count = inputs->faults = 0;
-    inputs->counts_faults = is_hibernated && !inputs->lessons_left;
+    inputs->counts_faults = is_hibernated;
+    inputs->allowed_faults = inputs->lessons_left ? LESSON_FAULTS : ROUTINE_FAULTS;
     inputs->lessons_left -= is_hibernated && inputs->lessons_left;
 }
 
@@ -163,7 +171,7 @@ void rest_note_faults(Thread *t)
     uint32_t faults = (uint32_t)usage.ru_majflt - t->carrier.noted_faults;
     t->carrier.noted_faults += faults;
     t->carrier.faults_noted_at = now;
-    if (is_in_bout && atomic_fetch_add(&inputs->faults, faults) + faults > WAKING_FAULTS)
+    if (is_in_bout && atomic_fetch_add(&inputs->faults, faults) + faults > inputs->allowed_faults)
         wake(t, true);
 }
 

@@ -20,9 +20,10 @@ typedef struct {
     int64_t bout_at;
     int64_t interval_ns;   /* About the longest between recent bouts. */
     uint32_t short_bouts;  /* How many have come in a row. */
-    uint32_t lessons_left; /* Bouts that may bring in the routine's pages without waking it. */
+    uint32_t lessons_left; /* Bouts that may bring in the routine's pages, and so more. */
     _Atomic bool counts_faults;
     _Atomic uint32_t faults;
+    _Atomic uint32_t allowed_faults;
 } Inputs;
 
 /* What the hibernator knows of an isolate. Only its thread uses this, apart from the link. */
