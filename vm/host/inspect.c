@@ -93,8 +93,8 @@ typedef struct {
 
 static bool add_share(LoaderShares *shares, LoaderShare share)
 {
-    LoaderShare *last = shares->count ? &shares->items[shares->count - 1] : NULL;
-    if (last && last->loader == share.loader) {
+    if (shares->count && shares->items[shares->count - 1].loader == share.loader) {
+        LoaderShare *last = &shares->items[shares->count - 1];
         last->classes += share.classes;
         last->metaspace_bytes += share.metaspace_bytes;
     } else if (VECTOR_RESERVE(shares->items, shares->capacity, shares->count + 1)) {
