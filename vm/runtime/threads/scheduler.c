@@ -5,7 +5,10 @@
  * A thread is watched, which means that its CPU clock is read every tick, until it spends a whole
  * tick idle. A thread that might not fit in the room, or that has dropped off the watched list, is
  * sent ATTENTION_TURN. At its next poll it takes room or joins the queue. So idle isolates cost
- * nothing, and a thread that competes with no other is never interrupted. */
+ * nothing, and a thread that competes with no other is never interrupted.
+ *
+ * Ticks are far apart while every share is *drowsy*: its isolate is hibernated, and has run only
+ * for moments. */
 #include "runtime/threads/scheduler.h"
 
 #include <stdlib.h>
