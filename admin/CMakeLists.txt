@@ -1,8 +1,10 @@
-pkg_check_modules(ADMIN_DEPS REQUIRED IMPORTED_TARGET libevent_core libevent_extra sqlite3>=3.38 jansson)
+pkg_check_modules(ADMIN_DEPS REQUIRED IMPORTED_TARGET libevent_core libevent_extra sqlite3>=3.38 jansson
+  zlib)
 
 add_subdirectory(dashboard)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c http/*.c routes/*.c store/*.c supervisor/*.c support/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c compare/*.c http/*.c profile/*.c routes/*.c store/*.c
+  supervisor/*.c support/*.c)
 add_library(atoll_admin STATIC ${sources})
 target_link_libraries(atoll_admin PUBLIC atoll_base atoll_config atoll_dashboard atoll_vm
   PkgConfig::ADMIN_DEPS)

@@ -77,6 +77,12 @@ static void on_hibernation_changed(void *context, const Run *run)
     api_announce(&admin->api, "hibernation", run);
 }
 
+static void on_became_ready(void *context, const Run *run)
+{
+    const Admin *admin = context;
+    api_announce(&admin->api, "ready", run);
+}
+
 static void on_run_forgotten(void *context, int64_t id)
 {
     Admin *admin = context;
@@ -160,6 +166,7 @@ static Admin *new_admin(struct event_base *base, const Settings *settings)
                 .context = admin,
                 .state_changed = on_state_changed,
                 .hibernation_changed = on_hibernation_changed,
+                .became_ready = on_became_ready,
             },
         .api = {.supervisor = &admin->supervisor, .started_epoch_ns = clock_epoch_ns()},
         .give_up = evtimer_new(base, on_give_up, admin),
@@ -240,6 +247,7 @@ bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
     atoll_resize_class_cache((uint64_t)admin->settings.tunables.class_cache_bytes);
     store_configure(admin->supervisor.store, &admin->settings.tunables);
     paging_configure(&admin->supervisor.paging, &admin->settings.tunables);
+    memory_tick(&admin->supervisor.memory, &admin->settings.tunables);
     apply_programs(admin, config, specs);
     json_decref(specs);
     return true;

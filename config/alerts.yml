@@ -68,6 +68,14 @@ groups:
           summary: "{{ $labels.isolate }} should be running and is not"
           description: "`atoll inspect` gives the reason, and `atoll logs` its last output."
 
+      - alert: AtollIsolateDeadlocked
+        expr: jvm_threads_deadlocked{job="atoll"} > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.isolate }} has a deadlock"
+          description: "`atoll threads` shows who waits for whom."
+
       - alert: AtollIsolateRestarting
         expr: increase(atoll_isolate_restarts_total[15m]) > 3
         for: 5m

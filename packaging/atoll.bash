@@ -7,7 +7,7 @@ _atoll() {
         choices=$("$atoll" --help | sed -nE 's/^  ([a-z]+) .*/\1/p')
     elif [[ $word == --* ]]; then
         choices=$("$atoll" "$command" --help 2>&1 | sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p')
-    elif [[ $command =~ ^(inspect|logs|classes|gc|hibernate|restart|unload)$ ]]; then
+    elif [[ $command =~ ^(inspect|logs|classes|threads|heap|gc|hibernate|restart|unload)$ ]]; then
         choices=$("$atoll" ps --names 2>/dev/null)
     fi
     while IFS= read -r choice; do

@@ -3,8 +3,11 @@
 #include "server/client/backup.h"
 #include "server/client/classes.h"
 #include "server/client/control.h"
+#include "server/client/heap.h"
 #include "server/client/load.h"
+#include "server/client/profile.h"
 #include "server/client/show.h"
+#include "server/client/threads.h"
 #include "server/run.h"
 #include "server/serve.h"
 
@@ -31,7 +34,10 @@ static const Command commands[] = {
     {"ps", command_ps, "List isolates"},
     {"inspect", command_inspect, "Show an isolate's state, figures and spec"},
     {"logs", command_logs, "Print or follow an isolate's output"},
-    {"classes", command_classes, "Show where an isolate's start-up time went"},
+    {"profile", command_profile, "Show where an isolate's time goes, as it starts or now"},
+    {"classes", command_classes, "Show what an isolate's classes have cost it"},
+    {"threads", command_threads, "Show an isolate's threads and deadlocks"},
+    {"heap", command_heap, "Show what fills an isolate's heap"},
     {"gc", command_gc, "Collect an isolate's garbage"},
     {"hibernate", command_hibernate, "Move isolates' memory to disk until they are needed"},
     {"restart", command_restart, "Replace isolates with new ones"},

@@ -1,6 +1,5 @@
 #include "server/quit_dump.h"
 
-#include "admin/support/thread_text.h"
 #include "server/jdk_tools.h"
 
 #include <pthread.h>
@@ -24,8 +23,7 @@ static sigset_t quit_signal(void)
 static void print_dump(FILE *out, void *isolate)
 {
     fputs("Full thread dump Atoll (" ATOLL_VERSION "):\n", out);
-    atoll_isolate_threads(isolate, INT64_MAX, thread_text_print, out);
-    fputc('\n', out);
+    atoll_isolate_print_threads(isolate, INT64_MAX, out);
     fflush(out);
 }
 

@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 typedef struct AtollIsolate AtollIsolate;
 
@@ -266,8 +267,9 @@ typedef struct {
     char reason[512]; /* Empty unless it failed or is stuck. */
     /* The limits and permissions that the isolate has run into, by name, separated by commas. */
     char limits_met[ATOLL_LIST_BYTES];
-    int64_t main_at_ns;   /* CLOCK_MONOTONIC at the first bytecode of main, or ATOLL_NEVER. */
-    uint64_t template_id; /* Equal for isolates of one template in this process; 0 until known. */
+    int64_t started_at_ns; /* CLOCK_MONOTONIC. Records and profiles count from here. */
+    int64_t main_at_ns;    /* CLOCK_MONOTONIC at the first bytecode of main, or ATOLL_NEVER. */
+    uint64_t template_id;  /* Equal for isolates of one template in this process; 0 until known. */
     uint64_t heap_used_bytes;
     uint64_t heap_committed_bytes;
     uint64_t heap_max_bytes;
@@ -282,6 +284,8 @@ typedef struct {
     uint32_t threads; /* Java threads that have an OS thread. */
     uint32_t daemon_threads;
     uint32_t peak_threads;
+    /* Those known to wait for one another in a circle. The host is notified when this changes. */
+    uint32_t deadlocked_threads;
     uint64_t threads_started;
     uint64_t classes_loaded; /* Since it started; the template's are not counted. */
     uint64_t classes_unloaded;
@@ -296,6 +300,10 @@ typedef struct {
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);
 
+/* The system property that the isolate's options or properties set, or NULL. A module path is
+ * jdk.module.path. The text lives until the isolate is released. */
+const char *atoll_isolate_option(const AtollIsolate *isolate, const char *key);
+
 /* False after -XX:+DisableAttachMechanism. */
 bool atoll_isolate_admits_tools(const AtollIsolate *isolate);
 
@@ -308,6 +316,29 @@ typedef void AtollOutputVisitor(void *context, AtollStream stream, const char *d
 /* Hands over, in order, what the program has written since the last call. As with a pipe, the
  * program blocks while too much is waiting. */
 void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit, void *context);
+
+/* ---- Listeners ---- */
+
+/* An isolate's listeners beyond this many at once work, but are not reported. */
+enum { ATOLL_MAX_LISTENERS = 1024 };
+
+/* A TCP socket on which Java code has listened. */
+typedef struct {
+    char address[64]; /* In numbers. "0.0.0.0" takes any IPv4 connection, and "::" any at all. */
+    uint16_t port;
+    int64_t opened_at_ns;   /* CLOCK_MONOTONIC. */
+    int64_t closed_at_ns;   /* 0 unless the program has closed it. */
+    uint32_t thread_serial; /* Of the thread that listened: unique in the isolate, and never 0. */
+    bool is_open;           /* False for all, once the isolate is ending. */
+} AtollListener;
+
+typedef void AtollListenerVisitor(void *context, const AtollListener *listener);
+
+/* False if no listener has been opened or closed since the last call; the host is notified when one
+ * is. Otherwise visits, oldest first, all that are open, and also those that have been
+ * closed since then. Works after the isolate has ended too. */
+bool atoll_isolate_drain_listeners(AtollIsolate *isolate, AtollListenerVisitor *visit,
+                                   void *context);
 
 /* ---- Class records ---- */
 
@@ -351,21 +382,60 @@ typedef struct {
     const char *triggered_by;
     int64_t triggered_by_id; /* As loaded_by_id. */
     const char *trigger_site;
+
+    int64_t thread_id; /* These three are unique in the isolate, and the same in its profiles. */
+    int64_t link_thread_id;
+    int64_t init_thread_id;
+    int64_t
+        load_stack; /* The calls that caused the phase, as a frame of the isolate's stack log. */
+    int64_t init_stack;
 } AtollClassRecord;
 
 typedef void AtollRecordVisitor(void *context, const AtollClassRecord *record);
+
+/* A piece of the log (see base/stack_log.h) that holds the stacks of class records. It is made of
+ * whole entries, and `position` bytes of the log come before it. */
+typedef void AtollStacksVisitor(void *context, uint64_t position, const char *data, size_t size);
 
 /* Hands over what has happened since the last call; one thread at a time may call. Each record is
  * delivered whole once. Later changes to it arrive as records with the same id and a NULL name, in
  * which a member that is ATOLL_NEVER or NULL keeps its earlier value. Poll while this returns true,
  * and drain after the isolate has ended. False means that there was nothing, and that the next
  * change will be notified. */
-bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context);
+bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit,
+                                 AtollStacksVisitor *visit_stacks, void *context);
+
+/* The log of stacks lags behind the records until the isolate goes idle or ends. After this call,
+ * a drain hands over all of it so far. Waits. */
+void atoll_isolate_name_stacks(AtollIsolate *isolate);
+
+/* Hands over, as changes, the times so far of the initialisers that are still running. */
+void atoll_isolate_open_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context);
 
 /* Lists the classes that came with the isolate's template. Works after the isolate has ended
  * too. */
 void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit,
                                     void *context);
+
+/* ---- Profiles. Waits. ----
+ *
+ * While an isolate has a profile, each of its threads accounts for all its time in samples. An
+ * isolate that keeps class records begins with one. These work after it has ended too. */
+
+typedef uint32_t AtollProfileId;
+enum { ATOLL_PROFILE_OF_START = 1 };
+
+/* 0 when out of memory. Profiles that overlap may have the same id, and the same log. */
+AtollProfileId atoll_profile_begin(AtollIsolate *isolate);
+
+/* Returns the log so far (see base/stack_log.h), for free. NULL if there is no such profile, or
+ * when out of memory. To see the waits that are not over it pauses the isolate, if that can be done
+ * within patience_ns. That wakes no hibernated isolate. */
+char *atoll_profile_read(AtollIsolate *isolate, AtollProfileId id, int64_t patience_ns,
+                         size_t *size);
+
+/* Call once for each profile, unless the isolate is released first. */
+void atoll_profile_end(AtollIsolate *isolate, AtollProfileId id);
 
 /* ---- Inspection. Waits. ----
  *
@@ -408,11 +478,15 @@ typedef void AtollThreadVisitor(void *context, const AtollThread *thread);
 bool atoll_isolate_threads(AtollIsolate *isolate, int64_t patience_ns, AtollThreadVisitor *visit,
                            void *context);
 
+/* The same as text, in the layout of what follows the heading of java's thread dumps. */
+bool atoll_isolate_print_threads(AtollIsolate *isolate, int64_t patience_ns, FILE *out);
+
 typedef struct {
     const char *label;
     const char *parent;     /* NULL for the bootstrap loader. */
     const char *class_name; /* Likewise. */
     uint64_t classes;
+    uint64_t template_classes; /* Those among them that came with the template. */
     uint64_t metaspace_bytes;
 } AtollLoader;
 
@@ -425,11 +499,38 @@ typedef struct {
     const char *loader;
     uint64_t instances;
     uint64_t size_bytes;
+    int64_t retained_bytes; /* What would be freed with them all; or ATOLL_NEVER. */
 } AtollHeapEntry;
 
-/* Collects, then counts what is left by class. */
-typedef void AtollHeapVisitor(void *context, const AtollHeapEntry *entry);
-bool atoll_isolate_heap(AtollIsolate *isolate, int64_t patience_ns, AtollHeapVisitor *visit,
-                        void *context);
+/* One object, and what would be freed with it. */
+typedef struct {
+    const AtollHeapEntry *type;
+    uint64_t size_bytes;
+    uint64_t retained_bytes;
+    AtollStrings path; /* The references that lead to it from a root, in words. */
+} AtollRetainer;
+
+/* Both lists are largest first. Only strong references retain. */
+typedef struct {
+    const AtollHeapEntry *classes;
+    size_t class_count;
+    const AtollRetainer *retainers;
+    size_t retainer_count;
+    int64_t retained_bytes; /* By the roots; ATOLL_NEVER if retained sizes were not found. */
+    const char *refusal;    /* Why not, if they were asked for; or NULL. */
+    uint64_t pause_ns;
+} AtollHeap;
+
+/* Collects, then counts what is left by class. The retainers are found after the pause. This and
+ * the next give up soon after another thread has set *is_abandoned. */
+typedef void AtollHeapVisitor(void *context, const AtollHeap *heap);
+bool atoll_isolate_heap(AtollIsolate *isolate, int64_t patience_ns, bool finds_retainers,
+                        const _Atomic bool *is_abandoned, AtollHeapVisitor *visit, void *context);
+
+/* Collects, then writes an HPROF dump to a regular file, all in one pause. If this returns true,
+ * *error is 0 or the errno value of a write that failed; ENOSPC if the dump would pass max_bytes;
+ * ECANCELED if the isolate is ending or the dump was abandoned. */
+bool atoll_isolate_dump_heap(AtollIsolate *isolate, int64_t patience_ns, int fd, uint64_t max_bytes,
+                             const _Atomic bool *is_abandoned, int *error);
 
 #endif

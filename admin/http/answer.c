@@ -22,9 +22,9 @@ static void send_data(Connection *connection, struct evbuffer *data)
         connection_fail(connection);
 }
 
-static bool wants_body(const HttpTurn *turn)
+bool connection_wants_body(const Connection *connection)
 {
-    const char *method = turn->request.head.method;
+    const char *method = connection->turn.request.head.method;
     return !method || strcmp(method, "HEAD") != 0;
 }
 
@@ -71,7 +71,7 @@ void connection_answer(Connection *connection, int status, struct evbuffer *data
     if (status != 204 && status != 304)
         connection_add_header(connection, "Content-Length", length);
     send_head(connection, status);
-    if (wants_body(&connection->turn))
+    if (connection_wants_body(connection))
         send_data(connection, data);
     complete(connection);
 }
@@ -84,7 +84,7 @@ bool connection_begin_stream(Connection *connection, int status)
     else
         turn->is_last = true;
     send_head(connection, status);
-    if (!wants_body(turn)) {
+    if (!connection_wants_body(connection)) {
         complete(connection);
         return false;
     }

@@ -32,4 +32,7 @@ void answer_continue(Connection *connection);
  * client has gone. */
 void answer_suspect_hangup(Connection *connection);
 
+/* False if the request is HEAD. */
+bool connection_wants_body(const Connection *connection);
+
 #endif

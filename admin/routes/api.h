@@ -12,6 +12,7 @@ typedef struct {
     Tokens tokens;
     int64_t started_epoch_ns;
     LIST_HEAD(, ApiCall) subscribers; /* To /v1/events. */
+    int open_dumps;                   /* Heap dumps that are awaited, or being written or sent. */
     Footprint footprint;
     int64_t footprint_expiry_ns;
     uint64_t responses[6]; /* By the status's first digit. */

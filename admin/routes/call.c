@@ -50,6 +50,11 @@ bool call_meets_condition(ApiCall *call, bool is_present)
            reply_problem(call, 412, "it does not exist, which If-Match requires");
 }
 
+bool call_wants_body(const ApiCall *call)
+{
+    return call->connection && connection_wants_body(call->connection);
+}
+
 void call_header(ApiCall *call, const char *name, const char *value)
 {
     if (call->connection)
@@ -108,10 +113,18 @@ void call_stream(ApiCall *call, const char *content_type)
 
 /* ---- Life ---- */
 
-static void call_free(ApiCall *call)
+static void drop_state(ApiCall *call)
 {
     if (call->clean_up)
         call->clean_up(call->state);
+    free(call->state);
+}
+
+static void call_free(ApiCall *call)
+{
+    drop_state(call);
+    if (call->places_taken)
+        --*call->places_taken;
     feed_free(call->feed);
     if (call->timer)
         event_free(call->timer);
@@ -121,7 +134,6 @@ static void call_free(ApiCall *call)
         evbuffer_free(call->body);
     run_release(call->run);
     evhttp_clear_headers(&call->query);
-    free(call->state);
     free(call->subject);
     free(call->name);
     free(call);
@@ -164,12 +176,21 @@ void call_release(ApiCall *call)
 
 void *call_state(ApiCall *call, size_t size, void (*clean_up)(void *state))
 {
+    drop_state(call);
     call->state = calloc(1, size);
-    if (call->state)
-        call->clean_up = clean_up;
-    else
+    call->clean_up = call->state ? clean_up : NULL;
+    if (!call->state)
         reply_json(call, 503, NULL);
     return call->state;
+}
+
+bool call_take_place(ApiCall *call, int *taken, int most)
+{
+    if (*taken >= most)
+        return false;
+    ++*taken;
+    call->places_taken = taken;
+    return true;
 }
 
 void call_set_run(ApiCall *call, Run *run)

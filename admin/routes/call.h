@@ -42,6 +42,7 @@ struct ApiCall {
     struct evkeyvalq query;
     struct evbuffer *input;
     Precondition condition;
+    bool means_latest; /* The subject stands for its program's latest run, as a name does. */
 
     Run *run;   /* Holds a reference. */
     RunRow row; /* A copy of the run's row as of the last call_work, for the worker to read. */
@@ -58,6 +59,7 @@ struct ApiCall {
     Connection *connection; /* NULL once the client has gone. */
     atomic_bool abandoned;
     int holds;
+    int *places_taken; /* See call_take_place. */
     bool streaming;
     StoreSync sync; /* Its task also serves call_work and call_make_room. */
     CallStep *work;
@@ -74,12 +76,18 @@ struct ApiCall {
 ApiCall *call_open(Api *api, Connection *connection, struct evbuffer *input);
 void call_release(ApiCall *call);
 
-/* Allocates the route's zeroed state. clean_up, if not NULL, is called with the state on the loop
- * before the state is freed. */
+/* Allocates the route's zeroed state, in place of any earlier one. clean_up, if not NULL, is called
+ * with the state on the loop before the state is freed. */
 void *call_state(ApiCall *call, size_t size, void (*clean_up)(void *state));
 
 /* Sets call->run, and takes a new reference to the run. */
 void call_set_run(ApiCall *call, Run *run);
+
+/* Counts the call in *taken until it is freed, unless `most` are counted there already. */
+bool call_take_place(ApiCall *call, int *taken, int most);
+
+/* False for HEAD. */
+bool call_wants_body(const ApiCall *call);
 
 void call_header(ApiCall *call, const char *name, const char *value);
 

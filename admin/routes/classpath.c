@@ -3,105 +3,88 @@
 #include "admin/routes/classes.h"
 #include "admin/routes/query.h"
 #include "admin/store/sql.h"
-#include "admin/supervisor/launch.h"
+#include "admin/support/location.h"
 
-#include <dirent.h>
-#include <event2/http.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define FILE_URL "file:"
-
 typedef struct {
-    json_t *counts; /* Of classes, by the real path of their source. */
     json_t *items;
-    bool failed;
+    json_t *by_path; /* The items, by their real paths and by every name that leads to them. */
+    int64_t row_count;
+    int64_t record_count;
 } ClasspathListing;
 
-/* The application loader names a source by the URL of its real path. */
-static void count_source(ClasspathListing *listing, const char *source, int64_t classes)
+/* Rows whose names lead to the same file make one item. */
+static bool add_entry(ClasspathListing *listing, const ClassPathRow *row)
 {
-    if (!source || strncmp(source, FILE_URL, strlen(FILE_URL)) != 0)
-        return;
-    size_t length;
-    char *path = evhttp_uridecode(source + strlen(FILE_URL), 0, &length);
-    if (path && length > 1 && path[length - 1] == '/')
-        path[length - 1] = '\0';
-    listing->failed |=
-        json_object_set_new_nocheck(listing->counts, path, json_integer(classes)) != 0;
-    free(path);
-}
-
-static void add_entry(ClasspathListing *listing, const char *path)
-{
-    Path real;
-    bool exists = realpath(path, real.text) != NULL;
-    const json_t *classes = json_object_get(listing->counts, exists ? real.text : path);
-    json_t *item = json_pack("{so sb sI}", "path", json_text(path), "exists", exists, "classes",
-                             json_integer_value(classes));
-    listing->failed |= json_array_append_new(listing->items, item) != 0;
-}
-
-static int is_jar(const struct dirent *entry)
-{
-    const char *extension = strrchr(entry->d_name, '.');
-    return extension && (!strcmp(extension, ".jar") || !strcmp(extension, ".JAR"));
-}
-
-static void add_path(ClasspathListing *listing, Path path)
-{
-    char *last = strrchr(path.text, '/') + 1;
-    if (strcmp(last, "*") != 0) {
-        add_entry(listing, path.text);
-        return;
+    json_t *item = json_object_get(listing->by_path, row->path);
+    if (!item) {
+        item = json_pack("{so sb si so so}", "path", json_text(row->path), "exists", !!row->existed,
+                         "classes", 0, "origin", json_text(row->origin), "parent",
+                         json_text(row->parent));
+        if (json_array_append_new(listing->items, item) != 0)
+            return false;
     }
-    *last = '\0';
-    struct dirent **jars = NULL;
-    int count = scandir(path.text, &jars, is_jar, alphasort);
-    if (count < 0)
-        add_entry(listing, path.text);
-    for (int i = 0; i < count; i++) {
-        snprintf(last, sizeof path.text - (size_t)(last - path.text), "%s", jars[i]->d_name);
-        add_entry(listing, path.text);
-        free(jars[i]);
-    }
-    free(jars);
+    return json_object_set_nocheck(listing->by_path, row->path, item) == 0 &&
+           json_object_set_nocheck(listing->by_path, row->name, item) == 0;
 }
 
-static void add_spec(ClasspathListing *listing, const ApiCall *call, const json_t *spec)
+static bool read_entries(ClasspathListing *listing, sqlite3 *db, long long id)
 {
-    const DataDir *dir = call->supervisor->dir;
-    json_t *classpath = launch_classpath(spec);
-    listing->failed |= !classpath;
-    if (spec_text(spec, "jar"))
-        add_path(listing, launch_locate(spec, dir, &call->row, spec_text(spec, "jar")));
-    for (size_t i = 0; i < json_array_size(classpath); i++) {
-        const char *entry = json_string_value(json_array_get(classpath, i));
-        add_path(listing, launch_locate(spec, dir, &call->row, entry));
+    sqlite3_stmt *rows =
+        sql_prepare(db, "SELECT * FROM class_path WHERE isolate_id = %lld ORDER BY position", id);
+    bool ok = true;
+    for (; ok && sql_next(rows); listing->row_count++) {
+        ClassPathRow row;
+        table_read_row(TABLE_CLASS_PATH, rows, &row);
+        ok = add_entry(listing, &row);
     }
-    json_decref(classpath);
+    return sql_finish(rows) && ok;
+}
+
+/* A part of a jar that is no entry itself, such as BOOT-INF/classes, counts for the jar. */
+static json_t *entry_of(const ClasspathListing *listing, const char *source)
+{
+    Path path;
+    if (!source || !location_resolve(source, NULL, &path))
+        return NULL;
+    json_t *item = json_object_get(listing->by_path, path.text);
+    const char *inside = strstr(path.text, INSIDE_JAR);
+    return item || !inside
+               ? item
+               : json_object_getn(listing->by_path, path.text, (size_t)(inside - path.text));
+}
+
+static bool count_classes(ClasspathListing *listing, sqlite3 *db, long long id)
+{
+    sqlite3_stmt *rows = sql_prepare(
+        db, "SELECT source, count(*) FROM classes WHERE owner_id = %lld GROUP BY 1", id);
+    while (sql_next(rows)) {
+        int64_t count = sqlite3_column_int64(rows, 1);
+        json_t *sum = json_object_get(entry_of(listing, sql_text(rows, 0)), "classes");
+        json_integer_set(sum, json_integer_value(sum) + count);
+        listing->record_count += count;
+    }
+    return sql_finish(rows);
 }
 
 static void list_classpath(ApiCall *call)
 {
-    StoreReader *reader = read_classes(call);
+    const RunRow *run = &call->row;
+    ReadScope scopes[] = {{TABLE_CLASS_PATH, run->id}, {TABLE_CLASSES, run->id}};
+    StoreReader *reader = call_read(call, scopes, sizeof scopes / sizeof *scopes);
     if (!reader)
         return;
-    ClasspathListing listing = {json_object(), json_array(), false};
-    sqlite3_stmt *rows = sql_prepare(
-        reader_db(reader), "SELECT source, count(*) FROM classes WHERE owner_id = %lld GROUP BY 1",
-        (long long)call->row.id);
-    while (sql_next(rows))
-        count_source(&listing, sql_text(rows, 0), sqlite3_column_int64(rows, 1));
-    call_end_read(call, reader, sql_finish(rows));
-
-    json_t *spec = spec_parse(call->run->row.spec);
-    if (!call->status) {
-        add_spec(&listing, call, spec);
-        reply_page(call, spec && !listing.failed ? json_incref(listing.items) : NULL, NULL);
-    }
-    json_decref(spec);
-    json_decref(listing.counts);
+    ClasspathListing listing = {.items = json_array(), .by_path = json_object()};
+    sqlite3 *db = reader_db(reader);
+    call_end_read(call, reader,
+                  read_entries(&listing, db, run->id) && count_classes(&listing, db, run->id));
+    bool is_known = listing.row_count == run->class_path_rows;
+    bool is_complete = !run->records_dropped && (listing.record_count || !run->classes_loaded);
+    if (!call->status)
+        reply_page(call, is_known ? json_incref(listing.items) : json_array(),
+                   json_pack("{sb sb}", "known", is_known, "complete", is_complete));
+    json_decref(listing.by_path);
     json_decref(listing.items);
 }
 

@@ -13,17 +13,17 @@ enum { PORTION_BYTES = 64 << 10 };
 
 static const char *content_type(const Feed *feed)
 {
-    return feed->options.is_attached ? "application/vnd.atoll.frames" : "text/plain; charset=utf-8";
+    return feed_has_frames(feed) ? "application/vnd.atoll.frames" : "text/plain; charset=utf-8";
 }
 
 static void emit_record(ApiCall *call)
 {
     Feed *feed = call->feed;
-    if (!feed->options.is_attached)
+    if (!feed_has_frames(feed))
         return;
     struct evbuffer *body = call->body;
     struct evbuffer *record = call->body = evbuffer_new();
-    bool ok = record && write_run(call, &call->run->row);
+    bool ok = record && write_run(call, call->run);
     const char *text = ok ? (const char *)evbuffer_pullup(record, -1) : NULL;
     call->body = body;
     if (text)
@@ -72,7 +72,7 @@ static void fill_from_history(ApiCall *call)
 static void conclude(ApiCall *call)
 {
     Feed *feed = call->feed;
-    feed_break(feed);
+    feed_end(feed);
     emit_record(call);
     if (!feed->is_out_of_memory)
         reply_body(call, 200, content_type(feed));

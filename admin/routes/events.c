@@ -38,7 +38,7 @@ void route_events(ApiCall *call)
 
 static char *event_data(const Run *run, TokenRole role)
 {
-    json_t *record = run_json(&run->row, role);
+    json_t *record = run_json(run, role);
     char *text = json_dumps(record, JSON_COMPACT);
     json_decref(record);
     return text;

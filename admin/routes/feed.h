@@ -19,6 +19,11 @@ typedef struct {
     bool follows;
     /* The answer is in frames, and the program waits for the client for as long as it takes. */
     bool is_attached;
+    /* The answer is in frames, some of which give a position. A feed that resumes from one of those
+     * goes on exactly there, and ignores tail. */
+    bool is_resumable;
+    bool resumes;
+    int64_t from;
     bool owns_input; /* The isolate's standard input ends when the client goes. */
 } FeedOptions;
 
@@ -33,7 +38,10 @@ typedef struct {
     /* Where the feed stops. For a follower: where the log ended when it asked, until
      * feed_seek_start lifts the limit. */
     int64_t end;
-    EchoFilter *filter; /* Hides secrets on standard error. NULL for the admin. */
+    EchoFilter *filters[2];    /* Hide secrets on standard output and error. NULL for the admin. */
+    struct evbuffer *filtered; /* Their output, on the way to `out`. */
+    int64_t told_position;     /* In the last position frame; -1 before the first. */
+    bool is_priming;           /* Their output is dropped. */
     bool is_mid_line;
     bool has_asked_for_input;
     bool is_out_of_memory;
@@ -45,6 +53,11 @@ bool feed_begin(Feed *feed, bool hides_secrets);
 
 /* feed is from malloc, or NULL. The feed's run must still be in memory. */
 void feed_free(Feed *feed);
+
+static inline bool feed_has_frames(const Feed *feed)
+{
+    return feed->options.is_attached || feed->options.is_resumable;
+}
 
 /* Whether the feed reads the run's live log, and not a private copy of the history. */
 bool feed_is_shared(const Feed *feed);
@@ -58,7 +71,7 @@ void feed_fill(Feed *feed, size_t size);
 /* Adds data to out. kind names the frame, if there are frames. */
 void feed_emit(Feed *feed, const char *kind, const char *data, size_t size);
 
-/* Tells the filter of secrets that the output ends or has a gap here. */
-void feed_break(Feed *feed);
+/* Ends the answer. Adds what the filters of secrets hold back, unless resuming would give that. */
+void feed_end(Feed *feed);
 
 #endif

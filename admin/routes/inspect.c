@@ -1,23 +1,22 @@
 #include "admin/routes/inspect.h"
 
 #include "admin/routes/classes.h"
+#include "admin/routes/download.h"
 #include "admin/routes/isolates.h"
 #include "admin/routes/query.h"
 #include "admin/store/sql.h"
 
-#include <stdlib.h>
+#include <errno.h>
 #include <string.h>
-
-/* How long to wait for an isolate to pause. A thread that waits for a page from a dead disk never
- * pauses, and must not tie up one of the few workers. */
-enum { PATIENCE_SECONDS = 5 };
-#define PATIENCE_NS (PATIENCE_SECONDS * NS_PER_SECOND)
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 typedef struct {
     Run *pinned;
     /* Runs on a worker. Leaves the call unanswered if the VM cannot pause the isolate. */
     CallStep *look;
     bool is_done; /* Set by a look that leaves the answer to the loop. */
+    int file;     /* What such a look has written. */
 } Inspection;
 
 static void reply_not_running(ApiCall *call)
@@ -64,10 +63,7 @@ typedef struct {
 
 static void gather(Gathered *gathered, json_t *item)
 {
-    if (json_array_append_new(gathered->items, item) != 0) {
-        json_decref(gathered->items);
-        gathered->items = NULL;
-    }
+    json_gather(&gathered->items, item);
 }
 
 static void collect(ApiCall *call)
@@ -210,73 +206,167 @@ void route_threads(ApiCall *call)
 
 /* ---- The heap ---- */
 
-static void take_heap_entry(void *entries, const AtollHeapEntry *entry)
+static json_t *retainers_json(const AtollHeap *heap)
 {
-    gather(entries, json_pack("{so so sI sI}", "name", json_text(entry->class_name), "loader",
-                              json_text(entry->loader), "instances", (json_int_t)entry->instances,
-                              "size_bytes", (json_int_t)entry->size_bytes));
-}
-
-static json_int_t size_of(const json_t *entry)
-{
-    return json_integer_value(json_object_get(entry, "size_bytes"));
-}
-
-static int largest_first(const void *a, const void *b)
-{
-    json_int_t first = size_of(*(json_t *const *)a);
-    json_int_t second = size_of(*(json_t *const *)b);
-    return (first < second) - (first > second);
-}
-
-static void reply_histogram(ApiCall *call, const json_t *entries)
-{
-    size_t count = json_array_size(entries);
-    json_t **order = entries ? calloc(count + 1, sizeof(json_t *)) : NULL;
-    if (!order) {
-        reply_json(call, 503, NULL);
-        return;
+    Gathered list = {json_array()};
+    for (size_t i = 0; i < heap->retainer_count; i++) {
+        const AtollRetainer *each = &heap->retainers[i];
+        gather(&list,
+               json_pack("{so so sI sI so}", "name", json_text(each->type->class_name), "loader",
+                         json_text(each->type->loader), "size_bytes", (json_int_t)each->size_bytes,
+                         "retained_bytes", (json_int_t)each->retained_bytes, "path",
+                         strings_json(each->path)));
     }
-    for (size_t i = 0; i < count; i++)
-        order[i] = json_array_get(entries, i);
-    qsort(order, count, sizeof(json_t *), largest_first);
-    Gathered sorted = {json_array()};
+    return list.items;
+}
+
+static void reply_heap(void *call, const AtollHeap *heap)
+{
+    Gathered classes = {json_array()};
     json_int_t total_bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        total_bytes += size_of(order[i]);
-        gather(&sorted, json_incref(order[i]));
+    for (const AtollHeapEntry *entry = heap->classes; entry < heap->classes + heap->class_count;
+         entry++) {
+        total_bytes += (json_int_t)entry->size_bytes;
+        gather(&classes,
+               json_pack("{so so sI sI so}", "name", json_text(entry->class_name), "loader",
+                         json_text(entry->loader), "instances", (json_int_t)entry->instances,
+                         "size_bytes", (json_int_t)entry->size_bytes, "retained_bytes",
+                         json_optional(entry->retained_bytes)));
     }
-    free(order);
-    reply_page(call, sorted.items, json_pack("{sI}", "size_bytes", total_bytes));
+    reply_page(call, classes.items,
+               json_pack("{sI so so so sI}", "size_bytes", total_bytes, "retained_bytes",
+                         json_optional(heap->retained_bytes), "retainers", retainers_json(heap),
+                         "retained_error", json_text(heap->refusal), "pause_ns",
+                         (json_int_t)heap->pause_ns));
 }
 
 static void count_heap(ApiCall *call)
 {
-    Gathered entries = {json_array()};
-    if (atoll_isolate_heap(call->run->vm, PATIENCE_NS, take_heap_entry, &entries))
-        reply_histogram(call, entries.items);
-    json_decref(entries.items);
+    Page page;
+    bool finds_retainers = true;
+    if (query_page(call, &page) && query_flag(call, "retained", &finds_retainers))
+        atoll_isolate_heap(call->run->vm, PATIENCE_NS, finds_retainers, &call->abandoned,
+                           reply_heap, call);
+}
+
+/* Dumps share a disk with the database, for which the reserve is left. A dump is from one to three
+ * times the size of the live objects, and has the JDK's classes besides. */
+enum {
+    MAX_OPEN_DUMPS = 4,
+    DUMP_RESERVE_MIB = 256,
+    DUMP_BASE_MIB = 8,
+    DUMP_GROWTH = 2,
+    MIB_SHIFT = 20
+};
+
+/* How many bytes a dump may take. If it is unlikely to fit, answers and returns 0. */
+static uint64_t room_for_dump(ApiCall *call)
+{
+    struct statvfs disk;
+    if (statvfs(call->supervisor->dir->root.text, &disk) != 0 || disk.f_blocks == 0)
+        return UINT64_MAX;
+    AtollStatus status;
+    atoll_isolate_status(call->run->vm, &status);
+    unsigned long long free_mib = (uint64_t)disk.f_bavail * disk.f_frsize >> MIB_SHIFT;
+    unsigned long long dump_mib =
+        DUMP_BASE_MIB + (DUMP_GROWTH * status.heap_used_bytes >> MIB_SHIFT);
+    if (free_mib >= dump_mib + DUMP_RESERVE_MIB)
+        return (free_mib - DUMP_RESERVE_MIB) << MIB_SHIFT;
+    reply_problem(call, 507,
+                  "a dump of isolate %s needs about %llu MiB, and the data directory's disk has "
+                  "%llu MiB free, of which %d are kept for the database",
+                  call->run->id_text, dump_mib, free_mib, DUMP_RESERVE_MIB);
+    return 0;
+}
+
+/* The dump goes through a file, so that the pause is as long as the disk needs, not the client. */
+static void dump_heap(ApiCall *call)
+{
+    Inspection *inspection = call->state;
+    uint64_t room = room_for_dump(call);
+    if (!room)
+        return;
+    int fd = data_dir_open_scratch(call->supervisor->dir);
+    int error = fd < 0 ? errno : 0;
+    bool was_tried = fd < 0 || atoll_isolate_dump_heap(call->run->vm, PATIENCE_NS, fd, room,
+                                                       &call->abandoned, &error);
+    inspection->file = fd;
+    inspection->is_done = was_tried && !error;
+    if (fd >= 0 && !inspection->is_done)
+        close(fd);
+    if (error == ECANCELED)
+        reply_not_running(call);
+    else if (was_tried && error)
+        reply_problem(call, error == ENOMEM || error == EMFILE ? 503 : 507,
+                      "cannot write the dump of isolate %s to the data directory: %s",
+                      call->run->id_text, strerror(error));
+}
+
+static void name_dump(ApiCall *call)
+{
+    char disposition[64];
+    snprintf(disposition, sizeof disposition, "attachment; filename=\"isolate-%lld.hprof\"",
+             (long long)call->run->row.id);
+    call_header(call, "Content-Disposition", disposition);
+}
+
+static void send_dump(ApiCall *call)
+{
+    const Inspection *inspection = call->state;
+    if (!inspection || !inspection->is_done) {
+        reply_not_running(call);
+        return;
+    }
+    name_dump(call);
+    download_send(call, inspection->file);
+}
+
+static void ask_for_dump(ApiCall *call)
+{
+    if (call->role != ROLE_ADMIN) {
+        reply_problem(call, 403,
+                      "a heap dump holds the program's secrets, so it needs admin.token");
+    } else if (call->run->stage != STAGE_ALIVE) {
+        reply_not_running(call);
+    } else if (!call_wants_body(call)) {
+        name_dump(call);
+        call_stream(call, DOWNLOAD_TYPE);
+    } else if (call_take_place(call, &call->api->open_dumps, MAX_OPEN_DUMPS)) {
+        pause_for(call, LANE_HEAP, dump_heap, send_dump);
+    } else {
+        reply_problem(call, 503, "%d heap dumps are being written or sent already", MAX_OPEN_DUMPS);
+    }
 }
 
 void route_heap(ApiCall *call)
 {
-    pause_for(call, LANE_INSPECT, count_heap, reply_not_running);
+    enum { AS_JSON, AS_HPROF };
+    int format = AS_JSON;
+    if (!query_choice(call, "format", "json|hprof", &format))
+        return;
+    call_notice_hangup(call);
+    if (format == AS_JSON)
+        pause_for(call, LANE_HEAP, count_heap, reply_not_running);
+    else
+        ask_for_dump(call);
 }
 
 /* ---- Loaders ---- */
 
 static json_t *loader_json(const char *name, const char *parent, const char *class_name,
-                           int64_t classes, int64_t metaspace_bytes)
+                           int64_t classes, int64_t template_classes, int64_t metaspace_bytes)
 {
-    return json_pack("{so so so sI so}", "name", json_text(name), "parent", json_text(parent),
+    return json_pack("{so so so sI sI so}", "name", json_text(name), "parent", json_text(parent),
                      "class", json_text(class_name), "classes", (json_int_t)classes,
-                     "metaspace_bytes", json_optional(metaspace_bytes));
+                     "template_classes", (json_int_t)template_classes, "metaspace_bytes",
+                     json_optional(metaspace_bytes));
 }
 
 static void take_loader(void *loaders, const AtollLoader *loader)
 {
-    gather(loaders, loader_json(loader->label, loader->parent, loader->class_name,
-                                (int64_t)loader->classes, (int64_t)loader->metaspace_bytes));
+    gather(loaders,
+           loader_json(loader->label, loader->parent, loader->class_name, (int64_t)loader->classes,
+                       (int64_t)loader->template_classes, (int64_t)loader->metaspace_bytes));
 }
 
 static void ask_for_loaders(ApiCall *call)
@@ -296,21 +386,23 @@ static void derive_loaders(ApiCall *call)
         return;
     sqlite3_stmt *rows = sql_prepare(
         reader_db(reader),
-        "WITH own AS (SELECT loader, loader_parent, id, error IS NULL OR size_bytes > 0 AS defined "
-        "FROM classes WHERE owner_id = %lld),"
-        " seen (name, parent, position, defined) AS ("
-        "  VALUES ('bootstrap', NULL, -3, 0), ('platform', 'bootstrap', -2, 0), ('app', "
-        "'platform', -1, 0)"
-        "  UNION ALL SELECT loader, loader_parent, 0, 1 FROM template_classes WHERE owner_id = %lld"
+        "WITH own AS (SELECT loader, loader_parent, id, " CLASS_WAS_LOADED ", 0"
+        "  FROM classes WHERE owner_id = %lld),"
+        " seen (name, parent, position, defined, inherited) AS ("
+        "  VALUES ('bootstrap', NULL, -3, 0, 0), ('platform', 'bootstrap', -2, 0, 0),"
+        "   ('app', 'platform', -1, 0, 0)"
+        "  UNION ALL SELECT loader, loader_parent, 0, 1, 1"
+        "   FROM template_classes WHERE owner_id = %lld"
         "  UNION ALL SELECT * FROM own"
-        "  UNION ALL SELECT loader_parent, NULL, id - 0.5, 0 FROM own)"
-        " SELECT name, max(parent), total(defined) FROM seen WHERE name IS NOT NULL"
+        "  UNION ALL SELECT loader_parent, NULL, id - 0.5, 0, 0 FROM own)"
+        " SELECT name, max(parent), sum(defined), sum(inherited) FROM seen WHERE name IS NOT NULL"
         " GROUP BY name ORDER BY min(position)",
         (long long)call->row.id, (long long)call->row.template_id);
     Gathered loaders = {json_array()};
     while (sql_next(rows))
         gather(&loaders, loader_json(sql_text(rows, 0), sql_text(rows, 1), NULL,
-                                     sqlite3_column_int64(rows, 2), ATOLL_NEVER));
+                                     sqlite3_column_int64(rows, 2), sqlite3_column_int64(rows, 3),
+                                     ATOLL_NEVER));
     reply_page(call, loaders.items, NULL);
     call_end_read(call, reader, sql_finish(rows));
 }

@@ -1,5 +1,6 @@
 #include "admin/routes/isolate_list.h"
 
+#include "admin/routes/isolate_search.h"
 #include "admin/routes/isolates.h"
 #include "admin/routes/query.h"
 #include "admin/store/sql.h"
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     Page page;
     bool with_spec;
+    IsolateSearch search;
     char *filter; /* SQL. */
     int64_t total;
     int64_t next;
@@ -33,6 +35,7 @@ static void free_listing(void *state)
     }
     free(listing->items);
     sqlite3_free(listing->filter);
+    isolate_search_close(&listing->search);
 }
 
 /* Reads a list such as running,exited into a set of bits. */
@@ -61,7 +64,9 @@ static bool build_filter(ApiCall *call, RunListing *listing)
 {
     unsigned states;
     bool only_current = false;
-    if (!query_states(call, &states) || !query_flag(call, "current", &only_current))
+    int64_t first_id = 0;
+    if (!query_states(call, &states) || !query_flag(call, "current", &only_current) ||
+        !query_number(call, "first_id", UNIT_COUNT, &first_id))
         return false;
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendall(sql, "state IN (NULL");
@@ -78,14 +83,17 @@ static bool build_filter(ApiCall *call, RunListing *listing)
         sqlite3_str_appendall(sql, " AND current IN (0, 1)");
     if (query_text(call, "name"))
         sqlite3_str_appendf(sql, " AND name = %Q", query_text(call, "name"));
+    if (query_text(call, "first_id"))
+        sqlite3_str_appendf(sql, " AND first_id = %lld", (long long)first_id);
+    isolate_search_append_filter(&listing->search, sql);
     listing->filter = sqlite3_str_finish(sql);
-    return true;
+    return listing->filter || reply_problem(call, 503, "out of memory");
 }
 
 static bool count_matches(const ApiCall *call, sqlite3 *db, RunListing *listing)
 {
     const char *filter = listing->filter;
-    if (query_text(call, "name"))
+    if (query_text(call, "name") || query_text(call, "first_id") || listing->search.text)
         return sql_integer(db, &listing->total,
                            "SELECT count(*) FROM (SELECT id FROM isolates WHERE %s)", filter);
     return sql_integer(db, &listing->total,
@@ -96,20 +104,37 @@ static bool count_matches(const ApiCall *call, sqlite3 *db, RunListing *listing)
                        filter, filter, filter);
 }
 
+/* Selects one more than the page holds. Sorting only the ids keeps every row's spec out of the
+ * sorter. In the usual order the cursor is an id, so that new runs shift no page. */
+static sqlite3_stmt *select_ids(sqlite3 *db, const RunListing *listing)
+{
+    long long limit = listing->page.limit + 1;
+    long long cursor = listing->page.cursor;
+    if (!listing->search.column)
+        return sql_prepare(
+            db, "SELECT id FROM isolates WHERE %s AND id < %lld ORDER BY id DESC LIMIT %lld",
+            listing->filter, cursor ? cursor : INT64_MAX, limit);
+    sqlite3_str *sql = sqlite3_str_new(db);
+    isolate_search_append_sorted(&listing->search, listing->filter, sql);
+    char *sorted = sqlite3_str_finish(sql);
+    sqlite3_stmt *ids =
+        sorted ? sql_prepare(db, "%s LIMIT %lld OFFSET %lld", sorted, limit, cursor) : NULL;
+    sqlite3_free(sorted);
+    return ids;
+}
+
 static void read_page(ApiCall *call)
 {
     RunListing *listing = call->state;
     const Page *page = &listing->page;
+    if (!build_filter(call, listing))
+        return;
     StoreReader *reader = call_read(call, &(ReadScope){TABLE_ISOLATES, EVERY_OWNER}, 1);
     if (!reader)
         return;
     sqlite3 *db = reader_db(reader);
     bool ok = count_matches(call, db, listing);
-    /* Sorting only the ids keeps every row's spec out of the sorter. */
-    sqlite3_stmt *ids = sql_prepare(
-        db, "SELECT id FROM isolates WHERE %s AND id < %lld ORDER BY id DESC LIMIT %lld",
-        listing->filter, (long long)(page->cursor ? page->cursor : INT64_MAX),
-        (long long)page->limit + 1);
+    sqlite3_stmt *ids = select_ids(db, listing);
     sqlite3_stmt *rows = sql_prepare(db, "SELECT * FROM isolates WHERE id = ?");
     RunRow row = {0};
     bool more;
@@ -123,7 +148,8 @@ static void read_page(ApiCall *call)
             ok = (listing->items[listing->count++].stored = run_new(&row)) != NULL;
         }
     }
-    listing->next = more ? row.id : 0;
+    if (more)
+        listing->next = listing->search.column ? page->cursor + page->limit : row.id;
     ok &= sql_finish(ids);
     ok &= sql_finish(rows);
     call_end_read(call, reader, ok);
@@ -139,10 +165,10 @@ static void write_page(ApiCall *call)
             atoll_isolate_status(item->pinned->vm, &status);
             run_row_set_figures(&item->stored->row, &status);
         }
-        const RunRow *row = &item->stored->row;
+        const Run *run = item->stored;
         list_separate(&list);
-        list.failed |= listing->with_spec ? !write_run(call, row)
-                                          : !json_write(call->body, run_json(row, call->role));
+        list.failed |= listing->with_spec ? !write_run(call, run)
+                                          : !json_write(call->body, run_json(run, call->role));
     }
     list_end(&list, listing->total, listing->next, NULL);
 }
@@ -152,10 +178,14 @@ static void pin_page(ApiCall *call)
     const RunListing *listing = call->state;
     for (Listed *item = listing->items; item < listing->items + listing->count; item++) {
         Run *run = registry_find(call->supervisor, item->stored->id_text);
+        item->stored->expects_ready = run && run->expects_ready;
         if (run && run->stage == STAGE_ALIVE) {
             run_pin(run);
             item->pinned = run;
             item->stored->row.records_dropped = run->row.records_dropped;
+            item->stored->row.ready_ns = run->row.ready_ns;
+            item->stored->is_ready = run->is_ready;
+            item->stored->ports = json_incref(run->ports);
         }
     }
     call_work(call, LANE_REPORT, write_page, NULL);
@@ -168,10 +198,10 @@ void route_list_isolates(ApiCall *call)
         return;
     listing->with_spec = true;
     if (!query_page(call, &listing->page) || !query_flag(call, "spec", &listing->with_spec) ||
-        !build_filter(call, listing))
+        !isolate_search_open(call, &listing->search))
         return;
     listing->items = calloc((size_t)listing->page.limit, sizeof(Listed));
-    if (listing->filter && listing->items)
+    if (listing->items)
         call_work(call, LANE_REPORT, read_page, pin_page);
     else
         reply_json(call, 503, NULL);

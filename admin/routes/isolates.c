@@ -2,6 +2,7 @@
 
 #include "admin/routes/query.h"
 #include "admin/store/sql.h"
+#include "admin/supervisor/crashes.h"
 #include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/stages.h"
@@ -11,16 +12,15 @@
 
 static bool write_spec(ApiCall *call, const char *text)
 {
-    bool is_admin = call->role == ROLE_ADMIN;
-    if (is_admin && spec_is_complete(text))
+    if (call->role == ROLE_ADMIN)
         return evbuffer_add(call->body, text, strlen(text)) == 0;
     json_t *spec = spec_parse(text);
-    bool ok = spec && (is_admin || redact_spec(spec)) && json_write(call->body, json_incref(spec));
+    bool ok = spec && redact_spec(spec) && json_write(call->body, json_incref(spec));
     json_decref(spec);
     return ok;
 }
 
-json_t *run_json(const RunRow *row, TokenRole role)
+static json_t *row_json(const RunRow *row, TokenRole role)
 {
     if (role == ROLE_ADMIN || !row->reason)
         return table_row_json(TABLE_ISOLATES, row);
@@ -33,11 +33,26 @@ json_t *run_json(const RunRow *row, TokenRole role)
     return result;
 }
 
-bool write_run(ApiCall *call, const RunRow *row)
+json_t *run_json(const Run *run, TokenRole role)
 {
+    json_t *record = row_json(&run->row, role);
+    json_t *ports = run->ports ? json_incref(run->ports) : json_array();
+    bool is_awaited = run->expects_ready && !run->is_ready && !run->row.ended_at;
+    json_t *rest =
+        json_pack("{so sb sb sb}", "ports", ports, "ready", run->is_ready, "ready_awaited",
+                  is_awaited, "crash_loop", crashes_are_a_loop(&run->row));
+    if (json_object_update_new(record, rest) == 0)
+        return record;
+    json_decref(record);
+    return NULL;
+}
+
+bool write_run(ApiCall *call, const Run *run)
+{
+    const RunRow *row = &run->row;
     static const char spec_key[] = ",\"spec\":";
     struct evbuffer *out = call->body;
-    bool ok = json_write_start(out, run_json(row, call->role));
+    bool ok = json_write_start(out, run_json(run, call->role));
     if (ok && row->spec)
         ok = evbuffer_add(out, spec_key, strlen(spec_key)) == 0 && write_spec(call, row->spec);
     return ok && evbuffer_add(out, "}", 1) == 0;
@@ -46,7 +61,7 @@ bool write_run(ApiCall *call, const RunRow *row)
 void reply_run(ApiCall *call, int status)
 {
     stages_refresh(call->supervisor, call->run);
-    if (write_run(call, &call->run->row) && evbuffer_add(call->body, "\n", 1) == 0)
+    if (write_run(call, call->run) && evbuffer_add(call->body, "\n", 1) == 0)
         reply_body(call, status, "application/json");
     else
         reply_json(call, 503, NULL);
@@ -60,6 +75,17 @@ static void reply_not_found(ApiCall *call)
                   call->subject);
 }
 
+/* Replaces id by that of its program's newest run; by 0 if there is no such run. */
+static bool find_newest(sqlite3 *db, int64_t *id)
+{
+    int64_t first_id = 0;
+    return sql_integer(db, &first_id, "SELECT first_id FROM isolates WHERE id = %lld",
+                       (long long)*id) &&
+           sql_integer(db, id,
+                       "SELECT id FROM isolates WHERE first_id = %lld ORDER BY id DESC LIMIT 1",
+                       (long long)first_id);
+}
+
 static void read_run(ApiCall *call)
 {
     int64_t id = 0;
@@ -67,9 +93,14 @@ static void read_run(ApiCall *call)
         reply_not_found(call);
         return;
     }
-    StoreReader *reader = call_read(call, &(ReadScope){TABLE_ISOLATES, id}, 1);
+    ReadScope scope = {TABLE_ISOLATES, call->means_latest ? EVERY_OWNER : id};
+    StoreReader *reader = call_read(call, &scope, 1);
     if (!reader)
         return;
+    if (call->means_latest && !find_newest(reader_db(reader), &id)) {
+        call_end_read(call, reader, false);
+        return;
+    }
     sqlite3_stmt *rows =
         sql_prepare(reader_db(reader), "SELECT * FROM isolates WHERE id = %lld", (long long)id);
     bool found = sql_next(rows);
@@ -83,18 +114,39 @@ static void read_run(ApiCall *call)
         reply_not_found(call);
 }
 
-/* Looks in memory again after the store, in case a run with this id was created in between. */
+/* Looks in memory after the store too, in case a run was created in between. */
+static void go_on_with_run(ApiCall *call)
+{
+    Run *run = call->means_latest ? registry_find_latest(call->supervisor, call->run) : NULL;
+    if (run || (run = registry_find(call->supervisor, call->run->id_text)))
+        call_set_run(call, run);
+    call->handler(call);
+}
+
 void find_run(ApiCall *call)
 {
+    bool is_id = looks_like_id(call->subject);
+    if (!query_flag(call, "latest", &call->means_latest))
+        return;
+    call->means_latest |= !is_id;
     Run *run = registry_find(call->supervisor, call->subject);
-    if (run)
+    if (run) {
         call_set_run(call, run);
-    if (call->run)
-        call->handler(call);
-    else if (looks_like_id(call->subject))
-        call_work(call, LANE_QUERY, read_run, find_run);
-    else
+        go_on_with_run(call);
+    } else if (is_id) {
+        call_work(call, LANE_QUERY, read_run, go_on_with_run);
+    } else {
         reply_not_found(call);
+    }
+}
+
+bool reply_superseded(ApiCall *call, const Run *latest)
+{
+    return reply_problem(
+        call, 409,
+        "isolate %s is an earlier run of a program that is now isolate %s; use that "
+        "id, or ask for the latest",
+        call->run->id_text, latest->id_text);
 }
 
 void route_show_isolate(ApiCall *call)

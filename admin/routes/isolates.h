@@ -9,14 +9,17 @@ CallStep route_show_isolate, route_wait;
 /* Answers with the call's run. */
 void reply_run(ApiCall *call, int status);
 
-/* What that role may see of row, without the spec. A row that has a reason must still have its
+/* What that role may see of run, without the spec. A run that has a reason must still have its
  * spec, since the spec says which secrets to hide in the reason. NULL if out of memory. */
-json_t *run_json(const RunRow *row, TokenRole role);
+json_t *run_json(const Run *run, TokenRole role);
 
-/* Appends row to the call's body, with its spec if it has one. False if out of memory. */
-bool write_run(ApiCall *call, const RunRow *row);
+/* Appends run to the call's body, with its spec if it has one. False if out of memory. */
+bool write_run(ApiCall *call, const Run *run);
 
 /* Looks for call->subject in memory and then in the store, and goes on with call->handler. */
 CallStep find_run;
+
+/* Refuses to act on the call's run, whose program goes on as latest. Returns false. */
+bool reply_superseded(ApiCall *call, const Run *latest);
 
 #endif

@@ -208,6 +208,36 @@ static bool keep_if_same(ApiCall *call)
     return true;
 }
 
+/* Restarts call->run, whose spec it takes. */
+static void check_restart(ApiCall *call)
+{
+    Load *load = call->state;
+    json_decref(load->spec);
+    load->spec = spec_parse(call->run->row.spec);
+    if (load->spec)
+        check_files(call);
+    else
+        reply_json(call, 503, NULL);
+}
+
+/* Returns true, having taken over the call, if it restarts a run that another has replaced, perhaps
+ * while the call waited. To go on would start a second copy. */
+static bool divert_if_superseded(ApiCall *call)
+{
+    const Load *load = call->state;
+    Run *latest =
+        load->kind == LOAD_RESTART ? registry_find_latest(call->supervisor, call->run) : NULL;
+    if (!latest || latest == call->run)
+        return false;
+    if (call->means_latest) {
+        call_set_run(call, latest);
+        check_restart(call);
+    } else {
+        reply_superseded(call, latest);
+    }
+    return true;
+}
+
 static bool choose_replaced(ApiCall *call, LoadOrder *order)
 {
     Load *load = call->state;
@@ -249,7 +279,7 @@ static void start(ApiCall *call)
         .has_input = load->has_input,
         .is_tentative = must_be_stored(call),
     };
-    if (keep_if_same(call) || !choose_replaced(call, &order))
+    if (keep_if_same(call) || divert_if_superseded(call) || !choose_replaced(call, &order))
         return;
     if (!load->has_made_room && program_lacks_memory(call->supervisor, &order)) {
         load->has_made_room = true;
@@ -304,7 +334,7 @@ static void look_at_files(ApiCall *call)
 static void check_files(ApiCall *call)
 {
     const Load *load = call->state;
-    if (keep_if_same(call))
+    if (keep_if_same(call) || divert_if_superseded(call))
         return;
     if (launch_names_files(load->spec))
         call_work(call, LANE_LAUNCH, look_at_files, check_store);
@@ -342,12 +372,6 @@ void route_declare(ApiCall *call)
 
 void route_restart(ApiCall *call)
 {
-    Load *load = begin_load(call, LOAD_RESTART);
-    if (!load)
-        return;
-    load->spec = spec_parse(call->run->row.spec);
-    if (load->spec)
-        check_files(call);
-    else
-        reply_json(call, 503, NULL);
+    if (begin_load(call, LOAD_RESTART))
+        check_restart(call);
 }

@@ -15,6 +15,10 @@ typedef struct {
     uint64_t supervised;
     uint64_t restarts;
     uint64_t startup_ns;
+    uint64_t ready;
+    uint64_t ready_ns;
+    uint64_t crash_loop;
+    uint64_t deadlocked_threads;
     uint64_t hibernated;
     uint64_t threads;
     uint64_t daemon_threads;
@@ -47,8 +51,15 @@ static const MetricSeries isolate_series[] = {
      FIELD(supervised), .also_ended = true},
     {"atoll_isolate_restarts_total", "counter", "Restarts that led to this isolate.",
      FIELD(restarts), .also_ended = true},
+    {"atoll_isolate_crash_loop", "gauge", "Whether the program keeps crashing and being restarted.",
+     FIELD(crash_loop), .also_ended = true},
     {"atoll_isolate_last_startup_seconds", "gauge",
      "Time that this run took to reach main; 0 until it has.", SECONDS(startup),
+     .also_ended = true},
+    {"atoll_isolate_ready", "gauge", "Whether the isolate is ready.", FIELD(ready),
+     .also_ended = true},
+    {"atoll_isolate_last_ready_seconds", "gauge",
+     "Time that this run took to be ready; 0 until it has been.", SECONDS(ready),
      .also_ended = true},
     {"atoll_isolate_cpu_seconds_total", "counter", "CPU time of the isolate's threads.",
      SECONDS(vm.cpu)},
@@ -73,6 +84,8 @@ static const MetricSeries isolate_series[] = {
     {"jvm_threads_current", "gauge", "Live threads.", FIELD(threads)},
     {"jvm_threads_daemon", "gauge", "Live daemon threads.", FIELD(daemon_threads)},
     {"jvm_threads_peak", "gauge", "Most threads alive at once.", FIELD(peak_threads)},
+    {"jvm_threads_deadlocked", "gauge", "Threads that wait for one another in a circle.",
+     FIELD(deadlocked_threads)},
     {"jvm_threads_started_total", "counter", "Threads started.", FIELD(vm.threads_started)},
     {"jvm_classes_currently_loaded", "gauge", "Classes loaded now, beyond the template's.",
      FIELD(classes_current)},
@@ -127,6 +140,9 @@ static void take_sample(Sample *sample, const CensusEntry *entry)
     sample->supervised = entry->supervised;
     sample->restarts = (uint64_t)run->row.restarts;
     sample->startup_ns = entry->startup_ns > 0 ? (uint64_t)entry->startup_ns : 0;
+    sample->ready = entry->is_ready;
+    sample->ready_ns = entry->ready_ns > 0 ? (uint64_t)entry->ready_ns : 0;
+    sample->crash_loop = entry->is_in_crash_loop;
     sample->alive = entry->vm != NULL;
     if (!entry->vm)
         return;
@@ -134,6 +150,7 @@ static void take_sample(Sample *sample, const CensusEntry *entry)
     sample->hibernated = sample->vm.is_hibernated;
     sample->threads = sample->vm.threads;
     sample->daemon_threads = sample->vm.daemon_threads;
+    sample->deadlocked_threads = sample->vm.deadlocked_threads;
     sample->peak_threads = sample->vm.peak_threads;
     sample->classes_current = sample->vm.classes_loaded - sample->vm.classes_unloaded;
 }
@@ -235,6 +252,9 @@ static void write_totals(struct evbuffer *out, const Census *census)
     write_family(out, "atoll_isolate_startup_seconds", "histogram",
                  "Time from the request to the first bytecode of main.");
     write_histogram(out, "atoll_isolate_startup_seconds", "", buckets_of(&totals->startup));
+    write_family(out, "atoll_isolate_ready_seconds", "histogram",
+                 "Time from the request until the isolate was first ready.");
+    write_histogram(out, "atoll_isolate_ready_seconds", "", buckets_of(&totals->ready));
     write_family(out, "atoll_class_phase_seconds", "histogram",
                  "Self time of one class in one phase.");
     for (ClassPhase phase = 0; phase < PHASE_COUNT; phase++)

@@ -12,7 +12,10 @@
 #include "admin/routes/lifecycle.h"
 #include "admin/routes/logs.h"
 #include "admin/routes/metrics.h"
+#include "admin/routes/one_class.h"
+#include "admin/routes/profiles.h"
 #include "admin/routes/server.h"
+#include "admin/routes/startup.h"
 #include "admin/routes/stats.h"
 #include "admin/routes/stdin.h"
 #include "admin/routes/sync.h"
@@ -44,6 +47,8 @@ const Route route_table[] = {
     {"GET", ISOLATE "/threads", ROLE_VIEWER, route_threads},
     {"GET", ISOLATE "/heap", ROLE_VIEWER, route_heap},
     {"GET", ISOLATE "/trace", ROLE_VIEWER, route_trace},
+    {"GET", ISOLATE "/startup", ROLE_VIEWER, route_startup},
+    {"GET", ISOLATE "/profile", ROLE_VIEWER, route_profile},
     {"GET", "/v1/stats/classes", ROLE_VIEWER, route_class_stats},
     {"GET", "/v1/stats/compare", ROLE_VIEWER, route_compare},
     {"GET", "/v1/artifacts", ROLE_VIEWER, route_list_artifacts},

@@ -122,9 +122,11 @@ void route_health(ApiCall *call)
                                         is_short ? "; " : "", shortage.message)
                          : json_text(is_short ? shortage.message : NULL);
     const char *status = *store.problem || is_short ? "degraded" : "ok";
+    Timestamp started_at = timestamp_at(call->api->started_epoch_ns);
     reply_json(call, 200,
-               json_pack("{ss so sI}", "status", call->supervisor->closing ? "stopping" : status,
-                         "detail", detail, "dropped_records", (json_int_t)store.dropped_records));
+               json_pack("{ss ss so sI}", "status", call->supervisor->closing ? "stopping" : status,
+                         "started_at", started_at.text, "detail", detail, "dropped_records",
+                         (json_int_t)store.dropped_records));
 }
 
 static void reply_constant(ApiCall *call, const void *data, size_t size, const char *content_type)

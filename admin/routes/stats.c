@@ -13,9 +13,13 @@
 static const char *const group_keys[] = {
     STABLE_NAME,
     "rtrim(rtrim(name, replace(name, '.', '')), '.')",
-    "source",
+    CLASS_PLACE,
 };
 
+enum { BY_SOURCE = 2 };
+enum { ORDER_DESCENDING, ORDER_ASCENDING };
+
+/* In the order of the choices for `sort`, of which one more is the name. */
 enum { FIGURE_MEDIAN, FIGURE_P95, FIGURE_MAX, FIGURE_COUNT, FIGURES };
 
 typedef struct Group Group;
@@ -35,6 +39,7 @@ typedef struct {
     Page page;
     int by;
     int sort;
+    int order;
     const char *field;
     Timestamp since;
     int64_t runs;
@@ -90,10 +95,12 @@ static bool gather_samples(const ApiCall *call, sqlite3 *db, Stats *stats)
                     name ? "SELECT id FROM isolates WHERE created_at >= %Q AND name = %Q"
                          : "SELECT id FROM isolates WHERE created_at >= %Q",
                     stats->since.text, name);
+    const char *searched =
+        stats->by == BY_SOURCE ? CLASS_PLACE " || ' ' || decoded(" CLASS_PLACE ")" : key;
     sqlite3_stmt *times = sql_prepare(db,
                                       "SELECT %s, %s FROM classes WHERE owner_id = ? AND %s IS NOT "
                                       "NULL AND (%Q IS NULL OR instr(lower(%s), lower(%Q)))",
-                                      key, stats->field, stats->field, part, key, part);
+                                      key, stats->field, stats->field, part, searched, part);
     bool ok = times != NULL;
     while (ok && !atomic_load(&call->abandoned) && sql_next(runs)) {
         int64_t run = sqlite3_column_int64(runs, 0);
@@ -132,7 +139,7 @@ static void summarize(Group *group, int sort)
     group->figures[FIGURE_P95] = samples[(count * 95 + 99) / 100 - 1];
     group->figures[FIGURE_MAX] = samples[count - 1];
     group->figures[FIGURE_COUNT] = (int64_t)count;
-    group->rank = group->figures[sort];
+    group->rank = sort < FIGURES ? group->figures[sort] : 0;
 }
 
 static void reply_stats(ApiCall *call, Stats *stats)
@@ -149,10 +156,13 @@ static void reply_stats(ApiCall *call, Stats *stats)
     }
     qsort(order, count, sizeof(Group *), by_rank);
 
+    /* by_rank puts figures in descending order, and names in ascending. */
+    bool is_reversed = (stats->order == ORDER_ASCENDING) == (stats->sort < FIGURES);
     List list = list_begin(call);
     for (size_t i = (size_t)stats->page.cursor; i < count && list.count < stats->page.limit; i++) {
-        const int64_t *figures = order[i]->figures;
-        list_add(&list, json_pack("{so sI sI sI sI}", "name", json_text(order[i]->key), "count",
+        const Group *group = order[is_reversed ? count - 1 - i : i];
+        const int64_t *figures = group->figures;
+        list_add(&list, json_pack("{so sI sI sI sI}", "name", json_text(group->key), "count",
                                   (json_int_t)figures[FIGURE_COUNT], "median_ns",
                                   (json_int_t)figures[FIGURE_MEDIAN], "p95_ns",
                                   (json_int_t)figures[FIGURE_P95], "max_ns",
@@ -206,7 +216,8 @@ static void compute_stats(ApiCall *call)
     Stats stats = {0};
     if (!query_page(call, &stats.page) ||
         !query_choice(call, "by", "class|package|source", &stats.by) ||
-        !query_choice(call, "sort", "median_ns|p95_ns|max_ns|count", &stats.sort) ||
+        !query_choice(call, "sort", "median_ns|p95_ns|max_ns|count|name", &stats.sort) ||
+        !query_choice(call, "order", "desc|asc", &stats.order) ||
         !query_time_field(call, &stats.field))
         return;
     StoreReader *reader = call_read(call, scopes, sizeof scopes / sizeof *scopes);

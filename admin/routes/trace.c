@@ -6,7 +6,7 @@
 typedef struct {
     struct evbuffer *out;
     json_int_t pid;
-    json_t *thread_ids; /* By name. */
+    json_t *lanes; /* By thread. */
     bool failed;
 } TraceWriter;
 
@@ -23,25 +23,32 @@ static json_t *name_event(const TraceWriter *trace, const char *kind, json_int_t
                      "args", "name", json_text(name));
 }
 
-static json_int_t thread_id(TraceWriter *trace, const char *name)
+typedef struct {
+    int64_t id; /* ATOLL_NEVER in a run from before threads had ids. */
+    const char *name;
+} TracedThread;
+
+static json_int_t lane_of(TraceWriter *trace, TracedThread thread)
 {
-    name = name ? name : "unknown";
-    json_int_t id = json_integer_value(json_object_get(trace->thread_ids, name));
-    if (id == 0) {
-        id = (json_int_t)json_object_size(trace->thread_ids) + 1;
-        trace->failed |=
-            json_object_set_new_nocheck(trace->thread_ids, name, json_integer(id)) != 0;
-        add_event(trace, name_event(trace, "thread_name", id, name));
+    const char *name = thread.name ? thread.name : "unknown";
+    char id[24];
+    snprintf(id, sizeof id, "%lld", (long long)thread.id);
+    const char *key = thread.id == ATOLL_NEVER ? name : id;
+    json_int_t lane = json_integer_value(json_object_get(trace->lanes, key));
+    if (lane == 0) {
+        lane = (json_int_t)json_object_size(trace->lanes) + 1;
+        trace->failed |= json_object_set_new_nocheck(trace->lanes, key, json_integer(lane)) != 0;
+        add_event(trace, name_event(trace, "thread_name", lane, name));
     }
-    return id;
+    return lane;
 }
 
 /* Takes args. Times are printed from integers, so that spans which nest still do when rounded. */
-static void add_span(TraceWriter *trace, const char *phase, const char *name, const char *thread,
+static void add_span(TraceWriter *trace, const char *phase, const char *name, TracedThread thread,
                      int64_t start_ns, int64_t ns, json_t *args)
 {
     if (start_ns != ATOLL_NEVER && ns != ATOLL_NEVER) {
-        json_int_t tid = thread_id(trace, thread);
+        json_int_t tid = lane_of(trace, thread);
         struct evbuffer *out = trace->out;
         trace->failed |=
             evbuffer_add_printf(out,
@@ -57,19 +64,22 @@ static void add_span(TraceWriter *trace, const char *phase, const char *name, co
 
 static void add_class(TraceWriter *trace, const AtollClassRecord *r)
 {
-    add_span(trace, "load", r->name, r->thread, r->start_ns, r->load_ns,
+    add_span(trace, "load", r->name, (TracedThread){r->thread_id, r->thread}, r->start_ns,
+             r->load_ns,
              json_pack("{so so so so so}", "loader", json_text(r->loader), "source",
                        json_text(r->source), "origin", json_text(r->origin), "loaded_by",
                        json_text(r->loaded_by), "self_ns", json_optional(r->load_self_ns)));
-    add_span(trace, "link", r->name, r->link_thread, r->link_start_ns, r->link_ns,
+    add_span(trace, "link", r->name, (TracedThread){r->link_thread_id, r->link_thread},
+             r->link_start_ns, r->link_ns,
              json_pack("{so so so}", "loader", json_text(r->loader), "verify_ns",
                        json_optional(r->verify_ns), "prepare_ns", json_optional(r->prepare_ns)));
     if (r->init_ns > 0)
-        add_span(trace, "init", r->name, r->init_thread, r->init_start_ns, r->init_ns,
-                 json_pack("{so so so so so}", "loader", json_text(r->loader), "init_trigger",
-                           json_text(r->init_trigger), "triggered_by", json_text(r->triggered_by),
-                           "trigger_site", json_text(r->trigger_site), "self_ns",
-                           json_optional(r->init_self_ns)));
+        add_span(trace, "init", r->name, (TracedThread){r->init_thread_id, r->init_thread},
+                 r->init_start_ns, r->init_ns,
+                 json_pack("{so so so so so so}", "loader", json_text(r->loader), "state",
+                           json_text(r->state), "init_trigger", json_text(r->init_trigger),
+                           "triggered_by", json_text(r->triggered_by), "trigger_site",
+                           json_text(r->trigger_site), "self_ns", json_optional(r->init_self_ns)));
 }
 
 static void write_trace(ApiCall *call)
@@ -90,7 +100,7 @@ static void write_trace(ApiCall *call)
         table_read_row(TABLE_CLASSES, rows, &row);
         add_class(&trace, &row.record);
     }
-    json_decref(trace.thread_ids);
+    json_decref(trace.lanes);
     if (evbuffer_add_printf(trace.out, "\n]}\n") < 0 || trace.failed)
         reply_json(call, 503, NULL);
     else

@@ -4,6 +4,7 @@
 #include "admin/routes/query.h"
 #include "admin/supervisor/program.h"
 #include "admin/supervisor/registry.h"
+#include "admin/supervisor/stages.h"
 #include "admin/support/mark.h"
 
 typedef struct {
@@ -113,8 +114,15 @@ void route_unload(ApiCall *call)
     unload->must_be_stored = row->current && (row->name || row->supervised);
     if (!query_number(call, "grace", UNIT_DURATION, &unload->grace_ns))
         return;
-    if (unload->must_be_stored)
+    Run *latest = registry_find_latest(call->supervisor, call->run);
+    if (latest && latest != call->run) {
+        /* One that is being replaced can still be given less time. */
+        if (call->run->unloading && call->run->stage != STAGE_ENDED)
+            stages_stop(call->run, unload->grace_ns);
+        reply_superseded(call, latest);
+    } else if (unload->must_be_stored) {
         call_work(call, LANE_FILES, set_mark, check_marked);
-    else
+    } else {
         unload_program(call);
+    }
 }

@@ -1,11 +1,13 @@
 #include "admin/store/reader.h"
 
 #include "admin/store/database.h"
+#include "admin/store/functions.h"
 #include "admin/store/sql.h"
 #include "admin/store/state.h"
 #include "admin/support/error.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Opened at start-up, so that the server's descriptors stay level. More are opened on demand. */
 enum { STANDING_READERS = 3, STEPS_BETWEEN_CHECKS = 10000, READ_BUSY_MS = 2000 };
@@ -53,6 +55,7 @@ static StoreReader *open_reader(Store *store, AtollError *error)
     reader->store = store;
     bool ok =
         database_connect(store->path.text, &reader->db, store->is_exclusive) &&
+        functions_register(reader->db) &&
         sqlite3_busy_timeout(reader->db, READ_BUSY_MS) == SQLITE_OK &&
         sql_run(
             reader->db,
@@ -146,7 +149,9 @@ static bool include_queued(StoreReader *reader, const ReadScope *scopes, size_t 
     pthread_mutex_unlock(&store->lock);
 
     bool ok = batches != NULL;
+    memset(reader->has_queued, 0, sizeof reader->has_queued);
     for (size_t i = 0; i < count; i++) {
+        reader->has_queued[batches[i]->table] = true;
         ok = ok && batch_write(batches[i], &reader->writes);
         batch_release(batches[i]);
     }
@@ -175,6 +180,11 @@ StoreReader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_co
 sqlite3 *reader_db(const StoreReader *reader)
 {
     return reader->db;
+}
+
+const char *reader_schema(const StoreReader *reader, TableId table)
+{
+    return reader->has_queued[table] ? "temp" : "main";
 }
 
 void reader_end(StoreReader *reader)

@@ -1,6 +1,6 @@
 /* reader.h: a consistent view of the history, for a worker thread.
  *
- * In a reader's SQL, the names isolates, classes, template_classes and logs stand for the stored
+ * In a reader's SQL, the names of the tables in table.h stand for the stored
  * rows together with those that were included from the write queue. A read therefore never waits
  * for the writer, and misses nothing while the database is locked or the disk is full. */
 #ifndef ADMIN_STORE_READER_H
@@ -24,6 +24,10 @@ StoreReader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_co
                           const atomic_bool *cancelled);
 
 sqlite3 *reader_db(const StoreReader *reader);
+
+/* The schema in which to name a table for a long scan: that of the stored rows alone if the read
+ * has included no others, since the view over both costs as much again. */
+const char *reader_schema(const StoreReader *reader, TableId table);
 
 /* Every statement must have been finalized. */
 void reader_end(StoreReader *reader);

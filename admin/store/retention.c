@@ -40,8 +40,11 @@ static bool remove_run(sqlite3 *db, long long id)
     return sql_run(db,
                    "DELETE FROM classes WHERE owner_id = %lld;"
                    "DELETE FROM logs WHERE isolate_id = %lld;"
+                   "DELETE FROM stacks WHERE isolate_id = %lld;"
+                   "DELETE FROM profiles WHERE isolate_id = %lld;"
+                   "DELETE FROM class_path WHERE isolate_id = %lld;"
                    "DELETE FROM isolates WHERE id = %lld",
-                   id, id, id);
+                   id, id, id, id, id, id);
 }
 
 bool retention_step(Store *store, const Tunables *tunables, bool *more)

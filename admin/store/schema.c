@@ -9,10 +9,11 @@ enum { APPLICATION_ID = 0x41746f6c }; /* "Atol" */
 EMBED_TEXT(schema_1, "store/schema_1.sql");
 EMBED_TEXT(schema_2, "store/schema_2.sql");
 EMBED_TEXT(schema_3, "store/schema_3.sql");
+EMBED_TEXT(schema_4, "store/schema_4.sql");
 
 /* Step N takes version N to N + 1. A released step never changes. Columns are in the order of
  * table.c, so a later step adds new ones at the end. */
-static const char *const migrations[] = {schema_1, schema_2, schema_3};
+static const char *const migrations[] = {schema_1, schema_2, schema_3, schema_4};
 
 enum { SCHEMA_VERSION = sizeof migrations / sizeof *migrations };
 

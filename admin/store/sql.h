@@ -6,6 +6,13 @@
 
 #include <sqlite3.h>
 
+/* SQL for a class's name without the suffix of a hidden class, which differs from run to run. */
+#define STABLE_NAME "substr(name, 1, instr(name || '/', '/') - 1)"
+
+/* SQL for the jar, folder or module that a class came from. A generated class has as its source no
+ * URL or path, but what it was made for, such as shop.Main or shop/Main:3. */
+#define CLASS_PLACE "iif(source GLOB '/*' OR source GLOB '*:[^0-9]*', source, '(generated)')"
+
 /* Checks that the library which has been loaded is one that can run the server's SQL. */
 bool sql_check_library(AtollError *error);
 

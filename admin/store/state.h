@@ -24,6 +24,7 @@ struct StoreReader {
     sqlite3 *db;
     Writes writes;
     const atomic_bool *cancelled;
+    bool has_queued[TABLE_COUNT]; /* This read has included rows of that table from the queue. */
     bool standing;
 };
 

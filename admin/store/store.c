@@ -128,12 +128,13 @@ bool store_add(Store *store, Batch *batch)
 {
     StoreStatus *status = &store->status;
     pthread_mutex_lock(&store->lock);
-    bool fits = batch->table != TABLE_CLASSES ||
-                pending_bytes(store) - (*status->problem ? 0 : BURST_BYTES) <
-                    store->options.tunables.max_pending_bytes;
+    bool may_drop = batch->table == TABLE_CLASSES || batch->table == TABLE_STACKS ||
+                    batch->table == TABLE_PROFILES || batch->table == TABLE_CLASS_PATH;
+    bool fits = !may_drop || pending_bytes(store) - (*status->problem ? 0 : BURST_BYTES) <
+                                 store->options.tunables.max_pending_bytes;
     if (fits)
         queue_add(&store->queues[queue_for(batch->table)], batch);
-    else
+    else if (batch->table == TABLE_CLASSES)
         status->dropped_records += (int64_t)batch->row_count;
     pthread_mutex_unlock(&store->lock);
     if (!fits)

@@ -27,7 +27,8 @@ void store_configure(Store *store, const Tunables *tunables);
  * large blocks; 0 means that the database has failed for so long that none is left. */
 int64_t store_new_id(Store *store);
 
-/* Takes the batch. False if it was dropped, which happens only to class records.
+/* Takes the batch. False if it was dropped, which happens only to class records, their stacks,
+ * profiles and class paths. Any thread may call this.
  * Isolate rows queued one straight after another reach the disk together or not at all. */
 bool store_add(Store *store, Batch *batch);
 

@@ -9,6 +9,9 @@
 #define ISOLATE(field, type) #field, offsetof(RunRow, field), COLUMN_##type
 #define CLASS(field, type) #field, offsetof(ClassRow, record.field), COLUMN_##type
 #define LOG(field, type) #field, offsetof(LogRow, field), COLUMN_##type
+#define STACKS(field, type) #field, offsetof(StacksRow, field), COLUMN_##type
+#define PROFILE(field, type) #field, offsetof(ProfileRow, field), COLUMN_##type
+#define ENTRY(field, type) #field, offsetof(ClassPathRow, field), COLUMN_##type
 #define SHOWN false
 #define HIDDEN true
 
@@ -40,6 +43,13 @@ static const StoreColumn isolate_columns[] = {
     {ISOLATE(resident_bytes, INTEGER), SHOWN},
     {ISOLATE(hibernations, INTEGER), SHOWN},
     {ISOLATE(wakes, INTEGER), SHOWN},
+    {ISOLATE(ready_ns, INTEGER), SHOWN},
+    {ISOLATE(ready_thread, INTEGER), HIDDEN},
+    {ISOLATE(class_path_rows, INTEGER), HIDDEN},
+    {ISOLATE(first_id, ID), SHOWN},
+    {ISOLATE(crashes, INTEGER), SHOWN},
+    {ISOLATE(last_error, TEXT), SHOWN},
+    {ISOLATE(deadlocked_threads, INTEGER), SHOWN},
 };
 
 static const StoreColumn class_columns[] = {
@@ -77,6 +87,11 @@ static const StoreColumn class_columns[] = {
     {CLASS(triggered_by, TEXT), SHOWN},
     {CLASS(triggered_by_id, INTEGER), SHOWN},
     {CLASS(trigger_site, TEXT), SHOWN},
+    {CLASS(thread_id, INTEGER), SHOWN},
+    {CLASS(link_thread_id, INTEGER), SHOWN},
+    {CLASS(init_thread_id, INTEGER), SHOWN},
+    {CLASS(load_stack, INTEGER), HIDDEN},
+    {CLASS(init_stack, INTEGER), HIDDEN},
 };
 
 static const StoreColumn log_columns[] = {
@@ -86,6 +101,25 @@ static const StoreColumn log_columns[] = {
     {LOG(data, BYTES), HIDDEN},
 };
 
+static const StoreColumn stacks_columns[] = {
+    {STACKS(isolate_id, INTEGER), HIDDEN},
+    {STACKS(position, INTEGER), HIDDEN},
+    {STACKS(data, BYTES), HIDDEN},
+};
+
+static const StoreColumn profile_columns[] = {
+    {PROFILE(isolate_id, INTEGER), HIDDEN}, {PROFILE(launch_ns, INTEGER), HIDDEN},
+    {PROFILE(queued_ns, INTEGER), HIDDEN},  {PROFILE(has_ended, BOOLEAN), HIDDEN},
+    {PROFILE(data, BYTES), HIDDEN},
+};
+
+static const StoreColumn class_path_columns[] = {
+    {ENTRY(isolate_id, INTEGER), HIDDEN}, {ENTRY(position, INTEGER), HIDDEN},
+    {ENTRY(path, TEXT), HIDDEN},          {ENTRY(name, TEXT), HIDDEN},
+    {ENTRY(origin, TEXT), HIDDEN},        {ENTRY(parent, TEXT), HIDDEN},
+    {ENTRY(existed, BOOLEAN), HIDDEN},
+};
+
 #define COLUMNS(list) list, sizeof(list) / sizeof *(list)
 
 const StoreTable tables[TABLE_COUNT] = {
@@ -93,6 +127,9 @@ const StoreTable tables[TABLE_COUNT] = {
     [TABLE_CLASSES] = {"classes", COLUMNS(class_columns), 2},
     [TABLE_TEMPLATE_CLASSES] = {"template_classes", COLUMNS(class_columns), 2},
     [TABLE_LOGS] = {"logs", COLUMNS(log_columns), 2},
+    [TABLE_STACKS] = {"stacks", COLUMNS(stacks_columns), 2},
+    [TABLE_PROFILES] = {"profiles", COLUMNS(profile_columns), 1},
+    [TABLE_CLASS_PATH] = {"class_path", COLUMNS(class_path_columns), 2},
 };
 
 const StoreColumn *table_column(TableId table, const char *name)

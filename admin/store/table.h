@@ -44,12 +44,24 @@ typedef struct {
     int64_t resident_bytes;
     int64_t hibernations;
     int64_t wakes;
+    int64_t ready_ns;
+    int64_t ready_thread;    /* The serial of the thread whose listener made it ready. */
+    int64_t class_path_rows; /* How many it has in that table, if its class path is known. */
+    /* Like program_id, but it also passes to the restart of a run whose files have gone. */
+    int64_t first_id;
+    int64_t crashes; /* In a row; see crashes.h. */
+    char *last_error;
+    int64_t deadlocked_threads;
 } RunRow;
 
 typedef struct {
     int64_t owner_id; /* The isolate, or the template. */
     AtollClassRecord record;
 } ClassRow;
+
+/* SQL for whether a record counts in classes_loaded. The others are for a load that failed, or for
+ * a class of the template that the isolate has linked or initialised. */
+#define CLASS_WAS_LOADED "(load_ns IS NOT NULL AND size_bytes IS NOT NULL)"
 
 typedef struct {
     const char *data;
@@ -62,6 +74,33 @@ typedef struct {
     const char *stream;
     Slice data;
 } LogRow;
+
+/* A piece of the stack log that an isolate's class records point into. */
+typedef struct {
+    int64_t isolate_id;
+    int64_t position;
+    Slice data;
+} StacksRow;
+
+/* The profile of a run's start. */
+typedef struct {
+    int64_t isolate_id;
+    int64_t launch_ns; /* From the request until the isolate began. */
+    int64_t queued_ns; /* The part of that in which it waited for the run that it replaces. */
+    int64_t has_ended; /* The profile ends with the isolate. */
+    Slice data;
+} ProfileRow;
+
+/* One name for a jar or folder that a run had at its launch. */
+typedef struct {
+    int64_t isolate_id;
+    int64_t position;
+    const char *path; /* Through no link. */
+    const char *name; /* Absolute, but with its links, as a class's source may have it. */
+    const char *origin;
+    const char *parent; /* The path of the jar that names or holds it. */
+    int64_t existed;
+} ClassPathRow;
 
 typedef enum {
     COLUMN_INTEGER,
@@ -84,6 +123,9 @@ typedef enum {
     TABLE_CLASSES,
     TABLE_TEMPLATE_CLASSES,
     TABLE_LOGS,
+    TABLE_STACKS,
+    TABLE_PROFILES,
+    TABLE_CLASS_PATH,
     TABLE_COUNT
 } TableId;
 

@@ -1,5 +1,7 @@
 #include "admin/supervisor/census.h"
 
+#include "admin/supervisor/crashes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +20,16 @@ Census *census_take(Supervisor *supervisor)
         else
             run_retain(run);
         census->entries[census->count++] = (CensusEntry){
-            run, vm, run->state, run->row.current, run->row.supervised, run->row.startup_ns};
+            .run = run,
+            .vm = vm,
+            .state = run->state,
+            .current = run->row.current,
+            .supervised = run->row.supervised,
+            .is_in_crash_loop = crashes_are_a_loop(&run->row),
+            .is_ready = run->is_ready,
+            .startup_ns = run->row.startup_ns,
+            .ready_ns = run->row.ready_ns,
+        };
     }
     return census;
 }

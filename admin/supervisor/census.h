@@ -12,7 +12,10 @@ typedef struct {
     RunState state;
     bool current;
     bool supervised;
+    bool is_ready;
+    bool is_in_crash_loop;
     int64_t startup_ns;
+    int64_t ready_ns;
 } CensusEntry;
 
 typedef struct {

@@ -35,7 +35,8 @@ struct EchoFilter {
      * secret ends. */
     json_t *starts;
     json_t *ends;
-    size_t longest; /* At least the length of any line that ends in one of `ends`. */
+    json_t *secret_starts; /* The starts that are no label: they hold a secret themselves. */
+    size_t longest;        /* At least the length of any line that ends in one of `ends`. */
     bool is_out_of_memory;
 
     const char **sorted; /* The starts. */
@@ -192,6 +193,22 @@ static void add_settings(EchoFilter *filter, const json_t *spec, const json_t *w
     add_command(filter, json_object_get(spec, "args"));
 }
 
+/* What -XX:+HeapDumpOnOutOfMemoryError reports, on either stream. */
+static void add_dump_reports(EchoFilter *filter, const json_t *words)
+{
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *path = value_of(words, i, "-XX:HeapDumpPath=");
+        if (!path || !*path)
+            continue;
+        add(filter, filter->starts, "Dumping heap to ");
+        add(filter, filter->starts, "Unable to create %s", path);
+        add(filter, filter->secret_starts, "Unable to create %s", path);
+        add(filter, filter->ends, "%s ...", path);
+        add(filter, filter->ends, ".hprof ...");
+        add_secret(filter, path, "\n");
+    }
+}
+
 static void add_echoes(EchoFilter *filter, const json_t *spec, const json_t *words)
 {
     for (size_t i = 0; i < VARIABLE_COUNT; i++) {
@@ -232,14 +249,16 @@ static void begin_line(EchoFilter *filter)
     filter->last = filter->count;
 }
 
-EchoFilter *echo_filter_new(const json_t *spec)
+EchoFilter *echo_filter_new(const json_t *spec, AtollStream stream)
 {
     EchoFilter *filter = malloc(sizeof *filter);
     if (!filter)
         return NULL;
-    *filter = (EchoFilter){json_object(), json_object(), .broken = evbuffer_new()};
+    *filter = (EchoFilter){json_object(), json_object(), json_object(), .broken = evbuffer_new()};
     json_t *words = spec_option_words(spec);
     if (words)
+        add_dump_reports(filter, words);
+    if (words && stream == ATOLL_STDERR)
         add_echoes(filter, spec, words);
     bool ok = words && filter->broken && !filter->is_out_of_memory && sort_starts(filter);
     json_decref(words);
@@ -260,6 +279,7 @@ void echo_filter_free(EchoFilter *filter)
     free((void *)filter->sorted);
     json_decref(filter->starts);
     json_decref(filter->ends);
+    json_decref(filter->secret_starts);
     free(filter);
 }
 
@@ -313,7 +333,8 @@ static bool match_byte(EchoFilter *filter, unsigned char byte, struct evbuffer *
     filter->first = first;
     filter->last = last;
     if (!filter->sorted[first][++filter->matched]) {
-        show_matched(filter, out);
+        if (!json_object_get(filter->secret_starts, filter->sorted[first]))
+            show_matched(filter, out);
         hide(filter, out);
     }
     return true;
@@ -382,7 +403,8 @@ bool echo_filter_write(EchoFilter *filter, const char *data, size_t size, struct
 static bool may_begin_a_secret(const EchoFilter *filter)
 {
     for (size_t i = filter->first; filter->matched > 0 && i < filter->last; i++) {
-        if (strchr(filter->sorted[i], '\n'))
+        if (strchr(filter->sorted[i], '\n') ||
+            json_object_get(filter->secret_starts, filter->sorted[i]))
             return true;
     }
     return false;

@@ -7,17 +7,19 @@
 #ifndef ADMIN_SUPERVISOR_ECHOES_H
 #define ADMIN_SUPERVISOR_ECHOES_H
 
+#include "vm/atoll.h"
+
 #include <event2/buffer.h>
 #include <jansson.h>
 #include <stdbool.h>
 
 #define REDACTED "[redacted]"
 
-/* Passes on a run's standard error, which may come in pieces of any size. */
+/* Passes on one of a run's streams, which may come in pieces of any size. */
 typedef struct EchoFilter EchoFilter;
 
 /* NULL if out of memory. The functions below return false for the same reason. */
-EchoFilter *echo_filter_new(const json_t *spec);
+EchoFilter *echo_filter_new(const json_t *spec, AtollStream stream);
 void echo_filter_free(EchoFilter *filter);
 
 /* Holds back the start of a line for as long as the line may turn out to be an echo. */

@@ -54,8 +54,10 @@ json_t *launch_classpath(const json_t *spec)
 {
     json_t *given = json_object_get(spec, "classpath");
     const char *rest = spec_text(json_object_get(spec, "env"), "CLASSPATH");
-    if (!rest || json_array_size(given) > 0 || spec_text(spec, "jar"))
+    if (json_array_size(given) > 0 || spec_text(spec, "jar"))
         return json_incref(given);
+    if (!rest && !spec_text(spec, "module"))
+        rest = ".";
     json_t *entries = json_array();
     for (const char *end; rest; rest = *end ? end + 1 : NULL) {
         end = strchrnul(rest, ':');
@@ -71,7 +73,6 @@ json_t *launch_classpath(const json_t *spec)
 static bool translate(Translation *translation, json_t *spec, const char *default_cwd,
                       AtollError *error)
 {
-    static const char *const current_directory[] = {"."};
     json_t *classpath = launch_classpath(spec);
     const json_t *args = json_object_get(spec, "args");
     const json_t *options = json_object_get(spec, "vm_options");
@@ -123,8 +124,6 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
     out->files.write = take_strings(translation, writable);
     out->properties = take_pairs(translation, properties);
     out->env = take_pairs(translation, env);
-    if (out->classpath.count == 0 && (out->main_class || out->source_file))
-        out->classpath = (AtollStrings){current_directory, 1};
     return true;
 }
 
@@ -257,8 +256,6 @@ bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_
 
 Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path)
 {
-    if (artifact_name(path))
-        return artifact_path(dir, artifact_name(path));
     Path own = folder_path(dir, row->name, row->id);
     const char *cwd = spec_text(spec, "cwd") ? spec_text(spec, "cwd") : own.text;
     Path result;

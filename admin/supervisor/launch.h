@@ -23,12 +23,11 @@ bool launch_names_files(const json_t *spec);
 bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_id,
                         AtollError *error);
 
-/* The entries of the spec's classpath or else, as in java, of the CLASSPATH in its env. Release the
- * array. NULL if out of memory. */
+/* The entries of the spec's classpath or else, as in java, of the CLASSPATH in its env, or else
+ * the working directory. Release the array. NULL if out of memory. */
 json_t *launch_classpath(const json_t *spec);
 
-/* Where a path in the run's spec leads: to an upload for artifact:NAME, or else relative to the
- * run's working directory. */
+/* Where a path in the run's spec leads, from the run's working directory. */
 Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path);
 
 /* Replaces artifact:NAME in spec by its path, and starts the isolate. Call after folders_prepare.

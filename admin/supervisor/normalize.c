@@ -3,14 +3,18 @@
 #include "admin/supervisor/launch.h"
 #include "admin/support/error.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #define MAX_BYTES (INT64_C(1) << 46)
 
+enum { MAX_READY_TEXT_BYTES = 1024 };
+
 typedef enum {
     FIELD_NAME,
     FIELD_WORD, /* Text that is not empty. */
+    FIELD_URL_PATH,
     FIELD_TEXT,
     FIELD_LIST,
     FIELD_PATHS, /* A list that is null unless it is given. */
@@ -26,7 +30,8 @@ typedef enum {
 typedef struct SpecField {
     const char *name;
     FieldType type;
-    int64_t maximum;
+    int64_t maximum; /* Of a number; or, unless 0, of the length of a text. */
+    int64_t initial; /* Unless 0, the default of a number. */
     const struct SpecField *members;
 } SpecField;
 
@@ -50,6 +55,14 @@ static const SpecField allow_fields[] = {
     {0},
 };
 
+static const SpecField ready_fields[] = {
+    {"port", FIELD_NUMBER, .maximum = UINT16_MAX},
+    {"path", FIELD_URL_PATH, .maximum = MAX_READY_TEXT_BYTES},
+    {"log", FIELD_WORD, .maximum = MAX_READY_TEXT_BYTES},
+    {"timeout_seconds", FIELD_NUMBER, .maximum = INT32_MAX, .initial = 120},
+    {0},
+};
+
 static const SpecField spec_fields[] = {
     {"name", .type = FIELD_NAME},
     {"main_class", .type = FIELD_WORD},
@@ -66,7 +79,8 @@ static const SpecField spec_fields[] = {
     {"limits", FIELD_GROUP, .members = limit_fields},
     {"allow", FIELD_GROUP, .members = allow_fields},
     {"restart", .type = FIELD_POLICY},
-    {"idle_seconds", FIELD_IDLE_TIME, .maximum = INT32_MAX},
+    {"idle_seconds", FIELD_IDLE_TIME, .maximum = INT32_MAX, .initial = 30},
+    {"ready", FIELD_GROUP, .members = ready_fields},
     {0},
 };
 
@@ -93,6 +107,15 @@ static bool is_cut_short(const json_t *value)
     return json_is_string(value) && strlen(json_string_value(value)) < json_string_length(value);
 }
 
+/* Whether text can be sent as it is in the first line of a request. */
+static bool is_url_path(const char *text)
+{
+    const char *end = text;
+    while (isascii(*end) && isgraph((unsigned char)*end) && *end != '#')
+        end++;
+    return *text == '/' && !*end;
+}
+
 static bool check_value(const SpecField *field, json_t *value, AtollError *error)
 {
     bool takes_nul = field->type == FIELD_TEXT || field->type == FIELD_GROUP;
@@ -101,6 +124,9 @@ static bool check_value(const SpecField *field, json_t *value, AtollError *error
     const char *text = json_string_value(value);
     double number = json_number_value(value);
     int minimum = field->type == FIELD_IDLE_TIME ? 0 : 1;
+    bool is_text = field->type == FIELD_WORD || field->type == FIELD_URL_PATH;
+    if (is_text && field->maximum && (int64_t)json_string_length(value) > field->maximum)
+        return error_set(error, "must be at most %lld bytes long", (long long)field->maximum);
     switch (field->type) {
     case FIELD_NAME:
         if (text && looks_like_id(text))
@@ -108,6 +134,10 @@ static bool check_value(const SpecField *field, json_t *value, AtollError *error
         return text ? name_check(text, error) : error_set(error, "must be a string");
     case FIELD_WORD:
         return (text && *text) || error_set(error, "must be a string that is not empty");
+    case FIELD_URL_PATH:
+        return (text && is_url_path(text)) ||
+               error_set(error, "must be a path such as /health, with spaces, '#' and all that is "
+                                "not ASCII percent-encoded");
     case FIELD_TEXT:
         return text || error_set(error, "must be a string");
     case FIELD_LIST:
@@ -144,12 +174,10 @@ static json_t *initial_value(const SpecField *field)
         return json_object();
     case FIELD_POLICY:
         return json_string(restart_policy_names[RESTART_NEVER]);
-    case FIELD_IDLE_TIME:
-        return json_integer(DEFAULT_IDLE_SECONDS);
     case FIELD_BOOLEAN:
         return json_false();
     default:
-        return json_null();
+        return field->initial ? json_integer(field->initial) : json_null();
     }
 }
 
@@ -225,6 +253,20 @@ static bool check_options(json_t *spec, SpecError *error)
     return false;
 }
 
+static bool check_ready(const json_t *ready, SpecError *error)
+{
+    bool has_port = json_is_integer(json_object_get(ready, "port"));
+    if (spec_text(ready, "path") && !has_port) {
+        error_set(&error->cause, "needs a port too");
+        return blame(error, "ready", "path");
+    }
+    if (spec_text(ready, "log") && has_port) {
+        error_set(&error->cause, "cannot be given with a port");
+        return blame(error, "ready", "log");
+    }
+    return true;
+}
+
 static bool check_whole(json_t *spec, SpecError *error)
 {
     int programs = !!spec_text(spec, "main_class") + !!spec_text(spec, "jar") +
@@ -238,7 +280,7 @@ static bool check_whole(json_t *spec, SpecError *error)
         return blame(error, "", "cwd");
     }
     return check_keys(spec, "env", "=", error) && check_keys(spec, "properties", "", error) &&
-           check_options(spec, error);
+           check_ready(json_object_get(spec, "ready"), error) && check_options(spec, error);
 }
 
 json_t *normalize_spec(json_t *given, SpecError *error)

@@ -1,5 +1,6 @@
 #include "admin/supervisor/output.h"
 
+#include "admin/supervisor/readiness.h"
 #include "admin/support/error.h"
 
 #include <sys/param.h>
@@ -174,14 +175,18 @@ static bool must_wait(Run *run)
 
 static void append(void *context, AtollStream stream, const char *data, size_t size)
 {
-    Log *log = context;
+    Run *run = context;
+    Log *log = &run->output.log;
+    readiness_scan_output(run, stream, data, size);
+    if (stream == ATOLL_STDERR)
+        last_words_hear(&run->last_words, data, size);
     log_append(log, (LogPiece){log->written, stream, {data, size}});
 }
 
 static void drain(Run *run)
 {
     run->output.is_held_back = false;
-    atoll_isolate_drain_output(run->vm, append, &run->output.log);
+    atoll_isolate_drain_output(run->vm, append, run);
     run->row.output_bytes = run->output.log.written;
     settle(run);
     shed(run);

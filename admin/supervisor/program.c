@@ -1,6 +1,8 @@
 #include "admin/supervisor/program.h"
 
+#include "admin/supervisor/crashes.h"
 #include "admin/supervisor/disposal.h"
+#include "admin/supervisor/readiness.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/restart.h"
 #include "admin/supervisor/stages.h"
@@ -10,18 +12,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void on_restart_due(evutil_socket_t fd, short what, void *run)
+/* Until a run has ended, its timer marks the end of its probation (crashes.h). */
+static void on_timer(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd;
     (void)what;
-    program_restart(run);
+    Run *run = argument;
+    if (run->stage == STAGE_ENDED) {
+        program_restart(run);
+    } else {
+        run->row.crashes = 0;
+        registry_save(run->supervisor, run);
+    }
+}
+
+static void begin_probation(Run *run)
+{
+    struct timeval probation = timeval_from_ns(run->probation_ns);
+    if (run->restart_timer && run->stage != STAGE_ENDED && run->row.crashes > 0)
+        evtimer_add(run->restart_timer, &probation);
 }
 
 /* Without memory for the timer, restart.c logs that there will be no restart. */
 void program_register(Supervisor *supervisor, Run *run)
 {
     if (run->row.supervised)
-        run->restart_timer = evtimer_new(supervisor->base, on_restart_due, run);
+        run->restart_timer = evtimer_new(supervisor->base, on_timer, run);
+    begin_probation(run);
     registry_add(supervisor, run);
 }
 
@@ -66,6 +83,17 @@ static bool admit(Supervisor *supervisor, const LoadOrder *order, RoomNeed *room
            error_set(error, "too much history waits to be written: %s", store.problem);
 }
 
+static bool has_ready_rule(const json_t *spec)
+{
+    const json_t *rule = json_object_get(spec, "ready");
+    return json_is_integer(json_object_get(rule, "port")) || spec_text(rule, "log");
+}
+
+static bool was_to_be_ready(const Run *run)
+{
+    return run->expects_ready || run->row.ready_ns != ATOLL_NEVER;
+}
+
 static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
 {
     Timestamp now = timestamp_ago(0);
@@ -79,6 +107,9 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
         .exit_code = ATOLL_NEVER,
         .created_at = now.text,
         .startup_ns = ATOLL_NEVER,
+        .ready_ns = ATOLL_NEVER,
+        .ready_thread = ATOLL_NEVER,
+        .class_path_rows = ATOLL_NEVER,
         .heap_max_bytes = json_integer_value(heap_limit),
         .restarts = order->restarts,
         .current = true,
@@ -88,21 +119,30 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
         .spec = json_dumps(order->spec, JSON_COMPACT),
     };
     row.program_id = is_continued(order->replaces) ? order->replaces->row.program_id : row.id;
+    bool is_restart = order->replaces && order->restarts > 0;
+    row.first_id =
+        is_restart || is_continued(order->replaces) ? order->replaces->row.first_id : row.id;
     Run *run = row.id && row.spec ? run_new(&row) : NULL;
     free(row.spec);
-    if (!run) {
+    if (!run || !readiness_open(run, supervisor->base, order->spec)) {
         error_set(error,
                   row.id ? "out of memory" : "no id is left until the database can be written");
+        run_release(run);
         return NULL;
     }
     if (order->has_input && !(run->input = input_new(supervisor->base))) {
         error_set(error, "cannot make a pipe for its input: %s", strerror(errno));
+        readiness_close(run);
         run_release(run);
         return NULL;
     }
     run->stage = STAGE_WAITING;
     run->policy = policy;
     run->requested_ns = order->requested_ns;
+    run->expects_ready =
+        has_ready_rule(order->spec) || (is_restart && was_to_be_ready(order->replaces));
+    if (order->is_by_policy)
+        crashes_inherit(run, order->replaces);
     return run;
 }
 
@@ -143,6 +183,7 @@ bool program_revoke(Supervisor *supervisor, Run *run, const char *reason)
     if (previous && takeover.was_current) {
         previous->hands_over = false;
         registry_reinstate(supervisor, previous, takeover.was_supervised);
+        begin_probation(previous);
         if (previous->stage == STAGE_ENDED && previous->row.supervised && !previous->unloading)
             restart_schedule(previous);
     }
@@ -193,6 +234,7 @@ void program_restart(Run *run)
         .replaces = run,
         .restarts = run->row.restarts + 1,
         .declared = run->row.declared,
+        .is_by_policy = true,
     };
     AtollError error = {"its stored spec cannot be read"};
     Run *next = spec ? program_load(supervisor, &order, &error) : NULL;

@@ -15,7 +15,8 @@ typedef struct {
     int64_t grace_ns;
     int64_t restarts;
     bool declared;
-    bool has_input; /* The run's standard input is an Input (input.h), not the spec's stdin. */
+    bool is_by_policy; /* `replaces` has ended, and its restart policy asks for this run. */
+    bool has_input;    /* The run's standard input is an Input (input.h), not the spec's stdin. */
     /* If the server has no room, the run is still created and fails, so that its restart policy
      * applies. If it lacks memory, the run first waits while some is freed. */
     bool keeps_refusal;

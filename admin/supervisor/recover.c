@@ -42,7 +42,8 @@ static bool read_runs(Supervisor *supervisor, sqlite3 *db, AtollError *error)
 {
     sqlite3_stmt *rows = sql_prepare(
         db, "SELECT *, CASE WHEN state IN ('starting', 'running')"
-            "  THEN (SELECT count(*) FROM main.classes WHERE owner_id = i.id) END"
+            "  THEN (SELECT count(*) FROM main.classes WHERE owner_id = i.id"
+            "   AND " CLASS_WAS_LOADED ") END"
             " FROM main.isolates i WHERE id IN (SELECT id FROM main.isolates WHERE current = 1"
             "  UNION SELECT id FROM main.isolates WHERE state IN ('starting', 'running'))"
             " ORDER BY id");

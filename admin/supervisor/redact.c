@@ -1,6 +1,7 @@
 #include "admin/supervisor/redact.h"
 
 #include "admin/supervisor/echoes.h"
+#include "admin/supervisor/spec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,12 @@ bool redact_spec(json_t *spec)
     json_t *input = json_object_get(spec, "stdin");
     if (json_string_length(input) > 0)
         failures |= json_string_set(input, REDACTED);
+
+    json_t *ready = json_object_get(spec, "ready");
+    const char *path = spec_text(ready, "path");
+    if (path && strchr(path, '?'))
+        failures |= json_object_set_new(
+            ready, "path", json_sprintf("%.*s?" REDACTED, (int)strcspn(path, "?"), path));
 
     json_t *options = json_object_get(spec, "vm_options");
     for (size_t i = 0; i < json_array_size(options); i++) {
@@ -98,7 +105,7 @@ static const char *redact_option(const json_t *words, const char *message, struc
 char *redact_message(const json_t *spec, const char *message)
 {
     json_t *words = spec ? spec_option_words(spec) : NULL;
-    EchoFilter *filter = words ? echo_filter_new(spec) : NULL;
+    EchoFilter *filter = words ? echo_filter_new(spec, ATOLL_STDERR) : NULL;
     struct evbuffer *out = filter ? evbuffer_new() : NULL;
     char *result = NULL;
     if (out) {

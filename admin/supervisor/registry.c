@@ -35,6 +35,16 @@ static bool is_registered(const Run *run)
     return run->by_id.key != NULL;
 }
 
+Run *registry_find_latest(Supervisor *supervisor, Run *run)
+{
+    if (run->row.current && is_registered(run))
+        return run;
+    Run *latest = TAILQ_FIRST(&supervisor->runs);
+    while (latest && !(latest->row.current && latest->row.first_id == run->row.first_id))
+        latest = TAILQ_NEXT(latest, link);
+    return latest;
+}
+
 void registry_remove(Supervisor *supervisor, Run *run)
 {
     if (run->restart_timer)

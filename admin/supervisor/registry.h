@@ -12,6 +12,9 @@ Run *registry_find(Supervisor *supervisor, const char *id_or_name);
 /* A program's current run, or NULL. The result is borrowed. */
 Run *registry_find_program(Supervisor *supervisor, int64_t program_id);
 
+/* The current run among those with that run's first_id, or NULL. The result is borrowed. */
+Run *registry_find_latest(Supervisor *supervisor, Run *run);
+
 /* Takes the caller's reference. The run's id is the highest so far, and its name is free. */
 void registry_add(Supervisor *supervisor, Run *run);
 

@@ -20,7 +20,8 @@ Run *run_new(const RunRow *row)
     run_set_state(run, state < STATE_COUNT ? state : STATE_FAILED);
 
     RunRow *copy = &run->row;
-    char **texts[] = {&copy->name, &copy->reason, &copy->created_at, &copy->ended_at, &copy->spec};
+    char **texts[] = {&copy->name,     &copy->reason, &copy->created_at,
+                      &copy->ended_at, &copy->spec,   &copy->last_error};
     bool ok = true;
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         ok &= own_text(texts[i]);
@@ -41,11 +42,14 @@ void run_release(Run *run)
     if (!run || atomic_fetch_sub(&run->references, 1) > 1)
         return;
     log_free(&run->output.log);
+    json_decref(run->ports);
     free(run->row.name);
     free(run->row.reason);
     free(run->row.created_at);
     free(run->row.ended_at);
     free(run->row.spec);
+    free(run->row.last_error);
+    free(run->last_words);
     free(run);
 }
 
@@ -86,6 +90,7 @@ void run_row_set_figures(RunRow *row, const AtollStatus *status)
     if (status->heap_max_bytes)
         row->heap_max_bytes = (int64_t)status->heap_max_bytes;
     row->threads = status->threads;
+    row->deadlocked_threads = status->deadlocked_threads;
     row->classes_loaded = (int64_t)status->classes_loaded;
     row->cpu_ns = (int64_t)status->cpu_ns;
     row->hibernated = status->is_hibernated;
@@ -98,6 +103,7 @@ void run_row_clear_holdings(RunRow *row)
 {
     row->heap_used_bytes = 0;
     row->threads = 0;
+    row->deadlocked_threads = 0;
     row->hibernated = false;
     row->resident_bytes = 0;
 }

@@ -9,6 +9,7 @@
 
 #include "admin/store/store.h"
 #include "admin/supervisor/input.h"
+#include "admin/supervisor/last_words.h"
 #include "admin/supervisor/log.h"
 #include "admin/supervisor/spec.h"
 #include "admin/supervisor/totals.h"
@@ -40,6 +41,7 @@ typedef enum {
     ROOM_NEEDED, /* It waits too, and fails if the server is still full. */
 } RoomNeed;
 
+typedef struct Readiness Readiness;
 typedef struct Run Run;
 
 /* A run's output, and its place in the queue for the store (output.h). */
@@ -51,6 +53,13 @@ typedef struct {
     bool is_listed;
     TAILQ_ENTRY(Run) link;
 } RunOutput;
+
+/* See start_profile.h. */
+typedef struct {
+    WorkerTask task;
+    atomic_bool is_claimed; /* Some thread has begun to move it. */
+    atomic_bool is_stored;
+} StartProfileMove;
 
 /* What a load has yet to do to the run that it replaces, or must undo if it is revoked. */
 typedef struct {
@@ -71,6 +80,8 @@ struct Run {
     bool unloading; /* It was told to stop, with grace_ns. */
     int64_t grace_ns;
     int64_t requested_ns;
+    int64_t
+        queued_ns; /* How long it waited for the run that it replaces. Set before it launches. */
 
     atomic_int references;
     AtollIsolate *vm; /* Valid while it is alive or pinned. */
@@ -81,9 +92,24 @@ struct Run {
 
     Input *input; /* NULL unless the run was loaded with input=true and has not ended. */
 
+    /* readiness.c */
+    Readiness *readiness; /* NULL once it has ended. */
+    bool is_ready;
+    bool expects_ready; /* Its spec has a rule for that, or a run that it restarts was ready. */
+    json_t *ports;      /* As in the API; NULL for none. Never changed, so a worker may share it. */
+
+    /* crashes.c */
+    LastWords *last_words; /* NULL until it writes to standard error, and once it has ended. */
+    int64_t probation_ns;
+    int64_t lasted_ns; /* 0 unless it has ended in this server. */
+
     /* timings.c and output.c */
     RunOutput output;
     int64_t store_dropped;
+    uint64_t classes_at_tick; /* These two belong to stages_collect_active. */
+    int ticks_spared;
+
+    StartProfileMove start_profile;
 
     /* program.c, stages.c and disposal.c */
     Takeover takeover;
@@ -104,7 +130,8 @@ struct Run {
     int64_t backoff_ns;          /* The pause before the restart that made this run. */
     struct event *restart_timer; /* NULL unless it was supervised when it was registered. */
     WorkerTask launch;
-    char *refusal; /* Why the launch failed, on its way back to the loop. */
+    char *refusal;           /* Why the launch failed, on its way back to the loop. */
+    int64_t class_path_rows; /* Likewise. */
     WorkerTask news;
     atomic_bool has_news;
 };

@@ -14,20 +14,7 @@ const char *const restart_policy_names[] = {
 
 json_t *spec_parse(const char *text)
 {
-    json_t *spec = json_loads(text, JSON_ALLOW_NUL, NULL);
-    if (json_object_get(spec, "idle_seconds") ||
-        json_object_set_new(spec, "idle_seconds", json_integer(DEFAULT_IDLE_SECONDS)) == 0)
-        return spec;
-    json_decref(spec);
-    return NULL;
-}
-
-/* A variable or property of that name would have a string as its value. */
-bool spec_is_complete(const char *text)
-{
-    static const char key[] = "\"idle_seconds\":";
-    const char *found = strstr(text, key);
-    return found && isdigit((unsigned char)found[strlen(key)]);
+    return json_loads(text, JSON_ALLOW_NUL, NULL);
 }
 
 int restart_policy_named(const char *name)

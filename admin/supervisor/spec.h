@@ -9,14 +9,9 @@
 
 #include <jansson.h>
 
-enum { DEFAULT_IDLE_SECONDS = 30 };
-
-/* Reads back a normal spec that was stored as text. One that was stored without idle_seconds gets
- * the default. NULL if out of memory. */
+/* Reads back a normal spec that was stored as text. It has every field, since the migration that
+ * comes with a new field adds it to the stored specs. NULL if out of memory. */
 json_t *spec_parse(const char *text);
-
-/* Whether a stored spec can be shown as it is, since spec_parse would add nothing to it. */
-bool spec_is_complete(const char *text);
 
 /* Whether text can name an isolate or an artifact: it must fit in a URL's segment or a file name.
  */

@@ -1,12 +1,16 @@
 #include "admin/supervisor/stages.h"
 
+#include "admin/supervisor/class_path.h"
+#include "admin/supervisor/crashes.h"
 #include "admin/supervisor/disposal.h"
 #include "admin/supervisor/folders.h"
 #include "admin/supervisor/launch.h"
 #include "admin/supervisor/output.h"
+#include "admin/supervisor/readiness.h"
 #include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/restart.h"
+#include "admin/supervisor/start_profile.h"
 #include "admin/support/error.h"
 
 #include <stdlib.h>
@@ -26,6 +30,7 @@ static void set_active(Run *run, bool active)
 static void decide_future(Supervisor *supervisor, Run *run)
 {
     RunRow *row = &run->row;
+    restart_cancel(run);
     if (run->unloading) {
         /* At a shutdown, a run stays current, so that the next server takes over its name and
          * supervision. */
@@ -62,10 +67,12 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     run_release_vm(run);
     input_free(run->input);
     run->input = NULL;
+    readiness_close(run);
     set_active(run, false);
     row->ended_at = strdup(timestamp_ago(0).text);
     row->reason = *reason ? strdup(reason) : NULL;
     run_row_clear_holdings(row);
+    crashes_note_end(run, state);
 
     decide_future(supervisor, run);
     registry_set_state(supervisor, run, run->unloading ? STATE_UNLOADED : state);
@@ -91,8 +98,10 @@ void stages_finish(Run *run, RunState state, const char *reason)
     Run *next = finish_one(run, state, reason);
     while (next && next->unloading)
         next = finish_one(next, STATE_UNLOADED, "");
-    if (next)
+    if (next) {
+        next->queued_ns = clock_now_ns() - next->requested_ns;
         stages_launch(next);
+    }
 }
 
 /* ---- News from the VM ---- */
@@ -114,12 +123,24 @@ static void note_limits(Supervisor *supervisor, Run *run, const AtollStatus *sta
              row->limits_met);
 }
 
+static void note_deadlock(Supervisor *supervisor, const Run *run)
+{
+    const RunRow *row = &run->row;
+    registry_save(supervisor, run);
+    if (row->deadlocked_threads > 0)
+        log_line("isolate %s (%s) has a deadlock of %d threads", run->id_text,
+                 row->name ? row->name : "unnamed", (int)row->deadlocked_threads);
+}
+
 static void note_progress(Supervisor *supervisor, Run *run, const AtollStatus *status)
 {
     RunRow *row = &run->row;
     bool was_hibernated = row->hibernated;
+    int64_t were_deadlocked = row->deadlocked_threads;
     run_row_set_figures(row, status);
     note_limits(supervisor, run, status);
+    if (row->deadlocked_threads != were_deadlocked)
+        note_deadlock(supervisor, run);
     if (run->input)
         run->input->is_wanted = status->wants_input;
     if (status->template_id && row->template_id == ATOLL_NEVER)
@@ -141,6 +162,7 @@ void stages_refresh(Supervisor *supervisor, Run *run)
     atoll_isolate_status(run->vm, &status);
     run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
     note_progress(supervisor, run, &status);
+    readiness_refresh(run);
 }
 
 void stages_collect(Supervisor *supervisor, Run *run)
@@ -149,6 +171,7 @@ void stages_collect(Supervisor *supervisor, Run *run)
         return;
     output_take(run);
     store_timings(supervisor, run);
+    timings_note_open(run, supervisor->store, supervisor->tunables->max_class_records);
     stages_refresh(supervisor, run);
     run_tell_watchers(run);
 }
@@ -162,12 +185,15 @@ static void poll_run(Run *run)
     note_progress(supervisor, run, &status);
     if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
         output_take(run);
+        readiness_update(run);
         set_active(run, true);
         run_tell_watchers(run);
         return;
     }
     output_take_rest(run);
+    readiness_finish(run);
     store_timings(supervisor, run);
+    start_profile_end_with_run(run, &status);
     run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
     run->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
     stages_finish(run, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
@@ -190,17 +216,38 @@ void stages_collect_all(Supervisor *supervisor)
     }
 }
 
+/* Storing records takes a processor from the compiler, and one that is stored early is stored again
+ * as it changes. So a run that is busy starting keeps its records for as many ticks as it can, if a
+ * crash is to lose less than a second. */
+static bool may_keep_records(Run *run)
+{
+    enum { MOST_TICKS = 2 };
+    if (run->row.ready_ns != ATOLL_NEVER || run->ticks_spared == MOST_TICKS)
+        return false;
+    AtollStatus status;
+    atoll_isolate_status(run->vm, &status);
+    uint64_t before = run->classes_at_tick;
+    run->classes_at_tick = status.classes_loaded;
+    return run->classes_at_tick > before;
+}
+
 void stages_collect_active(Supervisor *supervisor)
 {
+    int sparable = 4; /* Records that wait take memory. */
     for (Run *run = LIST_FIRST(&supervisor->active), *next; run; run = next) {
         next = LIST_NEXT(run, active_link);
-        store_timings(supervisor, run);
+        bool is_spared = sparable && may_keep_records(run);
+        sparable -= is_spared;
+        run->ticks_spared = is_spared ? run->ticks_spared + 1 : 0;
+        if (!is_spared)
+            store_timings(supervisor, run);
     }
 }
 
 /* ---- Launching ---- */
 
-/* The workers write only vm and refusal, which the loop leaves alone in this stage. */
+/* The workers write only vm, refusal and class_path_rows, which the loop leaves alone in this
+ * stage. */
 static void launch_work(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, launch);
@@ -209,9 +256,12 @@ static void launch_work(WorkerTask *task)
     if (spec)
         run->vm = launch_start(spec, run->supervisor->dir, &run->row,
                                run->input ? run->input->source : 0, run, &error);
-    json_decref(spec);
-    if (!run->vm)
+    if (run->vm)
+        run->class_path_rows = class_path_record(run->supervisor->store, spec, run->vm,
+                                                 run->supervisor->dir, &run->row);
+    else
         run->refusal = strdup(error.message);
+    json_decref(spec);
 }
 
 static void launch_done(WorkerTask *task)
@@ -226,6 +276,8 @@ static void launch_done(WorkerTask *task)
         return;
     }
     run->stage = STAGE_ALIVE;
+    run->row.class_path_rows = run->class_path_rows;
+    readiness_begin(run);
     if (run->unloading)
         atoll_isolate_stop(run->vm, run->grace_ns);
     poll_run(run); /* News that came before this moment was ignored. */

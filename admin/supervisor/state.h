@@ -29,6 +29,7 @@ struct Supervisor {
     void *context;
     void (*state_changed)(void *context, const Run *run);
     void (*hibernation_changed)(void *context, const Run *run);
+    void (*became_ready)(void *context, const Run *run);
 
     TAILQ_HEAD(, Run) runs; /* Those alive or current, in the order of their ids. */
     /* The runs that had news lately. Each tick drains their class records. */

@@ -1,13 +1,14 @@
 #include "admin/supervisor/supervisor.h"
 
 #include "admin/supervisor/output.h"
+#include "admin/supervisor/readiness.h"
 #include "admin/supervisor/recover.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/restart.h"
 #include "admin/supervisor/stages.h"
 #include "admin/support/error.h"
 
-/* Each tick flushes the store, so this bounds what a crash can lose. */
+/* Each tick flushes the store, so this bounds what a crash can lose; see stages_collect_active. */
 #define TICK_NS (250 * NS_PER_MS)
 
 static void on_tick(evutil_socket_t fd, short what, void *argument)
@@ -49,8 +50,10 @@ void supervisor_close(Supervisor *supervisor, int64_t grace_ns)
 
 void supervisor_free(Supervisor *supervisor)
 {
-    while (!TAILQ_EMPTY(&supervisor->runs))
-        registry_remove(supervisor, TAILQ_FIRST(&supervisor->runs));
+    for (Run *run; (run = TAILQ_FIRST(&supervisor->runs));) {
+        readiness_close(run);
+        registry_remove(supervisor, run);
+    }
     if (supervisor->tick)
         event_free(supervisor->tick);
     outflow_free(supervisor);

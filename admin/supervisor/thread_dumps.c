@@ -1,7 +1,6 @@
 #include "admin/supervisor/thread_dumps.h"
 
 #include "admin/support/error.h"
-#include "admin/support/thread_text.h"
 
 #include <stdlib.h>
 
@@ -19,9 +18,7 @@ static void dump_run(WorkerTask *task)
     if (out) {
         fprintf(out, "%s Full thread dump of isolate %s (%s):\n", timestamp_ago(0).text,
                 run->id_text, name);
-        is_taken = atoll_isolate_threads(run->vm, PATIENCE_SECONDS * NS_PER_SECOND,
-                                         thread_text_print, out);
-        fputc('\n', out);
+        is_taken = atoll_isolate_print_threads(run->vm, PATIENCE_SECONDS * NS_PER_SECOND, out);
         is_taken &= fclose(out) == 0;
     }
     if (is_taken)

@@ -12,10 +12,11 @@ struct StoredTemplate {
 
 typedef struct {
     Run *run;
-    Totals *totals; /* NULL for a template's classes, which cost the isolate nothing. */
+    Totals *totals; /* NULL for a template's classes, and for times that are not final. */
     TableId table;
     int64_t max_id;
     Batch *batch;
+    Batch *stacks;
 } Drain;
 
 static void take_record(void *context, const AtollClassRecord *record)
@@ -41,10 +42,27 @@ static void take_record(void *context, const AtollClassRecord *record)
         run->store_dropped++;
 }
 
+static void take_stacks(void *context, uint64_t position, const char *data, size_t size)
+{
+    Drain *drain = context;
+    batch_add(&drain->stacks, TABLE_STACKS,
+              &(StacksRow){drain->run->row.id, (int64_t)position, {data, size}});
+}
+
+void timings_note_open(Run *run, Store *store, int64_t max_records)
+{
+    Drain drain = {.run = run, .table = TABLE_CLASSES, .max_id = max_records};
+    atoll_isolate_open_records(run->vm, take_record, &drain);
+    if (drain.batch)
+        store_add(store, drain.batch);
+}
+
 bool timings_drain(Run *run, Store *store, Totals *totals, int64_t max_records)
 {
-    Drain drain = {run, totals, TABLE_CLASSES, max_records, NULL};
-    bool any = atoll_isolate_drain_records(run->vm, take_record, &drain);
+    Drain drain = {.run = run, .totals = totals, .table = TABLE_CLASSES, .max_id = max_records};
+    bool any = atoll_isolate_drain_records(run->vm, take_record, take_stacks, &drain);
+    if (drain.stacks)
+        store_add(store, drain.stacks);
     int64_t count = drain.batch ? (int64_t)drain.batch->row_count : 0;
     if (drain.batch && !store_add(store, drain.batch))
         run->store_dropped += count;
@@ -62,7 +80,7 @@ void timings_note_template(Run *run, uint64_t vm_template_id, StoredTemplate **k
             return;
         *template = (StoredTemplate){*known, vm_template_id, run->row.id};
         *known = template;
-        Drain drain = {run, NULL, TABLE_TEMPLATE_CLASSES, INT64_MAX, NULL};
+        Drain drain = {.run = run, .table = TABLE_TEMPLATE_CLASSES, .max_id = INT64_MAX};
         atoll_isolate_template_classes(run->vm, take_record, &drain);
         if (drain.batch)
             store_add(store, drain.batch);

@@ -8,6 +8,9 @@
  * first max_records. False if there were none; the VM will then notify when the next one comes. */
 bool timings_drain(Run *run, Store *store, Totals *totals, int64_t max_records);
 
+/* After a drain: queues the times so far of the initialisers that are still running. */
+void timings_note_open(Run *run, Store *store, int64_t max_records);
+
 /* The templates whose classes this process has stored. A zeroed list is empty. */
 typedef struct StoredTemplate StoredTemplate;
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { HISTOGRAM_BOUNDS = 17 };
+enum { HISTOGRAM_BOUNDS = 21 };
 
 extern const int64_t histogram_bounds_ns[HISTOGRAM_BOUNDS];
 
@@ -38,6 +38,7 @@ typedef struct {
     uint64_t restarted; /* By a policy. */
     uint64_t ended[STATE_COUNT];
     Histogram startup;
+    Histogram ready;
     Histogram phases[PHASE_COUNT];
 } Totals;
 

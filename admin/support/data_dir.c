@@ -135,6 +135,16 @@ bool folder_sync(const char *path)
     return close_after(fd, fsync(fd) == 0);
 }
 
+/* overlayfs lacks O_TMPFILE before Linux 6.10. */
+int data_dir_open_scratch(const DataDir *dir)
+{
+    Path draft = data_dir_path(dir, DRAFT_PREFIX "XXXXXX");
+    int fd = mkostemp(draft.text, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(draft.text);
+    return fd;
+}
+
 bool file_replace(const char *path, const void *data, size_t size)
 {
     Path draft = folder_of(path);

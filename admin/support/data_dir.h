@@ -54,6 +54,10 @@ bool data_dir_has(const DataDir *dir, const char *name);
 bool data_dir_publish_url(const DataDir *dir, const char *url);
 void data_dir_withdraw_url(const DataDir *dir);
 
+/* Opens a new file that has no name, and so goes when it is closed. Returns its descriptor or -1.
+ */
+int data_dir_open_scratch(const DataDir *dir);
+
 bool file_write(int fd, const void *data, size_t size);
 
 /* Replaces a file atomically and durably, with one that only its owner may read. */

@@ -6,8 +6,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -158,6 +161,12 @@ static bool inflates_to(const char *packed, Extent extent, uint64_t expected_crc
     return result == Z_STREAM_END && crc == expected_crc;
 }
 
+/* The length of a local header, after which come the entry's data. */
+static size_t local_length(const char *local)
+{
+    return LOCAL_BYTES + number(local + LOCAL_NAME_SIZE, 2) + number(local + LOCAL_EXTRA_SIZE, 2);
+}
+
 /* archive holds all that comes before the directory. */
 static bool is_intact(const char *entry, const char *archive, size_t size)
 {
@@ -165,8 +174,7 @@ static bool is_intact(const char *entry, const char *archive, size_t size)
     if (extent.offset > size || size - extent.offset < LOCAL_BYTES)
         return false;
     const char *local = archive + extent.offset;
-    size_t start = extent.offset + LOCAL_BYTES + number(local + LOCAL_NAME_SIZE, 2) +
-                   number(local + LOCAL_EXTRA_SIZE, 2);
+    size_t start = extent.offset + local_length(local);
     if (!is_signed(local, LOCAL_SIGNATURE) || start > size || size - start < extent.packed_size)
         return false;
     uint64_t method = number(entry + ENTRY_METHOD, 2);
@@ -195,7 +203,23 @@ bool jar_check(const char *data, size_t size, AtollError *error)
     return true;
 }
 
-/* ---- A file. These return 0 or an errno value. ---- */
+/* ---- A file. The functions that give an int give 0 or an errno value. ---- */
+
+/* Enough for some 300,000 entries. The server reads no more, since no budget counts this memory. */
+enum { MAX_DIRECTORY_BYTES = 32 << 20 };
+
+struct JarFile {
+    int fd;
+    int64_t *allowance;
+    CentralDirectory directory;
+    char *entries;
+};
+
+static bool may_read(const JarFile *jar, uint64_t bytes)
+{
+    *jar->allowance = bytes > MAX_DIRECTORY_BYTES ? -1 : *jar->allowance - (int64_t)bytes;
+    return *jar->allowance >= 0;
+}
 
 static int read_part(int fd, char *part, size_t size, uint64_t start)
 {
@@ -211,29 +235,126 @@ static int search_tail(int fd, size_t size, size_t length, CentralDirectory *dir
     return cause || find_directory(tail, length, size - length, directory) ? cause : ENOEXEC;
 }
 
-static int check_directory(int fd, size_t size)
+static int read_directory(JarFile *jar, size_t size)
 {
-    CentralDirectory directory;
-    int cause = search_tail(fd, size, USUAL_TAIL_BYTES, &directory);
+    CentralDirectory *directory = &jar->directory;
+    int cause = search_tail(jar->fd, size, USUAL_TAIL_BYTES, directory);
     if (cause == ENOEXEC)
-        cause = search_tail(fd, size, MAX_TAIL_BYTES, &directory);
+        cause = search_tail(jar->fd, size, MAX_TAIL_BYTES, directory);
     if (cause)
         return cause;
-    char *entries = malloc(directory.size + 1);
-    cause = entries ? read_part(fd, entries, directory.size, directory.start) : ENOMEM;
-    if (!cause && !entries_fill(entries, directory.size))
-        cause = ENOEXEC;
-    free(entries);
-    return cause;
+    if (!may_read(jar, directory->size))
+        return EFBIG;
+    jar->entries = malloc(directory->size + 1);
+    if (!jar->entries)
+        return ENOMEM;
+    cause = read_part(jar->fd, jar->entries, directory->size, directory->start);
+    return cause || entries_fill(jar->entries, directory->size) ? cause : ENOEXEC;
+}
+
+/* Call close_file whether or not this succeeds. */
+static int open_file(JarFile *jar, const char *path, int64_t *allowance)
+{
+    *jar = (JarFile){.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+    jar->allowance = allowance;
+    struct stat status;
+    if (jar->fd < 0 || fstat(jar->fd, &status) != 0)
+        return errno;
+    return read_directory(jar, (size_t)status.st_size);
+}
+
+static void close_file(const JarFile *jar)
+{
+    if (jar->fd >= 0)
+        close(jar->fd);
+    free(jar->entries);
 }
 
 int jar_check_file(const char *path)
 {
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    struct stat status;
-    int cause = fstat(fd, &status) == 0 ? check_directory(fd, (size_t)status.st_size) : errno;
-    close(fd);
-    return cause;
+    JarFile jar;
+    int64_t allowance = MAX_DIRECTORY_BYTES;
+    int cause = open_file(&jar, path, &allowance);
+    close_file(&jar);
+    return cause == EFBIG ? 0 : cause;
+}
+
+JarFile *jar_open(const char *path, int64_t *allowance)
+{
+    JarFile *jar = malloc(sizeof *jar);
+    if (jar && open_file(jar, path, allowance) == 0)
+        return jar;
+    jar_close(jar);
+    return NULL;
+}
+
+void jar_close(JarFile *jar)
+{
+    if (jar)
+        close_file(jar);
+    free(jar);
+}
+
+void jar_list(const JarFile *jar, void (*visit)(void *context, const char *name), void *context)
+{
+    const char *end = jar->entries + jar->directory.size;
+    for (const char *entry = jar->entries; entry < end; entry += entry_length(entry)) {
+        char name[PATH_MAX];
+        int length = (int)number(entry + ENTRY_NAME_SIZE, 2);
+        if (snprintf(name, sizeof name, "%.*s", length, entry + ENTRY_BYTES) < (int)sizeof name)
+            visit(context, name);
+    }
+}
+
+static const char *find_entry(const JarFile *jar, const char *name)
+{
+    size_t length = strlen(name);
+    const char *end = jar->entries + jar->directory.size;
+    for (const char *entry = jar->entries; entry < end; entry += entry_length(entry)) {
+        if (number(entry + ENTRY_NAME_SIZE, 2) == length &&
+            !strncasecmp(entry + ENTRY_BYTES, name, length))
+            return entry;
+    }
+    return NULL;
+}
+
+/* Fills text with the first size bytes of the deflated data at start. */
+static bool inflate_part(int fd, uint64_t start, uint64_t packed_size, char *text, size_t size)
+{
+    z_stream stream = {.avail_out = (uInt)size};
+    stream.next_out = (Bytef *)text;
+    int result = inflateInit2(&stream, -MAX_WBITS);
+    while (result == Z_OK && stream.avail_out > 0) {
+        char part[4096];
+        stream.next_in = (const Bytef *)part;
+        stream.avail_in = (uInt)MIN(packed_size - stream.total_in, sizeof part);
+        result = read_part(fd, part, stream.avail_in, start + stream.total_in) == 0
+                     ? inflate(&stream, Z_NO_FLUSH)
+                     : Z_ERRNO;
+    }
+    inflateEnd(&stream);
+    return stream.avail_out == 0;
+}
+
+char *jar_read_text(const JarFile *jar, const char *name, size_t max_bytes)
+{
+    const char *entry = find_entry(jar, name);
+    if (!entry)
+        return NULL;
+    Extent extent = read_extent(entry);
+    uint64_t start = jar->directory.base + extent.offset;
+    char local[LOCAL_BYTES];
+    if (read_part(jar->fd, local, sizeof local, start) != 0 || !is_signed(local, LOCAL_SIGNATURE))
+        return NULL;
+    start += local_length(local);
+    size_t size = MIN(extent.size, max_bytes);
+    /* Deflated data may be padded without end, but no real packer needs twice the text's size. */
+    uint64_t packed_size = MIN(extent.packed_size, 2 * size + BUFSIZ);
+    char *text = may_read(jar, MAX(size, packed_size)) ? calloc(1, size + 1) : NULL;
+    if (text && (number(entry + ENTRY_METHOD, 2) == METHOD_STORED
+                     ? read_part(jar->fd, text, size, start) == 0
+                     : inflate_part(jar->fd, start, packed_size, text, size)))
+        return text;
+    free(text);
+    return NULL;
 }

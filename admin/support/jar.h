@@ -1,4 +1,4 @@
-/* jar.h: tells a jar from a file that is cut off, damaged or something else.
+/* jar.h: tells a jar from a file that is cut off, damaged or something else, and reads from it.
  *
  * Any thread may call. */
 #ifndef ADMIN_SUPPORT_JAR_H
@@ -10,7 +10,25 @@
 bool jar_check(const char *data, size_t size, AtollError *error);
 
 /* Checks only the central directory. Returns 0, ENOEXEC if the directory is not whole, or the errno
- * for why the file cannot be read. Waits for the disk. */
+ * for why the file cannot be read. Of a directory over 32 MiB only the end is checked. Waits for
+ * the disk. */
 int jar_check_file(const char *path);
+
+typedef struct JarFile JarFile;
+
+/* NULL if jar_check_file would fail. The bytes that this and jar_read_text read are taken from
+ * *allowance. That becomes negative if it runs out, or the directory is over 32 MiB, and nothing
+ * more is then read. Waits for the disk. */
+JarFile *jar_open(const char *path, int64_t *allowance);
+
+/* jar may be NULL. */
+void jar_close(JarFile *jar);
+
+/* Visits the name of each entry, except those that are too long for a path. */
+void jar_list(const JarFile *jar, void (*visit)(void *context, const char *name), void *context);
+
+/* At most the first max_bytes of the entry of that name in any letter case, as a string to be
+ * freed. NULL if there is none, or it cannot be read. Waits for the disk. */
+char *jar_read_text(const JarFile *jar, const char *name, size_t max_bytes);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "vm/atoll.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,43 +42,59 @@ json_t *json_text(const char *text)
     return string ? string : repaired_string(text);
 }
 
+void json_gather(json_t **array, json_t *item)
+{
+    if (json_array_append_new(*array, item) != 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}
+
 json_t *json_optional(int64_t number)
 {
     return number == ATOLL_NEVER ? json_null() : json_integer(number);
 }
 
-/* Jansson hands over a few bytes at a time, which would each cost a call of evbuffer_add. */
-typedef struct {
-    struct evbuffer *out;
-    size_t size;
-    char bytes[2048];
-} Staging;
-
-static int flush(Staging *staging)
+static void stage_for(JsonStaging *staging, struct evbuffer *out)
 {
-    size_t size = staging->size;
+    staging->out = out;
+    staging->has_failed = false;
     staging->size = 0;
-    return evbuffer_add(staging->out, staging->bytes, size);
+}
+
+static bool flush(JsonStaging *staging)
+{
+    staging->has_failed |= evbuffer_add(staging->out, staging->bytes, staging->size) != 0;
+    staging->size = 0;
+    return !staging->has_failed;
 }
 
 static int append(const char *data, size_t size, void *argument)
 {
-    Staging *staging = argument;
-    if (size > sizeof staging->bytes - staging->size)
-        return flush(staging) || evbuffer_add(staging->out, data, size);
-    memcpy(staging->bytes + staging->size, data, size);
-    staging->size += size;
-    return 0;
+    JsonStaging *staging = argument;
+    if (size > sizeof staging->bytes - staging->size) {
+        staging->has_failed = !flush(staging) || evbuffer_add(staging->out, data, size) != 0;
+    } else {
+        memcpy(staging->bytes + staging->size, data, size);
+        staging->size += size;
+    }
+    return staging->has_failed;
+}
+
+/* Drops the caller's reference to value. */
+static void append_value(JsonStaging *staging, json_t *value, size_t flags)
+{
+    if (!value || json_dump_callback(value, append, staging, JSON_COMPACT | flags) != 0)
+        staging->has_failed = true;
+    json_decref(value);
 }
 
 static bool write_with(struct evbuffer *out, json_t *value, size_t flags)
 {
-    Staging staging;
-    staging.out = out;
-    staging.size = 0;
-    bool ok = value && json_dump_callback(value, append, &staging, JSON_COMPACT | flags) == 0;
-    json_decref(value);
-    return ok && flush(&staging) == 0;
+    JsonStaging staging;
+    stage_for(&staging, out);
+    append_value(&staging, value, flags);
+    return !staging.has_failed && flush(&staging);
 }
 
 bool json_write(struct evbuffer *out, json_t *value)
@@ -94,4 +111,60 @@ bool json_write_start(struct evbuffer *out, json_t *object)
 bool json_write_members(struct evbuffer *out, json_t *object)
 {
     return write_with(out, object, JSON_EMBED) && evbuffer_add(out, "}", 1) == 0;
+}
+
+/* ---- Member by member ---- */
+
+static inline void append_text(JsonStaging *staging, const char *text)
+{
+    append(text, strlen(text), staging);
+}
+
+static void append_key(JsonMembers *members, const char *key)
+{
+    append_text(&members->staging, members->has_members ? ",\"" : "\"");
+    append_text(&members->staging, key);
+    append_text(&members->staging, "\":");
+    members->has_members = true;
+}
+
+static bool needs_no_escapes(const char *text)
+{
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        text++;
+    return !*text;
+}
+
+void json_members_begin(JsonMembers *members, struct evbuffer *out)
+{
+    stage_for(&members->staging, out);
+    members->has_members = false;
+    append_text(&members->staging, "{");
+}
+
+void json_members_text(JsonMembers *members, const char *key, const char *text)
+{
+    append_key(members, key);
+    if (text && needs_no_escapes(text)) {
+        append_text(&members->staging, "\"");
+        append_text(&members->staging, text);
+        append_text(&members->staging, "\"");
+    } else {
+        append_value(&members->staging, json_text(text), JSON_ENCODE_ANY);
+    }
+}
+
+void json_members_optional(JsonMembers *members, const char *key, int64_t number)
+{
+    char digits[24] = "null";
+    if (number != ATOLL_NEVER)
+        snprintf(digits, sizeof digits, "%" PRId64, number);
+    append_key(members, key);
+    append_text(&members->staging, digits);
+}
+
+bool json_members_end(JsonMembers *members)
+{
+    append_text(&members->staging, "}");
+    return flush(&members->staging);
 }

@@ -18,7 +18,7 @@ static const struct {
     [LANE_INSPECT] = {"atoll-inspect", 3}, [LANE_FILES] = {"atoll-files", 2},
     [LANE_EXPORT] = {"atoll-export", 2},   [LANE_FOLDERS] = {"atoll-folders", 1},
     [LANE_TRASH] = {"atoll-trash", 2},     [LANE_HIBERNATE] = {"atoll-put-away", 2},
-    [LANE_MEMORY] = {"atoll-memory", 1},
+    [LANE_MEMORY] = {"atoll-memory", 1},   [LANE_HEAP] = {"atoll-heap", 1},
 };
 
 typedef STAILQ_HEAD(TaskQueue, WorkerTask) TaskQueue;

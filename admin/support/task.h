@@ -18,12 +18,13 @@ struct WorkerTask {
 
 /* Each lane has threads of its own, so that slow work of one kind delays no other kind. */
 typedef enum {
-    LANE_LAUNCH,    /* Checking a spec's paths and starting its isolate. */
-    LANE_QUERY,     /* Reading one record, a page of them, or a log. */
-    LANE_EXPORT,    /* Reading all of one run's history. */
-    LANE_REPORT,    /* Lists of isolates, and metrics. */
-    LANE_STATS,     /* Reading the history of all runs. */
-    LANE_INSPECT,   /* Waiting for an isolate to pause. */
+    LANE_LAUNCH,  /* Checking a spec's paths and starting its isolate. */
+    LANE_QUERY,   /* Reading one record, a page of them, or a log. */
+    LANE_EXPORT,  /* Reading all of one run's history. */
+    LANE_REPORT,  /* Lists of isolates, and metrics. */
+    LANE_STATS,   /* Reading the history of all runs. */
+    LANE_INSPECT, /* Waiting for an isolate to pause. */
+    LANE_HEAP,    /* Studying or dumping a heap, which takes much memory or disk: one at a time. */
     LANE_HIBERNATE, /* Hibernating an isolate on request. */
     LANE_MEMORY,    /* Waiting for the VM to free memory, and trimming malloc. */
     LANE_FILES,     /* Writing artifacts and marks, reading the config file. */

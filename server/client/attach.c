@@ -43,7 +43,7 @@ static void *unload_on_signal(void *argument)
     sigwait(&signals, &signal);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-    Resource resource = {.isolate = attachment->id};
+    Resource resource = {.isolate = attachment->id, .query = "latest=true"};
     json_decref(client_call(attachment->client, "DELETE", resource, NULL));
     /* This thread stays alive, with the signals unblocked, so that a second one ends the process
      * even if our output is blocked. */
@@ -173,7 +173,8 @@ json_t *attach(const Client *client, const json_t *spec, AttachOptions options, 
     fclose(attachment.frames);
     if (attachment.has_lost_reader && options.is_disposable) {
         pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-        json_decref(client_call(client, "DELETE", (Resource){.isolate = attachment.id}, NULL));
+        Resource program = {.isolate = attachment.id, .query = "latest=true"};
+        json_decref(client_call(client, "DELETE", program, NULL));
     }
     *is_whole = (!attachment.feeder || feeder_stop(attachment.feeder)) && !attachment.has_gap;
     free(attachment.data);

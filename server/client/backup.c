@@ -2,35 +2,13 @@
 
 #include "admin/store/backup.h"
 #include "admin/store/database.h"
+#include "server/client/draft.h"
 #include "server/client/invocation.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-/* The file that is being written, for a signal to remove. */
-static char draft[PATH_MAX + sizeof ".partial-XXXXXX"];
-
-static void on_signal(int number)
-{
-    unlink(draft);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void remove_draft_on_signals(void)
-{
-    static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        if (signal(endings[i], on_signal) == SIG_IGN)
-            signal(endings[i], SIG_IGN);
-    }
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 static void report_omission(const char *path, int cause)
 {
@@ -84,33 +62,19 @@ static bool check_destination(const Client *client, const DataDir *dir, const ch
 {
     struct stat status;
     struct stat database;
-    if (stat(path, &status) != 0)
-        return (*path && errno == ENOENT) ||
-               client_fail(client, "cannot write %s: %s", path, strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return client_fail(client, "%s is not a regular file", path);
-    return stat(data_dir_path(dir, DATABASE_FILE).text, &database) != 0 ||
+    return stat(path, &status) != 0 ||
+           stat(data_dir_path(dir, DATABASE_FILE).text, &database) != 0 ||
            database.st_dev != status.st_dev || database.st_ino != status.st_ino ||
            client_fail(client, "%s is the database itself", path);
 }
 
 static bool write_backup(const Client *client, const DataDir *dir, const char *path)
 {
-    /* sqlite would take a name that starts with file: for a URI. */
-    snprintf(draft, sizeof draft, "%s%s.partial-XXXXXX", *path == '/' ? "" : "./", path);
-    remove_draft_on_signals();
-    int fd = mkostemp(draft, O_CLOEXEC);
-    if (fd < 0)
-        return client_fail(client, "cannot write %s: %s", path, strerror(errno));
+    DraftFile draft;
     AtollError error;
-    bool ok = (backup_write(dir, draft, report_omission, &error) ||
-               client_fail(client, "%s", error.message)) &&
-              ((fsync(fd) == 0 && rename(draft, path) == 0 && folder_sync(path)) ||
-               client_fail(client, "cannot write %s: %s", path, strerror(errno)));
-    close(fd);
-    if (!ok)
-        unlink(draft);
-    return ok;
+    return draft_open(&draft, client, path) &&
+           draft_close(&draft, backup_write(dir, draft.path, report_omission, &error) ||
+                                   client_fail(client, "%s", error.message));
 }
 
 static int run_backup(const Invocation *invocation)

@@ -31,7 +31,7 @@ static void print_classes(const Invocation *invocation, json_t *list)
     json_int_t dropped = json_integer_value(json_object_get(list, "dropped"));
     fflush(stdout);
     if (!option_value(invocation, "limit") && total > (json_int_t)json_array_size(items))
-        fprintf(stderr, "%zu of %lld classes; --all lists the rest\n", json_array_size(items),
+        fprintf(stderr, "%zu of %lld class records; --all lists the rest\n", json_array_size(items),
                 total);
     if (dropped > 0)
         fprintf(stderr, "%lld records were lost before they could be stored\n", dropped);

@@ -276,7 +276,7 @@ json_t *client_call(const Client *client, const char *method, Resource resource,
 static json_t *get_page(const Client *client, Resource resource, int64_t limit, const char *cursor)
 {
     char *query;
-    if (asprintf(&query, "%s&limit=%" PRId64 "%s%s", resource.query,
+    if (asprintf(&query, "%s%slimit=%" PRId64 "%s%s", resource.query, *resource.query ? "&" : "",
                  limit < MAX_PAGE ? limit : MAX_PAGE, *cursor ? "&cursor=" : "", cursor) < 0) {
         client_fail(client, "out of memory");
         return NULL;

@@ -8,6 +8,8 @@ static const ClientOption plain_options[] = {JSON_OPTION, {0}};
 static const ClientOption stop_options[] = {
     {"grace", 't', "TIME", "How long shutdown hooks may run (the server's stop_grace)",
      .parameter = "grace"},
+    {"latest", .help = "Take the id of an earlier run to mean its program's latest",
+     .parameter = "latest"},
     JSON_OPTION,
     {0},
 };

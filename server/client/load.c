@@ -37,7 +37,8 @@ static int load_and_wait(const Invocation *invocation, const json_t *spec, const
     if (json)
         print_json(record);
     int status = exit_status(client, record);
-    Resource isolate = {.isolate = json_string_value(json_object_get(record, "id"))};
+    Resource isolate = {.isolate = json_string_value(json_object_get(record, "id")),
+                        .query = "latest=true"};
     if (removes)
         json_decref(client_call(client, "DELETE", isolate, NULL));
     json_decref(record);
@@ -79,6 +80,10 @@ static const ClientOption options[] = {
     {"rm", .help = "With --wait, unload it when it ends"},
     {"restart", 0, "POLICY", .help = "never, on-failure or always (never)"},
     {"idle-seconds", 0, "TIME", .help = "Hibernate it when idle for this long; 0 for never (30)"},
+    {"ready-port", 0, "N", .help = "It is ready once it listens on this port (any port)"},
+    {"ready-path", 0, "PATH", .help = "With --ready-port, once it answers a GET for this path"},
+    {"ready-log", 0, "TEXT", .help = "It is ready once it has written this text"},
+    {"ready-timeout-seconds", 0, "TIME", .help = "Stop probing and profiling its start (120)"},
     {"env", 'e', "NAME[=VALUE]", .help = "Set a variable, or pass this shell's; repeat for more"},
     {"cwd", 0, "DIR", .help = "The working directory (a folder of its own, kept with its name)"},
     {"stdin", 0, "FILE",

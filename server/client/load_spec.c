@@ -168,6 +168,8 @@ static bool add_numbers(SpecBuilder *builder)
         {"cpu-percent", "limits", "cpu_percent", UNIT_COUNT},
         {"wall-seconds", "limits", "wall_seconds", UNIT_DURATION},
         {"idle-seconds", NULL, "idle_seconds", UNIT_DURATION},
+        {"ready-port", "ready", "port", UNIT_COUNT},
+        {"ready-timeout-seconds", "ready", "timeout_seconds", UNIT_DURATION},
     };
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         int64_t number = -1;
@@ -234,6 +236,9 @@ static bool add_option(SpecBuilder *builder, const char *name, const char *value
         return set(builder, builder->spec, name, json_string(value));
     if (!strcmp(name, "cwd"))
         return set(builder, builder->spec, name, absolute_path(builder, value));
+    if (!strcmp(name, "ready-path") || !strcmp(name, "ready-log"))
+        return set(builder, part(builder, "ready", json_object), name + strlen("ready-"),
+                   json_string(value));
     if (!strcmp(name, "env"))
         return add_variable(builder, value);
     if (!strcmp(name, "stdin"))

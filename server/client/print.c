@@ -183,22 +183,53 @@ void print_json(const json_t *value)
     putchar('\n');
 }
 
+/* Such as 127.0.0.1:8080 and [::]:8443. */
+static json_t *describe_ports(const json_t *ports)
+{
+    json_t *words = json_array();
+    for (size_t i = 0; i < json_array_size(ports); i++) {
+        const char *address;
+        int port;
+        if (json_unpack(json_array_get(ports, i), "{ss si}", "address", &address, "host_port",
+                        &port) == 0)
+            json_array_append_new(
+                words, json_sprintf(strchr(address, ':') ? "[%s]:%d" : "%s:%d", address, port));
+    }
+    return words;
+}
+
+/* The state, with the exit code, and what is amiss. */
+static void describe_status(json_t *isolate)
+{
+    const char *state = json_string_value(json_object_get(isolate, "state"));
+    const json_t *code = json_object_get(isolate, "exit_code");
+    int deadlocked = (int)json_integer_value(json_object_get(isolate, "deadlocked_threads"));
+    bool is_looping = json_is_true(json_object_get(isolate, "crash_loop"));
+    char ending[16] = "";
+    if (json_is_integer(code))
+        snprintf(ending, sizeof ending, " (%d)", (int)json_integer_value(code));
+    json_object_set_new(isolate, "status",
+                        json_sprintf("%s%s%s%s", state ? state : "?", ending,
+                                     is_looping ? ", crash loop" : "",
+                                     deadlocked ? ", deadlock" : ""));
+    if (deadlocked)
+        json_object_set_new(isolate, "problem",
+                            json_sprintf("%d threads wait for one another", deadlocked));
+    else if (is_looping)
+        json_object_set(isolate, "problem", json_object_get(isolate, "last_error"));
+}
+
 void describe_isolate(json_t *isolate)
 {
-    json_t *state = json_object_get(isolate, "state");
-    const json_t *code = json_object_get(isolate, "exit_code");
-    json_object_set_new(
-        isolate, "status",
-        json_is_integer(code) && json_is_string(state)
-            ? json_sprintf("%s (%d)", json_string_value(state), (int)json_integer_value(code))
-            : json_incref(state));
-
+    describe_status(isolate);
     if (json_is_string(json_object_get(isolate, "ended_at"))) {
         json_object_del(isolate, "heap_used_bytes");
         json_object_del(isolate, "threads");
         json_object_del(isolate, "resident_bytes");
         json_object_del(isolate, "hibernated");
+        json_object_del(isolate, "ready");
     }
+    json_object_set_new(isolate, "listeners", describe_ports(json_object_get(isolate, "ports")));
 
     bool confined = json_is_array(find(isolate, "spec.allow.read")) ||
                     json_is_array(find(isolate, "spec.allow.write"));

@@ -10,12 +10,13 @@
 
 static void print_isolates(const Invocation *invocation, json_t *list)
 {
-    static const ShownField fields[] = {
+    ShownField fields[] = {
         {"ID", "id", AS_TEXT},
         {"NAME", "name", AS_TEXT},
         {"STATE", "status", AS_TEXT},
         {"CREATED", "created_at", AS_AGE},
         {"START-UP", "startup_ns", AS_DURATION},
+        {"TO READY", "ready_ns", AS_DURATION},
         {"HEAP", "heap_used_bytes", AS_SIZE},
         {"CPU", "cpu_ns", AS_DURATION},
         {"THREADS", "threads", AS_COUNT},
@@ -24,8 +25,10 @@ static void print_isolates(const Invocation *invocation, json_t *list)
         {"RESIDENT", "resident_bytes", AS_SIZE},
         {"HIBERNATED", "hibernated", AS_TEXT},
         {"PROGRAM", "program", AS_TEXT},
+        {0}, /* For PROBLEM, if an isolate has one. */
         {0},
     };
+    ShownField *problem = &fields[sizeof fields / sizeof *fields - 2];
     const json_t *items = json_object_get(list, "items");
     bool names = option_value(invocation, "names") != NULL;
     bool quiet = names || option_value(invocation, "quiet");
@@ -41,6 +44,8 @@ static void print_isolates(const Invocation *invocation, json_t *list)
             print_isolate_id(invocation, isolate);
         else
             describe_isolate(isolate);
+        if (json_object_get(isolate, "problem"))
+            *problem = (ShownField){"PROBLEM", "problem", AS_TEXT};
     }
     if (!quiet)
         print_table(fields, items);
@@ -92,10 +97,14 @@ static void print_isolate(const Invocation *invocation, json_t *isolate)
         {"Name", "name", AS_TEXT},
         {"State", "status", AS_TEXT},
         {"Reason", "reason", AS_TEXT},
+        {"Last error", "last_error", AS_TEXT},
         {"Limits met", "limits_met", AS_TEXT},
         {"Created", "created_at", AS_TEXT},
         {"Ended", "ended_at", AS_TEXT},
         {"Start-up", "startup_ns", AS_DURATION},
+        {"Time to ready", "ready_ns", AS_DURATION},
+        {"Ready", "ready", AS_TEXT},
+        {"Listens on", "listeners", AS_TEXT},
         {"CPU time", "cpu_ns", AS_DURATION},
         {"Heap used", "heap_used_bytes", AS_SIZE},
         {"Heap limit", "heap_max_bytes", AS_SIZE},
@@ -104,8 +113,11 @@ static void print_isolate(const Invocation *invocation, json_t *isolate)
         {"Hibernations", "hibernations", AS_COUNT},
         {"Wakes", "wakes", AS_COUNT},
         {"Idle time (s)", "spec.idle_seconds", AS_COUNT},
+        {"Ready port", "spec.ready.port", AS_COUNT},
+        {"Ready path", "spec.ready.path", AS_TEXT},
+        {"Ready text", "spec.ready.log", AS_TEXT},
         {"Threads", "threads", AS_COUNT},
-        {"Classes", "classes_loaded", AS_COUNT},
+        {"Classes loaded", "classes_loaded", AS_COUNT},
         {"Restart policy", "spec.restart", AS_TEXT},
         {"Restarts", "restarts", AS_COUNT},
         {"Program", "program", AS_TEXT},

@@ -96,7 +96,7 @@ SERVER_TEST(attach, a_client_may_attach_to_a_launch_that_others_wait_for)
     int attached = send_put("/v1/isolates/shop?attach=true", body);
     expect_status(call("POST", "/v1/server/sync", NULL), 200);
 
-    unload(old);
+    expect_problem(call("DELETE", path_of(old, "?grace=0"), NULL), 409, "is an earlier run");
     expect_part(raw_read(plain, "}\n"), "HTTP/1.1 200");
     expect_part(raw_read(attached, "\nnew"), "HTTP/1.1 200");
     close(plain);

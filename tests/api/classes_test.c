@@ -243,3 +243,61 @@ SERVER_TEST(classes, verbose_class_names_each_source)
     const char *loaded = strstr(output, "[class,load] Hello source: file:" APPS "/\n");
     cr_assert(loaded && strstr(loaded, "\nHello, world\n"), "%s", output);
 }
+
+/* The classes in a run's loaders that did not come with the template. */
+static int64_t loaded_by_loaders(const json_t *isolate)
+{
+    const json_t *loaders = at(view(isolate, "/loaders"), "items");
+    int64_t own = 0;
+    int64_t inherited = 0;
+    for (size_t i = 0; i < json_array_size(loaders); i++) {
+        own += number_at(json_array_get(loaders, i), "classes");
+        inherited += number_at(json_array_get(loaders, i), "template_classes");
+    }
+    cr_assert_eq(inherited, number_at(view(isolate, "/classes?origin=template"), "total"));
+    return own - inherited;
+}
+
+SERVER_TEST(classes, a_run_has_one_count_of_classes)
+{
+    server_start();
+    const json_t *isolate = load_ready("Miscounted", "");
+    int64_t loaded = loaded_by_loaders(isolate);
+    cr_assert_eq(number_at(view(isolate, ""), "classes_loaded"), loaded);
+    const json_t *records = view(isolate, "/classes?limit=1000");
+    cr_assert(find_like(at(records, "items"), "{'size_bytes': null}") &&
+              find_like(at(records, "items"), "{'load_ns': null}"));
+
+    eventually(!strcmp(database_value("SELECT count(*) FROM classes"), show(at(records, "total"))));
+    server_end(SIGKILL);
+    server_start();
+    cr_assert_eq(number_at(view(isolate, ""), "classes_loaded"), loaded);
+    cr_assert_eq(loaded_by_loaders(isolate), loaded);
+    const char *id = text_at(isolate, "id");
+    cr_assert_eq(number_at(get("/v1/stats/compare?a=%s&b=%s", id, id), "a.classes"), loaded);
+    expect_text(database_value("SELECT sum(classes) = %lld FROM source_times", (long long)loaded),
+                "1");
+}
+
+SERVER_TEST(classes, a_list_has_whole_records_and_the_total_on_every_page)
+{
+    server_start();
+    const json_t *isolate = run("Miscounted", "'args': ['a \\\"가\\\" \\\\ \\n']");
+    for (int is_stored = 0; is_stored < 2; is_stored++) {
+        const json_t *all = view(isolate, "/classes?limit=1000");
+        const json_t *broken = find_like(at(all, "items"), "{'name': 'Broken'}");
+        expect_text(text_at(broken, "thread"), "a \"가\" \\ \n");
+        cr_assert(is_like(view(isolate, "/classes/Broken"), broken));
+
+        const char *total = text("{'total': %zu}", size_at(all, "items"));
+        expect_like(all, total);
+        expect_like(view(isolate, "/classes?sort=self_ns&limit=2&cursor=3"), total);
+        expect_like(view(isolate, "/classes?sort=name&cursor=100000"), total);
+        expect_like(view(isolate, "/classes?sort=init_ns&limit=1&q=Miscounted$"), "{'total': 1}");
+        const char *one = text("/classes?id=%s", show(at(broken, "id")));
+        expect_like(view(isolate, one), "{'total': 1, 'items': [{'name': 'Broken'}]}");
+        expect_like(view(isolate, text("%s&limit=1", one)), "{'total': 1, 'next': null}");
+        server_end(SIGTERM);
+        server_start();
+    }
+}

@@ -30,11 +30,14 @@ SERVER_TEST(config, a_file_reads_the_same_however_it_was_saved)
                                      "heap_bytes = 268435456\n"
                                      "wall_seconds = 600\n"
                                      "idle_seconds = 120\n"
+                                     "ready_log = 다 됐다\n"
+                                     "ready_timeout_seconds = 60\n"
                                      "allow_exec = true\n"
                                      "restart = on-failure\n");
     expect_like(clean, text("{'max': 50, 'memory': 8589934592, 'spec': {'jar': '%s',"
                             " 'args': ['one', '둘 셋', 'a#b'], 'properties': {'Mode': 'a=b;c'},"
                             " 'limits': {'wall_seconds': 600}, 'idle_seconds': 120,"
+                            " 'ready': {'log': '다 됐다', 'timeout_seconds': 60},"
                             " 'allow': {'exec': true}}}",
                             scratch_path("설정 폴더/내 앱.jar")));
 
@@ -51,6 +54,8 @@ SERVER_TEST(config, a_file_reads_the_same_however_it_was_saved)
                                      "heap_bytes = 256M\r\n"
                                      "wall_seconds = 10 minutes\r\n"
                                      "Idle-Seconds = 2 min\r\n"
+                                     "Ready-Log = '다 됐다'\r\n"
+                                     "Ready-Timeout-Seconds = 1 min\r\n"
                                      "Allow_Exec = Yes\r\n"
                                      "Restart = On-Failure");
     cr_assert(json_equal(typed, clean), "%s", show(typed));
@@ -77,6 +82,7 @@ SERVER_TEST(config, a_mistake_has_its_file_line_and_key)
         {"[program a]\njar = a\nheap = 1m", "3: heap: unknown key"},
         {"[program a]\njar = a\nargs = \"open", "3: args: the quote"},
         {"[program a]\njar = a\nthreads = 0", "3: limits.threads: must be"},
+        {"[program a]\njar = a\nready_path = /up", "3: ready.path: needs a port too"},
         {"[program a]\njar = a\nidle_seconds = -1", "3: idle_seconds: expected a duration"},
         {"[program a]\njar = a\nvm_options = -Xbogus", "3: vm_options: "},
     };

@@ -122,8 +122,10 @@ SERVER_TEST(failed_reads, it_restarts_by_its_policy)
 SERVER_TEST(failed_reads, the_host_survives_what_it_reads_itself)
 {
     static const char *const requests[][2] = {
-        {"POST", "/gc"},        {"GET", "/heap"},       {"GET", "/threads"},   {"GET", "/loaders"},
-        {"POST", "/hibernate"}, {"DELETE", "?grace=5"}, {"DELETE", "?grace=0"}};
+        {"POST", "/gc"},        {"GET", "/heap"},
+        {"GET", "/threads"},    {"GET", "/loaders"},
+        {"POST", "/hibernate"}, {"DELETE", "?grace=5"},
+        {"DELETE", "?grace=0"}, {"GET", "/heap?format=hprof"}};
     start();
     for (size_t i = 0; i < sizeof requests / sizeof *requests; i++) {
         const json_t *isolate = load_sleeper("'args': ['keep:4', 'plug:400']");

@@ -1,11 +1,13 @@
-/* Stands in for the two calls through which sqlite writes. Nothing else in the server uses them. */
+/* Stands in for the two calls through which only sqlite writes, and for those of heap dumps. */
 #include "tests/api/faulty_disk.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -39,4 +41,25 @@ int fdatasync(int fildes)
 {
     (void)fildes;
     return fails() ? -1 : 0;
+}
+
+ssize_t write(int fd, const void *buf, size_t n)
+{
+    static const char dump_start[] = "JAVA PROFILE 1.0.2";
+    if (n >= sizeof dump_start && !memcmp(buf, dump_start, sizeof dump_start))
+        for (faults->dumps++; faults->holds_dumps;)
+            usleep(1000);
+    return syscall(SYS_write, fd, buf, n);
+}
+
+int statvfs(const char *file, struct statvfs *buf)
+{
+    int fd = open(file, O_PATH | O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    int result = fstatvfs(fd, buf);
+    close(fd);
+    if (result == 0 && faults->free_bytes)
+        buf->f_bavail = (fsblkcnt_t)faults->free_bytes / buf->f_frsize;
+    return result;
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_API_FAULTY_DISK_H
 #define TESTS_API_FAULTY_DISK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* In the working directory. Both processes map it. */
@@ -13,6 +14,10 @@ typedef struct {
     _Atomic int64_t first_failure;
     _Atomic int64_t last_failure;
     _Atomic int error;
+
+    _Atomic int64_t free_bytes; /* Unless 0, what statvfs says. */
+    _Atomic bool holds_dumps;   /* The first write of a heap dump waits while this is set. */
+    _Atomic int dumps;          /* How many have come to that write. */
 } DiskFaults;
 
 #endif

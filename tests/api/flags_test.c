@@ -51,17 +51,17 @@ SERVER_TEST(flags, none_is_passed_over_in_silence)
     expect_refusal("-XX:+UseG1G", "Unrecognized VM option 'UseG1G'");
     expect_refusal("-XX:OnError=gcore %p", "Atoll only logs a crash");
     expect_refusal("-XX:SelfDestructTimer=1", "limits.wall_seconds");
+    expect_refusal("-XX:HeapDumpGzipLevel=10", "from 0 to 9");
     expect_refusal("-Xshare:dump", "without an archive");
 
     const char *log =
-        logs_of(exhaust("'-XX:+HeapDumpOnOutOfMemoryError', '-Xlog:safepoint', "
+        logs_of(exhaust("'-XX:+HeapDumpBeforeFullGC', '-Xlog:safepoint', "
                         "'-XX:NativeMemoryTracking=summary', '-Xlog:gc:/absent/gc.log'",
                         ""));
-    expect_part(log, "Warning: -XX:+HeapDumpOnOutOfMemoryError: Atoll does not write heap dumps\n");
+    expect_part(log, "Warning: -XX:+HeapDumpBeforeFullGC: Atoll dumps the heap only on request");
     expect_part(log, "Warning: -Xlog:safepoint: Atoll logs only gc");
     expect_part(log, "Warning: -XX:NativeMemoryTracking: ");
     expect_part(log, "Warning: cannot log collections to /absent/gc.log: No such file");
-    expect_part(log, "Unable to dump the heap");
 
     json_t *tuned = run("Hello", "'vm_options': ['-XX:+UseG1GC', '-XX:MaxGCPauseMillis=20', "
                                  "'-XX:+PrintCompilation', '-XX:-PrintCompilation']");

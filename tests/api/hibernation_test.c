@@ -19,23 +19,6 @@ SERVER_TEST(hibernation, idle_seconds_is_a_whole_number_from_zero)
     }
 }
 
-SERVER_TEST(hibernation, a_spec_stored_without_idle_seconds_has_the_default)
-{
-    const char *fields = "'env': {'idle_seconds': '5'}";
-    server_start();
-    expect_status(call("PUT", "/v1/isolates/job?wait=150", spec("Hello", fields)), 201);
-    server_end(SIGTERM);
-    database_value("UPDATE isolates SET spec = json_remove(spec, '$.idle_seconds')");
-
-    server_start();
-    const char *unchanged = "{'id': '1', 'spec': {'idle_seconds': 30}}";
-    expect_like(expect_status(call("PUT", "/v1/isolates/job", spec("Hello", fields)), 200),
-                unchanged);
-    expect_like(at(get("/v1/isolates"), "items.0"), unchanged);
-    expect_like(expect_status(call("POST", "/v1/isolates/job/restart", NULL), 201),
-                "{'spec': {'idle_seconds': 30}}");
-}
-
 SERVER_TEST(hibernation, only_the_admin_hibernates_and_only_what_runs)
 {
     server_start();

@@ -96,8 +96,9 @@ SERVER_TEST(inspect, deadlocks_are_named_with_their_owners)
     expect_like(
         find_like(threads, "{'name': 'main'}"),
         text("{'deadlock': null, 'waiting_for': {'owner_id': %s}}", show(at(monitor, "id"))));
-    expect_like(view(isolate, "/classes/Deadlocks$Left"),
-                "{'state': 'initializing', 'init_thread': 'init-1', 'init_ns': null}");
+    const json_t *left = view(isolate, "/classes/Deadlocks$Left");
+    expect_like(left, "{'state': 'initializing', 'init_thread': 'init-1'}");
+    cr_assert(number_at(left, "init_ns") > 0);
 }
 
 SERVER_TEST(inspect, inspection_may_race_with_the_start_and_the_end)

@@ -218,3 +218,17 @@ SERVER_TEST(memory, an_idle_isolate_hibernates_before_a_load_is_refused)
     expect_like(run("Hello", ""), "{'exit_code': 0}");
     expect_like(view(idle, ""), "{'state': 'running', 'hibernated': true}");
 }
+
+SERVER_TEST(memory, retained_sizes_are_refused_when_there_is_no_room_for_them)
+{
+    int64_t budget = start_with_room(160 * MIB);
+    const json_t *isolate = load_ready("Dumper", "'args': ['3000'], 'idle_seconds': 0");
+    const json_t *heap = view(isolate, "/heap?limit=1");
+    expect_part(text_at(heap, "retained_error"), "MiB of memory: that would bring the server near");
+    expect_like(heap, "{'retained_bytes': null, 'items': [{'instances': 3000000}]}");
+
+    set_budget(budget + 512 * MIB);
+    expect_like(view(isolate, "/heap?limit=1"),
+                "{'retained_error': null, 'items': [{'retained_bytes': 48000000}]}");
+    eventually(used_bytes() < budget);
+}

@@ -33,7 +33,7 @@ static const char *filtered(size_t start, size_t end, size_t piece)
 {
     static char result[2 * sizeof shown];
     json_t *spec = json_loads(spec_text, 0, NULL);
-    EchoFilter *filter = echo_filter_new(spec);
+    EchoFilter *filter = echo_filter_new(spec, ATOLL_STDERR);
     struct evbuffer *out = evbuffer_new();
     bool ok = start == 0 || echo_filter_break(filter, out);
     for (size_t at = start; at < end; at += piece)

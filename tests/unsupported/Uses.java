@@ -1,7 +1,5 @@
-import com.sun.management.HotSpotDiagnosticMXBean;
 import java.awt.image.BufferedImage;
 import java.io.FileOutputStream;
-import java.lang.management.ManagementFactory;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -26,8 +24,6 @@ public class Uses {
             case "drawing" -> new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).createGraphics();
             case "recording" -> new Recording().close();
             case "event" -> new Tick().commit();
-            case "heap-dump" -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-                    .dumpHeap("heap.hprof", true);
             case "agent-jar" -> writeAgentJar();
             default -> throw new IllegalArgumentException(args[0]);
         }

@@ -95,7 +95,7 @@ static bool fill_slot(Thread *t, const Class *from, unsigned index, uint32_t off
     if (failure_repeat(t, from, key) || !exception_check_c_stack(t))
         return false;
     Phase phase;
-    phases_begin(t, &phase, from);
+    phases_resolve_begin(t, &phase, from);
     Object *value = make(t, from, index, offset);
     if (!exception_pending(t) && !failure_repeat(t, from, key))
         ref_publish(t, slot_at(t, from, offset),

@@ -13,7 +13,7 @@
 #include "runtime/known.h"
 #include "runtime/library.h"
 #include "runtime/strings.h"
-#include "runtime/timing/phases.h"
+#include "runtime/timing/timeline.h"
 
 enum { MAX_DIMENSIONS = 255 };
 
@@ -112,9 +112,9 @@ static const Class *ask_loader(Thread *t, Handle loader, const char *name)
         return NULL;
     const Class *cls = must_lock ? find_listed(t, handle_get(loader), name) : NULL;
     if (!cls) {
-        LoadRequests outer = phases_request_begin(t, name);
+        LoadRequests outer = timeline_request_begin(t, name);
         Handle mirror = handle_new(t, call_loader(t, loader, name, !must_lock));
-        phases_request_end(t, &outer);
+        timeline_request_end(t, &outer);
         cls = handle_get(mirror) ? mirror_class(handle_get(mirror)) : NULL;
         bool is_right =
             cls && cls->file && !(cls->traits & CLASS_HIDDEN) && !strcmp(cls->name, name);

@@ -54,7 +54,7 @@ const Class *resolve_class(Thread *t, const Class *from, unsigned index)
     if (cls || failure_repeat(t, from, index))
         return cls;
     Phase phase;
-    phases_begin(t, &phase, from);
+    phases_resolve_begin(t, &phase, from);
     cls = index == from->file->this_index
               ? from
               : loader_load_for(t, from, constant_text(from->file, index));
@@ -306,7 +306,7 @@ Link resolve_link(Thread *t, const Class *from, unsigned index, PoolUse use)
 
     HANDLE_SCOPE(t);
     Phase phase;
-    phases_begin(t, &phase, from);
+    phases_resolve_begin(t, &phase, from);
     Link link = file->tags[index] == CONSTANT_FIELDREF ? link_field(t, from, named, ref, use)
                                                        : link_method(t, from, named, index, use);
     if (link.bits)

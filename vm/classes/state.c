@@ -1,11 +1,11 @@
 #include "classes/state.h"
 
+#include "base/vector.h"
 #include "classes/loader.h"
 #include "classes/metaspace.h"
 #include "gc/commit.h"
 #include "gc/heap.h"
 #include "os/lock.h"
-#include "os/vector.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/library_objects.h"

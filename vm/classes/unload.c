@@ -8,6 +8,7 @@
 #include "os/rescue.h"
 #include "runtime/class_state.h"
 #include "runtime/timing/records.h"
+#include "runtime/timing/stacks.h"
 
 typedef struct {
     uint32_t *id;
@@ -69,6 +70,7 @@ uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
         *slot = 0;
     }
     if (live < list->count) {
+        stacks_settle(isolate);
         constraints_purge(isolate, has_no_state, heap_base);
         release_owners(list->ids + live, list->count - live, true);
         list->count = live;

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/vector.h"
 #include "classes/loader.h"
 #include "classes/metaspace.h"
 #include "classes/resolve.h"
-#include "os/vector.h"
 #include "runtime/exception.h"
 #include "runtime/resources/working_memory.h"
 #include "verify/verify.h"

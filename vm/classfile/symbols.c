@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "os/lock.h"
 #include "os/space.h"
 
@@ -29,27 +30,9 @@ static struct {
     uint32_t buckets[1 << BUCKET_BITS];
 } symbols;
 
-static uint64_t mix(uint64_t hash, const char *text)
-{
-    uint64_t word = 0;
-    memcpy(&word, text, sizeof word);
-    return (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-/* Takes eight bytes at a time, since this is a large part of parsing a JDK class. */
 static uint32_t bucket_of(const char *text, size_t length)
 {
-    uint64_t hash = length;
-    if (length < sizeof hash) {
-        for (size_t i = 0; i < length; i++)
-            hash = hash << 8 | (uint8_t)text[i];
-        hash = mix(0, (const char *)&hash);
-    } else {
-        for (size_t i = 0; i < length - sizeof hash; i += sizeof hash)
-            hash = mix(hash, text + i);
-        hash = mix(hash, text + length - sizeof hash);
-    }
-    return (uint32_t)(hash >> (64 - BUCKET_BITS));
+    return (uint32_t)(hash_words(text, length) >> (64 - BUCKET_BITS));
 }
 
 static uint32_t read_link(uint32_t offset)

@@ -1,7 +1,7 @@
 #include "classfile/writer.h"
 
+#include "base/vector.h"
 #include "classfile/descriptor.h"
-#include "os/vector.h"
 
 enum { FIRST_SECTION_BYTES = 512, CODE_ATTRIBUTE_OVERHEAD = 12 };
 

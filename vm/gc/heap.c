@@ -6,6 +6,7 @@
 #include "gc/grant.h"
 #include "gc/proportions.h"
 #include "gc/settling.h"
+#include "gc/survey.h"
 #include "os/clock.h"
 #include "os/lock.h"
 #include "runtime/exception.h"
@@ -210,21 +211,17 @@ void heap_collect(Thread *t)
     heap_collect_and_resume(t);
 }
 
-void heap_visit_live_and_resume(Thread *t, LiveVisitor *visit, void *context)
+void survey_and_resume(Thread *t, bool collects, SurveyBody *body, void *context)
 {
     Heap *heap = t->isolate->heap;
-    CollectionOutcome outcome = collect_paused(heap, COLLECT_FULL, CAUSE_REQUEST);
-    const Region regions[] = {heap->image, heap->old};
-    for (size_t i = 0; i < COUNT_OF(regions); i++)
-        for (char *at = regions[i].start; at < regions[i].top; at += heap_object_size((Object *)at))
-            visit(context, (Object *)at);
-    resume(t, outcome.pending_strengths);
-}
-
-void heap_visit_live(Thread *t, LiveVisitor *visit, void *context)
-{
-    safepoint_begin(t);
-    heap_visit_live_and_resume(t, visit, context);
+    unsigned pending = 0;
+    t->isolate->pause.is_survey = true;
+    if (collects)
+        pending = collect_paused(heap, COLLECT_FULL, CAUSE_REQUEST).pending_strengths;
+    else
+        read_ahead(heap, CAUSE_REQUEST);
+    body(t, context);
+    resume(t, pending);
 }
 
 typedef enum { BY_LIMIT, BY_BUDGET, BY_SYSTEM } Refuser;

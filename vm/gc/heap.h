@@ -99,9 +99,7 @@ void heap_collect(Thread *t);
 typedef void LiveVisitor(void *context, const Object *object);
 void heap_visit_live(Thread *t, LiveVisitor *visit, void *context);
 
-/* Like heap_collect and heap_visit_live, for a thread that has already called safepoint_begin. They
- * end the pause. */
+/* Like heap_collect, for a thread that has already called safepoint_begin. Ends the pause. */
 Collection heap_collect_and_resume(Thread *t);
-void heap_visit_live_and_resume(Thread *t, LiveVisitor *visit, void *context);
 
 #endif

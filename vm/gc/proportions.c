@@ -23,7 +23,6 @@ enum {
     FEW_SURVIVORS_BYTES = 512 << 10,
     HUGE_PAGES_FROM_BYTES = 16 << 20,
     HUGE_PAGES_KEPT_FROM_BYTES = 128 << 20,
-    HUGE_PAGE_BYTES = 2 << 20,
     /* A hibernated isolate's eden grows only once it has filled this quickly, so often in a row. */
     QUICK_PERIOD_NS = 50 * NS_PER_MS,
     QUICK_COLLECTIONS = 64,

@@ -16,14 +16,20 @@ static void visit_pointer(Heap *heap, Object **pointer, SlotVisitor *visit, void
     }
 }
 
-static void visit_thread(Heap *heap, Thread *thread, SlotVisitor *visit, void *context)
+void roots_visit_handles(Heap *heap, Thread *thread, SlotVisitor *visit, void *context)
 {
-    visit_pointer(heap, &thread->object, visit, context);
     visit_pointer(heap, &thread->exception, visit, context);
     visit_pointer(heap, &thread->stop_reason, visit, context);
     visit_pointer(heap, &thread->wait.object, visit, context);
     for (Object **handle = thread->stack.handles; handle < thread->stack.handle_top; handle++)
         visit_pointer(heap, handle, visit, context);
+}
+
+/* host/heap/view.c lists the same roots by kind. */
+static void visit_thread(Heap *heap, Thread *thread, SlotVisitor *visit, void *context)
+{
+    visit_pointer(heap, &thread->object, visit, context);
+    roots_visit_handles(heap, thread, visit, context);
     for (uint32_t i = 0; i < thread->stack.lock_count; i++)
         visit(context, &thread->stack.locks[i].object);
     frames_visit_refs(thread, visit, context);

@@ -8,6 +8,9 @@
  * is not visited. */
 void roots_visit(Heap *heap, SlotVisitor *visit, void *context);
 
+/* The part of those that C code holds for one thread. */
+void roots_visit_handles(Heap *heap, Thread *thread, SlotVisitor *visit, void *context);
+
 /* Replaces each weakly held reference with update's answer, which is 0 if the object has died. */
 void roots_sweep_weak(Heap *heap, Ref (*update)(void *context, Ref ref), void *context,
                       bool young_only);

@@ -31,6 +31,7 @@
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/timing/records.h"
+#include "runtime/timing/sampler.h"
 
 static void interrupt_only(__attribute__((unused)) int number)
 {
@@ -178,6 +179,7 @@ static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
         return;
     }
     failure = confinement_enter(isolate);
+    sampler_take(t, ACTIVITY_RUNNING); /* What came before is none of the program's doing. */
     if (failure)
         isolate_fail(isolate, "cannot enforce allow.read and allow.write: %s",
                      allowance_cause(failure).text);
@@ -199,9 +201,28 @@ void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit
     stdio_drain(isolate->resources.stdio, visit, context);
 }
 
-bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
+bool atoll_isolate_drain_listeners(AtollIsolate *isolate, AtollListenerVisitor *visit,
+                                   void *context)
 {
-    return isolate->records && records_drain(isolate->records, visit, context);
+    return listeners_drain(&isolate->resources.listeners, visit, context);
+}
+
+bool atoll_isolate_drain_records(AtollIsolate *isolate, AtollRecordVisitor *visit,
+                                 AtollStacksVisitor *visit_stacks, void *context)
+{
+    return isolate->records && records_drain(isolate->records, visit, visit_stacks, context);
+}
+
+void atoll_isolate_name_stacks(AtollIsolate *isolate)
+{
+    if (isolate->records)
+        records_settle_stacks(isolate->records);
+}
+
+void atoll_isolate_open_records(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
+{
+    if (isolate->records)
+        records_visit_open(isolate->records, visit, context);
 }
 
 void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *visit, void *context)
@@ -211,6 +232,11 @@ void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *v
     lock_release(&isolate->life.lock);
     for (uint32_t i = 0; template && i < template->record_count; i++)
         visit(context, &template->records[i]);
+}
+
+const char *atoll_isolate_option(const AtollIsolate *isolate, const char *key)
+{
+    return options_property(isolate->options, key);
 }
 
 bool atoll_isolate_admits_tools(const AtollIsolate *isolate)

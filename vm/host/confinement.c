@@ -8,12 +8,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/vector.h"
 #include "classes/image.h"
 #include "os/landlock.h"
 #include "os/pathname.h"
 #include "os/secret_file.h"
 #include "os/truncation.h"
-#include "os/vector.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 

@@ -9,6 +9,8 @@
 #include "os/clock.h"
 #include "os/lock.h"
 #include "runtime/threads/stack_trim.h"
+#include "runtime/timing/sampler.h"
+#include "runtime/timing/stacks.h"
 
 /* A full collection may always take the first time. It may take the second if timers keep coming,
  * and the third if none is due meanwhile. */
@@ -71,6 +73,8 @@ static void settle_paused(Thread *t, intptr_t argument)
         safepoint_end(t);
         return;
     }
+    sampler_note_all(isolate);
+    stacks_settle(isolate);
     size_t uncounted = threads_trim_stacks(isolate);
     step->outcome = is_worthwhile(step, heap) ? STEP_DONE : STEP_NEEDLESS;
     if (step->outcome == STEP_DONE)

@@ -269,6 +269,17 @@ bool hibernator_shed(void)
            plead(NULL, SHED_PATIENCE_NS, SHED_WAIT_NS, &unused) == ATOLL_HIBERNATED;
 }
 
+/* A survey may last seconds, which the caller can spare and the hibernator's thread cannot. */
+static bool outwait_survey(Isolate *isolate, int64_t patience_ns)
+{
+    if (!isolate->pause.is_survey)
+        return true;
+    if (!safepoint_await_end(isolate, clock_after(patience_ns, 1)))
+        return false;
+    lock_release(&isolate->threads.lock);
+    return true;
+}
+
 AtollHibernation atoll_isolate_hibernate(AtollIsolate *isolate, int64_t patience_ns,
                                          AtollError *error)
 {
@@ -276,8 +287,9 @@ AtollHibernation atoll_isolate_hibernate(AtollIsolate *isolate, int64_t patience
     if (!page_files_are_allowed())
         (void)REFUSE(error, "hibernation is off, as hibernation_bytes is 0");
     else
-        result = use_if_open(isolate) ? plead(isolate, patience_ns, ASKED_WAIT_NS, error)
-                                      : ATOLL_NOT_PAUSED;
+        result = outwait_survey(isolate, patience_ns) && use_if_open(isolate)
+                     ? plead(isolate, patience_ns, ASKED_WAIT_NS, error)
+                     : ATOLL_NOT_PAUSED;
     return result == ATOLL_NOT_WRITTEN && isolate->rest.is_hibernated ? ATOLL_HIBERNATED : result;
 }
 

@@ -1,13 +1,13 @@
-/* The host's views of a running isolate's heap and loaders. */
+/* The host's collections of a running isolate, and its view of that isolate's loaders. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/vector.h"
 #include "classes/registry.h"
 #include "gc/heap.h"
 #include "host/template.h"
 #include "os/clock.h"
-#include "os/vector.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
@@ -29,59 +29,11 @@ bool atoll_isolate_collect(AtollIsolate *isolate, int64_t patience_ns, AtollColl
     return threads_inspect(isolate, clock_after(patience_ns, 1), collect, (intptr_t)result);
 }
 
-typedef struct {
-    uint64_t instances;
-    uint64_t size_bytes;
-} Tally;
-
-static void count_object(void *tallies, const Object *object)
-{
-    Tally *tally = (Tally *)tallies + object->class_id;
-    tally->instances++;
-    tally->size_bytes += heap_object_size(object);
-}
-
-static void report_tally(Thread *t, const Tally *tallies, uint32_t id, AtollHeapVisitor *visit,
-                         void *context)
-{
-    char name[PHASES_TEXT_BYTES];
-    char loader[PHASES_TEXT_BYTES];
-    describe_class_into(class_table[id], name, sizeof name);
-    const char *label = registry_label(t, class_loader(t, class_table[id]), loader, sizeof loader);
-    visit(context, &(AtollHeapEntry){name, label, tallies[id].instances, tallies[id].size_bytes});
-}
-
-typedef struct {
-    Tally *tallies;
-    AtollHeapVisitor *visit;
-    void *context;
-} HeapCensus;
-
-/* This thread stays in the running state and never polls, so no collection can unload a class
- * before it has been reported. */
-static void count_heap(Thread *t, intptr_t argument)
-{
-    const HeapCensus *census = (const HeapCensus *)argument;
-    heap_visit_live_and_resume(t, count_object, census->tallies);
-    for (uint32_t id = 0, end = class_id_limit(); id < end; id++)
-        if (census->tallies[id].instances)
-            report_tally(t, census->tallies, id, census->visit, census->context);
-}
-
-bool atoll_isolate_heap(AtollIsolate *isolate, int64_t patience_ns, AtollHeapVisitor *visit,
-                        void *context)
-{
-    HeapCensus census = {calloc(MAX_CLASSES, sizeof(Tally)), visit, context};
-    bool is_running = census.tallies && threads_inspect(isolate, clock_after(patience_ns, 1),
-                                                        count_heap, (intptr_t)&census);
-    free(census.tallies);
-    return is_running;
-}
-
 /* One class's share of a loader's figures; with no class, only says that the loader exists. */
 typedef struct {
     Ref loader;
     uint32_t classes;
+    uint32_t template_classes;
     uint64_t metaspace_bytes;
 } LoaderShare;
 
@@ -96,6 +48,7 @@ static bool add_share(LoaderShares *shares, LoaderShare share)
     if (shares->count && shares->items[shares->count - 1].loader == share.loader) {
         LoaderShare *last = &shares->items[shares->count - 1];
         last->classes += share.classes;
+        last->template_classes += share.template_classes;
         last->metaspace_bytes += share.metaspace_bytes;
     } else if (VECTOR_RESERVE(shares->items, shares->capacity, shares->count + 1)) {
         shares->items[shares->count++] = share;
@@ -107,11 +60,13 @@ static bool add_share(LoaderShares *shares, LoaderShare share)
 
 static bool add_classes(const Thread *t, LoaderShares *shares, const ClassList *classes)
 {
+    bool is_templates = classes == &t->isolate->template->classes;
     for (uint32_t i = 0; i < classes->count; i++) {
         const Class *cls = class_table[classes->ids[i]];
         const ClassState *state = class_state_peek(t, cls);
         if (cls->file && state->status != STATUS_UNDEFINED &&
-            !add_share(shares, (LoaderShare){state->loader, 1, state->metaspace_bytes}))
+            !add_share(shares,
+                       (LoaderShare){state->loader, 1, is_templates, state->metaspace_bytes}))
             return false;
     }
     return true;
@@ -138,7 +93,7 @@ static bool add_parents(const Thread *t, LoaderShares *shares)
         const void *key = (void *)(uintptr_t)parent;
         if (loader && !tfind(key, &added, compare_keys))
             ok = tsearch(key, &added, compare_keys) &&
-                 add_share(shares, (LoaderShare){parent, 0, 0});
+                 add_share(shares, (LoaderShare){.loader = parent});
     }
     tdestroy(added, keep_key);
     return ok;
@@ -168,6 +123,7 @@ static void report_loaders(Thread *t, const LoaderShares *shares, AtollLoaderVis
         }
         for (; i < shares->count && shares->items[i].loader == ref; i++) {
             report.classes += shares->items[i].classes;
+            report.template_classes += shares->items[i].template_classes;
             report.metaspace_bytes += shares->items[i].metaspace_bytes;
         }
         visit(context, &report);

@@ -30,7 +30,9 @@
 #include "runtime/threads/reaper.h"
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/threads.h"
+#include "runtime/timing/recording.h"
 #include "runtime/timing/records.h"
+#include "runtime/timing/stacks.h"
 
 /* What java exits with when it is asked to terminate. */
 enum { TERMINATED_STATUS = 128 + SIGTERM };
@@ -48,6 +50,7 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
     native_memory_destroy(&isolate->resources.native_memory);
     if (heap)
         heap_destroy(heap);
+    stacks_settle(isolate);
     constraints_destroy(isolate);
     unload_all(&isolate->classes.list);
     compiled_isolate_ended(isolate);
@@ -64,8 +67,10 @@ static void free_isolate(Isolate *isolate)
     if (isolate->template)
         template_release(isolate->template);
     stdio_destroy(isolate->resources.stdio);
+    listeners_destroy(&isolate->resources.listeners);
     confinement_free(isolate->resources.confinement);
     records_destroy(isolate->records);
+    recording_free_all(isolate);
     options_free(isolate->options);
     free(isolate);
 }
@@ -87,12 +92,15 @@ static bool make_resources(Isolate *isolate)
     bool keeps_records = is_hosted && !options->no_records;
     pid_open(&resources->pid, options->kind);
     kernel_buffers_init(&resources->kernel_buffers);
+    listeners_init(&resources->listeners);
     resources->cpu_share = is_hosted ? scheduler_share_new(limits->cpu_percent) : NULL;
     native_memory_init(&resources->native_memory, options->kind, limits->native_bytes);
     resources->ledger = ledger_new(isolate);
     resources->stdio = stdio_new(options);
     isolate->records = keeps_records ? records_new(isolate) : NULL;
-    return resources->ledger && resources->stdio && (isolate->records || !keeps_records) &&
+    isolate->sampling.last_id = keeps_records ? 0 : ATOLL_PROFILE_OF_START;
+    return resources->ledger && resources->stdio &&
+           (!keeps_records || (isolate->records && recording_hold(isolate))) &&
            (resources->cpu_share || !is_hosted);
 }
 
@@ -117,6 +125,7 @@ Isolate *lifecycle_new(const AtollSpec *spec, IsolateKind kind, AtollError *erro
             .resources.shelves.lock = PTHREAD_MUTEX_INITIALIZER,
             .rest.lock = PTHREAD_MUTEX_INITIALIZER,
             .strings.lock = PTHREAD_MUTEX_INITIALIZER,
+            .sampling.lock = PTHREAD_MUTEX_INITIALIZER,
             .library = {.lock = PTHREAD_MUTEX_INITIALIZER, .verbose_gc = options->verbose_gc},
         };
         if (make_resources(isolate))
@@ -210,6 +219,7 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
         status->full_pause_ns = usage.full_pause_ns;
     }
     status->template_id = isolate->template ? isolate->template->id : 0;
+    status->started_at_ns = isolate->started_at;
     status->heap_max_bytes = isolate->options->heap_bytes;
     status->metaspace_bytes = isolate->heap ? isolate->classes.metaspace_bytes : 0;
     status->native_bytes =
@@ -219,6 +229,7 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
     status->hibernations = isolate->rest.hibernations;
     status->wakes = isolate->rest.wakes;
     threads_report(isolate, status);
+    status->deadlocked_threads = isolate->deadlocks.threads;
     notice_list(isolate, status->limits_met, sizeof status->limits_met);
     status->classes_loaded = isolate->classes.loaded;
     status->classes_unloaded = isolate->classes.unloaded;
@@ -271,11 +282,23 @@ static bool is_large(const AtollStatus *status)
            QUICK_RELEASE_BYTES;
 }
 
+static void *name_stacks(void *isolate)
+{
+    stacks_settle(isolate);
+    return NULL;
+}
+
+/* Naming a large isolate's stacks takes about as long as freeing its heap, so they go side by side.
+ */
 static void *dismantle_aside(void *argument)
 {
     Isolate *isolate = argument;
     bool needs_trim = is_large(&isolate->life.status);
+    pthread_t namer;
+    bool has_namer = needs_trim && atoll_thread_create(&namer, name_stacks, isolate) == 0;
     dismantle(isolate);
+    if (has_namer)
+        pthread_join(namer, NULL);
     if (needs_trim)
         relief_trim();
     threads_drop_user(isolate);

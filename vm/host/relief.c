@@ -58,7 +58,7 @@ typedef struct {
 /* An isolate is collected if it has rested since its last forced collection and has grown since. A
  * program may also drop its data without growing, so an urgent round does not ask for growth, and
  * may borrow from the rest that follows a round that was not urgent. To collect a heap that is
- * mostly on disk would take memory, not free it. */
+ * mostly on disk would take memory, not free it. A survey's pause is too long to wait for. */
 static bool is_worth_collecting(const Isolate *isolate, void *context)
 {
     const Round *round = context;
@@ -66,7 +66,7 @@ static bool is_worth_collecting(const Isolate *isolate, void *context)
     int64_t before = account->bytes_when_collected;
     bool may_borrow = round->is_urgent && !account->was_urged;
     bool is_mostly_paged = (int64_t)isolate->rest.heap.size > account->bytes;
-    return !isolate->rest.is_hibernated && !is_mostly_paged &&
+    return !isolate->rest.is_hibernated && !is_mostly_paged && !isolate->pause.is_survey &&
            (may_borrow || account->rests_until <= round->started_at) &&
            (round->is_urgent ||
             account->bytes > before + before / WORTHWHILE_GROWTH_DIVISOR + WORTHWHILE_GROWTH_BYTES);

@@ -1,11 +1,14 @@
-/* The host's view of a running isolate's threads, and of the deadlocks among them. */
+#include "host/thread_dump.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "gc/survey.h"
 #include "host/template.h"
 #include "os/clock.h"
+#include "os/lock.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
@@ -20,49 +23,33 @@
  * the dump has reached LARGE_DUMP_BYTES. */
 enum { MAX_ITEMS = 1024, FEW_ITEMS = 8, LARGE_DUMP_BYTES = 16 << 20 };
 
-typedef struct Entry Entry;
-struct Entry {
-    const Thread *thread;
-    Entry *awaited; /* The thread that holds what it waits for. */
-    const Entry *walked_from;
-    AtollThread report;
-};
-
-typedef struct {
-    Thread *visitor;
-    Space *space; /* Holds the reports. */
-    Entry *entries;
-    size_t count;
-    bool has_failed;
-} Dump;
-
-static void *allocate(Dump *dump, size_t count, size_t size)
+static void *allocate(ThreadDump *dump, size_t count, size_t size)
 {
     void *memory = (void *)space_alloc(dump->space, count * size);
     dump->has_failed |= !memory;
     return memory;
 }
 
-static const char *keep(Dump *dump, const char *text)
+static const char *keep(ThreadDump *dump, const char *text)
 {
     size_t length = strnlen(text, PHASES_TEXT_BYTES + sizeof "@12345678");
     char *copy = allocate(dump, length + 1, 1);
     return copy ? memcpy(copy, text, length) : NULL;
 }
 
-static size_t most_items(const Dump *dump)
+static size_t most_items(const ThreadDump *dump)
 {
     return space_used(dump->space) < LARGE_DUMP_BYTES ? MAX_ITEMS : FEW_ITEMS;
 }
 
-static const char *class_text(Dump *dump, const Class *cls)
+static const char *class_text(ThreadDump *dump, const Class *cls)
 {
     char text[PHASES_TEXT_BYTES];
     describe_class_into(cls, text, sizeof text);
     return keep(dump, text);
 }
 
-static const char *object_text(Dump *dump, Object *object)
+static const char *object_text(ThreadDump *dump, Object *object)
 {
     if (object_class(object) == known.class_state)
         return class_text(dump, class_table[((const ClassState *)object)->class_id]);
@@ -71,23 +58,41 @@ static const char *object_text(Dump *dump, Object *object)
     describe_class_into(is_mirror ? mirror_class(object) : object_class(object), text,
                         PHASES_TEXT_BYTES);
     snprintf(strchr(text, '\0'), sizeof "@12345678", is_mirror ? ".class" : "@%x",
-             (unsigned)object_identity_hash(dump->visitor, object));
+             (unsigned)object_identity_hash(dump->taker, object));
     return keep(dump, text);
 }
 
-static void describe_frames(Dump *dump, Entry *entry)
+static DumpedLock *new_lock(ThreadDump *dump, Object *object)
+{
+    char text[2 * PHASES_TEXT_BYTES];
+    describe_class_into(object_class(object), text, PHASES_TEXT_BYTES);
+    if (object_class(object) == known.mirror)
+        describe_class_into(mirror_class(object), stpcpy(strchr(text, '\0'), " for "),
+                            PHASES_TEXT_BYTES);
+    DumpedLock *lock = allocate(dump, 1, sizeof *lock);
+    if (lock)
+        *lock = (DumpedLock){.type = keep(dump, text),
+                             .hash = (uint32_t)object_identity_hash(dump->taker, object)};
+    return lock;
+}
+
+static void describe_frames(ThreadDump *dump, DumpedThread *entry)
 {
     size_t depth = 0;
     for (FrameIterator it = frames_of(entry->thread); depth < most_items(dump) && frames_next(&it);)
         depth += !(it.method->traits & METHOD_HIDDEN);
     AtollFrame *frames = allocate(dump, depth, sizeof *frames);
     entry->report.frames = frames;
+    entry->modules = allocate(dump, depth, sizeof *entry->modules);
     for (FrameIterator it = frames_of(entry->thread);
-         frames && entry->report.frame_count < depth && frames_next(&it);) {
+         !dump->has_failed && entry->report.frame_count < depth && frames_next(&it);) {
         if (it.method->traits & METHOD_HIDDEN)
             continue;
         const ClassFile *file = it.method->holder->file;
         int bci = frames_bci(&it);
+        char module[PHASES_TEXT_BYTES];
+        describe_module_into(dump->taker, it.method->holder, module, sizeof module);
+        entry->modules[entry->report.frame_count] = keep(dump, module);
         frames[entry->report.frame_count++] =
             (AtollFrame){class_text(dump, it.method->holder), keep(dump, method_name(it.method)),
                          file->source_file ? keep(dump, file->source_file) : NULL,
@@ -95,13 +100,7 @@ static void describe_frames(Dump *dump, Entry *entry)
     }
 }
 
-/* A thread in Object.wait still lists the monitor, which it has given up. */
-static bool holds(const Thread *thread, const Object *object)
-{
-    return thread->wait.object != object && monitor_is_held(thread, object);
-}
-
-static void describe_monitors(Dump *dump, Entry *entry)
+static void describe_monitors(ThreadDump *dump, DumpedThread *entry)
 {
     const Thread *thread = entry->thread;
     size_t most = MIN(thread->stack.lock_count, most_items(dump));
@@ -115,22 +114,60 @@ static void describe_monitors(Dump *dump, Entry *entry)
     }
 }
 
-static Entry *entry_with_serial(const Dump *dump, uint32_t serial)
+/* Those that no frame has taken, as JNI code can, come after the last. */
+static void place_monitors(ThreadDump *dump, DumpedThread *entry)
+{
+    const Thread *thread = entry->thread;
+    const DumpedLock **link = &entry->monitors;
+    FrameIterator it = frames_of(thread);
+    bool has_frame = frames_next(&it);
+    size_t depth = 0;
+    for (uint32_t i = thread->stack.lock_count;
+         i-- > 0 && thread->stack.lock_count - i <= most_items(dump);) {
+        for (; has_frame && ((it.method->flags & ACC_NATIVE) || frames_lock_count(&it) > i);
+             has_frame = frames_next(&it))
+            depth += !(it.method->traits & METHOD_HIDDEN);
+        Object *object = ref_decode(thread, thread->stack.locks[i].object);
+        bool is_wanted = thread->wait.kind == WAIT_MONITOR && thread->wait.object == object;
+        DumpedLock *lock = is_wanted ? NULL : new_lock(dump, object);
+        if (lock) {
+            lock->depth = depth;
+            *link = lock;
+            link = &lock->next;
+        }
+    }
+}
+
+static void note_synchronizer(void *context, const Object *object)
+{
+    ThreadDump *dump = context;
+    const Object *owner = library_lock_owner(dump->taker, object);
+    for (size_t i = 0; owner && i < dump->count && most_items(dump) == MAX_ITEMS; i++) {
+        DumpedThread *entry = &dump->threads[i];
+        DumpedLock *lock = entry->thread->object == owner ? new_lock(dump, (Object *)object) : NULL;
+        if (lock) {
+            lock->next = entry->synchronizers;
+            entry->synchronizers = lock;
+        }
+    }
+}
+
+static DumpedThread *entry_with_serial(const ThreadDump *dump, uint32_t serial)
 {
     for (size_t i = 0; i < dump->count; i++)
-        if (dump->entries[i].thread->serial == serial)
-            return &dump->entries[i];
+        if (dump->threads[i].thread->serial == serial)
+            return &dump->threads[i];
     return NULL;
 }
 
-static void describe_initializers(Dump *dump, const ClassList *classes)
+static void describe_initializers(ThreadDump *dump, const ClassList *classes)
 {
     for (uint32_t i = 0; i < classes->count; i++) {
         const Class *cls = class_table[classes->ids[i]];
-        const ClassState *state = class_state_peek(dump->visitor, cls);
-        Entry *entry = state->status == STATUS_INITIALIZING
-                           ? entry_with_serial(dump, state->initializer)
-                           : NULL;
+        const ClassState *state = class_state_peek(dump->taker, cls);
+        DumpedThread *entry = state->status == STATUS_INITIALIZING
+                                  ? entry_with_serial(dump, state->initializer)
+                                  : NULL;
         AtollStrings *list = entry ? &entry->report.initializing : NULL;
         const char **texts = list && list->count < most_items(dump)
                                  ? allocate(dump, list->count + 1, sizeof *texts)
@@ -144,7 +181,7 @@ static void describe_initializers(Dump *dump, const ClassList *classes)
     }
 }
 
-static void describe_wait(Dump *dump, Entry *entry)
+static void describe_wait(ThreadDump *dump, DumpedThread *entry)
 {
     static const char *const kinds[WAIT_SLEEP + 1] = {[WAIT_MONITOR] = "monitor",
                                                       [WAIT_NOTIFY] = "wait",
@@ -153,21 +190,20 @@ static void describe_wait(Dump *dump, Entry *entry)
     const Thread *thread = entry->thread;
     WaitKind kind = thread->wait.kind;
     Object *object = kind == WAIT_PARK ? library_park_blocker(thread) : thread->wait.object;
+    entry->wait = kind;
     entry->report.wait_kind = kinds[kind];
-    if (!object)
+    if (!object || !kinds[kind])
         return;
     entry->report.wait_object = object_text(dump, object);
-    if (kind == WAIT_CLASS)
-        entry->awaited = entry_with_serial(dump, ((const ClassState *)object)->initializer);
-    const Object *owner = kind == WAIT_PARK ? library_lock_owner(thread, object) : NULL;
-    for (Entry *other = dump->entries; other < dump->entries + dump->count; other++)
-        if (kind == WAIT_MONITOR ? holds(other->thread, object) : other->thread->object == owner)
-            entry->awaited = other;
+    if (kind != WAIT_CLASS)
+        entry->wanted = new_lock(dump, object);
+    if (thread->wait.holder)
+        entry->awaited = entry_with_serial(dump, thread->wait.holder->serial);
     if (entry->awaited)
         entry->report.wait_owner_id = entry->awaited->report.id;
 }
 
-static void add_thread(Dump *dump, const Thread *thread)
+static void add_thread(ThreadDump *dump, const Thread *thread)
 {
     static const char *const states[] = {[THREAD_STATE_RUNNABLE] = "RUNNABLE",
                                          [THREAD_STATE_BLOCKED] = "BLOCKED",
@@ -177,70 +213,83 @@ static void add_thread(Dump *dump, const Thread *thread)
     const Object *string = library_thread_name(thread);
     if (string)
         string_copy_utf8(thread, string, name, sizeof name);
-    Entry *entry = &dump->entries[dump->count++];
+    DumpedThread *entry = &dump->threads[dump->count++];
     entry->thread = thread;
+    entry->priority = library_thread_priority(thread);
+    entry->serial = thread->serial;
+    lock_acquire(&thread->isolate->threads.lock);
+    entry->os_id = thread->carrier.os_id;
+    entry->cpu_ns = threads_cpu_ns(thread);
+    lock_release(&thread->isolate->threads.lock);
     entry->report = (AtollThread){
         .id = library_thread_id(thread),
         .name = keep(dump, name),
         .state = states[library_thread_state(thread)],
         .daemon = thread->listing.is_daemon,
         .wait_owner_id = ATOLL_NEVER,
+        .deadlock = (int)thread->wait.deadlock,
     };
     describe_frames(dump, entry);
     describe_monitors(dump, entry);
+    place_monitors(dump, entry);
 }
 
-/* Each thread waits for at most one other, so a walk that meets itself has found a cycle. */
-static void number_deadlocks(const Dump *dump)
+static void take(Thread *t, void *context)
 {
-    int found = 0;
-    for (Entry *start = dump->entries; start < dump->entries + dump->count; start++) {
-        Entry *at = start;
-        for (; at && !at->walked_from; at = at->awaited)
-            at->walked_from = start;
-        if (!at || at->walked_from != start || at->report.deadlock)
-            continue;
-        for (found++; !at->report.deadlock; at = at->awaited)
-            at->report.deadlock = found;
-    }
-}
-
-static void take(Dump *dump)
-{
-    const Isolate *isolate = dump->visitor->isolate;
+    ThreadDump *dump = context;
+    const Isolate *isolate = t->isolate;
     const Thread *first = isolate->threads.first; /* Threads that join meanwhile go before this. */
     const Thread *last = first;
     size_t count = 1;
     for (; last->listing.next; last = last->listing.next)
         count++;
-    if (!(dump->entries = allocate(dump, count, sizeof *dump->entries)))
+    if (!(dump->threads = allocate(dump, count, sizeof *dump->threads)))
         return;
+    deadlock_find(t);
     for (; count--; last = last->listing.previous)
         if (last->object)
             add_thread(dump, last);
     for (size_t i = 0; i < dump->count; i++)
-        describe_wait(dump, &dump->entries[i]);
+        describe_wait(dump, &dump->threads[i]);
     describe_initializers(dump, &isolate->template->classes);
     describe_initializers(dump, &isolate->classes.list);
-    number_deadlocks(dump);
+    if (dump->lists_synchronizers)
+        survey_objects(t, note_synchronizer, dump);
 }
 
-static void take_and_resume(Thread *t, intptr_t argument)
+/* Only a survey wakes a hibernated isolate. */
+void thread_dump_take_and_resume(Thread *t, ThreadDump *dump)
 {
-    Dump *dump = (Dump *)argument;
-    dump->visitor = t;
-    take(dump);
+    dump->taker = t;
+    dump->space = space_new_private();
+    dump->has_failed = !dump->space;
+    if (dump->space && dump->lists_synchronizers) {
+        survey_and_resume(t, false, take, dump);
+        return;
+    }
+    if (dump->space)
+        take(t, dump);
     safepoint_end(t);
+}
+
+static void take_for_host(Thread *t, intptr_t dump)
+{
+    thread_dump_take_and_resume(t, (ThreadDump *)dump);
+}
+
+bool thread_dump_visit(Isolate *isolate, int64_t patience_ns, ThreadDump *dump)
+{
+    return threads_inspect(isolate, clock_after(patience_ns, 1), take_for_host, (intptr_t)dump) &&
+           !dump->has_failed;
 }
 
 bool atoll_isolate_threads(AtollIsolate *isolate, int64_t patience_ns, AtollThreadVisitor *visit,
                            void *context)
 {
-    Dump dump = {.space = space_new_private()};
-    bool is_running = dump.space && threads_inspect(isolate, clock_after(patience_ns, 1),
-                                                    take_and_resume, (intptr_t)&dump);
-    for (size_t i = 0; is_running && i < dump.count && !dump.has_failed; i++)
-        visit(context, &dump.entries[i].report);
+    ThreadDump dump = {0};
+    bool is_taken = thread_dump_visit(isolate, patience_ns, &dump);
+    for (size_t i = 0; is_taken && i < dump.count; i++)
+        visit(context, &dump.threads[i].report);
     space_free(dump.space);
-    return is_running && !dump.has_failed;
+    return is_taken;
 }

@@ -137,6 +137,8 @@ void compiled_run(Thread *t, const Compiled *code, Slot *slots);
  * returns false after the last of the run. */
 bool compiled_next_frame(FrameIterator *it);
 Slot compiled_frame_slot(const FrameIterator *it, unsigned index, Slot otherwise);
+void compiled_visit_frame_refs(const void *machine_frame, void (*visit)(void *context, Ref *slot),
+                               void *context);
 void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *slot),
                          void *context);
 

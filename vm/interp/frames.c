@@ -21,11 +21,33 @@ bool frames_next(FrameIterator *it)
     return false;
 }
 
+static FramePlace place_of(const FrameIterator *it)
+{
+    return (FramePlace){it->method, it->method->flags & ACC_NATIVE ? 0
+                                    : it->compiled                 ? it->position
+                                                   : (uint32_t)frame_position(it->frame)};
+}
+
+int frames_place_bci(FramePlace place)
+{
+    return place.method->flags & ACC_NATIVE ? -1 : code_bcis(place.method->code)[place.position];
+}
+
 int frames_bci(const FrameIterator *it)
 {
-    if (it->method->flags & ACC_NATIVE)
-        return -1;
-    return code_bcis(it->method->code)[it->compiled ? it->position : frame_position(it->frame)];
+    return frames_place_bci(place_of(it));
+}
+
+uint32_t frames_take(FrameIterator *it, FramePlace *places, uint32_t capacity)
+{
+    uint32_t count = 0;
+    while (it->method && count < capacity) {
+        if (!(it->method->traits & METHOD_HIDDEN))
+            places[count++] = place_of(it);
+        if (!frames_next(it))
+            it->method = NULL;
+    }
+    return count;
 }
 
 Slot frames_local(const FrameIterator *it, unsigned index)
@@ -60,19 +82,32 @@ bool frames_is_live(const Thread *t, FrameMark mark)
 
 /* The slots in which a frame passes arguments are its callee's locals, and the callee's map
  * describes them. So a caller's slots are visited only up to where the callee's start. */
+static void visit_interpreted(const Thread *t, const Frame *frame,
+                              void (*visit)(void *context, Ref *slot), void *context)
+{
+    const uint8_t *map = code_map(frame->method->code, frame_position(frame));
+    size_t count = frame == t->stack.frame ? frame->method->frame_slots
+                                           : (size_t)(frame[-1].slots - frame->slots);
+    for (size_t i = 0; i < count; i++)
+        if ((map[i / 8] >> i % 8 & 1) && frame->slots[i])
+            visit(context, &frame->slots[i]);
+}
+
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context)
 {
     for (const Frame *frame = t->stack.frame; frame < t->stack.frames_end; frame++) {
-        if (!frame->method) {
-            if (frame->compiled)
-                compiled_visit_refs(frame, visit, context);
-            continue;
-        }
-        const uint8_t *map = code_map(frame->method->code, frame_position(frame));
-        size_t count = frame == t->stack.frame ? frame->method->frame_slots
-                                               : (size_t)(frame[-1].slots - frame->slots);
-        for (size_t i = 0; i < count; i++)
-            if ((map[i / 8] >> i % 8 & 1) && frame->slots[i])
-                visit(context, &frame->slots[i]);
+        if (frame->method)
+            visit_interpreted(t, frame, visit, context);
+        else if (frame->compiled)
+            compiled_visit_refs(frame, visit, context);
     }
+}
+
+void frames_visit_own_refs(const Thread *t, const FrameIterator *it,
+                           void (*visit)(void *context, Ref *slot), void *context)
+{
+    if (!it->compiled)
+        visit_interpreted(t, it->frame, visit, context);
+    else if (!it->scope)
+        compiled_visit_frame_refs(it->compiled, visit, context);
 }

@@ -121,6 +121,11 @@ Object *library_thread_name(const Thread *t)
     return object_get_ref(t, t->object, jdk.thread_name);
 }
 
+int library_thread_priority(const Thread *t)
+{
+    return FIELD(t->object, int32_t, jdk.thread_priority);
+}
+
 int64_t library_thread_id(const Thread *t)
 {
     return FIELD(t->object, int64_t, jdk.thread_id);

@@ -11,6 +11,7 @@
 #include "os/arch.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/timing/sampler.h"
 
 #include ARCH_HEADER(native_call.h)
 
@@ -98,7 +99,9 @@ Value library_call_native(Thread *t, const Method *method, const Slot *args)
     if (UNLIKELY(!call || (!call->suits_template && isolate_is_template(t->isolate))))
         return call_slowly(t, method, args);
     HANDLE_SCOPE(t);
-    return native_call(t, call, args);
+    Value result = native_call(t, call, args);
+    sampler_poll(t, ACTIVITY_RUNNING);
+    return result;
 }
 
 uint32_t native_field_offset(const Object *object, const char *name)

@@ -27,6 +27,9 @@
     X(library_natives)          \
     X(snapshot_natives)         \
     X(runtime_bean_natives)     \
+    X(flag_natives)             \
+    X(heap_dump_natives)        \
+    X(command_bean_natives)     \
     X(memory_bean_natives)      \
     X(notification_natives)     \
     X(thread_bean_natives)      \

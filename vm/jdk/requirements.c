@@ -86,6 +86,9 @@ static const Requirement of_base[] = {
     {"java/util/Locale", "+defaultLocale"},
     {"java/util/Properties", "defaults"},
     {"java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread"},
+    {"java/util/concurrent/locks/AbstractQueuedSynchronizer", "tail"},
+    {"java/util/concurrent/locks/AbstractQueuedSynchronizer$ConditionObject", "this$0"},
+    {"java/util/concurrent/locks/AbstractQueuedSynchronizer$Node", "prev waiter"},
     {"java/util/zip/Inflater", "inputConsumed outputConsumed"},
     {"jdk/internal/loader/BuiltinClassLoader",
      "findClassOnClassPathOrNull(Ljava/lang/String;)Ljava/lang/Class;"},
@@ -119,11 +122,12 @@ static const Requirement of_management[] = {
     {"sun/management/VMManagementImpl",
      "+currentThreadCpuTimeSupport +otherThreadCpuTimeSupport +threadAllocatedMemorySupport "
      "+objectMonitorUsageSupport +synchronizerUsageSupport +threadContentionMonitoringSupport "
+     "+remoteDiagnosticCommandsSupport "
      "+compTimeMonitoringSupport"},
 };
 
 static const Requirement of_jdk_management[] = {
-    {"com/sun/management/VMOption$Origin", "+DEFAULT +VM_CREATION"},
+    {"com/sun/management/VMOption$Origin", "+DEFAULT +VM_CREATION +MANAGEMENT"},
 };
 
 static const Requirement of_authentication[] = {

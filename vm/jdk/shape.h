@@ -29,6 +29,7 @@
     X(module_version, JDK_MODULE, "vm:version")             \
     X(thread_name, JDK_THREAD, "name")                      \
     X(thread_id, JDK_THREAD, "tid")                         \
+    X(thread_priority, JDK_THREAD, "priority")              \
     X(thread_peer, JDK_THREAD, "eetop")                     \
     X(thread_status, JDK_THREAD, "threadStatus")            \
     X(thread_daemon, JDK_THREAD, "daemon")                  \

@@ -77,18 +77,24 @@ Slot compiled_frame_slot(const FrameIterator *it, unsigned index, Slot otherwise
     return otherwise;
 }
 
+void compiled_visit_frame_refs(const void *machine_frame, void (*visit)(void *context, Ref *slot),
+                               void *context)
+{
+    const FramePc *frame = machine_frame;
+    const Compiled *code = frame_code(frame);
+    const CodeSite *site = frame_site(frame);
+    for (uint32_t word = 0; word < code->frame_words; word++)
+        if ((code->maps[site->map + word / 8] >> word % 8 & 1) && (Ref)*frame_word(frame, word))
+            visit(context, (Ref *)frame_word(frame, word));
+    for (unsigned reg = 0; site->register_refs >> reg; reg++)
+        if ((site->register_refs >> reg & 1) && (Ref)*frame_register(frame, reg))
+            visit(context, (Ref *)frame_register(frame, reg));
+}
+
 void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *slot), void *context)
 {
-    for (const FramePc *each = frame->compiled; *each != stub_entered; each = frame_caller(each)) {
-        const Compiled *code = frame_code(each);
-        const CodeSite *site = frame_site(each);
-        for (uint32_t word = 0; word < code->frame_words; word++)
-            if ((code->maps[site->map + word / 8] >> word % 8 & 1) && (Ref)*frame_word(each, word))
-                visit(context, (Ref *)frame_word(each, word));
-        for (unsigned reg = 0; site->register_refs >> reg; reg++)
-            if ((site->register_refs >> reg & 1) && (Ref)*frame_register(each, reg))
-                visit(context, (Ref *)frame_register(each, reg));
-    }
+    for (const FramePc *each = frame->compiled; *each != stub_entered; each = frame_caller(each))
+        compiled_visit_frame_refs(each, visit, context);
 }
 
 size_t compiled_frame_classes(const FrameIterator *it, const Class *const **classes)

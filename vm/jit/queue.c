@@ -26,9 +26,10 @@ typedef struct {
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    CompileRequest requests[MAX_REQUESTS];
+    CompileRequest requests[MAX_REQUESTS + 1]; /* One that was taken can always be put back. */
     uint32_t count;
     const Isolate *entering; /* Its request has been taken, but it has not been visited yet. */
+    atomic_bool has_held_up; /* Some request was held up when the thread last chose. */
     Arena arena;
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
@@ -52,12 +53,58 @@ static void unmark(void *data)
     ((MethodData *)data)->queued = false;
 }
 
+static bool is_held_up(const CompileRequest *request)
+{
+    return request->isolate->pause.listener != NULL;
+}
+
+static void on_pause_end(void)
+{
+    lock_acquire(&queue.lock);
+    pthread_cond_broadcast(&queue.changed);
+    lock_release(&queue.lock);
+}
+
+/* Needs the lock. Any request that is not held up, or NULL. */
+static CompileRequest *find_ready(void)
+{
+    CompileRequest *ready = NULL;
+    bool has_held_up = false;
+    for (CompileRequest *each = queue.requests; each < queue.requests + queue.count; each++) {
+        if (is_held_up(each))
+            has_held_up = true;
+        else
+            ready = each;
+    }
+    queue.has_held_up = has_held_up;
+    return ready;
+}
+
+/* Needs the lock. */
+static void add(CompileRequest request)
+{
+    queue.requests[queue.count++] = request;
+    request.isolate->tiering.compile_requests++;
+    pthread_cond_broadcast(&queue.changed);
+}
+
+/* Needs the lock. */
+static CompileRequest take(CompileRequest *request)
+{
+    CompileRequest taken = *request;
+    *request = queue.requests[--queue.count];
+    taken.isolate->tiering.compile_requests--;
+    return taken;
+}
+
 /* Finds the request whose method has gained heat fastest while it waited. */
 static void find_hottest(void *result)
 {
     int64_t now = clock_now();
     double best_rate = -1;
     for (CompileRequest *each = queue.requests; each < queue.requests + queue.count; each++) {
+        if (is_held_up(each))
+            continue;
         double rate = (profile_heat(each->data) - each->heat + 1.0) /
                       (double)(now - each->asked_at + NS_PER_MS);
         if (rate > best_rate) {
@@ -65,16 +112,6 @@ static void find_hottest(void *result)
             best_rate = rate;
         }
     }
-}
-
-static CompileRequest take_hottest(void)
-{
-    CompileRequest *best = queue.requests;
-    rescue_attempt(find_hottest, &best);
-    CompileRequest taken = *best;
-    *best = queue.requests[--queue.count];
-    taken.isolate->tiering.compile_requests--;
-    return taken;
 }
 
 static void begin(void *compilation)
@@ -107,30 +144,39 @@ static void serve(CompileRequest request)
                      .graph.arena = &queue.arena};
     domain_pool_begin_compiling(c.domain);
     Thread visitor;
-    bool is_running = threads_visit(request.isolate, &visitor);
+    Visit visit = threads_visit(request.isolate, &visitor, on_pause_end);
     lock_acquire(&queue.lock);
+    if (visit == VISIT_PUT_OFF)
+        add(request);
     queue.entering = NULL;
     pthread_cond_broadcast(&queue.changed);
     lock_release(&queue.lock);
-    if (is_running) {
+    if (visit == VISIT_PUT_OFF) {
+        domain_pool_end_compiling(c.domain);
+        return;
+    }
+    if (visit == VISIT_BEGUN) {
         attempt_begin(&c, request.isolate);
         threads_leave(&visitor);
     }
-    attempt_end(&c, is_running);
+    attempt_end(&c, visit == VISIT_BEGUN);
     arena_reset(&queue.arena);
 }
 
-/* Needs the lock. Gives the arena's pages back if no request comes soon. */
-static void await_request(void)
+/* Needs the lock. Gives the arena's pages back if no request is ready soon. */
+static CompileRequest *await_request(void)
 {
     int64_t until = clock_after(1, NS_PER_SECOND);
     struct timespec deadline = {until / NS_PER_SECOND, until % NS_PER_SECOND};
-    while (!queue.count && clock_now() < until)
+    CompileRequest *ready = NULL;
+    while (!(ready = find_ready()) && clock_now() < until)
         pthread_cond_clockwait(&queue.changed, &queue.lock, CLOCK_MONOTONIC, &deadline);
-    if (!queue.count)
-        arena_give_back(&queue.arena);
-    while (!queue.count)
+    if (ready)
+        return ready;
+    arena_give_back(&queue.arena);
+    while (!(ready = find_ready()))
         pthread_cond_wait(&queue.changed, &queue.lock);
+    return ready;
 }
 
 static void *run(void *unused)
@@ -142,8 +188,9 @@ static void *run(void *unused)
     pthread_setname_np(pthread_self(), "atoll compiler");
     for (;;) {
         lock_acquire(&queue.lock);
-        await_request();
-        CompileRequest request = take_hottest();
+        CompileRequest *best = await_request();
+        rescue_attempt(find_hottest, &best);
+        CompileRequest request = take(best);
         queue.entering = request.isolate;
         lock_release(&queue.lock);
         serve(request);
@@ -179,13 +226,27 @@ static bool enqueue(Isolate *isolate, MethodData *data, int32_t position)
     CompileRequest request = {isolate, data, position, profile_heat(data), clock_now()};
     lock_acquire(&queue.lock);
     bool fits = queue.count < MAX_REQUESTS && isolate->tiering.compile_requests < MAX_REQUESTS_EACH;
-    if (fits) {
-        queue.requests[queue.count++] = request;
-        isolate->tiering.compile_requests++;
-        pthread_cond_broadcast(&queue.changed);
-    }
+    if (fits)
+        add(request);
     lock_release(&queue.lock);
     return fits;
+}
+
+/* The isolates of a domain make one request for a method between them, so one that runs takes it
+ * over from one that is paused. */
+static void take_over(Isolate *isolate, const MethodData *data, int32_t position)
+{
+    lock_acquire(&queue.lock);
+    for (CompileRequest *each = queue.requests; each < queue.requests + queue.count; each++) {
+        if (each->data == data && is_held_up(each)) {
+            CompileRequest request = take(each);
+            request.isolate = isolate;
+            request.position = position;
+            add(request);
+            break;
+        }
+    }
+    lock_release(&queue.lock);
 }
 
 void queue_request(Thread *t, MethodData *data, int32_t position)
@@ -193,6 +254,8 @@ void queue_request(Thread *t, MethodData *data, int32_t position)
     Isolate *isolate = t->isolate;
     bool is_hopeless =
         position == METHOD_ENTRY ? data->is_uncompilable : data->cells[position].is_uncompilable;
+    if (!is_hopeless && data->queued && queue.has_held_up)
+        take_over(isolate, data, position);
     if (is_hopeless || data->queued || domain_is_full(isolate->tiering.domain) ||
         !code_cache_is_within_share(isolate->tiering.domain->code_bytes) ||
         atomic_exchange(&data->queued, true))
@@ -205,13 +268,13 @@ void queue_request(Thread *t, MethodData *data, int32_t position)
 void queue_forget(const Isolate *isolate)
 {
     lock_acquire(&queue.lock);
+    while (queue.entering == isolate)
+        pthread_cond_wait(&queue.changed, &queue.lock);
     for (uint32_t i = queue.count; i-- > 0;) {
         if (queue.requests[i].isolate == isolate) {
             rescue_attempt(unmark, queue.requests[i].data);
             queue.requests[i] = queue.requests[--queue.count];
         }
     }
-    while (queue.entering == isolate)
-        pthread_cond_wait(&queue.changed, &queue.lock);
     lock_release(&queue.lock);
 }

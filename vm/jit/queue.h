@@ -1,7 +1,10 @@
 /* queue.h: the methods that wait to be compiled, and the thread that compiles them.
  *
  * The queue is bounded, and no single isolate may fill it. A request that does not fit is dropped,
- * and the method asks again at its next tick. */
+ * and the method asks again at its next tick.
+ *
+ * The thread never waits for an isolate's pause, which may last seconds. It passes over that
+ * isolate's requests until the pause ends. */
 #ifndef VM_JIT_QUEUE_H
 #define VM_JIT_QUEUE_H
 

@@ -3,6 +3,7 @@
  * An isolate gets a domain once it has run for a while, or its program has run often. Even then a
  * cold method has no counters of its own. The thread counts all calls and back edges, and at each
  * tick the method that happens to be running starts a profile. */
+#include "base/hash.h"
 #include "jit/code/domain_pool.h"
 #include "jit/code/shelved_code.h"
 #include "jit/compile.h"
@@ -52,7 +53,7 @@ RACES static MethodData *start_profile(Thread *t, const Method *method)
     Domain *domain = domain_at_tick(t);
     if (!domain)
         return NULL;
-    uint32_t noise = (uint32_t)(domain->bytes * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    uint32_t noise = (uint32_t)(domain->bytes * HASH_SPREAD >> 32);
     t->tiering.ticks_left =
         compiles_always(t) ? 0 : (int32_t)(COLD_INTERVAL + noise % COLD_INTERVAL);
     MethodData *data =

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "os/vector.h"
+#include "base/vector.h"
 
 /* Stopped processes, each after its parent. A stopped process can neither start nor reap children,
  * so its children's ids cannot be reused. */

@@ -81,6 +81,8 @@ enum {
     CLASS_UNCHECKED = 1 << 5,    /* A reflection accessor, exempt from access control. */
     CLASS_IN_IMAGE = 1 << 6,     /* In the bootstrap method area. */
     CLASS_RECORD = 1 << 7,
+    CLASS_LOADER = 1 << 8,
+    CLASS_RELAY = 1 << 9, /* See method_is_relay. */
 };
 
 /* Says which loader defined a class, in a way that holds in every isolate that has the class: no
@@ -259,6 +261,14 @@ static inline uint32_t method_index(const Method *method)
 static inline MethodInfo method_info(const Method *method)
 {
     return classfile_method(method->holder->file, method->index);
+}
+
+/* Whether it only passes on its caller's request to load or initialise a class, as a loader or
+ * reflection does. */
+static inline bool method_is_relay(const Method *method)
+{
+    return !(method->traits & METHOD_CLASS_INITIALIZER) &&
+           ((method->traits & METHOD_HIDDEN) || (method->holder->traits & CLASS_RELAY));
 }
 
 static inline const char *method_name(const Method *method)

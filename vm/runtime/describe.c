@@ -22,13 +22,39 @@ static char *slashes_to_dots(char *text)
     return text;
 }
 
+typedef signed char Letters __attribute__((vector_size(16)));
+
+/* Each class record needs several of these. */
 void describe_class_into(const Class *cls, char *buffer, size_t capacity)
 {
-    *stpncpy(buffer, cls->name, strnlen(cls->name, capacity - 1)) = '\0';
-    slashes_to_dots(buffer);
+    const char *name = cls->name;
+    size_t length = strnlen(name, capacity - 1);
+    size_t i = 0;
+    for (Letters letters; i + sizeof letters <= length; i += sizeof letters) {
+        memcpy(&letters, name + i, sizeof letters);
+        letters += letters == '/'; /* True is -1, and '.' comes just before '/'. */
+        memcpy(buffer + i, &letters, sizeof letters);
+    }
+    for (; i < length; i++)
+        buffer[i] = (char)(name[i] - (name[i] == '/'));
+    buffer[length] = '\0';
     char *suffix = class_element(cls)->traits & CLASS_HIDDEN ? strrchr(buffer, '+') : NULL;
     if (suffix)
         *suffix = '/';
+}
+
+void describe_module_into(const Thread *t, const Class *cls, char *buffer, size_t capacity)
+{
+    const Object *module = class_module(t, cls);
+    const Object *name = module ? library_module_name(t, module) : NULL;
+    const Object *version = name ? library_module_version(t, module) : NULL;
+    *buffer = '\0';
+    if (name)
+        string_copy_utf8(t, name, buffer, capacity - 1);
+    if (version) {
+        char *end = stpcpy(strchr(buffer, '\0'), "@");
+        string_copy_utf8(t, version, end, capacity - (size_t)(end - buffer));
+    }
 }
 
 const char *describe_class(Thread *t, const Class *cls)

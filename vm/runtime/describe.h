@@ -11,6 +11,9 @@
 const char *describe_class(Thread *t, const Class *cls);
 void describe_class_into(const Class *cls, char *buffer, size_t capacity);
 
+/* "java.base@17.0.9", or nothing for a class in an unnamed module. Never collects. */
+void describe_module_into(const Thread *t, const Class *cls, char *buffer, size_t capacity);
+
 /* An internal name with its slashes turned into dots. */
 const char *describe_name(Thread *t, const char *name);
 

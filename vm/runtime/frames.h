@@ -26,6 +26,19 @@ bool frames_next(FrameIterator *it);
 /* The index of the bytecode being run; -1 in a native method. */
 int frames_bci(const FrameIterator *it);
 
+/* Where a frame is, in a form that is quick to get and to compare. */
+typedef struct {
+    const Method *method;
+    uint32_t position;
+} FramePlace;
+
+/* Copies the frame that `it` is at and those outside it, without the ones that stack traces leave
+ * out, and returns how many. Afterwards it->method is the next to copy, or NULL. */
+uint32_t frames_take(FrameIterator *it, FramePlace *places, uint32_t capacity);
+
+/* As frames_bci. */
+int frames_place_bci(FramePlace place);
+
 /* A local variable. A reference is up to date only if the method has yet to read it. Compiled code
  * keeps those that a handler would read, and the rest may be 0; library_is_inspected in intrinsic.h
  * names the methods that stay interpreted for this reason. */
@@ -47,5 +60,9 @@ bool frames_is_live(const Thread *t, FrameMark mark);
 
 /* For the collector: visits every reference in t's frames that is not null. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context);
+
+/* The same for one frame. What an inlined method holds counts as its outermost caller's. */
+void frames_visit_own_refs(const Thread *t, const FrameIterator *it,
+                           void (*visit)(void *context, Ref *slot), void *context);
 
 #endif

@@ -10,9 +10,11 @@
 #include "runtime/options.h"
 #include "runtime/resources/resources.h"
 #include "runtime/rest.h"
+#include "runtime/threads/deadlock.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/reaper.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/timing/sampling.h"
 
 typedef struct Heap Heap;
 typedef struct Records Records;
@@ -44,12 +46,14 @@ struct AtollIsolate {
     ThreadList threads;
     Pause pause;
     MonitorTable monitors;
+    Deadlocks deadlocks;
     Reaping reaping;
     Resources resources;
     Rest rest;
     ClassSet classes;
     InternTable strings;
     Records *records; /* NULL if it keeps none. */
+    IsolateSampling sampling;
     IsolateTiering tiering;
     IsolateLibraryState library;
 };

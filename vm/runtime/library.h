@@ -48,10 +48,6 @@ uint32_t library_loader_key(const Object *loader);
  * unless it is one that the library made for a reflection accessor. */
 Object *library_resolving_loader(const Thread *t, Object *loader);
 
-/* Whether a method only relays its caller's request to load or initialise a class. Never collects.
- */
-bool library_is_relay(const Method *method);
-
 Object *library_load_class(Thread *t, Handle loader, const char *name);
 
 /* For -Xbootclasspath/a and --patch-module. NULL with nothing pending if the class is not there.
@@ -161,6 +157,13 @@ void library_detach_thread(Thread *t);
 
 /* The java.lang.Thread that holds the lock on which a thread is parked, or NULL. Never collects. */
 Object *library_lock_owner(const Thread *t, const Object *blocker);
+
+/* If blocker is a Condition of one of the JDK's locks, and t has been signalled and so waits to
+ * take that lock again: its owner. Otherwise NULL. The isolate must be paused. */
+Object *library_condition_owner(const Thread *t, const Object *blocker);
+
+/* Whether a thread that is parked on blocker waits for a lock. Never collects. */
+bool library_is_lock(const Object *blocker);
 
 void library_register_finalizer(Thread *t, Object *object);
 

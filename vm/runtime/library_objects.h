@@ -56,6 +56,7 @@ typedef enum {
 /* These are about t's own object, which it must have. */
 Object *library_thread_name(const Thread *t);
 int64_t library_thread_id(const Thread *t);
+int library_thread_priority(const Thread *t);
 bool library_thread_is_interrupted(const Thread *t);
 Object *library_park_blocker(const Thread *t);
 ThreadState library_thread_state(const Thread *t);

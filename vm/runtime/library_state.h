@@ -9,6 +9,7 @@
 
 #include "runtime/types.h"
 
+typedef struct ChangedFlag ChangedFlag;
 typedef struct CpuTimes CpuTimes;
 typedef struct JniThread JniThread;
 typedef struct JniVm JniVm;
@@ -28,9 +29,10 @@ typedef struct {
     bool times_contention;              /* ThreadMXBean sets this. */
     _Atomic bool has_met_out_of_memory; /* The -XX: flags that react to it act only once. */
 
-    pthread_mutex_t lock;     /* Guards the members below. */
-    CpuTimes *cpu_times;      /* jdk/management/system.c */
-    Thread *reference_waiter; /* jdk/core/references.c */
+    pthread_mutex_t lock;       /* Guards the members below. */
+    CpuTimes *cpu_times;        /* jdk/management/system.c */
+    ChangedFlag *changed_flags; /* jdk/management/flags.c */
+    Thread *reference_waiter;   /* jdk/core/references.c */
 } IsolateLibraryState;
 
 #endif

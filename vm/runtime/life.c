@@ -32,6 +32,7 @@ bool isolate_begin_dying(Isolate *isolate, AtollState outcome)
     if (isolate->life.is_dying)
         return false;
     isolate->life.outcome = outcome;
+    listeners_close_all(isolate);
     threads_kill(isolate);
     return true;
 }

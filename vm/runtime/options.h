@@ -62,7 +62,6 @@ typedef struct {
     bool exit_on_out_of_memory;
     bool crash_on_out_of_memory;
     bool crashes_without_signal;
-    bool expects_heap_dump;
     bool no_explicit_collections;
     bool keeps_classes;
     bool no_stack_traces;
@@ -100,8 +99,6 @@ typedef struct {
 } Options;
 
 #define DIRECT_MEMORY_PROPERTY "sun.nio.MaxDirectMemorySize"
-
-#define NO_HEAP_DUMPS "Atoll does not write heap dumps"
 
 /* The variables of the spec's environment that hold options, in the order in which they apply. The
  * spec's vm_options apply just before _JAVA_OPTIONS. For a foreground isolate, whoever made the

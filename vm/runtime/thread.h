@@ -13,6 +13,7 @@
 #include "runtime/threads/threads.h"
 #include "runtime/threads/wait.h"
 #include "runtime/tiering.h"
+#include "runtime/timing/sampling.h"
 #include "runtime/timing/timeline.h"
 
 struct Thread {
@@ -35,6 +36,7 @@ struct Thread {
     ThreadListing listing;
     Wait wait;
     Timeline timeline;
+    ThreadSampling sampling;
     ThreadLoading loading;
     ThreadLibraryState library;
 };

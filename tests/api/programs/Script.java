@@ -1,4 +1,5 @@
 import java.io.File;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,6 +18,7 @@ public class Script {
         switch (command) {
             case "out" -> System.out.println(operand);
             case "err" -> System.err.println(operand);
+            case "part" -> System.err.print(operand);
             case "count" -> count(Integer.parseInt(operand));
             case "flood" -> flood(Integer.parseInt(operand));
             case "read" -> System.in.readAllBytes();
@@ -26,6 +28,7 @@ public class Script {
             case "sleep" -> Thread.sleep(Long.MAX_VALUE);
             case "spin" -> spin();
             case "await" -> await(new File(operand));
+            case "need" -> Files.size(new File(operand).toPath());
             case "touch" -> new File(operand).createNewFile();
             case "use" -> Class.forName(operand);
             case "keep" -> keep(Integer.parseInt(operand));

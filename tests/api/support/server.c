@@ -212,7 +212,8 @@ static bool unload_current(void)
 {
     const json_t *items = at(get("/v1/isolates?state=all&current=true&spec=false"), "items");
     for (size_t i = 0; i < json_array_size(items); i++)
-        unload(json_array_get(items, i));
+        expect_status(
+            call("DELETE", path_of(json_array_get(items, i), "?grace=0&latest=true"), NULL), 200);
     return json_array_size(items) == 0;
 }
 

@@ -43,11 +43,19 @@ static void ignore_record(__attribute__((unused)) void *context,
 {
 }
 
+static void ignore_stacks(__attribute__((unused)) void *context,
+                          __attribute__((unused)) uint64_t position,
+                          __attribute__((unused)) const char *data,
+                          __attribute__((unused)) size_t size)
+{
+}
+
 bool host_poll(Tenant *tenant)
 {
     atoll_isolate_status(tenant->isolate, &tenant->status);
     atoll_isolate_drain_output(tenant->isolate, keep_output, tenant);
-    atoll_isolate_drain_records(tenant->isolate, ignore_record, NULL);
+    atoll_isolate_drain_records(tenant->isolate, ignore_record, ignore_stacks, NULL);
+    atoll_isolate_open_records(tenant->isolate, ignore_record, NULL);
     return tenant->status.state == ATOLL_STARTING || tenant->status.state == ATOLL_RUNNING;
 }
 

@@ -64,10 +64,15 @@ static void run_one(unsigned *seed)
         fprintf(stderr, "%s\n", error.message);
         exit(EXIT_FAILURE);
     }
+    AtollProfileId profile = ATOLL_PROFILE_OF_START;
     bool awaits_output = rand_r(seed) % 4;
     do
         usleep(rand_r(seed) % LONGEST_LIFE_US);
     while (host_poll(&tenant) && awaits_output && !*tenant.output);
+    if (rand_r(seed) % 2) {
+        atoll_profile_end(tenant.isolate, profile);
+        profile = atoll_profile_begin(tenant.isolate);
+    }
     if (rand_r(seed) % 2)
         atoll_isolate_hibernate(tenant.isolate, LONGEST_LIFE_US * INT64_C(1000), &error);
     if (rand_r(seed) % 2)
@@ -75,6 +80,9 @@ static void run_one(unsigned *seed)
     if (rand_r(seed) % 2)
         atoll_isolate_threads(tenant.isolate, rand_r(seed) % LONGEST_LIFE_US * INT64_C(100),
                               ignore_thread, NULL);
+    free(
+        atoll_profile_read(tenant.isolate, profile, LONGEST_LIFE_US * INT64_C(1000), &(size_t){0}));
+    atoll_isolate_name_stacks(tenant.isolate);
     atoll_info();
     host_unload(&tenant, rand_r(seed) % 2 * INT64_C(20000000));
     if (tenant.status.state == ATOLL_FAILED &&

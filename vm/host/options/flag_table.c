@@ -9,6 +9,7 @@
 #include "host/options/log_option.h"
 
 enum { MAX_PROCESSORS = 1 << 16, MAX_STACK_KIB = 1 << 20, AGGRESSIVE_RAM_PERCENT = 50 };
+enum { MAX_GZIP_LEVEL = 9 };
 
 static bool is_changed(const FlagSetting *setting)
 {
@@ -187,10 +188,11 @@ static bool warn(OptionParser *p, const FlagSetting *setting)
     return !is_changed(setting) || option_warn(p, setting->flag.family->reason);
 }
 
-static bool promise_no_dump(OptionParser *p, const FlagSetting *setting)
+static bool require_range(OptionParser *p, const FlagSetting *setting)
 {
-    p->options->expects_heap_dump = setting->number;
-    return warn(p, setting);
+    int64_t most = setting->flag.family->number;
+    return (setting->number >= 0 && setting->number <= most) ||
+           option_fail(p, "%s: expected a number from 0 to %d", p->word, (int)most);
 }
 
 #define SWITCH(flag, member)                                  \
@@ -232,6 +234,8 @@ const FlagFamily flag_families[] = {
     SWITCH("-CrashOnOutOfMemoryError", crash_on_out_of_memory),
     SWITCH("+CreateCoredumpOnCrash", crashes_without_signal),
     {"OnOutOfMemoryError:", set_remedies, .is_list = true},
+    {"-HeapDumpOnOutOfMemoryError HeapDumpPath:", .is_writable = true},
+    {"HeapDumpGzipLevel=0", require_range, .number = MAX_GZIP_LEVEL, .is_writable = true},
     SWITCH("-DisableExplicitGC", no_explicit_collections),
     SWITCH("+ClassUnloading", keeps_classes),
     SWITCH("+StackTraceInThrowable", no_stack_traces),
@@ -278,8 +282,8 @@ const FlagFamily flag_families[] = {
 
     /* Those that ask for a report which Atoll does not write. They only get a warning, since the
      * program runs the same. */
-    {"-HeapDumpOnOutOfMemoryError", promise_no_dump, .reason = NO_HEAP_DUMPS},
-    {"-HeapDumpAfterFullGC -HeapDumpBeforeFullGC", warn, .reason = NO_HEAP_DUMPS},
+    {"-HeapDumpAfterFullGC -HeapDumpBeforeFullGC", warn,
+     .reason = "Atoll dumps the heap only on request, or on OutOfMemoryError"},
     {"ArchiveClassesAtExit: DumpLoadedClassList: -DynamicDumpSharedSpaces -RecordDynamicDumpInfo",
      warn, .reason = NO_ARCHIVES},
     {"ErrorFile: -ErrorFileToStdout", warn,
@@ -496,7 +500,7 @@ const FlagFamily flag_families[] = {
      "+DumpPrivateMappingsInCore +DumpReplayDataOnError +DumpSharedMappingsInCore "
      "-EnableThreadSMRStatistics -ErrorFileToStderr ErrorLogPrintCodeLimit=3 ErrorLogTimeout=120 "
      "-ExtensiveErrorReports ExtraSharedClassListFile: GuaranteedSafepointInterval=1000 "
-     "HeapDumpGzipLevel=0 HeapDumpPath: +JavaMonitorsInStackTrace "
+     "+JavaMonitorsInStackTrace "
      "JavaPriority10_To_OSPriority=-1 JavaPriority1_To_OSPriority=-1 "
      "JavaPriority2_To_OSPriority=-1 JavaPriority3_To_OSPriority=-1 "
      "JavaPriority4_To_OSPriority=-1 JavaPriority5_To_OSPriority=-1 "

@@ -15,6 +15,9 @@ struct FlagFamily {
     const char *reason;
     bool is_list;  /* A later value is added to an earlier one, on a line of its own. */
     bool is_fixed; /* The default stays in force. */
+    /* Java code may change it, so it is read through jdk/management/flags.h. An integer may then be
+     * from 0 to `number`. */
+    bool is_writable;
     /* Computes the value to report, where that depends on more than the flag; or NULL. */
     int64_t (*in_force)(const Options *options);
 };

@@ -146,7 +146,34 @@ void flags_visit(const Options *options, FlagVisitor *visit, void *context)
             (void)snprintf(number, sizeof number, "%" PRId64, flag.family->in_force(options));
             value = number;
         }
-        if (!visit(context, &flag, value, is_given))
+        if (!visit(context, &flag, value, is_given ? FLAG_BY_OPTION : FLAG_BY_DEFAULT))
             return;
     }
+}
+
+/* The columns are HotSpot's, since scripts parse them. */
+void flag_format_row(char text[static FLAG_LINE_BYTES], const Flag *flag, const char *value,
+                     FlagOrigin origin)
+{
+    static const char *const types[] = {[FLAG_SWITCH] = "bool",
+                                        [FLAG_INTEGER] = "intx",
+                                        [FLAG_REAL] = "double",
+                                        [FLAG_TEXT] = "ccstr"};
+    static const char *const origins[] = {[FLAG_BY_DEFAULT] = "default",
+                                          [FLAG_BY_OPTION] = "command line",
+                                          [FLAG_BY_MANAGEMENT] = "management"};
+    (void)snprintf(text, FLAG_LINE_BYTES, "%9s %-40s = %-30s %20s {%s}\n", types[flag->type],
+                   flag->name, value, flag->family->is_writable ? "{manageable}" : "{product}",
+                   origins[origin]);
+}
+
+void flag_format_option(char text[static FLAG_LINE_BYTES], const Flag *flag, const char *value,
+                        FlagOrigin origin)
+{
+    *text = '\0';
+    if (origin != FLAG_BY_DEFAULT && flag->type == FLAG_SWITCH)
+        (void)snprintf(text, FLAG_LINE_BYTES, "-XX:%c%s ", strcmp(value, "true") == 0 ? '+' : '-',
+                       flag->name);
+    else if (origin != FLAG_BY_DEFAULT || strcmp(flag->name, "MaxHeapSize") == 0)
+        (void)snprintf(text, FLAG_LINE_BYTES, "-XX:%s=%s ", flag->name, value);
 }

@@ -31,8 +31,18 @@ bool flags_give(OptionParser *p, const char *setting);
 /* Acts on all that has been given. */
 bool flags_settle(OptionParser *p);
 
-/* Shows each flag with the value that is in force, until visit returns false. */
-typedef bool FlagVisitor(void *context, const Flag *flag, const char *value, bool is_given);
+typedef enum { FLAG_BY_DEFAULT, FLAG_BY_OPTION, FLAG_BY_MANAGEMENT } FlagOrigin;
+
+/* Shows each flag with the value that the isolate has started with, until visit returns false. */
+typedef bool FlagVisitor(void *context, const Flag *flag, const char *value, FlagOrigin origin);
 void flags_visit(const Options *options, FlagVisitor *visit, void *context);
+
+/* A line of -XX:+PrintFlagsFinal; and the flag's part of -XX:+PrintCommandLineFlags, which may be
+ * empty. */
+enum { FLAG_LINE_BYTES = 2048 };
+void flag_format_row(char text[static FLAG_LINE_BYTES], const Flag *flag, const char *value,
+                     FlagOrigin origin);
+void flag_format_option(char text[static FLAG_LINE_BYTES], const Flag *flag, const char *value,
+                        FlagOrigin origin);
 
 #endif

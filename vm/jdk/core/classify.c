@@ -30,12 +30,30 @@ static void classify_reference(Class *cls)
             cls->strength = (uint8_t)i;
 }
 
+static bool is_relay(const Class *cls)
+{
+    static const char *const prefixes[] = {
+        "java/lang/invoke/",       "java/lang/reflect/",
+        "java/lang/ClassValue",    "jdk/internal/reflect/",
+        "jdk/internal/loader/",    "jdk/internal/misc/Unsafe",
+        "sun/misc/Unsafe",         "java/security/AccessController",
+        "java/net/URLClassLoader", "java/lang/System$",
+    };
+    if ((cls->traits & (CLASS_LOADER | CLASS_UNCHECKED)) || native_class_is(cls, JDK_CLASS))
+        return true;
+    for (size_t i = 0; (cls->traits & CLASS_IN_IMAGE) && i < COUNT_OF(prefixes); i++)
+        if (starts_with(cls->name, prefixes[i]))
+            return true;
+    return false;
+}
+
 void library_classify(Class *cls)
 {
     if (!cls->super)
         return;
     classify_reference(cls);
-    cls->traits |= cls->super->traits & (CLASS_FINALIZABLE | CLASS_CLONEABLE | CLASS_UNCHECKED);
+    cls->traits |=
+        cls->super->traits & (CLASS_FINALIZABLE | CLASS_CLONEABLE | CLASS_UNCHECKED | CLASS_LOADER);
     const Method *finalize = class_declared_method(cls, "finalize", "()V");
     if (finalize && !(finalize->flags & ACC_STATIC) && !class_is_interface(cls)) {
         cls->traits &= (uint16_t)~CLASS_FINALIZABLE;
@@ -51,6 +69,10 @@ void library_classify(Class *cls)
     if (native_class_is(cls->super, JDK_RECORD) && (cls->flags & ACC_FINAL) &&
         attribute_find(cls->file, cls->file->attributes, "Record").data)
         cls->traits |= CLASS_RECORD;
+    if (native_class_is(cls, JDK_LOADER))
+        cls->traits |= CLASS_LOADER;
+    if (is_relay(cls))
+        cls->traits |= CLASS_RELAY;
 }
 
 bool library_is_referent(const Field *field)
@@ -119,27 +141,6 @@ Object *library_resolving_loader(const Thread *t, Object *loader)
         native_class_is(object_class(loader), "jdk/internal/reflect/DelegatingClassLoader"))
         return library_loader_parent(t, loader);
     return loader;
-}
-
-bool library_is_relay(const Method *method)
-{
-    static const char *const prefixes[] = {
-        "java/lang/invoke/",       "java/lang/reflect/",
-        "java/lang/ClassValue",    "jdk/internal/reflect/",
-        "jdk/internal/loader/",    "jdk/internal/misc/Unsafe",
-        "sun/misc/Unsafe",         "java/security/AccessController",
-        "java/net/URLClassLoader", "java/lang/System$",
-    };
-    const Class *holder = method->holder;
-    if (method->traits & METHOD_CLASS_INITIALIZER)
-        return false;
-    if ((method->traits & METHOD_HIDDEN) || holder == known.mirror ||
-        (holder->traits & CLASS_UNCHECKED) || class_is_subtype(holder, jdk.loader))
-        return true;
-    for (size_t i = 0; (holder->traits & CLASS_IN_IMAGE) && i < COUNT_OF(prefixes); i++)
-        if (starts_with(holder->name, prefixes[i]))
-            return true;
-    return false;
 }
 
 /* By default, method handles count their calls for HotSpot's compiler, and then swap their

@@ -12,7 +12,7 @@
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/resources/mappings.h"
-#include "runtime/timing/phases.h"
+#include "runtime/timing/timeline.h"
 
 /* The flags of ClassLoader.defineClass0. */
 enum { DEFINE_NESTMATE = 1, DEFINE_HIDDEN = 2, DEFINE_STRONG = 4 };
@@ -150,7 +150,7 @@ static Object *find_loaded_class(Thread *t, Handle loader, Handle string)
     const char *name = internal_name(t, string);
     const Class *cls = name ? loader_find_loaded(t, handle_get(loader), name) : NULL;
     if (name && !cls)
-        phases_request_from_java(t, name);
+        timeline_request_from_java(t, name);
     return cls ? class_mirror(t, cls) : NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "jdk/core/reports.h"
 #include "jdk/io/children.h"
 #include "jdk/management/gc_log.h"
+#include "jdk/management/heap_dump.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/threads.h"
@@ -66,10 +67,7 @@ void library_out_of_memory(Thread *t, const char *message)
     if (atomic_exchange(&t->isolate->library.has_met_out_of_memory, true))
         return;
     message = message ? message : "";
-    if (options->expects_heap_dump)
-        report_text(t,
-                    "java.lang.OutOfMemoryError: %s\nUnable to dump the heap: " NO_HEAP_DUMPS "\n",
-                    message);
+    heap_dump_on_out_of_memory(t, message);
     if (options->remedy_count)
         apply_remedies(t, message);
     if (exception_pending(t) ||

@@ -46,27 +46,20 @@ static const char *shown_value(const Thread *t, const Flag *flag, const char *va
     return is_private ? "(hidden)" : value;
 }
 
-static bool print_if_given(void *context, const Flag *flag, const char *value, bool is_given)
+static bool print_if_given(void *t, const Flag *flag, const char *value, FlagOrigin origin)
 {
-    Thread *t = context;
-    if (is_given && flag->type == FLAG_SWITCH)
-        report_text(t, "-XX:%c%s ", strcmp(value, "true") == 0 ? '+' : '-', flag->name);
-    else if (is_given || strcmp(flag->name, "MaxHeapSize") == 0)
-        report_text(t, "-XX:%s=%s ", flag->name, shown_value(t, flag, value, is_given));
+    char text[FLAG_LINE_BYTES];
+    flag_format_option(text, flag, shown_value(t, flag, value, origin == FLAG_BY_OPTION), origin);
+    if (*text)
+        report_text(t, "%s", text);
     return !exception_pending(t);
 }
 
-/* The columns are HotSpot's, since scripts parse them. */
-static bool print_row(void *context, const Flag *flag, const char *value, bool is_given)
+static bool print_row(void *t, const Flag *flag, const char *value, FlagOrigin origin)
 {
-    static const char *const types[] = {[FLAG_SWITCH] = "bool",
-                                        [FLAG_INTEGER] = "intx",
-                                        [FLAG_REAL] = "double",
-                                        [FLAG_TEXT] = "ccstr"};
-    Thread *t = context;
-    report_text(t, "%9s %-40s = %-30s %20s {%s}\n", types[flag->type], flag->name,
-                shown_value(t, flag, value, is_given), "{product}",
-                is_given ? "command line" : "default");
+    char text[FLAG_LINE_BYTES];
+    flag_format_row(text, flag, shown_value(t, flag, value, origin == FLAG_BY_OPTION), origin);
+    report_text(t, "%s", text);
     return !exception_pending(t);
 }
 

@@ -180,7 +180,7 @@ static bool is_alive(UNUSED Thread *t, Handle self)
 
 static void yield(Thread *t)
 {
-    blocking_begin(t);
+    blocking_begin_busy(t);
     sched_yield();
     blocking_end(t);
 }
@@ -191,15 +191,17 @@ static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
     stall_begin(&t->wait.waited);
     t->wait.kind = kind;
     set_status(t->object, status);
+    deadlock_begin_wait(t);
     for (uint32_t seen = thread_wakeups(t);
          !library_thread_is_interrupted(t) && !(t->carrier.attention & ATTENTION_THROW) &&
          !(kind == WAIT_PARK && t->library.permit) &&
          (deadline == NO_DEADLINE || clock_now() < deadline);
          seen = thread_wakeups(t))
-        if (!thread_sleep(t, seen, deadline))
+        if (!deadlock_sleep(t, seen, deadline))
             break;
     set_status(t->object, THREAD_RUNNABLE);
     t->wait.kind = WAIT_NONE;
+    deadlock_end_wait(t);
     stall_end(&t->wait.waited);
 }
 
@@ -256,6 +258,33 @@ Object *library_lock_owner(const Thread *t, const Object *blocker)
                               "java/util/concurrent/locks/AbstractOwnableSynchronizer"))
         return NULL;
     return JDK_GET_REF(t, blocker, "exclusiveOwnerThread");
+}
+
+/* A signal moves the thread's node to the lock's queue, and leaves the thread parked. */
+Object *library_condition_owner(const Thread *t, const Object *blocker)
+{
+    const Class *cls = object_class(blocker);
+    if (cls->super != known.object ||
+        !native_class_extends(
+            cls, "java/util/concurrent/locks/AbstractQueuedSynchronizer$ConditionObject"))
+        return NULL;
+    const Object *lock = JDK_GET_REF(t, blocker, "this$0");
+    Object *owner = lock && library_is_lock(lock) ? library_lock_owner(t, lock) : NULL;
+    const Object *node = owner && owner != t->object ? JDK_GET_REF(t, lock, "tail") : NULL;
+    for (size_t left = t->isolate->threads.count; node && left > 0; left--) {
+        if (JDK_GET_REF(t, node, "waiter") == t->object)
+            return owner;
+        node = JDK_GET_REF(t, node, "prev");
+    }
+    return NULL;
+}
+
+bool library_is_lock(const Object *blocker)
+{
+    const Class *cls = object_class(blocker);
+    return native_class_extends(cls, "java/util/concurrent/locks/ReentrantLock$Sync") ||
+           native_class_extends(cls, "java/util/concurrent/locks/ReentrantReadWriteLock$Sync") ||
+           native_class_extends(cls, "java/util/concurrent/locks/StampedLock");
 }
 
 static void unpark(Thread *t, UNUSED Handle unsafe, Handle thread)

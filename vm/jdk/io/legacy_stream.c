@@ -8,6 +8,7 @@
 #include "jdk/io/legacy.h"
 #include "jdk/lang/build.h"
 #include "runtime/library.h"
+#include "runtime/resources/listeners.h"
 
 enum { PIECE_BYTES = 128 * 1024 };
 
@@ -96,7 +97,7 @@ static void plain_listen(Thread *t, Handle self, int32_t backlog)
 {
     int fd = plain_fd(t, self);
     if (fd >= 0)
-        legacy_check(t, listen(fd, backlog), "Listen failed");
+        legacy_check(t, listeners_listen(t, fd, backlog), "Listen failed");
 }
 
 static void plain_accept(Thread *t, Handle self, Handle socket)

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "jdk/io/system.h"
+#include "runtime/isolate.h"
+#include "runtime/timing/sampler.h"
 
 /* ---- EPoll, PollSelectorImpl and EventFD ---- */
 
@@ -29,11 +31,19 @@ static int32_t epoll_control(UNUSED Thread *t, int32_t epoll, int32_t operation,
     return epoll_ctl(epoll, operation, fd, &event) == 0 ? 0 : errno;
 }
 
+static int await_events(Thread *t, int epoll, struct epoll_event *events, int capacity, int millis)
+{
+    int count = epoll_wait(epoll, events, capacity, millis);
+    for (int i = 0; i < count && t->isolate->sampling.current; i++)
+        sampler_hear(t, events[i].data.fd);
+    return count;
+}
+
 static int32_t epoll_await(Thread *t, int32_t epoll, struct epoll_event *events, int32_t capacity,
                            int32_t millis)
 {
     note_timeout(t, millis);
-    return io_status(t, SYSTEM_WAIT(t, epoll_wait(epoll, events, capacity, millis)));
+    return io_status(t, SYSTEM_WAIT(t, await_events(t, epoll, events, capacity, millis)));
 }
 
 static const Native epoll_natives[] = {
@@ -60,6 +70,7 @@ static int32_t event_open(Thread *t)
 static int32_t event_set(Thread *t, int32_t fd)
 {
     uint64_t one = 1;
+    sampler_ring(t, fd);
     return io_status(t, SYSTEM_CALL(t, write(fd, &one, sizeof one)));
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "jdk/io/socket.h"
+#include "runtime/resources/listeners.h"
 
 CONSTANT_NATIVE(net_yes, true)
 CONSTANT_NATIVE(net_no, false)
@@ -38,7 +39,7 @@ static void net_bind(Thread *t, Handle descriptor, bool prefer_ipv6, UNUSED bool
 
 static void net_listen(Thread *t, Handle descriptor, int32_t backlog)
 {
-    check_socket(t, listen(descriptor_for_kernel(t, descriptor), backlog));
+    check_socket(t, listeners_listen(t, descriptor_for_kernel(t, descriptor), backlog));
 }
 
 static int32_t net_connect(Thread *t, bool prefer_ipv6, Handle descriptor, Handle inet,

@@ -105,7 +105,7 @@ void jni_leave(const HandleScope *scope)
     handle_scope_close(scope);
     atomic_store_explicit(&t->library.is_in_native_code, true, memory_order_relaxed);
     if (!t->library.jni->critical_depth)
-        blocking_begin(t);
+        blocking_begin_busy(t);
 }
 
 static void run_safely(JniThread *env, void (*run)(void *context), void *context)
@@ -114,7 +114,7 @@ static void run_safely(JniThread *env, void (*run)(void *context), void *context
     jmp_buf *outer = env->escape;
     env->escape = &escape;
     atomic_store_explicit(&env->thread->library.is_in_native_code, true, memory_order_relaxed);
-    blocking_begin(env->thread);
+    blocking_begin_busy(env->thread);
     if (_setjmp(escape) == 0)
         run(context);
     jni_enter(&env->functions);

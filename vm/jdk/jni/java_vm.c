@@ -98,7 +98,7 @@ static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, b
     pthread_setspecific(attachment, vm);
     *result = t->library.jni;
     t->library.is_in_native_code = true;
-    blocking_begin(t);
+    blocking_begin_busy(t);
     return JNI_OK;
 }
 

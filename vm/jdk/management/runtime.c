@@ -1,15 +1,10 @@
-/* RuntimeMXBean, ClassLoadingMXBean and HotSpotDiagnosticMXBean. */
-#include "host/options/flags.h"
+/* RuntimeMXBean and ClassLoadingMXBean. */
 #include "jdk/lang/build.h"
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 
-#include <string.h>
-
 #define MANAGEMENT_CLASS "sun/management/VMManagementImpl"
-#define FLAG_CLASS "com/sun/management/internal/Flag"
-#define ORIGIN_CLASS "com/sun/management/VMOption$Origin"
 
 static Object *get_version(Thread *t)
 {
@@ -23,7 +18,7 @@ static void init_support(Thread *t)
         "currentThreadCpuTimeSupport",  "otherThreadCpuTimeSupport",
         "threadAllocatedMemorySupport", "objectMonitorUsageSupport",
         "synchronizerUsageSupport",     "threadContentionMonitoringSupport",
-        "compTimeMonitoringSupport"};
+        "compTimeMonitoringSupport",    "remoteDiagnosticCommandsSupport"};
     const Class *cls = native_class(t, MANAGEMENT_CLASS);
     for (size_t i = 0; cls && i < COUNT_OF(supported); i++)
         *(bool *)native_static(t, cls, supported[i]) = true;
@@ -114,69 +109,6 @@ static int32_t available_processors(Thread *t)
     return call_virtual(t, runtime, "availableProcessors", "()I").i;
 }
 
-static bool count_flag(void *count, UNUSED const Flag *flag, UNUSED const char *value,
-                       UNUSED bool is_given)
-{
-    ++*(int32_t *)count;
-    return true;
-}
-
-static int32_t flag_count(Thread *t)
-{
-    int32_t count = 0;
-    flags_visit(t->isolate->options, count_flag, &count);
-    return count;
-}
-
-/* The class library uses only the text of a flag's value. */
-static Object *new_flag(Thread *t, const Flag *flag, const char *text, bool is_given)
-{
-    HANDLE_SCOPE(t);
-    const Class *origins = native_class(t, ORIGIN_CLASS);
-    Handle name = handle_new(t, origins ? string_new(t, flag->name) : NULL);
-    Object *value = handle_get(name) ? string_new(t, text) : NULL;
-    if (!value)
-        return NULL;
-    const Ref *origin =
-        is_given ? native_static(t, origins, "VM_CREATION") : native_static(t, origins, "DEFAULT");
-    return call_new(t, FLAG_CLASS, "(Ljava/lang/String;Ljava/lang/Object;ZZL" ORIGIN_CLASS ";)V",
-                    handle_get(name), value, false, false, ref_decode(t, *origin));
-}
-
-typedef struct {
-    Thread *thread;
-    const char *wanted; /* NULL for all. */
-    Handle result;
-    int32_t count;
-    int32_t capacity;
-} FlagQuery;
-
-static bool add_flag(void *context, const Flag *flag, const char *value, bool is_given)
-{
-    FlagQuery *query = context;
-    Thread *t = query->thread;
-    if (query->count >= query->capacity || exception_pending(t))
-        return false;
-    if (!query->wanted || strcmp(query->wanted, flag->name) == 0)
-        build_element(t, query->result, query->count++, new_flag(t, flag, value, is_given));
-    return true;
-}
-
-/* The class library asks for one flag by name, or for all with no names. */
-static int32_t get_flags(Thread *t, Handle names, Handle result, int32_t capacity)
-{
-    const char *wanted =
-        handle_get(names) ? string_to_utf8(t, array_get(t, handle_get(names), 0), NULL) : NULL;
-    FlagQuery query = {t, wanted, result, 0, capacity};
-    flags_visit(t->isolate->options, add_flag, &query);
-    return query.count;
-}
-
-static void dump_heap(Thread *t)
-{
-    exception_throw(t, "java/lang/UnsupportedOperationException", NO_HEAP_DUMPS);
-}
-
 static const Native management_natives[] = {
     NATIVE("getVersion0()L", get_version),
     NATIVE("initOptionalSupportFields()V", init_support),
@@ -207,21 +139,9 @@ static const Native loading_natives[] = {
     NATIVE("setVerboseClass(Z)V", set_verbose_class),
 };
 
-static const Native flag_natives[] = {
-    NATIVE_NOTHING("initialize()V"),
-    NATIVE("getInternalFlagCount()I", flag_count),
-    NATIVE("getFlags(LLI)I", get_flags),
-};
-
-static const Native diagnostic_natives[] = {
-    NATIVE("dumpHeap0(LZ)V", dump_heap),
-};
-
 const NativeClass runtime_bean_natives[] = {
     NATIVE_CLASS(MANAGEMENT_CLASS, management_natives),
     NATIVE_CLASS("sun/management/ClassLoadingImpl", loading_natives),
     NATIVE_CLASS("sun/management/HotspotThread", internal_thread_natives),
-    NATIVE_CLASS(FLAG_CLASS, flag_natives),
-    NATIVE_CLASS("com/sun/management/internal/HotSpotDiagnostic", diagnostic_natives),
     {0},
 };

@@ -4,6 +4,7 @@
 #include "jdk/lang/build.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/threads/deadlock.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     int32_t capacity;
     int32_t site_count;
     int32_t object_count;
+    Thread *last_holder;
 } Recorder;
 
 static void record_object(Recorder *r, const Object *object, int32_t depth)
@@ -43,21 +45,14 @@ static Object *awaited_object(const Thread *waiter)
     return NULL;
 }
 
-static bool holds(const Thread *thread, const Object *object)
-{
-    bool has_let_go = thread->wait.kind != WAIT_PARK && awaited_object(thread) == object;
-    return !has_let_go && monitor_is_held(thread, object);
-}
-
-Object *snapshot_owner(const Thread *waiter)
+/* The java.lang.Thread that holds what waiter waits for, or NULL. */
+static Object *find_owner(Recorder *r, const Thread *waiter)
 {
     const Object *awaited = awaited_object(waiter);
     if (!awaited || waiter->wait.kind == WAIT_PARK)
         return synchronizer_owner(waiter, awaited);
-    EACH_THREAD (other, waiter->isolate)
-        if (other->object && holds(other, awaited))
-            return other->object;
-    return NULL;
+    r->last_holder = deadlock_monitor_holder(waiter->isolate, awaited, r->last_holder);
+    return r->last_holder ? r->last_holder->object : NULL;
 }
 
 static void record_locks(Recorder *r, const Thread *thread, ThreadSample *sample)
@@ -68,7 +63,7 @@ static void record_locks(Recorder *r, const Thread *thread, ThreadSample *sample
         uint32_t start = frames_lock_count(&it);
         for (uint32_t i = start; i < end; i++) {
             const Object *object = ref_decode(thread, thread->stack.locks[i].object);
-            if (holds(thread, object)) {
+            if (deadlock_holds(thread, object)) {
                 record_object(r, object, depth);
                 sample->lock_count++;
             }
@@ -104,7 +99,7 @@ static ThreadSample record_thread(Recorder *r, const Object *object)
                            .first_site = r->site_count,
                            .awaited = r->object_count};
     record_object(r, thread ? awaited_object(thread) : NULL, -1);
-    record_object(r, thread ? snapshot_owner(thread) : NULL, -1);
+    record_object(r, thread ? find_owner(r, thread) : NULL, -1);
     if (!thread)
         return sample;
     FrameIterator top = frames_of(thread);
@@ -130,7 +125,7 @@ bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snaps
         snapshot->objects = build_array(t, exception_pending(t) ? NULL : known.object, capacity);
         if (exception_pending(t))
             break;
-        Recorder r = {t, snapshot, max_depth, capacity, 0, 0};
+        Recorder r = {t, snapshot, max_depth, capacity, 0, 0, NULL};
         safepoint_begin(t);
         for (int32_t i = 0; i < count; i++)
             snapshot->samples[i] = record_thread(&r, array_get(t, handle_get(threads), i));

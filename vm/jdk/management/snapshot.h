@@ -37,9 +37,6 @@ bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snaps
 /* A StackTraceElement[]. */
 Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSample *sample);
 
-/* The java.lang.Thread that holds what waiter waits for, or NULL. The isolate must be paused. */
-Object *snapshot_owner(const Thread *waiter);
-
 /* The thread that holds object exclusively, if object is a java.util.concurrent lock. */
 Object *synchronizer_owner(const Thread *t, const Object *object);
 

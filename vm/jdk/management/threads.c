@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
+#include "runtime/threads/deadlock.h"
 #include "runtime/threads/safepoint.h"
 
 #include <string.h>
@@ -152,61 +153,37 @@ static void get_thread_info(Thread *t, Handle ids, int32_t max_depth, Handle res
                        array_length(infos));
 }
 
-/* For each thread, the index of the one that it waits for, or -1. */
-static void find_waits(Thread *t, Handle threads, bool with_synchronizers, int32_t *waits_for)
-{
-    safepoint_begin(t);
-    const Object *all = handle_get(threads);
-    for (int32_t i = 0; i < array_length(all); i++) {
-        const Thread *waiter = threads_find(t->isolate, array_get(t, all, i));
-        bool is_stuck = waiter && (waiter->wait.kind == WAIT_MONITOR ||
-                                   (with_synchronizers && waiter->wait.kind == WAIT_PARK));
-        const Object *owner = is_stuck ? snapshot_owner(waiter) : NULL;
-        waits_for[i] = -1;
-        for (int32_t j = 0; owner && j < array_length(all); j++)
-            if (array_get(t, all, j) == owner)
-                waits_for[i] = j;
-    }
-    safepoint_end(t);
-}
-
 /* Like HotSpot, reports each cycle together with the chain by which the search first reached it. */
-static Object *find_deadlocked(Thread *t, bool with_synchronizers)
+static Object *find_deadlocked(Thread *t, DeadlockScope scope)
 {
     Handle threads = handle_new(t, get_threads(t));
     if (!handle_get(threads))
         return NULL;
     int32_t length = array_length(handle_get(threads));
-    int32_t *waits_for = scratch_alloc(t, 2 * sizeof *waits_for * length);
-    if (!waits_for)
-        return NULL;
     Handle found = build_array(t, known.thread, length);
     if (!handle_get(found))
         return NULL;
-    find_waits(t, threads, with_synchronizers, waits_for);
-    int32_t *reached_from = memset(waits_for + length, -1, length * sizeof *waits_for);
     int32_t count = 0;
-    for (int32_t start = 0; start < length; start++) {
-        int32_t end = count;
-        int32_t i = start;
-        for (; i >= 0 && reached_from[i] < 0; i = waits_for[i]) {
-            reached_from[i] = start;
-            array_set(t, handle_get(found), end++, array_get(t, handle_get(threads), i));
-        }
-        if (i >= 0 && reached_from[i] == start)
-            count = end;
+    safepoint_begin(t);
+    deadlock_link(t->isolate, scope);
+    for (int32_t i = 0; i < length; i++) {
+        Thread *at = threads_find(t->isolate, array_get(t, handle_get(threads), i));
+        for (uint32_t left = at ? deadlock_walk(at) : 0; left > 0; left--, at = at->wait.holder)
+            if (at->object && count < length)
+                array_set(t, handle_get(found), count++, at->object);
     }
+    safepoint_end(t);
     return count ? build_prefix(t, found, count) : NULL;
 }
 
 static Object *find_monitor_deadlocks(Thread *t)
 {
-    return find_deadlocked(t, false);
+    return find_deadlocked(t, THROUGH_MONITORS);
 }
 
 static Object *find_all_deadlocks(Thread *t)
 {
-    return find_deadlocked(t, true);
+    return find_deadlocked(t, THROUGH_LOCKS);
 }
 
 /* The low two bits of a Linux CPU clock say what it counts. */

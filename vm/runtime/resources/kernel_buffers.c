@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "base/vector.h"
 #include "os/lock.h"
-#include "os/vector.h"
 #include "runtime/isolate.h"
 
 /* The sizes are Linux's defaults. */

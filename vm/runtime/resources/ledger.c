@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/container.h"
+#include "base/hash.h"
 #include "base/hash_table.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
@@ -29,7 +30,7 @@ enum { OVERDRAFT_BYTES = 8 << 20 };
 
 static uint32_t hash_address(const void *address)
 {
-    return ((uintptr_t)address * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
+    return ((uintptr_t)address * HASH_SPREAD) >> 32;
 }
 
 static uint32_t hash_holding(const HashLink *link)

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "os/vector.h"
+#include "base/vector.h"
 #include "runtime/exception.h"
 #include "runtime/resources/ledger.h"
 #include "runtime/resources/notices.h"

@@ -5,6 +5,7 @@
 
 #include "runtime/resources/budget.h"
 #include "runtime/resources/kernel_buffers.h"
+#include "runtime/resources/listeners.h"
 #include "runtime/resources/native_memory.h"
 #include "runtime/resources/pids.h"
 #include "runtime/resources/shelves.h"
@@ -26,6 +27,7 @@ typedef struct {
 
     Stdio *stdio;
     KernelBuffers kernel_buffers;
+    Listeners listeners;
     bool has_own_descriptors;       /* Its threads have left the host's descriptor table. */
     const Confinement *confinement; /* NULL unless its spec lists the files it may use. */
 

@@ -1,7 +1,7 @@
 #include "runtime/resources/shelves.h"
 
+#include "base/vector.h"
 #include "os/lock.h"
-#include "os/vector.h"
 #include "runtime/isolate.h"
 
 /* Searches from the newest use, which is nearly always the one. Needs the lock. */

@@ -321,6 +321,7 @@ int stdio_dup2(Thread *t, int fd, int target)
     if (dup2(stdio_stand_in(t, fd), target) < 0)
         return -1;
     stop_capturing(t->isolate->resources.stdio, target);
+    listeners_note_close(t->isolate, target);
     return share_stream(t->isolate->resources.stdio, fd, target);
 }
 
@@ -338,6 +339,7 @@ int stdio_close(Thread *t, int fd)
     /* A socket may linger. If that is interrupted, the descriptor is gone all the same. */
     stop_capturing(t->isolate->resources.stdio, fd);
     kernel_buffers_refund(t->isolate, fd);
+    listeners_note_close(t->isolate, fd);
     blocking_begin(t);
     int result = close(fd);
     blocking_end(t);

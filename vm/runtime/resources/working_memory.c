@@ -1,6 +1,6 @@
 #include "runtime/resources/working_memory.h"
 
-#include "os/vector.h"
+#include "base/vector.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/ledger.h"
 

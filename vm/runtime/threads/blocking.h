@@ -17,8 +17,11 @@
 
 void blocking_begin(Thread *t);
 
-/* The same for a caller that only makes one system call before blocking_end. The rest of its C
- * stack may be given back meanwhile; see stack_trim.h. */
+/* The same for a thread that goes on running code that leaves the heap alone. */
+void blocking_begin_busy(Thread *t);
+
+/* As blocking_begin, for a caller that only makes one system call before blocking_end. The rest of
+ * its C stack may be given back meanwhile; see stack_trim.h. */
 void blocking_begin_shallow(Thread *t);
 
 /* Returns false, with death pending, if the isolate is being killed. Preserves errno. */

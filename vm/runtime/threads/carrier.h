@@ -21,6 +21,7 @@ enum {
     ATTENTION_TURN = 1 << 5,      /* See scheduler.h. */
     ATTENTION_FAULT = 1 << 6,     /* See runtime/resources/mappings.h. */
     ATTENTION_SIGNALLED = 1 << 7, /* Its signal stack has pages to give back. */
+    ATTENTION_SAMPLE = 1 << 8,    /* See runtime/timing/sampler.h. */
 };
 
 typedef struct Turn Turn;
@@ -56,8 +57,8 @@ typedef struct {
 void carrier_enter(Thread *t);
 void carrier_leave(void);
 
-/* What the calling OS thread carries, or NULL. For signal handlers: other code is passed its
- * Thread. */
+/* What the calling OS thread carries, or NULL. For signal handlers and the sampler: other code
+ * is passed its Thread. */
 Thread *carrier_current(void);
 
 #endif

@@ -87,12 +87,13 @@ static bool is_interrupted(const Thread *t)
  * leaves on an interrupt or at the deadline. Returns the object, which may have moved. */
 static Object *await_dequeue(Thread *t, int64_t deadline)
 {
+    deadlock_begin_wait(t);
     for (uint32_t seen = thread_wakeups(t); !t->wait.is_woken; seen = thread_wakeups(t)) {
         if (t->wait.kind != WAIT_NOTIFY)
             deadline = NO_DEADLINE;
         else if (is_interrupted(t) || (deadline != NO_DEADLINE && clock_now() >= deadline))
             break;
-        if (!thread_sleep(t, seen, deadline))
+        if (!deadlock_sleep(t, seen, deadline))
             break;
     }
     /* Taking the table's lock also waits for a waker that is still using this Thread. */
@@ -103,6 +104,7 @@ static Object *await_dequeue(Thread *t, int64_t deadline)
     t->wait.kind = WAIT_NONE;
     t->wait.object = NULL;
     lock_release(&t->isolate->monitors.lock);
+    deadlock_end_wait(t);
     return object;
 }
 

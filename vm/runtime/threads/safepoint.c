@@ -13,6 +13,7 @@
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/stack_meter.h"
 #include "runtime/threads/threads.h"
+#include "runtime/timing/sampler.h"
 
 /* How much C stack a thread may use below the frame in which it becomes safe: if it only waits on
  * futexes here, and if it makes a system call, which the dynamic linker may have to find first. */
@@ -36,11 +37,19 @@ static inline void become_safe(Thread *t, const char *c_stack_end)
 
 void blocking_begin(Thread *t)
 {
+    sampler_wait_begin(t, ACTIVITY_IO);
+    become_safe(t, NULL);
+}
+
+void blocking_begin_busy(Thread *t)
+{
+    sampler_wait_begin(t, ACTIVITY_RUNNING);
     become_safe(t, NULL);
 }
 
 void blocking_begin_shallow(Thread *t)
 {
+    sampler_wait_begin(t, ACTIVITY_IO);
     become_safe(t, BELOW_THIS_FRAME(SYSTEM_CALL_DEPTH));
 }
 
@@ -79,24 +88,52 @@ bool blocking_end(Thread *t)
 {
     blocking_note_deadline(t, 0);
     t->carrier.is_safe = false;
-    if (LIKELY(!t->carrier.attention))
+    if (LIKELY(!t->carrier.attention && !t->sampling.recording))
         return true;
     int saved = errno;
     become_running(t);
+    sampler_wait_end(t);
     bool alive = obey(t);
     errno = saved;
     return alive;
 }
 
+static void note_pause_begin(Thread *t)
+{
+    timeline_pause_begin(t);
+    sampler_wait_begin(t, ACTIVITY_GC);
+}
+
+static void note_pause_end(Thread *t)
+{
+    sampler_wait_end(t);
+    timeline_pause_end(t);
+}
+
 bool thread_attend(Thread *t)
 {
-    become_running(t);
+    loss_check(t);
+    sampler_poll(t, ACTIVITY_RUNNING);
+    if (t->carrier.attention & ATTENTION_PAUSE) {
+        note_pause_begin(t);
+        become_running(t);
+        note_pause_end(t);
+    }
     return obey(t);
+}
+
+static Activity activity_of_sleep(const Thread *t)
+{
+    return scheduler_holds_back(t)        ? ACTIVITY_TURN
+           : t->wait.kind == WAIT_SLEEP   ? ACTIVITY_SLEEPING
+           : t->wait.kind == WAIT_MONITOR ? ACTIVITY_LOCK
+                                          : ACTIVITY_WAITING;
 }
 
 bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
 {
     scheduler_pass_turn(t);
+    sampler_wait_begin(t, activity_of_sleep(t));
     become_safe(t, BELOW_THIS_FRAME(FUTEX_DEPTH));
     blocking_note_deadline(t, deadline);
     if (!(t->carrier.attention & (ATTENTION_DIE | ATTENTION_LAUNCH)))
@@ -108,6 +145,7 @@ bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
  * safe thread needs the system call. */
 void thread_wake(Thread *t)
 {
+    sampler_note_wake(t);
     t->carrier.wakeups++;
     if (t->carrier.is_safe)
         futex_advance(&t->carrier.wakeups);
@@ -165,6 +203,7 @@ bool safepoint_begin_by(Thread *t, int64_t deadline)
 
 void safepoint_begin(Thread *t)
 {
+    note_pause_begin(t);
     await_turn(t);
     if (!safepoint_begin_by(t, NO_DEADLINE))
         loss_check(t);
@@ -175,8 +214,13 @@ void safepoint_end(Thread *t)
     Isolate *isolate = t->isolate;
     lock_acquire(&isolate->threads.lock);
     isolate->pause.holder = NULL;
+    isolate->pause.is_survey = false;
+    PauseListener *listener = atomic_exchange(&isolate->pause.listener, NULL);
     EACH_THREAD (other, isolate)
         other->carrier.attention &= ~(uint32_t)ATTENTION_PAUSE;
     lock_release(&isolate->threads.lock);
     futex_advance(&isolate->pause.end_epoch);
+    if (listener)
+        listener();
+    note_pause_end(t);
 }

@@ -6,10 +6,15 @@
 
 #include "runtime/types.h"
 
+typedef void PauseListener(void);
+
 typedef struct {
     const Thread *holder;        /* NULL unless a pause is in force. Under threads.lock. */
     _Atomic uint32_t end_epoch;  /* A futex: a pause has ended. */
     _Atomic uint32_t safe_epoch; /* A futex: a thread has become safe. */
+    atomic_bool is_survey;       /* It reads the whole heap, which may take seconds. */
+    /* Called once, with no lock held, when the pause has ended; or NULL. Set under threads.lock. */
+    PauseListener *_Atomic listener;
 } Pause;
 
 /* Returns once all the isolate's other threads are safe. Another thread's pause, and so a

@@ -23,8 +23,9 @@
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/timing/ticker.h"
 
-#define TICK_NS (4 * NS_PER_MS)
+#define TICK_NS SCHEDULER_TICK_NS
 /* The tick while only hibernated isolates have run, and only for moments. */
 #define DROWSY_TICK_NS (100 * NS_PER_MS)
 #define LIGHT_NS (TICK_NS / 8)       /* A thread that needs less per tick may overdraw the room. */
@@ -89,6 +90,7 @@ static struct {
     _Atomic bool is_parked;
     _Atomic bool is_roused; /* Since the last tick began, a share has ceased to be drowsy. */
     _Atomic bool is_dozing;
+    _Atomic bool is_tick_asked;
     _Atomic uint32_t news; /* A futex. */
 } scheduler = {.start_lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -285,12 +287,13 @@ static CpuShare *survey(CpuShare *list, CpuShare *kept, int64_t tick_ns)
 static void await_arrival(void)
 {
     scheduler.is_parked = true;
-    for (uint32_t seen = scheduler.news; !scheduler.arrivals; seen = scheduler.news)
+    for (uint32_t seen = scheduler.news; !scheduler.arrivals && !scheduler.is_tick_asked;
+         seen = scheduler.news)
         futex_wait(&scheduler.news, seen, NO_DEADLINE);
     scheduler.is_parked = false;
 }
 
-static void await_tick(bool is_drowsy)
+static void await_tick(bool is_drowsy, int64_t tick_ns)
 {
     scheduler.is_dozing = is_drowsy;
     uint32_t seen = scheduler.news;
@@ -298,7 +301,7 @@ static void await_tick(bool is_drowsy)
         futex_wait(&scheduler.news, seen, clock_after(1, DROWSY_TICK_NS));
     scheduler.is_dozing = false;
     if (atomic_exchange(&scheduler.is_roused, false) || !is_drowsy)
-        nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = tick_ns}, NULL);
 }
 
 static void *run(__attribute__((unused)) void *unused)
@@ -308,13 +311,18 @@ static void *run(__attribute__((unused)) void *unused)
     int64_t counted_at = clock_now();
     int64_t ticked_at = 0;
     bool is_drowsy = true;
+    unsigned short seed[3] = {0};
     for (CpuShare *active = NULL;;) {
         if (!active) {
             await_arrival();
             ticked_at = clock_now();
         }
-        await_tick(is_drowsy);
+        /* The first tick comes at random, or a thread that works for moments would never be
+         * sampled. */
+        await_tick(is_drowsy, active ? TICK_NS : nrand48(seed) % TICK_NS);
         int64_t now = clock_now();
+        scheduler.is_tick_asked = false;
+        ticker_tick(now);
         int64_t tick_ns = now - ticked_at; /* On a crowded machine, far more than TICK_NS. */
         ticked_at = now;
         active = survey(active, NULL, tick_ns);
@@ -440,14 +448,17 @@ static Precedence check_in(Turn *turn)
     if (!turn->clock)
         pthread_getcpuclockid(pthread_self(), &turn->clock);
     bool was_drowsy = share->is_drowsy || !share->is_active;
+    bool stays_drowsy = was_drowsy && may_be_drowsy(turn);
+    if (was_drowsy && !stays_drowsy)
+        rouse(); /* First, so that a scheduler that is parked wakes only once. */
     if (!share->is_active)
         activate(share, now);
     if (!try_begin_turn(turn)) {
         charge(turn);
         enqueue(turn, now);
     }
-    share->is_drowsy = was_drowsy && may_be_drowsy(turn);
-    if (was_drowsy && !share->is_drowsy)
+    share->is_drowsy = stays_drowsy && may_be_drowsy(turn);
+    if (stays_drowsy && !share->is_drowsy)
         rouse();
     bool is_overdrawn = share->percent && turn->state == TURN_QUEUED && share->balance_ns < 0;
     Precedence precedence = !share->greedy_until        ? PRECEDENCE_INHERITED
@@ -472,6 +483,19 @@ void scheduler_await_turn(Thread *t)
             return;
     turn->is_waiting = false;
     rest_note_faults(t);
+}
+
+void scheduler_ask_tick(void)
+{
+    scheduler.is_tick_asked = true;
+    rouse();
+    if (scheduler.is_parked)
+        futex_advance(&scheduler.news);
+}
+
+bool scheduler_holds_back(const Thread *t)
+{
+    return t->carrier.turn && t->carrier.turn->is_waiting;
 }
 
 void scheduler_pass_turn(Thread *t)

@@ -7,7 +7,10 @@
 #ifndef VM_RUNTIME_THREADS_SCHEDULER_H
 #define VM_RUNTIME_THREADS_SCHEDULER_H
 
+#include "os/clock.h"
 #include "runtime/types.h"
+
+#define SCHEDULER_TICK_NS (4 * NS_PER_MS)
 
 typedef struct CpuShare CpuShare;
 
@@ -36,6 +39,12 @@ void scheduler_dismiss(Thread *thread);
 
 /* Answers ATTENTION_TURN: returns when the thread may go on, or must die. May collect. */
 void scheduler_await_turn(Thread *t);
+
+/* Has a tick come soon, for the sake of a thread that is on no account. */
+void scheduler_ask_tick(void);
+
+/* Whether the thread, which is the caller, is in scheduler_await_turn. */
+bool scheduler_holds_back(const Thread *t);
 
 /* Says that the thread is about to sleep, so that another may have the rest of its turn. */
 void scheduler_pass_turn(Thread *t);

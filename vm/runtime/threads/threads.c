@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/vector.h"
 #include "gc/reservation.h"
 #include "os/allowance.h"
 #include "os/futex.h"
 #include "os/lock.h"
-#include "os/vector.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
@@ -29,6 +29,7 @@
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/stack_memory.h"
 #include "runtime/threads/stack_meter.h"
+#include "runtime/timing/sampler.h"
 
 /* The functions from here to enlist_new need threads.lock. */
 
@@ -48,6 +49,7 @@ static void enlist(Isolate *isolate, Thread *thread)
     thread->carrier.attention |= (isolate->pause.holder ? ATTENTION_PAUSE : 0) |
                                  (isolate->life.is_dying ? ATTENTION_DIE : 0);
     thread->library.awaited_socket = -1;
+    sampler_admit(thread, now);
     /* The first thread makes the heap before any other can join, and none joins a dead isolate. So
      * the pointer needs no lock here. */
     if (isolate->heap)
@@ -79,6 +81,7 @@ static void delist(Thread *thread)
         futex_advance(&isolate->pause.safe_epoch);
     if (thread->listing.is_visitor)
         return;
+    sampler_dismiss(thread);
     rations_count_threads(isolate->threads.count, isolate->threads.count - 1);
     isolate->threads.count--;
     isolate->threads.ended_allocated_bytes += thread->carrier.allocated_bytes;
@@ -216,6 +219,7 @@ static void work(Thread *t, intptr_t argument)
 {
     if (blocking_end(t))
         t->carrier.body(t, argument);
+    sampler_finish(t);
     unbind(t);
 }
 
@@ -381,40 +385,41 @@ bool threads_await_last(Thread *t)
     }
 }
 
-bool threads_visit(Isolate *isolate, Thread *visitor)
+/* Under threads.lock, between two pauses. The next one waits for the visitor. */
+static void admit_visitor(Isolate *isolate, Thread *visitor)
 {
     *visitor = (Thread){.listing.is_visitor = true};
-    lock_acquire(&isolate->threads.lock);
-    bool may_visit = is_open(isolate);
-    if (may_visit) {
-        enlist(isolate, visitor);
-        isolate->threads.users++;
-    }
-    lock_release(&isolate->threads.lock);
-    if (!may_visit)
-        return false;
+    enlist(isolate, visitor);
+    isolate->threads.users++;
+    visitor->carrier.is_safe = false;
     carrier_enter(visitor);
-    if (blocking_end(visitor))
-        return true;
-    threads_leave(visitor);
-    return false;
+}
+
+Visit threads_visit(Isolate *isolate, Thread *visitor, PauseListener *listener)
+{
+    lock_acquire(&isolate->threads.lock);
+    Visit visit = !is_open(isolate)       ? VISIT_REFUSED
+                  : isolate->pause.holder ? VISIT_PUT_OFF
+                                          : VISIT_BEGUN;
+    if (visit == VISIT_BEGUN)
+        admit_visitor(isolate, visitor);
+    else if (visit == VISIT_PUT_OFF)
+        isolate->pause.listener = listener;
+    lock_release(&isolate->threads.lock);
+    return visit;
 }
 
 /* The visitor joins the list between two pauses and starts its own at once. Otherwise another pause
  * could begin first, and the visitor could not leave at its deadline. */
 bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
 {
-    *visitor = (Thread){.listing.is_visitor = true};
     if (!safepoint_await_end(isolate, deadline))
         return false;
     if (!is_open(isolate)) {
         lock_release(&isolate->threads.lock);
         return false;
     }
-    enlist(isolate, visitor);
-    isolate->threads.users++;
-    visitor->carrier.is_safe = false;
-    carrier_enter(visitor);
+    admit_visitor(isolate, visitor);
     if (safepoint_begin_by(visitor, deadline))
         return true;
     safepoint_end(visitor);
@@ -478,6 +483,7 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
 
 void threads_detach(Thread *t)
 {
+    sampler_finish(t);
     unbind(t);
     threads_leave(t);
     destroy(t);

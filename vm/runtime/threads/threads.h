@@ -7,6 +7,7 @@
 
 #include "atoll.h"
 #include "runtime/threads/carrier.h"
+#include "runtime/threads/safepoint.h"
 
 /* The lock, threads.lock, also guards each thread's ThreadListing, and the start and end of a
  * pause. */
@@ -86,9 +87,12 @@ bool threads_deliver_stop(Thread *t);
 /* Waits until the caller is the only thread that is not a daemon. False if death is pending. */
 bool threads_await_last(Thread *t);
 
-/* Lets a host thread act in a running isolate, without running Java code, until threads_leave.
- * Returns false if the isolate is not running. */
-bool threads_visit(Isolate *isolate, Thread *visitor);
+typedef enum { VISIT_BEGUN, VISIT_PUT_OFF, VISIT_REFUSED } Visit;
+
+/* Lets a host thread act in a running isolate, without running Java code, until threads_leave. It
+ * never waits for a pause: the visit is then put off, and listener becomes that pause's. An isolate
+ * that is not running refuses. */
+Visit threads_visit(Isolate *isolate, Thread *visitor, PauseListener *listener);
 void threads_leave(Thread *visitor);
 
 /* threads_visit and safepoint_begin in one, or neither if the deadline comes first. */

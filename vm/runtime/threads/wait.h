@@ -25,6 +25,12 @@ typedef struct {
     Thread *previous;
     Stall blocked; /* On a monitor. Whoever notifies the thread begins this. */
     Stall waited;
+
+    /* See deadlock.h. */
+    int64_t unchecked_since;   /* When a wait for a lock began; 0 for any other wait. */
+    _Atomic uint32_t deadlock; /* The number of the circle that it is in, from 1; or 0. */
+    Thread *holder;            /* Of what it waits for. Valid in the pause that has set it. */
+    const Thread *walked_from;
 } Wait;
 
 #endif

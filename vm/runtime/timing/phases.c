@@ -3,9 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "classes/registry.h"
-#include "os/clock.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
@@ -14,46 +12,11 @@
 #include "runtime/library.h"
 #include "runtime/strings.h"
 #include "runtime/timing/records.h"
+#include "runtime/timing/sampler.h"
 
 #define AS_TEXT(name, text) text,
 static const char *const trigger_names[] = {INIT_TRIGGERS(AS_TEXT)};
 #undef AS_TEXT
-
-typedef struct {
-    int64_t total;
-    int64_t self;
-    int64_t self_cpu;
-} Lap;
-
-/* Reading the CPU clock takes a system call, so it is read only inside an initialiser, the one
- * phase whose CPU time is reported. */
-static Moment moment_now(const Thread *t, bool with_cpu)
-{
-    const Timeline *line = &t->timeline;
-    int64_t cpu = with_cpu && line->initializers ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
-    return (Moment){clock_now(), line->counted, cpu, line->counted_cpu};
-}
-
-/* A phase that did not read the CPU clock is taken to have been on the CPU throughout. */
-static Lap close_phase(Thread *t, const Phase *phase)
-{
-    Moment start = phase->start;
-    Moment end = moment_now(t, start.cpu != 0);
-    Lap lap = {.total = end.at - start.at};
-    lap.self = lap.total - (end.counted - start.counted);
-    int64_t cpu = end.cpu - start.cpu - (end.counted_cpu - start.counted_cpu);
-    lap.self_cpu = !start.cpu || cpu > lap.self ? lap.self : cpu < 0 ? 0 : cpu;
-    t->timeline.counted += lap.self;
-    t->timeline.counted_cpu += lap.self_cpu;
-    t->timeline.phase = phase->outer;
-    return lap;
-}
-
-static void open_phase(Thread *t, Phase *phase, const Class *cls, Moment start)
-{
-    *phase = (Phase){t->timeline.phase, cls, NULL, 0, t->stack.frame, start};
-    t->timeline.phase = phase;
-}
 
 static const char *thread_name(const Thread *t, char *buffer)
 {
@@ -86,7 +49,7 @@ static int64_t cause_id_of(const Thread *t, const Class *cls)
 {
     int64_t id = record_id_of(t, cls);
     for (FrameIterator it = frames_of(t); id == ATOLL_NEVER && frames_next(&it);)
-        if (slot_of(t, it.method->holder) && !library_is_relay(it.method))
+        if (slot_of(t, it.method->holder) && !method_is_relay(it.method))
             id = record_id_of(t, it.method->holder);
     return id;
 }
@@ -96,7 +59,7 @@ static FrameIterator find_requester(const Thread *t, const Frame *stop)
 {
     FrameIterator first = {0};
     for (FrameIterator it = frames_of(t); frames_next(&it) && it.frame != stop;) {
-        if (!library_is_relay(it.method))
+        if (!method_is_relay(it.method))
             return it;
         if (!first.method)
             first = it;
@@ -152,79 +115,29 @@ static void add_time(int64_t *total, int64_t more)
     *total = (*total == ATOLL_NEVER ? 0 : *total) + more;
 }
 
-static uint32_t name_hash(const char *name)
-{
-    return hash_text(HASH_START, name) | 1;
-}
-
-static bool is_open(const Thread *t, const LoadRequest *request)
-{
-    return request->name_hash && (!request->asker.method || frames_is_live(t, request->asker));
-}
-
-/* Phases must nest, so a request that is older than the innermost one does not count. */
-static LoadRequest *find_request(Thread *t, uint32_t hash)
-{
-    const Phase *phase = t->timeline.phase;
-    LoadRequest *requests = t->timeline.requests.items;
-    for (LoadRequest *request = requests; request < requests + NESTED_REQUESTS; request++)
-        if (request->name_hash == hash && (!phase || request->start.at >= phase->start.at) &&
-            is_open(t, request))
-            return request;
-    return NULL;
-}
-
-static void push_request(Thread *t, uint32_t hash, FrameMark asker)
-{
-    LoadRequest *requests = t->timeline.requests.items;
-    if (is_open(t, requests))
-        memmove(requests + 1, requests, (NESTED_REQUESTS - 1) * sizeof *requests);
-    *requests = (LoadRequest){hash, asker, moment_now(t, true)};
-}
-
-LoadRequests phases_request_begin(Thread *t, const char *name)
-{
-    LoadRequests outer = t->timeline.requests;
-    if (t->isolate->records && !find_request(t, name_hash(name)))
-        push_request(t, name_hash(name), (FrameMark){0});
-    return outer;
-}
-
-void phases_request_end(Thread *t, const LoadRequests *outer)
-{
-    t->timeline.requests = *outer;
-}
-
-void phases_request_from_java(Thread *t, const char *name)
-{
-    if (!t->isolate->records)
-        return;
-    /* Past the native method and its wrapper is the loader's own code. While that runs it may ask
-     * its parents for the same name, from deeper frames, and those requests count as the same one;
-     * a new attempt comes from the same depth, and replaces the old request. */
-    FrameIterator asker = frames_of(t);
-    for (int i = 0; i < 3; i++)
-        if (!frames_next(&asker))
-            return;
-    FrameMark mark = frames_mark(asker);
-    LoadRequest *requests = t->timeline.requests.items;
-    for (LoadRequest *request = requests; request < requests + NESTED_REQUESTS; request++)
-        if (request->asker.method && request->asker.depth == mark.depth)
-            request->name_hash = 0;
-    if (!find_request(t, name_hash(name)))
-        push_request(t, name_hash(name), mark);
-}
-
 void phases_define_begin(Thread *t, Phase *phase, const char *name)
 {
     if (!t->isolate->records)
         return;
-    LoadRequest *request = name ? find_request(t, name_hash(name)) : NULL;
-    open_phase(t, phase, NULL, request ? request->start : moment_now(t, true));
-    if (request)
-        request->name_hash = 0;
+    timeline_open(t, phase, NULL, timeline_answer_request(t, name));
     phase->name = name;
     phase->record_id = records_next_id(t->isolate->records);
+}
+
+/* One instruction may cause many loads, of supertypes or for the verifier. They share the stack of
+ * the phase that it began. */
+static int64_t stack_of(Thread *t, FrameIterator requester)
+{
+    Phase *caused = NULL;
+    for (Phase *phase = t->timeline.phase;
+         phase && phase->frame <= requester.frame && !(caused && caused->stack);
+         phase = phase->outer)
+        caused = phase;
+    if (!caused || method_is_relay(requester.method))
+        return records_stack(t->isolate->records, requester);
+    if (!caused->stack)
+        caused->stack = records_stack(t->isolate->records, requester);
+    return caused->stack;
 }
 
 /* Attributes a load to the Java code that asked for it, if any has been called since the enclosing
@@ -232,8 +145,9 @@ void phases_define_begin(Thread *t, Phase *phase, const char *name)
 static void find_load_cause(Thread *t, AtollClassRecord *record, char *buffer)
 {
     const Phase *outer = t->timeline.phase;
-    const Method *method = find_requester(t, outer ? outer->frame : NULL).method;
-    const Class *cls = method ? method->holder : outer ? outer->cls : NULL;
+    FrameIterator requester = find_requester(t, outer ? outer->frame : NULL);
+    const Class *cls = requester.method ? requester.method->holder : outer ? outer->cls : NULL;
+    record->load_stack = stack_of(t, requester.method ? requester : find_requester(t, NULL));
     if (cls) {
         record->loaded_by = class_name(cls, buffer);
         record->loaded_by_id = cause_id_of(t, cls);
@@ -257,9 +171,10 @@ static const char *describe_error(const Thread *t, char *buffer)
 void phases_define_end(Thread *t, Phase *phase, const Class *cls, const DefineAttempt *attempt)
 {
     Records *records = t->isolate->records;
+    sampler_poll(t, ACTIVITY_CLASS);
     if (!records)
         return;
-    Lap lap = close_phase(t, phase);
+    PhaseLap lap = timeline_close(t, phase);
     if (!cls && (!attempt->name || !exception_pending(t) || exception_is_death(t)))
         return;
     IdentityTexts texts;
@@ -274,6 +189,7 @@ void phases_define_end(Thread *t, Phase *phase, const Class *cls, const DefineAt
     record.source = record.source ? record.source : attempt->source;
     record.start_ns = phase->start.at - t->isolate->started_at;
     record.thread = thread_name(t, thread);
+    record.thread_id = t->serial;
     record.load_ns = lap.total;
     record.load_self_ns = record.self_ns = lap.self;
     find_load_cause(t, &record, cause);
@@ -289,15 +205,16 @@ void phases_define_end(Thread *t, Phase *phase, const Class *cls, const DefineAt
 void phases_begin(Thread *t, Phase *phase, const Class *cls)
 {
     if (t->isolate->records)
-        open_phase(t, phase, cls, moment_now(t, false));
+        timeline_open(t, phase, cls, timeline_now(t));
 }
 
 static void end_link_step(Thread *t, Phase *phase, bool is_verification)
 {
     Records *records = t->isolate->records;
+    sampler_poll(t, ACTIVITY_CLASS);
     if (!records)
         return;
-    Lap lap = close_phase(t, phase);
+    PhaseLap lap = timeline_close(t, phase);
     char text[PHASES_TEXT_BYTES];
     const char *thread = thread_name(t, text);
     AtollClassRecord *record = edit(t, phase->cls);
@@ -306,6 +223,7 @@ static void end_link_step(Thread *t, Phase *phase, bool is_verification)
     if (record->link_ns == ATOLL_NEVER) {
         record->link_start_ns = phase->start.at - t->isolate->started_at;
         record->link_thread = records_text(records, thread);
+        record->link_thread_id = t->serial;
     }
     add_time(&record->link_ns, lap.total);
     add_time(is_verification ? &record->verify_ns : &record->prepare_ns, lap.self);
@@ -325,12 +243,20 @@ void phases_prepare_end(Thread *t, Phase *phase)
     end_link_step(t, phase, false);
 }
 
+/* A template's class may have no record, and then the time stays with its caller. */
+void phases_resolve_begin(Thread *t, Phase *phase, const Class *cls)
+{
+    if (t->isolate->records)
+        timeline_open(t, phase, cls, slot_of(t, cls) ? timeline_now(t) : (Moment){0});
+}
+
 void phases_resolve_end(Thread *t, Phase *phase)
 {
     Records *records = t->isolate->records;
-    uint32_t slot = records ? slot_of(t, phase->cls) : 0;
+    sampler_poll(t, ACTIVITY_CLASS);
+    uint32_t slot = records && phase->start.at ? slot_of(t, phase->cls) : 0;
     if (slot) {
-        Lap lap = close_phase(t, phase);
+        PhaseLap lap = timeline_close(t, phase);
         AtollClassRecord *record = records_edit(records, slot);
         if (!record)
             return;
@@ -338,7 +264,7 @@ void phases_resolve_end(Thread *t, Phase *phase)
         record->self_ns += lap.self;
         records_commit(records);
     } else if (records) {
-        t->timeline.phase = phase->outer; /* A template's class; the time stays with its caller. */
+        t->timeline.phase = phase->outer;
     }
 }
 
@@ -370,6 +296,7 @@ void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const
     const char *thread = thread_name(t, texts[0]);
     const char *cause_name = cause ? class_name(cause, texts[1]) : NULL;
     const char *site_name = site.method ? describe_site(&site, texts[2]) : NULL;
+    int64_t stack = records_stack(records, site);
 
     AtollClassRecord *record = edit(t, cls);
     if (!record)
@@ -379,6 +306,8 @@ void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const
     record->triggered_by_id = cause_id;
     add_time(&record->init_wait_ns, 0);
     record->init_thread = records_text(records, thread);
+    record->init_thread_id = t->serial;
+    record->init_stack = stack;
     record->triggered_by = records_text(records, cause_name);
     record->trigger_site = records_text(records, site_name);
     records_commit(records);
@@ -387,20 +316,25 @@ void phases_init_claimed(Thread *t, const Class *cls, InitTrigger trigger, const
 void phases_init_begin(Thread *t, Phase *phase, const Class *cls)
 {
     t->timeline.initializers++;
-    if (t->isolate->records)
-        open_phase(t, phase, cls, moment_now(t, cls->initializer != NULL));
+    if (!t->isolate->records)
+        return;
+    timeline_open(t, phase, cls, timeline_now(t));
+    if (cls->initializer && slot_of(t, cls))
+        records_open_initializer(t->isolate->records, slot_of(t, cls), t, phase->start);
 }
 
 void phases_init_end(Thread *t, Phase *phase)
 {
     Records *records = t->isolate->records;
-    Lap lap = records ? close_phase(t, phase) : (Lap){0};
+    PhaseLap lap = records ? timeline_close(t, phase) : (PhaseLap){0};
     t->timeline.initializers--;
+    if (records && phase->cls->initializer)
+        records_close_initializer(records, slot_of(t, phase->cls));
     AtollClassRecord *record = records ? edit(t, phase->cls) : NULL;
     if (!record)
         return;
     if (!phase->cls->initializer)
-        lap = (Lap){0};
+        lap = (PhaseLap){0};
     record->init_start_ns = phase->start.at - t->isolate->started_at;
     record->init_ns = lap.total;
     record->init_self_ns = lap.self;
@@ -413,8 +347,7 @@ void phases_wait_end(Thread *t, Phase *phase)
 {
     if (!t->isolate->records)
         return;
-    Lap lap = close_phase(t, phase);
-    t->timeline.counted_cpu -= lap.self_cpu; /* It was asleep. */
+    PhaseLap lap = timeline_close(t, phase);
     AtollClassRecord *record = edit(t, phase->cls);
     if (record) {
         add_time(&record->init_wait_ns, lap.total);

@@ -1,20 +1,14 @@
 /* phases.h: timing the phases of classes, and saying what caused them.
  *
  * Phases nest on the C stack, and each that is opened must be closed. Nothing here collects or
- * throws. In an isolate that keeps no records, all of it does nothing. */
+ * throws. In an isolate that keeps no records, all of it does nothing but poll for the sampler. */
 #ifndef VM_RUNTIME_TIMING_PHASES_H
 #define VM_RUNTIME_TIMING_PHASES_H
 
 #include "atoll.h"
 #include "runtime/handle.h"
+#include "runtime/timing/timeline.h"
 #include "runtime/timing/trigger.h"
-
-/* A class's load time runs from the request for its name. phases_request_begin and
- * phases_request_end bracket the VM's own requests; phases_request_from_java notes that a loader's
- * Java code has begun to look for a name. */
-LoadRequests phases_request_begin(Thread *t, const char *name);
-void phases_request_end(Thread *t, const LoadRequests *outer);
-void phases_request_from_java(Thread *t, const char *name);
 
 typedef struct {
     Handle loader;
@@ -28,10 +22,12 @@ typedef struct {
 void phases_define_begin(Thread *t, Phase *phase, const char *name);
 void phases_define_end(Thread *t, Phase *phase, const Class *cls, const DefineAttempt *attempt);
 
-/* For linking and resolution. */
+/* For linking, and for waiting. */
 void phases_begin(Thread *t, Phase *phase, const Class *cls);
 void phases_verify_end(Thread *t, Phase *phase);
 void phases_prepare_end(Thread *t, Phase *phase);
+
+void phases_resolve_begin(Thread *t, Phase *phase, const Class *cls);
 void phases_resolve_end(Thread *t, Phase *phase);
 
 /* phases_init_claimed is called when a thread has taken a class's initialisation lock. If cls is

@@ -3,10 +3,13 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/vector.h"
+#include "os/clock.h"
 #include "os/lock.h"
-#include "os/vector.h"
 #include "runtime/isolate.h"
+#include "runtime/thread.h"
 #include "runtime/timing/record_stub.h"
+#include "runtime/timing/stack_table.h"
 
 enum {
     BLOCK_BYTES = 8 * 1024 - 16,
@@ -16,6 +19,7 @@ enum {
     MAX_WAITING_BYTES = 64 << 20,
     MAX_WAITING_BYTES_OF_ALL = 128 << 20,
     ASSURED_WAITING_BYTES = 1 << 20,
+    MAX_STACK_LOG_BYTES = 16 << 20, /* Later records have no stacks. */
 };
 
 static _Atomic size_t waiting_bytes_of_all;
@@ -56,7 +60,14 @@ typedef struct {
     char *room;
     size_t room_bytes;
     size_t total_bytes;
+    OutBytes stacks;
 } Waiting;
+
+typedef struct {
+    uint32_t slot;
+    uint32_t thread; /* Its serial. */
+    Moment start;
+} OpenInitializer;
 
 struct Records {
     Isolate *isolate;
@@ -67,6 +78,14 @@ struct Records {
     uint32_t slot_capacity;
     uint32_t first_free;
     bool is_quiet; /* The last drain found nothing. */
+    uint64_t drained_stack_bytes;
+    OpenInitializer *open; /* In the order in which they began. */
+    uint32_t open_count;
+    uint32_t open_capacity;
+
+    pthread_mutex_t stacks_lock; /* Its holder may wait for a page. Taken before `lock`. */
+    StackTable stacks;
+
     _Atomic int64_t last_id;
     _Atomic uint64_t dropped;
 };
@@ -92,8 +111,9 @@ static void *allocate(Waiting *waiting, size_t size)
     return waiting->room + waiting->room_bytes;
 }
 
-static void free_blocks(const Waiting *waiting)
+static void free_waiting(Waiting *waiting)
 {
+    out_bytes_free(&waiting->stacks);
     waiting_bytes_of_all -= waiting->total_bytes;
     for (Block *block = waiting->blocks, *next = NULL; block; block = next) {
         next = block->next;
@@ -106,6 +126,7 @@ Records *records_new(Isolate *isolate)
     Records *records = calloc(1, sizeof *records);
     if (records) {
         pthread_mutex_init(&records->lock, NULL);
+        pthread_mutex_init(&records->stacks_lock, NULL);
         records->isolate = isolate;
         records->slot_count = 1;
     }
@@ -116,10 +137,13 @@ void records_destroy(Records *records)
 {
     if (!records)
         return;
-    free_blocks(&records->waiting);
+    free_waiting(&records->waiting);
     for (uint32_t slot = 1; slot < records->slot_count; slot++)
         record_stub_free(&records->slots[slot]);
     free(records->slots);
+    free(records->open);
+    stack_table_free(&records->stacks);
+    pthread_mutex_destroy(&records->stacks_lock);
     pthread_mutex_destroy(&records->lock);
     free(records);
 }
@@ -131,6 +155,7 @@ AtollClassRecord records_blank(void)
     r.link_start_ns = r.link_ns = r.verify_ns = r.prepare_ns = r.resolve_ns = ATOLL_NEVER;
     r.init_start_ns = r.init_ns = r.init_self_ns = r.init_cpu_ns = ATOLL_NEVER;
     r.init_wait_ns = r.triggered_by_id = ATOLL_NEVER;
+    r.thread_id = r.link_thread_id = r.init_thread_id = r.load_stack = r.init_stack = ATOLL_NEVER;
     return r;
 }
 
@@ -243,14 +268,21 @@ void records_commit(Records *records)
         reaper_notify(records->isolate);
 }
 
+/* Sets the id and self_ns of record, and perhaps more of what a stub remembers. */
+static void recall(const Records *records, uint32_t slot, AtollClassRecord *record)
+{
+    const RecordStub *stub = &records->slots[slot];
+    record->id = peek_waiting(stub) ? stub->waiting->fields.id : ATOLL_NEVER;
+    record->self_ns = peek_waiting(stub) ? stub->waiting->fields.self_ns : 0;
+    if (!record_stub_is_empty(stub))
+        record_stub_restore(stub, record);
+}
+
 int64_t records_id(Records *records, uint32_t slot)
 {
-    lock_acquire(&records->lock);
-    const RecordStub *stub = &records->slots[slot];
     AtollClassRecord fields;
-    fields.id = peek_waiting(stub) ? stub->waiting->fields.id : ATOLL_NEVER;
-    if (!record_stub_is_empty(stub))
-        record_stub_restore(stub, &fields);
+    lock_acquire(&records->lock);
+    recall(records, slot, &fields);
     lock_release(&records->lock);
     return fields.id;
 }
@@ -269,11 +301,101 @@ void records_retire(Records *records, uint32_t slot)
     records_commit(records);
 }
 
+/* Under stacks_lock. Past the limit, or after a loss, the table fails and so numbers no more. */
+static void hand_over_stacks(Records *records)
+{
+    OutBytes *news = &records->stacks.log;
+    if (!news->size || news->has_failed)
+        return;
+    lock_acquire(&records->lock);
+    OutBytes *waiting = &records->waiting.stacks;
+    out_bytes_add(waiting, news->data, news->size);
+    out_bytes_free(news);
+    news->has_failed =
+        waiting->has_failed || records->drained_stack_bytes + waiting->size > MAX_STACK_LOG_BYTES;
+    records_commit(records);
+}
+
+int64_t records_stack(Records *records, FrameIterator innermost)
+{
+    lock_acquire(&records->stacks_lock);
+    uint32_t stack = stack_table_add(&records->stacks, innermost);
+    hand_over_stacks(records);
+    lock_release(&records->stacks_lock);
+    return stack ? (int64_t)stack : ATOLL_NEVER;
+}
+
+void records_settle_stacks(Records *records)
+{
+    lock_acquire(&records->stacks_lock);
+    stack_table_settle(&records->stacks);
+    hand_over_stacks(records);
+    lock_release(&records->stacks_lock);
+}
+
+void records_open_initializer(Records *records, uint32_t slot, const Thread *t, Moment start)
+{
+    lock_acquire(&records->lock);
+    if (VECTOR_RESERVE(records->open, records->open_capacity, records->open_count + 1))
+        records->open[records->open_count++] = (OpenInitializer){slot, t->serial, start};
+    lock_release(&records->lock);
+}
+
+void records_close_initializer(Records *records, uint32_t slot)
+{
+    lock_acquire(&records->lock);
+    uint32_t after = records->open_count;
+    while (after && records->open[after - 1].slot != slot)
+        after--;
+    if (after) {
+        OpenInitializer *open = &records->open[after - 1];
+        memmove(open, open + 1, (records->open_count-- - after) * sizeof *open);
+    }
+    lock_release(&records->lock);
+}
+
+/* The self time of each ends, for now, where the next one inside it began. */
+static void visit_open_of(const Records *records, const Thread *t, AtollRecordVisitor *visit,
+                          void *context)
+{
+    int64_t now = clock_now();
+    Moment inner = {.at = now, .counted = t->timeline.counted};
+    for (uint32_t i = records->open_count; i-- > 0;) {
+        const OpenInitializer *open = &records->open[i];
+        if (open->thread != t->serial)
+            continue;
+        AtollClassRecord change = records_blank();
+        recall(records, open->slot, &change);
+        change.init_start_ns = open->start.at - records->isolate->started_at;
+        change.init_ns = now - open->start.at;
+        change.init_self_ns =
+            MAX(inner.at - open->start.at - (inner.counted - open->start.counted), 0);
+        change.self_ns += change.init_self_ns;
+        inner = open->start;
+        if (change.id != ATOLL_NEVER)
+            visit(context, &change);
+    }
+}
+
+void records_visit_open(Records *records, AtollRecordVisitor *visit, void *context)
+{
+    Isolate *isolate = records->isolate;
+    lock_acquire(&isolate->threads.lock);
+    lock_acquire(&records->lock);
+    EACH_THREAD (thread, isolate)
+        visit_open_of(records, thread, visit, context);
+    lock_release(&records->lock);
+    lock_release(&isolate->threads.lock);
+}
+
 /* The visits happen outside the lock, so that the host holds up no Java thread. */
-bool records_drain(Records *records, AtollRecordVisitor *visit, void *context)
+bool records_drain(Records *records, AtollRecordVisitor *visit, AtollStacksVisitor *visit_stacks,
+                   void *context)
 {
     lock_acquire(&records->lock);
     Waiting waiting = records->waiting;
+    uint64_t position = records->drained_stack_bytes;
+    records->drained_stack_bytes += waiting.stacks.size;
     records->waiting = (Waiting){0};
     records->is_quiet = !waiting.first;
     for (const Record *record = waiting.first; record; record = record->next)
@@ -283,7 +405,9 @@ bool records_drain(Records *records, AtollRecordVisitor *visit, void *context)
 
     for (const Record *record = waiting.first; record; record = record->next)
         visit(context, &record->fields);
-    free_blocks(&waiting);
+    if (waiting.stacks.size)
+        visit_stacks(context, position, waiting.stacks.data, waiting.stacks.size);
+    free_waiting(&waiting);
     return waiting.first != NULL;
 }
 

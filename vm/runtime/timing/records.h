@@ -7,7 +7,7 @@
 #define VM_RUNTIME_TIMING_RECORDS_H
 
 #include "atoll.h"
-#include "runtime/types.h"
+#include "runtime/timing/timeline.h"
 
 typedef struct Records Records;
 
@@ -37,8 +37,22 @@ int64_t records_id(Records *records, uint32_t slot);
 /* Marks a record as unloaded, and frees its slot. */
 void records_retire(Records *records, uint32_t slot);
 
+/* For a record's load_stack or init_stack: the caller's stack from this frame outwards, or
+ * ATOLL_NEVER. The host gets its frames after records_settle_stacks, if not before. Both may wait
+ * for a page, so no record may be locked. */
+int64_t records_stack(Records *records, FrameIterator innermost);
+void records_settle_stacks(Records *records);
+
+/* These bracket an initialiser that t runs. The record gets its times after the second. */
+void records_open_initializer(Records *records, uint32_t slot, const Thread *t, Moment start);
+void records_close_initializer(Records *records, uint32_t slot);
+
+/* See atoll_isolate_open_records. */
+void records_visit_open(Records *records, AtollRecordVisitor *visit, void *context);
+
 /* False if there was nothing, in which case the host is notified of the next change. */
-bool records_drain(Records *records, AtollRecordVisitor *visit, void *context);
+bool records_drain(Records *records, AtollRecordVisitor *visit, AtollStacksVisitor *visit_stacks,
+                   void *context);
 uint64_t records_dropped(Records *records);
 
 #endif

@@ -1,6 +1,6 @@
 /* vector.h: growing an array on malloc. */
-#ifndef VM_OS_VECTOR_H
-#define VM_OS_VECTOR_H
+#ifndef BASE_VECTOR_H
+#define BASE_VECTOR_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,0 +1,329 @@
+#include "admin/supervisor/readiness.h"
+
+#include "admin/supervisor/probe.h"
+#include "admin/supervisor/registry.h"
+#include "admin/supervisor/start_profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* The pause between probes is this part of the time that the port has been open, within bounds. */
+enum { PAUSE_DIVISOR = 32 };
+#define SHORTEST_PAUSE_NS (2 * NS_PER_MS)
+#define LONGEST_PAUSE_NS (250 * NS_PER_MS)
+#define LEAST_PATIENCE_NS (5 * NS_PER_SECOND)
+
+/* A listener that is closed sooner than this was only a test of whether its port is free, unless
+ * the run ends within LAST_ACT_NS of that. */
+#define BRIEF_NS (20 * NS_PER_MS)
+#define LAST_ACT_NS (500 * NS_PER_MS)
+
+/* The last bytes of one stream, in which a text that is split across writes may have begun. */
+typedef struct {
+    char *bytes; /* Has room for twice the text. */
+    size_t size;
+} StreamTail;
+
+struct Readiness {
+    json_t *rule; /* Holds path and text. */
+    int port;     /* 0 for any. */
+    const char *path;
+    const char *text;
+    int64_t timeout_ns;
+    struct event *timeout;
+
+    bool is_listening; /* On the rule's port. */
+    AtollListener listener;
+
+    /* For a rule that a listener meets. A thread_serial of 0 means that there is none. */
+    AtollListener candidate; /* The first that has not proved brief. */
+    AtollListener brief;     /* The last that has. */
+    struct event *confirmation;
+
+    struct event *next_probe; /* NULL unless there is a path, and probing has not ended. */
+    Probe *probe;
+    bool is_probing; /* A probe is under way or due. */
+
+    StreamTail tails[2];
+    int64_t text_seen_at_ns;
+    char tail_bytes[];
+};
+
+static bool has_been_ready(const Run *run)
+{
+    return run->row.ready_ns != ATOLL_NEVER;
+}
+
+static void judge(Run *run)
+{
+    run->is_ready = has_been_ready(run) && (run->readiness->text || run->readiness->is_listening);
+}
+
+static void stop_probing(Readiness *readiness)
+{
+    if (readiness->next_probe)
+        event_free(readiness->next_probe);
+    readiness->next_probe = NULL;
+}
+
+/* ---- The two outcomes ---- */
+
+/* Happens at most once for a run, perhaps after its timeout. thread_serial is that of the thread
+ * whose listener has made it ready, or ATOLL_NEVER. */
+static void become_ready(Run *run, int64_t at_ns, int64_t thread_serial)
+{
+    Supervisor *supervisor = run->supervisor;
+    run->row.ready_ns = at_ns - run->requested_ns;
+    run->row.ready_thread = thread_serial;
+    evtimer_del(run->readiness->timeout);
+    stop_probing(run->readiness);
+    judge(run);
+    histogram_observe(&supervisor->totals.ready, run->row.ready_ns);
+    registry_save(supervisor, run);
+    start_profile_end(run);
+    supervisor->became_ready(supervisor->context, run);
+}
+
+/* Happens at most once, for a run that is alive and has not been ready. */
+static void time_out(Run *run)
+{
+    Readiness *readiness = run->readiness;
+    stop_probing(readiness);
+    probe_free(readiness->probe);
+    readiness->probe = NULL;
+    start_profile_end(run);
+}
+
+static void on_timeout(evutil_socket_t fd, short what, void *argument)
+{
+    (void)fd;
+    (void)what;
+    Run *run = argument;
+    readiness_update(run);
+    if (!has_been_ready(run))
+        time_out(run);
+}
+
+/* ---- Listeners ---- */
+
+typedef struct {
+    int wanted_port;
+    json_t *ports;
+    AtollListener first;      /* On the wanted port. Its thread_serial is 0 if there is none. */
+    AtollListener first_open; /* Likewise. */
+    AtollListener brief;      /* The last of those, which `first` passes over. */
+} ListenerSurvey;
+
+static void survey_listener(void *context, const AtollListener *listener)
+{
+    ListenerSurvey *survey = context;
+    int port = listener->port;
+    if (listener->is_open) {
+        survey->ports = survey->ports ? survey->ports : json_array();
+        json_array_append_new(survey->ports, json_pack("{si si ss}", "port", port, "host_port",
+                                                       port, "address", listener->address));
+    }
+    if (survey->wanted_port && port != survey->wanted_port)
+        return;
+    if (listener->closed_at_ns && listener->closed_at_ns - listener->opened_at_ns < BRIEF_NS)
+        survey->brief = *listener;
+    else if (!survey->first.thread_serial)
+        survey->first = *listener;
+    if (!survey->first_open.thread_serial && listener->is_open)
+        survey->first_open = *listener;
+}
+
+static void take_listeners(Run *run)
+{
+    Readiness *readiness = run->readiness;
+    ListenerSurvey survey = {.wanted_port = readiness->port, .brief = readiness->brief};
+    if (!atoll_isolate_drain_listeners(run->vm, survey_listener, &survey))
+        return;
+    json_decref(run->ports);
+    run->ports = survey.ports;
+    readiness->listener = survey.first_open;
+    readiness->is_listening = survey.first_open.is_open;
+    judge(run);
+    if (readiness->confirmation) {
+        readiness->candidate = survey.first;
+        readiness->brief = survey.brief;
+    }
+}
+
+static void count_listener(Run *run, const AtollListener *listener)
+{
+    if (listener->thread_serial && !has_been_ready(run))
+        become_ready(run, listener->opened_at_ns, listener->thread_serial);
+}
+
+static void weigh_candidate(Run *run)
+{
+    Readiness *readiness = run->readiness;
+    const AtollListener *candidate = &readiness->candidate;
+    int64_t left_ns = candidate->opened_at_ns + BRIEF_NS - clock_now_ns();
+    struct timeval left = timeval_from_ns(left_ns);
+    if (!candidate->is_open || left_ns <= 0 || evtimer_add(readiness->confirmation, &left) != 0)
+        count_listener(run, candidate);
+}
+
+static void on_confirmation_due(evutil_socket_t fd, short what, void *run)
+{
+    (void)fd;
+    (void)what;
+    readiness_update(run);
+}
+
+/* ---- Probes ---- */
+
+static int64_t time_listening(const Readiness *readiness)
+{
+    return readiness->is_listening ? clock_now_ns() - readiness->listener.opened_at_ns : 0;
+}
+
+static void schedule_probe(Readiness *readiness, int64_t pause_ns)
+{
+    struct timeval pause = timeval_from_ns(pause_ns);
+    readiness->is_probing = evtimer_add(readiness->next_probe, &pause) == 0;
+}
+
+static void on_probe_done(void *context, bool has_passed)
+{
+    Run *run = context;
+    int64_t pause_ns = time_listening(run->readiness) / PAUSE_DIVISOR;
+    if (has_passed)
+        become_ready(run, clock_now_ns(), ATOLL_NEVER);
+    else
+        schedule_probe(run->readiness, MIN(MAX(pause_ns, SHORTEST_PAUSE_NS), LONGEST_PAUSE_NS));
+}
+
+/* Looks at the listeners first, since a port that the run has closed may be another's by now. */
+static void on_probe_due(evutil_socket_t fd, short what, void *argument)
+{
+    (void)fd;
+    (void)what;
+    Run *run = argument;
+    Readiness *readiness = run->readiness;
+    probe_free(readiness->probe);
+    readiness->probe = NULL;
+    take_listeners(run);
+    readiness->is_probing = readiness->is_listening;
+    if (!readiness->is_listening)
+        return;
+    int64_t listening_ns = time_listening(readiness);
+    ProbeOrder order = {
+        .listener = &readiness->listener,
+        .path = readiness->path,
+        .patience_ns = MAX(listening_ns, LEAST_PATIENCE_NS),
+        .done = on_probe_done,
+        .context = run,
+    };
+    readiness->probe = probe_start(run->supervisor->base, &order);
+    if (!readiness->probe)
+        schedule_probe(readiness, LONGEST_PAUSE_NS);
+}
+
+/* ---- Output ---- */
+
+/* Whether text ends in data, which is the next piece of the stream. */
+static bool continues_to(StreamTail *tail, const char *data, size_t size, const char *text)
+{
+    size_t length = strlen(text);
+    size_t head = MIN(size, length);
+    memcpy(tail->bytes + tail->size, data, head);
+    size_t joined = tail->size + head;
+    if (memmem(tail->bytes, joined, text, length) || memmem(data, size, text, length))
+        return true;
+    tail->size = MIN(joined, length);
+    const char *end = size > length ? data + size : tail->bytes + joined;
+    memmove(tail->bytes, end - tail->size, tail->size);
+    return false;
+}
+
+void readiness_scan_output(Run *run, AtollStream stream, const char *data, size_t size)
+{
+    Readiness *readiness = run->readiness;
+    if (readiness->text && readiness->text_seen_at_ns == ATOLL_NEVER &&
+        continues_to(&readiness->tails[stream == ATOLL_STDERR], data, size, readiness->text))
+        readiness->text_seen_at_ns = clock_now_ns();
+}
+
+/* ---- Life ---- */
+
+bool readiness_open(Run *run, struct event_base *base, const json_t *spec)
+{
+    json_t *rule = json_object_get(spec, "ready");
+    size_t tail_capacity = 2 * json_string_length(json_object_get(rule, "log"));
+    Readiness *readiness = malloc(sizeof *readiness + 2 * tail_capacity);
+    if (!readiness)
+        return false;
+    *readiness = (Readiness){
+        .rule = json_incref(rule),
+        .port = (int)json_integer_value(json_object_get(rule, "port")),
+        .path = spec_text(rule, "path"),
+        .text = spec_text(rule, "log"),
+        .timeout_ns = json_integer_value(json_object_get(rule, "timeout_seconds")) * NS_PER_SECOND,
+        .timeout = evtimer_new(base, on_timeout, run),
+        .tails = {{readiness->tail_bytes, 0}, {readiness->tail_bytes + tail_capacity, 0}},
+        .text_seen_at_ns = ATOLL_NEVER,
+    };
+    run->readiness = readiness;
+    if (readiness->path)
+        readiness->next_probe = evtimer_new(base, on_probe_due, run);
+    else if (!readiness->text)
+        readiness->confirmation = evtimer_new(base, on_confirmation_due, run);
+    if (readiness->timeout && (readiness->next_probe || readiness->confirmation || readiness->text))
+        return true;
+    readiness_close(run);
+    return false;
+}
+
+void readiness_begin(Run *run)
+{
+    struct timeval timeout = timeval_from_ns(run->readiness->timeout_ns);
+    evtimer_add(run->readiness->timeout, &timeout);
+}
+
+void readiness_update(Run *run)
+{
+    Readiness *readiness = run->readiness;
+    take_listeners(run);
+    weigh_candidate(run);
+    if (readiness->text_seen_at_ns != ATOLL_NEVER && !has_been_ready(run))
+        become_ready(run, readiness->text_seen_at_ns, ATOLL_NEVER);
+    if (readiness->next_probe && readiness->is_listening && !readiness->is_probing)
+        schedule_probe(readiness, 0);
+}
+
+void readiness_refresh(Run *run)
+{
+    readiness_update(run);
+    count_listener(run, &run->readiness->candidate);
+}
+
+void readiness_finish(Run *run)
+{
+    const AtollListener *brief = &run->readiness->brief;
+    readiness_refresh(run);
+    if (clock_now_ns() - brief->closed_at_ns < LAST_ACT_NS)
+        count_listener(run, brief);
+}
+
+void readiness_close(Run *run)
+{
+    Readiness *readiness = run->readiness;
+    if (!readiness)
+        return;
+    stop_probing(readiness);
+    probe_free(readiness->probe);
+    if (readiness->timeout)
+        event_free(readiness->timeout);
+    if (readiness->confirmation)
+        event_free(readiness->confirmation);
+    json_decref(readiness->rule);
+    free(readiness);
+    run->readiness = NULL;
+    run->is_ready = false;
+    json_decref(run->ports);
+    run->ports = NULL;
+}

@@ -1,0 +1,56 @@
+/* commands.h: the diagnostic commands, with the names, arguments and layouts of jcmd's.
+ * command_bean.c offers them to Java code. */
+#ifndef VM_JDK_MANAGEMENT_COMMANDS_H
+#define VM_JDK_MANAGEMENT_COMMANDS_H
+
+#include <stdio.h>
+
+#include "runtime/types.h"
+
+enum { MAX_COMMAND_ARGUMENTS = 2 };
+
+typedef enum { ARGUMENT_BOOLEAN, ARGUMENT_INT, ARGUMENT_STRING } ArgumentType;
+
+typedef struct {
+    const char *name; /* An option's starts with a dash. Any other is given by its position. */
+    ArgumentType type;
+    const char *description;
+    bool is_mandatory;
+} CommandArgument;
+
+typedef struct {
+    const char *class_name; /* NULL if it needs no permission. */
+    const char *name;
+    const char *action;
+} CommandPermission;
+
+/* values has the text of each argument, or NULL if it was left out or is false. May collect, and
+ * fail with an exception pending. */
+typedef void CommandBody(Thread *t, FILE *out, const char *const *values);
+
+typedef struct {
+    const char *name;
+    CommandBody *run;
+    const char *description;
+    const char *impact;
+    CommandPermission permission;
+    CommandArgument arguments[MAX_COMMAND_ARGUMENTS + 1]; /* Ends with one that has no name. */
+} DiagnosticCommand;
+
+/* Sorted by name. */
+extern const DiagnosticCommand diagnostic_commands[];
+extern const size_t diagnostic_command_count;
+
+/* NULL if there is none. */
+const DiagnosticCommand *command_find(const char *name);
+
+static inline bool argument_is_option(const CommandArgument *argument)
+{
+    return *argument->name == '-';
+}
+
+/* As the help shows them. An argument may have no default, which gives NULL. */
+const char *argument_type_name(const CommandArgument *argument);
+const char *argument_default(const CommandArgument *argument);
+
+#endif

@@ -1,0 +1,54 @@
+/* deadlock.h: finding threads that wait for one another in a circle, through monitors, the locks of
+ * java.util.concurrent and class initialisation.
+ *
+ * A circle can only be closed by a thread that begins to wait. So nothing polls: in a hosted
+ * isolate, a thread that has waited a second for a lock pauses the others and looks, unless
+ * somebody has looked since it began. An isolate without such waits is never paused for this. */
+#ifndef VM_RUNTIME_THREADS_DEADLOCK_H
+#define VM_RUNTIME_THREADS_DEADLOCK_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/types.h"
+
+typedef struct {
+    _Atomic uint32_t threads; /* How many are in a circle. The host is notified of a change. */
+    _Atomic uint32_t backoff; /* Each step doubles the time between two looks. */
+    _Atomic int64_t looked_at;
+} Deadlocks;
+
+/* A thread in Object.wait still lists the monitor, which it has given up. This and the next three
+ * are for a thread that has paused the isolate. */
+bool deadlock_holds(const Thread *thread, const Object *object);
+
+/* Or NULL. Many threads often wait for one monitor, so `likely`, unless NULL, is tried first. */
+Thread *deadlock_monitor_holder(const Isolate *isolate, const Object *object, Thread *likely);
+
+/* Which waits count. Each adds to the one before; java knows only the first two. */
+typedef enum {
+    THROUGH_MONITORS,
+    THROUGH_LOCKS,
+    THROUGH_ALL, /* Class initialisation too, and a lock that is to be taken again after a signal.
+                  */
+} DeadlockScope;
+
+/* Sets wait.holder in every thread, and readies them for deadlock_walk. */
+void deadlock_link(const Isolate *isolate, DeadlockScope scope);
+
+/* Follows wait.holder from start. If that leads into a circle which no earlier walk has reached,
+ * returns how many threads it has passed, those of the circle last. Otherwise 0. */
+uint32_t deadlock_walk(Thread *start);
+
+/* Sets wait.holder and wait.deadlock in every thread. t has paused the isolate. */
+void deadlock_find(Thread *t);
+
+/* Bracket a wait, of any kind. wait.kind is set before the first, and cleared before the second. */
+void deadlock_begin_wait(Thread *t);
+void deadlock_end_wait(Thread *t);
+
+/* thread_sleep, for use in between. It may look for deadlocks, and may return early. */
+bool deadlock_sleep(Thread *t, uint32_t seen, int64_t deadline);
+
+#endif

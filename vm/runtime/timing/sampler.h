@@ -1,0 +1,69 @@
+/* sampler.h: how threads account for their own time, while their isolate is being profiled.
+ *
+ * A thread's time is divided into samples, each with a stack and an Activity. A thread that runs
+ * takes one at its first poll after each tick. A wait is timed at both ends, and if it was long it
+ * is a sample of its own, which says who ended it. A short one counts only if a tick falls in it.
+ * So no thread's stack is read by another, except in a pause.
+ *
+ * Nothing here collects or throws. Unless noted, t is the calling thread, is running, and has a
+ * stack that can be walked. */
+#ifndef VM_RUNTIME_TIMING_SAMPLER_H
+#define VM_RUNTIME_TIMING_SAMPLER_H
+
+#include "os/clock.h"
+#include "runtime/thread.h"
+
+/* Under threads.lock, for a thread that joins or leaves its isolate's list. */
+void sampler_admit(Thread *thread, int64_t now);
+void sampler_dismiss(Thread *thread);
+
+static inline bool sampler_is_due(const Thread *t)
+{
+    return atomic_load_explicit(&t->carrier.attention, memory_order_relaxed) & ATTENTION_SAMPLE;
+}
+
+/* Answers ATTENTION_SAMPLE. */
+void sampler_take(Thread *t, Activity activity);
+
+/* For the end of a stretch of C code, so that a tick in it is not charged to what follows. */
+static inline void sampler_poll(Thread *t, Activity activity)
+{
+    if (UNLIKELY(sampler_is_due(t)))
+        sampler_take(t, activity);
+}
+
+/* Accounts for t's time so far, as its work ends. */
+void sampler_finish(Thread *t);
+
+/* These two bracket a wait. The first comes before t is safe, and the second when it runs again. */
+static inline void sampler_wait_begin(Thread *t, Activity activity)
+{
+    ThreadSampling *sampling = &t->sampling;
+    sampling->activity = activity;
+    if (UNLIKELY(sampling->recording)) {
+        sampling->waiting_since = clock_now();
+        sampling->was_due = sampler_is_due(t);
+    }
+}
+
+void sampler_wait_end_slowly(Thread *t);
+
+static inline void sampler_wait_end(Thread *t)
+{
+    if (UNLIKELY(t->sampling.recording || sampler_is_due(t)))
+        sampler_wait_end_slowly(t);
+}
+
+/* Says that the calling OS thread ends the wait of `waiter`, which may be in any state. */
+void sampler_note_wake(Thread *waiter);
+
+/* One thread wakes another from a selector through an eventfd. The first is for the writer. The
+ * second is for the thread that has found fd readable, before it ends its wait. */
+void sampler_ring(Thread *t, int fd);
+void sampler_hear(Thread *t, int fd);
+
+/* For whoever has paused the isolate: accounts for the time of all its threads so far. Reads
+ * nothing of those that are still in the wait in which the last call found them. */
+void sampler_note_all(Isolate *isolate);
+
+#endif
