@@ -1,15 +1,17 @@
 /** Work that goes on in the background, and telling the user how it went. */
-import { ApiError, request } from "./api";
-import { fill, h } from "./dom";
+import { ApiError, NoAnswer, request } from "./api";
+import { connection } from "./connection";
+import { h } from "./dom";
+import { reportStall } from "./status-line";
 
-/** The shell shows both. The banner stays while polling fails, and a toast for a few seconds. */
-export const banner = h("div.banner", { role: "alert" });
+/** The shell shows each for a few seconds. */
 export const toasts = h("div.toasts", { role: "status" });
 
 export const TOKEN_REFUSED = "atoll:token-refused";
 
 const TOAST_MS = 6000;
 const LONGEST_REST_MS = 15_000;
+const LONGEST_STEP_MS = 8000;
 
 export function toast(text: string, tone: "good" | "bad" = "good"): void {
   const element = toasts.appendChild(h(`div.toast.${tone}`, {}, text));
@@ -25,7 +27,9 @@ export function explain(error: unknown): string | null {
   }
   if (error instanceof ApiError) return error.message;
   if (error instanceof URIError) return "This is not the address of a page.";
-  return `No answer from the server: ${error instanceof Error ? error.message : String(error)}`;
+  if (error instanceof NoAnswer)
+    return "No answer from the server. If this was a change, it may still be carried out.";
+  return error instanceof Error ? error.message : String(error);
 }
 
 /** Lets work run on, and shows why if it fails. */
@@ -48,31 +52,47 @@ export function action(text: string, work: () => Promise<unknown>, tone = "plain
 }
 
 /** A link cannot carry the token, so the file is fetched first. */
-export function download(text: string, path: string, filename: string): HTMLElement {
+export function download(
+  text: string,
+  path: string | (() => string),
+  filename: string,
+): HTMLElement {
   return action(text, async () => {
-    const href = URL.createObjectURL(await (await request(path)).blob());
-    h("a", { href, download: filename }).click();
-    URL.revokeObjectURL(href);
+    const response = await request(typeof path === "string" ? path : path());
+    save(await response.blob(), filename);
   });
+}
+
+export function save(content: Blob, filename: string): void {
+  const href = URL.createObjectURL(content);
+  h("a", { href, download: filename }).click();
+  URL.revokeObjectURL(href);
 }
 
 /**
  * Repeats step until the page is left or step returns false. A slow step is repeated less often,
- * so that a dashboard left open keeps a large server busy for about a tenth of the time.
+ * so that a dashboard left open keeps a large server busy for about a tenth of the time. While
+ * step fails or hangs, the page is marked as out of date.
  */
 export function poll(signal: AbortSignal, periodMs: number, step: () => Promise<unknown>): void {
   const run = async () => {
     if (signal.aborted) return;
     const began = performance.now();
+    const late = setTimeout(() => report("the server is slow to answer"), LONGEST_STEP_MS);
     try {
       const goOn = document.hidden || (await step()) !== false;
-      fill(banner);
+      report(null);
       if (!goOn) return;
     } catch (error) {
-      fill(banner, explain(error));
+      report(explain(error));
+    } finally {
+      clearTimeout(late);
     }
-    const restMs = Math.min(LONGEST_REST_MS, 9 * (performance.now() - began));
-    setTimeout(() => void run(), Math.max(periodMs, restMs));
+    // A step that has waited out a silence says nothing of the server's load.
+    const spentMs = connection.lostAt > began ? 0 : performance.now() - began;
+    setTimeout(() => void run(), Math.max(periodMs, Math.min(LONGEST_REST_MS, 9 * spentMs)));
   };
+  const report = (cause: string | null) => reportStall(run, signal.aborted ? null : cause);
+  signal.addEventListener("abort", () => report(null));
   void run();
 }

@@ -22,6 +22,12 @@ export function fill(element: Element, ...children: Child[]): void {
   element.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
 }
 
+/** Like fill, but leaves an element alone whose text would not change, so that it can be selected. */
+export function refill(element: Element, ...children: Child[]): void {
+  const draft = h("div", {}, ...children);
+  if (draft.textContent !== element.textContent) element.replaceChildren(...draft.childNodes);
+}
+
 export function card(title: Child, tools: Child[], ...body: Child[]): HTMLElement {
   return h("section.card", {}, h("header", {}, h("h2", {}, title), ...tools), ...body);
 }
@@ -32,6 +38,11 @@ export function note(text: string): HTMLElement {
 
 export function pill(state: string, text = state): HTMLElement {
   return h(`span.pill.${state}`, {}, text);
+}
+
+/** One line that loses its start if it does not fit, since the end of a name tells the most. */
+export function tail(...children: Child[]): HTMLElement {
+  return h("span.tail", {}, h("bdi", { dir: "ltr" }, ...children));
 }
 
 /** Labels and values. A value that is null is left out. */

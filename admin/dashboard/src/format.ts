@@ -1,5 +1,5 @@
 /** Numbers with human units, spelled as the command line spells them. Null is a dash. */
-import type { Isolate } from "./api";
+import { isAlive, type Isolate } from "./api";
 
 /** Each unit's size is given in the one before it. */
 type Scale = [name: string, size: number][];
@@ -49,13 +49,22 @@ export function age(timestamp: string): string {
   return `${scaled(seconds, [["s", 1], ...DURATIONS.slice(4)], (value) => value.toFixed(0))} ago`;
 }
 
+/** Of a class or a method, alone or after some words. Packages are taken to be in lower case. */
+export function withoutPackage(name: string): string {
+  return name.replace(/(^| )(?:[a-z][a-z\d_]*\.)+/, "$1");
+}
+
 /** A class's source is a URL or, for a class made at run time, the name of the class that made it. */
 export function place(source: string | null): string {
-  if (!source?.includes(":")) return "(generated)";
+  if (!source || !/^\/|:\D/.test(source)) return "(generated)";
+  const path = source
+    .replace(/^jar:nested:(.*?)\/!/, "$1!/")
+    .replace(/^(jar:)?file:(\/\/)?/, "")
+    .replace(/\/?!\/$/, "");
   try {
-    return decodeURIComponent(source.replace(/^file:(\/\/)?/, ""));
+    return decodeURIComponent(path);
   } catch {
-    return source;
+    return path;
   }
 }
 
@@ -63,7 +72,43 @@ export function label(isolate: Pick<Isolate, "id" | "name">): string {
   return isolate.name ?? `Isolate ${isolate.id}`;
 }
 
+/** Whether it runs but does not serve, though it is known to be a program that should. */
+export function isUnready(isolate: Isolate): boolean {
+  const { state, ready, ready_awaited, ready_ns } = isolate;
+  return state === "running" && !ready && (ready_awaited || ready_ns !== null);
+}
+
 export function status(isolate: Isolate): string {
+  if (isolate.deadlocked_threads > 0) return "deadlocked";
+  if (isolate.crash_loop) return "crash loop";
   if (isolate.hibernated) return "hibernated";
+  if (isUnready(isolate)) return "not ready";
   return isolate.exit_code === null ? isolate.state : `${isolate.state} (${isolate.exit_code})`;
+}
+
+/** For so long, a program that has not listened on a port may be one that is still starting. */
+const MAY_BE_STARTING_MS = 120_000;
+
+export function mayBeStarting(isolate: Isolate): boolean {
+  if (!isAlive(isolate) || isolate.ready_ns !== null) return false;
+  const isYoung = Date.now() - Date.parse(isolate.created_at) < MAY_BE_STARTING_MS;
+  return isolate.ready_awaited || (isYoung && !isolate.hibernated);
+}
+
+/** How long it took to start, and up to what. Reaching main is only the start of a service's start. */
+export function startUp(isolate: Isolate): string {
+  if (isolate.ready_ns !== null) return `${duration(isolate.ready_ns)} to ready`;
+  if (isolate.ready_awaited) return "not ready yet";
+  if (isolate.startup_ns === null) return isAlive(isolate) ? "not at main yet" : "–";
+  const toMain = `${duration(isolate.startup_ns)} to main`;
+  return mayBeStarting(isolate) ? `not ready; ${toMain}` : toMain;
+}
+
+/** Such as 127.0.0.1:8080 and [::]:8443. */
+export function endpoint({ address, host_port }: Isolate["ports"][number]): string {
+  return `${address.includes(":") ? `[${address}]` : address}:${host_port}`;
+}
+
+export function clockTime(date: Date): string {
+  return date.toLocaleTimeString([], { hourCycle: "h23" });
 }

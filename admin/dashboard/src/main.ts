@@ -1,5 +1,5 @@
 /** The shell: signing in, the bar at the top, and choosing the page from the address. */
-import { banner, explain, toasts, TOKEN_REFUSED } from "./activity";
+import { explain, toasts, TOKEN_REFUSED } from "./activity";
 import { get, token, type Schemas } from "./api";
 import { fill, h, note } from "./dom";
 import { links, type Page } from "./page";
@@ -8,7 +8,11 @@ import { isolatePage } from "./pages/isolate";
 import { overviewPage } from "./pages/overview";
 import { signInPage } from "./pages/sign-in";
 import { statisticsPage } from "./pages/statistics";
+import { banner, serverNotice, watchServer } from "./status-line";
 import { followTheme, toggleTheme } from "./theme";
+import { addressPath } from "./view";
+
+const SLOW_PAGE_MS = 300;
 
 const main = h("main", { tabIndex: -1 });
 const navigation = h("nav", { ariaLabel: "Pages" });
@@ -16,8 +20,12 @@ const account = h("div.account");
 
 let leave = new AbortController();
 let server: Schemas["Server"] | null = null;
-/** The isolate page changes its own tabs, so that its charts keep their history. */
-let shownIsolate: string | null = null;
+let showsIsolate = false;
+
+const isOfIsolate = (section?: string) => section === "isolates" || section === "programs";
+
+/** The address up to the tab. */
+const subjectOf = (address: string) => address.split("/", 3).join("/");
 
 function signOut(reason?: string): void {
   token.clear();
@@ -30,7 +38,7 @@ function drawBar(section: string): void {
     h("a", { href, ariaCurrent: current ? "page" : null }, text);
   fill(
     navigation,
-    server && link(links.isolates, "Isolates", section === "" || section === "isolates"),
+    server && link(links.isolates, "Isolates", ["", "isolates", "programs"].includes(section)),
     server && link(links.compare(), "Compare", section === "compare"),
     server && link(links.statistics, "Statistics", section === "statistics"),
   );
@@ -44,7 +52,7 @@ function drawBar(section: string): void {
 }
 
 function route(page: Page, [section, first = "", second = ""]: string[]): Promise<Node> | Node {
-  if (section === "isolates" && first) return isolatePage(page, first);
+  if (isOfIsolate(section) && first) return isolatePage(page, first, section === "programs");
   if (section === "compare") return comparePage(page, first, second);
   if (section === "statistics") return statisticsPage(page);
   return overviewPage(page);
@@ -61,28 +69,46 @@ function takeTokenFromAddress(): void {
 
 async function show(signInReason?: string): Promise<void> {
   takeTokenFromAddress();
-  const [, section = "", subject = ""] = location.hash.split("/");
-  if (server && section === "isolates" && subject === shownIsolate) return;
-  shownIsolate = null;
+  const [, section = ""] = addressPath().split("/");
+  showsIsolate = false;
   leave.abort();
   leave = new AbortController();
   const { signal } = leave;
-  fill(banner);
+  // The last page must not stand in for one that is slow to come.
+  const slow = setTimeout(() => signal.aborted || fill(main, note("Loading…")), SLOW_PAGE_MS);
   try {
     if (token.get()) server ??= await get<Schemas["Server"]>("v1/server", signal);
     drawBar(section);
-    const path = location.hash.split("/").slice(1).map(decodeURIComponent);
+    const path = addressPath().split("/").slice(1).map(decodeURIComponent);
     const page = server
       ? await route({ signal, admin: server.role === "admin" }, path)
       : signInPage(signInReason, () => void show());
     signal.throwIfAborted();
     fill(main, page);
-    shownIsolate = server && section === "isolates" ? subject : null;
+    showsIsolate = Boolean(server && isOfIsolate(section) && path[1]);
     (main.querySelector<HTMLElement>("[autofocus]") ?? main).focus({ preventScroll: true });
   } catch (error) {
     const message = explain(error);
     if (message) fill(main, h("section.card", { role: "alert" }, note(message)));
+  } finally {
+    clearTimeout(slow);
   }
+}
+
+/** The isolate page changes its own tabs, so that its charts keep their history. */
+function onAddressChange({ oldURL }: HashChangeEvent): void {
+  const before = addressPath(new URL(oldURL).hash);
+  if (!showsIsolate || subjectOf(before) !== subjectOf(addressPath())) void show();
+}
+
+/** A new version of the server has a dashboard of its own. */
+async function onServerRestart(): Promise<void> {
+  const version = server?.version;
+  if (!version) return;
+  server = null;
+  await show();
+  const now = server as Schemas["Server"] | null;
+  if (now && now.version !== version) location.reload();
 }
 
 function focusSearch(event: KeyboardEvent): void {
@@ -99,8 +125,15 @@ const brand = h(
   h("img", { src: "icon.svg", alt: "" }),
   "Atoll",
 );
-document.body.append(h("header.top", {}, brand, navigation, account), banner, main, toasts);
-addEventListener("hashchange", () => void show());
+document.body.append(
+  h("header.top", {}, brand, navigation, account),
+  banner,
+  serverNotice,
+  main,
+  toasts,
+);
+addEventListener("hashchange", onAddressChange);
 addEventListener("keydown", focusSearch);
 addEventListener(TOKEN_REFUSED, () => signOut("The server does not accept that token."));
+watchServer(() => void onServerRestart());
 void show();

@@ -10,7 +10,10 @@ export interface Page {
 
 export const links = {
   isolates: "#/",
+  /** That run, also if it is an earlier one. */
   isolate: (id: string, tab = "start-up") => url`#/isolates/${id}/${tab}`,
+  /** The latest run of the program that has a run with that id. */
+  program: (id: string, tab = "start-up") => url`#/programs/${id}/${tab}`,
   statistics: "#/statistics",
   compare: (a = "", b = "") => url`#/compare/${a}/${b}`,
 };

@@ -67,7 +67,7 @@ scenario("the list is live, and works by keyboard", async (page) => {
   await shows(page.locator("h1"), /^late$/);
 
   atoll("unload", id);
-  await shows(page.locator(".title"), /unloaded/);
+  await shows(page.locator(".heading .title"), /unloaded/);
   await page.getByRole("link", { name: "Isolates" }).click();
   await shows(list.first(), /counter/);
   await page.getByLabel("Show").selectOption("All runs");
@@ -77,6 +77,7 @@ scenario("the list is live, and works by keyboard", async (page) => {
 scenario("a slow start is explained", async (page) => {
   await open(page, "/isolates/slow");
   // A busy machine may make any class the costliest, so this one is looked up.
+  await page.getByLabel("List", { exact: true }).selectOption("Classes");
   await page.getByLabel("Find a class").fill("$database");
   await rows(page, "Classes by self time").click();
   await shows(
@@ -94,12 +95,11 @@ scenario("a slow start is explained", async (page) => {
   await flame.press("Enter");
   await shows(range, / from /);
 
-  // Settings now fills the chart's first line of spans, below the ruler and the thread's name.
-  const position = { x: 700, y: 54 };
   await flame.press("ArrowDown");
   await shows(readout, /SlowStart\$Database$/);
-  await flame.click({ position });
-  await shows(page.getByLabel("Trigger chain"), /^SlowStart\$Settings/);
+  // Below the ruler and the thread's name is the line that says what the thread was doing.
+  await flame.click({ position: { x: 700, y: 54 } });
+  await shows(page.locator(".class-detail"), /On\sThread main/);
   const before = await range.innerText();
   await page.mouse.wheel(0, -300);
   await eventually(async () => assert.notEqual(await range.innerText(), before));
@@ -111,6 +111,7 @@ scenario("a slow start is explained", async (page) => {
     return new Set(new Uint32Array(image?.data.buffer ?? new ArrayBuffer(0))).size;
   });
   assert(colours > 10, "the chart is blank");
+  await rows(page, "Classes by self time").filter({ hasText: "$Database" }).click();
   await button(page.getByLabel("Trigger chain"), "SlowStart").click();
   await shows(page.getByLabel("Trigger chain"), /^SlowStart\sthe entry point/);
 });
@@ -128,7 +129,7 @@ scenario("classes, jars and loaders", async (page) => {
   await page.getByLabel("Origin").selectOption("Template");
   await shows(classes.first(), /template\sbootstrap/);
   const [csv] = await Promise.all([page.waitForEvent("download"), button(page, "CSV").click()]);
-  assert.match(readFileSync(await csv.path(), "utf8"), /SlowStart\$Cache/);
+  assert.match(readFileSync(await csv.path(), "utf8"), /,java\.lang\.Object,.*,template,/);
 
   await page.getByRole("link", { name: "Loaders" }).click();
   await shows(page.getByRole("grid"), /bootstrap[^]*└ platform[^]*└ app/);
@@ -156,7 +157,7 @@ scenario("an isolate hibernates, and open pages leave it asleep", async (page) =
   await open(page, "/isolates/dozer/logs");
   await button(page, "Hibernate").click();
   await shows(page.locator(".toasts"), /It now holds .*B of memory/);
-  await shows(page.locator(".title"), /hibernated/);
+  await shows(page.locator(".heading .title"), /hibernated/);
   assert.equal(await button(page, "Hibernate").count(), 0);
 
   const pauses: string[] = [];
@@ -220,12 +221,12 @@ scenario("load, collect, restart and unload", async (page) => {
   await button(page, "Restart").click();
   await button(dialog, "Restart").click();
   await page.waitForURL((address) => address.href !== first);
-  await page.goto(first);
+  await page.goto(first.replace("/programs/", "/isolates/"));
   await page.locator(".notice a").click();
-  await shows(page.locator(".title"), /running/);
+  await shows(page.locator(".heading .title"), /running/);
   await button(page, "Unload").click();
   await button(dialog, "Unload").click();
-  await shows(page.locator(".title"), /unloaded/);
+  await shows(page.locator(".heading .title"), /unloaded/);
 
   await page.getByRole("link", { name: "Isolates" }).click();
   await button(page, "Load a program").click();
@@ -263,7 +264,7 @@ scenario("a missing isolate and a lost server are explained", async (page) => {
   await open(page, "/");
   await rows(page, "Isolates").first().waitFor();
   await page.context().setOffline(true);
-  await shows(page.locator("body > .banner"), /No answer from the server/);
+  await shows(page.locator("body > .banner[role=alert]"), /No answer from the server/);
   await page.context().setOffline(false);
-  await page.locator("body > .banner").waitFor({ state: "hidden" });
+  await page.locator("body > .banner[role=alert]").waitFor({ state: "hidden" });
 });

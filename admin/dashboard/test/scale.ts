@@ -12,6 +12,7 @@ async function assertSmall(page: Page): Promise<void> {
 scenario("30,000 classes", async (page) => {
   atoll("load", "--wait", "--name", "many", "-cp", apps, "ManyClasses", "30000");
   await open(page, "/isolates/many");
+  await page.getByLabel("List", { exact: true }).selectOption("Classes");
   await page.getByLabel("Find a class").fill("numbered029999");
   await rows(page, "Classes by self time").click();
   await shows(page.locator(".readout"), /Numbered029999/);

@@ -1,27 +1,22 @@
-/** Two runs side by side: their flame charts on one scale, and the classes that differ. */
-import {
-  get,
-  getAll,
-  PAGE,
-  url,
-  type ClassRecord,
-  type Isolate,
-  type List,
-  type Schemas,
-} from "../api";
-import { explain } from "../activity";
-import { card, field, h, note, pill, searchBox } from "../dom";
+/** Two runs side by side: what has changed, their charts on one scale, and what differs in them. */
+import { explain, poll, start } from "../activity";
+import { ApiError, get, PAGE, withQuery, type Isolate, type List, type Schemas } from "../api";
+import { card, field, fill, h, note, pill } from "../dom";
 import { age, change, count, duration, label } from "../format";
 import { links, setTitle, visit, type Page } from "../page";
-import { Flame, phaseLegend } from "../widgets/flame";
+import { followStart, readStart } from "../profile/start";
+import { buildTimeline } from "../profile/timeline";
+import { keptChoice, keptSearch, searchText } from "../view";
+import { Flame } from "../widgets/flame";
 import { Grid, numeric } from "../widgets/grid";
-import { buildTimeline } from "../widgets/spans";
+import type { Timeline } from "../widgets/spans";
+import { differencesOf, tally, verdict, type Difference } from "./verdict";
 
-const KINDS = ["slower", "faster", "added", "dropped"] as const;
 const SUGGESTIONS = 200;
+const SMALL_CHANGE_NS = 100_000;
+const SETTLE_MS = 120;
 
 type Comparison = Schemas["Comparison"];
-type Difference = Schemas["Change"] & { kind: (typeof KINDS)[number] };
 
 function chooser(runs: Isolate[], a: string, b: string): HTMLElement {
   const options = runs.map((run) =>
@@ -49,88 +44,142 @@ function chooser(runs: Isolate[], a: string, b: string): HTMLElement {
   return form;
 }
 
-function totals({ a, b }: Comparison): HTMLElement {
-  const tile = (
-    title: string,
-    before: number | null,
-    after: number | null,
-    format: typeof count,
-  ) => {
-    const ratio = before && after !== null && `${(after / before).toFixed(2)} ×`;
-    const figure = h("strong", {}, `${format(before)} → ${format(after)}`);
-    const figures = h("div.figure", {}, figure, h("span.muted", {}, ratio || null));
-    return h("section.card.tile", {}, h("h2", {}, title), figures);
+/** Each chart follows its own run while that starts. Both have the longer one's scale. */
+function charts(signal: AbortSignal, { a, b }: Comparison) {
+  const timelines = new Map<Flame, Timeline>();
+  const rescale = () => {
+    const home = Math.max(...[...timelines.values()].map((timeline) => timeline.home));
+    const end = Math.max(...[...timelines.values()].map((timeline) => timeline.end));
+    for (const [flame, timeline] of timelines) flame.setTimeline({ ...timeline, home, end });
   };
-  return h(
-    "div.tiles",
-    {},
-    tile("Time to main", a.startup_ns, b.startup_ns, duration),
-    tile("Time in class phases", a.total_ns, b.total_ns, duration),
-    tile("Classes", a.classes, b.classes, count),
-  );
-}
-
-async function charts(signal: AbortSignal, { a, b }: Comparison) {
-  const sides = await Promise.all(
-    [a, b].map(async (run) => {
-      const list = await getAll<List<ClassRecord>>(url`v1/isolates/${run.id}/classes`, signal);
-      return { run, timeline: buildTimeline(list.items) };
-    }),
-  );
-  const home = Math.max(...sides.map(({ timeline }) => timeline.settled));
-  const end = Math.max(...sides.map(({ timeline }) => timeline.end));
   const flames: Flame[] = [];
-  const cards = sides.map(({ run, timeline }) => {
-    const flame = new Flame(signal, timeline, home, end);
+  const cards = [a, b].map((run) => {
+    const flame = new Flame(signal);
     flames.push(flame);
     flame.onZoom = (from, to) => flames.forEach((each) => each.show(from, to));
+    start(
+      followStart(signal, run.id, readStart, (latest) => {
+        timelines.set(flame, buildTimeline(latest));
+        rescale();
+      }),
+    );
     const title = h("a", { href: links.isolate(run.id) }, `${label(run)} (id ${run.id})`);
-    return card(title, [phaseLegend()], flame.element);
+    return card(title, [], flame.element);
   });
-  return { element: h("div.pair", {}, ...cards), flames };
+  const highlight = (text: string) => flames.forEach((flame) => flame.search(text));
+  return { element: h("div.pair", {}, ...cards), highlight };
 }
 
-function differences(signal: AbortSignal, comparison: Comparison, flames: Flame[]): HTMLElement {
-  const rows = KINDS.flatMap((kind) => comparison[kind].map((row) => ({ ...row, kind })));
-  const highlight = (text: string) => flames.forEach((flame) => flame.search(text));
+function differenceGrid(signal: AbortSignal, onSelect: (row: Difference) => void) {
   const figure = numeric<Difference>;
-  const grid = new Grid<Difference>(signal, {
+  return new Grid<Difference>(signal, {
     label: "Differences",
     columns: [
-      { title: "Class", value: (row) => row.name },
+      { title: "Name", value: (row) => row.name },
       { title: "Kind", width: 110, value: (row) => row.kind, cell: (row) => pill(row.kind) },
       figure("Before", (row) => row.a_ns, duration),
       figure("After", (row) => row.b_ns, duration),
       {
-        ...figure("Change", (row) => Math.abs(row.delta_ns), duration, 110),
-        cell: (row) => change(row.delta_ns),
+        ...figure("Change", (row) => Math.abs(row.delta_ns), duration, 130),
+        cell: (row) => change(row.delta_ns) + (row.open ? " so far" : ""),
       },
     ],
     key: (row) => row.name,
     sortBy: "Change",
-    empty: "No class differs by 0.1 ms or more.",
-    onSelect: (row) => highlight(row.name.toLowerCase()),
+    empty: "No such difference.",
+    onSelect,
   });
-  grid.setRows(rows);
-  const search = searchBox("Find a class", (text) => {
-    grid.setRows(rows.filter(({ name }) => name.toLowerCase().includes(text)));
+}
+
+/** The first is the one that the table opens on: the methods, if only they have changed. */
+function groupings(classes: Comparison, methods: Comparison | undefined): Record<string, string> {
+  const hasChanges = (comparison?: Comparison) =>
+    comparison && differencesOf(comparison).length > 0;
+  const [byClass, byMethod] = [{ class: "By class" }, { method: "By method" }];
+  return classes.verdict !== "starting" && !hasChanges(classes) && hasChanges(methods)
+    ? { ...byMethod, ...byClass }
+    : { ...byClass, ...byMethod };
+}
+
+/** The server filters, since it sends only the largest of each kind. */
+function differences(
+  signal: AbortSignal,
+  path: string,
+  groups: Record<string, string>,
+  highlight: (text: string) => void,
+) {
+  const grid = differenceGrid(signal, (row) => highlight(row.name.toLowerCase()));
+  const counts = h("span.muted");
+  const problem = h("div.banner");
+  let superseded = new AbortController();
+  const refresh = async (afterMs = 0) => {
+    superseded.abort();
+    superseded = new AbortController();
+    const reading = AbortSignal.any([signal, superseded.signal]);
+    await new Promise((resolve) => setTimeout(resolve, afterMs));
+    const min_delta_ns = least.value === "small" ? SMALL_CHANGE_NS : undefined;
+    const query = { by: by.value, q: searchText(search), min_delta_ns, limit: PAGE };
+    try {
+      const comparison = await get<Comparison>(withQuery(path, query), reading);
+      const rows = differencesOf(comparison);
+      const isCut = Object.values(comparison.counts).some((length) => length > PAGE);
+      grid.setRows(rows);
+      fill(counts, tally(comparison), isCut && `; the largest ${count(PAGE)} of a kind are listed`);
+      fill(problem);
+    } catch (error) {
+      if (reading.aborted) return;
+      grid.setRows([]);
+      fill(counts);
+      fill(problem, explain(error));
+    }
+  };
+  const redraw = () => void refresh();
+  const by = keptChoice(signal, "by", "By", groups, redraw);
+  const amounts = { noise: "Beyond the noise", small: "All from 0.1 ms" };
+  const least = keptChoice(signal, "least", "Changes to list", amounts, redraw);
+  const search = keptSearch(signal, "q", "Find a class or method", (text) => {
     highlight(text);
+    void refresh(SETTLE_MS);
   });
-  const tally = KINDS.map((kind) => `${count(comparison.counts[kind])} ${kind}`).join(", ");
-  return card(
-    h("span", {}, "Self time by class ", h("span.muted", {}, tally)),
-    [search],
-    grid.element,
-  );
+  highlight(searchText(search));
+  const title = h("span", {}, "Differences ", counts);
+  return { element: card(title, [search, by, least], problem, grid.element), refresh };
+}
+
+/** The same question by class and by method. Runs without a profile have no answer to the second. */
+async function judge(signal: AbortSignal, a: string, b: string) {
+  const ask = (query: Record<string, string>) =>
+    get<Comparison>(withQuery("v1/stats/compare", { ...query, limit: 1 }), signal);
+  const classes = await ask({ a, b });
+  const ids = { a: classes.a.id, b: classes.b.id };
+  const methods = await ask({ ...ids, by: "method" }).catch((error: unknown) => {
+    if (error instanceof ApiError && error.status === 404) return undefined;
+    throw error;
+  });
+  return { ids, classes, methods };
 }
 
 async function results(signal: AbortSignal, a: string, b: string): Promise<HTMLElement[]> {
   if (!a || !b) return [h("section.card", {}, note("Choose two runs to see what changed."))];
   try {
-    const path = url`v1/stats/compare?a=${a}&b=${b}&limit=${PAGE}`;
-    const comparison = await get<Comparison>(path, signal);
-    const { element, flames } = await charts(signal, comparison);
-    return [totals(comparison), element, differences(signal, comparison, flames)];
+    const { ids, classes, methods } = await judge(signal, a, b);
+    const summary = h("div.page", {}, ...verdict(classes, methods));
+    const { element, highlight } = charts(signal, classes);
+    const list = differences(
+      signal,
+      withQuery("v1/stats/compare", ids),
+      groupings(classes, methods),
+      highlight,
+    );
+    await list.refresh();
+    if (classes.verdict === "starting")
+      poll(signal, 1000, async () => {
+        const latest = await judge(signal, ids.a, ids.b);
+        await list.refresh();
+        fill(summary, ...verdict(latest.classes, latest.methods));
+        return latest.classes.verdict === "starting";
+      });
+    return [summary, element, list.element];
   } catch (error) {
     return [h("div.banner", { role: "alert" }, explain(error))];
   }
@@ -143,5 +192,5 @@ export async function comparePage({ signal }: Page, a: string, b: string): Promi
     get<List<Isolate>>(path, signal),
     results(signal, a, b),
   ]);
-  return h("div.page", {}, chooser(runs.items, a, b), ...shown);
+  return h("div.page.compare", {}, chooser(runs.items, a, b), ...shown);
 }

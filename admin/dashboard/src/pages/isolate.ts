@@ -1,82 +1,27 @@
-/** One isolate: its state, what can be done to it, its charts, and tabs for the rest. */
-import { action, explain, poll, toast } from "../activity";
-import { get, isAlive, send, url, type Isolate, type List, type Schemas } from "../api";
-import { fill, h, note } from "../dom";
-import { age, count, duration, label, size } from "../format";
+/**
+ * One program: the state of its latest run, what can be done to it, its charts, and tabs for the
+ * rest. The page moves on with each restart, unless it was opened on an earlier run.
+ */
+import { action, poll } from "../activity";
+import { ApiError, get, isAlive, QUICK_MS, url, type Isolate, type List } from "../api";
+import { fill, h, refill, type Child } from "../dom";
+import { age, count, duration, endpoint, label, size, startUp } from "../format";
 import { links, setTitle, visit, type Page } from "../page";
-import { classesTab } from "../tabs/classes";
-import { heapTab } from "../tabs/heap";
-import { loadersTab } from "../tabs/loaders";
-import { logsTab } from "../tabs/logs";
-import { sourcesTab } from "../tabs/sources";
-import { specTab } from "../tabs/spec";
-import { startUpTab } from "../tabs/start-up";
-import { classCache, pausing, type Tab } from "../tabs/tab";
-import { threadsTab } from "../tabs/threads";
-import { openDialog } from "../widgets/dialog";
 import { statePill } from "../widgets/state-pill";
+import { isInTrouble, lastError, trouble } from "../widgets/trouble";
 import { historyOf, Usage } from "../widgets/usage";
+import { IsolateActions, type Runs } from "./isolate-actions";
+import { Tabs } from "./isolate-tabs";
 
-const TABS: Record<string, Tab> = {
-  "Start-up": startUpTab,
-  Classes: classesTab,
-  Jars: sourcesTab,
-  Loaders: pausing("Loaders", loadersTab),
-  Threads: pausing("Threads", threadsTab),
-  Heap: heapTab,
-  Logs: logsTab,
-  Spec: specTab,
-};
-
-/** The newest run of that name, of those that the rest of the query admits. */
-async function namesake({ name }: Isolate, query: string, signal: AbortSignal) {
-  if (!name) return undefined;
-  const path = url`v1/isolates?state=all&spec=false&limit=1&name=${name}&` + query;
-  return (await get<List<Isolate>>(path, signal)).items[0];
-}
-
-/** Pairs it with the run of the same name before it, if there is one. */
+/** Pairs it with the run before it: of the same name or, if it has none, of the same program. */
 async function compare(isolate: Isolate, signal: AbortSignal): Promise<void> {
-  const earlier = await namesake(isolate, url`cursor=${isolate.id}`, signal);
+  const kin = isolate.name ? url`name=${isolate.name}` : url`first_id=${isolate.first_id}`;
+  const path = url`v1/isolates?state=all&spec=false&limit=1&cursor=${isolate.id}&` + kin;
+  const [earlier] = (await get<List<Isolate>>(path, signal)).items;
   visit(links.compare(earlier?.id, isolate.id));
 }
 
-function controls(isolate: Isolate, changed: (isolate: Isolate) => void) {
-  const path = url`v1/isolates/${isolate.id}`;
-  const confirm = (verb: string, text: string, work: () => Promise<void>) => () =>
-    openDialog(`${verb} ${label(isolate)}?`, verb, [h("p", {}, text)], work);
-
-  const collect = action("Collect garbage", async () => {
-    const result = await send<Schemas["Collection"]>("POST", `${path}/gc`);
-    const [before, after] = [size(result.heap_before_bytes), size(result.heap_after_bytes)];
-    toast(`The heap went from ${before} to ${after} in ${duration(result.pause_ns)}.`);
-  });
-  const hibernate = action("Hibernate", async () => {
-    const latest = await send<Isolate>("POST", `${path}/hibernate`);
-    changed(latest);
-    toast(`It now holds ${size(latest.resident_bytes)} of memory.`);
-  });
-  const restart = confirm(
-    "Restart",
-    "A new isolate with the same name and spec takes its place.",
-    async () => {
-      visit(links.isolate((await send<Isolate>("POST", `${path}/restart`)).id));
-    },
-  );
-  const unload = confirm(
-    "Unload",
-    "It is stopped and its name is freed. Its logs and timings stay.",
-    async () => {
-      changed(await send<Isolate>("DELETE", path));
-    },
-  );
-  return {
-    collect,
-    hibernate,
-    restart: h("button", { onclick: restart }, "Restart"),
-    unload: h("button.danger", { onclick: unload }, "Unload"),
-  };
-}
+const times = (number: number) => (number === 1 ? "once" : `${count(number)} times`);
 
 function subtitle(isolate: Isolate): string {
   const { spec } = isolate;
@@ -84,109 +29,142 @@ function subtitle(isolate: Isolate): string {
     spec?.main_class ?? spec?.jar ?? spec?.module ?? spec?.source_file,
     `id ${isolate.id}`,
     `created ${age(isolate.created_at)}`,
-    isolate.startup_ns !== null && `${duration(isolate.startup_ns)} to main`,
-    `${count(isolate.classes_loaded)} classes`,
+    (isAlive(isolate) || isolate.startup_ns !== null) && startUp(isolate),
+    isolate.ports.length > 0 && `listens on ${isolate.ports.map(endpoint).join(", ")}`,
+    isolate.restarts > 0 && `restarted ${times(isolate.restarts)}`,
+    `${count(isolate.classes_loaded)} ${isolate.classes_loaded === 1 ? "class" : "classes"} loaded`,
     `${duration(isolate.cpu_ns)} of CPU`,
     isAlive(isolate) && `${size(isolate.resident_bytes)} resident`,
-    isolate.wakes > 0 && `woken ${isolate.wakes === 1 ? "once" : `${count(isolate.wakes)} times`}`,
+    isolate.wakes > 0 && `woken ${times(isolate.wakes)}`,
   ]
     .filter(Boolean)
     .join(" · ");
 }
 
-/** Shows the tab that the address names, now and whenever it changes. */
-function tabs(page: Page, subject: string, latest: () => Isolate): HTMLElement[] {
-  const anchors = Object.keys(TABS).map((title) =>
-    h("a", { href: links.isolate(subject, title.toLowerCase()) }, title),
-  );
-  const panel = h("div.panel");
-  let classes = classCache(page.signal, latest);
-  let leave = new AbortController();
-  const reload = () => {
-    classes = classCache(page.signal, latest);
-    void show();
-  };
-
-  const show = async () => {
-    leave.abort();
-    leave = new AbortController();
-    const signal = AbortSignal.any([page.signal, leave.signal]);
-    const wanted = location.hash.split("/")[3];
-    const current = anchors.find(({ text }) => text.toLowerCase() === wanted) ?? anchors[0];
-    for (const anchor of anchors) anchor.ariaCurrent = anchor === current ? "page" : null;
-    fill(panel, note("Loading…"));
-    try {
-      const isolate = latest();
-      const path = url`v1/isolates/${isolate.id}`;
-      const context = { signal, isolate, path, classes, reload };
-      const content = await TABS[current?.text ?? ""]?.(context);
-      if (!signal.aborted) fill(panel, content);
-    } catch (error) {
-      if (!signal.aborted) fill(panel, h("section.card", {}, note(explain(error) ?? "")));
-    }
-  };
-  addEventListener("hashchange", () => void show(), { signal: page.signal });
-  void show();
-  return [h("nav.tabs", { ariaLabel: "Views" }, ...anchors), panel];
+/** What has gone wrong with it, if anything. */
+function problem(isolate: Isolate): Child[] {
+  if (isInTrouble(isolate)) return trouble(isolate);
+  return isAlive(isolate) ? [] : [isolate.reason ?? lastError(isolate)];
 }
 
-export async function isolatePage(page: Page, subject: string): Promise<Node> {
-  const { signal, admin } = page;
-  let isolate = await get<Isolate>(url`v1/isolates/${subject}`, signal);
-  setTitle(label(isolate));
+/** What is worth knowing of its place among its program's runs. */
+function lineage({ shown, latest }: Runs): Child[] {
+  if (shown.id !== latest.id) {
+    const link = h("a", { href: links.program(latest.id) }, `isolate ${latest.id}`);
+    const verb = latest.current ? "goes on as " : "last ran as ";
+    return [`This is an earlier run. The program ${verb}`, link, "."];
+  }
+  if (shown.crash_loop || !shown.supervised) return [];
+  if (!isAlive(shown)) return ["Its restart policy will start it again."];
+  return [shown.last_error && `The run before this one crashed: ${lastError(shown)}`];
+}
 
-  const usage = new Usage(signal, historyOf(isolate.id));
-  const charts = h("div.tiles.compact", {}, ...usage.elements);
+/** The part of the page that belongs to one run, and goes when the next takes its place. */
+class RunView {
+  private readonly leave = new AbortController();
+  private readonly usage: Usage;
+  private readonly charts: HTMLElement;
+  private readonly tabs: Tabs;
+  readonly elements: HTMLElement[];
+
+  constructor(
+    page: Page,
+    public isolate: Isolate,
+  ) {
+    const signal = AbortSignal.any([page.signal, this.leave.signal]);
+    this.usage = new Usage(signal, historyOf(isolate.id));
+    this.charts = h("div.tiles.compact", {}, ...this.usage.elements);
+    this.tabs = new Tabs(signal, page.admin, () => this.isolate);
+    this.elements = [this.charts, ...this.tabs.elements];
+  }
+
+  update(isolate: Isolate): void {
+    this.isolate = isolate;
+    // Charts that came and went with each crash would move the tabs under the pointer.
+    this.charts.hidden = !isAlive(isolate) || isolate.crash_loop;
+    if (isAlive(isolate)) this.usage.update([isolate]);
+    this.tabs.update();
+  }
+
+  close(): void {
+    this.leave.abort();
+  }
+}
+
+const read = (subject: string, query: string, signal: AbortSignal) =>
+  get<Isolate>(url`v1/isolates/${subject}` + query, signal, QUICK_MS);
+
+/** An address with a name stands for whoever holds the name, also after an unload and a new load. */
+async function readLatest(subject: string, known: Isolate, signal: AbortSignal): Promise<Isolate> {
+  const latest = await read(known.id, "?latest=true", signal);
+  if (latest.current || subject !== latest.name) return latest;
+  return read(subject, "", signal).catch((error: unknown) => {
+    if (error instanceof ApiError && error.status === 404) return latest;
+    throw error;
+  });
+}
+
+/** Makes the address name the program, so that a reload does not go back to an earlier run. */
+function addressProgram(isolate: Isolate): void {
+  const rest = location.hash.replace(/^#\/[^/]*\/[^/?]*/, "");
+  history.replaceState(null, "", url`#/programs/${isolate.id}` + rest);
+}
+
+export async function isolatePage(page: Page, subject: string, isProgram: boolean): Promise<Node> {
+  const { signal, admin } = page;
+  const first = await read(subject, isProgram ? "?latest=true" : "", signal);
+  const isNamed = subject === first.name;
+  const latest = isProgram || first.current ? first : await readLatest(subject, first, signal);
+  let runs: Runs = { shown: first, latest };
+  let follows = latest.id === first.id;
+
+  const name = h("h1");
   const state = h("span");
   const details = h("p.muted");
+  const place = h("div.banner.notice");
   const reason = h("div.banner");
   const limits = h("div.banner.notice");
-  const replaced = h("div.banner.notice");
-  const update = (latest: Isolate) => {
-    isolate = latest;
-    fill(state, statePill(isolate));
-    fill(details, subtitle(isolate));
-    fill(reason, isolate.reason);
-    const met = isolate.limits_met.join(", ");
-    fill(limits, met && `It has met ${met}. Its log says what was refused.`);
-    charts.hidden = !isAlive(isolate);
-    collect.hidden = !admin || !isAlive(isolate);
-    hibernate.hidden = !admin || isolate.state !== "running" || isolate.hibernated;
-    restart.hidden = !admin;
-    unload.hidden = !admin || isolate.state === "unloaded";
+  let view = new RunView(page, first);
+  const body = h("div.page", {}, ...view.elements);
+
+  const update = (next: Runs) => {
+    const { shown } = (runs = next);
+    if (shown.id !== view.isolate.id) {
+      if (!isNamed) addressProgram(shown);
+      view.close();
+      view = new RunView(page, shown);
+      fill(body, ...view.elements);
+    }
+    view.update(shown);
+    actions.update(runs);
+    setTitle(label(shown));
+    refill(name, label(shown));
+    fill(state, statePill(shown));
+    refill(details, subtitle(shown));
+    refill(place, ...lineage(runs));
+    refill(reason, ...problem(shown));
+    const met = shown.limits_met.join(", ");
+    refill(limits, met && `It has met ${met}. Its log says what was refused.`);
   };
-  const { collect, hibernate, restart, unload } = controls(isolate, update);
-  update(isolate);
+  /** Counts the user's changes, which an answer that was already on its way must not undo. */
+  let changes = 0;
+  const actions = new IsolateActions(runs, (changed) => {
+    changes++;
+    follows = true;
+    if (!signal.aborted) update({ shown: changed, latest: changed });
+  });
+  update(runs);
+
   poll(signal, 1000, async () => {
-    update(await get<Isolate>(url`v1/isolates/${isolate.id}`, signal));
-    if (isAlive(isolate)) usage.update([isolate]);
-    if (isAlive(isolate) || isolate.current) return true;
-    const next = await namesake(isolate, "current=true", signal);
-    const link = next && h("a", { href: links.isolate(next.id) }, `isolate ${next.id}`);
-    if (link) fill(replaced, "This is an earlier run. The name now belongs to ", link, ".");
-    return false;
+    const before = changes;
+    const latest = await readLatest(subject, runs.latest, signal);
+    let shown = follows ? latest : runs.shown;
+    if (!follows && isAlive(shown)) shown = await read(shown.id, "", signal);
+    if (changes === before) update({ shown, latest });
   });
 
-  const title = h("div", {}, h("div.title", {}, h("h1", {}, label(isolate)), state), details);
-  const compareButton = action("Compare", () => compare(isolate, signal));
-  const heading = h(
-    "header.heading",
-    {},
-    title,
-    compareButton,
-    collect,
-    hibernate,
-    restart,
-    unload,
-  );
-  return h(
-    "div.page",
-    {},
-    heading,
-    replaced,
-    reason,
-    limits,
-    charts,
-    ...tabs(page, subject, () => isolate),
-  );
+  const title = h("div", {}, h("div.title", {}, name, state), details);
+  const compareButton = action("Compare", () => compare(runs.shown, signal));
+  const heading = h("header.heading", {}, title, compareButton, ...(admin ? actions.buttons : []));
+  return h("div.page", {}, heading, place, reason, limits, body);
 }

@@ -1,11 +1,12 @@
-/** Every class record, to sort and search. */
-import { download, start } from "../activity";
-import { getAll, type ClassRecord } from "../api";
-import { card, choice, fill, h, searchBox } from "../dom";
-import { count, duration, place, size } from "../format";
+/** Every class record, to sort and search. The server does both, for the table and for its CSV. */
+import { download, poll, start } from "../activity";
+import { get, getSlice, isAlive, orderOf, withQuery, type ClassRecord } from "../api";
+import { card, fill, h, note, pill } from "../dom";
+import { count, duration, size } from "../format";
+import { keptChoice, keptSearch } from "../view";
 import { ClassDetail } from "../widgets/class-detail";
-import { Grid, numeric, type Column } from "../widgets/grid";
-import { refreshButton, type Classes, type Tab } from "./tab";
+import { Grid, stored, type Column } from "../widgets/grid";
+import type { Classes, Tab, TabContext } from "./tab";
 
 const ORIGINS = {
   own: "Parsed and shared",
@@ -14,70 +15,112 @@ const ORIGINS = {
   template: "Template",
 };
 
-const figure = numeric<ClassRecord>;
-const COLUMNS: Column<ClassRecord>[] = [
-  { title: "Class", value: (row) => row.name },
-  figure("Self", (row) => row.self_ns, duration, 84),
-  figure("At", (row) => row.start_ns, duration, 84),
-  figure("Load", (row) => row.load_ns, duration, 84),
-  figure("Verify", (row) => row.verify_ns, duration, 84),
-  figure("Prepare", (row) => row.prepare_ns, duration, 92),
-  figure("Resolve", (row) => row.resolve_ns, duration, 92),
-  figure("Init", (row) => row.init_ns, duration, 84),
-  figure("Init self", (row) => row.init_self_ns, duration, 92),
-  figure("Size", (row) => row.size_bytes, size, 84),
-  { title: "State", width: 92, value: (row) => row.state },
-  { title: "Origin", width: 84, value: (row) => row.origin },
-  { title: "Loader", width: 96, value: (row) => row.loader },
-];
+const MEANING =
+  "There can be more records than classes loaded: a failed load has one too, and so has a class of the template that this run linked or initialised.";
 
-export const classesTab: Tab = async (context) => {
-  const { signal, isolate, path } = context;
-  const own = (await context.classes()).items;
-  let template: ClassRecord[] | undefined;
-  let search = "";
+const isOpen = (record: ClassRecord) => record.state === "initializing";
+const keyOf = (record: ClassRecord) => (record.origin === "template" ? -record.id : record.id);
 
+function columns({ latest }: TabContext): Column<ClassRecord>[] {
+  const figure = stored<ClassRecord>;
+  /** An initialiser that has not returned has taken at least so long. */
+  const growing = (title: string, field: "self_ns" | "init_ns" | "init_self_ns") => ({
+    ...figure(title, field, duration, 92),
+    cell: (row: ClassRecord) =>
+      (isOpen(row) && row[field] !== null ? "≥ " : "") + duration(row[field]),
+  });
+  const state = (row: ClassRecord) =>
+    isOpen(row) ? pill("starting", isAlive(latest()) ? "still running" : "unfinished") : row.state;
+  return [
+    { title: "Class", field: "name", value: (row) => row.name },
+    growing("Self", "self_ns"),
+    figure("At", "start_ns", duration, 84),
+    figure("Load", "load_ns", duration, 84),
+    figure("Verify", "verify_ns", duration, 84),
+    figure("Prepare", "prepare_ns", duration, 88),
+    figure("Resolve", "resolve_ns", duration, 88),
+    growing("Init", "init_ns"),
+    growing("Init self", "init_self_ns"),
+    figure("Size", "size_bytes", size, 84),
+    { title: "State", width: 126, field: "state", value: (row) => row.state, cell: state },
+    { title: "Origin", width: 88, field: "origin", value: (row) => row.origin },
+    { title: "Loader", width: 96, field: "loader", value: (row) => row.loader, cutsStart: true },
+  ];
+}
+
+export const classesTab: Tab = (context) => {
+  const { signal, isolate, path, latest } = context;
+  let shown: ClassRecord | undefined;
+  const show = (record: ClassRecord) => detail.show((shown = record));
+  /** The record need not be among the rows that have been read. */
+  const showByKey = async (key: number) => {
+    const query = { id: Math.abs(key), origin: key < 0 ? "template" : undefined };
+    const before = shown;
+    const [record] = (await get<Classes>(withQuery(`${path}/classes`, query), signal)).items;
+    if (record && shown === before) show(record);
+  };
   const detail = new ClassDetail(signal, isolate.id, (classId) => {
-    const record = own.find(({ id }) => id === classId);
-    if (record) detail.show(record);
     grid.reveal(classId);
+    start(showByKey(classId));
   });
   const grid = new Grid<ClassRecord>(signal, {
     label: "Classes",
-    columns: COLUMNS,
-    key: (row) => (row.origin === "template" ? -row.id : row.id),
+    columns: columns(context),
+    key: keyOf,
     sortBy: "Self",
     empty: "No class matches.",
-    onSelect: (row) => detail.show(row),
+    onSelect: show,
   });
 
   const tally = h("span.muted");
-  const draw = async () => {
-    if (origin.value === "template")
-      template ??= (await getAll<Classes>(`${path}/classes?origin=template`, signal)).items;
-    const all = (origin.value === "template" ? template : own) ?? [];
-    const rows = all.filter(
-      (row) =>
-        (origin.value === "own" || row.origin === origin.value) &&
-        `${row.name} ${place(row.source)}`.toLowerCase().includes(search),
-    );
-    grid.setRows(rows);
-    fill(tally, count(rows.length), rows.length < all.length && ` of ${count(all.length)}`);
+  /** Whether a row that has been read grows with time alone. */
+  let hasOpenRows = false;
+  const ofOrigin = () =>
+    withQuery(`${path}/classes`, { origin: origin.value === "own" ? undefined : origin.value });
+  const matching = () => withQuery(ofOrigin(), { search: filter.value.trim() });
+  const query = () => {
+    const [all, wanted] = [ofOrigin(), matching()];
+    grid.setSource(async (slice, reading) => {
+      const [list, whole] = await Promise.all([
+        getSlice<Classes>(wanted, slice, reading),
+        all === wanted ? null : get<Classes>(withQuery(all, { limit: 1 }), reading),
+      ]);
+      hasOpenRows ||= list.items.some(isOpen);
+      const lost = list.dropped > 0 && `; ${count(list.dropped)} records were lost`;
+      fill(tally, count(list.total), whole && ` of ${count(whole.total)}`, lost);
+      return list;
+    });
   };
-  const origin = choice("Origin", ORIGINS, () => start(draw()));
-  const filter = searchBox("Filter by name or jar", (text) => {
-    search = text;
-    start(draw());
-  });
-  await draw();
-  grid.choose(0);
+  const origin = keptChoice(signal, "origin", "Origin", ORIGINS, query);
+  const filter = keptSearch(signal, "q", "Filter by name or jar", query);
+  query();
+  if (!grid.hasSelection) grid.choose(0);
+  else if (/^-?\d+$/.test(grid.selection)) start(showByKey(Number(grid.selection)));
 
-  const csv = download("CSV", `${path}/classes?format=csv`, `isolate-${isolate.id}-classes.csv`);
-  const tools = [filter, origin, refreshButton(context), csv];
+  let seen = isolate;
+  poll(signal, 1000, async () => {
+    const now = latest();
+    const hasWorked = now.cpu_ns !== seen.cpu_ns || now.state !== seen.state;
+    seen = now;
+    if (hasWorked || hasOpenRows) {
+      hasOpenRows = false;
+      await grid.refresh();
+      if (shown && isOpen(shown)) await showByKey(keyOf(shown));
+    }
+    return isAlive(now);
+  });
+
+  const csvPath = () => withQuery(matching(), { format: "csv", ...orderOf(grid.order) });
+  const csv = download("CSV", csvPath, `isolate-${isolate.id}-classes.csv`);
   return h(
     "div.page",
     {},
-    card(h("span", {}, "Classes ", tally), tools, grid.element),
+    card(
+      h("span", {}, "Class records ", tally),
+      [filter, origin, csv],
+      grid.element,
+      note(MEANING),
+    ),
     detail.element,
   );
 };

@@ -1,6 +1,6 @@
 /** The tree of class loaders. */
-import { getAll, type List, type Schemas } from "../api";
-import { card, h } from "../dom";
+import { getAll, isAlive, type List, type Schemas } from "../api";
+import { card, h, note, tail } from "../dom";
 import { count, size } from "../format";
 import { Grid, numeric } from "../widgets/grid";
 import { refreshButton, type Tab } from "./tab";
@@ -26,7 +26,7 @@ function inTreeOrder(loaders: Loader[]): Branch[] {
 }
 
 function indented({ name, depth }: Branch): HTMLElement {
-  const element = h("span.name", {}, depth > 0 && h("span.muted", {}, "└ "), name);
+  const element = tail(h("span.name", {}, depth > 0 && h("span.muted", {}, "└ "), name));
   element.style.paddingLeft = `${Math.max(0, depth - 1) * 18}px`;
   return element;
 }
@@ -38,12 +38,16 @@ export const loadersTab: Tab = async (context) => {
     columns: [
       { title: "Loader", value: (row) => row.place, cell: indented },
       { title: "Class", value: (row) => row.class },
-      numeric("Classes", (row) => row.classes, count),
+      numeric("Classes loaded", (row) => row.classes - row.template_classes, count, 130),
+      numeric("From the template", (row) => row.template_classes, count, 150),
       numeric("Metaspace", (row) => row.metaspace_bytes, size, 120),
     ],
     key: (row) => row.name,
     empty: "No loaders.",
   });
   grid.setRows(inTreeOrder(items));
-  return card("Loaders", [refreshButton(context)], grid.element);
+  const meaning =
+    "The template's classes were there before this run began, and do not count as loaded." +
+    (isAlive(context.isolate) ? " Classes that it has unloaded are left out here." : "");
+  return card("Loaders", [refreshButton(context)], grid.element, note(meaning));
 };

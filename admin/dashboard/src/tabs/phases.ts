@@ -26,3 +26,7 @@ export function totalTimes(records: ClassRecord[]): PhaseTimes {
 export function phaseBars(times: PhaseTimes, whole: number): HTMLElement {
   return h("div.stack", {}, ...TIMED_PHASES.map((phase) => bar(times[phase] / whole, phase)));
 }
+
+export function phaseLegend(): HTMLElement {
+  return h("div.legend", {}, ...TIMED_PHASES.map((phase) => h(`span.key.${phase}`, {}, phase)));
+}

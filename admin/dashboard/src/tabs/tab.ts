@@ -8,7 +8,10 @@ export type Classes = List<ClassRecord> & { dropped: number };
 export interface TabContext {
   /** Fires when the user leaves the tab. */
   signal: AbortSignal;
+  /** As it was when the tab was built, and as the page has last heard. Both are the same run. */
   isolate: Isolate;
+  latest: () => Isolate;
+  admin: boolean;
   /** The isolate's path in the API. */
   path: string;
   classes: () => Promise<Classes>;

@@ -1,7 +1,7 @@
 /** A thread dump, with its deadlocks first. */
 import { getAll, isAlive, type List, type Schemas } from "../api";
 import { card, h, note, pill } from "../dom";
-import { count } from "../format";
+import { clockTime, count } from "../format";
 import { refreshButton, type Tab } from "./tab";
 
 type Thread = Schemas["Thread"];
@@ -47,7 +47,12 @@ export const threadsTab: Tab = async (context) => {
   const views = items.map((thread) =>
     threadView(thread, items.length <= MOST_UNFOLDED || thread.deadlock !== null),
   );
-  const title = h("span", {}, "Threads ", h("span.muted", {}, count(items.length)));
+  const title = h(
+    "span",
+    {},
+    "Threads ",
+    h("span.muted", {}, `${count(items.length)} at ${clockTime(new Date())}`),
+  );
   return h(
     "div.page",
     {},

@@ -1,13 +1,18 @@
-/** Draws the part of a timeline that is in view. The cost follows the pixels, not the classes. */
+/** Draws the part of a timeline that is in view. The cost follows the pixels, not the spans. */
+import { withoutPackage } from "../format";
+import { TONES } from "../profile/tones";
 import { colour } from "../theme";
-import { firstAfter, PHASES, type Span, type Timeline } from "./spans";
+import { firstAfter, type Row, type Span, type Stretch, type Timeline } from "./spans";
 
 export const LINE_HEIGHT = 20;
 export const RULER_HEIGHT = 24;
 
 const FONT = "11.5px system-ui, sans-serif";
 const LEAST_LABELLED_WIDTH = 28;
+const LEAST_LABEL_LENGTH = 6;
 const TICK_SPACING = 110;
+const LONGEST_FLAG = 48;
+const OPEN_END_WIDTH = 8;
 
 export interface View {
   /** The times at the left and right edges. */
@@ -17,15 +22,19 @@ export interface View {
   scrollTop: number;
   width: number;
   height: number;
-  /** Spans whose class's name lacks this, in lower case, are faded. */
+  /** Spans whose name lacks this, in lower case, are faded. */
   search: string;
   selected: Span | undefined;
+  rows: Row[];
+  /** The ruler's height, which is 0 if there is none. */
+  top: number;
 }
 
 type Context = CanvasRenderingContext2D;
+type Palette = Map<string, string>;
 
 const xOf = (view: View, time: number) => ((time - view.from) / (view.to - view.from)) * view.width;
-const yOf = (view: View, line: number) => RULER_HEIGHT + line * LINE_HEIGHT - view.scrollTop;
+const yOf = (view: View, row: number) => view.top + row * LINE_HEIGHT - view.scrollTop;
 
 /** Round times, written with as many digits as tell them apart. */
 function ticks(view: View): [x: number, label: string][] {
@@ -40,52 +49,90 @@ function ticks(view: View): [x: number, label: string][] {
   return result;
 }
 
-/** Drops the package before it cuts the name. */
+/**
+ * Drops the package first. Words then lose their end, and a name its start, since its end tells the
+ * most. What is too short to tell anything is left out.
+ */
 function fitLabel(context: Context, name: string, width: number): string {
-  if (context.measureText(name).width <= width) return name;
-  const simple = name.slice(name.lastIndexOf(".") + 1);
-  const needed = context.measureText(simple).width;
-  if (needed <= width) return simple;
-  return `${simple.slice(0, Math.max(1, Math.floor((simple.length * width) / needed) - 2))}…`;
+  const simple = withoutPackage(name);
+  const isWords = /^[A-Z][a-z]+( |$)/.test(name);
+  const shorter = isWords ? simple.replace(/ in .*/, "") : simple.replace(/^.*\.(?=\w)/, "");
+  const whole = [name, simple, shorter].find((text) => context.measureText(text).width <= width);
+  if (whole !== undefined) return whole;
+  const length = Math.floor((shorter.length * width) / context.measureText(shorter).width) - 2;
+  if (length < LEAST_LABEL_LENGTH) return "";
+  return isWords ? `${shorter.slice(0, length)}…` : `…${shorter.slice(-length)}`;
 }
 
-function box(view: View, span: Span): [x: number, y: number, width: number, height: number] {
-  const left = Math.max(0, xOf(view, span.start));
-  const width = Math.min(view.width, xOf(view, span.end)) - left;
-  return [left, yOf(view, span.line), Math.max(1, width > 3 ? width - 1 : width), LINE_HEIGHT - 1];
+function extent(view: View, { start, end }: Stretch): [x: number, width: number] {
+  const left = Math.max(0, xOf(view, start));
+  const width = Math.min(view.width, xOf(view, end)) - left;
+  return [left, Math.max(1, width > 3 ? width - 1 : width)];
 }
 
-function paintSpans(context: Context, view: View, spans: Span[], palette: Map<string, string>) {
+/** A span that has not ended has a point, like an arrow. */
+function paintBar(context: Context, x: number, y: number, width: number, open: boolean): void {
+  const height = LINE_HEIGHT - 1;
+  const point = open ? Math.min(OPEN_END_WIDTH, width / 2) : 0;
+  context.fillRect(x, y, width - point, height);
+  if (!open) return;
+  context.beginPath();
+  context.moveTo(x + width - point, y);
+  context.lineTo(x + width, y + height / 2);
+  context.lineTo(x + width - point, y + height);
+  context.fill();
+}
+
+function paintSpans(context: Context, view: View, spans: Span[], y: number, palette: Palette) {
   // How far the line is painted, and how far with spans that the search has found.
   let painted = -1;
   let paintedFound = -1;
   for (let index = firstAfter(spans, view.from); index < spans.length; index++) {
     const span = spans[index] as Span;
     if (span.start >= view.to) break;
-    const found = view.search !== "" && span.record.name.toLowerCase().includes(view.search);
+    const found = view.search !== "" && span.name.toLowerCase().includes(view.search);
     if (xOf(view, span.end) < (found ? paintedFound : painted)) continue;
-    const [x, y, width, height] = box(view, span);
+    const [x, width] = extent(view, span);
     painted = x + width;
     if (found) paintedFound = painted;
     context.globalAlpha = found || !view.search ? 1 : 0.25;
-    context.fillStyle = palette.get(span.phase) ?? "";
-    context.fillRect(x, y, width, height);
+    context.fillStyle = palette.get(span.tone) ?? "";
+    paintBar(context, x, y, width, Boolean(span.open) && span.end <= view.to);
     if (width < LEAST_LABELLED_WIDTH) continue;
+    const label = span.open ? `${span.name} (not finished)` : span.name;
     context.fillStyle = palette.get("on-phase") ?? "";
-    context.fillText(fitLabel(context, span.record.name, width - 8), x + 4, y + LINE_HEIGHT / 2);
+    context.fillText(fitLabel(context, label, width - 8), x + 4, y + LINE_HEIGHT / 2);
   }
   context.globalAlpha = 1;
 }
 
-function paintFlag(context: Context, view: View, time: number, text: string): void {
-  const x = Math.round(xOf(view, time));
-  const width = context.measureText(text).width + 10;
-  const left = x + width > view.width ? x - width + 1 : x;
-  context.fillStyle = colour("muted");
-  context.fillRect(x, RULER_HEIGHT - 2, 1, view.height);
-  context.fillRect(left, view.height - LINE_HEIGHT, width, LINE_HEIGHT);
-  context.fillStyle = colour("card");
-  context.fillText(text, left + 5, view.height - LINE_HEIGHT / 2);
+function paintHeading(context: Context, view: View, { lane, heading }: Row, y: number): void {
+  context.fillStyle = colour("waited");
+  for (const stretch of lane.marked.slice(firstAfter(lane.marked, view.from))) {
+    if (stretch.start >= view.to) break;
+    const [x, width] = extent(view, stretch);
+    context.fillRect(x, y + LINE_HEIGHT - 4, width, 3);
+  }
+  context.fillStyle = colour(lane.marked.length > 0 ? "text" : "muted");
+  context.fillText(heading ?? "", 4, y + LINE_HEIGHT / 2 - 1);
+}
+
+/** Flags stand in the ruler, and one moves aside if it would cover the one before. */
+function paintFlags(context: Context, view: View, flags: Timeline["flags"]): void {
+  let taken = 0;
+  for (const [index, { time, text }] of flags.entries()) {
+    if (time < view.from || time > view.to) continue;
+    const x = Math.min(view.width - 1, Math.round(xOf(view, time)));
+    const width = context.measureText(text).width + 10;
+    const room = view.width - (flags.length - 1 - index) * LONGEST_FLAG;
+    const left = Math.max(taken, x + width > room ? Math.min(x + 1, room) - width : x);
+    taken = left + width + 1;
+    context.fillStyle = colour("muted");
+    context.fillRect(x, 0, 1, view.height);
+    context.fillRect(left, 0, width, view.top - 2);
+    context.fillStyle = colour("card");
+    context.fillText(text, left + 5, view.top / 2);
+  }
 }
 
 export function paint(canvas: HTMLCanvasElement, timeline: Timeline, view: View): void {
@@ -96,33 +143,32 @@ export function paint(canvas: HTMLCanvasElement, timeline: Timeline, view: View)
   context.scale(devicePixelRatio, devicePixelRatio);
   context.font = FONT;
   context.textBaseline = "middle";
-  const palette = new Map([...PHASES, "on-phase"].map((name) => [name, colour(name)]));
-  const marks = ticks(view);
+  const palette = new Map([...Object.keys(TONES), "on-phase"].map((name) => [name, colour(name)]));
+  const marks = timeline.chronological ? ticks(view) : [];
 
   context.fillStyle = colour("line");
   for (const [x] of marks) context.fillRect(x, 0, 1, view.height);
 
   const first = Math.floor(view.scrollTop / LINE_HEIGHT);
-  const visible = timeline.lines.slice(first, first + Math.ceil(view.height / LINE_HEIGHT));
-  for (const [offset, { thread, spans }] of visible.entries()) {
-    paintSpans(context, view, spans, palette);
-    if (thread === undefined) continue;
-    context.fillStyle = colour("muted");
-    context.fillText(`Thread ${thread}`, 4, yOf(view, first + offset + 0.55));
+  const visible = view.rows.slice(first, first + Math.ceil(view.height / LINE_HEIGHT) + 1);
+  for (const [offset, row] of visible.entries()) {
+    const y = yOf(view, first + offset);
+    if (row.line) paintSpans(context, view, row.line.spans, y, palette);
+    else paintHeading(context, view, row, y);
   }
 
-  if (timeline.main !== undefined && timeline.main <= view.to)
-    paintFlag(context, view, timeline.main, "main");
-
   const { selected } = view;
-  if (selected && selected.end > view.from && selected.start < view.to) {
+  const place = visible.findIndex(({ line }) => line === selected?.line);
+  if (selected && place >= 0 && selected.end > view.from && selected.start < view.to) {
+    const [x, width] = extent(view, selected);
     context.strokeStyle = colour("text");
     context.lineWidth = 2;
-    context.strokeRect(...box(view, selected));
+    context.strokeRect(x, yOf(view, first + place), width, LINE_HEIGHT - 1);
   }
 
   context.fillStyle = colour("inset");
-  context.fillRect(0, 0, view.width, RULER_HEIGHT - 2);
+  context.fillRect(0, 0, view.width, Math.max(0, view.top - 2));
   context.fillStyle = colour("muted");
-  for (const [x, text] of marks) context.fillText(text, x + 4, RULER_HEIGHT / 2);
+  for (const [x, text] of marks) context.fillText(text, x + 4, view.top / 2);
+  paintFlags(context, view, timeline.flags);
 }

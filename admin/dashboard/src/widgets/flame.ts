@@ -1,53 +1,47 @@
-/** A flame chart of class phases: its view, and the mouse and keys that change it. */
-import type { ClassRecord } from "../api";
+/** A flame chart or graph: its view, and the mouse and keys that change it. */
 import { fill, h, onResize } from "../dom";
-import { duration } from "../format";
+import { duration, percent } from "../format";
+import { key } from "../profile/tones";
 import { onThemeChange } from "../theme";
 import { LINE_HEIGHT, paint, RULER_HEIGHT, type View } from "./flame-painter";
-import { firstAfter, longestSpan, PHASES, type Span, type Timeline } from "./spans";
+import { firstAfter, longestSpan, rowsOf } from "./spans";
+import type { Lane, Row, Span, Timeline } from "./spans";
 
 const NARROWEST_NS = 1000;
 const DRAG_PIXELS = 3;
 
 const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value));
 
-export function phaseLegend(phases: readonly string[] = PHASES): HTMLElement {
-  return h("div.legend", {}, ...phases.map((phase) => h(`span.key.${phase}`, {}, phase)));
-}
-
 export class Flame {
   readonly element: HTMLElement;
-  onSelect: (record: ClassRecord) => void = () => undefined;
+  onSelect: (span: Span) => void = () => undefined;
   /** Called when the user changes the times in view. */
   onZoom: (from: number, to: number) => void = () => undefined;
 
   private readonly canvas = h("canvas");
+  private readonly sheet = h("div.flame-sheet", {}, this.canvas);
   private readonly scroller: HTMLElement;
   private readonly readout = h("span.readout", { ariaLive: "polite" });
   private readonly range = h("output.muted", { ariaLabel: "Time in view", ariaLive: "off" });
-  private readonly view: View;
+  private readonly unfolded = new Set<string>();
+  private readonly view: View = {
+    from: 0,
+    to: 0,
+    scrollTop: 0,
+    width: 0,
+    height: 0,
+    search: "",
+    selected: undefined,
+    rows: [],
+    top: 0,
+  };
+  private timeline: Timeline = { lanes: [], flags: [], home: 0, end: 0, chronological: true };
   private frame = 0;
 
-  /** The view stays between time 0 and end, and starts at 0 to home. */
-  constructor(
-    signal: AbortSignal,
-    private readonly timeline: Timeline,
-    private readonly home = timeline.settled,
-    private readonly end = timeline.end,
-  ) {
-    this.view = {
-      from: 0,
-      to: 1,
-      scrollTop: 0,
-      width: 0,
-      height: 0,
-      search: "",
-      selected: undefined,
-    };
-    const sheet = h("div.flame-sheet", {}, this.canvas);
-    sheet.style.height = `${RULER_HEIGHT + (timeline.lines.length + 0.5) * LINE_HEIGHT}px`;
-    const ariaLabel = "Flame chart. The arrows select, Enter, plus and minus zoom, and 0 resets.";
-    this.scroller = h("div.flame-view", { role: "application", ariaLabel, tabIndex: 0 }, sheet);
+  constructor(signal: AbortSignal, label = "Flame chart") {
+    const ariaLabel = `${label}. The arrows select, Enter, plus and minus zoom, and 0 resets.`;
+    const props = { role: "application", ariaLabel, tabIndex: 0 };
+    this.scroller = h("div.flame-view", props, this.sheet);
     this.element = h("div.flame", {}, this.scroller, h("footer", {}, this.readout, this.range));
 
     this.scroller.onscroll = () => this.redraw();
@@ -59,16 +53,34 @@ export class Flame {
     this.canvas.ondblclick = (event) => this.zoomToSpan(this.spanAt(event));
     onResize(this.scroller, signal, () => this.redraw());
     onThemeChange(signal, () => this.redraw());
-    this.describe(undefined);
-    this.show(0, home);
+  }
+
+  /** A chart keeps the user's zoom and selection, since it has only grown. A graph starts afresh. */
+  setTimeline(timeline: Timeline): void {
+    const { view } = this;
+    const old = timeline.chronological ? view.selected : undefined;
+    const isHome = view.to === 0 || (view.from === 0 && view.to === this.timeline.home);
+    this.timeline = timeline;
+    view.top = timeline.chronological ? RULER_HEIGHT : 0;
+    view.selected =
+      old &&
+      longestSpan(
+        timeline,
+        ({ start, name, kind }) => start === old.start && name === old.name && kind === old.kind,
+      );
+    this.layOut();
+    this.describe(view.selected);
+    if (isHome || !timeline.chronological) this.show(0, timeline.home);
+    else this.show(view.from, view.to);
   }
 
   show(from: number, to: number): void {
-    const limit = Math.max(this.end, NARROWEST_NS);
+    const limit = Math.max(this.timeline.end, NARROWEST_NS);
     const length = clamp(to - from, NARROWEST_NS, limit);
     this.view.from = clamp(from, 0, limit - length);
     this.view.to = this.view.from + length;
-    fill(this.range, duration(length), this.view.from > 0 && ` from ${duration(this.view.from)}`);
+    const hasOffset = this.timeline.chronological && this.view.from > 0;
+    fill(this.range, duration(length), hasOffset && ` from ${duration(this.view.from)}`);
     this.redraw();
   }
 
@@ -77,9 +89,28 @@ export class Flame {
     this.redraw();
   }
 
-  /** Marks a class and brings it into view, without telling onSelect. */
-  reveal(classId: number): void {
-    this.mark(longestSpan(this.timeline, classId));
+  /** Marks the longest span that passes the test and brings it into view, without onSelect. */
+  reveal(test: (span: Span) => boolean): void {
+    this.mark(longestSpan(this.timeline, test));
+  }
+
+  private layOut(): void {
+    const { view } = this;
+    view.rows = rowsOf(this.timeline, this.unfolded);
+    this.sheet.style.height = `${view.top + (view.rows.length + 1) * LINE_HEIGHT}px`;
+    const headings = view.rows.flatMap(({ heading }) => heading ?? []);
+    const flags = this.timeline.flags.map(({ time, text }) => `${text} at ${duration(time)}`);
+    fill(this.canvas, [...headings, ...flags].join("\n"));
+    this.redraw();
+  }
+
+  private toggle(lane: Lane | undefined): void {
+    if (lane && !this.unfolded.delete(lane.key)) this.unfolded.add(lane.key);
+    this.layOut();
+  }
+
+  private rowOf(span: Span): number {
+    return this.view.rows.findIndex(({ line }) => line === span.line);
   }
 
   private redraw(): void {
@@ -96,12 +127,15 @@ export class Flame {
       fill(this.readout, h("span.muted", {}, "Scroll to zoom, drag to pan, click to select."));
       return;
     }
-    const phase = h(
-      `span.key.${span.phase}`,
-      {},
-      `${span.phase} ${duration(span.end - span.start)}`,
-    );
-    fill(this.readout, phase, " ", span.record.name);
+    const { chronological, end } = this.timeline;
+    const ns = span.end - span.start;
+    const words = [
+      span.kind,
+      duration(ns),
+      span.open && "and not finished",
+      !chronological && `(${percent((100 * ns) / end)})`,
+    ];
+    fill(this.readout, key(span.tone, words.filter(Boolean).join(" ")), " ", span.name);
   }
 
   private zoom(from: number, to: number): void {
@@ -117,7 +151,7 @@ export class Flame {
 
   private zoomToSpan(span: Span | undefined): void {
     const margin = span ? (span.end - span.start) * 0.03 : 0;
-    this.zoom((span?.start ?? 0) - margin, (span?.end ?? this.home) + margin);
+    this.zoom((span?.start ?? 0) - margin, (span?.end ?? this.timeline.home) + margin);
   }
 
   private pan(ns: number): void {
@@ -132,15 +166,16 @@ export class Flame {
     if (!span) return;
     if (span.end <= view.from || span.start >= view.to)
       this.pan(span.start - (view.from + view.to) / 2);
-    const top = span.line * LINE_HEIGHT;
-    const lowest = top + LINE_HEIGHT + RULER_HEIGHT - scroller.clientHeight;
+    if (this.rowOf(span) < 0) this.toggle(span.line.lane);
+    const top = this.rowOf(span) * LINE_HEIGHT;
+    const lowest = top + 2 * LINE_HEIGHT + view.top - scroller.clientHeight;
     scroller.scrollTop = clamp(scroller.scrollTop, lowest, top - LINE_HEIGHT);
   }
 
   private select(span: Span | undefined): void {
     if (!span) return;
     this.mark(span);
-    this.onSelect(span.record);
+    this.onSelect(span);
   }
 
   private get nsPerPixel(): number {
@@ -151,11 +186,14 @@ export class Flame {
     return this.view.from + event.offsetX * this.nsPerPixel;
   }
 
+  private rowAt({ offsetY }: MouseEvent): Row | undefined {
+    const { rows, top, scrollTop } = this.view;
+    return offsetY < top ? undefined : rows[Math.floor((offsetY - top + scrollTop) / LINE_HEIGHT)];
+  }
+
   /** Allows a pixel either way, since that is how wide the shortest spans are drawn. */
   private spanAt(event: MouseEvent): Span | undefined {
-    if (event.offsetY < RULER_HEIGHT) return undefined;
-    const line = Math.floor((event.offsetY - RULER_HEIGHT + this.view.scrollTop) / LINE_HEIGHT);
-    const spans = this.timeline.lines[line]?.spans ?? [];
+    const spans = this.rowAt(event)?.line?.spans ?? [];
     const time = this.timeAt(event);
     const span = spans[firstAfter(spans, time - this.nsPerPixel)];
     return span && span.start <= time + this.nsPerPixel ? span : undefined;
@@ -181,7 +219,9 @@ export class Flame {
       last = event;
     };
     const release = () => {
-      if (last === press) this.select(this.spanAt(press));
+      const row = last === press ? this.rowAt(press) : undefined;
+      if (row?.line) this.select(this.spanAt(press));
+      else if (row) this.toggle(row.lane);
       released.abort();
     };
     this.canvas.setPointerCapture(press.pointerId);
@@ -191,11 +231,10 @@ export class Flame {
 
   /** The span nearest in time on the next line that has any; on the same line, the one beside it. */
   private neighbour(down: number, along: number): Span | undefined {
-    const { lines } = this.timeline;
-    const { selected, from } = this.view;
-    let line = selected ? selected.line + down : 0;
-    if (lines[line]?.thread !== undefined) line += down < 0 && selected ? -1 : 1;
-    const spans = lines[line]?.spans ?? [];
+    const { rows, selected, from } = this.view;
+    let row = selected ? this.rowOf(selected) + down : 0;
+    if (rows[row]?.heading !== undefined) row += down < 0 && selected ? -1 : 1;
+    const spans = rows[row]?.line?.spans ?? [];
     const index = firstAfter(spans, selected?.start ?? from);
     return selected && along ? spans[index + along] : (spans[index] ?? spans.at(-1));
   }
@@ -214,6 +253,7 @@ export class Flame {
       ArrowRight: move(1),
       ArrowUp: () => this.select(this.neighbour(-1, 0)),
       ArrowDown: () => this.select(this.neighbour(1, 0)),
+      " ": () => this.toggle(selected?.line.lane),
       Enter: () => this.zoomToSpan(selected),
       "+": () => this.zoomBy(0.5, centre),
       "=": () => this.zoomBy(0.5, centre),

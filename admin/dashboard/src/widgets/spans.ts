@@ -1,92 +1,96 @@
-/** Turns class records into the nested spans of a flame chart. Times are in nanoseconds. */
+/** What a flame chart or graph draws: lanes of lines of spans. Times are in nanoseconds. */
 import type { ClassRecord } from "../api";
-
-export const PHASES = ["load", "link", "init"] as const;
-export type Phase = (typeof PHASES)[number];
+import type { Tone } from "../profile/tones";
 
 export interface Span {
-  record: ClassRecord;
-  phase: Phase;
+  name: string;
+  /** What it is, in a word: "init", say. */
+  kind: string;
+  tone: Tone;
   start: number;
   end: number;
-  /** Its place in Timeline.lines. */
-  line: number;
+  line: Line;
+  /** It has not ended, and `end` is only as far as is known. */
+  open?: boolean;
+  /** For a class's phase. */
+  record?: ClassRecord;
+  /** For a sampled stretch: its innermost frame in the profile. */
+  frame?: number;
 }
 
-/** Either the name of the thread whose spans follow, or spans that do not overlap, in order. */
 export interface Line {
-  thread?: string;
+  lane: Lane;
+  /** They are in order, and do not overlap. */
   spans: Span[];
+  /** It is shown only when its lane is unfolded. */
+  minor: boolean;
+}
+
+export interface Stretch {
+  start: number;
+  end: number;
+}
+
+export interface Lane {
+  key: string;
+  /** A lane without one has no heading. */
+  title?: string;
+  lines: Line[];
+  /** Marked in the heading. They are in order. */
+  marked: Stretch[];
 }
 
 export interface Timeline {
-  lines: Line[];
+  lanes: Lane[];
+  flags: { time: number; text: string }[];
+  /** The view is from 0 to here at first, and can go on to `end`. */
+  home: number;
   end: number;
-  /** Where the first long pause in class activity begins; the end if there is none. */
-  settled: number;
-  /** When the main class had been initialised, and so main began. */
-  main: number | undefined;
+  /** False if only the spans' lengths mean anything, and not their places. */
+  chronological: boolean;
 }
 
-const LONG_PAUSE = 1e9;
-
-function spansByThread(records: ClassRecord[]): Map<string, Span[]> {
-  const threads = new Map<string, Span[]>();
-  for (const record of records) {
-    const add = (phase: Phase, thread: string | null, start: number | null, ns: number | null) => {
-      if (start === null || !ns) return;
-      const name = thread ?? "unknown";
-      const spans = threads.get(name) ?? [];
-      threads.set(name, spans);
-      spans.push({ record, phase, start, end: start + ns, line: 0 });
-    };
-    add("load", record.thread, record.start_ns, record.load_ns);
-    add("link", record.link_thread, record.link_start_ns, record.link_ns);
-    add("init", record.init_thread, record.init_start_ns, record.init_ns);
-  }
-  return threads;
+/** One row of pixels: a lane's line or, without one, its heading. */
+export interface Row {
+  lane: Lane;
+  line?: Line;
+  heading?: string;
 }
 
-const outerFirst = (a: Span, b: Span) => a.start - b.start || b.end - a.end;
-
-export function buildTimeline(records: ClassRecord[]): Timeline {
-  const lines: Line[] = [];
-  for (const [thread, spans] of spansByThread(records)) {
-    const top = lines.push({ thread, spans: [] });
-    const open: Span[] = [];
-    for (const span of spans.sort(outerFirst)) {
-      while ((open.at(-1)?.end ?? Infinity) <= span.start) open.pop();
-      span.line = top + open.length;
-      (lines[span.line] ??= { spans: [] }).spans.push(span);
-      open.push(span);
-    }
-  }
-
-  let end = 0;
-  let settled: number | undefined;
-  for (const span of lines.flatMap(({ spans }) => spans).sort(outerFirst)) {
-    if (end > 0 && span.start - end > Math.max(LONG_PAUSE, end)) settled ??= end;
-    end = Math.max(end, span.end);
-  }
-  const entry = records.find(({ init_trigger }) => init_trigger === "main");
-  const main = entry?.init_start_ns ? entry.init_start_ns + (entry.init_ns ?? 0) : undefined;
-  return { lines, end, settled: settled ?? end, main };
+/** The line at that depth among some of a lane's lines, which grow to have one. */
+export function lineAt(lane: Lane, lines: Line[], depth: number): Line {
+  while (lines.length <= depth) lines.push({ lane, spans: [], minor: false });
+  return lines[depth] as Line;
 }
 
-/** The index of the first span that ends after that time. */
-export function firstAfter(spans: Span[], time: number): number {
+export function rowsOf({ lanes }: Timeline, unfolded: Set<string>): Row[] {
+  return lanes.flatMap((lane): Row[] => {
+    const isUnfolded = unfolded.has(lane.key);
+    const rows = lane.lines.flatMap((line) => (line.minor && !isUnfolded ? [] : { lane, line }));
+    if (lane.title === undefined) return rows;
+    const minor = lane.lines.filter((line) => line.minor).length;
+    const more = `${minor} more ${minor === 1 ? "level" : "levels"}`;
+    const folding = isUnfolded ? `▾ ${lane.title}` : `▸ ${lane.title} · ${more}`;
+    return [{ lane, heading: minor > 0 ? folding : lane.title }, ...rows];
+  });
+}
+
+/** The index of the first stretch that ends after that time. */
+export function firstAfter(stretches: Stretch[], time: number): number {
   let low = 0;
-  for (let high = spans.length; low < high; ) {
+  for (let high = stretches.length; low < high; ) {
     const middle = (low + high) >> 1;
-    if ((spans[middle]?.end ?? 0) > time) high = middle;
+    if ((stretches[middle]?.end ?? 0) > time) high = middle;
     else low = middle + 1;
   }
   return low;
 }
 
-/** Of the spans of that class, the one that best stands for it. */
-export function longestSpan({ lines }: Timeline, classId: number): Span | undefined {
-  return lines
-    .flatMap(({ spans }) => spans.filter(({ record }) => record.id === classId))
-    .sort((a, b) => b.end - b.start - (a.end - a.start))[0];
+export function longestSpan({ lanes }: Timeline, test: (span: Span) => boolean): Span | undefined {
+  let longest: Span | undefined;
+  for (const { spans } of lanes.flatMap(({ lines }) => lines))
+    for (const span of spans)
+      if ((!longest || span.end - span.start > longest.end - longest.start) && test(span))
+        longest = span;
+  return longest;
 }

@@ -1,8 +1,15 @@
-/** An isolate's state. One that is hibernated is running, but looks different. */
+/** An isolate's state, or what is amiss with it, which matters more. */
 import type { Isolate } from "../api";
 import { pill } from "../dom";
-import { status } from "../format";
+import { isUnready, status } from "../format";
+
+function tone(isolate: Isolate): string {
+  if (isolate.crash_loop || isolate.deadlocked_threads > 0) return "alarm";
+  if (isolate.hibernated) return "hibernated";
+  if (isUnready(isolate)) return "starting";
+  return isolate.state === "exited" && isolate.exit_code !== 0 ? "failed" : isolate.state;
+}
 
 export function statePill(isolate: Isolate): HTMLElement {
-  return pill(isolate.hibernated ? "hibernated" : isolate.state, status(isolate));
+  return pill(tone(isolate), status(isolate));
 }
