@@ -14,6 +14,9 @@ import java.util.regex.Pattern;
 final class Api {
     private static final Pattern RATE = Pattern.compile("Requests/sec:\\s*([0-9.]+)");
 
+    /** Makes the filler's records as large as those of a Spring Boot service. */
+    private static final String SOURCE = "file:/" + "x".repeat(200) + ".jar";
+
     private Api() {}
 
     static void requests(Scale scale, Report report) throws Exception {
@@ -34,14 +37,14 @@ final class Api {
     /** The rows come from real runs, and are read by a new server, which has none in memory. */
     static void history(Scale scale, Report report) throws Exception {
         Path data = Project.newFolder();
-        int classesEach = scale.of(5000, 200), runs = scale.of(1000, 5);
-        Program filler = Program.app("ManyClasses", Integer.toString(classesEach));
+        int classesEach = scale.of(12_500, 200), runs = scale.of(400, 5);
+        Program filler = Program.app("ManyClasses", Integer.toString(classesEach), SOURCE);
 
         List<String> paths = new ArrayList<>();
         fill(data, filler, 1, paths);
-        double alone = topClasses(data, paths, scale);
+        double alone = topClasses(data, paths, scale)[1];
         fill(data, filler, runs - 1, paths);
-        double crowded = topClasses(data, paths, scale);
+        double[] crowded = topClasses(data, paths, scale);
 
         long rows = 0;
         try (Server server = new Server(data)) {
@@ -49,8 +52,11 @@ final class Api {
                 rows += server.call("GET", path + "/classes?limit=1").get("total").getAsLong();
             }
         }
-        report.add("A run's top 100 classes, of %,d stored".formatted(rows), Report.Unit.NANOSECONDS, crowded,
-                alone, "one run stored", "10 ms");
+        String measure = "The top 100 of a run's %,d classes, of %,d stored".formatted(classesEach, rows);
+        report.add(measure + ", perhaps from the disk", Report.Unit.NANOSECONDS, crowded[0], alone,
+                "one run stored", "10 ms");
+        report.add(measure + ", from the page cache", Report.Unit.NANOSECONDS, crowded[1], alone,
+                "one run stored", "10 ms");
     }
 
     private static void fill(Path data, Program filler, int runs, List<String> paths) throws Exception {
@@ -64,18 +70,22 @@ final class Api {
         }
     }
 
-    /** Asks about each run in turn. */
-    private static double topClasses(Path data, List<String> paths, Scale scale) throws Exception {
-        try (Server server = new Server(data)) {
-            long[] times = new long[scale.of(500, 5)];
-            for (int i = 0; i < times.length; i++) {
-                String url = server.url() + paths.get(i % paths.size()) + "/classes?sort=load_ns&limit=100";
-                long start = System.nanoTime();
-                Http.send("GET", url, server.token(), null);
-                times[i] = System.nanoTime() - start;
+    /** Asks about each run in turn, on two new servers. The kernel has what the first one read. */
+    private static double[] topClasses(Path data, List<String> paths, Scale scale) throws Exception {
+        double[] medians = new double[2];
+        for (int pass = 0; pass < medians.length; pass++) {
+            try (Server server = new Server(data)) {
+                long[] times = new long[scale.of(400, 5)];
+                for (int i = 0; i < times.length; i++) {
+                    String url = server.url() + paths.get(i % paths.size()) + "/classes?sort=self_ns&limit=100";
+                    long start = System.nanoTime();
+                    Http.send("GET", url, server.token(), null);
+                    times[i] = System.nanoTime() - start;
+                }
+                medians[pass] = Samples.median(times);
             }
-            return Samples.median(times);
         }
+        return medians;
     }
 
     /** The rate of the second of two runs; the first warms the server. */

@@ -33,7 +33,8 @@ public class Bench {
         SECTIONS.put("unload", new Section("unloading programs that resist it", Quotas::unload));
         SECTIONS.put("beside", new Section("a neighbour's latency beside a greedy program", Quotas::neighbour));
         SECTIONS.put("soak", new Section("100,000 kills at random moments; runs only if named", Quotas::soak));
-        SECTIONS.put("records", new Section("the cost of recording class timings", Workloads::records));
+        SECTIONS.put("records", new Section("the cost of class records and the profile, for a short job", Starts::jobs));
+        SECTIONS.put("planted", new Section("how closely planted delays are found", Starts::planted));
         SECTIONS.put("api", new Section("API requests each second, under wrk", Api::requests));
         SECTIONS.put("history", new Section("a query with 5 million class records stored", Api::history));
     }
@@ -50,6 +51,7 @@ public class Bench {
 
     public static void main(String[] args) throws Exception {
         putServices("services", "real services, awake and asleep", Services::measure);
+        putServices("starts", "how much of real services' starts is explained, and the cost of that", Starts::services);
         putServices("thousand", "1,000 real services in one server; runs only if named", Thousand::measure);
         List<String> listed = SECTIONS.keySet().stream().filter(name -> !name.contains(":")).toList();
 
@@ -59,7 +61,7 @@ public class Bench {
             System.err.println("Usage: scripts/bench [--quick] [SECTION...]\n");
             System.err.println("--quick uses small counts: it checks the benchmarks, and measures nothing well.\n");
             listed.forEach(name -> System.err.printf("  %-8s %s%n", name, SECTIONS.get(name).about()));
-            System.err.println("\nservices:NAME and thousand:NAME take one of " + String.join(", ", Service.names()) + ".");
+            System.err.println("\nservices:NAME, starts:NAME and thousand:NAME take one of " + String.join(", ", Service.names()) + ".");
             System.exit(chosen.contains("--help") ? 0 : 2);
         }
 

@@ -143,14 +143,18 @@ final class Service {
         });
     }
 
-    /** The fields are added to its spec. */
     Copy<Server.Isolate> startOn(Server server, Map<String, ?> fields) throws Exception {
+        return startOn(server, List.of(), fields);
+    }
+
+    /** The options and fields are added to its spec. */
+    Copy<Server.Isolate> startOn(Server server, List<String> options, Map<String, ?> fields) throws Exception {
         return start((program, jar, cwd) -> {
             Map<String, Object> all = new HashMap<>(fields);
             if (!jar.isEmpty()) {
                 all.putAll(Map.of("jar", jar.get(0), "main_class", JsonNull.INSTANCE, "classpath", JsonNull.INSTANCE));
             }
-            return server.start(program, cwd, all);
+            return server.start(program.withOptions(options.toArray(String[]::new)), cwd, all);
         });
     }
 

@@ -49,17 +49,4 @@ final class Workloads {
             }
         }
     }
-
-    static void records(Scale scale, Report report) throws Exception {
-        Job job = Job.load("ecj");
-        try (Server server = new Server()) {
-            List<Samples.Trial> trials = List.of(
-                    () -> server.time(job.program(), job.newFolder()),
-                    () -> server.time(job.program().withOptions("-Xrecords:off"), job.newFolder()));
-            Samples.medians(scale.of(30, 1), trials);
-            double[] times = Samples.medians(scale.of(300, 1), trials);
-            report.add("ecj's short job, recording timings", Report.Unit.NANOSECONDS, times[0], times[1],
-                    "-Xrecords:off", "1.02");
-        }
-    }
 }
