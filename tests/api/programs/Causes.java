@@ -1,7 +1,9 @@
 import java.io.File;
+import java.lang.ref.Reference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
@@ -50,7 +52,7 @@ public class Causes {
         static final boolean DONE = collect();
 
         static boolean collect() {
-            for (int i = 0; i < 50; i++) {
+            for (int i = 0; i < 20; i++) {
                 System.gc();
             }
             return true;
@@ -96,7 +98,13 @@ public class Causes {
                 LockSupport.parkNanos(200_000_000);
                 nap(50);
             }
-            case "collects" -> sink = Collects.DONE ? 1 : 0;
+            case "collects" -> {
+                // So much is live that the collections far outlast a wait for the processor.
+                Object[] live = new Object[2_000_000];
+                Arrays.setAll(live, i -> new Object());
+                sink = Collects.DONE ? live.length : 0;
+                Reference.reachabilityFence(live);
+            }
             case "tool" -> new ProcessBuilder("sleep", "1").start().waitFor();
             case "worker" -> new Thread(() -> repeat(() -> nap(100)), "worker").start();
             case "warmer" -> {
