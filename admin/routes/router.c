@@ -21,6 +21,7 @@
 #include "admin/routes/sync.h"
 #include "admin/routes/trace.h"
 #include "admin/routes/unload.h"
+#include "base/text.h"
 
 #include <event2/http.h>
 #include <stdlib.h>
@@ -74,11 +75,6 @@ typedef struct {
     char allowed[64]; /* The methods that the path has; empty if there is no such path. */
     bool is_public;
 } Match;
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
 
 static bool match_path(const char *pattern, const char *path, Slice *subject, Slice *name)
 {

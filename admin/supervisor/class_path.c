@@ -6,6 +6,7 @@
 #include "admin/support/jar.h"
 #include "admin/support/location.h"
 #include "admin/support/manifest.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -77,12 +78,6 @@ static bool add_file(Resolution *resolution, Path name, const char *origin, cons
     return exists;
 }
 
-static bool has_suffix(const char *text, const char *suffix)
-{
-    const char *dot = strrchr(text, '.');
-    return dot && !strcmp(dot, suffix);
-}
-
 static Path join(const char *first, const char *separator, const char *second)
 {
     Path path;
@@ -102,7 +97,7 @@ typedef struct {
 static void add_nested(void *context, const char *name)
 {
     const Nest *nest = context;
-    if (strncmp(name, nest->folder, strlen(nest->folder)) != 0 || !has_suffix(name, ".jar"))
+    if (!starts_with(name, nest->folder) || !ends_with(name, ".jar"))
         return;
     Path path = join(nest->jar, INSIDE_JAR, name);
     add_row(nest->resolution, (ClassPathRow){.path = path.text,
@@ -200,7 +195,7 @@ static bool each_in_folder(Resolution *resolution, const char *folder, EntryStep
 
 static void add_if_jar(Resolution *resolution, Path name)
 {
-    if (has_suffix(name.text, ".jar") || has_suffix(name.text, ".JAR"))
+    if (ends_with(name.text, ".jar") || ends_with(name.text, ".JAR"))
         add_with_references(resolution, name);
 }
 
@@ -218,7 +213,7 @@ static void add_or_expand(Resolution *resolution, Path name)
 
 static bool is_module(const Path *name)
 {
-    return has_suffix(name->text, ".jar") ||
+    return ends_with(name->text, ".jar") ||
            access(join(name->text, "/", "module-info.class").text, F_OK) == 0;
 }
 

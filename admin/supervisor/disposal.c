@@ -6,6 +6,7 @@
 #include "admin/supervisor/registry.h"
 #include "admin/support/mark.h"
 #include "admin/support/removal.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -125,11 +126,6 @@ void disposal_forget(Supervisor *supervisor, int64_t id)
 /* ---- Sweeping ---- */
 
 typedef void Sweeper(Supervisor *supervisor, sqlite3 *db, const char *name, const char *path);
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static bool program_has_ended(sqlite3 *db, int64_t program_id)
 {

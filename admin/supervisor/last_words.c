@@ -1,5 +1,7 @@
 #include "admin/supervisor/last_words.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,11 +22,6 @@ struct LastWords {
     bool is_of_main;
     bool takes_cause; /* No other trace has begun since that exception. */
 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
 
 /* The VM's own remarks about options say nothing of the program. */
 static bool is_telling(const char *line)

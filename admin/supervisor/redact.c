@@ -2,15 +2,11 @@
 
 #include "admin/supervisor/echoes.h"
 #include "admin/supervisor/spec.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
 
 static bool is_size(const char *text)
 {

@@ -1,5 +1,6 @@
 #include "server/client/load_spec.h"
 
+#include "base/text.h"
 #include "server/arguments/java_command.h"
 
 #include <errno.h>
@@ -13,11 +14,6 @@ typedef struct {
     json_t *spec;
     char *cwd;
 } SpecBuilder;
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
 
 /* Returns the spec's member of that name, which make creates on first use. */
 static json_t *part(SpecBuilder *builder, const char *name, json_t *(*make)(void))

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "classfile/attribute.h"
 #include "classfile/names.h"
 #include "classfile/opcode.h"
@@ -67,12 +68,6 @@ typedef struct {
     StandIn classes[MAX_STAND_INS];
     size_t count;
 } World;
-
-static bool ends_with(const char *name, const char *suffix)
-{
-    size_t length = strlen(name);
-    return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
-}
 
 static ClassRef load(Hierarchy *hierarchy, const char *name)
 {

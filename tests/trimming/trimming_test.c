@@ -4,6 +4,7 @@
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/stack_trim.h"
+#include "runtime/threads/visitors.h"
 
 #define UNUSED __attribute__((unused))
 #define KIB ((size_t)1024)

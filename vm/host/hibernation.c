@@ -8,7 +8,9 @@
 #include "gc/settling.h"
 #include "os/clock.h"
 #include "os/lock.h"
+#include "runtime/resources/budget.h"
 #include "runtime/threads/stack_trim.h"
+#include "runtime/threads/visitors.h"
 #include "runtime/timing/sampler.h"
 #include "runtime/timing/stacks.h"
 
@@ -23,7 +25,6 @@ enum {
     /* With less, a collection would copy more of the template's pages than it frees. */
     WORTHWHILE_BYTES = 384 << 10,
     GROWTH_DIVISOR = 8,
-    THREAD_KERNEL_BYTES = 24 << 10, /* Its stack there, and its page tables. */
     FIRST_UNCOUNTED_BYTES = 96 << 10,
 };
 

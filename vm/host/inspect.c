@@ -15,6 +15,7 @@
 #include "runtime/library_objects.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
+#include "runtime/threads/visitors.h"
 #include "runtime/timing/phases.h"
 
 static void collect(Thread *t, intptr_t result)

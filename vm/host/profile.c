@@ -3,6 +3,7 @@
 
 #include "runtime/isolate.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/visitors.h"
 #include "runtime/timing/recording.h"
 #include "runtime/timing/sampler.h"
 

@@ -17,6 +17,7 @@
 #include "runtime/strings.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
+#include "runtime/threads/visitors.h"
 #include "runtime/timing/phases.h"
 
 /* Each thread's lists of frames, monitors and classes are cut at MAX_ITEMS, or at FEW_ITEMS once

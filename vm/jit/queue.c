@@ -12,6 +12,7 @@
 #include "os/rescue.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/threads.h"
+#include "runtime/threads/visitors.h"
 
 enum { MAX_REQUESTS = 2048, MAX_REQUESTS_EACH = 512, COMPILER_STACK_BYTES = 96 * 1024 };
 

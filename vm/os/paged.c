@@ -12,10 +12,10 @@
 #include "os/clock.h"
 #include "os/futex.h"
 #include "os/lock.h"
+#include "os/pages.h"
 #include "os/rescue.h"
 
 enum {
-    PAGE = 4096,
     /* Bounds the dirty page cache, and the time for which writers stop. A window may take one of
      * the process's mappings. */
     WINDOW_BYTES = 32 << 20,
@@ -38,8 +38,8 @@ typedef struct {
     size_t offset;
     size_t size;
     char *replacement;
-    const char *on_disk;              /* NULL when moving in. */
-    bool is_own[WINDOW_BYTES / PAGE]; /* The page may differ from the file's. */
+    const char *on_disk;                    /* NULL when moving in. */
+    bool is_own[WINDOW_BYTES / PAGE_BYTES]; /* The page may differ from the file's. */
 } Window;
 
 static char *window_start(const Window *window)
@@ -57,7 +57,7 @@ static void read_ownership(const char *start, size_t pages, bool *is_own)
         return;
     for (size_t first = 0; first < pages; first += BATCH) {
         uint64_t entries[BATCH];
-        off_t place = (off_t)(((uintptr_t)start / PAGE + first) * sizeof *entries);
+        off_t place = (off_t)(((uintptr_t)start / PAGE_BYTES + first) * sizeof *entries);
         ssize_t got = pread(map, entries, MIN(BATCH, pages - first) * sizeof *entries, place);
         for (ssize_t i = 0; i < got / (ssize_t)sizeof *entries; i++)
             is_own[first + i] = entries[i] >> IS_SWAPPED && !(entries[i] >> IS_FILE & 1);
@@ -68,19 +68,19 @@ static void read_ownership(const char *start, size_t pages, bool *is_own)
 static void find_own_pages(Window *window)
 {
     size_t in_file = MAX(window->paged->size, window->offset) - window->offset;
-    memset(window->is_own, true, window->size / PAGE);
-    read_ownership(window_start(window), MIN(window->size, in_file) / PAGE, window->is_own);
+    memset(window->is_own, true, window->size / PAGE_BYTES);
+    read_ownership(window_start(window), MIN(window->size, in_file) / PAGE_BYTES, window->is_own);
 }
 
 size_t paged_copied_bytes(const void *start, size_t size)
 {
     size_t copied = 0;
     for (size_t offset = 0; offset < size; offset += WINDOW_BYTES) {
-        bool is_own[WINDOW_BYTES / PAGE] = {false};
-        size_t pages = howmany(MIN(size - offset, WINDOW_BYTES), PAGE);
+        bool is_own[WINDOW_BYTES / PAGE_BYTES] = {false};
+        size_t pages = howmany(MIN(size - offset, WINDOW_BYTES), PAGE_BYTES);
         read_ownership((const char *)start + offset, pages, is_own);
         for (size_t i = 0; i < pages; i++)
-            copied += is_own[i] * (size_t)PAGE;
+            copied += is_own[i] * (size_t)PAGE_BYTES;
     }
     return copied;
 }
@@ -90,11 +90,12 @@ static int write_own_pages(Window *window)
     const PageFile *file = &window->paged->file;
     find_own_pages(window);
     bool has_written = false;
-    for (size_t first = 0, end = 0; first < window->size / PAGE; first = end + 1) {
-        for (end = first; end < window->size / PAGE && window->is_own[end];)
+    for (size_t first = 0, end = 0; first < window->size / PAGE_BYTES; first = end + 1) {
+        for (end = first; end < window->size / PAGE_BYTES && window->is_own[end];)
             end++;
-        int error = page_file_write(file, window_start(window) + first * PAGE, (end - first) * PAGE,
-                                    window->offset + first * PAGE);
+        int error =
+            page_file_write(file, window_start(window) + first * PAGE_BYTES,
+                            (end - first) * PAGE_BYTES, window->offset + first * PAGE_BYTES);
         if (error)
             return error;
         has_written |= end > first;
@@ -104,7 +105,7 @@ static int write_own_pages(Window *window)
 
 static bool is_zero(const char *page)
 {
-    return !*page && memcmp(page, page + 1, PAGE - 1) == 0;
+    return !*page && memcmp(page, page + 1, PAGE_BYTES - 1) == 0;
 }
 
 static void copy_changes(void *context)
@@ -112,12 +113,12 @@ static void copy_changes(void *context)
     Window *window = context;
     if (window->on_disk)
         find_own_pages(window);
-    for (size_t at = 0; at < window->size; at += PAGE) {
+    for (size_t at = 0; at < window->size; at += PAGE_BYTES) {
         const char *page = window_start(window) + at;
-        if (window->on_disk
-                ? window->is_own[at / PAGE] && memcmp(page, window->on_disk + at, PAGE) != 0
-                : !is_zero(page))
-            memcpy(window->replacement + at, page, PAGE);
+        if (window->on_disk ? window->is_own[at / PAGE_BYTES] &&
+                                  memcmp(page, window->on_disk + at, PAGE_BYTES) != 0
+                            : !is_zero(page))
+            memcpy(window->replacement + at, page, PAGE_BYTES);
     }
 }
 
@@ -127,8 +128,8 @@ __attribute__((no_sanitize("thread"))) static void touch_pages(void *context)
 {
     const Window *window = context;
     const char *start = window->on_disk ? window->on_disk : window_start(window);
-    for (size_t at = 0; at < window->size; at += PAGE)
-        if (!window->on_disk || window->is_own[at / PAGE])
+    for (size_t at = 0; at < window->size; at += PAGE_BYTES)
+        if (!window->on_disk || window->is_own[at / PAGE_BYTES])
             (void)*(volatile const char *)(start + at);
 }
 
@@ -230,7 +231,7 @@ int paged_move_out(Paged *paged, size_t size, const Writers *writers)
 {
     if (paged->is_lost)
         return EIO;
-    size = MAX(roundup(size, PAGE), paged->size);
+    size = MAX(roundup(size, PAGE_BYTES), paged->size);
     int error = page_file_resize(&paged->file, size);
     if (!error)
         extend_reach(paged, size);
@@ -334,7 +335,7 @@ static bool make_anonymous(char *start, size_t size)
 
 void paged_cut(Paged *paged, size_t offset)
 {
-    size_t kept = roundup(offset, PAGE);
+    size_t kept = roundup(offset, PAGE_BYTES);
     if (kept < paged->size && make_anonymous(paged->start + kept, paged->size - kept))
         paged->size = kept;
     if (offset < paged->size)

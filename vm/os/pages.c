@@ -4,12 +4,10 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#define PAGE ((size_t)4096)
-
 void pages_discard(const void *start, const void *end)
 {
-    uintptr_t first = roundup((uintptr_t)start, PAGE);
-    uintptr_t last = (uintptr_t)end / PAGE * PAGE;
+    uintptr_t first = roundup((uintptr_t)start, PAGE_BYTES);
+    uintptr_t last = (uintptr_t)end / PAGE_BYTES * PAGE_BYTES;
     if (first < last)
         madvise((void *)first, last - first, MADV_DONTNEED);
 }
@@ -18,12 +16,12 @@ size_t pages_resident_bytes(const void *start, size_t size)
 {
     unsigned char flags[2048];
     size_t resident = 0;
-    for (size_t done = 0; done < size; done += sizeof flags * PAGE) {
-        size_t part = MIN(size - done, sizeof flags * PAGE);
+    for (size_t done = 0; done < size; done += sizeof flags * PAGE_BYTES) {
+        size_t part = MIN(size - done, sizeof flags * PAGE_BYTES);
         if (mincore((char *)start + done, part, flags) != 0)
             continue;
-        for (size_t i = 0; i < howmany(part, PAGE); i++)
-            resident += (flags[i] & 1) * PAGE;
+        for (size_t i = 0; i < howmany(part, PAGE_BYTES); i++)
+            resident += flags[i] & 1 ? PAGE_BYTES : 0;
     }
     return resident;
 }

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+enum { PAGE_BYTES = 4096 };
+
 /* Gives back the pages that lie wholly between start and end, if any. They then read as zero. */
 void pages_discard(const void *start, const void *end);
 

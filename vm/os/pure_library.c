@@ -1,5 +1,7 @@
 #include "os/pure_library.h"
 
+#include "os/pages.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PAGE_MASK = 4095 };
+enum { PAGE_MASK = PAGE_BYTES - 1 };
 
 static int protection_of(const Elf64_Phdr *segment)
 {

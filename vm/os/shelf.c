@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/bitmap.h"
 #include "os/allowance.h"
 #include "os/lock.h"
 #include "os/pages.h"
@@ -15,10 +16,8 @@
 #define SIDE_BYTES ((size_t)512 << 20)
 
 enum {
-    PAGE = 4096,
     GRANULE = 8,
-    WORD_BITS = 64,
-    BYTES_PER_WORD = GRANULE * WORD_BITS,
+    BYTES_PER_WORD = GRANULE * BITMAP_WORD_BITS,
     MALLOC_BYTES = 64 << 10,
     COMMIT_STEP = 256 << 10,
     SWEEP_DIVISOR = 8, /* A sweep starts when this part of a side has been freed since the last. */
@@ -39,7 +38,7 @@ typedef struct {
     size_t sweep_end;
     size_t misfit; /* No hole has been found for a block of this size. */
     _Atomic size_t loaded;
-    _Atomic uint64_t was_read_ahead[READ_AHEAD_STEPS / WORD_BITS];
+    _Atomic uint64_t was_read_ahead[READ_AHEAD_STEPS / BITMAP_WORD_BITS];
 } ShelfSide;
 
 struct Shelf {
@@ -129,25 +128,14 @@ static bool map(Shelf *shelf)
 
 static void mark(ShelfSide *side, size_t offset, size_t size, bool is_free)
 {
-    for (size_t at = offset / GRANULE, end = (offset + size) / GRANULE; at < end;) {
-        size_t count = MIN(end - at, WORD_BITS - at % WORD_BITS);
-        uint64_t bits = UINT64_MAX >> (WORD_BITS - count) << at % WORD_BITS;
-        uint64_t *word = &side->is_free[at / WORD_BITS];
-        *word = is_free ? *word | bits : *word & ~bits;
-        at += count;
-    }
+    bitmap_fill(side->is_free, offset / GRANULE, (offset + size) / GRANULE, is_free);
 }
 
 /* The first offset in [from, end) that is free, or that is not; end if there is none. */
 static size_t find(const ShelfSide *side, size_t from, size_t end, bool is_free)
 {
-    for (size_t at = from / GRANULE; at * GRANULE < end; at += WORD_BITS - at % WORD_BITS) {
-        uint64_t word = side->is_free[at / WORD_BITS];
-        uint64_t found = (is_free ? word : ~word) >> at % WORD_BITS;
-        if (found)
-            return MIN((at + (size_t)__builtin_ctzll(found)) * GRANULE, end);
-    }
-    return end;
+    return MIN(bitmap_find(side->is_free, from / GRANULE, howmany(end, GRANULE), is_free) * GRANULE,
+               end);
 }
 
 /* Takes the bytes at an offset, if they are free or at the top. */
@@ -253,9 +241,9 @@ void *shelf_extend(Shelf *shelf, void *block, size_t *size, size_t more)
 /* Gives back the pages that a part touches, as far as they are wholly free. Needs the lock. */
 static void give_back_pages(const ShelfSide *side, size_t offset, size_t end)
 {
-    offset -= offset % PAGE;
-    end = MIN(roundup(end, PAGE), side->top);
-    while ((offset = roundup(find(side, offset, end, true), PAGE)) < end) {
+    offset -= offset % PAGE_BYTES;
+    end = MIN(roundup(end, PAGE_BYTES), side->top);
+    while ((offset = roundup(find(side, offset, end, true), PAGE_BYTES)) < end) {
         size_t taken = find(side, offset, end, false);
         pages_discard(side->paged.start + offset, side->paged.start + taken);
         offset = taken;
@@ -284,8 +272,8 @@ void shelf_read_ahead(Shelf *shelf, const void *block)
     ShelfSide *side = side_of(shelf, block);
     size_t first = side ? (size_t)((const char *)block - side->paged.start) / READ_AHEAD_BYTES : 0;
     for (size_t i = first; side && i <= first + 1 && i * READ_AHEAD_BYTES < side->paged.size; i++) {
-        _Atomic uint64_t *word = &side->was_read_ahead[i / WORD_BITS];
-        uint64_t bit = UINT64_C(1) << i % WORD_BITS;
+        _Atomic uint64_t *word = &side->was_read_ahead[i / BITMAP_WORD_BITS];
+        uint64_t bit = UINT64_C(1) << i % BITMAP_WORD_BITS;
         if (*word & bit || atomic_fetch_or(word, bit) & bit)
             continue;
         paged_read_ahead(&side->paged, i * READ_AHEAD_BYTES, READ_AHEAD_BYTES);
@@ -390,7 +378,7 @@ int shelf_move_out(Shelf *shelf, Side which)
     int error = paged_move_out(&side->paged, top_of(shelf, which), NULL);
     if (!error)
         side->loaded = 0;
-    for (size_t i = 0; i < READ_AHEAD_STEPS / WORD_BITS; i++)
+    for (size_t i = 0; i < READ_AHEAD_STEPS / BITMAP_WORD_BITS; i++)
         side->was_read_ahead[i] = 0;
     return error;
 }

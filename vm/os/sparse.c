@@ -4,8 +4,9 @@
 #include <sys/mman.h>
 
 #include "os/allowance.h"
+#include "os/pages.h"
 
-#define PAGE_MASK ((uintptr_t)4095)
+#define PAGE_MASK ((uintptr_t)PAGE_BYTES - 1)
 
 static void *map(void *place, size_t size, bool is_charged)
 {

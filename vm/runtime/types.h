@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "os/pages.h"
+
 typedef struct AtollIsolate Isolate;
 typedef struct Class Class;
 typedef struct ClassData ClassData;
@@ -45,8 +47,6 @@ typedef union {
  * memory model rules, or on a profile, which is only a hint. */
 #define RACES __attribute__((no_sanitize("thread")))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-enum { PAGE_BYTES = 4096 };
 
 static inline size_t align_up(size_t size, size_t alignment)
 {

@@ -14,6 +14,7 @@
 #include "runtime/frames.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/loss.h"
+#include "runtime/threads/visitors.h"
 
 enum { RECORD_TEXT = 0x01, RECORD_CLASS = 0x02, RECORD_FRAME = 0x04, RECORD_TRACE = 0x05 };
 

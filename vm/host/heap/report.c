@@ -13,6 +13,7 @@
 #include "os/clock.h"
 #include "runtime/describe.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/visitors.h"
 #include "runtime/timing/phases.h"
 
 typedef struct {

@@ -1,17 +1,13 @@
 /* What the VM must know about particular classes and methods of the class library. */
 #include <string.h>
 
+#include "base/text.h"
 #include "classfile/attribute.h"
 #include "classfile/opcode.h"
 #include "jdk/native.h"
 #include "runtime/library.h"
 
 #define REFERENCE_CLASS "java/lang/ref/Reference"
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static void classify_reference(Class *cls)
 {

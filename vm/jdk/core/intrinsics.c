@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "classes/slots.h"
 #include "classfile/attribute.h"
 #include "classfile/descriptor.h"
@@ -83,17 +84,6 @@ static const struct {
     {"java/lang/invoke/MethodHandleImpl", ROWS({"isCompileConstant", "", INTRINSIC_IS_CONSTANT})},
     {"jdk/internal/util/Preconditions", ROWS({"checkIndex", "(II", INTRINSIC_CHECK_INDEX})},
 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static bool ends_with(const char *text, const char *suffix)
-{
-    return strlen(text) >= strlen(suffix) &&
-           strcmp(strchr(text, '\0') - strlen(suffix), suffix) == 0;
-}
 
 /* Unsafe's accesses are named by what they do, a type and an order. Those that are left out here
  * are Java methods that call the volatile ones. */

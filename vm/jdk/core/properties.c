@@ -8,6 +8,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "classes/image.h"
 #include "jdk/core/class_path.h"
 #include "jdk/core/locale.h"
@@ -30,7 +31,7 @@ enum { MIN_WARM_HEAP_BYTES = 16 << 20 };
 static bool starts_with_any(const char *key, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++)
-        if (strncmp(key, *prefixes, strlen(*prefixes)) == 0)
+        if (starts_with(key, *prefixes))
             return true;
     return false;
 }

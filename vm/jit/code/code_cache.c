@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "base/bitmap.h"
 #include "jit/code/machine_frame.h"
 #include "os/lock.h"
 #include "os/twin.h"
@@ -18,7 +19,7 @@ static struct {
     _Atomic bool is_full;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static uint64_t taken[GRANULES / 64];
+static uint64_t taken[GRANULES / BITMAP_WORD_BITS];
 
 bool code_cache_init(void)
 {
@@ -30,31 +31,14 @@ static size_t granules_of(const Compiled *code)
     return align_up(CODE_HEADER_BYTES + code->code_bytes, GRANULE_BYTES) / GRANULE_BYTES;
 }
 
-/* The first granule from one on that is taken, or that is not; at least end if none is before. */
-static size_t next_granule(size_t from, size_t end, bool is_taken)
-{
-    for (; from < end; from = from / 64 * 64 + 64) {
-        uint64_t found = (is_taken ? taken[from / 64] : ~taken[from / 64]) >> from % 64;
-        if (found)
-            return from + (size_t)__builtin_ctzll(found);
-    }
-    return from;
-}
-
 /* GRANULES if there is none. */
 static size_t find_gap(size_t count)
 {
     for (size_t start = 0, end = 0;
-         (start = next_granule(end, GRANULES, false)) + count <= GRANULES;)
-        if ((end = next_granule(start, start + count, true)) >= start + count)
+         (start = bitmap_find(taken, end, GRANULES, false)) + count <= GRANULES;)
+        if ((end = bitmap_find(taken, start, start + count, true)) >= start + count)
             return start;
     return GRANULES;
-}
-
-static void flip(size_t start, size_t count)
-{
-    for (size_t i = start; i < start + count; i++)
-        taken[i / 64] ^= UINT64_C(1) << i % 64;
 }
 
 bool code_cache_add(Compiled *code, const uint8_t *bytes)
@@ -64,7 +48,7 @@ bool code_cache_add(Compiled *code, const uint8_t *bytes)
     size_t start = find_gap(count);
     bool fits = start < GRANULES && twin_reach(&cache.views, (start + count) * GRANULE_BYTES);
     if (fits)
-        flip(start, count);
+        bitmap_fill(taken, start, start + count, true);
     else
         cache.is_full = true;
     lock_release(&cache.lock);
@@ -85,7 +69,8 @@ void code_cache_remove(const Compiled *code)
     size_t count = granules_of(code);
     cache.used -= count * GRANULE_BYTES;
     lock_acquire(&cache.lock);
-    flip((size_t)((const char *)code->entry - cache.views.view) / GRANULE_BYTES, count);
+    size_t start = (size_t)((const char *)code->entry - cache.views.view) / GRANULE_BYTES;
+    bitmap_fill(taken, start, start + count, false);
     cache.is_full = false;
     lock_release(&cache.lock);
 }
@@ -94,8 +79,8 @@ void code_cache_give_back_pages(void)
 {
     lock_acquire(&cache.lock);
     size_t limit = cache.views.size / GRANULE_BYTES;
-    for (size_t start = 0, end = 0; (start = next_granule(end, limit, false)) < limit;) {
-        end = MIN(next_granule(start, limit, true), limit);
+    for (size_t start = 0, end = 0; (start = bitmap_find(taken, end, limit, false)) < limit;) {
+        end = bitmap_find(taken, start, limit, true);
         size_t first = align_up(start * GRANULE_BYTES, PAGE_BYTES);
         size_t last = end * GRANULE_BYTES / PAGE_BYTES * PAGE_BYTES;
         if (first < last)

@@ -10,6 +10,7 @@
 #include "os/lock.h"
 #include "os/rescue.h"
 #include "runtime/isolate.h"
+#include "runtime/threads/visitors.h"
 
 /* The work that a dormant domain may do, in ticks. A tick takes about 10 microseconds. */
 enum { DORMANT_TICKS = 8 * 1024, DORMANT_TICKS_PER_SECOND = 128 };

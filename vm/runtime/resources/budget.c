@@ -33,7 +33,7 @@ enum {
     STEADY_BAND = 2,
 };
 
-enum { THREAD_KERNEL_BYTES = 24 << 10, STEADY_SLACK_DIVISOR = 8, SHORTAGE_SLACK_DIVISOR = 32 };
+enum { STEADY_SLACK_DIVISOR = 8, SHORTAGE_SLACK_DIVISOR = 32 };
 
 static struct {
     _Atomic int64_t limit;

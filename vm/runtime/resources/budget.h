@@ -15,6 +15,9 @@
 #include "atoll.h"
 #include "runtime/types.h"
 
+/* What the kernel holds for a thread: its stack there, and its page tables. */
+enum { THREAD_KERNEL_BYTES = 24 << 10 };
+
 typedef struct {
     _Atomic int64_t bytes;    /* Taken, and not given back. */
     _Atomic bool was_refused; /* Since the process last came near the limit. */

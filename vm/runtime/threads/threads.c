@@ -1,6 +1,3 @@
-/* A thread joins its isolate's list as safe, with the same attention bits as the other threads, so
- * it may do so during a pause. It leaves the list only while running, which no pause can
- * overlap. */
 #include "runtime/threads/threads.h"
 
 #include <stdlib.h>
@@ -8,11 +5,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/hash.h"
 #include "base/vector.h"
-#include "gc/reservation.h"
 #include "os/allowance.h"
-#include "os/futex.h"
 #include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
@@ -25,6 +19,7 @@
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/loss.h"
 #include "runtime/threads/reaper.h"
+#include "runtime/threads/roster.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/scheduler.h"
 #include "runtime/threads/stack_memory.h"
@@ -32,63 +27,6 @@
 #include "runtime/timing/sampler.h"
 
 /* The functions from here to enlist_new need threads.lock. */
-
-static bool is_open(const Isolate *isolate)
-{
-    return isolate->life.is_booted && !isolate->life.is_dying;
-}
-
-static void enlist(Isolate *isolate, Thread *thread)
-{
-    int64_t now = clock_now();
-    thread->isolate = isolate;
-    thread->serial = ++isolate->threads.next_serial ? isolate->threads.next_serial
-                                                    : ++isolate->threads.next_serial;
-    thread->hash_seed = hash_bytes(thread->serial, (const char *)&now, sizeof now) | 1;
-    thread->carrier.is_safe = true;
-    thread->carrier.attention |= (isolate->pause.holder ? ATTENTION_PAUSE : 0) |
-                                 (isolate->life.is_dying ? ATTENTION_DIE : 0);
-    thread->library.awaited_socket = -1;
-    sampler_admit(thread, now);
-    /* The first thread makes the heap before any other can join, and none joins a dead isolate. So
-     * the pointer needs no lock here. */
-    if (isolate->heap)
-        heap_attach(isolate->heap, thread);
-    thread->listing.next = isolate->threads.first;
-    if (thread->listing.next)
-        thread->listing.next->listing.previous = thread;
-    isolate->threads.first = thread;
-    if (thread->listing.is_visitor)
-        return;
-    isolate->threads.non_daemon_count += !thread->listing.is_daemon;
-    rations_count_threads(isolate->threads.count, isolate->threads.count + 1);
-    if (++isolate->threads.count > isolate->threads.peak_count)
-        isolate->threads.peak_count = isolate->threads.count;
-}
-
-static void delist(Thread *thread)
-{
-    Isolate *isolate = thread->isolate;
-    if (thread->listing.previous)
-        thread->listing.previous->listing.next = thread->listing.next;
-    else
-        isolate->threads.first = thread->listing.next;
-    if (thread->listing.next)
-        thread->listing.next->listing.previous = thread->listing.previous;
-    if (thread->object && !isolate->life.is_lost)
-        threads_bind(thread->object, NULL);
-    if (isolate->pause.holder)
-        futex_advance(&isolate->pause.safe_epoch);
-    if (thread->listing.is_visitor)
-        return;
-    sampler_dismiss(thread);
-    rations_count_threads(isolate->threads.count, isolate->threads.count - 1);
-    isolate->threads.count--;
-    isolate->threads.ended_allocated_bytes += thread->carrier.allocated_bytes;
-    isolate->threads.non_daemon_count -= !thread->listing.is_daemon;
-    if (isolate->threads.exit_waiter && isolate->threads.non_daemon_count == 1)
-        thread_wake(isolate->threads.exit_waiter);
-}
 
 /* Sets attention bits of each thread, and interrupts its wait. */
 static void alert(Isolate *isolate, uint32_t attention)
@@ -158,7 +96,7 @@ static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
     thread->object = plan.object;
     thread->memory.wanted_bytes = stack_bytes_for(isolate->options, plan.stack_bytes);
     thread->listing.is_daemon = plan.is_daemon;
-    enlist(isolate, thread);
+    roster_add(isolate, thread);
     if (plan.object)
         threads_bind(plan.object, thread);
     return thread;
@@ -244,7 +182,7 @@ static void *run(void *argument)
 
     lock_acquire(&isolate->threads.lock);
     isolate->threads.ended_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
-    delist(t);
+    roster_remove(t);
     if (t->carrier.attention & ATTENTION_LAUNCH)
         reaper_schedule(isolate, 0); /* Another thread must do the launch. */
     lock_release(&isolate->threads.lock);
@@ -266,7 +204,7 @@ static int launch(Thread *thread)
     pthread_attr_destroy(&attributes);
     if (error) {
         lock_acquire(&isolate->threads.lock);
-        delist(thread);
+        roster_remove(thread);
         isolate->threads.users--;
         isolate->threads.workers--;
         isolate->threads.started--;
@@ -385,66 +323,14 @@ bool threads_await_last(Thread *t)
     }
 }
 
-/* Under threads.lock, between two pauses. The next one waits for the visitor. */
-static void admit_visitor(Isolate *isolate, Thread *visitor)
+void threads_leave(Thread *t)
 {
-    *visitor = (Thread){.listing.is_visitor = true};
-    enlist(isolate, visitor);
-    isolate->threads.users++;
-    visitor->carrier.is_safe = false;
-    carrier_enter(visitor);
-}
-
-Visit threads_visit(Isolate *isolate, Thread *visitor, PauseListener *listener)
-{
-    lock_acquire(&isolate->threads.lock);
-    Visit visit = !is_open(isolate)       ? VISIT_REFUSED
-                  : isolate->pause.holder ? VISIT_PUT_OFF
-                                          : VISIT_BEGUN;
-    if (visit == VISIT_BEGUN)
-        admit_visitor(isolate, visitor);
-    else if (visit == VISIT_PUT_OFF)
-        isolate->pause.listener = listener;
-    lock_release(&isolate->threads.lock);
-    return visit;
-}
-
-/* The visitor joins the list between two pauses and starts its own at once. Otherwise another pause
- * could begin first, and the visitor could not leave at its deadline. */
-bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
-{
-    if (!safepoint_await_end(isolate, deadline))
-        return false;
-    if (!is_open(isolate)) {
-        lock_release(&isolate->threads.lock);
-        return false;
-    }
-    admit_visitor(isolate, visitor);
-    if (safepoint_begin_by(visitor, deadline))
-        return true;
-    safepoint_end(visitor);
-    threads_leave(visitor);
-    return false;
-}
-
-bool threads_inspect(Isolate *isolate, int64_t deadline, ThreadBody *body, intptr_t argument)
-{
-    Thread visitor;
-    if (!threads_visit_paused(isolate, &visitor, deadline))
-        return false;
-    bool is_whole = loss_attempt(&visitor, body, argument);
-    threads_leave(&visitor);
-    return is_whole;
-}
-
-void threads_leave(Thread *visitor)
-{
-    Isolate *isolate = visitor->isolate;
+    Isolate *isolate = t->isolate;
     carrier_leave();
-    scratch_release(visitor, NULL);
-    working_memory_give_back(visitor, visitor->stack.working_bytes);
+    scratch_release(t, NULL);
+    working_memory_give_back(t, t->stack.working_bytes);
     lock_acquire(&isolate->threads.lock);
-    delist(visitor);
+    roster_remove(t);
     lock_release(&isolate->threads.lock);
     threads_drop_user(isolate);
 }
@@ -469,7 +355,7 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
     lock_acquire(&isolate->threads.lock);
     is_admitted = is_admitted && !isolate->life.is_dying && has_room_for_thread(isolate);
     if (is_admitted) {
-        enlist(isolate, t);
+        roster_add(isolate, t);
         isolate->threads.users++;
         isolate->threads.started++;
     }
@@ -555,7 +441,7 @@ void threads_add_user(Isolate *isolate)
 bool threads_are_open(Isolate *isolate)
 {
     lock_acquire(&isolate->threads.lock);
-    bool result = is_open(isolate);
+    bool result = roster_is_open(isolate);
     lock_release(&isolate->threads.lock);
     return result;
 }
@@ -563,7 +449,7 @@ bool threads_are_open(Isolate *isolate)
 bool threads_use_if_open(Isolate *isolate)
 {
     lock_acquire(&isolate->threads.lock);
-    bool result = is_open(isolate);
+    bool result = roster_is_open(isolate);
     isolate->threads.users += result;
     lock_release(&isolate->threads.lock);
     return result;

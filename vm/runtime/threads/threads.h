@@ -87,27 +87,15 @@ bool threads_deliver_stop(Thread *t);
 /* Waits until the caller is the only thread that is not a daemon. False if death is pending. */
 bool threads_await_last(Thread *t);
 
-typedef enum { VISIT_BEGUN, VISIT_PUT_OFF, VISIT_REFUSED } Visit;
-
-/* Lets a host thread act in a running isolate, without running Java code, until threads_leave. It
- * never waits for a pause: the visit is then put off, and listener becomes that pause's. An isolate
- * that is not running refuses. */
-Visit threads_visit(Isolate *isolate, Thread *visitor, PauseListener *listener);
-void threads_leave(Thread *visitor);
-
-/* threads_visit and safepoint_begin in one, or neither if the deadline comes first. */
-bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline);
-
-/* Calls body on a visitor that has paused the isolate. The body must end the pause. False if the
- * pause did not begin by the deadline, or the isolate's memory is lost; see loss.h. */
-bool threads_inspect(Isolate *isolate, int64_t deadline, ThreadBody *body, intptr_t argument);
-
 /* Makes the calling thread, which native code started, one of the isolate's, and leaves it safe.
  * NULL if the isolate is dying, or at its limit, or out of memory. */
 Thread *threads_attach(Isolate *isolate, bool is_daemon);
 
 /* Undoes threads_attach and frees t, which is running or has death pending. */
 void threads_detach(Thread *t);
+
+/* Takes the calling thread, a visitor or an attached one, out of its isolate. */
+void threads_leave(Thread *t);
 
 /* For an attached thread that has been cut short; see loss.h. It leaves its isolate, but t is never
  * freed, since the caller may be running on its signal stack. */
