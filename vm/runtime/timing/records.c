@@ -24,18 +24,16 @@ enum {
 
 static _Atomic size_t waiting_bytes_of_all;
 
-#define RECORD_TEXTS(X) \
-    X(name)             \
-    X(loader)           \
-    X(loader_parent)    \
-    X(module)           \
-    X(source)           \
-    X(error)            \
-    X(thread)           \
-    X(loaded_by)        \
-    X(link_thread)      \
-    X(init_thread)      \
-    X(triggered_by)     \
+#define OPTIONAL_TEXTS(X) \
+    X(loader_parent)      \
+    X(module)             \
+    X(source)             \
+    X(error)              \
+    X(thread)             \
+    X(loaded_by)          \
+    X(link_thread)        \
+    X(init_thread)        \
+    X(triggered_by)       \
     X(trigger_site)
 
 typedef WaitingRecord Record;
@@ -188,7 +186,9 @@ static Record *enqueue(Records *records, uint32_t slot, const AtollClassRecord *
         records->dropped++;
         return NULL;
     }
-    *record = (Record){.fields = *fields, .slot = slot};
+    record->fields = *fields;
+    record->next = NULL;
+    record->slot = slot;
     *(waiting->last ? &waiting->last->next : &waiting->first) = record;
     waiting->last = record;
     if (slot) {
@@ -200,14 +200,20 @@ static Record *enqueue(Records *records, uint32_t slot, const AtollClassRecord *
 
 static void enqueue_whole(Records *records, uint32_t slot, const AtollClassRecord *record)
 {
-    AtollClassRecord copy = *record;
-#define COPY(member) copy.member = records_text(records, record->member);
-    RECORD_TEXTS(COPY)
-#undef COPY
-    if (copy.name && copy.loader)
-        enqueue(records, slot, &copy);
-    else
+    const char *name = records_text(records, record->name);
+    const char *loader = records_text(records, record->loader);
+    if (!name || !loader) {
         records->dropped++;
+        return;
+    }
+    Record *copy = enqueue(records, slot, record);
+    if (!copy)
+        return;
+    copy->fields.name = name;
+    copy->fields.loader = loader;
+#define COPY(member) copy->fields.member = records_text(records, record->member);
+    OPTIONAL_TEXTS(COPY)
+#undef COPY
 }
 
 uint32_t records_add(Records *records, const AtollClassRecord *record)

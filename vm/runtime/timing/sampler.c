@@ -145,6 +145,8 @@ static void account(Recording *recording, Thread *t, Occasion occasion, Activity
     if (!sampling->is_named && t->object)
         write_thread(recording, t);
     int64_t now = clock_now();
+    /* A wait begins by the quick clock, which may be a little ahead. */
+    now = MAX(now, MAX(sampling->since, sampling->waiting_since));
     int64_t cpu = MAX(cpu_now(t), sampling->cpu_since);
     FrameIterator it = frames_of(t);
     Stretch stretch = {.end = now,
@@ -245,7 +247,8 @@ void sampler_wait_end_slowly(Thread *t)
 {
     ThreadSampling *sampling = &t->sampling;
     int64_t since = sampling->waiting_since;
-    if (since && (sampling->is_noted || clock_now() - since >= LONG_WAIT_NS))
+    if (since &&
+        (sampling->is_noted || quick_clock_now(&t->timeline.clock) - since >= LONG_WAIT_NS))
         sample(t, AT_LONG_WAIT, sampling->activity);
     else if (sampler_is_due(t) && sampling->recording && (!since || sampling->was_due))
         sample(t, AT_TICK, ACTIVITY_RUNNING);

@@ -41,7 +41,7 @@ static inline void sampler_wait_begin(Thread *t, Activity activity)
     ThreadSampling *sampling = &t->sampling;
     sampling->activity = activity;
     if (UNLIKELY(sampling->recording)) {
-        sampling->waiting_since = clock_now();
+        sampling->waiting_since = quick_clock_now(&t->timeline.clock);
         sampling->was_due = sampler_is_due(t);
     }
 }
