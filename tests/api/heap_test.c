@@ -173,6 +173,7 @@ SERVER_TEST(heap, a_programs_own_dumps_obey_the_rules_for_its_files)
 
     isolate = load_ready("Dumper", text("'args': ['0', 'own.hprof', '%s'], 'allow': {'read': []}",
                                         scratch_path("outside.hprof")));
+    eventually(strstr(logs_of(isolate), "dumps:")); /* The notice of the refusal comes first. */
     expect_part(logs_of(isolate), "dumps: written; Permission denied;\n");
 }
 
