@@ -47,7 +47,7 @@ typedef struct {
 
     pid_t os_id;
     pthread_t os_thread;
-    bool has_os_thread; /* os_id and os_thread are set. Under threads.lock. */
+    _Atomic bool has_os_thread; /* Set after os_id and os_thread, all under threads.lock. */
     ThreadBody *body;
     intptr_t argument;
 } Carrier;

@@ -165,10 +165,10 @@ static void *run(void *argument)
 {
     Thread *t = argument;
     Isolate *isolate = t->isolate;
-    t->carrier.os_thread = pthread_self();
-    t->carrier.os_id = gettid();
     carrier_enter(t);
     lock_acquire(&isolate->threads.lock);
+    t->carrier.os_thread = pthread_self();
+    t->carrier.os_id = gettid();
     t->carrier.has_os_thread = true;
     lock_release(&isolate->threads.lock);
 
@@ -350,7 +350,8 @@ Thread *threads_attach(Isolate *isolate, bool is_daemon)
     t->listing.is_daemon = is_daemon;
     t->carrier.os_thread = pthread_self();
     t->carrier.os_id = gettid();
-    t->listing.is_launched = t->carrier.has_os_thread = true;
+    t->carrier.has_os_thread = true;
+    t->listing.is_launched = true;
     bool is_admitted = stack_memory_adopt(t) == 0;
     lock_acquire(&isolate->threads.lock);
     is_admitted = is_admitted && !isolate->life.is_dying && has_room_for_thread(isolate);
