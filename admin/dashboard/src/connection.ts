@@ -8,7 +8,8 @@ type Health = components["schemas"]["Health"];
 
 const BEAT_MS = 2000;
 const RETRY_MS = 1000;
-const PATIENCE_MS = 4000;
+const PATIENCE_MS = 3500;
+const GRACE_MS = 500;
 /** After so many beats in a row have failed, the requests that still wait are given up. */
 const MISSES_TO_GIVE_UP = 2;
 
@@ -43,11 +44,18 @@ export function checkConnection(): void {
   if (!isBeating) void beat();
 }
 
+/** In two steps, so that a page that was itself held up first takes an answer that has come. */
+function impatience(): AbortSignal {
+  const controller = new AbortController();
+  setTimeout(() => setTimeout(() => controller.abort(), GRACE_MS), PATIENCE_MS);
+  return controller.signal;
+}
+
 async function beat(): Promise<void> {
   clearTimeout(timer);
   isBeating = true;
   try {
-    const response = await fetch("healthz", { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetch("healthz", { signal: impatience() });
     // An error comes from a proxy that cannot reach the server.
     if (!response.ok) throw new Error(response.statusText);
     connection.health = (await response.json()) as Health;

@@ -67,6 +67,26 @@ scenario("a frozen server is not shown as healthy", async (page) => {
   await shows(page.getByRole("log"), /hook/);
 });
 
+scenario("a page that was itself frozen does not blame the server", async (page) => {
+  const relay = await Relay.to(server);
+  await open(page, "/", tokens.admin, relay.url);
+  relay.holds = /healthz/;
+  await page.waitForRequest(/healthz/);
+  const frozen = page.waitForEvent("console");
+  const blamed = banner(page).evaluate(async (notice) => {
+    let hasShown = false;
+    const look = () => (hasShown ||= notice.textContent.includes("No answer"));
+    new MutationObserver(look).observe(notice, { childList: true, subtree: true });
+    console.log("freezing");
+    for (const end = performance.now() + 6000; performance.now() < end; );
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    return hasShown;
+  });
+  await frozen;
+  relay.release();
+  assert.equal(await blamed, false);
+});
+
 scenario("pages that are opened while the server is down come when it does", async (page) => {
   const id = atoll("load", "--name", "steady", "--restart", "always", "-cp", apps, "Sleeper");
   await open(page, "/statistics");
