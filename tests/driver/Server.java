@@ -91,7 +91,7 @@ public final class Server implements Host, AutoCloseable {
         return this;
     }
 
-    public boolean keepsHibernating() {
+    private boolean keepsHibernating() {
         return modeOptions.contains("-Xgc:hibernate");
     }
 

@@ -168,8 +168,8 @@ public class Isolation {
         Map<String, Long> memory = Map.of("native_bytes", 8 * MIB), classes = Map.of("metaspace_bytes", 2 * MIB);
         Map<String, Long> files = Map.of("open_files", 32L), heap = Map.of("heap_bytes", 16 * MIB);
         hoard("heap", heap, 13, 15, NO_MEMORY + ": Java heap space");
-        // Interpreted frames have a stack of their own, which holds 625,000. Hibernation delays compiled code.
-        hoard("stack", heap, 100_000, hood.server.keepsHibernating() ? 2_750_000 : 2_200_000, "frames");
+        // Interpreted frames have a stack of their own, which holds 625,000 if compiled code is late.
+        hoard("stack", heap, 100_000, 2_750_000, "frames");
         hoard("directBuffers", memory, 6, 8, NO_MEMORY + ": Cannot reserve 1048576 bytes of direct buffer memory");
         hoard("unsafeMemory", memory, 7, 8, NO_MEMORY + ": Unable to allocate 1048576 bytes");
         hoard("tinyBlocks", Map.of("native_bytes", MIB), 10_000, MIB / 32, NO_MEMORY);

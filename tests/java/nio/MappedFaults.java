@@ -16,9 +16,12 @@ public class MappedFaults {
     static final int PAGE = 4096, SIZE = 16 * PAGE;
     static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
     static volatile double sink;
+    static volatile int side = 2;
+    static volatile Object grid;
 
-    /** A fault may be reported some calls later. */
+    /** A fault may be reported some calls later. HotSpot waits for a call into the VM, such as this array needs. */
     static void settle() {
+        grid = new int[side][side][side];
         for (int i = 0; i < 3; i++) {
             Thread.yield();
             Thread.currentThread().getStackTrace();
