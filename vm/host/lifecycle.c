@@ -19,6 +19,7 @@
 #include "os/allowance.h"
 #include "os/futex.h"
 #include "os/lock.h"
+#include "os/process_tree.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -45,6 +46,8 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
     hibernator_forget(isolate);
     rest_read_shelves(isolate);
     scheduler_share_release(isolate->resources.cpu_share);
+    if (ledger && isolate->resources.child_group) /* The ledger reaps its leader. */
+        process_kill_group(isolate->resources.child_group);
     ledger_destroy(ledger);
     mappings_destroy(isolate->resources.mappings);
     native_memory_destroy(&isolate->resources.native_memory);

@@ -9,6 +9,7 @@
 #include "base/kernel_file.h"
 #include "os/clock.h"
 #include "os/lock.h"
+#include "os/process_tree.h"
 #include "runtime/known.h"
 #include "runtime/strings.h"
 #include "runtime/threads/blocking.h"
@@ -109,7 +110,7 @@ static bool give_up(Isolate *isolate)
         if (thread->carrier.has_os_thread)
             set_aside(isolate, thread);
     if ((culprit || awaits_disk) && isolate->resources.child_group)
-        kill(-isolate->resources.child_group, SIGKILL);
+        process_kill_group(isolate->resources.child_group);
     rest_end(isolate);
     if (awaits_disk)
         return true;

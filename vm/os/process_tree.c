@@ -1,5 +1,9 @@
-/* Every process is stopped before any is killed: a death would hand its children to another parent,
- * and can make the kernel send SIGHUP to the rest of its group. */
+/* A death hands a process's children to another parent, so all are found before any is killed.
+ *
+ * They are looked for twice. Only a search that stops each process as it goes is sure to catch up
+ * with one that keeps forking. But a group with a stopped member gets SIGHUP from the kernel if its
+ * last tie to the session exits just then, and the children of those that die of it are lost. So
+ * the first search disturbs nobody. */
 #include "os/process_tree.h"
 
 #include <dirent.h>
@@ -10,26 +14,39 @@
 
 #include "base/vector.h"
 
-/* Stopped processes, each after its parent. A stopped process can neither start nor reap children,
- * so its children's ids cannot be reused. */
 typedef struct {
-    pid_t *ids;
+    int signal;  /* For each process that is found: SIGSTOP, or 0. */
+    pid_t group; /* Whose members are the roots of the search, or 0. */
+    pid_t *ids;  /* Each after its parent. */
     uint32_t count;
     uint32_t capacity;
-} Victims;
+} Search;
 
-static void stop(Victims *victims, pid_t pid)
+static void add(Search *search, pid_t pid)
 {
-    if (pid <= 1 || kill(pid, SIGSTOP) < 0)
+    if (pid <= 1 || kill(pid, search->signal) < 0)
         return;
-    if (VECTOR_RESERVE(victims->ids, victims->capacity, victims->count + 1))
-        victims->ids[victims->count++] = pid;
+    if (VECTOR_RESERVE(search->ids, search->capacity, search->count + 1))
+        search->ids[search->count++] = pid;
     else
         kill(pid, SIGKILL);
 }
 
-/* Members of the skipped group have been stopped already. */
-static void stop_listed(Victims *victims, const char *path, pid_t skipped_group)
+static void add_members(Search *search)
+{
+    kill(-search->group, search->signal);
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return;
+    for (const struct dirent *entry = readdir(processes); entry; entry = readdir(processes)) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && getpgid(pid) == search->group)
+            add(search, pid);
+    }
+    closedir(processes);
+}
+
+static void add_listed(Search *search, const char *path)
 {
     FILE *list = fopen(path, "re");
     if (!list)
@@ -38,51 +55,57 @@ static void stop_listed(Victims *victims, const char *path, pid_t skipped_group)
     size_t capacity = 0;
     while (getdelim(&word, &capacity, ' ', list) > 0) {
         pid_t pid = (pid_t)strtol(word, NULL, 10);
-        if (getpgid(pid) != skipped_group)
-            stop(victims, pid);
+        if (!search->group || getpgid(pid) != search->group)
+            add(search, pid);
     }
     free(word);
     fclose(list);
 }
 
-static void kill_with_descendants(Victims *victims, pid_t skipped_group)
+static void add_descendants(Search *search)
 {
-    for (uint32_t i = 0; i < victims->count; i++) {
+    for (uint32_t i = 0; i < search->count; i++) {
         char pattern[64];
-        snprintf(pattern, sizeof pattern, "/proc/%d/task/*/children", victims->ids[i]);
+        snprintf(pattern, sizeof pattern, "/proc/%d/task/*/children", search->ids[i]);
         glob_t lists = {0};
         glob(pattern, GLOB_NOSORT, NULL, &lists);
         for (size_t j = 0; j < lists.gl_pathc; j++)
-            stop_listed(victims, lists.gl_pathv[j], skipped_group);
+            add_listed(search, lists.gl_pathv[j]);
         globfree(&lists);
     }
-    for (uint32_t i = victims->count; i-- > 0;) {
-        kill(-victims->ids[i], SIGKILL);
-        kill(victims->ids[i], SIGKILL);
+}
+
+static void kill_found(Search *search)
+{
+    for (uint32_t i = search->count; i-- > 0;) {
+        kill(-search->ids[i], SIGKILL);
+        kill(search->ids[i], SIGKILL);
     }
-    free(victims->ids);
+    free(search->ids);
+}
+
+static void kill_with_descendants(pid_t pid, bool leads_group)
+{
+    Search searches[] = {{.signal = 0}, {.signal = SIGSTOP}};
+    for (Search *search = searches; search < searches + 2; search++) {
+        search->group = leads_group ? pid : 0;
+        if (leads_group)
+            add_members(search);
+        else
+            add(search, pid);
+        add_descendants(search);
+    }
+    kill_found(&searches[0]);
+    kill_found(&searches[1]);
 }
 
 void process_kill_tree(pid_t pid)
 {
-    Victims victims = {0};
-    stop(&victims, pid);
-    kill_with_descendants(&victims, 0);
+    kill_with_descendants(pid, false);
 }
 
 void process_kill_group(pid_t leader)
 {
-    Victims victims = {0};
-    kill(-leader, SIGSTOP);
-    DIR *processes = opendir("/proc");
-    if (processes) {
-        for (const struct dirent *entry = readdir(processes); entry; entry = readdir(processes)) {
-            pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-            if (pid > 0 && pid != leader && getpgid(pid) == leader)
-                stop(&victims, pid);
-        }
-        closedir(processes);
-    }
-    kill_with_descendants(&victims, leader);
+    kill_with_descendants(leader, true);
     kill(-leader, SIGKILL);
 }

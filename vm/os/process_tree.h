@@ -10,7 +10,8 @@
 
 void process_kill_tree(pid_t pid);
 
-/* The same for each member of the leader's group but the leader. */
+/* The same for each member of the leader's group. Call it before process_kill_tree on a member,
+ * which can make the kernel hang up on the others. */
 void process_kill_group(pid_t leader);
 
 #endif

@@ -34,10 +34,7 @@ static void *child_key(pid_t pid, bool is_leader)
 
 static void release_child(void *key, UNUSED size_t size)
 {
-    pid_t pid = (pid_t)(intptr_t)key;
-    if (key == child_key(pid, true))
-        process_kill_group(pid);
-    kill_and_reap(pid);
+    kill_and_reap((pid_t)(intptr_t)key);
 }
 
 /* Puts the child on the ledger. Returns 0, or an errno value after killing the child. */
