@@ -3,7 +3,6 @@
 
 #include "jdk/lang/build.h"
 #include "jdk/management/snapshot.h"
-#include "os/clock.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/deadlock.h"
@@ -186,17 +185,6 @@ static Object *find_all_deadlocks(Thread *t)
     return find_deadlocked(t, THROUGH_LOCKS);
 }
 
-/* The low two bits of a Linux CPU clock say what it counts. */
-static int64_t user_time(const Thread *thread)
-{
-    enum { CLOCK_KIND_MASK = 3, CLOCK_KIND_USER = 1 };
-    clockid_t clock = 0;
-    if (!thread->carrier.has_os_thread ||
-        pthread_getcpuclockid(thread->carrier.os_thread, &clock) != 0)
-        return 0;
-    return clock_read((clock & ~CLOCK_KIND_MASK) | CLOCK_KIND_USER);
-}
-
 typedef int64_t Measure(const Thread *thread);
 
 static int64_t measure_object(Thread *t, const Object *object, Measure *measure)
@@ -239,12 +227,12 @@ static void get_cpu_times(Thread *t, Handle ids, Handle values)
 
 static int64_t get_user_time(Thread *t, int64_t id)
 {
-    return measure_one(t, id, user_time);
+    return measure_one(t, id, threads_user_ns);
 }
 
 static void get_user_times(Thread *t, Handle ids, Handle values)
 {
-    measure_many(t, ids, values, user_time);
+    measure_many(t, ids, values, threads_user_ns);
 }
 
 /* Another thread's allocation buffer cannot be read while that thread runs, so the whole buffer

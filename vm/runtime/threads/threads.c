@@ -281,13 +281,26 @@ Thread *threads_find(const Isolate *isolate, const Object *object)
     return thread == THREAD_DORMANT ? NULL : thread;
 }
 
-int64_t threads_cpu_ns(const Thread *thread)
+/* The low two bits of a Linux CPU clock say what it counts. */
+enum { CPU_CLOCK_KIND_MASK = 3, CPU_CLOCK_USER = 1, CPU_CLOCK_ALL = 2 };
+
+static int64_t read_cpu_clock(const Thread *thread, int kind)
 {
     clockid_t clock = 0;
     if (!thread->carrier.has_os_thread ||
         pthread_getcpuclockid(thread->carrier.os_thread, &clock) != 0)
         return 0;
-    return clock_read(clock);
+    return clock_read((clock & ~CPU_CLOCK_KIND_MASK) | kind);
+}
+
+int64_t threads_cpu_ns(const Thread *thread)
+{
+    return read_cpu_clock(thread, CPU_CLOCK_ALL);
+}
+
+int64_t threads_user_ns(const Thread *thread)
+{
+    return read_cpu_clock(thread, CPU_CLOCK_USER);
 }
 
 bool threads_deliver_stop(Thread *t)

@@ -77,9 +77,10 @@ void threads_bind(Object *object, Thread *thread);
 /* What a java.lang.Thread stands for while it is alive with no thread; see jdk/core/threads.c. */
 #define THREAD_DORMANT ((Thread *)1)
 
-/* The CPU time that a thread has used; 0 until it starts. The caller holds threads.lock or has
- * paused the isolate. */
+/* The CPU time that a thread has used, in all and outside the kernel; 0 until it starts. The caller
+ * holds threads.lock or has paused the isolate. */
 int64_t threads_cpu_ns(const Thread *thread);
+int64_t threads_user_ns(const Thread *thread);
 
 /* Waits while the thread is suspended. Raises the exception of a Thread.stop, or of a fault in a
  * mapped file, if there has been one, and then returns false. */
