@@ -221,7 +221,9 @@ static void work_on_full_disk(void (*fill)(void))
 static void expect_recovery(void)
 {
     eventually(!strcmp(text_at(get("/healthz"), "status"), "ok"));
-    expect_text(database_value("SELECT group_concat(name) FROM isolates WHERE current"), "shop");
+    /* The pass that ends the outage may come before the start's own changes are handed over. */
+    eventually(
+        !strcmp(database_value("SELECT group_concat(name) FROM isolates WHERE current"), "shop"));
     expect_text(database_value("PRAGMA integrity_check"), "ok");
     server_end(SIGKILL);
     server_start();
