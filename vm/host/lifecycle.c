@@ -46,7 +46,7 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
     hibernator_forget(isolate);
     rest_read_shelves(isolate);
     scheduler_share_release(isolate->resources.cpu_share);
-    if (ledger && isolate->resources.child_group) /* The ledger reaps its leader. */
+    if (isolate->resources.child_group) /* The ledger reaps its leader. */
         process_kill_group(isolate->resources.child_group);
     ledger_destroy(ledger);
     mappings_destroy(isolate->resources.mappings);

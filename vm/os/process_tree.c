@@ -3,7 +3,9 @@
  * They are looked for twice. Only a search that stops each process as it goes is sure to catch up
  * with one that keeps forking. But a group with a stopped member gets SIGHUP from the kernel if its
  * last tie to the session exits just then, and the children of those that die of it are lost. So
- * the first search disturbs nobody. */
+ * the first search disturbs nobody. Unlike the children of a stopped process, those that it finds
+ * can be reaped meanwhile; the kernel reuses an id only after it has gone through all the others.
+ */
 #include "os/process_tree.h"
 
 #include <dirent.h>
