@@ -294,11 +294,16 @@ static void on_run_changed(Watcher *watcher)
         end_wait(call);
 }
 
-static void on_timeout(evutil_socket_t fd, short what, void *call)
+/* The loop's clock is coarse, so its timers can be some milliseconds early. */
+static void on_timeout(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd;
     (void)what;
-    end_wait(call);
+    ApiCall *call = argument;
+    int64_t left_ns = call->timeout_ns - (clock_now_ns() - call->waiting_since_ns);
+    struct timeval left = timeval_from_ns(left_ns);
+    if (left_ns <= 0 || evtimer_add(call->timer, &left) != 0)
+        end_wait(call);
 }
 
 void call_wait(ApiCall *call, Until until, int64_t timeout_ns, CallStep *then)
@@ -308,6 +313,8 @@ void call_wait(ApiCall *call, Until until, int64_t timeout_ns, CallStep *then)
         return;
     }
     if (timeout_ns != FOREVER) {
+        call->waiting_since_ns = clock_now_ns();
+        call->timeout_ns = timeout_ns;
         struct timeval timeout = timeval_from_ns(timeout_ns);
         call->timer = evtimer_new(call->supervisor->base, on_timeout, call);
         if (!call->timer || evtimer_add(call->timer, &timeout) != 0) {

@@ -66,6 +66,8 @@ struct ApiCall {
     CallStep *then;
     CallStep *unpark; /* Set while the call is parked. */
     struct event *timer;
+    int64_t waiting_since_ns;
+    int64_t timeout_ns;
     Watcher watcher;
     Until until;
     LIST_ENTRY(ApiCall) link;

@@ -296,7 +296,8 @@ SERVER_TEST(profiles, a_profile_ends_with_its_isolate_or_its_client)
     const char *request = raw_head("GET", path_of(isolate, "/profile?seconds=600"), "");
     int leaver = raw_open(request);
     int stayer = raw_open(request);
-    cr_assert(time_in(profile_of(isolate, "seconds=200ms"), "Sleeper.main") >= 199 * MS);
+    const char *brief = profile_of(isolate, "seconds=200ms");
+    cr_assert(time_in(brief, "Sleeper.main") >= 199 * MS, "%s", brief);
     close(leaver);
     expect_problem(call("GET", path_of(isolate, "/startup"), NULL), 404, "-Xrecords:off");
     unload(isolate);
