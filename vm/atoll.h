@@ -33,6 +33,11 @@ typedef struct {
      * hibernates. */
     const char *paging_dir;
 
+    /* The folder for files that spare later processes the boot; NULL for none. It is made if it is
+     * missing. A file that is of no use, or cannot be written, only costs time. */
+    const char *cache_dir;
+    bool reads_cache_only; /* Nothing in cache_dir is made, changed or removed. */
+
     /* How much may be kept of application classes that no isolate is using, for later runs. */
     uint64_t class_cache_bytes;
 
