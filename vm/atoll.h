@@ -335,6 +335,7 @@ typedef struct {
     int64_t closed_at_ns;   /* 0 unless the program has closed it. */
     uint32_t thread_serial; /* Of the thread that listened: unique in the isolate, and never 0. */
     bool is_open;           /* False for all, once the isolate is ending. */
+    bool is_for_agent;      /* It was opened while agents started, such as that for JMX. */
 } AtollListener;
 
 typedef void AtollListenerVisitor(void *context, const AtollListener *listener);

@@ -124,7 +124,7 @@ static void survey_listener(void *context, const AtollListener *listener)
         json_array_append_new(survey->ports, json_pack("{si si ss}", "port", port, "host_port",
                                                        port, "address", listener->address));
     }
-    if (survey->wanted_port && port != survey->wanted_port)
+    if (survey->wanted_port ? port != survey->wanted_port : listener->is_for_agent)
         return;
     if (listener->closed_at_ns && listener->closed_at_ns - listener->opened_at_ns < BRIEF_NS)
         survey->brief = *listener;

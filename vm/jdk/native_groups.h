@@ -34,6 +34,7 @@
     X(notification_natives)     \
     X(thread_bean_natives)      \
     X(system_bean_natives)      \
+    X(management_agent_natives) \
     X(address_natives)          \
     X(child_natives)            \
     X(console_natives)          \

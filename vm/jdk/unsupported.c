@@ -21,7 +21,6 @@ static const struct {
     {"jdk.internal.vm.ci", "JVMCI"},
     {"jdk.jdi", "the debugger"},
     {"jdk.jfr", "the flight recorder"},
-    {"jdk.management.agent", "the management agent"},
     {"jdk.sctp", "SCTP"},
 };
 

@@ -30,6 +30,7 @@ static struct {
     CompileRequest requests[MAX_REQUESTS + 1]; /* One that was taken can always be put back. */
     uint32_t count;
     const Isolate *entering; /* Its request has been taken, but it has not been visited yet. */
+    Isolate *served;         /* Its request is being compiled. NULL if it has gone since. */
     atomic_bool has_held_up; /* Some request was held up when the thread last chose. */
     Arena arena;
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
@@ -180,6 +181,15 @@ static CompileRequest *await_request(void)
     return ready;
 }
 
+static void charge(int64_t ns)
+{
+    lock_acquire(&queue.lock);
+    if (queue.served)
+        queue.served->tiering.compile_ns += ns;
+    queue.served = NULL;
+    lock_release(&queue.lock);
+}
+
 static void *run(void *unused)
 {
     sigset_t all;
@@ -192,9 +202,11 @@ static void *run(void *unused)
         CompileRequest *best = await_request();
         rescue_attempt(find_hottest, &best);
         CompileRequest request = take(best);
-        queue.entering = request.isolate;
+        queue.entering = queue.served = request.isolate;
         lock_release(&queue.lock);
+        int64_t started_at = clock_now();
         serve(request);
+        charge(clock_now() - started_at);
     }
     return unused;
 }
@@ -218,6 +230,7 @@ static bool compile_now(Thread *t, MethodData *data, int32_t position)
     domain_pool_begin_compiling(c.domain);
     attempt_begin(&c, t->isolate);
     attempt_end(&c, true);
+    t->isolate->tiering.compile_ns += clock_now() - c.started_at;
     arena_close(&arena);
     return true;
 }
@@ -271,6 +284,8 @@ void queue_forget(const Isolate *isolate)
     lock_acquire(&queue.lock);
     while (queue.entering == isolate)
         pthread_cond_wait(&queue.changed, &queue.lock);
+    if (queue.served == isolate)
+        queue.served = NULL;
     for (uint32_t i = queue.count; i-- > 0;) {
         if (queue.requests[i].isolate == isolate) {
             rescue_attempt(unmark, queue.requests[i].data);

@@ -75,6 +75,7 @@ typedef struct {
     bool print_given_flags;
     bool print_all_flags;
     bool reports_to_stderr;
+    bool starts_management; /* A com.sun.management property sets the flag too. */
 
     int32_t max_trace_depth;      /* 0 for no limit. */
     int32_t soft_ms_per_free_mib; /* How long a soft reference outlives its last use. */

@@ -21,6 +21,7 @@ typedef struct {
     Domain *_Atomic domain;       /* NULL until it has run for a while. */
     bool has_sought_domain;       /* Under the lock of the list of domains. */
     uint32_t compile_requests;    /* Under the compile queue's lock. */
+    _Atomic int64_t compile_ns;   /* What its requests have taken. */
     _Atomic uint64_t bug_reports; /* See jit/bug_report.h. */
 } IsolateTiering;
 

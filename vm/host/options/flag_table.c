@@ -244,6 +244,7 @@ const FlagFamily flag_families[] = {
     SWITCH("+MaxFDLimit", keeps_descriptor_limit),
     SWITCH("-ReduceSignalUsage", reduces_signals),
     SWITCH("-DisableAttachMechanism", refuses_tools),
+    SWITCH("-ManagementServer", starts_management),
     SWITCH("+PrintWarnings", hides_warnings),
     SWITCH("-PrintVMOptions", print_arguments),
     SWITCH("-PrintCommandLineFlags", print_given_flags),
@@ -288,7 +289,7 @@ const FlagFamily flag_families[] = {
      warn, .reason = NO_ARCHIVES},
     {"ErrorFile: -ErrorFileToStdout", warn,
      .reason = "a crash of the VM is logged on its standard error"},
-    {"-ManagementServer -StartAttachListener", warn, .reason = "Atoll does not run agents"},
+    {"-StartAttachListener", warn, .reason = "Atoll does not run agents"},
     {"-CheckJNICalls", warn, .reason = "Atoll does not check JNI calls"},
     {"-DumpPerfMapAtExit", warn, .reason = "use -Xjit:perf-map"},
     {"-CITime -CIPrintCompileQueue -CompilerDirectivesPrint -JVMCIPrintProperties "

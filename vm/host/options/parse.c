@@ -7,13 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "gc/reservation.h"
 #include "host/options/flags.h"
 #include "host/options/log_option.h"
 #include "host/options/spec_copy.h"
 
-/* Properties that follow from the spec's module or source file. */
-enum { IMPLIED_PROPERTIES = 2 };
+/* Properties that follow from the spec's module or source file, and from the management agent. */
+enum { IMPLIED_PROPERTIES = 3 };
 
 enum { DEFAULT_TRACE_DEPTH = 1024, DEFAULT_SOFT_MS_PER_FREE_MIB = 1000 };
 
@@ -92,6 +93,12 @@ static bool is_module_option(const char *key)
                    key, FNM_EXTMATCH) == 0;
 }
 
+/* Any property of the management agent's turns it on. */
+static bool notice_property(OptionParser *p, const char *key)
+{
+    return !starts_with(key, "com.sun.management") || flags_give(p, "+ManagementServer");
+}
+
 /* As on java, some properties are set only by options of their own. */
 static bool define_property(OptionParser *p, const Option *option, const char *value)
 {
@@ -106,7 +113,8 @@ static bool define_property(OptionParser *p, const Option *option, const char *v
         (strcmp(key, "java.class.path") == 0 && p->is_before_own &&
          p->options->spec.classpath.count))
         return true;
-    return option_add_property(p, key, value[length] ? value + length + 1 : "");
+    return notice_property(p, key) &&
+           option_add_property(p, key, value[length] ? value + length + 1 : "");
 }
 
 static bool set_property(OptionParser *p, const Option *option, const char *value)
@@ -401,6 +409,9 @@ static bool add_spec_properties(OptionParser *p, const AtollSpec *spec)
     if (spec->source_file &&
         !extend_series(p, find_option("--add-modules", &unused), "ALL-DEFAULT"))
         return false;
+    if (p->options->starts_management &&
+        !extend_series(p, find_option("--add-modules", &unused), "jdk.management.agent"))
+        return false;
     if (spec->module &&
         !option_add_property(
             p, "jdk.module.main",
@@ -451,7 +462,7 @@ static bool make_room(OptionParser *p, size_t words)
     options->warnings.items = p->warnings = option_allocate(p, words * sizeof(char *));
     options->properties.items = p->properties = option_allocate(p, properties * sizeof(AtollPair));
     options->assertion_rules = p->rules = option_allocate(p, words * sizeof(AssertionRule));
-    options->flags = p->flags = option_allocate(p, words * sizeof(FlagSetting));
+    options->flags = p->flags = option_allocate(p, (words + 1) * sizeof(FlagSetting));
     options->gc_logs = p->gc_logs = option_allocate(p, words * sizeof(GcLog));
     return p->arguments && p->warnings && p->properties && p->rules && p->flags && p->gc_logs;
 }
@@ -475,6 +486,11 @@ static bool parse(OptionParser *p)
     for (int i = 0; i < SOURCE_COUNT; i++) {
         p->is_before_own = i == FIRST;
         if (!read_words(p, words[i]))
+            return false;
+    }
+    for (size_t i = 0; i < options->spec.properties.count; i++) {
+        p->word = options->spec.properties.items[i].key;
+        if (!notice_property(p, p->word))
             return false;
     }
     return flags_settle(p) && add_spec_properties(p, &options->spec) && settle_sizes(p);

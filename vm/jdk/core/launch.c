@@ -9,6 +9,7 @@
 #include "jdk/core/fix_up.h"
 #include "jdk/core/reports.h"
 #include "jdk/lang/build.h"
+#include "jdk/management/agent.h"
 #include "jdk/management/gc_log.h"
 #include "os/clock.h"
 #include "runtime/isolate.h"
@@ -149,6 +150,16 @@ static void report_failed_boot(Thread *t)
                              library_describe_throwable(t, thrown)));
 }
 
+/* False if one has failed, and has said why. */
+static bool start_agents(Thread *t)
+{
+    Listeners *listeners = &t->isolate->resources.listeners;
+    listeners->are_for_agents = true;
+    bool have_started = management_agent_start(t);
+    listeners->are_for_agents = false;
+    return have_started;
+}
+
 static void raise_descriptor_limit(void)
 {
     struct rlimit limit;
@@ -173,6 +184,10 @@ void library_run_program(Thread *t)
     }
     isolate_mark_booted(t->isolate);
     gc_log_start(t);
+    if (!start_agents(t)) {
+        isolate_halt(t, 1);
+        return;
+    }
     run_task(t);
     int status = exception_pending(t);
     library_detach_thread(t);

@@ -83,9 +83,6 @@ void report_options(Thread *t)
     const Options *options = t->isolate->options;
     for (size_t i = 0; i < options->warnings.count; i++)
         report_warning(t, options->warnings.items[i]);
-    if (options_property(options, "com.sun.management.jmxremote.port"))
-        report_warning(t,
-                       "com.sun.management.jmxremote.port is ignored: Atoll does not run agents");
     if (options->print_arguments)
         print_arguments(t);
     if (options->print_given_flags) {

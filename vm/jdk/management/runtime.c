@@ -77,10 +77,10 @@ static int64_t start_time_ms(Thread *t)
     return clock_read(CLOCK_REALTIME) / NS_PER_MS - uptime_ms(t);
 }
 
-/* One compiler serves all isolates, which share its code, so this is the whole process's time. */
-static int64_t compile_ms(void)
+/* Code that another copy of the program has asked for costs this one nothing. */
+static int64_t compile_ms(Thread *t)
 {
-    return (int64_t)atoll_info().compile_ns / NS_PER_MS;
+    return t->isolate->tiering.compile_ns / NS_PER_MS;
 }
 
 /* Only the collector's pauses are counted. Each includes the wait for the threads to stop. */

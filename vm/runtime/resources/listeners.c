@@ -77,7 +77,10 @@ int listeners_listen(const Thread *t, int fd, int backlog)
 {
     /* The time is taken first, so that no client can have connected before it. */
     ListenerEntry entry = {
-        .listener = {.opened_at_ns = clock_now(), .thread_serial = t->serial, .is_open = true},
+        .listener = {.opened_at_ns = clock_now(),
+                     .thread_serial = t->serial,
+                     .is_open = true,
+                     .is_for_agent = t->isolate->resources.listeners.are_for_agents},
         .fd = fd,
     };
     if (listen(fd, backlog) < 0)

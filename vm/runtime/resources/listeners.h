@@ -20,7 +20,8 @@ typedef struct {
     uint32_t capacity;
     bool is_ending;
     _Atomic uint32_t open_count;
-    _Atomic bool has_changed; /* Since it was last drained. */
+    _Atomic bool has_changed;    /* Since it was last drained. */
+    _Atomic bool are_for_agents; /* The launcher sets this while it starts the agents. */
 } Listeners;
 
 void listeners_init(Listeners *listeners);
