@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "jdk/jni/jdk_libraries.h"
 #include "jdk/native.h"
 #include "jdk/template_natives.h"
 #include "jdk/unsupported.h"
@@ -54,7 +55,7 @@ Test(natives, each_is_bound_or_explained)
         if (native_find(class_name, name, descriptor))
             cr_expect(native_call_plan(&(NativeCall){0}, descriptor, true),
                       "%s.%s has too many parameters", class_name, name);
-        else if (!unsupported_facility(module))
+        else if (!unsupported_facility(module) && !jdk_library_facility(module))
             cr_expect(is_explained(class_name, name), "%s.%s%s is not bound", class_name, name,
                       descriptor);
     }

@@ -1,4 +1,3 @@
-import java.awt.image.BufferedImage;
 import java.io.FileOutputStream;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
@@ -21,7 +20,6 @@ public class Uses {
 
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
-            case "drawing" -> new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).createGraphics();
             case "recording" -> new Recording().close();
             case "event" -> new Tick().commit();
             case "agent-jar" -> writeAgentJar();

@@ -10,12 +10,8 @@ static const struct {
     const char *module;
     const char *facility;
 } facilities[] = {
-    {"java.desktop", "AWT"},
     {"java.instrument", "agents"},
-    {"java.security.jgss", "native GSS-API and Kerberos libraries"},
-    {"java.smartcardio", "smart cards"},
     {"jdk.attach", "attaching to a JVM"},
-    {"jdk.crypto.cryptoki", "PKCS#11"},
     {"jdk.hotspot.agent", "the debugger"},
     {"jdk.incubator.foreign", "the incubating foreign linker"},
     {"jdk.internal.vm.ci", "JVMCI"},

@@ -3,6 +3,7 @@
  *   PROCESSOR_JAVA_NAME     os.arch
  *   PROCESSOR_DEBIAN_NAME   as in the names of Debian's packages and JDK folders
  *   PROCESSOR_TRIPLET       as in the names of library folders
+ *   PROCESSOR_ELF_MACHINE   as in the headers of libraries; needs elf.h
  *   processor_relax()       for each turn of a loop that waits for another thread
  *   processor_ticks()       a counter that is quick to read, and runs at a rate of its own
  *   processor_acquire()     makes the volatile load before it one that acquires

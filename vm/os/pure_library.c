@@ -1,14 +1,11 @@
 #include "os/pure_library.h"
 
+#include "os/elf_file.h"
 #include "os/pages.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { PAGE_MASK = PAGE_BYTES - 1 };
 
@@ -58,46 +55,25 @@ static void relocate(const PureLibrary *library, const Elf64_Shdr *section)
     }
 }
 
-static bool load(PureLibrary *library, const char *file, size_t size, int fd)
-{
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
-    if (size < sizeof *header || memcmp(file, ELFMAG, SELFMAG) != 0 ||
-        header->e_machine != EM_X86_64 ||
-        header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) > size) {
-        errno = ENOEXEC;
-        return false;
-    }
-    *library = (PureLibrary){.base = map_segments(file, fd)};
-    if (!library->base)
-        return false;
-    const Elf64_Shdr *sections = (const Elf64_Shdr *)(file + header->e_shoff);
-    for (const Elf64_Shdr *s = sections; s < sections + header->e_shnum; s++) {
-        if (s->sh_type == SHT_DYNSYM) {
-            library->symbols = (const Elf64_Sym *)(library->base + s->sh_addr);
-            library->symbol_count = s->sh_size / sizeof(Elf64_Sym);
-            library->names = library->base + sections[s->sh_link].sh_addr;
-        } else if (s->sh_type == SHT_RELA && library->symbols) {
-            relocate(library, s);
-        }
-    }
-    return true;
-}
-
 bool pure_library_map(PureLibrary *library, const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    ElfFile file;
+    if (!elf_file_open(&file, path))
         return false;
-    struct stat status;
-    char *file = fstat(fd, &status) == 0 ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
-                                         : MAP_FAILED;
-    bool is_loaded = file != MAP_FAILED && load(library, file, status.st_size, fd);
-    int error = errno;
-    if (file != MAP_FAILED)
-        munmap(file, status.st_size);
-    close(fd);
-    errno = error;
-    return is_loaded;
+    char *base = map_segments(file.bytes, file.fd);
+    if (base) {
+        *library = (PureLibrary){
+            .base = base,
+            .symbols = (const Elf64_Sym *)(base + file.symbol_table->sh_addr),
+            .symbol_count = file.symbol_count,
+            .names = base + file.sections[file.symbol_table->sh_link].sh_addr,
+        };
+        for (size_t i = 0; i < file.section_count; i++)
+            if (file.sections[i].sh_type == SHT_RELA)
+                relocate(library, &file.sections[i]);
+    }
+    elf_file_close(&file);
+    return base != NULL;
 }
 
 void *pure_library_find(const PureLibrary *library, const char *name)

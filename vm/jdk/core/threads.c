@@ -39,10 +39,9 @@ void thread_adopt_object(Thread *t, Object *object)
     lock_release(&t->isolate->threads.lock);
 }
 
-bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
+bool thread_attach_to_group(Thread *t, const char *name, Handle group)
 {
     HANDLE_SCOPE(t);
-    Root group = in_main_group ? ROOT_MAIN_GROUP : ROOT_SYSTEM_GROUP;
     Handle text = handle_new(t, string_new(t, name));
     Object *object = handle_get(text) ? heap_alloc(t, known.thread) : NULL;
     if (!object)
@@ -50,16 +49,23 @@ bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
     /* The constructor copies the priority from the current thread, which is this very object. */
     JDK_FIELD(object, int32_t, "priority") = NORMAL_PRIORITY;
     thread_adopt_object(t, object);
-    call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
-                     isolate_root(t, group), handle_get(text));
+    call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", handle_get(group),
+                     handle_get(text));
     FIELD(t->object, bool, jdk.thread_daemon) = t->listing.is_daemon;
     set_status(t->object, THREAD_RUNNABLE);
     /* In a template, System.initPhase1 adds the main thread to its group. */
     if (!isolate_is_template(t->isolate))
-        call_virtual(t, isolate_root(t, group), "add", "(Ljava/lang/Thread;)V", t->object);
+        call_virtual(t, handle_get(group), "add", "(Ljava/lang/Thread;)V", t->object);
     if (exception_pending(t))
         thread_adopt_object(t, NULL);
     return !exception_pending(t);
+}
+
+bool library_attach_thread(Thread *t, const char *name, bool in_main_group)
+{
+    HANDLE_SCOPE(t);
+    Root group = in_main_group ? ROOT_MAIN_GROUP : ROOT_SYSTEM_GROUP;
+    return thread_attach_to_group(t, name, handle_new(t, isolate_root(t, group)));
 }
 
 static void call_private(Thread *t, const char *name, const char *descriptor, Object *argument)

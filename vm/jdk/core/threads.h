@@ -2,7 +2,7 @@
 #ifndef VM_JDK_CORE_THREADS_H
 #define VM_JDK_CORE_THREADS_H
 
-#include "runtime/types.h"
+#include "runtime/handle.h"
 
 /* In the order in which the boot starts them. */
 typedef enum {
@@ -14,6 +14,9 @@ typedef enum {
 
 /* Starts the helper's thread, unless it has been started. Never collects. */
 void helper_wake(Thread *t, HelperThread helper);
+
+/* As library_attach_thread, for any ThreadGroup. */
+bool thread_attach_to_group(Thread *t, const char *name, Handle group);
 
 /* Binds t to a java.lang.Thread, or unbinds t if object is NULL. */
 void thread_adopt_object(Thread *t, Object *object);

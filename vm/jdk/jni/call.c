@@ -1,10 +1,11 @@
 /* Binding a native method to a library's function, and calling it.
  *
- * Each isolate has its own copy of a library, so a binding cannot go in the shared Method. The
- * mirror of the method's class keeps the bindings in a long[], so they go when the class does. */
+ * A Method may be shared by the classes of several loaders, which have libraries of their own. So
+ * the mirror of the method's class keeps the bindings in a long[], and they go when it does. */
 #include "classfile/descriptor.h"
 #include "jdk/jni/bridge.h"
 #include "jdk/jni/env.h"
+#include "jdk/jni/jdk_libraries.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 
@@ -157,6 +158,8 @@ static void finish_call(JniThread *env, void *context)
 Value jni_call(Thread *t, const Method *method, const Slot *args)
 {
     HANDLE_SCOPE(t);
+    if (!t->isolate->options->spec.allow_jni && jdk_library_refuse(t, method))
+        return (Value){0};
     int64_t function = t->isolate->library.jni ? bound_function(t, method) : 0;
     JniThread *env = function ? jni_thread(t) : NULL;
     if (!env) {

@@ -187,21 +187,31 @@ static void exception_describe(JNIEnv *env)
     exception_catch(t);
 }
 
-/* Ends the isolate, where java would end the process. */
-static void fatal_error(JNIEnv *env, const char *message)
+static void announce_failure(JNIEnv *env, const char *message)
 {
-    JniThread *self = (JniThread *)env;
-    {
-        JNI_ENTRY(t, env);
-        print_error(t, scratch_printf(t, "FATAL ERROR in native method: %s\n", message));
-        isolate_fail(t->isolate, "fatal error in native method: %s", message);
-        exception_raise_death(t);
-    }
-    if (self->escape)
-        _longjmp(*self->escape, 1);
-    JavaVM *vm = &self->thread->isolate->library.jni->functions;
-    (*vm)->DetachCurrentThread(vm);
+    JNI_ENTRY(t, env);
+    print_error(t, scratch_printf(t, "FATAL ERROR in native method: %s\n", message));
+    isolate_fail(t->isolate, "fatal error in native method: %s", message);
+    exception_raise_death(t);
+}
+
+void jni_fail(const char *message)
+{
+    JniVm *created = jni_created_vm();
+    JavaVM *vm = created ? &created->functions : NULL;
+    if (!jni_current() && vm)
+        (*vm)->AttachCurrentThreadAsDaemon(vm, &(void *){NULL}, NULL);
+    JniThread *env = jni_current();
+    if (env)
+        announce_failure(&env->functions, message);
+    if (env && env->escape)
+        _longjmp(*env->escape, 1);
     pthread_exit(NULL);
+}
+
+static void fatal_error(UNUSED JNIEnv *env, const char *message)
+{
+    jni_fail(message);
 }
 
 static jint change_monitor(JNIEnv *env, jobject reference, bool (*change)(Thread *, Object *))

@@ -28,9 +28,6 @@ struct JniVm {
     Isolate *isolate; /* NULL once the isolate has ended. */
     JniRef *globals;
     JniRef *weaks;
-    /* A library that can never be unloaded knows this JniVm's address, so the JniVm is never
-     * freed. */
-    bool is_resident;
 };
 
 struct JniThread {
@@ -124,7 +121,12 @@ void jni_add_registration(JniTable *table);
 void jni_pop_frame(JniThread *env);
 void jni_free_references(JniRef *list);
 
-/* java_vm.c */
+/* classes.c: prints the message, and ends the isolate where java would end the process. Any thread
+ * that runs native code may call it. */
+_Noreturn void jni_fail(const char *message);
+
+/* java_vm.c. The JniVm is NULL unless an isolate runs that has one. */
+JniVm *jni_created_vm(void);
 bool jni_supports_version(jint version);
 
 #endif

@@ -1,4 +1,5 @@
 /* The invocation interface. Each isolate is a JavaVM of its own. */
+#include "jdk/core/threads.h"
 #include "jdk/jni/env.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
@@ -8,6 +9,8 @@
 #include "runtime/threads/threads.h"
 
 #include <stdlib.h>
+
+static JniVm *_Atomic created;
 
 bool jni_supports_version(jint version)
 {
@@ -54,9 +57,15 @@ static jint detach(JavaVM *vm)
  * isolate from ever ending. */
 static pthread_key_t attachment;
 
+/* Destructors run in rounds. A library's own may still use the JNIEnv in the first. */
 static void detach_at_exit(void *vm)
 {
-    detach(vm);
+    static _Thread_local bool has_waited;
+    if (has_waited)
+        detach(vm);
+    else
+        pthread_setspecific(attachment, vm);
+    has_waited = true;
 }
 
 static void create_attachment_key(void)
@@ -71,12 +80,16 @@ static bool adopt_thread(Thread *t, const JavaVMAttachArgs *args)
     if (!env)
         return false;
     env->was_attached = true;
-    const char *name = args ? args->name : NULL;
+    bool has_args = args && jni_supports_version(args->version);
+    const char *name = has_args ? args->name : NULL;
+    Handle group = jni_handle(t, has_args ? args->group : NULL);
+    if (!handle_get(group))
+        handle_set(group, isolate_root(t, ROOT_MAIN_GROUP));
     if (!name) {
         int32_t number = call_static(t, "java/lang/Thread", "nextThreadNum", "()I").i;
         name = scratch_printf(t, "Thread-%d", number);
     }
-    return name && !exception_pending(t) && library_attach_thread(t, name, true);
+    return name && !exception_pending(t) && thread_attach_to_group(t, name, group);
 }
 
 static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, bool is_daemon)
@@ -134,8 +147,12 @@ static void release_vm(void *address, UNUSED size_t size)
     lock_release(&vm->lock);
     jni_free_references(vm->globals);
     jni_free_references(vm->weaks);
-    if (!vm->is_resident)
-        free(vm);
+    atomic_compare_exchange_strong(&created, &vm, NULL);
+}
+
+JniVm *jni_created_vm(void)
+{
+    return created;
 }
 
 /* Needs no lock, since the class library loads one library at a time. */
@@ -151,5 +168,6 @@ JniVm *jni_vm(Thread *t)
         return NULL;
     }
     *vm = (JniVm){.functions = &functions, .lock = PTHREAD_MUTEX_INITIALIZER, .isolate = isolate};
-    return isolate->library.jni = vm;
+    created = isolate->library.jni = vm;
+    return vm;
 }

@@ -1,51 +1,131 @@
-/* jdk.internal.loader.NativeLibraries: System.load and System.loadLibrary. */
+/* jdk.internal.loader.NativeLibraries: System.load and System.loadLibrary.
+ *
+ * An isolate that may load libraries is the only one that its process ever runs, so they are loaded
+ * as java loads them. The class library loads one at a time. */
 #include "classes/image.h"
+#include "jdk/core/locale.h"
 #include "jdk/io/path.h"
 #include "jdk/jni/env.h"
+#include "jdk/jni/jdk_libraries.h"
+#include "jdk/jni/libjvm.h"
 #include "os/private_library.h"
 #include "runtime/resources/notices.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
 #include <limits.h>
-#include <stdlib.h>
+#include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
-/* The handle for one of the JDK's own libraries, which are never opened. Any value but 0 would
- * do. */
+/* The handle for a library that is never opened. Any value but 0 would do. */
 enum { NO_CODE = -1 };
 
-/* The JDK's libraries whose natives are part of the VM. */
-static const char *const built_in[] = {
-    "libjava.so",           "libnet.so",    "libnio.so",   "libzip.so",
-    "libjimage.so",         "libextnet.so", "libprefs.so", "libmanagement.so",
-    "libmanagement_ext.so", "libjaas.so",   "librmi.so",
-};
+enum { ERROR_BYTES = 2 * PATH_MAX };
 
-static Object *find_built_in(Thread *t, Handle file_name)
+/* A library's constructors and destructors may use JNI, so they run as native methods do. */
+static void run_as_native(Thread *t, void (*run)(void *context), void *context)
 {
-    if (!exception_require(t, file_name))
-        return NULL;
-    const char *name = string_to_utf8(t, handle_get(file_name), NULL);
-    for (size_t i = 0; name && i < COUNT_OF(built_in); i++)
-        if (strcmp(name, built_in[i]) == 0)
-            return string_from_utf8(t, name + strlen("lib"), strlen(name) - strlen("lib.so"));
-    return NULL;
+    JniThread *env = jni_thread(t);
+    if (env)
+        jni_run(env, &(JniRun){.run = run}, context);
 }
 
-/* The JDK's other libraries need HotSpot. Loading one does nothing, so that classes such as
- * java.awt.Color work until they call a native; see unsupported.h. */
-static bool belongs_to_jdk(const char *path)
+/* ---- Opening ---- */
+
+typedef struct {
+    const char *path;
+    void *handle;
+    char error[ERROR_BYTES];
+} Opening;
+
+/* java's launcher has the JDK's folder on its search path, so a library may need one from there
+ * without saying where it is. The dynamic linker's message starts with the name that it missed. */
+static bool open_missed_dependency(const char *error)
 {
-    char folder[PATH_MAX];
-    size_t length = realpath(image_jdk_dir(), folder) ? strlen(folder) : 0;
-    return length && strncmp(path, folder, length) == 0 &&
-           strncmp(path + length, "/lib/", strlen("/lib/")) == 0;
+    char path[PATH_MAX];
+    int length = (int)strcspn(error, ":/");
+    snprintf(path, sizeof path, "%s/lib/%.*s", image_jdk_dir(), length, error);
+    return error[length] == ':' && !dlopen(path, RTLD_LAZY | RTLD_NOLOAD) &&
+           dlopen(path, RTLD_LAZY);
 }
 
-static void close_library(void *handle, UNUSED size_t size)
+static void open_file(void *context)
+{
+    Opening *opening = context;
+    /* A library that was built with -ffast-math would change the results of Java's arithmetic. */
+    fenv_t arithmetic;
+    fegetenv(&arithmetic);
+    do {
+        opening->handle = dlopen(opening->path, RTLD_LAZY);
+        snprintf(opening->error, sizeof opening->error, "%s", opening->handle ? "" : dlerror());
+    } while (!opening->handle && open_missed_dependency(opening->error));
+    fesetenv(&arithmetic);
+}
+
+static void close_file(void *handle)
 {
     dlclose(handle);
 }
+
+/* java always has libjava.so loaded, and its JNU_ functions know the platform's encoding. If it
+ * cannot be loaded, only the libraries that need it fail. */
+static void open_libjava(void *encoding)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/lib/libjava.so", image_jdk_dir());
+    void *handle = dlopen(path, RTLD_LAZY);
+    void (*initialize)(JNIEnv *, const char *) =
+        handle ? dlsym(handle, "InitializeEncoding") : NULL;
+    if (initialize)
+        initialize(&jni_current()->functions, encoding);
+}
+
+/* Makes the process look to native code as java's does. False means an exception is pending. */
+static bool prepare_process(Thread *t, const char *path)
+{
+    if (t->isolate->library.jni)
+        return true;
+    const char *error = SYSTEM_CALL_ONCE(t, libjvm_load());
+    if (!error && !stdio_capture_native_output(t))
+        error = strerror(errno);
+    if (error)
+        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "%s: cannot prepare for native code: %s",
+                        path, error);
+    if (exception_pending(t) || !jni_vm(t))
+        return false;
+    if (isolate_is_foreground(t->isolate))
+        setlocale(LC_ALL, "");
+    Locale locale = locale_of(t->isolate->options);
+    run_as_native(t, open_libjava, (void *)locale.encoding);
+    return !exception_pending(t);
+}
+
+/* A path of NULL stands for the process. NULL means an exception is pending. */
+static void *open_library(Thread *t, const char *path, const char *name)
+{
+    if (!isolate_spec(t)->allow_jni) {
+        notice_met(t->isolate, MET_JNI, name);
+        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
+                        "%s: loading a native library needs allow.jni in the isolate's spec", name);
+        return NULL;
+    }
+    if (!prepare_process(t, name))
+        return NULL;
+    if (path && !isolate_is_foreground(t->isolate)) {
+        PrivateLibrary library = SYSTEM_CALL_ONCE(t, private_library_open(path));
+        if (!library.handle)
+            exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "%s: %s", path, library.error);
+        return library.handle;
+    }
+    Opening opening = {.path = path};
+    run_as_native(t, open_file, &opening);
+    if (!opening.handle)
+        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "%s: %s", name, opening.error);
+    return exception_pending(t) ? NULL : opening.handle;
+}
+
+/* ---- JNI_OnLoad and JNI_OnUnload ---- */
 
 typedef struct {
     jint (*function)(JavaVM *vm, void *reserved);
@@ -59,70 +139,86 @@ static void call_hook(void *context)
     hook->result = hook->function(hook->vm, NULL);
 }
 
-/* Runs JNI_OnLoad or JNI_OnUnload, if the library has it. */
-static jint run_hook(Thread *t, void *handle, const char *name)
+static void *find_symbol(Thread *t, void *handle, const char *symbol)
 {
-    Hook hook = {dlsym(handle, name), &t->isolate->library.jni->functions, JNI_VERSION_1_1};
-    JniThread *env = hook.function ? jni_thread(t) : NULL;
-    if (env)
-        jni_run(env, &(JniRun){.run = call_hook}, &hook);
+    return symbol ? SYSTEM_CALL_ONCE(t, dlsym(handle, symbol)) : NULL;
+}
+
+/* A library that is linked into the process has its name after that of each hook. For any other,
+ * linked_name is NULL. */
+static void *find_hook(Thread *t, void *handle, const char *hook, const char *linked_name)
+{
+    return find_symbol(t, handle,
+                       linked_name ? scratch_printf(t, "%s_%s", hook, linked_name) : hook);
+}
+
+static jint run_hook(Thread *t, void *handle, const char *name, const char *linked_name)
+{
+    Hook hook = {find_hook(t, handle, name, linked_name), &t->isolate->library.jni->functions,
+                 JNI_VERSION_1_1};
+    if (hook.function && !exception_pending(t))
+        run_as_native(t, call_hook, &hook);
     return hook.result;
 }
 
-/* NULL means an exception is pending. */
-static void *open_library(Thread *t, const char *path)
+/* ---- The natives ---- */
+
+static bool is_linked(Thread *t, const char *name)
 {
-    if (!isolate_spec(t)->allow_jni) {
-        notice_met(t->isolate, MET_JNI, path);
-        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
-                        "%s: loading a native library needs allow.jni in the isolate's spec", path);
-        return NULL;
-    }
-    JniVm *vm = jni_vm(t);
-    if (!vm)
-        return NULL;
-    if (!stdio_capture_native_output(t)) {
-        throw_errno_with(t, JDK_UNSATISFIED_LINK_ERROR, path);
-        return NULL;
-    }
-    PrivateLibrary library = SYSTEM_CALL_ONCE(t, private_library_open(path));
-    if (!library.handle)
-        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "%s: %s", path, library.error);
-    else if (library.must_stay)
-        vm->is_resident = true;
-    else if (!ledger_add(t->isolate->resources.ledger, library.handle, 0, close_library))
-        exception_throw_out_of_memory(t, "JNI state");
-    return exception_pending(t) ? NULL : library.handle;
+    return isolate_spec(t)->allow_jni && find_hook(t, RTLD_DEFAULT, "JNI_OnLoad", name);
 }
 
-static bool load(Thread *t, Handle library, Handle name, bool is_built_in, bool is_jni)
+static Object *find_built_in(Thread *t, Handle file_name)
 {
-    const char *path = is_built_in ? NULL : path_from_string(t, name);
-    void *handle = NULL;
-    jint version = JNI_VERSION_1_8;
-    if (path && !belongs_to_jdk(path)) {
-        handle = open_library(t, path);
-        if (handle && is_jni)
-            version = run_hook(t, handle, "JNI_OnLoad");
-        if (!jni_supports_version(version))
-            exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
-                            "unsupported JNI version 0x%08X required by %s", version, path);
-    }
+    if (!exception_require(t, file_name))
+        return NULL;
+    const char *file = string_to_utf8(t, handle_get(file_name), NULL);
+    if (!file || strlen(file) <= strlen("lib.so"))
+        return NULL;
+    const char *name =
+        scratch_printf(t, "%.*s", (int)(strlen(file) - strlen("lib.so")), file + strlen("lib"));
+    bool is_built_in = name && (jdk_library_is_built_in(file) || is_linked(t, name));
+    return is_built_in && !exception_pending(t) ? string_from_utf8(t, name, strlen(name)) : NULL;
+}
+
+/* Runs JNI_OnLoad, and closes the library again if that fails. */
+static jint initialize(Thread *t, void *handle, const char *name, bool is_built_in)
+{
+    jint version = run_hook(t, handle, "JNI_OnLoad", is_built_in ? name : NULL);
+    if (!jni_supports_version(version) || (is_built_in && version < JNI_VERSION_1_8))
+        exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
+                        "unsupported JNI version 0x%08X required by %s", version, name);
+    if (!exception_pending(t) || exception_is_death(t))
+        return version;
+    Handle thrown = handle_new(t, exception_catch(t));
+    run_as_native(t, close_file, handle);
+    if (!exception_pending(t))
+        exception_raise(t, handle_get(thrown));
+    return version;
+}
+
+static bool load(Thread *t, Handle library, Handle string, bool is_built_in, bool is_jni)
+{
+    const char *name =
+        is_built_in ? string_to_utf8(t, handle_get(string), NULL) : path_from_string(t, string);
+    bool has_code = name && (is_built_in ? is_linked(t, name) : !jdk_library_is_skipped(t, name));
+    void *handle = has_code ? open_library(t, is_built_in ? NULL : name, name) : NULL;
+    jint version = handle && is_jni ? initialize(t, handle, name, is_built_in) : JNI_VERSION_1_8;
     JDK_FIELD(handle_get(library), int64_t, "handle") = handle ? (int64_t)handle : NO_CODE;
     JDK_FIELD(handle_get(library), int32_t, "jniVersion") = version;
     return true;
 }
 
 /* Called once the library's class loader is unreachable. */
-static void unload(Thread *t, UNUSED Handle name, UNUSED bool is_built_in, bool is_jni,
-                   int64_t handle)
+static void unload(Thread *t, Handle name, bool is_built_in, bool is_jni, int64_t handle)
 {
     if (handle == NO_CODE)
         return;
+    const char *linked_name = is_built_in ? string_to_utf8(t, handle_get(name), NULL) : NULL;
     if (is_jni)
-        run_hook(t, (void *)handle, "JNI_OnUnload");
-    if (ledger_remove(t->isolate->resources.ledger, (void *)handle, close_library))
-        SYSTEM_CALL_ONCE(t, dlclose((void *)handle));
+        run_hook(t, (void *)handle, "JNI_OnUnload", linked_name);
+    if (!exception_pending(t))
+        run_as_native(t, close_file, (void *)handle);
 }
 
 static int64_t find_entry(Thread *t, Handle library, Handle name)
@@ -130,8 +226,7 @@ static int64_t find_entry(Thread *t, Handle library, Handle name)
     int64_t handle = JDK_FIELD(handle_get(library), int64_t, "handle");
     if (handle == NO_CODE)
         return 0;
-    const char *symbol = string_to_utf8(t, handle_get(name), NULL);
-    return symbol ? (int64_t)SYSTEM_CALL_ONCE(t, dlsym((void *)handle, symbol)) : 0;
+    return (int64_t)find_symbol(t, (void *)handle, string_to_utf8(t, handle_get(name), NULL));
 }
 
 static const Native loading_natives[] = {

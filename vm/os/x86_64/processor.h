@@ -7,6 +7,7 @@
 #define PROCESSOR_JAVA_NAME "amd64"
 #define PROCESSOR_DEBIAN_NAME "amd64"
 #define PROCESSOR_TRIPLET "x86_64-linux-gnu"
+#define PROCESSOR_ELF_MACHINE EM_X86_64
 
 static inline void processor_relax(void)
 {
