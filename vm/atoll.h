@@ -1,10 +1,11 @@
 /* atoll.h: the virtual machine, as its host sees it.
  *
- * A process holds one VM. The host starts isolates, is notified when an isolate changes state or
- * has output or class records waiting, and drains those at its own pace. Every function may be
- * called from any host thread. Those marked "Waits" wait for an isolate or the disk and must stay
- * off an event loop; the rest return at once. Text is UTF-8. Whatever is passed to a visitor
- * callback is valid only during that call. A visitor must not call back into the VM. */
+ * A process holds one VM. Limits on memory, threads and hibernation hold for all the processes of a
+ * commons together (see base/commons.h). The host starts isolates, is notified when an isolate
+ * changes state or has output or class records waiting, and drains those at its own pace. Every
+ * function may be called from any host thread. Those marked "Waits" wait for an isolate or the disk
+ * and must stay off an event loop; the rest return at once. Text is UTF-8. Whatever is passed to a
+ * visitor callback is valid only during that call. A visitor must not call back into the VM. */
 #ifndef VM_ATOLL_H
 #define VM_ATOLL_H
 
@@ -49,6 +50,14 @@ typedef struct {
 
     /* Returns malloc's free pages to the system, when memory is short; or NULL. */
     void (*trim_malloc)(void);
+
+    /* Where the report of a crash is written; 0 for standard error. */
+    int crash_fd;
+
+    /* Runs after that report, if an isolate is to blame, with AtollSpec.fingerprint; or NULL. Its
+     * thread shares the host's descriptors. Other threads may hold any lock for ever, and the
+     * process ends within seconds whether or not this returns. */
+    void (*blame)(uint64_t fingerprint);
 } AtollOptions;
 
 /* Checks that the kernel offers what hosted isolates need. A foreground isolate needs no check. */
@@ -68,9 +77,10 @@ void atoll_resize_class_cache(uint64_t bytes);
 bool atoll_warm_up(AtollError *error);
 
 typedef struct {
-    const char *jdk_dir; /* These three live as long as the process. */
+    const char *jdk_dir; /* These four live as long as the process. */
     const char *java_version;
     const char *java_full_version;
+    const char *secret_file; /* That of AtollOptions, as another process would name it; or NULL. */
     uint64_t method_area_classes;
     uint64_t method_area_used_bytes;
     uint64_t method_area_reserved_bytes;
@@ -192,8 +202,9 @@ typedef struct {
     const char *host_dir; /* The host's own data, which is out of reach; or NULL. */
     const char *own_dir;  /* A folder in host_dir that the isolate may use; or NULL. */
     AtollStrings lent;    /* Files in host_dir that the isolate may read. */
+    bool has_own_temp;    /* Its temporary files go in own_dir. */
     /* If set, the isolate may use only the paths in read and write, its code, cwd, the system's
-     * folders and own_dir. Its temporary files then go in own_dir. */
+     * folders and own_dir. */
     bool is_confined;
     AtollStrings read;
     AtollStrings write;
@@ -201,6 +212,7 @@ typedef struct {
 
 typedef struct {
     const char *label;      /* What a crash report calls the isolate; or NULL. */
+    uint64_t fingerprint;   /* For AtollOptions.blame; 0 to be blamed for nothing. */
     const char *main_class; /* At most one of these four is set. */
     const char *jar;
     const char *module; /* MODULE or MODULE/CLASS */
@@ -217,10 +229,18 @@ typedef struct {
     /* Unless 0, a descriptor above 2 to read in place of stdin_data. The host keeps it open until
      * the isolate has ended. */
     int stdin_fd;
+    /* Unless NULL, output goes into this ring (see base/output_ring.h) as it is written. The host
+     * is notified when the ring's taker must be told, and keeps the ring until the release. */
+    struct OutputRing *output_ring;
     AtollLimits limits;
     uint32_t idle_seconds; /* How long it may be idle before it hibernates; 0 for never. */
     bool allow_exec;
+    /* Native code takes the process for its own: its id, signals, descriptors, environment and
+     * directory. So such an isolate must be the only one that the process ever runs. Unless it is
+     * in the foreground, descriptors 1 and 2 must be pipes, whose other ends are in output_pipes
+     * and do not block. */
     bool allow_jni;
+    int output_pipes[2];
     AtollFiles files;
     /* The isolate stands in for the process: it uses the process's descriptors, receives its
      * signals, and keeps no output or class records for the host. */
@@ -234,6 +254,15 @@ bool atoll_spec_check(const AtollSpec *spec, AtollError *error);
 /* The default limits that a spec would run with; it must pass atoll_spec_check. A limit is zero if
  * it has no default, or if the spec or its options set or influence it. */
 AtollLimits atoll_spec_defaults(const AtollSpec *spec);
+
+/* The system properties that a spec's options or properties set to these, or NULL. For free. */
+typedef struct {
+    char *class_path;
+    char *module_path;
+} AtollCodePaths;
+
+/* The spec must pass atoll_spec_check. False if out of memory; free the paths in either case. */
+bool atoll_spec_code_paths(const AtollSpec *spec, AtollCodePaths *paths);
 
 /* Copies spec and starts the program on a thread of its own. Fails if atoll_spec_check would, or
  * if the process is out of memory or threads; any later failure shows in the isolate's status.
@@ -305,10 +334,6 @@ typedef struct {
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);
 
-/* The system property that the isolate's options or properties set, or NULL. A module path is
- * jdk.module.path. The text lives until the isolate is released. */
-const char *atoll_isolate_option(const AtollIsolate *isolate, const char *key);
-
 /* False after -XX:+DisableAttachMechanism. */
 bool atoll_isolate_admits_tools(const AtollIsolate *isolate);
 
@@ -321,6 +346,10 @@ typedef void AtollOutputVisitor(void *context, AtollStream stream, const char *d
 /* Hands over, in order, what the program has written since the last call. As with a pipe, the
  * program blocks while too much is waiting. */
 void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit, void *context);
+
+/* Says that AtollSpec.output_ring has room again. Drain what never fitted only once the isolate has
+ * ended. */
+void atoll_isolate_resume_output(AtollIsolate *isolate);
 
 /* ---- Listeners ---- */
 

@@ -249,10 +249,9 @@ static void each_in_list(Resolution *resolution, const char *list, EntryStep *st
     free(copy);
 }
 
-static void add_class_path(Resolution *resolution, const AtollIsolate *isolate)
+static void add_class_path(Resolution *resolution, const char *property)
 {
     const char *jar = spec_text(resolution->spec, "jar");
-    const char *property = atoll_isolate_option(isolate, "java.class.path");
     if (jar) {
         add_with_references(resolution, locate(resolution, jar));
     } else if (property) {
@@ -266,7 +265,7 @@ static void add_class_path(Resolution *resolution, const AtollIsolate *isolate)
     }
 }
 
-int64_t class_path_record(Store *store, const json_t *spec, const AtollIsolate *isolate,
+int64_t class_path_record(Store *store, const json_t *spec, const AtollCodePaths *paths,
                           const DataDir *dir, const RunRow *row)
 {
     const char *main_class = spec_text(spec, "main_class");
@@ -282,10 +281,9 @@ int64_t class_path_record(Store *store, const json_t *spec, const AtollIsolate *
         .pending = json_array(),
         .allowance = MAX_READ_BYTES,
     };
-    add_class_path(&resolution, isolate);
-    const char *modules = atoll_isolate_option(isolate, "jdk.module.path");
-    if (modules)
-        each_in_list(&resolution, modules, add_modules);
+    add_class_path(&resolution, paths->class_path);
+    if (paths->module_path)
+        each_in_list(&resolution, paths->module_path, add_modules);
     json_decref(resolution.names);
     json_decref(resolution.read_jars);
     json_decref(resolution.pending);

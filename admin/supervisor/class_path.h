@@ -9,7 +9,7 @@
 
 /* Queues them as rows of the table class_path. Returns how many, or ATOLL_NEVER if there are too
  * many or memory has run out. spec is as launch_start has left it. Waits for the disk. */
-int64_t class_path_record(Store *store, const json_t *spec, const AtollIsolate *isolate,
+int64_t class_path_record(Store *store, const json_t *spec, const AtollCodePaths *paths,
                           const DataDir *dir, const RunRow *row);
 
 #endif

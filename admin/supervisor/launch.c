@@ -115,6 +115,7 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
         .idle_seconds = (uint32_t)json_integer_value(json_object_get(spec, "idle_seconds")),
         .allow_exec = allows(spec, "exec"),
         .allow_jni = allows(spec, "jni"),
+        .files.has_own_temp = spec_is_confined(spec),
         .files.is_confined = spec_is_confined(spec),
     };
     out->classpath = take_strings(translation, classpath);
@@ -139,6 +140,17 @@ bool launch_check_options(json_t *spec, AtollError *error)
     Translation translation;
     bool ok =
         translate(&translation, spec, "/", error) && atoll_spec_check(&translation.spec, error);
+    translation_free(&translation);
+    return ok;
+}
+
+bool launch_find_code_paths(json_t *spec, AtollCodePaths *paths)
+{
+    Translation translation;
+    AtollError unused;
+    *paths = (AtollCodePaths){0};
+    bool ok = translate(&translation, spec, "/", &unused) &&
+              atoll_spec_code_paths(&translation.spec, paths);
     translation_free(&translation);
     return ok;
 }

@@ -14,6 +14,9 @@ bool launch_add_default_limits(json_t *spec, AtollError *error);
 /* Asks the VM whether it accepts the options and limits. Does not touch the disk. */
 bool launch_check_options(json_t *spec, AtollError *error);
 
+/* See atoll_spec_code_paths. */
+bool launch_find_code_paths(json_t *spec, AtollCodePaths *paths);
+
 /* Whether launch_check_files has anything to look at. */
 bool launch_names_files(const json_t *spec);
 

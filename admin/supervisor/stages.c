@@ -246,6 +246,18 @@ void stages_collect_active(Supervisor *supervisor)
 
 /* ---- Launching ---- */
 
+static int64_t record_class_path(const Run *run, json_t *spec)
+{
+    const Supervisor *supervisor = run->supervisor;
+    AtollCodePaths paths;
+    int64_t rows = ATOLL_NEVER;
+    if (launch_find_code_paths(spec, &paths))
+        rows = class_path_record(supervisor->store, spec, &paths, supervisor->dir, &run->row);
+    free(paths.class_path);
+    free(paths.module_path);
+    return rows;
+}
+
 /* The workers write only vm, refusal and class_path_rows, which the loop leaves alone in this
  * stage. */
 static void launch_work(WorkerTask *task)
@@ -257,8 +269,7 @@ static void launch_work(WorkerTask *task)
         run->vm = launch_start(spec, run->supervisor->dir, &run->row,
                                run->input ? run->input->source : 0, run, &error);
     if (run->vm)
-        run->class_path_rows = class_path_record(run->supervisor->store, spec, run->vm,
-                                                 run->supervisor->dir, &run->row);
+        run->class_path_rows = record_class_path(run, spec);
     else
         run->refusal = strdup(error.message);
     json_decref(spec);

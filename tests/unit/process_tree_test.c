@@ -1,5 +1,5 @@
 /* Killing a group while its last tie to the session exits, which makes the kernel hang up on it. */
-#include "os/process_tree.h"
+#include "base/process_tree.h"
 
 #include <criterion/criterion.h>
 #include <poll.h>

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/landlock.h"
 #include "classes/array_class.h"
 #include "classes/cache.h"
 #include "classes/image.h"
@@ -20,7 +21,6 @@
 #include "host/template.h"
 #include "interp/compiled.h"
 #include "os/allowance.h"
-#include "os/landlock.h"
 #include "os/lock.h"
 #include "os/sparse.h"
 #include "runtime/known.h"
@@ -65,7 +65,7 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
     int failure = confinement_init(options->secret_file);
     if (failure)
         return refuse(error, options->secret_file, allowance_cause(failure).text);
-    failure = faults_init();
+    failure = faults_init(options);
     if (!failure)
         failure = lifecycle_init(options->notify);
     if (failure)
@@ -107,6 +107,7 @@ AtollInfo atoll_info(void)
         .jdk_dir = image_jdk_dir(),
         .java_version = library_version(),
         .java_full_version = library_full_version(),
+        .secret_file = confinement_secret_path(),
         .method_area_classes = method_area_class_count(),
         .method_area_used_bytes = method_area_used_bytes(),
         .method_area_reserved_bytes = space_method_area_capacity(),
@@ -144,8 +145,27 @@ AtollLimits atoll_spec_defaults(const AtollSpec *spec)
     return defaults;
 }
 
-/* A neighbour's native library may install a handler that runs on the C stack, whose unused part is
- * given back without notice. Threads that the caller starts inherit the mask. */
+static bool copy_property(const Options *options, const char *key, char **copy)
+{
+    const char *value = options_property(options, key);
+    return !value || (*copy = strdup(value));
+}
+
+bool atoll_spec_code_paths(const AtollSpec *spec, AtollCodePaths *paths)
+{
+    AtollError unused;
+    *paths = (AtollCodePaths){0};
+    const Options *options = options_parse(spec, kind_of(spec), &unused);
+    if (!options)
+        return false;
+    bool is_copied = copy_property(options, "java.class.path", &paths->class_path) &&
+                     copy_property(options, "jdk.module.path", &paths->module_path);
+    options_free(options);
+    return is_copied;
+}
+
+/* The host's handlers must not run among an isolate's descriptors, nor on a C stack whose unused
+ * part is given back without notice. Threads that the caller starts inherit the mask. */
 static void block_foreign_signals(void)
 {
     sigset_t blocked;
@@ -201,6 +221,11 @@ void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit
     stdio_drain(isolate->resources.stdio, visit, context);
 }
 
+void atoll_isolate_resume_output(AtollIsolate *isolate)
+{
+    stdio_resume(isolate);
+}
+
 bool atoll_isolate_drain_listeners(AtollIsolate *isolate, AtollListenerVisitor *visit,
                                    void *context)
 {
@@ -232,11 +257,6 @@ void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *v
     lock_release(&isolate->life.lock);
     for (uint32_t i = 0; template && i < template->record_count; i++)
         visit(context, &template->records[i]);
-}
-
-const char *atoll_isolate_option(const AtollIsolate *isolate, const char *key)
-{
-    return options_property(isolate->options, key);
 }
 
 bool atoll_isolate_admits_tools(const AtollIsolate *isolate)

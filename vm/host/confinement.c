@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/landlock.h"
 #include "base/vector.h"
 #include "classes/image.h"
-#include "os/landlock.h"
 #include "os/pathname.h"
 #include "os/secret_file.h"
 #include "os/truncation.h"
@@ -31,6 +31,11 @@ static SecretFile secrets;
 int confinement_init(const char *secret_path)
 {
     return secret_file_find(&secrets, secret_path);
+}
+
+const char *confinement_secret_path(void)
+{
+    return secrets.path;
 }
 
 /* ---- Entering ---- */

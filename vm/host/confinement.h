@@ -14,6 +14,9 @@ typedef enum {
  * any isolate starts. Returns 0 or an errno value. */
 int confinement_init(const char *secret_path);
 
+/* That file's absolute path, or NULL. */
+const char *confinement_secret_path(void);
+
 /* Called by an isolate's first thread, before it runs Java code or starts another thread. If the
  * spec confines the isolate, has the kernel enforce the allowed paths through Landlock. Returns 0
  * or an errno value. */

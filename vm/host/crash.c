@@ -31,7 +31,10 @@ enum { QUIET, BEGUN, COMPOSED, WRITTEN };
 static struct {
     _Atomic uint32_t stage; /* A futex. */
     _Atomic pid_t composer;
+    int fd;
+    void (*blame)(uint64_t fingerprint);
 
+    uint64_t culprit;
     Thread *t;
     const siginfo_t *info;
     const ucontext_t *interrupted;
@@ -42,6 +45,13 @@ static struct {
     char text[TEXT_BYTES];
     size_t length;
 } crash;
+
+static _Thread_local uint64_t worked_for;
+
+void crash_work_for(uint64_t fingerprint)
+{
+    worked_for = fingerprint;
+}
 
 static void add(const char *text)
 {
@@ -67,6 +77,11 @@ static void add_number(uint64_t value, unsigned base)
     add(first);
 }
 
+static bool was_sent(void)
+{
+    return crash.info->si_code <= 0 && crash.info->si_pid != getpid();
+}
+
 static void describe_signal(void)
 {
     const siginfo_t *info = crash.info;
@@ -75,7 +90,7 @@ static void describe_signal(void)
     if (info->si_code > 0) {
         add(" at address 0x");
         add_number((uintptr_t)info->si_addr, 16);
-    } else if (info->si_pid != getpid()) {
+    } else if (was_sent()) {
         add(", sent by process ");
         add_number((uint64_t)info->si_pid, 10);
     }
@@ -95,6 +110,8 @@ static const char *name_of(const Isolate *isolate)
 
 static void describe_isolate(void)
 {
+    if (!was_sent())
+        crash.culprit = crash.t ? crash.t->isolate->options->spec.fingerprint : worked_for;
     add("Isolate: ");
     add_name(crash.t ? name_of(crash.t->isolate) : "none");
     add("\n");
@@ -251,20 +268,25 @@ static void *write_report(__attribute__((unused)) void *unused)
     await_stage(BEGUN, INT64_MAX);
     bool is_whole = await_stage(COMPOSED, clock_after(1, PATIENCE_NS));
     for (size_t done = 0; done < crash.length;) {
-        ssize_t count = write(STDERR_FILENO, crash.text + done, crash.length - done);
+        ssize_t count = write(crash.fd, crash.text + done, crash.length - done);
         if (count < 0 && errno != EINTR)
             break;
         done += count > 0 ? (size_t)count : 0;
     }
+    if (is_whole)
+        backtrace_symbols_fd(crash.c_frames, crash.c_frame_count, crash.fd);
+    if (crash.culprit && crash.blame)
+        crash.blame(crash.culprit);
     if (!is_whole)
         raise(SIGKILL);
-    backtrace_symbols_fd(crash.c_frames, crash.c_frame_count, STDERR_FILENO);
     futex_advance(&crash.stage);
     return NULL;
 }
 
-int crash_init(void)
+int crash_init(const AtollOptions *options)
 {
+    crash.fd = options->crash_fd ? options->crash_fd : STDERR_FILENO;
+    crash.blame = options->blame;
     pthread_t thread;
     pthread_attr_t attributes;
     sigset_t all;

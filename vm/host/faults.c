@@ -41,13 +41,13 @@ static void on_fault(int number, siginfo_t *info, void *context)
 
 /* The handler may exit by longjmp and may itself fault, so SA_NODEFER keeps the signal
  * unblocked. */
-int faults_init(void)
+int faults_init(const AtollOptions *options)
 {
     struct sigaction action = {.sa_sigaction = on_fault,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     static char host_stack[SIGNAL_STACK_BYTES];
     signal_stack_offer(host_stack);
-    int error = crash_init();
+    int error = crash_init(options);
     for (size_t i = 0; !error && i < COUNT_OF(signals); i++) {
         sigaction(signals[i].number, &action, &earlier_actions[i]);
         if (earlier_actions[i].sa_handler == SIG_IGN)

@@ -8,11 +8,12 @@
 
 #include <signal.h>
 
+#include "atoll.h"
 #include "runtime/types.h"
 
 /* Installs the handler, and gives the calling thread a signal stack. Returns 0 or an errno value.
  */
-int faults_init(void);
+int faults_init(const AtollOptions *options);
 
 /* False once a native library has put its own handler in place, which may not pass faults on. */
 bool faults_are_handled(void);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/process_tree.h"
 #include "classes/constraints.h"
 #include "classes/unload.h"
 #include "gc/heap.h"
@@ -19,7 +20,6 @@
 #include "os/allowance.h"
 #include "os/futex.h"
 #include "os/lock.h"
-#include "os/process_tree.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -93,7 +93,7 @@ static bool make_resources(Isolate *isolate)
     const AtollLimits *limits = &options->spec.limits;
     bool is_hosted = isolate_is_hosted(isolate);
     bool keeps_records = is_hosted && !options->no_records;
-    pid_open(&resources->pid, options->kind);
+    pid_open(&resources->pid, options);
     kernel_buffers_init(&resources->kernel_buffers);
     listeners_init(&resources->listeners);
     resources->cpu_share = is_hosted ? scheduler_share_new(limits->cpu_percent) : NULL;

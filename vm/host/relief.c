@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/commons.h"
 #include "classes/cache.h"
 #include "host/hibernator.h"
 #include "host/lifecycle.h"
@@ -16,6 +17,9 @@
 
 #define LEAST_REST_NS NS_PER_SECOND
 #define PAUSE_PATIENCE_NS (2 * NS_PER_SECOND)
+#define OTHERS_STEP_NS (10 * NS_PER_MS)
+#define OTHERS_QUIET_NS (600 * NS_PER_MS)
+#define OTHERS_PATIENCE_NS (5 * NS_PER_SECOND)
 
 enum {
     REST_PER_PAUSE = 20, /* So relief takes at most a twentieth of an isolate's time. */
@@ -29,6 +33,7 @@ static struct {
     pthread_t thread;
     bool is_started;
     uint64_t refusals_seen;
+    int64_t others_rest_until;
 } relief;
 
 static AtollMemory measure(void)
@@ -88,6 +93,29 @@ static bool collect_largest(Round *round)
     return true;
 }
 
+/* The other processes of the commons run rounds of their own, once their hosts have called
+ * atoll_memory. This waits for as long as they keep freeing memory, but does not wait in vain twice
+ * in a row. */
+static void await_others(void)
+{
+    int64_t began_at = clock_now();
+    if (!commons_has_others() || began_at < relief.others_rest_until)
+        return;
+    int64_t least = commons_sum(COMMON_MEMORY);
+    for (int64_t until = began_at + OTHERS_QUIET_NS; budget_excess() > 0;) {
+        int64_t now = clock_now();
+        int64_t held = commons_sum(COMMON_MEMORY);
+        if (held <= least - LEAST_SHED_BYTES) {
+            least = held;
+            until = MIN(now + OTHERS_QUIET_NS, began_at + OTHERS_PATIENCE_NS);
+        } else if (now >= until) {
+            relief.others_rest_until = now + OTHERS_PATIENCE_NS;
+            return;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = OTHERS_STEP_NS}, NULL);
+    }
+}
+
 /* Runs one round. Some requests, such as for stack or for a native method's buffer, are refused
  * without waiting for relief, so any refusal since the last round makes this round urgent. */
 static void relieve(bool is_urgent)
@@ -99,8 +127,10 @@ static void relieve(bool is_urgent)
     for (int64_t excess = excess_now(); excess > 0; excess = excess_now()) {
         if (!cache_shed(MAX((size_t)excess, LEAST_SHED_BYTES)) && !compiled_shed() &&
             !template_shed() && !hibernator_shed() && !collect_largest(&round))
-            return;
+            break;
     }
+    if (is_urgent)
+        await_others();
 }
 
 static void *run(__attribute__((unused)) void *unused)

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/kernel_file.h"
+#include "base/process_tree.h"
 #include "os/clock.h"
 #include "os/lock.h"
-#include "os/process_tree.h"
 #include "runtime/known.h"
 #include "runtime/strings.h"
 #include "runtime/threads/blocking.h"

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "host/crash.h"
 #include "host/faults.h"
 #include "jit/code/code_cache.h"
 #include "jit/code/domain_pool.h"
@@ -144,6 +145,7 @@ static void serve(CompileRequest request)
 {
     Compilation c = {request.isolate->tiering.domain, request.data, request.position,
                      .graph.arena = &queue.arena};
+    crash_work_for(request.isolate->options->spec.fingerprint);
     domain_pool_begin_compiling(c.domain);
     Thread visitor;
     Visit visit = threads_visit(request.isolate, &visitor, on_pause_end);
@@ -163,6 +165,7 @@ static void serve(CompileRequest request)
     }
     attempt_end(&c, visit == VISIT_BEGUN);
     arena_reset(&queue.arena);
+    crash_work_for(0);
 }
 
 /* Needs the lock. Gives the arena's pages back if no request is ready soon. */

@@ -8,8 +8,11 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/commons.h"
+
 /* A file has this name only while it is empty. O_TMPFILE needs none, but overlayfs lacks it before
- * Linux 6.10. */
+ * Linux 6.10. Processes may share the folder, since it does no harm if one removes the name from
+ * another's file. */
 #define PASSING_NAME "paging.tmp"
 
 /* Left on the disk for the database and for programs' own files. */
@@ -56,7 +59,7 @@ uint64_t page_files_bytes(void)
 static int check_room(size_t more)
 {
     struct statvfs disk;
-    if (files.bytes + more > files.limit)
+    if (files.bytes + (uint64_t)commons_sum(COMMON_PAGED) + more > files.limit)
         return PAGE_FILE_PAST_LIMIT;
     if (fstatvfs(files.folder, &disk) != 0)
         return errno;
@@ -69,14 +72,18 @@ static int open_nameless(PageFile *file)
     getrlimit(RLIMIT_NOFILE, &descriptors);
     if (files.count >= descriptors.rlim_cur / DESCRIPTOR_SHARE_DIVISOR)
         return EMFILE;
-    file->fd = openat(files.folder, PASSING_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    int error = file->fd < 0 ? errno : 0;
-    if (unlinkat(files.folder, PASSING_NAME, 0) != 0 && !error) {
-        error = errno;
-        close(file->fd);
+    for (;;) {
+        file->fd = openat(files.folder, PASSING_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        int error = file->fd < 0 ? errno : 0;
+        if (unlinkat(files.folder, PASSING_NAME, 0) != 0 && errno != ENOENT) {
+            error = error ? error : errno;
+            close(file->fd);
+            return error;
+        }
+        files.count += !error;
+        if (error != EEXIST)
+            return error;
     }
-    files.count += !error;
-    return error;
 }
 
 int page_file_resize(PageFile *file, size_t size)
@@ -94,7 +101,7 @@ int page_file_resize(PageFile *file, size_t size)
         close(file->fd);
         files.count--;
     }
-    files.bytes += size - file->size;
+    commons_publish(COMMON_PAGED, (int64_t)(files.bytes += size - file->size));
     file->size = size;
     return error;
 }

@@ -73,6 +73,12 @@ static inline bool isolate_is_hosted(const Isolate *isolate)
     return isolate->options->kind == ISOLATE_HOSTED;
 }
 
+/* Whether the process's id, signals and descriptors are the isolate's. */
+static inline bool isolate_owns_process(const Isolate *isolate)
+{
+    return options_allow_foreign_code(isolate->options);
+}
+
 /* Whether it has loaded a native library, whose code the VM cannot interrupt. */
 static inline bool isolate_has_native_code(const Isolate *isolate)
 {

@@ -88,7 +88,7 @@ static void fix_class_path(Thread *t)
     call_virtual(t, handle_get(loader), "setClassPath", "(L" CLASS_PATH_CLASS ";)V", path);
 }
 
-/* Installs the process's real signal handlers, for a foreground isolate. A hosted isolate's
+/* Installs the process's real signal handlers, for an isolate that owns it. Any other's
  * handlers are only recorded, so it keeps those that the template set. */
 static void install_signal_handlers(Thread *t)
 {
@@ -126,7 +126,7 @@ bool fix_up(Thread *t)
     fix_locale(t);
     fix_class_path(t);
     boot_path_install(t);
-    if (isolate_is_foreground(t->isolate) && !exception_pending(t))
+    if (isolate_owns_process(t->isolate) && !exception_pending(t))
         install_signal_handlers(t);
     if (isolate_root(t, ROOT_BASE_MODULE))
         apply_module_options(t);

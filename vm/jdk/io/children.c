@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process_tree.h"
 #include "host/confinement.h"
 #include "jdk/io/path.h"
-#include "os/process_tree.h"
 #include "runtime/resources/notices.h"
 
 enum { STREAM_COUNT = 3, NOT_A_CHILD = -2 };
@@ -48,7 +48,7 @@ static int list_child(const Thread *t, pid_t pid, bool is_leader)
 
 bool children_include(const Thread *t, pid_t pid)
 {
-    return isolate_is_foreground(t->isolate) ||
+    return isolate_owns_process(t->isolate) ||
            (pid > 0 &&
             ledger_contains(t->isolate->resources.ledger, child_key(pid, false), release_child));
 }

@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/commons.h"
 #include "base/kernel_file.h"
 #include "jdk/io/children.h"
 #include "jdk/io/directory.h"
@@ -76,13 +77,26 @@ static bool read_status(Thread *t, int64_t pid, Status *status)
     return true;
 }
 
-/* Whether a process belongs to another isolate: it descends from the host through a child that this
- * isolate did not start. */
+static bool is_own_child(const Thread *t, pid_t pid, Status status)
+{
+    return status.parent == getpid() && children_include(t, pid);
+}
+
+/* A cell leads a session. A child of an isolate leads one only if it has gone out of its way. */
+static bool is_cell(pid_t pid, Status status)
+{
+    return status.parent == commons_server() && getsid(pid) == pid;
+}
+
+/* Whether a process belongs to another isolate: it descends from the server or a cell through a
+ * child that this isolate did not start. */
 static bool is_neighbours(Thread *t, pid_t pid, Status status)
 {
-    if (isolate_is_foreground(t->isolate))
+    if (isolate_is_foreground(t->isolate) || is_cell(pid, status))
         return false;
     while (status.parent != getpid()) {
+        if (status.parent == commons_server())
+            return true;
         pid = status.parent;
         if (pid <= 1 || !read_status(t, pid, &status))
             return false;
@@ -110,7 +124,7 @@ static bool find_process(Thread *t, int64_t pid, int64_t start_millis, Status *s
     } else {
         if (!read_status(t, pid, status) || is_neighbours(t, (pid_t)pid, *status))
             return false;
-        if (status->parent == getpid())
+        if (is_own_child(t, (pid_t)pid, *status))
             status->parent = t->isolate->resources.pid.number;
     }
     return start_millis == ANY_START || start_millis == status->start_millis;
@@ -134,10 +148,12 @@ static int64_t handle_parent(Thread *t, int64_t pid, int64_t start_millis)
     return find_process(t, pid, start_millis, &status) ? status.parent : -1;
 }
 
-/* Whether pid is this process or one of its threads. kill(2) on either would signal the host. */
-static bool is_own_task(int64_t pid)
+/* Whether pid is the server, one of its cells, or a thread of either, on which kill(2) would signal
+ * the whole process. */
+static bool hosts_isolates(Thread *t, pid_t pid, Status status)
 {
-    return tgkill(getpid(), (pid_t)pid, 0) == 0;
+    bool is_in_cell = status.parent == commons_server() && tgkill(getsid(pid), pid, 0) == 0;
+    return tgkill(commons_server(), pid, 0) == 0 || (is_in_cell && !is_own_child(t, pid, status));
 }
 
 static bool handle_destroy(Thread *t, int64_t pid, int64_t start_millis, bool forcibly)
@@ -145,10 +161,11 @@ static bool handle_destroy(Thread *t, int64_t pid, int64_t start_millis, bool fo
     const AtollSpec *spec = isolate_spec(t);
     if (!spec->allow_exec)
         notice_met(t->isolate, MET_EXEC, NULL);
-    if (isolate_is_hosted(t->isolate) &&
-        (!spec->allow_exec || pid_is_virtual(pid) || is_own_task(pid)))
-        return false;
     Status status;
+    if (isolate_is_hosted(t->isolate) &&
+        (!spec->allow_exec || pid_is_virtual(pid) || !read_status(t, pid, &status) ||
+         hosts_isolates(t, (pid_t)pid, status)))
+        return false;
     return find_process(t, pid, start_millis, &status) &&
            kill((pid_t)pid, forcibly ? SIGKILL : SIGTERM) == 0;
 }

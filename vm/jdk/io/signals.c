@@ -1,6 +1,6 @@
 /* signals.c: jdk.internal.misc.Signal.
  *
- * Only the foreground isolate receives the process's signals. Any other merely has its choices
+ * Only an isolate that owns the process receives its signals. Any other merely has its choices
  * recorded, and its handlers run when it raises a signal itself. */
 #include <semaphore.h>
 #include <string.h>
@@ -123,7 +123,7 @@ static int64_t signal_handle(Thread *t, int32_t number, int64_t handler)
         return HANDLER_REFUSED;
     if (number <= 0 || (size_t)number >= COUNT_OF(isolate->library.signal_handlers))
         return HANDLER_REFUSED;
-    if (isolate_is_foreground(isolate))
+    if (isolate_owns_process(isolate))
         return install(isolate, number, handler);
 
     /* Needs no lock here: Signal.handle is static synchronized. */

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/commons.h"
 #include "base/kernel_file.h"
 #include "os/clock.h"
 #include "os/lock.h"
@@ -42,7 +43,6 @@ static struct {
     _Atomic int64_t shared;
     _Atomic int64_t beside_accounts; /* What the last measurement found in use beyond taken. */
     _Atomic int64_t measured_at;
-    _Atomic uint64_t refusals;
 
     pthread_mutex_t lock;
     LIST_HEAD(, AtollIsolate) listed;
@@ -71,12 +71,21 @@ static void measure(void)
     budget.beside_accounts = MAX(touched - taken, 0) + budget.shared;
 }
 
+/* What this process uses, which the others then know too. */
+static int64_t own_bytes(void)
+{
+    int64_t own = budget.taken + budget.beside_accounts;
+    commons_publish(COMMON_MEMORY, own);
+    return own;
+}
+
 static int64_t used_bytes(void)
 {
-    bool is_far = budget.taken + budget.beside_accounts + FAR_BYTES < mark(NEAR);
+    int64_t others = commons_sum(COMMON_MEMORY);
+    bool is_far = budget.taken + budget.beside_accounts + others + FAR_BYTES < mark(NEAR);
     if (clock_now() - budget.measured_at > (is_far ? FAR_MEASURE_PERIOD_NS : MEASURE_PERIOD_NS))
         measure();
-    return budget.taken + budget.beside_accounts;
+    return own_bytes() + others;
 }
 
 static int64_t size_of(const Isolate *isolate)
@@ -121,14 +130,24 @@ static bool is_growing(const BudgetAccount *account, int64_t size)
            size > least + least / SHORTAGE_SLACK_DIVISOR + SHORTAGE_SLACK_BYTES;
 }
 
-/* How much the whole process may use, if the isolate is to be allowed to grow to size. The caller
+/* Of this process's isolates. The caller holds budget.lock. */
+static int64_t largest_size(void)
+{
+    int64_t largest = 0;
+    for (const Isolate *each = LIST_FIRST(&budget.listed); each;
+         each = LIST_NEXT(each, resources.account.link))
+        largest = MAX(largest, size_of(each));
+    commons_publish(COMMON_LARGEST, largest);
+    return largest;
+}
+
+/* How much all processes may use, if the isolate is to be allowed to grow to size. The caller
  * holds budget.lock. */
 static int64_t threshold_for(const Isolate *isolate, int64_t size)
 {
-    int64_t largest = size;
-    for (const Isolate *other = LIST_FIRST(&budget.listed); other;
-         other = LIST_NEXT(other, resources.account.link))
-        largest = MAX(largest, size_of(other));
+    int64_t here = largest_size();
+    int64_t elsewhere = commons_most(COMMON_LARGEST);
+    int64_t largest = MAX(size, MAX(here, elsewhere));
     double smallness = 1 - (double)size / (double)largest;
     return is_growing(&isolate->resources.account, size)
                ? mark(GROWING_FROM + GROWING_BAND * smallness)
@@ -166,12 +185,14 @@ void budget_take_anyway(Isolate *isolate, size_t bytes)
 {
     isolate->resources.account.bytes += (int64_t)bytes;
     budget.taken += (int64_t)bytes;
+    own_bytes();
 }
 
 void budget_give_back(Isolate *isolate, size_t bytes)
 {
     isolate->resources.account.bytes -= (int64_t)bytes;
     budget.taken -= (int64_t)bytes;
+    own_bytes();
 }
 
 static bool take(Isolate *isolate, size_t bytes, bool is_needed)
@@ -205,7 +226,7 @@ void budget_close(Isolate *isolate)
 void budget_report_refusal(Isolate *isolate)
 {
     isolate->resources.account.was_refused = true;
-    budget.refusals++;
+    commons_count_refusal();
     notice_met(isolate, MET_SERVER_MEMORY, NULL);
 }
 
@@ -230,11 +251,16 @@ AtollMemory budget_measure(uint64_t shared_bytes)
     budget.shared = (int64_t)shared_bytes;
     measure();
     int64_t used = used_bytes();
+    if (commons_has_others()) {
+        lock_acquire(&budget.lock);
+        largest_size();
+        lock_release(&budget.lock);
+    }
     return (AtollMemory){
         .used_bytes = used,
         .is_near = budget.limit && used > mark(NEAR),
         .is_full = budget.limit && used >= mark(FULL),
-        .refusals = budget.refusals,
+        .refusals = commons_refusals(),
     };
 }
 

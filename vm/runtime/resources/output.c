@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/output_ring.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/blocking.h"
@@ -28,9 +29,10 @@ struct OutputChunk {
     char data[];
 };
 
-void output_init(Output *output)
+void output_init(Output *output, OutputRing *ring)
 {
-    *output = (Output){.lock = PTHREAD_MUTEX_INITIALIZER, .drain_lock = PTHREAD_MUTEX_INITIALIZER};
+    *output = (Output){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .drain_lock = PTHREAD_MUTEX_INITIALIZER, .ring = ring};
 }
 
 void output_destroy(Output *output)
@@ -39,15 +41,25 @@ void output_destroy(Output *output)
     free(output->first_error);
 }
 
+static bool is_full(const Output *output, uint32_t held_bytes)
+{
+    return output->ring ? held_bytes > 0 : held_bytes >= FULL_BYTES;
+}
+
 bool output_await_room(Thread *t, Output *output)
 {
-    for (uint32_t held = output->held_bytes; held >= FULL_BYTES; held = output->held_bytes) {
+    for (uint32_t held = output->held_bytes; is_full(output, held); held = output->held_bytes) {
         blocking_begin(t);
         syscall(SYS_futex, &output->held_bytes, FUTEX_WAIT_PRIVATE, held, NULL);
         if (!blocking_end(t))
             return false;
     }
     return true;
+}
+
+bool output_await_delivery(Thread *t, Output *output)
+{
+    return !output->ring || output_await_room(t, output);
 }
 
 /* A chunk with room for size more bytes. Chunks grow while one stream keeps writing. */
@@ -85,11 +97,15 @@ static void remember_error(Output *output, const char *data, size_t size)
 
 static bool append(Output *output, AtollStream stream, const char *data, size_t size)
 {
-    OutputChunk *chunk = chunk_for(output, stream, size);
-    if (!chunk)
-        return false;
-    memcpy(chunk->data + chunk->size, data, size);
-    chunk->size += size;
+    bool is_direct = output->ring && !output->first;
+    size_t done = is_direct ? output_ring_put(output->ring, stream == ATOLL_STDERR, data, size) : 0;
+    if (done < size) {
+        OutputChunk *chunk = chunk_for(output, stream, size - done);
+        if (!chunk)
+            return false;
+        memcpy(chunk->data + chunk->size, data + done, size - done);
+        chunk->size += size - done;
+    }
     if (stream == ATOLL_STDERR && size)
         output->is_amid_error_line = data[size - 1] != '\n';
     return true;
@@ -106,7 +122,7 @@ bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *d
         t->isolate->life.has_run_short = true;
     lock_release(&output->lock);
 
-    if (was_empty)
+    if (output->ring ? output_ring_announce(output->ring) : was_empty)
         reaper_notify(t->isolate);
     return is_appended;
 }
@@ -141,16 +157,43 @@ void output_defer_announcements(Output *output, bool defers)
     lock_release(&output->lock);
 }
 
+static void wake_writers(Output *output)
+{
+    syscall(SYS_futex, &output->held_bytes, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+void output_resume(Output *output)
+{
+    lock_acquire(&output->lock);
+    for (OutputChunk *chunk; (chunk = output->first);) {
+        size_t done =
+            output_ring_put(output->ring, chunk->stream == ATOLL_STDERR, chunk->data, chunk->size);
+        chunk->size -= done;
+        memmove(chunk->data, chunk->data + done, chunk->size);
+        if (chunk->size)
+            break;
+        output->held_bytes -= sizeof *chunk + chunk->capacity;
+        output->first = chunk->next;
+        free(chunk);
+    }
+    bool is_empty = !output->first;
+    if (is_empty)
+        output->last = NULL;
+    lock_release(&output->lock);
+    if (is_empty)
+        wake_writers(output);
+}
+
 void output_drain(Output *output, AtollOutputVisitor *visit, void *context)
 {
     lock_acquire(&output->drain_lock);
     lock_acquire(&output->lock);
     OutputChunk *chunk = output->first;
     output->first = output->last = NULL;
-    bool was_full = atomic_exchange(&output->held_bytes, 0) >= FULL_BYTES;
+    bool was_full = is_full(output, atomic_exchange(&output->held_bytes, 0));
     lock_release(&output->lock);
     if (was_full)
-        syscall(SYS_futex, &output->held_bytes, FUTEX_WAKE_PRIVATE, INT_MAX);
+        wake_writers(output);
 
     while (chunk) {
         OutputChunk *next = chunk->next;

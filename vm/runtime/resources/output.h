@@ -1,5 +1,6 @@
 /* output.h: what an isolate has written to its standard streams, and the host has yet to drain.
  *
+ * If the spec has a ring, output goes straight there, and the queue holds only what has not fitted.
  * All functions are thread-safe. An empty queue holds no memory. */
 #ifndef VM_RUNTIME_RESOURCES_OUTPUT_H
 #define VM_RUNTIME_RESOURCES_OUTPUT_H
@@ -15,6 +16,7 @@ typedef struct OutputChunk OutputChunk;
 typedef struct {
     pthread_mutex_t lock;
     pthread_mutex_t drain_lock; /* Keeps two drains in order, without holding up writers. */
+    struct OutputRing *ring;    /* Or NULL. */
     OutputChunk *first;
     OutputChunk *last;
     _Atomic uint32_t held_bytes; /* A futex. */
@@ -25,11 +27,14 @@ typedef struct {
     char *deferred; /* Lines announced while defers was set, or NULL. */
 } Output;
 
-void output_init(Output *output);
+void output_init(Output *output, struct OutputRing *ring);
 void output_destroy(Output *output);
 
 /* Waits while the queue is full, so it may collect. False means death is pending. */
 bool output_await_room(Thread *t, Output *output);
+
+/* Likewise until what has been enqueued would outlive the process, if it ever will. */
+bool output_await_delivery(Thread *t, Output *output);
 
 /* Appends, however full the queue is, and tells the host. False if out of memory. */
 bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size);
@@ -40,6 +45,9 @@ void output_announce(Output *output, const char *line);
 
 /* While defers is true, lines from output_announce are held back. */
 void output_defer_announcements(Output *output, bool defers);
+
+/* Moves what fits from the queue to the ring. The caller must notify the host. */
+void output_resume(Output *output);
 
 void output_drain(Output *output, AtollOutputVisitor *visit, void *context);
 

@@ -16,10 +16,11 @@ static struct {
     pid_t latest;
 } pids = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-void pid_open(Pid *pid, IsolateKind kind)
+void pid_open(Pid *pid, const Options *options)
 {
-    *pid = (Pid){getpid(), kind == ISOLATE_HOSTED, clock_read(CLOCK_BOOTTIME), {0}};
-    if (kind != ISOLATE_HOSTED)
+    bool is_virtual = options->kind == ISOLATE_HOSTED && !options_allow_foreign_code(options);
+    *pid = (Pid){getpid(), is_virtual, clock_read(CLOCK_BOOTTIME), {0}};
+    if (!is_virtual)
         return;
     lock_acquire(&pids.lock);
     if (!pids.latest)

@@ -1,7 +1,7 @@
 /* pids.h: the process id that a program takes for its own.
  *
- * A foreground isolate has the process's. A hosted one has a number above any that Linux gives out,
- * so that a signal sent to it reaches nobody. The numbers count on from a random place, which
+ * An isolate that owns the process has its id. Any other has a number above any that Linux gives
+ * out, so that a signal sent to it reaches nobody. The numbers count on from a random place, which
  * keeps them apart from those of other servers, earlier ones too. Any thread may call these. */
 #ifndef VM_RUNTIME_RESOURCES_PIDS_H
 #define VM_RUNTIME_RESOURCES_PIDS_H
@@ -20,7 +20,7 @@ typedef struct Pid {
 } Pid;
 
 /* The id is alive between these two calls. */
-void pid_open(Pid *pid, IsolateKind kind);
+void pid_open(Pid *pid, const Options *options);
 void pid_close(Pid *pid);
 
 /* Whether no real process can have this id. */

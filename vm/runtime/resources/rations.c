@@ -1,10 +1,12 @@
 #include "runtime/resources/rations.h"
 
+#include "base/commons.h"
 #include "os/stack_pool.h"
 #include "runtime/resources/notices.h"
 
 enum {
     HOST_THREADS = 32, /* What is set aside for the host and the VM's own work. */
+    CELL_THREADS = 6,  /* What one more process needs for that. */
     HOST_MAPPINGS = 512,
     MAPPINGS_PER_THREAD = 2,  /* At most: a stack and its guard. */
     MAPPINGS_PER_ISOLATE = 4, /* The parts of a heap's reservation. */
@@ -59,7 +61,8 @@ bool rations_allow_thread(Isolate *isolate, uint32_t threads)
     AtollBound bound = rations.bounds.threads;
     int64_t total = bound.value - HOST_THREADS;
     return verdict(isolate,
-                   is_fair(threads + INT64_C(1), total - rations.threads - 1, total,
+                   is_fair(threads + INT64_C(1),
+                           total - rations.threads - commons_sum(COMMON_THREADS) - 1, total,
                            SCARCE_FOR_THREADS),
                    MET_TASKS, bound.name) &&
            verdict(isolate, is_fair_in_mappings(threads, MAPPINGS_PER_THREAD, SCARCE_FOR_THREADS),
@@ -82,7 +85,7 @@ bool rations_allow_addresses(Isolate *isolate, size_t held_bytes, size_t more_by
 
 void rations_count_threads(uint32_t before, uint32_t after)
 {
-    rations.threads += (int64_t)after - before;
+    commons_publish(COMMON_THREADS, (rations.threads += (int64_t)after - before) + CELL_THREADS);
     rations.isolates += (after > 0) - (before > 0);
 }
 

@@ -75,7 +75,7 @@ Stdio *stdio_new(const Options *options)
     if (!stdio)
         return NULL;
     stdio->spec = &options->spec;
-    output_init(&stdio->output);
+    output_init(&stdio->output, options->spec.output_ring);
     pthread_mutex_init(&stdio->pipe_lock, NULL);
     if (options->kind != ISOLATE_FOREGROUND) { /* A template's output is captured and dropped. */
         stdio->captured[0] = capture_entry(STDOUT_FILENO, ATOLL_STDOUT);
@@ -121,10 +121,27 @@ static bool keep_input(const AtollSpec *spec)
     return dup(source) == STDIN_FILENO && close_range(STDERR_FILENO + 1, ~0U, 0) == 0;
 }
 
+/* Native code writes to descriptors 1 and 2 itself. The program may replace those, so the pipes are
+ * kept under other numbers too. */
+static bool adopt_streams(Stdio *stdio)
+{
+    const AtollSpec *spec = stdio->spec;
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        stdio->pipes[i][0] = spec->output_pipes[i];
+        stdio->pipes[i][1] = fcntl(STDOUT_FILENO + i, F_DUPFD_CLOEXEC, 0);
+        if (stdio->pipes[i][1] < 0)
+            return false;
+    }
+    close(STDIN_FILENO);
+    return spec->stdin_fd ? dup2(spec->stdin_fd, STDIN_FILENO) == STDIN_FILENO : open_input(spec);
+}
+
 int stdio_enter(Isolate *isolate)
 {
     if (isolate_is_foreground(isolate))
         return 0;
+    if (isolate_owns_process(isolate))
+        return adopt_streams(isolate->resources.stdio) ? 0 : errno;
     if (!keep_input(&isolate->options->spec))
         return errno;
 
@@ -214,10 +231,12 @@ static void pump(Thread *t, intptr_t argument)
 
 static int start_pump(Thread *t, Stdio *stdio)
 {
+    ThreadPlan plan = {.body = pump, .argument = (intptr_t)stdio, .is_daemon = true};
+    if (isolate_owns_process(t->isolate))
+        return threads_start(t->isolate, plan);
     int made = 0;
     while (made < STREAM_COUNT && pipe2(stdio->pipes[made], O_CLOEXEC) == 0)
         fcntl(stdio->pipes[made++][0], F_SETFL, O_NONBLOCK);
-    ThreadPlan plan = {.body = pump, .argument = (intptr_t)stdio, .is_daemon = true};
     int error = made == STREAM_COUNT ? threads_start(t->isolate, plan) : errno;
     for (int i = 0; error && i < made; i++) {
         close(stdio->pipes[i][0]);
@@ -245,12 +264,7 @@ int stdio_pipe_to(Thread *t, int fd)
 bool stdio_capture_native_output(Thread *t)
 {
     note_use(t, STDIN_FILENO); /* Native code may read stdin without the VM seeing it. */
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
-        int source = stdio_pipe_to(t, fd);
-        if (source < 0 || dup2(source, fd) < 0)
-            return false;
-    }
-    return true;
+    return stdio_pipe_to(t, STDOUT_FILENO) >= 0 && stdio_pipe_to(t, STDERR_FILENO) >= 0;
 }
 
 /* ---- System calls ---- */
@@ -285,7 +299,8 @@ static ssize_t write_captured(Thread *t, AtollStream stream, const char *data, s
             return done ? (ssize_t)done : -1;
         }
     }
-    return (ssize_t)size;
+    errno = EINTR;
+    return output_await_delivery(t, &stdio->output) ? (ssize_t)size : -1;
 }
 
 ssize_t stdio_write(Thread *t, int fd, const void *data, size_t size)
@@ -355,6 +370,12 @@ void stdio_announce(Isolate *isolate, const char *line)
 void stdio_defer_announcements(Isolate *isolate, bool defers)
 {
     output_defer_announcements(&isolate->resources.stdio->output, defers);
+    reaper_notify(isolate);
+}
+
+void stdio_resume(Isolate *isolate)
+{
+    output_resume(&isolate->resources.stdio->output);
     reaper_notify(isolate);
 }
 

@@ -1,8 +1,8 @@
 /* stdio.h: the descriptor table and standard streams of an isolate.
  *
- * A foreground isolate uses the process's table. Any other isolate gets a table of its own, in
- * which 0, 1 and 2 stand for the spec's input and for output that waits in memory until the host
- * drains it.
+ * An isolate that owns the process uses its table, and any other gets a table of its own. Unless it
+ * is in the foreground, 0, 1 and 2 stand for the spec's input and for output that waits in memory
+ * until the host drains it.
  *
  * The kernel knows nothing of that output. So writing to, copying and closing a descriptor go
  * through the functions here, and any other use of a descriptor that the program supplies goes
@@ -21,8 +21,8 @@ typedef struct Stdio Stdio;
 Stdio *stdio_new(const Options *options);
 void stdio_destroy(Stdio *stdio);
 
-/* Called by an isolate's first thread, before it runs Java code, to leave the host's descriptor
- * table. Returns 0 or an errno value. */
+/* Called by an isolate's first thread, before it runs Java code, to set up its
+ * descriptors. Returns 0 or an errno value. */
 int stdio_enter(Isolate *isolate);
 
 /* read(2) and write(2) on any of the isolate's descriptors, as blocking calls that are repeated
@@ -46,8 +46,8 @@ int stdio_stand_in(const Thread *t, int fd);
  * close, or -1 with errno set. For child processes. */
 int stdio_pipe_to(Thread *t, int fd);
 
-/* Puts the pipes of stdio_pipe_to at descriptors 1 and 2, for native libraries. False with errno
- * set if it cannot. */
+/* Begins to take what native libraries write to descriptors 1 and 2. False with errno set if it
+ * cannot. */
 bool stdio_capture_native_output(Thread *t);
 
 /* Whether the program has made any use of AtollSpec.stdin_fd. */
@@ -64,6 +64,7 @@ void stdio_announce(Isolate *isolate, const char *line);
  * that is being written. The caller must turn it off again. */
 void stdio_defer_announcements(Isolate *isolate, bool defers);
 
+void stdio_resume(Isolate *isolate);
 void stdio_drain(Stdio *stdio, AtollOutputVisitor *visit, void *context);
 
 /* Copies the start of what has been written to standard error, drained or not, as a C string. */

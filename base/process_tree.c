@@ -6,7 +6,7 @@
  * the first search disturbs nobody. Unlike the children of a stopped process, those that it finds
  * can be reaped meanwhile; the kernel reuses an id only after it has gone through all the others.
  */
-#include "os/process_tree.h"
+#include "base/process_tree.h"
 
 #include <dirent.h>
 #include <glob.h>
@@ -16,10 +16,15 @@
 
 #include "base/vector.h"
 
+/* getpgid or getsid. */
+typedef pid_t LeaderOf(pid_t member);
+
 typedef struct {
-    int signal;  /* For each process that is found: SIGSTOP, or 0. */
-    pid_t group; /* Whose members are the roots of the search, or 0. */
-    pid_t *ids;  /* Each after its parent. */
+    int signal; /* For each process that is found: SIGSTOP, or 0. */
+    LeaderOf
+        *leader_of; /* Unless NULL, those that follow the leader are the roots of the search. */
+    pid_t leader;
+    pid_t *ids; /* Each after its parent. */
     uint32_t count;
     uint32_t capacity;
 } Search;
@@ -34,15 +39,20 @@ static void add(Search *search, pid_t pid)
         kill(pid, SIGKILL);
 }
 
+static bool is_member(const Search *search, pid_t pid)
+{
+    return search->leader_of && search->leader_of(pid) == search->leader;
+}
+
 static void add_members(Search *search)
 {
-    kill(-search->group, search->signal);
+    kill(-search->leader, search->signal);
     DIR *processes = opendir("/proc");
     if (!processes)
         return;
     for (const struct dirent *entry = readdir(processes); entry; entry = readdir(processes)) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && getpgid(pid) == search->group)
+        if (pid > 0 && is_member(search, pid))
             add(search, pid);
     }
     closedir(processes);
@@ -57,7 +67,7 @@ static void add_listed(Search *search, const char *path)
     size_t capacity = 0;
     while (getdelim(&word, &capacity, ' ', list) > 0) {
         pid_t pid = (pid_t)strtol(word, NULL, 10);
-        if (!search->group || getpgid(pid) != search->group)
+        if (!is_member(search, pid))
             add(search, pid);
     }
     free(word);
@@ -86,12 +96,13 @@ static void kill_found(Search *search)
     free(search->ids);
 }
 
-static void kill_with_descendants(pid_t pid, bool leads_group)
+static void kill_with_descendants(pid_t pid, LeaderOf *leader_of)
 {
     Search searches[] = {{.signal = 0}, {.signal = SIGSTOP}};
     for (Search *search = searches; search < searches + 2; search++) {
-        search->group = leads_group ? pid : 0;
-        if (leads_group)
+        search->leader_of = leader_of;
+        search->leader = pid;
+        if (leader_of)
             add_members(search);
         else
             add(search, pid);
@@ -103,11 +114,16 @@ static void kill_with_descendants(pid_t pid, bool leads_group)
 
 void process_kill_tree(pid_t pid)
 {
-    kill_with_descendants(pid, false);
+    kill_with_descendants(pid, NULL);
 }
 
 void process_kill_group(pid_t leader)
 {
-    kill_with_descendants(leader, true);
+    kill_with_descendants(leader, getpgid);
     kill(-leader, SIGKILL);
+}
+
+void process_kill_session(pid_t leader)
+{
+    kill_with_descendants(leader, getsid);
 }

@@ -1,4 +1,4 @@
-#include "os/landlock.h"
+#include "base/landlock.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -30,6 +30,11 @@ static long abi_version(void)
 bool landlock_is_available(void)
 {
     return abi_version() >= 1;
+}
+
+bool landlock_allows_moves(void)
+{
+    return abi_version() >= 2;
 }
 
 bool landlock_covers_truncation(void)
@@ -108,20 +113,32 @@ static int grant_path(const Granting *granting, const char *path)
     return error || share != SHARE_SOME ? error : grant_entries(granting, path);
 }
 
-int landlock_restrict(const FileGrant *grants, size_t count, const Exceptions *exceptions)
+int landlock_plan(int *rules, const FileGrant *grants, size_t count, const Exceptions *exceptions)
 {
     struct landlock_ruleset_attr all = {.handled_access_fs = every_access()};
-    int ruleset = (int)syscall(SYS_landlock_create_ruleset, &all, sizeof all, 0);
-    if (ruleset < 0)
-        return errno;
-    int error = 0;
+    *rules = (int)syscall(SYS_landlock_create_ruleset, &all, sizeof all, 0);
+    int error = *rules < 0 ? errno : 0;
     for (size_t i = 0; i < count && !error; i++) {
         uint64_t access = grants[i].is_writable ? all.handled_access_fs : READ_ACCESS;
-        error = grant_path(&(Granting){ruleset, exceptions, access}, grants[i].path);
+        error = grant_path(&(Granting){*rules, exceptions, access}, grants[i].path);
     }
-    if (!error && (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
-                   syscall(SYS_landlock_restrict_self, ruleset, 0) < 0))
-        error = errno;
-    close(ruleset);
+    return error;
+}
+
+int landlock_enter(int rules)
+{
+    bool is_entered = prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+                      syscall(SYS_landlock_restrict_self, rules, 0) == 0;
+    return is_entered ? 0 : errno;
+}
+
+int landlock_restrict(const FileGrant *grants, size_t count, const Exceptions *exceptions)
+{
+    int rules;
+    int error = landlock_plan(&rules, grants, count, exceptions);
+    if (!error)
+        error = landlock_enter(rules);
+    if (rules >= 0)
+        close(rules);
     return error;
 }

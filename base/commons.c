@@ -1,0 +1,135 @@
+#include "base/commons.h"
+
+#include "base/shared_memory.h"
+
+#include <stdatomic.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* A cell's native code can write anywhere, so no figure counts for more than this, and sums cannot
+ * overflow. */
+#define LARGEST_FIGURE (INT64_C(1) << 46)
+
+typedef struct {
+    _Atomic uint64_t refusals;
+    _Atomic uint32_t last_seat; /* None after it is taken. */
+} Tally;
+
+typedef struct {
+    _Atomic int64_t figures[COMMON_KINDS];
+} Seat;
+
+typedef struct {
+    Tally tally;
+    Seat seats[COMMONS_SEATS];
+} Shared;
+
+static Tally lone_tally;
+static Seat lone_seat;
+
+static struct {
+    Tally *tally;
+    Seat *seats;
+    uint32_t own;
+    pid_t server; /* 0 unless this is a cell. */
+} commons = {.tally = &lone_tally, .seats = &lone_seat};
+
+static struct {
+    bool is_taken[COMMONS_SEATS];
+    uint32_t last;
+} seating;
+
+static bool adopt(Shared *shared, uint32_t seat)
+{
+    if (!shared)
+        return false;
+    commons.tally = &shared->tally;
+    commons.seats = shared->seats;
+    commons.own = seat;
+    return true;
+}
+
+int commons_found(void)
+{
+    int fd;
+    adopt(shared_memory_new("commons", sizeof(Shared), &fd), 0);
+    return fd;
+}
+
+bool commons_join(int fd, uint32_t seat)
+{
+    commons.server = getppid();
+    return adopt(shared_memory_map(fd, sizeof(Shared)), seat);
+}
+
+uint32_t commons_take_seat(void)
+{
+    uint32_t seat = 1;
+    while (seat < COMMONS_SEATS && seating.is_taken[seat])
+        seat++;
+    if (seat == COMMONS_SEATS)
+        return 0;
+    seating.is_taken[seat] = true;
+    seating.last = MAX(seating.last, seat);
+    commons.tally->last_seat = seating.last;
+    return seat;
+}
+
+void commons_vacate(uint32_t seat)
+{
+    for (CommonKind kind = 0; kind < COMMON_KINDS; kind++)
+        commons.seats[seat].figures[kind] = 0;
+    seating.is_taken[seat] = false;
+    while (seating.last && !seating.is_taken[seating.last])
+        seating.last--;
+    commons.tally->last_seat = seating.last;
+}
+
+pid_t commons_server(void)
+{
+    return commons.server ? commons.server : getpid();
+}
+
+bool commons_has_others(void)
+{
+    return commons.tally->last_seat != 0;
+}
+
+void commons_publish(CommonKind kind, int64_t figure)
+{
+    atomic_store_explicit(&commons.seats[commons.own].figures[kind], figure, memory_order_relaxed);
+}
+
+static int64_t figure_of_other(uint32_t seat, CommonKind kind)
+{
+    int64_t figure = atomic_load_explicit(&commons.seats[seat].figures[kind], memory_order_relaxed);
+    return seat == commons.own || figure < 0 ? 0 : MIN(figure, LARGEST_FIGURE);
+}
+
+int64_t commons_sum(CommonKind kind)
+{
+    int64_t sum = 0;
+    for (uint32_t seat = commons.tally->last_seat % COMMONS_SEATS + 1; seat-- > 0;)
+        sum += figure_of_other(seat, kind);
+    return sum;
+}
+
+int64_t commons_most(CommonKind kind)
+{
+    int64_t most = 0;
+    for (uint32_t seat = commons.tally->last_seat % COMMONS_SEATS + 1; seat-- > 0;) {
+        int64_t figure = figure_of_other(seat, kind);
+        most = MAX(most, figure);
+    }
+    return most;
+}
+
+void commons_count_refusal(void)
+{
+    commons.tally->refusals++;
+}
+
+uint64_t commons_refusals(void)
+{
+    return commons.tally->refusals;
+}

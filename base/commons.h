@@ -1,0 +1,47 @@
+/* commons.h: what each process of one server holds of the things that are limited for them all.
+ *
+ * The figures lie in memory that the server and its cells share. Each process has a seat, writes
+ * only its own figures, and reads the others' when it has to decide. A process that has joined
+ * nothing is alone in a commons of its own. Any thread may call, and nothing here waits. */
+#ifndef BASE_COMMONS_H
+#define BASE_COMMONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef enum {
+    COMMON_MEMORY,  /* Bytes in use. */
+    COMMON_LARGEST, /* The size of its largest isolate. */
+    COMMON_PAGED,   /* Bytes in its hibernation files. */
+    COMMON_THREADS,
+    COMMON_KINDS,
+} CommonKind;
+
+enum { COMMONS_SEATS = 1 << 16 }; /* Seat 0 is the server's. */
+
+/* These two come before any other call. The first is for the server, and returns the descriptor
+ * for the second, or -1. Both set errno if they fail. */
+int commons_found(void);
+bool commons_join(int fd, uint32_t seat);
+
+/* For the server, which must not call these on two threads at once. 0 if no seat is free. */
+uint32_t commons_take_seat(void);
+void commons_vacate(uint32_t seat);
+
+/* The id of the server, which may be the caller. */
+pid_t commons_server(void);
+
+bool commons_has_others(void);
+
+void commons_publish(CommonKind kind, int64_t figure);
+
+/* Over all other processes. */
+int64_t commons_sum(CommonKind kind);
+int64_t commons_most(CommonKind kind);
+
+/* How often an isolate of any process, past or present, has been refused memory. */
+void commons_count_refusal(void);
+uint64_t commons_refusals(void);
+
+#endif
