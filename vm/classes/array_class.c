@@ -8,10 +8,11 @@
 #include "classes/metaspace.h"
 #include "classes/state.h"
 #include "classfile/descriptor.h"
+#include "classfile/symbols.h"
 #include "os/lock.h"
 #include "runtime/known.h"
 
-enum { MAX_SHALLOW_DIMENSIONS = 3 };
+enum { MAX_SHALLOW_DIMENSIONS = 3, ARRAY_INTERFACE_COUNT = 2 };
 
 static const struct {
     char kind;
@@ -21,7 +22,7 @@ static const struct {
     {'J', "long"},    {'F', "float"}, {'D', "double"}, {'V', "void"},
 };
 
-static const Class *array_interfaces[2];
+KEPT static const Class *const *array_interfaces;
 static pthread_mutex_t array_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Completes a class that has no class file, and puts it in its space. */
@@ -67,7 +68,7 @@ static const Class *derive_array(Space *space, const Class *component)
         .space = space,
         .super = known.object,
         .interfaces = array_interfaces,
-        .interface_count = COUNT_OF(array_interfaces),
+        .interface_count = ARRAY_INTERFACE_COUNT,
         .component = component,
     });
 }
@@ -135,16 +136,16 @@ const Class *array_class_of(Thread *t, const Class *component)
 
 bool array_class_init(void)
 {
-    array_interfaces[0] = known.cloneable;
-    array_interfaces[1] = known.serializable;
-    if (!dispatch_prepare(known.object))
+    const Class *interfaces[ARRAY_INTERFACE_COUNT] = {known.cloneable, known.serializable};
+    array_interfaces = space_copy(space_method_area(), interfaces, sizeof interfaces);
+    if (!array_interfaces || !dispatch_prepare(known.object))
         return false;
     for (size_t i = 0; i < COUNT_OF(primitive_types); i++) {
         char kind = primitive_types[i].kind;
         const Class *cls = make_synthetic((Class){.layout = LAYOUT_NONE,
                                                   .kind = kind,
                                                   .flags = ACC_PUBLIC,
-                                                  .name = primitive_types[i].name,
+                                                  .name = symbols_literal(primitive_types[i].name),
                                                   .space = space_method_area()});
         if (!cls || (kind != 'V' && !make_array_class(cls)))
             return false;
@@ -154,7 +155,7 @@ bool array_class_init(void)
     known.object_array = make_array_class(known.object);
     known.class_state = make_synthetic((Class){.layout = LAYOUT_CLASS_STATE,
                                                .kind = 'L',
-                                               .name = "atoll/ClassState",
+                                               .name = symbols_literal("atoll/ClassState"),
                                                .space = space_method_area(),
                                                .super = known.object});
     return known.object_array && known.class_state;

@@ -63,7 +63,7 @@ static bool parse_privately(Thread *t, Draft *draft)
     Bytes bytes = draft->definition->bytes;
     if (!cover(t, draft, bytes.length))
         return false;
-    derivation->space = space_new_on(shelves_own(t->isolate));
+    derivation->space = metaspace_new_space(t->isolate);
     /* The program can change a direct buffer at any time, so the parser is given a copy. */
     uint8_t *copy = derivation->space ? malloc(bytes.length + 1UL) : NULL;
     if (copy && bytes.length)
@@ -196,7 +196,7 @@ static const Class *derive(Thread *t, Draft *draft)
     if (cls || (draft->lender && !parse_privately(t, draft)))
         return cls;
     if (!derivation->space)
-        derivation->space = space_new_on(shelves_own(t->isolate));
+        derivation->space = metaspace_new_space(t->isolate);
     cls = derivation->space ? derive_class(derivation) : NULL;
     if (cls)
         derivation->space = NULL;

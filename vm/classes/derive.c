@@ -296,7 +296,7 @@ static const Class *allocate_warm(const Class *shape, bool shares_links, SlotCou
 
 const Class *derive_class(const Derivation *from)
 {
-    static _Atomic uint64_t last_serial;
+    KEPT static _Atomic uint64_t last_serial;
     const ClassFile *file = from->file;
     bool is_in_base = from->module && strcmp(from->module, JDK_BASE_MODULE) == 0;
     FieldInfo injected[MAX_INJECTED];
@@ -327,7 +327,7 @@ const Class *derive_class(const Derivation *from)
     for (uint32_t i = 0; i < cls->interface_count; i++)
         WRITABLE(cls->interfaces)[i] = from->interfaces[i];
     if (cls->traits & CLASS_HIDDEN)
-        cls->name = hidden_name(cls, from->hidden_name ? from->hidden_name : cls->name);
+        cls->name = hidden_name(self, from->hidden_name ? from->hidden_name : cls->name);
     if (!cls->name || !derive_supertypes(cls))
         return NULL;
     derive_fields(self, cls, injected);

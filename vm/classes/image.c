@@ -46,6 +46,7 @@ enum {
 
 static struct {
     const char *dir;
+    struct stat status;
     Bytes bytes;
     uint32_t table_length;
     const int32_t *redirects;
@@ -66,9 +67,10 @@ bool image_open(const char *jdk_dir, AtollError *error)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return REFUSE(error, "%.300s is not a JDK: cannot open its lib/modules: %m", image.dir);
-    void *data = fstat(fd, &status) == 0 && status.st_size >= (off_t)sizeof(Header)
-                     ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0)
-                     : MAP_FAILED;
+    void *data =
+        fstat(fd, &status) == 0 && status.st_size >= (off_t)sizeof(Header)
+            ? mmap((void *)IMAGE_PLACE, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0)
+            : MAP_FAILED;
     close(fd);
 
     const Header *header = data;
@@ -79,6 +81,7 @@ bool image_open(const char *jdk_dir, AtollError *error)
             (uint64_t)status.st_size)
         return REFUSE(error, "the JDK's class library %.300s is not a module image", path);
     image.bytes = (Bytes){data, (uint32_t)status.st_size};
+    image.status = status;
     image.table_length = header->table_length;
     image.redirects = (const int32_t *)(header + 1);
     image.offsets = (const uint32_t *)(image.redirects + header->table_length);
@@ -100,6 +103,11 @@ const char *image_jdk_dir(void)
 Bytes image_bytes(void)
 {
     return image.bytes;
+}
+
+const struct stat *image_status(void)
+{
+    return &image.status;
 }
 
 void image_give_back_pages(void)

@@ -2,6 +2,8 @@
 #ifndef VM_CLASSES_IMAGE_H
 #define VM_CLASSES_IMAGE_H
 
+#include <sys/stat.h>
+
 #include "atoll.h"
 #include "classfile/classfile.h"
 
@@ -10,6 +12,7 @@ bool image_open(const char *jdk_dir, AtollError *error);
 
 const char *image_jdk_dir(void);
 Bytes image_bytes(void);
+const struct stat *image_status(void); /* As it was when it was mapped. */
 
 /* Takes the image's pages out of the process. They come back from the page cache when touched. */
 void image_give_back_pages(void);

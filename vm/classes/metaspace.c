@@ -114,3 +114,8 @@ bool metaspace_admit_class(Thread *t)
     notice_met(t->isolate, MET_METASPACE, "it has its share of all that the server can hold");
     return metaspace_throw(t);
 }
+
+Space *metaspace_new_space(Isolate *isolate)
+{
+    return isolate->classes.are_lasting ? space_new_lasting() : space_new_on(shelves_own(isolate));
+}

@@ -6,7 +6,11 @@
 #ifndef VM_CLASSES_METASPACE_H
 #define VM_CLASSES_METASPACE_H
 
+#include "os/space.h"
 #include "runtime/types.h"
+
+/* A space for one class that the isolate defines. NULL when out of memory. */
+Space *metaspace_new_space(Isolate *isolate);
 
 /* Throws OutOfMemoryError, and returns false. */
 bool metaspace_throw(Thread *t);

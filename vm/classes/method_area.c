@@ -1,7 +1,6 @@
 #include "classes/method_area.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "classfile/names.h"
@@ -11,46 +10,77 @@
 enum { MAX_BASE_INTERFACES = 16 };
 
 typedef struct {
-    _Atomic(const ClassFile *) file;
-    _Atomic(const Class *) cls;
+    const ClassFile *file;
+    _Atomic(const Class *) cls; /* Published. */
 } Entry;
 
 /* The lock covers one parse or derivation, neither of which waits for anything. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static Entry *entries;
-static _Atomic uint64_t class_count;
+/* By resource: the offset of its Entry in the method area, or 0 until that is published. */
+KEPT static const uint32_t *entries;
+KEPT static _Atomic uint64_t class_count;
+
+bool method_area_reserve(void)
+{
+    return space_reserve_method_area() && symbols_open();
+}
+
+bool method_area_start(void)
+{
+    return space_start_method_area() && symbols_start() &&
+           (entries = space_alloc(space_method_area(), image_resource_count() * sizeof *entries));
+}
 
 bool method_area_init(void)
 {
-    entries = calloc(image_resource_count(), sizeof *entries);
-    return entries && space_map_method_area();
+    return method_area_reserve() && method_area_start();
+}
+
+static const Entry *entry_of(const ImageResource *resource)
+{
+    uint32_t offset = __atomic_load_n(&entries[resource->index], __ATOMIC_ACQUIRE);
+    return offset ? (const Entry *)((const char *)space_method_area() + offset) : NULL;
+}
+
+/* The ClassFile points into the bytes, so those that were unpacked are copied first. */
+static void parse(const ImageResource *resource)
+{
+    Space *space = space_method_area();
+    Bytes bytes = resource->bytes;
+    if ((uintptr_t)bytes.data - (uintptr_t)image_bytes().data >= image_bytes().length)
+        bytes.data = space_copy(space, bytes.data, bytes.length);
+    ClassFileError error;
+    ParseOptions options = {.trusted = true, .preview = true};
+    Entry made = {.file = bytes.data ? classfile_parse(space, bytes, options, &error) : NULL};
+    const char *entry = made.file ? space_copy(space, &made, sizeof made) : NULL;
+    if (entry)
+        __atomic_store_n(WRITABLE(&entries[resource->index]), (uint32_t)(entry - (char *)space),
+                         __ATOMIC_RELEASE);
 }
 
 const ClassFile *method_area_file(const ImageResource *resource, bool *was_parsed)
 {
-    Entry *entry = &entries[resource->index];
     *was_parsed = false;
-    if (entry->file)
-        return entry->file;
-    lock_acquire(&lock);
-    if (!entry->file) {
-        ClassFileError error;
-        ParseOptions options = {.trusted = true, .preview = true};
-        entry->file = classfile_parse(space_method_area(), resource->bytes, options, &error);
-        *was_parsed = true;
+    if (!entry_of(resource)) {
+        lock_acquire(&lock);
+        *was_parsed = !entry_of(resource);
+        if (*was_parsed)
+            parse(resource);
+        lock_release(&lock);
     }
-    lock_release(&lock);
-    return entry->file;
+    const Entry *entry = entry_of(resource);
+    return entry ? entry->file : NULL;
 }
 
 const Class *method_area_peek(const ImageResource *resource)
 {
-    return entries[resource->index].cls;
+    const Entry *entry = entry_of(resource);
+    return entry ? entry->cls : NULL;
 }
 
 const Class *method_area_class(const ImageResource *resource, const Derivation *from)
 {
-    Entry *entry = &entries[resource->index];
+    const Entry *entry = entry_of(resource);
     if (entry->cls)
         return entry->cls;
     lock_acquire(&lock);
@@ -58,7 +88,7 @@ const Class *method_area_class(const ImageResource *resource, const Derivation *
         Derivation shared = *from;
         shared.space = space_method_area();
         shared.module = resource->module;
-        entry->cls = derive_class(&shared);
+        WRITABLE(entry)->cls = derive_class(&shared);
         class_count += entry->cls != NULL;
     }
     lock_release(&lock);
@@ -89,6 +119,10 @@ uint64_t method_area_class_count(void)
 
 size_t method_area_used_bytes(void)
 {
-    size_t unused = symbols_unused_bytes(); /* Read first, as it is a part of the other. */
-    return space_used(space_method_area()) - unused;
+    return space_used(space_method_area()) + symbols_extent().size;
+}
+
+size_t method_area_borrowed_bytes(void)
+{
+    return space_method_area_borrowed() + symbols_borrowed();
 }

@@ -8,13 +8,17 @@
 #include "classes/derive.h"
 #include "classes/image.h"
 
-bool method_area_init(void);
+/* The second makes an empty one, unless a cache file is to fill it. Both set errno on failure. */
+bool method_area_reserve(void);
+bool method_area_start(void);
+bool method_area_init(void); /* Both. */
 
 /* was_parsed says whether this call did the work. */
 const ClassFile *method_area_file(const ImageResource *resource, bool *was_parsed);
 
-/* Derives the resource's class on the first call, and returns that class ever after. So the result
- * may have other supertypes or another loader than `from` asks for; see derive_would_give. */
+/* Derives a parsed resource's class on the first call, and returns that class ever after. So the
+ * result may have other supertypes or another loader than `from` asks for; see derive_would_give.
+ */
 const Class *method_area_class(const ImageResource *resource, const Derivation *from);
 
 /* The resource's class if it has been derived. */
@@ -25,5 +29,8 @@ const Class *method_area_base_class(const char *name);
 
 uint64_t method_area_class_count(void);
 size_t method_area_used_bytes(void);
+
+/* The part of that which is the pages of a cache file. */
+size_t method_area_borrowed_bytes(void);
 
 #endif

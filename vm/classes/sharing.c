@@ -94,7 +94,8 @@ static const CacheKind shared_classes = {matches, size_of, destroy};
 bool sharing_prepare(SharingKey *key)
 {
     uint32_t loader_key = key->derivation->loader_key;
-    if (isolate_is_foreground(key->thread->isolate) || loader_key >= LOADER_FIRST_PRIVATE)
+    const Isolate *isolate = key->thread->isolate;
+    if (!isolate_is_hosted(isolate) || loader_key >= LOADER_FIRST_PRIVATE)
         return false;
     key->is_lambda = key->is_lambda && starts_with_name(key->bytes, key->options.name);
     key->hash = cache_hash(loader_key, significant_bytes(key->bytes, key->is_lambda));

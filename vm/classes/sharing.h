@@ -19,8 +19,8 @@ typedef struct {
     uint32_t hash;
 } SharingKey;
 
-/* Sets the key's hash. False if the class cannot be shared, because the isolate is in the
- * foreground or the loader's key is private. */
+/* Sets the key's hash. False if the class cannot be shared, because the isolate is not
+ * hosted or the loader's key is private. */
 bool sharing_prepare(SharingKey *key);
 
 /* Returns a class that matches the key, with the caller as a user; or NULL. While the derivation

@@ -89,7 +89,7 @@ const char *constant_intern(const ClassFile *file, unsigned index, uint32_t offs
 {
     const uint8_t *entry = file_start(file, file->body.data + file->body.length) + offset;
     uint32_t symbol = symbols_intern((const char *)entry + 2, read_u16(entry));
-    __atomic_store_n(&WRITABLE(file->constants)[index].text, symbol, __ATOMIC_RELEASE);
+    __atomic_store_n(&WRITABLE(&file->constants[index])->text, symbol, __ATOMIC_RELEASE);
     return file->text + symbol;
 }
 

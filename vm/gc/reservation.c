@@ -88,7 +88,8 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
 static bool map_image(Heap *heap, const HeapImage *image, const ClassList *classes)
 {
     if (mmap(heap->image.start, image->size, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, image->fd, 0) == MAP_FAILED)
+             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, image->fd,
+             (off_t)image->offset) == MAP_FAILED)
         return false;
     heap->image_starts = image->starts;
     uint32_t highest_id = 0;
@@ -159,7 +160,7 @@ void heap_attach(const Heap *heap, Thread *t)
     t->cards = heap->cards;
 }
 
-bool heap_save_image(Thread *t, HeapImage *image)
+bool heap_save_image(Thread *t, HeapImage *image, Space *space)
 {
     Heap *heap = t->isolate->heap;
     const ClassList *classes = &t->isolate->classes.list;
@@ -175,28 +176,17 @@ bool heap_save_image(Thread *t, HeapImage *image)
     *image = (HeapImage){
         .fd = memfd_create("atoll-template", MFD_CLOEXEC | MFD_ALLOW_SEALING),
         .size = region_used(heap->old),
-        .starts = malloc(starts_size),
-        .states = calloc(classes->count, sizeof(Ref)),
+        .starts = space_copy(space, heap->starts, starts_size),
+        .states = space_alloc(space, classes->count * sizeof(Ref)),
     };
-    if (image->fd < 0 || !image->starts || !image->states ||
-        /* The file is sized first, because a short write would not set errno. */
-        ftruncate(image->fd, (off_t)image->size) != 0 ||
-        write(image->fd, heap->old.start, image->size) != (ssize_t)image->size ||
-        fcntl(image->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL)) {
-        heap_image_destroy(image);
+    if (image->fd < 0 || !image->starts || !image->states)
         return false;
-    }
-    memcpy(image->starts, heap->starts, starts_size);
+    Ref *states = space_writable(image->states);
     for (uint32_t i = 0; i < classes->count; i++)
-        image->states[i] = *class_state_slot(heap->base, classes->ids[i]);
-    return true;
-}
-
-void heap_image_destroy(HeapImage *image)
-{
-    if (image->fd >= 0)
-        close(image->fd);
-    free(image->starts);
-    free(image->states);
-    *image = (HeapImage){.fd = -1};
+        states[i] = *class_state_slot(heap->base, classes->ids[i]);
+    /* The file is sized first, because a short write would not set errno. */
+    int seals = F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL;
+    return ftruncate(image->fd, (off_t)image->size) == 0 &&
+           write(image->fd, heap->old.start, image->size) == (ssize_t)image->size &&
+           fcntl(image->fd, F_ADD_SEALS, seals) == 0;
 }

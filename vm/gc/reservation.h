@@ -2,6 +2,7 @@
 #ifndef VM_GC_RESERVATION_H
 #define VM_GC_RESERVATION_H
 
+#include "os/space.h"
 #include "runtime/class_set.h"
 
 typedef struct Heap Heap;
@@ -11,10 +12,11 @@ typedef struct Heap Heap;
 #define HEAP_MAX_BYTES ((uint64_t)28 << 30)
 
 typedef struct {
-    int fd; /* A sealed memfd, in the host's descriptor table. */
+    int fd; /* A sealed memfd or a cache file, in the host's descriptor table. */
+    size_t offset;
     size_t size;
-    Ref *starts;
-    Ref *states; /* Each class's state, in the order of the template's class list. */
+    const Ref *starts;
+    const Ref *states; /* Each class's state, in the order of the template's class list. */
 } HeapImage;
 
 /* Reserves a heap for the isolate's limit, starting from a template's image and its classes unless
@@ -26,8 +28,8 @@ void heap_destroy(Heap *heap);
 /* Points a thread at the heap: sets its heap_base and cards. */
 void heap_attach(const Heap *heap, Thread *t);
 
-/* Collects t's heap, which has no image, and saves it. Sets errno on failure. */
-bool heap_save_image(Thread *t, HeapImage *image);
-void heap_image_destroy(HeapImage *image);
+/* Collects t's heap, which has no image, and saves it, with its tables in `space`. Sets errno on
+ * failure. Even then the caller must close image->fd, unless it is negative. */
+bool heap_save_image(Thread *t, HeapImage *image, Space *space);
 
 #endif

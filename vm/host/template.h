@@ -9,15 +9,16 @@
 #include "runtime/isolate.h"
 
 struct Template {
-    uint64_t id;
+    uint64_t id;       /* Unique in the process. */
+    uint64_t key_hash; /* The same in every process, and never 0. */
     HeapImage image;
     ClassList classes;
     Ref roots[ROOT_COUNT];
     InternTable strings;
     LoaderCounts loader_counts;
-    AtollClassRecord *records; /* Identifies each class that has a class file. */
+    const AtollClassRecord *records; /* Identifies each class that has a class file. */
     uint32_t record_count;
-    Space *texts;
+    Space *space; /* Holds the records, and the tables of the image and the strings. */
 
     /* The rest is private to the cache in template.c. */
     Template *next; /* The list starts with the most recently used. */
@@ -25,17 +26,29 @@ struct Template {
     char *key; /* Its options, as an argz vector. */
     size_t key_size;
     uint32_t users;
+    bool is_lasting;
 };
 
 /* The template for these options, which the caller must release. NULL if it cannot be built. The
  * calling thread must still share the host's descriptor table. Waits if it has to be built. */
 const Template *template_acquire(const Options *options, AtollError *error);
+void template_retain(const Template *template);
 void template_release(const Template *template);
+
+/* For a cache file. The first builds the process's first template, with all that it has but its
+ * heap in the method area. The second notes that template in KEPT variables, and the third makes it
+ * the first of a later process, with a descriptor of its own. They fail when out of memory. */
+const Template *template_acquire_lasting(const char *key, size_t key_size);
+bool template_save(const Template *template);
+bool template_restore(const char *key, size_t key_size, FilePages heap);
 
 /* Drops an idle template, but not the one last used. False if there is none. */
 bool template_shed(void);
 
 /* Adds the number of templates and the size of their images. */
 void template_count(AtollInfo *info);
+
+/* The size of the image that is the pages of a cache file, if there is one. */
+size_t template_borrowed_bytes(void);
 
 #endif

@@ -30,15 +30,22 @@
  * method's result. */
 enum { SPARE_SLOTS = 2 };
 
-static const Instruction first_entry = {.operation = DO_translate};
+KEPT static const Instruction *first_entry;
 
 /* The code of the frame that stands for a C caller. That frame appears to be at a call, so the
  * callee returns its result to slot 0 and goes on to DO_exit. */
 static const Instruction c_caller[] = {{.operation = DO_invoke_static}, {.operation = DO_exit}};
 
+bool interpreter_init(void)
+{
+    Instruction translate = {.operation = DO_translate};
+    first_entry = space_copy(space_method_area(), &translate, sizeof translate);
+    return first_entry != NULL;
+}
+
 const Instruction *interpreter_first_entry(void)
 {
-    return &first_entry;
+    return first_entry;
 }
 
 uint32_t interpreter_frame_slots(const MethodInfo *method)

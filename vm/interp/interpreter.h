@@ -20,6 +20,9 @@ void interpreter_push_caller(Thread *t, Slot *slots);
 /* Pushes a frame that is at the instruction with this index, and leaves its slots as they are. */
 void interpreter_push_frame(Thread *t, MethodData *data, uint32_t position, Slot *slots);
 
+/* Call once for a new method area, before any class is derived. False if there is no room. */
+bool interpreter_init(void);
+
 /* The entry of every method until it is first called. */
 const Instruction *interpreter_first_entry(void);
 

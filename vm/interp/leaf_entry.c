@@ -12,7 +12,7 @@ const Instruction *leaf_entry_make(const Method *method)
     LeafEntry entry = {
         .instructions = {{.operation = DO_try_leaf},
                          {.operation = operation_returning(result_slots)}},
-        .function = (__typeof__(entry.function))leaf->function,
+        .routine = routine_of(leaf->function),
         .may_decline = leaf->may_decline,
     };
     unsigned index = !(method->flags & ACC_STATIC);

@@ -6,13 +6,14 @@
 #define VM_INTERP_LEAF_ENTRY_H
 
 #include "interp/code.h"
+#include "os/executable.h"
 #include "runtime/leaf.h"
 
 enum { LEAF_ENTRY_ARGUMENTS = 6 };
 
 typedef struct {
     Instruction instructions[2];
-    int64_t (*function)(Thread *, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t);
+    Routine routine;
     uint8_t slots[LEAF_ENTRY_ARGUMENTS]; /* Each argument's first slot; 0 if unused. */
     uint8_t wide;                        /* A bit for each long or double argument. */
     bool may_decline;
@@ -29,13 +30,15 @@ static inline int64_t leaf_entry_argument(const LeafEntry *entry, const Slot *sl
 
 static inline int64_t leaf_entry_call(Thread *t, const LeafEntry *entry, const Slot *slots)
 {
+    typedef int64_t Function(Thread *, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t);
+    Function *function = (Function *)routine_function(entry->routine);
     if (!entry->wide)
-        return entry->function(t, slots[0], slots[1], slots[2], slots[3], slots[4], slots[5]);
+        return function(t, slots[0], slots[1], slots[2], slots[3], slots[4], slots[5]);
     int64_t arguments[LEAF_ENTRY_ARGUMENTS];
     for (unsigned i = 0; i < LEAF_ENTRY_ARGUMENTS; i++)
         arguments[i] = leaf_entry_argument(entry, slots, i);
-    return entry->function(t, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
-                           arguments[5]);
+    return function(t, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
+                    arguments[5]);
 }
 
 #endif

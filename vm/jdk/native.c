@@ -61,13 +61,15 @@ static const NativeCall *bind_native(Thread *t, const Method *method)
     const Class *holder = method->holder;
     if (!(holder->traits & CLASS_IN_IMAGE))
         return NULL;
-    NativeCall plan = {
-        .function = native_find(holder->name, method_name(method), method_descriptor(method))};
-    if (!plan.function)
-        plan.function = unsupported_native(method);
-    if (!plan.function ||
+    NativeFunction *function =
+        native_find(holder->name, method_name(method), method_descriptor(method));
+    if (!function)
+        function = unsupported_native(method);
+    NativeCall plan = {0};
+    if (!function ||
         !native_call_plan(&plan, method_descriptor(method), !(method->flags & ACC_STATIC)))
         return NULL;
+    plan.routine = routine_of(function);
     plan.suits_template = native_suits_template(holder->name, method_name(method));
     const NativeCall *call = space_copy(holder->space, &plan, sizeof plan);
     if (!call)

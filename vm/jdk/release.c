@@ -15,8 +15,8 @@
 
 enum { SUPPORTED_RELEASE = 17, MAJOR_OFFSET = 6, CLASS_HEADER_BYTES = 8 };
 
-static struct {
-    char dir[PATH_MAX];
+static char release_dir[PATH_MAX];
+KEPT static struct {
     char version[64];
     char full_version[128];
 } release;
@@ -25,15 +25,15 @@ static bool check_version(AtollError *error)
 {
     return strtol(release.version, NULL, 10) == SUPPORTED_RELEASE ||
            REFUSE(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs %d",
-                  release.dir, release.version, SUPPORTED_RELEASE);
+                  release_dir, release.version, SUPPORTED_RELEASE);
 }
 
 /* Checks the version in the JDK's `release` file, which identifies even a JDK that is too old to
  * have an image. Some builds lack the file. */
 static bool check_release_file(AtollError *error)
 {
-    char path[sizeof release.dir + sizeof "/release"];
-    snprintf(path, sizeof path, "%s/release", release.dir);
+    char path[sizeof release_dir + sizeof "/release"];
+    snprintf(path, sizeof path, "%s/release", release_dir);
     FILE *file = fopen(path, "re");
     if (!file)
         return true;
@@ -51,7 +51,7 @@ static bool check_library_version(AtollError *error)
 {
     Bytes bytes = image_find_class(JDK_BASE_MODULE, "java/lang/VersionProps").bytes;
     if (bytes.length < CLASS_HEADER_BYTES)
-        return REFUSE(error, "the class library of the JDK at %.300s is damaged", release.dir);
+        return REFUSE(error, "the class library of the JDK at %.300s is damaged", release_dir);
     snprintf(release.version, sizeof release.version, "%d",
              SUPPORTED_RELEASE + read_u16(bytes.data + MAJOR_OFFSET) - CLASSFILE_MAX_MAJOR);
     Space *space = space_new_private();
@@ -77,10 +77,14 @@ bool library_open(const char *jdk_dir, AtollError *error)
     const char *home = getenv("JAVA_HOME");
     if (!jdk_dir)
         jdk_dir = home && *home ? home : DEFAULT_JDK;
-    if (!realpath(jdk_dir, release.dir))
+    if (!realpath(jdk_dir, release_dir))
         return REFUSE(error, "cannot find the JDK at %.300s: %m", jdk_dir);
-    return check_release_file(error) && image_open(release.dir, error) &&
-           check_library_version(error) && requirements_check(error);
+    return check_release_file(error) && image_open(release_dir, error) && library_check(error);
+}
+
+bool library_check(AtollError *error)
+{
+    return check_library_version(error) && requirements_check(error);
 }
 
 const char *library_version(void)

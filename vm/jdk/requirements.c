@@ -148,7 +148,7 @@ static const struct {
 
 static const Requirement birth_times = {"sun/nio/fs/UnixFileAttributes",
                                         "st_birthtime_sec st_birthtime_nsec"};
-static bool has_birth_times;
+KEPT static bool has_birth_times;
 
 static bool is_spelled(const char *text, const char *word, size_t length)
 {

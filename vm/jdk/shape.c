@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "classes/method_area.h"
+#include "classfile/symbols.h"
+#include "interp/interpreter.h"
 #include "runtime/library.h"
 
 #define REFERENCE "java/lang/ref/Reference"
@@ -10,7 +12,7 @@
 #define LAMBDA_FORM "java/lang/invoke/LambdaForm"
 #define MEMBER_NAME "java/lang/invoke/MemberName"
 
-JdkShape jdk;
+KEPT JdkShape jdk;
 
 /* Fields that the VM adds to JDK classes. Java code cannot see them. */
 static const struct {
@@ -67,8 +69,8 @@ size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(injected) && count < capacity; i++)
         if (strcmp(injected[i].holder, class_name) == 0)
-            fields[count++] =
-                (FieldInfo){.name = injected[i].name, .descriptor = injected[i].descriptor};
+            fields[count++] = (FieldInfo){.name = symbols_literal(injected[i].name),
+                                          .descriptor = symbols_literal(injected[i].descriptor)};
     return count;
 }
 
@@ -83,6 +85,8 @@ static uint32_t offset_of(const Class *cls, const char *name)
 
 const char *library_find_known(void)
 {
+    if (!interpreter_init())
+        return JDK_OBJECT;
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (!(*classes[i].cls = method_area_base_class(classes[i].name)))
             return classes[i].name;

@@ -27,22 +27,69 @@ struct Space {
     _Atomic size_t used;
 };
 
-static Space method_area;
+/* The method area starts with the Space that stands for it, which stays empty. */
 static Twin views;
+static _Atomic size_t method_area_used;
 
-bool space_map_method_area(void)
+static size_t offset_of(const void *address)
 {
-    return twin_open(&views, METHOD_AREA_BYTES, PROT_READ);
+    return (uintptr_t)address - (uintptr_t)views.view;
+}
+
+static bool is_in_method_area(const void *address)
+{
+    return offset_of(address) < views.capacity;
+}
+
+static const void *allocate_in_method_area(size_t size)
+{
+    size_t start = method_area_used;
+    do {
+        if (size > views.capacity || !twin_reach(&views, start + size))
+            return NULL;
+    } while (!atomic_compare_exchange_weak(&method_area_used, &start, start + size));
+    return views.view + start;
+}
+
+bool space_reserve_method_area(void)
+{
+    return twin_open(&views, METHOD_AREA_BYTES, PROT_READ, METHOD_AREA_PLACE);
+}
+
+bool space_start_method_area(void)
+{
+    return space_new_lasting() != NULL;
+}
+
+bool space_borrow_method_area(FilePages saved)
+{
+    method_area_used = saved.size;
+    return twin_borrow(&views, saved);
 }
 
 Space *space_method_area(void)
 {
-    return &method_area;
+    return (Space *)views.view;
 }
 
 size_t space_method_area_capacity(void)
 {
     return views.capacity;
+}
+
+MemorySpan space_method_area_extent(void)
+{
+    return (MemorySpan){views.view, method_area_used};
+}
+
+size_t space_method_area_borrowed(void)
+{
+    return views.borrowed - views.copied;
+}
+
+Space *space_new_lasting(void)
+{
+    return (Space *)allocate_in_method_area(sizeof(Space));
 }
 
 Space *space_new_private(void)
@@ -68,7 +115,7 @@ static void free_stretches(const Space *space, Side side)
 
 void space_free(Space *space)
 {
-    if (!space)
+    if (!space || is_in_method_area(space))
         return;
     Shelf *shelf = space->shelf;
     free_stretches(space, SIDE_COLD);
@@ -80,16 +127,6 @@ void space_free(Space *space)
 Shelf *space_shelf(const Space *space)
 {
     return space->shelf;
-}
-
-static const void *allocate_in_method_area(size_t size)
-{
-    size_t start = method_area.used;
-    do {
-        if (size > views.capacity || !twin_reach(&views, start + size))
-            return NULL;
-    } while (!atomic_compare_exchange_weak(&method_area.used, &start, start + size));
-    return views.view + start;
 }
 
 static void add_stretch(Space *space, Side side, Stretch *stretch, void *start, size_t size)
@@ -112,8 +149,11 @@ static void *extend_stretch(Space *space, Side side, size_t size)
 const void *space_alloc(Space *space, size_t size)
 {
     size = roundup(size, sizeof(uint64_t));
-    if (space == &method_area)
+    if (is_in_method_area(space)) {
+        if (space != space_method_area())
+            WRITABLE(space)->used += size;
         return allocate_in_method_area(size);
+    }
     void *added = extend_stretch(space, SIDE_WARM, size);
     Stretch *stretch = added ? NULL : shelf_alloc(space->shelf, SIDE_WARM, sizeof *stretch + size);
     if (!stretch)
@@ -153,11 +193,16 @@ const void *space_copy_cold(Space *space, const void *data, size_t size)
 
 size_t space_used(const Space *space)
 {
-    return space->used;
+    return space == space_method_area() ? method_area_used : space->used;
 }
 
 void *space_writable(const void *address)
 {
-    size_t offset = (uintptr_t)address - (uintptr_t)views.view;
-    return offset < views.capacity ? views.writable + offset : (void *)address;
+    return is_in_method_area(address) ? views.writable + offset_of(address) : (void *)address;
+}
+
+void *space_writable_part(const void *address, size_t size)
+{
+    return offset_of(address) < views.borrowed ? twin_own(&views, offset_of(address), size)
+                                               : space_writable(address);
 }

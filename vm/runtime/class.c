@@ -76,6 +76,38 @@ uint32_t class_id_limit(void)
     return limit;
 }
 
+KEPT static struct {
+    const void *shared;
+    const void *privates;
+    const void *holds;
+    uint32_t shared_count;
+    uint32_t private_count;
+} saved;
+
+bool class_table_save(void)
+{
+    Space *space = space_method_area();
+    uint32_t count = ids.next_private - FIRST_PRIVATE_ID;
+    while (count && !class_table[FIRST_PRIVATE_ID + count - 1])
+        count--;
+    saved.shared_count = ids.next_shared;
+    saved.private_count = count;
+    saved.shared = space_copy(space, class_table, ids.next_shared * sizeof *class_table);
+    saved.privates = space_copy(space, class_table + FIRST_PRIVATE_ID, count * sizeof *class_table);
+    saved.holds = space_copy(space, holds + FIRST_PRIVATE_ID, count * sizeof *holds);
+    return saved.shared && saved.privates && saved.holds;
+}
+
+void class_table_restore(void)
+{
+    ids.next_shared = saved.shared_count;
+    ids.next_private = FIRST_PRIVATE_ID + saved.private_count;
+    memcpy(class_table, saved.shared, saved.shared_count * sizeof *class_table);
+    memcpy(class_table + FIRST_PRIVATE_ID, saved.privates,
+           saved.private_count * sizeof *class_table);
+    memcpy(holds + FIRST_PRIVATE_ID, saved.holds, saved.private_count * sizeof *holds);
+}
+
 static void forget_ids(const Class *cls)
 {
     lock_acquire(&ids.lock);

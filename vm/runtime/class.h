@@ -177,6 +177,11 @@ bool class_id_acquire(const Class *cls);
 
 uint32_t class_ids_left(void);
 
+/* For a cache file: the first notes all classes in the method area, and the second gives them their
+ * ids and holds again in a later process. No isolate may be running. False when out of memory. */
+bool class_table_save(void);
+void class_table_restore(void);
+
 /* All ids given out so far are below this. */
 uint32_t class_id_limit(void);
 

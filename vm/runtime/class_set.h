@@ -29,6 +29,7 @@ typedef struct {
     ClassList list;       /* The classes that have a ClassState here but none in the template. */
     Constraints *constraints;
     LoaderCounts loader_counts;
+    bool are_lasting; /* Its own classes lie in the method area too, for a cache file to hold. */
 
     _Atomic uint64_t metaspace_bytes;
     _Atomic uint64_t loaded;

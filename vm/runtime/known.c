@@ -1,3 +1,5 @@
 #include "runtime/known.h"
 
-Known known;
+#include "os/kept.h"
+
+KEPT Known known;

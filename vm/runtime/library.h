@@ -10,10 +10,13 @@
 #include "runtime/library_objects.h"
 #include "runtime/options.h"
 
-/* ---- The JDK. The first two are called once, in this order, as the VM starts. ---- */
+/* ---- The JDK. The first three are called once, in this order, as the VM starts. ---- */
 
-/* Finds the JDK, checks that the VM supports it, and opens its image. jdk_dir may be NULL. */
+/* Finds the JDK, and opens its image. jdk_dir may be NULL. */
 bool library_open(const char *jdk_dir, AtollError *error);
+
+/* Checks that the VM supports it. What this and the next find comes with a cache file too. */
+bool library_check(AtollError *error);
 
 /* Fills in known.h from the method area. Returns NULL, or the name of what the JDK lacks. */
 const char *library_find_known(void);
@@ -190,5 +193,12 @@ void library_request_exit(Thread *t, intptr_t status);
 /* The options that the boot bakes in, as an argz vector of options for building a template. The
  * caller frees it. Needs no isolate. False if out of memory. */
 bool library_template_key(const Options *options, char **key, size_t *size);
+
+/* The same with only the stage of the boot and the encodings, and so nothing that is particular to
+ * a program. */
+bool library_plain_template_key(const Options *options, char **key, size_t *size);
+
+/* Prints what else a template or the method area may take from the machine and the user. */
+void library_describe_surroundings(FILE *out);
 
 #endif

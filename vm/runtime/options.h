@@ -8,6 +8,7 @@
 
 typedef enum {
     ISOLATE_TEMPLATE,   /* Boots the class library for others to start from, and runs no program. */
+    ISOLATE_REHEARSAL,  /* Runs a program of the VM's own, which the host never hears of. */
     ISOLATE_FOREGROUND, /* Stands in for the process, with its streams, signals and directory. */
     ISOLATE_HOSTED,     /* One of many in a server, with limits and a view of its own. */
 } IsolateKind;

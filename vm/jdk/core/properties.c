@@ -1,6 +1,7 @@
 #include "jdk/core/properties.h"
 
 #include <argz.h>
+#include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,8 @@
 #include "jdk/core/class_path.h"
 #include "jdk/core/locale.h"
 #include "jdk/lang/build.h"
+#include "jdk/leaves/leaves.h"
+#include "os/allowance.h"
 #include "os/processor.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -142,13 +145,19 @@ __attribute__((format(printf, 3, 4))) static bool add_option(char **key, size_t 
     return ok;
 }
 
-bool library_template_key(const Options *options, char **key, size_t *size)
+static bool is_encoding(const char *key)
+{
+    return strcmp(key, "file.encoding") == 0 || strcmp(key, "sun.stdout.encoding") == 0 ||
+           strcmp(key, "sun.stderr.encoding") == 0;
+}
+
+static bool make_key(const Options *options, bool is_plain, char **key, size_t *size)
 {
     static const char *const jdk_packages[] = {"java", "jdk", "sun", NULL};
     Locale locale = locale_of(options);
     bool ok = add_option(key, size, "-D" STAGE_KEY "=%d", (int)properties_boot_stage(options)) &&
               add_option(key, size, "-D" ENCODING_KEY "=%s", locale.encoding) &&
-              (!options->system_assertions || add_option(key, size, "-esa"));
+              (is_plain || !options->system_assertions || add_option(key, size, "-esa"));
     /* A terminal is written in the locale's encoding, whatever file.encoding says. */
     for (int fd = STDOUT_FILENO; ok && fd <= STDERR_FILENO; fd++)
         if (options->kind == ISOLATE_FOREGROUND && isatty(fd))
@@ -156,18 +165,57 @@ bool library_template_key(const Options *options, char **key, size_t *size)
                             fd == STDOUT_FILENO ? "out" : "err", locale.encoding);
     for (size_t i = 0; ok && i < options->properties.count; i++) {
         AtollPair pair = options->properties.items[i];
-        if (shapes_template(pair.key))
+        if (is_plain ? is_encoding(pair.key) : shapes_template(pair.key))
             ok = add_option(key, size, "-D%s=%s", pair.key, pair.value);
     }
-    for (size_t i = 0; ok && i < options->assertion_rule_count; i++) {
+    for (size_t i = 0; ok && !is_plain && i < options->assertion_rule_count; i++) {
         AssertionRule rule = options->assertion_rules[i];
         if (starts_with_any(rule.name, jdk_packages))
             ok = add_option(key, size, "-%ca:%s%s", rule.enabled ? 'e' : 'd', rule.name,
                             rule.is_package ? "..." : "");
     }
-    if (!ok)
+    if (!ok) {
         free(*key);
+        *key = NULL;
+    }
     return ok;
+}
+
+bool library_template_key(const Options *options, char **key, size_t *size)
+{
+    return make_key(options, false, key, size);
+}
+
+bool library_plain_template_key(const Options *options, char **key, size_t *size)
+{
+    return make_key(options, true, key, size);
+}
+
+typedef struct {
+    struct utsname system;
+    const char *user_name;
+    const char *user_home;
+    char strings[4096];
+} Surroundings;
+
+static void look_around(Surroundings *found)
+{
+    struct passwd entry;
+    struct passwd *user = NULL;
+    uname(&found->system);
+    getpwuid_r(getuid(), &entry, found->strings, sizeof found->strings, &user);
+    found->user_name = user ? user->pw_name : "?";
+    found->user_home = user ? user->pw_dir : "?";
+}
+
+/* template_natives.c lists all that a template can learn. */
+void library_describe_surroundings(FILE *out)
+{
+    Surroundings found;
+    look_around(&found);
+    fprintf(out, "%s %s\n%s %s\n%d processors, leaves %" PRIx64 "\n", found.system.sysname,
+            found.system.release, found.user_name, found.user_home, allowance_processors(),
+            leaves_supported());
 }
 
 /* System.setProperties(null) starts over from the properties that the isolate began with. */
@@ -194,12 +242,8 @@ static Object *vm_properties(Thread *t)
 {
     if (!isolate_is_template(t->isolate))
         return saved_properties(t);
-    struct utsname system;
-    struct passwd entry;
-    struct passwd *user = NULL;
-    char strings[4096];
-    uname(&system);
-    getpwuid_r(getuid(), &entry, strings, sizeof strings, &user);
+    Surroundings found;
+    look_around(&found);
     const AtollPair fixed[] = {
         {"java.home", image_jdk_dir()},
         {"sun.boot.library.path", scratch_printf(t, "%s/lib", image_jdk_dir())},
@@ -219,8 +263,8 @@ static Object *vm_properties(Thread *t)
         {"jdk.debug", "release"},
         {"sun.java.launcher", "SUN_STANDARD"},
         {"sun.management.compiler", "Atoll"},
-        {"os.name", system.sysname},
-        {"os.version", system.release},
+        {"os.name", found.system.sysname},
+        {"os.version", found.system.release},
         {"os.arch", PROCESSOR_JAVA_NAME},
         {"sun.arch.data.model", "64"},
         {"sun.cpu.endian", "little"},
@@ -229,8 +273,8 @@ static Object *vm_properties(Thread *t)
         {"path.separator", ":"},
         {"line.separator", "\n"},
         {"user.dir", "/"},
-        {"user.name", user ? user->pw_name : "?"},
-        {"user.home", user ? user->pw_dir : "?"},
+        {"user.name", found.user_name},
+        {"user.home", found.user_home},
         {"user.language", LOCALE_DEFAULT_LANGUAGE},
     };
     AtollPairs given = t->isolate->options->properties;

@@ -33,6 +33,16 @@ const Leaf *leaf_find(const char *class_name, const char *name, const char *desc
     return leaf;
 }
 
+uint64_t leaves_supported(void)
+{
+    uint64_t bits = 0;
+    for (size_t g = 0; g < COUNT_OF(groups); g++)
+        for (const LeafClass *cls = groups[g]; cls->name; cls++)
+            if (cls->is_supported)
+                bits = bits << 1 | cls->is_supported();
+    return bits;
+}
+
 static unsigned count_arguments(const Method *method)
 {
     unsigned count = !(method->flags & ACC_STATIC);

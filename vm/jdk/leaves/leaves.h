@@ -70,6 +70,9 @@ static inline void *leaf_span(const Thread *t, Ref array, int64_t first, int64_t
     return ARRAY_DATA(leaf_object(t, array), char) + (first << shift);
 }
 
+/* A number that differs between processors on which leaf_find gives different answers. */
+uint64_t leaves_supported(void);
+
 /* The leaf for a method of a JDK class, or NULL. */
 const Leaf *leaf_find(const char *class_name, const char *name, const char *descriptor);
 

@@ -41,7 +41,7 @@ CallResult native_call_with_stack(Thread *t, const NativeCall *call, const Slot 
         words[i] = native_call_word(t, call, args, i);
     for (unsigned i = CALL_REGISTER_WORDS; i < CALL_MAX_WORDS; i++)
         rest.words[i - CALL_REGISTER_WORDS] = native_call_word(t, call, args, i);
-    return ((Function *)call->function)(t, words[0], words[1], words[2], words[3], words[4], rest,
-                                        native_call_real(call, args, 0),
-                                        native_call_real(call, args, 1));
+    return ((Function *)routine_function(call->routine))(
+        t, words[0], words[1], words[2], words[3], words[4], rest, native_call_real(call, args, 0),
+        native_call_real(call, args, 1));
 }

@@ -9,13 +9,14 @@
 
 #include <string.h>
 
+#include "os/executable.h"
 #include "runtime/handle.h"
 #include "runtime/object.h"
 
 enum { CALL_REGISTER_WORDS = 5, CALL_MAX_WORDS = 15, CALL_MAX_REALS = 2 };
 
 struct NativeCall {
-    void (*function)(void);
+    Routine routine;
     uint8_t word_slots[CALL_MAX_WORDS]; /* For each integer or reference after the Thread. */
     uint8_t real_slots[CALL_MAX_REALS];
     bool uses_stack;
@@ -79,7 +80,7 @@ static inline Value native_call(Thread *t, const NativeCall *call, const Slot *a
                                 double);
     if (UNLIKELY(call->uses_stack))
         return native_call_result(call->result, native_call_with_stack(t, call, args));
-    CallResult result = ((Function *)call->function)(
+    CallResult result = ((Function *)routine_function(call->routine))(
         t, native_call_word(t, call, args, 0), native_call_word(t, call, args, 1),
         native_call_word(t, call, args, 2), native_call_word(t, call, args, 3),
         native_call_word(t, call, args, 4), native_call_real(call, args, 0),

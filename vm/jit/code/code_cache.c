@@ -23,7 +23,8 @@ static uint64_t taken[GRANULES / BITMAP_WORD_BITS];
 
 bool code_cache_init(void)
 {
-    return twin_open(&cache.views, CODE_CACHE_BYTES, PROT_READ | PROT_EXEC);
+    return twin_open(&cache.views, CODE_CACHE_BYTES, PROT_READ | PROT_EXEC, NULL) &&
+           twin_reach(&cache.views, 1);
 }
 
 static size_t granules_of(const Compiled *code)

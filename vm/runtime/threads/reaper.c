@@ -55,9 +55,14 @@ void reaper_bury(Thread *thread)
     futex_advance(&reaper.news);
 }
 
+static bool has_listener(const Isolate *isolate)
+{
+    return reaper.duties.notify && (isolate_is_hosted(isolate) || isolate_is_foreground(isolate));
+}
+
 void reaper_notify(Isolate *isolate)
 {
-    if (!reaper.duties.notify || isolate_is_template(isolate))
+    if (!has_listener(isolate))
         return;
     lock_acquire(&reaper.lock);
     bool is_new = !isolate->reaping.is_notified && !isolate->reaping.is_concluded;
@@ -98,7 +103,7 @@ static void tend(Isolate *isolate)
     } else {
         lock_acquire(&reaper.conclusion_lock);
         reaper.duties.conclude(isolate);
-        if (reaper.duties.notify && !isolate_is_template(isolate))
+        if (has_listener(isolate))
             reaper.duties.notify(isolate->life.host_context);
         lock_release(&reaper.conclusion_lock);
     }
