@@ -134,14 +134,14 @@ static void begin_bout(Inputs *inputs, int64_t now, bool is_hibernated)
     inputs->lessons_left -= is_hibernated && inputs->lessons_left;
 }
 
-void rest_note_input(Thread *t)
+/* Returns whether this input must wake the isolate. */
+static bool count_input(Rest *rest)
 {
-    Rest *rest = &t->isolate->rest;
     Inputs *inputs = &rest->inputs;
     int64_t now = clock_read(CLOCK_MONOTONIC_COARSE);
     if (inputs->count > SHORT_BOUT_INPUTS && now - inputs->last_at < NOTING_PERIOD_NS &&
         !rest->is_hibernated)
-        return;
+        return false;
 
     lock_acquire(&rest->lock);
     if (now - inputs->last_at > BOUT_GAP_NS)
@@ -154,8 +154,19 @@ void rest_note_input(Thread *t)
     if (!is_routine)
         rest->active_at = clock_now();
     lock_release(&rest->lock);
-    if (!is_routine && rest->is_hibernated)
+    return !is_routine && rest->is_hibernated;
+}
+
+void rest_note_input(Thread *t)
+{
+    if (count_input(&t->isolate->rest))
         wake(t, false);
+}
+
+void rest_note_native_input(Isolate *isolate)
+{
+    if (count_input(&isolate->rest))
+        rest_wake(isolate, false);
 }
 
 void rest_note_faults(Thread *t)

@@ -74,6 +74,10 @@ typedef struct {
 /* Call when a running thread has got input from outside. May collect, and leave death pending. */
 void rest_note_input(Thread *t);
 
+/* The same for a thread in native code. It leaves the heap alone, and does not wait for the disk.
+ */
+void rest_note_native_input(Isolate *isolate);
+
 /* Call from time to time on a running thread of a hibernated isolate. Wakes it if input that seemed
  * routine is missing many pages. May collect, and leave death pending. */
 void rest_note_faults(Thread *t);

@@ -73,20 +73,25 @@ static void add(Isolate *isolate, const ListenerEntry *entry)
         reaper_notify(isolate);
 }
 
-int listeners_listen(const Thread *t, int fd, int backlog)
+void listeners_note_open(const Thread *t, int fd, int64_t opened_at)
 {
-    /* The time is taken first, so that no client can have connected before it. */
     ListenerEntry entry = {
-        .listener = {.opened_at_ns = clock_now(),
+        .listener = {.opened_at_ns = opened_at,
                      .thread_serial = t->serial,
                      .is_open = true,
                      .is_for_agent = t->isolate->resources.listeners.are_for_agents},
         .fd = fd,
     };
-    if (listen(fd, backlog) < 0)
-        return -1;
     if (isolate_is_hosted(t->isolate) && read_address(fd, &entry.listener))
         add(t->isolate, &entry);
+}
+
+int listeners_listen(const Thread *t, int fd, int backlog)
+{
+    int64_t opened_at = clock_now();
+    if (listen(fd, backlog) < 0)
+        return -1;
+    listeners_note_open(t, fd, opened_at);
     return 0;
 }
 

@@ -57,8 +57,8 @@ typedef struct {
 void carrier_enter(Thread *t);
 void carrier_leave(void);
 
-/* What the calling OS thread carries, or NULL. For signal handlers and the sampler: other code
- * is passed its Thread. */
+/* What the calling OS thread carries, or NULL. For signal handlers, the sampler and calls from
+ * native code: other code is passed its Thread. */
 Thread *carrier_current(void);
 
 #endif
