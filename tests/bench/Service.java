@@ -1,6 +1,7 @@
 import com.google.gson.JsonNull;
 import driver.Host;
 import driver.Http;
+import driver.Installation;
 import driver.Processes;
 import driver.Program;
 import driver.Project;
@@ -99,13 +100,12 @@ final class Service {
         R launch(Program program, List<String> jar, Path cwd) throws IOException;
     }
 
-    private Service(String name) throws IOException {
+    private Service(String name) throws IOException, InterruptedException {
         try (Reader in = Files.newBufferedReader(DEFINITIONS.resolve(name + SUFFIX))) {
             keys.load(in);
         }
         reply = Pattern.compile(keys.getProperty("reply"), Pattern.DOTALL);
-        // A changed command gets a new folder.
-        installed = Project.BUILD.resolve("services/%s-%08x".formatted(name, keys.getProperty("install").hashCode()));
+        installed = Installation.of(name, keys.getProperty("install"));
     }
 
     static List<String> names() throws IOException {
@@ -119,14 +119,7 @@ final class Service {
     static List<Service> load(List<String> names) throws Exception {
         List<Service> services = new ArrayList<>();
         for (String name : names) {
-            Service service = new Service(name);
-            Path mark = service.installed.resolve("complete");
-            if (!Files.exists(mark)) {
-                System.err.println("Installing " + service.title());
-                service.shell("install", Files.createDirectories(service.installed), Map.of());
-                Files.createFile(mark);
-            }
-            services.add(service);
+            services.add(new Service(name));
         }
         return services;
     }
@@ -163,7 +156,7 @@ final class Service {
         int port = freePort();
         Map<String, String> variables =
                 Map.of("PORT", Integer.toString(port), "DIR", cwd.toString(), "INSTALLED", installed.toString());
-        shell("prepare", cwd, variables);
+        prepare(cwd, variables);
         Program program = new Program(words("classpath", variables), keys.getProperty("main", ""),
                 words("args", variables), words("options", variables), List.of());
         String url = "http://127.0.0.1:" + port + keys.getProperty("path");
@@ -208,8 +201,8 @@ final class Service {
         return words;
     }
 
-    private void shell(String key, Path cwd, Map<String, String> variables) throws Exception {
-        ProcessBuilder shell = new ProcessBuilder("sh", "-ec", keys.getProperty(key)).directory(cwd.toFile());
+    private void prepare(Path cwd, Map<String, String> variables) throws Exception {
+        ProcessBuilder shell = new ProcessBuilder("sh", "-ec", keys.getProperty("prepare")).directory(cwd.toFile());
         shell.environment().putAll(variables);
         shell.environment().put("SERVICES", DEFINITIONS.toString());
         shell.environment().put("PATH", Project.JDK_BIN + ":" + System.getenv("PATH"));

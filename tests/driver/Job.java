@@ -26,8 +26,10 @@ public record Job(String name, Program program, String prepare) {
         }
         keys.replaceAll((key, value) -> value.toString().replace("$TESTS", Project.TESTS.toString()));
 
+        String conda = keys.getProperty("conda");
+        Path jars = conda == null ? JARS : Installation.fromConda(conda);
         List<String> classpath = new ArrayList<>();
-        words(keys, "classpath").forEach(jar -> classpath.add(JARS.resolve(jar).toString()));
+        words(keys, "classpath").forEach(jar -> classpath.add(jars.resolve(jar).toString()));
         String main = keys.getProperty("main");
         Path source = folder.resolve("sources/" + main + ".java");
         if (Files.exists(source)) {
@@ -45,8 +47,12 @@ public record Job(String name, Program program, String prepare) {
     /** A new working directory that holds the job's input. */
     public Path newFolder() throws IOException, InterruptedException {
         Path folder = Project.newFolder();
-        run(folder, "env", "PATH=" + Project.JDK_BIN + ":" + System.getenv("PATH"), "sh", "-ec", prepare);
+        shell(folder, prepare);
         return folder;
+    }
+
+    static void shell(Path cwd, String command) throws IOException, InterruptedException {
+        run(cwd, "env", "PATH=" + Project.JDK_BIN + ":" + System.getenv("PATH"), "sh", "-ec", command);
     }
 
     private static List<String> words(Properties keys, String key) {

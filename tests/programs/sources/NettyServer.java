@@ -4,6 +4,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.ServerChannel;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
@@ -34,27 +35,40 @@ public class NettyServer {
         }
     }
 
-    static int listen(EventLoopGroup loops, boolean secure) throws InterruptedException {
+    interface Security {
+        /** Null for a plain connection. */
+        SslHandler handlerFor(Channel channel) throws Exception;
+    }
+
+    static SslHandler withJdkEngine(Channel channel) throws Exception {
+        SSLEngine engine = WebClient.tls().createSSLEngine();
+        engine.setUseClientMode(false);
+        return new SslHandler(engine);
+    }
+
+    static int listen(EventLoopGroup loops, Class<? extends ServerChannel> transport, Security security)
+            throws InterruptedException {
         ChannelInitializer<Channel> pipeline = new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel channel) throws Exception {
-                if (secure) {
-                    SSLEngine engine = WebClient.tls().createSSLEngine();
-                    engine.setUseClientMode(false);
-                    channel.pipeline().addLast(new SslHandler(engine));
+                SslHandler handler = security.handlerFor(channel);
+                if (handler != null) {
+                    channel.pipeline().addLast(handler);
                 }
                 channel.pipeline().addLast(new HttpServerCodec(), new HttpObjectAggregator(1 << 20), new Echo());
             }
         };
-        Channel listener = new ServerBootstrap().group(loops).channel(NioServerSocketChannel.class)
+        Channel listener = new ServerBootstrap().group(loops).channel(transport)
                 .childHandler(pipeline).bind(WebClient.ADDRESS, 0).sync().channel();
         return ((InetSocketAddress) listener.localAddress()).getPort();
     }
 
+    @SuppressWarnings("deprecation") // In the newer Netty with which NettyNative compiles this.
     public static void main(String[] args) throws Exception {
         EventLoopGroup loops = new NioEventLoopGroup(2);
         try {
-            WebClient.exercise(listen(loops, false), listen(loops, true));
+            WebClient.exercise(listen(loops, NioServerSocketChannel.class, channel -> null),
+                    listen(loops, NioServerSocketChannel.class, NettyServer::withJdkEngine));
         } finally {
             loops.shutdownGracefully(0, 10, TimeUnit.SECONDS).sync();
         }

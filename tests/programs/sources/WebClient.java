@@ -23,15 +23,22 @@ final class WebClient {
         return (method + (secure ? " secure " : " plain ") + new String(body, "UTF-8")).getBytes("UTF-8");
     }
 
+    private static KeyStore store() throws Exception {
+        return KeyStore.getInstance(new File(KEY_FILE), PASSWORD.toCharArray());
+    }
+
+    static KeyManagerFactory keys() throws Exception {
+        KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+        keys.init(store(), PASSWORD.toCharArray());
+        return keys;
+    }
+
     /** Holds the key, and trusts it. */
     static SSLContext tls() throws Exception {
-        KeyStore store = KeyStore.getInstance(new File(KEY_FILE), PASSWORD.toCharArray());
-        KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-        keys.init(store, PASSWORD.toCharArray());
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-        trust.init(store);
+        trust.init(store());
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+        context.init(keys().getKeyManagers(), trust.getTrustManagers(), null);
         return context;
     }
 
