@@ -16,7 +16,7 @@
         static __typeof__(function) *_Atomic next; \
         if (!next)                                 \
             next = dlsym(RTLD_NEXT, #function);    \
-        next;                                      \
+        atomic_load(&next);                        \
     })
 
 /* The C library's other name for close, which signal handlers and new children call too, where
@@ -30,10 +30,10 @@ static const Thread *caller(void)
     return t && t->library.is_in_native_code && isolate_is_hosted(t->isolate) ? t : NULL;
 }
 
-int listen(int fd, int backlog)
+int listen(int fd, int n)
 {
     int64_t opened_at = clock_now();
-    int result = NEXT(listen)(fd, backlog);
+    int result = NEXT(listen)(fd, n);
     const Thread *t = caller();
     if (t && result == 0)
         listeners_note_open(t, fd, opened_at);
@@ -56,31 +56,30 @@ static void note_input(bool has_come)
         rest_note_native_input(t->isolate);
 }
 
-int accept(int fd, __SOCKADDR_ARG address, socklen_t *size)
+int accept(int fd, __SOCKADDR_ARG addr, socklen_t *addr_len)
 {
-    int connection = NEXT(accept)(fd, address, size);
+    int connection = NEXT(accept)(fd, addr, addr_len);
     note_input(connection >= 0);
     return connection;
 }
 
-int accept4(int fd, __SOCKADDR_ARG address, socklen_t *size, int flags)
+int accept4(int fd, __SOCKADDR_ARG addr, socklen_t *addr_len, int flags)
 {
-    int connection = NEXT(accept4)(fd, address, size, flags);
+    int connection = NEXT(accept4)(fd, addr, addr_len, flags);
     note_input(connection >= 0);
     return connection;
 }
 
-ssize_t recv(int fd, void *buffer, size_t capacity, int flags)
+ssize_t recv(int fd, void *buf, size_t n, int flags)
 {
-    ssize_t count = NEXT(recv)(fd, buffer, capacity, flags);
+    ssize_t count = NEXT(recv)(fd, buf, n, flags);
     note_input(count > 0);
     return count;
 }
 
-ssize_t recvfrom(int fd, void *buffer, size_t capacity, int flags, __SOCKADDR_ARG address,
-                 socklen_t *size)
+ssize_t recvfrom(int fd, void *buf, size_t n, int flags, __SOCKADDR_ARG addr, socklen_t *addr_len)
 {
-    ssize_t count = NEXT(recvfrom)(fd, buffer, capacity, flags, address, size);
+    ssize_t count = NEXT(recvfrom)(fd, buf, n, flags, addr, addr_len);
     note_input(count > 0);
     return count;
 }
