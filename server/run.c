@@ -6,9 +6,12 @@
 #include "server/quit_dump.h"
 
 #include <errno.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define NO_VM "Could not create the Java Virtual Machine."
 
 static const char usage[] =
     "Usage: atoll run [OPTIONS] CLASS [ARGUMENTS]\n"
@@ -77,37 +80,93 @@ static AtollPair *split_environment(Words *keys)
     return pairs;
 }
 
-static AtollIsolate *start_isolate(const JavaCommand *command, AtollError *error)
+/* Where the XDG Base Directory Specification puts it. For free; NULL if the user has no home. */
+static char *find_cache_dir(void)
+{
+    const char *base = getenv("XDG_CACHE_HOME");
+    const char *rest = "atoll";
+    if (!base || *base != '/') {
+        base = getenv("HOME");
+        rest = ".cache/atoll";
+    }
+    if (!base || *base != '/') {
+        const struct passwd *user = getpwuid(geteuid());
+        base = user ? user->pw_dir : "";
+    }
+    char *path = NULL;
+    return *base == '/' && asprintf(&path, "%s/%s", base, rest) >= 0 ? path : NULL;
+}
+
+static bool start_vm(const JavaCommand *command, const AtollSpec *spec, AtollError *error)
+{
+    char *cache_dir = command->full_version ? NULL : find_cache_dir();
+    AtollOptions options = {.jdk_dir = command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK"),
+                            .cache_dir = cache_dir,
+                            .first_spec = spec};
+    bool is_started = atoll_init(&options, error);
+    free(cache_dir);
+    return is_started;
+}
+
+static int run_spec(const JavaCommand *command, const AtollSpec *spec)
+{
+    AtollError error;
+    if (!start_vm(command, spec, &error))
+        return report(error.message);
+    if (command->full_version) {
+        print_full_version(command->version_stream);
+        return EXIT_SUCCESS;
+    }
+    if (command->version_stream && !command->stop_at_version)
+        print_version(command->version_stream);
+
+    AtollIsolate *isolate = atoll_isolate_start(spec, NULL, &error);
+    if (!isolate) {
+        report(error.message);
+        return report(NO_VM);
+    }
+    quit_dump_join(isolate);
+    AtollStatus status;
+    atoll_isolate_status(isolate, &status);
+    atoll_isolate_release(isolate);
+    /* Scripts test their options with -version. So, as with java, the version is printed only after
+     * the VM has booted with those options. */
+    if (command->stop_at_version && status.has_exit_code && !status.exit_code)
+        print_version(command->version_stream);
+    return status.has_exit_code ? status.exit_code : report(status.reason);
+}
+
+static int run_command(const JavaCommand *command)
 {
     Words keys = {0};
     AtollPair *env = split_environment(&keys);
     char *cwd = getcwd(NULL, 0);
-    AtollIsolate *isolate = NULL;
-    if (env && cwd) {
-        char *target = command->stop_at_version ? NULL : command->target;
-        AtollSpec spec = {
-            .main_class = command->mode == LAUNCH_CLASS ? target : NULL,
-            .jar = command->mode == LAUNCH_JAR ? target : NULL,
-            .module = command->mode == LAUNCH_MODULE ? target : NULL,
-            .source_file = command->mode == LAUNCH_SOURCE ? target : NULL,
-            .classpath = words_view(&command->classpath),
-            .args = words_view(&command->args),
-            .vm_options = words_view(&command->vm_options),
-            .env = {env, keys.count},
-            .cwd = cwd,
-            .allow_exec = true,
-            .allow_jni = true,
-            .foreground = true,
-        };
-        isolate = atoll_isolate_start(&spec, NULL, error);
+    char *target = command->stop_at_version ? NULL : command->target;
+    AtollSpec spec = {
+        .main_class = command->mode == LAUNCH_CLASS ? target : NULL,
+        .jar = command->mode == LAUNCH_JAR ? target : NULL,
+        .module = command->mode == LAUNCH_MODULE ? target : NULL,
+        .source_file = command->mode == LAUNCH_SOURCE ? target : NULL,
+        .classpath = words_view(&command->classpath),
+        .args = words_view(&command->args),
+        .vm_options = words_view(&command->vm_options),
+        .env = {env, keys.count},
+        .cwd = cwd,
+        .allow_exec = true,
+        .allow_jni = true,
+        .foreground = true,
+    };
+    int status = 0;
+    if ((env && cwd) || command->full_version) {
+        status = run_spec(command, &spec);
     } else {
-        snprintf(error->message, sizeof error->message,
-                 "cannot read the working directory and environment: %s", strerror(errno));
+        fprintf(stderr, "Error: cannot read the working directory and environment: %m\n");
+        status = report(NO_VM);
     }
     free(cwd);
     free(env);
     words_free(&keys);
-    return isolate;
+    return status;
 }
 
 static bool check_jar(const char *path)
@@ -136,31 +195,7 @@ static int launch(const JavaCommand *command)
         return report(error.message);
     if (command->mode == LAUNCH_JAR && !command->stop_at_version && !check_jar(command->target))
         return EXIT_FAILURE;
-
-    AtollOptions options = {.jdk_dir = command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK")};
-    if (!atoll_init(&options, &error))
-        return report(error.message);
-    if (command->full_version) {
-        print_full_version(command->version_stream);
-        return EXIT_SUCCESS;
-    }
-    if (command->version_stream && !command->stop_at_version)
-        print_version(command->version_stream);
-
-    AtollIsolate *isolate = start_isolate(command, &error);
-    if (!isolate) {
-        report(error.message);
-        return report("Could not create the Java Virtual Machine.");
-    }
-    quit_dump_join(isolate);
-    AtollStatus status;
-    atoll_isolate_status(isolate, &status);
-    atoll_isolate_release(isolate);
-    /* Scripts test their options with -version. So, as with java, the version is printed only after
-     * the VM has booted with those options. */
-    if (command->stop_at_version && status.has_exit_code && !status.exit_code)
-        print_version(command->version_stream);
-    return status.has_exit_code ? status.exit_code : report(status.reason);
+    return run_command(command);
 }
 
 int command_run(int argc, char **argv)

@@ -33,6 +33,10 @@ if(NOT BUILD_TESTING)
   return()
 endif()
 
+# `atoll run` keeps its cache files in the build, and not in the developer's home.
+file(CONFIGURE OUTPUT environment.cmake CONTENT "set(ENV{XDG_CACHE_HOME} \"${CMAKE_BINARY_DIR}/cache\")\n")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
+
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
 # Link a Criterion binary with this, and it fails when it runs no test.

@@ -16,3 +16,19 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(interp/interpreter.c PROPERTIES
     COMPILE_OPTIONS "-fno-gcse;-fno-crossjumping;-fno-tree-vectorize")
 endif()
+
+# A cache file is for one build, which this tells from others.
+target_link_options(atoll_vm PUBLIC LINKER:--build-id)
+
+# The program that host/cache/rehearsal.c holds. The jar's date is fixed, so that builds are equal.
+set(jdk_tools ${ATOLL_JNI_HEADERS}/../bin)
+set(rehearsal ${CMAKE_CURRENT_BINARY_DIR}/rehearsal)
+add_custom_command(OUTPUT ${rehearsal}/Rehearsal.class ${rehearsal}/Rehearsal.jar
+  COMMAND ${jdk_tools}/javac --release 17 -d ${rehearsal} ${CMAKE_CURRENT_SOURCE_DIR}/host/cache/Rehearsal.java
+  COMMAND ${jdk_tools}/jar --create --file ${rehearsal}/Rehearsal.jar --date 2020-01-01T00:00:00Z
+    --main-class Rehearsal -C ${rehearsal} Rehearsal.class
+  DEPENDS host/cache/Rehearsal.java
+  COMMENT "Compiling the rehearsal")
+set_source_files_properties(host/cache/rehearsal.c PROPERTIES
+  COMPILE_DEFINITIONS REHEARSAL_DIR="${rehearsal}"
+  OBJECT_DEPENDS "${rehearsal}/Rehearsal.class;${rehearsal}/Rehearsal.jar")

@@ -39,6 +39,11 @@ typedef struct {
     const char *cache_dir;
     bool reads_cache_only; /* Nothing in cache_dir is made, changed or removed. */
 
+    /* The isolate that the host is about to start, which chooses the cache file; NULL for a hosted
+     * one with no options. A host that gives NULL and may write only leaves the file for others: it
+     * boots by itself, so that nothing that befalls the file can harm it. */
+    const struct AtollSpec *first_spec;
+
     /* How much may be kept of application classes that no isolate is using, for later runs. */
     uint64_t class_cache_bytes;
 
@@ -67,7 +72,8 @@ bool atoll_check_kernel(AtollError *error);
  * `ulimit -s` is. */
 int atoll_thread_create(pthread_t *thread, void *(*run)(void *), void *argument);
 
-/* Opens the JDK and creates the bootstrap method area. Call once, before anything else. */
+/* Opens the JDK and creates the bootstrap method area. Call once, before anything else. Waits.
+ */
 bool atoll_init(const AtollOptions *options, AtollError *error);
 
 /* Changes AtollOptions.class_cache_bytes. The thread of atoll_limit_memory frees the excess. */
@@ -210,7 +216,7 @@ typedef struct {
     AtollStrings write;
 } AtollFiles;
 
-typedef struct {
+typedef struct AtollSpec {
     const char *label;      /* What a crash report calls the isolate; or NULL. */
     uint64_t fingerprint;   /* For AtollOptions.blame; 0 to be blamed for nothing. */
     const char *main_class; /* At most one of these four is set. */

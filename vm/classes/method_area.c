@@ -31,11 +31,6 @@ bool method_area_start(void)
            (entries = space_alloc(space_method_area(), image_resource_count() * sizeof *entries));
 }
 
-bool method_area_init(void)
-{
-    return method_area_reserve() && method_area_start();
-}
-
 static const Entry *entry_of(const ImageResource *resource)
 {
     uint32_t offset = __atomic_load_n(&entries[resource->index], __ATOMIC_ACQUIRE);

@@ -11,7 +11,6 @@
 /* The second makes an empty one, unless a cache file is to fill it. Both set errno on failure. */
 bool method_area_reserve(void);
 bool method_area_start(void);
-bool method_area_init(void); /* Both. */
 
 /* was_parsed says whether this call did the work. */
 const ClassFile *method_area_file(const ImageResource *resource, bool *was_parsed);

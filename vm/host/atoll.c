@@ -11,6 +11,7 @@
 #include "classes/cache.h"
 #include "classes/image.h"
 #include "classes/method_area.h"
+#include "host/cache/boot_cache.h"
 #include "host/confinement.h"
 #include "host/faults.h"
 #include "host/hibernator.h"
@@ -20,6 +21,7 @@
 #include "host/stuck.h"
 #include "host/template.h"
 #include "interp/compiled.h"
+#include "interp/interpreter.h"
 #include "os/allowance.h"
 #include "os/lock.h"
 #include "os/sparse.h"
@@ -42,21 +44,23 @@ static bool refuse(AtollError *error, const char *what, const char *why)
     return REFUSE(error, "%s: %s", what, why);
 }
 
-bool atoll_init(const AtollOptions *options, AtollError *error)
+static bool fill_method_area(const BootCache *cache, AtollError *error)
 {
-    struct sigaction action = {.sa_handler = interrupt_only, .sa_flags = SA_RESTART | SA_ONSTACK};
-    sigaction(SIGPIPE, &action, NULL);
-    sigaction(SIGXFSZ, &action, NULL);
-    sparse_advise_globals();
-    if (!library_open(options->jdk_dir, error))
-        return false;
-    if (!method_area_init())
+    if (cache->is_taken ? !boot_cache_load(cache) : !method_area_start() || !interpreter_init())
         return refuse(error, "cannot map the method area", allowance_cause(errno).text);
+    if (cache->is_taken)
+        return true;
+    if (!library_check(error))
+        return false;
     const char *missing = library_find_known();
     if (missing)
         return refuse(error, "this JDK is not supported, as its class library lacks", missing);
-    if (!array_class_init())
-        return refuse(error, "cannot make the array classes", allowance_cause(ENOMEM).text);
+    return array_class_init() ||
+           refuse(error, "cannot make the array classes", allowance_cause(ENOMEM).text);
+}
+
+static bool start_services(const AtollOptions *options, AtollError *error)
+{
     cache_set_capacity(options->class_cache_bytes);
     relief_init(options->trim_malloc);
 
@@ -81,6 +85,27 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
     return !failure || refuse(error, "cannot start the compiler", allowance_cause(failure).text);
 }
 
+static const AtollSpec default_spec = {.main_class = "", .cwd = "/"};
+
+bool atoll_init(const AtollOptions *options, AtollError *error)
+{
+    struct sigaction action = {.sa_handler = interrupt_only, .sa_flags = SA_RESTART | SA_ONSTACK};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+    sparse_advise_globals();
+    if (!library_open(options->jdk_dir, error))
+        return false;
+    if (!method_area_reserve())
+        return refuse(error, "cannot map the method area", allowance_cause(errno).text);
+    BootCache cache;
+    boot_cache_open(&cache, options, options->first_spec ? options->first_spec : &default_spec);
+    bool is_ready = fill_method_area(&cache, error) && start_services(options, error);
+    if (is_ready)
+        boot_cache_save(&cache);
+    boot_cache_close(&cache);
+    return is_ready;
+}
+
 void atoll_resize_class_cache(uint64_t bytes)
 {
     cache_set_capacity(bytes);
@@ -89,8 +114,7 @@ void atoll_resize_class_cache(uint64_t bytes)
 
 bool atoll_warm_up(AtollError *error)
 {
-    AtollSpec spec = {.main_class = "", .cwd = "/"};
-    const Options *options = options_parse(&spec, ISOLATE_HOSTED, error);
+    const Options *options = options_parse(&default_spec, ISOLATE_HOSTED, error);
     if (!options)
         return false;
     const Template *template = template_acquire(options, error);

@@ -7,6 +7,7 @@
 
 #include "base/commons.h"
 #include "classes/cache.h"
+#include "classes/method_area.h"
 #include "host/hibernator.h"
 #include "host/lifecycle.h"
 #include "host/template.h"
@@ -38,8 +39,11 @@ static struct {
 
 static AtollMemory measure(void)
 {
+    /* The kernel can take back a cache file's pages. */
+    uint64_t borrowed = method_area_borrowed_bytes() + template_borrowed_bytes();
     AtollInfo info = atoll_info();
-    return budget_measure(info.method_area_used_bytes + info.template_bytes + info.code_bytes);
+    uint64_t shared = info.method_area_used_bytes + info.template_bytes + info.code_bytes;
+    return budget_measure(shared - MIN(shared, borrowed));
 }
 
 void relief_trim(void)

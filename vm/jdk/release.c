@@ -79,7 +79,7 @@ bool library_open(const char *jdk_dir, AtollError *error)
         jdk_dir = home && *home ? home : DEFAULT_JDK;
     if (!realpath(jdk_dir, release_dir))
         return REFUSE(error, "cannot find the JDK at %.300s: %m", jdk_dir);
-    return check_release_file(error) && image_open(release_dir, error) && library_check(error);
+    return check_release_file(error) && image_open(release_dir, error);
 }
 
 bool library_check(AtollError *error)

@@ -83,6 +83,7 @@ static const Requirement of_base[] = {
     {"java/net/SocketImpl", "fd address port localport"},
     {"java/nio/Buffer", "address capacity"},
     {"java/security/AccessControlContext", "context privilegedContext isPrivileged isAuthorized"},
+    {"java/util/ImmutableCollections", "+SALT32L +REVERSE"},
     {"java/util/Locale", "+defaultLocale"},
     {"java/util/Properties", "defaults"},
     {"java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread"},

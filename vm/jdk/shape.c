@@ -4,7 +4,6 @@
 
 #include "classes/method_area.h"
 #include "classfile/symbols.h"
-#include "interp/interpreter.h"
 #include "runtime/library.h"
 
 #define REFERENCE "java/lang/ref/Reference"
@@ -85,8 +84,6 @@ static uint32_t offset_of(const Class *cls, const char *name)
 
 const char *library_find_known(void)
 {
-    if (!interpreter_init())
-        return JDK_OBJECT;
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (!(*classes[i].cls = method_area_base_class(classes[i].name)))
             return classes[i].name;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "classes/loader.h"
 #include "jdk/core/boot.h"
 #include "jdk/core/boot_patch.h"
@@ -10,6 +11,7 @@
 #include "jdk/core/properties.h"
 #include "jdk/core/threads.h"
 #include "jdk/native.h"
+#include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 
@@ -98,6 +100,18 @@ static void install_signal_handlers(Thread *t)
     call_static(t, "java/lang/Terminator", "setup", "()V");
 }
 
+/* The order in which Set.of and Map.of iterate differs between runs of java, so that no program
+ * comes to rely on it. A template from a cache file would repeat it. */
+static void draw_iteration_order(Thread *t)
+{
+    const Class *cls = JDK_LOAD(t, "java/util/ImmutableCollections");
+    if (!cls)
+        return;
+    uint32_t salt = (uint32_t)((uint64_t)clock_now() * HASH_SPREAD >> 32);
+    *(int64_t *)native_static(t, cls, "SALT32L") = salt;
+    *(bool *)native_static(t, cls, "REVERSE") = salt % 2 == 0;
+}
+
 static void apply_module_options(Thread *t)
 {
     static const char *const steps[][2] = {
@@ -118,6 +132,8 @@ bool fix_up(Thread *t)
 {
     thread_adopt_object(t, isolate_root(t, ROOT_MAIN_THREAD));
     isolate_set_root(t, ROOT_MAIN_THREAD, NULL);
+    if (isolate_is_foreground(t->isolate))
+        draw_iteration_order(t);
     if (!properties_install(t))
         return false;
     fix_static_properties(t);
