@@ -25,6 +25,14 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 enable_testing()
 
+# As pkg_check_modules, but PkgConfig::PREFIX links the static archives. A shared library in the
+# process would take the place of the version that a program's native library bundles or needs.
+function(pkg_check_archives prefix)
+  pkg_check_modules(${prefix} REQUIRED IMPORTED_TARGET ${ARGN})
+  list(TRANSFORM ${prefix}_LINK_LIBRARIES REPLACE "[.]so$" ".a" OUTPUT_VARIABLE archives)
+  set_target_properties(PkgConfig::${prefix} PROPERTIES INTERFACE_LINK_LIBRARIES "${archives}")
+endfunction()
+
 foreach(part base vm config admin server packaging tests)
   if(EXISTS ${CMAKE_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})

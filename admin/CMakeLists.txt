@@ -1,5 +1,5 @@
-pkg_check_modules(ADMIN_DEPS REQUIRED IMPORTED_TARGET libevent_core libevent_extra sqlite3>=3.38 jansson
-  zlib)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_archives(ADMIN_DEPS libevent_extra libevent_core sqlite3>=3.38 jansson)
 
 add_subdirectory(dashboard)
 
@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c compare/*.c http/*.c profile/*.c routes/
   supervisor/*.c support/*.c)
 add_library(atoll_admin STATIC ${sources})
 target_link_libraries(atoll_admin PUBLIC atoll_base atoll_config atoll_dashboard atoll_vm
-  PkgConfig::ADMIN_DEPS)
+  PkgConfig::ADMIN_DEPS PkgConfig::ZLIB m)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 file(GLOB schemas CONFIGURE_DEPENDS store/*.sql)

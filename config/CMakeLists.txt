@@ -1,4 +1,4 @@
-pkg_check_modules(CONFIG_DEPS REQUIRED IMPORTED_TARGET jansson)
+pkg_check_archives(CONFIG_DEPS jansson)
 
 add_library(atoll_config STATIC config.c config_file.c program.c settings.c units.c)
 target_include_directories(atoll_config PUBLIC ${CMAKE_SOURCE_DIR})

@@ -1,7 +1,6 @@
 #include "server/serve.h"
 
 #include "admin/admin.h"
-#include "admin/store/sql.h"
 #include "admin/support/error.h"
 #include "base/container.h"
 #include "server/jdk_tools.h"
@@ -177,8 +176,7 @@ static bool serve(Server *server, struct event_base *base)
 static bool check_host(Server *server)
 {
     AtollError cause;
-    return (minimums_check(TO_SERVE, &cause) && atoll_check_kernel(&cause) &&
-            sql_check_library(&cause)) ||
+    return (minimums_check(TO_SERVE, &cause) && atoll_check_kernel(&cause)) ||
            config_fail(&server->error, "%s", cause.message);
 }
 

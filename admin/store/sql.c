@@ -42,17 +42,3 @@ bool sql_integer(sqlite3 *db, int64_t *result, const char *format, ...)
     *result = sql_next(statement) ? sqlite3_column_int64(statement, 0) : 0;
     return sql_finish(statement);
 }
-
-bool sql_check_library(AtollError *error)
-{
-    enum {
-        MAJOR = 3,
-        MINOR = 38
-    }; /* For the operator ->>. The build and the package require the same version. */
-    if (sqlite3_libversion_number() < MAJOR * 1000000 + MINOR * 1000)
-        return error_set(error, "sqlite is version %s, and Atoll needs %d.%d or later",
-                         sqlite3_libversion(), MAJOR, MINOR);
-    if (!sqlite3_threadsafe() || sqlite3_compileoption_used("OMIT_JSON"))
-        return error_set(error, "sqlite was built without threads or JSON, which Atoll needs");
-    return true;
-}

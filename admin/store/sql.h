@@ -13,9 +13,6 @@
  * URL or path, but what it was made for, such as shop.Main or shop/Main:3. */
 #define CLASS_PLACE "iif(source GLOB '/*' OR source GLOB '*:[^0-9]*', source, '(generated)')"
 
-/* Checks that the library which has been loaded is one that can run the server's SQL. */
-bool sql_check_library(AtollError *error);
-
 /* All three take sqlite3_mprintf's formats. Text from outside goes in only as %Q. */
 
 /* Runs statements that return nothing of interest. */

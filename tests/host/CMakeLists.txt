@@ -6,7 +6,6 @@ compile_java(host_classes ${CMAKE_CURRENT_BINARY_DIR}/classes SOURCES ${sources}
 add_executable(restricted restricted.c)
 target_link_libraries(restricted PRIVATE ${CMAKE_DL_LIBS})
 add_library(old_kernel MODULE old_kernel.c)
-add_library(old_sqlite MODULE old_sqlite.c)
 
 foreach(test cgroup commit huge-pages jdk prerequisites ulimits)
   add_test(NAME host/${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${test} ${CMAKE_BINARY_DIR})
