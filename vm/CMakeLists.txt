@@ -1,4 +1,4 @@
-pkg_check_modules(VM_DEPS REQUIRED IMPORTED_TARGET libffi zlib)
+pkg_check_modules(VM_DEPS REQUIRED IMPORTED_TARGET zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(atoll_vm STATIC ${sources})

@@ -9,6 +9,8 @@ import jdk.jfr.Recording;
 public class Uses {
     static class Tick extends Event {}
 
+    static native Class<?>[] callHotSpot();
+
     static void writeAgentJar() throws Exception {
         Manifest manifest = new Manifest();
         Attributes attributes = manifest.getMainAttributes();
@@ -23,6 +25,10 @@ public class Uses {
             case "recording" -> new Recording().close();
             case "event" -> new Tick().commit();
             case "agent-jar" -> writeAgentJar();
+            case "hotspot" -> {
+                System.load(args[1]);
+                callHotSpot();
+            }
             default -> throw new IllegalArgumentException(args[0]);
         }
         System.out.println("done");

@@ -16,20 +16,23 @@ static const struct {
 
 static struct sigaction earlier_actions[COUNT_OF(signals)];
 
-static void on_fault(int number, siginfo_t *info, void *context)
+bool faults_excuse(int number, const siginfo_t *info, void *context)
 {
+    if (info->si_code <= 0 || (number != SIGSEGV && number != SIGBUS))
+        return false;
     Thread *current = carrier_current();
-    bool is_access = info->si_code > 0 && (number == SIGSEGV || number == SIGBUS);
-    PagedFault fault =
-        is_access ? paged_judge_fault(info->si_addr, number == SIGBUS) : PAGED_NOT_OURS;
-    if (fault == PAGED_RETRY)
-        return;
+    PagedFault fault = paged_judge_fault(info->si_addr, number == SIGBUS);
     if (fault == PAGED_LOST)
         loss_escape(current);
-    if (is_access && current && mappings_excuse(current, (uintptr_t)info->si_addr) &&
-        compiled_skip_access(context))
+    return fault == PAGED_RETRY || (current && mappings_excuse(current, (uintptr_t)info->si_addr) &&
+                                    compiled_skip_access(context));
+}
+
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+    if (faults_excuse(number, info, context))
         return;
-    crash_report(current, info, context);
+    crash_report(carrier_current(), info, context);
 
     size_t index = 0;
     while (signals[index].number != number)
@@ -59,7 +62,8 @@ int faults_init(const AtollOptions *options)
 bool faults_are_handled(void)
 {
     struct sigaction action;
-    return sigaction(SIGSEGV, NULL, &action) == 0 && action.sa_sigaction == on_fault;
+    return sigaction(SIGSEGV, NULL, &action) == 0 && action.sa_sigaction == on_fault &&
+           (action.sa_flags & SA_SIGINFO);
 }
 
 void faults_exempt(sigset_t *blocked)

@@ -15,7 +15,12 @@
  */
 int faults_init(const AtollOptions *options);
 
-/* False once a native library has put its own handler in place, which may not pass faults on. */
+/* What the handler does first: true if the signal was the VM's own affair, and has been dealt with.
+ * For the handlers of native libraries. */
+bool faults_excuse(int number, const siginfo_t *info, void *context);
+
+/* False once a native library has put its own handler in place, which may not pass faults on, or
+ * has put the VM's back by signal(2), which leaves it without the fault's address. */
 bool faults_are_handled(void);
 
 /* Takes the signals that the handler catches out of a mask. The kernel kills a thread that faults

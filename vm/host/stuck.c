@@ -70,7 +70,7 @@ static void set_aside(const Isolate *isolate, const Thread *thread)
 static void describe(const Isolate *isolate, const Thread *thread, char *text, size_t capacity)
 {
     if (!thread) {
-        snprintf(text, capacity, "releasing what it held is stuck in native code or the kernel");
+        snprintf(text, capacity, "releasing what it held is stuck in the kernel");
         return;
     }
     char name[128] = "";
@@ -79,25 +79,46 @@ static void describe(const Isolate *isolate, const Thread *thread, char *text, s
         string_copy_utf8(thread, library_thread_name(thread), name, sizeof name);
     else
         pthread_getname_np(thread->carrier.os_thread, name, sizeof name);
-    snprintf(text, capacity, "thread \"%s\" is stuck in %s", name,
-             thread->library.is_in_native_code ? "native code (JNI)" : "an uninterruptible call");
+    snprintf(text, capacity, "thread \"%s\" is stuck in an uninterruptible call", name);
+}
+
+/* Such threads end with the process, as on java. */
+static bool has_only_native_threads(const Isolate *isolate)
+{
+    bool has_any = false;
+    EACH_THREAD (thread, isolate) {
+        if (thread->library.is_in_native_code)
+            has_any = true;
+        else if (thread->listing.is_launched || thread->listing.is_visitor)
+            return false;
+    }
+    return has_any;
+}
+
+static void abandon(Isolate *isolate, bool kills_children)
+{
+    if (kills_children && isolate->resources.child_group)
+        process_kill_group(isolate->resources.child_group);
+    rest_end(isolate);
 }
 
 /* Does the work of stuck_give_up. The caller holds life.lock and threads.lock. */
 static bool give_up(Isolate *isolate)
 {
+    if (has_only_native_threads(isolate)) {
+        abandon(isolate, true);
+        return true;
+    }
     int64_t dying_for_ns = clock_now() - isolate->threads.alerted_at;
     if (dying_for_ns < THREAD_PATIENCE_NS || !isolate->life.is_booted)
         return false;
     const Thread *culprit = NULL;
     EACH_THREAD (thread, isolate) {
-        if (!thread->listing.is_launched)
+        if (!thread->listing.is_launched || thread->library.is_in_native_code)
             continue;
-        if (!thread->carrier.has_os_thread ||
-            !(thread->library.is_in_native_code || is_asleep(thread)))
+        if (!thread->carrier.has_os_thread || !is_asleep(thread))
             return false;
-        if (!culprit || thread->library.is_in_native_code)
-            culprit = thread;
+        culprit = culprit ? culprit : thread;
     }
     /* While a host thread has the isolate paused, the other threads only look stuck. So wait longer
      * before giving up, as when no thread is left to blame. */
@@ -109,9 +130,7 @@ static bool give_up(Isolate *isolate)
     EACH_THREAD (thread, isolate)
         if (thread->carrier.has_os_thread)
             set_aside(isolate, thread);
-    if ((culprit || awaits_disk) && isolate->resources.child_group)
-        process_kill_group(isolate->resources.child_group);
-    rest_end(isolate);
+    abandon(isolate, culprit || awaits_disk);
     if (awaits_disk)
         return true;
 

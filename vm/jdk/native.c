@@ -5,6 +5,7 @@
 #include "classfile/descriptor.h"
 #include "interp/code.h"
 #include "jdk/jni/bridge.h"
+#include "jdk/jni/jdk_libraries.h"
 #include "jdk/native_groups.h"
 #include "jdk/template_natives.h"
 #include "jdk/unsupported.h"
@@ -59,7 +60,7 @@ NativeFunction *native_find(const char *class_name, const char *name, const char
 static const NativeCall *bind_native(Thread *t, const Method *method)
 {
     const Class *holder = method->holder;
-    if (!(holder->traits & CLASS_IN_IMAGE))
+    if (!(holder->traits & CLASS_IN_IMAGE) || jdk_library_facility(holder->module))
         return NULL;
     NativeFunction *function =
         native_find(holder->name, method_name(method), method_descriptor(method));

@@ -9,7 +9,7 @@
 
 #include "os/processor.h"
 
-static bool find_symbols(ElfFile *file)
+static bool find_tables(ElfFile *file)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)file->bytes;
     errno = ENOEXEC;
@@ -20,6 +20,8 @@ static bool find_symbols(ElfFile *file)
     file->sections = (const Elf64_Shdr *)(file->bytes + header->e_shoff);
     file->section_count = header->e_shnum;
     for (const Elf64_Shdr *s = file->sections; s < file->sections + file->section_count; s++) {
+        if (s->sh_type == SHT_DYNAMIC)
+            file->dynamic = (const Elf64_Dyn *)(file->bytes + s->sh_offset);
         if (s->sh_type != SHT_DYNSYM)
             continue;
         file->symbol_table = s;
@@ -27,7 +29,7 @@ static bool find_symbols(ElfFile *file)
         file->symbol_count = s->sh_size / sizeof(Elf64_Sym);
         file->names = file->bytes + file->sections[s->sh_link].sh_offset;
     }
-    return file->symbols != NULL;
+    return file->symbols && file->dynamic;
 }
 
 bool elf_file_open(ElfFile *file, const char *path)
@@ -40,7 +42,7 @@ bool elf_file_open(ElfFile *file, const char *path)
         file->size = (size_t)status.st_size;
         file->bytes = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, file->fd, 0);
     }
-    if (file->bytes != MAP_FAILED && find_symbols(file))
+    if (file->bytes != MAP_FAILED && find_tables(file))
         return true;
     elf_file_close(file);
     return false;

@@ -17,6 +17,7 @@ typedef struct {
     const Elf64_Sym *symbols;
     size_t symbol_count;
     const char *names;
+    const Elf64_Dyn *dynamic; /* Its entries, too, point into names. */
 } ElfFile;
 
 /* The file is trusted. False with errno set if it cannot be read, or is no library for this

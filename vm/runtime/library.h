@@ -187,6 +187,10 @@ bool library_instances_change(const Class *cls);
 /* Completes the boot in an isolate, and runs its program until all but daemons have ended. */
 void library_run_program(Thread *t);
 
+/* For an isolate with native code that exits: runs the libraries' exit handlers and destructors,
+ * and flushes C's streams. In the foreground that ends the process. May leave death pending. */
+void library_end_native_code(Thread *t, int exit_code);
+
 /* Runs the shutdown hooks, on a thread of its own, and then halts. */
 void library_request_exit(Thread *t, intptr_t status);
 

@@ -1,12 +1,12 @@
 #include "runtime/life.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
-#include "runtime/threads/blocking.h"
+#include "runtime/library.h"
+#include "runtime/thread.h"
 
 void isolate_mark_booted(Isolate *isolate)
 {
@@ -41,11 +41,8 @@ void isolate_halt(Thread *t, int exit_code)
 {
     Isolate *isolate = t->isolate;
     Life *life = &isolate->life;
-    /* Nothing can end a thread that stays in native code, so the process does not wait for it. */
-    if (isolate_is_foreground(isolate) && isolate_has_native_code(isolate)) {
-        blocking_begin(t);
-        exit(exit_code);
-    }
+    if (isolate_has_native_code(isolate) && !(t->carrier.attention & ATTENTION_DIE))
+        library_end_native_code(t, exit_code);
     lock_acquire(&life->lock);
     bool never_started = life->status.state == ATOLL_STARTING && exit_code == 1;
     if (isolate_begin_dying(isolate, life->stop_requested ? ATOLL_STOPPED

@@ -39,6 +39,10 @@ public class Probe {
     static native void missing(int[] a, String b);
     static native String many(boolean z, byte b, char c, short s, int i, long j, float f, double d, Object o,
             double d2, float f2, long j2);
+    static native String most(byte a, float b, short c, double d, char e, float f, long g, double h, byte i, float j,
+            short k, double l, char m, float n, long o, double p, boolean q, float r, int s, double t, String u,
+            float v, int w);
+    static native Class<?> find(String name);
     static native byte over_loaded\u00e9(int value);
     static native float over_loaded\u00e9(String[] array);
     synchronized native void fields();
@@ -66,6 +70,11 @@ public class Probe {
                 over_loaded\u00e9(new String[3]));
         attempt("missing", () -> missing(null, null));
         print("arguments", many(true, (byte) -1, '\uffff', (short) -2, -3, 1L << 40, 0.5f, -0.25, null, 7, 8, -9));
+        print("more arguments", most((byte) -1, 2, (short) -3, 4, '\uffff', 6, -7, 8, (byte) -9, 10, (short) -11, 12,
+                '\u8000', 14, 1L << 50, 16, true, 18, -19, 20, "text", 22, -23));
+        for (String name : new String[] {"[[I", "[LProbe;", "LProbe;", "java.lang.String", "I", "[Lno/Such;", ""}) {
+            show("finding " + name, () -> find(name));
+        }
         Probe probe = new Probe();
         probe.fields();
         print("fields", probe.small, real, probe.text);

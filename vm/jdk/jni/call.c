@@ -6,14 +6,16 @@
 #include "jdk/jni/bridge.h"
 #include "jdk/jni/env.h"
 #include "jdk/jni/jdk_libraries.h"
+#include "os/arch.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 
 #include <ctype.h>
-#include <ffi.h>
 #include <stdio.h>
 
-enum { ESCAPE_LENGTH = sizeof "_0abcd" - 1, LEADING_ARGUMENTS = 2 };
+#include ARCH_HEADER(foreign_call.h)
+
+enum { ESCAPE_LENGTH = sizeof "_0abcd" - 1 };
 
 /* The slot that holds the method's bound function, valid until the next collection. NULL if an
  * exception is pending. */
@@ -93,27 +95,14 @@ static int64_t bound_function(Thread *t, const Method *method)
     return function;
 }
 
-static ffi_type *ffi_type_of(char kind)
-{
-    static ffi_type *const types['Z' + 1] = {
-        ['Z'] = &ffi_type_uint8,  ['B'] = &ffi_type_sint8,  ['C'] = &ffi_type_uint16,
-        ['S'] = &ffi_type_sint16, ['I'] = &ffi_type_sint32, ['J'] = &ffi_type_sint64,
-        ['F'] = &ffi_type_float,  ['D'] = &ffi_type_double, ['L'] = &ffi_type_pointer,
-        ['V'] = &ffi_type_void,
-    };
-    return types[(int)kind];
-}
-
 typedef struct {
     const Method *method;
     const Slot *args;
     void (*function)(void);
-    ffi_cif interface;
-    ffi_type **types;
-    void **addresses;
-    jvalue *values;
-    jvalue returned;
+    char result_kind;
+    CallResult returned;
     Value result;
+    ForeignArguments *arguments;
 } Call;
 
 static void prepare_call(JniThread *env, void *context)
@@ -122,37 +111,36 @@ static void prepare_call(JniThread *env, void *context)
     Thread *t = env->thread;
     const Method *method = call->method;
     const Slot *slot = call->args;
-    bool is_static = (method->flags & ACC_STATIC) != 0;
-    call->values[0].l = (jobject)env;
-    call->values[1].l =
-        jni_local(t, is_static ? class_mirror(t, method->holder) : ref_decode(t, *slot++));
-    call->types[0] = call->types[1] = &ffi_type_pointer;
-    unsigned count = LEADING_ARGUMENTS;
+    const Object *receiver =
+        method->flags & ACC_STATIC ? class_mirror(t, method->holder) : ref_decode(t, *slot++);
+    foreign_call_begin(call->arguments);
+    foreign_call_add(call->arguments, false, (int64_t)env);
+    foreign_call_add(call->arguments, false, (int64_t)jni_local(t, receiver));
     const char *p = method_descriptor(method) + 1;
-    for (; *p != ')'; slot += kind_slots(*p), p = descriptor_next(p), count++) {
-        call->types[count] = ffi_type_of(descriptor_kind(p));
-        if (descriptor_kind(p) == 'L')
-            call->values[count].l = jni_local(t, ref_decode(t, *slot));
-        else
-            memcpy(&call->values[count], slot, kind_slots(*p) * sizeof *slot);
+    for (; *p != ')'; slot += kind_slots(*p), p = descriptor_next(p)) {
+        char kind = descriptor_kind(p);
+        int64_t bits = (int32_t)*slot;
+        if (kind == 'L')
+            bits = (int64_t)jni_local(t, ref_decode(t, *slot));
+        else if (kind_slots(kind) == 2)
+            memcpy(&bits, slot, sizeof bits);
+        foreign_call_add(call->arguments, kind == 'F' || kind == 'D', bits);
     }
-    for (unsigned i = 0; i < count; i++)
-        call->addresses[i] = &call->values[i];
-    ffi_prep_cif(&call->interface, FFI_DEFAULT_ABI, count, ffi_type_of(descriptor_kind(p + 1)),
-                 call->types);
+    call->result_kind = descriptor_kind(p + 1);
 }
 
 static void run_call(void *context)
 {
     Call *call = context;
-    ffi_call(&call->interface, call->function, &call->returned, call->addresses);
+    call->returned = foreign_call(call->function, call->arguments);
 }
 
 static void finish_call(JniThread *env, void *context)
 {
     Call *call = context;
-    char kind = descriptor_kind(descriptor_return(method_descriptor(call->method)));
-    call->result = jni_import(env->thread, kind, call->returned);
+    call->result = call->result_kind == 'L'
+                       ? (Value){.l = jni_object(env->thread, (jobject)call->returned.word)}
+                       : native_call_result(call->result_kind, call->returned);
 }
 
 Value jni_call(Thread *t, const Method *method, const Slot *args)
@@ -166,16 +154,11 @@ Value jni_call(Thread *t, const Method *method, const Slot *args)
         exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "'%s'", describe_method(t, method));
         return (Value){0};
     }
-    size_t capacity = method_info(method).arg_slots + LEADING_ARGUMENTS;
-    ffi_type *types[capacity];
-    void *addresses[capacity];
-    jvalue values[capacity];
+    ForeignArguments arguments;
     Call call = {.method = method,
                  .args = args,
                  .function = (void (*)(void))function,
-                 .types = types,
-                 .addresses = addresses,
-                 .values = values};
+                 .arguments = &arguments};
     jni_run(env, &(JniRun){prepare_call, run_call, finish_call}, &call);
     return call.result;
 }

@@ -53,10 +53,14 @@ static Object *context_loader(Thread *t)
 static jclass find_class(JNIEnv *env, const char *name)
 {
     JNI_ENTRY(t, env);
-    if (!name) {
-        exception_throw(t, JDK_NO_CLASS_DEF_FOUND_ERROR, "No class name given");
+    if (!name || strchr(name, '.')) {
+        exception_throw(t, JDK_NO_CLASS_DEF_FOUND_ERROR, "%s", name ? name : "No class name given");
         return NULL;
     }
+    /* HotSpot also takes a class's descriptor, and libraries rely on that. */
+    size_t length = strlen(name);
+    if (name[0] == 'L' && name[length - 1] == ';')
+        name = scratch_printf(t, "%.*s", (int)(length - strlen("L;")), name + 1);
     Handle loader = handle_new(t, context_loader(t));
     const Class *cls = exception_pending(t) ? NULL : loader_load(t, loader, name);
     if (!cls && exception_is(t, JDK_CLASS_NOT_FOUND_EXCEPTION))
@@ -150,15 +154,13 @@ static jint throw_new(JNIEnv *env, jclass mirror, const char *message)
 static jthrowable exception_occurred(JNIEnv *env)
 {
     JNI_ENTRY(t, env);
-    if (t->library.jni->is_dying)
-        return jni_local(t, isolate_root(t, ROOT_OUT_OF_MEMORY));
     return jni_local(t, ref_decode(t, t->library.jni->exception));
 }
 
 static jboolean exception_check(JNIEnv *env)
 {
     JNI_ENTRY(t, env);
-    return t->library.jni->is_dying || t->library.jni->exception;
+    return t->library.jni->exception != 0;
 }
 
 static void exception_clear(JNIEnv *env)
@@ -178,35 +180,13 @@ static void exception_describe(JNIEnv *env)
     JNI_ENTRY(t, env);
     Handle throwable = handle_new(t, ref_decode(t, t->library.jni->exception));
     t->library.jni->exception = 0;
-    if (!handle_get(throwable) || t->library.jni->is_dying)
+    if (!handle_get(throwable))
         return;
     const char *name = string_to_utf8(t, library_thread_name(t), NULL);
     if (name)
         print_error(t, scratch_printf(t, "Exception in thread \"%s\" ", name));
     call_virtual(t, handle_get(throwable), "printStackTrace", "()V");
     exception_catch(t);
-}
-
-static void announce_failure(JNIEnv *env, const char *message)
-{
-    JNI_ENTRY(t, env);
-    print_error(t, scratch_printf(t, "FATAL ERROR in native method: %s\n", message));
-    isolate_fail(t->isolate, "fatal error in native method: %s", message);
-    exception_raise_death(t);
-}
-
-void jni_fail(const char *message)
-{
-    JniVm *created = jni_created_vm();
-    JavaVM *vm = created ? &created->functions : NULL;
-    if (!jni_current() && vm)
-        (*vm)->AttachCurrentThreadAsDaemon(vm, &(void *){NULL}, NULL);
-    JniThread *env = jni_current();
-    if (env)
-        announce_failure(&env->functions, message);
-    if (env && env->escape)
-        _longjmp(*env->escape, 1);
-    pthread_exit(NULL);
 }
 
 static void fatal_error(UNUSED JNIEnv *env, const char *message)

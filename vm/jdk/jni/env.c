@@ -7,7 +7,9 @@
 #include "runtime/threads/blocking.h"
 
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static JniTable table;
 static _Thread_local JniThread *current;
@@ -55,15 +57,10 @@ void library_release_thread(Thread *t)
     t->library.jni = NULL;
 }
 
-/* Native code cannot be unwound, so it sees the death of its isolate as an exception that cannot be
- * cleared. JNI functions that run no Java code go on working, since callers seldom check their
- * results. */
 static void set_exception_aside(JniThread *env)
 {
     Thread *t = env->thread;
-    if (exception_is_death(t))
-        env->is_dying = true;
-    else if (t->exception)
+    if (t->exception)
         env->exception = ref_encode(t, t->exception);
     t->exception = NULL;
 }
@@ -88,43 +85,76 @@ void jni_copy_free(JNIEnv *env, const void *copy)
     free((void *)copy);
 }
 
+static void enter_native_code(JniThread *env)
+{
+    atomic_store_explicit(&env->thread->library.is_in_native_code, true, memory_order_relaxed);
+    if (!env->critical_depth)
+        blocking_begin_busy(env->thread);
+}
+
+static void leave_native_code(JniThread *env)
+{
+    atomic_store_explicit(&env->thread->library.is_in_native_code, false, memory_order_relaxed);
+    if (!env->critical_depth)
+        blocking_end(env->thread);
+}
+
+_Noreturn static void await_end_of_process(void)
+{
+    for (;;)
+        pause();
+}
+
+static void stop_if_dying(JniThread *env)
+{
+    if (LIKELY(!exception_is_death(env->thread)))
+        return;
+    env->critical_depth = 0;
+    enter_native_code(env);
+    await_end_of_process();
+}
+
 HandleScope jni_enter(JNIEnv *env)
 {
     JniThread *self = (JniThread *)env;
-    atomic_store_explicit(&self->thread->library.is_in_native_code, false, memory_order_relaxed);
-    if (!self->critical_depth)
-        blocking_end(self->thread);
-    set_exception_aside(self);
+    leave_native_code(self);
+    stop_if_dying(self);
     return handle_scope_open(self->thread);
 }
 
 void jni_leave(const HandleScope *scope)
 {
-    Thread *t = scope->thread;
-    set_exception_aside(t->library.jni);
+    JniThread *env = scope->thread->library.jni;
     handle_scope_close(scope);
-    atomic_store_explicit(&t->library.is_in_native_code, true, memory_order_relaxed);
-    if (!t->library.jni->critical_depth)
-        blocking_begin_busy(t);
+    stop_if_dying(env);
+    set_exception_aside(env);
+    enter_native_code(env);
 }
 
-static void run_safely(JniThread *env, void (*run)(void *context), void *context)
+void jni_fail(const char *message)
 {
-    jmp_buf escape;
-    jmp_buf *outer = env->escape;
-    env->escape = &escape;
-    atomic_store_explicit(&env->thread->library.is_in_native_code, true, memory_order_relaxed);
-    blocking_begin_busy(env->thread);
-    if (_setjmp(escape) == 0)
-        run(context);
-    jni_enter(&env->functions);
-    env->critical_depth = 0;
-    env->escape = outer;
+    fprintf(stderr, "FATAL ERROR in native method: %s\n", message);
+    JniVm *vm = jni_created_vm();
+    Isolate *isolate = vm ? vm->isolate : NULL;
+    if (!isolate || isolate_is_foreground(isolate))
+        abort();
+    isolate_fail(isolate, "fatal error in native method: %s", message);
+    await_end_of_process();
+}
+
+void jni_await_death(Thread *t)
+{
+    while (thread_sleep(t, thread_wakeups(t), NO_DEADLINE))
+        continue;
 }
 
 void jni_run(JniThread *env, const JniRun *steps, void *context)
 {
     Thread *t = env->thread;
+    if (UNLIKELY(!t->isolate->library.jni->isolate)) { /* The libraries' destructors have begun. */
+        jni_await_death(t);
+        return;
+    }
     uint32_t outer_frame = env->frame++;
     /* The native code further up the stack may have called Java with an exception pending. Save
      * that exception, to restore it afterwards. */
@@ -133,12 +163,15 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
     if (steps->prepare)
         steps->prepare(env, context);
     if (!exception_pending(t)) {
-        run_safely(env, steps->run, context);
-        if (env->is_dying)
-            exception_raise_death(t);
-        else if (env->exception)
+        env->run_depth++;
+        enter_native_code(env);
+        steps->run(context);
+        leave_native_code(env);
+        env->run_depth--;
+        env->critical_depth = 0;
+        if (env->exception && !exception_pending(t))
             t->exception = ref_decode(t, env->exception);
-        else if (steps->finish)
+        if (steps->finish && !exception_pending(t))
             steps->finish(env, context);
     }
     env->exception = ref_encode(t, handle_get(outer_exception));

@@ -6,7 +6,6 @@
 #define VM_JDK_JNI_ENV_H
 
 #include <jni.h>
-#include <setjmp.h>
 
 #include "jdk/native.h"
 #include "runtime/isolate.h"
@@ -22,10 +21,11 @@ struct JniRef {
     JniRef **link; /* The pointer that points to this node. */
 };
 
+/* The process has one, which belongs to its only isolate. */
 struct JniVm {
     JavaVM functions;
     pthread_mutex_t lock;
-    Isolate *isolate; /* NULL once the isolate has ended. */
+    Isolate *_Atomic isolate; /* NULL once the isolate has begun to exit, or has ended. */
     JniRef *globals;
     JniRef *weaks;
 };
@@ -38,13 +38,12 @@ struct JniThread {
     uint32_t frame;
     /* While this is above 0, native code holds off the collector, so that nothing moves. */
     uint32_t critical_depth;
-    Ref exception; /* Kept off the Thread while native code runs. */
-    bool is_dying;
-    bool was_attached; /* By AttachCurrentThread. */
-    jmp_buf *escape;   /* For FatalError, which must not return. */
+    Ref exception;      /* Kept off the Thread while native code runs. */
+    uint32_t run_depth; /* How many calls of jni_run are under way. */
+    bool was_attached;  /* By AttachCurrentThread. */
 };
 
-/* Both are made on first use. NULL means an exception is pending. */
+/* Both are prepared on first use. NULL means an exception is pending. */
 JniVm *jni_vm(Thread *t);
 JniThread *jni_thread(Thread *t);
 
@@ -66,7 +65,8 @@ void jni_run(JniThread *env, const JniRun *steps, void *context);
 void *jni_copy_new(Thread *t, size_t size, jboolean *is_copy);
 void jni_copy_free(JNIEnv *env, const void *copy);
 
-/* From native code into the VM, and back. */
+/* From native code into the VM, and back. Native code cannot be unwound, so once its isolate is
+ * dying neither returns: as on java, the thread waits for the end of the process. */
 HandleScope jni_enter(JNIEnv *env);
 void jni_leave(const HandleScope *scope);
 
@@ -121,11 +121,14 @@ void jni_add_registration(JniTable *table);
 void jni_pop_frame(JniThread *env);
 void jni_free_references(JniRef *list);
 
-/* classes.c: prints the message, and ends the isolate where java would end the process. Any thread
- * that runs native code may call it. */
+/* Sleeps until death is pending. */
+void jni_await_death(Thread *t);
+
+/* Prints the message and, as java does, aborts. In a server the isolate fails instead, with the
+ * message as its reason. Any thread that runs native code may call this. */
 _Noreturn void jni_fail(const char *message);
 
-/* java_vm.c. The JniVm is NULL unless an isolate runs that has one. */
+/* java_vm.c. The JniVm is NULL before the first library is loaded, and from the exit on. */
 JniVm *jni_created_vm(void);
 bool jni_supports_version(jint version);
 

@@ -1,4 +1,4 @@
-/* The invocation interface. Each isolate is a JavaVM of its own. */
+/* The invocation interface, and the end of native code. */
 #include "jdk/core/threads.h"
 #include "jdk/jni/env.h"
 #include "os/lock.h"
@@ -8,9 +8,17 @@
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/threads.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-static JniVm *_Atomic created;
+/* Runs what atexit and the like have registered; see the Itanium C++ ABI, 3.3.6. That includes the
+ * dynamic linker's routine, which runs the destructors of all libraries. */
+void run_exit_handlers(void *only_of_library) __asm__("__cxa_finalize");
+
+static JniVm the_vm = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* On java, destructors run where there is no VM any more. */
+static _Thread_local bool runs_destructors;
 
 bool jni_supports_version(jint version)
 {
@@ -23,27 +31,27 @@ bool jni_supports_version(jint version)
     return false;
 }
 
-static JniThread *current_in(const JavaVM *vm)
+static JniThread *attached_env(void)
 {
-    JniThread *env = jni_current();
-    return env && &env->thread->isolate->library.jni->functions == vm ? env : NULL;
+    return runs_destructors ? NULL : jni_current();
 }
 
-static jint get_env(JavaVM *vm, void **result, jint version)
+static jint get_env(UNUSED JavaVM *vm, void **result, jint version)
 {
-    JniThread *env = current_in(vm);
+    JniThread *env = attached_env();
     *result = jni_supports_version(version) ? env : NULL;
     return !env ? JNI_EDETACHED : *result ? JNI_OK : JNI_EVERSION;
 }
 
-static jint detach(JavaVM *vm)
+static jint detach(UNUSED JavaVM *vm)
 {
-    JniThread *env = current_in(vm);
+    JniThread *env = attached_env();
     if (!env)
         return JNI_OK;
     Thread *t = env->thread;
-    if (!env->was_attached || env->escape) /* The thread is inside a native method. */
+    if (!env->was_attached || env->run_depth)
         return JNI_ERR;
+    t->library.is_in_native_code = false;
     if (blocking_end(t))
         t->exception = ref_decode(t, env->exception);
     env->exception = 0;
@@ -95,12 +103,11 @@ static bool adopt_thread(Thread *t, const JavaVMAttachArgs *args)
 static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, bool is_daemon)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    JniVm *self = (JniVm *)vm;
     if (jni_current())
         return get_env(vm, result, JNI_VERSION_10) == JNI_OK ? JNI_OK : JNI_ERR;
-    lock_acquire(&self->lock);
-    Thread *t = self->isolate ? threads_attach(self->isolate, is_daemon) : NULL;
-    lock_release(&self->lock);
+    lock_acquire(&the_vm.lock);
+    Thread *t = the_vm.isolate ? threads_attach(the_vm.isolate, is_daemon) : NULL;
+    lock_release(&the_vm.lock);
     if (!t)
         return JNI_ERR;
     if (!blocking_end(t) || !adopt_thread(t, args)) {
@@ -139,35 +146,52 @@ static const struct JNIInvokeInterface_ functions = {
     .AttachCurrentThreadAsDaemon = attach_daemon,
 };
 
-static void release_vm(void *address, UNUSED size_t size)
+/* False if the JniVm has no isolate any more. */
+static bool withdraw(void)
 {
-    JniVm *vm = address;
-    lock_acquire(&vm->lock);
-    vm->isolate = NULL;
-    lock_release(&vm->lock);
-    jni_free_references(vm->globals);
-    jni_free_references(vm->weaks);
-    atomic_compare_exchange_strong(&created, &vm, NULL);
+    lock_acquire(&the_vm.lock);
+    bool was_present = atomic_exchange(&the_vm.isolate, NULL) != NULL;
+    lock_release(&the_vm.lock);
+    return was_present;
+}
+
+static void release_vm(UNUSED void *vm, UNUSED size_t size)
+{
+    withdraw();
 }
 
 JniVm *jni_created_vm(void)
 {
-    return created;
+    return the_vm.isolate ? &the_vm : NULL;
 }
 
-/* Needs no lock, since the class library loads one library at a time. */
 JniVm *jni_vm(Thread *t)
 {
     Isolate *isolate = t->isolate;
     if (isolate->library.jni)
         return isolate->library.jni;
-    JniVm *vm = malloc(sizeof *vm);
-    if (!vm || !ledger_add(isolate->resources.ledger, vm, sizeof *vm, release_vm)) {
-        free(vm);
+    if (!ledger_add(isolate->resources.ledger, &the_vm, 0, release_vm)) {
         exception_throw_out_of_memory(t, "JNI state");
         return NULL;
     }
-    *vm = (JniVm){.functions = &functions, .lock = PTHREAD_MUTEX_INITIALIZER, .isolate = isolate};
-    created = isolate->library.jni = vm;
-    return vm;
+    the_vm.functions = &functions;
+    the_vm.isolate = isolate;
+    return isolate->library.jni = &the_vm;
+}
+
+void library_end_native_code(Thread *t, int exit_code)
+{
+    if (!withdraw()) {
+        jni_await_death(t);
+        return;
+    }
+    runs_destructors = true;
+    t->library.is_in_native_code = true;
+    blocking_begin_busy(t);
+    if (isolate_is_foreground(t->isolate))
+        exit(exit_code);
+    run_exit_handlers(NULL);
+    fflush(NULL);
+    t->library.is_in_native_code = false;
+    blocking_end(t);
 }

@@ -1,13 +1,13 @@
 #include "jdk/jni/libjvm.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "classes/image.h"
+#include "host/faults.h"
 #include "jdk/jni/env.h"
 #include "os/alias_library.h"
 #include "os/clock.h"
@@ -75,6 +75,16 @@ static jlong current_time_millis(void)
     return clock_read(CLOCK_REALTIME) / NS_PER_MS;
 }
 
+/* How a library's handler offers a signal to the VM. */
+static int handle_signal(int number, siginfo_t *info, void *context, int must_recognize)
+{
+    bool is_recognized =
+        number == SIGPIPE || number == SIGXFSZ || (info && faults_excuse(number, info, context));
+    if (!is_recognized && must_recognize)
+        abort();
+    return is_recognized;
+}
+
 #define ALIAS(name, function)             \
     {                                     \
         name, (void (*)(void))(function), \
@@ -91,13 +101,15 @@ static const Alias served[] = {
     ALIAS("jio_vsnprintf", format_list),
     ALIAS("JVM_CurrentTimeMillis", current_time_millis),
     ALIAS("JVM_NanoTime", clock_now),
+    ALIAS("JVM_handle_linux_signal", handle_signal),
     ALIAS("JVM_FindLibraryEntry", dlsym),
     ALIAS("JVM_IsSupportedJNIVersion", jni_supports_version),
 };
 
 /* The served functions, and then the others. The names of those differ between updates of the JDK,
  * so they are read from its libjvm.so. */
-static Alias *aliases;
+static Alias aliases[TRAMPOLINE_COUNT];
+static size_t alias_count;
 
 static void refuse(unsigned number)
 {
@@ -116,25 +128,38 @@ static bool needs_refusal(const ElfFile *file, const Elf64_Sym *symbol)
     return symbol->st_shndx != SHN_UNDEF && strncmp(name, "JVM_", strlen("JVM_")) == 0;
 }
 
-/* Returns how many aliases there are now. Without the JDK's file, a library that needs one of its
- * other functions fails to link, and the error names that function. */
-static size_t add_refusals(size_t count)
+static void add_refusals(const ElfFile *file)
+{
+    for (size_t i = 0; i < file->symbol_count && alias_count < TRAMPOLINE_COUNT; i++) {
+        const Elf64_Sym *symbol = &file->symbols[i];
+        char *name = needs_refusal(file, symbol) ? strdup(file->names + symbol->st_name) : NULL;
+        if (name) {
+            aliases[alias_count] = (Alias){name, trampoline_numbered(alias_count, refuse)};
+            alias_count++;
+        }
+    }
+}
+
+/* A library may use what HotSpot brings into the process, such as libstdc++, and not say so. */
+static void load_dependencies(const ElfFile *file)
+{
+    for (const Elf64_Dyn *entry = file->dynamic; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED)
+            dlopen(file->names + entry->d_un.d_val, RTLD_LAZY | RTLD_GLOBAL);
+}
+
+/* Without the JDK's file, a library that needs more than the served functions fails to link, and
+ * the error names what it lacks. */
+static void imitate_hotspot(void)
 {
     char path[PATH_MAX];
     ElfFile file;
     snprintf(path, sizeof path, "%s/lib/server/" LIBJVM, image_jdk_dir());
     if (!elf_file_open(&file, path))
-        return count;
-    for (size_t i = 0; i < file.symbol_count && count < TRAMPOLINE_COUNT; i++) {
-        const Elf64_Sym *symbol = &file.symbols[i];
-        char *name = needs_refusal(&file, symbol) ? strdup(file.names + symbol->st_name) : NULL;
-        if (name) {
-            aliases[count] = (Alias){name, trampoline_numbered(count, refuse)};
-            count++;
-        }
-    }
+        return;
+    add_refusals(&file);
+    load_dependencies(&file);
     elf_file_close(&file);
-    return count;
 }
 
 /* The dynamic linker finds the stand-in by its name. A path would lead it to HotSpot. */
@@ -148,19 +173,16 @@ static const char *shun_hotspot(const char *path)
 
 const char *libjvm_load(void)
 {
-    static size_t count;
     static bool is_loaded;
     if (is_loaded)
         return NULL;
-    if (!aliases) {
-        aliases = calloc(TRAMPOLINE_COUNT, sizeof *aliases);
-        if (!aliases)
-            return strerror(ENOMEM);
+    if (!alias_count) {
         memcpy(aliases, served, sizeof served);
-        count = add_refusals(COUNT_OF(served));
+        alias_count = COUNT_OF(served);
+        imitate_hotspot();
+        trampoline_redirect_dlopen(shun_hotspot);
     }
-    const char *error = alias_library_load(LIBJVM, SYMBOL_VERSION, aliases, count);
+    const char *error = alias_library_load(LIBJVM, SYMBOL_VERSION, aliases, alias_count);
     is_loaded = !error;
-    trampoline_redirect_dlopen(shun_hotspot);
     return error;
 }

@@ -8,15 +8,16 @@
 #include "jdk/jni/env.h"
 #include "jdk/jni/jdk_libraries.h"
 #include "jdk/jni/libjvm.h"
-#include "os/private_library.h"
+#include "os/allowance.h"
 #include "runtime/resources/notices.h"
+#include "runtime/threads/threads.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
 #include <limits.h>
 #include <locale.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The handle for a library that is never opened. Any value but 0 would do. */
 enum { NO_CODE = -1 };
@@ -81,21 +82,35 @@ static void open_libjava(void *encoding)
         initialize(&jni_current()->functions, encoding);
 }
 
+static void stand_by(Thread *t, UNUSED intptr_t unused)
+{
+    jni_await_death(t);
+}
+
+/* Only an isolate's own threads start those that the host asks for, such as one for shutdown hooks,
+ * and all of the program's may be in native code. In a server, the thread that passes on native
+ * output is there to do it. Returns 0 or an errno value. */
+static int start_companion(Thread *t)
+{
+    if (isolate_is_foreground(t->isolate))
+        return threads_start(t->isolate, (ThreadPlan){.body = stand_by, .is_daemon = true});
+    setlinebuf(stdout); /* So that the log has each line in its place among Java's. */
+    return stdio_capture_native_output(t) ? 0 : errno;
+}
+
 /* Makes the process look to native code as java's does. False means an exception is pending. */
 static bool prepare_process(Thread *t, const char *path)
 {
     if (t->isolate->library.jni)
         return true;
     const char *error = SYSTEM_CALL_ONCE(t, libjvm_load());
-    if (!error && !stdio_capture_native_output(t))
-        error = strerror(errno);
-    if (error)
+    int failure = error ? 0 : start_companion(t);
+    if (error || failure)
         exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "%s: cannot prepare for native code: %s",
-                        path, error);
+                        path, error ? error : allowance_cause(failure).text);
     if (exception_pending(t) || !jni_vm(t))
         return false;
-    if (isolate_is_foreground(t->isolate))
-        setlocale(LC_ALL, "");
+    setlocale(LC_ALL, "");
     Locale locale = locale_of(t->isolate->options);
     run_as_native(t, open_libjava, (void *)locale.encoding);
     return !exception_pending(t);
@@ -112,12 +127,6 @@ static void *open_library(Thread *t, const char *path, const char *name)
     }
     if (!prepare_process(t, name))
         return NULL;
-    if (path && !isolate_is_foreground(t->isolate)) {
-        PrivateLibrary library = SYSTEM_CALL_ONCE(t, private_library_open(path));
-        if (!library.handle)
-            exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "%s: %s", path, library.error);
-        return library.handle;
-    }
     Opening opening = {.path = path};
     run_as_native(t, open_file, &opening);
     if (!opening.handle)

@@ -158,7 +158,7 @@ static jvalue call_with_array(JNIEnv *env, CallKind how, jobject target, jmethod
     const Method *method = (const Method *)id;
     bool is_static = (method->flags & ACC_STATIC) != 0;
     Handle receiver = jni_handle(t, target);
-    if (t->library.jni->is_dying || (!is_static && !exception_require(t, receiver)))
+    if (!is_static && !exception_require(t, receiver))
         return (jvalue){.j = 0};
     if (how == CALL_ON_NEW)
         handle_set(receiver, invocation_allocate(t, jni_class(t, target), TRIGGER_REFLECTION));

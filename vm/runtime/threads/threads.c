@@ -28,7 +28,7 @@
 
 /* The functions from here to enlist_new need threads.lock. */
 
-/* Sets attention bits of each thread, and interrupts its wait. */
+/* Sets attention bits of each thread, and interrupts its wait, unless that is native code's. */
 static void alert(Isolate *isolate, uint32_t attention)
 {
     EACH_THREAD (thread, isolate) {
@@ -37,7 +37,7 @@ static void alert(Isolate *isolate, uint32_t attention)
         thread->carrier.attention |= attention;
         thread_wake(thread);
         if (thread->carrier.has_os_thread && thread->carrier.is_safe &&
-            thread->wait.kind == WAIT_NONE)
+            thread->wait.kind == WAIT_NONE && !thread->library.is_in_native_code)
             pthread_kill(thread->carrier.os_thread, BLOCKING_SIGNAL);
     }
 }

@@ -1,19 +1,16 @@
 /* The native half of Probe.java. */
-#include <jni.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
-#define UNUSED __attribute__((unused))
-#define STATIC_NATIVE(type, name, ...) \
-    JNIEXPORT type Java_Probe_##name(UNUSED JNIEnv *env, UNUSED jclass probe, ##__VA_ARGS__)
-#define JNI(function, ...) (*env)->function(env __VA_OPT__(, ) __VA_ARGS__)
+#define CLASS Probe
+#include "shorthand.h"
 
 static JavaVM *java_vm;
 static jobject global;
 static jweak weak;
 
-static jint registered(UNUSED JNIEnv *env, UNUSED jclass probe, jint value)
+static jint registered(UNUSED JNIEnv *env, UNUSED jclass holder, jint value)
 {
     return -value;
 }
@@ -54,6 +51,27 @@ STATIC_NATIVE(jstring, many, jboolean z, jbyte b, jchar c, jshort s, jint i, jlo
     return JNI(NewStringUTF, text);
 }
 
+/* More of each kind than there are registers for, and than a short call puts on the stack. */
+STATIC_NATIVE(jstring, most, jbyte a, jfloat b, jshort c, jdouble d, jchar e, jfloat f, jlong g,
+              jdouble h, jbyte i, jfloat j, jshort k, jdouble l, jchar m, jfloat n, jlong o,
+              jdouble p, jboolean q, jfloat r, jint s, jdouble t, jstring u, jfloat v, jint w)
+{
+    char text[256];
+    snprintf(text, sizeof text,
+             "%d %g %d %g %d %g %ld %g %d %g %d %g %d %g %ld %g %d %g %d %g %d %g %d", a, b, c, d,
+             e, f, (long)g, h, i, j, k, l, m, n, (long)o, p, q, r, s, t, JNI(GetStringLength, u), v,
+             w);
+    return JNI(NewStringUTF, text);
+}
+
+STATIC_NATIVE(jclass, find, jstring name)
+{
+    const char *text = JNI(GetStringUTFChars, name, NULL);
+    jclass found = JNI(FindClass, text);
+    JNI(ReleaseStringUTFChars, name, text);
+    return found;
+}
+
 STATIC_NATIVE(jbyte, over_1loaded_000e9__I, jint value)
 {
     return (jbyte)value;
@@ -66,29 +84,29 @@ STATIC_NATIVE(jfloat, over_1loaded_000e9___3Ljava_lang_String_2, jobjectArray ar
 
 JNIEXPORT void Java_Probe_fields(JNIEnv *env, jobject self)
 {
-    jclass probe = JNI(GetObjectClass, self);
-    jfieldID small = JNI(GetFieldID, probe, "small", "S");
-    jfieldID real = JNI(GetStaticFieldID, probe, "real", "D");
-    jfieldID text = JNI(GetFieldID, probe, "text", "Ljava/lang/Object;");
+    jclass holder = JNI(GetObjectClass, self);
+    jfieldID small = JNI(GetFieldID, holder, "small", "S");
+    jfieldID real = JNI(GetStaticFieldID, holder, "real", "D");
+    jfieldID text = JNI(GetFieldID, holder, "text", "Ljava/lang/Object;");
     JNI(SetShortField, self, small, (jshort)(JNI(GetShortField, self, small) * 2));
-    JNI(SetStaticDoubleField, probe, real, JNI(GetStaticDoubleField, probe, real) / 2);
-    JNI(SetObjectField, self, text, JNI(ToReflectedField, probe, small, JNI_FALSE));
+    JNI(SetStaticDoubleField, holder, real, JNI(GetStaticDoubleField, holder, real) / 2);
+    JNI(SetObjectField, self, text, JNI(ToReflectedField, holder, small, JNI_FALSE));
 }
 
 STATIC_NATIVE(jobjectArray, calls, jclass derived)
 {
     const char *mixed = "(BJFLjava/lang/Object;D)Ljava/lang/String;";
-    jmethodID name = JNI(GetMethodID, probe, "toString", "()Ljava/lang/String;");
-    jmethodID join = JNI(GetStaticMethodID, probe, "join", mixed);
+    jmethodID name = JNI(GetMethodID, holder, "toString", "()Ljava/lang/String;");
+    jmethodID join = JNI(GetStaticMethodID, holder, "join", mixed);
     jobject object = JNI(NewObject, derived, JNI(GetMethodID, derived, "<init>", "(S)V"), -9);
     jvalue args[] = {{.b = -1}, {.j = -2}, {.f = 3}, {.l = object}, {.d = 5}};
-    jobjectArray results = JNI(NewObjectArray, 6, JNI(FindClass, "java/lang/Object"), probe);
+    jobjectArray results = JNI(NewObjectArray, 6, JNI(FindClass, "java/lang/Object"), holder);
     JNI(SetObjectArrayElement, results, 0, JNI(CallObjectMethod, object, name));
-    JNI(SetObjectArrayElement, results, 1, JNI(CallNonvirtualObjectMethod, object, probe, name));
+    JNI(SetObjectArrayElement, results, 1, JNI(CallNonvirtualObjectMethod, object, holder, name));
     JNI(SetObjectArrayElement, results, 2,
-        JNI(CallStaticObjectMethod, probe, join, -1, (jlong)-2, 3.0, object, 5.0));
-    JNI(SetObjectArrayElement, results, 3, JNI(CallStaticObjectMethodA, probe, join, args));
-    JNI(SetObjectArrayElement, results, 4, JNI(ToReflectedMethod, probe, join, JNI_TRUE));
+        JNI(CallStaticObjectMethod, holder, join, -1, (jlong)-2, 3.0, object, 5.0));
+    JNI(SetObjectArrayElement, results, 3, JNI(CallStaticObjectMethodA, holder, join, args));
+    JNI(SetObjectArrayElement, results, 4, JNI(ToReflectedMethod, holder, join, JNI_TRUE));
     return results;
 }
 
@@ -146,25 +164,20 @@ STATIC_NATIVE(void, fail, jint how, jobject object)
     else if (how == 1)
         JNI(FindClass, "no/Such");
     else if (how == 2)
-        JNI(GetMethodID, probe, "count", "()I");
+        JNI(GetMethodID, holder, "count", "()I");
     else if (how == 3)
-        JNI(GetFieldID, probe, "small", "I");
+        JNI(GetFieldID, holder, "small", "I");
     else if (how == 4)
         JNI(GetIntArrayRegion, JNI(NewIntArray, 2), 2, 1, &unused);
     else if (how == 5)
-        JNI(SetObjectArrayElement, JNI(NewObjectArray, 1, probe, NULL), 0, object);
+        JNI(SetObjectArrayElement, JNI(NewObjectArray, 1, holder, NULL), 0, object);
     else if (how == 6)
         JNI(MonitorExit, object);
     else if (how == 7)
         JNI(AllocObject, JNI(FindClass, "java/lang/Number"));
     else
-        JNI(RegisterNatives, probe, &(JNINativeMethod){"main", "([Ljava/lang/String;)V", &unused},
+        JNI(RegisterNatives, holder, &(JNINativeMethod){"main", "([Ljava/lang/String;)V", &unused},
             1);
-}
-
-static void run(JNIEnv *env, jobject runnable)
-{
-    JNI(CallVoidMethod, runnable, JNI(GetMethodID, JNI(GetObjectClass, runnable), "run", "()V"));
 }
 
 STATIC_NATIVE(jthrowable, catching, jobject runnable)
