@@ -1,4 +1,4 @@
-/* host write|read FOLDER CLASS_PATH CLASS [OPTION...]: runs one hosted isolate, as the server or a
+/* host write|read FOLDER CLASSES JAR CLASS [OPTION...]: runs one hosted isolate, as the server or a
  * cell would. Prints its output, and then its template and its classes' records on standard error.
  */
 #include "vm/atoll.h"
@@ -28,13 +28,13 @@ static void skip_stacks(__attribute__((unused)) void *context,
 
 int main(int argc, char **argv)
 {
-    enum { MODE = 1, FOLDER, CLASS_PATH, CLASS, OPTIONS };
+    enum { MODE = 1, FOLDER, CLASSES, JAR, CLASS, OPTIONS };
     if (argc < OPTIONS)
         return 2;
     AtollOptions options = {.cache_dir = argv[FOLDER],
                             .reads_cache_only = strcmp(argv[MODE], "read") == 0};
     AtollSpec spec = {.main_class = argv[CLASS],
-                      .classpath = {(const char *const *)&argv[CLASS_PATH], 1},
+                      .classpath = {(const char *const *)&argv[CLASSES], 2},
                       .vm_options = {(const char *const *)&argv[OPTIONS], (size_t)argc - OPTIONS},
                       .cwd = "/"};
     AtollError error;

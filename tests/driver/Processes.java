@@ -72,6 +72,7 @@ public record Processes(List<String> launcher) implements Host {
         words.addAll(program.args());
         ProcessBuilder builder = new ProcessBuilder(words).directory(cwd.toFile());
         builder.environment().keySet().removeIf(name -> !name.endsWith("SAN_OPTIONS"));
+        builder.environment().put("XDG_CACHE_HOME", Project.BUILD.resolve("cache").toString());
         builder.environment().putAll(Server.ENVIRONMENT);
         return builder;
     }

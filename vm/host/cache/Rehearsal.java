@@ -19,7 +19,7 @@ public class Rehearsal {
         words.forEach(word -> lengths.put(word, word.length()));
         String joined = words.stream().filter(lengths::containsKey).map(String::toUpperCase).sorted()
                 .collect(Collectors.joining(", "));
-        Thread thread = new Thread(() -> System.out.println(String.format("%s %d", joined, lengths.size())));
+        Thread thread = new Thread(() -> System.out.println(String.format("%s%n", joined)));
         thread.start();
         thread.join();
     }
