@@ -1,6 +1,10 @@
 pkg_check_modules(VM_DEPS REQUIRED IMPORTED_TARGET zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+# ThreadSanitizer must be the one to get the calls that this file takes.
+if(ATOLL_SANITIZE AND ATOLL_SANITIZERS STREQUAL thread)
+  list(FILTER sources EXCLUDE REGEX jdk/jni/sockets.c)
+endif()
 add_library(atoll_vm STATIC ${sources})
 target_include_directories(atoll_vm PUBLIC ${CMAKE_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(atoll_vm PUBLIC atoll_base PkgConfig::VM_DEPS Threads::Threads m ${CMAKE_DL_LIBS})
