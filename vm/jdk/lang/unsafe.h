@@ -38,6 +38,15 @@ static inline bool unsafe_check_native(Thread *t, uintptr_t address, size_t size
            unsafe_check_foreign(t, address, size, use);
 }
 
+static inline bool unsafe_is_within(const Object *base, int64_t offset, size_t size, UnsafeUse use)
+{
+    size_t start = use == UNSAFE_READ                   ? 0
+                   : class_is_array(object_class(base)) ? ARRAY_DATA_OFFSET
+                                                        : sizeof *base;
+    size_t end = heap_object_size(base) + (use == UNSAFE_READ ? UNSAFE_READ_SLACK : 0);
+    return (size_t)offset >= start && (size_t)offset <= end && size <= end - offset;
+}
+
 /* The address of size bytes, valid until the next poll. NULL, with InternalError pending, unless
  * they are in the body of the base object or, without one, in the isolate's native memory. */
 static inline void *unsafe_locate(Thread *t, const Object *base, int64_t offset, size_t size,
@@ -50,11 +59,7 @@ static inline void *unsafe_locate(Thread *t, const Object *base, int64_t offset,
         base = object_get_ref(t, base, known.mirror_state);
         offset ^= UNSAFE_STATIC_BIT;
     }
-    size_t start = use == UNSAFE_READ                   ? 0
-                   : class_is_array(object_class(base)) ? ARRAY_DATA_OFFSET
-                                                        : sizeof *base;
-    size_t end = heap_object_size(base) + (use == UNSAFE_READ ? UNSAFE_READ_SLACK : 0);
-    if (LIKELY((size_t)offset >= start && (size_t)offset <= end && size <= end - offset))
+    if (LIKELY(unsafe_is_within(base, offset, size, use)))
         return (char *)base + offset;
     unsafe_throw_outside_object(t, offset, size);
     return NULL;

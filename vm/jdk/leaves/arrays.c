@@ -1,5 +1,4 @@
 /* Leaves that copy, fill, compare and hash arrays. */
-#include "jdk/lang/unsafe.h"
 #include "jdk/leaves/leaves.h"
 #include "jdk/leaves/polynomial.h"
 #include "os/arch.h"
@@ -76,41 +75,6 @@ static int64_t arraycopy(Thread *t, Ref source, int32_t from, Ref target, int32_
     const void *in = leaf_span(t, source, from, count, cls->element_shift);
     void *out = leaf_span(t, target, to, count, cls->element_shift);
     return LIKELY(in && out) ? move_elements(t, cls, out, in, count) : LEAF_DECLINED;
-}
-
-/* The address that Unsafe means by a base and an offset, if the range lies in a primitive array;
- * otherwise NULL. Other memory may fault, and only the real methods can recover from that. */
-static char *unsafe_span(const Thread *t, Ref base, int64_t offset, int64_t size)
-{
-    if (!base || (uint64_t)size > LEAF_MAX_BYTES || offset < ARRAY_DATA_OFFSET)
-        return NULL;
-    Object *array = leaf_object(t, base);
-    const Class *cls = object_class(array);
-    if (cls->layout != LAYOUT_PRIMITIVE_ARRAY ||
-        offset - ARRAY_DATA_OFFSET > ((int64_t)array_length(array) << cls->element_shift) - size)
-        return NULL;
-    return (char *)array + offset;
-}
-
-static int64_t copy_memory(Thread *t, UNUSED Ref self, Ref source, int64_t from, Ref target,
-                           int64_t to, int64_t size)
-{
-    const char *in = unsafe_span(t, source, from, size);
-    char *out = unsafe_span(t, target, to, size);
-    if (!in || !out)
-        return LEAF_DECLINED;
-    memmove(out, in, size);
-    return 0;
-}
-
-static int64_t set_memory(Thread *t, UNUSED Ref self, Ref base, int64_t offset, int64_t size,
-                          int32_t value)
-{
-    char *out = unsafe_span(t, base, offset, size);
-    if (!out)
-        return LEAF_DECLINED;
-    memset(out, value, size);
-    return 0;
 }
 
 /* ---- Filling ---- */
@@ -195,8 +159,8 @@ static int64_t mismatch(Thread *t, Ref a, int64_t a_offset, Ref b, int64_t b_off
     if ((uint32_t)shift > 3 || count < 0)
         return LEAF_DECLINED;
     int64_t size = (int64_t)count << shift;
-    const char *left = unsafe_span(t, a, a_offset, size);
-    const char *right = unsafe_span(t, b, b_offset, size);
+    const char *left = leaf_unsafe_span(t, a, a_offset, size);
+    const char *right = leaf_unsafe_span(t, b, b_offset, size);
     if (!left || !right)
         return LEAF_DECLINED;
     int64_t at = (int64_t)scan_mismatch(left, right, size);
@@ -246,15 +210,9 @@ static const LeafMethod system_methods[] = {
     LEAF("arraycopy(" OBJECT "I" OBJECT "II)V", arraycopy, LEAF_WRITES),
 };
 
-static const LeafMethod unsafe_methods[] = {
-    LEAF("copyMemory0(" OBJECT "J" OBJECT "JJ)V", copy_memory, LEAF_WRITES),
-    LEAF("setMemory0(" OBJECT "JJB)V", set_memory, LEAF_WRITES),
-};
-
 const LeafClass array_leaves[] = {
     LEAF_CLASS("java/util/Arrays", arrays_methods, NULL),
     LEAF_CLASS("jdk/internal/util/ArraysSupport", support_methods, NULL),
     LEAF_CLASS("java/lang/System", system_methods, NULL),
-    LEAF_CLASS(UNSAFE_CLASS, unsafe_methods, NULL),
     {0},
 };

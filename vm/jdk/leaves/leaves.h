@@ -41,7 +41,8 @@ enum { LEAF_TOTAL = 0, LEAF_READS = 1, LEAF_WRITES = 2 | LEAF_READS };
 /* clang-format off */
 #define LEAF_GROUPS(X)                                                        \
     X(array_leaves) X(big_integer_leaves) X(checksum_leaves) X(cipher_leaves) \
-    X(digest_leaves) X(math_leaves) X(object_leaves) X(string_leaves)
+    X(digest_leaves) X(math_leaves) X(object_leaves) X(string_leaves)        \
+    X(unsafe_leaves)
 /* clang-format on */
 
 /* A leaf cannot poll for a collection or a kill, so it declines any larger job. */
@@ -68,6 +69,20 @@ static inline void *leaf_span(const Thread *t, Ref array, int64_t first, int64_t
                  first + count > array_length(leaf_object(t, array))))
         return NULL;
     return ARRAY_DATA(leaf_object(t, array), char) + (first << shift);
+}
+
+/* The address that Unsafe means by a base and an offset, if the range lies in a primitive array;
+ * otherwise NULL. */
+static inline char *leaf_unsafe_span(const Thread *t, Ref base, int64_t offset, int64_t size)
+{
+    if (!base || (uint64_t)size > LEAF_MAX_BYTES || offset < ARRAY_DATA_OFFSET)
+        return NULL;
+    Object *array = leaf_object(t, base);
+    const Class *cls = object_class(array);
+    if (cls->layout != LAYOUT_PRIMITIVE_ARRAY ||
+        offset - ARRAY_DATA_OFFSET > ((int64_t)array_length(array) << cls->element_shift) - size)
+        return NULL;
+    return (char *)array + offset;
 }
 
 /* A number that differs between processors on which leaf_find gives different answers. */

@@ -70,6 +70,21 @@ static int64_t is_assignable_from(Thread *t, Ref self, Ref other)
     return other ? class_is_subtype(class_of(t, other), class_of(t, self)) : LEAF_DECLINED;
 }
 
+static int64_t is_array(Thread *t, Ref self)
+{
+    return class_is_array(class_of(t, self));
+}
+
+static int64_t is_primitive(Thread *t, Ref self)
+{
+    return class_is_primitive(class_of(t, self));
+}
+
+static int64_t is_interface(Thread *t, Ref self)
+{
+    return class_is_interface(class_of(t, self));
+}
+
 static int64_t is_hidden(Thread *t, Ref self)
 {
     const Class *cls = class_of(t, self);
@@ -100,6 +115,9 @@ static const LeafMethod system_methods[] = {
 static const LeafMethod class_methods[] = {
     LEAF("isInstance(" OBJECT ")Z", is_instance, LEAF_TOTAL),
     LEAF("isAssignableFrom(" CLASS ")Z", is_assignable_from, LEAF_READS),
+    LEAF("isArray()Z", is_array, LEAF_TOTAL),
+    LEAF("isPrimitive()Z", is_primitive, LEAF_TOTAL),
+    LEAF("isInterface()Z", is_interface, LEAF_TOTAL),
     LEAF("isHidden()Z", is_hidden, LEAF_TOTAL),
     LEAF("getSuperclass()" CLASS, get_superclass, LEAF_READS),
 };

@@ -11,8 +11,8 @@
 
 #define DECLINE_PROBABILITY 0.002F
 
-/* In a server, an address that comes from the program must be checked, which only Unsafe's natives
- * do. One from the class library is trusted. */
+/* In a server, an address that comes from the program must be checked, which only Unsafe's leaves
+ * and natives do. One from the class library is trusted. */
 static bool may_trust_address(const Builder *b, const Class *unsafe)
 {
     const Activation *a = b->a;
