@@ -1,11 +1,14 @@
 /* A socket of native code's counts as one of Java's does. */
 #include "tests/api/support/dozer.h"
 
-SERVER_TEST(native_sockets, they_make_it_ready_and_wake_it)
+static void expect_to_count(const char *way)
 {
     server_start();
-    const json_t *isolate = load_ready("NativeServer", "'properties': {'library': '" NATIVE_SERVER
-                                                       "'}, 'allow': {'jni': true}");
+    const json_t *isolate = load_ready(
+        "NativeServer", text("'properties': {'library': '" NATIVE_SERVER "'}, 'args': ['%s'], "
+                             "'allow': {'jni': true}",
+                             way));
+    eventually(*logs_of(isolate));
     expect_like(view(isolate, ""),
                 text("{'ready': true, 'ports': [{'port': %ld, 'address': '127.0.0.1'}]}",
                      strtol(logs_of(isolate), NULL, 10)));
@@ -20,4 +23,14 @@ SERVER_TEST(native_sockets, they_make_it_ready_and_wake_it)
     close(client);
     eventually(json_is_false(json_object_get(view(isolate, ""), "ready")));
     expect_like(view(isolate, ""), "{'state': 'running', 'ports': []}");
+}
+
+SERVER_TEST(native_sockets, they_make_it_ready_and_wake_it)
+{
+    expect_to_count("in a native method");
+}
+
+SERVER_TEST(native_sockets, so_do_those_of_a_librarys_own_thread)
+{
+    expect_to_count("aside");
 }

@@ -4,10 +4,16 @@ public class NativeServer {
 
     private static native void serve();
 
+    private static native void serveAside();
+
     public static void main(String[] args) throws InterruptedException {
         System.load(System.getProperty("library"));
-        System.out.println(listen());
-        serve();
+        if (args[0].equals("aside")) {
+            serveAside();
+        } else {
+            System.out.println(listen());
+            serve();
+        }
         Thread.sleep(Long.MAX_VALUE);
     }
 }

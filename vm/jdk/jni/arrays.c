@@ -171,12 +171,16 @@ static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity)
         t, call_new(t, "java/nio/DirectByteBuffer", "(JI)V", (int64_t)address, (int32_t)capacity));
 }
 
-/* NULL unless the reference is to a direct buffer. */
-static const Object *direct_buffer(Thread *t, jobject reference)
+/* NULL unless the reference is to a direct buffer. This loads no class, which could collect, since
+ * libraries ask while they hold a critical array. */
+static const Object *direct_buffer(const Thread *t, jobject reference)
 {
-    const Class *direct = JDK_LOAD(t, "sun/nio/ch/DirectBuffer");
+    static const char prefix[] = "java/nio/Direct";
     const Object *buffer = jni_object(t, reference);
-    return direct && buffer && object_is_instance(buffer, direct) ? buffer : NULL;
+    const Class *cls = buffer ? object_class(buffer) : NULL;
+    bool is_direct = cls && strncmp(cls->name, prefix, strlen(prefix)) == 0 &&
+                     native_class_extends(cls, "java/nio/Buffer");
+    return is_direct ? buffer : NULL;
 }
 
 static void *get_buffer_address(JNIEnv *env, jobject reference)

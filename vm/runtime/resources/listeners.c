@@ -12,6 +12,8 @@
 /* So many closed listeners may wait for the host to see them. */
 enum { MAX_CLOSED = 64 };
 
+enum { MAIN_THREAD_SERIAL = 1 };
+
 struct ListenerEntry {
     AtollListener listener;
     int fd;
@@ -73,17 +75,17 @@ static void add(Isolate *isolate, const ListenerEntry *entry)
         reaper_notify(isolate);
 }
 
-void listeners_note_open(const Thread *t, int fd, int64_t opened_at)
+void listeners_note_open(Isolate *isolate, const Thread *t, int fd, int64_t opened_at)
 {
     ListenerEntry entry = {
         .listener = {.opened_at_ns = opened_at,
-                     .thread_serial = t->serial,
+                     .thread_serial = t ? t->serial : MAIN_THREAD_SERIAL,
                      .is_open = true,
-                     .is_for_agent = t->isolate->resources.listeners.are_for_agents},
+                     .is_for_agent = isolate->resources.listeners.are_for_agents},
         .fd = fd,
     };
-    if (isolate_is_hosted(t->isolate) && read_address(fd, &entry.listener))
-        add(t->isolate, &entry);
+    if (isolate_is_hosted(isolate) && read_address(fd, &entry.listener))
+        add(isolate, &entry);
 }
 
 int listeners_listen(const Thread *t, int fd, int backlog)
@@ -91,7 +93,7 @@ int listeners_listen(const Thread *t, int fd, int backlog)
     int64_t opened_at = clock_now();
     if (listen(fd, backlog) < 0)
         return -1;
-    listeners_note_open(t, fd, opened_at);
+    listeners_note_open(t->isolate, t, fd, opened_at);
     return 0;
 }
 

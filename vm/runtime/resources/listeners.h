@@ -31,8 +31,8 @@ void listeners_destroy(Listeners *listeners);
 int listeners_listen(const Thread *t, int fd, int backlog);
 
 /* For a caller that has called listen(2) itself. It must have taken the time first, so that no
- * client can have connected before that. */
-void listeners_note_open(const Thread *t, int fd, int64_t opened_at);
+ * client can have connected before that. If t is NULL, the main thread is credited with it. */
+void listeners_note_open(Isolate *isolate, const Thread *t, int fd, int64_t opened_at);
 
 /* For a descriptor of any kind that is being closed or replaced. Call before its number can be
  * reused. */
