@@ -33,7 +33,7 @@ function(pkg_check_archives prefix)
   set_target_properties(PkgConfig::${prefix} PROPERTIES INTERFACE_LINK_LIBRARIES "${archives}")
 endfunction()
 
-foreach(part base vm config admin server packaging tests)
+foreach(part base vm cell config admin server packaging tests)
   if(EXISTS ${CMAKE_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -7,10 +7,12 @@
 #include "admin/supervisor/declared.h"
 #include "admin/supervisor/disposal.h"
 #include "admin/supervisor/output.h"
+#include "admin/supervisor/quarantine.h"
 #include "admin/supervisor/stages.h"
 #include "admin/supervisor/supervisor.h"
 #include "admin/supervisor/thread_dumps.h"
 #include "admin/support/error.h"
+#include "base/commons.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -34,6 +36,10 @@ struct Admin {
     struct event *give_up; /* A timer that is set while the server shuts down. */
     int64_t alive_when_set;
 };
+
+/* These are the VM's, and so last as long as the process. */
+static DataDir vm_dir;
+static int commons_fd;
 
 static void give_up_after(Admin *admin, int64_t ns)
 {
@@ -104,6 +110,12 @@ static bool open_store(Admin *admin, AtollError *error)
     return supervisor->store != NULL;
 }
 
+static bool open_cells(Admin *admin, AtollError *error)
+{
+    admin->supervisor.cells = cells_open(&admin->dir, commons_fd, supervisor_notify, error);
+    return admin->supervisor.cells != NULL;
+}
+
 static bool open_http(Admin *admin, AtollError *error)
 {
     HttpOptions options = {&admin->settings.tunables, &admin->api, api_body_limit, api_handle};
@@ -125,7 +137,8 @@ static bool open_parts(Admin *admin, AtollError *error)
            open_store(admin, error) &&
            listener_open(&admin->listener, admin->settings.listen, error) &&
            tokens_load(&admin->api.tokens, &admin->dir, error) && atoll_warm_up(error) &&
-           open_http(admin, error) && supervisor_start(&admin->supervisor, error);
+           open_cells(admin, error) && open_http(admin, error) &&
+           supervisor_start(&admin->supervisor, error);
 }
 
 static void free_admin(Admin *admin)
@@ -140,6 +153,8 @@ static void free_admin(Admin *admin)
     atomic_store(&supervisor->is_leaving, true);
     if (supervisor->workers)
         workers_drain(supervisor->workers);
+    if (supervisor->cells)
+        cells_close(supervisor->cells);
     if (supervisor->store)
         store_close(supervisor->store);
     if (supervisor->workers)
@@ -186,20 +201,37 @@ static void apply_programs(Admin *admin, const Config *config, json_t *specs)
         declared_apply(&admin->supervisor, specs);
 }
 
-Admin *admin_open(struct event_base *base, const Config *config, ConfigError *error)
+static void blame(uint64_t fingerprint)
+{
+    quarantine_impose(&vm_dir, fingerprint);
+}
+
+static bool start_vm(const Config *config, AtollError *error)
 {
     const char *jdk = config->settings.jdk;
-    static Path paging_dir; /* The VM may keep the pointer. */
-    AtollError cause = {"out of memory"};
+    static Path cache_dir; /* The VM may keep the pointer. */
+    if (!data_dir_create(&vm_dir.root, config->settings.data_dir, error))
+        return false;
+    cache_dir = data_dir_path(&vm_dir, CACHE_FOLDER);
+    commons_fd = commons_found();
+    if (commons_fd < 0)
+        return error_set(error, "cannot make the memory that cells share: %s", strerror(errno));
     AtollOptions options = {.jdk_dir = *jdk ? jdk : NULL,
                             .secret_file = config->path,
-                            .paging_dir = paging_dir.text,
+                            .paging_dir = vm_dir.root.text,
+                            .cache_dir = cache_dir.text,
+                            .blame = blame,
                             .class_cache_bytes =
                                 (uint64_t)config->settings.tunables.class_cache_bytes,
                             .trim_malloc = machine_trim_malloc,
                             .notify = supervisor_notify};
-    if (!data_dir_create(&paging_dir, config->settings.data_dir, &cause) ||
-        !atoll_init(&options, &cause)) {
+    return atoll_init(&options, error);
+}
+
+Admin *admin_open(struct event_base *base, const Config *config, ConfigError *error)
+{
+    AtollError cause = {"out of memory"};
+    if (!start_vm(config, &cause)) {
         config_fail(error, "%s", cause.message);
         return NULL;
     }

@@ -6,11 +6,11 @@
 
 /* Each piece begins with its size, shifted left by one over is_error. It lies in one stretch, and
  * is padded so that the next head does too. */
-typedef uint32_t Head;
+typedef uint32_t PieceHead;
 
 static uint32_t padded(size_t size)
 {
-    return (uint32_t)roundup(sizeof(Head) + size, sizeof(Head));
+    return (uint32_t)roundup(sizeof(PieceHead) + size, sizeof(PieceHead));
 }
 
 /* How far a piece that begins at position may reach, if it must stay within so many bytes. */
@@ -24,10 +24,10 @@ static size_t put_what_fits(OutputRing *ring, bool is_error, const char *data, s
     size_t done = 0;
     uint32_t put = ring->put;
     for (uint32_t held; done < size && (held = put - ring->taken) < OUTPUT_RING_BYTES;) {
-        size_t count = MIN(size - done, stretch(put, OUTPUT_RING_BYTES - held) - sizeof(Head));
+        size_t count = MIN(size - done, stretch(put, OUTPUT_RING_BYTES - held) - sizeof(PieceHead));
         char *piece = ring->bytes + put % OUTPUT_RING_BYTES;
-        memcpy(piece, &(Head){(Head)count << 1 | is_error}, sizeof(Head));
-        memcpy(piece + sizeof(Head), data + done, count);
+        memcpy(piece, &(PieceHead){(PieceHead)count << 1 | is_error}, sizeof(PieceHead));
+        memcpy(piece + sizeof(PieceHead), data + done, count);
         done += count;
         put += padded(count);
         ring->put = put;
@@ -56,7 +56,7 @@ bool output_ring_take(OutputRing *ring, OutputRingVisitor *visit, void *context)
     uint32_t taken = ring->taken;
     for (uint32_t left = MIN(put - taken, OUTPUT_RING_BYTES); stretch(taken, left) >= padded(0);) {
         const char *piece = ring->bytes + taken % OUTPUT_RING_BYTES;
-        Head head;
+        PieceHead head;
         memcpy(&head, piece, sizeof head);
         uint32_t size = head >> 1;
         if (padded(size) > stretch(taken, left))

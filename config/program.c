@@ -30,6 +30,7 @@ static const ProgramKey keys[] = {
     {"cwd", NULL, "cwd", KEY_TEXT, 0},
     {"stdin", NULL, "stdin", KEY_TEXT, 0},
     {"restart", NULL, "restart", KEY_CHOICE, 0},
+    {"cell", NULL, "cell", KEY_TEXT, 0},
     {"idle_seconds", NULL, "idle_seconds", KEY_NUMBER, UNIT_DURATION},
     {"ready_port", "ready", "port", KEY_NUMBER, UNIT_COUNT},
     {"ready_path", "ready", "path", KEY_TEXT, 0},

@@ -5,8 +5,9 @@ BEGIN {
     MOST_CALL_BACKS = 15
     MOST_SEAMS = 10
     # What each top folder may include, besides itself and base/.
-    uses["admin"] = "^(config/|vm/atoll\\.h$)"
-    uses["server"] = "^(config/|admin/|vm/atoll\\.h$)"
+    uses["cell"] = "^vm/atoll\\.h$"
+    uses["admin"] = "^(config/|cell/|vm/atoll\\.h$)"
+    uses["server"] = "^(config/|cell/|admin/|vm/atoll\\.h$)"
     JDK_CLASS = "\"([^\" ]*L)?(java|javax|jdk|sun|com/sun)/[a-z]|\"java\\.[a-z.]*[A-Z][A-Za-z]*\""
     MEMBER_BY_NAME = "(class_declared_(field|method)|call_(static|virtual))\\(.*\"[A-Za-z]"
     PROCESSOR = "[^0]x86|amd64|intrin\\.h|cpuid|rdtsc|__builtin_(ia32|cpu)|target\\(\"|[^A-Za-z0-9_](" \

@@ -1,4 +1,6 @@
 /* The entry point: picks a subcommand. */
+#include "admin/support/machine.h"
+#include "cell/cell.h"
 #include "server/arguments/command.h"
 #include "server/client/backup.h"
 #include "server/client/classes.h"
@@ -84,6 +86,8 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     const char *name = argv[1];
+    if (!strcmp(name, CELL_COMMAND))
+        cell_serve(machine_trim_malloc);
     if (!strcmp(name, "help") && argc == 3) {
         name = argv[1] = argv[2];
         argv[2] = "--help";

@@ -42,6 +42,7 @@ struct ApiCall {
     struct evkeyvalq query;
     struct evbuffer *input;
     Precondition condition;
+    bool is_reading;   /* Its method is GET or HEAD. */
     bool means_latest; /* The subject stands for its program's latest run, as a name does. */
 
     Run *run;   /* Holds a reference. */

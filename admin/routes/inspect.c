@@ -69,7 +69,7 @@ static void gather(Gathered *gathered, json_t *item)
 static void collect(ApiCall *call)
 {
     AtollCollection result;
-    if (!atoll_isolate_collect(call->run->vm, PATIENCE_NS, &result))
+    if (!guest_collect(call->run->guest, PATIENCE_NS, &result))
         return;
     reply_json(call, 200,
                json_pack("{sI sI sI sI}", "heap_before_bytes", (json_int_t)result.heap_before_bytes,
@@ -89,7 +89,7 @@ static void hibernate(ApiCall *call)
 {
     Inspection *inspection = call->state;
     AtollError error = {""};
-    AtollHibernation outcome = atoll_isolate_hibernate(call->run->vm, PATIENCE_NS, &error);
+    AtollHibernation outcome = guest_hibernate(call->run->guest, PATIENCE_NS, &error);
     inspection->is_done = outcome == ATOLL_HIBERNATED;
     if (outcome == ATOLL_NOT_WRITTEN)
         reply_problem(call, 507, "isolate %s stays in memory: %s", call->run->id_text,
@@ -194,7 +194,7 @@ static json_t *find_deadlocks(const json_t *threads)
 static void dump_threads(ApiCall *call)
 {
     Gathered threads = {json_array()};
-    if (atoll_isolate_threads(call->run->vm, PATIENCE_NS, take_thread, &threads))
+    if (guest_threads(call->run->guest, PATIENCE_NS, take_thread, &threads))
         reply_page(call, json_incref(threads.items), find_deadlocks(threads.items));
     json_decref(threads.items);
 }
@@ -245,8 +245,8 @@ static void count_heap(ApiCall *call)
     Page page;
     bool finds_retainers = true;
     if (query_page(call, &page) && query_flag(call, "retained", &finds_retainers))
-        atoll_isolate_heap(call->run->vm, PATIENCE_NS, finds_retainers, &call->abandoned,
-                           reply_heap, call);
+        guest_heap(call->run->guest, PATIENCE_NS, finds_retainers, &call->abandoned, reply_heap,
+                   call);
 }
 
 /* Dumps share a disk with the database, for which the reserve is left. A dump is from one to three
@@ -266,7 +266,7 @@ static uint64_t room_for_dump(ApiCall *call)
     if (statvfs(call->supervisor->dir->root.text, &disk) != 0 || disk.f_blocks == 0)
         return UINT64_MAX;
     AtollStatus status;
-    atoll_isolate_status(call->run->vm, &status);
+    guest_status(call->run->guest, &status);
     unsigned long long free_mib = (uint64_t)disk.f_bavail * disk.f_frsize >> MIB_SHIFT;
     unsigned long long dump_mib =
         DUMP_BASE_MIB + (DUMP_GROWTH * status.heap_used_bytes >> MIB_SHIFT);
@@ -288,8 +288,8 @@ static void dump_heap(ApiCall *call)
         return;
     int fd = data_dir_open_scratch(call->supervisor->dir);
     int error = fd < 0 ? errno : 0;
-    bool was_tried = fd < 0 || atoll_isolate_dump_heap(call->run->vm, PATIENCE_NS, fd, room,
-                                                       &call->abandoned, &error);
+    bool was_tried = fd < 0 || guest_dump_heap(call->run->guest, PATIENCE_NS, fd, room,
+                                               &call->abandoned, &error);
     inspection->file = fd;
     inspection->is_done = was_tried && !error;
     if (fd >= 0 && !inspection->is_done)
@@ -372,7 +372,7 @@ static void take_loader(void *loaders, const AtollLoader *loader)
 static void ask_for_loaders(ApiCall *call)
 {
     Gathered loaders = {json_array()};
-    if (atoll_isolate_loaders(call->run->vm, PATIENCE_NS, take_loader, &loaders))
+    if (guest_loaders(call->run->guest, PATIENCE_NS, take_loader, &loaders))
         reply_page(call, json_incref(loaders.items), NULL);
     json_decref(loaders.items);
 }

@@ -162,7 +162,7 @@ static void write_page(ApiCall *call)
     for (const Listed *item = listing->items; item < listing->items + listing->count; item++) {
         if (item->pinned) {
             AtollStatus status;
-            atoll_isolate_status(item->pinned->vm, &status);
+            guest_status(item->pinned->guest, &status);
             run_row_set_figures(&item->stored->row, &status);
         }
         const Run *run = item->stored;

@@ -51,11 +51,11 @@ static void append_live(const Census *census, const StoreColumn *column, sqlite3
     sqlite3_str_appendall(sql, "VALUES (0, 0)");
     for (size_t i = 0; census && i < census->count; i++) {
         const CensusEntry *entry = &census->entries[i];
-        if (!entry->vm)
+        if (!entry->guest)
             continue;
         AtollStatus status;
         RunRow row = {0};
-        atoll_isolate_status(entry->vm, &status);
+        guest_status(entry->guest, &status);
         run_row_set_figures(&row, &status);
         sqlite3_str_appendf(sql, ", (%lld, %lld)", (long long)entry->run->row.id,
                             (long long)column_integer(column, &row));

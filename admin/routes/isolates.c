@@ -1,5 +1,6 @@
 #include "admin/routes/isolates.h"
 
+#include "admin/routes/fresh.h"
 #include "admin/routes/query.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/crashes.h"
@@ -120,7 +121,10 @@ static void go_on_with_run(ApiCall *call)
     Run *run = call->means_latest ? registry_find_latest(call->supervisor, call->run) : NULL;
     if (run || (run = registry_find(call->supervisor, call->run->id_text)))
         call_set_run(call, run);
-    call->handler(call);
+    if (call->is_reading)
+        fresh_run(call);
+    else
+        call->handler(call);
 }
 
 void find_run(ApiCall *call)

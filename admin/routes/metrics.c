@@ -143,10 +143,10 @@ static void take_sample(Sample *sample, const CensusEntry *entry)
     sample->ready = entry->is_ready;
     sample->ready_ns = entry->ready_ns > 0 ? (uint64_t)entry->ready_ns : 0;
     sample->crash_loop = entry->is_in_crash_loop;
-    sample->alive = entry->vm != NULL;
-    if (!entry->vm)
+    sample->alive = entry->guest != NULL;
+    if (!entry->guest)
         return;
-    atoll_isolate_status(entry->vm, &sample->vm);
+    guest_status(entry->guest, &sample->vm);
     sample->hibernated = sample->vm.is_hibernated;
     sample->threads = sample->vm.threads;
     sample->daemon_threads = sample->vm.daemon_threads;
@@ -262,9 +262,8 @@ static void write_totals(struct evbuffer *out, const Census *census)
                         buckets_of(&totals->phases[phase]));
 }
 
-static void write_hibernation(struct evbuffer *out, int64_t budget)
+static void write_hibernation(struct evbuffer *out, AtollPaging paging, int64_t budget)
 {
-    AtollPaging paging = atoll_paging();
     write_single(out, "atoll_isolates_hibernated", "Running isolates whose memory is on disk.",
                  (double)paging.hibernated);
     write_single(out, "atoll_hibernations_total", "How often an isolate has hibernated.",
@@ -297,20 +296,20 @@ static double resident_bytes(void)
     return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
 }
 
-static void write_server(struct evbuffer *out, const ApiCall *call)
+static void write_server(struct evbuffer *out, const ApiCall *call, const CellFigures *figures)
 {
     const Scrape *scrape = call->state;
-    AtollInfo info = atoll_info();
+    AtollInfo info = figures->info;
     StoreStatus store = store_status(call->supervisor->store);
     AtollMemory memory = atoll_memory();
-    struct timespec cpu;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
     const struct {
         const char *name;
         const char *help;
         double value;
     } singles[] = {
         {"atoll_isolates_max", "The setting max_isolates.", (double)call->tunables.max_isolates},
+        {"atoll_cells", "Processes that host isolates, besides the server's.",
+         (double)cells_count(call->supervisor->cells)},
         {"atoll_memory_used_bytes",
          "Private memory and page tables, which max_memory_bytes limits.",
          (double)memory.used_bytes},
@@ -344,7 +343,7 @@ static void write_server(struct evbuffer *out, const ApiCall *call)
         {"atoll_store_dropped_log_chunks_total",
          "Pieces of output dropped because too much waited.", (double)store.dropped_log_chunks},
         {"process_cpu_seconds_total", "CPU time of the server and all isolates.",
-         seconds(cpu.tv_sec * NS_PER_SECOND + cpu.tv_nsec)},
+         seconds(figures->cpu_ns)},
         {"process_resident_memory_bytes",
          "Resident memory. A page that isolates share counts once for each.", resident_bytes()},
         {"process_start_time_seconds", "When the server started, since 1970.",
@@ -353,7 +352,7 @@ static void write_server(struct evbuffer *out, const ApiCall *call)
     for (size_t i = 0; i < sizeof singles / sizeof *singles; i++)
         write_single(out, singles[i].name, singles[i].help, singles[i].value);
 
-    Footprint footprint = machine_footprint();
+    Footprint footprint = cells_footprint(call->supervisor->cells);
     write_family(out, "atoll_memory_pss_bytes", "gauge",
                  "Proportional set size. Shared are files, the method area and heap images.");
     evbuffer_add_printf(out,
@@ -377,9 +376,10 @@ static void write_server(struct evbuffer *out, const ApiCall *call)
 static void write_metrics(ApiCall *call)
 {
     const Scrape *scrape = call->state;
-    write_server(call->body, call);
+    CellFigures figures = cells_figures(call->supervisor->cells);
+    write_server(call->body, call, &figures);
     write_totals(call->body, scrape->census);
-    write_hibernation(call->body, scrape->paging_budget);
+    write_hibernation(call->body, figures.paging, scrape->paging_budget);
     if (write_isolates(call->body, scrape->census))
         reply_body(call, 200, "text/plain; version=0.0.4; charset=utf-8");
     else

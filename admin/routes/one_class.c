@@ -275,7 +275,7 @@ static void read_history(ApiCall *call)
 
 static void name_stacks(ApiCall *call)
 {
-    atoll_isolate_name_stacks(call->run->vm);
+    guest_name_stacks(call->run->guest);
 }
 
 static void unpin_and_read(ApiCall *call)

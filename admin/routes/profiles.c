@@ -62,12 +62,12 @@ static void read_session(ApiCall *call)
 {
     const ProfileQuery *query = call->state;
     const Session *session = query->session;
-    AtollIsolate *vm = session->pinned->vm;
+    Guest *guest = session->pinned->guest;
     AtollStatus status;
-    atoll_isolate_status(vm, &status);
+    guest_status(guest, &status);
     ProfileSource source = {.offset_ns = status.started_at_ns - session->began_ns,
                             .keeps_lines = query->format != FORMAT_COLLAPSED};
-    char *log = atoll_profile_read(vm, session->id, PATIENCE_NS, &source.size);
+    char *log = guest_profile_read(guest, session->id, PATIENCE_NS, &source.size);
     source.data = log;
     Profile profile = {0};
     if (log && profile_read(&profile, source)) {
@@ -94,7 +94,7 @@ static void await_samples(ApiCall *call)
 static void begin_session(ApiCall *call)
 {
     Session *session = ((ProfileQuery *)call->state)->session;
-    session->id = atoll_profile_begin(session->pinned->vm);
+    session->id = guest_profile_begin(session->pinned->guest);
     session->began_ns = clock_now_ns();
     session->began_epoch_ns = clock_epoch_ns();
     if (!session->id)
@@ -104,7 +104,7 @@ static void begin_session(ApiCall *call)
 static void end_session(WorkerTask *task)
 {
     const Session *session = CONTAINER_OF(task, Session, task);
-    atoll_profile_end(session->pinned->vm, session->id);
+    guest_profile_end(session->pinned->guest, session->id);
 }
 
 static void free_session(WorkerTask *task)

@@ -6,6 +6,7 @@
 #include "admin/routes/classpath.h"
 #include "admin/routes/compare.h"
 #include "admin/routes/events.h"
+#include "admin/routes/fresh.h"
 #include "admin/routes/inspect.h"
 #include "admin/routes/isolate_list.h"
 #include "admin/routes/isolates.h"
@@ -218,6 +219,13 @@ static bool read_condition(ApiCall *call, const Route *route, const Head *head)
     return !strcmp(route->method, "PUT") || call_meets_condition(call, true);
 }
 
+static bool reads_every_run(CallStep *handler)
+{
+    return handler == route_list_isolates || handler == route_class_stats ||
+           handler == route_compare || handler == route_server || handler == route_sync ||
+           handler == route_metrics;
+}
+
 static void start_route(ApiCall *call, const Match *match, const Head *head)
 {
     if (!decode_segment(call, match->subject, &call->subject) ||
@@ -225,8 +233,11 @@ static void start_route(ApiCall *call, const Match *match, const Head *head)
         !read_condition(call, match->route, head))
         return;
     call->handler = match->route->handler;
+    call->is_reading = !strcmp(match->route->method, "GET");
     if (call->subject)
         find_run(call);
+    else if (reads_every_run(call->handler))
+        fresh_all(call);
     else
         call->handler(call);
 }

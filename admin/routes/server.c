@@ -42,9 +42,8 @@ static json_t *memory_json(const ApiCall *call)
                      (json_int_t)memory_budget(&call->supervisor->memory, &call->tunables));
 }
 
-static json_t *hibernation_json(const Supervisor *supervisor)
+static json_t *hibernation_json(const Supervisor *supervisor, AtollPaging paging)
 {
-    AtollPaging paging = atoll_paging();
     return json_pack("{sI sI sI sI sI sI so}", "isolates", (json_int_t)paging.hibernated,
                      "disk_bytes", (json_int_t)paging.disk_bytes, "max_bytes",
                      (json_int_t)supervisor->paging.budget, "hibernations",
@@ -56,7 +55,8 @@ static json_t *hibernation_json(const Supervisor *supervisor)
 static void describe_server(ApiCall *call)
 {
     const Supervisor *supervisor = call->supervisor;
-    AtollInfo info = atoll_info();
+    CellFigures figures = cells_figures(supervisor->cells);
+    AtollInfo info = figures.info;
     StoreStatus store = store_status(supervisor->store);
     json_t *method_area = json_pack("{sI sI sI}", "classes", (json_int_t)info.method_area_classes,
                                     "used_bytes", (json_int_t)info.method_area_used_bytes,
@@ -67,14 +67,15 @@ static void describe_server(ApiCall *call)
                                     "unused_bytes", (json_int_t)info.class_cache_unused_bytes);
     Timestamp started_at = timestamp_at(call->api->started_epoch_ns);
     reply_json(call, 200,
-               json_pack("{ss so so so si ss ss so so so so so so so}", "version", ATOLL_VERSION,
+               json_pack("{ss so so so si sI ss ss so so so so so so so}", "version", ATOLL_VERSION,
                          "java_version", json_text(info.java_version), "jdk_dir",
                          json_text(info.jdk_dir), "data_dir", json_text(supervisor->dir->root.text),
-                         "pid", (int)getpid(), "started_at", started_at.text, "role",
-                         role_name(call->role), "isolates", isolates_json(supervisor), "memory",
-                         memory_json(call), "hibernation", hibernation_json(supervisor),
-                         "method_area", method_area, "templates", templates, "class_cache",
-                         class_cache, "store", store_json(&store)));
+                         "pid", (int)getpid(), "cells", (json_int_t)cells_count(supervisor->cells),
+                         "started_at", started_at.text, "role", role_name(call->role), "isolates",
+                         isolates_json(supervisor), "memory", memory_json(call), "hibernation",
+                         hibernation_json(supervisor, figures.paging), "method_area", method_area,
+                         "templates", templates, "class_cache", class_cache, "store",
+                         store_json(&store)));
 }
 
 typedef struct {
@@ -89,7 +90,7 @@ static void measure_memory(ApiCall *call)
     enum { REUSE_FACTOR = 50 };
     Measurement *measurement = call->state;
     int64_t start_ns = clock_now_ns();
-    measurement->footprint = machine_footprint();
+    measurement->footprint = cells_footprint(call->supervisor->cells);
     measurement->expiry_ns = start_ns + (clock_now_ns() - start_ns) * REUSE_FACTOR;
 }
 

@@ -4,7 +4,7 @@ ALTER TABLE isolates ADD COLUMN ready_ns INTEGER;
 ALTER TABLE isolates ADD COLUMN ready_thread INTEGER;
 
 -- A stored spec has every field, so that it equals a new one that means the same.
-UPDATE isolates SET spec = json_insert(spec, '$.idle_seconds', 30,
+UPDATE isolates SET spec = json_insert(spec, '$.idle_seconds', 30, '$.cell', NULL,
   '$.ready', json_object('port', NULL, 'path', NULL, 'log', NULL, 'timeout_seconds', 120));
 
 -- As for a new spec: the heap's size, from 256 MiB to 28 GiB, or null if java's options decide.
@@ -65,6 +65,9 @@ CREATE INDEX isolates_by_first ON isolates (first_id);
 ALTER TABLE isolates ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE isolates ADD COLUMN last_error TEXT;
 ALTER TABLE isolates ADD COLUMN deadlocked_threads INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE isolates ADD COLUMN pid INTEGER;
+ALTER TABLE isolates ADD COLUMN cell TEXT;
+ALTER TABLE isolates ADD COLUMN java_version TEXT;
 
 -- Ranking or counting a run's classes reads this, which is a tenth of their rows. It is in their own
 -- order, so that it is cheap to add to.

@@ -50,6 +50,9 @@ static const StoreColumn isolate_columns[] = {
     {ISOLATE(crashes, INTEGER), SHOWN},
     {ISOLATE(last_error, TEXT), SHOWN},
     {ISOLATE(deadlocked_threads, INTEGER), SHOWN},
+    {ISOLATE(pid, INTEGER), SHOWN},
+    {ISOLATE(cell, TEXT), SHOWN},
+    {ISOLATE(java_version, TEXT), SHOWN},
 };
 
 static const StoreColumn class_columns[] = {

@@ -52,6 +52,9 @@ typedef struct {
     int64_t crashes; /* In a row; see crashes.h. */
     char *last_error;
     int64_t deadlocked_threads;
+    int64_t pid; /* These three are set at its launch. */
+    char *cell;
+    char *java_version;
 } RunRow;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
+#include "base/commons.h"
 #include "base/container.h"
 
 #define SURVEY_PERIOD_NS (2 * NS_PER_SECOND)
@@ -68,7 +69,8 @@ bool capacity_check(Capacity *capacity, const Tunables *tunables, int64_t isolat
         return error_set(error, "the server is full: max_isolates is %lld",
                          (long long)tunables->max_isolates);
     int64_t threads = machine_count_threads();
-    return check_kernel("threads", threads, capacity->limits.threads, error) &&
+    return check_kernel("threads", threads + commons_sum(COMMON_THREADS), capacity->limits.threads,
+                        error) &&
            check_kernel("memory mappings", estimate_mappings(capacity, threads, isolates),
                         capacity->limits.mappings, error);
 }

@@ -14,14 +14,14 @@ Census *census_take(Supervisor *supervisor)
     memcpy(census->state_counts, supervisor->state_counts, sizeof census->state_counts);
     census->count = 0;
     for (Run *run = TAILQ_FIRST(&supervisor->runs); run; run = TAILQ_NEXT(run, link)) {
-        AtollIsolate *vm = run->stage == STAGE_ALIVE ? run->vm : NULL;
-        if (vm)
+        Guest *guest = run->stage == STAGE_ALIVE ? run->guest : NULL;
+        if (guest)
             run_pin(run);
         else
             run_retain(run);
         census->entries[census->count++] = (CensusEntry){
             .run = run,
-            .vm = vm,
+            .guest = guest,
             .state = run->state,
             .current = run->row.current,
             .supervised = run->row.supervised,
@@ -37,7 +37,7 @@ Census *census_take(Supervisor *supervisor)
 void census_free(Census *census)
 {
     for (size_t i = 0; census && i < census->count; i++) {
-        if (census->entries[i].vm)
+        if (census->entries[i].guest)
             run_unpin(census->entries[i].run);
         else
             run_release(census->entries[i].run);

@@ -8,7 +8,7 @@
 
 typedef struct {
     Run *run;
-    AtollIsolate *vm; /* NULL unless it was alive. */
+    Guest *guest; /* NULL unless it was alive. */
     RunState state;
     bool current;
     bool supervised;

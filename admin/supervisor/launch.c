@@ -2,9 +2,11 @@
 
 #include "admin/supervisor/artifacts.h"
 #include "admin/supervisor/folders.h"
+#include "admin/supervisor/quarantine.h"
 #include "admin/supervisor/spec.h"
 #include "admin/support/error.h"
 #include "admin/support/jar.h"
+#include "admin/support/mark.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -288,9 +290,27 @@ static bool lend_artifact(json_t *path, json_t *lent, const DataDir *dir, int64_
             json_array_append(lent, path) == 0);
 }
 
-AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const RunRow *row, int input_fd,
-                           void *context, AtollError *error)
+/* NULL for the server's process. No user can give a name that has a slash. */
+static const char *choose_cell(const json_t *spec, const DataDir *dir, const RunRow *row,
+                               uint64_t fingerprint, char *own_name, size_t capacity)
 {
+    if (spec_text(spec, "cell"))
+        return spec_text(spec, "cell");
+    snprintf(own_name, capacity, "isolate/%lld", (long long)row->id);
+    if (allows(spec, "jni"))
+        return own_name;
+    if (!quarantine_holds(dir, fingerprint))
+        return NULL;
+    log_line("isolate %lld runs in a cell, since its program has crashed the server; to undo "
+             "that, remove %s",
+             (long long)row->id, mark_path(dir, MARK_CRASHED, (int64_t)fingerprint).text);
+    return own_name;
+}
+
+Guest *launch_start(json_t *spec, Cells *cells, const DataDir *dir, const RunRow *row, int input_fd,
+                    void *context, AtollError *error)
+{
+    uint64_t fingerprint = quarantine_fingerprint(spec);
     json_t *lent = json_array();
     bool ok = lend_artifact(json_object_get(spec, "jar"), lent, dir, row->program_id);
     const json_t *classpath = json_object_get(spec, "classpath");
@@ -299,7 +319,7 @@ AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const RunRow *row, 
 
     Path own = folder_path(dir, row->name, row->id);
     Translation translation = {0};
-    AtollIsolate *isolate = NULL;
+    Guest *guest = NULL;
     if (!ok) {
         error_set(error, "out of memory");
     } else if (translate(&translation, spec, own.text, error)) {
@@ -312,9 +332,12 @@ AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const RunRow *row, 
         files->own_dir = own.text;
         files->lent = take_strings(&translation, lent);
         translation.spec.stdin_fd = input_fd;
-        isolate = atoll_isolate_start(&translation.spec, context, error);
+        translation.spec.fingerprint = fingerprint;
+        char own_name[32];
+        const char *cell = choose_cell(spec, dir, row, fingerprint, own_name, sizeof own_name);
+        guest = guest_start(cells, cell, &translation.spec, context, error);
     }
     translation_free(&translation);
     json_decref(lent);
-    return isolate;
+    return guest;
 }

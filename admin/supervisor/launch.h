@@ -2,6 +2,7 @@
 #ifndef ADMIN_SUPERVISOR_LAUNCH_H
 #define ADMIN_SUPERVISOR_LAUNCH_H
 
+#include "admin/cells/guest.h"
 #include "admin/store/table.h"
 #include "admin/support/data_dir.h"
 
@@ -33,9 +34,9 @@ json_t *launch_classpath(const json_t *spec);
 /* Where a path in the run's spec leads, from the run's working directory. */
 Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path);
 
-/* Replaces artifact:NAME in spec by its path, and starts the isolate. Call after folders_prepare.
- * input_fd is as AtollSpec.stdin_fd. Waits for the disk. */
-AtollIsolate *launch_start(json_t *spec, const DataDir *dir, const RunRow *row, int input_fd,
-                           void *context, AtollError *error);
+/* Replaces artifact:NAME in spec by its path, and starts the isolate, in a cell if it needs one.
+ * Call after folders_prepare. input_fd is as AtollSpec.stdin_fd. Waits for the disk. */
+Guest *launch_start(json_t *spec, Cells *cells, const DataDir *dir, const RunRow *row, int input_fd,
+                    void *context, AtollError *error);
 
 #endif

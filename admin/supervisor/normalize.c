@@ -13,6 +13,7 @@ enum { MAX_READY_TEXT_BYTES = 1024 };
 
 typedef enum {
     FIELD_NAME,
+    FIELD_CELL,
     FIELD_WORD, /* Text that is not empty. */
     FIELD_URL_PATH,
     FIELD_TEXT,
@@ -79,6 +80,7 @@ static const SpecField spec_fields[] = {
     {"limits", FIELD_GROUP, .members = limit_fields},
     {"allow", FIELD_GROUP, .members = allow_fields},
     {"restart", .type = FIELD_POLICY},
+    {"cell", .type = FIELD_CELL},
     {"idle_seconds", FIELD_IDLE_TIME, .maximum = INT32_MAX, .initial = 30},
     {"ready", FIELD_GROUP, .members = ready_fields},
     {0},
@@ -131,6 +133,8 @@ static bool check_value(const SpecField *field, json_t *value, AtollError *error
     case FIELD_NAME:
         if (text && looks_like_id(text))
             return error_set(error, "must not be all digits, which would look like an id");
+        __attribute__((fallthrough));
+    case FIELD_CELL:
         return text ? name_check(text, error) : error_set(error, "must be a string");
     case FIELD_WORD:
         return (text && *text) || error_set(error, "must be a string that is not empty");
@@ -278,6 +282,12 @@ static bool check_whole(json_t *spec, SpecError *error)
     if (cwd && *cwd != '/') {
         error_set(&error->cause, "must be an absolute path");
         return blame(error, "", "cwd");
+    }
+    if (spec_text(spec, "cell") &&
+        json_is_true(json_object_get(json_object_get(spec, "allow"), "jni"))) {
+        error_set(&error->cause,
+                  "cannot be given with allow.jni, since native code needs a process of its own");
+        return blame(error, "", "cell");
     }
     return check_keys(spec, "env", "=", error) && check_keys(spec, "properties", "", error) &&
            check_ready(json_object_get(spec, "ready"), error) && check_options(spec, error);

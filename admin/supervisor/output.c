@@ -186,7 +186,7 @@ static void append(void *context, AtollStream stream, const char *data, size_t s
 static void drain(Run *run)
 {
     run->output.is_held_back = false;
-    atoll_isolate_drain_output(run->vm, append, run);
+    guest_drain_output(run->guest, append, run);
     run->row.output_bytes = run->output.log.written;
     settle(run);
     shed(run);

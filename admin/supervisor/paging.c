@@ -30,12 +30,12 @@ void paging_configure(PagingWatch *watch, const Tunables *tunables)
     atoll_limit_paging((uint64_t)watch->budget);
 }
 
-void paging_tick(PagingWatch *watch)
+void paging_tick(PagingWatch *watch, Cells *cells)
 {
     int64_t now = clock_now_ns();
     if (now < watch->silent_until_ns)
         return;
-    AtollPaging paging = atoll_paging();
+    AtollPaging paging = cells_figures(cells).paging;
     uint64_t count = paging.failures - watch->logged_failures;
     watch->logged_failures = paging.failures;
     /* With a budget of 0, refusals are what the operator has asked for. */

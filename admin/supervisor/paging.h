@@ -3,6 +3,7 @@
 #ifndef ADMIN_SUPERVISOR_PAGING_H
 #define ADMIN_SUPERVISOR_PAGING_H
 
+#include "admin/cells/cells.h"
 #include "admin/support/data_dir.h"
 #include "config/settings.h"
 
@@ -20,6 +21,6 @@ void paging_start(PagingWatch *watch, const DataDir *dir, const Tunables *tunabl
 void paging_configure(PagingWatch *watch, const Tunables *tunables);
 
 /* Logs new failures, at most once a minute. Call it regularly. */
-void paging_tick(PagingWatch *watch);
+void paging_tick(PagingWatch *watch, Cells *cells);
 
 #endif

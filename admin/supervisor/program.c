@@ -110,6 +110,7 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
         .ready_ns = ATOLL_NEVER,
         .ready_thread = ATOLL_NEVER,
         .class_path_rows = ATOLL_NEVER,
+        .pid = ATOLL_NEVER,
         .heap_max_bytes = json_integer_value(heap_limit),
         .restarts = order->restarts,
         .current = true,

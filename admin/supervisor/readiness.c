@@ -138,7 +138,7 @@ static void take_listeners(Run *run)
 {
     Readiness *readiness = run->readiness;
     ListenerSurvey survey = {.wanted_port = readiness->port, .brief = readiness->brief};
-    if (!atoll_isolate_drain_listeners(run->vm, survey_listener, &survey))
+    if (!guest_drain_listeners(run->guest, survey_listener, &survey))
         return;
     json_decref(run->ports);
     run->ports = survey.ports;

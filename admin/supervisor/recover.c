@@ -6,6 +6,7 @@
 #include "admin/supervisor/disposal.h"
 #include "admin/supervisor/folders.h"
 #include "admin/supervisor/program.h"
+#include "admin/supervisor/quarantine.h"
 #include "admin/supervisor/registry.h"
 #include "admin/support/error.h"
 #include "admin/support/mark.h"
@@ -38,6 +39,16 @@ static bool recover_run(Supervisor *supervisor, const RunRow *row, bool is_chang
     return true;
 }
 
+/* A program in quarantine is not started in the server's process, so one that was there is new to
+ * it. */
+static bool has_crashed_server(const Supervisor *supervisor, const RunRow *row)
+{
+    json_t *spec = row->pid != ATOLL_NEVER && !row->cell ? spec_parse(row->spec) : NULL;
+    bool has_crashed = spec && quarantine_holds(supervisor->dir, quarantine_fingerprint(spec));
+    json_decref(spec);
+    return has_crashed;
+}
+
 static bool read_runs(Supervisor *supervisor, sqlite3 *db, AtollError *error)
 {
     sqlite3_stmt *rows = sql_prepare(
@@ -56,7 +67,9 @@ static bool read_runs(Supervisor *supervisor, sqlite3 *db, AtollError *error)
         bool was_alive = classes != ATOLL_NEVER;
         if (was_alive) {
             row.state = state_names[STATE_FAILED];
-            row.reason = "the server ended while it was running";
+            row.reason = has_crashed_server(supervisor, &row)
+                             ? "its program has crashed the server, and will run in a cell"
+                             : "the server ended while it was running";
             row.ended_at = now.text;
             run_row_clear_holdings(&row);
             row.classes_loaded = classes;

@@ -20,8 +20,8 @@ Run *run_new(const RunRow *row)
     run_set_state(run, state < STATE_COUNT ? state : STATE_FAILED);
 
     RunRow *copy = &run->row;
-    char **texts[] = {&copy->name,     &copy->reason, &copy->created_at,
-                      &copy->ended_at, &copy->spec,   &copy->last_error};
+    char **texts[] = {&copy->name, &copy->reason,     &copy->created_at, &copy->ended_at,
+                      &copy->spec, &copy->last_error, &copy->cell,       &copy->java_version};
     bool ok = true;
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         ok &= own_text(texts[i]);
@@ -49,6 +49,8 @@ void run_release(Run *run)
     free(run->row.ended_at);
     free(run->row.spec);
     free(run->row.last_error);
+    free(run->row.cell);
+    free(run->row.java_version);
     free(run->last_words);
     free(run);
 }
@@ -61,15 +63,15 @@ void run_pin(Run *run)
 void run_unpin(Run *run)
 {
     run->pins--;
-    run_release_vm(run);
+    run_release_guest(run);
     run_release(run);
 }
 
-void run_release_vm(Run *run)
+void run_release_guest(Run *run)
 {
-    if (run->stage == STAGE_ENDED && run->pins == 0 && run->vm) {
-        atoll_isolate_release(run->vm);
-        run->vm = NULL;
+    if (run->stage == STAGE_ENDED && run->pins == 0 && run->guest) {
+        guest_release(run->guest);
+        run->guest = NULL;
     }
 }
 

@@ -1,12 +1,13 @@
 /* run.h: one run of a program, which is what the API calls an isolate.
  *
- * While it is alive, a Run has one of the VM's isolates. The Run is in memory while it is alive or
+ * While it is alive, a Run has a guest. The Run is in memory while it is alive or
  * current, or while somebody holds a reference. After that it is only a row in the store.
  * Everything here is for the event loop, except that a worker may read the ids, name and spec,
- * which never change, and use a pinned VM handle. */
+ * which never change, and use a pinned guest. */
 #ifndef ADMIN_SUPERVISOR_RUN_H
 #define ADMIN_SUPERVISOR_RUN_H
 
+#include "admin/cells/guest.h"
 #include "admin/store/store.h"
 #include "admin/supervisor/input.h"
 #include "admin/supervisor/last_words.h"
@@ -84,7 +85,7 @@ struct Run {
         queued_ns; /* How long it waited for the run that it replaces. Set before it launches. */
 
     atomic_int references;
-    AtollIsolate *vm; /* Valid while it is alive or pinned. */
+    Guest *guest; /* Valid while it is alive or pinned. */
     int pins;
     LIST_HEAD(, Watcher) watchers;
     bool is_telling;  /* run_tell_watchers is calling the watchers. */
@@ -142,12 +143,12 @@ Run *run_new(const RunRow *row);
 Run *run_retain(Run *run);
 void run_release(Run *run);
 
-/* Keeps the run and its VM handle valid, even past its end. It must be alive. */
+/* Keeps the run and its guest valid, even past its end. It must be alive. */
 void run_pin(Run *run);
 void run_unpin(Run *run);
 
-/* Gives back the VM handle of a run that has ended, unless it is pinned. */
-void run_release_vm(Run *run);
+/* Gives back the guest of a run that has ended, unless it is pinned. */
+void run_release_guest(Run *run);
 
 /* Its name, or else its id. */
 const char *run_label(const Run *run);

@@ -64,13 +64,13 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     RunRow *row = &run->row;
     stages_confirm(supervisor, run->successor);
     run->stage = STAGE_ENDED;
-    run_release_vm(run);
+    row->reason = *reason ? strdup(reason) : NULL; /* It may be the guest's. */
+    run_release_guest(run);
     input_free(run->input);
     run->input = NULL;
     readiness_close(run);
     set_active(run, false);
     row->ended_at = strdup(timestamp_ago(0).text);
-    row->reason = *reason ? strdup(reason) : NULL;
     run_row_clear_holdings(row);
     crashes_note_end(run, state);
 
@@ -159,7 +159,7 @@ void stages_refresh(Supervisor *supervisor, Run *run)
     if (run->stage != STAGE_ALIVE)
         return;
     AtollStatus status;
-    atoll_isolate_status(run->vm, &status);
+    guest_status(run->guest, &status);
     run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
     note_progress(supervisor, run, &status);
     readiness_refresh(run);
@@ -181,7 +181,7 @@ static void poll_run(Run *run)
     Supervisor *supervisor = run->supervisor;
     /* The status comes first: once it says that the isolate has ended, no more output follows. */
     AtollStatus status;
-    atoll_isolate_status(run->vm, &status);
+    guest_status(run->guest, &status);
     note_progress(supervisor, run, &status);
     if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
         output_take(run);
@@ -196,7 +196,8 @@ static void poll_run(Run *run)
     start_profile_end_with_run(run, &status);
     run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
     run->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
-    stages_finish(run, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED, status.reason);
+    stages_finish(run, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED,
+                  guest_reason(run->guest, &status));
 }
 
 static void on_news(WorkerTask *task)
@@ -225,7 +226,7 @@ static bool may_keep_records(Run *run)
     if (run->row.ready_ns != ATOLL_NEVER || run->ticks_spared == MOST_TICKS)
         return false;
     AtollStatus status;
-    atoll_isolate_status(run->vm, &status);
+    guest_status(run->guest, &status);
     uint64_t before = run->classes_at_tick;
     run->classes_at_tick = status.classes_loaded;
     return run->classes_at_tick > before;
@@ -258,7 +259,7 @@ static int64_t record_class_path(const Run *run, json_t *spec)
     return rows;
 }
 
-/* The workers write only vm, refusal and class_path_rows, which the loop leaves alone in this
+/* The workers write only guest, refusal and class_path_rows, which the loop leaves alone in this
  * stage. */
 static void launch_work(WorkerTask *task)
 {
@@ -266,19 +267,27 @@ static void launch_work(WorkerTask *task)
     AtollError error = {"out of memory"};
     json_t *spec = spec_parse(run->row.spec);
     if (spec)
-        run->vm = launch_start(spec, run->supervisor->dir, &run->row,
-                               run->input ? run->input->source : 0, run, &error);
-    if (run->vm)
+        run->guest = launch_start(spec, run->supervisor->cells, run->supervisor->dir, &run->row,
+                                  run->input ? run->input->source : 0, run, &error);
+    if (run->guest)
         run->class_path_rows = record_class_path(run, spec);
     else
         run->refusal = strdup(error.message);
     json_decref(spec);
 }
 
+static void note_place(Run *run)
+{
+    const char *cell = guest_cell(run->guest);
+    run->row.pid = guest_pid(run->guest);
+    run->row.cell = cell ? strdup(cell) : NULL;
+    run->row.java_version = strdup(atoll_info().java_version);
+}
+
 static void launch_done(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, launch);
-    if (!run->vm) {
+    if (!run->guest) {
         char *refusal = run->refusal;
         run->refusal = NULL;
         run->refused = true;
@@ -288,9 +297,10 @@ static void launch_done(WorkerTask *task)
     }
     run->stage = STAGE_ALIVE;
     run->row.class_path_rows = run->class_path_rows;
+    note_place(run);
     readiness_begin(run);
     if (run->unloading)
-        atoll_isolate_stop(run->vm, run->grace_ns);
+        guest_stop(run->guest, run->grace_ns);
     poll_run(run); /* News that came before this moment was ignored. */
 }
 
@@ -350,7 +360,7 @@ void stages_stop(Run *run, int64_t grace_ns)
         run->grace_ns = grace_ns;
     run->unloading = true;
     if (run->stage == STAGE_ALIVE)
-        atoll_isolate_stop(run->vm, grace_ns);
+        guest_stop(run->guest, grace_ns);
 }
 
 /* ---- Replacing ---- */

@@ -8,13 +8,13 @@
 ProfileRow start_profile_read(const Run *run)
 {
     AtollStatus status;
-    atoll_isolate_status(run->vm, &status);
+    guest_status(run->guest, &status);
     ProfileRow row = {.isolate_id = run->row.id,
                       .launch_ns = status.started_at_ns - run->requested_ns,
                       .queued_ns = run->queued_ns,
                       .has_ended = status.state != ATOLL_STARTING && status.state != ATOLL_RUNNING};
     row.data.data =
-        atoll_profile_read(run->vm, ATOLL_PROFILE_OF_START, PATIENCE_NS, &row.data.size);
+        guest_profile_read(run->guest, ATOLL_PROFILE_OF_START, PATIENCE_NS, &row.data.size);
     return row;
 }
 
@@ -31,14 +31,14 @@ static void move_to_store(Run *run)
         batch_release(batch);
     free((char *)row.data.data);
     atomic_store(&run->start_profile.is_stored, true);
-    atoll_profile_end(run->vm, ATOLL_PROFILE_OF_START);
+    guest_profile_end(run->guest, ATOLL_PROFILE_OF_START);
 }
 
 static void move_on_worker(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, start_profile.task);
     move_to_store(run);
-    atoll_isolate_name_stacks(run->vm);
+    guest_name_stacks(run->guest);
 }
 
 static void unpin(WorkerTask *task)
@@ -67,5 +67,5 @@ void start_profile_end_with_run(Run *run, const AtollStatus *status)
 
 bool start_profile_is_in_vm(const Run *run)
 {
-    return run->stage >= STAGE_ALIVE && run->vm && !atomic_load(&run->start_profile.is_stored);
+    return run->stage >= STAGE_ALIVE && run->guest && !atomic_load(&run->start_profile.is_stored);
 }

@@ -24,6 +24,7 @@ struct Supervisor {
     struct event_base *base;
     Workers *workers;
     Store *store;
+    Cells *cells;
     const DataDir *dir;
     const Tunables *tunables;
     void *context;

@@ -11,6 +11,16 @@
 /* Each tick flushes the store, so this bounds what a crash can lose; see stages_collect_active. */
 #define TICK_NS (250 * NS_PER_MS)
 
+static void tend_cells(Supervisor *supervisor)
+{
+    CellLimits limits = {
+        .memory_bytes = (uint64_t)supervisor->memory.budget,
+        .paging_bytes = (uint64_t)supervisor->paging.budget,
+        .class_cache_bytes = (uint64_t)supervisor->tunables->class_cache_bytes,
+    };
+    cells_tick(supervisor->cells, limits, supervisor->memory.is_near);
+}
+
 static void on_tick(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd;
@@ -20,7 +30,8 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
     outflow_round(supervisor);
     store_flush(supervisor->store);
     memory_tick(&supervisor->memory, supervisor->tunables);
-    paging_tick(&supervisor->paging);
+    paging_tick(&supervisor->paging, supervisor->cells);
+    tend_cells(supervisor);
 }
 
 bool supervisor_start(Supervisor *supervisor, AtollError *error)
@@ -33,8 +44,10 @@ bool supervisor_start(Supervisor *supervisor, AtollError *error)
     if (!outflow_start(supervisor) || !supervisor->tick ||
         event_add(supervisor->tick, &period) != 0)
         return error_set(error, "out of memory");
-    return memory_start(&supervisor->memory, supervisor->workers, supervisor->tunables, error) &&
-           recover_runs(supervisor, error);
+    if (!memory_start(&supervisor->memory, supervisor->workers, supervisor->tunables, error))
+        return false;
+    tend_cells(supervisor);
+    return recover_runs(supervisor, error);
 }
 
 void supervisor_close(Supervisor *supervisor, int64_t grace_ns)

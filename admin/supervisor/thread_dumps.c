@@ -18,7 +18,7 @@ static void dump_run(WorkerTask *task)
     if (out) {
         fprintf(out, "%s Full thread dump of isolate %s (%s):\n", timestamp_ago(0).text,
                 run->id_text, name);
-        is_taken = atoll_isolate_print_threads(run->vm, PATIENCE_SECONDS * NS_PER_SECOND, out);
+        is_taken = guest_print_threads(run->guest, PATIENCE_SECONDS * NS_PER_SECOND, out);
         is_taken &= fclose(out) == 0;
     }
     if (is_taken)

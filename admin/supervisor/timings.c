@@ -52,7 +52,7 @@ static void take_stacks(void *context, uint64_t position, const char *data, size
 void timings_note_open(Run *run, Store *store, int64_t max_records)
 {
     Drain drain = {.run = run, .table = TABLE_CLASSES, .max_id = max_records};
-    atoll_isolate_open_records(run->vm, take_record, &drain);
+    guest_open_records(run->guest, take_record, &drain);
     if (drain.batch)
         store_add(store, drain.batch);
 }
@@ -60,7 +60,7 @@ void timings_note_open(Run *run, Store *store, int64_t max_records)
 bool timings_drain(Run *run, Store *store, Totals *totals, int64_t max_records)
 {
     Drain drain = {.run = run, .totals = totals, .table = TABLE_CLASSES, .max_id = max_records};
-    bool any = atoll_isolate_drain_records(run->vm, take_record, take_stacks, &drain);
+    bool any = guest_drain_records(run->guest, take_record, take_stacks, &drain);
     if (drain.stacks)
         store_add(store, drain.stacks);
     int64_t count = drain.batch ? (int64_t)drain.batch->row_count : 0;
@@ -81,7 +81,7 @@ void timings_note_template(Run *run, uint64_t vm_template_id, StoredTemplate **k
         *template = (StoredTemplate){*known, vm_template_id, run->row.id};
         *known = template;
         Drain drain = {.run = run, .table = TABLE_TEMPLATE_CLASSES, .max_id = INT64_MAX};
-        atoll_isolate_template_classes(run->vm, take_record, &drain);
+        guest_template_classes(run->guest, vm_template_id, take_record, &drain);
         if (drain.batch)
             store_add(store, drain.batch);
     }

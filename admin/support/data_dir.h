@@ -5,7 +5,7 @@
  *   metrics.token  may only read /metrics
  *   server.url     where the server listens       artifacts/     uploaded jars
  *   work/NAME/     a named program's own folder   work/ID/       an unnamed isolate's
- *   KIND-NUMBER    marks (mark.h)
+ *   KIND-NUMBER    marks (mark.h)                 cache/         the VM's boot, for cells
  *
  * Names that start with a dot are the server's own business.
  *
@@ -19,6 +19,9 @@
 
 /* The prefix of a file's name while the file is still being written. */
 #define DRAFT_PREFIX ".draft-"
+
+#define CACHE_FOLDER "cache"
+#define CELL_PAGING_FOLDER ".paging" /* Where cells make their nameless files. */
 
 typedef struct {
     char text[PATH_MAX];

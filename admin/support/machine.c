@@ -37,10 +37,12 @@ int64_t machine_count_mappings(void)
     return count;
 }
 
-Footprint machine_footprint(void)
+Footprint machine_footprint(pid_t process)
 {
+    char folder[32];
     KernelFile rollup;
-    kernel_file_read(&rollup, "/proc/self", "smaps_rollup");
+    snprintf(folder, sizeof folder, "/proc/%d", process);
+    kernel_file_read(&rollup, folder, "smaps_rollup");
     int64_t private_kib = kernel_file_number(&rollup, "\nPss_Anon:");
     return (Footprint){(kernel_file_number(&rollup, "\nPss:") - private_kib) << 10,
                        private_kib << 10};

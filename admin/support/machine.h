@@ -4,6 +4,7 @@
 #define ADMIN_SUPPORT_MACHINE_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Reads a counter, and so takes the same few microseconds in a process of any size. */
 int64_t machine_count_threads(void);
@@ -21,6 +22,6 @@ typedef struct {
     int64_t private_bytes;
 } Footprint;
 
-Footprint machine_footprint(void);
+Footprint machine_footprint(pid_t process);
 
 #endif

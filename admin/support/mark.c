@@ -12,9 +12,10 @@
 static const char *const prefixes[] = {
     [MARK_UNLOADED] = "unloaded-",
     [MARK_IDS_BELOW] = "ids-below-",
+    [MARK_CRASHED] = "crashed-",
 };
 
-static Path mark_path(const DataDir *dir, MarkKind kind, int64_t number)
+Path mark_path(const DataDir *dir, MarkKind kind, int64_t number)
 {
     return data_dir_path(dir, "%s%" PRId64, prefixes[kind], number);
 }

@@ -10,7 +10,10 @@
 typedef enum {
     MARK_UNLOADED,  /* The program with that program_id is to be unloaded. */
     MARK_IDS_BELOW, /* Ids below that number may have been used. */
+    MARK_CRASHED,   /* A program with that fingerprint has crashed the server. */
 } MarkKind;
+
+Path mark_path(const DataDir *dir, MarkKind kind, int64_t number);
 
 /* Once this returns true, the mark survives a power cut. Otherwise there is none. */
 bool mark_set(const DataDir *dir, MarkKind kind, int64_t number);

@@ -27,6 +27,7 @@ typedef enum {
     LANE_HEAP,    /* Studying or dumping a heap, which takes much memory or disk: one at a time. */
     LANE_HIBERNATE, /* Hibernating an isolate on request. */
     LANE_MEMORY,    /* Waiting for the VM to free memory, and trimming malloc. */
+    LANE_CELLS,     /* Waiting a moment for the latest news of cells. */
     LANE_FILES,     /* Writing artifacts and marks, reading the config file. */
     LANE_FOLDERS,   /* Making isolates' folders and moving them away, strictly in turn. */
     LANE_TRASH,     /* Removing the moved folders, a little of each at a time. */

@@ -228,7 +228,7 @@ static bool allow_path(SpecBuilder *builder, const char *list, const char *path)
 
 static bool add_option(SpecBuilder *builder, const char *name, const char *value)
 {
-    if (!strcmp(name, "name") || !strcmp(name, "restart"))
+    if (!strcmp(name, "name") || !strcmp(name, "restart") || !strcmp(name, "cell"))
         return set(builder, builder->spec, name, json_string(value));
     if (!strcmp(name, "cwd"))
         return set(builder, builder->spec, name, absolute_path(builder, value));

@@ -99,6 +99,8 @@ static void print_isolate(const Invocation *invocation, json_t *isolate)
         {"Reason", "reason", AS_TEXT},
         {"Last error", "last_error", AS_TEXT},
         {"Limits met", "limits_met", AS_TEXT},
+        {"Cell", "cell", AS_TEXT},
+        {"Process", "pid", AS_COUNT},
         {"Created", "created_at", AS_TEXT},
         {"Ended", "ended_at", AS_TEXT},
         {"Start-up", "startup_ns", AS_DURATION},

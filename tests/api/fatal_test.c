@@ -1,9 +1,8 @@
-/* What the process says when it crashes. */
-#include "tests/api/support/client.h"
+/* What the server or a cell says when it crashes. */
+#include "tests/api/support/celled.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 /* A sanitizer ends the process in its own way, so the status is not compared. */
@@ -18,9 +17,19 @@ static const char *last_words(void)
     return report;
 }
 
-static void forbid_cores(void)
+static const char *crasher(const char *way, const char *fields)
 {
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    return spec("Crasher", text("'name': 'shop', 'args': ['%s'], %s, "
+                                "'properties': {'library': '%s', 'closes': 'true'}",
+                                way, fields, CRASHER));
+}
+
+static const char *expect_culprit(const char *report)
+{
+    expect_part(report, "\nIsolate: 1 (shop)\n");
+    expect_part(report, "\tat Crasher.crash(Crasher.java:");
+    expect_part(report, "\tat java.lang.Thread.run(Thread.java:");
+    return report;
 }
 
 /* The answer to the load may not get out. */
@@ -28,21 +37,24 @@ static const char *crash_server(const char *way, const char *option)
 {
     forbid_cores();
     server_start();
-    call("POST", "/v1/isolates",
-         spec("Crasher",
-              text("'name': 'shop', 'args': ['%s'], 'vm_options': ['%s'], "
-                   "'properties': {'library': '%s', 'closes': 'true'}, 'allow': {'jni': true}",
-                   way, option, CRASHER)));
-    const char *report = last_words();
-    expect_part(report, "\nIsolate: 1 (shop)\n");
-    expect_part(report, "\tat Crasher.crash(Crasher.java:");
-    expect_part(report, "\tat java.lang.Thread.run(Thread.java:");
-    return report;
+    call("POST", "/v1/isolates", crasher(way, text("'vm_options': ['%s']", option)));
+    return expect_culprit(last_words());
+}
+
+static const char *crash_cell(const char *way)
+{
+    forbid_cores();
+    server_start();
+    const json_t *isolate = expect_status(
+        call("POST", "/v1/isolates?wait=150", crasher(way, "'allow': {'jni': true}")), 201);
+    expect_like(isolate, "{'state': 'failed', 'exit_code': null}");
+    expect_culprit(server_log());
+    return expect_culprit(text_at(isolate, "reason"));
 }
 
 static void expect_native_crash(const char *way, const char *signal_name, const char *method)
 {
-    const char *report = crash_server(way, "-Xmixed");
+    const char *report = crash_cell(way);
     expect_part(report, text("crashed: %s", signal_name));
     expect_part(report, "\nThread: \"doomed\", tid ");
     expect_part(report, text("(JNI)\nJava stack:\n\tat Crasher.%s(Native Method)\n", method));
@@ -76,7 +88,7 @@ SERVER_TEST(fatal, overflow_of_the_c_stack)
 
 SERVER_TEST(fatal, a_second_fault_costs_only_one_part)
 {
-    const char *report = crash_server("nameless", "-Xmixed");
+    const char *report = crash_cell("nameless");
     expect_part(report, "(unreadable)\nJava stack:\n\tat Crasher.writeToNull(Native Method)\n");
 }
 

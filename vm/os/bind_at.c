@@ -17,33 +17,33 @@ typedef struct {
     int fd;
     const struct sockaddr_un *address;
     int error;
-} Errand;
+} Binding;
 
 /* Runs on a stack that the sanitizers know nothing of, so it avoids what they intercept. */
-__attribute__((no_sanitize("address", "thread"))) static int run_errand(void *argument)
+__attribute__((no_sanitize("address", "thread"))) static int run_binding(void *argument)
 {
-    Errand *errand = argument;
-    bool is_bound = syscall(SYS_chdir, errand->folder) == 0 &&
-                    syscall(SYS_bind, errand->fd, errand->address, sizeof *errand->address) == 0;
-    errand->error = is_bound ? 0 : errno;
+    Binding *binding = argument;
+    bool is_bound = syscall(SYS_chdir, binding->folder) == 0 &&
+                    syscall(SYS_bind, binding->fd, binding->address, sizeof *binding->address) == 0;
+    binding->error = is_bound ? 0 : errno;
     return 0;
 }
 
 int bind_at(const char *folder, int fd, const struct sockaddr_un *address)
 {
-    Errand errand = {folder, fd, address, EINTR};
+    Binding binding = {folder, fd, address, EINTR};
     alignas(16) char stack[16 * 1024];
     sigset_t all;
     sigset_t usual;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &usual);
     pid_t helper =
-        clone(run_errand, stack + sizeof stack, CLONE_VM | CLONE_FILES | CLONE_VFORK, &errand);
+        clone(run_binding, stack + sizeof stack, CLONE_VM | CLONE_FILES | CLONE_VFORK, &binding);
     if (helper < 0)
-        errand.error = errno;
+        binding.error = errno;
     else
         waitpid(helper, NULL, __WCLONE);
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    errno = errand.error;
-    return errand.error ? -1 : 0;
+    errno = binding.error;
+    return binding.error ? -1 : 0;
 }

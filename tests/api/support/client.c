@@ -100,9 +100,21 @@ const char *get_text(const char *format, ...)
     return reply.body;
 }
 
+/* See docs/testing.md. */
+static void move_to_cell(json_t *fields)
+{
+    const char *kind = getenv("ATOLL_TEST_CELL");
+    json_t *allow = json_object_get(fields, "allow");
+    if (!kind || json_object_get(fields, "cell") || json_object_get(allow, "jni"))
+        return;
+    json_object_update_recursive(
+        fields, parse(!strcmp(kind, "own") ? "{'allow': {'jni': true}}" : "{'cell': 'shared'}"));
+}
+
 const char *spec(const char *main_class, const char *fields)
 {
     json_t *result = parse(text("{%s}", fields));
+    move_to_cell(result);
     json_object_update_missing_new(
         result, json_pack("{ss s[ss]}", "main_class", main_class, "classpath", PROGRAMS, APPS));
     return show(result);

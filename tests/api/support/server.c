@@ -50,9 +50,13 @@ const char *scratch_path(const char *name)
 /* Its output goes to NAME.out and NAME.err. It dies with the test. */
 static pid_t spawn(const char *const *words, const char *name)
 {
-    const char *argv[MAX_WORDS] = {ATOLL};
+    const char *argv[MAX_WORDS] = {0};
+    size_t count = 0;
+    for (size_t i = 0; server.wrapper && server.wrapper[i]; i++)
+        argv[count++] = server.wrapper[i];
+    argv[count++] = ATOLL;
     for (size_t i = 0; words[i]; i++)
-        argv[i + 1] = words[i];
+        argv[count++] = words[i];
     const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
     int out = open(text("%s.out", name), flags, 0600);
     int err = open(text("%s.err", name), flags, 0600);
@@ -62,7 +66,7 @@ static pid_t spawn(const char *const *words, const char *name)
         dup2(out, STDOUT_FILENO);
         dup2(err, STDERR_FILENO);
         closefrom(STDERR_FILENO + 1);
-        execv(ATOLL, (char *const *)argv);
+        execvp(argv[0], (char *const *)argv);
         _exit(EXIT_FAILURE);
     }
     close(out);
@@ -223,6 +227,7 @@ void server_finish(void)
         return;
     eventually(unload_current());
     expect_like(get("/v1/server"), "{'isolates': {'starting': 0, 'running': 0}}");
+    eventually(number_at(get("/v1/server"), "cells") == 0);
     eventually(count_entries(text("/proc/%d/task", server.pid), is_java_thread) == 0);
     eventually(count_descriptors() <= first_descriptors);
     eventually(count_entries(text("%s/work", getenv("ATOLL_DATA_DIR")), NULL) == 0);

@@ -14,6 +14,7 @@ typedef struct {
     int port;
     const char *admin_token;
     const char *viewer_token;
+    const char *const *wrapper; /* Unless NULL, a command that execs what follows it. */
 } Server;
 
 extern Server server;

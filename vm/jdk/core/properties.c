@@ -386,7 +386,7 @@ bool properties_install(Thread *t)
     put(t, "user.dir", options->spec.cwd);
     if (options->spec.files.own_dir)
         put(t, "user.home", options->spec.files.own_dir);
-    if (options->spec.files.is_confined && options->spec.files.own_dir)
+    if (options->spec.files.has_own_temp && options->spec.files.own_dir)
         put(t, "java.io.tmpdir", options->spec.files.own_dir);
     put(t, "sun.java.command", command_line(t, &options->spec));
     for (size_t i = 0; i < options->properties.count; i++)

@@ -1,0 +1,126 @@
+#include "admin/cells/burial.h"
+
+#include "admin/cells/epitaph.h"
+#include "admin/cells/mirror.h"
+#include "admin/support/clock.h"
+#include "base/commons.h"
+#include "base/process_tree.h"
+#include "base/text.h"
+#include "cell/figures.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { REPORT_BYTES = 80 * 1024, PIECE_BYTES = 4096, MOST_PIECES = 256 };
+
+void burial_release(CellHandle *cell)
+{
+    if (--cell->references > 0)
+        return;
+    free((void *)cell->remotes);
+    free(cell->name);
+    free(cell);
+}
+
+/* Until the process is reaped, its id names no other session or group. */
+static void kill_leftovers(const CellHandle *cell, bool was_orderly)
+{
+    if (!was_orderly)
+        process_kill_session(cell->process.pid);
+    kill(-cell->process.pid, SIGKILL);
+}
+
+/* What native code wrote last, such as a failed assertion, may not have reached the ring. */
+static void salvage_output(const CellHandle *cell, Remote *remote)
+{
+    Wire wire = {.out = remote->last_output};
+    char piece[PIECE_BYTES];
+    for (int i = 0; i < 2; i++) {
+        ssize_t size;
+        for (int count = 0;
+             count < MOST_PIECES && (size = read(cell->process.output[i], piece, sizeof piece)) > 0;
+             count++)
+            form_piece(&wire, &(CellPiece){ATOLL_STDOUT + i, piece, (size_t)size});
+    }
+    remote->last_output = wire.out;
+}
+
+/* If the VM has said nothing of an exit, native code has called for it. */
+static bool find_own_end(const CellHandle *cell, const siginfo_t *end, const char *report,
+                         AtollStatus *outcome)
+{
+    if (cell->has_final_status)
+        *outcome = cell->final_status;
+    else if (cell->is_sole && cell->has_spoken && end->si_code == CLD_EXITED && !*report &&
+             !*cell->verdict)
+        *outcome = (AtollStatus){ATOLL_EXITED, .has_exit_code = true, .exit_code = end->si_status};
+    else
+        return false;
+    return true;
+}
+
+static void end_isolates(CellHandle *cell, const siginfo_t *end, const char *report)
+{
+    AtollStatus outcome = {.state = ATOLL_FAILED, .reason = "its cell has ended"};
+    char *epitaph = NULL;
+    if (!find_own_end(cell, end, report, &outcome))
+        epitaph = epitaph_compose(end, report, cell->verdict);
+    if (cell->is_sole && cell->living)
+        salvage_output(cell, cell->remotes[0]);
+    for (uint32_t i = 0; i < cell->remote_count; i++) {
+        if (cell->remotes[i])
+            mirror_end(cell->remotes[i], &outcome, epitaph);
+    }
+    free(epitaph);
+}
+
+static bool was_orderly(const CellHandle *cell, const siginfo_t *end)
+{
+    pthread_mutex_lock(&cell->cells->lock);
+    bool has_finished = cell->has_final_status || !cell->living;
+    pthread_mutex_unlock(&cell->cells->lock);
+    return has_finished && end->si_code == CLD_EXITED && end->si_status == EXIT_SUCCESS;
+}
+
+/* In one piece, so that no other line of the log comes between. */
+static void log_report(const CellHandle *cell, char *report)
+{
+    for (char *at = report; *at; at++) {
+        if (iscntrl((unsigned char)*at) && *at != '\n' && *at != '\t')
+            *at = ' ';
+    }
+    fprintf(stderr, "%s cell %s, process %d, has ended, and said:\n%s%s", timestamp_ago(0).text,
+            cell->name, cell->process.pid, report, ends_with(report, "\n") ? "" : "\n");
+}
+
+void burial_perform(CellHandle *cell)
+{
+    Cells *cells = cell->cells;
+    siginfo_t end = {0};
+    waitid(P_PID, (id_t)cell->process.pid, &end, WEXITED | WNOWAIT);
+    kill_leftovers(cell, was_orderly(cell, &end));
+    char report[REPORT_BYTES];
+    ssize_t size = pread(cell->process.report, report, sizeof report - 1, 0);
+    report[size < 0 ? 0 : size] = '\0';
+    if (*report)
+        log_report(cell, report);
+
+    pthread_mutex_lock(&cells->lock);
+    waitpid(cell->process.pid, NULL, WNOHANG);
+    cell->is_buried = cell->is_leaving = true;
+    LIST_REMOVE(cell, listing);
+    cells->count--;
+    commons_vacate(cell->seat);
+    figures_add_counts(&cells->past, &cell->figures);
+    end_isolates(cell, &end, report);
+    mirror_fail_errands(cell);
+    link_free(&cell->link);
+    epoll_ctl(cells->poller, EPOLL_CTL_DEL, cell->process.exit, NULL);
+    spawn_close(&cell->process);
+    burial_release(cell);
+    pthread_mutex_unlock(&cells->lock);
+}

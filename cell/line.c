@@ -1,0 +1,88 @@
+#include "cell/line.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+void line_give_up(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vdprintf(CELL_REPORT_FD, format, arguments);
+    va_end(arguments);
+    _exit(EXIT_FAILURE);
+}
+
+static void receive(char *data, size_t size, int *fds)
+{
+    while (size > 0) {
+        _Alignas(struct cmsghdr) char control[CMSG_SPACE(MESSAGE_MOST_FDS * sizeof *fds)];
+        struct msghdr message = {.msg_iov = &(struct iovec){data, size},
+                                 .msg_iovlen = 1,
+                                 .msg_control = control,
+                                 .msg_controllen = sizeof control};
+        ssize_t count = recvmsg(CELL_LINE_FD, &message, MSG_CMSG_CLOEXEC);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count <= 0)
+            _exit(EXIT_SUCCESS);
+        const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+        if (rights)
+            memcpy(fds, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
+        data += count;
+        size -= (size_t)count;
+    }
+}
+
+Order line_receive(void)
+{
+    Order order = {.fds = {-1, -1}};
+    receive((char *)&order.head, sizeof order.head, order.fds);
+    order.body = malloc(order.head.size + 1);
+    if (!order.body)
+        line_give_up("out of memory");
+    receive(order.body, order.head.size, order.fds);
+    order.wire = wire_reading(order.body, order.head.size);
+    return order;
+}
+
+void order_free(Order *order)
+{
+    for (size_t i = 0; i < MESSAGE_MOST_FDS; i++) {
+        if (order->fds[i] >= 0)
+            close(order->fds[i]);
+    }
+    wire_free(&order->wire);
+    free(order->body);
+}
+
+static void send_whole(struct iovec *parts, size_t count)
+{
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = count};
+    while (message.msg_iovlen > 0) {
+        ssize_t result = sendmsg(CELL_LINE_FD, &message, MSG_NOSIGNAL);
+        if (result < 0 && errno != EINTR)
+            _exit(EXIT_SUCCESS);
+        size_t sent = result < 0 ? 0 : (size_t)result;
+        for (; message.msg_iovlen > 0 && sent >= message.msg_iov->iov_len; message.msg_iovlen--)
+            sent -= message.msg_iov++->iov_len;
+        if (sent) {
+            message.msg_iov->iov_base = (char *)message.msg_iov->iov_base + sent;
+            message.msg_iov->iov_len -= sent;
+        }
+    }
+}
+
+bool line_send(MessageHead head, Wire *wire)
+{
+    bool is_whole = !wire_has_failed(wire) && wire->out.size <= MESSAGE_MOST_BYTES;
+    head.size = (uint32_t)wire->out.size;
+    if (is_whole)
+        send_whole((struct iovec[]){{&head, sizeof head}, {wire->out.data, head.size}}, 2);
+    wire_free(wire);
+    return is_whole;
+}

@@ -1,0 +1,82 @@
+/* The native methods of Celled.java. */
+#include <errno.h>
+#include <fcntl.h>
+#include <jni.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int counter;
+
+static void try_open(const char *path, int flags)
+{
+    int fd = open(path, flags | O_CLOEXEC, 0600);
+    puts(fd < 0 ? "refused" : "opened");
+    if (fd >= 0)
+        close(fd);
+}
+
+static void wait_for_ever(__attribute__((unused)) int number)
+{
+    for (;;)
+        pause();
+}
+
+/* The child leaves the process group, and keeps every descriptor. */
+static void leave_child(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        setpgid(0, 0);
+        wait_for_ever(0);
+    }
+    printf("%d\n", child);
+}
+
+static void perform(const char *step, const char *operand)
+{
+    char cwd[4096];
+    if (!strcmp(step, "say")) {
+        puts(operand);
+    } else if (!strcmp(step, "complain")) {
+        fprintf(stderr, "%s\n", operand);
+    } else if (!strcmp(step, "count")) {
+        printf("%d\n", ++counter);
+    } else if (!strcmp(step, "getenv")) {
+        puts(getenv(operand) ? getenv(operand) : "unset");
+    } else if (!strcmp(step, "getcwd")) {
+        puts(getcwd(cwd, sizeof cwd));
+    } else if (!strcmp(step, "getpid")) {
+        printf("%d\n", getpid());
+    } else if (!strcmp(step, "getchar")) {
+        printf("%c\n", getchar());
+    } else if (!strcmp(step, "read")) {
+        try_open(operand, O_RDONLY);
+    } else if (!strcmp(step, "create")) {
+        try_open(operand, O_RDWR | O_CREAT);
+    } else if (!strcmp(step, "fork")) {
+        leave_child();
+    } else if (!strcmp(step, "hang")) {
+        signal(SIGUSR1, wait_for_ever);
+        tgkill(getpid(), getpid(), SIGUSR1);
+    } else if (!strcmp(step, "exit")) {
+        exit((int)strtol(operand, NULL, 10));
+    } else if (!strcmp(step, "_exit")) {
+        _exit((int)strtol(operand, NULL, 10));
+    } else {
+        raise((int)strtol(operand, NULL, 10));
+    }
+    fflush(stdout);
+}
+
+JNIEXPORT void JNICALL Java_Celled_perform(JNIEnv *env, __attribute__((unused)) jclass cls,
+                                           jstring step, jstring operand)
+{
+    const char *step_text = (*env)->GetStringUTFChars(env, step, NULL);
+    const char *operand_text = (*env)->GetStringUTFChars(env, operand, NULL);
+    perform(step_text, operand_text);
+    (*env)->ReleaseStringUTFChars(env, step, step_text);
+    (*env)->ReleaseStringUTFChars(env, operand, operand_text);
+}

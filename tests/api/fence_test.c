@@ -1,0 +1,108 @@
+/* What keeps a cell out of the data directory, on kernels that offer more or less. */
+#include "base/landlock.h"
+#include "tests/api/support/celled.h"
+#include "tests/api/support/keeper.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+/* As a container's default filter does. */
+static void forbid(int system_call)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (unsigned)system_call, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    cr_assert(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    cr_assert(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps}) == 0);
+}
+
+static bool has_namespaces(void)
+{
+    return system("unshare --map-current-user --mount true 2>/dev/null") == 0;
+}
+
+static void expect_fence(void)
+{
+    setenv("ATOLL_TOKEN", "not for cells", true);
+    server_start();
+    const char *data = scratch_path("data");
+    load_ready("Celled", "'name': 'neighbour', 'args': ['out:up', 'sleep']");
+    write_file("data/work/neighbour/diary", "");
+    upload_version("own.jar", "1");
+    upload_version("other.jar", "2");
+    const char *const shut[] = {
+        text("read:%s/admin.token", data),
+        text("read:%s/atoll.db", data),
+        text("read:%s/work/neighbour/diary", data),
+        text("read:%s/artifacts/other.jar", data),
+        text("create:%s/artifacts/own.jar", data),
+        text("create:%s/cache/planted", data),
+        "read:../../admin.token",
+        text("read:/proc/%d/root%s/admin.token", server.pid, data),
+        text("read:/proc/%d/mem", server.pid),
+    };
+    const char *classpath = "'classpath': ['" PROGRAMS "', 'artifact:own.jar']";
+    for (size_t i = 0; i < sizeof shut / sizeof *shut; i++) {
+        const char *said = printed_by(text("%s, %s", classpath, native_steps("'%s'", shut[i])));
+        cr_assert_str_eq(said, "refused\n", "%s", shut[i]);
+    }
+    expect_text(printed_by(text("%s, %s", classpath,
+                                native_steps("'create:mine', 'read:%s/artifacts/own.jar', 'temp', "
+                                             "'read:/etc/passwd', 'getenv:ATOLL_TOKEN'",
+                                             data))),
+                "opened\nopened\nopened\nopened\nunset\n");
+}
+
+SERVER_TEST(fence, of_mounts)
+{
+    if (!has_namespaces())
+        cr_skip_test("this system gives no namespaces");
+    expect_fence();
+    expect_text(
+        printed_by(text("%s, 'cwd': '%s'", native_steps("'create:beside'"), scratch_path("."))),
+        "opened\n");
+    expect_text(printed_by(text("'cell': 'a', 'allow': {'exec': true}, 'args': ['run:cat %s "
+                                "2>/dev/null || echo refused']",
+                                scratch_path("data/admin.token"))),
+                "refused\n");
+}
+
+/* In a user namespace, even a test that runs as root can start the server as another user. */
+SERVER_TEST(fence, of_mounts_without_privileges)
+{
+    if (!has_namespaces())
+        cr_skip_test("this system gives no namespaces");
+    server.wrapper = (const char *[]){"unshare", "--map-user=1000", "--map-group=1000", NULL};
+    expect_fence();
+    cr_assert_not(strstr(server_log(), "no mounts"), "%s", server_log());
+}
+
+SERVER_TEST(fence, of_landlock)
+{
+    if (!landlock_is_available())
+        cr_skip_test("this kernel has no Landlock");
+    forbid(SYS_unshare);
+    expect_fence();
+    const char *within = text("%s, 'cwd': '%s'", native_steps("'count'"), scratch_path("."));
+    expect_problem(call("POST", "/v1/isolates", spec("Celled", within)), 503,
+                   "holds the data directory");
+}
+
+SERVER_TEST(fence, none_is_told_to_the_operator)
+{
+    forbid(SYS_unshare);
+    forbid(SYS_landlock_create_ruleset);
+    server_start();
+    expect_text(printed_by(native_steps("'count'")), "1\n");
+    expect_part(server_log(), "native code can read the data directory");
+}
