@@ -7,25 +7,38 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.InputStreamReader;
 import java.io.RandomAccessFile;
+import java.lang.reflect.Field;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
+import sun.misc.Unsafe;
 import support.Await;
 
 /** Native code has a process, with its descriptors, threads and signals; see native/citizen.c. */
 public class Citizen {
     static native String context();
+    static native long allocate();
     static native void openPipe(FileDescriptor from, FileDescriptor to);
     static native int writeTo(FileDescriptor descriptor);
     static native void visit(ThreadGroup group, boolean isDaemon, Runnable runnable);
+    static native void runAfterEnd(Runnable runnable);
     static native int detach();
     static native int descend(int kib, Runnable runnable);
     static native void chainHandlers();
     static native boolean survivesFault();
     static native boolean isAsleep();
     static native boolean doze(int millis);
+
+    static void memory() throws Exception {
+        Field field = Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        Unsafe unsafe = (Unsafe) field.get(null);
+        long address = allocate();
+        print("from malloc", (char) unsafe.getByte(address));
+        unsafe.freeMemory(address);
+    }
 
     static void descriptors() throws Exception {
         FileDescriptor from = new FileDescriptor(), to = new FileDescriptor();
@@ -43,7 +56,7 @@ public class Citizen {
         writeTo(FileDescriptor.out);
     }
 
-    static void threads() {
+    static void threads() throws Exception {
         Runnable report = () -> {
             Thread self = Thread.currentThread();
             print("attached", self, self.isDaemon(), self.getContextClassLoader(), detach());
@@ -53,6 +66,12 @@ public class Citizen {
             print("its monitor is free");
         }
         visit(null, true, report);
+        FutureTask<String> late = new FutureTask<>(() -> {
+            System.gc();
+            return Thread.currentThread().getName();
+        });
+        new Thread(() -> runAfterEnd(late), "ending").start();
+        print("after its end", late.get());
         print("detaching main", detach());
         print("deep", descend(600, System::gc));
         thrownBy("endless", Citizen::recurse);
@@ -96,6 +115,7 @@ public class Citizen {
         print("context", context().equals(
                 ProcessHandle.current().pid() + " " + Path.of("").toRealPath() + " " + locale + " " + locale));
         sleep();
+        memory();
         descriptors();
         threads();
         signals();

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 static JniTable table;
-static _Thread_local JniThread *current;
 
 static void fill_table(void)
 {
@@ -37,20 +36,19 @@ JniThread *jni_thread(Thread *t)
     }
     env->functions = &table;
     env->thread = t;
-    return current = t->library.jni = env;
+    return t->library.jni = env;
 }
 
 JniThread *jni_current(void)
 {
-    return current;
+    const Thread *t = carrier_current();
+    return t ? t->library.jni : NULL;
 }
 
 void library_release_thread(Thread *t)
 {
     if (!t->library.jni)
         return;
-    if (current == t->library.jni)
-        current = NULL;
     jni_free_references(t->library.jni->locals);
     jni_free_references(t->library.jni->spares);
     free(t->library.jni);

@@ -47,7 +47,8 @@ struct JniThread {
 JniVm *jni_vm(Thread *t);
 JniThread *jni_thread(Thread *t);
 
-/* The calling OS thread's JniThread, or NULL. */
+/* The calling OS thread's JniThread, or NULL. A Java thread has none while the destructors of its
+ * thread-local data run. */
 JniThread *jni_current(void);
 
 /* Runs native code in its own frame of local references. prepare may make local references first;

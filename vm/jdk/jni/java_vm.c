@@ -103,7 +103,7 @@ static bool adopt_thread(Thread *t, const JavaVMAttachArgs *args)
 static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, bool is_daemon)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (jni_current())
+    if (carrier_current())
         return get_env(vm, result, JNI_VERSION_10) == JNI_OK ? JNI_OK : JNI_ERR;
     lock_acquire(&the_vm.lock);
     Thread *t = the_vm.isolate ? threads_attach(the_vm.isolate, is_daemon) : NULL;

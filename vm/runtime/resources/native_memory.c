@@ -161,12 +161,23 @@ void *native_memory_resize(Thread *t, void *address, size_t size)
     return moved;
 }
 
+/* On java, Unsafe may free what a library has got from malloc. */
+static bool free_for_library(const Thread *t, void *address)
+{
+    bool may_be_librarys = isolate_has_native_code(t->isolate);
+    if (may_be_librarys)
+        free(address);
+    return may_be_librarys;
+}
+
 bool native_memory_free(Thread *t, void *address)
 {
     NativeMemory *memory = &t->isolate->resources.native_memory;
     if (!memory->capacity)
-        return ledger_free(t->isolate->resources.ledger, address);
+        return ledger_free(t->isolate->resources.ledger, address) || free_for_library(t, address);
     size_t offset = (uintptr_t)address - (uintptr_t)memory->start;
+    if (offset >= memory->capacity)
+        return free_for_library(t, address);
     lock_acquire(&memory->lock);
     size_t size = size_at(memory, offset);
     if (size >= RETURNED_BLOCK)

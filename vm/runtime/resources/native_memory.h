@@ -45,7 +45,7 @@ static inline bool native_memory_holds(const NativeMemory *memory, uintptr_t add
  * collect. */
 void *native_memory_resize(Thread *t, void *address, size_t size);
 
-/* False if address is not allocated. */
+/* False if address is not allocated. With native code, one from elsewhere is taken for malloc's. */
 bool native_memory_free(Thread *t, void *address);
 
 /* Zeroes a large range without taking its pages, since a program often uses little of a new buffer.

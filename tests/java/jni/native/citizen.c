@@ -25,6 +25,11 @@ STATIC_NATIVE(jstring, context)
     return JNI(NewStringUTF, text);
 }
 
+STATIC_NATIVE(jlong, allocate)
+{
+    return (jlong)strdup("text");
+}
+
 static jfieldID number_field(JNIEnv *env, jobject descriptor)
 {
     return JNI(GetFieldID, JNI(GetObjectClass, descriptor), "fd", "I");
@@ -92,6 +97,24 @@ STATIC_NATIVE(void, visit, jobject group, jboolean is_daemon, jobject runnable)
     JNI(GetJavaVM, &visit.vm);
     if (pthread_create(&thread, NULL, visit_java, &visit) == 0)
         pthread_join(thread, NULL);
+}
+
+static void visit_once_more(void *argument)
+{
+    Visit *visit = argument;
+    if ((*visit->vm)->GetEnv(visit->vm, (void **)&visit->env, JNI_VERSION_1_8) == JNI_EDETACHED &&
+        (*visit->vm)->AttachCurrentThread(visit->vm, (void **)&visit->env, NULL) == JNI_OK)
+        end_visit(visit);
+}
+
+/* Runs it as the calling Java thread's destructors run. */
+STATIC_NATIVE(void, runAfterEnd, jobject runnable)
+{
+    static Visit visit;
+    visit.runnable = JNI(NewGlobalRef, runnable);
+    JNI(GetJavaVM, &visit.vm);
+    pthread_key_create(&visit_key, visit_once_more);
+    pthread_setspecific(visit_key, &visit);
 }
 
 STATIC_NATIVE(jint, detach)
