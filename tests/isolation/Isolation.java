@@ -150,10 +150,9 @@ public class Isolation {
         Neighbourhood.await("native code", () -> hood.server.call("GET", isolate.path() + "/threads").toString()
                 .contains("awaitFile"));
         JsonObject record = hood.server.call("DELETE", isolate.path() + "?grace=0");
-        require(record.get("reason").getAsString().contains("\"main\" is stuck in native code"), record);
-        Neighbourhood.await("its port and lock", () -> isFree(isolate, cwd));
-        unload("beside a stuck thread", holdouts.stubborn("spin"));
-        Files.createFile(cwd.resolve("released"));
+        require(record.get("reason").isJsonNull(), record);
+        require(ProcessHandle.of(record.get("pid").getAsLong()).isEmpty(), "its cell is left");
+        require(isFree(isolate, cwd), "its port or lock is held");
     }
 
     private void hoard(String name, Map<String, Long> limits, long least, long most, String refusal) throws Exception {

@@ -27,8 +27,10 @@ final class Neighbourhood implements AutoCloseable {
 
     Server.Isolate start(String tenant, String name, Path cwd, Map<String, ? extends Number> limits,
             String... moreOptions) throws IOException {
+        // Only a tenant that is given a library gets allow.jni, which takes it out of the witness's process.
+        boolean isNative = List.of(moreOptions).stream().anyMatch(option -> option.startsWith("-Dlibrary="));
         Program program = new Program(List.of(Project.BUILD.resolve("tenants.jar").toString()), tenant,
-                List.of(name), List.of(moreOptions), List.of("exec", "jni"));
+                List.of(name), List.of(moreOptions), isNative ? List.of("exec", "jni") : List.of("exec"));
         return server.start(program, cwd, Map.of("limits", limits));
     }
 
