@@ -143,7 +143,7 @@ final class Density {
         return new Proc(server.pid()).pss();
     }
 
-    private static double meanPssThenStop(List<Host.Running> processes, Scale scale) throws Exception {
+    static double meanPssThenStop(List<Host.Running> processes, Scale scale) throws Exception {
         settle(scale);
         long sum = 0;
         for (Host.Running running : processes) {

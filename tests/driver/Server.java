@@ -119,14 +119,16 @@ public final class Server implements Host, AutoCloseable {
 
     /** The fields replace those of the same name in the program's spec. */
     public Isolate start(Program program, Path cwd, Map<String, ?> fields) throws IOException {
-        JsonObject spec = parse(spec(program, cwd));
-        fields.forEach((name, value) -> spec.add(name, GSON.toJsonTree(value)));
-        return new Isolate(parse(Http.send("POST", url + "/v1/isolates", token, spec.toString())));
+        return new Isolate(parse(Http.send("POST", url + "/v1/isolates", token, spec(program, cwd, fields))));
     }
 
     @Override
     public long time(Program program, Path cwd) throws IOException {
-        String spec = spec(program, cwd);
+        return time(program, cwd, Map.of());
+    }
+
+    public long time(Program program, Path cwd, Map<String, ?> fields) throws IOException {
+        String spec = spec(program, cwd, fields);
         long start = System.nanoTime();
         String answer = Http.send("POST", url + "/v1/isolates?wait=" + WAIT_SECONDS, token, spec);
         long elapsed = System.nanoTime() - start;
@@ -164,7 +166,7 @@ public final class Server implements Host, AutoCloseable {
         }
     }
 
-    private String spec(Program program, Path cwd) {
+    private String spec(Program program, Path cwd, Map<String, ?> fields) {
         JsonObject spec = GSON.toJsonTree(Map.of(
                 "classpath", program.classpath(),
                 "main_class", program.main(),
@@ -176,6 +178,7 @@ public final class Server implements Host, AutoCloseable {
         if (cwd != null) {
             spec.addProperty("cwd", cwd.toString());
         }
+        fields.forEach((name, value) -> spec.add(name, GSON.toJsonTree(value)));
         return spec.toString();
     }
 
