@@ -6,7 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define REFUSAL "Atoll does not support attaching to it, but for a thread dump"
+#define REFUSAL "Atoll does not support attaching to a server, but for a thread dump"
 
 enum {
     PATIENCE_SECONDS = 3,
@@ -20,6 +20,11 @@ static bool has_left_file(const char *folder)
     char path[64];
     snprintf(path, sizeof path, "%s/.attach_pid%d", folder, getpid());
     return access(path, F_OK) == 0;
+}
+
+bool jdk_tools_are_asking(void)
+{
+    return has_left_file(".") || has_left_file("/tmp");
 }
 
 static void limit_waits(int fd)
@@ -98,7 +103,7 @@ bool jdk_tools_answer(DumpPrinter *print_dump, void *context)
 {
     char path[64];
     snprintf(path, sizeof path, "/tmp/.java_pid%d", getpid());
-    int listener = has_left_file(".") || has_left_file("/tmp") ? listen_at(path) : -1;
+    int listener = jdk_tools_are_asking() ? listen_at(path) : -1;
     if (listener < 0)
         return false;
     bool is_answered = false;

@@ -1,4 +1,4 @@
-/* jdk_tools.h: answers jstack, jcmd, jmap and whatever else tries to attach to this process.
+/* jdk_tools.h: answers jstack, jcmd, jmap and whatever else tries to attach to a server.
  *
  * Such a tool leaves a file, sends SIGQUIT, and waits ten seconds for a socket to appear. Here one
  * appears for a single request. A thread dump is the only one that is granted, and any other is
@@ -10,6 +10,9 @@
 #include <stdio.h>
 
 typedef void DumpPrinter(FILE *out, void *context);
+
+/* Call after a SIGQUIT: whether it came from such a tool. */
+bool jdk_tools_are_asking(void);
 
 /* Call after a SIGQUIT. False if the signal did not come from a tool. Waits some seconds for the
  * tool. */

@@ -20,11 +20,11 @@ static sigset_t quit_signal(void)
     return set;
 }
 
-static void print_dump(FILE *out, void *isolate)
+static void print_dump(AtollIsolate *isolate)
 {
-    fputs("Full thread dump Atoll (" ATOLL_VERSION "):\n", out);
-    atoll_isolate_print_threads(isolate, INT64_MAX, out);
-    fflush(out);
+    puts("Full thread dump Atoll (" ATOLL_VERSION "):");
+    atoll_isolate_print_threads(isolate, INT64_MAX, stdout);
+    fflush(stdout);
 }
 
 static void *answer_signals(void *context)
@@ -32,9 +32,8 @@ static void *answer_signals(void *context)
     const QuitListener *listener = context;
     sigset_t set = quit_signal();
     for (int number = 0; sigwait(&set, &number) == 0 && !listener->has_ended;) {
-        if (!atoll_isolate_admits_tools(listener->isolate) ||
-            !jdk_tools_answer(print_dump, listener->isolate))
-            print_dump(stdout, listener->isolate);
+        if (!jdk_tools_are_asking() || !atoll_isolate_listen_for_tools(listener->isolate))
+            print_dump(listener->isolate);
     }
     return NULL;
 }

@@ -340,8 +340,9 @@ typedef struct {
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);
 
-/* False after -XX:+DisableAttachMechanism. */
-bool atoll_isolate_admits_tools(const AtollIsolate *isolate);
+/* Has a foreground isolate soon listen for jcmd and whatever else attaches to a JVM, from then on.
+ * False if it does already, or -XX:+DisableAttachMechanism forbids it. */
+bool atoll_isolate_listen_for_tools(AtollIsolate *isolate);
 
 /* ---- Output ---- */
 
@@ -405,6 +406,9 @@ typedef struct {
     int64_t loaded_by_id;
     int64_t load_ns;
     int64_t load_self_ns;
+    /* In agents' transformers, as it loaded and since. This is no term of self_ns: the time also
+     * counts as its load's, or as that of the code which had it redefined. */
+    int64_t transform_ns;
 
     int64_t link_start_ns; /* Verification, then preparation, with the loads they caused. */
     int64_t link_ns;

@@ -112,14 +112,13 @@ SERVER_TEST(signals, the_jdks_tools_get_an_answer)
 }
 
 /* As ByteBuddyAgent.install does it, from a child that runs on java. */
-SERVER_TEST(signals, a_program_that_attaches_to_itself_is_told_why_not)
+SERVER_TEST(signals, a_program_has_a_child_attach_to_it)
 {
     server_start();
     json_t *isolate = run("SelfAttach", "'allow': {'exec': true}");
-    expect_part(logs_of(isolate), "the child failed");
+    expect_part(logs_of(isolate), "agentmain\nattached");
     expect_part(atoll_output((const char *[]){"run", "-cp", PROGRAMS, "SelfAttach", NULL}),
-                "Atoll does not support attaching");
-    expect_part(read_file("command.err", NULL), "was turned away");
+                "agentmain\nattached");
 }
 
 static void run_in_foreground(const char *option)

@@ -30,8 +30,8 @@ static const char *package_name(Thread *t, const Class *cls)
  * about the rest. */
 static ClassAccess class_access(Thread *t, const Class *from, const Class *target)
 {
-    if (from == target || class_is_primitive(target) || (from->traits & CLASS_UNCHECKED) ||
-        (from->shared_links && target->shared_links))
+    if (class_identity(from) == target || class_is_primitive(target) ||
+        (from->traits & CLASS_UNCHECKED) || (from->shared_links && target->shared_links))
         return ACCESS_OK;
     if (!(target->flags & ACC_PUBLIC))
         return class_same_package(from, target) ? ACCESS_OK : ACCESS_NOT_PUBLIC;
@@ -134,6 +134,7 @@ static bool lists_member(const Class *host, const Class *cls)
 
 const Class *access_nest_host(Thread *t, const Class *cls)
 {
+    cls = class_identity(cls);
     const ClassState *state = class_state(t, cls);
     if (!state || !cls->file)
         return state ? cls : NULL;
@@ -159,6 +160,7 @@ const Class *access_nest_host(Thread *t, const Class *cls)
 static bool member_accessible(Thread *t, const Class *from, const Class *named, const Class *holder,
                               uint16_t flags)
 {
+    from = class_identity(from);
     if ((flags & ACC_PUBLIC) || from == holder || (from->traits & CLASS_UNCHECKED) ||
         (from->shared_links && holder->shared_links))
         return true;
@@ -214,7 +216,7 @@ static const char *nest_note(Thread *t, const Class *from, const Class *holder, 
 {
     if (!(flags & ACC_PRIVATE) || !from->file)
         return "";
-    const char *first = nest_problem(t, from);
+    const char *first = nest_problem(t, class_identity(from));
     const char *second = nest_problem(t, holder);
     const char *note = first || second
                            ? scratch_printf(t, ", (%s%s%s)", first ? first : "",

@@ -11,14 +11,18 @@
 #include "classes/sharing.h"
 #include "classes/state.h"
 #include "classes/supertypes.h"
+#include "classes/versions.h"
+#include "gc/heap.h"
 #include "os/clock.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
+#include "runtime/library_agents.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/timing/phases.h"
+#include "runtime/variants.h"
 
 /* A class from outside the image whose supertypes this thread is loading. */
 struct Defining {
@@ -30,7 +34,10 @@ struct Defining {
 /* A definition under way. */
 typedef struct {
     const Definition *definition;
-    ImageResource resource; /* resource.bytes.data is NULL unless the class comes from the image. */
+    Bytes bytes;            /* The definition's, or what agents have made of them. */
+    ImageResource resource; /* resource.bytes.data is NULL unless they are the image's. */
+    Transformation transformation;
+    const ClassFile *model; /* The image's file, if agents have changed that. */
     Derivation derivation;  /* The draft must free derivation.space, until a class owns it. */
     SharingKey key;
     const Class *lender;    /* A shared class whose ClassFile is borrowed, to save parsing. */
@@ -52,52 +59,86 @@ static bool cover(Thread *t, Draft *draft, size_t bytes)
     return true;
 }
 
-static bool parse_privately(Thread *t, Draft *draft)
+const ClassFile *define_parse(Thread *t, Space *space, Bytes bytes, ParseOptions options)
 {
     static const char *const error_classes[] = {
         [CLASSFILE_MALFORMED] = JDK_CLASS_FORMAT_ERROR,
         [CLASSFILE_UNSUPPORTED_VERSION] = JDK_UNSUPPORTED_CLASS_VERSION_ERROR,
         [CLASSFILE_NOT_A_CLASS] = JDK_NO_CLASS_DEF_FOUND_ERROR,
     };
+    ClassFileError error = {.fault = CLASSFILE_OUT_OF_MEMORY};
+    const ClassFile *file = classfile_parse(space, bytes, options, &error);
+    if (!file && error.fault == CLASSFILE_OUT_OF_MEMORY)
+        metaspace_throw(t);
+    else if (!file)
+        exception_throw(t, error_classes[error.fault], "%s", error.message);
+    return file;
+}
+
+static bool parse_privately(Thread *t, Draft *draft)
+{
     Derivation *derivation = &draft->derivation;
-    Bytes bytes = draft->definition->bytes;
+    Bytes bytes = draft->bytes;
     if (!cover(t, draft, bytes.length))
         return false;
     derivation->space = metaspace_new_space(t->isolate);
     /* The program can change a direct buffer at any time, so the parser is given a copy. */
     uint8_t *copy = derivation->space ? malloc(bytes.length + 1UL) : NULL;
-    if (copy && bytes.length)
+    if (!copy)
+        return metaspace_throw(t);
+    if (bytes.length)
         memcpy(copy, bytes.data, bytes.length);
     bytes.data = copy;
-
-    ClassFileError error = {.fault = CLASSFILE_OUT_OF_MEMORY};
-    derivation->file =
-        copy ? classfile_parse(derivation->space, bytes, draft->key.options, &error) : NULL;
+    derivation->file = define_parse(t, derivation->space, bytes, draft->key.options);
     free(copy);
     draft->was_parsed = true;
-    if (derivation->file)
-        return cover(t, draft, space_used(derivation->space));
-    if (error.fault == CLASSFILE_OUT_OF_MEMORY)
-        metaspace_throw(t);
-    else
-        exception_throw(t, error_classes[error.fault], "%s", error.message);
-    return false;
+    return derivation->file && cover(t, draft, space_used(derivation->space));
+}
+
+/* Makes a class of the image one that only this isolate has. */
+static void alter(Draft *draft)
+{
+    draft->derivation.module = draft->resource.module;
+    draft->derivation.traits |= CLASS_ALTERED;
+}
+
+static bool transform(Thread *t, Draft *draft)
+{
+    const Definition *definition = draft->definition;
+    if (LIKELY(!isolate_has_diverged(t->isolate)) || definition->is_hidden)
+        return true;
+    Transformation *x = &draft->transformation;
+    *x = (Transformation){definition->loader, definition->domain, definition->name,
+                          .bytes = draft->bytes};
+    if (!library_transform(t, x))
+        return false;
+    if (!x->is_changed || (x->bytes.length == draft->bytes.length &&
+                           memcmp(x->bytes.data, draft->bytes.data, x->bytes.length) == 0))
+        return true;
+    draft->bytes = x->bytes;
+    if (!draft->resource.bytes.data)
+        return true;
+    draft->model = method_area_file(&draft->resource, &draft->was_parsed);
+    draft->resource.bytes.data = NULL;
+    alter(draft);
+    return draft->model || metaspace_throw(t);
 }
 
 static bool borrow_file(const Thread *t, Draft *draft)
 {
     const Definition *definition = draft->definition;
     const Options *options = t->isolate->options;
-    bool is_trusted = (draft->derivation.traits & CLASS_TRUSTED) && options->verify != VERIFY_ALL;
+    bool is_trusted = (draft->derivation.traits & CLASS_TRUSTED) && options->verify != VERIFY_ALL &&
+                      !draft->transformation.is_changed;
     draft->key = (SharingKey){
         .thread = t,
-        .bytes = definition->bytes,
+        .bytes = draft->bytes,
         .options = {definition->name, is_trusted, options->enable_preview},
         .derivation = &draft->derivation,
         .is_lambda = definition->is_strong && definition->nest_host && definition->name &&
                      library_is_lambda_name(definition->name),
     };
-    draft->may_share = sharing_prepare(&draft->key);
+    draft->may_share = !draft->model && sharing_prepare(&draft->key);
     draft->lender = draft->may_share ? sharing_take(&draft->key) : NULL;
     draft->derivation.file = draft->lender ? draft->lender->file : NULL;
     return draft->lender != NULL;
@@ -122,6 +163,12 @@ static bool parse(Thread *t, Draft *draft)
         return false;
     }
     name = derivation->file->name;
+    /* The VM's natives take the members of the JDK's classes for granted. */
+    if (draft->model && !compare_keeps_members(draft->model, derivation->file)) {
+        exception_throw(t, JDK_LINKAGE_ERROR,
+                        "an agent has taken a member or the superclass from the JDK's %s", name);
+        return false;
+    }
     if (derivation->loader_key > LOADER_PLATFORM && library_is_reserved_name(name)) {
         exception_throw(
             t, JDK_SECURITY_EXCEPTION,
@@ -149,7 +196,7 @@ static bool load_supertypes(Thread *t, Draft *draft)
     Derivation *derivation = &draft->derivation;
     const ClassFile *file = derivation->file;
     const char *name = derivation->hidden_name ? derivation->hidden_name : file->name;
-    if (!draft->definition->is_hidden && !draft->resource.bytes.data &&
+    if (!draft->definition->is_hidden && !draft->resource.module &&
         !define_check_circularity(t, derivation->loader_key, name))
         return false;
     const Class **interfaces = scratch_alloc(t, file->interface_count * sizeof *interfaces);
@@ -159,7 +206,7 @@ static bool load_supertypes(Thread *t, Draft *draft)
 
     /* HotSpot loads the interfaces before the superclass. */
     Defining defining = {t->loading.defining, derivation->loader_key, name};
-    if (!draft->resource.bytes.data)
+    if (!draft->resource.module)
         t->loading.defining = &defining;
     Handle loader = draft->definition->loader;
     for (unsigned i = 0; i < file->interface_count && !exception_pending(t); i++)
@@ -179,13 +226,23 @@ static bool has_only_image_supertypes(const Derivation *derivation)
     return !derivation->super || derivation->super->module;
 }
 
+static bool has_altered_supertype(const Derivation *derivation)
+{
+    for (unsigned i = 0; i < derivation->file->interface_count; i++)
+        if (derivation->interfaces[i]->traits & CLASS_ALTERED)
+            return true;
+    return derivation->super && (derivation->super->traits & CLASS_ALTERED);
+}
+
 /* Takes the class from the method area or from another isolate, or else derives it. The caller
  * becomes a user of the result; see class_retain. */
 static const Class *derive(Thread *t, Draft *draft)
 {
     Derivation *derivation = &draft->derivation;
     const Class *cls = NULL;
-    if (draft->resource.bytes.data && has_only_image_supertypes(derivation))
+    if (draft->resource.bytes.data && has_altered_supertype(derivation))
+        alter(draft);
+    else if (draft->resource.bytes.data && has_only_image_supertypes(derivation))
         cls = method_area_class(&draft->resource, derivation);
     if (cls && derive_would_give(derivation, cls))
         return cls;
@@ -269,6 +326,26 @@ static void throw_duplicate(Thread *t, Handle loader, const Class *existing)
                     describe_class(t, existing), describe_location_and_parent(t, existing));
 }
 
+/* Threads may race to define a class of the image, and agents may give each other bytes. The one
+ * that is listed first stands. */
+static const Class *list_from_image(Thread *t, const Definition *definition, const Class *cls)
+{
+    const Class *listed = loader_find_loaded(t, NULL, cls->name);
+    return listed ? listed : registry_add_class(t, definition->loader, cls);
+}
+
+static bool keep_basis(Thread *t, const Class *cls, Bytes basis)
+{
+    if (!basis.data)
+        return true;
+    Handle revision = handle_new(t, versions_revision(t, cls));
+    const Object *bytes =
+        handle_get(revision) ? heap_alloc_bytes(t, basis.data, basis.length) : NULL;
+    if (bytes)
+        array_set(t, handle_get(revision), REVISION_BASIS, bytes);
+    return bytes != NULL;
+}
+
 static bool list(Thread *t, const Definition *definition, const Class *cls)
 {
     if (definition->is_hidden && !definition->is_strong)
@@ -301,14 +378,19 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     Phase phase = {0};
     phases_define_begin(t, &phase, definition->name);
     const Class *cls = NULL;
-    if (parse(t, draft)) {
+    if (transform(t, draft) && parse(t, draft)) {
         phase.name = draft->derivation.file->name;
         cls = load_supertypes(t, draft) ? derive_and_install(t, draft, state) : NULL;
     }
-    bool ok = cls != NULL;
+    bool ok = cls && keep_basis(t, cls, draft->transformation.basis);
     if (ok && cls->owner_id)
         ok = supertypes_check(t, cls);
-    if (ok && (cls->owner_id || cls->loader_key != LOADER_BOOT))
+    const Class *listed = cls;
+    if (ok && draft->resource.module && cls->loader_key == LOADER_BOOT &&
+        isolate_has_diverged(t->isolate))
+        ok = (!cls->owner_id || class_mirror(t, cls)) &&
+             (listed = list_from_image(t, definition, cls));
+    else if (ok && (cls->owner_id || cls->loader_key != LOADER_BOOT))
         ok = make_mirror(t, definition, cls) && list(t, definition, cls);
     if (ok && draft->may_share && draft->was_parsed)
         sharing_offer(&draft->key, cls);
@@ -316,11 +398,14 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     /* Threads may race to define the same class of the image. Only the one that changes its status
      * counts as having loaded it. */
     uint32_t expected = STATUS_UNDEFINED;
-    bool is_new = ok && atomic_compare_exchange_strong(&((ClassState *)handle_get(state))->status,
-                                                       &expected, STATUS_LOADED);
+    bool is_new = ok && listed == cls &&
+                  atomic_compare_exchange_strong(&((ClassState *)handle_get(state))->status,
+                                                 &expected, STATUS_LOADED);
     DefineAttempt attempt = {definition->loader, definition->name, definition->source,
                              draft->was_parsed};
     phases_define_end(t, &phase, is_new ? cls : NULL, &attempt);
+    if (is_new && draft->transformation.spent_ns)
+        phases_transformed(t, cls, draft->transformation.spent_ns);
     t->isolate->classes.loaded += is_new;
     if (is_new && t->isolate->classes.is_verbose)
         print_loaded(t, cls, definition->source);
@@ -328,7 +413,7 @@ static const Class *define(Thread *t, Draft *draft, Handle state)
     metaspace_give_back(t->isolate, draft->counted_bytes);
     if (draft->lender)
         sharing_release(draft->lender, false);
-    return ok && !exception_pending(t) ? cls : NULL;
+    return ok && !exception_pending(t) ? listed : NULL;
 }
 
 /* The image's resource, if the platform or application loader is defining a class of the JDK. These
@@ -357,6 +442,7 @@ Object *define_class(Thread *t, const Definition *definition)
         return NULL;
     uint32_t key = registry_key(t, handle_get(definition->loader));
     Draft draft = {.definition = definition,
+                   .bytes = definition->bytes,
                    .resource = find_in_image(t, definition, key),
                    .derivation.loader_key = key};
     if (key == LOADER_BOOT || draft.resource.bytes.data || definition->is_generated)
@@ -371,7 +457,9 @@ const Class *define_boot_class(Thread *t, const char *name, const ImageResource 
 {
     HANDLE_SCOPE(t);
     Definition definition = {.loader = handle_new(t, NULL), .name = name};
-    Draft draft = {
-        .definition = &definition, .resource = *resource, .derivation.traits = CLASS_TRUSTED};
+    Draft draft = {.definition = &definition,
+                   .bytes = resource->bytes,
+                   .resource = *resource,
+                   .derivation.traits = CLASS_TRUSTED};
     return define(t, &draft, handle_new(t, NULL));
 }

@@ -27,6 +27,9 @@ Object *define_class(Thread *t, const Definition *definition);
 /* Defines a class of the image to the bootstrap loader, unless another thread already has. */
 const Class *define_boot_class(Thread *t, const char *name, const ImageResource *resource);
 
+/* Parses bytes that will not change meanwhile, or throws the error that defining them would. */
+const ClassFile *define_parse(Thread *t, Space *space, Bytes bytes, ParseOptions options);
+
 /* Throws ClassCircularityError if this thread is loading the supertypes of a class with this loader
  * and name. */
 bool define_check_circularity(Thread *t, uint32_t loader_key, const char *name);

@@ -207,30 +207,37 @@ static uint16_t method_traits(const Class *cls, const MethodInfo *info)
     return traits;
 }
 
+/* Fills in all but its dispatch_index and holder_id. */
+static Method *derive_method(const Class *self, Class *cls, uint32_t index)
+{
+    MethodInfo info = classfile_method(cls->file, index);
+    uint32_t frame_slots = interpreter_frame_slots(&info);
+    Method *method = WRITABLE(&cls->methods[index]);
+    *method = (Method){
+        .entry = interpreter_first_entry(),
+        .holder = self,
+        .links_offset = (int32_t)(cls->shared_links ? (const char *)cls->shared_links -
+                                                          (const char *)&cls->methods[index]
+                                                    : cls->links_offset),
+        .key = method_key(info.name, info.descriptor),
+        .frame_slots = frame_slots < UINT16_MAX ? (uint16_t)frame_slots : UINT16_MAX,
+        .index = (uint16_t)index,
+        .flags = info.flags,
+        .traits = method_traits(cls, &info),
+    };
+    if ((method->traits & METHOD_CLASS_INITIALIZER) && strcmp(info.descriptor, "()V") == 0)
+        cls->initializer = &cls->methods[index];
+    return method;
+}
+
 static void derive_methods(const Class *self, Class *cls)
 {
     cls->vtable_length = cls->super ? cls->super->vtable_length : 0;
     uint16_t *table = WRITABLE(cls->method_table);
     for (uint32_t i = 0; i < cls->method_count; i++) {
-        MethodInfo info = classfile_method(cls->file, i);
-        uint32_t frame_slots = interpreter_frame_slots(&info);
-        Method *method = WRITABLE(&cls->methods[i]);
-        *method = (Method){
-            .entry = interpreter_first_entry(),
-            .holder = self,
-            .links_offset = (int32_t)(cls->shared_links ? (const char *)cls->shared_links -
-                                                              (const char *)&cls->methods[i]
-                                                        : cls->links_offset),
-            .key = method_key(info.name, info.descriptor),
-            .frame_slots = frame_slots < UINT16_MAX ? (uint16_t)frame_slots : UINT16_MAX,
-            .index = (uint16_t)i,
-            .flags = info.flags,
-            .traits = method_traits(cls, &info),
-        };
+        Method *method = derive_method(self, cls, i);
         method->dispatch_index = choose_dispatch_index(cls, &cls->methods[i]);
-        if ((method->traits & METHOD_CLASS_INITIALIZER) && strcmp(info.descriptor, "()V") == 0)
-            cls->initializer = &cls->methods[i];
-        if (class_is_interface(cls) && !(info.flags & (ACC_ABSTRACT | ACC_STATIC)))
+        if (class_is_interface(cls) && !(method->flags & (ACC_ABSTRACT | ACC_STATIC)))
             cls->traits |= CLASS_HAS_DEFAULTS;
 
         uint32_t at = method->key;
@@ -294,16 +301,29 @@ static const Class *allocate_warm(const Class *shape, bool shares_links, SlotCou
     return self;
 }
 
-const Class *derive_class(const Derivation *from)
+/* The id comes last, so that no failure has to give it back. */
+static bool give_id(const Class *self)
 {
     KEPT static _Atomic uint64_t last_serial;
+    if (!class_id_acquire(self))
+        return false;
+    Class *cls = WRITABLE(self);
+    cls->serial = ++last_serial;
+    for (uint32_t i = 0; i < cls->method_count; i++)
+        WRITABLE(cls->methods)[i].holder_id = cls->id;
+    return true;
+}
+
+const Class *derive_class(const Derivation *from)
+{
     const ClassFile *file = from->file;
     bool is_in_base = from->module && strcmp(from->module, JDK_BASE_MODULE) == 0;
     FieldInfo injected[MAX_INJECTED];
     Class shape = {
         .kind = 'L',
         .flags = file->flags,
-        .traits = from->traits | (from->module ? CLASS_IN_IMAGE : 0),
+        .traits = from->traits | (from->module ? CLASS_IN_IMAGE : 0) |
+                  (from->super ? from->super->traits & CLASS_ALTERED : 0),
         .loader_key = from->loader_key,
         .name = file->name,
         .file = file,
@@ -319,7 +339,8 @@ const Class *derive_class(const Derivation *from)
     SlotCounts counts = {0, 0};
     if (!allocate_cold(&shape) || !slots_assign(file, space_writable(shape.pool_slots), &counts))
         return NULL;
-    const Class *self = allocate_warm(&shape, is_in_base, counts);
+    const Class *self =
+        allocate_warm(&shape, is_in_base && !(shape.traits & CLASS_ALTERED), counts);
     if (!self)
         return NULL;
 
@@ -337,14 +358,49 @@ const Class *derive_class(const Derivation *from)
     lay_out_state(cls, counts);
     derive_methods(self, cls);
     library_classify(cls);
-
-    /* The id comes last, so that no failure has to give it back. */
-    if (!class_id_acquire(self))
+    if (!give_id(self))
         return NULL;
     if (cls->display_index < DISPLAY_DEPTH)
         cls->display[cls->display_index] = cls->id;
-    cls->serial = ++last_serial;
-    for (uint32_t i = 0; i < cls->method_count; i++)
-        WRITABLE(cls->methods)[i].holder_id = cls->id;
     return self;
+}
+
+/* It borrows the original's fields and method table, and looks like the original to a subtype test.
+ * It has no instances, statics, subclasses or arrays. */
+const Class *derive_version(Space *space, const Class *original, const ClassFile *file)
+{
+    Class shape = {
+        .kind = 'L',
+        .flags = original->flags,
+        .traits = original->traits,
+        .all_interfaces = original->all_interfaces,
+        .all_interface_count = original->all_interface_count,
+        .depth = original->depth,
+        .display_index = DISPLAY_DEPTH,
+        .loader_key = original->loader_key,
+        .name = original->name,
+        .file = file,
+        .module = original->module,
+        .space = space,
+        .super = original->super,
+        .original = original,
+        .fields = original->fields,
+        .method_table = original->method_table,
+        .method_table_mask = original->method_table_mask,
+        .field_count = original->field_count,
+        .method_count = original->method_count,
+        .pool_slots = space_alloc_cold(space, slots_size(file)),
+    };
+    memcpy(shape.display, original->display, sizeof shape.display);
+    SlotCounts counts = {0, 0};
+    if (!shape.pool_slots || !slots_assign(file, space_writable(shape.pool_slots), &counts))
+        return NULL;
+    const Class *self = allocate_warm(&shape, false, counts);
+    if (!self)
+        return NULL;
+    Class *cls = WRITABLE(self);
+    lay_out_state(cls, counts);
+    for (uint32_t i = 0; i < cls->method_count; i++)
+        derive_method(self, cls, i)->dispatch_index = original->methods[i].dispatch_index;
+    return give_id(self) ? self : NULL;
 }

@@ -12,11 +12,15 @@ typedef struct {
     const char *module;      /* For a class from the JDK image. */
     const char *hidden_name; /* For a hidden class; NULL for the name in its class file. */
     uint32_t loader_key;
-    uint16_t traits; /* CLASS_HIDDEN and CLASS_TRUSTED. */
+    uint16_t traits; /* CLASS_HIDDEN, CLASS_TRUSTED and CLASS_ALTERED. */
 } Derivation;
 
 /* Needs no isolate. NULL if memory or class ids run out; the space then holds only garbage. */
 const Class *derive_class(const Derivation *from);
+
+/* A version of a class, from a file with the same schema; see classes/versions.h. Fails as
+ * derive_class does. */
+const Class *derive_version(Space *space, const Class *original, const ClassFile *file);
 
 /* Whether cls, which was derived from the same bytes, has the supertypes and loader key of
  * `from`. */

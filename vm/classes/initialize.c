@@ -112,7 +112,7 @@ static bool run(Thread *t, const Class *cls, unsigned nesting)
         phases_init_begin(t, &phase, cls);
         if (cls->initializer)
             call_method(t, cls->initializer, NULL);
-        if (cls->shared_links && !exception_pending(t))
+        if ((cls->traits & CLASS_IN_IMAGE) && !exception_pending(t))
             library_class_initialized(t, cls);
         phases_init_end(t, &phase);
     }

@@ -15,8 +15,9 @@
 static bool needs_verification(const Thread *t, const Class *cls)
 {
     VerifyMode mode = t->isolate->options->verify;
+    bool is_trusted = (cls->traits & (CLASS_TRUSTED | CLASS_ALTERED)) == CLASS_TRUSTED;
     return !(cls->traits & CLASS_UNCHECKED) &&
-           (mode == VERIFY_ALL || (mode == VERIFY_REMOTE && !(cls->traits & CLASS_TRUSTED)));
+           (mode == VERIFY_ALL || (mode == VERIFY_REMOTE && !is_trusted));
 }
 
 /* JVMS 5.4.2: the loaders of a selected method and of the method that it overrides or implements

@@ -49,7 +49,10 @@ static const Class *find_listed(const Thread *t, const Object *loader, const cha
 static const Class *find_adopted(const Thread *t, const ImageResource *resource)
 {
     const Class *cls = method_area_peek(resource);
-    return cls && cls->loader_key == LOADER_BOOT && class_state_peek(t, cls) ? cls : NULL;
+    const ClassState *state =
+        cls && cls->loader_key == LOADER_BOOT ? class_state_peek(t, cls) : NULL;
+    /* Until it counts as loaded, another thread may yet define an agent's class in its place. */
+    return state && state->status != STATUS_UNDEFINED ? cls : NULL;
 }
 
 const Class *loader_find_loaded(Thread *t, const Object *loader, const char *name)
@@ -77,7 +80,7 @@ const Class *loader_find_boot(Thread *t, const char *name)
     Package package = registry_find_package(t, NULL, name, class_package_length(name));
     if (package.entry)
         return library_load_from_patch(t, package.module_name, name);
-    return t->isolate->options->boot_path ? library_load_from_boot_path(t, name) : NULL;
+    return isolate_root(t, ROOT_BOOT_PATH) ? library_load_from_boot_path(t, name) : NULL;
 }
 
 /* A request that this thread has put to a loader, and that is still unanswered. */

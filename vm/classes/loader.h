@@ -30,7 +30,7 @@ const Class *loader_load_boot(Thread *t, const char *name);
 /* Returns NULL with nothing pending if the bootstrap loader has no such class. */
 const Class *loader_find_boot(Thread *t, const char *name);
 
-/* The same, but reads nothing from -Xbootclasspath/a. */
+/* The same, but reads nothing from the boot class path. */
 const Class *loader_find_in_image(Thread *t, const char *name);
 
 /* The class that loader is already known to have given for name, or NULL. Never collects. */

@@ -13,6 +13,7 @@
 #include "runtime/frames.h"
 #include "runtime/library.h"
 #include "runtime/timing/phases.h"
+#include "runtime/variants.h"
 
 /* Before Java 9, any method of a class could set its final fields. */
 enum { STRICT_FINALS_MAJOR = 53 };
@@ -22,9 +23,9 @@ enum { STRICT_FINALS_MAJOR = 53 };
 /* Valid until the next collection. */
 static const Link *link_slot(const Thread *t, const Class *cls, unsigned index, PoolUse use)
 {
-    const Link *links = cls->shared_links;
-    if (!links)
-        links = &FIELD(class_state_peek(t, cls), const Link, cls->links_offset);
+    const Link *links = cls->shared_links
+                            ? variant_links(t->isolate, cls)
+                            : &FIELD(class_state_peek(t, cls), const Link, cls->links_offset);
     return &links[slots_link(cls, index, use)];
 }
 
@@ -56,9 +57,9 @@ const Class *resolve_class(Thread *t, const Class *from, unsigned index)
     Phase phase;
     phases_resolve_begin(t, &phase, from);
     cls = index == from->file->this_index
-              ? from
+              ? class_identity(from)
               : loader_load_for(t, from, constant_text(from->file, index));
-    if (cls && cls->owner_id && from->shared_links)
+    if (cls && cls->owner_id && from->shared_links && !isolate_has_diverged(t->isolate))
         keep_for_all(t, cls);
     if (!exception_pending(t) && access_check_class(t, from, cls) &&
         !failure_repeat(t, from, index)) {
@@ -215,7 +216,9 @@ const Method *resolve_method(Thread *t, const Class *from, const Class *named, c
                 name, descriptor));
         return NULL;
     }
-    return use == USE_INVOKESPECIAL ? select_special(t, from, named, method) : method;
+    return use == USE_INVOKESPECIAL
+               ? select_special(t, from ? class_identity(from) : NULL, named, method)
+               : method;
 }
 
 bool resolve_check_reference_kind(Thread *t, const Class *from, unsigned index, const Class *named)
@@ -234,7 +237,7 @@ static bool check_final_store(Thread *t, const Class *from, const Field *field, 
 {
     bool is_static = use >= USE_GETSTATIC;
     FrameIterator top = frames_of(t);
-    if (from != field->holder)
+    if (class_identity(from) != field->holder)
         exception_throw(
             t, JDK_ILLEGAL_ACCESS_ERROR,
             "Update to %sstatic final field %s.%s attempted from a different class (%s) "
@@ -300,6 +303,7 @@ Link resolve_link(Thread *t, const Class *from, unsigned index, PoolUse use)
     if (file->tags[index] == CONSTANT_CLASS)
         return (Link){.cls = resolve_class(t, from, index)};
     MemberRef ref = constant_member(file, index);
+    bool had_diverged = isolate_has_diverged(t->isolate);
     const Class *named = resolve_class(t, from, ref.owner);
     if (!named)
         return (Link){0};
@@ -309,7 +313,8 @@ Link resolve_link(Thread *t, const Class *from, unsigned index, PoolUse use)
     phases_resolve_begin(t, &phase, from);
     Link link = file->tags[index] == CONSTANT_FIELDREF ? link_field(t, from, named, ref, use)
                                                        : link_method(t, from, named, index, use);
-    if (link.bits)
+    /* If the isolate has diverged meanwhile, its own links may lack the class. */
+    if (link.bits && had_diverged == isolate_has_diverged(t->isolate))
         store_link(t, from, index, use, link);
     phases_resolve_end(t, &phase);
     return link;

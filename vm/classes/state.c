@@ -1,11 +1,13 @@
 #include "classes/state.h"
 
 #include "base/vector.h"
+#include "classes/divergence.h"
 #include "classes/loader.h"
 #include "classes/metaspace.h"
 #include "gc/commit.h"
 #include "gc/heap.h"
 #include "os/lock.h"
+#include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/library_objects.h"
@@ -29,6 +31,7 @@ ClassState *class_state_install(Thread *t, ClassState *state)
 
     lock_acquire(&isolate->classes.lock);
     if (!*slot && commit_class_states(isolate->heap, state->class_id) &&
+        divergence_admit(isolate, class_table[state->class_id]) &&
         VECTOR_RESERVE(list->ids, list->capacity, list->count + 1)) {
         list->ids[list->count++] = state->class_id;
         __atomic_store_n(slot, ref_encode(t, state), __ATOMIC_RELEASE);
@@ -85,7 +88,11 @@ ClassState *class_state(Thread *t, const Class *cls)
         return make_synthetic_state(t, cls);
     /* The class is in java.base, whose links are shared: another isolate resolved the link that led
      * here, and this isolate has yet to load the class. */
-    return loader_load_boot(t, cls->name) ? class_state_peek(t, cls) : NULL;
+    const Class *loaded = loader_load_boot(t, cls->name);
+    if (loaded && loaded != cls)
+        exception_throw(t, JDK_LINKAGE_ERROR,
+                        "an agent has changed %s while it was being linked to", cls->name);
+    return loaded == cls ? class_state_peek(t, cls) : NULL;
 }
 
 Object *class_state_make_mirror(Thread *t, ClassState *state)

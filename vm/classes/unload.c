@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "classes/constraints.h"
+#include "classes/divergence.h"
 #include "classes/metaspace.h"
 #include "classes/sharing.h"
 #include "os/rescue.h"
@@ -63,7 +64,9 @@ uint64_t unload_dead_classes(Isolate *isolate, char *heap_base,
             continue;
         }
         const ClassState *state = (ClassState *)(heap_base + ((size_t)*slot << REF_SHIFT));
-        unloaded += class_table[id]->file && state->status != STATUS_UNDEFINED;
+        unloaded += class_table[id]->file && !class_table[id]->original &&
+                    state->status != STATUS_UNDEFINED;
+        divergence_forget(isolate, id);
         metaspace_give_back(isolate, state->metaspace_bytes);
         if (state->record)
             records_retire(isolate->records, state->record);

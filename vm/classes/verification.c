@@ -121,7 +121,7 @@ bool verification_run(Thread *t, const Class *cls)
         return !exception_pending(t);
 
     IsolateHierarchy classes = {
-        .hierarchy = {.self = cls,
+        .hierarchy = {.self = class_identity(cls),
                       .is_hidden = (cls->traits & CLASS_HIDDEN) != 0,
                       .load = load,
                       .file = file_of,

@@ -142,3 +142,11 @@ bool attribute_has_annotation(const ClassFile *file, AttributeTable table, const
     }
     return false;
 }
+
+const uint8_t *attribute_table_end(AttributeTable table)
+{
+    const uint8_t *p = table + 2;
+    for (unsigned count = read_u16(table); count > 0; count--)
+        p += 6 + read_u32(p + 2);
+    return p;
+}

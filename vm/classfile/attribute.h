@@ -22,6 +22,9 @@ typedef struct {
 AttributeWalk attribute_walk(const ClassFile *file, AttributeTable table, const char *name);
 Bytes attribute_next(AttributeWalk *walk);
 
+/* What follows a table. */
+const uint8_t *attribute_table_end(AttributeTable table);
+
 /* The source line of the instruction at bci, or -1. */
 int attribute_line_number(const ClassFile *file, const MethodInfo *method, unsigned bci);
 

@@ -319,3 +319,12 @@ bool classfile_has_bytes(const ClassFile *file, Bytes bytes, bool ignores_first_
     return at && end - at == file->body.length &&
            memcmp(at, file->body.data, file->body.length) == 0;
 }
+
+void classfile_write(const ClassFile *file, uint8_t *out)
+{
+    out = put_big_endian(out, CLASSFILE_MAGIC, 4);
+    out = put_big_endian(out, file->minor, 2);
+    out = put_big_endian(out, file->major, 2);
+    out = put_big_endian(out, file->constant_count, 2);
+    memcpy(constant_pool_write(file, out), file->body.data, file->body.length);
+}

@@ -188,6 +188,9 @@ const ClassFile *classfile_parse(Space *space, Bytes bytes, ParseOptions options
  * Utf8 entry with other text. */
 bool classfile_has_bytes(const ClassFile *file, Bytes bytes, bool ignores_first_text);
 
+/* Writes the file->size bytes that it was parsed from. */
+void classfile_write(const ClassFile *file, uint8_t *out);
+
 static inline uint16_t read_u16(const uint8_t *p)
 {
     return (uint16_t)(p[0] << 8 | p[1]);

@@ -171,6 +171,25 @@ const uint8_t *constant_pool_match(const ClassFile *file, const uint8_t *at, con
     return at;
 }
 
+uint8_t *constant_pool_write(const ClassFile *file, uint8_t *out)
+{
+    for (unsigned i = 1; i < file->constant_count; i += 1 + is_wide(file->tags[i])) {
+        uint8_t tag = *out++ = file->tags[i];
+        unsigned size = entry_kinds[tag].size;
+        Constant entry = file->constants[i];
+        if (tag == CONSTANT_UTF8) {
+            const char *text = constant_utf8(file, i);
+            out = mempcpy(put_big_endian(out, strlen(text), size), text, strlen(text));
+        } else if (tag <= CONSTANT_DOUBLE) {
+            out = put_big_endian(out, constant_number(file, i), size);
+        } else {
+            out = put_big_endian(
+                out, size > 2 ? (uint32_t)entry.first << 16 | entry.second : entry.first, size);
+        }
+    }
+    return out;
+}
+
 static bool check_link(Parser *p, unsigned index, ConstantTag tag)
 {
     return parser_has(p, index, tag) || parser_reject(p, "Invalid constant pool index %u", index);

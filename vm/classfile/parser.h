@@ -96,6 +96,17 @@ bool parse_constant_pool(Parser *p);
 const uint8_t *constant_pool_match(const ClassFile *file, const uint8_t *at, const uint8_t *end,
                                    bool ignores_first_text);
 
+/* Writes the pool's entries as they were in the file, and returns their end. */
+uint8_t *constant_pool_write(const ClassFile *file, uint8_t *out);
+
+/* Returns the end of the number, which has `size` bytes. */
+static inline uint8_t *put_big_endian(uint8_t *out, uint64_t value, unsigned size)
+{
+    while (size--)
+        *out++ = (uint8_t)(value >> 8 * size);
+    return out;
+}
+
 /* parse_attributes.c: each reads a table of attributes and fills in what they say. */
 bool parse_field_attributes(Parser *p, FieldInfo *field);
 bool parse_method_attributes(Parser *p, MethodInfo *method);

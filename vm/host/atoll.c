@@ -27,6 +27,7 @@
 #include "os/sparse.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
+#include "runtime/library_agents.h"
 #include "runtime/refusal.h"
 #include "runtime/resources/rations.h"
 #include "runtime/resources/shortage.h"
@@ -283,7 +284,8 @@ void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *v
         visit(context, &template->records[i]);
 }
 
-bool atoll_isolate_admits_tools(const AtollIsolate *isolate)
+bool atoll_isolate_listen_for_tools(AtollIsolate *isolate)
 {
-    return !isolate->options->refuses_tools;
+    return !isolate->options->refuses_tools && !isolate->library.listens_for_tools &&
+           threads_request(isolate, (ThreadPlan){library_listen_for_tools, .is_daemon = true}) == 0;
 }

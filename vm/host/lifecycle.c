@@ -7,6 +7,7 @@
 
 #include "base/process_tree.h"
 #include "classes/constraints.h"
+#include "classes/divergence.h"
 #include "classes/unload.h"
 #include "gc/heap.h"
 #include "host/confinement.h"
@@ -56,6 +57,7 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
     stacks_settle(isolate);
     constraints_destroy(isolate);
     unload_all(&isolate->classes.list);
+    divergence_destroy(isolate);
     compiled_isolate_ended(isolate);
     shelves_close(&isolate->resources.shelves);
     hibernator_note_end();
@@ -221,7 +223,7 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
         status->full_collections = usage.full_collections;
         status->full_pause_ns = usage.full_pause_ns;
     }
-    status->template_id = isolate->template ? isolate->template->id : 0;
+    status->template_id = isolate->template ? isolate->template->key_hash : 0;
     status->started_at_ns = isolate->started_at;
     status->heap_max_bytes = isolate->options->heap_bytes;
     status->metaspace_bytes = isolate->heap ? isolate->classes.metaspace_bytes : 0;

@@ -102,7 +102,10 @@ struct Frame {
         const Link *links;
         void *compiled; /* If method is NULL: the innermost compiled machine frame, or NULL. */
     };
-    MethodData *data; /* NULL unless the method is being profiled. */
+    union {
+        MethodData *data; /* NULL unless the method is being profiled. */
+        bool is_stale;    /* If method is NULL: none of its compiled frames may go on. */
+    };
 };
 
 /* Where the slots of a call from C would start. */

@@ -176,9 +176,26 @@ void compiled_count(AtollInfo *info);
  * collects. */
 void compiled_final_replaced(const Thread *t);
 
+/* The next four are for agents, and need the isolate paused; see runtime/variants.h.
+ *
+ * Compiled frames can be left wherever a thread waits, except in an allocation. So the pause must
+ * be one for which compiled_can_be_left holds. */
+bool compiled_can_be_left(const Isolate *isolate);
+
+/* For an isolate that is about to diverge: gives up the code that it shares. False if out of
+ * memory, and nothing has then changed. */
+bool compiled_diverge(const Thread *t);
+
+/* Call after a change to the isolate's variants. No replaced method is entered afterwards, though
+ * frames that are in one go on with it. */
+void compiled_methods_replaced(Isolate *isolate);
+
+/* Lets the domain that the isolate used to share forget it, if no stale frame is left. */
+void compiled_leave_former_domain(Isolate *isolate);
+
 /* Call the first when a collection has unloaded classes, and the second when an isolate that has
  * ended has released all of its classes. */
-void compiled_classes_unloaded(const Isolate *isolate, char *heap_base);
+void compiled_classes_unloaded(Isolate *isolate, char *heap_base);
 void compiled_isolate_ended(Isolate *isolate);
 
 /* For isolates that are hibernated, and of which the caller is a user. If no other shares their

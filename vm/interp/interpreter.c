@@ -25,6 +25,7 @@
 #include "runtime/library.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/stack_meter.h"
+#include "runtime/variants.h"
 
 /* Slots past the operand stack, for a call site's appendix, the temporary of a swap, or a native
  * method's result. */
@@ -63,11 +64,17 @@ static inline const Link *links_of(char *base, const Method *method)
     return (const Link *)(origin + method->links_offset);
 }
 
+static inline const Link *own_links_of(const Thread *t, const Method *method)
+{
+    return method->links_offset < 0 ? variant_links(t->isolate, method->holder)
+                                    : links_of(t->heap_base, method);
+}
+
 void interpreter_relink(Thread *t)
 {
     for (Frame *frame = t->stack.frame; frame < t->stack.frames_end; frame++)
         if (frame->method)
-            frame->links = links_of(t->heap_base, frame->method);
+            frame->links = own_links_of(t, frame->method);
 }
 
 static inline bool is_initialized(char *base, uint32_t id)
@@ -253,6 +260,27 @@ typedef double WideFloat __attribute__((aligned(4)));
         as(a) = result;               \
         NEXT();                       \
     }
+
+#define HAS_ROOM(gap) ((uintptr_t)(args + callee->frame_slots) + (gap) < (uintptr_t)(frame - 1))
+
+/* Calls callee on args, for which the stack has room. */
+#define ENTER(its_links)                                                                        \
+    frame->ip = ip;                                                                             \
+    data = profile_find(t, callee);                                                             \
+    if (!(data && data->code) &&                                                                \
+        UNLIKELY(--*(data ? &data->calls_left : &t->tiering.ticks_left) < 0))                   \
+        data = compiled_tick_call(t, callee);                                                   \
+    if (data && (code = data->code) && (char *)args + COMPILED_RESERVE_BYTES < (char *)frame) { \
+        t->stack.frame = frame;                                                                 \
+        compiled_run(t, code, args);                                                            \
+        goto go_on;                                                                             \
+    }                                                                                           \
+    t->stack.frame = --frame;                                                                   \
+    frame->method = callee;                                                                     \
+    frame->slots = slots = args;                                                                \
+    frame->links = links = (its_links);                                                         \
+    frame->data = data;                                                                         \
+    GO_TO(callee->entry)
 
 /* Calls callee from the innermost frame or, if callee is NULL, resumes that frame. Returns when
  * control, or an uncaught exception, reaches the frame of the C caller. */
@@ -543,23 +571,9 @@ invoke_target:
 call:
     POLL();
     args = &R(b);
-    UNLESS((char *)(args + callee->frame_slots) + t->stack.slots_gap < (char *)(frame - 1), stack_overflow);
 enter:
-    frame->ip = ip;
-    data = profile_find(t, callee);
-    if (!(data && data->code) && UNLIKELY(--*(data ? &data->calls_left : &t->tiering.ticks_left) < 0))
-        data = compiled_tick_call(t, callee);
-    if (data && (code = data->code) && (char *)args + COMPILED_RESERVE_BYTES < (char *)frame) {
-        t->stack.frame = frame;
-        compiled_run(t, code, args);
-        goto go_on;
-    }
-    t->stack.frame = --frame;
-    frame->method = callee;
-    frame->slots = slots = args;
-    frame->links = links = links_of(base, callee);
-    frame->data = data;
-    GO_TO(callee->entry);
+    UNLESS(HAS_ROOM(atomic_load_explicit(&t->stack.slots_gap, memory_order_relaxed)), enter_slowly);
+    ENTER(links_of(base, callee));
 do_construct_root:
     if (UNLIKELY(object_class(AT(R(a)))->traits & CLASS_FINALIZABLE))
         CALL((library_register_finalizer(t, AT(R(a))), !exception_pending(t)));
@@ -621,7 +635,7 @@ give_object:
     NEXT();
 
 do_check_receiver:
-    if (R(a) && UNLIKELY(!object_is_instance(AT(R(a)), frame->method->holder)))
+    if (R(a) && UNLIKELY(!object_is_instance(AT(R(a)), class_identity(frame->method->holder))))
         FAIL(slow_throw_receiver(t, object_class(AT(R(a))), frame->method->holder));
     NEXT();
 do_check_cast:
@@ -679,10 +693,12 @@ bad_index:
     FAIL(slow_throw_index(t, AT(R(b)), I(c)));
 division_by_zero:
     FAIL(exception_throw(t, JDK_ARITHMETIC_EXCEPTION, "/ by zero"));
-stack_overflow:
-    if (stack_meter_extend_slots(t, args + callee->frame_slots, frame - 1))
-        goto enter;
-    FAIL(exception_throw_stack_overflow(t));
+enter_slowly: /* The stack is short, or the isolate has diverged; see STACK_DIVERTED. */
+    callee = variant_method(t->isolate, callee);
+    if (!HAS_ROOM(stack_meter_gap(t)) &&
+        !stack_meter_extend_slots(t, args + callee->frame_slots, frame - 1))
+        FAIL(exception_throw_stack_overflow(t));
+    ENTER(own_links_of(t, callee));
 unwind:
     if (slow_unwind(t))
         goto resume;
@@ -710,8 +726,8 @@ void interpreter_push_frame(Thread *t, MethodData *data, uint32_t position, Slot
     *--t->stack.frame = (Frame){method,
                                 method->code->instructions + position,
                                 slots,
-                                {links_of(t->heap_base, method)},
-                                data->cells ? data : NULL};
+                                {own_links_of(t, method)},
+                                {data->cells ? data : NULL}};
 }
 
 Slot *interpreter_open_call(Thread *t, const Method *method)
@@ -720,7 +736,7 @@ Slot *interpreter_open_call(Thread *t, const Method *method)
     Frame *caller = t->stack.frame;
     Slot *slots = frame_slots_end(t);
     const Slot *end = slots + method->frame_slots;
-    if ((const char *)end + t->stack.slots_gap >= (char *)(caller - 2) &&
+    if ((const char *)end + stack_meter_gap(t) >= (char *)(caller - 2) &&
         !stack_meter_extend_slots(t, end, caller - 2))
         exception_throw_stack_overflow(t);
     if (exception_pending(t) || !exception_check_c_stack(t))

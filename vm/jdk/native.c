@@ -4,6 +4,7 @@
 #include "classes/loader.h"
 #include "classfile/descriptor.h"
 #include "interp/code.h"
+#include "jdk/instrument/transform.h"
 #include "jdk/jni/bridge.h"
 #include "jdk/jni/jdk_libraries.h"
 #include "jdk/native_groups.h"
@@ -64,6 +65,9 @@ static const NativeCall *bind_native(Thread *t, const Method *method)
         return NULL;
     NativeFunction *function =
         native_find(holder->name, method_name(method), method_descriptor(method));
+    const char *wrapper = function ? NULL : transform_unprefixed_name(t, method);
+    if (wrapper)
+        function = native_find(holder->name, wrapper, method_descriptor(method));
     if (!function)
         function = unsupported_native(method);
     NativeCall plan = {0};
@@ -138,7 +142,7 @@ const Class *native_class_cached(Thread *t, const char *name, const Class *_Atom
     if (cls && class_is_initialized(t, cls))
         return cls;
     cls = native_class(t, name);
-    if (cls)
+    if (cls && !(cls->traits & CLASS_ALTERED))
         *cache = cls;
     return cls;
 }

@@ -65,12 +65,10 @@ NativeFunction *native_find(const char *class_name, const char *name, const char
  * all objects that reach that place must inherit the field from the same class. Of fields
  * with the same name, the highest superclass's is taken. object is evaluated twice.
  * None of these collects. */
-#define JDK_OFFSET(object, name)                             \
-    __extension__({                                          \
-        static _Atomic uint32_t cached;                      \
-        if (!cached)                                         \
-            cached = native_field_offset(object, name);      \
-        atomic_load_explicit(&cached, memory_order_relaxed); \
+#define JDK_OFFSET(object, name)                     \
+    __extension__({                                  \
+        static _Atomic uint32_t cached;              \
+        native_offset_cached(object, name, &cached); \
     })
 #define JDK_FIELD(object, type, name) FIELD(object, type, JDK_OFFSET(object, name))
 #define JDK_GET_REF(t, object, name) object_get_ref(t, object, JDK_OFFSET(object, name))
@@ -78,6 +76,17 @@ NativeFunction *native_find(const char *class_name, const char *name, const char
     object_set_ref(t, object, JDK_OFFSET(object, name), value)
 
 uint32_t native_field_offset(const Object *object, const char *name);
+
+/* The cache serves all isolates, so a class that an agent has altered neither uses nor fills it. */
+static inline uint32_t native_offset_cached(const Object *object, const char *name,
+                                            _Atomic uint32_t *cache)
+{
+    if (UNLIKELY(object_class(object)->traits & CLASS_ALTERED))
+        return native_field_offset(object, name);
+    if (UNLIKELY(!*cache))
+        *cache = native_field_offset(object, name);
+    return atomic_load_explicit(cache, memory_order_relaxed);
+}
 
 /* The address of a static field of a class that this isolate has loaded, valid until the next
  * collection. If it holds a reference, use ref_decode and ref_store on it. */

@@ -24,6 +24,8 @@
     X(stack_walker_natives)     \
     X(number_natives)           \
     X(facility_natives)         \
+    X(instrumentation_natives)  \
+    X(attach_natives)           \
     X(library_natives)          \
     X(snapshot_natives)         \
     X(runtime_bean_natives)     \

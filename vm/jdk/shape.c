@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "classes/loader.h"
 #include "classes/method_area.h"
 #include "classfile/symbols.h"
+#include "runtime/exception.h"
 #include "runtime/library.h"
 
 #define REFERENCE "java/lang/ref/Reference"
@@ -95,4 +97,15 @@ const char *library_find_known(void)
             return offsets[i].name;
     }
     return NULL;
+}
+
+bool shape_load_classes(Thread *t)
+{
+    for (size_t i = 0; i < COUNT_OF(classes) && !exception_pending(t); i++)
+        loader_load_boot(t, classes[i].name);
+    for (size_t i = 0; i < COUNT_OF(offsets) && !exception_pending(t); i++)
+        loader_load_boot(t, offsets[i].holder);
+    for (const char *kind = "ZBCSIJFD"; *kind && !exception_pending(t); kind++)
+        library_box(t, *kind, (Value){0});
+    return !exception_pending(t);
 }

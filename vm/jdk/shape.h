@@ -51,6 +51,10 @@ typedef struct {
 
 extern JdkShape jdk;
 
+/* Loads the classes whose layout the VM takes to be the same in every isolate, so that no agent can
+ * alter them. May collect; false means an exception is pending. */
+bool shape_load_classes(Thread *t);
+
 /* Values of Thread.threadStatus. */
 enum {
     THREAD_NEW = 0,

@@ -1,17 +1,13 @@
 #include "jdk/unsupported.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "runtime/describe.h"
-#include "runtime/resources/stdio.h"
 
 static const struct {
     const char *module;
     const char *facility;
 } facilities[] = {
-    {"java.instrument", "agents"},
-    {"jdk.attach", "attaching to a JVM"},
     {"jdk.hotspot.agent", "the debugger"},
     {"jdk.incubator.foreign", "the incubating foreign linker"},
     {"jdk.internal.vm.ci", "JVMCI"},
@@ -32,11 +28,6 @@ static void refuse(Thread *t)
 {
     FrameIterator it = frames_of(t);
     frames_next(&it);
-    /* Printed as well as thrown, since the launcher does not show why loading a jar's
-     * Launcher-Agent-Class failed. */
-    static const char line[] = "Error: Launcher-Agent-Class: Atoll does not support agents\n";
-    if (strcmp(method_name(it.method), "loadAgent0") == 0)
-        stdio_write(t, STDERR_FILENO, line, sizeof line - 1);
     exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "Atoll does not support %s, which '%s' needs",
                     unsupported_facility(it.method->holder->module), describe_method(t, it.method));
 }

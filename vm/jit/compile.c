@@ -49,6 +49,7 @@ static void pack_tables(Packer *p, Compiled *code, const Graph *g, const SiteTab
     code->locations = PACK(p, tables->locations);
     code->constants = PACK(p, tables->constants);
     code->classes = pack(p, g->classes.items, g->classes.count * sizeof(void *));
+    code->bound = pack(p, g->bound.items, g->bound.count * sizeof(void *));
     code->facts = pack(p, NULL, g->facts.count * sizeof(Fact));
     for (uint32_t i = 0; i < g->facts.count; i++) {
         const FactDraft *draft = g->facts.items[i];
@@ -87,6 +88,7 @@ static Compiled *make_code(const Compilation *c, const MachineCode *machine)
                       .held_count = g->held_count,
                       .class_count = g->classes.count,
                       .mortal_count = put_mortal_classes_first(g),
+                      .bound_count = g->bound.count,
                       .caution = c->caution};
     Packer measured = {0};
     pack_tables(&measured, &shape, g, &machine->tables);
@@ -153,6 +155,7 @@ void compile_begin(Compilation *c, Thread *t)
 {
     c->started_at = clock_now();
     c->caution = c->data->caution;
+    c->replacements = c->domain->replacements;
     c->has_perf_map = t->isolate->options->perf_map;
     c->checks_each_pass = t->isolate->options->check_compiler;
     c->audience = bug_audience_of(t);
@@ -172,7 +175,7 @@ CompilationEnd compile_finish(Compilation *c)
     if (code && c->has_perf_map)
         add_to_perf_map(code);
     if (code)
-        domain_install(c->domain, code);
+        domain_install(c->domain, code, c->replacements);
     for (uint32_t i = 0; !code && i < g->classes.count; i++)
         class_unpin(g->classes.items[i]);
     totals.compilations++;

@@ -17,7 +17,8 @@ typedef struct {
     Graph graph;      /* Its arena is set by the caller. */
 
     Caution caution;
-    bool is_early; /* The isolate has not loaded the method's class. */
+    uint32_t replacements; /* The domain's count, when it began. */
+    bool is_early;         /* The isolate has not loaded the method's class. */
     bool is_built;
     bool has_perf_map;
     bool checks_each_pass;

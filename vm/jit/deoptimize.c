@@ -1,14 +1,22 @@
 #include "jit/deoptimize.h"
 
+#include "classfile/descriptor.h"
 #include "gc/heap.h"
 #include "interp/interpreter.h"
 #include "runtime/exception.h"
+
+/* How a frame's instruction has ended. If kind is 0 it has not, and the interpreter runs it. */
+typedef struct {
+    uint64_t result;
+    char kind;
+} Ending;
 
 typedef struct {
     Thread *t;
     const FramePc *frame;
     const Compiled *code;
     Object **objects; /* Handles of the virtual objects, in their order. */
+    bool is_stale;
 } Rebuild;
 
 uint64_t location_read(const FramePc *frame, ValueLocation location)
@@ -67,15 +75,18 @@ static Slot *push_frames(const Rebuild *r, uint32_t scope, uint32_t position,
         slots += r->t->stack.frame->ip->b;
     }
     interpreter_push_frame(r->t, own->data, position, slots);
+    if (r->is_stale) /* The profile may be in a domain that the isolate has left. */
+        r->t->stack.frame->data = NULL;
     memset(slots, 0, own->data->method->frame_slots * sizeof *slots);
     copy_values(r, values, (char *)slots, sizeof *slots);
     return slots;
 }
 
-static void rebuild(Thread *t, const FramePc *frame, const FramePc *caller)
+static void rebuild(Thread *t, const FramePc *frame, const FramePc *caller, Ending ending)
 {
     HANDLE_SCOPE(t);
-    Rebuild r = {t, frame, frame_code(frame), NULL};
+    Handle object = handle_new(t, ending.kind == 'L' ? ref_decode(t, (Ref)ending.result) : NULL);
+    Rebuild r = {t, frame, .code = frame_code(frame)};
     const CodeSite *site = frame_site(frame);
     const ValueLocation *values = &r.code->locations[site->locations];
     const ValueLocation *objects = locations_skip(values);
@@ -84,33 +95,52 @@ static void rebuild(Thread *t, const FramePc *frame, const FramePc *caller)
     make_objects(&r, objects);
 
     Slot *slots = t->stack.frame->slots;
+    r.is_stale = t->stack.frame->is_stale;
     t->stack.frame->compiled = (void *)caller;
     if (*caller == stub_entered)
         t->stack.frame++;
     else
         interpreter_push_caller(t, slots);
-    push_frames(&r, site->scope, site->position, values, slots);
+    slots = push_frames(&r, site->scope, site->position, values, slots);
+    if (!ending.kind || exception_pending(t))
+        return;
+    uint64_t result = ending.kind == 'L' ? ref_encode(t, handle_get(object)) : ending.result;
+    memcpy(&slots[t->stack.frame->ip++->a], &result, kind_slots(ending.kind) * sizeof(Slot));
 }
 
 /* If the interpreter called this frame, it takes the new frames as its own. Otherwise they run in a
- * new interpreter, whose result goes to the compiled caller. */
-HelperOutcome deoptimize(Thread *t, Exit *exit)
+ * new interpreter, whose result goes to the compiled caller. If that is stale, its turn is next. */
+static HelperOutcome leave(Thread *t, const FramePc *frame, Ending ending)
 {
     Frame *transition = t->stack.frame;
-    const FramePc *caller = frame_caller(&exit->pc);
-    char kind = frame_code(&exit->pc)->data->result;
-    rebuild(t, &exit->pc, caller);
-    if (*caller == stub_entered)
-        return (HelperOutcome){0, (uintptr_t)caller};
-    uint64_t result = interpreter_close_call(t, NULL, transition);
-    return exception_pending(t) ? deoptimize_unwind(t, caller)
-                                : (HelperOutcome){helper_result(result, kind), (uintptr_t)caller};
+    do {
+        const FramePc *caller = frame_caller(frame);
+        char kind = frame_code(frame)->data->result;
+        rebuild(t, frame, caller, ending);
+        if (*caller == stub_entered)
+            return (HelperOutcome){0, (uintptr_t)caller};
+        ending = (Ending){helper_result(interpreter_close_call(t, NULL, transition), kind), kind};
+        if (exception_pending(t))
+            return deoptimize_unwind(t, caller);
+        frame = caller;
+    } while (transition->is_stale);
+    return (HelperOutcome){ending.result, (uintptr_t)frame};
+}
+
+HelperOutcome deoptimize(Thread *t, Exit *exit)
+{
+    return leave(t, &exit->pc, (Ending){0});
+}
+
+HelperOutcome deoptimize_after(Thread *t, Exit *exit, uint64_t result, char kind)
+{
+    return leave(t, &exit->pc, (Ending){result, kind});
 }
 
 HelperOutcome deoptimize_unwind(const Thread *t, const FramePc *frame)
 {
     for (; *frame != stub_entered; frame = frame_caller(frame))
-        if (frame_site(frame)->locations && !exception_is_death(t))
+        if (frame_site(frame)->catches && !exception_is_death(t))
             return (HelperOutcome){0, (uintptr_t)frame | OUTCOME_CATCH};
     return (HelperOutcome){0, (uintptr_t)frame};
 }

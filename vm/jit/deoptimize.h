@@ -8,6 +8,10 @@
  * the pending exception there. May collect. */
 HelperOutcome deoptimize(Thread *t, Exit *exit);
 
+/* The same for a frame whose instruction has just ended with a result of this kind, or 'V'. The
+ * interpreter goes on after it. */
+HelperOutcome deoptimize_after(Thread *t, Exit *exit, uint64_t result, char kind);
+
 /* Finds where the pending exception goes: to the first frame, from this one outwards, that may
  * catch it or must unlock; or else out of compiled code. */
 HelperOutcome deoptimize_unwind(const Thread *t, const FramePc *frame);

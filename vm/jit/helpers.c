@@ -12,14 +12,23 @@
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/threads/stack_meter.h"
+#include "runtime/variants.h"
 
-HelperOutcome helper_end(Thread *t, Exit *exit, uint64_t value)
+static HelperOutcome unwind(Thread *t, Exit *exit)
 {
-    if (LIKELY(!exception_pending(t)))
-        return (HelperOutcome){value, 0};
-    if (frame_site(&exit->pc)->locations && !exception_is_death(t))
+    if (frame_site(&exit->pc)->catches && !exception_is_death(t))
         return deoptimize(t, exit);
     return deoptimize_unwind(t, frame_caller(&exit->pc));
+}
+
+/* Ends the calling frame's instruction with a result of this kind, or with the pending
+ * exception. */
+static HelperOutcome finish(Thread *t, Exit *exit, uint64_t result, char kind)
+{
+    if (UNLIKELY(exception_pending(t)))
+        return unwind(t, exit);
+    return UNLIKELY(t->stack.frame->is_stale) ? deoptimize_after(t, exit, result, kind)
+                                              : (HelperOutcome){result, 0};
 }
 
 HelperOutcome helper_catch(Thread *t, Exit *exit)
@@ -36,7 +45,7 @@ RACES HelperOutcome helper_interpret(Thread *t, Exit *exit)
     helper_begin(t, exit);
     Slot *slots = interpreter_open_call(t, data->method);
     if (!slots)
-        return helper_end(t, exit, 0);
+        return unwind(t, exit);
     for (unsigned i = 0; i < data->argument_count; i++) {
         uint64_t bits = exit_argument(exit, i);
         *slots++ = (Slot)bits;
@@ -44,8 +53,8 @@ RACES HelperOutcome helper_interpret(Thread *t, Exit *exit)
             *slots++ = (Slot)(bits >> 32);
     }
     char kind = data->result;
-    return helper_end(t, exit,
-                      helper_result(interpreter_close_call(t, data->method, transition), kind));
+    uint64_t result = interpreter_close_call(t, data->method, transition);
+    return finish(t, exit, helper_result(result, kind), kind);
 }
 
 static Object *receiver_of(const Thread *t, const Exit *exit)
@@ -56,12 +65,14 @@ static Object *receiver_of(const Thread *t, const Exit *exit)
 /* Has the stub go on into a method. That is NULL if an exception is pending. */
 static HelperOutcome call(Thread *t, Exit *exit, const Method *method)
 {
-    MethodData *data = method ? profile_find(t, method) : NULL;
-    if (data || (method && (data = domain_method(t->isolate->tiering.domain, method))))
+    if (!method)
+        return unwind(t, exit);
+    method = variant_method(t->isolate, method);
+    MethodData *data = profile_find(t, method);
+    if (data || (data = domain_method(t->isolate->tiering.domain, method)))
         return (HelperOutcome){(uintptr_t)data, OUTCOME_CALL};
-    if (method)
-        exception_throw_out_of_memory(t, "Metaspace");
-    return helper_end(t, exit, 0);
+    exception_throw_out_of_memory(t, "Metaspace");
+    return unwind(t, exit);
 }
 
 static HelperOutcome call_selected(Thread *t, Exit *exit, const Class *receiver,
@@ -127,7 +138,7 @@ HelperOutcome helper_new_nested(Thread *t, Exit *exit)
     helper_begin(t, exit);
     const Object *array =
         heap_alloc_nested(t, (const Class *)exit_argument(exit, 0), lengths, count);
-    return helper_end(t, exit, ref_encode(t, array));
+    return finish(t, exit, ref_encode(t, array), 'L');
 }
 
 HelperOutcome helper_attend(Thread *t, Exit *exit)
@@ -138,7 +149,9 @@ HelperOutcome helper_attend(Thread *t, Exit *exit)
         exception_throw_stack_overflow(t);
     else
         slow_attend(t);
-    return helper_end(t, exit, 0);
+    return exception_pending(t)       ? unwind(t, exit)
+           : t->stack.frame->is_stale ? deoptimize(t, exit)
+                                      : (HelperOutcome){0};
 }
 
 HelperOutcome helper_allocate(Thread *t, Exit *exit)
@@ -147,19 +160,19 @@ HelperOutcome helper_allocate(Thread *t, Exit *exit)
     helper_begin(t, exit);
     Object *object = class_is_array(cls) ? heap_alloc_array(t, cls, (int32_t)exit_scratch(exit, 1))
                                          : heap_alloc(t, cls);
-    if (object) {
-        size_t size = heap_object_size(object);
-        heap_refs_stored(t, (const Ref *)object,
-                         (size < UNBARRED_BYTES ? size : UNBARRED_BYTES) / sizeof(Ref));
-    }
-    return helper_end(t, exit, ref_encode(t, object));
+    if (!object)
+        return unwind(t, exit);
+    size_t size = heap_object_size(object);
+    heap_refs_stored(t, (const Ref *)object,
+                     (size < UNBARRED_BYTES ? size : UNBARRED_BYTES) / sizeof(Ref));
+    return (HelperOutcome){ref_encode(t, object), 0};
 }
 
 HelperOutcome helper_lock(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
     monitor_enter_slow(t, ref_decode(t, (Ref)exit_scratch(exit, 0)));
-    return helper_end(t, exit, 0);
+    return finish(t, exit, 0, 'V');
 }
 
 HelperOutcome helper_unlock(Thread *t, Exit *exit)

@@ -27,12 +27,13 @@ void compiled_final_replaced(const Thread *t)
         facts_forget(t->heap_base);
 }
 
-void compiled_classes_unloaded(const Isolate *isolate, char *heap_base)
+void compiled_classes_unloaded(Isolate *isolate, char *heap_base)
 {
     Domain *domain = isolate->tiering.domain;
     if (!domain)
         return;
     facts_forget(heap_base);
+    compiled_leave_former_domain(isolate);
     lock_acquire(&domain->lock);
     reclaim_domain(domain, isolate);
     lock_release(&domain->lock);

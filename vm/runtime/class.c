@@ -27,12 +27,12 @@ static uint32_t free_ids[MAX_CLASSES];
 static _Atomic uint64_t holds[MAX_CLASSES];
 
 /* The classes that cls is made from, and so pins: its interfaces, and at index interface_count its
- * component type or, if it is no array, its superclass. */
+ * component type, its original or else its superclass. */
 static const Class *foundation(const Class *cls, uint32_t index)
 {
     if (index < cls->interface_count)
         return cls->interfaces[index];
-    return cls->component ? cls->component : cls->super;
+    return cls->component ? cls->component : cls->original ? cls->original : cls->super;
 }
 
 bool class_id_acquire(const Class *cls)

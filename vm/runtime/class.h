@@ -79,10 +79,13 @@ enum {
     CLASS_HAS_DEFAULTS = 1 << 3, /* An interface that declares a concrete instance method. */
     CLASS_TRUSTED = 1 << 4,      /* From the JDK, and so not verified. */
     CLASS_UNCHECKED = 1 << 5,    /* A reflection accessor, exempt from access control. */
-    CLASS_IN_IMAGE = 1 << 6,     /* In the bootstrap method area. */
+    CLASS_IN_IMAGE = 1 << 6,     /* Of the JDK's image, though an agent may have altered it. */
     CLASS_RECORD = 1 << 7,
     CLASS_LOADER = 1 << 8,
     CLASS_RELAY = 1 << 9, /* See method_is_relay. */
+    /* A class of the image that is private, since an agent changed it or a supertype as it loaded;
+     * or a subclass of one. Its fields need not be where they are in other isolates. */
+    CLASS_ALTERED = 1 << 10,
 };
 
 /* Says which loader defined a class, in a way that holds in every isolate that has the class: no
@@ -139,6 +142,7 @@ struct Class {
     const Class *super; /* The root class for interfaces and arrays too. */
     const Class *const *interfaces;
     const Class *component;   /* NULL unless it is an array. */
+    const Class *original;    /* NULL unless it is a version; see classes/versions.h. */
     const Class *array_class; /* Published, unless it is deep; see classes/array_class.h. */
     const Field *fields;      /* In file order, then the VM's own. */
     const Method *methods;    /* In file order. */
@@ -202,6 +206,13 @@ const Class *class_pin_by_id(uint32_t id);
 
 /* Becomes a user of the deep array class of component. NULL if there is none, or it is dead. */
 const Class *class_retain_deep_array(const Class *component);
+
+/* The type that the code of cls belongs to. Only the holder of a running method can be a version.
+ */
+static inline const Class *class_identity(const Class *cls)
+{
+    return cls->original ? cls->original : cls;
+}
 
 static inline bool class_is_interface(const Class *cls)
 {

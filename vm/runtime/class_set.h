@@ -6,11 +6,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "os/space.h"
+#include "os/sparse.h"
 #include "runtime/types.h"
 
 typedef struct Asking Asking;
 typedef struct Constraints Constraints;
 typedef struct Defining Defining;
+typedef struct Variant Variant;
 
 typedef struct {
     uint32_t *ids;
@@ -24,11 +27,19 @@ typedef struct {
     uint32_t privately;
 } LoaderCounts;
 
+/* See runtime/variants.h. */
+typedef struct {
+    Variant *_Atomic variants; /* By class id; NULL unless the isolate has diverged. */
+    Sparse range;              /* Holds them. */
+    Space *space;              /* Holds their links. */
+} Divergence;
+
 typedef struct {
     pthread_mutex_t lock; /* Nothing that may collect is done under it. */
     ClassList list;       /* The classes that have a ClassState here but none in the template. */
     Constraints *constraints;
     LoaderCounts loader_counts;
+    Divergence divergence;
     bool are_lasting; /* Its own classes lie in the method area too, for a cache file to hold. */
 
     _Atomic uint64_t metaspace_bytes;

@@ -33,8 +33,11 @@ struct ClassState {
     _Atomic uint32_t metaspace_bytes; /* See classes/metaspace.h. */
     Ref mirror;                       /* Made on demand for the bootstrap loader's classes. */
     Ref loader;
-    Ref module;    /* Null stands for java.base, whose classes load before it exists. */
-    Ref element;   /* For an array, the state of its element class, which it keeps loaded. */
+    Ref module; /* Null stands for java.base, whose classes load before it exists. */
+    union {
+        Ref element;  /* For an array, the state of its element class, which it keeps loaded. */
+        Ref revision; /* For any other; see classes/versions.h. */
+    };
     Ref array;     /* The state of its array class, if that has one. */
     Ref nest_host; /* The host's state, once known. */
     Ref failures;  /* See classes/failure.h. */

@@ -32,6 +32,8 @@ typedef enum {
     ROOT_PENDING_REFERENCES,
     ROOT_OUT_OF_MEMORY, /* Thrown when there is no room for a new error. */
     ROOT_MEMORY_BEANS,  /* An Object[]; see jdk/management/memory.c. */
+    ROOT_BOOT_PATH,     /* Null unless classes are added to it; see jdk/core/boot_path.c. */
+    ROOT_AGENTS,        /* See jdk/instrument/agents.h. */
     ROOT_COUNT,
 } Root;
 

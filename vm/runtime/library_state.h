@@ -13,6 +13,7 @@ typedef struct ChangedFlag ChangedFlag;
 typedef struct CpuTimes CpuTimes;
 typedef struct JniThread JniThread;
 typedef struct JniVm JniVm;
+typedef struct Transforming Transforming;
 
 typedef struct {
     JniThread *jni; /* NULL until it runs native code. */
@@ -20,6 +21,7 @@ typedef struct {
     _Atomic uint32_t permit;    /* For LockSupport. */
     _Atomic int awaited_socket; /* jdk/io/legacy.c */
     uint32_t excused_frames; /* How many of the outermost frames the security manager overlooks. */
+    const Transforming *transforming; /* jdk/instrument/transform.c */
 } ThreadLibraryState;
 
 typedef struct {
@@ -27,6 +29,7 @@ typedef struct {
     uint8_t signal_handlers[32];        /* jdk/io/signals.c */
     bool verbose_gc;                    /* What MemoryMXBean says, and sets. */
     bool times_contention;              /* ThreadMXBean sets this. */
+    _Atomic bool listens_for_tools;     /* jdk/instrument/attach_listener.c */
     _Atomic bool has_met_out_of_memory; /* The -XX: flags that react to it act only once. */
 
     pthread_mutex_t lock;       /* Guards the members below. */

@@ -43,6 +43,7 @@ typedef struct {
     AtollStrings arguments; /* Every option, with each separate value joined to it. */
     AtollPairs properties;  /* From options and from the spec. A later one overrides. */
     AtollStrings warnings;
+    AtollStrings agents; /* What follows each -javaagent: a jar, and perhaps its options. */
     const FlagSetting *flags;
     size_t flag_count;
     const GcLog *gc_logs;
@@ -71,6 +72,8 @@ typedef struct {
     bool keeps_descriptor_limit;
     bool reduces_signals;
     bool refuses_tools;
+    bool expects_tools;
+    bool refuses_late_agents;
     bool hides_warnings;
     bool print_arguments;
     bool print_given_flags;
@@ -100,6 +103,7 @@ typedef struct {
     int32_t processors; /* -XX:ActiveProcessorCount; 0 if it is not given. */
 } Options;
 
+#define NO_NATIVE_AGENTS "Atoll runs only agents that are written in Java, and has no JVMTI"
 #define DIRECT_MEMORY_PROPERTY "sun.nio.MaxDirectMemorySize"
 
 /* The variables of the spec's environment that hold options, in the order in which they apply. The

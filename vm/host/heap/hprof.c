@@ -74,7 +74,8 @@ static uint64_t address_of(const HeapDump *dump, const void *object)
     return HEAP_START + (uint64_t)ref_encode(dump->t, object) * OBJECT_ALIGNMENT;
 }
 
-/* A primitive type's state stands for its mirror, which is dumped as an instance. */
+/* The state of a version or a primitive type stands for its mirror. A primitive type's is dumped as
+ * an instance. */
 static uint64_t identifier_of(const HeapDump *dump, const Object *object)
 {
     if (!object)
@@ -83,8 +84,8 @@ static uint64_t identifier_of(const HeapDump *dump, const Object *object)
     if (cls)
         return class_identifier(cls);
     if (view_is_state(object))
-        object = ref_decode(dump->t, ((const ClassState *)object)->mirror);
-    return object ? address_of(dump, object) : 0;
+        return identifier_of(dump, ref_decode(dump->t, ((const ClassState *)object)->mirror));
+    return address_of(dump, object);
 }
 
 static bool is_reference(char kind)
@@ -239,7 +240,7 @@ static void put_frame(HeapDump *dump, const Method *method, int line)
     hprof_id(&dump->file, ++dump->frame_count);
     for (uint32_t i = 0; i < FRAME_TEXTS; i++)
         hprof_id(&dump->file, first_text + i);
-    hprof_u4(&dump->file, method->holder_id);
+    hprof_u4(&dump->file, class_identity(method->holder)->id);
     hprof_u4(&dump->file, (uint32_t)line);
 }
 

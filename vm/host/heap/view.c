@@ -23,7 +23,7 @@ const Class *view_class_of(const Thread *t, const Object *object)
         (is_mirror && state->mirror != ref_encode(t, object)))
         return NULL;
     const Class *cls = class_table[state->class_id];
-    return class_is_primitive(cls) ? NULL : cls;
+    return class_is_primitive(cls) || cls->original ? NULL : cls;
 }
 
 void view_visit_classes(const Thread *t, ClassVisitor *visit, void *context)
@@ -31,7 +31,8 @@ void view_visit_classes(const Thread *t, ClassVisitor *visit, void *context)
     const ClassList *lists[] = {&t->isolate->template->classes, &t->isolate->classes.list};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (uint32_t k = 0; k < lists[i]->count; k++)
-            visit(context, class_table[lists[i]->ids[k]]);
+            if (!class_table[lists[i]->ids[k]]->original)
+                visit(context, class_table[lists[i]->ids[k]]);
 }
 
 /* To the collector, the classes of the three built-in loaders are held by those, which never die.
@@ -84,7 +85,7 @@ static void report_thread(RootWalk *walk, Thread *thread)
     for (FrameIterator it = frames_of(thread); frames_next(&it); walk->root.depth++) {
         walk->root.method = it.method;
         frames_visit_own_refs(thread, &it, report_slot, walk);
-        if (!view_is_permanent(walk->t, it.method->holder))
+        if (it.method->holder->original || !view_is_permanent(walk->t, it.method->holder))
             report(walk, state_of(walk->t, it.method->holder_id));
     }
     walk->root = (HeapRoot){HELD_AS_MONITOR, .thread = thread};

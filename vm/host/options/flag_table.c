@@ -244,6 +244,8 @@ const FlagFamily flag_families[] = {
     SWITCH("+MaxFDLimit", keeps_descriptor_limit),
     SWITCH("-ReduceSignalUsage", reduces_signals),
     SWITCH("-DisableAttachMechanism", refuses_tools),
+    SWITCH("-StartAttachListener", expects_tools),
+    SWITCH("+EnableDynamicAgentLoading", refuses_late_agents),
     SWITCH("-ManagementServer", starts_management),
     SWITCH("+PrintWarnings", hides_warnings),
     SWITCH("-PrintVMOptions", print_arguments),
@@ -289,7 +291,6 @@ const FlagFamily flag_families[] = {
      warn, .reason = NO_ARCHIVES},
     {"ErrorFile: -ErrorFileToStdout", warn,
      .reason = "a crash of the VM is logged on its standard error"},
-    {"-StartAttachListener", warn, .reason = "Atoll does not run agents"},
     {"-CheckJNICalls", warn, .reason = "Atoll does not check JNI calls"},
     {"-DumpPerfMapAtExit", warn, .reason = "use -Xjit:perf-map"},
     {"-CITime -CIPrintCompileQueue -CompilerDirectivesPrint -JVMCIPrintProperties "
@@ -534,7 +535,7 @@ const FlagFamily flag_families[] = {
      "-CriticalJNINatives -DeoptimizeNMethodBarriersALot "
      "+DisplayVMOutput -DisplayVMOutputToStdout DominatorSearchLimit=1000 -DontYieldALot "
      "+DynamicallyResizeSystemDictionaries -EagerXrunInit +EnableContended "
-     "+EnableDynamicAgentLoading -ExpandSubTypeCheckAtParseTime +FilterSpuriousWakeups "
+     "-ExpandSubTypeCheckAtParseTime +FilterSpuriousWakeups "
      "-FlightRecorder +FoldStableValues -ForceTimeHighResolution -ForceUnreachable "
      "GuaranteedAsyncDeflationInterval=60000 -HandshakeALot HandshakeTimeout=0 "
      "HotMethodDetectionLimit=100000 +IdealizeClearArrayNode +ImplicitNullChecks "

@@ -13,8 +13,10 @@
 #include "host/options/log_option.h"
 #include "host/options/spec_copy.h"
 
-/* Properties that follow from the spec's module or source file, and from the management agent. */
-enum { IMPLIED_PROPERTIES = 3 };
+#define SELF_ATTACH_PROPERTY "jdk.attach.allowAttachSelf"
+
+/* Properties that follow from the spec, and from agents. */
+enum { IMPLIED_PROPERTIES = 5 };
 
 enum { DEFAULT_TRACE_DEPTH = 1024, DEFAULT_SOFT_MS_PER_FREE_MIB = 1000 };
 
@@ -150,6 +152,13 @@ static bool extend_boot_path(OptionParser *p, const Option *option, const char *
     return option_add_property(p, option->text, p->options->boot_path);
 }
 
+static bool add_agent(OptionParser *p, const Option *option, const char *value)
+{
+    (void)option;
+    p->agents[p->options->agents.count++] = value;
+    return true;
+}
+
 static bool extend_series(OptionParser *p, const Option *option, const char *value)
 {
     return option_add_property(
@@ -213,7 +222,6 @@ static bool define_as_empty(OptionParser *p, const Option *option, const char *v
         name, form, refuse, .text = (reason) \
     }
 
-#define NO_AGENTS "Atoll does not run agents"
 #define NO_DEBUGGER "Atoll has no debugger interface"
 #define NOT_HERE "the class path is not a VM option; give it as the classpath"
 
@@ -292,10 +300,10 @@ static const Option table[] = {
 
     REFUSED("-agentlib:jdwp", PREFIX, NO_DEBUGGER),
     REFUSED("-Xrunjdwp", PREFIX, NO_DEBUGGER),
-    REFUSED("-javaagent:", PREFIX, NO_AGENTS),
-    REFUSED("-agentlib:", PREFIX, NO_AGENTS),
-    REFUSED("-agentpath:", PREFIX, NO_AGENTS),
-    REFUSED("-Xrun", PREFIX, NO_AGENTS),
+    {"-javaagent:", PREFIX, .apply = add_agent},
+    REFUSED("-agentlib:", PREFIX, NO_NATIVE_AGENTS),
+    REFUSED("-agentpath:", PREFIX, NO_NATIVE_AGENTS),
+    REFUSED("-Xrun", PREFIX, NO_NATIVE_AGENTS),
     REFUSED("-XX:StartFlightRecording", PREFIX, NO_RECORDER),
     REFUSED("-XX:FlightRecorderOptions", PREFIX, NO_RECORDER),
     REFUSED("-Xbootclasspath", PREFIX, "Java 17 can only append, with -Xbootclasspath/a"),
@@ -412,11 +420,20 @@ static bool add_spec_properties(OptionParser *p, const AtollSpec *spec)
     if (p->options->starts_management &&
         !extend_series(p, find_option("--add-modules", &unused), "jdk.management.agent"))
         return false;
+    /* Otherwise it is a root module anyway, and naming it would call for another template. */
+    if (p->options->agents.count &&
+        (spec->module || options_property(p->options, "jdk.module.limitmods")) &&
+        !extend_series(p, find_option("--add-modules", &unused), "java.instrument"))
+        return false;
     if (spec->module &&
         !option_add_property(
             p, "jdk.module.main",
             option_format(p, "%.*s", (int)strcspn(spec->module, "/"), spec->module)))
         return false;
+    /* Libraries that attach to their own JVM otherwise start a process to do it for them. */
+    if (p->options->kind == ISOLATE_HOSTED && !spec->allow_exec &&
+        !options_property(p->options, SELF_ATTACH_PROPERTY))
+        option_add_property(p, SELF_ATTACH_PROPERTY, "true");
     for (size_t i = 0; i < spec->properties.count; i++)
         option_add_property(p, spec->properties.items[i].key, spec->properties.items[i].value);
     return true;
@@ -460,11 +477,13 @@ static bool make_room(OptionParser *p, size_t words)
     size_t properties = words + IMPLIED_PROPERTIES + options->spec.properties.count;
     options->arguments.items = p->arguments = option_allocate(p, words * sizeof(char *));
     options->warnings.items = p->warnings = option_allocate(p, words * sizeof(char *));
+    options->agents.items = p->agents = option_allocate(p, words * sizeof(char *));
     options->properties.items = p->properties = option_allocate(p, properties * sizeof(AtollPair));
     options->assertion_rules = p->rules = option_allocate(p, words * sizeof(AssertionRule));
     options->flags = p->flags = option_allocate(p, (words + 1) * sizeof(FlagSetting));
     options->gc_logs = p->gc_logs = option_allocate(p, words * sizeof(GcLog));
-    return p->arguments && p->warnings && p->properties && p->rules && p->flags && p->gc_logs;
+    return p->arguments && p->warnings && p->agents && p->properties && p->rules && p->flags &&
+           p->gc_logs;
 }
 
 static bool parse(OptionParser *p)

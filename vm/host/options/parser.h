@@ -17,6 +17,7 @@ typedef struct {
     /* These have room for an entry from every option. */
     const char **arguments;
     const char **warnings;
+    const char **agents;
     AtollPair *properties;
     AssertionRule *rules;
     FlagSetting *flags;

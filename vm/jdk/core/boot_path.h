@@ -1,21 +1,25 @@
-/* boot_path.h: the folders and jars that -Xbootclasspath/a adds to the bootstrap loader.
+/* boot_path.h: the folders and jars that -Xbootclasspath/a and agents add to the bootstrap loader.
  *
- * The class library has an object, ClassLoaders.BOOT_LOADER, that stands for the bootstrap loader
- * to find its resources and hold its packages. Here that object, the reader, also reads the added
- * classes, so that the VM needs no zip code of its own. */
+ * Their classes are read without running Java code, since an agent may have made that very code
+ * call one of them. All of these may collect, and fail with an exception pending. */
 #ifndef VM_JDK_CORE_BOOT_PATH_H
 #define VM_JDK_CORE_BOOT_PATH_H
 
 #include "runtime/handle.h"
 
-/* The reader; null if an exception is pending. */
+/* ClassLoaders.BOOT_LOADER, which stands for the bootstrap loader in the class library and finds
+ * its resources. Null if an exception is pending. */
 Handle boot_path_reader(Thread *t);
 
-/* Gives the reader the isolate's -Xbootclasspath/a, if there is one. May collect and throw. */
+/* Adds the isolate's -Xbootclasspath/a, if there is one. */
 void boot_path_install(Thread *t);
 
-/* Whether loader is the reader. Classes that the reader defines belong to the bootstrap loader. */
-bool boot_path_is_reader(const Object *loader);
+/* Adds a folder or jar, or returns false if path is neither. As on java, the class library finds
+ * resources only in what is added before the program starts. */
+bool boot_path_append(Thread *t, const char *path, bool has_resources);
+
+/* The folder or jar that has a class, in scratch memory; or NULL. */
+const char *boot_path_locate(Thread *t, const char *name);
 
 /* Call after trying to define a class to the bootstrap loader: returns the class, or NULL. Such
  * definitions take no lock, so if another thread defined the class first, this clears the exception

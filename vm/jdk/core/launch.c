@@ -8,6 +8,8 @@
 #include "host/template.h"
 #include "jdk/core/fix_up.h"
 #include "jdk/core/reports.h"
+#include "jdk/instrument/agents.h"
+#include "jdk/instrument/attach_listener.h"
 #include "jdk/lang/build.h"
 #include "jdk/management/agent.h"
 #include "jdk/management/gc_log.h"
@@ -155,7 +157,9 @@ static bool start_agents(Thread *t)
 {
     Listeners *listeners = &t->isolate->resources.listeners;
     listeners->are_for_agents = true;
-    bool have_started = management_agent_start(t);
+    if (t->isolate->options->expects_tools)
+        attach_listener_start(t);
+    bool have_started = agents_start(t) && management_agent_start(t);
     listeners->are_for_agents = false;
     return have_started;
 }

@@ -6,7 +6,6 @@
 #include "classes/link.h"
 #include "classes/loader.h"
 #include "classes/registry.h"
-#include "jdk/core/boot_path.h"
 #include "jdk/lang/build.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
@@ -77,8 +76,6 @@ static Object *define_named(Thread *t, Handle loader, Handle name, Bytes bytes, 
                             const Object *source)
 {
     Definition definition = {.loader = loader, .bytes = bytes, .domain = domain};
-    if (boot_path_is_reader(handle_get(loader)))
-        definition = (Definition){.loader = handle_new(t, NULL), .bytes = bytes};
     definition.source = source ? string_to_utf8(t, source, NULL) : NULL;
     definition.name = name_to_define(t, name);
     return exception_pending(t) ? NULL : define_class(t, &definition);

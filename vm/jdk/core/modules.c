@@ -5,6 +5,7 @@
 
 #include "classes/registry.h"
 #include "host/template.h"
+#include "jdk/core/boot_path.h"
 #include "jdk/lang/build.h"
 #include "os/lock.h"
 #include "runtime/describe.h"
@@ -134,7 +135,7 @@ static bool add_boot_package(Thread *t, const Class *cls, void *set)
 {
     HANDLE_SCOPE(t);
     bool is_appended =
-        t->isolate->options->boot_path && cls->file && class_package_length(cls->name);
+        isolate_root(t, ROOT_BOOT_PATH) && cls->file && class_package_length(cls->name);
     if (cls->loader_key != LOADER_BOOT || !((cls->traits & CLASS_IN_IMAGE) || is_appended))
         return true;
     Object *name = string_from_utf8(t, cls->name, class_package_length(cls->name));
@@ -155,18 +156,19 @@ static Object *get_boot_packages(Thread *t)
 
 typedef struct {
     const char *package;
-    const char *module;
+    const char *location;
 } PackageSearch;
 
-static bool look_for_package(UNUSED Thread *t, const Class *cls, void *context)
+static bool look_for_package(Thread *t, const Class *cls, void *context)
 {
     PackageSearch *search = context;
     size_t length = strlen(search->package);
-    if (cls->loader_key == LOADER_BOOT && cls->module &&
+    if (cls->loader_key == LOADER_BOOT && cls->file && !(cls->traits & CLASS_HIDDEN) &&
         class_package_length(cls->name) == length &&
         memcmp(cls->name, search->package, length) == 0)
-        search->module = cls->module;
-    return !search->module;
+        search->location = cls->module ? scratch_printf(t, "jrt:/%s", cls->module)
+                                       : boot_path_locate(t, cls->name);
+    return !search->location && !exception_pending(t);
 }
 
 /* A package counts only once one of its classes has been loaded. */
@@ -175,8 +177,7 @@ static Object *get_boot_package_location(Thread *t, Handle name)
     PackageSearch search = {string_to_modified_utf8(t, handle_get(name)), NULL};
     if (search.package)
         visit_classes(t, look_for_package, &search);
-    const char *location = search.module ? scratch_printf(t, "jrt:/%s", search.module) : NULL;
-    return location ? string_new(t, location) : NULL;
+    return search.location ? string_new(t, search.location) : NULL;
 }
 
 static const Native natives[] = {

@@ -9,6 +9,7 @@
 
 #include "base/process_tree.h"
 #include "host/confinement.h"
+#include "jdk/instrument/attach_listener.h"
 #include "jdk/io/path.h"
 #include "runtime/resources/notices.h"
 
@@ -233,8 +234,10 @@ static int launch_child(Thread *t, Launch *launch, const char *directory, const 
     int error = connect_streams(t, launch, streams);
     if (!error)
         error = plan_child(t, launch, merges_errors);
-    if (!error)
+    if (!error) {
+        attach_listener_expect_child(t, launch->argv);
         error = spawn_program(t, launch);
+    }
     if (!error && isolate_is_hosted(t->isolate))
         error = list_child(t, launch->pid, false);
 

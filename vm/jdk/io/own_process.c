@@ -8,6 +8,7 @@
 
 #include "base/kernel_file.h"
 #include "classes/image.h"
+#include "jdk/instrument/attach_listener.h"
 #include "os/pathname.h"
 
 #define SELF "/proc/self"
@@ -16,6 +17,9 @@
 
 const char *own_process_resolve(Thread *t, const char *path)
 {
+    /* The isolate reaches its own listener without a socket, but jdk.attach first looks for one. */
+    if (attach_listener_is_own(t, path))
+        return "/dev/null";
     const char *rest = pathname_after_number(path, "/proc");
     int64_t pid = rest ? strtoll(path + strlen("/proc/"), NULL, 10) : 0;
     if (!pid_is_virtual(pid) || pid_started_at(pid) < 0)

@@ -3,6 +3,7 @@
  * A Method may be shared by the classes of several loaders, which have libraries of their own. So
  * the mirror of the method's class keeps the bindings in a long[], and they go when it does. */
 #include "classfile/descriptor.h"
+#include "jdk/instrument/transform.h"
 #include "jdk/jni/bridge.h"
 #include "jdk/jni/env.h"
 #include "jdk/jni/jdk_libraries.h"
@@ -65,16 +66,15 @@ static int64_t find_symbol(Thread *t, const Class *holder, const char *symbol)
 }
 
 /* Tries the short name, and then the one with the parameters. */
-static int64_t find_function(Thread *t, const Method *method)
+static int64_t find_function(Thread *t, const Method *method, const char *name)
 {
     const Class *holder = method->holder;
-    size_t length =
-        strlen(holder->name) + strlen(method_name(method)) + strlen(method_descriptor(method));
+    size_t length = strlen(holder->name) + strlen(name) + strlen(method_descriptor(method));
     char *symbol = scratch_alloc(t, sizeof "Java____" + length * ESCAPE_LENGTH);
     if (!symbol)
         return 0;
     char *end = mangle(stpcpy(symbol, "Java_"), holder->name, strchr(holder->name, '\0'));
-    end = mangle(stpcpy(end, "_"), method_name(method), strchr(method_name(method), '\0'));
+    end = mangle(stpcpy(end, "_"), name, strchr(name, '\0'));
     int64_t function = find_symbol(t, holder, symbol);
     if (function)
         return function;
@@ -89,7 +89,11 @@ static int64_t bound_function(Thread *t, const Method *method)
     int64_t *binding = binding_of(t, method);
     if (!binding || *binding)
         return binding ? *binding : 0;
-    int64_t function = find_function(t, method);
+    int64_t function = find_function(t, method, method_name(method));
+    const char *wrapper =
+        function || exception_pending(t) ? NULL : transform_unprefixed_name(t, method);
+    if (wrapper)
+        function = find_function(t, method, wrapper);
     if (function)
         *binding_of(t, method) = function;
     return function;

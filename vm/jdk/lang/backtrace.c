@@ -36,14 +36,16 @@ const Method *site_method(TraceSite site)
 Object *site_keeper(const Thread *t, const Method *method)
 {
     const Class *holder = method->holder;
-    return holder->owner_id ? ref_load(t, &class_state_peek(t, holder)->mirror) : NULL;
+    ClassState *state = holder->owner_id ? class_state_peek(t, holder) : NULL;
+    /* A version's mirror is its original's. */
+    return !state ? NULL : holder->original ? &state->header : ref_load(t, &state->mirror);
 }
 
 /* Moves past the throwable's own methods of this name. */
 static void skip_own_frames(FrameIterator *it, const Class *thrown, const char *name)
 {
     for (FrameIterator next = *it; frames_next(&next); *it = next)
-        if (!class_is_subtype(thrown, next.method->holder) ||
+        if (!class_is_subtype(thrown, class_identity(next.method->holder)) ||
             strcmp(method_name(next.method), name) != 0)
             break;
 }

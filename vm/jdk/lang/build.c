@@ -1,6 +1,7 @@
 #include "jdk/lang/build.h"
 
 #include "classfile/attribute.h"
+#include "jdk/lang/annotations.h"
 #include "runtime/describe.h"
 #include "runtime/intern.h"
 
@@ -27,6 +28,16 @@ bool build_element(Thread *t, Handle array, size_t index, const Object *element)
     return true;
 }
 
+int64_t build_chain(const Thread *t, Root root, Object *node)
+{
+    Object *each = ref_decode(
+        t, __sync_val_compare_and_swap(&t->isolate->roots[root], 0, ref_encode(t, node)));
+    int64_t count = 0;
+    for (; each && each != node; count++)
+        each = ref_publish(t, ARRAY_DATA(each, Ref), node);
+    return count;
+}
+
 Object *build_prefix(Thread *t, Handle array, int32_t length)
 {
     if (length == array_length(handle_get(array)))
@@ -40,6 +51,8 @@ Object *build_prefix(Thread *t, Handle array, int32_t length)
 Object *build_attribute(Thread *t, const Class *cls, AttributeTable table, const char *name)
 {
     Bytes body = attribute_find(cls->file, table, name);
+    if (body.data && cls->original)
+        return annotations_rebase(t, cls, name, body);
     return body.data ? heap_alloc_bytes(t, body.data, body.length) : NULL;
 }
 

@@ -5,6 +5,7 @@
 #define VM_JDK_LANG_BUILD_H
 
 #include "jdk/native.h"
+#include "runtime/isolate.h"
 
 /* Evaluates value, which may collect, and then stores it in a field of the object in a handle. Does
  * nothing while an exception is pending, so a sequence of these needs only one check, at its
@@ -25,10 +26,15 @@ Object *build_mirror(Thread *t, const Class *cls);
 /* Stores an element that has just been made, unless making it failed. */
 bool build_element(Thread *t, Handle array, size_t index, const Object *element);
 
+/* Appends an Object[] to those that hang from a root, each by its first element, and returns how
+ * many come before it. Never collects. */
+int64_t build_chain(const Thread *t, Root root, Object *node);
+
 /* The first length elements of an array of references. */
 Object *build_prefix(Thread *t, Handle array, int32_t length);
 
-/* A byte[] of an attribute's body; NULL with nothing pending if the attribute is absent. */
+/* A byte[] of the body of an attribute for annotations; NULL with nothing pending if the attribute
+ * is absent. */
 Object *build_attribute(Thread *t, const Class *cls, AttributeTable table, const char *name);
 
 /* The string in a table's Signature attribute; NULL with nothing pending if there is none. */

@@ -2,6 +2,7 @@
 #include "classes/array_class.h"
 #include "classes/link.h"
 #include "classes/loader.h"
+#include "classes/versions.h"
 #include "classfile/attribute.h"
 #include "jdk/lang/arraycopy.h"
 #include "jdk/lang/build.h"
@@ -164,12 +165,13 @@ static Object *get_protection_domain(Thread *t, Handle self)
 
 static Object *get_generic_signature(Thread *t, Handle self)
 {
-    const Class *cls = class_of(self);
+    const Class *cls = versions_newest(t, class_of(self));
     return cls->file ? build_signature(t, cls, cls->file->attributes) : NULL;
 }
 
 static Object *class_attribute(Thread *t, const Class *cls, const char *name)
 {
+    cls = versions_newest(t, cls);
     return cls->file ? build_attribute(t, cls, cls->file->attributes, name) : NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "classes/dispatch.h"
 #include "classes/loader.h"
 #include "classes/resolve.h"
+#include "jdk/lang/annotations.h"
 #include "jdk/lang/build.h"
 #include "jdk/lang/members.h"
 #include "runtime/intern.h"
@@ -38,10 +39,17 @@ static Constant entry_at(Thread *t, Handle owner, int32_t index, unsigned tags)
     return cls ? cls->file->constants[index] : (Constant){0};
 }
 
+/* Annotations use these, and so may use an entry past the file's. */
+static PlainConstant plain_at(Thread *t, Handle owner, int32_t index, unsigned tags)
+{
+    PlainConstant constant = annotations_constant(t, mirror_class(handle_get(owner)), index);
+    return (tags & 1U << constant.tag) || check_entry(t, owner, index, tags) ? constant
+                                                                             : (PlainConstant){0};
+}
+
 static uint64_t bits_at(Thread *t, Handle owner, int32_t index, unsigned tags)
 {
-    const Class *cls = check_entry(t, owner, index, tags);
-    return cls ? constant_number(cls->file, index) : 0;
+    return plain_at(t, owner, index, tags).bits;
 }
 
 static int32_t get_size(UNUSED Thread *t, UNUSED Handle self, Handle owner)
@@ -77,8 +85,9 @@ static double get_double(Thread *t, UNUSED Handle self, Handle owner, int32_t in
 
 static Object *get_utf8(Thread *t, UNUSED Handle self, Handle owner, int32_t index)
 {
-    const Class *cls = check_entry(t, owner, index, TAG(UTF8));
-    return cls ? string_new(t, constant_utf8(cls->file, index)) : NULL;
+    const char *text = plain_at(t, owner, index, TAG(UTF8)).text;
+    text = text ? scratch_printf(t, "%s", text) : NULL;
+    return text ? string_new(t, text) : NULL;
 }
 
 static Object *get_string(Thread *t, UNUSED Handle self, Handle owner, int32_t index)

@@ -2,6 +2,7 @@
 
 #include "classes/link.h"
 #include "classes/loader.h"
+#include "classes/versions.h"
 #include "classfile/attribute.h"
 #include "classfile/descriptor.h"
 #include "jdk/lang/build.h"
@@ -27,6 +28,17 @@ static Object *type_mirror(Thread *t, const Class *from, const char *type)
     return build_mirror(t, loader_load_type(t, from, type));
 }
 
+/* Reflection describes a member as the newest version of its class has it. */
+static const Method *newest_method(Thread *t, const Method *method)
+{
+    return &versions_newest(t, method->holder)->methods[method->index];
+}
+
+static AttributeTable field_attributes(const Class *version, const Field *field)
+{
+    return classfile_field(version->file, (size_t)(field - version->fields)).attributes;
+}
+
 bool member_is_trusted_final(const Field *field)
 {
     return (field->flags & ACC_FINAL) &&
@@ -36,14 +48,14 @@ bool member_is_trusted_final(const Field *field)
 Object *member_reflect_field(Thread *t, const Field *field)
 {
     HANDLE_SCOPE(t);
-    const Class *holder = field->holder;
+    const Class *holder = versions_newest(t, field->holder);
     Handle result = build_object(t, JDK_LOAD(t, FIELD_CLASS));
     BUILD_SET(t, result, "clazz", class_mirror(t, holder));
     BUILD_SET(t, result, "name", intern_utf8(t, field->name));
     BUILD_SET(t, result, "type", type_mirror(t, holder, field->descriptor));
-    BUILD_SET(t, result, "signature", build_signature(t, holder, field_info(field).attributes));
+    BUILD_SET(t, result, "signature", build_signature(t, holder, field_attributes(holder, field)));
     BUILD_SET(t, result, "annotations",
-              build_attribute(t, holder, field_info(field).attributes, ANNOTATIONS));
+              build_attribute(t, holder, field_attributes(holder, field), ANNOTATIONS));
     if (exception_pending(t))
         return NULL;
     Object *object = handle_get(result);
@@ -121,6 +133,7 @@ static Handle new_method(Thread *t, const Method *method)
 Object *member_reflect_method(Thread *t, const Method *method)
 {
     HANDLE_SCOPE(t);
+    method = newest_method(t, method);
     bool is_constructor = (method->traits & METHOD_CONSTRUCTOR) != 0;
     Handle result = is_constructor ? new_constructor(t, method) : new_method(t, method);
     return exception_pending(t) ? NULL : handle_get(result);
@@ -209,17 +222,9 @@ static Object *new_record_component(Thread *t, const Class *cls, const char *nam
     return handle_get(result);
 }
 
-static const uint8_t *table_end(AttributeTable table)
-{
-    const uint8_t *p = table + 2;
-    for (unsigned count = read_u16(table); count > 0; count--)
-        p += 6 + read_u32(p + 2);
-    return p;
-}
-
 static Object *get_record_components(Thread *t, Handle self)
 {
-    const Class *cls = mirror_class(handle_get(self));
+    const Class *cls = versions_newest(t, mirror_class(handle_get(self)));
     const ClassFile *file = cls->file;
     Bytes body = file ? attribute_find(file, file->attributes, "Record") : (Bytes){0};
     if (!body.data)
@@ -232,7 +237,7 @@ static Object *get_record_components(Thread *t, Handle self)
         const char *descriptor = constant_utf8(file, read_u16(p + 2));
         AttributeTable table = p + 4;
         build_element(t, result, i, new_record_component(t, cls, name, descriptor, table));
-        p = table_end(table);
+        p = attribute_table_end(table);
     }
     return handle_get(result);
 }
@@ -251,7 +256,7 @@ static Object *parameter_name(Thread *t, const ClassFile *file, unsigned index)
 
 static Object *get_parameters(Thread *t, Handle self)
 {
-    const Method *method = member_method(t, handle_get(self));
+    const Method *method = newest_method(t, member_method(t, handle_get(self)));
     const ClassFile *file = method->holder->file;
     Bytes body = attribute_find(file, method_info(method).attributes, "MethodParameters");
     if (!body.data)
@@ -274,14 +279,15 @@ static Object *get_parameters(Thread *t, Handle self)
 
 static Object *get_method_type_annotations(Thread *t, Handle self)
 {
-    const Method *method = member_method(t, handle_get(self));
+    const Method *method = newest_method(t, member_method(t, handle_get(self)));
     return build_attribute(t, method->holder, method_info(method).attributes, TYPE_ANNOTATIONS);
 }
 
 static Object *get_field_type_annotations(Thread *t, Handle self)
 {
     const Field *field = member_field(t, handle_get(self));
-    return build_attribute(t, field->holder, field_info(field).attributes, TYPE_ANNOTATIONS);
+    const Class *holder = versions_newest(t, field->holder);
+    return build_attribute(t, holder, field_attributes(holder, field), TYPE_ANNOTATIONS);
 }
 
 static const Native mirror_natives[] = {

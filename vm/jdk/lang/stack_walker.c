@@ -46,7 +46,10 @@ static void store_frame(Thread *t, const FrameIterator *it, int64_t mode, Handle
     }
     Object *info = array_get(t, handle_get(frames), index);
     JDK_FIELD(info, int32_t, "bci") = frames_bci(it) < 0 ? 0 : frames_bci(it);
-    member_name_init_method(t, handle_new(t, JDK_GET_REF(t, info, "memberName")), it->method);
+    Handle member = handle_new(t, JDK_GET_REF(t, info, "memberName"));
+    /* The library never reads this field, which on HotSpot keeps the method alive too. */
+    if (member_name_init_method(t, member, it->method) && it->method->holder->original)
+        JDK_SET_REF(t, handle_get(member), "method", site_keeper(t, it->method));
 }
 
 /* Returns the index after the last frame that it stored. */

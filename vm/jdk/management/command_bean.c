@@ -155,11 +155,10 @@ static bool read_arguments(Thread *t, const DiagnosticCommand *command, char *li
     return !exception_pending(t);
 }
 
-static Object *execute(Thread *t, UNUSED Handle self, Handle text)
+Object *command_execute(Thread *t, char *line)
 {
     const char *values[MAX_COMMAND_ARGUMENTS] = {0};
-    char *line = string_to_utf8(t, handle_get(text), NULL);
-    const DiagnosticCommand *command = line ? require_command(t, next_word(&line)) : NULL;
+    const DiagnosticCommand *command = require_command(t, next_word(&line));
     if (!command || !read_arguments(t, command, line, values))
         return NULL;
     char *output = NULL;
@@ -173,6 +172,12 @@ static Object *execute(Thread *t, UNUSED Handle self, Handle text)
     Object *result = exception_pending(t) ? NULL : string_from_utf8(t, output, size);
     free(output);
     return result;
+}
+
+static Object *execute(Thread *t, UNUSED Handle self, Handle text)
+{
+    char *line = string_to_utf8(t, handle_get(text), NULL);
+    return line ? command_execute(t, line) : NULL;
 }
 
 static const Native natives[] = {

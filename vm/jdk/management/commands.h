@@ -44,6 +44,10 @@ extern const size_t diagnostic_command_count;
 /* NULL if there is none. */
 const DiagnosticCommand *command_find(const char *name);
 
+/* Runs a line as jcmd would send it, cutting it up in place, and returns the output as a String.
+ * May collect, and fail with an exception pending. */
+Object *command_execute(Thread *t, char *line);
+
 static inline bool argument_is_option(const CommandArgument *argument)
 {
     return *argument->name == '-';

@@ -42,7 +42,7 @@ static bool has_receiver(const Lambda *lambda)
 /* Whether a nestmate of the site's class can call the method just as a method handle would. */
 static bool is_plainly_callable(Thread *t, const Lambda *lambda, ReferenceKind kind)
 {
-    const Class *from = lambda->site->from;
+    const Class *from = class_identity(lambda->site->from);
     const Method *method = lambda->method;
     const Class *holder = method->holder;
     if ((method->traits & (METHOD_CALLER_SENSITIVE | METHOD_POLYMORPHIC)) ||

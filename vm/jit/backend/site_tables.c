@@ -82,8 +82,12 @@ static CodeSite describe(Generator *gen)
     const Node *node = gen->node;
     CodeSite last =
         tables->sites.count ? tables->sites.items[tables->sites.count - 1] : (CodeSite){0};
-    CodeSite site = {node->position, .map = tables->maps.count, .scope = (uint16_t)node->scope,
+    CodeSite site = {node->position,
+                     .map = tables->maps.count,
+                     .scope = (uint16_t)node->scope,
                      .trap = node->trap,
+                     .catches = node->catches,
+                     .allocates = node->operation == IR_NEW || node->operation == IR_NEW_ARRAY,
                      .fact = node->trap == TRAP_FACT ? (uint16_t)node_input(node, 0)->value : 0};
     for (uint32_t i = 0; i <= gen->frame_words / 8; i++)
         APPEND(gen->g->arena, tables->maps, 0);

@@ -2,8 +2,8 @@
  *
  * Compiled code holds no heap address, and runs in any isolate of its domain. It has no exception
  * handlers, and no paths that the profile never took. When it needs one it deoptimises, and the
- * interpreter goes on. So code can become slow but never wrong, and a frame that is running it
- * never has to be stopped. */
+ * interpreter goes on. So code can become slow but never wrong, unless an agent changes a method
+ * that it has bound. It is then *stale*, and its frames are deoptimised where they wait. */
 #ifndef VM_JIT_CODE_COMPILED_METHOD_H
 #define VM_JIT_CODE_COMPILED_METHOD_H
 
@@ -56,13 +56,15 @@ typedef struct {
 /* A call that may look at the stack. */
 typedef struct {
     uint32_t position;
-    uint32_t locations; /* Where its list starts; 0 if this frame could not catch or unlock. */
+    uint32_t locations; /* Where its list starts; 0 if the frame is never deoptimised here. */
     uint32_t map;       /* An index into maps: a bit for each frame word that holds a reference. */
     uint16_t scope;
     uint16_t register_refs; /* A bit for each register that holds one. */
     uint16_t fact;
-    uint8_t trap;
-    bool has_failed; /* Its trap has been counted in the profile. */
+    uint8_t trap : 6;
+    bool catches : 1;   /* The frame may catch an exception here, or must unlock for one. */
+    bool allocates : 1; /* Its list serves only for an exception. */
+    bool has_failed;    /* Its trap has been counted in the profile. */
 } CodeSite;
 
 /* How far a compilation trusts that other isolates are like the one that it looks at. */
@@ -95,6 +97,9 @@ struct Compiled {
     const Class *const *classes; /* Those that the code refers to. It pins them. */
     uint32_t class_count;
     uint32_t mortal_count; /* The first so many can be unloaded while an isolate runs. */
+    /* In a private domain: the methods that it has inlined, calls directly or stands in for. */
+    const MethodData *const *bound;
+    uint32_t bound_count;
     uint8_t caution;
 
     /* Under the domain's lock. */

@@ -187,19 +187,14 @@ void domain_withdraw(Compiled *code)
     *place = code->next_loop;
 }
 
-void domain_install(Domain *domain, Compiled *code)
+static void put_in_service(Compiled *code)
 {
     MethodData *data = code->data;
-    lock_acquire(&domain->lock);
     Compiled *old = code->position == METHOD_ENTRY && data->shelved
                         ? data->shelved
                         : (Compiled *)domain_find_code(data, code->position);
     if (old)
         domain_withdraw(old);
-    code->next = domain->codes;
-    domain->codes = code;
-    domain->bytes += code->total_bytes;
-    domain->code_bytes += code->code_bytes;
     if (code->position == METHOD_ENTRY) {
         data->code = code;
         data->entry = code->entry;
@@ -207,6 +202,19 @@ void domain_install(Domain *domain, Compiled *code)
         code->next_loop = data->loop_code;
         data->loop_code = code;
     }
+}
+
+void domain_install(Domain *domain, Compiled *code, uint32_t replacements)
+{
+    lock_acquire(&domain->lock);
+    code->next = domain->codes;
+    domain->codes = code;
+    domain->bytes += code->total_bytes;
+    domain->code_bytes += code->code_bytes;
+    if (replacements == domain->replacements)
+        put_in_service(code);
+    else
+        code->is_replaced = true;
     lock_release(&domain->lock);
 }
 
@@ -223,9 +231,22 @@ void domain_free_code(Domain *domain, Compiled *code)
     shelf_free(domain->shelf, code, code->total_bytes - code->code_bytes);
 }
 
+void domain_empty_bucket(Domain *domain, ClassData *data, size_t bucket)
+{
+    for (const CachedSelection *each = data->selections[bucket], *next = NULL; each; each = next) {
+        next = each->next;
+        shelf_free(domain->shelf, (void *)each, sizeof *each);
+        data->bytes -= sizeof *each;
+        domain->bytes -= sizeof *each;
+    }
+    data->selections[bucket] = NULL;
+}
+
 void domain_free_class(Domain *domain, ClassData *data)
 {
     const Class *cls = data->cls;
+    for (size_t i = 0; i < SELECTION_BUCKETS; i++)
+        domain_empty_bucket(domain, data, i);
     domain->class_data[cls->id] = NULL;
     domain->bytes -= data->bytes;
     for (uint32_t i = 0; i < cls->method_count; i++) {
@@ -234,12 +255,6 @@ void domain_free_class(Domain *domain, ClassData *data)
             shelf_free(domain->shelf, method->cells, cells_size(method->method));
         if (method)
             shelf_free(domain->shelf, method, sizeof *method + method->argument_slots);
-    }
-    for (size_t i = 0; i < SELECTION_BUCKETS; i++) {
-        for (const CachedSelection *each = data->selections[i], *next = NULL; each; each = next) {
-            next = each->next;
-            shelf_free(domain->shelf, (void *)each, sizeof *each);
-        }
     }
     shelf_free(domain->shelf, data, class_data_size(cls));
     class_unpin(cls);

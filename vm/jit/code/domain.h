@@ -17,6 +17,7 @@ struct Domain {
     uint64_t template_id;
     uint32_t program; /* A hash of what was launched, and how. */
     bool stresses_traps;
+    bool is_private;                /* Its one isolate has diverged; see runtime/variants.h. */
     bool checks_addresses;          /* See runtime/resources/native_memory.h. */
     ClassData *_Atomic *class_data; /* By class id. */
     Sparse class_data_range;
@@ -35,6 +36,7 @@ struct Domain {
     Compiled *codes;
     uint32_t isolates;
     uint32_t compilers;
+    _Atomic uint32_t replacements; /* How often an agent has replaced methods. */
     bool is_reclaim_due;
 
     Domain *next; /* These two are under the pool's lock. */
@@ -77,13 +79,17 @@ void domain_mark_unstable(Domain *domain, const Class *cls, uint32_t offset);
 /* The code that takes over at a position, or at METHOD_ENTRY; NULL if there is none. */
 const Compiled *domain_find_code(const MethodData *data, int32_t position);
 
-/* Takes ownership of new code, and withdraws any older code for the same position. */
-void domain_install(Domain *domain, Compiled *code);
+/* Takes ownership of new code, and withdraws any older code for the same position. If the count of
+ * replacements is no longer the one that its compilation began with, the new code never runs. */
+void domain_install(Domain *domain, Compiled *code, uint32_t replacements);
 
 /* The caller holds the domain's lock. Withdrawn code gets no new calls, but may still be
  * running. */
 void domain_withdraw(Compiled *code);
 void domain_free_code(Domain *domain, Compiled *code);
 void domain_free_class(Domain *domain, ClassData *data);
+
+/* Frees a bucket of cached selections, which no code may be reading. */
+void domain_empty_bucket(Domain *domain, ClassData *data, size_t bucket);
 
 #endif

@@ -9,7 +9,7 @@
 #include "jit/code/reclaim.h"
 #include "os/lock.h"
 #include "os/rescue.h"
-#include "runtime/isolate.h"
+#include "runtime/variants.h"
 
 #define CLASS_DATA_BYTES (MAX_CLASSES * sizeof(ClassData *))
 #define WHOLE_SHELF_BYTES ((size_t)1 << 30)
@@ -46,13 +46,14 @@ static Domain key_of(const Isolate *isolate)
     return (Domain){.template_id = isolate->template->id,
                     .program = hash_strings(hash, spec->classpath),
                     .stresses_traps = options->stress_deoptimization,
+                    .is_private = isolate_has_diverged(isolate),
                     .checks_addresses = isolate_is_hosted(isolate)};
 }
 
 static bool fits(const Domain *domain, const Domain *key)
 {
-    return domain->template_id == key->template_id && domain->program == key->program &&
-           domain->stresses_traps == key->stresses_traps &&
+    return !domain->is_private && !key->is_private && domain->template_id == key->template_id &&
+           domain->program == key->program && domain->stresses_traps == key->stresses_traps &&
            domain->checks_addresses == key->checks_addresses && !domain_is_full(domain);
 }
 
@@ -129,8 +130,8 @@ static bool unlock_and_trim(bool needs_room)
     size_t count = 0;
     size_t bytes = 0;
     for (Domain **place = &pool.first, *each = NULL; (each = *place);) {
-        if (!each->users && (needs_room || domain_is_full(each) || ++count > IDLE_DOMAINS ||
-                             (bytes += each->bytes) > IDLE_BYTES)) {
+        if (!each->users && (needs_room || each->is_private || domain_is_full(each) ||
+                             ++count > IDLE_DOMAINS || (bytes += each->bytes) > IDLE_BYTES)) {
             *place = each->next;
             each->next = unwanted;
             unwanted = each;
@@ -186,17 +187,51 @@ bool compiled_shed(void)
     return unlock_and_trim(true);
 }
 
-void domain_pool_leave(Isolate *isolate)
+Domain *domain_pool_create_private(const Isolate *isolate)
 {
-    Domain *domain = isolate->tiering.domain;
-    isolate->tiering.domain = NULL;
+    Domain key = key_of(isolate);
+    key.is_private = true;
+    lock_acquire(&pool.lock);
+    Domain *domain = take(&key, isolate, true);
+    lock_release(&pool.lock);
+    return domain;
+}
+
+/* The isolate stays a user of its former domain, which the hibernator may be about to look at. */
+void domain_pool_move(Isolate *isolate, Domain *own)
+{
+    own->isolates = 1;
+    shelves_use(isolate, own->shelf, WHOLE_SHELF_BYTES);
+    isolate->tiering.former = atomic_exchange(&isolate->tiering.domain, own);
+    isolate->tiering.has_former_frames = true;
+}
+
+static void stop_counting(Domain *domain, const Isolate *isolate)
+{
     lock_acquire(&domain->lock);
     domain->isolates--;
     if (isolate->life.is_lost && !isolate->rest.heap.is_lost)
         domain->is_damaged = true;
     reclaim_domain(domain, NULL);
     lock_release(&domain->lock);
+}
+
+void domain_pool_leave_former(Isolate *isolate)
+{
+    isolate->tiering.has_former_frames = false;
+    stop_counting(isolate->tiering.former, isolate);
+}
+
+void domain_pool_leave(Isolate *isolate)
+{
+    Domain *domain = isolate->tiering.domain;
+    isolate->tiering.domain = NULL;
+    stop_counting(domain, isolate);
     release(domain);
+    if (isolate->tiering.has_former_frames)
+        domain_pool_leave_former(isolate);
+    if (isolate->tiering.former)
+        release(isolate->tiering.former);
 }
 
 void domain_pool_begin_compiling(Domain *domain)

@@ -12,6 +12,13 @@
  * may_create is set or the program has run often, and otherwise returns NULL. */
 Domain *domain_pool_join(Isolate *isolate, bool may_create);
 
+/* For a paused isolate that has a domain, and is about to diverge. The first makes it a private
+ * domain, or returns NULL. The second moves it there. The former domain goes on counting it until
+ * the third is called, since some of its frames may still be in that domain's code. */
+Domain *domain_pool_create_private(const Isolate *isolate);
+void domain_pool_move(Isolate *isolate, Domain *own);
+void domain_pool_leave_former(Isolate *isolate);
+
 /* For an isolate that has no threads left, and has released its classes. */
 void domain_pool_leave(Isolate *isolate);
 

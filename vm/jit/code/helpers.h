@@ -73,7 +73,4 @@ static inline uint64_t helper_result(uint64_t slots, char kind)
     return kind == 'J' || kind == 'D' ? slots : (uint32_t)slots;
 }
 
-/* Returns a value to the helper's caller or, if an exception is pending, unwinds. */
-HelperOutcome helper_end(Thread *t, Exit *exit, uint64_t value);
-
 #endif

@@ -121,7 +121,8 @@ void compiled_put_away(Isolate *const *isolates, size_t count, int64_t patience_
     domain->dormant_ticks = 0;
     domain->dormant_since = clock_now();
     for (size_t i = 0; i < count; i++)
-        if (!threads_inspect(isolates[i], clock_after(patience_ns, 1), keep_running_code, 0))
+        if (!threads_inspect(isolates[i], clock_after(patience_ns, 1), keep_running_code, 0) ||
+            isolates[i]->tiering.domain != domain) /* It has woken, and diverged. */
             return;
     if (attempt_locked(domain, count, remove_leaving))
         code_cache_give_back_pages();

@@ -193,7 +193,7 @@ bool build_control(Builder *b)
     case FAMILY_JUMP:
     case FAMILY_POLL:
         if (at->operation != DO_jump)
-            builder_add_site(b, graph_node(b->g, IR_POLL, TYPE_VOID, NULL, NULL));
+            builder_add_site(b, graph_node(b->g, IR_POLL, TYPE_VOID, NULL, NULL), builder_state(b));
         if (at->operation != DO_poll)
             builder_go_to(b, shape_successor(b->a->shape, b->a->position, 0));
         return true;

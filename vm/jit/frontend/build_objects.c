@@ -110,7 +110,7 @@ static Node *test_type(Builder *b, const Instruction *at)
 
 static void check_receiver(Builder *b, Node *object)
 {
-    const Class *cls = b->a->data->method->holder;
+    const Class *cls = class_identity(current_class(b));
     if (!is_surely_instance(object, cls))
         builder_guard(b, is_subtype(b, object, cls, cls), TRAP_EXPECTED);
 }
@@ -128,7 +128,7 @@ Node *builder_new(Builder *b, const Class *cls, Node *length)
     Node *node = graph_node(b->g, length ? IR_NEW_ARRAY : IR_NEW, TYPE_REF, length, NULL);
     node->target = cls;
     node->known = (Knowledge){.cls = cls, .is_exact = true, .is_non_null = true};
-    return builder_add_site(b, node);
+    return builder_add_site(b, node, NULL);
 }
 
 static Node *new_nested(Builder *b, const Instruction *at, const Class *cls)
@@ -171,7 +171,7 @@ static void add_locking(Builder *b, IrOperation operation, Node *object)
 {
     Node *node = graph_node(b->g, operation, TYPE_VOID, object, NULL);
     node->order = operation == IR_LOCK ? ORDER_ACQUIRE : ORDER_RELEASE;
-    builder_add_site(b, node);
+    builder_add_site(b, node, operation == IR_LOCK ? builder_call_state(b) : NULL);
 }
 
 /* Compiled code only releases the lock that was taken last. Anything else traps. */

@@ -121,15 +121,16 @@ Node *builder_coerce(Builder *b, Node *value, IrType type);
 /* Calls and returns pass floats and doubles as their bits. */
 IrType builder_passed_type(IrType type);
 
-/* Appends a node that may look at the stack and throw. */
-Node *builder_add_site(Builder *b, Node *node);
+/* Appends a node that may look at the stack and throw. The interpreter takes over with `state` if
+ * the code goes stale meanwhile. Only an allocation, where no thread stays for long, has none. */
+Node *builder_add_site(Builder *b, Node *node, FrameState *state);
 
 Node *builder_read(Builder *b, unsigned slot, IrType type);
 void builder_write(Builder *b, unsigned slot, Node *value);
 Node **builder_copy_slots(const Builder *b);
 
-/* builder_state resumes at the current instruction. builder_call_state is for the caller of an
- * inlined method, and resumes when that returns or throws. */
+/* builder_state resumes at the current instruction. builder_call_state resumes when the
+ * instruction, which is a call or takes a lock, has ended or thrown. */
 FrameState *builder_state(Builder *b);
 FrameState *builder_call_state(Builder *b);
 

@@ -128,8 +128,8 @@ static Arguments take_parameters(Builder *b)
     if (!(data->method->flags & ACC_STATIC)) {
         INVARIANT(arguments.count);
         arguments.items[0]->known.is_non_null = true;
-        arguments.items[0] =
-            builder_refine(b, arguments.items[0], (Knowledge){.cls = current_class(b)});
+        arguments.items[0] = builder_refine(b, arguments.items[0],
+                                            (Knowledge){.cls = class_identity(current_class(b))});
     }
     for (unsigned i = 0, slot = 0; i < arguments.count; slot += kind_slots(data->arguments[i++])) {
         arguments.items[i] =
@@ -206,13 +206,13 @@ bool frontend_build_graph(Graph *g, Thread *t, Domain *domain, MethodData *data,
         builder_trap(&b, TRAP_EXPECTED);
     if (!b.block)
         return true;
-    /* On entry the check needs no frame state, since the caller gets the error. At a back edge it
-     * needs one, since this frame may catch it. */
+    /* On entry the caller gets the check's error. At a back edge this frame may catch it. */
     Node *stack_check = builder_node(&b, IR_CHECK_STACK, TYPE_VOID, NULL, NULL);
+    stack_check->state = builder_state(&b);
     Node *entry_guard = witness_fact_guard(&b, &b.entry_fact);
     if (entry != METHOD_ENTRY) {
         block_remove(stack_check);
-        builder_add_site(&b, stack_check);
+        builder_add_site(&b, stack_check, stack_check->state);
     }
     builder_run(&b, &root);
     if (!b.has_calls)

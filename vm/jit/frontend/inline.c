@@ -4,6 +4,7 @@
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
 #include "runtime/leaf.h"
+#include "runtime/variants.h"
 
 /* A size counts instructions: for the tiny, all of them, and otherwise those that the profile has
  * seen run. A depth counts inlined methods. */
@@ -80,6 +81,7 @@ static const Shape *choose(Builder *b, const MethodData *data)
 
 bool builder_would_inline(Builder *b, const Method *method)
 {
+    method = variant_method(b->t->isolate, method);
     const MethodData *data = domain_method(b->domain, method);
     return data && (library_intrinsic(method) || library_leaf(method) || choose(b, data));
 }
@@ -107,8 +109,8 @@ static void inline_method(Builder *b, MethodData *data, const Shape *shape, Argu
     for (unsigned i = 0, slot = 0; i < arguments.count; slot += kind_slots(data->arguments[i++]))
         a.slots[slot] = arguments.items[i];
     if (!(method->flags & ACC_STATIC))
-        a.slots[0] =
-            builder_refine(b, a.slots[0], (Knowledge){.cls = method->holder, .is_non_null = true});
+        a.slots[0] = builder_refine(
+            b, a.slots[0], (Knowledge){.cls = class_identity(method->holder), .is_non_null = true});
     builder_run(b, &a);
 }
 
@@ -122,16 +124,27 @@ Node *builder_call_node(Builder *b, IrOperation operation, IrType type, Argument
     }
     b->has_calls = true;
     witness_close_fact(b);
-    return builder_add_site(b, call);
+    return builder_add_site(b, call, builder_call_state(b));
+}
+
+static void bind(Graph *g, const MethodData *data)
+{
+    for (uint32_t i = 0; i < g->bound.count; i++)
+        if (g->bound.items[i] == data)
+            return;
+    APPEND(g->arena, g->bound, data);
 }
 
 void builder_call_method(Builder *b, const Method *method, Arguments arguments, Results *results)
 {
+    method = variant_method(b->t->isolate, method);
     MethodData *data = domain_method(b->domain, method);
     b->has_failed |= !data || data->argument_count != arguments.count;
     if (b->has_failed)
         return;
     builder_pin(b, method->holder);
+    if (b->domain->is_private)
+        bind(b->g, data);
     builder_try_intrinsic(b, data, arguments, results);
     builder_try_leaf(b, data, arguments, results);
     const Shape *shape = library_leaf(method) ? NULL : choose(b, data);

@@ -132,6 +132,8 @@ FrameState *builder_call_state(Builder *b)
     if (type_is_wide(shape->instructions[position].result))
         bits_remove(live, result + 1);
     shape_add_handler_live(shape, position, live);
+    if (shape->takes_locks)
+        bits_add(live, shape->method->code->lock_slot);
     return capture(b, live);
 }
 
@@ -142,14 +144,22 @@ static Node *locate(const Builder *b, Node *node)
     return node;
 }
 
-Node *builder_add_site(Builder *b, Node *node)
+static FrameState *handler_state(const Builder *b)
 {
     const Activation *a = b->a;
     Bits *live = NEW(b->g->arena, Bits, a->shape->words);
     if (a->shape->takes_locks)
         bits_add(live, a->data->method->code->lock_slot);
-    if (shape_add_handler_live(a->shape, a->position, live) || a->callers_catch)
-        node->state = capture(b, live);
+    shape_add_handler_live(a->shape, a->position, live);
+    return capture(b, live);
+}
+
+Node *builder_add_site(Builder *b, Node *node, FrameState *state)
+{
+    const Activation *a = b->a;
+    node->catches = a->callers_catch || a->shape->takes_locks ||
+                    a->shape->instructions[a->position].has_handler;
+    node->state = state || !node->catches ? state : handler_state(b);
     return builder_add(b, locate(b, node));
 }
 

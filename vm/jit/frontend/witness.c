@@ -10,6 +10,7 @@
 #include "runtime/class_state.h"
 #include "runtime/intrinsic.h"
 #include "runtime/known.h"
+#include "runtime/variants.h"
 
 enum { MAX_DEPTH = 48 };
 
@@ -210,7 +211,7 @@ Link witness_link(Builder *b)
     uint32_t index = (uint32_t)current_instruction(b)->k;
     uint32_t offset = from->links_offset + index * (uint32_t)sizeof(Link);
     const Link *place = from->shared_links
-                            ? &from->shared_links[index]
+                            ? &variant_links(b->t->isolate, from)[index]
                             : &FIELD(class_state_peek(b->t, from), const Link, offset);
     Link link = {__atomic_load_n(&place->bits, __ATOMIC_ACQUIRE)};
     if (!link.bits)
@@ -227,7 +228,7 @@ Link witness_link(Builder *b)
     if (class_is_deep_array(named))
         rely_on(b, class_witness(b, named, EXPECT_LOADED));
     named = class_element(named);
-    if (named == from || class_is_primitive(named))
+    if (named == class_identity(from) || class_is_primitive(named))
         return link;
     if (is_predictable(from, named))
         rely_on(b, class_witness(b, named, EXPECT_LOADED));

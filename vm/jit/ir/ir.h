@@ -74,6 +74,7 @@ struct Node {
     uint8_t trap;
     bool if_unordered;
     bool needs_no_barrier;
+    bool catches;   /* A site whose frame may catch an exception, or must unlock for one. */
     bool is_marked; /* Free for a pass to use, and false between passes. */
     uint32_t id;
     LIST_OF(Node *) inputs;
@@ -131,7 +132,8 @@ typedef struct {
     uint32_t witnessed_count; /* How many constant objects IR_HELD may name, from 1. */
     uint32_t first_held;      /* With held_count, set by pass_held_places. */
     uint32_t held_count;
-    LIST_OF(const Class *) classes; /* Pinned. */
+    LIST_OF(const Class *) classes;    /* Pinned. */
+    LIST_OF(const MethodData *) bound; /* As in a Compiled. */
 } Graph;
 
 /* Whether it has any of these traits. */

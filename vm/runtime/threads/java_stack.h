@@ -20,7 +20,7 @@ typedef struct {
     Frame *frame; /* The innermost. Frames grow down from frames_end, towards their slots. */
     Frame *frames_end;
     Slot *slots;
-    size_t slots_gap; /* How far apart slots and frames must stay; see stack_meter.h. */
+    _Atomic size_t slots_gap; /* How far apart slots and frames must stay; see stack_meter.h. */
 
     HeldLock *locks; /* See monitor.h. */
     uint32_t lock_count;

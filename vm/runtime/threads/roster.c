@@ -6,7 +6,9 @@
 #include "runtime/isolate.h"
 #include "runtime/resources/rations.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/stack_meter.h"
 #include "runtime/timing/sampler.h"
+#include "runtime/variants.h"
 
 bool roster_is_open(const Isolate *isolate)
 {
@@ -24,6 +26,8 @@ void roster_add(Isolate *isolate, Thread *thread)
     thread->carrier.attention |= (isolate->pause.holder ? ATTENTION_PAUSE : 0) |
                                  (isolate->life.is_dying ? ATTENTION_DIE : 0);
     thread->library.awaited_socket = -1;
+    if (isolate_has_diverged(isolate))
+        stack_meter_divert(thread);
     sampler_admit(thread, now);
     /* The first thread makes the heap before any other can join, and none joins a dead isolate. So
      * the pointer needs no lock here. */

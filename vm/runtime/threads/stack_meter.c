@@ -61,7 +61,7 @@ static bool resize(Thread *t, size_t c_bytes, size_t slot_bytes)
     }
     t->memory.cost = cost;
     t->carrier.c_stack_limit = c_top(t) - c_bytes;
-    t->stack.slots_gap = slot_capacity(t) - slot_bytes;
+    t->stack.slots_gap += slot_capacity(t) - slot_bytes - stack_meter_gap(t);
     return true;
 }
 
@@ -95,7 +95,7 @@ bool stack_meter_extend_c(Thread *t, const void *address)
 {
     return t->memory.is_metered && (const char *)address > t->memory.c_stack_floor &&
            resize(t, next_size(t, (size_t)(c_top(t) - (const char *)address), FIRST_C_BYTES),
-                  slot_capacity(t) - t->stack.slots_gap);
+                  slot_capacity(t) - stack_meter_gap(t));
 }
 
 static size_t slot_bytes_used(const Thread *t, const Slot *slots_end, const Frame *frame)

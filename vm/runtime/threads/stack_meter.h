@@ -11,6 +11,22 @@
 /* Less than this is not worth giving back. */
 enum { STACK_KEPT_BYTES = 256 * 1024 };
 
+/* Added to slots_gap in an isolate that has diverged; see runtime/variants.h. No call then passes
+ * the interpreter's check for overflow, so each takes a slower path that looks for a variant, and
+ * other isolates need no test of their own. */
+#define STACK_DIVERTED ((size_t)1 << 56)
+
+/* Any thread may call this, under threads.lock or while it has paused the isolate. */
+static inline void stack_meter_divert(Thread *t)
+{
+    t->stack.slots_gap |= STACK_DIVERTED;
+}
+
+static inline size_t stack_meter_gap(const Thread *t)
+{
+    return atomic_load_explicit(&t->stack.slots_gap, memory_order_relaxed) & ~STACK_DIVERTED;
+}
+
 /* Call the first after stack_memory_map has laid out the thread's stacks, and the second before
  * they are unmapped. */
 void stack_meter_start(Thread *t);

@@ -34,7 +34,7 @@ static const char *class_name(const Class *cls, char *buffer)
 
 static uint32_t slot_of(const Thread *t, const Class *cls)
 {
-    const ClassState *state = class_state_peek(t, cls);
+    const ClassState *state = class_state_peek(t, class_identity(cls));
     return state ? state->record : 0;
 }
 
@@ -200,6 +200,15 @@ void phases_define_end(Thread *t, Phase *phase, const Class *cls, const DefineAt
         record.error = describe_error(t, error);
         records_add_final(records, &record);
     }
+}
+
+void phases_transformed(Thread *t, const Class *cls, int64_t spent_ns)
+{
+    AtollClassRecord *record = t->isolate->records ? edit(t, cls) : NULL;
+    if (!record)
+        return;
+    add_time(&record->transform_ns, spent_ns);
+    records_commit(t->isolate->records);
 }
 
 void phases_begin(Thread *t, Phase *phase, const Class *cls)

@@ -22,6 +22,10 @@ typedef struct {
 void phases_define_begin(Thread *t, Phase *phase, const char *name);
 void phases_define_end(Thread *t, Phase *phase, const Class *cls, const DefineAttempt *attempt);
 
+/* Adds to the time that agents' transformers have spent on a class. That is no phase: it also
+ * counts as the time of the load, or of the code that asked for a redefinition. */
+void phases_transformed(Thread *t, const Class *cls, int64_t spent_ns);
+
 /* For linking, and for waiting. */
 void phases_begin(Thread *t, Phase *phase, const Class *cls);
 void phases_verify_end(Thread *t, Phase *phase);

@@ -13,6 +13,7 @@ enum { FORM_EMPTY, FORM_PACKED, FORM_WIDE };
     X(id)             \
     X(state)          \
     X(self_ns)        \
+    X(transform_ns)   \
     X(link_ns)        \
     X(resolve_ns)     \
     X(init_wait_ns)
@@ -55,6 +56,7 @@ static WideStub unpack(const RecordStub *stub)
     return (WideStub){.id = stub->id,
                       .state = states[stub->state],
                       .self_ns = unpack_time(stub->self_ns),
+                      .transform_ns = ATOLL_NEVER,
                       .link_ns = unpack_time(stub->link_ns),
                       .resolve_ns = unpack_time(stub->resolve_ns),
                       .init_wait_ns = stub->has_init_wait ? 0 : ATOLL_NEVER};

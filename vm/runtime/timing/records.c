@@ -152,7 +152,7 @@ AtollClassRecord records_blank(void)
     r.size_bytes = r.start_ns = r.loaded_by_id = r.load_ns = r.load_self_ns = ATOLL_NEVER;
     r.link_start_ns = r.link_ns = r.verify_ns = r.prepare_ns = r.resolve_ns = ATOLL_NEVER;
     r.init_start_ns = r.init_ns = r.init_self_ns = r.init_cpu_ns = ATOLL_NEVER;
-    r.init_wait_ns = r.triggered_by_id = ATOLL_NEVER;
+    r.transform_ns = r.init_wait_ns = r.triggered_by_id = ATOLL_NEVER;
     r.thread_id = r.link_thread_id = r.init_thread_id = r.load_stack = r.init_stack = ATOLL_NEVER;
     return r;
 }
