@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 
 /** What JMX means to a server: the spec, readiness, hibernation, confinement and unloading. */
@@ -50,25 +51,34 @@ public class Hosting {
         }
     }
 
+    /** The fields say where it runs. */
+    static void followOne(Server server, Path data, Map<String, ?> fields) throws Exception {
+        Path folder = Project.newFolder();
+        int port = Agent.newPort();
+        Map<String, Object> spec = new HashMap<>(fields);
+        spec.put("properties", Map.of(Agent.PREFIX + "port", "" + port, Agent.PREFIX + "host", "127.0.0.1",
+                Agent.PREFIX + "authenticate", "false", Agent.PREFIX + "ssl", "false"));
+        Server.Isolate isolate = server.start(Agent.MANAGED.withArgs("first"), folder, spec);
+        isolate.awaitLine("running");
+        isReadyByItsOwnPort(server, isolate, port);
+        hasOnlyItsOwnPowers(Client.connect(port), data, folder);
+        isolate.stop();
+        new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+    }
+
     public static void main(String[] args) throws Exception {
-        Path data = Project.newFolder(), folder = Project.newFolder();
-        int port = Agent.newPort(), sleeperPort = Agent.newPort();
+        Path data = Project.newFolder();
+        int port = Agent.newPort();
         try (Server server = new Server(data)) {
-            Server.Isolate isolate = server.start(Agent.MANAGED.withArgs("first"), folder, Map.of("properties",
-                    Map.of(Agent.PREFIX + "port", "" + port, Agent.PREFIX + "host", "127.0.0.1",
-                            Agent.PREFIX + "authenticate", "false", Agent.PREFIX + "ssl", "false")));
             Server.Isolate sleeper = server.start(Agent.MANAGED.withArgs("sleeper"), null, Map.of(
-                    "env", Map.of("JAVA_TOOL_OPTIONS", String.join(" ", Agent.openOn(sleeperPort).options())),
-                    "idle_seconds", 1, "ready", Map.of("port", sleeperPort)));
-            isolate.awaitLine("running");
-            isReadyByItsOwnPort(server, isolate, port);
-            hasOnlyItsOwnPowers(Client.connect(port), data, folder);
-            isolate.stop();
-            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+                    "env", Map.of("JAVA_TOOL_OPTIONS", String.join(" ", Agent.openOn(port).options())),
+                    "idle_seconds", 1, "ready", Map.of("port", port)));
+            followOne(server, data, Map.of());
+            followOne(server, data, Map.of("cell", "apart"));
 
             await(server, sleeper, "ready");
             await(server, sleeper, "hibernated");
-            try (Client client = Client.connect(sleeperPort)) {
+            try (Client client = Client.connect(port)) {
                 check(client.unreadable().isEmpty(), "a hibernated isolate does not answer");
             }
             sleeper.finish().requireSuccess();
