@@ -11,11 +11,11 @@ endforeach()
 
 add_library(api_old_landlock MODULE old_landlock.c)
 add_executable(api_truncator truncator.c)
-foreach(native attacher celled crasher native_server)
+foreach(native attacher chatter celled crasher native_server)
   add_library(api_${native} MODULE ${native}.c)
   target_include_directories(api_${native} SYSTEM PRIVATE ${ATOLL_JNI_HEADERS} ${ATOLL_JNI_HEADERS}/linux)
 endforeach()
-foreach(helper api_old_landlock api_truncator api_attacher api_celled api_crasher
+foreach(helper api_old_landlock api_truncator api_attacher api_chatter api_celled api_crasher
     api_native_server)
   target_compile_options(${helper} PRIVATE -fno-sanitize=all)
   target_link_options(${helper} PRIVATE -fno-sanitize=all)
@@ -30,9 +30,10 @@ target_compile_definitions(api_tests PRIVATE ATOLL="${ATOLL}" APPS="${APPS}" PRO
   OLD_LANDLOCK="$<TARGET_FILE:api_old_landlock>" TRUNCATOR="$<TARGET_FILE:api_truncator>"
   JDK="${ATOLL_TEST_JDK}" CRASHER="$<TARGET_FILE:api_crasher>"
   FAULTY_PAGING="$<TARGET_FILE:api_faulty_paging>" ATTACHER="$<TARGET_FILE:api_attacher>"
-  CELLED="$<TARGET_FILE:api_celled>" NATIVE_SERVER="$<TARGET_FILE:api_native_server>")
+  CELLED="$<TARGET_FILE:api_celled>" CHATTER="$<TARGET_FILE:api_chatter>"
+  NATIVE_SERVER="$<TARGET_FILE:api_native_server>")
 add_dependencies(api_tests atoll apps api_classes api_faulty_disk api_old_landlock api_truncator
-  api_crasher api_faulty_paging api_attacher api_celled api_native_server)
+  api_crasher api_faulty_paging api_attacher api_chatter api_celled api_native_server)
 
 foreach(suite ${suites})
   string(REGEX REPLACE ".*/(.*)_test.c" "\\1" suite ${suite})

@@ -12,8 +12,13 @@ import java.util.Map;
  * confined.
  */
 public class Hosted {
-    private static final List<Map<String, ?>> PERMISSIONS = List.of(
-            Map.of("exec", true), Map.of("exec", true, "write", List.of()));
+    /** Those of the group jni may load libraries, which lie beside their classes. */
+    static List<Map<String, ?>> permissions(Path classes) {
+        boolean jni = classes.endsWith("jni");
+        List<String> readable = jni ? List.of(classes.getParent().toString()) : List.of();
+        return List.of(Map.of("exec", true, "jni", jni),
+                Map.of("exec", true, "jni", jni, "read", readable, "write", List.of()));
+    }
 
     public static void main(String[] args) throws Exception {
         try (Server server = new Server().inMode(List.of(args).subList(1, args.length))) {
@@ -24,7 +29,7 @@ public class Hosted {
                         test.split("/")[1], List.of(), List.of(), List.of());
                 Path folder = Project.newFolder();
                 Result expected = Result.of(Processes.JAVA.start(program, folder), folder);
-                for (Map<String, ?> allow : PERMISSIONS) {
+                for (Map<String, ?> allow : permissions(classes)) {
                     folder = Project.newFolder();
                     Result.of(server.start(program, folder, Map.of("allow", allow)), folder).requireSameAs(expected);
                 }

@@ -1,0 +1,48 @@
+/* What a server adds to native code: its log and its record. tests/java/jni has the rest. */
+#include "tests/api/support/client.h"
+
+static json_t *run_chatter(const char *way)
+{
+    return run("Chatter", text("'args': ['" CHATTER "', '%s'], 'allow': {'jni': true}", way));
+}
+
+SERVER_TEST(native, lines_reach_the_log_in_order)
+{
+    server_start();
+    const json_t *isolate = run_chatter("return");
+    expect_like(isolate, "{'state': 'exited', 'exit_code': 0, 'reason': null}");
+    expect_text(logs_of(isolate), "Java 1\nC 1\nJava 2\nC 2\nunfinished, at exit");
+    /* A daemon is still in native code, and the class records are whole all the same. */
+    eventually(strstr(show(view(isolate, "/classes")), "Chatter"));
+}
+
+SERVER_TEST(native, a_fatal_error_is_the_reason)
+{
+    server_start();
+    const json_t *isolate = run_chatter("fatal");
+    expect_like(isolate, "{'state': 'failed', 'reason': 'fatal error in native method: no luck'}");
+    expect_part(logs_of(isolate), "FATAL ERROR in native method: no luck\n");
+}
+
+SERVER_TEST(native, hooks_run_though_every_thread_is_in_native_code)
+{
+    server_start();
+    const json_t *isolate =
+        load_ready("Chatter", "'args': ['" CHATTER "', 'wait'], 'allow': {'jni': true}");
+    eventually(strstr(show(view(isolate, "/threads")), "waitForEver"));
+    expect_like(expect_status(call("DELETE", path_of(isolate, "?grace=60"), NULL), 200),
+                "{'exit_code': 143, 'reason': null}");
+    expect_part(logs_of(isolate), "hook\nunfinished, at exit");
+}
+
+SERVER_TEST(native, drawing_names_the_permission_that_it_needs)
+{
+    static const char *const uses[] = {"fill", "text", "profile", "filter", "jpeg"};
+    server_start();
+    for (size_t i = 0; i < sizeof uses / sizeof *uses; i++) {
+        const json_t *isolate = run("Painter", text("'args': ['%s']", uses[i]));
+        expect_like(isolate, "{'exit_code': 1}");
+        expect_part(logs_of(isolate), "' needs allow.jni in the isolate's spec");
+    }
+    expect_text(logs_of(run("Painter", "'args': ['png']")), "done\n");
+}
