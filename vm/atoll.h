@@ -286,7 +286,8 @@ void atoll_isolate_join(AtollIsolate *isolate);
 void atoll_isolate_release(AtollIsolate *isolate);
 
 /* An isolate becomes EXITED, FAILED or STOPPED only once everything it held has been released, or
- * once AtollStatus.reason says that a thread is stuck. */
+ * once AtollStatus.reason says that a thread is stuck. Only the few pages of a short program that
+ * has EXITED follow a moment later. */
 typedef enum {
     ATOLL_STARTING,
     ATOLL_RUNNING,

@@ -35,6 +35,7 @@ struct Heap {
     size_t limit;   /* On the bytes in use, in all regions together. */
     size_t granted; /* See grant.h. */
 
+    uint64_t image_id; /* 0 if it has none. */
     Region image;
     Region old;
     Region survivors;

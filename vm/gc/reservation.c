@@ -11,6 +11,7 @@
 #include "gc/arrange.h"
 #include "gc/commit.h"
 #include "gc/proportions.h"
+#include "gc/recycling.h"
 #include "runtime/isolate.h"
 
 #define MIB ((size_t)1 << 20)
@@ -85,12 +86,16 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
     return cursor - start;
 }
 
-static bool map_image(Heap *heap, const HeapImage *image, const ClassList *classes)
+static bool map_parts(const Heap *heap, const HeapImage *image)
 {
-    if (mmap(heap->image.start, image->size, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, image->fd,
-             (off_t)image->offset) == MAP_FAILED)
-        return false;
+    return mprotect(heap->base, PAGE_BYTES, PROT_NONE) == 0 &&
+           (!image || mmap(heap->image.start, image->size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, image->fd,
+                           (off_t)image->offset) != MAP_FAILED);
+}
+
+static bool adopt_image(Heap *heap, const HeapImage *image, const ClassList *classes)
+{
     heap->image_starts = image->starts;
     uint32_t highest_id = 0;
     for (uint32_t i = 0; i < classes->count; i++)
@@ -129,15 +134,18 @@ Heap *heap_create(Isolate *isolate, const HeapImage *image, const ClassList *cla
     pthread_mutex_init(&heap->lock, NULL);
 
     size_t image_size = image ? image->size : 0;
-    if (!sparse_map(&heap->range, lay_out(heap, 0, image_size))) {
+    size_t size = lay_out(heap, 0, image_size);
+    heap->image_id = image ? image->id : 0;
+    bool is_recycled = recycling_take(heap, size);
+    if (!is_recycled && !sparse_map(&heap->range, size)) {
         free(heap);
         return NULL;
     }
     lay_out(heap, (uintptr_t)heap->range.start, image_size);
     isolate->rest.heap.start = heap->image.start;
     excuse_races(heap);
-    if (mprotect(heap->base, PAGE_BYTES, PROT_NONE) != 0 || !commit_first(heap) ||
-        (image && !map_image(heap, image, classes))) {
+    if ((!is_recycled && !map_parts(heap, image)) || !commit_first(heap) ||
+        (image && !adopt_image(heap, image, classes))) {
         int error = errno;
         heap_destroy(heap);
         errno = error;
@@ -148,8 +156,7 @@ Heap *heap_create(Isolate *isolate, const HeapImage *image, const ClassList *cla
 
 void heap_destroy(Heap *heap)
 {
-    paged_close(&heap->isolate->rest.heap);
-    sparse_unmap(&heap->range);
+    recycling_give(heap);
     pthread_mutex_destroy(&heap->lock);
     free(heap);
 }

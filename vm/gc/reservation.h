@@ -12,7 +12,8 @@ typedef struct Heap Heap;
 #define HEAP_MAX_BYTES ((uint64_t)28 << 30)
 
 typedef struct {
-    int fd; /* A sealed memfd or a cache file, in the host's descriptor table. */
+    int fd;      /* A sealed memfd or a cache file, in the host's descriptor table. */
+    uint64_t id; /* Unique in the process, and never 0; its owner sets it. */
     size_t offset;
     size_t size;
     const Ref *starts;

@@ -74,7 +74,7 @@ static bool copy_strings(Template *template, const InternTable *strings)
 static void mark_built(Template *template)
 {
     lock_acquire(&cache.lock);
-    template->id = ++cache.last_id;
+    template->id = template->image.id = ++cache.last_id;
     lock_release(&cache.lock);
 }
 

@@ -50,6 +50,12 @@ int paged_move_in(Paged *paged, const Writers *writers);
 /* For a range that is lost: closes its file, and makes every touch of it count as a failed read. */
 void paged_abandon(Paged *paged);
 
+/* Whether any of it has been in a file since it was last closed. */
+static inline bool paged_was_moved(const Paged *paged)
+{
+    return paged->reach != 0;
+}
+
 /* Call just before the range is unmapped, on a thread that shares the host's descriptors. */
 void paged_close(Paged *paged);
 

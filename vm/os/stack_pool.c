@@ -23,11 +23,14 @@ struct StackSlab {
     char *mapping;
     char *first;
     uint64_t free_places; /* A bit for each. */
+    bool was_shared;      /* It has had two stacks at once, and so more page tables. */
 };
 
 static struct {
     pthread_mutex_t lock;
     LIST_HEAD(, StackSlab) with_room;
+    StackSlab *spare;    /* The one that is empty, if any. */
+    bool is_spare_dirty; /* Its first place has yet to be wiped. */
     _Atomic int64_t mappings;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -108,7 +111,14 @@ static bool belongs_in_slab(StackShape shape)
            !allowance_limits_addresses();
 }
 
-/* These two need the lock. */
+/* These three need the lock. */
+
+static void wipe_spare(void)
+{
+    if (pool.is_spare_dirty)
+        pages_discard(pool.spare->first, pool.spare->first + pool.spare->shape.size);
+    pool.is_spare_dirty = false;
+}
 
 static StackSlab *add_slab(StackShape shape)
 {
@@ -140,6 +150,11 @@ static int take_place(StackRange *range)
     lock_acquire(&pool.lock);
     StackSlab *slab = range->slab = slab_with_room(range->shape);
     if (slab) {
+        if (slab == pool.spare) {
+            wipe_spare();
+            pool.spare = NULL;
+        }
+        slab->was_shared |= slab->free_places != all_places(slab->shape);
         range->start = slab->first + __builtin_ctzll(slab->free_places) * stride(slab->shape);
         slab->free_places &= slab->free_places - 1;
         if (!slab->free_places)
@@ -149,9 +164,36 @@ static int take_place(StackRange *range)
     return slab ? 0 : ENOMEM;
 }
 
+static void drop_slab(StackSlab *slab)
+{
+    if (slab)
+        unmap(slab->mapping, slab_bytes(slab->shape));
+    free(slab);
+}
+
+/* If the slab has only ever had one stack at a time, makes it the spare in place of any other. */
+static bool keep_as_spare(StackSlab *slab)
+{
+    lock_acquire(&pool.lock);
+    bool is_kept = !slab->was_shared;
+    StackSlab *older = is_kept ? pool.spare : NULL;
+    if (older)
+        LIST_REMOVE(older, link);
+    if (is_kept) {
+        slab->free_places = all_places(slab->shape);
+        pool.spare = slab;
+        pool.is_spare_dirty = true;
+    }
+    lock_release(&pool.lock);
+    drop_slab(older);
+    return is_kept;
+}
+
 static void give_back_place(const StackRange *range)
 {
     StackSlab *slab = range->slab;
+    if (keep_as_spare(slab))
+        return;
     pages_discard(range->start, range->start + range->shape.size);
     lock_acquire(&pool.lock);
     if (!slab->free_places)
@@ -161,10 +203,15 @@ static void give_back_place(const StackRange *range)
     if (is_empty)
         LIST_REMOVE(slab, link);
     lock_release(&pool.lock);
-    if (is_empty) {
-        unmap(slab->mapping, slab_bytes(slab->shape));
-        free(slab);
-    }
+    if (is_empty)
+        drop_slab(slab);
+}
+
+void stack_pool_tidy(void)
+{
+    lock_acquire(&pool.lock);
+    wipe_spare();
+    lock_release(&pool.lock);
 }
 
 int stack_pool_take(StackRange *range, StackShape shape)

@@ -2,7 +2,8 @@
  *
  * The kernel limits a process's mappings, and a guard page between two stacks keeps them from being
  * one. So stacks that need no guard are cut from slabs, each a single mapping for up to 32 stacks
- * of one size. A slab is never split, and goes with its last stack. Where the kernel limits
+ * of one size. A slab is never split, and goes with its last stack, but for one that is kept for
+ * programs that run one after another. Where the kernel limits
  * addresses or charges for writable memory, a slab's spare room would count, so each stack is
  * mapped alone.
  *
@@ -37,6 +38,9 @@ int stack_pool_take(StackRange *range, StackShape shape);
 
 /* Does nothing unless the range has been taken. */
 void stack_pool_give_back(StackRange *range);
+
+/* The stack that was last in the kept slab still has its pages. This gives them back. */
+void stack_pool_tidy(void);
 
 /* At most how many mappings all stacks take together. */
 int64_t stack_pool_mappings(void);

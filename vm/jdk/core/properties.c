@@ -163,9 +163,13 @@ static bool make_key(const Options *options, bool is_plain, char **key, size_t *
         if (options->kind == ISOLATE_FOREGROUND && isatty(fd))
             ok = add_option(key, size, "-Dsun.std%s.encoding=%s",
                             fd == STDOUT_FILENO ? "out" : "err", locale.encoding);
+    /* Many programs are told the encoding that they would have anyway. */
+    const char *encoding = options_property(options, "file.encoding");
+    bool says_default = encoding && strcmp(encoding, locale.encoding) == 0;
     for (size_t i = 0; ok && i < options->properties.count; i++) {
         AtollPair pair = options->properties.items[i];
-        if (is_plain ? is_encoding(pair.key) : shapes_template(pair.key))
+        bool is_default = says_default && strcmp(pair.key, "file.encoding") == 0;
+        if (!is_default && (is_plain ? is_encoding(pair.key) : shapes_template(pair.key)))
             ok = add_option(key, size, "-D%s=%s", pair.key, pair.value);
     }
     for (size_t i = 0; ok && !is_plain && i < options->assertion_rule_count; i++) {

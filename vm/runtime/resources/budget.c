@@ -79,13 +79,19 @@ static int64_t own_bytes(void)
     return own;
 }
 
-static int64_t used_bytes(void)
+/* Measures first, unless that was done within the period for how near the limit is. */
+static int64_t used_within(int64_t near_period, int64_t far_period)
 {
     int64_t others = commons_sum(COMMON_MEMORY);
     bool is_far = budget.taken + budget.beside_accounts + others + FAR_BYTES < mark(NEAR);
-    if (clock_now() - budget.measured_at > (is_far ? FAR_MEASURE_PERIOD_NS : MEASURE_PERIOD_NS))
+    if (clock_now() - budget.measured_at >= (is_far ? far_period : near_period))
         measure();
     return own_bytes() + others;
+}
+
+static int64_t used_bytes(void)
+{
+    return used_within(MEASURE_PERIOD_NS, FAR_MEASURE_PERIOD_NS);
 }
 
 static int64_t size_of(const Isolate *isolate)
@@ -249,8 +255,7 @@ void budget_set_limit(uint64_t bytes, void (*on_near)(void))
 AtollMemory budget_measure(uint64_t shared_bytes)
 {
     budget.shared = (int64_t)shared_bytes;
-    measure();
-    int64_t used = used_bytes();
+    int64_t used = used_within(0, MEASURE_PERIOD_NS);
     if (commons_has_others()) {
         lock_acquire(&budget.lock);
         largest_size();

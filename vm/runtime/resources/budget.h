@@ -64,7 +64,8 @@ bool budget_is_near(void);
  * wait. */
 void budget_set_limit(uint64_t bytes, void (*on_near)(void));
 
-/* Measures anew. shared_bytes is what the process holds that is not anonymous memory. */
+/* Measures anew, unless that was just done and the limit is far. shared_bytes is what the process
+ * holds that is not anonymous memory. */
 AtollMemory budget_measure(uint64_t shared_bytes);
 
 /* By how many bytes the process is past the point at which the limit counts as near. Negative if it

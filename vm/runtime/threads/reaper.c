@@ -5,6 +5,7 @@
 #include "os/futex.h"
 #include "os/lock.h"
 #include "os/precedence.h"
+#include "os/stack_pool.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/threads.h"
 
@@ -22,6 +23,8 @@ static struct {
     _Atomic uint32_t news; /* A futex. */
     pthread_mutex_t conclusion_lock;
     ReaperDuties duties;
+    pthread_t thread;
+    void (*chore)(void); /* Only the reaper uses it. */
 } reaper = {
     .lock = PTHREAD_MUTEX_INITIALIZER,
     .notified = TAILQ_HEAD_INITIALIZER(reaper.notified),
@@ -75,6 +78,14 @@ void reaper_notify(Isolate *isolate)
         futex_advance(&reaper.news);
 }
 
+bool reaper_defer(void (*chore)(void))
+{
+    if (!pthread_equal(pthread_self(), reaper.thread) || reaper.chore)
+        return false;
+    reaper.chore = chore;
+    return true;
+}
+
 void reaper_await_notified(void)
 {
     lock_acquire(&reaper.conclusion_lock);
@@ -107,6 +118,9 @@ static void tend(Isolate *isolate)
             reaper.duties.notify(isolate->life.host_context);
         lock_release(&reaper.conclusion_lock);
     }
+    if (reaper.chore)
+        reaper.chore();
+    reaper.chore = NULL;
     lock_acquire(&reaper.lock);
 }
 
@@ -189,6 +203,7 @@ static void *run(__attribute__((unused)) void *unused)
             notify_one();
         } else if (!thread && due_at > now) {
             lock_release(&reaper.lock);
+            stack_pool_tidy();
             futex_wait(&reaper.news, seen, due_at);
             lock_acquire(&reaper.lock);
         }
@@ -198,8 +213,7 @@ static void *run(__attribute__((unused)) void *unused)
 
 int reaper_start(ReaperDuties duties)
 {
-    pthread_t thread;
     reaper.duties = duties;
-    int error = atoll_thread_create(&thread, run, NULL);
-    return error ? error : pthread_detach(thread);
+    int error = atoll_thread_create(&reaper.thread, run, NULL);
+    return error ? error : pthread_detach(reaper.thread);
 }

@@ -59,6 +59,10 @@ void reaper_bury(Thread *thread);
 /* Tells the host that there is news, or something to drain. Never blocks. */
 void reaper_notify(Isolate *isolate);
 
+/* For a tend duty: has the reaper run one chore after it has told the host of the isolate's end.
+ * False if the caller is another thread. */
+bool reaper_defer(void (*chore)(void));
+
 /* Returns once no notification of a concluded isolate is under way. */
 void reaper_await_notified(void);
 
