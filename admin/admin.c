@@ -276,10 +276,8 @@ bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
             log_line("the new value of %s takes effect when the server is restarted", setting->key);
     }
     admin->settings.tunables = config->settings.tunables;
-    atoll_resize_class_cache((uint64_t)admin->settings.tunables.class_cache_bytes);
     store_configure(admin->supervisor.store, &admin->settings.tunables);
-    paging_configure(&admin->supervisor.paging, &admin->settings.tunables);
-    memory_tick(&admin->supervisor.memory, &admin->settings.tunables);
+    supervisor_reconfigure(&admin->supervisor);
     apply_programs(admin, config, specs);
     json_decref(specs);
     return true;

@@ -3,6 +3,7 @@
 #include "base/shared_memory.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@
 typedef struct {
     _Atomic uint64_t refusals;
     _Atomic uint32_t last_seat; /* None after it is taken. */
+    _Atomic uint32_t number;
+    _Atomic uint32_t last_place; /* Likewise, ever. */
 } Tally;
 
 typedef struct {
@@ -20,19 +23,32 @@ typedef struct {
 } Seat;
 
 typedef struct {
+    _Atomic uint32_t holder; /* One more than the seat; 0 if it is free. */
+    _Atomic int32_t id;
+    _Atomic int64_t since;
+} Place;
+
+enum { SHARED_PLACES = 1 << 17, LONE_PLACES = 1 << 10 };
+
+typedef struct {
     Tally tally;
     Seat seats[COMMONS_SEATS];
+    Place places[SHARED_PLACES];
 } Shared;
 
 static Tally lone_tally;
 static Seat lone_seat;
+static Place lone_places[LONE_PLACES];
 
 static struct {
     Tally *tally;
     Seat *seats;
+    Place *places; /* The first is never used. */
+    uint32_t place_count;
     uint32_t own;
     pid_t server; /* 0 unless this is a cell. */
-} commons = {.tally = &lone_tally, .seats = &lone_seat};
+} commons = {
+    .tally = &lone_tally, .seats = &lone_seat, .places = lone_places, .place_count = LONE_PLACES};
 
 static struct {
     bool is_taken[COMMONS_SEATS];
@@ -45,6 +61,8 @@ static bool adopt(Shared *shared, uint32_t seat)
         return false;
     commons.tally = &shared->tally;
     commons.seats = shared->seats;
+    commons.places = shared->places;
+    commons.place_count = SHARED_PLACES;
     commons.own = seat;
     return true;
 }
@@ -75,8 +93,17 @@ uint32_t commons_take_seat(void)
     return seat;
 }
 
+static uint32_t last_place(void)
+{
+    return commons.tally->last_place % commons.place_count;
+}
+
 void commons_vacate(uint32_t seat)
 {
+    for (uint32_t place = last_place(); place > 0; place--) {
+        if (commons.places[place].holder == seat + 1)
+            commons_strike(place);
+    }
     for (CommonKind kind = 0; kind < COMMON_KINDS; kind++)
         commons.seats[seat].figures[kind] = 0;
     seating.is_taken[seat] = false;
@@ -122,6 +149,44 @@ int64_t commons_most(CommonKind kind)
         most = MAX(most, figure);
     }
     return most;
+}
+
+uint32_t commons_next_number(void)
+{
+    if (!commons.tally->number)
+        atomic_compare_exchange_strong(&commons.tally->number, &(uint32_t){0}, arc4random());
+    return ++commons.tally->number;
+}
+
+uint32_t commons_enlist(int32_t id, int64_t since)
+{
+    for (uint32_t place = 1; place < commons.place_count; place++) {
+        Place *entry = &commons.places[place];
+        if (entry->holder ||
+            !atomic_compare_exchange_strong(&entry->holder, &(uint32_t){0}, commons.own + 1))
+            continue;
+        for (uint32_t last = commons.tally->last_place; last < place;)
+            atomic_compare_exchange_weak(&commons.tally->last_place, &last, place);
+        entry->since = since;
+        entry->id = id;
+        return place;
+    }
+    return 0;
+}
+
+void commons_strike(uint32_t place)
+{
+    commons.places[place].id = 0;
+    commons.places[place].holder = 0;
+}
+
+int64_t commons_alive_since(int32_t id)
+{
+    for (uint32_t place = last_place(); place > 0; place--) {
+        if (commons.places[place].id == id)
+            return commons.places[place].since;
+    }
+    return -1;
 }
 
 void commons_count_refusal(void)

@@ -1,4 +1,5 @@
-/* commons.h: what each process of one server holds of the things that are limited for them all.
+/* commons.h: what the processes of one server know of one another: what each holds of the things
+ * that are limited for them all, and the ids of their isolates.
  *
  * The figures lie in memory that the server and its cells share. Each process has a seat, writes
  * only its own figures, and reads the others' when it has to decide. A process that has joined
@@ -18,7 +19,7 @@ typedef enum {
     COMMON_KINDS,
 } CommonKind;
 
-enum { COMMONS_SEATS = 1 << 16 }; /* Seat 0 is the server's. */
+enum { COMMONS_SEATS = 1 << 14 }; /* Seat 0 is the server's. */
 
 /* These two come before any other call. The first is for the server, and returns the descriptor
  * for the second, or -1. Both set errno if they fail. */
@@ -39,6 +40,17 @@ void commons_publish(CommonKind kind, int64_t figure);
 /* Over all other processes. */
 int64_t commons_sum(CommonKind kind);
 int64_t commons_most(CommonKind kind);
+
+/* Counts on for all processes. The first call begins at a random place. */
+uint32_t commons_next_number(void);
+
+/* Lists an id as alive since that time, until it is struck or its process has gone. Returns a place
+ * for commons_strike; 0 if there was no room. */
+uint32_t commons_enlist(int32_t id, int64_t since);
+void commons_strike(uint32_t place);
+
+/* The time of an id that is alive, or -1. */
+int64_t commons_alive_since(int32_t id);
 
 /* How often an isolate of any process, past or present, has been refused memory. */
 void commons_count_refusal(void);

@@ -188,13 +188,15 @@ static bool start(CellHandle *cell, const AtollSpec *sole, AtollError *error)
     return false;
 }
 
-static CellHandle *enter_new(Cells *cells, const char *name, const AtollSpec *sole, AtollError *error)
+static CellHandle *enter_new(Cells *cells, const char *name, const AtollSpec *sole,
+                             AtollError *error)
 {
     CellHandle *cell = malloc(sizeof *cell);
     char *copy = strdup(name);
     error_set(error, "out of memory");
     if (cell && copy) {
-        *cell = (CellHandle){.cells = cells, .name = copy, .is_sole = sole != NULL, .references = 1};
+        *cell =
+            (CellHandle){.cells = cells, .name = copy, .is_sole = sole != NULL, .references = 1};
         if (start(cell, sole, error))
             return cell;
     }
@@ -228,10 +230,18 @@ CellHandle *cells_enter(Cells *cells, const char *name, const AtollSpec *sole, A
 
 /* ---- All cells ---- */
 
-void cells_tick(Cells *cells, CellLimits limits, bool is_memory_short)
+void cells_limit(Cells *cells, CellLimits limits)
 {
     pthread_mutex_lock(&cells->lock);
     cells->limits = limits;
+    for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing))
+        health_ping(cell);
+    pthread_mutex_unlock(&cells->lock);
+}
+
+void cells_tick(Cells *cells, bool is_memory_short)
+{
+    pthread_mutex_lock(&cells->lock);
     for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing))
         health_tick(cell, is_memory_short);
     pthread_mutex_unlock(&cells->lock);
@@ -267,7 +277,8 @@ Footprint cells_footprint(Cells *cells)
     size_t count = 0;
     pthread_mutex_lock(&cells->lock);
     pid_t *ids = calloc(cells->count + 1, sizeof *ids);
-    for (const CellHandle *cell = LIST_FIRST(&cells->all); ids && cell; cell = LIST_NEXT(cell, listing))
+    for (const CellHandle *cell = LIST_FIRST(&cells->all); ids && cell;
+         cell = LIST_NEXT(cell, listing))
         ids[count++] = cell->process.pid;
     pthread_mutex_unlock(&cells->lock);
     Footprint sum = machine_footprint(getpid());

@@ -19,8 +19,11 @@ Cells *cells_open(const DataDir *dir, int commons_fd, void (*notify)(void *), At
 /* Every guest must have been released. Ends the cells that are still leaving. Waits. */
 void cells_close(Cells *cells);
 
-/* Call before any cell starts, and then four times a second. */
-void cells_tick(Cells *cells, CellLimits limits, bool is_memory_short);
+/* Call before any cell starts, and when the limits change. */
+void cells_limit(Cells *cells, CellLimits limits);
+
+/* Call four times a second. */
+void cells_tick(Cells *cells, bool is_memory_short);
 
 uint32_t cells_count(const Cells *cells);
 

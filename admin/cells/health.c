@@ -37,6 +37,12 @@ static void ping(CellHandle *cell, uint32_t number, uint32_t isolate, bool wants
     cell->asked = number;
 }
 
+void health_ping(CellHandle *cell)
+{
+    cell->quiet_ticks = 0;
+    ping(cell, ++cell->cells->last_number, EVERY_ISOLATE, false);
+}
+
 /* ---- Syncing ---- */
 
 static bool is_late(const CellHandle *cell, int64_t now)
@@ -144,7 +150,6 @@ void health_tick(CellHandle *cell, bool is_memory_short)
     } else if (is_silent(cell)) {
         judge_silence(cell);
     } else if (cell->quiet_ticks >= PING_TICKS || is_memory_short) {
-        cell->quiet_ticks = 0;
-        ping(cell, ++cell->cells->last_number, EVERY_ISOLATE, false);
+        health_ping(cell);
     }
 }

@@ -11,12 +11,16 @@
  * has the cell free what it can. */
 void health_tick(CellHandle *cell, bool is_memory_short);
 
+/* Each ping has the current limits. */
+void health_ping(CellHandle *cell);
+
 /* Asks for news of one isolate, or of EVERY_ISOLATE, and waits a moment for it. cell is NULL for
  * them all. A cell that is already late is not waited for. */
 void health_sync(Cells *cells, CellHandle *cell, uint32_t isolate);
 
 /* Ends the cell, with its stack in its report if it can still write one. The text follows "its
  * cell". Only the first call counts. */
-__attribute__((format(printf, 2, 3))) void health_condemn(CellHandle *cell, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void health_condemn(CellHandle *cell, const char *format,
+                                                          ...);
 
 #endif

@@ -11,14 +11,14 @@
 /* Each tick flushes the store, so this bounds what a crash can lose; see stages_collect_active. */
 #define TICK_NS (250 * NS_PER_MS)
 
-static void tend_cells(Supervisor *supervisor)
+static void limit_cells(Supervisor *supervisor)
 {
     CellLimits limits = {
         .memory_bytes = (uint64_t)supervisor->memory.budget,
         .paging_bytes = (uint64_t)supervisor->paging.budget,
         .class_cache_bytes = (uint64_t)supervisor->tunables->class_cache_bytes,
     };
-    cells_tick(supervisor->cells, limits, supervisor->memory.is_near);
+    cells_limit(supervisor->cells, limits);
 }
 
 static void on_tick(evutil_socket_t fd, short what, void *argument)
@@ -31,7 +31,7 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
     store_flush(supervisor->store);
     memory_tick(&supervisor->memory, supervisor->tunables);
     paging_tick(&supervisor->paging, supervisor->cells);
-    tend_cells(supervisor);
+    cells_tick(supervisor->cells, supervisor->memory.is_near);
 }
 
 bool supervisor_start(Supervisor *supervisor, AtollError *error)
@@ -46,8 +46,16 @@ bool supervisor_start(Supervisor *supervisor, AtollError *error)
         return error_set(error, "out of memory");
     if (!memory_start(&supervisor->memory, supervisor->workers, supervisor->tunables, error))
         return false;
-    tend_cells(supervisor);
+    limit_cells(supervisor);
     return recover_runs(supervisor, error);
+}
+
+void supervisor_reconfigure(Supervisor *supervisor)
+{
+    atoll_resize_class_cache((uint64_t)supervisor->tunables->class_cache_bytes);
+    paging_configure(&supervisor->paging, supervisor->tunables);
+    memory_tick(&supervisor->memory, supervisor->tunables);
+    limit_cells(supervisor);
 }
 
 void supervisor_close(Supervisor *supervisor, int64_t grace_ns)

@@ -12,6 +12,9 @@
  * Waits for the disk, so call it before the loop runs. */
 bool supervisor_start(Supervisor *supervisor, AtollError *error);
 
+/* Call when the tunables have changed. */
+void supervisor_reconfigure(Supervisor *supervisor);
+
 /* Unloads every run for a shutdown. Names and supervision pass to the next server. */
 void supervisor_close(Supervisor *supervisor, int64_t grace_ns);
 

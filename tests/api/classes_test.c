@@ -50,7 +50,8 @@ SERVER_TEST(classes, nested_initialisers_have_total_and_self_times)
                                               number_at(b, "prepare_ns") +
                                               number_at(b, "resolve_ns") +
                                               number_at(b, "init_self_ns"));
-    expect_like(record(run("SlowStart", ""), "SlowStart$Database"), "{'origin': 'shared'}");
+    expect_like(record(run("SlowStart", ""), "SlowStart$Database"),
+                runs_in_cells() ? "{'origin': 'parsed'}" : "{'origin': 'shared'}");
 }
 
 SERVER_TEST(classes, each_trigger_is_named)

@@ -15,7 +15,7 @@ static DiskFaults *faults;
 
 __attribute__((constructor)) static void map_faults(void)
 {
-    int fd = open(FAULTY_DISK_FILE, O_RDWR | O_CLOEXEC);
+    int fd = open(getenv(FAULTY_DISK_FILE), O_RDWR | O_CLOEXEC);
     faults = mmap(NULL, sizeof *faults, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (faults == MAP_FAILED)
         abort();

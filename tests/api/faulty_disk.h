@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In the working directory. Both processes map it. */
-#define FAULTY_DISK_FILE "faults"
+/* The name of a file that both processes map, and of the variable that has its path. */
+#define FAULTY_DISK_FILE "DISK_FAULTS"
 
 /* Writes and syncs of the database are numbered from 0, and those in a range fail with error. */
 typedef struct {

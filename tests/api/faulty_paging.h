@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In the working directory. Both processes map it. */
-#define FAULTY_PAGING_FILE "paging-faults"
+/* The name of a file that both processes map, and of the variable that has its path. */
+#define FAULTY_PAGING_FILE "PAGING_FAULTS"
 
 enum { PAGING_HANGS = -1 };
 

@@ -150,11 +150,12 @@ SERVER_TEST(heap, a_disk_that_refuses_leaves_the_isolate_running)
     const json_t *isolate = load_ready("Dumper", "'args': ['500']");
     size_t entries = entry_count("data");
     struct rlimit usual;
-    cr_assert_eq(prlimit(server.pid, RLIMIT_FSIZE, NULL, &usual), 0);
-    prlimit(server.pid, RLIMIT_FSIZE, &(struct rlimit){16 << 20, usual.rlim_max}, NULL);
+    pid_t host = (pid_t)number_at(isolate, "pid");
+    cr_assert_eq(prlimit(host, RLIMIT_FSIZE, NULL, &usual), 0);
+    prlimit(host, RLIMIT_FSIZE, &(struct rlimit){16 << 20, usual.rlim_max}, NULL);
     expect_problem(call("GET", path_of(isolate, DUMP), NULL), 507, "File too large");
     cr_assert_eq(entry_count("data"), entries);
-    prlimit(server.pid, RLIMIT_FSIZE, &usual, NULL);
+    prlimit(host, RLIMIT_FSIZE, &usual, NULL);
     expect_dump(isolate);
 }
 

@@ -26,16 +26,33 @@ SERVER_TEST(pids, a_signal_to_one_reaches_nobody)
     cr_expect(kill(pid, 0) < 0 && errno == ESRCH);
 }
 
-SERVER_TEST(pids, one_is_alive_as_long_as_its_isolate)
+static void watch_from(const char *place)
 {
-    server_start();
     json_t *holder = hold();
-    json_t *watcher = load_ready(
-        "Pids", text("'args': ['await', '%d'], 'allow': {'exec': true}", pid_of(holder)));
+    json_t *watcher =
+        load_ready("Pids", text("'args': ['await', '%d'], %s", pid_of(holder), place));
     unload(holder);
     view(watcher, "/wait?timeout=120");
     expect_text(logs_of(watcher),
                 "in /proc true, destroyed false, command false\nalive false, in /proc false\n");
+}
+
+SERVER_TEST(pids, one_is_alive_as_long_as_its_isolate)
+{
+    server_start();
+    watch_from("'allow': {'exec': true}");
+    watch_from("'allow': {'exec': true}, 'cell': 'apart'");
+    watch_from("'allow': {'exec': true, 'jni': true}");
+}
+
+SERVER_TEST(pids, one_dies_with_its_cell)
+{
+    server_start();
+    json_t *holder = load_ready("Pids", "'args': ['hold'], 'cell': 'doomed'");
+    json_t *watcher = load_ready("Pids", text("'args': ['await', '%d']", pid_of(holder)));
+    kill((pid_t)number_at(holder, "pid"), SIGKILL);
+    view(watcher, "/wait?timeout=120");
+    expect_part(logs_of(watcher), "\nalive false, in /proc false\n");
 }
 
 SERVER_TEST(pids, the_next_server_gives_out_others)

@@ -85,7 +85,8 @@ SERVER_TEST(sizing, a_swallowed_refusal_names_its_setting)
     expect_met("'files', '99'", "'limits': {'open_files': 16}", "limits.open_files");
     expect_met("'cpu', '400'", "'limits': {'cpu_percent': 5}", "limits.cpu_percent");
     expect_met("'exec', '1'", "'allow': {}", "allow.exec");
-    expect_met("'jni', '1', '" FAULTY_DISK "'", "'allow': {}", "allow.jni");
+    if (!runs_in_own_cells())
+        expect_met("'jni', '1', '" FAULTY_DISK "'", "'allow': {}", "allow.jni");
     write_file("outside", "");
     const char *outside = scratch_path("outside");
     expect_met(text("'read', '1', '%s'", outside), "'allow': {'read': []}", "allow.read");

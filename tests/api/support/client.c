@@ -100,15 +100,24 @@ const char *get_text(const char *format, ...)
     return reply.body;
 }
 
-/* See docs/testing.md. */
-static void move_to_cell(json_t *fields)
+bool runs_in_cells(void)
+{
+    return getenv("ATOLL_TEST_CELL") != NULL;
+}
+
+bool runs_in_own_cells(void)
 {
     const char *kind = getenv("ATOLL_TEST_CELL");
+    return kind && !strcmp(kind, "own");
+}
+
+static void move_to_cell(json_t *fields)
+{
     json_t *allow = json_object_get(fields, "allow");
-    if (!kind || json_object_get(fields, "cell") || json_object_get(allow, "jni"))
+    if (!runs_in_cells() || json_object_get(fields, "cell") || json_object_get(allow, "jni"))
         return;
     json_object_update_recursive(
-        fields, parse(!strcmp(kind, "own") ? "{'allow': {'jni': true}}" : "{'cell': 'shared'}"));
+        fields, parse(runs_in_own_cells() ? "{'allow': {'jni': true}}" : "{'cell': 'shared'}"));
 }
 
 const char *spec(const char *main_class, const char *fields)

@@ -39,6 +39,10 @@ json_t *reply_with_status(Reply reply, int status, const char *file, int line);
 PRINTF(1) json_t *get(const char *format, ...);
 PRINTF(1) const char *get_text(const char *format, ...);
 
+/* Whether ATOLL_TEST_CELL puts every isolate in a cell, and whether in one of its own. */
+bool runs_in_cells(void);
+bool runs_in_own_cells(void);
+
 /* A spec for a program of tests/apps or tests/api/programs. fields are more members, for parse. */
 const char *spec(const char *main_class, const char *fields);
 

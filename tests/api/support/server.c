@@ -152,6 +152,7 @@ void *server_preload(const char *library, const char *file, const void *data, si
     void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     cr_assert(mapping != MAP_FAILED);
     close(fd);
+    setenv(file, scratch_path(file), true);
     setenv("LD_PRELOAD", library, true);
     return mapping;
 }

@@ -2,14 +2,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 
+/* 0 if there is no limit. */
+static uint32_t first_past_limit(const Isolate *isolate)
+{
+    uint64_t limit = isolate->options->spec.limits.open_files;
+    return limit ? (uint32_t)MIN(limit + isolate->resources.host_descriptors, INT32_MAX) : 0;
+}
+
 static bool exceeds_limit(const Thread *t, int fd)
 {
-    uint32_t limit = t->isolate->options->spec.limits.open_files;
+    uint32_t limit = first_past_limit(t->isolate);
     bool exceeds = limit && fd >= 0 && (uint32_t)fd >= limit;
     if (exceeds)
         notice_met(t->isolate, MET_OPEN_FILES, NULL);
@@ -52,7 +60,7 @@ bool descriptors_admit_pair(const Thread *t, const int fds[2])
 
 bool descriptors_has_room(const Thread *t)
 {
-    uint32_t limit = t->isolate->options->spec.limits.open_files;
+    uint32_t limit = first_past_limit(t->isolate);
     if (!limit || fcntl((int)(limit - 1), F_GETFD) < 0)
         return true;
     int probe = dup(STDIN_FILENO);

@@ -6,17 +6,15 @@
 #ifndef VM_RUNTIME_RESOURCES_PIDS_H
 #define VM_RUNTIME_RESOURCES_PIDS_H
 
-#include <sys/queue.h>
 #include <sys/types.h>
 
 #include "runtime/options.h"
 #include "runtime/types.h"
 
-typedef struct Pid {
+typedef struct {
     pid_t number;
-    bool is_listed;
+    uint32_t place;        /* In the commons; or 0. */
     int64_t since_boot_ns; /* When it started, by the clock of /proc. */
-    LIST_ENTRY(Pid) link;
 } Pid;
 
 /* The id is alive between these two calls. */
@@ -26,7 +24,8 @@ void pid_close(Pid *pid);
 /* Whether no real process can have this id. */
 bool pid_is_virtual(int64_t number);
 
-/* since_boot_ns of the live hosted isolate that has this id, or -1 if there is none. */
+/* since_boot_ns of the live isolate that has this id, in the server or a cell, or -1 if there is
+ * none. */
 int64_t pid_started_at(int64_t number);
 
 #endif

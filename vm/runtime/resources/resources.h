@@ -28,6 +28,7 @@ typedef struct {
     Stdio *stdio;
     KernelBuffers kernel_buffers;
     Listeners listeners;
+    uint32_t host_descriptors;      /* How many of those in its table are not its own. */
     bool has_own_descriptors;       /* Its threads have left the host's descriptor table. */
     const Confinement *confinement; /* NULL unless its spec lists the files it may use. */
 

@@ -20,6 +20,7 @@ enum {
     STREAM_COUNT = 2,
     PIECE_BYTES = 64 * 1024, /* What a pipe holds. */
     NOT_CAPTURED = 0,
+    MOST_HOST_DESCRIPTORS = 20,
     FIRST_INPUT_MS = 500, /* How long to wait for the host to fetch input that is ready. */
 };
 
@@ -123,8 +124,9 @@ static bool keep_input(const AtollSpec *spec)
 
 /* Native code writes to descriptors 1 and 2 itself. The program may replace those, so the pipes are
  * kept under other numbers too. */
-static bool adopt_streams(Stdio *stdio)
+static bool adopt_streams(Resources *resources)
 {
+    Stdio *stdio = resources->stdio;
     const AtollSpec *spec = stdio->spec;
     for (int i = 0; i < STREAM_COUNT; i++) {
         stdio->pipes[i][0] = spec->output_pipes[i];
@@ -132,6 +134,8 @@ static bool adopt_streams(Stdio *stdio)
         if (stdio->pipes[i][1] < 0)
             return false;
     }
+    for (int fd = STDERR_FILENO + 1; fd < MOST_HOST_DESCRIPTORS; fd++)
+        resources->host_descriptors += fcntl(fd, F_GETFD) >= 0;
     close(STDIN_FILENO);
     return spec->stdin_fd ? dup2(spec->stdin_fd, STDIN_FILENO) == STDIN_FILENO : open_input(spec);
 }
@@ -141,7 +145,7 @@ int stdio_enter(Isolate *isolate)
     if (isolate_is_foreground(isolate))
         return 0;
     if (isolate_owns_process(isolate))
-        return adopt_streams(isolate->resources.stdio) ? 0 : errno;
+        return adopt_streams(&isolate->resources) ? 0 : errno;
     if (!keep_input(&isolate->options->spec))
         return errno;
 
