@@ -12,7 +12,7 @@
 #define LARGEST_FIGURE (INT64_C(1) << 46)
 
 typedef struct {
-    _Atomic uint64_t refusals;
+    _Atomic uint64_t counts[COMMON_EVENTS];
     _Atomic uint32_t last_seat; /* None after it is taken. */
     _Atomic uint32_t number;
     _Atomic uint32_t last_place; /* Likewise, ever. */
@@ -189,12 +189,12 @@ int64_t commons_alive_since(int32_t id)
     return -1;
 }
 
-void commons_count_refusal(void)
+uint64_t commons_count(CommonEvent event)
 {
-    commons.tally->refusals++;
+    return ++commons.tally->counts[event];
 }
 
-uint64_t commons_refusals(void)
+uint64_t commons_counted(CommonEvent event)
 {
-    return commons.tally->refusals;
+    return commons.tally->counts[event];
 }

@@ -52,8 +52,14 @@ void commons_strike(uint32_t place);
 /* The time of an id that is alive, or -1. */
 int64_t commons_alive_since(int32_t id);
 
-/* How often an isolate of any process, past or present, has been refused memory. */
-void commons_count_refusal(void);
-uint64_t commons_refusals(void);
+typedef enum {
+    COMMON_REFUSAL, /* An isolate has been refused memory. */
+    COMMON_PLEA,    /* A process has waited for the others to free some. */
+    COMMON_EVENTS,
+} CommonEvent;
+
+/* In all processes, past ones included. The first returns the new count. */
+uint64_t commons_count(CommonEvent event);
+uint64_t commons_counted(CommonEvent event);
 
 #endif

@@ -19,7 +19,7 @@
 #define LEAST_REST_NS NS_PER_SECOND
 #define PAUSE_PATIENCE_NS (2 * NS_PER_SECOND)
 #define OTHERS_STEP_NS (10 * NS_PER_MS)
-#define OTHERS_QUIET_NS (600 * NS_PER_MS)
+#define OTHERS_QUIET_NS NS_PER_SECOND
 #define OTHERS_PATIENCE_NS (5 * NS_PER_SECOND)
 
 enum {
@@ -34,6 +34,7 @@ static struct {
     pthread_t thread;
     bool is_started;
     uint64_t refusals_seen;
+    uint64_t pleas_seen;
     int64_t others_rest_until;
 } relief;
 
@@ -103,8 +104,9 @@ static bool collect_largest(Round *round)
 static void await_others(void)
 {
     int64_t began_at = clock_now();
-    if (!commons_has_others() || began_at < relief.others_rest_until)
+    if (!commons_has_others() || began_at < relief.others_rest_until || budget_excess() <= 0)
         return;
+    relief.pleas_seen = commons_count(COMMON_PLEA);
     int64_t least = commons_sum(COMMON_MEMORY);
     for (int64_t until = began_at + OTHERS_QUIET_NS; budget_excess() > 0;) {
         int64_t now = clock_now();
@@ -121,13 +123,17 @@ static void await_others(void)
 }
 
 /* Runs one round. Some requests, such as for stack or for a native method's buffer, are refused
- * without waiting for relief, so any refusal since the last round makes this round urgent. */
+ * without waiting for relief, so any refusal since the last round makes this round urgent. So does
+ * another process's plea. */
 static void relieve(bool is_urgent)
 {
     cache_trim();
     uint64_t refusals = measure().refusals;
-    Round round = {is_urgent || refusals != relief.refusals_seen, clock_now()};
+    uint64_t pleas = commons_counted(COMMON_PLEA);
+    Round round = {is_urgent || refusals != relief.refusals_seen || pleas != relief.pleas_seen,
+                   clock_now()};
     relief.refusals_seen = refusals;
+    relief.pleas_seen = pleas;
     for (int64_t excess = excess_now(); excess > 0; excess = excess_now()) {
         if (!cache_shed(MAX((size_t)excess, LEAST_SHED_BYTES)) && !compiled_shed() &&
             !template_shed() && !hibernator_shed() && !collect_largest(&round))

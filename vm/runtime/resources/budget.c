@@ -232,7 +232,7 @@ void budget_close(Isolate *isolate)
 void budget_report_refusal(Isolate *isolate)
 {
     isolate->resources.account.was_refused = true;
-    commons_count_refusal();
+    commons_count(COMMON_REFUSAL);
     notice_met(isolate, MET_SERVER_MEMORY, NULL);
 }
 
@@ -265,7 +265,7 @@ AtollMemory budget_measure(uint64_t shared_bytes)
         .used_bytes = used,
         .is_near = budget.limit && used > mark(NEAR),
         .is_full = budget.limit && used >= mark(FULL),
-        .refusals = commons_refusals(),
+        .refusals = commons_counted(COMMON_REFUSAL),
     };
 }
 
