@@ -8,7 +8,10 @@
 void *shared_memory_map(int fd, size_t size)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, size, MADV_NOHUGEPAGE); /* Little of it is ever touched. */
+    return memory;
 }
 
 void *shared_memory_new(const char *name, size_t size, int *fd)

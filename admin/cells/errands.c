@@ -1,11 +1,13 @@
 #include "admin/cells/errands.h"
 
+#include "admin/cells/health.h"
 #include "admin/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define ABANDON_PERIOD_NS (50 * NS_PER_MS)
+#define LOOK_PERIOD_NS (50 * NS_PER_MS)
+#define LONGEST_SILENCE_NS (3 * NS_PER_SECOND)
 
 typedef struct {
     MessageKind kind;
@@ -18,19 +20,26 @@ typedef struct {
     Wire results;
 } Request;
 
-static void await_reply(CellHandle *cell, const Reckoning *reckoning, const _Atomic bool *is_abandoned)
+/* A cell that is silent keeps a worker no longer than an isolate that will not pause. */
+static void await_reply(CellHandle *cell, Reckoning *reckoning, const Request *request)
 {
     Cells *cells = cell->cells;
-    while (!reckoning->is_answered && is_abandoned && !*is_abandoned) {
-        int64_t until = clock_now_ns() + ABANDON_PERIOD_NS;
+    int64_t patient_until = clock_now_ns() + request->body.patience_ns;
+    for (bool has_abandoned = false; !reckoning->is_answered;) {
+        int64_t now = clock_now_ns();
+        bool gives_up = now >= patient_until && health_silence_ns(cell) >= LONGEST_SILENCE_NS;
+        if (!has_abandoned && (gives_up || (request->is_abandoned && *request->is_abandoned))) {
+            MessageHead head = {0, ORDER_ABANDON, EVERY_ISOLATE, reckoning->number};
+            has_abandoned = link_send(&cell->link, head, &(Wire){0}, NULL);
+        }
+        if (gives_up) {
+            LIST_REMOVE(reckoning, link);
+            return;
+        }
+        int64_t until = now + LOOK_PERIOD_NS;
         pthread_cond_clockwait(&cells->heard, &cells->lock, CLOCK_MONOTONIC,
                                &(struct timespec){until / NS_PER_SECOND, until % NS_PER_SECOND});
     }
-    if (!reckoning->is_answered && is_abandoned)
-        link_send(&cell->link, (MessageHead){0, ORDER_ABANDON, EVERY_ISOLATE, reckoning->number},
-                  &(Wire){0}, NULL);
-    while (!reckoning->is_answered)
-        pthread_cond_wait(&cells->heard, &cells->lock);
 }
 
 /* Whether the function has succeeded. Finish the request in either case. */
@@ -45,7 +54,7 @@ static bool perform(Remote *remote, Request *request)
     MessageHead head = {0, request->kind, remote->number, reckoning.number};
     if (!remote->has_ended && link_send(&cell->link, head, &wire, request->fds)) {
         LIST_INSERT_HEAD(&cell->reckonings, &reckoning, link);
-        await_reply(cell, &reckoning, request->is_abandoned);
+        await_reply(cell, &reckoning, request);
     }
     pthread_mutex_unlock(&cells->lock);
     wire_free(&wire);

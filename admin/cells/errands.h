@@ -1,5 +1,5 @@
-/* errands.h: those functions of vm/atoll.h that wait, for an isolate in a cell. Each waits until
- * the cell answers or has been ended (health.h), and fails if the isolate has. */
+/* errands.h: those functions of vm/atoll.h that wait, for an isolate in a cell. Each fails if the
+ * isolate has ended, or if the cell has fallen silent and patience_ns is over. */
 #ifndef ADMIN_CELLS_ERRANDS_H
 #define ADMIN_CELLS_ERRANDS_H
 

@@ -25,6 +25,11 @@ static bool is_silent(const CellHandle *cell)
     return cell->asked != cell->answered;
 }
 
+int64_t health_silence_ns(const CellHandle *cell)
+{
+    return is_silent(cell) ? clock_now_ns() - cell->silent_since_ns : 0;
+}
+
 static void ping(CellHandle *cell, uint32_t number, uint32_t isolate, bool wants_records)
 {
     Wire wire = {0};
@@ -45,11 +50,6 @@ void health_ping(CellHandle *cell)
 
 /* ---- Syncing ---- */
 
-static bool is_late(const CellHandle *cell, int64_t now)
-{
-    return is_silent(cell) && now - cell->silent_since_ns >= SYNC_PATIENCE_NS;
-}
-
 static bool is_awaited(const CellHandle *cell, uint32_t number)
 {
     return !cell->is_buried && (int32_t)(cell->asked - number) >= 0 &&
@@ -67,13 +67,12 @@ static bool is_any_awaited(const Cells *cells, uint32_t number)
 void health_sync(Cells *cells, CellHandle *cell, uint32_t isolate)
 {
     uint32_t number = ++cells->last_number;
-    int64_t now = clock_now_ns();
     for (CellHandle *each = cell ? cell : LIST_FIRST(&cells->all); each;
          each = cell ? NULL : LIST_NEXT(each, listing)) {
-        if (!each->is_leaving && !is_late(each, now))
+        if (!each->is_leaving && health_silence_ns(each) < SYNC_PATIENCE_NS)
             ping(each, number, isolate, true);
     }
-    int64_t until = now + SYNC_PATIENCE_NS;
+    int64_t until = clock_now_ns() + SYNC_PATIENCE_NS;
     struct timespec deadline = {until / NS_PER_SECOND, until % NS_PER_SECOND};
     while ((cell ? is_awaited(cell, number) : is_any_awaited(cells, number)) &&
            pthread_cond_clockwait(&cells->heard, &cells->lock, CLOCK_MONOTONIC, &deadline) == 0)

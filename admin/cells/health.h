@@ -11,6 +11,9 @@
  * has the cell free what it can. */
 void health_tick(CellHandle *cell, bool is_memory_short);
 
+/* For how long it has owed an answer to a ping; 0 if it owes none. */
+int64_t health_silence_ns(const CellHandle *cell);
+
 /* Each ping has the current limits. */
 void health_ping(CellHandle *cell);
 

@@ -42,3 +42,6 @@ foreach(suite ${suites})
 endforeach()
 # A sanitizer's own memory would count against the limits.
 set_tests_properties(api/memory api/residence api/straits PROPERTIES LABELS api)
+
+configure_file(discover.cmake.in discover.cmake @ONLY)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)

@@ -93,9 +93,16 @@ SERVER_TEST(cell_deaths, one_that_hangs_is_ended)
         cr_skip_test("it takes 20 s");
     forbid_cores();
     server_start();
-    const json_t *isolate = run("Celled", native_steps("'hang', 'sleep'"));
+    const json_t *isolate =
+        load_ready("Celled", native_steps("'out:up', 'await', 'hang', 'sleep'"));
+    write_file(text("data/work/%s/go", text_at(isolate, "id")), "");
+    eventually(strstr(logs_of(isolate), "hanging"));
+    expect_problem(call("GET", path_of(isolate, "/threads"), NULL), 503, "did not pause");
+    expect_like(view(isolate, ""), "{'state': 'running'}");
+    isolate = await_end(isolate);
     expect_part(text_at(isolate, "reason"), "its cell has hung: it did not answer for 20 s\n");
     expect_part(text_at(isolate, "reason"), "celled");
+    unload(isolate);
 }
 
 /* ---- A program that crashes the server ---- */

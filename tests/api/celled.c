@@ -61,6 +61,7 @@ static void perform(const char *step, const char *operand)
     } else if (!strcmp(step, "hang")) {
         signal(SIGUSR1, wait_for_ever);
         tgkill(getpid(), getpid(), SIGUSR1);
+        puts("hanging");
     } else if (!strcmp(step, "exit")) {
         exit((int)strtol(operand, NULL, 10));
     } else if (!strcmp(step, "_exit")) {

@@ -25,6 +25,11 @@ public class Celled {
                 case "destroy" -> System.out.println(
                         ProcessHandle.of(Long.parseLong(operand)).map(ProcessHandle::destroyForcibly).orElse(false));
                 case "hook" -> Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
+                case "await" -> {
+                    while (!Files.exists(Path.of("go"))) {
+                        Thread.sleep(5);
+                    }
+                }
                 case "sleep" -> Thread.sleep(Long.MAX_VALUE);
                 default -> perform(parts[0], operand);
             }
