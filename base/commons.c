@@ -26,24 +26,24 @@ typedef struct {
     _Atomic uint32_t holder; /* One more than the seat; 0 if it is free. */
     _Atomic int32_t id;
     _Atomic int64_t since;
-} Place;
+} Entry;
 
 enum { SHARED_PLACES = 1 << 17, LONE_PLACES = 1 << 10 };
 
 typedef struct {
     Tally tally;
     Seat seats[COMMONS_SEATS];
-    Place places[SHARED_PLACES];
+    Entry places[SHARED_PLACES];
 } Shared;
 
 static Tally lone_tally;
 static Seat lone_seat;
-static Place lone_places[LONE_PLACES];
+static Entry lone_places[LONE_PLACES];
 
 static struct {
     Tally *tally;
     Seat *seats;
-    Place *places; /* The first is never used. */
+    Entry *places; /* The first is never used. */
     uint32_t place_count;
     uint32_t own;
     pid_t server; /* 0 unless this is a cell. */
@@ -161,7 +161,7 @@ uint32_t commons_next_number(void)
 uint32_t commons_enlist(int32_t id, int64_t since)
 {
     for (uint32_t place = 1; place < commons.place_count; place++) {
-        Place *entry = &commons.places[place];
+        Entry *entry = &commons.places[place];
         if (entry->holder ||
             !atomic_compare_exchange_strong(&entry->holder, &(uint32_t){0}, commons.own + 1))
             continue;

@@ -8,8 +8,8 @@
 /* Call before the VM starts a thread. False with errno set. */
 bool courier_prepare(const CellSetup *setup, void (*trim_malloc)(void));
 
-/* For AtollOptions.notify. */
-void courier_notify(void *tenant);
+/* For AtollOptions.notify, where the context is a tenant. */
+void courier_notify(void *context);
 
 /* Has the class records sent, since the process is about to end. Waits a moment at most, and takes
  * no lock. Any thread that shares the process's descriptors may call. */

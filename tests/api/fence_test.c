@@ -12,6 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 /* As a container's default filter does. */
 static void forbid(int system_call)
@@ -28,7 +29,14 @@ static void forbid(int system_call)
 
 static bool has_namespaces(void)
 {
-    return system("unshare --map-current-user --mount true 2>/dev/null") == 0;
+    int status = -1;
+    pid_t child = fork();
+    if (child == 0) {
+        execlp("unshare", "unshare", "--map-current-user", "--mount", "true", NULL);
+        _exit(EXIT_FAILURE);
+    }
+    waitpid(child, &status, 0);
+    return status == 0;
 }
 
 static void expect_fence(void)

@@ -101,7 +101,8 @@ int page_file_resize(PageFile *file, size_t size)
         close(file->fd);
         files.count--;
     }
-    commons_publish(COMMON_PAGED, (int64_t)(files.bytes += size - file->size));
+    files.bytes += size - file->size;
+    commons_publish(COMMON_PAGED, (int64_t)files.bytes);
     file->size = size;
     return error;
 }

@@ -85,7 +85,8 @@ bool rations_allow_addresses(Isolate *isolate, size_t held_bytes, size_t more_by
 
 void rations_count_threads(uint32_t before, uint32_t after)
 {
-    commons_publish(COMMON_THREADS, (rations.threads += (int64_t)after - before) + CELL_THREADS);
+    rations.threads += (int64_t)after - before;
+    commons_publish(COMMON_THREADS, rations.threads + CELL_THREADS);
     rations.isolates += (after > 0) - (before > 0);
 }
 
