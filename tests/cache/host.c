@@ -2,9 +2,14 @@
  * cell would. Prints its output, and then its template and its classes' records on standard error.
  */
 #include "vm/atoll.h"
+#include "vm/os/kept.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* With ATOLL_TEST_STRAY set, this breaks the rule for what a cache file may hold. */
+KEPT static const void *volatile strays[3];
 
 static void print_output(__attribute__((unused)) void *context,
                          __attribute__((unused)) AtollStream stream, const char *data, size_t size)
@@ -31,6 +36,11 @@ int main(int argc, char **argv)
     enum { MODE = 1, FOLDER, CLASSES, JAR, CLASS, OPTIONS };
     if (argc < OPTIONS)
         return 2;
+    if (getenv("ATOLL_TEST_STRAY")) {
+        strays[0] = argv;
+        strays[1] = stdout;
+        strays[2] = "in the executable";
+    }
     AtollOptions options = {.cache_dir = argv[FOLDER],
                             .reads_cache_only = strcmp(argv[MODE], "read") == 0};
     AtollSpec spec = {.main_class = argv[CLASS],

@@ -1,4 +1,5 @@
 import driver.Program;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +14,18 @@ public class Templates {
             Fixture.check(values.size() == 10, values);
             values.forEach(value -> Fixture.check(drawn.add(value), value + " was drawn twice"));
         }
+    }
+
+    /** A short program's heap is used again by the next, if that has the same template and size. */
+    static void recycledHeaps(Fixture fixture, Path jar) throws Exception {
+        Program litter = Fixture.probe(jar, "litter");
+        for (String option : List.of("-Da=b", "-Da=b", "-Da=b", "-Xmx32m", "-Xmx32m", "-esa", "-esa", "-Da=b")) {
+            String seen = fixture.output(fixture.server, litter.withOptions(option));
+            Fixture.check(seen.equals("null true\n"), option + ": " + seen);
+        }
+        Path maps = Path.of("/proc/" + fixture.server.pid() + "/maps");
+        long kept = Files.readAllLines(maps).stream().filter(line -> line.contains("atoll-template")).count();
+        Fixture.check(kept == 1 || kept == 2, kept + " heaps are kept"); // The older may be about to go.
     }
 
     static void settings(Fixture fixture, Path jar) throws Exception {
@@ -36,6 +49,7 @@ public class Templates {
         try (Fixture fixture = new Fixture(args)) {
             Path jar = fixture.jar("a.jar", Fixture.files(""));
             randomValues(fixture, jar);
+            recycledHeaps(fixture, jar);
             settings(fixture, jar);
             Fixture.check(fixture.origins(Fixture.probe(jar, "run"), "&origin=template").containsKey("java.util.Formatter"),
                     "the template is not warm");

@@ -123,14 +123,17 @@ static void find_empty_regions(bool is_empty[static REGION_COUNT])
 }
 
 /* Whether a word points at memory of this process that the next one will lack. Other numbers hardly
- * ever hit a page that is in use. */
+ * ever hit a page that is in use, apart from two small ones side by side, which are let through:
+ * allocators like round addresses. */
 static bool is_stray(uintptr_t word, const MemorySpan parts[static CACHE_FILE_PARTS],
                      const bool is_empty[static REGION_COUNT])
 {
+    enum { SMALL = 1 << 24 };
     uintptr_t region = word >> REGION_BITS;
     unsigned char page = 0;
     return region >= FIRST_REGION && region < REGION_COUNT && !is_empty[region] &&
-           !lies_in(parts[PART_METHOD_AREA], word) && !lies_in(parts[PART_SYMBOLS], word) &&
+           (uint32_t)word >= SMALL && !lies_in(parts[PART_METHOD_AREA], word) &&
+           !lies_in(parts[PART_SYMBOLS], word) &&
            !lies_in((MemorySpan){image_bytes().data, image_bytes().length}, word) &&
            mincore((void *)(word - word % PAGE_BYTES), 1, &page) == 0 && (page & 1);
 }

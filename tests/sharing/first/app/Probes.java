@@ -49,6 +49,14 @@ public class Probes {
         Main.main(null);
     }
 
+    /** Looks at an object of the template and at new memory, and then writes over both. */
+    static void litter(String unused) {
+        int[] fresh = new int[50_000];
+        System.out.println(System.getProperty("litter") + " " + Arrays.equals(fresh, new int[fresh.length]));
+        System.setProperty("litter", "left");
+        Arrays.fill(fresh, -1);
+    }
+
     static void runAfter(String signal) throws InterruptedException {
         System.out.println("waiting");
         while (!new File(signal).exists()) {
