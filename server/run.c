@@ -25,6 +25,7 @@ static const char usage[] =
     "  -DNAME=VALUE             Set a system property\n"
     "  -XmxSIZE, -XssSIZE       Limit the heap, or each thread's stack\n"
     "  -ea                      Enable assertions\n"
+    "  -javaagent:JAR[=OPTIONS] Start an agent before the program\n"
     "  -verbose:class           Print each class as it is loaded\n"
     "  --add-opens, --add-exports, --add-reads, --add-modules\n"
     "                           Change the module graph, as in java\n"

@@ -66,9 +66,10 @@ static void add_class(TraceWriter *trace, const AtollClassRecord *r)
 {
     add_span(trace, "load", r->name, (TracedThread){r->thread_id, r->thread}, r->start_ns,
              r->load_ns,
-             json_pack("{so so so so so}", "loader", json_text(r->loader), "source",
+             json_pack("{so so so so so so}", "loader", json_text(r->loader), "source",
                        json_text(r->source), "origin", json_text(r->origin), "loaded_by",
-                       json_text(r->loaded_by), "self_ns", json_optional(r->load_self_ns)));
+                       json_text(r->loaded_by), "self_ns", json_optional(r->load_self_ns),
+                       "transform_ns", json_optional(r->transform_ns)));
     add_span(trace, "link", r->name, (TracedThread){r->link_thread_id, r->link_thread},
              r->link_start_ns, r->link_ns,
              json_pack("{so so so}", "loader", json_text(r->loader), "verify_ns",

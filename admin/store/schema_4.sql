@@ -31,11 +31,13 @@ ALTER TABLE classes ADD COLUMN link_thread_id INTEGER;
 ALTER TABLE classes ADD COLUMN init_thread_id INTEGER;
 ALTER TABLE classes ADD COLUMN load_stack INTEGER;
 ALTER TABLE classes ADD COLUMN init_stack INTEGER;
+ALTER TABLE classes ADD COLUMN transform_ns INTEGER;
 ALTER TABLE template_classes ADD COLUMN thread_id INTEGER;
 ALTER TABLE template_classes ADD COLUMN link_thread_id INTEGER;
 ALTER TABLE template_classes ADD COLUMN init_thread_id INTEGER;
 ALTER TABLE template_classes ADD COLUMN load_stack INTEGER;
 ALTER TABLE template_classes ADD COLUMN init_stack INTEGER;
+ALTER TABLE template_classes ADD COLUMN transform_ns INTEGER;
 
 -- The data of these two is as base/stack_log.h says.
 CREATE TABLE stacks (

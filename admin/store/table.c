@@ -95,6 +95,7 @@ static const StoreColumn class_columns[] = {
     {CLASS(init_thread_id, INTEGER), SHOWN},
     {CLASS(load_stack, INTEGER), HIDDEN},
     {CLASS(init_stack, INTEGER), HIDDEN},
+    {CLASS(transform_ns, INTEGER), SHOWN},
 };
 
 static const StoreColumn log_columns[] = {

@@ -54,6 +54,7 @@ static void print_class(const Invocation *invocation, json_t *record)
         {"Thread", "thread", AS_TEXT},
         {"Load", "load_ns", AS_DURATION},
         {"Load, self", "load_self_ns", AS_DURATION},
+        {"In agents", "transform_ns", AS_DURATION},
         {"Verify", "verify_ns", AS_DURATION},
         {"Prepare", "prepare_ns", AS_DURATION},
         {"Resolve", "resolve_ns", AS_DURATION},

@@ -51,7 +51,7 @@ static void write_absolute(FILE *out, const char *cwd, const char *path, size_t 
 }
 
 /* Copies the first `kept` bytes of text unchanged. The rest is a list of paths between separators,
- * each of which is made absolute. */
+ * each of which is made absolute. An equals sign among the separators ends the list instead. */
 static json_t *absolute_paths(const SpecBuilder *builder, const char *text, size_t kept,
                               const char *separators)
 {
@@ -65,8 +65,10 @@ static json_t *absolute_paths(const SpecBuilder *builder, const char *text, size
         size_t length = strcspn(path, separators);
         write_absolute(out, builder->cwd, path, length);
         path += length;
-        if (!*path)
+        if (!*path || *path == '=') {
+            fputs(path, out);
             break;
+        }
         fputc(*path, out);
     }
     json_t *value = fclose(out) == 0 ? json_string(result) : NULL;
@@ -99,6 +101,7 @@ static bool add_classpath(SpecBuilder *builder, const Words *entries)
 static json_t *vm_option(const SpecBuilder *builder, const char *previous, const char *word)
 {
     static const char boot_path[] = "-Xbootclasspath/a:";
+    static const char agent[] = "-javaagent:";
     if (!strcmp(previous, "-p") || !strcmp(previous, "--module-path") ||
         !strcmp(previous, "--upgrade-module-path"))
         return absolute_paths(builder, word, 0, ":");
@@ -106,6 +109,8 @@ static json_t *vm_option(const SpecBuilder *builder, const char *previous, const
         return absolute_paths(builder, word, strcspn(word, "=") + 1, ":");
     if (starts_with(word, boot_path))
         return absolute_paths(builder, word, strlen(boot_path), ":");
+    if (starts_with(word, agent))
+        return absolute_paths(builder, word, strlen(agent), "=");
     return json_string(word);
 }
 

@@ -119,7 +119,7 @@ SERVER_TEST(redaction, a_notice_does_not_part_a_secret_from_its_label)
 SERVER_TEST(redaction, a_refused_option_of_the_config_file_is_named_without_its_value)
 {
     const char *const cases[][2] = {
-        {"vm_options = -javaagent:a.jar=SECRET", "vm_options: -javaagent:a.jar=[redacted]: "},
+        {"vm_options = -agentlib:a=SECRET", "vm_options: -agentlib:a=[redacted]: "},
         {"vm_options = --password=SECRET", "--password=[redacted]: unrecognized option"},
         {"vm_options = -XX:Password=SECRET", "Unrecognized VM option 'Password=[redacted]'"},
         {"vm_options = -Dk=a -Xk=a:SECRET -Xk=a", "-Xk=[redacted]: unrecognized option"},

@@ -148,8 +148,11 @@ SERVER_TEST(signals, jstack_shows_a_program_in_the_foreground)
 {
     run_in_foreground("-XX:-DisableAttachMechanism");
     expect_part(ask_tool("jstack", server.pid, NULL), "\tat Script.main(Script.java:");
+    expect_part(ask_tool("jcmd", server.pid, "VM.version"), "Atoll");
     expect_text(server_log(), "up\n");
+    const char *socket = text("/tmp/.java_pid%d", server.pid);
     server_end(SIGKILL);
+    unlink(socket);
 }
 
 static void send_strays(pid_t pid)

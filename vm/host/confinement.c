@@ -138,6 +138,9 @@ static void gather(Grants *all)
     grant(all, image_jdk_dir(), false);
     grant(all, spec->jar, false);
     grant(all, spec->source_file, false);
+    AtollStrings agents = all->options->agents;
+    for (size_t i = 0; i < agents.count; i++)
+        grant_part(all, agents.items[i], strcspn(agents.items[i], "="), false);
     for (size_t i = 0; i < spec->classpath.count; i++)
         grant_code_list(all, spec->classpath.items[i]);
     for (size_t i = 0; i < COUNT_OF(path_properties); i++)

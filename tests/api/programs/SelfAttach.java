@@ -6,6 +6,10 @@ import java.util.jar.Manifest;
 
 /** Has a child on java load an agent into this process, and prints how that went. */
 public class SelfAttach {
+    public static void premain(String options) {
+        System.out.println("premain " + options);
+    }
+
     public static void agentmain(String options) {
         System.out.println("agentmain");
     }

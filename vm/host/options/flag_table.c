@@ -481,6 +481,7 @@ const FlagFamily flag_families[] = {
      "+UseAESCTRIntrinsics +UseAESIntrinsics UseAVX=3 +UseAdler32Intrinsics -UseBASE64Intrinsics "
      "-UseBMI1Instructions -UseBMI2Instructions -UseCLMUL +UseCRC32CIntrinsics "
      "+UseCRC32Intrinsics -UseCharacterCompareIntrinsics -UseCopySignIntrinsic "
+     "-UseDilithiumIntrinsics -UseKyberIntrinsics "
      "-UseCountedLoopSafepoints -UseFMA +UseGHASHIntrinsics +UseJumpTables +UseLibmIntrinsic "
      "+UseLoopCounter +UseLoopInvariantCodeMotion +UseLoopPredicate +UseMD5Intrinsics "
      "+UseMathExactIntrinsics +UseMontgomeryMultiplyIntrinsic +UseMontgomerySquareIntrinsic "

@@ -157,8 +157,7 @@ static bool start_agents(Thread *t)
 {
     Listeners *listeners = &t->isolate->resources.listeners;
     listeners->are_for_agents = true;
-    if (t->isolate->options->expects_tools)
-        attach_listener_start(t);
+    attach_listener_prepare(t);
     bool have_started = agents_start(t) && management_agent_start(t);
     listeners->are_for_agents = false;
     return have_started;

@@ -123,10 +123,10 @@ BootStage properties_boot_stage(const Options *options)
             return BOOT_BEFORE_MODULES;
     }
     /* A warm template has already read the default library path, and would take up too much of a
-     * small heap. */
+     * small heap. It has also loaded classes that an agent expects to see loading. */
     bool is_unusual = options_property(options, "java.library.path") ||
                       options_env(options, "LD_LIBRARY_PATH") ||
-                      options->heap_bytes < MIN_WARM_HEAP_BYTES;
+                      options->heap_bytes < MIN_WARM_HEAP_BYTES || options->agents.count;
     return options->kind == ISOLATE_FOREGROUND || is_unusual ? BOOT_COLD : BOOT_WARM;
 }
 

@@ -249,6 +249,15 @@ void attach_listener_start(Thread *t)
     isolate->library.listens_for_tools = false;
 }
 
+void attach_listener_prepare(Thread *t)
+{
+    /* A tool would take the socket of a killed process that had this id for the program's. */
+    if (isolate_is_foreground(t->isolate))
+        remove_socket(t->isolate, (size_t)t->isolate->resources.pid.number);
+    if (t->isolate->options->expects_tools)
+        attach_listener_start(t);
+}
+
 void library_listen_for_tools(Thread *t, UNUSED intptr_t unused)
 {
     attach_listener_start(t);

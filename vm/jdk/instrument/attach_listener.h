@@ -10,6 +10,9 @@
 
 #define ATTACH_SOCKET_STEM "/tmp/.java_pid"
 
+/* For the isolate's start. Starts to listen at once if the options say so. */
+void attach_listener_prepare(Thread *t);
+
 /* Makes the socket and starts the thread that serves it, unless the isolate refuses tools or
  * listens already. */
 void attach_listener_start(Thread *t);

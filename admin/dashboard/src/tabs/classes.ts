@@ -41,6 +41,7 @@ function columns({ latest }: TabContext): Column<ClassRecord>[] {
     figure("Resolve", "resolve_ns", duration, 88),
     growing("Init", "init_ns"),
     growing("Init self", "init_self_ns"),
+    figure("Agents", "transform_ns", duration, 84),
     figure("Size", "size_bytes", size, 84),
     { title: "State", width: 126, field: "state", value: (row) => row.state, cell: state },
     { title: "Origin", width: 88, field: "origin", value: (row) => row.origin },

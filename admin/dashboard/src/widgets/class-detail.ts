@@ -16,6 +16,7 @@ function summary(record: ClassRecord): HTMLElement {
   return facts([
     ["Error", record.error],
     ["Load", withSelf(record.load_ns, record.load_self_ns)],
+    ["In agents", Boolean(record.transform_ns) && timed(record.transform_ns)],
     ["Verify", timed(record.verify_ns)],
     ["Prepare", timed(record.prepare_ns)],
     ["Resolve", timed(record.resolve_ns)],
