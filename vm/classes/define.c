@@ -84,8 +84,10 @@ static bool parse_privately(Thread *t, Draft *draft)
     derivation->space = metaspace_new_space(t->isolate);
     /* The program can change a direct buffer at any time, so the parser is given a copy. */
     uint8_t *copy = derivation->space ? malloc(bytes.length + 1UL) : NULL;
-    if (!copy)
-        return metaspace_throw(t);
+    if (!copy) {
+        metaspace_throw(t);
+        return false;
+    }
     if (bytes.length)
         memcpy(copy, bytes.data, bytes.length);
     bytes.data = copy;
