@@ -7,6 +7,10 @@ install(FILES ${config}/atoll.conf ${config}/prometheus.yml ${config}/alerts.yml
   ${config}/grafana.json DESTINATION ${CMAKE_INSTALL_DATADIR}/atoll)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN atoll.1 EXCLUDE)
+# The notices that must go with the libraries that are linked in.
+foreach(library libevent-dev libjansson-dev libsqlite3-dev)
+  install(FILES /usr/share/doc/${library}/copyright RENAME copyright.${library} TYPE DOC OPTIONAL)
+endforeach()
 install(FILES atoll.bash RENAME atoll
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 

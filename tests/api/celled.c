@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <jni.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,13 @@ static void wait_for_ever(__attribute__((unused)) int number)
 {
     for (;;)
         pause();
+}
+
+static void *scribble(void *address)
+{
+    for (;;)
+        ++*(volatile char *)address;
+    return NULL;
 }
 
 /* The child leaves the process group, and keeps every descriptor. */
@@ -56,6 +64,10 @@ static void perform(const char *step, const char *operand)
         try_open(operand, O_RDONLY);
     } else if (!strcmp(step, "create")) {
         try_open(operand, O_RDWR | O_CREAT);
+    } else if (!strcmp(step, "free")) {
+        free((void *)strtoul(operand, NULL, 10));
+    } else if (!strcmp(step, "scribble")) {
+        pthread_create(&(pthread_t){0}, NULL, scribble, (void *)strtoul(operand, NULL, 10));
     } else if (!strcmp(step, "fork")) {
         leave_child();
     } else if (!strcmp(step, "hang")) {

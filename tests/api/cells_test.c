@@ -105,6 +105,21 @@ SERVER_TEST(cells, native_code_has_the_process_to_itself)
     cr_assert(access("place/made", F_OK) == 0);
 }
 
+/* A sanitizer gives no address out again soon, and so the count of native memory would grow. */
+#ifndef ATOLL_SANITIZE
+SERVER_TEST(cells, native_code_may_free_what_unsafe_has_allocated)
+{
+    server_start();
+    expect_text(printed_by(native_steps("'hand:free', 'out:done'")), "done\n");
+}
+#endif
+
+SERVER_TEST(cells, a_librarys_thread_may_use_memory_to_the_end)
+{
+    server_start();
+    expect_text(printed_by(native_steps("'hand:scribble', 'out:done'")), "done\n");
+}
+
 SERVER_TEST(cells, output_keeps_its_order)
 {
     server_start();

@@ -99,7 +99,7 @@ static bool make_resources(Isolate *isolate)
     kernel_buffers_init(&resources->kernel_buffers);
     listeners_init(&resources->listeners);
     resources->cpu_share = is_hosted ? scheduler_share_new(limits->cpu_percent) : NULL;
-    native_memory_init(&resources->native_memory, options->kind, limits->native_bytes);
+    native_memory_init(&resources->native_memory, options);
     resources->ledger = ledger_new(isolate);
     resources->stdio = stdio_new(options);
     isolate->records = keeps_records ? records_new(isolate) : NULL;
@@ -268,7 +268,8 @@ static int64_t enforce(Isolate *isolate)
     return isolate->life.is_dying ? reminder : MIN(reminder, MIN(wall, isolate->life.kill_at));
 }
 
-/* The isolate has no threads left. */
+/* The isolate has no threads left. But a library's own threads may still use its buffers and
+ * mappings, so what an isolate with native code holds is left to go with its process. */
 static void dismantle(Isolate *isolate)
 {
     lock_acquire(&isolate->life.lock);
@@ -278,7 +279,12 @@ static void dismantle(Isolate *isolate)
     isolate->resources.ledger = NULL;
     isolate->life.status.heap_used_bytes = isolate->life.status.heap_committed_bytes = 0;
     lock_release(&isolate->life.lock);
-    free_resources(isolate, heap, ledger);
+    if (!isolate_has_native_code(isolate)) {
+        free_resources(isolate, heap, ledger);
+        return;
+    }
+    hibernator_forget(isolate);
+    stacks_settle(isolate);
 }
 
 static bool is_large(const AtollStatus *status)

@@ -1,3 +1,4 @@
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -25,6 +26,11 @@ public class Celled {
                 case "destroy" -> System.out.println(
                         ProcessHandle.of(Long.parseLong(operand)).map(ProcessHandle::destroyForcibly).orElse(false));
                 case "hook" -> Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
+                case "hand" -> {
+                    for (int i = operand.equals("free") ? 1000 : 1; i > 0; i--) {
+                        perform(operand, Long.toString(allocate(operand.equals("free") ? 1 << 20 : 64 << 20)));
+                    }
+                }
                 case "await" -> {
                     while (!Files.exists(Path.of("go"))) {
                         Thread.sleep(5);
@@ -34,6 +40,12 @@ public class Celled {
                 default -> perform(parts[0], operand);
             }
         }
+    }
+
+    private static long allocate(long bytes) throws ReflectiveOperationException {
+        Field instance = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        return (long) instance.getType().getMethod("allocateMemory", long.class).invoke(instance.get(null), bytes);
     }
 
     private static void temp() throws Exception {

@@ -12,11 +12,9 @@ static bool is_in_image(uintptr_t address, size_t size)
     return offset <= image.length && size <= image.length - offset;
 }
 
-/* A native library may hand out any address, so an isolate that has loaded one is not checked. */
 bool unsafe_check_foreign(Thread *t, uintptr_t address, size_t size, UnsafeUse use)
 {
-    if (!size || (t->isolate->library.jni && address >= NULL_PAGE_BYTES) ||
-        (use != UNSAFE_REFERENCE && mappings_allow(t, address, size, use == UNSAFE_WRITE)) ||
+    if (!size || (use != UNSAFE_REFERENCE && mappings_allow(t, address, size, use == UNSAFE_WRITE)) ||
         (use == UNSAFE_READ && is_in_image(address, size)))
         return true;
     exception_throw(t, JDK_INTERNAL_ERROR,

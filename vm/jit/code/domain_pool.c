@@ -47,7 +47,7 @@ static Domain key_of(const Isolate *isolate)
                     .program = hash_strings(hash, spec->classpath),
                     .stresses_traps = options->stress_deoptimization,
                     .is_private = isolate_has_diverged(isolate),
-                    .checks_addresses = isolate_is_hosted(isolate)};
+                    .checks_addresses = isolate->resources.native_memory.capacity != 0};
 }
 
 static bool fits(const Domain *domain, const Domain *key)

@@ -189,12 +189,23 @@ static bool resize(Ledger *ledger, Holding *holding, size_t size)
     return memory != NULL;
 }
 
+/* If malloc gives out an address that is listed, a native library has freed it. Needs the lock. */
+static void forget_freed(Ledger *ledger, const void *address)
+{
+    Holding *stale = unlist(ledger, address, release_memory);
+    if (stale)
+        ledger_refund(ledger, stale->size);
+    free(stale);
+}
+
 void *ledger_realloc(Ledger *ledger, void *address, size_t size)
 {
     lock_acquire(&ledger->lock);
     Holding *holding =
         address ? unlist(ledger, address, release_memory) : calloc(1, sizeof *holding);
     void *memory = holding && resize(ledger, holding, size) ? holding->address : NULL;
+    if (memory)
+        forget_freed(ledger, memory);
     if (holding && holding->address)
         list(ledger, holding);
     else

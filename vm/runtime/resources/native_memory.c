@@ -40,14 +40,15 @@ static size_t block_span(size_t size)
     return span;
 }
 
-void native_memory_init(NativeMemory *memory, IsolateKind kind, uint64_t limit)
+void native_memory_init(NativeMemory *memory, const Options *options)
 {
     *memory = (NativeMemory){.lock = PTHREAD_MUTEX_INITIALIZER};
-    if (kind != ISOLATE_HOSTED) {
+    if (options->kind != ISOLATE_HOSTED || options_allow_foreign_code(options)) {
         memory->start = (char *)NULL_PAGE_BYTES;
         memory->extent = PTRDIFF_MAX;
         return;
     }
+    uint64_t limit = options->spec.limits.native_bytes;
     limit = limit ? MIN(limit, LARGEST_LIMIT) : LARGEST_LIMIT;
     size_t roomy = allowance_reservation(block_span(RANGE_PER_LIMIT * limit));
     memory->root.largest_free = memory->capacity = MAX(roomy, block_span(limit));
@@ -177,7 +178,7 @@ bool native_memory_free(Thread *t, void *address)
         return ledger_free(t->isolate->resources.ledger, address) || free_for_library(t, address);
     size_t offset = (uintptr_t)address - (uintptr_t)memory->start;
     if (offset >= memory->capacity)
-        return free_for_library(t, address);
+        return false;
     lock_acquire(&memory->lock);
     size_t size = size_at(memory, offset);
     if (size >= RETURNED_BLOCK)

@@ -1,8 +1,8 @@
 /* native_memory.h: the memory that a program allocates through Unsafe, direct buffers included.
  *
- * A hosted isolate gets it from a range of its own that holds none of the VM's data, so an overrun
- * or a use after free spoils only what the same program has put there. An isolate that stands in
- * for the process uses malloc, as java does. */
+ * An isolate that shares its process gets it from a range of its own that holds none of the VM's data, so an overrun
+ * or a use after free spoils only what the same program has put there. One that owns the process
+ * uses malloc, as java does, so that its libraries can free what it has allocated. */
 #ifndef VM_RUNTIME_RESOURCES_NATIVE_MEMORY_H
 #define VM_RUNTIME_RESOURCES_NATIVE_MEMORY_H
 
@@ -30,7 +30,7 @@ typedef struct {
     NativeBlock root;
 } NativeMemory;
 
-void native_memory_init(NativeMemory *memory, IsolateKind kind, uint64_t limit);
+void native_memory_init(NativeMemory *memory, const Options *options);
 void native_memory_destroy(NativeMemory *memory);
 
 /* Whether the program may read and write these bytes. Once true, it stays so. */
