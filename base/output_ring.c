@@ -44,6 +44,20 @@ size_t output_ring_put(OutputRing *ring, bool is_error, const char *data, size_t
     return done + put_what_fits(ring, is_error, data + done, size - done);
 }
 
+/* A piece that meets the end of the ring becomes two. */
+static size_t room_now(const OutputRing *ring)
+{
+    size_t used = ring->put - ring->taken + 2 * sizeof(PieceHead);
+    return used < OUTPUT_RING_BYTES ? OUTPUT_RING_BYTES - used : 0;
+}
+
+size_t output_ring_room(OutputRing *ring)
+{
+    if (!room_now(ring))
+        ring->wants_room = true;
+    return room_now(ring);
+}
+
 bool output_ring_announce(OutputRing *ring)
 {
     return !atomic_exchange(&ring->is_announced, true);

@@ -24,6 +24,9 @@ typedef struct OutputRing {
 /* Returns how many of the bytes there was room for. */
 size_t output_ring_put(OutputRing *ring, bool is_error, const char *data, size_t size);
 
+/* How many bytes one put could take. After 0, the taker will say when there is room. */
+size_t output_ring_room(OutputRing *ring);
+
 /* Call after putting. True if the taker must be told, which is once until it next takes. */
 bool output_ring_announce(OutputRing *ring);
 

@@ -12,9 +12,12 @@
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/vector.h"
+
+enum { MOST_PAUSES = 200, PAUSE_MICROSECONDS = 500 };
 
 /* getpgid or getsid. */
 typedef pid_t LeaderOf(pid_t member);
@@ -87,13 +90,23 @@ static void add_descendants(Search *search)
     }
 }
 
-static void kill_found(Search *search)
+static void kill_found(const Search *search)
 {
     for (uint32_t i = search->count; i-- > 0;) {
         kill(-search->ids[i], SIGKILL);
         kill(search->ids[i], SIGKILL);
     }
-    free(search->ids);
+}
+
+/* Each becomes the caller's child when its parent, which comes before it, has died. */
+static void reap_found(const Search *search)
+{
+    int pauses = MOST_PAUSES;
+    for (uint32_t i = 0; i < search->count; i++) {
+        while (search->ids[i] != search->leader && waitpid(search->ids[i], NULL, WNOHANG) == 0 &&
+               pauses-- > 0)
+            usleep(PAUSE_MICROSECONDS);
+    }
 }
 
 static void kill_with_descendants(pid_t pid, LeaderOf *leader_of)
@@ -110,6 +123,11 @@ static void kill_with_descendants(pid_t pid, LeaderOf *leader_of)
     }
     kill_found(&searches[0]);
     kill_found(&searches[1]);
+    for (Search *search = searches; search < searches + 2; search++) {
+        if (leader_of == getsid && getpid() == 1)
+            reap_found(search);
+        free(search->ids);
+    }
 }
 
 void process_kill_tree(pid_t pid)

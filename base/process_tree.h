@@ -14,7 +14,8 @@ void process_kill_tree(pid_t pid);
  * which can make the kernel hang up on the others. */
 void process_kill_group(pid_t leader);
 
-/* The same for each member of the leader's session. */
+/* The same for each member of the session of a leader that has ended. A caller that is process 1
+ * inherits them, and so this then waits a moment to reap them. */
 void process_kill_session(pid_t leader);
 
 #endif

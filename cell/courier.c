@@ -261,10 +261,11 @@ static void answer_ping(Order *order)
     update(find_tenant(order->head.isolate), ping.wants_records, ping.wants_records);
     for (uint32_t i = 0; is_for_all && i < courier.tenant_count; i++)
         update(courier.tenants[i], ping.wants_records, false);
-    if (is_for_all)
-        atoll_memory();
+    int64_t unasked_bytes = is_for_all ? atoll_memory().unasked_bytes : 0;
+    Wire wire = {0};
+    WIRE(&wire, unasked_bytes);
     send_figures();
-    line_send((MessageHead){.kind = NEWS_PONG, .number = order->head.number}, &(Wire){0});
+    line_send((MessageHead){.kind = NEWS_PONG, .number = order->head.number}, &wire);
     if (is_for_all)
         courier.trim_malloc();
 }
@@ -355,7 +356,7 @@ static void take_signal(void)
         return;
     for (uint32_t i = 0; i < courier.tenant_count; i++) {
         if (courier.tenants[i])
-            tenant_terminate(courier.tenants[i]);
+            tenant_terminate(courier.tenants[i], courier.limits.stop_grace_ns);
     }
 }
 
@@ -381,7 +382,7 @@ void courier_serve(void)
             {CELL_LINE_FD, POLLIN, 0}, {mail.bell, POLLIN, 0}, {courier.signals, POLLIN, 0}};
         poll(sources, sizeof sources / sizeof *sources, send_due_records());
         if ((sources[0].revents | sources[1].revents | sources[2].revents) & POLLNVAL)
-            line_give_up("native code has closed a descriptor of Atoll's");
+            line_lament();
         if (sources[0].revents)
             take_order();
         if (sources[1].revents)

@@ -5,11 +5,12 @@
 #include "cell/wire.h"
 #include "vm/atoll.h"
 
-/* The server's own. They hold for all its processes together, except the last. */
+/* The server's own. The first two hold for all its processes together. */
 typedef struct {
     uint64_t memory_bytes;
     uint64_t paging_bytes;
     uint64_t class_cache_bytes;
+    int64_t stop_grace_ns;
 } CellLimits;
 
 typedef struct {

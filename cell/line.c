@@ -1,6 +1,7 @@
 #include "cell/line.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,20 @@ void line_give_up(const char *format, ...)
     _exit(EXIT_FAILURE);
 }
 
+void line_lament(void)
+{
+    dprintf(STDERR_FILENO, "atoll: native code has closed a descriptor that its cell needs\n");
+    raise(SIGKILL);
+    _exit(EXIT_FAILURE);
+}
+
+static _Noreturn void leave(ssize_t result)
+{
+    if (result < 0 && (errno == EBADF || errno == ENOTSOCK))
+        line_lament();
+    _exit(EXIT_SUCCESS);
+}
+
 static void receive(char *data, size_t size, int *fds)
 {
     while (size > 0) {
@@ -29,7 +44,7 @@ static void receive(char *data, size_t size, int *fds)
         if (count < 0 && errno == EINTR)
             continue;
         if (count <= 0)
-            _exit(EXIT_SUCCESS);
+            leave(count);
         const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
         if (rights)
             memcpy(fds, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
@@ -66,7 +81,7 @@ static void send_whole(struct iovec *parts, size_t count)
     while (message.msg_iovlen > 0) {
         ssize_t result = sendmsg(CELL_LINE_FD, &message, MSG_NOSIGNAL);
         if (result < 0 && errno != EINTR)
-            _exit(EXIT_SUCCESS);
+            leave(result);
         size_t sent = result < 0 ? 0 : (size_t)result;
         for (; message.msg_iovlen > 0 && sent >= message.msg_iov->iov_len; message.msg_iovlen--)
             sent -= message.msg_iov++->iov_len;

@@ -25,4 +25,7 @@ bool line_send(MessageHead head, Wire *wire);
 /* Tells the server why the cell cannot go on, and ends it. */
 __attribute__((format(printf, 1, 2))) _Noreturn void line_give_up(const char *format, ...);
 
+/* The same for a cell in which native code has closed or replaced those descriptors. */
+_Noreturn void line_lament(void);
+
 #endif

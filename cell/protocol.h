@@ -57,8 +57,8 @@ typedef enum {
     NEWS_LAST_OUTPUT,  /* CellPieces that never fitted in the ring. */
     NEWS_LAST_PROFILE, /* A CellPiece for a profile that was open at the end. */
     NEWS_FIGURES,      /* CellFigures, before a pong and after an end. */
-    NEWS_PONG,
-    NEWS_REPLY, /* Empty if the function has failed; otherwise a byte, and its results. */
+    NEWS_PONG,         /* AtollMemory.unasked_bytes, or 0 if the ping was about one isolate. */
+    NEWS_REPLY,        /* Empty if the function has failed; otherwise a byte, and its results. */
 } MessageKind;
 
 enum { MESSAGE_MOST_FDS = 2, MESSAGE_MOST_BYTES = 256 << 20 };

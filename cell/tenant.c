@@ -10,8 +10,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define TERMINATION_GRACE_NS INT64_C(10000000000)
-
 static bool tell(const Tenant *tenant, MessageKind kind, Wire *wire)
 {
     return line_send((MessageHead){.kind = kind, .isolate = tenant->number}, wire);
@@ -83,10 +81,10 @@ Tenant *tenant_start(Order *order)
     return NULL;
 }
 
-void tenant_terminate(Tenant *tenant)
+void tenant_terminate(Tenant *tenant, int64_t grace_ns)
 {
     tenant->is_terminated = true;
-    atoll_isolate_stop(tenant->isolate, TERMINATION_GRACE_NS);
+    atoll_isolate_stop(tenant->isolate, grace_ns);
 }
 
 /* ---- Records ---- */

@@ -43,7 +43,7 @@ void tenant_send_records(Tenant *tenant);
 void tenant_send_open_records(const Tenant *tenant);
 
 /* Stops it because the cell has been told to end. */
-void tenant_terminate(Tenant *tenant);
+void tenant_terminate(Tenant *tenant, int64_t grace_ns);
 
 /* Call once a profile has been begun. If this fails, the profile has been ended. */
 bool tenant_keep_profile(Tenant *tenant, AtollProfileId id);

@@ -23,6 +23,9 @@ typedef struct {
 
 /* ---- The VM ---- */
 
+/* How the report of a crash begins. The signal follows on that line. */
+#define ATOLL_CRASH_HEADLINE "atoll: the VM has crashed: "
+
 typedef struct {
     /* The JDK to read the class library from; NULL for JAVA_HOME, or else Debian's OpenJDK 17. */
     const char *jdk_dir;
@@ -128,8 +131,9 @@ typedef struct {
      * to touch. */
     int64_t used_bytes;
     bool is_near;
-    bool is_full;      /* What is left should be kept for the isolates that are running. */
-    uint64_t refusals; /* How often any isolate has been refused memory under this limit. */
+    bool is_full;          /* What is left should be kept for the isolates that are running. */
+    int64_t unasked_bytes; /* What this process holds besides its isolates' heaps and stacks. */
+    uint64_t refusals;     /* How often any isolate has been refused memory under this limit. */
 } AtollMemory;
 
 /* Call this several times a second, so that the VM also notices what the host itself takes. */

@@ -97,11 +97,13 @@ static void log_report(const CellHandle *cell, char *report)
             cell->name, cell->process.pid, report, ends_with(report, "\n") ? "" : "\n");
 }
 
-void burial_perform(CellHandle *cell)
+bool burial_perform(CellHandle *cell)
 {
     Cells *cells = cell->cells;
     siginfo_t end = {0};
-    waitid(P_PID, (id_t)cell->process.pid, &end, WEXITED | WNOWAIT);
+    waitid(P_PID, (id_t)cell->process.pid, &end, WEXITED | WNOHANG | WNOWAIT);
+    if (!end.si_pid)
+        return false;
     kill_leftovers(cell, was_orderly(cell, &end));
     char report[REPORT_BYTES];
     ssize_t size = pread(cell->process.report, report, sizeof report - 1, 0);
@@ -123,4 +125,5 @@ void burial_perform(CellHandle *cell)
     spawn_close(&cell->process);
     burial_release(cell);
     pthread_mutex_unlock(&cells->lock);
+    return true;
 }

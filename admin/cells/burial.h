@@ -4,10 +4,10 @@
 
 #include "admin/cells/state.h"
 
-/* Call once the process has ended or been killed, and all that it said has been heard. Kills what
- * it has left running, reaps it, and ends its isolates. The caller holds no lock. May free the
- * cell. */
-void burial_perform(CellHandle *cell);
+/* Call once all that the cell said has been heard. Kills what it has left running, reaps it, and
+ * ends its isolates. False, with nothing done, unless the process can be reaped. The caller holds
+ * no lock. May free the cell. */
+bool burial_perform(CellHandle *cell);
 
 /* Drops a reference. The caller holds the lock. */
 void burial_release(CellHandle *cell);

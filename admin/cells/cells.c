@@ -8,6 +8,7 @@
 #include "cell/figures.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EVENTS_AT_ONCE = 64, MOST_LAST_PIECES = 64 };
+enum { EVENTS_AT_ONCE = 64, MOST_LAST_PIECES = 64, LAST_WAIT_MS = 1000 };
 
 /* ---- The watcher ---- */
 
@@ -36,12 +37,17 @@ static bool hear(CellHandle *cell)
     return true;
 }
 
-/* A copy that native code has forked could go on talking. */
+/* A copy that native code has forked could go on talking. If a debugger holds the process, the
+ * poller tells of it again when that lets go. */
 static void hear_out_and_bury(CellHandle *cell)
 {
     for (int i = 0; i < MOST_LAST_PIECES && hear(cell); i++)
         continue;
-    burial_perform(cell);
+    if (burial_perform(cell))
+        return;
+    pthread_mutex_lock(&cell->cells->lock);
+    cell->is_leaving = true;
+    pthread_mutex_unlock(&cell->cells->lock);
 }
 
 /* Burials come last, since one may free a cell that a later event names. */
@@ -52,6 +58,7 @@ static bool take_events(Cells *cells)
     int ended_count = 0;
     bool goes_on = true;
     int count = epoll_wait(cells->poller, events, EVENTS_AT_ONCE, -1);
+    cells->watcher_steps++;
     for (int i = 0; i < count; i++) {
         const CellSource *source = events[i].data.ptr;
         if (!source) {
@@ -70,6 +77,7 @@ static bool take_events(Cells *cells)
     pthread_cond_broadcast(&cells->heard);
     while (ended_count > 0)
         hear_out_and_bury(ended[--ended_count]);
+    cells->watcher_steps++;
     return goes_on;
 }
 
@@ -123,8 +131,11 @@ void cells_close(Cells *cells)
     pthread_join(cells->watcher, NULL);
     for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing))
         kill(cell->process.pid, SIGKILL);
-    while (!LIST_EMPTY(&cells->all))
-        burial_perform(LIST_FIRST(&cells->all));
+    for (CellHandle *cell = LIST_FIRST(&cells->all), *next; cell; cell = next) {
+        next = LIST_NEXT(cell, listing);
+        poll(&(struct pollfd){cell->process.exit, POLLIN, 0}, 1, LAST_WAIT_MS);
+        burial_perform(cell);
+    }
     free_cells(cells);
 }
 
@@ -156,7 +167,7 @@ static bool adopt(CellHandle *cell)
     cell->sources[0] = (CellSource){cell, false};
     cell->sources[1] = (CellSource){cell, true};
     if (epoll_ctl(cells->poller, EPOLL_CTL_ADD, cell->process.exit,
-                  &(struct epoll_event){EPOLLIN, {&cell->sources[1]}}) != 0)
+                  &(struct epoll_event){EPOLLIN | EPOLLET, {&cell->sources[1]}}) != 0)
         return false;
     LIST_INSERT_HEAD(&cells->all, cell, listing);
     cells->count++;
@@ -170,8 +181,7 @@ static bool adopt(CellHandle *cell)
 static bool start(CellHandle *cell, const AtollSpec *sole, AtollError *error)
 {
     Cells *cells = cell->cells;
-    SpawnOrder order = {cells->dir, cell->name, sole, cells->commons_fd,
-                        &cells->mounts_are_refused};
+    SpawnOrder order = {cells->dir, cell->name, sole, cells->commons_fd, &cells->spawning};
     if (!spawn_cell(&cell->process, &order, error))
         return false;
     pthread_mutex_lock(&cells->lock);
@@ -239,11 +249,10 @@ void cells_limit(Cells *cells, CellLimits limits)
     pthread_mutex_unlock(&cells->lock);
 }
 
-void cells_tick(Cells *cells, bool is_memory_short)
+void cells_tick(Cells *cells, AtollMemory memory)
 {
     pthread_mutex_lock(&cells->lock);
-    for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing))
-        health_tick(cell, is_memory_short);
+    health_tick(cells, memory);
     pthread_mutex_unlock(&cells->lock);
 }
 

@@ -23,7 +23,7 @@ void cells_close(Cells *cells);
 void cells_limit(Cells *cells, CellLimits limits);
 
 /* Call four times a second. */
-void cells_tick(Cells *cells, bool is_memory_short);
+void cells_tick(Cells *cells, AtollMemory memory);
 
 uint32_t cells_count(const Cells *cells);
 

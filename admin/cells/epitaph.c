@@ -1,12 +1,10 @@
 #include "admin/cells/epitaph.h"
 
 #include "base/text.h"
+#include "vm/atoll.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-/* See vm/host/crash.c. */
-#define CRASH_HEADLINE "atoll: the VM has crashed: "
 
 enum { MOST_FRAMES = 16, MOST_LINE_BYTES = 240 };
 
@@ -15,8 +13,8 @@ static void write_cause(FILE *out, const siginfo_t *end, const char *report, con
     const char *name = sigabbrev_np(end->si_status);
     if (*verdict) {
         fprintf(out, "its cell %s", verdict);
-    } else if (starts_with(report, CRASH_HEADLINE)) {
-        report += strlen(CRASH_HEADLINE);
+    } else if (starts_with(report, ATOLL_CRASH_HEADLINE)) {
+        report += strlen(ATOLL_CRASH_HEADLINE);
         fprintf(out, "its cell has crashed: %.*s", (int)strcspn(report, "\n"), report);
     } else if (end->si_code != CLD_EXITED && name) {
         fprintf(out, "its cell was killed by SIG%s", name);
@@ -49,7 +47,7 @@ char *epitaph_compose(const siginfo_t *end, const char *report, const char *verd
     if (!out)
         return NULL;
     write_cause(out, end, report, verdict);
-    if (starts_with(report, CRASH_HEADLINE))
+    if (starts_with(report, ATOLL_CRASH_HEADLINE))
         write_details(out, report);
     if (fclose(out) == 0)
         return text;

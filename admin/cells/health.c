@@ -15,6 +15,7 @@ enum {
     PING_TICKS = TICKS_PER_SECOND,
     STOPPED_TICKS = TICKS_PER_SECOND,
     SILENT_SECONDS = 20,
+    GREEDY_DIVISOR = 8,
     REPORT_TICKS = TICKS_PER_SECOND, /* From SIGABRT to SIGKILL. */
     LEAVING_TICKS = 5 * TICKS_PER_SECOND,
     LOST_TICKS = 2 * LEAVING_TICKS, /* A process that waits in the kernel can outlast SIGKILL. */
@@ -99,7 +100,7 @@ static void abandon_isolates(CellHandle *cell)
 {
     AtollStatus outcome = {.state = ATOLL_FAILED};
     snprintf(outcome.reason, sizeof outcome.reason,
-             "its cell %s; the process is stuck in the kernel, and holds its files and ports",
+             "its cell %s; the kernel or a debugger still holds the process",
              *cell->verdict ? cell->verdict : "has been killed");
     for (uint32_t i = 0; i < cell->remote_count; i++) {
         if (cell->remotes[i])
@@ -139,7 +140,7 @@ static bool outstays_stop(const CellHandle *cell)
     return remote && remote->end_due_ns && clock_now_ns() >= remote->end_due_ns;
 }
 
-void health_tick(CellHandle *cell, bool is_memory_short)
+static void tend(CellHandle *cell, bool is_memory_short)
 {
     cell->quiet_ticks++;
     if (cell->is_leaving) {
@@ -151,4 +152,39 @@ void health_tick(CellHandle *cell, bool is_memory_short)
     } else if (cell->quiet_ticks >= PING_TICKS || is_memory_short) {
         health_ping(cell);
     }
+}
+
+static int64_t foreign_growth(const CellHandle *cell)
+{
+    return cell->foreign_bytes - cell->foreign_bytes_before;
+}
+
+/* What native code takes from malloc cannot be refused. So if that has filled the server since
+ * memory became short, the cell goes, and not its neighbours. One goes at a time. */
+static void check_greed(Cells *cells, AtollMemory memory)
+{
+    CellHandle *worst = NULL;
+    for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing)) {
+        if (!memory.is_near || foreign_growth(cell) < 0)
+            cell->foreign_bytes_before = cell->foreign_bytes;
+        if (!worst || foreign_growth(cell) > foreign_growth(worst))
+            worst = cell;
+    }
+    if (worst && memory.is_full &&
+        (uint64_t)foreign_growth(worst) > cells->limits.memory_bytes / GREEDY_DIVISOR)
+        health_condemn(worst, "has filled max_memory_bytes: native code held %lld MiB",
+                       (long long)worst->foreign_bytes >> 20);
+}
+
+/* No cell is to blame for its silence while the watcher is held up. */
+void health_tick(Cells *cells, AtollMemory memory)
+{
+    uint32_t steps = cells->watcher_steps;
+    bool is_held_up = steps % 2 && steps == cells->watcher_steps_at_tick;
+    cells->watcher_steps_at_tick = steps;
+    if (is_held_up)
+        return;
+    check_greed(cells, memory);
+    for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing))
+        tend(cell, memory.is_near);
 }

@@ -1,4 +1,4 @@
-/* health.h: pings cells, and ends those that are stopped, hung or will not leave.
+/* health.h: pings cells, and ends those that are stopped, hung, greedy or will not leave.
  *
  * Time is counted in ticks, so a server that has itself been frozen holds nothing against them. The
  * caller holds the lock. */
@@ -9,7 +9,7 @@
 
 /* Call four times a second. While memory is short, cells are asked at every tick, since each ping
  * has the cell free what it can. */
-void health_tick(CellHandle *cell, bool is_memory_short);
+void health_tick(Cells *cells, AtollMemory memory);
 
 /* For how long it has owed an answer to a ping; 0 if it owes none. */
 int64_t health_silence_ns(const CellHandle *cell);

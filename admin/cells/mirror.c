@@ -4,6 +4,7 @@
 #include "base/vector.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 
 enum {
@@ -158,8 +159,16 @@ static bool hear_figures(CellHandle *cell, Wire *wire)
     return !wire_has_failed(wire);
 }
 
-static bool hear_pong(CellHandle *cell, uint32_t number)
+static bool hear_pong(CellHandle *cell, uint32_t number, Wire *wire)
 {
+    uint64_t unasked_bytes;
+    WIRE(wire, unasked_bytes);
+    if (unasked_bytes && cell->is_sole && cell->living) {
+        const AtollStatus *status = &cell->remotes[0]->status;
+        uint64_t limited_bytes = status->native_bytes + status->metaspace_bytes;
+        cell->foreign_bytes =
+            (int64_t)(MAX(unasked_bytes, limited_bytes) - limited_bytes) & INT64_MAX;
+    }
     cell->answered = number;
     cell->silent_since_ns = clock_now_ns();
     cell->silent_ticks = cell->stopped_ticks = 0;
@@ -182,7 +191,7 @@ bool mirror_hear(CellHandle *cell, MessageHead head, const char *body)
     if (head.kind == NEWS_FIGURES)
         return hear_figures(cell, &wire);
     if (head.kind == NEWS_PONG)
-        return hear_pong(cell, head.number);
+        return hear_pong(cell, head.number, &wire);
     if (head.kind == NEWS_REPLY)
         return hear_reply(cell, head.number, &wire);
     Remote *remote = head.isolate < cell->remote_count ? cell->remotes[head.isolate] : NULL;

@@ -226,16 +226,14 @@ static bool start_fenced(CellProcess *process, Birth *birth, const SpawnOrder *o
                          AtollError *error)
 {
     Fence *fence = &birth->fence;
-    fence->kind = fence_choose(order->dir, order->sole, *order->mounts_are_refused);
+    fence->kind = fence_choose(order->dir, order->sole, order->memory->mounts_are_refused);
     if (try_fence(process, birth, error))
         return true;
     if (fence->kind != FENCE_MOUNTS || birth->failed_step != STEP_FENCE ||
         !is_refusal(birth->error))
         return false;
-    if (!atomic_exchange(order->mounts_are_refused, true))
-        log_line("cells get no mounts of their own here (%s), so %s", strerror(birth->error),
-                 landlock_is_available() ? "Landlock keeps native code out of the data directory"
-                                         : "native code can read the data directory");
+    if (!atomic_exchange(&order->memory->mounts_are_refused, true))
+        log_line("cells get no mounts of their own here: %s", strerror(birth->error));
     fence->kind = fence_choose(order->dir, order->sole, true);
     return try_fence(process, birth, error);
 }
@@ -269,6 +267,10 @@ bool spawn_cell(CellProcess *process, const SpawnOrder *order, AtollError *error
         process->has_paging_dir = mkdir(places.paths[0].text, 0700) == 0 || errno == EEXIST;
         birth.fence = (Fence){order->dir, places.grants, .place_count = places.count};
         ok = start_fenced(process, &birth, order, error) && watch_exit(process, error);
+        if (ok && order->sole && birth.fence.kind == FENCE_NONE &&
+            !atomic_exchange(&order->memory->has_warned, true))
+            log_line("this system offers neither Landlock nor mounts, so native code can read the "
+                     "data directory");
         process->needs_own_temp = fence_freezes(&birth.fence, "/tmp");
     }
     for (int fd = 0; fd <= CELL_LINE_FD; fd++) {

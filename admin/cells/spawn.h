@@ -17,12 +17,18 @@ typedef struct {
     bool needs_own_temp; /* It cannot use /tmp; see fence.h. */
 } CellProcess;
 
+/* What one start has learnt for the next. All zero at first. */
+typedef struct {
+    _Atomic bool mounts_are_refused;
+    _Atomic bool has_warned;
+} SpawnMemory;
+
 typedef struct {
     const DataDir *dir;
     const char *name;
     const AtollSpec *sole; /* The isolate whose process it is to be; or NULL. */
     int commons_fd;
-    _Atomic bool *mounts_are_refused; /* Remembers that for later cells. */
+    SpawnMemory *memory;
 } SpawnOrder;
 
 /* The kernel kills the cell if the calling thread ends. Waits for the disk. */

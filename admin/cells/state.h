@@ -81,6 +81,8 @@ struct CellHandle {
     uint32_t asked; /* The numbers of the last ping, and of the last that it has answered. */
     uint32_t answered;
     int64_t silent_since_ns;
+    int64_t foreign_bytes; /* What its native code holds, roughly; and held before this shortage. */
+    int64_t foreign_bytes_before;
     int quiet_ticks;
     int silent_ticks;
     int stopped_ticks;
@@ -97,14 +99,16 @@ struct Cells {
     int poller;
     int stop_fd;
     pthread_t watcher;
-    _Atomic bool mounts_are_refused;
-    pthread_mutex_t naming_lock; /* Held while a named cell is found or started. */
+    SpawnMemory spawning;
+    _Atomic uint32_t watcher_steps; /* Odd while it has work. */
+    pthread_mutex_t naming_lock;    /* Held while a named cell is found or started. */
 
     pthread_mutex_t lock;
     pthread_cond_t heard; /* Of a pong, a reply or an end. */
     LIST_HEAD(, CellHandle) all;
     _Atomic uint32_t count;
     uint32_t last_number;
+    uint32_t watcher_steps_at_tick;
     CellLimits limits;
     CellFigures past;                          /* The counts of cells that have ended. */
     uint64_t known_templates[KNOWN_TEMPLATES]; /* The latest whose classes have been listed. */

@@ -95,7 +95,7 @@ static AtollMemory look(MemoryWatch *watch)
     else if (memory.is_near && now < watch->short_until_ns)
         watch->short_until_ns = MAX(watch->short_until_ns, now + NS_PER_SECOND);
     watch->refusals = memory.refusals;
-    watch->is_near = memory.is_near;
+    watch->latest = memory;
     return memory;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     AtollBound machine;
     int64_t budget;
     bool is_default;
-    bool is_near;
+    AtollMemory latest;
     uint64_t refusals;
     int64_t short_until_ns;
 

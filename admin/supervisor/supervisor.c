@@ -17,6 +17,7 @@ static void limit_cells(Supervisor *supervisor)
         .memory_bytes = (uint64_t)supervisor->memory.budget,
         .paging_bytes = (uint64_t)supervisor->paging.budget,
         .class_cache_bytes = (uint64_t)supervisor->tunables->class_cache_bytes,
+        .stop_grace_ns = supervisor->tunables->stop_grace_ns,
     };
     cells_limit(supervisor->cells, limits);
 }
@@ -31,7 +32,7 @@ static void on_tick(evutil_socket_t fd, short what, void *argument)
     store_flush(supervisor->store);
     memory_tick(&supervisor->memory, supervisor->tunables);
     paging_tick(&supervisor->paging, supervisor->cells);
-    cells_tick(supervisor->cells, supervisor->memory.is_near);
+    cells_tick(supervisor->cells, supervisor->memory.latest);
 }
 
 bool supervisor_start(Supervisor *supervisor, AtollError *error)

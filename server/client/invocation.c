@@ -54,7 +54,7 @@ static void print_help(const ClientCommand *command, const char *name)
         char flag[64];
         snprintf(flag, sizeof flag, "--%s %s", option->name,
                  option->placeholder ? option->placeholder : "");
-        printf("  %-4s%-24s%s\n", option->letter ? letter : "", flag, option->help);
+        printf("  %-4s%-23s %s\n", option->letter ? letter : "", flag, option->help);
     }
     printf("\nATOLL_URL and ATOLL_TOKEN name a server. Without them the local one is used.\n\n"
            "Examples:\n%s",

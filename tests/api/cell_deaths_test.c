@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 SERVER_TEST(cell_deaths, fail_only_their_own_isolates)
@@ -61,6 +62,54 @@ SERVER_TEST(cell_deaths, last_words_outlive_the_process)
         isolate = run("Celled", native_steps("'complain:native', '%s'", ways[i].step));
         expect_text(logs_of(isolate), "native\n");
     }
+}
+
+SERVER_TEST(cell_deaths, a_flood_of_native_output_is_kept_whole)
+{
+    enum { LINES = 20000 };
+    forbid_cores();
+    server_start();
+    const char *log = logs_of(run("Celled", native_steps("'babble:%d', 'raise:6'", LINES)));
+    for (long line = 0; line < LINES; line++, log = strchr(log, '\n') + 1)
+        cr_assert_eq(strtol(log, NULL, 10), line);
+}
+
+/* A sanitizer's own memory would count. */
+#ifndef ATOLL_SANITIZE
+SERVER_TEST(cell_deaths, one_whose_native_code_fills_the_server_is_ended)
+{
+    server_start("--max-memory-bytes", "200m");
+    const json_t *steady = load_ready("Celled", native_steps("'leak:100', 'out:up', 'sleep'"));
+    eventually(server_figure("memory.used_bytes") > 100 * MIB);
+    sleep_ns(500 * MS);
+    const json_t *greedy = run("Celled", native_steps("'leak:100', 'sleep'"));
+    expect_part(text_at(greedy, "reason"), "its cell has filled max_memory_bytes");
+    expect_like(view(steady, ""), "{'state': 'running'}");
+    eventually(call("POST", "/v1/isolates?wait=150", spec("Hello", "")).status == 201);
+}
+#endif
+
+SERVER_TEST(cell_deaths, one_that_has_lost_its_descriptors_fails)
+{
+    server_start();
+    const json_t *isolate = run("Celled", native_steps("'closefrom', 'out:next', 'sleep'"));
+    expect_like(isolate, "{'state': 'failed'}");
+    expect_part(logs_of(isolate), "native code has closed a descriptor");
+}
+
+SERVER_TEST(cell_deaths, a_debugger_that_holds_one_keeps_no_other_waiting)
+{
+    server_start();
+    const json_t *traced = load_ready("Dozer", "'cell': 'traced'");
+    if (ptrace(PTRACE_SEIZE, pid_of(traced), 0, 0) != 0)
+        cr_skip_test("this system allows no tracing");
+    kill(pid_of(traced), SIGKILL);
+    siginfo_t end;
+    cr_assert(waitid(P_PID, (id_t)pid_of(traced), &end, WEXITED | WNOWAIT) == 0);
+    expect_like(run("Hello", "'cell': 'other'"), "{'exit_code': 0}");
+    cr_assert(waitpid(pid_of(traced), NULL, 0) > 0);
+    expect_part(text_at(await_end(traced), "reason"), "SIGKILL");
+    eventually(!is_there(pid_of(traced)));
 }
 
 SERVER_TEST(cell_deaths, take_their_processes_along)

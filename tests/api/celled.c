@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 static int counter;
+static void *volatile leaked;
 
 static void try_open(const char *path, int flags)
 {
@@ -50,6 +51,14 @@ static void perform(const char *step, const char *operand)
         puts(operand);
     } else if (!strcmp(step, "complain")) {
         fprintf(stderr, "%s\n", operand);
+    } else if (!strcmp(step, "babble")) {
+        for (long i = 0; i < strtol(operand, NULL, 10); i++)
+            fprintf(stderr, "%ld is one of many lines\n", i);
+    } else if (!strcmp(step, "leak")) {
+        size_t size = strtoul(operand, NULL, 10) << 20;
+        leaked = memset(malloc(size), 1, size);
+    } else if (!strcmp(step, "closefrom")) {
+        closefrom(STDERR_FILENO + 1);
     } else if (!strcmp(step, "count")) {
         printf("%d\n", ++counter);
     } else if (!strcmp(step, "getenv")) {

@@ -26,9 +26,8 @@ static void start(void)
 }
 
 /* A bit for each file, from the largest on. */
-static void lose_files(unsigned which)
+static void lose_files_among(const json_t *paths, unsigned which)
 {
-    const json_t *paths = paging_files();
     for (size_t i = 0; i < json_array_size(paths); i++) {
         const char *path = json_string_value(json_array_get(paths, i));
         int fd = which >> i & 1 ? open(path, O_RDWR | O_CLOEXEC) : -1;
@@ -40,6 +39,11 @@ static void lose_files(unsigned which)
         }
         close(fd);
     }
+}
+
+static void lose_files(unsigned which)
+{
+    lose_files_among(paging_files(), which);
 }
 
 static json_t *load_sleeper(const char *fields)
@@ -143,7 +147,7 @@ SERVER_TEST(failed_reads, a_native_thread_does_not_keep_the_isolate)
     start();
     const json_t *isolate = load_sleeper("'allow': {'jni': true}, 'args': ['keep:16', "
                                          "'native:" ATTACHER "', 'attach']");
-    lose_files(HEAP_FILE);
+    lose_files_among(paging_files_of((pid_t)number_at(isolate, "pid")), HEAP_FILE);
     expect_like(view(isolate, "/wait"), LOST);
     expect_no_trace();
     server_end(SIGTERM);

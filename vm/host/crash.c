@@ -85,7 +85,7 @@ static bool was_sent(void)
 static void describe_signal(void)
 {
     const siginfo_t *info = crash.info;
-    add("atoll: the VM has crashed: SIG");
+    add(ATOLL_CRASH_HEADLINE "SIG");
     add(sigabbrev_np(info->si_signo));
     if (info->si_code > 0) {
         add(" at address 0x");

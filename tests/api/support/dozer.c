@@ -82,8 +82,13 @@ static off_t size_of(const char *path)
 
 json_t *paging_files(void)
 {
+    return paging_files_of(server.pid);
+}
+
+json_t *paging_files_of(pid_t process)
+{
     json_t *paths = keep(json_array());
-    const char *folder = text("/proc/%d/fd", server.pid);
+    const char *folder = text("/proc/%d/fd", process);
     DIR *entries = opendir(folder);
     cr_assert(entries);
     for (const struct dirent *entry; (entry = readdir(entries));) {

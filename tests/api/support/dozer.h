@@ -30,6 +30,7 @@ int64_t server_figure(const char *path);
 
 /* The paths in /proc of the server's paging files, from the largest on. */
 json_t *paging_files(void);
+json_t *paging_files_of(pid_t process);
 
 /* Call before the server starts. */
 PagingFaults *use_faulty_paging(void);

@@ -265,6 +265,7 @@ AtollMemory budget_measure(uint64_t shared_bytes)
         .used_bytes = used,
         .is_near = budget.limit && used > mark(NEAR),
         .is_full = budget.limit && used >= mark(FULL),
+        .unasked_bytes = budget.beside_accounts,
         .refusals = commons_counted(COMMON_REFUSAL),
     };
 }

@@ -84,6 +84,18 @@ static OutputChunk *chunk_for(Output *output, AtollStream stream, size_t size)
     return chunk;
 }
 
+size_t output_room(Output *output)
+{
+    if (!output->ring)
+        return SIZE_MAX;
+    lock_acquire(&output->lock);
+    size_t room = output->first ? 0 : output_ring_room(output->ring);
+    if (!room && !output->first && !chunk_for(output, ATOLL_STDOUT, 0))
+        room = SIZE_MAX;
+    lock_release(&output->lock);
+    return room;
+}
+
 static void remember_error(Output *output, const char *data, size_t size)
 {
     if (!output->first_error)

@@ -36,6 +36,10 @@ bool output_await_room(Thread *t, Output *output);
 /* Likewise until what has been enqueued would outlive the process, if it ever will. */
 bool output_await_delivery(Thread *t, Output *output);
 
+/* How much could be enqueued now that would outlive the process; SIZE_MAX if nothing ever does.
+ * After 0, output_await_room waits until that has changed. */
+size_t output_room(Output *output);
+
 /* Appends, however full the queue is, and tells the host. False if out of memory. */
 bool output_enqueue(Thread *t, Output *output, AtollStream stream, const char *data, size_t size);
 

@@ -97,7 +97,10 @@ void stdio_destroy(Stdio *stdio)
 /* Makes descriptor 0 a file in memory, which children can inherit as it is. */
 static bool open_input(const AtollSpec *spec)
 {
-    int fd = memfd_create("stdin", MFD_ALLOW_SEALING);
+    int made = memfd_create("stdin", MFD_ALLOW_SEALING);
+    int fd = made <= STDIN_FILENO ? made : dup2(made, STDIN_FILENO);
+    if (made > STDIN_FILENO)
+        close(made);
     if (fd < 0)
         return false;
     for (size_t done = 0; done < spec->stdin_size;) {
@@ -136,7 +139,6 @@ static bool adopt_streams(Resources *resources)
     }
     for (int fd = STDERR_FILENO + 1; fd < MOST_HOST_DESCRIPTORS; fd++)
         resources->host_descriptors += fcntl(fd, F_GETFD) >= 0;
-    close(STDIN_FILENO);
     return spec->stdin_fd ? dup2(spec->stdin_fd, STDIN_FILENO) == STDIN_FILENO : open_input(spec);
 }
 
@@ -203,21 +205,30 @@ int stdio_stand_in(const Thread *t, int fd)
 
 /* ---- Pipes, for writers that are not Java code ---- */
 
-static void empty_pipes(Thread *t, Stdio *stdio)
+/* Returns how many bytes it has moved, or -1 if the pipe is empty. What has no room is left in the
+ * pipe, where the host can find it after a crash. */
+static ssize_t move_piece(Thread *t, Stdio *stdio, int index, bool needs_room)
 {
     char buffer[4096];
     lock_acquire(&stdio->pipe_lock);
+    size_t room = needs_room ? output_room(&stdio->output) : sizeof buffer;
+    ssize_t count = room ? read(stdio->pipes[index][0], buffer, MIN(room, sizeof buffer)) : 0;
+    if (count > 0)
+        output_enqueue(t, &stdio->output, ATOLL_STDOUT + index, buffer, count);
+    lock_release(&stdio->pipe_lock);
+    return room && count <= 0 ? -1 : count;
+}
+
+/* May collect. Bounded, in case a writer fills a pipe as fast as this empties it. */
+static void empty_pipes(Thread *t, Stdio *stdio, bool is_alive)
+{
     for (int i = 0; i < STREAM_COUNT; i++) {
-        /* Bounded, in case a writer fills the pipe as fast as this loop empties it. */
-        for (size_t moved = 0; moved < PIECE_BYTES;) {
-            ssize_t count = read(stdio->pipes[i][0], buffer, sizeof buffer);
-            if (count <= 0)
-                break;
-            output_enqueue(t, &stdio->output, ATOLL_STDOUT + i, buffer, count);
-            moved += count;
+        for (ssize_t moved = 0, count = 0; moved < PIECE_BYTES && count >= 0; moved += count) {
+            count = move_piece(t, stdio, i, is_alive);
+            if (!count)
+                is_alive = output_await_room(t, &stdio->output);
         }
     }
-    lock_release(&stdio->pipe_lock);
 }
 
 static void pump(Thread *t, intptr_t argument)
@@ -229,7 +240,7 @@ static void pump(Thread *t, intptr_t argument)
         blocking_begin_shallow(t);
         poll(ends, COUNT_OF(ends), -1);
         is_alive = blocking_end(t) && output_await_room(t, &stdio->output);
-        empty_pipes(t, stdio); /* Even when dying: a child's last output may be in the pipes. */
+        empty_pipes(t, stdio, is_alive); /* Even when dying: a child's last output may be there. */
     }
 }
 
@@ -296,7 +307,7 @@ static ssize_t write_captured(Thread *t, AtollStream stream, const char *data, s
             return -1;
         }
         if (stdio->has_pipes)
-            empty_pipes(t, stdio); /* What a child has written already comes first. */
+            empty_pipes(t, stdio, true); /* What a child has written already comes first. */
         if (!output_enqueue(t, &stdio->output, stream, data + done,
                             MIN(size - done, PIECE_BYTES))) {
             errno = ENOMEM;
