@@ -238,8 +238,12 @@ static void kill_some(int count, unsigned short *random)
             close(request);
         }
         for (int i = 0; i < AT_ONCE; i++) {
-            expect_part(text_at(await_end(victims[i]), "reason"),
-                        sigabbrev_np(signals[(done + i) % 3]));
+            const char *reason = text_at(await_end(victims[i]), "reason");
+#ifdef ATOLL_SANITIZE /* Until the VM has started, a sanitizer takes SIGSEGV in its own way. */
+            expect_part(reason, "its cell ");
+#else
+            expect_part(reason, text("SIG%s", sigabbrev_np(signals[(done + i) % 3])));
+#endif
             unload(victims[i]);
             cr_assert_not(is_there(pid_of(victims[i])));
         }
@@ -253,9 +257,9 @@ SERVER_TEST(cell_deaths, many_cost_no_request_and_leak_nothing)
     unsigned short random[3] = {(unsigned short)getpid()};
     forbid_cores();
     server_start();
-    Load load = {
-        {dozer_connect(load_neighbour()), dozer_connect(load_ready("Dozer", "'cell': 'apart'"))},
-        .is_over = false};
+    static Load load; /* The client goes on after a failure. */
+    load.connections[0] = dozer_connect(load_neighbour());
+    load.connections[1] = dozer_connect(load_ready("Dozer", "'cell': 'apart'"));
     pthread_t client;
     cr_assert(pthread_create(&client, NULL, keep_asking, &load) == 0);
     kill_some(kills / 5, random);

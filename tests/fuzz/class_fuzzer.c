@@ -9,9 +9,13 @@
 #include "classfile/names.h"
 #include "classfile/opcode.h"
 #include "interp/null_message.h"
+#include "os/allowance.h"
 #include "os/lock.h"
+#include "os/twin.h"
 #include "runtime/class.h"
 #include "verify/verify.h"
+
+#define UNUSED __attribute__((unused))
 
 enum { MAX_BLOCKS = 16, MAX_STAND_INS = 256, MAX_MESSAGES = 8 };
 
@@ -49,6 +53,34 @@ Space *space_method_area(void)
 void *space_writable(const void *address)
 {
     return (void *)address;
+}
+
+void *space_writable_part(const void *address, UNUSED size_t size)
+{
+    return (void *)address;
+}
+
+/* Only the method area has a table of names, and so needs the next four. */
+
+size_t allowance_reservation(size_t wanted)
+{
+    return wanted;
+}
+
+bool twin_open(UNUSED Twin *twin, UNUSED size_t wanted, UNUSED int protection,
+               UNUSED const void *place)
+{
+    return false;
+}
+
+bool twin_borrow(UNUSED Twin *twin, UNUSED FilePages pages)
+{
+    return false;
+}
+
+bool twin_reach(UNUSED Twin *twin, UNUSED size_t size)
+{
+    return false;
 }
 
 static void clear_space(Space *space)

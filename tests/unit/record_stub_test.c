@@ -40,7 +40,7 @@ Test(record_stub, remembers_any_value_exactly)
 Test(record_stub, a_usual_class_takes_no_further_memory)
 {
     AtollClassRecord record = {.id = 50000, .state = "initialized", .self_ns = 1000000000};
-    record.link_ns = record.resolve_ns = ATOLL_NEVER;
+    record.link_ns = record.resolve_ns = record.transform_ns = ATOLL_NEVER;
     RecordStub stub = record_stub_of(&record);
     cr_assert_eq(stub.self_ns, record.self_ns);
 }
