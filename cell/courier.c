@@ -1,5 +1,6 @@
 #include "cell/courier.h"
 
+#include "base/commons.h"
 #include "base/vector.h"
 #include "cell/errand.h"
 #include "cell/figures.h"
@@ -46,11 +47,12 @@ static int64_t now_ms(void)
 }
 
 /* A sole cell leaves signals to its isolate. Any other ends its isolates in good order, as the
- * server would. Neither dies of SIGQUIT, which on java only asks for the threads. */
+ * server would. Both pass SIGQUIT on to the server, which logs the threads. */
 bool courier_prepare(const CellSetup *setup, void (*trim_malloc)(void))
 {
     sigset_t taken;
     sigemptyset(&taken);
+    sigaddset(&taken, SIGQUIT);
     for (int number = 1; setup->is_sole && number < NSIG; number++)
         signal(number, SIG_DFL);
     if (!setup->is_sole) {
@@ -59,7 +61,6 @@ bool courier_prepare(const CellSetup *setup, void (*trim_malloc)(void))
         sigaddset(&taken, SIGTERM);
     }
     courier.signals = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
-    sigaddset(&taken, SIGQUIT);
     sigprocmask(SIG_SETMASK, &taken, NULL);
 
     courier.is_sole = setup->is_sole;
@@ -354,6 +355,10 @@ static void take_signal(void)
     struct signalfd_siginfo signal;
     if (read(courier.signals, &signal, sizeof signal) < 0)
         return;
+    if (signal.ssi_signo == SIGQUIT) {
+        kill(commons_server(), SIGQUIT);
+        return;
+    }
     for (uint32_t i = 0; i < courier.tenant_count; i++) {
         if (courier.tenants[i])
             tenant_terminate(courier.tenants[i], courier.limits.stop_grace_ns);

@@ -1,5 +1,6 @@
 #include "config/program.h"
 
+#include "base/text.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,6 +187,20 @@ static bool resolve_each(json_t *paths, const char *directory)
     return ok;
 }
 
+static bool resolve_agents(json_t *options, const char *directory)
+{
+    static const char agent[] = "-javaagent:";
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(options); i++) {
+        const char *option = json_string_value(json_array_get(options, i));
+        if (starts_with(option, agent) && option[strlen(agent)] != '/')
+            ok = json_array_set_new(
+                     options, i,
+                     json_sprintf("%s%s/%s", agent, directory, option + strlen(agent))) == 0;
+    }
+    return ok;
+}
+
 bool config_program_resolve_paths(ConfigProgram *program, const char *directory)
 {
     json_t *spec = program->spec;
@@ -195,6 +210,7 @@ bool config_program_resolve_paths(ConfigProgram *program, const char *directory)
     return resolve(json_object_get(spec, "jar"), directory) &&
            resolve(json_object_get(spec, "source_file"), directory) &&
            resolve_each(json_object_get(spec, "classpath"), directory) &&
+           resolve_agents(json_object_get(spec, "vm_options"), directory) &&
            resolve_each(json_object_get(allow, "read"), directory) &&
            resolve_each(json_object_get(allow, "write"), directory);
 }

@@ -22,6 +22,9 @@ static char *describe_crash(const Run *run)
     json_decref(spec);
     if (!said)
         return NULL;
+    char *stacks = row->cell && row->reason ? strstr(said, "\nIsolate: ") : NULL;
+    if (stacks)
+        *stacks = '\0';
     for (char *at = said; *at; at++) {
         if (iscntrl((unsigned char)*at))
             *at = ' ';

@@ -7,6 +7,7 @@
 #include "admin/support/error.h"
 #include "admin/support/jar.h"
 #include "admin/support/mark.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -185,8 +186,21 @@ static bool names_jar(const char *entry)
     return artifact_name(entry) || (extension && !strcmp(extension, ".jar"));
 }
 
+/* What follows -javaagent: in the option at that index, or NULL. */
+static const char *agent_at(const json_t *options, size_t index)
+{
+    static const char prefix[] = "-javaagent:";
+    const char *option = json_string_value(json_array_get(options, index));
+    return starts_with(option, prefix) ? option + strlen(prefix) : NULL;
+}
+
 bool launch_names_files(const json_t *spec)
 {
+    const json_t *options = json_object_get(spec, "vm_options");
+    for (size_t i = 0; i < json_array_size(options); i++) {
+        if (agent_at(options, i))
+            return true;
+    }
     const json_t *classpath = json_object_get(spec, "classpath");
     for (size_t i = 0; i < json_array_size(classpath); i++) {
         if (names_jar(json_string_value(json_array_get(classpath, i))))
@@ -249,6 +263,22 @@ static bool check_files(const char *field, const json_t *paths, const Surroundin
     return true;
 }
 
+static bool check_agents(const json_t *options, const Surroundings *where, AtollError *error)
+{
+    for (size_t i = 0; i < json_array_size(options); i++) {
+        const char *agent = agent_at(options, i);
+        Path jar;
+        if (!agent)
+            continue;
+        snprintf(jar.text, sizeof jar.text, "%.*s", (int)strcspn(agent, "="), agent);
+        if (artifact_name(jar.text))
+            return error_set(error, "-javaagent: an agent cannot be an artifact; give a path");
+        if (!check_file("-javaagent", jar.text, jar_check_file, where, error))
+            return false;
+    }
+    return true;
+}
+
 bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_id,
                         AtollError *error)
 {
@@ -256,6 +286,7 @@ bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_
     if (!check_file("cwd", where.cwd ? "." : NULL, check_readable, &where, error) ||
         !check_file("jar", spec_text(spec, "jar"), jar_check_file, &where, error) ||
         !check_file("source_file", spec_text(spec, "source_file"), check_readable, &where, error) ||
+        !check_agents(json_object_get(spec, "vm_options"), &where, error) ||
         !check_files("allow.read", spec_allowed_paths(spec, "read"), &where, error) ||
         !check_files("allow.write", spec_allowed_paths(spec, "write"), &where, error))
         return false;

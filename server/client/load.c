@@ -4,6 +4,7 @@
 #include "server/client/attach.h"
 #include "server/client/load_spec.h"
 #include "server/client/print.h"
+#include "server/client/text.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -18,7 +19,9 @@ static int exit_status(const Client *client, const json_t *record)
     const json_t *code = json_object_get(record, "exit_code");
     if (json_is_integer(code))
         return (int)json_integer_value(code);
-    client_fail(client, "the isolate was killed%s%s", reason ? ": " : "", reason ? reason : "");
+    fprintf(stderr, "atoll %s: the isolate was killed%s", client->command, reason ? ": " : "");
+    text_write_lines(stderr, reason ? reason : "", 0);
+    fputc('\n', stderr);
     return EXIT_KILLED;
 }
 

@@ -148,15 +148,6 @@ void print_table(const ShownField *fields, const json_t *records)
         print_row(fields, widths, json_array_get(records, row));
 }
 
-static void print_lines(const char *text, int indent)
-{
-    for (size_t length; text[length = strcspn(text, "\n")]; text += length + 1) {
-        text_write_part(stdout, text, length);
-        printf("\n%*s", indent, "");
-    }
-    text_write(stdout, text);
-}
-
 void print_record(const ShownField *fields, const json_t *record)
 {
     int width = 0;
@@ -170,7 +161,7 @@ void print_record(const ShownField *fields, const json_t *record)
             continue;
         printf("%-*s", width + GAP, field->label);
         if (json_is_string(value) && field->format == AS_TEXT)
-            print_lines(json_string_value(value), width + GAP);
+            text_write_lines(stdout, json_string_value(value), width + GAP);
         else
             write_field(stdout, field, record);
         putchar('\n');

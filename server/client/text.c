@@ -34,3 +34,16 @@ int text_write_part(FILE *out, const char *text, size_t length)
     }
     return columns;
 }
+
+void text_write_lines(FILE *out, const char *text, int indent)
+{
+    enum { TAB_COLUMNS = 4 };
+    for (size_t length; text[length = strcspn(text, "\n")];) {
+        text_write_part(out, text, length);
+        text += length + 1;
+        size_t tabs = strspn(text, "\t");
+        fprintf(out, "\n%*s", indent + (int)tabs * TAB_COLUMNS, "");
+        text += tabs;
+    }
+    text_write(out, text);
+}

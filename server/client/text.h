@@ -14,4 +14,7 @@ void text_use_utf8(void);
 int text_write(FILE *out, const char *text);
 int text_write_part(FILE *out, const char *text, size_t length);
 
+/* Keeps the text's lines, and the tabs that begin them. Each after the first is indented so far. */
+void text_write_lines(FILE *out, const char *text, int indent);
+
 #endif

@@ -45,6 +45,8 @@ SERVER_TEST(bad_input, bodies)
         {"'name': 'a/b'", 422, "slash"},
         {"'name': ''", 422, "name: must be 1 to"},
         {"'cwd': 'here'", 422, "absolute"},
+        {"'vm_options': ['-javaagent:/missing.jar=a']", 422, "directory: /missing.jar"},
+        {"'vm_options': ['-javaagent:agent.jar']", 422, "-javaagent: agent.jar is a relative"},
         {"'cwd': '/missing'", 422, "cwd: No such file"},
         {"'classpath': ['/missing.jar']", 422, "classpath: No such file"},
         {"'vm_options': ['-Xbogus']", 422, "-Xbogus"},

@@ -135,7 +135,9 @@ SERVER_TEST(cells, signals_from_outside)
     server_start();
     const json_t *own = load_sleeper("'allow': {'jni': true}");
     const json_t *shared = load_sleeper("'cell': 'a'");
-    kill(pid_of(shared), SIGQUIT);
+    kill(pid_of(own), SIGQUIT);
+    eventually(strstr(server_log(), "end of the thread dumps"));
+    expect_part(server_log(), "at Celled.main(");
     kill(pid_of(own), SIGTERM);
     kill(pid_of(shared), SIGTERM);
     expect_like(await_end(own), "{'state': 'exited', 'exit_code': 143}");

@@ -126,3 +126,17 @@ SERVER_TEST(config, each_setting_is_documented_with_its_default)
         expect_part(page, text("| `%s` | %s", setting->key, initial ? text("`%s`", initial) : ""));
     }
 }
+
+SERVER_TEST(config, an_agents_path_starts_at_the_files_folder)
+{
+    size_t size;
+    const char *jar = read_file(APPS ".jar", &size);
+    write_bytes("agent.jar", jar, size);
+    write_file("atoll.conf", "[program traced]\nmain_class = Hello\n"
+                             "vm_options = -Da=b -javaagent:agent.jar=x/y\n");
+    server_start("--config", "atoll.conf");
+    expect_like(get("/v1/isolates/traced"),
+                text("{'spec': {'vm_options': ['-Da=b', '-javaagent:%s=x/y']}}",
+                     scratch_path("agent.jar")));
+    server_end(SIGTERM);
+}

@@ -135,6 +135,7 @@ static void gather(Grants *all)
         grant(all, spec->files.read.items[i], false);
     for (size_t i = 0; i < COUNT_OF(system_grants); i++)
         grant(all, system_grants[i].path, system_grants[i].is_writable);
+    grant(all, spec->allow_jni ? "/var/cache/fontconfig" : NULL, false);
     grant(all, image_jdk_dir(), false);
     grant(all, spec->jar, false);
     grant(all, spec->source_file, false);
