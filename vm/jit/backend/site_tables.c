@@ -2,6 +2,8 @@
  * code/compiled_method.h. */
 #include "jit/backend/generator.h"
 
+enum { RECENT_SITES = 32 };
+
 static uint32_t constant_index(Generator *gen, uint64_t bits)
 {
     SiteTables *tables = &gen->tables;
@@ -64,24 +66,32 @@ static void add_state(Generator *gen)
     end_list(gen);
 }
 
-/* If what has just been appended from start on equals the last site's entry, drops it and uses
- * that. */
-#define SHARE_WITH_LAST(list, start, last)                                    \
-    do {                                                                      \
-        if ((last) < (start) && (start) - (last) >= (list).count - (start) && \
-            !memcmp(&(list).items[last], &(list).items[start],                \
-                    ((list).count - (start)) * sizeof *(list).items)) {       \
-            (list).count = (start);                                           \
-            (start) = (last);                                                 \
-        }                                                                     \
+/* If the list's last entry, from start on, is also found at old, drops it and sets index to old. */
+#define SHARE(list, start, old, index)                                                          \
+    do {                                                                                        \
+        uint32_t length = (list).count - (start);                                               \
+        if (length && (old) + length <= (start) &&                                              \
+            !memcmp(&(list).items[old], &(list).items[start], length * sizeof *(list).items)) { \
+            (list).count = (start);                                                             \
+            (index) = (old);                                                                    \
+        }                                                                                       \
     } while (0)
+
+static void share_with_recent(SiteTables *tables, CodeSite *site)
+{
+    const CodeSite fresh = *site;
+    for (uint32_t back = 1; back <= tables->sites.count && back <= RECENT_SITES; back++) {
+        const CodeSite *old = &tables->sites.items[tables->sites.count - back];
+        SHARE(tables->maps, fresh.map, old->map, site->map);
+        if (fresh.locations && old->locations)
+            SHARE(tables->locations, fresh.locations, old->locations, site->locations);
+    }
+}
 
 static CodeSite describe(Generator *gen)
 {
     SiteTables *tables = &gen->tables;
     const Node *node = gen->node;
-    CodeSite last =
-        tables->sites.count ? tables->sites.items[tables->sites.count - 1] : (CodeSite){0};
     CodeSite site = {node->position,
                      .map = tables->maps.count,
                      .scope = (uint16_t)node->scope,
@@ -98,15 +108,13 @@ static CodeSite describe(Generator *gen)
         if (value->node->type == TYPE_REF && value->reg != NO_REGISTER)
             site.register_refs |= 1U << value->reg;
     }
-    SHARE_WITH_LAST(tables->maps, site.map, last.map);
     if (node->state) {
         if (!tables->locations.count)
             end_list(gen);
         site.locations = tables->locations.count;
         add_state(gen);
-        if (last.locations)
-            SHARE_WITH_LAST(tables->locations, site.locations, last.locations);
     }
+    share_with_recent(tables, &site);
     return site;
 }
 
