@@ -14,10 +14,11 @@
 
 enum { MAX_PREFIX_BYTES = 1024 };
 
-/* An agent whose transformers this thread is in. They are not shown what they themselves load. */
+/* What this thread must not enter twice: an agent, whose transformers are not shown what they
+ * themselves load, or a module that is being made to read the agents. */
 struct Transforming {
     const Transforming *outer;
-    Handle agent;
+    Handle entered;
 };
 
 /* The arguments that are the same for every agent. */
@@ -28,10 +29,10 @@ typedef struct {
     Handle mirror;
 } Subject;
 
-static bool is_inside(const Thread *t, const Object *agent)
+static bool is_inside(const Thread *t, const Object *object)
 {
     const Transforming *each = t->library.transforming;
-    while (each && handle_get(each->agent) != agent)
+    while (each && handle_get(each->entered) != object)
         each = each->outer;
     return each != NULL;
 }
@@ -83,11 +84,17 @@ static void ask_all(Thread *t, const Subject *subject, bool can_retransform)
     }
 }
 
-/* Agents inject calls to their own classes, which lie in the unnamed modules. */
+/* Agents inject calls to their own classes, which lie in the unnamed modules. Adding the edges
+ * may load classes of java.base, which the agents may change in turn. */
 static void let_read_agents(Thread *t, Handle module)
 {
+    if (is_inside(t, handle_get(module)))
+        return;
+    Transforming inside = {t->library.transforming, module};
+    t->library.transforming = &inside;
     call_static(t, "jdk/internal/module/Modules", "transformedByAgent", "(L" JDK_MODULE ";)V",
                 handle_get(module));
+    t->library.transforming = inside.outer;
 }
 
 bool library_transform(Thread *t, Transformation *x)

@@ -1,0 +1,6 @@
+@lombok.Data
+@lombok.Builder
+public class Ferry {
+    private final String name;
+    private int seats;
+}
