@@ -10,6 +10,7 @@
 #include "classes/image.h"
 #include "classfile/symbols.h"
 #include "host/cache/rehearsal.h"
+#include "host/cache/strays.h"
 #include "host/options/parse.h"
 #include "host/template.h"
 #include "os/allowance.h"
@@ -93,64 +94,14 @@ bool boot_cache_load(const BootCache *cache)
     return template_restore(cache->key, cache->key_size, parts[PART_HEAP]);
 }
 
-static bool lies_in(MemorySpan extent, uintptr_t address)
-{
-    return address - (uintptr_t)extent.start <= extent.size;
-}
-
-/* User addresses have 47 bits. The kernel puts no mapping of its choice in the lowest regions. */
-enum { REGION_BITS = 40, FIRST_REGION = 16, REGION_COUNT = 128 };
-
-/* Spares is_stray most of its system calls. */
-static void find_empty_regions(bool is_empty[static REGION_COUNT])
-{
-    FILE *maps = fopen("/proc/self/maps", "re");
-    memset(is_empty, maps != NULL, REGION_COUNT);
-    if (!maps)
-        return;
-    char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
-        char *dash = NULL;
-        uint64_t first = strtoull(line, &dash, 16) >> REGION_BITS;
-        uint64_t last = strtoull(dash + 1, NULL, 16) >> REGION_BITS;
-        for (uint64_t region = first; region <= last && region < REGION_COUNT; region++)
-            is_empty[region] = false;
-    }
-    if (!feof(maps))
-        memset(is_empty, false, REGION_COUNT);
-    free(line);
-    fclose(maps);
-}
-
-/* Whether a word points at memory of this process that the next one will lack. Other numbers hardly
- * ever hit a page that is in use, apart from two small ones side by side, which are let through:
- * allocators like round addresses. */
-static bool is_stray(uintptr_t word, const MemorySpan parts[static CACHE_FILE_PARTS],
-                     const bool is_empty[static REGION_COUNT])
-{
-    enum { SMALL = 1 << 24 };
-    uintptr_t region = word >> REGION_BITS;
-    unsigned char page = 0;
-    return region >= FIRST_REGION && region < REGION_COUNT && !is_empty[region] &&
-           (uint32_t)word >= SMALL && !lies_in(parts[PART_METHOD_AREA], word) &&
-           !lies_in(parts[PART_SYMBOLS], word) &&
-           !lies_in((MemorySpan){image_bytes().data, image_bytes().length}, word) &&
-           mincore((void *)(word - word % PAGE_BYTES), 1, &page) == 0 && (page & 1);
-}
-
 /* A pointer that breaks the rule of os/kept.h thus costs time, and fails the tests, but cannot
  * crash a later process. */
 static bool has_stray_pointer(const MemorySpan parts[static CACHE_FILE_PARTS])
 {
-    bool is_empty[REGION_COUNT];
-    find_empty_regions(is_empty);
-    for (size_t i = 0; i < CACHE_FILE_PARTS; i++) {
-        const uintptr_t *words = parts[i].start;
-        for (size_t k = 0; i != PART_SYMBOLS && k < parts[i].size / sizeof *words; k++)
-            if (is_stray(words[k], parts, is_empty))
-                return true;
-    }
-    return false;
+    const MemorySpan words[] = {parts[PART_VARIABLES], parts[PART_METHOD_AREA], parts[PART_HEAP]};
+    const MemorySpan lasting[] = {
+        parts[PART_METHOD_AREA], parts[PART_SYMBOLS], {image_bytes().data, image_bytes().length}};
+    return strays_are_in((Spans){words, COUNT_OF(words)}, (Spans){lasting, COUNT_OF(lasting)});
 }
 
 static void write_file(const BootCache *cache, const HeapImage *image)

@@ -1,6 +1,7 @@
 #include "host/cache/rehearsal.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -64,7 +65,9 @@ static void run(const Template *template, AtollSpec spec)
  * someone else may own a folder on that path. */
 void rehearse(const Template *template)
 {
-    char path[] = P_tmpdir "/atoll-XXXXXX";
+    const char *temp = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/atoll-XXXXXX", temp && *temp == '/' ? temp : P_tmpdir);
     if (!mkdtemp(path))
         return;
     int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
