@@ -167,6 +167,18 @@ Value jni_call(Thread *t, const Method *method, const Slot *args)
     return call.result;
 }
 
+/* The native method that an agent has renamed and put this one in the place of, or NULL. */
+static const Method *wrapped_by(const Thread *t, const Method *wrapper)
+{
+    const Class *cls = wrapper->holder;
+    for (const Method *each = cls->methods; each < cls->methods + cls->method_count; each++) {
+        const char *name = each->flags & ACC_NATIVE ? transform_unprefixed_name(t, each) : NULL;
+        if (name && class_declared_method(cls, name, method_descriptor(each)) == wrapper)
+            return each;
+    }
+    return NULL;
+}
+
 static const Method *find_native_method(Thread *t, const Class *cls, const JNINativeMethod *entry)
 {
     const Method *method = NULL;
@@ -174,6 +186,9 @@ static const Method *find_native_method(Thread *t, const Class *cls, const JNINa
         method = class_declared_method(from, entry->name, entry->signature);
     if (method && (method->flags & ACC_NATIVE))
         return method;
+    const Method *wrapped = method ? wrapped_by(t, method) : NULL;
+    if (wrapped)
+        return wrapped;
     if (method)
         exception_throw(t, JDK_NO_SUCH_METHOD_ERROR, "Method '%s' is not declared as native",
                         describe_method(t, method));

@@ -15,6 +15,7 @@ endfunction()
 add_jni_library(probe)
 add_jni_library(citizen)
 add_jni_library(farewell)
+add_jni_library(prefixed)
 add_jni_library(needed)
 add_jni_library(plugin jni_needed)
 
