@@ -50,8 +50,7 @@ bool compiled_diverge(const Thread *t)
     EACH_THREAD (thread, isolate) {
         thread->tiering.class_data = thread->tiering.profiles = NULL;
         thread->tiering.ticks_left = 0;
-        EACH_FRAME(frame, thread)
-        {
+        EACH_FRAME (frame, thread) {
             frame->data = NULL;
             if (is_compiled(frame))
                 frame->is_stale = true;
@@ -67,9 +66,9 @@ void compiled_leave_former_domain(Isolate *isolate)
     if (!isolate->tiering.has_former_frames)
         return;
     EACH_THREAD (thread, isolate)
-        EACH_FRAME(frame, thread)
-    if (is_compiled(frame) && frame->is_stale)
-        return;
+        EACH_FRAME (frame, thread)
+            if (is_compiled(frame) && frame->is_stale)
+                return;
     domain_pool_leave_former(isolate);
 }
 
@@ -91,8 +90,7 @@ static bool is_stale(const Isolate *isolate, const Compiled *code)
 /* A callee returns to its compiled caller unseen, so a whole run of frames goes stale with any. */
 static void mark_stale_frames(const Isolate *isolate, const Thread *thread)
 {
-    EACH_FRAME(frame, thread)
-    {
+    EACH_FRAME (frame, thread) {
         if (!is_compiled(frame))
             continue;
         for (const FramePc *each = frame->compiled; *each != stub_entered && !frame->is_stale;

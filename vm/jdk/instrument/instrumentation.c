@@ -3,6 +3,7 @@
 #include "host/heap/view.h"
 #include "jdk/core/boot_path.h"
 #include "jdk/instrument/agents.h"
+#include "jdk/instrument/diverge.h"
 #include "jdk/instrument/redefine.h"
 #include "jdk/lang/arraycopy.h"
 #include "jdk/lang/build.h"
@@ -13,7 +14,7 @@
 
 static void set_active(Thread *t, int64_t token, bool can_retransform, bool is_active)
 {
-    if (is_active && !redefine_prepare(t))
+    if (is_active && !diverge_isolate(t))
         return;
     Object *agent = agents_find(t, token);
     array_set(t, agent, AGENT_IS_ACTIVE + can_retransform, is_active ? agent : NULL);

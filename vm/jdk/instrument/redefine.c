@@ -2,96 +2,15 @@
 
 #include <stdlib.h>
 
-#include "base/vector.h"
-#include "classes/divergence.h"
 #include "classes/link.h"
-#include "classes/metaspace.h"
 #include "classes/versions.h"
-#include "gc/survey.h"
 #include "host/heap/view.h"
-#include "host/template.h"
 #include "interp/compiled.h"
-#include "interp/interpreter.h"
+#include "jdk/instrument/diverge.h"
 #include "jdk/io/system.h"
 #include "jdk/lang/build.h"
 #include "runtime/library_agents.h"
-#include "runtime/threads/stack_meter.h"
 #include "runtime/timing/phases.h"
-
-enum { RETRY_NS = 50 * 1000 };
-
-/* Pauses the isolate at a moment when compiled code can be left. */
-static bool pause_for_change(Thread *t)
-{
-    for (;;) {
-        safepoint_begin(t);
-        if (compiled_can_be_left(t->isolate))
-            return true;
-        safepoint_end(t);
-        if (!thread_sleep(t, thread_wakeups(t), clock_after(RETRY_NS, 1)))
-            return false;
-    }
-}
-
-/* ---- Diverging ---- */
-
-/* A shared link lets an isolate make an array without loading the class of its elements. On java
- * that class would be loaded, and here it must be before an agent can put another in its place. */
-typedef struct {
-    const Thread *t;
-    const Class **items;
-    uint32_t count;
-    uint32_t capacity;
-} Elements;
-
-static void note_element(void *context, const Object *object)
-{
-    Elements *unloaded = context;
-    const Class *cls = class_element(object_class(object));
-    if (!cls->file || class_state_peek(unloaded->t, cls))
-        return;
-    for (uint32_t i = 0; i < unloaded->count; i++)
-        if (unloaded->items[i] == cls)
-            return;
-    if (VECTOR_RESERVE(unloaded->items, unloaded->capacity, unloaded->count + 1))
-        unloaded->items[unloaded->count++] = cls;
-}
-
-static void find_elements(Thread *t, void *context)
-{
-    survey_objects(t, note_element, context);
-}
-
-static bool diverge(const Thread *t)
-{
-    Isolate *isolate = t->isolate;
-    if (!divergence_prepare(isolate, &isolate->template->classes) || !compiled_diverge(t))
-        return false;
-    divergence_begin(isolate);
-    EACH_THREAD (thread, isolate) {
-        stack_meter_divert(thread);
-        interpreter_relink(thread);
-    }
-    return true;
-}
-
-bool redefine_prepare(Thread *t)
-{
-    if (isolate_has_diverged(t->isolate))
-        return true;
-    if (!shape_load_classes(t) || !pause_for_change(t))
-        return false;
-    if (!isolate_has_diverged(t->isolate) && !diverge(t)) {
-        safepoint_end(t);
-        return metaspace_throw(t);
-    }
-    Elements unloaded = {.t = t};
-    survey_and_resume(t, false, find_elements, &unloaded);
-    for (uint32_t i = 0; i < unloaded.count && !exception_pending(t); i++)
-        class_state(t, unloaded.items[i]);
-    free(unloaded.items);
-    return !exception_pending(t);
-}
 
 /* ---- Preparing versions ---- */
 
@@ -229,7 +148,7 @@ static void count_redefinition(void *context, const Class *cls)
 
 static void install(Thread *t, const Redefinition *job)
 {
-    if (!pause_for_change(t))
+    if (!diverge_pause(t))
         return;
     bool replaces_methods = false;
     for (size_t i = 0; i < job->count; i++)
@@ -277,7 +196,7 @@ void redefine_classes(Thread *t, Handle mirrors, Handle files)
     if (!handle_get(job.kept) ||
         !(job.versions = scratch_alloc(t, job.count * sizeof *job.versions)) ||
         !(job.ids = scratch_alloc(t, job.count * sizeof *job.ids)) || !check_classes(t, &job) ||
-        !redefine_prepare(t))
+        !diverge_isolate(t))
         return;
     uint32_t lock_count = t->stack.lock_count;
     bool ok = lock_classes(t, &job);

@@ -1,15 +1,9 @@
-/* redefine.h: changing classes that an isolate has loaded, while its threads run.
- *
- * Both may run Java code and collect, and fail with an exception pending. */
+/* redefine.h: changing classes that an isolate has loaded, while its threads run. */
 #ifndef VM_JDK_INSTRUMENT_REDEFINE_H
 #define VM_JDK_INSTRUMENT_REDEFINE_H
 
 #include "runtime/class.h"
 #include "runtime/handle.h"
-
-/* Makes the isolate diverge, unless it has; see runtime/variants.h. That must come before any
- * transformer sees a class. */
-bool redefine_prepare(Thread *t);
 
 static inline bool redefine_accepts(const Class *cls)
 {
@@ -17,7 +11,8 @@ static inline bool redefine_accepts(const Class *cls)
 }
 
 /* Gives new versions to all the classes in a Class[], or to none. files is an Object[] with a
- * byte[] for each class or, to retransform them, null. */
+ * byte[] for each class or, to retransform them, null. May run Java code and collect, and fail with
+ * an exception pending. */
 void redefine_classes(Thread *t, Handle mirrors, Handle files);
 
 #endif
