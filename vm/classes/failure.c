@@ -39,6 +39,17 @@ Object *failure_find(const Thread *t, const Class *cls, uint32_t key)
     return NULL;
 }
 
+void failure_forget_links(const Thread *t, const Class *cls)
+{
+    for (Ref *link = &class_state_peek(t, cls)->failures; ref_load(t, link);) {
+        Object *node = ref_load(t, link);
+        if (*ARRAY_DATA(array_get(t, node, NODE_KEY), const uint32_t) == FAILURE_OF_INIT)
+            link = &ARRAY_DATA(node, Ref)[NODE_NEXT];
+        else
+            ref_store(t, link, array_get(t, node, NODE_NEXT));
+    }
+}
+
 void failure_remember(Thread *t, const Class *cls, uint32_t key)
 {
     if (!exception_is(t, JDK_LINKAGE_ERROR) || !class_state_peek(t, cls))

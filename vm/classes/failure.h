@@ -16,6 +16,9 @@ void failure_store(Thread *t, const Class *cls, uint32_t key, Handle throwable);
 /* The error listed under key, or NULL. Never collects. */
 Object *failure_find(const Thread *t, const Class *cls, uint32_t key);
 
+/* Drops all but FAILURE_OF_INIT. The isolate must be paused. Never collects. */
+void failure_forget_links(const Thread *t, const Class *cls);
+
 /* Remembers the pending exception if it is a LinkageError, and leaves it pending. If another
  * attempt has failed first, the earlier error is thrown instead. */
 void failure_remember(Thread *t, const Class *cls, uint32_t key);

@@ -2,6 +2,7 @@
 
 #include "classes/define.h"
 #include "classes/derive.h"
+#include "classes/failure.h"
 #include "classes/metaspace.h"
 #include "classes/state.h"
 #include "classes/verification.h"
@@ -135,6 +136,8 @@ bool versions_install(const Thread *t, Version version, const Object *basis)
     /* As on HotSpot 17, the first basis stays, even after a redefinition. */
     if (!versions_peek(t, original, REVISION_BASIS))
         array_set(t, revision_of(t, original), REVISION_BASIS, basis);
+    /* On java every method gets a new pool, so those that stay the original's try again too. */
+    failure_forget_links(t, original);
     Variant *variant = &t->isolate->classes.divergence.variants[original->id];
     bool is_change = variant->methods != version.methods;
     variant->methods = version.methods;

@@ -28,6 +28,7 @@ static const struct {
     {JDK_CLASS, "vm:signers", "L" JDK_OBJECT ";"},
     {JDK_LOADER, "vm:record", "L" JDK_OBJECT ";"},
     {JDK_MODULE, "vm:version", "L" JDK_OBJECT ";"},
+    {JDK_MODULE, "vm:grants", "L" JDK_OBJECT ";"},
     {MEMBER_NAME, "vm:target", "J"},
 };
 

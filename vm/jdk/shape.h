@@ -26,6 +26,7 @@
     X(loader_parallel_locks, JDK_LOADER, "parallelLockMap") \
     X(module_name, JDK_MODULE, "name")                      \
     X(module_loader, JDK_MODULE, "loader")                  \
+    X(module_grants, JDK_MODULE, "vm:grants")               \
     X(module_version, JDK_MODULE, "vm:version")             \
     X(thread_name, JDK_THREAD, "name")                      \
     X(thread_id, JDK_THREAD, "tid")                         \

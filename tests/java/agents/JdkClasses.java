@@ -6,6 +6,10 @@ import static support.Show.*;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -84,6 +89,20 @@ public class JdkClasses {
         agent.retransformClasses(String.class);
     }
 
+    /** The advice is in the very code with which Module says what it reads. */
+    static void adviseModuleTables() throws Throwable {
+        adviseOnce(ConcurrentHashMap.class, "get", () -> noted("map", () -> new ConcurrentHashMap<>().get(1)));
+        // HotSpot has its own code for this one, and never runs the advice.
+        adviseOnce(Reference.class, "get", () -> print("reference", new WeakReference<>(agent).get() == agent));
+    }
+
+    static void adviseOnce(Class<?> type, String method, Action call) throws Throwable {
+        byte[] original = bytesOf(type);
+        Agent.redefine(type, edit(original, node -> advise(node, method, "boot/Notes")));
+        call.run();
+        Agent.redefine(type, original);
+    }
+
     /** As tracing agents do, to carry a context with a task. Subclasses' fields then lie elsewhere. */
     static void addFields() throws Throwable {
         for (String name : List.of("java.util.concurrent.FutureTask", "java.util.concurrent.ForkJoinTask",
@@ -120,12 +139,30 @@ public class JdkClasses {
         advise(node, name, "boot/Notes");
     }
 
+    /** A redefinition lets even the methods that it leaves alone try again. */
+    static void retryFailedLink() throws Throwable {
+        byte[] bytes = Assembler.assemble("""
+                public class Caller
+                public static call()V { invokestatic Late.run()V, return }
+                """).get("Caller");
+        Class<?> caller = MethodHandles.lookup().defineClass(bytes);
+        Action call = () -> MethodHandles.lookup()
+                .findStatic(caller, "call", MethodType.methodType(void.class)).invoke();
+        thrownBy("missing", call);
+        Launcher.jar("late.jar", "", Assembler.assemble("public class Late\npublic static run()V { return }"));
+        agent.appendToSystemClassLoaderSearch(new JarFile("late.jar"));
+        thrownBy("remembered", call);
+        Agent.redefine(caller, edit(bytes, node -> node.sourceFile = "Other.java"));
+        call.run();
+    }
+
     public static void main(String[] args) throws Throwable {
         agent = Agent.attach();
         Launcher.jar("boot.jar", "", Assembler.assemble(NOTES));
         agent.appendToBootstrapClassLoaderSearch(new JarFile("boot.jar"));
         Files.delete(Path.of("boot.jar"));
         firstUseOfBootClass();
+        adviseModuleTables();
 
         List<Integer> list = new ArrayList<>(List.of(1));
         int[] numbers = {1, 2, 3};
@@ -146,5 +183,6 @@ public class JdkClasses {
             print("checksum", sum.getValue());
         });
         addFields();
+        retryFailedLink();
     }
 }

@@ -1,6 +1,6 @@
 /* Modules. The VM keeps only which module each package is in, and whether it is exported to all.
  * The class library keeps every other read and export for reflection, so the VM asks the library
- * about those. */
+ * about those, unless it has kept a grant. */
 #include <string.h>
 
 #include "classes/registry.h"
@@ -14,19 +14,95 @@
 #define MODULE_TYPE "Ljava/lang/Module;"
 #define ILLEGAL_STATE_EXCEPTION "java/lang/IllegalStateException"
 
+/* ---- Grants ----
+ *
+ * An agent may put advice in the very code with which the library would answer, so the reads and
+ * exports that advice needs must be known without it. They are those to all unnamed modules, and
+ * those made once there is an agent. A grant is listed by whichever of its modules may be unloaded,
+ * so that it keeps no loader alive. One between two such modules is left to the library. */
+
+/* An Object[]. TO is null for all unnamed modules, and PACKAGE is null for a read. */
+enum { GRANT_NEXT, GRANT_FROM, GRANT_TO, GRANT_PACKAGE, GRANT_LENGTH };
+
+static bool is_permanent(const Thread *t, const Object *module)
+{
+    const Object *loader = object_get_ref(t, module, jdk.module_loader);
+    return !loader || library_loader_key(loader) < LOADER_FIRST_CUSTOM;
+}
+
+static void add_exports(Thread *t, Handle from, Handle package, Handle to)
+{
+    if (handle_get(to) && !isolate_root(t, ROOT_AGENTS))
+        return;
+    Handle holder = !handle_get(to) || is_permanent(t, handle_get(to)) ? from : to;
+    if (holder.slot == to.slot && !is_permanent(t, handle_get(from)))
+        return;
+    Object *grant = heap_alloc_array(t, known.object_array, GRANT_LENGTH);
+    if (!grant)
+        return;
+    array_set(t, grant, GRANT_FROM, handle_get(from));
+    array_set(t, grant, GRANT_TO, handle_get(to));
+    array_set(t, grant, GRANT_PACKAGE, handle_get(package));
+    Object *last = ref_publish(t, &FIELD(handle_get(holder), Ref, jdk.module_grants), grant);
+    while (last != grant)
+        last = ref_publish(t, &ARRAY_DATA(last, Ref)[GRANT_NEXT], grant);
+}
+
+static void add_exports_to_unnamed(Thread *t, Handle from, Handle package)
+{
+    add_exports(t, from, package, handle_new(t, NULL));
+}
+
+static void add_reads(Thread *t, Handle from, Handle to)
+{
+    add_exports(t, from, handle_new(t, NULL), to);
+}
+
+static bool is_about(Thread *t, const Object *grant, const char *package)
+{
+    const Object *string = array_get(t, grant, GRANT_PACKAGE);
+    if (!string || !package)
+        return !string && !package;
+    const char *name = string_to_modified_utf8(t, string);
+    return name && strcmp(name, package) == 0;
+}
+
+static bool is_granted(Thread *t, const Object *from, const char *package, const Object *to)
+{
+    const Object *holders[] = {from, to};
+    for (size_t i = 0; i < COUNT_OF(holders); i++)
+        for (const Object *grant = object_get_ref(t, holders[i], jdk.module_grants); grant;
+             grant = array_get(t, grant, GRANT_NEXT)) {
+            const Object *grantee = array_get(t, grant, GRANT_TO);
+            if (array_get(t, grant, GRANT_FROM) == from &&
+                (grantee ? grantee == to : !library_module_name(t, to)) &&
+                is_about(t, grant, package))
+                return true;
+            if (exception_pending(t))
+                return false;
+        }
+    return false;
+}
+
 bool library_module_reads(Thread *t, Object *reader, Object *module)
 {
-    return call_virtual(t, reader, "canRead", "(" MODULE_TYPE ")Z", module).i;
+    return is_granted(t, reader, NULL, module) ||
+           call_virtual(t, reader, "canRead", "(" MODULE_TYPE ")Z", module).i;
 }
 
 bool library_module_exports(Thread *t, Handle module, const char *package, Handle to)
 {
     HANDLE_SCOPE(t);
-    Object *name = string_new(t, describe_name(t, package));
+    const char *dotted = describe_name(t, package);
+    if (is_granted(t, handle_get(module), dotted, handle_get(to)))
+        return true;
+    Object *name = string_new(t, dotted);
     return call_virtual(t, handle_get(module), "isExported", "(Ljava/lang/String;" MODULE_TYPE ")Z",
                         name, handle_get(to))
         .i;
 }
+
+/* ---- Packages ---- */
 
 static char *package_name(Thread *t, const Object *string)
 {
@@ -183,9 +259,9 @@ static Object *get_boot_package_location(Thread *t, Handle name)
 static const Native natives[] = {
     NATIVE("defineModule0(LZLLL)V", define_module),
     NATIVE("addExportsToAll0(LL)V", export_to_all),
-    NATIVE_NOTHING("addReads0(LL)V"),
-    NATIVE_NOTHING("addExports0(LLL)V"),
-    NATIVE_NOTHING("addExportsToAllUnnamed0(LL)V"),
+    NATIVE("addReads0(LL)V", add_reads),
+    NATIVE("addExports0(LLL)V", add_exports),
+    NATIVE("addExportsToAllUnnamed0(LL)V", add_exports_to_unnamed),
 };
 
 static const Native boot_loader_natives[] = {
