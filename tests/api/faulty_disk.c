@@ -15,7 +15,8 @@ static DiskFaults *faults;
 
 __attribute__((constructor)) static void map_faults(void)
 {
-    int fd = open(getenv(FAULTY_DISK_FILE), O_RDWR | O_CLOEXEC);
+    const char *path = getenv(FAULTY_DISK_FILE);
+    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     faults = mmap(NULL, sizeof *faults, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (faults == MAP_FAILED)
         abort();

@@ -14,7 +14,8 @@ static bool is_in_image(uintptr_t address, size_t size)
 
 bool unsafe_check_foreign(Thread *t, uintptr_t address, size_t size, UnsafeUse use)
 {
-    if (!size || (use != UNSAFE_REFERENCE && mappings_allow(t, address, size, use == UNSAFE_WRITE)) ||
+    if (!size ||
+        (use != UNSAFE_REFERENCE && mappings_allow(t, address, size, use == UNSAFE_WRITE)) ||
         (use == UNSAFE_READ && is_in_image(address, size)))
         return true;
     exception_throw(t, JDK_INTERNAL_ERROR,

@@ -1,8 +1,9 @@
 /* native_memory.h: the memory that a program allocates through Unsafe, direct buffers included.
  *
- * An isolate that shares its process gets it from a range of its own that holds none of the VM's data, so an overrun
- * or a use after free spoils only what the same program has put there. One that owns the process
- * uses malloc, as java does, so that its libraries can free what it has allocated. */
+ * An isolate that shares its process gets it from a range of its own that holds none of the VM's
+ * data, so an overrun or a use after free spoils only what the same program has put there. One that
+ * owns the process uses malloc, as java does, so that its libraries can free what it has allocated.
+ */
 #ifndef VM_RUNTIME_RESOURCES_NATIVE_MEMORY_H
 #define VM_RUNTIME_RESOURCES_NATIVE_MEMORY_H
 
