@@ -19,14 +19,14 @@ public class Acceptance {
         }
     }
 
-    /** The jars of a job in tests/programs/jobs, or none if this run leaves the job out. */
+    /** The jars of a job in tests/programs/jobs, or none if this run leaves the job out or they are not Debian's. */
     static List<Path> jarsOf(Path job) throws IOException {
         Properties keys = new Properties();
         try (Reader in = Files.newBufferedReader(job)) {
             keys.load(in);
         }
         List<Path> jars = new ArrayList<>();
-        if (!Plan.FULL && keys.getProperty("tags", "").contains("full")) {
+        if (keys.containsKey("conda") || !Plan.FULL && keys.getProperty("tags", "").contains("full")) {
             return jars;
         }
         for (String word : keys.getProperty("classpath", "").split("\\s+")) {
