@@ -16,8 +16,8 @@ public class Templates {
         }
     }
 
-    /** A short program's heap is used again by the next, if that has the same template and size. */
-    static void recycledHeaps(Fixture fixture, Path jar) throws Exception {
+    /** A short program's heap is used again by the next, if that has the same template and size. One that has been on disk is not. */
+    static void recycledHeaps(Fixture fixture, Path jar, boolean hibernates) throws Exception {
         Program litter = Fixture.probe(jar, "litter");
         for (String option : List.of("-Da=b", "-Da=b", "-Da=b", "-Xmx32m", "-Xmx32m", "-esa", "-esa", "-Da=b")) {
             String seen = fixture.output(fixture.server, litter.withOptions(option));
@@ -25,7 +25,7 @@ public class Templates {
         }
         Path maps = Path.of("/proc/" + fixture.server.pid() + "/maps");
         long kept = Files.readAllLines(maps).stream().filter(line -> line.contains("atoll-template")).count();
-        Fixture.check(kept == 1 || kept == 2, kept + " heaps are kept"); // The older may be about to go.
+        Fixture.check((kept >= 1 || hibernates) && kept <= 2, kept + " heaps are kept"); // The older may be about to go.
     }
 
     static void settings(Fixture fixture, Path jar) throws Exception {
@@ -49,7 +49,7 @@ public class Templates {
         try (Fixture fixture = new Fixture(args)) {
             Path jar = fixture.jar("a.jar", Fixture.files(""));
             randomValues(fixture, jar);
-            recycledHeaps(fixture, jar);
+            recycledHeaps(fixture, jar, List.of(args).contains("-Xgc:hibernate"));
             settings(fixture, jar);
             Fixture.check(fixture.origins(Fixture.probe(jar, "run"), "&origin=template").containsKey("java.util.Formatter"),
                     "the template is not warm");
