@@ -92,11 +92,11 @@ scenario("a slow start is explained", async (page) => {
   const home = await range.innerText();
   await flame.press("ArrowUp");
   await shows(readout, /^init .* SlowStart\$Settings$/);
+  await flame.press("ArrowDown");
+  await shows(readout, /SlowStart\$Database$/);
   await flame.press("Enter");
   await shows(range, / from /);
 
-  await flame.press("ArrowDown");
-  await shows(readout, /SlowStart\$Database$/);
   // Below the ruler and the thread's name is the line that says what the thread was doing.
   await flame.click({ position: { x: 700, y: 54 } });
   await shows(page.locator(".class-detail"), /On\sThread main/);
