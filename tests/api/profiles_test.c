@@ -249,6 +249,16 @@ SERVER_TEST(profiles, short_bursts_are_not_charged_to_the_waits_between_them)
     cr_assert(time_in(cpu, "Causes.burst") > time_in(cpu, "Causes.nap"), "%s", cpu);
 }
 
+SERVER_TEST(profiles, looking_for_deadlocks_is_part_of_the_wait_for_a_lock)
+{
+    server_start();
+    const json_t *isolate =
+        load_ready("Causes", "'args': ['queue'], 'ready': {'log': 'repeating'}");
+    const char *wall = profile_of(isolate, "seconds=1500ms");
+    expect_near(time_in(wall, "Unsafe.park;[lock] "), 1500 * MS, wall);
+    cr_assert_eq(time_in(wall, "Unsafe.park "), 0, "%s", wall);
+}
+
 SERVER_TEST(profiles, collection_and_waiting_for_a_turn_are_told_from_running)
 {
     server_start();

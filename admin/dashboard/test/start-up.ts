@@ -112,7 +112,7 @@ scenario("the profile of a start, and a recording", async (page) => {
   await button(page, "Record").click();
   await shows(page.locator(".profile h2").first(), /^A recording of/);
   await shows(methods.first(), /^Starter\.crunch/);
-  assert.equal(await methods.filter({ hasText: /accept|park/i }).count(), 0);
+  assert.deepEqual(await methods.filter({ hasText: /accept|park/i }).allInnerTexts(), []);
   await page.getByLabel("Activity").selectOption("All activities");
   await shows(methods.first(), /park/);
   await page.getByLabel("Measure").selectOption("CPU");

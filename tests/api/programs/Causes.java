@@ -5,7 +5,9 @@ import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** Spends time in the way that its argument names. */
 public class Causes {
@@ -123,6 +125,17 @@ public class Causes {
             case "hot" -> {
                 new Thread(() -> nap(Long.MAX_VALUE), "idler").start();
                 repeat(() -> sink = outer(sink));
+            }
+            case "queue" -> {
+                Lock lock = new ReentrantLock();
+                lock.lock();
+                Thread waiter = new Thread(lock::lock);
+                waiter.start();
+                while (waiter.getState() != Thread.State.WAITING) {
+                    nap(1);
+                }
+                nap(100);
+                repeat(() -> nap(10));
             }
             case "bursts" -> repeat(() -> {
                 burst();

@@ -10,6 +10,7 @@
 #include "runtime/library_objects.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/threads.h"
+#include "runtime/timing/sampler.h"
 
 #define LONG_WAIT_NS NS_PER_SECOND
 
@@ -167,5 +168,12 @@ static int64_t look_if_due(Thread *t)
 bool deadlock_sleep(Thread *t, uint32_t seen, int64_t deadline)
 {
     int64_t due_at = look_if_due(t);
-    return thread_sleep(t, seen, MIN(deadline, due_at));
+    while (due_at < deadline) {
+        bool is_alive = thread_sleep(t, seen, due_at);
+        if (!is_alive || thread_wakeups(t) != seen)
+            return is_alive;
+        due_at = look_if_due(t);
+        sampler_wait_goes_on(t);
+    }
+    return thread_sleep(t, seen, deadline);
 }

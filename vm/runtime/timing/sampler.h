@@ -41,9 +41,18 @@ static inline void sampler_wait_begin(Thread *t, Activity activity)
     ThreadSampling *sampling = &t->sampling;
     sampling->activity = activity;
     if (UNLIKELY(sampling->recording)) {
-        sampling->waiting_since = quick_clock_now(&t->timeline.clock);
+        sampling->waiting_since =
+            sampling->goes_on ? sampling->since : quick_clock_now(&t->timeline.clock);
+        sampling->goes_on = false;
         sampling->was_due = sampler_is_due(t);
     }
+}
+
+/* For a thread that has woken only to serve the VM, and is about to wait again. What it has done
+ * meanwhile counts as part of the wait. */
+static inline void sampler_wait_goes_on(Thread *t)
+{
+    t->sampling.goes_on = t->sampling.recording;
 }
 
 void sampler_wait_end_slowly(Thread *t);
