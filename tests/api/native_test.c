@@ -1,6 +1,8 @@
 /* What a server adds to native code: its log and its record. tests/java/jni has the rest. */
 #include "tests/api/support/client.h"
 
+#include <unistd.h>
+
 static json_t *run_chatter(const char *way)
 {
     return run("Chatter", text("'args': ['" CHATTER "', '%s'], 'allow': {'jni': true}", way));
@@ -33,6 +35,24 @@ SERVER_TEST(native, hooks_run_though_every_thread_is_in_native_code)
     expect_like(expect_status(call("DELETE", path_of(isolate, "?grace=60"), NULL), 200),
                 "{'exit_code': 143, 'reason': null}");
     expect_part(logs_of(isolate), "hook\nunfinished, at exit");
+}
+
+static void expect_socket_gone(const char *output)
+{
+    const char *start = strstr(output, "/tmp/.java_pid");
+    cr_assert(start && strstr(start, " true\n"), "%s", output);
+    const char *socket = text("%.*s", (int)strcspn(start, " "), start);
+    eventually(access(socket, F_OK) != 0);
+}
+
+SERVER_TEST(native, the_socket_for_tools_goes_with_the_program)
+{
+    server_start();
+    expect_socket_gone(logs_of(run("Chatter", "'args': ['" CHATTER "', 'socket'], "
+                                              "'vm_options': ['-XX:+StartAttachListener'], "
+                                              "'allow': {'jni': true}")));
+    expect_socket_gone(atoll_output((const char *[]){
+        "run", "-XX:+StartAttachListener", "-cp", PROGRAMS, "Chatter", CHATTER, "socket", NULL}));
 }
 
 SERVER_TEST(native, drawing_names_the_permission_that_it_needs)

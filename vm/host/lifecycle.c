@@ -24,6 +24,7 @@
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/library_agents.h"
 #include "runtime/resources/ledger.h"
 #include "runtime/resources/mappings.h"
 #include "runtime/resources/notices.h"
@@ -279,6 +280,7 @@ static void dismantle(Isolate *isolate)
     isolate->resources.ledger = NULL;
     isolate->life.status.heap_used_bytes = isolate->life.status.heap_committed_bytes = 0;
     lock_release(&isolate->life.lock);
+    library_stop_listening_for_tools(isolate);
     if (!isolate_has_native_code(isolate)) {
         free_resources(isolate, heap, ledger);
         return;

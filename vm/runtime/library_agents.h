@@ -28,4 +28,7 @@ bool library_transform(Thread *t, Transformation *transformation);
 /* The body of a thread that makes its isolate listen for tools that attach. */
 void library_listen_for_tools(Thread *t, intptr_t unused);
 
+/* Removes the socket of an isolate that has no threads left. */
+void library_stop_listening_for_tools(const Isolate *isolate);
+
 #endif

@@ -18,6 +18,10 @@ public class Chatter {
         }
         leaveUnfinished();
         switch (args[1]) {
+            case "socket" -> {
+                String socket = "/tmp/.java_pid" + ProcessHandle.current().pid();
+                System.out.println(socket + " " + new java.io.File(socket).exists());
+            }
             case "fatal" -> fail();
             case "wait" -> {
                 Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));

@@ -1,6 +1,7 @@
 #include "jdk/instrument/attach_listener.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -208,9 +209,14 @@ static void serve(Thread *t, intptr_t listener)
     }
 }
 
-static void remove_socket(UNUSED void *isolate, size_t pid)
+static void remove_socket(pid_t pid)
 {
-    unlink(address_of((pid_t)pid, "").sun_path);
+    unlink(address_of(pid, "").sun_path);
+}
+
+static void remove_own_socket(void)
+{
+    remove_socket(getpid());
 }
 
 /* A tool connects as soon as it sees the path, so the socket gets that only once it listens. */
@@ -236,16 +242,14 @@ void attach_listener_start(Thread *t)
     if (isolate->options->refuses_tools ||
         atomic_exchange(&isolate->library.listens_for_tools, true))
         return;
-    Ledger *ledger = isolate->resources.ledger;
-    int fd = ledger_contains(ledger, isolate, remove_socket) ||
-                     ledger_add(ledger, isolate, (size_t)pid, remove_socket)
-                 ? open_socket(t, pid)
-                 : -1;
+    if (isolate_is_foreground(isolate)) /* With native code it ends by calling exit. */
+        atexit(remove_own_socket);
+    int fd = open_socket(t, pid);
     if (fd >= 0 && threads_start(isolate, (ThreadPlan){serve, fd, .is_daemon = true}) == 0)
         return;
     if (fd >= 0)
         close(fd);
-    remove_socket(isolate, (size_t)pid);
+    remove_socket(pid);
     isolate->library.listens_for_tools = false;
 }
 
@@ -253,7 +257,7 @@ void attach_listener_prepare(Thread *t)
 {
     /* A tool would take the socket of a killed process that had this id for the program's. */
     if (isolate_is_foreground(t->isolate))
-        remove_socket(t->isolate, (size_t)t->isolate->resources.pid.number);
+        remove_own_socket();
     if (t->isolate->options->expects_tools)
         attach_listener_start(t);
 }
@@ -261,6 +265,12 @@ void attach_listener_prepare(Thread *t)
 void library_listen_for_tools(Thread *t, UNUSED intptr_t unused)
 {
     attach_listener_start(t);
+}
+
+void library_stop_listening_for_tools(const Isolate *isolate)
+{
+    if (isolate->library.listens_for_tools)
+        remove_socket(isolate->resources.pid.number);
 }
 
 void attach_listener_expect_child(Thread *t, char *const *argv)
