@@ -1,12 +1,8 @@
 #include "admin/dashboard/files.h"
 
-#include <string.h>
+#include "base/embed.h"
 
-#define EMBED(name, path)                                             \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n" \
-            ".byte 0\n"                                               \
-            ".popsection");                                           \
-    extern const char(name)[] __attribute__((visibility("hidden")))
+#include <string.h>
 
 EMBED(dashboard_page, SOURCE_DIR "/index.html");
 EMBED(dashboard_icon, SOURCE_DIR "/icon.svg");

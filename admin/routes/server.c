@@ -1,12 +1,12 @@
 #include "admin/routes/server.h"
 
 #include "admin/dashboard/files.h"
-#include "admin/support/embed.h"
+#include "base/embed.h"
 
 #include <string.h>
 #include <unistd.h>
 
-EMBED_TEXT(openapi_document, "openapi.json");
+EMBED(openapi_document, ADMIN_DIR "/openapi.json");
 
 static json_t *store_json(const StoreStatus *store)
 {

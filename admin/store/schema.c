@@ -1,15 +1,15 @@
 #include "admin/store/schema.h"
 
 #include "admin/store/sql.h"
-#include "admin/support/embed.h"
 #include "admin/support/error.h"
+#include "base/embed.h"
 
 enum { APPLICATION_ID = 0x41746f6c }; /* "Atol" */
 
-EMBED_TEXT(schema_1, "store/schema_1.sql");
-EMBED_TEXT(schema_2, "store/schema_2.sql");
-EMBED_TEXT(schema_3, "store/schema_3.sql");
-EMBED_TEXT(schema_4, "store/schema_4.sql");
+EMBED(schema_1, ADMIN_DIR "/store/schema_1.sql");
+EMBED(schema_2, ADMIN_DIR "/store/schema_2.sql");
+EMBED(schema_3, ADMIN_DIR "/store/schema_3.sql");
+EMBED(schema_4, ADMIN_DIR "/store/schema_4.sql");
 
 /* Step N takes version N to N + 1. A released step never changes. Columns are in the order of
  * table.c, so a later step adds new ones at the end. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/embed.h"
 #include "host/lifecycle.h"
 #include "runtime/library.h"
 #include "runtime/resources/stdio.h"
@@ -15,14 +16,8 @@
 #define JAR_FILE MAIN_CLASS ".jar"
 
 /* CMakeLists.txt builds these files, and states the dependency. */
-#define EMBED_BUILT(name, file)                                                               \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" REHEARSAL_DIR "/" file "\"\n" #name \
-            "_end: .popsection");                                                             \
-    extern const char(name)[] __attribute__((visibility("hidden")));                          \
-    extern const char name##_end[] __attribute__((visibility("hidden")))
-
-EMBED_BUILT(rehearsal_class, CLASS_FILE);
-EMBED_BUILT(rehearsal_jar, JAR_FILE);
+EMBED(rehearsal_class, REHEARSAL_DIR "/" CLASS_FILE);
+EMBED(rehearsal_jar, REHEARSAL_DIR "/" JAR_FILE);
 
 enum { HEAP_BYTES = 32 << 20, WALL_SECONDS = 20 };
 
