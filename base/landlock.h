@@ -24,7 +24,7 @@ typedef struct {
 
 bool landlock_is_available(void);
 
-/* False before Linux 6.2; see vm/os/truncation.h. */
+/* False before Linux 6.2; see truncation.h. */
 bool landlock_covers_truncation(void);
 
 /* False before Linux 5.19, where no restricted thread can move a file to another folder. */

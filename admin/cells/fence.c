@@ -1,6 +1,7 @@
 #include "admin/cells/fence.h"
 
 #include "base/kernel_file.h"
+#include "base/truncation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* ---- Choosing ---- */
@@ -53,7 +56,7 @@ FenceKind fence_choose(const DataDir *dir, bool is_sole, bool mounts_are_refused
     bool has_mounts = !mounts_are_refused && (may_mount(capabilities) || !capabilities);
     if (!is_sole || !landlock_is_available())
         return has_mounts ? FENCE_MOUNTS : FENCE_NONE;
-    bool is_landlock_harmless = landlock_allows_moves() && !may_write_above(dir);
+    bool is_landlock_harmless = landlock_covers_truncation() && !may_write_above(dir);
     return has_mounts && !is_landlock_harmless ? FENCE_MOUNTS : FENCE_LANDLOCK;
 }
 
@@ -74,21 +77,41 @@ static Share judge(const void *dir, const char *path, const struct stat *status)
     return is_above(path, dir) ? SHARE_SOME : SHARE_ALL;
 }
 
+/* Rules are found by listing the folders above the data directory. Below one that cannot be listed,
+ * such as a /home of mode 0711, the search must begin again. */
+static bool find_hidden_folder(const DataDir *dir, Path *folder)
+{
+    *folder = dir->root;
+    for (char *slash; (slash = strrchr(folder->text, '/')) != folder->text;) {
+        *slash = '\0';
+        if (access(folder->text, R_OK) != 0) {
+            *slash = '/';
+            return true;
+        }
+    }
+    return false;
+}
+
 static int plan_landlock(Fence *fence)
 {
-    FileGrant *grants = calloc(fence->place_count + 1, sizeof *grants);
+    FileGrant *grants = calloc(fence->place_count + 2, sizeof *grants);
     if (!grants)
         return ENOMEM;
-    grants[0] = (FileGrant){"/", true};
-    memcpy(grants + 1, fence->places, fence->place_count * sizeof *grants);
-    int error = landlock_plan(&fence->rules, grants, fence->place_count + 1,
-                              &(Exceptions){judge, fence->dir});
+    Path start;
+    size_t count = fence->place_count;
+    memcpy(grants, fence->places, count * sizeof *grants);
+    grants[count++] = (FileGrant){"/", true};
+    if (find_hidden_folder(fence->dir, &start))
+        grants[count++] = (FileGrant){start.text, true};
+    int error = landlock_plan(&fence->rules, grants, count, &(Exceptions){judge, fence->dir});
     free(grants);
+    fence->needs_filter = !landlock_covers_truncation();
     return error;
 }
 
 /* A user namespace keeps the cell from undoing the mounts, and from reaching round them through the
- * server's entries in /proc. Without one, Landlock rules that allow every file do that. */
+ * server's entries in /proc. Without one it gives up the capabilities for both; and Landlock rules
+ * that allow every file shut the entries of other processes too. */
 static int plan_mounts(Fence *fence)
 {
     fence->needs_user_namespace = !may_mount(own_capabilities());
@@ -102,6 +125,7 @@ static int plan_mounts(Fence *fence)
 int fence_plan(Fence *fence)
 {
     fence->rules = -1;
+    fence->needs_filter = false;
     return fence->kind == FENCE_MOUNTS     ? plan_mounts(fence)
            : fence->kind == FENCE_LANDLOCK ? plan_landlock(fence)
                                            : 0;
@@ -160,6 +184,20 @@ static bool uncover(const Fence *fence, const FileGrant *place)
             mount(NULL, place->path, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, NULL) == 0);
 }
 
+/* With no_new_privs, not even root's exec brings them back. */
+static bool disarm(void)
+{
+    struct __user_cap_header_struct self = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || syscall(SYS_capget, &self, sets) != 0)
+        return false;
+    uint32_t kept = ~(uint32_t)(CAP_TO_MASK(CAP_SYS_ADMIN) | CAP_TO_MASK(CAP_SYS_PTRACE));
+    sets[0].effective &= kept;
+    sets[0].permitted &= kept;
+    sets[0].inheritable &= kept;
+    return syscall(SYS_capset, &self, sets) == 0;
+}
+
 /* The system's later mounts reach the cell, and these stay in it. */
 static bool cover(const Fence *fence)
 {
@@ -168,7 +206,7 @@ static bool cover(const Fence *fence)
               chdir(root) == 0 && mount("atoll", root, "tmpfs", 0, "size=4k,mode=0700") == 0;
     for (size_t i = 0; ok && i < fence->place_count; i++)
         ok = uncover(fence, &fence->places[i]);
-    return ok && chdir("/") == 0;
+    return ok && chdir("/") == 0 && disarm();
 }
 
 bool fence_enter(const Fence *fence)
@@ -176,5 +214,7 @@ bool fence_enter(const Fence *fence)
     if (fence->kind == FENCE_MOUNTS && !cover(fence))
         return false;
     errno = fence->rules < 0 ? 0 : landlock_enter(fence->rules);
+    if (!errno && fence->needs_filter)
+        errno = truncation_restrict(true);
     return errno == 0;
 }

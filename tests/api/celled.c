@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <unistd.h>
 
 static int counter;
@@ -73,6 +74,12 @@ static void perform(const char *step, const char *operand)
         try_open(operand, O_RDONLY);
     } else if (!strcmp(step, "create")) {
         try_open(operand, O_RDWR | O_CREAT);
+    } else if (!strcmp(step, "truncate")) {
+        puts(truncate(operand, 0) < 0 ? "refused" : "truncated");
+    } else if (!strcmp(step, "empty")) {
+        try_open(operand, O_RDONLY | O_TRUNC);
+    } else if (!strcmp(step, "unmount")) {
+        puts(umount2(operand, MNT_DETACH) < 0 ? "refused" : "unmounted");
     } else if (!strcmp(step, "free")) {
         free((void *)strtoul(operand, NULL, 10));
     } else if (!strcmp(step, "scribble")) {

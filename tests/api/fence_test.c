@@ -4,6 +4,7 @@
 #include "tests/api/support/keeper.h"
 
 #include <errno.h>
+#include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -45,7 +46,7 @@ static void expect_fence(void)
     server_start();
     const char *data = scratch_path("data");
     load_ready("Celled", "'name': 'neighbour', 'args': ['out:up', 'sleep']");
-    write_file("data/work/neighbour/diary", "");
+    write_file("data/work/neighbour/diary", "text");
     upload_version("own.jar", "1");
     upload_version("other.jar", "2");
     const char *const shut[] = {
@@ -55,6 +56,9 @@ static void expect_fence(void)
         text("read:%s/artifacts/other.jar", data),
         text("create:%s/artifacts/own.jar", data),
         text("create:%s/cache/planted", data),
+        text("truncate:%s/work/neighbour/diary", data),
+        text("empty:%s/work/neighbour/diary", data),
+        text("unmount:%s", data),
         "read:../../admin.token",
         text("read:/proc/%d/root%s/admin.token", server.pid, data),
         text("read:/proc/%d/mem", server.pid),
@@ -64,6 +68,7 @@ static void expect_fence(void)
         const char *said = printed_by(text("%s, %s", classpath, native_steps("'%s'", shut[i])));
         cr_assert_str_eq(said, "refused\n", "%s", shut[i]);
     }
+    expect_text(read_file("data/work/neighbour/diary", NULL), "text");
     expect_text(printed_by(text("%s, %s", classpath,
                                 native_steps("'create:mine', 'read:%s/artifacts/own.jar', 'temp', "
                                              "'read:/etc/passwd', 'getenv:ATOLL_TOKEN'",
@@ -104,6 +109,49 @@ SERVER_TEST(fence, of_landlock)
     const char *within = text("%s, 'cwd': '%s'", native_steps("'count'"), scratch_path("."));
     expect_problem(call("POST", "/v1/isolates", spec("Celled", within)), 503,
                    "holds the data directory");
+}
+
+static void pretend_landlock(const char *version)
+{
+    if (!landlock_is_available())
+        cr_skip_test("this kernel has no Landlock");
+    setenv("LANDLOCK_ABI", version, true);
+    setenv("LD_PRELOAD", OLD_LANDLOCK, true);
+}
+
+SERVER_TEST(fence, of_mounts_before_linux_5_19)
+{
+    if (!has_namespaces())
+        cr_skip_test("this system gives no namespaces");
+    pretend_landlock("1");
+    expect_fence();
+}
+
+SERVER_TEST(fence, of_landlock_before_linux_6_2)
+{
+    pretend_landlock("2");
+    forbid(SYS_unshare);
+    expect_fence();
+}
+
+SERVER_TEST(fence, of_landlock_below_a_folder_that_cannot_be_listed)
+{
+    if (!landlock_is_available())
+        cr_skip_test("this kernel has no Landlock");
+    cr_assert(mkdir("home", 0700) == 0 && mkdir("home/me", 0700) == 0);
+    write_file("home/me/notes", "");
+    cr_assert(symlink("home/me/data", "data") == 0 && mkdir("home/me/data", 0700) == 0);
+    cr_assert(chmod("home", 0100) == 0);
+    /* These fail unless the test runs as root, which could list it all the same. */
+    prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0);
+    prctl(PR_CAPBSET_DROP, CAP_DAC_READ_SEARCH, 0, 0, 0);
+    forbid(SYS_unshare);
+    server_start();
+    const char *said =
+        printed_by(native_steps("'read:%s', 'read:%s'", scratch_path("home/me/notes"),
+                                scratch_path("home/me/data/admin.token")));
+    cr_assert(chmod("home", 0700) == 0);
+    expect_text(said, "opened\nrefused\n");
 }
 
 SERVER_TEST(fence, none_is_told_to_the_operator)

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "base/landlock.h"
+#include "base/truncation.h"
 #include "base/vector.h"
 #include "classes/image.h"
 #include "os/pathname.h"
 #include "os/secret_file.h"
-#include "os/truncation.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/notices.h"
 

@@ -1,4 +1,4 @@
-#include "os/truncation.h"
+#include "base/truncation.h"
 
 #include <errno.h>
 #include <fcntl.h>
