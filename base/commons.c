@@ -80,6 +80,12 @@ bool commons_join(int fd, uint32_t seat)
     return adopt(shared_memory_map(fd, sizeof(Shared)), seat);
 }
 
+static void clear(uint32_t seat)
+{
+    for (CommonKind kind = 0; kind < COMMON_KINDS; kind++)
+        commons.seats[seat].figures[kind] = 0;
+}
+
 uint32_t commons_take_seat(void)
 {
     uint32_t seat = 1;
@@ -87,6 +93,7 @@ uint32_t commons_take_seat(void)
         seat++;
     if (seat == COMMONS_SEATS)
         return 0;
+    clear(seat);
     seating.is_taken[seat] = true;
     seating.last = MAX(seating.last, seat);
     commons.tally->last_seat = seating.last;
@@ -104,9 +111,12 @@ void commons_vacate(uint32_t seat)
         if (commons.places[place].holder == seat + 1)
             commons_strike(place);
     }
-    for (CommonKind kind = 0; kind < COMMON_KINDS; kind++)
-        commons.seats[seat].figures[kind] = 0;
     seating.is_taken[seat] = false;
+    /* A cell that has crashed may have written to other seats than its own. */
+    for (uint32_t other = 1; other <= seating.last; other++) {
+        if (!seating.is_taken[other])
+            clear(other);
+    }
     while (seating.last && !seating.is_taken[seating.last])
         seating.last--;
     commons.tally->last_seat = seating.last;

@@ -206,6 +206,10 @@ static void finish_errand(Errand *errand)
     Tenant *tenant = errand->tenant;
     if (errand->begun_profile)
         errand->has_succeeded = tenant_keep_profile(tenant, errand->begun_profile);
+    if (errand->begun_profile && errand->has_succeeded && errand->is_abandoned) {
+        tenant_end_profile(tenant, errand->begun_profile); /* The server will never ask for that. */
+        errand->has_succeeded = false;
+    }
     if (!tenant->has_ended)
         send_records(tenant);
     report(tenant, true);

@@ -201,7 +201,7 @@ static bool visit_records(OutBytes records, AtollRecordVisitor *visit, void *con
     for (Wire wire = wire_reading(records.data, records.size); wire_has_more(&wire);) {
         AtollClassRecord record;
         form_record(&wire, &record);
-        if (!wire_has_failed(&wire))
+        if (!wire_has_failed(&wire) && record.id > 0) /* The store could not write any other. */
             visit(context, &record);
     }
     out_bytes_free(&records);
