@@ -86,6 +86,7 @@ void form_status(Wire *wire, AtollStatus *status)
     WIRE(wire, *status);
     MEND_CHARS(wire, status->reason);
     MEND_CHARS(wire, status->limits_met);
+    MEND_CHARS(wire, status->java_version);
     wire_mend_flag(wire, &status->has_exit_code);
     wire_mend_flag(wire, &status->is_hibernated);
     wire_mend_flag(wire, &status->wants_input);

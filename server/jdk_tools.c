@@ -1,5 +1,7 @@
 #include "server/jdk_tools.h"
 
+#include "vm/atoll.h"
+
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -102,7 +104,7 @@ static bool answer(int fd, DumpPrinter *print_dump, void *context)
 bool jdk_tools_answer(DumpPrinter *print_dump, void *context)
 {
     char path[64];
-    snprintf(path, sizeof path, "/tmp/.java_pid%d", getpid());
+    snprintf(path, sizeof path, ATOLL_TOOL_SOCKET_STEM "%d", getpid());
     int listener = jdk_tools_are_asking() ? listen_at(path) : -1;
     if (listener < 0)
         return false;

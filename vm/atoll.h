@@ -314,7 +314,8 @@ typedef struct {
     char limits_met[ATOLL_LIST_BYTES];
     int64_t started_at_ns; /* CLOCK_MONOTONIC. Records and profiles count from here. */
     int64_t main_at_ns;    /* CLOCK_MONOTONIC at the first bytecode of main, or ATOLL_NEVER. */
-    uint64_t template_id;  /* Equal for isolates of one template in this process; 0 until known. */
+    uint64_t template_id;  /* Equal for isolates of one template and JDK; 0 until known. */
+    char java_version[24]; /* Of its process's JDK, which an update may have changed. */
     uint64_t heap_used_bytes;
     uint64_t heap_committed_bytes;
     uint64_t heap_max_bytes;
@@ -344,6 +345,9 @@ typedef struct {
 } AtollStatus;
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);
+
+/* With a process id, the path at which the JDK's tools look for a JVM. */
+#define ATOLL_TOOL_SOCKET_STEM "/tmp/.java_pid"
 
 /* Has a foreground isolate soon listen for jcmd and whatever else attaches to a JVM, from then on.
  * False if it does already, or -XX:+DisableAttachMechanism forbids it. */

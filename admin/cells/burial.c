@@ -34,6 +34,14 @@ static void kill_leftovers(const CellHandle *cell, bool was_orderly)
     kill(-cell->process.pid, SIGKILL);
 }
 
+/* An isolate with native code has its cell's id, and may end without being taken apart. */
+static void remove_tool_socket(const CellHandle *cell)
+{
+    char path[sizeof ATOLL_TOOL_SOCKET_STEM "-2147483648"];
+    snprintf(path, sizeof path, ATOLL_TOOL_SOCKET_STEM "%d", cell->process.pid);
+    unlink(path);
+}
+
 /* What native code wrote last, such as a failed assertion, may not have reached the ring. */
 static void salvage_output(const CellHandle *cell, Remote *remote)
 {
@@ -105,6 +113,8 @@ bool burial_perform(CellHandle *cell)
     if (!end.si_pid)
         return false;
     kill_leftovers(cell, was_orderly(cell, &end));
+    if (cell->is_sole)
+        remove_tool_socket(cell);
     char report[REPORT_BYTES];
     ssize_t size = pread(cell->process.report, report, sizeof report - 1, 0);
     report[size < 0 ? 0 : size] = '\0';

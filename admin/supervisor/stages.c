@@ -143,6 +143,11 @@ static void note_progress(Supervisor *supervisor, Run *run, const AtollStatus *s
         note_deadlock(supervisor, run);
     if (run->input)
         run->input->is_wanted = status->wants_input;
+    if (*status->java_version && row->java_version &&
+        strcmp(row->java_version, status->java_version) != 0) {
+        free(row->java_version);
+        row->java_version = strdup(status->java_version);
+    }
     if (status->template_id && row->template_id == ATOLL_NEVER)
         timings_note_template(run, status->template_id, &supervisor->templates, supervisor->store);
     if (status->main_at_ns != ATOLL_NEVER && row->startup_ns == ATOLL_NEVER) {
@@ -281,7 +286,7 @@ static void note_place(Run *run)
     const char *cell = guest_cell(run->guest);
     run->row.pid = guest_pid(run->guest);
     run->row.cell = cell ? strdup(cell) : NULL;
-    run->row.java_version = strdup(atoll_info().java_version);
+    run->row.java_version = strdup(atoll_info().java_version); /* Until a cell says otherwise. */
 }
 
 static void launch_done(WorkerTask *task)

@@ -48,11 +48,15 @@ static void expect_socket_gone(const char *output)
 SERVER_TEST(native, the_socket_for_tools_goes_with_the_program)
 {
     server_start();
-    expect_socket_gone(logs_of(run("Chatter", "'args': ['" CHATTER "', 'socket'], "
-                                              "'vm_options': ['-XX:+StartAttachListener'], "
-                                              "'allow': {'jni': true}")));
-    expect_socket_gone(atoll_output((const char *[]){
-        "run", "-XX:+StartAttachListener", "-cp", PROGRAMS, "Chatter", CHATTER, "socket", NULL}));
+    for (int has_daemon = 0; has_daemon < 2; has_daemon++) {
+        const char *fields = text("'args': ['" CHATTER "', 'socket'%s], 'allow': {'jni': true}, "
+                                  "'vm_options': ['-XX:+StartAttachListener']",
+                                  has_daemon ? ", 'daemon'" : "");
+        expect_socket_gone(logs_of(run("Chatter", fields)));
+        expect_socket_gone(atoll_output((const char *[]){"run", "-XX:+StartAttachListener", "-cp",
+                                                         PROGRAMS, "Chatter", CHATTER, "socket",
+                                                         has_daemon ? "daemon" : NULL, NULL}));
+    }
 }
 
 SERVER_TEST(native, drawing_names_the_permission_that_it_needs)

@@ -157,7 +157,10 @@ static Template *find_or_add(char *key, size_t size)
         *link = template->next;
     } else if ((template = malloc(sizeof *template))) {
         *template = (Template){
-            .key_hash = hash_words(key, size) | 1, .image.fd = -1, .key = key, .key_size = size};
+            .key_hash = (hash_words(key, size) ^ hash_text(HASH_START, library_full_version())) | 1,
+            .image.fd = -1,
+            .key = key,
+            .key_size = size};
         pthread_mutex_init(&template->build_lock, NULL);
         key = NULL;
     }

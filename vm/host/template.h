@@ -10,7 +10,7 @@
 
 struct Template {
     uint64_t id;       /* Unique in the process. */
-    uint64_t key_hash; /* The same in every process, and never 0. */
+    uint64_t key_hash; /* The same in every process with this JDK, and never 0. */
     HeapImage image;
     ClassList classes;
     Ref roots[ROOT_COUNT];

@@ -21,6 +21,13 @@ public class Chatter {
             case "socket" -> {
                 String socket = "/tmp/.java_pid" + ProcessHandle.current().pid();
                 System.out.println(socket + " " + new java.io.File(socket).exists());
+                if (args.length > 2) {
+                    daemon.start();
+                    while (daemon.getStackTrace().length == 0
+                            || !daemon.getStackTrace()[0].isNativeMethod()) {
+                        Thread.yield();
+                    }
+                }
             }
             case "fatal" -> fail();
             case "wait" -> {

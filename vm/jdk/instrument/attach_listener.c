@@ -170,14 +170,14 @@ int attach_listener_connect(Thread *t)
 static struct sockaddr_un address_of(pid_t pid, const char *suffix)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, ATTACH_SOCKET_STEM "%d%s", pid, suffix);
+    snprintf(address.sun_path, sizeof address.sun_path, ATOLL_TOOL_SOCKET_STEM "%d%s", pid, suffix);
     return address;
 }
 
 bool attach_listener_is_own(const Thread *t, const char *path)
 {
     /* Some updates of the JDK reach it through /proc/PID/root. */
-    const char *name = strstr(path, ATTACH_SOCKET_STEM);
+    const char *name = strstr(path, ATOLL_TOOL_SOCKET_STEM);
     return name && !t->isolate->options->refuses_tools &&
            strcmp(name, address_of(t->isolate->resources.pid.number, "").sun_path) == 0;
 }

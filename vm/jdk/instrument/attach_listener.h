@@ -8,8 +8,6 @@
 
 #include "runtime/types.h"
 
-#define ATTACH_SOCKET_STEM "/tmp/.java_pid"
-
 /* For the isolate's start. Starts to listen at once if the options say so. */
 void attach_listener_prepare(Thread *t);
 
