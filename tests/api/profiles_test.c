@@ -256,7 +256,7 @@ SERVER_TEST(profiles, looking_for_deadlocks_is_part_of_the_wait_for_a_lock)
         load_ready("Causes", "'args': ['queue'], 'ready': {'log': 'repeating'}");
     const char *wall = profile_of(isolate, "seconds=1500ms");
     expect_near(time_in(wall, "Unsafe.park;[lock] "), 1500 * MS, wall);
-    cr_assert_eq(time_in(wall, "Unsafe.park "), 0, "%s", wall);
+    cr_assert_eq(time_in(wall, "Unsafe.park"), time_in(wall, "Unsafe.park;[lock] "), "%s", wall);
 }
 
 SERVER_TEST(profiles, collection_and_waiting_for_a_turn_are_told_from_running)

@@ -134,8 +134,9 @@ public class Causes {
                 while (waiter.getState() != Thread.State.WAITING) {
                     nap(1);
                 }
-                nap(100);
-                repeat(() -> nap(10));
+                // A pause must wait for the copy, so a tick may fall in it.
+                byte[] bytes = new byte[100 << 20];
+                repeat(() -> System.arraycopy(bytes, 0, bytes, 4096, bytes.length - 4096));
             }
             case "bursts" -> repeat(() -> {
                 burst();

@@ -172,8 +172,9 @@ bool deadlock_sleep(Thread *t, uint32_t seen, int64_t deadline)
         bool is_alive = thread_sleep(t, seen, due_at);
         if (!is_alive || thread_wakeups(t) != seen)
             return is_alive;
+        sampler_aside_begin(t);
         due_at = look_if_due(t);
-        sampler_wait_goes_on(t);
+        sampler_aside_end(t);
     }
     return thread_sleep(t, seen, deadline);
 }

@@ -246,6 +246,8 @@ void sampler_finish(Thread *t)
 void sampler_wait_end_slowly(Thread *t)
 {
     ThreadSampling *sampling = &t->sampling;
+    if (sampling->is_aside)
+        return;
     int64_t since = sampling->waiting_since;
     if (since &&
         (sampling->is_noted || quick_clock_now(&t->timeline.clock) - since >= LONG_WAIT_NS))

@@ -40,7 +40,7 @@ static inline void sampler_wait_begin(Thread *t, Activity activity)
 {
     ThreadSampling *sampling = &t->sampling;
     sampling->activity = activity;
-    if (UNLIKELY(sampling->recording)) {
+    if (UNLIKELY(sampling->recording) && !sampling->is_aside) {
         sampling->waiting_since =
             sampling->goes_on ? sampling->since : quick_clock_now(&t->timeline.clock);
         sampling->goes_on = false;
@@ -48,10 +48,16 @@ static inline void sampler_wait_begin(Thread *t, Activity activity)
     }
 }
 
-/* For a thread that has woken only to serve the VM, and is about to wait again. What it has done
- * meanwhile counts as part of the wait. */
-static inline void sampler_wait_goes_on(Thread *t)
+/* These two bracket what a thread does for the VM between two parts of one wait, which must follow
+ * at once. That time, with any pause in it, counts as part of the wait. */
+static inline void sampler_aside_begin(Thread *t)
 {
+    t->sampling.is_aside = true;
+}
+
+static inline void sampler_aside_end(Thread *t)
+{
+    t->sampling.is_aside = false;
     t->sampling.goes_on = t->sampling.recording;
 }
 

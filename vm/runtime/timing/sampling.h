@@ -28,6 +28,7 @@ typedef struct {
     int64_t waiting_since; /* 0 unless it waits. */
     Activity activity;
     bool was_due;           /* A sample was due before the wait began. */
+    bool is_aside;          /* See sampler_aside_begin. */
     bool goes_on;           /* The next wait continues the last one. */
     bool is_noted;          /* The wait so far is in an open sample. */
     _Atomic uint32_t waker; /* Set by any thread. */
