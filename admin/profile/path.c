@@ -117,7 +117,11 @@ static const ProfileThread *waker_of(const PathWalk *walk, const ProfileSample *
     const ProfileThread *waker = waits && !(*followed(walk, sample) & FOLLOWED_TO_WAKER)
                                      ? profile_thread(walk->profile, sample->waker)
                                      : NULL;
-    return waker != walk->thread ? waker : NULL;
+    /* The sample of a short wait takes in the work before it, which may have woken the waiter. What
+     * the waiter does later explains nothing. */
+    const Waiter *waiter = last_waiter(walk);
+    bool is_answer = waiter && waker == waiter->thread && sample->woken_ns > walk->at_ns;
+    return waker != walk->thread && !is_answer ? waker : NULL;
 }
 
 static bool is_rest(const ProfileSample *sample)

@@ -113,6 +113,16 @@ Test(stack_log, an_idle_pool_thread_leads_to_whoever_gave_it_work)
     expect_path(WORKER, "1:600 2:1000");
 }
 
+Test(stack_log, a_later_wake_by_the_waiter_does_not_lead_back_to_it)
+{
+    sample(MAIN, 0, 100, ACTIVITY_RUNNING, 0);
+    sample(MAIN, 100, 900, ACTIVITY_WAITING, WORKER);
+    sample(MAIN, 900, END_NS, ACTIVITY_RUNNING, 0);
+    sample(WORKER, 100, 850, ACTIVITY_IO, 0);
+    sample(WORKER, 850, END_NS, ACTIVITY_WAITING, MAIN);
+    expect_path(MAIN, "1:100 2:850 2:900 1:1000");
+}
+
 Test(stack_log, threads_that_wait_for_each_other_end_the_search)
 {
     sample(MAIN, 0, END_NS, ACTIVITY_WAITING, WORKER);
