@@ -36,15 +36,23 @@ static bool is_above(const char *folder, const DataDir *dir)
     return !strncmp(dir->root.text, folder, length) && dir->root.text[length] == '/';
 }
 
-static bool may_write_above(const DataDir *dir)
+/* Goes up from the data directory, and stops in the first folder whose parent passes the test. */
+static bool find_below(const DataDir *dir, bool (*test)(const char *parent), Path *folder)
 {
-    Path folder = dir->root;
-    for (char *slash; (slash = strrchr(folder.text, '/')) != folder.text;) {
+    *folder = dir->root;
+    for (char *slash; (slash = strrchr(folder->text, '/')) != folder->text;) {
         *slash = '\0';
-        if (access(folder.text, W_OK) == 0)
+        if (test(folder->text)) {
+            *slash = '/';
             return true;
+        }
     }
-    return access("/", W_OK) == 0;
+    return test("/");
+}
+
+static bool is_writable(const char *folder)
+{
+    return access(folder, W_OK) == 0;
 }
 
 /* A user namespace would cost the cell the server's capabilities, such as that to bind port 80.
@@ -56,7 +64,8 @@ FenceKind fence_choose(const DataDir *dir, bool is_sole, bool mounts_are_refused
     bool has_mounts = !mounts_are_refused && (may_mount(capabilities) || !capabilities);
     if (!is_sole || !landlock_is_available())
         return has_mounts ? FENCE_MOUNTS : FENCE_NONE;
-    bool is_landlock_harmless = landlock_covers_truncation() && !may_write_above(dir);
+    bool is_landlock_harmless =
+        landlock_covers_truncation() && !find_below(dir, is_writable, &(Path){0});
     return has_mounts && !is_landlock_harmless ? FENCE_MOUNTS : FENCE_LANDLOCK;
 }
 
@@ -79,17 +88,9 @@ static Share judge(const void *dir, const char *path, const struct stat *status)
 
 /* Rules are found by listing the folders above the data directory. Below one that cannot be listed,
  * such as a /home of mode 0711, the search must begin again. */
-static bool find_hidden_folder(const DataDir *dir, Path *folder)
+static bool is_unlisted(const char *folder)
 {
-    *folder = dir->root;
-    for (char *slash; (slash = strrchr(folder->text, '/')) != folder->text;) {
-        *slash = '\0';
-        if (access(folder->text, R_OK) != 0) {
-            *slash = '/';
-            return true;
-        }
-    }
-    return false;
+    return access(folder, R_OK) != 0;
 }
 
 static int plan_landlock(Fence *fence)
@@ -101,11 +102,10 @@ static int plan_landlock(Fence *fence)
     size_t count = fence->place_count;
     memcpy(grants, fence->places, count * sizeof *grants);
     grants[count++] = (FileGrant){"/", true};
-    if (find_hidden_folder(fence->dir, &start))
+    if (find_below(fence->dir, is_unlisted, &start))
         grants[count++] = (FileGrant){start.text, true};
     int error = landlock_plan(&fence->rules, grants, count, &(Exceptions){judge, fence->dir});
     free(grants);
-    fence->needs_filter = !landlock_covers_truncation();
     return error;
 }
 
@@ -125,7 +125,6 @@ static int plan_mounts(Fence *fence)
 int fence_plan(Fence *fence)
 {
     fence->rules = -1;
-    fence->needs_filter = false;
     return fence->kind == FENCE_MOUNTS     ? plan_mounts(fence)
            : fence->kind == FENCE_LANDLOCK ? plan_landlock(fence)
                                            : 0;
@@ -184,7 +183,8 @@ static bool uncover(const Fence *fence, const FileGrant *place)
             mount(NULL, place->path, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, NULL) == 0);
 }
 
-/* With no_new_privs, not even root's exec brings them back. */
+/* Gives up the capabilities to mount and to trace. With no_new_privs, not even root's exec brings
+ * them back. */
 static bool disarm(void)
 {
     struct __user_cap_header_struct self = {.version = _LINUX_CAPABILITY_VERSION_3};
@@ -214,7 +214,7 @@ bool fence_enter(const Fence *fence)
     if (fence->kind == FENCE_MOUNTS && !cover(fence))
         return false;
     errno = fence->rules < 0 ? 0 : landlock_enter(fence->rules);
-    if (!errno && fence->needs_filter)
+    if (!errno && fence->kind == FENCE_LANDLOCK && !landlock_covers_truncation())
         errno = truncation_restrict(true);
     return errno == 0;
 }

@@ -20,7 +20,6 @@ typedef struct {
 
     /* Set by fence_plan. */
     int rules;
-    bool needs_filter; /* See base/truncation.h. */
     bool needs_user_namespace;
     char user_map[32];
     char group_map[32];

@@ -134,6 +134,8 @@ Isolate *lifecycle_new(const AtollSpec *spec, IsolateKind kind, AtollError *erro
             .sampling.lock = PTHREAD_MUTEX_INITIALIZER,
             .library = {.lock = PTHREAD_MUTEX_INITIALIZER, .verbose_gc = options->verbose_gc},
         };
+        AtollStatus *status = &isolate->life.status;
+        strncpy(status->java_version, library_version(), sizeof status->java_version - 1);
         if (make_resources(isolate))
             return isolate;
         discard(isolate);
@@ -225,7 +227,6 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
         status->full_pause_ns = usage.full_pause_ns;
     }
     status->template_id = isolate->template ? isolate->template->key_hash : 0;
-    strncpy(status->java_version, library_version(), sizeof status->java_version - 1);
     status->started_at_ns = isolate->started_at;
     status->heap_max_bytes = isolate->options->heap_bytes;
     status->metaspace_bytes = isolate->heap ? isolate->classes.metaspace_bytes : 0;
