@@ -3,8 +3,8 @@ pkg_check_archives(ADMIN_DEPS libevent_extra libevent_core sqlite3>=3.38 jansson
 
 add_subdirectory(dashboard)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c cells/*.c compare/*.c http/*.c profile/*.c routes/*.c store/*.c
-  supervisor/*.c support/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+list(FILTER sources EXCLUDE REGEX "/dashboard/[^/]*$")
 add_library(atoll_admin STATIC ${sources})
 target_link_libraries(atoll_admin PUBLIC atoll_base atoll_cell atoll_config atoll_dashboard atoll_vm
   PkgConfig::ADMIN_DEPS PkgConfig::ZLIB m)

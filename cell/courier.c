@@ -285,6 +285,8 @@ static void direct_tenant(Order *order, Tenant *tenant)
     WIRE(&order->wire, argument);
     if (order->head.kind == ORDER_STOP)
         atoll_isolate_stop(tenant->isolate, argument);
+    else if (order->head.kind == ORDER_PORTS)
+        atoll_isolate_direct_ports(tenant->isolate, (PortOrder)argument);
     else
         tenant_end_profile(tenant, (AtollProfileId)argument);
 }
@@ -306,6 +308,7 @@ static void take_order(void)
     case ORDER_STOP:
     case ORDER_RESUME:
     case ORDER_END_PROFILE:
+    case ORDER_PORTS:
         if (tenant)
             direct_tenant(&order, tenant);
         break;

@@ -56,6 +56,7 @@ void form_start(Wire *wire, CellStart *start)
     wire_text(wire, &spec->files.host_dir);
     wire_text(wire, &spec->files.own_dir);
     form_strings(wire, &spec->files.lent);
+    WIRE_ARRAY(wire, spec->files.copies.items, spec->files.copies.count, form_pair);
     form_strings(wire, &spec->files.read);
     form_strings(wire, &spec->files.write);
     WIRE_ARRAY(wire, start->known_templates, start->known_template_count, form_id);

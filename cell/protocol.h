@@ -32,6 +32,7 @@ typedef enum {
     ORDER_RESUME,      /* The ring has room. */
     ORDER_PING,        /* CellPing. */
     ORDER_END_PROFILE, /* Its id. */
+    ORDER_PORTS,       /* A PortOrder. */
     ORDER_ABANDON,     /* The errand with this number. */
 
     /* To the cell, which answers with NEWS_REPLY. Each has a CellErrand, and is the function of

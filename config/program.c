@@ -12,13 +12,13 @@ typedef enum {
     KEY_PATHS,  /* A list split at colons. Repeating the key adds to the list, as for KEY_WORDS. */
     KEY_WORDS,  /* A list split at spaces, except inside quotes. */
     KEY_NUMBER,
-    KEY_MAP, /* Written as KEY.NAME. */
+    KEY_SIGNED,
 } KeyType;
 
 typedef struct {
     const char *key;
     const char *group; /* The object in the spec that holds the field; NULL for the spec itself. */
-    const char *field;
+    const char *field; /* NULL for a map, which is written as KEY.NAME. */
     KeyType type;
     Unit unit;
 } ProgramKey;
@@ -37,11 +37,15 @@ static const ProgramKey keys[] = {
     {"ready_path", "ready", "path", KEY_TEXT, 0},
     {"ready_log", "ready", "log", KEY_TEXT, 0},
     {"ready_timeout_seconds", "ready", "timeout_seconds", KEY_NUMBER, UNIT_DURATION},
+    {"ports", "ports", NULL, KEY_NUMBER, UNIT_COUNT},
+    {"update", NULL, "update", KEY_CHOICE, 0},
+    {"priority", NULL, "priority", KEY_SIGNED, UNIT_COUNT},
+    {"labels", "labels", NULL, KEY_TEXT, 0},
     {"classpath", NULL, "classpath", KEY_PATHS, 0},
     {"args", NULL, "args", KEY_WORDS, 0},
     {"vm_options", NULL, "vm_options", KEY_WORDS, 0},
-    {"property", "properties", NULL, KEY_MAP, 0},
-    {"env", "env", NULL, KEY_MAP, 0},
+    {"property", "properties", NULL, KEY_TEXT, 0},
+    {"env", "env", NULL, KEY_TEXT, 0},
     {"heap_bytes", "limits", "heap_bytes", KEY_NUMBER, UNIT_SIZE},
     {"native_bytes", "limits", "native_bytes", KEY_NUMBER, UNIT_SIZE},
     {"metaspace_bytes", "limits", "metaspace_bytes", KEY_NUMBER, UNIT_SIZE},
@@ -74,8 +78,7 @@ static const ProgramKey *find_key(const char *text)
 {
     size_t length = strcspn(text, ".");
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
-        if (setting_key_matches(keys[i].key, text, length) &&
-            (keys[i].type == KEY_MAP) == (text[length] == '.'))
+        if (setting_key_matches(keys[i].key, text, length) && (!keys[i].field || !text[length]))
             return &keys[i];
     }
     return NULL;
@@ -125,17 +128,19 @@ static json_t *parse_scalar(const ProgramKey *key, char *text, ConfigError *erro
     config_fail(error, "out of memory");
     for (char *c = text; key->type == KEY_CHOICE && *c; c++)
         *c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
-    if (key->type != KEY_NUMBER)
+    if (key->type != KEY_NUMBER && key->type != KEY_SIGNED)
         return json_string(text);
 
     int64_t number;
-    if (!unit_parse(key->unit, text, &number)) {
+    bool is_negative = key->type == KEY_SIGNED && *text == '-';
+    if (!unit_parse(key->unit, text + is_negative, &number)) {
         config_fail(error, "expected %s, not '%s'", unit_description(key->unit), text);
         return NULL;
     }
     if (key->unit == UNIT_DURATION)
         return json_integer((number + NS_PER_SECOND - 1) / NS_PER_SECOND);
-    return key->unit == UNIT_BOOLEAN ? json_boolean(number) : json_integer(number);
+    return key->unit == UNIT_BOOLEAN ? json_boolean(number)
+                                     : json_integer(is_negative ? -number : number);
 }
 
 int config_program_line(const ConfigProgram *program, const char *field)
@@ -150,6 +155,9 @@ bool config_program_set(ConfigProgram *program, int line, const char *key_text, 
     const ProgramKey *key = find_key(key_text);
     if (!key)
         return config_fail(error, "unknown key for a program");
+    if (!key->field && !strchr(key_text, '.'))
+        return config_fail(error, "write a line for each, as %s.%s", key->key,
+                           key->type == KEY_NUMBER ? "8080 = 18081" : "NAME = VALUE");
     json_t *holder = key->group ? member(program->spec, key->group, json_object) : program->spec;
     const char *field = key->field ? key->field : strchr(key_text, '.') + 1;
 

@@ -26,6 +26,9 @@ typedef struct {
     int64_t max_memory_bytes;  /* Zero for a share of what the kernel allows. */
     int64_t hibernation_bytes; /* SETTING_UNSET for a share of the disk. */
     int64_t stop_grace_ns;
+    int64_t trial_time_ns;
+    int64_t drain_time_ns;
+    int64_t max_starting; /* Zero for the number of processors. */
     int64_t class_cache_bytes;
     int64_t max_body_bytes;
     int64_t max_artifact_bytes;

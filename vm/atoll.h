@@ -15,6 +15,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/port_line.h"
+
 typedef struct AtollIsolate AtollIsolate;
 
 typedef struct {
@@ -212,7 +214,11 @@ typedef struct {
     const char *host_dir; /* The host's own data, which is out of reach; or NULL. */
     const char *own_dir;  /* A folder in host_dir that the isolate may use; or NULL. */
     AtollStrings lent;    /* Files in host_dir that the isolate may read. */
-    bool has_own_temp;    /* Its temporary files go in own_dir. */
+    /* Code to read from elsewhere. Each key is an absolute path, and its value a copy in host_dir
+     * that is read in its place until the isolate changes the original. A key that ends in a slash
+     * stands for the class files below that folder. */
+    AtollPairs copies;
+    bool has_own_temp; /* Its temporary files go in own_dir. */
     /* If set, the isolate may use only the paths in read and write, its code, cwd, the system's
      * folders and own_dir. */
     bool is_confined;
@@ -252,6 +258,8 @@ typedef struct AtollSpec {
     bool allow_jni;
     int output_pipes[2];
     AtollFiles files;
+    /* Unless its ticket is 0, the host decides where its TCP ports lie; see base/port_line.h. */
+    PortLine port_line;
     /* The isolate stands in for the process: it uses the process's descriptors, receives its
      * signals, and keeps no output or class records for the host. */
     bool foreground;
@@ -374,8 +382,9 @@ enum { ATOLL_MAX_LISTENERS = 1024 };
 
 /* A TCP socket on which Java code has listened. */
 typedef struct {
-    char address[64]; /* In numbers. "0.0.0.0" takes any IPv4 connection, and "::" any at all. */
-    uint16_t port;
+    char address[64];   /* In numbers. "0.0.0.0" takes any IPv4 connection, and "::" any at all. */
+    uint16_t port;      /* As the program sees it. */
+    uint16_t host_port; /* Where it really listens, at that address. */
     int64_t opened_at_ns;   /* CLOCK_MONOTONIC. */
     int64_t closed_at_ns;   /* 0 unless the program has closed it. */
     uint32_t thread_serial; /* Of the thread that listened: unique in the isolate, and never 0. */
@@ -390,6 +399,10 @@ typedef void AtollListenerVisitor(void *context, const AtollListener *listener);
  * closed since then. Works after the isolate has ended too. */
 bool atoll_isolate_drain_listeners(AtollIsolate *isolate, AtollListenerVisitor *visit,
                                    void *context);
+
+/* Has an isolate with a port line soon change its listeners, and report there when it has. Does
+ * nothing to one that is ending. */
+void atoll_isolate_direct_ports(AtollIsolate *isolate, PortOrder order);
 
 /* ---- Class records ---- */
 

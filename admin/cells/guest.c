@@ -98,6 +98,14 @@ void guest_stop(Guest *guest, int64_t grace_ns)
         remote_stop(guest->remote, grace_ns);
 }
 
+void guest_direct_ports(Guest *guest, PortOrder order)
+{
+    if (guest->local)
+        atoll_isolate_direct_ports(guest->local, order);
+    else
+        remote_direct_ports(guest->remote, order);
+}
+
 void guest_status(Guest *guest, AtollStatus *status)
 {
     if (guest->local)

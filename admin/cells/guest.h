@@ -19,6 +19,7 @@ Guest *guest_start(Cells *cells, const char *cell, const AtollSpec *spec, void *
                    AtollError *error);
 
 void guest_stop(Guest *guest, int64_t grace_ns);
+void guest_direct_ports(Guest *guest, PortOrder order);
 void guest_release(Guest *guest);
 void guest_status(Guest *guest, AtollStatus *status);
 

@@ -133,6 +133,13 @@ void remote_end_profile(Remote *remote, AtollProfileId id)
     unlock(remote);
 }
 
+void remote_direct_ports(Remote *remote, PortOrder what)
+{
+    lock(remote);
+    order(remote, ORDER_PORTS, what);
+    unlock(remote);
+}
+
 /* ---- Draining ---- */
 
 /* So that it can be visited outside the lock. */

@@ -22,6 +22,7 @@ bool remote_drain_records(Remote *remote, AtollRecordVisitor *visit,
 void remote_open_records(Remote *remote, AtollRecordVisitor *visit, void *context);
 void remote_template_classes(Remote *remote, AtollRecordVisitor *visit, void *context);
 
+void remote_direct_ports(Remote *remote, PortOrder what);
 void remote_end_profile(Remote *remote, AtollProfileId id);
 
 #endif

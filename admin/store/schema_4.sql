@@ -5,7 +5,8 @@ ALTER TABLE isolates ADD COLUMN ready_thread INTEGER;
 
 -- A stored spec has every field, so that it equals a new one that means the same.
 UPDATE isolates SET spec = json_insert(spec, '$.idle_seconds', 30, '$.cell', NULL,
-  '$.ready', json_object('port', NULL, 'path', NULL, 'log', NULL, 'timeout_seconds', 120));
+  '$.ready', json_object('port', NULL, 'path', NULL, 'log', NULL, 'timeout_seconds', 120),
+  '$.ports', json_object(), '$.update', 'stop-first', '$.priority', 0, '$.labels', json_object());
 
 -- As for a new spec: the heap's size, from 256 MiB to 28 GiB, or null if java's options decide.
 UPDATE isolates SET spec = json_insert(spec, '$.limits.stack_bytes',
@@ -70,6 +71,10 @@ ALTER TABLE isolates ADD COLUMN deadlocked_threads INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE isolates ADD COLUMN pid INTEGER;
 ALTER TABLE isolates ADD COLUMN cell TEXT;
 ALTER TABLE isolates ADD COLUMN java_version TEXT;
+ALTER TABLE isolates ADD COLUMN rolled_back INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE isolates ADD COLUMN code TEXT;
+ALTER TABLE isolates ADD COLUMN fallback TEXT;
+ALTER TABLE isolates ADD COLUMN known_ports TEXT;
 
 -- Ranking or counting a run's classes reads this, which is a tenth of their rows. It is in their own
 -- order, so that it is cheap to add to.

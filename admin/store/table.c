@@ -53,6 +53,10 @@ static const StoreColumn isolate_columns[] = {
     {ISOLATE(pid, INTEGER), SHOWN},
     {ISOLATE(cell, TEXT), SHOWN},
     {ISOLATE(java_version, TEXT), SHOWN},
+    {ISOLATE(rolled_back, BOOLEAN), SHOWN},
+    {ISOLATE(code, TEXT), HIDDEN},
+    {ISOLATE(fallback, TEXT), HIDDEN},
+    {ISOLATE(known_ports, TEXT), HIDDEN},
 };
 
 static const StoreColumn class_columns[] = {

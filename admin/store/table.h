@@ -55,6 +55,11 @@ typedef struct {
     int64_t pid; /* These three are set at its launch. */
     char *cell;
     char *java_version;
+    int64_t rolled_back; /* It replaced another, failed its trial, and was taken back. */
+    /* These three are JSON, and NULL once nothing needs them. */
+    char *code;        /* See admin/supervisor/code.h. */
+    char *fallback;    /* See admin/supervisor/trial.h. */
+    char *known_ports; /* See admin/ports/berths.h. */
 } RunRow;
 
 typedef struct {

@@ -338,9 +338,11 @@ static const char *choose_cell(const json_t *spec, const DataDir *dir, const Run
     return own_name;
 }
 
-Guest *launch_start(json_t *spec, Cells *cells, const DataDir *dir, const RunRow *row, int input_fd,
-                    void *context, AtollError *error)
+Guest *launch_start(Run *run, json_t *spec, AtollError *error)
 {
+    Cells *cells = run->supervisor->cells;
+    const DataDir *dir = run->supervisor->dir;
+    const RunRow *row = &run->row;
     uint64_t fingerprint = quarantine_fingerprint(spec);
     json_t *lent = json_array();
     bool ok = lend_artifact(json_object_get(spec, "jar"), lent, dir, row->program_id);
@@ -362,11 +364,13 @@ Guest *launch_start(json_t *spec, Cells *cells, const DataDir *dir, const RunRow
         files->host_dir = dir->root.text;
         files->own_dir = own.text;
         files->lent = take_strings(&translation, lent);
-        translation.spec.stdin_fd = input_fd;
+        translation.spec.stdin_fd = run->input ? run->input->source : 0;
         translation.spec.fingerprint = fingerprint;
         char own_name[32];
         const char *cell = choose_cell(spec, dir, row, fingerprint, own_name, sizeof own_name);
-        guest = guest_start(cells, cell, &translation.spec, context, error);
+        guest = run->caller
+                    ? caller_start_guest(run->caller, cells, cell, &translation.spec, run, error)
+                    : guest_start(cells, cell, &translation.spec, run, error);
     }
     translation_free(&translation);
     json_decref(lent);

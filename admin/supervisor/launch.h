@@ -2,9 +2,7 @@
 #ifndef ADMIN_SUPERVISOR_LAUNCH_H
 #define ADMIN_SUPERVISOR_LAUNCH_H
 
-#include "admin/cells/guest.h"
-#include "admin/store/table.h"
-#include "admin/support/data_dir.h"
+#include "admin/supervisor/state.h"
 
 #include <jansson.h>
 
@@ -35,8 +33,7 @@ json_t *launch_classpath(const json_t *spec);
 Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path);
 
 /* Replaces artifact:NAME in spec by its path, and starts the isolate, in a cell if it needs one.
- * Call after folders_prepare. input_fd is as AtollSpec.stdin_fd. Waits for the disk. */
-Guest *launch_start(json_t *spec, Cells *cells, const DataDir *dir, const RunRow *row, int input_fd,
-                    void *context, AtollError *error);
+ * Call after folders_prepare. Waits for the disk. */
+Guest *launch_start(Run *run, json_t *spec, AtollError *error);
 
 #endif

@@ -5,11 +5,12 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_BYTES (INT64_C(1) << 46)
 
-enum { MAX_READY_TEXT_BYTES = 1024 };
+enum { MAX_READY_TEXT_BYTES = 1024, MAX_PORTS = 64, MAX_LABEL_BYTES = 8192 };
 
 typedef enum {
     FIELD_NAME,
@@ -20,9 +21,12 @@ typedef enum {
     FIELD_LIST,
     FIELD_PATHS, /* A list that is null unless it is given. */
     FIELD_MAP,
+    FIELD_PORTS,
     FIELD_POLICY,
+    FIELD_UPDATE,
     FIELD_NUMBER,
     FIELD_IDLE_TIME, /* A number that may be 0. */
+    FIELD_SIGNED,    /* One that may be negative too. */
     FIELD_BOOLEAN,
     FIELD_GROUP,
 } FieldType;
@@ -83,6 +87,10 @@ static const SpecField spec_fields[] = {
     {"cell", .type = FIELD_CELL},
     {"idle_seconds", FIELD_IDLE_TIME, .maximum = INT32_MAX, .initial = 30},
     {"ready", FIELD_GROUP, .members = ready_fields},
+    {"ports", .type = FIELD_PORTS},
+    {"update", .type = FIELD_UPDATE},
+    {"priority", FIELD_SIGNED, .maximum = INT32_MAX},
+    {"labels", .type = FIELD_MAP},
     {0},
 };
 
@@ -118,14 +126,43 @@ static bool is_url_path(const char *text)
     return *text == '/' && !*end;
 }
 
+static bool is_whole_between(const json_t *value, int64_t minimum, int64_t maximum)
+{
+    double number = json_number_value(value);
+    return json_is_number(value) && number >= (double)minimum && number <= (double)maximum &&
+           number == floor(number);
+}
+
+static bool check_ports(json_t *ports, AtollError *error)
+{
+    if (!json_is_object(ports))
+        return error_set(error, "must be an object such as {\"8080\": 18081}");
+    if (json_object_size(ports) > MAX_PORTS)
+        return error_set(error, "must have at most %d ports", MAX_PORTS);
+    for (void *at = json_object_iter(ports); at; at = json_object_iter_next(ports, at)) {
+        const char *port = json_object_iter_key(at);
+        double host_port = json_number_value(json_object_iter_value(at));
+        if (!looks_like_id(port) || *port == '0' || strtol(port, NULL, 10) > UINT16_MAX)
+            return error_set(error, "'%s' is not a port from 1 to 65535", port);
+        if (!is_whole_between(json_object_iter_value(at), 0, UINT16_MAX))
+            return error_set(error, "%s must lead to a port up to 65535, or to 0 for any", port);
+        for (void *next = at; host_port > 0 && (next = json_object_iter_next(ports, next));) {
+            if (json_number_value(json_object_iter_value(next)) == host_port)
+                return error_set(error, "%s and %s both lead to %.0f", port,
+                                 json_object_iter_key(next), host_port);
+        }
+    }
+    return true;
+}
+
 static bool check_value(const SpecField *field, json_t *value, AtollError *error)
 {
     bool takes_nul = field->type == FIELD_TEXT || field->type == FIELD_GROUP;
     if (!takes_nul && (is_cut_short(value) || any_item(value, is_cut_short)))
         return error_set(error, "must not hold a NUL character");
     const char *text = json_string_value(value);
-    double number = json_number_value(value);
-    int minimum = field->type == FIELD_IDLE_TIME ? 0 : 1;
+    int64_t minimum =
+        field->type == FIELD_SIGNED ? -field->maximum : field->type != FIELD_IDLE_TIME;
     bool is_text = field->type == FIELD_WORD || field->type == FIELD_URL_PATH;
     if (is_text && field->maximum && (int64_t)json_string_length(value) > field->maximum)
         return error_set(error, "must be at most %lld bytes long", (long long)field->maximum);
@@ -154,11 +191,16 @@ static bool check_value(const SpecField *field, json_t *value, AtollError *error
     case FIELD_POLICY:
         return restart_policy_named(text) >= 0 ||
                error_set(error, "must be never, on-failure or always");
+    case FIELD_UPDATE:
+        return (text && (!strcmp(text, STOP_FIRST) || !strcmp(text, START_FIRST))) ||
+               error_set(error, "must be " STOP_FIRST " or " START_FIRST);
+    case FIELD_PORTS:
+        return check_ports(value, error);
     case FIELD_NUMBER:
     case FIELD_IDLE_TIME:
-        return (json_is_number(value) && number >= minimum && number <= (double)field->maximum &&
-                number == floor(number)) ||
-               error_set(error, "must be a whole number from %d to %lld", minimum,
+    case FIELD_SIGNED:
+        return is_whole_between(value, minimum, field->maximum) ||
+               error_set(error, "must be a whole number from %lld to %lld", (long long)minimum,
                          (long long)field->maximum);
     case FIELD_BOOLEAN:
         return json_is_boolean(value) || error_set(error, "must be true or false");
@@ -175,7 +217,12 @@ static json_t *initial_value(const SpecField *field)
     case FIELD_LIST:
         return json_array();
     case FIELD_MAP:
+    case FIELD_PORTS:
         return json_object();
+    case FIELD_UPDATE:
+        return json_string(STOP_FIRST);
+    case FIELD_SIGNED:
+        return json_integer(0);
     case FIELD_POLICY:
         return json_string(restart_policy_names[RESTART_NEVER]);
     case FIELD_BOOLEAN:
@@ -210,6 +257,25 @@ static bool check_members(const SpecField *fields, const char *group, json_t *gi
     return true;
 }
 
+/* JSON has one kind of number: 1e6 is whole. */
+static json_t *as_integer(const json_t *number)
+{
+    return json_integer((json_int_t)json_number_value(number));
+}
+
+static json_t *normal_ports(json_t *given)
+{
+    json_t *ports = json_object();
+    for (void *at = json_object_iter(given); at; at = json_object_iter_next(given, at)) {
+        if (json_object_set_new(ports, json_object_iter_key(at),
+                                as_integer(json_object_iter_value(at))) != 0) {
+            json_decref(ports);
+            return NULL;
+        }
+    }
+    return ports;
+}
+
 /* A field that is null counts as absent. */
 static json_t *with_defaults(const SpecField *fields, const json_t *given)
 {
@@ -218,8 +284,10 @@ static json_t *with_defaults(const SpecField *fields, const json_t *given)
         json_t *value = json_object_get(given, field->name);
         if (field->members)
             value = with_defaults(field->members, value);
-        else if (json_is_real(value)) /* JSON has one kind of number: 1e6 is whole. */
-            value = json_integer((json_int_t)json_real_value(value));
+        else if (field->type == FIELD_PORTS)
+            value = normal_ports(value);
+        else if (json_is_real(value))
+            value = as_integer(value);
         else
             value = value && !json_is_null(value) ? json_incref(value) : initial_value(field);
         if (json_object_set_new_nocheck(result, field->name, value) != 0) {
@@ -271,6 +339,15 @@ static bool check_ready(const json_t *ready, SpecError *error)
     return true;
 }
 
+/* Labels go into every line of the logs. */
+static bool check_labels(json_t *spec, SpecError *error)
+{
+    if (json_dumpb(json_object_get(spec, "labels"), NULL, 0, JSON_COMPACT) <= MAX_LABEL_BYTES)
+        return check_keys(spec, "labels", "", error);
+    error_set(&error->cause, "must be at most %d bytes of JSON", MAX_LABEL_BYTES);
+    return blame(error, "", "labels");
+}
+
 static bool check_whole(json_t *spec, SpecError *error)
 {
     int programs = !!spec_text(spec, "main_class") + !!spec_text(spec, "jar") +
@@ -290,7 +367,8 @@ static bool check_whole(json_t *spec, SpecError *error)
         return blame(error, "", "cell");
     }
     return check_keys(spec, "env", "=", error) && check_keys(spec, "properties", "", error) &&
-           check_ready(json_object_get(spec, "ready"), error) && check_options(spec, error);
+           check_labels(spec, error) && check_ready(json_object_get(spec, "ready"), error) &&
+           check_options(spec, error);
 }
 
 json_t *normalize_spec(json_t *given, SpecError *error)

@@ -139,6 +139,7 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
     }
     run->stage = STAGE_WAITING;
     run->policy = policy;
+    run->caller = order->caller;
     run->requested_ns = order->requested_ns;
     run->expects_ready =
         has_ready_rule(order->spec) || (is_restart && was_to_be_ready(order->replaces));

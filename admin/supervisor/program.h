@@ -14,6 +14,7 @@ typedef struct {
     Run *replaces; /* Optional. It is unloaded first if it is alive, and stops being current. */
     int64_t grace_ns;
     int64_t restarts;
+    Caller *caller; /* Optional. The run takes it, if one is made. */
     bool declared;
     bool is_by_policy; /* `replaces` has ended, and its restart policy asks for this run. */
     bool has_input;    /* The run's standard input is an Input (input.h), not the spec's stdin. */

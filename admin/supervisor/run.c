@@ -21,7 +21,8 @@ Run *run_new(const RunRow *row)
 
     RunRow *copy = &run->row;
     char **texts[] = {&copy->name, &copy->reason,     &copy->created_at, &copy->ended_at,
-                      &copy->spec, &copy->last_error, &copy->cell,       &copy->java_version};
+                      &copy->spec, &copy->last_error, &copy->cell,       &copy->java_version,
+                      &copy->code, &copy->fallback,   &copy->known_ports};
     bool ok = true;
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         ok &= own_text(texts[i]);
@@ -51,6 +52,9 @@ void run_release(Run *run)
     free(run->row.last_error);
     free(run->row.cell);
     free(run->row.java_version);
+    free(run->row.code);
+    free(run->row.fallback);
+    free(run->row.known_ports);
     free(run->last_words);
     free(run);
 }

@@ -9,6 +9,7 @@
 
 #include "admin/cells/guest.h"
 #include "admin/store/store.h"
+#include "admin/supervisor/caller.h"
 #include "admin/supervisor/input.h"
 #include "admin/supervisor/last_words.h"
 #include "admin/supervisor/log.h"
@@ -91,7 +92,8 @@ struct Run {
     bool is_telling;  /* run_tell_watchers is calling the watchers. */
     bool has_changed; /* The run changed again during that round of calls. */
 
-    Input *input; /* NULL unless the run was loaded with input=true and has not ended. */
+    Input *input;   /* NULL unless the run was loaded with input=true and has not ended. */
+    Caller *caller; /* NULL unless `atoll java` has started it, and it has not ended. */
 
     /* readiness.c */
     Readiness *readiness; /* NULL once it has ended. */

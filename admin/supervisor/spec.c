@@ -32,6 +32,12 @@ RestartPolicy spec_restart_policy(const json_t *spec)
     return policy < 0 ? RESTART_NEVER : (RestartPolicy)policy;
 }
 
+bool spec_starts_first(const json_t *spec)
+{
+    const char *update = spec_text(spec, "update");
+    return update && !strcmp(update, START_FIRST);
+}
+
 bool looks_like_id(const char *text)
 {
     return *text && !text[strspn(text, "0123456789")];

@@ -29,6 +29,12 @@ int restart_policy_named(const char *name);
 
 RestartPolicy spec_restart_policy(const json_t *spec);
 
+#define STOP_FIRST "stop-first"
+#define START_FIRST "start-first"
+
+/* Whether the run that it replaces is to serve until this one is ready. */
+bool spec_starts_first(const json_t *spec);
+
 /* The list allow.NAME, or NULL unless the spec gives it. */
 const json_t *spec_allowed_paths(const json_t *spec, const char *name);
 

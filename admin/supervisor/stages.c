@@ -68,6 +68,9 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     run_release_guest(run);
     input_free(run->input);
     run->input = NULL;
+    if (run->caller)
+        caller_release(run->caller);
+    run->caller = NULL;
     readiness_close(run);
     set_active(run, false);
     row->ended_at = strdup(timestamp_ago(0).text);
@@ -272,8 +275,7 @@ static void launch_work(WorkerTask *task)
     AtollError error = {"out of memory"};
     json_t *spec = spec_parse(run->row.spec);
     if (spec)
-        run->guest = launch_start(spec, run->supervisor->cells, run->supervisor->dir, &run->row,
-                                  run->input ? run->input->source : 0, run, &error);
+        run->guest = launch_start(run, spec, &error);
     if (run->guest)
         run->class_path_rows = record_class_path(run, spec);
     else

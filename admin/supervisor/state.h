@@ -43,6 +43,7 @@ struct Supervisor {
     MemoryWatch memory;
     PagingWatch paging;
     Outflow outflow;
+    struct Deployments *deployments; /* deployments.h */
     StoredTemplate *templates;
     struct event *tick;
     bool closing;

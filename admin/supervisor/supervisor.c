@@ -1,5 +1,6 @@
 #include "admin/supervisor/supervisor.h"
 
+#include "admin/supervisor/deployments.h"
 #include "admin/supervisor/output.h"
 #include "admin/supervisor/readiness.h"
 #include "admin/supervisor/recover.h"
@@ -48,7 +49,7 @@ bool supervisor_start(Supervisor *supervisor, AtollError *error)
     if (!memory_start(&supervisor->memory, supervisor->workers, supervisor->tunables, error))
         return false;
     limit_cells(supervisor);
-    return recover_runs(supervisor, error);
+    return deployments_open(supervisor, error) && recover_runs(supervisor, error);
 }
 
 void supervisor_reconfigure(Supervisor *supervisor)
@@ -68,10 +69,12 @@ void supervisor_close(Supervisor *supervisor, int64_t grace_ns)
         if (run->stage != STAGE_ENDED)
             stages_stop(run, grace_ns);
     }
+    deployments_close(supervisor);
 }
 
 void supervisor_free(Supervisor *supervisor)
 {
+    deployments_free(supervisor);
     for (Run *run; (run = TAILQ_FIRST(&supervisor->runs));) {
         readiness_close(run);
         registry_remove(supervisor, run);

@@ -44,6 +44,7 @@ static bool read_address(int fd, AtollListener *listener)
                                        .sin_port = name.v6.sin6_port,
                                        .sin_addr.s_addr = name.v6.sin6_addr.s6_addr32[3]};
     listener->port = ntohs(name.any.sa_family == AF_INET ? name.v4.sin_port : name.v6.sin6_port);
+    listener->host_port = listener->port;
     return (name.any.sa_family == AF_INET || name.any.sa_family == AF_INET6) &&
            getnameinfo(&name.any, sizeof name, listener->address, sizeof listener->address, NULL, 0,
                        NI_NUMERICHOST) == 0;
