@@ -51,12 +51,13 @@ static bool is_token_or_mark(const BackupPacker *packer, const WalkEntry *entry)
 }
 
 /* Of the links that programs keep to their artifacts, only those whose upload has been deleted are
- * needed. */
+ * needed. The copies of code beside those, whose names start with a dot, are not. */
 static bool is_artifact(const BackupPacker *packer, const WalkEntry *entry)
 {
     if (entry->depth == 0)
         return strncmp(entry->name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) != 0;
-    return access(data_dir_path(packer->dir, "artifacts/%s", entry->name).text, F_OK) != 0;
+    return entry->name[0] != '.' &&
+           access(data_dir_path(packer->dir, "artifacts/%s", entry->name).text, F_OK) != 0;
 }
 
 /* In a data directory of schema version 1, a named program's folder has the id of its run. */

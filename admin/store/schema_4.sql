@@ -5,7 +5,8 @@ ALTER TABLE isolates ADD COLUMN ready_thread INTEGER;
 
 -- A stored spec has every field, so that it equals a new one that means the same.
 UPDATE isolates SET spec = json_insert(spec, '$.idle_seconds', 30, '$.cell', NULL,
-  '$.ready', json_object('port', NULL, 'path', NULL, 'log', NULL, 'timeout_seconds', 120),
+  '$.ready', json_object('port', NULL, 'path', NULL, 'log', NULL, 'timeout_seconds', 120,
+    'interval_seconds', 5, 'failures', 3),
   '$.ports', json_object(), '$.update', 'stop-first', '$.priority', 0, '$.labels', json_object());
 
 -- As for a new spec: the heap's size, from 256 MiB to 28 GiB, or null if java's options decide.
