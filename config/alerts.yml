@@ -43,6 +43,13 @@ groups:
           summary: "Atoll at {{ $labels.instance }} keeps failing to hibernate idle isolates"
           description: "They stay in memory. The log says whether the disk or hibernation_bytes has refused."
 
+      - alert: AtollOutputDropped
+        expr: increase(atoll_log_output_dropped_bytes_total[15m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "Atoll at {{ $labels.instance }} has lost output"
+          description: "log_output was too slow, or could not be written."
+
       - alert: AtollRecordsDropped
         expr: increase(atoll_store_dropped_records_total[15m]) > 0
         labels: { severity: info }

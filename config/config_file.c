@@ -131,9 +131,10 @@ static bool set_setting(ConfigReader *reader, const char *key, const char *value
     if (!claim(reader, "setting", setting->key, key))
         return false;
     char absolute[2 * PATH_MAX];
-    if (setting->type == SETTING_PATH && *value == '~')
+    bool is_path = setting_is_path(setting, value);
+    if (is_path && *value == '~')
         return fail_at(reader, key, "~ is not expanded here; give the whole path");
-    if (setting->type == SETTING_PATH && *value && *value != '/') {
+    if (is_path && *value && *value != '/') {
         snprintf(absolute, sizeof absolute, "%s/%s", reader->directory, value);
         value = absolute;
     }

@@ -1,6 +1,8 @@
 #include "config/settings.h"
 
+#include <arpa/inet.h>
 #include <ctype.h>
+#include <netdb.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +21,10 @@ const Setting setting_table[] = {
     {TEXT(data_dir, SETTING_PATH, "DIR"), NULL, NULL,
      "Database, tokens and artifacts (~/.local/state/atoll)"},
     {TEXT(jdk, SETTING_PATH, "DIR"), NULL, NULL, "The JDK 17 to read (JAVA_HOME, else Debian's)"},
+    {TEXT(log_output, SETTING_OUTPUT, "FILE"), NULL, NULL,
+     "Also write all isolates' output there, or to stdout, as JSON lines"},
+    {TEXT(advertise_host, SETTING_HOST, "HOST"), NULL, NULL,
+     "This machine, in discovery (the address at which it is asked)"},
     {COUNT(max_isolates), "20000", "1", "Most isolates alive at once"},
     {SIZE(max_memory_bytes), "0", "0", "Memory for the server and all isolates; 0 for 80% of all"},
     {SIZE(hibernation_bytes), NULL, "0",
@@ -87,6 +93,31 @@ const Setting *setting_find(const char *text, size_t length)
     return NULL;
 }
 
+bool setting_means_stdout(const char *value)
+{
+    return !strcasecmp(value, "stdout") || !strcmp(value, "-") || !strcmp(value, "/dev/stdout");
+}
+
+static bool means_stderr(const char *value)
+{
+    return !strcasecmp(value, "stderr");
+}
+
+bool setting_is_path(const Setting *setting, const char *value)
+{
+    return setting->type == SETTING_PATH || (setting->type == SETTING_OUTPUT &&
+                                             !setting_means_stdout(value) && !means_stderr(value));
+}
+
+static bool is_host(const char *text)
+{
+    struct in6_addr address;
+    const char *end = text;
+    while (isalnum((unsigned char)*end) || (*end && strchr("-._", *end)))
+        end++;
+    return (!*end && end - text < NI_MAXHOST) || inet_pton(AF_INET6, text, &address) == 1;
+}
+
 bool setting_assign(const Setting *setting, Settings *settings, const char *value,
                     ConfigError *error)
 {
@@ -95,6 +126,10 @@ bool setting_assign(const Setting *setting, Settings *settings, const char *valu
         size_t length = strlen(value);
         if (length == 0 || length >= PATH_MAX)
             return config_fail(error, "the value is %s", length ? "too long" : "empty");
+        if (setting->type == SETTING_HOST && !is_host(value))
+            return config_fail(error, "expected a host's name or address alone, not '%s'", value);
+        if (setting->type == SETTING_OUTPUT && means_stderr(value))
+            return config_fail(error, "expected stdout or a file; stderr is the server's own log");
         memcpy(field, value, length + 1);
         return true;
     }

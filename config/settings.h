@@ -43,12 +43,20 @@ typedef struct {
 
 typedef struct {
     char listen[PATH_MAX];
-    char data_dir[PATH_MAX]; /* Empty if there is no home directory to put the default in. */
-    char jdk[PATH_MAX];      /* Empty to let the VM choose. */
+    char data_dir[PATH_MAX];       /* Empty if there is no home directory to put the default in. */
+    char jdk[PATH_MAX];            /* Empty to let the VM choose. */
+    char log_output[PATH_MAX];     /* Empty for none. */
+    char advertise_host[PATH_MAX]; /* Empty for the address at which the server is asked. */
     Tunables tunables;
 } Settings;
 
-typedef enum { SETTING_TEXT, SETTING_PATH, SETTING_NUMBER } SettingType;
+typedef enum {
+    SETTING_TEXT,
+    SETTING_HOST,
+    SETTING_PATH,
+    SETTING_OUTPUT, /* A path, unless setting_means_stdout. */
+    SETTING_NUMBER,
+} SettingType;
 
 typedef struct {
     const char *key;
@@ -74,6 +82,12 @@ const Setting *setting_find(const char *text, size_t length);
 /* Parses value into settings. The error says what was expected but not where. */
 bool setting_assign(const Setting *setting, Settings *settings, const char *value,
                     ConfigError *error);
+
+/* For a SETTING_OUTPUT. */
+bool setting_means_stdout(const char *value);
+
+/* Whether that value of the setting names a file or folder. */
+bool setting_is_path(const Setting *setting, const char *value);
 
 /* Lists the flags, for --help. */
 void settings_print_flags(FILE *out);

@@ -5,7 +5,6 @@
 #include "admin/supervisor/output.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 /* A client is sent this much more once it has less than this left to read. */
@@ -47,9 +46,7 @@ static void read_history(ApiCall *call)
     while (!call->status && sql_next(rows)) {
         LogRow row;
         table_read_row(TABLE_LOGS, rows, &row);
-        AtollStream stream =
-            strcmp(row.stream, stream_name(ATOLL_STDOUT)) == 0 ? ATOLL_STDOUT : ATOLL_STDERR;
-        if (!log_append(&feed->history, (LogPiece){row.position, stream, row.data}))
+        if (!log_append(&feed->history, log_piece_of_row(&row)))
             reply_json(call, 503, NULL);
     }
     call_end_read(call, reader, sql_finish(rows));

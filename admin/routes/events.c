@@ -1,6 +1,7 @@
 #include "admin/routes/events.h"
 
 #include "admin/routes/isolates.h"
+#include "admin/routes/line_delivery.h"
 
 #include <stdlib.h>
 
@@ -63,4 +64,5 @@ void api_close(Api *api)
 {
     while (!LIST_EMPTY(&api->subscribers))
         call_unpark(LIST_FIRST(&api->subscribers));
+    line_deliveries_close(api);
 }

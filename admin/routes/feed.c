@@ -119,10 +119,11 @@ void feed_end(Feed *feed)
 static void skip_to(Feed *feed, int64_t position, const char *cause)
 {
     break_filters(feed);
-    char line[256];
-    int length = snprintf(line, sizeof line, "%s[atoll: %lld bytes of output dropped here: %s]\n",
-                          feed->is_mid_line && !feed_has_frames(feed) ? "\n" : "",
-                          (long long)(position - feed->reader.position), cause);
+    char gap[LOG_GAP_BYTES];
+    char line[LOG_GAP_BYTES + 2];
+    log_describe_gap(gap, position - feed->reader.position, cause);
+    int length = snprintf(line, sizeof line, "%s%s\n",
+                          feed->is_mid_line && !feed_has_frames(feed) ? "\n" : "", gap);
     if (feed->options.stream != NO_STREAM)
         feed_emit(feed, "gap", line, (size_t)length);
     feed->reader.position = position;
@@ -157,7 +158,7 @@ void feed_seek_start(Feed *feed)
         break_filters(feed);
 
     char cut[64];
-    snprintf(cut, sizeof cut, "cut by log_bytes, which is %lld", (long long)kept_bytes);
+    snprintf(cut, sizeof cut, LOG_CUT_CAUSE, (long long)kept_bytes);
     if (start > *position)
         skip_to(feed, start, log->written - start >= kept_bytes ? cut : NOT_STORED);
 }
@@ -171,7 +172,7 @@ void feed_fill(Feed *feed, size_t size)
         LogPiece piece;
         if (!log_read(log, reader->position, &piece) || piece.position > reader->position) {
             skip_to(feed, MIN(next_byte(log, reader->position), end),
-                    reader->position < log_start(log) ? "this reader fell behind" : NOT_STORED);
+                    reader->position < log_start(log) ? LOG_BEHIND_CAUSE : NOT_STORED);
             continue;
         }
         int64_t part = MIN((int64_t)piece.bytes.size, end - piece.position);

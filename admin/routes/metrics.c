@@ -301,6 +301,7 @@ static void write_server(struct evbuffer *out, const ApiCall *call, const CellFi
     const Scrape *scrape = call->state;
     AtollInfo info = figures->info;
     StoreStatus store = store_status(call->supervisor->store);
+    TapStatus shipping = shipper_status(call->api->shipper);
     AtollMemory memory = atoll_memory();
     const struct {
         const char *name;
@@ -342,6 +343,10 @@ static void write_server(struct evbuffer *out, const ApiCall *call, const CellFi
          (double)store.dropped_records},
         {"atoll_store_dropped_log_chunks_total",
          "Pieces of output dropped because too much waited.", (double)store.dropped_log_chunks},
+        {"atoll_log_output_pending_bytes", "Output that waits for log_output.",
+         (double)shipping.pending_bytes},
+        {"atoll_log_output_dropped_bytes_total", "Output that log_output was too slow for.",
+         (double)shipping.dropped_bytes},
         {"process_cpu_seconds_total", "CPU time of the server and all isolates.",
          seconds(figures->cpu_ns)},
         {"process_resident_memory_bytes",

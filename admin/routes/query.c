@@ -1,8 +1,11 @@
 #include "admin/routes/query.h"
 
+#include "admin/store/sql.h"
+
 #include <event2/http.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { DEFAULT_LIMIT = 100, MAX_LIMIT = 10000 };
 
@@ -43,6 +46,38 @@ bool query_choice(ApiCall *call, const char *name, const char *choices, int *res
         choice += length + (choice[length] != '\0');
     }
     return reply_problem(call, 400, "%s: expected one of %s, not '%s'", name, choices, text);
+}
+
+/* sqlite reads RFC 3339, but also bare numbers and times of day, which are not meant here. */
+bool query_since(ApiCall *call, sqlite3 *db, int64_t *since_ns)
+{
+    const char *text = query_text(call, "since");
+    int64_t ago_ns;
+    if (!text)
+        return true;
+    if (unit_parse(UNIT_DURATION, text, &ago_ns)) {
+        int64_t now_ns = clock_epoch_ns();
+        *since_ns = MAX(now_ns - ago_ns, 0);
+        return true;
+    }
+    /* A plus sign that was not percent-encoded arrives as a space. */
+    char time[64];
+    int length = snprintf(time, sizeof time, "%s", text);
+    if (length > 20 && length < (int)sizeof time && time[length - 6] == ' ')
+        time[length - 6] = '+';
+    sqlite3_stmt *result =
+        sql_prepare(db,
+                    "SELECT max(0, round((julianday(upper(%Q)) - julianday('1970-01-01')) * 864e5))"
+                    " WHERE %Q LIKE '____-__-__%%'",
+                    time, time);
+    int64_t ms = sql_next(result) ? sql_optional(result, 0) : ATOLL_NEVER;
+    sql_finish(result);
+    if (ms == ATOLL_NEVER)
+        return reply_problem(call, 400,
+                             "since: expected an RFC 3339 time or a duration such as 24h, not '%s'",
+                             text);
+    *since_ns = MIN(ms, INT64_MAX / NS_PER_MS) * NS_PER_MS;
+    return true;
 }
 
 bool query_page(ApiCall *call, Page *page)

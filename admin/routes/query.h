@@ -16,6 +16,9 @@ bool query_flag(ApiCall *call, const char *name, bool *result);
 /* choices is a list such as "json|csv", and result an index into it. */
 bool query_choice(ApiCall *call, const char *name, const char *choices, int *result);
 
+/* Reads `since`, an RFC 3339 time or a duration, as a time since 1970. On a worker. */
+bool query_since(ApiCall *call, sqlite3 *db, int64_t *since_ns);
+
 typedef struct {
     int64_t limit;
     int64_t cursor; /* 0 on the first page. In most lists, how many items to skip. */

@@ -51,6 +51,7 @@ const Route route_table[] = {
     {"GET", ISOLATE "/trace", ROLE_VIEWER, route_trace},
     {"GET", ISOLATE "/startup", ROLE_VIEWER, route_startup},
     {"GET", ISOLATE "/profile", ROLE_VIEWER, route_profile},
+    {"GET", "/v1/logs", ROLE_VIEWER, route_all_logs},
     {"GET", "/v1/stats/classes", ROLE_VIEWER, route_class_stats},
     {"GET", "/v1/stats/compare", ROLE_VIEWER, route_compare},
     {"GET", "/v1/artifacts", ROLE_VIEWER, route_list_artifacts},
@@ -223,7 +224,7 @@ static bool reads_every_run(CallStep *handler)
 {
     return handler == route_list_isolates || handler == route_class_stats ||
            handler == route_compare || handler == route_server || handler == route_sync ||
-           handler == route_metrics;
+           handler == route_metrics || handler == route_all_logs;
 }
 
 static void start_route(ApiCall *call, const Match *match, const Head *head)

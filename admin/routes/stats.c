@@ -41,7 +41,7 @@ typedef struct {
     int sort;
     int order;
     const char *field;
-    Timestamp since;
+    int64_t since_ns;
     int64_t runs;
     Map by_key;
     Group *groups;
@@ -94,7 +94,7 @@ static bool gather_samples(const ApiCall *call, sqlite3 *db, Stats *stats)
         sql_prepare(db,
                     name ? "SELECT id FROM isolates WHERE created_at >= %Q AND name = %Q"
                          : "SELECT id FROM isolates WHERE created_at >= %Q",
-                    stats->since.text, name);
+                    timestamp_at(stats->since_ns).text, name);
     const char *searched =
         stats->by == BY_SOURCE ? CLASS_PLACE " || ' ' || decoded(" CLASS_PLACE ")" : key;
     sqlite3_stmt *times = sql_prepare(db,
@@ -173,32 +173,6 @@ static void reply_stats(ApiCall *call, Stats *stats)
     free(order);
 }
 
-/* sqlite reads RFC 3339, but also bare numbers and times of day, which are not meant here. */
-static bool query_since(ApiCall *call, sqlite3 *db, Timestamp *since)
-{
-    const char *text = query_text(call, "since");
-    int64_t ago_ns = INT64_MAX;
-    if (!text || unit_parse(UNIT_DURATION, text, &ago_ns)) {
-        *since = timestamp_ago(ago_ns);
-        return true;
-    }
-    /* A plus sign that was not percent-encoded arrives as a space. */
-    char time[64];
-    int length = snprintf(time, sizeof time, "%s", text);
-    if (length > 20 && length < (int)sizeof time && time[length - 6] == ' ')
-        time[length - 6] = '+';
-    sqlite3_stmt *result = sql_prepare(
-        db, "SELECT strftime('%%Y-%%m-%%dT%%H:%%M:%%fZ', upper(%Q)) WHERE %Q LIKE '____-__-__%%'",
-        time, time);
-    const char *normal = sql_next(result) ? sql_text(result, 0) : NULL;
-    snprintf(since->text, sizeof since->text, "%s", normal ? normal : "");
-    sql_finish(result);
-    return *since->text ||
-           reply_problem(call, 400,
-                         "since: expected an RFC 3339 time or a duration such as 24h, not '%s'",
-                         text);
-}
-
 bool query_time_field(ApiCall *call, const char **field)
 {
     const char *name = query_text(call, "field");
@@ -225,7 +199,7 @@ static void compute_stats(ApiCall *call)
         return;
     sqlite3 *db = reader_db(reader);
     call_end_read(call, reader,
-                  query_since(call, db, &stats.since) && gather_samples(call, db, &stats));
+                  query_since(call, db, &stats.since_ns) && gather_samples(call, db, &stats));
     if (!call->status)
         reply_stats(call, &stats);
 

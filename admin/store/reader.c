@@ -127,6 +127,12 @@ static bool in_scope(const Batch *batch, const ReadScope *scopes, size_t count)
     return false;
 }
 
+bool reader_include(StoreReader *reader, const Batch *batch)
+{
+    reader->has_queued[batch->table] = true;
+    return batch_write(batch, &reader->writes);
+}
+
 /* Runs before the first read of the database, so no row is missed: a row that has already left the
  * queue is committed before that read. */
 static bool include_queued(StoreReader *reader, const ReadScope *scopes, size_t scope_count)
@@ -151,8 +157,7 @@ static bool include_queued(StoreReader *reader, const ReadScope *scopes, size_t 
     bool ok = batches != NULL;
     memset(reader->has_queued, 0, sizeof reader->has_queued);
     for (size_t i = 0; i < count; i++) {
-        reader->has_queued[batches[i]->table] = true;
-        ok = ok && batch_write(batches[i], &reader->writes);
+        ok = ok && reader_include(reader, batches[i]);
         batch_release(batches[i]);
     }
     free(batches);

@@ -6,7 +6,7 @@
 #ifndef ADMIN_STORE_READER_H
 #define ADMIN_STORE_READER_H
 
-#include "admin/store/table.h"
+#include "admin/store/batch.h"
 #include "admin/store/types.h"
 
 #include <stdatomic.h>
@@ -22,6 +22,9 @@ typedef struct {
 /* Begins a read. Once *cancelled is set, its statements fail. NULL if out of memory. */
 StoreReader *reader_begin(Store *store, const ReadScope *scopes, size_t scope_count,
                           const atomic_bool *cancelled);
+
+/* Lets the read also see rows that have yet to be queued. False if out of memory. */
+bool reader_include(StoreReader *reader, const Batch *batch);
 
 sqlite3 *reader_db(const StoreReader *reader);
 

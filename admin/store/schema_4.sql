@@ -81,3 +81,7 @@ ALTER TABLE isolates ADD COLUMN known_ports TEXT;
 -- order, so that it is cheap to add to.
 CREATE INDEX class_costs ON classes (owner_id, id, self_ns, load_ns, load_self_ns, link_ns,
   verify_ns, init_ns, init_self_ns);
+
+ALTER TABLE logs ADD COLUMN time_ns INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE logs ADD COLUMN marks BLOB;
+CREATE INDEX logs_by_time ON logs (time_ns, isolate_id, position);

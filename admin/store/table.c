@@ -103,10 +103,9 @@ static const StoreColumn class_columns[] = {
 };
 
 static const StoreColumn log_columns[] = {
-    {LOG(isolate_id, INTEGER), HIDDEN},
-    {LOG(position, INTEGER), HIDDEN},
-    {LOG(stream, TEXT), HIDDEN},
-    {LOG(data, BYTES), HIDDEN},
+    {LOG(isolate_id, INTEGER), HIDDEN}, {LOG(position, INTEGER), HIDDEN},
+    {LOG(stream, TEXT), HIDDEN},        {LOG(data, BYTES), HIDDEN},
+    {LOG(time_ns, INTEGER), HIDDEN},    {LOG(marks, BYTES), HIDDEN},
 };
 
 static const StoreColumn stacks_columns[] = {

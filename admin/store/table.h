@@ -81,6 +81,8 @@ typedef struct {
     int64_t position; /* How many bytes the isolate had written before these, on both streams. */
     const char *stream;
     Slice data;
+    int64_t time_ns; /* These two are as in a LogPiece. The time is 0 if 0.1.0 stored the row. */
+    Slice marks;
 } LogRow;
 
 /* A piece of the stack log that an isolate's class records point into. */

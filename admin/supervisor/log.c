@@ -6,6 +6,7 @@
 
 enum {
     CHUNK_BYTES = 8192,
+    CHUNK_MARKS = 128,
     CHUNK_OVERHEAD = 64,
     /* How far a reader may be behind before the program waits for it. For a follower, the last
      * keep_bytes do not count, since the log keeps those anyway. */
@@ -16,12 +17,20 @@ enum {
 /* The program waits for a follower only while the follower's next chunk is younger than this. */
 #define FOLLOWER_PATIENCE_NS (2 * NS_PER_SECOND)
 
+typedef struct {
+    int64_t position;
+    int64_t time_ns;
+} LogMark;
+
 /* A chunk becomes one row in the store. A new chunk starts whenever the stream changes. */
 struct LogChunk {
     int64_t position;
     int64_t added_ns;
+    int64_t time_ns;
     char *data;
-    uint32_t size;
+    LogMark *marks;
+    uint16_t mark_count;
+    uint16_t size;
     AtollStream stream;
 };
 
@@ -29,6 +38,52 @@ const char *stream_name(AtollStream stream)
 {
     return stream == ATOLL_STDOUT ? "stdout" : "stderr";
 }
+
+size_t log_describe_gap(char text[LOG_GAP_BYTES], int64_t bytes, const char *cause)
+{
+    snprintf(text, LOG_GAP_BYTES, "[atoll: %lld bytes of output dropped here: %s]",
+             (long long)bytes, cause);
+    return strlen(text);
+}
+
+/* ---- Pieces ---- */
+
+LogPiece log_piece_split(LogPiece *rest)
+{
+    int64_t end = log_piece_end(*rest);
+    int64_t time_ns = rest->time_ns;
+    while (rest->marks.size >= sizeof(LogMark)) {
+        LogMark mark;
+        memcpy(&mark, rest->marks.data, sizeof mark);
+        rest->marks = (Slice){rest->marks.data + sizeof mark, rest->marks.size - sizeof mark};
+        rest->time_ns = mark.time_ns;
+        if (mark.position > rest->position) {
+            end = MIN(end, mark.position);
+            break;
+        }
+        time_ns = mark.time_ns;
+    }
+    Slice bytes = {rest->bytes.data, (size_t)(end - rest->position)};
+    LogPiece first = {rest->position, rest->stream, bytes, .time_ns = time_ns};
+    rest->position = end;
+    rest->bytes = (Slice){bytes.data + bytes.size, rest->bytes.size - bytes.size};
+    return first;
+}
+
+LogPiece log_piece_of_row(const LogRow *row)
+{
+    bool is_output = !strcmp(row->stream, stream_name(ATOLL_STDOUT));
+    return (LogPiece){row->position, is_output ? ATOLL_STDOUT : ATOLL_STDERR, row->data,
+                      row->time_ns, row->marks};
+}
+
+LogRow log_row_of_piece(int64_t isolate_id, LogPiece piece)
+{
+    return (LogRow){isolate_id,  piece.position, stream_name(piece.stream),
+                    piece.bytes, piece.time_ns,  piece.marks};
+}
+
+/* ---- Chunks ---- */
 
 static int64_t end_of(const LogChunk *chunk)
 {
@@ -53,8 +108,10 @@ static size_t find_chunk(const Log *log, int64_t position)
 
 static void drop_before(Log *log, size_t index)
 {
-    for (; log->first < index; log->first++)
+    for (; log->first < index; log->first++) {
         free(log->chunks[log->first].data);
+        free(log->chunks[log->first].marks);
+    }
     if (log->first < log->end)
         return;
     free(log->chunks);
@@ -91,24 +148,40 @@ static LogChunk *chunk_for(Log *log, LogPiece piece)
     if (log->first < log->end) {
         LogChunk *last = &log->chunks[log->end - 1];
         if (last->stream == piece.stream && last->size < CHUNK_BYTES &&
-            last->position >= log->saved && end_of(last) == piece.position)
+            last->position >= log->saved && end_of(last) == piece.position &&
+            last->mark_count < CHUNK_MARKS && piece.time_ns - last->time_ns < LOG_PIECE_SPAN_NS)
             return last;
     }
     if (log->end == log->capacity && !make_room(log, 0))
         return NULL;
-    log->chunks[log->end] = (LogChunk){.position = piece.position, .stream = piece.stream};
+    log->chunks[log->end] =
+        (LogChunk){.position = piece.position, .time_ns = piece.time_ns, .stream = piece.stream};
     return &log->chunks[log->end];
+}
+
+/* If memory runs out, the bytes that follow keep the time before. */
+static void mark_time(LogChunk *chunk, int64_t time_ns)
+{
+    size_t count = chunk->mark_count;
+    if (time_ns == (count > 0 ? chunk->marks[count - 1].time_ns : chunk->time_ns))
+        return;
+    LogMark *marks = reallocarray(chunk->marks, count + 1, sizeof *marks);
+    if (!marks)
+        return;
+    marks[chunk->mark_count++] = (LogMark){end_of(chunk), time_ns};
+    chunk->marks = marks;
 }
 
 /* Adds as much of the piece as one chunk takes, and says how much. 0 if out of memory. */
 static size_t append_part(Log *log, LogPiece piece)
 {
     LogChunk *chunk = chunk_for(log, piece);
-    size_t size = chunk ? MIN(piece.bytes.size, CHUNK_BYTES - chunk->size) : 0;
+    size_t size = chunk ? MIN(piece.bytes.size, (size_t)CHUNK_BYTES - chunk->size) : 0;
     char *data = chunk ? realloc(chunk->data, chunk->size + size) : NULL;
     if (!data)
         return 0;
     memcpy(data + chunk->size, piece.bytes.data, size);
+    mark_time(chunk, piece.time_ns);
     log->end += chunk->size == 0;
     chunk->data = data;
     chunk->size += size;
@@ -118,7 +191,11 @@ static size_t append_part(Log *log, LogPiece piece)
 
 bool log_append(Log *log, LogPiece piece)
 {
-    log->written = piece.position + (int64_t)piece.bytes.size;
+    log->written = log_piece_end(piece);
+    if (piece.bytes.size > 0 && piece.bytes.data[piece.bytes.size - 1] == '\n')
+        log->open_lines &= ~(1U << piece.stream);
+    else if (piece.bytes.size > 0)
+        log->open_lines |= 1U << piece.stream;
     while (piece.bytes.size > 0) {
         size_t size = append_part(log, piece);
         if (size == 0)
@@ -136,7 +213,7 @@ bool log_adopt(Log *log, Log *history)
     /* The two logs may have cut the same bytes into different chunks, so a chunk can overlap the
      * start. */
     if (end < history->end && history->chunks[end].position < start) {
-        history->chunks[end].size = (uint32_t)(start - history->chunks[end].position);
+        history->chunks[end].size = (uint16_t)(start - history->chunks[end].position);
         end++;
     }
     size_t count = end - history->first;
@@ -162,7 +239,9 @@ bool log_read(const Log *log, int64_t position, LogPiece *piece)
     int64_t skipped = MAX(position - chunk->position, 0);
     *piece = (LogPiece){chunk->position + skipped,
                         chunk->stream,
-                        {chunk->data + skipped, (size_t)(chunk->size - skipped)}};
+                        {chunk->data + skipped, (size_t)(chunk->size - skipped)},
+                        chunk->time_ns,
+                        {(const char *)chunk->marks, chunk->mark_count * sizeof(LogMark)}};
     return true;
 }
 

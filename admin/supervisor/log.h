@@ -11,12 +11,29 @@
 
 #include <sys/queue.h>
 
-/* Bytes of one stream. */
+/* Bytes of one stream. Times are those of the day, at which the server took the bytes. */
 typedef struct {
     int64_t position;
     AtollStream stream;
     Slice bytes;
+    int64_t time_ns;
+    Slice marks; /* Where later times begin: pairs of int64_t, a position and a time. */
 } LogPiece;
+
+/* No mark of a piece is this much later than its time_ns. */
+#define LOG_PIECE_SPAN_NS NS_PER_SECOND
+
+static inline int64_t log_piece_end(LogPiece piece)
+{
+    return piece.position + (int64_t)piece.bytes.size;
+}
+
+/* Takes from the start of a piece the bytes that have one time. The result has no marks. */
+LogPiece log_piece_split(LogPiece *rest);
+
+/* A row of the store as a piece, and the reverse. Neither copies the bytes. */
+LogPiece log_piece_of_row(const LogRow *row);
+LogRow log_row_of_piece(int64_t isolate_id, LogPiece piece);
 
 typedef struct LogReader LogReader;
 struct LogReader {
@@ -39,12 +56,14 @@ typedef struct {
     int64_t saved; /* Output before this position has gone to the store, or never will. */
     /* The stored output has been merged in by log_adopt. Cleared when the last reader leaves. */
     bool has_history;
+    uint8_t open_lines; /* Has the bit 1 << stream while that stream's last line is unfinished. */
     LIST_HEAD(, LogReader) readers;
 } Log;
 
 void log_free(Log *log);
 
-/* Adds a piece that starts at written or later. False if out of memory, which leaves a gap. */
+/* Adds a piece that starts at written or later, under its time_ns. False if out of memory, which
+ * leaves a gap. */
 bool log_append(Log *log, LogPiece piece);
 
 /* Moves in the part of history that precedes this log's start. False if out of memory. */
@@ -70,6 +89,13 @@ void log_trim(Log *log, int64_t keep_bytes);
 
 /* Whether the program should wait for a reader. That can change with time alone. */
 bool log_awaits_reader(const Log *log, int64_t keep_bytes);
+
+/* Writes the line that stands for missing output, without a newline, and returns its size. */
+enum { LOG_GAP_BYTES = 256 };
+size_t log_describe_gap(char text[LOG_GAP_BYTES], int64_t bytes, const char *cause);
+
+#define LOG_CUT_CAUSE "cut by log_bytes, which is %lld"
+#define LOG_BEHIND_CAUSE "this reader fell behind"
 
 const char *stream_name(AtollStream stream);
 

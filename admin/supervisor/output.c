@@ -60,11 +60,6 @@ static void settle(Run *run)
 
 /* ---- To the store ---- */
 
-static int64_t end_of(LogPiece piece)
-{
-    return piece.position + (int64_t)piece.bytes.size;
-}
-
 /* While the database fails, drops the oldest unsaved output beyond max_pending_bytes, but always
  * keeps the newest LITTLE. */
 static void shed(Run *run)
@@ -78,7 +73,7 @@ static void shed(Run *run)
     int64_t count = 0;
     for (LogPiece piece; log_weight(log, log->saved) > room && log_read(log, log->saved, &piece);
          count++)
-        log->saved = end_of(piece);
+        log->saved = log_piece_end(piece);
     if (count > 0 && !store.has_dropped_output)
         log_line("dropping output past max_pending_bytes, first of isolate %s: %s", run->id_text,
                  store.problem);
@@ -86,17 +81,23 @@ static void shed(Run *run)
     settle(run);
 }
 
+int64_t output_copy_unsaved(const Run *run, Batch **batch)
+{
+    const Log *log = &run->output.log;
+    int64_t position = log->saved;
+    for (LogPiece piece; log_read(log, position, &piece); position = log_piece_end(piece)) {
+        LogRow row = log_row_of_piece(run->row.id, piece);
+        if (!batch_add(batch, TABLE_LOGS, &row))
+            break;
+    }
+    return position;
+}
+
 /* If memory runs out, the rest waits for the next turn. */
 static void save(Run *run)
 {
-    Log *log = &run->output.log;
     Batch *batch = NULL;
-    LogPiece piece;
-    while (
-        log_read(log, log->saved, &piece) &&
-        batch_add(&batch, TABLE_LOGS,
-                  &(LogRow){run->row.id, piece.position, stream_name(piece.stream), piece.bytes}))
-        log->saved = end_of(piece);
+    run->output.log.saved = output_copy_unsaved(run, &batch);
     if (batch)
         store_add(run->supervisor->store, batch);
     settle(run);
@@ -158,13 +159,45 @@ void outflow_free(Supervisor *supervisor)
         event_free(supervisor->outflow.early_round);
 }
 
+/* ---- Listeners ---- */
+
+static OutputListener *first_listener(const Run *run)
+{
+    return LIST_FIRST(&run->supervisor->outflow.listeners);
+}
+
+int64_t outflow_time(Supervisor *supervisor)
+{
+    int64_t now_ns = clock_epoch_ns();
+    return supervisor->outflow.latest_ns = MAX(now_ns, supervisor->outflow.latest_ns + 1);
+}
+
+void outflow_add_listener(Supervisor *supervisor, OutputListener *listener)
+{
+    LIST_INSERT_HEAD(&supervisor->outflow.listeners, listener, link);
+}
+
+void outflow_remove_listener(OutputListener *listener)
+{
+    LIST_REMOVE(listener, link);
+}
+
+static bool awaits_listener(const Run *run)
+{
+    for (OutputListener *each = first_listener(run); each; each = LIST_NEXT(each, link)) {
+        if (each->lags(each, run))
+            return true;
+    }
+    return false;
+}
+
 /* ---- From the VM ---- */
 
-/* If the wait is for the store, also schedules an early round, to keep the wait short. */
+/* If the wait is for the store or a listener, also schedules an early round, to keep it short. */
 static bool must_wait(Run *run)
 {
     const Supervisor *supervisor = run->supervisor;
-    if (!awaits_store(run))
+    if (!awaits_store(run) && !awaits_listener(run))
         return log_awaits_reader(&run->output.log, supervisor->tunables->log_bytes);
     struct event *early_round = supervisor->outflow.early_round;
     struct timeval delay = timeval_from_ns(EARLY_ROUND_NS);
@@ -173,20 +206,29 @@ static bool must_wait(Run *run)
     return true;
 }
 
+typedef struct {
+    Run *run;
+    int64_t time_ns;
+} Arrival;
+
 static void append(void *context, AtollStream stream, const char *data, size_t size)
 {
-    Run *run = context;
+    const Arrival *arrival = context;
+    Run *run = arrival->run;
     Log *log = &run->output.log;
     readiness_scan_output(run, stream, data, size);
     if (stream == ATOLL_STDERR)
         last_words_hear(&run->last_words, data, size);
-    log_append(log, (LogPiece){log->written, stream, {data, size}});
+    LogPiece piece = {log->written, stream, {data, size}, .time_ns = arrival->time_ns};
+    log_append(log, piece);
+    for (OutputListener *each = first_listener(run); each; each = LIST_NEXT(each, link))
+        each->hear(each, run, piece);
 }
 
 static void drain(Run *run)
 {
     run->output.is_held_back = false;
-    guest_drain_output(run->guest, append, run);
+    guest_drain_output(run->guest, append, &(Arrival){run, outflow_time(run->supervisor)});
     run->row.output_bytes = run->output.log.written;
     settle(run);
     shed(run);
@@ -205,6 +247,8 @@ void output_take(Run *run)
 void output_take_rest(Run *run)
 {
     drain(run);
+    for (OutputListener *each = first_listener(run); each; each = LIST_NEXT(each, link))
+        each->hear_end(each, run);
     save(run);
     Log *log = &run->output.log;
     if (log->saved < log->written) {

@@ -17,6 +17,8 @@ typedef struct {
     /* Runs with unsaved or held-back output, next turn first. */
     TAILQ_HEAD(OutflowQueue, Run) waiting;
     struct event *early_round;
+    LIST_HEAD(, OutputListener) listeners;
+    int64_t latest_ns; /* The latest time that has been given out. */
 } Outflow;
 
 struct Supervisor {
