@@ -137,6 +137,8 @@ static bool open_parts(Admin *admin, AtollError *error)
            open_store(admin, error) &&
            listener_open(&admin->listener, admin->settings.listen, error) &&
            tokens_load(&admin->api.tokens, &admin->dir, error) && atoll_warm_up(error) &&
+           shipper_start(&admin->api.shipper, &admin->supervisor, admin->settings.log_output,
+                         error) &&
            open_cells(admin, error) && open_http(admin, error) &&
            supervisor_start(&admin->supervisor, error);
 }
@@ -153,6 +155,7 @@ static void free_admin(Admin *admin)
     atomic_store(&supervisor->is_leaving, true);
     if (supervisor->workers)
         workers_drain(supervisor->workers);
+    shipper_stop(admin->api.shipper);
     if (supervisor->cells)
         cells_close(supervisor->cells);
     if (supervisor->store)
@@ -183,7 +186,9 @@ static Admin *new_admin(struct event_base *base, const Settings *settings)
                 .hibernation_changed = on_hibernation_changed,
                 .became_ready = on_became_ready,
             },
-        .api = {.supervisor = &admin->supervisor, .started_epoch_ns = clock_epoch_ns()},
+        .api = {.supervisor = &admin->supervisor,
+                .advertise_host = admin->settings.advertise_host,
+                .started_epoch_ns = clock_epoch_ns()},
         .give_up = evtimer_new(base, on_give_up, admin),
     };
     if (!admin->give_up) {
@@ -265,6 +270,7 @@ bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
 {
     if (admin->supervisor.closing)
         return config_fail(error, "the server is shutting down");
+    shipper_renew(admin->api.shipper);
     json_t *specs = declared_specs(config, error);
     if (!specs)
         return false;
@@ -311,5 +317,6 @@ bool admin_close(Admin *admin)
     stages_collect_all(supervisor);
     outflow_finish(supervisor);
     store_finish(supervisor->store);
+    shipper_stop(admin->api.shipper);
     return false;
 }

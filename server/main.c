@@ -7,6 +7,7 @@
 #include "server/client/control.h"
 #include "server/client/heap.h"
 #include "server/client/load.h"
+#include "server/client/logs.h"
 #include "server/client/profile.h"
 #include "server/client/show.h"
 #include "server/client/threads.h"
@@ -35,7 +36,7 @@ static const Command commands[] = {
     {"load", command_load, "Start a program in the server"},
     {"ps", command_ps, "List isolates"},
     {"inspect", command_inspect, "Show an isolate's state, figures and spec"},
-    {"logs", command_logs, "Print or follow an isolate's output"},
+    {"logs", command_logs, "Print or follow the output of an isolate, or of all"},
     {"profile", command_profile, "Show where an isolate's time goes, as it starts or now"},
     {"classes", command_classes, "Show what an isolate's classes have cost it"},
     {"threads", command_threads, "Show an isolate's threads and deadlocks"},

@@ -167,32 +167,3 @@ int command_inspect(int argc, char **argv)
     };
     return invoke(&command, argc, argv);
 }
-
-/* ---- logs ---- */
-
-static int run_logs(const Invocation *invocation)
-{
-    Resource resource = {invocation->operands[0], "logs", .query = invocation->query};
-    return client_copy(&invocation->client, resource, stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-int command_logs(int argc, char **argv)
-{
-    static const ClientOption options[] = {
-        {"follow", 'f', .help = "Go on until the isolate ends", .parameter = "follow"},
-        {"tail", 'n', "N", "Start N lines from the end", .parameter = "tail"},
-        {"stream", 0, "NAME", "Print only stdout, or only stderr", .parameter = "stream"},
-        {0},
-    };
-    static const ClientCommand command = {
-        "ISOLATE",
-        1,
-        1,
-        .description = "Prints what an isolate has written to its standard output and error.",
-        .options = options,
-        .examples = "  atoll logs -f shop\n"
-                    "  atoll logs --stream stderr -n 20 shop\n",
-        .run = run_logs,
-    };
-    return invoke(&command, argc, argv);
-}
