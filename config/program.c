@@ -37,6 +37,8 @@ static const ProgramKey keys[] = {
     {"ready_path", "ready", "path", KEY_TEXT, 0},
     {"ready_log", "ready", "log", KEY_TEXT, 0},
     {"ready_timeout_seconds", "ready", "timeout_seconds", KEY_NUMBER, UNIT_DURATION},
+    {"ready_interval_seconds", "ready", "interval_seconds", KEY_NUMBER, UNIT_DURATION},
+    {"ready_failures", "ready", "failures", KEY_NUMBER, UNIT_COUNT},
     {"ports", "ports", NULL, KEY_NUMBER, UNIT_COUNT},
     {"update", NULL, "update", KEY_CHOICE, 0},
     {"priority", NULL, "priority", KEY_SIGNED, UNIT_COUNT},

@@ -287,10 +287,18 @@ static void end_wait(ApiCall *call)
     resume(call);
 }
 
+static bool has_reached(const Run *run, Until until)
+{
+    if (run->stage < STAGE_ALIVE || (run->trial && until != UNTIL_LAUNCHED))
+        return false;
+    return run->stage == STAGE_ENDED || until <= UNTIL_JUDGED ||
+           (until == UNTIL_READY && (run->is_ready || run->has_timed_out));
+}
+
 static void on_run_changed(Watcher *watcher)
 {
     ApiCall *call = CONTAINER_OF(watcher, ApiCall, watcher);
-    if (call->run->stage >= (Stage)call->until)
+    if (has_reached(call->run, call->until))
         end_wait(call);
 }
 
@@ -308,7 +316,7 @@ static void on_timeout(evutil_socket_t fd, short what, void *argument)
 
 void call_wait(ApiCall *call, Until until, int64_t timeout_ns, CallStep *then)
 {
-    if (call->run->stage >= (Stage)until || timeout_ns == 0) {
+    if (has_reached(call->run, until) || timeout_ns == 0) {
         then(call);
         return;
     }

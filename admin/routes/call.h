@@ -20,7 +20,13 @@
 
 typedef void CallStep(ApiCall *call);
 
-typedef enum { UNTIL_LAUNCHED = STAGE_ALIVE, UNTIL_ENDED = STAGE_ENDED } Until;
+/* Each is met by a run that has ended, at the latest. */
+typedef enum {
+    UNTIL_LAUNCHED,
+    UNTIL_JUDGED, /* It is launched, and not on trial. */
+    UNTIL_READY,  /* It is judged, and is ready or past the timeout of its rule. */
+    UNTIL_ENDED,
+} Until;
 
 /* What If-Match and If-None-Match ask of a change. No resource has an entity tag, so only presence
  * or absence can be tested. */
@@ -104,7 +110,7 @@ void call_sync(ApiCall *call, CallStep *then);
 /* Runs `then` once the VM has freed what memory it can. */
 void call_make_room(ApiCall *call, CallStep *then);
 
-/* Runs `then` once the call's run has reached the stage `until`, or the time is up. */
+/* Runs `then` once the call's run has come as far as `until`, or the time is up. */
 void call_wait(ApiCall *call, Until until, int64_t timeout_ns, CallStep *then);
 
 /* Keeps the call open until call_unpark, which runs undo. A client that hangs up unparks the call

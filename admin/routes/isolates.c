@@ -42,7 +42,7 @@ json_t *run_json(const Run *run, TokenRole role)
     json_t *rest =
         json_pack("{so sb sb sb sb}", "ports", ports, "ready", run->is_ready, "ready_awaited",
                   is_awaited, "crash_loop", crashes_are_a_loop(&run->row), "on_trial",
-                  run->row.fallback && !run->row.ended_at);
+                  run->trial && run->stage == STAGE_ALIVE);
     if (json_object_update_new(record, rest) == 0)
         return record;
     json_decref(record);

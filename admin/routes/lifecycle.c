@@ -2,15 +2,19 @@
 
 #include "admin/routes/delivery.h"
 #include "admin/routes/isolates.h"
+#include "admin/routes/outcome.h"
 #include "admin/routes/query.h"
+#include "admin/supervisor/code.h"
 #include "admin/supervisor/launch.h"
 #include "admin/supervisor/normalize.h"
 #include "admin/supervisor/program.h"
 #include "admin/supervisor/registry.h"
-#include "admin/supervisor/stages.h"
+#include "admin/supervisor/starts.h"
 #include "admin/support/error.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MAX_JSON_DEPTH = 16 };
 
@@ -19,9 +23,12 @@ enum { MAX_JSON_DEPTH = 16 };
 typedef enum { LOAD_NEW, LOAD_DECLARE, LOAD_RESTART } LoadKind;
 
 typedef struct {
+    LoadWait wait;
     LoadKind kind;
     json_t *spec;
-    int64_t wait_ns; /* 0 to answer as soon as the run is launched. */
+    int64_t compared_id; /* The run whose code has been compared with what is on the disk. */
+    char *compared_code;
+    bool has_new_code;
     int64_t grace_ns;
     bool attaches;
     bool has_output; /* For the attached client. */
@@ -32,17 +39,24 @@ typedef struct {
 
 static void free_load(void *state)
 {
-    json_decref(((Load *)state)->spec);
+    Load *load = state;
+    json_decref(load->spec);
+    free(load->compared_code);
 }
+
+static void answer(ApiCall *call);
 
 static Load *begin_load(ApiCall *call, LoadKind kind)
 {
     Load *load = call_state(call, sizeof *load, free_load);
     if (!load)
         return NULL;
-    *load = (Load){
-        .kind = kind, .grace_ns = call->tunables.stop_grace_ns, .has_output = true, .status = 201};
-    bool ok = query_number(call, "wait", UNIT_DURATION, &load->wait_ns) &&
+    *load = (Load){.wait.answer = answer,
+                   .kind = kind,
+                   .grace_ns = call->tunables.stop_grace_ns,
+                   .has_output = true,
+                   .status = 201};
+    bool ok = outcome_read_query(call, &load->wait) &&
               query_number(call, "grace", UNIT_DURATION, &load->grace_ns);
     return ok ? load : NULL;
 }
@@ -155,12 +169,10 @@ static void answer(ApiCall *call)
 static void await_run(ApiCall *call)
 {
     const Load *load = call->state;
-    if (load->wait_ns > 0 && !load->attaches) {
-        call_notice_hangup(call);
-        call_wait(call, UNTIL_ENDED, load->wait_ns, answer);
-    } else {
+    if (load->attaches)
         call_wait(call, UNTIL_LAUNCHED, FOREVER, answer);
-    }
+    else
+        outcome_await(call);
 }
 
 static void check_files(ApiCall *call);
@@ -175,7 +187,7 @@ static void check_saved(ApiCall *call)
     error_set(&cause, NOT_STORED, store_status(supervisor->store).problem);
     if (call->sync.ok) {
         run->is_stored = true;
-        stages_confirm(supervisor, run);
+        starts_request(run, true);
         await_run(call);
     } else if (program_revoke(supervisor, run, cause.message)) {
         reply_problem(call, 503, "%s", cause.message);
@@ -185,8 +197,33 @@ static void check_saved(ApiCall *call)
     }
 }
 
-/* Returns true, having taken over the call, if it declares the spec that the name already runs, or
- * if its precondition fails. */
+static void compare_code(ApiCall *call)
+{
+    Load *load = call->state;
+    load->has_new_code = code_has_changed(call->supervisor->dir, &call->row, load->compared_code);
+}
+
+/* Returns true, having taken over the call, if it must first learn whether the code has changed. */
+static bool divert_to_compare(ApiCall *call, Run *holder)
+{
+    Load *load = call->state;
+    if (load->compared_id == holder->row.id ||
+        (!holder->row.code && holder->stage != STAGE_LAUNCHING))
+        return false;
+    call_set_run(call, holder);
+    if (holder->stage == STAGE_LAUNCHING) {
+        call_wait(call, UNTIL_LAUNCHED, FOREVER, check_files);
+        return true;
+    }
+    free(load->compared_code);
+    load->compared_code = strdup(holder->row.code);
+    load->compared_id = holder->row.id;
+    call_work(call, LANE_LAUNCH, compare_code, check_files);
+    return true;
+}
+
+/* Returns true, having taken over the call, if it declares the spec and code that the name already
+ * runs, or if its precondition fails. */
 static bool keep_if_same(ApiCall *call)
 {
     Load *load = call->state;
@@ -195,10 +232,14 @@ static bool keep_if_same(ApiCall *call)
         return true;
     if (!holder || !program_runs_spec(holder, load->spec))
         return false;
-    if (holder->takeover.is_tentative) {
+    if (holder->takeover.is_tentative && !holder->start_slot) {
         call_sync(call, check_files); /* By then it is known whether the tentative run stays. */
         return true;
     }
+    if (divert_to_compare(call, holder))
+        return true;
+    if (load->has_new_code && load->compared_id == holder->row.id)
+        return false;
     load->status = 200;
     call_set_run(call, holder);
     if (holder->row.supervised && !holder->is_stored)
@@ -277,6 +318,7 @@ static void start(ApiCall *call)
         .requested_ns = call->arrived_ns,
         .grace_ns = load->grace_ns,
         .has_input = load->has_input,
+        .patience_ns = MAX(load->wait.ready_ns, 0),
         .is_tentative = must_be_stored(call),
     };
     if (keep_if_same(call) || divert_if_superseded(call) || !choose_replaced(call, &order))

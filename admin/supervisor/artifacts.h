@@ -23,8 +23,8 @@ Path artifact_kept_path(const DataDir *dir, int64_t program_id, const char *name
  * new program. Waits for the disk. */
 bool artifact_is_available(const DataDir *dir, int64_t program_id, const char *name);
 
-/* Updates the program's links to be exactly those that spec needs. No run of the program may be
- * alive. Waits for the disk. */
+/* Updates the program's links to be exactly those that spec needs. A run that is alive reads its
+ * own copies (code.h). Waits for the disk. */
 bool artifacts_keep(const DataDir *dir, int64_t program_id, const json_t *spec, AtollError *error);
 
 /* Rewrites a class's source from the program's own link to the upload's path, so that runs can be

@@ -14,16 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The program runs meanwhile, but its output is not yet read, so the work must stay short. */
+/* The program waits or its output does, so the work must stay short. */
 enum { MAX_ENTRIES = 10000, MAX_MANIFEST_BYTES = 1 << 20, MAX_READ_BYTES = 128 << 20 };
 
 #define BOOT_LAUNCHERS "org.springframework.boot.loader."
-
-/* How an entry came to be on the path, as the API names it. */
-#define FROM_CLASS_PATH "classpath"
-#define FROM_MODULE_PATH "module_path"
-#define FROM_MANIFEST "manifest"
-#define FROM_NESTING "nested"
 
 typedef struct {
     const json_t *spec;
@@ -34,6 +28,7 @@ typedef struct {
     json_t *read_jars;  /* The set of the real paths of those whose manifests have been read. */
     /* A stack of what manifests name and is yet to be added, as pairs of a name and its jar. */
     json_t *pending;
+    json_t *found; /* NULL once it would be incomplete. */
     Batch *rows;
     int64_t count;
     int64_t allowance; /* For jar_open. */
@@ -49,10 +44,21 @@ static bool is_first(Resolution *resolution, json_t *set, const char *text)
     return !resolution->has_failed;
 }
 
+static void add_found(Resolution *resolution, const char *path, const char *origin)
+{
+    json_t *item = json_pack("{ss ss}", "path", path, "origin", origin);
+    if (json_array_append_new(resolution->found, item) != 0) {
+        json_decref(resolution->found);
+        resolution->found = NULL;
+    }
+}
+
 static void add_row(Resolution *resolution, ClassPathRow row)
 {
     if (!is_first(resolution, resolution->names, row.name))
         return;
+    if (strcmp(row.origin, FROM_NESTING) != 0)
+        add_found(resolution, row.path, row.origin);
     Path texts[3];
     int64_t program_id = resolution->row->program_id;
     row.isolate_id = resolution->row->id;
@@ -265,8 +271,33 @@ static void add_class_path(Resolution *resolution, const char *property)
     }
 }
 
-int64_t class_path_record(Store *store, const json_t *spec, const AtollCodePaths *paths,
-                          const DataDir *dir, const RunRow *row)
+static void add_other(Resolution *resolution, const char *name, const char *origin)
+{
+    Path real;
+    if (name && realpath(locate(resolution, name).text, real.text))
+        add_found(resolution, real.text, origin);
+}
+
+static void add_all(Resolution *resolution, json_t *spec)
+{
+    AtollCodePaths paths;
+    resolution->has_failed = !launch_find_code_paths(spec, &paths);
+    add_class_path(resolution, paths.class_path);
+    if (paths.module_path)
+        each_in_list(resolution, paths.module_path, add_modules);
+    free(paths.class_path);
+    free(paths.module_path);
+    const json_t *options = json_object_get(spec, "vm_options");
+    for (size_t i = 0; i < json_array_size(options); i++) {
+        Path jar;
+        if (launch_find_agent(json_array_get(options, i), &jar))
+            add_other(resolution, jar.text, FROM_AGENT);
+    }
+    add_other(resolution, spec_text(spec, "source_file"), FROM_SOURCE_FILE);
+}
+
+json_t *class_path_resolve(Store *store, json_t *spec, const DataDir *dir, const RunRow *row,
+                           int64_t *rows)
 {
     const char *main_class = spec_text(spec, "main_class");
     Resolution resolution = {
@@ -279,17 +310,21 @@ int64_t class_path_record(Store *store, const json_t *spec, const AtollCodePaths
         .names = json_object(),
         .read_jars = json_object(),
         .pending = json_array(),
+        .found = json_array(),
         .allowance = MAX_READ_BYTES,
     };
-    add_class_path(&resolution, paths->class_path);
-    if (paths->module_path)
-        each_in_list(&resolution, paths->module_path, add_modules);
+    add_all(&resolution, spec);
     json_decref(resolution.names);
     json_decref(resolution.read_jars);
     json_decref(resolution.pending);
-    if (resolution.has_failed)
+    if (resolution.has_failed || !store)
         batch_release(resolution.rows);
     else if (resolution.rows)
         store_add(store, resolution.rows);
-    return resolution.has_failed ? ATOLL_NEVER : resolution.count;
+    if (store)
+        *rows = resolution.has_failed ? ATOLL_NEVER : resolution.count;
+    if (!resolution.has_failed)
+        return resolution.found;
+    json_decref(resolution.found);
+    return NULL;
 }

@@ -1,5 +1,6 @@
 #include "admin/supervisor/declared.h"
 
+#include "admin/supervisor/code.h"
 #include "admin/supervisor/normalize.h"
 #include "admin/supervisor/program.h"
 #include "admin/supervisor/redact.h"
@@ -7,6 +8,7 @@
 #include "admin/support/error.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The error is redacted, since it goes to the server's log, which more people can read than the
  * config file. */
@@ -39,14 +41,8 @@ json_t *declared_specs(const Config *config, ConfigError *error)
     return specs;
 }
 
-static void declare(Supervisor *supervisor, const char *name, const json_t *spec)
+static void start(Supervisor *supervisor, const char *name, const json_t *spec, Run *holder)
 {
-    Run *holder = registry_find(supervisor, name);
-    if (holder && program_runs_spec(holder, spec)) {
-        holder->row.declared = true;
-        registry_save(supervisor, holder);
-        return;
-    }
     LoadOrder order = {
         .spec = spec,
         .requested_ns = clock_now_ns(),
@@ -61,6 +57,56 @@ static void declare(Supervisor *supervisor, const char *name, const json_t *spec
         log_line("starting %s as isolate %s", name, run->id_text);
     else
         log_line("cannot start %s: %s", name, error.message);
+}
+
+/* ---- A program whose spec is the same may have new code ---- */
+
+typedef struct {
+    WorkerTask task;
+    Run *run; /* Holds a reference. */
+    RunRow row;
+    char *code;
+    bool has_changed;
+} CodeCheck;
+
+static void check_code(WorkerTask *task)
+{
+    CodeCheck *check = CONTAINER_OF(task, CodeCheck, task);
+    check->has_changed = code_has_changed(check->run->supervisor->dir, &check->row, check->code);
+}
+
+static void on_code_checked(WorkerTask *task)
+{
+    CodeCheck *check = CONTAINER_OF(task, CodeCheck, task);
+    Run *run = check->run;
+    json_t *spec = check->has_changed && run->row.current && !run->unloading
+                       ? spec_parse(run->row.spec)
+                       : NULL;
+    if (spec)
+        start(run->supervisor, run->row.name, spec, run);
+    json_decref(spec);
+    run_release(run);
+    free(check->code);
+    free(check);
+}
+
+static void declare(Supervisor *supervisor, const char *name, const json_t *spec)
+{
+    Run *holder = registry_find(supervisor, name);
+    if (!holder || !program_runs_spec(holder, spec)) {
+        start(supervisor, name, spec, holder);
+        return;
+    }
+    holder->row.declared = true;
+    registry_save(supervisor, holder);
+    CodeCheck *check = holder->row.code ? malloc(sizeof *check) : NULL;
+    if (!check)
+        return;
+    *check = (CodeCheck){{.work = check_code, .done = on_code_checked},
+                         run_retain(holder),
+                         holder->row,
+                         .code = strdup(holder->row.code)};
+    workers_submit(supervisor->workers, LANE_LAUNCH, &check->task);
 }
 
 void declared_apply(Supervisor *supervisor, json_t *specs)

@@ -8,7 +8,8 @@
 /* Returns the config's normal specs by name, or NULL with the file, line and key of a mistake. */
 json_t *declared_specs(const Config *config, ConfigError *error);
 
-/* Starts the new programs, replaces the changed ones, and unloads those no longer declared. */
+/* Starts the new programs, replaces those whose spec or code has changed, and unloads those no
+ * longer declared. */
 void declared_apply(Supervisor *supervisor, json_t *specs);
 
 #endif

@@ -1,13 +1,9 @@
-/* deployments.h: what the supervisor keeps for starting and replacing programs safely. Event loop
- * only. */
+/* deployments.h: starts and ends the parts that hold ports, stage starts and try new versions.
+ * Event loop only. */
 #ifndef ADMIN_SUPERVISOR_DEPLOYMENTS_H
 #define ADMIN_SUPERVISOR_DEPLOYMENTS_H
 
 #include "admin/supervisor/state.h"
-
-typedef struct Deployments {
-    Supervisor *supervisor;
-} Deployments;
 
 /* Call before the first run is made. */
 bool deployments_open(Supervisor *supervisor, AtollError *error);

@@ -1,6 +1,5 @@
 #include "admin/supervisor/folders.h"
 
-#include "admin/supervisor/artifacts.h"
 #include "admin/supervisor/spec.h"
 #include "admin/support/error.h"
 
@@ -39,7 +38,7 @@ bool folders_prepare(const DataDir *dir, const RunRow *row, const json_t *spec, 
     if (mkdir(path.text, 0700) != 0 && errno != EEXIST && spec_needs_folder(spec))
         return error_set(error, "cannot create its working directory %s: %s", path.text,
                          strerror(errno));
-    return artifacts_keep(dir, row->program_id, spec, error);
+    return true;
 }
 
 bool folders_upgrade(const DataDir *dir, const RunRow *row, AtollError *error)

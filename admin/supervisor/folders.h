@@ -14,7 +14,7 @@
 /* name may be NULL. Any thread may call. */
 Path folder_path(const DataDir *dir, const char *name, int64_t id);
 
-/* Makes the run's folder, and the links to its artifacts (artifacts.h). Call on LANE_FOLDERS. */
+/* Makes the run's folder. Call on LANE_FOLDERS. */
 bool folders_prepare(const DataDir *dir, const RunRow *row, const json_t *spec, AtollError *error);
 
 /* Before schema version 2, a named run's folder was named by its id. This hands such a folder of a

@@ -83,9 +83,7 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
     json_t *env = json_object_get(spec, "env");
     const json_t *readable = spec_allowed_paths(spec, "read");
     const json_t *writable = spec_allowed_paths(spec, "write");
-    /* Each artifact among the jar and the class path adds two more paths to read; see
-     * lend_artifact. */
-    size_t string_count = 2 + 3 * json_array_size(classpath) + json_array_size(args) +
+    size_t string_count = json_array_size(classpath) + json_array_size(args) +
                           json_array_size(options) + json_array_size(readable) +
                           json_array_size(writable);
     size_t pair_count = json_object_size(properties) + json_object_size(env);
@@ -186,19 +184,23 @@ static bool names_jar(const char *entry)
     return artifact_name(entry) || (extension && !strcmp(extension, ".jar"));
 }
 
-/* What follows -javaagent: in the option at that index, or NULL. */
-static const char *agent_at(const json_t *options, size_t index)
+bool launch_find_agent(const json_t *option, Path *jar)
 {
     static const char prefix[] = "-javaagent:";
-    const char *option = json_string_value(json_array_get(options, index));
-    return starts_with(option, prefix) ? option + strlen(prefix) : NULL;
+    const char *text = json_string_value(option);
+    if (!starts_with(text, prefix))
+        return false;
+    text += strlen(prefix);
+    snprintf(jar->text, sizeof jar->text, "%.*s", (int)strcspn(text, "="), text);
+    return true;
 }
 
 bool launch_names_files(const json_t *spec)
 {
     const json_t *options = json_object_get(spec, "vm_options");
     for (size_t i = 0; i < json_array_size(options); i++) {
-        if (agent_at(options, i))
+        Path jar;
+        if (launch_find_agent(json_array_get(options, i), &jar))
             return true;
     }
     const json_t *classpath = json_object_get(spec, "classpath");
@@ -266,11 +268,9 @@ static bool check_files(const char *field, const json_t *paths, const Surroundin
 static bool check_agents(const json_t *options, const Surroundings *where, AtollError *error)
 {
     for (size_t i = 0; i < json_array_size(options); i++) {
-        const char *agent = agent_at(options, i);
         Path jar;
-        if (!agent)
+        if (!launch_find_agent(json_array_get(options, i), &jar))
             continue;
-        snprintf(jar.text, sizeof jar.text, "%.*s", (int)strcspn(agent, "="), agent);
         if (artifact_name(jar.text))
             return error_set(error, "-javaagent: an agent cannot be an artifact; give a path");
         if (!check_file("-javaagent", jar.text, jar_check_file, where, error))
@@ -310,15 +310,24 @@ Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, co
     return result;
 }
 
-/* If path names an artifact, rewrites it to the program's own link. Adds that link and the upload
- * to lent, the extra paths that the program may read. */
-static bool lend_artifact(json_t *path, json_t *lent, const DataDir *dir, int64_t program_id)
+static bool link_artifact(json_t *path, json_t *lent, const DataDir *dir, int64_t program_id)
 {
     const char *name = artifact_name(json_string_value(path));
-    return !name ||
-           (json_array_append_new(lent, json_string_nocheck(artifact_path(dir, name).text)) == 0 &&
-            json_string_set_nocheck(path, artifact_kept_path(dir, program_id, name).text) == 0 &&
-            json_array_append(lent, path) == 0);
+    if (!name)
+        return true;
+    Path upload = artifact_path(dir, name);
+    return json_string_set_nocheck(path, artifact_kept_path(dir, program_id, name).text) == 0 &&
+           (!lent || (json_array_append_new(lent, json_string_nocheck(upload.text)) == 0 &&
+                      json_array_append(lent, path) == 0));
+}
+
+bool launch_link_artifacts(json_t *spec, const DataDir *dir, int64_t program_id, json_t *lent)
+{
+    bool ok = link_artifact(json_object_get(spec, "jar"), lent, dir, program_id);
+    const json_t *classpath = json_object_get(spec, "classpath");
+    for (size_t i = 0; ok && i < json_array_size(classpath); i++)
+        ok = link_artifact(json_array_get(classpath, i), lent, dir, program_id);
+    return ok;
 }
 
 /* NULL for the server's process. No user can give a name that has a slash. */
@@ -338,41 +347,54 @@ static const char *choose_cell(const json_t *spec, const DataDir *dir, const Run
     return own_name;
 }
 
-Guest *launch_start(Run *run, json_t *spec, AtollError *error)
+static int by_key(const void *a, const void *b)
+{
+    return strcmp(((const AtollPair *)a)->key, ((const AtollPair *)b)->key);
+}
+
+/* The copies are lent too, since a cell's fence lets only those files through. */
+static bool add_files(Translation *translation, AtollFiles *files, const LaunchExtras *extras)
+{
+    size_t count = json_object_size(extras->copies);
+    translation->strings = calloc(json_array_size(extras->lent) + count + 1, sizeof(char *));
+    translation->pairs = calloc(count + 1, sizeof(AtollPair));
+    if (!translation->strings || !translation->pairs)
+        return false;
+    files->lent = take_strings(translation, extras->lent);
+    files->copies = take_pairs(translation, extras->copies);
+    qsort(translation->pairs, count, sizeof(AtollPair), by_key);
+    for (size_t i = 0; i < count; i++)
+        translation->strings[files->lent.count++] = translation->pairs[i].value;
+    return true;
+}
+
+Guest *launch_start(Run *run, json_t *spec, const LaunchExtras *extras, AtollError *error)
 {
     Cells *cells = run->supervisor->cells;
     const DataDir *dir = run->supervisor->dir;
     const RunRow *row = &run->row;
-    uint64_t fingerprint = quarantine_fingerprint(spec);
-    json_t *lent = json_array();
-    bool ok = lend_artifact(json_object_get(spec, "jar"), lent, dir, row->program_id);
-    const json_t *classpath = json_object_get(spec, "classpath");
-    for (size_t i = 0; ok && i < json_array_size(classpath); i++)
-        ok = lend_artifact(json_array_get(classpath, i), lent, dir, row->program_id);
-
     Path own = folder_path(dir, row->name, row->id);
-    Translation translation = {0};
+    Translation translation;
+    Translation files = {0};
+    AtollSpec *out = &translation.spec;
     Guest *guest = NULL;
-    if (!ok) {
-        error_set(error, "out of memory");
-    } else if (translate(&translation, spec, own.text, error)) {
+    if (translate(&translation, spec, own.text, error) &&
+        (add_files(&files, &out->files, extras) || error_set(error, "out of memory"))) {
         char label[256];
         snprintf(label, sizeof label, "%lld (%s)", (long long)row->id,
                  row->name ? row->name : "unnamed");
-        translation.spec.label = label;
-        AtollFiles *files = &translation.spec.files;
-        files->host_dir = dir->root.text;
-        files->own_dir = own.text;
-        files->lent = take_strings(&translation, lent);
-        translation.spec.stdin_fd = run->input ? run->input->source : 0;
-        translation.spec.fingerprint = fingerprint;
+        out->label = label;
+        out->files.host_dir = dir->root.text;
+        out->files.own_dir = own.text;
+        out->stdin_fd = run->input ? run->input->source : 0;
+        out->fingerprint = extras->fingerprint;
+        out->port_line = run->port_line;
         char own_name[32];
-        const char *cell = choose_cell(spec, dir, row, fingerprint, own_name, sizeof own_name);
-        guest = run->caller
-                    ? caller_start_guest(run->caller, cells, cell, &translation.spec, run, error)
-                    : guest_start(cells, cell, &translation.spec, run, error);
+        const char *cell = choose_cell(spec, dir, row, out->fingerprint, own_name, sizeof own_name);
+        guest = run->caller ? caller_start_guest(run->caller, cells, cell, out, run, error)
+                            : guest_start(cells, cell, out, run, error);
     }
     translation_free(&translation);
-    json_decref(lent);
+    translation_free(&files);
     return guest;
 }

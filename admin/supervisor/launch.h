@@ -32,8 +32,21 @@ json_t *launch_classpath(const json_t *spec);
 /* Where a path in the run's spec leads, from the run's working directory. */
 Path launch_locate(const json_t *spec, const DataDir *dir, const RunRow *row, const char *path);
 
-/* Replaces artifact:NAME in spec by its path, and starts the isolate, in a cell if it needs one.
- * Call after folders_prepare. Waits for the disk. */
-Guest *launch_start(Run *run, json_t *spec, AtollError *error);
+/* The jar of an item of vm_options, if that is -javaagent. */
+bool launch_find_agent(const json_t *option, Path *jar);
+
+/* Replaces each artifact:NAME in spec by the program's own link. Adds that link and the upload to
+ * lent, which may be NULL. False if out of memory. */
+bool launch_link_artifacts(json_t *spec, const DataDir *dir, int64_t program_id, json_t *lent);
+
+typedef struct {
+    uint64_t fingerprint; /* Of the spec as it is stored; see quarantine.h. */
+    json_t *lent;
+    json_t *copies; /* From code_copies; or NULL. */
+} LaunchExtras;
+
+/* Starts the isolate, in a cell if it needs one. Call after folders_prepare and
+ * launch_link_artifacts. Waits for the disk. */
+Guest *launch_start(Run *run, json_t *spec, const LaunchExtras *extras, AtollError *error);
 
 #endif

@@ -65,6 +65,8 @@ static const SpecField ready_fields[] = {
     {"path", FIELD_URL_PATH, .maximum = MAX_READY_TEXT_BYTES},
     {"log", FIELD_WORD, .maximum = MAX_READY_TEXT_BYTES},
     {"timeout_seconds", FIELD_NUMBER, .maximum = INT32_MAX, .initial = 120},
+    {"interval_seconds", FIELD_NUMBER, .maximum = INT32_MAX, .initial = 5},
+    {"failures", FIELD_NUMBER, .maximum = INT32_MAX, .initial = 3},
     {0},
 };
 

@@ -1,55 +1,57 @@
 #include "admin/supervisor/probe.h"
 
 #include "admin/support/clock.h"
+#include "base/socket_address.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_ANSWER_BYTES = 64 << 10 };
 
 struct Probe {
     struct bufferevent *connection; /* NULL once it is closed. */
     size_t drained_bytes;
-    bool is_interim;                              /* It is among the headers of a 1xx answer. */
-    void (*done)(void *context, bool has_passed); /* NULL once it has been called. */
+    bool is_interim;                         /* It is among the headers of a 1xx answer. */
+    void (*done)(void *context, int status); /* NULL once it has been called. */
     void *context;
 };
 
-static void conclude(Probe *probe, bool has_passed)
+static void conclude(Probe *probe, int status)
 {
-    void (*done)(void *, bool) = probe->done;
+    void (*done)(void *, int) = probe->done;
     probe->done = NULL;
     if (done)
-        done(probe->context, has_passed);
+        done(probe->context, status);
 }
 
 static void hang_up(Probe *probe)
 {
     bufferevent_free(probe->connection);
     probe->connection = NULL;
-    conclude(probe, false);
+    conclude(probe, 0);
 }
 
-/* The first digit of the status in a line such as "HTTP/1.1 200 OK", or 0. */
-static int status_class(const char *line)
+/* The status in a line such as "HTTP/1.1 200 OK", or 0. */
+static int status_of(const char *line)
 {
     const char *space = strchr(line, ' ');
     bool is_status =
         !strncmp(line, "HTTP/", strlen("HTTP/")) && space && strspn(space + 1, "0123456789") == 3;
-    return is_status ? space[1] - '0' : 0;
+    return is_status ? (int)strtol(space + 1, NULL, 10) : 0;
 }
 
 static void take_line(Probe *probe, const char *line)
 {
-    int class = status_class(line);
+    int status = status_of(line);
     if (probe->is_interim)
         probe->is_interim = *line != '\0';
-    else if (class == 1)
+    else if (status / 100 == 1)
         probe->is_interim = true;
     else
-        conclude(probe, class == 2 || class == 3);
+        conclude(probe, status);
 }
 
 static void on_input(struct bufferevent *connection, void *argument)
@@ -80,7 +82,30 @@ static void write_authority(char *out, size_t size, const AtollListener *listene
 {
     bool is_any = !strcmp(listener->address, "0.0.0.0") || !strcmp(listener->address, "::");
     const char *host = is_any ? "127.0.0.1" : listener->address;
-    snprintf(out, size, strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, listener->port);
+    snprintf(out, size, strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, listener->host_port);
+}
+
+/* It closes with a reset, since TIME_WAIT would keep the next probe from using the same ports. */
+static int open_from(sa_family_t family, uint16_t port)
+{
+    Address own = address_with_port((Address){.v6 = {.sin6_family = family}}, port);
+    int fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return -1;
+    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){true}, sizeof(int));
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
+    if (bind(fd, &own.any, address_size(&own)) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+int probe_reserve_port(uint16_t *port)
+{
+    Address own;
+    int fd = open_from(AF_INET, 0);
+    *port = address_of_socket(fd, &own) ? (uint16_t)address_port(&own) : 0;
+    return fd;
 }
 
 static bool send_request(struct bufferevent *connection, const ProbeOrder *order)
@@ -91,6 +116,8 @@ static bool send_request(struct bufferevent *connection, const ProbeOrder *order
     int size = sizeof address;
     struct timeval patience = timeval_from_ns(order->patience_ns);
     return evutil_parse_sockaddr_port(authority, (struct sockaddr *)&address, &size) == 0 &&
+           (!order->source_port ||
+            bufferevent_setfd(connection, open_from(address.ss_family, order->source_port)) == 0) &&
            evbuffer_add_printf(bufferevent_get_output(connection),
                                "GET %s HTTP/1.1\r\nHost: %s\r\nUser-Agent: atoll-probe\r\n"
                                "Accept: */*\r\nConnection: close\r\n\r\n",

@@ -1,11 +1,15 @@
 #include "admin/supervisor/program.h"
 
+#include "admin/supervisor/code.h"
 #include "admin/supervisor/crashes.h"
 #include "admin/supervisor/disposal.h"
+#include "admin/supervisor/lineage.h"
+#include "admin/supervisor/ports.h"
 #include "admin/supervisor/readiness.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/restart.h"
 #include "admin/supervisor/stages.h"
+#include "admin/supervisor/starts.h"
 #include "admin/support/error.h"
 
 #include <errno.h>
@@ -91,7 +95,36 @@ static bool has_ready_rule(const json_t *spec)
 
 static bool was_to_be_ready(const Run *run)
 {
-    return run->expects_ready || run->row.ready_ns != ATOLL_NEVER;
+    return run->expects_ready || run->row.ready_ns != ATOLL_NEVER || run->row.known_ports;
+}
+
+/* A new version of a service is a service. Only a plain replacement with another main class may be
+ * a different program that has taken the name. */
+static bool is_same_service(const LoadOrder *order, const Fallback *fallback)
+{
+    return fallback->was_ready && (order->patience_ns || spec_starts_first(order->spec) ||
+                                   json_equal(json_object_get(order->spec, "main_class"),
+                                              json_object_get(fallback->spec, "main_class")));
+}
+
+/* After a rollback the disk still has the code that failed, so a restart by policy keeps to the
+ * code that was put back. */
+static void inherit_version(Run *run, const LoadOrder *order)
+{
+    const Run *previous = order->replaces;
+    if (order->restores) {
+        run->row.code = code_pin(order->restores->code);
+        run->expects_ready |= order->restores->was_ready;
+        return;
+    }
+    if (order->is_by_policy && code_is_pinned(previous->row.code))
+        run->row.code = strdup(previous->row.code);
+    else if (!order->caller)
+        run->row.fallback = fallback_after(previous, order->is_by_policy);
+    Fallback fallback;
+    if (fallback_read(&run->row, &fallback))
+        run->expects_ready |= is_same_service(order, &fallback);
+    json_decref(fallback.whole);
 }
 
 static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *error)
@@ -125,14 +158,18 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
         is_restart || is_continued(order->replaces) ? order->replaces->row.first_id : row.id;
     Run *run = row.id && row.spec ? run_new(&row) : NULL;
     free(row.spec);
+    const Run *previous = is_continued(order->replaces) ? order->replaces : NULL;
     if (!run || !readiness_open(run, supervisor->base, order->spec)) {
         error_set(error,
                   row.id ? "out of memory" : "no id is left until the database can be written");
         run_release(run);
         return NULL;
     }
-    if (order->has_input && !(run->input = input_new(supervisor->base))) {
-        error_set(error, "cannot make a pipe for its input: %s", strerror(errno));
+    if (!lineage_join(supervisor, run, previous) ||
+        (order->has_input && !(run->input = input_new(supervisor->base)))) {
+        error_set(error, "%s%s", run->lineage ? "cannot make a pipe for its input: " : "",
+                  strerror(errno));
+        lineage_leave(run);
         readiness_close(run);
         run_release(run);
         return NULL;
@@ -141,10 +178,15 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
     run->policy = policy;
     run->caller = order->caller;
     run->requested_ns = order->requested_ns;
+    run->patience_ns = order->patience_ns;
+    run->priority = json_integer_value(json_object_get(order->spec, "priority"));
     run->expects_ready =
         has_ready_rule(order->spec) || (is_restart && was_to_be_ready(order->replaces));
     if (order->is_by_policy)
         crashes_inherit(run, order->replaces);
+    if (previous)
+        inherit_version(run, order);
+    ports_prepare(supervisor, run, order->spec, previous);
     return run;
 }
 
@@ -169,6 +211,26 @@ static void confirm_around(Supervisor *supervisor, Run *run)
     stages_confirm(supervisor, run);
 }
 
+static void reinstate(Run *run, bool is_supervised)
+{
+    run->hands_over = false;
+    registry_reinstate(run->supervisor, run, is_supervised);
+    begin_probation(run);
+}
+
+void program_reinstate(Run *incumbent, Run *failed)
+{
+    Supervisor *supervisor = failed->supervisor;
+    char *pinned = code_pin(incumbent->row.code);
+    free(incumbent->row.code);
+    incumbent->row.code = pinned;
+    registry_retire(supervisor, failed);
+    registry_save(supervisor, failed);
+    reinstate(incumbent, incumbent->policy != RESTART_NEVER);
+    supervisor->state_changed(supervisor->context, incumbent);
+    registry_settle(supervisor, failed);
+}
+
 bool program_revoke(Supervisor *supervisor, Run *run, const char *reason)
 {
     Takeover takeover = run->takeover;
@@ -183,9 +245,7 @@ bool program_revoke(Supervisor *supervisor, Run *run, const char *reason)
     if (previous)
         previous->successor = NULL;
     if (previous && takeover.was_current) {
-        previous->hands_over = false;
-        registry_reinstate(supervisor, previous, takeover.was_supervised);
-        begin_probation(previous);
+        reinstate(previous, takeover.was_supervised);
         if (previous->stage == STAGE_ENDED && previous->row.supervised && !previous->unloading)
             restart_schedule(previous);
     }
@@ -207,10 +267,14 @@ Run *program_load(Supervisor *supervisor, const LoadOrder *order, AtollError *er
     if (!run)
         return NULL;
     run->room = room;
-    run->takeover = (Takeover){.is_tentative = true, .grace_ns = order->grace_ns};
+    run->takeover = (Takeover){.is_tentative = true,
+                               .starts_first = spec_starts_first(order->spec),
+                               .grace_ns = order->grace_ns};
     if (previous)
         supersede(supervisor, run, previous);
     program_register(supervisor, run);
+    if (run->row.fallback && admitted)
+        supervisor->deployments->begin_trial(run);
     registry_set_state(supervisor, run, STATE_STARTING);
     supervisor->totals.created++;
 
@@ -219,7 +283,7 @@ Run *program_load(Supervisor *supervisor, const LoadOrder *order, AtollError *er
         stages_take_over(supervisor, run);
         stages_finish(run, STATE_FAILED, error->message);
     } else if (!order->is_tentative) {
-        stages_confirm(supervisor, run);
+        starts_request(run, order->restores != NULL);
     }
     return run;
 }
@@ -261,7 +325,7 @@ bool program_runs_spec(const Run *run, const json_t *spec)
 
 void program_unload(Supervisor *supervisor, Run *run, int64_t grace_ns)
 {
-    confirm_around(supervisor, run);
+    stages_confirm(supervisor, run->successor);
     bool was_current = run->row.current;
     run->ends_program = true;
     if (run->stage != STAGE_ENDED) {
@@ -269,10 +333,17 @@ void program_unload(Supervisor *supervisor, Run *run, int64_t grace_ns)
             run->row.supervised = false;
             registry_save(supervisor, run);
         }
-        stages_stop(run, grace_ns);
+        run->takeover.starts_first = false;
+        EACH_RELATIVE (other, run) {
+            if (other == run || (was_current && other->stage != STAGE_ENDED))
+                stages_stop(other, grace_ns);
+        }
+        stages_confirm(supervisor, run);
     } else if (run->state != STATE_UNLOADED || was_current) {
         registry_retire(supervisor, run);
         registry_set_state(supervisor, run, STATE_UNLOADED);
+        if (was_current)
+            stages_end_relatives(run);
         disposal_release(supervisor, run, RELEASE_RUN | (was_current ? RELEASE_PROGRAM : 0));
         registry_settle(supervisor, run);
     }

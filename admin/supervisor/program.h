@@ -5,6 +5,7 @@
 #ifndef ADMIN_SUPERVISOR_PROGRAM_H
 #define ADMIN_SUPERVISOR_PROGRAM_H
 
+#include "admin/supervisor/fallback.h"
 #include "admin/supervisor/state.h"
 
 typedef struct {
@@ -21,7 +22,9 @@ typedef struct {
     /* If the server has no room, the run is still created and fails, so that its restart policy
      * applies. If it lacks memory, the run first waits while some is freed. */
     bool keeps_refusal;
-    bool is_tentative; /* Nothing is stopped or started before stages_confirm. */
+    bool is_tentative;        /* Nothing is stopped or started before starts_request. */
+    int64_t patience_ns;      /* How long a client waits for it to be ready. */
+    const Fallback *restores; /* Unless NULL, the run is that version, with the code that it had. */
 } LoadOrder;
 
 /* Registers a run, as registry_add does, and lets its policy restart it. */
@@ -38,6 +41,9 @@ Run *program_load(Supervisor *supervisor, const LoadOrder *order, AtollError *er
 /* Takes back a tentative load, and fails its run. False if the load has already been confirmed: by
  * stages_confirm, or by any other change to the run or to the run that it replaces. */
 bool program_revoke(Supervisor *supervisor, Run *run, const char *reason);
+
+/* Makes the incumbent of a run that has failed its trial the program's current run again. */
+void program_reinstate(Run *incumbent, Run *failed);
 
 /* Whether run is, and will stay, a run of this normal spec. */
 bool program_runs_spec(const Run *run, const json_t *spec);

@@ -1,7 +1,9 @@
 #include "admin/supervisor/readiness.h"
 
+#include "admin/supervisor/checkups.h"
 #include "admin/supervisor/probe.h"
 #include "admin/supervisor/registry.h"
+#include "admin/supervisor/retirement.h"
 #include "admin/supervisor/start_profile.h"
 
 #include <stdlib.h>
@@ -57,7 +59,8 @@ static bool has_been_ready(const Run *run)
 
 static void judge(Run *run)
 {
-    run->is_ready = has_been_ready(run) && (run->readiness->text || run->readiness->is_listening);
+    run->is_ready = has_been_ready(run) && !run->is_unhealthy &&
+                    (run->readiness->text || run->readiness->is_listening);
 }
 
 static void stop_probing(Readiness *readiness)
@@ -76,13 +79,15 @@ static void become_ready(Run *run, int64_t at_ns, int64_t thread_serial)
     Supervisor *supervisor = run->supervisor;
     run->row.ready_ns = at_ns - run->requested_ns;
     run->row.ready_thread = thread_serial;
-    evtimer_del(run->readiness->timeout);
     stop_probing(run->readiness);
     judge(run);
     histogram_observe(&supervisor->totals.ready, run->row.ready_ns);
     registry_save(supervisor, run);
     start_profile_end(run);
+    if (run->readiness->path)
+        checkups_begin(run, run->readiness->rule, &run->readiness->listener);
     supervisor->became_ready(supervisor->context, run);
+    supervisor_notify(run);
 }
 
 /* Happens at most once, for a run that is alive and has not been ready. */
@@ -93,6 +98,8 @@ static void time_out(Run *run)
     probe_free(readiness->probe);
     readiness->probe = NULL;
     start_profile_end(run);
+    if (readiness->path && run->policy != RESTART_NEVER)
+        retirement_condemn(run, NOT_READY_IN_TIME);
 }
 
 static void on_timeout(evutil_socket_t fd, short what, void *argument)
@@ -101,8 +108,10 @@ static void on_timeout(evutil_socket_t fd, short what, void *argument)
     (void)what;
     Run *run = argument;
     readiness_update(run);
+    run->has_timed_out = true;
     if (!has_been_ready(run))
         time_out(run);
+    supervisor_notify(run);
 }
 
 /* ---- Listeners ---- */
@@ -121,8 +130,9 @@ static void survey_listener(void *context, const AtollListener *listener)
     int port = listener->port;
     if (listener->is_open) {
         survey->ports = survey->ports ? survey->ports : json_array();
-        json_array_append_new(survey->ports, json_pack("{si si ss}", "port", port, "host_port",
-                                                       port, "address", listener->address));
+        json_array_append_new(survey->ports,
+                              json_pack("{si si ss}", "port", port, "host_port",
+                                        listener->host_port, "address", listener->address));
     }
     if (survey->wanted_port ? port != survey->wanted_port : listener->is_for_agent)
         return;
@@ -187,11 +197,11 @@ static void schedule_probe(Readiness *readiness, int64_t pause_ns)
     readiness->is_probing = evtimer_add(readiness->next_probe, &pause) == 0;
 }
 
-static void on_probe_done(void *context, bool has_passed)
+static void on_probe_done(void *context, int status)
 {
     Run *run = context;
     int64_t pause_ns = time_listening(run->readiness) / PAUSE_DIVISOR;
-    if (has_passed)
+    if (probe_has_passed(status))
         become_ready(run, clock_now_ns(), ATOLL_NEVER);
     else
         schedule_probe(run->readiness, MIN(MAX(pause_ns, SHORTEST_PAUSE_NS), LONGEST_PAUSE_NS));
@@ -288,6 +298,7 @@ void readiness_update(Run *run)
 {
     Readiness *readiness = run->readiness;
     take_listeners(run);
+    judge(run);
     weigh_candidate(run);
     if (readiness->text_seen_at_ns != ATOLL_NEVER && !has_been_ready(run))
         become_ready(run, readiness->text_seen_at_ns, ATOLL_NEVER);
@@ -314,6 +325,7 @@ void readiness_close(Run *run)
     Readiness *readiness = run->readiness;
     if (!readiness)
         return;
+    checkups_end(run);
     stop_probing(readiness);
     probe_free(readiness->probe);
     if (readiness->timeout)

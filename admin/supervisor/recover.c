@@ -8,8 +8,12 @@
 #include "admin/supervisor/program.h"
 #include "admin/supervisor/quarantine.h"
 #include "admin/supervisor/registry.h"
+#include "admin/supervisor/trial.h"
 #include "admin/support/error.h"
 #include "admin/support/mark.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* Declared programs are not restarted from their stored spec: declared_apply starts them from the
  * current config file. */
@@ -84,6 +88,23 @@ static bool read_runs(Supervisor *supervisor, sqlite3 *db, AtollError *error)
                      data_dir_path(supervisor->dir, DATABASE_FILE).text, cause.message);
 }
 
+/* A version whose trial the last server did not see out has not shown that it works. Returns
+ * whether the run has been rolled back. */
+static bool undo_trial(Run *run)
+{
+    Fallback fallback;
+    bool is_due = fallback_read(&run->row, &fallback) && !fallback.is_routine &&
+                  spec_restart_policy(fallback.spec) != RESTART_NEVER;
+    json_decref(fallback.whole);
+    if (!is_due)
+        return false;
+    run->row.rolled_back = true;
+    free(run->row.last_error);
+    run->row.last_error = strdup("the server ended during its trial");
+    trial_roll_back(run);
+    return true;
+}
+
 bool recover_runs(Supervisor *supervisor, AtollError *error)
 {
     StoreReader *reader = reader_begin(supervisor->store, NULL, 0, NULL);
@@ -99,7 +120,7 @@ bool recover_runs(Supervisor *supervisor, AtollError *error)
     Run *run = TAILQ_FIRST(&supervisor->runs);
     for (Run *next; ok && run && run->stage == STAGE_ENDED; run = next) {
         next = TAILQ_NEXT(run, link);
-        if (run->row.supervised && !run->row.declared)
+        if (!run->row.declared && !undo_trial(run) && run->row.supervised)
             program_restart(run);
     }
     return ok;

@@ -1,5 +1,6 @@
 #include "admin/supervisor/registry.h"
 
+#include "admin/supervisor/lineage.h"
 #include "admin/supervisor/restart.h"
 #include "admin/support/error.h"
 
@@ -50,6 +51,7 @@ void registry_remove(Supervisor *supervisor, Run *run)
     if (run->restart_timer)
         event_free(run->restart_timer);
     run->restart_timer = NULL;
+    lineage_leave(run);
     supervisor->state_counts[run->state]--;
     TAILQ_REMOVE(&supervisor->runs, run, link);
     map_remove(&supervisor->by_id, &run->by_id);
@@ -60,7 +62,10 @@ void registry_remove(Supervisor *supervisor, Run *run)
 void registry_save(Supervisor *supervisor, const Run *run)
 {
     Batch *batch = NULL;
-    if (batch_add(&batch, TABLE_ISOLATES, &run->row)) {
+    RunRow row = run->row;
+    if (!row.current)
+        row.code = row.fallback = row.known_ports = NULL;
+    if (batch_add(&batch, TABLE_ISOLATES, &row)) {
         store_add(supervisor->store, batch);
         return;
     }

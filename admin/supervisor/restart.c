@@ -4,7 +4,6 @@
 
 #define FIRST_BACKOFF_NS (100 * NS_PER_MS)
 #define MAX_BACKOFF_NS (60 * NS_PER_SECOND)
-#define STABLE_RUN_NS (10 * NS_PER_SECOND)
 
 bool restart_is_due(const Run *run)
 {

@@ -7,6 +7,8 @@
 
 #include "admin/supervisor/run.h"
 
+#define STABLE_RUN_NS (10 * NS_PER_SECOND)
+
 /* Whether the policy wants a run that has just ended by itself to be restarted. */
 bool restart_is_due(const Run *run);
 

@@ -55,6 +55,9 @@ void run_release(Run *run)
     free(run->row.code);
     free(run->row.fallback);
     free(run->row.known_ports);
+    free(run->condemnation);
+    free(run->papers.pinned_code);
+    json_decref(run->port_map);
     free(run->last_words);
     free(run);
 }

@@ -30,7 +30,7 @@ struct Watcher {
 };
 
 typedef enum {
-    STAGE_WAITING,   /* For the run that it replaces to end. */
+    STAGE_WAITING,   /* For its turn (starts.h), or for the run that it replaces to end. */
     STAGE_LAUNCHING, /* A worker is launching it, or making room for it. */
     STAGE_ALIVE,
     STAGE_ENDED,
@@ -44,7 +44,17 @@ typedef enum {
 } RoomNeed;
 
 typedef struct Readiness Readiness;
+typedef struct Checkups Checkups;
+typedef struct Lineage Lineage;
+typedef struct Trial Trial;
 typedef struct Run Run;
+
+/* The last that a run has said of a PortOrder. */
+typedef struct {
+    uint32_t topic;
+    int error;
+    int port; /* The one that has failed. */
+} PortReport;
 
 /* A run's output, and its place in the queue for the store (output.h). */
 typedef struct {
@@ -66,11 +76,23 @@ typedef struct {
 /* What a load has yet to do to the run that it replaces, or must undo if it is revoked. */
 typedef struct {
     bool is_tentative;
+    bool starts_first;
     Run *previous; /* Holds a reference; NULL if it replaces none. */
     int64_t grace_ns;
     bool was_current;
     bool was_supervised;
 } Takeover;
+
+/* What the loop and the workers that launch a run pass to each other. */
+typedef struct {
+    void (*done)(WorkerTask *task);
+    bool keeps_code;
+    char *pinned_code;   /* The code to run in place of what is on disk (code.h); or NULL. */
+    json_t *code_in_use; /* That of the program's other versions, as a list of texts. */
+    char *code;          /* The rest come back. */
+    char *refusal;       /* Why the launch failed. */
+    int64_t class_path_rows;
+} LaunchPapers;
 
 struct Run {
     RunRow row; /* Owns its text, except the state's name. */
@@ -97,9 +119,33 @@ struct Run {
 
     /* readiness.c */
     Readiness *readiness; /* NULL once it has ended. */
+    Checkups *checkups;   /* NULL unless its health is being checked. */
     bool is_ready;
+    bool is_unhealthy;
+    bool has_timed_out; /* Its rule's timeout_seconds have passed. */
     bool expects_ready; /* Its spec has a rule for that, or a run that it restarts was ready. */
     json_t *ports;      /* As in the API; NULL for none. Never changed, so a worker may share it. */
+
+    /* ports.c */
+    Lineage *lineage; /* NULL unless this server has made it, and it is registered. */
+    LIST_ENTRY(Run) lineage_link;
+    PortLine port_line; /* Set before it launches. */
+    json_t *port_map;   /* The spec's `ports`; NULL for none. */
+    PortReport port_report;
+
+    /* trial.c and starts.c */
+    Trial *trial;
+    Run *incumbent; /* Serves during the trial. Holds a reference. */
+    int64_t incumbent_grace_ns;
+    bool is_backstage;   /* It gets private ports in place of the incumbent's. */
+    int64_t patience_ns; /* How long a client waits for it to be ready. */
+    int64_t priority;
+    struct StartSlot *start_slot;
+
+    /* retirement.c */
+    struct event *drain_timer; /* Set while it finishes its requests. */
+    char *condemnation;        /* Why it was stopped as a failure; or NULL. */
+    Run *mourner;              /* An unloaded run, whose release waits for this one's end. */
 
     /* crashes.c */
     LastWords *last_words; /* NULL until it writes to standard error, and once it has ended. */
@@ -133,8 +179,7 @@ struct Run {
     int64_t backoff_ns;          /* The pause before the restart that made this run. */
     struct event *restart_timer; /* NULL unless it was supervised when it was registered. */
     WorkerTask launch;
-    char *refusal;           /* Why the launch failed, on its way back to the loop. */
-    int64_t class_path_rows; /* Likewise. */
+    LaunchPapers papers;
     WorkerTask news;
     atomic_bool has_news;
 };

@@ -1,20 +1,27 @@
 #include "admin/supervisor/stages.h"
 
-#include "admin/supervisor/class_path.h"
+#include "admin/supervisor/code.h"
 #include "admin/supervisor/crashes.h"
 #include "admin/supervisor/disposal.h"
-#include "admin/supervisor/folders.h"
-#include "admin/supervisor/launch.h"
+#include "admin/supervisor/fallback.h"
+#include "admin/supervisor/lineage.h"
 #include "admin/supervisor/output.h"
+#include "admin/supervisor/ports.h"
 #include "admin/supervisor/readiness.h"
 #include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/restart.h"
+#include "admin/supervisor/retirement.h"
 #include "admin/supervisor/start_profile.h"
+#include "admin/supervisor/takeoff.h"
 #include "admin/support/error.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+/* Under stop-first every moment of a drain keeps new connections waiting. */
+#define LONGEST_DRAIN_BEFORE_START_NS (2 * NS_PER_SECOND)
 
 static void set_active(Run *run, bool active)
 {
@@ -27,10 +34,19 @@ static void set_active(Run *run, bool active)
 
 /* ---- Ending ---- */
 
+static bool has_failed_trial(const Run *run)
+{
+    return run->trial && run->row.current && !run->unloading &&
+           (run->row.crashes || run->expects_ready) && fallback_is_of_use(run);
+}
+
 static void decide_future(Supervisor *supervisor, Run *run)
 {
     RunRow *row = &run->row;
     restart_cancel(run);
+    row->rolled_back = has_failed_trial(run);
+    if (row->rolled_back) /* trial.c goes on from here. */
+        return;
     if (run->unloading) {
         /* At a shutdown, a run stays current, so that the next server takes over its name and
          * supervision. */
@@ -57,6 +73,28 @@ static void log_restart(const Run *run)
     json_decref(spec);
 }
 
+void stages_end_relatives(Run *run)
+{
+    EACH_RELATIVE (other, run) {
+        if (other->stage == STAGE_ENDED || other->mourner)
+            continue;
+        other->mourner = run_retain(run);
+        run->releases++;
+        retirement_stop(other, 0);
+    }
+}
+
+static void tell_mourner(Run *run)
+{
+    Run *mourner = run->mourner;
+    run->mourner = NULL;
+    if (!mourner)
+        return;
+    mourner->releases--;
+    run_tell_watchers(mourner);
+    run_release(mourner);
+}
+
 /* Returns its successor, if it has one. */
 static Run *finish_one(Run *run, RunState state, const char *reason)
 {
@@ -76,21 +114,27 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     row->ended_at = strdup(timestamp_ago(0).text);
     run_row_clear_holdings(row);
     crashes_note_end(run, state);
+    retirement_update(run);
 
     decide_future(supervisor, run);
+    ports_release(run);
     registry_set_state(supervisor, run, run->unloading ? STATE_UNLOADED : state);
     supervisor->totals.ended[run->state]++;
-    if (row->supervised && !run->unloading)
+    if (row->supervised && !run->unloading && !row->rolled_back)
         log_restart(run);
 
+    bool is_last = !row->current && !run->hands_over;
+    if (is_last)
+        stages_end_relatives(run);
     disposal_release(supervisor, run,
                      (run->unloading ? RELEASE_RUN : RELEASE_IF_EMPTY) |
-                         (row->current || run->hands_over ? 0 : RELEASE_PROGRAM));
+                         (is_last ? RELEASE_PROGRAM : 0));
     Run *successor = run->successor;
     run->successor = NULL;
     run_retain(run); /* A watcher may unload it. */
     run_tell_watchers(run);
     registry_settle(supervisor, run);
+    tell_mourner(run);
     run_release(run);
     return successor;
 }
@@ -194,6 +238,7 @@ static void poll_run(Run *run)
     if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
         output_take(run);
         readiness_update(run);
+        retirement_update(run);
         set_active(run, true);
         run_tell_watchers(run);
         return;
@@ -204,8 +249,13 @@ static void poll_run(Run *run)
     start_profile_end_with_run(run, &status);
     run->row.records_dropped = (int64_t)status.records_dropped + run->store_dropped;
     run->row.exit_code = status.has_exit_code ? status.exit_code & 0xFF : ATOLL_NEVER;
-    stages_finish(run, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED,
-                  guest_reason(run->guest, &status));
+    if (run->condemnation) {
+        run->row.exit_code = ATOLL_NEVER;
+        stages_finish(run, STATE_FAILED, run->condemnation);
+    } else {
+        stages_finish(run, status.state == ATOLL_EXITED ? STATE_EXITED : STATE_FAILED,
+                      guest_reason(run->guest, &status));
+    }
 }
 
 static void on_news(WorkerTask *task)
@@ -255,34 +305,6 @@ void stages_collect_active(Supervisor *supervisor)
 
 /* ---- Launching ---- */
 
-static int64_t record_class_path(const Run *run, json_t *spec)
-{
-    const Supervisor *supervisor = run->supervisor;
-    AtollCodePaths paths;
-    int64_t rows = ATOLL_NEVER;
-    if (launch_find_code_paths(spec, &paths))
-        rows = class_path_record(supervisor->store, spec, &paths, supervisor->dir, &run->row);
-    free(paths.class_path);
-    free(paths.module_path);
-    return rows;
-}
-
-/* The workers write only guest, refusal and class_path_rows, which the loop leaves alone in this
- * stage. */
-static void launch_work(WorkerTask *task)
-{
-    Run *run = CONTAINER_OF(task, Run, launch);
-    AtollError error = {"out of memory"};
-    json_t *spec = spec_parse(run->row.spec);
-    if (spec)
-        run->guest = launch_start(run, spec, &error);
-    if (run->guest)
-        run->class_path_rows = record_class_path(run, spec);
-    else
-        run->refusal = strdup(error.message);
-    json_decref(spec);
-}
-
 static void note_place(Run *run)
 {
     const char *cell = guest_cell(run->guest);
@@ -294,16 +316,23 @@ static void note_place(Run *run)
 static void launch_done(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, launch);
+    LaunchPapers papers = run->papers;
+    run->papers = (LaunchPapers){0};
+    free(papers.pinned_code);
+    json_decref(papers.code_in_use);
+    if (papers.code) {
+        free(run->row.code);
+        run->row.code = papers.code;
+    }
     if (!run->guest) {
-        char *refusal = run->refusal;
-        run->refusal = NULL;
+        char *refusal = papers.refusal;
         run->refused = true;
         stages_finish(run, STATE_FAILED, refusal ? refusal : "out of memory");
         free(refusal);
         return;
     }
     run->stage = STAGE_ALIVE;
-    run->row.class_path_rows = run->class_path_rows;
+    run->row.class_path_rows = papers.class_path_rows;
     note_place(run);
     readiness_begin(run);
     if (run->unloading)
@@ -311,21 +340,18 @@ static void launch_done(WorkerTask *task)
     poll_run(run); /* News that came before this moment was ignored. */
 }
 
-static void prepare_work(WorkerTask *task)
+static json_t *list_code_in_use(const Run *run)
 {
-    Run *run = CONTAINER_OF(task, Run, launch);
-    Supervisor *supervisor = run->supervisor;
-    AtollError error = {"out of memory"};
-    json_t *spec = spec_parse(run->row.spec);
-    bool ok = spec && folders_prepare(supervisor->dir, &run->row, spec, &error);
-    json_decref(spec);
-    *task = (WorkerTask){.work = launch_work, .done = launch_done};
-    if (ok) {
-        workers_submit(supervisor->workers, LANE_LAUNCH, task);
-    } else {
-        run->refusal = strdup(error.message);
-        workers_post(supervisor->workers, task);
+    json_t *list = json_array();
+    Fallback fallback;
+    if (fallback_read(&run->row, &fallback) && fallback.code)
+        json_array_append_new(list, json_string(fallback.code));
+    json_decref(fallback.whole);
+    EACH_RELATIVE (other, run) {
+        if (other->stage == STAGE_ALIVE && other->row.code)
+            json_array_append_new(list, json_string(other->row.code));
     }
+    return list;
 }
 
 static void launch_if_room(WorkerTask *task)
@@ -346,6 +372,7 @@ static void launch_if_room(WorkerTask *task)
 
 void stages_launch(Run *run)
 {
+    run->unloading |= run->supervisor->closing;
     if (run->unloading) {
         stages_finish(run, STATE_UNLOADED, "");
         return;
@@ -357,32 +384,70 @@ void stages_launch(Run *run)
         return;
     }
     run->news.done = on_news;
-    run->launch = (WorkerTask){.work = prepare_work};
-    workers_submit(run->supervisor->workers, LANE_FOLDERS, &run->launch);
+    if (takeoff_keeps_code(run)) {
+        run->papers.pinned_code = code_is_pinned(run->row.code) ? strdup(run->row.code) : NULL;
+        run->papers.code_in_use = list_code_in_use(run);
+    }
+    takeoff_begin(run, launch_done);
 }
 
 void stages_stop(Run *run, int64_t grace_ns)
 {
-    if (!run->unloading || grace_ns < run->grace_ns)
-        run->grace_ns = grace_ns;
-    run->unloading = true;
-    if (run->stage == STAGE_ALIVE)
-        guest_stop(run->guest, grace_ns);
+    retirement_stop(run, grace_ns);
 }
 
 /* ---- Replacing ---- */
+
+static bool can_serve(const Run *run)
+{
+    return run && run->stage == STAGE_ALIVE && !run->unloading && !run->condemnation &&
+           (!run->trial || (run->is_ready && !run->is_backstage));
+}
+
+static void make_way(Supervisor *supervisor, Run *previous, Run *run, int64_t grace_ns)
+{
+    previous->successor = run;
+    retirement_drain(previous, grace_ns,
+                     MIN(supervisor->tunables->drain_time_ns, LONGEST_DRAIN_BEFORE_START_NS));
+}
+
+/* If the run that is replaced is on trial beside an incumbent, that incumbent is the one to keep
+ * or to wait for. */
+static bool take_over_live(Supervisor *supervisor, Run *run, const Takeover *takeover)
+{
+    Run *previous = takeover->previous;
+    Run *keeper = can_serve(previous->incumbent) ? previous->incumbent : previous;
+    if (keeper != previous) {
+        previous->incumbent = NULL;
+        retirement_stop(previous, takeover->grace_ns);
+    } else {
+        run_retain(keeper);
+    }
+    if (takeover->starts_first && run->trial && can_serve(keeper)) {
+        run->incumbent = keeper;
+        run->incumbent_grace_ns = takeover->grace_ns;
+        run->is_backstage = true;
+        previous->successor = keeper == previous ? NULL : run;
+        return keeper != previous;
+    }
+    previous->successor = NULL;
+    make_way(supervisor, keeper, run, takeover->grace_ns);
+    run_release(keeper);
+    return true;
+}
 
 bool stages_take_over(Supervisor *supervisor, Run *run)
 {
     Takeover takeover = run->takeover;
     Run *previous = takeover.previous;
     run->takeover = (Takeover){0};
-    bool follows = previous && previous->stage != STAGE_ENDED;
-    if (follows) {
-        stages_stop(previous, takeover.grace_ns);
+    bool follows = false;
+    if (previous && previous->stage != STAGE_ENDED) {
+        follows = take_over_live(supervisor, run, &takeover);
     } else if (previous) {
         previous->successor = NULL;
-        disposal_release(supervisor, previous, RELEASE_RUN);
+        if (!previous->row.rolled_back)
+            disposal_release(supervisor, previous, RELEASE_RUN);
         registry_settle(supervisor, previous);
     }
     run_release(previous);
@@ -391,6 +456,9 @@ bool stages_take_over(Supervisor *supervisor, Run *run)
 
 void stages_confirm(Supervisor *supervisor, Run *run)
 {
-    if (run && run->takeover.is_tentative && !stages_take_over(supervisor, run))
-        stages_launch(run);
+    if (!run || !run->takeover.is_tentative || stages_take_over(supervisor, run))
+        return;
+    if (run->start_slot)
+        run->queued_ns = clock_now_ns() - run->requested_ns;
+    stages_launch(run);
 }

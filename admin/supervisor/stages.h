@@ -15,8 +15,12 @@ void stages_stop(Run *run, int64_t grace_ns);
 /* Ends a run whose isolate has ended or never started. reason may be empty. */
 void stages_finish(Run *run, RunState state, const char *reason);
 
-/* Stops the run that this one replaces or, if that run has ended, releases it. Returns whether this
- * run has to wait for the other to end. */
+/* For a program's last run, once it has ended: kills the earlier versions that are still serving or
+ * draining. Each counts in run->releases until it has ended. */
+void stages_end_relatives(Run *run);
+
+/* Stops the run that this one replaces, or keeps it as its incumbent (trial.h); or releases it, if
+ * it has ended. Returns whether this run has to wait for another to end. */
 bool stages_take_over(Supervisor *supervisor, Run *run);
 
 /* A tentative load has changed only rows and names, so that it can be undone if they cannot be

@@ -36,6 +36,7 @@ RunState state_from_name(const char *name);
 typedef struct {
     uint64_t created;
     uint64_t restarted; /* By a policy. */
+    uint64_t rolled_back;
     uint64_t ended[STATE_COUNT];
     Histogram startup;
     Histogram ready;

@@ -2,17 +2,26 @@
 
 #include "server/client/invocation.h"
 #include "server/client/print.h"
+#include "server/client/readiness.h"
+
+#include <stdlib.h>
 
 static const ClientOption plain_options[] = {JSON_OPTION, {0}};
 
-static const ClientOption stop_options[] = {
-    {"grace", 't', "TIME", "How long shutdown hooks may run (the server's stop_grace)",
-     .parameter = "grace"},
-    {"latest", .help = "Take the id of an earlier run to mean its program's latest",
-     .parameter = "latest"},
-    JSON_OPTION,
-    {0},
-};
+#define GRACE_OPTION                                                                       \
+    {                                                                                      \
+        "grace", 't', "TIME", "How long shutdown hooks may run (the server's stop_grace)", \
+            .parameter = "grace"                                                           \
+    }
+#define LATEST_OPTION                                                                   \
+    {                                                                                   \
+        "latest", .help = "Take the id of an earlier run to mean its program's latest", \
+                  .parameter = "latest"                                                 \
+    }
+
+static const ClientOption restart_options[] = {
+    GRACE_OPTION, LATEST_OPTION, WAIT_READY_OPTION, JSON_OPTION, {0}};
+static const ClientOption unload_options[] = {GRACE_OPTION, LATEST_OPTION, JSON_OPTION, {0}};
 
 /* ---- gc ---- */
 
@@ -74,7 +83,13 @@ int command_hibernate(int argc, char **argv)
 
 static int run_restart(const Invocation *invocation)
 {
-    return for_each_isolate(invocation, "POST", "restart", print_isolate_id);
+    int status = EXIT_SUCCESS;
+    for (int i = 0; i < invocation->operand_count; i++) {
+        Resource resource = {invocation->operands[i], .part = "restart"};
+        if (readiness_call(invocation, "POST", resource, NULL) != EXIT_SUCCESS)
+            status = EXIT_FAILURE;
+    }
+    return status;
 }
 
 int command_restart(int argc, char **argv)
@@ -85,7 +100,7 @@ int command_restart(int argc, char **argv)
         INT_MAX,
         .description = "Replaces each isolate with a new one of the same name and spec, and prints "
                        "the new id.",
-        .options = stop_options,
+        .options = restart_options,
         .examples = "  atoll restart shop\n"
                     "  atoll restart --grace 30s shop billing\n",
         .run = run_restart,
@@ -106,7 +121,7 @@ int command_unload(int argc, char **argv)
         INT_MAX,
         .description = "Stops each isolate, frees its name, removes its own folder and prints its "
                        "id. Its\nlogs and timings stay readable by that id.",
-        .options = stop_options,
+        .options = unload_options,
         .examples = "  atoll unload shop\n"
                     "  atoll unload --grace 0 17 18\n",
         .run = run_unload,

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPTIONS = 32, FIRST_LONG_CODE = UCHAR_MAX + 1 };
+enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = UCHAR_MAX + 1 };
 
 static const ClientOption common_options[] = {
     {"data-dir", .placeholder = "DIR", .help = "Use the server that runs on this data directory"},

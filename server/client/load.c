@@ -4,6 +4,7 @@
 #include "server/client/attach.h"
 #include "server/client/load_spec.h"
 #include "server/client/print.h"
+#include "server/client/readiness.h"
 #include "server/client/text.h"
 
 #include <signal.h>
@@ -50,9 +51,14 @@ static int load_and_wait(const Invocation *invocation, const json_t *spec, const
 
 static int load(const Invocation *invocation, const json_t *spec, const char *replaces)
 {
-    json_t *isolate = client_call(&invocation->client, replaces ? "PUT" : "POST",
-                                  (Resource){.isolate = replaces}, spec);
-    return show_answer(invocation, isolate, print_isolate_id);
+    return readiness_call(invocation, replaces ? "PUT" : "POST", (Resource){.isolate = replaces},
+                          spec);
+}
+
+static bool excludes(const Invocation *invocation, const char *option, const char *other)
+{
+    return !option_value(invocation, option) || !option_value(invocation, other) ||
+           client_fail(&invocation->client, "give either --%s or --%s", option, other);
 }
 
 static bool needs(const Invocation *invocation, const char *option, const char *other)
@@ -63,7 +69,8 @@ static bool needs(const Invocation *invocation, const char *option, const char *
 
 static int run_load(const Invocation *invocation)
 {
-    json_t *spec = needs(invocation, "rm", "wait") && needs(invocation, "replace", "name")
+    json_t *spec = needs(invocation, "rm", "wait") && needs(invocation, "replace", "name") &&
+                           excludes(invocation, "wait", "wait-ready")
                        ? load_spec(invocation)
                        : NULL;
     if (!spec)
@@ -76,9 +83,10 @@ static int run_load(const Invocation *invocation)
     return status;
 }
 
-static const ClientOption options[] = {
+const ClientOption load_options[] = {
     {"name", 0, "NAME", .help = "A name to use in place of the id, taken until it is unloaded"},
-    {"replace", .help = "Replace the isolate of that name, unless its spec is the same"},
+    {"replace", .help = "Replace the isolate of that name, unless its spec and code are the same"},
+    WAIT_READY_OPTION,
     {"wait", .help = "Give it this command's input and output, and exit with its status"},
     {"rm", .help = "With --wait, unload it when it ends"},
     {"restart", 0, "POLICY", .help = "never, on-failure or always (never)"},
@@ -87,7 +95,16 @@ static const ClientOption options[] = {
     {"ready-port", 0, "N", .help = "It is ready once it listens on this port (any port)"},
     {"ready-path", 0, "PATH", .help = "With --ready-port, once it answers a GET for this path"},
     {"ready-log", 0, "TEXT", .help = "It is ready once it has written this text"},
-    {"ready-timeout-seconds", 0, "TIME", .help = "Stop probing and profiling its start (120)"},
+    {"ready-timeout-seconds", 0, "TIME", .help = "How long it may take to be ready (120)"},
+    {"ready-interval-seconds", 0, "TIME",
+     .help = "With --ready-path, check its health so often (5)"},
+    {"ready-failures", 0, "N", .help = "It is unhealthy after so many failed checks in a row (3)"},
+    {"ports", 0, "PORT[=HOST_PORT]",
+     .help = "Let a port lie elsewhere, or anywhere; repeat for more"},
+    {"update", 0, "ORDER",
+     .help = "stop-first, or start-first to let the old version serve (stop-first)"},
+    {"priority", 0, "N", .help = "When many start at once, higher goes first (0)"},
+    {"labels", 0, "NAME=VALUE", .help = "A label for discovery and logs; repeat for more"},
     {"env", 'e', "NAME[=VALUE]", .help = "Set a variable, or pass this shell's; repeat for more"},
     {"cwd", 0, "DIR", .help = "The working directory (a folder of its own, kept with its name)"},
     {"stdin", 0, "FILE",
@@ -116,7 +133,7 @@ static const ClientCommand command = {
     .description =
         "Starts a program in the server and prints its id. Apart from the options below, "
         "the\narguments are those of java, which 'atoll run --help' lists.",
-    .options = options,
+    .options = load_options,
     .examples = "  atoll load --wait -cp build/apps.jar Hello\n"
                 "  atoll load --name shop --restart always -Xmx512m -jar shop.jar 8081\n",
     .run = run_load,

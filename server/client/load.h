@@ -3,7 +3,11 @@
 #define SERVER_CLIENT_LOAD_H
 
 #include "server/arguments/command.h"
+#include "server/client/invocation.h"
 
 CommandMain command_load;
+
+/* Its options, most of which `atoll java` takes too. */
+extern const ClientOption load_options[];
 
 #endif

@@ -171,6 +171,8 @@ static bool add_numbers(SpecBuilder *builder)
         {"idle-seconds", NULL, "idle_seconds", UNIT_DURATION},
         {"ready-port", "ready", "port", UNIT_COUNT},
         {"ready-timeout-seconds", "ready", "timeout_seconds", UNIT_DURATION},
+        {"ready-interval-seconds", "ready", "interval_seconds", UNIT_DURATION},
+        {"ready-failures", "ready", "failures", UNIT_COUNT},
     };
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         int64_t number = -1;
@@ -197,6 +199,37 @@ static bool add_variable(SpecBuilder *builder, const char *text)
            json_object_setn_new(part(builder, "env", json_object), text, length,
                                 json_string(value)) == 0 ||
            client_fail(builder->client, "--env %.*s: the text is not UTF-8", (int)length, text);
+}
+
+static bool add_label(SpecBuilder *builder, const char *text)
+{
+    size_t length = strcspn(text, "=");
+    return (text[length] && json_object_setn_new(part(builder, "labels", json_object), text, length,
+                                                 json_string(text + length + 1)) == 0) ||
+           client_fail(builder->client, "--labels: expected NAME=VALUE in UTF-8, not '%s'", text);
+}
+
+/* A colon is refused, since other tools put the host's port before it. */
+static bool add_port(SpecBuilder *builder, const char *text)
+{
+    size_t length = strspn(text, "0123456789");
+    int64_t host_port = 0;
+    if (!length || (text[length] && (text[length] != '=' ||
+                                     !unit_parse(UNIT_COUNT, text + length + 1, &host_port))))
+        return client_fail(builder->client,
+                           "--ports: expected PORT=HOST_PORT, or PORT for any free one, not '%s'",
+                           text);
+    return json_object_setn_new(part(builder, "ports", json_object), text, length,
+                                json_integer(host_port)) == 0;
+}
+
+static bool add_priority(SpecBuilder *builder, const char *text)
+{
+    bool is_negative = *text == '-';
+    int64_t size;
+    if (!unit_parse(UNIT_COUNT, text + is_negative, &size))
+        return client_fail(builder->client, "--priority: expected a whole number, not '%s'", text);
+    return set(builder, builder->spec, "priority", json_integer(is_negative ? -size : size));
 }
 
 static bool add_stdin(SpecBuilder *builder, const char *path)
@@ -233,7 +266,8 @@ static bool allow_path(SpecBuilder *builder, const char *list, const char *path)
 
 static bool add_option(SpecBuilder *builder, const char *name, const char *value)
 {
-    if (!strcmp(name, "name") || !strcmp(name, "restart") || !strcmp(name, "cell"))
+    if (!strcmp(name, "name") || !strcmp(name, "restart") || !strcmp(name, "cell") ||
+        !strcmp(name, "update"))
         return set(builder, builder->spec, name, json_string(value));
     if (!strcmp(name, "cwd"))
         return set(builder, builder->spec, name, absolute_path(builder, value));
@@ -242,6 +276,12 @@ static bool add_option(SpecBuilder *builder, const char *name, const char *value
                    json_string(value));
     if (!strcmp(name, "env"))
         return add_variable(builder, value);
+    if (!strcmp(name, "labels"))
+        return add_label(builder, value);
+    if (!strcmp(name, "ports"))
+        return add_port(builder, value);
+    if (!strcmp(name, "priority"))
+        return add_priority(builder, value);
     if (!strcmp(name, "stdin"))
         return add_stdin(builder, value);
     if (!strcmp(name, "confine"))

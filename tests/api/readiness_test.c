@@ -1,30 +1,10 @@
 /* The moment at which an isolate is ready, by each kind of rule, and its list of ports. */
-#include "tests/api/support/client.h"
+#include "tests/api/support/shop.h"
 
 #include <netinet/in.h>
 #include <stdio.h>
 
 #define NEVER_READY "{'ready': false, 'ready_ns': null}"
-
-/* A loopback socket that keeps its port from other tests. Until it listens, Java can bind that port
- * too. */
-static int reserve_port(int *port)
-{
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    cr_assert(bind(fd, (struct sockaddr *)&address, sizeof address) == 0);
-    cr_assert(setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0);
-    cr_assert(getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0);
-    *port = ntohs(address.sin_port);
-    return fd;
-}
-
-static int free_port(void)
-{
-    int port;
-    reserve_port(&port);
-    return port;
-}
 
 static const char *fields(const char *rule, const char *steps)
 {

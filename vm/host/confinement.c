@@ -124,6 +124,41 @@ static void grant_code_list(Grants *all, const char *list)
     }
 }
 
+/* The kernel checks this too, but not for changes of attributes, watches or Unix sockets. */
+static bool grants_allow(const Confinement *confinement, const char *location, FileUse use)
+{
+    for (size_t i = 0; i < confinement->count; i++) {
+        const FileGrant *grant = &confinement->grants[i];
+        if ((grant->is_writable || use == USE_READ) && pathname_after(location, grant->path))
+            return true;
+    }
+    return false;
+}
+
+static bool is_named_as_code(const AtollSpec *spec, const char *path)
+{
+    for (size_t i = 0; i < spec->classpath.count; i++) {
+        if (!strcmp(spec->classpath.items[i], path))
+            return true;
+    }
+    return spec->jar && !strcmp(spec->jar, path);
+}
+
+/* A manifest can name any jar, so a copy is granted only if its original is. The original of an
+ * earlier version may be gone, and is then granted by its name. */
+static void grant_copies(Grants *all)
+{
+    const AtollSpec *spec = &all->options->spec;
+    for (size_t i = 0; i < spec->files.copies.count; i++) {
+        const AtollPair *copy = &spec->files.copies.items[i];
+        if (is_named_as_code(spec, copy->key) &&
+            VECTOR_RESERVE(all->grants, all->capacity, all->count + 1))
+            all->grants[all->count++] = (FileGrant){copy->key, false};
+        if (grants_allow(&(Confinement){NULL, all->grants, all->count}, copy->key, USE_READ))
+            grant(all, copy->value, false);
+    }
+}
+
 static void gather(Grants *all)
 {
     const AtollSpec *spec = &all->options->spec;
@@ -146,6 +181,7 @@ static void gather(Grants *all)
         grant_code_list(all, spec->classpath.items[i]);
     for (size_t i = 0; i < COUNT_OF(path_properties); i++)
         grant_code_list(all, options_property(all->options, path_properties[i]));
+    grant_copies(all);
 }
 
 int confinement_enter(Isolate *isolate)
@@ -236,17 +272,6 @@ bool confinement_finds_secrets(const char *location)
     struct stat status;
     return secrets.path && lstat(location, &status) == 0 &&
            secret_file_has_status(&secrets, &status);
-}
-
-/* The kernel checks this too, but not for changes of attributes, watches or Unix sockets. */
-static bool grants_allow(const Confinement *confinement, const char *location, FileUse use)
-{
-    for (size_t i = 0; i < confinement->count; i++) {
-        const FileGrant *grant = &confinement->grants[i];
-        if ((grant->is_writable || use == USE_READ) && pathname_after(location, grant->path))
-            return true;
-    }
-    return false;
 }
 
 static bool general_rules_allow(const Isolate *isolate, const char *location, FileUse use)

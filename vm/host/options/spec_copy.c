@@ -36,7 +36,7 @@ static bool copy_files(Space *space, AtollFiles *files)
 {
     return copy_text(space, &files->host_dir) && copy_text(space, &files->own_dir) &&
            copy_strings(space, &files->lent) && copy_strings(space, &files->read) &&
-           copy_strings(space, &files->write);
+           copy_strings(space, &files->write) && copy_pairs(space, &files->copies);
 }
 
 bool spec_copy_into(Space *space, AtollSpec *spec)

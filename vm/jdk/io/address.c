@@ -5,23 +5,6 @@
 
 enum { MAPPED_PREFIX_BYTES = 12 };
 
-bool address_same_host(const Address *a, const Address *b)
-{
-    if (a->any.sa_family != b->any.sa_family)
-        return false;
-    return address_is_v6(a) ? IN6_ARE_ADDR_EQUAL(&a->v6.sin6_addr, &b->v6.sin6_addr)
-                            : a->v4.sin_addr.s_addr == b->v4.sin_addr.s_addr;
-}
-
-Address address_unmapped(Address address)
-{
-    if (!address_is_v6(&address) || !IN6_IS_ADDR_V4MAPPED(&address.v6.sin6_addr))
-        return address;
-    Address plain = {.v4 = {.sin_family = AF_INET, .sin_port = address.v6.sin6_port}};
-    memcpy(&plain.v4.sin_addr, address.v6.sin6_addr.s6_addr + MAPPED_PREFIX_BYTES, 4);
-    return plain;
-}
-
 /* Maps an IPv4 address into IPv6. The wildcard becomes IPv6's wildcard, which covers both
  * families. */
 static Address address_mapped(Address address)

@@ -2,41 +2,12 @@
 #ifndef VM_JDK_IO_ADDRESS_H
 #define VM_JDK_IO_ADDRESS_H
 
-#include <netinet/in.h>
-
+#include "base/socket_address.h"
 #include "jdk/io/system.h"
 
 #define JDK_INET_ADDRESS "java/net/InetAddress"
 #define JDK_NETWORK_INTERFACE "java/net/NetworkInterface"
 #define JDK_SOCKET_EXCEPTION "java/net/SocketException"
-
-typedef union {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-} Address;
-
-static inline bool address_is_v6(const Address *address)
-{
-    return address->any.sa_family == AF_INET6;
-}
-
-static inline socklen_t address_size(const Address *address)
-{
-    return address_is_v6(address) ? sizeof address->v6 : sizeof address->v4;
-}
-
-/* Both families keep the port in the same place. */
-static inline int address_port(const Address *address)
-{
-    return ntohs(address->v4.sin_port);
-}
-
-/* Whether they name the same host. Ports and scopes do not count. */
-bool address_same_host(const Address *a, const Address *b);
-
-/* Turns an IPv4-mapped IPv6 address into plain IPv4. Any other address is unchanged. */
-Address address_unmapped(Address address);
 
 /* From an InetAddress, or a byte[] of 4 or 16, in its own family and with no port. */
 Address address_of(const Thread *t, const Object *inet);

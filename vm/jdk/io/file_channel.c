@@ -9,7 +9,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "jdk/io/system.h"
+#include "jdk/io/socket.h"
 #include "runtime/resources/mappings.h"
 
 /* Constants of FileDispatcher. */
@@ -62,7 +62,7 @@ static int32_t file_write(Thread *t, Handle descriptor, const void *data, int32_
     int fd = descriptor_get(handle_get(descriptor));
     if (stdio_is_captured(t, fd))
         return io_status(t, write_captured(t, fd, data, size));
-    return io_status(t, SYSTEM_CALL_ONCE(t, write(fd, data, size)));
+    return io_status(t, socket_write(t, fd, &(struct iovec){(void *)data, (size_t)size}, 1));
 }
 
 static int32_t file_pwrite(Thread *t, Handle descriptor, const void *data, int32_t size,
@@ -76,7 +76,7 @@ static int64_t file_writev(Thread *t, Handle descriptor, const struct iovec *par
 {
     int fd = descriptor_get(handle_get(descriptor));
     if (!stdio_is_captured(t, fd))
-        return io_status(t, SYSTEM_CALL_ONCE(t, writev(fd, parts, count)));
+        return io_status(t, socket_write(t, fd, parts, count));
 
     int64_t total = 0;
     for (int32_t i = 0; i < count; i++) {
@@ -213,6 +213,7 @@ static int64_t channel_transfer(Thread *t, UNUSED Handle self, Handle source, in
     int to = descriptor_get(handle_get(target));
     if (stdio_is_captured(t, to))
         return IO_UNSUPPORTED_CASE;
+    sockets_note_write(isolate_sockets(t), to);
     ssize_t sent = SYSTEM_CALL_ONCE(t, sendfile(to, from, &position, count));
     return sent < 0 && errno == EINVAL ? IO_UNSUPPORTED_CASE : io_status(t, sent);
 }

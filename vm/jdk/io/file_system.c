@@ -43,7 +43,7 @@ static const char *file_text(Thread *t, Handle file)
 
 static bool file_status(Thread *t, Handle file, struct stat *status)
 {
-    const char *path = file_path(t, file);
+    const char *path = path_for_status(t, AT_FDCWD, file_text(t, file));
     return SYSTEM_CALL(t, stat(path, status)) == 0;
 }
 

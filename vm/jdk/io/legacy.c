@@ -57,14 +57,14 @@ int legacy_bind(Thread *t, int fd, Handle inet, int port)
     Address address;
     if (fd < 0 || !address_for_socket(t, inet, port, true, &address))
         return -1;
-    if (socket_bind(fd, &address) < 0) {
+    if (socket_bind(t, fd, &address) < 0) {
         bool is_refused =
             errno == EADDRINUSE || errno == EADDRNOTAVAIL || errno == EPERM || errno == EACCES;
         throw_errno_with(t, is_refused ? "java/net/BindException" : JDK_SOCKET_EXCEPTION,
                          "Bind failed");
         return -1;
     }
-    if (legacy_check(t, socket_local_address(fd, &address), "Error getting socket name") < 0)
+    if (legacy_check(t, socket_local_address(t, fd, &address), "Error getting socket name") < 0)
         return -1;
     return address_port(&address);
 }
@@ -72,7 +72,7 @@ int legacy_bind(Thread *t, int fd, Handle inet, int port)
 Object *legacy_local_inet(Thread *t, int fd)
 {
     Address address;
-    if (legacy_check(t, socket_local_address(fd, &address), "Error getting socket name") < 0)
+    if (legacy_check(t, socket_local_address(t, fd, &address), "Error getting socket name") < 0)
         return NULL;
     return address_to_inet(t, &address, NULL);
 }

@@ -62,11 +62,11 @@ static void datagram_disconnect(Thread *t, Handle self, UNUSED int32_t family)
 {
     int fd = descriptor_get(datagram_descriptor(t, self));
     Address address = {.v6 = {.sin6_family = AF_UNSPEC}};
-    if (connect(fd, &address.any, sizeof address) < 0 || socket_local_address(fd, &address) < 0 ||
-        address_port(&address) != 0)
+    if (connect(fd, &address.any, sizeof address) < 0 ||
+        socket_local_address(t, fd, &address) < 0 || address_port(&address) != 0)
         return;
     address.v4.sin_port = htons(*local_port(self));
-    socket_bind(fd, &address);
+    socket_bind(t, fd, &address);
 }
 
 static int32_t datagram_available(Thread *t, Handle self)

@@ -8,7 +8,6 @@
 #include "jdk/io/legacy.h"
 #include "jdk/lang/build.h"
 #include "runtime/library.h"
-#include "runtime/resources/listeners.h"
 
 enum { PIECE_BYTES = 128 * 1024 };
 
@@ -73,7 +72,8 @@ static void plain_connect(Thread *t, Handle self, Handle inet, int32_t port, int
         return;
 
     descriptor_set_blocking(fd, false);
-    int result = connect(fd, &address.any, address_size(&address));
+    int result =
+        socket_route(t, fd, &address) ? connect(fd, &address.any, address_size(&address)) : -1;
     if (result < 0 && errno == EINPROGRESS &&
         legacy_await(t, fd, POLLOUT, legacy_deadline(millis), "connect"))
         result = socket_connect_result(fd);
@@ -82,7 +82,7 @@ static void plain_connect(Thread *t, Handle self, Handle inet, int32_t port, int
         return;
     }
     descriptor_set_blocking(fd, true);
-    if (legacy_check(t, socket_local_address(fd, &address), "Error getting socket name") == 0)
+    if (legacy_check(t, socket_local_address(t, fd, &address), "Error getting socket name") == 0)
         store_ends(t, handle_get(self), handle_get(inet), port, address_port(&address));
 }
 
@@ -97,7 +97,7 @@ static void plain_listen(Thread *t, Handle self, int32_t backlog)
 {
     int fd = plain_fd(t, self);
     if (fd >= 0)
-        legacy_check(t, listeners_listen(t, fd, backlog), "Listen failed");
+        legacy_check(t, socket_listen(t, fd, backlog), "Listen failed");
 }
 
 static void plain_accept(Thread *t, Handle self, Handle socket)
@@ -118,6 +118,7 @@ static void plain_accept(Thread *t, Handle self, Handle socket)
 
     Object *inet = address_to_inet(t, &peer, NULL);
     if (!inet) {
+        sockets_forget(isolate_sockets(t), accepted);
         close(accepted);
         return;
     }
@@ -178,6 +179,7 @@ static int32_t plain_get_option(Thread *t, Handle self, int32_t id, Handle conta
 
 static bool send_fully(Thread *t, int fd, const char *data, size_t size, int flags)
 {
+    sockets_note_write(isolate_sockets(t), fd);
     while (size > 0 && thread_poll(t)) {
         ssize_t count = send(fd, data, size, flags | MSG_DONTWAIT);
         if (count >= 0) {
@@ -222,17 +224,18 @@ static int32_t input_read(Thread *t, UNUSED Handle self, Handle descriptor, Hand
     int fd = legacy_require_open(t, handle_get(descriptor));
     if (fd < 0)
         return -1;
+    sockets_note_want(isolate_sockets(t), fd);
+    char *data;
     ssize_t count;
     do {
         /* This does not wait, so it can fill the array in place. */
-        char *data = ARRAY_DATA(handle_get(bytes), char) + offset;
+        data = ARRAY_DATA(handle_get(bytes), char) + offset;
         count = recv(fd, data, MIN(length, PIECE_BYTES), MSG_DONTWAIT);
     } while (count < 0 && errno == EAGAIN && legacy_await(t, fd, POLLIN, deadline, "Read"));
 
     if (count < 0 && (errno == ECONNRESET || errno == EPIPE))
         exception_throw(t, "sun/net/ConnectionResetException", "Connection reset");
-    if (count > 0)
-        rest_note_input(t);
+    socket_note_read(t, fd, data, count);
     return legacy_check(t, count, "Read failed");
 }
 

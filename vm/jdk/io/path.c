@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "host/confinement.h"
+#include "jdk/io/code_copies.h"
 #include "jdk/io/location.h"
 #include "jdk/io/own_process.h"
 #include "os/pathname.h"
@@ -77,6 +78,13 @@ const char *path_resolve(Thread *t, const char *path)
     return path_resolve_at(t, AT_FDCWD, path);
 }
 
+const char *path_for_status(Thread *t, int directory, const char *path)
+{
+    path = path_resolve_at(t, directory, path);
+    const char *copy = code_copy_of(t, path);
+    return copy ? copy : path;
+}
+
 const char *path_from_string(Thread *t, Handle string)
 {
     if (!exception_require(t, string))
@@ -134,6 +142,14 @@ static Purpose purpose_of_open(int flags)
     return flags & (O_ACCMODE | O_CREAT | O_TRUNC) ? TO_WRITE : TO_READ;
 }
 
+static int open_location(Thread *t, const char *location, int flags, mode_t mode)
+{
+    if (purpose_of_open(flags) != TO_READ)
+        code_copies_note_change(t, location);
+    const char *copy = code_copy_of(t, location);
+    return open_without_links(t, copy ? copy : location, flags, mode);
+}
+
 /* Not inlined, so that only the calls that need its large frame pay for it. */
 __attribute__((noinline)) static int open_by_walking(Thread *t, int directory, const char *path,
                                                      int flags, mode_t mode)
@@ -144,7 +160,7 @@ __attribute__((noinline)) static int open_by_walking(Thread *t, int directory, c
     if (!admit(t, directory, path, purpose, follows, &location))
         return -1;
     if (location.descriptor < 0)
-        return open_without_links(t, location.path, flags, mode);
+        return open_location(t, location.path, flags, mode);
     if (stdio_is_captured(t, location.descriptor) && !(flags & O_DIRECTORY))
         return stdio_dup(t, location.descriptor);
     path = descriptor_path(t, location.descriptor);
@@ -157,7 +173,7 @@ static int open_hosted(Thread *t, int directory, const char *path, int flags, mo
         own_process_writes(path))
         return own_process_open(t, path);
     if (location_is_plain(path) && may_use(t, path, purpose_of_open(flags))) {
-        int fd = open_without_links(t, path, flags, mode);
+        int fd = open_location(t, path, flags, mode);
         if (fd >= 0 || errno != ELOOP)
             return fd;
     }
@@ -186,6 +202,10 @@ HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
     if (location.descriptor >= 0)
         return (HeldPath){descriptor_path(t, location.descriptor), -1};
 
+    if (is_entry)
+        code_copies_note_change(t, location.path);
+    const char *copy = purpose == TO_READ ? code_copy_of(t, location.path) : NULL;
+
     /* A final "." or ".." must reach the kernel as a dot, so that the kernel refuses to remove or
      * rename it. */
     const char *slash = strrchr(path, '/');
@@ -198,7 +218,7 @@ HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
         entry = scratch_printf(t, "%s", last);
         last[1] = '\0';
     }
-    int pin = entry ? open_without_links(t, location.path, O_PATH, 0) : -1;
+    int pin = entry ? open_without_links(t, copy ? copy : location.path, O_PATH, 0) : -1;
     return (HeldPath){pin < 0 ? NULL : scratch_printf(t, OWN_DESCRIPTORS "/%d%s", pin, entry), pin};
 }
 
@@ -215,7 +235,7 @@ int path_access(Thread *t, const char *path, int mode)
     if (mode & (R_OK | W_OK))
         return PATH_CALL(t, held, AT_FDCWD, path, mode & W_OK ? TO_WRITE : TO_READ,
                          access(held.name, mode));
-    path = path_resolve(t, path);
+    path = path_for_status(t, AT_FDCWD, path);
     return SYSTEM_CALL(t, access(path, mode));
 }
 

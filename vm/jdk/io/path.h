@@ -19,6 +19,9 @@ const char *path_resolve_at(Thread *t, int directory, const char *path);
 
 const char *path_resolve(Thread *t, const char *path);
 
+/* As path_resolve_at, for stat(2) and the like, which see the copy of a jar (code_copies.h). */
+const char *path_for_status(Thread *t, int directory, const char *path);
+
 /* Resolves a java.lang.String, and throws if it is null. */
 const char *path_from_string(Thread *t, Handle string);
 

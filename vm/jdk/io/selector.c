@@ -24,11 +24,11 @@ static int32_t epoll_open(Thread *t)
 }
 
 /* Returns 0 or an errno value. */
-static int32_t epoll_control(UNUSED Thread *t, int32_t epoll, int32_t operation, int32_t fd,
+static int32_t epoll_control(Thread *t, int32_t epoll, int32_t operation, int32_t fd,
                              int32_t events)
 {
     struct epoll_event event = {.events = events, .data.fd = fd};
-    return epoll_ctl(epoll, operation, fd, &event) == 0 ? 0 : errno;
+    return ports_epoll_ctl(t->isolate, epoll, operation, fd, &event) == 0 ? 0 : errno;
 }
 
 static int await_events(Thread *t, int epoll, struct epoll_event *events, int capacity, int millis)

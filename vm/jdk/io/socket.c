@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "runtime/resources/mappings.h"
 
 static const char *exception_for(int error)
 {
@@ -50,7 +51,7 @@ int socket_open(const Thread *t, int family, int type)
     return fd;
 }
 
-int socket_bind(int fd, const Address *address)
+int socket_bind(Thread *t, int fd, const Address *address)
 {
     /* Java refuses 127.x.x.255, which Linux would take for a broadcast address. */
     const uint32_t broadcast = 0x7f0000ff;
@@ -58,7 +59,49 @@ int socket_bind(int fd, const Address *address)
         errno = EADDRNOTAVAIL;
         return -1;
     }
-    return bind(fd, &address->any, address_size(address));
+    return SYSTEM_CALL_ONCE(t, ports_bind(t->isolate, fd, address));
+}
+
+int socket_listen(Thread *t, int fd, int backlog)
+{
+    return SYSTEM_CALL_ONCE(t, listeners_listen(t->isolate, t, fd, backlog));
+}
+
+bool socket_route(Thread *t, int fd, Address *peer)
+{
+    return SYSTEM_CALL_ONCE(t, ports_route(t->isolate, fd, peer));
+}
+
+typedef struct {
+    Sockets *sockets;
+    int fd;
+    const char *data;
+    size_t size;
+} SocketInput;
+
+static void look_at_input(void *context)
+{
+    const SocketInput *input = context;
+    sockets_note_read(input->sockets, input->fd, input->data, input->size);
+}
+
+void socket_note_read(Thread *t, int fd, const void *data, ssize_t count)
+{
+    SocketInput input = {isolate_sockets(t), fd, data, (size_t)count};
+    if (count > 0 && mappings_attempt(t, look_at_input, &input) &&
+        !sockets_is_probe(input.sockets, fd))
+        rest_note_input(t);
+}
+
+ssize_t socket_write(Thread *t, int fd, const struct iovec *parts, int count)
+{
+    if (!sockets_note_write(isolate_sockets(t), fd) || count < 1)
+        return SYSTEM_CALL_ONCE(t, count == 1 ? write(fd, parts->iov_base, parts->iov_len)
+                                              : writev(fd, parts, count));
+    char head[SOCKET_HEAD_BYTES];
+    if (!mappings_copy(t, head, parts->iov_base, MIN(parts->iov_len, sizeof head)))
+        return -1;
+    return SYSTEM_CALL_ONCE(t, sockets_write_last(fd, parts, count, head));
 }
 
 int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
@@ -69,9 +112,11 @@ int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
             return -1;
         accepted = SYSTEM_WAIT(t, accept4(fd, peer, size, SOCK_CLOEXEC));
     } while (accepted < 0 && errno == ECONNABORTED && !exception_pending(t));
-    if (accepted >= 0)
+    accepted = descriptors_admit(t, accepted);
+    sockets_note_accept(isolate_sockets(t), fd, accepted, isolate_spec(t)->port_line.probe_port);
+    if (accepted >= 0 && !sockets_is_probe(isolate_sockets(t), accepted))
         rest_note_input(t);
-    return descriptors_admit(t, accepted);
+    return accepted;
 }
 
 int32_t socket_connect(Thread *t, Handle descriptor, const struct sockaddr *peer, socklen_t size)
@@ -103,10 +148,13 @@ int socket_connect_result(int fd)
     return error ? -1 : 0;
 }
 
-int socket_local_address(int fd, Address *address)
+int socket_local_address(const Thread *t, int fd, Address *address)
 {
     *address = (Address){.v6 = {0}};
-    return getsockname(fd, &address->any, &(socklen_t){sizeof *address});
+    if (getsockname(fd, &address->any, &(socklen_t){sizeof *address}) < 0)
+        return -1;
+    ports_present(t->isolate, fd, address);
+    return 0;
 }
 
 int socket_peer_address(int fd, Address *address)

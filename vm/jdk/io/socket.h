@@ -16,7 +16,23 @@ int64_t check_socket(Thread *t, int64_t result);
 /* A socket with Java's defaults, within the isolate's limit on open files. */
 int socket_open(const Thread *t, int family, int type);
 
-int socket_bind(int fd, const Address *address);
+/* These two may collect. */
+int socket_bind(Thread *t, int fd, const Address *address);
+int socket_listen(Thread *t, int fd, int backlog);
+
+/* Call before connecting; see ports_route. May collect. */
+bool socket_route(Thread *t, int fd, Address *peer);
+
+static inline Sockets *isolate_sockets(const Thread *t)
+{
+    return &t->isolate->resources.listeners.sockets;
+}
+
+/* Call when a read has got count bytes, or failed; data is where the first went. May collect. */
+void socket_note_read(Thread *t, int fd, const void *data, ssize_t count);
+
+/* One writev(2) to a descriptor of any kind, which may collect. */
+ssize_t socket_write(Thread *t, int fd, const struct iovec *parts, int count);
 
 /* One try at accept(2), which may collect. size is in and out. */
 int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size);
@@ -31,7 +47,7 @@ int socket_poll(Thread *t, int fd, short events, int64_t deadline);
 /* The outcome of a connection that was started without waiting. */
 int socket_connect_result(int fd);
 
-int socket_local_address(int fd, Address *address);
+int socket_local_address(const Thread *t, int fd, Address *address);
 int socket_peer_address(int fd, Address *address);
 
 /* Options whose value is an int. SO_LINGER counts as one, with -1 for off. */

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "jdk/io/socket.h"
-#include "runtime/resources/listeners.h"
 
 CONSTANT_NATIVE(net_yes, true)
 CONSTANT_NATIVE(net_no, false)
@@ -34,12 +33,12 @@ static void net_bind(Thread *t, Handle descriptor, bool prefer_ipv6, UNUSED bool
 {
     Address address;
     if (address_for_socket(t, inet, port, prefer_ipv6, &address))
-        check_socket(t, socket_bind(descriptor_for_kernel(t, descriptor), &address));
+        check_socket(t, socket_bind(t, descriptor_for_kernel(t, descriptor), &address));
 }
 
 static void net_listen(Thread *t, Handle descriptor, int32_t backlog)
 {
-    check_socket(t, listeners_listen(t, descriptor_for_kernel(t, descriptor), backlog));
+    check_socket(t, socket_listen(t, descriptor_for_kernel(t, descriptor), backlog));
 }
 
 static int32_t net_connect(Thread *t, bool prefer_ipv6, Handle descriptor, Handle inet,
@@ -48,6 +47,8 @@ static int32_t net_connect(Thread *t, bool prefer_ipv6, Handle descriptor, Handl
     Address peer;
     if (!address_for_socket(t, inet, port, prefer_ipv6, &peer))
         return IO_THROWN;
+    if (!socket_route(t, descriptor_for_kernel(t, descriptor), &peer))
+        return check_socket(t, IO_THROWN);
     return socket_connect(t, descriptor, &peer.any, address_size(&peer));
 }
 
@@ -63,6 +64,7 @@ static int32_t net_accept(Thread *t, Handle descriptor, Handle accepted, Handle 
     Object *address = call_new(t, "java/net/InetSocketAddress", "(Ljava/net/InetAddress;I)V", inet,
                                address_port(&peer));
     if (!address) {
+        sockets_forget(isolate_sockets(t), fd);
         close(fd);
         return IO_THROWN;
     }
@@ -78,19 +80,24 @@ static void net_shutdown(Thread *t, Handle descriptor, int32_t direction)
         check_socket(t, -1);
 }
 
-typedef int AddressQuery(int fd, Address *address);
+typedef int AddressQuery(const Thread *t, int fd, Address *address);
+
+static int query_peer(UNUSED const Thread *t, int fd, Address *address)
+{
+    return socket_peer_address(fd, address);
+}
 
 static int32_t query_port(Thread *t, Handle descriptor, AddressQuery *query)
 {
     Address address;
-    check_socket(t, query(descriptor_for_kernel(t, descriptor), &address));
+    check_socket(t, query(t, descriptor_for_kernel(t, descriptor), &address));
     return address_port(&address);
 }
 
 static Object *query_inet(Thread *t, Handle descriptor, AddressQuery *query)
 {
     Address address;
-    if (check_socket(t, query(descriptor_for_kernel(t, descriptor), &address)) < 0)
+    if (check_socket(t, query(t, descriptor_for_kernel(t, descriptor), &address)) < 0)
         return NULL;
     return address_to_inet(t, &address, NULL);
 }
@@ -102,7 +109,7 @@ static int32_t net_local_port(Thread *t, Handle descriptor)
 
 static int32_t net_remote_port(Thread *t, Handle descriptor)
 {
-    return query_port(t, descriptor, socket_peer_address);
+    return query_port(t, descriptor, query_peer);
 }
 
 static Object *net_local_inet(Thread *t, Handle descriptor)
@@ -112,7 +119,7 @@ static Object *net_local_inet(Thread *t, Handle descriptor)
 
 static Object *net_remote_inet(Thread *t, Handle descriptor)
 {
-    return query_inet(t, descriptor, socket_peer_address);
+    return query_inet(t, descriptor, query_peer);
 }
 
 static int32_t net_get_option(Thread *t, Handle descriptor, bool corrects, int32_t level,
@@ -217,21 +224,26 @@ static int64_t stream_read_status(Thread *t, int64_t result)
         exception_throw(t, "sun/net/ConnectionResetException", "Connection reset");
         return IO_THROWN;
     }
-    if (result > 0)
-        rest_note_input(t);
     return io_read_status(t, result);
 }
 
 static int32_t stream_read(Thread *t, Handle descriptor, void *data, int32_t size)
 {
     int fd = descriptor_for_kernel(t, descriptor);
-    return stream_read_status(t, SYSTEM_WAIT(t, read(fd, data, size)));
+    sockets_note_want(isolate_sockets(t), fd);
+    ssize_t result = SYSTEM_WAIT(t, read(fd, data, size));
+    socket_note_read(t, fd, data, result);
+    return stream_read_status(t, result);
 }
 
 static int64_t stream_readv(Thread *t, Handle descriptor, const struct iovec *parts, int32_t count)
 {
     int fd = descriptor_for_kernel(t, descriptor);
-    return stream_read_status(t, SYSTEM_WAIT(t, readv(fd, parts, count)));
+    sockets_note_want(isolate_sockets(t), fd);
+    ssize_t result = SYSTEM_WAIT(t, readv(fd, parts, count));
+    if (result > 0) /* The JDK passes no empty part. */
+        socket_note_read(t, fd, parts->iov_base, MIN(result, (ssize_t)parts->iov_len));
+    return stream_read_status(t, result);
 }
 
 static const Native dispatcher_natives[] = {

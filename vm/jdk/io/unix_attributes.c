@@ -38,7 +38,7 @@ static void unix_fstatat(Thread *t, int32_t directory, const char *path, int32_t
 {
     struct statx status;
     unsigned wanted = STATX_BASIC_STATS | STATX_BTIME;
-    path = path_resolve_at(t, directory, path);
+    path = path_for_status(t, directory, path);
     if (check_unix(t, SYSTEM_CALL(t, statx(directory, path, flags, wanted, &status))) == 0)
         store_status(handle_get(attributes), &status);
 }
@@ -62,7 +62,7 @@ static void unix_fstat(Thread *t, int32_t fd, Handle attributes)
 static int32_t unix_mode(Thread *t, const char *path)
 {
     struct stat status;
-    path = path_resolve(t, path);
+    path = path_for_status(t, AT_FDCWD, path);
     return SYSTEM_CALL(t, stat(path, &status)) == 0 ? (int32_t)status.st_mode : 0;
 }
 

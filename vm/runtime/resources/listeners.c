@@ -1,8 +1,8 @@
 #include "runtime/resources/listeners.h"
 
-#include <netdb.h>
 #include <string.h>
 
+#include "base/socket_address.h"
 #include "base/vector.h"
 #include "os/clock.h"
 #include "os/lock.h"
@@ -22,32 +22,27 @@ struct ListenerEntry {
 void listeners_init(Listeners *listeners)
 {
     *listeners = (Listeners){.lock = PTHREAD_MUTEX_INITIALIZER};
+    ports_init(&listeners->ports);
 }
 
 void listeners_destroy(Listeners *listeners)
 {
     free(listeners->entries);
+    ports_destroy(&listeners->ports);
+    sockets_destroy(&listeners->sockets);
 }
 
 /* False unless fd is an Internet socket. Java opens IPv6 sockets for IPv4 addresses too. */
-static bool read_address(int fd, AtollListener *listener)
+static bool read_address(Isolate *isolate, int fd, AtollListener *listener)
 {
-    union {
-        struct sockaddr any;
-        struct sockaddr_in v4;
-        struct sockaddr_in6 v6;
-    } name = {.v6 = {0}};
-    if (getsockname(fd, &name.any, &(socklen_t){sizeof name}) < 0)
+    Address address;
+    if (!address_of_socket(fd, &address))
         return false;
-    if (name.any.sa_family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&name.v6.sin6_addr))
-        name.v4 = (struct sockaddr_in){.sin_family = AF_INET,
-                                       .sin_port = name.v6.sin6_port,
-                                       .sin_addr.s_addr = name.v6.sin6_addr.s6_addr32[3]};
-    listener->port = ntohs(name.any.sa_family == AF_INET ? name.v4.sin_port : name.v6.sin6_port);
-    listener->host_port = listener->port;
-    return (name.any.sa_family == AF_INET || name.any.sa_family == AF_INET6) &&
-           getnameinfo(&name.any, sizeof name, listener->address, sizeof listener->address, NULL, 0,
-                       NI_NUMERICHOST) == 0;
+    Address real = address_unmapped(address);
+    ports_present(isolate, fd, &address);
+    listener->port = (uint16_t)address_port(&address);
+    listener->host_port = (uint16_t)address_port(&real);
+    return address_write_host(&real, listener->address);
 }
 
 static ListenerEntry *find_open(const Listeners *listeners, int fd)
@@ -76,31 +71,48 @@ static void add(Isolate *isolate, const ListenerEntry *entry)
         reaper_notify(isolate);
 }
 
-void listeners_note_open(Isolate *isolate, const Thread *t, int fd, int64_t opened_at)
+/* The time is taken first, so that no client can have connected before it. */
+int listeners_listen(Isolate *isolate, const Thread *t, int fd, int backlog)
 {
     ListenerEntry entry = {
-        .listener = {.opened_at_ns = opened_at,
+        .listener = {.opened_at_ns = clock_now(),
                      .thread_serial = t ? t->serial : MAIN_THREAD_SERIAL,
                      .is_open = true,
                      .is_for_agent = isolate->resources.listeners.are_for_agents},
         .fd = fd,
     };
-    if (isolate_is_hosted(isolate) && read_address(fd, &entry.listener))
+    if (ports_listen(isolate, fd, backlog) < 0)
+        return -1;
+    if (isolate_is_hosted(isolate) && read_address(isolate, fd, &entry.listener))
         add(isolate, &entry);
+    listeners_note_moves(isolate); /* The port may have moved before it was added. */
+    return 0;
 }
 
-int listeners_listen(const Thread *t, int fd, int backlog)
+void listeners_note_moves(Isolate *isolate)
 {
-    int64_t opened_at = clock_now();
-    if (listen(fd, backlog) < 0)
-        return -1;
-    listeners_note_open(t->isolate, t, fd, opened_at);
-    return 0;
+    Listeners *listeners = &isolate->resources.listeners;
+    bool has_moved = false;
+    lock_acquire(&listeners->lock);
+    for (uint32_t i = 0; i < listeners->count; i++) {
+        ListenerEntry *entry = &listeners->entries[i];
+        uint16_t before = entry->listener.host_port;
+        if (entry->listener.is_open && sockets_state(&listeners->sockets, entry->fd) == SOCKET_PORT)
+            read_address(isolate, entry->fd, &entry->listener);
+        has_moved |= entry->listener.host_port != before;
+    }
+    lock_release(&listeners->lock);
+    if (has_moved) {
+        listeners->has_changed = true;
+        reaper_notify(isolate);
+    }
 }
 
 void listeners_note_close(Isolate *isolate, int fd)
 {
     Listeners *listeners = &isolate->resources.listeners;
+    ports_note_close(isolate, fd);
+    sockets_forget(&listeners->sockets, fd);
     if (!listeners->open_count)
         return;
     lock_acquire(&listeners->lock);

@@ -9,7 +9,8 @@
 #include <pthread.h>
 
 #include "atoll.h"
-#include "runtime/types.h"
+#include "runtime/resources/ports.h"
+#include "runtime/resources/sockets.h"
 
 typedef struct ListenerEntry ListenerEntry;
 
@@ -22,20 +23,22 @@ typedef struct {
     _Atomic uint32_t open_count;
     _Atomic bool has_changed;    /* Since it was last drained. */
     _Atomic bool are_for_agents; /* The launcher sets this while it starts the agents. */
+    Ports ports;
+    Sockets sockets;
 } Listeners;
 
 void listeners_init(Listeners *listeners);
 void listeners_destroy(Listeners *listeners);
 
-/* listen(2), for a socket of any family. */
-int listeners_listen(const Thread *t, int fd, int backlog);
+/* listen(2), for a socket of any family. If t is NULL, the main thread is credited with it. Waits,
+ * as ports_listen does. */
+int listeners_listen(Isolate *isolate, const Thread *t, int fd, int backlog);
 
-/* For a caller that has called listen(2) itself. It must have taken the time first, so that no
- * client can have connected before that. If t is NULL, the main thread is credited with it. */
-void listeners_note_open(Isolate *isolate, const Thread *t, int fd, int64_t opened_at);
+/* Reads the addresses again, after ports_move_all. */
+void listeners_note_moves(Isolate *isolate);
 
 /* For a descriptor of any kind that is being closed or replaced. Call before its number can be
- * reused. */
+ * reused. For a fixed port it waits, as ports_note_close does. */
 void listeners_note_close(Isolate *isolate, int fd);
 
 /* For an isolate that begins to die. The kernel is about to free its ports for others to take, so

@@ -1,0 +1,91 @@
+#include "admin/routes/outcome.h"
+
+#include "admin/routes/query.h"
+#include "admin/supervisor/registry.h"
+#include "admin/support/error.h"
+
+#include <sys/param.h>
+
+/* A client that has not asked to wait does not wait long for other programs to start. */
+#define QUEUE_PATIENCE_NS NS_PER_SECOND
+
+bool outcome_read_query(ApiCall *call, LoadWait *wait)
+{
+    wait->ready_ns = FOREVER;
+    return query_number(call, "wait", UNIT_DURATION, &wait->wait_ns) &&
+           query_number(call, "wait_ready", UNIT_DURATION, &wait->ready_ns) &&
+           (!wait->wait_ns || wait->ready_ns <= 0 ||
+            reply_problem(call, 400, "give either wait or wait_ready"));
+}
+
+/* The steps, last first. */
+
+static void report_rollback(ApiCall *call)
+{
+    const LoadWait *wait = call->state;
+    reply_problem(call, 422, "%s", wait->rollback.message);
+}
+
+/* The answer waits for the version before, so that a client can count on it at once. */
+static void await_restored(ApiCall *call)
+{
+    LoadWait *wait = call->state;
+    const Run *failed = call->run;
+    Run *latest = registry_find_latest(call->supervisor, call->run);
+    const char *cause = failed->row.last_error ? failed->row.last_error
+                                               : "it exited with code 0 before it had proved ready";
+    if (!latest || latest == failed) {
+        reply_problem(call, 422, "isolate %s has failed, and could not be rolled back: %s",
+                      failed->id_text, cause);
+        return;
+    }
+    error_set(&wait->rollback,
+              "isolate %s was rolled back, and isolate %s runs the version before: %s",
+              failed->id_text, latest->id_text, cause);
+    int64_t limit_ns = wait->wait_ns ? wait->wait_ns : wait->ready_ns;
+    int64_t left_ns = MAX(limit_ns - (clock_now_ns() - call->arrived_ns), 0);
+    call_set_run(call, latest);
+    call_wait(call, latest->expects_ready ? UNTIL_READY : UNTIL_LAUNCHED,
+              limit_ns == FOREVER ? FOREVER : left_ns, report_rollback);
+}
+
+static void conclude(ApiCall *call)
+{
+    const LoadWait *wait = call->state;
+    if (call->run->row.rolled_back && !call->run->trial)
+        await_restored(call);
+    else
+        wait->answer(call);
+}
+
+/* A crash must not undo a verdict that the client has been told of. */
+static void save_verdict(ApiCall *call)
+{
+    const LoadWait *wait = call->state;
+    if (wait->was_on_trial && !call->run->trial && !*store_status(call->supervisor->store).problem)
+        call_sync(call, conclude);
+    else
+        conclude(call);
+}
+
+static void await_launch(ApiCall *call)
+{
+    call_wait(call, UNTIL_LAUNCHED, call->run->takeover.is_tentative ? 0 : FOREVER, conclude);
+}
+
+void outcome_await(ApiCall *call)
+{
+    LoadWait *wait = call->state;
+    wait->was_on_trial = call->run->trial != NULL;
+    if (wait->wait_ns > 0) {
+        call_notice_hangup(call);
+        call_wait(call, UNTIL_ENDED, wait->wait_ns, save_verdict);
+    } else if (wait->ready_ns > 0) {
+        call_notice_hangup(call);
+        call_wait(call, UNTIL_READY, wait->ready_ns, save_verdict);
+    } else if (wait->was_on_trial && wait->ready_ns == FOREVER) {
+        call_wait(call, UNTIL_JUDGED, FOREVER, save_verdict);
+    } else {
+        call_wait(call, UNTIL_LAUNCHED, QUEUE_PATIENCE_NS, await_launch);
+    }
+}

@@ -1,0 +1,147 @@
+#include "os/socket_swap.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/vector.h"
+
+/* ---- Options ---- */
+
+/* Those that bear on binding, or that accepted sockets inherit. */
+static const struct {
+    int level;
+    int name;
+    bool is_doubled; /* Linux reports twice what it was given. */
+} options[] = {
+    {SOL_SOCKET, SO_REUSEADDR, false},  {SOL_SOCKET, SO_REUSEPORT, false},
+    {SOL_SOCKET, SO_KEEPALIVE, false},  {SOL_SOCKET, SO_RCVBUF, true},
+    {SOL_SOCKET, SO_SNDBUF, true},      {IPPROTO_IP, IP_FREEBIND, false},
+    {IPPROTO_TCP, TCP_NODELAY, false},  {IPPROTO_TCP, TCP_DEFER_ACCEPT, false},
+    {IPPROTO_TCP, TCP_FASTOPEN, false},
+};
+
+static int option_of(int fd, int level, int name)
+{
+    int value = 0;
+    getsockopt(fd, level, name, &value, &(socklen_t){sizeof value});
+    return value;
+}
+
+/* Sets only those that differ, since to set a buffer's size stops the kernel from tuning it. */
+static void copy_options(int from, int to)
+{
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+        int value = option_of(from, options[i].level, options[i].name);
+        if (value != option_of(to, options[i].level, options[i].name))
+            setsockopt(to, options[i].level, options[i].name,
+                       &(int){value >> options[i].is_doubled}, sizeof value);
+    }
+}
+
+int socket_like(int fd)
+{
+    int family = option_of(fd, SOL_SOCKET, SO_DOMAIN);
+    int other = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (other >= 0)
+        copy_options(fd, other);
+    if (other >= 0 && family == AF_INET6)
+        setsockopt(other, IPPROTO_IPV6, IPV6_V6ONLY, &(int){false}, sizeof(int));
+    return other;
+}
+
+/* ---- Epoll sets ----
+ *
+ * A set's entry belongs to the socket, not to its number, and can be removed only while the number
+ * still leads there. The entries are read from /proc, so that epoll_ctl need keep no record. */
+
+typedef struct {
+    int set;
+    struct epoll_event event;
+} Watch;
+
+typedef struct {
+    Watch *items;
+    uint32_t count;
+    uint32_t capacity;
+} Watches;
+
+static unsigned long long number_after(const char *line, const char *label, int base)
+{
+    const char *at = strstr(line, label);
+    return at ? strtoull(at + strlen(label), NULL, base) : 0;
+}
+
+static bool add_watch(Watches *watches, int set, int fd)
+{
+    char line[256];
+    snprintf(line, sizeof line, "/proc/thread-self/fdinfo/%d", set);
+    FILE *info = fopen(line, "re");
+    if (!info)
+        return errno == ENOENT;
+    bool is_found = false;
+    while (!is_found && fgets(line, sizeof line, info))
+        is_found = starts_with(line, "tfd:") && number_after(line, "tfd:", 10) == (unsigned)fd;
+    fclose(info);
+    if (!is_found)
+        return true;
+    if (!VECTOR_RESERVE(watches->items, watches->capacity, watches->count + 1))
+        return false;
+    watches->items[watches->count++] = (Watch){
+        set,
+        {(uint32_t)number_after(line, "events:", 16), {.u64 = number_after(line, "data:", 16)}}};
+    return true;
+}
+
+static bool find_watches(Watches *watches, int fd)
+{
+    DIR *table = opendir("/proc/thread-self/fd");
+    bool ok = table != NULL;
+    for (const struct dirent *entry; ok && (entry = readdir(table));) {
+        char kind[32] = "";
+        if (readlinkat(dirfd(table), entry->d_name, kind, sizeof kind - 1) > 0 &&
+            !strcmp(kind, "anon_inode:[eventpoll]"))
+            ok = add_watch(watches, (int)strtol(entry->d_name, NULL, 10), fd);
+    }
+    if (table)
+        closedir(table);
+    return ok;
+}
+
+static void control_each(const Watches *watches, int operation, int fd)
+{
+    for (uint32_t i = 0; i < watches->count; i++)
+        epoll_ctl(watches->items[i].set, operation, fd, &watches->items[i].event);
+}
+
+void socket_unwatch(int fd)
+{
+    Watches watches = {0};
+    find_watches(&watches, fd);
+    control_each(&watches, EPOLL_CTL_DEL, fd);
+    free(watches.items);
+}
+
+bool socket_swap(int fd, int other)
+{
+    Watches watches = {0};
+    bool ok = find_watches(&watches, fd) && fcntl(other, F_SETFL, fcntl(fd, F_GETFL)) == 0;
+    if (ok) {
+        copy_options(fd, other);
+        control_each(&watches, EPOLL_CTL_DEL, fd);
+        dup3(other, fd, fcntl(fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
+        control_each(&watches, EPOLL_CTL_ADD, fd);
+    }
+    int error = errno;
+    free(watches.items);
+    close(other);
+    errno = error;
+    return ok;
+}
