@@ -3,7 +3,10 @@
 #include "admin/routes/query.h"
 #include "admin/supervisor/registry.h"
 #include "admin/support/error.h"
+#include "admin/support/mark.h"
 
+#include <errno.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* A client that has not asked to wait does not wait long for other programs to start. */
@@ -58,12 +61,27 @@ static void conclude(ApiCall *call)
         wait->answer(call);
 }
 
-/* A crash must not undo a verdict that the client has been told of. */
+static void set_mark(ApiCall *call)
+{
+    if (!mark_set(call->supervisor->dir, MARK_PASSED, call->row.id))
+        reply_problem(call, 503, "isolate %s has passed its trial, but that is not on disk yet: %s",
+                      call->run->id_text, strerror(errno));
+}
+
+/* The next server would roll back a run that the database still has on trial. */
+static void check_saved(ApiCall *call)
+{
+    if (call->sync.ok || call->run->row.fallback)
+        conclude(call);
+    else
+        call_work(call, LANE_FILES, set_mark, conclude);
+}
+
 static void save_verdict(ApiCall *call)
 {
     const LoadWait *wait = call->state;
-    if (wait->was_on_trial && !call->run->trial && !*store_status(call->supervisor->store).problem)
-        call_sync(call, conclude);
+    if (wait->was_on_trial && !call->run->trial)
+        call_sync(call, check_saved);
     else
         conclude(call);
 }

@@ -136,11 +136,22 @@ static bool program_has_ended(sqlite3 *db, int64_t program_id)
            !is_current;
 }
 
+static bool has_verdict(sqlite3 *db, int64_t id)
+{
+    int64_t is_on_trial;
+    return sql_integer(db, &is_on_trial,
+                       "SELECT fallback IS NOT NULL FROM main.isolates WHERE id = %lld",
+                       (long long)id) &&
+           !is_on_trial;
+}
+
 static void sweep_root(Supervisor *supervisor, sqlite3 *db, const char *name, const char *path)
 {
     (void)supervisor;
     int64_t unloaded = mark_number(name, MARK_UNLOADED);
-    if (starts_with(name, DRAFT_PREFIX) || (unloaded && program_has_ended(db, unloaded)))
+    int64_t passed = mark_number(name, MARK_PASSED);
+    if (starts_with(name, DRAFT_PREFIX) || (unloaded && program_has_ended(db, unloaded)) ||
+        (passed && has_verdict(db, passed)))
         remove_tree(path);
 }
 

@@ -12,7 +12,9 @@ static bool has_worked(const Run *run)
         return false;
     if (run->stage != STAGE_ENDED)
         return !run->unloading && !run->condemnation && (run->is_ready || !crashes_are_a_loop(row));
-    return row->supervised && !crashes_are_a_loop(row) &&
+    bool was_cut_short = run->state == STATE_UNLOADED || row->exit_code == ATOLL_NEVER;
+    return (row->supervised || (row->declared && run->unloading && was_cut_short)) &&
+           !crashes_are_a_loop(row) &&
            (!row->crashes || !run->lasted_ns || run->lasted_ns >= STABLE_RUN_NS);
 }
 

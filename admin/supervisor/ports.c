@@ -169,7 +169,7 @@ void ports_prepare(Supervisor *supervisor, Run *run, const json_t *spec, const R
     run->port_map = json_object_size(map) ? json_deep_copy(map) : NULL;
     if (previous && previous->row.known_ports)
         run->row.known_ports = strdup(previous->row.known_ports);
-    if (previous && previous->stage == STAGE_ENDED && run->row.supervised &&
+    if (previous && previous->stage == STAGE_ENDED && run_is_kept_up(run) &&
         !crashes_are_a_loop(&run->row))
         hold_known_ports(run);
     EACH_BERTH (berth, berths_of(run))

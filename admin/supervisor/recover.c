@@ -78,7 +78,10 @@ static bool read_runs(Supervisor *supervisor, sqlite3 *db, AtollError *error)
             run_row_clear_holdings(&row);
             row.classes_loaded = classes;
         }
-        ok = recover_run(supervisor, &row, was_alive, error);
+        bool has_passed = row.fallback && mark_is_set(supervisor->dir, MARK_PASSED, row.id);
+        if (has_passed)
+            row.fallback = NULL;
+        ok = recover_run(supervisor, &row, was_alive || has_passed, error);
     }
     if (sql_finish(rows))
         return ok;

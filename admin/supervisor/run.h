@@ -197,6 +197,12 @@ void run_unpin(Run *run);
 /* Gives back the guest of a run that has ended, unless it is pinned. */
 void run_release_guest(Run *run);
 
+/* Whether the next server is to start its program by itself. */
+static inline bool run_is_kept_up(const Run *run)
+{
+    return run->row.supervised || run->row.declared;
+}
+
 /* Its name, or else its id. */
 const char *run_label(const Run *run);
 

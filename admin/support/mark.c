@@ -13,6 +13,7 @@ static const char *const prefixes[] = {
     [MARK_UNLOADED] = "unloaded-",
     [MARK_IDS_BELOW] = "ids-below-",
     [MARK_CRASHED] = "crashed-",
+    [MARK_PASSED] = "passed-",
 };
 
 Path mark_path(const DataDir *dir, MarkKind kind, int64_t number)

@@ -11,6 +11,7 @@ typedef enum {
     MARK_UNLOADED,  /* The program with that program_id is to be unloaded. */
     MARK_IDS_BELOW, /* Ids below that number may have been used. */
     MARK_CRASHED,   /* A program with that fingerprint has crashed the server. */
+    MARK_PASSED,    /* The run with that id has passed its trial. */
 } MarkKind;
 
 Path mark_path(const DataDir *dir, MarkKind kind, int64_t number);

@@ -148,7 +148,8 @@ SERVER_TEST(folders, what_a_crash_has_left_goes_at_the_next_start)
     write_file("data/artifacts/.77/a.jar", "");
     write_file("data/artifacts/.draft-123456", "");
     server_start();
-    eventually(entry_count("data/work") + entry_count("data/artifacts") == 0);
+    eventually(entry_count("data/work") == 0);
+    cr_assert(entry_count("data/artifacts") == 1 && exists("data/artifacts/.1/.code"));
 }
 
 SERVER_TEST(folders, a_large_tree_holds_up_no_other_request)

@@ -24,15 +24,28 @@
         atomic_load(&next);                        \
     })
 
-/* The C library's other names for those that signal handlers and new children call too, where
- * dlsym is not safe. AddressSanitizer checks the buffer of each transfer. */
+/* The C library's other names for the two that signal handlers and new children call too, where
+ * dlsym is not safe. AddressSanitizer checks the buffer of each read. */
 int library_close(int fd) __asm__("__close");
 #ifdef ATOLL_SANITIZE
 ssize_t library_read(int fd, void *buf, size_t n) __asm__("__interceptor_read");
-ssize_t library_write(int fd, const void *buf, size_t n) __asm__("__interceptor_write");
 #else
 ssize_t library_read(int fd, void *buf, size_t n) __asm__("__read");
-ssize_t library_write(int fd, const void *buf, size_t n) __asm__("__write");
+#endif
+
+/* They call write too. That is looked up beforehand, so that a preloaded library still sees it. */
+#ifdef ATOLL_SANITIZE
+ssize_t first_write(int fd, const void *buf, size_t n) __asm__("__interceptor_write");
+#else
+ssize_t first_write(int fd, const void *buf, size_t n) __asm__("__write");
+#endif
+static __typeof__(write) *library_write = first_write;
+
+#ifndef ATOLL_SANITIZE
+__attribute__((constructor)) static void find_write(void)
+{
+    library_write = NEXT(write);
+}
 #endif
 
 /* The linker's marks around the executable's code. */
