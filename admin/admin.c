@@ -2,6 +2,7 @@
 
 #include "admin/http/http.h"
 #include "admin/http/listener.h"
+#include "admin/java/commands.h"
 #include "admin/routes/events.h"
 #include "admin/routes/router.h"
 #include "admin/supervisor/declared.h"
@@ -32,6 +33,7 @@ struct Admin {
     Supervisor supervisor;
     Api api;
     Http *http;
+    JavaCommands commands;
     ThreadDumps dumps;
     struct event *give_up; /* A timer that is set while the server shuts down. */
     int64_t alive_when_set;
@@ -123,6 +125,7 @@ static bool open_http(Admin *admin, AtollError *error)
     if (!admin->http)
         return error_set(error, "out of memory");
 
+    commands_open(&admin->commands, &admin->supervisor, &admin->api.tokens, admin->listener.url);
     if (!data_dir_publish_url(&admin->dir, admin->listener.url))
         log_line("cannot write server.url in %s: %s; clients need ATOLL_URL and ATOLL_TOKEN",
                  admin->dir.root.text, strerror(errno));
@@ -156,6 +159,7 @@ static void free_admin(Admin *admin)
     if (supervisor->workers)
         workers_drain(supervisor->workers);
     shipper_stop(admin->api.shipper);
+    commands_close(&admin->commands);
     if (supervisor->cells)
         cells_close(supervisor->cells);
     if (supervisor->store)

@@ -146,7 +146,7 @@ static void report(Tenant *tenant, bool is_quiet)
     if (!tenant->has_ended)
         return;
     send_figures();
-    if (courier.is_sole)
+    if (courier.is_sole && !tenant->told.has_freed_process)
         _exit(has_children() ? CELL_EXIT_WITH_CHILDREN : EXIT_SUCCESS);
     courier.tenants[tenant->number] = NULL;
     drop_hold(tenant);
@@ -285,6 +285,8 @@ static void direct_tenant(Order *order, Tenant *tenant)
     WIRE(&order->wire, argument);
     if (order->head.kind == ORDER_STOP)
         atoll_isolate_stop(tenant->isolate, argument);
+    else if (order->head.kind == ORDER_SIGNAL)
+        atoll_isolate_signal(tenant->isolate, (int)argument);
     else if (order->head.kind == ORDER_PORTS)
         atoll_isolate_direct_ports(tenant->isolate, (PortOrder)argument);
     else
@@ -309,6 +311,7 @@ static void take_order(void)
     case ORDER_RESUME:
     case ORDER_END_PROFILE:
     case ORDER_PORTS:
+    case ORDER_SIGNAL:
         if (tenant)
             direct_tenant(&order, tenant);
         break;
@@ -324,7 +327,7 @@ void courier_hurry(void)
 {
     int64_t until_ms = now_ms() + HURRY_WAIT_MS;
     mail.is_hurried = true;
-    eventfd_write(mail.bell, 1);
+    tgkill(getpid(), getpid(), SIGQUIT); /* This thread's descriptors may not have the bell. */
     sem_clockwait(&mail.hurried, CLOCK_MONOTONIC,
                   &(struct timespec){until_ms / MS_IN_SECOND, until_ms % MS_IN_SECOND * NS_IN_MS});
 }
@@ -350,11 +353,6 @@ static void read_mail(void)
         if (errand->is_done)
             finish_errand(errand);
     }
-    if (atomic_exchange(&mail.is_hurried, false)) {
-        for (uint32_t i = 0; i < courier.tenant_count; i++)
-            update(courier.tenants[i], true, false);
-        sem_post(&mail.hurried);
-    }
 }
 
 static void take_signal(void)
@@ -362,6 +360,12 @@ static void take_signal(void)
     struct signalfd_siginfo signal;
     if (read(courier.signals, &signal, sizeof signal) < 0)
         return;
+    if (atomic_exchange(&mail.is_hurried, false)) {
+        for (uint32_t i = 0; i < courier.tenant_count; i++)
+            update(courier.tenants[i], true, false);
+        sem_post(&mail.hurried);
+        return;
+    }
     if (signal.ssi_signo == SIGQUIT) {
         kill(commons_server(), SIGQUIT);
         return;

@@ -12,7 +12,7 @@ bool courier_prepare(const CellSetup *setup, void (*trim_malloc)(void));
 void courier_notify(void *context);
 
 /* Has the class records sent, since the process is about to end. Waits a moment at most, and takes
- * no lock. Any thread that shares the process's descriptors may call. */
+ * no lock. Any thread may call. */
 void courier_hurry(void);
 
 _Noreturn void courier_serve(void);

@@ -37,9 +37,8 @@ static void form_id(Wire *wire, void *id)
     wire_plain(wire, id, sizeof(uint64_t));
 }
 
-void form_start(Wire *wire, CellStart *start)
+void form_spec(Wire *wire, AtollSpec *spec)
 {
-    AtollSpec *spec = &start->spec;
     WIRE(wire, *spec);
     wire_text(wire, &spec->label);
     wire_text(wire, &spec->main_class);
@@ -52,6 +51,8 @@ void form_start(Wire *wire, CellStart *start)
     WIRE_ARRAY(wire, spec->properties.items, spec->properties.count, form_pair);
     WIRE_ARRAY(wire, spec->env.items, spec->env.count, form_pair);
     wire_text(wire, &spec->cwd);
+    wire_text(wire, &spec->java_home);
+    wire_text(wire, &spec->caller.terminal);
     wire_bytes(wire, &spec->stdin_data, &spec->stdin_size);
     wire_text(wire, &spec->files.host_dir);
     wire_text(wire, &spec->files.own_dir);
@@ -59,6 +60,11 @@ void form_start(Wire *wire, CellStart *start)
     WIRE_ARRAY(wire, spec->files.copies.items, spec->files.copies.count, form_pair);
     form_strings(wire, &spec->files.read);
     form_strings(wire, &spec->files.write);
+}
+
+void form_start(Wire *wire, CellStart *start)
+{
+    form_spec(wire, &start->spec);
     WIRE_ARRAY(wire, start->known_templates, start->known_template_count, form_id);
 }
 
@@ -91,6 +97,7 @@ void form_status(Wire *wire, AtollStatus *status)
     wire_mend_flag(wire, &status->has_exit_code);
     wire_mend_flag(wire, &status->is_hibernated);
     wire_mend_flag(wire, &status->wants_input);
+    wire_mend_flag(wire, &status->has_freed_process);
 }
 
 void form_listener(Wire *wire, AtollListener *listener)

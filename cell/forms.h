@@ -20,7 +20,8 @@ typedef struct {
     const char *cache_dir;
     CellLimits limits;
     uint32_t seat;
-    bool is_sole; /* It runs one isolate with native code, and ends with it. */
+    bool is_sole; /* It runs one isolate with native code, and ends with it unless that frees the
+                     process. */
 } CellSetup;
 
 typedef struct {
@@ -58,6 +59,7 @@ typedef struct {
 } CellHibernation;
 
 void form_setup(Wire *wire, CellSetup *setup);
+void form_spec(Wire *wire, AtollSpec *spec);
 void form_start(Wire *wire, CellStart *start);
 void form_figures(Wire *wire, CellFigures *figures);
 void form_piece(Wire *wire, CellPiece *piece);

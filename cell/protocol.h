@@ -26,13 +26,15 @@ enum { CELL_EXIT_WITH_CHILDREN = 2 };
 
 typedef enum {
     /* To the cell. */
-    ORDER_SETUP,       /* CellSetup; the first message. */
-    ORDER_START,       /* CellStart, with the descriptors of the ring and perhaps of the input. */
-    ORDER_STOP,        /* The grace period. */
-    ORDER_RESUME,      /* The ring has room. */
-    ORDER_PING,        /* CellPing. */
+    ORDER_SETUP,  /* CellSetup; the first message. */
+    ORDER_START,  /* CellStart, with the descriptors of the ring and perhaps of the input or the
+                     line. */
+    ORDER_STOP,   /* The grace period. */
+    ORDER_RESUME, /* The ring has room. */
+    ORDER_PING,   /* CellPing. */
     ORDER_END_PROFILE, /* Its id. */
     ORDER_PORTS,       /* A PortOrder. */
+    ORDER_SIGNAL,      /* Its number. */
     ORDER_ABANDON,     /* The errand with this number. */
 
     /* To the cell, which answers with NEWS_REPLY. Each has a CellErrand, and is the function of

@@ -49,7 +49,8 @@ static bool furnish(Tenant *tenant, Order *order, CellStart *start)
     order->fds[1] = -1;
     form_start(&order->wire, start);
     errno = wire_has_failed(&order->wire) ? ENOMEM : EMFILE;
-    if (errno == ENOMEM || order->fds[0] < 0 || (start->spec.stdin_fd && tenant->input_fd < 0))
+    if (errno == ENOMEM || order->fds[0] < 0 ||
+        ((start->spec.stdin_fd || start->spec.caller.pid) && tenant->input_fd < 0))
         return false;
     size_t known_bytes = start->known_template_count * sizeof *start->known_templates;
     if (known_bytes && (tenant->known_templates = malloc(known_bytes))) {
@@ -58,7 +59,9 @@ static bool furnish(Tenant *tenant, Order *order, CellStart *start)
     }
     tenant->ring = shared_memory_map(order->fds[0], sizeof *tenant->ring);
     start->spec.output_ring = tenant->ring;
-    start->spec.stdin_fd = tenant->input_fd < 0 ? 0 : tenant->input_fd;
+    if (tenant->input_fd >= 0)
+        *(start->spec.caller.pid ? &start->spec.caller.line : &start->spec.stdin_fd) =
+            tenant->input_fd;
     start->spec.output_pipes[0] = CELL_STDOUT_END_FD;
     start->spec.output_pipes[1] = CELL_STDERR_END_FD;
     return tenant->ring && tenant_keep_profile(tenant, ATOLL_PROFILE_OF_START);

@@ -17,7 +17,7 @@ typedef struct Tenant {
     bool is_terminated;
 
     struct OutputRing *ring;
-    int input_fd;
+    int input_fd; /* Or the line to its caller. */
     AtollStatus told;
     uint64_t *known_templates; /* The server needs no records of these. */
     size_t known_template_count;

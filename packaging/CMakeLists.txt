@@ -3,6 +3,14 @@ include(GNUInstallDirs)
 set(config ${PROJECT_SOURCE_DIR}/config)
 
 install(TARGETS atoll)
+
+# The folder that works as JAVA_HOME. Its bin/atoll leads elsewhere than in the build folder.
+set(home lib/atoll/jdk)
+file(CREATE_LINK ../../../../${CMAKE_INSTALL_BINDIR}/atoll ${CMAKE_CURRENT_BINARY_DIR}/atoll SYMBOLIC)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/jdk/ DESTINATION ${home} REGEX "/jdk/bin/(java|atoll)$" EXCLUDE)
+install(TARGETS atoll_java DESTINATION ${home}/bin)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/atoll DESTINATION ${home}/bin)
+
 install(FILES ${config}/atoll.conf ${config}/prometheus.yml ${config}/alerts.yml
   ${config}/grafana.json DESTINATION ${CMAKE_INSTALL_DATADIR}/atoll)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)

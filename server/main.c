@@ -11,6 +11,8 @@
 #include "server/client/profile.h"
 #include "server/client/show.h"
 #include "server/client/threads.h"
+#include "server/java/java.h"
+#include "server/java/wishes.h"
 #include "server/run.h"
 #include "server/serve.h"
 
@@ -30,9 +32,21 @@ typedef struct {
     const char *summary;
 } Command;
 
+static int command_java(int argc, char **argv)
+{
+    if (argc == 2 && !strcmp(argv[1], "--help")) {
+        wishes_print_help();
+        return 0;
+    }
+    JavaHome home;
+    home_of_atoll(&home);
+    return java_main(&home, command_run, argc, argv);
+}
+
 static const Command commands[] = {
     {"serve", command_serve, "Run the server"},
     {"run", command_run, "Run one Java program in the foreground, as java would"},
+    {"java", command_java, "The same, but in the server, on warm code"},
     {"load", command_load, "Start a program in the server"},
     {"ps", command_ps, "List isolates"},
     {"inspect", command_inspect, "Show an isolate's state, figures and spec"},

@@ -1,7 +1,8 @@
 #include "server/run.h"
 
+#include "admin/java/protocol.h"
 #include "admin/support/jar.h"
-#include "server/arguments/java_command.h"
+#include "server/arguments/surroundings.h"
 #include "server/minimums.h"
 #include "server/quit_dump.h"
 
@@ -60,27 +61,6 @@ static void print_full_version(FILE *out)
             atoll_info().java_full_version);
 }
 
-/* Returns the process's environment as pairs whose keys live in keys, or NULL if out of memory. */
-static AtollPair *split_environment(Words *keys)
-{
-    size_t count = 0;
-    while (environ[count])
-        count++;
-    AtollPair *pairs = calloc(count + 1, sizeof *pairs);
-    for (size_t i = 0; pairs && i < count; i++) {
-        const char *equals = strchr(environ[i], '=');
-        if (!equals)
-            continue;
-        words_add_part(keys, environ[i], (size_t)(equals - environ[i]));
-        if (keys->out_of_memory) {
-            free(pairs);
-            return NULL;
-        }
-        pairs[keys->count - 1] = (AtollPair){keys->items[keys->count - 1], equals + 1};
-    }
-    return pairs;
-}
-
 /* Where the XDG Base Directory Specification puts it. For free; NULL if the user has no home. */
 static char *find_cache_dir(void)
 {
@@ -98,12 +78,23 @@ static char *find_cache_dir(void)
     return *base == '/' && asprintf(&path, "%s/%s", base, rest) >= 0 ? path : NULL;
 }
 
+static const char *given_jdk(const JavaCommand *command)
+{
+    return command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK");
+}
+
+/* Atoll's own JAVA_HOME, if the JDK is named through that. For free. */
+static char *find_java_home(const JavaCommand *command)
+{
+    const char *jdk = given_jdk(command) ? given_jdk(command) : getenv("JAVA_HOME");
+    return jdk && *jdk && file_identity(jdk, ATOLL_HOME_MARK).inode ? realpath(jdk, NULL) : NULL;
+}
+
 static bool start_vm(const JavaCommand *command, const AtollSpec *spec, AtollError *error)
 {
     char *cache_dir = command->full_version ? NULL : find_cache_dir();
-    AtollOptions options = {.jdk_dir = command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK"),
-                            .cache_dir = cache_dir,
-                            .first_spec = spec};
+    AtollOptions options = {
+        .jdk_dir = given_jdk(command), .cache_dir = cache_dir, .first_spec = spec};
     bool is_started = atoll_init(&options, error);
     free(cache_dir);
     return is_started;
@@ -139,34 +130,21 @@ static int run_spec(const JavaCommand *command, const AtollSpec *spec)
 
 static int run_command(const JavaCommand *command)
 {
-    Words keys = {0};
-    AtollPair *env = split_environment(&keys);
-    char *cwd = getcwd(NULL, 0);
-    char *target = command->stop_at_version ? NULL : command->target;
-    AtollSpec spec = {
-        .main_class = command->mode == LAUNCH_CLASS ? target : NULL,
-        .jar = command->mode == LAUNCH_JAR ? target : NULL,
-        .module = command->mode == LAUNCH_MODULE ? target : NULL,
-        .source_file = command->mode == LAUNCH_SOURCE ? target : NULL,
-        .classpath = words_view(&command->classpath),
-        .args = words_view(&command->args),
-        .vm_options = words_view(&command->vm_options),
-        .env = {env, keys.count},
-        .cwd = cwd,
-        .allow_exec = true,
-        .allow_jni = true,
-        .foreground = true,
-    };
+    char *java_home = find_java_home(command);
+    LaunchSurroundings surroundings;
+    bool is_read = surroundings_read(&surroundings, NULL);
+    AtollSpec spec = surroundings_spec(&surroundings, command);
+    spec.java_home = java_home;
+    spec.allow_exec = spec.allow_jni = spec.foreground = true;
     int status = 0;
-    if ((env && cwd) || command->full_version) {
+    if (is_read || command->full_version) {
         status = run_spec(command, &spec);
     } else {
         fprintf(stderr, "Error: cannot read the working directory and environment: %m\n");
         status = report(NO_VM);
     }
-    free(cwd);
-    free(env);
-    words_free(&keys);
+    surroundings_free(&surroundings);
+    free(java_home);
     return status;
 }
 
@@ -202,9 +180,9 @@ static int launch(const JavaCommand *command)
 int command_run(int argc, char **argv)
 {
     quit_dump_prepare();
-    const char *env_options = getenv("JDK_JAVA_OPTIONS");
+    const char *env_options = getenv(JAVA_OPTIONS_VARIABLE);
     if (env_options)
-        fprintf(stderr, "NOTE: Picked up JDK_JAVA_OPTIONS: %s\n", env_options);
+        fprintf(stderr, JAVA_OPTIONS_NOTE, env_options);
 
     JavaCommand command;
     AtollError error;

@@ -28,6 +28,9 @@ typedef struct {
 /* How the report of a crash begins. The signal follows on that line. */
 #define ATOLL_CRASH_HEADLINE "atoll: the VM has crashed: "
 
+/* A folder that has this is Atoll's JAVA_HOME, and stands for the JDK to which it has links. */
+#define ATOLL_HOME_MARK "bin/atoll"
+
 typedef struct {
     /* The JDK to read the class library from; NULL for JAVA_HOME, or else Debian's OpenJDK 17. */
     const char *jdk_dir;
@@ -226,6 +229,20 @@ typedef struct {
     AtollStrings write;
 } AtollFiles;
 
+/* The process that an isolate stands in for, though it runs in another; see base/caller_line.h. The
+ * isolate has its id, descriptors and umask, and keeps no output for the host. Unless the isolate
+ * is confined, its children are the caller's. */
+typedef struct {
+    int32_t pid; /* 0 if there is no caller. */
+    int32_t parent;
+    int line; /* A descriptor, which the host keeps open until the isolate has ended. */
+    uint32_t umask;
+    bool has_other_umask; /* Than the host's. */
+    bool speaks_first;    /* It prints something before the program may. */
+    uint8_t terminals;    /* A bit for each of its descriptors 0 to 2 that is a terminal. */
+    const char *terminal; /* The device that /dev/tty stands for; or NULL. */
+} AtollCaller;
+
 typedef struct AtollSpec {
     const char *label;      /* What a crash report calls the isolate; or NULL. */
     uint64_t fingerprint;   /* For AtollOptions.blame; 0 to be blamed for nothing. */
@@ -239,7 +256,8 @@ typedef struct AtollSpec {
     AtollStrings vm_options;
     AtollPairs properties; /* These override -D. */
     AtollPairs env;
-    const char *cwd; /* Absolute. Relative paths resolve against it. */
+    const char *cwd;       /* Absolute. Relative paths resolve against it. */
+    const char *java_home; /* Unless NULL, a folder of links to the JDK's, to give as java.home. */
     const char *stdin_data;
     size_t stdin_size;
     /* Unless 0, a descriptor above 2 to read in place of stdin_data. The host keeps it open until
@@ -252,9 +270,9 @@ typedef struct AtollSpec {
     uint32_t idle_seconds; /* How long it may be idle before it hibernates; 0 for never. */
     bool allow_exec;
     /* Native code takes the process for its own: its id, signals, descriptors, environment and
-     * directory. So such an isolate must be the only one that the process ever runs. Unless it is
-     * in the foreground, descriptors 1 and 2 must be pipes, whose other ends are in output_pipes
-     * and do not block. */
+     * directory. So such an isolate must be the only one in the process, and the last unless its
+     * status has has_freed_process. Unless it is in the foreground or has a caller, descriptors 1
+     * and 2 must be pipes, whose other ends are in output_pipes and do not block. */
     bool allow_jni;
     int output_pipes[2];
     AtollFiles files;
@@ -263,7 +281,15 @@ typedef struct AtollSpec {
     /* The isolate stands in for the process: it uses the process's descriptors, receives its
      * signals, and keeps no output or class records for the host. */
     bool foreground;
+    AtollCaller caller;
 } AtollSpec;
+
+/* Whether the isolate has a caller and a process to itself, and is held to nothing that java is
+ * not. It has java's default limits, and may leave the process fit for another such isolate. */
+static inline bool atoll_spec_borrows_process(const AtollSpec *spec)
+{
+    return spec->caller.pid && spec->allow_jni && !spec->files.is_confined;
+}
 
 /* Checks vm_options, limits and that the kernel can enforce files.is_confined, without touching the
  * disk. */
@@ -290,6 +316,10 @@ AtollIsolate *atoll_isolate_start(const AtollSpec *spec, void *context, AtollErr
 /* Runs the isolate's shutdown hooks for up to grace_ns, then kills it. A later call can only
  * shorten the wait. Does nothing to an isolate that has ended. */
 void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns);
+
+/* Hands over a signal that the isolate's caller has caught for it. SIGQUIT prints its threads, or
+ * has it listen for a tool that has asked for that. */
+void atoll_isolate_signal(AtollIsolate *isolate, int number);
 
 /* Returns when the isolate has ended. Waits. */
 void atoll_isolate_join(AtollIsolate *isolate);
@@ -349,7 +379,8 @@ typedef struct {
     uint64_t full_pause_ns;
     uint64_t cpu_ns;
     uint64_t records_dropped;
-    bool wants_input; /* It has begun to use stdin_fd. The host is notified of that. */
+    bool wants_input;       /* It has begun to use stdin_fd. The host is notified of that. */
+    bool has_freed_process; /* It has borrowed the process, has ended, and has left no trace. */
 } AtollStatus;
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);

@@ -3,6 +3,7 @@
 #include "admin/cells/epitaph.h"
 #include "admin/cells/mirror.h"
 #include "admin/support/clock.h"
+#include "base/child.h"
 #include "base/commons.h"
 #include "base/process_tree.h"
 #include "base/text.h"
@@ -26,9 +27,12 @@ void burial_release(CellHandle *cell)
     free(cell);
 }
 
-/* Until the process is reaped, its id names no other session or group. */
+/* Until the process is reaped, its id names no other session or group. What a command has started
+ * lives on, as after java. */
 static void kill_leftovers(const CellHandle *cell, bool was_orderly)
 {
+    if (cell->is_spare)
+        return;
     if (!was_orderly)
         process_kill_session(cell->process.pid);
     kill(-cell->process.pid, SIGKILL);
@@ -71,12 +75,22 @@ static bool find_own_end(const CellHandle *cell, const siginfo_t *end, const cha
     return true;
 }
 
+/* What a shell would see of java, which aborts when it has crashed. */
+static int status_of_death(const siginfo_t *end, const char *report)
+{
+    return starts_with(report, ATOLL_CRASH_HEADLINE) ? 128 + SIGABRT : child_status(end);
+}
+
 static void end_isolates(CellHandle *cell, const siginfo_t *end, const char *report)
 {
     AtollStatus outcome = {.state = ATOLL_FAILED, .reason = "its cell has ended"};
     char *epitaph = NULL;
     if (!find_own_end(cell, end, report, &outcome))
         epitaph = epitaph_compose(end, report, cell->verdict);
+    if (epitaph && cell->is_spare && end->si_code != CLD_EXITED) {
+        outcome.has_exit_code = true;
+        outcome.exit_code = status_of_death(end, report);
+    }
     if (cell->is_sole && cell->living)
         salvage_output(cell, cell->remotes[0]);
     for (uint32_t i = 0; i < cell->remote_count; i++) {

@@ -3,6 +3,7 @@
 #include "admin/cells/burial.h"
 #include "admin/cells/health.h"
 #include "admin/cells/mirror.h"
+#include "admin/cells/spares.h"
 #include "admin/support/error.h"
 #include "base/commons.h"
 #include "cell/figures.h"
@@ -150,7 +151,7 @@ static bool send_setup(CellHandle *cell)
     Wire wire = {0};
     form_setup(&wire, &(CellSetup){
                           .jdk_dir = info.jdk_dir,
-                          .secret_file = info.secret_file,
+                          .secret_file = cell->is_spare ? NULL : info.secret_file,
                           .paging_dir = cell->process.has_paging_dir ? paging_dir.text : NULL,
                           .cache_dir = cache_dir.text,
                           .limits = cell->cells->limits,
@@ -181,7 +182,9 @@ static bool adopt(CellHandle *cell)
 static bool start(CellHandle *cell, const AtollSpec *sole, AtollError *error)
 {
     Cells *cells = cell->cells;
-    SpawnOrder order = {cells->dir, cell->name, sole, cells->commons_fd, &cells->spawning};
+    SpawnOrder order = {cells->dir, cell->name, .commons_fd = cells->commons_fd,
+                        .memory = &cells->spawning};
+    *(cell->is_spare ? &order.borrower : &order.sole) = sole;
     if (!spawn_cell(&cell->process, &order, error))
         return false;
     pthread_mutex_lock(&cells->lock);
@@ -205,8 +208,11 @@ static CellHandle *enter_new(Cells *cells, const char *name, const AtollSpec *so
     char *copy = strdup(name);
     error_set(error, "out of memory");
     if (cell && copy) {
-        *cell =
-            (CellHandle){.cells = cells, .name = copy, .is_sole = sole != NULL, .references = 1};
+        *cell = (CellHandle){.cells = cells,
+                             .name = copy,
+                             .is_sole = sole != NULL,
+                             .is_spare = sole && atoll_spec_borrows_process(sole),
+                             .references = 1};
         if (start(cell, sole, error))
             return cell;
     }
@@ -226,8 +232,25 @@ static CellHandle *enter_named(Cells *cells, const char *name)
     return NULL;
 }
 
+static CellHandle *enter_spare(Cells *cells, const AtollSpec *spec, AtollError *error)
+{
+    pthread_mutex_lock(&cells->lock);
+    CellHandle *cell = spares_find(cells, spec);
+    if (!cell) {
+        pthread_mutex_unlock(&cells->lock);
+        char name[sizeof "java/4294967295"];
+        snprintf(name, sizeof name, "java/%u", ++cells->spares_started);
+        cell = enter_new(cells, name, spec, error);
+    }
+    if (cell)
+        spares_lend(cell, spec);
+    return cell;
+}
+
 CellHandle *cells_enter(Cells *cells, const char *name, const AtollSpec *sole, AtollError *error)
 {
+    if (sole && atoll_spec_borrows_process(sole))
+        return enter_spare(cells, sole, error);
     if (sole)
         return enter_new(cells, name, sole, error);
     pthread_mutex_lock(&cells->naming_lock);
@@ -252,6 +275,7 @@ void cells_limit(Cells *cells, CellLimits limits)
 void cells_tick(Cells *cells, AtollMemory memory)
 {
     pthread_mutex_lock(&cells->lock);
+    spares_tick(cells, memory);
     health_tick(cells, memory);
     pthread_mutex_unlock(&cells->lock);
 }

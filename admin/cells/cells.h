@@ -36,8 +36,8 @@ CellFigures cells_figures(Cells *cells);
 /* Of the server's process and its cells. Waits. */
 Footprint cells_footprint(Cells *cells);
 
-/* For guest.c: the cell of that name, which is started if there is none; or with sole, a new one
- * for that isolate. Returns with the lock held, unless it fails. Waits for the disk. */
+/* For guest.c: the cell of that name, which is started if there is none; or with sole, one
+ * for that isolate alone. Returns with the lock held, unless it fails. Waits for the disk. */
 CellHandle *cells_enter(Cells *cells, const char *name, const AtollSpec *sole, AtollError *error);
 
 #endif

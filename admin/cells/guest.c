@@ -98,6 +98,20 @@ void guest_stop(Guest *guest, int64_t grace_ns)
         remote_stop(guest->remote, grace_ns);
 }
 
+void guest_signal(Guest *guest, int number)
+{
+    if (guest->local)
+        atoll_isolate_signal(guest->local, number);
+    else
+        remote_signal(guest->remote, number);
+}
+
+void guest_pause(Guest *guest, bool is_paused)
+{
+    if (guest->remote)
+        remote_pause(guest->remote, is_paused);
+}
+
 void guest_direct_ports(Guest *guest, PortOrder order)
 {
     if (guest->local)

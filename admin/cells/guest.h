@@ -14,14 +14,19 @@
 typedef struct Guest Guest;
 
 /* cell is NULL for the server's own process. Those that give the same name share a cell, unless
- * spec->allow_jni is set: that gets a new one in any case. Waits for the disk. */
+ * spec->allow_jni is set: that gets one to itself in any case. Waits for the disk. */
 Guest *guest_start(Cells *cells, const char *cell, const AtollSpec *spec, void *context,
                    AtollError *error);
 
 void guest_stop(Guest *guest, int64_t grace_ns);
 void guest_direct_ports(Guest *guest, PortOrder order);
+void guest_signal(Guest *guest, int number);
 void guest_release(Guest *guest);
 void guest_status(Guest *guest, AtollStatus *status);
+
+/* Stops its process as job control would, or lets it go on. Does nothing unless it is alone in
+ * that. guest_stop lets it go on too. */
+void guest_pause(Guest *guest, bool is_paused);
 
 /* The process that hosts it, and the name of its cell or NULL. */
 pid_t guest_pid(const Guest *guest);

@@ -70,7 +70,7 @@ void health_sync(Cells *cells, CellHandle *cell, uint32_t isolate)
     uint32_t number = ++cells->last_number;
     for (CellHandle *each = cell ? cell : LIST_FIRST(&cells->all); each;
          each = cell ? NULL : LIST_NEXT(each, listing)) {
-        if (!each->is_leaving && health_silence_ns(each) < SYNC_PATIENCE_NS)
+        if (!each->is_leaving && !each->is_paused && health_silence_ns(each) < SYNC_PATIENCE_NS)
             ping(each, number, isolate, true);
     }
     int64_t until = clock_now_ns() + SYNC_PATIENCE_NS;
@@ -142,6 +142,8 @@ static bool outstays_stop(const CellHandle *cell)
 
 static void tend(CellHandle *cell, bool is_memory_short)
 {
+    if (cell->is_paused && !cell->is_leaving)
+        return;
     cell->quiet_ticks++;
     if (cell->is_leaving) {
         hasten(cell);

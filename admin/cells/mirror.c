@@ -1,11 +1,12 @@
 #include "admin/cells/mirror.h"
 
+#include "admin/cells/spares.h"
+#include "admin/cells/tether.h"
 #include "admin/support/clock.h"
 #include "base/vector.h"
 
 #include <string.h>
 #include <sys/param.h>
-#include <sys/socket.h>
 
 enum {
     MOST_CLOSED_LISTENERS = 64,
@@ -30,10 +31,11 @@ static void conclude(Remote *remote)
         remote->listeners[i].is_open = false;
     }
     cell->remotes[remote->number] = NULL;
-    if (--cell->living == 0 && !cell->is_buried) {
-        cell->is_leaving = true;
-        shutdown(cell->link.fd, SHUT_WR);
-    }
+    bool is_vacant = --cell->living == 0 && !cell->is_buried;
+    if (is_vacant && cell->is_spare && !cell->is_leaving)
+        spares_take_back(cell);
+    else if (is_vacant)
+        tether_dismiss(cell);
     notify(remote);
 }
 
@@ -76,13 +78,14 @@ static bool hear_status(Remote *remote, Wire *wire)
         return false;
     bool has_ended = status.state != ATOLL_STARTING && status.state != ATOLL_RUNNING;
     cell->has_spoken = true;
-    if (has_ended && cell->is_sole) {
+    bool takes_cell = cell->is_sole && !(cell->is_spare && status.has_freed_process);
+    if (has_ended && takes_cell) {
         cell->final_status = status;
         cell->has_final_status = cell->is_leaving = true;
         status.state = remote->status.state;
     }
     remote->status = status;
-    if (has_ended && !cell->is_sole)
+    if (has_ended && !takes_cell)
         conclude(remote);
     else if (!has_ended)
         notify(remote);
@@ -169,6 +172,8 @@ static bool hear_pong(CellHandle *cell, uint32_t number, Wire *wire)
         cell->foreign_bytes =
             (int64_t)(MAX(unasked_bytes, limited_bytes) - limited_bytes) & INT64_MAX;
     }
+    if (unasked_bytes && !cell->living)
+        cell->spare.idle_bytes = unasked_bytes;
     cell->answered = number;
     cell->silent_since_ns = clock_now_ns();
     cell->silent_ticks = cell->stopped_ticks = 0;

@@ -2,6 +2,7 @@
 
 #include "admin/cells/burial.h"
 #include "admin/cells/health.h"
+#include "admin/cells/tether.h"
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
 #include "base/output_ring.h"
@@ -62,8 +63,9 @@ static bool send_start(const Remote *remote, const AtollSpec *spec, int ring_fd)
     start.spec.files.has_own_temp |= cell->process.needs_own_temp;
     Wire wire = {0};
     form_start(&wire, &start);
+    int input = spec->caller.pid ? spec->caller.line : spec->stdin_fd;
     return link_send(&cell->link, (MessageHead){.kind = ORDER_START, .isolate = remote->number},
-                     &wire, (int[]){ring_fd, spec->stdin_fd ? spec->stdin_fd : -1});
+                     &wire, (int[]){ring_fd, input ? input : -1});
 }
 
 Remote *remote_start(CellHandle *cell, const AtollSpec *spec, void *context, AtollError *error)
@@ -100,6 +102,22 @@ void remote_stop(Remote *remote, int64_t grace_ns)
     lock(remote);
     remote->end_due_ns = remote->end_due_ns ? MIN(remote->end_due_ns, due_ns) : due_ns;
     order(remote, ORDER_STOP, grace_ns);
+    unlock(remote);
+    remote_pause(remote, false);
+}
+
+void remote_signal(Remote *remote, int number)
+{
+    lock(remote);
+    order(remote, ORDER_SIGNAL, number);
+    unlock(remote);
+}
+
+void remote_pause(Remote *remote, bool is_paused)
+{
+    lock(remote);
+    if (remote->cell->is_sole && !remote->has_ended)
+        tether_pause(remote->cell, is_paused);
     unlock(remote);
 }
 

@@ -105,12 +105,21 @@ static void free_texts(char **texts)
     free((void *)texts);
 }
 
-static char **isolate_environment(AtollPairs env)
+bool spawn_fixes_variable(const char *name)
+{
+    return starts_with(name, "LD_") || starts_with(name, "MALLOC_") ||
+           !strcmp(name, "GLIBC_TUNABLES") || !strcmp(name, "GCONV_PATH") ||
+           !strcmp(name, "LOCPATH") || !strcmp(name, "TZ");
+}
+
+static char **isolate_environment(AtollPairs env, bool is_spare)
 {
     char **texts = calloc(env.count + 1, sizeof *texts);
-    for (size_t i = 0; texts && i < env.count; i++) {
-        if (asprintf(&texts[i], "%s=%s", env.items[i].key, env.items[i].value) < 0) {
-            texts[i] = NULL;
+    for (size_t i = 0, kept = 0; texts && i < env.count; i++) {
+        if (is_spare && !spawn_fixes_variable(env.items[i].key))
+            continue;
+        if (asprintf(&texts[kept++], "%s=%s", env.items[i].key, env.items[i].value) < 0) {
+            texts[kept - 1] = NULL;
             free_texts(texts);
             return NULL;
         }
@@ -226,7 +235,9 @@ static bool start_fenced(CellProcess *process, Birth *birth, const SpawnOrder *o
                          AtollError *error)
 {
     Fence *fence = &birth->fence;
-    fence->kind = fence_choose(order->dir, order->sole, order->memory->mounts_are_refused);
+    fence->kind = order->borrower
+                      ? FENCE_NONE
+                      : fence_choose(order->dir, order->sole, order->memory->mounts_are_refused);
     if (try_fence(process, birth, error))
         return true;
     if (fence->kind != FENCE_MOUNTS || birth->failed_step != STEP_FENCE ||
@@ -256,7 +267,9 @@ bool spawn_cell(CellProcess *process, const SpawnOrder *order, AtollError *error
     Birth birth = {
         .cwd = order->sole ? order->sole->cwd : "/",
         .argv = {"atoll", CELL_COMMAND, order->name},
-        .environment = order->sole ? isolate_environment(order->sole->env) : server_environment(),
+        .environment = order->sole       ? isolate_environment(order->sole->env, false)
+                       : order->borrower ? isolate_environment(order->borrower->env, true)
+                                         : server_environment(),
     };
     memset(birth.fds, -1, sizeof birth.fds);
     birth.fds[CELL_COMMONS_FD] = order->commons_fd;

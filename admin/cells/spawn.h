@@ -27,12 +27,18 @@ typedef struct {
     const DataDir *dir;
     const char *name;
     const AtollSpec *sole; /* The isolate whose process it is to be; or NULL. */
+    /* Or the first to borrow it. Its caller can read the data directory, so there is no fence. */
+    const AtollSpec *borrower;
     int commons_fd;
     SpawnMemory *memory;
 } SpawnOrder;
 
 /* The kernel kills the cell if the calling thread ends. Waits for the disk. */
 bool spawn_cell(CellProcess *process, const SpawnOrder *order, AtollError *error);
+
+/* Whether the C library reads this variable only once. A cell that is borrowed is started with
+ * those, and gets the others from each isolate. */
+bool spawn_fixes_variable(const char *name);
 
 /* Closes the descriptors. */
 void spawn_close(CellProcess *process);

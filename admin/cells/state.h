@@ -51,10 +51,20 @@ typedef struct {
     bool is_exit;
 } CellSource;
 
+/* See spares.h. */
+typedef struct {
+    uint64_t variables; /* Digests of those that it was started with, and of its last program. */
+    uint64_t program;
+    bool is_claimed;       /* It has run that program twice in a row. */
+    int64_t idle_since_ns; /* 0 while it is lent. */
+    uint64_t idle_bytes;
+} Spare;
+
 struct CellHandle {
-    Cells *cells; /* These five never change. */
+    Cells *cells; /* These six never change. */
     char *name;
     bool is_sole;
+    bool is_spare; /* It is sole, but outlasts an isolate that frees the process. */
     uint32_t seat;
     CellSource sources[2];
 
@@ -76,6 +86,7 @@ struct CellHandle {
 
     LIST_HEAD(, Reckoning) reckonings;
     CellFigures figures;
+    Spare spare;
 
     /* health.c */
     uint32_t asked; /* The numbers of the last ping, and of the last that it has answered. */
@@ -83,6 +94,7 @@ struct CellHandle {
     int64_t silent_since_ns;
     int64_t foreign_bytes; /* What its native code holds, roughly; and held before this shortage. */
     int64_t foreign_bytes_before;
+    bool is_paused;
     int quiet_ticks;
     int silent_ticks;
     int stopped_ticks;
@@ -107,6 +119,7 @@ struct Cells {
     pthread_cond_t heard; /* Of a pong, a reply or an end. */
     LIST_HEAD(, CellHandle) all;
     _Atomic uint32_t count;
+    _Atomic uint32_t spares_started;
     uint32_t last_number;
     uint32_t watcher_steps_at_tick;
     CellLimits limits;

@@ -1,13 +1,75 @@
 #include "admin/supervisor/caller.h"
 
+#include "admin/support/error.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct Caller {
+    int line;
+    OutBytes command; /* On the wire. Empty once the isolate has its copy. */
+};
+
+Caller *caller_new(const AtollSpec *command)
+{
+    Wire wire = {0};
+    form_spec(&wire, (AtollSpec *)command);
+    Caller *caller = wire_has_failed(&wire) ? NULL : malloc(sizeof *caller);
+    if (caller) {
+        *caller = (Caller){command->caller.line, wire.out};
+        return caller;
+    }
+    wire_free(&wire);
+    close(command->caller.line);
+    return NULL;
+}
+
+static void take_command(AtollSpec *spec, const AtollSpec *command)
+{
+    spec->main_class = command->main_class;
+    spec->jar = command->jar;
+    spec->module = command->module;
+    spec->source_file = command->source_file;
+    spec->classpath = command->classpath;
+    spec->args = command->args;
+    spec->vm_options = command->vm_options;
+    spec->env = command->env;
+    spec->cwd = command->cwd;
+    spec->java_home = command->java_home;
+    spec->caller = command->caller;
+}
+
+/* As with java, the code is read where it lies, and user.home is the user's. */
+static void open_files(AtollSpec *spec)
+{
+    spec->files.copies = (AtollPairs){0};
+    if (!spec->files.is_confined)
+        spec->files.own_dir = NULL;
+    if (atoll_spec_borrows_process(spec))
+        spec->files.host_dir = NULL;
+}
+
 Guest *caller_start_guest(Caller *caller, Cells *cells, const char *cell, AtollSpec *spec,
                           void *context, AtollError *error)
 {
-    (void)caller;
-    return guest_start(cells, cell, spec, context, error);
+    Wire wire = wire_reading(caller->command.data, caller->command.size);
+    AtollSpec command;
+    form_spec(&wire, &command);
+    take_command(spec, &command);
+    open_files(spec);
+    Guest *guest = NULL;
+    if (wire_has_failed(&wire))
+        error_set(error, "out of memory");
+    else
+        guest = guest_start(cells, cell, spec, context, error);
+    wire_free(&wire);
+    out_bytes_free(&caller->command);
+    return guest;
 }
 
 void caller_release(Caller *caller)
 {
-    (void)caller;
+    close(caller->line);
+    out_bytes_free(&caller->command);
+    free(caller);
 }

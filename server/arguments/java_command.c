@@ -4,9 +4,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-#define ENV_OPTIONS "JDK_JAVA_OPTIONS"
 
 typedef enum {
     OPTION_FOR_VM,  /* Listed because its value may be the next argument. */
@@ -69,6 +68,7 @@ typedef struct {
     JavaCommand *command;
     AtollError *error;
     const JavaOption *pending; /* The option whose value comes next. */
+    bool is_preview;
     bool in_env;
     bool no_argfiles;
     bool has_classpath;
@@ -176,7 +176,8 @@ static bool take_option(CommandParser *parser, const char *arg)
     if (parser->in_env && (option->kind == OPTION_JAR || option->kind == OPTION_MODULE ||
                            option->kind == OPTION_VERSION || option->kind == OPTION_FULL_VERSION ||
                            option->kind == OPTION_HELP))
-        return fail(parser, "Option %s is not allowed in environment variable " ENV_OPTIONS, arg);
+        return fail(parser,
+                    "Option %s is not allowed in environment variable " JAVA_OPTIONS_VARIABLE, arg);
     if (value && !*value && option->kind != OPTION_CLASSPATH)
         return fail(parser, "%s requires %s", arg, option->value);
     if (value)
@@ -191,7 +192,8 @@ static bool take_option(CommandParser *parser, const char *arg)
 static bool take_target(CommandParser *parser, const char *arg)
 {
     if (parser->in_env)
-        return fail(parser, "Cannot specify main class in environment variable " ENV_OPTIONS);
+        return fail(parser,
+                    "Cannot specify main class in environment variable " JAVA_OPTIONS_VARIABLE);
     JavaCommand *command = parser->command;
     const char *extension = strrchr(arg, '.');
     if (command->mode == LAUNCH_CLASS && extension && !strcmp(extension, ".java") &&
@@ -221,6 +223,9 @@ static bool take_or_expand(CommandParser *parser, const char *arg)
     if (arg[1] == '@')
         return take(parser, arg + 1);
 
+    struct stat status;
+    if (parser->is_preview && stat(arg + 1, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail(parser, "`%s' can be read only once", arg + 1);
     FILE *file = fopen(arg + 1, "re");
     if (!file)
         return fail(parser, "could not open `%s'", arg + 1);
@@ -240,7 +245,7 @@ static bool take_env_options(CommandParser *parser, const char *text)
 {
     Words words = {0};
     bool ok = words_add_quoted(&words, text) ||
-              fail(parser, "Unmatched quote in environment variable " ENV_OPTIONS);
+              fail(parser, "Unmatched quote in environment variable " JAVA_OPTIONS_VARIABLE);
     ok = ok && (!words.out_of_memory || fail(parser, "out of memory"));
     parser->in_env = true;
     for (size_t i = 0; ok && i < words.count; i++)
@@ -262,11 +267,10 @@ static void settle_classpath(CommandParser *parser)
         set_classpath(parser, ".");
 }
 
-bool java_command_parse(JavaCommand *command, const char *env_options, int argc, char *const *argv,
-                        AtollError *error)
+static bool parse(CommandParser parser, const char *env_options, int argc, char *const *argv)
 {
+    JavaCommand *command = parser.command;
     *command = (JavaCommand){0};
-    CommandParser parser = {.command = command, .error = error};
     if (env_options && !take_env_options(&parser, env_options))
         return false;
     for (int i = 0; i < argc; i++) {
@@ -282,6 +286,18 @@ bool java_command_parse(JavaCommand *command, const char *env_options, int argc,
         command->args.out_of_memory)
         return fail(&parser, "out of memory");
     return true;
+}
+
+bool java_command_parse(JavaCommand *command, const char *env_options, int argc, char *const *argv,
+                        AtollError *error)
+{
+    return parse((CommandParser){.command = command, .error = error}, env_options, argc, argv);
+}
+
+bool java_command_preview(JavaCommand *command, const char *env_options, int argc,
+                          char *const *argv, AtollError *error)
+{
+    return parse((CommandParser){command, error, .is_preview = true}, env_options, argc, argv);
 }
 
 void java_command_free(JavaCommand *command)

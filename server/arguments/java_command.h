@@ -7,6 +7,9 @@
 
 #include "server/arguments/words.h"
 
+#define JAVA_OPTIONS_VARIABLE "JDK_JAVA_OPTIONS"
+#define JAVA_OPTIONS_NOTE "NOTE: Picked up " JAVA_OPTIONS_VARIABLE ": %s\n"
+
 typedef enum { LAUNCH_CLASS, LAUNCH_JAR, LAUNCH_MODULE, LAUNCH_SOURCE } LaunchMode;
 
 typedef struct {
@@ -28,6 +31,11 @@ typedef struct {
  * JDK_JAVA_OPTIONS, or NULL). Free the command whether or not this succeeds. */
 bool java_command_parse(JavaCommand *command, const char *env_options, int argc, char *const *argv,
                         AtollError *error);
+
+/* The same for arguments that may have to be parsed again. Fails at an @argfile that can be read
+ * only once, such as a pipe. */
+bool java_command_preview(JavaCommand *command, const char *env_options, int argc,
+                          char *const *argv, AtollError *error);
 
 void java_command_free(JavaCommand *command);
 

@@ -220,7 +220,11 @@ static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
         return;
     int failure = stdio_enter(isolate);
     if (failure) {
-        isolate_fail(isolate, "cannot make a descriptor table: %s", allowance_cause(failure).text);
+        isolate_fail(isolate, "cannot %s: %s",
+                     options_have_caller(isolate->options)
+                         ? "take its caller's descriptors, directory and umask"
+                         : "make a descriptor table",
+                     allowance_cause(failure).text);
         return;
     }
     failure = confinement_enter(isolate);
@@ -239,6 +243,14 @@ AtollIsolate *atoll_isolate_start(const AtollSpec *spec, void *context, AtollErr
         return NULL;
     isolate->life.host_context = context;
     return lifecycle_start(isolate, run_program, 0, error) ? isolate : NULL;
+}
+
+void atoll_isolate_signal(AtollIsolate *isolate, int number)
+{
+    if (threads_are_open(isolate))
+        threads_request(isolate, (ThreadPlan){library_take_signal, number, .is_daemon = true});
+    else if (number != SIGQUIT)
+        isolate_halt_early(isolate, 128 + number);
 }
 
 void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit, void *context)

@@ -9,6 +9,7 @@
 #include "interp/compiled.h"
 #include "os/futex.h"
 #include "os/interrupted.h"
+#include "os/own_threads.h"
 #include "os/rescue.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
@@ -265,6 +266,7 @@ void crash_report(Thread *t, const siginfo_t *info, const ucontext_t *interrupte
 static void *write_report(__attribute__((unused)) void *unused)
 {
     pthread_setname_np(pthread_self(), "atoll-crash");
+    own_threads_enter();
     await_stage(BEGUN, INT64_MAX);
     bool is_whole = await_stage(COMPOSED, clock_after(1, PATIENCE_NS));
     for (size_t done = 0; done < crash.length;) {

@@ -25,6 +25,7 @@
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/library_agents.h"
+#include "runtime/resources/caller.h"
 #include "runtime/resources/ledger.h"
 #include "runtime/resources/mappings.h"
 #include "runtime/resources/notices.h"
@@ -283,8 +284,10 @@ static void dismantle(Isolate *isolate)
     isolate->life.status.heap_used_bytes = isolate->life.status.heap_committed_bytes = 0;
     lock_release(&isolate->life.lock);
     library_stop_listening_for_tools(isolate);
-    if (!isolate_has_native_code(isolate)) {
+    if (!isolate_has_native_code(isolate) || isolate->library.has_erased_libraries) {
         free_resources(isolate, heap, ledger);
+        if (atoll_spec_borrows_process(&isolate->options->spec))
+            caller_leave(isolate);
         return;
     }
     hibernator_forget(isolate);
@@ -394,6 +397,7 @@ static void conclude(Isolate *isolate)
     AtollStatus *status = &isolate->life.status;
     lock_acquire(&isolate->life.lock);
     status->state = isolate->life.outcome;
+    status->has_freed_process = !threads_has_users(isolate) && isolate->life.has_freed_process;
     if (!*status->reason)
         find_reason(isolate, status);
     lock_release(&isolate->life.lock);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "classes/image.h"
 #include "classfile/names.h"
@@ -72,6 +73,20 @@ static bool check_library_version(AtollError *error)
     return check_version(error);
 }
 
+/* In Atoll's own JAVA_HOME, lib is a link to that of the real JDK. */
+static void follow_links(void)
+{
+    char path[sizeof release_dir + sizeof "/" ATOLL_HOME_MARK];
+    char real[PATH_MAX];
+    struct stat status;
+    snprintf(path, sizeof path, "%s/" ATOLL_HOME_MARK, release_dir);
+    if (lstat(path, &status) != 0)
+        return;
+    snprintf(path, sizeof path, "%s/lib/..", release_dir);
+    if (realpath(path, real))
+        memcpy(release_dir, real, sizeof release_dir);
+}
+
 bool library_open(const char *jdk_dir, AtollError *error)
 {
     const char *home = getenv("JAVA_HOME");
@@ -79,6 +94,7 @@ bool library_open(const char *jdk_dir, AtollError *error)
         jdk_dir = home && *home ? home : DEFAULT_JDK;
     if (!realpath(jdk_dir, release_dir))
         return REFUSE(error, "cannot find the JDK at %.300s: %m", jdk_dir);
+    follow_links();
     return check_release_file(error) && image_open(release_dir, error);
 }
 

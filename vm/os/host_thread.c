@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "atoll.h"
+#include "os/own_threads.h"
 #include "os/signal_stack.h"
 
 /* The default stack size follows `ulimit -s`, which may be tiny or vast. Staying below 2 MiB also
@@ -19,10 +20,12 @@ static void *begin(void *allocated)
 {
     Start start = *(Start *)allocated;
     free(allocated);
+    own_threads_enter();
     char signal_stack[SIGNAL_STACK_BYTES];
     signal_stack_offer(signal_stack);
     void *result = start.run(start.argument);
     signal_stack_withdraw(signal_stack);
+    own_threads_leave();
     return result;
 }
 

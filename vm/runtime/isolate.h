@@ -58,6 +58,7 @@ struct AtollIsolate {
     IsolateSampling sampling;
     IsolateTiering tiering;
     IsolateLibraryState library;
+    int caller_line; /* runtime/resources/caller.c */
 };
 
 static inline bool isolate_is_template(const Isolate *isolate)
@@ -78,7 +79,13 @@ static inline bool isolate_is_hosted(const Isolate *isolate)
 /* Whether the process's id, signals and descriptors are the isolate's. */
 static inline bool isolate_owns_process(const Isolate *isolate)
 {
-    return options_allow_foreign_code(isolate->options);
+    return options_allow_foreign_code(isolate->options) && !options_have_caller(isolate->options);
+}
+
+/* Whether the caller starts its children. Those of a confined isolate must inherit its rules. */
+static inline bool isolate_has_callers_children(const Isolate *isolate)
+{
+    return options_have_caller(isolate->options) && !isolate->options->spec.files.is_confined;
 }
 
 /* Whether it has loaded a native library, whose code the VM cannot interrupt. */

@@ -191,6 +191,9 @@ void library_run_program(Thread *t);
  * and flushes C's streams. In the foreground that ends the process. May leave death pending. */
 void library_end_native_code(Thread *t, int exit_code);
 
+/* Does what java does on that signal, on a thread of its own. */
+void library_take_signal(Thread *t, intptr_t number);
+
 /* Runs the shutdown hooks, on a thread of its own, and then halts. */
 void library_request_exit(Thread *t, intptr_t status);
 

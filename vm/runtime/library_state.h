@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     JniVm *jni;                         /* NULL until a native library is loaded. */
+    bool has_erased_libraries;          /* They have gone, and left no trace; jdk/jni/traces.h. */
     uint8_t signal_handlers[32];        /* jdk/io/signals.c */
     bool verbose_gc;                    /* What MemoryMXBean says, and sets. */
     bool times_contention;              /* ThreadMXBean sets this. */

@@ -37,12 +37,9 @@ bool isolate_begin_dying(Isolate *isolate, AtollState outcome)
     return true;
 }
 
-void isolate_halt(Thread *t, int exit_code)
+void isolate_halt_early(Isolate *isolate, int exit_code)
 {
-    Isolate *isolate = t->isolate;
     Life *life = &isolate->life;
-    if (isolate_has_native_code(isolate) && !(t->carrier.attention & ATTENTION_DIE))
-        library_end_native_code(t, exit_code);
     lock_acquire(&life->lock);
     bool never_started = life->status.state == ATOLL_STARTING && exit_code == 1;
     if (isolate_begin_dying(isolate, life->stop_requested ? ATOLL_STOPPED
@@ -52,6 +49,13 @@ void isolate_halt(Thread *t, int exit_code)
         life->status.exit_code = exit_code & UINT8_MAX;
     }
     lock_release(&life->lock);
+}
+
+void isolate_halt(Thread *t, int exit_code)
+{
+    if (isolate_has_native_code(t->isolate) && !(t->carrier.attention & ATTENTION_DIE))
+        library_end_native_code(t, exit_code);
+    isolate_halt_early(t->isolate, exit_code);
     exception_raise_death(t);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     int64_t kill_at;
     bool stop_requested;
     bool is_dismantled;
+    bool has_freed_process; /* Set by whoever dismantles it. */
 
     /* These two are changed with both life.lock and threads.lock held, so either lock is enough to
      * read them. Only the first thread runs before is_booted is set, so Java threads need neither.
@@ -44,6 +45,9 @@ void isolate_mark_running(Isolate *isolate);
 
 /* Ends the isolate with an exit code, and leaves death pending. The first outcome stands. */
 void isolate_halt(Thread *t, int exit_code);
+
+/* The same from outside, for an isolate that is still booting, and so has no hooks. */
+void isolate_halt_early(Isolate *isolate, int exit_code);
 
 /* Kills the isolate as failed, for a reason. Any thread may call this. */
 void isolate_fail(Isolate *isolate, const char *format, ...) __attribute__((format(printf, 2, 3)));

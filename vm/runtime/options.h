@@ -107,8 +107,8 @@ typedef struct {
 #define DIRECT_MEMORY_PROPERTY "sun.nio.MaxDirectMemorySize"
 
 /* The variables of the spec's environment that hold options, in the order in which they apply. The
- * spec's vm_options apply just before _JAVA_OPTIONS. For a foreground isolate, whoever made the
- * spec has already read JDK_JAVA_OPTIONS. */
+ * spec's vm_options apply just before _JAVA_OPTIONS. For an isolate with a launcher, that has
+ * already read JDK_JAVA_OPTIONS. */
 #define OPTIONS_FIRST_VARIABLE "JAVA_TOOL_OPTIONS"
 #define OPTIONS_LAUNCHER_VARIABLE "JDK_JAVA_OPTIONS"
 #define OPTIONS_LAST_VARIABLE "_JAVA_OPTIONS"
@@ -117,6 +117,23 @@ typedef struct {
 static inline bool options_allow_foreign_code(const Options *options)
 {
     return options->kind == ISOLATE_FOREGROUND || options->spec.allow_jni;
+}
+
+static inline bool options_have_caller(const Options *options)
+{
+    return options->spec.caller.pid != 0;
+}
+
+/* Whether it was started by a command line like java's, and has the streams of that command. */
+static inline bool options_have_launcher(const Options *options)
+{
+    return options->kind == ISOLATE_FOREGROUND || options_have_caller(options);
+}
+
+/* Whether it has no neighbours, and so has the limits and the freedom that java has. */
+static inline bool options_stand_alone(const Options *options)
+{
+    return options->kind == ISOLATE_FOREGROUND || atoll_spec_borrows_process(&options->spec);
 }
 
 /* NULL if it is not set. */

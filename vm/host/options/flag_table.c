@@ -124,7 +124,8 @@ static bool set_remedies(OptionParser *p, const FlagSetting *setting)
         command += strspn(command, " ");
         if (!*command)
             continue;
-        bool may_be_kill = options->kind == ISOLATE_HOSTED && strlen(command) <= LONGEST_KILL;
+        bool may_be_kill = options->kind == ISOLATE_HOSTED && !options_stand_alone(options) &&
+                           strlen(command) <= LONGEST_KILL;
         Remedy remedy = {command, may_be_kill ? signal_to_self(command) : 0};
         if (!remedy.signal && !options->spec.allow_exec)
             return option_fail(p, "-XX:OnOutOfMemoryError: running a command needs allow.exec");

@@ -446,8 +446,7 @@ static void measure_machine(OptionParser *p)
     cpu_set_t allowed;
     if (!options->processors && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         options->processors = CPU_COUNT(&allowed);
-    if (!p->sizes.ram_bytes &&
-        (options->kind == ISOLATE_FOREGROUND || p->sizes.max_ram_percent > 0))
+    if (!p->sizes.ram_bytes && (options_stand_alone(options) || p->sizes.max_ram_percent > 0))
         p->sizes.ram_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
@@ -460,7 +459,7 @@ static bool settle_sizes(OptionParser *p)
                            (int)(HEAP_MIN_BYTES >> 20));
     if (options->ignores_container)
         measure_machine(p);
-    Sizes sizes = sizing_settle(options->kind, options->spec.limits, &p->sizes);
+    Sizes sizes = sizing_settle(options_stand_alone(options), options->spec.limits, &p->sizes);
     options->spec.limits = sizes.limits;
     options->default_limits = sizes.defaults;
     options->heap_bytes = sizes.limits.heap_bytes;
@@ -494,7 +493,7 @@ static bool parse(OptionParser *p)
         return option_fail(p, "out of memory");
     AtollStrings words[SOURCE_COUNT] = {[OWN] = options->spec.vm_options};
     if (!split_variable(p, OPTIONS_FIRST_VARIABLE, &words[FIRST]) ||
-        (options->kind == ISOLATE_HOSTED &&
+        (options->kind == ISOLATE_HOSTED && !options_have_launcher(options) &&
          !split_variable(p, OPTIONS_LAUNCHER_VARIABLE, &words[LAUNCHER])) ||
         !split_variable(p, OPTIONS_LAST_VARIABLE, &words[LAST]) ||
         !make_room(p, words[FIRST].count + words[LAUNCHER].count + words[OWN].count +

@@ -50,11 +50,11 @@ static uint64_t heap_for_machine(const SizeOptions *options)
 }
 
 /* Zero if the default holds. */
-static uint64_t heap_by_options(const SizeOptions *options, IsolateKind kind)
+static uint64_t heap_by_options(const SizeOptions *options, bool stands_alone)
 {
     if (options->heap_bytes)
         return options->heap_bytes;
-    if (kind == ISOLATE_FOREGROUND || options->ram_bytes || options->max_ram_percent > 0)
+    if (stands_alone || options->ram_bytes || options->max_ram_percent > 0)
         return MAX(heap_for_machine(options), options->initial_heap_bytes);
     return options->initial_heap_bytes > DEFAULT_HEAP_BYTES ? options->initial_heap_bytes : 0;
 }
@@ -95,14 +95,14 @@ static void fill_hosted(Sizes *sizes, const SizeOptions *options, bool is_heap_b
          options->thread_stack_bytes || is_heap_by_options);
 }
 
-Sizes sizing_settle(IsolateKind kind, AtollLimits given, const SizeOptions *options)
+Sizes sizing_settle(bool stands_alone, AtollLimits given, const SizeOptions *options)
 {
     Sizes sizes = {.limits = given};
-    uint64_t heap = given.heap_bytes ? 0 : heap_by_options(options, kind);
+    uint64_t heap = given.heap_bytes ? 0 : heap_by_options(options, stands_alone);
     FILL(&sizes, heap_bytes, either(heap, DEFAULT_HEAP_BYTES), heap);
     sizes.limits.heap_bytes = MIN(MAX(sizes.limits.heap_bytes, HEAP_MIN_BYTES), HEAP_MAX_BYTES);
     FILL(&sizes, metaspace_bytes, MIN(options->metaspace_bytes, LARGEST_LIMIT), true);
-    if (kind != ISOLATE_FOREGROUND) /* A template is built within a hosted isolate's limits. */
+    if (!stands_alone) /* A template is built within a hosted isolate's limits. */
         fill_hosted(&sizes, options, heap);
     sizes.direct_bytes = direct_bytes(&sizes.limits, options);
     sizes.thread_stack_bytes = MAX(either(options->thread_stack_bytes, DEFAULT_THREAD_STACK_BYTES),

@@ -24,7 +24,7 @@ typedef struct {
     uint64_t thread_stack_bytes;
 } Sizes;
 
-/* The defaults are java's for a foreground isolate, and far lower for any other. */
-Sizes sizing_settle(IsolateKind kind, AtollLimits given, const SizeOptions *options);
+/* The defaults are java's for an isolate that stands alone, and far lower for any other. */
+Sizes sizing_settle(bool stands_alone, AtollLimits given, const SizeOptions *options);
 
 #endif

@@ -47,7 +47,8 @@ bool spec_copy_into(Space *space, AtollSpec *spec)
     return (spec->stdin_data || !spec->stdin_size) && copy_text(space, &spec->label) &&
            copy_text(space, &spec->main_class) && copy_text(space, &spec->jar) &&
            copy_text(space, &spec->module) && copy_text(space, &spec->source_file) &&
-           copy_text(space, &spec->cwd) && copy_strings(space, &spec->classpath) &&
+           copy_text(space, &spec->cwd) && copy_text(space, &spec->java_home) &&
+           copy_text(space, &spec->caller.terminal) && copy_strings(space, &spec->classpath) &&
            copy_strings(space, &spec->args) && copy_strings(space, &spec->vm_options) &&
            copy_pairs(space, &spec->properties) && copy_pairs(space, &spec->env) &&
            copy_files(space, &spec->files);

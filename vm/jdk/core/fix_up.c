@@ -28,6 +28,7 @@ static Object *get_static(Thread *t, const char *class_name, const char *name)
 static void fix_static_properties(Thread *t)
 {
     static const char *const fields[][2] = {
+        {"JAVA_HOME", "java.home"},
         {"USER_DIR", "user.dir"},
         {"USER_HOME", "user.home"},
         {"USER_NAME", "user.name"},

@@ -16,6 +16,7 @@
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/resources/caller.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/threads.h"
 
@@ -101,7 +102,7 @@ static void print_notices(Thread *t)
     HANDLE_SCOPE(t);
     const Options *options = t->isolate->options;
     const char *given = options_env(options, OPTIONS_LAUNCHER_VARIABLE);
-    if (given && options->kind == ISOLATE_HOSTED)
+    if (given && !options_have_launcher(options))
         print(t, STDERR_FILENO,
               scratch_printf(t, "NOTE: Picked up " OPTIONS_LAUNCHER_VARIABLE ": %s\n", given));
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
@@ -177,6 +178,10 @@ void library_run_program(Thread *t)
     const Options *options = t->isolate->options;
     if (options->kind == ISOLATE_FOREGROUND && !options->keeps_descriptor_limit)
         raise_descriptor_limit();
+    if (options_have_caller(options) && !caller_begin(t)) {
+        isolate_fail(t->isolate, "its caller has gone");
+        return;
+    }
     print_notices(t);
     if (options->verbose_class)
         print_template_classes(t);

@@ -99,7 +99,7 @@ Locale locale_of(const Options *options)
     locale_t locale = open_locale(options);
     Locale result = {.display = split_name(nl_langinfo_l(NL_LOCALE_NAME(LC_MESSAGES), locale)),
                      .format = split_name(nl_langinfo_l(NL_LOCALE_NAME(LC_CTYPE), locale))};
-    const char *encoding = options->kind == ISOLATE_FOREGROUND || requested(options, "LC_CTYPE")
+    const char *encoding = options_have_launcher(options) || requested(options, "LC_CTYPE")
                                ? nl_langinfo_l(CODESET, locale)
                                : "UTF-8";
     snprintf(result.encoding, sizeof result.encoding, "%s",

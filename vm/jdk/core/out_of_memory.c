@@ -37,7 +37,7 @@ static void apply_remedy(Thread *t, Remedy remedy)
     char command[COMMAND_BYTES];
     int error = fill_in_pid(remedy.command, t->isolate->resources.pid.number, command) ? 0 : E2BIG;
     /* A command may hold a secret, so a hosted isolate's output must not show it. */
-    if (isolate_is_foreground(t->isolate) || remedy.signal)
+    if (options_have_launcher(t->isolate->options) || remedy.signal)
         report_text(t, "#   Executing /bin/sh -c \"%s\"...\n", command);
     else
         report_text(t, "#   Executing a command of -XX:OnOutOfMemoryError...\n");

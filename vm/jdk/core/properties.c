@@ -160,7 +160,8 @@ static bool make_key(const Options *options, bool is_plain, char **key, size_t *
               (is_plain || !options->system_assertions || add_option(key, size, "-esa"));
     /* A terminal is written in the locale's encoding, whatever file.encoding says. */
     for (int fd = STDOUT_FILENO; ok && fd <= STDERR_FILENO; fd++)
-        if (options->kind == ISOLATE_FOREGROUND && isatty(fd))
+        if (options->kind == ISOLATE_FOREGROUND ? isatty(fd)
+                                                : options->spec.caller.terminals & 1 << fd)
             ok = add_option(key, size, "-Dsun.std%s.encoding=%s",
                             fd == STDOUT_FILENO ? "out" : "err", locale.encoding);
     /* Many programs are told the encoding that they would have anyway. */
@@ -387,6 +388,8 @@ bool properties_install(Thread *t)
     const char *libraries = options_env(options, "LD_LIBRARY_PATH");
     if (libraries)
         put(t, "java.library.path", scratch_printf(t, "%s:" LIBRARY_PATH, libraries));
+    if (!options_property(options, "java.home"))
+        put(t, "java.home", options->spec.java_home);
     put(t, "user.dir", options->spec.cwd);
     if (options->spec.files.own_dir)
         put(t, "user.home", options->spec.files.own_dir);

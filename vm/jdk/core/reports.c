@@ -32,7 +32,7 @@ void report_warning(Thread *t, const char *text)
         return;
     char line[REPORT_BYTES];
     snprintf(line, sizeof line, "Warning: %.*s\n", REPORT_BYTES / 2, text);
-    if (options->kind == ISOLATE_FOREGROUND)
+    if (options_have_launcher(options))
         stdio_write(t, STDERR_FILENO, line, strlen(line));
     else
         stdio_announce(t->isolate, line);
@@ -42,7 +42,8 @@ void report_warning(Thread *t, const char *text)
  * output than its spec. */
 static const char *shown_value(const Thread *t, const Flag *flag, const char *value, bool is_given)
 {
-    bool is_private = is_given && flag->type == FLAG_TEXT && isolate_is_hosted(t->isolate);
+    bool is_private =
+        is_given && flag->type == FLAG_TEXT && !options_have_launcher(t->isolate->options);
     return is_private ? "(hidden)" : value;
 }
 

@@ -187,7 +187,7 @@ static bool may_attach(const Thread *t, int fd)
     struct ucred peer;
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0)
         return false;
-    if (isolate_is_foreground(t->isolate))
+    if (isolate_is_foreground(t->isolate) || isolate_has_callers_children(t->isolate))
         return peer.uid == geteuid() || peer.uid == 0;
     return peer.pid > 0 && getpgid(peer.pid) == t->isolate->resources.child_group;
 }
@@ -253,11 +253,28 @@ void attach_listener_start(Thread *t)
     isolate->library.listens_for_tools = false;
 }
 
+static bool has_left_file(Thread *t, const char *folder)
+{
+    const char *path =
+        scratch_printf(t, "%s/.attach_pid%d", folder, t->isolate->resources.pid.number);
+    return path && SYSTEM_CALL(t, access(path, F_OK)) == 0;
+}
+
+bool attach_listener_answer_call(Thread *t)
+{
+    HANDLE_SCOPE(t);
+    if (t->isolate->library.listens_for_tools ||
+        !(has_left_file(t, isolate_spec(t)->cwd) || has_left_file(t, "/tmp")))
+        return false;
+    attach_listener_start(t);
+    return t->isolate->library.listens_for_tools;
+}
+
 void attach_listener_prepare(Thread *t)
 {
     /* A tool would take the socket of a killed process that had this id for the program's. */
-    if (isolate_is_foreground(t->isolate))
-        remove_own_socket();
+    if (options_have_launcher(t->isolate->options))
+        remove_socket(t->isolate->resources.pid.number);
     if (t->isolate->options->expects_tools)
         attach_listener_start(t);
 }

@@ -1,5 +1,5 @@
-/* The natives of jdk.attach, with which a program attaches to a JVM. A hosted isolate can attach
- * only to itself. */
+/* The natives of jdk.attach, with which a program attaches to a JVM. An isolate that has
+ * neighbours can attach only to itself. */
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static void refuse(Thread *t)
 static void ask_to_listen(Thread *t, int32_t pid)
 {
     bool is_own = pid == t->isolate->resources.pid.number;
-    if (isolate_is_hosted(t->isolate) || (is_own && t->isolate->options->refuses_tools))
+    if (!options_stand_alone(t->isolate->options) || (is_own && t->isolate->options->refuses_tools))
         refuse(t);
     else if (is_own)
         attach_listener_start(t);
@@ -41,8 +41,11 @@ static const char *socket_path(Thread *t, Handle name)
         exception_require(t, name) ? string_to_utf8(t, handle_get(name), NULL) : NULL;
     if (!path || isolate_is_foreground(t->isolate))
         return path;
-    if (!attach_listener_is_own(t, path))
-        refuse(t);
+    if (attach_listener_is_own(t, path))
+        return NULL;
+    if (options_stand_alone(t->isolate->options))
+        return path;
+    refuse(t);
     return NULL;
 }
 

@@ -7,13 +7,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/process_tree.h"
 #include "host/confinement.h"
 #include "jdk/instrument/attach_listener.h"
 #include "jdk/io/path.h"
+#include "runtime/resources/caller.h"
 #include "runtime/resources/notices.h"
 
-enum { STREAM_COUNT = 3, NOT_A_CHILD = -2 };
+enum { NOT_A_CHILD = -2 };
 
 /* ---- The ledger ---- */
 
@@ -79,14 +81,9 @@ static int ensure_group(Thread *t)
 /* ---- Starting ---- */
 
 typedef struct {
-    char **argv; /* argv[-1] is spare, for the shell; see spawn. */
-    char **envp;
-    char *file; /* The program's path, or the candidate on PATH that is being tried. */
-    int directory;
-    int child_ends[STREAM_COUNT];
-    int own_ends[STREAM_COUNT]; /* -1 for a stream that is not a new pipe. */
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
+    ChildPlan plan;
+    int own_ends[CHILD_STREAMS]; /* -1 for a stream that is not a new pipe. */
+    bool merges_errors;
     pid_t pid;
 } Launch;
 
@@ -121,14 +118,14 @@ static char **own_environment(Thread *t)
 /* This and the next three return 0 or an errno value. A stream of -1 asks for a pipe. */
 static int connect_streams(Thread *t, Launch *launch, const int32_t *streams)
 {
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    for (int i = 0; i < CHILD_STREAMS; i++) {
         int ends[2];
         if (streams[i] >= 0) {
-            launch->child_ends[i] = stdio_pipe_to(t, streams[i]);
-            if (launch->child_ends[i] < 0)
+            launch->plan.streams[i] = stdio_pipe_to(t, streams[i]);
+            if (launch->plan.streams[i] < 0)
                 return errno;
         } else if (pipe2(ends, O_CLOEXEC) == 0 && descriptors_admit_pair(t, ends)) {
-            launch->child_ends[i] = ends[i != STDIN_FILENO];
+            launch->plan.streams[i] = ends[i != STDIN_FILENO];
             launch->own_ends[i] = ends[i == STDIN_FILENO];
         } else {
             return errno;
@@ -137,72 +134,33 @@ static int connect_streams(Thread *t, Launch *launch, const int32_t *streams)
     return 0;
 }
 
-static int plan_child(Thread *t, Launch *launch, bool merges_errors)
-{
-    /* The VM ignores some signals that java handles. A child inherits an ignored signal but not a
-     * handler, so those signals are reset to their defaults. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&launch->attributes, &signals);
-    sigaddset(&signals, SIGPIPE);
-    sigaddset(&signals, SIGXFSZ);
-    if (isolate_is_hosted(t->isolate))
-        sigfillset(&signals); /* A server ignores many more. */
-    posix_spawnattr_setsigdefault(&launch->attributes, &signals);
-
-    short flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
-    int error = 0;
-    if (isolate_is_hosted(t->isolate)) {
-        flags |= POSIX_SPAWN_SETPGROUP;
-        error = ensure_group(t);
-        posix_spawnattr_setpgroup(&launch->attributes, t->isolate->resources.child_group);
-    }
-    posix_spawnattr_setflags(&launch->attributes, flags);
-
-    if (!error)
-        error = posix_spawn_file_actions_addfchdir_np(&launch->actions, launch->directory);
-    for (int i = 0; i < STREAM_COUNT && !error; i++) {
-        int source = i == STDERR_FILENO && merges_errors ? STDOUT_FILENO : launch->child_ends[i];
-        error = posix_spawn_file_actions_adddup2(&launch->actions, source, i);
-    }
-    return error ? error : posix_spawn_file_actions_addclosefrom_np(&launch->actions, STREAM_COUNT);
-}
-
-/* As with execvp, a file in no executable format is run as a shell script. */
 static int spawn(void *argument)
 {
     Launch *launch = argument;
-    char *file = launch->file;
-    char **argv = launch->argv;
-    int error =
-        posix_spawn(&launch->pid, file, &launch->actions, &launch->attributes, argv, launch->envp);
-    if (error != ENOEXEC)
-        return error;
-
-    char *name = argv[0];
-    argv[-1] = _PATH_BSHELL;
-    argv[0] = file;
-    error = posix_spawn(&launch->pid, _PATH_BSHELL, &launch->actions, &launch->attributes, argv - 1,
-                        launch->envp);
-    argv[0] = name;
-    return error;
+    return child_start(&launch->plan, &launch->pid);
 }
 
-/* Runs as a blocking call, so it must not touch the heap. */
-static int spawn_file(const Isolate *isolate, Launch *launch, char *file)
+static int spawn_file(Thread *t, Launch *launch, char *file)
 {
-    if (faccessat(launch->directory, file, F_OK, 0) < 0)
+    if (SYSTEM_CALL(t, faccessat(launch->plan.directory, file, F_OK, 0)) < 0)
         return errno; /* Much cheaper than finding out in a new process. */
-    launch->file = file;
-    return confinement_start_child(isolate, spawn, launch);
+    Launch attempt = *launch;
+    attempt.plan.file = file;
+    if (launch->merges_errors)
+        attempt.plan.streams[STDERR_FILENO] = attempt.plan.streams[STDOUT_FILENO];
+    int error = isolate_has_callers_children(t->isolate)
+                    ? caller_start_child(t, &attempt.plan, &attempt.pid)
+                    : SYSTEM_CALL_ONCE(t, confinement_start_child(t->isolate, spawn, &attempt));
+    launch->pid = attempt.pid;
+    return error;
 }
 
 /* Searches the isolate's PATH, not the child's. */
 static int spawn_program(Thread *t, Launch *launch)
 {
-    char *program = launch->argv[0];
+    char *program = launch->plan.argv[0];
     if (!*program || strchr(program, '/'))
-        return SYSTEM_CALL_ONCE(t, spawn_file(t->isolate, launch, program));
+        return spawn_file(t, launch, program);
 
     const char *folder = options_env(t->isolate->options, "PATH");
     int failure = ENOENT;
@@ -211,7 +169,7 @@ static int spawn_program(Thread *t, Launch *launch)
         char *file = scratch_printf(t, "%.*s%s/%s", length, folder, length ? "" : ".", program);
         if (!file || exception_pending(t))
             return ENOMEM;
-        int error = SYSTEM_CALL_ONCE(t, spawn_file(t->isolate, launch, file));
+        int error = spawn_file(t, launch, file);
         if (error == EACCES)
             failure = EACCES;
         else if (error != ENOENT && error != ENOTDIR && error != ELOOP && error != ENAMETOOLONG)
@@ -222,31 +180,29 @@ static int spawn_program(Thread *t, Launch *launch)
     }
 }
 
-static int launch_child(Thread *t, Launch *launch, const char *directory, const int32_t *streams,
-                        bool merges_errors)
+/* A hosted isolate's children end with it, unless they are its caller's. */
+static int launch_child(Thread *t, Launch *launch, const char *directory, const int32_t *streams)
 {
-    launch->directory = path_open(t, AT_FDCWD, directory, O_PATH | O_DIRECTORY, 0);
-    if (launch->directory < 0)
+    launch->plan.directory = path_open(t, AT_FDCWD, directory, O_PATH | O_DIRECTORY, 0);
+    if (launch->plan.directory < 0)
         return errno;
-    posix_spawn_file_actions_init(&launch->actions);
-    posix_spawnattr_init(&launch->attributes);
-
+    bool is_kept = isolate_is_hosted(t->isolate) && !isolate_has_callers_children(t->isolate);
     int error = connect_streams(t, launch, streams);
-    if (!error)
-        error = plan_child(t, launch, merges_errors);
+    if (!error && is_kept)
+        error = ensure_group(t);
+    launch->plan.group = t->isolate->resources.child_group;
+    launch->plan.ignores_nothing = is_kept; /* A server ignores many signals. */
     if (!error) {
-        attach_listener_expect_child(t, launch->argv);
+        attach_listener_expect_child(t, launch->plan.argv);
         error = spawn_program(t, launch);
     }
-    if (!error && isolate_is_hosted(t->isolate))
+    if (!error && is_kept)
         error = list_child(t, launch->pid, false);
 
-    posix_spawnattr_destroy(&launch->attributes);
-    posix_spawn_file_actions_destroy(&launch->actions);
-    close(launch->directory);
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    close(launch->plan.directory);
+    for (int i = 0; i < CHILD_STREAMS; i++) {
         if (launch->own_ends[i] >= 0)
-            close(launch->child_ends[i]);
+            close(launch->plan.streams[i]);
         if (launch->own_ends[i] >= 0 && error)
             close(launch->own_ends[i]);
     }
@@ -269,17 +225,18 @@ static int32_t process_start(Thread *t, UNUSED Handle self, UNUSED int32_t mecha
     char **words = split_block(t, arguments, argument_count, 2);
     if (!words)
         return -1;
-    Launch launch = {.argv = words + 1, .own_ends = {-1, -1, -1}};
-    launch.argv[0] = bytes_to_text(t, program);
-    launch.envp =
+    Launch launch = {
+        .plan.argv = words + 1, .own_ends = {-1, -1, -1}, .merges_errors = merges_errors};
+    launch.plan.argv[0] = bytes_to_text(t, program);
+    launch.plan.envp =
         handle_get(variables) ? split_block(t, variables, variable_count, 0) : own_environment(t);
     const char *folder = handle_get(directory) ? bytes_to_text(t, directory) : ".";
-    if (!launch.argv[0] || !launch.envp || !folder)
+    if (!launch.plan.argv[0] || !launch.plan.envp || !folder)
         return -1;
 
-    int32_t wanted[STREAM_COUNT];
+    int32_t wanted[CHILD_STREAMS];
     memcpy(wanted, ARRAY_DATA(handle_get(streams), int32_t), sizeof wanted);
-    int error = launch_child(t, &launch, folder, wanted, merges_errors);
+    int error = launch_child(t, &launch, folder, wanted);
     if (error) {
         exception_throw(t, JDK_IO_EXCEPTION, "error=%d, %s", error, strerror(error));
         return -1;
@@ -288,24 +245,20 @@ static int32_t process_start(Thread *t, UNUSED Handle self, UNUSED int32_t mecha
     return launch.pid;
 }
 
-/* If the process was started with SIGCHLD ignored, the kernel would discard exit statuses. */
-static void process_init(void)
-{
-    struct sigaction action;
-    if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
-        signal(SIGCHLD, SIG_DFL);
-}
-
 static const Native process_natives[] = {
     NATIVE("forkAndExec(ILLLILILLZ)I", process_start),
-    NATIVE("init()V", process_init),
+    NATIVE("init()V", child_keep_statuses),
 };
 
 /* ---- Waiting ---- */
 
-/* Returns the exit status or, as in a shell, 128 plus the signal that killed the process. */
+/* Returns what child_status does. */
 static int32_t handle_wait(Thread *t, int64_t pid, bool reaps)
 {
+    if (isolate_has_callers_children(t->isolate)) {
+        int32_t status = caller_ask(t, (CallerRequest){CALLER_WAIT, (pid_t)pid, reaps});
+        return status < 0 && errno == ECHILD ? NOT_A_CHILD : status;
+    }
     if (!children_include(t, (pid_t)pid))
         return NOT_A_CHILD;
     siginfo_t info = {0};
@@ -315,15 +268,16 @@ static int32_t handle_wait(Thread *t, int64_t pid, bool reaps)
         ledger_remove(t->isolate->resources.ledger, child_key((pid_t)pid, false), release_child);
         waitpid((pid_t)pid, NULL, WNOHANG);
     }
-    return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
+    return child_status(&info);
 }
 
 int children_run_command(Thread *t, const char *command)
 {
-    static const int32_t streams[STREAM_COUNT] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+    static const int32_t streams[CHILD_STREAMS] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
     char *words[] = {NULL, _PATH_BSHELL, "-c", (char *)command, NULL};
-    Launch launch = {.argv = words + 1, .envp = own_environment(t), .own_ends = {-1, -1, -1}};
-    int error = launch.envp ? launch_child(t, &launch, ".", streams, false) : ENOMEM;
+    Launch launch = {.plan = {.argv = words + 1, .envp = own_environment(t)},
+                     .own_ends = {-1, -1, -1}};
+    int error = launch.plan.envp ? launch_child(t, &launch, ".", streams) : ENOMEM;
     if (!error)
         handle_wait(t, launch.pid, true);
     return error;

@@ -1,4 +1,4 @@
-/* console.c: java.io.Console. Only a foreground isolate can have a terminal. */
+/* console.c: java.io.Console. Only an isolate with a launcher can have a terminal. */
 #include <termios.h>
 #include <unistd.h>
 

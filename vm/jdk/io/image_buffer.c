@@ -3,13 +3,20 @@
 
 #include "classes/image.h"
 #include "jdk/io/system.h"
+#include "os/pathname.h"
+
+static bool is_image_of(const char *path, const char *jdk_dir)
+{
+    const char *rest = jdk_dir ? pathname_after(path, jdk_dir) : NULL;
+    return rest && strcmp(rest, "/lib/modules") == 0;
+}
 
 /* Null for any image but the VM's own. The caller then maps that file itself. */
 static Object *image_native_map(Thread *t, Handle name)
 {
     const char *path = string_to_utf8(t, handle_get(name), NULL);
-    const char *own = path ? scratch_printf(t, "%s/lib/modules", image_jdk_dir()) : NULL;
-    if (!own || strcmp(path, own) != 0)
+    if (!path ||
+        !(is_image_of(path, image_jdk_dir()) || is_image_of(path, isolate_spec(t)->java_home)))
         return NULL;
     Bytes image = image_bytes();
     return call_new(t, "java/nio/DirectByteBuffer", "(JI)V", (int64_t)image.data,

@@ -20,9 +20,12 @@ const char *own_process_resolve(Thread *t, const char *path)
     /* The isolate reaches its own listener without a socket, but jdk.attach first looks for one. */
     if (attach_listener_is_own(t, path))
         return "/dev/null";
+    if (isolate_spec(t)->caller.terminal && strcmp(path, "/dev/tty") == 0)
+        return isolate_spec(t)->caller.terminal;
     const char *rest = pathname_after_number(path, "/proc");
     int64_t pid = rest ? strtoll(path + strlen("/proc/"), NULL, 10) : 0;
-    if (!pid_is_virtual(pid) || pid_started_at(pid) < 0)
+    bool is_callers = pid && pid == isolate_spec(t)->caller.pid;
+    if (!is_callers && (!pid_is_virtual(pid) || pid_started_at(pid) < 0))
         return path;
     /* Another isolate's id leads to the folder of the host's first thread, where little can be
      * read. */
@@ -47,6 +50,12 @@ const char *own_process_present(Thread *t, const char *path, const char *result)
 
 /* ---- Files ---- */
 
+static pid_t parent_of(const Thread *t)
+{
+    const AtollCaller *caller = &isolate_spec(t)->caller;
+    return caller->pid ? caller->parent : getpid();
+}
+
 static void write_word(FILE *out, const char *word)
 {
     fwrite(word, 1, strlen(word) + 1, out);
@@ -61,7 +70,7 @@ static void write_words(FILE *out, AtollStrings words)
 static void write_command(const Thread *t, UNUSED const char *hosts, FILE *out)
 {
     const AtollSpec *spec = isolate_spec(t);
-    fprintf(out, "%s/bin/java%c", image_jdk_dir(), '\0');
+    fprintf(out, "%s/bin/java%c", spec->java_home ? spec->java_home : image_jdk_dir(), '\0');
     write_words(out, spec->vm_options);
     if (spec->classpath.count)
         write_word(out, "-cp");
@@ -89,7 +98,7 @@ static void write_stat(const Thread *t, const char *hosts, FILE *out)
     fprintf(out, "%d%.*s", t->isolate->resources.pid.number, (int)(next - name), name);
     for (int field = STATE; *next == ' '; field++) {
         int length = 1 + (int)strcspn(next + 1, " \n");
-        long long own = field == PARENT         ? getpid()
+        long long own = field == PARENT         ? parent_of(t)
                         : field == USER_TICKS   ? (int64_t)status.cpu_ns / tick_ns
                         : field == SYSTEM_TICKS ? 0
                         : field == THREADS      ? status.threads
@@ -112,8 +121,8 @@ static void write_status(const Thread *t, const char *hosts, FILE *out)
     const struct {
         const char *label;
         int value;
-    } own[] = {{"Pid:", pid},    {"Tgid:", pid},      {"NSpid:", pid},
-               {"NStgid:", pid}, {"PPid:", getpid()}, {"Threads:", (int)status.threads}};
+    } own[] = {{"Pid:", pid},    {"Tgid:", pid},          {"NSpid:", pid},
+               {"NStgid:", pid}, {"PPid:", parent_of(t)}, {"Threads:", (int)status.threads}};
     for (const char *line = hosts; *line;) {
         int length = (int)strcspn(line, "\n");
         size_t i = 0;

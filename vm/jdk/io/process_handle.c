@@ -92,9 +92,11 @@ static bool is_cell(pid_t pid, Status status)
  * child that this isolate did not start. */
 static bool is_neighbours(Thread *t, pid_t pid, Status status)
 {
-    if (isolate_is_foreground(t->isolate) || is_cell(pid, status))
+    if (options_stand_alone(t->isolate->options) || is_cell(pid, status))
         return false;
     while (status.parent != getpid()) {
+        if (pid == t->isolate->resources.pid.number) /* A caller that an isolate has started. */
+            return false;
         if (status.parent == commons_server())
             return true;
         pid = status.parent;
@@ -104,15 +106,20 @@ static bool is_neighbours(Thread *t, pid_t pid, Status status)
     return !children_include(t, pid);
 }
 
+static int64_t own_cpu_ns(const Thread *t)
+{
+    AtollStatus own;
+    atoll_isolate_status(t->isolate, &own);
+    return (int64_t)own.cpu_ns;
+}
+
 /* The isolate's start time is rounded down to a tick, as the kernel rounds those of its children,
  * since the class library does not list a child that seems older than its parent. */
 static bool read_isolate_status(Thread *t, int64_t pid, Status *status)
 {
-    AtollStatus own;
-    atoll_isolate_status(t->isolate, &own);
     int64_t since_boot = pid_started_at(pid);
     *status = (Status){getpid(), millis_at_tick(t, since_boot / kernel_tick_ns()),
-                       pid == t->isolate->resources.pid.number ? (int64_t)own.cpu_ns : -1};
+                       pid == t->isolate->resources.pid.number ? own_cpu_ns(t) : -1};
     return since_boot >= 0;
 }
 
@@ -126,6 +133,8 @@ static bool find_process(Thread *t, int64_t pid, int64_t start_millis, Status *s
             return false;
         if (is_own_child(t, (pid_t)pid, *status))
             status->parent = t->isolate->resources.pid.number;
+        if (pid == isolate_spec(t)->caller.pid)
+            status->cpu_ns = own_cpu_ns(t);
     }
     return start_millis == ANY_START || start_millis == status->start_millis;
 }

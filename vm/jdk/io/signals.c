@@ -1,18 +1,21 @@
 /* signals.c: jdk.internal.misc.Signal.
  *
- * Only an isolate that owns the process receives its signals. Any other merely has its choices
+ * Only an isolate that owns the process receives its signals. One that has a caller receives those
+ * that the caller catches for it. Any other merely has its choices
  * recorded, and its handlers run when it raises a signal itself. */
 #include <semaphore.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
+#include "jdk/instrument/attach_listener.h"
 #include "jdk/io/system.h"
+#include "jdk/management/commands.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/resources/caller.h"
 #include "runtime/threads/threads.h"
-
-/* How the class library numbers handlers. */
-enum { HANDLER_REFUSED = -1, HANDLER_DEFAULT, HANDLER_IGNORE, HANDLER_JAVA };
 
 /* A C signal handler can safely do very little, so it only counts the signal, and the relay thread
  * passes it on to Java. There is one relay, since the process has one set of handlers. */
@@ -24,17 +27,30 @@ static struct {
     _Atomic uint32_t pending[NSIG];
 } relay = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void dispatch(Thread *t, intptr_t number)
+static void print_threads(Thread *t)
 {
-    if (!library_attach_thread(t, "Signal Dispatcher", false))
+    HANDLE_SCOPE(t);
+    const Object *dump = command_execute(t, (char[]){"Thread.print"});
+    const char *text = dump ? string_to_utf8(t, dump, NULL) : NULL;
+    for (ssize_t count = 0; text && *text && count >= 0; text += MAX(count, 0))
+        count = stdio_write(t, STDOUT_FILENO, text, strlen(text));
+}
+
+void library_take_signal(Thread *t, intptr_t number)
+{
+    if ((number == SIGQUIT && attach_listener_answer_call(t)) ||
+        !library_attach_thread(t, "Signal Dispatcher", false))
         return;
-    call_static(t, "jdk/internal/misc/Signal", "dispatch", "(I)V", (int)number);
+    if (number == SIGQUIT)
+        print_threads(t);
+    else
+        call_static(t, "jdk/internal/misc/Signal", "dispatch", "(I)V", (int)number);
     library_detach_thread(t);
 }
 
 static ThreadPlan dispatch_plan(int number)
 {
-    return (ThreadPlan){.body = dispatch, .argument = number, .is_daemon = true};
+    return (ThreadPlan){.body = library_take_signal, .argument = number, .is_daemon = true};
 }
 
 static void count_signal(int number)
@@ -125,6 +141,8 @@ static int64_t signal_handle(Thread *t, int32_t number, int64_t handler)
         return HANDLER_REFUSED;
     if (isolate_owns_process(isolate))
         return install(isolate, number, handler);
+    if (options_have_caller(isolate->options))
+        return caller_ask(t, (CallerRequest){CALLER_HANDLE, number, (int32_t)handler});
 
     /* Needs no lock here: Signal.handle is static synchronized. */
     int64_t old = isolate->library.signal_handlers[number];

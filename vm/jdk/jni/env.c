@@ -153,6 +153,7 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
         jni_await_death(t);
         return;
     }
+    env->run_depth++; /* Before anything that lets the isolate pause. */
     uint32_t outer_frame = env->frame++;
     /* The native code further up the stack may have called Java with an exception pending. Save
      * that exception, to restore it afterwards. */
@@ -161,11 +162,9 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
     if (steps->prepare)
         steps->prepare(env, context);
     if (!exception_pending(t)) {
-        env->run_depth++;
         enter_native_code(env);
         steps->run(context);
         leave_native_code(env);
-        env->run_depth--;
         env->critical_depth = 0;
         if (env->exception && !exception_pending(t))
             t->exception = ref_decode(t, env->exception);
@@ -175,6 +174,7 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
     env->exception = ref_encode(t, handle_get(outer_exception));
     while (env->frame > outer_frame)
         jni_pop_frame(env);
+    env->run_depth--;
 }
 
 const Class *jni_class(Thread *t, jclass reference)

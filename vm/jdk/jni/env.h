@@ -21,7 +21,7 @@ struct JniRef {
     JniRef **link; /* The pointer that points to this node. */
 };
 
-/* The process has one, which belongs to its only isolate. */
+/* The process has one, which belongs to one isolate at a time. */
 struct JniVm {
     JavaVM functions;
     pthread_mutex_t lock;

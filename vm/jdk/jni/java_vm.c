@@ -1,6 +1,7 @@
 /* The invocation interface, and the end of native code. */
 #include "jdk/core/threads.h"
 #include "jdk/jni/env.h"
+#include "jdk/jni/traces.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -102,7 +103,6 @@ static bool adopt_thread(Thread *t, const JavaVMAttachArgs *args)
 
 static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, bool is_daemon)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (carrier_current())
         return get_env(vm, result, JNI_VERSION_10) == JNI_OK ? JNI_OK : JNI_ERR;
     lock_acquire(&the_vm.lock);
@@ -114,7 +114,6 @@ static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, b
         threads_detach(t);
         return JNI_ERR;
     }
-    pthread_once(&once, create_attachment_key);
     pthread_setspecific(attachment, vm);
     *result = t->library.jni;
     t->library.is_in_native_code = true;
@@ -158,6 +157,9 @@ static bool withdraw(void)
 static void release_vm(UNUSED void *vm, UNUSED size_t size)
 {
     withdraw();
+    jni_free_references(the_vm.globals);
+    jni_free_references(the_vm.weaks);
+    the_vm.globals = the_vm.weaks = NULL;
 }
 
 JniVm *jni_created_vm(void)
@@ -167,6 +169,7 @@ JniVm *jni_created_vm(void)
 
 JniVm *jni_vm(Thread *t)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     Isolate *isolate = t->isolate;
     if (isolate->library.jni)
         return isolate->library.jni;
@@ -174,9 +177,23 @@ JniVm *jni_vm(Thread *t)
         exception_throw_out_of_memory(t, "JNI state");
         return NULL;
     }
+    pthread_once(&once, create_attachment_key);
     the_vm.functions = &functions;
     the_vm.isolate = isolate;
     return isolate->library.jni = &the_vm;
+}
+
+/* Once the JniVm is withdrawn no further call begins, so the answer stays false. */
+static bool has_native_frames(Thread *t)
+{
+    bool has_any = false;
+    safepoint_begin(t);
+    EACH_THREAD (thread, t->isolate) {
+        const JniThread *env = thread->library.jni;
+        has_any |= env && (env->run_depth || env->was_attached);
+    }
+    safepoint_end(t);
+    return has_any;
 }
 
 void library_end_native_code(Thread *t, int exit_code)
@@ -185,12 +202,16 @@ void library_end_native_code(Thread *t, int exit_code)
         jni_await_death(t);
         return;
     }
+    bool may_erase =
+        atoll_spec_borrows_process(&t->isolate->options->spec) && !has_native_frames(t);
     runs_destructors = true;
     t->library.is_in_native_code = true;
     blocking_begin_busy(t);
     if (isolate_is_foreground(t->isolate))
         exit(exit_code);
-    run_exit_handlers(NULL);
+    t->isolate->library.has_erased_libraries = may_erase && traces_erase();
+    if (!t->isolate->library.has_erased_libraries)
+        run_exit_handlers(NULL);
     fflush(NULL);
     t->library.is_in_native_code = false;
     blocking_end(t);

@@ -1,6 +1,6 @@
 /* jdk.internal.loader.NativeLibraries: System.load and System.loadLibrary.
  *
- * An isolate that may load libraries is the only one that its process ever runs, so they are loaded
+ * An isolate that may load libraries is the only one in its process, so they are loaded
  * as java loads them. The class library loads one at a time. */
 #include "classes/image.h"
 #include "jdk/core/locale.h"
@@ -8,6 +8,7 @@
 #include "jdk/jni/env.h"
 #include "jdk/jni/jdk_libraries.h"
 #include "jdk/jni/libjvm.h"
+#include "jdk/jni/traces.h"
 #include "os/allowance.h"
 #include "runtime/resources/notices.h"
 #include "runtime/threads/threads.h"
@@ -18,6 +19,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The handle for a library that is never opened. Any value but 0 would do. */
 enum { NO_CODE = -1 };
@@ -40,6 +42,14 @@ typedef struct {
     char error[ERROR_BYTES];
 } Opening;
 
+static void *open_handle(const char *path, int flags)
+{
+    void *handle = dlopen(path, RTLD_LAZY | flags);
+    if (handle)
+        traces_note_open(handle);
+    return handle;
+}
+
 /* java's launcher has the JDK's folder on its search path, so a library may need one from there
  * without saying where it is. The dynamic linker's message starts with the name that it missed. */
 static bool open_missed_dependency(const char *error)
@@ -47,8 +57,7 @@ static bool open_missed_dependency(const char *error)
     char path[PATH_MAX];
     int length = (int)strcspn(error, ":/");
     snprintf(path, sizeof path, "%s/lib/%.*s", image_jdk_dir(), length, error);
-    return error[length] == ':' && !dlopen(path, RTLD_LAZY | RTLD_NOLOAD) &&
-           dlopen(path, RTLD_LAZY);
+    return error[length] == ':' && !open_handle(path, RTLD_NOLOAD) && open_handle(path, 0);
 }
 
 static void open_file(void *context)
@@ -58,7 +67,7 @@ static void open_file(void *context)
     fenv_t arithmetic;
     fegetenv(&arithmetic);
     do {
-        opening->handle = dlopen(opening->path, RTLD_LAZY);
+        opening->handle = open_handle(opening->path, 0);
         snprintf(opening->error, sizeof opening->error, "%s", opening->handle ? "" : dlerror());
     } while (!opening->handle && open_missed_dependency(opening->error));
     fesetenv(&arithmetic);
@@ -66,6 +75,7 @@ static void open_file(void *context)
 
 static void close_file(void *handle)
 {
+    traces_note_close(handle);
     dlclose(handle);
 }
 
@@ -75,7 +85,7 @@ static void open_libjava(void *encoding)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/lib/libjava.so", image_jdk_dir());
-    void *handle = dlopen(path, RTLD_LAZY);
+    void *handle = open_handle(path, 0);
     void (*initialize)(JNIEnv *, const char *) =
         handle ? dlsym(handle, "InitializeEncoding") : NULL;
     if (initialize)
@@ -88,11 +98,15 @@ static void stand_by(Thread *t, UNUSED intptr_t unused)
 }
 
 /* Only an isolate's own threads start those that the host asks for, such as one for shutdown hooks,
- * and all of the program's may be in native code. In a server, the thread that passes on native
- * output is there to do it. Returns 0 or an errno value. */
+ * and all of the program's may be in native code. Where output is captured, the thread that
+ * passes it on is there to do it. Returns 0 or an errno value. */
 static int start_companion(Thread *t)
 {
-    if (isolate_is_foreground(t->isolate))
+    const Options *options = t->isolate->options;
+    static char buffer[BUFSIZ];
+    if (options_have_caller(options)) /* An earlier isolate may have had other streams. */
+        setvbuf(stdout, buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof buffer);
+    if (options_have_launcher(options))
         return threads_start(t->isolate, (ThreadPlan){.body = stand_by, .is_daemon = true});
     setlinebuf(stdout); /* So that the log has each line in its place among Java's. */
     return stdio_capture_native_output(t) ? 0 : errno;
@@ -110,6 +124,8 @@ static bool prepare_process(Thread *t, const char *path)
                         path, error ? error : allowance_cause(failure).text);
     if (exception_pending(t) || !jni_vm(t))
         return false;
+    if (atoll_spec_borrows_process(isolate_spec(t)))
+        traces_begin();
     setlocale(LC_ALL, "");
     Locale locale = locale_of(t->isolate->options);
     run_as_native(t, open_libjava, (void *)locale.encoding);
@@ -148,9 +164,27 @@ static void call_hook(void *context)
     hook->result = hook->function(hook->vm, NULL);
 }
 
+typedef struct {
+    void *handle;
+    const char *symbol;
+    void *address;
+} Lookup;
+
+static void look_up(void *context)
+{
+    Lookup *lookup = context;
+    lookup->address = dlsym(lookup->handle, lookup->symbol);
+}
+
+/* A lookup in a library counts as native code, so that the library is not closed meanwhile. */
 static void *find_symbol(Thread *t, void *handle, const char *symbol)
 {
-    return symbol ? SYSTEM_CALL_ONCE(t, dlsym(handle, symbol)) : NULL;
+    Lookup lookup = {handle, symbol, NULL};
+    if (symbol && handle == RTLD_DEFAULT)
+        return SYSTEM_CALL_ONCE(t, dlsym(handle, symbol));
+    if (symbol)
+        run_as_native(t, look_up, &lookup);
+    return lookup.address;
 }
 
 /* A library that is linked into the process has its name after that of each hook. For any other,

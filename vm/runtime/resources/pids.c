@@ -10,8 +10,10 @@ enum { FIRST_VIRTUAL = (1 << 22) + 1, VIRTUAL_COUNT = INT32_MAX - FIRST_VIRTUAL 
 
 void pid_open(Pid *pid, const Options *options)
 {
-    *pid = (Pid){getpid(), .since_boot_ns = clock_read(CLOCK_BOOTTIME)};
-    if (options->kind != ISOLATE_HOSTED || options_allow_foreign_code(options))
+    *pid = (Pid){.host = getpid(), .since_boot_ns = clock_read(CLOCK_BOOTTIME)};
+    pid->number = options_have_caller(options) ? options->spec.caller.pid : pid->host;
+    if (options->kind != ISOLATE_HOSTED || options_allow_foreign_code(options) ||
+        options_have_caller(options))
         return;
     pid->number = FIRST_VIRTUAL + (pid_t)(commons_next_number() % VIRTUAL_COUNT);
     pid->place = commons_enlist(pid->number, pid->since_boot_ns);

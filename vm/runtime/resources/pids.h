@@ -1,8 +1,9 @@
 /* pids.h: the process id that a program takes for its own.
  *
- * An isolate that owns the process has its id. Any other has a number above any that Linux gives
- * out, so that a signal sent to it reaches nobody. The numbers count on from a random place, which
- * keeps them apart from those of other servers, earlier ones too. Any thread may call these. */
+ * An isolate that owns the process has its id, and one that has a caller has the caller's. Any
+ * other has a number above any that Linux gives out, so that a signal sent to it reaches nobody.
+ * The numbers count on from a random place, which keeps them apart from those of other servers,
+ * earlier ones too. Any thread may call these. */
 #ifndef VM_RUNTIME_RESOURCES_PIDS_H
 #define VM_RUNTIME_RESOURCES_PIDS_H
 
@@ -13,6 +14,7 @@
 
 typedef struct {
     pid_t number;
+    pid_t host;            /* Of the process in which it runs. */
     uint32_t place;        /* In the commons; or 0. */
     int64_t since_boot_ns; /* When it started, by the clock of /proc. */
 } Pid;

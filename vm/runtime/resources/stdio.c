@@ -10,6 +10,7 @@
 
 #include "os/lock.h"
 #include "runtime/isolate.h"
+#include "runtime/resources/caller.h"
 #include "runtime/resources/descriptors.h"
 #include "runtime/resources/output.h"
 #include "runtime/threads/blocking.h"
@@ -78,7 +79,7 @@ Stdio *stdio_new(const Options *options)
     stdio->spec = &options->spec;
     output_init(&stdio->output, options->spec.output_ring);
     pthread_mutex_init(&stdio->pipe_lock, NULL);
-    if (options->kind != ISOLATE_FOREGROUND) { /* A template's output is captured and dropped. */
+    if (!options_have_launcher(options)) { /* A template's output is captured and dropped. */
         stdio->captured[0] = capture_entry(STDOUT_FILENO, ATOLL_STDOUT);
         stdio->captured[1] = capture_entry(STDERR_FILENO, ATOLL_STDERR);
     }
@@ -146,6 +147,8 @@ int stdio_enter(Isolate *isolate)
 {
     if (isolate_is_foreground(isolate))
         return 0;
+    if (options_have_caller(isolate->options))
+        return caller_enter(isolate);
     if (isolate_owns_process(isolate))
         return adopt_streams(&isolate->resources) ? 0 : errno;
     if (!keep_input(&isolate->options->spec))
@@ -291,6 +294,9 @@ ssize_t stdio_read(Thread *t, int fd, void *data, size_t size)
         return -1;
     }
     note_use(t, fd);
+    if (fd == STDIN_FILENO && (t->isolate->options->spec.caller.terminals & 1 << STDIN_FILENO) &&
+        !caller_await_terminal(t))
+        return -1;
     ssize_t count;
     BLOCKING_WAIT(t, count, read(fd, data, size));
     if (count > 0 && fd == STDIN_FILENO)
@@ -352,6 +358,9 @@ int stdio_dup2(Thread *t, int fd, int target)
         return -1;
     stop_capturing(t->isolate->resources.stdio, target);
     listeners_note_close(t->isolate, target);
+    /* Otherwise whoever is at the stream's other end would not see it close. */
+    if (target <= STDERR_FILENO && options_have_caller(t->isolate->options))
+        caller_tell(t, (CallerRequest){CALLER_RELEASE, .subject = target});
     return share_stream(t->isolate->resources.stdio, fd, target);
 }
 

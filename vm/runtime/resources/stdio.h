@@ -1,7 +1,7 @@
 /* stdio.h: the descriptor table and standard streams of an isolate.
  *
  * An isolate that owns the process uses its table, and any other gets a table of its own. Unless it
- * is in the foreground, 0, 1 and 2 stand for the spec's input and for output that waits in memory
+ * has a launcher, 0, 1 and 2 stand for the spec's input and for output that waits in memory
  * until the host drains it.
  *
  * The kernel knows nothing of that output. So writing to, copying and closing a descriptor go

@@ -8,6 +8,7 @@
 #include "base/vector.h"
 #include "os/allowance.h"
 #include "os/lock.h"
+#include "os/own_threads.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
@@ -47,7 +48,7 @@ static size_t stack_bytes_for(const Options *options, size_t wanted)
 {
     if (!wanted)
         return options->stack_bytes;
-    return options->kind == ISOLATE_FOREGROUND
+    return options_stand_alone(options)
                ? wanted
                : MIN(wanted, MAX(options->heap_bytes, options->stack_bytes));
 }
@@ -122,7 +123,7 @@ static void finish_work(Thread *t)
     lock_release(&isolate->threads.lock);
     if (was_last && isolate->resources.has_own_descriptors) {
         blocking_begin(t); /* A socket may linger. */
-        close_range(STDERR_FILENO + 1, ~0U, 0);
+        close_range(options_have_caller(isolate->options) ? 0 : STDERR_FILENO + 1, ~0U, 0);
         blocking_end(t);
     }
 }
@@ -165,6 +166,7 @@ static void *run(void *argument)
 {
     Thread *t = argument;
     Isolate *isolate = t->isolate;
+    own_threads_enter();
     carrier_enter(t);
     lock_acquire(&isolate->threads.lock);
     t->carrier.os_thread = pthread_self();
@@ -188,6 +190,7 @@ static void *run(void *argument)
     lock_release(&isolate->threads.lock);
     carrier_leave();
     reaper_bury(t);
+    own_threads_leave();
     return NULL;
 }
 

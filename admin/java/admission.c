@@ -1,0 +1,140 @@
+#include "admin/java/admission.h"
+
+#include "admin/supervisor/normalize.h"
+#include "admin/support/error.h"
+#include "admin/support/json.h"
+#include "base/kernel_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* umask(2) cannot read the mask without changing it for a moment, in every thread. */
+static uint32_t read_umask(void)
+{
+    static const char label[] = "\nUmask:";
+    KernelFile status;
+    kernel_file_read(&status, "/proc/self", "status");
+    const char *line = strstr(status.text, label);
+    return line ? (uint32_t)strtoul(line + strlen(label), NULL, 8) : UINT32_MAX;
+}
+
+void admission_init(Admission *admission, const Tokens *tokens)
+{
+    *admission = (Admission){.tokens = tokens,
+                             .executable = file_identity("/proc/self", "exe"),
+                             .jdk = jdk_identity(atoll_info().jdk_dir),
+                             .umask = read_umask()};
+    admission->has_standing = standing_read(&admission->standing);
+}
+
+/* ---- The client ---- */
+
+/* The socket is not enough: Landlock does not keep a confined isolate's children from it. */
+static bool is_admin(const Admission *admission, const char *token)
+{
+    char authorization[sizeof "Bearer " + sizeof(Token)];
+    snprintf(authorization, sizeof authorization, "Bearer %s", token);
+    return tokens_role(admission->tokens, authorization) == ROLE_ADMIN;
+}
+
+bool admission_check(const Admission *admission, CommandRequest *request, pid_t client,
+                     AtollError *error)
+{
+    if (!is_admin(admission, request->token))
+        return error_set(error, "the server needs its admin token");
+    const char *difference =
+        standing_difference(&admission->standing, &request->standing,
+                            request->insists ? STANDING_FIRST_BOUND : STANDING_PARTS);
+    if (!admission->has_standing)
+        return error_set(error, "the server cannot read its own rights in /proc");
+    if (difference)
+        return error_set(error, "the server and this process differ in their %s", difference);
+    if (!standing_can_inspect(client))
+        return error_set(error, "the server is in a sandbox that this process is not in");
+    if (request->jdk.inode && !is_same_file(request->jdk, admission->jdk))
+        return error_set(error, "the server runs another JDK, %s", atoll_info().jdk_dir);
+    if (!request->insists && !is_same_file(request->executable, admission->executable))
+        return error_set(error, "the server runs another build of Atoll");
+
+    AtollSpec *command = &request->command;
+    if (!is_same_file(request->home_jdk, admission->jdk))
+        command->java_home = NULL;
+    command->caller.pid = client;
+    command->caller.has_other_umask = command->caller.umask != admission->umask;
+    return true;
+}
+
+/* ---- The spec ---- */
+
+static json_t *text_list(AtollStrings strings)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; list && i < strings.count; i++)
+        json_gather(&list, json_text(strings.items[i]));
+    return list;
+}
+
+static bool add_command(json_t *given, const CommandRequest *request)
+{
+    const AtollSpec *command = &request->command;
+    json_t *own =
+        json_pack("{so so so so so so so so}", "main_class", json_text(command->main_class), "jar",
+                  json_text(command->jar), "module", json_text(command->module), "source_file",
+                  json_text(command->source_file), "classpath", text_list(command->classpath),
+                  "args", text_list(command->args), "vm_options", text_list(command->vm_options),
+                  "cwd", json_text(command->cwd));
+    if (own && !request->is_shared &&
+        json_object_set_new(own, "allow", json_pack("{sb sb}", "exec", true, "jni", true)) != 0) {
+        json_decref(own);
+        return false;
+    }
+    bool ok = own && json_object_update_recursive(given, own) == 0;
+    json_decref(own);
+    return ok;
+}
+
+/* Options in the environment may set a limit too, and a default in the spec would override them. So
+ * the defaults are left to the VM. */
+static bool keep_given_limits(json_t *spec, const json_t *given)
+{
+    json_t *limits = json_object_get(spec, "limits");
+    for (void *at = json_object_iter(limits); at; at = json_object_iter_next(limits, at)) {
+        if (!json_object_get(json_object_get(given, "limits"), json_object_iter_key(at)) &&
+            json_object_iter_set_new(limits, at, json_null()) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* An option in the environment must be refused now: as a run's reason, it would be shown to those
+ * who may not see the environment. */
+static bool check_variables(const CommandRequest *request, const json_t *spec, AtollError *error)
+{
+    const json_t *allow = json_object_get(spec, "allow");
+    const AtollSpec *command = &request->command;
+    return atoll_spec_check(&(AtollSpec){.vm_options = command->vm_options,
+                                         .env = command->env,
+                                         .cwd = command->cwd,
+                                         .allow_exec = json_is_true(json_object_get(allow, "exec")),
+                                         .allow_jni = json_is_true(json_object_get(allow, "jni")),
+                                         .caller = command->caller},
+                            error);
+}
+
+json_t *admission_spec(const CommandRequest *request, AtollError *error)
+{
+    SpecError fault = {.cause = {"out of memory"}};
+    json_t *given = json_loads(request->fields, 0, NULL);
+    json_t *spec =
+        json_is_object(given) && add_command(given, request) ? normalize_spec(given, &fault) : NULL;
+    bool ok = spec && keep_given_limits(spec, given);
+    json_decref(given);
+    if (!ok)
+        error_set(error, "%s%s%s", fault.field, *fault.field ? ": " : "", fault.cause.message);
+    else if (spec_restart_policy(spec) != RESTART_NEVER)
+        ok = error_set(error, "restart: a command ends with its client");
+    if (ok && check_variables(request, spec, error))
+        return spec;
+    json_decref(spec);
+    return NULL;
+}

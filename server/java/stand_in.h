@@ -1,0 +1,13 @@
+/* stand_in.h: has this process stand in for a program that the server has been asked to run. */
+#ifndef SERVER_JAVA_STAND_IN_H
+#define SERVER_JAVA_STAND_IN_H
+
+#include "admin/java/protocol.h"
+
+/* Serves the line and passes on signals, after signals_hold, until there is an outcome. If the
+ * server goes before the program has begun, that is OUTCOME_CLOSING. on_begin is called once it is
+ * certain that the server runs the program. */
+void stand_in(int server, int line, void (*on_begin)(void *), void *context,
+              CommandOutcome *outcome);
+
+#endif
