@@ -50,6 +50,13 @@ groups:
           summary: "Atoll at {{ $labels.instance }} has lost output"
           description: "log_output was too slow, or could not be written."
 
+      - alert: AtollRolledBack
+        expr: increase(atoll_rollbacks_total[15m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "Atoll at {{ $labels.instance }} has rolled a new version back"
+          description: "The server's log names it, and says why."
+
       - alert: AtollRecordsDropped
         expr: increase(atoll_store_dropped_records_total[15m]) > 0
         labels: { severity: info }

@@ -109,7 +109,7 @@ bool setting_is_path(const Setting *setting, const char *value)
                                              !setting_means_stdout(value) && !means_stderr(value));
 }
 
-static bool is_host(const char *text)
+bool setting_is_host(const char *text)
 {
     struct in6_addr address;
     const char *end = text;
@@ -126,7 +126,7 @@ bool setting_assign(const Setting *setting, Settings *settings, const char *valu
         size_t length = strlen(value);
         if (length == 0 || length >= PATH_MAX)
             return config_fail(error, "the value is %s", length ? "too long" : "empty");
-        if (setting->type == SETTING_HOST && !is_host(value))
+        if (setting->type == SETTING_HOST && !setting_is_host(value))
             return config_fail(error, "expected a host's name or address alone, not '%s'", value);
         if (setting->type == SETTING_OUTPUT && means_stderr(value))
             return config_fail(error, "expected stdout or a file; stderr is the server's own log");

@@ -83,6 +83,9 @@ const Setting *setting_find(const char *text, size_t length);
 bool setting_assign(const Setting *setting, Settings *settings, const char *value,
                     ConfigError *error);
 
+/* Whether text has the form of a host's name or address, without brackets or a port. */
+bool setting_is_host(const char *text);
+
 /* For a SETTING_OUTPUT. */
 bool setting_means_stdout(const char *value);
 

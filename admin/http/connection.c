@@ -1,5 +1,7 @@
 #include "admin/http/connection.h"
 
+#include "base/text.h"
+
 #include "admin/support/clock.h"
 
 #include <stdlib.h>
@@ -55,6 +57,33 @@ void connection_on_drained(Connection *connection, void (*drained)(void *argumen
 void connection_wait_for_reader(Connection *connection)
 {
     bufferevent_set_timeouts(connection->socket, NULL, NULL);
+}
+
+/* Leaves text alone for a Unix socket. */
+static void write_address(const struct sockaddr_storage *address, char text[INET6_ADDRSTRLEN])
+{
+    const struct in6_addr *ipv6 = &((const struct sockaddr_in6 *)address)->sin6_addr;
+    if (address->ss_family == AF_INET)
+        inet_ntop(AF_INET, &((const struct sockaddr_in *)address)->sin_addr, text,
+                  INET6_ADDRSTRLEN);
+    else if (address->ss_family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(ipv6))
+        inet_ntop(AF_INET, &ipv6->s6_addr32[3], text, INET6_ADDRSTRLEN);
+    else if (address->ss_family == AF_INET6)
+        inet_ntop(AF_INET6, ipv6, text, INET6_ADDRSTRLEN);
+}
+
+ConnectionEnds connection_ends(const Connection *connection)
+{
+    int fd = bufferevent_getfd(connection->socket);
+    ConnectionEnds ends = {.own_address = "127.0.0.1"};
+    char peer[INET6_ADDRSTRLEN] = "127.0.0.1";
+    struct sockaddr_storage address = {0};
+    if (getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0)
+        write_address(&address, ends.own_address);
+    if (getpeername(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0)
+        write_address(&address, peer);
+    ends.is_remote = strcmp(peer, ends.own_address) != 0 && !starts_with(peer, "127.");
+    return ends;
 }
 
 size_t connection_backlog(const Connection *connection)

@@ -10,6 +10,7 @@
 #include "admin/http/head.h"
 #include "config/settings.h"
 
+#include <arpa/inet.h>
 #include <event2/bufferevent.h>
 #include <sys/queue.h>
 
@@ -80,6 +81,14 @@ static inline bool turn_ends_by_closing(const HttpTurn *turn)
 
 /* Has the event loop close the connection. */
 void connection_fail(Connection *connection);
+
+typedef struct {
+    char own_address[INET6_ADDRSTRLEN]; /* That the client has reached; loopback for a Unix socket.
+                                         */
+    bool is_remote;                     /* The client is on another machine. */
+} ConnectionEnds;
+
+ConnectionEnds connection_ends(const Connection *connection);
 
 /* Bytes that the client has yet to take. */
 size_t connection_backlog(const Connection *connection);

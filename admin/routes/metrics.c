@@ -244,6 +244,8 @@ static void write_totals(struct evbuffer *out, const Census *census)
     write_single(out, "atoll_isolates_created_total", "Isolates created.", (double)totals->created);
     write_single(out, "atoll_restarts_total", "Restarts made by a policy.",
                  (double)totals->restarted);
+    write_single(out, "atoll_rollbacks_total", "New versions that failed and were taken back.",
+                 (double)totals->rolled_back);
     write_family(out, "atoll_isolates_ended_total", "counter", "Isolates that have ended, by how.");
     for (RunState state = STATE_EXITED; state < STATE_COUNT; state++)
         evbuffer_add_printf(out, "atoll_isolates_ended_total{state=\"%s\"} %" PRIu64 "\n",

@@ -5,6 +5,7 @@
 #include "admin/routes/classes.h"
 #include "admin/routes/classpath.h"
 #include "admin/routes/compare.h"
+#include "admin/routes/discovery.h"
 #include "admin/routes/events.h"
 #include "admin/routes/fresh.h"
 #include "admin/routes/inspect.h"
@@ -62,6 +63,8 @@ const Route route_table[] = {
     {"GET", "/v1/events", ROLE_VIEWER, route_events},
     {"GET", "/v1/openapi.json", ROLE_VIEWER, route_openapi},
     {"GET", "/metrics", ROLE_METRICS, route_metrics},
+    {"GET", "/v1/discovery/prometheus", ROLE_METRICS, route_prometheus_targets},
+    {"GET", "/v1/discovery/traefik", ROLE_METRICS, route_traefik_targets},
     {"GET", "/healthz", ROLE_NONE, route_health},
 };
 
@@ -152,8 +155,9 @@ static bool check_access(ApiCall *call, const Match *match)
     }
     return !match->route || call->role >= match->route->role ||
            reply_problem(call, 403,
-                         call->role == ROLE_VIEWER ? "the viewer token cannot change anything"
-                                                   : "the metrics token reads only /metrics");
+                         call->role == ROLE_VIEWER
+                             ? "the viewer token cannot change anything"
+                             : "the metrics token reads only /metrics and discovery");
 }
 
 static void answer_without_route(ApiCall *call, const Match *match, const Head *head)

@@ -174,17 +174,22 @@ void print_json(const json_t *value)
     putchar('\n');
 }
 
-/* Such as 127.0.0.1:8080 and [::]:8443. */
+/* Such as 127.0.0.1:8080; or [::]:18081->8080, if the program believes that it has 8080. */
 static json_t *describe_ports(const json_t *ports)
 {
     json_t *words = json_array();
     for (size_t i = 0; i < json_array_size(ports); i++) {
         const char *address;
         int port;
-        if (json_unpack(json_array_get(ports, i), "{ss si}", "address", &address, "host_port",
-                        &port) == 0)
-            json_array_append_new(
-                words, json_sprintf(strchr(address, ':') ? "[%s]:%d" : "%s:%d", address, port));
+        int host_port;
+        if (json_unpack(json_array_get(ports, i), "{ss si si}", "address", &address, "port", &port,
+                        "host_port", &host_port) != 0)
+            continue;
+        char inner[16] = "";
+        if (port != host_port)
+            snprintf(inner, sizeof inner, "->%d", port);
+        json_array_append_new(words, json_sprintf(strchr(address, ':') ? "[%s]:%d%s" : "%s:%d%s",
+                                                  address, host_port, inner));
     }
     return words;
 }
@@ -196,17 +201,20 @@ static void describe_status(json_t *isolate)
     const json_t *code = json_object_get(isolate, "exit_code");
     int deadlocked = (int)json_integer_value(json_object_get(isolate, "deadlocked_threads"));
     bool is_looping = json_is_true(json_object_get(isolate, "crash_loop"));
+    bool is_on_trial = json_is_true(json_object_get(isolate, "on_trial"));
+    bool is_rolled_back = json_is_true(json_object_get(isolate, "rolled_back"));
     char ending[16] = "";
     if (json_is_integer(code))
         snprintf(ending, sizeof ending, " (%d)", (int)json_integer_value(code));
-    json_object_set_new(isolate, "status",
-                        json_sprintf("%s%s%s%s", state ? state : "?", ending,
-                                     is_looping ? ", crash loop" : "",
-                                     deadlocked ? ", deadlock" : ""));
+    json_object_set_new(
+        isolate, "status",
+        json_sprintf("%s%s%s%s%s%s", state ? state : "?", ending, is_on_trial ? ", on trial" : "",
+                     is_rolled_back ? ", rolled back" : "", is_looping ? ", crash loop" : "",
+                     deadlocked ? ", deadlock" : ""));
     if (deadlocked)
         json_object_set_new(isolate, "problem",
                             json_sprintf("%d threads wait for one another", deadlocked));
-    else if (is_looping)
+    else if (is_looping || is_rolled_back)
         json_object_set(isolate, "problem", json_object_get(isolate, "last_error"));
 }
 

@@ -56,7 +56,7 @@ SERVER_TEST(auth, the_viewer_changes_nothing)
     expect_like(get("/v1/isolates?state=all"), "{'total': 1}");
 }
 
-SERVER_TEST(auth, the_metrics_token_reads_only_metrics)
+SERVER_TEST(auth, the_metrics_token_reads_only_metrics_and_discovery)
 {
     server_start();
     server_end(SIGTERM);
@@ -66,7 +66,8 @@ SERVER_TEST(auth, the_metrics_token_reads_only_metrics)
     const char *token = keep_bytes(line, strcspn(line, "\n"));
     load_ready("Sleeper", "'name': 'some'");
     for (const Route *route = route_table; route < route_table + route_count; route++) {
-        if (!strcmp(route->path, "/metrics") || !strcmp(route->path, "/healthz"))
+        if (!strcmp(route->path, "/metrics") || !strcmp(route->path, "/healthz") ||
+            strstr(route->path, "/v1/discovery/"))
             expect_status(try_route(route, token), 200);
         else
             expect_problem(try_route(route, token), 403, "only /metrics");

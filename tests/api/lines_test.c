@@ -192,6 +192,30 @@ SERVER_TEST(lines, following_goes_on_across_restarts_and_replacements)
     expect_text(raw_read(follower, NULL), text("%snew\nset\nbye\n", repeat("up\n", runs - 3)));
 }
 
+/* Under start-first, the older run writes between the lines of the newer, and outlives it. */
+SERVER_TEST(lines, following_goes_on_through_a_rollback)
+{
+    server_start();
+    const json_t *old =
+        load_ready("Scribe", text("'name': 'shop', 'ready': {'log': 'tick'}, 'args': ['tick:%s']",
+                                  scratch_path("stop")));
+    eventually(json_is_true(at(view(old, ""), "ready")));
+    int follower = follow("/v1/isolates/shop/logs?follow=true&restarts=true&format=json");
+    const char *broken = spec("Scribe", "'update': 'start-first', 'ready': {'log': 'never'},"
+                                        " 'args': ['text:new', 'text:\\n', 'fail']");
+    expect_problem(call("PUT", "/v1/isolates/shop?wait_ready=120", broken), 422, "rolled back");
+    size_t size = strlen(logs_of(old));
+    eventually(strlen(logs_of(old)) > size);
+    write_file("stop", "");
+
+    const json_t *lines = parse_lines(read_through(follower, NULL));
+    cr_assert(expect_ticks(lines, old) == 1);
+    const json_t *failed =
+        get("/v1/isolates/%s", text_at(find_like(lines, "{'text': 'new'}"), "id"));
+    expect_like(failed, "{'rolled_back': true}");
+    cr_assert(bytes_accounted(lines, failed) == (int64_t)strlen(logs_of(failed)));
+}
+
 SERVER_TEST(lines, following_ends_when_no_run_is_due)
 {
     server_start();
