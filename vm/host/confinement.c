@@ -283,6 +283,8 @@ static bool general_rules_allow(const Isolate *isolate, const char *location, Fi
 
 bool confinement_allows(const Isolate *isolate, const char *location, FileUse use)
 {
+    if (options_stand_alone(isolate->options))
+        return true;
     return general_rules_allow(isolate, location, use) &&
            (!isolate->resources.confinement ||
             grants_allow(isolate->resources.confinement, location, use));

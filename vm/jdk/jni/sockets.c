@@ -82,7 +82,7 @@ static Isolate *isolate_calling_from(const char *address)
 /* A child that native code has forked has only copies of the descriptors. */
 static bool is_in_child(const Isolate *isolate)
 {
-    return getpid() != isolate->resources.pid.number;
+    return getpid() != isolate->resources.pid.host;
 }
 
 #define OWNER() unless_in_child(CALLER())
