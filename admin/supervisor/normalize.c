@@ -1,5 +1,7 @@
 #include "admin/supervisor/normalize.h"
 
+#include "admin/discovery/prometheus.h"
+#include "admin/discovery/traefik.h"
 #include "admin/supervisor/launch.h"
 #include "admin/support/error.h"
 
@@ -344,9 +346,12 @@ static bool check_ready(const json_t *ready, SpecError *error)
 /* Labels go into every line of the logs. */
 static bool check_labels(json_t *spec, SpecError *error)
 {
-    if (json_dumpb(json_object_get(spec, "labels"), NULL, 0, JSON_COMPACT) <= MAX_LABEL_BYTES)
+    json_t *labels = json_object_get(spec, "labels");
+    if (json_dumpb(labels, NULL, 0, JSON_COMPACT) > MAX_LABEL_BYTES)
+        error_set(&error->cause, "must be at most %d bytes of JSON", MAX_LABEL_BYTES);
+    else if (traefik_check_labels(labels, &error->cause) &&
+             prometheus_check_labels(labels, &error->cause))
         return check_keys(spec, "labels", "", error);
-    error_set(&error->cause, "must be at most %d bytes of JSON", MAX_LABEL_BYTES);
     return blame(error, "", "labels");
 }
 

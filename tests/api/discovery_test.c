@@ -213,3 +213,11 @@ SERVER_TEST(discovery, advertise_host_must_be_a_host)
     expect_part(server_refusal("--advertise-host", "http://shop:80"),
                 "expected a host's name or address alone");
 }
+
+SERVER_TEST(discovery, a_spec_with_a_bad_label_is_refused)
+{
+    server_start();
+    expect_problem(
+        call("POST", "/v1/isolates", spec("Hello", text("'labels': {%s}", bad_labels[0][0]))), 422,
+        text("labels: %s", bad_labels[0][1]));
+}
