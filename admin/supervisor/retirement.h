@@ -7,16 +7,16 @@
 /* Asks the run to stop. A run that is not alive yet acts on this when it is due to be launched. */
 void retirement_stop(Run *run, int64_t grace_ns);
 
-/* The same for a run that is being replaced. It first stops accepting connections, and has up to
- * drain_ns to finish the requests that are in progress. */
-void retirement_drain(Run *run, int64_t grace_ns, int64_t drain_ns);
+/* The same for a run that is being replaced. It first stops accepting connections, and has
+ * drain_time to finish the requests that are in progress; or less, if its end is awaited. */
+void retirement_drain(Run *run, int64_t grace_ns, bool is_awaited);
 
 /* Call when the run has had news, and when it has ended. */
 void retirement_update(Run *run);
 
 #define NOT_READY_IN_TIME "it was not ready within ready.timeout_seconds"
 
-/* Stops a run that does not work, which then counts as failed for this reason. */
+/* Drains and stops a run that does not work, which then counts as failed for this reason. */
 __attribute__((format(printf, 2, 3))) void retirement_condemn(Run *run, const char *format, ...);
 
 #endif

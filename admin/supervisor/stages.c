@@ -18,10 +18,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-
-/* Under stop-first every moment of a drain keeps new connections waiting. */
-#define LONGEST_DRAIN_BEFORE_START_NS (2 * NS_PER_SECOND)
 
 static void set_active(Run *run, bool active)
 {
@@ -404,16 +400,9 @@ static bool can_serve(const Run *run)
            (!run->trial || (run->is_ready && !run->is_backstage));
 }
 
-static void make_way(Supervisor *supervisor, Run *previous, Run *run, int64_t grace_ns)
-{
-    previous->successor = run;
-    retirement_drain(previous, grace_ns,
-                     MIN(supervisor->tunables->drain_time_ns, LONGEST_DRAIN_BEFORE_START_NS));
-}
-
 /* If the run that is replaced is on trial beside an incumbent, that incumbent is the one to keep
  * or to wait for. */
-static bool take_over_live(Supervisor *supervisor, Run *run, const Takeover *takeover)
+static bool take_over_live(Run *run, const Takeover *takeover)
 {
     Run *previous = takeover->previous;
     Run *keeper = can_serve(previous->incumbent) ? previous->incumbent : previous;
@@ -431,7 +420,8 @@ static bool take_over_live(Supervisor *supervisor, Run *run, const Takeover *tak
         return keeper != previous;
     }
     previous->successor = NULL;
-    make_way(supervisor, keeper, run, takeover->grace_ns);
+    keeper->successor = run;
+    retirement_drain(keeper, takeover->grace_ns, true);
     run_release(keeper);
     return true;
 }
@@ -443,7 +433,7 @@ bool stages_take_over(Supervisor *supervisor, Run *run)
     run->takeover = (Takeover){0};
     bool follows = false;
     if (previous && previous->stage != STAGE_ENDED) {
-        follows = take_over_live(supervisor, run, &takeover);
+        follows = take_over_live(run, &takeover);
     } else if (previous) {
         previous->successor = NULL;
         if (!previous->row.rolled_back)

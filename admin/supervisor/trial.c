@@ -58,8 +58,7 @@ static void pass(Run *run)
 {
     close_trial(run->trial);
     if (run->incumbent && !run->incumbent->unloading && run->incumbent->stage != STAGE_ENDED)
-        retirement_drain(run->incumbent, run->incumbent_grace_ns,
-                         run->supervisor->tunables->drain_time_ns);
+        retirement_drain(run->incumbent, run->incumbent_grace_ns, false);
     release_incumbent(run);
     free(run->row.fallback);
     run->row.fallback = NULL;
@@ -150,8 +149,7 @@ static void ask_for_ports(Trial *trial)
     LIST_INSERT_HEAD(&trial->watched->watchers, &trial->incumbent_watcher, link);
     enter_phase(trial, WITHDRAWING, WITHDRAWAL_NS);
     if (run->incumbent->stage != STAGE_ENDED)
-        retirement_drain(run->incumbent, run->incumbent_grace_ns,
-                         run->supervisor->tunables->drain_time_ns);
+        retirement_drain(run->incumbent, run->incumbent_grace_ns, false);
 }
 
 static bool has_ports(const Run *run)

@@ -54,6 +54,7 @@ public class Bench {
     public static void main(String[] args) throws Exception {
         putServices("services", "real services, awake and asleep", Services::measure);
         putServices("starts", "how much of real services' starts is explained, and the cost of that", Starts::services);
+        putServices("restart", "the first reply after a restart with 200 real services; runs only if named", Restart::measure);
         putServices("thousand", "1,000 real services in one server; runs only if named", Thousand::measure);
         List<String> listed = SECTIONS.keySet().stream().filter(name -> !name.contains(":")).toList();
 
@@ -63,13 +64,13 @@ public class Bench {
             System.err.println("Usage: scripts/bench [--quick] [SECTION...]\n");
             System.err.println("--quick uses small counts: it checks the benchmarks, and measures nothing well.\n");
             listed.forEach(name -> System.err.printf("  %-8s %s%n", name, SECTIONS.get(name).about()));
-            System.err.println("\nservices:NAME, starts:NAME and thousand:NAME take one of " + String.join(", ", Service.names()) + ".");
+            System.err.println("\nservices:NAME, starts:NAME, restart:NAME and thousand:NAME take one of " + String.join(", ", Service.names()) + ".");
             System.exit(chosen.contains("--help") ? 0 : 2);
         }
 
         if (chosen.isEmpty()) {
             chosen.addAll(listed);
-            chosen.removeAll(List.of("soak", "thousand"));
+            chosen.removeAll(List.of("soak", "restart", "thousand"));
         }
 
         Report report = new Report();

@@ -151,7 +151,22 @@ final class Service {
         });
     }
 
-    private <R extends Host.Running> Copy<R> start(Launcher<R> launcher) throws Exception {
+    /** A copy that has its folder and port, and has not been started. */
+    record Prepared(Program program, List<String> jar, Path cwd, int port, String path) {
+        String url() {
+            return "http://127.0.0.1:" + port + path;
+        }
+
+        Map<String, Object> spec() {
+            Map<String, Object> spec = new HashMap<>(
+                    Map.of("cwd", cwd.toString(), "args", program.args(), "vm_options", program.options()));
+            spec.putAll(jar.isEmpty() ? Map.of("main_class", program.main(), "classpath", program.classpath())
+                                      : Map.of("jar", jar.get(0)));
+            return spec;
+        }
+    }
+
+    Prepared prepare() throws Exception {
         Path cwd = Project.newFolder();
         int port = freePort();
         Map<String, String> variables =
@@ -159,10 +174,15 @@ final class Service {
         prepare(cwd, variables);
         Program program = new Program(words("classpath", variables), keys.getProperty("main", ""),
                 words("args", variables), words("options", variables), List.of());
-        String url = "http://127.0.0.1:" + port + keys.getProperty("path");
+        return new Prepared(program, words("jar", variables), cwd, port, keys.getProperty("path"));
+    }
+
+    private <R extends Host.Running> Copy<R> start(Launcher<R> launcher) throws Exception {
+        Prepared copy = prepare();
+        String url = copy.url();
 
         long start = System.nanoTime();
-        R running = launcher.launch(program, words("jar", variables), cwd);
+        R running = launcher.launch(copy.program(), copy.jar(), copy.cwd());
         while (true) {
             try {
                 check(Http.send("GET", url, null, null));
@@ -177,14 +197,14 @@ final class Service {
         }
     }
 
-    private void check(String body) throws IOException {
+    void check(String body) throws IOException {
         if (!reply.matcher(body).matches()) {
             throw new IOException(title() + " gave a wrong reply:\n" + body);
         }
     }
 
     /** Never the same twice, as a copy that is still starting has not bound its own. */
-    private static int freePort() throws IOException {
+    static int freePort() throws IOException {
         while (true) {
             try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 if (GIVEN_PORTS.add(probe.getLocalPort())) {

@@ -111,6 +111,11 @@ public final class Server implements Host, AutoCloseable {
         return parse(Http.send(method, url + path, token, method.equals("POST") ? "" : null));
     }
 
+    /** Declares a program. The target is its name, and perhaps a query. */
+    public JsonObject put(String target, Map<String, ?> spec) throws IOException {
+        return parse(Http.send("PUT", url + "/v1/isolates/" + target, token, GSON.toJson(spec)));
+    }
+
     /** Without a folder, the isolate gets the one that the server makes for it. */
     @Override
     public Isolate start(Program program, Path cwd) throws IOException {
