@@ -28,6 +28,26 @@ enum {
     QUICK_COLLECTIONS = 64,
 };
 
+/* A command is usually a tool that is soon done. So for its first seconds it spends memory, as java
+ * does, and not time: it has a large eden, and puts off full collections. */
+#define SPRINT_NS (10 * NS_PER_SECOND)
+enum { SPRINT_BYTES = 512 << 20, SPRINT_EDEN_DIVISOR = 16 };
+
+/* How much the old region may hold for that reason; 0 if nothing. */
+static size_t sprint_bytes(const Heap *heap)
+{
+    const Isolate *isolate = heap->isolate;
+    if (!atoll_spec_borrows_process(&isolate->options->spec) ||
+        clock_now() - isolate->started_at > SPRINT_NS || budget_is_near())
+        return 0;
+    return MIN(heap->limit, (size_t)SPRINT_BYTES);
+}
+
+static size_t full_threshold_after(const Heap *heap, size_t tenured)
+{
+    return MAX(MAX(2 * tenured, (size_t)MIN_FULL_THRESHOLD), sprint_bytes(heap));
+}
+
 size_t proportions_tenured_bytes(const Heap *heap)
 {
     return region_used(heap->old) + heap->isolate->classes.metaspace_bytes;
@@ -59,7 +79,9 @@ static void size_eden(Heap *heap, size_t copied, int64_t pause, int64_t period)
         size = align_up(size * PAUSE_GOAL_NS / (size_t)pause, MIN_EDEN_BYTES);
     else if (pause * TOLERATED_PAUSE_SHARE > period)
         size += is_busy && 2 * pause > PAUSE_GOAL_NS ? size / 8 : size;
-    heap->eden_size = MIN(MAX(size, (size_t)MIN_EDEN_BYTES), heap->eden_capacity);
+    size_t least =
+        MAX(is_slow ? 0 : sprint_bytes(heap) / SPRINT_EDEN_DIVISOR, (size_t)MIN_EDEN_BYTES);
+    heap->eden_size = MIN(MAX(size, least), heap->eden_capacity);
     if (is_slow)
         discard_eden_from(heap, heap->eden_size);
 }
@@ -90,13 +112,14 @@ void proportions_after_young(Heap *heap, size_t copied, int64_t pause, int64_t p
         is_hibernated && period < QUICK_PERIOD_NS ? heap->quick_collections + 1 : 0;
     if (!is_hibernated || heap->quick_collections > QUICK_COLLECTIONS)
         size_eden(heap, copied, pause, period);
+    heap->full_threshold = MAX(heap->full_threshold, sprint_bytes(heap));
     consider_huge_pages(heap, period);
     heap->expected_copy = heap->has_huge_pages ? 2 * copied : 0;
 }
 
 void proportions_after_full(Heap *heap, int64_t period)
 {
-    heap->full_threshold = MAX(2 * proportions_tenured_bytes(heap), (size_t)MIN_FULL_THRESHOLD);
+    heap->full_threshold = full_threshold_after(heap, proportions_tenured_bytes(heap));
     heap->compacted_bytes = region_used(heap->old);
     commit_trim(heap);
     consider_huge_pages(heap, period);
