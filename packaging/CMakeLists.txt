@@ -16,7 +16,7 @@ install(FILES ${config}/atoll.conf ${config}/prometheus.yml ${config}/alerts.yml
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN atoll.1 EXCLUDE)
 # The notices that must go with the libraries that are linked in.
-foreach(library libevent-dev libjansson-dev libsqlite3-dev)
+foreach(library libevent-dev libjansson-dev libjemalloc-dev libsqlite3-dev zlib1g-dev)
   install(FILES /usr/share/doc/${library}/copyright RENAME copyright.${library} TYPE DOC OPTIONAL)
 endforeach()
 install(FILES atoll.bash RENAME atoll

@@ -8,8 +8,9 @@ target_link_libraries(atoll PRIVATE atoll_server)
 if(ATOLL_SANITIZE)
   target_compile_definitions(atoll PRIVATE ATOLL_SANITIZE)
 else()
-  pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
-  target_link_libraries(atoll PRIVATE PkgConfig::JEMALLOC)
+  # The shared library brings libstdc++, and loading the two takes longer than a small program runs.
+  find_library(ATOLL_JEMALLOC libjemalloc_pic.a REQUIRED)
+  target_link_libraries(atoll PRIVATE ${ATOLL_JEMALLOC} m)
 endif()
 
 # The folder that works as JAVA_HOME: bin/java, bin/atoll, and links to all else in the JDK.

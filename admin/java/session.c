@@ -134,13 +134,13 @@ static void hear_notes(CommandSession *session)
 
 /* ---- Starting ---- */
 
+/* A command whose client has just been killed still has its name, but is unloading. */
 static bool choose_replaced(Supervisor *supervisor, const CommandRequest *request, LoadOrder *order,
                             AtollError *error)
 {
     const char *name = spec_text(order->spec, "name");
     Run *holder = order->replaces = name ? registry_find(supervisor, name) : NULL;
     return !holder || request->replaces || holder->unloading ||
-           (holder->stage == STAGE_ENDED && !holder->row.supervised) ||
            error_set(error, "the name '%s' is in use by isolate %s, which is %s", name,
                      holder->id_text, holder->row.state);
 }
@@ -172,6 +172,7 @@ static bool load(CommandSession *session, CommandRequest *request, const json_t 
         return true;
     }
     request->command.caller.line = session->line;
+    request->command.files.is_confined = spec_is_confined(spec);
     session->line = -1;
     if (!(order.caller = caller_new(&request->command)))
         return error_set(error, "out of memory");

@@ -7,6 +7,7 @@
 
 struct Caller {
     int line;
+    bool is_confined;
     OutBytes command; /* On the wire. Empty once the isolate has its copy. */
 };
 
@@ -16,12 +17,17 @@ Caller *caller_new(const AtollSpec *command)
     form_spec(&wire, (AtollSpec *)command);
     Caller *caller = wire_has_failed(&wire) ? NULL : malloc(sizeof *caller);
     if (caller) {
-        *caller = (Caller){command->caller.line, wire.out};
+        *caller = (Caller){command->caller.line, command->files.is_confined, wire.out};
         return caller;
     }
     wire_free(&wire);
     close(command->caller.line);
     return NULL;
+}
+
+bool caller_needs_folder(const Caller *caller)
+{
+    return caller->is_confined;
 }
 
 static void take_command(AtollSpec *spec, const AtollSpec *command)

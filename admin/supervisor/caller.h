@@ -9,9 +9,13 @@
 
 typedef struct Caller Caller;
 
-/* Of the command, only these count: the program, classpath, args, vm_options, env, cwd, java_home
- * and caller. They are copied, and the line's descriptor is taken. NULL if out of memory. */
+/* Of the command, only these count: the program, classpath, args, vm_options, env, cwd, java_home,
+ * caller and files.is_confined. They are copied, and the line's descriptor is taken. NULL if out of
+ * memory. */
 Caller *caller_new(const AtollSpec *command);
+
+/* Whether its run has a use for a folder of its own. */
+bool caller_needs_folder(const Caller *caller);
 
 /* As guest_start, for the caller's run. May change spec. On a worker. */
 Guest *caller_start_guest(Caller *caller, Cells *cells, const char *cell, AtollSpec *spec,
