@@ -81,6 +81,8 @@ export function isUnready(isolate: Isolate): boolean {
 export function status(isolate: Isolate): string {
   if (isolate.deadlocked_threads > 0) return "deadlocked";
   if (isolate.crash_loop) return "crash loop";
+  if (isolate.rolled_back) return "rolled back";
+  if (isolate.on_trial) return "on trial";
   if (isolate.hibernated) return "hibernated";
   if (isUnready(isolate)) return "not ready";
   return isolate.exit_code === null ? isolate.state : `${isolate.state} (${isolate.exit_code})`;
@@ -104,9 +106,17 @@ export function startUp(isolate: Isolate): string {
   return mayBeStarting(isolate) ? `not ready; ${toMain}` : toMain;
 }
 
+type Listener = Isolate["ports"][number];
+
+/** Such as 8080; or 18081→8080, if the program believes that it has 8080. */
+export function portOf({ port, host_port }: Listener): string {
+  return port === host_port ? `${port}` : `${host_port}→${port}`;
+}
+
 /** Such as 127.0.0.1:8080 and [::]:8443. */
-export function endpoint({ address, host_port }: Isolate["ports"][number]): string {
-  return `${address.includes(":") ? `[${address}]` : address}:${host_port}`;
+export function endpoint(listener: Listener): string {
+  const { address } = listener;
+  return `${address.includes(":") ? `[${address}]` : address}:${portOf(listener)}`;
 }
 
 export function clockTime(date: Date): string {

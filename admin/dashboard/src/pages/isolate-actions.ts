@@ -62,7 +62,8 @@ export class IsolateActions {
   }
 
   private confirmRestart(): void {
-    const text = "A new isolate with the same name and spec takes its place.";
+    const text =
+      "A new isolate with the same name and spec takes its place, with the code as it is now. If that fails at once, it is rolled back.";
     this.confirm("Restart", text, "POST", `${this.path}/restart`);
   }
 

@@ -8,7 +8,7 @@ import { fill, h, refill, type Child } from "../dom";
 import { age, count, duration, endpoint, label, size, startUp } from "../format";
 import { links, setTitle, visit, type Page } from "../page";
 import { statePill } from "../widgets/state-pill";
-import { isInTrouble, lastError, trouble } from "../widgets/trouble";
+import { isInTrouble, lastError, rollback, rollbackCause, trouble } from "../widgets/trouble";
 import { historyOf, Usage } from "../widgets/usage";
 import { IsolateActions, type Runs } from "./isolate-actions";
 import { Tabs } from "./isolate-tabs";
@@ -45,6 +45,7 @@ function subtitle(isolate: Isolate): string {
 /** What has gone wrong with it, if anything. */
 function problem(isolate: Isolate): Child[] {
   if (isInTrouble(isolate)) return trouble(isolate);
+  if (isolate.rolled_back) return [`It was rolled back: ${rollbackCause(isolate)}`];
   return isAlive(isolate) ? [] : [isolate.reason ?? lastError(isolate)];
 }
 
@@ -53,8 +54,10 @@ function lineage({ shown, latest }: Runs): Child[] {
   if (shown.id !== latest.id) {
     const link = h("a", { href: links.program(latest.id) }, `isolate ${latest.id}`);
     const verb = latest.current ? "goes on as " : "last ran as ";
-    return [`This is an earlier run. The program ${verb}`, link, "."];
+    const which = shown.rolled_back ? "This version is not in use" : "This is an earlier run";
+    return [`${which}. The program ${verb}`, link, "."];
   }
+  if (shown.on_trial) return ["This version is on trial. If it fails now, the last is put back."];
   if (shown.crash_loop || !shown.supervised) return [];
   if (!isAlive(shown)) return ["Its restart policy will start it again."];
   return [shown.last_error && `The run before this one crashed: ${lastError(shown)}`];
@@ -105,6 +108,18 @@ async function readLatest(subject: string, known: Isolate, signal: AbortSignal):
   });
 }
 
+/** The failed version is its program's newest run, or the one before the run that was put back. */
+async function readRollback(latest: Isolate, signal: AbortSignal): Promise<Isolate | undefined> {
+  const path = url`v1/isolates?state=all&spec=false&limit=2&first_id=${latest.first_id}`;
+  const [newest, before] = (await get<List<Isolate>>(path, signal)).items;
+  if (newest?.rolled_back) return newest;
+  return before?.rolled_back && !newest?.on_trial ? before : undefined;
+}
+
+function labels({ spec }: Isolate): HTMLElement[] {
+  return Object.entries(spec?.labels ?? {}).map(([key, value]) => h("li", {}, `${key}=${value}`));
+}
+
 /** Makes the address name the program, so that a reload does not go back to an earlier run. */
 function addressProgram(isolate: Isolate): void {
   const rest = location.hash.replace(/^#\/[^/]*\/[^/?]*/, "");
@@ -122,6 +137,8 @@ export async function isolatePage(page: Page, subject: string, isProgram: boolea
   const name = h("h1");
   const state = h("span");
   const details = h("p.muted");
+  const tags = h("ul.labels", { ariaLabel: "Labels" });
+  const rolledBack = h("div.banner");
   const place = h("div.banner.notice");
   const reason = h("div.banner");
   const limits = h("div.banner.notice");
@@ -142,6 +159,7 @@ export async function isolatePage(page: Page, subject: string, isProgram: boolea
     refill(name, label(shown));
     fill(state, statePill(shown));
     refill(details, subtitle(shown));
+    refill(tags, ...labels(shown));
     refill(place, ...lineage(runs));
     refill(reason, ...problem(shown));
     const met = shown.limits_met.join(", ");
@@ -164,8 +182,13 @@ export async function isolatePage(page: Page, subject: string, isProgram: boolea
     if (changes === before) update({ shown, latest });
   });
 
-  const title = h("div", {}, h("div.title", {}, name, state), details);
+  poll(signal, 3000, async () => {
+    const failed = follows && runs.latest.current && (await readRollback(runs.latest, signal));
+    refill(rolledBack, ...(failed ? rollback(failed) : []));
+  });
+
+  const title = h("div", {}, h("div.title", {}, name, state), details, tags);
   const compareButton = action("Compare", () => compare(runs.shown, signal));
   const heading = h("header.heading", {}, title, compareButton, ...(admin ? actions.buttons : []));
-  return h("div.page", {}, heading, place, reason, limits, body);
+  return h("div.page", {}, heading, place, rolledBack, reason, limits, body);
 }

@@ -18,6 +18,7 @@ const KINDS = {
   source_file: "Source file",
 };
 const POLICIES = { never: "Never", "on-failure": "On failure", always: "Always" };
+const UPDATES = { "stop-first": "Stop the old first", "start-first": "Start the new first" };
 
 /** What a program's ending says that it is. */
 const ENDINGS = { ".jar": "jar", ".java": "source_file" };
@@ -50,6 +51,12 @@ function variable(line: string): [name: string, value: string] {
   return [name.trim(), value.join("=").trim()];
 }
 
+/** What is not a number goes as it is, for the server to refuse. */
+function portMapping(line: string): [port: string, hostPort: number | string] {
+  const [port, hostPort] = variable(line);
+  return [port, /^\d*$/.test(hostPort) ? Number(hostPort) : hostPort];
+}
+
 /** An error that names a control by its label, and leads the user to it. */
 function blame(control: Control | undefined, cause: string): Error {
   const text = WORDINGS.reduce((said, [from, to]) => said.replace(from, to), cause);
@@ -77,6 +84,10 @@ class LoadForm {
   private readonly cwd = h("input", { spellcheck: false, placeholder: "A new folder" });
   private readonly heap = h("input", { type: "number", min: "1", placeholder: "256" });
   private readonly restart = choice("Restart", POLICIES);
+  private readonly update = choice("Update", UPDATES);
+  private readonly priority = h("input", { type: "number", placeholder: "0" });
+  private readonly ports = h("textarea", { rows: 2, spellcheck: false });
+  private readonly labels = h("textarea", { rows: 2, spellcheck: false });
   private readonly readyPort = h("input", {
     type: "number",
     min: "1",
@@ -102,6 +113,9 @@ class LoadForm {
     env: this.env,
     cwd: this.cwd,
     "limits.heap_bytes": this.heap,
+    ports: this.ports,
+    labels: this.labels,
+    priority: this.priority,
     "ready.port": this.readyPort,
     "ready.path": this.readyPath,
     "ready.log": this.readyLog,
@@ -125,7 +139,15 @@ class LoadForm {
         field("Environment", this.env, "NAME=VALUE on each line."),
         field("Working directory", this.cwd),
       ),
+      row(
+        field("Ports", this.ports, "8080=18081 on each line, or 8080 for any free one."),
+        field("Labels", this.labels, "NAME=VALUE on each line, for discovery and logs."),
+      ),
       row(field("Heap limit (MiB)", this.heap), field("Restart", this.restart)),
+      row(
+        field("Update", this.update, "When it is restarted or replaced."),
+        field("Priority", this.priority, "When many start, higher goes first."),
+      ),
       row(
         field("Ready on port", this.readyPort, "When it listens there."),
         field("Ready at URL path", this.readyPath, "Such as /health there."),
@@ -164,6 +186,10 @@ class LoadForm {
       cwd: this.cwd.value.trim() || undefined,
       limits: this.heap.value ? { heap_bytes: this.heap.valueAsNumber * 2 ** 20 } : undefined,
       restart: this.restart.value as keyof typeof POLICIES,
+      update: this.update.value as keyof typeof UPDATES,
+      priority: this.priority.value ? this.priority.valueAsNumber : undefined,
+      ports: Object.fromEntries(lines(this.ports).map(portMapping)) as Spec["ports"],
+      labels: Object.fromEntries(lines(this.labels).map(variable)),
       ready: {
         port: this.readyPort.value ? this.readyPort.valueAsNumber : undefined,
         path: this.readyPath.value.trim() || undefined,

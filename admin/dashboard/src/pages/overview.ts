@@ -18,6 +18,7 @@ import {
   label,
   mayBeStarting,
   percent,
+  portOf,
   size,
   startUp,
   status,
@@ -44,8 +45,7 @@ function errorSpan(row: Isolate): number {
 }
 
 function portsOrError(row: Isolate): HTMLElement | string {
-  if (!errorSpan(row))
-    return [...new Set(row.ports.map((each) => each.host_port))].join(", ") || "–";
+  if (!errorSpan(row)) return [...new Set(row.ports.map(portOf))].join(", ") || "–";
   const brief = lastError(row).replace(/^Exception in thread "main" (?:[a-z\d_]+\.)*/, "");
   return h("span.problem", {}, brief);
 }

@@ -5,6 +5,8 @@ import { isUnready, status } from "../format";
 
 function tone(isolate: Isolate): string {
   if (isolate.crash_loop || isolate.deadlocked_threads > 0) return "alarm";
+  if (isolate.rolled_back) return "failed";
+  if (isolate.on_trial) return "starting";
   if (isolate.hibernated) return "hibernated";
   if (isUnready(isolate)) return "starting";
   return isolate.state === "exited" && isolate.exit_code !== 0 ? "failed" : isolate.state;

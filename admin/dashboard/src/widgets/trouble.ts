@@ -1,4 +1,4 @@
-/** A crash loop or a deadlock, in words, with a link to where more can be seen. */
+/** A crash loop, a deadlock or a rollback, in words, with a link to where more can be seen. */
 import type { Isolate } from "../api";
 import { h, type Child } from "../dom";
 import { count } from "../format";
@@ -28,4 +28,15 @@ export function trouble(isolate: Isolate): Child[] {
   if (!isolate.crash_loop) return [];
   const what = `Crash loop: ${count(isolate.crashes)} crashes in a row. Last error: `;
   return [what, lastError(isolate), " ", link("logs", "See the output")];
+}
+
+/** Why a run that was rolled back has failed its trial. */
+export function rollbackCause(failed: Isolate): string {
+  return withoutControls(failed.reason ?? failed.last_error ?? "it ended before it was ready");
+}
+
+/** For the page of the version that was put back. */
+export function rollback(failed: Isolate): Child[] {
+  const link = h("a", { href: links.isolate(failed.id, "logs") }, "See its output");
+  return [`A new version, isolate ${failed.id}, was rolled back: ${rollbackCause(failed)} `, link];
 }
