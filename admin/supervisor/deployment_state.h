@@ -10,7 +10,7 @@
 /* See starts.h. */
 typedef struct {
     TAILQ_HEAD(StartQueue, StartSlot) waiting; /* The next to start comes first. */
-    TAILQ_HEAD(, StartSlot) starting;
+    struct StartQueue starting;
     struct event *round;
 } Starts;
 

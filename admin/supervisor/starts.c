@@ -39,12 +39,9 @@ static void schedule_round(Starts *starts, int64_t pause_ns)
     evtimer_add(starts->round, &pause);
 }
 
-static void free_slot(Starts *starts, StartSlot *slot)
+static void free_slot(struct StartQueue *queue, StartSlot *slot)
 {
-    if (slot->is_waiting)
-        TAILQ_REMOVE(&starts->waiting, slot, link);
-    else
-        TAILQ_REMOVE(&starts->starting, slot, link);
+    TAILQ_REMOVE(queue, slot, link);
     slot->run->start_slot = NULL;
     run_release(slot->run);
     free(slot);
@@ -114,7 +111,26 @@ static int64_t count_slots(const Tunables *tunables)
     return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : CPU_SETSIZE;
 }
 
+typedef struct {
+    int64_t taken;
+    int64_t wanted;
+    int64_t shortest_lull_ns;
+} SlotCount;
+
+static void count_slot(SlotCount *count, const StartSlot *slot, int64_t now)
+{
+    count->taken++;
+    count->wanted += slot->is_wanted;
+    count->shortest_lull_ns = MIN(count->shortest_lull_ns, lull_of(slot, now));
+}
+
 /* One that is wanted does not wait for those that are not, and none of those starts beside it. */
+static bool has_room(const SlotCount *count, const StartSlot *slot, int64_t slots)
+{
+    return slot->is_wanted ? count->wanted < slots : !count->wanted && count->taken < slots;
+}
+
+/* Only this takes a slot out of a list for good. */
 static void on_round(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd;
@@ -122,37 +138,31 @@ static void on_round(evutil_socket_t fd, short what, void *argument)
     Supervisor *supervisor = argument;
     Starts *starts = starts_of(supervisor);
     int64_t now = clock_now_ns();
-    int64_t pause_ns = LONGEST_LULL_NS;
-    int64_t taken = 0;
-    int64_t wanted = 0;
+    SlotCount count = {.shortest_lull_ns = LONGEST_LULL_NS};
     for (StartSlot *slot = TAILQ_FIRST(&starts->starting), *next; slot; slot = next) {
         next = TAILQ_NEXT(slot, link);
-        if (!is_still_starting(slot, now)) {
-            free_slot(starts, slot);
-            continue;
-        }
-        taken++;
-        wanted += slot->is_wanted;
-        pause_ns = MIN(pause_ns, lull_of(slot, now));
+        if (is_still_starting(slot, now))
+            count_slot(&count, slot, now);
+        else
+            free_slot(&starts->starting, slot);
     }
     int64_t slots = count_slots(supervisor->tunables);
-    for (StartSlot *slot; (slot = TAILQ_FIRST(&starts->waiting));) {
+    for (StartSlot *slot = TAILQ_FIRST(&starts->waiting), *next; slot; slot = next) {
+        next = TAILQ_NEXT(slot, link);
         if (!slot->run->takeover.is_tentative) { /* Something else has confirmed or ended it. */
-            free_slot(starts, slot);
+            free_slot(&starts->waiting, slot);
             continue;
         }
-        if (slot->is_wanted ? wanted >= slots : wanted || taken >= slots)
+        if (!has_room(&count, slot, slots))
             break;
         TAILQ_REMOVE(&starts->waiting, slot, link);
         TAILQ_INSERT_TAIL(&starts->starting, slot, link);
         slot->is_waiting = false;
-        taken++;
-        wanted += slot->is_wanted;
-        pause_ns = SHORTEST_LULL_NS;
+        count_slot(&count, slot, now);
         stages_confirm(supervisor, slot->run);
     }
-    if (taken && !evtimer_pending(starts->round, NULL))
-        schedule_round(starts, pause_ns / 2);
+    if (count.taken && !evtimer_pending(starts->round, NULL))
+        schedule_round(starts, count.shortest_lull_ns / 2);
 }
 
 /* The round comes in a later turn of the loop, so that all who ask in this one are ranked. */
@@ -191,13 +201,19 @@ bool starts_open(Supervisor *supervisor)
     return starts->round != NULL;
 }
 
+static void free_all(struct StartQueue *queue)
+{
+    for (StartSlot *slot = TAILQ_FIRST(queue), *next; slot; slot = next) {
+        next = TAILQ_NEXT(slot, link);
+        free_slot(queue, slot);
+    }
+}
+
 void starts_free(Supervisor *supervisor)
 {
     Starts *starts = starts_of(supervisor);
-    for (StartSlot *slot; (slot = TAILQ_FIRST(&starts->waiting));)
-        free_slot(starts, slot);
-    for (StartSlot *slot; (slot = TAILQ_FIRST(&starts->starting));)
-        free_slot(starts, slot);
+    free_all(&starts->waiting);
+    free_all(&starts->starting);
     if (starts->round)
         event_free(starts->round);
 }
