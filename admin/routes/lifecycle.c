@@ -292,6 +292,11 @@ static bool choose_replaced(ApiCall *call, LoadOrder *order)
         return reply_problem(
             call, 409, "the name '%s' is in use by isolate %s, which is %s; unload that first",
             name, holder->id_text, holder->row.state);
+    if (restarted && restarted->caller)
+        return reply_problem(
+            call, 409,
+            "isolate %s is a command of 'atoll java', which only its client can run again",
+            restarted->id_text);
     if (restarted && restarted->successor)
         return reply_problem(call, 409, "isolate %s is already being replaced", restarted->id_text);
 

@@ -119,7 +119,7 @@ static void inherit_version(Run *run, const LoadOrder *order)
     }
     if (order->is_by_policy && code_is_pinned(previous->row.code))
         run->row.code = strdup(previous->row.code);
-    else if (!order->caller)
+    else if (!order->caller && !previous->caller)
         run->row.fallback = fallback_after(previous, order->is_by_policy);
     Fallback fallback;
     if (fallback_read(&run->row, &fallback))

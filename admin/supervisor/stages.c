@@ -43,7 +43,9 @@ static void decide_future(Supervisor *supervisor, Run *run)
     row->rolled_back = has_failed_trial(run);
     if (row->rolled_back) /* trial.c goes on from here. */
         return;
-    if (run->unloading) {
+    if (run->caller) { /* A command ends with its client, and holds no name after that. */
+        registry_retire(supervisor, run);
+    } else if (run->unloading) {
         /* At a shutdown, a run stays current, so that the next server takes over its name and
          * supervision. */
         if (run->ends_program || !(row->supervised || row->name))
@@ -102,9 +104,6 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     run_release_guest(run);
     input_free(run->input);
     run->input = NULL;
-    if (run->caller)
-        caller_release(run->caller);
-    run->caller = NULL;
     readiness_close(run);
     set_active(run, false);
     row->ended_at = strdup(timestamp_ago(0).text);
@@ -113,6 +112,9 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     retirement_update(run);
 
     decide_future(supervisor, run);
+    if (run->caller)
+        caller_release(run->caller);
+    run->caller = NULL;
     ports_release(run);
     registry_set_state(supervisor, run, run->unloading ? STATE_UNLOADED : state);
     supervisor->totals.ended[run->state]++;

@@ -82,6 +82,8 @@ void takeoff_begin(Run *run, void (*done)(WorkerTask *task))
 {
     run->papers.done = done;
     run->papers.keeps_code = takeoff_keeps_code(run);
-    run->launch = (WorkerTask){.work = prepare};
-    workers_submit(run->supervisor->workers, LANE_FOLDERS, &run->launch);
+    bool prepares = !run->caller || caller_needs_folder(run->caller);
+    run->launch =
+        prepares ? (WorkerTask){.work = prepare} : (WorkerTask){.work = launch, .done = done};
+    workers_submit(run->supervisor->workers, prepares ? LANE_FOLDERS : LANE_LAUNCH, &run->launch);
 }
