@@ -98,15 +98,18 @@ bool setting_means_stdout(const char *value)
     return !strcasecmp(value, "stdout") || !strcmp(value, "-") || !strcmp(value, "/dev/stdout");
 }
 
-static bool means_stderr(const char *value)
+/* So that no file is made for a word such as stderr, off, or stdout misspelt. */
+static bool looks_like_path(const char *value)
 {
-    return !strcasecmp(value, "stderr");
+    const char *dot = strrchr(value, '.');
+    return strchr(value, '/') || (dot && dot[1]);
 }
 
 bool setting_is_path(const Setting *setting, const char *value)
 {
-    return setting->type == SETTING_PATH || (setting->type == SETTING_OUTPUT &&
-                                             !setting_means_stdout(value) && !means_stderr(value));
+    return setting->type == SETTING_PATH ||
+           (setting->type == SETTING_OUTPUT && !setting_means_stdout(value) &&
+            looks_like_path(value));
 }
 
 bool setting_is_host(const char *text)
@@ -128,8 +131,9 @@ bool setting_assign(const Setting *setting, Settings *settings, const char *valu
             return config_fail(error, "the value is %s", length ? "too long" : "empty");
         if (setting->type == SETTING_HOST && !setting_is_host(value))
             return config_fail(error, "expected a host's name or address alone, not '%s'", value);
-        if (setting->type == SETTING_OUTPUT && means_stderr(value))
-            return config_fail(error, "expected stdout or a file; stderr is the server's own log");
+        if (setting->type == SETTING_OUTPUT && !setting_means_stdout(value) &&
+            !looks_like_path(value))
+            return config_fail(error, "expected stdout or a file such as ./out, not '%s'", value);
         memcpy(field, value, length + 1);
         return true;
     }

@@ -1,6 +1,8 @@
 /* Output as lines with times: of all isolates, and of one program across its runs. */
 #include "tests/api/log_lines.h"
 
+#include <sqlite3.h>
+
 static json_t *all_lines(const char *query)
 {
     return parse_lines(get_text("/v1/logs?%s", query));
@@ -106,6 +108,27 @@ SERVER_TEST(lines, a_cut_log_says_so_and_a_long_one_is_whole)
     cr_assert(bytes_accounted(lines, isolate) == 588895);
     expect_text(each_of(all_lines("tail=2"), "text"), "99999|100000|");
     cr_assert(json_array_size(all_lines("tail=20000")) == 20000);
+}
+
+SERVER_TEST(lines, those_that_wait_for_a_locked_database_are_read_too)
+{
+    server_start();
+    const json_t *isolate =
+        load_ready("Script", text("'args': ['out:stored', 'await:%s', 'out:held', 'sleep']",
+                                  scratch_path("go")));
+    eventually(number_at(get("/v1/server"), "store.pending_bytes") == 0);
+    sqlite3 *db;
+    cr_assert(sqlite3_open("data/atoll.db", &db) == SQLITE_OK);
+    eventually(sqlite3_exec(db, "BEGIN IMMEDIATE", NULL, NULL, NULL) == SQLITE_OK);
+    run("Script", "'args': ['out:queued']");
+    eventually(!strcmp(text_at(get("/healthz"), "status"), "degraded"));
+    write_file("go", "");
+    await_output(isolate, "held");
+    expect_text(each_of(all_lines(""), "text"), "stored|queued|held|");
+    expect_text(each_of(all_lines("tail=1"), "text"), "held|");
+    sqlite3_close(db);
+    eventually(number_at(get("/v1/server"), "store.pending_bytes") == 0);
+    expect_text(each_of(all_lines(""), "text"), "stored|queued|held|");
 }
 
 SERVER_TEST(lines, a_viewer_sees_no_secret)

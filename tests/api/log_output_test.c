@@ -71,7 +71,7 @@ static int open_pipe(const char *path)
 SERVER_TEST(log_output, a_stalled_pipe_holds_nothing_up_and_its_losses_show)
 {
     int pipe = open_pipe("pipe");
-    server_start("--log-output", "pipe");
+    server_start("--log-output", "./pipe");
     const json_t *flood = run("Script", "'args': ['flood:40']");
     run("Hello", "");
     int64_t dropped = dropped_bytes();

@@ -29,7 +29,7 @@ scenario("the form takes ports and labels, and the pages show them", async (page
   await shows(rows(page, "Isolates").filter({ hasText: "mapped" }), /\d+→8080/);
 });
 
-for (const update of ["stop-first", "start-first"]) {
+for (const update of ["start-first", ...(process.env.ATOLL_TEST_FULL ? ["stop-first"] : [])]) {
   scenario(`a restart that is rolled back says why, ${update}`, async (page) => {
     const jar = resolve(`${update}.jar`);
     copyFileSync(apps, jar);
