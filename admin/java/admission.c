@@ -59,6 +59,8 @@ bool admission_check(const Admission *admission, CommandRequest *request, pid_t 
     AtollSpec *command = &request->command;
     if (!is_same_file(request->home_jdk, admission->jdk))
         command->java_home = NULL;
+    if (request->is_shared || command->limits.open_files >= descriptor_limit())
+        command->limits.open_files = 0;
     command->caller.pid = client;
     command->caller.has_other_umask = command->caller.umask != admission->umask;
     return true;

@@ -86,7 +86,8 @@ static void report_end(CommandSession *session)
                  reason);
     else
         conclude(session, OUTCOME_ENDED, (int)row->exit_code,
-                 row->reason && row->exit_code != EXIT_FAILURE ? reason : "");
+                 session->run->state == STATE_FAILED && row->exit_code != EXIT_FAILURE ? reason
+                                                                                       : "");
 }
 
 static void pass_notes(CommandSession *session)

@@ -43,6 +43,8 @@ static void take_command(AtollSpec *spec, const AtollSpec *command)
     spec->cwd = command->cwd;
     spec->java_home = command->java_home;
     spec->caller = command->caller;
+    if (!spec->limits.open_files)
+        spec->limits.open_files = command->limits.open_files;
 }
 
 /* As with java, the code is read where it lies, and user.home is the user's. */

@@ -10,8 +10,8 @@
 typedef struct Caller Caller;
 
 /* Of the command, only these count: the program, classpath, args, vm_options, env, cwd, java_home,
- * caller and files.is_confined. They are copied, and the line's descriptor is taken. NULL if out of
- * memory. */
+ * caller, limits.open_files and files.is_confined. They are copied, and the line's descriptor is
+ * taken. NULL if out of memory. */
 Caller *caller_new(const AtollSpec *command);
 
 /* Whether its run has a use for a folder of its own. */

@@ -87,6 +87,7 @@ static bool describe_process(CommandRequest *request, const JavaHome *home,
         request->command.java_home = home->path;
         request->home_jdk = jdk_identity(home->path);
     }
+    request->command.limits.open_files = descriptor_limit();
     request->command.caller = describe_caller();
     request->command.caller.speaks_first = command->version_stream || getenv(JAVA_OPTIONS_VARIABLE);
     return standing_read(&request->standing) ||

@@ -75,22 +75,54 @@ static char **make_environment(AtollPairs env)
     return list;
 }
 
-static void release_environment(void *list, __attribute__((unused)) size_t size)
+/* What a process had before it was taken, and whose it is now. */
+static struct {
+    char **environment;
+    pid_t host;
+    _Atomic pid_t caller;
+} loan;
+
+static void give_back(void *environment, __attribute__((unused)) size_t size)
 {
-    static char *none[] = {NULL};
-    environ = none;
-    free(list);
+    loan.caller = 0;
+    environ = loan.environment;
+    free(environment);
+}
+
+/* Native code, or an operator, that signals this process means the program. */
+static void pass_to_caller(int number)
+{
+    int saved = errno;
+    pid_t caller = loan.caller;
+    if (!caller || getpid() != loan.host || kill(caller, number) != 0) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+    errno = saved;
+}
+
+static void divert_signals(void)
+{
+    static const int ending[] = {SIGHUP, SIGINT, SIGTERM};
+    struct sigaction action = {.sa_handler = pass_to_caller, .sa_flags = SA_RESTART | SA_ONSTACK};
+    loan.host = getpid();
+    for (size_t i = 0; i < COUNT_OF(ending); i++)
+        sigaction(ending[i], &action, NULL);
 }
 
 static bool take_process(Isolate *isolate)
 {
     const AtollSpec *spec = &isolate->options->spec;
     char **list = make_environment(spec->env);
-    if (!list || !ledger_add(isolate->resources.ledger, (void *)list, 0, release_environment)) {
+    if (!list || !ledger_add(isolate->resources.ledger, (void *)list, 0, give_back)) {
         free((void *)list);
         errno = ENOMEM;
         return false;
     }
+    if (!loan.host)
+        divert_signals();
+    loan.caller = spec->caller.pid;
+    loan.environment = environ;
     environ = list;
     umask(spec->caller.umask);
     return chdir(spec->cwd) == 0;
