@@ -21,6 +21,8 @@ public class Bench {
     static {
         SECTIONS.put("hello", new Section("short programs, from the request to the exit", StartUp::hello));
         SECTIONS.put("run", new Section("Hello under atoll run, from the start of its process to the exit", StartUp::run));
+        SECTIONS.put("java", new Section("Hello through atoll java, from the start of its process to the exit", Commands::hello));
+        SECTIONS.put("builds", new Section("the 10th Maven build and kotlinc, with Atoll's JAVA_HOME", Commands::builds));
         SECTIONS.put("cells", new Section("Hello in a new cell, and the memory of one more cell", Cells::measure));
         SECTIONS.put("rate", new Section("short runs completed each second", StartUp::rate));
         SECTIONS.put("density", new Section("memory and start time of sleeping isolates", Density::sleepers));

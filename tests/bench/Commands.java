@@ -1,5 +1,4 @@
 import driver.Installation;
-import driver.Job;
 import driver.Project;
 import driver.Server;
 import java.io.IOException;
@@ -46,7 +45,7 @@ final class Commands {
     /** Each figure for Atoll is from a new server. */
     private static void tenth(String measure, Scale scale, Report report, String... command) throws Exception {
         Commands commands = new Commands();
-        Job.shell(commands.folder, "cp -r '" + Project.TESTS.resolve("command/project") + "'/* . && "
+        commands.shell("cp -r '" + Project.TESTS.resolve("command/project") + "'/* . && "
                 + "cp -rs /usr/share/maven-repo repository");
         Samples.Trial atoll = () -> {
             try (Server server = new Server(commands.data)) {
@@ -82,10 +81,14 @@ final class Commands {
     }
 
     private long build(Path home, String... command) throws Exception {
-        Job.shell(folder, "rm -rf target");
+        shell("rm -rf target");
         long start = System.nanoTime();
         run(new ProcessBuilder(command), home);
         return System.nanoTime() - start;
+    }
+
+    private void shell(String command) throws IOException, InterruptedException {
+        run(new ProcessBuilder("sh", "-c", command), JDK_HOME);
     }
 
     private String run(ProcessBuilder builder, Path home) throws IOException, InterruptedException {
