@@ -35,6 +35,8 @@ typedef enum {
 
     /* Waits until job control lets the program read the terminal that is its input. */
     CALLER_AWAIT_FOREGROUND,
+
+    CALLER_DETACH, /* As setsid(2). */
 } CallerRequestKind;
 
 typedef struct {

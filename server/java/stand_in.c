@@ -39,6 +39,8 @@ static int32_t find_answer(const StandIn *self, CallerRequest request, const int
         return count == SPAWN_FD_COUNT ? offspring_start(request, fds) : -EMFILE;
     case CALLER_AWAIT_FOREGROUND:
         return signals_await_foreground(self->server);
+    case CALLER_DETACH:
+        return setsid() < 0 ? -errno : getpid();
     default:
         return -ENOSYS;
     }

@@ -72,9 +72,10 @@ static const char *own_counterpart(const Thread *t, const char *path)
     long pid = strtol(path + strlen("/proc/"), NULL, 10);
     if (pid != getpid())
         return pid == t->isolate->resources.pid.number ? "/proc/self" : NULL;
+    if (strcmp(name, "/cwd") == 0)
+        return options_stand_alone(t->isolate->options) ? NULL : isolate_spec(t)->cwd;
     return strcmp(name, "/fd") == 0       ? "/proc/thread-self/fd"
            : strcmp(name, "/fdinfo") == 0 ? "/proc/thread-self/fdinfo"
-           : strcmp(name, "/cwd") == 0    ? isolate_spec(t)->cwd
                                           : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "jdk/io/own_process.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -46,6 +47,13 @@ const char *own_process_present(Thread *t, const char *path, const char *result)
         return result;
     return scratch_printf(t, "%.*s%d%s", (int)(number - result), result,
                           t->isolate->resources.pid.number, rest);
+}
+
+const char *own_process_directory(Thread *t)
+{
+    const AtollSpec *spec = isolate_spec(t);
+    char *path = atoll_spec_borrows_process(spec) ? scratch_alloc(t, PATH_MAX) : NULL;
+    return path && getcwd(path, PATH_MAX) ? path : spec->cwd;
 }
 
 /* ---- Files ---- */

@@ -17,6 +17,10 @@ const char *own_process_resolve(Thread *t, const char *path);
  * isolate's id. For a foreground isolate it changes nothing. */
 const char *own_process_present(Thread *t, const char *path, const char *result);
 
+/* The working directory; never NULL. In a process that the isolate has borrowed, native code may
+ * change it. */
+const char *own_process_directory(Thread *t);
+
 /* Whether a resolved path names one of the files that the VM generates for the isolate. */
 bool own_process_writes(const char *path);
 

@@ -42,7 +42,7 @@ static int32_t unix_socket(Thread *t)
 
 static int bind_for(const Isolate *isolate, int fd, const UnixAddress *address)
 {
-    return isolate_is_foreground(isolate) || *address->local.sun_path == '/'
+    return options_stand_alone(isolate->options) || *address->local.sun_path == '/'
                ? bind(fd, &address->any, sizeof address->local)
                : bind_at(isolate->options->spec.cwd, fd, &address->local);
 }

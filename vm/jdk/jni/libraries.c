@@ -10,6 +10,7 @@
 #include "jdk/jni/libjvm.h"
 #include "jdk/jni/traces.h"
 #include "os/allowance.h"
+#include "runtime/resources/caller.h"
 #include "runtime/resources/notices.h"
 #include "runtime/threads/threads.h"
 
@@ -19,6 +20,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The handle for a library that is never opened. Any value but 0 would do. */
@@ -148,6 +150,28 @@ static void *open_library(Thread *t, const char *path, const char *name)
     if (!opening.handle)
         exception_throw(t, JDK_UNSATISFIED_LINK_ERROR, "%s: %s", name, opening.error);
     return exception_pending(t) ? NULL : opening.handle;
+}
+
+static int32_t detach_caller(JniThread *env)
+{
+    JNI_ENTRY(t, &env->functions);
+    int32_t session = caller_ask(t, (CallerRequest){.kind = CALLER_DETACH});
+    return session < 0 ? -errno : session;
+}
+
+/* Takes the place of the C library's. A daemon leaves its terminal so, and it is its caller that
+ * has the terminal. */
+pid_t setsid(void)
+{
+    JniThread *env = jni_current();
+    const Thread *t = env ? env->thread : NULL;
+    if (!t || !t->library.is_in_native_code || !options_have_caller(t->isolate->options) ||
+        getpid() != t->isolate->resources.pid.host)
+        return (pid_t)syscall(SYS_setsid);
+    int32_t answer = detach_caller(env);
+    if (answer < 0)
+        errno = -answer;
+    return answer < 0 ? -1 : answer;
 }
 
 /* ---- JNI_OnLoad and JNI_OnUnload ---- */
