@@ -287,6 +287,8 @@ static void direct_tenant(Order *order, Tenant *tenant)
         atoll_isolate_stop(tenant->isolate, argument);
     else if (order->head.kind == ORDER_SIGNAL)
         atoll_isolate_signal(tenant->isolate, (int)argument);
+    else if (order->head.kind == ORDER_GIVE_WAY)
+        atoll_isolate_give_way(tenant->isolate, argument);
     else if (order->head.kind == ORDER_PORTS)
         atoll_isolate_direct_ports(tenant->isolate, (PortOrder)argument);
     else
@@ -311,6 +313,7 @@ static void take_order(void)
     case ORDER_RESUME:
     case ORDER_END_PROFILE:
     case ORDER_PORTS:
+    case ORDER_GIVE_WAY:
     case ORDER_SIGNAL:
         if (tenant)
             direct_tenant(&order, tenant);

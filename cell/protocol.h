@@ -35,6 +35,7 @@ typedef enum {
     ORDER_END_PROFILE, /* Its id. */
     ORDER_PORTS,       /* A PortOrder. */
     ORDER_SIGNAL,      /* Its number. */
+    ORDER_GIVE_WAY,    /* Whether it is to. */
     ORDER_ABANDON,     /* The errand with this number. */
 
     /* To the cell, which answers with NEWS_REPLY. Each has a CellErrand, and is the function of

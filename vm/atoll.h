@@ -321,6 +321,10 @@ void atoll_isolate_stop(AtollIsolate *isolate, int64_t grace_ns);
  * has it listen for a tool that has asked for that. */
 void atoll_isolate_signal(AtollIsolate *isolate, int number);
 
+/* While gives_way is true, it gets about a tenth of a processor. Does nothing to an isolate that is
+ * still booting, or ending. */
+void atoll_isolate_give_way(AtollIsolate *isolate, bool gives_way);
+
 /* Returns when the isolate has ended. Waits. */
 void atoll_isolate_join(AtollIsolate *isolate);
 

@@ -112,6 +112,14 @@ void guest_pause(Guest *guest, bool is_paused)
         remote_pause(guest->remote, is_paused);
 }
 
+void guest_give_way(Guest *guest, bool gives_way)
+{
+    if (guest->local)
+        atoll_isolate_give_way(guest->local, gives_way);
+    else
+        remote_give_way(guest->remote, gives_way);
+}
+
 void guest_direct_ports(Guest *guest, PortOrder order)
 {
     if (guest->local)

@@ -19,6 +19,7 @@ Guest *guest_start(Cells *cells, const char *cell, const AtollSpec *spec, void *
                    AtollError *error);
 
 void guest_stop(Guest *guest, int64_t grace_ns);
+void guest_give_way(Guest *guest, bool gives_way);
 void guest_direct_ports(Guest *guest, PortOrder order);
 void guest_signal(Guest *guest, int number);
 void guest_release(Guest *guest);

@@ -151,6 +151,13 @@ void remote_end_profile(Remote *remote, AtollProfileId id)
     unlock(remote);
 }
 
+void remote_give_way(Remote *remote, bool gives_way)
+{
+    lock(remote);
+    order(remote, ORDER_GIVE_WAY, gives_way);
+    unlock(remote);
+}
+
 void remote_direct_ports(Remote *remote, PortOrder what)
 {
     lock(remote);

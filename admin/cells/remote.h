@@ -24,6 +24,7 @@ bool remote_drain_records(Remote *remote, AtollRecordVisitor *visit,
 void remote_open_records(Remote *remote, AtollRecordVisitor *visit, void *context);
 void remote_template_classes(Remote *remote, AtollRecordVisitor *visit, void *context);
 
+void remote_give_way(Remote *remote, bool gives_way);
 void remote_direct_ports(Remote *remote, PortOrder what);
 void remote_end_profile(Remote *remote, AtollProfileId id);
 

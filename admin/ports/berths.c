@@ -85,6 +85,14 @@ bool berth_is_in_way(const Berth *berth, const Address *asked, int host_port)
             address_same_host(&own, &other));
 }
 
+void berths_listen_again(Berths *berths)
+{
+    EACH_BERTH (berth, berths) {
+        if (!berth->tenant)
+            event_add(berth->knock, NULL);
+    }
+}
+
 void berth_lend(Berth *berth, int64_t tenant)
 {
     event_del(berth->knock);

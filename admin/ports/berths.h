@@ -58,6 +58,9 @@ Berth *berths_find_socket(const Berths *berths, uint64_t socket);
 /* Whether the kernel would refuse to bind `asked` at host_port beside this berth. */
 bool berth_is_in_way(const Berth *berth, const Address *asked, int host_port);
 
+/* A knock is heard once. This has one that nobody could act on heard again. */
+void berths_listen_again(Berths *berths);
+
 void berth_lend(Berth *berth, int64_t tenant);
 void berth_vacate(Berth *berth);
 void berth_close(Berth *berth);

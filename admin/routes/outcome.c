@@ -1,6 +1,7 @@
 #include "admin/routes/outcome.h"
 
 #include "admin/routes/query.h"
+#include "admin/supervisor/fallback.h"
 #include "admin/supervisor/registry.h"
 #include "admin/support/error.h"
 #include "admin/support/mark.h"
@@ -26,7 +27,16 @@ bool outcome_read_query(ApiCall *call, LoadWait *wait)
 static void report_rollback(ApiCall *call)
 {
     const LoadWait *wait = call->state;
-    reply_problem(call, 422, "%s", wait->rollback.message);
+    const Run *restored = call->run;
+    if (restored->stage == STAGE_ENDED && !restored->unloading && restored->row.last_error)
+        reply_problem(
+            call, 422,
+            "isolate %s was rolled back: %s. The version before has failed too, as isolate %s: %s",
+            wait->failed_id, wait->cause.message, restored->id_text, restored->row.last_error);
+    else
+        reply_problem(call, 422,
+                      "isolate %s was rolled back, and isolate %s runs the version before: %s",
+                      wait->failed_id, restored->id_text, wait->cause.message);
 }
 
 /* The answer waits for the version before, so that a client can count on it at once. */
@@ -42,9 +52,8 @@ static void await_restored(ApiCall *call)
                       failed->id_text, cause);
         return;
     }
-    error_set(&wait->rollback,
-              "isolate %s was rolled back, and isolate %s runs the version before: %s",
-              failed->id_text, latest->id_text, cause);
+    error_set(&wait->cause, "%s", cause);
+    memcpy(wait->failed_id, failed->id_text, sizeof wait->failed_id);
     int64_t limit_ns = wait->wait_ns ? wait->wait_ns : wait->ready_ns;
     int64_t left_ns = MAX(limit_ns - (clock_now_ns() - call->arrived_ns), 0);
     call_set_run(call, latest);
@@ -55,8 +64,15 @@ static void await_restored(ApiCall *call)
 static void conclude(ApiCall *call)
 {
     const LoadWait *wait = call->state;
-    if (call->run->row.rolled_back && !call->run->trial)
+    const Run *run = call->run;
+    bool is_judged = wait->was_on_trial && !run->trial;
+    if (run->row.rolled_back && !run->trial)
         await_restored(call);
+    else if (is_judged && !wait->wait_ns && run->unloading && fallback_is_of_use(run))
+        reply_problem(call, call->supervisor->closing ? 503 : 409,
+                      "isolate %s did not finish its trial, since %s", run->id_text,
+                      call->supervisor->closing ? "the server is shutting down"
+                                                : "it was unloaded or replaced again");
     else
         wait->answer(call);
 }

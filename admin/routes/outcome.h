@@ -12,7 +12,8 @@ typedef struct {
 
     /* Private to outcome.c. */
     bool was_on_trial;
-    AtollError rollback;
+    char failed_id[sizeof(((Run *)0)->id_text)];
+    AtollError cause;
 } LoadWait;
 
 /* Reads the two times from the query. False if the call has been answered. */

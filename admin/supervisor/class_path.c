@@ -28,6 +28,7 @@ typedef struct {
     json_t *read_jars;  /* The set of the real paths of those whose manifests have been read. */
     /* A stack of what manifests name and is yet to be added, as pairs of a name and its jar. */
     json_t *pending;
+    bool is_in_wildcard;
     json_t *found; /* NULL once it would be incomplete. */
     Batch *rows;
     int64_t count;
@@ -46,7 +47,8 @@ static bool is_first(Resolution *resolution, json_t *set, const char *text)
 
 static void add_found(Resolution *resolution, const char *path, const char *origin)
 {
-    json_t *item = json_pack("{ss ss}", "path", path, "origin", origin);
+    json_t *item = json_pack("{ss ss so*}", "path", path, "origin", origin, "is_matched",
+                             resolution->is_in_wildcard ? json_true() : NULL);
     if (json_array_append_new(resolution->found, item) != 0) {
         json_decref(resolution->found);
         resolution->found = NULL;
@@ -211,8 +213,10 @@ static void add_or_expand(Resolution *resolution, Path name)
     bool is_wildcard = !strcmp(last, "*");
     if (is_wildcard)
         *last = '\0';
+    resolution->is_in_wildcard = is_wildcard;
     if (!is_wildcard || !each_in_folder(resolution, name.text, add_if_jar))
         add_with_references(resolution, name);
+    resolution->is_in_wildcard = false;
 }
 
 /* ---- The module path ---- */

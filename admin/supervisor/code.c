@@ -155,6 +155,17 @@ static bool find_copy(const DataDir *dir, const RunRow *row, const json_t *item,
                            copy);
 }
 
+/* A confined program is granted what its spec names. So what a wildcard has matched, which may be a
+ * link of its own making, is named only if it is a jar. */
+static bool may_name(const json_t *spec, const json_t *item, bool has_copy)
+{
+    const char *path = spec_text(item, "path");
+    if (strcmp(spec_text(item, "origin"), FROM_CLASS_PATH) != 0)
+        return false;
+    return !spec_is_confined(spec) || !has_flag(item, "is_matched") ||
+           (has_copy && (ends_with(path, ".jar") || ends_with(path, ".JAR")));
+}
+
 /* The real paths stand in for the spec's, which may have wildcards or pass through links that now
  * lead to the other version. */
 bool code_restore(const DataDir *dir, const RunRow *row, const char *code, json_t *spec)
@@ -163,15 +174,20 @@ bool code_restore(const DataDir *dir, const RunRow *row, const char *code, json_
     json_t *entries = json_array();
     json_t *item;
     bool ok = whole && entries;
+    bool can_name = true; /* A class path has no way to quote a path. */
     EACH_ITEM (item, whole) {
         json_t *path = json_object_get(item, "path");
         Path copy;
-        if (artifact_at(dir, row, json_string_value(path)) && find_copy(dir, row, item, &copy))
-            (void)!link(copy.text, json_string_value(path));
-        if (!strcmp(spec_text(item, "origin"), FROM_CLASS_PATH))
+        const char *text = json_string_value(path);
+        bool has_copy = !has_flag(item, "is_folder") && find_copy(dir, row, item, &copy);
+        if (has_copy && artifact_at(dir, row, text))
+            (void)!link(copy.text, text);
+        if (may_name(spec, item, has_copy)) {
             ok = ok && json_array_append(entries, path) == 0;
+            can_name &= !strchr(text, ':') && !ends_with(text, "/*");
+        }
     }
-    if (ok && json_array_size(entries) > 0)
+    if (ok && can_name && json_array_size(entries) > 0)
         ok = (spec_text(spec, "jar") ? json_object_set(spec, "jar", json_array_get(entries, 0))
                                      : json_object_set(spec, "classpath", entries)) == 0;
     json_decref(entries);
@@ -179,7 +195,7 @@ bool code_restore(const DataDir *dir, const RunRow *row, const char *code, json_
     return ok;
 }
 
-json_t *code_copies(const DataDir *dir, const RunRow *row, const char *code)
+json_t *code_copies(const DataDir *dir, const RunRow *row, const char *code, bool with_folders)
 {
     json_t *whole = parse(code);
     json_t *copies = json_object();
@@ -189,7 +205,7 @@ json_t *code_copies(const DataDir *dir, const RunRow *row, const char *code)
         Path copy;
         char key[PATH_MAX + 1];
         snprintf(key, sizeof key, "%s%s", spec_text(item, "path"), is_folder ? "/" : "");
-        if ((!is_folder || has_flag(whole, "is_pinned")) && find_copy(dir, row, item, &copy))
+        if ((!is_folder || with_folders) && find_copy(dir, row, item, &copy))
             json_object_set_new_nocheck(copies, key, json_string_nocheck(copy.text));
     }
     json_decref(whole);

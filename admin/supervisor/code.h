@@ -24,9 +24,8 @@ char *code_keep(const DataDir *dir, const RunRow *row, const json_t *found);
  * to the artifacts among them. */
 bool code_restore(const DataDir *dir, const RunRow *row, const char *code, json_t *spec);
 
-/* The copies to read from: an object for AtollFiles.copies. Folders count only in pinned code,
- * since a running program may be meant to see new classes in them. */
-json_t *code_copies(const DataDir *dir, const RunRow *row, const char *code);
+/* The copies to read from: an object for AtollFiles.copies. */
+json_t *code_copies(const DataDir *dir, const RunRow *row, const char *code, bool with_folders);
 
 /* Removes the program's copies that neither code nor any in the list `others` has. */
 void code_prune(const DataDir *dir, const RunRow *row, const char *code, const json_t *others);

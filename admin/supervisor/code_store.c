@@ -2,6 +2,7 @@
 
 #include "admin/supervisor/artifacts.h"
 #include "admin/supervisor/class_pack.h"
+#include "admin/support/clock.h"
 #include "admin/support/error.h"
 #include "admin/support/jar.h"
 #include "admin/support/removal.h"
@@ -18,7 +19,6 @@
 #include <unistd.h>
 
 #define CODE_FOLDER_NAME ".code"
-#define UNPACKED ".classes"
 
 /* For each hash of a stamp, a program that may have that copy. A wrong guess only costs a copy. */
 static _Atomic int64_t holders[4096];
@@ -113,15 +113,27 @@ void code_store_add(const CodeStore *store, const char *path, CodeKind kind, con
         *holder = store->program_id;
 }
 
-/* What was unpacked before is not synced, and no run reads it any more. */
+/* An unpacked folder is not synced, so its name is good for the life of this process alone. */
+static const char *unpacked_suffix(void)
+{
+    static _Thread_local char suffix[24];
+    static _Atomic int64_t nonce;
+    atomic_compare_exchange_strong(&nonce, &(int64_t){0}, clock_epoch_ns());
+    snprintf(suffix, sizeof suffix, ".%" PRIx64, (uint64_t)nonce);
+    return suffix;
+}
+
 bool code_store_find(const CodeStore *store, const char *stamp, bool is_folder, Path *copy)
 {
-    Path kept = path_in(store, stamp, "");
-    *copy = is_folder ? path_in(store, stamp, UNPACKED) : kept;
+    *copy = path_in(store, stamp, is_folder ? unpacked_suffix() : "");
+    if (access(copy->text, R_OK) == 0)
+        return true;
+    Path draft = path_in(store, stamp, DRAFT_PREFIX);
     if (!is_folder)
-        return access(kept.text, R_OK) == 0;
-    remove_tree(copy->text);
-    return class_pack_unpack(kept.text, copy->text);
+        return false;
+    remove_tree(draft.text);
+    return class_pack_unpack(path_in(store, stamp, "").text, draft.text) &&
+           rename(draft.text, copy->text) == 0;
 }
 
 static bool have_same_bytes(int a, int b)
@@ -157,7 +169,9 @@ void code_store_prune(const CodeStore *store, const json_t *kept)
 {
     TreeWalk *walk = walk_begin(path_in(store, "", "").text);
     for (WalkEntry entry; walk && walk_next(walk, &entry);) {
-        if (!json_object_getn(kept, entry.name, strcspn(entry.name, ".")))
+        const char *suffix = strchrnul(entry.name, '.');
+        if (!json_object_getn(kept, entry.name, (size_t)(suffix - entry.name)) ||
+            (*suffix && strcmp(suffix, unpacked_suffix()) != 0))
             remove_tree(path_in(store, entry.name, "").text);
     }
     walk_end(walk);

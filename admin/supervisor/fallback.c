@@ -15,7 +15,8 @@ static bool has_worked(const Run *run)
     bool was_cut_short = run->state == STATE_UNLOADED || row->exit_code == ATOLL_NEVER;
     return (row->supervised || (row->declared && run->unloading && was_cut_short)) &&
            !crashes_are_a_loop(row) &&
-           (!row->crashes || !run->lasted_ns || run->lasted_ns >= STABLE_RUN_NS);
+           (!row->crashes || row->ready_ns != ATOLL_NEVER || !run->lasted_ns ||
+            run->lasted_ns >= STABLE_RUN_NS);
 }
 
 static json_t *describe(const Run *run)

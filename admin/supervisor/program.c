@@ -282,8 +282,10 @@ Run *program_load(Supervisor *supervisor, const LoadOrder *order, AtollError *er
     if (!admitted) {
         stages_take_over(supervisor, run);
         stages_finish(run, STATE_FAILED, error->message);
+    } else if (order->restores && previous->lasted_ns) { /* It has the failed run's turn. */
+        stages_confirm(supervisor, run);
     } else if (!order->is_tentative) {
-        starts_request(run, order->restores != NULL);
+        starts_request(run, false);
     }
     return run;
 }

@@ -1,5 +1,6 @@
 #include "admin/supervisor/starts.h"
 
+#include "admin/supervisor/lineage.h"
 #include "admin/supervisor/stages.h"
 
 #include <sched.h>
@@ -21,6 +22,7 @@ typedef struct StartSlot {
     bool is_waiting;
     bool is_wanted;
     bool is_asked_for;
+    bool gives_way;
     int64_t launched_at; /* These are 0 until it has been seen alive. */
     int64_t busy_at;
     int64_t loading_at;
@@ -39,9 +41,18 @@ static void schedule_round(Starts *starts, int64_t pause_ns)
     evtimer_add(starts->round, &pause);
 }
 
+/* The order is repeated, since an isolate that is still booting ignores it. */
+static void give_way(StartSlot *slot, bool gives_way)
+{
+    if ((gives_way || slot->gives_way) && slot->run->stage == STAGE_ALIVE)
+        guest_give_way(slot->run->guest, gives_way);
+    slot->gives_way = gives_way;
+}
+
 static void free_slot(struct StartQueue *queue, StartSlot *slot)
 {
     TAILQ_REMOVE(queue, slot, link);
+    give_way(slot, false);
     slot->run->start_slot = NULL;
     run_release(slot->run);
     free(slot);
@@ -75,7 +86,7 @@ static bool is_still_starting(StartSlot *slot, int64_t now)
     bool is_awaited = run->expects_ready && run->row.ready_ns == ATOLL_NEVER && !run->has_timed_out;
     if (now - slot->launched_at > LONGEST_START_NS)
         return false;
-    if (is_awaited || status.state == ATOLL_STARTING)
+    if (is_awaited || slot->gives_way || status.state == ATOLL_STARTING)
         return now - slot->busy_at < LONGEST_STALL_NS;
     return now - slot->busy_at < lull_of(slot, now) && now - slot->loading_at < LONGEST_LULL_NS;
 }
@@ -114,6 +125,7 @@ static int64_t count_slots(const Tunables *tunables)
 typedef struct {
     int64_t taken;
     int64_t wanted;
+    bool is_wanted_busy;
     int64_t shortest_lull_ns;
 } SlotCount;
 
@@ -121,6 +133,7 @@ static void count_slot(SlotCount *count, const StartSlot *slot, int64_t now)
 {
     count->taken++;
     count->wanted += slot->is_wanted;
+    count->is_wanted_busy |= slot->is_wanted && now - slot->busy_at < LONGEST_LULL_NS;
     count->shortest_lull_ns = MIN(count->shortest_lull_ns, lull_of(slot, now));
 }
 
@@ -128,6 +141,16 @@ static void count_slot(SlotCount *count, const StartSlot *slot, int64_t now)
 static bool has_room(const SlotCount *count, const StartSlot *slot, int64_t slots)
 {
     return slot->is_wanted ? count->wanted < slots : !count->wanted && count->taken < slots;
+}
+
+/* While a client waits for a start that is at work, the others leave it the processors. One that
+ * has been ready may have clients of its own. */
+static void clear_way(Starts *starts, const SlotCount *count, int64_t slots)
+{
+    bool is_crowded = count->is_wanted_busy && count->taken > slots;
+    for (StartSlot *slot = TAILQ_FIRST(&starts->starting); slot; slot = TAILQ_NEXT(slot, link))
+        give_way(slot, is_crowded && !slot->is_wanted &&
+                           (slot->gives_way || slot->run->row.ready_ns == ATOLL_NEVER));
 }
 
 /* Only this takes a slot out of a list for good. */
@@ -161,6 +184,7 @@ static void on_round(evutil_socket_t fd, short what, void *argument)
         count_slot(&count, slot, now);
         stages_confirm(supervisor, slot->run);
     }
+    clear_way(starts, &count, slots);
     if (count.taken && !evtimer_pending(starts->round, NULL))
         schedule_round(starts, count.shortest_lull_ns / 2);
 }
@@ -178,6 +202,7 @@ void starts_request(Run *run, bool is_asked_for)
     *slot = (StartSlot){.run = run_retain(run), .is_waiting = true, .is_asked_for = is_asked_for};
     run->start_slot = slot;
     enqueue(starts_of(run->supervisor), slot);
+    berths_listen_again(&run->lineage->berths);
 }
 
 void starts_hurry(Run *run)
@@ -190,6 +215,7 @@ void starts_hurry(Run *run)
         TAILQ_REMOVE(&starts_of(run->supervisor)->waiting, slot, link);
         enqueue(starts_of(run->supervisor), slot);
     }
+    schedule_round(starts_of(run->supervisor), 0);
 }
 
 bool starts_open(Supervisor *supervisor)

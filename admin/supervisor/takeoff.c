@@ -20,6 +20,8 @@ static json_t *record_class_path(Run *run, json_t *spec)
                               &run->papers.class_path_rows);
 }
 
+/* A folder is read from its copy only where another version must not show through. Other programs
+ * may be meant to see new classes there. */
 static bool prepare_code(Run *run, json_t *spec, LaunchExtras *extras)
 {
     const DataDir *dir = run->supervisor->dir;
@@ -31,7 +33,8 @@ static bool prepare_code(Run *run, json_t *spec, LaunchExtras *extras)
         papers->code = code_keep(dir, &run->row, found);
     json_decref(found);
     extras->copies =
-        code_copies(dir, &run->row, papers->pinned_code ? papers->pinned_code : papers->code);
+        code_copies(dir, &run->row, papers->pinned_code ? papers->pinned_code : papers->code,
+                    papers->pinned_code || spec_starts_first(spec));
     return true;
 }
 
@@ -51,8 +54,9 @@ static void launch(WorkerTask *task)
         papers->refusal = strdup(error.message);
     else if (!papers->keeps_code)
         json_decref(record_class_path(run, spec));
-    else if (papers->code)
-        code_prune(dir, &run->row, papers->code, papers->code_in_use);
+    else
+        code_prune(dir, &run->row, papers->pinned_code ? papers->pinned_code : papers->code,
+                   papers->code_in_use);
     json_decref(extras.lent);
     json_decref(extras.copies);
     json_decref(spec);

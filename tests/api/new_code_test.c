@@ -180,3 +180,63 @@ SERVER_TEST(new_code, sighup_replaces_and_rolls_back)
     expect_text(fetch(port, "/"), "2");
     expect_like(get("/v1/isolates/shop"), "{'declared': true}");
 }
+
+SERVER_TEST(new_code, a_folder_that_is_put_back_keeps_its_links_and_what_the_program_writes)
+{
+    begin();
+    size_t size;
+    const char *bytes = read_file(PROGRAMS "/Shop.class", &size);
+    write_bytes("Shop.class", bytes, size);
+    write_file("Generated.class", "old");
+    cr_assert(symlink(PROGRAMS "/Shop$Task.class", "Shop$Task.class") == 0);
+    const char *steps =
+        text("'write:Generated.class', 'read:Generated.class', 'socket:%d', 'dial:%d'", port, port);
+    open_shop("shop", steps, "'classpath': ['.']");
+    write_bytes("Shop.class", bytes, size / 2);
+    expect_problem(put_shop("shop", steps, "'classpath': ['.']"), 422, "runs the version before");
+    expect_text(fetch(port, "/"), "none");
+    expect_part(get_text("/v1/isolates/shop/logs"), "read its own\n");
+}
+
+SERVER_TEST(new_code, under_start_first_a_version_does_not_see_the_classes_of_the_next)
+{
+    begin();
+    write_file("Late.class", "old");
+    const json_t *shop = open_shop("shop", "'socket:0', 'await:go', 'read:Late.class'",
+                                   "'classpath': ['.', '" PROGRAMS "'], 'update': 'start-first'");
+    write_file("Late.class", "new");
+    write_file("go", "");
+    eventually(strstr(logs_of(shop), "read "));
+    expect_part(logs_of(shop), "read old\n");
+}
+
+SERVER_TEST(new_code, a_rollback_grants_a_confined_program_nothing_that_links_lead_to)
+{
+    begin();
+    cr_assert(mkdir("home", 0700) == 0 && mkdir("home/lib", 0700) == 0);
+    write_file("secret", "secret");
+    write_release("home/lib/app.jar", "1");
+    cr_assert(symlink(scratch_path("secret"), "home/lib/planted.jar") == 0);
+    for (int round = 0; round < 2; round++) {
+        const char *step = round ? "exit:1" : text("read:%s", scratch_path("secret"));
+        Reply reply = call("PUT", "/v1/isolates/shop?wait_ready=150",
+                           spec("Shop", text("'cwd': '%s', 'classpath': ['lib/*', '" PROGRAMS
+                                             "'], 'allow': {'read': []},"
+                                             " 'args': ['%s', 'socket:%d']",
+                                             scratch_path("home"), step, port)));
+        expect_status(reply, round ? 422 : 201);
+        expect_part(get_text("/v1/isolates/shop/logs"), "AccessDeniedException");
+        expect_text(fetch(port, "/"), "1");
+        cr_assert(unlink("home/lib/app.jar") == 0 &&
+                  symlink(scratch_path("secret"), "home/lib/app.jar") == 0);
+    }
+}
+
+SERVER_TEST(new_code, a_crash_soon_after_the_start_still_tries_new_code)
+{
+    begin();
+    write_release("app.jar", "1");
+    deployed_id("app.jar", "");
+    write_release("app.jar", "broken");
+    crash_and_expect("1");
+}

@@ -220,3 +220,53 @@ SERVER_TEST(replacement, a_sleeping_version_hands_over_too)
     expect_text(fetch(port, "/"), "1");
     eventually(count_alive() == 1);
 }
+
+SERVER_TEST(replacement, an_answer_that_pauses_is_not_taken_for_an_idle_connection)
+{
+    static const char *const framings[] = {"chunked", "length"};
+    static const char *const ends[] = {"b\r\n0\r\n\r\n", "b"};
+    server_start(QUICK, "--drain-time", "10m");
+    int port = free_port();
+    const json_t *old = open_shop("shop", steps(1, "socket", port), FIRST);
+    int streams[2];
+    for (size_t i = 0; i < 2; i++) {
+        send_get(streams[i] = dial(port), text("/stream/%s", framings[i]));
+        raw_read(streams[i], i ? "\r\n\r\na" : "\r\na\r\n");
+    }
+    int idle = dial(port);
+    send_get(idle, "/");
+    read_answer(idle);
+    open_shop("shop", steps(2, "socket", port), FIRST);
+    expect_text(read_answer(idle), "");
+    for (size_t i = 0; i < 2; i++) {
+        raw_send(streams[i], "?");
+        expect_part(raw_read(streams[i], NULL), ends[i]);
+    }
+    expect_like(view(old, "/wait"), "{'state': 'unloaded'}");
+}
+
+SERVER_TEST(replacement, a_trial_that_is_cut_short_is_no_success)
+{
+    server_start(QUICK);
+    open_shop("shop", steps(1, "socket", free_port()), FIRST);
+    const char *body = spec("Shop", "'args': ['await:never'], " FIRST);
+    int request = raw_open(
+        raw_head("PUT", "/v1/isolates/shop", text("Content-Length: %zu\r\n", strlen(body))));
+    raw_send(request, body);
+    eventually(json_is_true(at(get("/v1/isolates/shop"), "on_trial")));
+    unload(get("/v1/isolates/shop"));
+    const char *answer = raw_read(request, "}");
+    expect_part(answer, " 409 ");
+    expect_part(answer, "did not finish its trial, since it was unloaded or replaced again");
+    close(request);
+}
+
+SERVER_TEST(replacement, the_answer_says_so_if_the_version_before_fails_too)
+{
+    server_start(QUICK);
+    int port = free_port();
+    const char *fields = "'classpath': ['" PROGRAMS "', '.']";
+    open_shop("shop", text("'socket:%d'", port), fields);
+    write_file("release.txt", "broken");
+    expect_problem(put_shop("shop", "'exit:1'", fields), 422, "The version before has failed too");
+}

@@ -129,3 +129,48 @@ SERVER_TEST(starts, a_version_runs_on_until_its_replacement_has_a_turn)
     open_shop("shop", next, fields);
     expect_text(fetch(port, "/"), "2");
 }
+
+SERVER_TEST(starts, a_connection_during_the_pause_before_a_restart_counts_too)
+{
+    server_start("--max-starting", "1");
+    int port = free_port();
+    const json_t *shop =
+        open_shop("shop", text("'version:1', 'socket:%d'", port), "'restart': 'always'");
+    const char *awaited = "'restart': 'always', 'ready': {'log': 'never'}";
+    expect_status(put_shop("slow", "'await:never'", awaited), 201);
+    expect_status(
+        put_shop("next?wait_ready=1ms", "'await:never'", text("%s, 'priority': 1", awaited)), 201);
+    expect_text(fetch(port, "/exit"), "no answer");
+    view(shop, "/wait");
+    expect_text(fetch(port, "/"), "1");
+    cr_assert(!is_launched("next"));
+}
+
+SERVER_TEST(starts, a_start_under_way_gives_way_to_one_that_is_wanted)
+{
+    server_start();
+    int port = free_port();
+    write_file("go", "");
+    open_shop("other", "'spin:go', 'socket:0'", "'restart': 'always', 'priority': 1");
+    open_shop("wanted", text("'version:1', 'spin:go', 'socket:%d'", port), "'restart': 'always'");
+    server_end(SIGTERM);
+    cr_assert(unlink("go") == 0);
+    server_start("--max-starting", "1");
+    eventually(strstr(get_text("/v1/isolates/other/logs"), "spinning"));
+    int client = dial(port);
+    send_get(client, "/");
+    /* A busy machine only makes it use less. */
+    bool is_slow = false;
+    for (int tries = 0; !is_slow; tries++) {
+        cr_assert(tries < 20, "it has not been slowed down");
+        int64_t since_ns = now_ns();
+        int64_t before_ns = number_at(get("/v1/isolates/other"), "cpu_ns");
+        sleep_ns(500 * MS);
+        is_slow =
+            number_at(get("/v1/isolates/other"), "cpu_ns") - before_ns < (now_ns() - since_ns) / 5;
+    }
+    write_file("go", "");
+    expect_part(read_answer(client), "\r\n\r\n1");
+    eventually(is_ready("other"));
+    expect_like(get("/v1/isolates/other"), "{'limits_met': []}");
+}

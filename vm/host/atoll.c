@@ -33,6 +33,7 @@
 #include "runtime/resources/shortage.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/scheduler.h"
 #include "runtime/timing/records.h"
 #include "runtime/timing/sampler.h"
 
@@ -294,6 +295,15 @@ void atoll_isolate_template_classes(AtollIsolate *isolate, AtollRecordVisitor *v
     lock_release(&isolate->life.lock);
     for (uint32_t i = 0; template && i < template->record_count; i++)
         visit(context, &template->records[i]);
+}
+
+void atoll_isolate_give_way(AtollIsolate *isolate, bool gives_way)
+{
+    if (!threads_use_if_open(isolate))
+        return;
+    if (isolate->resources.cpu_share)
+        scheduler_give_way(isolate->resources.cpu_share, gives_way);
+    threads_drop_user(isolate);
 }
 
 bool atoll_isolate_listen_for_tools(AtollIsolate *isolate)

@@ -144,8 +144,18 @@ static bool is_named_as_code(const AtollSpec *spec, const char *path)
     return spec->jar && !strcmp(spec->jar, path);
 }
 
-/* A manifest can name any jar, so a copy is granted only if its original is. The original of an
- * earlier version may be gone, and is then granted by its name. */
+static bool has_copy(const AtollSpec *spec, const char *path)
+{
+    for (size_t i = 0; path && i < spec->files.copies.count; i++) {
+        if (!strcmp(spec->files.copies.items[i].key, path))
+            return true;
+    }
+    return false;
+}
+
+/* A manifest can name any jar, so a copy is granted only if its original is. An original that the
+ * spec names is granted by that name alone: for an earlier version it may be gone by now, or be a
+ * link that the program has planted. */
 static void grant_copies(Grants *all)
 {
     const AtollSpec *spec = &all->options->spec;
@@ -172,13 +182,14 @@ static void gather(Grants *all)
         grant(all, system_grants[i].path, system_grants[i].is_writable);
     grant(all, spec->allow_jni ? "/var/cache/fontconfig" : NULL, false);
     grant(all, image_jdk_dir(), false);
-    grant(all, spec->jar, false);
+    grant(all, has_copy(spec, spec->jar) ? NULL : spec->jar, false);
     grant(all, spec->source_file, false);
     AtollStrings agents = all->options->agents;
     for (size_t i = 0; i < agents.count; i++)
         grant_part(all, agents.items[i], strcspn(agents.items[i], "="), false);
     for (size_t i = 0; i < spec->classpath.count; i++)
-        grant_code_list(all, spec->classpath.items[i]);
+        grant_code_list(all,
+                        has_copy(spec, spec->classpath.items[i]) ? NULL : spec->classpath.items[i]);
     for (size_t i = 0; i < COUNT_OF(path_properties); i++)
         grant_code_list(all, options_property(all->options, path_properties[i]));
     grant_copies(all);

@@ -22,7 +22,7 @@ import java.util.concurrent.Executors;
 
 /**
  * An HTTP service, whose arguments are steps: version:TEXT, a way to listen such as selector:PORT,
- * await:FILE, out:TEXT, exit:CODE, dial:PORT or test:PORT. It answers with its version, which by
+ * await:FILE, spin:FILE, out:TEXT, exit:CODE, read:FILE, write:FILE, dial:PORT or test:PORT. It answers with its version, which by
  * default is the resource release.txt. /await/FILE answers once there is such a file, /health fails
  * while there is a file `sick`, /port gives its port, and /exit ends it.
  */
@@ -45,11 +45,17 @@ public class Shop {
         switch (step) {
             case "version" -> version = value;
             case "await" -> await(value);
+            case "spin" -> {
+                System.out.println("spinning");
+                while (!Files.exists(Path.of(value))) Thread.onSpinWait();
+            }
             case "out" -> System.out.println(value);
             case "exit" -> {
                 System.err.println("giving up");
                 System.exit(Integer.parseInt(value));
             }
+            case "write" -> Files.writeString(Path.of(value), "its own");
+            case "read" -> System.out.println(read(value));
             case "test" -> new ServerSocket(Integer.parseInt(value), 1, HOST).close();
             case "dial" -> dial(Integer.parseInt(value));
             default -> listen(step, new InetSocketAddress(HOST, Integer.parseInt(value)));
@@ -58,6 +64,14 @@ public class Shop {
 
     private static void await(String file) throws InterruptedException {
         while (!Files.exists(Path.of(file))) Thread.sleep(5);
+    }
+
+    private static String read(String file) {
+        try {
+            return "read " + Files.readString(Path.of(file));
+        } catch (IOException e) {
+            return e.toString();
+        }
     }
 
     private static void dial(int own) {
@@ -180,6 +194,13 @@ public class Shop {
         return path.equals("/port") ? String.valueOf(port) : version();
     }
 
+    /** Sends half an answer, and the rest once the client has sent a byte. */
+    private static void stream(String framing, InputStream in, OutputStream out) throws IOException {
+        boolean isChunked = framing.equals("chunked");
+        out.write(("HTTP/1.1 200 Fine\r\n" + (isChunked ? "Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n" : "Content-Length: 2\r\n\r\na")).getBytes());
+        if (in.read() >= 0) out.write((isChunked ? "1\r\nb\r\n0\r\n\r\n" : "b").getBytes());
+    }
+
     private static void talk(InputStream in, OutputStream out) throws Exception {
         try (out) {
             BufferedReader lines = new BufferedReader(new InputStreamReader(in));
@@ -188,6 +209,10 @@ public class Shop {
                 for (String header; (header = lines.readLine()) != null && !header.isEmpty(); )
                     closes |= header.equals("Connection: close");
                 String path = request.split(" ")[1];
+                if (path.startsWith("/stream/")) {
+                    stream(path.substring("/stream/".length()), in, out);
+                    continue;
+                }
                 String body = answer(path);
                 out.write(("HTTP/1.1 " + status(path) + " Fine\r\nContent-length: " + body.length() + "\r\n\r\n" + body).getBytes());
                 if (closes) return;

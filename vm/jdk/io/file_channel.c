@@ -213,8 +213,9 @@ static int64_t channel_transfer(Thread *t, UNUSED Handle self, Handle source, in
     int to = descriptor_get(handle_get(target));
     if (stdio_is_captured(t, to))
         return IO_UNSUPPORTED_CASE;
-    sockets_note_write(isolate_sockets(t), to);
+    WriteKind kind = sockets_begin_write(isolate_sockets(t), to);
     ssize_t sent = SYSTEM_CALL_ONCE(t, sendfile(to, from, &position, count));
+    sockets_end_write(isolate_sockets(t), to, kind, NULL, sent);
     return sent < 0 && errno == EINVAL ? IO_UNSUPPORTED_CASE : io_status(t, sent);
 }
 

@@ -87,7 +87,7 @@ static Object *fs_canonicalize(Thread *t, UNUSED Handle self, Handle name)
         char cut = *rest;
         *rest = '\0';
         const char *leading = path_resolve(t, path);
-        bool exists = SYSTEM_CALL_ONCE(t, realpath(leading, real));
+        bool exists = path_find_real(t, leading, real);
         found = exists ? own_process_present(t, leading, real) : "";
         *rest = cut;
         if (exists)

@@ -179,9 +179,10 @@ static int32_t plain_get_option(Thread *t, Handle self, int32_t id, Handle conta
 
 static bool send_fully(Thread *t, int fd, const char *data, size_t size, int flags)
 {
-    sockets_note_write(isolate_sockets(t), fd);
     while (size > 0 && thread_poll(t)) {
+        WriteKind kind = sockets_begin_write(isolate_sockets(t), fd);
         ssize_t count = send(fd, data, size, flags | MSG_DONTWAIT);
+        sockets_end_write(isolate_sockets(t), fd, kind, &(struct iovec){(char *)data, size}, count);
         if (count >= 0) {
             data += count;
             size -= count;
@@ -225,17 +226,16 @@ static int32_t input_read(Thread *t, UNUSED Handle self, Handle descriptor, Hand
     if (fd < 0)
         return -1;
     sockets_note_want(isolate_sockets(t), fd);
-    char *data;
     ssize_t count;
     do {
         /* This does not wait, so it can fill the array in place. */
-        data = ARRAY_DATA(handle_get(bytes), char) + offset;
+        char *data = ARRAY_DATA(handle_get(bytes), char) + offset;
         count = recv(fd, data, MIN(length, PIECE_BYTES), MSG_DONTWAIT);
     } while (count < 0 && errno == EAGAIN && legacy_await(t, fd, POLLIN, deadline, "Read"));
 
     if (count < 0 && (errno == ECONNRESET || errno == EPIPE))
         exception_throw(t, "sun/net/ConnectionResetException", "Connection reset");
-    socket_note_read(t, fd, data, count);
+    socket_note_read(t, fd, count);
     return legacy_check(t, count, "Read failed");
 }
 

@@ -85,6 +85,13 @@ const char *path_for_status(Thread *t, int directory, const char *path)
     return copy ? copy : path;
 }
 
+bool path_find_real(Thread *t, const char *path, char real[PATH_MAX])
+{
+    if (location_is_plain(path) && code_copy_of(t, path))
+        return snprintf(real, PATH_MAX, "%s", path) < PATH_MAX;
+    return SYSTEM_CALL_ONCE(t, realpath(path, real));
+}
+
 const char *path_from_string(Thread *t, Handle string)
 {
     if (!exception_require(t, string))

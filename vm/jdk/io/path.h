@@ -7,9 +7,12 @@
  *
  * Results last as long as the argument and the handle scope. A function that fails leaves an
  * exception pending and returns the empty path, which names nothing, so that the system call which
- * follows fails too. Only a failure collects, except in path_open and path_hold. */
+ * follows fails too. Only a failure collects, except in path_for_status, path_open and path_hold.
+ */
 #ifndef VM_JDK_IO_PATH_H
 #define VM_JDK_IO_PATH_H
+
+#include <limits.h>
 
 #include "jdk/io/system.h"
 
@@ -21,6 +24,10 @@ const char *path_resolve(Thread *t, const char *path);
 
 /* As path_resolve_at, for stat(2) and the like, which see the copy of a jar (code_copies.h). */
 const char *path_for_status(Thread *t, int directory, const char *path);
+
+/* One try at realpath(3), for a resolved path. Code that has a copy is where it was, whatever has
+ * happened to the original. May collect. */
+bool path_find_real(Thread *t, const char *path, char real[PATH_MAX]);
 
 /* Resolves a java.lang.String, and throws if it is null. */
 const char *path_from_string(Thread *t, Handle string);

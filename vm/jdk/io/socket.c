@@ -72,36 +72,45 @@ bool socket_route(Thread *t, int fd, Address *peer)
     return SYSTEM_CALL_ONCE(t, ports_route(t->isolate, fd, peer));
 }
 
-typedef struct {
-    Sockets *sockets;
-    int fd;
-    const char *data;
-    size_t size;
-} SocketInput;
-
-static void look_at_input(void *context)
+void socket_note_read(Thread *t, int fd, ssize_t count)
 {
-    const SocketInput *input = context;
-    sockets_note_read(input->sockets, input->fd, input->data, input->size);
-}
-
-void socket_note_read(Thread *t, int fd, const void *data, ssize_t count)
-{
-    SocketInput input = {isolate_sockets(t), fd, data, (size_t)count};
-    if (count > 0 && mappings_attempt(t, look_at_input, &input) &&
-        !sockets_is_probe(input.sockets, fd))
+    if (count <= 0)
+        return;
+    sockets_note_read(isolate_sockets(t), fd);
+    if (!sockets_is_probe(isolate_sockets(t), fd))
         rest_note_input(t);
 }
 
+typedef struct {
+    Sockets *sockets;
+    int fd;
+    WriteKind kind;
+    const struct iovec *parts;
+    ssize_t written;
+} SocketWrite;
+
+static void end_write(void *context)
+{
+    const SocketWrite *done = context;
+    sockets_end_write(done->sockets, done->fd, done->kind, done->parts, done->written);
+}
+
+/* The parts may lie in a mapped file, which can be cut at any time. */
 ssize_t socket_write(Thread *t, int fd, const struct iovec *parts, int count)
 {
-    if (!sockets_note_write(isolate_sockets(t), fd) || count < 1)
-        return SYSTEM_CALL_ONCE(t, count == 1 ? write(fd, parts->iov_base, parts->iov_len)
-                                              : writev(fd, parts, count));
+    WriteKind kind = count > 0 ? sockets_begin_write(isolate_sockets(t), fd) : WRITE_UNFOLLOWED;
     char head[SOCKET_HEAD_BYTES];
-    if (!mappings_copy(t, head, parts->iov_base, MIN(parts->iov_len, sizeof head)))
+    if (kind == WRITE_LAST &&
+        !mappings_copy(t, head, parts->iov_base, MIN(parts->iov_len, sizeof head)))
         return -1;
-    return SYSTEM_CALL_ONCE(t, sockets_write_last(fd, parts, count, head));
+    ssize_t written =
+        SYSTEM_CALL_ONCE(t, kind == WRITE_LAST ? sockets_write_last(fd, parts, count, head)
+                            : count == 1       ? write(fd, parts->iov_base, parts->iov_len)
+                                               : writev(fd, parts, count));
+    if (kind != WRITE_UNFOLLOWED && written > 0 && !exception_pending(t))
+        mappings_attempt(t, end_write,
+                         &(SocketWrite){isolate_sockets(t), fd, kind, parts, written});
+    return written;
 }
 
 int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)

@@ -28,8 +28,8 @@ static inline Sockets *isolate_sockets(const Thread *t)
     return &t->isolate->resources.listeners.sockets;
 }
 
-/* Call when a read has got count bytes, or failed; data is where the first went. May collect. */
-void socket_note_read(Thread *t, int fd, const void *data, ssize_t count);
+/* Call when a read has got count bytes, or failed. May collect. */
+void socket_note_read(Thread *t, int fd, ssize_t count);
 
 /* One writev(2) to a descriptor of any kind, which may collect. */
 ssize_t socket_write(Thread *t, int fd, const struct iovec *parts, int count);

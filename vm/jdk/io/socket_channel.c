@@ -232,7 +232,7 @@ static int32_t stream_read(Thread *t, Handle descriptor, void *data, int32_t siz
     int fd = descriptor_for_kernel(t, descriptor);
     sockets_note_want(isolate_sockets(t), fd);
     ssize_t result = SYSTEM_WAIT(t, read(fd, data, size));
-    socket_note_read(t, fd, data, result);
+    socket_note_read(t, fd, result);
     return stream_read_status(t, result);
 }
 
@@ -241,8 +241,7 @@ static int64_t stream_readv(Thread *t, Handle descriptor, const struct iovec *pa
     int fd = descriptor_for_kernel(t, descriptor);
     sockets_note_want(isolate_sockets(t), fd);
     ssize_t result = SYSTEM_WAIT(t, readv(fd, parts, count));
-    if (result > 0) /* The JDK passes no empty part. */
-        socket_note_read(t, fd, parts->iov_base, MIN(result, (ssize_t)parts->iov_len));
+    socket_note_read(t, fd, result);
     return stream_read_status(t, result);
 }
 

@@ -180,13 +180,12 @@ static void note_input(Isolate *isolate, int fd)
 }
 
 /* Returns count, and preserves errno. */
-static ssize_t note_read(Isolate *isolate, int fd, struct iovec first, ssize_t count)
+static ssize_t note_read(Isolate *isolate, int fd, ssize_t count)
 {
     if (isolate && count < 0)
         sockets_note_want(sockets_of(isolate), fd);
     if (isolate && count > 0) {
-        sockets_note_read(sockets_of(isolate), fd, first.iov_base,
-                          MIN(first.iov_len, (size_t)count));
+        sockets_note_read(sockets_of(isolate), fd);
         note_input(isolate, fd);
     }
     return count;
@@ -205,7 +204,7 @@ ssize_t read(int fd, void *buf, size_t nbytes)
     ssize_t count = library_read(fd, buf, nbytes);
     Isolate *isolate = CALLER();
     if (isolate && (is_followed(isolate, fd) || (count > 0 && is_socket(fd))))
-        note_read(isolate, fd, (struct iovec){buf, nbytes}, count);
+        note_read(isolate, fd, count);
     return count;
 }
 
@@ -234,29 +233,35 @@ int accept4(int fd, __SOCKADDR_ARG addr, socklen_t *addr_len, int flags)
 ssize_t recv(int fd, void *buf, size_t n, int flags)
 {
     ssize_t count = NEXT(recv)(fd, buf, n, flags);
-    return note_read(CALLER(), fd, (struct iovec){buf, n}, count);
+    return note_read(CALLER(), fd, count);
 }
 
 ssize_t recvfrom(int fd, void *buf, size_t n, int flags, __SOCKADDR_ARG addr, socklen_t *addr_len)
 {
     ssize_t count = NEXT(recvfrom)(fd, buf, n, flags, addr, addr_len);
-    return note_read(CALLER(), fd, (struct iovec){buf, n}, count);
+    return note_read(CALLER(), fd, count);
 }
 
 ssize_t recvmsg(int fd, struct msghdr *message, int flags)
 {
     ssize_t count = NEXT(recvmsg)(fd, message, flags);
-    struct iovec first =
-        count > 0 && message->msg_iovlen ? *message->msg_iov : (struct iovec){"", 0};
-    return note_read(CALLER(), fd, first, count);
+    return note_read(CALLER(), fd, count);
 }
 
 /* ---- Output ---- */
 
-static bool is_last_answer(Isolate *isolate, int fd)
-{
-    return isolate && sockets_note_write(sockets_of(isolate), fd);
-}
+/* The value of `call`, which writes the parts, unless they begin the connection's last answer. */
+#define WRITE(fd, parts, count, is_plain, call)                                        \
+    __extension__({                                                                    \
+        Isolate *isolate = (count) > 0 ? CALLER() : NULL;                              \
+        WriteKind kind =                                                               \
+            isolate ? sockets_begin_write(sockets_of(isolate), fd) : WRITE_UNFOLLOWED; \
+        ssize_t written =                                                              \
+            kind == WRITE_LAST && (is_plain) ? write_last(fd, parts, count) : (call);  \
+        if (isolate)                                                                   \
+            sockets_end_write(sockets_of(isolate), fd, kind, parts, written);          \
+        written;                                                                       \
+    })
 
 static ssize_t write_last(int fd, const struct iovec *parts, int count)
 {
@@ -265,19 +270,17 @@ static ssize_t write_last(int fd, const struct iovec *parts, int count)
 
 ssize_t write(int fd, const void *buf, size_t n)
 {
-    return is_last_answer(CALLER(), fd) ? write_last(fd, &(struct iovec){(void *)buf, n}, 1)
-                                        : library_write(fd, buf, n);
+    struct iovec whole = {(void *)buf, n};
+    return WRITE(fd, &whole, 1, true, library_write(fd, buf, n));
 }
 
 ssize_t send(int fd, const void *buf, size_t n, int flags)
 {
-    return is_last_answer(CALLER(), fd) && !(flags & ~MSG_NOSIGNAL)
-               ? write_last(fd, &(struct iovec){(void *)buf, n}, 1)
-               : NEXT(send)(fd, buf, n, flags);
+    struct iovec whole = {(void *)buf, n};
+    return WRITE(fd, &whole, 1, !(flags & ~MSG_NOSIGNAL), NEXT(send)(fd, buf, n, flags));
 }
 
 ssize_t writev(int fd, const struct iovec *iovec, int count)
 {
-    return is_last_answer(CALLER(), fd) && count > 0 ? write_last(fd, iovec, count)
-                                                     : NEXT(writev)(fd, iovec, count);
+    return WRITE(fd, iovec, count, true, NEXT(writev)(fd, iovec, count));
 }

@@ -31,7 +31,6 @@ typedef struct {
     uint32_t host_descriptors;      /* How many of those in its table are not its own. */
     bool has_own_descriptors;       /* Its threads have left the host's descriptor table. */
     const Confinement *confinement; /* NULL unless its spec lists the files it may use. */
-    _Atomic bool has_changed_code;  /* jdk/io/code_copies.c */
 
     Pid pid;
     _Atomic int child_group;       /* The process group of its children; 0 if it has none. */

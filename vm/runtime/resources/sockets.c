@@ -10,16 +10,11 @@
 #include <unistd.h>
 
 #include "base/socket_address.h"
+#include "runtime/resources/http_answer.h"
 
-enum { IS_PROBE = 1, IS_PLAIN_HTTP = 2 };
-
-enum {
-    REQUEST_HEAD_BYTES = 2048,
-    /* How long a connection must have been silent to count as idle. Only in plain HTTP/1 does a
-     * read after a write show that the answer is complete. */
-    IDLE_HTTP_MS = 500,
-    IDLE_OTHER_MS = 5000,
-};
+/* How long a connection must have been silent to count as idle: after a complete answer in plain
+ * HTTP, and otherwise. */
+enum { IDLE_HTTP_MS = 500, IDLE_OTHER_MS = 5000 };
 
 void sockets_destroy(Sockets *sockets)
 {
@@ -50,7 +45,8 @@ bool sockets_enter(Sockets *sockets, int fd, SocketState state, int port)
         !FILL(&sockets->pages[index], SOCKETS_PER_PAGE))
         return false;
     SocketEntry *entry = sockets_find(sockets, fd);
-    entry->traits = 0;
+    entry->is_probe = false;
+    entry->rest = ANSWER_UNKNOWN;
     entry->port = (uint16_t)port;
     set_state(entry, state);
     return true;
@@ -73,13 +69,12 @@ void sockets_note_accept(Sockets *sockets, int listener, int fd, uint16_t probe_
     Address peer = {.v6 = {0}};
     if (probe_port && getpeername(fd, &peer.any, &(socklen_t){sizeof peer}) == 0 &&
         address_port(&peer) == probe_port)
-        sockets_find(sockets, fd)->traits = IS_PROBE;
+        sockets_find(sockets, fd)->is_probe = true;
 }
 
 bool sockets_is_probe(const Sockets *sockets, int fd)
 {
-    return sockets_state(sockets, fd) >= SOCKET_ACCEPTED &&
-           (sockets_find(sockets, fd)->traits & IS_PROBE);
+    return sockets_state(sockets, fd) >= SOCKET_ACCEPTED && sockets_find(sockets, fd)->is_probe;
 }
 
 /* Fails if the state has changed, so that a socket which has just been closed stays unknown. */
@@ -95,28 +90,31 @@ void sockets_note_want(Sockets *sockets, int fd)
         advance(sockets_find(sockets, fd), SOCKET_WRITTEN, SOCKET_RESTING);
 }
 
-static bool holds(const char *data, size_t size, const char *text)
-{
-    return memmem(data, MIN(size, (size_t)REQUEST_HEAD_BYTES), text, strlen(text)) != NULL;
-}
-
-void sockets_note_read(Sockets *sockets, int fd, const char *data, size_t size)
-{
-    SocketState state = sockets_state(sockets, fd);
-    if (state < SOCKET_ACCEPTED)
-        return;
-    SocketEntry *entry = sockets_find(sockets, fd);
-    if (state == SOCKET_ACCEPTED && holds(data, size, " HTTP/1.") && !holds(data, size, "pgrade:"))
-        entry->traits |= IS_PLAIN_HTTP;
-    advance(entry, state, SOCKET_READ);
-}
-
-bool sockets_note_write(Sockets *sockets, int fd)
+void sockets_note_read(Sockets *sockets, int fd)
 {
     SocketState state = sockets_state(sockets, fd);
     if (state >= SOCKET_ACCEPTED)
-        advance(sockets_find(sockets, fd), state, SOCKET_WRITTEN);
-    return state == SOCKET_READ && sockets->is_draining;
+        advance(sockets_find(sockets, fd), state, SOCKET_READ);
+}
+
+WriteKind sockets_begin_write(Sockets *sockets, int fd)
+{
+    SocketState state = sockets_state(sockets, fd);
+    if (state < SOCKET_ACCEPTED)
+        return WRITE_UNFOLLOWED;
+    advance(sockets_find(sockets, fd), state, SOCKET_WRITTEN);
+    return state != SOCKET_READ ? WRITE_FURTHER : sockets->is_draining ? WRITE_LAST : WRITE_FIRST;
+}
+
+void sockets_end_write(Sockets *sockets, int fd, WriteKind kind, const struct iovec *parts,
+                       ssize_t written)
+{
+    SocketEntry *entry = sockets_find(sockets, fd);
+    if (kind != WRITE_UNFOLLOWED && written > 0)
+        atomic_store_explicit(
+            &entry->rest,
+            http_answer_advance(entry->rest, kind >= WRITE_FIRST, parts, (size_t)written),
+            memory_order_relaxed);
 }
 
 /* ---- Draining ---- */
@@ -128,23 +126,12 @@ static int queued_bytes(int fd, unsigned long queue)
     return count;
 }
 
-/* With its line end; 0 unless head begins a final answer. */
-static size_t status_line_length(const char *head, size_t size)
-{
-    static const char version[] = "HTTP/1.1 ";
-    const char *end = memmem(head, size, "\r\n", 2);
-    size_t status = strlen(version);
-    if (!end || (size_t)(end - head) <= status || memcmp(head, version, status) != 0)
-        return 0;
-    return head[status] >= '2' && head[status] <= '5' ? (size_t)(end - head) + 2 : 0;
-}
-
 /* A socket with nothing queued takes at least a whole segment, and so the header is never cut. */
 ssize_t sockets_write_last(int fd, const struct iovec *parts, int count, const char *head)
 {
     enum { MOST_PARTS = 64 };
     static const char header[] = "Connection: close\r\n";
-    size_t line = status_line_length(head, MIN(parts[0].iov_len, (size_t)SOCKET_HEAD_BYTES));
+    size_t line = http_answer_status_line(head, MIN(parts[0].iov_len, (size_t)SOCKET_HEAD_BYTES));
     if (!line || count > MOST_PARTS || queued_bytes(fd, SIOCOUTQ))
         return writev(fd, parts, count);
     struct iovec all[MOST_PARTS + 2] = {
@@ -163,14 +150,19 @@ static bool is_busy(int fd, const SocketEntry *entry)
     if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) != 0 ||
         info.tcpi_state == TCP_CLOSE)
         return false;
-    bool is_http = entry->traits & IS_PLAIN_HTTP;
-    uint32_t silent_ms = MIN(info.tcpi_last_data_recv, info.tcpi_last_data_sent);
-    if (silent_ms < (is_http ? IDLE_HTTP_MS : IDLE_OTHER_MS) || queued_bytes(fd, SIOCINQ))
-        return true;
     SocketState state = entry->state;
-    if (state == SOCKET_RESTING && is_http)
+    int32_t rest = entry->rest;
+    if (state == SOCKET_READ || queued_bytes(fd, SIOCINQ) ||
+        (rest == ANSWER_UNKNOWN ? state == SOCKET_WRITTEN : rest != ANSWER_COMPLETE))
+        return true;
+    /* Until it asks for more input, the program may be working on a request that came early. */
+    bool is_between_requests = rest == ANSWER_COMPLETE && state == SOCKET_RESTING;
+    uint32_t silent_ms = MIN(info.tcpi_last_data_recv, info.tcpi_last_data_sent);
+    if (silent_ms < (is_between_requests ? IDLE_HTTP_MS : IDLE_OTHER_MS))
+        return true;
+    if (is_between_requests)
         shutdown(fd, SHUT_RDWR);
-    return state == SOCKET_READ || state == SOCKET_WRITTEN;
+    return false;
 }
 
 /* The program may close a descriptor and reuse its number at any time. So each is copied, and the

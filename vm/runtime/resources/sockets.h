@@ -1,7 +1,8 @@
 /* sockets.h: what is known of each TCP socket on which a hosted isolate serves, by its descriptor.
  *
- * For an accepted connection that is whose turn it is, so that a version that is being replaced can
- * finish its requests. No function takes a lock, collects or throws. */
+ * For an accepted connection that is whose turn it is and how far its answer has come, so that a
+ * version that is being replaced can finish its requests. No function takes a lock, collects or
+ * throws. */
 #ifndef VM_RUNTIME_RESOURCES_SOCKETS_H
 #define VM_RUNTIME_RESOURCES_SOCKETS_H
 
@@ -24,12 +25,13 @@ typedef enum {
 
 typedef struct {
     _Atomic uint8_t state;
-    _Atomic uint8_t traits;
+    _Atomic bool is_probe;
     _Atomic uint16_t port; /* Its local port, as the program sees it. */
+    _Atomic int32_t rest;  /* Of its last answer; see http_answer.h. */
 } SocketEntry;
 
 /* Descriptors beyond these are not followed. */
-enum { SOCKETS_PER_PAGE = 1024, SOCKET_PAGES = 256 };
+enum { SOCKETS_PER_PAGE = 512, SOCKET_PAGES = 512 };
 
 /* All zero is empty. */
 typedef struct {
@@ -62,14 +64,24 @@ void sockets_forget(Sockets *sockets, int fd);
 void sockets_note_accept(Sockets *sockets, int listener, int fd, uint16_t probe_port);
 void sockets_note_want(Sockets *sockets, int fd);
 
-/* Call when a read has got these bytes, or a first part of them. */
-void sockets_note_read(Sockets *sockets, int fd, const char *data, size_t size);
+/* Call when a read has got some bytes. */
+void sockets_note_read(Sockets *sockets, int fd);
 
 /* Whether fd is a health check's connection, whose input must not keep the isolate awake. */
 bool sockets_is_probe(const Sockets *sockets, int fd);
 
-/* Call before each write. If it returns true, write through sockets_write_last. */
-bool sockets_note_write(Sockets *sockets, int fd);
+typedef enum {
+    WRITE_UNFOLLOWED,
+    WRITE_FURTHER,
+    WRITE_FIRST, /* Since it had input. */
+    WRITE_LAST,  /* The same while the isolate drains: write through sockets_write_last. */
+} WriteKind;
+
+/* Call the first before each write, and the second after it. The
+ * second reads the parts, which are NULL if the bytes came from a file. */
+WriteKind sockets_begin_write(Sockets *sockets, int fd);
+void sockets_end_write(Sockets *sockets, int fd, WriteKind kind, const struct iovec *parts,
+                       ssize_t written);
 
 /* writev(2) for the start of an answer while the isolate drains. An answer in HTTP/1.1 gains the
  * header "Connection: close", so that the client takes its next request to the new version. To just

@@ -63,7 +63,8 @@ struct CpuShare {
     struct Turns watched;
     struct Turns queue;
     _Atomic uint32_t queue_length;
-    uint32_t percent;
+    _Atomic uint32_t percent;
+    uint32_t own_percent; /* What that is unless the share gives way. */
     _Atomic int64_t used_ns;
     _Atomic int64_t busy_ns;
     int64_t balance_ns; /* With a quota: processor time earned, less time used. */
@@ -371,8 +372,20 @@ CpuShare *scheduler_share_new(uint32_t percent)
     pthread_mutex_init(&share->lock, NULL);
     TAILQ_INIT(&share->watched);
     TAILQ_INIT(&share->queue);
-    share->percent = percent;
+    share->percent = share->own_percent = percent;
     return share;
+}
+
+void scheduler_give_way(CpuShare *share, bool gives_way)
+{
+    enum { LITTLE_PERCENT = 10 };
+    uint32_t own = share->own_percent;
+    lock_acquire(&share->lock);
+    uint32_t percent = gives_way && (!own || own > LITTLE_PERCENT) ? LITTLE_PERCENT : own;
+    if (percent && !share->percent) /* Without a quota it has only been charged. */
+        share->balance_ns = 0;
+    share->percent = percent;
+    lock_release(&share->lock);
 }
 
 void scheduler_share_release(CpuShare *share)
@@ -460,7 +473,8 @@ static Precedence check_in(Turn *turn)
     share->is_drowsy = stays_drowsy && may_be_drowsy(turn);
     if (stays_drowsy && !share->is_drowsy)
         rouse();
-    bool is_overdrawn = share->percent && turn->state == TURN_QUEUED && share->balance_ns < 0;
+    bool is_overdrawn = share->own_percent && share->percent == share->own_percent &&
+                        turn->state == TURN_QUEUED && share->balance_ns < 0;
     Precedence precedence = !share->greedy_until        ? PRECEDENCE_INHERITED
                             : now < share->greedy_until ? PRECEDENCE_PATIENT
                                                         : PRECEDENCE_NORMAL;

@@ -21,6 +21,9 @@ int scheduler_start(void);
 /* An isolate's account; 0 percent means no quota. NULL when out of memory. */
 CpuShare *scheduler_share_new(uint32_t percent);
 
+/* While gives_way is true, the share gets little, whatever its quota. */
+void scheduler_give_way(CpuShare *share, bool gives_way);
+
 /* Call once all the share's threads have been dismissed. */
 void scheduler_share_release(CpuShare *share);
 
