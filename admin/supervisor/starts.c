@@ -16,6 +16,9 @@
 #define LONGEST_STALL_NS (10 * NS_PER_SECOND)
 #define LONGEST_START_NS (60 * NS_PER_SECOND)
 
+/* Longer than the second by which the figures of a cell may lag. */
+#define LATELY_NS (1500 * NS_PER_MS)
+
 typedef struct StartSlot {
     TAILQ_ENTRY(StartSlot) link;
     Run *run; /* Holds a reference. */
@@ -133,7 +136,7 @@ static void count_slot(SlotCount *count, const StartSlot *slot, int64_t now)
 {
     count->taken++;
     count->wanted += slot->is_wanted;
-    count->is_wanted_busy |= slot->is_wanted && now - slot->busy_at < LONGEST_LULL_NS;
+    count->is_wanted_busy |= slot->is_wanted && now - slot->busy_at < LATELY_NS;
     count->shortest_lull_ns = MIN(count->shortest_lull_ns, lull_of(slot, now));
 }
 
