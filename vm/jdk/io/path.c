@@ -33,16 +33,16 @@ static const char *or_empty(const char *path)
 
 static const char *translate(Thread *t, int directory, const char *path)
 {
-    const AtollSpec *spec = isolate_spec(t);
     if (isolate_is_foreground(t->isolate) || !*path || (*path != '/' && directory != AT_FDCWD))
         return path;
-    if (*path != '/')
-        path = or_empty(scratch_printf(t, "%s/%s", spec->cwd[1] ? spec->cwd : "", path));
+    const char *cwd = *path == '/' ? NULL : own_process_directory(t);
+    if (cwd)
+        path = or_empty(scratch_printf(t, "%s/%s", cwd[1] ? cwd : "", path));
 
     path = or_empty(own_process_resolve(t, path));
     const char *rest = pathname_after(path, "/proc/self/cwd");
     if (rest)
-        return or_empty(scratch_printf(t, "%s%s", spec->cwd, rest));
+        return or_empty(scratch_printf(t, "%s%s", own_process_directory(t), rest));
     for (size_t i = 0; i < COUNT_OF(descriptor_paths); i++) {
         rest = pathname_after(path, descriptor_paths[i].host);
         if (rest)
