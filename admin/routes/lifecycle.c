@@ -292,7 +292,7 @@ static bool choose_replaced(ApiCall *call, LoadOrder *order)
         return reply_problem(
             call, 409, "the name '%s' is in use by isolate %s, which is %s; unload that first",
             name, holder->id_text, holder->row.state);
-    if (restarted && restarted->caller)
+    if (restarted && restarted->row.command)
         return reply_problem(
             call, 409,
             "isolate %s is a command of 'atoll java', which only its client can run again",

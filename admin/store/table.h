@@ -56,6 +56,7 @@ typedef struct {
     char *cell;
     char *java_version;
     int64_t rolled_back; /* It replaced another, failed its trial, and was taken back. */
+    int64_t command;     /* `atoll java` has started it, and only its client can run it. */
     /* These three are JSON, and NULL once nothing needs them. */
     char *code;        /* See admin/supervisor/code.h. */
     char *fallback;    /* See admin/supervisor/trial.h. */

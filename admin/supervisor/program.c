@@ -149,6 +149,7 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
         .current = true,
         .supervised = policy != RESTART_NEVER,
         .declared = order->declared,
+        .command = order->caller != NULL,
         .template_id = ATOLL_NEVER,
         .spec = json_dumps(order->spec, JSON_COMPACT),
     };

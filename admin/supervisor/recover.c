@@ -25,10 +25,11 @@ static bool recover_run(Supervisor *supervisor, const RunRow *row, bool is_chang
     Run *run = run_new(row);
     if (!run)
         return error_set(error, "out of memory");
-    if (!row->current || (row->name ? !!registry_find(supervisor, row->name) : !row->supervised)) {
+    if (!row->current || row->command ||
+        (row->name ? !!registry_find(supervisor, row->name) : !row->supervised)) {
         registry_retire(supervisor, run);
         registry_save(supervisor, run);
-        if (!row->name)
+        if (!row->name || (row->command && row->current))
             disposal_release(supervisor, run, row->current ? RELEASE_PROGRAM : RELEASE_RUN);
         run_release(run);
         return true;
