@@ -68,6 +68,8 @@ JNIEXPORT jint JNICALL Java_Litter_leave(JNIEnv *env, jclass cls, jstring text)
         pin_library();
     else if (!strcmp(what, "lock"))
         printf("lock %d\n", flock(open("lock", O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB));
+    else if (!strcmp(what, "daemon"))
+        printf("%d %d\n", chdir("other"), setsid());
     else if (!strcmp(what, "exit"))
         exit(7);
     else if (!strcmp(what, "crash"))

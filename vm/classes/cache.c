@@ -1,9 +1,9 @@
 #include "classes/cache.h"
 
 #include <sys/param.h>
-#include <zlib.h>
 
 #include "base/container.h"
+#include "base/hash.h"
 #include "os/lock.h"
 #include "os/rescue.h"
 
@@ -19,9 +19,21 @@ static struct {
     size_t unused_bytes;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER, .unused = TAILQ_HEAD_INITIALIZER(cache.unused)};
 
+/* A large program has tens of MiB hashed in each run, so four words are taken side by side. */
 uint32_t cache_hash(uint32_t seed, Bytes bytes)
 {
-    return (uint32_t)crc32(seed, bytes.data, bytes.length);
+    uint64_t lanes[] = {seed, 1, 2, 3};
+    const char *next = (const char *)bytes.data;
+    size_t left = bytes.length;
+    for (; left >= sizeof lanes; left -= sizeof lanes, next += sizeof lanes) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++)
+            lanes[i] = hash_word(lanes[i], next + i * sizeof *lanes);
+    }
+    uint64_t hash = hash_words(next, left);
+    for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++)
+        hash = hash_word(hash, (const char *)&lanes[i]);
+    return (uint32_t)(hash >> 32);
 }
 
 static CacheEntry *entry_of(const HashLink *link)

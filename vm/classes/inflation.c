@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "classes/cache.h"
 #include "runtime/resources/shelves.h"
@@ -58,18 +59,23 @@ Inflation inflation_recall(Isolate *isolate, Bytes input, uint8_t *output, uint3
     if (!memo)
         return (Inflation){0};
     const MemoBody *body = memo->body;
-    Inflation result = body->result.produced <= capacity ? body->result : (Inflation){0};
-    if (result.produced)
+    Inflation result = body->result;
+    if (result.produced <= capacity)
         memcpy(output, body->bytes + body->input_length, result.produced);
     shelves_use(isolate, memo->shelf, 0);
     cache_release(&memo->entry, true);
     return result;
 }
 
+static bool is_class_file(Bytes start)
+{
+    return start.length >= sizeof(uint32_t) && read_u32(start.data) == CLASSFILE_MAGIC;
+}
+
 void inflation_remember(Isolate *isolate, Bytes input, const uint8_t *output, Inflation result)
 {
     if (input.length > MAX_BYTES || result.produced > MAX_BYTES ||
-        result.produced < sizeof(uint32_t) || read_u32(output) != CLASSFILE_MAGIC)
+        !is_class_file((Bytes){output, result.produced}))
         return;
     Shelf *shelf = shelves_own(isolate);
     Memo *memo = malloc(sizeof *memo);
@@ -86,4 +92,16 @@ void inflation_remember(Isolate *isolate, Bytes input, const uint8_t *output, In
         cache_release(&memo->entry, true);
     else
         destroy(&memo->entry);
+}
+
+void inflation_remember_whole(Isolate *isolate, Bytes input, Bytes start)
+{
+    uint8_t *output = input.length <= MAX_BYTES && is_class_file(start) ? malloc(MAX_BYTES) : NULL;
+    z_stream z = {(Bytef *)input.data, input.length, .next_out = output, .avail_out = MAX_BYTES};
+    if (output && inflateInit2(&z, -MAX_WBITS) == Z_OK) {
+        if (inflate(&z, Z_FINISH) == Z_STREAM_END)
+            inflation_remember(isolate, input, output, (Inflation){z.total_in, z.total_out});
+        inflateEnd(&z);
+    }
+    free(output);
 }

@@ -25,7 +25,7 @@ enum { NUMBER_KEY = 2, NUMBER_COUNT };
  * byte[] with the package's name and the module's, as C strings. */
 enum { PACKAGE_NAMES, PACKAGE_MODULE, PACKAGE_EXPORTED, PACKAGE_LENGTH };
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 16, LARGE_CAPACITY = 2048 };
 
 static Ref *record_slot(const Thread *t, const Object *loader)
 {
@@ -164,7 +164,9 @@ static bool lock_with_room(Thread *t, Handle loader, Table which)
         Object *record = record_of(t, handle_get(loader));
         const Object *table = array_get(t, record, which);
         int32_t capacity = table ? array_length(table) : 0;
-        if (numbers_of(t, handle_get(loader))[which] < (uint32_t)capacity / 4 * 3)
+        /* Each step of a probe reads a name, which in a large table misses the processor's caches. */
+        uint32_t room = capacity < LARGE_CAPACITY ? capacity / 4 * 3 : capacity / 2;
+        if (numbers_of(t, handle_get(loader))[which] < room)
             return true;
         if (larger && array_length(larger) > capacity) {
             for (int32_t i = 0; i < capacity; i++)

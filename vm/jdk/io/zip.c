@@ -2,6 +2,7 @@
  *
  * zlib works on arrays in place, so no collection can run meanwhile. So long jobs are done in
  * slices, between which the isolate can be paused or killed and the arrays can move. */
+#include <string.h>
 #include <sys/param.h>
 #include <zlib.h>
 
@@ -117,9 +118,11 @@ typedef struct {
      * read. So in a server, a raw one has no state in zlib until it needs it, or after a reset. */
     bool is_lazy;
     bool is_begun; /* zlib has been given input or a dictionary. */
-    /* The whole output came from the cache of classes/inflation.h, so the stream has ended without
-     * zlib seeing it. */
-    bool was_recalled;
+    /* Unless it is zero, the whole output has come from the cache of classes/inflation.h, and zlib
+     * sees nothing. If it did not fit, it waits in `kept`, of which `given` bytes have gone. */
+    Inflation recalled;
+    uint8_t *kept;
+    uint32_t given;
 } Stream;
 
 static voidpf stream_alloc(voidpf ledger, uInt count, uInt size)
@@ -281,20 +284,69 @@ static void inflater_dictionary(Thread *t, Stream *stream, Handle array, int32_t
     inflater_take_dictionary(t, stream, array_span(array, offset, size));
 }
 
+static void drop_kept(Thread *t, Stream *stream)
+{
+    if (stream->kept)
+        ledger_free(t->isolate->resources.ledger, stream->kept);
+    stream->kept = NULL;
+}
+
+static void recall(Thread *t, Stream *stream, Span *in, Span *out)
+{
+    Bytes input = {span_next(in), in->size};
+    Inflation found = inflation_recall(t->isolate, input, span_next(out), out->size);
+    if (found.produced <= out->size) {
+        stream->recalled = found;
+        in->used = found.consumed;
+        out->used = found.produced;
+    } else if ((stream->kept = ledger_malloc(t->isolate->resources.ledger, found.produced))) {
+        stream->recalled = inflation_recall(t->isolate, input, stream->kept, found.produced);
+        stream->given = 0;
+        if (!stream->recalled.produced)
+            drop_kept(t, stream);
+    }
+}
+
+typedef struct {
+    void *to;
+    const void *from;
+    size_t size;
+} Handout;
+
+static void hand_out(void *context)
+{
+    const Handout *piece = context;
+    memcpy(piece->to, piece->from, piece->size);
+}
+
+/* The input counts as used only with the last piece, so that the reader is not asked for more. */
+static void give_kept(Thread *t, Stream *stream, Span *in, Span *out)
+{
+    uint32_t size = MIN(stream->recalled.produced - stream->given, out->size);
+    if (!size || !mappings_attempt(t, hand_out,
+                                   &(Handout){span_next(out), stream->kept + stream->given, size}))
+        return;
+    out->used = size;
+    stream->given += size;
+    if (stream->given < stream->recalled.produced)
+        return;
+    in->used = MIN(stream->recalled.consumed, in->size);
+    drop_kept(t, stream);
+}
+
 static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Span out)
 {
+    if (stream->is_lazy && !stream->is_begun && !in.size) /* Streams often ask before they read. */
+        return progress(&in, &out, false, false);
     bool may_fault = t->isolate->resources.mappings && !(in.array.slot && out.array.slot);
     bool may_be_whole = stream->is_lazy && !stream->is_begun && !may_fault;
     stream->is_begun = true;
-    if (may_be_whole) {
-        Inflation known_result = inflation_recall(t->isolate, (Bytes){span_next(&in), in.size},
-                                                  span_next(&out), out.size);
-        in.used = known_result.consumed;
-        out.used = known_result.produced;
-        stream->was_recalled = out.used > 0;
-    }
-    if (stream->was_recalled)
-        return progress(&in, &out, true, false);
+    if (may_be_whole)
+        recall(t, stream, &in, &out);
+    if (stream->kept)
+        give_kept(t, stream, &in, &out);
+    if (stream->recalled.produced)
+        return progress(&in, &out, !stream->kept, false);
     if (!inflater_prepare(t, stream))
         return 0;
 
@@ -311,6 +363,9 @@ static int64_t inflate_spans(Thread *t, Handle self, Stream *stream, Span in, Sp
     if (status == Z_STREAM_END && may_be_whole) {
         inflation_remember(t->isolate, (Bytes){span_next(&in) - in.used, in.size},
                            span_next(&out) - out.used, (Inflation){in.used, out.used});
+    } else if (status == Z_OK && may_be_whole && span_left(&in)) {
+        inflation_remember_whole(t->isolate, (Bytes){span_next(&in) - in.used, in.size},
+                                 (Bytes){span_next(&out) - out.used, out.used});
     } else if (status == Z_DATA_ERROR) {
         Object *inflater = handle_get(self);
         JDK_FIELD(inflater, uint32_t, "inputConsumed") = in.used;
@@ -356,7 +411,9 @@ static int64_t inflate_buffer_to_buffer(Thread *t, Handle self, Stream *stream, 
 
 static void inflater_reset(Thread *t, Stream *stream)
 {
-    stream->is_begun = stream->was_recalled = false;
+    stream->is_begun = false;
+    stream->recalled = (Inflation){0};
+    drop_kept(t, stream);
     if (stream->is_lazy)
         inflateEnd(&stream->z);
     else
@@ -366,6 +423,7 @@ static void inflater_reset(Thread *t, Stream *stream)
 static void inflater_end(Thread *t, Stream *stream)
 {
     inflateEnd(&stream->z);
+    drop_kept(t, stream);
     ledger_free(t->isolate->resources.ledger, stream);
 }
 
