@@ -1,11 +1,12 @@
 #include "cell/line.h"
 
+#include "base/parcel.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -35,19 +36,12 @@ static _Noreturn void leave(ssize_t result)
 static void receive(char *data, size_t size, int *fds)
 {
     while (size > 0) {
-        _Alignas(struct cmsghdr) char control[CMSG_SPACE(MESSAGE_MOST_FDS * sizeof *fds)];
-        struct msghdr message = {.msg_iov = &(struct iovec){data, size},
-                                 .msg_iovlen = 1,
-                                 .msg_control = control,
-                                 .msg_controllen = sizeof control};
-        ssize_t count = recvmsg(CELL_LINE_FD, &message, MSG_CMSG_CLOEXEC);
+        ssize_t count =
+            parcel_receive(CELL_LINE_FD, &(Parcel){data, size, fds, MESSAGE_MOST_FDS}, 0);
         if (count < 0 && errno == EINTR)
             continue;
         if (count <= 0)
             leave(count);
-        const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-        if (rights)
-            memcpy(fds, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
         data += count;
         size -= (size_t)count;
     }

@@ -59,9 +59,10 @@ static bool furnish(Tenant *tenant, Order *order, CellStart *start)
     }
     tenant->ring = shared_memory_map(order->fds[0], sizeof *tenant->ring);
     start->spec.output_ring = tenant->ring;
-    if (tenant->input_fd >= 0)
-        *(start->spec.caller.pid ? &start->spec.caller.line : &start->spec.stdin_fd) =
-            tenant->input_fd;
+    if (start->spec.caller.pid)
+        start->spec.caller.line = tenant->input_fd;
+    else
+        start->spec.stdin_fd = tenant->input_fd < 0 ? 0 : tenant->input_fd;
     start->spec.output_pipes[0] = CELL_STDOUT_END_FD;
     start->spec.output_pipes[1] = CELL_STDERR_END_FD;
     return tenant->ring && tenant_keep_profile(tenant, ATOLL_PROFILE_OF_START);

@@ -3,6 +3,7 @@
 #include "admin/admin.h"
 #include "admin/support/error.h"
 #include "base/container.h"
+#include "base/descriptor_limit.h"
 #include "server/jdk_tools.h"
 #include "server/minimums.h"
 
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -141,15 +141,6 @@ static void hold_signal(Server *server, int number)
     sigprocmask(SIG_BLOCK, &server->signals, NULL);
 }
 
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 /* Since Linux 6.17, each process has its own hash table of futex waiters, sized by the number of
  * processors: 16 chains for two processors. Each wake-up would then walk past hundreds of sleeping
  * isolates. An older kernel has one large table, and refuses the call. */
@@ -211,7 +202,7 @@ int command_serve(int argc, char **argv)
     hold_signal(&server, SIGHUP);
     hold_signal(&server, SIGQUIT);
     ignore_stray_signals();
-    raise_descriptor_limit();
+    descriptor_limit_raise();
     widen_futex_table();
     int status = EXIT_USAGE;
     if (config_load(&server.config, server.argc, server.argv, &server.error))

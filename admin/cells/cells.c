@@ -182,9 +182,12 @@ static bool adopt(CellHandle *cell)
 static bool start(CellHandle *cell, const AtollSpec *sole, AtollError *error)
 {
     Cells *cells = cell->cells;
-    SpawnOrder order = {cells->dir, cell->name, .commons_fd = cells->commons_fd,
+    SpawnOrder order = {cells->dir,
+                        cell->name,
+                        .sole = cell->is_spare ? NULL : sole,
+                        .borrower = cell->is_spare ? sole : NULL,
+                        .commons_fd = cells->commons_fd,
                         .memory = &cells->spawning};
-    *(cell->is_spare ? &order.borrower : &order.sole) = sole;
     if (!spawn_cell(&cell->process, &order, error))
         return false;
     pthread_mutex_lock(&cells->lock);

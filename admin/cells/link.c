@@ -1,4 +1,5 @@
 #include "admin/cells/link.h"
+#include "base/parcel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,20 +51,11 @@ void link_free(CellLink *link)
 
 /* ---- Sending ---- */
 
-static ssize_t send_part(const CellLink *link, const Letter *letter)
+static ssize_t send_part(const CellLink *link, Letter *letter)
 {
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof letter->fds)] = {0};
-    struct iovec rest = {(char *)letter->bytes + letter->sent, letter->size - letter->sent};
-    struct msghdr message = {.msg_iov = &rest, .msg_iovlen = 1};
-    size_t fd_bytes = letter->fd_count * sizeof *letter->fds;
-    if (fd_bytes) {
-        struct cmsghdr rights = {CMSG_LEN(fd_bytes), SOL_SOCKET, SCM_RIGHTS};
-        memcpy(control, &rights, sizeof rights);
-        memcpy(control + CMSG_LEN(0), letter->fds, fd_bytes);
-        message.msg_control = control;
-        message.msg_controllen = CMSG_SPACE(fd_bytes);
-    }
-    return sendmsg(link->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+    Parcel rest = {letter->bytes + letter->sent, letter->size - letter->sent, letter->fds,
+                   letter->fd_count};
+    return parcel_send(link->fd, rest, MSG_DONTWAIT);
 }
 
 /* After any other error, such as too many descriptors on their way, the next message tries again.

@@ -106,13 +106,6 @@ void remote_stop(Remote *remote, int64_t grace_ns)
     remote_pause(remote, false);
 }
 
-void remote_signal(Remote *remote, int number)
-{
-    lock(remote);
-    order(remote, ORDER_SIGNAL, number);
-    unlock(remote);
-}
-
 void remote_pause(Remote *remote, bool is_paused)
 {
     lock(remote);
@@ -144,25 +137,26 @@ void remote_status(Remote *remote, AtollStatus *status)
     unlock(remote);
 }
 
-void remote_end_profile(Remote *remote, AtollProfileId id)
+static void lock_and_order(Remote *remote, MessageKind kind, int64_t argument)
 {
     lock(remote);
-    order(remote, ORDER_END_PROFILE, id);
+    order(remote, kind, argument);
     unlock(remote);
 }
 
-void remote_give_way(Remote *remote, bool gives_way)
+void remote_end_profile(Remote *remote, AtollProfileId id)
 {
-    lock(remote);
-    order(remote, ORDER_GIVE_WAY, gives_way);
-    unlock(remote);
+    lock_and_order(remote, ORDER_END_PROFILE, id);
 }
 
 void remote_direct_ports(Remote *remote, PortOrder what)
 {
-    lock(remote);
-    order(remote, ORDER_PORTS, what);
-    unlock(remote);
+    lock_and_order(remote, ORDER_PORTS, what);
+}
+
+void remote_signal(Remote *remote, int number)
+{
+    lock_and_order(remote, ORDER_SIGNAL, number);
 }
 
 /* ---- Draining ---- */

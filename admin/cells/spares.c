@@ -86,29 +86,31 @@ void spares_take_back(CellHandle *cell)
     tether_pause(cell, false);
 }
 
-/* False if none had to go. */
-static bool retire_oldest(Cells *cells, AtollMemory memory)
+/* NULL if none must go. Those that a burst of commands has left go before those that are claimed.
+ */
+static CellHandle *find_surplus(Cells *cells, AtollMemory memory)
 {
     CellHandle *oldest = NULL;
+    CellHandle *unclaimed = NULL;
     int count = 0;
     uint64_t bytes = 0;
     for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing)) {
         if (!is_idle(cell))
             continue;
         oldest = earlier(oldest, cell);
+        unclaimed = cell->spare.is_claimed ? unclaimed : earlier(unclaimed, cell);
         count++;
         bytes += cell->spare.idle_bytes;
     }
-    bool must_go = oldest && (memory.is_near || count > MOST_IDLE ||
-                              bytes > cells->limits.memory_bytes / MEMORY_DIVISOR ||
-                              clock_now_ns() - oldest->spare.idle_since_ns > LONGEST_IDLE_NS);
-    if (must_go)
-        tether_dismiss(oldest);
-    return must_go;
+    if (oldest && clock_now_ns() - oldest->spare.idle_since_ns > LONGEST_IDLE_NS)
+        return oldest;
+    if (memory.is_near || count > MOST_IDLE || bytes > cells->limits.memory_bytes / MEMORY_DIVISOR)
+        return unclaimed ? unclaimed : oldest;
+    return NULL;
 }
 
 void spares_tick(Cells *cells, AtollMemory memory)
 {
-    while (retire_oldest(cells, memory))
-        continue;
+    for (CellHandle *cell; (cell = find_surplus(cells, memory));)
+        tether_dismiss(cell);
 }

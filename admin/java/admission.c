@@ -3,6 +3,7 @@
 #include "admin/supervisor/normalize.h"
 #include "admin/support/error.h"
 #include "admin/support/json.h"
+#include "base/descriptor_limit.h"
 #include "base/kernel_file.h"
 
 #include <stdlib.h>
@@ -23,7 +24,8 @@ void admission_init(Admission *admission, const Tokens *tokens)
     *admission = (Admission){.tokens = tokens,
                              .executable = file_identity("/proc/self", "exe"),
                              .jdk = jdk_identity(atoll_info().jdk_dir),
-                             .umask = read_umask()};
+                             .umask = read_umask(),
+                             .open_files = descriptor_limit_raise()};
     admission->has_standing = standing_read(&admission->standing);
 }
 
@@ -59,7 +61,7 @@ bool admission_check(const Admission *admission, CommandRequest *request, pid_t 
     AtollSpec *command = &request->command;
     if (!is_same_file(request->home_jdk, admission->jdk))
         command->java_home = NULL;
-    if (request->is_shared || command->limits.open_files >= descriptor_limit())
+    if (request->is_shared || command->limits.open_files >= admission->open_files)
         command->limits.open_files = 0;
     command->caller.pid = client;
     command->caller.has_other_umask = command->caller.umask != admission->umask;

@@ -16,6 +16,7 @@ typedef struct {
     FileIdentity executable;
     FileIdentity jdk;
     uint32_t umask;
+    uint32_t open_files;
 } Admission;
 
 /* tokens must outlive it. Waits for the disk. */

@@ -5,8 +5,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <sys/param.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,12 +45,6 @@ FileIdentity file_identity(const char *folder, const char *name)
 FileIdentity jdk_identity(const char *jdk_dir)
 {
     return file_identity(jdk_dir, "lib/modules");
-}
-
-uint32_t descriptor_limit(void)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? (uint32_t)MIN(limit.rlim_max, INT32_MAX) : 0;
 }
 
 CommandAddress command_address_in(const char *data_dir)

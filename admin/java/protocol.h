@@ -81,9 +81,6 @@ static inline bool is_same_file(FileIdentity a, FileIdentity b)
     return a.device == b.device && a.inode == b.inode;
 }
 
-/* The hard one, to which java raises its own. */
-uint32_t descriptor_limit(void);
-
 typedef struct {
     struct sockaddr_un name;
     uint32_t size;

@@ -64,8 +64,11 @@ static void try_server(Attempt *attempt, CommandOutcome *outcome)
         snprintf(outcome->reason, sizeof outcome->reason, "%s", error.message);
         return;
     }
-    signals_hold();
-    int line = request_send(&server, attempt->home, &attempt->wishes, &attempt->command, &error);
+    int line = -1;
+    if (signals_hold())
+        line = request_send(&server, attempt->home, &attempt->wishes, &attempt->command, &error);
+    else
+        error_set(&error, "cannot take signals: %s", strerror(errno));
     if (line < 0) {
         outcome->kind = OUTCOME_REFUSED;
         snprintf(outcome->reason, sizeof outcome->reason, "%s", error.message);

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -24,16 +23,6 @@ static struct {
 } waits;
 
 /* ---- Starting ---- */
-
-/* java does so as it starts, and its children inherit that. */
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
 
 /* Fills a list of count strings, and terminates it. Returns what follows them in the text, or NULL
  * if that ends first. */
@@ -75,7 +64,6 @@ int32_t offspring_start(CallerRequest request, const int fds[SPAWN_FD_COUNT])
     char *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fds[SPAWN_TEXT], 0);
     if (text == MAP_FAILED)
         return -errno;
-    raise_descriptor_limit();
     int32_t answer = start_listed(request, fds, text, size);
     munmap(text, size);
     return answer;

@@ -2,6 +2,7 @@
 
 #include "admin/java/protocol.h"
 #include "admin/support/error.h"
+#include "base/descriptor_limit.h"
 #include "base/parcel.h"
 #include "server/arguments/surroundings.h"
 
@@ -87,7 +88,7 @@ static bool describe_process(CommandRequest *request, const JavaHome *home,
         request->command.java_home = home->path;
         request->home_jdk = jdk_identity(home->path);
     }
-    request->command.limits.open_files = descriptor_limit();
+    request->command.limits.open_files = descriptor_limit_raise();
     request->command.caller = describe_caller();
     request->command.caller.speaks_first = command->version_stream || getenv(JAVA_OPTIONS_VARIABLE);
     return standing_read(&request->standing) ||

@@ -35,7 +35,7 @@ static bool is_ending(int number)
     return false;
 }
 
-void signals_hold(void)
+bool signals_hold(void)
 {
     static const int held[] = {SIGHUP,  SIGINT,  SIGTERM, SIGQUIT, SIGCHLD, SIGPIPE,
                                SIGXFSZ, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
@@ -45,6 +45,7 @@ void signals_hold(void)
         sigaddset(&signals.held, held[i]);
     sigprocmask(SIG_BLOCK, &signals.held, &signals.mask_before);
     signals.fd = signalfd(-1, &signals.held, SFD_CLOEXEC | SFD_NONBLOCK);
+    return signals.fd >= 0;
 }
 
 void signals_release(void)

@@ -8,12 +8,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* From the first on, signals wait for signals_take. The second undoes that, unless the program has
- * begun. */
-void signals_hold(void);
+/* From the first on, signals wait for signals_take. It fails with errno set. The second undoes it,
+ * even then, for a program that has not begun. */
+bool signals_hold(void);
 void signals_release(void);
 
-/* Readable while a signal waits; -1 if it could not be made. */
+/* Readable while a signal waits. */
 int signals_fd(void);
 
 /* Acts on all that wait. True if SIGCHLD was among them. */

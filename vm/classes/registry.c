@@ -164,7 +164,7 @@ static bool lock_with_room(Thread *t, Handle loader, Table which)
         Object *record = record_of(t, handle_get(loader));
         const Object *table = array_get(t, record, which);
         int32_t capacity = table ? array_length(table) : 0;
-        /* Each step of a probe reads a name, which in a large table misses the processor's caches. */
+        /* Each step of a probe reads a name, which in a large table is seldom cached. */
         uint32_t room = capacity < LARGE_CAPACITY ? capacity / 4 * 3 : capacity / 2;
         if (numbers_of(t, handle_get(loader))[which] < room)
             return true;

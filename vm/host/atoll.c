@@ -246,12 +246,13 @@ AtollIsolate *atoll_isolate_start(const AtollSpec *spec, void *context, AtollErr
     return lifecycle_start(isolate, run_program, 0, error) ? isolate : NULL;
 }
 
+/* While the isolate boots it has no handlers yet, and the signal ends it. */
 void atoll_isolate_signal(AtollIsolate *isolate, int number)
 {
     if (threads_are_open(isolate))
         threads_request(isolate, (ThreadPlan){library_take_signal, number, .is_daemon = true});
     else if (number != SIGQUIT)
-        isolate_halt_early(isolate, 128 + number);
+        isolate_end_with(isolate, 128 + number);
 }
 
 void atoll_isolate_drain_output(AtollIsolate *isolate, AtollOutputVisitor *visit, void *context)

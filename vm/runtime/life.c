@@ -37,7 +37,7 @@ bool isolate_begin_dying(Isolate *isolate, AtollState outcome)
     return true;
 }
 
-void isolate_halt_early(Isolate *isolate, int exit_code)
+void isolate_end_with(Isolate *isolate, int exit_code)
 {
     Life *life = &isolate->life;
     lock_acquire(&life->lock);
@@ -55,7 +55,7 @@ void isolate_halt(Thread *t, int exit_code)
 {
     if (isolate_has_native_code(t->isolate) && !(t->carrier.attention & ATTENTION_DIE))
         library_end_native_code(t, exit_code);
-    isolate_halt_early(t->isolate, exit_code);
+    isolate_end_with(t->isolate, exit_code);
     exception_raise_death(t);
 }
 

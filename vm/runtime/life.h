@@ -46,8 +46,8 @@ void isolate_mark_running(Isolate *isolate);
 /* Ends the isolate with an exit code, and leaves death pending. The first outcome stands. */
 void isolate_halt(Thread *t, int exit_code);
 
-/* The same from outside, for an isolate that is still booting, and so has no hooks. */
-void isolate_halt_early(Isolate *isolate, int exit_code);
+/* The same from any thread. Native code gets no exit handlers. */
+void isolate_end_with(Isolate *isolate, int exit_code);
 
 /* Kills the isolate as failed, for a reason. Any thread may call this. */
 void isolate_fail(Isolate *isolate, const char *format, ...) __attribute__((format(printf, 2, 3)));

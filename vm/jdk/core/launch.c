@@ -1,8 +1,8 @@
 /* Running a program from its main class to its exit, as java's launcher does. */
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/descriptor_limit.h"
 #include "classes/dispatch.h"
 #include "classes/link.h"
 #include "host/template.h"
@@ -164,20 +164,11 @@ static bool start_agents(Thread *t)
     return have_started;
 }
 
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 void library_run_program(Thread *t)
 {
     const Options *options = t->isolate->options;
     if (options->kind == ISOLATE_FOREGROUND && !options->keeps_descriptor_limit)
-        raise_descriptor_limit();
+        descriptor_limit_raise();
     if (options_have_caller(options) && !caller_begin(t)) {
         isolate_fail(t->isolate, "its caller has gone");
         return;

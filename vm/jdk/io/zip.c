@@ -323,8 +323,8 @@ static void hand_out(void *context)
 static void give_kept(Thread *t, Stream *stream, Span *in, Span *out)
 {
     uint32_t size = MIN(stream->recalled.produced - stream->given, out->size);
-    if (!size || !mappings_attempt(t, hand_out,
-                                   &(Handout){span_next(out), stream->kept + stream->given, size}))
+    Handout piece = {span_next(out), stream->kept + stream->given, size};
+    if (!piece.to || !mappings_attempt(t, hand_out, &piece))
         return;
     out->used = size;
     stream->given += size;

@@ -129,7 +129,9 @@ static void reset_streams(void)
 {
     fflush(NULL);
     __fpurge(stdin);
-    fseek(stdout, 0, SEEK_CUR); /* Ends its writing, without which a new buffer is not used. */
+    /* Even where it fails, this ends the stream's writing, without which a new buffer is not used.
+     */
+    (void)fseek(stdout, 0, SEEK_CUR);
     FILE *const streams[] = {stdin, stdout, stderr};
     for (size_t i = 0; i < sizeof streams / sizeof(FILE *); i++) {
         setvbuf(streams[i], NULL, _IONBF, 0);

@@ -172,9 +172,10 @@ static bool send_request(Thread *t, CallerRequest request, int *fds, size_t fd_c
     return size >= 0;
 }
 
-void caller_tell(Thread *t, CallerRequest request)
+void caller_release_stream(const Isolate *isolate, int fd)
 {
-    send_request(t, request, NULL, 0);
+    CallerRequest request = {CALLER_RELEASE, .subject = fd};
+    send(isolate->caller_line, &request, sizeof request, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 /* fds[0] is left for the socket. */

@@ -20,8 +20,8 @@ void caller_leave(Isolate *isolate);
 /* For CALLER_BEGIN. False if the program must not run. */
 bool caller_begin(Thread *t);
 
-/* For a request that has no answer. */
-void caller_tell(Thread *t, CallerRequest request);
+/* For CALLER_RELEASE. Never waits. */
+void caller_release_stream(const Isolate *isolate, int fd);
 
 /* Returns the result, or -1. */
 int32_t caller_ask(Thread *t, CallerRequest request);

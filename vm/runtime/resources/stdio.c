@@ -360,7 +360,7 @@ int stdio_dup2(Thread *t, int fd, int target)
     listeners_note_close(t->isolate, target);
     /* Otherwise whoever is at the stream's other end would not see it close. */
     if (target <= STDERR_FILENO && options_have_caller(t->isolate->options))
-        caller_tell(t, (CallerRequest){CALLER_RELEASE, .subject = target});
+        caller_release_stream(t->isolate, target);
     return share_stream(t->isolate->resources.stdio, fd, target);
 }
 
