@@ -149,6 +149,11 @@ void remote_end_profile(Remote *remote, AtollProfileId id)
     lock_and_order(remote, ORDER_END_PROFILE, id);
 }
 
+void remote_give_way(Remote *remote, bool gives_way)
+{
+    lock_and_order(remote, ORDER_GIVE_WAY, gives_way);
+}
+
 void remote_direct_ports(Remote *remote, PortOrder what)
 {
     lock_and_order(remote, ORDER_PORTS, what);
