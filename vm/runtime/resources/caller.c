@@ -248,12 +248,13 @@ static bool may_wait_for_ever(int fd)
 }
 
 /* Input that has woken the thread may have been the shell's, and be gone by the time that the
- * program is in the foreground again. */
+ * program is in the foreground again. So it must be there both before the answer and after. */
 bool caller_await_terminal(Thread *t)
 {
     struct pollfd input = {STDIN_FILENO, POLLIN, 0};
-    while (caller_ask(t, (CallerRequest){.kind = CALLER_AWAIT_FOREGROUND}) >= 0) {
-        if (!may_wait_for_ever(STDIN_FILENO) || poll(&input, 1, 0) > 0)
+    for (bool had_input = poll(&input, 1, 0) > 0;
+         caller_ask(t, (CallerRequest){.kind = CALLER_AWAIT_FOREGROUND}) >= 0; had_input = true) {
+        if (!may_wait_for_ever(STDIN_FILENO) || (had_input && poll(&input, 1, 0) > 0))
             return true;
         int ready;
         BLOCKING_WAIT(t, ready, poll(&input, 1, -1));
