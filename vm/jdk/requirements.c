@@ -98,9 +98,9 @@ static const Requirement of_base[] = {
     {"jdk/internal/misc/VM", "+savedProps +directMemory"},
     {"jdk/internal/module/ModulePatcher$PatchedModuleReader", "finders"},
     {"jdk/internal/reflect/ConstantPool", "constantPoolOop"},
-    {"jdk/internal/util/StaticProperty",
-     "+USER_DIR +USER_HOME +USER_NAME +JAVA_IO_TMPDIR +JAVA_LIBRARY_PATH +JDK_SERIAL_FILTER "
-     "+JDK_SERIAL_FILTER_FACTORY"},
+    {"jdk/internal/util/StaticProperty", "+JAVA_HOME +USER_DIR +USER_HOME +USER_NAME "
+                                         "+JAVA_IO_TMPDIR +JAVA_LIBRARY_PATH +JDK_SERIAL_FILTER "
+                                         "+JDK_SERIAL_FILTER_FACTORY"},
     {"jdk/internal/util/SystemProps$Raw", "+_sun_jnu_encoding_NDX +FIXED_LENGTH"},
     {"sun/nio/ch/FileChannelImpl", "fd"},
     {"sun/nio/ch/FileKey", "st_dev st_ino"},
