@@ -61,7 +61,8 @@ static bool gather(DiscoveryCall *discovery, const Supervisor *supervisor)
         return false;
     for (Run *run = TAILQ_FIRST(&supervisor->runs); run; run = TAILQ_NEXT(run, link)) {
         const RunRow *row = &run->row;
-        json_t *ports = serving_ports(run);
+        /* A build's test servers are not meant for the world. */
+        json_t *ports = row->command && !row->name ? NULL : serving_ports(run);
         if (json_array_size(ports) == 0) {
             json_decref(ports);
             continue;

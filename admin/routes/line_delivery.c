@@ -186,10 +186,11 @@ static void on_timer(evutil_socket_t fd, short what, void *argument)
     go_on(argument);
 }
 
+/* Not as a timeout, which would put the timer's next turn off by a whole period each time. */
 static void wake(void *context)
 {
     const ApiCall *call = context;
-    event_active(call->timer, EV_TIMEOUT, 0);
+    event_active(call->timer, EV_READ, 0);
 }
 
 void line_deliveries_close(Api *api)

@@ -1,8 +1,11 @@
 #include "admin/supervisor/registry.h"
 
 #include "admin/supervisor/lineage.h"
+#include "admin/supervisor/redact.h"
 #include "admin/supervisor/restart.h"
 #include "admin/support/error.h"
+
+#include <stdlib.h>
 
 Run *registry_find(Supervisor *supervisor, const char *id_or_name)
 {
@@ -59,18 +62,34 @@ void registry_remove(Supervisor *supervisor, Run *run)
     run_release(run);
 }
 
+/* A command is never run again from its row, and `java` leaves no password on the disk. The texts
+ * are for free. */
+static bool hide_secrets(RunRow *row)
+{
+    json_t *spec = spec_parse(row->spec);
+    bool has_reason = row->reason != NULL;
+    row->reason = spec && has_reason ? redact_message(spec, row->reason) : NULL;
+    row->spec = spec && redact_spec(spec) ? json_dumps(spec, JSON_COMPACT) : NULL;
+    json_decref(spec);
+    return row->spec && (row->reason || !has_reason);
+}
+
 void registry_save(Supervisor *supervisor, const Run *run)
 {
     Batch *batch = NULL;
     RunRow row = run->row;
     if (!row.current)
         row.code = row.fallback = row.known_ports = NULL;
-    if (batch_add(&batch, TABLE_ISOLATES, &row)) {
+    if ((!row.command || hide_secrets(&row)) && batch_add(&batch, TABLE_ISOLATES, &row)) {
         store_add(supervisor->store, batch);
-        return;
+    } else {
+        batch_release(batch);
+        log_line("out of memory: the state of isolate %s is not stored", run->id_text);
     }
-    batch_release(batch);
-    log_line("out of memory: the state of isolate %s is not stored", run->id_text);
+    if (row.command) {
+        free(row.spec);
+        free(row.reason);
+    }
 }
 
 void registry_set_state(Supervisor *supervisor, Run *run, RunState state)

@@ -73,7 +73,7 @@ static void try_server(Attempt *attempt, CommandOutcome *outcome)
         outcome->kind = OUTCOME_REFUSED;
         snprintf(outcome->reason, sizeof outcome->reason, "%s", error.message);
     } else {
-        stand_in(server.fd, line, announce, attempt, outcome);
+        stand_in(server.fd, line, attempt->wishes.needs_server, announce, attempt, outcome);
         close(line);
     }
     close(server.fd);

@@ -11,8 +11,10 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -47,6 +49,22 @@ static uint32_t read_umask(void)
     return mask;
 }
 
+/* For a controlling terminal that no standard stream is on, as when a password is to be asked for.
+ * Only a pseudoterminal's name follows from its number. */
+static const char *name_hidden_terminal(void)
+{
+    enum { PSEUDOTERMINALS = 136 };
+    static char name[sizeof "/dev/pts/4294967295"];
+    unsigned device = 0;
+    int fd = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd >= 0) {
+        ioctl(fd, TIOCGDEV, &device);
+        close(fd);
+    }
+    snprintf(name, sizeof name, "/dev/pts/%u", minor(device));
+    return major(device) == PSEUDOTERMINALS ? name : NULL;
+}
+
 static AtollCaller describe_caller(void)
 {
     AtollCaller caller = {.parent = getppid(), .umask = read_umask()};
@@ -57,6 +75,8 @@ static AtollCaller describe_caller(void)
         if (!caller.terminal && tcgetsid(fd) == getsid(0))
             caller.terminal = ttyname(fd);
     }
+    if (!caller.terminal)
+        caller.terminal = name_hidden_terminal();
     return caller;
 }
 

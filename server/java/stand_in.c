@@ -11,6 +11,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum { PATIENCE_MS = 10000 };
+
 typedef struct {
     int server;
     int line; /* -1 once its other end has gone. */
@@ -83,27 +85,38 @@ static void serve_line(StandIn *self)
 }
 
 /* A program that has not begun by now never will, since it cannot say so any more. */
+static void close_line(StandIn *self)
+{
+    shutdown(self->line, SHUT_RD);
+    serve_line(self);
+}
+
 static void read_outcome(StandIn *self, CommandOutcome *outcome)
 {
     *outcome = (CommandOutcome){0};
     ssize_t size = recv(self->server, outcome, sizeof *outcome - 1, 0);
     if (size > (ssize_t)offsetof(CommandOutcome, reason))
         return;
-    shutdown(self->line, SHUT_RD);
-    serve_line(self);
+    close_line(self);
     *outcome = (CommandOutcome){self->has_begun ? OUTCOME_ENDED : OUTCOME_CLOSING, 128 + SIGKILL,
                                 "the server has gone"};
 }
 
 /* The line comes first: a signal that was sent after the program had begun must find it so. */
-void stand_in(int server, int line, void (*on_begin)(void *), void *context,
+void stand_in(int server, int line, bool is_patient, void (*on_begin)(void *), void *context,
               CommandOutcome *outcome)
 {
     StandIn self = {server, line, false, on_begin, context};
     for (;;) {
         struct pollfd sources[] = {
             {self.line, POLLIN, 0}, {signals_fd(), POLLIN, 0}, {server, POLLIN, 0}};
-        poll(sources, sizeof sources / sizeof *sources, -1);
+        int patience_ms = is_patient || self.has_begun ? -1 : PATIENCE_MS;
+        if (poll(sources, sizeof sources / sizeof *sources, patience_ms) == 0) {
+            close_line(&self);
+            *outcome = (CommandOutcome){OUTCOME_REFUSED, .reason = "the server does not answer"};
+            if (!self.has_begun)
+                return;
+        }
         serve_line(&self);
         if (sources[1].revents && signals_take(server))
             offspring_report();

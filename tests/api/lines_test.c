@@ -251,6 +251,26 @@ SERVER_TEST(lines, following_ends_when_no_run_is_due)
     expect_text(raw_read(follower, NULL), "");
 }
 
+/* Were each piece of output to put off the look for the end, this would outlast the patience. */
+SERVER_TEST(lines, following_ends_however_much_has_come_before)
+{
+    enum { PIECES = 1000 };
+    server_start();
+    const json_t *isolate = expect_status(
+        call("POST", "/v1/isolates?input=true",
+             spec("Script", "'name': 'again', 'restart': 'always', 'args': ['copy:']")),
+        201);
+    int follower = follow("/v1/isolates/again/logs?follow=true&restarts=true");
+    for (int i = 0; i < PIECES; i++) {
+        expect_status(call("POST", path_of(isolate, "/stdin"), "x\n"), 200);
+        raw_read(follower, "x\n");
+    }
+    expect_status(call("POST", path_of(isolate, "/stdin?end=true"), NULL), 200);
+    view(isolate, "/wait");
+    expect_status(call("DELETE", "/v1/isolates/again", NULL), 200);
+    raw_read(follower, NULL);
+}
+
 SERVER_TEST(lines, a_follower_that_does_not_read_is_told_what_it_lost)
 {
     server_start("--idle-timeout", "1h");

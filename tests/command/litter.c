@@ -64,6 +64,11 @@ JNIEXPORT jint JNICALL Java_Litter_leave(JNIEnv *env, jclass cls, jstring text)
         alarm(1000);
     else if (!strcmp(what, "limit"))
         setrlimit(RLIMIT_CPU, &(struct rlimit){1000, 1000});
+    else if (!strcmp(what, "files"))
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){100, 100});
+    else if (!strcmp(what, "state"))
+        printf("%c %ld %ld\n", getopt(2, (char *[]){"litter", "-a", NULL}, "a"), random(),
+               lrand48());
     else if (!strcmp(what, "library"))
         pin_library();
     else if (!strcmp(what, "lock"))

@@ -22,6 +22,7 @@ public class Script {
             case "count" -> count(Integer.parseInt(operand));
             case "flood" -> flood(Integer.parseInt(operand));
             case "read" -> System.in.readAllBytes();
+            case "copy" -> System.in.transferTo(System.out);
             case "exit" -> System.exit(Integer.parseInt(operand));
             case "halt" -> Runtime.getRuntime().halt(Integer.parseInt(operand));
             case "throw" -> throw new IllegalStateException(operand);

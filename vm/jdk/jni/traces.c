@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -24,6 +25,7 @@ typedef struct {
     sighandler_t handlers[NSIG];
     pthread_key_t free_keys[PROBED_KEYS]; /* A key that is taken may have a destructor. */
     Standing standing;
+    struct rlimit limits[RLIMIT_NLIMITS];
     int priority;
 } Hooks;
 
@@ -50,6 +52,8 @@ static void read_hooks(Hooks *hooks)
     while (count > 0)
         pthread_key_delete(hooks->free_keys[--count]);
     standing_read(&hooks->standing);
+    for (int i = 0; i < RLIMIT_NLIMITS; i++)
+        getrlimit(i, &hooks->limits[i]);
     hooks->priority = getpriority(PRIO_PROCESS, (id_t)getpid());
 }
 
@@ -79,8 +83,8 @@ static bool is_undisturbed(void)
     return !memcmp((void *)now.handlers, (const void *)then->handlers, sizeof now.handlers) &&
            !memcmp(now.free_keys, then->free_keys, sizeof now.free_keys) &&
            !standing_difference(&now.standing, &then->standing, STANDING_PARTS) &&
-           now.priority == then->priority && !has_timers() && !has_children() &&
-           own_threads_are_all();
+           !memcmp(now.limits, then->limits, sizeof now.limits) && now.priority == then->priority &&
+           !has_timers() && !has_children() && own_threads_are_all();
 }
 
 /* The C library loads its modules for names and character sets for good, on anyone's behalf. */
@@ -139,6 +143,17 @@ static void reset_streams(void)
     }
 }
 
+/* What the C library keeps between calls, and a program may count on finding as new. To give getopt
+ * 0 makes it start over, as 1 does not. */
+static void reset_library_state(void)
+{
+    optind = 0;
+    getopt(1, (char *[]){"", NULL}, "");
+    opterr = 1;
+    srandom(1); /* NOLINT(cert-msc32-c,cert-msc51-cpp): it is the seed of a new process. */
+    seed48((unsigned short[3]){0});
+}
+
 bool traces_erase(void)
 {
     if (before.has_lost_track || !is_undisturbed())
@@ -147,5 +162,6 @@ bool traces_erase(void)
     while (before.handle_count > 0)
         dlclose(before.handles[--before.handle_count]);
     reset_streams();
+    reset_library_state();
     return digest_objects() == before.objects && is_undisturbed();
 }
