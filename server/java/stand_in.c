@@ -91,15 +91,18 @@ static void close_line(StandIn *self)
     serve_line(self);
 }
 
+/* Whatever has kept a program from beginning, such as a cell that has just died, need not keep it
+ * from running elsewhere. */
 static void read_outcome(StandIn *self, CommandOutcome *outcome)
 {
     *outcome = (CommandOutcome){0};
     ssize_t size = recv(self->server, outcome, sizeof *outcome - 1, 0);
-    if (size > (ssize_t)offsetof(CommandOutcome, reason))
-        return;
+    bool has_gone = size <= (ssize_t)offsetof(CommandOutcome, reason);
     close_line(self);
-    *outcome = (CommandOutcome){self->has_begun ? OUTCOME_ENDED : OUTCOME_CLOSING, 128 + SIGKILL,
-                                "the server has gone"};
+    if (has_gone)
+        *outcome = (CommandOutcome){OUTCOME_ENDED, 128 + SIGKILL, "the server has gone"};
+    if (outcome->kind == OUTCOME_ENDED && !self->has_begun)
+        outcome->kind = has_gone ? OUTCOME_CLOSING : OUTCOME_REFUSED;
 }
 
 /* The line comes first: a signal that was sent after the program had begun must find it so. */

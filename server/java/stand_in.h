@@ -5,9 +5,9 @@
 #include "admin/java/protocol.h"
 
 /* Serves the line and passes on signals, after signals_hold, until there is an outcome. If the
- * server goes before the program has begun, that is OUTCOME_CLOSING; if it takes too long over
- * that, and is_patient is false, OUTCOME_REFUSED. on_begin is called once it is certain that the
- * server runs the program. */
+ * server goes before the program has begun, that is OUTCOME_CLOSING; if the isolate fails first, or
+ * takes too long and is_patient is false, OUTCOME_REFUSED. on_begin is called once it is certain
+ * that the server runs the program. */
 void stand_in(int server, int line, bool is_patient, void (*on_begin)(void *), void *context,
               CommandOutcome *outcome);
 
