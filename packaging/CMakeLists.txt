@@ -13,6 +13,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/atoll DESTINATION ${home}/bin)
 
 install(FILES ${config}/atoll.conf ${config}/prometheus.yml ${config}/alerts.yml
   ${config}/grafana.json DESTINATION ${CMAKE_INSTALL_DATADIR}/atoll)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/deploy DESTINATION ${CMAKE_INSTALL_DATADIR}/atoll)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN atoll.1 EXCLUDE)
 # The notices that must go with the libraries that are linked in.
