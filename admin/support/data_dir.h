@@ -2,7 +2,7 @@
  *
  *   atoll.db       history and desired state      atoll.lock     held by the running server
  *   admin.token    may do anything                viewer.token   may only read
- *   metrics.token  may only read /metrics
+ *   metrics.token  reads /metrics and discovery   java.sock      takes the commands of atoll java
  *   server.url     where the server listens       artifacts/     uploaded jars
  *   work/NAME/     a named program's own folder   work/ID/       an unnamed isolate's
  *   KIND-NUMBER    marks (mark.h)                 cache/         the VM's boot, for cells
