@@ -62,34 +62,33 @@ void registry_remove(Supervisor *supervisor, Run *run)
     run_release(run);
 }
 
-/* A command is never run again from its row, and `java` leaves no password on the disk. The texts
- * are for free. */
-static bool hide_secrets(RunRow *row)
+/* A command is never run again from its row, and `java` leaves no password on the disk. The row's
+ * reason is then for free. */
+static bool hide_secrets(Run *run, RunRow *row)
 {
-    json_t *spec = spec_parse(row->spec);
-    bool has_reason = row->reason != NULL;
-    row->reason = spec && has_reason ? redact_message(spec, row->reason) : NULL;
-    row->spec = spec && redact_spec(spec) ? json_dumps(spec, JSON_COMPACT) : NULL;
+    json_t *spec = !run->redacted_spec || row->reason ? spec_parse(row->spec) : NULL;
+    row->reason = spec && row->reason ? redact_message(spec, row->reason) : NULL;
+    if (!run->redacted_spec && spec && redact_spec(spec))
+        run->redacted_spec = json_dumps(spec, JSON_COMPACT);
     json_decref(spec);
-    return row->spec && (row->reason || !has_reason);
+    row->spec = run->redacted_spec;
+    return row->spec != NULL;
 }
 
-void registry_save(Supervisor *supervisor, const Run *run)
+void registry_save(Supervisor *supervisor, Run *run)
 {
     Batch *batch = NULL;
     RunRow row = run->row;
     if (!row.current)
         row.code = row.fallback = row.known_ports = NULL;
-    if ((!row.command || hide_secrets(&row)) && batch_add(&batch, TABLE_ISOLATES, &row)) {
+    if ((!row.command || hide_secrets(run, &row)) && batch_add(&batch, TABLE_ISOLATES, &row)) {
         store_add(supervisor->store, batch);
     } else {
         batch_release(batch);
         log_line("out of memory: the state of isolate %s is not stored", run->id_text);
     }
-    if (row.command) {
-        free(row.spec);
+    if (row.command)
         free(row.reason);
-    }
 }
 
 void registry_set_state(Supervisor *supervisor, Run *run, RunState state)

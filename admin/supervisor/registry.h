@@ -22,7 +22,7 @@ void registry_add(Supervisor *supervisor, Run *run);
 void registry_remove(Supervisor *supervisor, Run *run);
 
 /* Queues the run's row. */
-void registry_save(Supervisor *supervisor, const Run *run);
+void registry_save(Supervisor *supervisor, Run *run);
 
 /* Changes the state, saves and announces it. */
 void registry_set_state(Supervisor *supervisor, Run *run, RunState state);

@@ -56,6 +56,7 @@ void run_release(Run *run)
     free(run->row.fallback);
     free(run->row.known_ports);
     free(run->condemnation);
+    free(run->redacted_spec);
     free(run->papers.pinned_code);
     json_decref(run->port_map);
     free(run->last_words);

@@ -172,7 +172,8 @@ struct Run {
     TAILQ_ENTRY(Run) link;
     LIST_ENTRY(Run) active_link;
     bool is_active;
-    bool is_stored; /* Its spec is known to be on disk. */
+    char *redacted_spec; /* What the store gets of a command's. */
+    bool is_stored;      /* Its spec is known to be on disk. */
     MapNode by_id;
     MapNode by_name;
     Run *successor;              /* Launched when this one ends. */

@@ -168,7 +168,7 @@ static void note_limits(Supervisor *supervisor, Run *run, const AtollStatus *sta
              row->limits_met);
 }
 
-static void note_deadlock(Supervisor *supervisor, const Run *run)
+static void note_deadlock(Supervisor *supervisor, Run *run)
 {
     const RunRow *row = &run->row;
     registry_save(supervisor, run);
