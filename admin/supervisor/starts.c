@@ -151,9 +151,11 @@ static bool has_room(const SlotCount *count, const StartSlot *slot, int64_t slot
 static void clear_way(Starts *starts, const SlotCount *count, int64_t slots)
 {
     bool is_crowded = count->is_wanted_busy && count->taken > slots;
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): it does not see TAILQ_REMOVE change the head. */
     for (StartSlot *slot = TAILQ_FIRST(&starts->starting); slot; slot = TAILQ_NEXT(slot, link))
         give_way(slot, is_crowded && !slot->is_wanted &&
                            (slot->gives_way || slot->run->row.ready_ns == ATOLL_NEVER));
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }
 
 /* Only this takes a slot out of a list for good. */

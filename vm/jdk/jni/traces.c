@@ -148,7 +148,7 @@ static void reset_streams(void)
 static void reset_library_state(void)
 {
     optind = 0;
-    getopt(1, (char *[]){"", NULL}, "");
+    (void)getopt(1, (char *[]){"", NULL}, "");
     opterr = 1;
     srandom(1); /* NOLINT(cert-msc32-c,cert-msc51-cpp): it is the seed of a new process. */
     seed48((unsigned short[3]){0});
