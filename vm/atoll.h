@@ -219,7 +219,7 @@ typedef struct {
     AtollStrings lent;    /* Files in host_dir that the isolate may read. */
     /* Code to read from elsewhere. Each key is an absolute path, and its value a copy in host_dir
      * that is read in its place until the isolate changes the original. A key that ends in a slash
-     * stands for the class files below that folder. */
+     * stands for the class files below that folder. They are sorted by key, as by strcmp. */
     AtollPairs copies;
     bool has_own_temp; /* Its temporary files go in own_dir. */
     /* If set, the isolate may use only the paths in read and write, its code, cwd, the system's

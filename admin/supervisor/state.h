@@ -45,7 +45,7 @@ struct Supervisor {
     MemoryWatch memory;
     PagingWatch paging;
     Outflow outflow;
-    struct Deployments *deployments; /* deployments.h */
+    struct Deployments *deployments; /* deployment_state.h */
     StoredTemplate *templates;
     struct event *tick;
     bool closing;
