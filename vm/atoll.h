@@ -126,6 +126,9 @@ typedef struct {
 /* May be called before atoll_init. Waits. */
 AtollBounds atoll_bounds(void);
 
+/* The processors that the calling thread may run on, or the cgroup's quota if that is less. */
+int32_t atoll_processors(void);
+
 /* Limits the memory of the whole process. Near the limit, the VM drops its caches and collects, and
  * then the isolates that are largest and growing get OutOfMemoryError. Only one thread may call
  * this, and only the first call can fail. */

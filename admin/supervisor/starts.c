@@ -3,7 +3,6 @@
 #include "admin/supervisor/lineage.h"
 #include "admin/supervisor/stages.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -117,14 +116,6 @@ static void enqueue(Starts *starts, StartSlot *slot)
     schedule_round(starts, 0);
 }
 
-static int64_t count_slots(const Tunables *tunables)
-{
-    cpu_set_t set;
-    if (tunables->max_starting)
-        return tunables->max_starting;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : CPU_SETSIZE;
-}
-
 typedef struct {
     int64_t taken;
     int64_t wanted;
@@ -174,7 +165,8 @@ static void on_round(evutil_socket_t fd, short what, void *argument)
         else
             free_slot(&starts->starting, slot);
     }
-    int64_t slots = count_slots(supervisor->tunables);
+    const Tunables *tunables = supervisor->tunables;
+    int64_t slots = tunables->max_starting ? tunables->max_starting : atoll_processors();
     for (StartSlot *slot = TAILQ_FIRST(&starts->waiting), *next; slot; slot = next) {
         next = TAILQ_NEXT(slot, link);
         if (!slot->run->takeover.is_tentative) { /* Something else has confirmed or ended it. */

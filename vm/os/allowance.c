@@ -174,3 +174,8 @@ AtollBounds atoll_bounds(void)
     tighten(&bounds.mappings, read_sysctl("vm/max_map_count"), "vm.max_map_count");
     return bounds;
 }
+
+int32_t atoll_processors(void)
+{
+    return allowance_processors();
+}
