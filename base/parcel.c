@@ -1,7 +1,6 @@
 #include "base/parcel.h"
 
 #include <string.h>
-#include <sys/socket.h>
 
 typedef struct {
     _Alignas(struct cmsghdr) char bytes[CMSG_SPACE(PARCEL_MOST_FDS * sizeof(int))];
@@ -11,6 +10,10 @@ ssize_t parcel_send(int socket, Parcel parcel, int flags)
 {
     Enclosure control = {0};
     struct msghdr message = {.msg_iov = &(struct iovec){parcel.data, parcel.size}, .msg_iovlen = 1};
+    if (parcel.peer) {
+        message.msg_name = &parcel.peer->name;
+        message.msg_namelen = parcel.peer->size;
+    }
     size_t fd_bytes = parcel.fd_count * sizeof *parcel.fds;
     if (fd_bytes) {
         struct cmsghdr rights = {CMSG_LEN(fd_bytes), SOL_SOCKET, SCM_RIGHTS};
@@ -25,7 +28,9 @@ ssize_t parcel_send(int socket, Parcel parcel, int flags)
 ssize_t parcel_receive(int socket, Parcel *parcel, int flags)
 {
     Enclosure control;
-    struct msghdr message = {.msg_iov = &(struct iovec){parcel->data, parcel->size},
+    struct msghdr message = {.msg_name = parcel->peer ? &parcel->peer->name : NULL,
+                             .msg_namelen = parcel->peer ? sizeof parcel->peer->name : 0,
+                             .msg_iov = &(struct iovec){parcel->data, parcel->size},
                              .msg_iovlen = 1,
                              .msg_control = control.bytes,
                              .msg_controllen = CMSG_LEN(parcel->fd_count * sizeof *parcel->fds)};
@@ -35,5 +40,7 @@ ssize_t parcel_receive(int socket, Parcel *parcel, int flags)
     if (fd_bytes)
         memcpy(parcel->fds, CMSG_DATA(rights), fd_bytes);
     parcel->fd_count = fd_bytes / sizeof *parcel->fds;
+    if (parcel->peer)
+        parcel->peer->size = message.msg_namelen;
     return count;
 }

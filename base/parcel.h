@@ -5,15 +5,22 @@
 #define BASE_PARCEL_H
 
 #include <stddef.h>
-#include <sys/types.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 enum { PARCEL_MOST_FDS = 128 };
+
+typedef struct {
+    struct sockaddr_un name;
+    socklen_t size;
+} ParcelPeer;
 
 typedef struct {
     void *data;
     size_t size;
     int *fds;
-    size_t fd_count; /* At most PARCEL_MOST_FDS. */
+    size_t fd_count;  /* At most PARCEL_MOST_FDS. */
+    ParcelPeer *peer; /* Where it goes or has come from; NULL on a connected socket. */
 } Parcel;
 
 /* Never raises SIGPIPE. The descriptors go with the first byte. */

@@ -7,11 +7,9 @@
 #ifndef BASE_PORT_TALK_H
 #define BASE_PORT_TALK_H
 
+#include "base/parcel.h"
 #include "base/port_line.h"
 #include "base/socket_address.h"
-
-#include <sys/types.h>
-#include <sys/un.h>
 
 typedef enum {
     ASK_BIND,       /* Where is `address` to lie? A socket that is held comes with the answer. */
@@ -39,16 +37,11 @@ typedef struct {
     bool is_claimed;    /* For ASK_CONNECT; and after TELL_CLOSE, if the socket stays open. */
 } PortAnswer;
 
-typedef struct {
-    struct sockaddr_un name;
-    socklen_t size;
-} PortPeer;
-
-PortPeer port_talk_peer(uint64_t number);
+ParcelPeer port_talk_peer(uint64_t number);
 
 /* sendmsg(2) and recvmsg(2) for one datagram, with at most one descriptor: -1 stands for none. peer
  * is NULL for a connected socket. A datagram of the wrong size is dropped, with EBADMSG. */
-bool port_talk_send(int line, const PortPeer *peer, const void *data, size_t size, int fd);
-bool port_talk_receive(int line, PortPeer *peer, void *data, size_t size, int *fd);
+bool port_talk_send(int line, ParcelPeer *peer, const void *data, size_t size, int fd);
+bool port_talk_receive(int line, ParcelPeer *peer, void *data, size_t size, int *fd);
 
 #endif

@@ -37,7 +37,7 @@ static void receive(char *data, size_t size, int *fds)
 {
     while (size > 0) {
         ssize_t count =
-            parcel_receive(CELL_LINE_FD, &(Parcel){data, size, fds, MESSAGE_MOST_FDS}, 0);
+            parcel_receive(CELL_LINE_FD, &(Parcel){data, size, fds, MESSAGE_MOST_FDS, NULL}, 0);
         if (count < 0 && errno == EINTR)
             continue;
         if (count <= 0)

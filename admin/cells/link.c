@@ -54,7 +54,7 @@ void link_free(CellLink *link)
 static ssize_t send_part(const CellLink *link, Letter *letter)
 {
     Parcel rest = {letter->bytes + letter->sent, letter->size - letter->sent, letter->fds,
-                   letter->fd_count};
+                   letter->fd_count, NULL};
     return parcel_send(link->fd, rest, MSG_DONTWAIT);
 }
 

@@ -217,7 +217,7 @@ static void take_request(CommandSession *session)
 static void hear_request(CommandSession *session)
 {
     char piece[PIECE_BYTES];
-    Parcel parcel = {piece, sizeof piece, &session->line, session->line < 0};
+    Parcel parcel = {piece, sizeof piece, &session->line, session->line < 0, NULL};
     ssize_t size = parcel_receive(event_get_fd(session->input), &parcel, 0);
     if (size < 0 && errno == EAGAIN)
         return;

@@ -12,7 +12,7 @@ static void on_question(evutil_socket_t fd, short what, void *argument)
     (void)what;
     const PortDesk *desk = argument;
     PortVisit visit = {.lent = -1};
-    PortPeer peer;
+    ParcelPeer peer;
     if (port_talk_receive(fd, &peer, &visit.question, sizeof visit.question, &visit.given) &&
         desk->clerk(desk->context, &visit))
         port_talk_send(fd, &peer, &visit.answer, sizeof visit.answer, visit.lent);
@@ -25,7 +25,7 @@ bool desk_open(PortDesk *desk, struct event_base *base, PortClerk *clerk, void *
 {
     *desk = (PortDesk){.clerk = clerk, .context = context};
     evutil_secure_rng_get_bytes(&desk->number, sizeof desk->number);
-    PortPeer own = port_talk_peer(desk->number);
+    ParcelPeer own = port_talk_peer(desk->number);
     int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd >= 0 && bind(fd, (struct sockaddr *)&own.name, own.size) == 0)
         desk->event = event_new(base, fd, EV_READ | EV_PERSIST, on_question, desk);

@@ -4,7 +4,7 @@
 #include "admin/routes/query.h"
 #include "admin/supervisor/program.h"
 #include "admin/supervisor/registry.h"
-#include "admin/supervisor/stages.h"
+#include "admin/supervisor/retirement.h"
 #include "admin/support/mark.h"
 
 typedef struct {
@@ -118,7 +118,7 @@ void route_unload(ApiCall *call)
     if (latest && latest != call->run) {
         /* One that is being replaced can still be given less time. */
         if (call->run->unloading && call->run->stage != STAGE_ENDED)
-            stages_stop(call->run, unload->grace_ns);
+            retirement_stop(call->run, unload->grace_ns);
         reply_superseded(call, latest);
     } else if (unload->must_be_stored) {
         call_work(call, LANE_FILES, set_mark, check_marked);

@@ -6,9 +6,6 @@
 #include "admin/support/error.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
-
-#define LEAST_PATIENCE_NS (5 * NS_PER_SECOND)
 
 struct Checkups {
     const json_t *rule;
@@ -72,7 +69,7 @@ static void on_due(evutil_socket_t fd, short what, void *argument)
     ProbeOrder order = {
         .listener = checkups->listener,
         .path = spec_text(checkups->rule, "path"),
-        .patience_ns = MAX(checkups->interval_ns, LEAST_PATIENCE_NS),
+        .patience_ns = checkups->interval_ns,
         .source_port = run->supervisor->deployments->probe_port,
         .done = on_result,
         .context = run,

@@ -7,7 +7,10 @@
 #include <event2/bufferevent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
+
+#define LEAST_PATIENCE_NS (5 * NS_PER_SECOND)
 
 enum { MAX_ANSWER_BYTES = 64 << 10 };
 
@@ -114,7 +117,7 @@ static bool send_request(struct bufferevent *connection, const ProbeOrder *order
     write_authority(authority, sizeof authority, order->listener);
     struct sockaddr_storage address;
     int size = sizeof address;
-    struct timeval patience = timeval_from_ns(order->patience_ns);
+    struct timeval patience = timeval_from_ns(MAX(order->patience_ns, LEAST_PATIENCE_NS));
     return evutil_parse_sockaddr_port(authority, (struct sockaddr *)&address, &size) == 0 &&
            (!order->source_port ||
             bufferevent_setfd(connection, open_from(address.ss_family, order->source_port)) == 0) &&

@@ -13,7 +13,7 @@ typedef struct Probe Probe;
 typedef struct {
     const AtollListener *listener; /* One that is on all addresses is reached by loopback. */
     const char *path;              /* Visible ASCII. */
-    int64_t patience_ns;           /* How long the listener may be silent. */
+    int64_t patience_ns;           /* How long the listener may be silent; 5 s at least. */
     uint16_t source_port;          /* From probe_reserve_port; or 0 for any. */
     /* Called once, from the loop, unless the probe is freed first. The status is 0 if there is
      * none. It must not free the probe, which goes on to read the rest of the answer, so that the

@@ -8,6 +8,7 @@
 #include "admin/supervisor/readiness.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/restart.h"
+#include "admin/supervisor/retirement.h"
 #include "admin/supervisor/stages.h"
 #include "admin/supervisor/starts.h"
 #include "admin/support/error.h"
@@ -339,7 +340,7 @@ void program_unload(Supervisor *supervisor, Run *run, int64_t grace_ns)
         run->takeover.starts_first = false;
         EACH_RELATIVE (other, run) {
             if (other == run || (was_current && other->stage != STAGE_ENDED))
-                stages_stop(other, grace_ns);
+                retirement_stop(other, grace_ns);
         }
         stages_confirm(supervisor, run);
     } else if (run->state != STATE_UNLOADED || was_current) {

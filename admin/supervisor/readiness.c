@@ -14,7 +14,6 @@
 enum { PAUSE_DIVISOR = 32 };
 #define SHORTEST_PAUSE_NS (2 * NS_PER_MS)
 #define LONGEST_PAUSE_NS (250 * NS_PER_MS)
-#define LEAST_PATIENCE_NS (5 * NS_PER_SECOND)
 
 /* A listener that is closed sooner than this was only a test of whether its port is free, unless
  * the run ends within LAST_ACT_NS of that. */
@@ -224,7 +223,7 @@ static void on_probe_due(evutil_socket_t fd, short what, void *argument)
     ProbeOrder order = {
         .listener = &readiness->listener,
         .path = readiness->path,
-        .patience_ns = MAX(listening_ns, LEAST_PATIENCE_NS),
+        .patience_ns = listening_ns,
         .done = on_probe_done,
         .context = run,
     };

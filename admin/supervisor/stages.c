@@ -389,11 +389,6 @@ void stages_launch(Run *run)
     takeoff_begin(run, launch_done);
 }
 
-void stages_stop(Run *run, int64_t grace_ns)
-{
-    retirement_stop(run, grace_ns);
-}
-
 /* ---- Replacing ---- */
 
 static bool can_serve(const Run *run)

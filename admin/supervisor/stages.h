@@ -9,9 +9,6 @@
 
 void stages_launch(Run *run);
 
-/* Asks the run to stop. A run that is not alive yet acts on this when it is due to be launched. */
-void stages_stop(Run *run, int64_t grace_ns);
-
 /* Ends a run whose isolate has ended or never started. reason may be empty. */
 void stages_finish(Run *run, RunState state, const char *reason);
 

@@ -191,7 +191,7 @@ void starts_request(Run *run, bool is_asked_for)
 {
     if (!run->takeover.is_tentative || run->start_slot)
         return;
-    StartSlot *slot = run_is_kept_up(run) && !run->caller ? malloc(sizeof *slot) : NULL;
+    StartSlot *slot = run_is_kept_up(run) ? malloc(sizeof *slot) : NULL;
     if (!slot) {
         stages_confirm(run->supervisor, run);
         return;

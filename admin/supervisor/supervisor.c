@@ -6,6 +6,7 @@
 #include "admin/supervisor/recover.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/restart.h"
+#include "admin/supervisor/retirement.h"
 #include "admin/supervisor/stages.h"
 #include "admin/support/error.h"
 
@@ -67,7 +68,7 @@ void supervisor_close(Supervisor *supervisor, int64_t grace_ns)
         stages_confirm(supervisor, run);
         restart_cancel(run);
         if (run->stage != STAGE_ENDED)
-            stages_stop(run, grace_ns);
+            retirement_stop(run, grace_ns);
     }
     deployments_close(supervisor);
 }

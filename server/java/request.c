@@ -36,7 +36,7 @@ static bool send_descriptors(int line, AtollError *error)
     closedir(folder);
     if (count > PARCEL_MOST_FDS)
         return error_set(error, "this process has inherited over %d descriptors", PARCEL_MOST_FDS);
-    return parcel_send(line, (Parcel){fds, count * sizeof *fds, fds, count}, 0) >= 0 ||
+    return parcel_send(line, (Parcel){fds, count * sizeof *fds, fds, count, NULL}, 0) >= 0 ||
            error_set(error, "cannot pass on this process's descriptors: %s", strerror(errno));
 }
 
@@ -127,8 +127,8 @@ static bool send_whole(int fd, CommandRequest *request, int line)
     if (is_whole)
         memcpy(wire.out.data, &head, sizeof head);
     for (size_t sent = 0; is_whole && sent < wire.out.size;) {
-        ssize_t count =
-            parcel_send(fd, (Parcel){wire.out.data + sent, wire.out.size - sent, &line, !sent}, 0);
+        ssize_t count = parcel_send(
+            fd, (Parcel){wire.out.data + sent, wire.out.size - sent, &line, !sent, NULL}, 0);
         if (count < 0 && errno != EINTR) {
             shutdown(fd, SHUT_WR);
             break;

@@ -73,7 +73,7 @@ static void serve_line(StandIn *self)
     while (self->line >= 0) {
         CallerRequest request = {0};
         int fds[1 + SPAWN_FD_COUNT];
-        Parcel parcel = {&request, sizeof request, fds, sizeof fds / sizeof *fds};
+        Parcel parcel = {&request, sizeof request, fds, sizeof fds / sizeof *fds, NULL};
         ssize_t size = parcel_receive(self->line, &parcel, MSG_DONTWAIT);
         if (size < 0 && errno == EAGAIN)
             return;

@@ -36,7 +36,7 @@ static int take_descriptors(void)
 {
     int numbers[PARCEL_MOST_FDS];
     int fds[PARCEL_MOST_FDS];
-    Parcel parcel = {numbers, sizeof numbers, fds, PARCEL_MOST_FDS};
+    Parcel parcel = {numbers, sizeof numbers, fds, PARCEL_MOST_FDS, NULL};
     ssize_t size = parcel_receive(STDIN_FILENO, &parcel, MSG_DONTWAIT);
     if (size != (ssize_t)(parcel.fd_count * sizeof *numbers) || !size) {
         errno = size < 0 ? errno : EMFILE;
@@ -166,9 +166,9 @@ void caller_leave(Isolate *isolate)
 static bool send_request(Thread *t, CallerRequest request, int *fds, size_t fd_count)
 {
     ssize_t size;
-    BLOCKING_CALL(
-        t, size,
-        parcel_send(t->isolate->caller_line, (Parcel){&request, sizeof request, fds, fd_count}, 0));
+    BLOCKING_CALL(t, size,
+                  parcel_send(t->isolate->caller_line,
+                              (Parcel){&request, sizeof request, fds, fd_count, NULL}, 0));
     return size >= 0;
 }
 

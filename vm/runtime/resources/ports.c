@@ -78,7 +78,7 @@ static void close_quietly(int fd)
 /* The socket is connected before it gets a name, so that no one else can send to it. */
 static int open_line(const PortLine *line)
 {
-    PortPeer host = port_talk_peer(line->number);
+    ParcelPeer host = port_talk_peer(line->number);
     struct timeval patience = {PATIENCE_SECONDS, 0};
     int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     if (fd >= 0 && connect(fd, (struct sockaddr *)&host.name, host.size) == 0 &&
