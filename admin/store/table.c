@@ -55,6 +55,7 @@ static const StoreColumn isolate_columns[] = {
     {ISOLATE(java_version, TEXT), SHOWN},
     {ISOLATE(rolled_back, BOOLEAN), SHOWN},
     {ISOLATE(command, BOOLEAN), HIDDEN},
+    {ISOLATE(proof, INTEGER), HIDDEN},
     {ISOLATE(code, TEXT), HIDDEN},
     {ISOLATE(fallback, TEXT), HIDDEN},
     {ISOLATE(known_ports, TEXT), HIDDEN},

@@ -57,9 +57,10 @@ typedef struct {
     char *java_version;
     int64_t rolled_back; /* It replaced another, failed its trial, and was taken back. */
     int64_t command;     /* `atoll java` has started it, and only its client can run it. */
+    int64_t proof;       /* A Proof (admin/supervisor/fallback.h), from earlier runs. */
     /* These three are JSON, and NULL once nothing needs them. */
     char *code;        /* See admin/supervisor/code.h. */
-    char *fallback;    /* See admin/supervisor/trial.h. */
+    char *fallback;    /* See admin/supervisor/fallback.h. */
     char *known_ports; /* See admin/ports/berths.h. */
 } RunRow;
 

@@ -62,11 +62,11 @@ static bool is_named(const json_t *spec, const char *name)
     return false;
 }
 
-static void drop_unnamed(const char *folder, const json_t *spec)
+static void drop_unnamed(const char *folder, const json_t *spec, const json_t *other)
 {
     TreeWalk *walk = walk_begin(folder);
     for (WalkEntry entry; walk && walk_next(walk, &entry);) {
-        if (!is_named(spec, entry.name))
+        if (!is_named(spec, entry.name) && !is_named(other, entry.name))
             unlinkat(entry.folder, entry.name, 0);
     }
     walk_end(walk);
@@ -89,9 +89,10 @@ static bool renew_link(const DataDir *dir, int64_t program_id, const char *name)
     return link(upload.text, draft.text) == 0 && rename(draft.text, kept.text) == 0;
 }
 
-bool artifacts_keep(const DataDir *dir, int64_t program_id, const json_t *spec, AtollError *error)
+bool artifacts_keep(const DataDir *dir, int64_t program_id, const json_t *spec, const json_t *other,
+                    AtollError *error)
 {
-    drop_unnamed(artifacts_kept_folder(dir, program_id).text, spec);
+    drop_unnamed(artifacts_kept_folder(dir, program_id).text, spec, other);
     for (size_t i = 0; i < path_count(spec); i++) {
         const char *name = name_at(spec, i);
         if (name && !artifact_is_available(dir, program_id, name))

@@ -23,9 +23,10 @@ Path artifact_kept_path(const DataDir *dir, int64_t program_id, const char *name
  * new program. Waits for the disk. */
 bool artifact_is_available(const DataDir *dir, int64_t program_id, const char *name);
 
-/* Updates the program's links to be exactly those that spec needs. A run that is alive reads its
- * own copies (code.h). Waits for the disk. */
-bool artifacts_keep(const DataDir *dir, int64_t program_id, const json_t *spec, AtollError *error);
+/* Updates the program's links to be those that spec needs, and leaves those of `other`, a spec
+ * or NULL. A run that is alive reads its own copies (code.h). Waits for the disk. */
+bool artifacts_keep(const DataDir *dir, int64_t program_id, const json_t *spec, const json_t *other,
+                    AtollError *error);
 
 /* Rewrites a class's source from the program's own link to the upload's path, so that runs can be
  * compared. Returns source, which may be NULL, or the text of buffer. */

@@ -7,14 +7,21 @@
 
 #include "admin/supervisor/run.h"
 
+/* What runs of one spec and code have shown. A run inherits it, so that a version that has worked
+ * can be gone back to while it is only starting again. */
+typedef enum { PROOF_NONE, PROOF_RAN, PROOF_READY } Proof;
+
 typedef struct {
     json_t *whole; /* Holds the rest. Release it. */
     json_t *spec;
     const char *code; /* As a row's; may be NULL. */
-    bool was_ready;
+    Proof proof;
     bool is_declared;
     bool is_routine; /* The run on trial is only a restart, which may yet find other code. */
 } Fallback;
+
+/* By this run or earlier ones. PROOF_NONE also if it no longer works, or has ended for good. */
+Proof fallback_proof(const Run *run);
 
 /* For a run that replaces `previous`: that one, if it works; or else its own fallback. For free.
  * NULL if there is nothing to go back to. */
@@ -26,5 +33,9 @@ bool fallback_read(const RunRow *row, Fallback *fallback);
 /* False for a restart that has found the same code and has no incumbent: to go back from that would
  * change nothing. */
 bool fallback_is_of_use(const Run *run);
+
+/* Forgets the fallback of a run whose trial is over. If that is the same version, the run keeps its
+ * proof. */
+void fallback_drop(Run *run);
 
 #endif

@@ -103,9 +103,10 @@ static bool was_to_be_ready(const Run *run)
  * a different program that has taken the name. */
 static bool is_same_service(const LoadOrder *order, const Fallback *fallback)
 {
-    return fallback->was_ready && (order->patience_ns || spec_starts_first(order->spec) ||
-                                   json_equal(json_object_get(order->spec, "main_class"),
-                                              json_object_get(fallback->spec, "main_class")));
+    return fallback->proof == PROOF_READY &&
+           (order->patience_ns || spec_starts_first(order->spec) ||
+            json_equal(json_object_get(order->spec, "main_class"),
+                       json_object_get(fallback->spec, "main_class")));
 }
 
 /* After a rollback the disk still has the code that failed, so a restart by policy keeps to the
@@ -115,12 +116,16 @@ static void inherit_version(Run *run, const LoadOrder *order)
     const Run *previous = order->replaces;
     if (order->restores) {
         run->row.code = code_pin(order->restores->code);
-        run->expects_ready |= order->restores->was_ready;
+        run->row.proof = order->restores->proof;
+        run->expects_ready |= run->row.proof == PROOF_READY;
         return;
     }
-    if (order->is_by_policy && code_is_pinned(previous->row.code))
+    if (order->is_by_policy && code_is_pinned(previous->row.code)) {
         run->row.code = strdup(previous->row.code);
-    else if (!order->caller && !previous->caller)
+        run->row.proof = fallback_proof(previous);
+        return;
+    }
+    if (!order->caller && !previous->caller)
         run->row.fallback = fallback_after(previous, order->is_by_policy);
     Fallback fallback;
     if (fallback_read(&run->row, &fallback))

@@ -87,10 +87,11 @@ typedef struct {
 typedef struct {
     void (*done)(WorkerTask *task);
     bool keeps_code;
-    char *pinned_code;   /* The code to run in place of what is on disk (code.h); or NULL. */
-    json_t *code_in_use; /* That of the program's other versions, as a list of texts. */
-    char *code;          /* The rest come back. */
-    char *refusal;       /* Why the launch failed. */
+    char *pinned_code;      /* The code to run in place of what is on disk (code.h); or NULL. */
+    json_t *code_in_use;    /* That of the program's other versions, as a list of texts. */
+    json_t *incumbent_spec; /* Or NULL. */
+    char *code;             /* The rest come back. */
+    char *refusal;          /* Why the launch failed. */
     int64_t class_path_rows;
 } LaunchPapers;
 
@@ -202,6 +203,13 @@ void run_release_guest(Run *run);
 static inline bool run_is_kept_up(const Run *run)
 {
     return run->row.supervised || run->row.declared;
+}
+
+/* Whether it has got as far as it is expected to: to being ready, or else to its main. */
+static inline bool run_has_come_up(const Run *run)
+{
+    return run->row.startup_ns != ATOLL_NEVER &&
+           (!run->expects_ready || run->row.ready_ns != ATOLL_NEVER);
 }
 
 /* Its name, or else its id. */

@@ -318,6 +318,7 @@ static void launch_done(WorkerTask *task)
     run->papers = (LaunchPapers){0};
     free(papers.pinned_code);
     json_decref(papers.code_in_use);
+    json_decref(papers.incumbent_spec);
     if (papers.code) {
         free(run->row.code);
         run->row.code = papers.code;
@@ -385,6 +386,7 @@ void stages_launch(Run *run)
     if (takeoff_keeps_code(run)) {
         run->papers.pinned_code = code_is_pinned(run->row.code) ? strdup(run->row.code) : NULL;
         run->papers.code_in_use = list_code_in_use(run);
+        run->papers.incumbent_spec = run->incumbent ? spec_parse(run->incumbent->row.spec) : NULL;
     }
     takeoff_begin(run, launch_done);
 }
@@ -394,7 +396,7 @@ void stages_launch(Run *run)
 static bool can_serve(const Run *run)
 {
     return run && run->stage == STAGE_ALIVE && !run->unloading && !run->condemnation &&
-           (!run->trial || (run->is_ready && !run->is_backstage));
+           run_has_come_up(run) && (!run->trial || (run->is_ready && !run->is_backstage));
 }
 
 /* If the run that is replaced is on trial beside an incumbent, that incumbent is the one to keep

@@ -70,7 +70,8 @@ static void prepare(WorkerTask *task)
     AtollError error = {"out of memory"};
     json_t *spec = spec_parse(run->row.spec);
     bool ok = spec && folders_prepare(supervisor->dir, &run->row, spec, &error) &&
-              (artifacts_keep(supervisor->dir, run->row.program_id, spec, &error) ||
+              (artifacts_keep(supervisor->dir, run->row.program_id, spec,
+                              run->papers.incumbent_spec, &error) ||
                run->papers.pinned_code);
     json_decref(spec);
     *task = (WorkerTask){.work = launch, .done = run->papers.done};

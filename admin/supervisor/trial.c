@@ -60,8 +60,7 @@ static void pass(Run *run)
     if (run->incumbent && !run->incumbent->unloading && run->incumbent->stage != STAGE_ENDED)
         retirement_drain(run->incumbent, run->incumbent_grace_ns, false);
     release_incumbent(run);
-    free(run->row.fallback);
-    run->row.fallback = NULL;
+    fallback_drop(run);
     registry_save(run->supervisor, run);
     if (run->row.current && run->stage == STAGE_ALIVE)
         ports_settle(run);

@@ -117,6 +117,23 @@ SERVER_TEST(new_code, an_artifact)
     crash_and_expect("2");
 }
 
+SERVER_TEST(new_code, an_incumbent_keeps_its_artifact_through_a_failed_release)
+{
+    begin();
+    static const char *const releases[] = {"1", "broken"};
+    for (size_t i = 0; i < 2; i++) {
+        size_t size;
+        write_release("app.jar", releases[i]);
+        const char *jar = read_file("app.jar", &size);
+        expect_status(upload(text("%s.jar", releases[i]), jar, size), 201);
+        expect_status(deploy(text("artifact:%s.jar", releases[i]), ", 'update': 'start-first'"),
+                      i ? 422 : 201);
+    }
+    expect_status(call("DELETE", "/v1/artifacts/1.jar", NULL), 200);
+    expect_status(call("POST", "/v1/isolates/shop/restart", NULL), 201);
+    expect_text(fetch(port, "/"), "1");
+}
+
 SERVER_TEST(new_code, class_files_in_a_folder_count_but_data_there_does_not)
 {
     begin();
@@ -239,4 +256,45 @@ SERVER_TEST(new_code, a_crash_soon_after_the_start_still_tries_new_code)
     deployed_id("app.jar", "");
     write_release("app.jar", "broken");
     crash_and_expect("1");
+}
+
+/* Each way in which a version that has worked comes to start again, where it then waits. */
+static void start_again(int way)
+{
+    cr_assert(unlink("go") == 0);
+    const char *id = text_at(get("/v1/isolates/shop"), "id");
+    if (way == 0 || way == 3) { /* The second time, its code is pinned. */
+        expect_text(fetch(port, "/exit"), "no answer");
+    } else if (way == 1) {
+        expect_status(put_shop("shop?wait_ready=0", "'exit:1'", ""), 200);
+    } else {
+        server_end(SIGKILL);
+        server_start("--trial-time", "100ms");
+    }
+    eventually(strcmp(text_at(get("/v1/isolates/shop"), "id"), id) != 0 &&
+               strstr(get_text("/v1/isolates/shop/logs"), "waiting"));
+}
+
+SERVER_TEST(new_code, a_version_that_is_starting_again_is_still_gone_back_to)
+{
+    begin();
+    const char *steps = text("'out:waiting', 'await:go', 'socket:%d'", port);
+    for (int round = 0; round < 2; round++) {
+        const char *fields = text("'classpath': ['app.jar', '" PROGRAMS "'], 'restart': 'always',"
+                                  " 'update': '%s'",
+                                  round ? "start-first" : "stop-first");
+        write_file("go", "");
+        write_release("app.jar", "1");
+        open_shop("shop", steps, fields);
+        for (int way = 0; way < 4; way++) {
+            start_again(way);
+            write_release("app.jar", "broken");
+            const json_t *broken = expect_status(put_shop("shop?wait_ready=0", steps, fields), 200);
+            expect_like(view(broken, "/wait"), "{'rolled_back': true}");
+            write_file("go", "");
+            expect_text(fetch(port, "/"), "1");
+            eventually(json_is_true(at(get("/v1/isolates/shop"), "ready")));
+        }
+        unload(get("/v1/isolates/shop"));
+    }
 }
