@@ -44,9 +44,26 @@ static json_t *known_ports(const Run *run)
     return run->row.known_ports ? json_loads(run->row.known_ports, 0, NULL) : NULL;
 }
 
+static bool has_berth_for(const Run *run, int port)
+{
+    EACH_BERTH (berth, berths_of(run)) {
+        if (address_port(&berth->asked) == port)
+            return true;
+    }
+    return false;
+}
+
+/* A port that may lie anywhere stays known while it is closed, so that it is bound there again. */
 static void remember_ports(Run *run)
 {
     json_t *list = berths_json(berths_of(run), true);
+    json_t *known = known_ports(run);
+    for (size_t i = 0; i < json_array_size(known); i++) {
+        int port = number_in(json_array_get(known, i), "port");
+        if (mapping_of(run, port) == 0 && !has_berth_for(run, port))
+            json_array_append(list, json_array_get(known, i));
+    }
+    json_decref(known);
     char *text = json_array_size(list) ? json_dumps(list, JSON_COMPACT) : NULL;
     json_decref(list);
     char *before = run->row.known_ports;
@@ -99,13 +116,20 @@ static void close_vacant(Berths *berths, bool only_loose)
     }
 }
 
-/* How long the run has been as ready as it will get; negative if it may yet be more so. */
+static bool is_leaving(const Run *run)
+{
+    return run->unloading || run->condemnation;
+}
+
+/* How long the run has been as ready as it will get; negative if it may yet be more so, or its
+ * ports are for the next run. */
 static int64_t time_up_ns(const Run *run)
 {
-    int64_t since = run->row.ready_ns != ATOLL_NEVER            ? run->row.ready_ns
-                    : !run->expects_ready || run->has_timed_out ? run->row.startup_ns
-                                                                : ATOLL_NEVER;
-    return since == ATOLL_NEVER || run->stage != STAGE_ALIVE || run->trial
+    bool may_listen = (run->expects_ready || run->row.known_ports) && !run->has_timed_out;
+    int64_t since = run->row.ready_ns != ATOLL_NEVER ? run->row.ready_ns
+                    : may_listen                     ? ATOLL_NEVER
+                                                     : run->row.startup_ns;
+    return since == ATOLL_NEVER || run->stage != STAGE_ALIVE || run->trial || is_leaving(run)
                ? -1
                : clock_now_ns() - run->requested_ns - since;
 }
@@ -265,7 +289,7 @@ static bool take_back(Run *run, uint64_t socket)
     if (!berth || berth->tenant != run->row.id)
         return berth != NULL;
     bool is_starting = run->trial || run->row.ready_ns == ATOLL_NEVER;
-    if (run->unloading ? !is_awaited(run->lineage) : !(is_starting && berth->was_vacant)) {
+    if (is_leaving(run) ? !is_awaited(run->lineage) : !(is_starting && berth->was_vacant)) {
         berth_close(berth);
         return false;
     }

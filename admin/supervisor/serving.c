@@ -10,8 +10,8 @@ static bool serves(const Run *run)
 /* Whether the run is the one for which connections wait at ports that an earlier run had. */
 static bool is_awaited(const Run *run)
 {
-    bool is_on_its_way =
-        run->stage == STAGE_ENDED || run->row.ready_ns == ATOLL_NEVER || run->trial;
+    bool is_on_its_way = run->stage == STAGE_ENDED || run->trial ||
+                         (run->row.ready_ns == ATOLL_NEVER && !run->has_timed_out);
     if (!run->row.current || run->unloading || !is_on_its_way || !run->lineage)
         return false;
     EACH_BERTH (berth, &run->lineage->berths) {

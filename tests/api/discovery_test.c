@@ -1,7 +1,7 @@
 /* Discovery. tests/discovery holds these answers to a real Traefik and Prometheus. */
 #include "admin/discovery/prometheus.h"
 #include "admin/discovery/traefik.h"
-#include "tests/api/support/client.h"
+#include "tests/api/support/shop.h"
 
 #define expect_json(value, expected)                                                     \
     do {                                                                                 \
@@ -206,6 +206,19 @@ SERVER_TEST(discovery, ready_programs_are_listed_and_stay_asleep)
     expect_like(view(shop, ""), "{'hibernated': true, 'wakes': 0}");
     unload(shop);
     expect_json(get("/v1/discovery/prometheus"), "[]");
+}
+
+SERVER_TEST(discovery, a_restart_is_listed_until_it_has_failed_to_become_ready)
+{
+    server_start();
+    write_file("go", "");
+    open_shop("shop", "'socket:8080', 'await:go', 'out:Started'",
+              "'ports': {'8080': 0}, 'ready': {'log': 'Started', 'timeout_seconds': 5}");
+    cr_assert(unlink("go") == 0);
+    const json_t *next = expect_status(call("POST", "/v1/isolates/shop/restart", NULL), 201);
+    expect_like(get("/v1/discovery/prometheus"), "[{'labels': {'isolate': 'shop'}}]");
+    eventually(json_array_size(get("/v1/discovery/prometheus")) == 0);
+    expect_like(view(next, ""), "{'state': 'running', 'ready': false}");
 }
 
 SERVER_TEST(discovery, advertise_host_must_be_a_host)

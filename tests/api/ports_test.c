@@ -4,6 +4,7 @@
 #include "tests/api/support/shop.h"
 
 #include <netinet/in.h>
+#include <poll.h>
 
 #define ANY_8080 "'ports': {'8080': 0}"
 
@@ -105,6 +106,39 @@ SERVER_TEST(ports, a_crash_loop_refuses_connections)
     expect_text(fetch(port, "/exit"), "no answer");
     eventually(json_is_true(at(get("/v1/isolates/shop"), "crash_loop")));
     expect_text(fetch(port, "/"), "refused");
+}
+
+SERVER_TEST(ports, free_ports_outlast_a_crash_loop)
+{
+    server_start("--trial-time", "0");
+    const char *fields =
+        "'ports': {'8080': 0, '9090': 0}, 'restart': 'always', 'classpath': ['" PROGRAMS "', '.']";
+    open_shop("shop", "'socket:8080', 'socket:9090'", fields);
+    eventually(size_at(get("/v1/isolates/shop"), "ports") == 2);
+    const json_t *before = get("/v1/isolates/shop");
+    write_file("release.txt", "broken");
+    expect_text(fetch(host_port(before), "/exit"), "no answer");
+    eventually(json_is_true(at(get("/v1/isolates/shop"), "crash_loop")));
+    write_file("release.txt", "cured");
+    eventually(json_equal(at(get("/v1/isolates/shop"), "ports"), at(before, "ports")));
+}
+
+SERVER_TEST(ports, a_slow_successor_of_a_run_that_has_ended_gets_the_connections_that_wait)
+{
+    server_start("--trial-time", "0");
+    int port = free_port();
+    open_shop("shop", text("'socket:%d'", port), "");
+    expect_text(fetch(port, "/exit"), "no answer");
+    get("/v1/isolates/shop/wait");
+    const char *steps = text("'version:2', 'out:waiting', 'await:go', 'socket:%d'", port);
+    const json_t *next =
+        expect_status(put_shop("shop?wait_ready=0", steps, "'restart': 'always'"), 200);
+    eventually(strstr(logs_of(next), "waiting"));
+    int early = dial(port);
+    send_get(early, "/");
+    cr_assert(poll(&(struct pollfd){early, POLLIN, 0}, 1, 1000) == 0, "it was reset");
+    write_file("go", "");
+    expect_part(read_answer(early), "\r\n\r\n2");
 }
 
 SERVER_TEST(ports, a_new_version_gives_up_the_port_that_it_does_not_want)

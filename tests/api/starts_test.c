@@ -44,6 +44,25 @@ SERVER_TEST(starts, failing_health_leads_to_a_restart_by_policy)
     expect_like(view(left, ""), "{'state': 'running', 'current': true}");
 }
 
+/* Its drain lasts, and it has been up for longer than a run is given to bind its ports. */
+SERVER_TEST(starts, an_unhealthy_run_keeps_its_port_for_the_next)
+{
+    server_start();
+    const json_t *shop =
+        open_shop("shop", "'version:1', 'http:8080'", HEALTH ", 'restart': 'always'");
+    int port = (int)number_at(shop, "ports.0.host_port");
+    eventually(strlen(logs_of(shop)) > 10 * strlen("checked\n"));
+    send_get(dial(port), "/await/never");
+    write_file("sick", "");
+    Traffic traffic;
+    traffic_start(&traffic, port);
+    view(shop, "/wait");
+    cr_assert(unlink("sick") == 0);
+    eventually(is_ready("shop"));
+    traffic_end(&traffic);
+    expect_like(get("/v1/isolates/shop"), text("{'ports': [{'host_port': %d}]}", port));
+}
+
 SERVER_TEST(starts, a_path_that_never_answers_well_is_a_failure_too)
 {
     server_start();
