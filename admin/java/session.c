@@ -135,13 +135,21 @@ static void hear_notes(CommandSession *session)
 
 /* ---- Starting ---- */
 
-/* A command whose client has just been killed still has its name, but is unloading. */
+/* A command whose client has just been killed still has its name, but is unloading. A command's end
+ * removes the files of its name, so it never takes that of a program that is to keep them. */
 static bool choose_replaced(Supervisor *supervisor, const CommandRequest *request, LoadOrder *order,
                             AtollError *error)
 {
     const char *name = spec_text(order->spec, "name");
     Run *holder = order->replaces = name ? registry_find(supervisor, name) : NULL;
-    return !holder || request->replaces || holder->unloading ||
+    if (!holder || holder->ends_program)
+        return true;
+    if (!holder->row.command)
+        return error_set(error,
+                         "the name '%s' is in use by isolate %s, which is not a command; unload "
+                         "that first, which removes its folder",
+                         name, holder->id_text);
+    return request->replaces || holder->unloading ||
            error_set(error, "the name '%s' is in use by isolate %s, which is %s", name,
                      holder->id_text, holder->row.state);
 }

@@ -14,12 +14,15 @@ static const ClientOption own_options[] = {
     {"shared", .help = "Run it in the server's process, with an isolate's limits and permissions"},
     {"require-server", .help = "Fail, and say why, if the server cannot run it"},
     {"wait-server", 0, "TIME", .help = "Wait this long for a server to start, and then fail"},
+    {"name", 0, "NAME", .help = "A name to use in place of the id, until it ends"},
+    {"replace", .help = "Stop the command that has that name"},
 };
 
 /* Those of `atoll load` that a command has no use for, since it has its client's streams,
- * surroundings and life. */
-static const char *const unsuited[] = {"wait",  "wait-ready", "rm",  "restart", "ready-log",
-                                       "stdin", "cwd",        "env", "json"};
+ * surroundings and life; and those that are above, since they mean less for it. */
+static const char *const unsuited[] = {"wait",   "wait-ready", "rm",    "restart",
+                                       "update", "ready-log",  "stdin", "cwd",
+                                       "env",    "json",       "name",  "replace"};
 
 /* invoke gives its command no context. */
 static Wishes *wishes_being_read;
