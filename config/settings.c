@@ -118,7 +118,9 @@ bool setting_is_host(const char *text)
     const char *end = text;
     while (isalnum((unsigned char)*end) || (*end && strchr("-._", *end)))
         end++;
-    return (!*end && end - text < NI_MAXHOST) || inet_pton(AF_INET6, text, &address) == 1;
+    bool has_empty_label = *text == '.' || strstr(text, "..");
+    return (!*end && !has_empty_label && end - text < NI_MAXHOST) ||
+           inet_pton(AF_INET6, text, &address) == 1;
 }
 
 bool setting_assign(const Setting *setting, Settings *settings, const char *value,

@@ -12,6 +12,7 @@
 typedef struct {
     Run *stored; /* A copy of the row. */
     Run *pinned; /* NULL unless the run is alive. */
+    json_t *condition;
 } Listed;
 
 typedef struct {
@@ -30,6 +31,7 @@ static void free_listing(void *state)
     RunListing *listing = state;
     for (int64_t i = 0; i < listing->count; i++) {
         run_release(listing->items[i].stored);
+        json_decref(listing->items[i].condition);
         if (listing->items[i].pinned)
             run_unpin(listing->items[i].pinned);
     }
@@ -165,10 +167,9 @@ static void write_page(ApiCall *call)
             guest_status(item->pinned->guest, &status);
             run_row_set_figures(&item->stored->row, &status);
         }
-        const Run *run = item->stored;
         list_separate(&list);
-        list.failed |= listing->with_spec ? !write_run(call, run)
-                                          : !json_write(call->body, run_json(run, call->role));
+        list.failed |= !write_record(call, &item->stored->row, json_incref(item->condition),
+                                     listing->with_spec);
     }
     list_end(&list, listing->total, listing->next, NULL);
 }
@@ -178,14 +179,12 @@ static void pin_page(ApiCall *call)
     const RunListing *listing = call->state;
     for (Listed *item = listing->items; item < listing->items + listing->count; item++) {
         Run *run = registry_find(call->supervisor, item->stored->id_text);
-        item->stored->expects_ready = run && run->expects_ready;
+        item->condition = run_condition(run ? run : item->stored);
         if (run && run->stage == STAGE_ALIVE) {
             run_pin(run);
             item->pinned = run;
             item->stored->row.records_dropped = run->row.records_dropped;
             item->stored->row.ready_ns = run->row.ready_ns;
-            item->stored->is_ready = run->is_ready;
-            item->stored->ports = json_incref(run->ports);
         }
     }
     call_work(call, LANE_REPORT, write_page, NULL);

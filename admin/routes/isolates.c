@@ -4,6 +4,7 @@
 #include "admin/routes/query.h"
 #include "admin/store/sql.h"
 #include "admin/supervisor/crashes.h"
+#include "admin/supervisor/readiness.h"
 #include "admin/supervisor/redact.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/stages.h"
@@ -34,30 +35,44 @@ static json_t *row_json(const RunRow *row, TokenRole role)
     return result;
 }
 
-json_t *run_json(const Run *run, TokenRole role)
+json_t *run_condition(const Run *run)
 {
-    json_t *record = row_json(&run->row, role);
-    json_t *ports = run->ports ? json_incref(run->ports) : json_array();
     bool is_awaited = run->expects_ready && !run->is_ready && !run->row.ended_at;
-    json_t *rest =
-        json_pack("{so sb sb sb sb}", "ports", ports, "ready", run->is_ready, "ready_awaited",
-                  is_awaited, "crash_loop", crashes_are_a_loop(&run->row), "on_trial",
-                  run->trial && run->stage == STAGE_ALIVE);
-    if (json_object_update_new(record, rest) == 0)
+    ReadyNote note = readiness_note(run);
+    return json_pack("{so sb sb ss? sb}", "ports",
+                     run->ports ? json_incref(run->ports) : json_array(), "ready", run->is_ready,
+                     "ready_awaited", is_awaited, "ready_note", *note.text ? note.text : NULL,
+                     "on_trial", run->trial && run->stage == STAGE_ALIVE);
+}
+
+static json_t *record_json(const RunRow *row, json_t *condition, TokenRole role)
+{
+    json_t *record = row_json(row, role);
+    if (json_object_update_new(record, condition) == 0 &&
+        json_object_set_new(record, "crash_loop", json_boolean(crashes_are_a_loop(row))) == 0)
         return record;
     json_decref(record);
     return NULL;
 }
 
-bool write_run(ApiCall *call, const Run *run)
+json_t *run_json(const Run *run, TokenRole role)
 {
-    const RunRow *row = &run->row;
+    return record_json(&run->row, run_condition(run), role);
+}
+
+bool write_record(ApiCall *call, const RunRow *row, json_t *condition, bool with_spec)
+{
     static const char spec_key[] = ",\"spec\":";
     struct evbuffer *out = call->body;
-    bool ok = json_write_start(out, run_json(run, call->role));
-    if (ok && row->spec)
+    bool ok = json_write_start(out, record_json(row, condition, call->role));
+    if (ok && with_spec && row->spec)
         ok = evbuffer_add(out, spec_key, strlen(spec_key)) == 0 && write_spec(call, row->spec);
     return ok && evbuffer_add(out, "}", 1) == 0;
+}
+
+bool write_run(ApiCall *call, const Run *run)
+{
+    return write_record(call, &run->row, run_condition(run), true);
 }
 
 void reply_run(ApiCall *call, int status)

@@ -16,6 +16,11 @@ json_t *run_json(const Run *run, TokenRole role);
 /* Appends run to the call's body, with its spec if it has one. False if out of memory. */
 bool write_run(ApiCall *call, const Run *run);
 
+/* The same in two steps, so that a worker can write a run whose condition the loop has taken: the
+ * fields that are not in its row. write_record takes that reference, which may be NULL. */
+json_t *run_condition(const Run *run);
+bool write_record(ApiCall *call, const RunRow *row, json_t *condition, bool with_spec);
+
 /* Looks for call->subject in memory and then in the store, and goes on with call->handler. */
 CallStep find_run;
 

@@ -42,6 +42,7 @@ static void on_result(void *context, int status)
     Checkups *checkups = run->checkups;
     if (run->unloading || run->condemnation)
         return;
+    run->probe_status = status;
     checkups->failures = probe_has_passed(status) ? 0 : checkups->failures + 1;
     bool is_unhealthy =
         checkups->failures >= json_integer_value(json_object_get(checkups->rule, "failures"));

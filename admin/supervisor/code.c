@@ -49,12 +49,26 @@ bool code_is_pinned(const char *code)
     return is_pinned;
 }
 
-char *code_pin(const char *code)
+char *code_pin(const char *code, const RunRow *rejected)
 {
     json_t *whole = parse(code);
-    char *text = whole && json_object_set_new(whole, "is_pinned", json_true()) == 0
-                     ? json_dumps(whole, JSON_COMPACT)
-                     : NULL;
+    json_t *failed = parse(rejected->code);
+    json_t *pin = json_pack("{sb s{so? sO?}}", "is_pinned", true, "rejected", "spec",
+                            spec_parse(rejected->spec), "items", items_of(failed));
+    char *text = json_object_update_new(whole, pin) == 0 ? json_dumps(whole, JSON_COMPACT) : NULL;
+    json_decref(failed);
+    json_decref(whole);
+    return text;
+}
+
+char *code_rejected(const char *code, const json_t *spec)
+{
+    json_t *whole = parse(code);
+    const json_t *rejected = json_object_get(whole, "rejected");
+    char *text =
+        json_is_array(items_of(rejected)) && json_equal(json_object_get(rejected, "spec"), spec)
+            ? json_dumps(rejected, JSON_COMPACT)
+            : NULL;
     json_decref(whole);
     return text;
 }

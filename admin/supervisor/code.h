@@ -2,18 +2,21 @@
  *
  * A row's `code` is a JSON object. Its `items` are the jars, folders and source file, each with its
  * real `path`, its `stamp` (code_store.h) and its `origin`, as class_path.h finds them. If it
- * `is_pinned`, the run is to have exactly that code, whatever is on the disk. Any thread may call.
- */
+ * `is_pinned`, the run is to have exactly that code, whatever is on the disk; `rejected` then has
+ * the `spec` and `items` of the version that was rolled back. Any thread may call. */
 #ifndef ADMIN_SUPERVISOR_CODE_H
 #define ADMIN_SUPERVISOR_CODE_H
 
 #include "admin/store/table.h"
 #include "admin/support/data_dir.h"
 
-/* These three take NULL, for code that is not known. */
+/* These four take NULL, for code that is not known. */
 bool code_is_same(const char *code, const char *other);
 bool code_is_pinned(const char *code);
-char *code_pin(const char *code); /* For free. */
+char *code_pin(const char *code, const RunRow *rejected); /* For free. */
+
+/* The code that was rolled back in favour of this, if it had this spec; or NULL. For free. */
+char *code_rejected(const char *code, const json_t *spec);
 
 /* The rest wait for the disk. */
 

@@ -41,22 +41,43 @@ json_t *declared_specs(const Config *config, ConfigError *error)
     return specs;
 }
 
+/* Whether the last server has rolled back this very spec and code. It waits for the disk, which is
+ * harmless while the server starts. */
+static bool was_rejected(const Run *holder, const json_t *spec)
+{
+    if (!holder || holder->stage != STAGE_ENDED || !holder->unloading)
+        return false;
+    char *code = code_rejected(holder->row.code, spec);
+    RunRow row = holder->row;
+    row.spec = code ? json_dumps(spec, JSON_COMPACT) : NULL;
+    bool is_same = row.spec && !code_has_changed(holder->supervisor->dir, &row, code);
+    free(row.spec);
+    free(code);
+    return is_same;
+}
+
+/* At the server's start nothing else serves, so a version that has failed is not tried again. */
 static void start(Supervisor *supervisor, const char *name, const json_t *spec, Run *holder)
 {
+    json_t *restored = was_rejected(holder, spec) ? spec_parse(holder->row.spec) : NULL;
     LoadOrder order = {
-        .spec = spec,
+        .spec = restored ? restored : spec,
         .requested_ns = clock_now_ns(),
         .replaces = holder,
         .grace_ns = supervisor->tunables->stop_grace_ns,
         .declared = true,
+        .is_by_policy = restored != NULL,
         .keeps_refusal = true,
     };
     AtollError error;
     const Run *run = program_load(supervisor, &order, &error);
     if (run && !run->refused)
-        log_line("starting %s as isolate %s", name, run->id_text);
+        log_line("starting %s as isolate %s%s", name, run->id_text,
+                 restored ? ", without the version that was rolled back; SIGHUP tries that again"
+                          : "");
     else
         log_line("cannot start %s: %s", name, error.message);
+    json_decref(restored);
 }
 
 /* ---- A program whose spec is the same may have new code ---- */

@@ -208,6 +208,25 @@ void ports_prepare(Supervisor *supervisor, Run *run, const json_t *spec, const R
     run->port_line.ticket |= 1;
 }
 
+int ports_find_neglected(const Run *run)
+{
+    const char *first = json_object_iter_key(json_object_iter(run->port_map));
+    if (!first || !run->lineage)
+        return 0;
+    for (size_t i = 0; i < json_array_size(run->ports); i++) {
+        if (mapping_of(run, number_in(json_array_get(run->ports, i), "port")) != NOT_MAPPED)
+            return 0;
+    }
+    EACH_BERTH (berth, berths_of(run)) {
+        int port = address_port(&berth->asked);
+        if (mapping_of(run, port) != NOT_MAPPED)
+            return port;
+        if (berth->tenant != run->row.id && berth->host_port != port)
+            return (int)strtol(first, NULL, 10);
+    }
+    return 0;
+}
+
 /* Whether some run of the program is about to want its ports. */
 static bool is_awaited(const Lineage *lineage)
 {

@@ -13,6 +13,10 @@ void ports_prepare(Supervisor *supervisor, Run *run, const json_t *spec, const R
 /* A PortClerk, whose context is the supervisor. */
 bool ports_answer(void *supervisor, PortVisit *visit);
 
+/* For a run on trial: one of the ports that its spec maps, if it listens on none of them although
+ * the version before was reached through a mapping; otherwise 0. */
+int ports_find_neglected(const Run *run);
+
 /* Call once the run has ended and its future is decided. */
 void ports_release(Run *run);
 

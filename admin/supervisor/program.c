@@ -115,7 +115,7 @@ static void inherit_version(Run *run, const LoadOrder *order)
 {
     const Run *previous = order->replaces;
     if (order->restores) {
-        run->row.code = code_pin(order->restores->code);
+        run->row.code = code_pin(order->restores->code, &previous->row);
         run->row.proof = order->restores->proof;
         run->expects_ready |= run->row.proof == PROOF_READY;
         return;
@@ -187,8 +187,8 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
     run->requested_ns = order->requested_ns;
     run->patience_ns = order->patience_ns;
     run->priority = json_integer_value(json_object_get(order->spec, "priority"));
-    run->expects_ready =
-        has_ready_rule(order->spec) || (is_restart && was_to_be_ready(order->replaces));
+    run->has_ready_rule = has_ready_rule(order->spec);
+    run->expects_ready = run->has_ready_rule || (is_restart && was_to_be_ready(order->replaces));
     if (order->is_by_policy)
         crashes_inherit(run, order->replaces);
     if (previous)
@@ -228,7 +228,7 @@ static void reinstate(Run *run, bool is_supervised)
 void program_reinstate(Run *incumbent, Run *failed)
 {
     Supervisor *supervisor = failed->supervisor;
-    char *pinned = code_pin(incumbent->row.code);
+    char *pinned = code_pin(incumbent->row.code, &failed->row);
     free(incumbent->row.code);
     incumbent->row.code = pinned;
     registry_retire(supervisor, failed);

@@ -17,7 +17,7 @@ typedef struct {
     int64_t restarts;
     Caller *caller; /* Optional. The run takes it, if one is made. */
     bool declared;
-    bool is_by_policy; /* `replaces` has ended, and its restart policy asks for this run. */
+    bool is_by_policy; /* `replaces` has ended, and the server starts it again by itself. */
     bool has_input;    /* The run's standard input is an Input (input.h), not the spec's stdin. */
     /* If the server has no room, the run is still created and fails, so that its restart policy
      * applies. If it lacks memory, the run first waits while some is freed. */

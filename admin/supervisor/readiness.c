@@ -89,6 +89,34 @@ static void become_ready(Run *run, int64_t at_ns, int64_t thread_serial)
     supervisor_notify(run);
 }
 
+ReadyNote readiness_note(const Run *run)
+{
+    const Readiness *readiness = run->readiness;
+    const json_t *other = json_object_get(json_array_get(run->ports, 0), "port");
+    ReadyNote note = {""};
+    if (!readiness || run->is_ready || !(run->has_timed_out || has_been_ready(run)))
+        return note;
+    if (readiness->text)
+        return (ReadyNote){"it has not written the text in ready.log"};
+    if (readiness->is_listening && run->probe_status)
+        snprintf(note.text, sizeof note.text, "its last check got the status %d",
+                 run->probe_status);
+    else if (readiness->is_listening)
+        return (ReadyNote){"its last check got no answer"};
+    else if (readiness->port && other)
+        snprintf(note.text, sizeof note.text, "it listens on port %d, but not on %d",
+                 (int)json_integer_value(other), readiness->port);
+    else
+        return (ReadyNote){"it listens on no TCP port"};
+    return note;
+}
+
+void readiness_condemn(Run *run)
+{
+    retirement_condemn(run, "it was not ready within ready.timeout_seconds: %s",
+                       readiness_note(run).text);
+}
+
 /* Happens at most once, for a run that is alive and has not been ready. */
 static void time_out(Run *run)
 {
@@ -98,7 +126,7 @@ static void time_out(Run *run)
     readiness->probe = NULL;
     start_profile_end(run);
     if (readiness->path && run->policy != RESTART_NEVER)
-        retirement_condemn(run, NOT_READY_IN_TIME);
+        readiness_condemn(run);
 }
 
 static void on_timeout(evutil_socket_t fd, short what, void *argument)
@@ -200,6 +228,7 @@ static void on_probe_done(void *context, int status)
 {
     Run *run = context;
     int64_t pause_ns = time_listening(run->readiness) / PAUSE_DIVISOR;
+    run->probe_status = status;
     if (probe_has_passed(status))
         become_ready(run, clock_now_ns(), ATOLL_NEVER);
     else

@@ -25,6 +25,16 @@ void readiness_update(Run *run);
 void readiness_refresh(Run *run);
 void readiness_finish(Run *run);
 
+/* Why a live run is not ready, once its timeout has passed or it has been ready; otherwise empty.
+ * It names no path or text, which may be a secret. */
+typedef struct {
+    char text[64];
+} ReadyNote;
+ReadyNote readiness_note(const Run *run);
+
+/* Stops a run whose timeout has passed, as a failure. */
+void readiness_condemn(Run *run);
+
 /* For a run that ends, or is dropped. May be called again. */
 void readiness_close(Run *run);
 

@@ -14,8 +14,6 @@ void retirement_drain(Run *run, int64_t grace_ns, bool is_awaited);
 /* Call when the run has had news, and when it has ended. */
 void retirement_update(Run *run);
 
-#define NOT_READY_IN_TIME "it was not ready within ready.timeout_seconds"
-
 /* Drains and stops a run that does not work, which then counts as failed for this reason. */
 __attribute__((format(printf, 2, 3))) void retirement_condemn(Run *run, const char *format, ...);
 

@@ -123,8 +123,10 @@ struct Run {
     Checkups *checkups;   /* NULL unless its health is being checked. */
     bool is_ready;
     bool is_unhealthy;
+    int probe_status;   /* Of the last answer for its rule's path; 0 if there was none. */
     bool has_timed_out; /* Its rule's timeout_seconds have passed. */
-    bool expects_ready; /* Its spec has a rule for that, or a run that it restarts was ready. */
+    bool has_ready_rule;
+    bool expects_ready; /* It has such a rule, or a run that it restarts was ready. */
     json_t *ports;      /* As in the API; NULL for none. Never changed, so a worker may share it. */
 
     /* ports.c */

@@ -4,6 +4,7 @@
 #include "admin/supervisor/lineage.h"
 #include "admin/supervisor/ports.h"
 #include "admin/supervisor/program.h"
+#include "admin/supervisor/readiness.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/retirement.h"
 #include "admin/support/error.h"
@@ -167,9 +168,15 @@ static bool has_ports(const Run *run)
 static bool observe(Trial *trial, int64_t now)
 {
     Run *run = trial->run;
-    int64_t passes_at = time_of_passing(run);
-    if (passes_at == ATOLL_NEVER && run->has_timed_out)
-        retirement_condemn(run, NOT_READY_IN_TIME);
+    int neglected = run->is_ready && !run->has_ready_rule ? ports_find_neglected(run) : 0;
+    int64_t passes_at = neglected ? ATOLL_NEVER : time_of_passing(run);
+    if (neglected && run->has_timed_out)
+        retirement_condemn(run,
+                           "it did not listen on port %d, which its spec maps, within "
+                           "ready.timeout_seconds",
+                           neglected);
+    else if (passes_at == ATOLL_NEVER && run->has_timed_out)
+        readiness_condemn(run);
     else if (passes_at > now)
         look_again_in(trial, passes_at - now);
     return passes_at != ATOLL_NEVER && passes_at <= now;

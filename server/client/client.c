@@ -28,11 +28,13 @@ bool client_fail(const Client *client, const char *format, ...)
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     fflush(stdout);
-    flockfile(stderr); /* Two threads may fail together. */
-    fprintf(stderr, "atoll %s: ", client->command);
-    text_write(stderr, message);
-    fputc('\n', stderr);
-    funlockfile(stderr);
+    char line[4 * sizeof message] = ""; /* In one write, since others may share the stream. */
+    FILE *memory = fmemopen(line, sizeof line, "w");
+    if (memory) {
+        text_write(memory, message);
+        fclose(memory);
+    }
+    fprintf(stderr, "atoll %s: %s\n", client->command, memory ? line : "out of memory");
     return false;
 }
 

@@ -203,19 +203,24 @@ static void describe_status(json_t *isolate)
     bool is_looping = json_is_true(json_object_get(isolate, "crash_loop"));
     bool is_on_trial = json_is_true(json_object_get(isolate, "on_trial"));
     bool is_rolled_back = json_is_true(json_object_get(isolate, "rolled_back"));
+    json_t *ready_note = json_object_get(isolate, "ready_note");
+    bool is_unready =
+        json_is_string(ready_note) && json_is_true(json_object_get(isolate, "ready_awaited"));
     char ending[16] = "";
     if (json_is_integer(code))
         snprintf(ending, sizeof ending, " (%d)", (int)json_integer_value(code));
     json_object_set_new(
         isolate, "status",
-        json_sprintf("%s%s%s%s%s%s", state ? state : "?", ending, is_on_trial ? ", on trial" : "",
-                     is_rolled_back ? ", rolled back" : "", is_looping ? ", crash loop" : "",
-                     deadlocked ? ", deadlock" : ""));
+        json_sprintf("%s%s%s%s%s%s%s", state ? state : "?", ending, is_unready ? ", not ready" : "",
+                     is_on_trial ? ", on trial" : "", is_rolled_back ? ", rolled back" : "",
+                     is_looping ? ", crash loop" : "", deadlocked ? ", deadlock" : ""));
     if (deadlocked)
         json_object_set_new(isolate, "problem",
                             json_sprintf("%d threads wait for one another", deadlocked));
     else if (is_looping || is_rolled_back)
         json_object_set(isolate, "problem", json_object_get(isolate, "last_error"));
+    else if (is_unready)
+        json_object_set(isolate, "problem", ready_note);
 }
 
 void describe_isolate(json_t *isolate)

@@ -106,6 +106,7 @@ static void print_isolate(const Invocation *invocation, json_t *isolate)
         {"Start-up", "startup_ns", AS_DURATION},
         {"Time to ready", "ready_ns", AS_DURATION},
         {"Ready", "ready", AS_TEXT},
+        {"Why not", "ready_note", AS_TEXT},
         {"Listens on", "listeners", AS_TEXT},
         {"CPU time", "cpu_ns", AS_DURATION},
         {"Heap used", "heap_used_bytes", AS_SIZE},

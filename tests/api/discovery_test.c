@@ -201,6 +201,7 @@ SERVER_TEST(discovery, ready_programs_are_listed_and_stay_asleep)
              address));
     expect_json(get("/v1/discovery/traefik?opt_in=true"), "{}");
     expect_json(get("/v1/discovery/prometheus?opt_in=true"), "[]");
+    expect_status(call("GET", "/v1/discovery/traefik?domain=.example.com", NULL), 400);
     expect_problem(call("GET", "/v1/discovery/traefik?domain=a%60b", NULL), 400,
                    "domain: expected");
     expect_like(view(shop, ""), "{'hibernated': true, 'wakes': 0}");

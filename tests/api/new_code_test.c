@@ -196,6 +196,14 @@ SERVER_TEST(new_code, sighup_replaces_and_rolls_back)
     server_start("--config", "atoll.conf");
     expect_text(fetch(port, "/"), "2");
     expect_like(get("/v1/isolates/shop"), "{'declared': true}");
+    cr_assert_not(strstr(server_log(), "is rolled back"));
+    kill(server.pid, SIGHUP);
+    eventually(strstr(server_log(), "is rolled back"));
+
+    server_end(SIGKILL);
+    write_release("app.jar", "3");
+    server_start("--config", "atoll.conf");
+    eventually(!strcmp(fetch(port, "/"), "3"));
 }
 
 SERVER_TEST(new_code, a_folder_that_is_put_back_keeps_its_links_and_what_the_program_writes)

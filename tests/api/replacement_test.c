@@ -67,6 +67,7 @@ SERVER_TEST(replacement, the_old_version_serves_until_the_new_is_ready_and_finis
     eventually(strstr(logs_of(new), "dialled 2"));
     expect_part(logs_of(new), text("listening on localhost/127.0.0.1:%d\n", port));
     expect_like(view(new, ""), "{'on_trial': true, 'ready': false}");
+    expect_like(get("/v1/isolates?current=true"), "{'items': [{'on_trial': true}]}");
     expect_text(fetch(port, "/"), "1");
 
     write_file("go", "");
@@ -130,6 +131,27 @@ SERVER_TEST(replacement, each_way_of_failing_is_rolled_back_with_its_cause)
         unload(get("/v1/isolates/shop"));
     }
     expect_part(server_log(), "is rolled back");
+}
+
+SERVER_TEST(replacement, one_that_leaves_its_mapped_port_is_rolled_back)
+{
+    static const char *const orders[] = {"'restart': 'never'", FIRST};
+    server_start("--trial-time", "100ms");
+    for (size_t i = 0; i < 2; i++) {
+        int port = free_port();
+        const char *mapped = text("%s, 'ports': {'8080': %d}", orders[i], port);
+        open_shop("shop", steps(1, "socket", 8080), mapped);
+        const char *elsewhere = steps(2, "socket", 0);
+        expect_problem(
+            put_shop("shop", elsewhere, text("%s, 'ready': {'timeout_seconds': 3}", mapped)), 422,
+            "it did not listen on port 8080, which its spec maps");
+        expect_text(fetch(port, "/"), "1");
+        expect_problem(put_shop("shop", elsewhere,
+                                text("%s, 'ready': {'port': 8080, 'timeout_seconds': 3}", mapped)),
+                       422, ", but not on 8080");
+        expect_status(put_shop("shop", elsewhere, orders[i]), 200);
+        unload(get("/v1/isolates/shop"));
+    }
 }
 
 SERVER_TEST(replacement, a_program_that_never_listens_is_tried_for_trial_time)

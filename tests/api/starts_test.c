@@ -26,7 +26,7 @@ SERVER_TEST(starts, wait_ready_answers_when_it_is_ready_has_ended_or_the_time_is
         "{'ready': false, 'exit_code': 3}");
     expect_like(
         expect_status(put_shop("mute?wait_ready=1d", "", "'ready': {'timeout_seconds': 1}"), 201),
-        "{'ready': false, 'state': 'running'}");
+        "{'ready': false, 'state': 'running', 'ready_note': 'it listens on no TCP port'}");
 }
 
 SERVER_TEST(starts, failing_health_leads_to_a_restart_by_policy)
@@ -38,10 +38,11 @@ SERVER_TEST(starts, failing_health_leads_to_a_restart_by_policy)
     expect_like(view(kept, "/wait"), "{'state': 'failed', 'exit_code': null, 'reason': 'it failed "
                                      "2 health checks in a row; the last got the status 503'}");
     eventually(!is_ready("left"));
+    expect_like(view(left, ""), "{'ready_note': 'its last check got the status 503'}");
     cr_assert(unlink("sick") == 0);
     eventually(is_ready("kept") && is_ready("left"));
     expect_like(get("/v1/isolates/kept"), "{'restarts': 1}");
-    expect_like(view(left, ""), "{'state': 'running', 'current': true}");
+    expect_like(view(left, ""), "{'state': 'running', 'current': true, 'ready_note': null}");
 }
 
 /* Its drain lasts, and it has been up for longer than a run is given to bind its ports. */
@@ -72,7 +73,8 @@ SERVER_TEST(starts, a_path_that_never_answers_well_is_a_failure_too)
                                "'restart': 'always', 'ports': {'8080': 0},"
                                " 'ready': {'port': 8080, 'path': '/health', 'timeout_seconds': 1}"),
                       201);
-    expect_like(view(shop, "/wait"), "{'reason': 'it was not ready within ready.timeout_seconds'}");
+    expect_like(view(shop, "/wait"), "{'reason': 'it was not ready within ready.timeout_seconds: "
+                                     "its last check got the status 503'}");
 }
 
 SERVER_TEST(starts, health_checks_do_not_keep_it_awake)
