@@ -1,5 +1,6 @@
 #include "admin/supervisor/retirement.h"
 
+#include "admin/support/error.h"
 #include "base/port_talk.h"
 
 #include <stdarg.h>
@@ -32,10 +33,13 @@ static void stop_after_drain(Run *run)
     guest_stop(run->guest, run->grace_ns);
 }
 
-static void on_drain_over(evutil_socket_t fd, short what, void *run)
+static void on_drain_over(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd;
     (void)what;
+    Run *run = argument;
+    log_line("isolate %s (%s) is stopped, though it still has busy connections", run->id_text,
+             run->row.name ? run->row.name : "unnamed");
     stop_after_drain(run);
 }
 

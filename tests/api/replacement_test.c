@@ -92,6 +92,7 @@ SERVER_TEST(replacement, a_request_that_never_ends_is_cut_off_after_drain_time_o
     send_get(endless, "/await/never");
     open_shop("shop", steps(2, "socket", port), FIRST);
     expect_text(read_answer(endless), "");
+    expect_part(server_log(), "it still has busy connections");
     expect_like(view(old, "/wait"), "{'state': 'unloaded'}");
 
     unload(expect_status(put_shop("shop?wait_ready=0", "'await:never'", FIRST), 200));
