@@ -227,6 +227,25 @@ int ports_find_neglected(const Run *run)
     return 0;
 }
 
+static bool lists(const Run *run, const char *field, int number)
+{
+    for (size_t i = 0; i < json_array_size(run->ports); i++) {
+        if (number_in(json_array_get(run->ports, i), field) == number)
+            return true;
+    }
+    return false;
+}
+
+bool ports_are_listed_stale(const Run *run)
+{
+    EACH_BERTH (berth, berths_of(run)) {
+        if (berth->tenant == run->row.id && lists(run, "port", address_port(&berth->asked)) &&
+            !lists(run, "host_port", berth->host_port))
+            return true;
+    }
+    return false;
+}
+
 /* Whether some run of the program is about to want its ports. */
 static bool is_awaited(const Lineage *lineage)
 {

@@ -17,6 +17,10 @@ bool ports_answer(void *supervisor, PortVisit *visit);
  * the version before was reached through a mapping; otherwise 0. */
 int ports_find_neglected(const Run *run);
 
+/* Whether the run's `ports` still have a private one that it has left. A cell tells of its
+ * listeners by another way than of its ports, and that may take longer. */
+bool ports_are_listed_stale(const Run *run);
+
 /* Call once the run has ended and its future is decided. */
 void ports_release(Run *run);
 

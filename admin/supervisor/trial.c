@@ -198,7 +198,8 @@ static bool hand_over(Trial *trial, int64_t now)
         retirement_condemn(run, "it did not take over its ports, since it hangs");
     else
         look_again_in(trial, trial->deadline - now);
-    return report->topic == TELL_OPENED && !report->error;
+    return report->topic == TELL_OPENED && !report->error &&
+           (now >= trial->deadline || !ports_are_listed_stale(run));
 }
 
 static bool judge(Trial *trial)
