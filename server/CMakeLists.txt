@@ -11,6 +11,8 @@ else()
   # The shared library brings libstdc++, and loading the two takes longer than a small program runs.
   find_library(ATOLL_JEMALLOC libjemalloc_pic.a REQUIRED)
   target_link_libraries(atoll PRIVATE ${ATOLL_JEMALLOC} m)
+  # Only a crash report uses libgcc, which every start would otherwise have to load.
+  target_link_options(atoll PRIVATE -static-libgcc)
 endif()
 
 # The folder that works as JAVA_HOME: bin/java, bin/atoll, and links to all else in the JDK.
