@@ -26,9 +26,9 @@ SERVER_TEST(cell_deaths, fail_only_their_own_isolates)
         const json_t *once = load_ready("Dozer", "'cell': 'doomed'");
         const json_t *kept = load_ready("Dozer", "'cell': 'doomed', 'restart': 'on-failure'");
         kill(pid_of(once), ways[i].signal);
-        /* A cell's other threads run on for a moment, while one reports its crash. */
+        /* Only SIGKILL reaches all threads at once. After the others, a cell may yet answer. */
         int status = call("POST", path_of(once, "/gc"), NULL).status;
-        cr_assert(status == 409 || (status == 200 && ways[i].signal == SIGSEGV), "%d", status);
+        cr_assert(status == 409 || (status == 200 && ways[i].signal != SIGKILL), "%d", status);
         const json_t *ended = await_end(once);
         expect_like(ended, "{'state': 'failed', 'exit_code': null, 'ports': []}");
         expect_part(text_at(ended, "reason"), ways[i].reason);
