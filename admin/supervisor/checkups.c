@@ -40,7 +40,7 @@ static void on_result(void *context, int status)
 {
     Run *run = context;
     Checkups *checkups = run->checkups;
-    if (run->unloading || run->condemnation)
+    if (run_is_leaving(run))
         return;
     run->probe_status = status;
     checkups->failures = probe_has_passed(status) ? 0 : checkups->failures + 1;

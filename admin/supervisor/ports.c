@@ -116,11 +116,6 @@ static void close_vacant(Berths *berths, bool only_loose)
     }
 }
 
-static bool is_leaving(const Run *run)
-{
-    return run->unloading || run->condemnation;
-}
-
 /* How long the run has been as ready as it will get; negative if it may yet be more so, or its
  * ports are for the next run. */
 static int64_t time_up_ns(const Run *run)
@@ -129,7 +124,7 @@ static int64_t time_up_ns(const Run *run)
     int64_t since = run->row.ready_ns != ATOLL_NEVER ? run->row.ready_ns
                     : may_listen                     ? ATOLL_NEVER
                                                      : run->row.startup_ns;
-    return since == ATOLL_NEVER || run->stage != STAGE_ALIVE || run->trial || is_leaving(run)
+    return since == ATOLL_NEVER || !run_is_undisturbed(run) || run->trial
                ? -1
                : clock_now_ns() - run->requested_ns - since;
 }
@@ -327,7 +322,7 @@ static bool take_back(Run *run, uint64_t socket)
     if (!berth || berth->tenant != run->row.id)
         return berth != NULL;
     bool is_starting = run->trial || run->row.ready_ns == ATOLL_NEVER;
-    if (is_leaving(run) ? !is_awaited(run->lineage) : !(is_starting && berth->was_vacant)) {
+    if (run_is_leaving(run) ? !is_awaited(run->lineage) : !(is_starting && berth->was_vacant)) {
         berth_close(berth);
         return false;
     }

@@ -88,12 +88,6 @@ static bool admit(Supervisor *supervisor, const LoadOrder *order, RoomNeed *room
            error_set(error, "too much history waits to be written: %s", store.problem);
 }
 
-static bool has_ready_rule(const json_t *spec)
-{
-    const json_t *rule = json_object_get(spec, "ready");
-    return json_is_integer(json_object_get(rule, "port")) || spec_text(rule, "log");
-}
-
 static bool was_to_be_ready(const Run *run)
 {
     return run->expects_ready || run->row.ready_ns != ATOLL_NEVER || run->row.known_ports;
@@ -187,8 +181,8 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
     run->requested_ns = order->requested_ns;
     run->patience_ns = order->patience_ns;
     run->priority = json_integer_value(json_object_get(order->spec, "priority"));
-    run->has_ready_rule = has_ready_rule(order->spec);
-    run->expects_ready = run->has_ready_rule || (is_restart && was_to_be_ready(order->replaces));
+    run->expects_ready =
+        readiness_has_rule(run) || (is_restart && was_to_be_ready(order->replaces));
     if (order->is_by_policy)
         crashes_inherit(run, order->replaces);
     if (previous)

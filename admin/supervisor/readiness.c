@@ -316,6 +316,11 @@ bool readiness_open(Run *run, struct event_base *base, const json_t *spec)
     return false;
 }
 
+bool readiness_has_rule(const Run *run)
+{
+    return run->readiness->port || run->readiness->text;
+}
+
 void readiness_begin(Run *run)
 {
     struct timeval timeout = timeval_from_ns(run->readiness->timeout_ns);

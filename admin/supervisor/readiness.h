@@ -11,6 +11,9 @@
 /* Gives a new run the rule of a normal spec. False if out of memory. */
 bool readiness_open(Run *run, struct event_base *base, const json_t *spec);
 
+/* Whether the rule of a run that has not ended names a port or a text. */
+bool readiness_has_rule(const Run *run);
+
 /* Call once the run is alive. Its timeout counts from now. */
 void readiness_begin(Run *run);
 

@@ -56,11 +56,6 @@ static void drain_and_stop(Run *run, int64_t grace_ns, int64_t drain_ns)
         stop_after_drain(run);
 }
 
-static bool is_undisturbed(const Run *run)
-{
-    return run->stage == STAGE_ALIVE && !run->unloading && !run->condemnation;
-}
-
 static int64_t drain_time(const Run *run, bool is_awaited)
 {
     int64_t drain_ns = run->supervisor->tunables->drain_time_ns;
@@ -69,7 +64,7 @@ static int64_t drain_time(const Run *run, bool is_awaited)
 
 void retirement_drain(Run *run, int64_t grace_ns, bool is_awaited)
 {
-    if (!is_undisturbed(run)) {
+    if (!run_is_undisturbed(run)) {
         retirement_stop(run, grace_ns);
         return;
     }
@@ -87,7 +82,7 @@ void retirement_update(Run *run)
 
 void retirement_condemn(Run *run, const char *format, ...)
 {
-    if (!is_undisturbed(run))
+    if (!run_is_undisturbed(run))
         return;
     va_list args;
     va_start(args, format);

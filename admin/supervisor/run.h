@@ -125,8 +125,7 @@ struct Run {
     bool is_unhealthy;
     int probe_status;   /* Of the last answer for its rule's path; 0 if there was none. */
     bool has_timed_out; /* Its rule's timeout_seconds have passed. */
-    bool has_ready_rule;
-    bool expects_ready; /* It has such a rule, or a run that it restarts was ready. */
+    bool expects_ready; /* Its spec has a rule for that, or a run that it restarts was ready. */
     json_t *ports;      /* As in the API; NULL for none. Never changed, so a worker may share it. */
 
     /* ports.c */
@@ -205,6 +204,18 @@ void run_release_guest(Run *run);
 static inline bool run_is_kept_up(const Run *run)
 {
     return run->row.supervised || run->row.declared;
+}
+
+/* Whether it has been told to stop, as a failure or not. */
+static inline bool run_is_leaving(const Run *run)
+{
+    return run->unloading || run->condemnation;
+}
+
+/* Whether it is alive, and nothing has told it to stop. */
+static inline bool run_is_undisturbed(const Run *run)
+{
+    return run->stage == STAGE_ALIVE && !run_is_leaving(run);
 }
 
 /* Whether it has got as far as it is expected to: to being ready, or else to its main. */

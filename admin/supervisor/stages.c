@@ -395,8 +395,8 @@ void stages_launch(Run *run)
 
 static bool can_serve(const Run *run)
 {
-    return run && run->stage == STAGE_ALIVE && !run->unloading && !run->condemnation &&
-           run_has_come_up(run) && (!run->trial || (run->is_ready && !run->is_backstage));
+    return run && run_is_undisturbed(run) && run_has_come_up(run) &&
+           (!run->trial || (run->is_ready && !run->is_backstage));
 }
 
 /* If the run that is replaced is on trial beside an incumbent, that incumbent is the one to keep

@@ -168,7 +168,7 @@ static bool has_ports(const Run *run)
 static bool observe(Trial *trial, int64_t now)
 {
     Run *run = trial->run;
-    int neglected = run->is_ready && !run->has_ready_rule ? ports_find_neglected(run) : 0;
+    int neglected = run->is_ready && !readiness_has_rule(run) ? ports_find_neglected(run) : 0;
     int64_t passes_at = neglected ? ATOLL_NEVER : time_of_passing(run);
     if (neglected && run->has_timed_out)
         retirement_condemn(run,
@@ -205,7 +205,7 @@ static bool hand_over(Trial *trial, int64_t now)
 static bool judge(Trial *trial)
 {
     Run *run = trial->run;
-    if (run->stage != STAGE_ALIVE || run->unloading || run->condemnation)
+    if (!run_is_undisturbed(run))
         return false;
     if (trial->phase == AWAITING_LAUNCH) {
         if (!fallback_is_of_use(run))
