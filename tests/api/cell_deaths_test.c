@@ -30,6 +30,7 @@ SERVER_TEST(cell_deaths, fail_only_their_own_isolates)
         int status = call("POST", path_of(once, "/gc"), NULL).status;
         cr_assert(status == 409 || (status == 200 && ways[i].signal != SIGKILL), "%d", status);
         const json_t *ended = await_end(once);
+        expect_status(call("POST", path_of(once, "/gc"), NULL), 409);
         expect_like(ended, "{'state': 'failed', 'exit_code': null, 'ports': []}");
         expect_part(text_at(ended, "reason"), ways[i].reason);
         expect_text(text_at(await_end(kept), "reason"), text_at(ended, "reason"));
