@@ -7,8 +7,11 @@
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "classfile/parser.h"
+#include "os/kept.h"
 
 enum { PREVIEW_MINOR = 0xffff, FIRST_MAJOR_WITH_PREVIEW = 56, MAX_ARG_SLOTS = 255 };
+
+KEPT int classfile_newest_major = CLASSFILE_MAJOR_17;
 
 static bool check_version(Parser *p)
 {
@@ -21,12 +24,12 @@ static bool check_version(Parser *p)
                            "%s (class file version %u.%u) was compiled with an invalid major "
                            "version",
                            name, major, minor);
-    if (major > CLASSFILE_MAX_MAJOR)
+    if ((int)major > classfile_newest_major)
         return parser_fail(p, fault,
                            "%s has been compiled by a more recent version of the Java Runtime "
                            "(class file version %u.%u), this version of the Java Runtime only "
                            "recognizes class file versions up to %d.0",
-                           name, major, minor, CLASSFILE_MAX_MAJOR);
+                           name, major, minor, classfile_newest_major);
     if (major < FIRST_MAJOR_WITH_PREVIEW || minor == 0)
         return true;
     if (minor != PREVIEW_MINOR)
@@ -34,12 +37,12 @@ static bool check_version(Parser *p)
                            "%s (class file version %u.%u) was compiled with an invalid non-zero "
                            "minor version",
                            name, major, minor);
-    if (major != CLASSFILE_MAX_MAJOR)
+    if ((int)major != classfile_newest_major)
         return parser_fail(p, fault,
                            "%s (class file version %u.%u) was compiled with preview features that "
                            "are unsupported. This version of the Java Runtime only recognizes "
                            "preview features for class file version %d.%u",
-                           name, major, minor, CLASSFILE_MAX_MAJOR, minor);
+                           name, major, minor, classfile_newest_major, minor);
     return p->options.preview ||
            parser_fail(p, fault,
                        "Preview features are not enabled for %s (class file version %u.%u). Try "

@@ -14,7 +14,10 @@
 #include "os/space.h"
 
 #define CLASSFILE_MAGIC UINT32_C(0xCAFEBABE)
-enum { CLASSFILE_MIN_MAJOR = 45, CLASSFILE_MAX_MAJOR = 61 };
+enum { CLASSFILE_MIN_MAJOR = 45, CLASSFILE_MAJOR_17 = 61, CLASSFILE_MAJOR_OVER_RELEASE = 44 };
+
+/* That of the class library, once it has been opened. Later class files are refused. */
+extern int classfile_newest_major;
 
 enum {
     ACC_PUBLIC = 0x0001,

@@ -165,7 +165,7 @@ Bytes writer_finish(ClassWriter *w, uint16_t flags)
 {
     WriterSection *to = &w->file;
     put(w, to, CLASSFILE_MAGIC, 4);
-    put(w, to, CLASSFILE_MAX_MAJOR, 4);
+    put(w, to, CLASSFILE_MAJOR_17, 4);
     put_section(w, &w->pool, w->pool.count + 1);
     put(w, to, flags, 2);
     put(w, to, w->this_index, 2);

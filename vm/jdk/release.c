@@ -1,4 +1,6 @@
 /* Finds the JDK, and checks that it is a release that the VM supports. */
+#include "jdk/release.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,19 +16,27 @@
 
 #define DEFAULT_JDK "/usr/lib/jvm/java-17-openjdk-" PROCESSOR_DEBIAN_NAME
 
-enum { SUPPORTED_RELEASE = 17, MAJOR_OFFSET = 6, CLASS_HEADER_BYTES = 8 };
+enum { MAJOR_OFFSET = 6, CLASS_HEADER_BYTES = 8 };
+
+static const struct {
+    int number;
+    Releases bit;
+} supported[] = {{17, IN_17}, {21, IN_21}, {25, IN_25}};
 
 static char release_dir[PATH_MAX];
 KEPT static struct {
     char version[64];
     char full_version[128];
+    Releases bit;
 } release;
 
 static bool check_version(AtollError *error)
 {
-    return strtol(release.version, NULL, 10) == SUPPORTED_RELEASE ||
-           REFUSE(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs %d",
-                  release_dir, release.version, SUPPORTED_RELEASE);
+    for (size_t i = 0; i < COUNT_OF(supported); i++)
+        if (supported[i].number == library_release())
+            return (release.bit = supported[i].bit);
+    return REFUSE(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs 17, 21 or 25",
+                  release_dir, release.version);
 }
 
 /* Checks the version in the JDK's `release` file, which identifies even a JDK that is too old to
@@ -46,15 +56,16 @@ static bool check_release_file(AtollError *error)
     return !*release.version || check_version(error);
 }
 
-/* The classes of a later release cannot be parsed, but their class file version tells which release
- * it is. */
+/* The class file version tells the release, even of a library whose classes cannot be parsed. */
 static bool check_library_version(AtollError *error)
 {
     Bytes bytes = image_find_class(JDK_BASE_MODULE, "java/lang/VersionProps").bytes;
     if (bytes.length < CLASS_HEADER_BYTES)
         return REFUSE(error, "the class library of the JDK at %.300s is damaged", release_dir);
+    classfile_newest_major = read_u16(bytes.data + MAJOR_OFFSET);
     snprintf(release.version, sizeof release.version, "%d",
-             SUPPORTED_RELEASE + read_u16(bytes.data + MAJOR_OFFSET) - CLASSFILE_MAX_MAJOR);
+             classfile_newest_major - CLASSFILE_MAJOR_OVER_RELEASE);
+
     Space *space = space_new_private();
     const ClassFile *file =
         space ? classfile_parse(space, bytes, (ParseOptions){.trusted = true}, &(ClassFileError){0})
@@ -101,6 +112,16 @@ bool library_open(const char *jdk_dir, AtollError *error)
 bool library_check(AtollError *error)
 {
     return check_library_version(error) && requirements_check(error);
+}
+
+int library_release(void)
+{
+    return (int)strtol(release.version, NULL, 10);
+}
+
+bool release_is(Releases releases)
+{
+    return releases & release.bit;
 }
 
 const char *library_version(void)

@@ -21,7 +21,8 @@ bool library_check(AtollError *error);
 /* Fills in known.h from the method area. Returns NULL, or the name of what the JDK lacks. */
 const char *library_find_known(void);
 
-/* "17.0.9", and the same with its build. */
+/* 17, "17.0.9", and the same with its build. */
+int library_release(void);
 const char *library_version(void);
 const char *library_full_version(void);
 

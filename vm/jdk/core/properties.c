@@ -264,7 +264,7 @@ static Object *vm_properties(Thread *t)
         {"java.vm.info", "mixed mode"},
         {"java.vm.specification.name", "Java Virtual Machine Specification"},
         {"java.vm.specification.vendor", "Oracle Corporation"},
-        {"java.vm.specification.version", "17"},
+        {"java.vm.specification.version", scratch_printf(t, "%d", library_release())},
         {"jdk.debug", "release"},
         {"sun.java.launcher", "SUN_STANDARD"},
         {"sun.management.compiler", "Atoll"},
