@@ -1,6 +1,8 @@
 /* Implements runtime/library_objects.h. */
 #include "gc/heap.h"
+#include "jdk/lang/nesting.h"
 #include "jdk/shape.h"
+#include "runtime/class_state.h"
 #include "runtime/library_objects.h"
 
 /* Values of String.coder. */
@@ -52,6 +54,10 @@ void library_fill_mirror(const Thread *t, Object *mirror, const Object *loader,
     object_set_ref(t, mirror, jdk.mirror_loader, loader);
     object_set_ref(t, mirror, jdk.mirror_module, module);
     object_set_ref(t, mirror, jdk.mirror_component, component);
+    if (!jdk.mirror_modifiers)
+        return;
+    FIELD(mirror, uint16_t, jdk.mirror_modifiers) = nesting_modifiers(mirror_class(mirror));
+    FIELD(mirror, bool, jdk.mirror_is_primitive) = class_is_primitive(mirror_class(mirror));
 }
 
 void library_set_protection_domain(const Thread *t, Object *mirror, const Object *domain)
@@ -123,7 +129,8 @@ Object *library_thread_name(const Thread *t)
 
 int library_thread_priority(const Thread *t)
 {
-    return FIELD(t->object, int32_t, jdk.thread_priority);
+    const Object *fields = thread_fields(t, t->object);
+    return fields ? FIELD(fields, const int32_t, jdk.thread_priority) : THREAD_NORMAL_PRIORITY;
 }
 
 int64_t library_thread_id(const Thread *t)
@@ -143,7 +150,7 @@ Object *library_park_blocker(const Thread *t)
 
 ThreadState library_thread_state(const Thread *t)
 {
-    switch (FIELD(t->object, int32_t, jdk.thread_status)) {
+    switch (thread_status(t, t->object)) {
     case THREAD_BLOCKED:
         return THREAD_STATE_BLOCKED;
     case THREAD_WAITING:
@@ -166,7 +173,7 @@ void library_set_thread_state(const Thread *t, ThreadState state)
         [THREAD_STATE_WAITING] = THREAD_WAITING,
         [THREAD_STATE_TIMED_WAITING] = THREAD_TIMED_WAITING,
     };
-    FIELD(t->object, int32_t, jdk.thread_status) = statuses[state];
+    thread_set_status(t, t->object, statuses[state]);
 }
 
 Thread *volatile *library_thread_peer(const Object *object)

@@ -5,6 +5,7 @@
 
 #include "classes/image.h"
 #include "classfile/names.h"
+#include "jdk/release.h"
 #include "runtime/library.h"
 #include "runtime/refusal.h"
 #include "runtime/types.h"
@@ -14,6 +15,7 @@
 typedef struct {
     const char *name;
     const char *members;
+    Releases releases;
 } Requirement;
 
 #define EXECUTABLE_FIELDS                                                       \
@@ -21,117 +23,134 @@ typedef struct {
     "parameterAnnotations"
 
 static const Requirement of_base[] = {
-    {"com/sun/crypto/provider/AESCrypt", "K"},
-    {"com/sun/crypto/provider/CipherBlockChaining", "r"},
-    {"com/sun/crypto/provider/CounterMode", "counter encryptedCounter used"},
-    {"com/sun/crypto/provider/FeedbackCipher", "embeddedCipher"},
-    {"java/io/File", "path +fs"},
-    {"java/io/FileDescriptor", "fd append"},
-    {"java/io/FileInputStream", "fd"},
-    {"java/io/FileOutputStream", "fd"},
-    {"java/io/RandomAccessFile", "fd"},
-    {"java/io/UnixFileSystem", "userDir"},
-    {"java/lang/AssertionStatusDirectives", "classes classEnabled packages packageEnabled deflt"},
-    {"java/lang/Boolean", "value"},
-    {"java/lang/Byte", "value"},
-    {"java/lang/Character", "value"},
-    {"java/lang/Class", "name classRedefinedCount"},
+    {"com/sun/crypto/provider/AESCrypt", "K", IN_ALL},
+    {"com/sun/crypto/provider/CipherBlockChaining", "r", IN_ALL},
+    {"com/sun/crypto/provider/CounterMode", "counter encryptedCounter used", IN_ALL},
+    {"com/sun/crypto/provider/FeedbackCipher", "embeddedCipher", IN_ALL},
+    {"java/io/File", "path", IN_ALL},
+    {"java/io/File", "+fs", IN_17},
+    {"java/io/File", "+FS", FROM_21},
+    {"java/io/FileDescriptor", "fd append", IN_ALL},
+    {"java/io/FileInputStream", "fd", IN_ALL},
+    {"java/io/FileOutputStream", "fd", IN_ALL},
+    {"java/io/RandomAccessFile", "fd", IN_ALL},
+    {"java/io/UnixFileSystem", "userDir", IN_ALL},
+    {"java/lang/AssertionStatusDirectives", "classes classEnabled packages packageEnabled deflt",
+     IN_ALL},
+    {"java/lang/Boolean", "value", IN_ALL},
+    {"java/lang/Byte", "value", IN_ALL},
+    {"java/lang/Character", "value", IN_ALL},
+    {"java/lang/Class", "name classRedefinedCount", IN_ALL},
     {"java/lang/ClassLoader",
-     "checkPackageAccess(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"},
-    {"java/lang/Double", "value"},
-    {"java/lang/Float", "value"},
-    {"java/lang/Integer", "value"},
-    {"java/lang/Long", "value"},
-    {"java/lang/ProcessHandleImpl$Info", "command commandLine arguments startTime totalTime user"},
-    {"java/lang/SecurityManager", "initialized"},
-    {"java/lang/Short", "value"},
-    {"java/lang/StackFrameInfo", "memberName bci"},
+     "checkPackageAccess(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V", UP_TO_21},
+    {"java/lang/Double", "value", IN_ALL},
+    {"java/lang/Float", "value", IN_ALL},
+    {"java/lang/Integer", "value", IN_ALL},
+    {"java/lang/Long", "value", IN_ALL},
+    {"java/lang/ProcessHandleImpl$Info", "command commandLine arguments startTime totalTime user",
+     IN_ALL},
+    {"java/lang/SecurityManager", "initialized", UP_TO_21},
+    {"java/lang/Short", "value", IN_ALL},
+    {"java/lang/StackFrameInfo", "memberName bci", UP_TO_21},
+    {"java/lang/StackFrameInfo", "name type bci", IN_25},
+    {"java/lang/ClassFrameInfo", "classOrMemberName flags", IN_25},
     {"java/lang/StackStreamFactory",
-     "+FILL_CLASS_REFS_ONLY +GET_CALLER_CLASS +SHOW_HIDDEN_FRAMES +FILL_LIVE_STACK_FRAMES"},
-    {"java/lang/StackStreamFactory$AbstractStackWalker", "doStackWalk(JIIII)Ljava/lang/Object;"},
-    {"java/lang/StackTraceElement", "declaringClassObject declaringClass methodName fileName "
-                                    "lineNumber classLoaderName moduleName moduleVersion"},
-    {"java/lang/String", "hash hashIsZero"},
-    {"java/lang/System", "+in +out +err +props +bootLayer"},
-    {"java/lang/Terminator", "+handler"},
-    {"java/lang/Thread", "priority stackSize inheritedAccessControlContext exit()V "
-                         "dispatchUncaughtException(Ljava/lang/Throwable;)V"},
-    {"java/lang/Throwable", "backtrace depth detailMessage stackTrace"},
-    {"java/lang/invoke/CallSite", "target"},
-    {"java/lang/invoke/MemberName", "clazz name type flags method"},
+     "+FILL_CLASS_REFS_ONLY +GET_CALLER_CLASS +SHOW_HIDDEN_FRAMES +FILL_LIVE_STACK_FRAMES",
+     UP_TO_21},
+    {"java/lang/StackStreamFactory$AbstractStackWalker", "doStackWalk(JIIII)Ljava/lang/Object;",
+     IN_ALL},
+    {"java/lang/StackTraceElement",
+     "declaringClassObject declaringClass methodName fileName "
+     "lineNumber classLoaderName moduleName moduleVersion",
+     IN_ALL},
+    {"java/lang/String", "hash hashIsZero", IN_ALL},
+    {"java/lang/System", "+in +out +err +props +bootLayer", IN_ALL},
+    {"java/lang/Terminator", "+handler", IN_ALL},
+    {"java/lang/Thread", "exit()V dispatchUncaughtException(Ljava/lang/Throwable;)V", IN_ALL},
+    {"java/lang/Thread", "inheritedAccessControlContext", UP_TO_21},
+    {"java/lang/Throwable", "backtrace depth detailMessage stackTrace", IN_ALL},
+    {"java/lang/invoke/CallSite", "target", IN_ALL},
+    {"java/lang/invoke/MemberName", "clazz name type flags method", IN_ALL},
     {"java/lang/invoke/MethodHandleStatics",
-     "+CUSTOMIZE_THRESHOLD +DONT_INLINE_THRESHOLD +PROFILE_GWT"},
-    {"java/lang/invoke/MethodType", "ptypes rtype"},
-    {"java/lang/reflect/Constructor", EXECUTABLE_FIELDS},
-    {"java/lang/reflect/Field",
-     "clazz slot modifiers name type signature annotations trustedFinal"},
-    {"java/lang/reflect/Method", EXECUTABLE_FIELDS " name returnType annotationDefault"},
-    {"java/lang/reflect/Parameter", "name executable modifiers index"},
+     "+CUSTOMIZE_THRESHOLD +DONT_INLINE_THRESHOLD +PROFILE_GWT", IN_ALL},
+    {"java/lang/invoke/ResolvedMethodName", "vmholder", IN_25},
+    {"java/lang/invoke/MethodType", "ptypes rtype", IN_ALL},
+    {"java/lang/reflect/Constructor", EXECUTABLE_FIELDS, IN_ALL},
+    {"java/lang/reflect/Field", "clazz slot modifiers name type signature annotations trustedFinal",
+     IN_ALL},
+    {"java/lang/reflect/Method", EXECUTABLE_FIELDS " name returnType annotationDefault", IN_ALL},
+    {"java/lang/reflect/Parameter", "name executable modifiers index", IN_ALL},
     {"java/lang/reflect/RecordComponent",
-     "clazz name type accessor signature annotations typeAnnotations"},
-    {"java/net/AbstractPlainDatagramSocketImpl", "connected timeout"},
-    {"java/net/AbstractPlainSocketImpl", "timeout"},
-    {"java/net/DatagramPacket", "buf offset length bufLength address port"},
-    {"java/net/DatagramSocketImpl", "fd localPort"},
-    {"java/net/Inet6Address", "holder6"},
-    {"java/net/Inet6Address$Inet6AddressHolder", "ipaddress scope_id scope_ifname"},
-    {"java/net/InetAddress", "holder +impl +preferIPv6Address"},
-    {"java/net/InetAddress$InetAddressHolder", "address"},
-    {"java/net/InetAddressContainer", "addr"},
-    {"java/net/InterfaceAddress", "address broadcast maskLength"},
-    {"java/net/NetworkInterface", "name displayName index addrs bindings childs parent virtual"},
-    {"java/net/SocketImpl", "fd address port localport"},
-    {"java/nio/Buffer", "address capacity"},
-    {"java/security/AccessControlContext", "context privilegedContext isPrivileged isAuthorized"},
-    {"java/util/ImmutableCollections", "+SALT32L +REVERSE"},
-    {"java/util/Locale", "+defaultLocale"},
-    {"java/util/Properties", "defaults"},
-    {"java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread"},
-    {"java/util/concurrent/locks/AbstractQueuedSynchronizer", "tail"},
-    {"java/util/concurrent/locks/AbstractQueuedSynchronizer$ConditionObject", "this$0"},
-    {"java/util/concurrent/locks/AbstractQueuedSynchronizer$Node", "prev waiter"},
-    {"java/util/zip/Inflater", "inputConsumed outputConsumed"},
-    {"jdk/internal/loader/BuiltinClassLoader", "ucp"},
-    {"jdk/internal/loader/ClassLoaders", "+BOOT_LOADER +APP_LOADER"},
-    {"jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle jniVersion"},
-    {"jdk/internal/misc/UnsafeConstants", "+ADDRESS_SIZE0 +PAGE_SIZE +UNALIGNED_ACCESS"},
-    {"jdk/internal/misc/VM", "+savedProps +directMemory"},
-    {"jdk/internal/module/ModulePatcher$PatchedModuleReader", "finders"},
-    {"jdk/internal/reflect/ConstantPool", "constantPoolOop"},
-    {"jdk/internal/util/StaticProperty", "+JAVA_HOME +USER_DIR +USER_HOME +USER_NAME "
-                                         "+JAVA_IO_TMPDIR +JAVA_LIBRARY_PATH +JDK_SERIAL_FILTER "
-                                         "+JDK_SERIAL_FILTER_FACTORY"},
-    {"jdk/internal/util/SystemProps$Raw", "+_sun_jnu_encoding_NDX +FIXED_LENGTH"},
-    {"sun/nio/ch/FileChannelImpl", "fd"},
-    {"sun/nio/ch/FileKey", "st_dev st_ino"},
+     "clazz name type accessor signature annotations typeAnnotations", IN_ALL},
+    {"java/net/AbstractPlainDatagramSocketImpl", "connected timeout", IN_17},
+    {"java/net/AbstractPlainSocketImpl", "timeout", IN_17},
+    {"java/net/DatagramPacket", "buf offset length bufLength address port", IN_ALL},
+    {"java/net/DatagramSocketImpl", "fd localPort", IN_ALL},
+    {"java/net/Inet6Address", "holder6", IN_ALL},
+    {"java/net/Inet6Address$Inet6AddressHolder", "ipaddress scope_id scope_ifname", IN_ALL},
+    {"java/net/InetAddress", "holder +impl", IN_ALL},
+    {"java/net/InetAddress", "+preferIPv6Address", IN_17},
+    {"java/net/InetAddress$InetAddressHolder", "address", IN_ALL},
+    {"java/net/InetAddressContainer", "addr", IN_17},
+    {"java/net/InterfaceAddress", "address broadcast maskLength", IN_ALL},
+    {"java/net/NetworkInterface", "name displayName index addrs bindings childs parent virtual",
+     IN_ALL},
+    {"java/net/SocketImpl", "fd address port localport", IN_ALL},
+    {"java/nio/Buffer", "address capacity", IN_ALL},
+    {"java/security/AccessControlContext", "context privilegedContext isPrivileged isAuthorized",
+     UP_TO_21},
+    {"java/util/ImmutableCollections", "+SALT32L +REVERSE", IN_ALL},
+    {"java/util/Locale", "+defaultLocale", IN_ALL},
+    {"java/util/Properties", "defaults", IN_ALL},
+    {"java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", IN_ALL},
+    {"java/util/concurrent/locks/AbstractQueuedSynchronizer", "tail", IN_ALL},
+    {"java/util/concurrent/locks/AbstractQueuedSynchronizer$ConditionObject", "this$0", IN_ALL},
+    {"java/util/concurrent/locks/AbstractQueuedSynchronizer$Node", "prev waiter", IN_ALL},
+    {"java/util/zip/Inflater", "inputConsumed outputConsumed", IN_ALL},
+    {"jdk/internal/loader/BuiltinClassLoader", "ucp", IN_ALL},
+    {"jdk/internal/loader/ClassLoaders", "+BOOT_LOADER +APP_LOADER", IN_ALL},
+    {"jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle jniVersion", IN_ALL},
+    {"jdk/internal/misc/UnsafeConstants", "+ADDRESS_SIZE0 +PAGE_SIZE +UNALIGNED_ACCESS", IN_ALL},
+    {"jdk/internal/misc/VM", "+savedProps +directMemory", IN_ALL},
+    {"jdk/internal/module/ModulePatcher$PatchedModuleReader", "finders", IN_ALL},
+    {"jdk/internal/reflect/ConstantPool", "constantPoolOop", IN_ALL},
+    {"jdk/internal/util/StaticProperty", "+USER_DIR", IN_ALL},
+    {"jdk/internal/util/SystemProps$Raw", "+_sun_jnu_encoding_NDX +FIXED_LENGTH", IN_ALL},
+    {"jdk/internal/util/SystemProps$Raw", "+_native_encoding_NDX", IN_25},
+    {"sun/launcher/LauncherHelper", "+mainType", IN_21},
+    {"sun/launcher/LauncherHelper", "+isStaticMain +noArgMain", IN_25},
+    {"sun/nio/ch/FileChannelImpl", "fd", IN_ALL},
+    {"sun/nio/ch/FileKey", "st_dev st_ino", IN_17},
     {"sun/nio/fs/UnixFileAttributes",
      "st_mode st_ino st_dev st_rdev st_nlink st_uid st_gid st_size st_atime_sec st_atime_nsec "
-     "st_mtime_sec st_mtime_nsec st_ctime_sec st_ctime_nsec"},
-    {"sun/nio/fs/UnixFileStoreAttributes", "f_frsize f_blocks f_bfree f_bavail"},
-    {"sun/nio/fs/UnixMountEntry", "name dir fstype opts"},
-    {"sun/security/provider/SHA", "state"},
-    {"sun/security/provider/SHA2", "state +ROUND_CONSTS"},
-    {"sun/security/provider/SHA5", "state +ROUND_CONSTS"},
+     "st_mtime_sec st_mtime_nsec st_ctime_sec st_ctime_nsec",
+     IN_ALL},
+    {"sun/nio/fs/UnixFileStoreAttributes", "f_frsize f_blocks f_bfree f_bavail", IN_ALL},
+    {"sun/nio/fs/UnixMountEntry", "name dir fstype opts", IN_ALL},
+    {"sun/security/provider/SHA", "state", IN_ALL},
+    {"sun/security/provider/SHA2", "state +ROUND_CONSTS", IN_ALL},
+    {"sun/security/provider/SHA5", "state +ROUND_CONSTS", IN_ALL},
 };
 
 static const Requirement of_management[] = {
-    {"java/lang/management/MemoryUsage", "used"},
+    {"java/lang/management/MemoryUsage", "used", IN_ALL},
     {"sun/management/MemoryPoolImpl",
-     "gcSensor usageSensor usageSensorRegistered usageThreshold collectionThreshold"},
-    {"sun/management/Sensor", "on"},
+     "gcSensor usageSensor usageSensorRegistered usageThreshold collectionThreshold", IN_ALL},
+    {"sun/management/Sensor", "on", IN_ALL},
     {"sun/management/VMManagementImpl",
      "+currentThreadCpuTimeSupport +otherThreadCpuTimeSupport +threadAllocatedMemorySupport "
      "+objectMonitorUsageSupport +synchronizerUsageSupport +threadContentionMonitoringSupport "
      "+remoteDiagnosticCommandsSupport "
-     "+compTimeMonitoringSupport"},
+     "+compTimeMonitoringSupport",
+     IN_ALL},
 };
 
 static const Requirement of_jdk_management[] = {
-    {"com/sun/management/VMOption$Origin", "+DEFAULT +VM_CREATION +MANAGEMENT"},
+    {"com/sun/management/VMOption$Origin", "+DEFAULT +VM_CREATION +MANAGEMENT", IN_ALL},
 };
 
 static const Requirement of_authentication[] = {
-    {"com/sun/security/auth/module/UnixSystem", "username uid gid groups"},
+    {"com/sun/security/auth/module/UnixSystem", "username uid gid groups", IN_ALL},
 };
 
 /* jlink may leave out any module but the first. */
@@ -147,7 +166,7 @@ static const struct {
 };
 
 static const Requirement birth_times = {"sun/nio/fs/UnixFileAttributes",
-                                        "st_birthtime_sec st_birthtime_nsec"};
+                                        "st_birthtime_sec st_birthtime_nsec", IN_ALL};
 KEPT static bool has_birth_times;
 
 static bool is_spelled(const char *text, const char *word, size_t length)
@@ -217,6 +236,8 @@ bool requirements_check(AtollError *error)
     for (size_t m = 0; m < COUNT_OF(modules); m++) {
         for (size_t i = 0; i < modules[m].count; i++) {
             const Requirement *needed = &modules[m].classes[i];
+            if (!release_is(needed->releases))
+                continue;
             Bytes bytes = image_find_class(modules[m].name, needed->name).bytes;
             if (!bytes.data && modules[m].classes == of_base)
                 return refuse(error, needed->name, "", 0);

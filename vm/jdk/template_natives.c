@@ -14,12 +14,13 @@ static const struct {
     {"java/lang/@(Class|Module|String|StringUTF16|Float|Double|StrictMath|Throwable)", "*"},
     {"java/lang/@(StackTraceElement|NullPointerException|reflect/*|ref/*|invoke/*)", "*"},
     {"java/lang/ClassLoader", "@(defineClass*|find*Class*|retrieveDirectives)"},
-    {"java/lang/Object", "!(wait)"},
+    {"java/lang/Object", "!(wait*)"},
     {"java/lang/System", "@(arraycopy|identityHashCode|set*0)"},
     {"java/security/AccessController", "*"},
     {"java/util/concurrent/atomic/AtomicLong", "*"},
     {"jdk/internal/loader/BootLoader", "*"},
     {"jdk/internal/misc/CDS", "*"},
+    {"jdk/internal/vm/*Support", "isSupported0"},
     {"jdk/internal/misc/Unsafe", "!(*allocateMemory0|freeMemory0|getLoadAverage0|park|unpark)"},
     {"jdk/internal/misc/VM", "@(initialize|latestUserDefinedLoader0)"},
     {"jdk/internal/perf/Perf", "createLong"},
@@ -33,9 +34,13 @@ static const struct {
     /* The boot needs these. Each isolate replaces what they gave; see core/fix_up.h. */
     {"java/io/FileDescriptor", "@(getAppend|getHandle)"},
     {"java/lang/Runtime", "maxMemory"},
-    {"java/lang/Thread", "@(currentThread|holdsLock|isAlive|setPriority0|start0)"},
+    {"java/lang/Thread", "@(current*Thread|holdsLock|isAlive|setPriority0|start0)"},
+    {"java/lang/Thread", "@(getNextThreadIdOffset|ensureMaterializedForStackWalk)"},
     {"jdk/internal/misc/Signal", "@(findSignal0|handle0)"},
     {"jdk/internal/util/SystemProps$Raw", "*"},
+
+    /* This is part of the template's key. */
+    {"jdk/internal/misc/PreviewFeatures", "isPreviewEnabled"},
 
     /* Isolates can share these results, which decide only a path in the JDK, the number of stripes
      * in a ConcurrentHashMap, and the iteration order of Set.of. */

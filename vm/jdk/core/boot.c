@@ -41,8 +41,7 @@ static bool make_main_thread(Thread *t)
     isolate_set_root(t, ROOT_SYSTEM_GROUP, call_new(t, GROUP_CLASS, "()V"));
     Object *name = exception_pending(t) ? NULL : string_new(t, "main");
     isolate_set_root(t, ROOT_MAIN_GROUP,
-                     call_new(t, GROUP_CLASS,
-                              "(Ljava/lang/Void;L" GROUP_CLASS ";L" JDK_STRING ";)V", NULL,
+                     call_new(t, GROUP_CLASS, "(L" GROUP_CLASS ";L" JDK_STRING ";)V",
                               isolate_root(t, ROOT_SYSTEM_GROUP), name));
     return !exception_pending(t) && native_class(t, "java/lang/Thread") &&
            library_attach_thread(t, "main", true);

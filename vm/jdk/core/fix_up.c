@@ -11,12 +11,14 @@
 #include "jdk/core/properties.h"
 #include "jdk/core/threads.h"
 #include "jdk/native.h"
+#include "jdk/release.h"
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #define STATIC_PROPERTY_CLASS "jdk/internal/util/StaticProperty"
 #define LOCALE_CLASS "java/util/Locale"
+#define MODULE_BOOTSTRAP "jdk/internal/module/ModuleBootstrap"
 #define CLASS_PATH_CLASS "jdk/internal/loader/URLClassPath"
 
 static Object *get_static(Thread *t, const char *class_name, const char *name)
@@ -25,27 +27,12 @@ static Object *get_static(Thread *t, const char *class_name, const char *name)
     return cls ? ref_decode(t, *(Ref *)native_static(t, cls, name)) : NULL;
 }
 
+/* All that its initialiser does is to copy properties. */
 static void fix_static_properties(Thread *t)
 {
-    static const char *const fields[][2] = {
-        {"JAVA_HOME", "java.home"},
-        {"USER_DIR", "user.dir"},
-        {"USER_HOME", "user.home"},
-        {"USER_NAME", "user.name"},
-        {"JAVA_IO_TMPDIR", "java.io.tmpdir"},
-        {"JAVA_LIBRARY_PATH", "java.library.path"},
-        {"JDK_SERIAL_FILTER", "jdk.serialFilter"},
-        {"JDK_SERIAL_FILTER_FACTORY", "jdk.serialFilterFactory"},
-    };
     const Class *cls = JDK_LOAD(t, STATIC_PROPERTY_CLASS);
-    for (size_t i = 0; i < COUNT_OF(fields) && !exception_pending(t); i++) {
-        Object *value = properties_get(t, fields[i][1]);
-        if (!value)
-            continue;
-        Ref *field = native_static(t, cls, fields[i][0]);
-        if (ref_decode(t, *field) != value)
-            ref_store(t, field, value);
-    }
+    if (cls)
+        call_method(t, cls->initializer, NULL);
 }
 
 static void fix_direct_memory(Thread *t)
@@ -63,7 +50,7 @@ static void fix_working_directory(Thread *t)
         return;
     HANDLE_SCOPE(t);
     Handle directory = handle_new(t, get_static(t, STATIC_PROPERTY_CLASS, "USER_DIR"));
-    Object *system = get_static(t, "java/io/File", "fs");
+    Object *system = get_static(t, "java/io/File", release_is(IN_17) ? "fs" : "FS");
     if (system)
         JDK_SET_REF(t, system, "userDir", handle_get(directory));
 }
@@ -115,18 +102,16 @@ static void draw_iteration_order(Thread *t)
 
 static void apply_module_options(Thread *t)
 {
-    static const char *const steps[][2] = {
-        {"addExtraReads", "(Ljava/lang/ModuleLayer;)V"},
-        {"addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z"},
-    };
     const Options *options = t->isolate->options;
     if (!options_property(options, "jdk.module.addopens.0") &&
         !options_property(options, "jdk.module.addexports.0") &&
         !options_property(options, "jdk.module.addreads.0"))
         return;
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        call_static(t, "jdk/internal/module/ModuleBootstrap", steps[i][0], steps[i][1],
-                    get_static(t, "java/lang/System", "bootLayer"));
+    call_static(t, MODULE_BOOTSTRAP, "addExtraReads", "(Ljava/lang/ModuleLayer;)V",
+                get_static(t, "java/lang/System", "bootLayer"));
+    call_static(t, MODULE_BOOTSTRAP, "addExtraExportsAndOpens",
+                release_is(UP_TO_21) ? "(Ljava/lang/ModuleLayer;)Z" : "(Ljava/lang/ModuleLayer;)V",
+                get_static(t, "java/lang/System", "bootLayer"));
 }
 
 bool fix_up(Thread *t)

@@ -5,14 +5,18 @@
 #include "base/descriptor_limit.h"
 #include "classes/dispatch.h"
 #include "classes/link.h"
+#include "classes/loader.h"
 #include "host/template.h"
 #include "jdk/core/fix_up.h"
 #include "jdk/core/reports.h"
 #include "jdk/instrument/agents.h"
 #include "jdk/instrument/attach_listener.h"
 #include "jdk/lang/build.h"
+#include "jdk/lang/invocation.h"
 #include "jdk/management/agent.h"
 #include "jdk/management/gc_log.h"
+#include "jdk/native.h"
+#include "jdk/release.h"
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -20,7 +24,7 @@
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/threads.h"
 
-#define SOURCE_LAUNCHER "jdk.compiler/com.sun.tools.javac.launcher.Main"
+#define LAUNCHER_PACKAGE "jdk.compiler/com.sun.tools.javac.launcher."
 #define HELPER_CLASS "sun/launcher/LauncherHelper"
 #define SHUTDOWN_CLASS "java/lang/Shutdown"
 
@@ -52,7 +56,8 @@ static const Class *load_main_class(Thread *t, const AtollSpec *spec)
                : spec->module   ? MODE_MODULE
                                 : MODE_SOURCE;
     const char *const targets[] = {NULL, spec->main_class, spec->jar, spec->module,
-                                   SOURCE_LAUNCHER};
+                                   release_is(UP_TO_21) ? LAUNCHER_PACKAGE "Main"
+                                                        : LAUNCHER_PACKAGE "SourceLauncher"};
     Object *target = string_new(t, targets[mode]);
     const Object *mirror =
         call_static(t, HELPER_CLASS, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;",
@@ -69,6 +74,37 @@ static Handle make_arguments(Thread *t, const AtollSpec *spec)
         build_element(t, array, i,
                       string_new(t, i < first ? spec->source_file : spec->args.items[i - first]));
     return array;
+}
+
+typedef struct {
+    bool is_static;
+    bool has_arguments;
+} MainForm;
+
+/* Of the method that checkAndLoadMain has chosen. */
+static MainForm main_form(Thread *t)
+{
+    enum { WITHOUT_ARGUMENTS = 1, NOT_STATIC = 2 };
+    const Class *helper = loader_find_loaded(t, NULL, HELPER_CLASS);
+    if (release_is(IN_25))
+        return (MainForm){*(bool *)native_static(t, helper, "isStaticMain"),
+                          !*(bool *)native_static(t, helper, "noArgMain")};
+    int32_t type = release_is(IN_21) ? *(int32_t *)native_static(t, helper, "mainType") : 0;
+    return (MainForm){!(type & NOT_STATIC), !(type & WITHOUT_ARGUMENTS)};
+}
+
+static void call_main(Thread *t, const Class *cls, Handle arguments)
+{
+    MainForm form = main_form(t);
+    const char *descriptor = form.has_arguments ? "([Ljava/lang/String;)V" : "()V";
+    if (form.is_static) {
+        call_method(t, dispatch_lookup(cls, "main", descriptor),
+                    &(Value){.l = handle_get(arguments)});
+        return;
+    }
+    Handle instance = handle_new(t, invocation_allocate(t, cls, TRIGGER_MAIN));
+    call_constructor(t, handle_get(instance), "()V");
+    call_virtual(t, handle_get(instance), "main", descriptor, handle_get(arguments));
 }
 
 static void run_main(Thread *t)
@@ -91,9 +127,8 @@ static void run_main(Thread *t)
     Handle arguments = make_arguments(t, spec);
     if (exception_pending(t) || !class_initialize(t, cls, TRIGGER_MAIN))
         return;
-    const Method *main = dispatch_lookup(cls, "main", "([Ljava/lang/String;)V");
     isolate_mark_running(t->isolate);
-    call_method(t, main, &(Value){.l = handle_get(arguments)});
+    call_main(t, cls, arguments);
 }
 
 static void print_notices(Thread *t)

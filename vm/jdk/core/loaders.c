@@ -27,7 +27,7 @@ Object *library_load_class(Thread *t, Handle loader, const char *name)
 
 bool library_check_package_access(Thread *t, const Class *from, const Class *cls)
 {
-    if (from->loader_key == LOADER_BOOT || !cls->file ||
+    if (from->loader_key == LOADER_BOOT || !cls->file || !jdk.system_security ||
         !FIELD(class_state_peek(t, jdk.system), Ref, jdk.system_security))
         return true;
     const Object *own_mirror = ref_load(t, &class_state_peek(t, from)->mirror);

@@ -15,6 +15,7 @@
 #include "jdk/core/locale.h"
 #include "jdk/lang/build.h"
 #include "jdk/leaves/leaves.h"
+#include "jdk/release.h"
 #include "os/allowance.h"
 #include "os/processor.h"
 #include "runtime/isolate.h"
@@ -45,6 +46,11 @@ static bool shapes_template(const char *key)
 {
     static const char *const prefixes[] = {"file.encoding",
                                            "sun.stdout.encoding",
+                                           "stdin.encoding",
+                                           "stdout.encoding",
+                                           "stderr.encoding",
+                                           "jdk.reflect.",
+                                           "jdk.invoke.",
                                            "sun.stderr.encoding",
                                            "line.separator",
                                            "file.separator",
@@ -147,8 +153,7 @@ __attribute__((format(printf, 3, 4))) static bool add_option(char **key, size_t 
 
 static bool is_encoding(const char *key)
 {
-    return strcmp(key, "file.encoding") == 0 || strcmp(key, "sun.stdout.encoding") == 0 ||
-           strcmp(key, "sun.stderr.encoding") == 0;
+    return shapes_template(key) && ends_with(key, ".encoding");
 }
 
 static bool make_key(const Options *options, bool is_plain, char **key, size_t *size)
@@ -158,15 +163,22 @@ static bool make_key(const Options *options, bool is_plain, char **key, size_t *
     bool ok = add_option(key, size, "-D" STAGE_KEY "=%d", (int)properties_boot_stage(options)) &&
               add_option(key, size, "-D" ENCODING_KEY "=%s", locale.encoding) &&
               (is_plain || !options->system_assertions || add_option(key, size, "-esa"));
-    /* A terminal is written in the locale's encoding, whatever file.encoding says. */
-    for (int fd = STDOUT_FILENO; ok && fd <= STDERR_FILENO; fd++)
+    /* From 21 on, the library asks whether previews are enabled, and keeps the answer. */
+    if (ok && !is_plain && options->enable_preview && release_is(FROM_21))
+        ok = add_option(key, size, "--enable-preview");
+
+    /* A terminal is written in the locale's encoding, whatever file.encoding says. From 21 on,
+     * every stream is. */
+    for (int fd = STDOUT_FILENO; ok && release_is(IN_17) && fd <= STDERR_FILENO; fd++)
         if (options->kind == ISOLATE_FOREGROUND ? isatty(fd)
                                                 : options->spec.caller.terminals & 1 << fd)
             ok = add_option(key, size, "-Dsun.std%s.encoding=%s",
                             fd == STDOUT_FILENO ? "out" : "err", locale.encoding);
+
     /* Many programs are told the encoding that they would have anyway. */
     const char *encoding = options_property(options, "file.encoding");
-    bool says_default = encoding && strcmp(encoding, locale.encoding) == 0;
+    bool says_default =
+        encoding && strcmp(encoding, release_is(IN_17) ? locale.encoding : "UTF-8") == 0;
     for (size_t i = 0; ok && i < options->properties.count; i++) {
         AtollPair pair = options->properties.items[i];
         bool is_default = says_default && strcmp(pair.key, "file.encoding") == 0;
@@ -294,20 +306,28 @@ static Object *vm_properties(Thread *t)
     return handle_get(pairs);
 }
 
-/* Gives only sun.jnu.encoding. vm_properties supplies all the other platform properties. */
+/* Gives only the locale's encoding. vm_properties supplies all the other platform properties. */
 static Object *platform_properties(Thread *t)
 {
+    static const struct {
+        const char *name;
+        Releases releases;
+    } indexes[] = {{"_sun_jnu_encoding_NDX", IN_ALL}, {"_native_encoding_NDX", IN_25}};
+
     const Class *raw = JDK_LOAD(t, "jdk/internal/util/SystemProps$Raw");
     if (!raw)
         return NULL;
-    int32_t index = *(int32_t *)native_static(t, raw, "_sun_jnu_encoding_NDX");
     Handle values = build_array(t, known.string, *(int32_t *)native_static(t, raw, "FIXED_LENGTH"));
     Locale own = locale_of(t->isolate->options);
     const char *encoding = isolate_is_template(t->isolate)
                                ? options_property(t->isolate->options, ENCODING_KEY)
                                : own.encoding;
-    if (handle_get(values))
+    for (size_t i = 0; i < COUNT_OF(indexes) && !exception_pending(t); i++) {
+        if (!release_is(indexes[i].releases))
+            continue;
+        int32_t index = *(int32_t *)native_static(t, raw, indexes[i].name);
         build_element(t, values, (size_t)index, string_new(t, encoding));
+    }
     return handle_get(values);
 }
 

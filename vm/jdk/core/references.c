@@ -65,6 +65,11 @@ static void clear(Thread *t, Handle self)
     object_set_ref(t, handle_get(self), known.reference_referent, NULL);
 }
 
+static bool is_finalization_enabled(void)
+{
+    return true;
+}
+
 static int64_t millis_since_full_collection(Thread *t)
 {
     Heap *heap = t->isolate->heap;
@@ -82,6 +87,12 @@ static const Native natives[] = {
 
 static const Native phantom_natives[] = {
     NATIVE("refersTo0(L)Z", refers_to),
+    NATIVE("clear0()V", clear),
+};
+
+static const Native finalizer_natives[] = {
+    NATIVE("isFinalizationEnabled()Z", is_finalization_enabled),
+    NATIVE_NOTHING("reportComplete(L)V"),
 };
 
 static const Native rmi_natives[] = {
@@ -91,6 +102,7 @@ static const Native rmi_natives[] = {
 const NativeClass reference_natives[] = {
     NATIVE_CLASS("java/lang/ref/Reference", natives),
     NATIVE_CLASS("java/lang/ref/PhantomReference", phantom_natives),
+    NATIVE_CLASS("java/lang/ref/Finalizer", finalizer_natives),
     NATIVE_CLASS("sun/rmi/transport/GC", rmi_natives),
     {0},
 };

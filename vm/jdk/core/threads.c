@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "jdk/lang/build.h"
+#include "jdk/release.h"
 #include "os/clock.h"
 #include "os/lock.h"
 #include "runtime/describe.h"
@@ -21,12 +22,7 @@
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
 
-enum { NORMAL_PRIORITY = 5, OS_NAME_BYTES = 16 };
-
-static void set_status(Object *thread, int32_t status)
-{
-    FIELD(thread, volatile int32_t, jdk.thread_status) = status;
-}
+enum { OS_NAME_BYTES = 16 };
 
 void thread_adopt_object(Thread *t, Object *object)
 {
@@ -46,15 +42,17 @@ bool thread_attach_to_group(Thread *t, const char *name, Handle group)
     Object *object = handle_get(text) ? heap_alloc(t, known.thread) : NULL;
     if (!object)
         return false;
-    /* The constructor copies the priority from the current thread, which is this very object. */
-    JDK_FIELD(object, int32_t, "priority") = NORMAL_PRIORITY;
+    /* 17's constructor copies the priority from the current thread, which is this very object. */
+    if (thread_fields(t, object))
+        FIELD(object, int32_t, jdk.thread_priority) = THREAD_NORMAL_PRIORITY;
     thread_adopt_object(t, object);
     call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", handle_get(group),
                      handle_get(text));
-    FIELD(t->object, bool, jdk.thread_daemon) = t->listing.is_daemon;
-    set_status(t->object, THREAD_RUNNABLE);
-    /* In a template, System.initPhase1 adds the main thread to its group. */
-    if (!isolate_is_template(t->isolate))
+    if (!exception_pending(t))
+        FIELD(thread_fields(t, t->object), bool, jdk.thread_daemon) = t->listing.is_daemon;
+    thread_set_status(t, t->object, THREAD_RUNNABLE);
+    /* Only 17's groups list their threads, and System.initPhase1 adds the main thread there. */
+    if (release_is(IN_17) && !isolate_is_template(t->isolate))
         call_virtual(t, handle_get(group), "add", "(Ljava/lang/Thread;)V", t->object);
     if (exception_pending(t))
         thread_adopt_object(t, NULL);
@@ -102,7 +100,7 @@ void library_detach_thread(Thread *t)
     Handle object = handle_new(t, t->object);
     bool is_locked = monitor_enter(t, t->object);
     exception_catch(t);
-    set_status(t->object, THREAD_TERMINATED);
+    thread_set_status(t, t->object, THREAD_TERMINATED);
     thread_adopt_object(t, NULL);
     if (is_locked)
         monitor_notify(t, handle_get(object), true);
@@ -123,13 +121,13 @@ void library_run_thread(Thread *t, UNUSED intptr_t unused)
     library_detach_thread(t);
 }
 
-static ThreadPlan plan_for(Object *object)
+static ThreadPlan plan_for(const Thread *t, Object *object)
 {
-    int64_t stack_bytes = JDK_FIELD(object, int64_t, "stackSize");
+    int64_t stack_bytes = FIELD(thread_fields(t, object), int64_t, jdk.thread_stack_size);
     return (ThreadPlan){.body = library_run_thread,
                         .object = object,
                         .stack_bytes = stack_bytes > 0 ? (size_t)stack_bytes : 0,
-                        .is_daemon = FIELD(object, bool, jdk.thread_daemon)};
+                        .is_daemon = thread_is_daemon(t, object)};
 }
 
 void helper_wake(Thread *t, HelperThread helper)
@@ -138,8 +136,8 @@ void helper_wake(Thread *t, HelperThread helper)
     Object *object = *slot ? ref_decode(t, __atomic_exchange_n(slot, 0, __ATOMIC_ACQ_REL)) : NULL;
     if (!object)
         return;
-    set_status(object, THREAD_RUNNABLE);
-    if (threads_request(t->isolate, plan_for(object)) != 0)
+    thread_set_status(t, object, THREAD_RUNNABLE);
+    if (threads_request(t->isolate, plan_for(t, object)) != 0)
         ref_store(t, slot, object);
 }
 
@@ -155,7 +153,7 @@ static void list_dormant(Thread *t, Object *object)
     }
     array_set(t, dormant, index, object);
     threads_bind(object, THREAD_DORMANT);
-    set_status(object, THREAD_WAITING);
+    thread_set_status(t, object, THREAD_WAITING);
 }
 
 static void start(Thread *t, Handle self)
@@ -166,10 +164,10 @@ static void start(Thread *t, Handle self)
     }
     if (!budget_permits(t->isolate, 0) && !shortage_await_relief(t))
         return;
-    set_status(handle_get(self), THREAD_RUNNABLE);
-    if (threads_start(t->isolate, plan_for(handle_get(self))) == 0)
+    thread_set_status(t, handle_get(self), THREAD_RUNNABLE);
+    if (threads_start(t->isolate, plan_for(t, handle_get(self))) == 0)
         return;
-    set_status(handle_get(self), THREAD_NEW);
+    thread_set_status(t, handle_get(self), THREAD_NEW);
     exception_throw_out_of_memory(t, "unable to create native thread: possibly out of memory or "
                                      "process/resource limits reached");
 }
@@ -177,6 +175,14 @@ static void start(Thread *t, Handle self)
 static Object *current_thread(Thread *t)
 {
     return t->object;
+}
+
+/* The library takes this for the address of a counter. A template cannot hold an address, so the
+ * field that keeps the result is itself the counter; see leaves/objects.c. */
+static int64_t first_free_id(void)
+{
+    enum { AFTER_MAIN_THREAD = 4 };
+    return AFTER_MAIN_THREAD;
 }
 
 static bool is_alive(UNUSED Thread *t, Handle self)
@@ -196,7 +202,7 @@ static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
 {
     stall_begin(&t->wait.waited);
     t->wait.kind = kind;
-    set_status(t->object, status);
+    thread_set_status(t, t->object, status);
     deadlock_begin_wait(t);
     for (uint32_t seen = thread_wakeups(t);
          !library_thread_is_interrupted(t) && !(t->carrier.attention & ATTENTION_THROW) &&
@@ -205,26 +211,36 @@ static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
          seen = thread_wakeups(t))
         if (!deadlock_sleep(t, seen, deadline))
             break;
-    set_status(t->object, THREAD_RUNNABLE);
+    thread_set_status(t, t->object, THREAD_RUNNABLE);
     t->wait.kind = WAIT_NONE;
     deadlock_end_wait(t);
     stall_end(&t->wait.waited);
 }
 
-static void sleep_for(Thread *t, int64_t milliseconds)
+static void sleep_for(Thread *t, int64_t count, int64_t unit_ns)
 {
-    if (milliseconds < 0) {
+    if (count < 0) {
         exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "timeout value is negative");
         return;
     }
-    if (milliseconds)
-        doze(t, WAIT_SLEEP, clock_after(milliseconds, NS_PER_MS), THREAD_SLEEPING);
+    if (count)
+        doze(t, WAIT_SLEEP, clock_after(count, unit_ns), THREAD_SLEEPING);
     else
         yield(t);
     if (exception_pending(t) || !threads_deliver_stop(t) || !library_thread_is_interrupted(t))
         return;
     FIELD(t->object, volatile bool, jdk.thread_interrupted) = false;
     exception_throw(t, JDK_INTERRUPTED_EXCEPTION, "sleep interrupted");
+}
+
+static void sleep_milliseconds(Thread *t, int64_t count)
+{
+    sleep_for(t, count, NS_PER_MS);
+}
+
+static void sleep_nanoseconds(Thread *t, int64_t count)
+{
+    sleep_for(t, count, 1);
 }
 
 static void park(Thread *t, UNUSED Handle unsafe, bool is_absolute, int64_t time)
@@ -372,7 +388,13 @@ static const Native natives[] = {
     NATIVE("currentThread()L", current_thread),
     NATIVE("isAlive()Z", is_alive),
     NATIVE("yield()V", yield),
-    NATIVE("sleep(J)V", sleep_for),
+    NATIVE("yield0()V", yield),
+    NATIVE("sleep(J)V", sleep_milliseconds),
+    NATIVE("sleep0(J)V", sleep_nanoseconds),
+    NATIVE("sleepNanos0(J)V", sleep_nanoseconds),
+    NATIVE("currentCarrierThread()L", current_thread),
+    NATIVE("getNextThreadIdOffset()J", first_free_id),
+    NATIVE_NOTHING("ensureMaterializedForStackWalk(L)V"),
     NATIVE("start0()V", start),
     NATIVE("holdsLock(L)Z", holds_lock),
     NATIVE("getThreads()L", get_threads),

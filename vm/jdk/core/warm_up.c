@@ -8,11 +8,13 @@
 #include "classfile/attribute.h"
 #include "jdk/core/common_classes.h"
 #include "jdk/native.h"
+#include "jdk/release.h"
 #include "runtime/isolate.h"
 
 #define FUNCTION "Ljava/util/function/Function;"
 #define COMPARATOR "Ljava/util/Comparator;"
 #define LOCALE_CLASS "java/util/Locale"
+#define REFLECTION_FACTORY "jdk/internal/reflect/ReflectionFactory"
 #define PROPERTIES_CLASS "java/util/Properties"
 
 typedef bool ClassStep(Thread *t, const Class *cls);
@@ -60,7 +62,10 @@ static void read_settings(Thread *t)
         call_static(t, "java/util/Comparator", "comparing", "(" FUNCTION ")" COMPARATOR, identity)
             .l;
     call_virtual(t, order, "thenComparing", "(" COMPARATOR ")" COMPARATOR, order);
-    call_static(t, "jdk/internal/reflect/ReflectionFactory", "checkInitted", "()V");
+    if (release_is(IN_17))
+        call_static(t, REFLECTION_FACTORY, "checkInitted", "()V");
+    else
+        call_static(t, REFLECTION_FACTORY, "config", "()L" REFLECTION_FACTORY "$Config;");
     for_class(t, "sun/security/util/Debug", initialize);
     for_class(t, LOCALE_CLASS, initialize);
 }

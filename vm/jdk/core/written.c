@@ -19,7 +19,7 @@ bool library_statics_change(const Class *cls)
 {
     static const char *const patterns[] = {
         "java/io/File",
-        "java/lang/@(ClassLoader|Runtime|Shutdown|System|Thread|ThreadLocal)",
+        "java/lang/@(ClassLoader|Runtime|Shutdown|System|Thread|Thread$*|ThreadLocal)",
         "java/util/@(Locale|jar/JarFile|zip/ZipFile|zip/ZipFile$Source)",
         "jdk/internal/@(access/SharedSecrets|misc/VM|ref/CleanerFactory|util/StaticProperty)",
         "jdk/internal/@(loader/ClassLoaders|loader/URLClassPath$JarLoader|util/jar/JarIndex)",

@@ -5,6 +5,7 @@
 #include "classfile/descriptor.h"
 #include "jdk/invoke/member_name.h"
 #include "jdk/lang/build.h"
+#include "jdk/release.h"
 #include "runtime/intern.h"
 #include "runtime/library.h"
 
@@ -112,14 +113,24 @@ static Object *link_reference(Thread *t, const Class *from, HandleRef ref, const
         .l;
 }
 
+/* tail is the end of the descriptor, after the arguments of the bootstrap method. Only 17 takes the
+ * index in the constant pool. */
 static Object *link_bootstrap(Thread *t, const BootstrapCall *call, const char *method,
-                              const char *descriptor, Handle appendix)
+                              const char *tail, Handle appendix)
 {
     Handle caller = ARGUMENT(t, class_mirror(t, call->from));
     Handle name = ARGUMENT(t, intern_utf8(t, call->name));
+    const char *descriptor = scratch_printf(t, "(" OBJECT "%s" OBJECT OBJECT OBJECT OBJECT "%s",
+                                            release_is(IN_17) ? "I" : "", tail);
+    if (release_is(IN_17))
+        return call_static(t, METHOD_HANDLE_NATIVES, method, descriptor, handle_get(caller),
+                           (int)call->pool_index, handle_get(call->bootstrap), handle_get(name),
+                           handle_get(call->type), handle_get(call->arguments),
+                           handle_get(appendix))
+            .l;
     return call_static(t, METHOD_HANDLE_NATIVES, method, descriptor, handle_get(caller),
-                       (int)call->pool_index, handle_get(call->bootstrap), handle_get(name),
-                       handle_get(call->type), handle_get(call->arguments), handle_get(appendix))
+                       handle_get(call->bootstrap), handle_get(name), handle_get(call->type),
+                       handle_get(call->arguments), handle_get(appendix))
         .l;
 }
 
@@ -136,9 +147,7 @@ Object *library_method_handle(Thread *t, const Class *from, HandleRef ref)
 Object *library_dynamic_constant(Thread *t, const BootstrapCall *call)
 {
     HANDLE_SCOPE(t);
-    return link_bootstrap(t, call, "linkDynamicConstant",
-                          "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT ")" OBJECT,
-                          handle_new(t, NULL));
+    return link_bootstrap(t, call, "linkDynamicConstant", ")" OBJECT, handle_new(t, NULL));
 }
 
 /* The class library leaves the appendix in the first element of the array that it is given. */
@@ -156,11 +165,8 @@ Object *library_link_call_site(Thread *t, const BootstrapCall *call)
 {
     HANDLE_SCOPE(t);
     Handle adapter = build_array(t, known.object, ADAPTER_LENGTH);
-    return complete_adapter(t, adapter,
-                            link_bootstrap(t, call, "linkCallSite",
-                                           "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT "[" OBJECT
-                                           ")" MEMBER_NAME,
-                                           adapter));
+    return complete_adapter(
+        t, adapter, link_bootstrap(t, call, "linkCallSite", "[" OBJECT ")" MEMBER_NAME, adapter));
 }
 
 Object *library_link_polymorphic(Thread *t, const Class *from, HandleRef ref)

@@ -172,11 +172,10 @@ bool backtrace_describe(Thread *t, Handle element, const Method *method, unsigne
     return true;
 }
 
-static void init_elements(Thread *t, Handle elements, Handle throwable)
+static void describe_all(Thread *t, Handle elements, Handle backtrace)
 {
-    if (!exception_require(t, elements) || !exception_require(t, throwable))
+    if (!exception_require(t, elements))
         return;
-    Handle backtrace = handle_new(t, JDK_GET_REF(t, handle_get(throwable), "backtrace"));
     Handle sites = handle_new(t, sites_of(t, handle_get(backtrace)));
     Handle element = handle_new(t, NULL);
     int32_t depth = handle_get(sites) ? array_length(handle_get(sites)) : 0;
@@ -188,6 +187,13 @@ static void init_elements(Thread *t, Handle elements, Handle throwable)
         if (exception_require(t, element))
             backtrace_describe(t, element, site_method(site), site.bci);
     }
+}
+
+static void describe_throwable(Thread *t, Handle elements, Handle throwable)
+{
+    if (exception_require(t, throwable))
+        describe_all(t, elements,
+                     handle_new(t, JDK_GET_REF(t, handle_get(throwable), "backtrace")));
 }
 
 static Object *get_null_message(Thread *t, Handle self)
@@ -247,7 +253,8 @@ static const Native throwable_natives[] = {
 };
 
 static const Native element_natives[] = {
-    NATIVE("initStackTraceElements(LL)V", init_elements),
+    NATIVE("initStackTraceElements(LL)V", describe_throwable),
+    NATIVE("initStackTraceElements(LLI)V", describe_all),
 };
 
 static const Native null_natives[] = {

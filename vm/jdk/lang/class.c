@@ -226,6 +226,18 @@ static int32_t get_class_access_flags(Thread *t, Handle mirror)
     return cls->file ? cls->file->flags : 0;
 }
 
+static int32_t get_raw_access_flags(UNUSED Thread *t, Handle self)
+{
+    const Class *cls = class_of(self);
+    return cls->file ? cls->file->flags : ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
+}
+
+static int32_t get_class_file_version(UNUSED Thread *t, Handle self)
+{
+    const ClassFile *file = class_of(self)->file;
+    return file ? (int32_t)((uint32_t)file->minor << 16 | file->major) : classfile_newest_major;
+}
+
 static bool has_static_initializer(Thread *t, Handle mirror)
 {
     const Class *cls = class_of(mirror);
@@ -252,6 +264,8 @@ static const Native mirror_natives[] = {
     NATIVE("getGenericSignature0()L", get_generic_signature),
     NATIVE("getRawAnnotations()L", get_raw_annotations),
     NATIVE("getRawTypeAnnotations()L", get_raw_type_annotations),
+    NATIVE("getClassAccessFlagsRaw0()I", get_raw_access_flags),
+    NATIVE("getClassFileVersion0()I", get_class_file_version),
     NATIVE("desiredAssertionStatus0(L)Z", desired_assertion_status),
 };
 

@@ -1,6 +1,7 @@
 /* What the class library asks about the machine, and about facilities of HotSpot's. */
 #include "jdk/native.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 
 #include <string.h>
 
@@ -66,6 +67,15 @@ static Object *agent_properties(UNUSED Thread *t, Handle properties)
     return handle_get(properties);
 }
 
+static bool is_preview_enabled(Thread *t)
+{
+    return t->isolate->options->enable_preview;
+}
+
+static const Native preview_natives[] = {
+    NATIVE("isPreviewEnabled()Z", is_preview_enabled),
+};
+
 static const Native atomic_natives[] = {
     NATIVE("VMSupportsCS8()Z", supports_long_swap),
 };
@@ -78,7 +88,7 @@ static const Native archive_natives[] = {
     NATIVE_NOTHING("isDumpingClassList0()Z"),     NATIVE_NOTHING("isDumpingArchive0()Z"),
     NATIVE_NOTHING("isSharingEnabled0()Z"),       NATIVE_NOTHING("logLambdaFormInvoker(L)V"),
     NATIVE_NOTHING("initializeFromArchive(L)V"),  NATIVE_NOTHING("defineArchivedModules(LL)V"),
-    NATIVE_NOTHING("getRandomSeedForDumping()J"),
+    NATIVE_NOTHING("getRandomSeedForDumping()J"), NATIVE_NOTHING("getCDSConfigStatus()I"),
 };
 
 static const Native counter_natives[] = {
@@ -86,6 +96,7 @@ static const Native counter_natives[] = {
     NATIVE("createLong(LIIJ)L", create_long_counter),
     NATIVE("createByteArray(LIILI)L", create_bytes_counter),
     NATIVE("attach(LII)L", attach_counters),
+    NATIVE("attach0(I)L", attach_counters),
     NATIVE("highResCounter()J", clock_now),
     NATIVE("highResFrequency()J", ticks_per_second),
 };
@@ -104,6 +115,7 @@ const NativeClass facility_natives[] = {
     NATIVE_CLASS("java/util/concurrent/atomic/AtomicLong", atomic_natives),
     NATIVE_CLASS("java/lang/StringUTF16", utf16_natives),
     NATIVE_CLASS("jdk/internal/misc/CDS", archive_natives),
+    NATIVE_CLASS("jdk/internal/misc/PreviewFeatures", preview_natives),
     NATIVE_CLASS("jdk/internal/perf/Perf", counter_natives),
     NATIVE_CLASS("jdk/internal/vm/vector/VectorSupport", vector_natives),
     NATIVE_CLASS("jdk/internal/vm/VMSupport", tool_natives),

@@ -133,5 +133,8 @@ static const Native constructor_natives[] = {
 const NativeClass invocation_natives[] = {
     NATIVE_CLASS("jdk/internal/reflect/NativeMethodAccessorImpl", method_natives),
     NATIVE_CLASS("jdk/internal/reflect/NativeConstructorAccessorImpl", constructor_natives),
+    NATIVE_CLASS("jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", method_natives),
+    NATIVE_CLASS("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor",
+                 constructor_natives),
     {0},
 };

@@ -1,4 +1,5 @@
 /* java.lang.Class: inner classes, nests and sealed hierarchies (JVMS 4.7.6, 4.7.7, 4.7.28-31). */
+#include "jdk/lang/nesting.h"
 #include "classes/access.h"
 #include "classes/loader.h"
 #include "classfile/attribute.h"
@@ -75,22 +76,22 @@ static bool check_outer_agrees(Thread *t, const Class *outer, const Class *inner
     return false;
 }
 
-static int32_t modifiers_of(const Class *cls)
+uint16_t nesting_modifiers(const Class *cls)
 {
     if (class_is_primitive(cls))
         return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
     if (class_is_array(cls))
-        return (modifiers_of(class_element(cls)) & ACC_VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
+        return (nesting_modifiers(class_element(cls)) & ACC_VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
     InnerClass entry = inner_class_entry(cls, cls);
     unsigned flags = entry.inner ? entry.flags : cls->file->flags;
     if (flags & ACC_INTERFACE) /* Early compilers left ACC_ABSTRACT out. */
         flags |= ACC_ABSTRACT;
-    return (int32_t)(flags & ACC_CLASS_MODIFIERS);
+    return flags & ACC_CLASS_MODIFIERS;
 }
 
 static int32_t get_modifiers(UNUSED Thread *t, Handle self)
 {
-    return modifiers_of(mirror_class(handle_get(self)));
+    return nesting_modifiers(mirror_class(handle_get(self)));
 }
 
 static Object *get_declaring_class(Thread *t, Handle self)

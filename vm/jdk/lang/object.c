@@ -76,6 +76,7 @@ static const Native root_natives[] = {
     NATIVE("getClass()L", get_class),   NATIVE("hashCode()I", hash_code),
     NATIVE("clone()L", clone_object),   NATIVE("notify()V", notify_one),
     NATIVE("notifyAll()V", notify_all), NATIVE("wait(J)V", wait_on),
+    NATIVE("wait0(J)V", wait_on),
 };
 
 static const Native string_natives[] = {

@@ -1,5 +1,6 @@
 /* Leaves for the small natives of java.lang that programs call most. */
 #include "jdk/leaves/leaves.h"
+#include "jdk/shape.h"
 #include "os/clock.h"
 #include "runtime/threads/monitor.h"
 
@@ -101,6 +102,13 @@ static int64_t get_superclass(Thread *t, Ref self)
     return mirror ? mirror : LEAF_DECLINED;
 }
 
+/* See first_free_id in jdk/core/threads.c. */
+static int64_t next_thread_id(Thread *t)
+{
+    ClassState *state = class_state_peek(t, jdk.thread_ids);
+    return FIELD(state, _Atomic int64_t, jdk.thread_next_id)++;
+}
+
 static const LeafMethod object_methods[] = {
     LEAF("hashCode()I", identity_hash, LEAF_TOTAL),
     LEAF("clone()" OBJECT, clone_object, LEAF_WRITES),
@@ -126,6 +134,10 @@ static const LeafMethod thread_methods[] = {
     LEAF("holdsLock(" OBJECT ")Z", holds_lock, LEAF_READS),
 };
 
+static const LeafMethod thread_id_methods[] = {
+    LEAF("next()J", next_thread_id, LEAF_WRITES),
+};
+
 static const LeafMethod reference_methods[] = {
     LEAF("refersTo0(" OBJECT ")Z", refers_to, LEAF_TOTAL),
 };
@@ -139,6 +151,7 @@ const LeafClass object_leaves[] = {
     LEAF_CLASS("java/lang/System", system_methods, NULL),
     LEAF_CLASS(JDK_CLASS, class_methods, NULL),
     LEAF_CLASS("java/lang/Thread", thread_methods, NULL),
+    LEAF_CLASS(JDK_THREAD_IDS, thread_id_methods, NULL),
     LEAF_CLASS("java/lang/ref/Reference", reference_methods, NULL),
     LEAF_CLASS("java/lang/ref/PhantomReference", reference_methods, NULL),
     LEAF_CLASS("java/lang/reflect/Array", array_methods, NULL),

@@ -95,7 +95,7 @@ static ThreadSample record_thread(Recorder *r, const Object *object)
         return (ThreadSample){0};
     const Thread *thread = threads_find(r->thread->isolate, object);
     ThreadSample sample = {.is_alive = true,
-                           .status = FIELD(object, const int32_t, jdk.thread_status),
+                           .status = thread_status(r->thread, object),
                            .first_site = r->site_count,
                            .awaited = r->object_count};
     record_object(r, thread ? awaited_object(thread) : NULL, -1);

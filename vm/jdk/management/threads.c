@@ -270,7 +270,7 @@ static int32_t count_threads(Thread *t, bool only_daemons)
     const Object *all = get_threads(t);
     int32_t count = 0;
     for (int32_t i = 0; all && i < array_length(all); i++)
-        count += !only_daemons || FIELD(array_get(t, all, i), const bool, jdk.thread_daemon);
+        count += !only_daemons || thread_is_daemon(t, array_get(t, all, i));
     return count;
 }
 

@@ -8,6 +8,7 @@
 #include "classes/resolve.h"
 #include "classfile/descriptor.h"
 #include "jdk/native.h"
+#include "jdk/release.h"
 #include "jdk/sites/conversion.h"
 #include "jdk/sites/site.h"
 #include "runtime/describe.h"
@@ -221,13 +222,18 @@ static bool write_class(Thread *t, const Lambda *lambda)
     const Site *site = lambda->site;
     ClassWriter *w = lambda->writer;
     int open = (int)(descriptor_return(site->descriptor) - site->descriptor) - 1;
-    const char *name = scratch_printf(t, "%s$$Lambda$%u", site->from->name, site->number);
+    char number[sizeof "$4294967295"];
+    snprintf(number, sizeof number, "$%u", site->number);
+    const char *name =
+        scratch_printf(t, "%s$$Lambda%s", site->from->name, release_is(IN_17) ? number : "");
     const char *constructor = scratch_printf(t, "%.*s)V", open, site->descriptor);
     const char *linker =
         scratch_printf(t, "%.*sL" JDK_OBJECT ";)L" JDK_OBJECT ";", open, site->descriptor);
     if (!name || !constructor || !linker)
         return false;
     w->this_index = writer_class(w, name);
+    writer_utf8(
+        w, number); /* Equal sites must differ, since an isolate can share a class only once. */
     w->super_index = writer_class(w, JDK_OBJECT);
     w->interface_index = writer_class(w, site->type.result->name);
     uint16_t fields[SITE_MAX_SLOTS] = {0};
