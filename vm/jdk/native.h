@@ -46,6 +46,10 @@ typedef struct {
         signature, (NativeFunction *)(function) \
     }
 
+/* For a method whose name has gained a 0 in later releases, where a Java method wraps it. */
+#define NATIVE_RENAMED(name, descriptor, function) \
+    NATIVE(name descriptor, function), NATIVE(name "0" descriptor, function)
+
 /* For a method that has nothing to do in this VM. If it has a result, that is zero or null. */
 #define NATIVE_NOTHING(signature) NATIVE(signature, native_nothing)
 int64_t native_nothing(void);

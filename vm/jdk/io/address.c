@@ -83,14 +83,16 @@ Object *address_to_inet(Thread *t, const Address *address, Object *name)
                     scope);
 }
 
-/* Reads the property as a privileged action, as the class library's own start-up would, so that no
- * security manager refuses. */
+/* Reads the table of properties itself, so that no security manager refuses. */
 static bool prefers_ipv4_stack(Thread *t)
 {
-    Object *key = string_new(t, "java.net.preferIPv4Stack");
-    Object *value = call_static(t, "sun/security/action/GetPropertyAction", "privilegedGetProperty",
-                                "(Ljava/lang/String;)Ljava/lang/String;", key)
-                        .l;
+    const Class *system = JDK_LOAD(t, "java/lang/System");
+    Object *key = system ? string_new(t, "java.net.preferIPv4Stack") : NULL;
+    if (!key)
+        return false;
+    Object *properties = ref_decode(t, *(Ref *)native_static(t, system, "props"));
+    Object *value =
+        call_virtual(t, properties, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;", key).l;
     char text[8] = "";
     if (value)
         string_copy_utf8(t, value, text, sizeof text);
@@ -111,7 +113,17 @@ static bool factory_ipv6_supported(Thread *t)
     return addresses && *addresses;
 }
 
+static bool factory_ipv4_supported(void)
+{
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return errno != EAFNOSUPPORT;
+    close(fd);
+    return true;
+}
+
 static const Native factory_natives[] = {
+    NATIVE("isIPv4Available()Z", factory_ipv4_supported),
     NATIVE("isIPv6Supported()Z", factory_ipv6_supported),
 };
 
@@ -142,6 +154,7 @@ static const Native layout_natives[] = {ADDRESS_LAYOUT(AS_NATIVE)};
 
 const NativeClass address_natives[] = {
     NATIVE_CLASS("java/net/InetAddressImplFactory", factory_natives),
+    NATIVE_CLASS(JDK_INET_ADDRESS, factory_natives),
     NATIVE_CLASS(JDK_INET_ADDRESS, init_natives),
     NATIVE_CLASS("java/net/Inet4Address", init_natives),
     NATIVE_CLASS("java/net/Inet6Address", init_natives),

@@ -33,12 +33,13 @@ static bool console_echo(Thread *t, bool on)
 
 static const Native natives[] = {
     NATIVE("ttyStatus()I", console_terminals),
-    NATIVE("istty()Z", console_is_terminal), /* The name in earlier updates of JDK 17. */
+    NATIVE("istty()Z", console_is_terminal), /* The name in earlier updates. */
     NATIVE("echo(Z)Z", console_echo),
     NATIVE_NOTHING("encoding()L"),
 };
 
 const NativeClass console_natives[] = {
     NATIVE_CLASS("java/io/Console", natives),
+    NATIVE_CLASS("jdk/internal/io/JdkConsoleImpl", natives),
     {0},
 };

@@ -115,6 +115,21 @@ static int64_t file_size(Thread *t, Handle descriptor)
     return io_status(t, descriptor_size(t, descriptor_for_kernel(t, descriptor)));
 }
 
+/* What cannot tell has nothing available. */
+static int32_t file_available(Thread *t, Handle descriptor)
+{
+    int32_t count = descriptor_available(t, descriptor_for_kernel(t, descriptor));
+    return MAX(count, 0);
+}
+
+static bool file_is_other(Thread *t, Handle descriptor)
+{
+    int fd = descriptor_for_kernel(t, descriptor);
+    struct stat status;
+    return check_io(t, SYSTEM_CALL(t, fstat(fd, &status))) == 0 && !S_ISREG(status.st_mode) &&
+           !S_ISDIR(status.st_mode) && !S_ISLNK(status.st_mode);
+}
+
 /* fcntl locks belong to a descriptor table and each isolate has its own, so isolates contend for
  * them as processes do. */
 static int set_lock(Thread *t, Handle descriptor, int command, short type, int64_t start,
@@ -195,6 +210,8 @@ static const Native dispatcher_natives[] = {
     NATIVE("seek0(LJ)J", file_seek),
     NATIVE("truncate0(LJ)I", file_truncate),
     NATIVE("size0(L)J", file_size),
+    NATIVE("available0(L)I", file_available),
+    NATIVE("isOther0(L)Z", file_is_other),
     NATIVE("lock0(LZJJZ)I", file_lock),
     NATIVE("release0(LJJ)V", file_release),
     NATIVE("close0(L)V", file_close),
@@ -206,17 +223,55 @@ static const Native dispatcher_natives[] = {
     NATIVE_NOTHING("init()V"),
 };
 
-static int64_t channel_transfer(Thread *t, UNUSED Handle self, Handle source, int64_t position,
-                                int64_t count, Handle target)
+/* A socket may turn out to be a captured stream, as an inherited channel can. */
+static const Native socket_natives[] = {
+    NATIVE("write0(LJI)I", file_write),
+    NATIVE("writev0(LJI)J", file_writev),
+};
+
+static const Native datagram_natives[] = {
+    NATIVE("dup0(LL)V", file_dup),
+};
+
+/* ---- Transfers. After IO_UNSUPPORTED_CASE, Java code copies the bytes itself. ---- */
+
+static int64_t transfer_to(Thread *t, Handle source, int64_t position, int64_t count, Handle target,
+                           bool appends)
 {
     int from = descriptor_for_kernel(t, source);
     int to = descriptor_get(handle_get(target));
-    if (stdio_is_captured(t, to))
+    if (appends || stdio_is_captured(t, to))
         return IO_UNSUPPORTED_CASE;
     WriteKind kind = sockets_begin_write(isolate_sockets(t), to);
     ssize_t sent = SYSTEM_CALL_ONCE(t, sendfile(to, from, &position, count));
     sockets_end_write(isolate_sockets(t), to, kind, NULL, sent);
     return sent < 0 && errno == EINVAL ? IO_UNSUPPORTED_CASE : io_status(t, sent);
+}
+
+static int64_t transfer_from(Thread *t, Handle source, Handle target, int64_t position,
+                             int64_t count, bool appends)
+{
+    int from = descriptor_for_kernel(t, source);
+    int to = descriptor_get(handle_get(target));
+    if (appends || stdio_is_captured(t, to))
+        return IO_UNSUPPORTED_CASE;
+    ssize_t copied = SYSTEM_CALL_ONCE(t, copy_file_range(from, NULL, to, &position, count, 0));
+    /* A filter of system calls may give ENOSYS or EPERM. */
+    bool is_refused = copied < 0 && (errno == EINVAL || errno == EXDEV || errno == EOPNOTSUPP ||
+                                     errno == ENOSYS || errno == EPERM);
+    return is_refused ? IO_UNSUPPORTED_CASE : io_status(t, copied);
+}
+
+static const Native transfer_natives[] = {
+    NATIVE("transferTo0(LJJLZ)J", transfer_to),
+    NATIVE("transferFrom0(LLJJZ)J", transfer_from),
+    NATIVE_NOTHING("init0()V"),
+};
+
+static int64_t channel_transfer(Thread *t, UNUSED Handle self, Handle source, int64_t position,
+                                int64_t count, Handle target)
+{
+    return transfer_to(t, source, position, count, target, false);
 }
 
 CONSTANT_NATIVE(channel_max_transfer, MAX_TRANSFER_BYTES)
@@ -226,11 +281,27 @@ static const Native channel_natives[] = {
     NATIVE("maxDirectTransferSize0()I", channel_max_transfer),
 };
 
-static void key_init(Thread *t, Handle self, Handle descriptor)
+/* ---- FileKey ---- */
+
+static bool key_status(Thread *t, Handle descriptor, struct stat *status)
 {
     int fd = descriptor_for_kernel(t, descriptor);
+    return check_io(t, SYSTEM_CALL(t, fstat(fd, status))) == 0;
+}
+
+static void key_fill(Thread *t, Handle descriptor, Handle numbers)
+{
     struct stat status;
-    if (check_io(t, SYSTEM_CALL(t, fstat(fd, &status))) < 0)
+    if (!key_status(t, descriptor, &status))
+        return;
+    ARRAY_DATA(handle_get(numbers), uint64_t)[0] = status.st_dev;
+    ARRAY_DATA(handle_get(numbers), uint64_t)[1] = status.st_ino;
+}
+
+static void key_init(Thread *t, Handle self, Handle descriptor)
+{
+    struct stat status;
+    if (!key_status(t, descriptor, &status))
         return;
     JDK_FIELD(handle_get(self), uint64_t, "st_dev") = status.st_dev;
     JDK_FIELD(handle_get(self), uint64_t, "st_ino") = status.st_ino;
@@ -238,11 +309,17 @@ static void key_init(Thread *t, Handle self, Handle descriptor)
 
 static const Native key_natives[] = {
     NATIVE("init(L)V", key_init),
+    NATIVE("init(LL)V", key_fill),
     NATIVE_NOTHING("initIDs()V"),
 };
 
 const NativeClass file_channel_natives[] = {
     NATIVE_CLASS("sun/nio/ch/FileDispatcherImpl", dispatcher_natives),
+    NATIVE_CLASS("sun/nio/ch/UnixFileDispatcherImpl", dispatcher_natives),
+    NATIVE_CLASS("sun/nio/ch/UnixDispatcher", dispatcher_natives),
+    NATIVE_CLASS("sun/nio/ch/SocketDispatcher", socket_natives),
+    NATIVE_CLASS("sun/nio/ch/DatagramDispatcher", datagram_natives),
+    NATIVE_CLASS("sun/nio/ch/FileDispatcherImpl", transfer_natives),
     NATIVE_CLASS("sun/nio/ch/FileChannelImpl", channel_natives),
     NATIVE_CLASS("sun/nio/ch/FileKey", key_natives),
     {0},

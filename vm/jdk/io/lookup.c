@@ -14,8 +14,8 @@
 
 #define JDK_UNKNOWN_HOST_EXCEPTION "java/net/UnknownHostException"
 
-/* Values of InetAddress.preferIPv6Address. */
-enum { PREFER_IPV4, PREFER_IPV6, PREFER_SYSTEM };
+/* The characteristics of an InetAddressResolver.LookupPolicy. */
+enum { WANTS_IPV4 = 1, WANTS_IPV6 = 2, IPV4_FIRST = 4, IPV6_FIRST = 8 };
 
 typedef struct {
     _Atomic int owners;
@@ -110,7 +110,8 @@ static bool is_repeated(const struct addrinfo *answers, const struct addrinfo *a
 }
 
 /* Addresses of the preferred family come first. Otherwise the resolver's order is kept. */
-static Object *answers_to_array(Thread *t, const struct addrinfo *answers, Handle name)
+static Object *answers_to_array(Thread *t, const struct addrinfo *answers, Handle name,
+                                int32_t policy)
 {
     int32_t count = 0;
     for (const struct addrinfo *answer = answers; answer; answer = answer->ai_next)
@@ -119,14 +120,12 @@ static Object *answers_to_array(Thread *t, const struct addrinfo *answers, Handl
     Handle array = build_array(t, cls, count);
     if (exception_pending(t))
         return NULL;
-    int32_t preference = *(int32_t *)native_static(t, cls, "preferIPv6Address");
 
     int32_t index = 0;
     for (int pass = 0; pass < 2; pass++) {
         for (const struct addrinfo *answer = answers; answer; answer = answer->ai_next) {
             Address address = answer_address(answer);
-            bool is_preferred = preference == PREFER_SYSTEM ||
-                                address_is_v6(&address) == (preference == PREFER_IPV6);
+            bool is_preferred = !(policy & (address_is_v6(&address) ? IPV4_FIRST : IPV6_FIRST));
             if (is_preferred != (pass == 0) || is_repeated(answers, answer))
                 continue;
             if (!build_element(t, array, index++, address_to_inet(t, &address, handle_get(name))))
@@ -136,8 +135,12 @@ static Object *answers_to_array(Thread *t, const struct addrinfo *answers, Handl
     return handle_get(array);
 }
 
-static Object *addresses_of(Thread *t, Handle name, sa_family_t family)
+static Object *lookup_addresses(Thread *t, UNUSED Handle self, Handle name, int32_t policy)
 {
+    int32_t wanted = policy & (WANTS_IPV4 | WANTS_IPV6);
+    sa_family_t family = wanted == WANTS_IPV4   ? AF_INET
+                         : wanted == WANTS_IPV6 ? AF_INET6
+                                                : AF_UNSPEC;
     const char *text =
         exception_require(t, name) ? string_to_utf8(t, handle_get(name), NULL) : NULL;
     Lookup *lookup = text ? look_up(t, text, (Address){.any.sa_family = family}) : NULL;
@@ -145,7 +148,7 @@ static Object *addresses_of(Thread *t, Handle name, sa_family_t family)
         return NULL;
     Object *array = NULL;
     if (lookup->status == 0) {
-        array = answers_to_array(t, lookup->answers, name);
+        array = answers_to_array(t, lookup->answers, name, policy);
     } else {
         exception_throw(t, JDK_UNKNOWN_HOST_EXCEPTION, "%s: %s", text,
                         lookup->status == EAI_SYSTEM ? strerror(lookup->system_error)
@@ -155,14 +158,20 @@ static Object *addresses_of(Thread *t, Handle name, sa_family_t family)
     return array;
 }
 
-static Object *lookup_ipv4_addresses(Thread *t, UNUSED Handle self, Handle name)
+static Object *lookup_ipv4_addresses(Thread *t, Handle self, Handle name)
 {
-    return addresses_of(t, name, AF_INET);
+    return lookup_addresses(t, self, name, WANTS_IPV4);
 }
 
-static Object *lookup_all_addresses(Thread *t, UNUSED Handle self, Handle name)
+/* Java 17 has no policies, only a preference for IPv4, for IPv6 or for the resolver's order. */
+static Object *lookup_all_addresses(Thread *t, Handle self, Handle name)
 {
-    return addresses_of(t, name, AF_UNSPEC);
+    const Class *cls = JDK_LOAD(t, JDK_INET_ADDRESS);
+    if (!cls)
+        return NULL;
+    int32_t preference = *(int32_t *)native_static(t, cls, "preferIPv6Address");
+    int32_t order = preference == 0 ? IPV4_FIRST : preference == 1 ? IPV6_FIRST : 0;
+    return lookup_addresses(t, self, name, WANTS_IPV4 | WANTS_IPV6 | order);
 }
 
 static Object *lookup_name(Thread *t, UNUSED Handle self, Handle bytes)
@@ -193,6 +202,7 @@ static const Native ipv4_natives[] = {
 
 static const Native ipv6_natives[] = {
     NATIVE("lookupAllHostAddr(L)L", lookup_all_addresses),
+    NATIVE("lookupAllHostAddr(LI)L", lookup_addresses),
     NATIVE("getHostByAddr(L)L", lookup_name),
     NATIVE("getLocalHostName()L", lookup_own_name),
 };

@@ -9,10 +9,10 @@
 /* Constants of FileChannelImpl. */
 enum { MODE_READ_ONLY, MODE_READ_WRITE, MODE_PRIVATE };
 
-static void *channel_map(Thread *t, Handle self, int32_t mode, int64_t position, int64_t size,
-                         bool is_sync)
+static void *file_map(Thread *t, Handle descriptor, int32_t mode, int64_t position, int64_t size,
+                      bool is_sync)
 {
-    int fd = descriptor_for_kernel(t, handle_new(t, JDK_GET_REF(t, handle_get(self), "fd")));
+    int fd = descriptor_for_kernel(t, descriptor);
     int protection = mode == MODE_READ_ONLY ? PROT_READ : PROT_READ | PROT_WRITE;
     int flags = is_sync                ? MAP_SHARED_VALIDATE | MAP_SYNC
                 : mode == MODE_PRIVATE ? MAP_PRIVATE
@@ -32,6 +32,13 @@ static void *channel_map(Thread *t, Handle self, int32_t mode, int64_t position,
     return NULL;
 }
 
+static void *channel_map(Thread *t, Handle self, int32_t mode, int64_t position, int64_t size,
+                         bool is_sync)
+{
+    Handle descriptor = handle_new(t, JDK_GET_REF(t, handle_get(self), "fd"));
+    return file_map(t, descriptor, mode, position, size, is_sync);
+}
+
 static int32_t channel_unmap(Thread *t, void *address, int64_t size)
 {
     int error = mappings_remove(t, address, size);
@@ -48,6 +55,12 @@ static const Native channel_natives[] = {
     NATIVE("map0(IJJZ)J", channel_map),
     NATIVE("unmap0(JJ)I", channel_unmap),
     NATIVE("initIDs()J", channel_page_size),
+};
+
+static const Native dispatcher_natives[] = {
+    NATIVE("map0(LIJJZ)J", file_map),
+    NATIVE("unmap0(JJ)I", channel_unmap),
+    NATIVE("allocationGranularity0()J", channel_page_size),
 };
 
 static bool memory_is_loaded(Thread *t, char *address, int64_t size, UNUSED int64_t page_count)
@@ -86,14 +99,14 @@ static void memory_force(Thread *t, UNUSED Handle descriptor, void *address, int
 }
 
 static const Native memory_natives[] = {
-    NATIVE("isLoaded0(JJJ)Z", memory_is_loaded),
-    NATIVE("load0(JJ)V", memory_load),
-    NATIVE("unload0(JJ)V", memory_unload),
-    NATIVE("force0(LJJ)V", memory_force),
+    NATIVE("isLoaded0(JJJ)Z", memory_is_loaded), NATIVE("load0(JJ)V", memory_load),
+    NATIVE("unload0(JJ)V", memory_unload),       NATIVE("force0(LJJ)V", memory_force),
+    NATIVE_NOTHING("registerNatives()V"),
 };
 
 const NativeClass mapping_natives[] = {
     NATIVE_CLASS("sun/nio/ch/FileChannelImpl", channel_natives),
+    NATIVE_CLASS("sun/nio/ch/UnixFileDispatcherImpl", dispatcher_natives),
     NATIVE_CLASS("java/nio/MappedMemoryUtils", memory_natives),
     {0},
 };

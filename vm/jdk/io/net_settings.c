@@ -46,6 +46,20 @@ static int32_t get_napi_id(Thread *t, int32_t fd)
     return get_option(t, fd, SOL_SOCKET, SO_INCOMING_NAPI_ID);
 }
 
+static bool get_dont_fragment(Thread *t, int32_t fd, bool is_ipv6)
+{
+    return (is_ipv6 ? get_option(t, fd, IPPROTO_IPV6, IPV6_MTU_DISCOVER)
+                    : get_option(t, fd, IPPROTO_IP, IP_MTU_DISCOVER)) == IP_PMTUDISC_DO;
+}
+
+/* A socket of IPv6 may send datagrams of IPv4 too. */
+static void set_dont_fragment(Thread *t, int32_t fd, bool is_on, bool is_ipv6)
+{
+    int value = is_on ? IP_PMTUDISC_DO : IP_PMTUDISC_DONT;
+    int result = is_ipv6 ? socket_set_int(fd, IPPROTO_IPV6, IPV6_MTU_DISCOVER, value) : 0;
+    check_option(t, result < 0 ? result : socket_set_int(fd, IPPROTO_IP, IP_MTU_DISCOVER, value));
+}
+
 CONSTANT_NATIVE(option_supported, true)
 
 /* The user is in the upper half, and the group in the lower. */
@@ -74,6 +88,8 @@ static const Native option_natives[] = {
     NATIVE("getQuickAck0(I)Z", get_quick_ack),
     NATIVE("setQuickAck0(IZ)V", set_quick_ack),
     NATIVE("getIncomingNapiId0(I)I", get_napi_id),
+    NATIVE("getIpDontFragment0(IZ)Z", get_dont_fragment),
+    NATIVE("setIpDontFragment0(IZZ)V", set_dont_fragment),
     NATIVE("getSoPeerCred0(I)J", get_peer_credentials),
     NATIVE("keepAliveOptionsSupported0()Z", option_supported),
     NATIVE("quickAckSupported0()Z", option_supported),

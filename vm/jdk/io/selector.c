@@ -140,6 +140,11 @@ static int32_t util_descriptor_limit(Thread *t)
 
 CONSTANT_NATIVE(util_iov_max, IOV_MAX)
 
+static int64_t util_writev_max(void)
+{
+    return INT32_MAX;
+}
+
 static const Native util_natives[] = {
     NATIVE("makePipe(Z)J", util_make_pipe),
     NATIVE("write1(IB)I", util_write_byte),
@@ -150,6 +155,7 @@ static const Native util_natives[] = {
     NATIVE("setfdVal(LI)V", util_set_number),
     NATIVE("fdLimit()I", util_descriptor_limit),
     NATIVE("iovMax()I", util_iov_max),
+    NATIVE("writevMax()J", util_writev_max),
     NATIVE_NOTHING("randomBytes(L)Z"), /* Only Windows uses it. False means no bytes. */
     NATIVE_NOTHING("initIDs()V"),
 };
@@ -174,8 +180,8 @@ static void thread_interrupt_call(Thread *t, int64_t serial)
 }
 
 static const Native native_thread_natives[] = {
-    NATIVE("current()J", thread_current),
-    NATIVE("signal(J)V", thread_interrupt_call),
+    NATIVE_RENAMED("current", "()J", thread_current),
+    NATIVE_RENAMED("signal", "(J)V", thread_interrupt_call),
     NATIVE_NOTHING("supportPendingSignals0()Z"), /* True only on AIX. */
     NATIVE_NOTHING("init()V"),
 };

@@ -216,7 +216,7 @@ static const Native net_natives[] = {
     NATIVE_NOTHING("initIDs()V"),
 };
 
-/* SocketDispatcher only reads. Sockets are written through the natives of file_channel.c. */
+/* Sockets are written and closed through the natives of file_channel.c. */
 
 static int64_t stream_read_status(Thread *t, int64_t result)
 {

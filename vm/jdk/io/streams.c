@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -175,31 +174,18 @@ static int64_t input_skip(Thread *t, Handle self, int64_t count)
     return start < 0 ? 0 : seek(t, input_descriptor(t, self), count, SEEK_CUR) - start;
 }
 
-/* Returns -1 if it fails. */
-static int64_t bytes_available(int fd)
+static bool input_is_regular(Thread *t, UNUSED Handle self, Handle descriptor)
 {
+    int fd = stdio_stand_in(t, require_open(t, descriptor));
     struct stat status;
-    if (fstat(fd, &status) < 0)
-        return -1;
-    int waiting;
-    if (!S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode) && ioctl(fd, FIONREAD, &waiting) == 0)
-        return waiting;
-
-    off_t position = lseek(fd, 0, SEEK_CUR);
-    if (position < 0)
-        return -1;
-    if (S_ISREG(status.st_mode) && status.st_size >= position)
-        return status.st_size - position;
-    off_t end = lseek(fd, 0, SEEK_END);
-    return end < 0 || lseek(fd, position, SEEK_SET) < 0 ? -1 : MAX(end - position, 0);
+    return fd >= 0 && check_io(t, SYSTEM_CALL(t, fstat(fd, &status))) == 0 &&
+           S_ISREG(status.st_mode);
 }
 
 static int32_t input_available(Thread *t, Handle self)
 {
     int fd = stdio_stand_in(t, require_open(t, input_descriptor(t, self)));
-    stdio_await_first_input(t, fd);
-    int64_t count = fd < 0 ? 0 : check_io(t, SYSTEM_CALL(t, bytes_available(fd)));
-    return (int32_t)MIN(count, INT32_MAX);
+    return fd < 0 ? 0 : (int32_t)check_io(t, descriptor_available(t, fd));
 }
 
 static const Native input_natives[] = {
@@ -210,6 +196,7 @@ static const Native input_natives[] = {
     NATIVE("position0()J", input_position),
     NATIVE("skip0(J)J", input_skip),
     NATIVE("available0()I", input_available),
+    NATIVE("isRegularFile0(L)Z", input_is_regular),
     NATIVE_NOTHING("initIDs()V"),
 };
 
@@ -299,13 +286,13 @@ static void random_set_length(Thread *t, Handle self, int64_t length)
 static const Native random_natives[] = {
     NATIVE("open0(LI)V", random_open),
     NATIVE("read0()I", random_read),
-    NATIVE("readBytes(LII)I", random_read_bytes),
+    NATIVE_RENAMED("readBytes", "(LII)I", random_read_bytes),
     NATIVE("write0(I)V", random_write),
-    NATIVE("writeBytes(LII)V", random_write_bytes),
+    NATIVE_RENAMED("writeBytes", "(LII)V", random_write_bytes),
     NATIVE("getFilePointer()J", random_position),
     NATIVE("seek0(J)V", random_seek),
-    NATIVE("length()J", random_length),
-    NATIVE("setLength(J)V", random_set_length),
+    NATIVE_RENAMED("length", "()J", random_length),
+    NATIVE_RENAMED("setLength", "(J)V", random_set_length),
     NATIVE_NOTHING("initIDs()V"),
 };
 
@@ -344,7 +331,7 @@ static void descriptor_close(Thread *t, Handle self)
 }
 
 static const Native descriptor_natives[] = {
-    NATIVE("sync()V", descriptor_sync),
+    NATIVE_RENAMED("sync", "()V", descriptor_sync),
     NATIVE("getHandle(I)J", descriptor_handle),
     NATIVE("getAppend(I)Z", descriptor_appends),
     NATIVE("close0()V", descriptor_close),

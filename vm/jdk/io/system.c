@@ -4,6 +4,7 @@
 #include <linux/fs.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,6 +38,31 @@ int64_t descriptor_size(Thread *t, int fd)
         return -1;
     int64_t size = status.st_size;
     return S_ISBLK(status.st_mode) && ioctl(fd, BLKGETSIZE64, &size) < 0 ? -1 : size;
+}
+
+static int64_t bytes_available(int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) < 0)
+        return -1;
+    int waiting;
+    if (!S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode) && ioctl(fd, FIONREAD, &waiting) == 0)
+        return waiting;
+
+    off_t position = lseek(fd, 0, SEEK_CUR);
+    if (position < 0)
+        return -1;
+    if (S_ISREG(status.st_mode) && status.st_size >= position)
+        return status.st_size - position;
+    off_t end = lseek(fd, 0, SEEK_END);
+    return end < 0 || lseek(fd, position, SEEK_SET) < 0 ? -1 : MAX(end - position, 0);
+}
+
+int32_t descriptor_available(Thread *t, int fd)
+{
+    stdio_await_first_input(t, fd);
+    int64_t count = SYSTEM_CALL(t, bytes_available(fd));
+    return (int32_t)MIN(count, INT32_MAX);
 }
 
 int descriptor_set_blocking(int fd, bool blocking)

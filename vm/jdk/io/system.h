@@ -78,6 +78,9 @@ int descriptor_for_kernel(const Thread *t, Handle descriptor);
 /* The size of an open file or block device, or -1. */
 int64_t descriptor_size(Thread *t, int fd);
 
+/* How many bytes can be read without waiting, or -1. May collect. */
+int32_t descriptor_available(Thread *t, int fd);
+
 /* Returns 0 or -1. */
 int descriptor_set_blocking(int fd, bool blocking);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "jdk/io/path.h"
+#include "jdk/release.h"
 #include "jdk/requirements.h"
 
 #define ALTER_OPEN_FILE(t, fd, call) (path_may_alter_open_file(t, fd) ? SYSTEM_CALL(t, call) : -1)
@@ -31,16 +32,31 @@ static void store_status(Object *to, const struct statx *status)
         return;
     JDK_FIELD(to, int64_t, "st_birthtime_sec") = status->stx_btime.tv_sec;
     JDK_FIELD(to, int64_t, "st_birthtime_nsec") = status->stx_btime.tv_nsec;
+    if (release_is(IN_25))
+        JDK_FIELD(to, bool, "birthtime_available") = status->stx_mask & STATX_BTIME;
+}
+
+/* Returns 0 or -1. */
+static int read_status(Thread *t, int directory, const char *path, int flags, Handle attributes)
+{
+    struct statx status;
+    unsigned wanted = STATX_BASIC_STATS | STATX_BTIME;
+    path = path_for_status(t, directory, path);
+    if (SYSTEM_CALL(t, statx(directory, path, flags, wanted, &status)) < 0)
+        return -1;
+    store_status(handle_get(attributes), &status);
+    return 0;
 }
 
 static void unix_fstatat(Thread *t, int32_t directory, const char *path, int32_t flags,
                          Handle attributes)
 {
-    struct statx status;
-    unsigned wanted = STATX_BASIC_STATS | STATX_BTIME;
-    path = path_for_status(t, directory, path);
-    if (check_unix(t, SYSTEM_CALL(t, statx(directory, path, flags, wanted, &status))) == 0)
-        store_status(handle_get(attributes), &status);
+    check_unix(t, read_status(t, directory, path, flags, attributes));
+}
+
+static int32_t unix_stat_error(Thread *t, const char *path, Handle attributes)
+{
+    return read_status(t, AT_FDCWD, path, 0, attributes) == 0 ? 0 : errno;
 }
 
 static void unix_stat(Thread *t, const char *path, Handle attributes)
@@ -69,6 +85,11 @@ static int32_t unix_mode(Thread *t, const char *path)
 static void unix_access(Thread *t, const char *path, int32_t mode)
 {
     check_unix(t, path_access(t, path, mode));
+}
+
+static int32_t unix_access_error(Thread *t, const char *path, int32_t mode)
+{
+    return path_access(t, path, mode) == 0 ? 0 : errno;
 }
 
 static bool unix_exists(Thread *t, const char *path)
@@ -107,9 +128,21 @@ static void unix_fchown(Thread *t, int32_t fd, int32_t user, int32_t group)
     check_unix(t, ALTER_OPEN_FILE(t, fd, fchown(fd, user, group)));
 }
 
+static Purpose purpose_of(int flags)
+{
+    return flags & AT_SYMLINK_NOFOLLOW ? TO_ALTER_ENTRY : TO_ALTER;
+}
+
+static void unix_fchmodat(Thread *t, int32_t directory, const char *path, int32_t mode,
+                          int32_t flags)
+{
+    check_unix(t, PATH_CALL(t, held, directory, path, purpose_of(flags),
+                            fchmodat(directory, held.name, mode, flags)));
+}
+
 static void unix_chmod(Thread *t, const char *path, int32_t mode)
 {
-    check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, TO_ALTER, chmod(held.name, mode)));
+    unix_fchmodat(t, AT_FDCWD, path, mode, 0);
 }
 
 static void unix_fchmod(Thread *t, int32_t fd, int32_t mode)
@@ -126,13 +159,13 @@ static struct timespec to_timespec(int64_t time, int64_t per_second)
     return (struct timespec){time / per_second, time % per_second * (NANOSECONDS / per_second)};
 }
 
-static void set_path_times(Thread *t, const char *path, int64_t accessed, int64_t modified,
-                           int flags)
+static void set_path_times(Thread *t, int directory, const char *path, int64_t accessed,
+                           int64_t modified, int64_t per_second, int flags)
 {
-    struct timespec times[] = {to_timespec(accessed, MICROSECONDS),
-                               to_timespec(modified, MICROSECONDS)};
-    check_unix(t, PATH_CALL(t, held, AT_FDCWD, path, flags ? TO_ALTER_ENTRY : TO_ALTER,
-                            utimensat(AT_FDCWD, held.name, times, flags)));
+    struct timespec times[] = {to_timespec(accessed, per_second),
+                               to_timespec(modified, per_second)};
+    check_unix(t, PATH_CALL(t, held, directory, path, purpose_of(flags),
+                            utimensat(directory, held.name, times, flags)));
 }
 
 static void set_file_times(Thread *t, int fd, int64_t accessed, int64_t modified,
@@ -145,12 +178,18 @@ static void set_file_times(Thread *t, int fd, int64_t accessed, int64_t modified
 
 static void unix_utimes(Thread *t, const char *path, int64_t accessed, int64_t modified)
 {
-    set_path_times(t, path, accessed, modified, 0);
+    set_path_times(t, AT_FDCWD, path, accessed, modified, MICROSECONDS, 0);
 }
 
 static void unix_lutimes(Thread *t, const char *path, int64_t accessed, int64_t modified)
 {
-    set_path_times(t, path, accessed, modified, AT_SYMLINK_NOFOLLOW);
+    set_path_times(t, AT_FDCWD, path, accessed, modified, MICROSECONDS, AT_SYMLINK_NOFOLLOW);
+}
+
+static void unix_utimensat(Thread *t, int32_t directory, const char *path, int64_t accessed,
+                           int64_t modified, int32_t flags)
+{
+    set_path_times(t, directory, path, accessed, modified, NANOSECONDS, flags);
 }
 
 static void unix_futimes(Thread *t, int32_t fd, int64_t accessed, int64_t modified)
@@ -187,22 +226,27 @@ static int32_t unix_flistxattr(Thread *t, int32_t fd, char *names, int32_t size)
 
 static const Native natives[] = {
     NATIVE("stat0(JL)V", unix_stat),
+    NATIVE("stat0(JL)I", unix_stat_error),
     NATIVE("stat1(J)I", unix_mode),
     NATIVE("lstat0(JL)V", unix_lstat),
-    NATIVE("fstat(IL)V", unix_fstat),
+    NATIVE_RENAMED("fstat", "(IL)V", unix_fstat),
     NATIVE("fstatat0(IJIL)V", unix_fstatat),
     NATIVE("access0(JI)V", unix_access),
+    NATIVE("access0(JI)I", unix_access_error),
     NATIVE("exists0(J)Z", unix_exists),
     NATIVE("statvfs0(JL)V", unix_statvfs),
     NATIVE("chown0(JII)V", unix_chown),
     NATIVE("lchown0(JII)V", unix_lchown),
-    NATIVE("fchown(III)V", unix_fchown),
+    NATIVE_RENAMED("fchown", "(III)V", unix_fchown),
     NATIVE("chmod0(JI)V", unix_chmod),
-    NATIVE("fchmod(II)V", unix_fchmod),
+    NATIVE("fchmodat0(IJII)V", unix_fchmodat),
+    NATIVE_NOTHING("fchmodatNoFollowSupported0()Z"), /* A link has no mode on Linux. */
+    NATIVE_RENAMED("fchmod", "(II)V", unix_fchmod),
     NATIVE("utimes0(JJJ)V", unix_utimes),
     NATIVE("lutimes0(JJJ)V", unix_lutimes),
-    NATIVE("futimes(IJJ)V", unix_futimes),
-    NATIVE("futimens(IJJ)V", unix_futimens),
+    NATIVE("utimensat0(IJJJI)V", unix_utimensat),
+    NATIVE_RENAMED("futimes", "(IJJ)V", unix_futimes),
+    NATIVE_RENAMED("futimens", "(IJJ)V", unix_futimens),
     NATIVE("fgetxattr0(IJJI)I", unix_fgetxattr),
     NATIVE("fsetxattr0(IJJI)V", unix_fsetxattr),
     NATIVE("fremovexattr0(IJ)V", unix_fremovexattr),

@@ -15,10 +15,11 @@
 #include "jdk/io/path.h"
 #include "jdk/requirements.h"
 
-/* The bits for openat, futimes, futimens, lutimes, extended attributes and birth times. */
+/* Bits 1 to 5 stand for calls that Linux has, in an order that depends on the release. */
 static int32_t unix_capabilities(void)
 {
-    return 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 5 | requirements_has_birth_times() << 16;
+    enum { ALL_CALLS = 0x3e, BIRTH_TIMES = 1 << 16 };
+    return ALL_CALLS | (requirements_has_birth_times() ? BIRTH_TIMES : 0);
 }
 
 static Object *unix_getcwd(Thread *t)
@@ -169,18 +170,30 @@ static void unix_closedir(Thread *t, Directory *directory)
 }
 
 static const Native dispatcher_natives[] = {
-    NATIVE("init()I", unix_capabilities),     NATIVE("getcwd()L", unix_getcwd),
-    NATIVE("strerror(I)L", unix_strerror),    NATIVE("open0(JII)I", unix_open),
-    NATIVE("openat0(IJII)I", unix_openat),    NATIVE("dup(I)I", unix_dup),
-    NATIVE("close0(I)V", unix_close),         NATIVE("read(IJI)I", unix_read),
-    NATIVE("write(IJI)I", unix_write),        NATIVE("link0(JJ)V", unix_link),
-    NATIVE("symlink0(JJ)V", unix_symlink),    NATIVE("unlink0(J)V", unix_unlink),
-    NATIVE("unlinkat0(IJI)V", unix_unlinkat), NATIVE("rmdir0(J)V", unix_rmdir),
-    NATIVE("mknod0(JIJ)V", unix_mknod),       NATIVE("mkdir0(JI)V", unix_mkdir),
-    NATIVE("rename0(JJ)V", unix_rename),      NATIVE("renameat0(IJIJ)V", unix_renameat),
-    NATIVE("readlink0(J)L", unix_readlink),   NATIVE("realpath0(J)L", unix_realpath),
-    NATIVE("opendir0(J)J", unix_opendir),     NATIVE("fdopendir(I)J", unix_fdopendir),
-    NATIVE("readdir(J)L", unix_readdir),      NATIVE("closedir(J)V", unix_closedir),
+    NATIVE("init()I", unix_capabilities),
+    NATIVE("getcwd()L", unix_getcwd),
+    NATIVE("strerror(I)L", unix_strerror),
+    NATIVE("open0(JII)I", unix_open),
+    NATIVE("openat0(IJII)I", unix_openat),
+    NATIVE("dup(I)I", unix_dup),
+    NATIVE("close0(I)V", unix_close),
+    NATIVE_RENAMED("read", "(IJI)I", unix_read),
+    NATIVE_RENAMED("write", "(IJI)I", unix_write),
+    NATIVE("link0(JJ)V", unix_link),
+    NATIVE("symlink0(JJ)V", unix_symlink),
+    NATIVE("unlink0(J)V", unix_unlink),
+    NATIVE("unlinkat0(IJI)V", unix_unlinkat),
+    NATIVE("rmdir0(J)V", unix_rmdir),
+    NATIVE("mknod0(JIJ)V", unix_mknod),
+    NATIVE("mkdir0(JI)V", unix_mkdir),
+    NATIVE("rename0(JJ)V", unix_rename),
+    NATIVE("renameat0(IJIJ)V", unix_renameat),
+    NATIVE("readlink0(J)L", unix_readlink),
+    NATIVE("realpath0(J)L", unix_realpath),
+    NATIVE("opendir0(J)J", unix_opendir),
+    NATIVE("fdopendir(I)J", unix_fdopendir),
+    NATIVE_RENAMED("readdir", "(J)L", unix_readdir),
+    NATIVE("closedir(J)V", unix_closedir),
 };
 
 /* For files that sendfile refuses. Returns the number of bytes copied, or -1. */
@@ -216,12 +229,35 @@ static void copy_transfer(Thread *t, int32_t target, int32_t source, _Atomic int
     } while (check_unix(t, count) > 0 && !exception_pending(t));
 }
 
+static int32_t copy_directly(Thread *t, int32_t target, int32_t source, _Atomic int32_t *cancelled)
+{
+    copy_transfer(t, target, source, cancelled);
+    return 0;
+}
+
+/* For files that report no size. */
+static void copy_buffered(Thread *t, int32_t target, int32_t source, UNUSED void *buffer,
+                          UNUSED int32_t size, _Atomic int32_t *cancelled)
+{
+    copy_transfer(t, target, source, cancelled);
+}
+
+static int32_t copy_advise(Thread *t, int32_t fd, int64_t offset, int64_t length, int32_t advice)
+{
+    return SYSTEM_CALL_ONCE(t, posix_fadvise(fd, offset, length, advice));
+}
+
 static const Native copy_natives[] = {
     NATIVE("transfer(IIJ)V", copy_transfer),
+    NATIVE("directCopy0(IIJ)I", copy_directly),
+    NATIVE("bufferedCopy0(IIJIJ)V", copy_buffered),
+    NATIVE("posix_fadvise(IJJI)I", copy_advise),
 };
 
 const NativeClass unix_file_natives[] = {
     NATIVE_CLASS("sun/nio/fs/UnixNativeDispatcher", dispatcher_natives),
     NATIVE_CLASS("sun/nio/fs/UnixCopyFile", copy_natives),
+    NATIVE_CLASS("sun/nio/fs/UnixFileSystem", copy_natives),
+    NATIVE_CLASS("sun/nio/fs/LinuxNativeDispatcher", copy_natives),
     {0},
 };

@@ -30,6 +30,7 @@ static const struct {
     {"java.security.jgss", "native GSS-API and Kerberos"},
     {"java.smartcardio", "smart cards"},
     {"jdk.crypto.cryptoki", "PKCS#11"},
+    {"jdk.internal.le", "line editing"},
 };
 
 static bool is_among(const char *name, const char *const *names)

@@ -288,22 +288,44 @@ static void unload(Thread *t, Handle name, bool is_built_in, bool is_jni, int64_
         run_as_native(t, close_file, (void *)handle);
 }
 
-static int64_t find_entry(Thread *t, Handle library, Handle name)
+static int64_t find_entry(Thread *t, int64_t handle, Handle name)
 {
-    int64_t handle = JDK_FIELD(handle_get(library), int64_t, "handle");
     if (handle == NO_CODE)
         return 0;
     return (int64_t)find_symbol(t, (void *)handle, string_to_utf8(t, handle_get(name), NULL));
+}
+
+static int64_t find_entry_of(Thread *t, Handle library, Handle name)
+{
+    return find_entry(t, JDK_FIELD(handle_get(library), int64_t, "handle"), name);
+}
+
+/* After 17, libraries that are not for JNI have a class of their own. */
+static bool load_for_jni(Thread *t, Handle library, Handle string, bool is_built_in)
+{
+    return load(t, library, string, is_built_in, true);
+}
+
+static void unload_for_jni(Thread *t, Handle name, bool is_built_in, int64_t handle)
+{
+    unload(t, name, is_built_in, true, handle);
 }
 
 static const Native loading_natives[] = {
     NATIVE("findBuiltinLib(L)L", find_built_in),
     NATIVE("load(LLZZZ)Z", load),
     NATIVE("unload(LZZJ)V", unload),
-    NATIVE("findEntry0(LL)J", find_entry),
+    NATIVE("findEntry0(LL)J", find_entry_of),
+    NATIVE("load(LLZZ)Z", load_for_jni),
+    NATIVE("unload(LZJ)V", unload_for_jni),
+};
+
+static const Native entry_natives[] = {
+    NATIVE("findEntry0(JL)J", find_entry),
 };
 
 const NativeClass library_natives[] = {
     NATIVE_CLASS("jdk/internal/loader/NativeLibraries", loading_natives),
+    NATIVE_CLASS("jdk/internal/loader/NativeLibrary", entry_natives),
     {0},
 };
