@@ -42,3 +42,32 @@ function(mode_options result mode)
   list(TRANSFORM options STRIP)
   set(${result} ${options} PARENT_SCOPE)
 endfunction()
+
+# choose_releases(RESULT TAGS [RELEASE...]): the releases on which to run a test that applies to
+# these, or to all if none is given. One that applies to 17 needs the tag "slice" to run on the
+# others by default.
+function(choose_releases result tags)
+  set(releases ${ARGN})
+  if(NOT releases)
+    set(releases 17 21 25)
+  endif()
+  if(DEFINED ENV{ATOLL_TEST_RELEASES})
+    string(REPLACE "," "|" chosen "$ENV{ATOLL_TEST_RELEASES}")
+    list(FILTER releases INCLUDE REGEX "^(${chosen})$")
+  elseif(releases MATCHES 17 AND NOT tags MATCHES "slice" AND NOT "$ENV{ATOLL_TEST_FULL}")
+    set(releases 17)
+  endif()
+  set(${result} "${releases}" PARENT_SCOPE)
+endfunction()
+
+# add_release_test(NAME RELEASE LABELS COMMAND...): the name gains "@21" or "@25". The command
+# finds that release's JDK in JAVA_HOME and on its PATH. The caller sets the variable `build`.
+function(add_release_test name release labels)
+  if(NOT release EQUAL 17)
+    string(APPEND name "@${release}")
+  endif()
+  get_filename_component(tests "${modes_file}" DIRECTORY)
+  add_test("${name}" "${tests}/on-release" ${release} ${ARGN})
+  set_tests_properties("${name}" PROPERTIES ENVIRONMENT "ATOLL_BUILD=${build}" LABELS "${labels}"
+    TIMEOUT 1800 SKIP_RETURN_CODE 77)
+endfunction()

@@ -35,8 +35,10 @@ public record Job(String name, Program program, String prepare) {
         if (Files.exists(source)) {
             Path classes = Project.newFolder();
             classpath.add(classes.toString());
+            // Later releases deprecate what a source that 17 must compile cannot do without.
+            String onWarning = Runtime.version().feature() == 17 ? "-Werror" : "-nowarn";
             run(classes, Project.JDK_BIN.resolve("javac").toString(), "-encoding", "UTF-8", "-d", ".",
-                    "-proc:none", "-Werror", "-Xlint:all,-classfile,-path,-serial",
+                    "-proc:none", "-Xlint:all,-classfile,-path,-serial", onWarning,
                     "-cp", String.join(":", classpath), "-sourcepath", source.getParent().toString(),
                     source.toString());
         }

@@ -12,7 +12,8 @@ import java.util.List;
 public record Processes(List<String> launcher) implements Host {
     public static final Processes JAVA =
             new Processes(List.of(Project.JDK_BIN.resolve("java").toString()));
-    public static final Processes ATOLL_RUN = new Processes(List.of(Project.ATOLL.toString(), "run"));
+    public static final Processes ATOLL_RUN =
+            new Processes(List.of(Project.ATOLL.toString(), "run", "--jdk", Project.JDK.toString()));
 
     /** A process whose output goes to files in a folder. */
     public record Child(Process process, Path logs) implements Running {

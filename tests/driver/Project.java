@@ -11,7 +11,10 @@ public final class Project {
     public static final Path TESTS = Path.of(System.getProperty("atoll.source"), "tests");
     public static final Path BUILD = Path.of(System.getProperty("atoll.build"));
     public static final Path ATOLL = BUILD.resolve("atoll");
-    public static final Path JDK_BIN = Path.of(System.getProperty("java.home"), "bin");
+
+    /** Programs run on the driver's own JDK, on java and on Atoll alike. */
+    public static final Path JDK = Path.of(System.getProperty("java.home"));
+    public static final Path JDK_BIN = JDK.resolve("bin");
 
     private static final Path SCRATCH = makeScratch();
 

@@ -80,7 +80,9 @@ public final class Server implements Host, AutoCloseable {
         List<String> command = new ArrayList<>(List.of(Project.ATOLL.toString(), "serve",
                 "--listen", "127.0.0.1:0", "--data-dir", data.toString()));
         command.addAll(List.of(flags));
-        child = Processes.Child.start(new ProcessBuilder(command));
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().put("JAVA_HOME", Project.JDK.toString());
+        child = Processes.Child.start(builder);
         url = child.awaitLine("listening on ");
         token = Files.readString(data.resolve("admin.token")).strip();
     }

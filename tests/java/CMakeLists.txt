@@ -2,21 +2,29 @@
 set(classes ${CMAKE_BINARY_DIR}/java)
 set(asm ${JARS}/asm-all.jar)
 
-# The tests do on purpose what the warnings left out here complain of.
-set(lint -Werror -XDignore.symbol.file -Xlint:all
-  -Xlint:-cast,-deprecation,-divzero,-empty,-fallthrough,-finally,-module,-opens,-overrides
-  -Xlint:-path,-rawtypes,-removal,-serial,-static,-synchronization,-try,-unchecked)
+set(lint @${CMAKE_CURRENT_SOURCE_DIR}/lint)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.java)
 compile_java(java_support ${classes}/support SOURCES ${sources} OPTIONS ${lint} -cp ${asm})
 
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.java)
+
+# Those that are not for Java 17 are compiled when they are run.
+set(later "")
+foreach(program ${programs})
+  file(STRINGS ${program} releases REGEX "^// releases: ")
+  if(releases AND NOT releases MATCHES 17)
+    list(REMOVE_ITEM programs ${program})
+    list(APPEND later ${CMAKE_CURRENT_SOURCE_DIR}/${program})
+  endif()
+endforeach()
 list(TRANSFORM programs REPLACE "/.*" "" OUTPUT_VARIABLE groups)
 list(REMOVE_DUPLICATES groups)
 list(REMOVE_ITEM groups support)
 
 foreach(group ${groups})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${group}/*.java)
+  list(REMOVE_ITEM sources ${later} "")
   file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS ${group}/module-path/*.java)
   if(module_sources)
     list(REMOVE_ITEM sources ${module_sources})
