@@ -96,12 +96,23 @@ const Field *resolve_lookup_field(const Class *cls, const char *name, const char
     return NULL;
 }
 
+static void throw_missing_field(Thread *t, const Class *named, const char *name,
+                                const char *descriptor)
+{
+    HANDLE_SCOPE(t);
+    if (library_has_manner(DESCRIBES_MISSING_FIELD))
+        exception_throw(t, JDK_NO_SUCH_FIELD_ERROR, "Class %s does not have member field '%s %s'",
+                        describe_class(t, named), describe_type(t, descriptor), name);
+    else
+        exception_throw(t, JDK_NO_SUCH_FIELD_ERROR, "%s", name);
+}
+
 const Field *resolve_field(Thread *t, const Class *from, const Class *named, const char *name,
                            const char *descriptor)
 {
     const Field *field = resolve_lookup_field(named, name, descriptor);
     if (!field)
-        exception_throw(t, JDK_NO_SUCH_FIELD_ERROR, "%s", name);
+        throw_missing_field(t, named, name, descriptor);
     if (!field || !from)
         return field;
     if (!access_check_field(t, from, named, field))

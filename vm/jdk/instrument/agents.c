@@ -9,6 +9,8 @@
 #include "jdk/core/boot_path.h"
 #include "jdk/io/system.h"
 #include "jdk/lang/build.h"
+#include "jdk/management/flags.h"
+#include "jdk/release.h"
 
 #define STRING "L" JDK_STRING ";"
 
@@ -21,6 +23,7 @@ typedef struct {
     bool can_redefine;
     bool can_retransform;
     bool can_set_prefix;
+    bool warns;
 } AgentJar;
 
 Object *agents_find(const Thread *t, int64_t token)
@@ -170,14 +173,39 @@ static bool add_to_class_path(Thread *t, const AgentJar *agent)
     return false;
 }
 
+/* After 17, the class library warns of an agent that comes late, unless an option has allowed that
+ * or the jar has been loaded before. */
+static bool deserves_warning(Thread *t, const char *jar)
+{
+    LiveFlag flag;
+    if (live_flag_find(t, "EnableDynamicAgentLoading", &flag) && flag.origin != FLAG_BY_DEFAULT)
+        return false;
+    for (Object *agent = isolate_root(t, ROOT_AGENTS); agent;
+         agent = array_get(t, agent, AGENT_NEXT)) {
+        char path[PATH_MAX];
+        string_copy_utf8(t, array_get(t, agent, AGENT_JAR), path, sizeof path);
+        if (strcmp(path, jar) == 0)
+            return false;
+    }
+    return true;
+}
+
+static Object *new_instrumentation(Thread *t, const AgentJar *agent, int64_t token)
+{
+    if (release_is(IN_17))
+        return call_new(t, INSTRUMENTATION_CLASS, "(JZZ)V", token, agent->can_redefine,
+                        agent->can_set_prefix);
+    return call_new(t, INSTRUMENTATION_CLASS, "(JZZZ)V", token, agent->can_redefine,
+                    agent->can_set_prefix, agent->warns);
+}
+
 static void call_agent(Thread *t, const AgentJar *agent, const char *starter)
 {
     Handle node = build_array(t, exception_pending(t) ? NULL : known.object, AGENT_LENGTH);
-    if (!handle_get(node))
+    if (!build_element(t, node, AGENT_JAR, optional_string(t, agent->jar)))
         return;
     int64_t token = build_chain(t, ROOT_AGENTS, handle_get(node)) << 1 | agent->can_retransform;
-    Handle instrumentation = handle_new(t, call_new(t, INSTRUMENTATION_CLASS, "(JZZ)V", token,
-                                                    agent->can_redefine, agent->can_set_prefix));
+    Handle instrumentation = handle_new(t, new_instrumentation(t, agent, token));
     build_element(t, node, AGENT_INSTRUMENTATION, handle_get(instrumentation));
     Handle name = handle_new(t, optional_string(t, agent->class_name));
     Object *options = optional_string(t, agent->options);
@@ -234,6 +262,7 @@ AgentOutcome agents_attach(Thread *t, const char *argument)
         return AGENT_HAS_BAD_JAR;
     if (!add_to_class_path(t, &agent))
         return AGENT_IS_NOT_ON_CLASS_PATH;
+    agent.warns = deserves_warning(t, agent.jar);
     extend_boot_path(t, &agent, false);
     call_static(t, "jdk/internal/module/Modules", "loadModule", "(" STRING ")L" JDK_MODULE ";",
                 optional_string(t, "java.instrument"));

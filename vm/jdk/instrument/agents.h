@@ -14,6 +14,7 @@
 enum {
     AGENT_NEXT,
     AGENT_INSTRUMENTATION,
+    AGENT_JAR,
     AGENT_IS_ACTIVE,                      /* Not null while there are any such transformers. */
     AGENT_PREFIXES = AGENT_IS_ACTIVE + 2, /* A String[], or null. */
     AGENT_LENGTH = AGENT_PREFIXES + 2,

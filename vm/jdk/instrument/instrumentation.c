@@ -156,6 +156,11 @@ static void append_to_search(Thread *t, UNUSED Handle self, UNUSED int64_t token
         exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "%s cannot be read as a jar", path);
 }
 
+static Object *get_jar(Thread *t, UNUSED Handle self, int64_t token)
+{
+    return array_get(t, agents_find(t, token), AGENT_JAR);
+}
+
 static void load_agent(Thread *t, Handle jar)
 {
     const char *path = exception_require(t, jar) ? string_to_utf8(t, handle_get(jar), NULL) : NULL;
@@ -176,6 +181,7 @@ static const Native natives[] = {
     NATIVE("getObjectSize0(JL)J", get_object_size),
     NATIVE("appendToClassLoaderSearch0(JLZ)V", append_to_search),
     NATIVE("loadAgent0(L)V", load_agent),
+    NATIVE("jarFile(J)L", get_jar),
 };
 
 const NativeClass instrumentation_natives[] = {

@@ -1,8 +1,10 @@
 /* environment.c: the isolate's environment variables, and the size of the machine. */
+#include <sys/statvfs.h>
 #include <sys/sysinfo.h>
 
 #include "jdk/io/system.h"
 #include "jdk/lang/build.h"
+#include "os/cgroup.h"
 
 /* A byte[][] of each name followed by its value. Of two with the same name, Java takes the first.
  */
@@ -39,7 +41,22 @@ static bool cgroups_enabled(Thread *t)
     return !t->isolate->options->ignores_container;
 }
 
+/* A container has its groups mounted read-only, or a limit on memory or processors. */
+static bool cgroups_contain(Thread *t)
+{
+    Cgroup memory;
+    Cgroup cpu;
+    struct statvfs mount;
+    cgroup_find(&memory, "/proc/self", "memory");
+    cgroup_find(&cpu, "/proc/self", "cpu");
+    return cgroups_enabled(t) &&
+           ((statvfs(memory.folder, &mount) == 0 && (mount.f_flag & ST_RDONLY)) ||
+            cgroup_memory_bytes(&memory) < machine_memory() ||
+            cgroup_processors(&cpu) < get_nprocs());
+}
+
 static const Native cgroup_natives[] = {
+    NATIVE("isContainerized0()Z", cgroups_contain),
     NATIVE("isUseContainerSupport()Z", cgroups_enabled),
     NATIVE("getTotalMemorySize0()J", machine_memory),
     NATIVE("getTotalSwapSize0()J", machine_swap),

@@ -3,6 +3,7 @@
 
 #include "classes/image.h"
 #include "jdk/io/system.h"
+#include "jdk/lang/build.h"
 #include "os/pathname.h"
 
 static bool is_image_of(const char *path, const char *jdk_dir)
@@ -19,8 +20,7 @@ static Object *image_native_map(Thread *t, Handle name)
         !(is_image_of(path, image_jdk_dir()) || is_image_of(path, isolate_spec(t)->java_home)))
         return NULL;
     Bytes image = image_bytes();
-    return call_new(t, "java/nio/DirectByteBuffer", "(JI)V", (int64_t)image.data,
-                    (int)image.length);
+    return build_direct_buffer(t, image.data, image.length);
 }
 
 static const Native natives[] = {

@@ -167,8 +167,7 @@ JNI_PRIMITIVES(AS_FUNCTIONS)
 static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity)
 {
     JNI_ENTRY(t, env);
-    return jni_local(
-        t, call_new(t, "java/nio/DirectByteBuffer", "(JI)V", (int64_t)address, (int32_t)capacity));
+    return jni_local(t, build_direct_buffer(t, address, capacity));
 }
 
 /* NULL unless the reference is to a direct buffer. This loads no class, which could collect, since

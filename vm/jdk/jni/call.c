@@ -7,6 +7,7 @@
 #include "jdk/jni/bridge.h"
 #include "jdk/jni/env.h"
 #include "jdk/jni/jdk_libraries.h"
+#include "jdk/release.h"
 #include "os/arch.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
@@ -15,6 +16,8 @@
 #include <stdio.h>
 
 #include ARCH_HEADER(foreign_call.h)
+
+#define STRING "L" JDK_STRING ";"
 
 enum { ESCAPE_LENGTH = sizeof "_0abcd" - 1 };
 
@@ -56,12 +59,21 @@ static char *mangle(char *to, const char *text, const char *end)
     return to;
 }
 
-static int64_t find_symbol(Thread *t, const Class *holder, const char *symbol)
+/* From 25 on, the class library also checks that the method's module has native access. */
+static int64_t find_symbol(Thread *t, const Method *method, const char *symbol)
 {
-    Object *name = exception_pending(t) ? NULL : string_new(t, symbol);
-    return call_static(t, "java/lang/ClassLoader", "findNative",
-                       "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", class_loader(t, holder),
-                       name)
+    const Class *holder = method->holder;
+    Handle name = handle_new(t, exception_pending(t) ? NULL : string_new(t, symbol));
+    if (release_is(UP_TO_21))
+        return call_static(t, JDK_LOADER, "findNative", "(L" JDK_LOADER ";" STRING ")J",
+                           class_loader(t, holder), handle_get(name))
+            .j;
+    Handle java_name =
+        handle_new(t, exception_pending(t) ? NULL : string_new(t, method_name(method)));
+    Object *mirror = exception_pending(t) ? NULL : class_mirror(t, holder);
+    return call_static(t, JDK_LOADER, "findNative",
+                       "(L" JDK_LOADER ";L" JDK_CLASS ";" STRING STRING ")J",
+                       class_loader(t, holder), mirror, handle_get(name), handle_get(java_name))
         .j;
 }
 
@@ -75,12 +87,12 @@ static int64_t find_function(Thread *t, const Method *method, const char *name)
         return 0;
     char *end = mangle(stpcpy(symbol, "Java_"), holder->name, strchr(holder->name, '\0'));
     end = mangle(stpcpy(end, "_"), name, strchr(name, '\0'));
-    int64_t function = find_symbol(t, holder, symbol);
+    int64_t function = find_symbol(t, method, symbol);
     if (function)
         return function;
     mangle(stpcpy(end, "__"), method_descriptor(method) + 1,
            descriptor_return(method_descriptor(method)) - 1);
-    return find_symbol(t, holder, symbol);
+    return find_symbol(t, method, symbol);
 }
 
 /* 0 if there is none, or an exception is pending. */

@@ -14,7 +14,14 @@
 
 static jint get_version(UNUSED JNIEnv *env)
 {
-    return JNI_VERSION_10;
+    return jni_newest_version();
+}
+
+static jboolean is_virtual_thread(JNIEnv *env, jobject reference)
+{
+    JNI_ENTRY(t, env);
+    const Object *object = jni_object(t, reference);
+    return object && native_class_extends(object_class(object), "java/lang/BaseVirtualThread");
 }
 
 static jint get_java_vm(JNIEnv *env, JavaVM **vm)
@@ -214,6 +221,7 @@ static jint exit_monitor(JNIEnv *env, jobject reference)
 void jni_add_classes(JniTable *table)
 {
     table->GetVersion = get_version;
+    JNI_SET_SLOT(table, JNI_SLOT_IS_VIRTUAL_THREAD, is_virtual_thread);
     table->GetJavaVM = get_java_vm;
     table->DefineClass = define_class;
     table->FindClass = find_class;

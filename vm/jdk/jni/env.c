@@ -11,16 +11,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static JniTable table;
+static union {
+    JniTable table;
+    NativeFunction *slots[JNI_SLOT_COUNT];
+} functions;
 
 static void fill_table(void)
 {
-    jni_add_references(&table);
-    jni_add_classes(&table);
-    jni_add_members(&table);
-    jni_add_arrays(&table);
-    jni_add_strings(&table);
-    jni_add_registration(&table);
+    jni_add_references(&functions.table);
+    jni_add_classes(&functions.table);
+    jni_add_members(&functions.table);
+    jni_add_arrays(&functions.table);
+    jni_add_strings(&functions.table);
+    jni_add_registration(&functions.table);
 }
 
 JniThread *jni_thread(Thread *t)
@@ -34,7 +37,7 @@ JniThread *jni_thread(Thread *t)
         exception_throw_out_of_memory(t, "JNI environment");
         return NULL;
     }
-    env->functions = &table;
+    env->functions = &functions.table;
     env->thread = t;
     return t->library.jni = env;
 }

@@ -12,6 +12,11 @@
 
 typedef struct JNINativeInterface_ JniTable;
 
+/* The table has grown since 17, whose jni.h may be all that the build has. */
+enum { JNI_SLOT_IS_VIRTUAL_THREAD = 234, JNI_SLOT_UTF_LENGTH_AS_LONG, JNI_SLOT_COUNT };
+#define JNI_SET_SLOT(table, slot, function) \
+    (((NativeFunction **)(table))[slot] = (NativeFunction *)(function))
+
 typedef struct JniRef JniRef;
 struct JniRef {
     Ref object;
@@ -132,5 +137,6 @@ _Noreturn void jni_fail(const char *message);
 /* java_vm.c. The JniVm is NULL before the first library is loaded, and from the exit on. */
 JniVm *jni_created_vm(void);
 bool jni_supports_version(jint version);
+jint jni_newest_version(void);
 
 #endif

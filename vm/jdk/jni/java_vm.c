@@ -2,6 +2,7 @@
 #include "jdk/core/threads.h"
 #include "jdk/jni/env.h"
 #include "jdk/jni/traces.h"
+#include "jdk/release.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
@@ -21,15 +22,31 @@ static JniVm the_vm = {.lock = PTHREAD_MUTEX_INITIALIZER};
 /* On java, destructors run where there is no VM any more. */
 static _Thread_local bool runs_destructors;
 
+/* The oldest first. */
+static const struct {
+    jint number;
+    Releases releases;
+} versions[] = {
+    {JNI_VERSION_1_1, IN_ALL}, {JNI_VERSION_1_2, IN_ALL}, {JNI_VERSION_1_4, IN_ALL},
+    {JNI_VERSION_1_6, IN_ALL}, {JNI_VERSION_1_8, IN_ALL}, {JNI_VERSION_9, IN_ALL},
+    {JNI_VERSION_10, IN_ALL},  {19 << 16, FROM_21},       {20 << 16, FROM_21},
+    {21 << 16, FROM_21},       {24 << 16, IN_25},
+};
+
 bool jni_supports_version(jint version)
 {
-    static const jint versions[] = {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4,
-                                    JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9,
-                                    JNI_VERSION_10};
     for (size_t i = 0; i < COUNT_OF(versions); i++)
-        if (versions[i] == version)
-            return true;
+        if (versions[i].number == version)
+            return release_is(versions[i].releases);
     return false;
+}
+
+jint jni_newest_version(void)
+{
+    size_t i = COUNT_OF(versions) - 1;
+    while (!release_is(versions[i].releases))
+        i--;
+    return versions[i].number;
 }
 
 static JniThread *attached_env(void)

@@ -73,10 +73,21 @@ static jsize get_length(JNIEnv *env, jstring reference)
     return (jsize)chars_of(t, reference).length;
 }
 
+/* Counts only the whole characters that fit in the result. */
 static jsize get_utf_length(JNIEnv *env, jstring reference)
 {
     JNI_ENTRY(t, env);
-    return (jsize)utf_size(chars_of(t, reference));
+    StringChars chars = chars_of(t, reference);
+    size_t size = utf_size(chars);
+    while (size >= INT32_MAX)
+        size -= encoded_size(string_char_at(chars, --chars.length));
+    return (jsize)size;
+}
+
+static jlong get_long_utf_length(JNIEnv *env, jstring reference)
+{
+    JNI_ENTRY(t, env);
+    return (jlong)utf_size(chars_of(t, reference));
 }
 
 static const jchar *get_chars(JNIEnv *env, jstring reference, jboolean *is_copy)
@@ -131,6 +142,7 @@ void jni_add_strings(JniTable *table)
     table->NewStringUTF = new_utf_string;
     table->GetStringLength = get_length;
     table->GetStringUTFLength = get_utf_length;
+    JNI_SET_SLOT(table, JNI_SLOT_UTF_LENGTH_AS_LONG, get_long_utf_length);
     table->GetStringChars = table->GetStringCritical = get_chars;
     table->ReleaseStringChars = table->ReleaseStringCritical = release_chars;
     table->GetStringUTFChars = get_utf_chars;

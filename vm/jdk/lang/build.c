@@ -1,5 +1,7 @@
 #include "jdk/lang/build.h"
 
+#include "jdk/release.h"
+
 #include "classfile/attribute.h"
 #include "jdk/lang/annotations.h"
 #include "runtime/describe.h"
@@ -76,4 +78,11 @@ Object *build_class_name(Thread *t, const Class *cls)
     if (name)
         JDK_SET_REF(t, handle_get(mirror), "name", name);
     return name;
+}
+
+Object *build_direct_buffer(Thread *t, const void *address, int64_t capacity)
+{
+    static const char name[] = "java/nio/DirectByteBuffer";
+    return release_is(IN_17) ? call_new(t, name, "(JI)V", (int64_t)address, (int32_t)capacity)
+                             : call_new(t, name, "(JJ)V", (int64_t)address, capacity);
 }

@@ -43,4 +43,7 @@ Object *build_signature(Thread *t, const Class *cls, AttributeTable table);
 /* What Class.getName returns. */
 Object *build_class_name(Thread *t, const Class *cls);
 
+/* A ByteBuffer over memory that it does not own. */
+Object *build_direct_buffer(Thread *t, const void *address, int64_t capacity);
+
 #endif

@@ -20,9 +20,13 @@ static Handle optional_string(Thread *t, const char *text)
 
 static Object *get_names(Thread *t)
 {
-    Handle names = build_array(t, known.string, (int64_t)diagnostic_command_count);
-    for (size_t i = 0; i < diagnostic_command_count && !exception_pending(t); i++)
-        build_element(t, names, i, string_new(t, diagnostic_commands[i].name));
+    int64_t count = 0;
+    EACH_COMMAND (command)
+        count++;
+    Handle names = build_array(t, known.string, count);
+    size_t i = 0;
+    EACH_COMMAND (command)
+        build_element(t, names, i++, handle_get(optional_string(t, command->name)));
     return handle_get(names);
 }
 

@@ -16,6 +16,8 @@
 #include "runtime/library.h"
 #include "runtime/timing/phases.h"
 
+#define VIRTUAL_THREAD_COMMANDS "jdk/internal/vm/JcmdVThreadCommands"
+
 enum { KIB = 1024 };
 
 /* A system property as it was when the program started, in scratch memory. */
@@ -34,6 +36,13 @@ static void print_time(FILE *out, const char *format, int64_t now)
     char text[32];
     strftime(text, sizeof text, format, gmtime_r(&(time_t){now / NS_PER_SECOND}, &(struct tm){0}));
     fputs(text, out);
+}
+
+/* bytes is NULL if the method that should have made them has thrown. */
+static void print_bytes(FILE *out, const Object *bytes)
+{
+    if (bytes)
+        fwrite(ARRAY_DATA(bytes, const char), 1, (size_t)array_length(bytes), out);
 }
 
 /* ---- The heap ---- */
@@ -114,6 +123,27 @@ static void print_threads(Thread *t, FILE *out, const char *const *values)
         exception_throw_out_of_memory(t, "C heap space");
 }
 
+/* The class library writes the file, so the isolate's confinement holds. */
+static void dump_threads(Thread *t, FILE *out, const char *const *values)
+{
+    bool is_json = values[1] && strcmp(values[1], "json") == 0;
+    print_bytes(
+        out, call_static(t, "jdk/internal/vm/ThreadDumper",
+                         is_json ? "dumpThreadsToJson" : "dumpThreads", "(Ljava/lang/String;Z)[B",
+                         string_from_utf8(t, values[2], strlen(values[2])), values[0] != NULL)
+                 .l);
+}
+
+static void print_pollers(Thread *t, FILE *out, UNUSED const char *const *values)
+{
+    print_bytes(out, call_static(t, VIRTUAL_THREAD_COMMANDS, "printPollers", "()[B").l);
+}
+
+static void print_scheduler(Thread *t, FILE *out, UNUSED const char *const *values)
+{
+    print_bytes(out, call_static(t, VIRTUAL_THREAD_COMMANDS, "printScheduler", "()[B").l);
+}
+
 /* ---- The VM ---- */
 
 static void print_command_line(Thread *t, FILE *out, UNUSED const char *const *values)
@@ -164,10 +194,9 @@ static void set_flag(Thread *t, FILE *out, const char *const *values)
 
 static void print_properties(Thread *t, FILE *out, UNUSED const char *const *values)
 {
-    const Object *bytes =
-        call_static(t, "jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B").l;
-    if (bytes)
-        fwrite(ARRAY_DATA(bytes, const char), 1, (size_t)array_length(bytes), out);
+    print_bytes(
+        out,
+        call_static(t, "jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B").l);
 }
 
 static void print_uptime(Thread *t, FILE *out, const char *const *values)
@@ -252,15 +281,14 @@ static void print_help_on(FILE *out, const char *name)
 
 static void print_help(UNUSED Thread *t, FILE *out, const char *const *values)
 {
-    const DiagnosticCommand *end = diagnostic_commands + diagnostic_command_count;
     if (values[0]) {
-        for (const DiagnosticCommand *command = diagnostic_commands; command < end; command++)
+        EACH_COMMAND (command)
             fprintf(out, "%s\n\t%s\n\n", command->name, command->description);
     } else if (values[1]) {
         print_help_on(out, values[1]);
     } else {
         fputs("The following commands are available:\n", out);
-        for (const DiagnosticCommand *command = diagnostic_commands; command < end; command++)
+        EACH_COMMAND (command)
             fprintf(out, "%s\n", command->name);
         fputs("\nFor more information about a specific command use 'help <command>'.\n", out);
     }
@@ -271,7 +299,7 @@ static void print_help(UNUSED Thread *t, FILE *out, const char *const *values)
 #define MANAGEMENT(name) .permission = {"java.lang.management.ManagementPermission", name, NULL}
 #define PROPERTY(name) .permission = {"java.util.PropertyPermission", name, "read"}
 
-const DiagnosticCommand diagnostic_commands[] = {
+static const DiagnosticCommand commands[] = {
     {"GC.class_histogram", print_histogram, "Counts the heap's objects by class.",
      "High: Depends on Java heap size and content.", MANAGEMENT("monitor"),
      .arguments = {{"-all", ARGUMENT_BOOLEAN, .description = "Count unreachable objects too"},
@@ -282,10 +310,21 @@ const DiagnosticCommand diagnostic_commands[] = {
      .impact = "Medium: Depends on Java heap size and content."},
     {"GC.run_finalization", run_finalization, "Runs the finalizers that are due.",
      .impact = "Medium: Depends on Java content."},
+    {"Thread.dump_to_file", dump_threads,
+     "Writes the stacks of platform and virtual threads to a file.",
+     "Medium: Depends on the number of threads.", MANAGEMENT("monitor"),
+     .arguments = {{"-overwrite", ARGUMENT_BOOLEAN, .description = "Replace the file if it exists"},
+                   {"-format", ARGUMENT_STRING, .description = "plain or json"},
+                   {"filepath", ARGUMENT_STRING, "The file", .is_mandatory = true}},
+     .only = FROM_21},
     {"Thread.print", print_threads, "Shows each thread's stack and locks, and any deadlocks.",
      "Medium: Depends on the number of threads.", MANAGEMENT("monitor"),
      .arguments = {{"-l", ARGUMENT_BOOLEAN, .description = "Add java.util.concurrent locks"},
                    {"-e", ARGUMENT_BOOLEAN, .description = "Ignored, since there is no more"}}},
+    {"Thread.vthread_pollers", print_pollers,
+     "Shows the pollers on which virtual threads wait for input and output.", "Low", .only = IN_25},
+    {"Thread.vthread_scheduler", print_scheduler, "Shows the schedulers of virtual threads.", "Low",
+     .only = IN_25},
     {"VM.command_line", print_command_line, "Shows how the program was started.", "Low",
      MANAGEMENT("monitor")},
     {"VM.flags", print_flags, "Shows the -XX flags that have been set.", "Low",
@@ -305,12 +344,19 @@ const DiagnosticCommand diagnostic_commands[] = {
                    {"command name", ARGUMENT_STRING, .description = "The command to explain"}}},
 };
 
-const size_t diagnostic_command_count = COUNT_OF(diagnostic_commands);
+const DiagnosticCommand *command_after(const DiagnosticCommand *command)
+{
+    for (command = command ? command + 1 : commands; command < commands + COUNT_OF(commands);
+         command++)
+        if (!command->only || release_is(command->only))
+            return command;
+    return NULL;
+}
 
 const DiagnosticCommand *command_find(const char *name)
 {
-    for (size_t i = 0; i < diagnostic_command_count; i++)
-        if (strcmp(diagnostic_commands[i].name, name) == 0)
-            return &diagnostic_commands[i];
+    EACH_COMMAND (command)
+        if (strcmp(command->name, name) == 0)
+            return command;
     return NULL;
 }

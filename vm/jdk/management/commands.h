@@ -5,9 +5,10 @@
 
 #include <stdio.h>
 
+#include "jdk/release.h"
 #include "runtime/types.h"
 
-enum { MAX_COMMAND_ARGUMENTS = 2 };
+enum { MAX_COMMAND_ARGUMENTS = 3 };
 
 typedef enum { ARGUMENT_BOOLEAN, ARGUMENT_INT, ARGUMENT_STRING } ArgumentType;
 
@@ -35,11 +36,14 @@ typedef struct {
     const char *impact;
     CommandPermission permission;
     CommandArgument arguments[MAX_COMMAND_ARGUMENTS + 1]; /* Ends with one that has no name. */
+    Releases only;                                        /* 0 if all releases have it. */
 } DiagnosticCommand;
 
-/* Sorted by name. */
-extern const DiagnosticCommand diagnostic_commands[];
-extern const size_t diagnostic_command_count;
+/* The commands of this release, by name. NULL comes before the first and after the last. */
+const DiagnosticCommand *command_after(const DiagnosticCommand *command);
+
+#define EACH_COMMAND(command) \
+    for (const DiagnosticCommand *command = NULL; ((command) = command_after(command));)
 
 /* NULL if there is none. */
 const DiagnosticCommand *command_find(const char *name);

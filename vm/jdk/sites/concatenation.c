@@ -3,6 +3,7 @@
  * from its end. */
 #include "classfile/descriptor.h"
 #include "jdk/native.h"
+#include "jdk/release.h"
 #include "jdk/sites/site.h"
 
 #define STRING "L" JDK_STRING ";"
@@ -57,9 +58,10 @@ static void call_value_of(const Concatenation *c, char kind)
         writer_invoke(c->writer, OP_invokestatic, false, method);
 }
 
+/* Where the helpers take null for no text, that is faster. */
 static void load_text(const Concatenation *c, const Part *part)
 {
-    if (part->length)
+    if (part->length || release_is(IN_25))
         writer_pool_op(c->writer, OP_ldc_w, writer_string(c->writer, part->text, part->length));
     else
         writer_op(c->writer, OP_aconst_null);
@@ -107,7 +109,7 @@ static void write_general(const Concatenation *c)
     if (last->length) {
         writer_load(w, 'L', array);
         load_text(c, last);
-        writer_op(w, OP_aconst_null);
+        load_text(c, &(Part){.text = ""});
         call_helper(c, "prepend", "(J[B" STRING STRING ")J");
     }
     for (const Part *part = last; part-- > c->parts;) {
