@@ -41,6 +41,7 @@ struct Admin {
 
 /* These are the VM's, and so last as long as the process. */
 static DataDir vm_dir;
+static AtollJdks jdks;
 static int commons_fd;
 
 static void give_up_after(Admin *admin, int64_t ns)
@@ -184,6 +185,8 @@ static Admin *new_admin(struct event_base *base, const Settings *settings)
             {
                 .base = base,
                 .dir = &admin->dir,
+                .jdks = &jdks,
+                .menu = menu_of(&jdks),
                 .tunables = &admin->settings.tunables,
                 .context = admin,
                 .state_changed = on_state_changed,
@@ -215,17 +218,31 @@ static void blame(uint64_t fingerprint)
     quarantine_impose(&vm_dir, fingerprint);
 }
 
+/* A JDK that has no release file tells its release only once the VM has read it. */
+static void identify_default(void)
+{
+    AtollJdk *jdk = jdks.items;
+    snprintf(jdk->version, sizeof jdk->version, "%s", atoll_info().java_version);
+    jdk->release = (int)strtol(jdk->version, NULL, 10);
+    for (size_t i = 1; i < jdks.count; i++) {
+        if (jdks.items[i].release == jdk->release)
+            jdks.items[i] = jdks.items[--jdks.count];
+    }
+}
+
 static bool start_vm(const Config *config, AtollError *error)
 {
-    const char *jdk = config->settings.jdk;
+    const char *list = config->settings.jdk;
     static Path cache_dir; /* The VM may keep the pointer. */
-    if (!data_dir_create(&vm_dir.root, config->settings.data_dir, error))
+    AtollJdkSearch search = {.first = *list ? NULL : getenv("JAVA_HOME"), .list = list};
+    if (!atoll_find_jdks(search, &jdks, error) ||
+        !data_dir_create(&vm_dir.root, config->settings.data_dir, error))
         return false;
     cache_dir = data_dir_path(&vm_dir, CACHE_FOLDER);
     commons_fd = commons_found();
     if (commons_fd < 0)
         return error_set(error, "cannot make the memory that cells share: %s", strerror(errno));
-    AtollOptions options = {.jdk_dir = *jdk ? jdk : NULL,
+    AtollOptions options = {.jdk_dir = jdks.items->dir,
                             .secret_file = config->path,
                             .paging_dir = vm_dir.root.text,
                             .cache_dir = cache_dir.text,
@@ -234,7 +251,10 @@ static bool start_vm(const Config *config, AtollError *error)
                                 (uint64_t)config->settings.tunables.class_cache_bytes,
                             .trim_malloc = machine_trim_malloc,
                             .notify = supervisor_notify};
-    return atoll_init(&options, error);
+    if (!atoll_init(&options, error))
+        return false;
+    identify_default();
+    return true;
 }
 
 Admin *admin_open(struct event_base *base, const Config *config, ConfigError *error)
@@ -244,7 +264,8 @@ Admin *admin_open(struct event_base *base, const Config *config, ConfigError *er
         config_fail(error, "%s", cause.message);
         return NULL;
     }
-    json_t *specs = declared_specs(config, error);
+    JdkMenu menu = menu_of(&jdks);
+    json_t *specs = declared_specs(config, &menu, error);
     if (!specs)
         return NULL;
     Admin *admin = new_admin(base, &config->settings);
@@ -275,7 +296,7 @@ bool admin_reconfigure(Admin *admin, const Config *config, ConfigError *error)
     if (admin->supervisor.closing)
         return config_fail(error, "the server is shutting down");
     shipper_renew(admin->api.shipper);
-    json_t *specs = declared_specs(config, error);
+    json_t *specs = declared_specs(config, &admin->supervisor.menu, error);
     if (!specs)
         return false;
     for (const Setting *setting = setting_table; setting < setting_table + setting_count;

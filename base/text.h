@@ -16,4 +16,18 @@ static inline bool ends_with(const char *text, const char *suffix)
     return length >= strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
 }
 
+/* The next item of a list with colons between, as people type one: without the blanks around it,
+ * and skipping those that are empty. Cuts the list up, as strsep does. NULL at its end. */
+static inline char *list_next(char **rest)
+{
+    for (char *item; (item = strsep(rest, ":"));) {
+        item += strspn(item, " \t");
+        for (char *end = strchr(item, '\0'); end > item && strchr(" \t", end[-1]);)
+            *--end = '\0';
+        if (*item)
+            return item;
+    }
+    return NULL;
+}
+
 #endif

@@ -24,7 +24,7 @@ static bool tie_to_server(void)
 
 static void on_crash(uint64_t fingerprint)
 {
-    (void)fingerprint;
+    (void)!pwrite(CELL_REPORT_FD, &fingerprint, sizeof fingerprint, CELL_CULPRIT_OFFSET);
     courier_hurry();
 }
 

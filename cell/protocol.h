@@ -21,6 +21,10 @@ enum {
     CELL_FD_COUNT,
 };
 
+/* Where in that file, far beyond the text, a cell that crashes leaves AtollSpec.fingerprint of the
+ * isolate that is to blame. */
+enum { CELL_CULPRIT_OFFSET = 1 << 20 };
+
 /* The status of a sole cell whose isolate has ended, if native code has left processes behind. */
 enum { CELL_EXIT_WITH_CHILDREN = 2 };
 

@@ -1,11 +1,14 @@
 #include "config/config_file.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { MAX_LINE_BYTES = 1 << 20 };
 
@@ -123,20 +126,40 @@ static bool check_line(ConfigReader *reader, const char *line, int length)
     return text || fail_at(reader, "", "not UTF-8 text; save the file as UTF-8");
 }
 
-static bool set_setting(ConfigReader *reader, const char *key, const char *value)
+/* Adds to `out`, which has room for PATH_MAX bytes and a NUL, so that a value that is too long
+ * stays so. A number in a list stands for a release, unless a folder has that name. */
+static bool add_path(ConfigReader *reader, const char *key, const char *path, bool is_in_list,
+                     char *out)
+{
+    if (*path == '~')
+        return fail_at(reader, key, "~ is not expanded here; give the whole path");
+    char absolute[2 * PATH_MAX];
+    snprintf(absolute, sizeof absolute, "%s/%s", reader->directory, path);
+    bool is_release =
+        is_in_list && !path[strspn(path, "0123456789")] && access(absolute, F_OK) != 0;
+    size_t used = strlen(out);
+    return snprintf(out + used, PATH_MAX + 1 - used, "%s%s", used ? ":" : "",
+                    !*path || *path == '/' || is_release ? path : absolute) >= 0;
+}
+
+static bool set_setting(ConfigReader *reader, const char *key, char *value)
 {
     const Setting *setting = setting_find(key, strlen(key));
     if (!setting)
         return fail_at(reader, key, "unknown setting");
     if (!claim(reader, "setting", setting->key, key))
         return false;
-    char absolute[2 * PATH_MAX];
-    bool is_path = setting_is_path(setting, value);
-    if (is_path && *value == '~')
-        return fail_at(reader, key, "~ is not expanded here; give the whole path");
-    if (is_path && *value && *value != '/') {
-        snprintf(absolute, sizeof absolute, "%s/%s", reader->directory, value);
-        value = absolute;
+    char paths[PATH_MAX + 1] = "";
+    if (setting->type == SETTING_JDKS) {
+        for (const char *item; (item = list_next(&value));) {
+            if (!add_path(reader, key, item, true, paths))
+                return false;
+        }
+        value = paths;
+    } else if (setting_is_path(setting, value)) {
+        if (!add_path(reader, key, value, false, paths))
+            return false;
+        value = paths;
     }
     ConfigError cause;
     return setting_assign(setting, reader->settings, value, &cause) ||

@@ -32,6 +32,7 @@ static const ProgramKey keys[] = {
     {"stdin", NULL, "stdin", KEY_TEXT, 0},
     {"restart", NULL, "restart", KEY_CHOICE, 0},
     {"cell", NULL, "cell", KEY_TEXT, 0},
+    {"jdk", NULL, "jdk", KEY_TEXT, 0},
     {"idle_seconds", NULL, "idle_seconds", KEY_NUMBER, UNIT_DURATION},
     {"ready_port", "ready", "port", KEY_NUMBER, UNIT_COUNT},
     {"ready_path", "ready", "path", KEY_TEXT, 0},

@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     char listen[PATH_MAX];
     char data_dir[PATH_MAX];       /* Empty if there is no home directory to put the default in. */
-    char jdk[PATH_MAX];            /* Empty to let the VM choose. */
+    char jdk[PATH_MAX];            /* Empty for JAVA_HOME and those that are installed. */
     char log_output[PATH_MAX];     /* Empty for none. */
     char advertise_host[PATH_MAX]; /* Empty for the address at which the server is asked. */
     Tunables tunables;
@@ -54,6 +54,7 @@ typedef enum {
     SETTING_TEXT,
     SETTING_HOST,
     SETTING_PATH,
+    SETTING_JDKS,   /* Paths and releases, separated by colons. */
     SETTING_OUTPUT, /* A path, unless setting_means_stdout. */
     SETTING_NUMBER,
 } SettingType;

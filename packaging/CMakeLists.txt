@@ -42,8 +42,8 @@ set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_PACKAGE_CONTACT "The Atoll project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Java virtual machine that runs many programs in one process")
 set(CPACK_PACKAGE_DESCRIPTION
-  "Each unmodified Java 17 program runs as an isolate, with its own heap, statics
-and limits, and shares classes and compiled code with the others. The server
+  "Each unmodified program for Java 17, 21 or 25 runs as an isolate, with its own
+heap, statics and limits, and shares classes and compiled code. The server
 has an HTTP API, a dashboard and Prometheus metrics, and times every class.
 It needs Linux 5.9 or later, and Landlock (5.13) to confine a program.")
 set(CPACK_STRIP_FILES ON)
@@ -53,8 +53,12 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Any of these will do. Where none is installed, apt takes the first that it can get.
+set(jdks openjdk-17-jre-headless openjdk-21-jre-headless openjdk-25-jre-headless
+  temurin-17-jre temurin-21-jre temurin-25-jre temurin-17-jdk temurin-21-jdk temurin-25-jdk)
+list(JOIN jdks " | " jdks)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "openjdk-17-jre-headless, systemd-standalone-sysusers | systemd-sysusers")
+  "${jdks}, systemd-standalone-sysusers | systemd-sysusers")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS prometheus)
 file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA CONFIGURE_DEPENDS debian/*)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -2,7 +2,7 @@
  */
 #include "server/java/java.h"
 
-#include "vm/atoll.h"
+#include "server/arguments/java_command.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@ static int become_atoll_run(int argc, char **argv)
 {
     char path[sizeof home.path + sizeof "/" ATOLL_HOME_MARK];
     snprintf(path, sizeof path, "%s/" ATOLL_HOME_MARK, home.path);
-    char *start[] = {"atoll", "run", "--jdk", home.path};
+    char *start[] = {"atoll", "run", LAUNCHER_HOME_OPTION, home.path};
     size_t count = sizeof start / sizeof *start;
     char **words = calloc(count + (size_t)argc, sizeof *words);
     if (words) {

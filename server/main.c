@@ -1,4 +1,5 @@
 /* The entry point: picks a subcommand. */
+#include "admin/cells/primer.h"
 #include "admin/support/machine.h"
 #include "cell/cell.h"
 #include "server/arguments/command.h"
@@ -13,6 +14,7 @@
 #include "server/client/threads.h"
 #include "server/java/java.h"
 #include "server/java/wishes.h"
+#include "server/make_home.h"
 #include "server/run.h"
 #include "server/serve.h"
 
@@ -47,6 +49,7 @@ static const Command commands[] = {
     {"serve", command_serve, "Run the server"},
     {"run", command_run, "Run one Java program in the foreground, as java would"},
     {"java", command_java, "The same, but in the server, on warm code"},
+    {"home", command_home, "Make a JAVA_HOME whose java is that command"},
     {"load", command_load, "Start a program in the server"},
     {"ps", command_ps, "List isolates"},
     {"inspect", command_inspect, "Show an isolate's state, figures and spec"},
@@ -103,6 +106,8 @@ int main(int argc, char **argv)
     const char *name = argv[1];
     if (!strcmp(name, CELL_COMMAND))
         cell_serve(machine_trim_malloc);
+    if (!strcmp(name, PRIMER_COMMAND) && argc == 4)
+        return primer_main(argv[2], argv[3]);
     if (!strcmp(name, "help") && argc == 3) {
         name = argv[1] = argv[2];
         argv[2] = "--help";

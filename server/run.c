@@ -1,6 +1,7 @@
 #include "server/run.h"
 
 #include "admin/java/protocol.h"
+#include "admin/jdks/choice.h"
 #include "admin/support/jar.h"
 #include "server/arguments/surroundings.h"
 #include "server/minimums.h"
@@ -31,9 +32,11 @@ static const char usage[] =
     "  --add-opens, --add-exports, --add-reads, --add-modules\n"
     "                           Change the module graph, as in java\n"
     "  @FILE                    Read more arguments from a file\n"
-    "  --jdk DIR                The JDK 17 whose class library to use (ATOLL_JDK, JAVA_HOME)\n"
+    "  --jdk JDK                A JDK's folder or release, or several with colons (ATOLL_JDK)\n"
     "  -version, --version      Check the options, print the version and exit\n"
     "  --full-version           Print the class library's version with its build, and exit\n\n"
+    "The first JDK runs the program if it can, or else the oldest that can. Unless they are\n"
+    "given, JAVA_HOME is used, or else those in /usr/lib/jvm.\n"
     "CLASSPATH, JDK_JAVA_OPTIONS and JAVA_TOOL_OPTIONS apply as in java.\n"
     "-XX: flags that only tune HotSpot are accepted; the others work, warn or are refused.\n\n"
     "Example:\n"
@@ -78,32 +81,88 @@ static char *find_cache_dir(void)
     return *base == '/' && asprintf(&path, "%s/%s", base, rest) >= 0 ? path : NULL;
 }
 
-static const char *given_jdk(const JavaCommand *command)
+bool run_find_jdks(JdkWish wish, AtollJdks *jdks, AtollError *error)
 {
-    return command->jdk_dir ? command->jdk_dir : getenv("ATOLL_JDK");
+    if (!wish.release)
+        return atoll_find_jdks(wish.search, jdks, error);
+    wish.search.is_for_default = false;
+    AtollError unused;
+    const AtollJdk *jdk = atoll_find_jdks(wish.search, jdks, &unused)
+                              ? atoll_jdk_of_release(jdks, wish.release)
+                              : NULL;
+    if (jdk) {
+        memmove(jdks->items, jdk, sizeof *jdk);
+        jdks->count = 1;
+        return true;
+    }
+    char release[sizeof "-2147483648"];
+    snprintf(release, sizeof release, "%d", wish.release);
+    return atoll_find_jdks((AtollJdkSearch){.list = release}, jdks, error);
+}
+
+typedef struct {
+    AtollJdks jdks;
+    const AtollJdk *jdk;
+    AtollError misfit; /* Why no JDK can run the program; empty if one can. */
+} JdkChoice;
+
+/* As with that JDK's own java, no other is used. */
+static bool is_plain_java_home(JdkWish wish)
+{
+    return !wish.release && wish.search.first &&
+           !file_identity(wish.search.first, ATOLL_HOME_MARK).inode;
+}
+
+/* The others are looked for only if the default will not do. If none will, the default gets to fail
+ * in java's words. */
+static bool choose_jdk(JdkChoice *choice, JdkWish wish, const AtollSpec *spec, AtollError *error)
+{
+    *choice->misfit.message = '\0';
+    choice->jdk = choice->jdks.items;
+    wish.search.is_for_default = true;
+    if (!run_find_jdks(wish, &choice->jdks, error))
+        return false;
+    if (!choice->jdk->release || !spec->cwd || is_plain_java_home(wish))
+        return true;
+    ProgramNeeds needs = needs_find(spec);
+    if (needs.likely & release_alone(choice->jdk->release))
+        return true;
+    wish.search.is_for_default = false;
+    if (!run_find_jdks(wish, &choice->jdks, error))
+        return false;
+    JdkMenu menu = menu_of(&choice->jdks);
+    const char *holder =
+        wish.search.list || wish.release ? "Atoll was given only" : "Atoll has found only";
+    int release = choose_release(&menu, &needs, holder, &choice->misfit);
+    if (release)
+        choice->jdk = atoll_jdk_of_release(&choice->jdks, release);
+    return true;
 }
 
 /* Atoll's own JAVA_HOME, if the JDK is named through that. For free. */
-static char *find_java_home(const JavaCommand *command)
+static char *find_java_home(JdkWish wish, const AtollJdk *jdk)
 {
-    const char *jdk = given_jdk(command) ? given_jdk(command) : getenv("JAVA_HOME");
-    return jdk && *jdk && file_identity(jdk, ATOLL_HOME_MARK).inode ? realpath(jdk, NULL) : NULL;
+    const char *home = wish.search.first ? wish.search.first : wish.search.list;
+    return home && file_identity(home, ATOLL_HOME_MARK).inode &&
+                   is_same_file(jdk_identity(home), jdk_identity(jdk->dir))
+               ? realpath(home, NULL)
+               : NULL;
 }
 
-static bool start_vm(const JavaCommand *command, const AtollSpec *spec, AtollError *error)
+static bool start_vm(const JavaCommand *command, const AtollJdk *jdk, const AtollSpec *spec,
+                     AtollError *error)
 {
     char *cache_dir = command->full_version ? NULL : find_cache_dir();
-    AtollOptions options = {
-        .jdk_dir = given_jdk(command), .cache_dir = cache_dir, .first_spec = spec};
+    AtollOptions options = {.jdk_dir = jdk->dir, .cache_dir = cache_dir, .first_spec = spec};
     bool is_started = atoll_init(&options, error);
     free(cache_dir);
     return is_started;
 }
 
-static int run_spec(const JavaCommand *command, const AtollSpec *spec)
+static int run_spec(const JavaCommand *command, const AtollJdk *jdk, const AtollSpec *spec)
 {
     AtollError error;
-    if (!start_vm(command, spec, &error))
+    if (!start_vm(command, jdk, spec, &error))
         return report(error.message);
     if (command->full_version) {
         print_full_version(command->version_stream);
@@ -128,23 +187,36 @@ static int run_spec(const JavaCommand *command, const AtollSpec *spec)
     return status.has_exit_code ? status.exit_code : report(status.reason);
 }
 
+static int run_on_jdk(const JavaCommand *command, AtollSpec *spec)
+{
+    JdkWish wish = jdk_wish(command, command->launcher_home);
+    JdkChoice choice;
+    AtollError error;
+    if (!choose_jdk(&choice, wish, spec, &error))
+        return report(error.message);
+    char *java_home = find_java_home(wish, choice.jdk);
+    spec->java_home = java_home;
+    int status = run_spec(command, choice.jdk, spec);
+    free(java_home);
+    if (status != EXIT_SUCCESS && *choice.misfit.message)
+        report(choice.misfit.message);
+    return status;
+}
+
 static int run_command(const JavaCommand *command)
 {
-    char *java_home = find_java_home(command);
     LaunchSurroundings surroundings;
     bool is_read = surroundings_read(&surroundings, NULL);
     AtollSpec spec = surroundings_spec(&surroundings, command);
-    spec.java_home = java_home;
     spec.allow_exec = spec.allow_jni = spec.foreground = true;
     int status = 0;
     if (is_read || command->full_version) {
-        status = run_spec(command, &spec);
+        status = run_on_jdk(command, &spec);
     } else {
         fprintf(stderr, "Error: cannot read the working directory and environment: %m\n");
         status = report(NO_VM);
     }
     surroundings_free(&surroundings);
-    free(java_home);
     return status;
 }
 

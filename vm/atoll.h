@@ -9,11 +9,14 @@
 #ifndef VM_ATOLL_H
 #define VM_ATOLL_H
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/port_line.h"
 
@@ -23,16 +26,64 @@ typedef struct {
     char message[512];
 } AtollError;
 
-/* ---- The VM ---- */
+/* ---- JDKs. None of this needs atoll_init. ---- */
 
-/* How the report of a crash begins. The signal follows on that line. */
-#define ATOLL_CRASH_HEADLINE "atoll: the VM has crashed: "
+#define ATOLL_RELEASES 17, 21, 25
+#define ATOLL_RELEASES_TEXT "17, 21 or 25"
+enum { ATOLL_RELEASE_COUNT = 3, ATOLL_ANY_RELEASE = -1 };
+
+static inline bool atoll_supports_release(int64_t release)
+{
+    const int releases[ATOLL_RELEASE_COUNT] = {ATOLL_RELEASES};
+    for (size_t i = 0; i < ATOLL_RELEASE_COUNT; i++)
+        if (releases[i] == release)
+            return true;
+    return false;
+}
+
+/* 21 for "21", supported or not; 0 for any text that is not such a number. */
+static inline int atoll_release_named(const char *text)
+{
+    size_t digits = strspn(text, "0123456789");
+    return digits <= 3 && !text[digits] ? (int)strtol(text, NULL, 10) : 0;
+}
 
 /* A folder that has this is Atoll's JAVA_HOME, and stands for the JDK to which it has links. */
 #define ATOLL_HOME_MARK "bin/atoll"
 
 typedef struct {
-    /* The JDK to read the class library from; NULL for JAVA_HOME, or else Debian's OpenJDK 17. */
+    char dir[PATH_MAX]; /* Its real path. */
+    char version[64];   /* These two are empty and 0 if it has no release file. */
+    int release;
+} AtollJdk;
+
+/* Each is of another release. The first is the default, and no other lacks a release file. */
+typedef struct {
+    AtollJdk items[ATOLL_RELEASE_COUNT];
+    size_t count;
+} AtollJdks;
+
+typedef struct {
+    const char *first; /* The folder of the default; or NULL or empty. */
+    /* Folders, and releases that stand for those in /usr/lib/jvm, separated by colons. NULL or
+     * empty for all that are there, oldest first. */
+    const char *list;
+    bool is_for_default; /* The others are not wanted. */
+} AtollJdkSearch;
+
+/* Finds at least one. Waits. */
+bool atoll_find_jdks(AtollJdkSearch search, AtollJdks *jdks, AtollError *error);
+
+/* NULL if there is none. */
+const AtollJdk *atoll_jdk_of_release(const AtollJdks *jdks, int release);
+
+/* ---- The VM ---- */
+
+/* How the report of a crash begins. The signal follows on that line. */
+#define ATOLL_CRASH_HEADLINE "atoll: the VM has crashed: "
+
+typedef struct {
+    /* The JDK to read the class library from; NULL for JAVA_HOME, or else the oldest installed. */
     const char *jdk_dir;
 
     /* A file that no hosted isolate may use, nor the backups beside it; NULL if there is none. */
@@ -257,6 +308,9 @@ typedef struct AtollSpec {
     AtollStrings args;
     /* As given to `java`. An option's value may follow an equals sign or be the next item. */
     AtollStrings vm_options;
+    /* Whose options those are: 0 for this process's release. For the checks below, it may also be
+     * another, or ATOLL_ANY_RELEASE. */
+    int release;
     AtollPairs properties; /* These override -D. */
     AtollPairs env;
     const char *cwd;       /* Absolute. Relative paths resolve against it. */
@@ -302,10 +356,13 @@ bool atoll_spec_check(const AtollSpec *spec, AtollError *error);
  * it has no default, or if the spec or its options set or influence it. */
 AtollLimits atoll_spec_defaults(const AtollSpec *spec);
 
-/* The system properties that a spec's options or properties set to these, or NULL. For free. */
+/* What a spec's options and properties say about its code. */
 typedef struct {
-    char *class_path;
+    char *class_path; /* These two are NULL unless they are set. For free. */
     char *module_path;
+    int source_release; /* From --source; or 0. */
+    bool enables_preview;
+    bool may_rewrite; /* An agent or a system class loader gets to see the main class first. */
 } AtollCodePaths;
 
 /* The spec must pass atoll_spec_check. False if out of memory; free the paths in either case. */

@@ -3,6 +3,7 @@
 #include "admin/cells/epitaph.h"
 #include "admin/cells/mirror.h"
 #include "admin/support/clock.h"
+#include "admin/support/mark.h"
 #include "base/child.h"
 #include "base/commons.h"
 #include "base/process_tree.h"
@@ -119,6 +120,16 @@ static void log_report(const CellHandle *cell, char *report)
             cell->name, cell->process.pid, report, ends_with(report, "\n") ? "" : "\n");
 }
 
+/* Strangers share an annex as they share the server's process, so a program that has crashed one is
+ * kept apart in the same way. */
+static void mark_culprit(const CellHandle *cell)
+{
+    int64_t culprit = 0;
+    if (pread(cell->process.report, &culprit, sizeof culprit, CELL_CULPRIT_OFFSET) > 0 &&
+        culprit > 0)
+        mark_set(cell->cells->dir, MARK_CRASHED, culprit);
+}
+
 bool burial_perform(CellHandle *cell)
 {
     Cells *cells = cell->cells;
@@ -134,6 +145,8 @@ bool burial_perform(CellHandle *cell)
     report[size < 0 ? 0 : size] = '\0';
     if (*report)
         log_report(cell, report);
+    if (cell->is_annex)
+        mark_culprit(cell);
 
     pthread_mutex_lock(&cells->lock);
     waitpid(cell->process.pid, NULL, WNOHANG);

@@ -3,6 +3,7 @@
 #include "admin/cells/burial.h"
 #include "admin/cells/health.h"
 #include "admin/cells/mirror.h"
+#include "admin/cells/primer.h"
 #include "admin/cells/spares.h"
 #include "admin/support/error.h"
 #include "base/commons.h"
@@ -111,6 +112,7 @@ Cells *cells_open(const DataDir *dir, int commons_fd, void (*notify)(void *), At
         .poller = epoll_create1(EPOLL_CLOEXEC),
         .stop_fd = eventfd(0, EFD_CLOEXEC),
         .naming_lock = PTHREAD_MUTEX_INITIALIZER,
+        .priming_lock = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .heard = PTHREAD_COND_INITIALIZER,
     };
@@ -150,7 +152,7 @@ static bool send_setup(CellHandle *cell)
     Path cache_dir = data_dir_path(dir, CACHE_FOLDER);
     Wire wire = {0};
     form_setup(&wire, &(CellSetup){
-                          .jdk_dir = info.jdk_dir,
+                          .jdk_dir = cell->jdk->dir,
                           .secret_file = cell->is_spare ? NULL : info.secret_file,
                           .paging_dir = cell->process.has_paging_dir ? paging_dir.text : NULL,
                           .cache_dir = cache_dir.text,
@@ -204,15 +206,17 @@ static bool start(CellHandle *cell, const AtollSpec *sole, AtollError *error)
     return false;
 }
 
-static CellHandle *enter_new(Cells *cells, const char *name, const AtollSpec *sole,
+static CellHandle *enter_new(Cells *cells, Lodging lodging, const AtollSpec *sole,
                              AtollError *error)
 {
     CellHandle *cell = malloc(sizeof *cell);
-    char *copy = strdup(name);
+    char *copy = strdup(lodging.cell);
     error_set(error, "out of memory");
     if (cell && copy) {
         *cell = (CellHandle){.cells = cells,
                              .name = copy,
+                             .jdk = lodging.jdk,
+                             .is_annex = lodging.is_annex,
                              .is_sole = sole != NULL,
                              .is_spare = sole && atoll_spec_borrows_process(sole),
                              .references = 1};
@@ -224,42 +228,58 @@ static CellHandle *enter_new(Cells *cells, const char *name, const AtollSpec *so
     return NULL;
 }
 
-static CellHandle *enter_named(Cells *cells, const char *name)
+static CellHandle *enter_named(Cells *cells, Lodging lodging)
 {
     pthread_mutex_lock(&cells->lock);
     for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing)) {
-        if (!cell->is_sole && !cell->is_leaving && !strcmp(cell->name, name))
+        if (!cell->is_sole && !cell->is_leaving && cell->jdk == lodging.jdk &&
+            !strcmp(cell->name, lodging.cell))
             return cell;
     }
     pthread_mutex_unlock(&cells->lock);
     return NULL;
 }
 
-static CellHandle *enter_spare(Cells *cells, const AtollSpec *spec, AtollError *error)
+static CellHandle *enter_spare(Cells *cells, const AtollJdk *jdk, const AtollSpec *spec,
+                               AtollError *error)
 {
     pthread_mutex_lock(&cells->lock);
-    CellHandle *cell = spares_find(cells, spec);
+    CellHandle *cell = spares_find(cells, jdk, spec);
     if (!cell) {
         pthread_mutex_unlock(&cells->lock);
         char name[sizeof "java/4294967295"];
         snprintf(name, sizeof name, "java/%u", ++cells->spares_started);
-        cell = enter_new(cells, name, spec, error);
+        cell = enter_new(cells, (Lodging){name, jdk, false}, spec, error);
     }
     if (cell)
         spares_lend(cell, spec);
     return cell;
 }
 
-CellHandle *cells_enter(Cells *cells, const char *name, const AtollSpec *sole, AtollError *error)
+/* The server has written the cache file of its own JDK. */
+static void prime(Cells *cells, const AtollJdk *jdk)
 {
+    uint64_t bit = UINT64_C(1) << jdk->release;
+    if (cells->primed & bit || !strcmp(jdk->dir, atoll_info().jdk_dir))
+        return;
+    pthread_mutex_lock(&cells->priming_lock);
+    if (!(cells->primed & bit))
+        primer_run(cells->dir, jdk->dir);
+    cells->primed |= bit;
+    pthread_mutex_unlock(&cells->priming_lock);
+}
+
+CellHandle *cells_enter(Cells *cells, Lodging lodging, const AtollSpec *sole, AtollError *error)
+{
+    prime(cells, lodging.jdk);
     if (sole && atoll_spec_borrows_process(sole))
-        return enter_spare(cells, sole, error);
+        return enter_spare(cells, lodging.jdk, sole, error);
     if (sole)
-        return enter_new(cells, name, sole, error);
+        return enter_new(cells, lodging, sole, error);
     pthread_mutex_lock(&cells->naming_lock);
-    CellHandle *cell = enter_named(cells, name);
+    CellHandle *cell = enter_named(cells, lodging);
     if (!cell)
-        cell = enter_new(cells, name, NULL, error);
+        cell = enter_new(cells, lodging, NULL, error);
     pthread_mutex_unlock(&cells->naming_lock);
     return cell;
 }

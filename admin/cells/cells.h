@@ -13,6 +13,14 @@
 typedef struct CellHandle CellHandle;
 typedef struct Cells Cells;
 
+/* Where an isolate is to run. */
+typedef struct {
+    const char *cell;    /* NULL for the server's own process. */
+    const AtollJdk *jdk; /* Must outlast the cells. One name stands for a cell for each JDK. */
+    bool is_annex; /* The cell stands in for the server's process, whose JDK is another. It is kept
+                      for a while after its last isolate. */
+} Lodging;
+
 /* commons_fd is from commons_found. notify is as in AtollOptions. */
 Cells *cells_open(const DataDir *dir, int commons_fd, void (*notify)(void *), AtollError *error);
 
@@ -36,8 +44,8 @@ CellFigures cells_figures(Cells *cells);
 /* Of the server's process and its cells. Waits. */
 Footprint cells_footprint(Cells *cells);
 
-/* For guest.c: the cell of that name, which is started if there is none; or with sole, one
- * for that isolate alone. Returns with the lock held, unless it fails. Waits for the disk. */
-CellHandle *cells_enter(Cells *cells, const char *name, const AtollSpec *sole, AtollError *error);
+/* For guest.c: that cell, which is started if there is none; or with sole, one for
+ * that isolate alone. Returns with the lock held, unless it fails. Waits for the disk. */
+CellHandle *cells_enter(Cells *cells, Lodging lodging, const AtollSpec *sole, AtollError *error);
 
 #endif

@@ -10,14 +10,15 @@
 
 struct Guest {
     Cells *cells;
+    const AtollJdk *jdk;
     AtollIsolate *local; /* One of these two is NULL. */
     Remote *remote;
 };
 
-static Remote *start_remote(Cells *cells, const char *name, const AtollSpec *spec, void *context,
+static Remote *start_remote(Cells *cells, Lodging lodging, const AtollSpec *spec, void *context,
                             AtollError *error)
 {
-    CellHandle *cell = cells_enter(cells, name, spec->allow_jni ? spec : NULL, error);
+    CellHandle *cell = cells_enter(cells, lodging, spec->allow_jni ? spec : NULL, error);
     if (!cell)
         return NULL;
     Remote *remote = remote_start(cell, spec, context, error);
@@ -25,7 +26,7 @@ static Remote *start_remote(Cells *cells, const char *name, const AtollSpec *spe
     return remote;
 }
 
-Guest *guest_start(Cells *cells, const char *cell, const AtollSpec *spec, void *context,
+Guest *guest_start(Cells *cells, Lodging lodging, const AtollSpec *spec, void *context,
                    AtollError *error)
 {
     Guest *guest = calloc(1, sizeof *guest);
@@ -34,8 +35,9 @@ Guest *guest_start(Cells *cells, const char *cell, const AtollSpec *spec, void *
         return NULL;
     }
     guest->cells = cells;
-    if (cell)
-        guest->remote = start_remote(cells, cell, spec, context, error);
+    guest->jdk = lodging.jdk;
+    if (lodging.cell)
+        guest->remote = start_remote(cells, lodging, spec, context, error);
     else
         guest->local = atoll_isolate_start(spec, context, error);
     if (guest->local || guest->remote)
@@ -61,6 +63,11 @@ pid_t guest_pid(const Guest *guest)
 const char *guest_cell(const Guest *guest)
 {
     return guest->local ? NULL : guest->remote->cell->name;
+}
+
+const AtollJdk *guest_jdk(const Guest *guest)
+{
+    return guest->jdk;
 }
 
 const char *guest_reason(const Guest *guest, const AtollStatus *status)

@@ -13,9 +13,9 @@
 
 typedef struct Guest Guest;
 
-/* cell is NULL for the server's own process. Those that give the same name share a cell, unless
- * spec->allow_jni is set: that gets one to itself in any case. Waits for the disk. */
-Guest *guest_start(Cells *cells, const char *cell, const AtollSpec *spec, void *context,
+/* Those that give the same lodging share a cell, unless spec->allow_jni is set: that gets one to
+ * itself in any case. Waits for the disk. */
+Guest *guest_start(Cells *cells, Lodging lodging, const AtollSpec *spec, void *context,
                    AtollError *error);
 
 void guest_stop(Guest *guest, int64_t grace_ns);
@@ -29,9 +29,10 @@ void guest_status(Guest *guest, AtollStatus *status);
  * that. guest_stop lets it go on too. */
 void guest_pause(Guest *guest, bool is_paused);
 
-/* The process that hosts it, and the name of its cell or NULL. */
+/* The process that hosts it, the name of its cell or NULL, and its JDK. */
 pid_t guest_pid(const Guest *guest);
 const char *guest_cell(const Guest *guest);
+const AtollJdk *guest_jdk(const Guest *guest);
 
 /* For one whose status says that it has ended: that status's reason or, if it has gone down with
  * its cell, the signal and the stack. Valid until either is released. */

@@ -34,6 +34,8 @@ static void conclude(Remote *remote)
     bool is_vacant = --cell->living == 0 && !cell->is_buried;
     if (is_vacant && cell->is_spare && !cell->is_leaving)
         spares_take_back(cell);
+    else if (is_vacant && cell->is_annex && !cell->is_leaving)
+        cell->vacated_ns = clock_now_ns();
     else if (is_vacant)
         tether_dismiss(cell);
     notify(remote);

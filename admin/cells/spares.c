@@ -51,7 +51,7 @@ static CellHandle *earlier(CellHandle *a, CellHandle *b)
 
 /* A cell that has run one program twice in a row is left to that program while there is room for
  * more cells. Otherwise a stranger that runs for long would make the program start cold. */
-CellHandle *spares_find(Cells *cells, const AtollSpec *spec)
+CellHandle *spares_find(Cells *cells, const AtollJdk *jdk, const AtollSpec *spec)
 {
     uint64_t variables = digest_variables(spec->env);
     uint64_t program = digest_program(spec);
@@ -61,7 +61,8 @@ CellHandle *spares_find(Cells *cells, const AtollSpec *spec)
     int count = 0;
     for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing)) {
         count += is_idle(cell);
-        if (!is_idle(cell) || cell->spare.variables != variables || cell->stopped_ticks)
+        if (!is_idle(cell) || cell->jdk != jdk || cell->spare.variables != variables ||
+            cell->stopped_ticks)
             continue;
         if (cell->spare.program == program)
             own = later(own, cell);
@@ -113,4 +114,9 @@ void spares_tick(Cells *cells, AtollMemory memory)
 {
     for (CellHandle *cell; (cell = find_surplus(cells, memory));)
         tether_dismiss(cell);
+    for (CellHandle *cell = LIST_FIRST(&cells->all); cell; cell = LIST_NEXT(cell, listing)) {
+        if (cell->is_annex && !cell->living && !cell->is_leaving &&
+            (memory.is_near || clock_now_ns() - cell->vacated_ns > LONGEST_IDLE_NS))
+            tether_dismiss(cell);
+    }
 }

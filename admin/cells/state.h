@@ -61,8 +61,10 @@ typedef struct {
 } Spare;
 
 struct CellHandle {
-    Cells *cells; /* These six never change. */
+    Cells *cells; /* These eight never change. */
     char *name;
+    const AtollJdk *jdk;
+    bool is_annex;
     bool is_sole;
     bool is_spare; /* It is sole, but outlasts an isolate that frees the process. */
     uint32_t seat;
@@ -80,6 +82,7 @@ struct CellHandle {
     uint32_t remote_count;
     uint32_t remote_capacity;
     uint32_t living;
+    int64_t vacated_ns; /* When the last of those ended. */
     /* A sole cell's isolate holds what its process holds, so its end counts only with that. */
     bool has_final_status;
     AtollStatus final_status;
@@ -114,6 +117,8 @@ struct Cells {
     SpawnMemory spawning;
     _Atomic uint32_t watcher_steps; /* Odd while it has work. */
     pthread_mutex_t naming_lock;    /* Held while a named cell is found or started. */
+    pthread_mutex_t priming_lock;   /* Held while a cache file is written. */
+    _Atomic uint64_t primed;        /* A bit for each release for which that has been tried. */
 
     pthread_mutex_t lock;
     pthread_cond_t heard; /* Of a pong, a reply or an end. */

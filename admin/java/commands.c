@@ -70,7 +70,7 @@ void commands_open(JavaCommands *commands, Supervisor *supervisor, const Tokens 
                    const char *url)
 {
     commands->sessions.supervisor = supervisor;
-    admission_init(&commands->sessions.admission, tokens);
+    admission_init(&commands->sessions.admission, tokens, supervisor->jdks);
     commands->resume = evtimer_new(supervisor->base, resume_accepting, commands);
     remove_socket(commands);
     commands->listeners[0] = listen_at(commands, command_address_in(supervisor->dir->root.text));

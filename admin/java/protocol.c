@@ -22,9 +22,11 @@ void form_command(Wire *wire, CommandRequest *request)
     wire_name(wire, &request->token);
     WIRE(wire, request->standing);
     WIRE(wire, request->executable);
-    WIRE(wire, request->jdk);
+    WIRE(wire, request->jdks);
+    WIRE(wire, request->release);
     WIRE(wire, request->home_jdk);
-    bool *flags[] = {&request->insists, &request->is_shared, &request->replaces};
+    bool *flags[] = {&request->takes_any_jdk, &request->insists, &request->is_shared,
+                     &request->replaces};
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
         WIRE(wire, *flags[i]);
         wire_mend_flag(wire, flags[i]);

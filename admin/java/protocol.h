@@ -30,11 +30,20 @@ typedef struct {
     uint64_t inode;
 } FileIdentity;
 
+/* Any JDK of that release; or, if that is 0, the one with that class library. */
+typedef struct {
+    int32_t release;
+    FileIdentity library;
+} JdkName;
+
 typedef struct {
     const char *token;
     Standing standing;
     FileIdentity executable;
-    FileIdentity jdk;      /* The one that the client was told to use, if any. */
+    /* Those that the client was told to use, the default first. The rest are all zero. */
+    JdkName jdks[ATOLL_RELEASE_COUNT + 1];
+    int32_t release;       /* It wants only that one of them; or 0. */
+    bool takes_any_jdk;    /* The server's others may follow them. */
     FileIdentity home_jdk; /* The one to which command.java_home has links. */
     /* The client will not run the program itself. It accepts another build, and other bounds. */
     bool insists;

@@ -165,7 +165,7 @@ static void on_room_made(WorkerTask *task)
 
 /* False if it is refused. Otherwise the session has a run, or waits for memory. */
 static bool load(CommandSession *session, CommandRequest *request, const json_t *spec,
-                 AtollError *error)
+                 CallerJdks jdks, AtollError *error)
 {
     Supervisor *supervisor = session->sessions->supervisor;
     LoadOrder order = {.spec = spec,
@@ -183,7 +183,7 @@ static bool load(CommandSession *session, CommandRequest *request, const json_t 
     request->command.caller.line = session->line;
     request->command.files.is_confined = spec_is_confined(spec);
     session->line = -1;
-    if (!(order.caller = caller_new(&request->command)))
+    if (!(order.caller = caller_new(&request->command, jdks)))
         return error_set(error, "out of memory");
     Run *run = program_load(supervisor, &order, error);
     if (!run) {
@@ -205,12 +205,14 @@ static void take_request(CommandSession *session)
     AtollError error = {"the request makes no sense"};
     if (session->line < 0)
         error_set(&error, "the server has run out of descriptors");
-    json_t *spec =
-        session->line >= 0 && !wire_has_failed(&wire) && request.command.cwd &&
-                admission_check(&session->sessions->admission, &request, session->client, &error)
-            ? admission_spec(&request, &error)
-            : NULL;
-    bool ok = spec && load(session, &request, spec, &error);
+    const Admission *admission = &session->sessions->admission;
+    CallerJdks jdks = {0};
+    json_t *spec = session->line >= 0 && !wire_has_failed(&wire) && request.command.cwd &&
+                           admission_check(admission, &request, session->client, &error) &&
+                           admission_jdks(admission, &request, &jdks, &error)
+                       ? admission_spec(&request, &jdks.menu, &error)
+                       : NULL;
+    bool ok = spec && load(session, &request, spec, jdks, &error);
     json_decref(spec);
     wire_free(&wire);
     if (!ok) {

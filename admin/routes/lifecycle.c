@@ -34,6 +34,7 @@ typedef struct {
     bool has_output; /* For the attached client. */
     bool has_input;
     bool has_made_room;
+    bool checks_jdk;
     int status;
 } Load;
 
@@ -114,7 +115,7 @@ static void read_spec(ApiCall *call)
         reply_json(call, 503, NULL);
 
     SpecError error;
-    if (!call->status && !(load->spec = normalize_spec(given, &error)))
+    if (!call->status && !(load->spec = normalize_spec(given, &call->supervisor->menu, &error)))
         reply_problem(call, 422, "%s%s%s", error.field, *error.field ? ": " : "",
                       error.cause.message);
     if (load->has_input && json_string_length(json_object_get(load->spec, "stdin")) > 0)
@@ -149,7 +150,8 @@ static void answer(ApiCall *call)
     const Load *load = call->state;
     Run *run = call->run;
     if (run->refused && run->policy == RESTART_NEVER) {
-        reply_problem(call, 503, "cannot start the isolate: %s",
+        reply_problem(call, run->is_misfit ? 422 : 503, "%s%s",
+                      run->is_misfit ? "" : "cannot start the isolate: ",
                       run->row.reason ? run->row.reason : "");
         take_back(call);
         return;
@@ -374,16 +376,20 @@ static void look_at_files(ApiCall *call)
     const Load *load = call->state;
     int64_t program_id = load->kind == LOAD_RESTART && call->row.current ? call->row.program_id : 0;
     AtollError error;
-    if (!launch_check_files(load->spec, call->supervisor->dir, program_id, &error))
+    if (!launch_check_files(load->spec, call->supervisor->dir, program_id, &error) ||
+        (load->checks_jdk && !launch_check_jdk(load->spec, call->supervisor, &error)))
         reply_problem(call, 422, "%s", error.message);
 }
 
 static void check_files(ApiCall *call)
 {
-    const Load *load = call->state;
+    Load *load = call->state;
     if (keep_if_same(call) || divert_if_superseded(call))
         return;
-    if (launch_names_files(load->spec))
+    /* The launch checks it in any case, but by then the answer may have begun, or another run been
+     * stopped. */
+    load->checks_jdk = must_be_stored(call) || load->kind == LOAD_RESTART || load->attaches;
+    if (load->checks_jdk || launch_names_files(load->spec))
         call_work(call, LANE_LAUNCH, look_at_files, check_store);
     else
         check_store(call);

@@ -372,6 +372,12 @@ static void write_server(struct evbuffer *out, const ApiCall *call, const CellFi
     evbuffer_add_printf(out,
                         "atoll_build_info{version=\"" ATOLL_VERSION "\",java_version=\"%s\"} 1\n",
                         info.java_version);
+    write_family(out, "atoll_jdk_info", "gauge", "Each JDK that programs can be given.");
+    const AtollJdks *jdks = call->supervisor->jdks;
+    for (size_t i = 0; i < jdks->count; i++)
+        evbuffer_add_printf(out,
+                            "atoll_jdk_info{release=\"%d\",java_version=\"%s\",default=\"%s\"} 1\n",
+                            jdks->items[i].release, jdks->items[i].version, i ? "false" : "true");
     write_family(out, "atoll_http_responses_total", "counter",
                  "Answers to API requests, by class of status.");
     static const int classes[] = {2, 4, 5};

@@ -52,6 +52,18 @@ static json_t *hibernation_json(const Supervisor *supervisor, AtollPaging paging
                      json_text(*paging.last_failure ? paging.last_failure : NULL));
 }
 
+static json_t *jdks_json(const AtollJdks *jdks)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; list && i < jdks->count; i++) {
+        const AtollJdk *jdk = &jdks->items[i];
+        json_gather(&list, json_pack("{si so so sb}", "release", jdk->release, "java_version",
+                                     json_text(jdk->version), "jdk_dir", json_text(jdk->dir),
+                                     "default", i == 0));
+    }
+    return list;
+}
+
 static void describe_server(ApiCall *call)
 {
     const Supervisor *supervisor = call->supervisor;
@@ -67,12 +79,13 @@ static void describe_server(ApiCall *call)
                                     "unused_bytes", (json_int_t)info.class_cache_unused_bytes);
     Timestamp started_at = timestamp_at(call->api->started_epoch_ns);
     reply_json(call, 200,
-               json_pack("{ss so so so si sI ss ss so so so so so so so}", "version", ATOLL_VERSION,
-                         "java_version", json_text(info.java_version), "jdk_dir",
-                         json_text(info.jdk_dir), "data_dir", json_text(supervisor->dir->root.text),
-                         "pid", (int)getpid(), "cells", (json_int_t)cells_count(supervisor->cells),
-                         "started_at", started_at.text, "role", role_name(call->role), "isolates",
-                         isolates_json(supervisor), "memory", memory_json(call), "hibernation",
+               json_pack("{ss so so so so si sI ss ss so so so so so so so}", "version",
+                         ATOLL_VERSION, "java_version", json_text(info.java_version), "jdk_dir",
+                         json_text(info.jdk_dir), "jdks", jdks_json(supervisor->jdks), "data_dir",
+                         json_text(supervisor->dir->root.text), "pid", (int)getpid(), "cells",
+                         (json_int_t)cells_count(supervisor->cells), "started_at", started_at.text,
+                         "role", role_name(call->role), "isolates", isolates_json(supervisor),
+                         "memory", memory_json(call), "hibernation",
                          hibernation_json(supervisor, figures.paging), "method_area", method_area,
                          "templates", templates, "class_cache", class_cache, "store",
                          store_json(&store)));

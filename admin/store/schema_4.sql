@@ -4,7 +4,7 @@ ALTER TABLE isolates ADD COLUMN ready_ns INTEGER;
 ALTER TABLE isolates ADD COLUMN ready_thread INTEGER;
 
 -- A stored spec has every field, so that it equals a new one that means the same.
-UPDATE isolates SET spec = json_insert(spec, '$.idle_seconds', 30, '$.cell', NULL,
+UPDATE isolates SET spec = json_insert(spec, '$.idle_seconds', 30, '$.cell', NULL, '$.jdk', NULL,
   '$.ready', json_object('port', NULL, 'path', NULL, 'log', NULL, 'timeout_seconds', 120,
     'interval_seconds', 5, 'failures', 3),
   '$.ports', json_object(), '$.update', 'stop-first', '$.priority', 0, '$.labels', json_object());

@@ -1,7 +1,5 @@
 #include "admin/supervisor/caller.h"
 
-#include "admin/support/error.h"
-
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,15 +7,18 @@ struct Caller {
     int line;
     bool is_confined;
     OutBytes command; /* On the wire. Empty once the isolate has its copy. */
+    CallerJdks jdks;
+    Wire reading;
 };
 
-Caller *caller_new(const AtollSpec *command)
+Caller *caller_new(const AtollSpec *command, CallerJdks jdks)
 {
     Wire wire = {0};
     form_spec(&wire, (AtollSpec *)command);
     Caller *caller = wire_has_failed(&wire) ? NULL : malloc(sizeof *caller);
     if (caller) {
-        *caller = (Caller){command->caller.line, command->files.is_confined, wire.out};
+        *caller =
+            (Caller){command->caller.line, command->files.is_confined, wire.out, .jdks = jdks};
         return caller;
     }
     wire_free(&wire);
@@ -57,22 +58,31 @@ static void open_files(AtollSpec *spec)
         spec->files.host_dir = NULL;
 }
 
-Guest *caller_start_guest(Caller *caller, Cells *cells, const char *cell, AtollSpec *spec,
-                          void *context, AtollError *error)
+const JdkMenu *caller_menu(const Caller *caller)
 {
-    Wire wire = wire_reading(caller->command.data, caller->command.size);
+    return &caller->jdks.menu;
+}
+
+bool caller_fill_spec(Caller *caller, AtollSpec *spec)
+{
+    caller->reading = wire_reading(caller->command.data, caller->command.size);
     AtollSpec command;
-    form_spec(&wire, &command);
+    form_spec(&caller->reading, &command);
     take_command(spec, &command);
     open_files(spec);
-    Guest *guest = NULL;
-    if (wire_has_failed(&wire))
-        error_set(error, "out of memory");
-    else
-        guest = guest_start(cells, cell, spec, context, error);
-    wire_free(&wire);
+    return !wire_has_failed(&caller->reading);
+}
+
+void caller_fit_home(const Caller *caller, AtollSpec *spec)
+{
+    if (spec->release != caller->jdks.home_release)
+        spec->java_home = NULL;
+}
+
+void caller_forget_command(Caller *caller)
+{
+    wire_free(&caller->reading);
     out_bytes_free(&caller->command);
-    return guest;
 }
 
 void caller_release(Caller *caller)

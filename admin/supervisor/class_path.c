@@ -11,13 +11,10 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The program waits or its output does, so the work must stay short. */
 enum { MAX_ENTRIES = 10000, MAX_MANIFEST_BYTES = 1 << 20, MAX_READ_BYTES = 128 << 20 };
-
-#define BOOT_LAUNCHERS "org.springframework.boot.loader."
 
 typedef struct {
     const json_t *spec;
@@ -86,14 +83,6 @@ static bool add_file(Resolution *resolution, Path name, const char *origin, cons
     return exists;
 }
 
-static Path join(const char *first, const char *separator, const char *second)
-{
-    Path path;
-    if (snprintf(path.text, sizeof path.text, "%s%s%s", first, separator, second) < 0)
-        path = (Path){"/"};
-    return path;
-}
-
 /* ---- What a jar brings with it ---- */
 
 typedef struct {
@@ -107,7 +96,7 @@ static void add_nested(void *context, const char *name)
     const Nest *nest = context;
     if (!starts_with(name, nest->folder) || !ends_with(name, ".jar"))
         return;
-    Path path = join(nest->jar, INSIDE_JAR, name);
+    Path path = location_join(nest->jar, INSIDE_JAR, name);
     add_row(nest->resolution, (ClassPathRow){.path = path.text,
                                              .name = path.text,
                                              .origin = FROM_NESTING,
@@ -133,24 +122,15 @@ static void push_references(Resolution *resolution, char *references, const char
     }
 }
 
-/* A manifest can name anything. To open a device might act on it, and to close one of the server's
- * own files would release the server's locks on it. */
-static bool may_open(const Resolution *resolution, const char *real)
-{
-    const char *root = resolution->dir->root.text;
-    bool is_servers =
-        !strncmp(real, root, strlen(root)) && strrchr(real, '/') == real + strlen(root);
-    struct stat status;
-    return !is_servers && stat(real, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 /* base is the name by which Java knows the jar. */
 static void read_jar(Resolution *resolution, const char *real, const char *base, bool may_nest)
 {
-    if (!is_first(resolution, resolution->read_jars, real) || !may_open(resolution, real))
+    if (!is_first(resolution, resolution->read_jars, real) ||
+        !location_may_open(real, resolution->dir->root.text))
         return;
     JarFile *jar = jar_open(real, &resolution->allowance);
-    char *manifest = jar ? jar_read_text(jar, MANIFEST_NAME, MAX_MANIFEST_BYTES) : NULL;
+    size_t size;
+    char *manifest = jar ? jar_read(jar, MANIFEST_NAME, MAX_MANIFEST_BYTES, &size) : NULL;
     char *references = manifest ? manifest_attribute(manifest, "Class-Path") : NULL;
     char *folder = manifest && may_nest ? manifest_attribute(manifest, "Spring-Boot-Lib") : NULL;
     if (references)
@@ -176,7 +156,7 @@ static void add_with_references(Resolution *resolution, Path name)
     for (size_t depth; !resolution->has_failed && (depth = json_array_size(resolution->pending));) {
         json_t *pair = json_incref(json_array_get(resolution->pending, depth - 1));
         json_array_remove(resolution->pending, depth - 1);
-        name = join(json_string_value(json_array_get(pair, 0)), "", "");
+        name = location_join(json_string_value(json_array_get(pair, 0)), "", "");
         if (add_file(resolution, name, FROM_MANIFEST, json_string_value(json_array_get(pair, 1)),
                      &real))
             read_jar(resolution, real.text, name.text, false);
@@ -194,7 +174,7 @@ static bool each_in_folder(Resolution *resolution, const char *folder, EntryStep
     for (int i = 0; i < count; i++) {
         const char *name = files[i]->d_name;
         if (!resolution->has_failed && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            step(resolution, join(folder, "/", name));
+            step(resolution, location_join(folder, "/", name));
         free(files[i]);
     }
     free(files);
@@ -224,7 +204,7 @@ static void add_or_expand(Resolution *resolution, Path name)
 static bool is_module(const Path *name)
 {
     return ends_with(name->text, ".jar") ||
-           access(join(name->text, "/", "module-info.class").text, F_OK) == 0;
+           access(location_join(name->text, "/", "module-info.class").text, F_OK) == 0;
 }
 
 static void add_if_module(Resolution *resolution, Path name)

@@ -22,7 +22,7 @@ static void describe_fault(const Config *config, const ConfigProgram *program,
     free(cause);
 }
 
-json_t *declared_specs(const Config *config, ConfigError *error)
+json_t *declared_specs(const Config *config, const JdkMenu *menu, ConfigError *error)
 {
     json_t *specs = json_object();
     config_fail(error, "out of memory");
@@ -30,7 +30,7 @@ json_t *declared_specs(const Config *config, ConfigError *error)
         const ConfigProgram *program = &config->programs.items[i];
         const char *name = spec_text(program->spec, "name");
         SpecError fault;
-        json_t *spec = normalize_spec(program->spec, &fault);
+        json_t *spec = normalize_spec(program->spec, menu, &fault);
         if (!spec)
             describe_fault(config, program, &fault, error);
         if (json_object_set_new(specs, name, spec) != 0) {

@@ -6,7 +6,7 @@
 #include "config/config.h"
 
 /* Returns the config's normal specs by name, or NULL with the file, line and key of a mistake. */
-json_t *declared_specs(const Config *config, ConfigError *error);
+json_t *declared_specs(const Config *config, const JdkMenu *menu, ConfigError *error);
 
 /* Starts the new programs, replaces those whose spec or code has changed, and unloads those no
  * longer declared. */

@@ -2,6 +2,7 @@
 
 #include "admin/supervisor/artifacts.h"
 #include "admin/supervisor/folders.h"
+#include "admin/supervisor/jdk.h"
 #include "admin/supervisor/quarantine.h"
 #include "admin/supervisor/spec.h"
 #include "admin/support/error.h"
@@ -99,6 +100,7 @@ static bool translate(Translation *translation, json_t *spec, const char *defaul
         .jar = spec_text(spec, "jar"),
         .module = spec_text(spec, "module"),
         .source_file = spec_text(spec, "source_file"),
+        .release = ATOLL_ANY_RELEASE,
         .cwd = spec_text(spec, "cwd") ? spec_text(spec, "cwd") : default_cwd,
         .stdin_data = spec_text(spec, "stdin"),
         .stdin_size = json_string_length(json_object_get(spec, "stdin")),
@@ -136,11 +138,12 @@ static void translation_free(Translation *translation)
     free(translation->pairs);
 }
 
-bool launch_check_options(json_t *spec, AtollError *error)
+bool launch_check_options(json_t *spec, const JdkMenu *menu, AtollError *error)
 {
     Translation translation;
-    bool ok =
-        translate(&translation, spec, "/", error) && atoll_spec_check(&translation.spec, error);
+    JdkMenu named = {{spec_jdk(spec)}, 1};
+    bool ok = translate(&translation, spec, "/", error) &&
+              jdk_check_options(spec_jdk(spec) ? &named : menu, &translation.spec, error);
     translation_free(&translation);
     return ok;
 }
@@ -330,21 +333,51 @@ bool launch_link_artifacts(json_t *spec, const DataDir *dir, int64_t program_id,
     return ok;
 }
 
-/* NULL for the server's process. No user can give a name that has a slash. */
-static const char *choose_cell(const json_t *spec, const DataDir *dir, const RunRow *row,
-                               uint64_t fingerprint, char *own_name, size_t capacity)
+static bool name_upload(json_t *path, const DataDir *dir)
 {
+    const char *name = artifact_name(json_string_value(path));
+    return !name || json_string_set_nocheck(path, artifact_path(dir, name).text) == 0;
+}
+
+bool launch_check_jdk(const json_t *spec, const Supervisor *supervisor, AtollError *error)
+{
+    const DataDir *dir = supervisor->dir;
+    json_t *copy = json_deep_copy(spec);
+    const json_t *classpath = json_object_get(copy, "classpath");
+    bool ok = copy && name_upload(json_object_get(copy, "jar"), dir);
+    for (size_t i = 0; ok && i < json_array_size(classpath); i++)
+        ok = name_upload(json_array_get(classpath, i), dir);
+    Path own = folder_path(dir, spec_text(spec, "name"), 0);
+    Translation translation = {0};
+    ok = ok ? translate(&translation, copy, own.text, error) : error_set(error, "out of memory");
+    translation.spec.files.host_dir = dir->root.text;
+    ok = ok && jdk_choose(&supervisor->menu, spec_jdk(spec), &translation.spec, error);
+    translation_free(&translation);
+    json_decref(copy);
+    return ok;
+}
+
+/* No user can give a cell a name that has a slash. */
+static Lodging choose_lodging(const Run *run, const json_t *spec, const AtollSpec *out,
+                              char *own_name, size_t capacity)
+{
+    const DataDir *dir = run->supervisor->dir;
+    const AtollJdks *jdks = run->supervisor->jdks;
+    const AtollJdk *jdk = atoll_jdk_of_release(jdks, out->release);
     if (spec_text(spec, "cell"))
-        return spec_text(spec, "cell");
-    snprintf(own_name, capacity, "isolate/%lld", (long long)row->id);
+        return (Lodging){spec_text(spec, "cell"), jdk, false};
+    snprintf(own_name, capacity, "isolate/%lld", (long long)run->row.id);
     if (allows(spec, "jni"))
-        return own_name;
-    if (!quarantine_holds(dir, fingerprint))
-        return NULL;
-    log_line("isolate %lld runs in a cell, since its program has crashed the server; to undo "
-             "that, remove %s",
-             (long long)row->id, mark_path(dir, MARK_CRASHED, (int64_t)fingerprint).text);
-    return own_name;
+        return (Lodging){own_name, jdk, false};
+    if (quarantine_holds(dir, out->fingerprint)) {
+        log_line("isolate %lld runs in a cell, since its program has crashed the server or a JDK's "
+                 "cell; to undo that, remove %s",
+                 (long long)run->row.id,
+                 mark_path(dir, MARK_CRASHED, (int64_t)out->fingerprint).text);
+        return (Lodging){own_name, jdk, false};
+    }
+    snprintf(own_name, capacity, "jdk/%d", jdk->release);
+    return jdk == jdks->items ? (Lodging){.jdk = jdk} : (Lodging){own_name, jdk, true};
 }
 
 static int by_key(const void *a, const void *b)
@@ -368,9 +401,26 @@ static bool add_files(Translation *translation, AtollFiles *files, const LaunchE
     return true;
 }
 
+static Guest *start_guest(Run *run, const json_t *spec, AtollSpec *out, AtollError *error)
+{
+    Caller *caller = run->caller;
+    if (caller && !caller_fill_spec(caller, out)) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    const JdkMenu *menu = caller ? caller_menu(caller) : &run->supervisor->menu;
+    run->papers.is_misfit = !jdk_choose(menu, spec_jdk(spec), out, error);
+    if (run->papers.is_misfit)
+        return NULL;
+    if (caller)
+        caller_fit_home(caller, out);
+    char own_name[32];
+    return guest_start(run->supervisor->cells,
+                       choose_lodging(run, spec, out, own_name, sizeof own_name), out, run, error);
+}
+
 Guest *launch_start(Run *run, json_t *spec, const LaunchExtras *extras, AtollError *error)
 {
-    Cells *cells = run->supervisor->cells;
     const DataDir *dir = run->supervisor->dir;
     const RunRow *row = &run->row;
     Path own = folder_path(dir, row->name, row->id);
@@ -389,11 +439,10 @@ Guest *launch_start(Run *run, json_t *spec, const LaunchExtras *extras, AtollErr
         out->stdin_fd = run->input ? run->input->source : 0;
         out->fingerprint = extras->fingerprint;
         out->port_line = run->port_line;
-        char own_name[32];
-        const char *cell = choose_cell(spec, dir, row, out->fingerprint, own_name, sizeof own_name);
-        guest = run->caller ? caller_start_guest(run->caller, cells, cell, out, run, error)
-                            : guest_start(cells, cell, out, run, error);
+        guest = start_guest(run, spec, out, error);
     }
+    if (run->caller)
+        caller_forget_command(run->caller);
     translation_free(&translation);
     translation_free(&files);
     return guest;

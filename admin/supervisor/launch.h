@@ -10,8 +10,9 @@
  * options sets, such as -Xmx, stays null, because a limit would override the option. */
 bool launch_add_default_limits(json_t *spec, AtollError *error);
 
-/* Asks the VM whether it accepts the options and limits. Does not touch the disk. */
-bool launch_check_options(json_t *spec, AtollError *error);
+/* Asks the VM whether it accepts the options and limits: for the release that the spec names, or
+ * else for any on the menu. Does not touch the disk. */
+bool launch_check_options(json_t *spec, const JdkMenu *menu, AtollError *error);
 
 /* See atoll_spec_code_paths. */
 bool launch_find_code_paths(json_t *spec, AtollCodePaths *paths);
@@ -24,6 +25,9 @@ bool launch_names_files(const json_t *spec);
  * program. Waits for the disk. */
 bool launch_check_files(const json_t *spec, const DataDir *dir, int64_t program_id,
                         AtollError *error);
+
+/* Checks that a new run of the spec would get a JDK. Waits for the disk. */
+bool launch_check_jdk(const json_t *spec, const Supervisor *supervisor, AtollError *error);
 
 /* The entries of the spec's classpath or else, as in java, of the CLASSPATH in its env, or else
  * the working directory. Release the array. NULL if out of memory. */
@@ -45,8 +49,8 @@ typedef struct {
     json_t *copies; /* From code_copies; or NULL. */
 } LaunchExtras;
 
-/* Starts the isolate, in a cell if it needs one. Call after folders_prepare and
- * launch_link_artifacts. Waits for the disk. */
+/* Starts the isolate on the JDK that suits it, in a cell if it needs one. Call after
+ * folders_prepare and launch_link_artifacts. Waits for the disk. */
 Guest *launch_start(Run *run, json_t *spec, const LaunchExtras *extras, AtollError *error);
 
 #endif

@@ -26,6 +26,7 @@ typedef enum {
     FIELD_PORTS,
     FIELD_POLICY,
     FIELD_UPDATE,
+    FIELD_RELEASE, /* A number, which may be given as text. */
     FIELD_NUMBER,
     FIELD_IDLE_TIME, /* A number that may be 0. */
     FIELD_SIGNED,    /* One that may be negative too. */
@@ -89,6 +90,7 @@ static const SpecField spec_fields[] = {
     {"allow", FIELD_GROUP, .members = allow_fields},
     {"restart", .type = FIELD_POLICY},
     {"cell", .type = FIELD_CELL},
+    {"jdk", .type = FIELD_RELEASE},
     {"idle_seconds", FIELD_IDLE_TIME, .maximum = INT32_MAX, .initial = 30},
     {"ready", FIELD_GROUP, .members = ready_fields},
     {"ports", .type = FIELD_PORTS},
@@ -135,6 +137,14 @@ static bool is_whole_between(const json_t *value, int64_t minimum, int64_t maxim
     double number = json_number_value(value);
     return json_is_number(value) && number >= (double)minimum && number <= (double)maximum &&
            number == floor(number);
+}
+
+/* 0 if it is none. */
+static int release_of(const json_t *value)
+{
+    if (json_is_string(value))
+        return atoll_release_named(json_string_value(value));
+    return is_whole_between(value, 1, INT32_MAX) ? (int)json_number_value(value) : 0;
 }
 
 static bool check_ports(json_t *ports, AtollError *error)
@@ -200,6 +210,9 @@ static bool check_value(const SpecField *field, json_t *value, AtollError *error
                error_set(error, "must be " STOP_FIRST " or " START_FIRST);
     case FIELD_PORTS:
         return check_ports(value, error);
+    case FIELD_RELEASE:
+        return atoll_supports_release(release_of(value)) ||
+               error_set(error, "must be the release " ATOLL_RELEASES_TEXT);
     case FIELD_NUMBER:
     case FIELD_IDLE_TIME:
     case FIELD_SIGNED:
@@ -290,6 +303,8 @@ static json_t *with_defaults(const SpecField *fields, const json_t *given)
             value = with_defaults(field->members, value);
         else if (field->type == FIELD_PORTS)
             value = normal_ports(value);
+        else if (field->type == FIELD_RELEASE && release_of(value))
+            value = json_integer(release_of(value));
         else if (json_is_real(value))
             value = as_integer(value);
         else
@@ -317,13 +332,13 @@ static bool check_keys(json_t *spec, const char *group, const char *forbidden, S
 }
 
 /* The VM does not say which field it objects to, so this checks again without vm_options. */
-static bool check_options(json_t *spec, SpecError *error)
+static bool check_options(json_t *spec, const JdkMenu *menu, SpecError *error)
 {
-    if (launch_check_options(spec, &error->cause))
+    if (launch_check_options(spec, menu, &error->cause))
         return true;
     json_t *plain = json_copy(spec);
     AtollError unused;
-    if (json_object_del(plain, "vm_options") == 0 && launch_check_options(plain, &unused))
+    if (json_object_del(plain, "vm_options") == 0 && launch_check_options(plain, menu, &unused))
         blame(error, "", "vm_options");
     json_decref(plain);
     return false;
@@ -355,7 +370,7 @@ static bool check_labels(json_t *spec, SpecError *error)
     return blame(error, "", "labels");
 }
 
-static bool check_whole(json_t *spec, SpecError *error)
+static bool check_whole(json_t *spec, const JdkMenu *menu, SpecError *error)
 {
     int programs = !!spec_text(spec, "main_class") + !!spec_text(spec, "jar") +
                    !!spec_text(spec, "module") + !!spec_text(spec, "source_file");
@@ -375,10 +390,10 @@ static bool check_whole(json_t *spec, SpecError *error)
     }
     return check_keys(spec, "env", "=", error) && check_keys(spec, "properties", "", error) &&
            check_labels(spec, error) && check_ready(json_object_get(spec, "ready"), error) &&
-           check_options(spec, error);
+           check_options(spec, menu, error);
 }
 
-json_t *normalize_spec(json_t *given, SpecError *error)
+json_t *normalize_spec(json_t *given, const JdkMenu *menu, SpecError *error)
 {
     error->field[0] = '\0';
     if (!check_members(spec_fields, "", given, error))
@@ -388,7 +403,7 @@ json_t *normalize_spec(json_t *given, SpecError *error)
         error_set(&error->cause, "out of memory");
         return NULL;
     }
-    if (check_whole(spec, error) && launch_add_default_limits(spec, &error->cause))
+    if (check_whole(spec, menu, error) && launch_add_default_limits(spec, &error->cause))
         return spec;
     json_decref(spec);
     return NULL;

@@ -3,6 +3,7 @@
 #ifndef ADMIN_SUPERVISOR_NORMALIZE_H
 #define ADMIN_SUPERVISOR_NORMALIZE_H
 
+#include "admin/jdks/choice.h"
 #include "admin/supervisor/spec.h"
 
 typedef struct {
@@ -10,7 +11,8 @@ typedef struct {
     AtollError cause;
 } SpecError;
 
-/* Returns a new normal spec, or NULL. given is an object. */
-json_t *normalize_spec(json_t *given, SpecError *error);
+/* Returns a new normal spec, or NULL. given is an object. Unless it names a release, one on the
+ * menu must take its options. */
+json_t *normalize_spec(json_t *given, const JdkMenu *menu, SpecError *error);
 
 #endif

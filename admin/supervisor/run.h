@@ -92,6 +92,7 @@ typedef struct {
     json_t *incumbent_spec; /* Or NULL. */
     char *code;             /* The rest come back. */
     char *refusal;          /* Why the launch failed. */
+    bool is_misfit;
     int64_t class_path_rows;
 } LaunchPapers;
 
@@ -102,6 +103,7 @@ struct Run {
     Stage stage;
     RestartPolicy policy;
     bool refused;   /* The system would not give it a thread, memory or a folder. */
+    bool is_misfit; /* It was refused because no JDK suits it. */
     bool unloading; /* It was told to stop, with grace_ns. */
     int64_t grace_ns;
     int64_t requested_ns;

@@ -38,6 +38,11 @@ bool spec_starts_first(const json_t *spec)
     return update && !strcmp(update, START_FIRST);
 }
 
+int spec_jdk(const json_t *spec)
+{
+    return (int)json_integer_value(json_object_get(spec, "jdk"));
+}
+
 bool looks_like_id(const char *text)
 {
     return *text && !text[strspn(text, "0123456789")];

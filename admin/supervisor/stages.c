@@ -308,7 +308,7 @@ static void note_place(Run *run)
     const char *cell = guest_cell(run->guest);
     run->row.pid = guest_pid(run->guest);
     run->row.cell = cell ? strdup(cell) : NULL;
-    run->row.java_version = strdup(atoll_info().java_version); /* Until a cell says otherwise. */
+    run->row.java_version = strdup(guest_jdk(run->guest)->version); /* Unless it was updated. */
 }
 
 static void launch_done(WorkerTask *task)
@@ -326,6 +326,7 @@ static void launch_done(WorkerTask *task)
     if (!run->guest) {
         char *refusal = papers.refusal;
         run->refused = true;
+        run->is_misfit = papers.is_misfit;
         stages_finish(run, STATE_FAILED, refusal ? refusal : "out of memory");
         free(refusal);
         return;

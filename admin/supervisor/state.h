@@ -5,6 +5,7 @@
 #ifndef ADMIN_SUPERVISOR_STATE_H
 #define ADMIN_SUPERVISOR_STATE_H
 
+#include "admin/jdks/choice.h"
 #include "admin/supervisor/capacity.h"
 #include "admin/supervisor/memory.h"
 #include "admin/supervisor/paging.h"
@@ -28,6 +29,8 @@ struct Supervisor {
     Store *store;
     Cells *cells;
     const DataDir *dir;
+    const AtollJdks *jdks; /* Any thread may read these two. */
+    JdkMenu menu;
     const Tunables *tunables;
     void *context;
     void (*state_changed)(void *context, const Run *run);

@@ -213,7 +213,7 @@ static bool inflate_part(int fd, uint64_t start, uint64_t packed_size, char *tex
     return stream.avail_out == 0;
 }
 
-char *jar_read_text(const JarFile *jar, const char *name, size_t max_bytes)
+char *jar_read(const JarFile *jar, const char *name, size_t max_bytes, size_t *size_read)
 {
     const char *entry = find_entry(jar, name);
     if (!entry)
@@ -224,7 +224,7 @@ char *jar_read_text(const JarFile *jar, const char *name, size_t max_bytes)
     if (read_part(jar->fd, local, sizeof local, start) != 0 || !zip_local_length(local))
         return NULL;
     start += zip_local_length(local);
-    size_t size = MIN(content.size, max_bytes);
+    size_t size = *size_read = MIN(content.size, max_bytes);
     /* Deflated data may be padded without end, but no real packer needs twice the text's size. */
     uint64_t packed_size = MIN(content.packed_size, 2 * size + BUFSIZ);
     char *text = may_read(jar, MAX(size, packed_size)) ? calloc(1, size + 1) : NULL;

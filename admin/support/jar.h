@@ -16,7 +16,7 @@ int jar_check_file(const char *path);
 
 typedef struct JarFile JarFile;
 
-/* NULL if jar_check_file would fail. The bytes that this and jar_read_text read are taken from
+/* NULL if jar_check_file would fail. The bytes that this and jar_read read are taken from
  * *allowance. That becomes negative if it runs out, or the directory is over 32 MiB, and nothing
  * more is then read. Waits for the disk. */
 JarFile *jar_open(const char *path, int64_t *allowance);
@@ -27,8 +27,8 @@ void jar_close(JarFile *jar);
 /* Visits the name of each entry, except those that are too long for a path. */
 void jar_list(const JarFile *jar, void (*visit)(void *context, const char *name), void *context);
 
-/* At most the first max_bytes of the entry of that name in any letter case, as a string to be
+/* At most the first max_bytes of the entry of that name in any letter case, and then a NUL, to be
  * freed. NULL if there is none, or it cannot be read. Waits for the disk. */
-char *jar_read_text(const JarFile *jar, const char *name, size_t max_bytes);
+char *jar_read(const JarFile *jar, const char *name, size_t max_bytes, size_t *size_read);
 
 #endif

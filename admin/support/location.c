@@ -5,6 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
+
+Path location_join(const char *first, const char *separator, const char *second)
+{
+    Path path;
+    if (snprintf(path.text, sizeof path.text, "%s%s%s", first, separator, second) < 0)
+        path = (Path){"/"};
+    return path;
+}
+
+bool location_may_open(const char *real, const char *data_dir)
+{
+    bool is_servers = data_dir && !strncmp(real, data_dir, strlen(data_dir)) &&
+                      strrchr(real, '/') == real + strlen(data_dir);
+    struct stat status;
+    return !is_servers && stat(real, &status) == 0 && S_ISREG(status.st_mode);
+}
 
 void location_tidy(Path *path)
 {

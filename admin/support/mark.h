@@ -10,7 +10,7 @@
 typedef enum {
     MARK_UNLOADED,  /* The program with that program_id is to be unloaded. */
     MARK_IDS_BELOW, /* Ids below that number may have been used. */
-    MARK_CRASHED,   /* A program with that fingerprint has crashed the server. */
+    MARK_CRASHED,   /* A program with that fingerprint has crashed the server or an annex. */
     MARK_PASSED,    /* The run with that id has passed its trial. */
 } MarkKind;
 

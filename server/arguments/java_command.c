@@ -14,6 +14,7 @@ typedef enum {
     OPTION_CLASSPATH,
     OPTION_MODULE,
     OPTION_JDK,
+    OPTION_HOME,
     OPTION_JAR,
     OPTION_VERSION,
     OPTION_FULL_VERSION,
@@ -35,7 +36,8 @@ static const JavaOption options[] = {
     {"-m", OPTION_MODULE, "module name"},
     {"--module", OPTION_MODULE, "module name"},
     {"--source", OPTION_SOURCE, "source version"},
-    {"--jdk", OPTION_JDK, "a JDK directory"},
+    {"--jdk", OPTION_JDK, "a JDK's folder or release"},
+    {LAUNCHER_HOME_OPTION, OPTION_HOME, "a folder"},
     {"-p", OPTION_FOR_VM, "module path specification"},
     {"--module-path", OPTION_FOR_VM, "module path specification"},
     {"--upgrade-module-path", OPTION_FOR_VM, "module path specification"},
@@ -127,7 +129,9 @@ static bool apply_value(CommandParser *parser, const JavaOption *option, const c
         set_classpath(parser, value);
         return true;
     case OPTION_JDK:
-        return set_string(parser, &command->jdk_dir, value);
+        return set_string(parser, &command->jdk, value);
+    case OPTION_HOME:
+        return set_string(parser, &command->launcher_home, value);
     case OPTION_MODULE:
         command->mode = LAUNCH_MODULE;
         return set_string(parser, &command->target, value);
@@ -303,7 +307,8 @@ bool java_command_preview(JavaCommand *command, const char *env_options, int arg
 void java_command_free(JavaCommand *command)
 {
     free(command->target);
-    free(command->jdk_dir);
+    free(command->jdk);
+    free(command->launcher_home);
     words_free(&command->classpath);
     words_free(&command->vm_options);
     words_free(&command->args);

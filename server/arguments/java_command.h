@@ -10,6 +10,9 @@
 #define JAVA_OPTIONS_VARIABLE "JDK_JAVA_OPTIONS"
 #define JAVA_OPTIONS_NOTE "NOTE: Picked up " JAVA_OPTIONS_VARIABLE ": %s\n"
 
+/* With this, bin/java tells `atoll run` its folder. */
+#define LAUNCHER_HOME_OPTION "--launcher-home"
+
 typedef enum { LAUNCH_CLASS, LAUNCH_JAR, LAUNCH_MODULE, LAUNCH_SOURCE } LaunchMode;
 
 typedef struct {
@@ -18,7 +21,8 @@ typedef struct {
     Words classpath; /* From -cp, else CLASSPATH, else "." where java would use that. */
     Words vm_options;
     Words args;
-    char *jdk_dir; /* --jdk, which is Atoll's own; NULL if absent. */
+    char *jdk;           /* --jdk, which is Atoll's own; NULL if absent. */
+    char *launcher_home; /* Likewise, from LAUNCHER_HOME_OPTION. */
     /* Where -version or a similar option asks for the version to go, or NULL. */
     FILE *version_stream;
     bool stop_at_version;

@@ -114,14 +114,26 @@ static json_t *vm_option(const SpecBuilder *builder, const char *previous, const
     return json_string(word);
 }
 
+static bool add_jdk(SpecBuilder *builder, const char *text)
+{
+    int release = atoll_release_named(text);
+    return release ? set(builder, builder->spec, "jdk", json_integer(release))
+                   : client_fail(builder->client,
+                                 "--jdk: expected the release " ATOLL_RELEASES_TEXT
+                                 ", not '%s'; folders are for 'atoll serve' and 'atoll run'",
+                                 text);
+}
+
 static bool add_program(SpecBuilder *builder, const JavaCommand *java)
 {
     static const char *const keys[] = {[LAUNCH_CLASS] = "main_class",
                                        [LAUNCH_JAR] = "jar",
                                        [LAUNCH_MODULE] = "module",
                                        [LAUNCH_SOURCE] = "source_file"};
-    if (java->jdk_dir || java->version_stream || java->help)
-        return client_fail(builder->client, "--jdk, -version and -help are for 'atoll run'");
+    if (java->version_stream || java->help)
+        return client_fail(builder->client, "-version and -help are for 'atoll run'");
+    if (java->jdk && !add_jdk(builder, java->jdk))
+        return false;
     if (!java->target)
         return client_fail(builder->client, "name a class, -jar FILE or -m MODULE");
 
@@ -274,6 +286,8 @@ static bool add_option(SpecBuilder *builder, const char *name, const char *value
     if (!strcmp(name, "ready-path") || !strcmp(name, "ready-log"))
         return set(builder, part(builder, "ready", json_object), name + strlen("ready-"),
                    json_string(value));
+    if (!strcmp(name, "jdk"))
+        return add_jdk(builder, value);
     if (!strcmp(name, "env"))
         return add_variable(builder, value);
     if (!strcmp(name, "labels"))

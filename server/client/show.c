@@ -8,6 +8,18 @@
 
 /* ---- ps ---- */
 
+static bool differ_in_java(const json_t *items)
+{
+    const json_t *seen = NULL;
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const json_t *version = json_object_get(json_array_get(items, i), "java_version");
+        if (seen && json_is_string(version) && !json_equal(seen, version))
+            return true;
+        seen = json_is_string(version) ? version : seen;
+    }
+    return false;
+}
+
 static void print_isolates(const Invocation *invocation, json_t *list)
 {
     ShownField fields[] = {
@@ -25,11 +37,14 @@ static void print_isolates(const Invocation *invocation, json_t *list)
         {"RESIDENT", "resident_bytes", AS_SIZE},
         {"HIBERNATED", "hibernated", AS_TEXT},
         {"PROGRAM", "program", AS_TEXT},
+        {0}, /* For JAVA, if they differ in that. */
         {0}, /* For PROBLEM, if an isolate has one. */
         {0},
     };
-    ShownField *problem = &fields[sizeof fields / sizeof *fields - 2];
+    ShownField *problem = &fields[sizeof fields / sizeof *fields - 3];
     const json_t *items = json_object_get(list, "items");
+    if (differ_in_java(items))
+        *problem++ = (ShownField){"JAVA", "java_version", AS_TEXT};
     bool names = option_value(invocation, "names") != NULL;
     bool quiet = names || option_value(invocation, "quiet");
     size_t index;
@@ -99,6 +114,7 @@ static void print_isolate(const Invocation *invocation, json_t *isolate)
         {"Reason", "reason", AS_TEXT},
         {"Last error", "last_error", AS_TEXT},
         {"Limits met", "limits_met", AS_TEXT},
+        {"Java", "java_version", AS_TEXT},
         {"Cell", "cell", AS_TEXT},
         {"Process", "pid", AS_COUNT},
         {"Created", "created_at", AS_TEXT},
@@ -119,6 +135,7 @@ static void print_isolate(const Invocation *invocation, json_t *isolate)
         {"Ready port", "spec.ready.port", AS_COUNT},
         {"Ready path", "spec.ready.path", AS_TEXT},
         {"Ready text", "spec.ready.log", AS_TEXT},
+        {"JDK asked for", "spec.jdk", AS_COUNT},
         {"Update", "spec.update", AS_TEXT},
         {"Priority", "spec.priority", AS_COUNT},
         {"Labels", "spec.labels", AS_TEXT},

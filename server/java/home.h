@@ -8,7 +8,7 @@
 
 typedef struct {
     char path[PATH_MAX]; /* Empty if there is none. */
-    bool has_launcher;   /* This process is its bin/java, which always means its JDK. */
+    bool has_launcher;   /* This process is its bin/java, whose JDK is then the default. */
 } JavaHome;
 
 /* For bin/java, and for the atoll executable. */

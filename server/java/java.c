@@ -47,8 +47,10 @@ static void announce(void *context)
         unsetenv(JAVA_OPTIONS_VARIABLE);
         unsetenv("JAVA_TOOL_OPTIONS");
         unsetenv("_JAVA_OPTIONS");
-        char *arguments[] = {"java", version_stream == stdout ? "--version" : "-version", NULL};
-        _exit(attempt->run(2, arguments));
+        char *jdk = attempt->command.jdk;
+        char *arguments[] = {"java", version_stream == stdout ? "--version" : "-version",
+                             jdk ? "--jdk" : NULL, jdk, NULL};
+        _exit(attempt->run(jdk ? 4 : 2, arguments));
     }
     if (child > 0)
         waitpid(child, NULL, 0);

@@ -4,6 +4,8 @@
 #include "admin/support/error.h"
 #include "base/descriptor_limit.h"
 #include "base/parcel.h"
+#include "base/text.h"
+#include "server/arguments/jdk_wish.h"
 #include "server/arguments/surroundings.h"
 
 #include <dirent.h>
@@ -80,16 +82,29 @@ static AtollCaller describe_caller(void)
     return caller;
 }
 
-/* As `atoll run` chooses, except that it has no default. */
-static const char *chosen_jdk(const JavaHome *home, const JavaCommand *command)
+static bool name_jdk(JdkName *name, const char *item, AtollError *error)
 {
-    const char *const choices[] = {command->jdk_dir, home->has_launcher ? home->path : NULL,
-                                   getenv("ATOLL_JDK"), getenv("JAVA_HOME")};
-    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
-        if (choices[i] && *choices[i])
-            return choices[i];
-    }
-    return NULL;
+    name->library = jdk_identity(item);
+    name->release = name->library.inode ? 0 : atoll_release_named(item);
+    return name->library.inode || name->release ||
+           error_set(error, "cannot find the JDK at %s", item);
+}
+
+static bool name_jdks(CommandRequest *request, JdkWish wish, AtollError *error)
+{
+    request->release = wish.release;
+    request->takes_any_jdk = !wish.search.list;
+    JdkName *next = request->jdks;
+    const JdkName *end = next + sizeof request->jdks / sizeof *next;
+    char *copy = strdup(wish.search.list ? wish.search.list : "");
+    char *rest = copy;
+    bool ok = (copy || error_set(error, "out of memory")) &&
+              (!wish.search.first || name_jdk(next++, wish.search.first, error));
+    for (const char *item; ok && (item = list_next(&rest));)
+        ok = next < end ? name_jdk(next++, item, error)
+                        : error_set(error, "too many JDKs are named");
+    free(copy);
+    return ok;
 }
 
 /* A preloaded library may change what the process sees, as fakeroot's does. */
@@ -97,11 +112,10 @@ static bool describe_process(CommandRequest *request, const JavaHome *home,
                              const JavaCommand *command, AtollError *error)
 {
     const char *preloaded = getenv("LD_PRELOAD");
-    const char *jdk = chosen_jdk(home, command);
     if (preloaded && *preloaded && !request->insists)
         return error_set(error, "LD_PRELOAD is set");
-    if (jdk && !(request->jdk = jdk_identity(jdk)).inode)
-        return error_set(error, "cannot find the JDK at %s", jdk);
+    if (!name_jdks(request, jdk_wish(command, home->has_launcher ? home->path : NULL), error))
+        return false;
     request->executable = home->has_launcher ? file_identity(home->path, ATOLL_HOME_MARK)
                                              : file_identity("/proc/self", "exe");
     if (*home->path) {

@@ -19,10 +19,11 @@ static const ClientOption own_options[] = {
 };
 
 /* Those of `atoll load` that a command has no use for, since it has its client's streams,
- * surroundings and life; and those that are above, since they mean less for it. */
-static const char *const unsuited[] = {"wait",   "wait-ready", "rm",    "restart",
-                                       "update", "ready-log",  "stdin", "cwd",
-                                       "env",    "json",       "name",  "replace"};
+ * surroundings and life; and those that are above, since they mean less for it; and --jdk, which
+ * stands among java's options. */
+static const char *const unsuited[] = {"wait",      "wait-ready", "rm",  "restart", "update",
+                                       "ready-log", "stdin",      "cwd", "env",     "json",
+                                       "name",      "replace",    "jdk"};
 
 /* invoke gives its command no context. */
 static Wishes *wishes_being_read;

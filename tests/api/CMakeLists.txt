@@ -26,7 +26,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_executable(api_tests ${suites} ${support})
 target_link_libraries(api_tests PRIVATE atoll_criterion atoll_admin)
 target_compile_definitions(api_tests PRIVATE ATOLL="${ATOLL}" APPS="${APPS}" PROGRAMS="${classes}"
-  SOURCE_DIR="${CMAKE_SOURCE_DIR}" FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>"
+  SOURCE_DIR="${CMAKE_SOURCE_DIR}" BUILD_DIR="${CMAKE_BINARY_DIR}"
+  FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>"
   OLD_LANDLOCK="$<TARGET_FILE:api_old_landlock>" TRUNCATOR="$<TARGET_FILE:api_truncator>"
   JDK="${ATOLL_TEST_JDK}" CRASHER="$<TARGET_FILE:api_crasher>"
   FAULTY_PAGING="$<TARGET_FILE:api_faulty_paging>" ATTACHER="$<TARGET_FILE:api_attacher>"
@@ -42,6 +43,8 @@ foreach(suite ${suites})
 endforeach()
 # A sanitizer's own memory would count against the limits.
 set_tests_properties(api/memory api/residence api/straits PROPERTIES LABELS api)
+# That build would have to install the JDKs again.
+set_tests_properties(api/jdks PROPERTIES LABELS api)
 
 configure_file(discover.cmake.in discover.cmake @ONLY)
 set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)

@@ -111,7 +111,7 @@ static void expect_failure(const char *main_class, const char *entry, const char
 
 SERVER_TEST(bad_input, classes_and_jars)
 {
-    enum { MAJOR_VERSION_AT = 7, JAVA_21 = 65 };
+    enum { MAJOR_VERSION_AT = 7, JAVA_26 = 70 };
     server_start();
     const json_t *neighbour = load_ready("Sleeper", "");
     expect_failure("Hello", "", "Could not find or load main class Hello");
@@ -122,9 +122,11 @@ SERVER_TEST(bad_input, classes_and_jars)
     expect_failure("Hello", "", "ClassFormatError: Truncated class file");
     write_bytes("Other.class", bytes, size);
     expect_failure("Other", "", "wrong name");
-    bytes[MAJOR_VERSION_AT] = JAVA_21;
+    bytes[MAJOR_VERSION_AT] = JAVA_26;
     write_bytes("Hello.class", bytes, size);
-    expect_failure("Hello", "", "class file version 65.0");
+    expect_problem(
+        call("POST", "/v1/isolates", spec("Hello", text("'classpath': ['%s']", scratch_path("")))),
+        422, "class Hello needs Java 26");
     bytes[0] = 0;
     write_bytes("Hello.class", bytes, size);
     expect_failure("Hello", "", "Incompatible magic value");
@@ -150,8 +152,8 @@ SERVER_TEST(bad_input, a_missing_or_unsupported_jdk)
     expect_part(server_refusal("--jdk", "/missing"), "/missing");
     cr_assert(mkdir("jdk", 0700) == 0 && mkdir("jdk/lib", 0700) == 0);
     write_file("jdk/lib/modules", repeat("not an image ", 100));
-    write_file("jdk/release", "JAVA_VERSION=\"21.0.1\"\n");
-    expect_part(server_refusal("--jdk", "jdk"), "21.0.1");
+    write_file("jdk/release", "JAVA_VERSION=\"22.0.1\"\n");
+    expect_part(server_refusal("--jdk", "jdk"), "22.0.1");
     write_file("jdk/release", "JAVA_VERSION=\"17.0.1\"\n");
     expect_part(server_refusal("--jdk", "jdk"), "lib/modules");
 }

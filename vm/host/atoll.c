@@ -46,6 +46,13 @@ static bool refuse(AtollError *error, const char *what, const char *why)
     return REFUSE(error, "%s: %s", what, why);
 }
 
+static bool open_library(const char *jdk_dir, AtollError *error)
+{
+    AtollJdks jdks;
+    AtollJdkSearch search = {jdk_dir ? jdk_dir : getenv("JAVA_HOME"), .is_for_default = true};
+    return atoll_find_jdks(search, &jdks, error) && library_open(jdks.items, error);
+}
+
 static bool fill_method_area(const BootCache *cache, AtollError *error)
 {
     if (cache->is_taken ? !boot_cache_load(cache) : !method_area_start() || !interpreter_init())
@@ -95,7 +102,7 @@ bool atoll_init(const AtollOptions *options, AtollError *error)
     sigaction(SIGPIPE, &action, NULL);
     sigaction(SIGXFSZ, &action, NULL);
     sparse_advise_globals();
-    if (!library_open(options->jdk_dir, error))
+    if (!open_library(options->jdk_dir, error))
         return false;
     if (!method_area_reserve())
         return refuse(error, "cannot map the method area", allowance_cause(errno).text);
@@ -186,6 +193,11 @@ bool atoll_spec_code_paths(const AtollSpec *spec, AtollCodePaths *paths)
         return false;
     bool is_copied = copy_property(options, "java.class.path", &paths->class_path) &&
                      copy_property(options, "jdk.module.path", &paths->module_path);
+    const char *source = options_property(options, SOURCE_PROPERTY);
+    paths->source_release = source ? atoll_release_named(source) : 0;
+    paths->enables_preview = options->enable_preview;
+    paths->may_rewrite =
+        options->agents.count || options_property(options, "java.system.class.loader");
     options_free(options);
     return is_copied;
 }

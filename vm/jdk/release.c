@@ -1,4 +1,4 @@
-/* Finds the JDK, and checks that it is a release that the VM supports. */
+/* Identifies a JDK, and checks that it is a release that the VM supports. */
 #include "jdk/release.h"
 
 #include <limits.h>
@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 #include "classes/image.h"
 #include "classfile/names.h"
@@ -13,8 +15,6 @@
 #include "os/processor.h"
 #include "runtime/library.h"
 #include "runtime/refusal.h"
-
-#define DEFAULT_JDK "/usr/lib/jvm/java-17-openjdk-" PROCESSOR_DEBIAN_NAME
 
 enum { MAJOR_OFFSET = 6, CLASS_HEADER_BYTES = 8 };
 
@@ -30,30 +30,48 @@ KEPT static struct {
     Releases bit;
 } release;
 
+static bool refuse_version(const char *dir, const char *version, AtollError *error)
+{
+    return REFUSE(error,
+                  "unsupported JDK: %.300s is version \"%s\", and Atoll needs " ATOLL_RELEASES_TEXT,
+                  dir, version);
+}
+
 static bool check_version(AtollError *error)
 {
     for (size_t i = 0; i < COUNT_OF(supported); i++)
         if (supported[i].number == library_release())
             return (release.bit = supported[i].bit);
-    return REFUSE(error, "unsupported JDK: %.300s is version \"%s\", and Atoll needs 17, 21 or 25",
-                  release_dir, release.version);
+    return refuse_version(release_dir, release.version, error);
 }
 
-/* Checks the version in the JDK's `release` file, which identifies even a JDK that is too old to
- * have an image. Some builds lack the file. */
-static bool check_release_file(AtollError *error)
+static bool is_this_processor(const char *name)
 {
-    char path[sizeof release_dir + sizeof "/release"];
-    snprintf(path, sizeof path, "%s/release", release_dir);
+    struct utsname machine;
+    return strcmp(name, PROCESSOR_JAVA_NAME) == 0 || uname(&machine) != 0 ||
+           strcmp(name, machine.machine) == 0;
+}
+
+/* The JDK's `release` file identifies even a JDK that is too old to have an image. Some builds lack
+ * the file. */
+static bool read_release_file(AtollJdk *jdk, AtollError *error)
+{
+    char path[sizeof jdk->dir + sizeof "/release"];
+    snprintf(path, sizeof path, "%s/release", jdk->dir);
+    char processor[32] = PROCESSOR_JAVA_NAME;
+    *jdk->version = '\0';
     FILE *file = fopen(path, "re");
-    if (!file)
-        return true;
-    char line[256];
-    while (fgets(line, sizeof line, file) &&
-           sscanf(line, "JAVA_VERSION=\"%63[^\"]", release.version) != 1)
-        continue;
-    fclose(file);
-    return !*release.version || check_version(error);
+    for (char line[256]; file && fgets(line, sizeof line, file);) {
+        if (sscanf(line, "JAVA_VERSION=\"%63[^\"]", jdk->version) != 1)
+            (void)sscanf(line, "OS_ARCH=\"%31[^\"]", processor);
+    }
+    if (file)
+        fclose(file);
+    jdk->release = (int)strtol(jdk->version, NULL, 10);
+    if (*jdk->version && !atoll_supports_release(jdk->release))
+        return refuse_version(jdk->dir, jdk->version, error);
+    return is_this_processor(processor) ||
+           REFUSE(error, "the JDK at %.300s is for another processor, %s", jdk->dir, processor);
 }
 
 /* The class file version tells the release, even of a library whose classes cannot be parsed. */
@@ -85,28 +103,36 @@ static bool check_library_version(AtollError *error)
 }
 
 /* In Atoll's own JAVA_HOME, lib is a link to that of the real JDK. */
-static void follow_links(void)
+static void follow_links(char dir[static PATH_MAX])
 {
-    char path[sizeof release_dir + sizeof "/" ATOLL_HOME_MARK];
+    char path[PATH_MAX + sizeof "/" ATOLL_HOME_MARK];
     char real[PATH_MAX];
     struct stat status;
-    snprintf(path, sizeof path, "%s/" ATOLL_HOME_MARK, release_dir);
+    snprintf(path, sizeof path, "%s/" ATOLL_HOME_MARK, dir);
     if (lstat(path, &status) != 0)
         return;
-    snprintf(path, sizeof path, "%s/lib/..", release_dir);
+    snprintf(path, sizeof path, "%s/lib/..", dir);
     if (realpath(path, real))
-        memcpy(release_dir, real, sizeof release_dir);
+        memcpy(dir, real, sizeof real);
 }
 
-bool library_open(const char *jdk_dir, AtollError *error)
+bool library_identify(const char *dir, AtollJdk *jdk, AtollError *error)
 {
-    const char *home = getenv("JAVA_HOME");
-    if (!jdk_dir)
-        jdk_dir = home && *home ? home : DEFAULT_JDK;
-    if (!realpath(jdk_dir, release_dir))
-        return REFUSE(error, "cannot find the JDK at %.300s: %m", jdk_dir);
-    follow_links();
-    return check_release_file(error) && image_open(release_dir, error);
+    if (!realpath(dir, jdk->dir))
+        return REFUSE(error, "cannot find the JDK at %.300s: %m", dir);
+    follow_links(jdk->dir);
+    char image[sizeof jdk->dir + sizeof "/lib/modules"];
+    snprintf(image, sizeof image, "%s/lib/modules", jdk->dir);
+    return read_release_file(jdk, error) &&
+           (access(image, R_OK) == 0 ||
+            REFUSE(error, "%.300s is not a JDK: cannot open its lib/modules: %m", jdk->dir));
+}
+
+bool library_open(const AtollJdk *jdk, AtollError *error)
+{
+    snprintf(release_dir, sizeof release_dir, "%s", jdk->dir);
+    snprintf(release.version, sizeof release.version, "%s", jdk->version);
+    return (!jdk->release || check_version(error)) && image_open(release_dir, error);
 }
 
 bool library_check(AtollError *error)

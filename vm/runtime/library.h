@@ -12,8 +12,11 @@
 
 /* ---- The JDK. The first three are called once, in this order, as the VM starts. ---- */
 
-/* Finds the JDK, and opens its image. jdk_dir may be NULL. */
-bool library_open(const char *jdk_dir, AtollError *error);
+/* Tells what JDK a folder holds, unless it is plainly of no use. */
+bool library_identify(const char *dir, AtollJdk *jdk, AtollError *error);
+
+/* Opens its image. */
+bool library_open(const AtollJdk *jdk, AtollError *error);
 
 /* Checks that the VM supports it. What this and the next find comes with a cache file too. */
 bool library_check(AtollError *error);

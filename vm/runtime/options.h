@@ -55,6 +55,7 @@ typedef struct {
     bool user_assertions;
     bool system_assertions;
     bool enable_preview;
+    bool no_finalization;
     bool verbose_class;
     bool verbose_gc;
     bool no_records;
@@ -104,6 +105,7 @@ typedef struct {
 } Options;
 
 #define NO_NATIVE_AGENTS "Atoll runs only agents that are written in Java, and has no JVMTI"
+#define SOURCE_PROPERTY "jdk.internal.javac.source"
 #define DIRECT_MEMORY_PROPERTY "sun.nio.MaxDirectMemorySize"
 
 /* The variables of the spec's environment that hold options, in the order in which they apply. The

@@ -42,13 +42,18 @@ function drawBar(section: string): void {
     server && link(links.compare(), "Compare", section === "compare"),
     server && link(links.statistics, "Statistics", section === "statistics"),
   );
+  const versions = server?.jdks.map((jdk) => jdk.java_version).join(", ");
   fill(
     account,
-    server && h("span.muted", {}, `Atoll ${server.version} · Java ${server.java_version}`),
+    server && h("span.muted", {}, `Atoll ${server.version} · Java ${versions}`),
     server?.role === "viewer" && h("span.pill", {}, "read only"),
     h("button.quiet", { onclick: toggleTheme }, "Theme"),
     server && h("button.quiet", { onclick: () => signOut() }, "Sign out"),
   );
+}
+
+function pageOf({ role, jdks }: Schemas["Server"], signal: AbortSignal): Page {
+  return { signal, admin: role === "admin", releases: jdks.map((jdk) => jdk.release) };
 }
 
 function route(page: Page, [section, first = "", second = ""]: string[]): Promise<Node> | Node {
@@ -81,7 +86,7 @@ async function show(signInReason?: string): Promise<void> {
     drawBar(section);
     const path = addressPath().split("/").slice(1).map(decodeURIComponent);
     const page = server
-      ? await route({ signal, admin: server.role === "admin" }, path)
+      ? await route(pageOf(server, signal), path)
       : signInPage(signInReason, () => void show());
     signal.throwIfAborted();
     fill(main, page);

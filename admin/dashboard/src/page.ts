@@ -6,6 +6,8 @@ export interface Page {
   signal: AbortSignal;
   /** Whether the token may change anything. */
   admin: boolean;
+  /** Those of the server's JDKs, the default first. */
+  releases: number[];
 }
 
 export const links = {

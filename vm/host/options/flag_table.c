@@ -189,6 +189,17 @@ static bool warn(OptionParser *p, const FlagSetting *setting)
     return !is_changed(setting) || option_warn(p, setting->flag.family->reason);
 }
 
+/* In the mode "create", java writes an archive in place of running the program. */
+static bool set_archive_mode(OptionParser *p, const FlagSetting *setting)
+{
+    if (strcmp(setting->text, "create") == 0)
+        return refuse(p, setting);
+    if (strcmp(setting->text, "record") == 0)
+        return warn(p, setting);
+    return fnmatch("?(off|auto|on)", setting->text, FNM_EXTMATCH) == 0 ||
+           option_fail(p, "%s: expected off, record, create, auto or on", p->word);
+}
+
 static bool require_range(OptionParser *p, const FlagSetting *setting)
 {
     int64_t most = setting->flag.family->number;
@@ -209,7 +220,8 @@ static bool require_range(OptionParser *p, const FlagSetting *setting)
         flag, apply, .offset = offsetof(SizeOptions, member) \
     }
 
-#define NO_ARCHIVES "Atoll shares classes without an archive"
+#define NO_REPORT "Atoll does not write this report of HotSpot's"
+#define FOR_DEBUGGING "it is for debugging HotSpot"
 
 const FlagFamily flag_families[] = {
     /* Those that work as on java. */
@@ -276,7 +288,7 @@ const FlagFamily flag_families[] = {
     {"OnError: -ShowMessageBoxOnError", refuse, .reason = "Atoll only logs a crash of the VM"},
     {"AbortVMOnException: AbortVMOnExceptionMessage: -PauseAtExit -PauseAtStartup -WhiteBoxAPI "
      "-ExecutingUnitTests",
-     refuse, .reason = "it is for debugging HotSpot"},
+     refuse, .reason = FOR_DEBUGGING},
     {"-DumpSharedSpaces -PrintSharedArchiveAndExit", refuse, .reason = NO_ARCHIVES},
     {"-PrintFlagsInitial -PrintFlagsRanges", refuse, .reason = "use -XX:+PrintFlagsFinal"},
     {"FlightRecorderOptions: StartFlightRecording:", refuse, .reason = NO_RECORDER},
@@ -308,7 +320,7 @@ const FlagFamily flag_families[] = {
      "-PrintPreciseRTMLockingStatistics -PrintSharedDictionary -PrintSignatureHandlers "
      "-PrintStringTableStatistics -PrintStubCode -PrintTieredEvents -PrintTouchedMethodsAtExit "
      "-TraceCompilerThreads TraceJVMTI: -TraceSpilling -TraceTypeProfile",
-     warn, .reason = "Atoll does not write this report of HotSpot's"},
+     warn, .reason = NO_REPORT},
 
     /* The rest only tune parts of HotSpot, or go with a flag above. First, its collectors. */
     {"-UseAdaptiveSizePolicyWithSystemGC -UseEpsilonGC -UseG1GC +UseMaximumCompactionOnSystemGC "
@@ -562,5 +574,72 @@ const FlagFamily flag_families[] = {
      "+UseSignalChaining +UseStoreImmI16 +UseTypeSpeculation +UseUnalignedAccesses "
      "-UseUnalignedLoadStores +UseVtableBasedCHA ValueSearchLimit=1000 +CreateMinidumpOnCrash",
      .apply = NULL},
+
+    /* New in 21. */
+    {"+VMContinuations", .is_fixed = true, .since = 21},
+    {"-CIPrintCompilerName -ShowCarrierFrames -TraceDeoptimization", warn, .reason = NO_REPORT,
+     .since = 21},
+    {"-ReplayCompiles", refuse, .reason = FOR_DEBUGGING, .since = 21},
+    {"-AlwaysPreTouchStacks -AutoCreateSharedArchive CodeEntryAlignment=32 "
+     "+DelayCompilerStubsGeneration +DoJVMTIVirtualThreadTransitions +DuplicateBackedge "
+     "-ErrorLogSecondaryErrorDetails G1NumCardsCostSampleThreshold=1000 "
+     "G1RemSetArrayOfCardsEntries=32 G1RemSetCoarsenHowlBitmapToHowlFullPercent=90 "
+     "G1RemSetCoarsenHowlToFullPercent=90 G1RemSetFreeMemoryKeepExcessRatio=0.1 "
+     "G1RemSetFreeMemoryRescheduleDelayMillis=10 G1RemSetFreeMemoryStepDurationMillis=1.0 "
+     "G1RemSetHowlMaxNumBuckets=8 G1RemSetHowlNumBuckets=8 "
+     "G1RestoreRetainedRegionChunksPerWorker=16 +G1UseConcRefinement GCCardSizeInBytes=512 "
+     "InlineFrequencyRatio=0.25 +InlineSecondarySupersTest JVMCICompilerIdleDelay=1000 "
+     "JVMCINativeLibraryErrorFile: JVMCINativeLibraryThreadFraction=0.33 "
+     "JVMCIThreadsPerNativeLibraryRuntime=1 LockingMode=1 MallocLimit: "
+     "MinInlineFrequencyRatio=0.0085 +OptimizeUnstableIf -ReplayIgnoreInitErrors -ReplayReduce "
+     "ReplaySuppressInitializers=2 -StressIncrementalInlining -StressSecondarySupers "
+     "+UseChaCha20Intrinsics -UseGraalJIT +UseMadvPopulateWrite +UsePoly1305Intrinsics "
+     "+UseSecondarySupersCache +UseSecondarySupersTable -UseSystemMemoryBarrier "
+     "+UseThreadsLockThrottleLock +UseVectorizedHashCodeIntrinsic -VerifySecondarySupers "
+     "ZAsyncUnmappingLimit=100.0 +ZBufferStoreBarriers ZCollectionIntervalMajor=-1.0 "
+     "ZCollectionIntervalMinor=-1.0 -ZCollectionIntervalOnly -ZGenerational "
+     "ZIndexDistributorStrategy=0 ZOldGCThreads=0 ZTenuringThreshold=-1 -ZVerifyRemembered "
+     "ZYoungCompactionLimit=25.0 ZYoungGCThreads=0",
+     .since = 21},
+
+    /* New in 25. */
+    {"-UseCompactObjectHeaders", .is_fixed = true, .since = 25},
+    {"AOTMode:", set_archive_mode, .reason = NO_ARCHIVES, .since = 25},
+    {"AOTCacheOutput:", warn, .reason = NO_ARCHIVES, .since = 25},
+    {"-AOTPrintTrainingInfo LogClassLoadingCauseFor: -PrintCompilerMemoryStatisticsAtExit "
+     "-PrintMemoryMapAtExit -PrintVMInfoAtExit",
+     warn, .reason = NO_REPORT, .since = 25},
+    {"-AOTAdapterCaching AOTCache: +AOTCacheParallelRelocation -AOTClassLinking "
+     "AOTCodeMaxSize=10485760 -AOTCompileEagerly AOTConfiguration: -AOTInvokeDynamicLinking "
+     "-AOTRecordTraining -AOTReplayTraining -AOTStubCaching -AOTVerifyTrainingData "
+     "-AbortVMOnAOTCodeFailure AbortVMOnSafepointTimeoutDelay=0 +AlwaysRecordEvolDependencies "
+     "AutoVectorizationOverrideProfitability=1 -CaptureBailoutInformation "
+     "-DeoptimizeOnAllocationException -EnableX86ECoreOpts FullGCHeapDumpLimit=0 "
+     "G1NumCodeRootsCostSampleThreshold=100 G1NumCollectionsKeepPinned=8 G1OldCSetGroupSize=5 "
+     "G1RetainRegionLiveThresholdPercent=85 +LibJVMCICompilerThreadHidden "
+     "LightweightFastLockingSpins=13 +LoopMultiversioning +MergeStores +ProfileExceptionHandlers "
+     "+ReduceAllocationMerges ServiceThreadCleanupInterval=1000 ShenandoahAgingCyclePeriod=1 "
+     "+ShenandoahAllowOldMarkingPreemption -ShenandoahCardBarrier ShenandoahCoalesceChance=0 "
+     "ShenandoahDoNotIgnoreGrowthAfterYoungCycles=50 ShenandoahExpediteMixedThreshold=10 "
+     "ShenandoahExpeditePromotionsThreshold=5 +ShenandoahGenerationalAdaptiveTenuring "
+     "-ShenandoahGenerationalCensusAtEvac +ShenandoahGenerationalCensusIgnoreOlderCohorts "
+     "ShenandoahGenerationalHumongousReserve=0 ShenandoahGenerationalMaxTenuringAge=15 "
+     "ShenandoahGenerationalMinTenuringAge=1 "
+     "ShenandoahGenerationalTenuringCohortPopulationThreshold=4096 "
+     "ShenandoahGenerationalTenuringMortalityRateThreshold=0.1 "
+     "ShenandoahGuaranteedOldGCInterval=600000 ShenandoahGuaranteedYoungGCInterval=300000 "
+     "ShenandoahIgnoreGarbageThreshold=5 ShenandoahIgnoreOldGrowthBelowPercentage=10 "
+     "ShenandoahMaxYoungPercentage=100 ShenandoahMinOldGenGrowthPercent=12.5 "
+     "ShenandoahMinYoungPercentage=20 ShenandoahMinimumOldTimeMs=100 "
+     "ShenandoahNoProgressThreshold=5 ShenandoahOldCompactionReserve=8 "
+     "ShenandoahOldEvacRatioPercent=75 ShenandoahOldEvacWaste=1.4 "
+     "ShenandoahOldGarbageThreshold=15 ShenandoahPromoEvacWaste=1.2 -SkipTier2IfPossible "
+     "-StressMacroExpansion -StressUnstableIfTraps SuperWordAutomaticAlignment=1 "
+     "SuperWordStoreToLoadForwardingFailureDetection=16 Tier0ProfileDelayFactor=100.0 "
+     "Tier2ProfileDelayFactor=250.0 TypeProfileSubTypeCheckCommonThreshold=50 -UseAPX "
+     "+UseIntPolyIntrinsics -UseObjectMonitorTable +UseStoreStoreForCtor "
+     "UserThreadWaitAttemptsAtExit=30 VerifyConstraintCasts=0 X86ICacheSync=3 "
+     "-ZStressFastMediumPageAllocation +ZUseMediumPageSizeRange",
+     .since = 25},
     {0},
 };

@@ -1,4 +1,4 @@
-/* flag_table.h: every -XX: flag of OpenJDK 17, in families that Atoll treats alike. */
+/* flag_table.h: every -XX: flag of OpenJDK 17, 21 and 25, in families that Atoll treats alike. */
 #ifndef VM_HOST_OPTIONS_FLAG_TABLE_H
 #define VM_HOST_OPTIONS_FLAG_TABLE_H
 
@@ -13,6 +13,7 @@ struct FlagFamily {
     size_t offset; /* What these three mean is up to apply. */
     int64_t number;
     const char *reason;
+    int since;     /* The first release that has them; 0 for all. See also flag_history.h. */
     bool is_list;  /* A later value is added to an earlier one, on a line of its own. */
     bool is_fixed; /* The default stays in force. */
     /* Java code may change it, so it is read through jdk/management/flags.h. An integer may then be

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/options/flag_history.h"
 #include "host/options/flag_table.h"
 
 typedef struct {
@@ -46,11 +47,18 @@ static bool next_flag(Cursor *cursor, Flag *flag)
     return true;
 }
 
-static bool find_flag(const char *name, size_t length, Flag *flag)
+static bool is_in_release(const Flag *flag, int release)
+{
+    return release == ATOLL_ANY_RELEASE ||
+           (flag->family->since <= release &&
+            !flag_is_dropped(flag->name, strlen(flag->name), release));
+}
+
+static bool find_flag(const char *name, size_t length, int release, Flag *flag)
 {
     for (Cursor cursor = first_flag(); next_flag(&cursor, flag);)
         if (strncmp(flag->name, name, length) == 0 && !flag->name[length])
-            return true;
+            return is_in_release(flag, release);
     return false;
 }
 
@@ -107,7 +115,11 @@ bool flags_give(OptionParser *p, const char *setting)
     char sign = *setting == '+' || *setting == '-' ? *setting++ : '\0';
     size_t length = strcspn(setting, "=");
     FlagSetting given = {.word = p->word};
-    if (!find_flag(setting, length, &given.flag))
+    int release = p->options->spec.release;
+    bool is_known = find_flag(setting, length, release, &given.flag);
+    if (!is_known && flag_is_obsolete(setting, length, release))
+        return option_warn(p, "it is ignored, since this release of Java no longer has it");
+    if (!is_known)
         return p->ignores_unknown || option_fail(p, "Unrecognized VM option '%s'", setting);
     if (!read_value(p, sign, setting + length, &given))
         return false;
@@ -138,6 +150,8 @@ void flags_visit(const Options *options, FlagVisitor *visit, void *context)
 {
     Flag flag;
     for (Cursor cursor = first_flag(); next_flag(&cursor, &flag);) {
+        if (!is_in_release(&flag, options->spec.release))
+            continue;
         size_t index = index_given(options, &flag);
         bool is_given = index < options->flag_count && !flag.family->is_fixed;
         const char *value = is_given ? options->flags[index].text : flag.standard;

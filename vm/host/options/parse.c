@@ -12,6 +12,7 @@
 #include "host/options/flags.h"
 #include "host/options/log_option.h"
 #include "host/options/spec_copy.h"
+#include "runtime/library.h"
 
 #define SELF_ATTACH_PROPERTY "jdk.attach.allowAttachSelf"
 
@@ -36,6 +37,8 @@ struct Option {
     const char *text;                 /* What these mean is up to apply. */
     size_t offset;
     int number;
+    int since; /* Unless 0, the first release that has it, and the last. */
+    int until;
 };
 
 static bool set_switch(OptionParser *p, const Option *option, const char *value)
@@ -90,8 +93,8 @@ static bool ask_for_log(OptionParser *p, const Option *option, const char *value
 
 static bool is_module_option(const char *key)
 {
-    return fnmatch("jdk.module.@(add@(exports|mods|opens|reads)|enable.native.access|limitmods|"
-                   "patch|?(upgrade.)path)?(.*)",
+    return fnmatch("jdk.module.@(add@(exports|mods|opens|reads)|@(enable|illegal).native.access|"
+                   "limitmods|patch|?(upgrade.)path)?(.*)",
                    key, FNM_EXTMATCH) == 0;
 }
 
@@ -122,6 +125,21 @@ static bool define_property(OptionParser *p, const Option *option, const char *v
 static bool set_property(OptionParser *p, const Option *option, const char *value)
 {
     return option_add_property(p, option->text, value);
+}
+
+static bool set_unsafe_access(OptionParser *p, const Option *option, const char *value)
+{
+    return fnmatch("@(allow|warn|debug|deny)", value, FNM_EXTMATCH) == 0
+               ? set_property(p, option, value)
+               : option_fail(p, "%s: expected allow, warn, debug or deny", p->word);
+}
+
+static bool set_finalization(OptionParser *p, const Option *option, const char *value)
+{
+    (void)option;
+    p->options->no_finalization = strcmp(value, "disabled") == 0;
+    return p->options->no_finalization || strcmp(value, "enabled") == 0 ||
+           option_fail(p, "%s: expected enabled or disabled", p->word);
 }
 
 static bool set_task(OptionParser *p, const Option *option, const char *value)
@@ -197,7 +215,8 @@ static bool define_as_empty(OptionParser *p, const Option *option, const char *v
 {
     if (*value && strcmp(value, "\"\"") != 0)
         return option_fail(
-            p, "%s: Java 17 has no such folders; use the class path or the module path", p->word);
+            p, "%s: Java no longer has such folders; use the class path or the module path",
+            p->word);
     return define_property(p, option, p->word + strlen("-D"));
 }
 
@@ -237,6 +256,7 @@ static const Option table[] = {
     {"-Xss", PREFIX, set_stack, .text = "ThreadStackSize="},
     {"-ss", PREFIX, set_stack, .text = "ThreadStackSize="},
     ALIAS("-Xnoclassgc", EXACT, "-ClassUnloading"),
+    ALIAS("-noclassgc", EXACT, "-ClassUnloading"),
     ALIAS("-Xrs", EXACT, "+ReduceSignalUsage"),
 
     {"-ea", SCOPED, set_assertions, .number = true},
@@ -252,13 +272,16 @@ static const Option table[] = {
     {"-Xverify:all", EXACT, set_verify, .number = VERIFY_ALL},
     {"-Xverify:remote", EXACT, set_verify, .number = VERIFY_REMOTE},
     {"-Xverify:none", EXACT, set_verify, .number = VERIFY_NONE},
-    {"-Xfuture", EXACT, set_verify, .number = VERIFY_ALL},
+    {"-Xfuture", EXACT, set_verify, .number = VERIFY_ALL, .until = 21},
     {"-verify", EXACT, set_verify, .number = VERIFY_ALL},
+    {"-verifyremote", EXACT, set_verify, .number = VERIFY_REMOTE},
     {"-noverify", EXACT, set_verify, .number = VERIFY_NONE},
     SWITCH("--enable-preview", enable_preview, true),
+    {"--finalization=", PREFIX, set_finalization, .since = 21},
     SWITCH("-verbose", verbose_class, true),
     SWITCH("-verbose:class", verbose_class, true),
     {"-verbose:gc", EXACT, ask_for_log, .text = "gc"},
+    {"-verbosegc", EXACT, ask_for_log, .text = "gc"},
     {"-verbose:jni", EXACT, ask_for_log, .text = "jni+resolve"},
     {"-verbose:module", EXACT, ask_for_log, .text = "module+load"},
     {"-Xloggc:", PREFIX, ask_for_log, .text = "gc:", .number = true},
@@ -268,13 +291,17 @@ static const Option table[] = {
     {"--module-path", VALUED, set_property, .text = "jdk.module.path"},
     {"--upgrade-module-path", VALUED, set_property, .text = "jdk.module.upgrade.path"},
     {"--limit-modules", VALUED, set_property, .text = "jdk.module.limitmods"},
-    {"--source", VALUED, set_property, .text = "jdk.internal.javac.source"},
+    {"--source", VALUED, set_property, .text = SOURCE_PROPERTY},
     SERIES("--add-modules", "jdk.module.addmods", ADD_MODULES),
     SERIES("--add-opens", "jdk.module.addopens", ADD_OPENS),
     SERIES("--add-exports", "jdk.module.addexports", ADD_EXPORTS),
     SERIES("--add-reads", "jdk.module.addreads", ADD_READS),
     SERIES("--patch-module", "jdk.module.patch", PATCH),
     SERIES("--enable-native-access", "jdk.module.enable.native.access", NATIVE),
+    {"--illegal-native-access=", PREFIX, set_property, .text = "jdk.module.illegal.native.access",
+     .since = 25},
+    {"--sun-misc-unsafe-memory-access=", PREFIX, set_unsafe_access,
+     .text = "sun.misc.unsafe.memory.access", .since = 25},
     {"-Xbootclasspath/a:", PREFIX, extend_boot_path, .text = "jdk.boot.class.path.append"},
 
     {"--dry-run", EXACT, set_task, .number = TASK_DRY_RUN},
@@ -306,16 +333,16 @@ static const Option table[] = {
     REFUSED("-Xrun", PREFIX, NO_NATIVE_AGENTS),
     REFUSED("-XX:StartFlightRecording", PREFIX, NO_RECORDER),
     REFUSED("-XX:FlightRecorderOptions", PREFIX, NO_RECORDER),
-    REFUSED("-Xbootclasspath", PREFIX, "Java 17 can only append, with -Xbootclasspath/a"),
+    REFUSED("-Xbootclasspath", PREFIX, "Java can only append, with -Xbootclasspath/a"),
     REFUSED("-XX:VMOptionsFile=", PREFIX, "give the file's options directly"),
     REFUSED("-XX:Flags=", PREFIX, "give the file's options directly"),
     REFUSED("-cp", EXACT, NOT_HERE),
     REFUSED("-classpath", EXACT, NOT_HERE),
     REFUSED("--class-path", PREFIX, NOT_HERE),
 
-    ALIAS("-Xshare:dump", EXACT, "+DumpSharedSpaces"),
+    REFUSED("-Xshare:dump", EXACT, NO_ARCHIVES),
     ALIAS("-Xcheck:jni", EXACT, "+CheckJNICalls"),
-    {"--illegal-access=", PREFIX, warn, .text = "Java 17 ignores it; use --add-opens"},
+    {"--illegal-access=", PREFIX, warn, .text = "Java ignores it since 17; use --add-opens"},
     ALIAS("-XX:", PREFIX, ""),
 
     /* These tune HotSpot, or do nothing there either. */
@@ -327,7 +354,7 @@ static const Option table[] = {
     IGNORED("-Xdiag", EXACT),
     IGNORED("-Xmaxf", PREFIX),
     IGNORED("-Xminf", PREFIX),
-    IGNORED("-Xnoagent", EXACT),
+    {"-Xnoagent", EXACT, .until = 21},
     IGNORED("-Xshare:auto", EXACT),
     IGNORED("-Xshare:off", EXACT),
     IGNORED("-Xshare:on", EXACT),
@@ -351,6 +378,12 @@ static const Option *find_option(const char *word, const char **value)
     return NULL;
 }
 
+static bool is_in_release(const Option *option, int release)
+{
+    return release == ATOLL_ANY_RELEASE ||
+           (option->since <= release && (!option->until || release <= option->until));
+}
+
 static void look_for_leniency(OptionParser *p, AtollStrings words)
 {
     for (size_t i = 0; i < words.count; i++)
@@ -364,6 +397,8 @@ static bool read_words(OptionParser *p, AtollStrings words)
         p->word = words.items[i];
         const char *value = NULL;
         const Option *option = find_option(p->word, &value);
+        if (option && !is_in_release(option, p->options->spec.release))
+            option = NULL;
         if (!option && p->ignores_unknown)
             continue;
         if (!option)
@@ -491,6 +526,9 @@ static bool parse(OptionParser *p)
     Options *options = p->options;
     if (!spec_copy_into(options->space, &options->spec))
         return option_fail(p, "out of memory");
+    /* Of a JDK that has no release file, the release is not known until its classes are read. */
+    if (!options->spec.release)
+        options->spec.release = library_release() ? library_release() : ATOLL_ANY_RELEASE;
     AtollStrings words[SOURCE_COUNT] = {[OWN] = options->spec.vm_options};
     if (!split_variable(p, OPTIONS_FIRST_VARIABLE, &words[FIRST]) ||
         (options->kind == ISOLATE_HOSTED && !options_have_launcher(options) &&

@@ -28,6 +28,7 @@ typedef struct {
     bool is_before_own;   /* The word comes from OPTIONS_FIRST_VARIABLE. */
 } OptionParser;
 
+#define NO_ARCHIVES "Atoll shares classes without an archive"
 #define NO_RECORDER "Atoll has no flight recorder"
 
 #define OPTION_PRINTF __attribute__((format(printf, 2, 3)))

@@ -11,7 +11,8 @@
 
 void library_register_finalizer(Thread *t, Object *object)
 {
-    call_static(t, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", object);
+    if (!t->isolate->options->no_finalization)
+        call_static(t, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", object);
 }
 
 void library_references_pending(Thread *t, unsigned strengths)

@@ -28,6 +28,7 @@ function subtitle(isolate: Isolate): string {
   return [
     spec?.main_class ?? spec?.jar ?? spec?.module ?? spec?.source_file,
     `id ${isolate.id}`,
+    isolate.java_version !== null && `Java ${isolate.java_version}`,
     isolate.cell !== null && `in cell ${isolate.cell}, process ${isolate.pid}`,
     `created ${age(isolate.created_at)}`,
     (isAlive(isolate) || isolate.startup_ns !== null) && startUp(isolate),

@@ -9,7 +9,7 @@ import { uploadJar } from "../upload";
 import { openDialog, type Submission } from "../widgets/dialog";
 
 type Spec = Partial<Schemas["Spec"]>;
-type Control = HTMLInputElement | HTMLTextAreaElement;
+type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 const KINDS = {
   main_class: "Main class",
@@ -84,6 +84,7 @@ class LoadForm {
   private readonly cwd = h("input", { spellcheck: false, placeholder: "A new folder" });
   private readonly heap = h("input", { type: "number", min: "1", placeholder: "256" });
   private readonly restart = choice("Restart", POLICIES);
+  private readonly jdk = choice<string>("Java", { "": "Whichever can run it" });
   private readonly update = choice("Update", UPDATES);
   private readonly priority = h("input", { type: "number", placeholder: "0" });
   private readonly ports = h("textarea", { rows: 2, spellcheck: false });
@@ -113,6 +114,7 @@ class LoadForm {
     env: this.env,
     cwd: this.cwd,
     "limits.heap_bytes": this.heap,
+    jdk: this.jdk,
     ports: this.ports,
     labels: this.labels,
     priority: this.priority,
@@ -121,7 +123,8 @@ class LoadForm {
     "ready.log": this.readyLog,
   };
 
-  layOut(): HTMLElement[] {
+  layOut(releases: number[]): HTMLElement[] {
+    this.jdk.append(...releases.map(String).map((value) => h("option", { value }, value)));
     const row = (...fields: HTMLElement[]) => h("div.fields", {}, ...fields);
     const upload = field("Upload a jar", this.jar);
     upload.append(this.jarUse);
@@ -143,7 +146,11 @@ class LoadForm {
         field("Ports", this.ports, "8080=18081 on each line, or 8080 for any free one."),
         field("Labels", this.labels, "NAME=VALUE on each line, for discovery and logs."),
       ),
-      row(field("Heap limit (MiB)", this.heap), field("Restart", this.restart)),
+      row(
+        field("Heap limit (MiB)", this.heap),
+        field("Restart", this.restart),
+        field("Java", this.jdk),
+      ),
       row(
         field("Update", this.update, "When it is restarted or replaced."),
         field("Priority", this.priority, "When many start, higher goes first."),
@@ -186,6 +193,7 @@ class LoadForm {
       cwd: this.cwd.value.trim() || undefined,
       limits: this.heap.value ? { heap_bytes: this.heap.valueAsNumber * 2 ** 20 } : undefined,
       restart: this.restart.value as keyof typeof POLICIES,
+      jdk: (this.jdk.value || undefined) as Spec["jdk"],
       update: this.update.value as keyof typeof UPDATES,
       priority: this.priority.value ? this.priority.valueAsNumber : undefined,
       ports: Object.fromEntries(lines(this.ports).map(portMapping)) as Spec["ports"],
@@ -254,7 +262,9 @@ class LoadForm {
   }
 }
 
-export function openLoadDialog(): void {
+export function openLoadDialog(releases: number[]): void {
   const form = new LoadForm();
-  openDialog("Load a program", "Load", form.layOut(), (submission) => form.submit(submission));
+  openDialog("Load a program", "Load", form.layOut(releases), (submission) =>
+    form.submit(submission),
+  );
 }

@@ -123,7 +123,7 @@ function matches(row: Isolate, search: string): boolean {
   return row.id === search || words.join(" ").toLowerCase().includes(search);
 }
 
-export function overviewPage({ signal, admin }: Page): Node {
+export function overviewPage({ signal, admin, releases }: Page): Node {
   setTitle("Isolates");
   const usage = new Usage(signal, history);
   const serverTile = h("section.card.tile", { ariaLabel: "Server memory" });
@@ -177,7 +177,8 @@ export function overviewPage({ signal, admin }: Page): Node {
     fill(warning, server.store.error && `The history cannot be written: ${server.store.error}`);
   });
 
-  const load = admin && h("button.primary", { onclick: openLoadDialog }, "Load a program");
+  const load =
+    admin && h("button.primary", { onclick: () => openLoadDialog(releases) }, "Load a program");
   const list = card(h("span", {}, "Isolates ", tally), [filter, scope, load], grid.element);
   list.classList.add("tall");
   return h(
