@@ -83,6 +83,8 @@ static bool check_library_version(AtollError *error)
     classfile_newest_major = read_u16(bytes.data + MAJOR_OFFSET);
     snprintf(release.version, sizeof release.version, "%d",
              classfile_newest_major - CLASSFILE_MAJOR_OVER_RELEASE);
+    if (!check_version(error))
+        return false;
 
     Space *space = space_new_private();
     const ClassFile *file =
