@@ -192,7 +192,7 @@ SERVER_TEST(jdks, isolates_are_managed_on_each_release)
         const json_t *isolate = load_ready("Release", text(SLEEPS ", %s", jdk));
         expect_part(show(view(isolate, "/threads")), "\"Release\"");
         expect_part(show(view(isolate, "/heap")), "java.lang.String");
-        expect_part(show(view(isolate, "/classes?origin=loaded")), "\"Release\"");
+        expect_part(show(view(isolate, "/classes?q=Release")), "\"Release\"");
         expect_part(get_text("%s", path_of(isolate, "/profile?phase=startup")), "Release.main");
         expect_like(expect_status(hibernate(isolate), 200), "{'hibernated': true}");
         expect_like(unload(isolate), "{'state': 'unloaded'}");

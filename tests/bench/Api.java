@@ -97,8 +97,16 @@ final class Api {
 
     /** Returns what wrk prints. */
     static String runWrk(String url, List<String> headers, int seconds) throws Exception {
-        List<String> command = new ArrayList<>(
-                List.of("wrk", "--threads", "1", "--connections", "16", "--duration", seconds + "s"));
+        return runWrk(url, headers, 16, seconds);
+    }
+
+    static String runWrk(String url, List<String> headers, int connections, int seconds) throws Exception {
+        List<String> command = new ArrayList<>(List.of("wrk", "--threads", "1", "--connections",
+                Integer.toString(connections), "--duration", seconds + "s"));
+        // Among thousands, a connection may wait longer than wrk's two seconds for its turn.
+        if (connections > 1000) {
+            command.addAll(List.of("--timeout", seconds + "s"));
+        }
         headers.forEach(header -> command.addAll(List.of("--header", header)));
         command.add(url);
         return Processes.Child.start(new ProcessBuilder(command)).finish().requireSuccess().stdout();

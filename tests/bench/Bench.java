@@ -24,6 +24,8 @@ public class Bench {
         SECTIONS.put("java", new Section("Hello through atoll java, from the start of its process to the exit", Commands::hello));
         SECTIONS.put("builds", new Section("the 10th Maven build and kotlinc, with Atoll's JAVA_HOME", Commands::builds));
         SECTIONS.put("cells", new Section("Hello in a new cell, and the memory of one more cell", Cells::measure));
+        SECTIONS.put("release", new Section("Hello and one more sleeper, with the JDK as the default and in its cell", Releases::measure));
+        SECTIONS.put("virtual", new Section("virtual threads: parked, handing off and serving; from Java 21 on", VirtualThreads::measure));
         SECTIONS.put("rate", new Section("short runs completed each second", StartUp::rate));
         SECTIONS.put("density", new Section("memory and start time of sleeping isolates", Density::sleepers));
         SECTIONS.put("servers", new Section("memory and first reply of HTTP servers", Density::servers));
@@ -63,7 +65,8 @@ public class Bench {
         List<String> chosen = new ArrayList<>(List.of(args));
         Scale scale = new Scale(chosen.remove("--quick"));
         if (!SECTIONS.keySet().containsAll(chosen)) {
-            System.err.println("Usage: scripts/bench [--quick] [SECTION...]\n");
+            System.err.println("Usage: scripts/bench [--releases RELEASE,...] [--quick] [SECTION...]\n");
+            System.err.println("--releases runs the sections on each of those releases of Java, beside its own java (17).");
             System.err.println("--quick uses small counts: it checks the benchmarks, and measures nothing well.\n");
             listed.forEach(name -> System.err.printf("  %-8s %s%n", name, SECTIONS.get(name).about()));
             System.err.println("\nservices:NAME, starts:NAME, restart:NAME and thousand:NAME take one of " + String.join(", ", Service.names()) + ".");

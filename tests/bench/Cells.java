@@ -62,7 +62,8 @@ final class Cells {
         }
     }
 
-    private static long settledPss(Server server, Scale scale) throws InterruptedException, IOException {
+    /** Of the server and its cells. */
+    static long settledPss(Server server, Scale scale) throws InterruptedException, IOException {
         Density.settle(scale);
         long total = new Proc(server.pid()).pss();
         for (ProcessHandle cell : ProcessHandle.of(server.pid()).orElseThrow().children().toList()) {
