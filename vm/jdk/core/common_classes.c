@@ -7,13 +7,13 @@ const ClassNames classes_to_initialize[] = {
      "ClassNotFoundException Package$VersionInfo PublicMethods$Key Shutdown StrictMath "
      "StringBuffer StringUTF16 System$Logger$Level System$LoggerFinder"},
     {"java/lang/invoke",
-     "StringConcatFactory VarHandle VarHandleBooleans$FieldInstanceReadOnly "
+     "VarHandle VarHandleBooleans$FieldInstanceReadOnly "
      "VarHandleBooleans$FieldInstanceReadWrite VarHandleInts$FieldInstanceReadOnly "
      "VarHandleInts$FieldInstanceReadWrite VarHandleLongs$FieldInstanceReadOnly "
      "VarHandleLongs$FieldInstanceReadWrite VarHandleReferences$FieldInstanceReadOnly "
      "VarHandleReferences$FieldInstanceReadWrite VarHandles"},
     {"java/lang/runtime", "ObjectMethods"},
-    {"java/math", "BigDecimal BigInteger MathContext RoundingMode"},
+    {"java/math", "BigInteger MathContext RoundingMode"},
     {"java/net", "InetSocketAddress ServerSocket StandardProtocolFamily StandardSocketOptions"},
     {"java/nio",
      "ByteBufferAsLongBufferL CharBuffer DirectByteBuffer DirectByteBuffer$Deallocator "
@@ -87,6 +87,11 @@ const ClassNames classes_to_initialize[] = {
     {"sun/util/logging", "PlatformLogger PlatformLogger$Level"},
     {"sun/util/resources",
      "LocaleData LocaleData$LocaleDataStrategy LocaleData$SupplementaryStrategy"},
+    {0},
+};
+
+const ClassNames classes_to_initialize_up_to_21[] = {
+    {"java/math", "BigDecimal"}, /* In 25 it makes the common ForkJoinPool. */
     {0},
 };
 

@@ -14,6 +14,7 @@ typedef struct {
 /* Initialised in the template: their initialisers read no property, no locale and nothing outside
  * the heap. */
 extern const ClassNames classes_to_initialize[];
+extern const ClassNames classes_to_initialize_up_to_21[];
 
 /* Only linked in the template. Each isolate runs their initialisers, if they have any. */
 extern const ClassNames classes_to_link[];

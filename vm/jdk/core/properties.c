@@ -51,6 +51,7 @@ static bool shapes_template(const char *key)
                                            "stderr.encoding",
                                            "jdk.reflect.",
                                            "jdk.invoke.",
+                                           "jdk.traceVirtualThreadLocals",
                                            "sun.stderr.encoding",
                                            "line.separator",
                                            "file.separator",

@@ -67,6 +67,8 @@ static void read_settings(Thread *t)
     else
         call_static(t, REFLECTION_FACTORY, "config", "()L" REFLECTION_FACTORY "$Config;");
     for_class(t, "sun/security/util/Debug", initialize);
+    for_class(t, "java/lang/ThreadLocal", initialize);
+    for_class(t, "java/lang/invoke/StringConcatFactory", initialize);
     for_class(t, LOCALE_CLASS, initialize);
 }
 
@@ -95,6 +97,8 @@ static void initialize_blindly(Thread *t)
     Handle properties = replace_static(t, "java/lang/System", "props", trap);
     Handle saved = replace_static(t, "jdk/internal/misc/VM", "savedProps", none);
     for_each_listed(t, classes_to_initialize, initialize);
+    if (release_is(UP_TO_21))
+        for_each_listed(t, classes_to_initialize_up_to_21, initialize);
     replace_static(t, "java/lang/System", "props", properties);
     replace_static(t, "jdk/internal/misc/VM", "savedProps", saved);
 }
