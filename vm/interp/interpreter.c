@@ -574,6 +574,9 @@ call:
 enter:
     UNLESS(HAS_ROOM(atomic_load_explicit(&t->stack.slots_gap, memory_order_relaxed)), enter_slowly);
     ENTER(links_of(base, callee));
+do_invoke_foreign:
+    CALL(slow_call_foreign(t));
+    NEXT();
 do_construct_root:
     if (UNLIKELY(object_class(AT(R(a)))->traits & CLASS_FINALIZABLE))
         CALL((library_register_finalizer(t, AT(R(a))), !exception_pending(t)));
@@ -638,6 +641,13 @@ do_check_receiver:
     if (R(a) && UNLIKELY(!object_is_instance(AT(R(a)), class_identity(frame->method->holder))))
         FAIL(slow_throw_receiver(t, object_class(AT(R(a))), frame->method->holder));
     NEXT();
+do_check_range: {
+    int64_t length = library_range_length(t, frame->method, (uint64_t)J(b), J(a));
+    if (length == RANGE_REFUSED)
+        FAIL(library_refuse_range(t, (uint64_t)J(b), J(a)));
+    J(a) = length;
+    NEXT();
+}
 do_check_cast:
     PROFILE_OBJECT(R(a));
     if (R(a)) {

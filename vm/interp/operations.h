@@ -239,6 +239,8 @@ enum {
     X(invoke_site_on,          INVOKE,     "",    'V', '*', NONE,    OT_THROWS)                    \
     X(invoke_member,           INVOKE,     "",    'V', '*', NONE,    OT_THROWS)                    \
     X(invoke_member_selecting, INVOKE,     "",    'V', '*', NONE,    OT_THROWS)                    \
+    /* A downcall, whose entry point is in c. */                                                   \
+    X(invoke_foreign,          INVOKE,     "",    'V', '*', NONE,    OT_THROWS)                    \
     /* The root class's constructor, on a. */                                                      \
     X(construct_root,          CONSTRUCT,  "a",   'V', 'V', NONE,    OT_THROWS)                    \
     X(return_void,             RETURN,     "",    'V', 'V', NONE,    OT_THROWS)                    \
@@ -252,6 +254,8 @@ enum {
     X(new_nested,              ALLOCATE,   "",    'V', 'L', NONE,    OT_THROWS)                    \
     /* For invokespecial in an interface: a must implement the interface. */                       \
     X(check_receiver,          TYPE_TEST,  "a",   'V', 'V', NONE,    OT_THROWS)                    \
+    /* For METHOD_TAKES_RANGE: a is the length, and b the address. */                              \
+    X(check_range,             TYPE_TEST,  "ab",  'J', 'J', NONE,    OT_THROWS)                    \
     X(check_cast,              TYPE_TEST,  "a",   'V', 'V', NONE,    OT_THROWS)                    \
     X(instance_of,             TYPE_TEST,  "b",   'V', 'I', NONE,    OT_THROWS)                    \
     X(throw,                   THROW,      "a",   'V', 'V', NONE,    OT_THROWS)                    \

@@ -53,6 +53,27 @@ bool slow_load_dynamic(Thread *t)
     return true;
 }
 
+bool slow_call_foreign(Thread *t)
+{
+    const Frame *frame = t->stack.frame;
+    const Instruction *ip = frame->ip;
+    const char *descriptor =
+        constant_member(frame->method->holder->file, read_u16(frame_bytecode(frame) + 1))
+            .descriptor;
+    uint64_t arguments[ip->c - ip->b + 1];
+    const char *type = descriptor + 1;
+    for (unsigned slot = ip->b, count = 0; slot < ip->c; type = descriptor_next(type), count++) {
+        arguments[count] = frame->slots[slot++];
+        if (kind_slots(*type) == 2)
+            arguments[count] |= (uint64_t)frame->slots[slot++] << 32;
+    }
+    size_t result_slots = kind_slots(*descriptor_return(descriptor));
+    uint64_t result = library_call_foreign(t, frame->slots[ip->c], arguments);
+    if (!exception_pending(t))
+        memcpy(&frame->slots[ip->a], &result, result_slots * sizeof(Slot));
+    return !exception_pending(t);
+}
+
 Object *slow_new_object(Thread *t, const Class *cls)
 {
     if (cls->flags & ACC_ABSTRACT) {

@@ -14,6 +14,7 @@ bool slow_link(Thread *t);
 bool slow_attend(Thread *t);
 
 bool slow_load_dynamic(Thread *t);
+bool slow_call_foreign(Thread *t);
 Object *slow_new_object(Thread *t, const Class *cls);
 
 /* The method that an interface link selects for an instance of receiver. */

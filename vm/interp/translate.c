@@ -267,6 +267,8 @@ static Operation invoke_operation(const Translator *tr, const uint8_t *at, Membe
         return DO_invoke_member;
     case POLYMORPHIC_SELECTING:
         return DO_invoke_member_selecting;
+    case POLYMORPHIC_FOREIGN:
+        return DO_invoke_foreign;
     default:
         return *at == OP_invokestatic    ? DO_invoke_static
                : *at == OP_invokespecial ? DO_invoke_special
@@ -311,7 +313,8 @@ static void translate_invoke(Translator *tr, const uint8_t *at)
     if (out.operation == DO_invoke_site || out.operation == DO_invoke_site_on) {
         out.c = (uint16_t)end;
         out.k = (int32_t)tr->call_sites[e->bci];
-    } else if (out.operation == DO_invoke_member || out.operation == DO_invoke_member_selecting) {
+    } else if (out.operation == DO_invoke_member || out.operation == DO_invoke_member_selecting ||
+               out.operation == DO_invoke_foreign) {
         out.c = (uint16_t)(end - 1);
     } else {
         out.k = link_of(tr, at);
@@ -582,6 +585,8 @@ static bool translate_body(Translator *tr)
     flow_entry_state(info, &e->state);
     emitter_begin_block(e);
     emit_locking(tr, DO_begin_locking);
+    if (tr->method->traits & METHOD_TAKES_RANGE)
+        emit(e, (Instruction){DO_check_range, .a = 2, .b = 0});
     if (is_native) {
         char kind = descriptor_kind(descriptor_return(info->descriptor));
         emit_producing(e, (Instruction){DO_call_native, .b = (uint16_t)kind}, kind_slots(kind));

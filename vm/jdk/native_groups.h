@@ -27,6 +27,9 @@
     X(instrumentation_natives)  \
     X(attach_natives)           \
     X(library_natives)          \
+    X(downcall_natives)         \
+    X(upcall_natives)           \
+    X(scope_natives)            \
     X(snapshot_natives)         \
     X(runtime_bean_natives)     \
     X(flag_natives)             \

@@ -11,6 +11,7 @@
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
+#include "runtime/library.h"
 #include "runtime/threads/stack_meter.h"
 #include "runtime/variants.h"
 
@@ -139,6 +140,14 @@ HelperOutcome helper_new_nested(Thread *t, Exit *exit)
     const Object *array =
         heap_alloc_nested(t, (const Class *)exit_argument(exit, 0), lengths, count);
     return finish(t, exit, ref_encode(t, array), 'L');
+}
+
+HelperOutcome helper_call_foreign(Thread *t, Exit *exit)
+{
+    char kind = (char)exit_argument(exit, 1);
+    helper_begin(t, exit);
+    uint64_t result = library_call_foreign(t, (Ref)exit_argument(exit, 0), exit->words);
+    return finish(t, exit, helper_result(result, kind), kind);
 }
 
 HelperOutcome helper_attend(Thread *t, Exit *exit)

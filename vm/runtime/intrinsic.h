@@ -64,6 +64,10 @@ bool library_relays_addresses(const Class *cls);
 /* Whether a class of the JDK is one that any program may use. May err towards no. */
 bool library_is_exported(const Class *cls);
 
+/* Whether a field says if a memory segment's scope is open. A thread that closes one waits for a
+ * pause, so the field's value holds only until the next poll. */
+bool library_is_scope_state(const Field *field);
+
 /* The field in which a box keeps its value. */
 const Field *library_boxed_field(const Class *box);
 

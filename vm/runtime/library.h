@@ -93,6 +93,20 @@ void library_sweep_native_weak(Isolate *isolate, Ref (*update)(void *context, Re
 /* Frees what native code has left with a thread that is no longer in its isolate's list. */
 void library_release_thread(Thread *t);
 
+/* ---- The foreign API ---- */
+
+/* Makes a downcall. Each argument but the entry point has a word, in which a reference is a Ref.
+ * The upper half of a result of 32 bits is undefined. May collect and throw. */
+uint64_t library_call_foreign(Thread *t, Ref entry_point, const uint64_t *arguments);
+
+/* A static method with METHOD_TAKES_RANGE makes a memory segment from its first two parameters, an
+ * address and a length. Before it runs, the length must be replaced with this one, which never
+ * collects. If that is RANGE_REFUSED, library_refuse_range throws instead. */
+enum { RANGE_REFUSED = -1 };
+int64_t library_range_length(const Thread *t, const Method *method, uint64_t address,
+                             int64_t length);
+void library_refuse_range(Thread *t, uint64_t address, int64_t length);
+
 /* ---- Method handles and invokedynamic ---- */
 
 typedef enum {
@@ -101,6 +115,7 @@ typedef enum {
     POLYMORPHIC_BASIC,     /* Calls its receiver's lambda form. */
     POLYMORPHIC_DIRECT,    /* Calls the member that is its last argument. */
     POLYMORPHIC_SELECTING, /* The same, as a virtual or interface call. */
+    POLYMORPHIC_FOREIGN,   /* Calls C, by the entry point that is its last argument. */
 } PolymorphicKind;
 
 /* Never collects. */

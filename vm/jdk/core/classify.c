@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "classfile/attribute.h"
 #include "classfile/opcode.h"
+#include "jdk/foreign/access.h"
 #include "jdk/native.h"
 #include "runtime/library.h"
 
@@ -79,8 +80,6 @@ bool library_is_referent(const Field *field)
 bool library_is_read_afresh(const Field *field)
 {
     return library_is_referent(field) ||
-           (strcmp(field->name, "state") == 0 &&
-            native_class_is(field->holder, "jdk/internal/foreign/SharedScope")) ||
            (strcmp(field->name, "target") == 0 &&
             native_class_is(field->holder, "java/lang/invoke/CallSite"));
 }
@@ -103,6 +102,8 @@ uint16_t library_method_traits(const Class *holder, const MethodInfo *method)
     if ((method->flags & ACC_NATIVE) && (holder->traits & CLASS_IN_IMAGE) &&
         library_polymorphic_kind(holder->name, method->name) != POLYMORPHIC_NONE)
         traits = METHOD_POLYMORPHIC;
+    if (holder->loader_key == LOADER_BOOT && foreign_takes_range(holder->name, method))
+        traits |= METHOD_TAKES_RANGE;
     if (!attribute_find(holder->file, method->attributes, "RuntimeVisibleAnnotations").data)
         return traits;
     for (size_t i = 0; i < COUNT_OF(marks); i++)

@@ -82,7 +82,7 @@ static const struct {
     {"java/lang/ref/Reference", ROWS({"reachabilityFence", "", INTRINSIC_KEEP_ALIVE})},
     {"java/lang/reflect/Array", ROWS({"newArray", "", INTRINSIC_NEW_ARRAY})},
     {"java/lang/invoke/MethodHandleImpl", ROWS({"isCompileConstant", "", INTRINSIC_IS_CONSTANT})},
-    {"jdk/internal/util/Preconditions", ROWS({"checkIndex", "(II", INTRINSIC_CHECK_INDEX})},
+    {"jdk/internal/util/Preconditions", ROWS({"checkIndex", "", INTRINSIC_CHECK_INDEX})},
 };
 
 /* Unsafe's accesses are named by what they do, a type and an order. Those that are left out here
@@ -138,6 +138,13 @@ bool library_is_exported(const Class *cls)
     return starts_with(cls->name, "java/") || starts_with(cls->name, "javax/");
 }
 
+bool library_is_scope_state(const Field *field)
+{
+    return strcmp(field->name, "state") == 0 &&
+           (native_class_is(field->holder, "jdk/internal/foreign/MemorySessionImpl") ||
+            native_class_is(field->holder, "jdk/internal/foreign/SharedScope"));
+}
+
 const Field *library_boxed_field(const Class *box)
 {
     return class_declared_field(box, "value", NULL);
@@ -148,13 +155,21 @@ static bool has_trusted_finals(const Class *cls)
 {
     static const char *const prefixes[] = {
         "java/lang/invoke/", "sun/invoke/",         "java/lang/Integer", "java/lang/Long",
-        "java/lang/Boolean", "java/lang/Character", "java/lang/Enum"};
+        "java/lang/Boolean", "java/lang/Character", "java/lang/Enum",    "jdk/internal/foreign/"};
     if (cls == known.string || (cls->shared_links && strstr(cls->name, "FieldUpdater$")))
         return true;
     for (size_t i = 0; cls->loader_key == LOADER_BOOT && i < COUNT_OF(prefixes); i++)
         if (starts_with(cls->name, prefixes[i]))
             return true;
     return false;
+}
+
+/* A race may replace what these have cached, but only with a handle that does the same. */
+static bool caches_handles(const Class *cls)
+{
+    return native_class_is(cls, JDK_VAR_HANDLE) ||
+           native_class_is(cls, "java/lang/invoke/VarForm") ||
+           native_class_is(cls, "jdk/internal/foreign/layout/ValueLayouts$AbstractValueLayout");
 }
 
 Constancy library_field_constancy(const Field *field)
@@ -164,7 +179,7 @@ Constancy library_field_constancy(const Field *field)
     /* A string's bytes are stable too, but to know them gains too little. The library does replace
      * stable references that are not final, in races and in caches, and code would keep the old. */
     if (holder->loader_key == LOADER_BOOT && holder != known.string &&
-        (is_final || field->kind != 'L') &&
+        (is_final || field->kind != 'L' || caches_handles(holder)) &&
         attribute_has_annotation(holder->file, field_info(field).attributes,
                                  "Ljdk/internal/vm/annotation/Stable;"))
         return CONSTANCY_STABLE;

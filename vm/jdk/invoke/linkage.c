@@ -25,6 +25,7 @@ static const struct {
     {"linkToSpecial", POLYMORPHIC_DIRECT},
     {"linkToVirtual", POLYMORPHIC_SELECTING},
     {"linkToInterface", POLYMORPHIC_SELECTING},
+    {"linkToNative", POLYMORPHIC_FOREIGN},
 };
 
 /* The methods of VarHandle.AccessMode. */

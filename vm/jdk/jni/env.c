@@ -100,7 +100,7 @@ static void leave_native_code(JniThread *env)
         blocking_end(env->thread);
 }
 
-_Noreturn static void await_end_of_process(void)
+void jni_await_end_of_process(void)
 {
     for (;;)
         pause();
@@ -112,7 +112,7 @@ static void stop_if_dying(JniThread *env)
         return;
     env->critical_depth = 0;
     enter_native_code(env);
-    await_end_of_process();
+    jni_await_end_of_process();
 }
 
 HandleScope jni_enter(JNIEnv *env)
@@ -140,7 +140,7 @@ void jni_fail(const char *message)
     if (!isolate || isolate_is_foreground(isolate))
         abort();
     isolate_fail(isolate, "fatal error in native method: %s", message);
-    await_end_of_process();
+    jni_await_end_of_process();
 }
 
 void jni_await_death(Thread *t)
@@ -177,6 +177,33 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
     env->exception = ref_encode(t, handle_get(outer_exception));
     while (env->frame > outer_frame)
         jni_pop_frame(env);
+    env->run_depth--;
+}
+
+JniThread *jni_begin_bare(Thread *t, bool is_critical)
+{
+    JniThread *env = LIKELY(t->library.jni) ? t->library.jni : jni_thread(t);
+    if (UNLIKELY(!env || !t->isolate->library.jni->isolate)) {
+        if (env)
+            jni_await_death(t);
+        return NULL;
+    }
+    env->run_depth++;
+    env->frame++;
+    env->critical_depth = is_critical;
+    enter_native_code(env);
+    return env;
+}
+
+/* The code may have found the JNIEnv all the same, and made local references. */
+void jni_end_bare(JniThread *env)
+{
+    leave_native_code(env);
+    env->critical_depth = 0;
+    if (UNLIKELY(env->locals))
+        jni_pop_frame(env);
+    else
+        env->frame--;
     env->run_depth--;
 }
 

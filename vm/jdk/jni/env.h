@@ -66,6 +66,12 @@ typedef struct {
 } JniRun;
 void jni_run(JniThread *env, const JniRun *steps, void *context);
 
+/* The same in two halves, for code that is given no JNIEnv. A critical call holds off the
+ * collector. jni_begin_bare collects only if it fails, when it returns NULL with an exception
+ * pending. */
+JniThread *jni_begin_bare(Thread *t, bool is_critical);
+void jni_end_bare(JniThread *env);
+
 /* Room for a copy of a string or an array, which counts against limits.native_bytes until native
  * code releases it. NULL means an exception is pending. */
 void *jni_copy_new(Thread *t, size_t size, jboolean *is_copy);
@@ -124,11 +130,14 @@ void jni_add_strings(JniTable *table);
 void jni_add_registration(JniTable *table);
 
 /* references.c */
+jobject jni_global(Thread *t, const Object *object);
+void jni_delete_global(Thread *t, jobject reference);
 void jni_pop_frame(JniThread *env);
 void jni_free_references(JniRef *list);
 
 /* Sleeps until death is pending. */
 void jni_await_death(Thread *t);
+_Noreturn void jni_await_end_of_process(void);
 
 /* Prints the message and, as java does, aborts. In a server the isolate fails instead, with the
  * message as its reason. Any thread that runs native code may call this. */
@@ -138,5 +147,13 @@ _Noreturn void jni_fail(const char *message);
 JniVm *jni_created_vm(void);
 bool jni_supports_version(jint version);
 jint jni_newest_version(void);
+
+/* The calling OS thread's JniThread, for which it is attached as a daemon if need be. NULL where
+ * destructors run at the exit. If the thread cannot be attached, this does not return. */
+JniThread *jni_adopt_caller(void);
+
+/* libraries.c. Makes the process look to native code as java's does, unless that has been done.
+ * False means an exception is pending, which names `what`. */
+bool jni_prepare_process(Thread *t, const char *what);
 
 #endif

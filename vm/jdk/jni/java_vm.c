@@ -148,6 +148,29 @@ static jint attach_daemon(JavaVM *vm, void **result, void *args)
     return attach_as(vm, result, args, true);
 }
 
+static bool is_ending(void)
+{
+    lock_acquire(&the_vm.lock);
+    Isolate *isolate = the_vm.isolate;
+    if (isolate)
+        lock_acquire(&isolate->threads.lock);
+    bool is_over = !isolate || isolate->life.is_dying;
+    if (isolate)
+        lock_release(&isolate->threads.lock);
+    lock_release(&the_vm.lock);
+    return is_over;
+}
+
+JniThread *jni_adopt_caller(void)
+{
+    void *env = attached_env();
+    if (LIKELY(env) || runs_destructors || attach_daemon(&the_vm.functions, &env, NULL) == JNI_OK)
+        return env;
+    if (is_ending())
+        jni_await_end_of_process();
+    jni_fail("the thread that makes an upcall cannot be attached; it counts in limits.threads");
+}
+
 /* Only the host ends an isolate. */
 static jint destroy(UNUSED JavaVM *vm)
 {

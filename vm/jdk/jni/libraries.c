@@ -1,9 +1,11 @@
-/* jdk.internal.loader.NativeLibraries: System.load and System.loadLibrary.
+/* jdk.internal.loader: System.load, System.loadLibrary, and the foreign API's symbol lookups.
  *
  * An isolate that may load libraries is the only one in its process, so they are loaded
- * as java loads them. The class library loads one at a time. */
+ * as java loads them. */
+#include "base/text.h"
 #include "classes/image.h"
 #include "jdk/core/locale.h"
+#include "jdk/foreign/access.h"
 #include "jdk/io/path.h"
 #include "jdk/jni/env.h"
 #include "jdk/jni/jdk_libraries.h"
@@ -12,10 +14,12 @@
 #include "os/allowance.h"
 #include "runtime/resources/caller.h"
 #include "runtime/resources/notices.h"
+#include "runtime/threads/monitor.h"
 #include "runtime/threads/threads.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
+#include <gnu/lib-names.h>
 #include <limits.h>
 #include <locale.h>
 #include <stdio.h>
@@ -23,8 +27,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The handle for a library that is never opened. Any value but 0 would do. */
-enum { NO_CODE = -1 };
+/* Handles for libraries that are never opened. The second is the JDK's for the default lookup,
+ * which is empty and only depends on the C library. */
+enum { NO_CODE = -1, C_LIBRARY = -2 };
+
+#define LOADING_CLASS "jdk/internal/loader/NativeLibraries"
 
 enum { ERROR_BYTES = 2 * PATH_MAX };
 
@@ -114,7 +121,6 @@ static int start_companion(Thread *t)
     return stdio_capture_native_output(t) ? 0 : errno;
 }
 
-/* Makes the process look to native code as java's does. False means an exception is pending. */
 static bool prepare_process(Thread *t, const char *path)
 {
     if (t->isolate->library.jni)
@@ -134,6 +140,19 @@ static bool prepare_process(Thread *t, const char *path)
     return !exception_pending(t);
 }
 
+bool jni_prepare_process(Thread *t, const char *what)
+{
+    const Class *cls = JDK_LOAD(t, LOADING_CLASS);
+    Object *lock = cls ? class_mirror(t, cls) : NULL;
+    uint32_t held = t->stack.lock_count;
+    if (!lock || !monitor_enter(t, lock))
+        return false;
+    bool is_prepared = prepare_process(t, what);
+    if (!exception_is_death(t))
+        monitor_release_to(t, held);
+    return is_prepared;
+}
+
 /* A path of NULL stands for the process. NULL means an exception is pending. */
 static void *open_library(Thread *t, const char *path, const char *name)
 {
@@ -143,7 +162,7 @@ static void *open_library(Thread *t, const char *path, const char *name)
                         "%s: loading a native library needs allow.jni in the isolate's spec", name);
         return NULL;
     }
-    if (!prepare_process(t, name))
+    if (!jni_prepare_process(t, name))
         return NULL;
     Opening opening = {.path = path};
     run_as_native(t, open_file, &opening);
@@ -194,10 +213,25 @@ typedef struct {
     void *address;
 } Lookup;
 
+/* The mathematical library depends on the rest, so its handle finds the symbols of both. */
+static void *c_library(void)
+{
+    static void *_Atomic handle;
+    return handle ? handle : (handle = dlopen(LIBM_SO, RTLD_LAZY | RTLD_NOLOAD));
+}
+
+/* The executable replaces some of the C library's symbols, malloc and free among them. To call the
+ * originals would mix two allocators. */
+static void *symbol_in(void *handle, const char *symbol)
+{
+    void *address = dlsym(handle, symbol);
+    return address && address == dlsym(c_library(), symbol) ? dlsym(RTLD_DEFAULT, symbol) : address;
+}
+
 static void look_up(void *context)
 {
     Lookup *lookup = context;
-    lookup->address = dlsym(lookup->handle, lookup->symbol);
+    lookup->address = symbol_in(lookup->handle, lookup->symbol);
 }
 
 /* A lookup in a library counts as native code, so that the library is not closed meanwhile. */
@@ -206,6 +240,8 @@ static void *find_symbol(Thread *t, void *handle, const char *symbol)
     Lookup lookup = {handle, symbol, NULL};
     if (symbol && handle == RTLD_DEFAULT)
         return SYSTEM_CALL_ONCE(t, dlsym(handle, symbol));
+    if (symbol && handle == (void *)C_LIBRARY)
+        return SYSTEM_CALL_ONCE(t, symbol_in(c_library(), symbol));
     if (symbol)
         run_as_native(t, look_up, &lookup);
     return lookup.address;
@@ -264,14 +300,21 @@ static jint initialize(Thread *t, void *handle, const char *name, bool is_built_
     return version;
 }
 
+static bool is_c_library(const char *path)
+{
+    return path && ends_with(path, "/libsyslookup.so");
+}
+
 static bool load(Thread *t, Handle library, Handle string, bool is_built_in, bool is_jni)
 {
     const char *name =
         is_built_in ? string_to_utf8(t, handle_get(string), NULL) : path_from_string(t, string);
-    bool has_code = name && (is_built_in ? is_linked(t, name) : !jdk_library_is_skipped(t, name));
+    int64_t stand_in = is_c_library(name) ? C_LIBRARY : NO_CODE;
+    bool has_code = name && stand_in == NO_CODE &&
+                    (is_built_in ? is_linked(t, name) : !jdk_library_is_skipped(t, name));
     void *handle = has_code ? open_library(t, is_built_in ? NULL : name, name) : NULL;
     jint version = handle && is_jni ? initialize(t, handle, name, is_built_in) : JNI_VERSION_1_8;
-    JDK_FIELD(handle_get(library), int64_t, "handle") = handle ? (int64_t)handle : NO_CODE;
+    JDK_FIELD(handle_get(library), int64_t, "handle") = handle ? (int64_t)handle : stand_in;
     JDK_FIELD(handle_get(library), int32_t, "jniVersion") = version;
     return true;
 }
@@ -279,7 +322,7 @@ static bool load(Thread *t, Handle library, Handle string, bool is_built_in, boo
 /* Called once the library's class loader is unreachable. */
 static void unload(Thread *t, Handle name, bool is_built_in, bool is_jni, int64_t handle)
 {
-    if (handle == NO_CODE)
+    if (handle == NO_CODE || handle == C_LIBRARY)
         return;
     const char *linked_name = is_built_in ? string_to_utf8(t, handle_get(name), NULL) : NULL;
     if (is_jni)
@@ -311,6 +354,29 @@ static void unload_for_jni(Thread *t, Handle name, bool is_built_in, int64_t han
     unload(t, name, is_built_in, true, handle);
 }
 
+/* A name without a slash is for the dynamic linker to find. */
+static bool load_raw(Thread *t, Handle library, Handle string)
+{
+    Opening opening = {.path = string_to_utf8(t, handle_get(string), NULL)};
+    const char *what = opening.path ? scratch_printf(t, "loading %s", opening.path) : NULL;
+    if (is_c_library(opening.path))
+        opening.handle = (void *)C_LIBRARY;
+    else if (what && foreign_require_permission(t, what) && jni_prepare_process(t, opening.path))
+        run_as_native(t, open_file, &opening);
+    JDK_FIELD(handle_get(library), int64_t, "handle") = (int64_t)opening.handle;
+    return opening.handle != NULL;
+}
+
+static void unload_raw(Thread *t, Handle name, int64_t handle)
+{
+    unload(t, name, false, false, handle);
+}
+
+static const Native raw_natives[] = {
+    NATIVE("load0(LL)Z", load_raw),
+    NATIVE("unload0(LJ)V", unload_raw),
+};
+
 static const Native loading_natives[] = {
     NATIVE("findBuiltinLib(L)L", find_built_in),
     NATIVE("load(LLZZZ)Z", load),
@@ -325,7 +391,8 @@ static const Native entry_natives[] = {
 };
 
 const NativeClass library_natives[] = {
-    NATIVE_CLASS("jdk/internal/loader/NativeLibraries", loading_natives),
+    NATIVE_CLASS(LOADING_CLASS, loading_natives),
     NATIVE_CLASS("jdk/internal/loader/NativeLibrary", entry_natives),
+    NATIVE_CLASS("jdk/internal/loader/RawNativeLibraries", raw_natives),
     {0},
 };

@@ -129,11 +129,9 @@ static void delete_local(JNIEnv *env, jobject reference)
         retire_local(t->library.jni, node);
 }
 
-static jobject new_shared(JNIEnv *env, jobject reference, jobjectRefType kind)
+static jobject new_shared(Thread *t, const Object *object, jobjectRefType kind)
 {
-    JNI_ENTRY(t, env);
     JniVm *vm = t->isolate->library.jni;
-    const Object *object = jni_object(t, reference);
     JniRef *node = object ? new_node(t, object, kind) : NULL;
     if (node) {
         lock_acquire(&vm->lock);
@@ -143,19 +141,25 @@ static jobject new_shared(JNIEnv *env, jobject reference, jobjectRefType kind)
     return (jobject)node;
 }
 
+jobject jni_global(Thread *t, const Object *object)
+{
+    return new_shared(t, object, JNIGlobalRefType);
+}
+
 static jobject new_global(JNIEnv *env, jobject reference)
 {
-    return new_shared(env, reference, JNIGlobalRefType);
+    JNI_ENTRY(t, env);
+    return jni_global(t, jni_object(t, reference));
 }
 
 static jweak new_weak(JNIEnv *env, jobject reference)
 {
-    return new_shared(env, reference, JNIWeakGlobalRefType);
+    JNI_ENTRY(t, env);
+    return new_shared(t, jni_object(t, reference), JNIWeakGlobalRefType);
 }
 
-static void delete_shared(JNIEnv *env, jobject reference)
+void jni_delete_global(Thread *t, jobject reference)
 {
-    JNI_ENTRY(t, env);
     JniRef *node = (JniRef *)reference;
     if (!node || (node->kind != JNIGlobalRefType && node->kind != JNIWeakGlobalRefType))
         return;
@@ -164,6 +168,12 @@ static void delete_shared(JNIEnv *env, jobject reference)
     lock_release(&t->isolate->library.jni->lock);
     ledger_refund(t->isolate->resources.ledger, sizeof *node);
     free(node);
+}
+
+static void delete_shared(JNIEnv *env, jobject reference)
+{
+    JNI_ENTRY(t, env);
+    jni_delete_global(t, reference);
 }
 
 static jint ensure_capacity(UNUSED JNIEnv *env, jint capacity)

@@ -16,6 +16,7 @@
 #include "base/kernel_file.h"
 #include "base/standing.h"
 #include "base/vector.h"
+#include "os/lock.h"
 #include "os/own_threads.h"
 
 enum { PROBED_KEYS = 16 };
@@ -37,6 +38,8 @@ static struct {
     uint32_t handle_capacity;
     bool has_lost_track;
 } before;
+
+static pthread_mutex_t handles_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void read_hooks(Hooks *hooks)
 {
@@ -112,20 +115,24 @@ void traces_begin(void)
 
 void traces_note_open(void *handle)
 {
+    lock_acquire(&handles_lock);
     if (VECTOR_RESERVE(before.handles, before.handle_capacity, before.handle_count + 1))
         before.handles[before.handle_count++] = handle;
     else
         before.has_lost_track = true;
+    lock_release(&handles_lock);
 }
 
 void traces_note_close(const void *handle)
 {
+    lock_acquire(&handles_lock);
     uint32_t i = 0;
     while (i < before.handle_count && before.handles[i] != handle)
         i++;
     if (i < before.handle_count)
         memmove((void *)&before.handles[i], (void *)&before.handles[i + 1],
                 (--before.handle_count - i) * sizeof *before.handles);
+    lock_release(&handles_lock);
 }
 
 /* A library may have given them its own buffers. */

@@ -2,7 +2,7 @@
  * another isolate.
  *
  * Descriptors are not among them, since they go with the isolate's table. Nor is memory that has
- * leaked, which does no harm to the next. One thread at a time may call these. */
+ * leaked, which does no harm to the next. */
 #ifndef VM_JDK_JNI_TRACES_H
 #define VM_JDK_JNI_TRACES_H
 
@@ -11,7 +11,7 @@
 /* Notes the state of the process, before an isolate's first library is opened. */
 void traces_begin(void);
 
-/* Note that the VM has opened, or has closed, a handle of the dynamic linker. */
+/* Note that the VM has opened, or has closed, a handle of the dynamic linker. Any thread may. */
 void traces_note_open(void *handle);
 void traces_note_close(const void *handle);
 

@@ -1,16 +1,11 @@
 /* jdk.internal.misc.Unsafe: native memory and bulk operations. Java code has checked the sizes. */
-#include "classfile/descriptor.h"
 #include "jdk/lang/unsafe.h"
 #include "jdk/native.h"
-#include "runtime/frames.h"
 #include "runtime/resources/mappings.h"
 #include "runtime/threads/blocking.h"
-#include "runtime/threads/safepoint.h"
 
 #include <string.h>
 #include <sys/param.h>
-
-#define SCOPED_ACCESS_CLASS "jdk/internal/misc/ScopedMemoryAccess"
 
 enum { BYTES_PER_POLL = 1 << 20 };
 
@@ -111,39 +106,6 @@ static void copy_memory(Thread *t, Handle self, Handle from_base, int64_t from_o
     copy_swap_memory(t, self, from_base, from_offset, to_base, to_offset, size, 1);
 }
 
-/* The methods that check a scope also use it in an exception handler, so the argument stays live
- * even in compiled frames. */
-static bool has_argument(const FrameIterator *it, Ref object)
-{
-    unsigned slot = !(it->method->flags & ACC_STATIC);
-    for (const char *p = method_descriptor(it->method) + 1; *p != ')'; p = descriptor_next(p)) {
-        if (*p == 'L' && frames_local(it, slot) == object)
-            return true;
-        slot += kind_slots(descriptor_kind(p));
-    }
-    return false;
-}
-
-static bool is_accessing(const Thread *thread, Ref scope)
-{
-    for (FrameIterator it = frames_of(thread); frames_next(&it);)
-        if (native_class_is(it.method->holder, SCOPED_ACCESS_CLASS) && has_argument(&it, scope))
-            return true;
-    return false;
-}
-
-/* A shared scope closes only if no thread is between checking it and touching its memory. */
-static bool close_scope(Thread *t, UNUSED Handle self, Handle scope, UNUSED Handle error)
-{
-    bool is_free = true;
-    safepoint_begin(t);
-    for (const Thread *other = t->isolate->threads.first; other && is_free;
-         other = other->listing.next)
-        is_free = other == t || !is_accessing(other, ref_encode(t, handle_get(scope)));
-    safepoint_end(t);
-    return is_free;
-}
-
 static const Native memory_natives[] = {
     NATIVE("allocateMemory0(J)J", allocate_memory),
     NATIVE("reallocateMemory0(JJ)J", reallocate_memory),
@@ -153,13 +115,7 @@ static const Native memory_natives[] = {
     NATIVE("copySwapMemory0(LJLJJJ)V", copy_swap_memory),
 };
 
-static const Native scoped_natives[] = {
-    NATIVE_NOTHING("registerNatives()V"),
-    NATIVE("closeScope0(LL)Z", close_scope),
-};
-
 const NativeClass unsafe_memory_natives[] = {
     NATIVE_CLASS(UNSAFE_CLASS, memory_natives),
-    NATIVE_CLASS(SCOPED_ACCESS_CLASS, scoped_natives),
     {0},
 };

@@ -86,6 +86,8 @@ static inline uint64_t constant_bits(const Node *node)
 /* How many of a call's arguments go in registers. The rest go in the frame's first words. */
 static inline uint32_t call_register_count(const Node *call)
 {
+    if (call->operation == IR_CALL_RUNTIME && call->value == HELPER_call_foreign)
+        return 2;
     return call->operation == IR_CALL_LEAF ? LEAF_REGISTER_ARGUMENTS : REGISTER_ARGUMENTS;
 }
 

@@ -127,7 +127,9 @@ static Node *access_field(Builder *b, const Instruction *at)
     Node *object = field->flags & ACC_STATIC
                        ? witness_state(b, field->holder, EXPECT_INITIALIZED)
                        : builder_non_null(b, builder_read(b, at->b, TYPE_REF), TRAP_EXPECTED);
-    unsigned alias = hash_text(HASH_START, field->name) % ALIAS_FIELDS;
+    unsigned alias = library_is_scope_state(field)
+                         ? ALIAS_POLLED
+                         : hash_text(HASH_START, field->name) % ALIAS_FIELDS;
     bool is_load = b->a->shape->instructions[b->a->position].result;
     Node *node =
         access_node(b, is_load ? IR_LOAD : IR_STORE, object, field->offset, field->kind, alias);

@@ -230,6 +230,20 @@ static void call_site(Builder *b, PendingCall *call, const Instruction *at)
                 false);
 }
 
+static void call_foreign(Builder *b, PendingCall *call)
+{
+    INVARIANT(call->arguments.count);
+    const char *result = descriptor_return(shape_member(b->a->shape, b->a->position).descriptor);
+    Arguments arguments = {0};
+    APPEND(b->g->arena, arguments, call->arguments.items[call->arguments.count - 1]);
+    APPEND(b->g->arena, arguments, int_constant(b, *result));
+    for (uint32_t i = 0; i + 1 < call->arguments.count; i++)
+        APPEND(b->g->arena, arguments, call->arguments.items[i]);
+    Node *node = builder_call_node(b, IR_CALL_RUNTIME, call->type, arguments);
+    node->value = HELPER_call_foreign;
+    builder_finish(b, &call->results, node);
+}
+
 static void call_linked(Builder *b, PendingCall *call, const Instruction *at)
 {
     Link link = witness_link(b);
@@ -254,6 +268,9 @@ void build_call(Builder *b)
     switch (at->operation) {
     case DO_invoke_basic:
         call_form(b, &call);
+        break;
+    case DO_invoke_foreign:
+        call_foreign(b, &call);
         break;
     case DO_invoke_site:
     case DO_invoke_site_on:

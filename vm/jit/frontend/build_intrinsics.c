@@ -161,7 +161,8 @@ static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arg
     case INTRINSIC_PUT_CHAR:
         return access_char(b, items, intrinsic == INTRINSIC_GET_CHAR);
     case INTRINSIC_CHECK_INDEX:
-        builder_guard(b, (Test){IF_GE, items[1], int_constant(b, 0), false}, TRAP_EXPECTED);
+        builder_guard(b, (Test){IF_GE, items[1], graph_constant(b->g, type, 0), false},
+                      TRAP_EXPECTED);
         builder_guard(b, (Test){IF_BELOW, items[0], items[1], false}, TRAP_EXPECTED);
         return items[0];
     case INTRINSIC_KEEP_ALIVE:

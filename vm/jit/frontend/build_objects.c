@@ -6,6 +6,7 @@
 #include "jit/frontend/builder.h"
 #include "runtime/class_state.h"
 #include "runtime/known.h"
+#include "runtime/library.h"
 
 /* A profile may name a class that has been freed, or that only other isolates have loaded. */
 static const Class *usable_class(Builder *b, uint32_t id)
@@ -207,6 +208,19 @@ static void build_locking(Builder *b, const Instruction *at)
     }
 }
 
+static Node *check_range(Builder *b, Node *address, Node *length)
+{
+    if (!b->domain->checks_addresses || (node_is_constant(length) && !length->value))
+        return length;
+    Node *call = graph_node(b->g, IR_CALL_LEAF, TYPE_LONG,
+                            long_constant(b, (int64_t)b->a->data->method), address);
+    call->target = library_range_length;
+    APPEND(b->g->arena, call->inputs, node_actual(length));
+    builder_add(b, call);
+    builder_guard(b, (Test){IF_NE, call, long_constant(b, RANGE_REFUSED), false}, TRAP_EXPECTED);
+    return call;
+}
+
 bool build_object_use(Builder *b)
 {
     const Instruction *at = current_instruction(b);
@@ -218,6 +232,9 @@ bool build_object_use(Builder *b)
     case FAMILY_TYPE_TEST:
         if (at->operation == DO_check_receiver)
             check_receiver(b, builder_read(b, at->a, TYPE_REF));
+        else if (at->operation == DO_check_range)
+            value = check_range(b, builder_read(b, at->b, TYPE_LONG),
+                                builder_read(b, at->a, TYPE_LONG));
         else
             value = test_type(b, at);
         break;

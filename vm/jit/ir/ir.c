@@ -1,10 +1,22 @@
 #include "jit/ir/ir.h"
 
+/* An address without a base is outside the heap. */
+static bool stores_outside_heap(const Node *node)
+{
+    const Node *address = node->operation == IR_STORE_RAW ? node_input(node, 0) : NULL;
+    return address && address->operation == IR_ADDRESS && !node_is_ordered(node) &&
+           node_is_constant(node_input(address, 0)) && !node_input(address, 0)->value;
+}
+
 uint64_t node_kills(const Node *node)
 {
+    if (stores_outside_heap(node))
+        return 0;
     if (node_is(node, IR_CLOBBERS) || node_is_ordered(node) ||
         (node->operation == IR_CALL_LEAF && node->value))
         return UINT64_MAX;
+    if (node_is(node, IR_COLLECTS))
+        return UINT64_C(1) << ALIAS_POLLED;
     return node->operation == IR_STORE ? UINT64_C(1) << node->alias : 0;
 }
 

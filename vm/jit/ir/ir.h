@@ -30,8 +30,9 @@ typedef struct {
 enum { ALIAS_COUNT = 64, ALIAS_FIELDS = 52 };
 enum {
     ALIAS_REFERENCE_ELEMENTS = ALIAS_FIELDS,
-    ALIAS_ONCE = ALIAS_COUNT - 1, /* Set once, and never by compiled code. */
-    ALIAS_CONSTANT,               /* Never changes. */
+    ALIAS_POLLED = ALIAS_COUNT - 2, /* Other threads may change it, wherever this one can pause. */
+    ALIAS_ONCE = ALIAS_COUNT - 1,   /* Set once, and never by compiled code. */
+    ALIAS_CONSTANT,                 /* Never changes. */
 };
 
 /* The slots of one interpreter frame that deoptimisation must fill. */

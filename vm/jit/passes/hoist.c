@@ -191,7 +191,7 @@ static bool remove_range_check(Loop *loop, Node *check, bool may_guard)
     const Node *counter = offset ? node_input(index, 0) : index;
     int64_t step = step_of(loop, counter);
     int64_t beyond = 0;
-    Node *limit = step && is_invariant(loop, length)
+    Node *limit = step && index->type == TYPE_INT && is_invariant(loop, length)
                       ? find_limit(loop, check, counter, step > 0, &beyond)
                       : NULL;
     if (!limit)

@@ -266,6 +266,18 @@ bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_wri
            (mapping->is_writable || !is_write);
 }
 
+bool mappings_reserve(const Thread *t, uintptr_t address, size_t size)
+{
+    for (const Mapping *mapping; (mapping = find(t->isolate->resources.mappings, address));) {
+        size_t part = bytes_from(mapping, address);
+        if (size <= part)
+            return true;
+        address += part;
+        size -= part;
+    }
+    return false;
+}
+
 void mappings_destroy(Mappings *mappings)
 {
     if (!mappings)

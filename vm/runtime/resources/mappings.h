@@ -31,6 +31,10 @@ int mappings_remove(Thread *t, void *address, size_t size);
  * poll. */
 bool mappings_allow(const Thread *t, uintptr_t address, size_t size, bool is_write);
 
+/* Whether these bytes are reserved for the isolate's mappings, so that an access either reaches one
+ * of its files or is excused. Once true, it stays so. */
+bool mappings_reserve(const Thread *t, uintptr_t address, size_t size);
+
 typedef void MappedAccess(void *context);
 bool mappings_attempt_slow(Thread *t, MappedAccess *access, void *context);
 
