@@ -47,6 +47,7 @@ foreach(group ${groups})
 endforeach()
 
 add_subdirectory(jni/native)
+add_subdirectory(foreign/native)
 
 # CTest reads the headers itself, so that editing one needs no new configuration.
 configure_file(discover.cmake.in discover.cmake @ONLY)
