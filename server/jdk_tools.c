@@ -2,6 +2,7 @@
 
 #include "vm/atoll.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -118,4 +119,14 @@ bool jdk_tools_answer(DumpPrinter *print_dump, void *context)
     unlink(path);
     close(listener);
     return is_answered;
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+void jdk_tools_invite(void)
+{
+    signal(SIGQUIT, do_nothing);
 }

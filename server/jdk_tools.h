@@ -18,4 +18,8 @@ bool jdk_tools_are_asking(void);
  * tool. */
 bool jdk_tools_answer(DumpPrinter *print_dump, void *context);
 
+/* From 25 on, a tool sends its SIGQUIT only to a process that /proc shows with a handler for it.
+ * This installs one that does nothing, for a process that blocks the signal and waits for it. */
+void jdk_tools_invite(void);
+
 #endif

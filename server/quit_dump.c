@@ -42,6 +42,7 @@ void quit_dump_prepare(void)
 {
     sigset_t set = quit_signal();
     pthread_sigmask(SIG_BLOCK, &set, NULL);
+    jdk_tools_invite();
 }
 
 void quit_dump_join(AtollIsolate *isolate)

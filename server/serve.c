@@ -201,6 +201,7 @@ int command_serve(int argc, char **argv)
     sigemptyset(&server.signals);
     hold_signal(&server, SIGHUP);
     hold_signal(&server, SIGQUIT);
+    jdk_tools_invite();
     ignore_stray_signals();
     descriptor_limit_raise();
     widen_futex_table();

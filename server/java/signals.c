@@ -3,6 +3,7 @@
 #include "admin/java/protocol.h"
 #include "base/caller_line.h"
 #include "base/child.h"
+#include "server/jdk_tools.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -68,7 +69,7 @@ void signals_begin(bool are_reduced)
     child_keep_statuses();
     if (are_reduced)
         return;
-    signal(SIGQUIT, SIG_DFL);
+    jdk_tools_invite();
     sigaddset(&signals.handled, SIGQUIT);
     for (size_t i = 0; i < sizeof ending / sizeof *ending; i++) {
         if (!is_ignored(ending[i]))

@@ -27,7 +27,11 @@ public record Job(String name, Program program, String prepare) {
         keys.replaceAll((key, value) -> value.toString().replace("$TESTS", Project.TESTS.toString()));
 
         String conda = keys.getProperty("conda");
-        Path jars = conda == null ? JARS : Installation.fromConda(conda);
+        String install = keys.getProperty("install");
+        Path jars = conda != null ? Installation.fromConda(conda)
+                : install != null ? Installation.of(name, install) : JARS;
+        keys.replaceAll((key, value) -> value.toString().replace("$FILES", jars.toString())
+                .replace("$JDK", Project.JDK.toString()));
         List<String> classpath = new ArrayList<>();
         words(keys, "classpath").forEach(jar -> classpath.add(jars.resolve(jar).toString()));
         String main = keys.getProperty("main");

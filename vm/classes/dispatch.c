@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "classfile/manners.h"
 #include "classfile/opcode.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
@@ -315,8 +316,8 @@ static const Method *select_for_interface(Thread *t, const Class *receiver, cons
         return selected;
     MethodSignature wanted = signature_of(resolved);
     selected = find_in_classes(receiver, &wanted);
-    /* For a conflict, HotSpot's invokeinterface departs from the JVMS: AbstractMethodError. */
-    if (!selected && is_at_invokevirtual(t))
+    /* Otherwise a conflict departs from the JVMS: AbstractMethodError. */
+    if (!selected && (java_manners[INVOKEINTERFACE_SEES_CONFLICTS] || is_at_invokevirtual(t)))
         throw_no_default(t, receiver, &wanted);
     if (!selected || (selected->flags & ACC_PUBLIC) || is_at_invokevirtual(t))
         return selected;

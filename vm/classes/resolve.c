@@ -7,6 +7,7 @@
 #include "classes/dispatch.h"
 #include "classes/failure.h"
 #include "classes/loader.h"
+#include "classfile/manners.h"
 #include "runtime/class_state.h"
 #include "runtime/describe.h"
 #include "runtime/exception.h"
@@ -100,7 +101,7 @@ static void throw_missing_field(Thread *t, const Class *named, const char *name,
                                 const char *descriptor)
 {
     HANDLE_SCOPE(t);
-    if (library_has_manner(DESCRIBES_MISSING_FIELD))
+    if (java_manners[DESCRIBES_MISSING_FIELD])
         exception_throw(t, JDK_NO_SUCH_FIELD_ERROR, "Class %s does not have member field '%s %s'",
                         describe_class(t, named), describe_type(t, descriptor), name);
     else

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "classfile/descriptor.h"
+#include "classfile/manners.h"
 #include "classfile/names.h"
 #include "classfile/parser.h"
 #include "os/kept.h"
@@ -12,6 +13,7 @@
 enum { PREVIEW_MINOR = 0xffff, FIRST_MAJOR_WITH_PREVIEW = 56, MAX_ARG_SLOTS = 255 };
 
 KEPT int classfile_newest_major = CLASSFILE_MAJOR_17;
+KEPT bool java_manners[MANNER_COUNT];
 
 static bool check_version(Parser *p)
 {

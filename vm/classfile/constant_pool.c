@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "classfile/manners.h"
 #include "classfile/parser.h"
 #include "classfile/symbols.h"
 
@@ -253,7 +254,10 @@ static bool check_name_and_type(Parser *p, Constant pair)
                            "Illegal zero length constant pool entry at %u in class %s",
                            *descriptor ? pair.first : pair.second, p->file.name);
     if (*descriptor == '(')
-        return check_method_name(p, pair.first) && check_method_descriptor(p, name, pair.second);
+        return check_method_name(p, pair.first) &&
+               (java_manners[CHECKS_INITIALIZERS_BY_USE]
+                    ? check_any_method_descriptor
+                    : check_method_descriptor)(p, name, pair.second);
     return check_field_name(p, pair.first) && check_field_descriptor(p, name, pair.second);
 }
 
@@ -272,7 +276,8 @@ static bool check_member(Parser *p, ConstantTag tag, Constant pair)
         return reject_descriptor(p, "Method", name, pair.second);
     if (tag == CONSTANT_METHODREF && *name == '<' && strcmp(name, "<init>") != 0)
         return parser_reject(p, "Bad method name at constant pool index %u", pair.first);
-    return true;
+    return tag != CONSTANT_METHODREF || !java_manners[CHECKS_INITIALIZERS_BY_USE] ||
+           check_method_descriptor(p, name, pair.second);
 }
 
 static bool check_handle_name(Parser *p, ReferenceKind kind, unsigned target)

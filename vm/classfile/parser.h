@@ -129,6 +129,8 @@ bool check_field_name(Parser *p, unsigned name);
 bool check_method_name(Parser *p, unsigned name);
 bool check_field_descriptor(Parser *p, const char *name, unsigned descriptor);
 bool check_method_descriptor(Parser *p, const char *name, unsigned descriptor);
+/* Without the rules for initialisers. */
+bool check_any_method_descriptor(Parser *p, const char *name, unsigned descriptor);
 bool reject_descriptor(Parser *p, const char *kind, const char *name, unsigned descriptor);
 
 /* access_flags.c: each reads or checks flags, and leaves only those that mean something. */

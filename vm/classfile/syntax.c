@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "classfile/manners.h"
 #include "classfile/parser.h"
 
 enum { MAX_DIMENSIONS = 255, FIRST_MAJOR_WITH_FREE_NAMES = 49 };
@@ -108,6 +109,9 @@ static const char *skip_role(Parser *p, const char *text, Role role)
 {
     switch (role) {
     case ROLE_CLASS_NAME:
+        if (java_manners[REFUSES_TRAILING_SLASH] && *text && *text != '[' &&
+            text[strlen(text) - 1] == '/')
+            return NULL;
         return *text == '[' ? skip_type(p, text) : skip_name(p, text, role);
     case ROLE_FIELD_NAME:
         return skip_name(p, text, role);
@@ -165,6 +169,12 @@ bool check_field_descriptor(Parser *p, const char *name, unsigned descriptor)
 {
     return fits_role(p, descriptor, ROLE_FIELD_DESCRIPTOR) ||
            reject_descriptor(p, "Field", name, descriptor);
+}
+
+bool check_any_method_descriptor(Parser *p, const char *name, unsigned descriptor)
+{
+    return fits_role(p, descriptor, ROLE_METHOD_DESCRIPTOR) ||
+           reject_descriptor(p, "Method", name, descriptor);
 }
 
 bool check_method_descriptor(Parser *p, const char *name, unsigned descriptor)

@@ -11,6 +11,7 @@
 
 #include "classes/image.h"
 #include "classfile/names.h"
+#include "jdk/manners.h"
 #include "jdk/requirements.h"
 #include "os/processor.h"
 #include "runtime/library.h"
@@ -95,7 +96,7 @@ static bool check_library_version(AtollError *error)
         if (constant_tag(file, field.constant_value) != CONSTANT_STRING)
             continue;
         const char *text = constant_text(file, field.constant_value);
-        if (strcmp(field.name, "VERSION_NUMBER") == 0)
+        if (strcasecmp(field.name, "java_version") == 0)
             snprintf(release.version, sizeof release.version, "%s", text);
         else if (strcasecmp(field.name, "java_runtime_version") == 0)
             snprintf(release.full_version, sizeof release.full_version, "%s", text);
@@ -139,7 +140,10 @@ bool library_open(const AtollJdk *jdk, AtollError *error)
 
 bool library_check(AtollError *error)
 {
-    return check_library_version(error) && requirements_check(error);
+    if (!check_library_version(error))
+        return false;
+    manners_adopt();
+    return requirements_check(error);
 }
 
 int library_release(void)

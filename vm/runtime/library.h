@@ -29,13 +29,6 @@ int library_release(void);
 const char *library_version(void);
 const char *library_full_version(void);
 
-/* Ways in which the release's own `java` behaves, and that of some other release does not. */
-typedef enum {
-    DESCRIBES_MISSING_FIELD, /* NoSuchFieldError names the class and the type too. */
-} JavaManner;
-
-bool library_has_manner(JavaManner manner);
-
 /* ---- Classes. None of the first eight collects. ---- */
 
 /* Fields to add to a class of the bootstrap loader: stores up to capacity and returns the count. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "classfile/descriptor.h"
+#include "classfile/manners.h"
 #include "verify/verifier.h"
 
 #define TAG(name) (1U << CONSTANT_##name)
@@ -91,8 +92,10 @@ static bool check_special_owner(Verifier *v, unsigned index, unsigned owner_inde
         return verifier_reject(v, "Bad invokespecial instruction: current class isn't assignable "
                                   "to reference class.");
     return v->file->tags[index] != CONSTANT_INTERFACE_METHODREF ||
-           verifier_reject(v, "Bad invokespecial instruction: interface method reference is in an "
-                              "indirect superinterface.");
+           verifier_reject(v, "Bad invokespecial instruction: interface method %s superinterface.",
+                           java_manners[SAYS_DIRECT_SUPERINTERFACE]
+                               ? "to invoke is not in a direct"
+                               : "reference is in an indirect");
 }
 
 static bool check_invocation(Verifier *v, const uint8_t *code, unsigned index)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "classfile/attribute.h"
+#include "classfile/manners.h"
 #include "verify/verifier.h"
 
 /* The first frame type of each form. */
@@ -148,7 +149,12 @@ static bool read_frames(Reader *r, const TypeFrame **by_offset)
     if (!frame_save(v, &v->frame, &frame))
         return false;
     unsigned next_offset = 0;
-    for (unsigned count = take(r, 2); count; count--) {
+    unsigned count = take(r, 2);
+    if (!count && java_manners[COUNTS_STACK_MAP_FRAMES])
+        return verifier_ok(v);
+    for (; count; count--) {
+        if (!r->rest.length && java_manners[COUNTS_STACK_MAP_FRAMES])
+            return reject_encoding(v, "wrong attribute size");
         unsigned offset = next_offset + read_frame(r, &frame);
         TypeFrame *kept = verifier_alloc(v, &v->method_memory, 1, sizeof *kept);
         if (!kept)

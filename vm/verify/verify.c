@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "classfile/manners.h"
 #include "verify/verifier.h"
 
 enum { FIRST_MAJOR_WITH_STACK_MAPS = 50 };
@@ -112,7 +113,7 @@ Verdict verify_class(const ClassFile *file, Hierarchy *hierarchy, VerifyMessage 
         !verify_methods(&v, file->major < FIRST_MAJOR_WITH_STACK_MAPS) &&
         file->major == FIRST_MAJOR_WITH_STACK_MAPS)
         fail_over(&v);
-    if (v.verdict == VERIFY_OK && v.ends_in_jsr)
+    if (v.verdict == VERIFY_OK && v.ends_in_jsr && !java_manners[LINKS_LAST_JSR])
         refuse_last_jsr(&v);
     chunks_free(&v.class_memory);
     return v.verdict;

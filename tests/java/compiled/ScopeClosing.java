@@ -1,4 +1,5 @@
 // options: --add-modules jdk.incubator.foreign
+// releases: 17
 // modes: comp
 import static support.Show.*;
 

@@ -132,9 +132,9 @@ public class ArrayLoops {
         long[] source = (long[]) array(long.class, length, random.nextInt());
         byte[] target = new byte[2 * length];
         Unsafe unsafe = Unsafe.getUnsafe();
-        unsafe.copyMemory(source, Unsafe.ARRAY_LONG_BASE_OFFSET + length, target,
-                Unsafe.ARRAY_BYTE_BASE_OFFSET + random.nextInt(length + 1), size);
-        unsafe.setMemory(target, Unsafe.ARRAY_BYTE_BASE_OFFSET + size, size / 2, (byte) random.nextInt());
+        unsafe.copyMemory(source, sun.misc.Unsafe.ARRAY_LONG_BASE_OFFSET + length, target,
+                sun.misc.Unsafe.ARRAY_BYTE_BASE_OFFSET + random.nextInt(length + 1), size);
+        unsafe.setMemory(target, sun.misc.Unsafe.ARRAY_BYTE_BASE_OFFSET + size, size / 2, (byte) random.nextInt());
         tally.add(target);
     }
 

@@ -59,7 +59,8 @@ public class Citizen {
     static void threads() throws Exception {
         Runnable report = () -> {
             Thread self = Thread.currentThread();
-            print("attached", self, self.isDaemon(), self.getContextClassLoader(), detach());
+            print("attached", self.getName(), self.getPriority(), self.getThreadGroup().getName(),
+                    self.isDaemon(), self.getContextClassLoader(), detach());
         };
         visit(new ThreadGroup("visitors"), false, report);
         synchronized (report) {

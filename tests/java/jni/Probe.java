@@ -102,7 +102,8 @@ public class Probe {
         inNativeThread(() -> {
             Thread thread = attached[0] = Thread.currentThread();
             System.gc();
-            print("in thread", thread, thread.isDaemon(), thread.isAlive(), count(), new Error().getStackTrace());
+            print("in thread", thread.getName(), thread.getPriority(), thread.getThreadGroup().getName(),
+                    thread.isDaemon(), thread.isAlive(), count(), new Error().getStackTrace());
         });
         print("detached", attached[0].isAlive());
 

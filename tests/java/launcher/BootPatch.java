@@ -38,7 +38,8 @@ public class BootPatch {
         classes("logging", "public class java/util/logging/Extra");
         classes("sql", "public class java/sql/Extra");
         jar("base.jar", "", Assembler.assemble("public class java/util/Heir extends fresh/Base"));
-        for (String manager : new String[] {"disallow", "default"}) {
+        boolean hasManagers = Runtime.version().feature() < 25;
+        for (String manager : (hasManagers ? "disallow default" : "disallow").split(" ")) {
             launch("--patch-module", "java.base=absent:base:base.jar", "--patch-module", "java.logging=logging",
                     "--patch-module", "java.sql=sql", "-Djava.security.manager=" + manager, "-cp", ownClassPath(),
                     "BootPatch$Report");

@@ -1,4 +1,4 @@
-// options: -Djava.system.class.loader=SystemLoader$Custom
+// options: -Xshare:off -Djava.system.class.loader=SystemLoader$Custom
 import static support.Show.print;
 
 /** java.system.class.loader puts a loader of the program's own in front of the application's. */

@@ -1,3 +1,4 @@
+// releases: 17 21
 // modes: every
 import static support.Show.*;
 

@@ -47,7 +47,7 @@ public class Access {
         System.gc();
         U.putReference(base, U.staticFieldOffset(shared), new StringBuilder("static"));
         U.compareAndSetReference(h, U.objectFieldOffset(Holder.class, "reference"), null, new StringBuilder("field"));
-        U.getAndSetReference(array, Unsafe.ARRAY_OBJECT_BASE_OFFSET + 2L * Unsafe.ARRAY_OBJECT_INDEX_SCALE,
+        U.getAndSetReference(array, sun.misc.Unsafe.ARRAY_OBJECT_BASE_OFFSET + 2L * Unsafe.ARRAY_OBJECT_INDEX_SCALE,
                 new StringBuilder("element"));
         for (int i = 0; i < 20_000; i++) {
             array[0] = new byte[2000];
@@ -62,8 +62,8 @@ public class Access {
                 U.getFloat(memory + 1));
         for (int size : new int[] {2, 4, 8}) {
             byte[] bytes = new byte[16];
-            U.copySwapMemory(null, memory, bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, 16, size);
-            U.copyMemory(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET, bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET + 1, 4);
+            U.copySwapMemory(null, memory, bytes, sun.misc.Unsafe.ARRAY_BYTE_BASE_OFFSET, 16, size);
+            U.copyMemory(bytes, sun.misc.Unsafe.ARRAY_BYTE_BASE_OFFSET, bytes, sun.misc.Unsafe.ARRAY_BYTE_BASE_OFFSET + 1, 4);
             print("swapped", bytes);
         }
         U.freeMemory(memory);

@@ -36,6 +36,10 @@ public class Unreachable {
                 }
             };
         }
+        new World("""
+                public class Old version 49
+                public static run()Object { goto start, sub:, astore 0, ldc "never returned", areturn, start:, jsr sub }
+                """).showCall("a last jsr that is reached", "Old.run");
         for (String handler : new String[] {"pop2, return", "dconst_0, ".repeat(50) + "return"}) {
             new World("""
                     public class Old version 49

@@ -42,7 +42,13 @@ public class Patient implements ClassFileTransformer {
             return null;
         }
         ClassNode node = new ClassNode();
-        new ClassReader(bytes).accept(node, 0);
+        new ClassReader(bytes) {
+            /** Hides the version from the check that refuses those after ASM's own time. */
+            @Override
+            public short readShort(int offset) {
+                return offset == 6 ? Opcodes.V17 : super.readShort(offset);
+            }
+        }.accept(node, 0);
         if (grows) {
             node.fields.add(0, new FieldNode(Opcodes.ACC_PUBLIC, "context", "J", null, null));
             node.interfaces.add("java/util/RandomAccess");

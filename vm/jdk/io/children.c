@@ -12,6 +12,7 @@
 #include "host/confinement.h"
 #include "jdk/instrument/attach_listener.h"
 #include "jdk/io/path.h"
+#include "jdk/release.h"
 #include "runtime/resources/caller.h"
 #include "runtime/resources/notices.h"
 
@@ -238,7 +239,9 @@ static int32_t process_start(Thread *t, UNUSED Handle self, UNUSED int32_t mecha
     memcpy(wanted, ARRAY_DATA(handle_get(streams), int32_t), sizeof wanted);
     int error = launch_child(t, &launch, folder, wanted);
     if (error) {
-        exception_throw(t, JDK_IO_EXCEPTION, "error=%d, %s", error, strerror(error));
+        exception_throw(t, JDK_IO_EXCEPTION,
+                        release_is(IN_17) ? "error=%d, %s" : "Exec failed, error: %d (%s) ", error,
+                        strerror(error));
         return -1;
     }
     memcpy(ARRAY_DATA(handle_get(streams), int32_t), launch.own_ends, sizeof launch.own_ends);

@@ -103,6 +103,7 @@ static const Alias served[] = {
     ALIAS("JVM_NanoTime", clock_now),
     ALIAS("JVM_handle_linux_signal", handle_signal),
     ALIAS("JVM_FindLibraryEntry", dlsym),
+    ALIAS("JVM_IsStaticallyLinked", native_nothing),
     ALIAS("JVM_IsSupportedJNIVersion", jni_supports_version),
 };
 

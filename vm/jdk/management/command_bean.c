@@ -55,6 +55,10 @@ static Object *new_command_info(Thread *t, const DiagnosticCommand *command)
     Handle name = optional_string(t, command->name);
     Handle description = optional_string(t, command->description);
     Handle impact = optional_string(t, command->impact);
+    if (release_is(IN_25))
+        return call_new(t, COMMAND_INFO_CLASS, "(" STRING STRING STRING "ZLjava/util/List;)V",
+                        handle_get(name), handle_get(description), handle_get(impact), true,
+                        handle_get(arguments));
     Handle permission = optional_string(t, command->permission.class_name);
     Handle target = optional_string(t, command->permission.name);
     Handle action = optional_string(t, command->permission.action);

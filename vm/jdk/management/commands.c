@@ -273,7 +273,7 @@ static void print_help_on(FILE *out, const char *name)
     }
     const CommandPermission *permission = &command->permission;
     fprintf(out, "%s\n%s\n\nImpact: %s\n", name, command->description, command->impact);
-    if (permission->class_name)
+    if (permission->class_name && release_is(UP_TO_21))
         fprintf(out, "\nPermission: %s(%s%s%s)\n", permission->class_name, permission->name,
                 permission->action ? ", " : "", permission->action ? permission->action : "");
     print_syntax(out, command);

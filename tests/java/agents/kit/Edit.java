@@ -28,7 +28,13 @@ public final class Edit {
 
     public static byte[] edit(byte[] bytes, Consumer<ClassNode> change) {
         ClassNode node = new ClassNode();
-        new ClassReader(bytes).accept(node, 0);
+        new ClassReader(bytes) {
+            /** Hides the version from the check that refuses those after ASM's own time. */
+            @Override
+            public short readShort(int offset) {
+                return offset == 6 ? Opcodes.V17 : super.readShort(offset);
+            }
+        }.accept(node, 0);
         change.accept(node);
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         node.accept(writer);
