@@ -28,6 +28,21 @@ function(compile_java target output)
   set_target_properties(${target} PROPERTIES STAMP ${output}.stamp)
 endfunction()
 
+# add_test_on_releases(NAME [TAGS tag...] [LABELS label...] COMMAND word...): adds it for each
+# release that is chosen when CTest runs; see add_release_test in modes.cmake.
+function(add_test_on_releases name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TAGS;LABELS;COMMAND")
+  string(MAKE_C_IDENTIFIER ${name} script)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${script}.cmake)
+  list(JOIN arg_COMMAND "\" \"" words)
+  file(GENERATE OUTPUT ${script} CONTENT "include(\"${CMAKE_SOURCE_DIR}/tests/modes.cmake\")
+set(build \"${CMAKE_BINARY_DIR}\")
+choose_releases(releases \"${arg_TAGS}\")
+add_on_releases(${name} \"${arg_LABELS}\" \"${words}\")
+")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
+endfunction()
+
 add_subdirectory(apps)
 if(NOT BUILD_TESTING)
   return()

@@ -69,5 +69,14 @@ function(add_release_test name release labels)
   get_filename_component(tests "${modes_file}" DIRECTORY)
   add_test("${name}" "${tests}/on-release" ${release} ${ARGN})
   set_tests_properties("${name}" PROPERTIES ENVIRONMENT "ATOLL_BUILD=${build}" LABELS "${labels}"
-    TIMEOUT 1800 SKIP_RETURN_CODE 77)
+    TIMEOUT 3600 SKIP_RETURN_CODE 77)
+endfunction()
+
+# add_on_releases(NAME LABELS COMMAND...): that for each of the caller's `releases`. Only the first
+# runs under the sanitizers.
+function(add_on_releases name labels)
+  foreach(release ${releases})
+    add_release_test("${name}" ${release} "${labels}" ${ARGN})
+    list(REMOVE_ITEM labels sanitize)
+  endforeach()
 endfunction()

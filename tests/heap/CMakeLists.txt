@@ -5,7 +5,6 @@ compile_java(heap_classes ${CMAKE_CURRENT_BINARY_DIR}/classes SOURCES ${sources}
   OPTIONS -Xlint:all -Werror -cp ${analyser})
 
 foreach(test own-dumps server)
-  add_test(NAME heap/${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${test} ${CMAKE_BINARY_DIR})
-  set_tests_properties(heap/${test} PROPERTIES LABELS sanitize TIMEOUT 1800
-    ENVIRONMENT "JAVA=${JAVA};ANALYSER=${analyser}")
+  add_test_on_releases(heap/${test} LABELS sanitize COMMAND env JAVA=java ANALYSER=${analyser}
+    ${CMAKE_CURRENT_SOURCE_DIR}/${test} ${CMAKE_BINARY_DIR})
 endforeach()

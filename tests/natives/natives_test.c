@@ -1,6 +1,7 @@
 #include <criterion/criterion.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "jdk/jni/jdk_libraries.h"
 #include "jdk/native.h"
@@ -18,13 +19,23 @@ typedef struct {
 static Pattern patterns[MAX_PATTERNS];
 static size_t pattern_count;
 
+static const char *setting(const char *name)
+{
+    const char *value = getenv(name);
+    cr_assert_not_null(value, "%s is not set; tests/natives/check does that", name);
+    return value;
+}
+
 static void read_patterns(void)
 {
     FILE *file = fopen(UNBOUND_FILE, "r");
     cr_assert_not_null(file);
     for (char line[MAX_LINE]; fgets(line, sizeof line, file);) {
         cr_assert_lt(pattern_count, MAX_PATTERNS);
-        if (line[0] != '#' && sscanf(line, "%1023s", patterns[pattern_count].text) == 1)
+        char releases[MAX_LINE] = "";
+        if (line[0] != '#' &&
+            sscanf(line, "%1023s %1023[0-9 ]", patterns[pattern_count].text, releases) >= 1 &&
+            (!*releases || strstr(releases, setting("RELEASE"))))
             pattern_count++;
     }
     fclose(file);
@@ -43,7 +54,7 @@ static bool is_explained(const char *class_name, const char *name)
 Test(natives, each_is_bound_or_explained)
 {
     read_patterns();
-    FILE *file = fopen(NATIVES_FILE, "r");
+    FILE *file = fopen(setting("NATIVES_FILE"), "r");
     cr_assert_not_null(file);
     char module[MAX_LINE];
     char class_name[MAX_LINE];

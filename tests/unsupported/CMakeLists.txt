@@ -3,6 +3,5 @@ set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 compile_java(unsupported_classes ${classes} SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/Uses.java
   OPTIONS -Xlint:all -Werror)
 
-add_test(NAME unsupported COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${ATOLL} ${classes}
+add_test_on_releases(unsupported COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${ATOLL} ${classes}
   $<TARGET_FILE:jni_linked>)
-set_tests_properties(unsupported PROPERTIES ENVIRONMENT JAVA_HOME=${ATOLL_TEST_JDK} TIMEOUT 300)

@@ -6,6 +6,7 @@
 #include "classes/metaspace.h"
 #include "classes/state.h"
 #include "classes/verification.h"
+#include "classfile/manners.h"
 #include "gc/heap.h"
 #include "runtime/exception.h"
 #include "runtime/known.h"
@@ -133,8 +134,7 @@ bool versions_install(const Thread *t, Version version, const Object *basis)
     const Class *original = class_identity(version.cls);
     const ClassState *state = version.cls->original ? class_state_peek(t, version.cls) : NULL;
     array_set(t, revision_of(t, original), REVISION_VERSION, (const Object *)state);
-    /* As on HotSpot 17, the first basis stays, even after a redefinition. */
-    if (!versions_peek(t, original, REVISION_BASIS))
+    if (java_manners[RENEWS_BASIS] || !versions_peek(t, original, REVISION_BASIS))
         array_set(t, revision_of(t, original), REVISION_BASIS, basis);
     /* On java every method gets a new pool, so those that stay the original's try again too. */
     failure_forget_links(t, original);

@@ -1,5 +1,5 @@
-/* manners.h: ways in which the `java` of one release checks and links classes, and that of 17 does
- * not. Programs see them in the errors that they catch. jdk/manners.c says which release has which.
+/* manners.h: ways in which the `java` of one release behaves, and that of 17 does not, for the
+ * floors that cannot see vm/jdk. jdk/manners.c says which release has which.
  */
 #ifndef VM_CLASSFILE_MANNERS_H
 #define VM_CLASSFILE_MANNERS_H
@@ -15,6 +15,8 @@ typedef enum {
     EXPLAINS_SEALING, /* The error for a subtype that is not permitted says which rule it breaks. */
     DESCRIBES_MISSING_FIELD,        /* NoSuchFieldError names the class and the type too. */
     INVOKEINTERFACE_SEES_CONFLICTS, /* Among default methods, as invokevirtual does. */
+    RENEWS_BASIS,      /* A retransformation starts from the bytes of the last redefinition. */
+    DUMPS_DECIMAL_IDS, /* The kernel's id of a thread, in a thread dump. */
     MANNER_COUNT,
 } JavaManner;
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "classfile/manners.h"
 #include "os/clock.h"
 
 /* A program chooses its threads' names, so control characters are blanked: it must not be able to
@@ -72,11 +73,16 @@ static void print_stack(FILE *out, const DumpedThread *thread)
 static void print_thread(FILE *out, const DumpedThread *thread, bool lists_synchronizers)
 {
     const AtollThread *report = &thread->report;
+    char bracket[sizeof " [4294967295]"] = "";
+    char os_id[sizeof "0xffffffff"];
+    if (java_manners[DUMPS_DECIMAL_IDS])
+        snprintf(bracket, sizeof bracket, " [%u]", (unsigned)thread->os_id);
+    snprintf(os_id, sizeof os_id, *bracket ? "%u" : "0x%x", (unsigned)thread->os_id);
     print_line(out, "\n",
-               "\"%s\" #%" PRId64 "%s prio=%d os_prio=0 cpu=%.2fms tid=0x%016" PRIx32
-               " nid=0x%x %s  [0x%016x]",
-               report->name, report->id, report->daemon ? " daemon" : "", thread->priority,
-               (double)thread->cpu_ns / NS_PER_MS, thread->serial, (unsigned)thread->os_id,
+               "\"%s\" #%" PRId64 "%s%s prio=%d os_prio=0 cpu=%.2fms tid=0x%016" PRIx32
+               " nid=%s %s  [0x%016x]",
+               report->name, report->id, bracket, report->daemon ? " daemon" : "", thread->priority,
+               (double)thread->cpu_ns / NS_PER_MS, thread->serial, os_id,
                waits[thread->wait].activity, 0U);
     print_line(out, "   ", "java.lang.Thread.State: %s%s", report->state,
                waits[thread->wait].detail);

@@ -1,4 +1,4 @@
-// options: -Xmx64m -Dgreeting=hello
+// options: -Xmx64m -XX:+UseSerialGC -Dgreeting=hello
 // args: one two
 // modes: every verify
 // tags: sanitize
@@ -74,7 +74,7 @@ public class Commands {
             String histogram = run("gcClassHistogram", option);
             print(option, histogram.lines().limit(2).toList(), lines(histogram, "Total [ \\d]{13}  [ \\d]{13}").size(),
                     lines(histogram, "[ \\d]{4}: {12}77  [ \\d]{13}  Commands\\$Counted").size(),
-                    lines(histogram, "[ \\d]{4}: [ \\d]{13}  [ \\d]{13}  (\\[B|java.lang.Class) \\(java.base@17.*\\)").size());
+                    lines(histogram, "[ \\d]{4}: [ \\d]{13}  [ \\d]{13}  (\\[B|java.lang.Class) \\(java.base@\\d.*\\)").size());
         }
         Reference.reachabilityFence(kept);
         WeakReference<Object> dropped = new WeakReference<>(new Object());
@@ -144,8 +144,9 @@ public class Commands {
 
         String dump = run("threadPrint", "-l");
         print("heading", dump.matches("(?s)\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\nFull thread dump OpenJDK 64-Bit Server VM .*"));
-        dump = dump.replaceAll("\tat .*\\$\\$Lambda.*\n", "").replaceAll("0x\\p{XDigit}{16}", "ADDRESS")
-                .replaceAll(" elapsed=\\S+", "").replaceAll("(#|cpu=|nid=0x|os_prio=)[\\d.a-f]+", "$1N")
+        // HotSpot's dumps have the frames that stack traces hide.
+        dump = dump.replaceAll("\tat .*(\\$\\$Lambda|Thread.runWith).*\n", "").replaceAll("0x\\p{XDigit}{16}", "ADDRESS")
+                .replaceAll(" elapsed=\\S+", "").replaceAll("(#|\\[(?=\\d+])|cpu=|nid=0x|nid=|os_prio=)[\\d.a-f]+", "$1N")
                 .replace("a java.lang.Class),", "a java.lang.Class for Commands$Left),");
         for (String part : dump.split("\n\n(?! )")) {
             if (part.strip().matches("(?s)(\"t-|Found |Java stack).*")) {
@@ -157,7 +158,7 @@ public class Commands {
 
     static void vm() throws JMException {
         print("version", run("vmVersion").equals(System.getProperty("java.vm.name") + " version "
-                + System.getProperty("java.vm.version") + "\nJDK " + System.getProperty("java.version") + "\n"));
+                + System.getProperty("java.vm.version") + "\nJDK " + System.getProperty("java.version").split("-")[0] + "\n"));
         print("uptime", run("vmUptime").matches("\\d+\\.\\d{3} s\n"),
                 run("vmUptime", "-date").matches("[-\\d]{10}T[:\\d]{8}\\.\\d{3}[-+]\\d{4}: \\d+\\.\\d{3} s\n"));
         String line = run("vmCommandLine");

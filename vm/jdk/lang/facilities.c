@@ -62,6 +62,11 @@ static Object *shared_folder(Thread *t)
     return string_new(t, "/tmp");
 }
 
+static Object *cpu_features(Thread *t)
+{
+    return string_new(t, "");
+}
+
 static Object *agent_properties(UNUSED Thread *t, Handle properties)
 {
     return handle_get(properties);
@@ -104,6 +109,7 @@ static const Native counter_natives[] = {
 static const Native vector_natives[] = {
     NATIVE_NOTHING("registerNatives()I"),
     NATIVE("getMaxLaneCount(L)I", max_lane_count),
+    NATIVE("getCPUFeatures()L", cpu_features),
 };
 
 static const Native tool_natives[] = {

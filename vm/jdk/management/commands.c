@@ -76,20 +76,24 @@ static void print_histogram(Thread *t, FILE *out, const char *const *values)
 
 static void print_generation(FILE *out, const char *name, uint64_t committed, uint64_t used)
 {
-    fprintf(out, " %-20s total %" PRIu64 "K, used %" PRIu64 "K\n", name, committed / KIB,
-            used / KIB);
+    fprintf(out, "%s total %" PRIu64 "K, used %" PRIu64 "K\n", name, committed / KIB, used / KIB);
 }
 
 static void print_heap_info(Thread *t, FILE *out, UNUSED const char *const *values)
 {
     HeapUsage heap = heap_usage(t->isolate->heap);
     uint64_t classes = t->isolate->classes.metaspace_bytes / KIB;
-    print_generation(out, "def new generation", heap.young_committed_bytes, heap.young_used_bytes);
-    print_generation(out, "tenured generation", heap.committed_bytes - heap.young_committed_bytes,
+    bool is_terse = release_is(IN_25);
+    print_generation(out, is_terse ? "DefNew    " : " def new generation  ",
+                     heap.young_committed_bytes, heap.young_used_bytes);
+    print_generation(out, is_terse ? "Tenured   " : " tenured generation  ",
+                     heap.committed_bytes - heap.young_committed_bytes,
                      heap.used_bytes - heap.young_used_bytes);
-    fprintf(out,
-            " Metaspace       used %" PRIu64 "K, committed %" PRIu64 "K, reserved %" PRIu64 "K\n",
-            classes, classes, classes);
+    if (!is_terse)
+        fprintf(out,
+                " Metaspace       used %" PRIu64 "K, committed %" PRIu64 "K, reserved %" PRIu64
+                "K\n",
+                classes, classes, classes);
 }
 
 /* As in java, -XX:+DisableExplicitGC does not hold for this. */
@@ -212,8 +216,8 @@ static void print_uptime(Thread *t, FILE *out, const char *const *values)
 static void print_version(Thread *t, FILE *out, UNUSED const char *const *values)
 {
     fprintf(out, "%s", initial_property(t, "java.vm.name"));
-    fprintf(out, " version %s\nJDK %s\n", initial_property(t, "java.vm.version"),
-            library_version());
+    fprintf(out, " version %s\nJDK %.*s\n", initial_property(t, "java.vm.version"),
+            (int)strcspn(library_version(), "-"), library_version());
 }
 
 /* ---- Help ---- */
@@ -273,7 +277,7 @@ static void print_help_on(FILE *out, const char *name)
     }
     const CommandPermission *permission = &command->permission;
     fprintf(out, "%s\n%s\n\nImpact: %s\n", name, command->description, command->impact);
-    if (permission->class_name && release_is(UP_TO_21))
+    if (permission->class_name && release_is(IN_17))
         fprintf(out, "\nPermission: %s(%s%s%s)\n", permission->class_name, permission->name,
                 permission->action ? ", " : "", permission->action ? permission->action : "");
     print_syntax(out, command);
