@@ -12,6 +12,7 @@
 #include "interp/interpreter.h"
 #include "runtime/frames.h"
 #include "runtime/isolate.h"
+#include "runtime/threads/mount.h"
 
 enum { WORDS_PER_CARD = CARD_BYTES / OBJECT_ALIGNMENT, REGIONS = 3 };
 _Static_assert(WORDS_PER_CARD == 64, "a card's marks fill one word");
@@ -53,6 +54,27 @@ static void mark_class(Compactor *c, uint32_t id)
     mark_slot(c, class_state_slot(c->heap->base, id));
 }
 
+/* Frames keep their classes loaded, and the constants of their code alive. */
+static void mark_frames(Compactor *c, FrameIterator it)
+{
+    while (frames_next(&it)) {
+        mark_class(c, it.method->holder_id);
+        const void *machine_frame = frames_machine_frame(&it);
+        if (!machine_frame)
+            continue;
+        const Class *const *named = NULL;
+        for (size_t i = compiled_frame_classes(machine_frame, &named); i-- > 0;)
+            mark_class(c, named[i]->id);
+        compiled_visit_frame_held(machine_frame, c->heap->base, mark_slot, c);
+    }
+}
+
+static void mark_chunk(Compactor *c, Object *chunk)
+{
+    Mount view = {.thread = c->heap->isolate->pause.holder, .chunk = {&chunk}};
+    mark_frames(c, frames_of_frozen(&view));
+}
+
 static void drain(Compactor *c)
 {
     while (c->depth) {
@@ -62,6 +84,8 @@ static void drain(Compactor *c)
         set_marks(c->heap->marks, ref, object_size_as(object, cls) / OBJECT_ALIGNMENT);
         if (cls->owner_id)
             mark_class(c, cls->owner_id);
+        if (cls == known.chunk)
+            mark_chunk(c, object);
         object_visit(object, cls, mark_slot, c);
         if (cls->layout == LAYOUT_REFERENCE && !is_marked(c, *referent_slot(object)) &&
             !references_offer(&c->discovery, object, cls))
@@ -78,15 +102,6 @@ static void revive(void *context, Ref *slot)
 {
     mark_slot(context, slot);
     drain(context);
-}
-
-static void mark_frame(Compactor *c, const FrameIterator *it)
-{
-    mark_class(c, it->method->holder_id);
-    const Class *const *named = NULL;
-    for (size_t i = compiled_frame_classes(it, &named); i-- > 0;)
-        mark_class(c, named[i]->id);
-    compiled_visit_frame_held(it, c->heap->base, mark_slot, c);
 }
 
 static void change_image_cards(Heap *heap, uint8_t from, uint8_t to)
@@ -107,8 +122,7 @@ static void mark(Compactor *c)
             !class_table[isolate->classes.list.ids[i]]->owner_id)
             mark_class(c, isolate->classes.list.ids[i]);
     EACH_THREAD (thread, isolate)
-        for (FrameIterator it = frames_of(thread); frames_next(&it);)
-            mark_frame(c, &it);
+        mark_frames(c, frames_until(thread, NULL));
     drain(c);
     references_process(&c->discovery, &(Tracer){survivor_of, revive, c});
 }

@@ -30,7 +30,11 @@ static void visit_thread(Heap *heap, Thread *thread, SlotVisitor *visit, void *c
 {
     visit_pointer(heap, &thread->object, visit, context);
     roots_visit_handles(heap, thread, visit, context);
-    for (uint32_t i = 0; i < thread->stack.lock_count; i++)
+    if (thread->current)
+        visit(context, &thread->current);
+    if (thread->scoped_values)
+        visit(context, &thread->scoped_values);
+    for (int64_t i = -(int64_t)thread->stack.outer_locks; i < thread->stack.lock_count; i++)
         visit(context, &thread->stack.locks[i].object);
     frames_visit_refs(thread, visit, context);
 }

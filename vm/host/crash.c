@@ -213,7 +213,8 @@ static void describe_java_stack(void)
 
     FrameIterator it = frames_of(t);
     for (unsigned count = 0; count < MAX_JAVA_FRAMES && frames_next(&it); count++) {
-        bool has_position = it.compiled || is_instruction_of(it.method, (uintptr_t)it.frame->ip);
+        bool has_position =
+            it.compiled || !it.frame || is_instruction_of(it.method, (uintptr_t)it.frame->ip);
         describe_frame(it.method, has_position ? frames_bci(&it) : -1, it.compiled != NULL);
     }
     if (frames_next(&it))

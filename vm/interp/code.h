@@ -117,6 +117,14 @@ static inline Slot *frame_slots_end(const Thread *t)
                                         : frame->slots;
 }
 
+/* The slots in which a frame passes arguments are its callee's locals, and the callee's map
+ * describes them. So a caller's own slots end where the callee's start. */
+static inline uint32_t frame_own_slots(const Thread *t, const Frame *frame)
+{
+    return frame == t->stack.frame ? frame->method->frame_slots
+                                   : (uint32_t)(frame[-1].slots - frame->slots);
+}
+
 static inline unsigned code_lock_slot(const MethodInfo *method)
 {
     return method->max_locals > method->arg_slots ? method->max_locals : method->arg_slots;

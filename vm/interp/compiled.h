@@ -9,6 +9,7 @@
 #include <ucontext.h>
 
 #include "atoll.h"
+#include "interp/chunk.h"
 #include "interp/code.h"
 #include "runtime/frames.h"
 #include "runtime/thread.h"
@@ -136,14 +137,27 @@ void compiled_run(Thread *t, const Compiled *code, Slot *slots);
 /* For runtime/frames.h, where one Frame stands for a run of compiled frames. compiled_next_frame
  * returns false after the last of the run. */
 bool compiled_next_frame(FrameIterator *it);
-Slot compiled_frame_slot(const FrameIterator *it, unsigned index, Slot otherwise);
+/* These two step through the methods of one machine frame. The second is false after the last. */
+void compiled_first_scope(FrameIterator *it, const void *machine_frame);
+bool compiled_next_scope(FrameIterator *it, const void *machine_frame);
+Slot compiled_frame_slot(const void *machine_frame, uint32_t scope, unsigned index, Slot otherwise);
 void compiled_visit_frame_refs(const void *machine_frame, void (*visit)(void *context, Ref *slot),
                                void *context);
 void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *slot),
                          void *context);
 
 /* The classes that must stay loaded for a frame's code to go on. Returns how many there are. */
-size_t compiled_frame_classes(const FrameIterator *it, const Class *const **classes);
+size_t compiled_frame_classes(const void *machine_frame, const Class *const **classes);
+
+/* For interp/chunk.h: what a machine frame takes there, and a run of them; and copying a run. Code
+ * that has been frozen stays in place while its domain has isolates. */
+Extent compiled_frame_extent(const void *machine_frame);
+Extent compiled_run_extent(const Frame *frame);
+void compiled_freeze(const Thread *t, const Frame *frame, ChunkCursor *to);
+
+/* Like compiled_run, for a piece of the mounted chunk that starts with a machine frame. That goes
+ * on after its call, which has ended thus. Returns the kind of the piece's result. */
+char compiled_thaw(Thread *t, CallEnd end);
 
 /* The objects that compiled code treats as constants; see jit/code/held.h. A young collection keeps
  * them all, with compiled_visit_held. A full collection keeps those that running code names, with
@@ -151,7 +165,7 @@ size_t compiled_frame_classes(const FrameIterator *it, const Class *const **clas
  * which is 0 if the object has died. */
 void compiled_visit_held(const Isolate *isolate, char *heap_base,
                          void (*visit)(void *context, Ref *slot), void *context);
-void compiled_visit_frame_held(const FrameIterator *it, char *heap_base,
+void compiled_visit_frame_held(const void *machine_frame, char *heap_base,
                                void (*visit)(void *context, Ref *slot), void *context);
 void compiled_sweep_held(const Isolate *isolate, char *heap_base,
                          Ref (*update)(void *context, Ref ref), void *context);

@@ -90,6 +90,7 @@ void exception_throw_out_of_memory(Thread *t, const char *message)
 
 void exception_throw_stack_overflow(Thread *t)
 {
+    t->scoped_values = 0; /* The code that would strike entries from that cache may overflow too. */
     if (!exception_pending(t))
         raise_bare(t, JDK_STACK_OVERFLOW_ERROR, NULL);
 }

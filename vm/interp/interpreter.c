@@ -37,6 +37,10 @@ KEPT static const Instruction *first_entry;
  * callee returns its result to slot 0 and goes on to DO_exit. */
 static const Instruction c_caller[] = {{.operation = DO_invoke_static}, {.operation = DO_exit}};
 
+/* The same where compiled code has called the interpreter. The C code between the two only passes
+ * the result on, so a continuation can do without it. */
+static const Instruction passage[] = {{.operation = DO_invoke_static}, {.operation = DO_exit}};
+
 bool interpreter_init(void)
 {
     Instruction translate = {.operation = DO_translate};
@@ -682,7 +686,7 @@ do_end_locking:
 do_monitor_enter:
     NEED_OBJECT(R(a));
     if (!monitor_try_enter(t, AT(R(a)), R(a)))
-        CALL(monitor_enter_slow(t, AT(R(a))));
+        CALL(monitor_enter_for_code(t, AT(R(a))));
     NEXT();
 do_monitor_exit:
     NEED_OBJECT(R(a));
@@ -730,14 +734,24 @@ void interpreter_push_caller(Thread *t, Slot *slots)
     *--t->stack.frame = (Frame){.ip = c_caller, .slots = slots};
 }
 
-void interpreter_push_frame(Thread *t, MethodData *data, uint32_t position, Slot *slots)
+void interpreter_mark_passage(Thread *t)
 {
-    const Method *method = data->method;
+    t->stack.frame->ip = passage;
+}
+
+bool interpreter_is_c_caller(const Frame *frame)
+{
+    return frame->ip == c_caller && !frame->compiled;
+}
+
+void interpreter_push_frame(Thread *t, const Method *method, MethodData *data, uint32_t position,
+                            Slot *slots)
+{
     *--t->stack.frame = (Frame){method,
                                 method->code->instructions + position,
                                 slots,
                                 {own_links_of(t, method)},
-                                {data->cells ? data : NULL}};
+                                {data && data->cells ? data : NULL}};
 }
 
 Slot *interpreter_open_call(Thread *t, const Method *method)

@@ -17,8 +17,15 @@ uint64_t interpreter_close_call(Thread *t, const Method *method, Frame *caller);
 /* Pushes the Frame that stands for a C caller, without checking for stack overflow. */
 void interpreter_push_caller(Thread *t, Slot *slots);
 
-/* Pushes a frame that is at the instruction with this index, and leaves its slots as they are. */
-void interpreter_push_frame(Thread *t, MethodData *data, uint32_t position, Slot *slots);
+/* Says that the Frame just pushed stands for no more than a call from compiled code. The second is
+ * true of the other Frames that stand for C code, which pin a continuation. */
+void interpreter_mark_passage(Thread *t);
+bool interpreter_is_c_caller(const Frame *frame);
+
+/* Pushes a frame that is at the instruction with this index, and leaves its slots as they are. data
+ * may be NULL. */
+void interpreter_push_frame(Thread *t, const Method *method, MethodData *data, uint32_t position,
+                            Slot *slots);
 
 /* Call once for a new method area, before any class is derived. False if there is no room. */
 bool interpreter_init(void);

@@ -115,7 +115,8 @@ bool slow_begin_locking(Thread *t)
     const Method *method = t->stack.frame->method;
     Object *object = method->flags & ACC_STATIC ? class_mirror(t, method->holder)
                                                 : ref_decode(t, t->stack.frame->slots[0]);
-    return object && monitor_enter(t, object);
+    return object && (monitor_try_enter(t, object, ref_encode(t, object)) ||
+                      monitor_enter_for_code(t, object));
 }
 
 /* Releases what the frame has locked, and says whether that was just the method's own monitor. */

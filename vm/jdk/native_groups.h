@@ -7,6 +7,8 @@
     X(system_natives)           \
     X(property_natives)         \
     X(thread_natives)           \
+    X(continuation_natives)     \
+    X(virtual_monitor_natives)  \
     X(reference_natives)        \
     X(loader_natives)           \
     X(module_natives)           \
@@ -22,6 +24,7 @@
     X(backtrace_natives)        \
     X(caller_natives)           \
     X(stack_walker_natives)     \
+    X(frame_info_natives)       \
     X(number_natives)           \
     X(facility_natives)         \
     X(instrumentation_natives)  \

@@ -34,8 +34,12 @@ static const struct {
     {JDK_MODULE, "vm:version", ANY_OBJECT, IN_ALL},
     {JDK_MODULE, "vm:grants", ANY_OBJECT, IN_ALL},
     {MEMBER_NAME, "vm:target", "J", IN_ALL},
-    {"java/lang/invoke/ResolvedMethodName", "vm:target", "J", IN_25},
-    {"java/lang/invoke/ResolvedMethodName", "vm:keeper", ANY_OBJECT, IN_25},
+    {JDK_RESOLVED_METHOD, "vm:target", "J", IN_25},
+    {JDK_RESOLVED_METHOD, "vm:keeper", ANY_OBJECT, IN_25},
+    {STACK_CHUNK, "vm:words", ANY_OBJECT, FROM_21},
+    {STACK_CHUNK, "vm:refs", ANY_OBJECT, FROM_21},
+    {STACK_CHUNK, "vm:locks", ANY_OBJECT, FROM_21},
+    {STACK_CHUNK, "vm:ticket", ANY_OBJECT, IN_25},
 };
 
 static const struct {
@@ -53,6 +57,7 @@ static const struct {
     {&jdk.system, JDK_SYSTEM, IN_ALL},
     {&jdk.loader, JDK_LOADER, IN_ALL},
     {&jdk.thread_ids, JDK_THREAD_IDS, FROM_21},
+    {&known.chunk, STACK_CHUNK, FROM_21},
 };
 
 #define AS_ROW(member, holder, name, releases) {&jdk.member, holder, name, releases},
@@ -72,6 +77,11 @@ static const struct {
                {&known.reference_discovered, REFERENCE, "discovered", IN_ALL},
                {&known.soft_reference_timestamp, SOFT_REFERENCE, "timestamp", IN_ALL},
                {&known.soft_reference_clock, SOFT_REFERENCE, "clock", IN_ALL},
+               {&known.chunk_words, STACK_CHUNK, "vm:words", FROM_21},
+               {&known.chunk_refs, STACK_CHUNK, "vm:refs", FROM_21},
+               {&known.chunk_locks, STACK_CHUNK, "vm:locks", FROM_21},
+               {&known.chunk_word_count, STACK_CHUNK, "sp", FROM_21},
+               {&known.chunk_ref_count, STACK_CHUNK, "size", FROM_21},
 
                /* Fields that have moved. */
                {&jdk.mirror_domain, JDK_CLASS, "protectionDomain", IN_25},

@@ -8,46 +8,52 @@
 
 /* An offset is 0 in a release that has no such field, unless shape.c says where it has moved.
  *    member, class, field, releases */
-#define JDK_OFFSETS(X)                                              \
-    X(mirror_domain, JDK_CLASS, "vm:domain", UP_TO_21)              \
-    X(mirror_natives, JDK_CLASS, "vm:natives", IN_ALL)              \
-    X(mirror_signers, JDK_CLASS, "vm:signers", UP_TO_21)            \
-    X(mirror_loader, JDK_CLASS, "classLoader", IN_ALL)              \
-    X(mirror_module, JDK_CLASS, "module", IN_ALL)                   \
-    X(mirror_component, JDK_CLASS, "componentType", IN_ALL)         \
-    X(mirror_data, JDK_CLASS, "classData", IN_ALL)                  \
-    X(mirror_modifiers, JDK_CLASS, "modifiers", IN_25)              \
-    X(mirror_is_primitive, JDK_CLASS, "primitive", IN_25)           \
-    X(string_value, JDK_STRING, "value", IN_ALL)                    \
-    X(string_coder, JDK_STRING, "coder", IN_ALL)                    \
-    X(system_security, JDK_SYSTEM, "security", UP_TO_21)            \
-    X(throwable_message, JDK_THROWABLE, "detailMessage", IN_ALL)    \
-    X(throwable_cause, JDK_THROWABLE, "cause", IN_ALL)              \
-    X(loader_parent, JDK_LOADER, "parent", IN_ALL)                  \
-    X(loader_name, JDK_LOADER, "name", IN_ALL)                      \
-    X(loader_name_and_id, JDK_LOADER, "nameAndId", IN_ALL)          \
-    X(loader_unnamed_module, JDK_LOADER, "unnamedModule", IN_ALL)   \
-    X(loader_parallel_locks, JDK_LOADER, "parallelLockMap", IN_ALL) \
-    X(module_name, JDK_MODULE, "name", IN_ALL)                      \
-    X(module_loader, JDK_MODULE, "loader", IN_ALL)                  \
-    X(module_grants, JDK_MODULE, "vm:grants", IN_ALL)               \
-    X(module_version, JDK_MODULE, "vm:version", IN_ALL)             \
-    X(thread_name, JDK_THREAD, "name", IN_ALL)                      \
-    X(thread_id, JDK_THREAD, "tid", IN_ALL)                         \
-    X(thread_peer, JDK_THREAD, "eetop", IN_ALL)                     \
-    X(thread_interrupted, JDK_THREAD, "interrupted", IN_ALL)        \
-    X(thread_blocker, JDK_THREAD, "parkBlocker", IN_ALL)            \
-    X(thread_holder, JDK_THREAD, "holder", FROM_21)                 \
-    X(thread_next_id, JDK_THREAD_IDS, "NEXT_TID_OFFSET", FROM_21)   \
-    X(thread_priority, JDK_THREAD, "priority", IN_17)               \
-    X(thread_status, JDK_THREAD, "threadStatus", IN_17)             \
-    X(thread_daemon, JDK_THREAD, "daemon", IN_17)                   \
+#define JDK_OFFSETS(X)                                                 \
+    X(mirror_domain, JDK_CLASS, "vm:domain", UP_TO_21)                 \
+    X(mirror_natives, JDK_CLASS, "vm:natives", IN_ALL)                 \
+    X(mirror_signers, JDK_CLASS, "vm:signers", UP_TO_21)               \
+    X(mirror_loader, JDK_CLASS, "classLoader", IN_ALL)                 \
+    X(mirror_module, JDK_CLASS, "module", IN_ALL)                      \
+    X(mirror_component, JDK_CLASS, "componentType", IN_ALL)            \
+    X(mirror_data, JDK_CLASS, "classData", IN_ALL)                     \
+    X(mirror_modifiers, JDK_CLASS, "modifiers", IN_25)                 \
+    X(mirror_is_primitive, JDK_CLASS, "primitive", IN_25)              \
+    X(string_value, JDK_STRING, "value", IN_ALL)                       \
+    X(string_coder, JDK_STRING, "coder", IN_ALL)                       \
+    X(system_security, JDK_SYSTEM, "security", UP_TO_21)               \
+    X(throwable_message, JDK_THROWABLE, "detailMessage", IN_ALL)       \
+    X(throwable_cause, JDK_THROWABLE, "cause", IN_ALL)                 \
+    X(loader_parent, JDK_LOADER, "parent", IN_ALL)                     \
+    X(loader_name, JDK_LOADER, "name", IN_ALL)                         \
+    X(loader_name_and_id, JDK_LOADER, "nameAndId", IN_ALL)             \
+    X(loader_unnamed_module, JDK_LOADER, "unnamedModule", IN_ALL)      \
+    X(loader_parallel_locks, JDK_LOADER, "parallelLockMap", IN_ALL)    \
+    X(module_name, JDK_MODULE, "name", IN_ALL)                         \
+    X(module_loader, JDK_MODULE, "loader", IN_ALL)                     \
+    X(module_grants, JDK_MODULE, "vm:grants", IN_ALL)                  \
+    X(module_version, JDK_MODULE, "vm:version", IN_ALL)                \
+    X(resolved_method_target, JDK_RESOLVED_METHOD, "vm:target", IN_25) \
+    X(resolved_method_keeper, JDK_RESOLVED_METHOD, "vm:keeper", IN_25) \
+    X(chunk_ticket, STACK_CHUNK, "vm:ticket", IN_25)                   \
+    X(thread_name, JDK_THREAD, "name", IN_ALL)                         \
+    X(thread_id, JDK_THREAD, "tid", IN_ALL)                            \
+    X(thread_peer, JDK_THREAD, "eetop", IN_ALL)                        \
+    X(thread_interrupted, JDK_THREAD, "interrupted", IN_ALL)           \
+    X(thread_blocker, JDK_THREAD, "parkBlocker", IN_ALL)               \
+    X(thread_holder, JDK_THREAD, "holder", FROM_21)                    \
+    X(thread_next_id, JDK_THREAD_IDS, "NEXT_TID_OFFSET", FROM_21)      \
+    X(thread_priority, JDK_THREAD, "priority", IN_17)                  \
+    X(thread_status, JDK_THREAD, "threadStatus", IN_17)                \
+    X(thread_daemon, JDK_THREAD, "daemon", IN_17)                      \
     X(thread_stack_size, JDK_THREAD, "stackSize", IN_17)
 
 #define JDK_SYSTEM "java/lang/System"
 #define JDK_LOADER "java/lang/ClassLoader"
 #define JDK_MODULE "java/lang/Module"
 #define JDK_THREAD "java/lang/Thread"
+#define JDK_RESOLVED_METHOD "java/lang/invoke/ResolvedMethodName"
+#define STACK_CHUNK "jdk/internal/vm/StackChunk"
+#define JDK_VIRTUAL_THREAD "java/lang/VirtualThread"
 #define JDK_THREAD_IDS JDK_THREAD "$ThreadIdentifiers"
 
 typedef struct {

@@ -89,7 +89,8 @@ static Compiled *make_code(const Compilation *c, const MachineCode *machine)
                       .class_count = g->classes.count,
                       .mortal_count = put_mortal_classes_first(g),
                       .bound_count = g->bound.count,
-                      .caution = c->caution};
+                      .caution = c->caution,
+                      .is_private = c->domain->is_private};
     Packer measured = {0};
     pack_tables(&measured, &shape, g, &machine->tables);
     Compiled *code = shelf_alloc(c->domain->shelf, SIDE_WARM, measured.size);

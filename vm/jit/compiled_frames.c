@@ -4,6 +4,7 @@
 #include "jit/code/code_cache.h"
 #include "jit/code/domain.h"
 #include "jit/deoptimize.h"
+#include "jit/frozen.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 
@@ -22,14 +23,12 @@ static size_t gather_arguments(const Compiled *code, Slot *slots, uint64_t *argu
     return data->argument_count;
 }
 
-void compiled_run(Thread *t, const Compiled *code, Slot *slots)
+static inline void enter(Thread *t, const void *entry, const uint64_t *arguments, size_t count,
+                         char kind, Slot *slots)
 {
-    uint64_t arguments[MAX_ARGUMENTS];
-    size_t count = gather_arguments(code, slots, arguments);
-    char kind = code->data->result;
     Frame *caller = t->stack.frame;
     interpreter_push_caller(t, slots);
-    uint64_t result = stub_enter(t, code->entry, arguments, count);
+    uint64_t result = stub_enter(t, entry, arguments, count);
     if (caller[-1].method)
         return; /* Deoptimisation has left frames to go on with. */
     t->stack.frame = caller;
@@ -44,36 +43,63 @@ void compiled_run(Thread *t, const Compiled *code, Slot *slots)
         to[1] = (Slot)(result >> 32);
 }
 
-bool compiled_next_frame(FrameIterator *it)
+void compiled_run(Thread *t, const Compiled *code, Slot *slots)
 {
-    if (it->compiled && it->scope) {
-        const Scope *inner = &frame_code(it->compiled)->scopes[it->scope];
-        it->position = inner->call_position;
-        it->scope = inner->parent;
-    } else {
-        const FramePc *frame = it->compiled ? frame_caller(it->compiled) : it->frame->compiled;
-        it->compiled = *frame == stub_entered ? NULL : frame;
-        if (!it->compiled)
-            return false;
-        it->position = frame_site(frame)->position;
-        it->scope = frame_site(frame)->scope;
-    }
-    it->method = frame_code(it->compiled)->scopes[it->scope].data->method;
+    uint64_t arguments[MAX_ARGUMENTS];
+    size_t count = gather_arguments(code, slots, arguments);
+    enter(t, code->entry, arguments, count, code->data->result, slots);
+}
+
+char compiled_thaw(Thread *t, CallEnd end)
+{
+    Piece piece = frozen_choose(t->stack.mount, end);
+    uint64_t arguments[REGISTER_ARGUMENTS] = {piece.words * sizeof(uint64_t), (uintptr_t)&piece};
+    enter(t, stub_thaw, arguments, 2, piece.result, t->stack.frame->slots);
+    return piece.result;
+}
+
+void compiled_first_scope(FrameIterator *it, const void *machine_frame)
+{
+    const CodeSite *site = frame_site(machine_frame);
+    it->position = site->position;
+    it->scope = site->scope;
+    it->method = frame_code(machine_frame)->scopes[it->scope].data->method;
+}
+
+bool compiled_next_scope(FrameIterator *it, const void *machine_frame)
+{
+    if (!it->scope)
+        return false;
+    const Scope *scopes = frame_code(machine_frame)->scopes;
+    it->position = scopes[it->scope].call_position;
+    it->scope = scopes[it->scope].parent;
+    it->method = scopes[it->scope].data->method;
     return true;
 }
 
-Slot compiled_frame_slot(const FrameIterator *it, unsigned index, Slot otherwise)
+bool compiled_next_frame(FrameIterator *it)
 {
-    const Compiled *code = frame_code(it->compiled);
-    const CodeSite *site = frame_site(it->compiled);
+    if (it->compiled && compiled_next_scope(it, it->compiled))
+        return true;
+    const FramePc *frame = it->compiled ? frame_caller(it->compiled) : it->frame->compiled;
+    it->compiled = *frame == stub_entered ? NULL : frame;
+    if (it->compiled)
+        compiled_first_scope(it, frame);
+    return it->compiled != NULL;
+}
+
+Slot compiled_frame_slot(const void *machine_frame, uint32_t scope, unsigned index, Slot otherwise)
+{
+    const Compiled *code = frame_code(machine_frame);
+    const CodeSite *site = frame_site(machine_frame);
     if (!site->locations)
         return otherwise;
     const ValueLocation *each = &code->locations[site->locations];
-    for (uint32_t scope = site->scope; scope != it->scope; scope = code->scopes[scope].parent)
+    for (uint32_t at = site->scope; at != scope; at = code->scopes[at].parent)
         each = locations_skip(each);
     for (; each->width != WIDTH_END; each++)
         if (each->target == index && each->place != IN_VIRTUAL)
-            return (Slot)location_read(it->compiled, *each);
+            return (Slot)location_read(machine_frame, *each);
     return otherwise;
 }
 
@@ -97,12 +123,10 @@ void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *s
         compiled_visit_frame_refs(each, visit, context);
 }
 
-size_t compiled_frame_classes(const FrameIterator *it, const Class *const **classes)
+size_t compiled_frame_classes(const void *machine_frame, const Class *const **classes)
 {
-    if (!it->compiled || it->scope)
-        return 0;
-    *classes = frame_code(it->compiled)->classes;
-    return frame_code(it->compiled)->mortal_count;
+    *classes = frame_code(machine_frame)->classes;
+    return frame_code(machine_frame)->mortal_count;
 }
 
 /* Does not take the domain's lock, since the crashed thread may hold it. */

@@ -74,9 +74,9 @@ static Slot *push_frames(const Rebuild *r, uint32_t scope, uint32_t position,
         slots = push_frames(r, own->parent, own->call_position, locations_skip(values), slots);
         slots += r->t->stack.frame->ip->b;
     }
-    interpreter_push_frame(r->t, own->data, position, slots);
-    if (r->is_stale) /* The profile may be in a domain that the isolate has left. */
-        r->t->stack.frame->data = NULL;
+    /* A stale frame's profile may be in a domain that the isolate has left. */
+    interpreter_push_frame(r->t, own->data->method, r->is_stale ? NULL : own->data, position,
+                           slots);
     memset(slots, 0, own->data->method->frame_slots * sizeof *slots);
     copy_values(r, values, (char *)slots, sizeof *slots);
     return slots;
@@ -97,10 +97,12 @@ static void rebuild(Thread *t, const FramePc *frame, const FramePc *caller, Endi
     Slot *slots = t->stack.frame->slots;
     r.is_stale = t->stack.frame->is_stale;
     t->stack.frame->compiled = (void *)caller;
-    if (*caller == stub_entered)
+    if (*caller == stub_entered) {
         t->stack.frame++;
-    else
+    } else {
         interpreter_push_caller(t, slots);
+        interpreter_mark_passage(t);
+    }
     slots = push_frames(&r, site->scope, site->position, values, slots);
     if (!ending.kind || exception_pending(t))
         return;

@@ -8,6 +8,7 @@
 #include "interp/slow_paths.h"
 #include "jit/code/domain.h"
 #include "jit/deoptimize.h"
+#include "jit/frozen.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
@@ -32,6 +33,14 @@ static HelperOutcome finish(Thread *t, Exit *exit, uint64_t result, char kind)
                                               : (HelperOutcome){result, 0};
 }
 
+HelperOutcome helper_resume(Thread *t, Exit *exit)
+{
+    const Piece *piece = (const Piece *)exit_argument(exit, 1);
+    frozen_fill(t, piece, &exit->pc);
+    helper_begin(t, exit);
+    return finish(t, exit, helper_result(piece->end.bits, piece->end.kind), piece->end.kind);
+}
+
 HelperOutcome helper_catch(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
@@ -47,6 +56,7 @@ RACES HelperOutcome helper_interpret(Thread *t, Exit *exit)
     Slot *slots = interpreter_open_call(t, data->method);
     if (!slots)
         return unwind(t, exit);
+    interpreter_mark_passage(t);
     for (unsigned i = 0; i < data->argument_count; i++) {
         uint64_t bits = exit_argument(exit, i);
         *slots++ = (Slot)bits;
@@ -180,7 +190,11 @@ HelperOutcome helper_allocate(Thread *t, Exit *exit)
 HelperOutcome helper_lock(Thread *t, Exit *exit)
 {
     helper_begin(t, exit);
-    monitor_enter_slow(t, ref_decode(t, (Ref)exit_scratch(exit, 0)));
+    Object *object = ref_decode(t, (Ref)exit_scratch(exit, 0));
+    if (!monitor_may_unmount(t))
+        monitor_enter_slow(t, object);
+    else if (!monitor_enter_soon(t, object)) /* A frame cannot be frozen with its registers. */
+        return deoptimize(t, exit);
     return finish(t, exit, 0, 'V');
 }
 

@@ -2,6 +2,7 @@
  *
  * An isolate that diverges moves to a domain of its own, so no neighbour loses code or runs the
  * agent's. Only there does the compiler list the methods that each piece of code has bound. */
+#include "jit/replacement.h"
 #include "jit/code/domain_pool.h"
 #include "jit/code/facts.h"
 #include "jit/code/helpers.h"
@@ -63,7 +64,7 @@ bool compiled_diverge(const Thread *t)
 
 void compiled_leave_former_domain(Isolate *isolate)
 {
-    if (!isolate->tiering.has_former_frames)
+    if (!isolate->tiering.has_former_frames || isolate->tiering.has_frozen_code)
         return;
     EACH_THREAD (thread, isolate)
         EACH_FRAME (frame, thread)
@@ -85,6 +86,11 @@ static bool is_stale(const Isolate *isolate, const Compiled *code)
         if (is_replaced(isolate, code->bound[i]))
             return true;
     return false;
+}
+
+bool replacement_has_outdated(const Isolate *isolate, const Compiled *code)
+{
+    return code->is_private ? is_stale(isolate, code) : isolate->tiering.former != NULL;
 }
 
 /* A callee returns to its compiled caller unseen, so a whole run of frames goes stale with any. */

@@ -31,7 +31,8 @@ enum {
     METHOD_CLASS_INITIALIZER = 1 << 5,
     METHOD_FORCE_INLINE = 1 << 6,
     METHOD_DONT_INLINE = 1 << 7,
-    METHOD_TAKES_RANGE = 1 << 8, /* See library_range_length. */
+    METHOD_TAKES_RANGE = 1 << 8,    /* See library_range_length. */
+    METHOD_CHANGES_THREAD = 1 << 9, /* It mounts or unmounts a virtual thread. */
 };
 
 enum { NOT_DISPATCHED = UINT32_MAX };

@@ -9,19 +9,40 @@
 
 typedef struct {
     const Method *method;
-    const Frame *frame; /* Compiled frames that called each other share one. */
+    const Frame
+        *frame; /* Compiled frames that called each other share one. NULL if it is frozen. */
     const Frame *next;
     const Frame *end;
     /* In compiled code: the machine frame, and which of the methods inlined there it is at. */
     const void *compiled;
     uint32_t scope;
     uint32_t position;
+
+    /* In a continuation, whose frozen frames come after `end`. For those, compiled is NULL. */
+    const Mount *mount;
+    const Mount *last;   /* Unless NULL, the walk ends with this one's frames. */
+    uint32_t words_left; /* Where a frozen frame is; see interp/chunk.h. */
+    uint32_t refs_left;
 } FrameIterator;
 
 /* for (FrameIterator it = frames_of(t); frames_next(&it);) visits frames from the innermost.
- * In a native method, that method is the first. */
+ * In a native method, that method is the first. If t carries a virtual thread, these are its
+ * frames. */
 FrameIterator frames_of(const Thread *t);
 bool frames_next(FrameIterator *it);
+
+/* All frames down to the bottom of `last`, or of the thread if that is NULL. */
+FrameIterator frames_until(const Thread *t, const Mount *last);
+
+/* The frames of the thread itself, without those of a virtual thread that it carries. */
+FrameIterator frames_of_platform(const Thread *t);
+
+/* Those of a continuation that no thread runs. Of the Mount, only `thread` and `chunk` are set. */
+FrameIterator frames_of_frozen(const Mount *view);
+
+/* The machine frame, if `it` is at the outermost method of one; or NULL. Valid until the next
+ * collection. */
+const void *frames_machine_frame(const FrameIterator *it);
 
 /* The index of the bytecode being run; -1 in a native method. */
 int frames_bci(const FrameIterator *it);
@@ -61,7 +82,8 @@ bool frames_is_live(const Thread *t, FrameMark mark);
 /* For the collector: visits every reference in t's frames that is not null. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context);
 
-/* The same for one frame. What an inlined method holds counts as its outermost caller's. */
+/* The same for one frame. What an inlined method holds counts as its outermost caller's, and what a
+ * frozen one holds as its chunk's. */
 void frames_visit_own_refs(const Thread *t, const FrameIterator *it,
                            void (*visit)(void *context, Ref *slot), void *context);
 

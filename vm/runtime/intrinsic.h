@@ -37,6 +37,7 @@ typedef enum {
     INTRINSIC_NEW_ARRAY,
     INTRINSIC_CURRENT_THREAD,
     INTRINSIC_IS_CONSTANT,
+    INTRINSIC_NOTHING, /* It is only there for HotSpot. */
     /* These only compute. */
     INTRINSIC_BITS,
     INTRINSIC_SQRT,

@@ -34,6 +34,8 @@ typedef enum {
     ROOT_MEMORY_BEANS,  /* An Object[]; see jdk/management/memory.c. */
     ROOT_BOOT_PATH,     /* Null unless classes are added to it; see jdk/core/boot_path.c. */
     ROOT_AGENTS,        /* See jdk/instrument/agents.h. */
+    ROOT_LOBBY,         /* See jdk/virtual/lobby.h. */
+    ROOT_UNBLOCKED,     /* See jdk/virtual/monitors.c. */
     ROOT_COUNT,
 } Root;
 

@@ -36,6 +36,14 @@ typedef struct {
     uint32_t soft_reference_timestamp;
     uint32_t soft_reference_clock;
 
+    /* From 21 on: the class and fields of interp/chunk.h. */
+    const Class *chunk;
+    uint32_t chunk_words;
+    uint32_t chunk_refs;
+    uint32_t chunk_locks;
+    uint32_t chunk_word_count;
+    uint32_t chunk_ref_count;
+
     /* The classes that the VM makes itself; classes/array_class.c sets these. */
     const Class *class_state;
     const Class *object_array;

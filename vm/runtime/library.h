@@ -192,6 +192,22 @@ void library_register_finalizer(Thread *t, Object *object);
 /* Called after a collection that has made references pending. Never collects. */
 void library_references_pending(Thread *t, unsigned strengths);
 
+/* ---- Virtual threads that wait for monitors ---- */
+
+/* Whether they give up their carrier meanwhile. If not, the rest is never called. */
+bool library_monitors_unmount(void);
+
+/* For a thread that has listed the object among its locks, but could not take it. Unmounts it, and
+ * then does not return. Otherwise says whether it has taken the lock after all. Only death can be
+ * left pending. */
+bool library_block_virtual(Thread *t, Handle object);
+
+/* These two need the lock of the monitor table, and never collect. The first wakes one that wants
+ * the object's lock, and says whether others still do. The second makes one or all that are in
+ * Object.wait want the lock, and says whether there was any. */
+bool library_unblock_virtual(Thread *t, Object *object);
+bool library_notify_virtual(Thread *t, Object *object, bool all);
+
 /* ---- The life of an isolate ---- */
 
 /* Boots the class library in a template, as far as is the same for every program. */

@@ -37,6 +37,10 @@ typedef struct {
     CpuTimes *cpu_times;        /* jdk/management/system.c */
     ChangedFlag *changed_flags; /* jdk/management/flags.c */
     Thread *reference_waiter;   /* jdk/core/references.c */
+
+    /* Under the lock of the monitor table. */
+    uint32_t lobby_lines; /* jdk/virtual/lobby.c */
+    Thread *unblocker;    /* jdk/virtual/monitors.c */
 } IsolateLibraryState;
 
 #endif

@@ -22,6 +22,8 @@ struct Thread {
     uint8_t *cards;
     Isolate *isolate;
     Object *exception; /* See exception.h. */
+    Ref current;       /* What Thread.currentThread gives: `object`, or a virtual thread. */
+    Ref scoped_values; /* The library's cache of them. */
     ThreadTiering tiering;
     Carrier carrier;
     JavaStack stack;

@@ -21,6 +21,7 @@ typedef struct {
     Domain *_Atomic domain;       /* NULL until it has run for a while. */
     Domain *former;               /* The one that it shared until it diverged, or NULL. */
     bool has_former_frames;       /* It still counts among that one's isolates. */
+    bool has_frozen_code;         /* A continuation may have frames of that one. */
     bool has_sought_domain;       /* Under the lock of the list of domains. */
     uint32_t compile_requests;    /* Under the compile queue's lock. */
     _Atomic int64_t compile_ns;   /* What its requests have taken. */

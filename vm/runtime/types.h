@@ -18,6 +18,7 @@ typedef struct Frame Frame;
 typedef struct Instruction Instruction;
 typedef struct Method Method;
 typedef struct MethodData MethodData;
+typedef struct Mount Mount;
 typedef struct NativeCall NativeCall;
 typedef struct Object Object;
 typedef struct SharedClass SharedClass;

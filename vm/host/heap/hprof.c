@@ -218,7 +218,7 @@ static void each_frame(HeapDump *dump, const Thread *thread, FramePutter *put)
 {
     if (has_top_frame(dump, thread))
         put(dump, dump->request.top_frame, method_line_number(dump->request.top_frame, 0));
-    for (FrameIterator it = frames_of(thread); frames_next(&it);) {
+    for (FrameIterator it = frames_until(thread, NULL); frames_next(&it);) {
         int bci = frames_bci(&it);
         put(dump, it.method, bci < 0 ? LINE_NATIVE : method_line_number(it.method, bci));
     }

@@ -82,7 +82,7 @@ static void report_thread(RootWalk *walk, Thread *thread)
     walk->root = (HeapRoot){HELD_AS_THREAD, .thread = thread};
     report(walk, ref_encode(walk->t, thread->object));
     walk->root.kind = HELD_BY_FRAME;
-    for (FrameIterator it = frames_of(thread); frames_next(&it); walk->root.depth++) {
+    for (FrameIterator it = frames_until(thread, NULL); frames_next(&it); walk->root.depth++) {
         walk->root.method = it.method;
         frames_visit_own_refs(thread, &it, report_slot, walk);
         if (it.method->holder->original || !view_is_permanent(walk->t, it.method->holder))

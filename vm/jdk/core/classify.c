@@ -95,6 +95,7 @@ uint16_t library_method_traits(const Class *holder, const MethodInfo *method)
         {"Ljdk/internal/reflect/CallerSensitive;", METHOD_CALLER_SENSITIVE},
         {"Ljdk/internal/vm/annotation/ForceInline;", METHOD_FORCE_INLINE},
         {"Ljdk/internal/vm/annotation/DontInline;", METHOD_DONT_INLINE},
+        {"Ljdk/internal/vm/annotation/ChangesCurrentThread;", METHOD_CHANGES_THREAD},
     };
     if (holder->loader_key > LOADER_PLATFORM)
         return 0;

@@ -60,6 +60,16 @@ static const Row floating_rows[] = {
     {0},
 };
 
+static const Row virtual_thread_rows[] = {
+    {"notifyJvmtiStart", "", INTRINSIC_NOTHING},
+    {"notifyJvmtiEnd", "", INTRINSIC_NOTHING},
+    {"notifyJvmtiMount", "", INTRINSIC_NOTHING},
+    {"notifyJvmtiUnmount", "", INTRINSIC_NOTHING},
+    {"notifyJvmtiHideFrames", "", INTRINSIC_NOTHING},
+    {"notifyJvmtiDisableSuspend", "", INTRINSIC_NOTHING},
+    {0},
+};
+
 #define ROWS(...) ((const Row[]){__VA_ARGS__, {0}})
 
 static const struct {
@@ -76,7 +86,9 @@ static const struct {
     {"java/lang/Double", floating_rows},
     {JDK_OBJECT, ROWS({"getClass", "", INTRINSIC_GET_CLASS})},
     {"java/lang/Thread", ROWS({"currentThread", "", INTRINSIC_CURRENT_THREAD},
-                              {"onSpinWait", "", INTRINSIC_ACQUIRE_FENCE})},
+                              {"onSpinWait", "", INTRINSIC_ACQUIRE_FENCE},
+                              {"ensureMaterializedForStackWalk", "", INTRINSIC_NOTHING})},
+    {"java/lang/VirtualThread", virtual_thread_rows},
     {"java/lang/StringUTF16",
      ROWS({"getChar", "", INTRINSIC_GET_CHAR}, {"putChar", "", INTRINSIC_PUT_CHAR})},
     {"java/lang/ref/Reference", ROWS({"reachabilityFence", "", INTRINSIC_KEEP_ALIVE})},

@@ -32,6 +32,8 @@ void thread_adopt_object(Thread *t, Object *object)
     if (object)
         threads_bind(object, t);
     t->object = object;
+    t->current = ref_encode(t, object);
+    t->scoped_values = 0;
     lock_release(&t->isolate->threads.lock);
 }
 
@@ -174,7 +176,7 @@ static void start(Thread *t, Handle self)
 
 static Object *current_thread(Thread *t)
 {
-    return t->object;
+    return ref_decode(t, t->current);
 }
 
 /* The library takes this for the address of a counter. A template cannot hold an address, so the
@@ -392,8 +394,8 @@ static const Native natives[] = {
     NATIVE("sleep(J)V", sleep_milliseconds),
     NATIVE("sleep0(J)V", sleep_nanoseconds),
     NATIVE("sleepNanos0(J)V", sleep_nanoseconds),
-    NATIVE("currentCarrierThread()L", current_thread),
     NATIVE("getNextThreadIdOffset()J", first_free_id),
+    NATIVE_NOTHING("findScopedValueBindings()L"), /* Only HotSpot ever forgets them. */
     NATIVE_NOTHING("ensureMaterializedForStackWalk(L)V"),
     NATIVE("start0()V", start),
     NATIVE("holdsLock(L)Z", holds_lock),

@@ -129,7 +129,8 @@ static Object *get_stack_context(Thread *t)
 
 static Object *get_inherited_context(Thread *t)
 {
-    return t->object ? JDK_GET_REF(t, t->object, "inheritedAccessControlContext") : NULL;
+    const Object *thread = ref_decode(t, t->current);
+    return thread ? JDK_GET_REF(t, thread, "inheritedAccessControlContext") : NULL;
 }
 
 static const Native reflection_natives[] = {

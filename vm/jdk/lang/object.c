@@ -1,6 +1,7 @@
 /* java.lang.Object, and String.intern. */
 #include "jdk/lang/arraycopy.h"
 #include "jdk/native.h"
+#include "jdk/virtual/monitors.h"
 #include "os/clock.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
@@ -59,7 +60,10 @@ static void wait_on(Thread *t, Handle self, int64_t millis)
         exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "timeout value is negative");
         return;
     }
-    if (monitor_is_held(t, handle_get(self)) && throw_if_interrupted(t))
+    bool is_held = monitor_is_held(t, handle_get(self));
+    if (is_held && !throw_if_interrupted(t) && t->stack.mount)
+        monitors_wait(t, self, millis);
+    if (exception_pending(t))
         return;
     int64_t deadline = millis ? clock_after(millis, NS_PER_MS) : NO_DEADLINE;
     if (monitor_wait(t, handle_get(self), deadline) && threads_deliver_stop(t) &&

@@ -1,8 +1,9 @@
-/* java.lang.StackWalker. A walk's anchor is the address of its FrameIterator, which lives in the
+/* java.lang.StackWalker. A walk's anchor is the address of its Walk, which lives in the
  * C frame of callStackWalk; the class library refuses to use it after that returns. */
-#include "jdk/invoke/member_name.h"
-#include "jdk/lang/backtrace.h"
+#include "jdk/lang/frame_info.h"
 #include "jdk/native.h"
+#include "jdk/release.h"
+#include "jdk/virtual/continuations.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 
@@ -16,40 +17,30 @@ enum {
     MODE_LIVE_FRAMES = 0x100,
 };
 
+typedef struct {
+    FrameIterator it;
+    Mount view; /* Of a continuation that is not running. */
+} Walk;
+
 static bool check_modes(Thread *t)
 {
     static const struct {
         const char *name;
         int32_t value;
+        Releases releases;
     } modes[] = {
-        {"FILL_CLASS_REFS_ONLY", MODE_CLASSES_ONLY},
-        {"GET_CALLER_CLASS", MODE_CALLER_CLASS},
-        {"SHOW_HIDDEN_FRAMES", MODE_SHOW_HIDDEN},
-        {"FILL_LIVE_STACK_FRAMES", MODE_LIVE_FRAMES},
+        {"CLASS_INFO_ONLY", MODE_CLASSES_ONLY, IN_25},
+        {"FILL_CLASS_REFS_ONLY", MODE_CLASSES_ONLY, UP_TO_21},
+        {"GET_CALLER_CLASS", MODE_CALLER_CLASS, UP_TO_21},
+        {"SHOW_HIDDEN_FRAMES", MODE_SHOW_HIDDEN, IN_ALL},
+        {"FILL_LIVE_STACK_FRAMES", MODE_LIVE_FRAMES, IN_ALL},
     };
     const Class *factory = native_class(t, "java/lang/StackStreamFactory");
     for (size_t i = 0; factory && i < COUNT_OF(modes); i++)
-        if (*(const int32_t *)native_static(t, factory, modes[i].name) != modes[i].value)
+        if (release_is(modes[i].releases) &&
+            *(const int32_t *)native_static(t, factory, modes[i].name) != modes[i].value)
             return false;
     return true;
-}
-
-static void store_frame(Thread *t, const FrameIterator *it, int64_t mode, Handle frames,
-                        int32_t index)
-{
-    HANDLE_SCOPE(t);
-    if (mode & MODE_CLASSES_ONLY) {
-        Object *mirror = class_mirror(t, it->method->holder);
-        if (mirror)
-            array_set(t, handle_get(frames), index, mirror);
-        return;
-    }
-    Object *info = array_get(t, handle_get(frames), index);
-    JDK_FIELD(info, int32_t, "bci") = frames_bci(it) < 0 ? 0 : frames_bci(it);
-    Handle member = handle_new(t, JDK_GET_REF(t, info, "memberName"));
-    /* The library never reads this field, which on HotSpot keeps the method alive too. */
-    if (member_name_init_method(t, member, it->method) && it->method->holder->original)
-        JDK_SET_REF(t, handle_get(member), "method", site_keeper(t, it->method));
 }
 
 /* Returns the index after the last frame that it stored. */
@@ -70,7 +61,7 @@ static int32_t fill_batch(Thread *t, FrameIterator *it, int64_t mode, int32_t co
                             "StackWalker::getCallerClass called from @CallerSensitive '%s' method",
                             describe_method(t, it->method));
         else
-            store_frame(t, it, mode, frames, end++);
+            frame_info_store(t, it, mode & MODE_CLASSES_ONLY, frames, end++);
     }
     return end;
 }
@@ -80,45 +71,74 @@ static bool is_walker(const Class *cls)
     return native_class_is(cls, "java/lang/StackWalker") || native_class_extends(cls, WALKER_CLASS);
 }
 
-static Object *call_stack_walk(Thread *t, Handle self, int64_t mode, int32_t skip, int32_t count,
-                               int32_t start, Handle frames)
+static void enter_frozen(Thread *t, Walk *walk, const Object *continuation)
+{
+    handle_set(walk->view.chunk, continuations_chunk(t, continuation));
+    walk->it = frames_of_frozen(&walk->view);
+}
+
+/* Has the library consume a first batch. Up to 21 that is described by how many frames were asked
+ * for, and from then on by how many there are. */
+static Object *walk_stack(Thread *t, Handle self, int64_t mode, int32_t skip, Handle scope,
+                          Handle continuation, int32_t count, int32_t start, Handle frames)
 {
     if (mode & MODE_LIVE_FRAMES) {
         exception_throw(t, UNSUPPORTED, "Atoll does not expose the locals and operands of frames");
         return NULL;
     }
-    FrameIterator it = frames_of(t);
-    frames_next(&it);
+    Walk walk = {frames_until(t, continuations_find(t, handle_get(scope))),
+                 {.thread = t, .chunk = handle_new(t, NULL)}};
+    frames_next(&walk.it);
     const Method *consume =
-        class_declared_method(it.method->holder, "doStackWalk", "(JIIII)Ljava/lang/Object;");
-    for (FrameIterator next = it; frames_next(&next) && is_walker(next.method->holder);)
-        it = next;
+        class_declared_method(walk.it.method->holder, "doStackWalk", "(JIIII)Ljava/lang/Object;");
+    if (handle_get(continuation))
+        enter_frozen(t, &walk, handle_get(continuation));
+    for (FrameIterator next = walk.it; frames_next(&next) && is_walker(next.method->holder);)
+        walk.it = next;
     for (int32_t i = 0; i < skip; i++)
-        frames_next(&it);
-    int32_t end = fill_batch(t, &it, mode, count, start, frames);
+        frames_next(&walk.it);
+
+    int32_t end = fill_batch(t, &walk.it, mode, count, start, frames);
     if (exception_pending(t))
         return NULL;
     Value args[] = {{.l = handle_get(self)},
-                    {.j = (int64_t)&it},
+                    {.j = (int64_t)&walk},
                     {.i = skip},
-                    {.i = count},
+                    {.i = release_is(UP_TO_21) ? count : end - start},
                     {.i = start},
                     {.i = end}};
     return call_method(t, consume, args).l;
 }
 
-static int32_t fetch_frames(Thread *t, UNUSED Handle self, int64_t mode, int64_t anchor,
-                            int32_t count, int32_t start, Handle frames)
+static Object *walk_17(Thread *t, Handle self, int64_t mode, int32_t skip, int32_t count,
+                       int32_t start, Handle frames)
 {
-    return fill_batch(t, (FrameIterator *)anchor, mode, count, start, frames);
+    Handle none = handle_new(t, NULL);
+    return walk_stack(t, self, mode, skip, none, none, count, start, frames);
 }
 
-static void init_element(Thread *t, Handle element, Handle frame)
+static Object *walk_25(Thread *t, Handle self, int32_t mode, int32_t skip, Handle scope,
+                       Handle continuation, int32_t size, int32_t start, Handle frames)
 {
-    const Object *info = handle_get(frame);
-    const Object *member = JDK_GET_REF(t, info, "memberName");
-    const Method *method = member_name_method(member);
-    backtrace_describe(t, element, method, JDK_FIELD(info, const int32_t, "bci"));
+    return walk_stack(t, self, mode, skip, scope, continuation, size - start, start, frames);
+}
+
+static int32_t fetch_frames(Thread *t, UNUSED Handle self, int64_t mode, Walk *walk, int32_t count,
+                            int32_t start, Handle frames)
+{
+    return fill_batch(t, &walk->it, mode, count, start, frames);
+}
+
+static int32_t fetch_25(Thread *t, UNUSED Handle self, int32_t mode, Walk *walk,
+                        UNUSED int32_t last_count, int32_t size, int32_t start, Handle frames)
+{
+    return fill_batch(t, &walk->it, mode, size - start, start, frames) - start;
+}
+
+static void set_continuation(Thread *t, UNUSED Handle self, Walk *walk, UNUSED Handle frames,
+                             Handle continuation)
+{
+    enter_frozen(t, walk, handle_get(continuation));
 }
 
 static const Native factory_natives[] = {
@@ -126,17 +146,16 @@ static const Native factory_natives[] = {
 };
 
 static const Native walker_natives[] = {
-    NATIVE("callStackWalk(JIIIL)L", call_stack_walk),
+    NATIVE("callStackWalk(JIIIL)L", walk_17),
+    NATIVE("callStackWalk(JILLIIL)L", walk_stack),
+    NATIVE("callStackWalk(IILLIIL)L", walk_25),
     NATIVE("fetchStackFrames(JJIIL)I", fetch_frames),
-};
-
-static const Native element_natives[] = {
-    NATIVE("initStackTraceElement(LL)V", init_element),
+    NATIVE("fetchStackFrames(IJIIIL)I", fetch_25),
+    NATIVE("setContinuation(JLL)V", set_continuation),
 };
 
 const NativeClass stack_walker_natives[] = {
     NATIVE_CLASS("java/lang/StackStreamFactory", factory_natives),
     NATIVE_CLASS(WALKER_CLASS, walker_natives),
-    NATIVE_CLASS(STACK_TRACE_ELEMENT_CLASS, element_natives),
     {0},
 };

@@ -42,7 +42,7 @@ enum { LEAF_TOTAL = 0, LEAF_READS = 1, LEAF_WRITES = 2 | LEAF_READS };
 #define LEAF_GROUPS(X)                                                        \
     X(array_leaves) X(big_integer_leaves) X(checksum_leaves) X(cipher_leaves) \
     X(digest_leaves) X(math_leaves) X(object_leaves) X(string_leaves)        \
-    X(unsafe_leaves)
+    X(unsafe_leaves) X(continuation_leaves)
 /* clang-format on */
 
 /* A leaf cannot poll for a collection or a kill, so it declines any larger job. */

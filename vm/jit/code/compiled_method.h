@@ -101,6 +101,9 @@ struct Compiled {
     const MethodData *const *bound;
     uint32_t bound_count;
     uint8_t caution;
+    bool is_private;
+
+    bool was_frozen; /* A chunk may have a frame of it; see interp/chunk.h. */
 
     /* Under the domain's lock. */
     Compiled *next;

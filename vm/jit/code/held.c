@@ -35,12 +35,11 @@ void compiled_visit_held(const Isolate *isolate, char *heap_base,
         visit_places(heap_base, 1, MIN(domain->fact_count, MAX_FACTS - 1), visit, context);
 }
 
-void compiled_visit_frame_held(const FrameIterator *it, char *heap_base,
+void compiled_visit_frame_held(const void *machine_frame, char *heap_base,
                                void (*visit)(void *context, Ref *slot), void *context)
 {
-    const Compiled *code = it->compiled && !it->scope ? frame_code(it->compiled) : NULL;
-    if (code)
-        visit_places(heap_base, code->first_held, code->held_count, visit, context);
+    const Compiled *code = frame_code(machine_frame);
+    visit_places(heap_base, code->first_held, code->held_count, visit, context);
 }
 
 typedef struct {

@@ -13,21 +13,22 @@
  * allocator uses, and takes up to two arguments in scratch registers. One that saves ARGUMENTS is
  * called as a Java method is. The comments give the arguments.
  *    name            saves */
-#define HELPERS(X)                                                                            \
-    X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */                \
-    X(select_virtual, ARGUMENTS) /* With the link as scratch argument. */                     \
-    X(select_interface, ARGUMENTS)                                                            \
-    X(call_member, ARGUMENTS) /* The thread's call_target. */                                 \
-    X(select_member, ARGUMENTS)                                                               \
-    X(new_nested, ARGUMENTS) /* The class, how many lengths there are, and those. */          \
-    X(call_foreign,                                                                           \
-      ARGUMENTS)        /* An entry point and the result's kind; the rest is in the frame. */ \
-    X(catch, ARGUMENTS) /* As if called from a site that an exception has reached. */         \
-    X(trap, ALL)                                                                              \
-    X(attend, ALL)                                                                            \
-    X(allocate, ALL) /* The class, and the length of an array. */                             \
-    X(lock, ALL)     /* The object. */                                                        \
-    X(unlock, ALL)                                                                            \
+#define HELPERS(X)                                                                             \
+    X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */                 \
+    X(select_virtual, ARGUMENTS) /* With the link as scratch argument. */                      \
+    X(select_interface, ARGUMENTS)                                                             \
+    X(call_member, ARGUMENTS) /* The thread's call_target. */                                  \
+    X(select_member, ARGUMENTS)                                                                \
+    X(new_nested, ARGUMENTS) /* The class, how many lengths there are, and those. */           \
+    X(call_foreign,                                                                            \
+      ARGUMENTS)         /* An entry point and the result's kind; the rest is in the frame. */ \
+    X(catch, ARGUMENTS)  /* As if called from a site that an exception has reached. */         \
+    X(resume, ARGUMENTS) /* See stub_thaw. */                                                  \
+    X(trap, ALL)                                                                               \
+    X(attend, ALL)                                                                             \
+    X(allocate, ALL) /* The class, and the length of an array. */                              \
+    X(lock, ALL)     /* The object. */                                                         \
+    X(unlock, ALL)                                                                             \
     X(is_subtype, ALL) /* Two classes. It is the only one that needs no site. */
 
 #define AS_ENUM(name, saves) HELPER_##name,
@@ -56,6 +57,10 @@ extern void (*const helper_stubs[HELPER_COUNT])(void);
 
 /* Runs compiled code. If an exception is pending afterwards, the result means nothing. */
 uint64_t stub_enter(Thread *t, const void *entry, const uint64_t *arguments, size_t count);
+
+/* An entry for stub_enter. It takes as many bytes of the stack as its first argument says, and
+ * calls helper_resume as if from machine frames that lay there. */
+extern const uint8_t stub_thaw[];
 
 /* The return address in stub_enter. It marks the end of a run of compiled frames. */
 extern const uint8_t stub_entered[];

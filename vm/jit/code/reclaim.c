@@ -7,7 +7,7 @@
 static void mark_running_code(const Isolate *isolate)
 {
     EACH_THREAD (thread, isolate)
-        for (FrameIterator it = frames_of(thread); frames_next(&it);)
+        for (FrameIterator it = frames_until(thread, NULL); frames_next(&it);)
             if (it.compiled)
                 frame_code(it.compiled)->is_active = true;
 }
@@ -42,7 +42,9 @@ static void reclaim_code(Domain *domain, bool knows_active)
         bool is_stale = names_dead_class(code);
         if (is_stale)
             domain_withdraw(code);
-        bool may_run = knows_active ? code->is_active : !class_is_dead(code->data->method->holder);
+        code->was_frozen = code->was_frozen && domain->isolates && !is_stale;
+        bool may_run = knows_active ? code->is_active || code->was_frozen
+                                    : !class_is_dead(code->data->method->holder);
         code->is_active = false;
         if (code->is_replaced && !may_run) {
             *place = code->next;

@@ -65,7 +65,7 @@ static void keep_running_code(Thread *t, __attribute__((unused)) intptr_t unused
     EACH_THREAD (thread, t->isolate) {
         thread->tiering.profiles = NULL;
         thread->tiering.ticks_left = 0;
-        for (FrameIterator it = frames_of(thread); frames_next(&it);)
+        for (FrameIterator it = frames_until(thread, NULL); frames_next(&it);)
             if (it.compiled)
                 frame_code(it.compiled)->is_leaving = false;
     }
@@ -90,6 +90,7 @@ static void remove_leaving(void *context)
 {
     Domain *domain = context;
     for (Compiled **place = &domain->codes, *code = NULL; (code = *place);) {
+        code->is_leaving = code->is_leaving && !code->was_frozen;
         if (code->is_leaving && code->is_replaced && !domain->compilers) {
             *place = code->next;
             domain_free_code(domain, code);

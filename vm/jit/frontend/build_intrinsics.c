@@ -83,6 +83,16 @@ static Node *get_class(Builder *b, Node *object)
     return builder_refine(b, mirror, (Knowledge){.cls = known.mirror});
 }
 
+/* It is the same throughout a method, even one that is frozen and goes on elsewhere, unless the
+ * method itself changes it. Such a method is only inlined into another; see inline.c. */
+static Node *current_thread(Builder *b)
+{
+    bool may_change = b->g->scopes.items[0].data->method->traits & METHOD_CHANGES_THREAD;
+    Node *thread = builder_node_with(b, may_change ? IR_LOAD_THREAD : IR_CURRENT_THREAD, TYPE_REF,
+                                     NULL, offsetof(Thread, current));
+    return builder_refine(b, thread, (Knowledge){.cls = known.thread});
+}
+
 /* NULL unless the class is known. */
 static Node *reflect(Builder *b, Intrinsic intrinsic, Node **arguments)
 {
@@ -178,8 +188,9 @@ static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arg
     case INTRINSIC_IS_INTERFACE:
         return reflect(b, intrinsic, items);
     case INTRINSIC_CURRENT_THREAD:
-        return builder_refine(b, builder_node(b, IR_CURRENT_THREAD, TYPE_REF, NULL, NULL),
-                              (Knowledge){.cls = known.thread});
+        return current_thread(b);
+    case INTRINSIC_NOTHING:
+        return int_constant(b, 0);
     case INTRINSIC_IS_CONSTANT:
         return int_constant(b, items[0]->known.witness != NULL);
     /* clang-format off */

@@ -41,11 +41,13 @@ static uint32_t stack_bytes_with(const Builder *b, const Method *method)
 
 static bool may_inline(const Builder *b, const Method *method)
 {
+    const Method *root = b->g->scopes.items[0].data->method;
     unsigned recursions = b->a->data->method == method;
     for (const Activation *a = b->a->caller; a; a = a->caller)
         recursions += a->data->method == method;
     return method->code && !(method->flags & ACC_NATIVE) &&
            !(method->traits & METHOD_DONT_INLINE) &&
+           !(method->traits & ~root->traits & METHOD_CHANGES_THREAD) &&
            (recursions < 2 || (method->traits & METHOD_LAMBDA_FORM)) &&
            b->a->full_depth < MAX_FULL_DEPTH && b->g->scopes.count < MAX_SCOPES &&
            class_state_peek(b->t, method->holder) &&

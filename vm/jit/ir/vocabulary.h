@@ -100,7 +100,7 @@ enum {
     X(HELD, IR_PURE | IR_CHECKED)           /* value: which constant object; see held_places.c. */ \
     X(CLASS_TRAITS, IR_PURE | IR_CHECKED)   /* A class id. */                                      \
     X(VTABLE_ENTRY, IR_PURE | IR_CHECKED)   /* A class id; value: the index. */                    \
-    X(CURRENT_THREAD, IR_PURE)                                                                     \
+    X(CURRENT_THREAD, IR_PURE) /* value: its offset in the Thread. */                                                                   \
                                                                                                    \
     /* A field or element: an object and maybe an index; value: the offset; target: any Field. */  \
     X(LOAD, IR_CHECKED)                                                                            \

@@ -25,6 +25,11 @@ typedef struct {
     HeldLock *locks; /* See monitor.h. */
     uint32_t lock_count;
     uint32_t lock_capacity;
+    /* A continuation counts its locks from 0, so that its frames fit any thread. This many more lie
+     * before `locks`, and were taken outside it. */
+    uint32_t outer_locks;
+
+    Mount *mount; /* The innermost continuation, or NULL. */
 
     Object **handles; /* See runtime/handle.h. */
     Object **handle_top;

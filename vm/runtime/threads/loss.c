@@ -5,6 +5,7 @@
 #include "os/rescue.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/monitor.h"
 #include "runtime/threads/threads.h"
 
 typedef struct {
@@ -31,7 +32,8 @@ static void give_up(Thread *t)
         blocking_end(t);
     t->stack.frame = t->stack.frames_end;
     t->stack.handle_top = t->stack.handles;
-    t->stack.lock_count = 0;
+    t->stack.mount = NULL;
+    monitor_forget_all(t);
     if (isolate->pause.holder == t)
         safepoint_end(t);
 }

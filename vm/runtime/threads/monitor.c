@@ -9,9 +9,11 @@
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
+#include "runtime/library.h"
 #include "runtime/library_objects.h"
 #include "runtime/resources/working_memory.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/mount.h"
 
 enum { SPIN_TURNS = 100 };
 
@@ -114,14 +116,26 @@ static bool try_lock(Object *object)
            !(atomic_fetch_or(&object->mark, MARK_LOCKED) & MARK_LOCKED);
 }
 
-/* Returns the object, locked, or NULL if death is pending. */
-static Object *lock(Thread *t, Object *object)
+static bool spin(Object *object)
 {
     for (unsigned turn = 0; turn < SPIN_TURNS; turn++) {
         if (try_lock(object))
-            return object;
+            return true;
         processor_relax();
     }
+    return false;
+}
+
+bool monitor_seize_or_mark(Object *object)
+{
+    return !(atomic_fetch_or(&object->mark, MARK_LOCKED | MARK_CONTENDED) & MARK_LOCKED);
+}
+
+/* Returns the object, locked, or NULL if death is pending. */
+static Object *lock(Thread *t, Object *object)
+{
+    if (spin(object))
+        return object;
     stall_begin(&t->wait.blocked);
     set_state(t, THREAD_STATE_BLOCKED);
     while (!exception_is_death(t) && !try_lock(object)) {
@@ -138,44 +152,88 @@ static Object *lock(Thread *t, Object *object)
     return exception_is_death(t) ? NULL : object;
 }
 
-static void unlock(Thread *t, Object *object)
+void monitor_let_go(Thread *t, Object *object)
 {
     if (!(atomic_fetch_and(&object->mark, ~(uint32_t)MARK_LOCKED) & MARK_CONTENDED))
         return;
     lock_acquire(&t->isolate->monitors.lock);
     Thread **queue = queue_for(t, object);
     wake_one(queue, object, WAIT_MONITOR);
-    if (!find_waiter(*queue, NULL, object, WAIT_MONITOR))
+    /* One of each sort is woken, since a virtual thread may find no carrier. */
+    bool has_virtual = t->isolate->monitors.has_virtual && library_unblock_virtual(t, object);
+    if (!has_virtual && !find_waiter(*queue, NULL, object, WAIT_MONITOR))
         object->mark &= ~(uint32_t)MARK_CONTENDED;
     lock_release(&t->isolate->monitors.lock);
 }
 
-/* The innermost entry for object, or -1. */
+enum { NOT_HELD = INT32_MIN };
+
+/* The innermost entry for object. Those outside a continuation have negative indexes. */
 static int64_t find_held(const Thread *owner, const Object *object)
 {
     Ref ref = ref_encode(owner, object);
-    int64_t i = (int64_t)owner->stack.lock_count - 1;
-    while (i >= 0 && owner->stack.locks[i].object != ref)
-        i--;
-    return i;
+    for (int64_t i = owner->stack.lock_count; i-- > -(int64_t)owner->stack.outer_locks;)
+        if (owner->stack.locks[i].object == ref)
+            return i;
+    return NOT_HELD;
 }
 
 bool monitor_is_held(const Thread *owner, const Object *object)
 {
-    return (object->mark & MARK_LOCKED) && find_held(owner, object) >= 0;
+    return (object->mark & MARK_LOCKED) && find_held(owner, object) != NOT_HELD;
+}
+
+bool monitor_reserve(Thread *t, uint32_t count)
+{
+    uint32_t outer = t->stack.outer_locks;
+    monitor_shift_base(t, -(int64_t)outer);
+    bool has_room = WORKING_RESERVE(t, t->stack.locks, t->stack.lock_capacity, outer + count);
+    monitor_shift_base(t, outer);
+    return has_room;
+}
+
+static bool add_held(Thread *t, const Object *object, bool is_first)
+{
+    t->stack.locks[t->stack.lock_count++] = (HeldLock){ref_encode(t, object), is_first};
+    return true;
 }
 
 bool monitor_enter_slow(Thread *t, Object *object)
 {
-    if (!WORKING_RESERVE(t, t->stack.locks, t->stack.lock_capacity, t->stack.lock_count + 1)) {
+    if (!monitor_reserve(t, t->stack.lock_count + 1)) {
         exception_throw_out_of_memory(t, "C heap space");
         return false;
     }
     bool is_first = !monitor_is_held(t, object);
-    if (is_first && !(object = lock(t, object)))
-        return false;
-    t->stack.locks[t->stack.lock_count++] = (HeldLock){ref_encode(t, object), is_first};
-    return true;
+    return (!is_first || (object = lock(t, object))) && add_held(t, object, is_first);
+}
+
+bool monitor_enter_soon(Thread *t, Object *object)
+{
+    bool is_first = !monitor_is_held(t, object);
+    return monitor_reserve(t, t->stack.lock_count + 1) && (!is_first || spin(object)) &&
+           add_held(t, object, is_first);
+}
+
+bool monitor_may_unmount(const Thread *t)
+{
+    const Mount *mount = t->stack.mount;
+    return mount && mount->is_virtual && !mount->pins && library_monitors_unmount();
+}
+
+bool monitor_enter_for_code(Thread *t, Object *object)
+{
+    if (!monitor_may_unmount(t) || !monitor_reserve(t, t->stack.lock_count + 1))
+        return monitor_enter_slow(t, object);
+    if (monitor_enter_soon(t, object))
+        return true;
+    HANDLE_SCOPE(t);
+    Handle rooted = handle_new(t, object);
+    add_held(t, object, true);
+    if (library_block_virtual(t, rooted))
+        return true;
+    t->stack.lock_count--;
+    return !exception_pending(t) && monitor_enter_slow(t, handle_get(rooted));
 }
 
 static bool check_owner(Thread *t, const Object *object)
@@ -190,12 +248,17 @@ bool monitor_exit_slow(Thread *t, Object *object)
 {
     if (!check_owner(t, object))
         return false;
-    uint32_t index = (uint32_t)find_held(t, object);
+    int64_t index = find_held(t, object);
+    if (index <
+        0) { /* Only native code could try to leave a monitor from outside its continuation. */
+        exception_throw_plain(t, JDK_ILLEGAL_MONITOR_STATE_EXCEPTION);
+        return false;
+    }
     bool is_first = t->stack.locks[index].is_first;
     for (t->stack.lock_count--; index < t->stack.lock_count; index++)
         t->stack.locks[index] = t->stack.locks[index + 1];
     if (is_first)
-        unlock(t, object);
+        monitor_let_go(t, object);
     return true;
 }
 
@@ -204,7 +267,7 @@ void monitor_release_to(Thread *t, uint32_t count)
     while (t->stack.lock_count > count) {
         HeldLock held = t->stack.locks[--t->stack.lock_count];
         if (held.is_first)
-            unlock(t, ref_decode(t, held.object));
+            monitor_let_go(t, ref_decode(t, held.object));
     }
 }
 
@@ -219,7 +282,7 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
     enqueue(t, object, WAIT_NOTIFY);
     t->wait.was_notified = false;
     lock_release(&t->isolate->monitors.lock);
-    unlock(t, object);
+    monitor_let_go(t, object);
 
     object = await_dequeue(t, deadline);
     if (exception_is_death(t) || !lock(t, object)) {
@@ -233,6 +296,20 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
     return true;
 }
 
+/* Returns whether that was all that notify had to do. If both sorts of thread wait, it takes them
+ * in turn, so that neither starves. */
+static bool notify_virtual(Thread *t, Thread *head, Object *object, bool all)
+{
+    MonitorTable *table = &t->isolate->monitors;
+    if (!all && find_waiter(head, NULL, object, WAIT_NOTIFY) &&
+        !(table->notified_virtual = !table->notified_virtual))
+        return false;
+    bool has_notified = library_notify_virtual(t, object, all);
+    if (has_notified)
+        object->mark |= MARK_CONTENDED;
+    return has_notified && !all;
+}
+
 /* A notified thread is not woken yet, but moves to the line of those that want the lock. */
 bool monitor_notify(Thread *t, Object *object, bool all)
 {
@@ -242,7 +319,9 @@ bool monitor_notify(Thread *t, Object *object, bool all)
         return true; /* A waiter would have given the object a hash, so there is none. */
     lock_acquire(&t->isolate->monitors.lock);
     Thread *head = *queue_for(t, object);
-    for (Thread *waiter = NULL; (waiter = find_waiter(head, waiter, object, WAIT_NOTIFY));) {
+    bool is_done = t->isolate->monitors.has_virtual && notify_virtual(t, head, object, all);
+    for (Thread *waiter = NULL;
+         !is_done && (waiter = find_waiter(head, waiter, object, WAIT_NOTIFY));) {
         waiter->wait.kind = WAIT_MONITOR;
         waiter->wait.was_notified = true;
         stall_begin(&waiter->wait.blocked);

@@ -12,11 +12,50 @@ enum { MONITOR_QUEUES = 32 };
 typedef struct {
     pthread_mutex_t lock;
     Thread *queues[MONITOR_QUEUES]; /* Circular lists, chosen by identity hash. */
+
+    /* Virtual threads wait elsewhere; see runtime/library.h. */
+    bool has_virtual;
+    bool notified_virtual; /* The last notify that had the choice took a virtual thread. */
 } MonitorTable;
 
 /* All of these may collect. False means an exception is pending. */
 bool monitor_enter_slow(Thread *t, Object *object);
 bool monitor_exit_slow(Thread *t, Object *object);
+
+/* monitor_enter_slow for an interpreted frame, which a virtual thread may freeze meanwhile. The
+ * call then never returns, and the frame later goes on after its instruction. */
+bool monitor_enter_for_code(Thread *t, Object *object);
+
+/* Whether that may happen. */
+bool monitor_may_unmount(const Thread *t);
+
+/* Enters, unless that takes more than a short spin. Never collects. */
+bool monitor_enter_soon(Thread *t, Object *object);
+
+/* For a virtual thread, whose list of locks has the object all along: these only take and give back
+ * the bit in the header. The first needs the table's lock. If it fails, the owner's exit will look
+ * for a waiter. */
+bool monitor_seize_or_mark(Object *object);
+void monitor_let_go(Thread *t, Object *object);
+
+/* Makes room for count locks. False, with nothing pending, if there is no memory. */
+bool monitor_reserve(Thread *t, uint32_t count);
+
+/* Makes the thread's locks count from that many entries further on; see JavaStack.outer_locks. */
+static inline void monitor_shift_base(Thread *t, int64_t count)
+{
+    t->stack.locks += count;
+    t->stack.lock_count -= (uint32_t)count;
+    t->stack.lock_capacity -= (uint32_t)count;
+    t->stack.outer_locks += (uint32_t)count;
+}
+
+/* For a thread that has been cut short: empties its list, and gives back no lock. */
+static inline void monitor_forget_all(Thread *t)
+{
+    monitor_shift_base(t, -(int64_t)t->stack.outer_locks);
+    t->stack.lock_count = 0;
+}
 
 /* Takes a free monitor. Never collects. */
 static inline bool monitor_try_enter(Thread *t, Object *object, Ref ref)

@@ -13,6 +13,7 @@
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
+#include "runtime/object.h"
 #include "runtime/resources/mappings.h"
 #include "runtime/resources/notices.h"
 #include "runtime/resources/rations.h"
@@ -150,14 +151,17 @@ static void unbind(Thread *t)
     threads_lock_for(t->isolate, t->object);
     threads_bind(t->object, NULL);
     t->object = NULL;
+    t->current = t->scoped_values = 0;
     lock_release(&t->isolate->threads.lock);
 }
 
 /* All that the thread does with the heap. */
 static void work(Thread *t, intptr_t argument)
 {
-    if (blocking_end(t))
+    if (blocking_end(t)) {
+        t->current = ref_encode(t, t->object);
         t->carrier.body(t, argument);
+    }
     sampler_finish(t);
     unbind(t);
 }

@@ -58,7 +58,7 @@ static int64_t cause_id_of(const Thread *t, const Class *cls)
 static FrameIterator find_requester(const Thread *t, const Frame *stop)
 {
     FrameIterator first = {0};
-    for (FrameIterator it = frames_of(t); frames_next(&it) && it.frame != stop;) {
+    for (FrameIterator it = frames_of(t); frames_next(&it) && (!stop || it.frame != stop);) {
         if (!method_is_relay(it.method))
             return it;
         if (!first.method)

@@ -152,15 +152,6 @@ static void emit_class_state(Generator *gen, const Node *id)
     define_by(gen, X_LOAD, indexed(HEAP, RAX, 2, 0));
 }
 
-static void emit_current_thread(Generator *gen)
-{
-    asm_op(&gen->as, X_LOAD | X_WIDE, RAX, IN_THREAD(object));
-    asm_alu(&gen->as, ALU_SUB, X_WIDE, RAX, in_register(HEAP));
-    asm_op(&gen->as, X_CMOV | CC_B | X_WIDE, RAX, at_literal(&gen->as, 0));
-    asm_shift(&gen->as, SHIFT_SHR, X_WIDE, RAX, REF_SHIFT);
-    define_by(gen, X_LOAD, in_register(RAX));
-}
-
 bool emit_memory(Generator *gen, Node *node)
 {
     Assembler *as = &gen->as;
@@ -195,14 +186,12 @@ bool emit_memory(Generator *gen, Node *node)
     case IR_STORE:
         emit_store(gen, node, place_of(gen, node, node->inputs.count > 2));
         break;
+    case IR_CURRENT_THREAD:
     case IR_LOAD_THREAD:
         define_by(gen, X_LOAD, at(THREAD, node->value));
         break;
     case IR_STORE_THREAD:
         store(gen, at(THREAD, node->value), STORAGE_64, input);
-        break;
-    case IR_CURRENT_THREAD:
-        emit_current_thread(gen);
         break;
     case IR_ADDRESS:
         emit_address(gen, node);

@@ -90,6 +90,12 @@ __asm__(
     "    add rsp, 136\n"
     "    pop r15\n pop r14\n pop r13\n pop r12\n pop rbp\n pop rbx\n"
     "    ret\n"
+    "    .globl stub_thaw\n"
+    "    .hidden stub_thaw\n"
+    "stub_thaw:\n"
+    "    sub rsp, rsi\n"
+    "    jmp stub_resume\n"
+
     ".att_syntax\n"
     ".popsection\n");
 /* clang-format on */

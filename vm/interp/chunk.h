@@ -1,0 +1,122 @@
+/* chunk.h: the frozen frames of a continuation, in the heap.
+ *
+ * A chunk has a long[] of words and an Object[] of references, and fills both from their ends, as a
+ * stack grows. The words are one record for each frame: a FrozenFrame, or a machine frame as it lay
+ * on the C stack. The references in a record go stale. Their copies, in the order of the frame's
+ * map, are the ones that the collector sees, so it moves a chunk as it does any other object. */
+#ifndef VM_INTERP_CHUNK_H
+#define VM_INTERP_CHUNK_H
+
+#include "interp/code.h"
+#include "runtime/known.h"
+#include "runtime/object.h"
+#include "runtime/threads/mount.h"
+
+typedef struct {
+    uint32_t words;
+    uint32_t refs;
+} Extent;
+
+/* Valid until the next collection. */
+typedef struct {
+    uint64_t *words;
+    Ref *refs;
+} ChunkCursor;
+
+/* A machine frame starts with an address of code, which never has this bit. */
+#define FROZEN_INTERPRETED (UINT64_C(1) << 63)
+
+typedef struct {
+    uint64_t method; /* With FROZEN_INTERPRETED. */
+    uint32_t position;
+    uint16_t slot_count; /* Those below its callee's. */
+    uint16_t ref_count;
+    Slot slots[];
+} FrozenFrame;
+
+/* NULL for a machine frame. */
+static inline const FrozenFrame *frozen_interpreted(const uint64_t *record)
+{
+    return *record & FROZEN_INTERPRETED ? (const FrozenFrame *)record : NULL;
+}
+
+static inline const Method *frozen_method(const FrozenFrame *frame)
+{
+    return (const Method *)(frame->method ^ FROZEN_INTERPRETED);
+}
+
+static inline uint32_t frozen_words(size_t slot_count)
+{
+    return (uint32_t)((sizeof(FrozenFrame) + (slot_count + 1) * sizeof(Slot)) / sizeof(uint64_t));
+}
+
+/* For each bit of a reference map that is set, among the first count. */
+#define EACH_MAPPED(index, map, count)                                \
+    for (uint32_t index = map_next(map, 0, count); (index) < (count); \
+         (index) = map_next(map, (index) + 1, count))
+
+static inline uint32_t map_next(const uint8_t *map, uint32_t from, uint32_t count)
+{
+    for (; from < count; from = (from | 7) + 1)
+        if (map[from / 8] >> from % 8)
+            return from + (uint32_t)__builtin_ctz(map[from / 8] >> from % 8);
+    return count;
+}
+
+static inline uint32_t map_count(const uint8_t *map, uint32_t count)
+{
+    uint32_t set = 0;
+    EACH_MAPPED (index, map, count)
+        set++;
+    return set;
+}
+
+static inline Extent chunk_used(const Mount *mount)
+{
+    const Object *chunk = handle_get(mount->chunk);
+    return chunk ? (Extent){FIELD(chunk, const uint32_t, known.chunk_word_count),
+                            FIELD(chunk, const uint32_t, known.chunk_ref_count)}
+                 : (Extent){0};
+}
+
+static inline void chunk_set_used(const Mount *mount, Extent used)
+{
+    FIELD(handle_get(mount->chunk), uint32_t, known.chunk_word_count) = used.words;
+    FIELD(handle_get(mount->chunk), uint32_t, known.chunk_ref_count) = used.refs;
+}
+
+/* The place that has this much after it. */
+static inline ChunkCursor chunk_at(const Mount *mount, Extent left)
+{
+    Object *words = object_get_ref(mount->thread, handle_get(mount->chunk), known.chunk_words);
+    Object *refs = object_get_ref(mount->thread, handle_get(mount->chunk), known.chunk_refs);
+    return (ChunkCursor){ARRAY_DATA(words, uint64_t) + array_length(words) - left.words,
+                         ARRAY_DATA(refs, Ref) + array_length(refs) - left.refs};
+}
+
+/* Removes the records from the innermost up to the cursor. */
+static inline void chunk_cut(const Mount *mount, ChunkCursor at)
+{
+    ChunkCursor end = chunk_at(mount, (Extent){0});
+    chunk_set_used(mount,
+                   (Extent){(uint32_t)(end.words - at.words), (uint32_t)(end.refs - at.refs)});
+}
+
+/* Takes the next reference out, so that the chunk no longer keeps its object alive. */
+static inline Ref chunk_take_ref(ChunkCursor *at)
+{
+    Ref ref = *at->refs;
+    *at->refs++ = 0;
+    return ref;
+}
+
+/* How a call has ended, unless an exception is pending. */
+typedef struct {
+    uint64_t bits;
+    char kind;
+} CallEnd;
+
+/* A piece that is thawed at once has this many words at most, or else a single frame. */
+enum { PIECE_WORDS = 64 };
+
+#endif

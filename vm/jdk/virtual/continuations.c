@@ -1,0 +1,202 @@
+#include "jdk/virtual/continuations.h"
+
+#include "gc/heap.h"
+#include "jdk/leaves/leaves.h"
+#include "jdk/native.h"
+#include "jdk/shape.h"
+#include "jdk/virtual/monitors.h"
+#include "runtime/exception.h"
+#include "runtime/frames.h"
+#include "runtime/library.h"
+
+#define CONTINUATION_CLASS "jdk/internal/vm/Continuation"
+#define ILLEGAL_STATE_EXCEPTION "java/lang/IllegalStateException"
+
+/* As Continuation.pinnedReason numbers them. */
+typedef enum { NOT_PINNED, PINNED_CRITICAL = 2, PINNED_NATIVE, PINNED_MONITOR } Pinning;
+
+Object *continuations_chunk(const Thread *t, const Object *continuation)
+{
+    return JDK_GET_REF(t, continuation, "tail");
+}
+
+const Mount *continuations_find(const Thread *t, const Object *scope)
+{
+    const Mount *mount = t->stack.mount;
+    while (mount && JDK_GET_REF(t, handle_get(mount->continuation), "scope") != scope)
+        mount = mount->outer;
+    return mount;
+}
+
+bool continuations_prepare(Thread *t, bool keeps_innermost, Departure *departure)
+{
+    const Mount *mount = t->stack.mount;
+    if (handle_get(mount->chunk))
+        return continuation_prepare(t, keeps_innermost, departure);
+    const Class *cls = JDK_LOAD(t, STACK_CHUNK);
+    handle_set(mount->chunk, cls ? heap_alloc(t, cls) : NULL);
+    if (!handle_get(mount->chunk))
+        return false;
+    JDK_SET_REF(t, handle_get(mount->continuation), "tail", handle_get(mount->chunk));
+    return continuation_prepare(t, keeps_innermost, departure);
+}
+
+static const Method *entry_method(const Thread *t)
+{
+    static const Method *_Atomic cached;
+    const Class *cls = t->stack.frame->method->holder;
+    const Method *method = cached;
+    if (method && !(cls->traits & CLASS_ALTERED))
+        return method;
+    method = class_declared_method(class_identity(cls), "enter", "(L" CONTINUATION_CLASS ";Z)V");
+    if (!(cls->traits & CLASS_ALTERED))
+        cached = method;
+    return method;
+}
+
+static void enter_special(Thread *t, Handle continuation, bool has_started, bool is_virtual)
+{
+    Mount mount = {.continuation = continuation,
+                   .chunk = handle_new(t, continuations_chunk(t, handle_get(continuation))),
+                   .is_virtual = is_virtual};
+    if (!has_started)
+        continuation_start(t, &mount, entry_method(t),
+                           (Value[]){{.l = handle_get(continuation)}, {.i = false}});
+    else if (jdk.chunk_ticket && object_get_ref(t, handle_get(mount.chunk), jdk.chunk_ticket))
+        monitors_resume(t, &mount);
+    else
+        continuation_resume(t, &mount, (CallEnd){NOT_PINNED, 'I'}, NULL);
+}
+
+/* Monitors go with a virtual thread where they belong to it, and never with any other continuation.
+ */
+static Pinning pinning_of(const Thread *t, const Mount *last)
+{
+    uint32_t lock_count = t->stack.lock_count;
+    for (const Mount *each = t->stack.mount; each != last->outer; each = each->outer) {
+        if (each->pins)
+            return PINNED_CRITICAL;
+        if (lock_count && !(each->is_virtual && library_monitors_unmount()))
+            return PINNED_MONITOR;
+        lock_count = each->outer_lock_count;
+    }
+    return continuation_has_c_frames(t, last) ? PINNED_NATIVE : NOT_PINNED;
+}
+
+static int32_t do_yield(Thread *t)
+{
+    if (!t->stack.mount) {
+        exception_throw(t, ILLEGAL_STATE_EXCEPTION, "no continuation is mounted");
+        return 0;
+    }
+    Pinning pinning = pinning_of(t, t->stack.mount);
+    Departure departure;
+    if (pinning == NOT_PINNED && continuations_prepare(t, false, &departure))
+        continuation_leave(t, &departure);
+    return pinning;
+}
+
+static int32_t is_pinned(Thread *t, Handle scope)
+{
+    const Mount *mount = continuations_find(t, handle_get(scope));
+    return (int32_t)(mount ? pinning_of(t, mount) : NOT_PINNED);
+}
+
+static int64_t pin(Thread *t)
+{
+    if (t->stack.mount)
+        t->stack.mount->pins++;
+    return 0;
+}
+
+static int64_t try_unpin(Thread *t)
+{
+    if (t->stack.mount && !t->stack.mount->pins)
+        return LEAF_DECLINED;
+    if (t->stack.mount)
+        t->stack.mount->pins--;
+    return 0;
+}
+
+static void unpin(Thread *t)
+{
+    if (try_unpin(t) == LEAF_DECLINED)
+        exception_throw(t, ILLEGAL_STATE_EXCEPTION, "not pinned");
+}
+
+static bool is_supported(void)
+{
+    return true;
+}
+
+/* ---- What a thread keeps for the library. These four are only leaves. ---- */
+
+static int64_t current_carrier(Thread *t)
+{
+    return ref_encode(t, t->object);
+}
+
+static int64_t set_current(Thread *t, UNUSED Ref carrier, Ref thread)
+{
+    return t->current = thread;
+}
+
+static int64_t scoped_values(Thread *t)
+{
+    return t->scoped_values;
+}
+
+static int64_t set_scoped_values(Thread *t, Ref cache)
+{
+    return t->scoped_values = cache;
+}
+
+static const LeafMethod thread_leaves[] = {
+    LEAF("currentCarrierThread()L" JDK_THREAD ";", current_carrier, LEAF_TOTAL),
+    LEAF("setCurrentThread(L" JDK_THREAD ";)V", set_current, LEAF_TOTAL),
+    LEAF("scopedValueCache()[L" JDK_OBJECT ";", scoped_values, LEAF_TOTAL),
+    LEAF("setScopedValueCache([L" JDK_OBJECT ";)V", set_scoped_values, LEAF_TOTAL),
+};
+
+static const LeafMethod pin_leaves[] = {
+    LEAF("pin()V", pin, LEAF_TOTAL),
+    LEAF("unpin()V", try_unpin, LEAF_READS),
+};
+
+const LeafClass continuation_leaves[] = {
+    LEAF_CLASS(JDK_THREAD, thread_leaves, NULL),
+    LEAF_CLASS(CONTINUATION_CLASS, pin_leaves, NULL),
+    {0},
+};
+
+static const Native natives[] = {
+    NATIVE_NOTHING("registerNatives()V"),
+    NATIVE("enterSpecial(LZZ)V", enter_special),
+    NATIVE("doYield()I", do_yield),
+    NATIVE("isPinned0(L)I", is_pinned),
+    NATIVE("pin()V", pin),
+    NATIVE("unpin()V", unpin),
+};
+
+static const Native support_natives[] = {
+    NATIVE("isSupported0()Z", is_supported),
+};
+
+/* These tell the debugger and the flight recorder. */
+static const Native event_natives[] = {
+    NATIVE_NOTHING("registerNatives()V"),
+    NATIVE_NOTHING("notifyJvmtiStart()V"),
+    NATIVE_NOTHING("notifyJvmtiEnd()V"),
+    NATIVE_NOTHING("notifyJvmtiMount(Z)V"),
+    NATIVE_NOTHING("notifyJvmtiUnmount(Z)V"),
+    NATIVE_NOTHING("notifyJvmtiHideFrames(Z)V"),
+    NATIVE_NOTHING("notifyJvmtiDisableSuspend(Z)V"),
+    NATIVE_NOTHING("postPinnedEvent(L)V"),
+};
+
+const NativeClass continuation_natives[] = {
+    NATIVE_CLASS(CONTINUATION_CLASS, natives),
+    NATIVE_CLASS("jdk/internal/vm/ContinuationSupport", support_natives),
+    NATIVE_CLASS(JDK_VIRTUAL_THREAD, event_natives),
+    {0},
+};

@@ -1,0 +1,35 @@
+/* mount.h: a continuation while a thread runs it; see interp/continuation.h.
+ *
+ * Its innermost frames are on the thread's stack. The rest may still be *frozen* in its chunk, and
+ * runtime/frames.h walks through both. A Mount lies in the C frame that entered the continuation.
+ */
+#ifndef VM_RUNTIME_THREADS_MOUNT_H
+#define VM_RUNTIME_THREADS_MOUNT_H
+
+#include <setjmp.h>
+
+#include "runtime/handle.h"
+
+struct Mount {
+    const Thread *thread;
+    Handle continuation;
+    Handle chunk;    /* Null until it first yields. */
+    bool is_virtual; /* It is a virtual thread's. */
+    uint32_t pins;   /* How many critical sections it is in. */
+
+    Mount *outer;
+    const Frame *base; /* The innermost frame that is not the continuation's. */
+    uint32_t outer_lock_count;
+    jmp_buf *way_out;
+};
+
+/* The innermost that is a virtual thread's, or NULL. */
+static inline const Mount *mount_of_virtual(const Thread *t)
+{
+    const Mount *mount = t->stack.mount;
+    while (mount && !mount->is_virtual)
+        mount = mount->outer;
+    return mount;
+}
+
+#endif
