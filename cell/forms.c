@@ -135,6 +135,7 @@ void form_thread(Wire *wire, AtollThread *thread)
 {
     WIRE(wire, *thread);
     wire_mend_flag(wire, &thread->daemon);
+    wire_mend_flag(wire, &thread->is_virtual);
     wire_text(wire, &thread->name);
     wire_text(wire, &thread->state);
     WIRE_ARRAY(wire, thread->frames, thread->frame_count, form_frame);

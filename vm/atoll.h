@@ -626,6 +626,9 @@ typedef struct {
     const char *name;
     const char *state; /* A constant of Thread.State. */
     bool daemon;
+    bool is_virtual;
+    int64_t carrier_id;       /* The thread on which a virtual one runs, or ATOLL_NEVER. */
+    uint64_t left_out;        /* For the last thread: how many more virtual ones there are. */
     const AtollFrame *frames; /* Innermost first. */
     size_t frame_count;
     AtollStrings monitors;     /* The objects that it has locked. */

@@ -139,10 +139,13 @@ static void take_thread(void *threads, const AtollThread *thread)
         waiting_for = json_pack("{ss so so}", "kind", thread->wait_kind, "object",
                                 json_text(thread->wait_object), "owner_id",
                                 json_optional(thread->wait_owner_id));
-    gather(threads, json_pack("{sI so so sb so so so so so}", "id", (json_int_t)thread->id, "name",
-                              json_text(thread->name), "state", json_text(thread->state), "daemon",
-                              thread->daemon, "waiting_for", waiting_for, "monitors",
-                              strings_json(thread->monitors), "initializing",
+    gather(threads, json_pack("{sI so so sb sb so sI so so so so so}", "id", (json_int_t)thread->id,
+                              "name", json_text(thread->name), "state", json_text(thread->state),
+                              "daemon", thread->daemon, "virtual", thread->is_virtual, "carrier_id",
+                              thread->carrier_id == ATOLL_NEVER ? json_null()
+                                                                : json_integer(thread->carrier_id),
+                              "left_out", (json_int_t)thread->left_out, "waiting_for", waiting_for,
+                              "monitors", strings_json(thread->monitors), "initializing",
                               strings_json(thread->initializing), "deadlock",
                               thread->deadlock ? json_integer(thread->deadlock) : json_null(),
                               "stack", stack_json(thread)));

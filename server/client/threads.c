@@ -41,7 +41,9 @@ static void print_thread(const json_t *thread)
     const json_t *stack = json_object_get(thread, "stack");
     print_after("\"", json_object_get(thread, "name"));
     printf("\" #%lld%s", json_integer_value(json_object_get(thread, "id")),
-           json_is_true(json_object_get(thread, "daemon")) ? " daemon" : "");
+           json_is_true(json_object_get(thread, "virtual"))  ? " virtual"
+           : json_is_true(json_object_get(thread, "daemon")) ? " daemon"
+                                                             : "");
     print_after(" ", json_object_get(thread, "state"));
     if (json_is_string(json_object_get(awaited, "object")))
         print_after("\n\twaits for ", json_object_get(awaited, "object"));
@@ -52,6 +54,9 @@ static void print_thread(const json_t *thread)
     for (size_t i = 0; i < json_array_size(stack); i++)
         print_frame(json_array_get(stack, i));
     fputs("\n\n", stdout);
+    json_int_t left_out = json_integer_value(json_object_get(thread, "left_out"));
+    if (left_out)
+        printf("%lld more virtual threads are left out.\n\n", left_out);
 }
 
 static void print_deadlock(const json_t *deadlock)

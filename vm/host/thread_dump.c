@@ -15,6 +15,8 @@
 #include "runtime/known.h"
 #include "runtime/library.h"
 #include "runtime/strings.h"
+#include "runtime/threads/cast.h"
+#include "runtime/threads/mount.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
 #include "runtime/threads/visitors.h"
@@ -23,6 +25,9 @@
 /* Each thread's lists of frames, monitors and classes are cut at MAX_ITEMS, or at FEW_ITEMS once
  * the dump has reached LARGE_DUMP_BYTES. */
 enum { MAX_ITEMS = 1024, FEW_ITEMS = 8, LARGE_DUMP_BYTES = 16 << 20 };
+
+/* Besides those on a carrier, and those that may be in a deadlock. */
+enum { MAX_VIRTUAL_THREADS = 1000 };
 
 static void *allocate(ThreadDump *dump, size_t count, size_t size)
 {
@@ -145,7 +150,8 @@ static void note_synchronizer(void *context, const Object *object)
     const Object *owner = library_lock_owner(dump->taker, object);
     for (size_t i = 0; owner && i < dump->count && most_items(dump) == MAX_ITEMS; i++) {
         DumpedThread *entry = &dump->threads[i];
-        DumpedLock *lock = entry->thread->object == owner ? new_lock(dump, (Object *)object) : NULL;
+        DumpedLock *lock =
+            mount_running_thread(entry->thread) == owner ? new_lock(dump, (Object *)object) : NULL;
         if (lock) {
             lock->next = entry->synchronizers;
             entry->synchronizers = lock;
@@ -155,7 +161,7 @@ static void note_synchronizer(void *context, const Object *object)
 
 static DumpedThread *entry_with_serial(const ThreadDump *dump, uint32_t serial)
 {
-    for (size_t i = 0; i < dump->count; i++)
+    for (size_t i = dump->count; i-- > 0;) /* A virtual thread comes after its carrier. */
         if (dump->threads[i].thread->serial == serial)
             return &dump->threads[i];
     return NULL;
@@ -204,58 +210,105 @@ static void describe_wait(ThreadDump *dump, DumpedThread *entry)
         entry->report.wait_owner_id = entry->awaited->report.id;
 }
 
-static void add_thread(ThreadDump *dump, const Thread *thread)
+/* own is the thread itself, or else the carrier of which it is a bare copy. */
+static DumpedThread *add_thread(ThreadDump *dump, const Thread *thread, const Thread *own)
 {
     static const char *const states[] = {[THREAD_STATE_RUNNABLE] = "RUNNABLE",
                                          [THREAD_STATE_BLOCKED] = "BLOCKED",
                                          [THREAD_STATE_WAITING] = "WAITING",
                                          [THREAD_STATE_TIMED_WAITING] = "TIMED_WAITING"};
-    char name[PHASES_TEXT_BYTES] = "";
-    const Object *string = library_thread_name(thread);
-    if (string)
-        string_copy_utf8(thread, string, name, sizeof name);
+    char name[PHASES_TEXT_BYTES];
+    describe_thread_into(thread, name, sizeof name);
     DumpedThread *entry = &dump->threads[dump->count++];
     entry->thread = thread;
     entry->priority = library_thread_priority(thread);
     entry->serial = thread->serial;
     lock_acquire(&thread->isolate->threads.lock);
-    entry->os_id = thread->carrier.os_id;
-    entry->cpu_ns = threads_cpu_ns(thread);
+    entry->os_id = own->carrier.os_id;
+    entry->cpu_ns = threads_cpu_ns(own);
     lock_release(&thread->isolate->threads.lock);
     entry->report = (AtollThread){
         .id = library_thread_id(thread),
         .name = keep(dump, name),
-        .state = states[library_thread_state(thread)],
+        .state = states[thread == own ? cast_state(thread) : THREAD_STATE_WAITING],
         .daemon = thread->listing.is_daemon,
+        .is_virtual = mount_of_virtual(thread) != NULL,
+        .carrier_id = ATOLL_NEVER,
         .wait_owner_id = ATOLL_NEVER,
         .deadlock = (int)thread->wait.deadlock,
     };
     describe_frames(dump, entry);
     describe_monitors(dump, entry);
     place_monitors(dump, entry);
+    return entry;
+}
+
+static void add_with_carrier(ThreadDump *dump, const Thread *thread)
+{
+    bool is_carrier = mount_running_thread(thread) != thread->object;
+    Thread *bare = is_carrier ? allocate(dump, 1, sizeof *bare) : NULL;
+    if (bare)
+        *bare = cast_bare_carrier(thread);
+    int64_t carrier_id = bare ? add_thread(dump, bare, thread)->report.id : ATOLL_NEVER;
+    add_thread(dump, thread, thread)->report.carrier_id = carrier_id;
+}
+
+typedef struct {
+    Cast *cast;
+    uint32_t room;
+    uint64_t left_out;
+} VirtualSearch;
+
+static void add_if_virtual(void *context, const Object *object)
+{
+    VirtualSearch *search = context;
+    if (!library_is_live_virtual(object) || threads_find(search->cast->taker->isolate, object))
+        return;
+    if (search->room && cast_add(search->cast, (Object *)object))
+        search->room--;
+    else
+        search->left_out++;
+}
+
+/* Platform threads come first, the oldest of them first. */
+static void add_threads(ThreadDump *dump, const Cast *cast)
+{
+    size_t count = 0;
+    EACH_IN_CAST (thread, cast)
+        count++;
+    const Thread **order = allocate(dump, count, sizeof *order);
+    dump->threads = allocate(dump, 2 * count - cast->stand_in_count, sizeof *dump->threads);
+    if (dump->has_failed)
+        return;
+    size_t left = count;
+    EACH_IN_CAST (thread, cast)
+        order[--left] = thread;
+    for (size_t i = 0; i < count; i++)
+        if (order[i]->object)
+            add_with_carrier(dump, order[i]);
 }
 
 static void take(Thread *t, void *context)
 {
     ThreadDump *dump = context;
     const Isolate *isolate = t->isolate;
-    const Thread *first = isolate->threads.first; /* Threads that join meanwhile go before this. */
-    const Thread *last = first;
-    size_t count = 1;
-    for (; last->listing.next; last = last->listing.next)
-        count++;
-    if (!(dump->threads = allocate(dump, count, sizeof *dump->threads)))
-        return;
-    deadlock_find(t);
-    for (; count--; last = last->listing.previous)
-        if (last->object)
-            add_thread(dump, last);
+    Cast cast = cast_open(t);
+    VirtualSearch search = {&cast, MAX_VIRTUAL_THREADS, 0};
+    if (t->isolate->library.has_virtual_threads) {
+        deadlock_find(&cast); /* So that its members have their places. */
+        survey_objects(t, add_if_virtual, &search);
+    }
+    deadlock_find(&cast);
+    add_threads(dump, &cast);
+    if (dump->count)
+        dump->threads[dump->count - 1].report.left_out = search.left_out;
     for (size_t i = 0; i < dump->count; i++)
         describe_wait(dump, &dump->threads[i]);
     describe_initializers(dump, &isolate->template->classes);
     describe_initializers(dump, &isolate->classes.list);
     if (dump->lists_synchronizers)
         survey_objects(t, note_synchronizer, dump);
+    cast_close(&cast);
 }
 
 /* Only a survey wakes a hibernated isolate. */
@@ -264,7 +317,7 @@ void thread_dump_take_and_resume(Thread *t, ThreadDump *dump)
     dump->taker = t;
     dump->space = space_new_private();
     dump->has_failed = !dump->space;
-    if (dump->space && dump->lists_synchronizers) {
+    if (dump->space && (dump->lists_synchronizers || t->isolate->library.has_virtual_threads)) {
         survey_and_resume(t, false, take, dump);
         return;
     }

@@ -33,7 +33,7 @@ struct DumpedThread {
     const DumpedLock *monitors;      /* Innermost first, once for each time that it is entered. */
     const DumpedLock *synchronizers; /* The java.util.concurrent locks that it holds. */
 
-    const Thread *thread; /* These two are private to thread_dump.c. */
+    const Thread *thread; /* Private to thread_dump.c. */
 };
 
 typedef struct {

@@ -78,15 +78,23 @@ static void print_thread(FILE *out, const DumpedThread *thread, bool lists_synch
     if (java_manners[DUMPS_DECIMAL_IDS])
         snprintf(bracket, sizeof bracket, " [%u]", (unsigned)thread->os_id);
     snprintf(os_id, sizeof os_id, *bracket ? "%u" : "0x%x", (unsigned)thread->os_id);
-    print_line(out, "\n",
-               "\"%s\" #%" PRId64 "%s%s prio=%d os_prio=0 cpu=%.2fms tid=0x%016" PRIx32
-               " nid=%s %s  [0x%016x]",
-               report->name, report->id, bracket, report->daemon ? " daemon" : "", thread->priority,
-               (double)thread->cpu_ns / NS_PER_MS, thread->serial, os_id,
-               waits[thread->wait].activity, 0U);
+    if (report->is_virtual)
+        print_line(out, "\n", "\"%s\" #%" PRId64 " virtual %s", report->name, report->id,
+                   waits[thread->wait].activity);
+    else
+        print_line(out, "\n",
+                   "\"%s\" #%" PRId64 "%s%s prio=%d os_prio=0 cpu=%.2fms tid=0x%016" PRIx32
+                   " nid=%s %s  [0x%016x]",
+                   report->name, report->id, bracket, report->daemon ? " daemon" : "",
+                   thread->priority, (double)thread->cpu_ns / NS_PER_MS, thread->serial, os_id,
+                   waits[thread->wait].activity, 0U);
+    if (report->carrier_id != ATOLL_NEVER)
+        print_line(out, "   ", "Mounted on #%" PRId64, report->carrier_id);
     print_line(out, "   ", "java.lang.Thread.State: %s%s", report->state,
                waits[thread->wait].detail);
     print_stack(out, thread);
+    if (report->left_out)
+        print_line(out, "\n", "%" PRIu64 " more virtual threads are left out.", report->left_out);
     if (!lists_synchronizers)
         return;
     fprintf(out, "\n   Locked ownable synchronizers:\n%s",

@@ -11,10 +11,6 @@
 #include "runtime/isolate.h"
 #include "runtime/threads/monitor.h"
 
-/* In the heap, a HeldLock is two elements of an Object[]. The second is null or the object again.
- */
-enum { REFS_PER_LOCK = sizeof(HeldLock) / sizeof(Ref) };
-
 /* ---- Leaving ---- */
 
 /* The Frame just inside the base stands for the C code that runs the continuation. */

@@ -10,8 +10,9 @@
 
 #include "interp/chunk.h"
 
-/* Calls method on args. Of the Mount, the caller has set `continuation`, `chunk` and `is_virtual`.
- * Returns when the call has ended or the continuation has left. May collect and throw. */
+/* Calls method on args. Of the Mount, the caller has set `continuation`, `chunk` and
+ * `virtual_thread`. Returns when the call has ended or the continuation has left. May collect and
+ * throw. */
 void continuation_start(Thread *t, Mount *mount, const Method *method, const Value *args);
 
 /* The same for one that has left. Its innermost frozen frame goes on after its instruction, which

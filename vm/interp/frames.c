@@ -22,15 +22,6 @@ FrameIterator frames_of(const Thread *t)
     return frames_until(t, mount_of_virtual(t));
 }
 
-FrameIterator frames_of_platform(const Thread *t)
-{
-    const Mount *carried = mount_of_virtual(t);
-    if (!carried)
-        return frames_until(t, NULL);
-    return (FrameIterator){
-        .next = carried->base, .end = end_of(t, carried->outer), .mount = carried->outer};
-}
-
 FrameIterator frames_of_frozen(const Mount *view)
 {
     return (FrameIterator){.mount = view, .last = view};

@@ -4,6 +4,7 @@
 #include "jdk/shape.h"
 #include "runtime/class_state.h"
 #include "runtime/library_objects.h"
+#include "runtime/threads/mount.h"
 
 /* Values of String.coder. */
 enum { CODER_LATIN1, CODER_UTF16 };
@@ -124,6 +125,11 @@ void library_set_throwable_cause(const Thread *t, Object *throwable, const Objec
 
 Object *library_thread_name(const Thread *t)
 {
+    return object_get_ref(t, mount_running_thread(t), jdk.thread_name);
+}
+
+Object *library_carrier_name(const Thread *t)
+{
     return object_get_ref(t, t->object, jdk.thread_name);
 }
 
@@ -135,7 +141,7 @@ int library_thread_priority(const Thread *t)
 
 int64_t library_thread_id(const Thread *t)
 {
-    return FIELD(t->object, int64_t, jdk.thread_id);
+    return FIELD(mount_running_thread(t), int64_t, jdk.thread_id);
 }
 
 bool library_thread_is_interrupted(const Thread *t)
@@ -145,7 +151,7 @@ bool library_thread_is_interrupted(const Thread *t)
 
 Object *library_park_blocker(const Thread *t)
 {
-    return object_get_ref(t, t->object, jdk.thread_blocker);
+    return object_get_ref(t, mount_running_thread(t), jdk.thread_blocker);
 }
 
 ThreadState library_thread_state(const Thread *t)

@@ -34,6 +34,7 @@
     X(upcall_natives)           \
     X(scope_natives)            \
     X(snapshot_natives)         \
+    X(one_thread_natives)       \
     X(runtime_bean_natives)     \
     X(flag_natives)             \
     X(heap_dump_natives)        \

@@ -39,7 +39,7 @@ static const struct {
     {STACK_CHUNK, "vm:words", ANY_OBJECT, FROM_21},
     {STACK_CHUNK, "vm:refs", ANY_OBJECT, FROM_21},
     {STACK_CHUNK, "vm:locks", ANY_OBJECT, FROM_21},
-    {STACK_CHUNK, "vm:ticket", ANY_OBJECT, IN_25},
+    {STACK_CHUNK, "vm:ticket", ANY_OBJECT, FROM_21},
 };
 
 static const struct {
@@ -58,6 +58,7 @@ static const struct {
     {&jdk.loader, JDK_LOADER, IN_ALL},
     {&jdk.thread_ids, JDK_THREAD_IDS, FROM_21},
     {&known.chunk, STACK_CHUNK, FROM_21},
+    {&jdk.ownable_lock, "java/util/concurrent/locks/AbstractOwnableSynchronizer", FROM_21},
 };
 
 #define AS_ROW(member, holder, name, releases) {&jdk.member, holder, name, releases},

@@ -34,7 +34,7 @@
     X(module_version, JDK_MODULE, "vm:version", IN_ALL)                \
     X(resolved_method_target, JDK_RESOLVED_METHOD, "vm:target", IN_25) \
     X(resolved_method_keeper, JDK_RESOLVED_METHOD, "vm:keeper", IN_25) \
-    X(chunk_ticket, STACK_CHUNK, "vm:ticket", IN_25)                   \
+    X(chunk_ticket, STACK_CHUNK, "vm:ticket", FROM_21)                 \
     X(thread_name, JDK_THREAD, "name", IN_ALL)                         \
     X(thread_id, JDK_THREAD, "tid", IN_ALL)                            \
     X(thread_peer, JDK_THREAD, "eetop", IN_ALL)                        \
@@ -59,7 +59,8 @@
 typedef struct {
     const Class *system;
     const Class *loader;
-    const Class *thread_ids;
+    const Class *thread_ids; /* These two are NULL in 17. */
+    const Class *ownable_lock;
 #define AS_MEMBER(member, holder, name, releases) uint32_t member;
     JDK_OFFSETS(AS_MEMBER)
 #undef AS_MEMBER

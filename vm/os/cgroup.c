@@ -68,10 +68,10 @@ static char *unescape(char *text)
 typedef struct {
     const char *root; /* The group that is seen at the mount point. */
     const char *point;
-} Mount;
+} CgroupMount;
 
 /* A line of mountinfo is: ID PARENT DEVICE ROOT POINT OPTIONS [TAG...] - TYPE SOURCE OPTIONS */
-static bool parse_mount(char *line, const Cgroup *group, const char *controller, Mount *mount)
+static bool parse_mount(char *line, const Cgroup *group, const char *controller, CgroupMount *mount)
 {
     char *tail = strstr(line, group->is_version_1 ? " - cgroup " : " - cgroup2 ");
     if (!tail)
@@ -85,7 +85,7 @@ static bool parse_mount(char *line, const Cgroup *group, const char *controller,
     char *point = strsep(&line, " ");
     if (!line)
         return false;
-    *mount = (Mount){unescape(root), unescape(point)};
+    *mount = (CgroupMount){unescape(root), unescape(point)};
     return true;
 }
 
@@ -102,7 +102,7 @@ void cgroup_find(Cgroup *group, const char *process, const char *controller)
     char *line = NULL;
     size_t best = 0;
     for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;) {
-        Mount mount;
+        CgroupMount mount;
         if (!parse_mount(line, group, controller, &mount))
             continue;
         const char *below = pathname_after(path, mount.root);

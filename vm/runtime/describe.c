@@ -7,6 +7,7 @@
 #include "runtime/class_state.h"
 #include "runtime/known.h"
 #include "runtime/strings.h"
+#include "runtime/threads/mount.h"
 
 #define FORMAT(t, ...) or_unknown(scratch_printf(t, __VA_ARGS__))
 
@@ -173,4 +174,14 @@ const char *describe_class_kind(const Class *cls)
     if (class_is_interface(cls))
         return "interface";
     return cls->flags & ACC_ABSTRACT ? "abstract class" : "class";
+}
+
+void describe_thread_into(const Thread *t, char *buffer, size_t size)
+{
+    const Object *name = library_thread_name(t);
+    *buffer = '\0';
+    if (name)
+        string_copy_utf8(t, name, buffer, size);
+    if (!*buffer && mount_of_virtual(t))
+        snprintf(buffer, size, "VirtualThread[#%lld]", (long long)library_thread_id(t));
 }

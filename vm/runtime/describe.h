@@ -11,6 +11,10 @@
 const char *describe_class(Thread *t, const Class *cls);
 void describe_class_into(const Class *cls, char *buffer, size_t capacity);
 
+/* The name of the thread that t runs, which must have its object. A virtual thread that has no name
+ * is "VirtualThread[#21]". Never collects. */
+void describe_thread_into(const Thread *t, char *buffer, size_t size);
+
 /* "java.base@17.0.9", or nothing for a class in an unnamed module. Never collects. */
 void describe_module_into(const Thread *t, const Class *cls, char *buffer, size_t capacity);
 

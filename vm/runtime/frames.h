@@ -34,9 +34,6 @@ bool frames_next(FrameIterator *it);
 /* All frames down to the bottom of `last`, or of the thread if that is NULL. */
 FrameIterator frames_until(const Thread *t, const Mount *last);
 
-/* The frames of the thread itself, without those of a virtual thread that it carries. */
-FrameIterator frames_of_platform(const Thread *t);
-
 /* Those of a continuation that no thread runs. Of the Mount, only `thread` and `chunk` are set. */
 FrameIterator frames_of_frozen(const Mount *view);
 

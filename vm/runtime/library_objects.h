@@ -5,6 +5,7 @@
 #ifndef VM_RUNTIME_LIBRARY_OBJECTS_H
 #define VM_RUNTIME_LIBRARY_OBJECTS_H
 
+#include "runtime/threads/wait.h"
 #include "runtime/types.h"
 
 /* ---- Strings; see also strings.h ---- */
@@ -53,18 +54,38 @@ typedef enum {
     THREAD_STATE_TIMED_WAITING
 } ThreadState;
 
-/* These are about t's own object, which it must have. */
+/* All of these need t to have its object. The first three are about the virtual thread that it
+ * carries, if any. */
 Object *library_thread_name(const Thread *t);
 int64_t library_thread_id(const Thread *t);
+Object *library_park_blocker(const Thread *t);
+Object *library_carrier_name(const Thread *t);
 int library_thread_priority(const Thread *t);
 bool library_thread_is_interrupted(const Thread *t);
-Object *library_park_blocker(const Thread *t);
 ThreadState library_thread_state(const Thread *t);
-
 /* For monitors: the two states of waiting mean Object.wait here. */
 void library_set_thread_state(const Thread *t, ThreadState state);
 
 /* Where the object keeps its Thread; see threads_bind. */
 Thread *volatile *library_thread_peer(const Object *object);
+
+/* ---- Virtual threads, while the isolate is paused ---- */
+
+/* Whether it is one that has started and not ended. */
+bool library_is_live_virtual(const Object *object);
+
+/* For one that is on no carrier: what runtime/threads/cast.h must know. */
+typedef struct {
+    Object *chunk; /* NULL if it has not run yet. */
+    ThreadState state;
+    WaitKind wait;
+    Object *monitor; /* For WAIT_MONITOR and WAIT_NOTIFY. */
+    Object *owner;   /* For WAIT_PARK: the thread that holds the lock, if it waits for one. */
+} Unmounted;
+Unmounted library_unmounted(const Thread *t, const Object *thread);
+
+/* Visits those that wait for a lock on no carrier. Only a hosted isolate knows of all of them. */
+void library_visit_locked_out(const Thread *t, void (*visit)(void *context, Object *thread),
+                              void *context);
 
 #endif

@@ -30,6 +30,7 @@ typedef struct {
     uint8_t signal_handlers[32];        /* jdk/io/signals.c */
     bool verbose_gc;                    /* What MemoryMXBean says, and sets. */
     bool times_contention;              /* ThreadMXBean sets this. */
+    _Atomic bool has_virtual_threads;   /* Their class has been initialised. */
     _Atomic bool listens_for_tools;     /* jdk/instrument/attach_listener.c */
     _Atomic bool has_met_out_of_memory; /* The -XX: flags that react to it act only once. */
 

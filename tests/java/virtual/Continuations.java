@@ -69,7 +69,9 @@ public class Continuations {
         print("done", nested.isDone());
         attempt("again", nested::run);
 
-        new Continuation(OUTER, Continuations::pinned).run();
+        for (Continuation pinned = new Continuation(OUTER, Continuations::pinned); !pinned.isDone();) {
+            pinned.run();
+        }
 
         Continuation moving = new Continuation(OUTER, Continuations::locking);
         moving.run();

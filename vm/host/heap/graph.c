@@ -37,7 +37,7 @@ static void add_root(void *context, const HeapRoot *root)
     if (walk->graph) {
         char *name = root->thread ? walk->thread_names[walk->threads - 1] : NULL;
         const Object *string =
-            name && root->kind == HELD_AS_THREAD ? library_thread_name(root->thread) : NULL;
+            name && root->kind == HELD_AS_THREAD ? library_carrier_name(root->thread) : NULL;
         if (string)
             string_copy_utf8(walk->t, string, name, GRAPH_NAME_BYTES);
         walk->graph->roots[walk->roots] = (GraphRoot){root->kind, root->method, name};

@@ -19,6 +19,7 @@
 #include "runtime/resources/shortage.h"
 #include "runtime/resources/stdio.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/mount.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
 
@@ -293,10 +294,11 @@ Object *library_condition_owner(const Thread *t, const Object *blocker)
             cls, "java/util/concurrent/locks/AbstractQueuedSynchronizer$ConditionObject"))
         return NULL;
     const Object *lock = JDK_GET_REF(t, blocker, "this$0");
+    const Object *self = mount_running_thread(t);
     Object *owner = lock && library_is_lock(lock) ? library_lock_owner(t, lock) : NULL;
-    const Object *node = owner && owner != t->object ? JDK_GET_REF(t, lock, "tail") : NULL;
+    const Object *node = owner && owner != self ? JDK_GET_REF(t, lock, "tail") : NULL;
     for (size_t left = t->isolate->threads.count; node && left > 0; left--) {
-        if (JDK_GET_REF(t, node, "waiter") == t->object)
+        if (JDK_GET_REF(t, node, "waiter") == self)
             return owner;
         node = JDK_GET_REF(t, node, "prev");
     }

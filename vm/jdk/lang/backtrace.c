@@ -232,7 +232,7 @@ Object *library_initialization_failure(Thread *t, Handle thrown)
 {
     HANDLE_SCOPE(t);
     const char *detail = text_or(t, library_throwable_message(t, handle_get(thrown)), NULL);
-    const char *thread = text_or(t, field_or_null(t, t->object, jdk.thread_name), "");
+    const char *thread = text_or(t, t->object ? library_thread_name(t) : NULL, "");
     const char *name = describe_class(t, object_class(handle_get(thrown)));
     const char *text = scratch_printf(t, "Exception %s%s%s [in thread \"%s\"]", name,
                                       detail ? ": " : "", detail ? detail : "", thread);

@@ -4,7 +4,9 @@
 #include "jdk/lang/build.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/threads/cast.h"
 #include "runtime/threads/deadlock.h"
+#include "runtime/threads/mount.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
 
@@ -20,6 +22,7 @@ typedef struct {
     int32_t site_count;
     int32_t object_count;
     Thread *last_holder;
+    Cast cast;
 } Recorder;
 
 static void record_object(Recorder *r, const Object *object, int32_t depth)
@@ -51,8 +54,14 @@ static Object *find_owner(Recorder *r, const Thread *waiter)
     const Object *awaited = awaited_object(waiter);
     if (!awaited || waiter->wait.kind == WAIT_PARK)
         return synchronizer_owner(waiter, awaited);
-    r->last_holder = deadlock_monitor_holder(waiter->isolate, awaited, r->last_holder);
-    return r->last_holder ? r->last_holder->object : NULL;
+    r->last_holder = deadlock_monitor_holder(&r->cast, awaited, r->last_holder);
+    return r->last_holder ? mount_running_thread(r->last_holder) : NULL;
+}
+
+static bool is_shown(const Recorder *r, const FrameIterator *it)
+{
+    return !r->snapshot->hides_frames || !(it->method->traits & METHOD_HIDDEN) ||
+           r->thread->isolate->options->show_hidden_frames;
 }
 
 static void record_locks(Recorder *r, const Thread *thread, ThreadSample *sample)
@@ -69,15 +78,16 @@ static void record_locks(Recorder *r, const Thread *thread, ThreadSample *sample
             }
         }
         end = start < end ? start : end;
-        depth++;
+        depth += is_shown(r, &it);
     }
 }
 
-/* As in java, these traces include the frames that a throwable's would hide. */
 static void record_frames(Recorder *r, const Thread *thread, ThreadSample *sample)
 {
     for (FrameIterator it = frames_of(thread);
          sample->site_count < r->max_depth && frames_next(&it);) {
+        if (!is_shown(r, &it))
+            continue;
         if (r->site_count < r->capacity)
             r->snapshot->sites[r->site_count] = site_of(&it);
         r->site_count++;
@@ -88,23 +98,44 @@ static void record_frames(Recorder *r, const Thread *thread, ThreadSample *sampl
     }
 }
 
-/* A dormant helper thread (see jdk/core/threads.c) is alive, but has no Thread. */
-static ThreadSample record_thread(Recorder *r, const Object *object)
+static int32_t status_of(const Thread *t, const Object *object, const Thread *thread)
 {
+    static const int32_t of_stand_ins[] = {[THREAD_STATE_RUNNABLE] = THREAD_RUNNABLE,
+                                           [THREAD_STATE_BLOCKED] = THREAD_BLOCKED,
+                                           [THREAD_STATE_WAITING] = THREAD_WAITING,
+                                           [THREAD_STATE_TIMED_WAITING] = THREAD_TIMED_WAITING};
+    return thread_fields(t, object) ? thread_status(t, object) : of_stand_ins[cast_state(thread)];
+}
+
+/* A dormant helper thread (see jdk/core/threads.c) is alive, but has no Thread. As in java, a
+ * carrier waits for its virtual thread. */
+static ThreadSample record_thread(Recorder *r, Object *object)
+{
+    const Thread *thread = object ? cast_add(&r->cast, object) : NULL;
     if (!object || !FIELD(object, const int64_t, jdk.thread_peer))
         return (ThreadSample){0};
-    const Thread *thread = threads_find(r->thread->isolate, object);
+    Object *carried =
+        thread && mount_running_thread(thread) != object ? mount_running_thread(thread) : NULL;
     ThreadSample sample = {.is_alive = true,
-                           .status = thread_status(r->thread, object),
+                           .status =
+                               carried ? THREAD_WAITING : status_of(r->thread, object, thread),
+                           .wait = thread && !carried ? thread->wait.kind : WAIT_NONE,
                            .first_site = r->site_count,
                            .awaited = r->object_count};
-    record_object(r, thread ? awaited_object(thread) : NULL, -1);
-    record_object(r, thread ? find_owner(r, thread) : NULL, -1);
+    record_object(r, carried ? carried : thread ? awaited_object(thread) : NULL, -1);
+    record_object(r, carried ? carried : thread ? find_owner(r, thread) : NULL, -1);
+    record_object(r, thread && thread->object != object ? thread->object : NULL, -1);
     if (!thread)
         return sample;
+    Thread bare;
+    if (carried) {
+        bare = cast_bare_carrier(thread);
+        thread = &bare;
+    }
+
     FrameIterator top = frames_of(thread);
     sample.is_suspended = thread->carrier.attention & ATTENTION_SUSPEND;
-    sample.is_in_native = thread != r->thread && thread->wait.kind == WAIT_NONE &&
+    sample.is_in_native = !carried && thread != r->thread && thread->wait.kind == WAIT_NONE &&
                           frames_next(&top) && (top.method->flags & ACC_NATIVE);
     sample.blocked = thread->wait.blocked;
     sample.waited = thread->wait.waited;
@@ -125,10 +156,11 @@ bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snaps
         snapshot->objects = build_array(t, exception_pending(t) ? NULL : known.object, capacity);
         if (exception_pending(t))
             break;
-        Recorder r = {t, snapshot, max_depth, capacity, 0, 0, NULL};
         safepoint_begin(t);
+        Recorder r = {t, snapshot, max_depth, capacity, .cast = cast_open(t)};
         for (int32_t i = 0; i < count; i++)
             snapshot->samples[i] = record_thread(&r, array_get(t, handle_get(threads), i));
+        cast_close(&r.cast);
         safepoint_end(t);
         int32_t needed = r.site_count > r.object_count ? r.site_count : r.object_count;
         if (needed <= capacity)
@@ -155,7 +187,7 @@ Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSa
 
 static Object *dump_threads(Thread *t, Handle threads)
 {
-    Snapshot snapshot;
+    Snapshot snapshot = {0};
     if (!snapshot_take(t, threads, backtrace_max_depth(t), &snapshot))
         return NULL;
     const Class *element = JDK_LOAD(t, STACK_TRACE_ELEMENT_CLASS);

@@ -4,26 +4,29 @@
 
 #include "jdk/lang/backtrace.h"
 #include "runtime/threads/stall.h"
+#include "runtime/threads/wait.h"
 
 typedef struct {
     bool is_alive;
     bool is_in_native;
     bool is_suspended;
     int32_t status;
+    WaitKind wait;
     Stall blocked;
     Stall waited;
     int32_t first_site;
     int32_t site_count;
     /* An index into Snapshot.objects. From there follow the object that the thread waits for, that
-     * object's owner, and the thread's locks. */
+     * object's owner, a virtual thread's carrier, and the thread's locks. */
     int32_t awaited;
     int32_t lock_count;
 } ThreadSample;
 
-enum { SAMPLE_AWAITED, SAMPLE_OWNER, SAMPLE_LOCKS };
+enum { SAMPLE_AWAITED, SAMPLE_OWNER, SAMPLE_CARRIER, SAMPLE_LOCKS };
 
 /* Lasts until the current handle scope closes. */
 typedef struct {
+    bool hides_frames; /* As a throwable does. The caller sets it. */
     ThreadSample *samples;
     TraceSite *sites;
     Handle objects;       /* An Object[], which also keeps the classes of the sites loaded. */

@@ -5,6 +5,7 @@
 #include "jdk/management/snapshot.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
+#include "runtime/threads/cast.h"
 #include "runtime/threads/deadlock.h"
 #include "runtime/threads/safepoint.h"
 
@@ -126,7 +127,7 @@ static Object *dump_threads(Thread *t, Handle ids, bool with_monitors, bool with
     Handle threads = threads_with_ids(t, ids);
     Handle held =
         with_synchronizers && !exception_pending(t) ? held_synchronizers(t) : handle_new(t, NULL);
-    Snapshot snapshot;
+    Snapshot snapshot = {0};
     if (exception_pending(t) ||
         !snapshot_take(t, threads, max_depth < 0 ? INT32_MAX : max_depth, &snapshot))
         return NULL;
@@ -164,7 +165,8 @@ static Object *find_deadlocked(Thread *t, DeadlockScope scope)
         return NULL;
     int32_t count = 0;
     safepoint_begin(t);
-    deadlock_link(t->isolate, scope);
+    /* As in java, only platform threads are reported. */
+    deadlock_link(&(Cast){.taker = t, .first = t->isolate->threads.first}, scope);
     for (int32_t i = 0; i < length; i++) {
         Thread *at = threads_find(t->isolate, array_get(t, handle_get(threads), i));
         for (uint32_t left = at ? deadlock_walk(at) : 0; left > 0; left--, at = at->wait.holder)

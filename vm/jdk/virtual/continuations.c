@@ -4,9 +4,12 @@
 #include "jdk/leaves/leaves.h"
 #include "jdk/native.h"
 #include "jdk/shape.h"
+#include "jdk/virtual/lobby.h"
 #include "jdk/virtual/monitors.h"
+#include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/frames.h"
+#include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #define CONTINUATION_CLASS "jdk/internal/vm/Continuation"
@@ -54,29 +57,63 @@ static const Method *entry_method(const Thread *t)
     return method;
 }
 
+/* ---- Waits for the library's locks, of which the search for deadlocks must know ---- */
+
+/* The ticket is null if it is not needed, or if the heap is full. */
+static Handle ticket_for_blocker(Thread *t)
+{
+    Handle thread = t->stack.mount->virtual_thread;
+    bool is_watched = thread.slot && isolate_is_hosted(t->isolate);
+    Object *blocker = is_watched ? object_get_ref(t, handle_get(thread), jdk.thread_blocker) : NULL;
+    if (!blocker || !object_is_instance(blocker, jdk.ownable_lock) ||
+        !JDK_GET_REF(t, blocker, "exclusiveOwnerThread"))
+        return handle_new(t, NULL);
+    Handle ticket = handle_new(t, lobby_new_ticket(t, thread, handle_new(t, blocker)));
+    exception_catch(t);
+    return ticket;
+}
+
+static void set_parked(Thread *t, Object *chunk, Object *ticket, bool is_parked)
+{
+    object_set_ref(t, chunk, jdk.chunk_ticket, is_parked ? ticket : NULL);
+    lock_acquire(&t->isolate->monitors.lock);
+    if (is_parked)
+        lobby_join(t, ticket, LINE_PARKED);
+    else
+        lobby_leave(t, ticket);
+    lock_release(&t->isolate->monitors.lock);
+}
+
+/* ---- Entering and yielding ---- */
+
 static void enter_special(Thread *t, Handle continuation, bool has_started, bool is_virtual)
 {
     Mount mount = {.continuation = continuation,
-                   .chunk = handle_new(t, continuations_chunk(t, handle_get(continuation))),
-                   .is_virtual = is_virtual};
-    if (!has_started)
+                   .chunk = handle_new(t, continuations_chunk(t, handle_get(continuation)))};
+    if (is_virtual)
+        mount.virtual_thread = handle_new(t, ref_decode(t, t->current));
+    if (!has_started) {
         continuation_start(t, &mount, entry_method(t),
                            (Value[]){{.l = handle_get(continuation)}, {.i = false}});
-    else if (jdk.chunk_ticket && object_get_ref(t, handle_get(mount.chunk), jdk.chunk_ticket))
+        return;
+    }
+    Object *ticket = object_get_ref(t, handle_get(mount.chunk), jdk.chunk_ticket);
+    if (ticket && ticket_line(t, ticket) != LINE_PARKED) {
         monitors_resume(t, &mount);
-    else
-        continuation_resume(t, &mount, (CallEnd){NOT_PINNED, 'I'}, NULL);
+        return;
+    }
+    if (ticket)
+        set_parked(t, handle_get(mount.chunk), ticket, false);
+    continuation_resume(t, &mount, (CallEnd){NOT_PINNED, 'I'}, NULL);
 }
 
-/* Monitors go with a virtual thread where they belong to it, and never with any other continuation.
- */
 static Pinning pinning_of(const Thread *t, const Mount *last)
 {
     uint32_t lock_count = t->stack.lock_count;
     for (const Mount *each = t->stack.mount; each != last->outer; each = each->outer) {
         if (each->pins)
             return PINNED_CRITICAL;
-        if (lock_count && !(each->is_virtual && library_monitors_unmount()))
+        if (lock_count && !library_monitors_unmount())
             return PINNED_MONITOR;
         lock_count = each->outer_lock_count;
     }
@@ -90,10 +127,15 @@ static int32_t do_yield(Thread *t)
         return 0;
     }
     Pinning pinning = pinning_of(t, t->stack.mount);
+    if (pinning != NOT_PINNED)
+        return pinning;
+    Handle ticket = ticket_for_blocker(t);
     Departure departure;
-    if (pinning == NOT_PINNED && continuations_prepare(t, false, &departure))
-        continuation_leave(t, &departure);
-    return pinning;
+    if (exception_pending(t) || !continuations_prepare(t, false, &departure))
+        return 0;
+    if (handle_get(ticket))
+        set_parked(t, handle_get(t->stack.mount->chunk), handle_get(ticket), true);
+    continuation_leave(t, &departure);
 }
 
 static int32_t is_pinned(Thread *t, Handle scope)
@@ -122,6 +164,11 @@ static void unpin(Thread *t)
 {
     if (try_unpin(t) == LEAF_DECLINED)
         exception_throw(t, ILLEGAL_STATE_EXCEPTION, "not pinned");
+}
+
+static void note_virtual_threads(Thread *t)
+{
+    t->isolate->library.has_virtual_threads = true;
 }
 
 static bool is_supported(void)
@@ -182,9 +229,9 @@ static const Native support_natives[] = {
     NATIVE("isSupported0()Z", is_supported),
 };
 
-/* These tell the debugger and the flight recorder. */
+/* All but the first tell the debugger and the flight recorder. */
 static const Native event_natives[] = {
-    NATIVE_NOTHING("registerNatives()V"),
+    NATIVE("registerNatives()V", note_virtual_threads),
     NATIVE_NOTHING("notifyJvmtiStart()V"),
     NATIVE_NOTHING("notifyJvmtiEnd()V"),
     NATIVE_NOTHING("notifyJvmtiMount(Z)V"),

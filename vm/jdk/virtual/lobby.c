@@ -6,11 +6,12 @@
 #include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/known.h"
+#include "runtime/library_objects.h"
 #include "runtime/object.h"
 
-/* A ticket is an Object[]. NEXT is null while it stands in no line, and IS_ENTERING is null or the
- * ticket itself. CHAIN leads from a first ticket to the next in its bucket. */
-enum { THREAD, OBJECT, IS_ENTERING, NEXT, PREVIOUS, CHAIN, TICKET_LENGTH };
+/* A ticket is an Object[]. NEXT is null while it stands in no line, and LINE is null, the ticket or
+ * the thread, in the order of Line. CHAIN leads from a first ticket to the next in its bucket. */
+enum { THREAD, OBJECT, LINE, NEXT, PREVIOUS, CHAIN, TICKET_LENGTH };
 
 enum { FIRST_BUCKETS = 16 };
 
@@ -26,7 +27,8 @@ Object *ticket_object(const Thread *t, const Object *ticket)
 
 Line ticket_line(const Thread *t, const Object *ticket)
 {
-    return array_get(t, ticket, IS_ENTERING) ? LINE_ENTERING : LINE_WAITING;
+    const Object *mark = array_get(t, ticket, LINE);
+    return !mark ? LINE_WAITING : mark == ticket ? LINE_ENTERING : LINE_PARKED;
 }
 
 /* The slot that has the line's first ticket, or the null one that would. */
@@ -103,7 +105,10 @@ static void link_tickets(const Thread *t, Object *earlier, Object *later)
 
 void lobby_join(Thread *t, Object *ticket, Line line)
 {
-    array_set(t, ticket, IS_ENTERING, line == LINE_ENTERING ? ticket : NULL);
+    const Object *marks[] = {NULL, ticket, ticket_thread(t, ticket)};
+    array_set(t, ticket, LINE, marks[line]);
+    if (line != LINE_WAITING)
+        deadlock_note_virtual(t->isolate, true);
     Ref *slot = find_own(t, isolate_root(t, ROOT_LOBBY), ticket);
     Object *first = ref_load(t, slot);
     if (first) {
@@ -120,6 +125,8 @@ void lobby_leave(Thread *t, Object *ticket)
     Object *next = array_get(t, ticket, NEXT);
     if (!next)
         return;
+    if (ticket_line(t, ticket) != LINE_WAITING)
+        deadlock_note_virtual(t->isolate, false);
     Ref *slot = find_own(t, isolate_root(t, ROOT_LOBBY), ticket);
     if (next == ticket) {
         ref_store(t, slot, array_get(t, ticket, CHAIN));
@@ -138,14 +145,14 @@ Object *lobby_first(Thread *t, Object *object, Line line)
     return ref_load(t, find(t, isolate_root(t, ROOT_LOBBY), object, line));
 }
 
-void lobby_visit_entering(const Thread *t, void (*visit)(void *context, Object *ticket),
-                          void *context)
+void library_visit_locked_out(const Thread *t, void (*visit)(void *context, Object *thread),
+                              void *context)
 {
     for (int32_t i = 0; i < bucket_count(t); i++) {
         for (Object *first = array_get(t, isolate_root(t, ROOT_LOBBY), (size_t)i); first;
              first = array_get(t, first, CHAIN)) {
-            for (Object *each = ticket_line(t, first) == LINE_ENTERING ? first : NULL; each;) {
-                visit(context, each);
+            for (Object *each = ticket_line(t, first) != LINE_WAITING ? first : NULL; each;) {
+                visit(context, ticket_thread(t, each));
                 each = array_get(t, each, NEXT) == first ? NULL : array_get(t, each, NEXT);
             }
         }

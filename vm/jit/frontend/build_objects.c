@@ -172,7 +172,7 @@ static void add_locking(Builder *b, IrOperation operation, Node *object)
 {
     Node *node = graph_node(b->g, operation, TYPE_VOID, object, NULL);
     node->order = operation == IR_LOCK ? ORDER_ACQUIRE : ORDER_RELEASE;
-    builder_add_site(b, node, operation == IR_LOCK ? builder_call_state(b) : NULL);
+    builder_add_site(b, node, operation == IR_LOCK ? builder_lock_state(b) : NULL);
 }
 
 /* Compiled code only releases the lock that was taken last. Anything else traps. */

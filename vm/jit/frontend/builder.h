@@ -133,6 +133,8 @@ Node **builder_copy_slots(const Builder *b);
  * instruction, which is a call or takes a lock, has ended or thrown. */
 FrameState *builder_state(Builder *b);
 FrameState *builder_call_state(Builder *b);
+/* A call state that also has the object to lock, so that the interpreter can start over. */
+FrameState *builder_lock_state(Builder *b);
 
 void builder_guard(Builder *b, Test test, Trap trap);
 void builder_trap(Builder *b, Trap trap);

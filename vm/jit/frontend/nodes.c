@@ -120,7 +120,7 @@ FrameState *builder_state(Builder *b)
     return a->state ? a->state : (a->state = capture(b, shape_live(a->shape, a->position)));
 }
 
-FrameState *builder_call_state(Builder *b)
+static Bits *live_after_call(const Builder *b)
 {
     const Shape *shape = b->a->shape;
     uint32_t position = b->a->position;
@@ -134,6 +134,21 @@ FrameState *builder_call_state(Builder *b)
     shape_add_handler_live(shape, position, live);
     if (shape->takes_locks)
         bits_add(live, shape->method->code->lock_slot);
+    return live;
+}
+
+FrameState *builder_call_state(Builder *b)
+{
+    return capture(b, live_after_call(b));
+}
+
+FrameState *builder_lock_state(Builder *b)
+{
+    Bits *live = live_after_call(b);
+    if (current_instruction(b)->operation == DO_monitor_enter)
+        bits_add(live, current_instruction(b)->a);
+    else if (!(b->a->data->method->flags & ACC_STATIC))
+        bits_add(live, 0);
     return capture(b, live);
 }
 

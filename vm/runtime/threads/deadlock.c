@@ -6,9 +6,13 @@
 #include "os/lock.h"
 #include "runtime/class_state.h"
 #include "runtime/isolate.h"
+#include "runtime/known.h"
 #include "runtime/library.h"
 #include "runtime/library_objects.h"
+#include "runtime/object.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/cast.h"
+#include "runtime/threads/mount.h"
 #include "runtime/threads/threads.h"
 #include "runtime/timing/sampler.h"
 
@@ -34,41 +38,42 @@ bool deadlock_holds(const Thread *thread, const Object *object)
     return thread->wait.object != object && monitor_is_held(thread, object);
 }
 
-Thread *deadlock_monitor_holder(const Isolate *isolate, const Object *object, Thread *likely)
+Thread *deadlock_monitor_holder(const Cast *cast, const Object *object, Thread *likely)
 {
     if (likely && deadlock_holds(likely, object))
         return likely;
-    EACH_THREAD (thread, isolate)
+    EACH_IN_CAST (thread, cast)
         if (deadlock_holds(thread, object))
             return thread;
     return NULL;
 }
 
-static Thread *initializer_of(const Isolate *isolate, const ClassState *state)
+static Thread *initializer_of(const Cast *cast, const ClassState *state)
 {
-    EACH_THREAD (thread, isolate)
+    EACH_IN_CAST (thread, cast)
         if (state->status == STATUS_INITIALIZING && thread->serial == state->initializer)
             return thread;
     return NULL;
 }
 
-static Thread *holder_for(const Thread *waiter, DeadlockScope scope, Thread *likely)
+static Thread *holder_for(const Cast *cast, const Thread *waiter, DeadlockScope scope,
+                          Thread *likely)
 {
     const Isolate *isolate = waiter->isolate;
     WaitKind kind = waiter->wait.kind;
     if (kind == WAIT_MONITOR)
-        return deadlock_monitor_holder(isolate, waiter->wait.object, likely);
+        return deadlock_monitor_holder(cast, waiter->wait.object, likely);
     if (kind == WAIT_CLASS && scope == THROUGH_ALL)
-        return initializer_of(isolate, (const ClassState *)waiter->wait.object);
+        return initializer_of(cast, (const ClassState *)waiter->wait.object);
     const Object *owner = kind == WAIT_PARK ? parked_behind(waiter, scope) : NULL;
     return owner ? threads_find(isolate, owner) : NULL;
 }
 
-void deadlock_link(const Isolate *isolate, DeadlockScope scope)
+void deadlock_link(const Cast *cast, DeadlockScope scope)
 {
     Thread *likely = NULL;
-    EACH_THREAD (thread, isolate) {
-        thread->wait.holder = holder_for(thread, scope, likely);
+    EACH_IN_CAST (thread, cast) {
+        thread->wait.holder = holder_for(cast, thread, scope, likely);
         thread->wait.walked_from = NULL;
         likely = thread->wait.holder ? thread->wait.holder : likely;
     }
@@ -85,13 +90,13 @@ uint32_t deadlock_walk(Thread *start)
 }
 
 /* Returns how many threads are in a circle. */
-static uint32_t number_circles(const Isolate *isolate)
+static uint32_t number_circles(const Cast *cast)
 {
     uint32_t circles = 0;
     uint32_t members = 0;
-    EACH_THREAD (thread, isolate)
+    EACH_IN_CAST (thread, cast)
         thread->wait.deadlock = 0;
-    EACH_THREAD (start, isolate) {
+    EACH_IN_CAST (start, cast) {
         uint32_t passed = deadlock_walk(start);
         if (!passed)
             continue;
@@ -104,11 +109,33 @@ static uint32_t number_circles(const Isolate *isolate)
     return members;
 }
 
-void deadlock_find(Thread *t)
+/* Only a thread that holds something can be in a circle. A lock of the library names its owner, and
+ * a monitor does not. */
+static void add_holders(void *cast, Object *waiter)
 {
-    Isolate *isolate = t->isolate;
-    deadlock_link(isolate, THROUGH_ALL);
-    uint32_t members = number_circles(isolate);
+    const Thread *t = ((Cast *)cast)->taker;
+    Unmounted unmounted = library_unmounted(t, waiter);
+    const Object *locks =
+        unmounted.chunk ? object_get_ref(t, unmounted.chunk, known.chunk_locks) : NULL;
+    for (int32_t i = 0; locks && i < array_length(locks); i += REFS_PER_LOCK)
+        if (array_get(t, locks, (size_t)i) != unmounted.monitor)
+            cast_add(cast, waiter);
+    if (unmounted.owner)
+        cast_add(cast, unmounted.owner);
+}
+
+void deadlock_find(Cast *cast)
+{
+    Isolate *isolate = cast->taker->isolate;
+    library_visit_locked_out(cast->taker, add_holders, cast);
+    EACH_IN_CAST (thread, cast) {
+        const Object *owner =
+            thread->wait.kind == WAIT_PARK ? parked_behind(thread, THROUGH_ALL) : NULL;
+        if (owner)
+            cast_add(cast, (Object *)owner);
+    }
+    deadlock_link(cast, THROUGH_ALL);
+    uint32_t members = number_circles(cast);
     if (atomic_exchange(&isolate->deadlocks.threads, members) != members)
         reaper_notify(isolate);
 }
@@ -122,6 +149,23 @@ void deadlock_begin_wait(Thread *t)
         isolate_is_hosted(t->isolate) && (kind == WAIT_MONITOR || kind == WAIT_CLASS ||
                                           (kind == WAIT_PARK && parked_behind(t, THROUGH_LOCKS)));
     t->wait.unchecked_since = is_watched ? clock_now() : 0;
+}
+
+/* A circle that is known may have been broken, and only another look can tell. */
+static void look_again(Deadlocks *deadlocks)
+{
+    if (deadlocks->virtual_since <= deadlocks->looked_at)
+        deadlocks->virtual_since = clock_now();
+}
+
+void deadlock_note_virtual(Isolate *isolate, bool has_begun)
+{
+    Deadlocks *deadlocks = &isolate->deadlocks;
+    deadlocks->locked_out += has_begun ? 1 : -1;
+    if (isolate_is_hosted(isolate) && (has_begun || deadlocks->threads))
+        look_again(deadlocks);
+    else if (!deadlocks->locked_out)
+        deadlocks->virtual_since = 0;
 }
 
 /* A time limit or an interrupt can break a circle. */
@@ -139,6 +183,8 @@ void deadlock_end_wait(Thread *t)
         }
     }
     lock_release(&isolate->threads.lock);
+    if (isolate->deadlocks.threads && isolate->deadlocks.locked_out)
+        look_again(&isolate->deadlocks);
     reaper_notify(isolate);
 }
 
@@ -148,6 +194,8 @@ static int64_t look_if_due(Thread *t)
     Deadlocks *deadlocks = &t->isolate->deadlocks;
     int64_t since = t->wait.unchecked_since;
     int64_t looked_at = deadlocks->looked_at;
+    if (since <= looked_at && t->wait.kind == WAIT_PARK)
+        since = deadlocks->virtual_since;
     if (!since || looked_at > since)
         return NO_DEADLINE;
     int64_t gap = LONG_WAIT_NS << deadlocks->backoff;
@@ -159,7 +207,9 @@ static int64_t look_if_due(Thread *t)
         bool is_frequent = now - looked_at < 2 * (LONG_WAIT_NS << MAX_BACKOFF);
         deadlocks->backoff = is_frequent ? MIN(deadlocks->backoff + 1, MAX_BACKOFF) : 0;
         safepoint_begin(t);
-        deadlock_find(t);
+        Cast cast = cast_open(t);
+        deadlock_find(&cast);
+        cast_close(&cast);
         safepoint_end(t);
     }
     return NO_DEADLINE;

@@ -14,6 +14,10 @@ typedef struct {
     uint32_t is_first;
 } HeldLock;
 
+/* In a frozen continuation, a HeldLock is two elements of an Object[]. The second is null, or the
+ * object again. */
+enum { REFS_PER_LOCK = sizeof(HeldLock) / sizeof(Ref) };
+
 typedef struct Scratch Scratch;
 
 typedef struct {

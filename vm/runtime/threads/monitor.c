@@ -218,7 +218,7 @@ bool monitor_enter_soon(Thread *t, Object *object)
 bool monitor_may_unmount(const Thread *t)
 {
     const Mount *mount = t->stack.mount;
-    return mount && mount->is_virtual && !mount->pins && library_monitors_unmount();
+    return mount && mount->virtual_thread.slot && !mount->pins && library_monitors_unmount();
 }
 
 bool monitor_enter_for_code(Thread *t, Object *object)

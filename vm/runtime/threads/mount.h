@@ -13,9 +13,9 @@
 struct Mount {
     const Thread *thread;
     Handle continuation;
-    Handle chunk;    /* Null until it first yields. */
-    bool is_virtual; /* It is a virtual thread's. */
-    uint32_t pins;   /* How many critical sections it is in. */
+    Handle chunk;          /* Null until it first yields. */
+    Handle virtual_thread; /* Whose it is. Has no slot if it is not a virtual thread's. */
+    uint32_t pins;         /* How many critical sections it is in. */
 
     Mount *outer;
     const Frame *base; /* The innermost frame that is not the continuation's. */
@@ -27,9 +27,17 @@ struct Mount {
 static inline const Mount *mount_of_virtual(const Thread *t)
 {
     const Mount *mount = t->stack.mount;
-    while (mount && !mount->is_virtual)
+    while (mount && !mount->virtual_thread.slot)
         mount = mount->outer;
     return mount;
+}
+
+/* The java.lang.Thread whose frames t runs: its own or a virtual one. Unlike t->current, it changes
+ * only together with those frames. */
+static inline Object *mount_running_thread(const Thread *t)
+{
+    const Mount *mount = mount_of_virtual(t);
+    return mount ? handle_get(mount->virtual_thread) : t->object;
 }
 
 #endif

@@ -20,10 +20,10 @@ static const char *const trigger_names[] = {INIT_TRIGGERS(AS_TEXT)};
 
 static const char *thread_name(const Thread *t, char *buffer)
 {
-    const Object *name = t->object ? library_thread_name(t) : NULL;
-    if (name)
-        string_copy_utf8(t, name, buffer, PHASES_TEXT_BYTES);
-    return name ? buffer : NULL;
+    if (!t->object || !library_thread_name(t))
+        return NULL;
+    describe_thread_into(t, buffer, PHASES_TEXT_BYTES);
+    return buffer;
 }
 
 static const char *class_name(const Class *cls, char *buffer)

@@ -35,7 +35,7 @@ typedef struct {
 
 static void write_thread(Recording *recording, Thread *t)
 {
-    const Object *string = t->object ? library_thread_name(t) : NULL;
+    const Object *string = t->object ? library_carrier_name(t) : NULL;
     char name[NAME_BYTES] = "main"; /* The first thread has no object yet. */
     if (string)
         string_copy_utf8(t, string, name, sizeof name);

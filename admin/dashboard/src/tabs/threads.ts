@@ -23,7 +23,12 @@ function threadView(thread: Thread, open: boolean): HTMLElement {
     {},
     h("span.name", {}, thread.name ?? `Thread ${thread.id}`),
     pill(thread.deadlock === null ? thread.state.toLowerCase() : "failed", thread.state),
-    h("span.muted", {}, thread.daemon && "daemon ", awaited && `waits for ${awaited}`),
+    h(
+      "span.muted",
+      {},
+      thread.virtual ? "virtual " : thread.daemon && "daemon ",
+      awaited && `waits for ${awaited}`,
+    ),
   );
   const lines = [
     ...thread.stack.map(frameText),
@@ -47,6 +52,8 @@ export const threadsTab: Tab = async (context) => {
   const views = items.map((thread) =>
     threadView(thread, items.length <= MOST_UNFOLDED || thread.deadlock !== null),
   );
+  const leftOut = items.at(-1)?.left_out ?? 0;
+  if (leftOut > 0) views.push(note(`${count(leftOut)} more virtual threads are left out.`));
   const title = h(
     "span",
     {},
