@@ -52,6 +52,8 @@ void compiled_run(Thread *t, const Compiled *code, Slot *slots)
 
 char compiled_thaw(Thread *t, CallEnd end)
 {
+    if (UNLIKELY(!t->tiering.class_data)) /* This carrier has not had a tick yet. */
+        t->tiering.class_data = t->isolate->tiering.domain->class_data;
     Piece piece = frozen_choose(t->stack.mount, end);
     uint64_t arguments[REGISTER_ARGUMENTS] = {piece.words * sizeof(uint64_t), (uintptr_t)&piece};
     enter(t, stub_thaw, arguments, 2, piece.result, t->stack.frame->slots);
