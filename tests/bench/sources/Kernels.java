@@ -273,11 +273,15 @@ public class Kernels {
     }
 
     public static void main(String[] args) throws Exception {
+        run(ALL, args);
+    }
+
+    static void run(Map<String, Callable<Long>> all, String[] args) throws Exception {
         if (args.length == 0) {
-            ALL.keySet().forEach(System.out::println);
+            all.keySet().forEach(System.out::println);
             return;
         }
-        Callable<Long> kernel = ALL.get(args[0]);
+        Callable<Long> kernel = all.get(args[0]);
         long result = kernel.call(), duration = Long.parseLong(args[1]) * 1_000_000, start = System.nanoTime();
         List<Long> times = new ArrayList<>();
         for (long elapsed = 0; elapsed < duration;) {
