@@ -154,9 +154,9 @@ HelperOutcome helper_new_nested(Thread *t, Exit *exit)
 
 HelperOutcome helper_call_foreign(Thread *t, Exit *exit)
 {
-    char kind = (char)exit_argument(exit, 1);
+    char kind = (char)exit->words[1];
     helper_begin(t, exit);
-    uint64_t result = library_call_foreign(t, (Ref)exit_argument(exit, 0), exit->words);
+    uint64_t result = library_call_foreign(t, (Ref)exit->words[0], exit->words + 2);
     return finish(t, exit, helper_result(result, kind), kind);
 }
 

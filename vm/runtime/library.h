@@ -89,7 +89,8 @@ void library_release_thread(Thread *t);
 /* ---- The foreign API ---- */
 
 /* Makes a downcall. Each argument but the entry point has a word, in which a reference is a Ref.
- * The upper half of a result of 32 bits is undefined. May collect and throw. */
+ * The upper half of a result of 32 bits is undefined. May collect and throw, and the entry point
+ * must stay reachable meanwhile. */
 uint64_t library_call_foreign(Thread *t, Ref entry_point, const uint64_t *arguments);
 
 /* A static method with METHOD_TAKES_RANGE makes a memory segment from its first two parameters, an

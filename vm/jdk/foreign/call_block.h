@@ -19,7 +19,10 @@
  *   PLACE_STACK           the first argument on the stack; the others follow
  *   MAX_RESULT_PLACES     how many registers a result can take
  *   MAX_RESULT_BYTES      how large a return buffer can be
- *   UpcallStub            machine code that jumps to its `entry`, and passes its `context` */
+ *   UpcallStub            machine code that jumps to its `entry`, and passes its `context`
+ *   place_is_real         whether a place is a floating-point register
+ *   call_in_registers     makes a call that needs no stack and no return buffer, without a block:
+ *                         `sources` says for each place which argument it takes */
 #include ARCH_HEADER(places.h)
 
 /* A method has at most 255 parameters (JVMS 4.3.3). */

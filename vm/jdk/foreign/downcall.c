@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "jdk/foreign/moves.h"
-#include "jdk/jni/env.h"
+#include "jdk/jni/crossing.h"
+#include "runtime/frames.h"
 #include "runtime/library.h"
 #include "runtime/resources/ledger.h"
 
@@ -11,16 +12,41 @@
 typedef struct {
     bool is_critical; /* No collection may begin meanwhile, so it can be given arrays. */
     bool captures_errno;
+    bool needs_block;
+    bool passes_reals;
+    _Alignas(CallMoves) uint8_t sources[PLACE_STACK]; /* See call_in_registers. */
 } Downcall;
 
+/* Of NativeEntryPoint.downcallStubAddress. The process has one isolate with native code at a time,
+ * so this is right even if an agent has altered the class. */
+static _Atomic uint32_t stub_offset;
+
+static const CallMoves *moves_of(const Downcall *call)
+{
+    return (const CallMoves *)(call + 1);
+}
+
 static int64_t make_stub(Thread *t, UNUSED Handle type, UNUSED Handle convention, Handle arguments,
-                         Handle results, UNUSED bool needs_return_buffer, int32_t captured_states,
+                         Handle results, bool needs_return_buffer, int32_t captured_states,
                          bool needs_transition)
 {
-    _Static_assert(sizeof(Downcall) % _Alignof(CallMoves) == 0, "see Downcall");
     Downcall *call = moves_new(t, "calling a native function", sizeof *call, arguments, results);
-    if (call)
-        *call = (Downcall){!needs_transition, captured_states != 0};
+    if (!call)
+        return 0;
+    FrameIterator caller = frames_of(t);
+    frames_next(&caller);
+    stub_offset = class_declared_field(caller.method->holder, "downcallStubAddress", NULL)->offset;
+    call->is_critical = !needs_transition;
+    call->captures_errno = captured_states != 0;
+    call->needs_block = needs_return_buffer;
+    const CallMoves *moves = moves_of(call);
+    for (unsigned i = 0; i < moves->count; i++) {
+        call->passes_reals |= place_is_real(moves->places[i]);
+        if (moves->places[i] < PLACE_STACK)
+            call->sources[moves->places[i]] = (uint8_t)i;
+        else
+            call->needs_block = true;
+    }
     return (int64_t)call;
 }
 
@@ -29,42 +55,51 @@ static bool free_stub(Thread *t, void *call)
     return ledger_free(t->isolate->resources.ledger, call);
 }
 
-static inline void place_arguments(const Thread *t, const CallMoves *moves,
-                                   const uint64_t *arguments, uint64_t *block)
+static void capture_errno(uint64_t address)
 {
+    memcpy((void *)address, &errno, sizeof errno);
+}
+
+/* Only a critical call is given arrays, so the thread may look at them. */
+__attribute__((noinline)) static uint64_t call_with_block(const Thread *t, const Downcall *call,
+                                                          const uint64_t *arguments)
+{
+    const CallMoves *moves = moves_of(call);
+    const ResultMoves *result = &moves->result;
+    uint64_t block[PLACE_COUNT];
     for (unsigned i = 0; i < moves->count; i++) {
-        if (LIKELY(moves->places[i] != NO_PLACE))
+        if (moves->places[i] != NO_PLACE)
             block[moves->places[i]] = arguments[i];
         else
             block[moves->places[i - 1]] =
                 (uintptr_t)ref_decode(t, (Ref)arguments[i - 1]) + arguments[i];
     }
+    call_block_invoke(block, moves->stack_words);
+    if (call->captures_errno)
+        capture_errno(block[PLACE_CALL_STATE]);
+    for (unsigned i = 0; result->count > 1 && i < result->count; i++)
+        memcpy((char *)block[PLACE_RETURN_BUFFER] + result->offsets[i], &block[result->places[i]],
+               sizeof *block);
+    return result->count ? block[result->places[0]] : 0;
 }
 
-/* Nothing keeps the entry point alive while the function runs, so what is needed afterwards is
- * copied first. */
 uint64_t library_call_foreign(Thread *t, Ref entry_point, const uint64_t *arguments)
 {
-    Object *object = ref_decode(t, entry_point);
-    const Downcall *call = JDK_FIELD(object, const Downcall *, "downcallStubAddress");
-    const CallMoves *moves = (const CallMoves *)(call + 1);
-    const ResultMoves result = moves->result;
-    const size_t stack_words = moves->stack_words;
-    const Downcall options = *call;
-    uint64_t block[PLACE_COUNT];
-    place_arguments(t, moves, arguments, block);
-
-    JniThread *env = jni_begin_bare(t, options.is_critical);
+    const Downcall *call = FIELD(ref_decode(t, entry_point), const Downcall *const, stub_offset);
+    JniThread *env = jni_begin_bare(t, call->is_critical);
     if (UNLIKELY(!env))
         return 0;
-    call_block_invoke(block, stack_words);
-    if (options.captures_errno)
-        memcpy((void *)block[PLACE_CALL_STATE], &errno, sizeof errno);
-    for (unsigned i = 0; result.count > 1 && i < result.count; i++)
-        memcpy((char *)block[PLACE_RETURN_BUFFER] + result.offsets[i], &block[result.places[i]],
-               sizeof *block);
-    jni_end_bare(env);
-    return result.count ? block[result.places[0]] : 0;
+    uint64_t result = 0;
+    if (UNLIKELY(call->needs_block)) {
+        result = call_with_block(t, call, arguments);
+    } else {
+        result = call_in_registers(arguments, call->sources, call->passes_reals,
+                                   moves_of(call)->result.places[0]);
+        if (call->captures_errno)
+            capture_errno(arguments[call->sources[PLACE_CALL_STATE]]);
+    }
+    jni_end_bare(t, env);
+    return result;
 }
 
 static bool is_supported(void)

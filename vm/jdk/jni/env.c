@@ -1,6 +1,7 @@
 /* Crossing between the VM and native code. */
 #include "jdk/jni/env.h"
 
+#include "jdk/jni/crossing.h"
 #include "jdk/lang/box.h"
 #include "runtime/library.h"
 #include "runtime/resources/ledger.h"
@@ -86,20 +87,6 @@ void jni_copy_free(JNIEnv *env, const void *copy)
     free((void *)copy);
 }
 
-static void enter_native_code(JniThread *env)
-{
-    atomic_store_explicit(&env->thread->library.is_in_native_code, true, memory_order_relaxed);
-    if (!env->critical_depth)
-        blocking_begin_busy(env->thread);
-}
-
-static void leave_native_code(JniThread *env)
-{
-    atomic_store_explicit(&env->thread->library.is_in_native_code, false, memory_order_relaxed);
-    if (!env->critical_depth)
-        blocking_end(env->thread);
-}
-
 void jni_await_end_of_process(void)
 {
     for (;;)
@@ -111,14 +98,14 @@ static void stop_if_dying(JniThread *env)
     if (LIKELY(!exception_is_death(env->thread)))
         return;
     env->critical_depth = 0;
-    enter_native_code(env);
+    jni_enter_native_code(env->thread, env);
     jni_await_end_of_process();
 }
 
 HandleScope jni_enter(JNIEnv *env)
 {
     JniThread *self = (JniThread *)env;
-    leave_native_code(self);
+    jni_leave_native_code(self->thread, self);
     stop_if_dying(self);
     return handle_scope_open(self->thread);
 }
@@ -129,7 +116,7 @@ void jni_leave(const HandleScope *scope)
     handle_scope_close(scope);
     stop_if_dying(env);
     set_exception_aside(env);
-    enter_native_code(env);
+    jni_enter_native_code(env->thread, env);
 }
 
 void jni_fail(const char *message)
@@ -165,9 +152,9 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
     if (steps->prepare)
         steps->prepare(env, context);
     if (!exception_pending(t)) {
-        enter_native_code(env);
+        jni_enter_native_code(env->thread, env);
         steps->run(context);
-        leave_native_code(env);
+        jni_leave_native_code(env->thread, env);
         env->critical_depth = 0;
         if (env->exception && !exception_pending(t))
             t->exception = ref_decode(t, env->exception);
@@ -177,33 +164,6 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
     env->exception = ref_encode(t, handle_get(outer_exception));
     while (env->frame > outer_frame)
         jni_pop_frame(env);
-    env->run_depth--;
-}
-
-JniThread *jni_begin_bare(Thread *t, bool is_critical)
-{
-    JniThread *env = LIKELY(t->library.jni) ? t->library.jni : jni_thread(t);
-    if (UNLIKELY(!env || !t->isolate->library.jni->isolate)) {
-        if (env)
-            jni_await_death(t);
-        return NULL;
-    }
-    env->run_depth++;
-    env->frame++;
-    env->critical_depth = is_critical;
-    enter_native_code(env);
-    return env;
-}
-
-/* The code may have found the JNIEnv all the same, and made local references. */
-void jni_end_bare(JniThread *env)
-{
-    leave_native_code(env);
-    env->critical_depth = 0;
-    if (UNLIKELY(env->locals))
-        jni_pop_frame(env);
-    else
-        env->frame--;
     env->run_depth--;
 }
 

@@ -66,12 +66,6 @@ typedef struct {
 } JniRun;
 void jni_run(JniThread *env, const JniRun *steps, void *context);
 
-/* The same in two halves, for code that is given no JNIEnv. A critical call holds off the
- * collector. jni_begin_bare collects only if it fails, when it returns NULL with an exception
- * pending. */
-JniThread *jni_begin_bare(Thread *t, bool is_critical);
-void jni_end_bare(JniThread *env);
-
 /* Room for a copy of a string or an array, which counts against limits.native_bytes until native
  * code releases it. NULL means an exception is pending. */
 void *jni_copy_new(Thread *t, size_t size, jboolean *is_copy);

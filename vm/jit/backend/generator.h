@@ -87,7 +87,7 @@ static inline uint64_t constant_bits(const Node *node)
 static inline uint32_t call_register_count(const Node *call)
 {
     if (call->operation == IR_CALL_RUNTIME && call->value == HELPER_call_foreign)
-        return 2;
+        return 0;
     return call->operation == IR_CALL_LEAF ? LEAF_REGISTER_ARGUMENTS : REGISTER_ARGUMENTS;
 }
 

@@ -9,26 +9,25 @@
 #include "jit/code/machine_frame.h"
 
 /* A helper that saves ALL is called in the middle of a node's code. It keeps every register that
- * the
- * allocator uses, and takes up to two arguments in scratch registers. One that saves ARGUMENTS is
- * called as a Java method is. The comments give the arguments.
- *    name            saves */
-#define HELPERS(X)                                                                             \
-    X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */                 \
-    X(select_virtual, ARGUMENTS) /* With the link as scratch argument. */                      \
-    X(select_interface, ARGUMENTS)                                                             \
-    X(call_member, ARGUMENTS) /* The thread's call_target. */                                  \
-    X(select_member, ARGUMENTS)                                                                \
-    X(new_nested, ARGUMENTS) /* The class, how many lengths there are, and those. */           \
-    X(call_foreign,                                                                            \
-      ARGUMENTS)         /* An entry point and the result's kind; the rest is in the frame. */ \
-    X(catch, ARGUMENTS)  /* As if called from a site that an exception has reached. */         \
-    X(resume, ARGUMENTS) /* See stub_thaw. */                                                  \
-    X(trap, ALL)                                                                               \
-    X(attend, ALL)                                                                             \
-    X(allocate, ALL) /* The class, and the length of an array. */                              \
-    X(lock, ALL)     /* The object. */                                                         \
-    X(unlock, ALL)                                                                             \
+ * the allocator uses, and takes up to two arguments in scratch registers. One that saves ARGUMENTS
+ * is called as a Java method is, and one that saves NONE has all its arguments in the frame.
+ *
+ *    name, saves, and the arguments */
+#define HELPERS(X)                                                                         \
+    X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */             \
+    X(select_virtual, ARGUMENTS) /* With the link as scratch argument. */                  \
+    X(select_interface, ARGUMENTS)                                                         \
+    X(call_member, ARGUMENTS) /* The thread's call_target. */                              \
+    X(select_member, ARGUMENTS)                                                            \
+    X(new_nested, ARGUMENTS) /* The class, how many lengths there are, and those. */       \
+    X(call_foreign, NONE)    /* An entry point, the result's kind and the arguments. */    \
+    X(catch, ARGUMENTS)      /* As if called from a site that an exception has reached. */ \
+    X(resume, ARGUMENTS)     /* See stub_thaw. */                                          \
+    X(trap, ALL)                                                                           \
+    X(attend, ALL)                                                                         \
+    X(allocate, ALL) /* The class, and the length of an array. */                          \
+    X(lock, ALL)     /* The object. */                                                     \
+    X(unlock, ALL)                                                                         \
     X(is_subtype, ALL) /* Two classes. It is the only one that needs no site. */
 
 #define AS_ENUM(name, saves) HELPER_##name,

@@ -10,6 +10,7 @@
 #include <signal.h>
 
 #include "runtime/thread.h"
+#include "runtime/threads/stack_meter.h"
 
 /* Installed without SA_RESTART, so it interrupts system calls. The handler is in host/stuck.c, and
  * does nothing unless the thread is stuck. */
@@ -26,6 +27,28 @@ void blocking_begin_shallow(Thread *t);
 
 /* Returns false, with death pending, if the isolate is being killed. Preserves errno. */
 bool blocking_end(Thread *t);
+
+/* blocking_begin_busy and blocking_end for a library's function, which may take only a few
+ * nanoseconds. The first has no fence, so a pause that begins at that moment can miss the news, and
+ * must look again; see safepoint_begin_by. */
+static inline void blocking_begin_native(Thread *t)
+{
+    if (UNLIKELY(atomic_load_explicit(&t->carrier.attention, memory_order_relaxed) ||
+                 t->sampling.recording || t->memory.cost > STACK_KEPT_BYTES)) {
+        blocking_begin_busy(t);
+        return;
+    }
+    t->sampling.activity = ACTIVITY_RUNNING;
+    atomic_store_explicit(&t->carrier.c_stack_end, NULL, memory_order_relaxed);
+    atomic_store_explicit(&t->carrier.is_safe, true, memory_order_release);
+}
+
+static inline void blocking_end_native(Thread *t)
+{
+    t->carrier.is_safe = false;
+    if (UNLIKELY(t->carrier.attention || t->sampling.recording))
+        blocking_end(t);
+}
 
 /* Assigns a system call's value to result, and repeats the call while it fails with EINTR. If
  * the isolate is killed meanwhile, death is pending; result may then still be a success. */

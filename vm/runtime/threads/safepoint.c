@@ -1,8 +1,11 @@
 /* Pausing, and the waits that let it happen: safepoint.h and blocking.h.
  *
  * A thread sets is_safe and then reads its attention; a pauser sets attention and then reads
- * is_safe. Both are sequentially consistent, so at least one of them sees the other. */
+ * is_safe. Both are sequentially consistent, so at least one of them sees the other. Only
+ * blocking_begin_native is not, and for that the pauser looks again every millisecond. */
 #include "runtime/threads/safepoint.h"
+
+#include <sys/param.h>
 
 #include "os/futex.h"
 #include "os/lock.h"
@@ -196,7 +199,8 @@ bool safepoint_begin_by(Thread *t, int64_t deadline)
         lock_release(&isolate->threads.lock);
         if (!other || clock_now() >= deadline)
             return !other && !isolate->life.is_lost;
-        futex_wait(&isolate->pause.safe_epoch, epoch, deadline);
+        int64_t soon = isolate_has_native_code(isolate) ? clock_now() + NS_PER_MS : NO_DEADLINE;
+        futex_wait(&isolate->pause.safe_epoch, epoch, MIN(deadline, soon));
         lock_acquire(&isolate->threads.lock);
     }
 }

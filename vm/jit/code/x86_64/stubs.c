@@ -17,6 +17,7 @@ __asm__(
     ".macro restore reg, number\n  mov \\reg, [rsp + 8 + 8 * \\number]\n .endm\n"
     ".macro save_xmm n\n           movsd qword ptr [rsp + 136 + 8 * \\n], xmm\\n\n .endm\n"
     ".macro restore_xmm n\n        movsd xmm\\n, qword ptr [rsp + 136 + 8 * \\n]\n .endm\n"
+    ".macro each_NONE action\n .endm\n"
     ".macro each_ARGUMENTS action\n"
     "    \\action rcx, 1\n \\action rdx, 2\n \\action rsi, 6\n"
     "    \\action rdi, 7\n \\action r8, 8\n \\action r9, 9\n"
