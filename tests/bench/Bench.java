@@ -34,6 +34,7 @@ public class Bench {
         SECTIONS.put("int", new Section("the same jobs, interpreted", Workloads::interpreted));
         SECTIONS.put("warm", new Section("short compiler jobs, after 20 earlier runs", Workloads::shortJobs));
         SECTIONS.put("kernels", new Section("small loads of many kinds, in the steady state", SteadyState::kernels));
+        SECTIONS.put("foreign", new Section("downcalls, upcalls and memory segments; from Java 21 on", SteadyState::foreign));
         SECTIONS.put("jetty", new Section("warm Jetty, under wrk", SteadyState::jetty));
         SECTIONS.put("pauses", new Section("the collector's pauses, with 256 MiB live", SteadyState::pauses));
         SECTIONS.put("unload", new Section("unloading programs that resist it", Quotas::unload));

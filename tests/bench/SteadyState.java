@@ -13,9 +13,23 @@ final class SteadyState {
 
     private SteadyState() {}
 
-    /** Each kernel has a VM or server to itself, so that none shapes another's profiles. */
     static void kernels(Scale scale, Report report) throws Exception {
-        Program kernels = load("kernels");
+        report.addTimes(timeKernels(load("kernels"), "Kernel: ", scale), "java", "", "1.75");
+    }
+
+    static void foreign(Scale scale, Report report) throws Exception {
+        if (Runtime.version().feature() < 21) {
+            report.note("The foreign API needs --releases 21 or 25.");
+            return;
+        }
+        for (Report.Pair pair : timeKernels(load("foreign"), "A million ", scale)) {
+            report.add(pair.measure(), Report.Unit.NANOSECONDS, pair.atoll(), pair.peer(), "java",
+                    pair.measure().contains("downcalls") ? "3" : "");
+        }
+    }
+
+    /** Each kernel has a VM or server to itself, so that none shapes another's profiles. */
+    private static List<Report.Pair> timeKernels(Program kernels, String label, Scale scale) throws Exception {
         List<Report.Pair> times = new ArrayList<>();
         for (String name : output(Processes.JAVA, kernels).lines().toList()) {
             Program kernel = kernels.withArgs(name, Integer.toString(scale.of(1500, 10)));
@@ -26,9 +40,9 @@ final class SteadyState {
             if (!atoll[0].equals(java[0])) {
                 throw new IllegalStateException(name + " computes " + atoll[0] + ", but on java " + java[0]);
             }
-            times.add(new Report.Pair("Kernel: " + name, Long.parseLong(atoll[1]), Long.parseLong(java[1])));
+            times.add(new Report.Pair(label + name, Long.parseLong(atoll[1]), Long.parseLong(java[1])));
         }
-        report.addTimes(times, "java", "", "1.75");
+        return times;
     }
 
     static void jetty(Scale scale, Report report) throws Exception {

@@ -41,10 +41,14 @@ public record Job(String name, Program program, String prepare) {
             classpath.add(classes.toString());
             // Later releases deprecate what a source that 17 must compile cannot do without.
             String onWarning = Runtime.version().feature() == 17 ? "-Werror" : "-nowarn";
-            run(classes, Project.JDK_BIN.resolve("javac").toString(), "-encoding", "UTF-8", "-d", ".",
-                    "-proc:none", "-Xlint:all,-classfile,-path,-serial", onWarning,
+            List<String> command = new ArrayList<>(List.of(Project.JDK_BIN.resolve("javac").toString(),
+                    "-encoding", "UTF-8", "-d", ".", "-proc:none", "-Xlint:all,-classfile,-path,-serial", onWarning,
                     "-cp", String.join(":", classpath), "-sourcepath", source.getParent().toString(),
-                    source.toString());
+                    source.toString()));
+            if (words(keys, "options").contains("--enable-preview")) {
+                command.addAll(List.of("--enable-preview", "-source", Integer.toString(Runtime.version().feature())));
+            }
+            run(classes, command.toArray(String[]::new));
         }
         return new Job(name, new Program(classpath, main, words(keys, "args"), words(keys, "options"),
                 words(keys, "allow")), keys.getProperty("prepare", ""));

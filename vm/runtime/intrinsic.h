@@ -38,6 +38,7 @@ typedef enum {
     INTRINSIC_CURRENT_THREAD,
     INTRINSIC_IS_CONSTANT,
     INTRINSIC_NOTHING, /* It is only there for HotSpot. */
+    INTRINSIC_CALLER_CLASS,
     /* These only compute. */
     INTRINSIC_BITS,
     INTRINSIC_SQRT,

@@ -45,8 +45,11 @@ static void build_branch(Builder *b, const Instruction *at)
     uint64_t total = shape_total_count(shape, position);
     Test taken = branch_test(b, at);
     Test tests[] = {taken, test_negate(taken)};
+    /* The profile mixes all callers, while constants tell what this one does. */
+    Truth seen = current_cell(b)->traps < MAX_TRAPS ? witness_compare(taken) : TRUTH_UNKNOWN;
     for (uint32_t side = 0; side < 2; side++) {
-        if (shape_is_pruned(shape, position, !side, total)) {
+        if (seen == TRUTH_UNKNOWN ? shape_is_pruned(shape, position, !side, total)
+                                  : (seen == TRUTH_TRUE) == !side) {
             const Node *last = b->block->last;
             builder_guard(b, tests[side], TRAP_SPECULATION);
             if (b->block && b->block->last != last)

@@ -93,6 +93,18 @@ static Node *current_thread(Builder *b)
     return builder_refine(b, thread, (Knowledge){.cls = known.thread});
 }
 
+/* NULL unless the method that asks is inlined, into one that is sure not to be passing the call on.
+ */
+static Node *caller_class(Builder *b)
+{
+    const Method *caller = b->a->caller ? b->a->caller->data->method : NULL;
+    if (!caller || !(b->a->data->method->traits & METHOD_CALLER_SENSITIVE) ||
+        (caller->traits & (METHOD_LAMBDA_FORM | METHOD_HIDDEN)) ||
+        (caller->holder->traits & CLASS_RELAY))
+        return NULL;
+    return builder_mirror(b, class_identity(caller->holder));
+}
+
 /* NULL unless the class is known. */
 static Node *reflect(Builder *b, Intrinsic intrinsic, Node **arguments)
 {
@@ -191,6 +203,8 @@ static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arg
         return current_thread(b);
     case INTRINSIC_NOTHING:
         return int_constant(b, 0);
+    case INTRINSIC_CALLER_CLASS:
+        return caller_class(b);
     case INTRINSIC_IS_CONSTANT:
         return int_constant(b, items[0]->known.witness != NULL);
     /* clang-format off */

@@ -191,6 +191,9 @@ enum { FINAL, STABLE };
 Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, unsigned stability);
 Node *witness_element(Builder *b, Node *array, int64_t index, char kind);
 
+/* How a comparison of two constant objects comes out in this isolate. No fact covers that. */
+Truth witness_compare(Test test);
+
 /* The class that a value is the mirror of, if that can be known. */
 const Class *witness_mirrored(Builder *b, Node *mirror);
 

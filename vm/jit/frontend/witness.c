@@ -187,6 +187,15 @@ Node *witness_element(Builder *b, Node *array, int64_t index, char kind)
                          w->stability - 1);
 }
 
+Truth witness_compare(Test test)
+{
+    const Witness *left = test.left->known.witness;
+    const Witness *right = test.right->known.witness;
+    if (!left || !right)
+        return TRUTH_UNKNOWN;
+    return (left->object == right->object) == (test.condition == IF_EQ);
+}
+
 const Class *witness_mirrored(Builder *b, Node *mirror)
 {
     const Node *id = mirror->known.cls == known.mirror
