@@ -32,9 +32,8 @@ public final class ForeignApi {
         String dump = server.call("GET", isolate.path() + "/threads").toString();
         that(dump.contains("pauseInC"), dump + " has the caller");
         equal(isolate.stdout(), "from C\n");
-        JsonObject ended = server.call("POST", isolate.path() + "/stop?grace=0");
-        equal(isolate.finish().stdout(), "from C\n");
-        that(!ended.toString().contains("stuck"), ended + " blames no thread");
+        JsonObject ended = server.call("DELETE", isolate.path() + "?grace=0");
+        that(!ended.get("ended_at").isJsonNull() && !ended.toString().contains("stuck"), ended + " has ended, and blames no thread");
     }
 
     private static void crashInDowncall(Server server, Program uses) throws Exception {

@@ -48,8 +48,9 @@ static void build_branch(Builder *b, const Instruction *at)
     /* The profile mixes all callers, while constants tell what this one does. */
     Truth seen = current_cell(b)->traps < MAX_TRAPS ? witness_compare(taken) : TRUTH_UNKNOWN;
     for (uint32_t side = 0; side < 2; side++) {
-        if (seen == TRUTH_UNKNOWN ? shape_is_pruned(shape, position, !side, total)
-                                  : (seen == TRUTH_TRUE) == !side) {
+        bool is_foreseen = seen == (side ? TRUTH_FALSE : TRUTH_TRUE) &&
+                           !shape_is_pruned(shape, position, side, total);
+        if (is_foreseen || shape_is_pruned(shape, position, !side, total)) {
             const Node *last = b->block->last;
             builder_guard(b, tests[side], TRAP_SPECULATION);
             if (b->block && b->block->last != last)
