@@ -41,16 +41,18 @@ void thread_adopt_object(Thread *t, Object *object)
 bool thread_attach_to_group(Thread *t, const char *name, Handle group)
 {
     HANDLE_SCOPE(t);
-    Handle text = handle_new(t, string_new(t, name));
-    Object *object = handle_get(text) ? heap_alloc(t, known.thread) : NULL;
+    Handle text = handle_new(t, name ? string_new(t, name) : NULL);
+    Object *object = exception_pending(t) ? NULL : heap_alloc(t, known.thread);
     if (!object)
         return false;
     /* 17's constructor copies the priority from the current thread, which is this very object. */
     if (thread_fields(t, object))
         FIELD(object, int32_t, jdk.thread_priority) = THREAD_NORMAL_PRIORITY;
     thread_adopt_object(t, object);
-    call_constructor(t, object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", handle_get(group),
-                     handle_get(text));
+    call_constructor(t, object,
+                     name ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
+                          : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V",
+                     handle_get(group), handle_get(text));
     if (!exception_pending(t))
         FIELD(thread_fields(t, t->object), bool, jdk.thread_daemon) = t->listing.is_daemon;
     thread_set_status(t, t->object, THREAD_RUNNABLE);

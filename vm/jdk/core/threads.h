@@ -15,7 +15,7 @@ typedef enum {
 /* Starts the helper's thread, unless it has been started. Never collects. */
 void helper_wake(Thread *t, HelperThread helper);
 
-/* As library_attach_thread, for any ThreadGroup. */
+/* As library_attach_thread, for any ThreadGroup. Without a name, the thread gets a number. */
 bool thread_attach_to_group(Thread *t, const char *name, Handle group);
 
 /* Binds t to a java.lang.Thread, or unbinds t if object is NULL. */

@@ -111,11 +111,7 @@ static bool adopt_thread(Thread *t, const JavaVMAttachArgs *args)
     Handle group = jni_handle(t, has_args ? args->group : NULL);
     if (!handle_get(group))
         handle_set(group, isolate_root(t, ROOT_MAIN_GROUP));
-    if (!name) {
-        int32_t number = call_static(t, "java/lang/Thread", "nextThreadNum", "()I").i;
-        name = scratch_printf(t, "Thread-%d", number);
-    }
-    return name && !exception_pending(t) && thread_attach_to_group(t, name, group);
+    return thread_attach_to_group(t, name, group);
 }
 
 static jint attach_as(JavaVM *vm, void **result, const JavaVMAttachArgs *args, bool is_daemon)

@@ -136,7 +136,8 @@ static ThreadSample record_thread(Recorder *r, Object *object)
     FrameIterator top = frames_of(thread);
     sample.is_suspended = thread->carrier.attention & ATTENTION_SUSPEND;
     sample.is_in_native = !carried && thread != r->thread && thread->wait.kind == WAIT_NONE &&
-                          frames_next(&top) && (top.method->flags & ACC_NATIVE);
+                          (thread->library.is_in_native_code ||
+                           (frames_next(&top) && (top.method->flags & ACC_NATIVE)));
     sample.blocked = thread->wait.blocked;
     sample.waited = thread->wait.waited;
     stall_end(&sample.blocked);
