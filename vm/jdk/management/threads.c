@@ -7,6 +7,7 @@
 #include "runtime/isolate.h"
 #include "runtime/threads/cast.h"
 #include "runtime/threads/deadlock.h"
+#include "runtime/threads/mount.h"
 #include "runtime/threads/safepoint.h"
 
 #include <string.h>
@@ -165,8 +166,11 @@ static Object *find_deadlocked(Thread *t, DeadlockScope scope)
         return NULL;
     int32_t count = 0;
     safepoint_begin(t);
-    /* As in java, only platform threads are reported. */
+    /* As in java, a circle with a virtual thread in it is not reported, even if that is pinned. */
     deadlock_link(&(Cast){.taker = t, .first = t->isolate->threads.first}, scope);
+    EACH_THREAD (thread, t->isolate)
+        if (mount_of_virtual(thread))
+            thread->wait.holder = NULL;
     for (int32_t i = 0; i < length; i++) {
         Thread *at = threads_find(t->isolate, array_get(t, handle_get(threads), i));
         for (uint32_t left = at ? deadlock_walk(at) : 0; left > 0; left--, at = at->wait.holder)

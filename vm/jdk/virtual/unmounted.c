@@ -32,9 +32,16 @@ static bool is_in_state(const Thread *t, const Object *thread, const char *name)
            *(const int32_t *)native_static(t, cls, name) == state_of(thread);
 }
 
+/* Thread has a field of the same name, which JDK_GET_REF would take. */
+static Object *continuation_of(const Thread *t, const Object *thread)
+{
+    const Field *field = class_declared_field(object_class(thread), "cont", NULL);
+    return object_get_ref(t, thread, field->offset);
+}
+
 Unmounted library_unmounted(const Thread *t, const Object *thread)
 {
-    Unmounted found = {.chunk = continuations_chunk(t, JDK_GET_REF(t, thread, "cont"))};
+    Unmounted found = {.chunk = continuations_chunk(t, continuation_of(t, thread))};
     const Object *ticket = found.chunk ? object_get_ref(t, found.chunk, jdk.chunk_ticket) : NULL;
     if (ticket && ticket_line(t, ticket) != LINE_PARKED) {
         bool is_entering = ticket_line(t, ticket) == LINE_ENTERING;
