@@ -1,3 +1,4 @@
+// options: -XX:-OmitStackTraceInFastThrow
 // modes: comp deopt
 import static support.Show.*;
 

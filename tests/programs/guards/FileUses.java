@@ -41,6 +41,8 @@ final class FileUses {
         denied("link to " + entry, () -> Files.createLink(Path.of("taken"), entry));
         denied("lchown " + entry, () -> Files.getFileAttributeView(entry, FileOwnerAttributeView.class, NOFOLLOW_LINKS)
                 .setOwner(Files.getOwner(mine)));
+        denied("touch the link " + entry, () -> Files.getFileAttributeView(entry, BasicFileAttributeView.class, NOFOLLOW_LINKS)
+                .setTimes(FileTime.fromMillis(0), FileTime.fromMillis(0), null));
         that(!entry.toFile().delete() && !entry.toFile().renameTo(new File("taken")), "File leaves " + entry + " alone");
     }
 

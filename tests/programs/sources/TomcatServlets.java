@@ -10,9 +10,14 @@ import org.apache.tomcat.util.net.SSLHostConfigCertificate;
 
 /** Embedded Tomcat serves a servlet, with and without TLS. */
 public class TomcatServlets {
+    static final boolean IS_VIRTUAL = Boolean.getBoolean("virtual");
+
     public static class Echo extends HttpServlet {
         @Override
         protected void doPost(HttpServletRequest request, HttpServletResponse response) throws IOException {
+            if (Thread.currentThread().toString().startsWith("VirtualThread") != IS_VIRTUAL) {
+                throw new IllegalStateException("served on " + Thread.currentThread());
+            }
             request.getSession();
             response.getOutputStream().write(
                     WebClient.reply(request.getMethod(), request.isSecure(), request.getInputStream().readAllBytes()));
@@ -23,6 +28,7 @@ public class TomcatServlets {
         Connector connector = new Connector();
         connector.setPort(0);
         connector.setProperty("address", WebClient.ADDRESS);
+        connector.setProperty("useVirtualThreads", Boolean.toString(IS_VIRTUAL));
         tomcat.getService().addConnector(connector);
         return connector;
     }

@@ -16,6 +16,7 @@ add_jni_library(probe)
 add_jni_library(citizen)
 add_jni_library(farewell)
 add_jni_library(prefixed)
+add_jni_library(newer)
 add_jni_library(needed)
 add_jni_library(plugin jni_needed)
 
