@@ -40,7 +40,7 @@ public class NewerCommands {
         dump("-format=json", "dump");
         dump("-format=json", "-overwrite", "dump");
         if (Runtime.version().feature() >= 25) {
-            print("scheduler", run("threadVthreadScheduler").lines().findFirst());
+            print("scheduler", run("threadVthreadScheduler").split("@")[0]);
             print("pollers", run("threadVthreadPollers").lines().findFirst());
         }
     }

@@ -22,7 +22,7 @@ public class NewerSockets {
     static void whenParked(String label, Callable<?> work, AutoCloseable then) throws Exception {
         FutureTask<?> task = new FutureTask<>(work);
         Thread thread = Thread.startVirtualThread(task);
-        Await.until(() -> thread.getState() == Thread.State.WAITING);
+        Await.until(() -> thread.getState().name().endsWith("WAITING"));
         then.close();
         show(label, task::get);
     }

@@ -1,4 +1,5 @@
 // releases: 17 21
+// options: -Djava.security.manager=allow
 // modes: every
 import static support.Show.*;
 

@@ -18,7 +18,9 @@ public class Walker {
     }
 
     static List<String> frames(StackWalker walker) {
-        return walker.walk(s -> s.map(f -> stable(f + " " + f.isNativeMethod() + " " + f.getByteCodeIndex())).toList());
+        // What code a lambda form has depends on which others were made before it.
+        return walker.walk(s -> s.map(f -> stable(f + " " + f.isNativeMethod() + " "
+                + (f.getClassName().contains("LambdaForm") ? "" : f.getByteCodeIndex()))).toList());
     }
 
     static long count(int depth, long unused) {

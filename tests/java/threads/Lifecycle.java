@@ -8,6 +8,11 @@ import support.Await;
 
 /** A thread's attributes and states, from before it starts until after it ends. */
 public class Lifecycle {
+    /** Ids depend on how many threads the VM has started for itself. */
+    static String withoutId(Thread thread) {
+        return thread.toString().replaceFirst("#\\d+", "#");
+    }
+
     public static void main(String[] args) throws Exception {
         Thread main = Thread.currentThread();
         print("main", main, main.getId(), main.isDaemon(), main.isAlive(), main.getState(),
@@ -21,9 +26,9 @@ public class Lifecycle {
         CountDownLatch finish = new CountDownLatch(1);
         Thread thread = new Thread(() -> attempt("body", () -> {
             finish.await();
-            print("inside", Thread.currentThread(), inherited.get(), own.get());
+            print("inside", withoutId(Thread.currentThread()), inherited.get(), own.get());
         }));
-        print("new", thread, thread.getState(), thread.isAlive(), thread.getStackTrace());
+        print("new", withoutId(thread), thread.getState(), thread.isAlive(), thread.getStackTrace());
         attempt("join before start", thread::join);
         thread.start();
         print("started", thread.isAlive(), Await.state(thread, Thread.State.WAITING));

@@ -1,3 +1,4 @@
+// releases: 17
 import static support.Show.*;
 
 import support.Await;

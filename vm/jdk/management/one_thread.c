@@ -1,5 +1,6 @@
 /* What the library asks of a single thread from 21 on, which may be a virtual one. */
 #include "gc/heap.h"
+#include "jdk/lang/backtrace.h"
 #include "jdk/lang/build.h"
 #include "jdk/management/snapshot.h"
 #include "jdk/native.h"
@@ -42,6 +43,16 @@ static Object *list_locks(Thread *t, const Snapshot *snapshot, const ThreadSampl
     return handle_get(locks);
 }
 
+/* The library works out what each element's text leaves out, such as the name of a built-in loader.
+ */
+static Object *format_trace(Thread *t, Object *elements)
+{
+    return call_static(t, STACK_TRACE_ELEMENT_CLASS, "of",
+                       "([L" STACK_TRACE_ELEMENT_CLASS ";)[L" STACK_TRACE_ELEMENT_CLASS ";",
+                       elements)
+        .l;
+}
+
 static Object *create_snapshot(Thread *t, Handle thread)
 {
     /* The ordinals of ThreadSnapshot.BlockerLockType. */
@@ -55,7 +66,7 @@ static Object *create_snapshot(Thread *t, Handle thread)
         return NULL;
     Handle result = build_object(t, JDK_LOAD(t, SNAPSHOT_CLASS));
     BUILD_SET(t, result, "name", object_get_ref(t, handle_get(thread), jdk.thread_name));
-    BUILD_SET(t, result, "stackTrace", snapshot_stack_trace(t, &snapshot, sample));
+    BUILD_SET(t, result, "stackTrace", format_trace(t, snapshot_stack_trace(t, &snapshot, sample)));
     BUILD_SET(t, result, "locks", list_locks(t, &snapshot, sample));
     BUILD_SET(t, result, "carrierThread",
               array_get(t, handle_get(snapshot.objects), (size_t)sample->awaited + SAMPLE_CARRIER));
