@@ -6,6 +6,7 @@
 #include "classfile/opcode.h"
 #include "jdk/foreign/access.h"
 #include "jdk/native.h"
+#include "jdk/virtual/continuations.h"
 #include "runtime/library.h"
 
 #define REFERENCE_CLASS "java/lang/ref/Reference"
@@ -103,6 +104,8 @@ uint16_t library_method_traits(const Class *holder, const MethodInfo *method)
     if ((method->flags & ACC_NATIVE) && (holder->traits & CLASS_IN_IMAGE) &&
         library_polymorphic_kind(holder->name, method->name) != POLYMORPHIC_NONE)
         traits = METHOD_POLYMORPHIC;
+    if ((method->flags & ACC_NATIVE) && continuations_is_entry_name(holder, method->name))
+        traits |= METHOD_HIDDEN;
     if (holder->loader_key == LOADER_BOOT && foreign_takes_range(holder->name, method))
         traits |= METHOD_TAKES_RANGE;
     if (!attribute_find(holder->file, method->attributes, "RuntimeVisibleAnnotations").data)

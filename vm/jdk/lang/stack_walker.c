@@ -1,5 +1,8 @@
 /* java.lang.StackWalker. A walk's anchor is the address of its Walk, which lives in the
  * C frame of callStackWalk; the class library refuses to use it after that returns. */
+#include <sys/param.h>
+
+#include "jdk/lang/build.h"
 #include "jdk/lang/frame_info.h"
 #include "jdk/native.h"
 #include "jdk/release.h"
@@ -20,6 +23,13 @@ enum {
 typedef struct {
     FrameIterator it;
     Mount view; /* Of a continuation that is not running. */
+
+    /* Which locks the frame holds, if that is wanted. Each continuation numbers its own, and `base`
+     * is where those begin in the thread's list. */
+    bool has_locks;
+    int64_t base;
+    uint32_t first_lock;
+    uint32_t end_lock;
 } Walk;
 
 static bool check_modes(Thread *t)
@@ -43,18 +53,57 @@ static bool check_modes(Thread *t)
     return true;
 }
 
+static bool walk_next(Walk *walk)
+{
+    const Mount *mount = walk->it.mount;
+    if (!frames_next(&walk->it))
+        return false;
+    if (!walk->has_locks)
+        return true;
+    for (; mount != walk->it.mount; mount = mount->outer) {
+        walk->base -= mount->outer_lock_count;
+        walk->first_lock = mount->outer_lock_count;
+    }
+    walk->end_lock = walk->first_lock;
+    walk->first_lock = MIN(walk->end_lock, frames_lock_count(&walk->it));
+    return true;
+}
+
+static Object *frozen_locks(const Thread *t, const Walk *walk)
+{
+    const Object *chunk = handle_get(walk->view.chunk);
+    return chunk ? object_get_ref(t, chunk, known.chunk_locks) : NULL;
+}
+
+/* A LiveStackFrame gets no locals or operands, since compiled code does not keep them all. */
+static void store_monitors(Thread *t, const Walk *walk, Handle frames, int32_t index)
+{
+    HANDLE_SCOPE(t);
+    Handle monitors = build_array(t, known.object, walk->end_lock - walk->first_lock);
+    if (!handle_get(monitors))
+        return;
+    const Object *frozen = frozen_locks(t, walk);
+    const HeldLock *locks =
+        frozen ? ARRAY_DATA(frozen, const HeldLock) : t->stack.locks + walk->base;
+    for (uint32_t i = walk->first_lock; i < walk->end_lock; i++)
+        array_set(t, handle_get(monitors), i - walk->first_lock, ref_decode(t, locks[i].object));
+    JDK_SET_REF(t, array_get(t, handle_get(frames), (size_t)index), "monitors",
+                handle_get(monitors));
+}
+
 /* Returns the index after the last frame that it stored. */
-static int32_t fill_batch(Thread *t, FrameIterator *it, int64_t mode, int32_t count, int32_t start,
+static int32_t fill_batch(Thread *t, Walk *walk, int64_t mode, int32_t count, int32_t start,
                           Handle frames)
 {
+    const FrameIterator *it = &walk->it;
     bool shows_hidden = t->isolate->options->show_hidden_frames ||
                         (mode & (MODE_SHOW_HIDDEN | MODE_CALLER_CLASS)) == MODE_SHOW_HIDDEN;
     if (array_length(handle_get(frames)) - start < count)
         exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "not enough space in buffers");
     int32_t end = start;
-    while (end - start < count && !exception_pending(t) && frames_next(it)) {
+    while (end - start < count && !exception_pending(t) && walk_next(walk)) {
         uint16_t traits = it->method->traits;
-        if (!shows_hidden && (traits & METHOD_HIDDEN))
+        if ((traits & METHOD_HIDDEN) && (!shows_hidden || continuations_is_entry(it->method)))
             continue;
         if ((mode & MODE_CALLER_CLASS) && end == start && (traits & METHOD_CALLER_SENSITIVE))
             exception_throw(t, UNSUPPORTED,
@@ -62,6 +111,8 @@ static int32_t fill_batch(Thread *t, FrameIterator *it, int64_t mode, int32_t co
                             describe_method(t, it->method));
         else
             frame_info_store(t, it, mode & MODE_CLASSES_ONLY, frames, end++);
+        if (walk->has_locks && !exception_pending(t))
+            store_monitors(t, walk, frames, end - 1);
     }
     return end;
 }
@@ -75,6 +126,8 @@ static void enter_frozen(Thread *t, Walk *walk, const Object *continuation)
 {
     handle_set(walk->view.chunk, continuations_chunk(t, continuation));
     walk->it = frames_of_frozen(&walk->view);
+    const Object *locks = frozen_locks(t, walk);
+    walk->first_lock = locks ? (uint32_t)array_length(locks) / REFS_PER_LOCK : 0;
 }
 
 /* Has the library consume a first batch. Up to 21 that is described by how many frames were asked
@@ -82,23 +135,21 @@ static void enter_frozen(Thread *t, Walk *walk, const Object *continuation)
 static Object *walk_stack(Thread *t, Handle self, int64_t mode, int32_t skip, Handle scope,
                           Handle continuation, int32_t count, int32_t start, Handle frames)
 {
-    if (mode & MODE_LIVE_FRAMES) {
-        exception_throw(t, UNSUPPORTED, "Atoll does not expose the locals and operands of frames");
-        return NULL;
-    }
-    Walk walk = {frames_until(t, continuations_find(t, handle_get(scope))),
-                 {.thread = t, .chunk = handle_new(t, NULL)}};
+    Walk walk = {.it = frames_until(t, continuations_find(t, handle_get(scope))),
+                 .view = {.thread = t, .chunk = handle_new(t, NULL)},
+                 .has_locks = mode & MODE_LIVE_FRAMES,
+                 .first_lock = t->stack.lock_count};
     frames_next(&walk.it);
     const Method *consume =
         class_declared_method(walk.it.method->holder, "doStackWalk", "(JIIII)Ljava/lang/Object;");
     if (handle_get(continuation))
         enter_frozen(t, &walk, handle_get(continuation));
     for (FrameIterator next = walk.it; frames_next(&next) && is_walker(next.method->holder);)
-        walk.it = next;
+        walk_next(&walk);
     for (int32_t i = 0; i < skip; i++)
-        frames_next(&walk.it);
+        walk_next(&walk);
 
-    int32_t end = fill_batch(t, &walk.it, mode, count, start, frames);
+    int32_t end = fill_batch(t, &walk, mode, count, start, frames);
     if (exception_pending(t))
         return NULL;
     Value args[] = {{.l = handle_get(self)},
@@ -126,13 +177,13 @@ static Object *walk_25(Thread *t, Handle self, int32_t mode, int32_t skip, Handl
 static int32_t fetch_frames(Thread *t, UNUSED Handle self, int64_t mode, Walk *walk, int32_t count,
                             int32_t start, Handle frames)
 {
-    return fill_batch(t, &walk->it, mode, count, start, frames);
+    return fill_batch(t, walk, mode, count, start, frames);
 }
 
 static int32_t fetch_25(Thread *t, UNUSED Handle self, int32_t mode, Walk *walk,
                         UNUSED int32_t last_count, int32_t size, int32_t start, Handle frames)
 {
-    return fill_batch(t, &walk->it, mode, size - start, start, frames) - start;
+    return fill_batch(t, walk, mode, size - start, start, frames) - start;
 }
 
 static void set_continuation(Thread *t, UNUSED Handle self, Walk *walk, UNUSED Handle frames,

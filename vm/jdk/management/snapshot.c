@@ -2,6 +2,7 @@
 
 #include "classes/array_class.h"
 #include "jdk/lang/build.h"
+#include "jdk/virtual/continuations.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 #include "runtime/threads/cast.h"
@@ -60,8 +61,10 @@ static Object *find_owner(Recorder *r, const Thread *waiter)
 
 static bool is_shown(const Recorder *r, const FrameIterator *it)
 {
-    return !r->snapshot->hides_frames || !(it->method->traits & METHOD_HIDDEN) ||
-           r->thread->isolate->options->show_hidden_frames;
+    if (!(it->method->traits & METHOD_HIDDEN))
+        return true;
+    return (!r->snapshot->hides_frames || r->thread->isolate->options->show_hidden_frames) &&
+           !continuations_is_entry(it->method);
 }
 
 static void record_locks(Recorder *r, const Thread *thread, ThreadSample *sample)

@@ -1,5 +1,7 @@
 #include "jdk/virtual/continuations.h"
 
+#include <string.h>
+
 #include "gc/heap.h"
 #include "jdk/leaves/leaves.h"
 #include "jdk/native.h"
@@ -29,6 +31,11 @@ const Mount *continuations_find(const Thread *t, const Object *scope)
     while (mount && JDK_GET_REF(t, handle_get(mount->continuation), "scope") != scope)
         mount = mount->outer;
     return mount;
+}
+
+bool continuations_is_entry_name(const Class *holder, const char *name)
+{
+    return native_class_is(holder, CONTINUATION_CLASS) && strcmp(name, "enterSpecial") == 0;
 }
 
 bool continuations_prepare(Thread *t, bool keeps_innermost, Departure *departure)
