@@ -30,16 +30,17 @@ public class Templates {
 
     static void settings(Fixture fixture, Path jar) throws Exception {
         Program plain = Fixture.probe(jar, "settings");
+        String providers = "java.locale.providers=" + (Runtime.version().feature() < 25 ? "COMPAT" : "SPI");
         Invisibility.compareAll(fixture, plain,
                 plain.withOptions("-Duser.language=tr", "-Duser.country=TR"),
                 plain.withOptions("-Duser.language.format=de"),
-                plain.withOptions("-Duser.language=fr", "-Djava.locale.providers=COMPAT"),
+                plain.withOptions("-Duser.language=fr", "-D" + providers),
                 plain.withOptions("-Djdk.util.jar.version=11"),
                 plain.withArgs("settings", "java.util.Arrays.useLegacyMergeSort=true"),
                 plain.withArgs("settings", "user.timezone=Asia/Seoul"),
                 plain.withOptions("-Duser.language=fr"),
                 Fixture.probe(Fixture.FIRST, "settings", "jdk.util.jar.version=10"));
-        fixture.compare(plain.withOptions("-Duser.language=fr").withArgs("settings", "java.locale.providers=COMPAT"));
+        fixture.compare(plain.withOptions("-Duser.language=fr").withArgs("settings", providers));
         fixture.compare(plain.withArgs("settings", "user.language=it"));
         fixture.compare(plain.withOptions("-Xmx8m", "-Duser.language=it"));
         fixture.compare(plain.withOptions("-Djava.library.path=/nowhere"));

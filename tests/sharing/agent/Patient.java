@@ -23,6 +23,9 @@ import org.objectweb.asm.tree.LdcInsnNode;
  * it goes on looking until that exists, and prints any change.
  */
 public class Patient implements ClassFileTransformer {
+    /** The class whose code has the word for a boolean. */
+    static final Class<?> SPELLER = Runtime.version().feature() < 25 ? Boolean.class : String.class;
+
     static class Hot {
         static String word() {
             return "true";
@@ -38,7 +41,7 @@ public class Patient implements ClassFileTransformer {
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
         boolean grows = name.equals("java/util/concurrent/Exchanger") || name.equals("java/net/DatagramSocketImpl");
-        if (!grows && !name.startsWith("Patient$") && !name.equals("java/lang/Boolean")) {
+        if (!grows && !name.startsWith("Patient$") && !name.equals(SPELLER.getName().replace('.', '/'))) {
             return null;
         }
         ClassNode node = new ClassNode();
@@ -68,7 +71,7 @@ public class Patient implements ClassFileTransformer {
     public static void premain(String options, Instrumentation agent) throws Exception {
         agent.appendToBootstrapClassLoaderSearch(new JarFile("boot.jar"));
         agent.addTransformer(new Patient(), true);
-        agent.retransformClasses(Hot.class, Boolean.class);
+        agent.retransformClasses(Hot.class, SPELLER);
     }
 
     public static void agentmain(String options, Instrumentation agent) throws Exception {

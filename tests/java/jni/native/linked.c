@@ -8,7 +8,7 @@
 
 int jio_snprintf(char *text, size_t capacity, const char *format, ...);
 jlong JVM_CurrentTimeMillis(JNIEnv *env, jclass ignored);
-jobjectArray JVM_GetClassContext(JNIEnv *env);
+jobjectArray JVM_GetAllThreads(JNIEnv *env);
 jstring JNU_NewStringPlatform(JNIEnv *env, const char *text);
 const char *JNU_GetStringPlatformChars(JNIEnv *env, jstring string, jboolean *is_copy);
 void JNU_ReleaseStringPlatformChars(JNIEnv *env, jstring string, const char *text);
@@ -96,7 +96,7 @@ STATIC_NATIVE(void, fail)
 /* For tests/unsupported. */
 JNIEXPORT jobjectArray Java_Uses_callHotSpot(JNIEnv *env, UNUSED jclass holder)
 {
-    return JVM_GetClassContext(env);
+    return JVM_GetAllThreads(env);
 }
 
 STATIC_NATIVE(jstring, fileName)
