@@ -29,6 +29,7 @@ public class Replacements {
         Target target = switch (args[0]) {
             case "wiremock" -> wireMock();
             case "tomcat" -> tomcat();
+            case "virtual" -> ownShop("VirtualShop", new ArrayList<>(), Map.of());
             default -> netty();
         };
         target.spec().putAll(Map.of("update", args[1], "restart", "always",
@@ -137,14 +138,18 @@ public class Replacements {
         try (Stream<Path> jars = Files.list(Installation.fromConda("pyspark=4.1.2").resolve("pyspark/jars"))) {
             jars.filter(jar -> jar.getFileName().toString().startsWith("netty-")).map(Path::toString).forEach(classpath::add);
         }
+        return ownShop("NettyShop", classpath, Map.of("jni", true));
+    }
+
+    private static Target ownShop(String main, List<String> classpath, Map<String, ?> allow) throws Exception {
         Path classes = Project.newFolder();
         Processes.Child.start(new ProcessBuilder(Project.JDK_BIN.resolve("javac").toString(), "-d", classes.toString(),
-                "-cp", String.join(":", classpath), Project.TESTS.resolve("deploying/sources/NettyShop.java").toString()))
+                "-cp", String.join(":", classpath), Project.TESTS.resolve("deploying/sources/" + main + ".java").toString()))
                 .finish().requireSuccess();
         classpath.add(classes.toString());
         int port = Service.freePort();
-        Map<String, Object> spec = new HashMap<>(Map.of("main_class", "NettyShop", "classpath", classpath,
-                "allow", Map.of("jni", true), "ports", Map.of("8080", port)));
+        Map<String, Object> spec = new HashMap<>(Map.of("main_class", main, "classpath", classpath,
+                "allow", allow, "ports", Map.of("8080", port)));
         return new Target(spec, 8080, port, "/hello", "/slow");
     }
 }

@@ -1,6 +1,6 @@
 // options: -Djdk.attach.allowAttachSelf
 // modes: int comp deopt every verify
-// tags: sanitize
+// tags: sanitize slice
 import static kit.Edit.*;
 import static support.Show.*;
 

@@ -1,5 +1,6 @@
 // options: -ea -da:LanguageFeatures$Unchecked
 // modes: every verify
+// tags: slice
 import static support.Show.*;
 
 import java.util.EnumMap;

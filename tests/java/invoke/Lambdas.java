@@ -1,5 +1,5 @@
 // modes: every verify comp
-// tags: sanitize
+// tags: sanitize slice
 import static support.Show.*;
 
 import java.io.ByteArrayInputStream;

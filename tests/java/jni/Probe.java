@@ -1,4 +1,5 @@
 // modes: every verify
+// tags: slice
 import static support.Show.*;
 
 import java.lang.reflect.Method;

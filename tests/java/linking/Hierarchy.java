@@ -1,5 +1,5 @@
 // modes: every
-// tags: sanitize
+// tags: sanitize slice
 import static support.Show.*;
 
 import support.World;

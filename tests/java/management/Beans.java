@@ -1,4 +1,5 @@
 // options: -Xmx64m -Dcolour=blue
+// tags: slice
 import static support.Show.*;
 
 import com.sun.management.GarbageCollectionNotificationInfo;

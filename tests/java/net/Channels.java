@@ -1,5 +1,5 @@
 // modes: every
-// tags: sanitize
+// tags: sanitize slice
 import static java.net.StandardProtocolFamily.*;
 import static support.Show.*;
 

@@ -2,7 +2,7 @@
 // stdin: inherited input
 // compare: stderr
 // modes: every
-// tags: sanitize
+// tags: sanitize slice
 import static support.Show.*;
 
 import java.io.*;

@@ -1,4 +1,5 @@
 // modes: every stress
+// tags: slice
 import static support.Show.*;
 
 import java.lang.invoke.MethodHandle;

@@ -1,4 +1,5 @@
 // modes: every
+// tags: slice
 import static java.lang.StackWalker.Option.*;
 import static support.Show.*;
 

@@ -1,5 +1,5 @@
 // modes: every verify
-// tags: sanitize
+// tags: sanitize slice
 import static support.Show.*;
 
 import java.util.concurrent.CountDownLatch;

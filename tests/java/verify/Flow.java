@@ -1,3 +1,4 @@
+// tags: slice
 import parts.Trial;
 
 /** Stack maps, the meeting of paths, and subroutines (JVMS 4.10.1.4 and 4.10.2). */
