@@ -138,7 +138,8 @@ SERVER_TEST(class_path, generated_classes_are_no_jars)
 {
     server_start();
     const json_t *isolate = run("Jars$Use", "'name': 'use'");
-    const char *kinds[] = {"$$Lambda", "$$Concat", "$Proxy", "GeneratedMethodAccessor"};
+    const char *kinds[] = {"$$Lambda", "$$Concat", "$Proxy",
+                           default_release() == 17 ? "GeneratedMethodAccessor" : "LambdaForm$MH"};
     const json_t *sources = at(get("/v1/stats/classes?by=source&name=use"), "items");
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         cr_assert(number_at(view(isolate, text("/classes?source=(generated)&q=%s", kinds[i])),

@@ -5,7 +5,8 @@ SERVER_TEST(environment, the_locale)
 {
     server_start();
     expect_text(logs_of(run("Inherited", "")), "en_US UTF-8\n");
-    expect_text(logs_of(run("Inherited", "'env': {'LANG': 'C'}")), "en_US US-ASCII\n");
+    expect_text(logs_of(run("Inherited", "'env': {'LANG': 'C'}")),
+                default_release() == 17 ? "en_US US-ASCII\n" : "en_US UTF-8\n");
     expect_text(logs_of(run("Inherited", "'env': {'LANG': 'C.UTF-8'}")), "en UTF-8\n");
 }
 

@@ -66,7 +66,10 @@ SERVER_TEST(native, drawing_names_the_permission_that_it_needs)
     for (size_t i = 0; i < sizeof uses / sizeof *uses; i++) {
         const json_t *isolate = run("Painter", text("'args': ['%s']", uses[i]));
         expect_like(isolate, "{'exit_code': 1}");
-        expect_part(logs_of(isolate), "' needs allow.jni in the isolate's spec");
+        /* Java 25 hides the error of a filter's library behind one of its own. */
+        bool is_hidden = default_release() == 25 && !strcmp(uses[i], "filter");
+        expect_part(logs_of(isolate), is_hidden ? "the program has met allow.jni"
+                                                : "' needs allow.jni in the isolate's spec");
     }
     expect_text(logs_of(run("Painter", "'args': ['png']")), "done\n");
 }

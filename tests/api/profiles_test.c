@@ -45,11 +45,21 @@ static json_t *start_when(const json_t *isolate, const char *state)
 #define expect_near(found, wanted, what) \
     cr_assert(llabs((found) - (wanted)) <= (wanted) / 10, "%s: %ld, not %ld", what, found, wanted)
 
+/* How a stack ends whose thread is in Thread.sleep. */
+static const char *sleep_frames(void)
+{
+    int release = default_release();
+    return text(";java.lang.Thread.sleep%s;[sleeping] ",
+                release == 17   ? ""
+                : release == 21 ? ";java.lang.Thread.sleep0"
+                                : ";java.lang.Thread.sleepNanos;java.lang.Thread.sleepNanos0");
+}
+
 static void expect_planted(const json_t *isolate, const char *thread)
 {
-    static const struct {
+    const struct {
         const char *method, *activity, *leaf;
-    } delays[] = {{"nap", "sleeping", ";java.lang.Thread.sleep;[sleeping] "},
+    } delays[] = {{"nap", "sleeping", sleep_frames()},
                   {"spin", "running", ""},
                   {"fetch", "io", ";"},
                   {"enter", "lock", ";[lock] "},
@@ -235,7 +245,7 @@ SERVER_TEST(profiles, the_next_seconds_are_sampled_in_compiled_and_inlined_frame
     int64_t busy_ns = time_in(wall, "Causes.main;Causes.repeat");
     expect_near(busy_ns, 1000 * MS, wall);
     cr_assert(time_in(wall, ";Causes.outer;Causes.inner") > busy_ns / 2, "%s", wall);
-    expect_near(time_in(wall, "Causes.nap;java.lang.Thread.sleep;[sleeping]"), 1000 * MS, wall);
+    expect_near(time_in(wall, text("Causes.nap%s", sleep_frames())), 1000 * MS, wall);
     const char *cpu = profile_of(isolate, "seconds=500ms&mode=cpu");
     cr_assert(time_in(cpu, "Causes.inner") > 0 && time_in(cpu, "Causes.nap") < MS, "%s", cpu);
     expect_like(view(isolate, "/profile?seconds=100ms&format=json"),

@@ -58,7 +58,7 @@ SERVER_TEST(redaction, a_log_hides_what_the_vm_repeats_wherever_it_is_read_from)
     expect_text(strstr(followed, "\r\n\r\n") + strlen("\r\n\r\n"), shown);
     expect_part(shown, "Picked up JAVA_TOOL_OPTIONS: [redacted]\n");
     expect_part(shown, "\n    key = [redacted]\n");
-    expect_part(shown, "\n    java.specification.version = 17\n");
+    expect_part(shown, text("\n    java.specification.version = %d\n", default_release()));
 
     const char *whole = logs_of(isolate);
     expect_part(whole, "Picked up _JAVA_OPTIONS: -XshowSettings:properties -Dlast=SECRET\n");

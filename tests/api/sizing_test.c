@@ -45,7 +45,8 @@ SERVER_TEST(sizing, the_options_of_java_set_the_heap)
     expect_heap("'vm_options': ['-XX:MaxRAM=2g']", 512 * MIB);
     expect_heap("'vm_options': ['-XX:MaxRAM=200m']", 100 * MIB);
     expect_heap("'vm_options': ['-XX:MaxRAM=1g', '-XX:MaxRAMPercentage=75']", 768 * MIB);
-    expect_heap("'vm_options': ['-XX:MaxRAM=1g', '-XX:MaxRAMFraction=2']", 512 * MIB);
+    if (default_release() < 25)
+        expect_heap("'vm_options': ['-XX:MaxRAM=1g', '-XX:MaxRAMFraction=2']", 512 * MIB);
     expect_heap("'vm_options': ['-Xms300m']", 300 * MIB);
     expect_heap("'vm_options': ['-Xms30m']", 256 * MIB);
     expect_heap("'vm_options': ['-XX:MaxRAM=8g'], 'limits': {'heap_bytes': 16777216}", 16 * MIB);
@@ -86,7 +87,8 @@ SERVER_TEST(sizing, a_swallowed_refusal_names_its_setting)
     expect_met("'cpu', '400'", "'limits': {'cpu_percent': 5}", "limits.cpu_percent");
     expect_met("'exec', '1'", "'allow': {}", "allow.exec");
     if (!runs_in_own_cells())
-        expect_met("'jni', '1', '" FAULTY_DISK "'", "'allow': {}", "allow.jni");
+        expect_met("'jni', '1', '" FAULTY_DISK "'",
+                   "'vm_options': ['--enable-native-access=ALL-UNNAMED']", "allow.jni");
     write_file("outside", "");
     const char *outside = scratch_path("outside");
     expect_met(text("'read', '1', '%s'", outside), "'allow': {'read': []}", "allow.read");

@@ -1,6 +1,7 @@
 #include "tests/api/support/client.h"
 
 #include "tests/api/support/contract.h"
+#include "vm/atoll.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -120,9 +121,30 @@ static void move_to_cell(json_t *fields)
         fields, parse(runs_in_own_cells() ? "{'allow': {'jni': true}}" : "{'cell': 'shared'}"));
 }
 
+int default_release(void)
+{
+    AtollJdks jdks;
+    AtollError error;
+    cr_assert(atoll_find_jdks((AtollJdkSearch){getenv("JAVA_HOME"), NULL, true}, &jdks, &error),
+              "%s", error.message);
+    return jdks.items->release;
+}
+
+/* Java 25 would put its warnings among the output that tests look at. */
+static void quieten(json_t *fields)
+{
+    if (default_release() < 25)
+        return;
+    json_object_update_missing(fields, parse("{'vm_options': []}"));
+    json_array_extend(at(fields, "vm_options"), parse("['--enable-native-access=ALL-UNNAMED', "
+                                                      "'--sun-misc-unsafe-memory-access=allow']"));
+}
+
 const char *spec(const char *main_class, const char *fields)
 {
     json_t *result = parse(text("{%s}", fields));
+    if (json_object_get(json_object_get(result, "allow"), "jni"))
+        quieten(result);
     move_to_cell(result);
     json_object_update_missing_new(
         result, json_pack("{ss s[ss]}", "main_class", main_class, "classpath", PROGRAMS, APPS));

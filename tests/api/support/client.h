@@ -43,6 +43,9 @@ PRINTF(1) const char *get_text(const char *format, ...);
 bool runs_in_cells(void);
 bool runs_in_own_cells(void);
 
+/* That of the JDK which a server has as its default, unless it is given one. */
+int default_release(void);
+
 /* A spec for a program of tests/apps or tests/api/programs. fields are more members, for parse. */
 const char *spec(const char *main_class, const char *fields);
 
