@@ -61,22 +61,24 @@ public class VirtualLoads {
     /** Each pair passes a value to and fro. Prints the hand-offs each second, after as long a time to warm up. */
     private static void handOff(int pairs, long millis) throws InterruptedException {
         LongAdder count = new LongAdder();
-        for (int i = 0; i < pairs; i++) {
-            SynchronousQueue<String> there = new SynchronousQueue<>(), back = new SynchronousQueue<>();
-            Thread.startVirtualThread(() -> relay(there, back, count));
-            Thread.startVirtualThread(() -> relay(back, there, count));
-            there.put("ball");
-        }
+        // Threads that a platform thread starts would starve behind the pairs that are already busy.
+        Thread.startVirtualThread(() -> {
+            for (int i = 0; i < pairs; i++) {
+                SynchronousQueue<String> there = new SynchronousQueue<>(), back = new SynchronousQueue<>();
+                Thread.startVirtualThread(() -> relay("ball", there, back, count));
+                Thread.startVirtualThread(() -> relay(null, back, there, count));
+            }
+        });
         Thread.sleep(millis);
         long before = count.sum(), start = System.nanoTime();
         Thread.sleep(millis);
         System.out.println((count.sum() - before) * 1e9 / (System.nanoTime() - start));
     }
 
-    private static void relay(SynchronousQueue<String> from, SynchronousQueue<String> to, LongAdder count) {
+    private static void relay(String first, SynchronousQueue<String> from, SynchronousQueue<String> to, LongAdder count) {
         try {
-            while (true) {
-                to.put(from.take());
+            for (String ball = first != null ? first : from.take(); ; ball = from.take()) {
+                to.put(ball);
                 count.increment();
             }
         } catch (InterruptedException e) {

@@ -33,9 +33,7 @@ public class NewOptions {
             Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
             unsafe.setAccessible(true);
             try {
-                System.out.println(unsafe.getType().getMethod("addressSize").invoke(unsafe.get(null)));
-                System.out.println(unsafe.getType().getMethod("arrayIndexScale", Class.class)
-                        .invoke(unsafe.get(null), int[].class));
+                System.out.println(unsafe.getType().getMethod("allocateMemory", long.class).invoke(unsafe.get(null), 0L));
             } catch (InvocationTargetException e) {
                 System.out.println(e.getCause());
             }
