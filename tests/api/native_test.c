@@ -15,7 +15,7 @@ SERVER_TEST(native, lines_reach_the_log_in_order)
     expect_like(isolate, "{'state': 'exited', 'exit_code': 0, 'reason': null}");
     expect_text(logs_of(isolate), "Java 1\nC 1\nJava 2\nC 2\nunfinished, at exit");
     /* A daemon is still in native code, and the class records are whole all the same. */
-    eventually(strstr(show(view(isolate, "/classes")), "Chatter"));
+    eventually(strstr(show(view(isolate, "/classes?q=Chatter")), "Chatter"));
 }
 
 SERVER_TEST(native, a_fatal_error_is_the_reason)

@@ -55,6 +55,8 @@ public class Crasher {
             case "assert" -> failAssertion();
             case "recurse" -> sink = recurse();
             case "nameless" -> {
+                // Java 25 needs these classes to link a native method, and loading one reads the name too.
+                new java.util.concurrent.ConcurrentHashMap<>().values().iterator();
                 forge(Thread.currentThread(), Thread.class.getDeclaredField("name"));
                 writeToNull();
             }

@@ -137,7 +137,7 @@ static void quieten(json_t *fields)
         return;
     json_object_update_missing(fields, parse("{'vm_options': []}"));
     json_array_extend(at(fields, "vm_options"), parse("['--enable-native-access=ALL-UNNAMED', "
-                                                      "'--sun-misc-unsafe-memory-access=allow']"));
+                                                      "'-Dsun.misc.unsafe.memory.access=allow']"));
 }
 
 const char *spec(const char *main_class, const char *fields)
