@@ -125,3 +125,19 @@ scenario(
     await shows(page.locator(".heading"), /artifact:app-3.jar/);
   },
 );
+
+scenario("the form offers the server's releases of Java", async (page) => {
+  const { jdks } = (await (await api("GET", "/v1/server")).json()) as {
+    jdks: { release: number }[];
+  };
+  const release = jdks[0]?.release;
+  const dialog = await begin(page, "released.jar");
+  await dialog.getByLabel(/^Name/).fill("released");
+  await dialog.getByLabel("Java", { exact: true }).selectOption(String(release));
+  await button(dialog, "Load").click();
+  await shows(page.locator("main"), new RegExp(`Java ${release}\\.`));
+  const { spec } = (await (await api("GET", "/v1/isolates/released")).json()) as {
+    spec: { jdk: number };
+  };
+  assert.equal(spec.jdk, release);
+});
