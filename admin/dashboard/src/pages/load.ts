@@ -84,7 +84,7 @@ class LoadForm {
   private readonly cwd = h("input", { spellcheck: false, placeholder: "A new folder" });
   private readonly heap = h("input", { type: "number", min: "1", placeholder: "256" });
   private readonly restart = choice("Restart", POLICIES);
-  private readonly jdk = choice<string>("Java", { "": "Whichever can run it" });
+  private readonly jdk = choice<string>("Java", { "": "Automatic" });
   private readonly update = choice("Update", UPDATES);
   private readonly priority = h("input", { type: "number", placeholder: "0" });
   private readonly ports = h("textarea", { rows: 2, spellcheck: false });
