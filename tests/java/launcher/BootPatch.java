@@ -30,6 +30,14 @@ public class BootPatch {
         }
     }
 
+    /** The library asks the bootstrap loader for a class of such a handle before it makes one. */
+    public static class Bind {
+        public static void main(String[] args) throws Throwable {
+            var identity = java.lang.invoke.MethodHandles.identity(int.class);
+            System.out.println((int) identity.invoke((Object) 7));
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         classes("base", """
                 public class fresh/Base
@@ -44,5 +52,7 @@ public class BootPatch {
                     "--patch-module", "java.sql=sql", "-Djava.security.manager=" + manager, "-cp", ownClassPath(),
                     "BootPatch$Report");
         }
+        launch("--patch-module", "java.base=base", "-Djdk.image.use.jvm.map=false", "-cp", ownClassPath(),
+                "BootPatch$Bind");
     }
 }

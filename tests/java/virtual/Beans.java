@@ -55,6 +55,10 @@ public class Beans {
     }
 
     public static void main(String[] args) throws Exception {
+        var diagnostics = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+        if (Runtime.version().feature() >= 25) {
+            print("locking mode", diagnostics.getVMOption("LockingMode").getValue());
+        }
         dump();
         deadlock("both virtual", Thread.ofVirtual(), Thread.ofVirtual());
         deadlock("one virtual", Thread.ofPlatform().daemon(), Thread.ofVirtual());

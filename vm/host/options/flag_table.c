@@ -89,6 +89,12 @@ static int64_t stack_in_force(const Options *options)
     return (int64_t)(options->stack_bytes / 1024);
 }
 
+/* Programs read this to learn whether a monitor pins a virtual thread, as it does in mode 1. */
+static int64_t locking_in_force(const Options *options)
+{
+    return options->spec.release >= 25 ? 2 : 1;
+}
+
 static int64_t metaspace_in_force(const Options *options)
 {
     uint64_t bytes = options->spec.limits.metaspace_bytes;
@@ -579,6 +585,7 @@ const FlagFamily flag_families[] = {
     {"+VMContinuations", .is_fixed = true, .since = 21},
     {"-CIPrintCompilerName -ShowCarrierFrames -TraceDeoptimization", warn, .reason = NO_REPORT,
      .since = 21},
+    {"LockingMode=1", .since = 21, .in_force = locking_in_force},
     {"-ReplayCompiles", refuse, .reason = FOR_DEBUGGING, .since = 21},
     {"-AlwaysPreTouchStacks -AutoCreateSharedArchive CodeEntryAlignment=32 "
      "+DelayCompilerStubsGeneration +DoJVMTIVirtualThreadTransitions +DuplicateBackedge "
@@ -590,7 +597,7 @@ const FlagFamily flag_families[] = {
      "G1RestoreRetainedRegionChunksPerWorker=16 +G1UseConcRefinement GCCardSizeInBytes=512 "
      "InlineFrequencyRatio=0.25 +InlineSecondarySupersTest JVMCICompilerIdleDelay=1000 "
      "JVMCINativeLibraryErrorFile: JVMCINativeLibraryThreadFraction=0.33 "
-     "JVMCIThreadsPerNativeLibraryRuntime=1 LockingMode=1 MallocLimit: "
+     "JVMCIThreadsPerNativeLibraryRuntime=1 MallocLimit: "
      "MinInlineFrequencyRatio=0.0085 +OptimizeUnstableIf -ReplayIgnoreInitErrors -ReplayReduce "
      "ReplaySuppressInitializers=2 -StressIncrementalInlining -StressSecondarySupers "
      "+UseChaCha20Intrinsics -UseGraalJIT +UseMadvPopulateWrite +UsePoly1305Intrinsics "

@@ -11,6 +11,7 @@
 #include "runtime/library.h"
 
 #define MODULE_REFERENCE "Ljava/lang/module/ModuleReference;"
+#define MODULE_READER "Ljava/lang/module/ModuleReader;"
 #define TO_ARRAY "toArray", "()[Ljava/lang/Object;"
 #define CLASS_SUFFIX ".class"
 
@@ -62,17 +63,21 @@ static void check_resources(Thread *t, const char *module_name, Object *finder)
     }
 }
 
+static Object *find_module(Thread *t, Handle loader, const char *name)
+{
+    Object *text = name && !exception_pending(t) ? string_new(t, name) : NULL;
+    return call_virtual(t, handle_get(loader), "findModule",
+                        "(Ljava/lang/String;)" MODULE_REFERENCE, text)
+        .l;
+}
+
 static void check_module(Thread *t, const char *patch)
 {
     HANDLE_SCOPE(t);
     Handle loader = boot_path_reader(t);
     const char *name = patched_module(t, patch);
-    Object *text = name ? string_new(t, name) : NULL;
-    Object *module = call_virtual(t, handle_get(loader), "findModule",
-                                  "(Ljava/lang/String;)" MODULE_REFERENCE, text)
-                         .l;
-    Object *reader =
-        module ? call_virtual(t, module, "open", "()Ljava/lang/module/ModuleReader;").l : NULL;
+    Object *module = find_module(t, loader, name);
+    Object *reader = module ? call_virtual(t, module, "open", "()" MODULE_READER).l : NULL;
     if (!reader)
         return;
     Handle opened = handle_new(t, reader);
@@ -90,22 +95,25 @@ void boot_patch_check(Thread *t)
             check_module(t, patch_of(given.items[i]));
 }
 
+/* Asks the patch alone. The module's reader would go on to open the image, which needs method
+ * handles, and those may be what is looking for the class. */
 static Bytes read_class(Thread *t, const char *patch, const char *name)
 {
-    const char *module_name = patched_module(t, patch);
     Handle loader = boot_path_reader(t);
-    Handle module = handle_new(t, exception_pending(t) ? NULL : string_new(t, module_name));
-    const char *path = handle_get(module) ? scratch_printf(t, "%s" CLASS_SUFFIX, name) : NULL;
-    Object *resource = path ? string_new(t, path) : NULL;
-    Handle stream =
-        handle_new(t, call_virtual(t, handle_get(loader), "findResourceAsStream",
-                                   "(Ljava/lang/String;Ljava/lang/String;)Ljava/io/InputStream;",
-                                   handle_get(module), resource)
-                          .l);
-    if (!handle_get(stream))
+    Object *module = find_module(t, loader, patched_module(t, patch));
+    if (!module)
         return (Bytes){0};
-    Handle array = handle_new(t, call_virtual(t, handle_get(stream), "readAllBytes", "()[B").l);
-    call_virtual(t, handle_get(stream), "close", "()V");
+    Handle reader = handle_new(t, call_virtual(t, handle_get(loader), "moduleReaderFor",
+                                               "(" MODULE_REFERENCE ")" MODULE_READER, module)
+                                      .l);
+    const char *path = handle_get(reader) ? scratch_printf(t, "%s" CLASS_SUFFIX, name) : NULL;
+    Object *text = path ? string_new(t, path) : NULL;
+    Object *resource = call_virtual(t, handle_get(reader), "findResourceInPatch",
+                                    "(Ljava/lang/String;)Ljdk/internal/loader/Resource;", text)
+                           .l;
+    if (!resource)
+        return (Bytes){0};
+    Handle array = handle_new(t, call_virtual(t, resource, "getBytes", "()[B").l);
     return exception_pending(t) ? (Bytes){0}
                                 : native_copy_bytes(t, array, 0, array_length(handle_get(array)));
 }
