@@ -12,6 +12,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.objectweb.asm.ClassReader;
@@ -22,6 +25,7 @@ import org.objectweb.asm.Opcodes;
 
 /** An agent changes every method of every class, as it is loaded and again and again while threads run it. */
 public class RewriteAll {
+    static final Executor NEWEST_THREADS = newestThreads();
     static Instrumentation agent;
     static volatile int round;
     static volatile boolean isOver;
@@ -88,13 +92,29 @@ public class RewriteAll {
         }
     }
 
+    /** Virtual threads, in a release that has them. */
+    static Executor newestThreads() {
+        try {
+            return (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        } catch (ReflectiveOperationException e) {
+            return task -> new Thread(task).start();
+        }
+    }
+
+    static boolean keepsItsThread() {
+        Thread self = Thread.currentThread();
+        LockSupport.parkNanos(1000);
+        return IntStream.range(0, 200).peek(i -> Thread.yield()).allMatch(i -> Thread.currentThread() == self);
+    }
+
     static String work() {
         Map<String, List<Integer>> groups =
                 IntStream.range(0, 2000).boxed().collect(Collectors.groupingBy(i -> String.format("%x", i % 37)));
         return new TreeMap<>(groups).toString().replaceAll("[13]+", "_").hashCode()
                 + " " + BigInteger.valueOf(7).pow(300).toString().hashCode()
                 + " " + CompletableFuture.supplyAsync(() -> LocalDate.of(2020, 1, 1).plusDays(400)).join()
-                + " " + lineOfFailure();
+                + " " + lineOfFailure()
+                + " " + CompletableFuture.supplyAsync(RewriteAll::keepsItsThread, NEWEST_THREADS).join();
     }
 
     public static void main(String[] args) throws Exception {

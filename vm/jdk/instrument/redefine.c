@@ -12,6 +12,13 @@
 #include "runtime/library_agents.h"
 #include "runtime/timing/phases.h"
 
+/* java refuses Continuation too. The code that numbers threads works only as the VM's leaf. */
+bool redefine_accepts(const Class *cls)
+{
+    return cls->file && !(cls->traits & CLASS_HIDDEN) && cls != jdk.thread_ids &&
+           !native_class_is(cls, "jdk/internal/vm/Continuation");
+}
+
 /* ---- Preparing versions ---- */
 
 /* One call's work. For each class, `kept` has its version's state and then its basis. */

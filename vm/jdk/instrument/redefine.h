@@ -5,10 +5,7 @@
 #include "runtime/class.h"
 #include "runtime/handle.h"
 
-static inline bool redefine_accepts(const Class *cls)
-{
-    return cls->file && !(cls->traits & CLASS_HIDDEN);
-}
+bool redefine_accepts(const Class *cls);
 
 /* Gives new versions to all the classes in a Class[], or to none. files is an Object[] with a
  * byte[] for each class or, to retransform them, null. May run Java code and collect, and fail with
