@@ -7,9 +7,10 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 
 /** Loads for virtual threads: park COUNT, hand-offs PAIRS MILLISECONDS, or serve. */
@@ -58,28 +59,39 @@ public class VirtualLoads {
         System.out.println("ended in " + (System.nanoTime() - start));
     }
 
-    /** Each pair passes a value to and fro. Prints the hand-offs each second, after as long a time to warm up. */
+    /** Prints the hand-offs each second, after as long a time to warm up. */
     private static void handOff(int pairs, long millis) throws InterruptedException {
-        LongAdder count = new LongAdder();
-        // Threads that a platform thread starts would starve behind the pairs that are already busy.
-        Thread.startVirtualThread(() -> {
-            for (int i = 0; i < pairs; i++) {
-                SynchronousQueue<String> there = new SynchronousQueue<>(), back = new SynchronousQueue<>();
-                Thread.startVirtualThread(() -> relay("ball", there, back, count));
-                Thread.startVirtualThread(() -> relay(null, back, there, count));
-            }
-        });
-        Thread.sleep(millis);
-        long before = count.sum(), start = System.nanoTime();
-        Thread.sleep(millis);
-        System.out.println((count.sum() - before) * 1e9 / (System.nanoTime() - start));
+        rate(pairs, millis);
+        System.out.println(rate(pairs, millis));
     }
 
-    private static void relay(String first, SynchronousQueue<String> from, SynchronousQueue<String> to, LongAdder count) {
+    /** Each pair passes a value to and fro. A round has an end, since busy pairs keep others from their carrier. */
+    private static double rate(int pairs, long millis) throws InterruptedException {
+        int turns = 100_000 / pairs;
+        long count = 0, start = System.nanoTime();
+        for (; System.nanoTime() - start < millis * 1_000_000; count += 2L * pairs * turns) {
+            List<Thread> threads = new ArrayList<>();
+            for (int i = 0; i < pairs; i++) {
+                SynchronousQueue<String> there = new SynchronousQueue<>(), back = new SynchronousQueue<>();
+                threads.add(Thread.startVirtualThread(() -> relay(there, back, turns, null)));
+                threads.add(Thread.startVirtualThread(() -> relay(back, there, turns, "ball")));
+            }
+            for (Thread thread : threads) {
+                thread.join();
+            }
+        }
+        return count * 1e9 / (System.nanoTime() - start);
+    }
+
+    private static void relay(SynchronousQueue<String> from, SynchronousQueue<String> to, int turns, String ball) {
         try {
-            for (String ball = first != null ? first : from.take(); ; ball = from.take()) {
-                to.put(ball);
-                count.increment();
+            for (int i = 0; i < turns; i++) {
+                if (ball == null) {
+                    to.put(from.take());
+                } else {
+                    to.put(ball);
+                    ball = from.take();
+                }
             }
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
