@@ -80,14 +80,15 @@ Object *heap_alloc_nested(Thread *t, const Class *array_class, const int32_t *le
     return handle_get(array);
 }
 
-void heap_refs_stored(Thread *t, const Ref *slots, size_t count)
+RACES void heap_refs_stored(Thread *t, const Ref *slots, size_t count)
 {
     const Heap *heap = t->isolate->heap;
     if ((const char *)slots >= heap->young_start || !count)
         return;
     size_t first = heap_card_of(heap, slots);
     size_t last = heap_card_of(heap, slots + count - 1);
-    memset(t->cards + first, CARD_DIRTY, last - first + 1);
+    if (first != last || t->cards[first] != CARD_DIRTY)
+        memset(t->cards + first, CARD_DIRTY, last - first + 1);
 }
 
 /* Other threads may read the elements meanwhile, and must never see half a reference. glibc's

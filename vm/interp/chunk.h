@@ -50,24 +50,29 @@ static inline uint32_t frozen_words(size_t slot_count)
     return (uint32_t)((sizeof(FrozenFrame) + (slot_count + 1) * sizeof(Slot)) / sizeof(uint64_t));
 }
 
-/* For each bit of a reference map that is set, among the first count. */
-#define EACH_MAPPED(index, map, count)                                \
-    for (uint32_t index = map_next(map, 0, count); (index) < (count); \
-         (index) = map_next(map, (index) + 1, count))
-
-static inline uint32_t map_next(const uint8_t *map, uint32_t from, uint32_t count)
+/* Of the first count bits of a reference map, up to 64 from `first` on, which is a multiple of 64.
+ */
+static inline uint64_t map_bits(const uint8_t *map, uint32_t first, uint32_t count)
 {
-    for (; from < count; from = (from | 7) + 1)
-        if (map[from / 8] >> from % 8)
-            return from + (uint32_t)__builtin_ctz(map[from / 8] >> from % 8);
-    return count;
+    uint32_t wanted = count - first < 64 ? count - first : 64;
+    uint64_t bits = 0;
+    for (uint32_t at = 0; at < wanted; at += 8)
+        bits |= (uint64_t)map[(first + at) / 8] << at;
+    return bits & UINT64_MAX >> (64 - wanted);
 }
+
+/* For each of those bits that is set. */
+#define EACH_MAPPED(index, map, count)                                                        \
+    for (uint32_t first_bit = 0, bit_count = (count); first_bit < bit_count; first_bit += 64) \
+        for (uint64_t bits = map_bits(map, first_bit, bit_count), index = 0;                  \
+             bits && ((index) = first_bit + (uint64_t)__builtin_ctzll(bits), true);           \
+             bits &= bits - 1)
 
 static inline uint32_t map_count(const uint8_t *map, uint32_t count)
 {
     uint32_t set = 0;
-    EACH_MAPPED (index, map, count)
-        set++;
+    for (uint32_t first = 0; first < count; first += 64)
+        set += (uint32_t)__builtin_popcountll(map_bits(map, first, count));
     return set;
 }
 

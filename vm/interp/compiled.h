@@ -69,6 +69,9 @@ struct MethodData {
     char arguments[]; /* Their kinds, the receiver's first. */
 };
 
+/* In calls_left, for a method that stays interpreted: threads then only read its data. */
+enum { CALLS_UNCOUNTED = INT32_MAX };
+
 enum { SELECTION_BUCKETS = 64 };
 
 struct ClassData {

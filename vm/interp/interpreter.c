@@ -271,7 +271,7 @@ typedef double WideFloat __attribute__((aligned(4)));
 #define ENTER(its_links)                                                                        \
     frame->ip = ip;                                                                             \
     data = profile_find(t, callee);                                                             \
-    if (!(data && data->code) &&                                                                \
+    if (!(data && (data->code || data->calls_left == CALLS_UNCOUNTED)) &&                       \
         UNLIKELY(--*(data ? &data->calls_left : &t->tiering.ticks_left) < 0))                   \
         data = compiled_tick_call(t, callee);                                                   \
     if (data && (code = data->code) && (char *)args + COMPILED_RESERVE_BYTES < (char *)frame) { \

@@ -37,15 +37,17 @@ RACES void compiled_freeze(const Thread *t, const Frame *frame, ChunkCursor *to)
 {
     const FramePc *first = frame->compiled;
     const FramePc *each = first;
+    Ref *refs = to->refs;
     while (*each != stub_entered) {
         Compiled *code = frame_code(each);
         if (!code->was_frozen)
             code->was_frozen = true;
         const uint8_t *map = map_of(code, each);
         EACH_MAPPED (word, map, code->frame_words)
-            *to->refs++ = (Ref)*frame_word(each, word);
+            *refs++ = (Ref)*frame_word(each, word);
         each += words_of(code, each);
     }
+    to->refs = refs;
     to->words = mempcpy(to->words, first, (size_t)(each - first) * sizeof *each);
     if (!t->isolate->tiering.has_frozen_code)
         t->isolate->tiering.has_frozen_code = true;

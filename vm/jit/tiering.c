@@ -77,7 +77,7 @@ RACES MethodData *compiled_tick_call(Thread *t, const Method *method)
     if (data->code || !(compiles_always(t) || profile_heat(data) >= HOT))
         return data;
     if (data->is_uncompilable || !compile_accepts(data))
-        data->calls_left = INT32_MAX;
+        data->calls_left = CALLS_UNCOUNTED;
     else
         queue_request(t, data, METHOD_ENTRY);
     return data;

@@ -60,10 +60,14 @@ static inline Ref ref_encode(const Thread *t, const void *object)
     return object ? (Ref)(((const char *)object - t->heap_base) >> REF_SHIFT) : 0;
 }
 
-/* The write barrier. Must follow every store of a reference into the heap, before any poll. */
+/* The write barrier. Must follow every store of a reference into the heap, before any poll. It
+ * tests first, since a cache line of cards covers 32 KiB, which several threads may be writing to.
+ */
 RACES static inline void ref_stored(const Thread *t, const Ref *slot)
 {
-    t->cards[((const char *)slot - t->heap_base) >> CARD_SHIFT] = CARD_DIRTY;
+    uint8_t *card = &t->cards[((const char *)slot - t->heap_base) >> CARD_SHIFT];
+    if (*card != CARD_DIRTY)
+        *card = CARD_DIRTY;
 }
 
 /* The load acquires and the store releases, so a thread may read without a lock an object that

@@ -61,6 +61,12 @@ static void mark_card(Generator *gen, AsmOperand slot)
     }
     asm_shift(as, SHIFT_SHR, X_WIDE, RAX, CARD_SHIFT);
     asm_alu(as, ALU_ADD, X_WIDE, RAX, IN_THREAD(cards));
+
+    /* As ref_stored. The store has an opcode, an operand and the constant. */
+    enum { SHORT_JUMP = 0x70, STORE_BYTES = 3 };
+    asm_op(as, X_ALU_CONSTANT_8, ALU_CMP, at(RAX, 0));
+    asm_bytes(as, CARD_DIRTY, 1);
+    asm_bytes(as, SHORT_JUMP | CC_E | STORE_BYTES << 8, 2);
     asm_op(as, X_STORE_CONSTANT_8, 0, at(RAX, 0));
     asm_bytes(as, CARD_DIRTY, 1);
 }
