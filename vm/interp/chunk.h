@@ -76,35 +76,73 @@ static inline uint32_t map_count(const uint8_t *map, uint32_t count)
     return set;
 }
 
-static inline Extent chunk_used(const Mount *mount)
-{
-    const Object *chunk = handle_get(mount->chunk);
-    return chunk ? (Extent){FIELD(chunk, const uint32_t, known.chunk_word_count),
-                            FIELD(chunk, const uint32_t, known.chunk_ref_count)}
-                 : (Extent){0};
-}
+/* The innermost records, if they are a small run of machine frames that was frozen in one go. Until
+ * the isolate's next pause nothing can have moved or gone stale, so they are thawed by copying. */
+typedef struct {
+    uint64_t pauses : 40;
+    uint64_t words : 8; /* 0 if there is no such run. */
+    uint64_t refs : 8;
+    uint64_t result : 8; /* The kind of the outermost frame's. */
+} FreshRun;
 
-static inline void chunk_set_used(const Mount *mount, Extent used)
+/* Valid until the next collection. Without a chunk, or before its arrays are made, it is empty. */
+typedef struct {
+    Object *object;
+    ChunkCursor start;
+    Extent capacity;
+    Extent used;
+} Chunk;
+
+static inline Chunk chunk_open(const Mount *mount)
 {
-    FIELD(handle_get(mount->chunk), uint32_t, known.chunk_word_count) = used.words;
-    FIELD(handle_get(mount->chunk), uint32_t, known.chunk_ref_count) = used.refs;
+    Object *object = handle_get(mount->chunk);
+    Object *refs = object ? object_get_ref(mount->thread, object, known.chunk_refs) : NULL;
+    Object *words = refs ? object_get_ref(mount->thread, object, known.chunk_words) : NULL;
+    if (!words)
+        return (Chunk){.object = object};
+    return (Chunk){object,
+                   {ARRAY_DATA(words, uint64_t), ARRAY_DATA(refs, Ref)},
+                   {(uint32_t)array_length(words), (uint32_t)array_length(refs)},
+                   {FIELD(object, uint32_t, known.chunk_word_count),
+                    FIELD(object, uint32_t, known.chunk_ref_count)}};
 }
 
 /* The place that has this much after it. */
-static inline ChunkCursor chunk_at(const Mount *mount, Extent left)
+static inline ChunkCursor chunk_at(const Chunk *chunk, Extent left)
 {
-    Object *words = object_get_ref(mount->thread, handle_get(mount->chunk), known.chunk_words);
-    Object *refs = object_get_ref(mount->thread, handle_get(mount->chunk), known.chunk_refs);
-    return (ChunkCursor){ARRAY_DATA(words, uint64_t) + array_length(words) - left.words,
-                         ARRAY_DATA(refs, Ref) + array_length(refs) - left.refs};
+    return (ChunkCursor){chunk->start.words + (chunk->capacity.words - left.words),
+                         chunk->start.refs + (chunk->capacity.refs - left.refs)};
 }
 
-/* Removes the records from the innermost up to the cursor. */
-static inline void chunk_cut(const Mount *mount, ChunkCursor at)
+/* Makes the records start at the cursor. */
+static inline void chunk_set_top(const Chunk *chunk, ChunkCursor top, FreshRun fresh)
 {
-    ChunkCursor end = chunk_at(mount, (Extent){0});
-    chunk_set_used(mount,
-                   (Extent){(uint32_t)(end.words - at.words), (uint32_t)(end.refs - at.refs)});
+    ChunkCursor end = chunk_at(chunk, (Extent){0});
+    FIELD(chunk->object, uint32_t, known.chunk_word_count) = (uint32_t)(end.words - top.words);
+    FIELD(chunk->object, uint32_t, known.chunk_ref_count) = (uint32_t)(end.refs - top.refs);
+    FIELD(chunk->object, FreshRun, known.chunk_fresh) = fresh;
+}
+
+/* Takes records for as long as they fit, and goes on counting after that. */
+typedef struct {
+    ChunkCursor start;
+    Extent room;
+    Extent written;
+    char result; /* The kind of the last machine frame's. */
+} ChunkWriter;
+
+static inline void chunk_write_ref(ChunkWriter *w, Ref ref)
+{
+    if (LIKELY(w->written.refs < w->room.refs))
+        w->start.refs[w->written.refs] = ref;
+    w->written.refs++;
+}
+
+/* NULL if they do not fit. */
+static inline void *chunk_claim_words(ChunkWriter *w, uint32_t count)
+{
+    w->written.words += count;
+    return w->written.words <= w->room.words ? w->start.words + w->written.words - count : NULL;
 }
 
 /* Takes the next reference out, so that the chunk no longer keeps its object alive. */

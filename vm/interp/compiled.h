@@ -152,15 +152,14 @@ void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *s
 /* The classes that must stay loaded for a frame's code to go on. Returns how many there are. */
 size_t compiled_frame_classes(const void *machine_frame, const Class *const **classes);
 
-/* For interp/chunk.h: what a machine frame takes there, and a run of them; and copying a run. Code
- * that has been frozen stays in place while its domain has isolates. */
+/* For interp/chunk.h: what a machine frame takes there, and copying a run of them, which returns
+ * the run's end. Code that has been frozen stays in place while its domain has isolates. */
 Extent compiled_frame_extent(const void *machine_frame);
-Extent compiled_run_extent(const Frame *frame);
-void compiled_freeze(const Thread *t, const Frame *frame, ChunkCursor *to);
+const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWriter *to);
 
 /* Like compiled_run, for a piece of the mounted chunk that starts with a machine frame. That goes
  * on after its call, which has ended thus. Returns the kind of the piece's result. */
-char compiled_thaw(Thread *t, CallEnd end);
+char compiled_thaw(Thread *t, const Chunk *chunk, CallEnd end);
 
 /* The objects that compiled code treats as constants; see jit/code/held.h. A young collection keeps
  * them all, with compiled_visit_held. A full collection keeps those that running code names, with

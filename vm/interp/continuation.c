@@ -28,37 +28,75 @@ bool continuation_has_c_frames(const Thread *t, const Mount *mount)
     return false;
 }
 
-static const uint8_t *map_of(const Frame *frame)
+static void freeze_interpreted(const Thread *t, const Frame *frame, ChunkWriter *to)
 {
-    return code_map(frame->method->code, frame_position(frame));
+    uint32_t count = frame_own_slots(t, frame);
+    uint32_t refs_before = to->written.refs;
+    const uint8_t *map = code_map(frame->method->code, frame_position(frame));
+    EACH_MAPPED (slot, map, count)
+        chunk_write_ref(to, frame->slots[slot]);
+    FrozenFrame *frozen = chunk_claim_words(to, frozen_words(count));
+    if (!frozen)
+        return;
+    *frozen = (FrozenFrame){(uintptr_t)frame->method | FROZEN_INTERPRETED,
+                            (uint32_t)frame_position(frame), (uint16_t)count,
+                            (uint16_t)(to->written.refs - refs_before)};
+    memcpy(frozen->slots, frame->slots, count * sizeof(Slot));
 }
 
-static Extent measure(const Thread *t, const Frame *innermost)
+/* Writes to the start of the chunk's arrays, since the size is not known before. That is the right
+ * place if the frames just fit, as they mostly do. Returns whether they fit. */
+static bool freeze(const Thread *t, const Frame *innermost, Departure *departure)
 {
-    Extent all = {0};
+    const Chunk chunk = chunk_open(t->stack.mount);
+    departure->run = NULL;
+    ChunkWriter to = {.start = chunk.start,
+                      .room = {chunk.capacity.words - chunk.used.words,
+                               chunk.capacity.refs - chunk.used.refs}};
+    FreshRun fresh = {0};
     EACH_INNER_FRAME (frame, innermost, t->stack.mount) {
-        Extent one = {0};
         if (frame->method)
-            one = (Extent){frozen_words(frame_own_slots(t, frame)),
-                           map_count(map_of(frame), frame_own_slots(t, frame))};
-        else if (frame->compiled)
-            one = compiled_run_extent(frame);
-        all = (Extent){all.words + one.words, all.refs + one.refs};
+            freeze_interpreted(t, frame, &to);
+        if (frame->method || !frame->compiled)
+            continue;
+        bool is_first = !to.written.words;
+        const void *end = compiled_freeze(t, frame, &to);
+        if (!is_first)
+            continue;
+        departure->run = (Frame *)frame;
+        departure->run_end = end;
+        if (to.written.words <= PIECE_WORDS && !frame->is_stale)
+            fresh = (FreshRun){t->isolate->pause.count, to.written.words, to.written.refs,
+                               (uint8_t)to.result};
     }
-    return all;
+    departure->chunk = chunk;
+    departure->extent = to.written;
+    departure->fresh = fresh;
+    if (to.written.words <= to.room.words && to.written.refs <= to.room.refs)
+        return true;
+    if (to.room.refs)
+        memset(to.start.refs, 0, MIN(to.written.refs, to.room.refs) * sizeof(Ref));
+    return false;
+}
+
+/* A chunk that is mostly empty is made anew. */
+static bool is_roomy(uint32_t length, uint32_t needed)
+{
+    enum { SMALL_LENGTH = 256, SLACK = 4 };
+    return length > SMALL_LENGTH && length / SLACK > needed;
 }
 
 /* An array fits its first use exactly, since most threads wait only at one depth. */
 static bool make_room(Thread *t, uint32_t field, uint32_t used, uint32_t needed)
 {
-    enum { SMALL_LENGTH = 256, SLACK = 4 };
+    enum { GROWTH_DIVISOR = 4 };
     Handle chunk = t->stack.mount->chunk;
     const Object *old = object_get_ref(t, handle_get(chunk), field);
     uint32_t length = old ? (uint32_t)array_length(old) : 0;
-    if (old && needed <= length && length <= MAX(SMALL_LENGTH, SLACK * needed))
+    if (old && needed <= length && !is_roomy(length, needed))
         return true;
 
-    length = needed + (old ? needed / SLACK : 0);
+    length = needed + (old ? needed / GROWTH_DIVISOR : 0);
     bool has_refs = field == known.chunk_refs;
     Object *array = has_refs ? heap_alloc_array(t, known.object_array, length)
                              : heap_alloc_primitives(t, 'J', length);
@@ -75,36 +113,30 @@ static bool make_room(Thread *t, uint32_t field, uint32_t used, uint32_t needed)
     return true;
 }
 
+void continuation_stay(const Departure *departure)
+{
+    memset(departure->chunk.start.refs, 0, departure->extent.refs * sizeof(Ref));
+}
+
 bool continuation_prepare(Thread *t, bool keeps_innermost, Departure *departure)
 {
     const Frame *innermost = t->stack.frame + !keeps_innermost;
-    *departure = (Departure){innermost, measure(t, innermost), handle_new(t, NULL)};
-    Extent used = chunk_used(t->stack.mount);
-    Extent needed = {used.words + departure->extent.words, used.refs + departure->extent.refs};
-
-    if (!make_room(t, known.chunk_words, used.words, needed.words) ||
-        !make_room(t, known.chunk_refs, used.refs, needed.refs))
+    uint32_t lock_refs = t->stack.lock_count * REFS_PER_LOCK;
+    departure->locks =
+        handle_new(t, lock_refs ? heap_alloc_array(t, known.object_array, lock_refs) : NULL);
+    if (exception_pending(t))
         return false;
-    if (t->stack.lock_count)
-        handle_set(
-            departure->locks,
-            heap_alloc_array(t, known.object_array, (int64_t)t->stack.lock_count * REFS_PER_LOCK));
-    return !exception_pending(t);
-}
 
-static void freeze_interpreted(const Thread *t, const Frame *frame, ChunkCursor *to)
-{
-    uint32_t count = frame_own_slots(t, frame);
-    const uint8_t *map = map_of(frame);
-    const Ref *first = to->refs;
-    EACH_MAPPED (slot, map, count)
-        *to->refs++ = frame->slots[slot];
-    FrozenFrame *frozen = (FrozenFrame *)to->words;
-    *frozen = (FrozenFrame){(uintptr_t)frame->method | FROZEN_INTERPRETED,
-                            (uint32_t)frame_position(frame), (uint16_t)count,
-                            (uint16_t)(to->refs - first)};
-    memcpy(frozen->slots, frame->slots, count * sizeof(Slot));
-    to->words += frozen_words(count);
+    bool fits = freeze(t, innermost, departure);
+    Extent used = departure->chunk.used;
+    Extent needed = {used.words + departure->extent.words, used.refs + departure->extent.refs};
+    if (fits && !is_roomy(departure->chunk.capacity.words, needed.words))
+        return true;
+    if (fits)
+        continuation_stay(departure);
+    return make_room(t, known.chunk_words, used.words, needed.words) &&
+           make_room(t, known.chunk_refs, used.refs, needed.refs) &&
+           freeze(t, innermost, departure);
 }
 
 static void freeze_locks(Thread *t, Object *array)
@@ -120,21 +152,26 @@ static void freeze_locks(Thread *t, Object *array)
 
 void continuation_leave(Thread *t, const Departure *departure)
 {
-    const Mount *mount = t->stack.mount;
-    Extent used = chunk_used(mount);
-    used = (Extent){used.words + departure->extent.words, used.refs + departure->extent.refs};
-    chunk_set_used(mount, used);
-    ChunkCursor to = chunk_at(mount, used);
-    heap_refs_stored(t, to.refs, departure->extent.refs);
-    EACH_INNER_FRAME (frame, departure->innermost, mount) {
-        if (frame->method)
-            freeze_interpreted(t, frame, &to);
-        else if (frame->compiled)
-            compiled_freeze(t, frame, &to);
+    Mount *mount = t->stack.mount;
+    Extent added = departure->extent;
+    const Chunk *chunk = &departure->chunk;
+    ChunkCursor from = chunk->start;
+    ChunkCursor to =
+        chunk_at(chunk, (Extent){chunk->used.words + added.words, chunk->used.refs + added.refs});
+    chunk_set_top(chunk, to, departure->fresh);
+    if (to.words != from.words)
+        memmove(to.words, from.words, added.words * sizeof *to.words);
+    if (to.refs != from.refs) {
+        memmove(to.refs, from.refs, added.refs * sizeof(Ref));
+        memset(from.refs, 0, MIN(added.refs, (size_t)(to.refs - from.refs)) * sizeof(Ref));
     }
+    heap_refs_stored(t, to.refs, added.refs);
     if (t->stack.lock_count)
         freeze_locks(t, handle_get(departure->locks));
-    _longjmp(*mount->way_out, 1);
+    if (departure->run)
+        departure->run->compiled = (void *)departure->run_end;
+    mount->has_left = true;
+    exception_raise_death(t);
 }
 
 /* ---- Coming back ---- */
@@ -177,10 +214,10 @@ static Slot *push_frames(Thread *t, ChunkCursor at, const uint64_t *end, ChunkCu
 }
 
 /* As compiled_thaw, but leaves the frames for the caller to run. */
-static char thaw_interpreted(Thread *t, const Mount *mount, CallEnd end)
+static char thaw_interpreted(Thread *t, const Chunk *chunk, CallEnd end)
 {
-    Extent used = chunk_used(mount);
-    ChunkCursor at = chunk_at(mount, used);
+    Extent used = chunk->used;
+    ChunkCursor at = chunk_at(chunk, used);
     const FrozenFrame *outermost = NULL;
     uint32_t words = 0;
     for (const FrozenFrame *each = NULL;
@@ -191,7 +228,7 @@ static char thaw_interpreted(Thread *t, const Mount *mount, CallEnd end)
     char result = descriptor_kind(descriptor_return(method_descriptor(frozen_method(outermost))));
 
     Slot *arguments = push_frames(t, at, at.words + words, &at);
-    chunk_cut(mount, at);
+    chunk_set_top(chunk, at, (FreshRun){0});
     Frame *frame = t->stack.frame;
     frame_clear_arguments(frame, arguments);
     if (!exception_pending(t))
@@ -203,12 +240,14 @@ static void run_pieces(Thread *t, const Mount *mount, CallEnd end)
 {
     Frame *caller = t->stack.frame;
     Slot *slots = frame_slots_end(t);
-    for (Extent used = chunk_used(mount); used.words && !exception_is_death(t);
-         used = chunk_used(mount)) {
+    while (!exception_is_death(t)) {
+        Chunk chunk = chunk_open(mount);
+        if (!chunk.used.words)
+            return;
         interpreter_push_caller(t, slots);
-        char kind = frozen_interpreted(chunk_at(mount, used).words)
-                        ? thaw_interpreted(t, mount, end)
-                        : compiled_thaw(t, end);
+        char kind = frozen_interpreted(chunk_at(&chunk, chunk.used).words)
+                        ? thaw_interpreted(t, &chunk, end)
+                        : compiled_thaw(t, &chunk, end);
         end = (CallEnd){.kind = kind};
         if (t->stack.frame->method)
             end.bits = interpreter_close_call(t, NULL, caller);
@@ -220,32 +259,29 @@ static void run_pieces(Thread *t, const Mount *mount, CallEnd end)
 
 /* ---- Mounting ---- */
 
-static void link_mount(Thread *t, Mount *mount, jmp_buf *way_out)
+static void link_mount(Thread *t, Mount *mount)
 {
     JavaStack *stack = &t->stack;
     mount->thread = t;
     mount->outer = stack->mount;
     mount->base = stack->frame;
     mount->outer_lock_count = stack->lock_count;
-    mount->way_out = way_out;
     stack->mount = mount;
     monitor_shift_base(t, stack->lock_count);
 }
 
 static void unlink_mount(Thread *t, const Mount *mount)
 {
-    t->stack.frame = (Frame *)mount->base;
+    if (mount->has_left) /* A real death is raised again at the next poll. */
+        t->exception = NULL;
     t->stack.mount = mount->outer;
     monitor_shift_base(t, -(int64_t)mount->outer_lock_count);
 }
 
 void continuation_start(Thread *t, Mount *mount, const Method *method, const Value *args)
 {
-    HANDLE_SCOPE(t);
-    jmp_buf way_out;
-    link_mount(t, mount, &way_out);
-    if (!_setjmp(way_out))
-        interpreter_call(t, method, args);
+    link_mount(t, mount);
+    interpreter_call(t, method, args);
     unlink_mount(t, mount);
 }
 
@@ -262,19 +298,15 @@ static bool has_room_for_pieces(const Thread *t, const Mount *mount)
 
 void continuation_resume(Thread *t, Mount *mount, CallEnd end, void (*first)(Thread *t))
 {
-    HANDLE_SCOPE(t);
     mount->thread = t;
     if (!has_room_for_pieces(t, mount))
         exception_throw_stack_overflow(t);
     if (exception_pending(t) || !exception_check_c_stack(t))
         return;
-    jmp_buf way_out;
-    link_mount(t, mount, &way_out);
-    if (!_setjmp(way_out)) {
-        thaw_locks(t, mount);
-        if (first && !exception_pending(t))
-            first(t);
-        run_pieces(t, mount, end);
-    }
+    link_mount(t, mount);
+    thaw_locks(t, mount);
+    if (first && !exception_pending(t))
+        first(t);
+    run_pieces(t, mount, end);
     unlink_mount(t, mount);
 }

@@ -1,7 +1,7 @@
 /* continuation.h: calls that can stop, and go on later on any thread of their isolate.
  *
  * A continuation runs on the stack of the thread that has *mounted* it. To leave, it copies its
- * frames to its chunk (see chunk.h), and jumps back to where it was mounted. It comes back a piece
+ * frames to its chunk (see chunk.h), and unwinds to where it was mounted. It comes back a piece
  * at a time: a few frames are thawed and run until they return, and their result goes to the next
  * piece. So a switch costs only the frames that were used since the last, and no C frame is ever
  * kept. A continuation that has C code of any consequence among its frames cannot leave. */
@@ -22,18 +22,24 @@ void continuation_resume(Thread *t, Mount *mount, CallEnd end, void (*first)(Thr
 /* Whether mount, or one inside it, has frames that cannot be frozen. */
 bool continuation_has_c_frames(const Thread *t, const Mount *mount);
 
+/* Frames that have been copied to the free part of the chunk, and do not count there yet. */
 typedef struct {
-    const Frame *innermost;
+    Chunk chunk;
     Extent extent;
+    FreshRun fresh;
+    Frame *run; /* The innermost run of machine frames, or NULL; and its end. */
+    const void *run_end;
     Handle locks;
 } Departure;
 
-/* Makes room in the chunk, which the caller has made. The innermost frame is an interpreted or
- * native method's, and is kept or dropped. May collect; false means an exception is pending. */
+/* Copies the frames to the chunk, which the caller has made. The innermost frame is an interpreted
+ * or native method's, and is kept or dropped. May collect; false means an exception is pending.
+ * Otherwise one of the next two must follow, before anything collects. */
 bool continuation_prepare(Thread *t, bool keeps_innermost, Departure *departure);
+void continuation_stay(const Departure *departure);
 
-/* Freezes the frames and the list of held locks, and returns from continuation_start or
- * continuation_resume. The frames and that list must be as they were when it was prepared. */
-_Noreturn void continuation_leave(Thread *t, const Departure *departure);
+/* Takes the list of held locks along too. Leaves death pending, since that unwinds the stack and
+ * runs nothing. It ends at continuation_start or continuation_resume. */
+void continuation_leave(Thread *t, const Departure *departure);
 
 #endif

@@ -29,7 +29,8 @@ FrameIterator frames_of_frozen(const Mount *view)
 
 static ChunkCursor cursor_of(const FrameIterator *it)
 {
-    return chunk_at(it->mount, (Extent){it->words_left, it->refs_left});
+    Chunk chunk = chunk_open(it->mount);
+    return chunk_at(&chunk, (Extent){it->words_left, it->refs_left});
 }
 
 static Extent extent_of(const uint64_t *record)
@@ -41,7 +42,7 @@ static Extent extent_of(const uint64_t *record)
 
 static bool next_frozen(FrameIterator *it)
 {
-    Extent left = chunk_used(it->mount);
+    Extent left = chunk_open(it->mount).used;
     if (it->words_left) {
         const uint64_t *record = cursor_of(it).words;
         if (compiled_next_scope(it, record))

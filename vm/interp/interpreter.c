@@ -769,8 +769,22 @@ Slot *interpreter_open_call(Thread *t, const Method *method)
     return slots;
 }
 
+/* All that the loop would do for a native method that takes no lock and has no leaf. */
+static uint64_t call_native(Thread *t, const Method *method, const Instruction *entry,
+                            Frame *caller)
+{
+    Slot *slots = t->stack.frame->slots;
+    *--t->stack.frame = (Frame){.method = method, .ip = entry, .slots = slots};
+    Value result = library_call_native(t, method, slots);
+    t->stack.frame = caller;
+    return entry->b == 'L' && !exception_pending(t) ? ref_encode(t, result.l) : (uint64_t)result.j;
+}
+
 uint64_t interpreter_close_call(Thread *t, const Method *method, Frame *caller)
 {
+    const Instruction *entry = method ? method->entry : NULL;
+    if (entry && entry->operation == DO_call_native && variant_method(t->isolate, method) == method)
+        return call_native(t, method, entry, caller);
     run(t, method);
     t->stack.frame = caller;
     return (uint64_t) * (WideInteger *)caller[-1].slots;

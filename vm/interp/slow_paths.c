@@ -208,7 +208,8 @@ static const Handler *find_handler(Thread *t, const Frame *frame)
 bool slow_unwind(Thread *t)
 {
     /* Poll here, because a handler that throws to itself makes a loop with no branch to poll at. */
-    thread_poll(t);
+    if (!exception_is_death(t))
+        thread_poll(t);
     for (Frame *frame = t->stack.frame; frame->method; t->stack.frame = ++frame) {
         const Code *code = frame->method->code;
         const Handler *handler = find_handler(t, frame);

@@ -107,7 +107,8 @@ Value library_call_native(Thread *t, const Method *method, const Slot *args)
         return call_slowly(t, method, args);
     HANDLE_SCOPE(t);
     Value result = native_call(t, call, args);
-    sampler_poll(t, ACTIVITY_RUNNING);
+    if (!exception_is_death(t)) /* A continuation that is leaving has its frames twice. */
+        sampler_poll(t, ACTIVITY_RUNNING);
     return result;
 }
 

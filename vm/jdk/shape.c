@@ -38,6 +38,7 @@ static const struct {
     {JDK_RESOLVED_METHOD, "vm:keeper", ANY_OBJECT, IN_25},
     {STACK_CHUNK, "vm:words", ANY_OBJECT, FROM_21},
     {STACK_CHUNK, "vm:refs", ANY_OBJECT, FROM_21},
+    {STACK_CHUNK, "vm:fresh", "J", FROM_21},
     {STACK_CHUNK, "vm:locks", ANY_OBJECT, FROM_21},
     {STACK_CHUNK, "vm:ticket", ANY_OBJECT, FROM_21},
 };
@@ -80,6 +81,7 @@ static const struct {
                {&known.soft_reference_clock, SOFT_REFERENCE, "clock", IN_ALL},
                {&known.chunk_words, STACK_CHUNK, "vm:words", FROM_21},
                {&known.chunk_refs, STACK_CHUNK, "vm:refs", FROM_21},
+               {&known.chunk_fresh, STACK_CHUNK, "vm:fresh", FROM_21},
                {&known.chunk_locks, STACK_CHUNK, "vm:locks", FROM_21},
                {&known.chunk_word_count, STACK_CHUNK, "sp", FROM_21},
                {&known.chunk_ref_count, STACK_CHUNK, "size", FROM_21},

@@ -34,6 +34,8 @@
     X(module_version, JDK_MODULE, "vm:version", IN_ALL)                \
     X(resolved_method_target, JDK_RESOLVED_METHOD, "vm:target", IN_25) \
     X(resolved_method_keeper, JDK_RESOLVED_METHOD, "vm:keeper", IN_25) \
+    X(continuation_chunk, JDK_CONTINUATION, "tail", FROM_21) \
+    X(continuation_scope, JDK_CONTINUATION, "scope", FROM_21) \
     X(chunk_ticket, STACK_CHUNK, "vm:ticket", FROM_21)                 \
     X(thread_name, JDK_THREAD, "name", IN_ALL)                         \
     X(thread_id, JDK_THREAD, "tid", IN_ALL)                            \
@@ -52,6 +54,7 @@
 #define JDK_MODULE "java/lang/Module"
 #define JDK_THREAD "java/lang/Thread"
 #define JDK_RESOLVED_METHOD "java/lang/invoke/ResolvedMethodName"
+#define JDK_CONTINUATION "jdk/internal/vm/Continuation"
 #define STACK_CHUNK "jdk/internal/vm/StackChunk"
 #define JDK_VIRTUAL_THREAD "java/lang/VirtualThread"
 #define JDK_THREAD_IDS JDK_THREAD "$ThreadIdentifiers"

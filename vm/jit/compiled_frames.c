@@ -50,11 +50,11 @@ void compiled_run(Thread *t, const Compiled *code, Slot *slots)
     enter(t, code->entry, arguments, count, code->data->result, slots);
 }
 
-char compiled_thaw(Thread *t, CallEnd end)
+char compiled_thaw(Thread *t, const Chunk *chunk, CallEnd end)
 {
     if (UNLIKELY(!t->tiering.class_data)) /* This carrier has not had a tick yet. */
         t->tiering.class_data = t->isolate->tiering.domain->class_data;
-    Piece piece = frozen_choose(t->stack.mount, end);
+    Piece piece = frozen_choose(t, chunk, end);
     uint64_t arguments[REGISTER_ARGUMENTS] = {piece.words * sizeof(uint64_t), (uintptr_t)&piece};
     enter(t, stub_thaw, arguments, 2, piece.result, t->stack.frame->slots);
     return piece.result;

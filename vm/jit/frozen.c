@@ -23,41 +23,39 @@ Extent compiled_frame_extent(const void *machine_frame)
                     map_count(map_of(code, machine_frame), code->frame_words)};
 }
 
-Extent compiled_run_extent(const Frame *frame)
+RACES const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWriter *to)
 {
-    Extent all = {0};
-    for (const FramePc *first = frame->compiled; first[all.words] != stub_entered;) {
-        Extent one = compiled_frame_extent(first + all.words);
-        all = (Extent){all.words + one.words, all.refs + one.refs};
-    }
-    return all;
-}
-
-RACES void compiled_freeze(const Thread *t, const Frame *frame, ChunkCursor *to)
-{
+    ChunkWriter w = *to;
     const FramePc *first = frame->compiled;
     const FramePc *each = first;
-    Ref *refs = to->refs;
     while (*each != stub_entered) {
         Compiled *code = frame_code(each);
         if (!code->was_frozen)
             code->was_frozen = true;
         const uint8_t *map = map_of(code, each);
         EACH_MAPPED (word, map, code->frame_words)
-            *refs++ = (Ref)*frame_word(each, word);
+            chunk_write_ref(&w, (Ref)*frame_word(each, word));
         each += words_of(code, each);
+        w.result = code->data->result;
     }
-    to->refs = refs;
-    to->words = mempcpy(to->words, first, (size_t)(each - first) * sizeof *each);
+    void *words = chunk_claim_words(&w, (uint32_t)(each - first));
+    if (words)
+        memcpy(words, first, (size_t)(each - first) * sizeof *each);
+    *to = w;
     if (!t->isolate->tiering.has_frozen_code)
         t->isolate->tiering.has_frozen_code = true;
+    return each;
 }
 
-Piece frozen_choose(const Mount *mount, CallEnd end)
+Piece frozen_choose(const Thread *t, const Chunk *chunk, CallEnd end)
 {
-    Extent used = chunk_used(mount);
-    const uint64_t *words = chunk_at(mount, used).words;
-    Piece piece = {.end = end};
+    FreshRun fresh = FIELD(chunk->object, const FreshRun, known.chunk_fresh);
+    if (fresh.words && fresh.pauses == t->isolate->pause.count)
+        return (Piece){chunk, fresh.words, true, fresh.refs, (char)fresh.result, end};
+
+    Extent used = chunk->used;
+    const uint64_t *words = chunk_at(chunk, used).words;
+    Piece piece = {.chunk = chunk, .end = end};
     while (piece.words < used.words && !frozen_interpreted(words + piece.words)) {
         const FramePc *frame = (const FramePc *)(words + piece.words);
         const Compiled *code = frame_code(frame);
@@ -71,11 +69,11 @@ Piece frozen_choose(const Mount *mount, CallEnd end)
 
 void frozen_fill(Thread *t, const Piece *piece, FramePc *to)
 {
-    const Mount *mount = t->stack.mount;
-    ChunkCursor from = chunk_at(mount, chunk_used(mount));
+    ChunkCursor from = chunk_at(piece->chunk, piece->chunk->used);
     const FramePc *end = mempcpy(to, from.words, piece->words * sizeof *to);
     from.words += piece->words;
-    for (const FramePc *each = to; each < end;) {
+    from.refs = (Ref *)memset(from.refs, 0, piece->fresh_refs * sizeof(Ref)) + piece->fresh_refs;
+    for (const FramePc *each = piece->is_fresh ? end : to; each < end;) {
         const Compiled *code = frame_code(each);
         const uint8_t *map = map_of(code, each);
         EACH_MAPPED (word, map, code->frame_words)
@@ -84,5 +82,5 @@ void frozen_fill(Thread *t, const Piece *piece, FramePc *to)
             t->stack.frame->is_stale = true;
         each += words_of(code, each);
     }
-    chunk_cut(mount, from);
+    chunk_set_top(piece->chunk, from, (FreshRun){0});
 }

@@ -10,12 +10,15 @@
 
 /* The innermost machine frames of a chunk, which are thawed together. */
 typedef struct {
+    const Chunk *chunk;
     uint32_t words;
+    bool is_fresh; /* See FreshRun. */
+    uint32_t fresh_refs;
     char result; /* The kind of the outermost one's. */
     CallEnd end; /* Of the innermost one's call. */
 } Piece;
 
-Piece frozen_choose(const Mount *mount, CallEnd end);
+Piece frozen_choose(const Thread *t, const Chunk *chunk, CallEnd end);
 
 /* Moves the piece to the C stack, where the innermost Frame stands for it. Never collects. */
 void frozen_fill(Thread *t, const Piece *piece, FramePc *to);

@@ -18,7 +18,10 @@
 
 static HelperOutcome unwind(Thread *t, Exit *exit)
 {
-    if (frame_site(&exit->pc)->catches && !exception_is_death(t))
+    if (exception_is_death(
+            t)) /* A continuation that leaves has moved this to the end of the run. */
+        return deoptimize_unwind(t, t->stack.frame->compiled);
+    if (frame_site(&exit->pc)->catches)
         return deoptimize(t, exit);
     return deoptimize_unwind(t, frame_caller(&exit->pc));
 }

@@ -2,8 +2,8 @@
  *
  * An exception stays pending on the thread while C functions return. Java code must not be
  * called meanwhile. The death of an isolate travels the same way, but is not an object and
- * cannot be caught. Whatever makes an exception may collect. Classes are named as in
- * classfile/names.h, and must belong to the bootstrap loader. */
+ * cannot be caught. So does a continuation that leaves its thread. Whatever makes an exception may
+ * collect. Classes are named as in classfile/names.h, and must belong to the bootstrap loader. */
 #ifndef VM_RUNTIME_EXCEPTION_H
 #define VM_RUNTIME_EXCEPTION_H
 

@@ -198,9 +198,9 @@ void library_references_pending(Thread *t, unsigned strengths);
 /* Whether they give up their carrier meanwhile. If not, the rest is never called. */
 bool library_monitors_unmount(void);
 
-/* For a thread that has listed the object among its locks, but could not take it. Unmounts it, and
- * then does not return. Otherwise says whether it has taken the lock after all. Only death can be
- * left pending. */
+/* For a thread that has listed the object among its locks, but could not take it. Returns true if
+ * it has taken the lock after all. Otherwise it is pinned or, with death pending, may have been
+ * unmounted; see interp/continuation.h. */
 bool library_block_virtual(Thread *t, Handle object);
 
 /* These two need the lock of the monitor table, and never collect. The first wakes one that wants

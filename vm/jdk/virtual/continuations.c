@@ -14,7 +14,6 @@
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 
-#define CONTINUATION_CLASS "jdk/internal/vm/Continuation"
 #define ILLEGAL_STATE_EXCEPTION "java/lang/IllegalStateException"
 
 /* As Continuation.pinnedReason numbers them. */
@@ -22,13 +21,13 @@ typedef enum { NOT_PINNED, PINNED_CRITICAL = 2, PINNED_NATIVE, PINNED_MONITOR } 
 
 Object *continuations_chunk(const Thread *t, const Object *continuation)
 {
-    return JDK_GET_REF(t, continuation, "tail");
+    return object_get_ref(t, continuation, jdk.continuation_chunk);
 }
 
 const Mount *continuations_find(const Thread *t, const Object *scope)
 {
     const Mount *mount = t->stack.mount;
-    while (mount && JDK_GET_REF(t, handle_get(mount->continuation), "scope") != scope)
+    while (mount && object_get_ref(t, handle_get(mount->continuation), jdk.continuation_scope) != scope)
         mount = mount->outer;
     return mount;
 }
@@ -43,25 +42,19 @@ bool continuations_prepare(Thread *t, bool keeps_innermost, Departure *departure
     const Mount *mount = t->stack.mount;
     if (handle_get(mount->chunk))
         return continuation_prepare(t, keeps_innermost, departure);
-    const Class *cls = JDK_LOAD(t, STACK_CHUNK);
-    handle_set(mount->chunk, cls ? heap_alloc(t, cls) : NULL);
+    handle_set(mount->chunk, heap_alloc(t, known.chunk));
     if (!handle_get(mount->chunk))
         return false;
-    JDK_SET_REF(t, handle_get(mount->continuation), "tail", handle_get(mount->chunk));
+    object_set_ref(t, handle_get(mount->continuation), jdk.continuation_chunk, handle_get(mount->chunk));
     return continuation_prepare(t, keeps_innermost, departure);
 }
 
 static const Method *entry_method(const Thread *t)
 {
     static const Method *_Atomic cached;
-    const Class *cls = t->stack.frame->method->holder;
-    const Method *method = cached;
-    if (method && !(cls->traits & CLASS_ALTERED))
-        return method;
-    method = class_declared_method(class_identity(cls), "enter", "(L" CONTINUATION_CLASS ";Z)V");
-    if (!(cls->traits & CLASS_ALTERED))
-        cached = method;
-    return method;
+    if (!cached)
+        cached = class_declared_method(class_identity(t->stack.frame->method->holder), "enter", "(L" JDK_CONTINUATION ";Z)V");
+    return cached;
 }
 
 /* ---- Waits for the library's locks, of which the search for deadlocks must know ---- */
@@ -143,6 +136,7 @@ static int32_t do_yield(Thread *t)
     if (handle_get(ticket))
         set_parked(t, handle_get(t->stack.mount->chunk), handle_get(ticket), true);
     continuation_leave(t, &departure);
+    return NOT_PINNED;
 }
 
 static int32_t is_pinned(Thread *t, Handle scope)
@@ -183,7 +177,7 @@ static bool is_supported(void)
     return true;
 }
 
-/* ---- What a thread keeps for the library. These four are only leaves. ---- */
+/* ---- What a thread keeps for the library. These, and pin, are only leaves. ---- */
 
 static int64_t current_carrier(Thread *t)
 {
@@ -219,7 +213,7 @@ static const LeafMethod pin_leaves[] = {
 
 const LeafClass continuation_leaves[] = {
     LEAF_CLASS(JDK_THREAD, thread_leaves, NULL),
-    LEAF_CLASS(CONTINUATION_CLASS, pin_leaves, NULL),
+    LEAF_CLASS(JDK_CONTINUATION, pin_leaves, NULL),
     {0},
 };
 
@@ -228,7 +222,6 @@ static const Native natives[] = {
     NATIVE("enterSpecial(LZZ)V", enter_special),
     NATIVE("doYield()I", do_yield),
     NATIVE("isPinned0(L)I", is_pinned),
-    NATIVE("pin()V", pin),
     NATIVE("unpin()V", unpin),
 };
 
@@ -249,7 +242,7 @@ static const Native event_natives[] = {
 };
 
 const NativeClass continuation_natives[] = {
-    NATIVE_CLASS(CONTINUATION_CLASS, natives),
+    NATIVE_CLASS(JDK_CONTINUATION, natives),
     NATIVE_CLASS("jdk/internal/vm/ContinuationSupport", support_natives),
     NATIVE_CLASS(JDK_VIRTUAL_THREAD, event_natives),
     {0},

@@ -53,13 +53,14 @@ static Handle prepare(Thread *t, Handle object, Departure *departure)
         !native_class_is(object_class(handle_get(thread)), JDK_VIRTUAL_THREAD) ||
         *state_of(handle_get(thread)) != RUNNING || continuation_has_c_frames(t, t->stack.mount))
         return ticket;
-    if (continuations_prepare(t, true, departure))
-        handle_set(ticket, lobby_new_ticket(t, thread, object));
+    handle_set(ticket, lobby_new_ticket(t, thread, object));
+    if (handle_get(ticket) && !continuations_prepare(t, true, departure))
+        handle_set(ticket, NULL);
     exception_catch(t);
     return ticket;
 }
 
-static _Noreturn void leave(Thread *t, Object *ticket, int32_t state, const Departure *departure)
+static void leave(Thread *t, Object *ticket, int32_t state, const Departure *departure)
 {
     object_set_ref(t, handle_get(t->stack.mount->chunk), jdk.chunk_ticket, ticket);
     *state_of(ticket_thread(t, ticket)) = state;
@@ -82,9 +83,12 @@ bool library_block_virtual(Thread *t, Handle object)
 {
     Departure departure;
     Object *ticket = handle_get(prepare(t, object, &departure));
-    if (ticket && !seize(t, ticket))
+    bool has_lock = ticket && seize(t, ticket);
+    if (has_lock)
+        continuation_stay(&departure);
+    else if (ticket)
         leave(t, ticket, BLOCKING, &departure);
-    return ticket != NULL;
+    return has_lock;
 }
 
 void monitors_wait(Thread *t, Handle object, int64_t millis)

@@ -5,8 +5,8 @@
 
 #include "runtime/threads/mount.h"
 
-/* Object.wait, for a thread that holds the monitor; 0 means no time limit. Returns only if the
- * thread cannot unmount, perhaps with death pending. */
+/* Object.wait, for a thread that holds the monitor; 0 means no time limit. Does nothing if the
+ * thread cannot unmount. Otherwise it leaves death pending; see continuation_leave. */
 void monitors_wait(Thread *t, Handle object, int64_t millis);
 
 /* continuation_resume for a thread whose chunk has a ticket. It stays frozen unless it gets the

@@ -232,7 +232,8 @@ bool monitor_enter_for_code(Thread *t, Object *object)
     add_held(t, object, true);
     if (library_block_virtual(t, rooted))
         return true;
-    t->stack.lock_count--;
+    if (!t->stack.mount->has_left)
+        t->stack.lock_count--;
     return !exception_pending(t) && monitor_enter_slow(t, handle_get(rooted));
 }
 

@@ -23,7 +23,7 @@ bool monitor_enter_slow(Thread *t, Object *object);
 bool monitor_exit_slow(Thread *t, Object *object);
 
 /* monitor_enter_slow for an interpreted frame, which a virtual thread may freeze meanwhile. The
- * call then never returns, and the frame later goes on after its instruction. */
+ * call then leaves death pending, and the frame later goes on after its instruction. */
 bool monitor_enter_for_code(Thread *t, Object *object);
 
 /* Whether that may happen. */

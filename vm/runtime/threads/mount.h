@@ -6,8 +6,6 @@
 #ifndef VM_RUNTIME_THREADS_MOUNT_H
 #define VM_RUNTIME_THREADS_MOUNT_H
 
-#include <setjmp.h>
-
 #include "runtime/handle.h"
 
 struct Mount {
@@ -20,7 +18,7 @@ struct Mount {
     Mount *outer;
     const Frame *base; /* The innermost frame that is not the continuation's. */
     uint32_t outer_lock_count;
-    jmp_buf *way_out;
+    bool has_left;
 };
 
 /* The innermost that is a virtual thread's, or NULL. */

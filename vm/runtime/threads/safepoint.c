@@ -219,6 +219,7 @@ void safepoint_end(Thread *t)
     lock_acquire(&isolate->threads.lock);
     isolate->pause.holder = NULL;
     isolate->pause.is_survey = false;
+    isolate->pause.count++;
     PauseListener *listener = atomic_exchange(&isolate->pause.listener, NULL);
     EACH_THREAD (other, isolate)
         other->carrier.attention &= ~(uint32_t)ATTENTION_PAUSE;

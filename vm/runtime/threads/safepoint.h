@@ -10,6 +10,7 @@ typedef void PauseListener(void);
 
 typedef struct {
     const Thread *holder;        /* NULL unless a pause is in force. Under threads.lock. */
+    uint64_t count;              /* How many have ended. Running threads may read it. */
     _Atomic uint32_t end_epoch;  /* A futex: a pause has ended. */
     _Atomic uint32_t safe_epoch; /* A futex: a thread has become safe. */
     atomic_bool is_survey;       /* It reads the whole heap, which may take seconds. */
