@@ -50,9 +50,9 @@ static bool freeze(const Thread *t, const Frame *innermost, Departure *departure
 {
     const Chunk chunk = chunk_open(t->stack.mount);
     departure->run = NULL;
-    ChunkWriter to = {.start = chunk.start,
-                      .room = {chunk.capacity.words - chunk.used.words,
-                               chunk.capacity.refs - chunk.used.refs}};
+    ChunkWriter to = {
+        .start = chunk.start,
+        .room = {chunk.capacity.words - chunk.used.words, chunk.capacity.refs - chunk.used.refs}};
     FreshRun fresh = {0};
     EACH_INNER_FRAME (frame, innermost, t->stack.mount) {
         if (frame->method)

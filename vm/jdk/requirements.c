@@ -73,7 +73,7 @@ static const Requirement of_base[] = {
     {"jdk/internal/vm/ThreadSnapshot",
      "name threadStatus carrierThread stackTrace locks blockerTypeOrdinal blockerObject", IN_25},
     {"jdk/internal/vm/ThreadSnapshot$ThreadLock", "depth obj", IN_25},
-    
+
     {"java/lang/Throwable", "backtrace depth detailMessage stackTrace", IN_ALL},
     {"java/lang/invoke/CallSite", "target", IN_ALL},
     {"java/lang/invoke/MemberName", "clazz name type flags method", IN_ALL},

@@ -34,8 +34,8 @@
     X(module_version, JDK_MODULE, "vm:version", IN_ALL)                \
     X(resolved_method_target, JDK_RESOLVED_METHOD, "vm:target", IN_25) \
     X(resolved_method_keeper, JDK_RESOLVED_METHOD, "vm:keeper", IN_25) \
-    X(continuation_chunk, JDK_CONTINUATION, "tail", FROM_21) \
-    X(continuation_scope, JDK_CONTINUATION, "scope", FROM_21) \
+    X(continuation_chunk, JDK_CONTINUATION, "tail", FROM_21)           \
+    X(continuation_scope, JDK_CONTINUATION, "scope", FROM_21)          \
     X(chunk_ticket, STACK_CHUNK, "vm:ticket", FROM_21)                 \
     X(thread_name, JDK_THREAD, "name", IN_ALL)                         \
     X(thread_id, JDK_THREAD, "tid", IN_ALL)                            \

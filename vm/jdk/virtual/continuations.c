@@ -27,14 +27,15 @@ Object *continuations_chunk(const Thread *t, const Object *continuation)
 const Mount *continuations_find(const Thread *t, const Object *scope)
 {
     const Mount *mount = t->stack.mount;
-    while (mount && object_get_ref(t, handle_get(mount->continuation), jdk.continuation_scope) != scope)
+    while (mount &&
+           object_get_ref(t, handle_get(mount->continuation), jdk.continuation_scope) != scope)
         mount = mount->outer;
     return mount;
 }
 
 bool continuations_is_entry_name(const Class *holder, const char *name)
 {
-    return native_class_is(holder, CONTINUATION_CLASS) && strcmp(name, "enterSpecial") == 0;
+    return native_class_is(holder, JDK_CONTINUATION) && strcmp(name, "enterSpecial") == 0;
 }
 
 bool continuations_prepare(Thread *t, bool keeps_innermost, Departure *departure)
@@ -45,7 +46,8 @@ bool continuations_prepare(Thread *t, bool keeps_innermost, Departure *departure
     handle_set(mount->chunk, heap_alloc(t, known.chunk));
     if (!handle_get(mount->chunk))
         return false;
-    object_set_ref(t, handle_get(mount->continuation), jdk.continuation_chunk, handle_get(mount->chunk));
+    object_set_ref(t, handle_get(mount->continuation), jdk.continuation_chunk,
+                   handle_get(mount->chunk));
     return continuation_prepare(t, keeps_innermost, departure);
 }
 
@@ -53,7 +55,8 @@ static const Method *entry_method(const Thread *t)
 {
     static const Method *_Atomic cached;
     if (!cached)
-        cached = class_declared_method(class_identity(t->stack.frame->method->holder), "enter", "(L" JDK_CONTINUATION ";Z)V");
+        cached = class_declared_method(class_identity(t->stack.frame->method->holder), "enter",
+                                       "(L" JDK_CONTINUATION ";Z)V");
     return cached;
 }
 
