@@ -18,7 +18,7 @@
     X(CPU,           "limits.cpu_percent",      "it has to wait for the processor")              \
     X(WALL,          "limits.wall_seconds",     "its time is up")                                \
     X(EXEC,          "allow.exec",              "it may not start or signal a process")          \
-    X(JNI,           "allow.jni",               "it may not load a native library")              \
+    X(JNI,           "allow.jni",               "it may not use native code")                    \
     X(READ,          "allow.read",              "it may not read a file")                        \
     X(WRITE,         "allow.write",             "it may not change a file")                      \
     X(SERVER_MEMORY, "max_memory_bytes",        "the server has no more memory for it")          \
