@@ -13,6 +13,7 @@
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
+#include "runtime/threads/blocking.h"
 #include "runtime/threads/stack_meter.h"
 #include "runtime/variants.h"
 
@@ -161,6 +162,14 @@ HelperOutcome helper_call_foreign(Thread *t, Exit *exit)
     helper_begin(t, exit);
     uint64_t result = library_call_foreign(t, (Ref)exit->words[0], exit->words + 2);
     return finish(t, exit, helper_result(result, kind), kind);
+}
+
+HelperOutcome helper_end_c(Thread *t, Exit *exit)
+{
+    char kind = (char)exit_scratch(exit, 0);
+    blocking_end(t);
+    t->library.native_depth--;
+    return finish(t, exit, helper_result(exit_scratch(exit, 1), kind), kind);
 }
 
 HelperOutcome helper_attend(Thread *t, Exit *exit)

@@ -70,6 +70,17 @@ bool library_is_exported(const Class *cls);
  * pause, so the field's value holds only until the next poll. */
 bool library_is_scope_state(const Field *field);
 
+/* A downcall that compiled code may make by itself. Its first argument is the function, and the
+ * rest go in registers as C passes values of their types. A reference and the long after it make
+ * one address. */
+typedef struct {
+    uint32_t form;           /* 0 if it is no such call. Equal forms are called in the same way. */
+    uint32_t stub_offset;    /* Of the entry point's field that has the address of its form. */
+    uint32_t argument_count; /* Any that follow are not needed. */
+    bool is_critical;        /* The thread need not become safe. */
+} DirectCall;
+DirectCall library_direct_call(const Object *entry_point);
+
 /* The field in which a box keeps its value. */
 const Field *library_boxed_field(const Class *box);
 

@@ -18,8 +18,10 @@ typedef struct Transforming Transforming;
 typedef struct {
     JniThread *jni; /* NULL until it runs native code. */
     _Atomic bool is_in_native_code;
-    _Atomic uint32_t permit;    /* For LockSupport. */
-    _Atomic int awaited_socket; /* jdk/io/legacy.c */
+    uint32_t native_depth;           /* How many calls into native code are under way. */
+    _Atomic uint32_t calls_directly; /* 1 while its downcalls may; see DirectCall in intrinsic.h. */
+    _Atomic uint32_t permit;         /* For LockSupport. */
+    _Atomic int awaited_socket;      /* jdk/io/legacy.c */
     uint32_t excused_frames; /* How many of the outermost frames the security manager overlooks. */
     const Transforming *transforming; /* jdk/instrument/transform.c */
 } ThreadLibraryState;

@@ -19,10 +19,7 @@
  *   PLACE_STACK           the first argument on the stack; the others follow
  *   MAX_RESULT_PLACES     how many registers a result can take
  *   MAX_RESULT_BYTES      how large a return buffer can be
- *   UpcallStub            machine code that jumps to its `entry`, and passes its `context`
- *   place_is_real         whether a place is a floating-point register
- *   call_in_registers     makes a call that needs no stack and no return buffer, without a block:
- *                         `sources` says for each place which argument it takes */
+ *   UpcallStub            machine code that jumps to its `entry`, and passes its `context` */
 #include ARCH_HEADER(places.h)
 
 /* A method has at most 255 parameters (JVMS 4.3.3). */
@@ -33,6 +30,10 @@ uint16_t call_block_place(int type, int32_t index);
 
 /* How many bytes a return buffer has for the register at this place. */
 size_t call_block_result_bytes(uint16_t place);
+
+/* How many arguments a direct call with these places has; see DirectCall in runtime/intrinsic.h. 0
+ * if it cannot be one. */
+unsigned call_block_direct_count(const uint16_t *places, unsigned count);
 
 /* Calls the block's target, and leaves the results in the block. */
 void call_block_invoke(uint64_t *block, size_t stack_words);

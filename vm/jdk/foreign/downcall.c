@@ -5,16 +5,15 @@
 #include "jdk/foreign/moves.h"
 #include "jdk/jni/crossing.h"
 #include "runtime/frames.h"
+#include "runtime/intrinsic.h"
 #include "runtime/library.h"
 #include "runtime/resources/ledger.h"
 
 /* A CallMoves follows it. */
 typedef struct {
+    uint32_t form;    /* Twice the count of a DirectCall, and 1 more if that is critical; or 0. */
     bool is_critical; /* No collection may begin meanwhile, so it can be given arrays. */
     bool captures_errno;
-    bool needs_block;
-    bool passes_reals;
-    _Alignas(CallMoves) uint8_t sources[PLACE_STACK]; /* See call_in_registers. */
 } Downcall;
 
 /* Of NativeEntryPoint.downcallStubAddress. The process has one isolate with native code at a time,
@@ -27,7 +26,7 @@ static const CallMoves *moves_of(const Downcall *call)
 }
 
 static int64_t make_stub(Thread *t, UNUSED Handle type, UNUSED Handle convention, Handle arguments,
-                         Handle results, bool needs_return_buffer, int32_t captured_states,
+                         Handle results, UNUSED bool needs_return_buffer, int32_t captured_states,
                          bool needs_transition)
 {
     Downcall *call = moves_new(t, "calling a native function", sizeof *call, arguments, results);
@@ -38,15 +37,8 @@ static int64_t make_stub(Thread *t, UNUSED Handle type, UNUSED Handle convention
     stub_offset = class_declared_field(caller.method->holder, "downcallStubAddress", NULL)->offset;
     call->is_critical = !needs_transition;
     call->captures_errno = captured_states != 0;
-    call->needs_block = needs_return_buffer;
-    const CallMoves *moves = moves_of(call);
-    for (unsigned i = 0; i < moves->count; i++) {
-        call->passes_reals |= place_is_real(moves->places[i]);
-        if (moves->places[i] < PLACE_STACK)
-            call->sources[moves->places[i]] = (uint8_t)i;
-        else
-            call->needs_block = true;
-    }
+    unsigned count = call_block_direct_count(moves_of(call)->places, moves_of(call)->count);
+    call->form = count ? 2 * count + call->is_critical : 0;
     return (int64_t)call;
 }
 
@@ -55,15 +47,20 @@ static bool free_stub(Thread *t, void *call)
     return ledger_free(t->isolate->resources.ledger, call);
 }
 
-static void capture_errno(uint64_t address)
+static const Downcall *call_of(const Object *entry_point)
 {
-    memcpy((void *)address, &errno, sizeof errno);
+    return FIELD(entry_point, const Downcall *const, stub_offset);
 }
 
-/* Only a critical call is given arrays, so the thread may look at them. */
-__attribute__((noinline)) static uint64_t call_with_block(const Thread *t, const Downcall *call,
-                                                          const uint64_t *arguments)
+DirectCall library_direct_call(const Object *entry_point)
 {
+    const Downcall *call = call_of(entry_point);
+    return (DirectCall){call->form, stub_offset, call->form / 2, call->is_critical};
+}
+
+uint64_t library_call_foreign(Thread *t, Ref entry_point, const uint64_t *arguments)
+{
+    const Downcall *call = call_of(ref_decode(t, entry_point));
     const CallMoves *moves = moves_of(call);
     const ResultMoves *result = &moves->result;
     uint64_t block[PLACE_COUNT];
@@ -74,32 +71,17 @@ __attribute__((noinline)) static uint64_t call_with_block(const Thread *t, const
             block[moves->places[i - 1]] =
                 (uintptr_t)ref_decode(t, (Ref)arguments[i - 1]) + arguments[i];
     }
-    call_block_invoke(block, moves->stack_words);
-    if (call->captures_errno)
-        capture_errno(block[PLACE_CALL_STATE]);
-    for (unsigned i = 0; result->count > 1 && i < result->count; i++)
-        memcpy((char *)block[PLACE_RETURN_BUFFER] + result->offsets[i], &block[result->places[i]],
-               sizeof *block);
-    return result->count ? block[result->places[0]] : 0;
-}
-
-uint64_t library_call_foreign(Thread *t, Ref entry_point, const uint64_t *arguments)
-{
-    const Downcall *call = FIELD(ref_decode(t, entry_point), const Downcall *const, stub_offset);
     JniThread *env = jni_begin_bare(t, call->is_critical);
     if (UNLIKELY(!env))
         return 0;
-    uint64_t result = 0;
-    if (UNLIKELY(call->needs_block)) {
-        result = call_with_block(t, call, arguments);
-    } else {
-        result = call_in_registers(arguments, call->sources, call->passes_reals,
-                                   moves_of(call)->result.places[0]);
-        if (call->captures_errno)
-            capture_errno(arguments[call->sources[PLACE_CALL_STATE]]);
-    }
+    call_block_invoke(block, moves->stack_words);
+    if (call->captures_errno)
+        memcpy((void *)block[PLACE_CALL_STATE], &errno, sizeof errno);
+    for (unsigned i = 0; result->count > 1 && i < result->count; i++)
+        memcpy((char *)block[PLACE_RETURN_BUFFER] + result->offsets[i], &block[result->places[i]],
+               sizeof *block);
     jni_end_bare(t, env);
-    return result;
+    return result->count ? block[result->places[0]] : 0;
 }
 
 static bool is_supported(void)

@@ -1,4 +1,6 @@
-/* crossing.h: the steps from the VM into native code and back, which every call takes. */
+/* crossing.h: the steps from the VM into native code and back, which every call takes.
+ *
+ * Compiled code has its own copy of them, in stub_call_c. */
 #ifndef VM_JDK_JNI_CROSSING_H
 #define VM_JDK_JNI_CROSSING_H
 
@@ -25,28 +27,27 @@ static inline void jni_leave_native_code(Thread *t, const JniThread *env)
 static inline JniThread *jni_begin_bare(Thread *t, bool is_critical)
 {
     JniThread *env = LIKELY(t->library.jni) ? t->library.jni : jni_thread(t);
-    if (UNLIKELY(!env || !t->isolate->library.jni->isolate)) {
-        if (env)
-            jni_await_death(t);
+    if (UNLIKELY(!env))
+        return NULL;
+    /* The exit withdraws the isolate and then clears this, so it is set before that is tested. */
+    if (UNLIKELY(!t->library.calls_directly))
+        t->library.calls_directly = true;
+    if (UNLIKELY(!t->isolate->library.jni->isolate)) {
+        t->library.calls_directly = false;
+        jni_await_death(t);
         return NULL;
     }
-    env->run_depth++;
-    env->frame++;
+    t->library.native_depth++;
     env->critical_depth = is_critical;
     jni_enter_native_code(t, env);
     return env;
 }
 
-/* The code may have found the JNIEnv all the same, and made local references. */
 static inline void jni_end_bare(Thread *t, JniThread *env)
 {
     jni_leave_native_code(t, env);
     env->critical_depth = 0;
-    if (UNLIKELY(env->locals))
-        jni_pop_frame(env);
-    else
-        env->frame--;
-    env->run_depth--;
+    t->library.native_depth--;
 }
 
 #endif

@@ -143,7 +143,7 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
         jni_await_death(t);
         return;
     }
-    env->run_depth++; /* Before anything that lets the isolate pause. */
+    t->library.native_depth++; /* Before anything that lets the isolate pause. */
     uint32_t outer_frame = env->frame++;
     /* The native code further up the stack may have called Java with an exception pending. Save
      * that exception, to restore it afterwards. */
@@ -164,7 +164,7 @@ void jni_run(JniThread *env, const JniRun *steps, void *context)
     env->exception = ref_encode(t, handle_get(outer_exception));
     while (env->frame > outer_frame)
         jni_pop_frame(env);
-    env->run_depth--;
+    t->library.native_depth--;
 }
 
 const Class *jni_class(Thread *t, jclass reference)

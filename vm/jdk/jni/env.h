@@ -43,9 +43,8 @@ struct JniThread {
     uint32_t frame;
     /* While this is above 0, native code holds off the collector, so that nothing moves. */
     uint32_t critical_depth;
-    Ref exception;      /* Kept off the Thread while native code runs. */
-    uint32_t run_depth; /* How many calls of jni_run are under way. */
-    bool was_attached;  /* By AttachCurrentThread. */
+    Ref exception;     /* Kept off the Thread while native code runs. */
+    bool was_attached; /* By AttachCurrentThread. */
 };
 
 /* Both are prepared on first use. NULL means an exception is pending. */

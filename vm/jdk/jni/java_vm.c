@@ -67,7 +67,7 @@ static jint detach(UNUSED JavaVM *vm)
     if (!env)
         return JNI_OK;
     Thread *t = env->thread;
-    if (!env->was_attached || env->run_depth)
+    if (!env->was_attached || t->library.native_depth)
         return JNI_ERR;
     t->library.is_in_native_code = false;
     if (blocking_end(t))
@@ -226,7 +226,7 @@ static bool has_native_frames(Thread *t)
     safepoint_begin(t);
     EACH_THREAD (thread, t->isolate) {
         const JniThread *env = thread->library.jni;
-        has_any |= env && (env->run_depth || env->was_attached);
+        has_any |= env && (thread->library.native_depth || env->was_attached);
     }
     safepoint_end(t);
     return has_any;
@@ -238,6 +238,10 @@ void library_end_native_code(Thread *t, int exit_code)
         jni_await_death(t);
         return;
     }
+    lock_acquire(&t->isolate->threads.lock);
+    EACH_THREAD (thread, t->isolate)
+        thread->library.calls_directly = false;
+    lock_release(&t->isolate->threads.lock);
     bool may_erase =
         atoll_spec_borrows_process(&t->isolate->options->spec) && !has_native_frames(t);
     runs_destructors = true;

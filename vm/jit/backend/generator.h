@@ -86,9 +86,16 @@ static inline uint64_t constant_bits(const Node *node)
 /* How many of a call's arguments go in registers. The rest go in the frame's first words. */
 static inline uint32_t call_register_count(const Node *call)
 {
+    if (node_calls_c(call))
+        return call->inputs.count;
     if (call->operation == IR_CALL_RUNTIME && call->value == HELPER_call_foreign)
         return 0;
     return call->operation == IR_CALL_LEAF ? LEAF_REGISTER_ARGUMENTS : REGISTER_ARGUMENTS;
+}
+
+static inline Register call_register(const Node *call, uint32_t index)
+{
+    return node_calls_c(call) ? target_c_register(call, index) : argument_register(index);
 }
 
 /* Where a value that is not a constant is now. */

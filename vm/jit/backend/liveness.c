@@ -44,7 +44,7 @@ static void note_call(Generator *gen, const Node *call)
     for (uint32_t i = 0; i < call->inputs.count && i < in_registers; i++) {
         Lifetime *argument = lifetime_of(gen, node_input(call, i));
         if (argument->uses.count == 1)
-            argument->hint = (int16_t)argument_register(i);
+            argument->hint = (int16_t)call_register(call, i);
     }
     if (call->inputs.count > in_registers + gen->outgoing_words)
         gen->outgoing_words = call->inputs.count - in_registers;

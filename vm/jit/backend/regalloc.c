@@ -179,12 +179,13 @@ Register regalloc_define(Generator *gen, Register preferred)
 void regalloc_pass_arguments(Generator *gen)
 {
     const Node *call = gen->node;
-    RegisterSet kept = call->operation == IR_CALL_LEAF ? KEPT_BY_LEAVES : 0;
+    RegisterSet kept =
+        call->operation == IR_CALL_LEAF || call->operation == IR_CALL_CRITICAL ? KEPT_BY_LEAVES : 0;
     uint32_t in_registers = call_register_count(call);
     Moves moves = {0};
     for (uint32_t i = 0; i < call->inputs.count; i++) {
         Home to =
-            i < in_registers ? home_register(argument_register(i)) : home_word(i - in_registers);
+            i < in_registers ? home_register(call_register(call, i)) : home_word(i - in_registers);
         APPEND(gen->g->arena, moves, move_of(gen, to, node_input(call, i)));
     }
     moves_emit(gen, moves);

@@ -49,6 +49,9 @@ static inline Home home_word(uint32_t word)
     return (Home){true, (int32_t)word};
 }
 
+/* Where an input of a CALL_C or CALL_CRITICAL goes. */
+Register target_c_register(const Node *call, uint32_t index);
+
 /* ---- Frames ---- */
 
 /* The size of a frame that needs this many words and keeps the stack aligned. */

@@ -13,21 +13,22 @@
  * is called as a Java method is, and one that saves NONE has all its arguments in the frame.
  *
  *    name, saves, and the arguments */
-#define HELPERS(X)                                                                         \
-    X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */             \
-    X(select_virtual, ARGUMENTS) /* With the link as scratch argument. */                  \
-    X(select_interface, ARGUMENTS)                                                         \
-    X(call_member, ARGUMENTS) /* The thread's call_target. */                              \
-    X(select_member, ARGUMENTS)                                                            \
-    X(new_nested, ARGUMENTS) /* The class, how many lengths there are, and those. */       \
-    X(call_foreign, NONE)    /* An entry point, the result's kind and the arguments. */    \
-    X(catch, ARGUMENTS)      /* As if called from a site that an exception has reached. */ \
-    X(resume, ARGUMENTS)     /* See stub_thaw. */                                          \
-    X(trap, ALL)                                                                           \
-    X(attend, ALL)                                                                         \
-    X(allocate, ALL) /* The class, and the length of an array. */                          \
-    X(lock, ALL)     /* The object. */                                                     \
-    X(unlock, ALL)                                                                         \
+#define HELPERS(X)                                                                             \
+    X(interpret, ARGUMENTS)      /* The entry of a method that has no code. */                 \
+    X(select_virtual, ARGUMENTS) /* With the link as scratch argument. */                      \
+    X(select_interface, ARGUMENTS)                                                             \
+    X(call_member, ARGUMENTS) /* The thread's call_target. */                                  \
+    X(select_member, ARGUMENTS)                                                                \
+    X(new_nested, ARGUMENTS) /* The class, how many lengths there are, and those. */           \
+    X(call_foreign, NONE)    /* An entry point, the result's kind and the arguments. */        \
+    X(end_c, NONE)           /* See stub_call_c. As scratch arguments, a kind and a result. */ \
+    X(catch, ARGUMENTS)      /* As if called from a site that an exception has reached. */     \
+    X(resume, ARGUMENTS)     /* See stub_thaw. */                                              \
+    X(trap, ALL)                                                                               \
+    X(attend, ALL)                                                                             \
+    X(allocate, ALL) /* The class, and the length of an array. */                              \
+    X(lock, ALL)     /* The object. */                                                         \
+    X(unlock, ALL)                                                                             \
     X(is_subtype, ALL) /* Two classes. It is the only one that needs no site. */
 
 #define AS_ENUM(name, saves) HELPER_##name,
@@ -60,6 +61,10 @@ uint64_t stub_enter(Thread *t, const void *entry, const uint64_t *arguments, siz
 /* An entry for stub_enter. It takes as many bytes of the stack as its first argument says, and
  * calls helper_resume as if from machine frames that lay there. */
 extern const uint8_t stub_thaw[];
+
+/* Calls a library's function as a safe thread. If the thread has anything to attend to afterwards,
+ * or its frames have gone stale, it returns through helper_end_c. */
+void stub_call_c(void);
 
 /* The return address in stub_enter. It marks the end of a run of compiled frames. */
 extern const uint8_t stub_entered[];

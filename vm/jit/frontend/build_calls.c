@@ -230,22 +230,6 @@ static void call_site(Builder *b, PendingCall *call, const Instruction *at)
                 false);
 }
 
-static void call_foreign(Builder *b, PendingCall *call)
-{
-    INVARIANT(call->arguments.count);
-    const char *result = descriptor_return(shape_member(b->a->shape, b->a->position).descriptor);
-    Arguments arguments = {0};
-    Node *entry_point = call->arguments.items[call->arguments.count - 1];
-    APPEND(b->g->arena, arguments, entry_point);
-    APPEND(b->g->arena, arguments, int_constant(b, *result));
-    for (uint32_t i = 0; i + 1 < call->arguments.count; i++)
-        APPEND(b->g->arena, arguments, call->arguments.items[i]);
-    Node *node = builder_call_node(b, IR_CALL_RUNTIME, call->type, arguments);
-    node->value = HELPER_call_foreign;
-    builder_node(b, IR_KEEP_ALIVE, TYPE_VOID, entry_point, NULL);
-    builder_finish(b, &call->results, node);
-}
-
 static void call_linked(Builder *b, PendingCall *call, const Instruction *at)
 {
     Link link = witness_link(b);
@@ -272,7 +256,7 @@ void build_call(Builder *b)
         call_form(b, &call);
         break;
     case DO_invoke_foreign:
-        call_foreign(b, &call);
+        builder_call_foreign(b, call.arguments, &call.results);
         break;
     case DO_invoke_site:
     case DO_invoke_site_on:

@@ -191,6 +191,9 @@ enum { FINAL, STABLE };
 Node *witness_field(Builder *b, Node *object, uint32_t offset, char kind, unsigned stability);
 Node *witness_element(Builder *b, Node *array, int64_t index, char kind);
 
+/* The object that a constant is in this isolate, or NULL. */
+const Object *witness_object(const Node *value);
+
 /* How a comparison of two constant objects comes out in this isolate. No fact covers that. */
 Truth witness_compare(Test test);
 
@@ -256,5 +259,10 @@ Node *builder_call_node(Builder *b, IrOperation operation, IrType type, Argument
 void builder_try_intrinsic(Builder *b, const MethodData *data, Arguments arguments,
                            Results *results);
 void builder_try_leaf(Builder *b, const MethodData *data, Arguments arguments, Results *results);
+
+/* ---- build_foreign.c ---- */
+
+/* The last argument is the entry point. */
+void builder_call_foreign(Builder *b, Arguments arguments, Results *results);
 
 #endif

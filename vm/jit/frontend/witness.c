@@ -187,13 +187,16 @@ Node *witness_element(Builder *b, Node *array, int64_t index, char kind)
                          w->stability - 1);
 }
 
+const Object *witness_object(const Node *value)
+{
+    return value->known.witness ? value->known.witness->object : NULL;
+}
+
 Truth witness_compare(Test test)
 {
-    const Witness *left = test.left->known.witness;
-    const Witness *right = test.right->known.witness;
-    if (!left || !right)
-        return TRUTH_UNKNOWN;
-    return (left->object == right->object) == (test.condition == IF_EQ);
+    const Object *left = witness_object(test.left);
+    const Object *right = witness_object(test.right);
+    return left && right ? (left == right) == (test.condition == IF_EQ) : TRUTH_UNKNOWN;
 }
 
 const Class *witness_mirrored(Builder *b, Node *mirror)

@@ -176,6 +176,11 @@ static inline Node *node_actual(Node *node)
  * memory, or have let other threads' changes be seen. */
 uint64_t node_kills(const Node *node);
 
+static inline bool node_calls_c(const Node *node)
+{
+    return node->operation == IR_CALL_C || node->operation == IR_CALL_CRITICAL;
+}
+
 Test node_test(const Node *node);
 void node_set_test(Graph *g, Node *node, Test test);
 

@@ -133,6 +133,9 @@ enum {
     X(CALL_VIRTUAL, IR_RUNS_JAVA)           /* value: the link. */                                 \
     X(CALL_INTERFACE, IR_RUNS_JAVA)         /* value: the link. */                                 \
     X(CALL_RUNTIME, IR_RUNS_JAVA)           /* value: a RuntimeHelper. */                          \
+    /* A library's function, and then its arguments; value: the kind of its result. */             \
+    X(CALL_C, IR_RUNS_JAVA)                                                                        \
+    X(CALL_CRITICAL, IR_CALLS | IR_EFFECT | IR_CLOBBERS)                                           \
     X(CALL_LEAF, IR_CALLS | IR_EFFECT)   /* target: a C function; value: if it writes the heap. */ \
                                                                                                    \
     /* Control. */                                                                                 \

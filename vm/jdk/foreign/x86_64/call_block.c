@@ -34,6 +34,23 @@ size_t call_block_result_bytes(uint16_t place)
     return place < PLACE_XMM0 ? sizeof(uint64_t) : VECTOR_BYTES;
 }
 
+/* The value for rax comes last, and the compiler has its own. */
+unsigned call_block_direct_count(const uint16_t *places, unsigned count)
+{
+    if (!count || places[0] != PLACE_TARGET)
+        return 0;
+    count -= places[count - 1] == PLACE_RAX;
+    for (unsigned i = 1, word = PLACE_RDI, real = PLACE_XMM0; i < count; i++) {
+        if (places[i] == word && word < PLACE_RAX)
+            word++;
+        else if (places[i] == real && real < PLACE_TARGET)
+            real++;
+        else if (places[i] != NO_PLACE)
+            return 0;
+    }
+    return count;
+}
+
 void call_block_write_stub(UpcallStub *stub)
 {
     _Static_assert(offsetof(UpcallStub, context) == 7 + 9 && offsetof(UpcallStub, entry) == 13 + 11,

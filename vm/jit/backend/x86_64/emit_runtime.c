@@ -197,6 +197,23 @@ static void emit_selection(Generator *gen, const Node *node)
     end_slow(gen, path);
 }
 
+/* A variadic function is told in rax at most how many of its arguments are in xmm registers. */
+static void emit_c_call(Generator *gen, const Node *node)
+{
+    Assembler *as = &gen->as;
+    bool is_real = node->value == 'F' || node->value == 'D';
+    asm_load_constant(as, RAX, C_REAL_ARGUMENTS);
+    if (node->operation == IR_CALL_C) {
+        asm_load_constant(as, R11, (uint64_t)node->value | (is_real ? C_RESULT_IS_REAL : 0));
+        asm_call(as, stub_call_c);
+        site_mark(gen);
+        return;
+    }
+    asm_op(as, X_INDIRECT, INDIRECT_CALL, in_register(R10));
+    if (is_real)
+        asm_move(as, in_register(RAX), in_register(XMM0));
+}
+
 static void emit_call(Generator *gen, const Node *node)
 {
     Assembler *as = &gen->as;
@@ -204,6 +221,8 @@ static void emit_call(Generator *gen, const Node *node)
     if (node->operation == IR_CALL_LEAF) {
         asm_move(as, in_register(RDI), in_register(THREAD));
         asm_call(as, node->target);
+    } else if (node_calls_c(node)) {
+        emit_c_call(gen, node);
     } else if (node->operation == IR_CALL_RUNTIME) {
         site_call_helper(gen, (RuntimeHelper)node->value);
     } else {

@@ -1,6 +1,17 @@
 /* The instructions that the portable back end asks for by itself; see backend/target.h. */
 #include "jit/backend/x86_64/emit.h"
 
+Register target_c_register(const Node *call, uint32_t index)
+{
+    static const uint8_t words[] = {R10, RDI, RSI, RDX, RCX, R8, R9};
+    bool is_real = type_is_floating(node_input(call, index)->type);
+    unsigned before = 0;
+    for (uint32_t i = 0; i < index; i++)
+        before += type_is_floating(node_input(call, i)->type) == is_real;
+    INVARIANT(before < (is_real ? C_REAL_ARGUMENTS : COUNT_OF(words)));
+    return is_real ? XMM0 + before : words[before];
+}
+
 /* With the return address, an odd number of words is a multiple of 16 bytes. */
 uint32_t target_frame_words(uint32_t needed)
 {

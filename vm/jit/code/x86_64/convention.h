@@ -44,6 +44,10 @@ enum {
     CODE_ALIGNMENT = 16,
 };
 
+/* stub_call_c takes the function in r10, and its arguments where C has them. r11 has the result's
+ * kind, with C_RESULT_IS_REAL if that comes in xmm0. */
+enum { C_REAL_ARGUMENTS = 8, C_RESULT_IS_REAL = 1 << 8 };
+
 enum {
     MARKER_OPCODE = 0xa9, /* test eax, imm32. The constant is a SiteMarker. */
     RETURN_OPCODE = 0xc3,
