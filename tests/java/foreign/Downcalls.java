@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import linking.Signatures;
 import support.Await;
 import support.Warm;
@@ -110,6 +111,42 @@ public class Downcalls {
         }
     }
 
+    static final MethodHandle PAIRS = link("sum_pairs", FunctionDescriptor.of(JAVA_DOUBLE, JAVA_INT, JAVA_LONG, JAVA_DOUBLE,
+            JAVA_LONG, JAVA_DOUBLE, JAVA_LONG, JAVA_DOUBLE, JAVA_LONG, JAVA_DOUBLE, JAVA_LONG, JAVA_DOUBLE), Linker.Option.firstVariadicArg(1));
+    static final MethodHandle CRITICAL = link("negate_double", FunctionDescriptor.of(JAVA_DOUBLE, JAVA_DOUBLE), critical());
+    static final MethodHandle SLEEP = link("usleep", JAVA_INT, JAVA_INT);
+
+    /** These fill the registers, and many of them return into a pause that has moved their caller's objects. */
+    static double inRegisters(int count) throws Throwable {
+        double sum = 0;
+        for (int i = 0; i < count; i++) {
+            StringBuilder young = new StringBuilder().append(i);
+            double real = i / 4.0;
+            if (i % 512 == 0) {
+                sum += (int) SLEEP.invokeExact(100);
+            }
+            sum += (double) PAIRS.invokeExact(5, 1L, real, (long) i, 2.0, -3L, -real, (long) -i, sum % 8, 5L, 0.5)
+                    + (double) CRITICAL.invokeExact(real) + (float) NEGATE.invokeExact((float) real)
+                    + (int) ADD.invokeExact(i, -2 * i) + young.charAt(0);
+        }
+        return sum;
+    }
+
+    static void besideCollections() throws Throwable {
+        AtomicBoolean isDone = new AtomicBoolean();
+        Thread collector = Await.start("collector", () -> {
+            while (!isDone.get()) {
+                System.gc();
+                Thread.sleep(2);
+            }
+        });
+        for (int round = 0; round < 4; round++) {
+            print("beside collections", inRegisters(20_000));
+        }
+        isDone.set(true);
+        collector.join();
+    }
+
     static void waiting() throws Throwable {
         MethodHandle await = link("await_flag", JAVA_INT, ADDRESS);
         try (Arena arena = Arena.ofShared()) {
@@ -143,6 +180,7 @@ public class Downcalls {
         }
         Warm.up(Downcalls::hotCalls);
         print("hot", total);
+        besideCollections();
         waiting();
     }
 }

@@ -8,6 +8,7 @@ import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MutableCallSite;
 import java.lang.invoke.SwitchPoint;
 import java.lang.invoke.VolatileCallSite;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
@@ -89,5 +90,12 @@ public class Combinators {
         call("invalidated", guarded, 8, 2);
         print("as an interface",
                 MethodHandleProxies.asInterfaceInstance(IntBinaryOperator.class, divide).applyAsInt(9, 3));
+
+        long before = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+        for (int i = 0; i < 1000; i++) {
+            insertArguments(subtract, 0, i).invokeWithArguments(1);
+        }
+        print("handles that are called once share their classes",
+                ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount() - before < 500);
     }
 }

@@ -94,6 +94,7 @@ static const struct {
     {"java/lang/ref/Reference", ROWS({"reachabilityFence", "", INTRINSIC_KEEP_ALIVE})},
     {"java/lang/reflect/Array", ROWS({"newArray", "", INTRINSIC_NEW_ARRAY})},
     {"java/lang/invoke/MethodHandleImpl", ROWS({"isCompileConstant", "", INTRINSIC_IS_CONSTANT})},
+    {"java/lang/invoke/Invokers", ROWS({"checkCustomized", "", INTRINSIC_NOTHING})},
     {"jdk/internal/reflect/Reflection", ROWS({"getCallerClass", "", INTRINSIC_CALLER_CLASS})},
     {"jdk/internal/util/Preconditions", ROWS({"checkIndex", "", INTRINSIC_CHECK_INDEX})},
 };

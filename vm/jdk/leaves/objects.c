@@ -146,6 +146,17 @@ static const LeafMethod array_methods[] = {
     LEAF("getLength(" OBJECT ")I", length_of, LEAF_READS),
 };
 
+/* The invokers that come ready-made with the JDK ask for this whatever the threshold is; see
+ * keep_forms_fixed in core/classify.c. */
+static int64_t keep_form(void)
+{
+    return 0;
+}
+
+static const LeafMethod handle_methods[] = {
+    LEAF("maybeCustomize()V", keep_form, LEAF_TOTAL),
+};
+
 const LeafClass object_leaves[] = {
     LEAF_CLASS(JDK_OBJECT, object_methods, NULL),
     LEAF_CLASS("java/lang/System", system_methods, NULL),
@@ -154,6 +165,7 @@ const LeafClass object_leaves[] = {
     LEAF_CLASS(JDK_THREAD_IDS, thread_id_methods, NULL),
     LEAF_CLASS("java/lang/ref/Reference", reference_methods, NULL),
     LEAF_CLASS("java/lang/ref/PhantomReference", reference_methods, NULL),
+    LEAF_CLASS(JDK_METHOD_HANDLE, handle_methods, NULL),
     LEAF_CLASS("java/lang/reflect/Array", array_methods, NULL),
     {0},
 };
