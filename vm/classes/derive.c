@@ -114,15 +114,41 @@ static void place_fields(Class *cls, bool statics, unsigned size, uint32_t *end,
     }
 }
 
+/* Keeps the fields that threads contend for from being placed, or lets them be. Returns whether
+ * there are any. */
+static bool withhold_contended(Class *cls, bool withholds)
+{
+    bool has_any = false;
+    for (uint32_t i = 0; library_may_be_contended(cls) && i < cls->field_count; i++) {
+        if (library_is_contended(cls, classfile_field(cls->file, i).attributes)) {
+            ((Field *)WRITABLE(cls->fields))[i].offset = withholds;
+            has_any = true;
+        }
+    }
+    return has_any;
+}
+
 static void lay_out_instance(Class *cls)
 {
+    enum { PADDING = 128 }; /* Processors fetch cache lines in pairs. */
     static const unsigned sizes[] = {8, 0, 4, 2, 1};
-    uint32_t end = cls->super ? cls->super->fields_end : sizeof(Object);
+    bool is_padded =
+        library_may_be_contended(cls) && library_is_contended(cls, cls->file->attributes);
+    bool has_contended = withhold_contended(cls, true);
+    uint32_t end =
+        (cls->super ? cls->super->fields_end : sizeof(Object)) + (is_padded ? PADDING : 0);
     size_t gap_end = align_up(end, 8);
     for (size_t i = 1; i < COUNT_OF(sizes); i++)
         place_fields(cls, false, sizes[i], &end, gap_end);
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         place_fields(cls, false, sizes[i], &end, 0);
+    if (has_contended) {
+        withhold_contended(cls, false);
+        end += PADDING;
+        for (size_t i = 0; i < COUNT_OF(sizes); i++)
+            place_fields(cls, false, sizes[i], &end, 0);
+    }
+    end += is_padded || has_contended ? PADDING : 0;
     cls->fields_end = end;
     cls->instance_size = (uint32_t)align_up(end, OBJECT_ALIGNMENT);
 }

@@ -23,6 +23,7 @@ typedef enum {
     INTRINSIC_ACQUIRE_FENCE,
     INTRINSIC_RELEASE_FENCE,
     INTRINSIC_FULL_FENCE,
+    INTRINSIC_SPIN_WAIT,
     INTRINSIC_ALLOCATE,
     INTRINSIC_GET_CHAR, /* In a byte array, by the char's index, which has been checked. */
     INTRINSIC_PUT_CHAR,

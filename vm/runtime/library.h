@@ -29,7 +29,7 @@ int library_release(void);
 const char *library_version(void);
 const char *library_full_version(void);
 
-/* ---- Classes. None of the first eight collects. ---- */
+/* ---- Classes. None of the first ten collects. ---- */
 
 /* Fields to add to a class of the bootstrap loader: stores up to capacity and returns the count. */
 size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t capacity);
@@ -37,6 +37,11 @@ size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t
 /* Sets the traits that a class gets from what it is or extends, and its layout and strength. */
 void library_classify(Class *cls);
 bool library_is_referent(const Field *field);
+
+/* Whether the attributes of a class, or of one of its fields, ask for cache lines of its own. The
+ * first is a quick test that must come before. */
+bool library_may_be_contended(const Class *cls);
+bool library_is_contended(const Class *cls, AttributeTable attributes);
 /* Whether compiled code must load the field on every read, even in a loop: the library relies on
  * seeing it change, though it is not volatile. */
 bool library_is_read_afresh(const Field *field);

@@ -78,6 +78,17 @@ bool library_is_referent(const Field *field)
     return strcmp(field->name, "referent") == 0 && native_class_is(field->holder, REFERENCE_CLASS);
 }
 
+bool library_may_be_contended(const Class *cls)
+{
+    return cls->loader_key == LOADER_BOOT && starts_with(cls->name, "java/util/concurrent/");
+}
+
+bool library_is_contended(const Class *cls, AttributeTable attributes)
+{
+    return attribute_has_annotation(cls->file, attributes,
+                                    "Ljdk/internal/vm/annotation/Contended;");
+}
+
 bool library_is_read_afresh(const Field *field)
 {
     return library_is_referent(field) ||

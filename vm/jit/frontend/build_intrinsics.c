@@ -179,6 +179,11 @@ static Node *expand(Builder *b, Intrinsic intrinsic, const MethodData *data, Arg
         return builder_fence(b, ORDER_RELEASE);
     case INTRINSIC_FULL_FENCE:
         return builder_fence(b, ORDER_SEQ_CST);
+    case INTRINSIC_SPIN_WAIT: {
+        Node *fence = builder_fence(b, ORDER_ACQUIRE);
+        fence->value = true;
+        return fence;
+    }
     case INTRINSIC_GET_CHAR:
     case INTRINSIC_PUT_CHAR:
         return access_char(b, items, intrinsic == INTRINSIC_GET_CHAR);

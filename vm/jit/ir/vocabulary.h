@@ -117,7 +117,7 @@ enum {
     X(STORE_RAW, IR_EFFECT | IR_CLOBBERS)   /* An address, and what to store. */                   \
     X(EXCHANGE, IR_EFFECT | IR_CLOBBERS)    /* An address, what to expect, and what to store. */   \
     X(MARK_CARD, IR_EFFECT)                 /* The write barrier for an EXCHANGE's address. */     \
-    X(FENCE, IR_EFFECT)                     /* Has only its order. */                              \
+    X(FENCE, IR_EFFECT) /* Has its order; value: whether it is in a loop that spins. */ \
                                                                                                    \
     /* The runtime. */                                                                             \
     X(KEEP_ALIVE, IR_EFFECT)                /* An object, which is reachable until here. */        \

@@ -158,6 +158,8 @@ static void emit_class_state(Generator *gen, const Node *id)
     define_by(gen, X_LOAD, indexed(HEAP, RAX, 2, 0));
 }
 
+enum { PAUSE_INSTRUCTION = 0x90f3 };
+
 bool emit_memory(Generator *gen, Node *node)
 {
     Assembler *as = &gen->as;
@@ -215,6 +217,8 @@ bool emit_memory(Generator *gen, Node *node)
         mark_card(gen, at(regalloc_use(gen, input), 0));
         break;
     case IR_FENCE:
+        if (node->value)
+            asm_bytes(as, PAUSE_INSTRUCTION, 2);
         emit_fence(gen, node->order);
         break;
     default:
