@@ -24,7 +24,7 @@ import org.objectweb.asm.tree.LdcInsnNode;
  */
 public class Patient implements ClassFileTransformer {
     /** The class whose code has the word for a boolean. */
-    static final Class<?> SPELLER = Runtime.version().feature() < 25 ? Boolean.class : String.class;
+    static final Class<?> SPELLER = Runtime.version().feature() == 17 ? Boolean.class : String.class;
 
     static class Hot {
         static String word() {
