@@ -123,6 +123,7 @@ static const Requirement of_base[] = {
     {"jdk/internal/util/StaticProperty", "+USER_DIR", IN_ALL},
     {"jdk/internal/util/SystemProps$Raw", "+_sun_jnu_encoding_NDX +FIXED_LENGTH", IN_ALL},
     {"jdk/internal/util/SystemProps$Raw", "+_native_encoding_NDX", IN_25},
+    {"jdk/internal/util/SystemProps", "+customTmpdir", FROM_21},
     {"sun/launcher/LauncherHelper", "+mainType", IN_21},
     {"sun/launcher/LauncherHelper", "+isStaticMain +noArgMain", IN_25},
     {"sun/nio/ch/FileChannelImpl", "fd", IN_17},

@@ -15,6 +15,7 @@
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/strings.h"
 
 #define STATIC_PROPERTY_CLASS "jdk/internal/util/StaticProperty"
 #define LOCALE_CLASS "java/util/Locale"
@@ -33,6 +34,18 @@ static void fix_static_properties(Thread *t)
     const Class *cls = JDK_LOAD(t, STATIC_PROPERTY_CLASS);
     if (cls)
         call_method(t, cls->initializer, NULL);
+}
+
+/* From 21 on, the library warns if the folder that an option has named is missing. */
+static void fix_temporary_folder(Thread *t)
+{
+    const char *named = options_property(t->isolate->options, "java.io.tmpdir");
+    const Class *cls = release_is(FROM_21) && !exception_pending(t)
+                           ? JDK_LOAD(t, "jdk/internal/util/SystemProps")
+                           : NULL;
+    Object *text = cls && named ? string_new(t, named) : NULL;
+    if (cls)
+        ref_store(t, native_static(t, cls, "customTmpdir"), text);
 }
 
 static void fix_direct_memory(Thread *t)
@@ -123,6 +136,7 @@ bool fix_up(Thread *t)
     if (!properties_install(t))
         return false;
     fix_static_properties(t);
+    fix_temporary_folder(t);
     fix_direct_memory(t);
     fix_working_directory(t);
     fix_locale(t);

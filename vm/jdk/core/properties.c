@@ -25,6 +25,9 @@
 #define STAGE_KEY "atoll.boot"
 #define ENCODING_KEY "atoll.encoding"
 
+#define NATIVE_ACCESS_KEY "jdk.module.enable.native.access."
+#define ILLEGAL_ACCESS_KEY "jdk.module.illegal.native.access"
+
 #define LIBRARY_PATH                                                                    \
     "/usr/java/packages/lib:/usr/lib/" PROCESSOR_TRIPLET "/jni:/lib/" PROCESSOR_TRIPLET \
     ":/usr/lib/" PROCESSOR_TRIPLET ":/usr/lib/jni:/lib:/usr/lib"
@@ -52,6 +55,10 @@ static bool shapes_template(const char *key)
                                            "jdk.reflect.",
                                            "jdk.invoke.",
                                            "jdk.traceVirtualThreadLocals",
+                                           "jdk.io.useMonitors",
+                                           "jdk.net.url.delayParsing",
+                                           NATIVE_ACCESS_KEY,
+                                           ILLEGAL_ACCESS_KEY,
                                            "sun.stderr.encoding",
                                            "line.separator",
                                            "file.separator",
@@ -126,7 +133,11 @@ BootStage properties_boot_stage(const Options *options)
         return (BootStage)(*chosen - '0');
     for (size_t i = 0; i < options->properties.count; i++) {
         const char *key = options->properties.items[i].key;
-        if (starts_with_any(key, module_options) && !starts_with_any(key, added_later))
+        bool names_no_module = starts_with(key, ILLEGAL_ACCESS_KEY) ||
+                               (starts_with(key, NATIVE_ACCESS_KEY) &&
+                                strcmp(options->properties.items[i].value, "ALL-UNNAMED") == 0);
+        if (starts_with_any(key, module_options) && !starts_with_any(key, added_later) &&
+            !names_no_module)
             return BOOT_BEFORE_MODULES;
     }
     /* A warm template has already read the default library path, and would take up too much of a

@@ -21,7 +21,7 @@ bool library_statics_change(const Class *cls)
         "java/io/File",
         "java/lang/@(ClassLoader|Runtime|Shutdown|System|Thread|Thread$*|ThreadLocal)",
         "java/util/@(Locale|jar/JarFile|zip/ZipFile|zip/ZipFile$Source)",
-        "jdk/internal/@(access/SharedSecrets|misc/VM|ref/CleanerFactory|util/StaticProperty)",
+        "jdk/internal/@(access/SharedSecrets|misc/VM|ref/CleanerFactory|util/S*Prop*)",
         "jdk/internal/@(loader/ClassLoaders|loader/URLClassPath$JarLoader|util/jar/JarIndex)",
         "jdk/internal/perf/PerfCounter$CoreCounters",
         "sun/@(launcher/LauncherHelper|security/util/SignatureFileVerifier)",
