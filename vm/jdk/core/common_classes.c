@@ -95,6 +95,13 @@ const ClassNames classes_to_initialize_up_to_21[] = {
     {0},
 };
 
+const ClassNames classes_to_initialize_from_21[] = {
+    {"java/lang", "Long$LongCache"},
+    {"java/util", "ArrayList$SubList Arrays$ArrayList Collections$SingletonList"},
+    {"jdk/internal/misc", "Blocker MainMethodFinder MethodFinder PreviewFeatures"},
+    {0},
+};
+
 const ClassNames classes_to_link[] = {
     {"java/io",
      "ByteArrayOutputStream DataInput DataInputStream DataOutput FileInputStream* "

@@ -15,6 +15,7 @@ typedef struct {
  * the heap. */
 extern const ClassNames classes_to_initialize[];
 extern const ClassNames classes_to_initialize_up_to_21[];
+extern const ClassNames classes_to_initialize_from_21[];
 
 /* Only linked in the template. Each isolate runs their initialisers, if they have any. */
 extern const ClassNames classes_to_link[];

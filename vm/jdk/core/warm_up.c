@@ -7,6 +7,7 @@
 #include "classes/loader.h"
 #include "classfile/attribute.h"
 #include "jdk/core/common_classes.h"
+#include "jdk/core/warm_reflection.h"
 #include "jdk/native.h"
 #include "jdk/release.h"
 #include "runtime/isolate.h"
@@ -99,6 +100,10 @@ static void initialize_blindly(Thread *t)
     for_each_listed(t, classes_to_initialize, initialize);
     if (release_is(UP_TO_21))
         for_each_listed(t, classes_to_initialize_up_to_21, initialize);
+    if (release_is(FROM_21)) {
+        for_each_listed(t, classes_to_initialize_from_21, initialize);
+        warm_reflection(t);
+    }
     replace_static(t, "java/lang/System", "props", properties);
     replace_static(t, "jdk/internal/misc/VM", "savedProps", saved);
 }
