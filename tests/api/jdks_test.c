@@ -3,26 +3,11 @@
 #include "tests/api/support/celled.h"
 #include "tests/api/support/dozer.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #define SLEEPS "'args': ['sleep']"
 #define SERVICE "'classpath': ['%s'], 'restart': 'always', 'ready': {'log': '\\n'}"
-
-static const char *jdk_of(int release)
-{
-    /* NOLINTNEXTLINE(cert-env33-c) */
-    FILE *out = popen(text("ATOLL_BUILD='" BUILD_DIR "' '" SOURCE_DIR
-                           "/tests/on-release' %d printenv JAVA_HOME",
-                           release),
-                      "re");
-    char line[PATH_MAX] = "";
-    cr_assert(out && fgets(line, sizeof line, out));
-    if (pclose(out) != 0)
-        cr_skip_test("%s", line);
-    return keep_bytes(line, strcspn(line, "\n"));
-}
 
 static void start_with(int first, int second, int third)
 {

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -233,4 +234,18 @@ void server_finish(void)
     eventually(count_descriptors() <= first_descriptors);
     eventually(count_entries(text("%s/work", getenv("ATOLL_DATA_DIR")), NULL) == 0);
     server_end(SIGTERM);
+}
+
+const char *jdk_of(int release)
+{
+    /* NOLINTNEXTLINE(cert-env33-c) */
+    FILE *out = popen(text("ATOLL_BUILD='" BUILD_DIR "' '" SOURCE_DIR
+                           "/tests/on-release' %d printenv JAVA_HOME",
+                           release),
+                      "re");
+    char line[PATH_MAX] = "";
+    cr_assert(out && fgets(line, sizeof line, out));
+    if (pclose(out) != 0)
+        cr_skip_test("%s", line);
+    return keep_bytes(line, strcspn(line, "\n"));
 }

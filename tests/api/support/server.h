@@ -44,6 +44,9 @@ PRINTF(1) const char *database_value(const char *format, ...);
  * Returns the mapping of that file. */
 void *server_preload(const char *library, const char *file, const void *data, size_t size);
 
+/* The folder of that release's JDK. Skips the test if there is none. */
+const char *jdk_of(int release);
+
 void scratch_enter(void);
 void scratch_remove(void);
 const char *scratch_path(const char *name);
