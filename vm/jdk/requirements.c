@@ -10,7 +10,7 @@
 #include "runtime/refusal.h"
 #include "runtime/types.h"
 
-/* Members are separated by spaces. A static field starts with a plus sign, and a method is followed
+/* Members are separated by spaces. A static one starts with a plus sign, and a method is followed
  * by its descriptor. */
 typedef struct {
     const char *name;
@@ -114,8 +114,18 @@ static const Requirement of_base[] = {
     {"java/util/concurrent/locks/AbstractQueuedSynchronizer$Node", "prev waiter", IN_ALL},
     {"java/util/zip/Inflater", "inputConsumed outputConsumed", IN_ALL},
     {"jdk/internal/loader/BuiltinClassLoader", "ucp", IN_ALL},
+    {"jdk/internal/foreign/MemorySessionImpl", "state", FROM_21},
+    /* Without these two, segments would go unchecked; see foreign/access.c. */
+    {"jdk/internal/foreign/NativeMemorySegmentImpl",
+     "+makeNativeSegmentUnchecked(JJ)Ljava/lang/foreign/MemorySegment;", IN_21},
+    {"jdk/internal/foreign/SegmentFactories",
+     "+makeNativeSegmentUnchecked(JJ)Ljdk/internal/foreign/NativeMemorySegmentImpl;", IN_25},
+    {"jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress", FROM_21},
+    {"jdk/internal/foreign/abi/UpcallLinker$CallRegs", "argRegs retRegs", FROM_21},
+    {"jdk/internal/foreign/abi/VMStorage", "type indexOrOffset", FROM_21},
     {"jdk/internal/loader/ClassLoaders", "+BOOT_LOADER +APP_LOADER", IN_ALL},
     {"jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle jniVersion", IN_ALL},
+    {"jdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl", "handle", FROM_21},
     {"jdk/internal/misc/UnsafeConstants", "+ADDRESS_SIZE0 +PAGE_SIZE +UNALIGNED_ACCESS", IN_ALL},
     {"jdk/internal/misc/VM", "+savedProps +directMemory", IN_ALL},
     {"jdk/internal/module/ModulePatcher$PatchedModuleReader", "finders", IN_ALL},
@@ -184,6 +194,9 @@ static bool is_spelled(const char *text, const char *word, size_t length)
 
 static bool declares(const ClassFile *file, const char *member, size_t length)
 {
+    bool is_static = *member == '+';
+    member += is_static;
+    length -= is_static;
     const char *descriptor = memchr(member, '(', length);
     if (descriptor) {
         size_t name_length = (size_t)(descriptor - member);
@@ -191,14 +204,13 @@ static bool declares(const ClassFile *file, const char *member, size_t length)
             MethodInfo method = classfile_method(file, i);
             if (is_spelled(method.name, member, name_length) &&
                 is_spelled(method.descriptor, descriptor, length - name_length))
-                return !(method.flags & ACC_STATIC);
+                return is_static == ((method.flags & ACC_STATIC) != 0);
         }
         return false;
     }
-    bool is_static = *member == '+';
     for (unsigned i = 0; i < file->field_count; i++) {
         FieldInfo field = classfile_field(file, i);
-        if (is_spelled(field.name, member + is_static, length - is_static))
+        if (is_spelled(field.name, member, length))
             return is_static == ((field.flags & ACC_STATIC) != 0);
     }
     return false;

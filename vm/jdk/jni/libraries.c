@@ -217,7 +217,9 @@ typedef struct {
 static void *c_library(void)
 {
     static void *_Atomic handle;
-    return handle ? handle : (handle = dlopen(LIBM_SO, RTLD_LAZY | RTLD_NOLOAD));
+    if (!handle)
+        handle = dlopen(LIBM_SO, RTLD_LAZY | RTLD_NOLOAD);
+    return handle;
 }
 
 /* The executable replaces some of the C library's symbols, malloc and free among them. To call the
