@@ -52,7 +52,7 @@ static void check_visibility(void)
 
     expect_part(get_text("%s", path_of(isolate, "/profile?seconds=1&mode=cpu")), "Virtuals.spin");
     expect_part(get_text("%s", path_of(isolate, "/classes/Virtuals$Late")), "latecomer");
-    expect_like(unload(isolate), "{'state': 'killed'}");
+    expect_like(unload(isolate), "{'state': 'unloaded'}");
 }
 
 SERVER_TEST(virtual, they_show_in_dumps_profiles_and_class_records_and_die_with_their_isolate)

@@ -178,6 +178,26 @@ HASH(bytes, 0)
 HASH(chars, 1)
 HASH(ints, 2)
 
+/* type is an operand of newarray. That of booleans stands for unsigned bytes. */
+static int64_t hash_range(Thread *t, Ref array, int32_t from, int32_t count, int32_t seed,
+                          int32_t type)
+{
+    enum { OF_BOOLEANS = 4, OF_CHARS = 5, OF_BYTES = 8, OF_INTS = 10 };
+    const Class *component = array ? object_class(leaf_object(t, array))->component : NULL;
+    char kind = type == OF_CHARS ? 'C' : type == OF_INTS ? 'I' : 'B';
+    bool is_known = kind != 'B' || type == OF_BOOLEANS || type == OF_BYTES;
+    const void *elements =
+        is_known && component && component->kind == kind
+            ? leaf_span(t, array, from, count, object_class(leaf_object(t, array))->element_shift)
+            : NULL;
+    if (!elements)
+        return LEAF_DECLINED;
+    return (int32_t)(type == OF_BOOLEANS ? polynomial_of_latin1(seed, elements, count)
+                     : type == OF_BYTES  ? polynomial_of_bytes(seed, elements, count)
+                     : type == OF_CHARS  ? polynomial_of_chars(seed, elements, count)
+                                         : polynomial_of_ints(seed, elements, count));
+}
+
 #define FILL_LEAVES(element, suffix)                                 \
     LEAF("fill([" element element ")V", fill_##suffix, LEAF_WRITES), \
         LEAF("fill([" element "II" element ")V", fill_range_##suffix, LEAF_WRITES)
@@ -203,6 +223,7 @@ static const LeafMethod arrays_methods[] = {
 };
 
 static const LeafMethod support_methods[] = {
+    LEAF("vectorizedHashCode(L" JDK_OBJECT ";IIII)I", hash_range, LEAF_READS),
     LEAF("vectorizedMismatch(" OBJECT "J" OBJECT "JII)I", mismatch, LEAF_READS),
 };
 

@@ -34,6 +34,11 @@ TRIGONOMETRIC(cos)
 TRIGONOMETRIC(tan)
 #undef TRIGONOMETRIC
 
+static int64_t math_sqrt(UNUSED Thread *t, int64_t x)
+{
+    return bits_of(sqrt(as_double(x)));
+}
+
 static int64_t math_exp(UNUSED Thread *t, int64_t x)
 {
     return bits_of(exp(as_double(x)));
@@ -79,7 +84,13 @@ static const LeafMethod math_methods[] = {
     LEAF("log(D)D", math_log, LEAF_TOTAL),
 };
 
+/* It is exact. From 21 on, the library works it out bit by bit. */
+static const LeafMethod strict_methods[] = {
+    LEAF("sqrt(D)D", math_sqrt, LEAF_TOTAL),
+};
+
 const LeafClass math_leaves[] = {
+    LEAF_CLASS("java/lang/StrictMath", strict_methods, NULL),
     LEAF_CLASS("java/lang/Math", math_methods, NULL),
     {0},
 };

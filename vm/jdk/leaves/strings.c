@@ -147,6 +147,12 @@ static int64_t has_negatives(Thread *t, Ref bytes, int32_t from, int32_t count)
     return text ? scan_negative(text, count) < (size_t)count : LEAF_DECLINED;
 }
 
+static int64_t count_positives(Thread *t, Ref bytes, int32_t from, int32_t count)
+{
+    const uint8_t *text = leaf_span(t, bytes, from, count, 0);
+    return text ? (int64_t)scan_negative(text, count) : LEAF_DECLINED;
+}
+
 /* ---- Converting ---- */
 
 static inline int64_t inflate(uint16_t *out, const uint8_t *in, int32_t count)
@@ -217,19 +223,20 @@ static int64_t encode_utf16(Thread *t, Ref source, int32_t from, Ref target, int
                   count, BEYOND_LATIN1);
 }
 
-/* Compressing is the same as encoding, but returns 0 unless every char fitted. */
+/* Compressing is the same as encoding, but what it returns unless every char fits differs between
+ * updates. The method itself then copies the same chars again. */
 static int64_t compress_chars(Thread *t, Ref source, int32_t from, Ref target, int32_t to,
                               int32_t count)
 {
     int64_t done = encode_chars(t, source, from, target, to, count);
-    return done == LEAF_DECLINED || done == count ? done : 0;
+    return done == count ? done : LEAF_DECLINED;
 }
 
 static int64_t compress_utf16(Thread *t, Ref source, int32_t from, Ref target, int32_t to,
                               int32_t count)
 {
     int64_t done = encode_utf16(t, source, from, target, to, count);
-    return done == LEAF_DECLINED || done == count ? done : 0;
+    return done == count ? done : LEAF_DECLINED;
 }
 
 static int64_t get_chars(Thread *t, Ref source, int32_t from, int32_t end, Ref target, int32_t to)
@@ -265,6 +272,7 @@ static const LeafMethod utf16_methods[] = {
 
 static const LeafMethod coding_methods[] = {
     LEAF("hasNegatives([BII)Z", has_negatives, LEAF_READS),
+    LEAF("countPositives([BII)I", count_positives, LEAF_READS),
     LEAF("implEncodeISOArray([BI[BII)I", encode_utf16, LEAF_WRITES),
     LEAF("implEncodeAsciiArray([CI[BII)I", encode_ascii, LEAF_WRITES),
 };
