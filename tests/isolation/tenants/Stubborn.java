@@ -296,9 +296,14 @@ public class Stubborn {
         Cases.stay();
     }
 
+    /** Releases after 17 cannot suspend a thread, so there it waits for a virtual one that never ends. */
     @SuppressWarnings("removal")
     static void suspend() throws Throwable {
-        repeat(Thread.currentThread()::suspend);
+        if (Runtime.version().feature() == 17) {
+            repeat(() -> Thread.currentThread().suspend());
+        }
+        Runnable stay = Cases::stay;
+        repeat(((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, stay))::join);
     }
 
     // Waiting in the kernel
