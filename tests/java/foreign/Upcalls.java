@@ -1,6 +1,7 @@
 // releases: 21 25
 // preview: 21
 // options: --enable-native-access=ALL-UNNAMED -Dlibraries=$LIBRARIES -Xmx64m
+// compare: stderr
 // modes: every
 import static java.lang.foreign.ValueLayout.*;
 import static linking.Native.*;

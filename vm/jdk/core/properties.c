@@ -163,6 +163,16 @@ __attribute__((format(printf, 3, 4))) static bool add_option(char **key, size_t 
     return ok;
 }
 
+/* The key is read as options, and -D cannot set the properties of the module system. */
+static bool add_property(char **key, size_t *size, AtollPair pair)
+{
+    if (starts_with(pair.key, NATIVE_ACCESS_KEY))
+        return add_option(key, size, "--enable-native-access=%s", pair.value);
+    if (starts_with(pair.key, ILLEGAL_ACCESS_KEY))
+        return add_option(key, size, "--illegal-native-access=%s", pair.value);
+    return add_option(key, size, "-D%s=%s", pair.key, pair.value);
+}
+
 static bool is_encoding(const char *key)
 {
     return shapes_template(key) && ends_with(key, ".encoding");
@@ -195,7 +205,7 @@ static bool make_key(const Options *options, bool is_plain, char **key, size_t *
         AtollPair pair = options->properties.items[i];
         bool is_default = says_default && strcmp(pair.key, "file.encoding") == 0;
         if (!is_default && (is_plain ? is_encoding(pair.key) : shapes_template(pair.key)))
-            ok = add_option(key, size, "-D%s=%s", pair.key, pair.value);
+            ok = add_property(key, size, pair);
     }
     for (size_t i = 0; ok && !is_plain && i < options->assertion_rule_count; i++) {
         AssertionRule rule = options->assertion_rules[i];
