@@ -12,8 +12,8 @@
 
 enum { MAX_LIST_BYTES = 128 << 20 };
 
-struct Chunk {
-    Chunk *next;
+struct VerifierChunk {
+    VerifierChunk *next;
     size_t used;
     size_t size;
     uint8_t bytes[];
@@ -72,7 +72,7 @@ bool verifier_mismatch(Verifier *v, const char *reason, const char *part, unsign
     return false;
 }
 
-static Chunk *add_chunk(Verifier *v, ChunkList *memory, size_t needed)
+static VerifierChunk *add_chunk(Verifier *v, ChunkList *memory, size_t needed)
 {
     size_t size = needed > VERIFY_CHUNK_SIZE ? needed : VERIFY_CHUNK_SIZE;
     if (size > MAX_LIST_BYTES - memory->size) {
@@ -80,13 +80,13 @@ static Chunk *add_chunk(Verifier *v, ChunkList *memory, size_t needed)
         return NULL;
     }
     size_t total = v->class_memory.size + v->method_memory.size + size;
-    Chunk *chunk =
+    VerifierChunk *chunk =
         v->hierarchy->may_hold(v->hierarchy, total) ? malloc(sizeof *chunk + size) : NULL;
     if (!chunk) {
         verifier_fail(v, VERIFY_OUT_OF_MEMORY, "No memory to verify a class");
         return NULL;
     }
-    *chunk = (Chunk){.next = memory->chunks, .size = size};
+    *chunk = (VerifierChunk){.next = memory->chunks, .size = size};
     memory->chunks = chunk;
     memory->size += size;
     return chunk;
@@ -97,7 +97,7 @@ void *verifier_alloc(Verifier *v, ChunkList *memory, size_t count, size_t size)
     size_t needed = (count * size + 7) & ~(size_t)7;
     if (!verifier_spend(v, needed / 8))
         return NULL;
-    Chunk *chunk = memory->chunks;
+    VerifierChunk *chunk = memory->chunks;
     if (!chunk || needed > chunk->size - chunk->used)
         chunk = add_chunk(v, memory, needed);
     if (!chunk)
@@ -109,7 +109,7 @@ void *verifier_alloc(Verifier *v, ChunkList *memory, size_t count, size_t size)
 void chunks_free(ChunkList *memory)
 {
     while (memory->chunks) {
-        Chunk *next = memory->chunks->next;
+        VerifierChunk *next = memory->chunks->next;
         free(memory->chunks);
         memory->chunks = next;
     }

@@ -32,9 +32,9 @@ typedef struct {
 } CatchSite;
 
 /* Memory that is freed all at once. */
-typedef struct Chunk Chunk;
+typedef struct VerifierChunk VerifierChunk;
 typedef struct {
-    Chunk *chunks;
+    VerifierChunk *chunks;
     size_t size;
 } ChunkList;
 
