@@ -110,6 +110,7 @@ static inline Chunk chunk_open(const Mount *mount)
 /* The place that has this much after it. */
 static inline ChunkCursor chunk_at(const Chunk *chunk, Extent left)
 {
+    assert(chunk->start.words && chunk->start.refs);
     return (ChunkCursor){chunk->start.words + (chunk->capacity.words - left.words),
                          chunk->start.refs + (chunk->capacity.refs - left.refs)};
 }

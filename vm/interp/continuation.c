@@ -225,6 +225,7 @@ static char thaw_interpreted(Thread *t, const Chunk *chunk, CallEnd end)
          words += frozen_words(each->slot_count), outermost = each)
         if (words && words + frozen_words(each->slot_count) > PIECE_WORDS)
             break;
+    assert(outermost);
     char result = descriptor_kind(descriptor_return(method_descriptor(frozen_method(outermost))));
 
     Slot *arguments = push_frames(t, at, at.words + words, &at);
