@@ -127,6 +127,13 @@ static bool set_property(OptionParser *p, const Option *option, const char *valu
     return option_add_property(p, option->text, value);
 }
 
+static bool set_native_access(OptionParser *p, const Option *option, const char *value)
+{
+    return fnmatch("@(allow|warn|deny)", value, FNM_EXTMATCH) == 0
+               ? set_property(p, option, value)
+               : option_fail(p, "%s: expected allow, warn or deny", p->word);
+}
+
 static bool set_unsafe_access(OptionParser *p, const Option *option, const char *value)
 {
     return fnmatch("@(allow|warn|debug|deny)", value, FNM_EXTMATCH) == 0
@@ -298,8 +305,8 @@ static const Option table[] = {
     SERIES("--add-reads", "jdk.module.addreads", ADD_READS),
     SERIES("--patch-module", "jdk.module.patch", PATCH),
     SERIES("--enable-native-access", "jdk.module.enable.native.access", NATIVE),
-    {"--illegal-native-access=", PREFIX, set_property, .text = "jdk.module.illegal.native.access",
-     .since = 25},
+    {"--illegal-native-access=", PREFIX, set_native_access,
+     .text = "jdk.module.illegal.native.access", .since = 25},
     {"--sun-misc-unsafe-memory-access=", PREFIX, set_unsafe_access,
      .text = "sun.misc.unsafe.memory.access", .since = 25},
     {"-Xbootclasspath/a:", PREFIX, extend_boot_path, .text = "jdk.boot.class.path.append"},
