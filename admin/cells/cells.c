@@ -16,6 +16,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -256,16 +257,21 @@ static CellHandle *enter_spare(Cells *cells, const AtollJdk *jdk, const AtollSpe
     return cell;
 }
 
-/* The server has written the cache file of its own JDK. */
+/* Once for each state of the JDK's image, since an update makes the file useless. The server has
+ * written the file of its own JDK. A launch that comes meanwhile does without, and keeps no worker
+ * waiting. */
 static void prime(Cells *cells, const AtollJdk *jdk)
 {
-    uint64_t bit = UINT64_C(1) << jdk->release;
-    if (cells->primed & bit || !strcmp(jdk->dir, atoll_info().jdk_dir))
+    if (!strcmp(jdk->dir, atoll_info().jdk_dir) || pthread_mutex_trylock(&cells->priming_lock) != 0)
         return;
-    pthread_mutex_lock(&cells->priming_lock);
-    if (!(cells->primed & bit))
+    char image[PATH_MAX + sizeof "/lib/modules"];
+    snprintf(image, sizeof image, "%s/lib/modules", jdk->dir);
+    struct stat status;
+    time_t *primed_for = &cells->primed_for[jdk->release % PRIMED_RELEASES];
+    if (stat(image, &status) == 0 && status.st_ctime != *primed_for) {
         primer_run(cells->dir, jdk->dir);
-    cells->primed |= bit;
+        *primed_for = status.st_ctime;
+    }
     pthread_mutex_unlock(&cells->priming_lock);
 }
 

@@ -107,6 +107,8 @@ struct CellHandle {
 
 enum { KNOWN_TEMPLATES = 32 };
 
+enum { PRIMED_RELEASES = 64 };
+
 struct Cells {
     const DataDir *dir; /* These five never change. */
     void (*notify)(void *context);
@@ -115,10 +117,10 @@ struct Cells {
     int stop_fd;
     pthread_t watcher;
     SpawnMemory spawning;
-    _Atomic uint32_t watcher_steps; /* Odd while it has work. */
-    pthread_mutex_t naming_lock;    /* Held while a named cell is found or started. */
-    pthread_mutex_t priming_lock;   /* Held while a cache file is written. */
-    _Atomic uint64_t primed;        /* A bit for each release for which that has been tried. */
+    _Atomic uint32_t watcher_steps;     /* Odd while it has work. */
+    pthread_mutex_t naming_lock;        /* Held while a named cell is found or started. */
+    pthread_mutex_t priming_lock;       /* Held while a cache file is written. */
+    time_t primed_for[PRIMED_RELEASES]; /* When each image had last changed. */
 
     pthread_mutex_t lock;
     pthread_cond_t heard; /* Of a pong, a reply or an end. */

@@ -3,12 +3,12 @@
 #include "tests/api/support/dozer.h"
 
 /* Two carriers, whatever the machine has. */
-static json_t *load_scene(const char *args, const char *limits)
+static json_t *load_scene(const char *main_class, const char *args, const char *limits)
 {
     const char *fields = text(
         "'args': [%s], 'limits': {%s}, 'vm_options': ['-XX:ActiveProcessorCount=2']", args, limits);
     json_t *isolate =
-        expect_status(call("POST", "/v1/isolates?input=true", spec("Virtuals", fields)), 201);
+        expect_status(call("POST", "/v1/isolates?input=true", spec(main_class, fields)), 201);
     eventually(strchr(logs_of(isolate), '\n'));
     return isolate;
 }
@@ -39,7 +39,7 @@ static void send_byte(const json_t *isolate)
 
 static void check_visibility(void)
 {
-    json_t *isolate = load_scene("'busy'", "");
+    json_t *isolate = load_scene("Virtuals", "'busy'", "");
     eventually(strcmp(text_at(thread_named(view(isolate, "/threads"), "sleeper"), "state"),
                       "TIMED_WAITING") == 0);
     eventually(json_is_integer(
@@ -65,7 +65,7 @@ static void check_deadlocks(void)
     static const char *const scenes[] = {"locks", "monitors", "mixed"};
     json_t *isolates[3];
     for (size_t i = 0; i < 3; i++)
-        isolates[i] = load_scene(text("'%s'", scenes[i]), "");
+        isolates[i] = load_scene("Virtuals", text("'%s'", scenes[i]), "");
     for (size_t i = 0; i < 3; i++) {
         eventually(figure_of(isolates[i], "deadlocked_threads") == 2);
         const json_t *dump = view(isolates[i], "/threads");
@@ -86,7 +86,7 @@ SERVER_TEST(virtual, their_deadlocks_are_found_unasked)
 
 static void check_limits(void)
 {
-    json_t *crowd = load_scene("'crowd', '20000'", "'threads': 16");
+    json_t *crowd = load_scene("Virtuals", "'crowd', '20000'", "'threads': 16");
     cr_assert_leq(figure_of(crowd, "threads"), 16);
     const json_t *dump = view(crowd, "/threads?limit=1");
     cr_assert_gt(json_integer_value(json_object_get(dump, "total")), 1000);
@@ -109,4 +109,17 @@ static void check_limits(void)
 SERVER_TEST(virtual, they_count_against_the_heap_alone_and_sleep_on_disk)
 {
     on_each_release(check_limits);
+}
+
+SERVER_TEST(virtual, shared_code_stays_while_one_is_parked_in_it)
+{
+    server_start("--jdk", jdk_of(25));
+    json_t *trainer = load_scene("Strangers", "'trainer'", "");
+    json_t *guest = load_scene("Strangers", "'guest'", "");
+    send_byte(trainer);
+    eventually(strcmp(text_at(view(trainer, ""), "state"), "running") != 0);
+    expect_like(view(trainer, ""), "{'exit_code': 0}");
+    send_byte(guest);
+    eventually(strcmp(text_at(view(guest, ""), "state"), "running") != 0);
+    expect_like(view(guest, ""), "{'exit_code': 0}");
 }

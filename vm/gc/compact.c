@@ -10,6 +10,7 @@
 #include "gc/roots.h"
 #include "interp/compiled.h"
 #include "interp/interpreter.h"
+#include "os/clock.h"
 #include "runtime/frames.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/mount.h"
@@ -22,6 +23,7 @@ typedef struct {
     Ref image_end; /* Null and the image lie below this. */
     size_t depth;
     Discovery discovery;
+    int64_t began_at;
 } Compactor;
 
 static inline bool is_marked(const Compactor *c, Ref ref)
@@ -62,6 +64,8 @@ static void mark_frames(Compactor *c, FrameIterator it)
         const void *machine_frame = frames_machine_frame(&it);
         if (!machine_frame)
             continue;
+        if (!it.frame)
+            compiled_meet_frozen(machine_frame, c->began_at);
         const Class *const *named = NULL;
         for (size_t i = compiled_frame_classes(machine_frame, &named); i-- > 0;)
             mark_class(c, named[i]->id);
@@ -227,13 +231,13 @@ static void clear_tables(Heap *heap, const Region *regions)
 
 CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
 {
-    Compactor c = {heap, heap_ref_to(heap, heap->image.top), 0,
-                   references_begin(heap, soft_policy)};
+    Compactor c = {heap, heap_ref_to(heap, heap->image.top), 0, references_begin(heap, soft_policy),
+                   clock_now()};
     change_image_cards(heap, CARD_OUTWARD, CARD_DIRTY);
     mark(&c);
     uint64_t unloaded = unload_dead_classes(heap->isolate, heap->base, survivor_of, &c);
     if (unloaded)
-        compiled_classes_unloaded(heap->isolate, heap->base);
+        compiled_classes_unloaded(heap->isolate, heap->base, c.began_at);
 
     const Region regions[REGIONS] = {heap->old, heap->survivors, heap->eden};
     Region old = {heap->spare_old ? heap->spare_old : heap->old.start, NULL};

@@ -153,9 +153,14 @@ void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *s
 size_t compiled_frame_classes(const void *machine_frame, const Class *const **classes);
 
 /* For interp/chunk.h: what a machine frame takes there, and copying a run of them, which returns
- * the run's end. Code that has been frozen stays in place while its domain has isolates. */
+ * the run's end. */
 Extent compiled_frame_extent(const void *machine_frame);
 const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWriter *to);
+
+/* Code that has been frozen stays in place until a full collection has shown that no frame of it is
+ * left. So that collection, which began at this time, must report each frozen frame that it meets.
+ */
+void compiled_meet_frozen(const void *machine_frame, int64_t collected_at);
 
 /* Like compiled_run, for a piece of the mounted chunk that starts with a machine frame. That goes
  * on after its call, which has ended thus. Returns the kind of the piece's result. */
@@ -209,9 +214,9 @@ void compiled_methods_replaced(Isolate *isolate);
 /* Lets the domain that the isolate used to share forget it, if no stale frame is left. */
 void compiled_leave_former_domain(Isolate *isolate);
 
-/* Call the first when a collection has unloaded classes, and the second when an isolate that has
- * ended has released all of its classes. */
-void compiled_classes_unloaded(Isolate *isolate, char *heap_base);
+/* Call the first when the collection that began at collected_at has unloaded classes, and the
+ * second when an isolate that has ended has released all of its classes. */
+void compiled_classes_unloaded(Isolate *isolate, char *heap_base, int64_t collected_at);
 void compiled_isolate_ended(Isolate *isolate);
 
 /* For isolates that are hibernated, and of which the caller is a user. If no other shares their

@@ -226,7 +226,10 @@ static char thaw_interpreted(Thread *t, const Chunk *chunk, CallEnd end)
         if (words && words + frozen_words(each->slot_count) > PIECE_WORDS)
             break;
     assert(outermost);
-    char result = descriptor_kind(descriptor_return(method_descriptor(frozen_method(outermost))));
+    const Method *method = frozen_method(outermost);
+    const MethodData *data = profile_find(t, method); /* It spares a read of cold memory. */
+    char result =
+        (char)(data ? data->result : descriptor_kind(descriptor_return(method_descriptor(method))));
 
     Slot *arguments = push_frames(t, at, at.words + words, &at);
     chunk_set_top(chunk, at, (FreshRun){0});

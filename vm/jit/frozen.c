@@ -47,6 +47,14 @@ RACES const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWrit
     return each;
 }
 
+/* Other isolates of the domain may be collecting too. */
+void compiled_meet_frozen(const void *machine_frame, int64_t collected_at)
+{
+    Compiled *code = frame_code(machine_frame);
+    for (int64_t seen = code->met_at; seen < collected_at;)
+        atomic_compare_exchange_weak(&code->met_at, &seen, collected_at);
+}
+
 Piece frozen_choose(const Thread *t, const Chunk *chunk, CallEnd end)
 {
     FreshRun fresh = FIELD(chunk->object, const FreshRun, known.chunk_fresh);

@@ -19,8 +19,8 @@
 
 static HelperOutcome unwind(Thread *t, Exit *exit)
 {
-    if (exception_is_death(
-            t)) /* A continuation that leaves has moved this to the end of the run. */
+    /* A continuation that leaves has moved `compiled` to the end of the run. */
+    if (exception_is_death(t))
         return deoptimize_unwind(t, t->stack.frame->compiled);
     if (frame_site(&exit->pc)->catches)
         return deoptimize(t, exit);

@@ -27,7 +27,7 @@ void compiled_final_replaced(const Thread *t)
         facts_forget(t->heap_base);
 }
 
-void compiled_classes_unloaded(Isolate *isolate, char *heap_base)
+void compiled_classes_unloaded(Isolate *isolate, char *heap_base, int64_t collected_at)
 {
     Domain *domain = isolate->tiering.domain;
     if (!domain)
@@ -35,7 +35,7 @@ void compiled_classes_unloaded(Isolate *isolate, char *heap_base)
     facts_forget(heap_base);
     compiled_leave_former_domain(isolate);
     lock_acquire(&domain->lock);
-    reclaim_domain(domain, isolate);
+    reclaim_domain(domain, isolate, collected_at);
     lock_release(&domain->lock);
 }
 

@@ -134,6 +134,6 @@ void compiled_methods_replaced(Isolate *isolate)
             domain_withdraw(code);
     for (ClassData *data = domain->classes; data; data = data->next)
         forget_selections(isolate, domain, data);
-    reclaim_domain(domain, isolate);
+    reclaim_domain(domain, isolate, 0);
     lock_release(&domain->lock);
 }

@@ -59,7 +59,8 @@ int frames_place_bci(FramePlace place);
 
 /* A local variable. A reference is up to date only if the method has yet to read it. Compiled code
  * keeps those that a handler would read, and the rest may be 0; library_is_inspected in intrinsic.h
- * names the methods that stay interpreted for this reason. */
+ * names the methods that stay interpreted for this reason. The references of a frozen compiled
+ * frame may be stale. */
 Slot frames_local(const FrameIterator *it, unsigned index);
 
 /* How many locks the thread held when the frame began; UINT32_MAX if its method takes none. */

@@ -4,6 +4,7 @@
 import static kit.Edit.*;
 import static support.Show.*;
 
+import java.lang.invoke.MethodHandles;
 import java.util.concurrent.SynchronousQueue;
 import kit.Agent;
 import support.Await;
@@ -17,6 +18,9 @@ public class FrozenCode {
         static int value() {
             return FIRST;
         }
+    }
+
+    static class Junk {
     }
 
     static void serve() {
@@ -49,7 +53,10 @@ public class FrozenCode {
                 Agent.attach();
             }
             Agent.redefine(Target.class, replace(bytesOf(Target.class), FIRST, version));
-            System.gc();
+            for (int i = 0; i < 2; i++) { // To unload a class makes the compiler free what it can.
+                MethodHandles.lookup().defineHiddenClass(bytesOf(Junk.class), false);
+                System.gc();
+            }
             print("answer", ask());
         }
         server.interrupt();

@@ -25,6 +25,8 @@ public class Monitors {
         count = before + 1;
     }
 
+    static synchronized native void unbound();
+
     static void put(int value) throws InterruptedException {
         synchronized (QUEUE) {
             while (QUEUE.size() == 2) {
@@ -112,6 +114,13 @@ public class Monitors {
         synchronized (LOCK) {
             waiter = start(true, () -> await(1));
             print("enters", Await.state(waiter, Thread.State.BLOCKED), waiter.getStackTrace()[0].getMethodName());
+        }
+        waiter.join();
+
+        synchronized (Monitors.class) {
+            waiter = Thread.startVirtualThread(() -> thrownBy("native", Monitors::unbound));
+            Await.state(waiter, Thread.State.BLOCKED);
+            waiter.interrupt();
         }
         waiter.join();
     }

@@ -299,7 +299,8 @@ Object *library_condition_owner(const Thread *t, const Object *blocker)
     const Object *self = mount_running_thread(t);
     Object *owner = lock && library_is_lock(lock) ? library_lock_owner(t, lock) : NULL;
     const Object *node = owner && owner != self ? JDK_GET_REF(t, lock, "tail") : NULL;
-    for (size_t left = t->isolate->threads.count; node && left > 0; left--) {
+    for (size_t left = t->isolate->threads.count + t->isolate->deadlocks.locked_out;
+         node && left > 0; left--) {
         if (JDK_GET_REF(t, node, "waiter") == self)
             return owner;
         node = JDK_GET_REF(t, node, "prev");

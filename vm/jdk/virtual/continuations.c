@@ -13,6 +13,7 @@
 #include "runtime/frames.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/resources/mappings.h"
 
 #define ILLEGAL_STATE_EXCEPTION "java/lang/IllegalStateException"
 
@@ -132,6 +133,8 @@ static int32_t do_yield(Thread *t)
     Pinning pinning = pinning_of(t, t->stack.mount);
     if (pinning != NOT_PINNED)
         return pinning;
+    if (!mappings_deliver_fault(t)) /* It would stay with the carrier. */
+        return 0;
     Handle ticket = ticket_for_blocker(t);
     Departure departure;
     if (exception_pending(t) || !continuations_prepare(t, false, &departure))
@@ -173,6 +176,7 @@ static void unpin(Thread *t)
 static void note_virtual_threads(Thread *t)
 {
     t->isolate->library.has_virtual_threads = true;
+    monitors_check_states(t, class_identity(t->stack.frame->method->holder));
 }
 
 static bool is_supported(void)

@@ -17,15 +17,28 @@
 #include "runtime/threads/blocking.h"
 
 /* Values of VirtualThread.state, in 25. */
-enum {
-    RUNNING = 2,
-    BLOCKING = 12,
-    BLOCKED = 13,
-    WAITING = 15,
-    WAIT = 16,
-    TIMED_WAITING = 17,
-    TIMED_WAIT = 18
-};
+#define STATES(X) \
+    X(RUNNING, 2) \
+    X(BLOCKING, 12) X(BLOCKED, 13) X(WAITING, 15) X(WAIT, 16) X(TIMED_WAITING, 17) X(TIMED_WAIT, 18)
+
+#define AS_ENUM(name, value) name = (value),
+enum { STATES(AS_ENUM) };
+#undef AS_ENUM
+
+void monitors_check_states(Thread *t, const Class *cls)
+{
+#define AS_ROW(name, value) {#name, value},
+    static const struct {
+        const char *name;
+        int32_t value;
+    } states[] = {STATES(AS_ROW)};
+#undef AS_ROW
+    for (size_t i = 0; library_monitors_unmount() && i < COUNT_OF(states); i++)
+        if (!class_declared_field(cls, states[i].name, "I") ||
+            *(const int32_t *)native_static(t, cls, states[i].name) != states[i].value)
+            exception_throw(t, JDK_INTERNAL_ERROR,
+                            "Atoll does not know this update's VirtualThread.%s", states[i].name);
+}
 
 static _Atomic int32_t *state_of(Object *thread)
 {
@@ -128,8 +141,9 @@ void monitors_resume(Thread *t, Mount *mount)
     mount->thread = t;
     FrameIterator innermost = frames_of_frozen(mount);
     frames_next(&innermost);
-    continuation_resume(t, mount, (CallEnd){.kind = 'V'},
-                        innermost.method->flags & ACC_NATIVE ? end_wait : NULL);
+    bool was_waiting =
+        innermost.method->code->instructions[innermost.position].operation == DO_call_native;
+    continuation_resume(t, mount, (CallEnd){.kind = 'V'}, was_waiting ? end_wait : NULL);
 }
 
 /* ---- Waking others ---- */

@@ -5,6 +5,9 @@
 
 #include "runtime/threads/mount.h"
 
+/* Throws unless VirtualThread numbers its states as expected. */
+void monitors_check_states(Thread *t, const Class *cls);
+
 /* Object.wait, for a thread that holds the monitor; 0 means no time limit. Does nothing if the
  * thread cannot unmount. Otherwise it leaves death pending; see continuation_leave. */
 void monitors_wait(Thread *t, Handle object, int64_t millis);

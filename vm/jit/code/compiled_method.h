@@ -103,7 +103,10 @@ struct Compiled {
     uint8_t caution;
     bool is_private;
 
-    bool was_frozen; /* A chunk may have a frame of it; see interp/chunk.h. */
+    /* A chunk may have a frame of it (see interp/chunk.h); and when the latest full collection
+     * began that has met one. */
+    _Atomic bool was_frozen;
+    _Atomic int64_t met_at;
 
     /* Under the domain's lock. */
     Compiled *next;

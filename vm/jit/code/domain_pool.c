@@ -212,7 +212,7 @@ static void stop_counting(Domain *domain, const Isolate *isolate)
     domain->isolates--;
     if (isolate->life.is_lost && !isolate->rest.heap.is_lost)
         domain->is_damaged = true;
-    reclaim_domain(domain, NULL);
+    reclaim_domain(domain, NULL, 0);
     lock_release(&domain->lock);
 }
 
@@ -249,7 +249,7 @@ void domain_pool_end_compiling(Domain *domain)
     lock_acquire(&domain->lock);
     domain->compilers--;
     if (domain->is_reclaim_due)
-        reclaim_domain(domain, NULL);
+        reclaim_domain(domain, NULL, 0);
     lock_release(&domain->lock);
     release(domain);
 }

@@ -36,13 +36,15 @@ static void mark_with_supertypes(const Domain *domain, const Class *cls)
         mark_needed(domain, cls->id);
 }
 
-static void reclaim_code(Domain *domain, bool knows_active)
+/* Code that no collection has met since none_since has no frozen frame. */
+static void reclaim_code(Domain *domain, bool knows_active, int64_t none_since)
 {
     for (Compiled **place = &domain->codes, *code = NULL; (code = *place);) {
         bool is_stale = names_dead_class(code);
         if (is_stale)
             domain_withdraw(code);
-        code->was_frozen = code->was_frozen && domain->isolates && !is_stale;
+        if (code->met_at < none_since)
+            code->was_frozen = false;
         bool may_run = knows_active ? code->is_active || code->was_frozen
                                     : !class_is_dead(code->data->method->holder);
         code->is_active = false;
@@ -68,6 +70,7 @@ static bool has_requests(const ClassData *data)
 typedef struct {
     Domain *domain;
     const Isolate *paused;
+    int64_t collected_at;
 } Reclamation;
 
 static void reclaim(void *context)
@@ -83,7 +86,10 @@ static void reclaim(void *context)
     bool is_alone = paused && domain->isolates == 1;
     if (is_alone)
         mark_running_code(paused);
-    reclaim_code(domain, is_alone || !domain->isolates);
+    reclaim_code(domain, is_alone || !domain->isolates,
+                 !domain->isolates ? INT64_MAX
+                 : is_alone        ? how->collected_at
+                                   : 0);
 
     for (ClassData **place = &domain->classes, *data = NULL; (data = *place);) {
         if (data->is_needed || !data->cls->owner_id) {
@@ -96,10 +102,10 @@ static void reclaim(void *context)
     }
 }
 
-void reclaim_domain(Domain *domain, const Isolate *paused)
+void reclaim_domain(Domain *domain, const Isolate *paused, int64_t collected_at)
 {
     domain->is_reclaim_due = domain->compilers > 0;
     if (!domain->is_reclaim_due && !domain->is_damaged &&
-        !rescue_attempt(reclaim, &(Reclamation){domain, paused}))
+        !rescue_attempt(reclaim, &(Reclamation){domain, paused, collected_at}))
         domain->is_damaged = true;
 }

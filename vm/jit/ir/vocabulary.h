@@ -100,7 +100,7 @@ enum {
     X(HELD, IR_PURE | IR_CHECKED)           /* value: which constant object; see held_places.c. */ \
     X(CLASS_TRAITS, IR_PURE | IR_CHECKED)   /* A class id. */                                      \
     X(VTABLE_ENTRY, IR_PURE | IR_CHECKED)   /* A class id; value: the index. */                    \
-    X(CURRENT_THREAD, IR_PURE) /* value: its offset in the Thread. */                                                                   \
+    X(CURRENT_THREAD, IR_PURE)              /* value: its offset in the Thread. */                 \
                                                                                                    \
     /* A field or element: an object and maybe an index; value: the offset; target: any Field. */  \
     X(LOAD, IR_CHECKED)                                                                            \
@@ -117,7 +117,7 @@ enum {
     X(STORE_RAW, IR_EFFECT | IR_CLOBBERS)   /* An address, and what to store. */                   \
     X(EXCHANGE, IR_EFFECT | IR_CLOBBERS)    /* An address, what to expect, and what to store. */   \
     X(MARK_CARD, IR_EFFECT)                 /* The write barrier for an EXCHANGE's address. */     \
-    X(FENCE, IR_EFFECT) /* Has its order; value: whether it is in a loop that spins. */ \
+    X(FENCE, IR_EFFECT)                     /* Has its order; value: whether it spins. */          \
                                                                                                    \
     /* The runtime. */                                                                             \
     X(KEEP_ALIVE, IR_EFFECT)                /* An object, which is reachable until here. */        \

@@ -250,8 +250,8 @@ bool monitor_exit_slow(Thread *t, Object *object)
     if (!check_owner(t, object))
         return false;
     int64_t index = find_held(t, object);
-    if (index <
-        0) { /* Only native code could try to leave a monitor from outside its continuation. */
+    /* Only native code could try to leave a monitor from outside its continuation. */
+    if (index < 0) {
         exception_throw_plain(t, JDK_ILLEGAL_MONITOR_STATE_EXCEPTION);
         return false;
     }
