@@ -39,6 +39,8 @@ public class Endings {
         switch (how) {
             case "fail", "exit" -> link("apply", JAVA_INT, ADDRESS, JAVA_INT).invoke(unary(how), 3);
             case "fail on a thread" -> link("apply_on_threads", JAVA_INT, ADDRESS).invoke(unary("fail"));
+            case "critical" -> link("apply", FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_INT), critical())
+                    .invoke(unary("count"), 3);
             case "exit in C" -> link("exit", FunctionDescriptor.ofVoid(JAVA_INT)).invoke(5);
             default -> {
                 MemorySegment flag = Arena.global().allocate(JAVA_INT);
@@ -51,17 +53,25 @@ public class Endings {
         }
     }
 
+    static Process start(String how) throws Exception {
+        return Launcher.command("--enable-preview", "--enable-native-access=ALL-UNNAMED", "-XX:-CreateCoredumpOnCrash",
+                "-XX:ErrorFile=/dev/null", "-Dlibraries=" + System.getProperty("libraries"),
+                "-cp", Launcher.ownClassPath(), "Endings", how).start();
+    }
+
     public static void main(String[] args) throws Throwable {
         if (args.length > 0) {
             end(args[0]);
             return;
         }
         for (String how : new String[] {"fail", "fail on a thread", "exit", "exit in C", "beside calls"}) {
-            Process process = Launcher.command("--enable-preview", "--enable-native-access=ALL-UNNAMED",
-                    "-Dlibraries=" + System.getProperty("libraries"), "-cp", Launcher.ownClassPath(), "Endings", how).start();
+            Process process = start(how);
             System.out.write(process.getInputStream().readAllBytes());
             print("status", process.waitFor(),
                     new String(process.getErrorStream().readAllBytes()).contains("thrown in an upcall"));
         }
+        Process fatal = start("critical");
+        String output = new String(fatal.getInputStream().readAllBytes());
+        print("fatal", output.contains("wrong thread state for upcall"), output.contains("hook"), fatal.waitFor() != 0);
     }
 }

@@ -121,7 +121,8 @@ void jni_leave(const HandleScope *scope)
 
 void jni_fail(const char *message)
 {
-    fprintf(stderr, "FATAL ERROR in native method: %s\n", message);
+    /* Not through the stream, whose buffer an abort does not flush. */
+    dprintf(STDOUT_FILENO, "FATAL ERROR in native method: %s\n", message);
     JniVm *vm = jni_created_vm();
     Isolate *isolate = vm ? vm->isolate : NULL;
     if (!isolate || isolate_is_foreground(isolate))

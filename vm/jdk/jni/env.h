@@ -132,8 +132,8 @@ void jni_free_references(JniRef *list);
 void jni_await_death(Thread *t);
 _Noreturn void jni_await_end_of_process(void);
 
-/* Prints the message and, as java does, aborts. In a server the isolate fails instead, with the
- * message as its reason. Any thread that runs native code may call this. */
+/* As java does, prints the message on standard output and aborts. In a server the isolate fails
+ * instead, with the message as its reason. Any thread that runs native code may call this. */
 _Noreturn void jni_fail(const char *message);
 
 /* java_vm.c. The JniVm is NULL before the first library is loaded, and from the exit on. */
