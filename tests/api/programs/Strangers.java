@@ -37,12 +37,14 @@ public class Strangers {
     static void train() throws Exception {
         IntSupplier common = new Common();
         Thread trainee = Virtuals.start("trainee", () -> {
-            for (int i = 0; i < 200_000; i++) {
+            for (int i = 0; i < 50_000; i++) {
                 step(i % 2 == 0 ? common : stranger);
             }
         });
         while (trainee.isAlive()) {
-            LockSupport.unpark(trainee);
+            if (trainee.getState() == Thread.State.WAITING) {
+                LockSupport.unpark(trainee);
+            }
         }
     }
 
@@ -61,7 +63,7 @@ public class Strangers {
             hidden("Junk");
             System.gc();
         }
-        for (int i = 0; i < 100_000; i++) { // New code takes the place of any that was freed.
+        for (int i = 0; !isTrainer && i < 500_000; i++) { // New code takes the place of any that was freed.
             seen += String.format("%d", i).length();
         }
         LockSupport.unpark(parked);
