@@ -16,7 +16,7 @@
 typedef enum {
     /* The program takes signals from now on; with `detail`, as under -Xrs. Nothing of it has run,
      * and it will not unless this is delivered. There is an answer only for a caller that has
-     * something to print first. */
+     * something to print first, which also gets the folder of the JDK. */
     CALLER_BEGIN,
 
     /* The program has closed or replaced the standard stream `subject`. There is no answer. */

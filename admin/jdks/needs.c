@@ -252,6 +252,9 @@ static void survey_modules(CodeSurvey *survey, const char *name)
 
 /* ---- The whole ---- */
 
+/* Until then, a source file's --enable-preview needs --source. */
+enum { PREVIEW_WITHOUT_SOURCE = 22 };
+
 static void survey_source(CodeSurvey *survey, const AtollCodePaths *paths)
 {
     const char *file = survey->view.spec->source_file;
@@ -264,7 +267,8 @@ static void survey_source(CodeSurvey *survey, const AtollCodePaths *paths)
     char *text = view_read(&survey->view, file, MAX_SOURCE_BYTES);
     SourceNeeds found = source_needs(text ? text : "");
     require(survey, releases_from(found.by_syntax), "the syntax of", file);
-    suspect(survey, releases_from(found.by_names));
+    suspect(survey,
+            releases_from(paths->enables_preview ? PREVIEW_WITHOUT_SOURCE : found.by_names));
     free(text);
 }
 

@@ -35,7 +35,7 @@ static void fill_standard_streams(void)
 }
 
 /* What java's launcher prints before the program starts. */
-static void announce(void *context)
+static void announce(void *context, int jdk_dir)
 {
     const Attempt *attempt = context;
     const char *options = getenv(JAVA_OPTIONS_VARIABLE);
@@ -47,10 +47,9 @@ static void announce(void *context)
         unsetenv(JAVA_OPTIONS_VARIABLE);
         unsetenv("JAVA_TOOL_OPTIONS");
         unsetenv("_JAVA_OPTIONS");
-        char *jdk = attempt->command.jdk;
-        char *arguments[] = {"java", version_stream == stdout ? "--version" : "-version",
-                             jdk ? "--jdk" : NULL, jdk, NULL};
-        _exit(attempt->run(jdk ? 4 : 2, arguments));
+        char *arguments[] = {"java", version_stream == stdout ? "--version" : "-version", "--jdk",
+                             ".", NULL};
+        _exit(fchdir(jdk_dir) == 0 ? attempt->run(4, arguments) : EXIT_FAILURE);
     }
     if (child > 0)
         waitpid(child, NULL, 0);

@@ -17,7 +17,7 @@ typedef struct {
     int server;
     int line; /* -1 once its other end has gone. */
     bool has_begun;
-    void (*on_begin)(void *);
+    BeginHook *on_begin;
     void *context;
 } StandIn;
 
@@ -52,7 +52,7 @@ static void serve_request(StandIn *self, CallerRequest request, const int *fds, 
 {
     if (request.kind == CALLER_BEGIN) {
         self->has_begun = true;
-        self->on_begin(self->context);
+        self->on_begin(self->context, count > 1 ? fds[1] : -1);
         signals_begin(request.detail);
     }
     if (request.kind == CALLER_RELEASE) {
@@ -106,7 +106,7 @@ static void read_outcome(StandIn *self, CommandOutcome *outcome)
 }
 
 /* The line comes first: a signal that was sent after the program had begun must find it so. */
-void stand_in(int server, int line, bool is_patient, void (*on_begin)(void *), void *context,
+void stand_in(int server, int line, bool is_patient, BeginHook *on_begin, void *context,
               CommandOutcome *outcome)
 {
     StandIn self = {server, line, false, on_begin, context};

@@ -16,6 +16,7 @@
 
 #include "base/out_bytes.h"
 #include "base/parcel.h"
+#include "classes/image.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/ledger.h"
@@ -204,8 +205,14 @@ bool caller_begin(Thread *t)
 {
     const Options *options = t->isolate->options;
     CallerRequest request = {CALLER_BEGIN, .detail = options->reduces_signals};
-    return options->spec.caller.speaks_first ? caller_ask(t, request) >= 0
-                                             : send_request(t, request, NULL, 0);
+    if (!options->spec.caller.speaks_first)
+        return send_request(t, request, NULL, 0);
+    int jdk_dir = open(image_jdk_dir(), O_PATH | O_CLOEXEC);
+    if (jdk_dir < 0)
+        return false;
+    bool has_begun = ask_with(t, request, (int[]){0, jdk_dir}, 2) >= 0;
+    close(jdk_dir);
+    return has_begun;
 }
 
 static int32_t add_texts(OutBytes *out, char *const *texts)
