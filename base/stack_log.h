@@ -34,6 +34,9 @@ enum {
     /* Of a sample: the wait was not over. It goes on in the thread's next sample or, if there is
      * none, until the end. */
     STACK_LOG_IS_OPEN = 1 << 0,
+    /* Of a sample: at its end, the thread takes over the work of the one that it names as having
+     * ended it. So a virtual thread leaves a carrier, and comes back to one. */
+    STACK_LOG_TAKES_OVER = 1 << 1,
     STACK_LOG_IS_CUT = 1 << 0, /* Of the end: sampling stopped then, as the log was full. */
 };
 

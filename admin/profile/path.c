@@ -124,6 +124,13 @@ static const ProfileThread *waker_of(const PathWalk *walk, const ProfileSample *
     return waker != walk->thread && !is_answer ? waker : NULL;
 }
 
+static const ProfileThread *predecessor(const PathWalk *walk, const ProfileSample *sample)
+{
+    bool is_due = sample->takes_over && sample->end_ns == walk->at_ns &&
+                  !(*followed(walk, sample) & FOLLOWED_TO_WAKER);
+    return is_due ? profile_thread(walk->profile, sample->waker) : NULL;
+}
+
 static bool is_rest(const ProfileSample *sample)
 {
     return sample->activity == ACTIVITY_SLEEPING || sample->activity == ACTIVITY_WAITING ||
@@ -214,7 +221,11 @@ static void take_sample(PathWalk *walk, const ProfileSample *sample)
 {
     const Waiter *waiter = last_waiter(walk);
     const ProfileThread *waker = waker_of(walk, sample);
-    if (waker) {
+    const ProfileThread *before = predecessor(walk, sample);
+    if (before) {
+        *followed(walk, sample) |= FOLLOWED_TO_WAKER;
+        pass_to(walk, before);
+    } else if (waker) {
         *followed(walk, sample) |= FOLLOWED_TO_WAKER;
         step_back(walk, sample, MAX(sample->woken_ns, sample->start_ns));
         follow(walk, sample, waker);

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t waker; /* The id of the thread that ended the wait, or 0. */
     int64_t woken_ns;
     bool is_open;
+    bool takes_over; /* From the waker. */
 } ProfileSample;
 
 typedef struct {

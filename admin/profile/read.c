@@ -162,7 +162,8 @@ static bool take_sample(StackLogReader *reader, const LogEntry *entry)
                         .stack = profile->logged_frames[numbers[STACK]],
                         .waker = (uint32_t)numbers[WAKER],
                         .woken_ns = end_ns - numbers[LATENESS],
-                        .is_open = numbers[FLAGS] & STACK_LOG_IS_OPEN};
+                        .is_open = numbers[FLAGS] & STACK_LOG_IS_OPEN,
+                        .takes_over = numbers[FLAGS] & STACK_LOG_TAKES_OVER};
     profile->sample_count += end_ns > start_ns;
     return true;
 }

@@ -2,6 +2,8 @@
  * them. */
 #include "tests/api/support/dozer.h"
 
+#include <stdlib.h>
+
 /* Two carriers, whatever the machine has. */
 static json_t *load_scene(const char *main_class, const char *args, const char *limits)
 {
@@ -58,6 +60,32 @@ static void check_visibility(void)
 SERVER_TEST(virtual, they_show_in_dumps_profiles_and_class_records_and_die_with_their_isolate)
 {
     on_each_release(check_visibility);
+}
+
+static void check_causes(void)
+{
+    static const char *const delays[][2] = {{"nap", "sleeping"},
+                                            {"spin", "running"},
+                                            {"fetch", "io"},
+                                            {"enter", "lock"},
+                                            {"acquire", "lock"}};
+    const json_t *isolate = load_ready("Planted", "'args': ['virtual', '400']");
+    eventually(!strcmp(text_at(view(isolate, "/startup"), "state"), "ready"));
+    const json_t *causes = at(view(isolate, "/startup"), "causes");
+    for (size_t i = 0; i < sizeof delays / sizeof *delays; i++) {
+        const char *method = delays[i][0];
+        int64_t ns = strtoll(strstr(logs_of(isolate), method) + strlen(method), NULL, 10);
+        const json_t *cause = find_like(
+            causes, text("{'name': 'Planted.%s', 'activity': '%s'}", method, delays[i][1]));
+        cr_assert(cause && llabs(number_at(cause, "ns") - ns) <= ns / 10, "%s took %ld in %s",
+                  method, ns, show(causes));
+    }
+    cr_assert(find_like(causes, "{'name': 'Planted.nap', 'thread': 'planter'}"));
+}
+
+SERVER_TEST(virtual, their_waits_are_causes_of_a_start)
+{
+    on_each_release(check_causes);
 }
 
 static void check_deadlocks(void)

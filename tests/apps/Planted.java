@@ -13,7 +13,7 @@ import java.util.concurrent.locks.ReentrantLock;
 /**
  * Starts slowly, and says by how much: Planted WHERE MILLIS. It sleeps, spins, reads a slow socket and
  * waits for two kinds of lock, and then listens. WHERE is main, or how main waits for another thread
- * that does all that: join, latch or select.
+ * that does all that: join, latch or select; or virtual, which joins a virtual thread.
  */
 public class Planted {
     static final Object monitor = new Object();
@@ -37,6 +37,13 @@ public class Planted {
         switch (args[0]) {
             case "main" -> all.run();
             case "join" -> start("planter", all).join();
+            case "virtual" -> {
+                Runnable task = task(() -> {
+                    Thread.currentThread().setName("planter");
+                    all.run();
+                });
+                ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task)).join();
+            }
             case "latch" -> {
                 start("planter", all);
                 done.await();
@@ -51,14 +58,18 @@ public class Planted {
         }
     }
 
-    static Thread start(String name, Step step) {
-        Thread thread = new Thread(() -> {
+    static Runnable task(Step step) {
+        return () -> {
             try {
                 step.run();
             } catch (Exception e) {
                 throw new IllegalStateException(e);
             }
-        }, name);
+        };
+    }
+
+    static Thread start(String name, Step step) {
+        Thread thread = new Thread(task(step), name);
         thread.start();
         return thread;
     }

@@ -41,6 +41,8 @@ static const struct {
     {STACK_CHUNK, "vm:fresh", "J", FROM_21},
     {STACK_CHUNK, "vm:locks", ANY_OBJECT, FROM_21},
     {STACK_CHUNK, "vm:ticket", ANY_OBJECT, FROM_21},
+    {STACK_CHUNK, "vm:left_at", "J", FROM_21},
+    {STACK_CHUNK, "vm:left_from", "I", FROM_21},
 };
 
 static const struct {

@@ -37,6 +37,8 @@
     X(continuation_chunk, JDK_CONTINUATION, "tail", FROM_21)           \
     X(continuation_scope, JDK_CONTINUATION, "scope", FROM_21)          \
     X(chunk_ticket, STACK_CHUNK, "vm:ticket", FROM_21)                 \
+    X(chunk_left_at, STACK_CHUNK, "vm:left_at", FROM_21)               \
+    X(chunk_left_from, STACK_CHUNK, "vm:left_from", FROM_21)           \
     X(thread_name, JDK_THREAD, "name", IN_ALL)                         \
     X(thread_id, JDK_THREAD, "tid", IN_ALL)                            \
     X(thread_peer, JDK_THREAD, "eetop", IN_ALL)                        \

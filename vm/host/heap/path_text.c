@@ -81,6 +81,8 @@ static void describe_step(const HeapGraph *graph, uint32_t from, uint32_t to, ch
         return;
     else if (graph->types[from] & GRAPH_STATE)
         describe_state_slot(cls, edge, step);
+    else if (cls == known.chunk)
+        snprintf(step, STEP_BYTES, "local variables of a parked virtual thread");
     else if (class_is_array(cls))
         snprintf(step, STEP_BYTES, "array element");
     else

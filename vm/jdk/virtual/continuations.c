@@ -8,6 +8,7 @@
 #include "jdk/shape.h"
 #include "jdk/virtual/lobby.h"
 #include "jdk/virtual/monitors.h"
+#include "jdk/virtual/waits.h"
 #include "os/lock.h"
 #include "runtime/exception.h"
 #include "runtime/frames.h"
@@ -42,13 +43,14 @@ bool continuations_is_entry_name(const Class *holder, const char *name)
 bool continuations_prepare(Thread *t, bool keeps_innermost, Departure *departure)
 {
     const Mount *mount = t->stack.mount;
-    if (handle_get(mount->chunk))
-        return continuation_prepare(t, keeps_innermost, departure);
-    handle_set(mount->chunk, heap_alloc(t, known.chunk));
-    if (!handle_get(mount->chunk))
-        return false;
-    object_set_ref(t, handle_get(mount->continuation), jdk.continuation_chunk,
-                   handle_get(mount->chunk));
+    if (!handle_get(mount->chunk)) {
+        handle_set(mount->chunk, heap_alloc(t, known.chunk));
+        if (!handle_get(mount->chunk))
+            return false;
+        object_set_ref(t, handle_get(mount->continuation), jdk.continuation_chunk,
+                       handle_get(mount->chunk));
+    }
+    waits_note_leaving(t, handle_get(mount->chunk));
     return continuation_prepare(t, keeps_innermost, departure);
 }
 
@@ -101,6 +103,7 @@ static void enter_special(Thread *t, Handle continuation, bool has_started, bool
                            (Value[]){{.l = handle_get(continuation)}, {.i = false}});
         return;
     }
+    waits_note_return(t, &mount);
     Object *ticket = object_get_ref(t, handle_get(mount.chunk), jdk.chunk_ticket);
     if (ticket && ticket_line(t, ticket) != LINE_PARKED) {
         monitors_resume(t, &mount);

@@ -19,17 +19,49 @@ enum {
      * stack at its last tick, which may so stand for this many periods. */
     CREDIT_PERIODS = 4,
     NAME_BYTES = 256,
+    /* The library's own virtual threads may come before the one that they wake. */
+    RETURNS_AFTER_REST = 4,
 };
+
+/* In a log, this sets virtual threads apart from serials. */
+#define VIRTUAL_ID (UINT32_C(1) << 31)
 
 typedef struct {
     int64_t end;
     int64_t cpu_ns;
     Activity activity;
     uint32_t stack;
-    bool is_open;
+    uint32_t flags;
     uint32_t waker;
     int64_t woken_at;
 } Stretch;
+
+static void put_thread(OutBytes *log, uint32_t id, uint32_t starter, const char *name)
+{
+    out_bytes_number(log, STACK_LOG_THREAD);
+    out_bytes_number(log, id);
+    out_bytes_number(log, starter);
+    out_bytes_text(log, name);
+}
+
+static void put_sample(OutBytes *log, const Isolate *isolate, uint32_t id, int64_t start,
+                       Stretch stretch)
+{
+    const int64_t members[] = {
+        STACK_LOG_SAMPLE,
+        id,
+        start - isolate->started_at,
+        stretch.end - start,
+        stretch.cpu_ns,
+        stretch.activity,
+        stretch.flags,
+        stretch.stack,
+        stretch.waker,
+        stretch.waker ? MAX(stretch.end - stretch.woken_at, 0) : 0,
+    };
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        out_bytes_number(log, (uint64_t)members[i]);
+}
 
 /* The functions from here to `account` are for t's own use, or for whoever has paused it. */
 
@@ -41,31 +73,13 @@ static void write_thread(Recording *recording, Thread *t)
         string_copy_utf8(t, string, name, sizeof name);
     else if (t->serial != 1)
         *name = '\0';
-    OutBytes *log = &recording->samples;
-    out_bytes_number(log, STACK_LOG_THREAD);
-    out_bytes_number(log, t->serial);
-    out_bytes_number(log, t->sampling.starter);
-    out_bytes_text(log, name);
+    put_thread(&recording->samples, t->serial, t->sampling.starter, name);
     t->sampling.is_named = *name;
 }
 
 static void write_sample(Recording *recording, Thread *t, Stretch stretch)
 {
-    int64_t start = t->sampling.since;
-    const int64_t members[] = {
-        STACK_LOG_SAMPLE,
-        t->serial,
-        start - t->isolate->started_at,
-        stretch.end - start,
-        stretch.cpu_ns,
-        stretch.activity,
-        stretch.is_open ? STACK_LOG_IS_OPEN : 0,
-        stretch.stack,
-        stretch.waker,
-        stretch.waker ? MAX(stretch.end - stretch.woken_at, 0) : 0,
-    };
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        out_bytes_number(&recording->samples, (uint64_t)members[i]);
+    put_sample(&recording->samples, t->isolate, t->serial, t->sampling.since, stretch);
     t->sampling.since = stretch.end;
 }
 
@@ -153,7 +167,7 @@ static void account(Recording *recording, Thread *t, Occasion occasion, Activity
                        .cpu_ns = MIN(cpu - sampling->cpu_since, now - sampling->since),
                        .activity = activity,
                        .stack = frames_next(&it) ? stack_table_add(&recording->table, it) : 0,
-                       .is_open = occasion == AT_PAUSE};
+                       .flags = occasion == AT_PAUSE ? STACK_LOG_IS_OPEN : 0};
     sampling->cpu_since = cpu;
 
     if ((occasion == AT_LONG_WAIT || occasion == AT_PAUSE) &&
@@ -207,6 +221,8 @@ static void sample(Thread *t, Occasion occasion, Activity activity)
         account(recording, t, occasion, activity);
     int64_t period_ns = recording_period_ns(recording, sampling->since);
     recording_close(t->isolate, recording);
+    if (occasion == AT_LONG_WAIT)
+        sampling->returns_left = RETURNS_AFTER_REST;
     if (occasion == AT_END)
         return;
     /* Nothing would ask for a later tick on behalf of a thread that the scheduler leaves alone. */
@@ -258,6 +274,50 @@ void sampler_wait_end_slowly(Thread *t)
         sample(t, AT_SHORT_WAIT, sampling->activity);
     sampling->waiting_since = 0;
     sampling->is_noted = false;
+}
+
+static Stretch takeover(int64_t at, uint32_t from)
+{
+    return (Stretch){.end = at, .flags = STACK_LOG_TAKES_OVER, .waker = from, .woken_at = at};
+}
+
+static void write_return(Recording *recording, Thread *t, const VirtualWait *wait, int64_t now)
+{
+    const ThreadSampling *sampling = &t->sampling;
+    OutBytes *log = &recording->samples;
+    uint32_t id = VIRTUAL_ID | (uint32_t)wait->thread_id;
+    int64_t start = MAX(wait->left_at, recording->began_at + 1);
+    Stretch stretch = {.end = now,
+                       .activity = wait->activity,
+                       .stack = stack_table_add(&recording->table, wait->frames),
+                       .woken_at = sampling->woken_at};
+    if (wait->activity == ACTIVITY_WAITING && stretch.woken_at >= start)
+        stretch.waker = sampling->waker;
+    put_thread(log, id, 0, wait->name);
+    if (start == wait->left_at)
+        put_sample(log, t->isolate, id, start - 1, takeover(start, wait->left_from));
+    put_sample(log, t->isolate, id, start, stretch);
+
+    int64_t cpu = MAX(cpu_now(t), sampling->cpu_since);
+    stretch = takeover(now, id);
+    stretch.cpu_ns = MIN(cpu - sampling->cpu_since, now - sampling->since);
+    t->sampling.cpu_since = cpu;
+    write_unticked(recording, t, stretch);
+}
+
+void sampler_note_return(Thread *t, const VirtualWait *wait)
+{
+    /* Whoever woke the carrier did so for the first. A later one was woken by what ran since. */
+    bool is_first = t->sampling.returns_left == RETURNS_AFTER_REST - 1;
+    int64_t now = MAX(clock_now(), t->sampling.since + 1);
+    if (now - wait->left_at < LONG_WAIT_NS || (wait->activity == ACTIVITY_WAITING && !is_first))
+        return;
+    Recording *recording = is_sampled(t) ? recording_open(t->isolate) : NULL;
+    if (!recording)
+        return;
+    if (recording->id == t->sampling.recording && !recording->cut_at)
+        write_return(recording, t, wait, now);
+    recording_close(t->isolate, recording);
 }
 
 static void note_waker(Thread *waiter, uint32_t waker, int64_t at)

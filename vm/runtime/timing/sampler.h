@@ -11,6 +11,7 @@
 #define VM_RUNTIME_TIMING_SAMPLER_H
 
 #include "os/clock.h"
+#include "runtime/frames.h"
 #include "runtime/thread.h"
 
 /* Under threads.lock, for a thread that joins or leaves its isolate's list. */
@@ -68,6 +69,25 @@ static inline void sampler_wait_end(Thread *t)
     if (UNLIKELY(t->sampling.recording || sampler_is_due(t)))
         sampler_wait_end_slowly(t);
 }
+
+/* A virtual thread's running time is its carrier's. There may be millions of their waits, so only
+ * those are samples that can have held something up: the first few to end after the carrier has
+ * been idle for long. Call this once for each virtual thread that comes back to t. */
+static inline bool sampler_wants_return(Thread *t)
+{
+    return UNLIKELY(t->sampling.returns_left) && t->sampling.returns_left--;
+}
+
+typedef struct {
+    int64_t left_at;    /* Any time before the recording, if the thread left then. */
+    uint32_t left_from; /* That carrier's serial. */
+    Activity activity;
+    int64_t thread_id;
+    const char *name;
+    FrameIterator frames;
+} VirtualWait;
+
+void sampler_note_return(Thread *t, const VirtualWait *wait);
 
 /* Says that the calling OS thread ends the wait of `waiter`, which may be in any state. */
 void sampler_note_wake(Thread *waiter);
