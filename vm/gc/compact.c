@@ -79,21 +79,34 @@ static void mark_chunk(Compactor *c, Object *chunk)
     mark_frames(c, frames_of_frozen(&view));
 }
 
+static inline void scan(Compactor *c, Ref ref)
+{
+    Object *object = heap_object_at(c->heap, ref);
+    const Class *cls = object_class(object);
+    set_marks(c->heap->marks, ref, object_size_as(object, cls) / OBJECT_ALIGNMENT);
+    if (cls->owner_id)
+        mark_class(c, cls->owner_id);
+    if (cls == known.chunk)
+        mark_chunk(c, object);
+    object_visit(object, cls, mark_slot, c);
+    if (cls->layout == LAYOUT_REFERENCE && !is_marked(c, *referent_slot(object)) &&
+        !references_offer(&c->discovery, object, cls))
+        mark_slot(c, referent_slot(object));
+}
+
+/* Each object waits in a short queue while it is fetched into the cache. */
 static void drain(Compactor *c)
 {
-    while (c->depth) {
-        Ref ref = c->heap->work[--c->depth];
-        Object *object = heap_object_at(c->heap, ref);
-        const Class *cls = object_class(object);
-        set_marks(c->heap->marks, ref, object_size_as(object, cls) / OBJECT_ALIGNMENT);
-        if (cls->owner_id)
-            mark_class(c, cls->owner_id);
-        if (cls == known.chunk)
-            mark_chunk(c, object);
-        object_visit(object, cls, mark_slot, c);
-        if (cls->layout == LAYOUT_REFERENCE && !is_marked(c, *referent_slot(object)) &&
-            !references_offer(&c->discovery, object, cls))
-            mark_slot(c, referent_slot(object));
+    enum { AHEAD = 16, USUAL_BYTES = 56 };
+    Ref queue[AHEAD];
+    for (size_t first = 0, end = 0; first < end || c->depth; first++) {
+        for (; c->depth && end - first < AHEAD; end++) {
+            queue[end % AHEAD] = c->heap->work[--c->depth];
+            const char *start = (const char *)heap_object_at(c->heap, queue[end % AHEAD]);
+            __builtin_prefetch(start);
+            __builtin_prefetch(start + USUAL_BYTES);
+        }
+        scan(c, queue[first % AHEAD]);
     }
 }
 
