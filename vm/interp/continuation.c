@@ -48,7 +48,7 @@ static void freeze_interpreted(const Thread *t, const Frame *frame, ChunkWriter 
  * place if the frames just fit, as they mostly do. Returns whether they fit. */
 static bool freeze(const Thread *t, const Frame *innermost, Departure *departure)
 {
-    const Chunk chunk = chunk_open(t->stack.mount);
+    const Chunk chunk = departure->chunk = chunk_open(t->stack.mount);
     departure->run = NULL;
     ChunkWriter to = {
         .start = chunk.start,
@@ -69,7 +69,6 @@ static bool freeze(const Thread *t, const Frame *innermost, Departure *departure
             fresh = (FreshRun){t->isolate->pause.count, to.written.words, to.written.refs,
                                (uint8_t)to.result};
     }
-    departure->chunk = chunk;
     departure->extent = to.written;
     departure->fresh = fresh;
     if (to.written.words <= to.room.words && to.written.refs <= to.room.refs)

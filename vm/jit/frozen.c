@@ -16,6 +16,12 @@ static uint32_t words_of(const Compiled *code, const FramePc *frame)
     return (uint32_t)(frame_above(frame, code->frame_words) - frame);
 }
 
+/* Compiled code has stored only the low half, so a wider load would stall. */
+static Ref frame_ref(const FramePc *frame, size_t word)
+{
+    return *(const volatile Ref *)frame_word(frame, word);
+}
+
 Extent compiled_frame_extent(const void *machine_frame)
 {
     const Compiled *code = frame_code(machine_frame);
@@ -25,23 +31,29 @@ Extent compiled_frame_extent(const void *machine_frame)
 
 RACES const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWriter *to)
 {
-    ChunkWriter w = *to;
+    Ref *refs = to->start.refs;
+    uint32_t count = to->written.refs;
+    const uint32_t room = to->room.refs;
     const FramePc *first = frame->compiled;
     const FramePc *each = first;
-    while (*each != stub_entered) {
-        Compiled *code = frame_code(each);
+    Compiled *code = NULL;
+    for (; *each != stub_entered; each += words_of(code, each)) {
+        code = frame_code(each);
         if (!code->was_frozen)
             code->was_frozen = true;
         const uint8_t *map = map_of(code, each);
-        EACH_MAPPED (word, map, code->frame_words)
-            chunk_write_ref(&w, (Ref)*frame_word(each, word));
-        each += words_of(code, each);
-        w.result = code->data->result;
+        EACH_MAPPED (word, map, code->frame_words) {
+            if (LIKELY(count < room))
+                refs[count] = frame_ref(each, word);
+            count++;
+        }
     }
-    void *words = chunk_claim_words(&w, (uint32_t)(each - first));
+    to->written.refs = count;
+    if (code)
+        to->result = code->data->result;
+    void *words = chunk_claim_words(to, (uint32_t)(each - first));
     if (words)
         memcpy(words, first, (size_t)(each - first) * sizeof *each);
-    *to = w;
     if (!t->isolate->tiering.has_frozen_code)
         t->isolate->tiering.has_frozen_code = true;
     return each;

@@ -21,7 +21,8 @@ bool native_call_plan(NativeCall *call, const char *descriptor, bool has_receive
             call->word_slots[words++] = slot;
         slot += kind_slots(kind);
     }
-    call->uses_stack = words > CALL_REGISTER_WORDS;
+    call->word_count = (uint8_t)words;
+    call->has_reals = reals;
     call->result = descriptor_kind(descriptor_return(descriptor));
     return true;
 }

@@ -19,7 +19,8 @@ struct NativeCall {
     Routine routine;
     uint8_t word_slots[CALL_MAX_WORDS]; /* For each integer or reference after the Thread. */
     uint8_t real_slots[CALL_MAX_REALS];
-    bool uses_stack;
+    uint8_t word_count;
+    bool has_reals;
     uint16_t references; /* A bit for each word that is passed as a Handle. */
     char result;
     bool suits_template; /* Whether a template may call it; see jdk/template_natives.h. */
@@ -36,12 +37,17 @@ typedef struct {
 
 CallResult native_call_with_stack(Thread *t, const NativeCall *call, const Slot *args);
 
-/* Reads two slots, of which the second may be beyond the arguments. */
+/* The second slot may be beyond the arguments. They are read apart, since one load that spans two
+ * recent stores must wait for both to reach the cache. */
+static inline uint64_t native_call_slots(const volatile Slot *slots)
+{
+    return slots[0] | (uint64_t)slots[1] << 32;
+}
+
 static inline int64_t native_call_word(Thread *t, const NativeCall *call, const Slot *args,
                                        unsigned index)
 {
-    int64_t word = 0;
-    memcpy(&word, args + call->word_slots[index], sizeof word);
+    int64_t word = (int64_t)native_call_slots(args + call->word_slots[index]);
     if (call->references & 1U << index)
         return (int64_t)handle_new(t, ref_decode(t, (Ref)word)).slot;
     return word;
@@ -50,7 +56,7 @@ static inline int64_t native_call_word(Thread *t, const NativeCall *call, const 
 static inline double native_call_real(const NativeCall *call, const Slot *args, unsigned index)
 {
     double real = 0;
-    memcpy(&real, args + call->real_slots[index], sizeof real);
+    memcpy(&real, &(uint64_t){native_call_slots(args + call->real_slots[index])}, sizeof real);
     return real;
 }
 
@@ -78,14 +84,20 @@ static inline Value native_call(Thread *t, const NativeCall *call, const Slot *a
 {
     typedef CallResult Function(Thread *, int64_t, int64_t, int64_t, int64_t, int64_t, double,
                                 double);
-    if (UNLIKELY(call->uses_stack))
+    if (UNLIKELY(call->word_count > CALL_REGISTER_WORDS))
         return native_call_result(call->result, native_call_with_stack(t, call, args));
-    CallResult result = ((Function *)routine_function(call->routine))(
-        t, native_call_word(t, call, args, 0), native_call_word(t, call, args, 1),
-        native_call_word(t, call, args, 2), native_call_word(t, call, args, 3),
-        native_call_word(t, call, args, 4), native_call_real(call, args, 0),
-        native_call_real(call, args, 1));
-    return native_call_result(call->result, result);
+    int64_t words[CALL_REGISTER_WORDS] = {0};
+#pragma GCC unroll CALL_REGISTER_WORDS
+    for (unsigned i = 0; i < CALL_REGISTER_WORDS; i++) {
+        if (i == call->word_count)
+            break;
+        words[i] = native_call_word(t, call, args, i);
+    }
+    double first = call->has_reals ? native_call_real(call, args, 0) : 0;
+    double second = call->has_reals ? native_call_real(call, args, 1) : 0;
+    Function *function = (Function *)routine_function(call->routine);
+    return native_call_result(
+        call->result, function(t, words[0], words[1], words[2], words[3], words[4], first, second));
 }
 
 #endif
