@@ -1,5 +1,6 @@
 /* Profiles, and the account of a start. Times are held to those that the program has measured, or
  * to one another, which no load on the machine can upset. */
+#include "tests/api/support/celled.h"
 #include "tests/api/support/dozer.h"
 
 #include <stdlib.h>
@@ -115,6 +116,19 @@ SERVER_TEST(profiles, the_path_is_found_past_the_jdks_threads_and_an_idle_main)
     expect_status(call("DELETE", path_of(worker, ""), NULL), 200);
     expect_like(at(start_when(worker, "ended"), "causes.0"),
                 "{'name': 'Causes.nap', 'thread': 'worker'}");
+}
+
+SERVER_TEST(profiles, a_native_call_that_is_under_way_is_a_cause)
+{
+    server_start();
+    const char *body = spec("Celled", native_steps("'out:up', 'getchar'"));
+    const json_t *isolate = expect_status(call("POST", "/v1/isolates?input=true", body), 201);
+    eventually(strstr(logs_of(isolate), "up"));
+    sleep_ns(300 * MS);
+    eventually(time_in(profile_of(isolate, "phase=startup"), ";Celled.perform ") >= 250 * MS);
+    cr_assert_lt(call("POST", path_of(isolate, "/stdin"), "x").status, 300);
+    start_when(isolate, "ended");
+    cr_assert_geq(time_in(profile_of(isolate, "phase=startup"), ";Celled.perform "), 250 * MS);
 }
 
 SERVER_TEST(profiles, causes_are_not_charged_to_the_wrong_party)

@@ -127,7 +127,7 @@ Isolate *lifecycle_new(const AtollSpec *spec, IsolateKind kind, AtollError *erro
                      .kill_at = NO_DEADLINE,
                      .owners = 1},
             .threads.lock = PTHREAD_MUTEX_INITIALIZER,
-            .monitors.lock = PTHREAD_MUTEX_INITIALIZER,
+            .monitors.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
             .classes = {.lock = PTHREAD_MUTEX_INITIALIZER, .is_verbose = options->verbose_class},
             .resources.shelves.lock = PTHREAD_MUTEX_INITIALIZER,
             .rest.lock = PTHREAD_MUTEX_INITIALIZER,

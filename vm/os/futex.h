@@ -18,11 +18,17 @@ static inline void futex_wait(_Atomic uint32_t *word, uint32_t seen, int64_t dea
             NULL, FUTEX_BITSET_MATCH_ANY);
 }
 
+/* Only the address is used, so the word may have been freed. */
+static inline void futex_wake(_Atomic uint32_t *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
 /* Changes the word, and wakes everyone who waits on it. */
 static inline void futex_advance(_Atomic uint32_t *word)
 {
     ++*word;
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+    futex_wake(word);
 }
 
 #endif

@@ -209,9 +209,10 @@ bool library_monitors_unmount(void);
 bool library_block_virtual(Thread *t, Handle object);
 
 /* These two need the lock of the monitor table, and never collect. The first wakes one that wants
- * the object's lock, and says whether others still do. The second makes one or all that are in
- * Object.wait want the lock, and says whether there was any. */
-bool library_unblock_virtual(Thread *t, Object *object);
+ * the object's lock, and says whether others still do; it may set sleeper, as from thread_rouse.
+ * The second makes one or all that are in Object.wait want the lock, and says whether there was
+ * any. */
+bool library_unblock_virtual(Thread *t, Object *object, _Atomic uint32_t **sleeper);
 bool library_notify_virtual(Thread *t, Object *object, bool all);
 
 /* ---- The life of an isolate ---- */

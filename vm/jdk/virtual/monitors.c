@@ -148,7 +148,7 @@ void monitors_resume(Thread *t, Mount *mount)
 
 /* ---- Waking others ---- */
 
-bool library_unblock_virtual(Thread *t, Object *object)
+bool library_unblock_virtual(Thread *t, Object *object, _Atomic uint32_t **sleeper)
 {
     Object *ticket = lobby_first(t, object, LINE_ENTERING);
     if (!ticket)
@@ -159,7 +159,8 @@ bool library_unblock_virtual(Thread *t, Object *object)
         JDK_SET_REF(t, thread, "next", isolate_root(t, ROOT_UNBLOCKED));
         isolate_set_root(t, ROOT_UNBLOCKED, thread);
         if (t->isolate->library.unblocker)
-            thread_wake(t->isolate->library.unblocker);
+            *sleeper = thread_rouse(t->isolate->library.unblocker);
+        t->isolate->library.unblocker = NULL;
     }
     return lobby_first(t, object, LINE_ENTERING) != NULL;
 }

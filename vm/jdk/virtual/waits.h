@@ -11,7 +11,7 @@ static inline void waits_note_leaving(Thread *t, Object *chunk)
 {
     if (LIKELY(!t->sampling.recording))
         return;
-    FIELD(chunk, int64_t, jdk.chunk_left_at) = quick_clock_now(&t->timeline.clock);
+    FIELD(chunk, int64_t, jdk.chunk_left_at) = sampler_time_parting(t);
     FIELD(chunk, uint32_t, jdk.chunk_left_from) = t->serial;
 }
 

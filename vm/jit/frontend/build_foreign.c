@@ -8,25 +8,17 @@
 
 #define DIRECT_PROBABILITY 0.99F
 
-static Node *load_thread(Builder *b, size_t offset)
-{
-    return builder_node_with(b, IR_LOAD_THREAD, TYPE_INT, NULL, (int64_t)offset);
-}
-
 /* A fact tells only that the entry point is the same constant, so its form is read each time. */
 static Test may_call_directly(Builder *b, Node *entry_point, DirectCall direct)
 {
     Node *stub = builder_load(b, entry_point, direct.stub_offset, 'J', ALIAS_CONSTANT);
     Node *form = builder_node(b, IR_LOAD_RAW, TYPE_INT, stub, NULL);
     form->storage = STORAGE_32;
-    Node *obstacles[] = {
-        builder_node(b, IR_XOR, TYPE_INT, form, int_constant(b, direct.form)),
-        builder_node(b, IR_XOR, TYPE_INT, load_thread(b, offsetof(Thread, library.calls_directly)),
-                     int_constant(b, true)),
-    };
-    Node *any = load_thread(b, offsetof(Thread, sampling.recording));
-    for (size_t i = 0; i < COUNT_OF(obstacles); i++)
-        any = builder_node(b, IR_OR, TYPE_INT, any, obstacles[i]);
+    Node *is_other = builder_node(b, IR_XOR, TYPE_INT, form, int_constant(b, direct.form));
+    Node *may = builder_node_with(b, IR_LOAD_THREAD, TYPE_INT, NULL,
+                                  offsetof(Thread, library.calls_directly));
+    Node *may_not = builder_node(b, IR_XOR, TYPE_INT, may, int_constant(b, true));
+    Node *any = builder_node(b, IR_OR, TYPE_INT, is_other, may_not);
     return (Test){IF_EQ, any, int_constant(b, 0), false};
 }
 

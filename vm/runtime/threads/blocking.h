@@ -30,11 +30,12 @@ bool blocking_end(Thread *t);
 
 /* blocking_begin_busy and blocking_end for a library's function, which may take only a few
  * nanoseconds. The first has no fence, so a pause that begins at that moment can miss the news, and
- * must look again; see safepoint_begin_by. */
+ * must look again; see safepoint_begin_by. Nor does it read the clock, so the call is sampled as
+ * Java code is. */
 static inline void blocking_begin_native(Thread *t)
 {
     if (UNLIKELY(atomic_load_explicit(&t->carrier.attention, memory_order_relaxed) ||
-                 t->sampling.recording || t->memory.cost > STACK_KEPT_BYTES)) {
+                 t->memory.cost > STACK_KEPT_BYTES)) {
         blocking_begin_busy(t);
         return;
     }
@@ -46,7 +47,7 @@ static inline void blocking_begin_native(Thread *t)
 static inline void blocking_end_native(Thread *t)
 {
     t->carrier.is_safe = false;
-    if (UNLIKELY(t->carrier.attention || t->sampling.recording))
+    if (UNLIKELY(t->carrier.attention || t->sampling.waiting_since))
         blocking_end(t);
 }
 
@@ -94,5 +95,9 @@ static inline uint32_t thread_wakeups(const Thread *t)
 
 /* Any thread may call this, as long as it knows that t has not ended. */
 void thread_wake(Thread *t);
+
+/* All of that but the system call, which is best made with no lock that t will want. Returns the
+ * word for futex_wake, or NULL if there is no need. */
+_Atomic uint32_t *thread_rouse(Thread *t);
 
 #endif

@@ -4,6 +4,7 @@
 #include "runtime/threads/monitor.h"
 
 #include "os/clock.h"
+#include "os/futex.h"
 #include "os/lock.h"
 #include "os/processor.h"
 #include "runtime/exception.h"
@@ -160,10 +161,14 @@ void monitor_let_go(Thread *t, Object *object)
     Thread **queue = queue_for(t, object);
     wake_one(queue, object, WAIT_MONITOR);
     /* One of each sort is woken, since a virtual thread may find no carrier. */
-    bool has_virtual = t->isolate->monitors.has_virtual && library_unblock_virtual(t, object);
+    _Atomic uint32_t *sleeper = NULL;
+    bool has_virtual =
+        t->isolate->monitors.has_virtual && library_unblock_virtual(t, object, &sleeper);
     if (!has_virtual && !find_waiter(*queue, NULL, object, WAIT_MONITOR))
         object->mark &= ~(uint32_t)MARK_CONTENDED;
     lock_release(&t->isolate->monitors.lock);
+    if (sleeper)
+        futex_wake(sleeper);
 }
 
 enum { NOT_HELD = INT32_MIN };

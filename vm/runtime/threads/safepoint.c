@@ -146,12 +146,17 @@ bool thread_sleep(Thread *t, uint32_t seen, int64_t deadline)
 
 /* A thread that is not yet safe has not reached futex_wait, which will see the new count. So only a
  * safe thread needs the system call. */
-void thread_wake(Thread *t)
+_Atomic uint32_t *thread_rouse(Thread *t)
 {
     sampler_note_wake(t);
     t->carrier.wakeups++;
-    if (t->carrier.is_safe)
-        futex_advance(&t->carrier.wakeups);
+    return t->carrier.is_safe ? &t->carrier.wakeups : NULL;
+}
+
+void thread_wake(Thread *t)
+{
+    if (thread_rouse(t))
+        futex_wake(&t->carrier.wakeups);
 }
 
 /* Returns with threads.lock held and no pause in force. */

@@ -81,6 +81,7 @@ static void write_sample(Recording *recording, Thread *t, Stretch stretch)
 {
     put_sample(&recording->samples, t->isolate, t->serial, t->sampling.since, stretch);
     t->sampling.since = stretch.end;
+    t->sampling.partings = 0;
 }
 
 static int64_t cpu_now(const Thread *t)
@@ -361,6 +362,8 @@ void sampler_note_all(Isolate *isolate)
             continue;
         if (sampling->recording != recording->id)
             join(recording, thread, true);
+        if (!sampling->waiting_since && thread->library.is_in_native_code)
+            sampling->waiting_since = sampling->since;
         bool is_as_it_was = sampling->is_noted && sampling->activity != ACTIVITY_RUNNING;
         if (is_as_it_was || !sampling->waiting_since) /* In the latter case it has yet to start. */
             continue;

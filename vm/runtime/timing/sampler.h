@@ -78,6 +78,16 @@ static inline bool sampler_wants_return(Thread *t)
     return UNLIKELY(t->sampling.returns_left) && t->sampling.returns_left--;
 }
 
+/* When a virtual thread leaves t, which is in a recording. To read the clock costs a tenth of a
+ * switch, so only the first few times after each sample are exact. */
+static inline int64_t sampler_time_parting(Thread *t)
+{
+    enum { EXACT_PARTINGS = 16 };
+    if (t->sampling.partings++ < EXACT_PARTINGS)
+        t->sampling.parted_at = quick_clock_now(&t->timeline.clock);
+    return t->sampling.parted_at;
+}
+
 typedef struct {
     int64_t left_at;    /* Any time before the recording, if the thread left then. */
     uint32_t left_from; /* That carrier's serial. */

@@ -34,6 +34,8 @@ typedef struct {
     _Atomic uint32_t waker; /* Set by any thread. */
     _Atomic int64_t woken_at;
     uint32_t returns_left; /* See sampler_wants_return. */
+    uint32_t partings;     /* See sampler_time_parting. */
+    int64_t parted_at;
 
     uint32_t last_stack; /* Where it was last seen running. */
     int64_t credit_ns;   /* How much more time that may stand for. */

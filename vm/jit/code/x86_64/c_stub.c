@@ -9,7 +9,7 @@
 #define IN_FRAME(name) [name] "i"(offsetof(Frame, name))
 
 _Static_assert(sizeof(Thread){0}.sampling.activity == 4 &&
-                   sizeof(Thread){0}.sampling.recording == 4,
+                   sizeof(Thread){0}.sampling.waiting_since == 8,
                "see below");
 
 /* Only assembly within a function can be given constants. */
@@ -42,7 +42,7 @@ __attribute__((used)) static void define_stub(void)
         "    xchg %%ecx, %c[is_safe](%%r15)\n"
         "    movzbl %c[is_stale](%%rbp), %%ecx\n"
         "    or %c[attention](%%r15), %%ecx\n"
-        "    or %c[recording](%%r15), %%ecx\n"
+        "    or %c[waiting](%%r15), %%rcx\n"
         "    jnz 1f\n"
         "    decl %c[depth](%%r15)\n"
         "    ret\n"
@@ -54,7 +54,7 @@ __attribute__((used)) static void define_stub(void)
         : IN_THREAD(frame, stack.frame), IN_THREAD(depth, library.native_depth),
           IN_THREAD(in_native, library.is_in_native_code), IN_THREAD(is_safe, carrier.is_safe),
           IN_THREAD(stack_end, carrier.c_stack_end), IN_THREAD(attention, carrier.attention),
-          IN_THREAD(activity, sampling.activity), IN_THREAD(recording, sampling.recording),
+          IN_THREAD(activity, sampling.activity), IN_THREAD(waiting, sampling.waiting_since),
           IN_FRAME(compiled), IN_FRAME(is_stale), [real] "i"(C_RESULT_IS_REAL),
           [running] "i"(ACTIVITY_RUNNING));
     /* clang-format on */
