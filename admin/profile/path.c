@@ -97,11 +97,9 @@ static bool has_own_code(const Profile *profile, uint32_t frame)
 
 static void follow(PathWalk *walk, const ProfileSample *wait, const ProfileThread *waker)
 {
-    const Waiter *outer = last_waiter(walk);
+    const ProfileSample *outer = walk->waiter_count ? last_waiter(walk)->wait : NULL;
     Waiter waiter = {walk->thread, first_try_ns(walk->profile, wait),
-                     has_own_code(walk->profile, wait->stack) ? wait
-                     : outer                                  ? outer->wait
-                                                              : NULL};
+                     has_own_code(walk->profile, wait->stack) ? wait : outer};
     if (pass_to(walk, waker))
         walk->waiters[walk->waiter_count++] = waiter;
 }

@@ -4,6 +4,7 @@
 
 #include "base/descriptor_limit.h"
 #include "classes/dispatch.h"
+#include "classes/image.h"
 #include "classes/link.h"
 #include "classes/loader.h"
 #include "host/template.h"
@@ -204,7 +205,7 @@ void library_run_program(Thread *t)
     const Options *options = t->isolate->options;
     if (options->kind == ISOLATE_FOREGROUND && !options->keeps_descriptor_limit)
         descriptor_limit_raise();
-    if (options_have_caller(options) && !caller_begin(t)) {
+    if (options_have_caller(options) && !caller_begin(t, image_jdk_dir())) {
         isolate_fail(t->isolate, "its caller has gone");
         return;
     }

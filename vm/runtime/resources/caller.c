@@ -16,7 +16,6 @@
 
 #include "base/out_bytes.h"
 #include "base/parcel.h"
-#include "classes/image.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
 #include "runtime/resources/ledger.h"
@@ -201,17 +200,17 @@ int32_t caller_ask(Thread *t, CallerRequest request)
     return ask_with(t, request, &(int){0}, 1);
 }
 
-bool caller_begin(Thread *t)
+bool caller_begin(Thread *t, const char *jdk_dir)
 {
     const Options *options = t->isolate->options;
     CallerRequest request = {CALLER_BEGIN, .detail = options->reduces_signals};
     if (!options->spec.caller.speaks_first)
         return send_request(t, request, NULL, 0);
-    int jdk_dir = open(image_jdk_dir(), O_PATH | O_CLOEXEC);
-    if (jdk_dir < 0)
+    int folder = open(jdk_dir, O_PATH | O_CLOEXEC);
+    if (folder < 0)
         return false;
-    bool has_begun = ask_with(t, request, (int[]){0, jdk_dir}, 2) >= 0;
-    close(jdk_dir);
+    bool has_begun = ask_with(t, request, (int[]){0, folder}, 2) >= 0;
+    close(folder);
     return has_begun;
 }
 

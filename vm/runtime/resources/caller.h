@@ -18,7 +18,7 @@ int caller_enter(Isolate *isolate);
 void caller_leave(Isolate *isolate);
 
 /* For CALLER_BEGIN. False if the program must not run. */
-bool caller_begin(Thread *t);
+bool caller_begin(Thread *t, const char *jdk_dir);
 
 /* For CALLER_RELEASE. Never waits. */
 void caller_release_stream(const Isolate *isolate, int fd);
