@@ -63,7 +63,8 @@ bool library_boot(Thread *t)
                                                  "java/lang/ref/Finalizer",
                                                  "java/lang/ref/SoftReference",
                                                  NULL};
-    /* Errors that may have to be made when there is no room to initialise their classes. */
+    /* These may first be needed when there is no room to initialise them: by errors, and by the
+     * helper threads, which start late. */
     static const char *const after_phase_1[] = {JDK_OUT_OF_MEMORY_ERROR,
                                                 JDK_STACK_OVERFLOW_ERROR,
                                                 JDK_NULL_POINTER_EXCEPTION,
@@ -77,6 +78,7 @@ bool library_boot(Thread *t)
                                                 JDK_METHOD_HANDLE,
                                                 "java/lang/invoke/MemberName",
                                                 "java/lang/invoke/MethodHandleNatives",
+                                                "jdk/internal/ref/Cleaner",
                                                 "jdk/internal/ref/CleanerFactory",
                                                 NULL};
     HANDLE_SCOPE(t);
