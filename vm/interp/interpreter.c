@@ -571,7 +571,11 @@ do_invoke_member:
     if (!(callee->flags & ACC_STATIC))
         NEED_OBJECT(R(b));
 invoke_target:
-    UNLESS(!(callee->traits & METHOD_POLYMORPHIC), invoke_form);
+    if (UNLIKELY(callee->traits & METHOD_POLYMORPHIC)) {
+        if (callee->flags & ACC_STATIC)
+            FAIL(slow_throw_linker(t, callee));
+        goto invoke_form;
+    }
 call:
     POLL();
     args = &R(b);

@@ -151,6 +151,12 @@ bool slow_monitor_exit(Thread *t)
     return throw_unbalanced(t);
 }
 
+void slow_throw_linker(Thread *t, const Method *method)
+{
+    exception_throw(t, JDK_UNSATISFIED_LINK_ERROR,
+                    "Atoll does not support a handle to MethodHandle.%s", method_name(method));
+}
+
 void slow_throw_index(Thread *t, const Object *array, int32_t index)
 {
     exception_throw(t, JDK_ARRAY_INDEX_EXCEPTION, "Index %d out of bounds for length %d", index,

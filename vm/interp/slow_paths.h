@@ -27,6 +27,9 @@ bool slow_begin_locking(Thread *t);
 bool slow_end_locking(Thread *t);
 bool slow_monitor_exit(Thread *t);
 
+/* For a method handle whose target is one of MethodHandle's own linkTo methods. */
+void slow_throw_linker(Thread *t, const Method *method);
+
 void slow_throw_index(Thread *t, const Object *array, int32_t index);
 void slow_throw_cast(Thread *t, const Class *cls, const Class *target);
 void slow_throw_receiver(Thread *t, const Class *cls, const Class *interface);

@@ -123,6 +123,10 @@ static HelperOutcome call_member(Thread *t, Exit *exit, const Method *method)
         exception_throw_plain(t, JDK_NULL_POINTER_EXCEPTION);
         method = NULL;
     }
+    if (method && (method->traits & METHOD_POLYMORPHIC) && (method->flags & ACC_STATIC)) {
+        slow_throw_linker(t, method);
+        method = NULL;
+    }
     if (method && (method->traits & METHOD_POLYMORPHIC)) {
         const Object *form = object_get_ref(t, receiver_of(t, exit), known.method_handle_form);
         const Object *member = object_get_ref(t, form, known.lambda_form_entry);

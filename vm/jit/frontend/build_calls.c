@@ -196,7 +196,7 @@ static void call_member(Builder *b, PendingCall *call, Node *member, bool select
 {
     Node *id = follow(b, member, known.member_name_target, 'J');
     const Method *method = node_is_constant(id) ? method_by_id((uint64_t)id->value) : NULL;
-    if (!method) {
+    if (!method || ((method->traits & METHOD_POLYMORPHIC) && (method->flags & ACC_STATIC))) {
         builder_node_with(b, IR_STORE_THREAD, TYPE_VOID, id, offsetof(Thread, tiering.call_target));
         if (selects)
             check_receiver(b, call);
