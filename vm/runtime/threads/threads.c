@@ -305,9 +305,12 @@ int64_t threads_cpu_ns(const Thread *thread)
     return read_cpu_clock(thread, CPU_CLOCK_ALL);
 }
 
+/* That clock counts whole ticks, so it can be ahead of the exact total. */
 int64_t threads_user_ns(const Thread *thread)
 {
-    return read_cpu_clock(thread, CPU_CLOCK_USER);
+    int64_t user_ns = read_cpu_clock(thread, CPU_CLOCK_USER);
+    int64_t all_ns = threads_cpu_ns(thread);
+    return user_ns < all_ns ? user_ns : all_ns;
 }
 
 bool threads_deliver_stop(Thread *t)
