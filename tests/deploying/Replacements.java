@@ -68,7 +68,7 @@ public class Replacements {
         if (kind % 3 == 0) {
             spec.put("properties", Map.of("java.system.class.loader", "Missing"));
         } else if (kind % 3 == 1) {
-            spec.put("limits", Map.of("metaspace_bytes", 2 << 20));
+            spec.put("limits", Map.of("metaspace_bytes", 2 << 20, "heap_bytes", 32 << 20));
         }
         return spec;
     }

@@ -7,6 +7,9 @@ import java.net.Socket;
 
 /** A web server in which virtual threads accept and serve, so that its sockets are in the JDK's pollers. */
 public class VirtualShop {
+    /** With this it is large enough to run out of memory. */
+    static final byte[] STOCK = new byte[40 << 20];
+
     static void serve(Socket socket) {
         try (socket) {
             BufferedReader in = new BufferedReader(new InputStreamReader(socket.getInputStream()));
