@@ -79,10 +79,11 @@ static inline uint32_t map_count(const uint8_t *map, uint32_t count)
 /* The innermost records, if they are a small run of machine frames that was frozen in one go. Until
  * the isolate's next pause nothing can have moved or gone stale, so they are thawed by copying. */
 typedef struct {
-    uint64_t pauses : 40;
-    uint64_t words : 8; /* 0 if there is no such run. */
+    uint64_t pauses : 39; /* When the chunk was last added to, even without such a run. */
+    uint64_t words : 8;   /* 0 if there is no such run. */
     uint64_t refs : 8;
-    uint64_t result : 8; /* The kind of the outermost frame's. */
+    uint64_t result : 8;      /* The kind of the outermost frame's. */
+    uint64_t is_deferred : 1; /* Its references have no copies yet; see deferral.h. */
 } FreshRun;
 
 /* Valid until the next collection. Without a chunk, or before its arrays are made, it is empty. */
@@ -105,6 +106,12 @@ static inline Chunk chunk_open(const Mount *mount)
                    {(uint32_t)array_length(words), (uint32_t)array_length(refs)},
                    {FIELD(object, uint32_t, known.chunk_word_count),
                     FIELD(object, uint32_t, known.chunk_ref_count)}};
+}
+
+static inline FreshRun chunk_fresh(const Object *chunk)
+{
+    assert(chunk);
+    return FIELD(chunk, const FreshRun, known.chunk_fresh);
 }
 
 /* The place that has this much after it. */
@@ -160,7 +167,8 @@ typedef struct {
     char kind;
 } CallEnd;
 
-/* A piece that is thawed at once has this many words at most, or else a single frame. */
-enum { PIECE_WORDS = 64 };
+/* A piece that is thawed at once has this many words at most, or else a single frame. A deferred
+ * run may have more, since they cost only a copy. */
+enum { PIECE_WORDS = 64, DEFERRED_WORDS = 192 };
 
 #endif

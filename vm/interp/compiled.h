@@ -153,9 +153,11 @@ void compiled_visit_refs(const Frame *frame, void (*visit)(void *context, Ref *s
 size_t compiled_frame_classes(const void *machine_frame, const Class *const **classes);
 
 /* For interp/chunk.h: what a machine frame takes there, and copying a run of them, which returns
- * the run's end. */
+ * the run's end. compiled_freeze_refs copies only the references, of the frames up to `end` or up
+ * to the run's. */
 Extent compiled_frame_extent(const void *machine_frame);
 const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWriter *to);
+const void *compiled_freeze_refs(const void *machine_frame, const void *end, ChunkWriter *to);
 
 /* Code that has been frozen stays in place until a full collection has shown that no frame of it is
  * left. So that collection, which began at this time, must report each frozen frame that it meets.

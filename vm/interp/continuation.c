@@ -6,6 +6,7 @@
 #include "classfile/descriptor.h"
 #include "gc/heap.h"
 #include "interp/compiled.h"
+#include "interp/deferral.h"
 #include "interp/interpreter.h"
 #include "runtime/exception.h"
 #include "runtime/isolate.h"
@@ -53,7 +54,7 @@ static bool freeze(const Thread *t, const Frame *innermost, Departure *departure
     ChunkWriter to = {
         .start = chunk.start,
         .room = {chunk.capacity.words - chunk.used.words, chunk.capacity.refs - chunk.used.refs}};
-    FreshRun fresh = {0};
+    FreshRun fresh = {.pauses = t->isolate->pause.count};
     EACH_INNER_FRAME (frame, innermost, t->stack.mount) {
         if (frame->method)
             freeze_interpreted(t, frame, &to);
@@ -67,7 +68,7 @@ static bool freeze(const Thread *t, const Frame *innermost, Departure *departure
         departure->run_end = end;
         if (to.written.words <= PIECE_WORDS && !frame->is_stale)
             fresh = (FreshRun){t->isolate->pause.count, to.written.words, to.written.refs,
-                               (uint8_t)to.result};
+                               (uint8_t)to.result, false};
     }
     departure->extent = to.written;
     departure->fresh = fresh;
@@ -117,6 +118,19 @@ void continuation_stay(const Departure *departure)
     memset(departure->chunk.start.refs, 0, departure->extent.refs * sizeof(Ref));
 }
 
+static bool prepare_deferral(const Thread *t, uint32_t words, Departure *departure)
+{
+    const Mount *mount = t->stack.mount;
+    const Chunk chunk = departure->chunk = chunk_open(mount);
+    departure->extent = (Extent){0};
+    departure->run = deferral_run(mount);
+    departure->run_end = mount->run_end;
+    departure->deferred_words = words;
+    return chunk.used.words + words <= chunk.capacity.words &&
+           chunk.used.refs + words <= chunk.capacity.refs &&
+           !is_roomy(chunk.capacity.words, chunk.used.words + words);
+}
+
 bool continuation_prepare(Thread *t, bool keeps_innermost, Departure *departure)
 {
     const Frame *innermost = t->stack.frame + !keeps_innermost;
@@ -126,10 +140,15 @@ bool continuation_prepare(Thread *t, bool keeps_innermost, Departure *departure)
     if (exception_pending(t))
         return false;
 
+    uint32_t deferrable = deferral_words(t->stack.mount, innermost);
+    if (deferrable && prepare_deferral(t, deferrable, departure))
+        return true;
+    departure->deferred_words = 0;
     bool fits = freeze(t, innermost, departure);
     Extent used = departure->chunk.used;
-    Extent needed = {used.words + departure->extent.words, used.refs + departure->extent.refs};
-    if (fits && !is_roomy(departure->chunk.capacity.words, needed.words))
+    Extent needed = {used.words + departure->extent.words,
+                     used.refs + MAX(departure->extent.refs, deferrable)};
+    if (fits && !deferrable && !is_roomy(departure->chunk.capacity.words, needed.words))
         return true;
     if (fits)
         continuation_stay(departure);
@@ -149,9 +168,8 @@ static void freeze_locks(Thread *t, Object *array)
     t->stack.lock_count = 0;
 }
 
-void continuation_leave(Thread *t, const Departure *departure)
+static void add_frozen(Thread *t, const Departure *departure)
 {
-    Mount *mount = t->stack.mount;
     Extent added = departure->extent;
     const Chunk *chunk = &departure->chunk;
     ChunkCursor from = chunk->start;
@@ -165,11 +183,19 @@ void continuation_leave(Thread *t, const Departure *departure)
         memset(from.refs, 0, MIN(added.refs, (size_t)(to.refs - from.refs)) * sizeof(Ref));
     }
     heap_refs_stored(t, to.refs, added.refs);
+}
+
+void continuation_leave(Thread *t, const Departure *departure)
+{
+    if (departure->deferred_words)
+        deferral_freeze(t, &departure->chunk, departure->deferred_words);
+    else
+        add_frozen(t, departure);
     if (t->stack.lock_count)
         freeze_locks(t, handle_get(departure->locks));
     if (departure->run)
         departure->run->compiled = (void *)departure->run_end;
-    mount->has_left = true;
+    t->stack.mount->has_left = true;
     exception_raise_death(t);
 }
 
@@ -239,7 +265,7 @@ static char thaw_interpreted(Thread *t, const Chunk *chunk, CallEnd end)
     return result;
 }
 
-static void run_pieces(Thread *t, const Mount *mount, CallEnd end)
+static void run_pieces(Thread *t, Mount *mount, CallEnd end)
 {
     Frame *caller = t->stack.frame;
     Slot *slots = frame_slots_end(t);
@@ -251,6 +277,7 @@ static void run_pieces(Thread *t, const Mount *mount, CallEnd end)
         char kind = frozen_interpreted(chunk_at(&chunk, chunk.used).words)
                         ? thaw_interpreted(t, &chunk, end)
                         : compiled_thaw(t, &chunk, end);
+        mount->run_end = NULL;
         end = (CallEnd){.kind = kind};
         if (t->stack.frame->method)
             end.bits = interpreter_close_call(t, NULL, caller);
@@ -307,6 +334,7 @@ void continuation_resume(Thread *t, Mount *mount, CallEnd end, void (*first)(Thr
     if (exception_pending(t) || !exception_check_c_stack(t))
         return;
     link_mount(t, mount);
+    mount->is_busy = chunk_fresh(handle_get(mount->chunk)).pauses == t->isolate->pause.count;
     thaw_locks(t, mount);
     if (first && !exception_pending(t))
         first(t);

@@ -30,6 +30,7 @@ typedef struct {
     Frame *run; /* The innermost run of machine frames, or NULL; and its end. */
     const void *run_end;
     Handle locks;
+    uint32_t deferred_words; /* Unless 0, nothing has been copied yet; see deferral.h. */
 } Departure;
 
 /* Copies the frames to the chunk, which the caller has made. The innermost frame is an interpreted

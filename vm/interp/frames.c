@@ -2,8 +2,8 @@
  * vm/runtime so that code below the interpreter can walk a stack. */
 #include "runtime/frames.h"
 
-#include "interp/chunk.h"
 #include "interp/compiled.h"
+#include "interp/deferral.h"
 
 static const Frame *end_of(const Thread *t, const Mount *mount)
 {
@@ -42,8 +42,11 @@ static Extent extent_of(const uint64_t *record)
 
 static bool next_frozen(FrameIterator *it)
 {
-    Extent left = chunk_open(it->mount).used;
-    if (it->words_left) {
+    Extent left;
+    if (!it->words_left) {
+        Chunk chunk = chunk_open(it->mount);
+        left = deferral_extent(&chunk);
+    } else {
         const uint64_t *record = cursor_of(it).words;
         if (compiled_next_scope(it, record))
             return true;

@@ -29,15 +29,14 @@ Extent compiled_frame_extent(const void *machine_frame)
                     map_count(map_of(code, machine_frame), code->frame_words)};
 }
 
-RACES const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWriter *to)
+RACES const void *compiled_freeze_refs(const void *machine_frame, const void *end, ChunkWriter *to)
 {
     Ref *refs = to->start.refs;
     uint32_t count = to->written.refs;
     const uint32_t room = to->room.refs;
-    const FramePc *first = frame->compiled;
-    const FramePc *each = first;
+    const FramePc *each = machine_frame;
     Compiled *code = NULL;
-    for (; *each != stub_entered; each += words_of(code, each)) {
+    for (; each != end && *each != stub_entered; each += words_of(code, each)) {
         code = frame_code(each);
         if (!code->was_frozen)
             code->was_frozen = true;
@@ -51,12 +50,19 @@ RACES const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWrit
     to->written.refs = count;
     if (code)
         to->result = code->data->result;
-    void *words = chunk_claim_words(to, (uint32_t)(each - first));
+    return each;
+}
+
+RACES const void *compiled_freeze(const Thread *t, const Frame *frame, ChunkWriter *to)
+{
+    const FramePc *first = frame->compiled;
+    const FramePc *end = compiled_freeze_refs(first, NULL, to);
+    void *words = chunk_claim_words(to, (uint32_t)(end - first));
     if (words)
-        memcpy(words, first, (size_t)(each - first) * sizeof *each);
+        memcpy(words, first, (size_t)(end - first) * sizeof *end);
     if (!t->isolate->tiering.has_frozen_code)
         t->isolate->tiering.has_frozen_code = true;
-    return each;
+    return end;
 }
 
 /* Other isolates of the domain may be collecting too. */
@@ -69,8 +75,9 @@ void compiled_meet_frozen(const void *machine_frame, int64_t collected_at)
 
 Piece frozen_choose(const Thread *t, const Chunk *chunk, CallEnd end)
 {
-    FreshRun fresh = FIELD(chunk->object, const FreshRun, known.chunk_fresh);
-    if (fresh.words && fresh.pauses == t->isolate->pause.count)
+    FreshRun fresh = chunk_fresh(chunk->object);
+    /* A pause that has not settled it never came into force. */
+    if (fresh.is_deferred || (fresh.words && fresh.pauses == t->isolate->pause.count))
         return (Piece){chunk, fresh.words, true, fresh.refs, (char)fresh.result, end};
 
     Extent used = chunk->used;
@@ -92,7 +99,9 @@ void frozen_fill(Thread *t, const Piece *piece, FramePc *to)
     ChunkCursor from = chunk_at(piece->chunk, piece->chunk->used);
     const FramePc *end = mempcpy(to, from.words, piece->words * sizeof *to);
     from.words += piece->words;
-    from.refs = (Ref *)memset(from.refs, 0, piece->fresh_refs * sizeof(Ref)) + piece->fresh_refs;
+    if (piece->fresh_refs)
+        memset(from.refs, 0, piece->fresh_refs * sizeof(Ref));
+    from.refs += piece->fresh_refs;
     for (const FramePc *each = piece->is_fresh ? end : to; each < end;) {
         const Compiled *code = frame_code(each);
         const uint8_t *map = map_of(code, each);
@@ -103,4 +112,7 @@ void frozen_fill(Thread *t, const Piece *piece, FramePc *to)
         each += words_of(code, each);
     }
     chunk_set_top(piece->chunk, from, (FreshRun){0});
+    Mount *mount = t->stack.mount;
+    mount->run_result = piece->result;
+    mount->run_end = mount->is_busy ? end : NULL;
 }

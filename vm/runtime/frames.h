@@ -77,6 +77,9 @@ FrameMark frames_mark(FrameIterator it);
 /* Whether the marked frame, or one just like it, is still on t's stack. */
 bool frames_is_live(const Thread *t, FrameMark mark);
 
+/* The first step of every pause: finishes the frozen frames of interp/deferral.h. */
+void frames_settle(Thread *t);
+
 /* For the collector: visits every reference in t's frames that is not null. */
 void frames_visit_refs(const Thread *t, void (*visit)(void *context, Ref *slot), void *context);
 

@@ -42,6 +42,7 @@ typedef struct {
     uint32_t chunk_refs;
     uint32_t chunk_locks;
     uint32_t chunk_fresh;
+    uint32_t chunk_link;
     uint32_t chunk_word_count;
     uint32_t chunk_ref_count;
 

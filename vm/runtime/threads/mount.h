@@ -19,6 +19,12 @@ struct Mount {
     const Frame *base; /* The innermost frame that is not the continuation's. */
     uint32_t outer_lock_count;
     bool has_left;
+
+    /* It is busy if it has come back before its isolate's next pause; see interp/deferral.h. Then,
+     * while thawed machine frames run, these are the kind of their result, and their end. */
+    bool is_busy;
+    char run_result;
+    const void *run_end;
 };
 
 /* The innermost that is a virtual thread's, or NULL. */

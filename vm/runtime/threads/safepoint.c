@@ -10,6 +10,7 @@
 #include "os/futex.h"
 #include "os/lock.h"
 #include "runtime/exception.h"
+#include "runtime/frames.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/loss.h"
@@ -214,7 +215,9 @@ void safepoint_begin(Thread *t)
 {
     note_pause_begin(t);
     await_turn(t);
-    if (!safepoint_begin_by(t, NO_DEADLINE))
+    if (safepoint_begin_by(t, NO_DEADLINE))
+        frames_settle(t);
+    else
         loss_check(t);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/threads/visitors.h"
 
 #include "os/lock.h"
+#include "runtime/frames.h"
 #include "runtime/isolate.h"
 #include "runtime/thread.h"
 #include "runtime/threads/loss.h"
@@ -30,6 +31,11 @@ Visit threads_visit(Isolate *isolate, Thread *visitor, PauseListener *listener)
     return visit;
 }
 
+static void settle_frames(Thread *visitor, __attribute__((unused)) intptr_t unused)
+{
+    frames_settle(visitor);
+}
+
 /* The visitor joins the list between two pauses and starts its own at once. Otherwise another pause
  * could begin first, and the visitor could not leave at its deadline. */
 bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
@@ -41,9 +47,10 @@ bool threads_visit_paused(Isolate *isolate, Thread *visitor, int64_t deadline)
         return false;
     }
     admit_visitor(isolate, visitor);
-    if (safepoint_begin_by(visitor, deadline))
+    if (!safepoint_begin_by(visitor, deadline))
+        safepoint_end(visitor);
+    else if (loss_attempt(visitor, settle_frames, 0))
         return true;
-    safepoint_end(visitor);
     threads_leave(visitor);
     return false;
 }
