@@ -107,7 +107,8 @@ static int32_t request(Thread *t, Handle descriptor, int level, int name, const 
         return 0;
     if (is_optional && (errno == ENOPROTOOPT || errno == EOPNOTSUPP))
         return IO_UNAVAILABLE;
-    return check_socket(t, IO_THROWN);
+    throw_errno_with(t, socket_exception_for(errno), "setsockopt failed");
+    return IO_THROWN;
 }
 
 static int32_t source_request4(Thread *t, Handle descriptor, int name, uint32_t group,

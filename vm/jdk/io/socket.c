@@ -5,10 +5,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "jdk/release.h"
 #include "os/clock.h"
 #include "runtime/resources/mappings.h"
 
-static const char *exception_for(int error)
+const char *socket_exception_for(int error)
 {
     switch (error) {
     case EPROTO:
@@ -31,7 +32,7 @@ static const char *exception_for(int error)
 int64_t check_socket(Thread *t, int64_t result)
 {
     if (result < 0)
-        throw_errno(t, exception_for(errno));
+        throw_errno(t, socket_exception_for(errno));
     return result;
 }
 
@@ -41,13 +42,15 @@ int socket_open(const Thread *t, int family, int type)
     if (fd < 0)
         return -1;
 
-    /* None of these can fail on a new socket of the right family. */
+    /* On a new socket of the right family only the last can fail, before Linux 4.20. */
     if (family == AF_INET6)
         socket_set_int(fd, IPPROTO_IPV6, IPV6_V6ONLY, false);
     if (family == AF_INET6 && type == SOCK_DGRAM)
         socket_set_int(fd, IPPROTO_IPV6, IPV6_MULTICAST_HOPS, 1);
     if (family == AF_INET && type == SOCK_DGRAM)
         socket_set_int(fd, IPPROTO_IP, IP_MULTICAST_ALL, false);
+    if (family == AF_INET6 && type == SOCK_DGRAM && release_is(IN_25))
+        socket_set_int(fd, IPPROTO_IPV6, IPV6_MULTICAST_ALL, false);
     return fd;
 }
 

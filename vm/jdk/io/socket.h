@@ -10,7 +10,10 @@
 
 enum { MAX_DATAGRAM_BYTES = 65536 };
 
-/* Returns result. If result is negative, throws the kind of SocketException that suits errno. */
+/* The kind of SocketException that suits an error. */
+const char *socket_exception_for(int error);
+
+/* Returns result. If result is negative, throws that for errno. */
 int64_t check_socket(Thread *t, int64_t result);
 
 /* A socket with Java's defaults, within the isolate's limit on open files. */
