@@ -23,12 +23,14 @@ final class VirtualThreads {
         Program loads = Job.load(Project.TESTS.resolve("bench"), "virtual").program();
         parked(loads, scale, report);
         for (int pairs : new int[] {1, 100}) {
-            Program program = loads.withArgs("hand-offs", Integer.toString(pairs), Integer.toString(scale.of(5000, 200)));
-            double java = handOffs(Processes.JAVA, program);
-            try (Server server = new Server()) {
-                report.add("Hand-offs among %d virtual threads".formatted(2 * pairs), Report.Unit.PER_SECOND,
-                        handOffs(server, program), java, "java", "at least 0.8");
-            }
+            Program program = loads.withArgs("hand-offs", Integer.toString(pairs), Integer.toString(scale.of(1500, 200)));
+            double[] rates = Samples.medians(scale.of(9, 1), List.of(() -> {
+                try (Server server = new Server()) {
+                    return handOffs(server, program);
+                }
+            }, () -> handOffs(Processes.JAVA, program)));
+            report.add("Hand-offs among %d virtual threads".formatted(2 * pairs), Report.Unit.PER_SECOND,
+                    rates[0], rates[1], "java", "at least 0.8");
         }
         int connections = scale.of(10_000, 200);
         double java = requestRate(Processes.JAVA, loads.withArgs("serve"), connections, scale);
@@ -62,8 +64,8 @@ final class VirtualThreads {
         return new Parked(parkNanos, pss, Long.parseLong(running.awaitLine("ended in ")));
     }
 
-    private static double handOffs(Host host, Program program) throws Exception {
-        return Double.parseDouble(host.start(program, Project.newFolder()).finish().requireSuccess().stdout());
+    private static long handOffs(Host host, Program program) throws Exception {
+        return (long) Double.parseDouble(host.start(program, Project.newFolder()).finish().requireSuccess().stdout());
     }
 
     /** The rate of the second of two runs; the first warms the server. */
