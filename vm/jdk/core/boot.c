@@ -4,16 +4,19 @@
 #include "classes/link.h"
 #include "classes/loader.h"
 #include "classes/registry.h"
+#include "classes/state.h"
 #include "jdk/core/properties.h"
 #include "jdk/core/threads.h"
 #include "jdk/core/warm_up.h"
 #include "jdk/native.h"
+#include "jdk/release.h"
 #include "runtime/describe.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
 
 #define SYSTEM_CLASS "java/lang/System"
 #define GROUP_CLASS "java/lang/ThreadGroup"
+#define SYNCHRONIZER_CLASS "java/util/concurrent/locks/AbstractQueuedSynchronizer"
 
 static bool initialize_all(Thread *t, const char *const *names)
 {
@@ -47,6 +50,31 @@ static bool make_main_thread(Thread *t)
            library_attach_thread(t, "main", true);
 }
 
+/* In java the helper threads start with the VM. Here they start when they first have work, when
+ * the heap may be full. A class that they failed to initialise then would be lost to the program
+ * too, so all that they use is made ready now. */
+static bool prepare_helpers(Thread *t)
+{
+    static const struct {
+        const char *name;
+        Releases releases;
+    } used[] = {
+        {"jdk/internal/ref/Cleaner", IN_ALL},
+        {"java/util/concurrent/TimeUnit", IN_21},
+        {"java/util/concurrent/locks/LockSupport", IN_21},
+        {SYNCHRONIZER_CLASS "$ConditionNode", IN_21},
+        {SYNCHRONIZER_CLASS "$ExclusiveNode", IN_21},
+    };
+    for (size_t i = 0; i < COUNT_OF(used); i++) {
+        if (!release_is(used[i].releases))
+            continue;
+        const Class *cls = native_class(t, used[i].name);
+        if (!cls || !class_mirror(t, cls))
+            return false;
+    }
+    return true;
+}
+
 bool boot_modules(Thread *t)
 {
     return call_static(t, SYSTEM_CLASS, "initPhase2", "(ZZ)I", false, false).i == 0 &&
@@ -63,8 +91,7 @@ bool library_boot(Thread *t)
                                                  "java/lang/ref/Finalizer",
                                                  "java/lang/ref/SoftReference",
                                                  NULL};
-    /* These may first be needed when there is no room to initialise them: by errors, and by the
-     * helper threads, which start late. */
+    /* Errors that may have to be made when there is no room to initialise their classes. */
     static const char *const after_phase_1[] = {JDK_OUT_OF_MEMORY_ERROR,
                                                 JDK_STACK_OVERFLOW_ERROR,
                                                 JDK_NULL_POINTER_EXCEPTION,
@@ -78,7 +105,6 @@ bool library_boot(Thread *t)
                                                 JDK_METHOD_HANDLE,
                                                 "java/lang/invoke/MemberName",
                                                 "java/lang/invoke/MethodHandleNatives",
-                                                "jdk/internal/ref/Cleaner",
                                                 "jdk/internal/ref/CleanerFactory",
                                                 NULL};
     HANDLE_SCOPE(t);
@@ -92,8 +118,8 @@ bool library_boot(Thread *t)
                      library_new_bare_error(t, JDK_OUT_OF_MEMORY_ERROR, "Java heap space"));
 
     BootStage stage = properties_boot_stage(t->isolate->options);
-    if (!initialize_all(t, after_phase_1) || (stage >= BOOT_COLD && !boot_modules(t)) ||
-        (stage >= BOOT_WARM && !warm_up(t)))
+    if (!initialize_all(t, after_phase_1) || !prepare_helpers(t) ||
+        (stage >= BOOT_COLD && !boot_modules(t)) || (stage >= BOOT_WARM && !warm_up(t)))
         return false;
     isolate_set_root(t, ROOT_MAIN_THREAD, t->object);
     thread_adopt_object(t, NULL);
