@@ -129,6 +129,19 @@ static const ProfileThread *predecessor(const PathWalk *walk, const ProfileSampl
     return is_due ? profile_thread(walk->profile, sample->waker) : NULL;
 }
 
+static bool waits_in_own_code(const Profile *profile, const Waiter *waiter)
+{
+    return waiter->wait && &profile->threads[waiter->wait->thread] == waiter->thread;
+}
+
+/* A carrier waits for any work. So the time at which its wait began says nothing of when the job of
+ * a virtual thread did. */
+static void forget_idle_carriers(PathWalk *walk)
+{
+    while (walk->waiter_count && !waits_in_own_code(walk->profile, last_waiter(walk)))
+        walk->waiter_count--;
+}
+
 static bool is_rest(const ProfileSample *sample)
 {
     return sample->activity == ACTIVITY_SLEEPING || sample->activity == ACTIVITY_WAITING ||
@@ -222,6 +235,7 @@ static void take_sample(PathWalk *walk, const ProfileSample *sample)
     const ProfileThread *before = predecessor(walk, sample);
     if (before) {
         *followed(walk, sample) |= FOLLOWED_TO_WAKER;
+        forget_idle_carriers(walk);
         pass_to(walk, before);
     } else if (waker) {
         *followed(walk, sample) |= FOLLOWED_TO_WAKER;

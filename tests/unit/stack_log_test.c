@@ -123,6 +123,22 @@ Test(stack_log, a_later_wake_by_the_waiter_does_not_lead_back_to_it)
     expect_path(MAIN, "1:100 2:850 2:900 1:1000");
 }
 
+Test(stack_log, a_virtual_thread_keeps_its_sleep_when_it_later_moves_to_an_idle_carrier)
+{
+    enum { VIRTUAL = OTHER + 1 };
+    ENTRY(STACK_LOG_THREAD, VIRTUAL, 0);
+    out_bytes_text(&log_bytes, "virtual");
+    sample(MAIN, 0, 10, ACTIVITY_RUNNING, 0);
+    sample(MAIN, 10, END_NS, ACTIVITY_WAITING, OTHER);
+    sample(VIRTUAL, 10, 500, ACTIVITY_SLEEPING, 0);
+    ENTRY(STACK_LOG_SAMPLE, WORKER, 499, 1, 0, ACTIVITY_RUNNING, STACK_LOG_TAKES_OVER, 0, VIRTUAL,
+          0);
+    sample(WORKER, 500, 700, ACTIVITY_RUNNING, 0);
+    ENTRY(STACK_LOG_SAMPLE, OTHER, 600, 100, 0, ACTIVITY_WAITING, 0, 0, WORKER, 0);
+    sample(OTHER, 700, END_NS, ACTIVITY_RUNNING, 0);
+    expect_path(MAIN, "1:10 4:500 2:700 3:1000");
+}
+
 Test(stack_log, threads_that_wait_for_each_other_end_the_search)
 {
     sample(MAIN, 0, END_NS, ACTIVITY_WAITING, WORKER);
