@@ -297,6 +297,17 @@ typedef struct {
     const char *terminal; /* The device that /dev/tty stands for; or NULL. */
 } AtollCaller;
 
+/* See "Snapshots" below. */
+typedef struct {
+    bool is_wanted;
+    /* Unless 0, a descriptor above 2 of the snapshot to resume, which was taken of the same
+     * program, arguments and environment. atoll_isolate_start makes a copy of the descriptor. */
+    int fd;
+    /* The folder in host_dir through which the spec names its artifacts; or NULL. Like own_dir, it
+     * may differ from that of the isolate that was captured. */
+    const char *artifact_dir;
+} AtollSnapshotPlan;
+
 typedef struct AtollSpec {
     const char *label;      /* What a crash report calls the isolate; or NULL. */
     uint64_t fingerprint;   /* For AtollOptions.blame; 0 to be blamed for nothing. */
@@ -339,6 +350,7 @@ typedef struct AtollSpec {
      * signals, and keeps no output or class records for the host. */
     bool foreground;
     AtollCaller caller;
+    AtollSnapshotPlan snapshot;
 } AtollSpec;
 
 /* Whether the isolate has a caller and a process to itself, and is held to nothing that java is
@@ -407,6 +419,18 @@ typedef enum {
 
 enum { ATOLL_LIST_BYTES = 384 };
 
+/* The host is notified of each change. */
+typedef struct {
+    /* Both are settled before the isolate is RUNNING or has a listener. The second says that the
+     * snapshot was taken when the program had been ready. */
+    bool is_restored;
+    bool was_ready;
+    bool has_unsaved;  /* A snapshot waits for atoll_isolate_save_snapshot. */
+    uint32_t attempts; /* How many captures are over, whether or not they have succeeded. */
+    char refusal[320]; /* Why it has not resumed the snapshot that it was given; or empty. */
+    char failure[320]; /* Why the last capture has failed; or empty. */
+} AtollSnapshotStatus;
+
 typedef struct {
     AtollState state;
     bool has_exit_code; /* False while it runs, and if it was killed. */
@@ -445,6 +469,7 @@ typedef struct {
     uint64_t records_dropped;
     bool wants_input;       /* It has begun to use stdin_fd. The host is notified of that. */
     bool has_freed_process; /* It has borrowed the process, has ended, and has left no trace. */
+    AtollSnapshotStatus snapshot;
 } AtollStatus;
 
 void atoll_isolate_status(AtollIsolate *isolate, AtollStatus *status);
@@ -498,6 +523,22 @@ bool atoll_isolate_drain_listeners(AtollIsolate *isolate, AtollListenerVisitor *
 /* Has an isolate with a port line soon change its listeners, and report there when it has. Does
  * nothing to one that is ending. */
 void atoll_isolate_direct_ports(AtollIsolate *isolate, PortOrder order);
+
+/* ---- Snapshots ----
+ *
+ * A hosted isolate that wants one notes the files that it uses, offers CRaC's API, and keeps
+ * clients waiting until its first capture is over. One that is given a snapshot resumes it if that
+ * is whole and still true, and otherwise starts as usual. A restored isolate has no template. */
+
+/* Says that the program is ready. It is captured as soon as its start-up has died down, unless it
+ * has been restored or has chosen a moment of its own. Either way `attempts` is soon above 0, unless
+ * it was restored or it ends. */
+void atoll_isolate_capture(AtollIsolate *isolate);
+
+/* Writes the snapshot that waits to an empty file, which is open for reading too, and forgets it.
+ * Does not sync. Works after the isolate has ended too. Returns 0 or an errno value: ENOSPC if it
+ * would pass max_bytes, and ENOENT if none waits. Waits. */
+int atoll_isolate_save_snapshot(AtollIsolate *isolate, int fd, uint64_t max_bytes);
 
 /* ---- Class records ---- */
 
