@@ -33,7 +33,7 @@
     X(downcall_natives)         \
     X(upcall_natives)           \
     X(scope_natives)            \
-    X(snapshot_natives)         \
+    X(sampling_natives)         \
     X(one_thread_natives)       \
     X(runtime_bean_natives)     \
     X(flag_natives)             \

@@ -2,7 +2,7 @@
 #include "gc/heap.h"
 #include "jdk/lang/backtrace.h"
 #include "jdk/lang/build.h"
-#include "jdk/management/snapshot.h"
+#include "jdk/management/sampling.h"
 #include "jdk/native.h"
 #include "jdk/shape.h"
 #include "runtime/exception.h"
@@ -10,25 +10,25 @@
 #define SNAPSHOT_CLASS "jdk/internal/vm/ThreadSnapshot"
 
 /* NULL if the thread is not alive, or with an exception pending. */
-static const ThreadSample *sample_one(Thread *t, Handle thread, Snapshot *snapshot)
+static const ThreadSample *sample_one(Thread *t, Handle thread, Sampling *sampling)
 {
     Handle threads = build_array(t, known.thread, 1);
-    *snapshot = (Snapshot){.hides_frames = true};
+    *sampling = (Sampling){.hides_frames = true};
     return handle_get(threads) && build_element(t, threads, 0, handle_get(thread)) &&
-                   snapshot_take(t, threads, backtrace_max_depth(t), snapshot) &&
-                   snapshot->samples->is_alive
-               ? snapshot->samples
+                   sampling_take(t, threads, backtrace_max_depth(t), sampling) &&
+                   sampling->samples->is_alive
+               ? sampling->samples
                : NULL;
 }
 
 static Object *get_stack_trace(Thread *t, Handle self)
 {
-    Snapshot snapshot;
-    const ThreadSample *sample = sample_one(t, self, &snapshot);
-    return sample ? snapshot_stack_trace(t, &snapshot, sample) : NULL;
+    Sampling sampling;
+    const ThreadSample *sample = sample_one(t, self, &sampling);
+    return sample ? sampling_stack_trace(t, &sampling, sample) : NULL;
 }
 
-static Object *list_locks(Thread *t, const Snapshot *snapshot, const ThreadSample *sample)
+static Object *list_locks(Thread *t, const Sampling *sampling, const ThreadSample *sample)
 {
     const Class *cls = JDK_LOAD(t, SNAPSHOT_CLASS "$ThreadLock");
     Handle locks = build_array(t, cls, sample->lock_count);
@@ -37,8 +37,8 @@ static Object *list_locks(Thread *t, const Snapshot *snapshot, const ThreadSampl
         if (!build_element(t, locks, (size_t)i, lock))
             break;
         int32_t index = sample->awaited + SAMPLE_LOCKS + i;
-        JDK_FIELD(lock, int32_t, "depth") = snapshot->lock_depths[index];
-        JDK_SET_REF(t, lock, "obj", array_get(t, handle_get(snapshot->objects), (size_t)index));
+        JDK_FIELD(lock, int32_t, "depth") = sampling->lock_depths[index];
+        JDK_SET_REF(t, lock, "obj", array_get(t, handle_get(sampling->objects), (size_t)index));
     }
     return handle_get(locks);
 }
@@ -59,21 +59,21 @@ static Object *create_snapshot(Thread *t, Handle thread)
     static const int32_t blocker_types[WAIT_SLEEP + 1] = {
         [WAIT_PARK] = 0, [WAIT_MONITOR] = 1, [WAIT_NOTIFY] = 2};
 
-    Snapshot snapshot;
+    Sampling sampling;
     const ThreadSample *sample =
-        exception_require(t, thread) ? sample_one(t, thread, &snapshot) : NULL;
+        exception_require(t, thread) ? sample_one(t, thread, &sampling) : NULL;
     if (!sample)
         return NULL;
     Handle result = build_object(t, JDK_LOAD(t, SNAPSHOT_CLASS));
     BUILD_SET(t, result, "name", object_get_ref(t, handle_get(thread), jdk.thread_name));
-    BUILD_SET(t, result, "stackTrace", format_trace(t, snapshot_stack_trace(t, &snapshot, sample)));
-    BUILD_SET(t, result, "locks", list_locks(t, &snapshot, sample));
+    BUILD_SET(t, result, "stackTrace", format_trace(t, sampling_stack_trace(t, &sampling, sample)));
+    BUILD_SET(t, result, "locks", list_locks(t, &sampling, sample));
     BUILD_SET(t, result, "carrierThread",
-              array_get(t, handle_get(snapshot.objects), (size_t)sample->awaited + SAMPLE_CARRIER));
+              array_get(t, handle_get(sampling.objects), (size_t)sample->awaited + SAMPLE_CARRIER));
     if (sample->wait != WAIT_NONE)
         BUILD_SET(
             t, result, "blockerObject",
-            array_get(t, handle_get(snapshot.objects), (size_t)sample->awaited + SAMPLE_AWAITED));
+            array_get(t, handle_get(sampling.objects), (size_t)sample->awaited + SAMPLE_AWAITED));
     if (exception_pending(t))
         return NULL;
     JDK_FIELD(handle_get(result), int32_t, "threadStatus") = sample->status;

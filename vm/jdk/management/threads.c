@@ -2,7 +2,7 @@
 #include "runtime/threads/threads.h"
 
 #include "jdk/lang/build.h"
-#include "jdk/management/snapshot.h"
+#include "jdk/management/sampling.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
 #include "runtime/threads/cast.h"
@@ -94,21 +94,21 @@ static int64_t stall_ms(const Thread *t, Stall stall)
     return t->isolate->library.times_contention ? stall.past_ns / NS_PER_MS : NOT_MEASURED;
 }
 
-static Object *new_thread_info(Thread *t, const Snapshot *snapshot, const ThreadSample *sample,
+static Object *new_thread_info(Thread *t, const Sampling *sampling, const ThreadSample *sample,
                                Object *object, bool with_monitors, Handle held)
 {
     HANDLE_SCOPE(t);
     int32_t lock_count = with_monitors ? sample->lock_count : 0;
     Handle thread = handle_new(t, object);
-    Handle trace = handle_new(t, snapshot_stack_trace(t, snapshot, sample));
+    Handle trace = handle_new(t, sampling_stack_trace(t, sampling, sample));
     Handle owned = handle_new(t, exception_pending(t) ? NULL : synchronizers_of(t, held, thread));
     Handle monitors = build_array(t, exception_pending(t) ? NULL : known.object, lock_count);
     Object *depths = exception_pending(t) ? NULL : heap_alloc_primitives(t, 'I', lock_count);
     if (!depths)
         return NULL;
-    const Ref *objects = ARRAY_DATA(handle_get(snapshot->objects), Ref) + sample->awaited;
+    const Ref *objects = ARRAY_DATA(handle_get(sampling->objects), Ref) + sample->awaited;
     heap_copy_refs(t, ARRAY_DATA(handle_get(monitors), Ref), objects + SAMPLE_LOCKS, lock_count);
-    memcpy(ARRAY_DATA(depths, int32_t), snapshot->lock_depths + sample->awaited + SAMPLE_LOCKS,
+    memcpy(ARRAY_DATA(depths, int32_t), sampling->lock_depths + sample->awaited + SAMPLE_LOCKS,
            lock_count * sizeof(int32_t));
     return call_new(t, THREAD_INFO_CLASS,
                     "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
@@ -128,19 +128,19 @@ static Object *dump_threads(Thread *t, Handle ids, bool with_monitors, bool with
     Handle threads = threads_with_ids(t, ids);
     Handle held =
         with_synchronizers && !exception_pending(t) ? held_synchronizers(t) : handle_new(t, NULL);
-    Snapshot snapshot = {0};
+    Sampling sampling = {0};
     if (exception_pending(t) ||
-        !snapshot_take(t, threads, max_depth < 0 ? INT32_MAX : max_depth, &snapshot))
+        !sampling_take(t, threads, max_depth < 0 ? INT32_MAX : max_depth, &sampling))
         return NULL;
     int32_t length = array_length(handle_get(threads));
     Handle infos = build_array(t, native_class(t, THREAD_INFO_CLASS), length);
     int32_t count = 0;
     for (int32_t i = 0; i < length && !exception_pending(t); i++) {
-        const ThreadSample *sample = &snapshot.samples[i];
+        const ThreadSample *sample = &sampling.samples[i];
         Object *thread = array_get(t, handle_get(threads), i);
         if (sample->is_alive)
             build_element(t, infos, count,
-                          new_thread_info(t, &snapshot, sample, thread, with_monitors, held));
+                          new_thread_info(t, &sampling, sample, thread, with_monitors, held));
         count += sample->is_alive || handle_get(ids);
     }
     return exception_pending(t) ? NULL : build_prefix(t, infos, count);

@@ -1,4 +1,4 @@
-#include "jdk/management/snapshot.h"
+#include "jdk/management/sampling.h"
 
 #include "classes/array_class.h"
 #include "jdk/lang/build.h"
@@ -17,7 +17,7 @@ enum { TYPICAL_DEPTH = 32 };
  * try can have enough room. */
 typedef struct {
     Thread *thread;
-    Snapshot *snapshot;
+    Sampling *sampling;
     int32_t max_depth;
     int32_t capacity;
     int32_t site_count;
@@ -29,8 +29,8 @@ typedef struct {
 static void record_object(Recorder *r, const Object *object, int32_t depth)
 {
     if (r->object_count < r->capacity) {
-        array_set(r->thread, handle_get(r->snapshot->objects), r->object_count, object);
-        r->snapshot->lock_depths[r->object_count] = depth;
+        array_set(r->thread, handle_get(r->sampling->objects), r->object_count, object);
+        r->sampling->lock_depths[r->object_count] = depth;
     }
     r->object_count++;
 }
@@ -63,7 +63,7 @@ static bool is_shown(const Recorder *r, const FrameIterator *it)
 {
     if (!(it->method->traits & METHOD_HIDDEN))
         return true;
-    return (!r->snapshot->hides_frames || r->thread->isolate->options->show_hidden_frames) &&
+    return (!r->sampling->hides_frames || r->thread->isolate->options->show_hidden_frames) &&
            !continuations_is_entry(it->method);
 }
 
@@ -92,7 +92,7 @@ static void record_frames(Recorder *r, const Thread *thread, ThreadSample *sampl
         if (!is_shown(r, &it))
             continue;
         if (r->site_count < r->capacity)
-            r->snapshot->sites[r->site_count] = site_of(&it);
+            r->sampling->sites[r->site_count] = site_of(&it);
         r->site_count++;
         sample->site_count++;
         const Object *keeper = site_keeper(thread, it.method);
@@ -150,20 +150,20 @@ static ThreadSample record_thread(Recorder *r, Object *object)
     return sample;
 }
 
-bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snapshot)
+bool sampling_take(Thread *t, Handle threads, int32_t max_depth, Sampling *sampling)
 {
     int32_t count = array_length(handle_get(threads));
-    snapshot->samples = scratch_alloc(t, count * sizeof(ThreadSample));
+    sampling->samples = scratch_alloc(t, count * sizeof(ThreadSample));
     for (int32_t capacity = count * TYPICAL_DEPTH; !exception_pending(t);) {
-        snapshot->sites = scratch_alloc(t, capacity * sizeof(TraceSite));
-        snapshot->lock_depths = scratch_alloc(t, capacity * sizeof(int32_t));
-        snapshot->objects = build_array(t, exception_pending(t) ? NULL : known.object, capacity);
+        sampling->sites = scratch_alloc(t, capacity * sizeof(TraceSite));
+        sampling->lock_depths = scratch_alloc(t, capacity * sizeof(int32_t));
+        sampling->objects = build_array(t, exception_pending(t) ? NULL : known.object, capacity);
         if (exception_pending(t))
             break;
         safepoint_begin(t);
-        Recorder r = {t, snapshot, max_depth, capacity, .cast = cast_open(t)};
+        Recorder r = {t, sampling, max_depth, capacity, .cast = cast_open(t)};
         for (int32_t i = 0; i < count; i++)
-            snapshot->samples[i] = record_thread(&r, array_get(t, handle_get(threads), i));
+            sampling->samples[i] = record_thread(&r, array_get(t, handle_get(threads), i));
         cast_close(&r.cast);
         safepoint_end(t);
         int32_t needed = r.site_count > r.object_count ? r.site_count : r.object_count;
@@ -174,14 +174,14 @@ bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snaps
     return false;
 }
 
-Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSample *sample)
+Object *sampling_stack_trace(Thread *t, const Sampling *sampling, const ThreadSample *sample)
 {
     HANDLE_SCOPE(t);
     const Class *cls = JDK_LOAD(t, STACK_TRACE_ELEMENT_CLASS);
     Handle trace = build_array(t, cls, sample->site_count);
     for (int32_t i = 0; i < sample->site_count && !exception_pending(t); i++) {
         HANDLE_SCOPE(t);
-        TraceSite site = snapshot->sites[sample->first_site + i];
+        TraceSite site = sampling->sites[sample->first_site + i];
         Handle element = build_object(t, cls);
         if (backtrace_describe(t, element, site_method(site), site.bci))
             array_set(t, handle_get(trace), i, handle_get(element));
@@ -191,15 +191,15 @@ Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSa
 
 static Object *dump_threads(Thread *t, Handle threads)
 {
-    Snapshot snapshot = {0};
-    if (!snapshot_take(t, threads, backtrace_max_depth(t), &snapshot))
+    Sampling sampling = {0};
+    if (!sampling_take(t, threads, backtrace_max_depth(t), &sampling))
         return NULL;
     const Class *element = JDK_LOAD(t, STACK_TRACE_ELEMENT_CLASS);
     int32_t count = array_length(handle_get(threads));
     Handle result = build_array(t, element ? array_class_of(t, element) : NULL, count);
     for (int32_t i = 0; i < count && !exception_pending(t); i++)
-        if (snapshot.samples[i].is_alive)
-            build_element(t, result, i, snapshot_stack_trace(t, &snapshot, &snapshot.samples[i]));
+        if (sampling.samples[i].is_alive)
+            build_element(t, result, i, sampling_stack_trace(t, &sampling, &sampling.samples[i]));
     return handle_get(result);
 }
 
@@ -207,7 +207,7 @@ static const Native dump_natives[] = {
     NATIVE("dumpThreads(L)L", dump_threads),
 };
 
-const NativeClass snapshot_natives[] = {
+const NativeClass sampling_natives[] = {
     NATIVE_CLASS("java/lang/Thread", dump_natives),
     {0},
 };

@@ -1,6 +1,6 @@
-/* snapshot.h: the stacks and locks of some threads, all at one moment. */
-#ifndef VM_JDK_MANAGEMENT_SNAPSHOT_H
-#define VM_JDK_MANAGEMENT_SNAPSHOT_H
+/* sampling.h: the stacks and locks of some threads, all at one moment. */
+#ifndef VM_JDK_MANAGEMENT_SAMPLING_H
+#define VM_JDK_MANAGEMENT_SAMPLING_H
 
 #include "jdk/lang/backtrace.h"
 #include "runtime/threads/stall.h"
@@ -16,7 +16,7 @@ typedef struct {
     Stall waited;
     int32_t first_site;
     int32_t site_count;
-    /* An index into Snapshot.objects. From there follow the object that the thread waits for, that
+    /* An index into Sampling.objects. From there follow the object that the thread waits for, that
      * object's owner, a virtual thread's carrier, and the thread's locks. */
     int32_t awaited;
     int32_t lock_count;
@@ -31,14 +31,14 @@ typedef struct {
     TraceSite *sites;
     Handle objects;       /* An Object[], which also keeps the classes of the sites loaded. */
     int32_t *lock_depths; /* Parallel to objects: the depth of the frame that took a lock, or -1. */
-} Snapshot;
+} Sampling;
 
 /* Takes one sample for each element of a Thread[], null or not. This and the next may collect,
  * and fail with an exception pending. */
-bool snapshot_take(Thread *t, Handle threads, int32_t max_depth, Snapshot *snapshot);
+bool sampling_take(Thread *t, Handle threads, int32_t max_depth, Sampling *sampling);
 
 /* A StackTraceElement[]. */
-Object *snapshot_stack_trace(Thread *t, const Snapshot *snapshot, const ThreadSample *sample);
+Object *sampling_stack_trace(Thread *t, const Sampling *sampling, const ThreadSample *sample);
 
 /* The thread that holds object exclusively, if object is a java.util.concurrent lock. */
 Object *synchronizer_owner(const Thread *t, const Object *object);
