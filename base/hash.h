@@ -51,4 +51,19 @@ static inline uint64_t hash_words(const char *text, size_t length)
     return hash_word(hash, text + length - sizeof hash);
 }
 
+/* For megabytes: takes four words side by side. A change to any one word changes the result. */
+static inline uint64_t hash_long(uint64_t seed, const char *next, size_t left)
+{
+    uint64_t lanes[] = {seed, 1, 2, 3};
+    for (; left >= sizeof lanes; left -= sizeof lanes, next += sizeof lanes) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++)
+            lanes[i] = hash_word(lanes[i], next + i * sizeof *lanes);
+    }
+    uint64_t hash = hash_words(next, left);
+    for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++)
+        hash = hash_word(hash, (const char *)&lanes[i]);
+    return hash;
+}
+
 #endif

@@ -26,6 +26,14 @@ void out_bytes_add(OutBytes *out, const void *data, size_t size)
     }
 }
 
+void *out_bytes_claim(OutBytes *out, size_t size)
+{
+    if (!reserve(out, size))
+        return NULL;
+    out->size += size;
+    return memset(out->data + out->size - size, 0, size);
+}
+
 void out_bytes_number(OutBytes *out, uint64_t number)
 {
     if (!reserve(out, LONGEST_NUMBER))

@@ -16,6 +16,9 @@ typedef struct {
 } OutBytes;
 
 void out_bytes_add(OutBytes *out, const void *data, size_t size);
+/* Adds so many zeros, and returns them; or NULL. They stay in place until more is added. */
+void *out_bytes_claim(OutBytes *out, size_t size);
+
 void out_bytes_number(OutBytes *out, uint64_t number);
 
 /* With its terminating zero. */

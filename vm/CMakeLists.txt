@@ -36,3 +36,13 @@ add_custom_command(OUTPUT ${rehearsal}/Rehearsal.class ${rehearsal}/Rehearsal.ja
 set_source_files_properties(host/cache/rehearsal.c PROPERTIES
   COMPILE_DEFINITIONS REHEARSAL_DIR="${rehearsal}"
   OBJECT_DEPENDS "${rehearsal}/Rehearsal.class;${rehearsal}/Rehearsal.jar")
+
+# CRaC's API, which jdk/snapshot/api.c holds. It links no call sites, which a restore would pay for.
+set(api ${CMAKE_CURRENT_BINARY_DIR}/crac)
+file(GLOB api_sources CONFIGURE_DEPENDS jdk/snapshot/crac/*.java)
+add_custom_command(OUTPUT ${api}/jdk/crac/Core.class
+  COMMAND ${jdk_tools}/javac --release 17 -Xlint:all -Werror -XDstringConcat=inline -d ${api} ${api_sources}
+  DEPENDS ${api_sources}
+  COMMENT "Compiling the API for snapshots")
+set_source_files_properties(jdk/snapshot/api.c PROPERTIES
+  COMPILE_DEFINITIONS API_DIR="${api}" OBJECT_DEPENDS ${api}/jdk/crac/Core.class)

@@ -273,7 +273,8 @@ typedef struct {
     AtollStrings lent;    /* Files in host_dir that the isolate may read. */
     /* Code to read from elsewhere. Each key is an absolute path, and its value a copy in host_dir
      * that is read in its place until the isolate changes the original. A key that ends in a slash
-     * stands for the class files below that folder. They are sorted by key, as by strcmp. */
+     * stands for the class files below that folder. They are sorted by key, as by strcmp. Up to any
+     * dot, a copy's name is a stamp, which is the same for equal originals in every program. */
     AtollPairs copies;
     bool has_own_temp; /* Its temporary files go in own_dir. */
     /* If set, the isolate may use only the paths in read and write, its code, cwd, the system's
@@ -531,8 +532,8 @@ void atoll_isolate_direct_ports(AtollIsolate *isolate, PortOrder order);
  * is whole and still true, and otherwise starts as usual. A restored isolate has no template. */
 
 /* Says that the program is ready. It is captured as soon as its start-up has died down, unless it
- * has been restored or has chosen a moment of its own. Either way `attempts` is soon above 0, unless
- * it was restored or it ends. */
+ * has been restored or has chosen a moment of its own. Either way `attempts` is soon above 0,
+ * unless it was restored or it ends. */
 void atoll_isolate_capture(AtollIsolate *isolate);
 
 /* Writes the snapshot that waits to an empty file, which is open for reading too, and forgets it.

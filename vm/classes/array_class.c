@@ -111,6 +111,16 @@ static const Class *adopt_deep_array(Thread *t, const Class *component)
     return is_adopted ? cls : NULL;
 }
 
+const Class *array_class_take(const Class *component)
+{
+    if (class_dimensions(component) >= MAX_SHALLOW_DIMENSIONS)
+        return take_deep_array(component);
+    const Class *cls = make_array_class(component);
+    if (cls)
+        class_retain(cls);
+    return cls;
+}
+
 const Class *array_class_peek(const Thread *t, const Class *component)
 {
     const Class *cls = __atomic_load_n(&component->array_class, __ATOMIC_ACQUIRE);

@@ -20,4 +20,7 @@ const Class *array_class_of(Thread *t, const Class *component);
  * this isolate's state for it. Never collects. */
 const Class *array_class_peek(const Thread *t, const Class *component);
 
+/* Needs no isolate. The caller becomes a user of the result, which is NULL when out of memory. */
+const Class *array_class_take(const Class *component);
+
 #endif

@@ -19,21 +19,9 @@ static struct {
     size_t unused_bytes;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER, .unused = TAILQ_HEAD_INITIALIZER(cache.unused)};
 
-/* A large program has tens of MiB hashed in each run, so four words are taken side by side. */
 uint32_t cache_hash(uint32_t seed, Bytes bytes)
 {
-    uint64_t lanes[] = {seed, 1, 2, 3};
-    const char *next = (const char *)bytes.data;
-    size_t left = bytes.length;
-    for (; left >= sizeof lanes; left -= sizeof lanes, next += sizeof lanes) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++)
-            lanes[i] = hash_word(lanes[i], next + i * sizeof *lanes);
-    }
-    uint64_t hash = hash_words(next, left);
-    for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++)
-        hash = hash_word(hash, (const char *)&lanes[i]);
-    return (uint32_t)(hash >> 32);
+    return (uint32_t)(hash_long(seed, (const char *)bytes.data, bytes.length) >> 32);
 }
 
 static CacheEntry *entry_of(const HashLink *link)
@@ -197,6 +185,13 @@ bool cache_add(CacheEntry *entry, const void *query)
     }
     unlock_and_trim(result.found ? drop_user(result.found, true, result.evicted) : result.evicted);
     return is_added;
+}
+
+void cache_retain(CacheEntry *entry)
+{
+    lock_acquire(&cache.lock);
+    entry->users++;
+    lock_release(&cache.lock);
 }
 
 void cache_release(CacheEntry *entry, bool is_worth_keeping)

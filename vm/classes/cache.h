@@ -44,6 +44,9 @@ CacheEntry *cache_take(const CacheKind *kind, uint32_t hash, const void *query);
  * entries that are in use have the same hash, or if out of memory. */
 bool cache_add(CacheEntry *entry, const void *query);
 
+/* Adds a user to an entry that has one. */
+void cache_retain(CacheEntry *entry);
+
 /* If this was the last user, an entry that is not worth keeping goes at once. */
 void cache_release(CacheEntry *entry, bool is_worth_keeping);
 

@@ -69,6 +69,19 @@ static size_t counted_bytes(const char *name)
     return sizeof(Binding) + strlen(name) + 1 + 2 * sizeof(Binding *);
 }
 
+static Binding *add(Isolate *isolate, const Class *witness, const Class *agreed, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    Binding *binding = make_room(isolate) ? malloc(sizeof *binding + size) : NULL;
+    if (!binding)
+        return NULL;
+    *binding = (Binding){{NULL}, binding, binding, witness, agreed};
+    memcpy(binding->name, name, size);
+    hash_table_add(&isolate->classes.constraints->bindings, &binding->link,
+                   hash_binding(&binding->link));
+    return binding;
+}
+
 static Binding *bind(Thread *t, const Class *witness, const char *name)
 {
     Binding *binding = find(t->isolate->classes.constraints, witness->loader_key, name);
@@ -76,18 +89,11 @@ static Binding *bind(Thread *t, const Class *witness, const char *name)
         binding->witness = witness;
     if (binding)
         return binding;
-    size_t size = strlen(name) + 1;
     if (!metaspace_overdraw(t->isolate, counted_bytes(name)))
         return NULL;
-    if (!make_room(t->isolate) || !(binding = malloc(sizeof *binding + size))) {
+    binding = add(t->isolate, witness, loader_find_loaded(t, class_loader(t, witness), name), name);
+    if (!binding)
         metaspace_give_back(t->isolate, counted_bytes(name));
-        return NULL;
-    }
-    *binding = (Binding){
-        {NULL}, binding, binding, witness, loader_find_loaded(t, class_loader(t, witness), name)};
-    memcpy(binding->name, name, size);
-    hash_table_add(&t->isolate->classes.constraints->bindings, &binding->link,
-                   hash_binding(&binding->link));
     return binding;
 }
 
@@ -111,6 +117,15 @@ static bool in_same_ring(const Binding *a, const Binding *b)
     return false;
 }
 
+static void splice(Binding *a, Binding *b)
+{
+    Binding *after_a = a->next;
+    a->next = b->next;
+    a->next->previous = a;
+    b->next = after_a;
+    after_a->previous = b;
+}
+
 static bool join(Binding *a, Binding *b)
 {
     if (a->agreed && b->agreed)
@@ -118,12 +133,29 @@ static bool join(Binding *a, Binding *b)
     if (in_same_ring(a, b))
         return true;
     agree(a->agreed ? b : a, a->agreed ? a->agreed : b->agreed);
-    Binding *after_a = a->next;
-    a->next = b->next;
-    a->next->previous = a;
-    b->next = after_a;
-    after_a->previous = b;
+    splice(a, b);
     return true;
+}
+
+/* A restored program that loads no class never pays for them. Its metaspace counts them already. */
+static void enter_saved(Isolate *isolate)
+{
+    const SavedConstraints *saved = isolate->classes.saved_constraints;
+    if (LIKELY(!saved))
+        return;
+    isolate->classes.saved_constraints = NULL;
+    for (InBytes in = saved->rings; in_bytes_remain(&in);) {
+        const char *name = in_bytes_text(&in);
+        const Class *agreed = saved->numbered.classes[in_bytes_number(&in)];
+        Binding *ring = NULL;
+        for (uint64_t witness = 0; (witness = in_bytes_number(&in));) {
+            Binding *binding = add(isolate, saved->numbered.classes[witness], agreed, name);
+            isolate->classes.has_lost_constraints |= !binding;
+            if (binding && ring)
+                splice(ring, binding);
+            ring = ring ? ring : binding;
+        }
+    }
 }
 
 /* The array type in descriptor whose element type starts at element. */
@@ -148,7 +180,8 @@ const char *constraints_impose(Thread *t, const Class *a, const Class *b, const 
         if (!name)
             return NULL;
         lock_acquire(&t->isolate->classes.lock);
-        Binding *first = bind(t, a, name);
+        enter_saved(t->isolate);
+        Binding *first = t->isolate->classes.has_lost_constraints ? NULL : bind(t, a, name);
         Binding *second = first ? bind(t, b, name) : NULL;
         bool agrees = !second || join(first, second);
         lock_release(&t->isolate->classes.lock);
@@ -164,6 +197,7 @@ const char *constraints_impose(Thread *t, const Class *a, const Class *b, const 
 
 const Class *constraints_admit(Isolate *isolate, uint32_t loader_key, const Class *cls)
 {
+    enter_saved(isolate);
     Binding *binding = find(isolate->classes.constraints, loader_key, cls->name);
     if (binding && !binding->agreed)
         agree(binding, cls);
@@ -194,6 +228,7 @@ static bool drop_if_dead(HashLink *link, void *context)
 void constraints_purge(Isolate *isolate, bool (*is_dead)(void *context, const Class *cls),
                        void *context)
 {
+    enter_saved(isolate);
     if (isolate->classes.constraints)
         hash_table_sweep(&isolate->classes.constraints->bindings, drop_if_dead,
                          &(BindingPurge){isolate, is_dead, context});
@@ -215,4 +250,36 @@ void constraints_destroy(Isolate *isolate)
     hash_table_free(&table->bindings);
     free(table);
     isolate->classes.constraints = NULL;
+}
+
+typedef struct {
+    Manifest *manifest;
+    OutBytes *out;
+} RingWriter;
+
+/* A ring is written when its member with the lowest address is met. */
+static bool save_ring(HashLink *link, void *context)
+{
+    const RingWriter *writer = context;
+    const Binding *first = CONTAINER_OF(link, Binding, link);
+    for (const Binding *each = first->next; each != first; each = each->next)
+        if ((uintptr_t)each < (uintptr_t)first)
+            return false;
+    out_bytes_text(writer->out, first->name);
+    out_bytes_number(writer->out,
+                     first->agreed ? manifest_number(writer->manifest, first->agreed) : 0);
+    const Binding *each = first;
+    do
+        out_bytes_number(writer->out, manifest_number(writer->manifest, each->witness));
+    while ((each = each->next) != first);
+    out_bytes_number(writer->out, 0);
+    return false;
+}
+
+void constraints_save(Isolate *isolate, Manifest *manifest, OutBytes *out)
+{
+    enter_saved(isolate);
+    if (isolate->classes.constraints)
+        hash_table_sweep(&isolate->classes.constraints->bindings, save_ring,
+                         &(RingWriter){manifest, out});
 }

@@ -3,6 +3,7 @@
 #ifndef VM_CLASSES_CONSTRAINTS_H
 #define VM_CLASSES_CONSTRAINTS_H
 
+#include "classes/manifest.h"
 #include "runtime/types.h"
 
 /* Requires the loaders of a and b to agree on every class in a field or method descriptor. Returns
@@ -20,5 +21,13 @@ void constraints_purge(Isolate *isolate, bool (*is_dead)(void *context, const Cl
                        void *context);
 
 void constraints_destroy(Isolate *isolate);
+
+/* For a snapshot. The isolate is paused, and has just been collected. */
+void constraints_save(Isolate *isolate, Manifest *manifest, OutBytes *out);
+
+struct SavedConstraints {
+    InBytes rings;
+    NumberedClasses numbered;
+};
 
 #endif

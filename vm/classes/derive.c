@@ -359,7 +359,8 @@ const Class *derive_class(const Derivation *from)
         .interface_count = file->interface_count,
         .field_count = file->field_count,
         .injected_count =
-            is_in_base ? (uint32_t)library_injected_fields(file->name, injected, MAX_INJECTED) : 0,
+            from->module ? (uint32_t)library_injected_fields(file->name, injected, MAX_INJECTED)
+                         : 0,
         .method_count = file->method_count,
     };
     SlotCounts counts = {0, 0};
@@ -373,7 +374,9 @@ const Class *derive_class(const Derivation *from)
     Class *cls = WRITABLE(self);
     for (uint32_t i = 0; i < cls->interface_count; i++)
         WRITABLE(cls->interfaces)[i] = from->interfaces[i];
-    if (cls->traits & CLASS_HIDDEN)
+    if (from->whole_name)
+        cls->name = space_copy_cold(cls->space, from->whole_name, strlen(from->whole_name) + 1);
+    else if (cls->traits & CLASS_HIDDEN)
         cls->name = hidden_name(self, from->hidden_name ? from->hidden_name : cls->name);
     if (!cls->name || !derive_supertypes(cls))
         return NULL;

@@ -102,8 +102,24 @@ static void remember_failure(Thread *t, const Class *cls, bool wrap)
     exception_raise(t, handle_get(thrown));
 }
 
-/* Steps 6 to 12. A dying isolate leaves the class as it is, since none of its Java code will run
+/* Steps 10 to 12. A dying isolate leaves the class as it is, since none of its Java code will run
  * again. */
+static bool conclude(Thread *t, const Class *cls, bool reached)
+{
+    if (exception_pending(t) && !exception_is_death(t))
+        remember_failure(t, cls, reached);
+    if (exception_is_death(t))
+        return false;
+
+    ClassState *state = class_state_peek(t, cls);
+    if (isolate_is_template(t->isolate))
+        state->initializer = INITIALIZED_BY_TEMPLATE;
+    state->status = exception_pending(t) ? STATUS_ERRONEOUS : STATUS_INITIALIZED;
+    monitor_broadcast(t, &state->header);
+    return !exception_pending(t);
+}
+
+/* Steps 6 to 12. */
 static bool run(Thread *t, const Class *cls, unsigned nesting)
 {
     bool reached = prepare_to_run(t, cls, nesting);
@@ -117,17 +133,12 @@ static bool run(Thread *t, const Class *cls, unsigned nesting)
         phases_init_end(t, &phase);
     }
     phases_conclude(t, cls);
-    if (exception_pending(t) && !exception_is_death(t))
-        remember_failure(t, cls, reached);
-    if (exception_is_death(t))
-        return false;
+    return conclude(t, cls, reached);
+}
 
-    ClassState *state = class_state_peek(t, cls);
-    if (isolate_is_template(t->isolate))
-        state->initializer = INITIALIZED_BY_TEMPLATE;
-    state->status = exception_pending(t) ? STATUS_ERRONEOUS : STATUS_INITIALIZED;
-    monitor_broadcast(t, &state->header);
-    return !exception_pending(t);
+bool class_finish_initializing(Thread *t, const Class *cls)
+{
+    return conclude(t, cls, true);
 }
 
 static bool await_other_thread(Thread *t, const Class *cls)

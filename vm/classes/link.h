@@ -18,4 +18,7 @@ static inline bool class_initialize(Thread *t, const Class *cls, InitTrigger tri
     return class_is_initialized(t, cls) || class_initialize_slow(t, cls, trigger);
 }
 
+/* For a restored thread, once the initialiser that it was captured in has returned or thrown. */
+bool class_finish_initializing(Thread *t, const Class *cls);
+
 #endif

@@ -12,6 +12,7 @@
 #include "runtime/isolate.h"
 #include "runtime/known.h"
 #include "runtime/library.h"
+#include "runtime/library_snapshots.h"
 #include "runtime/strings.h"
 #include "runtime/timing/timeline.h"
 
@@ -80,6 +81,9 @@ const Class *loader_find_boot(Thread *t, const char *name)
     Package package = registry_find_package(t, NULL, name, class_package_length(name));
     if (package.entry)
         return library_load_from_patch(t, package.module_name, name);
+    cls = t->isolate->options->spec.snapshot.is_wanted ? library_load_snapshot_api(t, name) : NULL;
+    if (cls || exception_pending(t))
+        return cls;
     return isolate_root(t, ROOT_BOOT_PATH) ? library_load_from_boot_path(t, name) : NULL;
 }
 

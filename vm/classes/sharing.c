@@ -66,15 +66,16 @@ static bool matches(const CacheEntry *entry, const void *query)
     shelf_read_ahead(shelf, cls);
     shelf_read_ahead(shelf, cls->file);
     shelf_read_ahead(shelf, cls->file->body.data);
-    return !shelf_is_lost(shelf) && !class_state_peek(key->thread, cls) &&
+    return !shelf_is_lost(shelf) && !(key->thread && class_state_peek(key->thread, cls)) &&
+           (!from->whole_name || strcmp(cls->name, from->whole_name) == 0) &&
            cls->loader_key == from->loader_key &&
            (cls->traits & (CLASS_HIDDEN | CLASS_TRUSTED)) == from->traits &&
            shared->is_trusted == key->options.trusted &&
            shared->is_preview == key->options.preview && shared->is_lambda == key->is_lambda &&
            classfile_has_bytes(cls->file, key->bytes, key->is_lambda) &&
-           (!(cls->traits & CLASS_HIDDEN) ||
+           (!(cls->traits & CLASS_HIDDEN) || from->whole_name ||
             has_hidden_name(cls, key->options.name, key->is_lambda)) &&
-           (!from->file || derive_would_give(from, cls));
+           ((!from->file && key->thread) || derive_would_give(from, cls));
 }
 
 static size_t size_of(const CacheEntry *entry)
@@ -145,4 +146,22 @@ void sharing_release(const Class *cls, bool was_thrown_away)
     if (cls->shared)
         cache_release(&cls->shared->entry, !was_thrown_away || cls->shared->was_taken);
     class_release(cls);
+}
+
+void sharing_retain(const Class *cls)
+{
+    if (cls->shared)
+        cache_retain(&cls->shared->entry);
+    class_retain(cls);
+}
+
+bool sharing_recall(const Class *cls, SharingKey *key)
+{
+    const SharedClass *shared = cls->shared;
+    if (shared)
+        *key =
+            (SharingKey){.options = {.trusted = shared->is_trusted, .preview = shared->is_preview},
+                         .is_lambda = shared->is_lambda,
+                         .hash = shared->entry.hash};
+    return shared != NULL;
 }

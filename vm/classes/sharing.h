@@ -10,7 +10,7 @@
 
 /* A definition, as far as it shapes the class. */
 typedef struct {
-    const Thread *thread;
+    const Thread *thread; /* NULL for a snapshot that is being loaded. */
     Bytes bytes;
     ParseOptions options;
     /* Its supertypes are compared only once derivation->file is set. */
@@ -35,5 +35,11 @@ void sharing_offer(const SharingKey *key, const Class *cls);
 /* Stops using a class, shared or not. was_thrown_away says that the isolate is dropping the class
  * while it still runs. The cache then keeps the class only if sharing_take has ever returned it. */
 void sharing_release(const Class *cls, bool was_thrown_away);
+
+/* Becomes a further user of a class that has one. */
+void sharing_retain(const Class *cls);
+
+/* The options, is_lambda and hash under which a class is shared. False if it is not. */
+bool sharing_recall(const Class *cls, SharingKey *key);
 
 #endif

@@ -167,3 +167,13 @@ bool slots_is_set_late(const Class *cls, const Field *field)
             return true;
     return false;
 }
+
+void slots_visit_links(const Class *cls, LinkVisitor *visit, void *context)
+{
+    uint32_t link = 0;
+    for (unsigned i = 1; i < cls->file->constant_count; i++) {
+        unsigned bits = cls->pool_slots[i / GROUP_ENTRIES].bits[i % GROUP_ENTRIES] & HAS_LINKS;
+        for (; bits; bits &= bits - 1)
+            visit(context, link++, cls->file->tags[i], __builtin_ctz(bits) >= USE_GETSTATIC);
+    }
+}

@@ -54,4 +54,9 @@ uint32_t slots_constant(const Class *cls, unsigned index);
 /* The same for a method's first call site. Its other call sites have the constants that follow. */
 uint32_t slots_first_call_site(const Method *method);
 
+/* Visits each link of a class, in order, with the tag of its pool entry. For a field, is_static
+ * says how it is used. */
+typedef void LinkVisitor(void *context, uint32_t link, ConstantTag tag, bool is_static);
+void slots_visit_links(const Class *cls, LinkVisitor *visit, void *context);
+
 #endif

@@ -7,6 +7,7 @@
 
 #include "classes/unload.h"
 #include "gc/collectors.h"
+#include "gc/inherited.h"
 #include "gc/roots.h"
 #include "interp/compiled.h"
 #include "interp/interpreter.h"
@@ -15,7 +16,7 @@
 #include "runtime/isolate.h"
 #include "runtime/threads/mount.h"
 
-enum { WORDS_PER_CARD = CARD_BYTES / OBJECT_ALIGNMENT, REGIONS = 3 };
+enum { REGIONS = 3 };
 _Static_assert(WORDS_PER_CARD == 64, "a card's marks fill one word");
 
 typedef struct {
@@ -29,17 +30,6 @@ typedef struct {
 static inline bool is_marked(const Compactor *c, Ref ref)
 {
     return ref < c->image_end || (c->heap->marks[ref / WORDS_PER_CARD] >> ref % WORDS_PER_CARD & 1);
-}
-
-static void set_marks(uint64_t *marks, size_t first, size_t count)
-{
-    while (count) {
-        size_t bit = first % WORDS_PER_CARD;
-        size_t run = count < WORDS_PER_CARD - bit ? count : WORDS_PER_CARD - bit;
-        marks[first / WORDS_PER_CARD] |= UINT64_MAX >> (WORDS_PER_CARD - run) << bit;
-        first += run;
-        count -= run;
-    }
 }
 
 static inline void mark_slot(void *context, Ref *slot)
@@ -83,7 +73,7 @@ static inline void scan(Compactor *c, Ref ref)
 {
     Object *object = heap_object_at(c->heap, ref);
     const Class *cls = object_class(object);
-    set_marks(c->heap->marks, ref, object_size_as(object, cls) / OBJECT_ALIGNMENT);
+    heap_set_marks(c->heap, ref, object_size_as(object, cls) / OBJECT_ALIGNMENT);
     if (cls->owner_id)
         mark_class(c, cls->owner_id);
     if (cls == known.chunk)
@@ -252,6 +242,7 @@ CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
     if (unloaded)
         compiled_classes_unloaded(heap->isolate, heap->base, c.began_at);
 
+    inherited_pin(heap, soft_policy == SOFT_CLEAR || heap->isolate->pause.is_survey);
     const Region regions[REGIONS] = {heap->old, heap->survivors, heap->eden};
     Region old = {heap->spare_old ? heap->spare_old : heap->old.start, NULL};
     old.top = plan(heap, regions, old.start);
@@ -265,6 +256,7 @@ CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
     char *vacated = heap->spare_old ? heap->old.start : old.top;
     Paged *paged = &heap->isolate->rest.heap;
     paged_cut(paged, (size_t)(vacated - paged->start));
+    inherited_cut(heap, vacated);
     vacated = MAX(vacated, heap_paged_end(heap));
     if (vacated < heap->old.top)
         heap_discard(vacated, (size_t)(heap->old.top - vacated));

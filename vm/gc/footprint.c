@@ -14,7 +14,7 @@ char *heap_paged_end(const Heap *heap)
 {
     const Paged *paged = &heap->isolate->rest.heap;
     char *end = paged->start + paged->size;
-    return MAX(end, heap_old_home(heap));
+    return MAX(MAX(end, heap->mapped_end), heap_old_home(heap));
 }
 
 size_t heap_unpaged_old_bytes(const Heap *heap)
@@ -54,7 +54,8 @@ size_t heap_measure_mapped(Heap *heap)
     const Paged *paged = &heap->isolate->rest.heap;
     size_t size = paged->size;
     return size ? pages_resident_bytes(paged->start, size)
-                : paged_copied_bytes(heap->image.start, region_used(heap->image));
+                : paged_copied_bytes(heap->image.start,
+                                     (size_t)(heap_paged_end(heap) - heap->image.start));
 }
 
 /* With stress_collector the old region is in the other of its two places half of the time. */

@@ -175,6 +175,13 @@ void heap_settle_and_resume(Thread *t, bool is_full, bool is_for_sleep)
     resume(t, pending);
 }
 
+void heap_note_restored(Heap *heap)
+{
+    lock_acquire(&heap->lock);
+    proportions_after_full(heap, INT64_MAX);
+    lock_release(&heap->lock);
+}
+
 void heap_note_moved_out(Heap *heap)
 {
     lock_acquire(&heap->lock);
@@ -195,7 +202,7 @@ bool heap_may_move_in(Heap *heap)
 static void announce_copies(Thread *t)
 {
     Heap *heap = t->isolate->heap;
-    if (t->isolate->rest.heap.size < ANNOUNCED_BYTES || t->in_error)
+    if (heap_paged_end(heap) - heap->image.start < ANNOUNCED_BYTES || t->in_error)
         return;
     lock_acquire(&heap->lock);
     grant_anyway(heap, used_bytes(heap));

@@ -7,7 +7,7 @@
  *
  * The image is the template's heap, mapped copy-on-write. Its objects never move or die. The image
  * and the start of the old region may be mapped from a file of the isolate's own; see
- * runtime/rest.h.
+ * runtime/rest.h. In a restored isolate they are mapped from its snapshot; see inherited.h.
  *
  * A card is dirty if a slot on it may refer to a young object. A card of the image that is not
  * dirty is *outward* if a slot on it may refer to an old one, so young collections leave its page
@@ -40,6 +40,10 @@ struct Heap {
     Region old;
     Region survivors;
     Region eden;
+    /* Of the old region: the end of the objects that have come with a snapshot and not yet moved,
+     * and of the pages that are mapped from it. Both are NULL if there are none. */
+    char *inherited_end;
+    char *mapped_end;
     /* Only with stress_collector: a second old region, into which the next full collection moves
      * everything. */
     char *spare_old;
@@ -88,7 +92,8 @@ static inline char *heap_old_home(const Heap *heap)
     return (char *)align_up((uintptr_t)heap->image.top, PAGE_BYTES);
 }
 
-/* The end of what is mapped from the isolate's file, or the old region's home if that is later. */
+/* The end of what is mapped from the isolate's file or snapshot, or the old region's home if that
+ * is later. */
 char *heap_paged_end(const Heap *heap);
 
 /* The bytes of the old region that lie past that end. */
@@ -140,6 +145,19 @@ static inline void heap_note_start(Heap *heap, const char *object, size_t size)
     size_t last = heap_card_of(heap, object + size - 1);
     for (size_t card = heap_card_of(heap, object + CARD_BYTES - 1); card <= last; card++)
         heap->starts[card] = heap_ref_to(heap, object);
+}
+
+enum { WORDS_PER_CARD = CARD_BYTES / OBJECT_ALIGNMENT };
+
+static inline void heap_set_marks(const Heap *heap, size_t first, size_t count)
+{
+    while (count) {
+        size_t bit = first % WORDS_PER_CARD;
+        size_t run = count < WORDS_PER_CARD - bit ? count : WORDS_PER_CARD - bit;
+        heap->marks[first / WORDS_PER_CARD] |= UINT64_MAX >> (WORDS_PER_CARD - run) << bit;
+        first += run;
+        count -= run;
+    }
 }
 
 typedef void SlotVisitor(void *context, Ref *slot);

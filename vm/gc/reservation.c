@@ -86,17 +86,62 @@ static size_t lay_out(Heap *heap, uintptr_t start, size_t image_size)
     return cursor - start;
 }
 
+static size_t mapped_bytes(const HeapImage *image)
+{
+    return align_up(image->size, PAGE_BYTES) + image->old_size;
+}
+
 static bool map_parts(const Heap *heap, const HeapImage *image)
 {
     return mprotect(heap->base, PAGE_BYTES, PROT_NONE) == 0 &&
-           (!image || mmap(heap->image.start, image->size, PROT_READ | PROT_WRITE,
+           (!image || mmap(heap->image.start, mapped_bytes(image), PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, image->fd,
                            (off_t)image->offset) != MAP_FAILED);
+}
+
+size_t heap_image_card_count(const HeapImage *image)
+{
+    return (PAGE_BYTES + mapped_bytes(image)) / CARD_BYTES + 1;
+}
+
+void heap_image_note_start(Ref *starts, size_t offset, size_t size)
+{
+    size_t from_base = PAGE_BYTES + offset;
+    for (size_t card = (from_base + CARD_BYTES - 1) / CARD_BYTES;
+         card <= (from_base + size - 1) / CARD_BYTES; card++)
+        starts[card] = (Ref)(from_base >> REF_SHIFT);
+}
+
+static size_t image_cards(const Heap *heap)
+{
+    return heap_card_of(heap, heap_old_home(heap));
+}
+
+static bool inherit(Heap *heap, const HeapImage *image)
+{
+    errno = ENOMEM;
+    if (image->size + image->old_size > heap->limit || !commit_objects(heap, image->old_size, 0))
+        return false;
+    heap->inherited_end = heap->old.top += image->old_size;
+    heap->mapped_end = (char *)align_up((uintptr_t)heap->old.top, PAGE_BYTES);
+    heap->image_starts =
+        memcpy(heap->starts, image->starts, heap_image_card_count(image) * sizeof(Ref));
+    memcpy(heap->cards, image->cards, image_cards(heap));
+    heap->epoch = 1; /* It is as a full collection has left it. */
+    return true;
+}
+
+HeapContents heap_contents(const Heap *heap)
+{
+    return (HeapContents){heap->image.start, region_used(heap->image), region_used(heap->old),
+                          heap->cards, image_cards(heap)};
 }
 
 static bool adopt_image(Heap *heap, const HeapImage *image, const ClassList *classes)
 {
     heap->image_starts = image->starts;
+    if (image->cards && !inherit(heap, image))
+        return false;
     uint32_t highest_id = 0;
     for (uint32_t i = 0; i < classes->count; i++)
         highest_id = MAX(highest_id, classes->ids[i]);

@@ -18,6 +18,10 @@ typedef struct {
     size_t size;
     const Ref *starts;
     const Ref *states; /* Each class's state, in the order of the template's class list. */
+    /* Only a snapshot's has these: the size of the old objects that follow from the next page on,
+     * for which `starts` has entries too, and the image's cards. */
+    size_t old_size;
+    const uint8_t *cards;
 } HeapImage;
 
 /* Reserves a heap for the isolate's limit, starting from a template's image and its classes unless
@@ -32,5 +36,21 @@ void heap_attach(const Heap *heap, Thread *t);
 /* Collects t's heap, which has no image, and saves it, with its tables in `space`. Sets errno on
  * failure. Even then the caller must close image->fd, unless it is negative. */
 bool heap_save_image(Thread *t, HeapImage *image, Space *space);
+
+/* For a pause in which a full collection has run: all objects, and the image's cards. The image
+ * starts one page above the heap's base, and the old objects on the page after its end. */
+typedef struct {
+    const char *start;
+    size_t image_size;
+    size_t old_size;
+    const uint8_t *cards;
+    size_t card_count;
+} HeapContents;
+
+HeapContents heap_contents(const Heap *heap);
+
+/* For the image of a snapshot: how many entries `starts` has, and entering an object there. */
+size_t heap_image_card_count(const HeapImage *image);
+void heap_image_note_start(Ref *starts, size_t offset, size_t size);
 
 #endif

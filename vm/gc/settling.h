@@ -35,4 +35,8 @@ void heap_note_moved_out(Heap *heap);
 /* Whether the budget can spare the memory for all that is on disk. If so, that is now granted. */
 bool heap_may_move_in(Heap *heap);
 
+/* For a restored isolate, once its metaspace is counted: the next full collection is due as if one
+ * had just run. */
+void heap_note_restored(Heap *heap);
+
 #endif

@@ -18,6 +18,8 @@
 #include "host/lifecycle.h"
 #include "host/options/parse.h"
 #include "host/relief.h"
+#include "host/snapshot/restore.h"
+#include "host/start.h"
 #include "host/stuck.h"
 #include "host/template.h"
 #include "interp/compiled.h"
@@ -215,37 +217,16 @@ static void block_foreign_signals(void)
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 }
 
-/* The body of an isolate's first thread. The template's image is a descriptor in the host's table,
- * so it is mapped before stdio_enter gives this thread a table of its own. */
+/* The body of an isolate's first thread. */
 static void run_program(Thread *t, __attribute__((unused)) intptr_t unused)
 {
     Isolate *isolate = t->isolate;
     pthread_setname_np(pthread_self(), "main"); /* For reports that must not read the heap. */
     if (!options_allow_foreign_code(isolate->options))
         block_foreign_signals();
-    AtollError error;
-    const Template *template = template_acquire(isolate->options, &error);
-    if (!template) {
-        isolate_fail(isolate, "%s", error.message);
-        return;
-    }
-    if (!lifecycle_open_heap(t, template))
-        return;
-    int failure = stdio_enter(isolate);
-    if (failure) {
-        isolate_fail(isolate, "cannot %s: %s",
-                     options_have_caller(isolate->options)
-                         ? "take its caller's descriptors, directory and umask"
-                         : "make a descriptor table",
-                     allowance_cause(failure).text);
-        return;
-    }
-    failure = confinement_enter(isolate);
-    sampler_take(t, ACTIVITY_RUNNING); /* What came before is none of the program's doing. */
-    if (failure)
-        isolate_fail(isolate, "cannot enforce allow.read and allow.write: %s",
-                     allowance_cause(failure).text);
-    else
+    RestoreOutcome outcome = isolate->snapshot.fd ? restore_run(t) : RESTORE_REFUSED;
+    if (outcome == RESTORE_WITHDRAWN ||
+        (outcome == RESTORE_REFUSED && start_open_heap(t) && start_enter(t)))
         library_run_program(t);
 }
 

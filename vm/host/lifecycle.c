@@ -15,6 +15,8 @@
 #include "host/hibernator.h"
 #include "host/options/parse.h"
 #include "host/relief.h"
+#include "host/snapshot/capture.h"
+#include "host/snapshot/loaded.h"
 #include "host/stuck.h"
 #include "host/template.h"
 #include "interp/compiled.h"
@@ -61,6 +63,8 @@ static void free_resources(Isolate *isolate, Heap *heap, Ledger *ledger)
     unload_all(&isolate->classes.list);
     divergence_destroy(isolate);
     compiled_isolate_ended(isolate);
+    if (isolate->snapshot.origin)
+        loaded_release(isolate->snapshot.origin);
     shelves_close(&isolate->resources.shelves);
     hibernator_note_end();
     intern_table_destroy(&isolate->strings);
@@ -78,6 +82,7 @@ static void free_isolate(Isolate *isolate)
     confinement_free(isolate->resources.confinement);
     records_destroy(isolate->records);
     recording_free_all(isolate);
+    capture_dispose(isolate);
     options_free(isolate->options);
     free(isolate);
 }
@@ -106,7 +111,7 @@ static bool make_resources(Isolate *isolate)
     resources->stdio = stdio_new(options);
     isolate->records = keeps_records ? records_new(isolate) : NULL;
     isolate->sampling.last_id = keeps_records ? 0 : ATOLL_PROFILE_OF_START;
-    return resources->ledger && resources->stdio &&
+    return capture_prepare(isolate) && resources->ledger && resources->stdio &&
            (!keeps_records || (isolate->records && recording_hold(isolate))) &&
            (resources->cpu_share || !is_hosted);
 }
@@ -166,31 +171,37 @@ static int64_t wall_deadline(const Isolate *isolate)
     return seconds ? isolate->started_at + seconds * NS_PER_SECOND : NO_DEADLINE;
 }
 
-bool lifecycle_open_heap(Thread *t, const Template *template)
+void lifecycle_adopt_heap(Thread *t, const Template *template, Heap *heap)
 {
     Isolate *isolate = t->isolate;
+    heap_attach(heap, t);
+    isolate->strings.inherited = template ? &template->strings : NULL;
     lock_acquire(&isolate->life.lock);
     isolate->template = template;
-    lock_release(&isolate->life.lock);
-    Heap *heap = template ? heap_create(isolate, &template->image, &template->classes)
-                          : heap_create(isolate, NULL, NULL);
-    if (!heap) {
-        isolate_fail(isolate, "cannot reserve a heap: %s", allowance_cause(errno).text);
-        return false;
-    }
-    heap_attach(heap, t);
-    if (template) {
-        memcpy(isolate->roots, template->roots, sizeof isolate->roots);
-        isolate->strings.inherited = &template->strings;
-        isolate->classes.loader_counts = template->loader_counts;
-    }
-    lock_acquire(&isolate->life.lock);
     isolate->heap = heap;
     lock_release(&isolate->life.lock);
     if (isolate_is_hosted(isolate))
         hibernator_watch(isolate);
     if (wall_deadline(isolate) != NO_DEADLINE)
         reaper_schedule(isolate, wall_deadline(isolate));
+}
+
+bool lifecycle_open_heap(Thread *t, const Template *template)
+{
+    Isolate *isolate = t->isolate;
+    Heap *heap = template ? heap_create(isolate, &template->image, &template->classes)
+                          : heap_create(isolate, NULL, NULL);
+    if (!heap) {
+        isolate_fail(isolate, "cannot reserve a heap: %s", allowance_cause(errno).text);
+        if (template)
+            template_release(template);
+        return false;
+    }
+    if (template) {
+        memcpy(isolate->roots, template->roots, sizeof isolate->roots);
+        isolate->classes.loader_counts = template->loader_counts;
+    }
+    lifecycle_adopt_heap(t, template, heap);
     return true;
 }
 
@@ -227,7 +238,11 @@ static void fill_status(Isolate *isolate, AtollStatus *status)
         status->full_collections = usage.full_collections;
         status->full_pause_ns = usage.full_pause_ns;
     }
-    status->template_id = isolate->template ? isolate->template->key_hash : 0;
+    lock_acquire(&isolate->snapshot.lock);
+    status->snapshot = isolate->snapshot.status;
+    lock_release(&isolate->snapshot.lock);
+    status->template_id =
+        isolate->template && !status->snapshot.is_restored ? isolate->template->key_hash : 0;
     status->started_at_ns = isolate->started_at;
     status->heap_max_bytes = isolate->options->heap_bytes;
     status->metaspace_bytes = isolate->heap ? isolate->classes.metaspace_bytes : 0;

@@ -17,6 +17,9 @@ bool lifecycle_start(Isolate *isolate, ThreadBody *body, intptr_t argument, Atol
  * over the caller's reference to the template. False means that the isolate has failed. */
 bool lifecycle_open_heap(Thread *t, const Template *template);
 
+/* The same with a heap that has been made from a snapshot. */
+void lifecycle_adopt_heap(Thread *t, const Template *template, Heap *heap);
+
 /* Drops one of the references counted in life.owners. Dropping the last frees the isolate. */
 void lifecycle_disown(Isolate *isolate);
 

@@ -10,6 +10,7 @@
 #include "classes/method_area.h"
 #include "host/hibernator.h"
 #include "host/lifecycle.h"
+#include "host/snapshot/loaded.h"
 #include "host/template.h"
 #include "interp/compiled.h"
 #include "os/clock.h"
@@ -136,7 +137,7 @@ static void relieve(bool is_urgent)
     relief.pleas_seen = pleas;
     for (int64_t excess = excess_now(); excess > 0; excess = excess_now()) {
         if (!cache_shed(MAX((size_t)excess, LEAST_SHED_BYTES)) && !compiled_shed() &&
-            !template_shed() && !hibernator_shed() && !collect_largest(&round))
+            !loaded_shed() && !template_shed() && !hibernator_shed() && !collect_largest(&round))
             break;
     }
     if (is_urgent)

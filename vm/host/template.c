@@ -6,10 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "base/hash.h"
 #include "classes/metaspace.h"
+#include "classes/sharing.h"
 #include "classes/unload.h"
 #include "classfile/symbols.h"
 #include "host/lifecycle.h"
@@ -93,8 +95,9 @@ static void boot(Thread *t, intptr_t argument)
         return;
     }
     template->space = metaspace_new_space(isolate);
-    if (!template->space || !identify_classes(t, template) ||
-        !heap_save_image(t, &template->image, template->space) ||
+    if (!template->space ||
+        getrandom(&template->lineage, sizeof template->lineage, GRND_INSECURE) < 0 ||
+        !identify_classes(t, template) || !heap_save_image(t, &template->image, template->space) ||
         !copy_strings(template, &isolate->strings)) {
         isolate_fail(isolate, "cannot save the template: %s", allowance_cause(errno).text);
         return;
@@ -150,7 +153,8 @@ static Template *find_or_add(char *key, size_t size)
 {
     lock_acquire(&cache.lock);
     Template **link = &cache.first;
-    while (*link && ((*link)->key_size != size || memcmp((*link)->key, key, size) != 0))
+    while (*link &&
+           ((*link)->is_shell || (*link)->key_size != size || memcmp((*link)->key, key, size) != 0))
         link = &(*link)->next;
     Template *template = *link;
     if (template) {
@@ -249,6 +253,48 @@ bool template_restore(const char *key, size_t key_size, FilePages heap)
     return template->classes.ids && template->image.fd >= 0;
 }
 
+const Template *template_of_lineage(uint64_t lineage)
+{
+    lock_acquire(&cache.lock);
+    Template *template = cache.first;
+    while (template && !(template->id && template->lineage == lineage))
+        template = template->next;
+    if (template)
+        template->users++;
+    lock_release(&cache.lock);
+    return template;
+}
+
+const Template *template_make_shell(uint64_t lineage, const ClassList *classes,
+                                    const InternTable *strings)
+{
+    Template *shell = malloc(sizeof *shell);
+    if (!shell)
+        return NULL;
+    *shell = (Template){.lineage = lineage,
+                        .image.fd = -1,
+                        .space = space_new_private(),
+                        .users = 1,
+                        .is_shell = true};
+    if (!shell->space || !copy_strings(shell, strings) ||
+        !(shell->classes.ids = copy_of(classes->ids, classes->count * sizeof(uint32_t)))) {
+        clear(shell);
+        free(shell);
+        return NULL;
+    }
+    for (; shell->classes.count < classes->count; shell->classes.count++) {
+        const Class *cls = class_table[classes->ids[shell->classes.count]];
+        if (cls->owner_id == cls->id)
+            sharing_retain(cls);
+    }
+    lock_acquire(&cache.lock);
+    shell->id = ++cache.last_id;
+    shell->next = cache.first;
+    cache.first = shell;
+    lock_release(&cache.lock);
+    return shell;
+}
+
 /* Releases cache.lock, which the caller holds. Frees at most one idle template: one that could not
  * be built, or one beyond the `kept` most recently used. False if there was none. */
 static bool unlock_and_evict(unsigned kept)
@@ -256,7 +302,7 @@ static bool unlock_and_evict(unsigned kept)
     Template *evicted = NULL;
     unsigned idle = 0;
     for (Template **link = &cache.first; *link; link = &(*link)->next) {
-        if (!(*link)->users && (!(*link)->id || ++idle > kept)) {
+        if (!(*link)->users && (!(*link)->id || (*link)->is_shell || ++idle > kept)) {
             evicted = *link;
             *link = evicted->next;
             break;
@@ -288,7 +334,7 @@ void template_count(AtollInfo *info)
 {
     lock_acquire(&cache.lock);
     for (const Template *each = cache.first; each; each = each->next) {
-        info->templates += each->id != 0;
+        info->templates += each->id && !each->is_shell;
         info->template_bytes += each->id ? each->image.size : 0;
     }
     lock_release(&cache.lock);

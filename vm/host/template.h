@@ -11,6 +11,7 @@
 struct Template {
     uint64_t id;       /* Unique in the process. */
     uint64_t key_hash; /* The same in every process with this JDK, and never 0. */
+    uint64_t lineage;  /* Random. It stays with the image, also in a cache file or a snapshot. */
     HeapImage image;
     ClassList classes;
     Ref roots[ROOT_COUNT];
@@ -27,6 +28,7 @@ struct Template {
     size_t key_size;
     uint32_t users;
     bool is_lasting;
+    bool is_shell;
 };
 
 /* The template for these options, which the caller must release. NULL if it cannot be built. The
@@ -41,6 +43,14 @@ void template_release(const Template *template);
 const Template *template_acquire_lasting(const char *key, size_t key_size);
 bool template_save(const Template *template);
 bool template_restore(const char *key, size_t key_size, FilePages heap);
+
+/* For snapshots, each of which has its template's image. Isolates of one lineage share compiled
+ * code, and so must have the same template. The first finds it, or is NULL. The second makes a
+ * *shell* of one, with no image and no records, and becomes a user of its classes; that is NULL
+ * when out of memory. The caller must release either. */
+const Template *template_of_lineage(uint64_t lineage);
+const Template *template_make_shell(uint64_t lineage, const ClassList *classes,
+                                    const InternTable *strings);
 
 /* Drops an idle template, but not the one last used. False if there is none. */
 bool template_shed(void);

@@ -9,8 +9,10 @@
 #include <ucontext.h>
 
 #include "atoll.h"
+#include "classes/manifest.h"
 #include "interp/chunk.h"
 #include "interp/code.h"
+#include "interp/plain_frames.h"
 #include "runtime/frames.h"
 #include "runtime/thread.h"
 
@@ -167,6 +169,18 @@ void compiled_meet_frozen(const void *machine_frame, int64_t collected_at);
 /* Like compiled_run, for a piece of the mounted chunk that starts with a machine frame. That goes
  * on after its call, which has ended thus. Returns the kind of the piece's result. */
 char compiled_thaw(Thread *t, const Chunk *chunk, CallEnd end);
+
+/* For plain_frames.h: a Frame's run of machine frames, of which the first is at a call unless
+ * is_innermost; and one frozen frame, with the copies of its references. */
+bool compiled_flatten_run(const Frame *frame, bool is_innermost, FrameSink *sink);
+bool compiled_flatten_frozen(const void *machine_frame, const Ref *refs, FrameSink *sink);
+
+/* A snapshot keeps the profiles of the methods that were hot. In an isolate whose `tiering` has
+ * them as seeds, each such method starts with its profile, and so is compiled as soon as it is seen
+ * to run. Seeds are freed with free, and need the bytes and the classes for as long as they last.
+ */
+void compiled_save_profiles(const Isolate *isolate, const Manifest *manifest, OutBytes *out);
+ProfileSeeds *compiled_read_profiles(InBytes in, NumberedClasses numbered);
 
 /* The objects that compiled code treats as constants; see jit/code/held.h. A young collection keeps
  * them all, with compiled_visit_held. A full collection keeps those that running code names, with

@@ -493,6 +493,7 @@ do_array_length:
     NEED_OBJECT(R(b));
     I(a) = array_length(AT(R(b)));
     NEXT();
+do_get_origin:
 do_get_own_32:
     NEED_OBJECT(R(b));
     R(a) = FIELD(AT(R(b)), volatile uint32_t, ip->k);
@@ -503,6 +504,7 @@ do_get_own_64:
     J(a) = FIELD(AT(R(b)), volatile int64_t, ip->k);
     processor_acquire();
     NEXT();
+do_put_origin:
 do_put_own_32:
     NEED_OBJECT(R(b));
     FIELD(AT(R(b)), uint32_t, ip->k) = R(a);
@@ -804,6 +806,11 @@ Value interpreter_call(Thread *t, const Method *method, const Value *args)
     uint64_t result = interpreter_close_call(t, method, caller);
 
     char kind = descriptor_kind(descriptor_return(method_descriptor(method)));
+    return interpreter_result(t, kind, result);
+}
+
+Value interpreter_result(const Thread *t, char kind, uint64_t result)
+{
     if (exception_pending(t) || kind == 'V')
         return (Value){0};
     if (kind == 'L')

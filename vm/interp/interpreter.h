@@ -14,6 +14,9 @@ Value interpreter_call(Thread *t, const Method *method, const Value *args);
 Slot *interpreter_open_call(Thread *t, const Method *method);
 uint64_t interpreter_close_call(Thread *t, const Method *method, Frame *caller);
 
+/* What those slots stand for, in a method whose result is of this kind. */
+Value interpreter_result(const Thread *t, char kind, uint64_t result);
+
 /* Pushes the Frame that stands for a C caller, without checking for stack overflow. */
 void interpreter_push_caller(Thread *t, Slot *slots);
 

@@ -216,6 +216,9 @@ enum {
     X(get_own_64,              FIELD,      "b",   'V', '*', NONE,    OT_THROWS | OT_OWN)           \
     X(put_own_32,              FIELD,      "ab",  'V', 'V', NONE,    OT_THROWS | OT_OWN)           \
     X(put_own_ref,             FIELD,      "ab",  'V', 'V', NONE,    OT_THROWS | OT_OWN)           \
+    /* The same for the int that the VM has added to the class; see library_origin_step. */        \
+    X(get_origin,              FIELD,      "b",   'V', 'I', NONE,    OT_THROWS | OT_OWN)           \
+    X(put_origin,              FIELD,      "ab",  'V', 'V', NONE,    OT_THROWS | OT_OWN)           \
     X(get_static_s8,           FIELD,      "",    'V', '*', NONE,    OT_THROWS)                    \
     X(get_static_u16,          FIELD,      "",    'V', '*', NONE,    OT_THROWS)                    \
     X(get_static_s16,          FIELD,      "",    'V', '*', NONE,    OT_THROWS)                    \

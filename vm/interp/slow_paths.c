@@ -36,7 +36,10 @@ bool slow_link(Thread *t)
 
 bool slow_attend(Thread *t)
 {
-    return thread_attend(t) && threads_deliver_stop(t);
+    carrier_set_poise(&t->carrier, POISE_POLL);
+    bool is_alive = thread_attend(t);
+    carrier_set_poise(&t->carrier, POISE_NONE);
+    return is_alive && threads_deliver_stop(t);
 }
 
 bool slow_load_dynamic(Thread *t)

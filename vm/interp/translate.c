@@ -12,6 +12,7 @@
 #include "interp/leaf_entry.h"
 #include "os/lock.h"
 #include "runtime/library.h"
+#include "runtime/library_snapshots.h"
 #include "runtime/resources/working_memory.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     const FlowBlock *block;
     uint32_t *call_sites; /* By bci: the offset of the call site's constant in the ClassState. */
     bool takes_locks;
+    OriginStep origin_step;
     Handler *handlers;
     uint32_t handler_count;
     uint32_t handler_capacity;
@@ -385,6 +387,28 @@ static void emit_locking(Translator *tr, Operation operation)
         emit(&tr->e, (Instruction){.operation = operation, .a = code_lock_slot(&tr->info)});
 }
 
+static void emit_origin(Translator *tr, Operation operation, unsigned slot, uint16_t object)
+{
+    uint32_t offset = tr->cls->fields[tr->cls->field_count].offset;
+    emit(&tr->e, (Instruction){operation, (uint16_t)slot, .b = object, .k = (int32_t)offset});
+}
+
+/* An origin that is passed on waits in the slot for locks, since such a method takes none. */
+static void emit_origin_step(Translator *tr)
+{
+    uint16_t spare = (uint16_t)tr->e.stack_base;
+    if (tr->origin_step == ORIGIN_PASS_ON) {
+        emit_origin(tr, DO_get_origin, code_lock_slot(&tr->info), 0);
+    } else if (tr->origin_step == ORIGIN_BEGIN) {
+        emit(&tr->e, (Instruction){DO_constant, spare, .imm = ORIGIN_UNSEEDED});
+        emit_origin(tr, DO_put_origin, spare, 0);
+    } else if (tr->origin_step == ORIGIN_HALVE) {
+        emit_origin(tr, DO_get_origin, spare, 0);
+        emit(&tr->e, (Instruction){DO_iushr_k, spare, .b = spare, .k = 1});
+        emit_origin(tr, DO_put_origin, spare, 0);
+    }
+}
+
 static void translate_return(Translator *tr)
 {
     Emitter *e = &tr->e;
@@ -396,6 +420,8 @@ static void translate_return(Translator *tr)
                            kind == 'Z' ? DO_return_boolean : operation_returning(kind_slots(kind))};
     if (kind != 'V')
         out.a = emitter_pop(e, kind_slots(kind));
+    if (tr->origin_step == ORIGIN_PASS_ON)
+        emit_origin(tr, DO_put_origin, code_lock_slot(&tr->info), out.a);
     emit(e, out);
 }
 
@@ -584,7 +610,9 @@ static bool translate_body(Translator *tr)
     tr->takes_locks = tr->flow.uses_monitors || (info->flags & ACC_SYNCHRONIZED);
     flow_entry_state(info, &e->state);
     emitter_begin_block(e);
+    tr->origin_step = tr->cls->injected_count ? library_origin_step(tr->method) : ORIGIN_NO_STEP;
     emit_locking(tr, DO_begin_locking);
+    emit_origin_step(tr);
     if (tr->method->traits & METHOD_TAKES_RANGE)
         emit(e, (Instruction){DO_check_range, .a = 2, .b = 0});
     if (is_native) {

@@ -8,6 +8,7 @@
 #include "jdk/jni/bridge.h"
 #include "jdk/jni/jdk_libraries.h"
 #include "jdk/native_groups.h"
+#include "jdk/snapshot/api.h"
 #include "jdk/template_natives.h"
 #include "jdk/unsupported.h"
 #include "os/arch.h"
@@ -61,7 +62,8 @@ NativeFunction *native_find(const char *class_name, const char *name, const char
 static const NativeCall *bind_native(Thread *t, const Method *method)
 {
     const Class *holder = method->holder;
-    if (!(holder->traits & CLASS_IN_IMAGE) || jdk_library_facility(holder->module))
+    if (holder->traits & CLASS_IN_IMAGE ? jdk_library_facility(holder->module) != NULL
+                                        : !api_has_natives(holder))
         return NULL;
     NativeFunction *function =
         native_find(holder->name, method_name(method), method_descriptor(method));

@@ -64,6 +64,7 @@
     X(reach_natives)            \
     X(selector_natives)         \
     X(signal_natives)           \
+    X(snapshot_api_natives)     \
     X(socket_channel_natives)   \
     X(stream_natives)           \
     X(time_zone_natives)        \

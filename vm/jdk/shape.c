@@ -6,6 +6,7 @@
 #include "classes/method_area.h"
 #include "classfile/symbols.h"
 #include "jdk/release.h"
+#include "jdk/snapshot/generators.h"
 #include "runtime/exception.h"
 #include "runtime/library.h"
 
@@ -107,6 +108,10 @@ size_t library_injected_fields(const char *class_name, FieldInfo *fields, size_t
         if (release_is(injected[i].releases) && strcmp(injected[i].holder, class_name) == 0)
             fields[count++] = (FieldInfo){.name = symbols_literal(injected[i].name),
                                           .descriptor = symbols_literal(injected[i].descriptor)};
+    const char *origin = generators_added_field(class_name);
+    if (origin && count < capacity)
+        fields[count++] =
+            (FieldInfo){.name = symbols_literal(origin), .descriptor = symbols_literal("I")};
     return count;
 }
 

@@ -8,6 +8,7 @@
 #include "jit/code/shelved_code.h"
 #include "jit/compile.h"
 #include "jit/queue.h"
+#include "jit/seeds.h"
 #include "runtime/isolate.h"
 
 enum {
@@ -58,8 +59,12 @@ RACES static MethodData *start_profile(Thread *t, const Method *method)
         compiles_always(t) ? 0 : (int32_t)(COLD_INTERVAL + noise % COLD_INTERVAL);
     MethodData *data =
         domain_is_full(domain) ? profile_find(t, method) : domain_method(domain, method);
-    if (!data || domain_start_profile(t, domain, data))
+    if (!data || data->cells)
         return data;
+    if (domain_start_profile(t, domain, data)) {
+        seeds_plant(t->isolate->tiering.seeds, data);
+        return data;
+    }
     data->calls_left = 0;
     return NULL;
 }

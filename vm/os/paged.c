@@ -320,23 +320,10 @@ void paged_read_around(const Paged *paged)
         madvise(paged->start, paged->size, MADV_NORMAL);
 }
 
-/* The pages are first mapped elsewhere, as a refusal in place may leave a hole. */
-static bool make_anonymous(char *start, size_t size)
-{
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        return false;
-    madvise(pages, size, MADV_NOHUGEPAGE);
-    if (mremap(pages, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED)
-        return true;
-    munmap(pages, size);
-    return false;
-}
-
 void paged_cut(Paged *paged, size_t offset)
 {
     size_t kept = roundup(offset, PAGE_BYTES);
-    if (kept < paged->size && make_anonymous(paged->start + kept, paged->size - kept))
+    if (kept < paged->size && pages_make_anonymous(paged->start + kept, paged->size - kept))
         paged->size = kept;
     if (offset < paged->size)
         memset(paged->start + offset, 0, paged->size - offset);

@@ -25,3 +25,17 @@ size_t pages_resident_bytes(const void *start, size_t size)
     }
     return resident;
 }
+
+/* The pages are first mapped elsewhere, as a refusal in place may leave a hole. */
+bool pages_make_anonymous(char *start, size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return false;
+    madvise(pages, size, MADV_NOHUGEPAGE);
+    if (mremap(pages, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED)
+        return true;
+    munmap(pages, size);
+    return false;
+}

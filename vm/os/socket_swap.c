@@ -15,43 +15,68 @@
 
 /* ---- Options ---- */
 
-/* Those that bear on binding, or that accepted sockets inherit. */
+/* Those that bear on binding or on datagrams, or that accepted sockets inherit. */
 static const struct {
     int level;
     int name;
     bool is_doubled; /* Linux reports twice what it was given. */
 } options[] = {
-    {SOL_SOCKET, SO_REUSEADDR, false},  {SOL_SOCKET, SO_REUSEPORT, false},
-    {SOL_SOCKET, SO_KEEPALIVE, false},  {SOL_SOCKET, SO_RCVBUF, true},
-    {SOL_SOCKET, SO_SNDBUF, true},      {IPPROTO_IP, IP_FREEBIND, false},
-    {IPPROTO_TCP, TCP_NODELAY, false},  {IPPROTO_TCP, TCP_DEFER_ACCEPT, false},
+    {SOL_SOCKET, SO_REUSEADDR, false},
+    {SOL_SOCKET, SO_REUSEPORT, false},
+    {SOL_SOCKET, SO_KEEPALIVE, false},
+    {SOL_SOCKET, SO_RCVBUF, true},
+    {SOL_SOCKET, SO_SNDBUF, true},
+    {IPPROTO_IP, IP_FREEBIND, false},
+    {IPPROTO_TCP, TCP_NODELAY, false},
+    {IPPROTO_TCP, TCP_DEFER_ACCEPT, false},
     {IPPROTO_TCP, TCP_FASTOPEN, false},
+    {SOL_SOCKET, SO_BROADCAST, false},
+    {SOL_SOCKET, SO_OOBINLINE, false},
+    {IPPROTO_IP, IP_TOS, false},
+    {IPPROTO_IP, IP_MULTICAST_TTL, false},
+    {IPPROTO_IP, IP_MULTICAST_LOOP, false},
+    {IPPROTO_IP, IP_MULTICAST_ALL, false},
+    {IPPROTO_IPV6, IPV6_V6ONLY, false},
+    {IPPROTO_IPV6, IPV6_TCLASS, false},
+    {IPPROTO_IPV6, IPV6_MULTICAST_HOPS, false},
+    {IPPROTO_IPV6, IPV6_MULTICAST_LOOP, false},
+    {IPPROTO_IPV6, IPV6_MULTICAST_IF, false},
 };
 
-static int option_of(int fd, int level, int name)
+_Static_assert(sizeof options / sizeof *options == SOCKET_OPTION_COUNT, "each has a value");
+
+int socket_option(int fd, int level, int name)
 {
     int value = 0;
     getsockopt(fd, level, name, &value, &(socklen_t){sizeof value});
     return value;
 }
 
-/* Sets only those that differ, since to set a buffer's size stops the kernel from tuning it. */
-static void copy_options(int from, int to)
+SocketOptions socket_options(int fd)
 {
-    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
-        int value = option_of(from, options[i].level, options[i].name);
-        if (value != option_of(to, options[i].level, options[i].name))
-            setsockopt(to, options[i].level, options[i].name,
+    SocketOptions all;
+    for (size_t i = 0; i < SOCKET_OPTION_COUNT; i++)
+        all.values[i] = socket_option(fd, options[i].level, options[i].name);
+    return all;
+}
+
+/* Sets only those that differ, since to set a buffer's size stops the kernel from tuning it. */
+void socket_take_options(int fd, SocketOptions wanted)
+{
+    for (size_t i = 0; i < SOCKET_OPTION_COUNT; i++) {
+        int value = wanted.values[i];
+        if (value != socket_option(fd, options[i].level, options[i].name))
+            setsockopt(fd, options[i].level, options[i].name,
                        &(int){value >> options[i].is_doubled}, sizeof value);
     }
 }
 
 int socket_like(int fd)
 {
-    int family = option_of(fd, SOL_SOCKET, SO_DOMAIN);
+    int family = socket_option(fd, SOL_SOCKET, SO_DOMAIN);
     int other = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (other >= 0)
-        copy_options(fd, other);
+        socket_take_options(other, socket_options(fd));
     if (other >= 0 && family == AF_INET6)
         setsockopt(other, IPPROTO_IPV6, IPV6_V6ONLY, &(int){false}, sizeof(int));
     return other;
@@ -134,7 +159,7 @@ bool socket_swap(int fd, int other)
     Watches watches = {0};
     bool ok = find_watches(&watches, fd) && fcntl(other, F_SETFL, fcntl(fd, F_GETFL)) == 0;
     if (ok) {
-        copy_options(fd, other);
+        socket_take_options(other, socket_options(fd));
         control_each(&watches, EPOLL_CTL_DEL, fd);
         dup3(other, fd, fcntl(fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
         control_each(&watches, EPOLL_CTL_ADD, fd);

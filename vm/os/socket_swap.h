@@ -17,4 +17,17 @@ bool socket_swap(int fd, int other);
 /* Takes fd out of every epoll set. Closing it does that only if no copy is left anywhere. */
 void socket_unwatch(int fd);
 
+/* An option whose value is an int; 0 if the socket has no such option. */
+int socket_option(int fd, int level, int name);
+
+/* All options that another socket needs in order to stand in for this one. */
+enum { SOCKET_OPTION_COUNT = 20 };
+
+typedef struct {
+    int values[SOCKET_OPTION_COUNT];
+} SocketOptions;
+
+SocketOptions socket_options(int fd);
+void socket_take_options(int fd, SocketOptions wanted);
+
 #endif

@@ -13,6 +13,7 @@
 typedef struct Asking Asking;
 typedef struct Constraints Constraints;
 typedef struct Defining Defining;
+typedef struct SavedConstraints SavedConstraints;
 typedef struct Variant Variant;
 
 typedef struct {
@@ -38,6 +39,8 @@ typedef struct {
     pthread_mutex_t lock; /* Nothing that may collect is done under it. */
     ClassList list;       /* The classes that have a ClassState here but none in the template. */
     Constraints *constraints;
+    const SavedConstraints *saved_constraints; /* From its snapshot, until they are first needed. */
+    bool has_lost_constraints; /* There was no memory for those, so no more may be imposed. */
     LoaderCounts loader_counts;
     Divergence divergence;
     bool are_lasting; /* Its own classes lie in the method area too, for a cache file to hold. */

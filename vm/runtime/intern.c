@@ -140,6 +140,21 @@ void intern_table_sweep(InternTable *table, Ref (*update)(void *context, Ref ref
             table->entries[i].string = update(context, table->entries[i].string);
 }
 
+bool intern_table_restore(Isolate *isolate, const InternEntry *entries, uint32_t capacity,
+                          uint32_t used)
+{
+    InternTable *table = &isolate->strings;
+    if (!capacity)
+        return true;
+    if (!ledger_overdraw(isolate->resources.ledger, counted_bytes(capacity)) ||
+        !(table->entries = shelf_alloc(NULL, SIDE_WARM, capacity * sizeof *entries)))
+        return false;
+    memcpy(table->entries, entries, capacity * sizeof *entries);
+    table->capacity = capacity;
+    table->used = used;
+    return true;
+}
+
 void intern_table_destroy(InternTable *table)
 {
     free_entries(table->shelf, table->entries, table->capacity);

@@ -30,6 +30,11 @@ Object *intern_utf8(Thread *t, const char *utf8);
 /* For the collector: replaces each reference with update's answer, where 0 drops the string. */
 void intern_table_sweep(InternTable *table, Ref (*update)(void *context, Ref ref), void *context);
 
+/* For a restored isolate, with the entries of the one that was captured. False when out of memory.
+ */
+bool intern_table_restore(Isolate *isolate, const InternEntry *entries, uint32_t capacity,
+                          uint32_t used);
+
 void intern_table_destroy(InternTable *table);
 
 #endif

@@ -5,11 +5,13 @@
 #ifndef VM_RUNTIME_ISOLATE_H
 #define VM_RUNTIME_ISOLATE_H
 
+#include "os/clock.h"
 #include "runtime/intern.h"
 #include "runtime/life.h"
 #include "runtime/options.h"
 #include "runtime/resources/resources.h"
 #include "runtime/rest.h"
+#include "runtime/snapshot_state.h"
 #include "runtime/threads/deadlock.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/reaper.h"
@@ -60,6 +62,7 @@ struct AtollIsolate {
     IsolateSampling sampling;
     IsolateTiering tiering;
     IsolateLibraryState library;
+    IsolateSnapshot snapshot;
     int caller_line; /* runtime/resources/caller.c */
 };
 
@@ -94,6 +97,12 @@ static inline bool isolate_has_callers_children(const Isolate *isolate)
 static inline bool isolate_has_native_code(const Isolate *isolate)
 {
     return isolate->library.jni != NULL;
+}
+
+/* System.nanoTime. */
+static inline int64_t isolate_nano_time(const Isolate *isolate)
+{
+    return clock_now() + isolate->snapshot.clock_offset;
 }
 
 static inline Object *isolate_root(const Thread *t, Root root)

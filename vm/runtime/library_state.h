@@ -15,7 +15,20 @@ typedef struct JniThread JniThread;
 typedef struct JniVm JniVm;
 typedef struct Transforming Transforming;
 
+/* What a thread's body is doing, if that is something which a restored thread can go on with. */
+typedef enum {
+    ROLE_NONE,
+    ROLE_UNSEEN,          /* It is the VM's own, and no part of a snapshot. */
+    ROLE_RUN,             /* It calls Thread.run. */
+    ROLE_INITIALIZE_MAIN, /* These three are the main thread's, in this order. */
+    ROLE_MAIN,
+    ROLE_AWAIT_OTHERS,
+    ROLE_AWAIT_OTHERS_FAILED, /* The same after main has thrown. */
+    ROLE_NOTIFY,              /* jdk/management/notifications.c */
+} ThreadRole;
+
 typedef struct {
+    _Atomic uint8_t role;
     JniThread *jni; /* NULL until it runs native code. */
     _Atomic bool is_in_native_code;
     uint32_t native_depth;           /* How many calls into native code are under way. */

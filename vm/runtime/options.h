@@ -97,6 +97,7 @@ typedef struct {
     bool stress_collector;  /* Moves every object at every allocation. */
     bool verify_heap;
     bool stress_hibernation; /* Hibernates every few milliseconds, idle or not. */
+    bool stress_snapshots;   /* Is captured at a random moment, and ends there. */
     CompileMode compile;
     bool check_compiler;
     bool stress_deoptimization;

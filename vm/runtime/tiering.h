@@ -6,6 +6,7 @@
 #include "runtime/types.h"
 
 typedef struct Domain Domain;
+typedef struct ProfileSeeds ProfileSeeds;
 
 typedef struct {
     ClassData *_Atomic *class_data; /* Its domain's profiles by class id, or NULL. */
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     Domain *_Atomic domain;       /* NULL until it has run for a while. */
     Domain *former;               /* The one that it shared until it diverged, or NULL. */
+    const ProfileSeeds *seeds;    /* From its snapshot; or NULL. */
     bool has_former_frames;       /* It still counts among that one's isolates. */
     bool has_frozen_code;         /* A continuation may have frames of that one. */
     bool has_sought_domain;       /* Under the lock of the list of domains. */

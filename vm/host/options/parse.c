@@ -327,6 +327,7 @@ static const Option table[] = {
     SWITCH("-Xjit:perf-map", perf_map, true),
     SWITCH("-Xgc:stress", stress_collector, true),
     SWITCH("-Xgc:hibernate", stress_hibernation, true),
+    SWITCH("-Xgc:snapshot", stress_snapshots, true),
     SWITCH("-Xgc:verify", verify_heap, true),
     {"-Xgc:every=", PREFIX, set_size, .offset = offsetof(Options, collect_every)},
     SWITCH("-Xrecords:off", no_records, true),

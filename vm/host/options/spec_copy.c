@@ -51,5 +51,5 @@ bool spec_copy_into(Space *space, AtollSpec *spec)
            copy_text(space, &spec->caller.terminal) && copy_strings(space, &spec->classpath) &&
            copy_strings(space, &spec->args) && copy_strings(space, &spec->vm_options) &&
            copy_pairs(space, &spec->properties) && copy_pairs(space, &spec->env) &&
-           copy_files(space, &spec->files);
+           copy_text(space, &spec->snapshot.artifact_dir) && copy_files(space, &spec->files);
 }

@@ -7,8 +7,10 @@
 #include "classes/image.h"
 #include "classes/link.h"
 #include "classes/loader.h"
+#include "host/snapshot/moment.h"
 #include "host/template.h"
 #include "jdk/core/fix_up.h"
+#include "jdk/core/launch.h"
 #include "jdk/core/reports.h"
 #include "jdk/instrument/agents.h"
 #include "jdk/instrument/attach_listener.h"
@@ -96,6 +98,8 @@ static MainForm main_form(Thread *t)
 
 static void call_main(Thread *t, const Class *cls, Handle arguments)
 {
+    isolate_mark_running(t->isolate);
+    t->library.role = ROLE_MAIN;
     MainForm form = main_form(t);
     const char *descriptor = form.has_arguments ? "([Ljava/lang/String;)V" : "()V";
     if (form.is_static) {
@@ -126,10 +130,9 @@ static void run_main(Thread *t)
     if (t->isolate->options->task == TASK_DRY_RUN)
         return;
     Handle arguments = make_arguments(t, spec);
-    if (exception_pending(t) || !class_initialize(t, cls, TRIGGER_MAIN))
-        return;
-    isolate_mark_running(t->isolate);
-    call_main(t, cls, arguments);
+    t->library.role = ROLE_INITIALIZE_MAIN;
+    if (!exception_pending(t) && class_initialize(t, cls, TRIGGER_MAIN))
+        call_main(t, cls, arguments);
 }
 
 static void print_notices(Thread *t)
@@ -200,6 +203,45 @@ static bool start_agents(Thread *t)
     return have_started;
 }
 
+static void await_others(Thread *t, int status)
+{
+    t->library.role = status ? ROLE_AWAIT_OTHERS_FAILED : ROLE_AWAIT_OTHERS;
+    bool is_last = !exception_pending(t) && threads_await_last(t);
+    t->library.role = ROLE_NONE;
+    if (is_last)
+        call_static(t, SHUTDOWN_CLASS, "shutdown", "()V");
+    /* The heap was full. The other threads must still be waited for. */
+    else if (exception_catch(t))
+        threads_await_last(t);
+    gc_log_flush(t);
+    isolate_halt(t, status);
+}
+
+static void end_program(Thread *t)
+{
+    int status = exception_pending(t);
+    library_detach_thread(t);
+    if (!exception_pending(t))
+        library_attach_thread(t, "DestroyJavaVM", true);
+    await_others(t, status);
+}
+
+void launch_resume(Thread *t, const Method *called)
+{
+    HANDLE_SCOPE(t);
+    ThreadRole role = t->library.role;
+    if (role == ROLE_AWAIT_OTHERS || role == ROLE_AWAIT_OTHERS_FAILED) {
+        await_others(t, role == ROLE_AWAIT_OTHERS_FAILED);
+        return;
+    }
+    if (role == ROLE_INITIALIZE_MAIN && !exception_pending(t)) {
+        Handle arguments = make_arguments(t, &t->isolate->options->spec);
+        if (!exception_pending(t))
+            call_main(t, called->holder, arguments);
+    }
+    end_program(t);
+}
+
 void library_run_program(Thread *t)
 {
     const Options *options = t->isolate->options;
@@ -218,22 +260,14 @@ void library_run_program(Thread *t)
         return;
     }
     isolate_mark_booted(t->isolate);
+    moment_note_boot(t->isolate);
     gc_log_start(t);
     if (!start_agents(t)) {
         isolate_halt(t, 1);
         return;
     }
     run_task(t);
-    int status = exception_pending(t);
-    library_detach_thread(t);
-    if (!exception_pending(t) && library_attach_thread(t, "DestroyJavaVM", true) &&
-        threads_await_last(t))
-        call_static(t, SHUTDOWN_CLASS, "shutdown", "()V");
-    /* The heap was full. The other threads must still be waited for. */
-    else if (exception_catch(t))
-        threads_await_last(t);
-    gc_log_flush(t);
-    isolate_halt(t, status);
+    end_program(t);
 }
 
 void library_request_exit(Thread *t, intptr_t status)

@@ -95,6 +95,7 @@ static void report_uncaught(Thread *t)
 
 void library_detach_thread(Thread *t)
 {
+    t->library.role = ROLE_NONE;
     if (exception_pending(t))
         report_uncaught(t);
     call_private(t, "exit", "()V", NULL);
@@ -112,7 +113,7 @@ void library_detach_thread(Thread *t)
     monitor_release_to(t, 0);
 }
 
-static void set_os_name(const Thread *t, const Object *name)
+void thread_set_os_name(const Thread *t, const Object *name)
 {
     char text[OS_NAME_BYTES];
     string_copy_utf8(t, name, text, sizeof text);
@@ -121,7 +122,8 @@ static void set_os_name(const Thread *t, const Object *name)
 
 void library_run_thread(Thread *t, UNUSED intptr_t unused)
 {
-    set_os_name(t, library_thread_name(t));
+    thread_set_os_name(t, library_thread_name(t));
+    t->library.role = ROLE_RUN;
     call_virtual(t, t->object, "run", "()V");
     library_detach_thread(t);
 }
@@ -207,6 +209,7 @@ static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
 {
     stall_begin(&t->wait.waited);
     t->wait.kind = kind;
+    t->wait.deadline = deadline;
     thread_set_status(t, t->object, status);
     deadlock_begin_wait(t);
     for (uint32_t seen = thread_wakeups(t);
@@ -222,20 +225,38 @@ static void doze(Thread *t, WaitKind kind, int64_t deadline, int32_t status)
     stall_end(&t->wait.waited);
 }
 
+static void end_sleep(Thread *t)
+{
+    if (exception_pending(t) || !threads_deliver_stop(t) || !library_thread_is_interrupted(t))
+        return;
+    FIELD(t->object, volatile bool, jdk.thread_interrupted) = false;
+    exception_throw(t, JDK_INTERRUPTED_EXCEPTION, "sleep interrupted");
+}
+
+void thread_sleep_until(Thread *t, int64_t deadline)
+{
+    doze(t, WAIT_SLEEP, deadline, THREAD_SLEEPING);
+    end_sleep(t);
+}
+
+void thread_park_until(Thread *t, int64_t deadline)
+{
+    doze(t, WAIT_PARK, deadline, deadline == NO_DEADLINE ? THREAD_PARKED : THREAD_TIMED_PARKED);
+    t->library.permit = 0;
+}
+
 static void sleep_for(Thread *t, int64_t count, int64_t unit_ns)
 {
     if (count < 0) {
         exception_throw(t, JDK_ILLEGAL_ARGUMENT_EXCEPTION, "timeout value is negative");
         return;
     }
-    if (count)
-        doze(t, WAIT_SLEEP, clock_after(count, unit_ns), THREAD_SLEEPING);
-    else
-        yield(t);
-    if (exception_pending(t) || !threads_deliver_stop(t) || !library_thread_is_interrupted(t))
+    if (count) {
+        thread_sleep_until(t, clock_after(count, unit_ns));
         return;
-    FIELD(t->object, volatile bool, jdk.thread_interrupted) = false;
-    exception_throw(t, JDK_INTERRUPTED_EXCEPTION, "sleep interrupted");
+    }
+    yield(t);
+    end_sleep(t);
 }
 
 static void sleep_milliseconds(Thread *t, int64_t count)
@@ -257,8 +278,7 @@ static void park(Thread *t, UNUSED Handle unsafe, bool is_absolute, int64_t time
         deadline = clock_after(time - clock_read(CLOCK_REALTIME) / NS_PER_MS, NS_PER_MS);
     else if (time)
         deadline = clock_after(time, 1);
-    doze(t, WAIT_PARK, deadline, time ? THREAD_TIMED_PARKED : THREAD_PARKED);
-    t->library.permit = 0;
+    thread_park_until(t, deadline);
 }
 
 /* Sets and clears attention bits of the thread that object stands for, if that thread is running,
@@ -360,7 +380,7 @@ static bool holds_lock(Thread *t, Handle object)
 static void set_native_name(Thread *t, Handle self, Handle name)
 {
     if (handle_get(self) == t->object)
-        set_os_name(t, handle_get(name));
+        thread_set_os_name(t, handle_get(name));
 }
 
 /* Stores as many live threads as fit, and returns how many there are. */

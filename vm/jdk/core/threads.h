@@ -21,4 +21,11 @@ bool thread_attach_to_group(Thread *t, const char *name, Handle group);
 /* Binds t to a java.lang.Thread, or unbinds t if object is NULL. */
 void thread_adopt_object(Thread *t, Object *object);
 
+/* Gives the calling OS thread that name. */
+void thread_set_os_name(const Thread *t, const Object *name);
+
+/* The waits of Thread.sleep and LockSupport.park. They may collect and throw. */
+void thread_sleep_until(Thread *t, int64_t deadline);
+void thread_park_until(Thread *t, int64_t deadline);
+
 #endif

@@ -14,6 +14,7 @@
 #include "jdk/io/path.h"
 #include "jdk/release.h"
 #include "runtime/resources/caller.h"
+#include "runtime/resources/journal.h"
 #include "runtime/resources/notices.h"
 
 enum { NOT_A_CHILD = -2 };
@@ -116,6 +117,28 @@ static char **own_environment(Thread *t)
     return list;
 }
 
+/* A child of a restored program has no aliases, so it is told the actual paths. */
+static bool follow_aliases(Thread *t, char **words)
+{
+    const Aliases *aliases = &t->isolate->snapshot.aliases;
+    for (char **word = words; aliases->count && *word; word++) {
+        for (uint32_t i = aliases->count; i-- > 0;) {
+            const PathAlias *alias = &aliases->items[i];
+            size_t length = strlen(alias->named);
+            for (const char *at = *word; (at = strstr(at, alias->named));) {
+                int before = (int)(at - *word);
+                at += length;
+                if (!strchr("/:;, \"'", *at))
+                    continue;
+                if (!(*word = scratch_printf(t, "%.*s%s%s", before, *word, alias->actual, at)))
+                    return false;
+                at = *word + before + strlen(alias->actual);
+            }
+        }
+    }
+    return true;
+}
+
 /* This and the next three return 0 or an errno value. A stream of -1 asks for a pipe. */
 static int connect_streams(Thread *t, Launch *launch, const int32_t *streams)
 {
@@ -184,6 +207,8 @@ static int spawn_program(Thread *t, Launch *launch)
 /* A hosted isolate's children end with it, unless they are its caller's. */
 static int launch_child(Thread *t, Launch *launch, const char *directory, const int32_t *streams)
 {
+    journal_obstruct(t->isolate->snapshot.journal,
+                     "it has started a process, and nobody knows which files that has read");
     launch->plan.directory = path_open(t, AT_FDCWD, directory, O_PATH | O_DIRECTORY, 0);
     if (launch->plan.directory < 0)
         return errno;
@@ -235,6 +260,8 @@ static int32_t process_start(Thread *t, UNUSED Handle self, UNUSED int32_t mecha
     if (!launch.plan.argv[0] || !launch.plan.envp || !folder)
         return -1;
 
+    if (!follow_aliases(t, launch.plan.argv) || !follow_aliases(t, launch.plan.envp))
+        return -1;
     int32_t wanted[CHILD_STREAMS];
     memcpy(wanted, ARRAY_DATA(handle_get(streams), int32_t), sizeof wanted);
     int error = launch_child(t, &launch, folder, wanted);

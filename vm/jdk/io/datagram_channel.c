@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "jdk/io/socket.h"
+#include "runtime/resources/journal.h"
 
 /* Throws, and returns true, if the last datagram sent found nobody listening. */
 static bool port_unreachable(Thread *t, int64_t result)
@@ -134,6 +135,7 @@ static int32_t source_request6(Thread *t, Handle descriptor, int name, Handle gr
 static int32_t multicast_join4(Thread *t, bool joins, Handle descriptor, int32_t group,
                                int32_t interface, int32_t source)
 {
+    journal_obstruct(t->isolate->snapshot.journal, JOINED_A_GROUP);
     if (source) {
         int name = joins ? IP_ADD_SOURCE_MEMBERSHIP : IP_DROP_SOURCE_MEMBERSHIP;
         return source_request4(t, descriptor, name, group, interface, source, joins);
@@ -146,6 +148,7 @@ static int32_t multicast_join4(Thread *t, bool joins, Handle descriptor, int32_t
 static int32_t multicast_join6(Thread *t, bool joins, Handle descriptor, Handle group,
                                int32_t index, Handle source)
 {
+    journal_obstruct(t->isolate->snapshot.journal, JOINED_A_GROUP);
     if (handle_get(source)) {
         int name = joins ? MCAST_JOIN_SOURCE_GROUP : MCAST_LEAVE_SOURCE_GROUP;
         return source_request6(t, descriptor, name, group, index, source, joins);

@@ -41,9 +41,9 @@ static const char *file_text(Thread *t, Handle file)
     return text ? text : "";
 }
 
-static bool file_status(Thread *t, Handle file, struct stat *status)
+static bool file_status(Thread *t, Handle file, bool is_for_kind, struct stat *status)
 {
-    const char *path = path_for_status(t, AT_FDCWD, file_text(t, file));
+    const char *path = path_for_status(t, AT_FDCWD, file_text(t, file), is_for_kind);
     return SYSTEM_CALL(t, stat(path, status)) == 0;
 }
 
@@ -111,7 +111,7 @@ static Object *fs_canonicalize(Thread *t, UNUSED Handle self, Handle name)
 static int32_t fs_attributes(Thread *t, UNUSED Handle self, Handle file)
 {
     struct stat status;
-    if (!file_status(t, file, &status))
+    if (!file_status(t, file, true, &status))
         return 0;
     return ATTRIBUTE_EXISTS | (S_ISREG(status.st_mode) ? ATTRIBUTE_REGULAR : 0) |
            (S_ISDIR(status.st_mode) ? ATTRIBUTE_DIRECTORY : 0);
@@ -125,7 +125,7 @@ static bool fs_check_access(Thread *t, UNUSED Handle self, Handle file, int32_t 
 static int64_t fs_modified_time(Thread *t, UNUSED Handle self, Handle file)
 {
     struct stat status;
-    if (!file_status(t, file, &status))
+    if (!file_status(t, file, false, &status))
         return 0;
     return status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
 }
@@ -140,14 +140,14 @@ static bool fs_set_modified_time(Thread *t, UNUSED Handle self, Handle file, int
 static int64_t fs_length(Thread *t, UNUSED Handle self, Handle file)
 {
     struct stat status;
-    return file_status(t, file, &status) ? status.st_size : 0;
+    return file_status(t, file, false, &status) ? status.st_size : 0;
 }
 
 static bool fs_set_permission(Thread *t, UNUSED Handle self, Handle file, int32_t access,
                               bool enable, bool owner_only)
 {
     struct stat status;
-    if (!file_status(t, file, &status))
+    if (!file_status(t, file, false, &status))
         return false;
     mode_t bits = access * (owner_only ? 0100 : 0111);
     mode_t mode = enable ? status.st_mode | bits : status.st_mode & ~bits;

@@ -8,6 +8,7 @@
 #include "jdk/io/legacy.h"
 #include "jdk/lang/build.h"
 #include "runtime/library.h"
+#include "runtime/resources/journal.h"
 
 #define GET_FAILED "Error getting socket option"
 #define SET_FAILED "Error setting socket option"
@@ -304,6 +305,7 @@ static Object *get_multicast_interface(Thread *t, int fd, bool as_inet)
 /* With no interface, uses the one that is set for sending. */
 static void change_membership(Thread *t, Handle self, Handle inet, Handle interface, bool joins)
 {
+    journal_obstruct(t->isolate->snapshot.journal, JOINED_A_GROUP);
     int fd = datagram_fd(t, self);
     if (fd < 0 || !exception_require(t, inet))
         return;

@@ -38,8 +38,11 @@ const char *own_process_resolve(Thread *t, const char *path)
 
 const char *own_process_present(Thread *t, const char *path, const char *result)
 {
-    if (!pathname_after(path, SELF) && !pathname_after(path, "/proc/thread-self"))
-        return result;
+    if (!pathname_after(path, SELF) && !pathname_after(path, "/proc/thread-self")) {
+        const Aliases *aliases = &t->isolate->snapshot.aliases;
+        char *buffer = aliases->count ? scratch_alloc(t, PATH_MAX) : NULL;
+        return buffer ? aliases_named(aliases, result, buffer) : result;
+    }
     const char *number =
         pathname_after_number(result, "/proc") ? result + strlen("/proc/") : result;
     char *rest = NULL;

@@ -12,6 +12,7 @@
 #include "jdk/io/code_copies.h"
 #include "jdk/io/location.h"
 #include "jdk/io/own_process.h"
+#include "jdk/io/tracking.h"
 #include "os/pathname.h"
 
 /* Unlike /proc/self/fd, this shows the descriptor table of the calling thread. */
@@ -31,6 +32,13 @@ static const char *or_empty(const char *path)
     return path ? path : "";
 }
 
+static const char *follow_aliases(Thread *t, const char *path)
+{
+    const Aliases *aliases = &t->isolate->snapshot.aliases;
+    char *buffer = aliases->count ? scratch_alloc(t, PATH_MAX) : NULL;
+    return buffer ? aliases_actual(aliases, path, buffer) : aliases->count ? "" : path;
+}
+
 static const char *translate(Thread *t, int directory, const char *path)
 {
     if (isolate_is_foreground(t->isolate) || !*path || (*path != '/' && directory != AT_FDCWD))
@@ -39,7 +47,7 @@ static const char *translate(Thread *t, int directory, const char *path)
     if (cwd)
         path = or_empty(scratch_printf(t, "%s/%s", cwd[1] ? cwd : "", path));
 
-    path = or_empty(own_process_resolve(t, path));
+    path = follow_aliases(t, or_empty(own_process_resolve(t, path)));
     const char *rest = pathname_after(path, "/proc/self/cwd");
     if (rest)
         return or_empty(scratch_printf(t, "%s%s", own_process_directory(t), rest));
@@ -78,15 +86,17 @@ const char *path_resolve(Thread *t, const char *path)
     return path_resolve_at(t, AT_FDCWD, path);
 }
 
-const char *path_for_status(Thread *t, int directory, const char *path)
+const char *path_for_status(Thread *t, int directory, const char *path, bool is_for_kind)
 {
     path = path_resolve_at(t, directory, path);
+    tracking_note(t, directory, path, is_for_kind ? NOTED_EXISTENCE : NOTED_STATUS);
     const char *copy = code_copy_of(t, path);
     return copy ? copy : path;
 }
 
 bool path_find_real(Thread *t, const char *path, char real[PATH_MAX])
 {
+    tracking_note(t, AT_FDCWD, path, NOTED_REAL_PATH);
     if (location_is_plain(path) && code_copy_of(t, path))
         return snprintf(real, PATH_MAX, "%s", path) < PATH_MAX;
     return SYSTEM_CALL_ONCE(t, realpath(path, real));
@@ -193,18 +203,21 @@ int path_open(Thread *t, int directory, const char *path, int flags, mode_t mode
         return SYSTEM_CALL(t, openat(directory, path, flags | O_CLOEXEC, mode));
     if ((flags & (O_CREAT | O_TRUNC)) && !descriptors_has_room(t))
         return -1;
-    return descriptors_admit(t,
-                             open_hosted(t, directory, translate(t, directory, path), flags, mode));
+    path = translate(t, directory, path);
+    tracking_note(t, directory, path, tracking_uses_of_open(flags));
+    return descriptors_admit(t, open_hosted(t, directory, path, flags, mode));
 }
 
 /* Pins the file itself or, for TO_ALTER_ENTRY and TO_CREATE, the folder that it is in. */
-HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
+static HeldPath hold(Thread *t, int directory, const char *path, Purpose purpose, uint32_t uses)
 {
     if (isolate_is_foreground(t->isolate))
         return (HeldPath){path, -1};
     Location location;
     bool is_entry = purpose == TO_ALTER_ENTRY || purpose == TO_CREATE;
-    if (!admit(t, directory, translate(t, directory, path), purpose, !is_entry, &location))
+    const char *translated = translate(t, directory, path);
+    tracking_note(t, directory, translated, uses);
+    if (!admit(t, directory, translated, purpose, !is_entry, &location))
         return (HeldPath){NULL, -1};
     if (location.descriptor >= 0)
         return (HeldPath){descriptor_path(t, location.descriptor), -1};
@@ -229,6 +242,14 @@ HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
     return (HeldPath){pin < 0 ? NULL : scratch_printf(t, OWN_DESCRIPTORS "/%d%s", pin, entry), pin};
 }
 
+HeldPath path_hold(Thread *t, int directory, const char *path, Purpose purpose)
+{
+    return hold(t, directory, path, purpose,
+                purpose == TO_READ     ? NOTED_READ
+                : purpose == TO_CREATE ? NOTED_CREATE
+                                       : NOTED_WRITE);
+}
+
 void path_release(HeldPath held)
 {
     int error = errno;
@@ -239,10 +260,13 @@ void path_release(HeldPath held)
 
 int path_access(Thread *t, const char *path, int mode)
 {
-    if (mode & (R_OK | W_OK))
-        return PATH_CALL(t, held, AT_FDCWD, path, mode & W_OK ? TO_WRITE : TO_READ,
-                         access(held.name, mode));
-    path = path_for_status(t, AT_FDCWD, path);
+    if (mode & (R_OK | W_OK)) {
+        HeldPath held = hold(t, AT_FDCWD, path, mode & W_OK ? TO_WRITE : TO_READ, NOTED_EXISTENCE);
+        int result = held.name ? SYSTEM_CALL(t, access(held.name, mode)) : -1;
+        path_release(held);
+        return result;
+    }
+    path = path_for_status(t, AT_FDCWD, path, true);
     return SYSTEM_CALL(t, access(path, mode));
 }
 

@@ -22,8 +22,9 @@ const char *path_resolve_at(Thread *t, int directory, const char *path);
 
 const char *path_resolve(Thread *t, const char *path);
 
-/* As path_resolve_at, for stat(2) and the like, which see the copy of a jar (code_copies.h). */
-const char *path_for_status(Thread *t, int directory, const char *path);
+/* As path_resolve_at, for stat(2) and the like, which see the copy of a jar (code_copies.h).
+ * is_for_kind says that the program learns only whether the file exists, and of what kind it is. */
+const char *path_for_status(Thread *t, int directory, const char *path, bool is_for_kind);
 
 /* One try at realpath(3), for a resolved path. Code that has a copy is where it was, whatever has
  * happened to the original. May collect. */

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "host/snapshot/moment.h"
 #include "jdk/release.h"
 #include "os/clock.h"
 #include "runtime/resources/mappings.h"
@@ -62,7 +63,7 @@ int socket_bind(Thread *t, int fd, const Address *address)
         errno = EADDRNOTAVAIL;
         return -1;
     }
-    return SYSTEM_CALL_ONCE(t, ports_bind(t->isolate, fd, address));
+    return SYSTEM_CALL_ONCE(t, ports_bind(t->isolate, fd, address, false));
 }
 
 int socket_listen(Thread *t, int fd, int backlog)
@@ -116,13 +117,31 @@ ssize_t socket_write(Thread *t, int fd, const struct iovec *parts, int count)
     return written;
 }
 
+/* To the program, a connection that is held is one that was aborted. */
+static int pass_gate(Thread *t, int accepted, struct sockaddr *peer, socklen_t *size,
+                     socklen_t room)
+{
+    int passed = gate_pass(t->isolate, accepted);
+    if (passed < 0) {
+        moment_watch(t->isolate);
+        errno = ECONNABORTED;
+    } else if (passed != accepted) {
+        *size = room;
+        getpeername(passed, peer, size);
+    }
+    return passed;
+}
+
 int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
 {
+    const socklen_t room = *size;
     int accepted;
     do {
         if (!descriptors_has_room(t))
             return -1;
         accepted = SYSTEM_WAIT(t, accept4(fd, peer, size, SOCK_CLOEXEC));
+        if (accepted >= 0 && UNLIKELY(gate_is_in_use(&t->isolate->snapshot.gate)))
+            accepted = pass_gate(t, accepted, peer, size, room);
     } while (accepted < 0 && errno == ECONNABORTED && !exception_pending(t));
     accepted = descriptors_admit(t, accepted);
     sockets_note_accept(isolate_sockets(t), fd, accepted, isolate_spec(t)->port_line.probe_port);

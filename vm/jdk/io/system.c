@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "jdk/io/tracking.h"
 #include "os/lock.h"
 
 static int32_t *descriptor_field(const Object *descriptor)
@@ -195,6 +196,7 @@ static char *read_to_end(Thread *t, int fd, size_t *size)
 
 char *read_whole_file(Thread *t, const char *path, size_t *size)
 {
+    tracking_note(t, AT_FDCWD, path, NOTED_READ);
     int fd = SYSTEM_CALL(t, open(path, O_RDONLY | O_CLOEXEC));
     if (fd < 0)
         return NULL;

@@ -24,17 +24,21 @@
     })
 
 /* As SYSTEM_CALL, but not repeated, for callers that must see EINTR. */
-#define SYSTEM_CALL_ONCE(t, call) CALL_ONCE_AFTER(blocking_begin, t, call)
-
-/* As SYSTEM_CALL_ONCE, for a plain system call in which a thread may idle for long. It must need
- * next to no stack; see blocking_begin_shallow. */
-#define SYSTEM_WAIT(t, call) CALL_ONCE_AFTER(blocking_begin_shallow, t, call)
-
-#define CALL_ONCE_AFTER(begin, t, call)          \
+#define SYSTEM_CALL_ONCE(t, call)                \
     __extension__({                              \
-        begin(t);                                \
+        blocking_begin(t);                       \
         __typeof__(call) system_result = (call); \
         blocking_end(t);                         \
+        system_result;                           \
+    })
+
+/* As SYSTEM_CALL_ONCE, for a plain system call in which a thread may idle for long. It must need
+ * next to no stack; see BLOCKING_WAIT. */
+#define SYSTEM_WAIT(t, call)                     \
+    __extension__({                              \
+        blocking_begin_shallow(t);               \
+        __typeof__(call) system_result = (call); \
+        blocking_end_shallow(t, system_result);  \
         system_result;                           \
     })
 

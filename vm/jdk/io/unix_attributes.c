@@ -41,7 +41,7 @@ static int read_status(Thread *t, int directory, const char *path, int flags, Ha
 {
     struct statx status;
     unsigned wanted = STATX_BASIC_STATS | STATX_BTIME;
-    path = path_for_status(t, directory, path);
+    path = path_for_status(t, directory, path, false);
     if (SYSTEM_CALL(t, statx(directory, path, flags, wanted, &status)) < 0)
         return -1;
     store_status(handle_get(attributes), &status);
@@ -78,7 +78,7 @@ static void unix_fstat(Thread *t, int32_t fd, Handle attributes)
 static int32_t unix_mode(Thread *t, const char *path)
 {
     struct stat status;
-    path = path_for_status(t, AT_FDCWD, path);
+    path = path_for_status(t, AT_FDCWD, path, true);
     return SYSTEM_CALL(t, stat(path, &status)) == 0 ? (int32_t)status.st_mode : 0;
 }
 

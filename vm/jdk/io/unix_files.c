@@ -13,6 +13,7 @@
 #include "jdk/io/directory.h"
 #include "jdk/io/own_process.h"
 #include "jdk/io/path.h"
+#include "jdk/io/tracking.h"
 #include "jdk/requirements.h"
 
 /* Bits 1 to 5 stand for calls that Linux has, in an order that depends on the release. */
@@ -124,6 +125,7 @@ static Object *unix_readlink(Thread *t, const char *path)
 {
     char target[PATH_MAX];
     path = path_resolve(t, path);
+    tracking_note(t, AT_FDCWD, path, NOTED_EXISTENCE);
     ssize_t size = check_unix(t, SYSTEM_CALL(t, readlink(path, target, sizeof target - 1)));
     if (exception_pending(t))
         return NULL;
@@ -135,6 +137,7 @@ static Object *unix_realpath(Thread *t, const char *path)
 {
     char real[PATH_MAX];
     path = path_resolve(t, path);
+    tracking_note(t, AT_FDCWD, path, NOTED_REAL_PATH);
     check_unix(t, SYSTEM_CALL(t, realpath(path, real) ? 0 : -1));
     return exception_pending(t) ? NULL : bytes_of_target(t, path, real);
 }

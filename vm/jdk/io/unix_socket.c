@@ -7,6 +7,7 @@
 #include "jdk/io/path.h"
 #include "jdk/io/socket.h"
 #include "os/bind_at.h"
+#include "runtime/library_snapshots.h"
 
 /* `terminated` has one more byte, for the NUL after a path that fills sun_path. */
 typedef union {
@@ -17,6 +18,8 @@ typedef union {
 
 static bool unix_address(Thread *t, const char *path, UnixAddress *address)
 {
+    char actual[PATH_MAX];
+    path = aliases_actual(&t->isolate->snapshot.aliases, path, actual);
     size_t length = strlen(path);
     if (length + 1 >= sizeof address->local.sun_path) {
         exception_throw(t, JDK_SOCKET_EXCEPTION, "Unix domain path too long");
@@ -49,13 +52,19 @@ static int bind_for(const Isolate *isolate, int fd, const UnixAddress *address)
 
 /* A socket reports the name that it was bound to, so it is bound to the real path. held.name is not
  * used: holding the path only checks that the isolate may create it. */
-static void unix_bind(Thread *t, Handle descriptor, Handle name)
+int library_bind_file(Thread *t, int socket, const char *path)
 {
     UnixAddress address;
+    return unix_address(t, path, &address) ? PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE,
+                                                       bind_for(t->isolate, socket, &address))
+                                           : -1;
+}
+
+static void unix_bind(Thread *t, Handle descriptor, Handle name)
+{
     int fd = descriptor_for_kernel(t, descriptor);
     const char *path = bytes_to_text(t, name);
-    if (path && unix_address(t, path, &address) &&
-        PATH_CALL(t, held, AT_FDCWD, path, TO_CREATE, bind_for(t->isolate, fd, &address)) < 0) {
+    if (path && library_bind_file(t, fd, path) < 0) {
         errno = errno == EEXIST ? EADDRINUSE : errno;
         check_socket(t, -1);
     }

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/inotify.h>
-#include <sys/socket.h>
+#include <unistd.h>
 
 #include "jdk/io/path.h"
 
@@ -42,11 +42,12 @@ static void watch_set_blocking(Thread *t, int32_t fd, bool blocking)
     check_unix(t, descriptor_set_blocking(fd, blocking));
 }
 
+/* The library only ever writes to the second and reads the first. Of a pipe, a snapshot can tell
+ * which two ends belong together. */
 static void watch_socket_pair(Thread *t, Handle result)
 {
     int fds[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) < 0 ||
-        !descriptors_admit_pair(t, fds)) {
+    if (pipe2(fds, O_CLOEXEC) < 0 || !descriptors_admit_pair(t, fds)) {
         check_unix(t, -1);
         return;
     }

@@ -117,7 +117,7 @@ int bind(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
     Isolate *isolate = OWNER();
     Address address;
     if (isolate && take_address(&address, addr.__sockaddr__, len))
-        return IN_VM(ports_bind(isolate, fd, &address));
+        return IN_VM(ports_bind(isolate, fd, &address, false));
     return NEXT(bind)(fd, addr, len);
 }
 

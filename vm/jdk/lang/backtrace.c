@@ -147,6 +147,11 @@ static Object *sites_of(const Thread *t, const Object *backtrace)
     return (Object *)backtrace;
 }
 
+Object *backtrace_sites(const Thread *t, const Object *throwable)
+{
+    return sites_of(t, JDK_GET_REF(t, throwable, "backtrace"));
+}
+
 static Object *field_or_null(const Thread *t, const Object *object, uint32_t offset)
 {
     return object ? object_get_ref(t, object, offset) : NULL;
@@ -198,7 +203,7 @@ static void describe_throwable(Thread *t, Handle elements, Handle throwable)
 
 static Object *get_null_message(Thread *t, Handle self)
 {
-    const Object *sites = sites_of(t, JDK_GET_REF(t, handle_get(self), "backtrace"));
+    const Object *sites = backtrace_sites(t, handle_get(self));
     if (t->isolate->options->plain_null_messages || !sites || array_length(sites) == 0)
         return NULL;
     TraceSite top = ARRAY_DATA(sites, const TraceSite)[0];

@@ -18,6 +18,9 @@ typedef struct {
     uint16_t bci;
 } TraceSite;
 
+/* The long[] of a throwable's TraceSites, or NULL. Never collects. */
+Object *backtrace_sites(const Thread *t, const Object *throwable);
+
 TraceSite site_of(const FrameIterator *it);
 const Method *site_method(TraceSite site);
 

@@ -3,11 +3,15 @@
 
 #include "classes/dispatch.h"
 #include "classfile/descriptor.h"
+#include "interp/code.h"
+#include "interp/interpreter.h"
 #include "jdk/lang/box.h"
 #include "jdk/lang/members.h"
 #include "jdk/native.h"
 #include "runtime/describe.h"
 #include "runtime/library.h"
+
+#include <string.h>
 
 Object *invocation_allocate(Thread *t, const Class *cls, InitTrigger trigger)
 {
@@ -110,6 +114,8 @@ static Object *invoke_method(Thread *t, Handle reflected, Handle receiver, Handl
     return library_box(t, descriptor_kind(descriptor_return(method_descriptor(method))), result);
 }
 
+enum { REFLECTED_SLOT, INSTANCE_SLOT };
+
 static Object *new_instance(Thread *t, Handle reflected, Handle arguments)
 {
     const Method *constructor = member_method(t, handle_get(reflected));
@@ -118,8 +124,38 @@ static Object *new_instance(Thread *t, Handle reflected, Handle arguments)
     if (!handle_get(instance))
         return NULL;
     const Object *types = JDK_GET_REF(t, handle_get(reflected), "parameterTypes");
+    /* Where a snapshot finds it. The handle keeps the arguments. */
+    t->stack.frame->slots[INSTANCE_SLOT] = ref_encode(t, handle_get(instance));
     invoke(t, constructor, handle_get(instance), types, handle_get(arguments));
     return handle_get(instance);
+}
+
+static bool is_native(const Method *method, const char *name)
+{
+    return strstr(method->holder->name, "jdk/internal/reflect/") &&
+           strcmp(method_name(method), name) == 0;
+}
+
+bool invocation_has_called(const Thread *t, const Method *native, const Slot *slots,
+                           const Method *called)
+{
+    bool constructs = is_native(native, "newInstance0");
+    if (!constructs && !is_native(native, "invoke0"))
+        return false;
+    const Method *reflected = member_method(t, ref_decode(t, slots[REFLECTED_SLOT]));
+    return constructs ? called == reflected : called->key == reflected->key;
+}
+
+Object *invocation_finish(Thread *t, const Method *called, uint64_t result)
+{
+    char kind = descriptor_kind(descriptor_return(method_descriptor(called)));
+    if (exception_pending(t)) {
+        wrap_exception(t);
+        return NULL;
+    }
+    if (called->traits & METHOD_CONSTRUCTOR)
+        return ref_decode(t, t->stack.frame->slots[INSTANCE_SLOT]);
+    return library_box(t, kind, interpreter_result(t, kind, result));
 }
 
 static const Native method_natives[] = {

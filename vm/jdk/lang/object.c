@@ -1,4 +1,5 @@
 /* java.lang.Object, and String.intern. */
+#include "jdk/lang/object.h"
 #include "jdk/lang/arraycopy.h"
 #include "jdk/native.h"
 #include "jdk/virtual/monitors.h"
@@ -54,6 +55,11 @@ static bool throw_if_interrupted(Thread *t)
 
 /* A thread that is both notified and interrupted returns, so no notification is lost (JLS 17.2.4).
  */
+void object_end_wait(Thread *t)
+{
+    if (threads_deliver_stop(t) && !t->wait.was_notified)
+        throw_if_interrupted(t);
+}
 static void wait_on(Thread *t, Handle self, int64_t millis)
 {
     if (millis < 0) {
@@ -66,9 +72,8 @@ static void wait_on(Thread *t, Handle self, int64_t millis)
     if (exception_pending(t))
         return;
     int64_t deadline = millis ? clock_after(millis, NS_PER_MS) : NO_DEADLINE;
-    if (monitor_wait(t, handle_get(self), deadline) && threads_deliver_stop(t) &&
-        !t->wait.was_notified)
-        throw_if_interrupted(t);
+    if (monitor_wait(t, handle_get(self), deadline))
+        object_end_wait(t);
 }
 
 static Object *intern(Thread *t, Handle self)

@@ -38,9 +38,9 @@ static int64_t current_time_millis(void)
     return clock_read(CLOCK_REALTIME) / NS_PER_MS;
 }
 
-static int64_t nano_time(void)
+static int64_t nano_time(Thread *t)
 {
-    return clock_now();
+    return isolate_nano_time(t->isolate);
 }
 
 static int32_t identity_hash_code(Thread *t, Handle object)

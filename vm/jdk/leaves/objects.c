@@ -2,6 +2,7 @@
 #include "jdk/leaves/leaves.h"
 #include "jdk/shape.h"
 #include "os/clock.h"
+#include "runtime/isolate.h"
 #include "runtime/threads/monitor.h"
 
 #define OBJECT "L" JDK_OBJECT ";"
@@ -35,9 +36,9 @@ static int64_t holds_lock(Thread *t, Ref object)
     return object ? monitor_is_held(t, leaf_object(t, object)) : LEAF_DECLINED;
 }
 
-static int64_t nano_time(void)
+static int64_t nano_time(Thread *t)
 {
-    return clock_now();
+    return isolate_nano_time(t->isolate);
 }
 
 static int64_t current_time_millis(void)

@@ -1,4 +1,5 @@
 /* Notifications of collections and of memory thresholds, from a thread that starts on demand. */
+#include "jdk/management/notifications.h"
 #include "jdk/management/memory.h"
 #include "jdk/native.h"
 #include "os/clock.h"
@@ -86,10 +87,9 @@ static void catch_up(Thread *t, bool is_full, int64_t since, uint64_t *reported)
     }
 }
 
-static void run_notifier(Thread *t, intptr_t since)
+void notifications_serve(Thread *t, int64_t since)
 {
-    if (!library_attach_thread(t, "Notification Thread", false))
-        return;
+    t->library.role = ROLE_NOTIFY;
     uint64_t reported[2] = {0, 0};
     history_watch(t->isolate->heap, t);
     while (!exception_pending(t)) {
@@ -103,11 +103,17 @@ static void run_notifier(Thread *t, intptr_t since)
     history_watch(t->isolate->heap, NULL);
 }
 
+static void run_notifier(Thread *t, intptr_t since)
+{
+    if (library_attach_thread(t, "Notification Thread", false))
+        notifications_serve(t, since);
+}
+
 static void wake_notifier(Isolate *isolate)
 {
     lock_acquire(&isolate->threads.lock);
     EACH_THREAD (thread, isolate)
-        if (thread->carrier.body == run_notifier)
+        if (thread->library.role == ROLE_NOTIFY)
             thread_wake(thread);
     lock_release(&isolate->threads.lock);
 }

@@ -101,6 +101,8 @@ static Node *load_constant(Builder *b, const Instruction *at)
 static const Field *linked_field(Builder *b, const Instruction *at)
 {
     const Class *from = current_class(b);
+    if (at->operation == DO_get_origin || at->operation == DO_put_origin)
+        return &from->fields[from->field_count];
     MemberRef ref = shape_member(b->a->shape, b->a->position);
     if (instruction_info(at)->traits & OT_OWN)
         return class_declared_field(from, ref.name, ref.descriptor);

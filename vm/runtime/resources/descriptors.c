@@ -1,7 +1,9 @@
 #include "runtime/resources/descriptors.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -68,4 +70,17 @@ bool descriptors_has_room(const Thread *t)
     if (probe >= 0)
         take_back(t, probe, EMFILE);
     return probe >= 0 && !is_beyond;
+}
+
+bool descriptors_find(bool (*is_it)(void *context, int fd), void *context)
+{
+    DIR *table = opendir("/proc/thread-self/fd");
+    bool is_found = !table;
+    for (const struct dirent *entry = NULL; !is_found && (entry = readdir(table));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        is_found = *entry->d_name != '.' && fd != dirfd(table) && is_it(context, fd);
+    }
+    if (table)
+        closedir(table);
+    return is_found;
 }

@@ -20,4 +20,8 @@ bool descriptors_admit_pair(const Thread *t, const int fds[2]);
  */
 bool descriptors_has_room(const Thread *t);
 
+/* Asks about each descriptor of the calling thread, in rising order, until the answer is true.
+ * Returns whether it was, or whether they could not be listed. */
+bool descriptors_find(bool (*is_it)(void *context, int fd), void *context);
+
 #endif

@@ -228,3 +228,36 @@ bool ledger_free(Ledger *ledger, void *address)
     ledger_refund(ledger, size);
     return true;
 }
+
+void ledger_forget(void *address, size_t size)
+{
+    (void)address;
+    (void)size;
+}
+
+typedef struct {
+    void (*visit)(void *context, void *address, size_t size);
+    void *context;
+    bool is_all_memory;
+} MemoryVisit;
+
+static bool visit_holding(HashLink *link, void *context)
+{
+    MemoryVisit *visit = context;
+    const Holding *holding = CONTAINER_OF(link, Holding, link);
+    if (holding->release == release_memory)
+        visit->visit(visit->context, holding->address, holding->size);
+    else if (holding->release != ledger_forget)
+        visit->is_all_memory = false;
+    return false;
+}
+
+bool ledger_visit_memory(Ledger *ledger, void (*visit)(void *context, void *address, size_t size),
+                         void *context)
+{
+    MemoryVisit all = {visit, context, true};
+    lock_acquire(&ledger->lock);
+    hash_table_sweep(&ledger->holdings, visit_holding, &all);
+    lock_release(&ledger->lock);
+    return all.is_all_memory;
+}

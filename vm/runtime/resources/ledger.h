@@ -46,4 +46,12 @@ void *ledger_realloc(Ledger *ledger, void *address, size_t size);
 /* False, with nothing freed, if address is not a live result of ledger_malloc or ledger_realloc. */
 bool ledger_free(Ledger *ledger, void *address);
 
+/* Visits the results of ledger_malloc. False if something else of any size or consequence is
+ * listed: all but what has ledger_forget as its release. */
+bool ledger_visit_memory(Ledger *ledger, void (*visit)(void *context, void *address, size_t size),
+                         void *context);
+
+/* The release of what is listed only to be remembered. */
+void ledger_forget(void *address, size_t size);
+
 #endif

@@ -18,14 +18,6 @@ enum {
     MAPPINGS_AHEAD = 16,
 };
 
-typedef struct {
-    char *start;
-    size_t size;    /* In whole pages. */
-    bool is_vacant; /* No file is here any more, and every access faults. */
-    bool is_writable;
-    bool is_private;
-} Mapping;
-
 /* In order of address. The list changes only during a pause, so running threads read it freely. */
 struct Mappings {
     Mapping *items;
@@ -56,6 +48,12 @@ static Mapping *find(const Mappings *mappings, uintptr_t address)
     uint32_t before = mappings ? rank(mappings, address) : 0;
     Mapping *mapping = before ? &mappings->items[before - 1] : NULL;
     return mapping && address - (uintptr_t)mapping->start < mapping->size ? mapping : NULL;
+}
+
+const Mapping *mappings_get(const Isolate *isolate, uint32_t index)
+{
+    const Mappings *mappings = isolate->resources.mappings;
+    return mappings && index < mappings->count ? &mappings->items[index] : NULL;
 }
 
 static size_t bytes_from(const Mapping *mapping, uintptr_t address)

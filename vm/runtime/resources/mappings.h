@@ -13,6 +13,17 @@
 
 #include "runtime/isolate.h"
 
+typedef struct {
+    char *start;
+    size_t size;    /* In whole pages. */
+    bool is_vacant; /* No file is here any more, and every access faults. */
+    bool is_writable;
+    bool is_private;
+} Mapping;
+
+/* NULL past the last. Valid until the next poll. */
+const Mapping *mappings_get(const Isolate *isolate, uint32_t index);
+
 /* For the handler of SIGBUS and SIGSEGV, on the thread that made the access. False unless the
  * address is in one of the isolate's mappings. If it is, an access within mappings_attempt is
  * abandoned by longjmp. For other code this returns true, and the handler must skip the access. */

@@ -79,7 +79,8 @@ static void update(NativeBlock *block, size_t span)
     }
 }
 
-static size_t take(NativeBlock *block, size_t span, size_t wanted_span, size_t size)
+/* Takes the block at `place`, or the lowest if that is NO_OFFSET. */
+static size_t take(NativeBlock *block, size_t span, size_t wanted_span, size_t size, size_t place)
 {
     if (block->largest_free < wanted_span)
         return NO_OFFSET;
@@ -92,8 +93,9 @@ static size_t take(NativeBlock *block, size_t span, size_t wanted_span, size_t s
             return NO_OFFSET;
         block->halves[0].largest_free = block->halves[1].largest_free = span / 2;
     }
-    size_t side = block->halves[0].largest_free < wanted_span;
-    size_t offset = take(&block->halves[side], span / 2, wanted_span, size);
+    size_t side =
+        place == NO_OFFSET ? block->halves[0].largest_free < wanted_span : (place & span / 2) != 0;
+    size_t offset = take(&block->halves[side], span / 2, wanted_span, size, place);
     update(block, span);
     return offset == NO_OFFSET ? offset : side * (span / 2) + offset;
 }
@@ -118,7 +120,7 @@ static void give_back(NativeBlock *block, size_t span, size_t offset)
     }
 }
 
-static char *allocate(Isolate *isolate, size_t size)
+static char *allocate(Isolate *isolate, size_t size, size_t place)
 {
     NativeMemory *memory = &isolate->resources.native_memory;
     if (size > memory->capacity ||
@@ -126,7 +128,7 @@ static char *allocate(Isolate *isolate, size_t size)
         return NULL;
     size_t span = block_span(size);
     lock_acquire(&memory->lock);
-    size_t offset = take(&memory->root, memory->capacity, span, size);
+    size_t offset = take(&memory->root, memory->capacity, span, size, place);
     if (offset != NO_OFFSET && offset + span > memory->extent) {
         if (commit_native_memory(isolate->heap, offset + span)) {
             memory->extent = offset + span;
@@ -149,12 +151,12 @@ void *native_memory_resize(Thread *t, void *address, size_t size)
     if (!memory->capacity)
         return ledger_realloc(t->isolate->resources.ledger, address, size);
     if (!address)
-        return allocate(t->isolate, MAX(size, 1));
+        return allocate(t->isolate, MAX(size, 1), NO_OFFSET);
 
     lock_acquire(&memory->lock);
     size_t old_size = size_at(memory, (uintptr_t)address - (uintptr_t)memory->start);
     lock_release(&memory->lock);
-    char *moved = old_size ? allocate(t->isolate, MAX(size, 1)) : NULL;
+    char *moved = old_size ? allocate(t->isolate, MAX(size, 1), NO_OFFSET) : NULL;
     if (moved) {
         memmove(moved, address, MIN(size, old_size));
         native_memory_free(t, address);
@@ -248,4 +250,28 @@ void native_memory_make_room(Thread *t, size_t size)
          wait *= 2)
         if (!thread_poll(t) || !thread_sleep(t, thread_wakeups(t), clock_after(wait, 1)))
             return;
+}
+
+typedef struct {
+    void (*visit)(void *context, size_t offset, size_t size);
+    void *context;
+} BlockVisit;
+
+static void visit_blocks(const NativeBlock *block, size_t span, size_t offset, BlockVisit visit)
+{
+    if (block->size)
+        visit.visit(visit.context, offset, block->size);
+    for (size_t side = 0; block->halves && side < 2; side++)
+        visit_blocks(&block->halves[side], span / 2, offset + side * (span / 2), visit);
+}
+
+void native_memory_visit(const NativeMemory *memory,
+                         void (*visit)(void *context, size_t offset, size_t size), void *context)
+{
+    visit_blocks(&memory->root, memory->capacity, 0, (BlockVisit){visit, context});
+}
+
+bool native_memory_retake(Isolate *isolate, size_t offset, size_t size)
+{
+    return offset < isolate->resources.native_memory.capacity && allocate(isolate, size, offset);
 }

@@ -60,4 +60,10 @@ size_t native_memory_trim(Isolate *isolate);
 /* If size more bytes would pass the limit, collects and gives cleaners a moment to free some. */
 void native_memory_make_room(Thread *t, size_t size);
 
+/* For a snapshot. The first visits what is allocated, by offset, while the isolate is paused. The
+ * second allocates one of those again, and is false past a limit. */
+void native_memory_visit(const NativeMemory *memory,
+                         void (*visit)(void *context, size_t offset, size_t size), void *context);
+bool native_memory_retake(Isolate *isolate, size_t offset, size_t size);
+
 #endif

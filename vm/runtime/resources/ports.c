@@ -22,6 +22,7 @@ struct FixedPort {
     uint64_t socket; /* The inode of the real socket; 0 while it is private. */
     int backlog;     /* Negative until it listens. */
     bool was_held;
+    bool may_differ;
 };
 
 void ports_init(Ports *ports)
@@ -196,9 +197,11 @@ static bool place(Isolate *isolate, Port *port)
     int held = -1;
     errno = EADDRINUSE;
     if (clashes_with_own(ports_of(isolate), port) ||
-        !ask(isolate, (PortQuestion){.topic = ASK_BIND, .address = port->asked}, &answer, &held) ||
-        (held >= 0 ? !socket_swap(port->fd, held)
-                   : bind_as_told(port->fd, &port->asked, &answer) < 0))
+        !ask(isolate, (PortQuestion){.topic = ASK_BIND, .address = port->asked}, &answer, &held))
+        return false;
+    answer.is_preference |= port->may_differ;
+    if (held >= 0 ? !socket_swap(port->fd, held)
+                  : bind_as_told(port->fd, &port->asked, &answer) < 0)
         return false;
     note_place(port, answer.is_private, held >= 0);
     return true;
@@ -211,6 +214,7 @@ static bool move(Isolate *isolate, Port *port, bool to_private)
     if (!to_private &&
         !ask(isolate, (PortQuestion){.topic = ASK_BIND, .address = port->asked}, &answer, &other))
         return false;
+    answer.is_preference |= port->may_differ;
     bool was_held = port->was_held = other >= 0;
     if (!was_held && (other = socket_like(port->fd)) < 0)
         return false;
@@ -246,13 +250,13 @@ static bool is_unbound(int fd, const Address *address)
            own.any.sa_family == address->any.sa_family;
 }
 
-int ports_bind(Isolate *isolate, int fd, const Address *address)
+int ports_bind(Isolate *isolate, int fd, const Address *address, bool may_differ)
 {
     if (!isolate->options->spec.port_line.ticket || !address_port(address) || !is_tcp(fd) ||
         !is_unbound(fd, address))
         return bind_to(fd, *address);
     Ports *ports = ports_of(isolate);
-    Port port = {.fd = fd, .asked = *address, .backlog = -1};
+    Port port = {.fd = fd, .asked = *address, .backlog = -1, .may_differ = may_differ};
     lock_acquire(&ports->turn);
     bool ok = make_room(isolate, fd) && place(isolate, &port);
     if (ok) {
@@ -401,4 +405,14 @@ int ports_move_all(Isolate *isolate, bool to_private, Address *failed)
     }
     lock_release(&ports->turn);
     return error;
+}
+
+bool ports_is_chosen(Isolate *isolate, int fd)
+{
+    Ports *ports = ports_of(isolate);
+    lock_acquire(&ports->lock);
+    const Port *port = find(ports, fd);
+    bool is_chosen = port && !port->may_differ;
+    lock_release(&ports->lock);
+    return is_chosen;
 }

@@ -33,8 +33,9 @@ typedef struct {
 void ports_init(Ports *ports);
 void ports_destroy(Ports *ports);
 
-/* For a socket of any kind. These four wait. */
-int ports_bind(Isolate *isolate, int fd, const Address *address);
+/* For a socket of any kind. These four wait. may_differ is for a port that the kernel had chosen
+ * before a snapshot: if that is taken now, the socket lies on another. */
+int ports_bind(Isolate *isolate, int fd, const Address *address, bool may_differ);
 int ports_listen(Isolate *isolate, int fd, int backlog);
 int ports_epoll_ctl(Isolate *isolate, int set, int operation, int fd, struct epoll_event *event);
 void ports_note_close(Isolate *isolate, int fd);
@@ -52,5 +53,8 @@ int ports_move_all(Isolate *isolate, bool to_private, Address *failed);
 
 /* Reports on a PortOrder, with a PortTopic. failed is read only if there is an error. Waits. */
 void ports_report(const Isolate *isolate, uint32_t topic, int error, const Address *failed);
+
+/* Whether the program has chosen the port of this TCP socket itself. */
+bool ports_is_chosen(Isolate *isolate, int fd);
 
 #endif

@@ -12,6 +12,7 @@
 #include "runtime/isolate.h"
 #include "runtime/resources/caller.h"
 #include "runtime/resources/descriptors.h"
+#include "runtime/resources/journal.h"
 #include "runtime/resources/output.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/threads.h"
@@ -166,6 +167,11 @@ int stdio_enter(Isolate *isolate)
     return 0;
 }
 
+int stdio_stream_of(const Thread *t, int fd)
+{
+    return captured_stream(t->isolate->resources.stdio, fd);
+}
+
 bool stdio_is_captured(const Thread *t, int fd)
 {
     return captured_stream(t->isolate->resources.stdio, fd) != NOT_CAPTURED;
@@ -241,8 +247,8 @@ static void pump(Thread *t, intptr_t argument)
     bool is_alive = true;
     while (is_alive) {
         blocking_begin_shallow(t);
-        poll(ends, COUNT_OF(ends), -1);
-        is_alive = blocking_end(t) && output_await_room(t, &stdio->output);
+        int ready = poll(ends, COUNT_OF(ends), -1);
+        is_alive = blocking_end_shallow(t, ready) && output_await_room(t, &stdio->output);
         empty_pipes(t, stdio, is_alive); /* Even when dying: a child's last output may be there. */
     }
 }
@@ -299,6 +305,8 @@ ssize_t stdio_read(Thread *t, int fd, void *data, size_t size)
         return -1;
     ssize_t count;
     BLOCKING_WAIT(t, count, read(fd, data, size));
+    if (count > 0 && is_fetched_input(t, fd))
+        journal_obstruct(t->isolate->snapshot.journal, "it has read input that was sent to it");
     if (count > 0 && fd == STDIN_FILENO)
         rest_note_input(t);
     return count;

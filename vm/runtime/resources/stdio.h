@@ -38,6 +38,9 @@ int stdio_close(Thread *t, int fd);
 /* Whether what is written to fd goes to the host. */
 bool stdio_is_captured(const Thread *t, int fd);
 
+/* As which AtollStream; or 0. */
+int stdio_stream_of(const Thread *t, int fd);
+
 /* The descriptor to pass to a system call in place of fd. That is fd itself or, if fd is captured,
  * a placeholder that cannot be read, sought or resized. */
 int stdio_stand_in(const Thread *t, int fd);

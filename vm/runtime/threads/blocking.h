@@ -21,12 +21,15 @@ void blocking_begin(Thread *t);
 /* The same for a thread that goes on running code that leaves the heap alone. */
 void blocking_begin_busy(Thread *t);
 
-/* As blocking_begin, for a caller that only makes one system call before blocking_end. The rest of
+/* As blocking_begin, for a caller that only makes one system call before it ends. The rest of
  * its C stack may be given back meanwhile; see stack_trim.h. */
 void blocking_begin_shallow(Thread *t);
 
 /* Returns false, with death pending, if the isolate is being killed. Preserves errno. */
 bool blocking_end(Thread *t);
+
+/* The same after blocking_begin_shallow, for a call that has returned this. */
+bool blocking_end_shallow(Thread *t, int64_t result);
 
 /* blocking_begin_busy and blocking_end for a library's function, which may take only a few
  * nanoseconds. The first has no fence, so a pause that begins at that moment can miss the news, and
@@ -53,16 +56,20 @@ static inline void blocking_end_native(Thread *t)
 
 /* Assigns a system call's value to result, and repeats the call while it fails with EINTR. If
  * the isolate is killed meanwhile, death is pending; result may then still be a success. */
-#define BLOCKING_CALL(t, result, call) REPEAT_AFTER(blocking_begin, t, result, call)
-
-/* The same with blocking_begin_shallow, for a plain system call in which a thread may idle. */
-#define BLOCKING_WAIT(t, result, call) REPEAT_AFTER(blocking_begin_shallow, t, result, call)
-
-#define REPEAT_AFTER(begin, t, result, call) \
-    do {                                     \
-        begin(t);                            \
-        (result) = (call);                   \
+#define BLOCKING_CALL(t, result, call) \
+    do {                               \
+        blocking_begin(t);             \
+        (result) = (call);             \
     } while (blocking_end(t) && (result) == -1 && errno == EINTR)
+
+/* The same with blocking_begin_shallow, for a plain system call in which a thread may idle. A
+ * snapshot starts the native method again, so that must have done nothing that it may not repeat.
+ */
+#define BLOCKING_WAIT(t, result, call) \
+    do {                               \
+        blocking_begin_shallow(t);     \
+        (result) = (call);             \
+    } while (blocking_end_shallow(t, result) && (result) == -1 && errno == EINTR)
 
 /* Says when the wait that follows will time out, so that no idle collection is begun just before.
  * blocking_end forgets it. */

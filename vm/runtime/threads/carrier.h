@@ -24,6 +24,15 @@ enum {
     ATTENTION_SAMPLE = 1 << 8,    /* See runtime/timing/sampler.h. */
 };
 
+/* What a capture must know of a thread that it has paused: whether the thread has done nothing yet
+ * that starting its instruction or native method again would repeat. */
+typedef enum {
+    POISE_NONE,
+    POISE_POLL,        /* It is at a poll of Java code. */
+    POISE_IN_CALL,     /* It is in a system call in which it may idle, and a signal would tell. */
+    POISE_INTERRUPTED, /* That call has returned with no effect. */
+} Poise;
+
 typedef struct Turn Turn;
 typedef void ThreadBody(Thread *t, intptr_t argument);
 
@@ -36,6 +45,7 @@ typedef struct {
     uint64_t allocated_bytes;   /* Includes the unused parts of its buffers. */
     Turn *turn;                 /* NULL if the scheduler leaves it alone. */
     _Atomic uint32_t wakeups;   /* A futex; see blocking.h. */
+    _Atomic uint8_t poise;
 
     /* While it is safe: how far down it may use its C stack, or NULL if that is not known. */
     const char *_Atomic c_stack_end;
@@ -51,6 +61,11 @@ typedef struct {
     ThreadBody *body;
     intptr_t argument;
 } Carrier;
+
+static inline void carrier_set_poise(Carrier *carrier, Poise poise)
+{
+    atomic_store_explicit(&carrier->poise, poise, memory_order_release);
+}
 
 /* carrier_enter records that the calling OS thread runs t, and carrier_leave undoes that. If t has
  * stack memory, signal handlers run on the signal stack in it meanwhile. */

@@ -101,12 +101,7 @@ static Object *await_dequeue(Thread *t, int64_t deadline)
     }
     /* Taking the table's lock also waits for a waker that is still using this Thread. */
     Object *object = t->wait.object;
-    lock_acquire(&t->isolate->monitors.lock);
-    if (!t->wait.is_woken)
-        dequeue(queue_for(t, object), t);
-    t->wait.kind = WAIT_NONE;
-    t->wait.object = NULL;
-    lock_release(&t->isolate->monitors.lock);
+    monitor_leave_waiters(t);
     deadlock_end_wait(t);
     return object;
 }
@@ -277,6 +272,25 @@ void monitor_release_to(Thread *t, uint32_t count)
     }
 }
 
+void monitor_join_waiters(Thread *t, Object *object, int64_t deadline)
+{
+    lock_acquire(&t->isolate->monitors.lock);
+    enqueue(t, object, WAIT_NOTIFY);
+    t->wait.was_notified = false;
+    t->wait.deadline = deadline;
+    lock_release(&t->isolate->monitors.lock);
+}
+
+void monitor_leave_waiters(Thread *t)
+{
+    lock_acquire(&t->isolate->monitors.lock);
+    if (t->wait.object && !t->wait.is_woken)
+        dequeue(queue_for(t, t->wait.object), t);
+    t->wait.kind = WAIT_NONE;
+    t->wait.object = NULL;
+    lock_release(&t->isolate->monitors.lock);
+}
+
 /* The thread's entries for the object stay in its list while it waits. */
 bool monitor_wait(Thread *t, Object *object, int64_t deadline)
 {
@@ -284,13 +298,15 @@ bool monitor_wait(Thread *t, Object *object, int64_t deadline)
         return false;
     stall_begin(&t->wait.waited);
     set_state(t, deadline == NO_DEADLINE ? THREAD_STATE_WAITING : THREAD_STATE_TIMED_WAITING);
-    lock_acquire(&t->isolate->monitors.lock);
-    enqueue(t, object, WAIT_NOTIFY);
-    t->wait.was_notified = false;
-    lock_release(&t->isolate->monitors.lock);
+    monitor_join_waiters(t, object, deadline);
     monitor_let_go(t, object);
+    return monitor_finish_wait(t, object);
+}
 
-    object = await_dequeue(t, deadline);
+bool monitor_finish_wait(Thread *t, Object *object)
+{
+    if (t->wait.kind != WAIT_NONE)
+        object = await_dequeue(t, t->wait.deadline);
     if (exception_is_death(t) || !lock(t, object)) {
         t->stack.lock_count =
             0; /* No lock is given back in a dying isolate: nothing more may run. */

@@ -102,6 +102,13 @@ void monitor_release_to(Thread *t, uint32_t count);
 /* Object.wait. Returns when the thread is notified or interrupted, or the deadline passes. Only a
  * notification sets t->wait.was_notified. */
 bool monitor_wait(Thread *t, Object *object, int64_t deadline);
+/* The steps of that, for a restored thread. The first puts it in the queue before any thread runs,
+ * unless it had left that. The second is the rest of monitor_wait, and the third is for a thread
+ * that never gets there. */
+void monitor_join_waiters(Thread *t, Object *object, int64_t deadline);
+bool monitor_finish_wait(Thread *t, Object *object);
+void monitor_leave_waiters(Thread *t);
+
 bool monitor_notify(Thread *t, Object *object, bool all);
 
 /* For class initialisation, which uses the monitor queues without locking the object: sleeps until

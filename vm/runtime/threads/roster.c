@@ -19,8 +19,8 @@ void roster_add(Isolate *isolate, Thread *thread)
 {
     int64_t now = clock_now();
     thread->isolate = isolate;
-    thread->serial = ++isolate->threads.next_serial ? isolate->threads.next_serial
-                                                    : ++isolate->threads.next_serial;
+    while (!thread->serial)
+        thread->serial = ++isolate->threads.next_serial;
     thread->hash_seed = hash_bytes(thread->serial, (const char *)&now, sizeof now) | 1;
     thread->carrier.is_safe = true;
     thread->carrier.attention |= (isolate->pause.holder ? ATTENTION_PAUSE : 0) |

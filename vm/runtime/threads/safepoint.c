@@ -54,6 +54,7 @@ void blocking_begin_busy(Thread *t)
 void blocking_begin_shallow(Thread *t)
 {
     sampler_wait_begin(t, ACTIVITY_IO);
+    carrier_set_poise(&t->carrier, POISE_IN_CALL);
     become_safe(t, BELOW_THIS_FRAME(SYSTEM_CALL_DEPTH));
 }
 
@@ -100,6 +101,14 @@ bool blocking_end(Thread *t)
     bool alive = obey(t);
     errno = saved;
     return alive;
+}
+
+bool blocking_end_shallow(Thread *t, int64_t result)
+{
+    carrier_set_poise(&t->carrier, result == -1 && errno == EINTR ? POISE_INTERRUPTED : POISE_NONE);
+    bool is_alive = blocking_end(t);
+    carrier_set_poise(&t->carrier, POISE_NONE);
+    return is_alive;
 }
 
 static void note_pause_begin(Thread *t)

@@ -21,7 +21,7 @@ enum {
 #define MIN_STACK_BYTES ((size_t)128 << 10)
 #define MAX_STACK_BYTES ((size_t)1 << 30)
 
-static int lay_out(Thread *thread, bool is_guarded, pthread_attr_t *attributes)
+static int lay_out(Thread *thread, bool is_guarded)
 {
     size_t wanted = thread->memory.wanted_bytes;
     wanted = wanted < MIN_STACK_BYTES ? MIN_STACK_BYTES : wanted;
@@ -46,12 +46,19 @@ static int lay_out(Thread *thread, bool is_guarded, pthread_attr_t *attributes)
     thread->stack.frame = thread->stack.frames_end = (Frame *)handles;
     thread->stack.handle_top = thread->stack.handles = (Object **)handles;
     thread->stack.handles_end = stack_memory_for_signals(&thread->memory);
-    return pthread_attr_setstack(attributes, c_stack, (size_t)(slots - c_stack));
+    return 0;
 }
 
-int stack_memory_map(Thread *thread, pthread_attr_t *attributes)
+int stack_memory_lend(const Thread *thread, pthread_attr_t *attributes)
 {
-    int error = lay_out(thread, options_allow_foreign_code(thread->isolate->options), attributes);
+    char *c_stack = thread->memory.range.start;
+    return pthread_attr_setstack(attributes, c_stack,
+                                 (size_t)((char *)thread->stack.slots - c_stack));
+}
+
+int stack_memory_map(Thread *thread)
+{
+    int error = lay_out(thread, options_allow_foreign_code(thread->isolate->options));
     if (!error)
         stack_meter_start(thread);
     return error;
@@ -66,7 +73,7 @@ int stack_memory_adopt(Thread *thread)
     if (error)
         return error;
     pthread_attr_getstack(&attributes, &low, &size);
-    error = lay_out(thread, false, &attributes);
+    error = lay_out(thread, false);
     pthread_attr_destroy(&attributes);
     thread->carrier.c_stack_limit = thread->memory.c_stack_floor =
         (char *)low + (size / 2 < C_RESERVE_BYTES ? size / 2 : C_RESERVE_BYTES);

@@ -25,8 +25,11 @@ typedef struct {
     bool is_metered;
 } StackMemory;
 
-/* Maps the wanted size, and gives the C stack to attributes. Returns 0 or an errno value. */
-int stack_memory_map(Thread *thread, pthread_attr_t *attributes);
+/* Gives the C stack to attributes. This and the next two return 0 or an errno value. */
+int stack_memory_lend(const Thread *thread, pthread_attr_t *attributes);
+
+/* Maps the wanted size. */
+int stack_memory_map(Thread *thread);
 
 /* The same for the calling thread, which keeps the C stack that it has. */
 int stack_memory_adopt(Thread *thread);

@@ -20,6 +20,7 @@
 #include "runtime/resources/working_memory.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/loss.h"
+#include "runtime/threads/monitor.h"
 #include "runtime/threads/reaper.h"
 #include "runtime/threads/roster.h"
 #include "runtime/threads/safepoint.h"
@@ -96,6 +97,7 @@ static Thread *enlist_new(Isolate *isolate, ThreadPlan plan)
     thread->carrier.body = plan.body;
     thread->carrier.argument = plan.argument;
     thread->object = plan.object;
+    thread->serial = plan.serial;
     thread->memory.wanted_bytes = stack_bytes_for(isolate->options, plan.stack_bytes);
     thread->listing.is_daemon = plan.is_daemon;
     roster_add(isolate, thread);
@@ -159,9 +161,12 @@ static void unbind(Thread *t)
 static void work(Thread *t, intptr_t argument)
 {
     if (blocking_end(t)) {
-        t->current = ref_encode(t, t->object);
+        if (!t->current)
+            t->current = ref_encode(t, t->object);
         t->carrier.body(t, argument);
     }
+    if (t->wait.object)
+        monitor_leave_waiters(t);
     sampler_finish(t);
     unbind(t);
 }
@@ -198,38 +203,58 @@ static void *run(void *argument)
     return NULL;
 }
 
-/* The thread has been counted among the isolate's users. If it cannot start, it is destroyed. */
-static int launch(Thread *thread)
+/* For a thread that has been counted among the isolate's users, and cannot start. */
+static void give_up(Thread *thread)
 {
     Isolate *isolate = thread->isolate;
+    monitor_leave_waiters(thread);
+    lock_acquire(&isolate->threads.lock);
+    roster_remove(thread);
+    isolate->threads.users--;
+    isolate->threads.workers--;
+    isolate->threads.started--;
+    lock_release(&isolate->threads.lock);
+    destroy(thread);
+}
+
+static int give_stack(Thread *thread)
+{
+    int error = stack_memory_map(thread);
+    if (error)
+        give_up(thread);
+    return error;
+}
+
+int threads_launch(Thread *thread)
+{
     pthread_attr_t attributes;
     pthread_t started;
     pthread_attr_init(&attributes);
-    int error = stack_memory_map(thread, &attributes);
+    int error = stack_memory_lend(thread, &attributes);
     if (!error)
         error = pthread_create(&started, &attributes, run, thread);
     pthread_attr_destroy(&attributes);
-    if (error) {
-        lock_acquire(&isolate->threads.lock);
-        roster_remove(thread);
-        isolate->threads.users--;
-        isolate->threads.workers--;
-        isolate->threads.started--;
-        lock_release(&isolate->threads.lock);
-        destroy(thread);
-    }
+    if (error)
+        give_up(thread);
     return error;
+}
+
+int threads_prepare(Isolate *isolate, ThreadPlan plan, Thread **prepared)
+{
+    threads_lock_for(isolate, plan.object);
+    bool has_room = has_room_for_thread(isolate);
+    Thread *thread = *prepared = has_room ? enlist_new(isolate, plan) : NULL;
+    if (thread)
+        count_launch(thread);
+    lock_release(&isolate->threads.lock);
+    return thread ? give_stack(thread) : has_room ? ENOMEM : EAGAIN;
 }
 
 int threads_start(Isolate *isolate, ThreadPlan plan)
 {
-    threads_lock_for(isolate, plan.object);
-    bool has_room = has_room_for_thread(isolate);
-    Thread *thread = has_room ? enlist_new(isolate, plan) : NULL;
-    if (thread)
-        count_launch(thread);
-    lock_release(&isolate->threads.lock);
-    return thread ? launch(thread) : has_room ? ENOMEM : EAGAIN;
+    Thread *thread = NULL;
+    int error = threads_prepare(isolate, plan, &thread);
+    return error ? error : threads_launch(thread);
 }
 
 int threads_request(Isolate *isolate, ThreadPlan plan)
@@ -262,8 +287,8 @@ void threads_launch_requested(Thread *t)
         lock_release(&isolate->threads.lock);
         if (!thread)
             return;
-        int error = launch(thread);
-        if (error)
+        int error = give_stack(thread);
+        if (error || (error = threads_launch(thread)))
             isolate_fail(isolate, "cannot start a thread that the VM needs: %s",
                          allowance_cause(error).text);
     }

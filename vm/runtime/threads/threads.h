@@ -49,11 +49,17 @@ typedef struct {
     Object *object;     /* Its java.lang.Thread, if it has one already. */
     size_t stack_bytes; /* 0 for the isolate's default. */
     bool is_daemon;
+    uint32_t serial; /* For a restored thread; or 0. */
 } ThreadPlan;
 
 /* Starts a thread at once. The caller is one of the isolate's threads or, for the first, the
  * host. Returns 0 or an errno value. Never collects. */
 int threads_start(Isolate *isolate, ThreadPlan plan);
+
+/* The same in two steps, between which the caller may fill the thread's stack. The second must
+ * follow if the first has succeeded. If either fails, the thread is gone. */
+int threads_prepare(Isolate *isolate, ThreadPlan plan, Thread **prepared);
+int threads_launch(Thread *thread);
 
 /* Queues a new thread, which one of the isolate's own threads soon starts. Any thread may call
  * this, but only a running thread of the isolate may set plan.object. Returns 0 or an errno

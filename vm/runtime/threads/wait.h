@@ -20,6 +20,7 @@ typedef struct {
     _Atomic WaitKind kind;
     _Atomic uint32_t is_woken; /* It has been taken off its monitor queue. */
     bool was_notified;
+    int64_t deadline; /* Of a sleep, a park or Object.wait. */
     Object *object;
     Thread *next; /* In that queue, under the monitor table's lock. */
     Thread *previous;

@@ -1,0 +1,76 @@
+/* Holding the files that a snapshot depends on against the disk. */
+#include "host/snapshot/files.h"
+
+#include <sys/stat.h>
+
+static bool exists(const FileState *state)
+{
+    return state->mode || state->link;
+}
+
+static bool counts(const FileFacts *facts)
+{
+    return !(facts->traits & (FILE_IS_LOG | FILE_TEMPORARY)) && !S_ISSOCK(facts->state.mode);
+}
+
+static FileState state_now(const Isolate *isolate, const ListedFile *file)
+{
+    return places_state(isolate, file->path, !(file->facts.uses & NOTED_CHANGES));
+}
+
+/* Whether its own folder has nothing of what the program has done there, as a new copy's has not.
+ */
+static bool is_own_folder_new(const Isolate *isolate, const FileList *list)
+{
+    for (const ListedFile *file = list->files; file < list->files + list->count; file++) {
+        uint32_t traits = file->facts.traits;
+        if (!counts(&file->facts) || !(traits & FILE_IS_OWN) ||
+            !(traits & (FILE_MADE | FILE_MODIFIED)))
+            continue;
+        FileState now = state_now(isolate, file);
+        if ((traits & FILE_MODIFIED) || exists(&now))
+            return false;
+    }
+    return true;
+}
+
+static bool is_as_captured(const Isolate *isolate, const FileList *list, const ListedFile *file,
+                           const FileState *now)
+{
+    const FileFacts *facts = &file->facts;
+    const FileState *then = &facts->state;
+    bool is_alike = files_look_alike(facts->uses, facts->traits & FILE_MADE, then, now);
+    if ((facts->traits & FILE_HAS_DIGEST) && (!is_alike || (facts->traits & FILE_WAS_OPEN)))
+        is_alike = now->mode == then->mode && now->link == then->link && now->size == then->size &&
+                   files_digest(isolate, file->path, NULL) == facts->digest;
+    bool may_have_new_names = S_ISDIR(then->mode) && (facts->uses & NOTED_READ) &&
+                              (now->inode != then->inode || now->changed_ns != then->changed_ns);
+    return is_alike &&
+           (!may_have_new_names ||
+            files_digest_names(isolate, file->path, list) == facts->digest) &&
+           (!facts->real_path || files_hash_real_path(isolate, file->path) == facts->real_path);
+}
+
+bool files_check(const Isolate *isolate, const FileList *list, bool *is_due, Obstacle *obstacle)
+{
+    bool is_new = is_own_folder_new(isolate, list);
+    for (uint32_t i = 0; i < list->count; i++) {
+        const ListedFile *file = &list->files[i];
+        uint32_t traits = file->facts.traits;
+        bool is_stored = traits & FILE_IS_STORED;
+        is_due[i] = is_stored && ((traits & FILE_TEMPORARY) || (is_new && (traits & FILE_IS_OWN)));
+        if (is_due[i] || !counts(&file->facts))
+            continue;
+        FileState now = state_now(isolate, file);
+        is_due[i] = is_stored && (traits & FILE_DISPOSABLE) && !exists(&now);
+        if (is_due[i] || is_as_captured(isolate, list, file, &now))
+            continue;
+        char actual[PATH_MAX];
+        return obstruct(obstacle, "%s %s",
+                        aliases_actual(&isolate->snapshot.aliases, file->path, actual),
+                        !exists(&now)                ? "is gone"
+                        : exists(&file->facts.state) ? "has changed"
+                                                     : "is new");
+    }
+    return true;
+}

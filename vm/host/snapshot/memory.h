@@ -1,0 +1,41 @@
+/* memory.h: a snapshot's memory outside the heap, and the addresses that lead there.
+ *
+ * Copies share a process, so each has its native memory, streams of zlib and mapped files somewhere
+ * else. Java keeps addresses in longs, which nothing marks. So every long that lies within one of
+ * the isolate's *ranges* is taken for an address. Another number would have to hit a few megabytes
+ * out of 2^64. */
+#ifndef VM_HOST_SNAPSHOT_MEMORY_H
+#define VM_HOST_SNAPSHOT_MEMORY_H
+
+#include "host/snapshot/files.h"
+#include "interp/plain_frames.h"
+
+struct AddressRange {
+    uint64_t start;
+    uint64_t size;
+    uint64_t moved_to; /* Set by memory_restore. */
+    uint64_t offset;   /* These two are for a mapped file. */
+    uint32_t opening;
+    uint8_t kind;
+    bool is_writable;
+};
+
+/* Fills in the draft's ranges, and writes PART_MEMORY. */
+bool memory_survey(SnapshotDraft *draft);
+
+bool memory_is_address(const AddressRanges *ranges, uint64_t value);
+
+/* For an isolate that has its heap. The caller frees ranges->items, whatever happens. */
+bool memory_restore(Thread *t, InBytes part, const FileList *files, AddressRanges *ranges,
+                    Obstacle *obstacle);
+
+/* What a value of the captured isolate stands for in the restored one. */
+uint64_t memory_move(const AddressRanges *ranges, uint64_t value);
+
+/* Visits the pairs of a frame's slots that hold an address. Its method must have been translated.
+ */
+typedef void AddressVisitor(void *context, uint32_t slot, uint64_t address);
+void memory_find_in_frame(const AddressRanges *ranges, const PlainFrame *frame,
+                          AddressVisitor *visit, void *context);
+
+#endif

@@ -1,0 +1,102 @@
+#include "jdk/io/tracking.h"
+
+#include "base/text.h"
+#include "runtime/frames.h"
+#include "runtime/threads/blocking.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CALLER_DEPTH = 32 };
+
+static bool is_of_logger(const Class *cls)
+{
+    static const char *const packages[] = {
+        "java/util/logging/",
+        "org/apache/juli/",
+        "ch/qos/logback/",
+        "org/apache/log4j/",
+        "org/apache/logging/log4j/",
+        "org/jboss/logmanager/",
+        "org/tinylog/",
+        "org/slf4j/",
+    };
+    for (size_t i = 0; i < COUNT_OF(packages); i++)
+        if (strstr(cls->name, packages[i])) /* It may have been moved into another package. */
+            return true;
+    return false;
+}
+
+static bool makes_temporary_files(const Method *method)
+{
+    return strcmp(method->holder->name, "java/nio/file/TempFileHelper") == 0 ||
+           (strcmp(method->holder->name, "java/io/File") == 0 &&
+            strcmp(method_name(method), "createTempFile") == 0);
+}
+
+/* Looks no further than the first caller outside the class library. */
+static uint32_t purpose_of_caller(const Thread *t)
+{
+    FrameIterator it = frames_of(t);
+    for (int depth = 0; depth < CALLER_DEPTH && frames_next(&it); depth++) {
+        if (is_of_logger(it.method->holder))
+            return NOTED_LOG;
+        if (!(it.method->holder->traits & (CLASS_IN_IMAGE | CLASS_HIDDEN)))
+            break;
+        if (makes_temporary_files(it.method))
+            return NOTED_TEMPORARY;
+    }
+    return 0;
+}
+
+static const char *join(int directory, const char *path, char whole[PATH_MAX])
+{
+    char link[64];
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", directory);
+    ssize_t length = readlink(link, whole, PATH_MAX);
+    return length > 0 &&
+                   length + snprintf(whole + length, (size_t)(PATH_MAX - length), "/%s", path) <
+                       PATH_MAX
+               ? whole
+               : "";
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* A logger lists its folder only to remove old logs. */
+void tracking_note_slowly(Thread *t, int directory, const char *path, uint32_t uses)
+{
+    if (!*path || journal_obstacle(t->isolate->snapshot.journal))
+        return;
+    int error = errno;
+    uint32_t purpose = uses & (NOTED_CHANGES | NOTED_READ) ? purpose_of_caller(t) : 0;
+    char whole[PATH_MAX];
+    char named[PATH_MAX];
+    blocking_begin(t);
+    path = *path == '/' ? path : join(directory, path, whole);
+    if (uses & NOTED_CHANGES)
+        uses |= purpose;
+    else if (purpose == NOTED_LOG && is_folder(path))
+        uses = NOTED_EXISTENCE;
+    journal_note(t->isolate, aliases_named(&t->isolate->snapshot.aliases, path, named), uses);
+    blocking_end(t);
+    errno = error;
+}
+
+uint32_t tracking_uses_of_open(int flags)
+{
+    if (flags & O_PATH)
+        return NOTED_EXISTENCE;
+    if ((flags & O_CREAT) && (flags & O_EXCL))
+        return NOTED_CREATE;
+    uint32_t reads = (flags & O_ACCMODE) == O_WRONLY ? 0 : NOTED_READ;
+    return (flags & O_ACCMODE) == O_RDONLY
+               ? reads
+               : reads | (flags & O_APPEND ? NOTED_APPEND : NOTED_WRITE);
+}
