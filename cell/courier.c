@@ -197,6 +197,7 @@ static void start_errand(Order *order, Tenant *tenant)
     pthread_detach(thread);
     order->fds[0] = -1;
     tenant->holds++;
+    tenant->saves += order->head.kind == ERRAND_SAVE_SNAPSHOT;
     LIST_INSERT_HEAD(&courier.errands, errand, link);
 }
 
@@ -217,6 +218,10 @@ static void finish_errand(Errand *errand)
     head.kind = NEWS_REPLY;
     if (!errand->has_succeeded || !line_send(head, &errand->reply))
         send_failure(head);
+    if (errand->head.kind == ERRAND_SAVE_SNAPSHOT) { /* An end that has waited comes after it. */
+        tenant->saves--;
+        report(tenant, true);
+    }
     wire_free(&errand->reply);
     if (errand->fd >= 0)
         close(errand->fd);
@@ -289,6 +294,8 @@ static void direct_tenant(Order *order, Tenant *tenant)
         atoll_isolate_signal(tenant->isolate, (int)argument);
     else if (order->head.kind == ORDER_GIVE_WAY)
         atoll_isolate_give_way(tenant->isolate, argument);
+    else if (order->head.kind == ORDER_CAPTURE)
+        atoll_isolate_capture(tenant->isolate);
     else if (order->head.kind == ORDER_PORTS)
         atoll_isolate_direct_ports(tenant->isolate, (PortOrder)argument);
     else
@@ -315,6 +322,7 @@ static void take_order(void)
     case ORDER_PORTS:
     case ORDER_GIVE_WAY:
     case ORDER_SIGNAL:
+    case ORDER_CAPTURE:
         if (tenant)
             direct_tenant(&order, tenant);
         break;

@@ -76,6 +76,16 @@ static bool dump_heap(Errand *errand, AtollIsolate *isolate)
     return was_tried;
 }
 
+static bool save_snapshot(Errand *errand, AtollIsolate *isolate)
+{
+    bool has_file = errand->fd >= 0;
+    int error =
+        atoll_isolate_save_snapshot(isolate, errand->fd, has_file ? errand->request.argument : 0);
+    error = has_file ? error : EMFILE;
+    WIRE(&errand->reply, error);
+    return true;
+}
+
 static bool name_stacks(Errand *errand, AtollIsolate *isolate)
 {
     (void)errand;
@@ -105,15 +115,11 @@ static bool read_profile(Errand *errand, AtollIsolate *isolate)
 void errand_run(Errand *errand)
 {
     static bool (*const ways[])(Errand *, AtollIsolate *) = {
-        [ERRAND_COLLECT] = collect,
-        [ERRAND_HIBERNATE] = hibernate,
-        [ERRAND_THREADS] = list_threads,
-        [ERRAND_PRINT_THREADS] = print_threads,
-        [ERRAND_LOADERS] = list_loaders,
-        [ERRAND_HEAP] = study_heap,
-        [ERRAND_DUMP_HEAP] = dump_heap,
-        [ERRAND_NAME_STACKS] = name_stacks,
-        [ERRAND_BEGIN_PROFILE] = begin_profile,
+        [ERRAND_COLLECT] = collect,           [ERRAND_HIBERNATE] = hibernate,
+        [ERRAND_THREADS] = list_threads,      [ERRAND_PRINT_THREADS] = print_threads,
+        [ERRAND_LOADERS] = list_loaders,      [ERRAND_HEAP] = study_heap,
+        [ERRAND_DUMP_HEAP] = dump_heap,       [ERRAND_SAVE_SNAPSHOT] = save_snapshot,
+        [ERRAND_NAME_STACKS] = name_stacks,   [ERRAND_BEGIN_PROFILE] = begin_profile,
         [ERRAND_READ_PROFILE] = read_profile,
     };
     out_bytes_add(&errand->reply.out, "", 1);

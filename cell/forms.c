@@ -60,6 +60,7 @@ void form_spec(Wire *wire, AtollSpec *spec)
     WIRE_ARRAY(wire, spec->files.copies.items, spec->files.copies.count, form_pair);
     form_strings(wire, &spec->files.read);
     form_strings(wire, &spec->files.write);
+    wire_text(wire, &spec->snapshot.artifact_dir);
 }
 
 void form_start(Wire *wire, CellStart *start)
@@ -98,6 +99,11 @@ void form_status(Wire *wire, AtollStatus *status)
     wire_mend_flag(wire, &status->is_hibernated);
     wire_mend_flag(wire, &status->wants_input);
     wire_mend_flag(wire, &status->has_freed_process);
+    wire_mend_flag(wire, &status->snapshot.is_restored);
+    wire_mend_flag(wire, &status->snapshot.was_ready);
+    wire_mend_flag(wire, &status->snapshot.has_unsaved);
+    MEND_CHARS(wire, status->snapshot.refusal);
+    MEND_CHARS(wire, status->snapshot.failure);
 }
 
 void form_listener(Wire *wire, AtollListener *listener)

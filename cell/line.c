@@ -49,7 +49,7 @@ static void receive(char *data, size_t size, int *fds)
 
 Order line_receive(void)
 {
-    Order order = {.fds = {-1, -1}};
+    Order order = {.fds = {-1, -1, -1}};
     receive((char *)&order.head, sizeof order.head, order.fds);
     order.body = malloc(order.head.size + 1);
     if (!order.body)

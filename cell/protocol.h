@@ -32,7 +32,7 @@ typedef enum {
     /* To the cell. */
     ORDER_SETUP,  /* CellSetup; the first message. */
     ORDER_START,  /* CellStart, with the descriptors of the ring and perhaps of the input or the
-                     line. */
+                     line, and of a snapshot. */
     ORDER_STOP,   /* The grace period. */
     ORDER_RESUME, /* The ring has room. */
     ORDER_PING,   /* CellPing. */
@@ -40,7 +40,8 @@ typedef enum {
     ORDER_PORTS,       /* A PortOrder. */
     ORDER_SIGNAL,      /* Its number. */
     ORDER_GIVE_WAY,    /* Whether it is to. */
-    ORDER_ABANDON,     /* The errand with this number. */
+    ORDER_CAPTURE,
+    ORDER_ABANDON, /* The errand with this number. */
 
     /* To the cell, which answers with NEWS_REPLY. Each has a CellErrand, and is the function of
      * vm/atoll.h with that name. */
@@ -50,7 +51,8 @@ typedef enum {
     ERRAND_PRINT_THREADS,
     ERRAND_LOADERS,
     ERRAND_HEAP,
-    ERRAND_DUMP_HEAP, /* With the file's descriptor. */
+    ERRAND_DUMP_HEAP,     /* With the file's descriptor. */
+    ERRAND_SAVE_SNAPSHOT, /* Likewise. */
     ERRAND_NAME_STACKS,
     ERRAND_BEGIN_PROFILE,
     ERRAND_READ_PROFILE,
@@ -69,7 +71,7 @@ typedef enum {
     NEWS_REPLY,        /* Empty if the function has failed; otherwise a byte, and its results. */
 } MessageKind;
 
-enum { MESSAGE_MOST_FDS = 2, MESSAGE_MOST_BYTES = 256 << 20 };
+enum { MESSAGE_MOST_FDS = 3, MESSAGE_MOST_BYTES = 256 << 20 };
 
 /* The isolate of a message that is about them all. */
 #define EVERY_ISOLATE UINT32_MAX

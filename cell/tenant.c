@@ -8,7 +8,10 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
+
+enum { LONGEST_WITHHELD_END_SECONDS = 10 };
 
 static bool tell(const Tenant *tenant, MessageKind kind, Wire *wire)
 {
@@ -45,12 +48,18 @@ void tenant_free(Tenant *tenant)
 /* False with errno set. */
 static bool furnish(Tenant *tenant, Order *order, CellStart *start)
 {
-    *tenant = (Tenant){.number = order->head.isolate, .holds = 1, .input_fd = order->fds[1]};
-    order->fds[1] = -1;
+    *tenant = (Tenant){.number = order->head.isolate, .holds = 1, .input_fd = -1};
     form_start(&order->wire, start);
+    bool has_input = start->spec.stdin_fd || start->spec.caller.pid;
+    if (has_input) {
+        tenant->input_fd = order->fds[1];
+        order->fds[1] = -1;
+    }
+    if (start->spec.snapshot.fd)
+        start->spec.snapshot.fd = order->fds[has_input ? 2 : 1];
     errno = wire_has_failed(&order->wire) ? ENOMEM : EMFILE;
-    if (errno == ENOMEM || order->fds[0] < 0 ||
-        ((start->spec.stdin_fd || start->spec.caller.pid) && tenant->input_fd < 0))
+    if (errno == ENOMEM || order->fds[0] < 0 || (has_input && tenant->input_fd < 0) ||
+        start->spec.snapshot.fd < 0)
         return false;
     size_t known_bytes = start->known_template_count * sizeof *start->known_templates;
     if (known_bytes && (tenant->known_templates = malloc(known_bytes))) {
@@ -208,6 +217,19 @@ static void send_remains(Tenant *tenant)
     }
 }
 
+/* The server can ask nothing of an isolate that has ended, and a sole cell ends with it. The time
+ * is looked at again with each ping. */
+static bool withholds_end(Tenant *tenant, const AtollStatus *status)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (!status->snapshot.has_unsaved && !tenant->saves)
+        return false;
+    if (!tenant->end_withheld_at)
+        tenant->end_withheld_at = now.tv_sec;
+    return now.tv_sec - tenant->end_withheld_at < LONGEST_WITHHELD_END_SECONDS;
+}
+
 void tenant_report(Tenant *tenant, bool is_quiet)
 {
     AtollStatus status;
@@ -219,6 +241,10 @@ void tenant_report(Tenant *tenant, bool is_quiet)
         tell(tenant, NEWS_LISTENERS, &listeners);
 
     tenant->has_ended = status.state != ATOLL_STARTING && status.state != ATOLL_RUNNING;
+    if (tenant->has_ended && withholds_end(tenant, &status)) {
+        tenant->has_ended = false;
+        status.state = ATOLL_RUNNING;
+    }
     if (tenant->has_ended)
         send_remains(tenant);
     if (status.state == ATOLL_STOPPED && tenant->is_terminated && !*status.reason)

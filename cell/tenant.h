@@ -15,6 +15,8 @@ typedef struct Tenant {
     bool has_ended;
     bool has_records; /* There may be some to drain, of which the VM will not notify. */
     bool is_terminated;
+    int saves;              /* How many errands are saving its snapshot. */
+    time_t end_withheld_at; /* Or 0. */
 
     struct OutputRing *ring;
     int input_fd; /* Or the line to its caller. */
@@ -36,7 +38,7 @@ Tenant *tenant_start(Order *order);
 
 /* Sends the status and listeners. After an end, also sends all else that is left, and sets
  * has_ended; the caller then gives up the first hold. A quiet report leaves out a status that has
- * not changed. */
+ * not changed. While a snapshot waits or is being saved, an end is not told, for some seconds. */
 void tenant_report(Tenant *tenant, bool is_quiet);
 
 void tenant_send_records(Tenant *tenant);

@@ -43,6 +43,7 @@ static const ProgramKey keys[] = {
     {"ports", "ports", NULL, KEY_NUMBER, UNIT_COUNT},
     {"update", NULL, "update", KEY_CHOICE, 0},
     {"priority", NULL, "priority", KEY_SIGNED, UNIT_COUNT},
+    {"snapshot", NULL, "snapshot", KEY_NUMBER, UNIT_BOOLEAN},
     {"labels", "labels", NULL, KEY_TEXT, 0},
     {"classpath", NULL, "classpath", KEY_PATHS, 0},
     {"args", NULL, "args", KEY_WORDS, 0},

@@ -30,6 +30,8 @@ const Setting setting_table[] = {
     {SIZE(max_memory_bytes), "0", "0", "Memory for the server and all isolates; 0 for 80% of all"},
     {SIZE(hibernation_bytes), NULL, "0",
      "Disk for idle isolates; 0 for none (half of what is free, up to 64g)"},
+    {SIZE(max_snapshot_bytes), NULL, "0",
+     "Disk for snapshots (a quarter of what is free, up to 16g)"},
     {DURATION(stop_grace), "5s", "0", "Time for shutdown hooks"},
     {DURATION(trial_time), "2s", "0", "Time that a new version must last once it is ready"},
     {DURATION(drain_time), "30s", "0", "Time for a replaced version to finish its requests"},
@@ -59,7 +61,8 @@ bool config_fail(ConfigError *error, const char *format, ...)
 
 void settings_set_defaults(Settings *settings)
 {
-    *settings = (Settings){.tunables.hibernation_bytes = SETTING_UNSET};
+    *settings = (Settings){
+        .tunables = {.hibernation_bytes = SETTING_UNSET, .max_snapshot_bytes = SETTING_UNSET}};
     ConfigError unused;
     for (size_t i = 0; i < setting_count; i++) {
         if (setting_table[i].initial)

@@ -23,8 +23,9 @@ enum { SETTING_UNSET = -1 };
 /* Settings that a reload changes. */
 typedef struct {
     int64_t max_isolates;
-    int64_t max_memory_bytes;  /* Zero for a share of what the kernel allows. */
-    int64_t hibernation_bytes; /* SETTING_UNSET for a share of the disk. */
+    int64_t max_memory_bytes;   /* Zero for a share of what the kernel allows. */
+    int64_t hibernation_bytes;  /* SETTING_UNSET for a share of the disk. */
+    int64_t max_snapshot_bytes; /* Likewise. */
     int64_t stop_grace_ns;
     int64_t trial_time_ns;
     int64_t drain_time_ns;

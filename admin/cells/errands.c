@@ -3,6 +3,7 @@
 #include "admin/cells/health.h"
 #include "admin/support/clock.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -147,6 +148,15 @@ bool errand_dump_heap(Remote *remote, int64_t patience_ns, int fd, uint64_t max_
     perform(remote, &request);
     WIRE(&request.results, *error);
     return finish(&request);
+}
+
+int errand_save_snapshot(Remote *remote, int fd, uint64_t max_bytes)
+{
+    Request request = {ERRAND_SAVE_SNAPSHOT, {0, max_bytes}, .fds = (int[]){fd, -1}};
+    int error;
+    perform(remote, &request);
+    WIRE(&request.results, error);
+    return finish(&request) ? error : ESRCH;
 }
 
 void errand_name_stacks(Remote *remote)

@@ -14,6 +14,7 @@ bool errand_heap(Remote *remote, int64_t patience_ns, bool finds_retainers,
                  const _Atomic bool *is_abandoned, AtollHeapVisitor *visit, void *context);
 bool errand_dump_heap(Remote *remote, int64_t patience_ns, int fd, uint64_t max_bytes,
                       const _Atomic bool *is_abandoned, int *error);
+int errand_save_snapshot(Remote *remote, int fd, uint64_t max_bytes);
 void errand_name_stacks(Remote *remote);
 AtollProfileId errand_begin_profile(Remote *remote);
 

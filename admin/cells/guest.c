@@ -135,6 +135,14 @@ void guest_direct_ports(Guest *guest, PortOrder order)
         remote_direct_ports(guest->remote, order);
 }
 
+void guest_capture(Guest *guest)
+{
+    if (guest->local)
+        atoll_isolate_capture(guest->local);
+    else
+        remote_capture(guest->remote);
+}
+
 void guest_status(Guest *guest, AtollStatus *status)
 {
     if (guest->local)
@@ -197,6 +205,12 @@ void guest_profile_end(Guest *guest, AtollProfileId id)
         atoll_profile_end(guest->local, id);
     else
         remote_end_profile(guest->remote, id);
+}
+
+int guest_save_snapshot(Guest *guest, int fd, uint64_t max_bytes)
+{
+    return guest->local ? atoll_isolate_save_snapshot(guest->local, fd, max_bytes)
+                        : errand_save_snapshot(guest->remote, fd, max_bytes);
 }
 
 AtollHibernation guest_hibernate(Guest *guest, int64_t patience_ns, AtollError *error)

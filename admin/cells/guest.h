@@ -22,6 +22,7 @@ void guest_stop(Guest *guest, int64_t grace_ns);
 void guest_give_way(Guest *guest, bool gives_way);
 void guest_direct_ports(Guest *guest, PortOrder order);
 void guest_signal(Guest *guest, int number);
+void guest_capture(Guest *guest);
 void guest_release(Guest *guest);
 void guest_status(Guest *guest, AtollStatus *status);
 
@@ -55,6 +56,9 @@ void guest_name_stacks(Guest *guest);
 AtollProfileId guest_profile_begin(Guest *guest);
 char *guest_profile_read(Guest *guest, AtollProfileId id, int64_t patience_ns, size_t *size);
 void guest_profile_end(Guest *guest, AtollProfileId id);
+
+/* fd may be -1 if max_bytes is 0. ESRCH if its cell has ended or is silent. */
+int guest_save_snapshot(Guest *guest, int fd, uint64_t max_bytes);
 
 AtollHibernation guest_hibernate(Guest *guest, int64_t patience_ns, AtollError *error);
 bool guest_collect(Guest *guest, int64_t patience_ns, AtollCollection *result);

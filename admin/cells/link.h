@@ -24,8 +24,8 @@ typedef struct {
 bool link_open(CellLink *link, int fd, int poller, void *token);
 void link_free(CellLink *link);
 
-/* Sends a message, now or when there is room, with copies of those of two descriptors that are not
- * -1. fds may be NULL. Frees the wire. False if out of memory or descriptors. */
+/* Sends a message, now or when there is room, with copies of fds: MESSAGE_MOST_FDS, or those before
+ * a -1. fds may be NULL. Frees the wire. False if out of memory or descriptors. */
 bool link_send(CellLink *link, MessageHead head, Wire *wire, const int *fds);
 
 /* Call when the poller says that there is room. */

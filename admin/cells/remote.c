@@ -64,8 +64,11 @@ static bool send_start(const Remote *remote, const AtollSpec *spec, int ring_fd)
     Wire wire = {0};
     form_start(&wire, &start);
     int input = spec->caller.pid ? spec->caller.line : spec->stdin_fd;
+    int fds[MESSAGE_MOST_FDS] = {ring_fd, input ? input : -1, -1};
+    if (spec->snapshot.fd)
+        fds[input ? 2 : 1] = spec->snapshot.fd;
     return link_send(&cell->link, (MessageHead){.kind = ORDER_START, .isolate = remote->number},
-                     &wire, (int[]){ring_fd, input ? input : -1});
+                     &wire, fds);
 }
 
 Remote *remote_start(CellHandle *cell, const AtollSpec *spec, void *context, AtollError *error)
@@ -157,6 +160,11 @@ void remote_give_way(Remote *remote, bool gives_way)
 void remote_direct_ports(Remote *remote, PortOrder what)
 {
     lock_and_order(remote, ORDER_PORTS, what);
+}
+
+void remote_capture(Remote *remote)
+{
+    lock_and_order(remote, ORDER_CAPTURE, 0);
 }
 
 void remote_signal(Remote *remote, int number)

@@ -9,6 +9,7 @@
 Remote *remote_start(CellHandle *cell, const AtollSpec *spec, void *context, AtollError *error);
 
 void remote_stop(Remote *remote, int64_t grace_ns);
+void remote_capture(Remote *remote);
 void remote_signal(Remote *remote, int number);
 void remote_pause(Remote *remote, bool is_paused);
 void remote_release(Remote *remote);

@@ -181,6 +181,9 @@ json_t *admission_spec(const CommandRequest *request, const JdkMenu *menu, Atoll
         error_set(error, "%s%s%s", fault.field, *fault.field ? ": " : "", fault.cause.message);
     else if (spec_restart_policy(spec) != RESTART_NEVER)
         ok = error_set(error, "restart: a command ends with its client");
+    else if (spec_wants_snapshot(spec))
+        ok = error_set(error, "snapshot: a command has its client's streams and surroundings, "
+                              "which no snapshot can hold; use 'atoll load'");
     if (ok && check_variables(request, spec, menu, error))
         return spec;
     json_decref(spec);

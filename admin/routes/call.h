@@ -44,7 +44,7 @@ struct ApiCall {
     TokenRole role;
     int64_t arrived_ns;
     char *subject; /* The path's {isolate}, decoded. */
-    char *name;    /* The path's {name}, decoded. */
+    char *name;    /* The path's {name} or {id}, decoded. */
     struct evkeyvalq query;
     struct evbuffer *input;
     Precondition condition;

@@ -24,13 +24,16 @@ static bool write_spec(ApiCall *call, const char *text)
 
 static json_t *row_json(const RunRow *row, TokenRole role)
 {
-    if (role == ROLE_ADMIN || !row->reason)
+    if (role == ROLE_ADMIN || (!row->reason && !row->snapshot_note))
         return table_row_json(TABLE_ISOLATES, row);
     json_t *spec = spec_parse(row->spec);
     RunRow shown = *row;
-    shown.reason = redact_message(spec, row->reason);
-    json_t *result = shown.reason ? table_row_json(TABLE_ISOLATES, &shown) : NULL;
+    shown.reason = row->reason ? redact_message(spec, row->reason) : NULL;
+    shown.snapshot_note = row->snapshot_note ? redact_message(spec, row->snapshot_note) : NULL;
+    bool is_whole = !shown.reason == !row->reason && !shown.snapshot_note == !row->snapshot_note;
+    json_t *result = is_whole ? table_row_json(TABLE_ISOLATES, &shown) : NULL;
     free(shown.reason);
+    free(shown.snapshot_note);
     json_decref(spec);
     return result;
 }

@@ -99,6 +99,7 @@ typedef struct {
     uint64_t responses[6];
     int64_t memory_budget;
     int64_t paging_budget;
+    SnapshotFigures snapshots;
 } Scrape;
 
 static void write_family(struct evbuffer *out, const char *name, const char *type, const char *help)
@@ -288,6 +289,26 @@ static void write_hibernation(struct evbuffer *out, AtollPaging paging, int64_t 
         (Buckets){bounds_ns, ATOLL_WAKE_BUCKETS - 1, paging.wake_buckets, (int64_t)paging.wake_ns});
 }
 
+static void write_snapshots(struct evbuffer *out, const SnapshotFigures *figures)
+{
+    write_single(out, "atoll_snapshots", "Snapshots on the disk.", (double)figures->count);
+    write_single(out, "atoll_snapshot_disk_bytes", "Disk space that snapshots take.",
+                 (double)figures->bytes);
+    write_single(out, "atoll_snapshot_disk_max_bytes",
+                 "The setting max_snapshot_bytes, or its default.", (double)figures->budget);
+    write_single(out, "atoll_snapshot_saves_total", "Snapshots taken and saved.",
+                 (double)figures->saves);
+    write_single(out, "atoll_snapshot_failures_total",
+                 "Snapshots that could not be taken or saved.", (double)figures->failures);
+    write_single(out, "atoll_snapshot_restores_total", "Isolates that have resumed a snapshot.",
+                 (double)figures->restores);
+    write_single(out, "atoll_snapshot_refusals_total",
+                 "Isolates whose snapshot was stale, damaged or gone.", (double)figures->refusals);
+    write_single(out, "atoll_snapshot_evictions_total",
+                 "Snapshots removed to keep within max_snapshot_bytes.",
+                 (double)figures->evictions);
+}
+
 static double resident_bytes(void)
 {
     char line[128] = "";
@@ -393,6 +414,7 @@ static void write_metrics(ApiCall *call)
     write_server(call->body, call, &figures);
     write_totals(call->body, scrape->census);
     write_hibernation(call->body, figures.paging, scrape->paging_budget);
+    write_snapshots(call->body, &scrape->snapshots);
     if (write_isolates(call->body, scrape->census))
         reply_body(call, 200, "text/plain; version=0.0.4; charset=utf-8");
     else
@@ -412,6 +434,7 @@ void route_metrics(ApiCall *call)
     memcpy(scrape->responses, call->api->responses, sizeof scrape->responses);
     scrape->memory_budget = memory_budget(&call->supervisor->memory, &call->tunables);
     scrape->paging_budget = call->supervisor->paging.budget;
+    scrape->snapshots = call->supervisor->captures.catalog.figures;
     scrape->census = census_take(call->supervisor);
     if (scrape->census)
         call_work(call, LANE_REPORT, write_metrics, NULL);

@@ -17,6 +17,7 @@
 #include "admin/routes/one_class.h"
 #include "admin/routes/profiles.h"
 #include "admin/routes/server.h"
+#include "admin/routes/snapshots.h"
 #include "admin/routes/startup.h"
 #include "admin/routes/stats.h"
 #include "admin/routes/stdin.h"
@@ -58,6 +59,8 @@ const Route route_table[] = {
     {"GET", "/v1/artifacts", ROLE_VIEWER, route_list_artifacts},
     {"PUT", "/v1/artifacts/{name}", ROLE_ADMIN, route_put_artifact},
     {"DELETE", "/v1/artifacts/{name}", ROLE_ADMIN, route_delete_artifact},
+    {"GET", "/v1/snapshots", ROLE_VIEWER, route_list_snapshots},
+    {"DELETE", "/v1/snapshots/{id}", ROLE_ADMIN, route_delete_snapshot},
     {"GET", "/v1/server", ROLE_VIEWER, route_server},
     {"POST", "/v1/server/sync", ROLE_ADMIN, route_sync},
     {"GET", "/v1/events", ROLE_VIEWER, route_events},

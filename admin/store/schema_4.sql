@@ -7,7 +7,8 @@ ALTER TABLE isolates ADD COLUMN ready_thread INTEGER;
 UPDATE isolates SET spec = json_insert(spec, '$.idle_seconds', 30, '$.cell', NULL, '$.jdk', NULL,
   '$.ready', json_object('port', NULL, 'path', NULL, 'log', NULL, 'timeout_seconds', 120,
     'interval_seconds', 5, 'failures', 3),
-  '$.ports', json_object(), '$.update', 'stop-first', '$.priority', 0, '$.labels', json_object());
+  '$.ports', json_object(), '$.update', 'stop-first', '$.priority', 0, '$.labels', json_object(),
+  '$.snapshot', json('false'));
 
 -- As for a new spec: the heap's size, from 256 MiB to 28 GiB, or null if java's options decide.
 UPDATE isolates SET spec = json_insert(spec, '$.limits.stack_bytes',
@@ -78,6 +79,10 @@ ALTER TABLE isolates ADD COLUMN proof INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE isolates ADD COLUMN code TEXT;
 ALTER TABLE isolates ADD COLUMN fallback TEXT;
 ALTER TABLE isolates ADD COLUMN known_ports TEXT;
+ALTER TABLE isolates ADD COLUMN restored INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE isolates ADD COLUMN restored_from INTEGER;
+ALTER TABLE isolates ADD COLUMN snapshot_id TEXT;
+ALTER TABLE isolates ADD COLUMN snapshot_note TEXT;
 
 -- Ranking or counting a run's classes reads this, which is a tenth of their rows. It is in their own
 -- order, so that it is cheap to add to.

@@ -59,6 +59,10 @@ static const StoreColumn isolate_columns[] = {
     {ISOLATE(code, TEXT), HIDDEN},
     {ISOLATE(fallback, TEXT), HIDDEN},
     {ISOLATE(known_ports, TEXT), HIDDEN},
+    {ISOLATE(restored, BOOLEAN), SHOWN},
+    {ISOLATE(restored_from, ID), SHOWN},
+    {ISOLATE(snapshot_id, TEXT), SHOWN},
+    {ISOLATE(snapshot_note, TEXT), SHOWN},
 };
 
 static const StoreColumn class_columns[] = {
@@ -238,7 +242,9 @@ static json_t *column_json(const StoreColumn *column, const void *row)
     case COLUMN_LIST:
         return list_json(column_text(column, row));
     case COLUMN_ID:
-        return json_sprintf("%" PRId64, column_integer(column, row));
+        return column_integer(column, row) == ATOLL_NEVER
+                   ? json_null()
+                   : json_sprintf("%" PRId64, column_integer(column, row));
     case COLUMN_BOOLEAN:
         return json_boolean(column_integer(column, row));
     default:

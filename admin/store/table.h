@@ -59,9 +59,13 @@ typedef struct {
     int64_t command;     /* `atoll java` has started it, and only its client can run it. */
     int64_t proof;       /* A Proof (admin/supervisor/fallback.h), from earlier runs. */
     /* These three are JSON, and NULL once nothing needs them. */
-    char *code;        /* See admin/supervisor/code.h. */
-    char *fallback;    /* See admin/supervisor/fallback.h. */
-    char *known_ports; /* See admin/ports/berths.h. */
+    char *code;            /* See admin/supervisor/code.h. */
+    char *fallback;        /* See admin/supervisor/fallback.h. */
+    char *known_ports;     /* See admin/ports/berths.h. */
+    int64_t restored;      /* It has resumed a snapshot. */
+    int64_t restored_from; /* The run of which that was taken, if the history knows it. */
+    char *snapshot_id;     /* That snapshot; or else the last that was taken of this run. */
+    char *snapshot_note;
 } RunRow;
 
 typedef struct {

@@ -439,6 +439,7 @@ Guest *launch_start(Run *run, json_t *spec, const LaunchExtras *extras, AtollErr
         out->stdin_fd = run->input ? run->input->source : 0;
         out->fingerprint = extras->fingerprint;
         out->port_line = run->port_line;
+        out->snapshot = extras->snapshot;
         guest = start_guest(run, spec, out, error);
     }
     if (run->caller)

@@ -47,6 +47,7 @@ typedef struct {
     uint64_t fingerprint; /* Of the spec as it is stored; see quarantine.h. */
     json_t *lent;
     json_t *copies; /* From code_copies; or NULL. */
+    AtollSnapshotPlan snapshot;
 } LaunchExtras;
 
 /* Starts the isolate on the JDK that suits it, in a cell if it needs one. Call after

@@ -97,6 +97,7 @@ static const SpecField spec_fields[] = {
     {"update", .type = FIELD_UPDATE},
     {"priority", FIELD_SIGNED, .maximum = INT32_MAX},
     {"labels", .type = FIELD_MAP},
+    {"snapshot", .type = FIELD_BOOLEAN},
     {0},
 };
 

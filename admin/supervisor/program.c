@@ -1,5 +1,6 @@
 #include "admin/supervisor/program.h"
 
+#include "admin/supervisor/captures.h"
 #include "admin/supervisor/code.h"
 #include "admin/supervisor/crashes.h"
 #include "admin/supervisor/disposal.h"
@@ -151,6 +152,7 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
         .declared = order->declared,
         .command = order->caller != NULL,
         .template_id = ATOLL_NEVER,
+        .restored_from = ATOLL_NEVER,
         .spec = json_dumps(order->spec, JSON_COMPACT),
     };
     row.program_id = is_continued(order->replaces) ? order->replaces->row.program_id : row.id;
@@ -160,7 +162,8 @@ static Run *create(Supervisor *supervisor, const LoadOrder *order, AtollError *e
     Run *run = row.id && row.spec ? run_new(&row) : NULL;
     free(row.spec);
     const Run *previous = is_continued(order->replaces) ? order->replaces : NULL;
-    if (!run || !readiness_open(run, supervisor->base, order->spec)) {
+    if (!run || !captures_prepare(run, order->spec) ||
+        !readiness_open(run, supervisor->base, order->spec)) {
         error_set(error,
                   row.id ? "out of memory" : "no id is left until the database can be written");
         run_release(run);

@@ -1,6 +1,8 @@
 #include "admin/supervisor/readiness.h"
 
+#include "admin/supervisor/captures.h"
 #include "admin/supervisor/checkups.h"
+#include "admin/supervisor/deployment_state.h"
 #include "admin/supervisor/probe.h"
 #include "admin/supervisor/registry.h"
 #include "admin/supervisor/retirement.h"
@@ -20,6 +22,9 @@ enum { PAUSE_DIVISOR = 32 };
 #define BRIEF_NS (20 * NS_PER_MS)
 #define LAST_ACT_NS (500 * NS_PER_MS)
 
+/* A disk that hangs must not keep a run from being ready. */
+#define LONGEST_WITHHOLDING_NS (60 * NS_PER_SECOND)
+
 /* The last bytes of one stream, in which a text that is split across writes may have begun. */
 typedef struct {
     char *bytes; /* Has room for twice the text. */
@@ -32,7 +37,8 @@ struct Readiness {
     const char *path;
     const char *text;
     int64_t timeout_ns;
-    struct event *timeout;
+    int64_t deadline_ns;
+    struct event *timeout; /* While the run is withheld, it limits that instead. */
 
     bool is_listening; /* On the rule's port. */
     AtollListener listener;
@@ -58,7 +64,7 @@ static bool has_been_ready(const Run *run)
 
 static void judge(Run *run)
 {
-    run->is_ready = has_been_ready(run) && !run->is_unhealthy &&
+    run->is_ready = has_been_ready(run) && !run->is_withheld && !run->is_unhealthy &&
                     (run->readiness->text || run->readiness->is_listening);
 }
 
@@ -71,6 +77,25 @@ static void stop_probing(Readiness *readiness)
 
 /* ---- The two outcomes ---- */
 
+static void set_timeout(Readiness *readiness, int64_t ns)
+{
+    struct timeval timeout = timeval_from_ns(MAX(ns, 0));
+    evtimer_add(readiness->timeout, &timeout);
+}
+
+static void announce(Run *run)
+{
+    Readiness *readiness = run->readiness;
+    if (run->is_withheld)
+        set_timeout(readiness, readiness->deadline_ns - clock_now_ns());
+    run->is_withheld = false;
+    judge(run);
+    if (readiness->path)
+        checkups_begin(run, readiness->rule, &readiness->listener);
+    run->supervisor->became_ready(run->supervisor->context, run);
+    supervisor_notify(run);
+}
+
 /* Happens at most once for a run, perhaps after its timeout. thread_serial is that of the thread
  * whose listener has made it ready, or ATOLL_NEVER. */
 static void become_ready(Run *run, int64_t at_ns, int64_t thread_serial)
@@ -79,14 +104,15 @@ static void become_ready(Run *run, int64_t at_ns, int64_t thread_serial)
     run->row.ready_ns = at_ns - run->requested_ns;
     run->row.ready_thread = thread_serial;
     stop_probing(run->readiness);
-    judge(run);
     histogram_observe(&supervisor->totals.ready, run->row.ready_ns);
     registry_save(supervisor, run);
     start_profile_end(run);
-    if (run->readiness->path)
-        checkups_begin(run, run->readiness->rule, &run->readiness->listener);
-    supervisor->became_ready(supervisor->context, run);
-    supervisor_notify(run);
+    captures_begin(run);
+    run->is_withheld = run->capture.is_awaited;
+    if (run->is_withheld)
+        set_timeout(run->readiness, LONGEST_WITHHOLDING_NS);
+    else
+        announce(run);
 }
 
 ReadyNote readiness_note(const Run *run)
@@ -96,6 +122,8 @@ ReadyNote readiness_note(const Run *run)
     ReadyNote note = {""};
     if (!readiness || run->is_ready || !(run->has_timed_out || has_been_ready(run)))
         return note;
+    if (run->is_withheld)
+        return (ReadyNote){"its snapshot is being taken"};
     if (readiness->text)
         return (ReadyNote){"it has not written the text in ready.log"};
     if (readiness->is_listening && run->probe_status)
@@ -134,7 +162,13 @@ static void on_timeout(evutil_socket_t fd, short what, void *argument)
     (void)fd;
     (void)what;
     Run *run = argument;
+    if (run->is_withheld) {
+        announce(run);
+        return;
+    }
     readiness_update(run);
+    if (run->is_withheld)
+        return;
     run->has_timed_out = true;
     if (!has_been_ready(run))
         time_out(run);
@@ -200,7 +234,8 @@ static void weigh_candidate(Run *run)
     const AtollListener *candidate = &readiness->candidate;
     int64_t left_ns = candidate->opened_at_ns + BRIEF_NS - clock_now_ns();
     struct timeval left = timeval_from_ns(left_ns);
-    if (!candidate->is_open || left_ns <= 0 || evtimer_add(readiness->confirmation, &left) != 0)
+    if (!candidate->is_open || run->capture.was_ready || left_ns <= 0 ||
+        evtimer_add(readiness->confirmation, &left) != 0)
         count_listener(run, candidate);
 }
 
@@ -253,6 +288,8 @@ static void on_probe_due(evutil_socket_t fd, short what, void *argument)
         .listener = &readiness->listener,
         .path = readiness->path,
         .patience_ns = listening_ns,
+        /* By this the VM tells a probe from a client, which must wait for the capture. */
+        .source_port = run->capture.key ? run->supervisor->deployments->probe_port : 0,
         .done = on_probe_done,
         .context = run,
     };
@@ -323,8 +360,8 @@ bool readiness_has_rule(const Run *run)
 
 void readiness_begin(Run *run)
 {
-    struct timeval timeout = timeval_from_ns(run->readiness->timeout_ns);
-    evtimer_add(run->readiness->timeout, &timeout);
+    run->readiness->deadline_ns = clock_now_ns() + run->readiness->timeout_ns;
+    set_timeout(run->readiness, run->readiness->timeout_ns);
 }
 
 void readiness_update(Run *run)
@@ -333,8 +370,14 @@ void readiness_update(Run *run)
     take_listeners(run);
     judge(run);
     weigh_candidate(run);
+    if (readiness->text && run->capture.was_ready && run->row.startup_ns != ATOLL_NEVER)
+        readiness->text_seen_at_ns = run->requested_ns + run->row.startup_ns;
+    if (run->is_withheld && !run->capture.is_awaited)
+        announce(run);
     if (readiness->text_seen_at_ns != ATOLL_NEVER && !has_been_ready(run))
         become_ready(run, readiness->text_seen_at_ns, ATOLL_NEVER);
+    if (run->has_timed_out && !has_been_ready(run) && run->ports && !readiness->candidate.is_open)
+        captures_forgo(run);
     if (readiness->next_probe && readiness->is_listening && !readiness->is_probing)
         schedule_probe(readiness, 0);
 }
@@ -351,6 +394,8 @@ void readiness_finish(Run *run)
     readiness_refresh(run);
     if (clock_now_ns() - brief->closed_at_ns < LAST_ACT_NS)
         count_listener(run, brief);
+    if (run->is_withheld)
+        announce(run);
 }
 
 void readiness_close(Run *run)
@@ -368,7 +413,7 @@ void readiness_close(Run *run)
     json_decref(readiness->rule);
     free(readiness);
     run->readiness = NULL;
-    run->is_ready = false;
+    run->is_ready = run->is_withheld = false;
     json_decref(run->ports);
     run->ports = NULL;
 }

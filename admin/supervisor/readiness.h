@@ -1,8 +1,9 @@
 /* readiness.h: finds the moment at which a run is ready, by the rule in its spec's `ready`, and
  * keeps the list of its ports.
  *
- * The results are the row's ready_ns and ready_thread, and the run's is_ready and ports. Event loop
- * only. */
+ * The results are the row's ready_ns and ready_thread, and the run's is_ready and ports. A run that
+ * is to be captured (captures.h) is_withheld from its ready_ns until its snapshot is saved. Event
+ * loop only. */
 #ifndef ADMIN_SUPERVISOR_READINESS_H
 #define ADMIN_SUPERVISOR_READINESS_H
 
@@ -28,7 +29,7 @@ void readiness_update(Run *run);
 void readiness_refresh(Run *run);
 void readiness_finish(Run *run);
 
-/* Why a live run is not ready, once its timeout has passed or it has been ready; otherwise empty.
+/* Why a live run is not ready, once its timeout has passed or it has met its rule; otherwise empty.
  * It names no path or text, which may be a secret. */
 typedef struct {
     char text[64];

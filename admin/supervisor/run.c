@@ -20,9 +20,11 @@ Run *run_new(const RunRow *row)
     run_set_state(run, state < STATE_COUNT ? state : STATE_FAILED);
 
     RunRow *copy = &run->row;
-    char **texts[] = {&copy->name, &copy->reason,     &copy->created_at, &copy->ended_at,
-                      &copy->spec, &copy->last_error, &copy->cell,       &copy->java_version,
-                      &copy->code, &copy->fallback,   &copy->known_ports};
+    char **texts[] = {&copy->name,         &copy->reason,       &copy->created_at,
+                      &copy->ended_at,     &copy->spec,         &copy->last_error,
+                      &copy->cell,         &copy->java_version, &copy->code,
+                      &copy->fallback,     &copy->known_ports,  &copy->snapshot_id,
+                      &copy->snapshot_note};
     bool ok = true;
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         ok &= own_text(texts[i]);
@@ -55,6 +57,11 @@ void run_release(Run *run)
     free(run->row.code);
     free(run->row.fallback);
     free(run->row.known_ports);
+    free(run->row.snapshot_id);
+    free(run->row.snapshot_note);
+    free(run->capture.key);
+    free(run->capture.why_not_restored);
+    free(run->capture.why_not_saved);
     free(run->condemnation);
     free(run->redacted_spec);
     free(run->papers.pinned_code);

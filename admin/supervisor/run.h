@@ -8,6 +8,7 @@
 #define ADMIN_SUPERVISOR_RUN_H
 
 #include "admin/cells/guest.h"
+#include "admin/snapshots/folder.h"
 #include "admin/store/store.h"
 #include "admin/supervisor/caller.h"
 #include "admin/supervisor/input.h"
@@ -73,6 +74,36 @@ typedef struct {
     atomic_bool is_stored;
 } StartProfileMove;
 
+/* What the loop and the worker that saves a snapshot pass to each other. */
+typedef struct {
+    WorkerTask task;
+    SnapshotLabel label;
+    bool is_kept; /* Otherwise the VM is only to forget it. */
+    int64_t budget;
+    int64_t room; /* These two come back. */
+    int error;
+} SnapshotSave;
+
+/* See captures.h. A worker that launches the run may read the first two. */
+typedef struct {
+    char *key;        /* NULL unless its spec wants snapshots. */
+    SnapshotId offer; /* Empty if it has been given none, or has refused it. */
+    int64_t offer_run_id;
+    bool was_ready;  /* It has resumed a snapshot of a program that was ready. */
+    bool is_awaited; /* It has met its ready rule, but its snapshot is still to come. */
+    bool is_forgone;
+    bool is_saving;
+    bool is_busy; /* It is awaited or saving, and so is in that list. */
+    bool was_delayed;
+    uint32_t attempts;
+    uint32_t next_to_save;
+    char *why_not_restored;
+    char *why_not_saved;
+    SnapshotSave save;
+    LIST_ENTRY(Run) link;
+    TAILQ_ENTRY(Run) delay_link;
+} RunCapture;
+
 /* What a load has yet to do to the run that it replaces, or must undo if it is revoked. */
 typedef struct {
     bool is_tentative;
@@ -94,6 +125,7 @@ typedef struct {
     char *refusal;          /* Why the launch failed. */
     bool is_misfit;
     int64_t class_path_rows;
+    int snapshot_error; /* Why the snapshot that it was offered could not be opened; or 0. */
 } LaunchPapers;
 
 struct Run {
@@ -124,6 +156,7 @@ struct Run {
     Readiness *readiness; /* NULL once it has ended. */
     Checkups *checkups;   /* NULL unless its health is being checked. */
     bool is_ready;
+    bool is_withheld; /* It has met its rule, but counts as ready only once it is captured. */
     bool is_unhealthy;
     int probe_status;   /* Of the last answer for its rule's path; 0 if there was none. */
     bool has_timed_out; /* Its rule's timeout_seconds have passed. */
@@ -163,6 +196,7 @@ struct Run {
     int ticks_spared;
 
     StartProfileMove start_profile;
+    RunCapture capture;
 
     /* program.c, stages.c and disposal.c */
     Takeover takeover;

@@ -10,7 +10,7 @@ static bool serves(const Run *run)
 /* Whether the run is the one for which connections wait at ports that an earlier run had. */
 static bool is_awaited(const Run *run)
 {
-    bool is_on_its_way = run->stage == STAGE_ENDED || run->trial ||
+    bool is_on_its_way = run->stage == STAGE_ENDED || run->trial || run->is_withheld ||
                          (run->row.ready_ns == ATOLL_NEVER && !run->has_timed_out);
     if (!run->row.current || run->unloading || !is_on_its_way || !run->lineage)
         return false;

@@ -38,6 +38,11 @@ bool spec_starts_first(const json_t *spec)
     return update && !strcmp(update, START_FIRST);
 }
 
+bool spec_wants_snapshot(const json_t *spec)
+{
+    return json_is_true(json_object_get(spec, "snapshot"));
+}
+
 int spec_jdk(const json_t *spec)
 {
     return (int)json_integer_value(json_object_get(spec, "jdk"));

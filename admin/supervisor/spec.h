@@ -35,6 +35,8 @@ RestartPolicy spec_restart_policy(const json_t *spec);
 /* Whether the run that it replaces is to serve until this one is ready. */
 bool spec_starts_first(const json_t *spec);
 
+bool spec_wants_snapshot(const json_t *spec);
+
 /* The release that it names; or 0. */
 int spec_jdk(const json_t *spec);
 

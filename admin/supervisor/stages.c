@@ -1,5 +1,6 @@
 #include "admin/supervisor/stages.h"
 
+#include "admin/supervisor/captures.h"
 #include "admin/supervisor/code.h"
 #include "admin/supervisor/crashes.h"
 #include "admin/supervisor/disposal.h"
@@ -109,6 +110,7 @@ static Run *finish_one(Run *run, RunState state, const char *reason)
     row->ended_at = strdup(timestamp_ago(0).text);
     run_row_clear_holdings(row);
     crashes_note_end(run, state);
+    captures_note_end(run);
     retirement_update(run);
 
     decide_future(supervisor, run);
@@ -193,6 +195,7 @@ static void note_progress(Supervisor *supervisor, Run *run, const AtollStatus *s
         free(row->java_version);
         row->java_version = strdup(status->java_version);
     }
+    captures_update(run, &status->snapshot);
     if (status->template_id && row->template_id == ATOLL_NEVER)
         timings_note_template(run, status->template_id, &supervisor->templates, supervisor->store);
     if (status->main_at_ns != ATOLL_NEVER && row->startup_ns == ATOLL_NEVER) {
@@ -233,7 +236,7 @@ static void poll_run(Run *run)
     AtollStatus status;
     guest_status(run->guest, &status);
     note_progress(supervisor, run, &status);
-    if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING) {
+    if (status.state == ATOLL_STARTING || status.state == ATOLL_RUNNING || run->capture.is_saving) {
         output_take(run);
         readiness_update(run);
         retirement_update(run);
@@ -323,6 +326,7 @@ static void launch_done(WorkerTask *task)
         free(run->row.code);
         run->row.code = papers.code;
     }
+    captures_note_opening(run, papers.snapshot_error);
     if (!run->guest) {
         char *refusal = papers.refusal;
         run->refused = true;
@@ -370,6 +374,11 @@ static void launch_if_room(WorkerTask *task)
     }
 }
 
+static void launch_after_delay(WorkerTask *task)
+{
+    stages_launch(CONTAINER_OF(task, Run, launch));
+}
+
 void stages_launch(Run *run)
 {
     run->unloading |= run->supervisor->closing;
@@ -383,6 +392,9 @@ void stages_launch(Run *run)
         memory_make_room(&run->supervisor->memory, &run->launch);
         return;
     }
+    if (captures_delay_launch(run, launch_after_delay))
+        return;
+    captures_offer(run);
     run->news.done = on_news;
     if (takeoff_keeps_code(run)) {
         run->papers.pinned_code = code_is_pinned(run->row.code) ? strdup(run->row.code) : NULL;

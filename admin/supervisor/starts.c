@@ -73,6 +73,8 @@ static bool is_still_starting(StartSlot *slot, int64_t now)
     const Run *run = slot->run;
     if (run->stage != STAGE_ALIVE || run->unloading)
         return run->stage < STAGE_ALIVE;
+    if (run->row.restored && run->is_ready)
+        return false;
     AtollStatus status;
     guest_status(run->guest, &status);
     if (!slot->launched_at)
@@ -88,7 +90,7 @@ static bool is_still_starting(StartSlot *slot, int64_t now)
     bool is_awaited = run->expects_ready && run->row.ready_ns == ATOLL_NEVER && !run->has_timed_out;
     if (now - slot->launched_at > LONGEST_START_NS)
         return false;
-    if (is_awaited || slot->gives_way || status.state == ATOLL_STARTING)
+    if (is_awaited || run->is_withheld || slot->gives_way || status.state == ATOLL_STARTING)
         return now - slot->busy_at < LONGEST_STALL_NS;
     return now - slot->busy_at < lull_of(slot, now) && now - slot->loading_at < LONGEST_LULL_NS;
 }

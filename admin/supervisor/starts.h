@@ -1,8 +1,9 @@
 /* starts.h: lets supervised programs start a few at a time.
  *
  * If hundreds start at once, none is of use until nearly all are. So about as many as there are
- * processors have a slot, each until it is ready and has stopped loading classes. The others wait:
- * first those for which a connection waits, then by priority. Event loop only. */
+ * processors have a slot, each until it is ready and, unless it was restored, has stopped loading
+ * classes. The others wait: first those for which a connection waits, then by priority. Event loop
+ * only. */
 #ifndef ADMIN_SUPERVISOR_STARTS_H
 #define ADMIN_SUPERVISOR_STARTS_H
 

@@ -6,6 +6,7 @@
 #define ADMIN_SUPERVISOR_STATE_H
 
 #include "admin/jdks/choice.h"
+#include "admin/snapshots/catalog.h"
 #include "admin/supervisor/capacity.h"
 #include "admin/supervisor/memory.h"
 #include "admin/supervisor/paging.h"
@@ -21,6 +22,14 @@ typedef struct {
     LIST_HEAD(, OutputListener) listeners;
     int64_t latest_ns; /* The latest time that has been given out. */
 } Outflow;
+
+/* See captures.h. */
+typedef struct {
+    SnapshotCatalog catalog;
+    LIST_HEAD(, Run) busy;     /* Those of which a snapshot is being taken or saved. */
+    TAILQ_HEAD(, Run) delayed; /* Those whose launch waits for one of them. */
+    struct event *patience;
+} Captures;
 
 struct Supervisor {
     /* Set by the owner before supervisor_start. */
@@ -48,6 +57,7 @@ struct Supervisor {
     MemoryWatch memory;
     PagingWatch paging;
     Outflow outflow;
+    Captures captures;
     struct Deployments *deployments; /* deployment_state.h */
     StoredTemplate *templates;
     struct event *tick;

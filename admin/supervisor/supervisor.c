@@ -1,5 +1,6 @@
 #include "admin/supervisor/supervisor.h"
 
+#include "admin/supervisor/captures.h"
 #include "admin/supervisor/deployments.h"
 #include "admin/supervisor/output.h"
 #include "admin/supervisor/readiness.h"
@@ -44,7 +45,7 @@ bool supervisor_start(Supervisor *supervisor, AtollError *error)
     paging_start(&supervisor->paging, supervisor->dir, supervisor->tunables);
     struct timeval period = timeval_from_ns(TICK_NS);
     supervisor->tick = event_new(supervisor->base, -1, EV_PERSIST, on_tick, supervisor);
-    if (!outflow_start(supervisor) || !supervisor->tick ||
+    if (!outflow_start(supervisor) || !captures_open(supervisor) || !supervisor->tick ||
         event_add(supervisor->tick, &period) != 0)
         return error_set(error, "out of memory");
     if (!memory_start(&supervisor->memory, supervisor->workers, supervisor->tunables, error))
@@ -57,6 +58,7 @@ void supervisor_reconfigure(Supervisor *supervisor)
 {
     atoll_resize_class_cache((uint64_t)supervisor->tunables->class_cache_bytes);
     paging_configure(&supervisor->paging, supervisor->tunables);
+    catalog_configure(&supervisor->captures.catalog, supervisor->tunables);
     memory_tick(&supervisor->memory, supervisor->tunables);
     limit_cells(supervisor);
 }
@@ -83,6 +85,7 @@ void supervisor_free(Supervisor *supervisor)
     if (supervisor->tick)
         event_free(supervisor->tick);
     outflow_free(supervisor);
+    captures_free(supervisor);
     map_free(&supervisor->by_id);
     map_free(&supervisor->by_name);
     timings_free_templates(supervisor->templates);

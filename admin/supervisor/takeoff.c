@@ -7,7 +7,9 @@
 #include "admin/supervisor/launch.h"
 #include "admin/supervisor/quarantine.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 bool takeoff_keeps_code(const Run *run)
 {
@@ -38,6 +40,22 @@ static bool prepare_code(Run *run, json_t *spec, LaunchExtras *extras)
     return true;
 }
 
+static Guest *start(Run *run, json_t *spec, LaunchExtras extras, AtollError *error)
+{
+    const DataDir *dir = run->supervisor->dir;
+    const RunCapture *capture = &run->capture;
+    Path artifacts = artifacts_kept_folder(dir, run->row.program_id);
+    int fd = *capture->offer.text ? snapshot_folder_open(dir, capture->offer) : 0;
+    run->papers.snapshot_error = fd < 0 ? errno : 0;
+    if (capture->key)
+        extras.snapshot = (AtollSnapshotPlan){true, fd < 0 ? 0 : fd,
+                                              json_array_size(extras.lent) ? artifacts.text : NULL};
+    Guest *guest = launch_start(run, spec, &extras, error);
+    if (fd > 0)
+        close(fd);
+    return guest;
+}
+
 /* A run whose code is not kept starts first, and has its class path recorded meanwhile. */
 static void launch(WorkerTask *task)
 {
@@ -49,7 +67,7 @@ static void launch(WorkerTask *task)
     LaunchExtras extras = {spec ? quarantine_fingerprint(spec) : 0, .lent = json_array()};
     if (spec && extras.lent && launch_link_artifacts(spec, dir, run->row.program_id, extras.lent) &&
         (!papers->keeps_code || prepare_code(run, spec, &extras)))
-        run->guest = launch_start(run, spec, &extras, &error);
+        run->guest = start(run, spec, extras, &error);
     if (!run->guest)
         papers->refusal = strdup(error.message);
     else if (!papers->keeps_code)

@@ -124,7 +124,7 @@ static int64_t time_of_passing(const Run *run)
     int64_t trial_ns = run->supervisor->tunables->trial_time_ns;
     if (run->is_ready)
         return run->requested_ns + row->ready_ns + trial_ns;
-    if (run->expects_ready || row->startup_ns == ATOLL_NEVER)
+    if (run->expects_ready || run->is_withheld || row->startup_ns == ATOLL_NEVER)
         return ATOLL_NEVER;
     return run->requested_ns + row->startup_ns +
            (run->has_timed_out ? 0 : MAX(trial_ns, run->patience_ns));
@@ -175,7 +175,7 @@ static bool observe(Trial *trial, int64_t now)
                            "it did not listen on port %d, which its spec maps, within "
                            "ready.timeout_seconds",
                            neglected);
-    else if (passes_at == ATOLL_NEVER && run->has_timed_out)
+    else if (passes_at == ATOLL_NEVER && run->has_timed_out && !run->is_withheld)
         readiness_condemn(run);
     else if (passes_at > now)
         look_again_in(trial, passes_at - now);

@@ -6,6 +6,7 @@
  *   server.url     where the server listens       artifacts/     uploaded jars
  *   work/NAME/     a named program's own folder   work/ID/       an unnamed isolate's
  *   KIND-NUMBER    marks (mark.h)                 cache/         the VM's boot, for cells
+ *   snapshots/     see snapshots/folder.h
  *
  * Names that start with a dot are the server's own business.
  *
@@ -21,6 +22,7 @@
 #define DRAFT_PREFIX ".draft-"
 
 #define CACHE_FOLDER "cache"
+#define SNAPSHOT_FOLDER "snapshots"
 #define CELL_PAGING_FOLDER ".paging" /* Where cells make their nameless files. */
 
 typedef struct {

@@ -19,7 +19,7 @@ static const struct {
     [LANE_EXPORT] = {"atoll-export", 2},   [LANE_FOLDERS] = {"atoll-folders", 1},
     [LANE_TRASH] = {"atoll-trash", 2},     [LANE_HIBERNATE] = {"atoll-put-away", 2},
     [LANE_MEMORY] = {"atoll-memory", 1},   [LANE_HEAP] = {"atoll-heap", 1},
-    [LANE_CELLS] = {"atoll-ask-cells", 3},
+    [LANE_CELLS] = {"atoll-ask-cells", 3}, [LANE_SNAPSHOTS] = {"atoll-snapshots", 1},
 };
 
 typedef STAILQ_HEAD(TaskQueue, WorkerTask) TaskQueue;

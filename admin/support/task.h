@@ -26,6 +26,7 @@ typedef enum {
     LANE_INSPECT, /* Waiting for an isolate to pause. */
     LANE_HEAP,    /* Studying or dumping a heap, which takes much memory or disk: one at a time. */
     LANE_HIBERNATE, /* Hibernating an isolate on request. */
+    LANE_SNAPSHOTS, /* Saving snapshots: one at a time, so that each sees what room is left. */
     LANE_MEMORY,    /* Waiting for the VM to free memory, and trimming malloc. */
     LANE_CELLS,     /* Waiting a moment for the latest news of cells. */
     LANE_FILES,     /* Writing artifacts and marks, reading the config file. */

@@ -93,6 +93,7 @@ const ClientOption load_options[] = {
     {"cell", 0, "NAME", .help = "Run it in the process of that name, apart from the server's"},
     {"jdk", 0, "RELEASE", .help = "17, 21 or 25 (the default, or the oldest that can run it)"},
     {"idle-seconds", 0, "TIME", .help = "Hibernate it when idle for this long; 0 for never (30)"},
+    {"snapshot", .help = "Capture it once it is ready, and start later runs from there"},
     {"ready-port", 0, "N", .help = "It is ready once it listens on this port (any port)"},
     {"ready-path", 0, "PATH", .help = "With --ready-port, once it answers a GET for this path"},
     {"ready-log", 0, "TEXT", .help = "It is ready once it has written this text"},

@@ -298,6 +298,8 @@ static bool add_option(SpecBuilder *builder, const char *name, const char *value
         return add_priority(builder, value);
     if (!strcmp(name, "stdin"))
         return add_stdin(builder, value);
+    if (!strcmp(name, "snapshot"))
+        return set(builder, builder->spec, name, json_true());
     if (!strcmp(name, "confine"))
         return allow_path(builder, "read", NULL);
     if (!strcmp(name, "allow-read") || !strcmp(name, "allow-write"))
