@@ -76,7 +76,8 @@ bool place_open(CodePlace *place, CodeView *view, const char *name)
     const char *path = place->path.text;
     const char *copy = find_copy(view, path);
     if (copy || location_may_open(path, view->spec->files.host_dir))
-        return (place->jar = jar_open(copy ? copy : path, &view->allowance)) != NULL;
+        return (place->jar = jar_open(copy ? copy : path, view->spec->files.host_dir,
+                                      &view->allowance)) != NULL;
     struct stat status;
     place->copy = find_copy(view, location_join(path, "/", "").text);
     return place->copy || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
@@ -130,8 +131,6 @@ typedef struct {
 static void note_version(void *context, const char *name)
 {
     VersionSearch *search = context;
-    if (!starts_with(name, VERSIONS))
-        return;
     char *end;
     long release = strtol(name + strlen(VERSIONS), &end, 10);
     if (*end == '/' && release > 0 && release < LAST_RELEASE && !strcmp(end + 1, search->entry))
@@ -154,7 +153,7 @@ ReleaseSet place_class(CodePlace *place, const char *prefix, const char *name)
     ReleaseSet able = read_version(place, entry.text);
     VersionSearch search = {entry.text, 0};
     if (is_multi_release(place))
-        jar_list(place->jar, note_version, &search);
+        jar_list(place->jar, VERSIONS, entry.text, note_version, &search);
     /* Each release sees the latest version that is not later than itself. */
     for (; search.found; search.found &= search.found - 1) {
         int release = releases_oldest(search.found);
@@ -167,23 +166,17 @@ ReleaseSet place_class(CodePlace *place, const char *prefix, const char *name)
     return able;
 }
 
-typedef struct {
-    const char *prefix;
-    Path entry;
-} ClassSearch;
-
 static void note_class(void *context, const char *name)
 {
-    ClassSearch *search = context;
-    if (!*search->entry.text && starts_with(name, search->prefix) && ends_with(name, ".class") &&
-        !starts_with(name, VERSIONS))
-        search->entry = location_join(name, "", "");
+    Path *entry = context;
+    if (!*entry->text && !starts_with(name, VERSIONS))
+        *entry = location_join(name, "", "");
 }
 
 ReleaseSet place_any_class(CodePlace *place, const char *prefix)
 {
-    ClassSearch search = {prefix, {""}};
+    Path entry = {""};
     if (place->jar)
-        jar_list(place->jar, note_class, &search);
-    return *search.entry.text ? read_version(place, search.entry.text) : 0;
+        jar_list(place->jar, prefix, ".class", note_class, &entry);
+    return *entry.text ? read_version(place, entry.text) : 0;
 }

@@ -10,12 +10,13 @@ static json_t *snapshot_json(const SnapshotLabel *label)
 {
     Timestamp created = timestamp_at(label->created_ns);
     Timestamp used = timestamp_at(label->used_ns);
-    return json_pack(
-        "{ss so so so sI ss ss}", "id", label->id.text, "name", json_text(label->name),
-        "isolate_id",
-        label->run_id == ATOLL_NEVER ? json_null() : json_sprintf("%" PRId64, label->run_id),
-        "java_version", json_text(label->java_version), "size_bytes", (json_int_t)label->size_bytes,
-        "created_at", created.text, "used_at", used.text);
+    return json_pack("{ss so so so sI sI ss ss}", "id", label->id.text, "name",
+                     json_text(label->name), "isolate_id",
+                     label->run_id == ATOLL_NEVER ? json_null()
+                                                  : json_sprintf("%" PRId64, label->run_id),
+                     "java_version", json_text(label->java_version), "size_bytes",
+                     (json_int_t)label->size_bytes, "code_bytes", (json_int_t)label->code_bytes,
+                     "created_at", created.text, "used_at", used.text);
 }
 
 void route_list_snapshots(ApiCall *call)

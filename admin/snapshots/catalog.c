@@ -141,7 +141,7 @@ void catalog_drop(SnapshotCatalog *catalog, KeptSnapshot *snapshot, const char *
 {
     TAILQ_REMOVE(&catalog->kept, snapshot, link);
     catalog->figures.count--;
-    catalog->figures.bytes -= snapshot->label.size_bytes;
+    catalog->figures.bytes -= snapshot->label.size_bytes + snapshot->label.code_bytes;
     order_chore(catalog, snapshot->label.id, true);
     if (!loss) {
         free_entry(snapshot);
@@ -171,7 +171,7 @@ static void enter(SnapshotCatalog *catalog, SnapshotLabel *label)
     }
     *snapshot = (KeptSnapshot){.label = *label};
     catalog->figures.count++;
-    catalog->figures.bytes += label->size_bytes;
+    catalog->figures.bytes += label->size_bytes + label->code_bytes;
     EACH_SNAPSHOT (other, &catalog->kept) {
         if (other->label.used_ns <= label->used_ns) {
             TAILQ_INSERT_BEFORE(other, snapshot, link);

@@ -3,6 +3,7 @@
 #include "admin/support/clock.h"
 #include "admin/support/removal.h"
 #include "admin/support/walk.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <event2/util.h>
@@ -17,6 +18,7 @@
 
 #define IMAGE ".snapshot"
 #define LABEL ".label"
+#define CODE_PREFIX ".snapshot-"
 
 /* What is left free: this much, or that part of a small disk. */
 #define RESERVE_BYTES (UINT64_C(256) << 20)
@@ -25,6 +27,11 @@ enum { RESERVE_DIVISOR = 8 };
 static Path path_of(const DataDir *dir, const char *stem, const char *suffix)
 {
     return data_dir_path(dir, SNAPSHOT_FOLDER "/%s%s", stem, suffix);
+}
+
+Path snapshot_folder_of_code(const DataDir *dir, SnapshotId id)
+{
+    return data_dir_path(dir, "artifacts/" CODE_PREFIX "%s", id.text);
 }
 
 /* ---- Labels ---- */
@@ -46,9 +53,10 @@ static json_int_t checksum_of(const char *key)
 static bool write_label(const DataDir *dir, const SnapshotLabel *label)
 {
     json_t *whole = json_pack(
-        "{ss sI ss? sI ss ss? sI}", "key", label->key, "checksum", checksum_of(label->key), "name",
-        label->name, "run_id", (json_int_t)label->run_id, "run_created_at", label->run_created_at,
-        "java_version", label->java_version, "created_ns", (json_int_t)label->created_ns);
+        "{ss sI ss? sI ss ss? sI sI}", "key", label->key, "checksum", checksum_of(label->key),
+        "name", label->name, "run_id", (json_int_t)label->run_id, "run_created_at",
+        label->run_created_at, "java_version", label->java_version, "created_ns",
+        (json_int_t)label->created_ns, "code_bytes", (json_int_t)label->code_bytes);
     char *text = whole ? json_dumps(whole, JSON_COMPACT) : NULL;
     json_decref(whole);
     errno = ENOMEM;
@@ -73,6 +81,7 @@ static bool read_label(const char *path, SnapshotLabel *label)
     label->java_version = copy_member(whole, "java_version");
     label->run_id = json_integer_value(json_object_get(whole, "run_id"));
     label->created_ns = json_integer_value(json_object_get(whole, "created_ns"));
+    label->code_bytes = MAX(json_integer_value(json_object_get(whole, "code_bytes")), 0);
     bool ok = label->key && label->run_created_at && label->created_ns > 0 &&
               json_integer_value(json_object_get(whole, "checksum")) == checksum_of(label->key);
     json_decref(whole);
@@ -92,6 +101,19 @@ static bool parse_name(const char *name, const char *suffix, SnapshotId *id)
 static bool is_file(const char *path, struct stat *status)
 {
     return lstat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+static void sweep_code(const DataDir *dir)
+{
+    TreeWalk *walk = walk_begin(data_dir_path(dir, "artifacts").text);
+    for (WalkEntry entry; walk && walk_next(walk, &entry);) {
+        SnapshotId id;
+        if (starts_with(entry.name, CODE_PREFIX) &&
+            parse_name(entry.name + strlen(CODE_PREFIX), "", &id) &&
+            access(path_of(dir, id.text, LABEL).text, F_OK) != 0)
+            remove_tree(snapshot_folder_of_code(dir, id).text);
+    }
+    walk_end(walk);
 }
 
 int snapshot_folder_scan(const DataDir *dir, SnapshotLabelVisitor *visit, void *context)
@@ -118,6 +140,7 @@ int snapshot_folder_scan(const DataDir *dir, SnapshotLabelVisitor *visit, void *
         }
     }
     walk_end(walk);
+    sweep_code(dir);
     return damaged;
 }
 
@@ -149,6 +172,26 @@ static int open_draft(const DataDir *dir, const Path *draft)
     return open(draft->text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
+/* A name with a dot is that of a draft, or of a folder that has been unpacked. Returns the size of
+ * the rest. */
+static int64_t link_code(const char *from, const Path *to)
+{
+    int64_t bytes = 0;
+    TreeWalk *walk = walk_begin(from);
+    int folder = walk && mkdir(to->text, 0700) == 0 ? open(to->text, O_PATH | O_CLOEXEC) : -1;
+    for (WalkEntry entry; folder >= 0 && walk_next(walk, &entry);) {
+        struct stat status;
+        if (!strchr(entry.name, '.') &&
+            linkat(entry.folder, entry.name, folder, entry.name, 0) == 0 &&
+            fstatat(folder, entry.name, &status, 0) == 0)
+            bytes += status.st_size;
+    }
+    walk_end(walk);
+    if (folder >= 0)
+        close(folder);
+    return bytes;
+}
+
 static int publish(const DataDir *dir, SnapshotLabel *label, int fd, const Path *draft)
 {
     struct stat status;
@@ -160,8 +203,8 @@ static int publish(const DataDir *dir, SnapshotLabel *label, int fd, const Path 
     return write_label(dir, label) ? 0 : errno;
 }
 
-int snapshot_folder_add(const DataDir *dir, SnapshotLabel *label, SnapshotFiller *fill,
-                        void *context)
+int snapshot_folder_add(const DataDir *dir, SnapshotLabel *label, const char *code,
+                        SnapshotFiller *fill, void *context)
 {
     uint64_t number;
     evutil_secure_rng_get_bytes(&number, sizeof number);
@@ -173,6 +216,8 @@ int snapshot_folder_add(const DataDir *dir, SnapshotLabel *label, SnapshotFiller
         fill(context, -1);
         return cause;
     }
+    Path kept_code = snapshot_folder_of_code(dir, label->id);
+    label->code_bytes = link_code(code, &kept_code);
     int cause = fill(context, fd);
     cause = cause ? cause : publish(dir, label, fd, &draft);
     close(fd);
@@ -190,6 +235,7 @@ void snapshot_folder_touch(const DataDir *dir, SnapshotId id)
 
 bool snapshot_folder_remove(const DataDir *dir, SnapshotId id)
 {
+    remove_tree(snapshot_folder_of_code(dir, id).text);
     return (unlink(path_of(dir, id.text, LABEL).text) == 0 || errno == ENOENT) &&
            (unlink(path_of(dir, id.text, IMAGE).text) == 0 || errno == ENOENT);
 }

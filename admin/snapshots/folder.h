@@ -2,7 +2,11 @@
  *
  * A snapshot is two files. ID.snapshot is what the VM has written, and is never changed. ID.label
  * says whose it is, and its mtime when it was last used. The label is written last, so whatever has
- * none is not whole. Any thread may call. All wait for the disk. */
+ * none is not whole.
+ *
+ * A snapshot also holds links to its program's copies of its code, in artifacts/.snapshot-ID/, so
+ * that a program that resumes it need not copy them again. Any thread may call. All but
+ * snapshot_folder_of_code wait for the disk. */
 #ifndef ADMIN_SNAPSHOTS_FOLDER_H
 #define ADMIN_SNAPSHOTS_FOLDER_H
 
@@ -21,6 +25,7 @@ typedef struct {
     char *run_created_at; /* Tells that run from one of another database. */
     char *java_version;
     int64_t size_bytes;
+    int64_t code_bytes;
     int64_t created_ns; /* These two count from 1970. */
     int64_t used_ns;
 } SnapshotLabel;
@@ -41,10 +46,12 @@ int64_t snapshot_folder_room(const DataDir *dir);
  * and fd is then -1. */
 typedef int SnapshotFiller(void *context, int fd);
 
-/* Makes a snapshot, durably, and fills in its label's id, size and times. Returns 0, or an errno
- * value and leaves nothing. */
-int snapshot_folder_add(const DataDir *dir, SnapshotLabel *label, SnapshotFiller *fill,
-                        void *context);
+/* Makes a snapshot, durably, and fills in its label's id, sizes and times. `code` is the folder
+ * of the copies, which need not exist. Returns 0, or an errno value and leaves nothing. */
+int snapshot_folder_add(const DataDir *dir, SnapshotLabel *label, const char *code,
+                        SnapshotFiller *fill, void *context);
+
+Path snapshot_folder_of_code(const DataDir *dir, SnapshotId id);
 
 /* A descriptor for reading; or -1, with errno set. */
 int snapshot_folder_open(const DataDir *dir, SnapshotId id);

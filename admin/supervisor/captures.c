@@ -2,6 +2,7 @@
 
 #include "admin/store/reader.h"
 #include "admin/store/sql.h"
+#include "admin/supervisor/code_store.h"
 #include "admin/supervisor/registry.h"
 #include "admin/support/error.h"
 
@@ -211,6 +212,7 @@ static int fill(void *context, int fd)
     Run *run = context;
     SnapshotSave *save = &run->capture.save;
     save->room = fd < 0 ? 0 : snapshot_folder_room(run->supervisor->dir);
+    save->budget = MAX(save->budget - save->label.code_bytes, 0);
     return guest_save_snapshot(run->guest, fd, (uint64_t)MIN(save->room, save->budget));
 }
 
@@ -218,8 +220,10 @@ static void save_on_worker(WorkerTask *task)
 {
     Run *run = CONTAINER_OF(task, Run, capture.save.task);
     SnapshotSave *save = &run->capture.save;
+    const DataDir *dir = run->supervisor->dir;
+    Path code = code_store_folder(&(CodeStore){dir, run->row.program_id});
     if (save->is_kept)
-        save->error = snapshot_folder_add(run->supervisor->dir, &save->label, fill, run);
+        save->error = snapshot_folder_add(dir, &save->label, code.text, fill, run);
     else
         fill(run, -1);
 }

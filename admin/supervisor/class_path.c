@@ -88,14 +88,11 @@ static bool add_file(Resolution *resolution, Path name, const char *origin, cons
 typedef struct {
     Resolution *resolution;
     const char *jar;
-    const char *folder;
 } Nest;
 
 static void add_nested(void *context, const char *name)
 {
     const Nest *nest = context;
-    if (!starts_with(name, nest->folder) || !ends_with(name, ".jar"))
-        return;
     Path path = location_join(nest->jar, INSIDE_JAR, name);
     add_row(nest->resolution, (ClassPathRow){.path = path.text,
                                              .name = path.text,
@@ -128,7 +125,7 @@ static void read_jar(Resolution *resolution, const char *real, const char *base,
     if (!is_first(resolution, resolution->read_jars, real) ||
         !location_may_open(real, resolution->dir->root.text))
         return;
-    JarFile *jar = jar_open(real, &resolution->allowance);
+    JarFile *jar = jar_open(real, resolution->dir->root.text, &resolution->allowance);
     size_t size;
     char *manifest = jar ? jar_read(jar, MANIFEST_NAME, MAX_MANIFEST_BYTES, &size) : NULL;
     char *references = manifest ? manifest_attribute(manifest, "Class-Path") : NULL;
@@ -136,7 +133,7 @@ static void read_jar(Resolution *resolution, const char *real, const char *base,
     if (references)
         push_references(resolution, references, base, real);
     if (folder)
-        jar_list(jar, add_nested, &(Nest){resolution, real, folder});
+        jar_list(jar, folder, ".jar", add_nested, &(Nest){resolution, real});
     free(folder);
     free(references);
     free(manifest);

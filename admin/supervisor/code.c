@@ -103,7 +103,7 @@ static bool find_kind(const DataDir *dir, const RunRow *row, const json_t *item,
            below(path, folder_path(dir, row->name, row->id).text);
 }
 
-char *code_keep(const DataDir *dir, const RunRow *row, const json_t *found)
+char *code_keep(const DataDir *dir, const RunRow *row, const json_t *found, const char *lender)
 {
     CodeStore store = {dir, row->program_id};
     json_t *whole = json_pack("{so}", "items", json_deep_copy(found));
@@ -114,7 +114,7 @@ char *code_keep(const DataDir *dir, const RunRow *row, const json_t *found)
         CodeStamp stamp =
             find_kind(dir, row, item, &kind) ? code_stamp(&store, path, kind) : (CodeStamp){""};
         if (*stamp.text)
-            code_store_add(&store, path, kind, stamp.text);
+            code_store_add(&store, path, kind, stamp.text, lender);
         json_object_set_new(item, "stamp", json_string(stamp.text));
         if (kind == CODE_FOLDER)
             json_object_set_new(item, "is_folder", json_true());

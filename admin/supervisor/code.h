@@ -20,8 +20,9 @@ char *code_rejected(const char *code, const json_t *spec);
 
 /* The rest wait for the disk. */
 
-/* Describes what class_path_resolve has found, and keeps copies of it. For free; may be NULL. */
-char *code_keep(const DataDir *dir, const RunRow *row, const json_t *found);
+/* Describes what class_path_resolve has found, and keeps copies of it. lender is as for
+ * code_store_add. For free; may be NULL. */
+char *code_keep(const DataDir *dir, const RunRow *row, const json_t *found, const char *lender);
 
 /* Rewrites a spec's jar and class path to those of pinned code, and puts back the program's links
  * to the artifacts among them. */

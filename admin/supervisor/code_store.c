@@ -5,6 +5,7 @@
 #include "admin/support/clock.h"
 #include "admin/support/error.h"
 #include "admin/support/jar.h"
+#include "admin/support/location.h"
 #include "admin/support/removal.h"
 #include "admin/support/walk.h"
 #include "base/hash.h"
@@ -23,9 +24,14 @@
 /* For each hash of a stamp, a program that may have that copy. A wrong guess only costs a copy. */
 static _Atomic int64_t holders[4096];
 
+Path code_store_folder(const CodeStore *store)
+{
+    return artifact_kept_path(store->dir, store->program_id, CODE_FOLDER_NAME);
+}
+
 static Path path_in(const CodeStore *store, const char *name, const char *suffix)
 {
-    Path folder = artifact_kept_path(store->dir, store->program_id, CODE_FOLDER_NAME);
+    Path folder = code_store_folder(store);
     size_t used = strlen(folder.text);
     snprintf(folder.text + used, sizeof folder.text - used, "/%s%s", name, suffix);
     return folder;
@@ -95,7 +101,8 @@ static bool make_copy(const CodeStore *store, const char *path, CodeKind kind, c
     return ok;
 }
 
-void code_store_add(const CodeStore *store, const char *path, CodeKind kind, const char *stamp)
+void code_store_add(const CodeStore *store, const char *path, CodeKind kind, const char *stamp,
+                    const char *lender)
 {
     _Atomic int64_t *holder =
         &holders[hash_bytes(HASH_START, stamp, strlen(stamp)) % (sizeof holders / sizeof *holders)];
@@ -104,8 +111,9 @@ void code_store_add(const CodeStore *store, const char *path, CodeKind kind, con
     if (!is_there) {
         Path shared = path_in(&(CodeStore){store->dir, *holder}, stamp, "");
         mkdir(artifacts_kept_folder(store->dir, store->program_id).text, 0700);
-        mkdir(path_in(store, "", "").text, 0700);
+        mkdir(code_store_folder(store).text, 0700);
         is_there = link(kind == CODE_ARTIFACT ? path : shared.text, copy.text) == 0 ||
+                   (lender && link(location_join(lender, "/", stamp).text, copy.text) == 0) ||
                    ((kind != CODE_JAR || jar_check_file(path) == 0) &&
                     make_copy(store, path, kind, stamp));
     }

@@ -30,8 +30,12 @@ typedef struct {
 /* Empty if path is not of that kind, or is a folder with no class file or too many files. */
 CodeStamp code_stamp(const CodeStore *store, const char *path, CodeKind kind);
 
-/* Makes the copy unless it is there. If that fails, the program does without. */
-void code_store_add(const CodeStore *store, const char *path, CodeKind kind, const char *stamp);
+Path code_store_folder(const CodeStore *store);
+
+/* Makes the copy unless it is there, or is in the folder `lender`, which may be NULL. If that
+ * fails, the program does without. */
+void code_store_add(const CodeStore *store, const char *path, CodeKind kind, const char *stamp,
+                    const char *lender);
 
 /* Where the copy can be read, which for a folder means that it is unpacked. False if there is none.
  */

@@ -31,8 +31,10 @@ static bool prepare_code(Run *run, json_t *spec, LaunchExtras *extras)
     if (papers->pinned_code && !code_restore(dir, &run->row, papers->pinned_code, spec))
         return false;
     json_t *found = record_class_path(run, spec);
+    Path lender = snapshot_folder_of_code(dir, run->capture.offer);
     if (found && !papers->pinned_code)
-        papers->code = code_keep(dir, &run->row, found);
+        papers->code =
+            code_keep(dir, &run->row, found, *run->capture.offer.text ? lender.text : NULL);
     json_decref(found);
     extras->copies =
         code_copies(dir, &run->row, papers->pinned_code ? papers->pinned_code : papers->code,

@@ -1,6 +1,9 @@
 #include "admin/support/jar.h"
 
+#include "admin/support/clock.h"
 #include "admin/support/error.h"
+#include "admin/support/memo.h"
+#include "base/text.h"
 #include "base/zip.h"
 
 #include <errno.h>
@@ -83,11 +86,20 @@ bool jar_check(const char *data, size_t size, AtollError *error)
 /* Enough for some 300,000 entries. The server reads no more, since no budget counts this memory. */
 enum { MAX_DIRECTORY_BYTES = 32 << 20 };
 
+/* A file that has changed more lately than this could change again and keep its time. */
+enum { SETTLING_SECONDS = 2 };
+
+typedef struct {
+    const char *text;
+    size_t length;
+} NamePart;
+
 struct JarFile {
     int fd;
     int64_t *allowance;
     ZipDirectory directory;
-    char *entries;
+    char *entries;                /* NULL until they are needed. */
+    char identity[96 + NAME_MAX]; /* For the memo; empty if its state cannot be named. */
 };
 
 static bool may_read(const JarFile *jar, uint64_t bytes)
@@ -110,6 +122,20 @@ static int search_tail(int fd, size_t size, size_t length, ZipDirectory *directo
     return cause || zip_find_directory(tail, length, size - length, directory) ? cause : ENOEXEC;
 }
 
+static int read_entries(JarFile *jar)
+{
+    const ZipDirectory *directory = &jar->directory;
+    char *entries = malloc(directory->size + 1);
+    int cause = entries ? read_part(jar->fd, entries, directory->size, directory->start) : ENOMEM;
+    if (!cause && !zip_entries_fill(entries, directory->size))
+        cause = ENOEXEC;
+    if (cause)
+        free(entries);
+    else
+        jar->entries = entries;
+    return cause;
+}
+
 static int read_directory(JarFile *jar, size_t size)
 {
     ZipDirectory *directory = &jar->directory;
@@ -120,21 +146,34 @@ static int read_directory(JarFile *jar, size_t size)
         return cause;
     if (!may_read(jar, directory->size))
         return EFBIG;
-    jar->entries = malloc(directory->size + 1);
-    if (!jar->entries)
-        return ENOMEM;
-    cause = read_part(jar->fd, jar->entries, directory->size, directory->start);
-    return cause || zip_entries_fill(jar->entries, directory->size) ? cause : ENOEXEC;
+    if (*jar->identity && memo_recall(jar->identity, &(OutBytes){0}))
+        return 0;
+    cause = read_entries(jar);
+    if (!cause && *jar->identity)
+        memo_keep(jar->identity, NULL, 0);
+    return cause;
+}
+
+/* Each link to a file changes its ctime. But an artifact has the time of its upload, and a copy of
+ * code the name of its original's state. */
+static void identify(JarFile *jar, const char *path, const struct stat *status, bool is_fixed)
+{
+    struct timespec time = is_fixed ? status->st_mtim : status->st_ctim;
+    if (is_fixed || clock_epoch_ns() / NS_PER_SECOND - time.tv_sec > SETTLING_SECONDS)
+        snprintf(jar->identity, sizeof jar->identity, "%jx-%jx-%jx-%jx-%lx%s",
+                 (uintmax_t)status->st_dev, (uintmax_t)status->st_ino, (uintmax_t)status->st_size,
+                 (uintmax_t)time.tv_sec, time.tv_nsec, is_fixed ? strrchr(path, '/') : "");
 }
 
 /* Call close_file whether or not this succeeds. */
-static int open_file(JarFile *jar, const char *path, int64_t *allowance)
+static int open_file(JarFile *jar, const char *path, bool is_fixed, int64_t *allowance)
 {
     *jar = (JarFile){.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
     jar->allowance = allowance;
     struct stat status;
     if (jar->fd < 0 || fstat(jar->fd, &status) != 0)
         return errno;
+    identify(jar, path, &status, is_fixed);
     return read_directory(jar, (size_t)status.st_size);
 }
 
@@ -149,15 +188,17 @@ int jar_check_file(const char *path)
 {
     JarFile jar;
     int64_t allowance = MAX_DIRECTORY_BYTES;
-    int cause = open_file(&jar, path, &allowance);
+    int cause = open_file(&jar, path, false, &allowance);
     close_file(&jar);
     return cause == EFBIG ? 0 : cause;
 }
 
-JarFile *jar_open(const char *path, int64_t *allowance)
+JarFile *jar_open(const char *path, const char *data_dir, int64_t *allowance)
 {
+    bool is_fixed = data_dir && starts_with(path, data_dir) &&
+                    starts_with(path + strlen(data_dir), "/artifacts/");
     JarFile *jar = malloc(sizeof *jar);
-    if (jar && open_file(jar, path, allowance) == 0)
+    if (jar && open_file(jar, path, is_fixed, allowance) == 0)
         return jar;
     jar_close(jar);
     return NULL;
@@ -170,29 +211,63 @@ void jar_close(JarFile *jar)
     free(jar);
 }
 
-void jar_list(const JarFile *jar, void (*visit)(void *context, const char *name), void *context)
+/* Without a suffix, the name must be the prefix, in any letter case. */
+static bool is_wanted(const char *entry, NamePart prefix, NamePart suffix)
 {
+    size_t length;
+    const char *name = zip_entry_name(entry, &length);
+    if (!suffix.text)
+        return length == prefix.length && !strncasecmp(name, prefix.text, length);
+    return length >= prefix.length + suffix.length && !memcmp(name, prefix.text, prefix.length) &&
+           !memcmp(name + length - suffix.length, suffix.text, suffix.length);
+}
+
+/* Returns copies of the entries that are wanted, in a row. A large jar has a directory of some
+ * megabytes, of which each launch asks the same few things. */
+static OutBytes select_entries(JarFile *jar, const char *prefix, const char *suffix)
+{
+    OutBytes found = {0};
+    char question[2 * PATH_MAX];
+    bool is_kept = *jar->identity && snprintf(question, sizeof question, "%s/%zu%c%s%s",
+                                              jar->identity, strlen(prefix), suffix ? '*' : '=',
+                                              prefix, suffix ? suffix : "") < (int)sizeof question;
+    if ((is_kept && memo_recall(question, &found)) || (!jar->entries && read_entries(jar) != 0))
+        return found;
+    NamePart head = {prefix, strlen(prefix)};
+    NamePart tail = {suffix, suffix ? strlen(suffix) : 0};
     const char *end = jar->entries + jar->directory.size;
-    for (const char *entry = jar->entries; entry < end; entry += zip_entry_length(entry)) {
+    for (const char *entry = jar->entries; entry < end && (suffix || !found.size);
+         entry += zip_entry_length(entry)) {
+        if (is_wanted(entry, head, tail))
+            out_bytes_add(&found, entry, zip_entry_length(entry));
+    }
+    if (is_kept && !found.has_failed)
+        memo_keep(question, found.data, found.size);
+    return found;
+}
+
+void jar_list(JarFile *jar, const char *prefix, const char *suffix,
+              void (*visit)(void *context, const char *name), void *context)
+{
+    OutBytes found = select_entries(jar, prefix, suffix);
+    for (size_t at = 0; at < found.size; at += zip_entry_length(found.data + at)) {
         char name[PATH_MAX];
         size_t length;
-        const char *text = zip_entry_name(entry, &length);
+        const char *text = zip_entry_name(found.data + at, &length);
         if (snprintf(name, sizeof name, "%.*s", (int)length, text) < (int)sizeof name)
             visit(context, name);
     }
+    out_bytes_free(&found);
 }
 
-static const char *find_entry(const JarFile *jar, const char *name)
+static bool find_content(JarFile *jar, const char *name, ZipContent *content)
 {
-    size_t wanted = strlen(name);
-    const char *end = jar->entries + jar->directory.size;
-    for (const char *entry = jar->entries; entry < end; entry += zip_entry_length(entry)) {
-        size_t length;
-        const char *text = zip_entry_name(entry, &length);
-        if (length == wanted && !strncasecmp(text, name, length))
-            return entry;
-    }
-    return NULL;
+    OutBytes found = select_entries(jar, name, NULL);
+    bool is_there = found.size > 0;
+    if (is_there)
+        *content = zip_entry_content(found.data);
+    out_bytes_free(&found);
+    return is_there;
 }
 
 /* Fills text with the first size bytes of the deflated data at start. */
@@ -213,12 +288,11 @@ static bool inflate_part(int fd, uint64_t start, uint64_t packed_size, char *tex
     return stream.avail_out == 0;
 }
 
-char *jar_read(const JarFile *jar, const char *name, size_t max_bytes, size_t *size_read)
+char *jar_read(JarFile *jar, const char *name, size_t max_bytes, size_t *size_read)
 {
-    const char *entry = find_entry(jar, name);
-    if (!entry)
+    ZipContent content;
+    if (!find_content(jar, name, &content))
         return NULL;
-    ZipContent content = zip_entry_content(entry);
     uint64_t start = jar->directory.base + content.offset;
     char local[ZIP_LOCAL_BYTES];
     if (read_part(jar->fd, local, sizeof local, start) != 0 || !zip_local_length(local))
