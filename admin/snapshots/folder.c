@@ -18,7 +18,6 @@
 
 #define IMAGE ".snapshot"
 #define LABEL ".label"
-#define CODE_PREFIX ".snapshot-"
 
 /* What is left free: this much, or that part of a small disk. */
 #define RESERVE_BYTES (UINT64_C(256) << 20)
@@ -31,7 +30,7 @@ static Path path_of(const DataDir *dir, const char *stem, const char *suffix)
 
 Path snapshot_folder_of_code(const DataDir *dir, SnapshotId id)
 {
-    return data_dir_path(dir, "artifacts/" CODE_PREFIX "%s", id.text);
+    return data_dir_path(dir, "artifacts/" SNAPSHOT_CODE_PREFIX "%s", id.text);
 }
 
 /* ---- Labels ---- */
@@ -108,8 +107,8 @@ static void sweep_code(const DataDir *dir)
     TreeWalk *walk = walk_begin(data_dir_path(dir, "artifacts").text);
     for (WalkEntry entry; walk && walk_next(walk, &entry);) {
         SnapshotId id;
-        if (starts_with(entry.name, CODE_PREFIX) &&
-            parse_name(entry.name + strlen(CODE_PREFIX), "", &id) &&
+        if (starts_with(entry.name, SNAPSHOT_CODE_PREFIX) &&
+            parse_name(entry.name + strlen(SNAPSHOT_CODE_PREFIX), "", &id) &&
             access(path_of(dir, id.text, LABEL).text, F_OK) != 0)
             remove_tree(snapshot_folder_of_code(dir, id).text);
     }

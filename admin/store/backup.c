@@ -6,6 +6,7 @@
 #include "admin/support/error.h"
 #include "admin/support/mark.h"
 #include "admin/support/walk.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -51,11 +52,13 @@ static bool is_token_or_mark(const BackupPacker *packer, const WalkEntry *entry)
 }
 
 /* Of the links that programs keep to their artifacts, only those whose upload has been deleted are
- * needed. The copies of code beside those, whose names start with a dot, are not. */
+ * needed. The copies of code beside those, whose names start with a dot, are not, nor are those
+ * that snapshots hold. */
 static bool is_artifact(const BackupPacker *packer, const WalkEntry *entry)
 {
     if (entry->depth == 0)
-        return strncmp(entry->name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) != 0;
+        return !starts_with(entry->name, DRAFT_PREFIX) &&
+               !starts_with(entry->name, SNAPSHOT_CODE_PREFIX);
     return entry->name[0] != '.' &&
            access(data_dir_path(packer->dir, "artifacts/%s", entry->name).text, F_OK) != 0;
 }

@@ -211,9 +211,11 @@ static int fill(void *context, int fd)
 {
     Run *run = context;
     SnapshotSave *save = &run->capture.save;
-    save->room = fd < 0 ? 0 : snapshot_folder_room(run->supervisor->dir);
-    save->budget = MAX(save->budget - save->label.code_bytes, 0);
-    return guest_save_snapshot(run->guest, fd, (uint64_t)MIN(save->room, save->budget));
+    int64_t room = fd < 0 ? 0 : snapshot_folder_room(run->supervisor->dir);
+    int64_t allowance = MAX(save->budget - save->label.code_bytes, 0);
+    int error = guest_save_snapshot(run->guest, fd, (uint64_t)MIN(room, allowance));
+    save->is_over_budget = fd >= 0 && error == ENOSPC && allowance <= room;
+    return error;
 }
 
 static void save_on_worker(WorkerTask *task)
@@ -232,7 +234,7 @@ static void note_unsaved(Run *run)
 {
     const SnapshotSave *save = &run->capture.save;
     AtollError cause;
-    if (save->error == ENOSPC && save->budget <= save->room)
+    if (save->is_over_budget)
         error_set(&cause, "it does not fit in max_snapshot_bytes, or on the disk");
     else if (save->error == ENOSPC)
         error_set(&cause, "the data directory's disk is too full");

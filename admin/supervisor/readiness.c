@@ -222,10 +222,15 @@ static void take_listeners(Run *run)
     }
 }
 
+/* A restored run has its listeners before it can answer on them. */
 static void count_listener(Run *run, const AtollListener *listener)
 {
-    if (listener->thread_serial && !has_been_ready(run))
-        become_ready(run, listener->opened_at_ns, listener->thread_serial);
+    const RunRow *row = &run->row;
+    if (!listener->thread_serial || has_been_ready(run) ||
+        (row->restored && row->startup_ns == ATOLL_NEVER))
+        return;
+    int64_t resumed_at_ns = row->restored ? run->requested_ns + row->startup_ns : 0;
+    become_ready(run, MAX(listener->opened_at_ns, resumed_at_ns), listener->thread_serial);
 }
 
 static void weigh_candidate(Run *run)

@@ -80,8 +80,8 @@ typedef struct {
     SnapshotLabel label;
     bool is_kept; /* Otherwise the VM is only to forget it. */
     int64_t budget;
-    int64_t room; /* These two come back. */
-    int error;
+    int error; /* These two come back. */
+    bool is_over_budget;
 } SnapshotSave;
 
 /* See captures.h. A worker that launches the run may read the first two. */

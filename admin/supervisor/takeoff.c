@@ -13,7 +13,7 @@
 
 bool takeoff_keeps_code(const Run *run)
 {
-    return (run->row.name || run->policy != RESTART_NEVER) && !run->caller;
+    return (run->row.name || run->policy != RESTART_NEVER || run->capture.key) && !run->caller;
 }
 
 static json_t *record_class_path(Run *run, json_t *spec)

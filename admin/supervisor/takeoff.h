@@ -4,7 +4,8 @@
 
 #include "admin/supervisor/state.h"
 
-/* Whether the run's program can have another version, so that its code is worth keeping. */
+/* Whether the run's program can have another version, so that its code is worth keeping. One that
+ * wants snapshots has copies in any case, so that all its runs read the same files. */
 bool takeoff_keeps_code(const Run *run);
 
 /* Calls done with run->launch, on the loop. Until then the workers write only the run's guest and

@@ -23,7 +23,8 @@
 
 #define CACHE_FOLDER "cache"
 #define SNAPSHOT_FOLDER "snapshots"
-#define CELL_PAGING_FOLDER ".paging" /* Where cells make their nameless files. */
+#define SNAPSHOT_CODE_PREFIX ".snapshot-" /* Of folders in artifacts/. */
+#define CELL_PAGING_FOLDER ".paging"      /* Where cells make their nameless files. */
 
 typedef struct {
     char text[PATH_MAX];
