@@ -8,13 +8,13 @@
 
 bool compared_run_read(ComparedRun *run, sqlite3 *db)
 {
-    enum { NAME, STARTUP, READY, ALIVE, EXIT_CODE, AGE, TIMEOUT, DROPPED, RULE };
+    enum { NAME, STARTUP, READY, ALIVE, EXIT_CODE, AGE, TIMEOUT, DROPPED, RULE, RESTORED };
     sqlite3_stmt *row = sql_prepare(
         db,
         "SELECT name, startup_ns, ready_ns, state IN ('starting', 'running'), exit_code,"
         " round((julianday(coalesce(ended_at, 'now')) - julianday(created_at)) * 864e5) * 1e6,"
         " spec ->> '$.ready.timeout_seconds', records_dropped,"
-        " coalesce(spec ->> '$.ready.port', spec ->> '$.ready.log') IS NOT NULL"
+        " coalesce(spec ->> '$.ready.port', spec ->> '$.ready.log') IS NOT NULL, restored"
         " FROM isolates WHERE id = %lld",
         (long long)run->id);
     run->found = sql_next(row);
@@ -26,6 +26,7 @@ bool compared_run_read(ComparedRun *run, sqlite3 *db)
     run->start_ns = sqlite3_column_int64(row, AGE);
     run->records_dropped = sqlite3_column_int64(row, DROPPED);
     run->has_ready_rule = sqlite3_column_int(row, RULE);
+    run->is_restored = sqlite3_column_int(row, RESTORED);
     int64_t timeout_ns = sqlite3_column_int64(row, TIMEOUT) * NS_PER_SECOND;
     if (sql_optional(row, READY) != ATOLL_NEVER) {
         run->outcome = OUTCOME_READY;
@@ -85,7 +86,9 @@ bool compared_run_read_classes(ComparedRun *run, sqlite3 *db, const char *field,
 bool compared_run_read_earlier(const ComparedRun *run, sqlite3 *db, Pairs *classes)
 {
     sqlite3_stmt *runs =
-        sql_prepare(db, "SELECT id FROM isolates WHERE name = %Q AND id < %lld ORDER BY id DESC",
+        sql_prepare(db,
+                    "SELECT id FROM isolates WHERE name = %Q AND id < %lld AND NOT restored"
+                    " ORDER BY id DESC",
                     run->name, (long long)run->id);
     sqlite3_stmt *times = sql_prepare(db, "SELECT " STABLE_NAME ", init_self_ns FROM classes"
                                           " WHERE owner_id = ? AND init_self_ns > 0");

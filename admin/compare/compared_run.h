@@ -35,6 +35,7 @@ typedef struct {
     int64_t disk_ns;    /* And this in short waits for files. */
     bool is_sampled;
     bool has_ready_rule;
+    bool is_restored;
     int64_t records_dropped;
     int64_t classes;
     int64_t classes_ns;

@@ -58,6 +58,8 @@ static bool is_change(Comparison *comparison, const Pair *pair, RunSide side, bo
         return more_ns > 0 &&
                noise_is_exceeded(&comparison->noise, pair, side, comparison->period_ns);
     }
+    if (other_run->is_restored)
+        return false; /* It may have had the class in its snapshot. */
     if (!is_judged_by_noise(comparison))
         return true;
     comparison->late_classes += !cost->in_start;

@@ -39,6 +39,12 @@ static void note_outcome(json_t **notes, const Comparison *comparison, RunSide s
                  "Run %" PRId64 " did not get as far as the other, so what seems %s may only not"
                  " have been reached.",
                  run->id, kinds);
+    if (run->is_restored)
+        add_note(notes,
+                 "Run %" PRId64
+                 " was restored from a snapshot, and has no records of the classes in"
+                 " that. So none counts as %s.",
+                 run->id, side == RUN_B ? "dropped" : "added");
     if (run->records_dropped > 0)
         add_note(notes, "Run %" PRId64 " has lost class records, and those classes may seem %s.",
                  run->id, side == RUN_B ? "dropped" : "added");

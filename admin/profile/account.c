@@ -123,7 +123,7 @@ static void charge_step(Books *books, const ClassSpans *spans, PathStep step)
     }
 }
 
-static void charge_path(Books *books, const ClassSpans *spans, int64_t queued_ns)
+static void charge_path(Books *books, const ClassSpans *spans, StartPrelude prelude)
 {
     const StartPath *path = &books->account->path;
     const PathStep *step = path->steps;
@@ -131,14 +131,19 @@ static void charge_path(Books *books, const ClassSpans *spans, int64_t queued_ns
     /* The first thread's first sample is of setting the isolate up. */
     step += step < end && step->sample == books->profile->samples;
     int64_t launch_ns = step < end ? step->start_ns : books->profile->end_ns;
-    queued_ns = MIN(queued_ns, launch_ns);
+    int64_t own_ns = MIN(MAX(launch_ns, prelude.resumed_ns), books->profile->end_ns);
+    launch_ns = prelude.resumed_ns ? MIN(prelude.launch_ns, own_ns) : own_ns;
+    int64_t queued_ns = MIN(prelude.queued_ns, launch_ns);
     add(books, (StartCause){.kind = CAUSE_LAUNCH, .activity = ACTIVITY_WAITING, .ns = queued_ns});
     add(books, (StartCause){.kind = CAUSE_LAUNCH, .ns = launch_ns - queued_ns});
+    add(books, (StartCause){.kind = CAUSE_RESTORE, .ns = own_ns - launch_ns});
     for (; step < end; step++) {
-        if (step->sample)
-            charge_step(books, spans, *step);
+        PathStep rest = *step;
+        rest.start_ns = MIN(MAX(rest.start_ns, own_ns), rest.end_ns);
+        if (rest.sample)
+            charge_step(books, spans, rest);
         else
-            charge(books, NULL, NULL, step->end_ns - step->start_ns);
+            charge(books, NULL, NULL, rest.end_ns - rest.start_ns);
     }
     charge(books, &books->last_plain, NULL, books->owed_ns);
 }
@@ -321,7 +326,7 @@ static uint32_t *find_owners(const Profile *profile)
 }
 
 bool account_make(StartAccount *account, const Profile *profile, const ClassSpans *spans,
-                  PathEnd end, int64_t queued_ns)
+                  PathEnd end, StartPrelude prelude)
 {
     *account = (StartAccount){.path = path_find(profile, end),
                               .method_ns = calloc(profile->method_count, sizeof(int64_t))};
@@ -332,7 +337,7 @@ bool account_make(StartAccount *account, const Profile *profile, const ClassSpan
                    .owners = find_owners(profile)};
     books.has_failed = !account->path.steps || !account->method_ns || !books.owners;
     if (!books.has_failed) {
-        charge_path(&books, spans, queued_ns);
+        charge_path(&books, spans, prelude);
         roll_up(&books);
         split_by_caller(&books);
         group_small(&books);

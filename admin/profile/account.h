@@ -9,12 +9,13 @@
 #include "admin/profile/path.h"
 #include "admin/profile/spans.h"
 
-#define CAUSE_KINDS(X)                                                     \
-    X(CAUSE_LAUNCH, "launch") /* Before the isolate runs any Java code. */ \
-    X(CAUSE_LOAD, "load")                                                  \
-    X(CAUSE_LINK, "link")                                                  \
-    X(CAUSE_INIT, "init")                                                  \
-    X(CAUSE_METHOD, "method")                                              \
+#define CAUSE_KINDS(X)                                                       \
+    X(CAUSE_LAUNCH, "launch")   /* Before the isolate runs any Java code. */ \
+    X(CAUSE_RESTORE, "restore") /* From a snapshot. */                       \
+    X(CAUSE_LOAD, "load")                                                    \
+    X(CAUSE_LINK, "link")                                                    \
+    X(CAUSE_INIT, "init")                                                    \
+    X(CAUSE_METHOD, "method")                                                \
     X(CAUSE_UNKNOWN, "unknown") /* No sample says what was done. */
 
 #define AS_ENUM(name, text) name,
@@ -46,10 +47,16 @@ typedef struct {
     int64_t off_cpu_ns; /* How much of the running time was not on a processor. */
 } StartAccount;
 
-/* It points into profile and spans. For the first queued_ns the run waited for the one that it
- * replaces. False when out of memory; free it in either case. */
+/* What came before a run's own code, as times from its request. */
+typedef struct {
+    int64_t queued_ns; /* Until then it waited for the run that it replaces. */
+    int64_t launch_ns;
+    int64_t resumed_ns; /* 0 unless it was being restored from launch_ns until then. */
+} StartPrelude;
+
+/* It points into profile and spans. False when out of memory; free it in either case. */
 bool account_make(StartAccount *account, const Profile *profile, const ClassSpans *spans,
-                  PathEnd end, int64_t queued_ns);
+                  PathEnd end, StartPrelude prelude);
 void account_free(StartAccount *account);
 
 #endif

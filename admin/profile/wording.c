@@ -51,6 +51,8 @@ Wording wording_of_cause(const Profile *profile, const StartCause *cause)
         return SAY(wording, cause->activity == ACTIVITY_WAITING
                                 ? "Waiting for the run that it replaces to stop"
                                 : "Waiting for Atoll to launch it");
+    case CAUSE_RESTORE:
+        return SAY(wording, "Restoring it from its snapshot");
     case CAUSE_UNKNOWN:
         return SAY(wording, "Running code that no sample caught");
     case CAUSE_METHOD:

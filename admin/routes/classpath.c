@@ -80,7 +80,8 @@ static void list_classpath(ApiCall *call)
     call_end_read(call, reader,
                   read_entries(&listing, db, run->id) && count_classes(&listing, db, run->id));
     bool is_known = listing.row_count == run->class_path_rows;
-    bool is_complete = !run->records_dropped && (listing.record_count || !run->classes_loaded);
+    bool is_complete =
+        !run->records_dropped && !run->restored && (listing.record_count || !run->classes_loaded);
     if (!call->status)
         reply_page(call, is_known ? json_incref(listing.items) : json_array(),
                    json_pack("{sb sb}", "known", is_known, "complete", is_complete));

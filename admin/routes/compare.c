@@ -31,13 +31,13 @@ typedef struct {
 
 static json_t *run_json(const ComparedRun *run)
 {
-    return json_pack("{so so so ss sI sI sI sI sI sb}", "id", json_sprintf("%" PRId64, run->id),
+    return json_pack("{so so so ss sI sI sI sI sI sb sb}", "id", json_sprintf("%" PRId64, run->id),
                      "name", json_text(run->name), "startup_ns", json_optional(run->startup_ns),
                      "outcome", outcome_names[run->outcome], "outcome_ns",
                      (json_int_t)run->start_ns, "classes", (json_int_t)run->classes, "total_ns",
                      (json_int_t)run->classes_ns, "launch_ns", (json_int_t)run->launch_ns,
-                     "queued_ns", (json_int_t)run->queued_ns, "has_ready_rule",
-                     run->has_ready_rule);
+                     "queued_ns", (json_int_t)run->queued_ns, "has_ready_rule", run->has_ready_rule,
+                     "restored", run->is_restored);
 }
 
 static json_t *cost_json(const Cost *cost)

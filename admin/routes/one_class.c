@@ -254,8 +254,10 @@ static void show_class(ApiCall *call)
     bool ok = find_class(&finding, TABLE_CLASSES, call->row.id) &&
               find_class(&finding, TABLE_TEMPLATE_CLASSES, call->row.template_id);
     if (ok && !finding.record)
-        reply_problem(call, 404, "isolate %s has no record of a class %s", call->run->id_text,
-                      call->name);
+        reply_problem(
+            call, 404, "isolate %s has no record of a class %s%s", call->run->id_text, call->name,
+            call->row.restored ? "; it was restored, and has none of the classes in its snapshot"
+                               : "");
     else if (ok && json_object_size(finding.loaders) > 1)
         reply_ambiguous(call, finding.loaders);
     else if (ok && (ok = add_causes(&finding)))

@@ -52,13 +52,16 @@ static bool select_profile(sqlite3 *db, int64_t id, ProfileRow *row)
 
 static bool select_readiness(sqlite3 *db, RunStart *start, int64_t *ready_ns)
 {
-    sqlite3_stmt *rows = sql_prepare(
-        db, "SELECT ready_ns, ready_thread, unixepoch(created_at) FROM isolates WHERE id = %lld",
-        (long long)start->id);
+    sqlite3_stmt *rows = sql_prepare(db,
+                                     "SELECT ready_ns, ready_thread, unixepoch(created_at), "
+                                     "iif(restored, coalesce(startup_ns, 1 << 62), 0)"
+                                     " FROM isolates WHERE id = %lld",
+                                     (long long)start->id);
     if (sql_next(rows)) {
         *ready_ns = sql_optional(rows, 0);
         start->ready_thread = (uint32_t)sqlite3_column_int64(rows, 1);
         start->requested_epoch_ns = sqlite3_column_int64(rows, 2) * NS_PER_SECOND;
+        start->resumed_ns = sqlite3_column_int64(rows, 3);
     }
     return sql_finish(rows);
 }
@@ -138,7 +141,8 @@ bool run_start_account(ApiCall *call, RunStart *start)
     call_end_read(call, reader, ok);
     bool is_ready = start->end == START_READY;
     PathEnd end = {is_ready ? start->ready_thread : 0, is_ready};
-    if (ok && !account_make(&start->account, &start->profile, &start->spans, end, start->queued_ns))
+    StartPrelude prelude = {start->queued_ns, start->launch_ns, start->resumed_ns};
+    if (ok && !account_make(&start->account, &start->profile, &start->spans, end, prelude))
         reply_json(call, 503, NULL);
     return !call->status;
 }

@@ -15,7 +15,8 @@ typedef struct {
         has_profile; /* Not with -Xrecords:off, before version 0.2.0, or after a crash or a loss. */
     StartEnd end;
     int64_t launch_ns;
-    int64_t queued_ns; /* The part of that in which it waited for the run that it replaces. */
+    int64_t queued_ns;  /* The part of that in which it waited for the run that it replaces. */
+    int64_t resumed_ns; /* As in StartPrelude. */
     int64_t requested_epoch_ns;
     Profile profile;
 

@@ -15,7 +15,8 @@ static const char *const end_names[] = {START_ENDS(AS_TEXT)};
 
 static json_t *activity_json(StartCauseKind kind, Activity activity)
 {
-    bool has_none = kind == CAUSE_UNKNOWN || (kind == CAUSE_LAUNCH && activity == ACTIVITY_RUNNING);
+    bool has_none = kind == CAUSE_UNKNOWN || kind == CAUSE_RESTORE ||
+                    (kind == CAUSE_LAUNCH && activity == ACTIVITY_RUNNING);
     return json_text(has_none ? NULL : activity_names[activity]);
 }
 

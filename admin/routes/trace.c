@@ -23,6 +23,17 @@ static json_t *name_event(const TraceWriter *trace, const char *kind, json_int_t
                      "args", "name", json_text(name));
 }
 
+/* A viewer shows it beside the name of the process. */
+static json_t *restore_event(const TraceWriter *trace, int64_t captured_id)
+{
+    json_t *label =
+        captured_id == ATOLL_NEVER
+            ? json_string("restored from a snapshot")
+            : json_sprintf("restored from a snapshot of isolate %lld", (long long)captured_id);
+    return json_pack("{ss ss sI si s{so}}", "ph", "M", "name", "process_labels", "pid", trace->pid,
+                     "tid", 0, "args", "labels", label);
+}
+
 typedef struct {
     int64_t id; /* ATOLL_NEVER in a run from before threads had ids. */
     const char *name;
@@ -93,6 +104,9 @@ static void write_trace(ApiCall *call)
     trace.failed |=
         !json_write(trace.out, name_event(&trace, "process_name", 0,
                                           call->row.name ? call->row.name : call->run->id_text));
+
+    if (call->row.restored)
+        add_event(&trace, restore_event(&trace, call->row.restored_from));
 
     sqlite3_stmt *rows = sql_prepare(
         reader_db(reader), "SELECT * FROM classes WHERE owner_id = %lld ORDER BY id", trace.pid);

@@ -99,10 +99,11 @@ export function mayBeStarting(isolate: Isolate): boolean {
 
 /** How long it took to start, and up to what. Reaching main is only the start of a service's start. */
 export function startUp(isolate: Isolate): string {
-  if (isolate.ready_ns !== null) return `${duration(isolate.ready_ns)} to ready`;
+  const how = isolate.restored ? ", restored" : "";
+  if (isolate.ready_ns !== null) return `${duration(isolate.ready_ns)} to ready${how}`;
   if (isolate.ready_awaited) return "not ready yet";
   if (isolate.startup_ns === null) return isAlive(isolate) ? "not at main yet" : "–";
-  const toMain = `${duration(isolate.startup_ns)} to main`;
+  const toMain = `${duration(isolate.startup_ns)} to ${isolate.restored ? "resume" : "main"}`;
   return mayBeStarting(isolate) ? `not ready; ${toMain}` : toMain;
 }
 

@@ -4,7 +4,7 @@
  */
 import { action, poll } from "../activity";
 import { ApiError, get, isAlive, QUICK_MS, url, type Isolate, type List } from "../api";
-import { fill, h, refill, type Child } from "../dom";
+import { fill, h, pill, refill, type Child } from "../dom";
 import { age, count, duration, endpoint, label, size, startUp } from "../format";
 import { links, setTitle, visit, type Page } from "../page";
 import { statePill } from "../widgets/state-pill";
@@ -62,6 +62,17 @@ function lineage({ shown, latest }: Runs): Child[] {
   if (shown.crash_loop || !shown.supervised) return [];
   if (!isAlive(shown)) return ["Its restart policy will start it again."];
   return [shown.last_error && `The run before this one crashed: ${lastError(shown)}`];
+}
+
+/** Where it has come from if it was restored, and otherwise why not. */
+function origin({ restored, restored_from: id, snapshot_note: note }: Isolate): Child[] {
+  const remark = note && `${note.charAt(0).toUpperCase()}${note.slice(1)}.`;
+  if (!restored) return [remark && `It was not restored. ${remark}`];
+  const captured = id
+    ? h("a", { href: links.isolate(id) }, `isolate ${id}`)
+    : "a run that is no longer in the history";
+  const rest = "Its timings and classes are only those since.";
+  return ["It was restored from a snapshot of ", captured, `. ${rest} ${remark ?? ""}`];
 }
 
 /** The part of the page that belongs to one run, and goes when the next takes its place. */
@@ -141,6 +152,7 @@ export async function isolatePage(page: Page, subject: string, isProgram: boolea
   const tags = h("ul.labels", { ariaLabel: "Labels" });
   const rolledBack = h("div.banner");
   const place = h("div.banner.notice");
+  const snapshot = h("div.banner.notice");
   const reason = h("div.banner");
   const limits = h("div.banner.notice");
   let view = new RunView(page, first);
@@ -158,10 +170,16 @@ export async function isolatePage(page: Page, subject: string, isProgram: boolea
     actions.update(runs);
     setTitle(label(shown));
     refill(name, label(shown));
-    fill(state, statePill(shown));
+    fill(
+      state,
+      statePill(shown),
+      shown.restored && " ",
+      shown.restored && pill("restored", "restored"),
+    );
     refill(details, subtitle(shown));
     refill(tags, ...labels(shown));
     refill(place, ...lineage(runs));
+    refill(snapshot, ...origin(shown));
     refill(reason, ...problem(shown));
     const met = shown.limits_met.join(", ");
     refill(limits, met && `It has met ${met}. Its log says what was refused.`);
@@ -191,5 +209,5 @@ export async function isolatePage(page: Page, subject: string, isProgram: boolea
   const title = h("div", {}, h("div.title", {}, name, state), details, tags);
   const compareButton = action("Compare", () => compare(runs.shown, signal));
   const heading = h("header.heading", {}, title, compareButton, ...(admin ? actions.buttons : []));
-  return h("div.page", {}, heading, place, rolledBack, reason, limits, body);
+  return h("div.page", {}, heading, place, snapshot, rolledBack, reason, limits, body);
 }

@@ -19,6 +19,7 @@ const KINDS = {
 };
 const POLICIES = { never: "Never", "on-failure": "On failure", always: "Always" };
 const UPDATES = { "stop-first": "Stop the old first", "start-first": "Start the new first" };
+const STARTS = { main: "From main", snapshot: "From a snapshot" };
 
 /** What a program's ending says that it is. */
 const ENDINGS = { ".jar": "jar", ".java": "source_file" };
@@ -87,6 +88,7 @@ class LoadForm {
   private readonly jdk = choice<string>("Java", { "": "Automatic" });
   private readonly update = choice("Update", UPDATES);
   private readonly priority = h("input", { type: "number", placeholder: "0" });
+  private readonly starts = choice("Later runs", STARTS);
   private readonly ports = h("textarea", { rows: 2, spellcheck: false });
   private readonly labels = h("textarea", { rows: 2, spellcheck: false });
   private readonly readyPort = h("input", {
@@ -154,6 +156,7 @@ class LoadForm {
       row(
         field("Update", this.update, "When it is restarted or replaced."),
         field("Priority", this.priority, "When many start, higher goes first."),
+        field("Later runs", this.starts, "A snapshot is taken once it is ready."),
       ),
       row(
         field("Ready on port", this.readyPort, "When it listens there."),
@@ -198,6 +201,7 @@ class LoadForm {
       priority: this.priority.value ? this.priority.valueAsNumber : undefined,
       ports: Object.fromEntries(lines(this.ports).map(portMapping)) as Spec["ports"],
       labels: Object.fromEntries(lines(this.labels).map(variable)),
+      snapshot: this.starts.value === "snapshot",
       ready: {
         port: this.readyPort.value ? this.readyPort.valueAsNumber : undefined,
         path: this.readyPath.value.trim() || undefined,

@@ -4,6 +4,7 @@ import { duration } from "../format";
 
 export const TONES = {
   launch: "Launching",
+  restore: "Restoring",
   load: "Loading classes",
   link: "Linking",
   init: "Initialisers",

@@ -70,8 +70,8 @@ export function members(
   { sampled, records }: Start,
   onFollow: (classId: number) => void,
 ): HTMLElement | undefined {
-  if (!sampled || activity !== "running" || kind === "launch" || kind === "unknown")
-    return undefined;
+  if (!sampled || activity !== "running") return undefined;
+  if (kind === "launch" || kind === "restore" || kind === "unknown") return undefined;
   const { causes, methods, total_ns, launch_ns } = sampled.account;
   const named = new Set(causes.flatMap((cause) => (cause.kind === kind ? [cause.name] : [])));
   const began = { load: "start_ns", link: "link_start_ns", init: "init_start_ns" } as const;
