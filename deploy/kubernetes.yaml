@@ -9,6 +9,7 @@ data:
     [server]
     stop_grace = 20s
     hibernation_bytes = 4g
+    max_snapshot_bytes = 1g
     retention_bytes = 2g
 
     # Each program may believe that it has 8080. Give each another port of the pod, and a Service.

@@ -57,6 +57,7 @@ locals {
     log_output = stdout
     stop_grace = 20s
     hibernation_bytes = ${floor(var.disk / 2)}m
+    max_snapshot_bytes = ${floor(var.disk / 8)}m
     retention_bytes = ${floor(var.disk / 4)}m
     {{- $jars := sprig_dict }}
     {{- if nomadVarExists "${local.releases}" }}{{ with nomadVar "${local.releases}" }}
