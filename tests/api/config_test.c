@@ -30,16 +30,18 @@ SERVER_TEST(config, a_file_reads_the_same_however_it_was_saved)
                                      "heap_bytes = 268435456\n"
                                      "wall_seconds = 600\n"
                                      "idle_seconds = 120\n"
+                                     "snapshot = true\n"
                                      "ready_log = 다 됐다\n"
                                      "ready_timeout_seconds = 60\n"
                                      "allow_exec = true\n"
                                      "restart = on-failure\n");
-    expect_like(clean, text("{'max': 50, 'memory': 8589934592, 'spec': {'jar': '%s',"
-                            " 'args': ['one', '둘 셋', 'a#b'], 'properties': {'Mode': 'a=b;c'},"
-                            " 'limits': {'wall_seconds': 600}, 'idle_seconds': 120,"
-                            " 'ready': {'log': '다 됐다', 'timeout_seconds': 60},"
-                            " 'allow': {'exec': true}}}",
-                            scratch_path("설정 폴더/내 앱.jar")));
+    expect_like(clean,
+                text("{'max': 50, 'memory': 8589934592, 'spec': {'jar': '%s',"
+                     " 'args': ['one', '둘 셋', 'a#b'], 'properties': {'Mode': 'a=b;c'},"
+                     " 'limits': {'wall_seconds': 600}, 'idle_seconds': 120, 'snapshot': true,"
+                     " 'ready': {'log': '다 됐다', 'timeout_seconds': 60},"
+                     " 'allow': {'exec': true}}}",
+                     scratch_path("설정 폴더/내 앱.jar")));
 
     const json_t *typed = reading_of("\xEF\xBB\xBF; From another machine\r\n"
                                      "[ Server ]  # all of it\r\n"
@@ -54,6 +56,7 @@ SERVER_TEST(config, a_file_reads_the_same_however_it_was_saved)
                                      "heap_bytes = 256M\r\n"
                                      "wall_seconds = 10 minutes\r\n"
                                      "Idle-Seconds = 2 min\r\n"
+                                     "Snapshot = On\r\n"
                                      "Ready-Log = '다 됐다'\r\n"
                                      "Ready-Timeout-Seconds = 1 min\r\n"
                                      "Allow_Exec = Yes\r\n"

@@ -1,9 +1,12 @@
-/* Stands in for the two calls through which only sqlite writes, and for those of heap dumps. */
+/* Stands in for the two calls through which only sqlite writes, and for those of heap dumps and
+ * snapshots. */
 #include "tests/api/faulty_disk.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -51,6 +54,19 @@ ssize_t write(int fd, const void *buf, size_t n)
         for (faults->dumps++; faults->holds_dumps;)
             usleep(1000);
     return syscall(SYS_write, fd, buf, n);
+}
+
+int fsync(int fd)
+{
+    char link[32];
+    char path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    bool is_draft = readlink(link, path, sizeof path - 1) > 0 && strstr(path, "/snapshots/.draft-");
+    int number = is_draft ? ++faults->snapshot_syncs : -1;
+    while (number == faults->held_snapshot_sync)
+        usleep(1000);
+    errno = ENOSPC;
+    return number == faults->failing_snapshot_sync ? -1 : (int)syscall(SYS_fsync, fd);
 }
 
 int statvfs(const char *file, struct statvfs *buf)

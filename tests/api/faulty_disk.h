@@ -18,6 +18,11 @@ typedef struct {
     _Atomic int64_t free_bytes; /* Unless 0, what statvfs says. */
     _Atomic bool holds_dumps;   /* The first write of a heap dump waits while this is set. */
     _Atomic int dumps;          /* How many have come to that write. */
+
+    /* A snapshot's file is synced, and then its label. These syncs are numbered from 1. */
+    _Atomic int snapshot_syncs;
+    _Atomic int failing_snapshot_sync;
+    _Atomic int held_snapshot_sync;
 } DiskFaults;
 
 #endif

@@ -34,6 +34,8 @@ static void expect_history(void)
         const json_t *isolate = get("/v1/isolates/%zu", id);
         expect_like(isolate, runs[id - 1]);
         expect_like(isolate, "{'hibernated': false, 'wakes': 0, 'spec': {'idle_seconds': 30}}");
+        expect_like(isolate,
+                    "{'restored': false, 'restored_from': null, 'spec': {'snapshot': false}}");
         expect_like(isolate, "{'ready': false, 'ready_ns': null, 'ports': [],"
                              " 'spec': {'ready': {'port': null, 'timeout_seconds': 120}}}");
         expect_part(logs_of(isolate), text("/var/lib/atoll/work/%zu\"", id));

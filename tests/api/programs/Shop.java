@@ -24,12 +24,13 @@ import java.util.concurrent.Executors;
  * An HTTP service, whose arguments are steps: version:TEXT, a way to listen such as selector:PORT,
  * await:FILE, spin:FILE, out:TEXT, exit:CODE, read:FILE, write:FILE, dial:PORT or test:PORT. It answers with its version, which by
  * default is the resource release.txt. /await/FILE answers once there is such a file, /health fails
- * while there is a file `sick`, /port gives its port, and /exit ends it.
+ * while there is a file `sick`, /port gives its port, and /exit ends it, as /second-fails does the second time.
  */
 public class Shop {
     private static final InetAddress HOST = InetAddress.getLoopbackAddress();
     private static volatile String version;
     private static volatile int port;
+    private static int asked;
 
     interface Task {
         void run() throws Exception;
@@ -186,7 +187,7 @@ public class Shop {
 
     private static String answer(String path) throws IOException, InterruptedException {
         if (path.equals("/health")) System.out.println("checked");
-        if (path.equals("/exit")) System.exit(3);
+        if (path.equals("/exit") || path.equals("/second-fails") && asked++ > 0) System.exit(3);
         if (path.startsWith("/await/")) {
             System.out.println("awaiting");
             await(path.substring("/await/".length()));
