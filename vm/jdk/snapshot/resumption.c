@@ -126,7 +126,7 @@ static void renew_own_handle(Thread *t)
         return;
     int64_t pid = t->isolate->resources.pid.number;
     int64_t started_at = call_static(t, PROCESS_HANDLE_CLASS, "isAlive0", "(J)J", pid).j;
-    Object *own = ref_decode(t, *(Ref *)native_static(t, cls, "selfHandle"));
+    Object *own = ref_decode(t, *(Ref *)native_static(t, cls, "current"));
     JDK_FIELD(own, int64_t, "pid") = pid;
     JDK_FIELD(own, int64_t, "startTime") = started_at;
 }
