@@ -22,13 +22,6 @@ static void restore_elsewhere(const char *backup)
     server_start();
 }
 
-static struct stat status_of(const char *path)
-{
-    struct stat status;
-    cr_assert(lstat(path, &status) == 0, "%s", path);
-    return status;
-}
-
 static void expect_assortment(void)
 {
     char target[8] = "";

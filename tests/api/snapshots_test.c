@@ -56,9 +56,7 @@ static void expect_no_files(void)
 
 static mode_t mode_of(const char *path)
 {
-    struct stat status;
-    cr_assert(stat(path, &status) == 0, "%s", path);
-    return status.st_mode & ALLPERMS;
+    return status_of(path).st_mode & ALLPERMS;
 }
 
 SERVER_TEST(snapshots, later_runs_and_copies_resume_the_first)
@@ -188,6 +186,66 @@ SERVER_TEST(snapshots, one_whose_run_fails_before_it_is_ready_is_dropped)
         expect_status(call("POST", "/v1/isolates/shop/restart?wait=150", NULL), 201);
     expect_like(second, "{'restored': true, 'exit_code': 3, 'ready_ns': null}");
     expect_cold(restart("shop"), "a run that resumed it failed before it was ready");
+}
+
+SERVER_TEST(snapshots, one_whose_runs_keep_crashing_at_once_is_dropped)
+{
+    server_start();
+    const char *fields = "'snapshot': true, 'args': ['3']";
+    run("Chooser", fields);
+    int quick_crashes = 0;
+    while (quick_crashes < 2 && number_at(get("/v1/snapshots"), "total") == 1) {
+        int64_t since_ns = now_ns();
+        expect_like(run("Chooser", fields), "{'restored': true, 'exit_code': 3}");
+        quick_crashes = now_ns() - since_ns < 1000 * MS ? quick_crashes + 1 : 0;
+    }
+    expect_part(text_at(run("Chooser", fields), "snapshot_note"), "kept crashing at once");
+}
+
+SERVER_TEST(snapshots, one_that_is_taken_just_before_the_end_is_kept_also_in_a_cell)
+{
+    server_start();
+    const char *places[] = {"null", "'apart'"};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        const char *fields =
+            text("'snapshot': true, 'args': ['0', '%zu'], 'cell': %s", i, places[i]);
+        const json_t *first = run("Chooser", fields);
+        const char *body = spec("Chooser", fields);
+        const json_t *second =
+            expect_status(call("POST", "/v1/isolates?wait=150&input=true", body), 201);
+        expect_like(second, text("{'exit_code': 0, 'restored_from': '%s', 'snapshot_id': '%s'}",
+                                 text_at(first, "id"), text_at(first, "snapshot_id")));
+        expect_text(logs_of(second), "going on\n");
+    }
+}
+
+SERVER_TEST(snapshots, one_holds_its_code_for_later_programs_and_is_in_no_backup)
+{
+    server_start();
+    size_t size;
+    const char *jar = read_file(APPS ".jar", &size);
+    write_bytes("own.jar", jar, size);
+    expect_status(upload("apps.jar", jar, size), 201);
+    const char *body = text("{\"snapshot\": true, \"main_class\": \"Counter\", \"args\": "
+                            "[\"8080\"], \"ports\": {\"8080\": 0},"
+                            " \"classpath\": [\"artifact:apps.jar\", \"%s\"]}",
+                            scratch_path("own.jar"));
+    const json_t *first = expect_status(call("PUT", "/v1/isolates/a?wait_ready=150", body), 201);
+    unload(first);
+    expect_like(get("/v1/snapshots"), text("{'items': [{'code_bytes': %zu}]}", 2 * size));
+
+    const json_t *second = expect_status(call("PUT", "/v1/isolates/b?wait_ready=150", body), 201);
+    expect_like(second, "{'restored': true}");
+    expect_text(fetch(port_of(second), "/"), "1\n");
+    glob_t copies;
+    cr_assert(glob("data/artifacts/.snapshot-*/*", 0, NULL, &copies) == 0 && copies.gl_pathc == 2);
+    for (size_t i = 0; i < copies.gl_pathc; i++)
+        cr_assert(status_of(copies.gl_pathv[i]).st_nlink > 1);
+    globfree(&copies);
+
+    atoll_output((const char *[]){"backup", "backup.db", NULL});
+    const char *backup = read_file("backup.db", &size);
+    cr_assert(!memmem(backup, size, ".snapshot", strlen(".snapshot")));
 }
 
 static DiskFaults *use_faulty_disk(void)

@@ -40,6 +40,13 @@ bool exists(const char *path)
     return faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+struct stat status_of(const char *path)
+{
+    struct stat status;
+    cr_assert(lstat(path, &status) == 0, "%s", path);
+    return status;
+}
+
 size_t entry_count(const char *folder)
 {
     size_t count = 0;

@@ -4,6 +4,8 @@
 
 #include "tests/api/support/client.h"
 
+#include <sys/stat.h>
+
 /* Waits for the first line that the holder of a name, or an id, prints. */
 const char *first_line(const char *isolate);
 
@@ -21,6 +23,9 @@ Reply upload(const char *name, const void *data, size_t size);
 void upload_version(const char *name, const char *version);
 
 bool exists(const char *path);
+
+/* Of a file that must exist. A link is not followed. */
+struct stat status_of(const char *path);
 
 /* How many entries a folder has, hidden ones too. */
 size_t entry_count(const char *folder);
