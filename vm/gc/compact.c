@@ -242,6 +242,10 @@ CollectionOutcome compact(Heap *heap, SoftPolicy soft_policy)
     if (unloaded)
         compiled_classes_unloaded(heap->isolate, heap->base, c.began_at);
 
+    if (heap->inherited_end) { /* Pinning marks the places of dead objects too. */
+        roots_sweep_weak(heap, survivor_of, &c, false);
+        compiled_sweep_held(heap->isolate, heap->base, survivor_of, &c);
+    }
     inherited_pin(heap, soft_policy == SOFT_CLEAR || heap->isolate->pause.is_survey);
     const Region regions[REGIONS] = {heap->old, heap->survivors, heap->eden};
     Region old = {heap->spare_old ? heap->spare_old : heap->old.start, NULL};

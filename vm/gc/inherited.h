@@ -8,7 +8,8 @@
 
 #include "gc/layout.h"
 
-/* Between marking and moving. Does nothing if they must move, or there are none. */
+/* Between marking and moving, once nothing refers to a dead object, however weakly. Does nothing if
+ * they must move, or there are none. */
 void inherited_pin(Heap *heap, bool needs_all_room);
 
 /* Makes the old region read as zero from `top` on, as far as it is mapped from the snapshot. */
