@@ -24,8 +24,12 @@ static void *take(Flow *flow, size_t count, size_t size)
 
 static void push_kind(FlowState *state, char kind)
 {
-    for (unsigned i = kind_slots(kind); i; i--)
+    if (kind_slots(kind) == 2) {
+        state->types[state->top++] = SLOT_LOWER;
+        state->types[state->top++] = SLOT_UPPER;
+    } else if (kind_slots(kind)) {
         state->types[state->top++] = kind == 'L' ? SLOT_REFERENCE : SLOT_OTHER;
+    }
 }
 
 void flow_entry_state(const MethodInfo *method, FlowState *state)
@@ -110,8 +114,8 @@ void flow_step(const Flow *flow, unsigned bci, FlowState *state)
         bool gives_reference = *at == OP_aconst_null || *at == OP_aaload || *at == OP_checkcast ||
                                (*at >= OP_new && *at <= OP_anewarray) || *at == OP_multianewarray;
         state->top -= *at == OP_multianewarray ? at[3] : (unsigned)opcode_info[*at].pops;
-        for (int i = 0; i < opcode_info[*at].pushes; i++)
-            push_kind(state, gives_reference ? 'L' : 'I');
+        if (opcode_info[*at].pushes > 0)
+            push_kind(state, gives_reference ? 'L' : opcode_info[*at].pushes == 2 ? 'J' : 'I');
     }
 }
 
@@ -304,4 +308,47 @@ void flow_destroy(Flow *flow)
     }
     free(flow->contexts);
     free(flow->block_index);
+}
+
+static void flag_wide(const FlowState *state, bool *is_wide)
+{
+    for (unsigned i = 0; i + 1 < state->top; i++)
+        is_wide[i] |= state->types[i] == SLOT_LOWER && state->types[i + 1] == SLOT_UPPER;
+}
+
+static void flag_wide_at(const Flow *flow, unsigned bci, FlowState *state, bool *is_wide)
+{
+    const MethodInfo *method = flow->method;
+    unsigned start = bci;
+    while (!flow->block_index[start])
+        start--;
+    for (uint32_t context = 0; context < flow->context_count; context++) {
+        const FlowState *entry = &flow_block(flow, context, start)->entry;
+        if (!entry->types)
+            continue;
+        memcpy(state->types, entry->types, (state->top = entry->top) * sizeof(SlotType));
+        for (unsigned at = start; at < bci;
+             at += opcode_length(method->code, method->code_length, at))
+            flow_step(flow, at, state);
+        flag_wide(state, is_wide);
+    }
+}
+
+bool flow_find_wide(Thread *t, const Method *method, unsigned bci, bool *is_wide)
+{
+    size_t working_bytes = t->stack.working_bytes;
+    MethodInfo info = method_info(method);
+    Flow flow = {0};
+    FlowState state = {working_memory_calloc(t, method->frame_slots, sizeof(SlotType)), 0};
+    bool ok = state.types != NULL;
+    if (ok && (info.flags & ACC_NATIVE)) {
+        flow_entry_state(&info, &state);
+        flag_wide(&state, is_wide);
+    } else if ((ok = ok && flow_analyze(t, &flow, method->holder->file, &info))) {
+        flag_wide_at(&flow, bci, &state, is_wide);
+    }
+    flow_destroy(&flow);
+    free(state.types);
+    working_memory_give_back(t, t->stack.working_bytes - working_bytes);
+    return ok;
 }

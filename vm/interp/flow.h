@@ -8,9 +8,10 @@
 #include "classfile/classfile.h"
 #include "runtime/types.h"
 
-/* A value of SLOT_RETURN + n is the return address of context n. */
+/* A long or double is SLOT_LOWER and then SLOT_UPPER. Either alone is what is left of one.
+ * A value of SLOT_RETURN + n is the return address of context n. */
 typedef uint16_t SlotType;
-enum { SLOT_OTHER, SLOT_REFERENCE, SLOT_RETURN };
+enum { SLOT_OTHER, SLOT_REFERENCE, SLOT_LOWER, SLOT_UPPER, SLOT_RETURN };
 
 typedef struct {
     SlotType *types; /* For each slot of the frame, up to the top of the stack. */
@@ -69,5 +70,9 @@ void flow_step(const Flow *flow, unsigned bci, FlowState *state);
 
 /* Where the jsr or ret at bci goes from block. A jsr pushes its address onto state. */
 FlowBlock *flow_transfer(Flow *flow, const FlowBlock *block, unsigned bci, FlowState *state);
+
+/* Sets the flag of each slot at which a long or double starts when the instruction at bci begins.
+ * There is one for each slot of the frame. False as for flow_analyze. */
+bool flow_find_wide(Thread *t, const Method *method, unsigned bci, bool *is_wide);
 
 #endif

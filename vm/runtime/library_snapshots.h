@@ -54,7 +54,8 @@ Transcription *library_state_transcription(const Class *cls);
 
 /* What is left to do of a thread's innermost frame. */
 typedef enum {
-    STAND_AGAIN, /* Its instruction starts again, or it has no frame. */
+    STAND_AGAIN,   /* Its instruction starts again, or it has no frame. */
+    STAND_BLOCKED, /* The same, once the monitor that it wants is free. */
     STAND_SLEEP,
     STAND_PARK,
     STAND_WAIT,      /* In Object.wait, and in the monitor's queue. */

@@ -111,7 +111,7 @@ static void describe_frozen(SnapshotDraft *draft, uint64_t *words, size_t count)
         size_t offset = (size_t)((char *)at - draft_part(draft, PART_HEAP)->data);
         stacks_need_method(draft, frame.method);
         add_relocation(draft, offset, frame.method->holder, frame.method);
-        memory_find_in_frame(&draft->ranges, &frame, add_frozen_address,
+        memory_find_in_frame(draft, &frame, add_frozen_address,
                              &(FrozenSlots){draft, offset + offsetof(FrozenFrame, slots)});
         frozen->method = FROZEN_INTERPRETED;
     }

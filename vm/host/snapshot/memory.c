@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "classes/image.h"
 #include "interp/code.h"
+#include "interp/flow.h"
 #include "os/executable.h"
 #include "os/pages.h"
 #include "runtime/library_snapshots.h"
@@ -65,16 +66,29 @@ uint64_t memory_move(const AddressRanges *ranges, uint64_t value)
     return range ? value - range->start + range->moved_to : value;
 }
 
-void memory_find_in_frame(const AddressRanges *ranges, const PlainFrame *frame,
-                          AddressVisitor *visit, void *context)
+static uint64_t pair_at(const PlainFrame *frame, uint32_t slot)
 {
-    const uint8_t *map = code_map(frame->method->code, frame->position);
-    for (uint32_t i = 0; i + 1 < frame->slot_count; i++) {
-        uint64_t value = (uint64_t)frame->slots[i + 1] << 32 | frame->slots[i];
-        if (memory_is_address(ranges, value) && !(map[i / 8] >> i % 8 & 1) &&
-            !(map[(i + 1) / 8] >> (i + 1) % 8 & 1))
-            visit(context, i++, value);
-    }
+    return (uint64_t)frame->slots[slot + 1] << 32 | frame->slots[slot];
+}
+
+/* An int can lie beside the upper half of an address that was there before, so the types count. */
+void memory_find_in_frame(SnapshotDraft *draft, const PlainFrame *frame, AddressVisitor *visit,
+                          void *context)
+{
+    const Method *method = frame->method;
+    uint32_t slot = 0;
+    while (slot + 1 < frame->slot_count && !memory_is_address(&draft->ranges, pair_at(frame, slot)))
+        slot++;
+    if (slot + 1 >= frame->slot_count)
+        return;
+    bool *is_wide = calloc(method->frame_slots, sizeof *is_wide);
+    bool ok = is_wide && flow_find_wide(draft->thread, method,
+                                        code_bcis(method->code)[frame->position], is_wide);
+    for (; ok && slot + 1 < frame->slot_count; slot++)
+        if (is_wide[slot] && memory_is_address(&draft->ranges, pair_at(frame, slot)))
+            visit(context, slot, pair_at(frame, slot));
+    draft_part(draft, PART_THREADS)->has_failed |= !ok;
+    free(is_wide);
 }
 
 /* ---- Ranges that every process has ---- */

@@ -32,10 +32,9 @@ bool memory_restore(Thread *t, InBytes part, const FileList *files, AddressRange
 /* What a value of the captured isolate stands for in the restored one. */
 uint64_t memory_move(const AddressRanges *ranges, uint64_t value);
 
-/* Visits the pairs of a frame's slots that hold an address. Its method must have been translated.
- */
+/* Visits the longs in a frame's slots that are addresses. Failure shows in PART_THREADS. */
 typedef void AddressVisitor(void *context, uint32_t slot, uint64_t address);
-void memory_find_in_frame(const AddressRanges *ranges, const PlainFrame *frame,
-                          AddressVisitor *visit, void *context);
+void memory_find_in_frame(SnapshotDraft *draft, const PlainFrame *frame, AddressVisitor *visit,
+                          void *context);
 
 #endif

@@ -13,12 +13,13 @@
  * order from the innermost, and its locks come after it. */
 typedef enum { ENTRY_METHOD, ENTRY_FRAME, ENTRY_THREAD } EntryTag;
 
-/* Its slots follow. */
+/* Its slots follow, and then the number of each at which an address starts. */
 typedef struct {
     uint32_t holder; /* 0 for C code. */
     uint32_t index;
     uint32_t position;
     uint32_t slot_count;
+    uint32_t address_count;
 } SavedFrame;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     Ref object;
     Ref current;
     Ref scoped_values;
+    Ref awaited; /* The object for whose monitor it waits. */
     uint32_t lock_count;
     uint32_t permit;
     uint32_t excused_frames;

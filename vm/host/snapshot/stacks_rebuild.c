@@ -14,14 +14,19 @@
 
 enum { MAIN_SERIAL = 1 };
 
+/* Its slots and addresses lie in the part, and are not aligned. */
+typedef struct {
+    PlainFrame plain;
+    InBytes addresses;
+} ReadFrame;
+
 typedef struct {
     Thread *t;
     NumberedClasses numbered;
     const AddressRanges *ranges;
     RestoredThreads *restored;
     uint32_t thread_capacity;
-    PlainFrame
-        *frames; /* Of the thread to come. Their slots lie in the part, and are not aligned. */
+    ReadFrame *frames; /* Of the thread to come. */
     uint32_t frame_count;
     uint32_t frame_capacity;
 } Revival;
@@ -34,38 +39,38 @@ static bool read_frame(Revival *revival, InBytes *in, bool is_kept)
         saved.holder ? &revival->numbered.classes[saved.holder]->methods[saved.index] : NULL;
     PlainFrame frame = {method, saved.position, saved.slot_count,
                         (const Slot *)in_bytes_take(in, saved.slot_count * sizeof(Slot))};
+    InBytes addresses = *in;
+    in_bytes_take(in, saved.address_count * sizeof(uint32_t));
+    addresses.end = in->at;
     if ((method && !method->code && !translate_method(revival->t, method)) ||
         !VECTOR_RESERVE(revival->frames, revival->frame_capacity, revival->frame_count + 1))
         return false;
-    revival->frames[revival->frame_count] = frame;
+    revival->frames[revival->frame_count] = (ReadFrame){frame, addresses};
     revival->frame_count += is_kept;
     return true;
 }
 
-typedef struct {
-    const AddressRanges *ranges;
-    Slot *slots;
-} SlotMoving;
-
-static void move_address(void *context, uint32_t slot, uint64_t address)
+static void move_addresses(const AddressRanges *ranges, InBytes addresses, Slot *slots)
 {
-    const SlotMoving *moving = context;
-    uint64_t moved = memory_move(moving->ranges, address);
-    memcpy(&moving->slots[slot], &moved, sizeof moved);
+    while (in_bytes_remain(&addresses)) {
+        uint32_t slot = 0;
+        uint64_t address = 0;
+        in_bytes_copy(&addresses, &slot, sizeof slot);
+        memcpy(&address, &slots[slot], sizeof address);
+        address = memory_move(ranges, address);
+        memcpy(&slots[slot], &address, sizeof address);
+    }
 }
 
 static bool push_frames(Revival *revival, Thread *thread)
 {
     Slot *next = thread->stack.slots;
     while (revival->frame_count) {
-        PlainFrame frame = revival->frames[--revival->frame_count];
+        const ReadFrame *frame = &revival->frames[--revival->frame_count];
         Slot *slots = next;
-        if (!plain_frames_push(thread, &frame, &next))
+        if (!plain_frames_push(thread, &frame->plain, &next))
             return false;
-        frame.slots = slots;
-        if (frame.method)
-            memory_find_in_frame(revival->ranges, &frame, move_address,
-                                 &(SlotMoving){revival->ranges, slots});
+        move_addresses(revival->ranges, frame->addresses, slots);
     }
     return true;
 }
@@ -92,6 +97,29 @@ static int make_thread(Revival *revival, const SavedThread *saved, Thread **thre
     return error;
 }
 
+/* Others may look at the thread before it has run. */
+static void restore_wait(Thread *thread, const SavedThread *saved)
+{
+    Wait *wait = &thread->wait;
+    Object *awaited = ref_decode(thread, saved->awaited);
+    Stand stand = saved->stand;
+    wait->deadline = saved->deadline;
+    if (saved->deadline != NO_DEADLINE &&
+        __builtin_sub_overflow(saved->deadline, thread->isolate->snapshot.clock_offset,
+                               &wait->deadline))
+        wait->deadline = NO_DEADLINE - 1;
+    if (stand == STAND_WAIT) {
+        monitor_join_waiters(thread, awaited, wait->deadline);
+    } else if (stand == STAND_SLEEP || stand == STAND_PARK) {
+        wait->kind = stand == STAND_SLEEP ? WAIT_SLEEP : WAIT_PARK;
+    } else if (stand == STAND_BLOCKED || stand == STAND_WOKEN || stand == STAND_NOTIFIED) {
+        wait->kind = WAIT_MONITOR;
+        wait->object = awaited;
+        wait->is_woken = true;
+        wait->was_notified = stand == STAND_NOTIFIED;
+    }
+}
+
 static int read_thread(Revival *revival, InBytes *in)
 {
     SavedThread saved;
@@ -107,14 +135,7 @@ static int read_thread(Revival *revival, InBytes *in)
     thread->library.permit = saved.permit;
     thread->library.excused_frames = saved.excused_frames;
     thread->library.role = saved.role;
-    int64_t deadline = saved.deadline;
-    if (deadline != NO_DEADLINE &&
-        __builtin_sub_overflow(deadline, thread->isolate->snapshot.clock_offset, &deadline))
-        deadline = NO_DEADLINE - 1;
-    thread->wait.deadline = deadline;
-    thread->wait.was_notified = saved.stand == STAND_NOTIFIED;
-    if (saved.stand == STAND_WAIT)
-        monitor_join_waiters(thread, ref_decode(thread, thread->stack.frame->slots[0]), deadline);
+    restore_wait(thread, &saved);
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "base/container.h"
 #include "classfile/opcode.h"
 #include "host/snapshot/heap_image.h"
+#include "host/snapshot/memory.h"
 #include "host/template.h"
 #include "interp/code.h"
 #include "runtime/class_state.h"
@@ -46,7 +47,7 @@ static Stand stand_of(const Thread *thread)
     Operation operation = top.method->code->instructions[position].operation;
     if (thread->wait.kind == WAIT_MONITOR &&
         (operation == DO_monitor_enter || operation == DO_begin_locking))
-        return STAND_AGAIN;
+        return STAND_BLOCKED;
     if (top.method->flags & ACC_NATIVE)
         return library_stand_in_native(thread, top.method);
     return thread->wait.kind == WAIT_CLASS && may_initialize(top.method, position) ? STAND_AGAIN
@@ -194,15 +195,27 @@ bool stacks_are_ready(SnapshotDraft *draft)
 
 /* ---- Saving ---- */
 
+static void add_address(void *addresses, uint32_t slot, uint64_t address)
+{
+    (void)address;
+    out_bytes_add(addresses, &slot, sizeof slot);
+}
+
 static void write_frame(SnapshotDraft *draft, EntryTag tag, const PlainFrame *frame)
 {
     OutBytes *out = draft_part(draft, PART_THREADS);
     const Method *method = frame->method;
+    OutBytes addresses = {0};
+    memory_find_in_frame(draft, frame, add_address, &addresses);
     SavedFrame saved = {method ? manifest_number(&draft->manifest, method->holder) : 0,
-                        method ? method->index : 0, frame->position, frame->slot_count};
+                        method ? method->index : 0, frame->position, frame->slot_count,
+                        (uint32_t)(addresses.size / sizeof(uint32_t))};
     out_bytes_number(out, tag);
     out_bytes_add(out, &saved, sizeof saved);
     out_bytes_add(out, frame->slots, frame->slot_count * sizeof(Slot));
+    out_bytes_add(out, addresses.data, addresses.size);
+    out->has_failed |= addresses.has_failed;
+    out_bytes_free(&addresses);
 }
 
 /* Many virtual threads have the same frames, so recent methods are remembered. */
@@ -234,6 +247,7 @@ static bool save_thread(SnapshotDraft *draft, const Thread *thread)
         .object = ref_encode(thread, thread->object),
         .current = thread->current,
         .scoped_values = thread->scoped_values,
+        .awaited = ref_encode(thread, thread->wait.object),
         .lock_count = thread->stack.lock_count,
         .permit = thread->library.permit,
         .excused_frames = thread->library.excused_frames,

@@ -83,9 +83,20 @@ bool library_resumes_call(const Thread *thread, const Method *native, const Slot
                     "allocateInstance");
 }
 
+/* The instruction might find the monitor free at once, and so leave the thread's state BLOCKED. */
+static void await_monitor(Thread *t)
+{
+    HANDLE_SCOPE(t);
+    Handle object = handle_new(t, t->wait.object);
+    if (monitor_finish_wait(t, handle_get(object)))
+        monitor_let_go(t, handle_get(object));
+}
+
 static void finish_innermost(Thread *t, Stand stand)
 {
-    if (stand == STAND_AGAIN)
+    if (stand == STAND_BLOCKED)
+        await_monitor(t);
+    if (stand == STAND_AGAIN || stand == STAND_BLOCKED)
         return;
     if (stand == STAND_SLEEP)
         thread_sleep_until(t, t->wait.deadline);

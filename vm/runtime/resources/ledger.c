@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/container.h"
 #include "base/hash.h"
@@ -216,7 +217,11 @@ void *ledger_realloc(Ledger *ledger, void *address, size_t size)
 
 void *ledger_malloc(Ledger *ledger, size_t size)
 {
-    return ledger_realloc(ledger, NULL, size);
+    void *memory = ledger_realloc(ledger, NULL, size);
+    /* A snapshot would take what malloc has left there, half overwritten, for an address. */
+    if (memory && ledger->isolate->options->spec.snapshot.is_wanted)
+        memset(memory, 0, size);
+    return memory;
 }
 
 bool ledger_free(Ledger *ledger, void *address)
