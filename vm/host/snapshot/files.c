@@ -77,6 +77,7 @@ uint64_t files_digest(const Isolate *isolate, const char *path, OutBytes *copy)
     int fd = open_as_program(isolate, path, 0);
     if (fd < 0)
         return 0;
+    fcntl(fd, F_SETFL, O_NOATIME); /* The program may look. Only the file's owner is allowed. */
     char piece[32 << 10];
     uint64_t digest = 0;
     ssize_t count = 0;

@@ -66,7 +66,7 @@ static int64_t connected_readv(Thread *t, Handle descriptor, struct iovec *parts
 {
     int fd = descriptor_for_kernel(t, descriptor);
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = count};
-    ssize_t result = SYSTEM_CALL_ONCE(t, recvmsg(fd, &message, 0));
+    ssize_t result = SYSTEM_WAIT(t, recvmsg(fd, &message, 0));
     if (result >= 0)
         rest_note_input(t);
     return port_unreachable(t, result) ? IO_THROWN : io_read_status(t, result);

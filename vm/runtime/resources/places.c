@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -156,6 +157,11 @@ FileState places_state(const Isolate *isolate, const char *path, bool may_use_co
         state.changed_ns = is_artifact ? 0 : to_ns(status.stx_ctime);
     }
     const AtollPair *pair = may_use_copy ? places_find_copy(&spec->files, path) : NULL;
+    /* A jar is opened where its path leads. */
+    char real[PATH_MAX];
+    if (!pair && may_use_copy && spec->files.copies.count && S_ISREG(state.mode) &&
+        (state.link || ends_with(path, ".jar")) && realpath(path, real))
+        pair = places_find_copy(&spec->files, path = real);
     if (pair)
         prefer_copy(&state, pair, path);
     return state;
