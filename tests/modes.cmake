@@ -1,19 +1,26 @@
 # Included by the scripts with which CTest discovers tests. See docs/testing.md.
 set(modes_file "${CMAKE_CURRENT_LIST_DIR}/modes")
 
-# choose_hosted_modes(RESULT MODE...): the modes for a test in a server that asks for these.
-function(choose_hosted_modes result)
+# choose_job_modes(RESULT MODE...): the modes for a real program that asks for these.
+function(choose_job_modes result)
   set(modes default ${ARGN})
   if(DEFINED ENV{ATOLL_TEST_MODES})
     string(REPLACE "," ";" modes "$ENV{ATOLL_TEST_MODES}")
   elseif("$ENV{ATOLL_TEST_FULL}")
-    list(APPEND modes int comp deopt hibernate)
+    list(APPEND modes int comp deopt hibernate snapshot)
   endif()
   list(REMOVE_DUPLICATES modes)
   set(${result} ${modes} PARENT_SCOPE)
 endfunction()
 
-# choose_modes(RESULT MODE...): the same under atoll run, which never hibernates. There may be none.
+# choose_hosted_modes(RESULT MODE...): the same for any other test in a server. There may be none.
+function(choose_hosted_modes result)
+  choose_job_modes(modes ${ARGN})
+  list(FILTER modes EXCLUDE REGEX snapshot)
+  set(${result} "${modes}" PARENT_SCOPE)
+endfunction()
+
+# choose_modes(RESULT MODE...): the same under atoll run, which never hibernates.
 function(choose_modes result)
   choose_hosted_modes(modes ${ARGN})
   list(FILTER modes EXCLUDE REGEX hibernate)

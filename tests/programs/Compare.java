@@ -2,6 +2,7 @@ import driver.Host;
 import driver.Job;
 import driver.Processes;
 import driver.Program;
+import driver.Relay;
 import driver.Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,7 +11,8 @@ import java.util.List;
 
 /**
  * Compare JOB HOST [VM_OPTION...]: a job must produce on Atoll what it does on java. The host is
- * "run", or "isolates" for two copies at once in one server. "java" only shows the result.
+ * "run", or "isolates" for two copies at once in one server, or "relay" for one that goes from snapshot
+ * to snapshot. "java" only shows the result.
  */
 public class Compare {
     public static void main(String[] args) throws Exception {
@@ -24,6 +26,12 @@ public class Compare {
             case "isolates" -> {
                 try (Server server = new Server().inMode(List.of(options))) {
                     compare(server, job.program(), List.of(job.newFolder(), job.newFolder()), expected);
+                }
+            }
+            case "relay" -> {
+                try (Relay relay = new Relay(List.of(options))) {
+                    Path folder = job.newFolder();
+                    Result.of(relay.run(job.program(), folder), folder).requireSameAs(expected);
                 }
             }
             default -> throw new IllegalArgumentException("unknown host " + args[1]);

@@ -12,7 +12,11 @@ import java.util.stream.Stream;
 /** What a successful run of a job produced: its output, and a digest of each file under out/. */
 record Result(List<String> lines, String stderr) {
     static Result of(Host.Running running, Path folder) throws Exception {
-        Host.Outcome outcome = running.finish().requireSuccess();
+        return of(running.finish(), folder);
+    }
+
+    static Result of(Host.Outcome outcome, Path folder) throws Exception {
+        outcome.requireSuccess();
         List<String> lines = new ArrayList<>(outcome.stdout().replace(folder.toString(), ".").lines().toList());
         try (Stream<Path> paths = Files.walk(folder)) {
             for (Path file : paths.filter(Files::isRegularFile).sorted().toList()) {

@@ -18,6 +18,7 @@ typedef struct {
     Aliases aliases;
     Gate gate;
     int64_t clock_offset;   /* What System.nanoTime adds to clock_now. */
+    uint32_t restores; /* How many times in a row the program has been captured and restored. */
     int fd;                 /* The snapshot to resume, in the host's table; or 0. */
     LoadedSnapshot *origin; /* That one, once it has been read; or NULL. */
 

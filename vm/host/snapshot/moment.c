@@ -20,7 +20,10 @@
 #define NO_NEW_CLASS_NS NS_PER_SECOND
 #define LONGEST_WAIT_NS (10 * NS_PER_SECOND)
 
-#define STRESS_SPAN_NS (400 * NS_PER_MS)
+/* Under -Xgc:snapshot the time within which a run is captured grows by a fifth with each restore.
+ * So a short program is captured often, and a long one gets to its end. */
+#define FIRST_STRESS_SPAN_NS (2 * NS_PER_MS)
+#define LONGEST_STRESS_SPAN_NS (60 * NS_PER_SECOND)
 
 enum { BUSY_DIVISOR = 10 };
 
@@ -120,7 +123,10 @@ static void stress(Thread *t, __attribute__((unused)) intptr_t unused)
 {
     Obstacle obstacle;
     t->library.role = ROLE_UNSEEN;
-    while (rest(t, (int64_t)((uint64_t)clock_now() * HASH_SPREAD >> 32) % STRESS_SPAN_NS))
+    int64_t span = FIRST_STRESS_SPAN_NS;
+    for (uint32_t i = 0; i < t->isolate->snapshot.restores && span < LONGEST_STRESS_SPAN_NS; i++)
+        span += span / 5;
+    while (rest(t, (int64_t)((uint64_t)clock_now() * HASH_SPREAD >> 16) % span))
         capture_now(t, &obstacle);
 }
 

@@ -40,6 +40,7 @@ void state_save(SnapshotDraft *draft)
         .own_strings = isolate->strings.capacity,
         .used_strings = isolate->strings.used,
         .next_serial = isolate->threads.next_serial,
+        .restores = isolate->snapshot.restores,
         .lobby_lines = isolate->library.lobby_lines,
         .metaspace_bytes = isolate->classes.metaspace_bytes,
         .nano_time = isolate_nano_time(isolate),
@@ -100,6 +101,7 @@ bool state_restore(Isolate *isolate, const StateTables *tables, const ClassList 
         saved->nano_time + MAX(0, clock_read(CLOCK_REALTIME) - saved->wall_ns) - clock_now();
     memcpy(isolate->roots, saved->roots, sizeof saved->roots);
     memcpy(isolate->library.signal_handlers, saved->signal_handlers, sizeof saved->signal_handlers);
+    isolate->snapshot.restores = saved->restores + 1;
     isolate->classes.loader_counts = saved->loader_counts;
     isolate->classes.metaspace_bytes = saved->metaspace_bytes;
     isolate->library.lobby_lines = saved->lobby_lines;

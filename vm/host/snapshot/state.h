@@ -18,6 +18,7 @@ typedef struct {
     uint32_t own_strings;
     uint32_t used_strings;
     uint32_t next_serial;
+    uint32_t restores;
     uint32_t lobby_lines;
     uint64_t metaspace_bytes;
     int64_t nano_time;
