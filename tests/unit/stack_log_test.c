@@ -192,7 +192,7 @@ static void expect_whole_account(size_t size)
     Profile profile = read_log(size);
     StartAccount account;
     profile_clip(&profile, 0, profile.end_ns);
-    cr_assert(account_make(&account, &profile, &(ClassSpans){0}, (PathEnd){0}, 0));
+    cr_assert(account_make(&account, &profile, &(ClassSpans){0}, (PathEnd){0}, (StartPrelude){0}));
     int64_t ns = 0;
     for (size_t i = 0; i < account.cause_count; i++)
         ns += account.causes[i].ns;

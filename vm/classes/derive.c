@@ -291,22 +291,24 @@ bool derive_would_give(const Derivation *from, const Class *cls)
                   cls->interface_count * sizeof *cls->interfaces) == 0;
 }
 
-/* Gives shape its cold parts, in one block: its fields, interfaces, pool slots and method table. */
+/* Gives shape its cold parts, in one block: its fields, interfaces, method table, and pool slots
+ * unless it has them. */
 static bool allocate_cold(Class *shape)
 {
     uint32_t table_size = 2;
     while (table_size < shape->method_count + shape->method_count / 2 + 1)
         table_size *= 2;
     size_t field_count = shape->field_count + shape->injected_count;
-    shape->fields = space_alloc_cold(
-        shape->space, field_count * sizeof(Field) + shape->interface_count * sizeof(Class *) +
-                          slots_size(shape->file) + table_size * sizeof(uint16_t));
+    size_t slots_bytes = shape->pool_slots ? 0 : slots_size(shape->file);
+    shape->fields = space_alloc_cold(shape->space, field_count * sizeof(Field) +
+                                                       shape->interface_count * sizeof(Class *) +
+                                                       slots_bytes + table_size * sizeof(uint16_t));
     if (!shape->fields)
         return false;
     shape->interfaces = (const Class *const *)(shape->fields + field_count);
-    shape->pool_slots = (const SlotGroup *)(shape->interfaces + shape->interface_count);
-    shape->method_table =
-        (const uint16_t *)((const char *)shape->pool_slots + slots_size(shape->file));
+    shape->method_table = (const uint16_t *)(shape->interfaces + shape->interface_count);
+    if (slots_bytes)
+        shape->pool_slots = (const SlotGroup *)(shape->method_table + table_size);
     shape->method_table_mask = table_size - 1;
     return true;
 }
@@ -362,10 +364,12 @@ const Class *derive_class(const Derivation *from)
             from->module ? (uint32_t)library_injected_fields(file->name, injected, MAX_INJECTED)
                          : 0,
         .method_count = file->method_count,
+        .pool_slots = from->pool_slots,
     };
-    SlotCounts counts = {0, 0};
-    if (!allocate_cold(&shape) || !slots_assign(file, space_writable(shape.pool_slots), &counts))
+    if (!allocate_cold(&shape) ||
+        (!from->pool_slots && !slots_assign(file, space_writable(shape.pool_slots))))
         return NULL;
+    SlotCounts counts = slots_count(file, shape.pool_slots);
     const Class *self =
         allocate_warm(&shape, is_in_base && !(shape.traits & CLASS_ALTERED), counts);
     if (!self)
@@ -421,9 +425,9 @@ const Class *derive_version(Space *space, const Class *original, const ClassFile
         .pool_slots = space_alloc_cold(space, slots_size(file)),
     };
     memcpy(shape.display, original->display, sizeof shape.display);
-    SlotCounts counts = {0, 0};
-    if (!shape.pool_slots || !slots_assign(file, space_writable(shape.pool_slots), &counts))
+    if (!shape.pool_slots || !slots_assign(file, space_writable(shape.pool_slots)))
         return NULL;
+    SlotCounts counts = slots_count(file, shape.pool_slots);
     const Class *self = allocate_warm(&shape, false, counts);
     if (!self)
         return NULL;

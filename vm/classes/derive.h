@@ -12,6 +12,7 @@ typedef struct {
     const char *module;      /* For a class from the JDK image. */
     const char *hidden_name; /* For a hidden class; NULL for the name in its class file. */
     const char *whole_name;  /* For a hidden class from a snapshot, which keeps its number too. */
+    const SlotGroup *pool_slots; /* Unless NULL, they have been assigned, and lie in the space. */
     uint32_t loader_key;
     uint16_t traits; /* CLASS_HIDDEN, CLASS_TRUSTED and CLASS_ALTERED. */
 } Derivation;

@@ -164,6 +164,26 @@ static const uint8_t *unpack(uint32_t index, Bytes packed, uint32_t size)
     return kept;
 }
 
+static ImageResource resource_of(uint32_t index, const uint64_t *attributes)
+{
+    const uint8_t *data = image.resources + attributes[AT_OFFSET];
+    uint32_t size = (uint32_t)attributes[AT_SIZE];
+    uint32_t packed_size = (uint32_t)attributes[AT_PACKED];
+    if (data + (packed_size ? packed_size : size) > image.bytes.data + image.bytes.length)
+        return (ImageResource){0};
+    if (packed_size)
+        data = unpack(index, (Bytes){data, packed_size}, size);
+    return data ? (ImageResource){index, image.strings + attributes[AT_MODULE], {data, size}}
+                : (ImageResource){0};
+}
+
+ImageResource image_resource(uint32_t index)
+{
+    uint64_t attributes[AT_COUNT] = {0};
+    read_attributes(index, attributes);
+    return resource_of(index, attributes);
+}
+
 ImageResource image_find_class(const char *module, const char *name)
 {
     int32_t redirect = image.redirects[bucket_of(HASH_PRIME, module, name)];
@@ -174,14 +194,6 @@ ImageResource image_find_class(const char *module, const char *name)
     uint64_t attributes[AT_COUNT] = {0};
     read_attributes(index, attributes);
 
-    const uint8_t *data = image.resources + attributes[AT_OFFSET];
-    uint32_t size = (uint32_t)attributes[AT_SIZE];
-    uint32_t packed_size = (uint32_t)attributes[AT_PACKED];
-    if (!names_class(attributes, module, name) ||
-        data + (packed_size ? packed_size : size) > image.bytes.data + image.bytes.length)
-        return (ImageResource){0};
-    if (packed_size)
-        data = unpack(index, (Bytes){data, packed_size}, size);
-    return data ? (ImageResource){index, image.strings + attributes[AT_MODULE], {data, size}}
-                : (ImageResource){0};
+    return names_class(attributes, module, name) ? resource_of(index, attributes)
+                                                 : (ImageResource){0};
 }

@@ -29,4 +29,7 @@ typedef struct {
 /* In a compressed image, the first call for a class unpacks it for the life of the process. */
 ImageResource image_find_class(const char *module, const char *name);
 
+/* By an index that this image has given, in any process. */
+ImageResource image_resource(uint32_t index);
+
 #endif

@@ -12,13 +12,14 @@
 
 typedef struct {
     OutBytes *out;
+    OutBytes *files;   /* Those that are not in the JDK's image. */
     uint32_t *numbers; /* By id. */
     uint32_t id_limit;
     uint32_t count;
 } Manifest;
 
-/* For a paused isolate. Whether all this has worked shows in `out`. */
-void manifest_open(Manifest *manifest, OutBytes *out);
+/* For a paused isolate. Whether all this has worked shows in the two outputs. */
+void manifest_open(Manifest *manifest, OutBytes *out, OutBytes *files);
 void manifest_close(Manifest *manifest);
 
 /* Adds the class if need be. */
@@ -29,14 +30,6 @@ static inline uint32_t manifest_peek(const Manifest *manifest, uint32_t id)
 {
     return id < manifest->id_limit ? manifest->numbers[id] : 0;
 }
-
-/* Finds or derives the classes, and becomes a user of each. `classes` has room for count + 1, and
- * those that are already there are taken as they are. New ones go on the shelf, which may be NULL.
- * Returns how many it has done, which is less than count if memory has run out. */
-uint32_t manifest_load(InBytes in, const Class **classes, uint32_t count, Shelf *shelf);
-
-/* For the first so many. */
-void manifest_release(const Class *const *classes, uint32_t count);
 
 /* The numbers of a snapshot, in the process that has loaded it. */
 typedef struct {

@@ -7,15 +7,15 @@
 #include "classfile/symbols.h"
 #include "os/lock.h"
 
-enum { MAX_BASE_INTERFACES = 16 };
+enum { MAX_BASE_INTERFACES = 16, LOCK_COUNT = 16 };
 
 typedef struct {
     const ClassFile *file;
     _Atomic(const Class *) cls; /* Published. */
 } Entry;
 
-/* The lock covers one parse or derivation, neither of which waits for anything. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* A lock covers one parse or derivation, neither of which waits for anything. */
+static pthread_mutex_t locks[LOCK_COUNT] = {[0 ... LOCK_COUNT - 1] = PTHREAD_MUTEX_INITIALIZER};
 /* By resource: the offset of its Entry in the method area, or 0 until that is published. */
 KEPT static const uint32_t *entries;
 KEPT static _Atomic uint64_t class_count;
@@ -57,11 +57,11 @@ const ClassFile *method_area_file(const ImageResource *resource, bool *was_parse
 {
     *was_parsed = false;
     if (!entry_of(resource)) {
-        lock_acquire(&lock);
+        lock_acquire(&locks[resource->index % LOCK_COUNT]);
         *was_parsed = !entry_of(resource);
         if (*was_parsed)
             parse(resource);
-        lock_release(&lock);
+        lock_release(&locks[resource->index % LOCK_COUNT]);
     }
     const Entry *entry = entry_of(resource);
     return entry ? entry->file : NULL;
@@ -78,7 +78,7 @@ const Class *method_area_class(const ImageResource *resource, const Derivation *
     const Entry *entry = entry_of(resource);
     if (entry->cls)
         return entry->cls;
-    lock_acquire(&lock);
+    lock_acquire(&locks[resource->index % LOCK_COUNT]);
     if (!entry->cls) {
         Derivation shared = *from;
         shared.space = space_method_area();
@@ -86,7 +86,7 @@ const Class *method_area_class(const ImageResource *resource, const Derivation *
         WRITABLE(entry)->cls = derive_class(&shared);
         class_count += entry->cls != NULL;
     }
-    lock_release(&lock);
+    lock_release(&locks[resource->index % LOCK_COUNT]);
     return entry->cls;
 }
 

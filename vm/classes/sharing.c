@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "classes/cache.h"
+#include "classfile/flat.h"
 #include "os/shelf.h"
 #include "runtime/class_state.h"
 #include "runtime/isolate.h"
@@ -72,10 +73,11 @@ static bool matches(const CacheEntry *entry, const void *query)
            (cls->traits & (CLASS_HIDDEN | CLASS_TRUSTED)) == from->traits &&
            shared->is_trusted == key->options.trusted &&
            shared->is_preview == key->options.preview && shared->is_lambda == key->is_lambda &&
-           classfile_has_bytes(cls->file, key->bytes, key->is_lambda) &&
+           (key->thread ? classfile_has_bytes(cls->file, key->bytes, key->is_lambda)
+                        : flat_files_are_same(cls->file, from->file)) &&
            (!(cls->traits & CLASS_HIDDEN) || from->whole_name ||
             has_hidden_name(cls, key->options.name, key->is_lambda)) &&
-           ((!from->file && key->thread) || derive_would_give(from, cls));
+           (!from->file || derive_would_give(from, cls));
 }
 
 static size_t size_of(const CacheEntry *entry)

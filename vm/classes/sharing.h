@@ -10,7 +10,8 @@
 
 /* A definition, as far as it shapes the class. */
 typedef struct {
-    const Thread *thread; /* NULL for a snapshot that is being loaded. */
+    const Thread
+        *thread; /* NULL for a snapshot that is being loaded, which has a file and no bytes. */
     Bytes bytes;
     ParseOptions options;
     /* Its supertypes are compared only once derivation->file is set. */

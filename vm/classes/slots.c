@@ -132,27 +132,38 @@ static uint32_t scan_method(const ClassFile *file, const MethodInfo *method, Slo
     return call_sites;
 }
 
-bool slots_assign(const ClassFile *file, SlotGroup *groups, SlotCounts *counts)
+static SlotCounts counts_through(const SlotGroup *group)
+{
+    return (SlotCounts){group->before.links + count_bits(group, GROUP_ENTRIES, HAS_LINKS),
+                        group->before.constants + count_bits(group, GROUP_ENTRIES, HAS_CONSTANT)};
+}
+
+SlotCounts slots_count(const ClassFile *file, const SlotGroup *groups)
+{
+    return counts_through(&groups[group_count(file) - 1]);
+}
+
+bool slots_assign(const ClassFile *file, SlotGroup *groups)
 {
     static const uint8_t by_tag[UINT8_MAX + 1] = {
         [CONSTANT_CLASS] = 1U << USE_CLASS,      [CONSTANT_STRING] = HAS_CONSTANT,
         [CONSTANT_METHOD_HANDLE] = HAS_CONSTANT, [CONSTANT_METHOD_TYPE] = HAS_CONSTANT,
         [CONSTANT_DYNAMIC] = HAS_CONSTANT,
     };
+    SlotCounts counts = {0, 0};
     uint32_t *first_call_sites = (uint32_t *)(groups + group_count(file));
     for (unsigned i = 0; i < file->method_count; i++) {
         MethodInfo method = classfile_method(file, i);
-        first_call_sites[i] = counts->constants;
-        counts->constants += scan_method(file, &method, groups);
-        if (counts->constants + file->constant_count >= MAX_CONSTANTS)
+        first_call_sites[i] = counts.constants;
+        counts.constants += scan_method(file, &method, groups);
+        if (counts.constants + file->constant_count >= MAX_CONSTANTS)
             return false;
     }
     for (unsigned i = 1; i < file->constant_count; i++)
         groups[i / GROUP_ENTRIES].bits[i % GROUP_ENTRIES] |= by_tag[file->tags[i]];
     for (SlotGroup *group = groups; group < groups + group_count(file); group++) {
-        group->before = *counts;
-        counts->links += count_bits(group, GROUP_ENTRIES, HAS_LINKS);
-        counts->constants += count_bits(group, GROUP_ENTRIES, HAS_CONSTANT);
+        group->before = counts;
+        counts = counts_through(group);
     }
     return true;
 }

@@ -33,7 +33,9 @@ size_t slots_size(const ClassFile *file);
 
 /* Fills in groups, which must be zeroed. The code need not have been verified. False if the class
  * has too many call sites. */
-bool slots_assign(const ClassFile *file, SlotGroup *groups, SlotCounts *counts);
+bool slots_assign(const ClassFile *file, SlotGroup *groups);
+
+SlotCounts slots_count(const ClassFile *file, const SlotGroup *groups);
 
 /* How an instruction in a method of this name uses the member that it names. */
 PoolUse slots_use_of(const char *method_name, unsigned opcode);

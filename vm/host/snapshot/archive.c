@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "classes/image.h"
+#include "os/clock.h"
 #include "os/executable.h"
 #include "runtime/library.h"
 
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -65,15 +67,20 @@ static uint64_t offset_of(const ArchiveHeader *header, size_t part)
 {
     uint64_t offset = sizeof *header;
     while (part--)
-        offset += header->sizes[part];
+        offset +=
+            header->sizes[part] + howmany(header->sizes[part], PIECE_BYTES) * sizeof(uint64_t);
     return offset;
 }
 
-static int write_at(int fd, const char *data, size_t size, uint64_t offset)
+static int write_at(int fd, const void *data, size_t size, uint64_t *offset)
 {
-    for (ssize_t count = 0; size; data += count, size -= (size_t)count, offset += (uint64_t)count)
-        if ((count = pwrite(fd, data, size, (off_t)offset)) < 0)
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(fd, (const char *)data + done, size - done, (off_t)(*offset + done));
+        if (count < 0)
             return errno;
+        done += (size_t)count;
+    }
+    *offset += size;
     return 0;
 }
 
@@ -81,20 +88,22 @@ static int write_at(int fd, const char *data, size_t size, uint64_t offset)
 int archive_write(const Snapshot *snapshot, int fd, uint64_t max_bytes)
 {
     ArchiveHeader header = {MAGIC, .build = hash_build(), .jdk = hash_jdk(),
-                            .machine = hash_machine()};
+                            .machine = hash_machine(),
+                            .salt = (uint64_t)clock_read(CLOCK_REALTIME) * HASH_SPREAD};
     for (size_t i = 0; i < PART_COUNT; i++)
         header.sizes[i] = snapshot->parts[i].size;
+    header.checksum = sum_header(&header);
     int error = offset_of(&header, PART_COUNT) > max_bytes ? ENOSPC : 0;
-    for (size_t i = 0; i < PART_COUNT; i++) {
-        const OutBytes *part = &snapshot->parts[i];
+    uint64_t offset = sizeof header;
+    for (const OutBytes *part = snapshot->parts; part < snapshot->parts + PART_COUNT; part++) {
         for (size_t done = 0; !error && done < part->size; done += PIECE_BYTES) {
             size_t size = MIN(part->size - done, (size_t)PIECE_BYTES);
-            header.checksums[i] = hash_long(header.checksums[i], part->data + done, size);
-            error = write_at(fd, part->data + done, size, offset_of(&header, i) + done);
+            uint64_t checksum = hash_long(header.salt + offset, part->data + done, size);
+            if (!(error = write_at(fd, part->data + done, size, &offset)))
+                error = write_at(fd, &checksum, sizeof checksum, &offset);
         }
     }
-    header.checksum = sum_header(&header);
-    return error ? error : write_at(fd, (const char *)&header, sizeof header, 0);
+    return error ? error : write_at(fd, &header, sizeof header, &(uint64_t){0});
 }
 
 bool archive_open(Archive *archive, int fd, Obstacle *obstacle)
@@ -119,27 +128,46 @@ bool archive_open(Archive *archive, int fd, Obstacle *obstacle)
            obstruct(obstacle, "the machine's name, kernel, processors or user have changed");
 }
 
-/* Reads, since a mapping would turn a bad sector into a signal. */
-bool archive_read(const Archive *archive, SnapshotPart part, char *to, Obstacle *obstacle)
+/* Reads, since a mapping would turn a bad sector into a signal. With a taker, `to` holds one piece.
+ */
+static bool read_pieces(const Archive *archive, SnapshotPart part, char *to, PieceTaker *take,
+                        void *context, Obstacle *obstacle)
 {
     const ArchiveHeader *header = &archive->header;
-    uint64_t checksum = 0;
+    uint64_t offset = offset_of(header, part);
     for (size_t done = 0; done < header->sizes[part]; done += PIECE_BYTES) {
         size_t size = MIN(header->sizes[part] - done, (size_t)PIECE_BYTES);
-        ssize_t count =
-            pread(archive->fd, to + done, size, (off_t)(offset_of(header, part) + done));
-        if (count != (ssize_t)size)
+        uint64_t checksum = 0;
+        const struct iovec places[] = {{to, size}, {&checksum, sizeof checksum}};
+        ssize_t count = preadv(archive->fd, places, COUNT_OF(places), (off_t)offset);
+        if (count != (ssize_t)(size + sizeof checksum))
             return obstruct(obstacle, "the snapshot cannot be read: %s",
                             strerror(count < 0 ? errno : EIO));
-        checksum = hash_long(checksum, to + done, size);
+        if (checksum != hash_long(header->salt + offset, to, size))
+            return obstruct(obstacle, DAMAGED);
+        offset += (uint64_t)count;
+        if (take)
+            take(context, to, size);
+        else
+            to += size;
     }
-    return checksum == header->checksums[part] || obstruct(obstacle, DAMAGED);
+    return true;
+}
+
+bool archive_stream(const Archive *archive, SnapshotPart part, PieceTaker *take, void *context,
+                    Obstacle *obstacle)
+{
+    char *piece = malloc(PIECE_BYTES);
+    bool ok = piece ? read_pieces(archive, part, piece, take, context, obstacle)
+                    : obstruct(obstacle, NO_MEMORY_FOR_SNAPSHOT);
+    free(piece);
+    return ok;
 }
 
 bool archive_take(const Archive *archive, SnapshotPart part, OutBytes *to, Obstacle *obstacle)
 {
     size_t size = archive->header.sizes[part];
     *to = (OutBytes){.data = malloc(size + 1), size, size};
-    return to->data ? archive_read(archive, part, to->data, obstacle)
+    return to->data ? read_pieces(archive, part, to->data, NULL, NULL, obstacle)
                     : obstruct(obstacle, NO_MEMORY_FOR_SNAPSHOT);
 }

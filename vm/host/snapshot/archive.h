@@ -1,4 +1,5 @@
-/* archive.h: a snapshot in a file: a header, and the parts, each with a checksum.
+/* archive.h: a snapshot in a file: a header, and the parts, in pieces that each end with a
+ * checksum.
  *
  * The header also says for which build, JDK and machine the snapshot is true. All functions wait
  * for the disk. */
@@ -13,8 +14,8 @@ typedef struct {
     uint64_t build;    /* These three are hashes. */
     uint64_t jdk;
     uint64_t machine;
+    uint64_t salt; /* Of the pieces' checksums, so that no piece of another file passes. */
     uint64_t sizes[PART_COUNT];
-    uint64_t checksums[PART_COUNT];
 } ArchiveHeader;
 
 typedef struct {
@@ -28,8 +29,12 @@ int archive_write(const Snapshot *snapshot, int fd, uint64_t max_bytes);
 /* Reads and checks the header. */
 bool archive_open(Archive *archive, int fd, Obstacle *obstacle);
 
-/* These read and check a part: into room for all of it, or into an empty OutBytes. */
-bool archive_read(const Archive *archive, SnapshotPart part, char *to, Obstacle *obstacle);
+/* Reads and checks a part, into an empty OutBytes. */
 bool archive_take(const Archive *archive, SnapshotPart part, OutBytes *to, Obstacle *obstacle);
+
+/* Gives a part away piece by piece, each once it has been checked. */
+typedef void PieceTaker(void *context, const char *piece, size_t size);
+bool archive_stream(const Archive *archive, SnapshotPart part, PieceTaker *take, void *context,
+                    Obstacle *obstacle);
 
 #endif

@@ -119,7 +119,8 @@ static void copy_isolate(Thread *t, void *context)
     Attempt *attempt = context;
     SnapshotDraft *draft = &attempt->draft;
     Isolate *isolate = t->isolate;
-    manifest_open(&draft->manifest, draft_part(draft, PART_CLASSES));
+    manifest_open(&draft->manifest, draft_part(draft, PART_CLASSES),
+                  draft_part(draft, PART_CLASS_FILES));
     heap_copy_begin(draft);
     if (!is_whole(draft) || !stacks_save(draft) || !heap_copy_finish(draft))
         return;

@@ -30,6 +30,7 @@ typedef struct {
     Snapshot *snapshot;
     Obstacle *obstacle;
     Manifest manifest;
+    size_t heap_middle; /* The offset in PART_HEAP of an object about half way through. */
     AddressRanges ranges;
     OpenedFile *openings;
     uint32_t opening_count;

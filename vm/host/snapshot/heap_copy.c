@@ -328,7 +328,11 @@ bool heap_copy_finish(SnapshotDraft *draft)
     if (!ok || copyist.scribe.obstacle)
         return ok && obstruct(draft->obstacle, "%s", copyist.scribe.obstacle);
     EACH_OFFSET(offset, size, draft)
-    number_object(&draft->manifest, (Object *)(heap->data + offset),
-                  object_class((Object *)(heap->data + offset)));
+    {
+        number_object(&draft->manifest, (Object *)(heap->data + offset),
+                      object_class((Object *)(heap->data + offset)));
+        if (offset <= heap->size / 2)
+            draft->heap_middle = offset;
+    }
     return true;
 }

@@ -46,10 +46,12 @@ CopySink heap_copy_sink(SnapshotDraft *draft);
 bool heap_copy_finish(SnapshotDraft *draft);
 
 /* The image has its sizes already, and gets a descriptor and `starts`, which the caller must close
- * and free whatever happens. The first step needs no classes, and leaves *mapped for the second to
- * unmap. */
+ * and free whatever happens. The first step needs no classes, and sets *mapped, perhaps to NULL,
+ * for the other two. */
 bool heap_load_bytes(const Archive *archive, HeapImage *image, char **mapped, Obstacle *obstacle);
-bool heap_load_relocate(const Archive *archive, HeapImage *image, char *mapped,
+bool heap_load_relocate(const Archive *archive, HeapImage *image, char *mapped, size_t middle,
                         NumberedClasses numbered, Obstacle *obstacle);
+
+void heap_load_end(const Archive *archive, char *mapped);
 
 #endif

@@ -1,9 +1,8 @@
 #include "host/snapshot/loaded.h"
 
-#include "base/vector.h"
-#include "host/snapshot/heap_image.h"
+#include "classes/manifest_load.h"
+#include "host/snapshot/unpack.h"
 #include "host/template.h"
-#include "interp/compiled.h"
 #include "os/lock.h"
 #include "os/rescue.h"
 #include "os/shelf.h"
@@ -20,10 +19,9 @@ static struct {
 
 /* ---- Letting go ---- */
 
-static void release_classes(void *context)
+static void release_classes(void *numbered)
 {
-    const LoadedSnapshot *loaded = context;
-    manifest_release(loaded->numbered.classes, loaded->numbered.count);
+    manifest_release(*(const NumberedClasses *)numbered);
 }
 
 void loaded_release(LoadedSnapshot *loaded)
@@ -33,7 +31,7 @@ void loaded_release(LoadedSnapshot *loaded)
     lock_release(&list.lock);
     if (!is_last)
         return;
-    rescue_attempt(release_classes, loaded);
+    rescue_attempt(release_classes, &loaded->numbered);
     if (loaded->template)
         template_release(loaded->template);
     for (uint32_t i = 0; i < loaded->shelf_count; i++)
@@ -181,129 +179,7 @@ LoadedSnapshot *loaded_open(const Archive *archive, Obstacle *obstacle)
     return loaded;
 }
 
-/* ---- Completing ---- */
-
-typedef struct {
-    LoadedSnapshot *loaded;
-    OutBytes manifest;
-    Shelf *shelf;
-    bool is_done;
-} ClassLoading;
-
-static bool note_shelf(LoadedSnapshot *loaded, const Class *cls, uint32_t *capacity)
-{
-    Shelf *shelf = cls->owner_id == cls->id ? space_shelf(cls->space) : NULL;
-    uint32_t i = 0;
-    while (shelf && i < loaded->shelf_count && loaded->shelves[i].shelf != shelf)
-        i++;
-    if (!shelf || !VECTOR_RESERVE(loaded->shelves, *capacity, i + 1))
-        return !shelf;
-    if (i == loaded->shelf_count)
-        loaded->shelves[loaded->shelf_count++] = (ShelfUse){shelf_retain(shelf), 0};
-    loaded->shelves[i].bytes += space_used(cls->space);
-    return true;
-}
-
-static bool list_classes(LoadedSnapshot *loaded)
-{
-    const StateTables *state = &loaded->state;
-    uint32_t count = state->saved.template_classes + state->saved.own_classes;
-    uint32_t shelf_capacity = 0;
-    loaded->classes = (ClassList){malloc(count * sizeof(uint32_t)), count, count};
-    for (uint32_t i = 0; loaded->classes.ids && i < count; i++) {
-        const Class *cls = loaded->numbered.classes[state->numbers[i]];
-        loaded->classes.ids[i] = cls->id;
-        if (i >= state->saved.template_classes && !note_shelf(loaded, cls, &shelf_capacity))
-            return false;
-    }
-    if (loaded->classes.ids && !loaded->template)
-        loaded->template = template_make_shell(
-            state->saved.lineage,
-            &(ClassList){.ids = loaded->classes.ids, .count = state->saved.template_classes},
-            &(InternTable){.entries = (InternEntry *)state->template_strings,
-                           .capacity = state->saved.template_strings});
-    return loaded->classes.ids && loaded->template;
-}
-
-static void load_classes(void *context)
-{
-    ClassLoading *loading = context;
-    LoadedSnapshot *loaded = loading->loaded;
-    const StateTables *state = &loaded->state;
-    const Class **classes = calloc(state->saved.class_count + 1UL, sizeof *classes);
-    loaded->numbered.classes = classes;
-    if (!classes)
-        return;
-    loaded->template = template_of_lineage(state->saved.lineage);
-    for (uint32_t i = 0; loaded->template && i < state->saved.template_classes; i++)
-        classes[state->numbers[i]] = class_table[loaded->template->classes.ids[i]];
-    loaded->numbered.count = manifest_load(in_bytes_of(&loading->manifest), classes,
-                                           state->saved.class_count, loading->shelf);
-    loading->is_done = loaded->numbered.count == state->saved.class_count && list_classes(loaded);
-}
-
-typedef struct {
-    LoadedSnapshot *loaded;
-    const Archive *archive;
-    char *mapped;
-    Obstacle obstacle;
-    bool is_done;
-} HeapReading;
-
-static void *read_heap(void *context)
-{
-    HeapReading *reading = context;
-    reading->is_done = heap_load_bytes(reading->archive, &reading->loaded->image, &reading->mapped,
-                                       &reading->obstacle);
-    return NULL;
-}
-
-typedef struct {
-    HeapReading *reading;
-    NumberedClasses numbered;
-} HeapRelocating;
-
-static void relocate_heap(void *context)
-{
-    const HeapRelocating *job = context;
-    HeapReading *reading = job->reading;
-    reading->is_done = heap_load_relocate(reading->archive, &reading->loaded->image,
-                                          reading->mapped, job->numbered, &reading->obstacle);
-}
-
-static bool load_rest(LoadedSnapshot *loaded, const Archive *archive, Obstacle *obstacle)
-{
-    const StateTables *state = &loaded->state;
-    loaded->image = (HeapImage){.fd = -1,
-                                .size = state->saved.image_size,
-                                .states = state->states,
-                                .old_size = state->saved.old_size,
-                                .cards = state->cards};
-    HeapReading reading = {.loaded = loaded, .archive = archive};
-    pthread_t reader;
-    if (atoll_thread_create(&reader, read_heap, &reading) != 0)
-        return obstruct(obstacle, NO_MEMORY_FOR_SNAPSHOT);
-    ClassLoading loading = {.loaded = loaded, .shelf = shelf_new(false)};
-    bool ok = archive_take(archive, PART_CLASSES, &loading.manifest, obstacle) &&
-              ((rescue_attempt(load_classes, &loading) && loading.is_done) ||
-               obstruct(obstacle, "its classes cannot be made again"));
-    out_bytes_free(&loading.manifest);
-    shelf_release(loading.shelf);
-    pthread_join(reader, NULL);
-    HeapRelocating job = {&reading,
-                          ok && reading.is_done ? loaded->numbered : (NumberedClasses){0}};
-    if (!rescue_attempt(relocate_heap, &job))
-        reading.is_done = obstruct(&reading.obstacle, "its classes cannot be read back from disk");
-    if (!ok || !reading.is_done)
-        return ok && obstruct(obstacle, "%s", reading.obstacle.text);
-    loaded->constraints =
-        (SavedConstraints){snapshot_part(&loaded->kept, PART_CONSTRAINTS), loaded->numbered};
-    loaded->seeds =
-        compiled_read_profiles(snapshot_part(&loaded->kept, PART_PROFILES), loaded->numbered);
-    return true;
-}
-
 bool loaded_complete(LoadedSnapshot *loaded, const Archive *archive, Obstacle *obstacle)
 {
-    return take_step(loaded, &loaded->is_whole, load_rest, archive, obstacle);
+    return take_step(loaded, &loaded->is_whole, unpack_classes_and_heap, archive, obstacle);
 }

@@ -18,7 +18,8 @@ typedef enum {
     PART_CONSTRAINTS, /* classes/constraints.c */
     PART_PROFILES,    /* interp/compiled.h */
     /* Those above stay in memory for as long as the snapshot is loaded. */
-    PART_CLASSES,     /* classes/manifest.c */
+    PART_CLASSES,     /* classes/manifest.h */
+    PART_CLASS_FILES, /* Likewise. */
     PART_HEAP,        /* heap_image.h */
     PART_RELOCATIONS, /* Likewise. */
     PART_CONTENTS,    /* files.h */

@@ -32,6 +32,7 @@ void state_save(SnapshotDraft *draft)
         .lineage = template->lineage,
         .image_size = contents.image_size,
         .old_size = draft_part(draft, PART_HEAP)->size - align_up(contents.image_size, PAGE_BYTES),
+        .heap_middle = draft->heap_middle,
         .card_count = (uint32_t)contents.card_count,
         .class_count = draft->manifest.count,
         .template_classes = template->classes.count,

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t lineage; /* The template's. */
     uint64_t image_size;
     uint64_t old_size;
+    uint64_t heap_middle;
     uint32_t card_count;
     uint32_t class_count; /* In the manifest. */
     uint32_t template_classes;
