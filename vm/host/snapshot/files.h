@@ -8,6 +8,8 @@
 #include "host/snapshot/draft.h"
 #include "runtime/resources/journal.h"
 
+#include <sys/stat.h>
+
 /* For how long a file may go on changing without its times showing it. */
 #define FILE_TICK_NS (11 * NS_PER_MS)
 
@@ -22,17 +24,28 @@ enum {
     FILE_IS_STORED = 1 << 7,  /* It can be made again, from `size` bytes at `contents`. */
     FILE_HAS_DIGEST = 1 << 8,
     FILE_WAS_OPEN = 1 << 9, /* For writing. Its times then do not show every change. */
+    /* Its name is random, but it lies outside the temporary folder, so it may be data. */
+    FILE_UNIQUE = 1 << 10,
+    /* The program has made this folder, or a file in it that it had missed. A start that finds
+     * those may go on to read anything else there, so the folder counts as listed. */
+    FILE_WAS_SET_UP = 1 << 11,
 };
 
 typedef struct {
     FileState state; /* At the capture. */
     uint32_t uses;
     uint32_t traits;
-    uint64_t digest;    /* Of its bytes or, for a folder that was read, of its names. */
+    uint64_t digest;    /* Of its bytes or, for a folder that is listed, of its names. */
     uint64_t real_path; /* A hash, if the program has asked for that and it differs; or 0. */
     uint64_t contents;
     uint64_t size;
 } FileFacts;
+
+static inline bool file_is_listed(const FileFacts *facts)
+{
+    return S_ISDIR(facts->state.mode) &&
+           ((facts->uses & NOTED_READ) || (facts->traits & FILE_WAS_SET_UP));
+}
 
 typedef struct {
     FileFacts facts;

@@ -1,7 +1,7 @@
 /* Holding the files that a snapshot depends on against the disk. */
 #include "host/snapshot/files.h"
 
-#include <sys/stat.h>
+#include "os/pathname.h"
 
 static bool exists(const FileState *state)
 {
@@ -43,8 +43,8 @@ static bool is_as_captured(const Isolate *isolate, const FileList *list, const L
     if ((facts->traits & FILE_HAS_DIGEST) && (!is_alike || (facts->traits & FILE_WAS_OPEN)))
         is_alike = now->mode == then->mode && now->link == then->link && now->size == then->size &&
                    files_digest(isolate, file->path, NULL) == facts->digest;
-    bool may_have_new_names = S_ISDIR(then->mode) && (facts->uses & NOTED_READ) &&
-                              (now->inode != then->inode || now->changed_ns != then->changed_ns);
+    bool may_have_new_names =
+        file_is_listed(facts) && (now->inode != then->inode || now->changed_ns != then->changed_ns);
     return is_alike &&
            (!may_have_new_names ||
             files_digest_names(isolate, file->path, list) == facts->digest) &&
@@ -54,21 +54,26 @@ static bool is_as_captured(const Isolate *isolate, const FileList *list, const L
 bool files_check(const Isolate *isolate, const FileList *list, bool *is_due, Obstacle *obstacle)
 {
     bool is_new = is_own_folder_new(isolate, list);
+    const char *remade = NULL;
     for (uint32_t i = 0; i < list->count; i++) {
         const ListedFile *file = &list->files[i];
         uint32_t traits = file->facts.traits;
         bool is_stored = traits & FILE_IS_STORED;
-        is_due[i] = is_stored && ((traits & FILE_TEMPORARY) || (is_new && (traits & FILE_IS_OWN)));
+        is_due[i] = is_stored && ((traits & FILE_TEMPORARY) || (is_new && (traits & FILE_IS_OWN)) ||
+                                  (remade && pathname_after(file->path, remade)));
         if (is_due[i] || !counts(&file->facts))
             continue;
         FileState now = state_now(isolate, file);
-        is_due[i] = is_stored && (traits & FILE_DISPOSABLE) && !exists(&now);
-        if (is_due[i] || is_as_captured(isolate, list, file, &now))
+        is_due[i] = is_stored && (traits & (FILE_DISPOSABLE | FILE_UNIQUE)) && !exists(&now);
+        remade = is_due[i] ? file->path : remade;
+        bool is_taken = (traits & FILE_UNIQUE) && !(traits & FILE_IS_OWN);
+        if (is_due[i] || (!is_taken && is_as_captured(isolate, list, file, &now)))
             continue;
         char actual[PATH_MAX];
         return obstruct(obstacle, "%s %s",
                         aliases_actual(&isolate->snapshot.aliases, file->path, actual),
                         !exists(&now)                ? "is gone"
+                        : is_taken                   ? "belongs to an earlier run"
                         : exists(&file->facts.state) ? "has changed"
                                                      : "is new");
     }

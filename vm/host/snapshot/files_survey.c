@@ -22,7 +22,8 @@ typedef struct {
     ListedFile file; /* Owns its path. */
     FileState first;
     bool is_open;
-    bool is_mapped; /* For writing. */
+    bool has_unique_name; /* Itself, or a folder above it. */
+    bool is_mapped;       /* For writing. */
 } Surveyed;
 
 typedef struct {
@@ -55,12 +56,17 @@ static void add_entry(void *survey, const JournalEntry *entry)
     add(survey, entry->path, entry->uses, &entry->first);
 }
 
+static int rank(const ListedFile *file)
+{
+    return file->facts.uses ? 0 : file->facts.traits & FILE_WAS_SET_UP ? 2 : 1;
+}
+
 static int by_path(const void *a, const void *b)
 {
     const ListedFile *left = &((const Surveyed *)a)->file;
     const ListedFile *right = &((const Surveyed *)b)->file;
     int order = file_list_order(left->path, right->path);
-    return order ? order : !left->facts.uses - !right->facts.uses;
+    return order ? order : rank(left) - rank(right);
 }
 
 /* Of two items with one path, the one that the journal has given stays. */
@@ -70,10 +76,12 @@ static void sort(FileSurvey *survey)
         qsort(survey->items, survey->count, sizeof *survey->items, by_path);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < survey->count; i++) {
-        if (kept && strcmp(survey->items[kept - 1].file.path, survey->items[i].file.path) == 0)
+        if (kept && strcmp(survey->items[kept - 1].file.path, survey->items[i].file.path) == 0) {
+            survey->items[kept - 1].file.facts.traits |= survey->items[i].file.facts.traits;
             free((char *)survey->items[i].file.path);
-        else
+        } else {
             survey->items[kept++] = survey->items[i];
+        }
     }
     survey->count = kept;
 }
@@ -107,7 +115,7 @@ static void add_children(FileSurvey *survey, const char *path)
         closedir(folder);
 }
 
-/* A folder that may have to be made again can have been filled under another name. */
+/* A folder that the program has made can have been filled under another name. */
 static void add_contents(FileSurvey *survey)
 {
     uint32_t noted = survey->count;
@@ -115,13 +123,33 @@ static void add_contents(FileSurvey *survey)
     for (uint32_t i = 0; i < survey->count; i++) {
         const Surveyed *item = &survey->items[i];
         const char *path = item->file.path;
-        bool is_outermost = i < noted && !(outer && pathname_after(path, outer)) && is_made(item) &&
-                            (is_own(survey, path) || (item->file.facts.uses & NOTED_TEMPORARY));
+        bool is_outermost = i < noted && !(outer && pathname_after(path, outer)) && is_made(item);
         if (!is_folder(&item->file.facts.state) || (i < noted && !is_outermost))
             continue;
         outer = path;
         add_children(survey, path);
     }
+}
+
+static void name_parent(const char *path, char parent[PATH_MAX])
+{
+    snprintf(parent, PATH_MAX, "%.*s", MAX((int)(strrchr(path, '/') - path), 1), path);
+}
+
+static bool is_temporary_folder(const FileSurvey *survey, const char *path)
+{
+    const Options *options = survey->isolate->options;
+    const char *named = options_property(options, "java.io.tmpdir");
+    const char *folder = named                              ? named
+                         : options->spec.files.has_own_temp ? survey->own_dir
+                                                            : P_tmpdir;
+    char whole[PATH_MAX];
+    if (*folder != '/' &&
+        snprintf(whole, sizeof whole, "%s/%s", options->spec.cwd, folder) >= PATH_MAX)
+        return false;
+    FileState temporary = places_state(survey->isolate, *folder == '/' ? folder : whole, false);
+    FileState state = places_state(survey->isolate, path, false);
+    return state.inode == temporary.inode && state.device == temporary.device;
 }
 
 /* ---- Open files ---- */
@@ -211,17 +239,35 @@ static bool is_disposable(const Surveyed *item)
             ends_with(file->path, ".lck") || ends_with(file->path, ".lock"));
 }
 
-static bool classify(FileSurvey *survey, Surveyed *item, const char **temporary)
+/* Under stress a snapshot stands for no start. It goes on once, from a run that has ended. */
+static bool stands_for_start(const FileSurvey *survey)
+{
+    return !survey->isolate->options->stress_snapshots;
+}
+
+/* *outer is the last item that got a random name. */
+static void classify_by_name(const FileSurvey *survey, Surveyed *item, const Surveyed **outer)
+{
+    FileFacts *facts = &item->file.facts;
+    char parent[PATH_MAX];
+    if (*outer && pathname_after(item->file.path, (*outer)->file.path)) {
+        facts->traits |= (*outer)->file.facts.traits & FILE_TEMPORARY;
+        item->has_unique_name = (*outer)->has_unique_name;
+    } else if (facts->uses & NOTED_TEMPORARY) {
+        *outer = item;
+        name_parent(item->file.path, parent);
+        facts->traits |= !facts->state.mode && !facts->state.link ? FILE_TEMPORARY
+                         : is_temporary_folder(survey, parent)    ? FILE_TEMPORARY | FILE_HAS_ALIAS
+                         : stands_for_start(survey)               ? FILE_UNIQUE
+                                                                  : 0;
+        item->has_unique_name = facts->traits & FILE_UNIQUE;
+    }
+}
+
+static bool classify(FileSurvey *survey, Surveyed *item)
 {
     FileFacts *facts = &item->file.facts;
     const char *path = item->file.path;
-    bool exists = facts->state.mode || facts->state.link;
-    if (*temporary && pathname_after(path, *temporary)) {
-        facts->traits |= FILE_TEMPORARY;
-    } else if (facts->uses & NOTED_TEMPORARY) {
-        *temporary = path;
-        facts->traits |= FILE_TEMPORARY | (exists ? FILE_HAS_ALIAS : 0);
-    }
     bool is_same = files_look_alike(facts->uses, false, &item->first, &facts->state) &&
                    !(S_ISDIR(facts->state.mode) && (facts->uses & NOTED_READ) &&
                      item->first.changed_ns != facts->state.changed_ns);
@@ -229,12 +275,40 @@ static bool classify(FileSurvey *survey, Surveyed *item, const char **temporary)
         !(facts->traits & FILE_TEMPORARY) && !may_be_own_doing(survey, item))
         return obstruct(survey->draft->obstacle, "%s has changed while the program was starting",
                         path);
+    if (S_ISREG(item->first.mode) && !facts->state.mode && (facts->uses & NOTED_READ) &&
+        !(facts->uses & NOTED_LOG) && !(facts->traits & FILE_TEMPORARY) && stands_for_start(survey))
+        return obstruct(survey->draft->obstacle,
+                        "it has read and removed %s, which the next start will not find", path);
     facts->traits |= is_made(item)                                                  ? FILE_MADE
                      : !is_same && !S_ISDIR(facts->state.mode) && facts->state.mode ? FILE_MODIFIED
                                                                                     : 0;
     facts->traits |= (is_log(item) ? FILE_IS_LOG : 0) | (is_own(survey, path) ? FILE_IS_OWN : 0) |
-                     (is_disposable(item) ? FILE_DISPOSABLE : 0);
+                     (is_disposable(item) ? FILE_DISPOSABLE : 0) |
+                     (is_made(item) && is_folder(&facts->state) ? FILE_WAS_SET_UP : 0);
     return true;
+}
+
+static bool was_missed(const Surveyed *item)
+{
+    const FileFacts *facts = &item->file.facts;
+    return is_made(item) && S_ISREG(facts->state.mode) &&
+           (facts->uses & (NOTED_EXISTENCE | NOTED_STATUS | NOTED_READ | NOTED_CREATE)) &&
+           !(facts->uses & (NOTED_LOG | NOTED_TEMPORARY)) && !is_disposable(item);
+}
+
+/* The temporary folder is everybody's, and always changing. */
+static void add_homes(FileSurvey *survey)
+{
+    char last[PATH_MAX] = "";
+    char parent[PATH_MAX];
+    for (uint32_t i = 0, count = survey->count; i < count && !survey->has_failed; i++) {
+        name_parent(survey->items[i].file.path, parent);
+        if (!was_missed(&survey->items[i]) || strcmp(parent, last) == 0 ||
+            is_temporary_folder(survey, strcpy(last, parent)))
+            continue;
+        add(survey, parent, 0, NULL);
+        survey->items[survey->count - 1].file.facts.traits |= FILE_WAS_SET_UP;
+    }
 }
 
 static void store(const FileSurvey *survey, ListedFile *file)
@@ -276,10 +350,10 @@ static bool read_contents(FileSurvey *survey, Surveyed *item)
     if ((facts->traits & FILE_IS_LOG) || S_ISSOCK(facts->state.mode) ||
         !(facts->state.mode || facts->state.link))
         return true;
-    if (is_temporary || (facts->traits & FILE_DISPOSABLE) ||
+    if (is_temporary || item->has_unique_name || (facts->traits & FILE_DISPOSABLE) ||
         (is_made(item) && (facts->traits & FILE_IS_OWN)))
         store(survey, file);
-    if (is_temporary && !(facts->traits & FILE_IS_STORED))
+    if ((is_temporary || item->has_unique_name) && !(facts->traits & FILE_IS_STORED))
         return obstruct(survey->draft->obstacle,
                         "its temporary files hold more than %d MiB, or cannot be read: %s",
                         MOST_STORED_BYTES >> 20, file->path);
@@ -323,7 +397,7 @@ static bool write_part(const FileSurvey *survey)
                             : "");
     out_bytes_number(out, list.count);
     for (ListedFile *file = list.files; file < list.files + list.count; file++) {
-        if (S_ISDIR(file->facts.state.mode) && (file->facts.uses & NOTED_READ))
+        if (file_is_listed(&file->facts))
             file->facts.digest = files_digest_names(survey->isolate, file->path, &list);
         write_file(out, file);
     }
@@ -344,13 +418,16 @@ static bool examine(FileSurvey *survey)
     sort(survey);
     if (!add_openings(survey))
         return false;
+    add_homes(survey);
     if (survey->has_failed)
         return obstruct(survey->draft->obstacle, "it has used too many files to keep track of");
     sort(survey);
-    const char *temporary = NULL;
-    for (Surveyed *item = survey->items; item < survey->items + survey->count; item++)
-        if (!classify(survey, item, &temporary) || !read_contents(survey, item))
+    const Surveyed *outer = NULL;
+    for (Surveyed *item = survey->items; item < survey->items + survey->count; item++) {
+        classify_by_name(survey, item, &outer);
+        if (!classify(survey, item) || !read_contents(survey, item))
             return false;
+    }
     return write_part(survey);
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "jdk/io/socket.h"
+#include "jdk/io/tracking.h"
 #include "runtime/resources/mappings.h"
 
 /* Constants of FileDispatcher. */
@@ -112,6 +113,7 @@ static int32_t file_truncate(Thread *t, Handle descriptor, int64_t size)
 
 static int64_t file_size(Thread *t, Handle descriptor)
 {
+    tracking_note_size(t, descriptor_for_kernel(t, descriptor));
     return io_status(t, descriptor_size(t, descriptor_for_kernel(t, descriptor)));
 }
 

@@ -1,5 +1,6 @@
 /* time_zone.c: the default time zone, from the isolate's TZ or else from /etc/localtime. */
 #include <ctype.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "jdk/io/directory.h"
+#include "jdk/io/tracking.h"
 
 #define MACHINE_ZONE "/etc/localtime"
 #define ZONE_FOLDER "/usr/share/zoneinfo"
@@ -56,6 +58,7 @@ static const char *find_rules(Thread *t, const char *path, Rules rules)
 static const char *machine_zone(Thread *t)
 {
     char link[PATH_MAX] = "";
+    tracking_note(t, AT_FDCWD, MACHINE_ZONE, NOTED_READ);
     const char *name =
         readlink(MACHINE_ZONE, link, sizeof link - 1) > 0 ? strstr(link, "zoneinfo/") : NULL;
     if (name)

@@ -89,6 +89,13 @@ void tracking_note_slowly(Thread *t, int directory, const char *path, uint32_t u
     errno = error;
 }
 
+void tracking_note_size(Thread *t, int fd)
+{
+    if (t->isolate->snapshot.journal && (fcntl(fd, F_GETFL) & O_APPEND) &&
+        purpose_of_caller(t) != NOTED_LOG)
+        tracking_note_slowly(t, fd, ".", NOTED_STATUS | NOTED_APPEND);
+}
+
 uint32_t tracking_uses_of_open(int flags)
 {
     if (flags & O_PATH)

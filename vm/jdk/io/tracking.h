@@ -15,6 +15,9 @@ static inline void tracking_note(Thread *t, int directory, const char *path, uin
         tracking_note_slowly(t, directory, path, uses);
 }
 
+/* For a file whose size the program asks for, which tells it what an earlier run has appended. */
+void tracking_note_size(Thread *t, int fd);
+
 /* The uses that open(2) makes with these flags. */
 uint32_t tracking_uses_of_open(int flags);
 
