@@ -29,8 +29,9 @@ OriginStep library_origin_step(const Method *method);
 /* What each restored copy does to a place in its heap. */
 typedef enum {
     RENEW_RANDOM,
-    RENEW_NANOS,  /* A long on the scale of System.nanoTime that is past becomes the present. */
-    RENEW_MILLIS, /* The same for System.currentTimeMillis. */
+    RENEW_NANOS,     /* A long on the scale of System.nanoTime that is past becomes the present. */
+    RENEW_LOW_NANOS, /* The same on a scale that is lower by 2^63. */
+    RENEW_MILLIS,    /* The same for System.currentTimeMillis. */
 } Renewal;
 
 /* Is told about the objects in a snapshot's own copy of the heap, which may also be written to. */
@@ -87,6 +88,7 @@ int library_open_file(Thread *t, const char *path, int flags, mode_t mode);
 int library_make_folder(Thread *t, const char *path, mode_t mode);
 int library_make_link(Thread *t, const char *target, const char *path);
 int library_remove_file(Thread *t, const char *path);
+int library_set_file_mode(Thread *t, const char *path, mode_t mode);
 int library_watch_file(Thread *t, int watcher, const char *path, uint32_t mask);
 int library_bind_file(Thread *t, int socket, const char *path);
 
@@ -98,5 +100,8 @@ const Class *library_load_snapshot_api(Thread *t, const char *name);
 /* For a thread of the VM's own. False if the program has not used the API. Otherwise tells the
  * program's resources, calls capture_now of host/snapshot/capture.h, and tells them again. */
 bool library_capture_through_api(Thread *t);
+
+/* Whether this is the descriptor of a log of the VM's, which each run opens for itself. */
+bool library_logs_to(const Isolate *isolate, int fd);
 
 #endif

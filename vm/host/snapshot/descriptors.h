@@ -38,6 +38,7 @@ typedef struct {
     bool is_bound;
     bool is_fixed; /* The program has chosen its port. */
     bool is_connected;
+    bool is_shut;  /* One end of a loop, which has sent its last. */
     Address local; /* As the program sees it. */
     Address peer;
     SocketOptions options;

@@ -59,15 +59,23 @@ static bool place(const Rebuilding *r, int fd, const SavedDescriptor *saved)
 
 /* ---- Files ---- */
 
-/* Whoever had its lock until now may have written to it since its check. */
+static int64_t to_ns(struct timespec time)
+{
+    return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+/* Whoever had its lock until now may have written to it since its check. A file that has just been
+ * made again has its old time of modification. */
 static bool is_unchanged(const Rebuilding *r, const SavedDescriptor *saved)
 {
     struct stat status;
+    const FileFacts *facts = &r->files->openings[saved->opening].facts;
     errno = ESTALE;
-    return (r->files->openings[saved->opening].facts.traits & (FILE_IS_LOG | FILE_IS_STORED)) ||
+    return (facts->traits & FILE_IS_LOG) ||
            (fstat(saved->fd, &status) == 0 &&
-            status.st_ctim.tv_sec * NS_PER_SECOND + status.st_ctim.tv_nsec <
-                r->checked_at - FILE_TICK_NS);
+            (to_ns(status.st_ctim) < r->checked_at - FILE_TICK_NS ||
+             ((facts->traits & FILE_IS_STORED) &&
+              to_ns(status.st_mtim) == facts->state.modified_ns)));
 }
 
 static bool rebuild_file(const Rebuilding *r, const DescriptorRecord *record)
@@ -129,6 +137,8 @@ static bool add_watches(const Rebuilding *r, const DescriptorRecord *record)
 
 static bool connect_to_self(int ends[2], const SavedSocket *like)
 {
+    if (like->family == AF_UNIX)
+        return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
     Address address = address_loopback((sa_family_t)like->family);
     int listener = socket(like->family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     ends[0] = socket(like->family, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -178,6 +188,10 @@ static bool rebuild_pair(const Rebuilding *r, const DescriptorRecord *record)
     ok = ok && refill(other, record) && refill(own, &partner);
     if (saved->kind == DESCRIPTOR_LOOP)
         socket_take_options(other, partner.saved.socket.options);
+    if (saved->socket.is_shut)
+        shutdown(own, SHUT_WR);
+    if (partner.saved.socket.is_shut)
+        shutdown(other, SHUT_WR);
     ok = place(r, own, saved) && ok;
     if (partner.saved.fd >= 0)
         return place(r, other, &partner.saved) && ok;
@@ -187,6 +201,29 @@ static bool rebuild_pair(const Rebuilding *r, const DescriptorRecord *record)
 
 /* ---- Sockets ---- */
 
+/* A socket of another type finds that out with no word to whoever listens. */
+static bool is_abandoned(const char *path)
+{
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    struct stat status;
+    snprintf(name.sun_path, sizeof name.sun_path, "%s", path);
+    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    bool is_refused = lstat(path, &status) == 0 && S_ISSOCK(status.st_mode) &&
+                      connect(fd, (struct sockaddr *)&name, sizeof name) != 0 &&
+                      errno == ECONNREFUSED;
+    close_quietly(fd);
+    return is_refused;
+}
+
+/* So that the ordinary start which follows can bind it. */
+static void remove_socket_file(Thread *t, int fd)
+{
+    struct sockaddr_un name = {0};
+    if (getsockname(fd, (struct sockaddr *)&name, &(socklen_t){sizeof name - 1}) == 0 &&
+        name.sun_family == AF_UNIX && *name.sun_path)
+        library_remove_file(t, name.sun_path);
+}
+
 static bool bind_to_file(const Rebuilding *r, const SavedDescriptor *saved)
 {
     const ListedFile *file = &r->files->openings[saved->opening];
@@ -195,10 +232,11 @@ static bool bind_to_file(const Rebuilding *r, const SavedDescriptor *saved)
     errno = ENAMETOOLONG;
     if (strlen(path) + 1 >= sizeof((struct sockaddr_un *)NULL)->sun_path)
         return false;
-    if (file->facts.uses & NOTED_WRITE) /* As the program did. */
+    if ((file->facts.uses & NOTED_WRITE) && is_abandoned(path)) /* As the program did. */
         library_remove_file(r->t, path);
     HANDLE_SCOPE(r->t);
-    return library_bind_file(r->t, saved->fd, path) == 0;
+    return library_bind_file(r->t, saved->fd, path) == 0 &&
+           library_set_file_mode(r->t, path, file->facts.state.mode & ALLPERMS) == 0;
 }
 
 static bool bind_socket(const Rebuilding *r, const SavedDescriptor *saved)
@@ -333,6 +371,8 @@ bool descriptors_rebuild(Thread *t, InBytes part, const FileList *files, int64_t
         return true;
     EACH_RECORD(record, part)
     {
+        if (record.saved.kind == DESCRIPTOR_SOCKET)
+            remove_socket_file(t, record.saved.fd);
         if (record.saved.fd > STDERR_FILENO)
             stdio_close(t, record.saved.fd);
         else if (record.saved.kind == DESCRIPTOR_INPUT)

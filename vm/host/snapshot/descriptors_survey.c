@@ -1,10 +1,12 @@
 /* Finding out what each of a paused isolate's descriptors is. */
 #include "host/snapshot/descriptors.h"
 
+#include "base/hash.h"
 #include "base/kernel_file.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "os/pathname.h"
+#include "runtime/library_snapshots.h"
 #include "runtime/resources/descriptors.h"
 #include "runtime/resources/stdio.h"
 
@@ -22,6 +24,7 @@
 typedef struct {
     SavedDescriptor saved;
     OutBytes items;
+    uint64_t names[2]; /* Of a connected Unix socket: hashes of its own and its peer's. */
 } Examined;
 
 typedef struct {
@@ -99,7 +102,11 @@ static bool examine_unix_socket(SnapshotDraft *draft, SavedDescriptor *saved)
     if (saved->socket.backlog < 0) {
         bool is_connected =
             getpeername(saved->fd, (struct sockaddr *)&name, &(socklen_t){sizeof name}) == 0;
-        saved->kind = is_connected ? DESCRIPTOR_CLOSED : DESCRIPTOR_SOCKET;
+        saved->kind = is_connected ? DESCRIPTOR_LOOP : DESCRIPTOR_SOCKET;
+        /* Ends are matched by their names, so one that has none gets an abstract one, which Java
+         * shows as none. For the others this fails or does nothing. */
+        if (is_connected)
+            (void)bind(saved->fd, &(struct sockaddr){.sa_family = AF_UNIX}, sizeof(sa_family_t));
         return true;
     }
     getsockname(saved->fd, (struct sockaddr *)&name, &(socklen_t){sizeof name - 1});
@@ -150,6 +157,7 @@ static bool examine_socket(SnapshotDraft *draft, SavedDescriptor *saved)
     }
     if (listens) /* For a listener the kernel gives its backlog here. */
         socket->backlog = (int)info.tcpi_sacked;
+    socket->is_shut = info.tcpi_state == TCP_FIN_WAIT1 || info.tcpi_state == TCP_FIN_WAIT2;
     /* Both look hung up, but only a connection that is over can be read from. */
     struct pollfd entry = {fd, POLLIN, 0};
     bool is_unused =
@@ -157,7 +165,7 @@ static bool examine_socket(SnapshotDraft *draft, SavedDescriptor *saved)
     if (listens || is_unused)
         ports_present(isolate, fd, &socket->local);
     else
-        saved->kind = info.tcpi_state == TCP_ESTABLISHED ? DESCRIPTOR_LOOP : DESCRIPTOR_CLOSED;
+        saved->kind = socket->is_connected ? DESCRIPTOR_LOOP : DESCRIPTOR_CLOSED;
     return true;
 }
 
@@ -217,7 +225,8 @@ static bool add(void *context, int fd)
     DescriptorSurvey *survey = context;
     SnapshotDraft *draft = survey->draft;
     int stream = stdio_stream_of(draft->thread, fd);
-    if ((stream && stream == fd) || gate_holds(&draft->thread->isolate->snapshot.gate, fd))
+    if ((stream && stream == fd) || gate_holds(&draft->thread->isolate->snapshot.gate, fd) ||
+        library_logs_to(draft->thread->isolate, fd))
         return false;
     if (!VECTOR_RESERVE(survey->all, survey->capacity, survey->count + 1))
         return !obstruct(draft->obstacle, NO_MEMORY_FOR_SNAPSHOT);
@@ -235,27 +244,69 @@ static bool is_same_place(const Address *a, const Address *b)
     return address_port(a) == address_port(b) && address_same_host(&left, &right);
 }
 
-static bool are_partners(const SavedDescriptor *a, const SavedDescriptor *b)
+static uint64_t hash_name(int fd, bool is_peers)
 {
+    struct sockaddr_un name = {0};
+    socklen_t size = sizeof name;
+    (is_peers ? getpeername : getsockname)(fd, (struct sockaddr *)&name, &size);
+    return hash_long(0, name.sun_path, sizeof name.sun_path);
+}
+
+static bool are_partners(const Examined *one, const Examined *other)
+{
+    const SavedDescriptor *a = &one->saved;
+    const SavedDescriptor *b = &other->saved;
     if (a == b || a->kind != b->kind)
         return false;
+    if (a->socket.family == AF_UNIX || b->socket.family == AF_UNIX)
+        return one->names[0] == other->names[1] && one->names[1] == other->names[0];
     return a->kind == DESCRIPTOR_PIPE ? a->position == b->position
                                       : is_same_place(&a->socket.local, &b->socket.peer) &&
                                             is_same_place(&a->socket.peer, &b->socket.local);
 }
 
-static bool find_partner(const DescriptorSurvey *survey, SavedDescriptor *saved)
+static bool has_heard_the_last(int fd)
 {
+    struct pollfd entry = {fd, POLLRDHUP, 0};
+    return poll(&entry, 1, 0) > 0 && (entry.revents & POLLRDHUP);
+}
+
+/* Whether a connection waits for one of the program's own listeners to accept it. */
+static bool is_queued(const DescriptorSurvey *survey, const SavedSocket *socket)
+{
+    for (const Examined *each = survey->all; each < survey->all + survey->count; each++) {
+        Address door;
+        struct pollfd entry = {each->saved.fd, POLLIN, 0};
+        if (each->saved.kind == DESCRIPTOR_SOCKET && each->saved.socket.backlog >= 0 &&
+            socket->family != AF_UNIX && address_of_socket(entry.fd, &door) &&
+            address_port(&door) == address_port(&socket->peer) &&
+            address_same_host(&socket->local, &socket->peer) && poll(&entry, 1, 0) > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool find_partner(const DescriptorSurvey *survey, Examined *examined)
+{
+    SavedDescriptor *saved = &examined->saved;
     for (const Examined *other = survey->all; other < survey->all + survey->count; other++) {
-        if (!are_partners(saved, &other->saved))
+        if (!are_partners(examined, other))
             continue;
         if (saved->partner >= 0)
             return obstruct_for_now(survey->draft->obstacle, "it has a pipe open more than once");
         saved->partner = other->saved.fd;
     }
-    if (saved->kind == DESCRIPTOR_LOOP && saved->partner < 0)
+    if (saved->kind != DESCRIPTOR_LOOP)
+        return true;
+    if (saved->partner < 0) {
         saved->kind = DESCRIPTOR_CLOSED;
-    return saved->kind != DESCRIPTOR_LOOP || !queued_bytes(saved->fd, SIOCOUTQNSD) ||
+        return !is_queued(survey, &saved->socket) ||
+               obstruct_for_now(survey->draft->obstacle,
+                                "it has not accepted a connection from itself");
+    }
+    if (saved->socket.family == AF_UNIX)
+        saved->socket.is_shut = has_heard_the_last(saved->partner);
+    return !queued_bytes(saved->fd, SIOCOUTQNSD) ||
            obstruct_for_now(survey->draft->obstacle, "it is sending more to itself than it reads");
 }
 
@@ -279,7 +330,7 @@ static bool write_record(const DescriptorSurvey *survey, Examined *examined)
     OutBytes *out = draft_part(survey->draft, PART_DESCRIPTORS);
     SavedDescriptor *saved = &examined->saved;
     if ((saved->kind == DESCRIPTOR_PIPE || saved->kind == DESCRIPTOR_LOOP) &&
-        !find_partner(survey, saved))
+        !find_partner(survey, examined))
         return false;
     if (saved->kind == DESCRIPTOR_LOOP ||
         (saved->kind == DESCRIPTOR_PIPE && (saved->flags & O_ACCMODE) == O_RDONLY))
@@ -299,6 +350,10 @@ bool descriptors_survey(SnapshotDraft *draft)
     DescriptorSurvey survey = {.draft = draft};
     obstruct_for_now(draft->obstacle, "its descriptors cannot be listed");
     bool ok = !descriptors_find(add, &survey);
+    for (Examined *each = survey.all; each < survey.all + survey.count; each++)
+        for (int is_peers = false; each->saved.socket.family == AF_UNIX && is_peers <= true;
+             is_peers++)
+            each->names[is_peers] = hash_name(each->saved.fd, is_peers);
     for (uint32_t i = 0; i < survey.count; i++) {
         ok = ok && write_record(&survey, &survey.all[i]);
         out_bytes_free(&survey.all[i].items);

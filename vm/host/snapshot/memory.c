@@ -7,6 +7,7 @@
 #include "os/executable.h"
 #include "os/pages.h"
 #include "runtime/library_snapshots.h"
+#include "runtime/resources/descriptors.h"
 #include "runtime/resources/ledger.h"
 #include "runtime/resources/mappings.h"
 
@@ -238,13 +239,35 @@ bool memory_survey(SnapshotDraft *draft)
 
 /* ---- Restoring ---- */
 
+typedef struct {
+    FileState file;
+    bool is_writable;
+    int fd;
+} OpenSearch;
+
+static bool is_open_for_mapping(void *context, int fd)
+{
+    OpenSearch *search = context;
+    struct stat status;
+    int access = fcntl(fd, F_GETFL) & (O_ACCMODE | O_PATH);
+    if (fstat(fd, &status) == 0 && status.st_ino == search->file.inode &&
+        status.st_dev == search->file.device &&
+        (access == O_RDWR || (access == O_RDONLY && !search->is_writable)))
+        search->fd = fd;
+    return search->fd >= 0;
+}
+
+/* It prefers the program's descriptor, since to close another would drop the locks on the file. */
 static void *map_again(Thread *t, const AddressRange *range, const char *path)
 {
     bool is_private = range->kind == RANGE_PRIVATE_MAPPING;
-    int fd = library_open_file(t, path, range->is_writable ? O_RDWR : O_RDONLY, 0);
+    OpenSearch own = {places_state(t->isolate, path, !range->is_writable), range->is_writable, -1};
+    descriptors_find(is_open_for_mapping, &own);
+    int fd = own.fd >= 0 ? own.fd
+                         : library_open_file(t, path, range->is_writable ? O_RDWR : O_RDONLY, 0);
     void *address = mmap(NULL, range->size, PROT_READ | (range->is_writable ? PROT_WRITE : 0),
                          is_private ? MAP_PRIVATE : MAP_SHARED, fd, (off_t)range->offset);
-    if (fd >= 0)
+    if (fd != own.fd)
         close(fd);
     void *moved = address == MAP_FAILED
                       ? NULL

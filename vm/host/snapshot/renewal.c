@@ -55,7 +55,9 @@ bool renewal_apply(const Thread *t, InBytes part, const AddressRanges *ranges)
         SavedRenewal renewal;
         in_bytes_copy(&part, &renewal, sizeof renewal);
         char *place = t->heap_base + renewal.offset;
-        int64_t now = renewal.kind == RENEW_NANOS ? nanos : millis;
+        int64_t now = renewal.kind == RENEW_NANOS       ? nanos
+                      : renewal.kind == RENEW_LOW_NANOS ? INT64_MIN + nanos
+                                                        : millis;
         if (renewal.kind == RENEW_RANDOM) {
             if (!randomize(&entropy, place, renewal.value))
                 return false;
@@ -63,7 +65,7 @@ bool renewal_apply(const Thread *t, InBytes part, const AddressRanges *ranges)
             uint64_t moved = memory_move(ranges, renewal.value);
             if (moved != renewal.value)
                 memcpy(place, &moved, sizeof moved);
-        } else if (*(int64_t *)place - now < 0) {
+        } else if ((int64_t)(*(uint64_t *)place - (uint64_t)now) < 0) {
             *(int64_t *)place = now;
         }
     }

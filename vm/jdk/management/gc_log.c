@@ -9,13 +9,16 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/container.h"
 #include "gc/history.h"
 #include "host/options/log_option.h"
 #include "jdk/core/reports.h"
 #include "jdk/io/path.h"
+#include "jdk/io/tracking.h"
 #include "os/clock.h"
 #include "runtime/isolate.h"
 #include "runtime/library.h"
+#include "runtime/library_snapshots.h"
 #include "runtime/threads/threads.h"
 
 enum { LINE_BYTES = 512, MIB_SHIFT = 20, NEW_FILE_MODE = 0666 };
@@ -68,6 +71,11 @@ static int64_t modified_at(Thread *t, const char *path)
                : -1;
 }
 
+static void note_log(Thread *t, const char *path)
+{
+    tracking_note(t, AT_FDCWD, path_resolve(t, path), NOTED_LOG);
+}
+
 /* Rotates the log: renames the file with the first number that is free, or else over the oldest
  * numbered file. */
 static void set_aside(Thread *t, const Sink *sink)
@@ -83,8 +91,10 @@ static void set_aside(Thread *t, const Sink *sink)
             chosen = name;
         }
     }
-    if (chosen)
-        path_rename(t, AT_FDCWD, sink->path, AT_FDCWD, chosen);
+    if (!chosen)
+        return;
+    note_log(t, chosen);
+    path_rename(t, AT_FDCWD, sink->path, AT_FDCWD, chosen);
 }
 
 static void begin_file(Thread *t, Sink *sink)
@@ -92,6 +102,7 @@ static void begin_file(Thread *t, Sink *sink)
     HANDLE_SCOPE(t);
     if (sink->fd >= 0)
         stdio_close(t, sink->fd);
+    note_log(t, sink->path);
     /* A link or a device may lead to a file that others write, so it is only appended to, never
      * rotated or truncated. */
     bool is_plain = modified_at(t, sink->path) >= 0;
@@ -182,6 +193,7 @@ static void run_writer(Thread *t, intptr_t argument)
 {
     Writer *writer = (Writer *)argument;
     CollectionQueue *queue = &writer->queue;
+    t->library.role = ROLE_UNSEEN;
     queue->reader = t;
     while (!exception_is_death(t)) {
         uint32_t seen = thread_wakeups(t);
@@ -221,6 +233,16 @@ void gc_log_start(Thread *t)
         history_set_queue(t->isolate->heap, &writer->queue);
     else
         report_warning(t, "cannot log collections: there is no room for another thread");
+}
+
+bool library_logs_to(const Isolate *isolate, int fd)
+{
+    const CollectionQueue *queue = history_queue(isolate->heap);
+    const Writer *writer = queue ? CONTAINER_OF(queue, const Writer, queue) : NULL;
+    for (size_t i = 0; writer && i < writer->sink_count; i++)
+        if (writer->sinks[i].log->file && writer->sinks[i].fd == fd)
+            return true;
+    return false;
 }
 
 void gc_log_flush(Thread *t)

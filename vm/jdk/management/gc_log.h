@@ -8,8 +8,8 @@
 
 #include "runtime/types.h"
 
-/* Called by the isolate's first thread, once the class library has booted. Warns of each log file
- * that it cannot open. */
+/* Called by the isolate's first thread, once the class library has booted or been restored. Warns
+ * of each log file that it cannot open. */
 void gc_log_start(Thread *t);
 
 /* Waits until the collections so far have been written. */

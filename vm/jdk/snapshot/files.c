@@ -33,6 +33,12 @@ int library_remove_file(Thread *t, const char *path)
     return PATH_CALL(t, held, AT_FDCWD, path, TO_ALTER_ENTRY, remove(held.name));
 }
 
+int library_set_file_mode(Thread *t, const char *path, mode_t mode)
+{
+    HANDLE_SCOPE(t);
+    return PATH_CALL(t, held, AT_FDCWD, path, TO_ALTER, chmod(held.name, mode));
+}
+
 int library_watch_file(Thread *t, int watcher, const char *path, uint32_t mask)
 {
     HANDLE_SCOPE(t);

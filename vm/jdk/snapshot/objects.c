@@ -64,6 +64,11 @@ static void transcribe_scheduled_task(Scribe *scribe, Object *task)
     fields_renew(scribe, task, "time", sizeof(int64_t), RENEW_NANOS);
 }
 
+static void transcribe_delayed_task(Scribe *scribe, Object *task)
+{
+    fields_renew(scribe, task, "when", sizeof(int64_t), RENEW_LOW_NANOS);
+}
+
 static void transcribe_timer_task(Scribe *scribe, Object *task)
 {
     if (*(int64_t *)fields_find(scribe, task, "nextExecutionTime"))
@@ -105,6 +110,7 @@ static const struct {
     {STACK_CHUNK, transcribe_chunk},
     {"java/util/concurrent/ScheduledThreadPoolExecutor$ScheduledFutureTask",
      transcribe_scheduled_task},
+    {"java/util/concurrent/DelayScheduler$ScheduledForkJoinTask", transcribe_delayed_task},
     {"java/util/TimerTask", transcribe_timer_task},
     {"sun/management/RuntimeImpl", transcribe_runtime_bean},
     {"java/util/HashMap$Node", transcribe_map_node},

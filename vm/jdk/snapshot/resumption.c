@@ -9,6 +9,7 @@
 #include "jdk/core/threads.h"
 #include "jdk/lang/invocation.h"
 #include "jdk/lang/object.h"
+#include "jdk/management/gc_log.h"
 #include "jdk/management/notifications.h"
 #include "jdk/native.h"
 #include "jdk/snapshot/api.h"
@@ -145,6 +146,7 @@ static void renew_own_handle(Thread *t)
 void library_resume_isolate(Thread *t)
 {
     renew_own_handle(t);
+    gc_log_start(t);
     if (isolate_root(t, ROOT_PENDING_REFERENCES))
         library_references_pending(t, ~0U);
 }
