@@ -29,7 +29,7 @@ target_compile_definitions(api_tests PRIVATE ATOLL="${ATOLL}" APPS="${APPS}" PRO
   SOURCE_DIR="${CMAKE_SOURCE_DIR}" BUILD_DIR="${CMAKE_BINARY_DIR}"
   FAULTY_DISK="$<TARGET_FILE:api_faulty_disk>"
   OLD_LANDLOCK="$<TARGET_FILE:api_old_landlock>" TRUNCATOR="$<TARGET_FILE:api_truncator>"
-  JDK="${ATOLL_TEST_JDK}" CRASHER="$<TARGET_FILE:api_crasher>"
+  JARS="${JARS}" JDK="${ATOLL_TEST_JDK}" CRASHER="$<TARGET_FILE:api_crasher>"
   FAULTY_PAGING="$<TARGET_FILE:api_faulty_paging>" ATTACHER="$<TARGET_FILE:api_attacher>"
   CELLED="$<TARGET_FILE:api_celled>" CHATTER="$<TARGET_FILE:api_chatter>"
   NATIVE_SERVER="$<TARGET_FILE:api_native_server>")
