@@ -48,7 +48,8 @@ typedef struct {
     _Atomic uint64_t metaspace_bytes;
     _Atomic uint64_t loaded;
     _Atomic uint64_t unloaded;
-    bool is_verbose; /* Starts as -verbose:class says, and ClassLoadingMXBean sets it. */
+    int64_t inherited; /* How many more than its template it had when it was restored. */
+    bool is_verbose;   /* Starts as -verbose:class says, and ClassLoadingMXBean sets it. */
 } ClassSet;
 
 typedef struct {

@@ -1,3 +1,7 @@
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.lang.invoke.MethodHandle;
@@ -11,7 +15,9 @@ import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.channels.Pipe;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -88,6 +94,7 @@ public class States {
         Deque<IntSupplier> plugins = new ArrayDeque<>();
         long sum = 0;
         for (int i = 0; i < ROUNDS; i++) {
+            check(ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 300, "classes are not counted");
             int value = i;
             plugins.add((IntSupplier) Proxy.newProxyInstance(new URLClassLoader(new URL[0]),
                     new Class<?>[] {IntSupplier.class}, (proxy, method, args) -> value));
@@ -132,6 +139,24 @@ public class States {
             continue;
         }
         return all.flip().hashCode();
+    }
+
+    /** Files of whole pages, so that the end of one mapping can be the start of another. */
+    static Object mappings() throws Exception {
+        List<ByteBuffer> files = new ArrayList<>();
+        for (int i = 0; i < ROUNDS; i++) {
+            try (FileChannel channel = FileChannel.open(Path.of("mapped-" + i), CREATE, READ, WRITE)) {
+                files.add(channel.map(FileChannel.MapMode.READ_WRITE, 0, 4096 << i % 3));
+            }
+            for (ByteBuffer file : files) {
+                file.putInt(file.getInt(0) + i);
+            }
+            if (i % 3 == 2) {
+                files.remove(i / 3);
+            }
+            nap();
+        }
+        return files.stream().map(ByteBuffer::clear).toList().hashCode();
     }
 
     /** Each level is called in another way, and holds a lock. */
@@ -233,8 +258,8 @@ public class States {
     public static void main(String[] args) throws Exception {
         ExecutorService pool = Executors.newCachedThreadPool();
         List<Callable<Object>> tasks = List.of(States::weakThings, States::loaders, States::streams,
-                () -> buffers(pool), States::calls, States::calls, States::blocking, States::arithmetic,
-                () -> ring(pool));
+                () -> buffers(pool), States::mappings, States::calls, States::calls,
+                States::blocking, States::arithmetic, () -> ring(pool));
         try {
             for (Future<Object> result : pool.invokeAll(tasks)) {
                 System.out.println(result.get());

@@ -27,6 +27,7 @@ typedef enum {
     RANGE_BLOCK, /* From ledger_malloc. */
     RANGE_MAPPING,
     RANGE_PRIVATE_MAPPING,
+    RANGE_VACANCY, /* The program may still hold a buffer that it has unmapped. */
     RANGE_JDK_IMAGE,
     /* Only the state of zlib, which lies in blocks, points at these. */
     RANGE_ZLIB,
@@ -177,6 +178,9 @@ static bool add_mappings(SnapshotDraft *draft)
     bool ok = true;
     const Mapping *mapping = NULL;
     for (uint32_t i = 0; ok && (mapping = mappings_get(isolate, i)); i++) {
+        if (mapping->is_vacant)
+            add(draft,
+                (AddressRange){(uintptr_t)mapping->start, mapping->size, .kind = RANGE_VACANCY});
         if (mapping->is_private && mapping->is_writable)
             ok = obstruct_for_now(draft->obstacle, "it has mapped a file to change it in private");
         while (ok && !mapping->is_vacant && !add_mapping(draft, mapping, line)) {
@@ -271,10 +275,38 @@ static void *map_again(Thread *t, const AddressRange *range, const char *path)
         close(fd);
     void *moved = address == MAP_FAILED
                       ? NULL
-                      : mappings_add(t, address, range->size, range->is_writable, is_private);
+                      : mappings_add_at(
+                            t, (void *)range->moved_to,
+                            (Mapping){address, range->size, false, range->is_writable, is_private});
     if (address != MAP_FAILED && !moved)
         munmap(address, range->size);
     return moved;
+}
+
+static bool is_for_files(const AddressRange *range)
+{
+    return range->kind >= RANGE_MAPPING && range->kind <= RANGE_VACANCY;
+}
+
+/* Neighbours stay so, since the end of one is also the start of the next. */
+static bool place_mappings(Thread *t, const AddressRanges *ranges)
+{
+    const AddressRange *end = ranges->items + ranges->count;
+    for (AddressRange *first = ranges->items, *next = first; first < end; first = next) {
+        uint64_t size = 0;
+        while (next < end && is_for_files(next) && next->start == first->start + size)
+            size += next++->size;
+        if (!size) {
+            next++;
+            continue;
+        }
+        uintptr_t place = (uintptr_t)mappings_add_vacancy(t, size);
+        if (!place)
+            return false;
+        for (AddressRange *each = first; each < next; each++)
+            each->moved_to = place + (each->start - first->start);
+    }
+    return true;
 }
 
 static bool make_range(Thread *t, AddressRange *range, const FileList *files)
@@ -283,7 +315,7 @@ static bool make_range(Thread *t, AddressRange *range, const FileList *files)
         range->moved_to = (uintptr_t)ledger_malloc(t->isolate->resources.ledger, range->size);
     else if (range->kind == RANGE_MAPPING || range->kind == RANGE_PRIVATE_MAPPING)
         range->moved_to = (uintptr_t)map_again(t, range, files->openings[range->opening].path);
-    else
+    else if (range->kind != RANGE_VACANCY)
         range->moved_to = fixed_range(t->isolate, range->kind).start;
     return range->moved_to != 0;
 }
@@ -319,7 +351,7 @@ bool memory_restore(Thread *t, InBytes part, const FileList *files, AddressRange
     if (!ranges->items)
         return obstruct(obstacle, NO_MEMORY_FOR_SNAPSHOT);
     in_bytes_copy(&part, ranges->items, count * sizeof(AddressRange));
-    bool ok = true;
+    bool ok = place_mappings(t, ranges);
     for (uint32_t i = 0; ok && i < count; i++)
         ok = make_range(t, &ranges->items[i], files);
     for (const AddressRange *range = ranges->items; ok && range < ranges->items + count; range++)

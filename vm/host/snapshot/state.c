@@ -44,6 +44,8 @@ void state_save(SnapshotDraft *draft)
         .restores = isolate->snapshot.restores,
         .lobby_lines = isolate->library.lobby_lines,
         .metaspace_bytes = isolate->classes.metaspace_bytes,
+        .live_classes = template->record_count + isolate->classes.inherited +
+                        (int64_t)(isolate->classes.loaded - isolate->classes.unloaded),
         .nano_time = isolate_nano_time(isolate),
         .wall_ns = clock_read(CLOCK_REALTIME),
         .loader_counts = isolate->classes.loader_counts,
@@ -103,6 +105,7 @@ bool state_restore(Isolate *isolate, const StateTables *tables, const ClassList 
     memcpy(isolate->roots, saved->roots, sizeof saved->roots);
     memcpy(isolate->library.signal_handlers, saved->signal_handlers, sizeof saved->signal_handlers);
     isolate->snapshot.restores = saved->restores + 1;
+    isolate->classes.inherited = saved->live_classes - isolate->template->record_count;
     isolate->classes.loader_counts = saved->loader_counts;
     isolate->classes.metaspace_bytes = saved->metaspace_bytes;
     isolate->library.lobby_lines = saved->lobby_lines;

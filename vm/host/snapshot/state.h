@@ -22,6 +22,7 @@ typedef struct {
     uint32_t restores;
     uint32_t lobby_lines;
     uint64_t metaspace_bytes;
+    int64_t live_classes; /* As ClassLoadingMXBean counts. */
     int64_t nano_time;
     int64_t wall_ns;
     Ref roots[ROOT_COUNT];

@@ -36,7 +36,7 @@ static void count_record(void *count, UNUSED const AtollClassRecord *record)
 
 static int64_t total_classes(Thread *t)
 {
-    int64_t count = (int64_t)t->isolate->classes.loaded;
+    int64_t count = (int64_t)t->isolate->classes.loaded + t->isolate->classes.inherited;
     atoll_isolate_template_classes(t->isolate, count_record, &count);
     return count;
 }

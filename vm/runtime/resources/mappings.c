@@ -141,16 +141,9 @@ static void join_with_next(Mappings *mappings, Mapping *mapping)
     memmove(mapping + 1, mapping + 2, (size_t)(last - mapping - 1) * sizeof *mapping);
 }
 
-/* Reserves addresses for at least wanted bytes. The size is a power of two, so that a file that is
- * mapped anew as it grows does not need new addresses each time. An isolate with many files gets
- * room for several more at once, since each vacant remainder also counts as a mapping in the
- * kernel. */
-static Mapping *add_vacancy(Isolate *isolate, size_t wanted)
+static Mapping *reserve(Isolate *isolate, size_t size)
 {
     Mappings *mappings = isolate->resources.mappings;
-    size_t size = wanted * MIN(MAPPINGS_AHEAD, 1 + mappings->file_count / MAPPINGS_AHEAD);
-    size = MIN(size, wanted + mappings->address_bytes);
-    size = (size_t)1 << (64 - __builtin_clzll(size - 1));
     if (!rations_allow_addresses(isolate, mappings->address_bytes, size))
         return NULL;
     char *start = map_nothing(NULL, size, 0);
@@ -159,6 +152,18 @@ static Mapping *add_vacancy(Isolate *isolate, size_t wanted)
     mappings->address_bytes += size;
     rations_count_mappings(0, (int64_t)size);
     return insert(mappings, (Mapping){start, size, .is_vacant = true});
+}
+
+/* Reserves addresses for at least wanted bytes. The size is a power of two, so that a file that is
+ * mapped anew as it grows does not need new addresses each time. An isolate with many files gets
+ * room for several more at once, since each vacant remainder also counts as a mapping in the
+ * kernel. */
+static Mapping *add_vacancy(Isolate *isolate, size_t wanted)
+{
+    const Mappings *mappings = isolate->resources.mappings;
+    size_t size = wanted * MIN(MAPPINGS_AHEAD, 1 + mappings->file_count / MAPPINGS_AHEAD);
+    size = MIN(size, wanted + mappings->address_bytes);
+    return reserve(isolate, (size_t)1 << (64 - __builtin_clzll(size - 1)));
 }
 
 static Mapping *find_vacancy(Isolate *isolate, size_t size)
@@ -171,14 +176,23 @@ static Mapping *find_vacancy(Isolate *isolate, size_t size)
     return best ? best : add_vacancy(isolate, size);
 }
 
-/* Moves the mapping into addresses that the isolate has reserved. Returns its new address, or NULL
- * if it could not be moved. */
-static void *move_in(Isolate *isolate, Mapping mapping)
+/* The part of a vacancy from `place` on. */
+static Mapping *split_vacancy(Mappings *mappings, char *place)
+{
+    Mapping *vacancy = find(mappings, (uintptr_t)place);
+    size_t size = bytes_from(vacancy, (uintptr_t)place);
+    if (size == vacancy->size)
+        return vacancy;
+    vacancy->size -= size;
+    return insert(mappings, (Mapping){place, size, .is_vacant = true});
+}
+
+/* Moves the mapping into addresses that the isolate has reserved: to `place`, unless that is NULL.
+ * Returns its new address, or NULL if it could not be moved. */
+static void *move_in(Isolate *isolate, char *place, Mapping mapping)
 {
     Mappings *mappings = isolate->resources.mappings;
-    Mapping *vacancy = VECTOR_RESERVE(mappings->items, mappings->capacity, mappings->count + 2)
-                           ? find_vacancy(isolate, mapping.size)
-                           : NULL;
+    Mapping *vacancy = place ? split_vacancy(mappings, place) : find_vacancy(isolate, mapping.size);
     if (!vacancy)
         return NULL;
     Mapping rest = {vacancy->start + mapping.size, vacancy->size - mapping.size, .is_vacant = true};
@@ -207,28 +221,47 @@ static bool has_room(Isolate *isolate)
     return rations_allow_mapping(isolate, mappings->count);
 }
 
-static void *admit(Isolate *isolate, Mapping mapping)
+/* Makes room in the list for two more. */
+static bool prepare_list(Isolate *isolate)
 {
     if (!isolate->resources.mappings)
         isolate->resources.mappings = calloc(1, sizeof *isolate->resources.mappings);
-    if (!isolate->resources.mappings || !has_room(isolate) ||
+    Mappings *mappings = isolate->resources.mappings;
+    return mappings && VECTOR_RESERVE(mappings->items, mappings->capacity, mappings->count + 2);
+}
+
+static void *admit(Isolate *isolate, char *place, Mapping mapping)
+{
+    if (!prepare_list(isolate) || !has_room(isolate) ||
         (mapping.is_private && !ledger_charge(isolate->resources.ledger, mapping.size)))
         return NULL;
-    void *address = move_in(isolate, mapping);
+    void *address = move_in(isolate, place, mapping);
     if (!address && mapping.is_private)
         ledger_refund(isolate->resources.ledger, mapping.size);
     return address;
 }
 
-void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private)
+void *mappings_add_at(Thread *t, void *place, Mapping mapping)
 {
     safepoint_begin(t);
-    address = admit(t->isolate, (Mapping){.start = address,
-                                          .size = align_up(size, PAGE_BYTES),
-                                          .is_writable = is_writable,
-                                          .is_private = is_private});
+    void *address = admit(t->isolate, place, mapping);
     safepoint_end(t);
     return address;
+}
+
+void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private)
+{
+    return mappings_add_at(
+        t, NULL, (Mapping){address, align_up(size, PAGE_BYTES), false, is_writable, is_private});
+}
+
+void *mappings_add_vacancy(Thread *t, size_t size)
+{
+    safepoint_begin(t);
+    const Mapping *vacancy = prepare_list(t->isolate) ? reserve(t->isolate, size) : NULL;
+    void *start = vacancy ? vacancy->start : NULL;
+    safepoint_end(t);
+    return start;
 }
 
 static bool vacate(Isolate *isolate, Mapping *mapping)

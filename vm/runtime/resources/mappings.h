@@ -34,6 +34,11 @@ bool mappings_excuse(Thread *t, uintptr_t address);
  * mappings_remove may collect. */
 void *mappings_add(Thread *t, void *address, size_t size, bool is_writable, bool is_private);
 
+/* These two lay out a restored isolate's mappings as they were. The first reserves addresses, or
+ * gives NULL. The second is as mappings_add, to a place among those that is still vacant. */
+void *mappings_add_vacancy(Thread *t, size_t size);
+void *mappings_add_at(Thread *t, void *place, Mapping mapping);
+
 /* Unmaps a result of mappings_add, once no other thread is in the middle of a checked access.
  * Returns 0 or an errno. */
 int mappings_remove(Thread *t, void *address, size_t size);
