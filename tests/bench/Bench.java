@@ -57,7 +57,12 @@ public class Bench {
     }
 
     public static void main(String[] args) throws Exception {
-        putServices("services", "real services, awake and asleep", Services::measure);
+        putServices("services", "real services: awake, asleep and restored", (names, scale, report) -> {
+            Services.measure(names, scale, report);
+            Snapshots.measure(names, scale, report);
+        });
+        putServices("snapshots", "the last part of that; runs only if named", Snapshots::measure);
+        putServices("distinct", "a restart with 200 different snapshots; runs only if named", Snapshots::measureDistinct);
         putServices("starts", "how much of real services' starts is explained, and the cost of that", Starts::services);
         putServices("restart", "the first reply after a restart with 200 real services; runs only if named", Restart::measure);
         putServices("thousand", "1,000 real services in one server; runs only if named", Thousand::measure);
@@ -70,13 +75,13 @@ public class Bench {
             System.err.println("--releases runs the sections on each of those releases of Java, beside its own java (17).");
             System.err.println("--quick uses small counts: it checks the benchmarks, and measures nothing well.\n");
             listed.forEach(name -> System.err.printf("  %-8s %s%n", name, SECTIONS.get(name).about()));
-            System.err.println("\nservices:NAME, starts:NAME, restart:NAME and thousand:NAME take one of " + String.join(", ", Service.names()) + ".");
+            System.err.println("\nA section on real services may be given as SECTION:NAME, with one of " + String.join(", ", Service.names()) + ".");
             System.exit(chosen.contains("--help") ? 0 : 2);
         }
 
         if (chosen.isEmpty()) {
             chosen.addAll(listed);
-            chosen.removeAll(List.of("soak", "restart", "thousand"));
+            chosen.removeAll(List.of("soak", "snapshots", "distinct", "restart", "thousand"));
         }
 
         Report report = new Report();

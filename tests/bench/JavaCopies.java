@@ -8,13 +8,17 @@ final class JavaCopies implements AutoCloseable {
 
     /** Returns their mean footprint, a few seconds after each has answered its requests. */
     Footprint start(Service service, List<String> flags, Scale scale) throws Exception {
+        return start(service, flags, Services.requests(scale), scale);
+    }
+
+    Footprint start(Service service, List<String> flags, int furtherRequests, Scale scale) throws Exception {
         for (int i = 0; i < scale.of(4, 1); i++) {
             copies.add(service.startOnJava(flags));
             // Its compilers are still busy, and would slow the next start.
             Thread.sleep(scale.of(1000, 0));
         }
         for (Service.Copy<?> copy : copies) {
-            copy.ask(Services.requests(scale));
+            copy.ask(furtherRequests);
         }
         Density.settle(scale);
         List<Proc> group = copies.stream().map(copy -> new Proc(copy.running().process().pid())).toList();

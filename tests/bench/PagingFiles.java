@@ -48,9 +48,14 @@ record PagingFiles(String folder, Map<Long, Path> descriptors) {
     long dropFromCache() throws Exception {
         runOnAll("sync");
         for (Path descriptor : descriptors.values()) {
-            run(List.of("dd", "if=" + descriptor, "iflag=nocache", "count=0"));
+            dropFromCache(descriptor);
         }
         return cachedBytes();
+    }
+
+    /** For any file that is on the disk as it is in memory. */
+    static void dropFromCache(Path file) throws Exception {
+        run(List.of("dd", "if=" + file, "iflag=nocache", "count=0"));
     }
 
     private boolean isNameOfOne(String name) {

@@ -24,6 +24,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -183,16 +184,29 @@ final class Service {
 
         long start = System.nanoTime();
         R running = launcher.launch(copy.program(), copy.jar(), copy.cwd());
-        while (true) {
+        try {
+            awaitReply(url, TimeUnit.MILLISECONDS.toNanos(5));
+        } catch (ConnectException never) {
+            running.stop();
+            throw new IOException(title() + " never listened: " + running.finish(), never);
+        }
+        return new Copy<>(this, running, url, System.nanoTime() - start);
+    }
+
+    /** For a start that takes milliseconds. */
+    void awaitReply(String url) throws IOException {
+        awaitReply(url, TimeUnit.MICROSECONDS.toNanos(500));
+    }
+
+    private void awaitReply(String url, long pauseNanos) throws IOException {
+        for (long start = System.nanoTime(); ; LockSupport.parkNanos(pauseNanos)) {
             try {
                 check(Http.send("GET", url, null, null));
-                return new Copy<>(this, running, url, System.nanoTime() - start);
+                return;
             } catch (ConnectException notYet) {
                 if (System.nanoTime() - start > START_NANOS) {
-                    running.stop();
-                    throw new IOException(title() + " never listened: " + running.finish(), notYet);
+                    throw notYet;
                 }
-                Thread.sleep(5);
             }
         }
     }
