@@ -190,6 +190,15 @@ void commons_strike(uint32_t place)
     commons.places[place].holder = 0;
 }
 
+bool commons_is_alone(uint32_t place)
+{
+    for (uint32_t other = last_place(); other > 0; other--) {
+        if (other != place && commons.places[other].id == commons.places[place].id)
+            return false;
+    }
+    return true;
+}
+
 int64_t commons_alive_since(int32_t id)
 {
     for (uint32_t place = last_place(); place > 0; place--) {

@@ -49,6 +49,10 @@ uint32_t commons_next_number(void);
 uint32_t commons_enlist(int32_t id, int64_t since);
 void commons_strike(uint32_t place);
 
+/* Whether no other place has the id that this one has. Of two that enlist one id at once and then
+ * ask, at most one is told so. */
+bool commons_is_alone(uint32_t place);
+
 /* The time of an id that is alive, or -1. */
 int64_t commons_alive_since(int32_t id);
 

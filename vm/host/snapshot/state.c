@@ -41,6 +41,7 @@ void state_save(SnapshotDraft *draft)
         .own_strings = isolate->strings.capacity,
         .used_strings = isolate->strings.used,
         .next_serial = isolate->threads.next_serial,
+        .pid = isolate->resources.pid.number,
         .restores = isolate->snapshot.restores,
         .lobby_lines = isolate->library.lobby_lines,
         .metaspace_bytes = isolate->classes.metaspace_bytes,
@@ -104,6 +105,7 @@ bool state_restore(Isolate *isolate, const StateTables *tables, const ClassList 
         saved->nano_time + MAX(0, clock_read(CLOCK_REALTIME) - saved->wall_ns) - clock_now();
     memcpy(isolate->roots, saved->roots, sizeof saved->roots);
     memcpy(isolate->library.signal_handlers, saved->signal_handlers, sizeof saved->signal_handlers);
+    pid_inherit(&isolate->resources.pid, saved->pid);
     isolate->snapshot.restores = saved->restores + 1;
     isolate->classes.inherited = saved->live_classes - isolate->template->record_count;
     isolate->classes.loader_counts = saved->loader_counts;

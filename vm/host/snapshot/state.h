@@ -20,6 +20,7 @@ typedef struct {
     uint32_t used_strings;
     uint32_t next_serial;
     uint32_t restores;
+    pid_t pid;
     uint32_t lobby_lines;
     uint64_t metaspace_bytes;
     int64_t live_classes; /* As ClassLoadingMXBean counts. */

@@ -26,6 +26,18 @@ void pid_close(Pid *pid)
     pid->place = 0;
 }
 
+void pid_inherit(Pid *pid, pid_t number)
+{
+    uint32_t place = pid_started_at(number) < 0 ? commons_enlist(number, pid->since_boot_ns) : 0;
+    if (place && commons_is_alone(place)) {
+        pid_close(pid);
+        pid->number = number;
+        pid->place = place;
+    } else if (place) {
+        commons_strike(place);
+    }
+}
+
 bool pid_is_virtual(int64_t number)
 {
     return number >= FIRST_VIRTUAL;

@@ -23,6 +23,10 @@ typedef struct {
 void pid_open(Pid *pid, const Options *options);
 void pid_close(Pid *pid);
 
+/* For a restored isolate, whose program may remember the id that it had. Takes that one instead,
+ * unless another isolate has it. */
+void pid_inherit(Pid *pid, pid_t number);
+
 /* Whether no real process can have this id. */
 bool pid_is_virtual(int64_t number);
 
