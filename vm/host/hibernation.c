@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "gc/settling.h"
+#include "host/snapshot/loaded.h"
 #include "os/clock.h"
 #include "os/lock.h"
 #include "runtime/resources/budget.h"
@@ -25,6 +26,7 @@ enum {
     /* With less, a collection would copy more of the template's pages than it frees. */
     WORTHWHILE_BYTES = 384 << 10,
     GROWTH_DIVISOR = 8,
+    SHARED_DIVISOR = 3,
     FIRST_UNCOUNTED_BYTES = 96 << 10,
 };
 
@@ -127,6 +129,15 @@ static bool stop_writers(void *context)
     return is_as_large;
 }
 
+/* In a file of its own, a restored copy's heap would share no page with the others any more. */
+static bool is_mostly_shared(Isolate *isolate, size_t heap_bytes)
+{
+    if (!isolate->snapshot.status.is_restored || isolate->rest.heap.size)
+        return false;
+    size_t own = heap_measure_mapped(isolate->heap) + heap_footprint(isolate->heap).unpaged_bytes;
+    return own + loaded_bytes_for_each_user(isolate->snapshot.origin) < heap_bytes / SHARED_DIVISOR;
+}
+
 StepOutcome hibernation_enter(Isolate *isolate, Manner manner)
 {
     Step step = {.isolate = isolate,
@@ -137,7 +148,7 @@ StepOutcome hibernation_enter(Isolate *isolate, Manner manner)
     if (outcome == STEP_PUT_OFF)
         return outcome;
     step.moved_bytes = heap_pageable_bytes(isolate->heap);
-    int error = outcome == STEP_NEEDLESS
+    int error = outcome == STEP_NEEDLESS || is_mostly_shared(isolate, step.moved_bytes)
                     ? 0
                     : paged_move_out(&isolate->rest.heap, step.moved_bytes,
                                      &(Writers){stop_writers, resume_writers, &step});

@@ -93,6 +93,14 @@ void loaded_end_mapping(LoadedSnapshot *loaded)
         continue;
 }
 
+size_t loaded_bytes_for_each_user(const LoadedSnapshot *loaded)
+{
+    lock_acquire(&list.lock);
+    uint32_t isolates = loaded->users - loaded->is_listed;
+    lock_release(&list.lock);
+    return (loaded->image.size + loaded->image.old_size) / isolates;
+}
+
 bool loaded_shed(void)
 {
     uint32_t count = 0;

@@ -51,6 +51,9 @@ bool loaded_complete(LoadedSnapshot *loaded, const Archive *archive, Obstacle *o
 void loaded_end_mapping(LoadedSnapshot *loaded);
 void loaded_release(LoadedSnapshot *loaded);
 
+/* Its heap, divided among the isolates that were restored from it. */
+size_t loaded_bytes_for_each_user(const LoadedSnapshot *loaded);
+
 /* Drops the one that was used longest ago. False if there is none. */
 bool loaded_shed(void);
 
