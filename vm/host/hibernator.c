@@ -9,6 +9,7 @@
 #include "host/pleas.h"
 #include "host/relief.h"
 #include "host/shelving.h"
+#include "host/snapshot/loaded.h"
 #include "host/vigil.h"
 #include "interp/compiled.h"
 #include "os/futex.h"
@@ -197,6 +198,8 @@ static int64_t tend_isolates(bool *is_calm)
         }
         due_at = MIN(due_at, vigil->due_at);
         *is_calm &= !vigil->is_in_burst;
+        if (isolate->snapshot.status.is_restored && !isolate->rest.heap.size)
+            loaded_note_use(isolate->snapshot.origin);
     }
     lock_release(&hibernator.lock);
     return due_at;
@@ -229,6 +232,8 @@ static void *run(void *unused)
         uint32_t seen = hibernator.news;
         bool is_calm = true;
         int64_t due_at = tend_isolates(&is_calm);
+        if (loaded_expire())
+            hibernator.has_lost_user = true;
         tend_shelves();
         tidy(is_calm);
         if (!pleas_are_waiting() && !shelving_is_behind())

@@ -3,6 +3,8 @@
 
 #include "os/pathname.h"
 
+#include <stdio.h>
+
 static bool exists(const FileState *state)
 {
     return state->mode || state->link;
@@ -51,17 +53,44 @@ static bool is_as_captured(const Isolate *isolate, const FileList *list, const L
            (!facts->real_path || files_hash_real_path(isolate, file->path) == facts->real_path);
 }
 
+/* A class loader looks for thousands of files in a few folders that do not exist. `missing` is the
+ * last such folder that was found, or empty. */
+static bool is_in_missing_folder(const Isolate *isolate, const char *path, const char *last,
+                                 char missing[static PATH_MAX])
+{
+    char actual[PATH_MAX];
+    if (aliases_actual(&isolate->snapshot.aliases, path, actual) != path ||
+        places_find_copy(&isolate->options->spec.files, path))
+        return false;
+    if (*missing && pathname_after(path, missing))
+        return true;
+    size_t shared = 0;
+    while (path[shared] && path[shared] == last[shared])
+        shared++;
+    for (const char *end = path + shared; (end = strchr(end + !!*end, '/'));) {
+        snprintf(missing, PATH_MAX, "%.*s", (int)(end - path), path);
+        FileState now = places_state(isolate, missing, true);
+        if (!exists(&now))
+            return true;
+    }
+    *missing = '\0';
+    return false;
+}
+
 bool files_check(const Isolate *isolate, const FileList *list, bool *is_due, Obstacle *obstacle)
 {
     bool is_new = is_own_folder_new(isolate, list);
     const char *remade = NULL;
+    char missing[PATH_MAX] = "";
     for (uint32_t i = 0; i < list->count; i++) {
         const ListedFile *file = &list->files[i];
         uint32_t traits = file->facts.traits;
         bool is_stored = traits & FILE_IS_STORED;
         is_due[i] = is_stored && ((traits & FILE_TEMPORARY) || (is_new && (traits & FILE_IS_OWN)) ||
                                   (remade && pathname_after(file->path, remade)));
-        if (is_due[i] || !counts(&file->facts))
+        if (is_due[i] || !counts(&file->facts) ||
+            (!exists(&file->facts.state) && !is_stored &&
+             is_in_missing_folder(isolate, file->path, i ? file[-1].path : "", missing)))
             continue;
         FileState now = state_now(isolate, file);
         is_due[i] = is_stored && (traits & (FILE_DISPOSABLE | FILE_UNIQUE)) && !exists(&now);

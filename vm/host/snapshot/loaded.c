@@ -3,12 +3,15 @@
 #include "classes/manifest_load.h"
 #include "host/snapshot/unpack.h"
 #include "host/template.h"
+#include "os/clock.h"
 #include "os/lock.h"
 #include "os/rescue.h"
 #include "os/shelf.h"
 
 #include <stdlib.h>
 #include <unistd.h>
+
+#define UNUSED_LIFE_NS (120 * NS_PER_SECOND)
 
 enum { MOST_LOADED = 16, MOST_LOADED_BYTES = 512 << 20 };
 
@@ -65,15 +68,16 @@ static LoadedSnapshot *unlist(LoadedSnapshot **link)
     return loaded;
 }
 
-/* Drops one that has failed to load, or else the first that does not fit. */
+/* Drops the first that does not fit, has failed to load, or has been of no use for long. */
 static bool drop_one(uint32_t most_kept)
 {
     lock_acquire(&list.lock);
+    int64_t stale_before = clock_now() - UNUSED_LIFE_NS;
     LoadedSnapshot **link = &list.first;
     for (size_t count = 0, bytes = 0; *link; link = &(*link)->next) {
         bytes += (size_t)(*link)->identity.st_size;
         if (++count > most_kept || (count > 1 && bytes > MOST_LOADED_BYTES) ||
-            (!(*link)->mappers && !(*link)->is_whole))
+            (!(*link)->mappers && (!(*link)->is_whole || (*link)->used_at < stale_before)))
             break;
     }
     LoadedSnapshot *dropped = *link ? unlist(link) : NULL;
@@ -83,13 +87,24 @@ static bool drop_one(uint32_t most_kept)
     return dropped != NULL;
 }
 
+void loaded_note_use(LoadedSnapshot *loaded)
+{
+    loaded->used_at = clock_now();
+}
+
+bool loaded_expire(void)
+{
+    return drop_one(MOST_LOADED);
+}
+
 void loaded_end_mapping(LoadedSnapshot *loaded)
 {
     lock_acquire(&list.lock);
     loaded->mappers--;
+    loaded_note_use(loaded);
     close_if_unwanted(loaded);
     lock_release(&list.lock);
-    while (drop_one(MOST_LOADED))
+    while (loaded_expire())
         continue;
 }
 

@@ -1,9 +1,9 @@
 /* loaded.h: a snapshot in the process that restores it: its classes, and its heap with their ids.
  *
  * All copies map that heap, and so share the pages that they do not write. The most recently used
- * stay loaded. One that has been dropped has no heap to give any more, but lasts while isolates use
- * its other parts. Any thread that shares the host's descriptors may call these. They wait for the
- * disk. */
+ * stay loaded for a while. One that has been dropped has no heap to give any more, but lasts while
+ * isolates use its other parts. Any thread that shares the host's descriptors may call these. They
+ * wait for the disk. */
 #ifndef VM_HOST_SNAPSHOT_LOADED_H
 #define VM_HOST_SNAPSHOT_LOADED_H
 
@@ -38,6 +38,7 @@ struct LoadedSnapshot {
     pthread_mutex_t load_lock;
     uint32_t users;
     uint32_t mappers; /* Those among them that may yet map its heap. */
+    _Atomic int64_t used_at;
     bool is_listed;
     _Atomic bool is_open;
     _Atomic bool is_whole;
@@ -53,6 +54,11 @@ void loaded_release(LoadedSnapshot *loaded);
 
 /* Its heap, divided among the isolates that were restored from it. */
 size_t loaded_bytes_for_each_user(const LoadedSnapshot *loaded);
+
+/* The first says that an isolate still maps its heap. The second drops one that has been of no use
+ * for long, and is false if there is none. */
+void loaded_note_use(LoadedSnapshot *loaded);
+bool loaded_expire(void);
 
 /* Drops the one that was used longest ago. False if there is none. */
 bool loaded_shed(void);
