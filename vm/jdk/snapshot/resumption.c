@@ -56,7 +56,7 @@ Stand library_stand_in_native(const Thread *thread, const Method *native)
 
 static bool resumes_body(const Thread *thread, const Method *called)
 {
-    switch (thread->library.role) {
+    switch ((ThreadRole)thread->library.role) {
     case ROLE_RUN:
         return called && strcmp(method_name(called), "run") == 0;
     case ROLE_INITIALIZE_MAIN:
