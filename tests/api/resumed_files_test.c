@@ -150,6 +150,17 @@ SERVER_TEST(resumed_files, what_it_has_used_up_is_not_used_again)
     expect_news(filer, "", "absent");
 }
 
+/* The class library lists it for a seed, as it does for Tomcat's sessions. */
+SERVER_TEST(resumed_files, the_temporary_folder_may_change)
+{
+    server_start();
+    cr_assert(mkdir("tmp", 0700) == 0);
+    json_t *filer = open_filer("f", "'draw:SHA1PRNG'",
+                               text("'properties': {'java.io.tmpdir': '%s'}", scratch_path("tmp")));
+    write_file("tmp/other", "");
+    expect_text(ask(expect_resumed(kill_and_restart(filer)), ""), "0");
+}
+
 SERVER_TEST(resumed_files, each_copy_gets_its_own_and_temporary_files)
 {
     server_start();

@@ -8,6 +8,7 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -50,6 +51,8 @@ public class Filer {
                 return file.exists();
             case "list":
                 return Arrays.stream(file.list()).sorted().toList();
+            case "draw":
+                return SecureRandom.getInstance(words[1]).nextInt(1);
             case "resource":
                 try (InputStream in = ClassLoader.getSystemResourceAsStream(words[1])) {
                     return in == null ? "absent" : new String(in.readAllBytes());

@@ -36,12 +36,18 @@ static bool makes_temporary_files(const Method *method)
             strcmp(method_name(method), "createTempFile") == 0);
 }
 
+/* It lists the temporary folder, only to have something that is hard to guess. */
+static bool gathers_entropy(const Class *cls)
+{
+    return starts_with(cls->name, "sun/security/provider/SeedGenerator");
+}
+
 /* Looks no further than the first caller outside the class library. */
 static uint32_t purpose_of_caller(const Thread *t)
 {
     FrameIterator it = frames_of(t);
     for (int depth = 0; depth < CALLER_DEPTH && frames_next(&it); depth++) {
-        if (is_of_logger(it.method->holder))
+        if (is_of_logger(it.method->holder) || gathers_entropy(it.method->holder))
             return NOTED_LOG;
         if (!(it.method->holder->traits & (CLASS_IN_IMAGE | CLASS_HIDDEN)))
             break;
