@@ -11,6 +11,10 @@
 
 #define LOOK_PERIOD_NS (25 * NS_PER_MS)
 
+/* Time for a thread that waits on a listener to notice that it has been interrupted. */
+#define QUICK_LOOK_PERIOD_NS (NS_PER_MS / 2)
+enum { QUICK_LOOKS = 4 };
+
 /* A connection that was accepted at the last moment may not have been entered at the first look. */
 enum { QUIET_LOOKS = 3 };
 
@@ -32,6 +36,7 @@ static bool move_ports(Thread *t, bool to_private, PortTopic topic)
     Address failed;
     blocking_begin(t);
     int error = ports_move_all(t->isolate, to_private, &failed);
+    t->isolate->resources.listeners.sockets.is_draining |= to_private;
     interrupt_waits(t);
     listeners_note_moves(t->isolate);
     ports_report(t->isolate, topic, error, &failed);
@@ -48,7 +53,15 @@ static void drain_ports(Thread *t, __attribute__((unused)) intptr_t unused)
     Sockets *sockets = &t->isolate->resources.listeners.sockets;
     if (!move_ports(t, true, TELL_WITHDRAWN))
         return;
-    sockets->is_draining = true;
+    /* Native code accepts unseen. */
+    for (int i = 0; i < QUICK_LOOKS && !options_allow_foreign_code(t->isolate->options); i++) {
+        if (sockets_are_deserted(sockets)) {
+            ports_report(t->isolate, TELL_DRAINED, 0, NULL);
+            return;
+        }
+        if (!thread_sleep(t, thread_wakeups(t), clock_after(1, QUICK_LOOK_PERIOD_NS)))
+            return;
+    }
     for (int quiet = 0; quiet < QUIET_LOOKS;) {
         if (!thread_sleep(t, thread_wakeups(t), clock_after(1, LOOK_PERIOD_NS)))
             return;

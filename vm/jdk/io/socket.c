@@ -132,7 +132,7 @@ static int pass_gate(Thread *t, int accepted, struct sockaddr *peer, socklen_t *
     return passed;
 }
 
-int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
+static int accept_and_note(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
 {
     const socklen_t room = *size;
     int accepted;
@@ -147,6 +147,16 @@ int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
     sockets_note_accept(isolate_sockets(t), fd, accepted, isolate_spec(t)->port_line.probe_port);
     if (accepted >= 0 && !sockets_is_probe(isolate_sockets(t), accepted))
         rest_note_input(t);
+    return accepted;
+}
+
+int socket_accept(Thread *t, int fd, struct sockaddr *peer, socklen_t *size)
+{
+    Sockets *sockets = isolate_sockets(t);
+    bool is_early = !sockets->is_draining;
+    sockets->early_accepts += is_early;
+    int accepted = accept_and_note(t, fd, peer, size);
+    sockets->early_accepts -= is_early;
     return accepted;
 }
 

@@ -167,6 +167,19 @@ static bool is_busy(int fd, const SocketEntry *entry)
 
 /* The program may close a descriptor and reuse its number at any time. So each is copied, and the
  * copy is the connection if the number still stands for one afterwards. */
+bool sockets_are_deserted(const Sockets *sockets)
+{
+    if (sockets->early_accepts)
+        return false;
+    for (int fd = 0; sockets->pages && fd < SOCKET_PAGES * SOCKETS_PER_PAGE; fd++) {
+        if (!sockets_find(sockets, fd))
+            fd += SOCKETS_PER_PAGE - 1;
+        else if (sockets_state(sockets, fd) >= SOCKET_ACCEPTED)
+            return false;
+    }
+    return true;
+}
+
 bool sockets_drain(Sockets *sockets)
 {
     bool is_any_busy = false;

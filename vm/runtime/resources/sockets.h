@@ -37,6 +37,7 @@ enum { SOCKETS_PER_PAGE = 512, SOCKET_PAGES = 512 };
 typedef struct {
     SocketEntry *_Atomic *_Atomic pages; /* NULL until it first binds or listens. */
     _Atomic bool is_draining;
+    _Atomic uint32_t early_accepts; /* Begun before that, and not yet noted. */
 } Sockets;
 
 void sockets_destroy(Sockets *sockets);
@@ -88,6 +89,9 @@ void sockets_end_write(Sockets *sockets, int fd, WriteKind kind, const struct io
  * close the connection would race with that request. head is a copy of the first part's start. */
 enum { SOCKET_HEAD_BYTES = 96 };
 ssize_t sockets_write_last(int fd, const struct iovec *parts, int count, const char *head);
+
+/* Whether it has no connection, and can get none from a listener that it had before it drained. */
+bool sockets_are_deserted(const Sockets *sockets);
 
 /* Shuts down the HTTP connections that lie idle between requests. Returns whether any connection
  * may still have a request in progress. */
