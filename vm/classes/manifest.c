@@ -14,10 +14,7 @@ void manifest_open(Manifest *manifest, OutBytes *out, OutBytes *files)
 {
     uint32_t limit = class_id_limit();
     *manifest = (Manifest){out, files, calloc(limit, sizeof(uint32_t)), limit, 0};
-    if (!manifest->numbers) {
-        manifest->id_limit = 0;
-        out->has_failed = true;
-    }
+    out->has_failed |= !manifest->numbers;
 }
 
 void manifest_close(Manifest *manifest)

@@ -28,7 +28,7 @@ uint32_t manifest_number(Manifest *manifest, const Class *cls);
 /* 0 unless the class with that id has been added. */
 static inline uint32_t manifest_peek(const Manifest *manifest, uint32_t id)
 {
-    return id < manifest->id_limit ? manifest->numbers[id] : 0;
+    return manifest->numbers && id < manifest->id_limit ? manifest->numbers[id] : 0;
 }
 
 /* The numbers of a snapshot, in the process that has loaded it. */

@@ -30,7 +30,7 @@ static bool make_objects(const Flattening *f, const ValueLocation *first, Ref *o
                                             (uint32_t)(shape >> 32))))
             return false;
     }
-    for (const ValueLocation *each = first; each->width != WIDTH_END; each = locations_skip(each))
+    for (const ValueLocation *each = first; objects < object; each = locations_skip(each))
         copy_values(f, each + 1, f->sink->find(f->sink, *objects++), 1);
     return true;
 }

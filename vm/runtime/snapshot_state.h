@@ -17,9 +17,9 @@ typedef struct {
     Journal *journal;
     Aliases aliases;
     Gate gate;
-    int64_t clock_offset;   /* What System.nanoTime adds to clock_now. */
-    uint32_t restores; /* How many times in a row the program has been captured and restored. */
-    int fd;                 /* The snapshot to resume, in the host's table; or 0. */
+    int64_t clock_offset; /* What System.nanoTime adds to clock_now. */
+    uint32_t restores;    /* How many times in a row the program has been captured and restored. */
+    int fd;               /* The snapshot to resume, in the host's table; or 0. */
     LoadedSnapshot *origin; /* That one, once it has been read; or NULL. */
 
     _Atomic bool is_ready;    /* The host has said so. */

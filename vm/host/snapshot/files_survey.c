@@ -303,8 +303,10 @@ static void add_homes(FileSurvey *survey)
     char parent[PATH_MAX];
     for (uint32_t i = 0, count = survey->count; i < count && !survey->has_failed; i++) {
         name_parent(survey->items[i].file.path, parent);
-        if (!was_missed(&survey->items[i]) || strcmp(parent, last) == 0 ||
-            is_temporary_folder(survey, strcpy(last, parent)))
+        if (!was_missed(&survey->items[i]) || strcmp(parent, last) == 0)
+            continue;
+        memcpy(last, parent, sizeof last);
+        if (is_temporary_folder(survey, parent))
             continue;
         add(survey, parent, 0, NULL);
         survey->items[survey->count - 1].file.facts.traits |= FILE_WAS_SET_UP;

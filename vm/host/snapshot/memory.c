@@ -347,7 +347,7 @@ bool memory_restore(Thread *t, InBytes part, const FileList *files, AddressRange
                     Obstacle *obstacle)
 {
     uint32_t count = (uint32_t)in_bytes_number(&part);
-    *ranges = (AddressRanges){calloc(count, sizeof(AddressRange)), count, count};
+    *ranges = (AddressRanges){calloc(count + 1UL, sizeof(AddressRange)), count, count};
     if (!ranges->items)
         return obstruct(obstacle, NO_MEMORY_FOR_SNAPSHOT);
     in_bytes_copy(&part, ranges->items, count * sizeof(AddressRange));

@@ -68,7 +68,7 @@ typedef struct {
 
 static bool is_initializer(const Method *method)
 {
-    return method == method->holder->initializer;
+    return method && method == method->holder->initializer;
 }
 
 /* Those of the class library are soon over, and have more C code behind them. */
