@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -24,15 +25,20 @@ static const struct {
     {SOL_SOCKET, SO_REUSEADDR, false},
     {SOL_SOCKET, SO_REUSEPORT, false},
     {SOL_SOCKET, SO_KEEPALIVE, false},
+    {SOL_SOCKET, SO_LINGER, false},
     {SOL_SOCKET, SO_RCVBUF, true},
     {SOL_SOCKET, SO_SNDBUF, true},
     {IPPROTO_IP, IP_FREEBIND, false},
     {IPPROTO_TCP, TCP_NODELAY, false},
+    {IPPROTO_TCP, TCP_KEEPIDLE, false},
+    {IPPROTO_TCP, TCP_KEEPINTVL, false},
+    {IPPROTO_TCP, TCP_KEEPCNT, false},
     {IPPROTO_TCP, TCP_DEFER_ACCEPT, false},
     {IPPROTO_TCP, TCP_FASTOPEN, false},
     {SOL_SOCKET, SO_BROADCAST, false},
     {SOL_SOCKET, SO_OOBINLINE, false},
     {IPPROTO_IP, IP_TOS, false},
+    {IPPROTO_IP, IP_MULTICAST_IF, false},
     {IPPROTO_IP, IP_MULTICAST_TTL, false},
     {IPPROTO_IP, IP_MULTICAST_LOOP, false},
     {IPPROTO_IP, IP_MULTICAST_ALL, false},
@@ -45,10 +51,29 @@ static const struct {
 
 _Static_assert(sizeof options / sizeof *options == SOCKET_OPTION_COUNT, "each has a value");
 
+int socket_get_int(int fd, int level, int name, int *value)
+{
+    *value = 0;
+    if (level != SOL_SOCKET || name != SO_LINGER)
+        return getsockopt(fd, level, name, value, &(socklen_t){sizeof *value});
+    struct linger linger = {0};
+    int result = getsockopt(fd, level, name, &linger, &(socklen_t){sizeof linger});
+    *value = linger.l_onoff ? linger.l_linger : -1;
+    return result;
+}
+
+int socket_set_int(int fd, int level, int name, int value)
+{
+    if (level != SOL_SOCKET || name != SO_LINGER)
+        return setsockopt(fd, level, name, &value, sizeof value);
+    struct linger linger = {.l_onoff = value >= 0, .l_linger = MAX(value, 0)};
+    return setsockopt(fd, level, name, &linger, sizeof linger);
+}
+
 int socket_option(int fd, int level, int name)
 {
-    int value = 0;
-    getsockopt(fd, level, name, &value, &(socklen_t){sizeof value});
+    int value;
+    socket_get_int(fd, level, name, &value);
     return value;
 }
 
@@ -66,8 +91,7 @@ void socket_take_options(int fd, SocketOptions wanted)
     for (size_t i = 0; i < SOCKET_OPTION_COUNT; i++) {
         int value = wanted.values[i];
         if (value != socket_option(fd, options[i].level, options[i].name))
-            setsockopt(fd, options[i].level, options[i].name,
-                       &(int){value >> options[i].is_doubled}, sizeof value);
+            socket_set_int(fd, options[i].level, options[i].name, value >> options[i].is_doubled);
     }
 }
 

@@ -17,11 +17,15 @@ bool socket_swap(int fd, int other);
 /* Takes fd out of every epoll set. Closing it does that only if no copy is left anywhere. */
 void socket_unwatch(int fd);
 
-/* An option whose value is an int; 0 if the socket has no such option. */
+/* Options whose value is an int. SO_LINGER counts as one, with -1 for off. */
+int socket_get_int(int fd, int level, int name, int *value);
+int socket_set_int(int fd, int level, int name, int value);
+
+/* The value of one; 0 if the socket has no such option. */
 int socket_option(int fd, int level, int name);
 
 /* All options that another socket needs in order to stand in for this one. */
-enum { SOCKET_OPTION_COUNT = 20 };
+enum { SOCKET_OPTION_COUNT = 25 };
 
 typedef struct {
     int values[SOCKET_OPTION_COUNT];

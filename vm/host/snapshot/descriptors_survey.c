@@ -2,7 +2,6 @@
 #include "host/snapshot/descriptors.h"
 
 #include "base/hash.h"
-#include "base/kernel_file.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "os/pathname.h"
@@ -123,13 +122,6 @@ static bool examine_unix_socket(SnapshotDraft *draft, SavedDescriptor *saved)
     return true;
 }
 
-static bool is_ephemeral(int port)
-{
-    KernelFile range;
-    kernel_file_read(&range, "/proc/sys/net/ipv4", "ip_local_port_range");
-    return port >= kernel_file_number(&range, "") && port <= kernel_file_number(&range, "\t");
-}
-
 static bool examine_socket(SnapshotDraft *draft, SavedDescriptor *saved)
 {
     Isolate *isolate = draft->thread->isolate;
@@ -151,10 +143,8 @@ static bool examine_socket(SnapshotDraft *draft, SavedDescriptor *saved)
     socket->is_fixed = ports_is_chosen(isolate, fd);
     struct tcp_info info = {0};
     if (socket->type == SOCK_DGRAM ||
-        getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) != 0) {
-        socket->is_fixed = !is_ephemeral(address_port(&socket->local));
+        getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) != 0)
         return true;
-    }
     if (listens) /* For a listener the kernel gives its backlog here. */
         socket->backlog = (int)info.tcpi_sacked;
     socket->is_shut = info.tcpi_state == TCP_FIN_WAIT1 || info.tcpi_state == TCP_FIN_WAIT2;

@@ -24,7 +24,7 @@ enum { PIECE_BYTES = 16 * 1024 };
 static int32_t file_read(Thread *t, Handle descriptor, void *data, int32_t size)
 {
     int fd = descriptor_for_kernel(t, descriptor);
-    return io_read_status(t, SYSTEM_WAIT(t, read(fd, data, size)));
+    return io_read_status(t, stdio_note_read(t, fd, SYSTEM_WAIT(t, read(fd, data, size))));
 }
 
 static int32_t file_pread(Thread *t, Handle descriptor, void *data, int32_t size, int64_t position)
@@ -36,7 +36,7 @@ static int32_t file_pread(Thread *t, Handle descriptor, void *data, int32_t size
 static int64_t file_readv(Thread *t, Handle descriptor, const struct iovec *parts, int32_t count)
 {
     int fd = descriptor_for_kernel(t, descriptor);
-    return io_read_status(t, SYSTEM_WAIT(t, readv(fd, parts, count)));
+    return io_read_status(t, stdio_note_read(t, fd, SYSTEM_WAIT(t, readv(fd, parts, count))));
 }
 
 /* Output to a captured stream is copied by the VM, so no kernel returns EFAULT for a buffer in a

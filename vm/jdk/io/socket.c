@@ -99,6 +99,28 @@ static void end_write(void *context)
     sockets_end_write(done->sockets, done->fd, done->kind, done->parts, done->written);
 }
 
+/* A request for a thread signals those that wait, which cuts a blocking write short. The program
+ * has done nothing to expect that, so the write goes on. */
+static ssize_t write_whole(Thread *t, int fd, const struct iovec *parts, int count)
+{
+    ssize_t total = 0;
+    for (size_t done = 0;;) {
+        blocking_begin(t);
+        ssize_t written = count == 1 || done ? write(fd, (const char *)parts->iov_base + done,
+                                                     parts->iov_len - done)
+                                             : writev(fd, parts, count);
+        bool is_cut = (t->carrier.attention & ATTENTION_LAUNCH) && (written > 0 || errno == EINTR);
+        bool has_ended_part = done && written > 0 && done + written == parts->iov_len;
+        total += MAX(written, 0);
+        if (!blocking_end(t) || !(is_cut || has_ended_part) || !total)
+            return total ? total : written;
+        for (done += MAX(written, 0); count && done >= parts->iov_len; count--)
+            done -= parts++->iov_len;
+        if (!count)
+            return total;
+    }
+}
+
 /* The parts may lie in a mapped file, which can be cut at any time. */
 ssize_t socket_write(Thread *t, int fd, const struct iovec *parts, int count)
 {
@@ -107,10 +129,9 @@ ssize_t socket_write(Thread *t, int fd, const struct iovec *parts, int count)
     if (kind == WRITE_LAST &&
         !mappings_copy(t, head, parts->iov_base, MIN(parts->iov_len, sizeof head)))
         return -1;
-    ssize_t written =
-        SYSTEM_CALL_ONCE(t, kind == WRITE_LAST ? sockets_write_last(fd, parts, count, head)
-                            : count == 1       ? write(fd, parts->iov_base, parts->iov_len)
-                                               : writev(fd, parts, count));
+    ssize_t written = kind == WRITE_LAST
+                          ? SYSTEM_CALL_ONCE(t, sockets_write_last(fd, parts, count, head))
+                          : write_whole(t, fd, parts, count);
     if (kind != WRITE_UNFOLLOWED && written > 0 && !exception_pending(t))
         mappings_attempt(t, end_write,
                          &(SocketWrite){isolate_sockets(t), fd, kind, parts, written});
@@ -202,25 +223,6 @@ int socket_peer_address(int fd, Address *address)
 {
     *address = (Address){.v6 = {0}};
     return getpeername(fd, &address->any, &(socklen_t){sizeof *address});
-}
-
-int socket_get_int(int fd, int level, int name, int *value)
-{
-    *value = 0;
-    if (level != SOL_SOCKET || name != SO_LINGER)
-        return getsockopt(fd, level, name, value, &(socklen_t){sizeof *value});
-    struct linger linger = {0};
-    int result = getsockopt(fd, level, name, &linger, &(socklen_t){sizeof linger});
-    *value = linger.l_onoff ? linger.l_linger : -1;
-    return result;
-}
-
-int socket_set_int(int fd, int level, int name, int value)
-{
-    if (level != SOL_SOCKET || name != SO_LINGER)
-        return setsockopt(fd, level, name, &value, sizeof value);
-    struct linger linger = {.l_onoff = value >= 0, .l_linger = MAX(value, 0)};
-    return setsockopt(fd, level, name, &linger, sizeof linger);
 }
 
 int socket_get_option(int fd, int level, int name, int *value)

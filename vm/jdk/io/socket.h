@@ -5,6 +5,7 @@
 #define VM_JDK_IO_SOCKET_H
 
 #include "jdk/io/address.h"
+#include "os/socket_swap.h"
 
 #define JDK_PORT_UNREACHABLE_EXCEPTION "java/net/PortUnreachableException"
 
@@ -53,11 +54,8 @@ int socket_connect_result(int fd);
 int socket_local_address(const Thread *t, int fd, Address *address);
 int socket_peer_address(int fd, Address *address);
 
-/* Options whose value is an int. SO_LINGER counts as one, with -1 for off. */
-int socket_get_int(int fd, int level, int name, int *value);
-int socket_set_int(int fd, int level, int name, int value);
-
-/* As those two, with Java's corrections to buffer sizes and to the type of service. */
+/* As socket_get_int and socket_set_int, with Java's corrections to buffer sizes and to the type of
+ * service. */
 int socket_get_option(int fd, int level, int name, int *value);
 int socket_set_option(int fd, int level, int name, int value);
 

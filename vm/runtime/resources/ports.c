@@ -250,8 +250,19 @@ static bool is_unbound(int fd, const Address *address)
            own.any.sa_family == address->any.sa_family;
 }
 
+static int bind_datagrams(Isolate *isolate, int fd, const Address *address)
+{
+    if (bind_to(fd, *address) != 0)
+        return -1;
+    errno = ENOMEM;
+    return sockets_enter(sockets_of(isolate), fd, SOCKET_DATAGRAM, address_port(address)) ? 0 : -1;
+}
+
 int ports_bind(Isolate *isolate, int fd, const Address *address, bool may_differ)
 {
+    if (isolate->options->spec.snapshot.is_wanted && address_port(address) && !may_differ &&
+        !is_tcp(fd))
+        return bind_datagrams(isolate, fd, address);
     if (!isolate->options->spec.port_line.ticket || !address_port(address) || !is_tcp(fd) ||
         !is_unbound(fd, address))
         return bind_to(fd, *address);
@@ -414,5 +425,5 @@ bool ports_is_chosen(Isolate *isolate, int fd)
     const Port *port = find(ports, fd);
     bool is_chosen = port && !port->may_differ;
     lock_release(&ports->lock);
-    return is_chosen;
+    return is_chosen || sockets_state(sockets_of(isolate), fd) == SOCKET_DATAGRAM;
 }

@@ -54,7 +54,7 @@ int ports_move_all(Isolate *isolate, bool to_private, Address *failed);
 /* Reports on a PortOrder, with a PortTopic. failed is read only if there is an error. Waits. */
 void ports_report(const Isolate *isolate, uint32_t topic, int error, const Address *failed);
 
-/* Whether the program has chosen the port of this TCP socket itself. */
+/* Whether the program has chosen the port of this socket itself. */
 bool ports_is_chosen(Isolate *isolate, int fd);
 
 #endif

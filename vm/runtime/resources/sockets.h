@@ -15,6 +15,7 @@
 typedef enum {
     SOCKET_UNKNOWN,
     SOCKET_LISTENER, /* On a port that the kernel has chosen. */
+    SOCKET_DATAGRAM, /* On a port that the program has chosen. Only snapshots ask. */
     SOCKET_PORT,     /* Bound to a fixed port; see ports.h. */
     /* The rest are connections. */
     SOCKET_ACCEPTED,

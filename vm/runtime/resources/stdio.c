@@ -305,6 +305,11 @@ ssize_t stdio_read(Thread *t, int fd, void *data, size_t size)
         return -1;
     ssize_t count;
     BLOCKING_WAIT(t, count, read(fd, data, size));
+    return stdio_note_read(t, fd, count);
+}
+
+ssize_t stdio_note_read(Thread *t, int fd, ssize_t count)
+{
     if (count > 0 && is_fetched_input(t, fd))
         journal_obstruct(t->isolate->snapshot.journal, "it has read input that was sent to it");
     if (count > 0 && fd == STDIN_FILENO)

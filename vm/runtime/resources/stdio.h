@@ -30,6 +30,9 @@ int stdio_enter(Isolate *isolate);
 ssize_t stdio_read(Thread *t, int fd, void *data, size_t size);
 ssize_t stdio_write(Thread *t, int fd, const void *data, size_t size);
 
+/* Takes the result of any other read, and returns it. */
+ssize_t stdio_note_read(Thread *t, int fd, ssize_t count);
+
 /* Closing may collect, and leaves /dev/null in the place of 0, 1 or 2. */
 int stdio_dup(Thread *t, int fd);
 int stdio_dup2(Thread *t, int fd, int target);
