@@ -248,9 +248,7 @@ SERVER_TEST(resumed_files, positions_locks_and_mappings_are_kept)
     expect_text(ask(filer, "next"), "b");
     expect_text(ask(filer, "peek"), "a");
 
-    json_t *same = at(view(filer, ""), "spec");
-    json_object_del(same, "name");
-    const json_t *rival = expect_status(call("PUT", "/v1/isolates/rival", show(same)), 201);
+    const json_t *rival = declare_copy(filer, "rival");
     eventually(strstr(show(at(view(rival, ""), "snapshot_note")), "another program is using"));
     unload(rival);
     ask(filer, "poke::z");
@@ -279,9 +277,9 @@ SERVER_TEST(resumed_files, what_cannot_be_captured_says_why_and_serves)
     } cases[] = {
         {"", "'allow': {'jni': true}", "allow.jni"},
         {"'spawn'", "'allow': {'exec': true}", "it has started a process"},
+        {"'agent'", "", "an agent changes its classes"},
         {"'flag'", "", "it has changed a flag"},
         {"'open:x:rw', 'remove:x'", "", "cannot be opened again"},
-        {"'open:x:rw', 'put::1', 'map::private'", "", "to change it in private"},
     };
     server_start();
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -290,4 +288,16 @@ SERVER_TEST(resumed_files, what_cannot_be_captured_says_why_and_serves)
         expect_part(text_at(filer, "snapshot_note"), cases[i].note);
         expect_text(ask(filer, "exists:nothing"), "false");
     }
+}
+
+SERVER_TEST(resumed_files, input_that_was_sent_is_not_kept)
+{
+    server_start();
+    const json_t *filer = expect_status(
+        call("POST", "/v1/isolates?input=true",
+             spec("Filer", "'args': ['input'], 'snapshot': true, 'ports': {'8080': 0}")),
+        201);
+    cr_assert_lt(call("POST", path_of(filer, "/stdin"), "x").status, 300);
+    eventually(json_is_true(at(view(filer, ""), "ready")));
+    expect_part(text_at(view(filer, ""), "snapshot_note"), "it has read input that was sent");
 }

@@ -20,7 +20,7 @@ static void check_wires(void)
 {
     const char *things = "'accept', 'fixed', 'select', 'wakeup', 'asynchronous', 'unix', 'pipe',"
                          " 'loop', 'half-loop', 'unix-loop', 'unix-half-loop', 'unused', 'watch',"
-                         " 'threads'";
+                         " 'options', 'threads'";
     const char *fields = text("'args': [%s, 'datagram']", things);
     json_t *first = expect_started(open_desk("first", "Wired", fields), "");
     json_t *copy = expect_resumed(open_desk("copy", "Wired", fields));
@@ -43,6 +43,46 @@ SERVER_TEST(resumed, a_socket_is_not_taken_from_a_run_that_listens_on_it)
     json_t *first = expect_resumed(kill_and_restart(open_desk("first", "Wired", fields)));
     expect_text(ask(first, "unix"), "ok");
     expect_started(open_desk("copy", "Wired", fields), "wired.sock cannot be opened again");
+}
+
+SERVER_TEST(resumed, a_chosen_udp_port_is_never_exchanged_for_another)
+{
+    server_start();
+    const char *thing = text("udp%d", free_port());
+    json_t *first = open_desk("first", "Wired", text("'args': ['%s']", thing));
+    first = expect_resumed(kill_and_restart(first));
+    const json_t *copy = declare_copy(first, "copy");
+    eventually(strstr(show(at(view(copy, ""), "snapshot_note")), "cannot be bound again"));
+}
+
+SERVER_TEST(resumed, a_write_that_waits_is_not_cut_short)
+{
+    server_start();
+    json_t *wired = open_desk("wired", "Wired", "'args': ['flood']");
+    expect_part(text_at(wired, "snapshot_note"), "cannot be stopped in");
+    expect_text(ask(wired, "flood"), "ok");
+}
+
+SERVER_TEST(resumed, a_client_that_comes_early_waits_and_is_in_no_snapshot)
+{
+    server_start();
+    int port;
+    int listener = reserve_port(&port);
+    cr_assert(listen(listener, 1) == 0);
+    json_t *first = expect_status(
+        call("PUT", "/v1/isolates/r",
+             spec("Resources", text("'args': ['%d'], 'snapshot': true, 'ready': {'port': 8081},"
+                                    " 'ports': {'8080': 0, '8081': 0}",
+                                    port))),
+        201);
+    eventually(size_at(first = view(first, ""), "ports") == 1);
+    int client = dial((int)number_at(first, "ports.0.host_port"));
+    send_get(client, "/secret");
+    int told;
+    eventually((told = accept(listener, NULL, NULL)) >= 0);
+    close(told);
+    expect_part(read_answer(client), "secret");
+    expect_text(ask(expect_resumed(kill_and_restart(first)), "other"), "other");
 }
 
 SERVER_TEST(resumed, connections_to_others_appear_closed)

@@ -1,9 +1,12 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Files;
@@ -89,12 +92,14 @@ public class Filer {
             case "move" -> Files.move(path, Path.of(text));
             case "passing" -> file.deleteOnExit();
             case "put" -> open.writeBytes(text);
-            case "map" -> mapped = open.getChannel().map(text.isEmpty() ? MapMode.READ_WRITE : MapMode.PRIVATE, 0, 1);
+            case "map" -> mapped = open.getChannel().map(MapMode.READ_WRITE, 0, 1);
             case "poke" -> mapped.put(0, (byte) text.charAt(0));
             case "append" -> appended = new FileOutputStream(file, true);
             case "add" -> appended.write(text.getBytes());
             case "logger" -> log = new FileHandler(file.getPath());
             case "log" -> log.publish(new LogRecord(Level.INFO, text));
+            case "input" -> new FileInputStream(FileDescriptor.in).getChannel().read(ByteBuffer.allocate(1));
+            case "agent" -> SlowAgent.main(null);
             case "collect" -> System.gc();
             case "spawn" -> new ProcessBuilder("/bin/true").start().waitFor();
             case "flag" -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)

@@ -1,12 +1,17 @@
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 
 /**
  * Registers a resource of CRaC's for each argument, by reflection as org.crac does. Its name may tell it to fail. The
- * argument or question "checkpoint" asks for one, and any other question gives what has happened.
+ * argument or question "checkpoint" asks for one, and any other question gives what has happened. With a
+ * number, it listens on 8081 too once that port has hung up on it.
  */
 public class Resources {
     private static final List<Object> KEPT = new ArrayList<>();
@@ -16,6 +21,8 @@ public class Resources {
         for (String word : args) {
             if (word.equals("checkpoint")) {
                 checkpoint();
+            } else if (Character.isDigit(word.charAt(0))) {
+                new Thread(new FutureTask<>(() -> listenWhenTold(Integer.parseInt(word)))).start();
             } else {
                 register(word);
             }
@@ -28,6 +35,11 @@ public class Resources {
             }
             return EVENTS.toString().trim();
         });
+    }
+
+    private static boolean listenWhenTold(int port) throws IOException {
+        new Socket(Desk.LOOPBACK, port).getInputStream().read();
+        return KEPT.add(new ServerSocket(8081, 1, Desk.LOOPBACK));
     }
 
     private static void checkpoint() throws ReflectiveOperationException {

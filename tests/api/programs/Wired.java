@@ -1,4 +1,6 @@
+import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
+import static jdk.net.ExtendedSocketOptions.TCP_KEEPIDLE;
 
 import java.io.IOException;
 import java.net.DatagramPacket;
@@ -12,6 +14,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousServerSocketChannel;
 import java.nio.channels.AsynchronousSocketChannel;
+import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SelectionKey;
@@ -62,9 +65,13 @@ public class Wired {
             case "unix-loop" -> loop(listenOn(Path.of("loop.sock")), false);
             case "unix-half-loop" -> loop(listenOn(Path.of("half.sock")), true);
             case "unused" -> unused();
+            case "options" -> options();
+            case "flood" -> flood();
             case "watch" -> watch();
             case "threads" -> threads();
-            default -> outside(Integer.parseInt(name));
+            default -> name.startsWith("udp")
+                    ? new DatagramSocket(Integer.parseInt(name.substring(3)), Desk.LOOPBACK)::getLocalPort
+                    : outside(Integer.parseInt(name));
         };
     }
 
@@ -188,6 +195,27 @@ public class Wired {
             say(client, "ok");
             return hear(listener.accept());
         };
+    }
+
+    private static Callable<Object> options() throws IOException {
+        SocketChannel channel = SocketChannel.open().setOption(SO_LINGER, 5).setOption(TCP_KEEPIDLE, 33);
+        return () -> channel.getOption(SO_LINGER) == 5 && channel.getOption(TCP_KEEPIDLE) == 33 ? "ok" : "lost";
+    }
+
+    /** Writes more than a pipe holds, in one call. */
+    private static Callable<Object> flood() throws Exception {
+        int size = 200_000;
+        Pipe pipe = Pipe.open();
+        Future<Long> written = aside(() -> {
+            try (Pipe.SinkChannel sink = pipe.sink()) {
+                return sink.write(new ByteBuffer[] {ByteBuffer.allocate(size), ByteBuffer.allocate(size)});
+            }
+        });
+        pipe.source().read(ByteBuffer.allocate(1));
+        return () -> Channels.newInputStream(pipe.source()).readAllBytes().length == 2 * size - 1
+                        && written.get() == 2 * size
+                ? "ok"
+                : "cut short";
     }
 
     /** The first watch is cancelled, so that the numbers have a gap. */

@@ -25,6 +25,13 @@ json_t *open_desk(const char *name, const char *main_class, const char *fields)
                                             scratch_path("tmp"), *fields ? ", " : "", fields))));
 }
 
+json_t *declare_copy(const json_t *isolate, const char *name)
+{
+    json_t *same = at(view(isolate, ""), "spec");
+    json_object_del(same, "name");
+    return expect_status(call("PUT", text("/v1/isolates/%s", name), show(same)), 201);
+}
+
 static json_t *restart_with(const json_t *isolate, const char *query)
 {
     return ready(call(

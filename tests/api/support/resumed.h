@@ -12,6 +12,9 @@ const char *at_home(void);
 /* Declares a program that wants a snapshot, with further fields, and waits until it is ready. */
 json_t *open_desk(const char *name, const char *main_class, const char *fields);
 
+/* Declares its spec under another name, and does not wait. */
+json_t *declare_copy(const json_t *isolate, const char *name);
+
 /* These restart it, the first with no grace, and wait until it is ready. */
 json_t *kill_and_restart(const json_t *isolate);
 json_t *stop_and_restart(const json_t *isolate);
