@@ -208,6 +208,18 @@ SERVER_TEST(resumed_files, in_a_given_folder_only_locks_are_made_again)
     expect_started(kill_and_restart(filer), "gone is new");
 }
 
+SERVER_TEST(resumed_files, a_run_that_looks_for_a_lock_file_finds_that_of_another)
+{
+    server_start();
+    json_t *filer =
+        open_filer("f", "'exists:db.lock', 'write:db.lock:1', 'passing:db.lock'", at_home());
+    filer = expect_resumed(stop_and_restart(filer));
+    for (int i = 0; i < 2; i++) {
+        filer = expect_started(kill_and_restart(filer), "db.lock belongs to an earlier run");
+        expect_text(ask(filer, ""), "true");
+    }
+}
+
 SERVER_TEST(resumed_files, logs_go_on_and_are_never_cut)
 {
     server_start();

@@ -24,7 +24,8 @@ enum {
     FILE_IS_STORED = 1 << 7,  /* It can be made again, from `size` bytes at `contents`. */
     FILE_HAS_DIGEST = 1 << 8,
     FILE_WAS_OPEN = 1 << 9, /* For writing. Its times then do not show every change. */
-    /* Its name is random, but it lies outside the temporary folder, so it may be data. */
+    /* No other run may take it over. It is a lock by being there, or has a random name but lies
+     * outside the temporary folder, and so may be data. */
     FILE_UNIQUE = 1 << 10,
     /* The program has made this folder, or a file in it that it had missed. A start that finds
      * those may go on to read anything else there, so the folder counts as listed. */

@@ -230,13 +230,26 @@ static bool is_log(const Surveyed *item)
             !has_found_nothing);
 }
 
+static bool has_name_of_lock(const char *path)
+{
+    return ends_with(path, ".pid") || ends_with(path, ".lck") || ends_with(path, ".lock") ||
+           ends_with(path, ".lock.db") || strcasecmp(basename(path), "lock") == 0;
+}
+
 static bool is_disposable(const Surveyed *item)
 {
     const ListedFile *file = &item->file;
     return is_made(item) && S_ISREG(file->facts.state.mode) &&
            file->facts.state.size <= MOST_LOCK_BYTES &&
-           ((item->is_open && !file->facts.state.size) || ends_with(file->path, ".pid") ||
-            ends_with(file->path, ".lck") || ends_with(file->path, ".lock"));
+           ((item->is_open && !file->facts.state.size) || has_name_of_lock(file->path));
+}
+
+/* One that stays open has the kernel's lock, which a restore must take again. */
+static bool is_claim(const Surveyed *item)
+{
+    const FileFacts *facts = &item->file.facts;
+    return (facts->traits & (FILE_MADE | FILE_MODIFIED)) && (facts->uses & NOTED_LOOKS) &&
+           S_ISREG(facts->state.mode) && !item->is_open && has_name_of_lock(item->file.path);
 }
 
 /* Under stress a snapshot stands for no start. It goes on once, from a run that has ended. */
@@ -285,14 +298,14 @@ static bool classify(FileSurvey *survey, Surveyed *item)
     facts->traits |= (is_log(item) ? FILE_IS_LOG : 0) | (is_own(survey, path) ? FILE_IS_OWN : 0) |
                      (is_disposable(item) ? FILE_DISPOSABLE : 0) |
                      (is_made(item) && is_folder(&facts->state) ? FILE_WAS_SET_UP : 0);
+    facts->traits |= is_claim(item) && stands_for_start(survey) ? FILE_UNIQUE : 0;
     return true;
 }
 
 static bool was_missed(const Surveyed *item)
 {
     const FileFacts *facts = &item->file.facts;
-    return is_made(item) && S_ISREG(facts->state.mode) &&
-           (facts->uses & (NOTED_EXISTENCE | NOTED_STATUS | NOTED_READ | NOTED_CREATE)) &&
+    return is_made(item) && S_ISREG(facts->state.mode) && (facts->uses & NOTED_LOOKS) &&
            !(facts->uses & (NOTED_LOG | NOTED_TEMPORARY)) && !is_disposable(item);
 }
 

@@ -19,6 +19,7 @@ enum {
     NOTED_WRITE = 1 << 6,
     NOTED_LOG = 1 << 7,       /* A logging library has written it. */
     NOTED_TEMPORARY = 1 << 8, /* The class library has chosen its name at random. */
+    NOTED_LOOKS = NOTED_EXISTENCE | NOTED_STATUS | NOTED_READ | NOTED_CREATE,
     NOTED_CHANGES = NOTED_CREATE | NOTED_APPEND | NOTED_WRITE,
 };
 
