@@ -95,6 +95,16 @@ SERVER_TEST(resumed, connections_to_others_appear_closed)
     expect_text(ask(expect_resumed(kill_and_restart(wired)), text("%d", port)), "-1 end true");
 }
 
+SERVER_TEST(resumed, a_pool_finds_its_connections_old_enough_to_test)
+{
+    server_start();
+    int port;
+    cr_assert(listen(reserve_port(&port), 16) == 0);
+    const char *fields = text("'args': ['%d', 'rested']", port);
+    open_desk("first", "Wired", fields);
+    expect_text(ask(expect_resumed(open_desk("copy", "Wired", fields)), "rested"), "true");
+}
+
 /* ---- Clocks ---- */
 
 static int64_t ask_number(const json_t *isolate, const char *question)

@@ -69,6 +69,7 @@ public class Wired {
             case "flood" -> flood();
             case "watch" -> watch();
             case "threads" -> threads();
+            case "rested" -> rested(System.nanoTime());
             default -> name.startsWith("udp")
                     ? new DatagramSocket(Integer.parseInt(name.substring(3)), Desk.LOOPBACK)::getLocalPort
                     : outside(Integer.parseInt(name));
@@ -262,6 +263,10 @@ public class Wired {
             }
             return wereWaiting && sleeper.get() && waiter.get() && parker.get() ? "ok" : "disturbed";
         };
+    }
+
+    private static Callable<Object> rested(long since) {
+        return () -> System.nanoTime() - since >= TimeUnit.SECONDS.toNanos(1);
     }
 
     /** Three connections to a listener of the test's: one that is read, one that is selected, and an idle one. */

@@ -276,6 +276,18 @@ static bool is_queued(const DescriptorSurvey *survey, const SavedSocket *socket)
     return false;
 }
 
+static bool was_accepted(const DescriptorSurvey *survey, const SavedSocket *socket)
+{
+    for (const Examined *each = survey->all; each < survey->all + survey->count; each++) {
+        Address door;
+        if (each->saved.kind == DESCRIPTOR_SOCKET && each->saved.socket.backlog >= 0 &&
+            address_of_socket(each->saved.fd, &door) &&
+            address_port(&door) == address_port(&socket->local))
+            return true;
+    }
+    return false;
+}
+
 static bool find_partner(const DescriptorSurvey *survey, Examined *examined)
 {
     SavedDescriptor *saved = &examined->saved;
@@ -290,6 +302,8 @@ static bool find_partner(const DescriptorSurvey *survey, Examined *examined)
         return true;
     if (saved->partner < 0) {
         saved->kind = DESCRIPTOR_CLOSED;
+        survey->draft->is_client |=
+            saved->socket.family == AF_UNIX || !was_accepted(survey, &saved->socket);
         return !is_queued(survey, &saved->socket) ||
                obstruct_for_now(survey->draft->obstacle,
                                 "it has not accepted a connection from itself");

@@ -31,6 +31,7 @@ typedef struct {
     Obstacle *obstacle;
     Manifest manifest;
     size_t heap_middle; /* The offset in PART_HEAP of an object about half way through. */
+    bool is_client;     /* It has a connection to somebody else that it has made itself. */
     AddressRanges ranges;
     OpenedFile *openings;
     uint32_t opening_count;

@@ -17,6 +17,7 @@
 #include <errno.h>
 #include <semaphore.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Locks and ports can be taken only in the isolate's own descriptor table, and if that fails, a
@@ -48,9 +49,21 @@ static void await(sem_t *event)
         continue;
 }
 
+/* A pool does not test a connection that it has just used: HikariCP, for half a second. It would
+ * hand out a closed one, and under load go on doing so. */
+static void outwait_trust_in_connections(const Restoration *r)
+{
+    const SavedState *saved = &r->loaded->state.saved;
+    int64_t left = saved->wall_ns + NS_PER_SECOND - clock_read(CLOCK_REALTIME);
+    if (saved->was_client && left > 0 && left < NS_PER_SECOND &&
+        !r->t->isolate->options->stress_snapshots)
+        nanosleep(&(struct timespec){.tv_nsec = left}, NULL);
+}
+
 static bool check_files(Restoration *r)
 {
     const FileList *files = &r->loaded->files;
+    outwait_trust_in_connections(r);
     r->checked_at = clock_read(CLOCK_REALTIME);
     if (r->checked_at < r->loaded->state.saved.wall_ns)
         return obstruct(&r->about_files,

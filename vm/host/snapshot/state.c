@@ -54,6 +54,7 @@ void state_save(SnapshotDraft *draft)
         .has_virtual_waiters = isolate->monitors.has_virtual,
         .times_contention = isolate->library.times_contention,
         .was_ready = isolate->snapshot.is_ready,
+        .was_client = draft->is_client,
     };
     memcpy(saved.roots, isolate->roots, sizeof saved.roots);
     memcpy(saved.signal_handlers, isolate->library.signal_handlers, sizeof saved.signal_handlers);

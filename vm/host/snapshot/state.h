@@ -33,6 +33,7 @@ typedef struct {
     bool has_virtual_waiters;
     bool times_contention;
     bool was_ready;
+    bool was_client; /* As in SnapshotDraft. */
 } SavedState;
 
 /* PART_STATE as it is read back. The tables lie in the part. */

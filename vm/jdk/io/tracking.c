@@ -22,6 +22,9 @@ static bool is_of_logger(const Class *cls)
         "org/jboss/logmanager/",
         "org/tinylog/",
         "org/slf4j/",
+        "org/apache/derby/impl/services/stream/",
+        "org/eclipse/jetty/util/RolloverFileOutputStream",
+        "io/undertow/server/handlers/accesslog/",
     };
     for (size_t i = 0; i < COUNT_OF(packages); i++)
         if (strstr(cls->name, packages[i])) /* It may have been moved into another package. */
