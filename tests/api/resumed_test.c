@@ -12,7 +12,8 @@ static void expect_all_work(const json_t *wired, const char *things)
     const json_t *names = parse(text("[%s]", things));
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        expect_text(text("%s: %s", name, ask(wired, name)), text("%s: ok", name));
+        const char *answer = ask(wired, name);
+        cr_assert(!strcmp(answer, "ok"), "%s: %s\n%s", name, answer, logs_of(wired));
     }
 }
 
@@ -119,7 +120,7 @@ static int64_t ask_number(const json_t *isolate, const char *question)
 static void check_clocks(void)
 {
     enum { ROUNDING_TICKS = 3 };
-    json_t *first = open_desk("first", "Clocks", "");
+    json_t *first = open_desk("clocks", "Clocks", "");
     int64_t began = ask_number(first, "began");
     sleep_ns(500 * MS);
     int64_t last = ask_number(first, "nanos");
@@ -172,6 +173,7 @@ SERVER_TEST(resumed, so_it_is_on_21)
 SERVER_TEST(resumed, so_it_is_on_25)
 {
     server_start("--jdk", jdk_of(25));
+    check_wires();
     check_dice();
     check_clocks();
 }

@@ -21,8 +21,11 @@ static int32_t addressed_status(Thread *t, int64_t result)
 {
     if (port_unreachable(t, result))
         return IO_THROWN;
-    return result >= 0 || errno == EAGAIN || errno == EINTR ? io_status(t, result)
-                                                            : check_socket(t, IO_THROWN);
+    /* The VM's own signals interrupt this too, and 25's DatagramSocket would take that for an
+     * empty datagram. Told that there is none yet, every release waits on. */
+    if (result < 0 && errno == EINTR)
+        return IO_UNAVAILABLE;
+    return result >= 0 || errno == EAGAIN ? io_status(t, result) : check_socket(t, IO_THROWN);
 }
 
 static int32_t channel_receive(Thread *t, Handle descriptor, void *data, int32_t capacity,
