@@ -44,7 +44,7 @@ endforeach()
 # A sanitizer's own memory would count against the limits.
 set_tests_properties(api/memory api/residence api/straits PROPERTIES LABELS api)
 # That build would have to install the JDKs again.
-set_tests_properties(api/jdks api/virtual PROPERTIES LABELS api)
+set_tests_properties(api/jdks api/resumed api/virtual PROPERTIES LABELS api)
 
 configure_file(discover.cmake.in discover.cmake @ONLY)
 set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)
