@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -12,6 +13,9 @@ import java.lang.management.ThreadInfo;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Proxy;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
@@ -20,6 +24,7 @@ import java.nio.channels.Pipe;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
@@ -141,6 +146,24 @@ public class States {
         return all.flip().hashCode();
     }
 
+    /** Each end reads only after the other has been closed. */
+    static Object connections() throws Exception {
+        long sum = 0;
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            for (int i = 0; i < ROUNDS; i++) {
+                try (Socket near = new Socket(listener.getInetAddress(), listener.getLocalPort());
+                        Socket far = listener.accept()) {
+                    try (OutputStream out = (i % 2 == 0 ? near : far).getOutputStream()) {
+                        out.write(i);
+                    }
+                    nap();
+                    sum = sum * 31 + Arrays.hashCode((i % 2 == 0 ? far : near).getInputStream().readAllBytes());
+                }
+            }
+        }
+        return sum;
+    }
+
     /** Files of whole pages, so that the end of one mapping can be the start of another. */
     static Object mappings() throws Exception {
         List<ByteBuffer> files = new ArrayList<>();
@@ -259,7 +282,7 @@ public class States {
         ExecutorService pool = Executors.newCachedThreadPool();
         List<Callable<Object>> tasks = List.of(States::weakThings, States::loaders, States::streams,
                 () -> buffers(pool), States::mappings, States::calls, States::calls,
-                States::blocking, States::arithmetic, () -> ring(pool));
+                States::blocking, States::arithmetic, States::connections, () -> ring(pool));
         try {
             for (Future<Object> result : pool.invokeAll(tasks)) {
                 System.out.println(result.get());

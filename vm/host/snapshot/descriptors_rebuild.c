@@ -186,7 +186,7 @@ static bool rebuild_pair(const Rebuilding *r, const DescriptorRecord *record)
     int own = lift(r, ends[writes]);
     int other = lift(r, ends[!writes]);
     ok = ok && refill(other, record) && refill(own, &partner);
-    if (saved->kind == DESCRIPTOR_LOOP)
+    if (saved->kind == DESCRIPTOR_LOOP && partner.saved.fd >= 0)
         socket_take_options(other, partner.saved.socket.options);
     if (saved->socket.is_shut)
         shutdown(own, SHUT_WR);

@@ -20,6 +20,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#define UNACCEPTED "it has not accepted a connection from itself"
+
 typedef struct {
     SavedDescriptor saved;
     OutBytes items;
@@ -261,27 +263,51 @@ static bool has_heard_the_last(int fd)
     return poll(&entry, 1, 0) > 0 && (entry.revents & POLLRDHUP);
 }
 
-/* Whether a connection waits for one of the program's own listeners to accept it. */
-static bool is_queued(const DescriptorSurvey *survey, const SavedSocket *socket)
+static bool is_listener(const Examined *examined)
+{
+    return examined->saved.kind == DESCRIPTOR_SOCKET && examined->saved.socket.backlog >= 0;
+}
+
+static bool has_caller(const Examined *listener)
+{
+    return poll(&(struct pollfd){listener->saved.fd, POLLIN, 0}, 1, 0) > 0;
+}
+
+/* The program's own listener at one end of a connection within this machine; or NULL. */
+static const Examined *find_listener(const DescriptorSurvey *survey, const SavedSocket *socket,
+                                     const Address *end)
 {
     for (const Examined *each = survey->all; each < survey->all + survey->count; each++) {
         Address door;
-        struct pollfd entry = {each->saved.fd, POLLIN, 0};
-        if (each->saved.kind == DESCRIPTOR_SOCKET && each->saved.socket.backlog >= 0 &&
-            socket->family != AF_UNIX && address_of_socket(entry.fd, &door) &&
-            address_port(&door) == address_port(&socket->peer) &&
-            address_same_host(&socket->local, &socket->peer) && poll(&entry, 1, 0) > 0)
-            return true;
+        if (is_listener(each) && socket->family != AF_UNIX &&
+            address_of_socket(each->saved.fd, &door) && address_port(&door) == address_port(end) &&
+            address_same_host(&socket->local, &socket->peer))
+            return each;
     }
-    return false;
+    return NULL;
+}
+
+/* The other end is not among its descriptors. If that was its own, and has been closed, what it has
+ * sent can still be read. Only its own callers pass a closed gate, and under stress it has no
+ * others. */
+static bool examine_lone_end(const DescriptorSurvey *survey, SavedDescriptor *saved)
+{
+    const Isolate *isolate = survey->draft->thread->isolate;
+    const SavedSocket *socket = &saved->socket;
+    const Examined *called = find_listener(survey, socket, &socket->peer);
+    bool was_own =
+        called || isolate->options->stress_snapshots ||
+        (isolate->snapshot.gate.is_closed && find_listener(survey, socket, &socket->local));
+    if (!was_own || !has_heard_the_last(saved->fd) || !queued_bytes(saved->fd, FIONREAD))
+        saved->kind = DESCRIPTOR_CLOSED;
+    return !called || !has_caller(called) || obstruct_for_now(survey->draft->obstacle, UNACCEPTED);
 }
 
 static bool was_accepted(const DescriptorSurvey *survey, const SavedSocket *socket)
 {
     for (const Examined *each = survey->all; each < survey->all + survey->count; each++) {
         Address door;
-        if (each->saved.kind == DESCRIPTOR_SOCKET && each->saved.socket.backlog >= 0 &&
-            address_of_socket(each->saved.fd, &door) &&
+        if (is_listener(each) && address_of_socket(each->saved.fd, &door) &&
             address_port(&door) == address_port(&socket->local))
             return true;
     }
@@ -301,12 +327,9 @@ static bool find_partner(const DescriptorSurvey *survey, Examined *examined)
     if (saved->kind != DESCRIPTOR_LOOP)
         return true;
     if (saved->partner < 0) {
-        saved->kind = DESCRIPTOR_CLOSED;
         survey->draft->is_client |=
             saved->socket.family == AF_UNIX || !was_accepted(survey, &saved->socket);
-        return !is_queued(survey, &saved->socket) ||
-               obstruct_for_now(survey->draft->obstacle,
-                                "it has not accepted a connection from itself");
+        return examine_lone_end(survey, saved);
     }
     if (saved->socket.family == AF_UNIX)
         saved->socket.is_shut = has_heard_the_last(saved->partner);
@@ -336,6 +359,10 @@ static bool write_record(const DescriptorSurvey *survey, Examined *examined)
     if ((saved->kind == DESCRIPTOR_PIPE || saved->kind == DESCRIPTOR_LOOP) &&
         !find_partner(survey, examined))
         return false;
+    /* The caller may have closed its end already. */
+    if (survey->draft->thread->isolate->options->stress_snapshots && is_listener(examined) &&
+        has_caller(examined))
+        return obstruct_for_now(survey->draft->obstacle, UNACCEPTED);
     if (saved->kind == DESCRIPTOR_LOOP ||
         (saved->kind == DESCRIPTOR_PIPE && (saved->flags & O_ACCMODE) == O_RDONLY))
         saved->unread = (uint32_t)queued_bytes(saved->fd, FIONREAD);
