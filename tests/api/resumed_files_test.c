@@ -103,6 +103,24 @@ SERVER_TEST(resumed_files, any_change_of_the_class_path_is_noticed)
     expect_news(filer, "release.txt is new", "3");
 }
 
+static void upload_release(const char *release)
+{
+    size_t size;
+    write_release("a.jar", release);
+    const char *jar = read_file("a.jar", &size);
+    upload("a.jar", jar, size);
+}
+
+SERVER_TEST(resumed_files, a_new_artifact_is_noticed_and_named)
+{
+    server_start();
+    upload_release("1");
+    json_t *filer = open_filer("f", "'resource:release.txt'",
+                               "'classpath': ['artifact:a.jar', '" PROGRAMS "']");
+    upload_release("2");
+    expect_news(filer, "artifact:a.jar has changed", "2");
+}
+
 SERVER_TEST(resumed_files, it_never_resumes_from_before_its_own_changes)
 {
     server_start();

@@ -119,7 +119,7 @@ bool archive_open(Archive *archive, int fd, Obstacle *obstacle)
                         header->build == hash_build() ? ""
                                                       : ", or another build of Atoll has taken it");
     if (header->build != hash_build())
-        return obstruct(obstacle, "another build of Atoll has taken the snapshot");
+        return obstruct(obstacle, "its snapshot is from another build of Atoll");
     if (offset_of(header, PART_COUNT) != (uint64_t)status.st_size)
         return obstruct(obstacle, DAMAGED);
     if (header->jdk != hash_jdk())

@@ -77,6 +77,16 @@ static bool is_in_missing_folder(const Isolate *isolate, const char *path, const
     return false;
 }
 
+static const char *name_for_user(const Isolate *isolate, const FileList *list, const char *path,
+                                 char buffer[static PATH_MAX])
+{
+    const char *artifact = *list->artifact_dir ? pathname_after(path, list->artifact_dir) : NULL;
+    if (!artifact || !*artifact)
+        return aliases_actual(&isolate->snapshot.aliases, path, buffer);
+    snprintf(buffer, PATH_MAX, "artifact:%s", artifact + 1);
+    return buffer;
+}
+
 bool files_check(const Isolate *isolate, const FileList *list, bool *is_due, Obstacle *obstacle)
 {
     bool is_new = is_own_folder_new(isolate, list);
@@ -98,9 +108,8 @@ bool files_check(const Isolate *isolate, const FileList *list, bool *is_due, Obs
         bool is_taken = (traits & FILE_UNIQUE) && !(traits & FILE_IS_OWN);
         if (is_due[i] || (!is_taken && is_as_captured(isolate, list, file, &now)))
             continue;
-        char actual[PATH_MAX];
-        return obstruct(obstacle, "%s %s",
-                        aliases_actual(&isolate->snapshot.aliases, file->path, actual),
+        char name[PATH_MAX];
+        return obstruct(obstacle, "%s %s", name_for_user(isolate, list, file->path, name),
                         !exists(&now)                ? "is gone"
                         : is_taken                   ? "belongs to an earlier run"
                         : exists(&file->facts.state) ? "has changed"
