@@ -164,8 +164,19 @@ SERVER_TEST(resumed_files, what_it_has_used_up_is_not_used_again)
     const char *home = at_home();
     write_file("home/sessions", "old");
     json_t *filer = open_filer("f", "'read:sessions', 'remove:sessions'", home);
-    expect_part(text_at(filer, "snapshot_note"), "it has read and removed");
+    expect_part(text_at(filer, "snapshot_note"), "sessions and then removed it");
     expect_news(filer, "", "absent");
+
+    write_file("home/reset", "");
+    filer = open_filer("marker", "'exists:reset', 'remove:reset'", home);
+    expect_part(text_at(filer, "snapshot_note"), "reset and then removed it");
+    expect_news(filer, "", "false");
+
+    /* The second start leaves it as it was. */
+    write_file("home/counter", "0");
+    filer = open_filer("counter", "'read:counter', 'write:counter:9'", home);
+    expect_part(text_at(filer, "snapshot_note"), "counter and then changed it");
+    expect_news(filer, "", "9");
 }
 
 /* The class library lists it for a seed, as it does for Tomcat's sessions. */
@@ -256,6 +267,11 @@ SERVER_TEST(resumed_files, logs_go_on_and_are_never_cut)
     filer = open_filer("journal", "'append:journal', 'size'", at_home());
     ask(filer, "add::ab");
     expect_news(filer, "journal has changed", "2");
+
+    cr_assert(mkdir("home/segments", 0700) == 0);
+    filer = open_filer("segments", "'list:segments', 'append:segments/0'", at_home());
+    ask(filer, "add::row");
+    expect_news(filer, "0 has changed", "[0]");
 }
 
 static bool is_locked(const char *path)

@@ -1,8 +1,10 @@
 /* What a restored program finds of its descriptors, threads, clocks, generators and resources. */
 #include "tests/api/support/resumed.h"
 
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <time.h>
 
 /* ---- Descriptors and threads ---- */
@@ -64,7 +66,7 @@ SERVER_TEST(resumed, a_write_that_waits_is_not_cut_short)
     expect_text(ask(wired, "flood"), "ok");
 }
 
-SERVER_TEST(resumed, a_client_that_comes_early_waits_and_is_in_no_snapshot)
+SERVER_TEST(resumed, clients_that_come_early_wait_and_are_in_no_snapshot)
 {
     server_start();
     int port;
@@ -77,13 +79,60 @@ SERVER_TEST(resumed, a_client_that_comes_early_waits_and_is_in_no_snapshot)
                                     port))),
         201);
     eventually(size_at(first = view(first, ""), "ports") == 1);
-    int client = dial((int)number_at(first, "ports.0.host_port"));
-    send_get(client, "/secret");
+    int clients[200]; /* More than its backlog. */
+    for (size_t i = 0; i < sizeof clients / sizeof *clients; i++)
+        send_get(clients[i] = dial((int)number_at(first, "ports.0.host_port")),
+                 i ? "/" : "/secret");
     int told;
     eventually((told = accept(listener, NULL, NULL)) >= 0);
     close(told);
-    expect_part(read_answer(client), "secret");
+    for (size_t i = 0; i < sizeof clients / sizeof *clients; i++)
+        expect_part(read_answer(clients[i]), "secret");
     expect_text(ask(expect_resumed(kill_and_restart(first)), "other"), "other");
+}
+
+static json_t *declare_early(const char *name, const char *thing)
+{
+    return expect_status(
+        call("PUT", text("/v1/isolates/%s", name),
+             spec("Wired",
+                  text("'args': ['%s'], 'snapshot': true, 'ports': {'8080': 0}, 'cwd': '%s'", thing,
+                       scratch_path("")))),
+        201);
+}
+
+static void expect_no_capture(const json_t *isolate)
+{
+    eventually(strstr(show(at(view(isolate, ""), "snapshot_note")), "could not be kept waiting"));
+    expect_like(view(isolate, ""), "{'snapshot_id': null}");
+}
+
+SERVER_TEST(resumed, a_client_that_cannot_be_held_prevents_the_capture)
+{
+    server_start();
+    const json_t *wired = declare_early("unix", "early-unix");
+    struct sockaddr_un name = {AF_UNIX, "early.sock"};
+    int client = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    eventually(connect(client, (struct sockaddr *)&name, sizeof name) == 0);
+    expect_no_capture(wired);
+
+    int port = free_port();
+    wired = declare_early("udp", text("early-udp%d", port));
+    eventually(strstr(logs_of(wired), "bound"));
+    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
+    cr_assert(sendto(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), "x", 1, 0,
+                     (struct sockaddr *)&address, sizeof address) == 1);
+    expect_no_capture(wired);
+}
+
+SERVER_TEST(resumed, a_number_that_may_be_an_address_is_never_changed)
+{
+    server_start();
+    json_t *wired = open_desk(
+        "doubtful", "Wired",
+        "'args': ['lookalikes'], 'vm_options': ['--add-opens=java.base/java.nio=ALL-UNNAMED']");
+    expect_part(text_at(wired, "snapshot_note"), "may or may not be an address");
+    expect_text(ask(kill_and_restart(wired), "lookalikes"), "ok");
 }
 
 SERVER_TEST(resumed, connections_to_others_appear_closed)

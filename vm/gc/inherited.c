@@ -46,16 +46,16 @@ void inherited_pin(Heap *heap, bool needs_all_room)
     if (!heap->inherited_end)
         return;
     size_t dead_words = 0;
-    EACH_GAP(start, after, heap)
-    dead_words += after - start;
+    EACH_GAP (start, after, heap)
+        dead_words += after - start;
     size_t bytes = (size_t)(heap->inherited_end - heap->old.start);
     if (needs_all_room || heap->spare_old ||
         dead_words * OBJECT_ALIGNMENT > bytes / TOLERATED_WASTE_DIVISOR) {
         heap->inherited_end = NULL;
         return;
     }
-    EACH_GAP(start, after, heap)
-    fill(heap, start, after - start);
+    EACH_GAP (start, after, heap)
+        fill(heap, start, after - start);
 }
 
 void inherited_cut(Heap *heap, char *top)

@@ -3,6 +3,7 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static jdk.net.ExtendedSocketOptions.TCP_KEEPIDLE;
 
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
@@ -11,6 +12,7 @@ import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousServerSocketChannel;
 import java.nio.channels.AsynchronousSocketChannel;
@@ -70,7 +72,10 @@ public class Wired {
             case "watch" -> watch();
             case "threads" -> threads();
             case "rested" -> rested(System.nanoTime());
-            default -> name.startsWith("udp")
+            case "lookalikes" -> lookalikes();
+            case "early-unix" -> listenOn(Path.of("early.sock")).accept()::isOpen;
+            default -> name.startsWith("early-udp") ? awaitDatagram(Integer.parseInt(name.substring(9)))
+                    : name.startsWith("udp")
                     ? new DatagramSocket(Integer.parseInt(name.substring(3)), Desk.LOOPBACK)::getLocalPort
                     : outside(Integer.parseInt(name));
         };
@@ -196,6 +201,23 @@ public class Wired {
             say(client, "ok");
             return hear(listener.accept());
         };
+    }
+
+    private static Callable<Object> awaitDatagram(int port) throws IOException {
+        DatagramSocket socket = new DatagramSocket(port, Desk.LOOPBACK);
+        System.out.println("bound");
+        socket.receive(new DatagramPacket(new byte[1], 1));
+        return socket::getLocalPort;
+    }
+
+    /** Numbers of 48 bits, of which one happens to lie in a buffer. */
+    private static Callable<Object> lookalikes() throws ReflectiveOperationException {
+        ByteBuffer buffer = ByteBuffer.allocateDirect(8);
+        Field address = Buffer.class.getDeclaredField("address");
+        address.setAccessible(true);
+        long[] numbers = {address.getLong(buffer), 0xabcd_ef01_2345L};
+        String shown = Long.toString(numbers[0]);
+        return () -> buffer.get(0) == 0 && shown.equals(Long.toString(numbers[0])) ? "ok" : "changed";
     }
 
     private static Callable<Object> options() throws IOException {

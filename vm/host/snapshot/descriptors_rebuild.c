@@ -36,14 +36,6 @@ static DescriptorItem item_at(const DescriptorRecord *record, uint32_t index)
     return item;
 }
 
-static void close_quietly(int fd)
-{
-    int error = errno;
-    if (fd >= 0)
-        close(fd);
-    errno = error;
-}
-
 /* Gives a new descriptor, which may be -1, its number and flags. That number is free or its own. */
 static bool place(const Rebuilding *r, int fd, const SavedDescriptor *saved)
 {
@@ -52,7 +44,7 @@ static bool place(const Rebuilding *r, int fd, const SavedDescriptor *saved)
     bool ok = fd == saved->fd || (saved->fd <= STDERR_FILENO ? stdio_dup2(r->t, fd, saved->fd)
                                                              : dup3(fd, saved->fd, O_CLOEXEC)) >= 0;
     if (fd != saved->fd)
-        close_quietly(fd);
+        descriptors_close_quietly(fd);
     return ok && descriptors_admit(r->t, saved->fd) >= 0 &&
            ((saved->flags & O_PATH) || fcntl(saved->fd, F_SETFL, saved->flags) == 0);
 }
@@ -149,7 +141,7 @@ static bool connect_to_self(int ends[2], const SavedSocket *like)
               connect(ends[0], &address.any, address_size(&address)) == 0;
     Address peer = {.v6 = {0}};
     ends[1] = ok ? accept4(listener, &peer.any, &(socklen_t){sizeof peer}, SOCK_CLOEXEC) : -1;
-    close_quietly(listener);
+    descriptors_close_quietly(listener);
     errno = ECONNABORTED; /* Somebody else may have been quicker. */
     return ends[1] >= 0 && address_of_socket(ends[0], &address) &&
            address_port(&address) == address_port(&peer);
@@ -158,7 +150,7 @@ static bool connect_to_self(int ends[2], const SavedSocket *like)
 static int lift(const Rebuilding *r, int fd)
 {
     int lifted = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, r->above);
-    close_quietly(fd);
+    descriptors_close_quietly(fd);
     return lifted;
 }
 
@@ -176,9 +168,9 @@ static bool rebuild_pair(const Rebuilding *r, const DescriptorRecord *record)
         return true;
     DescriptorRecord partner = {.saved.fd = -1};
     DescriptorRecord each;
-    EACH_RECORD(each, r->part)
-    if (each.saved.fd == saved->partner)
-        partner = each;
+    EACH_RECORD (each, r->part)
+        if (each.saved.fd == saved->partner)
+            partner = each;
     int ends[2] = {-1, -1};
     bool ok = saved->kind == DESCRIPTOR_PIPE ? pipe2(ends, O_CLOEXEC) == 0
                                              : connect_to_self(ends, &saved->socket);
@@ -195,7 +187,7 @@ static bool rebuild_pair(const Rebuilding *r, const DescriptorRecord *record)
     ok = place(r, own, saved) && ok;
     if (partner.saved.fd >= 0)
         return place(r, other, &partner.saved) && ok;
-    close_quietly(other);
+    descriptors_close_quietly(other);
     return ok;
 }
 
@@ -211,7 +203,7 @@ static bool is_abandoned(const char *path)
     bool is_refused = lstat(path, &status) == 0 && S_ISSOCK(status.st_mode) &&
                       connect(fd, (struct sockaddr *)&name, sizeof name) != 0 &&
                       errno == ECONNREFUSED;
-    close_quietly(fd);
+    descriptors_close_quietly(fd);
     return is_refused;
 }
 
@@ -232,7 +224,8 @@ static bool bind_to_file(const Rebuilding *r, const SavedDescriptor *saved)
     errno = ENAMETOOLONG;
     if (strlen(path) + 1 >= sizeof((struct sockaddr_un *)NULL)->sun_path)
         return false;
-    if ((file->facts.uses & NOTED_WRITE) && is_abandoned(path)) /* As the program did. */
+    if ((file->facts.uses & (NOTED_WRITE | NOTED_STATUS | NOTED_EXISTENCE)) &&
+        is_abandoned(path)) /* As the program would. */
         library_remove_file(r->t, path);
     HANDLE_SCOPE(r->t);
     return library_bind_file(r->t, saved->fd, path) == 0 &&
@@ -361,16 +354,15 @@ bool descriptors_rebuild(Thread *t, InBytes part, const FileList *files, int64_t
         make, lock, bind_if_socket, fill_set, replace_stream};
     Rebuilding r = {t, part, files, checked_at, STDERR_FILENO + 1};
     DescriptorRecord record;
-    EACH_RECORD(record, part)
-    r.above = MAX(r.above, record.saved.fd + 1);
+    EACH_RECORD (record, part)
+        r.above = MAX(r.above, record.saved.fd + 1);
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(steps); i++)
-        EACH_RECORD(record, part)
-    ok = ok && (steps[i](&r, &record) || explain(&r, &record.saved, obstacle));
+        EACH_RECORD (record, part)
+            ok = ok && (steps[i](&r, &record) || explain(&r, &record.saved, obstacle));
     if (ok)
         return true;
-    EACH_RECORD(record, part)
-    {
+    EACH_RECORD (record, part) {
         if (record.saved.kind == DESCRIPTOR_SOCKET)
             remove_socket_file(t, record.saved.fd);
         if (record.saved.fd > STDERR_FILENO)
@@ -384,8 +376,7 @@ bool descriptors_rebuild(Thread *t, InBytes part, const FileList *files, int64_t
 int descriptors_listen(Thread *t, InBytes part)
 {
     DescriptorRecord record;
-    EACH_RECORD(record, part)
-    {
+    EACH_RECORD (record, part) {
         const SavedDescriptor *saved = &record.saved;
         if (saved->kind == DESCRIPTOR_SOCKET && saved->socket.backlog >= 0 &&
             listeners_listen(t->isolate, t, saved->fd, saved->socket.backlog) != 0)

@@ -74,20 +74,7 @@ static int open_as_program(const Isolate *isolate, const char *path, int flags)
 
 uint64_t files_digest(const Isolate *isolate, const char *path, OutBytes *copy)
 {
-    int fd = open_as_program(isolate, path, 0);
-    if (fd < 0)
-        return 0;
-    fcntl(fd, F_SETFL, O_NOATIME); /* The program may look. Only the file's owner is allowed. */
-    char piece[32 << 10];
-    uint64_t digest = 0;
-    ssize_t count = 0;
-    while ((count = read(fd, piece, sizeof piece)) > 0) {
-        digest = hash_long(digest, piece, (size_t)count);
-        if (copy)
-            out_bytes_add(copy, piece, (size_t)count);
-    }
-    close(fd);
-    return count < 0 ? 0 : digest | 1;
+    return places_digest(open_as_program(isolate, path, 0), copy);
 }
 
 static int compare_with_file(const void *path, const void *file)

@@ -21,6 +21,7 @@ enum { MOST_STORED_BYTES = 64 << 20, MOST_DIGESTED_BYTES = 64 << 20, MOST_LOCK_B
 typedef struct {
     ListedFile file; /* Owns its path. */
     FileState first;
+    uint64_t old_digest;
     bool is_open;
     bool has_unique_name; /* Itself, or a folder above it. */
     bool is_mapped;       /* For writing. */
@@ -51,9 +52,12 @@ static void add(FileSurvey *survey, const char *path, uint32_t uses, const FileS
         (Surveyed){{{now, .uses = uses}, copy}, .first = first ? *first : now};
 }
 
-static void add_entry(void *survey, const JournalEntry *entry)
+static void add_entry(void *context, const JournalEntry *entry)
 {
+    FileSurvey *survey = context;
     add(survey, entry->path, entry->uses, &entry->first);
+    if (!survey->has_failed)
+        survey->items[survey->count - 1].old_digest = entry->old_digest;
 }
 
 static int rank(const ListedFile *file)
@@ -218,16 +222,36 @@ static bool may_be_own_doing(const FileSurvey *survey, const Surveyed *item)
     return false;
 }
 
-static bool is_log(const Surveyed *item)
+static int compare_with_item(const void *path, const void *item)
+{
+    return file_list_order(path, ((const Surveyed *)item)->file.path);
+}
+
+/* NULL if the program has not used it. The items must be sorted. */
+static const Surveyed *folder_of(const FileSurvey *survey, const Surveyed *item)
+{
+    char parent[PATH_MAX];
+    name_parent(item->file.path, parent);
+    return bsearch(parent, survey->items, survey->count, sizeof *item, compare_with_item);
+}
+
+static bool was_listed(const Surveyed *folder)
+{
+    return folder && (folder->file.facts.uses & NOTED_READ);
+}
+
+static bool is_log(const FileSurvey *survey, const Surveyed *item)
 {
     uint32_t uses = item->file.facts.uses;
-    if (item->file.facts.state.mode && !S_ISREG(item->file.facts.state.mode))
+    if (item->is_mapped || (item->file.facts.state.mode && !S_ISREG(item->file.facts.state.mode)))
         return false;
     /* To a program that has found it missing, what it holds now may be news. */
-    bool has_found_nothing = (uses & (NOTED_EXISTENCE | NOTED_CREATE)) && !item->first.mode;
+    const Surveyed *folder = folder_of(survey, item);
+    bool has_looked = (uses & (NOTED_EXISTENCE | NOTED_CREATE)) || was_listed(folder) ||
+                      (folder && is_made(folder) && !(folder->file.facts.uses & NOTED_LOG));
     return (uses & NOTED_LOG) ||
            ((uses & NOTED_APPEND) && !(uses & (NOTED_STATUS | NOTED_READ | NOTED_WRITE)) &&
-            !has_found_nothing);
+            (item->first.mode || !has_looked));
 }
 
 static bool has_name_of_lock(const char *path)
@@ -277,6 +301,22 @@ static void classify_by_name(const FileSurvey *survey, Surveyed *item, const Sur
     }
 }
 
+/* Such as a counter that has been advanced, or a request that has been carried out. A database
+ * keeps its file open, and what it knows in step with that. Whoever lists a folder and removes what
+ * is there unread is clearing up. */
+static bool has_used_up(const FileSurvey *survey, const Surveyed *item)
+{
+    const FileFacts *facts = &item->file.facts;
+    if (!stands_for_start(survey) || !S_ISREG(item->first.mode) || (facts->uses & NOTED_LOG) ||
+        (facts->traits & (FILE_TEMPORARY | FILE_WAS_OPEN)) || has_name_of_lock(item->file.path))
+        return false;
+    if (facts->uses & NOTED_OLD_CONTENTS)
+        return !item->old_digest ||
+               item->old_digest != files_digest(survey->isolate, item->file.path, NULL);
+    return !facts->state.mode && (facts->uses & NOTED_OLD_EXISTENCE) &&
+           !was_listed(folder_of(survey, item));
+}
+
 static bool classify(FileSurvey *survey, Surveyed *item)
 {
     FileFacts *facts = &item->file.facts;
@@ -288,14 +328,15 @@ static bool classify(FileSurvey *survey, Surveyed *item)
         !(facts->traits & FILE_TEMPORARY) && !may_be_own_doing(survey, item))
         return obstruct(survey->draft->obstacle, "%s has changed while the program was starting",
                         path);
-    if (S_ISREG(item->first.mode) && !facts->state.mode && (facts->uses & NOTED_READ) &&
-        !(facts->uses & NOTED_LOG) && !(facts->traits & FILE_TEMPORARY) && stands_for_start(survey))
+    if (!is_same && has_used_up(survey, item))
         return obstruct(survey->draft->obstacle,
-                        "it has read and removed %s, which the next start will not find", path);
+                        "its start has used %s and then %s it, so the next would go another way",
+                        path, facts->state.mode ? "changed" : "removed");
     facts->traits |= is_made(item)                                                  ? FILE_MADE
                      : !is_same && !S_ISDIR(facts->state.mode) && facts->state.mode ? FILE_MODIFIED
                                                                                     : 0;
-    facts->traits |= (is_log(item) ? FILE_IS_LOG : 0) | (is_own(survey, path) ? FILE_IS_OWN : 0) |
+    facts->traits |= (is_log(survey, item) ? FILE_IS_LOG : 0) |
+                     (is_own(survey, path) ? FILE_IS_OWN : 0) |
                      (is_disposable(item) ? FILE_DISPOSABLE : 0) |
                      (is_made(item) && is_folder(&facts->state) ? FILE_WAS_SET_UP : 0);
     facts->traits |= is_claim(item) && stands_for_start(survey) ? FILE_UNIQUE : 0;

@@ -150,6 +150,12 @@ static bool rewrite_chunk(SnapshotDraft *draft, Ref ref)
 
 /* ---- What objects hold of this process ---- */
 
+typedef struct {
+    uint32_t offset;
+    bool is_named_address; /* And the JDK's. It may also hold one that has been freed. */
+    Sightings sightings;
+} LongField;
+
 /* What there is to do for each instance of a class. */
 typedef struct {
     bool is_made;
@@ -163,7 +169,8 @@ typedef struct {
     Thread view;
     SnapshotDraft *draft;
     ClassPlan *plans; /* By id. */
-    uint32_t *longs;  /* Offsets of fields. */
+    LongField *longs;
+    Sightings in_arrays;
     uint32_t long_count;
     uint32_t long_capacity;
 } Copyist;
@@ -191,10 +198,12 @@ static bool is_address(const Scribe *scribe, uint64_t value)
     return memory_is_address(&CONTAINER_OF(scribe, const Copyist, scribe)->draft->ranges, value);
 }
 
-static void note_if_address(const Copyist *copyist, const uint64_t *place)
+static void note_if_address(Copyist *copyist, const uint64_t *place, Sightings *sightings)
 {
-    if (is_address(&copyist->scribe, *place))
+    if (memory_sight(&copyist->draft->ranges, *place, sightings))
         renewal_add_address(copyist->draft, offset_from_base(copyist, place), *place);
+    if (memory_is_in_doubt(*sightings))
+        copyist->scribe.obstacle = DOUBTFUL_NUMBER;
 }
 
 static const ClassPlan *plan_of(Copyist *copyist, const Class *cls)
@@ -208,7 +217,10 @@ static const ClassPlan *plan_of(Copyist *copyist, const Class *cls)
             if (each->fields[i].kind != 'J' || (each->fields[i].flags & ACC_STATIC))
                 continue;
             if (VECTOR_RESERVE(copyist->longs, copyist->long_capacity, copyist->long_count + 1))
-                copyist->longs[copyist->long_count++] = each->fields[i].offset;
+                copyist->longs[copyist->long_count++] =
+                    (LongField){each->fields[i].offset,
+                                .is_named_address = strcasestr(each->fields[i].name, "address") &&
+                                                    (each->traits & CLASS_IN_IMAGE)};
             else
                 copyist->scribe.obstacle = NO_MEMORY_FOR_SNAPSHOT;
         }
@@ -226,17 +238,20 @@ static void transcribe(Copyist *copyist, Object *object, const Class *cls)
             of_state(&copyist->scribe, object);
         for (uint32_t i = 0; i < holder->field_count; i++)
             if (holder->fields[i].kind == 'J' && (holder->fields[i].flags & ACC_STATIC))
-                note_if_address(copyist, &FIELD(object, uint64_t, holder->fields[i].offset));
+                note_if_address(copyist, &FIELD(object, uint64_t, holder->fields[i].offset),
+                                &(Sightings){0});
     } else if (cls->component == primitive_class('J')) {
         for (int32_t i = 0; i < array_length(object); i++)
-            note_if_address(copyist, &ARRAY_DATA(object, uint64_t)[i]);
+            note_if_address(copyist, &ARRAY_DATA(object, uint64_t)[i], &copyist->in_arrays);
     } else if (!class_is_array(cls)) {
         const ClassPlan *plan = plan_of(copyist, cls);
         if (plan->transcribe)
             plan->transcribe(&copyist->scribe, object);
-        for (uint32_t i = 0; i < plan->long_count; i++)
-            note_if_address(copyist,
-                            &FIELD(object, uint64_t, copyist->longs[plan->first_long + i]));
+        for (uint32_t i = 0; i < plan->long_count; i++) {
+            LongField *field = &copyist->longs[plan->first_long + i];
+            note_if_address(copyist, &FIELD(object, uint64_t, field->offset),
+                            field->is_named_address ? &(Sightings){0} : &field->sightings);
+        }
     }
 }
 
@@ -314,8 +329,7 @@ bool heap_copy_finish(SnapshotDraft *draft)
     copyist.scribe = (Scribe){&copyist.view, note_class_id, note_renewal, is_address,
                               copyist.plans && !heap->has_failed ? NULL : NO_MEMORY_FOR_SNAPSHOT};
     bool ok = true;
-    EACH_OFFSET(offset, size, draft)
-    {
+    EACH_OFFSET (offset, size, draft) {
         if (!ok || !copyist.plans || copyist.scribe.obstacle)
             break;
         const Class *cls = object_class((Object *)(heap->data + offset));
@@ -327,8 +341,7 @@ bool heap_copy_finish(SnapshotDraft *draft)
     free(copyist.longs);
     if (!ok || copyist.scribe.obstacle)
         return ok && obstruct(draft->obstacle, "%s", copyist.scribe.obstacle);
-    EACH_OFFSET(offset, size, draft)
-    {
+    EACH_OFFSET (offset, size, draft) {
         number_object(&draft->manifest, (Object *)(heap->data + offset),
                       object_class((Object *)(heap->data + offset)));
         if (offset <= heap->size / 2)

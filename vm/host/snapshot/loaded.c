@@ -126,7 +126,7 @@ bool loaded_shed(void)
     return count && drop_one(count - 1);
 }
 
-/* ---- OpenedFile ---- */
+/* ---- Opening ---- */
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {

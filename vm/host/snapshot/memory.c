@@ -62,6 +62,15 @@ bool memory_is_address(const AddressRanges *ranges, uint64_t value)
     return find(ranges, value, false) != NULL;
 }
 
+bool memory_sight(const AddressRanges *ranges, uint64_t value, Sightings *sightings)
+{
+    enum { LEAST_BITS = 44, MOST_BITS = 48 };
+    bool is_address = memory_is_address(ranges, value);
+    sightings->has_address |= is_address;
+    sightings->has_lookalike |= !is_address && value >> LEAST_BITS && !(value >> MOST_BITS);
+    return is_address;
+}
+
 uint64_t memory_move(const AddressRanges *ranges, uint64_t value)
 {
     const AddressRange *range = find(ranges, value, false);
@@ -201,9 +210,16 @@ static int by_start(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+typedef struct {
+    const SnapshotDraft *draft;
+    bool is_in_doubt;
+} AllocationSaving;
+
 static void save_allocation(void *context, size_t offset, size_t size)
 {
-    const SnapshotDraft *draft = context;
+    AllocationSaving *saving = context;
+    const SnapshotDraft *draft = saving->draft;
+    Sightings sightings = {0};
     OutBytes *out = draft_part(draft, PART_MEMORY);
     const char *start = draft->thread->isolate->resources.native_memory.start + offset;
     out_bytes_number(out, offset);
@@ -213,7 +229,10 @@ static void save_allocation(void *context, size_t offset, size_t size)
         bool is_zero = !start[done] && memcmp(start + done, start + done + 1, piece - 1) == 0;
         out_bytes_number(out, !is_zero);
         out_bytes_add(out, start + done, is_zero ? 0 : piece);
+        for (size_t i = 0; !is_zero && i < piece / sizeof(uint64_t); i++)
+            memory_sight(&draft->ranges, ((const uint64_t *)(start + done))[i], &sightings);
     }
+    saving->is_in_doubt |= memory_is_in_doubt(sightings);
 }
 
 bool memory_survey(SnapshotDraft *draft)
@@ -237,8 +256,9 @@ bool memory_survey(SnapshotDraft *draft)
     for (const AddressRange *range = ranges->items; range < ranges->items + ranges->count; range++)
         if (range->kind == RANGE_BLOCK)
             out_bytes_add(out, (const void *)range->start, range->size);
-    native_memory_visit(&isolate->resources.native_memory, save_allocation, draft);
-    return true;
+    AllocationSaving saving = {draft, false};
+    native_memory_visit(&isolate->resources.native_memory, save_allocation, &saving);
+    return !saving.is_in_doubt || obstruct(draft->obstacle, DOUBTFUL_NUMBER);
 }
 
 /* ---- Restoring ---- */

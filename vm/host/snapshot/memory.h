@@ -2,8 +2,8 @@
  *
  * Copies share a process, so each has its native memory, streams of zlib and mapped files somewhere
  * else. Java keeps addresses in longs, which nothing marks. So every long that lies within one of
- * the isolate's *ranges* is taken for an address. Another number would have to hit a few megabytes
- * out of 2^64. */
+ * the isolate's *ranges* is taken for an address. Another number can hit one by chance, but that is
+ * likely only among very many of that size. So a place that has both kinds cannot be captured. */
 #ifndef VM_HOST_SNAPSHOT_MEMORY_H
 #define VM_HOST_SNAPSHOT_MEMORY_H
 
@@ -24,6 +24,22 @@ struct AddressRange {
 bool memory_survey(SnapshotDraft *draft);
 
 bool memory_is_address(const AddressRanges *ranges, uint64_t value);
+
+/* What has been seen in one field, or in one other kind of place. */
+typedef struct {
+    bool has_address;
+    bool has_lookalike;
+} Sightings;
+
+/* As memory_is_address. */
+bool memory_sight(const AddressRanges *ranges, uint64_t value, Sightings *sightings);
+
+static inline bool memory_is_in_doubt(Sightings sightings)
+{
+    return sightings.has_address && sightings.has_lookalike;
+}
+
+#define DOUBTFUL_NUMBER "it holds a number that may or may not be an address of native memory"
 
 /* For an isolate that has its heap. The caller frees ranges->items, whatever happens. */
 bool memory_restore(Thread *t, InBytes part, const FileList *files, AddressRanges *ranges,

@@ -228,8 +228,12 @@ RestoreOutcome restore_run(Thread *t)
     isolate->snapshot.journal = journal;
     free(r.is_due);
     out_bytes_free(&r.contents);
-    if (outcome != RESTORE_OVER)
+    if (outcome != RESTORE_OVER) {
+        if (r.loaded)
+            loaded_release(r.loaded);
+        isolate->snapshot.origin = NULL;
         return outcome;
+    }
     if (!isolate->life.is_dying) {
         isolate_mark_booted(isolate);
         library_resume_isolate(t);

@@ -37,8 +37,10 @@ static int32_t channel_receive(Thread *t, Handle descriptor, void *data, int32_t
     do {
         count = SYSTEM_WAIT(t, recvfrom(fd, data, capacity, 0, &sender->any, &size));
     } while (count < 0 && errno == ECONNREFUSED && !is_connected && !exception_pending(t));
-    if (count >= 0)
+    if (count >= 0) {
         rest_note_input(t);
+        gate_note_datagram(t->isolate, fd, &sender->any);
+    }
     return addressed_status(t, count);
 }
 

@@ -138,10 +138,12 @@ static ssize_t receive(Thread *t, Handle self, Handle packet, int flags, Address
         count = recvfrom(fd, data.iov_base, data.iov_len, flags | MSG_DONTWAIT, &sender->any,
                          &(socklen_t){sizeof *sender});
     } while (count < 0 && errno == EAGAIN);
-    if (count < 0)
+    if (count < 0) {
         throw_if_refused(t);
-    else
+    } else {
         rest_note_input(t);
+        gate_note_datagram(t->isolate, fd, &sender->any);
+    }
     return legacy_check(t, count, "Receive failed");
 }
 

@@ -1,6 +1,8 @@
 #include "jdk/io/tracking.h"
 
 #include "base/text.h"
+#include "jdk/snapshot/api.h"
+#include "os/clock.h"
 #include "runtime/frames.h"
 #include "runtime/threads/blocking.h"
 
@@ -8,6 +10,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define CHOOSING_TIME_NS (600 * NS_PER_SECOND)
 
 enum { CALLER_DEPTH = 32 };
 
@@ -78,10 +82,22 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+/* Only a program that chooses its moment can still be captured. */
+static bool is_needless(Thread *t)
+{
+    const Isolate *isolate = t->isolate;
+    return !isolate->snapshot.gate.is_closed && !isolate->options->stress_snapshots &&
+           clock_now() - isolate->started_at > CHOOSING_TIME_NS && !api_is_loaded(t);
+}
+
 /* A logger lists its folder only to remove old logs. */
 void tracking_note_slowly(Thread *t, int directory, const char *path, uint32_t uses)
 {
-    if (!*path || journal_obstacle(t->isolate->snapshot.journal))
+    Journal *journal = t->isolate->snapshot.journal;
+    if (!journal_obstacle(journal) && is_needless(t))
+        journal_obstruct(journal,
+                         "it had run for ten minutes before it first used the API of CRaC");
+    if (!*path || journal_obstacle(journal))
         return;
     int error = errno;
     uint32_t purpose = uses & (NOTED_CHANGES | NOTED_READ) ? purpose_of_caller(t) : 0;

@@ -45,6 +45,11 @@ static Object *attach_counters(Thread *t)
     return NULL;
 }
 
+static int64_t high_res_counter(Thread *t)
+{
+    return isolate_nano_time(t->isolate);
+}
+
 static int64_t ticks_per_second(void)
 {
     return NS_PER_SECOND;
@@ -102,7 +107,7 @@ static const Native counter_natives[] = {
     NATIVE("createByteArray(LIILI)L", create_bytes_counter),
     NATIVE("attach(LII)L", attach_counters),
     NATIVE("attach0(I)L", attach_counters),
-    NATIVE("highResCounter()J", clock_now),
+    NATIVE("highResCounter()J", high_res_counter),
     NATIVE("highResFrequency()J", ticks_per_second),
 };
 

@@ -56,9 +56,14 @@ bool api_is_capture(const Method *method)
     return api_has_natives(method->holder) && strcmp(method_name(method), "capture") == 0;
 }
 
+bool api_is_loaded(Thread *t)
+{
+    return loader_find_loaded(t, NULL, CORE_CLASS) != NULL;
+}
+
 bool library_capture_through_api(Thread *t)
 {
-    if (!loader_find_loaded(t, NULL, CORE_CLASS))
+    if (!api_is_loaded(t))
         return false;
     t->library.role = ROLE_NONE;
     if (!library_attach_thread(t, "Checkpoint", true)) {

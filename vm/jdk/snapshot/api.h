@@ -10,4 +10,6 @@ bool api_has_natives(const Class *cls);
 /* Whether this is the native method that takes a snapshot. */
 bool api_is_capture(const Method *method);
 
+bool api_is_loaded(Thread *t);
+
 #endif

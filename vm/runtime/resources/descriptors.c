@@ -84,3 +84,11 @@ bool descriptors_find(bool (*is_it)(void *context, int fd), void *context)
         closedir(table);
     return is_found;
 }
+
+void descriptors_close_quietly(int fd)
+{
+    int error = errno;
+    if (fd >= 0)
+        close(fd);
+    errno = error;
+}

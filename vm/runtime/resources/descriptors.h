@@ -24,4 +24,7 @@ bool descriptors_has_room(const Thread *t);
  * Returns whether it was, or whether they could not be listed. */
 bool descriptors_find(bool (*is_it)(void *context, int fd), void *context);
 
+/* Unless it is negative. Preserves errno. */
+void descriptors_close_quietly(int fd);
+
 #endif

@@ -14,9 +14,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+struct sockaddr;
+
 typedef struct {
     int fd;
-    int knock; /* -1 until the gate opens. */
+    int knock; /* -1 until it has its turn. */
+    int port;
 } HeldClient;
 
 typedef struct {
@@ -37,6 +40,9 @@ static inline bool gate_is_in_use(const Gate *gate)
 /* Returns the connection that the program gets, or -1 if it is held. Opens the gate if it has no
  * room for another. */
 int gate_pass(Isolate *isolate, int fd);
+
+/* For a datagram that has come from there. One from a client cannot be held, and opens the gate. */
+void gate_note_datagram(Isolate *isolate, int fd, const struct sockaddr *sender);
 
 void gate_open(Isolate *isolate);
 

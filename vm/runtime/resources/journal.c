@@ -4,8 +4,13 @@
 #include "base/hash.h"
 #include "os/lock.h"
 #include "runtime/isolate.h"
+#include "runtime/resources/descriptors.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MOST_COMPARED_BYTES = 1 << 20 };
 
 struct Journal {
     pthread_mutex_t lock;
@@ -88,14 +93,19 @@ static JournalEntry *add(Journal *journal, const char *path, const FileState *fi
     return entry;
 }
 
-/* Without `first`, it adds no entry. Returns whether there is one. */
-static bool enter(Journal *journal, const char *path, uint32_t uses, const FileState *first,
-                  bool is_earlier)
+/* Without `first`, it adds no entry. Returns the uses that the entry had, or -1 if there is none.
+ */
+static int64_t enter(Journal *journal, const char *path, uint32_t uses, const FileState *first,
+                     bool is_earlier)
 {
     lock_acquire(&journal->lock);
     JournalEntry *entry = find(journal, path);
     if (!entry && first)
         entry = add(journal, path, first);
+    int64_t earlier = entry ? (int64_t)entry->uses : -1;
+    if (entry && !is_earlier && !(entry->uses & NOTED_CHANGES))
+        uses |= (uses & NOTED_READ ? NOTED_OLD_CONTENTS : 0) |
+                (uses & (NOTED_EXISTENCE | NOTED_STATUS) ? NOTED_OLD_EXISTENCE : 0);
     if (entry)
         entry->uses |= uses;
     if (entry && is_earlier)
@@ -103,7 +113,7 @@ static bool enter(Journal *journal, const char *path, uint32_t uses, const FileS
     lock_release(&journal->lock);
     if (!entry && first)
         journal_obstruct(journal, "it has used too many files to keep track of");
-    return entry != NULL;
+    return earlier;
 }
 
 /* Drops repeated and final slashes, and single dots. False if it is too long to name a file. */
@@ -121,15 +131,47 @@ static bool tidy(const char *path, char out[PATH_MAX])
     return true;
 }
 
+static bool leads_to(void *state, int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_ino == ((const FileState *)state)->inode;
+}
+
+/* Many a program writes its settings back as they were. To close a file that it has open would drop
+ * its locks. */
+static void keep_old_digest(const Isolate *isolate, const char *path)
+{
+    char actual[PATH_MAX];
+    FileState now = places_state(isolate, path, false);
+    int fd =
+        !S_ISREG(now.mode) || now.size > MOST_COMPARED_BYTES || descriptors_find(leads_to, &now)
+            ? -1
+            : open(aliases_actual(&isolate->snapshot.aliases, path, actual),
+                   O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    uint64_t digest = places_digest(fd, NULL);
+    Journal *journal = isolate->snapshot.journal;
+    lock_acquire(&journal->lock);
+    JournalEntry *entry = find(journal, path);
+    if (entry)
+        entry->old_digest = digest;
+    lock_release(&journal->lock);
+}
+
 void journal_note(const Isolate *isolate, const char *path, uint32_t uses)
 {
     Journal *journal = isolate->snapshot.journal;
     char plain[PATH_MAX];
     if (!journal || journal->obstacle || *path != '/' || !tidy(path, plain) ||
-        places_are_volatile(plain) || enter(journal, plain, uses, NULL, false))
+        places_are_volatile(plain))
         return;
-    FileState first = places_state(isolate, plain, true);
-    enter(journal, plain, uses, &first, false);
+    int64_t earlier = enter(journal, plain, uses, NULL, false);
+    if (earlier < 0) {
+        FileState first = places_state(isolate, plain, true);
+        earlier = enter(journal, plain, uses, &first, false);
+    }
+    if (earlier >= 0 && !(earlier & NOTED_CHANGES) && (uses & NOTED_CHANGES) &&
+        ((earlier | uses) & NOTED_READ))
+        keep_old_digest(isolate, plain);
 }
 
 void journal_inherit(Journal *journal, const char *path, uint32_t uses, const FileState *first)

@@ -20,6 +20,9 @@ enum {
     NOTED_LOG = 1 << 7,       /* A logging library has written it. */
     NOTED_TEMPORARY = 1 << 8, /* The class library has chosen its name at random. */
     NOTED_LOOKS = NOTED_EXISTENCE | NOTED_STATUS | NOTED_READ | NOTED_CREATE,
+    /* The journal sets these, for a read and for a look that come before any change. */
+    NOTED_OLD_CONTENTS = 1 << 9,
+    NOTED_OLD_EXISTENCE = 1 << 10,
     NOTED_CHANGES = NOTED_CREATE | NOTED_APPEND | NOTED_WRITE,
 };
 
@@ -29,8 +32,9 @@ enum { MOST_JOURNAL_ENTRIES = 50000 };
 typedef struct {
     HashLink link;
     uint32_t uses;
-    FileState first; /* Before the first of those. */
-    char path[];     /* As the program names it. */
+    FileState first;     /* Before the first of those. */
+    uint64_t old_digest; /* Of a small file that was read, just before its first change; or 0. */
+    char path[];         /* As the program names it. */
 } JournalEntry;
 
 /* NULL when out of memory. */

@@ -177,3 +177,20 @@ bool file_state_equals(const FileState *a, const FileState *b)
            a->modified_ns == b->modified_ns && a->original_inode == b->original_inode &&
            a->changed_ns == b->changed_ns;
 }
+
+uint64_t places_digest(int fd, OutBytes *copy)
+{
+    if (fd < 0)
+        return 0;
+    fcntl(fd, F_SETFL, O_NOATIME); /* The program may look. Only the file's owner is allowed. */
+    char piece[32 << 10];
+    uint64_t digest = 0;
+    ssize_t count = 0;
+    while ((count = read(fd, piece, sizeof piece)) > 0) {
+        digest = hash_long(digest, piece, (size_t)count);
+        if (copy)
+            out_bytes_add(copy, piece, (size_t)count);
+    }
+    close(fd);
+    return count < 0 ? 0 : digest | 1;
+}

@@ -8,6 +8,7 @@
 #define VM_RUNTIME_RESOURCES_PLACES_H
 
 #include "atoll.h"
+#include "base/out_bytes.h"
 #include "runtime/types.h"
 
 typedef struct {
@@ -55,5 +56,9 @@ typedef struct {
 FileState places_state(const Isolate *isolate, const char *path, bool may_use_copy);
 
 bool file_state_equals(const FileState *a, const FileState *b);
+
+/* Reads and closes a file, and appends its bytes to `copy` unless that is NULL. 0 if fd is negative
+ * or cannot be read. */
+uint64_t places_digest(int fd, OutBytes *copy);
 
 #endif

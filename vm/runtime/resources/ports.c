@@ -11,6 +11,7 @@
 #include "os/lock.h"
 #include "os/socket_swap.h"
 #include "runtime/isolate.h"
+#include "runtime/resources/descriptors.h"
 #include "runtime/thread.h"
 
 enum { PATIENCE_SECONDS = 60 };
@@ -66,14 +67,6 @@ static bool is_tcp(int fd)
     return has_option(fd, SO_PROTOCOL, IPPROTO_TCP);
 }
 
-static void close_quietly(int fd)
-{
-    int error = errno;
-    if (fd >= 0)
-        close(fd);
-    errno = error;
-}
-
 /* ---- Asking the host ---- */
 
 /* The socket is connected before it gets a name, so that no one else can send to it. */
@@ -86,7 +79,7 @@ static int open_line(const PortLine *line)
         bind(fd, &(struct sockaddr){.sa_family = AF_UNIX}, sizeof(sa_family_t)) == 0 &&
         setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0)
         return fd;
-    close_quietly(fd);
+    descriptors_close_quietly(fd);
     return -1;
 }
 
@@ -110,7 +103,7 @@ static bool ask(const Isolate *isolate, PortQuestion question, PortAnswer *answe
         ok = may_repeat();
     while (ok && !port_talk_receive(socket, NULL, answer, sizeof *answer, fd))
         ok = may_repeat();
-    close_quietly(socket);
+    descriptors_close_quietly(socket);
     return ok;
 }
 
@@ -220,7 +213,7 @@ static bool move(Isolate *isolate, Port *port, bool to_private)
         return false;
     if ((!was_held && bind_as_told(other, &port->asked, &answer) < 0) ||
         (port->backlog >= 0 && start_listening(port, other) < 0)) {
-        close_quietly(other);
+        descriptors_close_quietly(other);
         return false;
     }
     if (!socket_swap(port->fd, other))
@@ -336,7 +329,7 @@ static bool is_local(const Address *address)
         return true;
     int fd = socket(address->any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     bool is_bound = fd >= 0 && bind_to(fd, address_with_port(*address, 0)) == 0;
-    close_quietly(fd);
+    descriptors_close_quietly(fd);
     return is_bound;
 }
 
