@@ -54,11 +54,21 @@ final class Snapshots {
             return "http://127.0.0.1:" + port + prepared.path();
         }
 
+        /** Tomcat compiles a page for its first request. If that follows the capture, it outdates the snapshot. */
         void capture(Server server) throws Exception {
-            JsonObject record = post(server, "?wait_ready=120", new Gson().toJson(spec(Service.freePort())));
+            runOnce(server);
+            if (!hasReadyPath) {
+                runOnce(server);
+            }
+        }
+
+        private void runOnce(Server server) throws Exception {
+            int port = Service.freePort();
+            JsonObject record = post(server, "?wait_ready=120", new Gson().toJson(spec(port)));
             if (record.get("snapshot_id").isJsonNull()) {
                 throw new IOException(service.title() + " was not captured: " + record.get("snapshot_note"));
             }
+            service.awaitReply(url(port));
             stop(server, record);
         }
 
