@@ -3,6 +3,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import driver.Http;
+import driver.Processes;
 import driver.Project;
 import driver.Server;
 import java.io.IOException;
@@ -91,15 +92,18 @@ final class Snapshots {
 
     private record Member(Subject subject, int port) {}
 
+    private interface Figures {
+        void add(Measure measure, double atoll, double java);
+    }
+
     private Snapshots() {}
 
     static void measure(List<String> names, Scale scale, Report report) throws Exception {
         List<Service> services = Service.load(names);
         Map<Measure, List<Report.Pair>> rows = new EnumMap<>(Measure.class);
         for (Service service : services) {
-            Map<Report.Unit, Double> java = onJava(service, scale);
-            onAtoll(service, scale).forEach((measure, figure) -> rows.computeIfAbsent(measure, key -> new ArrayList<>())
-                    .add(new Report.Pair(service.title() + ": " + measure.title, figure, java.get(measure.unit))));
+            compare(service, scale, (measure, atoll, java) -> rows.computeIfAbsent(measure, key -> new ArrayList<>())
+                    .add(new Report.Pair(service.title() + ": " + measure.title, atoll, java)));
         }
         rows.forEach((measure, pairs) -> {
             report.addEach(pairs, measure.unit, "java", measure.goal);
@@ -115,41 +119,57 @@ final class Snapshots {
         restart(Service.load(names), scale.of(200, 6), scale, report);
     }
 
-    private static Map<Report.Unit, Double> onJava(Service service, Scale scale) throws Exception {
-        try (JavaCopies copies = new JavaCopies()) {
-            long bytes = copies.start(service, List.of(), 0, scale).total();
-            return Map.of(Report.Unit.BYTES, (double) bytes, Report.Unit.NANOSECONDS, copies.firstReplyNanos());
+    private static void compare(Service service, Scale scale, Figures figures) throws Exception {
+        Subject asked = new Subject(service, true), unasked = new Subject(service, false);
+        Path saved = Project.newFolder();
+        try (Server server = open(saved)) {
+            asked.capture(server);
         }
+        try (Server warm = open(Project.newFolder())) {
+            asked.capture(warm);
+            unasked.capture(warm);
+            double[] times = Samples.medians(scale.of(9, 1), List.of(() -> onJava(service),
+                    () -> onWarmServer(asked, warm), () -> onWarmServer(unasked, warm),
+                    () -> onNewServer(asked, saved, false), () -> onNewServer(asked, saved, true)));
+            figures.add(Measure.WARM, times[1], times[0]);
+            figures.add(Measure.UNASKED, times[2], times[0]);
+            figures.add(Measure.NEW, times[3], times[0]);
+            figures.add(Measure.UNCACHED, times[4], times[0]);
+        }
+        long javaBytes;
+        try (JavaCopies copies = new JavaCopies()) {
+            javaBytes = copies.start(service, List.of(), 0, scale).total();
+        }
+        figures.add(Measure.ONE_MORE, oneMoreCopy(asked, scale), javaBytes);
+        figures.add(Measure.ONE_MORE_UNASKED, oneMoreCopy(unasked, scale), javaBytes);
     }
 
-    private static Map<Measure, Double> onAtoll(Service service, Scale scale) throws Exception {
-        Map<Measure, Double> figures = new EnumMap<>(Measure.class);
-        Subject subject = new Subject(service, true);
+    private static long onJava(Service service) throws Exception {
+        Service.Copy<Processes.Child> copy = service.startOnJava(List.of());
+        copy.running().process().destroyForcibly().onExit().join();
+        return copy.firstReplyNanos();
+    }
+
+    private static long onWarmServer(Subject subject, Server server) throws Exception {
+        return (long) Samples.median(3, () -> {
+            Thread.sleep(200);
+            return subject.restore(server, false);
+        });
+    }
+
+    private static long oneMoreCopy(Subject subject, Scale scale) throws Exception {
         Path data = Project.newFolder();
-        onWarmServer(subject, data, scale, figures);
-        figures.put(Measure.NEW, Samples.median(scale.of(7, 1), () -> onNewServer(subject, data, false)));
-        figures.put(Measure.UNCACHED, Samples.median(scale.of(7, 1), () -> onNewServer(subject, data, true)));
-        onWarmServer(new Subject(service, false), Project.newFolder(), scale, figures);
-        return figures;
-    }
-
-    private static void onWarmServer(Subject subject, Path data, Scale scale, Map<Measure, Double> figures)
-            throws Exception {
         try (Server server = open(data)) {
             subject.capture(server);
-            figures.put(subject.hasReadyPath() ? Measure.WARM : Measure.UNASKED, Samples.median(scale.of(21, 2), () -> {
-                Thread.sleep(200);
-                return subject.restore(server, false);
-            }));
-
-            int further = scale.of(10, 1);
             subject.restore(server, true);
+            // What the captured run has left is given back late, and must not be credited to the copies.
+            Thread.sleep(scale.of(10_000, 0));
             Footprint one = footprint(server, data, scale);
+            int further = scale.of(10, 1);
             for (int i = 0; i < further; i++) {
                 subject.restore(server, true);
             }
-            figures.put(subject.hasReadyPath() ? Measure.ONE_MORE : Measure.ONE_MORE_UNASKED,
-                    (double) footprint(server, data, scale).since(one, further).total());
+            return footprint(server, data, scale).since(one, further).total();
         }
     }
 
