@@ -44,8 +44,9 @@ endforeach()
 # A sanitizer's own memory would count against the limits.
 set_tests_properties(api/memory api/residence api/straits PROPERTIES LABELS api)
 # Under the sanitizers, these need --full.
-set_tests_properties(api/idleness api/new_code api/rations api/sizing api/starts api/output
-  PROPERTIES LABELS "api;sanitize;lengthy")
+set_tests_properties(api/backup api/folders api/history api/hoarding api/idleness api/images
+  api/lines api/log_output api/new_code api/outage api/output api/profiles api/rations
+  api/replacement api/signals api/sizing api/starts PROPERTIES LABELS "api;sanitize;lengthy")
 # That build would have to install the JDKs again.
 set_tests_properties(api/jdks api/resumed api/virtual PROPERTIES LABELS api)
 

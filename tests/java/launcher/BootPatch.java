@@ -1,4 +1,4 @@
-// tags: launcher sanitize
+// tags: launcher full sanitize
 // modes: stress
 // timeout: 400
 import static support.Launcher.*;
