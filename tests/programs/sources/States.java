@@ -82,7 +82,10 @@ public class States {
         int length = 0;
         for (int i = 0; i < ROUNDS / 4; i++) {
             WeakReference<String> weak = new WeakReference<>(names.remove());
-            System.gc();
+            // java skips a collection while another thread is inside zlib.
+            for (int tries = 0; tries < 100 && !weak.refersTo(null); tries++) {
+                System.gc();
+            }
             check(weak.get() == null, "a dead string is still there");
             String again = "name " + i;
             check(again.intern() == again, "a dead string is still interned");
